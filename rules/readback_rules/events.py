@@ -1,0 +1,235 @@
+"""The ledger's permanent schema.
+
+An event has up to three parts, and which part a field is in decides who may see it:
+
+- Its own fields, the *facts*, go into the envelope. They can never be erased and they reach metrics and
+  logs, so they are numbers, ids made by Readback, and words from closed sets.
+- Its `detail` is a blob. Anything that an agent, a server or a person wrote goes here.
+- Its `body` is a blob of bytes as they crossed the wire.
+
+Stored events are never rewritten. To change the schema, add a type, or a field with a default. Defaults are
+not stored, so a default can never change either.
+"""
+
+from typing import Any, ClassVar, Literal
+
+from msgspec import Struct
+
+FORMAT = 1
+
+Action = Literal["create", "update", "patch", "delete", "operation"]
+Verdict = Literal["confirmed", "not_stored", "altered", "no_effect", "rejected", "stored_despite_error", "unverifiable"]
+Kind = Literal[
+    "not_stored", "altered", "no_effect", "stored_despite_error", "unverifiable", "duplicate_order", "unexecuted_bundle"
+]
+Severity = Literal["critical", "warning", "info"]
+Layer = Literal["server", "harness", "agent", "proxy"]
+Told = Literal["success", "error", "nothing", "unknown"]
+# Why an exchange ended without the server's whole answer. After the first three, nothing had been sent.
+Failure = Literal["too_large", "incomplete", "unreachable", "dropped", "timeout"]
+
+
+class Envelope(Struct, omit_defaults=True, kw_only=True):
+    """What the chain hashes, as its stored bytes. `(origin, sequence)` is the event's identity."""
+
+    format: int
+    origin: str
+    sequence: int
+    time: int  # microseconds since 1970; informative only, since clocks jump
+    type: str
+    subject: str
+    facts: dict[str, Any] = {}
+    blobs: dict[str, str] = {}  # name -> SHA-256 of the blob's salt and content
+    previous: str  # SHA-256 of the origin's previous envelope; empty for its first
+
+
+class Difference(Struct, frozen=True):
+    path: str
+    sent: Any
+    stored: Any
+    clinical: bool
+
+
+class Detail(Struct, omit_defaults=True, kw_only=True):
+    patients: tuple[str, ...] = ()  # the event's subject is indexed under these
+
+
+class Event(Struct, kw_only=True):
+    TYPE: ClassVar[str]
+
+    subject: str
+    detail: Detail | None = None  # None also when it was not loaded
+    body: bytes | None = None
+
+
+class Started(Event, kw_only=True):
+    """A proxy opened the ledger. The subject is the origin."""
+
+    TYPE = "started"
+
+    version: str
+
+
+class Lost(Event, kw_only=True):
+    """Events were dropped while the ledger could not be written. The subject is the origin."""
+
+    TYPE = "lost"
+
+    count: int
+
+
+class ReadDetail(Detail, kw_only=True):
+    run: str | None = None
+
+
+class ReadRelayed(Event, kw_only=True):
+    """The agent read or searched."""
+
+    TYPE = "read"
+
+    resource_type: str
+    status: int
+    detail: ReadDetail | None = None
+
+
+class RequestDetail(Detail, kw_only=True):
+    upstream: str
+    proxy: str  # the origin at which the agent reached the proxy
+    target: str
+    headers: dict[str, str]
+    run: str | None = None
+    task: str | None = None
+
+
+class Requested(Event, kw_only=True):
+    """A request that holds writes is about to go upstream. The subject is the exchange."""
+
+    TYPE = "requested"
+
+    method: str
+    credentialed: bool
+    agent: str = ""
+    agent_version: str = ""
+    detail: RequestDetail | None = None
+
+
+class WriteDetail(Detail, kw_only=True):
+    resource_type: str
+    description: str
+    resource_id: str | None = None
+    run: str | None = None
+
+
+class Intended(Event, kw_only=True):
+    """One write of a request. The subject is the write: the exchange's id, plus `.N` for entry N of a Bundle."""
+
+    TYPE = "intended"
+
+    action: Action
+    resource_type: str
+    agent: str = ""
+    agent_version: str = ""
+    detail: WriteDetail | None = None
+
+
+class ReadEarlier(Event, kw_only=True):
+    """What the record held before a write. The body is a JSON list of the resources that it addresses."""
+
+    TYPE = "read_earlier"
+
+    deleted: bool = False
+
+
+class AnswerDetail(Detail, kw_only=True):
+    headers: dict[str, str] = {}
+
+
+class Answered(Event, kw_only=True):
+    """An exchange ended. The body is the server's, with its content coding undone."""
+
+    TYPE = "answered"
+
+    status: int | None  # the server's; None if it gave none
+    handed: int | None  # the status that the agent got; None if it got no whole answer
+    failure: Failure | None = None
+    detail: AnswerDetail | None = None
+
+
+class VerdictDetail(Detail, kw_only=True):
+    reason: str = ""
+    resource_id: str | None = None
+    description: str = ""  # where the earlier state says more of the write than its request did
+    differences: list[Difference] = []
+
+
+class Judged(Event, kw_only=True):
+    """A write has a verdict. The body is the resource as the record held it."""
+
+    TYPE = "judged"
+
+    verdict: Verdict
+    told: Told
+    action: Action
+    resource_type: str
+    seconds: float  # since the exchange ended
+    reads: int  # what the check cost the server
+    watched: bool = False  # the order has a twin, and stays open until `WatchEnded`
+    agent: str = ""
+    agent_version: str = ""
+    detail: VerdictDetail | None = None
+
+
+class WatchEnded(Event, kw_only=True):
+    """An order and its twins were looked at again. If they were still live, a finding comes just before."""
+
+    TYPE = "watch_ended"
+
+    reads: int
+
+
+class FindingDetail(Detail, kw_only=True):
+    summary: str
+    run: str | None = None
+
+
+class Raised(Event, kw_only=True):
+    """A finding, which is the subject, was raised for a write, or was extended to a further one."""
+
+    TYPE = "raised"
+
+    kind: Kind
+    severity: Severity
+    layer: Layer
+    write: str
+    extends: bool = False
+    agent: str = ""
+    agent_version: str = ""
+    detail: FindingDetail | None = None
+
+
+class AcknowledgementDetail(Detail, kw_only=True):
+    by: str
+    reason: str
+
+
+class Acknowledged(Event, kw_only=True):
+    """A person took charge of a finding, which is the subject."""
+
+    TYPE = "acknowledged"
+
+    detail: AcknowledgementDetail | None = None
+
+
+class Entry(Struct):
+    """An event at its place in a ledger."""
+
+    position: int
+    time: float
+    event: Event
+
+
+TYPES: dict[str, type[Event]] = {kind.TYPE: kind for kind in Event.__subclasses__()}
+
+
+def exchange_of(write: str) -> str:
+    return write.partition(".")[0]

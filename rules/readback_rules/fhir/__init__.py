@@ -1,0 +1,1 @@
+"""What FHIR requests, answers and resources mean."""

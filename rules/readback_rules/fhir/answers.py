@@ -1,0 +1,118 @@
+"""What the answer to an exchange says of each write in it."""
+
+import contextlib
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.events import Answered, Failure, Told
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import Address, parse_address
+from readback_rules.fhir.bodies import Unreadable, dig, text
+from readback_rules.fhir.resources import version_of
+from readback_rules.fhir.writes import Intent, Write
+
+_STATUS = re.compile(r"\s*(?:HTTP/\S+ )?([1-5][0-9][0-9])\b")
+_ETAG = re.compile(r'\s*(?:W/)?"?([^"]+)"?\s*')
+_GAVE_UP_WAITING = (408, 499)  # a gateway's words for a timeout: the server may have gone on
+
+
+class Answer(Struct, kw_only=True):
+    told: Told  # what the agent was handed
+    status: int | None = None  # what the server said of this write
+    failure: Failure | None = None
+    hung_up: bool = False
+    resource_id: str | None = None
+    version: str | None = None
+    base: str = ""  # what the server called itself
+
+    @property
+    def accepted(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def refused(self) -> bool:
+        return self.status is not None and 400 <= self.status < 500 and self.status not in _GAVE_UP_WAITING
+
+    @property
+    def never_left(self) -> bool:
+        return self.failure in ("too_large", "incomplete", "unreachable")
+
+
+def read_answers(intent: Intent, answered: Answered | None) -> list[Answer]:
+    """One answer for each write. `answered` is None if it was lost in a crash."""
+    if answered is None:
+        return [Answer(told="unknown") for _ in intent.writes]
+    headers = answered.detail.headers if answered.detail else {}
+    if not intent.bundle:
+        answer = _plain(answered, answered.status)
+        if answer.accepted:
+            write, places = intent.writes[0], (headers.get("location"), headers.get("content-location"))
+            _locate(answer, write, places, headers.get("etag"), None)
+            if not (answer.resource_id and answer.version):
+                _locate(answer, write, places, headers.get("etag"), _content(answered, headers))
+        return [answer]
+    if not _plain(answered, answered.status).accepted:
+        return [_plain(answered, answered.status) for _ in intent.writes]
+    return _entries(intent, answered, _content(answered, headers))
+
+
+def _content(answered: Answered, headers: dict[str, str]) -> Any:
+    with contextlib.suppress(Unreadable):
+        return bodies.load(answered.body or b"", headers.get("content-type", ""))
+    return None
+
+
+def _plain(answered: Answered, status: int | None) -> Answer:
+    told: Told = "nothing"
+    if answered.handed is not None:
+        told = "success" if 200 <= answered.handed < 300 and 200 <= (status or 0) < 300 else "error"
+    hung_up = answered.handed is None and answered.failure is None
+    return Answer(told=told, status=status, failure=answered.failure, hung_up=hung_up)
+
+
+def _entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
+    entries = bodies.dicts(dig(content, "entry")) if dig(content, "resourceType") == "Bundle" else []
+    if len(entries) == intent.entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes):
+        return [_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
+
+    # The entries cannot be paired with the writes, so they speak for them only if they all say the same.
+    statuses = [_status(entry) or 200 for entry in entries]
+    opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
+    if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
+        return [_plain(answered, answered.status) for _ in intent.writes]
+    return [_plain(answered, None) if answered.handed is None else Answer(told="unknown") for _ in intent.writes]
+
+
+def _fits(write: Write, entry: Any) -> bool:
+    address = parse_address(text(entry, "response", "location") or "")
+    return address is None or write.action == "operation" or address.resource_type == write.resource_type
+
+
+def _status(entry: Any) -> int | None:
+    found = _STATUS.match(str(dig(entry, "response", "status")))
+    return int(found[1]) if found else None
+
+
+def _entry(write: Write, answered: Answered, entry: Any) -> Answer:
+    answer = _plain(answered, _status(entry) or answered.status)
+    if answer.accepted:
+        places = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
+        _locate(answer, write, places, text(entry, "response", "etag"), entry.get("resource"))
+    return answer
+
+
+def _locate(answer: Answer, write: Write, places: tuple[str | None, ...], etag: str | None, echo: Any) -> None:
+    """Take the id and version from wherever the server put them. The echo gives no evidence beyond that."""
+    addresses = (parse_address(place) for place in places if place)
+    address: Address | None = next((a for a in addresses if a and a.resource_type == write.resource_type), None)
+    if address:
+        answer.resource_id, answer.version, answer.base = address.resource_id, address.version, address.base
+    if not answer.version and etag and (found := _ETAG.fullmatch(etag)):
+        answer.version = found[1]
+    if isinstance(echo, dict) and echo.get("resourceType") == write.resource_type:
+        if answer.resource_id is None and isinstance(echo.get("id"), str | int):
+            answer.resource_id = str(echo["id"]) or None
+        if not answer.version and version_of(echo) != version_of(write.resource):
+            answer.version = version_of(echo)

@@ -1,0 +1,202 @@
+"""The differences between a resource as it was sent and as the record holds it.
+
+The comparison is one-sided. All that was sent must be there, and what an update took out must be gone. The
+server may add what `elements.py` allows. It works on the raw JSON, because a parsed model would drop the very
+elements that a lenient server drops.
+"""
+
+import html
+import re
+from typing import Any
+
+from readback_rules.events import Difference
+from readback_rules.fhir import elements
+from readback_rules.fhir.bodies import Resource, dicts, dump, text
+from readback_rules.fhir.elements import Place
+from readback_rules.fhir.pairing import pair
+from readback_rules.fhir.references import References
+from readback_rules.fhir.values import same_value, unit_name
+
+MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
+
+_NOT_COMPARED = {"id": None, "meta": None}
+_MARKUP = re.compile(r"<[^<>]*>|\s+")
+
+
+class TooComplex(Exception):
+    """The comparison would take too long."""
+
+
+def compare(
+    sent: Resource,
+    stored: Resource,
+    references: References,
+    earlier: Resource | None = None,
+    *,
+    patched: bool = False,
+) -> list[Difference]:
+    """Compare two resources. `earlier` shows what the write removed.
+
+    `patched` says that each removal was asked for by name, so that it also counts for what servers put back.
+    """
+    if not references.resolved and sent | _NOT_COMPARED == stored | _NOT_COMPARED:
+        return []
+    try:
+        comparison = _Comparison(references, patched, ended=stored.get("status") in elements.ENDED)
+        return comparison.resource(_pruned(sent), _pruned(stored), _pruned(earlier), Place())
+    except RecursionError as error:
+        raise TooComplex from error
+
+
+def _pruned(node: Any) -> Any:
+    """The same JSON without empty elements; None if nothing is left."""
+    if isinstance(node, dict):
+        return {name: kept for name, value in node.items() if (kept := _pruned(value)) is not None} or None
+    if isinstance(node, list):
+        return [kept for value in node if (kept := _pruned(value)) is not None] or None
+    return None if isinstance(node, str) and not node.strip() else node
+
+
+def _listed(node: Any) -> list[Any]:
+    return node if isinstance(node, list) else [] if node is None else [node]
+
+
+class _Comparison:
+    def __init__(self, references: References, patched: bool, ended: bool) -> None:
+        self.references, self.patched, self.ended = references, patched, ended
+        self.steps = 0
+
+    def resource(self, sent: Any, stored: Any, earlier: Any, at: Place) -> list[Difference]:
+        sent, stored, outer = sent or {}, stored or {}, self.references
+        found: list[Difference] = []
+        if "contained" in sent:
+            found = self._contained(dicts(sent["contained"]), dicts(stored.get("contained")), at.field("contained"))
+        found += self._fields(sent, stored, earlier, at)
+        self.references = outer
+        return found
+
+    def _contained(self, sent: list[Resource], stored: list[Resource], at: Place) -> list[Difference]:
+        """Pair contained resources by id or, where the server renumbered them, by content."""
+        ids = {str(resource.get("id")): index for index, resource in enumerate(stored)}
+        partners = {index: ids[str(item.get("id"))] for index, item in enumerate(sent) if str(item.get("id")) in ids}
+        if len(partners) < len(sent) or any(self.element(sent[i], stored[j], None, at) for i, j in partners.items()):
+            partners = pair(len(sent), len(stored), lambda i, j: len(self.element(sent[i], stored[j], None, at)))
+            renamed = {f"#{sent[i].get('id')}": f"#{stored[j].get('id')}" for i, j in partners.items()}
+            self.references = References(self.references.bases, {**self.references.resolved, **renamed})
+        return [
+            difference
+            for index, item in enumerate(sent)
+            for difference in self.element(
+                item, stored[partners[index]] if index in partners else None, None, at.item(index)
+            )
+        ]
+
+    def element(self, sent: Any, stored: Any, earlier: Any, at: Place) -> list[Difference]:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise TooComplex
+        if not self.references.resolved and sent == stored:
+            return []
+        is_resource = isinstance(sent, dict) and "resourceType" in sent
+        if stored is None:
+            return [Difference(at.path, sent, None, at.resource(sent).clinical if is_resource else at.clinical)]
+        if isinstance(sent, list) or isinstance(stored, list):  # a lenient server mends a wrong cardinality
+            return self._items(_listed(sent), _listed(stored), _listed(earlier), at, isinstance(sent, list))
+        if isinstance(sent, dict) and isinstance(stored, dict):
+            if is_resource:
+                return self.resource(sent, stored, earlier, at.resource(sent))
+            return self._fields(sent, stored, earlier, at)
+        return [] if self._same(sent, stored, at.name) else [Difference(at.path, sent, stored, at.clinical)]
+
+    def _same(self, sent: Any, stored: Any, name: str) -> bool:
+        if isinstance(sent, dict) or isinstance(stored, dict):  # words sent for a concept, and kept as its text
+            return isinstance(sent, str) and same_value(sent, stored.get("text"))
+        if not (isinstance(sent, str) and isinstance(stored, str)):
+            return same_value(sent, stored)
+        if name == "reference":
+            return self.references.same(sent, stored)
+        if name == "div":  # servers reserialise XHTML
+            return html.unescape(_MARKUP.sub("", sent)) == html.unescape(_MARKUP.sub("", stored))
+        if name == "data":  # and rewrap base64
+            return "".join(sent.split()) == "".join(stored.split())
+        is_link = name in ("url", "fullUrl") or name.endswith(("Uri", "Url"))
+        return same_value(sent, stored) or (is_link and self.references.same(sent, stored))
+
+    def _fields(self, sent: dict[str, Any], stored: dict[str, Any], earlier: Any, at: Place) -> list[Difference]:
+        earlier = earlier if isinstance(earlier, dict) else {}
+        free = (*elements.labels(sent, at), *self._rewritten(sent, stored, at))
+        found: list[Difference] = []
+        for name, value in sent.items():
+            if name not in free:
+                place = at.field(name)
+                if name in ("data", "identifier") and name not in stored and ("url" in stored or "reference" in stored):
+                    place = place._replace(clinical=False)  # the server keeps a link in its stead
+                found += self.element(value, stored.get(name), earlier.get(name), place)
+        for name, value in stored.items():
+            if name not in sent and name not in free and self._unwanted(name, value, sent, earlier.get(name), at):
+                place = at.field(name)
+                found.append(Difference(place.path, None, value, place.clinical))
+        return found
+
+    def _rewritten(self, sent: dict[str, Any], stored: dict[str, Any], at: Place) -> tuple[str, ...]:
+        """Fields that are compared elsewhere, or that the server has written anew to the same effect."""
+        if at.top:
+            regenerated = text(sent, "text", "status") == "generated" and "text" in stored
+            return ("contained", "text") if regenerated else ("contained",)
+        unit, stored_unit = text(sent, "unit"), text(stored, "unit")
+        return (
+            ("unit",) if unit and stored_unit and "code" in sent and unit_name(unit) == unit_name(stored_unit) else ()
+        )
+
+    def _unwanted(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Place) -> bool:
+        if earlier is not None and self._survived(earlier, value, parent.field(name)):
+            if self.patched or not (
+                elements.is_default(name, value) or elements.is_server_kept(parent.field(name), parent)
+            ):
+                return True
+        elif self.ended and name in ("boundsPeriod", "end"):  # a server notes when an order ended
+            return False
+        return not elements.may_add(name, value, sent, parent)
+
+    def _survived(self, earlier: Any, stored: Any, at: Place) -> bool:
+        return bool(earlier == stored) or not self.element(earlier, stored, None, at)
+
+    def _items(
+        self, sent: list[Any], stored: list[Any], earlier: list[Any], at: Place, indexed: bool
+    ) -> list[Difference]:
+        if at.name == "coding":  # a code sent twice need only survive once
+            sent = list({dump(coding): coding for coding in sent}.values())
+        same = {} if self.references.resolved else _identical(sent, stored)
+        partners = pair(len(sent), len(stored), lambda i, j: len(self.element(sent[i], stored[j], None, at)), same)
+        found: list[Difference] = []
+        for index, item in enumerate(sent):
+            place, partner = at.item(index) if indexed else at, partners.get(index)
+            if partner is None:
+                found += self.element(item, None, None, place)
+            else:
+                before = (
+                    stored[partner] if stored[partner] in earlier else next(iter(earlier[partner : partner + 1]), None)
+                )
+                found += self.element(item, stored[partner], before, place)
+        for index in sorted(set(range(len(stored))) - set(partners.values())):
+            if not elements.may_add_item(at) or self._left_behind(stored[index], sent, earlier, at):
+                found.append(Difference(at.item(index).path, None, stored[index], at.clinical))
+        return found
+
+    def _left_behind(self, item: Any, sent: list[Any], earlier: list[Any], at: Place) -> bool:
+        if not any(self._survived(before, item, at) for before in earlier):
+            return False
+        if self.patched:
+            return True
+        if at.name == "coding":  # the server's own code for an unchanged concept is no leftover
+            unchanged = all(any(self._survived(coding, before, at) for before in earlier) for coding in sent)
+            return not unchanged or text(item, "system") in {text(coding, "system") for coding in sent}
+        return not elements.is_server_kept(at, at)
+
+
+def _identical(sent: list[Any], stored: list[Any]) -> dict[int, int]:
+    """Pair the items that did not change at all, which keeps a long list linear."""
+    places: dict[bytes, list[int]] = {}
+    for index in reversed(range(len(stored))):
+        places.setdefault(dump(stored[index]), []).append(index)
+    return {index: free.pop() for index, item in enumerate(sent) if (free := places.get(dump(item)))}

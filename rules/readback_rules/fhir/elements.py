@@ -1,0 +1,119 @@
+"""What an element's name says about it: is it clinical, is it only a label, may a server add it?
+
+The tables hold names, not paths of one FHIR version, so they serve STU3, R4, R4B and R5 alike.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+from readback_rules.fhir.bodies import dicts, dig, text
+
+
+def _names(listing: str) -> re.Pattern[str]:
+    """A pattern for a list of names, in which `name*` covers a choice of types such as `valueQuantity`."""
+    return re.compile("|".join(listing.replace("*", r"(?:[A-Z]\w*)?").split()))
+
+
+# Elements of a resource whose change can harm a patient.
+_CLINICAL = _names(
+    """
+    subject patient for beneficiary
+    code* medication* vaccineCode item* ingredient form doseForm amount
+    status intent priority clinicalStatus verificationStatus active deceased* criticality
+    dosage dosageInstruction dose* rate* route site bodySite bodyStructure method quantity* parameter
+    occurrence* occurence* asNeeded* effective* scheduled* start end
+    patientInstruction orderDetail oralDiet supplement enteralFormula excludeFoodModifier lensSpecification
+    dispenseRequest substitution
+    value* component dataAbsentReason interpretation result conclusion* reaction content payload data
+    """
+)
+# Those among them that say how a dose is given. Here a server may add only labels.
+_DOSING = _names("dosage dosageInstruction dose* rate* asNeeded* occurrenceTiming oralDiet supplement enteralFormula")
+# Anywhere, these change what the rest of a resource means.
+_MODIFIERS = _names("modifierExtension implicitRules doNotPerform notGiven notDone comparator")
+# Inside a clinical element, these only describe it.
+_ANNOTATIONS = _names(r"id extension _\w+ version performer title creation language size hash")
+_DOSING_LABELS = _names("coding text display userSelected system type sequence")
+# Servers put these back whenever a resource is saved, so their survival says nothing about an update.
+_SERVER_KEPT = _names(r"id extension _\w+ identifier display type system unit version sequence size hash")
+
+_CLINICAL_CONTAINED = ("Device", "Medication", "NutritionProduct", "Patient", "Substance")
+_DEFAULTS: dict[str, tuple[Any, ...]] = {
+    "priority": ("routine",),
+    "intent": ("order", "original-order"),
+    "status": ("active", "available", "booked", "completed", "current", "final", "requested"),
+}
+_TIMING_CODES = {"QD": (1, 1, "d"), "BID": (2, 1, "d"), "TID": (3, 1, "d"), "QID": (4, 1, "d"), "QOD": (1, 2, "d"),
+                 **{f"Q{hours}H": (1, hours, "h") for hours in (1, 2, 3, 4, 6, 8, 12)}}  # fmt: skip
+ENDED = ("cancelled", "completed", "ended", "entered-in-error", "revoked", "stopped")
+
+
+class Place(NamedTuple):
+    """Where in a resource a comparison stands."""
+
+    path: str = ""
+    name: str = ""
+    top: bool = True  # at a resource itself
+    clinical: bool = True  # at a resource: whether any element of it can be
+    dosing: bool = False
+
+    def field(self, name: str) -> "Place":
+        path = f"{self.path}.{name}" if self.path else name
+        if _MODIFIERS.fullmatch(name):
+            return Place(path, name, False, True, self.dosing)
+        if self.top:
+            clinical = self.clinical and bool(_CLINICAL.fullmatch(name))
+            return Place(path, name, False, clinical, clinical and bool(_DOSING.fullmatch(name)))
+        kept = not _ANNOTATIONS.fullmatch(name)
+        return Place(path, name, False, self.clinical and kept, self.dosing and kept)
+
+    def item(self, index: int) -> "Place":
+        return self._replace(path=f"{self.path}[{index}]")
+
+    def resource(self, resource: dict[str, Any]) -> "Place":
+        """The place of a resource that lies inside another."""
+        clinical = self.name != "contained" or resource.get("resourceType") in _CLINICAL_CONTAINED
+        return Place(self.path, self.name, True, clinical, False)
+
+
+def labels(sent: dict[str, Any], at: Place) -> tuple[str, ...]:
+    """The fields of an object that may change, because a code or reference beside them carries the meaning."""
+    if at.top:
+        return ("id", "meta")
+    if "coding" in sent:
+        return ("text",) if any(coding.get("code") for coding in dicts(sent["coding"])) else ()
+    if isinstance(sent.get("reference"), str) or isinstance(sent.get("identifier"), dict):
+        return ("display", "type")
+    return ("display", "userSelected") if isinstance(sent.get("code"), str | int) and "value" not in sent else ()
+
+
+def is_server_kept(at: Place, parent: Place) -> bool:
+    return bool(_SERVER_KEPT.fullmatch(at.name)) or (parent.top and at.name == "text")
+
+
+def is_default(name: str, value: Any) -> bool:
+    """Whether a value says only what its absence would."""
+    return value is False or value in _DEFAULTS.get(name, ())
+
+
+def may_add(name: str, value: Any, sent: dict[str, Any], parent: Place) -> bool:
+    """Whether a server may add a field to an object that was sent without it."""
+    at = parent.field(name)
+    if _MODIFIERS.fullmatch(name) or (parent.top and parent.clinical and name in _DEFAULTS):
+        return is_default(name, value)
+    if not at.dosing or value is False or _DOSING_LABELS.fullmatch(name):
+        return True
+    if name in ("unit", "code") and "value" in sent:  # the other spelling of a unit that was sent
+        return "unit" in sent or "code" in sent
+    if name == "code" and "repeat" in sent:  # a name for the schedule, unless it names another
+        repeat = tuple(dig(sent, "repeat", part) for part in ("frequency", "period", "periodUnit"))
+        named = _TIMING_CODES.get(text(value, "coding", "code") or "")
+        return named is None or named == repeat
+    if name == "frequency":
+        return bool(value == 1)
+    return name == "code" or (name == "patientInstruction" and value == sent.get("text"))
+
+
+def may_add_item(at: Place) -> bool:
+    """Whether a server may add an item to a list that was sent."""
+    return at.name != "modifierExtension" and (not at.dosing or at.name == "coding")

@@ -1,0 +1,94 @@
+"""What a patch should make of a resource: JSON Patch, FHIRPath Patch and JSON Merge Patch."""
+
+import copy
+from typing import Any
+
+import jsonpatch
+import jsonpointer
+
+from readback_rules.fhir import fhirpath_patch
+from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.fhirpath_patch import Inapplicable
+
+MAX_COPIES = 8  # each `copy` step can double a resource
+
+
+def apply(patch: Any, earlier: Resource, stored: Resource) -> Resource:
+    """The resource that the patch makes of the earlier one. `stored` only shows how choice elements are named."""
+    result = copy.deepcopy(earlier)
+    if isinstance(patch, list):
+        if sum(step.get("op") == "copy" for step in dicts(patch)) > MAX_COPIES:
+            raise Inapplicable("has too many copy steps")
+        for step in patch:
+            result = _json_step(result, step)
+    elif patch.get("resourceType") == "Parameters":
+        for step in fhirpath_patch.steps(patch):
+            fhirpath_patch.apply_step(step, result, stored)
+    else:
+        result = _merged(result, patch)
+    return result
+
+
+def reapply(patch: Any, stored: Resource) -> Resource:
+    """Do to the stored resource whatever the patch has yet to do to it: nothing, if the patch took effect.
+
+    This serves when the earlier state is not known. Steps whose effect depends on that state cannot be judged.
+    """
+    result = copy.deepcopy(stored)
+    if isinstance(patch, list):
+        for step in patch:
+            result = _json_step_again(result, step)
+    elif patch.get("resourceType") == "Parameters":
+        for step in fhirpath_patch.steps(patch):
+            fhirpath_patch.reapply_step(step, result, stored)
+    else:
+        result = _merged(result, patch)
+    return result
+
+
+def _json_step(resource: Resource, step: Any) -> Resource:
+    try:
+        result = jsonpatch.apply_patch(resource, [copy.deepcopy(step)], in_place=True)
+    except (
+        jsonpatch.JsonPatchException,
+        jsonpointer.JsonPointerException,
+        TypeError,
+        LookupError,
+        ValueError,
+    ) as error:
+        raise Inapplicable("does not fit the resource") from error
+    if not isinstance(result, dict):
+        raise Inapplicable("does not leave a resource")
+    return result
+
+
+def _json_step_again(resource: Resource, step: Any) -> Resource:
+    op, path = text(step, "op"), text(step, "path") or ""
+    if op == "test":
+        return resource
+    parent, _, name = path.rpartition("/")
+    in_list = name == "-" or name.isdigit()
+    if op not in ("add", "replace", "remove") or (op == "remove" and in_list):
+        raise Inapplicable("has a step that cannot be judged without the earlier state")
+    try:
+        present = jsonpointer.resolve_pointer(resource, parent if in_list else path, None)
+    except (jsonpointer.JsonPointerException, TypeError) as error:
+        raise Inapplicable("does not fit the resource") from error
+    if op == "remove":
+        return resource if present is None else _json_step(resource, step)
+    if not in_list:
+        return _json_step(resource, {**step, "op": "add"})
+    if not isinstance(present, list):
+        return _json_step(resource, {"op": "add", "path": parent, "value": [step.get("value")]})
+    if op == "add" and fhirpath_patch.holds(present, step.get("value")):
+        return resource
+    return _json_step(resource, step)
+
+
+def _merged(target: Any, patch: Any) -> Any:
+    """RFC 7396."""
+    if not isinstance(patch, dict):
+        return patch
+    target = target if isinstance(target, dict) else {}
+    merged = {**target, **{name: _merged(target.get(name), value) for name, value in patch.items()}}
+    return {name: value for name, value in merged.items() if value is not None}

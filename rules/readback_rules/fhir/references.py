@@ -1,0 +1,36 @@
+"""When two references point at the same resource."""
+
+import re
+
+from msgspec import Struct
+
+from readback_rules.fhir.addresses import canonical, parse_address
+
+_CONDITIONAL = re.compile(r"([A-Z][A-Za-z]+)\?(.+=.*)", re.DOTALL)
+
+
+class References(Struct):
+    bases: tuple[str, ...] = ()  # every URL by which the server is known
+    # What a placeholder or conditional reference stands for; None while that is not known.
+    resolved: dict[str, str | None] = {}
+
+    def local(self, reference: str) -> str:
+        """`Type/id` for a reference to this server, whatever base and version it names; any other as it is."""
+        address = parse_address(reference)
+        if address is None or (address.base.startswith(("http", "urn:")) and canonical(address.base) not in self.bases):
+            return reference
+        return address.key
+
+    def same(self, sent: str, stored: str) -> bool:
+        if sent in self.resolved:
+            if self.resolved[sent] == self.local(stored):
+                return True
+            if sent.startswith(("urn:", "#")):  # a placeholder that is left as it was points at nothing
+                return False
+        return sent == stored or self.local(sent) == self.local(stored)
+
+
+def conditional(reference: str) -> tuple[str, str] | None:
+    """The type and query of a reference such as `Patient?identifier=...`."""
+    found = _CONDITIONAL.fullmatch(reference)
+    return (found[1], found[2]) if found else None

@@ -1,0 +1,74 @@
+"""The few things that Readback needs to know of any resource, in any FHIR version, however malformed."""
+
+from typing import Any
+
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+
+_ABOUT = ("subject", "patient", "for", "beneficiary")
+_WHAT = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
+         "codeReference", "vaccineCode", "itemCodeableConcept", "itemReference", "item", "type")  # fmt: skip
+
+
+def key_of(resource: Resource) -> str:
+    return f"{resource.get('resourceType')}/{resource.get('id')}"
+
+
+def version_of(resource: Resource | None) -> str | None:
+    version = dig(resource, "meta", "versionId")
+    return str(version) if isinstance(version, str | int) else None
+
+
+def version_number(version: str | None) -> int | None:
+    """A version that counts. Versions may also be opaque, and then they have no order."""
+    return int(version) if version and version.isascii() and version.isdigit() and len(version) < 20 else None
+
+
+def subject_of(resource: Resource | None) -> str | None:
+    """The reference to whom a resource is about, as written."""
+    if resource is None:
+        return None
+    for name in _ABOUT:
+        if name in resource and (reference := text(resource[name], "reference")):
+            return reference
+    actors = (text(participant, "actor", "reference") for participant in dicts(resource.get("participant")))
+    return next((actor for actor in actors if actor and "Patient/" in actor), None)
+
+
+def patient_of(resource: Resource | None) -> str | None:
+    """`Patient/ID`, if the resource is about a patient whom it names by id."""
+    if resource is not None and resource.get("resourceType") == "Patient":
+        return key_of(resource) if text(resource, "id") else None
+    address = parse_address(subject_of(resource) or "")
+    return address.key if address and address.resource_type == "Patient" else None
+
+
+def identifiers(resource: Resource) -> list[tuple[str, str]]:
+    found = ((text(item, "system") or "", text(item, "value")) for item in dicts(resource.get("identifier")))
+    return [(system, value) for system, value in found if value]
+
+
+def what_is_ordered(resource: Resource) -> Any:
+    """The concept or reference that says what a resource is for: the drug, the test, the kind of note."""
+    what = next((resource[name] for name in _WHAT if name in resource), None)
+    what = dig(what, "concept") or what  # R5 wraps both forms in a CodeableReference
+    reference = text(what, "reference") or text(what, "reference", "reference")
+    if reference and reference.startswith("#"):
+        contained = (item for item in dicts(resource.get("contained")) if item.get("id") == reference[1:])
+        drug = next(contained, None)
+        return dig(drug, "code") or {"text": text(what, "display")}
+    return dig(what, "reference") if isinstance(dig(what, "reference"), dict) else what
+
+
+def meanings(concept: Any) -> frozenset[str]:
+    """What a concept or reference stands for: its codes, or failing those its words."""
+    if isinstance(concept, str):
+        return frozenset({" ".join(concept.casefold().split())})
+    codings = dicts(dig(concept, "coding"))
+    if codes := frozenset(f"{c.get('system', '')}|{c['code']}" for c in codings if c.get("code")):
+        return codes
+    if reference := text(concept, "reference"):
+        address = parse_address(reference)
+        return frozenset({address.key if address else reference})
+    words = text(concept, "text") or text(codings, "display") or text(concept, "display")
+    return meanings(words) if words else frozenset()

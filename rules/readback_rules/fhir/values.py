@@ -1,0 +1,73 @@
+"""When two primitive values mean the same."""
+
+import re
+import unicodedata
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?", re.ASCII)
+_TIME = re.compile(r"(\d\d:\d\d)(?::(\d\d)(?:\.0+)?)?", re.ASCII)
+_NUMBER = re.compile(r"-?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,4})?", re.ASCII)
+
+# Spellings of one unit. Case matters in UCUM, but not in a label written for people.
+_UNIT_SPELLINGS = (
+    "ug mcg µg μg microgram", "mg milligram", "g gm gram", "kg kilogram", "ml milliliter millilitre", "l liter litre",
+    "meq milliequivalent", "mmol millimole", "[iu] iu", "u unit", "s sec second", "min minute", "h hr hour", "d day",
+    "wk week", "mo month", "a year", "{tbl} tab tablet", "mm[hg] mmhg",
+)  # fmt: skip
+_UNITS = {spelling: row.split()[0] for row in _UNIT_SPELLINGS for spelling in row.split()}
+
+
+def moment(value: Any) -> datetime | None:
+    """A date with a time of day. It is naive if it names no zone."""
+    if not isinstance(value, str) or not _MOMENT.fullmatch(value):
+        return None
+    try:
+        return datetime.fromisoformat(value)
+    except ValueError:
+        return None
+
+
+def timestamp(value: Any) -> float | None:
+    found = moment(value)
+    return (found - datetime.fromtimestamp(0, UTC)).total_seconds() if found and found.tzinfo else None
+
+
+def unit_name(unit: str) -> str:
+    unit = unit.strip().lower()
+    return _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s") if len(unit) > 3 else unit, unit)
+
+
+def same_value(sent: Any, stored: Any) -> bool:
+    if isinstance(sent, str) and isinstance(stored, str):
+        return sent == stored or _plain(sent) == _plain(stored) or _same_time(sent, stored)
+    if isinstance(sent, bool) or isinstance(stored, bool):
+        return str(sent).lower() == str(stored).lower()
+    # A lenient server turns "10" into 10, and a code of 29046 into "29046".
+    return (number := _number(sent)) is not None and number == _number(stored)
+
+
+def _number(value: Any) -> Decimal | None:
+    if isinstance(value, int | Decimal) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
+        return Decimal(value)
+    return None
+
+
+def _plain(words: str) -> str:
+    """Text without what no reader can see: outer spaces, the kind of line end, the way an accent is encoded."""
+    return unicodedata.normalize("NFC", words.strip().replace("\r\n", "\n"))
+
+
+def _same_time(sent: str, stored: str) -> bool:
+    if (first := _TIME.fullmatch(sent)) and (second := _TIME.fullmatch(stored)):
+        return first.groups("00") == second.groups("00")
+    one, other = moment(sent), moment(stored)
+    if one is None or other is None or (one.tzinfo and not other.tzinfo):
+        return False
+    if not one.tzinfo:  # the server had to assume a zone
+        other = other.replace(tzinfo=None)
+    # Servers keep milliseconds or whole seconds, where agents send microseconds.
+    if one.microsecond and not other.microsecond:
+        return abs(one - other) < timedelta(seconds=1)
+    return abs(one - other) < timedelta(milliseconds=1)

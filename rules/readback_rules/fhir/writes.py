@@ -1,0 +1,194 @@
+"""Which writes a request holds. The request itself says what to expect of the record."""
+
+import base64
+import re
+from collections.abc import Mapping, Set
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.events import Action
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import Base, segments, split_origin
+from readback_rules.fhir.bodies import Resource, Unreadable, dig, text
+from readback_rules.fhir.types import RESOURCE_TYPES
+
+ACTIONS: dict[str, Action] = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+
+READ_ONLY_OPERATIONS = frozenset(
+    """
+    $care-gaps $collect-data $conforms $convert $cql $current-canonical $data-requirements $diff $docref $document
+    $evaluate $evaluate-measure $everything $expand $export $find $find-matches $graph $graphql $implements $lastn
+    $lookup $match $member-match $meta $populate $preferred-id $snapshot $stats $subset $subsumes $summary $transform
+    $translate $validate $validate-code $versions
+    """.split()  # noqa: SIM905
+)
+
+# A base at the root of its host, and some servers under any base, have their sign-in below it.
+_SIGN_IN = re.compile(r"\.well-known|auth|authorize|connect|introspect|login|oauth2?|oidc|register|revoke|token")
+_SIGN_IN_FORM = re.compile(rb"(?:^|&)(?:grant_type|client_secret|client_assertion|refresh_token|password)=")
+_TYPES_IN_ANY_CASE = frozenset(name.lower() for name in RESOURCE_TYPES)
+
+
+class Write(Struct, kw_only=True):
+    """One intended change to one resource."""
+
+    action: Action
+    resource_type: str
+    resource_id: str | None = None
+    condition: str | None = None  # the query of a conditional form
+    resource: Resource | None = None
+    patch: Any = None
+    operation: str | None = None
+    flaw: str | None = None  # why no server could take the request at its word, or why Readback cannot
+    entry: int | None = None  # its place in a Bundle
+    full_url: str | None = None
+
+
+class Intent(Struct):
+    writes: list[Write]
+    bundle: str | None = None  # "transaction" or "batch"
+    entries: int = 0  # in the Bundle, reads included
+
+
+def is_sign_in(route: list[str], body: bytes) -> bool:
+    """Whether a request under the base is really for an authorization server, and so holds secrets."""
+    if route and (route[0].lower() in _TYPES_IN_ANY_CASE or route[0][0] == "$"):
+        return False
+    if any(_SIGN_IN.fullmatch(part.lower()) for part in route):
+        return True
+    return body[:1].isalpha() and _SIGN_IN_FORM.search(body[:65536]) is not None
+
+
+def read_intent(
+    method: str,
+    route: list[str],
+    query: str,
+    headers: Mapping[str, str],
+    body: bytes,
+    base: Base,
+    read_only: Set[str] = READ_ONLY_OPERATIONS,
+) -> Intent:
+    """The writes in a request to `route` under the base. `headers` has lower-case names."""
+    if method not in ACTIONS or route[-1:] == ["_search"]:
+        return Intent([])
+    content, flaw = (None, None) if method == "DELETE" else _content(route, headers, body)
+    kind = text(content, "type") if _is_resource(content) and content["resourceType"] == "Bundle" else None
+    if method == "POST" and not route and kind in ("transaction", "batch"):
+        entries = content.get("entry") or []
+        entries = entries if isinstance(entries, list) else [entries]
+        writes = (_entry(number, entry, base, read_only) for number, entry in enumerate(entries))
+        return Intent([write for write in writes if write], kind, len(entries))
+    if route[-1:] == ["$graphql"] and content is None:
+        content = body.decode(errors="replace")
+    write = _write(method, route, query, headers.get("if-none-exist"), content, read_only)
+    if write and flaw:
+        write.flaw = flaw
+    return Intent([write] if write else [])
+
+
+def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, str | None]:
+    content_type = headers.get("content-type", "")
+    try:
+        body = bodies.decompress(body, headers.get("content-encoding", ""))
+    except Unreadable as problem:
+        return None, f"the request's body {problem}"
+    try:
+        content, flaw = bodies.load(body, content_type), None
+    except Unreadable as problem:
+        content, flaw = None, f"the request's body {problem}"
+    if route[:1] == ["Binary"] and body and "fhir" not in content_type and dig(content, "resourceType") != "Binary":
+        return {"resourceType": "Binary", "data": base64.b64encode(body).decode()}, None  # sent in its native form
+    return content, flaw
+
+
+def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | None:
+    method, url = (text(entry, "request", "method") or "").upper(), text(entry, "request", "url") or ""
+    if method in ("GET", "HEAD"):
+        return None
+    origin, target = split_origin(url)
+    path, _, query = (base.target(url) or target if origin else url).partition("?")
+    below = base.route(path) if origin or path.startswith("/") else None
+    route = segments(path) if below is None else below
+    if route[-1:] == ["_search"]:
+        return None
+    content = dig(entry, "resource")
+    if method == "PATCH" and dig(content, "resourceType") == "Binary":
+        content = _unwrapped(content)
+    condition = text(entry, "request", "ifNoneExist")
+    write = _write(method if method in ACTIONS else "POST", route, query, condition, content, read_only)
+    if write:
+        write.entry, write.full_url = number, text(entry, "fullUrl")
+        if method not in ACTIONS:
+            write.flaw = "the entry has no usable request method"
+    return write
+
+
+def _unwrapped(binary: Resource) -> Any:
+    """A JSON Patch travels in a Bundle as a Binary (FHIR R4, 3.1.0.6)."""
+    try:
+        return bodies.load(base64.b64decode(text(binary, "data") or ""))
+    except (ValueError, Unreadable):
+        return None
+
+
+def _write(
+    method: str, route: list[str], query: str, if_none_exist: str | None, content: Any, read_only: Set[str]
+) -> Write | None:
+    named = route[0] if route and route[0][0] != "$" else ""
+    if operation := next((part for part in route if part[0] == "$"), None):
+        if operation in read_only and not _writes_all_the_same(operation, query, content):
+            return None
+        instance = route[1] if route.index(operation) > 1 else None
+        return Write(action="operation", resource_type=named, resource_id=instance, operation=operation)
+
+    write = Write(action=ACTIONS[method], resource_type=named)
+    if write.action == "create":
+        write.condition = _query_of(if_none_exist) if if_none_exist else None
+    elif len(route) > 1:
+        write.resource_id = route[1]
+    else:
+        write.condition = query or None
+
+    if write.action == "patch":
+        write.patch = content
+        write.flaw = None if isinstance(content, list | dict) else "the request holds no patch"
+    elif write.action != "delete":
+        _take_resource(write, content)
+    if write.action != "create" and len(route) > 2:
+        return Write(action="operation", resource_type=named, resource_id=route[1], operation="/".join(route[2:]))
+    if not named or (len(route) > 1 if write.action == "create" else not (write.resource_id or write.condition)):
+        write.flaw = "the request went to an address that takes no such write"
+    return write
+
+
+def _take_resource(write: Write, content: Any) -> None:
+    if not _is_resource(content):
+        # A lenient server takes the type from the URL, so there may still be something to compare.
+        write.resource = {**content, "resourceType": write.resource_type} if isinstance(content, dict) else None
+        write.flaw = "the request holds no FHIR resource"
+        return
+    if not write.resource_type and content["resourceType"] == "Bundle" and content.get("type") != "collection":
+        write.action, write.operation = "operation", "Bundle"  # a message, or a transaction inside a batch
+    elif content["resourceType"] != write.resource_type:
+        write.flaw = "the resource's type is not the one in the address"
+    write.resource, write.resource_type = content, content["resourceType"]
+
+
+def _is_resource(content: Any) -> bool:
+    return isinstance(content, dict) and text(content, "resourceType") is not None
+
+
+def _query_of(condition: str) -> str:
+    """Clients send If-None-Exist as the bare query, as `Type?query`, or as a whole URL."""
+    before, mark, after = condition.partition("?")
+    return after if mark and "=" not in before else condition
+
+
+def _writes_all_the_same(operation: str, query: str, content: Any) -> bool:
+    if operation == "$graphql":
+        return "mutation" in (content if isinstance(content, str) else text(content, "query") or "")
+    if operation == "$document":
+        persist = (p for p in bodies.dicts(dig(content, "parameter")) if p.get("name") == "persist")
+        return "persist=true" in query or any(p.get("valueBoolean") for p in persist)
+    return False

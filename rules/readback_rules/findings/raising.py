@@ -1,0 +1,102 @@
+"""The findings that a verdict calls for.
+
+One cause, one page: a finding's id derives from its kind and its subject, and writes with the same cause have
+the same subject, so they extend one finding. The entries of a Bundle for one patient share a subject, and so do
+all the repeats of one order.
+"""
+
+import hashlib
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from readback_rules.events import Kind, Layer, Severity
+from readback_rules.fhir import words
+from readback_rules.fhir.bodies import Resource, dicts
+from readback_rules.findings.severities import severity_of
+from readback_rules.verdicts.case import Case, Judgement
+
+_SHOWN_DIFFERENCES = 3
+
+
+class Finding(Struct):
+    id: str
+    kind: Kind
+    severity: Severity
+    layer: Layer
+    summary: str
+
+
+def for_verdict(case: Case, judgement: Judgement, subject: str, chosen: Mapping[str, Severity]) -> list[Finding]:
+    found = []
+    if called_for := _misreport(case, judgement):
+        kind, usual, summary = called_for
+        severity = severity_of(kind, case.write.resource_type, usual, chosen)
+        found.append(Finding(_id(kind, subject, severity), kind, severity, judgement.layer, summary))
+    if summary := _unexecuted(case, judgement):
+        severity = severity_of("unexecuted_bundle", "Bundle", "critical", chosen)
+        found.append(
+            Finding(_id("unexecuted_bundle", subject, severity), "unexecuted_bundle", severity, "agent", summary)
+        )
+    return found
+
+
+def for_duplicate(stored: Resource, twin: str, subject: str, seen: bool, chosen: Mapping[str, Severity]) -> Finding:
+    """`twin` is the other resource, `subject` the write that stored it, and `seen` that reads found both live."""
+    severity = severity_of("duplicate_order", stored["resourceType"], "critical", chosen)
+    state = "is live twice" if seen else "was stored twice, and it could not be read whether both are still live"
+    summary = f"The order for {words.describe(stored)} {state}: {twin} and {stored['resourceType']}/{stored['id']}."
+    return Finding(_id("duplicate_order", subject, severity), "duplicate_order", severity, "agent", summary)
+
+
+def _id(kind: Kind, subject: str, severity: Severity) -> str:
+    return "f" + hashlib.sha256(f"{kind} {subject} {severity}".encode()).hexdigest()[:19]
+
+
+def _misreport(case: Case, judgement: Judgement) -> tuple[Kind, Severity, str] | None:
+    verdict, differences, stored = judgement.verdict, judgement.differences, judgement.stored
+    if verdict in ("confirmed", "rejected"):
+        return None
+    what = words.describe_write(case.write, case.before)
+    clinical = any(difference.clinical for difference in differences)
+    if verdict == "not_stored":
+        holds = f"still holds {words.describe(stored)}" if stored else "does not hold it"
+        return verdict, "critical", f"The agent was told that {what} was saved, but the record {holds}."
+    if verdict == "altered":
+        summary = f"The agent sent {what}, but the record differs. {_listed(judgement)}."
+        return verdict, "critical" if clinical else "warning", summary
+    if verdict == "stored_despite_error":
+        summary = f"The agent did not learn that {what} was saved ({judgement.reason}). It is in the record"
+        summary += ", and a retry would double it." if case.write.action == "create" else "."
+        return verdict, "critical", f"{summary} {_listed(judgement)}." if differences else summary
+    if verdict == "unverifiable":
+        return verdict, "warning", f"Readback cannot tell whether {what} is in the record: {judgement.reason}."
+    if case.write.action == "delete":
+        return "no_effect", "warning", f"The agent was told that {what} succeeded, but there was nothing to delete."
+    if stored is None or not differences:
+        return None
+    summary = f"The agent sent {what}, but the server kept {words.describe(stored)} instead. {_listed(judgement)}."
+    return "no_effect", "critical" if clinical else "info", summary
+
+
+def _listed(judgement: Judgement) -> str:
+    differences = sorted(judgement.differences, key=lambda difference: not difference.clinical)
+    shown = "; ".join(map(words.describe_difference, differences[:_SHOWN_DIFFERENCES]))
+    more = len(differences) - _SHOWN_DIFFERENCES
+    return shown[0].upper() + shown[1:] + (f"; and {more} more" if more > 0 else "")
+
+
+def _unexecuted(case: Case, judgement: Judgement) -> str | None:
+    write, bundle = case.write, case.write.resource or {}
+    if write.resource_type != "Bundle" or write.flaw or bundle.get("type") not in ("transaction", "batch"):
+        return None
+    filed = judgement.verdict in ("confirmed", "altered") or (
+        judgement.verdict == "unverifiable" and case.answer.accepted
+    )
+    if write.action == "operation" or not filed:
+        return None
+    count = len(dicts(bundle.get("entry")))
+    return (
+        f"The agent sent a {bundle['type']} of {count} {'entry' if count == 1 else 'entries'} to /Bundle, where the "
+        "server files it as a document. None of it was carried out."
+    )

@@ -1,0 +1,53 @@
+"""How urgent a finding is."""
+
+from collections.abc import Iterable, Mapping
+from typing import get_args
+
+from readback_rules.events import Kind, Layer, Severity
+from readback_rules.fhir.types import RESOURCE_TYPES
+
+# A misreport about one of these is no misreport about a patient's care, so it wakes nobody.
+BOOKKEEPING = frozenset(
+    """
+    AuditEvent Basic CodeSystem ConceptMap Endpoint HealthcareService Library Location Organization
+    OrganizationAffiliation Practitioner PractitionerRole Provenance Questionnaire SearchParameter
+    StructureDefinition Subscription ValueSet
+    """.split()  # noqa: SIM905
+)
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+# The findings to expect with no setting changed, so that their metrics can exist before the first one.
+USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
+    ("not_stored", "critical", "server"),
+    ("altered", "critical", "server"),
+    ("altered", "warning", "server"),
+    ("no_effect", "critical", "server"),
+    ("no_effect", "warning", "agent"),
+    ("no_effect", "info", "server"),
+    ("stored_despite_error", "critical", "server"),
+    ("stored_despite_error", "critical", "harness"),
+    ("unverifiable", "warning", "server"),
+    ("unverifiable", "warning", "agent"),
+    ("unverifiable", "warning", "proxy"),
+    ("duplicate_order", "critical", "agent"),
+    ("unexecuted_bundle", "critical", "agent"),
+)
+
+
+def severity_of(kind: Kind, resource_type: str, usual: Severity, chosen: Mapping[str, Severity]) -> Severity:
+    """`chosen` is the user's setting, keyed by `kind:Type`, `kind` or `*:Type`, in that precedence."""
+    for key in (f"{kind}:{resource_type}", kind, f"*:{resource_type}"):
+        if key in chosen:
+            return chosen[key]
+    return "warning" if usual == "critical" and resource_type in BOOKKEEPING else usual
+
+
+def check_keys(keys: Iterable[str]) -> str | None:
+    """What is wrong with the keys of that setting, if anything."""
+    for key in keys:
+        kind, colon, resource_type = key.partition(":")
+        if kind not in KINDS and not (kind == "*" and colon):
+            return f"{kind!r} is no kind of finding; use one of {', '.join(KINDS)}"
+        if colon and resource_type not in RESOURCE_TYPES:
+            return f"{resource_type!r} is no FHIR resource type; write it as in {kind}:MedicationRequest"
+    return None

@@ -1,0 +1,233 @@
+"""A look for a create, update or patch whose resource is known by id."""
+
+from readback_rules.events import Difference
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, version_number, version_of
+from readback_rules.verdicts import matching, reading
+from readback_rules.verdicts.case import Case, Claim, Doubt, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.reading import Absent, Age, Refused, Seen, Unanswered
+
+_OVERTAKEN = "the resource was changed again before it could be read back"
+
+
+def look(case: Case, resource_id: str) -> Steps[Sight]:
+    answer, resource_type = case.answer, case.write.resource_type
+    version = answer.version if answer.accepted and answer.resource_id in (None, resource_id) else None
+    has_vread = True
+    if version:
+        try:
+            written = yield from reading.read(case, resource_type, resource_id, version)
+        except Refused:
+            written, has_vread = None, False
+        except Unanswered:
+            raise
+        except Doubt:
+            written = None
+        if isinstance(written, Seen) and version_of(written.resource) == version:
+            if sight := (yield from _written_version(case, written)):
+                return sight
+            version = None
+
+    current = yield from reading.read(case, resource_type, resource_id)
+    if isinstance(current, Absent):
+        return (yield from _absent(case, current))
+    if not answer.accepted:
+        return (yield from _not_accepted(case, current))
+    differences = yield from matching.differences(case, current.resource)
+    if differences:
+        return (yield from _mismatch(case, current, differences))
+    if version:
+        yield from _confirm_by_search(case, current.resource, has_vread)
+    return _as_sent(case, current)
+
+
+def version_key(key: str, version: str) -> str:
+    return f"{key}/_history/{version}"
+
+
+def _written_version(case: Case, written: Seen) -> Steps[Sight | None]:
+    """The version that the answer names is this write's, whatever came after."""
+    differences = yield from matching.differences(case, written.resource)
+    if not differences:
+        return _as_sent(case, written)
+    if _is_unchanged(case, written):
+        return None  # the server skipped the write as a no-op, unless the current version says otherwise
+    overlaps: list[Overlap] = yield Overlaps(key_of(written.resource))
+    if any(other.answer.version == case.answer.version for other in overlaps):
+        raise Doubt("an overlapping write was given the same version")
+    return Sight.of(written.resource, differences)
+
+
+def _as_sent(case: Case, seen: Seen) -> Sight:
+    if case.answer.told == "nothing" and _is_unchanged(case, seen):
+        return Sight.nothing(seen.resource)  # the agent missed the answer to an update that changed nothing
+    return Sight.of(seen.resource, [])
+
+
+def _confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[None]:
+    """A cache can serve a resource that was rolled back. Its versions and the search index then lack it."""
+    try:
+        hits = yield from reading.search(case, stored["resourceType"], reading.query(("_id", str(stored["id"]))))
+    except Refused:
+        if has_vread:
+            raise Doubt("a plain read finds the write, its version cannot be read, and search is refused") from None
+        return
+    for hit in hits:
+        if key_of(hit.resource) == key_of(stored):
+            newer = (reading.last_updated(hit.resource) or 0) > (reading.last_updated(stored) or 0)
+            if newer or version_of(hit.resource) in (version_of(stored), None):
+                return
+    raise Doubt("only a plain read finds the write, not its version or a search; it may exist only in a cache")
+
+
+def _absent(case: Case, absent: Absent) -> Steps[Sight]:
+    if case.answer.refused:
+        return Sight.nothing()
+    overlaps: list[Overlap] = yield Overlaps(case.key or "")
+    was_deleted = case.earlier is not None and case.earlier.deleted
+    if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
+        raise Doubt("the resource was deleted before it could be read back")
+    return Sight.nothing()
+
+
+def _is_unchanged(case: Case, seen: Seen) -> bool:
+    if case.write.action == "create":
+        return False
+    if case.earlier is None:
+        return seen.age is Age.OLDER
+    return case.before == seen.resource or (case.before is not None and _same_stamp(case.before, seen.resource))
+
+
+def _same_stamp(one: Resource, other: Resource) -> bool:
+    """A search hit and a read of one version may differ in what the server derives."""
+    updated = reading.last_updated(one)
+    stamped = updated is not None and not updated.is_integer() and updated == reading.last_updated(other)
+    return stamped and version_of(one) is not None and version_of(one) == version_of(other)
+
+
+def _mismatch(case: Case, current: Seen, differences: list[Difference]) -> Steps[Sight]:
+    """The server accepted the write, and the current version is not what was sent."""
+    stored = current.resource
+    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
+    overlapped = any(not other.answer.refused for other in overlaps)
+    named, held = version_number(case.answer.version), version_number(version_of(stored))
+    if _is_unchanged(case, current) and not (overlapped and reading.last_updated(stored) is None):
+        return Sight.nothing(stored, differences)
+    if named is not None and held is not None and held < named and case.write.action != "create":
+        return Sight.nothing(stored, differences)
+    if overlapped or _is_superseded(case, current):
+        return (yield from _from_history(case, stored, overlapped))
+    sight = Sight.of(stored, differences)
+    sight.may_lag = case.write.action != "create" and version_of(stored) != case.answer.version
+    return sight
+
+
+def _is_superseded(case: Case, current: Seen) -> bool:
+    version = version_of(current.resource)
+    is_first = case.write.action == "create" or (case.earlier is not None and case.before is None)
+    if version in ("0", "1") and is_first:
+        return False
+    if version and case.answer.version:
+        return version != case.answer.version
+    if version_number(version) is not None:
+        return not matching.is_next_version(case.before, current.resource)
+    return current.age is Age.LATER
+
+
+def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight]:
+    try:
+        versions = yield from _versions_since(case, stored)
+    except Doubt:
+        raise Doubt(_OVERTAKEN) from None
+    named = [seen for seen in versions if version_of(seen.resource) == case.answer.version]
+    for seen in versions:
+        if not (yield from matching.differences(case, seen.resource)):
+            return Sight.of(seen.resource, [])
+    is_alone = len(versions) == 1 and not overlapped and case.answer.version is None and case.earlier is not None
+    own = named or (versions[:1] if case.write.action == "create" or is_alone else [])
+    if not own or (overlapped and case.write.action != "create"):
+        raise Doubt(_OVERTAKEN)
+    return Sight.of(own[0].resource, (yield from matching.differences(case, own[0].resource)))
+
+
+def _versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
+    versions = yield from reading.history(case, case.write.resource_type, str(stored["id"]))
+    if not versions:
+        raise Doubt(_OVERTAKEN)
+    if case.before is None:
+        return [seen for seen in versions if case.write.action == "create" or seen.age is not Age.OLDER]
+    labels = [version_of(seen.resource) for seen in versions]
+    if version_of(case.before) not in labels:
+        raise Doubt(_OVERTAKEN)
+    return versions[labels.index(version_of(case.before)) + 1 :]
+
+
+def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
+    """The server gave an error or no answer. The write is in the record only if a new version is its own."""
+    stored, answer = current.resource, case.answer
+    unchanged = _is_unchanged(case, current)
+    if unchanged and answer.told != "unknown":
+        return Sight.nothing(stored)
+    differences = yield from matching.differences(case, stored)
+    if answer.told == "unknown" and not differences:
+        return Sight.of(stored, [])
+    if unchanged:
+        return Sight.nothing(stored, differences)
+
+    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
+    if _carries_the_change(case, differences):
+        if case.earlier is None and current.age is Age.UNCLEAR:
+            raise Doubt("the record holds what was sent, but it is not known whether it did before")
+        if any(other.answer.accepted and other.answer.version is None for other in overlaps):
+            raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
+        if (yield from _claim(stored)):
+            return Sight.of(stored, differences)
+    elif answer.refused:
+        return Sight.nothing(stored)
+
+    if matching.is_next_version(case.before, stored) and not (yield from _claim(stored, keep=False)):
+        return Sight.nothing(stored)  # the only new version is another write's
+    try:
+        versions = yield from _versions_since(case, stored)
+    except Doubt:
+        if answer.refused:
+            return Sight.nothing(stored)
+        raise Doubt(_OVERTAKEN) from None
+    return (yield from _among(case, versions, stored))
+
+
+def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
+    unexplained, previous = False, case.before
+    for seen in versions:
+        if (yield from _claim(seen.resource, keep=False)):
+            differences = yield from matching.differences(case, seen.resource)
+            if not differences and (yield from _claim(seen.resource)):
+                return Sight.of(seen.resource, [])
+            unexplained |= previous is None or _faults(differences) != _faults(
+                matching.local_differences(case, previous)
+            )
+        previous = seen.resource
+    if unexplained and not case.answer.refused:
+        raise Doubt("the resource changed, but not into what was sent; the change may be this write's or another's")
+    return Sight.nothing(stored)
+
+
+def _faults(differences: list[Difference]) -> list[Difference]:
+    return [difference for difference in differences if difference.sent is not None and difference.clinical]
+
+
+def _carries_the_change(case: Case, remaining: list[Difference]) -> bool:
+    """Whether the resource has what the write set out to change, even if the server also dropped something."""
+    if not remaining or case.earlier is None:
+        return not remaining
+    if case.before is None:
+        return not case.answer.refused or not any(difference.clinical for difference in remaining)
+    intended = matching.local_differences(case, case.before)
+    clinical = {difference.path for difference in intended if difference.clinical}
+    left = {difference.path for difference in remaining}
+    return not clinical & left and bool({difference.path for difference in intended} - left)
+
+
+def _claim(stored: Resource, keep: bool = True) -> Steps[bool]:
+    version = version_of(stored) or str(reading.last_updated(stored))
+    return bool((yield Claim(version_key(key_of(stored), version), keep)))

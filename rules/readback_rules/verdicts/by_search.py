@@ -1,0 +1,151 @@
+"""A look for a new resource whose id is not known."""
+
+from datetime import UTC, datetime
+from enum import IntEnum
+
+from readback_rules.events import Difference
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
+from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.verdicts import by_id, matching, reading
+from readback_rules.verdicts.case import Case, Claim, Doubt, Sight, Steps
+from readback_rules.verdicts.reading import Age, Refused, Seen
+
+# How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
+# server whose clock is in the wrong zone.
+PATIENT_WINDOW = 86400
+TYPE_WINDOW = 600
+
+
+class _Kinship(IntEnum):
+    EXACT = 0
+    CLOSE = 1  # the same identifier, or the same order but for what is not clinical
+    SIMILAR = 2  # perhaps this write, changed; perhaps another
+
+
+def look(case: Case, settled: bool) -> Steps[Sight]:
+    sent = case.write.resource
+    if sent is None:
+        raise Doubt(f"{case.write.flaw}, so there is nothing to search for", final=True, layer="agent")
+    refusal, searched = None, False
+    for is_conclusive, queries in _searches(case, sent):
+        try:
+            hits = yield from _first_offered(case, queries)
+        except Refused as refused:
+            refusal = refused
+            continue
+        searched = searched or is_conclusive
+        if sight := (yield from _credit(case, sent, hits, lenient=settled or case.answer.refused)):
+            return sight
+    if refusal and not searched and not _has_no_such_type(case, refusal):
+        raise Doubt(f"the answer names no resource, and {refusal}")
+    return Sight.nothing()
+
+
+def look_by_condition(case: Case, settled: bool) -> Steps[Sight]:
+    """For a conditional update or patch of which neither the earlier state nor the answer names the resource."""
+    hits = yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or ""))
+    if len(hits) == 1:
+        return (yield from by_id.look(case, str(hits[0].resource["id"])))
+    if case.answer.refused:
+        return Sight.nothing()
+    if not hits and case.write.action == "update":
+        return (yield from look(case, settled))
+    raise Doubt("the answer names no resource, and the condition does not find exactly one")
+
+
+def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
+    """Searches to try, each in its spellings, and whether finding nothing by it shows absence."""
+    by_identifier = [reading.query(("identifier", reading.token(*one))) for one in identifiers(sent)[:1]]
+    patient = None if case.write.resource_type == "Patient" else case.patient
+    since = datetime.fromtimestamp(case.sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), UTC)
+    recent = (("_lastUpdated", f"ge{since:%Y-%m-%dT%H:%M:%SZ}"), ("_count", "100"))
+    if patient is None:
+        return [(True, by_identifier or [reading.query(*recent)])]
+    name = "subject" if case.write.resource_type == "AdverseEvent" else "patient"
+    by_patient = [(name, patient), *recent], [(name, patient)], [(name, patient.partition("/")[2])]
+    # Some servers drop an order's identifier, so only the patient's chart shows that it is absent.
+    first = [(False, by_identifier)] if by_identifier else []
+    return [*first, (True, [reading.query(*parameters) for parameters in by_patient])]
+
+
+def _first_offered(case: Case, queries: list[str]) -> Steps[list[Seen]]:
+    for query in queries[:-1]:
+        try:
+            return (yield from reading.search(case, case.write.resource_type, query))
+        except Refused as refused:
+            if refused.status not in (400, 422):
+                raise
+    return (yield from reading.search(case, case.write.resource_type, queries[-1]))
+
+
+def _has_no_such_type(case: Case, refusal: Refused) -> bool:
+    invented = case.write.resource_type not in RESOURCE_TYPES
+    return case.answer.refused and (refusal.status == case.answer.status == 404 or (invented and refusal.status != 401))
+
+
+def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Sight | None]:
+    """Credit the best hit to this write. Only a `lenient` look settles for less than an exact match, so that
+    a write that matches the hit exactly has had the time to claim it."""
+    kin: list[tuple[_Kinship, Seen, list[Difference]]] = []
+    for hit in hits:
+        if hit.age is not Age.OLDER and _may_be(case, sent, hit.resource):
+            differences = yield from matching.differences(case, hit.resource)
+            if (kinship := _kinship(sent, hit.resource, differences)) is not None:
+                kin.append((kinship, hit, differences))
+    kin.sort(key=lambda found: (found[0], found[1].age is Age.UNCLEAR, len(found[2])))
+
+    doubt = None
+    for kinship, hit, differences in kin:
+        if kinship is not _Kinship.EXACT and not lenient:
+            break
+        if _is_proof(case, kinship, hit):
+            if (yield Claim(key_of(hit.resource))):
+                return Sight.of(hit.resource, differences)
+        elif doubt is None and (yield Claim(key_of(hit.resource), keep=False)):
+            doubt = "a like resource is in the record, and it cannot be told whether this write put it there"
+    if doubt:
+        raise Doubt(doubt)
+    if kin and not lenient:
+        return Sight.nothing()
+    return None
+
+
+def _may_be(case: Case, sent: Resource, hit: Resource) -> bool:
+    if set(identifiers(sent)) & set(identifiers(hit)):
+        return True
+    if sent["resourceType"] != "Patient" and case.patient not in (None, patient_of(hit)):
+        return False
+    ordered = meanings(what_is_ordered(sent))
+    by_reference = "reference" in str(what_is_ordered(sent))  # which the server may have resolved
+    return not ordered or by_reference or bool(ordered & meanings(what_is_ordered(hit))) or not what_is_ordered(hit)
+
+
+def _kinship(sent: Resource, hit: Resource, differences: list[Difference]) -> _Kinship | None:
+    if not differences:
+        return _Kinship.EXACT
+    ordered = meanings(what_is_ordered(sent))
+    same_thing = bool(ordered & meanings(what_is_ordered(hit)))
+    if set(identifiers(sent)) & set(identifiers(hit)):
+        return _Kinship.CLOSE if same_thing or not ordered else _Kinship.SIMILAR
+    if any(d.path.startswith(("subject", "patient")) and d.clinical for d in differences):
+        return None
+    if any(
+        d.path.startswith("identifier") and d.path.endswith(".value") and _shares_system(sent, hit) for d in differences
+    ):
+        return None  # numbered by the same hand, and differently
+    if same_thing:
+        return _Kinship.SIMILAR if any(difference.clinical for difference in differences) else _Kinship.CLOSE
+    only_dropped = all(difference.stored is None for difference in differences)
+    return _Kinship.SIMILAR if only_dropped or (not ordered and patient_of(sent) and "subject" in sent) else None
+
+
+def _shares_system(sent: Resource, hit: Resource) -> bool:
+    return bool({system for system, _ in identifiers(sent)} & {system for system, _ in identifiers(hit)})
+
+
+def _is_proof(case: Case, kinship: _Kinship, hit: Seen) -> bool:
+    if kinship is _Kinship.SIMILAR:
+        # After a success, the write was either changed or lost, so someone must look in any case.
+        return case.answer.told == "success" and hit.age is Age.NEW and version_of(hit.resource) in (None, "0", "1")
+    return hit.age is Age.NEW or (hit.age is Age.LATER and kinship is _Kinship.EXACT)

@@ -1,0 +1,165 @@
+"""What a check is given, what it may ask for, and what it gives back."""
+
+from collections.abc import Generator
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from readback_rules.events import Action, Difference, Layer, Verdict
+from readback_rules.fhir.addresses import Base, canonical
+from readback_rules.fhir.answers import Answer
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.references import References
+from readback_rules.fhir.resources import patient_of, subject_of
+from readback_rules.fhir.writes import Write
+
+
+class Earlier(Struct):
+    """What the record held before a write: the resource, none, or all that a condition matched."""
+
+    resources: list[Resource]
+    deleted: bool = False
+
+    @property
+    def only(self) -> Resource | None:
+        return self.resources[0] if len(self.resources) == 1 else None
+
+
+class Case(Struct, kw_only=True):
+    write: Write
+    base: Base
+    sent_at: float  # by the proxy's clock
+    answer: Answer
+    lasted: float = 0.0
+    earlier: Earlier | None = None  # None if it could not be read
+    references: References
+    unplaced: dict[str, Write] = {}  # placeholders of the Bundle whose ids the answer does not give
+    already_credited: bool = False  # the answer names a resource that another write created
+
+    @property
+    def before(self) -> Resource | None:
+        return self.earlier.only if self.earlier else None
+
+    @property
+    def resource_id(self) -> str | None:
+        """The resource that the write concerns, as far as request and answer say."""
+        write, answered = self.write, self.answer.resource_id
+        if write.action == "create" or (self.earlier and not self.earlier.resources and write.action == "update"):
+            return answered or write.resource_id
+        matched = self.before and self.before.get("id")
+        return write.resource_id or answered or (str(matched) if matched else None)
+
+    @property
+    def key(self) -> str | None:
+        resource_id = self.resource_id
+        return resource_id and f"{self.write.resource_type}/{resource_id}"
+
+    @property
+    def patient(self) -> str | None:
+        if self.write.resource_type == "Patient":
+            return self.key
+        resource = self.write.resource or self.before
+        resolved = self.references.resolved.get(subject_of(resource) or "") if self.references.resolved else None
+        return resolved if resolved and resolved.startswith("Patient/") else patient_of(resource)
+
+
+def references_of(cases: list[Case], proxy: str) -> tuple[References, dict[str, Write]]:
+    """What the references in one exchange may have become, and the placeholders whose fate its answer leaves open."""
+    base = cases[0].base
+    bases = {*base.names, canonical(proxy), *(canonical(case.answer.base) for case in cases if case.answer.base)}
+    references, unplaced = References(tuple(bases), {}), {}
+    for case in cases:
+        if (full_url := case.write.full_url) and case.write.resource is not None:
+            # Entries may also refer to each other relative to their own full URLs (FHIR R4, 2.36.4.1).
+            relative = "/".join(full_url.split("/")[-2:]) if full_url.startswith("http") else full_url
+            for name in (full_url, relative):
+                references.resolved[name] = case.key
+                if case.key is None:
+                    unplaced[name] = case.write
+    return references, unplaced
+
+
+# A check does no I/O. It yields one of these commands, and is sent the result.
+
+
+class Read(Struct):
+    """GET a target from the upstream. The result is a `Reply`."""
+
+    target: str
+
+
+class Claim(Struct):
+    """Credit a resource, or a version, to this write. The result is False if it is another's."""
+
+    key: str
+    keep: bool = True  # False only asks
+
+
+class Overlaps(Struct):
+    """The result is a list of `Overlap`: other writes to a resource that had not ended when this one began."""
+
+    key: str
+
+
+class Reply(Struct, kw_only=True):
+    status: int = 0
+    headers: dict[str, str] = {}  # with lower-case names
+    body: bytes = b""
+    failure: str | None = None  # why there is no status; ends the sentence "the follow-up read ..."
+    began: float = 0.0  # seconds after the write was sent
+    ended: float = 0.0
+
+
+class Overlap(Struct):
+    action: Action
+    answer: Answer
+
+
+T = TypeVar("T")
+Steps = Generator[Read | Claim | Overlaps, Any, T]
+
+
+class Doubt(Exception):
+    """What the record holds cannot be established. The message is the verdict's reason."""
+
+    def __init__(self, reason: str, *, passing: bool = False, final: bool = False, layer: Layer = "server") -> None:
+        super().__init__(reason)
+        self.passing = passing  # the server is in trouble, and may recover
+        self.final = final  # no later look would help
+        self.layer = layer
+
+
+class Holds(Enum):
+    WHAT_WAS_SENT = auto()
+    SOMETHING_ELSE = auto()
+    NOTHING_NEW = auto()
+    NO_CHANGE_LAWFULLY = auto()
+
+
+class Sight(Struct):
+    """What one look at the record showed."""
+
+    holds: Holds
+    stored: Resource | None = None
+    differences: list[Difference] = []
+    note: str = ""
+    may_lag: bool = False  # a slow replica would show the same
+
+    @classmethod
+    def of(cls, stored: Resource, differences: list[Difference]) -> "Sight":
+        return cls(Holds.SOMETHING_ELSE if differences else Holds.WHAT_WAS_SENT, stored, differences)
+
+    @classmethod
+    def nothing(cls, stored: Resource | None = None, differences: list[Difference] | None = None) -> "Sight":
+        return cls(Holds.NOTHING_NEW, stored, differences or [], may_lag=True)
+
+
+class Judgement(Struct):
+    verdict: Verdict
+    reason: str = ""
+    stored: Resource | None = None
+    differences: list[Difference] = []
+    layer: Layer = "server"  # where the fault lies, if there is one
+    final: bool = True  # False: look again
+    passing: bool = False  # worth another look even after the settle time

@@ -1,0 +1,114 @@
+"""The verdict on one write.
+
+A verdict has two inputs: what the agent was handed, and what the record holds. The first is read from the
+exchange (`fhir/answers.py`). The second takes a *look*: a generator that yields the reads it needs and is sent
+their replies, so that it does no I/O and is tested with no server. A look ends with a `Sight`, or raises `Doubt`.
+`VERDICTS` joins the two.
+
+One look is not always enough. What a slow replica could explain (absence, above all) is final only from a look
+begun after the settle time; until then `check` returns a judgement that is not final, and `schedule.py` says
+when to look again. Doubt is never rounded to either side: it becomes `unverifiable`, with its reason.
+"""
+
+from readback_rules.events import Layer, Told, Verdict
+from readback_rules.fhir.answers import Answer
+from readback_rules.fhir.compare import TooComplex
+from readback_rules.verdicts import by_id, by_search, creates, deletes
+from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Sight, Steps
+
+_MISSED: dict[Holds, Verdict] = {
+    Holds.WHAT_WAS_SENT: "stored_despite_error",
+    Holds.SOMETHING_ELSE: "stored_despite_error",
+    Holds.NOTHING_NEW: "rejected",
+    Holds.NO_CHANGE_LAWFULLY: "rejected",
+}
+VERDICTS: dict[Told, dict[Holds, Verdict]] = {
+    "success": {
+        Holds.WHAT_WAS_SENT: "confirmed",
+        Holds.SOMETHING_ELSE: "altered",
+        Holds.NOTHING_NEW: "not_stored",
+        Holds.NO_CHANGE_LAWFULLY: "no_effect",
+    },
+    "error": _MISSED,
+    "nothing": _MISSED,
+    # An answer that was lost may have been either, so absence is a misreport or an honest refusal.
+    "unknown": {
+        Holds.WHAT_WAS_SENT: "confirmed",
+        Holds.SOMETHING_ELSE: "altered",
+        Holds.NOTHING_NEW: "unverifiable",
+        Holds.NO_CHANGE_LAWFULLY: "unverifiable",
+    },
+}
+
+_FAILURES = {
+    "too_large": "the request was above the size limit, and was not sent",
+    "incomplete": "the agent did not finish the request, and it was not sent",
+    "unreachable": "the server could not be reached, and the request was not sent",
+    "dropped": "the connection to the server was lost",
+    "timeout": "the server did not answer in time",
+}
+
+
+def without_a_look(case: Case) -> Judgement | None:
+    """The verdict, where the exchange alone decides it."""
+    write, answer = case.write, case.answer
+    if answer.never_left:
+        return Judgement("rejected", handed(answer))
+    if answer.refused and (write.flaw or write.action == "operation"):
+        return Judgement("rejected", "; ".join(filter(None, (handed(answer), write.flaw))))
+    if write.action == "operation":
+        return Judgement("unverifiable", "an operation does not say what it will write", layer="proxy")
+    if not write.resource_type or (write.action != "create" and not (write.resource_id or write.condition)):
+        return Judgement("unverifiable", f"{write.flaw}, so there is nothing to read", layer="agent")
+    return None
+
+
+def check(case: Case, settled: bool) -> Steps[Judgement]:
+    """One look. `settled` says that it begins after the settle time."""
+    answer = case.answer
+    try:
+        sight = yield from _look(case, settled)
+    except Doubt as doubt:
+        final = doubt.final or (settled and not doubt.passing)
+        return Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
+    except TooComplex:
+        return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy")
+
+    final = settled or answer.refused or not sight.may_lag
+    if answer.status == 202 and sight.may_lag:
+        reason = "the server put the write off until later (202), and it has not shown"
+        return Judgement("unverifiable", reason, final=final)
+    verdict = VERDICTS[answer.told][sight.holds]
+    reason = "; ".join(filter(None, (handed(answer), sight.note)))
+    if verdict == "unverifiable":
+        reason += "; the record holds nothing new"
+    layer: Layer = "proxy" if answer.told == "unknown" and verdict == "unverifiable" else "server"
+    if answer.hung_up:
+        layer = "harness"
+    elif verdict == "no_effect" and case.write.action == "delete":
+        layer = "agent"
+    return Judgement(verdict, reason, sight.stored, sight.differences, layer, final)
+
+
+def handed(answer: Answer) -> str:
+    """What the agent got, unless it was a success."""
+    if answer.told == "unknown":
+        return "what the agent was told is not known"
+    if answer.failure:
+        return _FAILURES[answer.failure]
+    if answer.hung_up:
+        return "the agent hung up before the answer came"
+    return "" if answer.told == "success" else f"the server answered {answer.status}"
+
+
+def _look(case: Case, settled: bool) -> Steps[Sight]:
+    action, resource_id = case.write.action, case.resource_id
+    if action == "delete":
+        return (yield from deletes.look(case))
+    if action == "create":
+        return (yield from creates.look(case, settled))
+    if resource_id:
+        return (yield from by_id.look(case, resource_id))
+    if case.earlier is not None and not case.earlier.resources:  # a conditional update that matches nothing creates
+        return Sight.nothing() if action == "patch" else (yield from by_search.look(case, settled))
+    return (yield from by_search.look_by_condition(case, settled))

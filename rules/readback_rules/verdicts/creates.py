@@ -1,0 +1,45 @@
+"""A look for a create, plain or conditional."""
+
+from readback_rules.verdicts import by_id, by_search, matching, reading
+from readback_rules.verdicts.case import Case, Doubt, Holds, Sight, Steps
+from readback_rules.verdicts.reading import Absent, Age, Seen
+
+
+def look(case: Case, settled: bool) -> Steps[Sight]:
+    write, answer = case.write, case.answer
+    matched = case.already_credited or (write.condition is not None and answer.status == 200)
+    if answer.resource_id is None:
+        if matched and (match := (yield from _find_match(case))):
+            return (yield from _unchanged(case, match))
+        return (yield from by_search.look(case, settled))
+
+    if matched or write.condition:  # some servers answer 201 to a condition that matched
+        seen = yield from reading.read(case, write.resource_type, answer.resource_id)
+        if not isinstance(seen, Absent) and (matched or seen.age is Age.OLDER):
+            return (yield from _unchanged(case, seen))
+
+    sight = yield from by_id.look(case, answer.resource_id)
+    if sight.holds is Holds.NOTHING_NEW and settled:
+        return (yield from _under_another_id(case)) or sight
+    return sight
+
+
+def _unchanged(case: Case, match: Seen) -> Steps[Sight]:
+    return Sight(Holds.NO_CHANGE_LAWFULLY, match.resource, (yield from matching.differences(case, match.resource)))
+
+
+def _find_match(case: Case) -> Steps[Seen | None]:
+    hits = yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or ""))
+    if len(hits) > 1:
+        raise Doubt("the answer names no resource, and the condition finds several")
+    return hits[0] if hits else None
+
+
+def _under_another_id(case: Case) -> Steps[Sight | None]:
+    """Calling an order lost invites a second one, so rule out that the answer merely named the wrong id."""
+    try:
+        sight = yield from by_search.look(case, settled=False)
+    except Doubt:
+        return None
+    sight.note = "the record holds it under another id than the answer named"
+    return sight if sight.holds is Holds.WHAT_WAS_SENT else None

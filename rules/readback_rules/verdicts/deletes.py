@@ -1,0 +1,77 @@
+"""A look for a delete, plain or conditional."""
+
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.verdicts import by_id, reading
+from readback_rules.verdicts.case import Case, Claim, Doubt, Holds, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.reading import Absent, Age, Seen
+
+MAX_MATCHES = 100
+
+_UNKNOWN_BEFORE = "nothing is there, but it is not known whether anything was before"
+
+
+def look(case: Case) -> Steps[Sight]:
+    write, earlier = case.write, case.earlier
+    if earlier is None or not earlier.resources:
+        return (yield from _with_nothing_known(case))
+    if len(earlier.resources) > MAX_MATCHES:
+        raise Doubt(f"the condition matched more than {MAX_MATCHES} resources", final=True, layer="proxy")
+
+    gone, remaining = [], []
+    for before in earlier.resources:
+        seen = yield from reading.read(case, write.resource_type, str(before["id"]))
+        if isinstance(seen, Absent):
+            gone.append(before)
+        else:
+            remaining.append((before, seen))
+    if not case.answer.accepted:
+        for before in gone:
+            if (yield from _is_own(case, before)):
+                return Sight(Holds.WHAT_WAS_SENT)
+    for before, seen in remaining:
+        if not case.answer.refused and not (yield from _is_untouched(before, seen)):
+            raise Doubt("the resource is there, but it has changed: it was marked instead of deleted, or written again")
+    if remaining or not case.answer.accepted:
+        return Sight.nothing(remaining[0][1].resource if remaining else None)
+    return Sight(Holds.WHAT_WAS_SENT)
+
+
+def _is_own(case: Case, before: Resource) -> Steps[bool]:
+    """Whether it was this delete, which was not answered with success, that removed a resource."""
+    overlaps: list[Overlap] = yield Overlaps(key_of(before))
+    if case.answer.status in (404, 410) or any(
+        other.action == "delete" and other.answer.accepted for other in overlaps
+    ):
+        return False
+    return bool((yield Claim(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
+
+
+def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
+    if version_of(before) is not None:
+        return version_of(before) == version_of(seen.resource) and before.get("status") == seen.resource.get("status")
+    overlaps: list[Overlap] = yield Overlaps(key_of(before))
+    return before == seen.resource and all(other.action == "delete" for other in overlaps)
+
+
+def _with_nothing_known(case: Case) -> Steps[Sight]:
+    """The earlier state could not be read, or showed nothing."""
+    write, earlier, answer = case.write, case.earlier, case.answer
+    if write.resource_id:
+        seen = yield from reading.read(case, write.resource_type, write.resource_id)
+        present, deleted = ([], seen.deleted) if isinstance(seen, Absent) else ([seen], False)
+    else:
+        present = yield from reading.search(case, write.resource_type, reading.as_sent(write.condition or ""))
+        deleted = False
+
+    if present:
+        if answer.refused or all(seen.age is Age.OLDER for seen in present):
+            return Sight.nothing(present[0].resource)
+        raise Doubt("the resource is there, but it may have been written after the delete")
+    if deleted and answer.accepted and (earlier is None or not earlier.deleted):
+        return Sight(Holds.WHAT_WAS_SENT)
+    if earlier is not None:
+        return Sight(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
+    if answer.refused and (not deleted or answer.status in (404, 410)):
+        return Sight.nothing()
+    raise Doubt(_UNKNOWN_BEFORE)

@@ -1,0 +1,105 @@
+"""How a stored resource differs from what a write should have made of it."""
+
+from urllib.parse import parse_qsl
+
+from readback_rules.events import Difference
+from readback_rules.fhir import patches
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.compare import compare
+from readback_rules.fhir.fhirpath_patch import Inapplicable
+from readback_rules.fhir.references import References, conditional
+from readback_rules.fhir.resources import identifiers, version_number, version_of
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Steps
+from readback_rules.verdicts.reading import Absent
+
+
+def differences(case: Case, stored: Resource) -> Steps[list[Difference]]:
+    """Where the server resolved a reference to something that the answer does not name, that is read too."""
+    found = local_differences(case, stored)
+    resolved: dict[str, str | None] = {}
+    for difference in found:
+        sent, became = difference.sent, difference.stored
+        is_reference = difference.path.endswith(".reference") and isinstance(sent, str) and isinstance(became, str)
+        if is_reference and sent not in resolved and (yield from _resolves_to(case, sent, became)):
+            resolved[sent] = case.references.local(became)
+    if not resolved:
+        return found
+    return local_differences(case, stored, References(case.references.bases, case.references.resolved | resolved))
+
+
+def local_differences(case: Case, stored: Resource, references: References | None = None) -> list[Difference]:
+    references, write = references or case.references, case.write
+    if write.action == "patch" and write.patch is not None:
+        return _after_patch(case, stored, references)
+    if write.resource is None:
+        raise Doubt(f"{write.flaw}, so there is nothing to compare", final=True, layer="agent")
+    return compare(write.resource, stored, references, case.before if write.action == "update" else None)
+
+
+def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
+    before, now = version_number(version_of(earlier)), version_number(version_of(stored))
+    return before is not None and now == before + 1
+
+
+def _after_patch(case: Case, stored: Resource, references: References) -> list[Difference]:
+    patch, earlier = case.write.patch, case.before
+    try:
+        if earlier is not None:
+            expected = patches.apply(patch, earlier, stored)
+            found = compare(expected, stored, references, earlier, patched=True)
+            touched = {name for name in expected.keys() | earlier.keys() if expected.get(name) != earlier.get(name)}
+            # Damage to an element that the patch left alone is the patch's only if no version lies between.
+            sole = is_next_version(earlier, stored)
+            return [d for d in found if _element(d.path) in touched or (sole and d.clinical)]
+    except Inapplicable:
+        pass  # the earlier state may have been stale
+    try:
+        return compare(patches.reapply(patch, stored), stored, references, stored, patched=True)
+    except Inapplicable as problem:
+        raise Doubt(f"the patch {problem}", layer="proxy") from problem
+
+
+def _element(path: str) -> str:
+    return path.partition(".")[0].partition("[")[0]
+
+
+def _resolves_to(case: Case, sent: str, stored: str) -> Steps[bool]:
+    address = parse_address(case.references.local(stored))
+    if address is None or address.base:
+        return False
+    if sibling := case.unplaced.get(sent):
+        if sibling.resource is None or sibling.resource_type != address.resource_type:
+            return False
+        if sibling.condition:
+            return (yield from _matches(case, address.resource_type, address.resource_id, sibling.condition))
+        target = yield from _target(case, address.resource_type, address.resource_id)
+        # The target's own references and faults are its own check's business. Here it need only be recognised.
+        if set(identifiers(sibling.resource)) & set(identifiers(target)):
+            return True
+        found = compare(sibling.resource, target, References(case.references.bases))
+        return all(d.path.endswith(".reference") and d.sent in case.references.resolved for d in found)
+    if (condition := conditional(sent)) and condition[0] == address.resource_type:
+        return (yield from _matches(case, address.resource_type, address.resource_id, condition[1]))
+    return False
+
+
+def _target(case: Case, resource_type: str, resource_id: str) -> Steps[Resource]:
+    seen = yield from reading.read(case, resource_type, resource_id)
+    if isinstance(seen, Absent):
+        raise Doubt("a reference was resolved to a resource that cannot be read")
+    return seen.resource
+
+
+def _matches(case: Case, resource_type: str, resource_id: str, condition: str) -> Steps[bool]:
+    """Whether a resource meets a condition. The usual one, an identifier, needs no trust in the server's search."""
+    parameters = parse_qsl(condition)
+    if len(parameters) == 1 and parameters[0][0] == "identifier" and not set("\\,") & set(parameters[0][1]):
+        system, bar, value = parameters[0][1].rpartition("|")
+        target = yield from _target(case, resource_type, resource_id)
+        return any(held == value and (not bar or of == system) for of, held in identifiers(target))
+    hits = yield from reading.search(case, resource_type, reading.as_sent(condition))
+    if len(hits) != 1:
+        raise Doubt("the condition of a reference does not find exactly one resource")
+    return str(hits[0].resource["id"]) == resource_id

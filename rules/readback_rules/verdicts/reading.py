@@ -1,0 +1,162 @@
+"""Follow-up reads, and what their replies prove. A reply that proves nothing raises `Doubt`."""
+
+from collections.abc import Iterable
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from readback_rules.fhir import bodies
+from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
+from readback_rules.fhir.values import timestamp
+from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
+
+MAX_PAGES = 50
+CLOCK_SLACK = 0.5  # seconds by which clocks that seem to agree may still differ
+GREY_ZONE = 5.0  # seconds around an exchange in which a timestamp proves nothing
+
+
+class Age(Enum):
+    """When a resource was last written, relative to the exchange."""
+
+    OLDER = auto()
+    UNCLEAR = auto()
+    NEW = auto()
+    LATER = auto()
+
+
+class Seen(Struct):
+    resource: Resource
+    age: Age
+
+
+class Absent(Struct):
+    deleted: bool
+
+
+class Refused(Doubt):
+    """The server does not offer this read, or not to this caller."""
+
+    def __init__(self, reason: str, status: int) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class Unanswered(Doubt):
+    """The server is away or overloaded, so another kind of read would fare no better."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, passing=True)
+
+
+def read(case: Case, resource_type: str, resource_id: str, version: str | None = None) -> Steps[Seen | Absent]:
+    target = f"{case.base.path}/{_segment(resource_type)}/{_segment(resource_id)}"
+    reply: Reply = yield Read(f"{target}/_history/{_segment(version)}" if version else target)
+    if reply.status in (404, 410) and not bodies.is_web_page(reply.body):  # a gateway's 404 page is no answer
+        return Absent(deleted=reply.status == 410)
+    resource = _content(reply, "read")
+    if resource.get("resourceType") != resource_type or str(resource.get("id", resource_id)) != resource_id:
+        raise Doubt("the follow-up read returned something other than the resource")
+    resource.setdefault("id", resource_id)
+    return Seen(resource, _age(resource, case, reply))
+
+
+def search(case: Case, resource_type: str, query: str, pages: int = MAX_PAGES) -> Steps[list[Seen]]:
+    """Every hit of the type, on every page. Servers ignore parameters, so callers recheck each hit."""
+    return (yield from _listing(case, [_segment(resource_type)], f"?{query}", pages))
+
+
+def history(case: Case, resource_type: str, resource_id: str) -> Steps[list[Seen]]:
+    """A resource's versions, oldest first. Servers list them in either order."""
+    versions = yield from _listing(case, [_segment(resource_type), _segment(resource_id), "_history"], "", MAX_PAGES)
+    return sorted(reversed(versions), key=lambda seen: last_updated(seen.resource) or 0)
+
+
+def query(*parameters: tuple[str, str]) -> str:
+    return "&".join(f"{name}={quote(value, safe='')}" for name, value in parameters)
+
+
+def as_sent(condition: str) -> str:
+    """An agent's own query, with only what cannot stand in a request target escaped."""
+    return quote(condition, safe="%&=+:/,$!'()*;@?")
+
+
+def token(system: str, value: str) -> str:
+    escaped = ("".join(f"\\{c}" if c in "\\|,$" else c for c in part) for part in (system, value))
+    return "|".join(escaped).removeprefix("|")
+
+
+def last_updated(resource: Resource | None) -> float | None:
+    return timestamp(dig(resource, "meta", "lastUpdated"))
+
+
+def _segment(value: str) -> str:
+    if not value.strip("."):
+        raise Doubt("the write names no resource that could be read", final=True, layer="agent")
+    return value if value.isalnum() and value.isascii() else quote(value, safe="")
+
+
+def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list[Seen]]:
+    target: str | None = f"{case.base.path}/{'/'.join(route)}{query}"
+    found: list[Seen] = []
+    for _ in range(pages):
+        reply: Reply = yield Read(target or "")
+        bundle = _content(reply, "search")
+        if bundle.get("resourceType") != "Bundle":
+            raise Doubt("the follow-up search returned something other than a Bundle")
+        resources = [entry.get("resource") for entry in dicts(bundle.get("entry"))]
+        hits = (hit for hit in dicts(resources) if hit.get("resourceType") == route[0] and hit.get("id"))
+        found += [Seen(hit, _age(hit, case, reply)) for hit in hits]
+        if (link := _next(dicts(bundle.get("link")))) is None:
+            return found
+        if (target := case.base.page_target(link, route)) is None:
+            raise Doubt("the next page of the follow-up search is not on the upstream; see upstream_aliases")
+    raise Doubt(f"the follow-up search has more than {pages} pages")
+
+
+def _next(links: Iterable[dict[str, Any]]) -> str | None:
+    return next((text(link, "url") for link in links if link.get("relation") == "next"), None)
+
+
+def _content(reply: Reply, what: str) -> Resource:
+    if reply.failure or reply.status in (408, 429, 502, 503, 504):
+        raise Unanswered(f"the follow-up {what} {reply.failure or f'got {reply.status}'}")
+    if reply.status in (401, 403):
+        raise Refused(f"the follow-up {what} got {reply.status}: the credential may not {what} this type", reply.status)
+    if reply.status >= 500 and reply.status != 501:
+        raise Doubt(f"the follow-up {what} got {reply.status}", passing=True)
+    if reply.status != 200:
+        raise Refused(f"the follow-up {what} got {reply.status}", reply.status)
+    if bodies.is_web_page(reply.body):
+        raise Doubt(f"the follow-up {what} got a web page, perhaps a login page")
+    try:
+        body = bodies.decompress(reply.body, reply.headers.get("content-encoding", ""))
+        content = bodies.load(body, reply.headers.get("content-type", ""))
+    except Unreadable as problem:
+        raise Doubt(f"the body of the follow-up {what} {problem}") from problem
+    return content if isinstance(content, dict) else {}
+
+
+def _age(resource: Resource, case: Case, reply: Reply) -> Age:
+    updated = last_updated(resource)
+    if updated is None or updated == last_updated(case.write.resource):  # some servers keep the client's stamp
+        return Age.UNCLEAR
+    since = updated - _sent_by_server_clock(case, reply)
+    slack = CLOCK_SLACK + (1 if updated.is_integer() else 0)
+    if since < -slack:
+        return Age.OLDER if since < -GREY_ZONE else Age.UNCLEAR
+    return Age.LATER if since > case.lasted + GREY_ZONE else Age.NEW
+
+
+def _sent_by_server_clock(case: Case, reply: Reply) -> float:
+    """The Date header shows the server's clock to within a second or two, which is enough to notice a skew."""
+    try:
+        date = parsedate_to_datetime(reply.headers.get("date", ""))
+    except (ValueError, OverflowError):
+        return case.sent_at
+    if date.tzinfo is None:
+        return case.sent_at
+    earliest, latest = date.timestamp() - reply.ended, date.timestamp() + 2 - reply.began
+    return case.sent_at if earliest - CLOCK_SLACK <= case.sent_at <= latest else earliest

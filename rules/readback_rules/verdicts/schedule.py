@@ -1,0 +1,31 @@
+"""When to look again."""
+
+from email.utils import parsedate_to_datetime
+
+from readback_rules.verdicts.case import Judgement
+
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 8.0
+GRACE = 2.0  # seconds after the settle time in which a server in trouble is tried again
+LONGEST_RETRY_AFTER = 60.0
+_TIMER_GRAIN = 0.002
+
+
+def next_pause(judgement: Judgement, looks: int, elapsed: float, settle: float) -> float | None:
+    """Seconds to wait after so many looks, `elapsed` seconds after the exchange; None if the judgement stands."""
+    if judgement.final:
+        return None
+    if elapsed < settle:
+        return min(FIRST_PAUSE * 3.0 ** min(looks - 1, 8), LONGEST_PAUSE, settle - elapsed + _TIMER_GRAIN)
+    if not judgement.passing:
+        return 0.0  # the look began before the settle time, and ended after it
+    return GRACE / 2 if elapsed < settle + GRACE or looks < 2 else None
+
+
+def retry_after(header: str, now: float) -> float:
+    """The seconds for which a server asks to be left alone."""
+    try:
+        seconds = int(header) if header.strip().isdigit() else parsedate_to_datetime(header).timestamp() - now
+    except (ValueError, OverflowError):
+        return 0.0
+    return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
