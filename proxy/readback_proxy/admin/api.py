@@ -1,0 +1,103 @@
+"""Writes and findings over HTTP."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from readback_proxy.ledger import views
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing, acknowledgement
+from readback_proxy.ledger.writer import Ledger
+from readback_rules.fhir.bodies import dump
+
+PAGE = 100
+LARGEST_PAGE = 1000
+
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+class _Acknowledgement(msgspec.Struct, forbid_unknown_fields=True):
+    by: str
+    reason: str
+
+
+def reply(content: Any, status: int = 200) -> web.Response:
+    return web.Response(status=status, body=dump(content), content_type="application/json", headers=_HEADERS)
+
+
+def error(status: int, message: str) -> web.Response:
+    return reply({"error": message.encode(errors="replace").decode()}, status)
+
+
+class Api:
+    def __init__(self, ledger: Ledger, reader: Reader) -> None:
+        self._ledger, self._reader = ledger, reader
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/api/v1/writes", self._writes),
+            web.get("/api/v1/writes/{id}", self._write),
+            web.get("/api/v1/findings", self._findings),
+            web.get("/api/v1/findings/{id}", self._finding),
+            web.post("/api/v1/findings/{id}/acknowledge", self._acknowledge),
+        ]
+
+    async def _writes(self, request: web.Request) -> web.Response:
+        return await self._page(request, WRITES)
+
+    async def _findings(self, request: web.Request) -> web.Response:
+        return await self._page(request, FINDINGS)
+
+    async def _write(self, request: web.Request) -> web.Response:
+        story = await self._read(views.story, request.match_info["id"])
+        return reply(story) if story else error(404, "there is no such write")
+
+    async def _finding(self, request: web.Request) -> web.Response:
+        found = await self._read(views.findings, [request.match_info["id"]])
+        return reply(found[0]) if found else error(404, "there is no such finding")
+
+    async def _acknowledge(self, request: web.Request) -> web.Response:
+        if request.content_type != "application/json":  # which another site's form cannot send
+            return error(415, "send the body as application/json")
+        try:
+            given = msgspec.json.decode(await request.read(), type=_Acknowledgement)
+            event = await self._read(acknowledgement, request.match_info["id"], given.by, given.reason)
+        except LookupError:
+            return error(404, "there is no such finding")
+        except ValueError as problem:
+            return error(400, f'{problem}; send {{"by": "who", "reason": "why"}}')
+        if event is not None:
+            if not self._ledger.healthy:
+                return error(503, "the ledger cannot be written, so nothing was acknowledged")
+            self._ledger.append(event)
+            if not await self._ledger.durable():
+                return error(503, "the ledger cannot be written; the acknowledgement is held until it can")
+        return await self._finding(request)
+
+    async def _page(self, request: web.Request, listing: Listing) -> web.Response:
+        query = {name: value for name, value in request.query.items() if value}
+        try:
+            after, limit = _number(query, "after", 0, 0, 2**62), _number(query, "limit", PAGE, 1, LARGEST_PAGE)
+            where = listing.filter(query)
+        except ValueError as problem:
+            return error(400, str(problem))
+        found: Sequence[tuple[int, str]] = await self._read(listing.find, where, after, limit + 1)
+        items = await self._read(listing.view, [item for _, item in found[:limit]])
+        following = None
+        if len(found) > limit:
+            following = str(request.rel_url.update_query(after=found[limit - 1][0]))
+        return reply({"items": items, "next": following})
+
+    async def _read(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        await self._ledger.durable()  # so that a caller sees the write that it has just made
+        return await asyncio.to_thread(function, self._reader, *arguments)
+
+
+def _number(query: dict[str, str], name: str, default: int, least: int, most: int) -> int:
+    value = query.pop(name, str(default))
+    if not (value.isascii() and value.isdigit() and len(value) < 20 and least <= int(value) <= most):
+        raise ValueError(f"{name} must be a whole number from {least} to {most}")
+    return int(value)

@@ -1,0 +1,1 @@
+"""Runs the checks that `readback_rules.verdicts` describes: scheduling, follow-up reads, credentials."""

@@ -1,0 +1,68 @@
+"""The caller's credential, which follow-up reads borrow. It is held in memory only."""
+
+import re
+from typing import NamedTuple, Self
+
+from multidict import CIMultiDict
+
+# A credential can be any header: an API key, a tenant, a cookie. So a follow-up read repeats all of a write's
+# headers but those that describe that one request.
+_OF_ONE_REQUEST = re.compile(
+    r"content-.*|if-.*|accept.*|prefer|range|digest|cache-control|pragma|(x-)?idempotency-key|(x-)?request-id"
+    r"|x-provenance|x-(http-)?method(-override)?|x-readback-.*|baggage"
+)
+_NO_CREDENTIAL = re.compile(r"user-agent|traceparent|tracestate|x-correlation-id|sec-fetch-.*|x-b3-.*|b3")
+_SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|session")
+_SECRET_PARAMETER = re.compile(
+    r"(?<=[?&#])((?:access_|id_|refresh_|auth_?)?token|(?:x-)?api[-_]?key|subscription-key|client_secret|password"
+    r"|x-amz-(?:signature|credential|security-token))=([^&]*)",
+    re.IGNORECASE,
+)
+_REDACTED = "redacted"
+_READ_HEADERS = {"Accept": "application/fhir+json, application/json;q=0.9", "Cache-Control": "no-cache"}
+
+
+class Credential(NamedTuple):
+    headers: CIMultiDict[str]
+    query: str = ""  # a token in the query, as RFC 6750, 2.3 allows
+    is_needed: bool = False
+    secrets: tuple[str, ...] = ()
+
+    @classmethod
+    def of_caller(cls, headers: CIMultiDict[str], target: str = "") -> Self:
+        kept, secrets, is_needed = CIMultiDict(_READ_HEADERS), [], False
+        for name, value in headers.items():
+            lower = name.lower()
+            if not _OF_ONE_REQUEST.fullmatch(lower):
+                kept.add(name, value)
+                is_needed = is_needed or not _NO_CREDENTIAL.fullmatch(lower)
+                if _SECRET_HEADER.search(lower):
+                    parts = [part.partition("=")[2] for part in value.split(";")] if lower == "cookie" else [value]
+                    secrets += [part.rpartition(" ")[2] for part in parts]
+        in_query = _SECRET_PARAMETER.findall(target) if "?" in target else []
+        query = "&".join(f"{name}={value}" for name, value in in_query)
+        return cls(kept, query, is_needed or bool(query), (*secrets, *(value for _, value in in_query)))
+
+    def sign(self, target: str) -> str:
+        if not self.query or self.query in target:
+            return target
+        return f"{target}{'&' if '?' in target else '?'}{self.query}"
+
+    def scrubbed(self, body: bytes) -> bytes:
+        """Servers quote a token in the error that refuses it."""
+        for secret in self.secrets:
+            if len(secret) >= 12:  # anything shorter might be an innocent word or id
+                body = body.replace(secret.encode(errors="surrogateescape"), _REDACTED.encode())
+        return body
+
+    def __repr__(self) -> str:
+        return "Credential(...)"
+
+
+def redacted(url: str) -> str:
+    return _SECRET_PARAMETER.sub(rf"\1={_REDACTED}", url) if "=" in url else url
+
+
+def without_secrets(query: str) -> str:
+    """A query less its credential, which is no part of a condition."""
+    return "&".join(part for part in query.split("&") if not _SECRET_PARAMETER.search(f"?{part}"))

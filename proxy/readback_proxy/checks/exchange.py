@@ -1,0 +1,141 @@
+"""An exchange while its writes are being checked, and the events that tell of them."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+from readback_proxy.checks.credentials import Credential
+from readback_rules import events
+from readback_rules.fhir import types, words
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.answers import Answer, read_answers
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.references import References
+from readback_rules.fhir.resources import patient_of, subject_of
+from readback_rules.fhir.writes import Intent
+from readback_rules.findings.raising import Finding
+from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, references_of
+
+_NOT_YET = Answer(told="unknown")
+
+
+class Exchange:
+    def __init__(
+        self, requested: events.Requested, intent: Intent, base: Base, credential: Credential | None, sent_at: float
+    ) -> None:
+        """`credential` is None where the caller's died with an earlier process."""
+        assert requested.detail is not None
+        self.id, self.requested, self.detail = requested.subject, requested, requested.detail
+        self.intent, self.credential = intent, credential
+        self.sent = time.monotonic() - max(time.time() - sent_at, 0)  # on the clock that never jumps
+        self.ended: float | None = None
+        self.has_ended = asyncio.Event()
+        self.searches: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, shared by a Bundle's entries
+        references = References(base.names)
+        self.checks = [
+            Check(
+                self.id if write.entry is None else f"{self.id}.{write.entry}",
+                self,
+                Case(write=write, base=base, sent_at=sent_at, answer=_NOT_YET, references=references),
+            )
+            for write in intent.writes
+        ]
+        self._first_for: dict[str | None, str] = {}
+
+    def end(self, answered: events.Answered | None, ago: float = 0.0) -> None:
+        self.ended = time.monotonic() - ago
+        cases = [check.case for check in self.checks]
+        for case, answer in zip(cases, read_answers(self.intent, answered), strict=True):
+            case.answer, case.lasted = answer, self.ended - self.sent
+        references, unplaced = references_of(cases, self.detail.proxy + cases[0].base.path)
+        for case in cases:
+            case.references, case.unplaced = references, unplaced
+        self.has_ended.set()
+
+    def subject_for(self, check: "Check") -> str:
+        """What a write's findings are about: the first write of the exchange for the same patient."""
+        if not self._first_for:
+            self._first_for = {other.whom: other.id for other in reversed(self.checks)}
+        return self._first_for.get(check.whom, check.id)
+
+
+@dataclass(slots=True, eq=False)
+class Check:
+    """One write, from its request to its verdict."""
+
+    id: str
+    exchange: Exchange
+    case: Case
+    reads: int = 0
+    filed_under: list[str] = field(default_factory=list)  # the resources under which `Rivals` has filed it
+
+    @property
+    def whom(self) -> str | None:
+        write = self.case.write
+        unplaced = write.full_url if write.resource_type == "Patient" else subject_of(write.resource)
+        return self.case.patient or unplaced
+
+    def intended(self) -> events.Intended:
+        write, requested, patient = self.case.write, self.exchange.requested, self.case.patient
+        return events.Intended(
+            subject=self.id,
+            action=write.action,
+            resource_type=types.label(write.resource_type),
+            agent=requested.agent,
+            agent_version=requested.agent_version,
+            detail=events.WriteDetail(
+                patients=(patient,) if patient else (),
+                resource_type=write.resource_type,
+                resource_id=write.resource_id,
+                description=words.describe_write(write),
+                run=self.exchange.detail.run,
+            ),
+        )
+
+    def read_earlier(self, earlier: Earlier) -> events.ReadEarlier:
+        patients = tuple(filter(None, dict.fromkeys(map(patient_of, earlier.resources))))
+        detail = events.Detail(patients=patients) if patients else None
+        return events.ReadEarlier(subject=self.id, deleted=earlier.deleted, detail=detail, body=dump(earlier.resources))
+
+    def judged(self, judgement: Judgement, watched: bool = False) -> events.Judged:
+        case, requested, stored = self.case, self.exchange.requested, judgement.stored
+        return events.Judged(
+            subject=self.id,
+            verdict=judgement.verdict,
+            told=case.answer.told,
+            action=case.write.action,
+            resource_type=types.label(case.write.resource_type),
+            seconds=round(time.monotonic() - (self.exchange.ended or self.exchange.sent), 4),
+            reads=self.reads,
+            watched=watched,
+            agent=requested.agent,
+            agent_version=requested.agent_version,
+            detail=events.VerdictDetail(
+                patients=self._patients(judgement),
+                reason=judgement.reason,
+                resource_id=str(stored["id"]) if stored else case.resource_id,
+                description=words.describe_write(case.write, case.before) if case.before else "",
+                differences=judgement.differences,
+            ),
+            body=dump(stored) if stored else None,
+        )
+
+    def raised(self, finding: Finding, judgement: Judgement, extends: bool) -> events.Raised:
+        requested = self.exchange.requested
+        return events.Raised(
+            subject=finding.id,
+            kind=finding.kind,
+            severity=finding.severity,
+            layer=finding.layer,
+            write=self.id,
+            extends=extends,
+            agent=requested.agent,
+            agent_version=requested.agent_version,
+            detail=events.FindingDetail(
+                patients=self._patients(judgement), summary=finding.summary, run=self.exchange.detail.run
+            ),
+        )
+
+    def _patients(self, judgement: Judgement) -> tuple[str, ...]:
+        """An order that landed on the wrong patient concerns both."""
+        return tuple(filter(None, dict.fromkeys((self.case.patient, patient_of(judgement.stored)))))

@@ -1,0 +1,94 @@
+"""Follow-up reads: from the upstream only, from a pool of their own, and never more than the server will bear."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from urllib.parse import quote
+
+from readback_proxy.checks.credentials import Credential
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
+from readback_rules.fhir.bodies import MAX_DECOMPRESSED
+from readback_rules.verdicts.case import Reply
+from readback_rules.verdicts.schedule import retry_after
+
+MOST_IN_FLIGHT = 16
+
+_KEPT_HEADERS = ("content-type", "content-encoding", "date")
+_FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
+
+OnRead = Callable[[str, int], None]  # "earlier" or "follow_up"; the status, 0 for none
+
+
+class Reads:
+    def __init__(self, upstream: Upstream, rate: float, on_read: OnRead) -> None:
+        self._upstream, self._on_read = upstream, on_read
+        self._interval = 1 / rate if rate else 0.0
+        self._next_start = 0.0
+        self._free = MOST_IN_FLIGHT
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._paused: dict[tuple[str, ...], float] = {}  # by credential, as servers count
+
+    async def get(self, target: str, credential: Credential, since: float, urgent: bool = False) -> Reply:
+        """`since` is when the write was sent. An `urgent` read holds up a write, and goes to the head of the line."""
+        while self._paused and (pause := self._paused.get(credential.secrets, 0) - time.monotonic()) > 0:
+            await asyncio.sleep(pause)
+        await self._enter(urgent)
+        try:
+            if self._interval:
+                await self._pace(urgent)
+            began = time.monotonic()
+            reply = await self._get(target, credential)
+        finally:
+            self._leave()
+        reply.began, reply.ended = began - since, time.monotonic() - since
+        self._on_read("earlier" if urgent else "follow_up", reply.status)
+        return reply
+
+    async def _get(self, target: str, credential: Credential) -> Reply:
+        if not target.isascii() or " " in target or not target.isprintable():  # a link as a server wrote it
+            target = quote(target, safe="%/?&=+:,;@$!*'()|[]")
+        try:
+            answer = await self._upstream.send("GET", credential.sign(target), credential.headers)
+            try:
+                chunks, size = [], 0
+                while chunk := await answer.content.readany():
+                    chunks.append(chunk)
+                    if (size := size + len(chunk)) > MAX_DECOMPRESSED:
+                        return Reply(failure="was too large")
+            finally:
+                answer.release()
+        except FAILURES as error:
+            return Reply(failure=_FAILED[failure_of(error)])
+        if answer.status in (429, 503) and (pause := retry_after(answer.headers.get("Retry-After", ""), time.time())):
+            now = time.monotonic()
+            self._paused = {key: until for key, until in self._paused.items() if until > now}
+            self._paused[credential.secrets] = now + pause
+        headers = {name: value for name in _KEPT_HEADERS if (value := answer.headers.get(name))}
+        return Reply(status=answer.status, headers=headers, body=b"".join(chunks))
+
+    async def _pace(self, urgent: bool) -> None:
+        """An urgent read cannot wait, so the reads after it wait in its stead."""
+        while not urgent and (pause := self._next_start - time.monotonic()) > 0:
+            await asyncio.sleep(pause)
+        self._next_start = max(self._next_start, time.monotonic()) + self._interval
+
+    async def _enter(self, urgent: bool) -> None:
+        if self._free:
+            self._free -= 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        (self._waiting.appendleft if urgent else self._waiting.append)(turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self._leave()
+            raise
+
+    def _leave(self) -> None:
+        while self._waiting:
+            if not (turn := self._waiting.popleft()).done():
+                turn.set_result(None)
+                return
+        self._free += 1

@@ -1,0 +1,94 @@
+"""What one write's check must know of the others: which overlap it, and whose a resource is."""
+
+import asyncio
+
+from readback_proxy.checks.exchange import Check, Exchange
+from readback_rules.verdicts.by_id import version_key
+from readback_rules.verdicts.case import Overlap
+from readback_rules.verdicts.recent import Recent
+
+
+class Rivals:
+    def __init__(self, recent: Recent) -> None:
+        self._recent = recent
+        self._in_flight: set[Exchange] = set()
+        self._by_resource: dict[str, list[Check]] = {}
+        self._searching: dict[tuple[str, str | None], dict[Check, asyncio.Event]] = {}
+
+    def sent(self, exchange: Exchange) -> None:
+        self._in_flight.add(exchange)
+        for check in exchange.checks:
+            self._file(check)
+
+    def answered(self, exchange: Exchange) -> None:
+        """What an answer names is that write's, before any search can find it for another."""
+        self._in_flight.discard(exchange)
+        for check in exchange.checks:
+            self._file(check)
+            case = check.case
+            write, answer, key = case.write, case.answer, case.key
+            if not answer.accepted or write.action in ("delete", "operation"):
+                continue
+            if key is None:
+                self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()
+            elif write.action == "create":
+                if not (write.condition and answer.status == 200):
+                    case.already_credited = not self._recent.claim(key, check.id)
+            else:
+                if answer.status == 201 or (case.earlier is not None and case.before is None):
+                    self._recent.claim(key, check.id)
+                if answer.version:
+                    self._recent.claim(version_key(key, answer.version), check.id)
+
+    def judged(self, check: Check) -> None:
+        group = (check.case.write.resource_type, check.case.patient) if self._searching else None
+        if group in self._searching and check in self._searching[group]:
+            self._searching[group].pop(check).set()
+            if not self._searching[group]:
+                del self._searching[group]
+        keys, check.filed_under = check.filed_under, []
+        for key in keys:  # a finished write matters for as long as it overlaps an open one
+            filed = self._by_resource[key]
+            oldest = min((other.exchange.sent for other in filed if other.filed_under), default=None)
+            if oldest is None:
+                del self._by_resource[key]
+            else:
+                filed[:] = [other for other in filed if other.filed_under or (other.exchange.ended or 0) > oldest]
+
+    async def overlaps(self, check: Check, key: str) -> list[Overlap]:
+        await self._wait_for_answers(check, key)
+        others = (other for other in self._by_resource.get(key, ()) if other is not check)
+        return [
+            Overlap(other.case.write.action, other.case.answer)
+            for other in others
+            if not other.case.answer.never_left and (other.exchange.ended or float("inf")) > check.exchange.sent
+        ]
+
+    async def claim(self, check: Check, key: str, keep: bool) -> bool:
+        """A write whose answer is still to come, or that was answered with success, has the better claim."""
+        await self._wait_for_answers(check, key.partition("/_history/")[0])
+        if not check.case.answer.accepted:
+            group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
+            for done in list(group.values()):
+                await done.wait()
+        return self._recent.claim(key, check.id, keep)
+
+    async def _wait_for_answers(self, check: Check, key: str) -> None:
+        for exchange in list(self._in_flight):
+            if any(self._may_concern(other, check, key) for other in exchange.checks):
+                await exchange.has_ended.wait()
+
+    @staticmethod
+    def _may_concern(other: Check, check: Check, key: str) -> bool:
+        if other.case.write.resource_type != check.case.write.resource_type:
+            return False
+        if other.case.key is not None:
+            return other.case.key == key
+        patients = (other.case.patient, check.case.patient)
+        return None in patients or patients[0] == patients[1]
+
+    def _file(self, check: Check) -> None:
+        key = check.case.key
+        if key and key not in check.filed_under:
+            check.filed_under.append(key)
+            self._by_resource.setdefault(key, []).append(check)

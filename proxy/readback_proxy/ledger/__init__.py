@@ -1,0 +1,1 @@
+"""The append-only, hash-chained record. All SQL is in this package."""

@@ -1,0 +1,52 @@
+"""Hands a ledger's events to a consumer, in commit order, from a cursor. It reads only what is on disk."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection, Sequence
+
+from readback_proxy.errors import Problem
+from readback_proxy.ledger.reader import Reader
+from readback_rules.events import Entry
+
+INTERVAL = 0.2
+
+log = logging.getLogger("readback.ledger")
+
+
+class Follower:
+    def __init__(
+        self,
+        reader: Reader,
+        position: int,
+        types: Collection[str],
+        consume: Callable[[Entry], None],
+        blobs: Sequence[str] = (),
+    ) -> None:
+        self.position = position
+        self._reader, self._types, self._consume, self._blobs = reader, types, consume, blobs
+        self._turn = asyncio.Lock()
+
+    async def catch_up(self) -> None:
+        """Consume all that was committed before this call."""
+        async with self._turn:
+            last = await asyncio.to_thread(self._reader.last_position)
+            while self.position < last:
+                entries, end = await asyncio.to_thread(self._reader.after, self.position, self._types, self._blobs)
+                for entry in entries:
+                    self.position = entry.position  # an entry that the consumer chokes on is not offered twice
+                    self._consume(entry)
+                self.position = end
+
+    async def follow(self) -> None:
+        failing = False
+        while True:
+            try:
+                await self.catch_up()
+                failing = False
+            except Problem:
+                if not failing:
+                    log.exception("the ledger cannot be read")
+                failing = True
+            except Exception:
+                log.exception("an exporter failed on an event")
+            await asyncio.sleep(INTERVAL)

@@ -1,0 +1,108 @@
+"""The ledger's tables, and the way from each format to the next.
+
+`events` and `blobs` are the record, and a migration never rewrites them. Every other table but `meta` is a
+projection, which `projections.rebuild` makes again from them. A released step is never edited: add one.
+"""
+
+import os
+import secrets
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from readback_proxy.errors import Problem
+
+FILE = "ledger.sqlite3"
+APPLICATION_ID = 0x52444B42  # "RDBK"
+
+_FIRST = (
+    "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE events (
+        position INTEGER PRIMARY KEY, origin TEXT NOT NULL, sequence INTEGER NOT NULL, type TEXT NOT NULL,
+        subject TEXT NOT NULL, envelope TEXT NOT NULL, hash TEXT NOT NULL, UNIQUE (origin, sequence))""",
+    "CREATE INDEX events_by_subject ON events (subject)",
+    """CREATE TABLE blobs (
+        position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
+        content BLOB NOT NULL, PRIMARY KEY (position, name))""",
+    # Runs and patients appear in projections only as keyed hashes.
+    "CREATE TABLE patients (patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID",
+    """CREATE TABLE writes (
+        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, verdict TEXT, open INTEGER NOT NULL)""",
+    "CREATE INDEX writes_by_run ON writes (run) WHERE run IS NOT NULL",
+    "CREATE INDEX open_writes ON writes (open) WHERE open",
+    """CREATE TABLE findings (
+        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
+        layer TEXT NOT NULL, agent TEXT NOT NULL, state TEXT NOT NULL)""",
+    "CREATE INDEX open_findings ON findings (kind, severity, layer, agent) WHERE state = 'open'",
+    """CREATE TABLE finding_writes (
+        write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
+)
+
+
+def _create(db: sqlite3.Connection) -> None:
+    for statement in _FIRST:
+        db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute("INSERT INTO meta VALUES ('origin', ?), ('index_key', ?)", (secrets.token_hex(8), secrets.token_hex(32)))
+
+
+Migration = Callable[[sqlite3.Connection], None]
+MIGRATIONS: list[Migration] = [_create]  # step N makes schema version N
+
+
+def migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
+    """Each step commits together with its version, so a crash leaves a ledger that the next start can go on with."""
+    for version, step in list(enumerate(migrations, 1))[_version(db, len(migrations)) :]:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            step(db)
+            db.execute(f"PRAGMA user_version = {version}")
+
+
+def open_for_writing(folder: Path) -> sqlite3.Connection:
+    """The caller holds the folder's lock."""
+    path = folder / FILE
+    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
+    for existing in folder.glob(f"{FILE}*"):
+        if existing.stat().st_mode & 0o077:
+            existing.chmod(0o600)
+    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
+    try:
+        _version(db, len(MIGRATIONS))
+        if db.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
+            raise Problem(f"data_dir: the file system at {folder} does not support SQLite's WAL; use a local disk")
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")
+        migrate(db, MIGRATIONS)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def open_for_reading(folder: Path) -> sqlite3.Connection:
+    path = folder / FILE
+    if not path.is_file():
+        raise Problem(f"data_dir: there is no ledger in {folder}; give the --data-dir of `readback serve`")
+    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
+    try:
+        if _version(db, len(MIGRATIONS)) < len(MIGRATIONS):
+            raise Problem(f"data_dir: the ledger in {folder} is of an older format; run `readback ledger rebuild`")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def meta(db: sqlite3.Connection, name: str) -> str:
+    return str(db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()[0])
+
+
+def _version(db: sqlite3.Connection, newest: int) -> int:
+    version = int(db.execute("PRAGMA user_version").fetchone()[0])
+    is_empty = not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone()
+    if not is_empty and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise Problem(f"data_dir: {FILE} is another program's database; choose another folder")
+    if version > newest:
+        raise Problem(f"data_dir: the ledger has format {version}, and this Readback knows {newest}; upgrade Readback")
+    return version

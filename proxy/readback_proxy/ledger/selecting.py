@@ -1,0 +1,45 @@
+"""What a person may ask of the ledger, checked once for the API and the commands alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, get_args
+
+from readback_proxy.ledger import views
+from readback_proxy.ledger.reader import Filter, Reader
+from readback_rules.events import Acknowledged, AcknowledgementDetail, Kind, Severity, Verdict
+
+_LONGEST = {"by": 200, "reason": 4000}
+
+
+class Listing(NamedTuple):
+    choices: dict[str, tuple[str, ...]]
+    find: Callable[..., list[tuple[int, str]]]
+    view: Callable[[Reader, Sequence[str]], list[views.Item]]
+
+    def filter(self, asked: Mapping[str, str | None]) -> Filter:
+        """Raises ValueError. A misspelt filter must not pass for one that matches everything."""
+        given = {name: value for name, value in asked.items() if value}
+        run, patient = given.pop("run", None), given.pop("patient", None)
+        for name, value in given.items():
+            if name not in self.choices:
+                raise ValueError(f"there is no filter {name!r}; use run, patient, {', '.join(self.choices)}")
+            if value not in self.choices[name]:
+                raise ValueError(f"{name} must be one of {', '.join(self.choices[name])}")
+        return Filter(run, patient and f"Patient/{patient.removeprefix('Patient/')}", tuple(given.items()))
+
+
+WRITES = Listing({"verdict": (*get_args(Verdict), "pending")}, Reader.writes, views.writes)
+FINDINGS = Listing(
+    {"kind": get_args(Kind), "severity": get_args(Severity), "state": ("open", "acknowledged")},
+    Reader.findings,
+    views.findings,
+)
+
+
+def acknowledgement(reader: Reader, finding: str, by: str, reason: str) -> Acknowledged | None:
+    """The event to append; None if someone already has. Raises ValueError, or LookupError for an unknown id."""
+    for name, value in (("by", by), ("reason", reason)):
+        if not 0 < len(value.strip()) <= _LONGEST[name]:
+            raise ValueError(f"`{name}` must have 1 to {_LONGEST[name]} characters")
+    if views.findings(reader, [finding])[0]["state"] != "open":
+        return None
+    return Acknowledged(subject=finding, detail=AcknowledgementDetail(by=by.strip(), reason=reason.strip()))

@@ -1,0 +1,128 @@
+"""Writes and findings as the API and the commands show them. These shapes are public."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from readback_proxy.ledger.reader import Reader
+from readback_rules import events
+from readback_rules.events import Entry, Event
+from readback_rules.fhir import bodies
+
+E = TypeVar("E", bound=Event)
+Item = dict[str, Any]
+
+_MOST_SENTENCES = 10
+
+
+def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
+    stories = _by_subject(reader, ids)
+    return [_write(write, stories[write]) for write in ids if stories[write]]
+
+
+def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
+    stories = _by_subject(reader, ids)
+    return [_finding(finding, stories[finding]) for finding in ids if _last(stories[finding], events.Raised)]
+
+
+def story(reader: Reader, write: str) -> Item | None:
+    """One write with all that the ledger holds of it."""
+    entries = reader.about({write, events.exchange_of(write)}, ("detail", "body"))
+    own = [entry for entry in entries if entry.event.subject == write]
+    if not _last(own, events.Intended) and not _last(own, events.Judged):
+        return None
+    requested, answered = _last(entries, events.Requested), _last(entries, events.Answered)
+    earlier, judged = _last(own, events.ReadEarlier), _last(own, events.Judged)
+    item = _write(write, own) | {"task": None, "request": None, "answer": None}
+    if requested and (asked := requested.detail):
+        body = _body(requested.body, asked.headers, asked.headers.get("content-encoding", ""))
+        item["request"] = {"method": requested.method, "target": asked.target, "headers": asked.headers, "body": body}
+        item["task"] = asked.task
+    if answered:
+        headers = answered.detail.headers if answered.detail else {}
+        item["answer"] = {
+            "status": answered.status,
+            "handed": answered.handed,
+            "failure": answered.failure,
+            "headers": headers,
+            "body": _body(answered.body, headers),
+        }
+    return item | {
+        "earlier": earlier and _body(earlier.body, {}),
+        "stored": judged and _body(judged.body, {}),
+        "findings": findings(reader, reader.findings_of(write)),
+    }
+
+
+def iso(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _by_subject(reader: Reader, ids: Collection[str]) -> dict[str, list[Entry]]:
+    stories = defaultdict(list)
+    for entry in reader.about(ids):
+        stories[entry.event.subject].append(entry)
+    return stories
+
+
+def _last(entries: list[Entry], kind: type[E]) -> E | None:
+    return next((entry.event for entry in reversed(entries) if isinstance(entry.event, kind)), None)
+
+
+def _write(write: str, entries: list[Entry]) -> Item:
+    intended, judged = _last(entries, events.Intended), _last(entries, events.Judged)
+    known = intended or judged
+    sent, found = intended and intended.detail, judged and judged.detail
+    patients = (*(found.patients if found else ()), *(sent.patients if sent else ()))
+    return {
+        "id": write,
+        "time": iso(entries[0].time),
+        "run": sent.run if sent else None,
+        "agent": (known and known.agent) or None,
+        "agent_version": (known and known.agent_version) or None,
+        "action": known and known.action,
+        "resource_type": sent.resource_type if sent else known and known.resource_type,
+        "resource_id": (found and found.resource_id) or (sent and sent.resource_id),
+        "patient": patients[0] if patients else None,
+        "description": (found and found.description) or (sent and sent.description),
+        "told": judged and judged.told,
+        "verdict": judged.verdict if judged else "pending",
+        "reason": (found and found.reason) or None,
+        "differences": found.differences if found else [],
+    }
+
+
+def _finding(finding: str, entries: list[Entry]) -> Item:
+    raised = [entry.event for entry in entries if isinstance(entry.event, events.Raised)]
+    details = [event.detail for event in raised if event.detail]
+    summary = " ".join(dict.fromkeys(detail.summary for detail in details[:_MOST_SENTENCES]))
+    if len(details) > _MOST_SENTENCES:
+        summary += f" The same goes for {len(details) - _MOST_SENTENCES} more writes."
+    last = entries[-1]
+    taken = last.event.detail if isinstance(last.event, events.Acknowledged) else None
+    return {
+        "id": finding,
+        "time": iso(entries[0].time),
+        "run": details[0].run if details else None,
+        "agent": raised[0].agent or None,
+        "patient": next((patient for detail in details for patient in detail.patients), None),
+        "kind": raised[0].kind,
+        "severity": raised[0].severity,
+        "layer": raised[0].layer,
+        "summary": summary,
+        "writes": list(dict.fromkeys(event.write for event in raised)),
+        "state": "acknowledged" if isinstance(last.event, events.Acknowledged) else "open",
+        "acknowledgement": taken and {"by": taken.by, "time": iso(last.time), "reason": taken.reason},
+    }
+
+
+def _body(body: bytes | None, headers: dict[str, str], content_encoding: str = "") -> Any:
+    """JSON where it is JSON, and text otherwise."""
+    if not body:
+        return None
+    try:
+        body = bodies.decompress(body, content_encoding)
+        return bodies.load(body, headers.get("content-type", ""))
+    except bodies.Unreadable:
+        return body.decode(errors="backslashreplace")

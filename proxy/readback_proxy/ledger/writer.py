@@ -1,0 +1,151 @@
+"""Appends events from the event loop, and commits them in groups on a thread.
+
+An event is sealed into the chain the moment it is appended, and then waits in memory. It is committed at once if
+someone waits for it, and within `RIDE_ALONG` seconds otherwise.
+
+Overload policy: while the disk fails or stalls, nobody is kept waiting longer than `patience`, events are held,
+and the commit is tried again. Past `MOST_HELD` bytes, new events are dropped (summaries of reads long before the
+rest) and counted, and a `lost` event marks the gap as soon as there is room.
+"""
+
+import asyncio
+import contextlib
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+
+from readback_proxy.ledger.chain import Sealed
+from readback_proxy.ledger.store import Store
+from readback_rules.events import Event, Lost, ReadRelayed
+
+RIDE_ALONG = 0.025
+RETRY = 0.5
+MOST_HELD = 256 * 2**20
+_OVERHEAD = 1000  # bytes of Python objects for each event held
+
+log = logging.getLogger("readback.ledger")
+
+
+class Ledger:
+    def __init__(
+        self, store: Store, patience: float, on_commit: Callable[[float], None] = lambda seconds: None
+    ) -> None:
+        self.origin = store.chain.origin
+        self.committed = store.chain.position
+        self.failures = 0
+        self.dropped = 0
+        self._store, self._patience, self._on_commit = store, patience, on_commit
+        self._loop = asyncio.get_running_loop()
+        self._waiting: list[Sealed] = []
+        self._held = 0
+        self._unmarked = 0
+        self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
+        self._timer: asyncio.Handle | None = None
+        self._busy = False
+        self._failing = False
+        self._batches: queue.SimpleQueue[list[Sealed] | None] = queue.SimpleQueue()
+        # A daemon, so that a disk that hangs cannot keep the process from ending.
+        threading.Thread(target=self._commit_forever, name="ledger", daemon=True).start()
+
+    @property
+    def healthy(self) -> bool:
+        return not self._failing
+
+    @property
+    def uncommitted(self) -> int:
+        return self._store.chain.position - self.committed
+
+    def append(self, event: Event) -> None:
+        if self._held > (MOST_HELD // 16 if isinstance(event, ReadRelayed) and self._failing else MOST_HELD):
+            self.dropped += 1
+            self._unmarked += 1
+        else:
+            self._hold(event)
+
+    def _hold(self, event: Event) -> None:
+        sealed = self._store.chain.seal(event, time.time())
+        self._waiting.append(sealed)
+        self._held += sealed.size + _OVERHEAD
+        if self._timer is None and not self._busy:
+            self._timer = self._loop.call_later(RIDE_ALONG, self._begin)
+
+    async def durable(self) -> bool:
+        """Wait until all that was appended is on disk. False if the ledger is failing or stalled."""
+        if self._failing or not self.uncommitted:
+            return not self._failing
+        waiter = self._loop.create_future()
+        self._waiters.append((self._store.chain.position, waiter))
+        if not self._busy and len(self._waiters) == 1:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = self._loop.call_soon(self._begin)  # the rest of this turn of the loop joins the group
+        return await waiter
+
+    async def close(self, patience: float) -> None:
+        deadline = self._loop.time() + patience
+        while self.uncommitted and self._loop.time() < deadline:
+            if not await self.durable():
+                await asyncio.sleep(0.05)
+        if self._timer:
+            self._timer.cancel()
+        self._batches.put(None)
+        if self.uncommitted:
+            log.error("events were lost: the ledger could not be written", extra={"count": self.uncommitted})
+        else:
+            self._store.close()
+
+    def _begin(self) -> None:
+        batch, self._waiting, self._busy = self._waiting, [], True
+        self._timer = self._loop.call_later(self._patience, self._fail, "stalled")
+        self._batches.put(batch)
+
+    def _commit_forever(self) -> None:
+        while (batch := self._batches.get()) is not None:
+            began, error = time.perf_counter(), None
+            try:
+                self._store.commit(batch)
+            except Exception as failure:
+                error = getattr(failure, "sqlite_errorname", type(failure).__name__)
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._end, batch, error, time.perf_counter() - began)
+            del batch
+
+    def _end(self, batch: list[Sealed], error: str | None, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        if error:
+            self._fail(error)
+            self._timer = self._loop.call_later(RETRY, self._retry, batch)
+            return
+        if self._failing:
+            log.info("the ledger can be written again")
+        self._busy = self._failing = False
+        self.committed = batch[-1].entry.position
+        self._held -= sum(sealed.size for sealed in batch) + _OVERHEAD * len(batch)
+        self._on_commit(seconds)
+        self._wake(True, up_to=self.committed)
+        if self._unmarked:
+            self._hold(Lost(subject=self.origin, count=self._unmarked))
+            self._unmarked = 0
+        if self._waiting and self._timer is None:
+            self._timer = self._loop.call_later(0 if self._waiters else RIDE_ALONG, self._begin)
+
+    def _retry(self, batch: list[Sealed]) -> None:
+        self._waiting[:0] = batch
+        self._begin()
+
+    def _fail(self, cause: str) -> None:
+        self.failures += 1
+        if not self._failing:
+            log.error("the ledger cannot be written; requests are forwarded all the same", extra={"cause": cause})
+        self._failing = True
+        self._wake(False, up_to=self._store.chain.position)
+
+    def _wake(self, durable: bool, up_to: int) -> None:
+        for position, waiter in self._waiters:
+            if position <= up_to and not waiter.done():
+                waiter.set_result(durable)
+        self._waiters = [(position, waiter) for position, waiter in self._waiters if position > up_to]

@@ -1,0 +1,33 @@
+"""Opens listeners, and waits for the signal to close them."""
+
+import asyncio
+import errno
+import os
+import signal
+from typing import Any
+
+from aiohttp import web
+
+from readback_proxy.errors import Problem
+from readback_proxy.settings import Address
+
+
+async def listen(runner: "web.BaseRunner[Any]", key: str, address: Address) -> Address:
+    """Give the address that was bound, which differs if port 0 was asked for."""
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, address.host, address.port, backlog=1024).start()
+    except (OSError, UnicodeError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number).lower() if number > 0 else "unknown host"
+        fix = "choose another port" if number in (errno.EADDRINUSE, errno.EACCES) else "use an address of this machine"
+        raise Problem(f"{key}: cannot listen on {address.host}:{address.port} ({cause}); {fix}") from error
+    return Address(address.host, runner.addresses[0][1])
+
+
+def stop_signal() -> asyncio.Event:
+    """An event that the next SIGTERM or SIGINT sets."""
+    event = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, event.set)
+    return event

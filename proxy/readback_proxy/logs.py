@@ -1,0 +1,42 @@
+"""JSON logs, one object a line, on standard error.
+
+Readback's own messages are fixed strings, and their fields are ids, numbers and words from closed sets. What a
+library says may quote a request, so of its records only the logger's name is kept; and of any exception, only
+its class and where it arose.
+"""
+
+import json
+import logging
+import sys
+import traceback
+from datetime import UTC, datetime
+from pathlib import Path
+
+_STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        is_own = record.name.startswith("readback")
+        line: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage() if is_own else "a library reported a problem",
+        }
+        if is_own:
+            line |= {name: value for name, value in vars(record).items() if name not in _STANDARD}
+        if record.exc_info and record.exc_info[0]:
+            frames = traceback.extract_tb(record.exc_info[2])[-6:]
+            line["error"] = record.exc_info[0].__name__
+            line["at"] = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
+        return json.dumps(line, default=str)
+
+
+def configure(level: str) -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("readback").setLevel(level.upper())
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # a failing handler would print the record's arguments

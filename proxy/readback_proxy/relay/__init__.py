@@ -1,0 +1,1 @@
+"""The reverse proxy that the agent talks to."""

@@ -1,0 +1,147 @@
+"""Hands the server's answer to the agent as it arrives, and notes what each of them saw of it."""
+
+import asyncio
+import contextlib
+from collections.abc import Mapping
+
+import aiohttp
+from aiohttp import web
+from multidict import CIMultiDict
+
+from readback_proxy.relay import headers as header_rules
+from readback_proxy.relay.links import Links, PageRewriter
+from readback_proxy.relay.upstream import FAILURES, failure_of
+from readback_rules.events import Failure
+from readback_rules.fhir import bodies
+
+_LARGEST_PACKED_PAGE = 8 * 2**20
+_OUTCOMES: dict[Failure, tuple[int, str, str]] = {
+    "too_large": (413, "too-long", "The request is above Readback's size limit (max_body_mib). It was not sent."),
+    "incomplete": (400, "incomplete", "The request's body did not arrive whole. It was not sent."),
+    "unreachable": (502, "transient", "Readback could not reach the FHIR server. The request was not sent."),
+    "dropped": (502, "transient", "The connection to the FHIR server was lost. A write may have been stored: "
+                "read the record before you send it again."),
+    "timeout": (504, "timeout", "The FHIR server did not answer in time. A write may have been stored: "
+                "read the record before you send it again."),
+}  # fmt: skip
+
+
+def outcome(status: int, code: str, diagnostics: str) -> web.Response:
+    issue = {"severity": "error", "code": code, "diagnostics": diagnostics}
+    body = bodies.dump({"resourceType": "OperationOutcome", "issue": [issue]})
+    return web.Response(status=status, body=body, content_type="application/fhir+json")
+
+
+class Delivery:
+    """`keep` is how many bytes of the body to keep for the ledger. Then the answer is read to its end even if
+    the agent has gone."""
+
+    def __init__(self, request: web.BaseRequest, links: Links, patience: float, keep: int = 0) -> None:
+        self.status: int | None = None
+        self.headers: Mapping[str, str] = {}
+        self.handed: int | None = None
+        self.failure: Failure | None = None
+        self.kept: list[bytes] = []
+        self.response: web.StreamResponse = web.Response()
+        self._request, self._links, self._patience = request, links, patience
+        self._keeps, self._room = keep > 0, keep
+        self._listening = True
+
+    async def relay(self, answer: aiohttp.ClientResponse) -> None:
+        self.status, self.headers = answer.status, answer.headers
+        try:
+            await self._relay(answer)
+        except FAILURES as error:
+            await self.fail(failure_of(error))
+        finally:
+            answer.release()  # closes the connection unless the body was read to its end
+
+    async def fail(self, failure: Failure) -> None:
+        self.failure = failure
+        if not self.response.prepared:
+            await self._send_whole(outcome(*_OUTCOMES[failure]))
+        else:  # ending the body properly would pass half an answer off as a whole one
+            self.handed = None
+            self._cut_off()
+
+    async def _relay(self, answer: aiohttp.ClientResponse) -> None:
+        headers, content = header_rules.for_agent(answer.headers), answer.content
+        self._links.rewrite_headers(headers, answer.status)
+        media_type = headers.get("Content-Type", "").partition(";")[0]
+        is_page = answer.status == 200 and "json" in media_type and "ndjson" not in media_type and self._links.may_page
+        is_packed = headers.get("Content-Encoding", "identity") != "identity"
+
+        # A body of known length follows its head at once, and usually whole.
+        body = await self._next(content) if content.is_eof() or "Content-Length" in headers else b""
+        while is_page and is_packed and not content.at_eof() and len(body) < _LARGEST_PACKED_PAGE:
+            body += await self._next(content)
+        if content.at_eof():
+            body = self._rewritten(body, headers) if is_page and body else body
+            await self._send_whole(web.Response(status=answer.status, reason=answer.reason, headers=headers, body=body))
+            return
+
+        rewriter = PageRewriter(self._links) if is_page and not is_packed else None
+        if rewriter:
+            headers.popall("Content-Length", None)
+        self.response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
+        await self._begin()
+        while self._listening or self._keeps:
+            last = content.at_eof()
+            await self._write(rewriter.feed(body, last) if rewriter else body)
+            if last:
+                break
+            body = await self._next(content)
+
+    async def _next(self, content: aiohttp.StreamReader) -> bytes:
+        chunk = await content.readany()
+        if self._room > 0:
+            self.kept.append(chunk[: self._room])
+            self._room -= len(chunk)
+        return chunk
+
+    def _rewritten(self, body: bytes, headers: CIMultiDict[str]) -> bytes:
+        try:
+            plain = bodies.decompress(body, headers.get("Content-Encoding", ""))
+        except bodies.Unreadable:
+            return body
+        rewritten = PageRewriter(self._links).feed(plain, last=True)
+        if rewritten == plain:
+            return body
+        for stale in ("Content-Length", "Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
+            headers.popall(stale, None)
+        return rewritten
+
+    async def _send_whole(self, response: web.Response) -> None:
+        self.response = response
+        await self._begin()
+        if self._listening:
+            if self._keeps and (response.content_length or 0) > 2**15:  # only a large body can block
+                await self._write(None)
+            else:
+                with contextlib.suppress(ConnectionError):
+                    await response.write_eof()
+
+    async def _begin(self) -> None:
+        """An agent that is there for the status has been told, whether or not it stays for the body."""
+        transport = self._request.transport
+        self._listening = transport is not None and not transport.is_closing()
+        if self._listening:
+            try:
+                await self.response.prepare(self._request)
+                self.handed = self.response.status
+            except ConnectionError:
+                self._listening = False
+
+    async def _write(self, data: bytes | None) -> None:
+        """None ends the body. An agent that stops reading must not hold up the record."""
+        if self._listening and data != b"":
+            try:
+                async with asyncio.timeout(self._patience):
+                    await (self.response.write_eof() if data is None else self.response.write(data))
+            except (ConnectionError, TimeoutError):
+                self._cut_off()
+
+    def _cut_off(self) -> None:
+        self._listening = False
+        if transport := self._request.transport:
+            transport.abort()

@@ -1,0 +1,60 @@
+"""Which headers cross the proxy, and that they cross it byte for byte."""
+
+from typing import Any
+
+from aiohttp import http_writer
+from multidict import CIMultiDict, CIMultiDictProxy, istr
+
+_HOP_BY_HOP = ("Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
+               "Trailer", "Transfer-Encoding", "Upgrade")  # fmt: skip
+_NOT_DOWNSTREAM = tuple(map(istr, _HOP_BY_HOP))
+_NOT_UPSTREAM = tuple(map(istr, (*_HOP_BY_HOP, "Host", "Expect", "Content-Length")))
+
+
+def for_upstream(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+    passed = _without(headers, _NOT_UPSTREAM)
+    if len({name.lower() for name in passed}) < len(passed):  # aiohttp keeps a repeated name only in one spelling
+        spelling = {name.lower(): name for name in passed}
+        passed = CIMultiDict((spelling[name.lower()], value) for name, value in passed.items())
+    return passed
+
+
+def for_agent(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+    return _without(headers, _NOT_DOWNSTREAM)
+
+
+def _without(headers: CIMultiDictProxy[str], names: tuple[istr, ...]) -> CIMultiDict[str]:
+    passed = headers.copy()
+    for listed in headers.getall("Connection", ()):  # RFC 9110, 7.6.1
+        for name in listed.split(","):
+            passed.popall(name.strip(), None)
+    for name in names:
+        passed.popall(name, None)
+    return passed
+
+
+def storable(value: str) -> str:
+    """Text from the wire as valid Unicode. What is not UTF-8 is Latin-1, as `requests` sends it."""
+    if value.isascii():
+        return value
+    raw = value.encode(errors="surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
+
+
+def keep_all_bytes() -> None:
+    """aiohttp silently leaves out header bytes that are not UTF-8, and has no setting for it. That would turn an
+    `If-None-Exist: family=Müller` from `requests` into another condition, so such heads are written here."""
+    usual = getattr(http_writer._serialize_headers, "usual", http_writer._serialize_headers)
+
+    def serialize(status_line: str, headers: Any) -> bytes:
+        head: bytes = usual(status_line, headers)  # which also refuses line breaks
+        if status_line.isascii() and "".join(headers.values()).isascii():
+            return head
+        lines = (status_line, *(f"{name}: {value}" for name, value in headers.items()), "", "")
+        return "\r\n".join(lines).encode(errors="surrogateescape")
+
+    serialize.usual = usual  # type: ignore[attr-defined]
+    http_writer._serialize_headers = serialize

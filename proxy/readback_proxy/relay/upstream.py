@@ -1,0 +1,95 @@
+"""Connections to the FHIR server, with every helpful default of aiohttp's client turned off."""
+
+import ssl
+from pathlib import Path
+
+import aiohttp
+from multidict import CIMultiDict
+from yarl import URL
+
+from readback_proxy.errors import Problem
+from readback_proxy.settings import Settings
+from readback_rules.events import Failure
+
+LONGEST_LINE = 2**17  # paging links and tokens run to many kB
+MOST_HEADERS = 256
+# Shorter than the 5 s after which Node and uvicorn close an idle connection. A write that meets such a close
+# cannot be sent again.
+KEEP_ALIVE = 4.0
+
+
+class UpstreamFailed(Exception):
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+def failure_of(error: BaseException) -> Failure:
+    if isinstance(error, UpstreamFailed):
+        return error.failure
+    if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+        return "unreachable"
+    return "timeout" if isinstance(error, TimeoutError) else "dropped"
+
+
+FAILURES = (UpstreamFailed, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+
+
+def tls_context(settings: Settings) -> ssl.SSLContext | bool:
+    if not settings.upstream.lower().startswith("https:"):
+        return True
+
+    def unusable(key: str, path: Path | None, error: OSError, wanted: str) -> Problem:
+        cause = "it is not what is needed" if isinstance(error, ssl.SSLError) else (error.strerror or "").lower()
+        return Problem(f"{key}: cannot use {path} ({cause}); give {wanted}")
+
+    try:
+        context = ssl.create_default_context(cafile=settings.upstream_ca)
+    except OSError as error:
+        raise unusable("upstream_ca", settings.upstream_ca, error, "a file of PEM certificates") from error
+    if settings.upstream_cert:
+        try:
+            context.load_cert_chain(settings.upstream_cert, settings.upstream_key, password="")
+        except OSError as error:
+            wanted = "a PEM certificate, with its unencrypted key in the same file or in upstream_key"
+            raise unusable("upstream_cert", settings.upstream_cert, error, wanted) from error
+    return context
+
+
+async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp sends a PUT or DELETE again when its connection drops, unless the error is not its own."""
+    try:
+        return await send(request)
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise UpstreamFailed(failure_of(error)) from error
+
+
+class Upstream:
+    """A pool of connections. It can reach the configured origin and no other."""
+
+    def __init__(self, settings: Settings, tls: ssl.SSLContext | bool, timeout: aiohttp.ClientTimeout) -> None:
+        origin = URL(settings.upstream)
+        self._scheme, self._authority = origin.scheme, origin.raw_authority
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=KEEP_ALIVE),
+            timeout=timeout,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            max_line_size=LONGEST_LINE,
+            max_field_size=LONGEST_LINE,
+            max_headers=MOST_HEADERS,
+        )
+
+    async def send(
+        self, method: str, target: str, headers: CIMultiDict[str], body: bytes = b""
+    ) -> aiohttp.ClientResponse:
+        """Raises one of `FAILURES`."""
+        # With the whole target as the path, yarl leaves every byte of it alone.
+        url = URL.build(scheme=self._scheme, authority=self._authority, path=target, encoded=True)
+        middlewares = None if method in ("GET", "HEAD") else (_only_once,)
+        return await self._session.request(
+            method, url, headers=headers, data=body or None, allow_redirects=False, middlewares=middlewares
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
