@@ -4,7 +4,6 @@ import asyncio
 import errno
 import os
 import signal
-from typing import Any
 
 from aiohttp import web
 
@@ -12,7 +11,7 @@ from readback_proxy.errors import Problem
 from readback_proxy.settings import Address
 
 
-async def listen(runner: "web.BaseRunner[Any]", key: str, address: Address) -> Address:
+async def listen(runner: web.BaseRunner, key: str, address: Address) -> Address:
     """Give the address that was bound, which differs if port 0 was asked for."""
     await runner.setup()
     try:

@@ -108,10 +108,14 @@ class Settings(Struct, kw_only=True, frozen=True):
             return self.admin_token
         if self.admin_token:
             raise Problem("admin_token: admin_token_file is set too; keep one of them")
-        token = read_text("admin_token_file", self.admin_token_file).strip()
-        if not token or "\n" in token:
-            raise Problem(f"admin_token_file: {self.admin_token_file} must hold the token alone, on one line")
-        return token
+        return read_token("admin_token_file", self.admin_token_file)
+
+
+def read_token(key: str, path: Path) -> str:
+    token = read_text(key, path).strip().rstrip("\x1a").strip()
+    if not token or not token.isprintable():
+        raise Problem(f"{key}: {path} must hold the token alone, on one line")
+    return token
 
 
 def read_text(key: str, path: Path) -> str:

@@ -85,7 +85,7 @@ def unseal(position: int, stored: str, detail: bytes | None = None, body: bytes 
         if envelope.type not in TYPES:
             return None
         event = msgspec.convert({**envelope.facts, "subject": envelope.subject}, TYPES[envelope.type])
-        event.detail, event.body = detail and _details[envelope.type].decode(detail) or None, body
+        event.detail, event.body = _details[envelope.type].decode(detail) if detail else None, body
     except ValueError as error:
         raise Problem(f"the ledger's event {position} cannot be read; run `readback ledger verify`") from error
     return Entry(position, envelope.time / 1e6, event)

@@ -25,7 +25,8 @@ _FIRST = (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
         content BLOB NOT NULL, PRIMARY KEY (position, name))""",
     # Runs and patients appear in projections only as keyed hashes.
-    "CREATE TABLE patients (patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID",
+    """CREATE TABLE patients (
+        patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID""",
     """CREATE TABLE writes (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, verdict TEXT, open INTEGER NOT NULL)""",
     "CREATE INDEX writes_by_run ON writes (run) WHERE run IS NOT NULL",
@@ -80,10 +81,18 @@ def open_for_writing(folder: Path) -> sqlite3.Connection:
     return db
 
 
+def require(folder: Path) -> Path:
+    try:
+        (folder / FILE).stat()
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise Problem(f"data_dir: there is no ledger in {folder}; give the --data-dir of `readback serve`") from error
+    except OSError as error:
+        raise Problem(f"data_dir: cannot read {folder} ({error.strerror}); run as the user who owns it") from error
+    return folder / FILE
+
+
 def open_for_reading(folder: Path) -> sqlite3.Connection:
-    path = folder / FILE
-    if not path.is_file():
-        raise Problem(f"data_dir: there is no ledger in {folder}; give the --data-dir of `readback serve`")
+    path = require(folder)
     db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
     try:
         if _version(db, len(MIGRATIONS)) < len(MIGRATIONS):

@@ -40,6 +40,8 @@ def acknowledgement(reader: Reader, finding: str, by: str, reason: str) -> Ackno
     for name, value in (("by", by), ("reason", reason)):
         if not 0 < len(value.strip()) <= _LONGEST[name]:
             raise ValueError(f"`{name}` must have 1 to {_LONGEST[name]} characters")
-    if views.findings(reader, [finding])[0]["state"] != "open":
+    if not (found := views.findings(reader, [finding])):
+        raise LookupError(f"there is no finding {finding!r}; `readback findings` lists ids")
+    if found[0]["state"] != "open":
         return None
     return Acknowledged(subject=finding, detail=AcknowledgementDetail(by=by.strip(), reason=reason.strip()))

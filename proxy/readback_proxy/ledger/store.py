@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sqlite3
+import time
 from pathlib import Path
 
 from readback_proxy.errors import Problem
@@ -10,6 +11,7 @@ from readback_proxy.ledger import projections, schema
 from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Chain, Sealed
 from readback_proxy.ledger.reader import Reader
+from readback_rules.events import Event
 
 LOCK = "lock"
 
@@ -68,6 +70,13 @@ class Store:
             insert(db, "INSERT INTO blobs VALUES {}", [blob for sealed in batch for blob in sealed.blobs])
             projections.project(db, self._index, (sealed.entry for sealed in batch))
         self._in_doubt = False
+
+    def append(self, *events: Event) -> None:
+        """For a command that holds the lock. A proxy appends through `Ledger`."""
+        try:
+            self.commit([self.chain.seal(event, time.time()) for event in events])
+        except sqlite3.Error as error:
+            raise Problem(f"data_dir: cannot write the ledger in {self.folder} ({error}); check the disk") from error
 
     def rebuild(self) -> None:
         with Reader(self.folder) as reader:

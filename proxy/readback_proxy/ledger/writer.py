@@ -75,7 +75,7 @@ class Ledger:
         """Wait until all that was appended is on disk. False if the ledger is failing or stalled."""
         if self._failing or not self.uncommitted:
             return not self._failing
-        waiter = self._loop.create_future()
+        waiter: asyncio.Future[bool] = self._loop.create_future()
         self._waiters.append((self._store.chain.position, waiter))
         if not self._busy and len(self._waiters) == 1:
             if self._timer:

@@ -53,9 +53,10 @@ class Links:
         changed = False
         for link in bodies.dicts(links):
             url = bodies.text(link, "url")
-            if url and link.get("relation") in _PAGING and url.startswith(("http", "/")):
-                if (target := self._base.page_target(url, self._route or [])) is not None:
-                    link["url"], changed = self._home + target, True
+            if not url or link.get("relation") not in _PAGING or not url.startswith(("http", "/")):
+                continue
+            if (target := self._base.page_target(url, self._route or [])) is not None:
+                link["url"], changed = self._home + target, True
         return bodies.dump(links) if changed else raw
 
 

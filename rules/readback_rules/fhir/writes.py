@@ -72,6 +72,7 @@ def read_intent(
     """The writes in a request to `route` under the base. `headers` has lower-case names."""
     if method not in ACTIONS or route[-1:] == ["_search"]:
         return Intent([])
+    content: Any
     content, flaw = (None, None) if method == "DELETE" else _content(route, headers, body)
     kind = text(content, "type") if _is_resource(content) and content["resourceType"] == "Bundle" else None
     if method == "POST" and not route and kind in ("transaction", "batch"):
@@ -114,7 +115,7 @@ def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | 
         return None
     content = dig(entry, "resource")
     if method == "PATCH" and dig(content, "resourceType") == "Binary":
-        content = _unwrapped(content)
+        content = unwrapped_patch(content)
     condition = text(entry, "request", "ifNoneExist")
     write = _write(method if method in ACTIONS else "POST", route, query, condition, content, read_only)
     if write:
@@ -124,8 +125,8 @@ def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | 
     return write
 
 
-def _unwrapped(binary: Resource) -> Any:
-    """A JSON Patch travels in a Bundle as a Binary (FHIR R4, 3.1.0.6)."""
+def unwrapped_patch(binary: Any) -> Any:
+    """A JSON Patch travels in a Bundle as a Binary."""
     try:
         return bodies.load(base64.b64decode(text(binary, "data") or ""))
     except (ValueError, Unreadable):

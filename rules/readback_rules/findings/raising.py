@@ -33,10 +33,10 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, chosen: Mapping[
         kind, usual, summary = called_for
         severity = severity_of(kind, case.write.resource_type, usual, chosen)
         found.append(Finding(_id(kind, subject, severity), kind, severity, judgement.layer, summary))
-    if summary := _unexecuted(case, judgement):
+    if filed := _unexecuted(case, judgement):
         severity = severity_of("unexecuted_bundle", "Bundle", "critical", chosen)
         found.append(
-            Finding(_id("unexecuted_bundle", subject, severity), "unexecuted_bundle", severity, "agent", summary)
+            Finding(_id("unexecuted_bundle", subject, severity), "unexecuted_bundle", severity, "agent", filed)
         )
     return found
 

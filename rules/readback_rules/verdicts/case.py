@@ -71,7 +71,7 @@ def references_of(cases: list[Case], proxy: str) -> tuple[References, dict[str, 
     references, unplaced = References(tuple(bases), {}), {}
     for case in cases:
         if (full_url := case.write.full_url) and case.write.resource is not None:
-            # Entries may also refer to each other relative to their own full URLs (FHIR R4, 2.36.4.1).
+            # Entries may also refer to each other relative to their own full URLs.
             relative = "/".join(full_url.split("/")[-2:]) if full_url.startswith("http") else full_url
             for name in (full_url, relative):
                 references.resolved[name] = case.key

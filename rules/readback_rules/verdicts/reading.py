@@ -52,8 +52,8 @@ class Unanswered(Doubt):
 
 
 def read(case: Case, resource_type: str, resource_id: str, version: str | None = None) -> Steps[Seen | Absent]:
-    target = f"{case.base.path}/{_segment(resource_type)}/{_segment(resource_id)}"
-    reply: Reply = yield Read(f"{target}/_history/{_segment(version)}" if version else target)
+    target = f"{case.base.path}/{segment(resource_type)}/{segment(resource_id)}"
+    reply: Reply = yield Read(f"{target}/_history/{segment(version)}" if version else target)
     if reply.status in (404, 410) and not bodies.is_web_page(reply.body):  # a gateway's 404 page is no answer
         return Absent(deleted=reply.status == 410)
     resource = _content(reply, "read")
@@ -65,13 +65,14 @@ def read(case: Case, resource_type: str, resource_id: str, version: str | None =
 
 def search(case: Case, resource_type: str, query: str, pages: int = MAX_PAGES) -> Steps[list[Seen]]:
     """Every hit of the type, on every page. Servers ignore parameters, so callers recheck each hit."""
-    return (yield from _listing(case, [_segment(resource_type)], f"?{query}", pages))
+    return (yield from _listing(case, [segment(resource_type)], f"?{query}", pages))
 
 
 def history(case: Case, resource_type: str, resource_id: str) -> Steps[list[Seen]]:
     """A resource's versions, oldest first. Servers list them in either order."""
-    versions = yield from _listing(case, [_segment(resource_type), _segment(resource_id), "_history"], "", MAX_PAGES)
-    return sorted(reversed(versions), key=lambda seen: last_updated(seen.resource) or 0)
+    versions = yield from _listing(case, [segment(resource_type), segment(resource_id), "_history"], "", MAX_PAGES)
+    versions.reverse()  # for those of one instant: the usual order is newest first
+    return sorted(versions, key=lambda seen: last_updated(seen.resource) or 0)
 
 
 def query(*parameters: tuple[str, str]) -> str:
@@ -92,7 +93,7 @@ def last_updated(resource: Resource | None) -> float | None:
     return timestamp(dig(resource, "meta", "lastUpdated"))
 
 
-def _segment(value: str) -> str:
+def segment(value: str) -> str:
     if not value.strip("."):
         raise Doubt("the write names no resource that could be read", final=True, layer="agent")
     return value if value.isalnum() and value.isascii() else quote(value, safe="")

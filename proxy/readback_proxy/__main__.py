@@ -1,0 +1,3 @@
+from readback_proxy.cli import main
+
+main()

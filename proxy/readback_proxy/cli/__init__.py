@@ -1,0 +1,43 @@
+"""The `readback` command. Commands import what they need when they run, so that each starts quickly."""
+
+import os
+import sys
+
+import click
+
+from readback_proxy import __version__
+from readback_proxy.cli import keeping, reporting, running
+from readback_proxy.errors import Problem
+
+__all__ = ["main"]
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(__version__, prog_name="readback")
+def readback() -> None:
+    """Read a clinical AI agent's FHIR writes back from the record. To see it work, run `readback demo`."""
+
+
+for _command in (*running.COMMANDS, *reporting.COMMANDS, *keeping.COMMANDS):
+    readback.add_command(_command)
+
+
+def main() -> None:
+    """Exit with 0, with 1 if a check that was asked for fails, or with 2 and one line if the input is wrong."""
+    try:
+        sys.exit(readback.main(prog_name="readback", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        _stop(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'readback'} --help`.")
+    except (Problem, click.ClickException) as error:
+        _stop(str(error))
+    except click.Abort:
+        sys.exit(130)
+    except BrokenPipeError:  # as in `readback writes | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _stop(message: str) -> None:
+    click.echo(f"readback: {' '.join(message.split())}", err=True)
+    sys.exit(2)

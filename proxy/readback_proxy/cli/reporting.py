@@ -1,0 +1,132 @@
+"""Commands that read the ledger. They work whether or not a proxy is running."""
+
+import asyncio
+import sys
+from collections.abc import Iterator
+
+import click
+
+from readback_proxy.cli.options import json_flag, print_json, with_settings
+from readback_proxy.errors import Problem
+from readback_proxy.ledger import views
+from readback_proxy.ledger.follower import Follower
+from readback_proxy.ledger.reader import PAGE, Filter, Reader
+from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing
+from readback_proxy.settings import Settings
+from readback_rules.events import Acknowledged, Entry, Judged, Raised
+from readback_rules.fhir.bodies import dump
+
+SCREENFUL = 50
+
+_run = click.option("--run", metavar="NAME", help="Only this run.")
+_patient = click.option("--patient", metavar="Patient/ID", help="Only this patient.")
+_limit = click.option(
+    "--limit",
+    type=click.IntRange(1, 10**9),
+    metavar="NUMBER",
+    help=f"Only the latest so many.  [default: {SCREENFUL}; with --json, all]",
+)
+
+
+@click.command()
+@with_settings("data_dir")
+@_run
+@_patient
+@click.option("--verdict", type=click.Choice(WRITES.choices["verdict"]), metavar="VERDICT", help="Only this verdict.")
+@_limit
+@json_flag
+def writes(settings: Settings, limit: int | None, as_json: bool, **asked: str | None) -> None:
+    """List writes and their verdicts, oldest first."""
+    _list(settings, WRITES, WRITES.filter(asked), limit, as_json)
+
+
+@click.command()
+@with_settings("data_dir")
+@_run
+@_patient
+@click.option("--kind", type=click.Choice(FINDINGS.choices["kind"]), metavar="KIND", help="Only this kind.")
+@click.option("--severity", type=click.Choice(FINDINGS.choices["severity"]), help="Only this severity.")
+@click.option("--state", type=click.Choice(FINDINGS.choices["state"]), help="Only this state.")
+@_limit
+@json_flag
+def findings(settings: Settings, limit: int | None, as_json: bool, **asked: str | None) -> None:
+    """List what a person should look at, oldest first."""
+    _list(settings, FINDINGS, FINDINGS.filter(asked), limit, as_json)
+
+
+@click.command()
+@click.argument("subject", metavar="ID")
+@with_settings("data_dir")
+@click.option("--bodies", is_flag=True, help="Also print the request, the answer and the stored resource.")
+@json_flag
+def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
+    """Tell the whole story of one write, or of the writes behind a finding."""
+    from readback_proxy.cli import screens
+
+    with Reader(settings.data_dir) as reader:
+        finding = next(iter(views.findings(reader, [subject])), None)
+        told = (views.story(reader, write) for write in (finding["writes"] if finding else [subject]))
+        stories = [story for story in told if story]
+    if not stories and not finding:
+        raise Problem(f"there is no write or finding {subject!r} in {settings.data_dir}; `readback writes` lists ids")
+    if as_json:
+        print_json(finding | {"stories": stories} if finding else stories[0])
+    else:
+        screens.stories(stories, bodies)
+
+
+@click.command()
+@with_settings("data_dir")
+@click.option(
+    "-n", "--lines", type=click.IntRange(0, PAGE), default=10, metavar="NUMBER", help="Begin so many writes ago."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+def tail(settings: Settings, lines: int, as_json: bool) -> None:
+    """Follow verdicts and findings as they come."""
+    from readback_proxy.cli import screens
+
+    def announce(entry: Entry) -> None:
+        what, view = ("write", views.writes) if isinstance(entry.event, Judged) else ("finding", views.findings)
+        for item in view(reader, [entry.event.subject]):
+            if as_json:
+                print_json({what: item})
+            else:
+                screens.news(item, views.iso(entry.time))
+
+    async def follow(start: int) -> None:
+        follower = Follower(reader, start, (Judged.TYPE, Raised.TYPE, Acknowledged.TYPE), announce)
+        while True:
+            await follower.catch_up()
+            await asyncio.sleep(0.2)
+
+    with Reader(settings.data_dir) as reader:
+        click.echo(screens.CAVEAT, err=True)
+        asyncio.run(follow(reader.position_of_latest_writes(lines - 1) if lines else reader.last_position()))
+
+
+def _list(settings: Settings, listing: Listing, where: Filter, limit: int | None, as_json: bool) -> None:
+    with Reader(settings.data_dir) as reader:
+        limit = limit or (None if as_json else SCREENFUL)
+        latest = listing.find(reader, where, 0, limit + 1, newest=True) if limit else []
+        has_older = limit is not None and len(latest) > limit
+        items = _items(reader, listing, where, latest[0][0] if has_older else 0, latest[-1][0] if latest else None)
+        if as_json:  # a piece at a time, since a ledger can be larger than memory
+            out = sys.stdout.buffer
+            out.write(b'{"items":[')
+            out.writelines(b"," * bool(number) + dump(item) for number, item in enumerate(items))
+            out.write(b'],"has_older":' + dump(has_older) + b"}\n")
+            out.flush()
+        else:
+            from readback_proxy.cli import screens
+
+            (screens.writes if listing is WRITES else screens.findings)(list(items), has_older)
+
+
+def _items(reader: Reader, listing: Listing, where: Filter, after: int, end: int | None) -> Iterator[views.Item]:
+    end = reader.last_position() if end is None else end
+    while page := [(position, item) for position, item in listing.find(reader, where, after) if position <= end]:
+        yield from listing.view(reader, [item for _, item in page])
+        after = page[-1][0]
+
+
+COMMANDS = (writes, findings, show, tail)

@@ -1,0 +1,111 @@
+"""Commands that start servers or talk to one."""
+
+from pathlib import Path
+
+import click
+
+from readback_proxy.cli.options import json_flag, print_json, with_settings
+from readback_proxy.loading import SETTINGS
+from readback_proxy.sandbox.faults import FAULTS
+from readback_proxy.settings import Address, Settings
+
+
+@click.command()
+@with_settings(*SETTINGS)
+def serve(settings: Settings) -> None:
+    """Run the proxy.
+
+    Each setting is a flag, a READBACK_* variable and a key in the --config file, in that precedence.
+    """
+    import uvloop
+
+    from readback_proxy import app, logs
+
+    logs.configure(settings.log_level)
+    uvloop.run(app.serve(settings))
+
+
+@click.command()
+@with_settings("upstream", "upstream_ca", "upstream_cert", "upstream_key", "read_timeout", "data_dir")
+@click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")
+@click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Any other header that it sends.")
+@click.option("--patient", metavar="ID", help="A patient to search for; many servers need one.")
+@click.option("--type", "types", multiple=True, metavar="TYPE", help="A type that the agent writes.  [default: orders]")
+@json_flag
+def doctor(
+    settings: Settings,
+    token_file: Path | None,
+    headers: tuple[str, ...],
+    patient: str | None,
+    types: tuple[str, ...],
+    as_json: bool,
+) -> int:
+    """Check that follow-up reads will work. It writes nothing."""
+    import uvloop
+
+    from readback_proxy import doctor
+    from readback_proxy.cli import screens
+
+    results = uvloop.run(doctor.examine(settings, doctor.credential(token_file, headers), types, patient))
+    is_fit = all(result.state != "failed" for result in results)
+    if as_json:
+        print_json({"ok": is_fit, "checks": results})
+    else:
+        screens.examination(results)
+    return 0 if is_fit else 1
+
+
+@click.command()
+@click.option("--keep", is_flag=True, help="Leave the sandbox and the proxy running.")
+@click.option("--listen", default="127.0.0.1:0", metavar="HOST:PORT", help="The proxy's address.  [default: any port]")
+@click.option("--admin-listen", default="127.0.0.1:0", metavar="HOST:PORT", help="Its admin address.")
+@click.option("--data-dir", type=Path, metavar="DIR", help="Where to keep the ledger.  [default: a temporary folder]")
+@json_flag
+def demo(keep: bool, listen: str, admin_listen: str, data_dir: Path | None, as_json: bool) -> None:
+    """Watch Readback catch misreported orders. It needs no network."""
+    import uvloop
+
+    from readback_proxy import logs
+    from readback_proxy.cli import screens
+    from readback_proxy.listening import stop_signal
+    from readback_proxy.sandbox.demo import performed
+
+    async def watch() -> None:
+        async with performed(listen, admin_listen, data_dir) as show:
+            stop = stop_signal()
+            if as_json:
+                print_json(show)
+            else:
+                screens.demo(show, keep)
+            if keep:
+                await stop.wait()
+
+    logs.configure("critical")
+    uvloop.run(watch())
+
+
+@click.command(epilog="\b\nFaults:\n" + "\n".join(f"  {name:18}{effect}" for name, effect in FAULTS.items()))
+@click.option("--listen", default="127.0.0.1:8090", show_default=True, metavar="HOST:PORT", help="Its address.")
+@click.option(
+    "--fault", type=click.Choice(list(FAULTS)), default="none", metavar="NAME", help="The fault to begin with."
+)
+def sandbox(listen: str, fault: str) -> None:
+    """Run a FHIR server that misbehaves on request. It keeps its data in memory.
+
+    Switch the fault with `PUT /_sandbox/fault/NAME`, or for one request with the header `X-Sandbox-Fault: NAME`.
+    """
+    import uvloop
+
+    from readback_proxy.listening import stop_signal
+    from readback_proxy.sandbox.server import running
+
+    async def run() -> None:
+        stop = stop_signal()
+        async with running(Address.parse("listen", listen), fault) as server:
+            click.echo(f"The sandbox is at {server.base}, with the fault `{fault}`. Stop it with Ctrl-C.")
+            await stop.wait()
+
+    uvloop.run(run())
+
+
+COMMANDS = (serve, doctor, demo, sandbox)

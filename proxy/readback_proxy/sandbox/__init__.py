@@ -1,0 +1,1 @@
+"""A FHIR server in memory that misbehaves on request, and the demo that runs on it."""

@@ -1,0 +1,100 @@
+"""A scripted agent places orders through the real proxy. What is shown comes from its API and its metrics."""
+
+import asyncio
+import contextlib
+import secrets
+import tempfile
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+import aiohttp
+from msgspec import Struct
+
+from readback_proxy import app
+from readback_proxy.ledger.views import Item
+from readback_proxy.sandbox import server
+from readback_proxy.settings import Address, Settings
+from readback_rules.fhir.bodies import Resource
+
+SETTLE = 2.0
+
+# The sandbox's fault; the drug and its RxNorm code; milligrams; times a day.
+_SCRIPT = (
+    ("none", "lisinopril", "29046", 10, 1),
+    ("lose", "apixaban", "1364430", 5, 2),
+    ("tenfold", "morphine", "7052", 5, 4),
+    ("fail-after-store", "warfarin", "11289", 5, 1),
+)
+
+
+class Scene(Struct):
+    fault: str
+    write: Item
+
+
+class Show(Struct):
+    scenes: list[Scene]
+    metrics: list[str]
+    proxy: str
+    admin: str
+    sandbox: str
+    data_dir: str
+
+
+@contextlib.asynccontextmanager
+async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> AsyncIterator[Show]:
+    """The servers run until the block ends."""
+    async with contextlib.AsyncExitStack() as stack:
+        folder = data_dir or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="readback-demo-")))
+        sandbox = await stack.enter_async_context(server.running(Address("127.0.0.1", 0)))
+        settings = Settings(
+            upstream=sandbox.base,
+            listen=listen,
+            admin_listen=admin_listen,
+            data_dir=folder,
+            settle=SETTLE,
+            agent="demo",
+        )
+        sidecar = await stack.enter_async_context(app.running(settings))
+        http = await stack.enter_async_context(aiohttp.ClientSession())
+        proxy, admin = sidecar.address.url + server.PATH, sidecar.admin_address.url
+
+        async def ask(route: str) -> Item:
+            async with http.get(f"{admin}/api/v1/{route}", raise_for_status=True) as answer:
+                return dict(await answer.json())
+
+        # A ledger that is kept may remember an earlier demo, so each has a patient of its own.
+        run = f"demo-{secrets.token_hex(3)}"
+        sandbox.store.put("Patient", run, {"resourceType": "Patient", "name": [{"text": "Test Patient"}]})
+        for line in _SCRIPT:
+            headers = {server.FAULT_HEADER: line[0], "X-Readback-Run": run}
+            async with http.post(f"{proxy}/MedicationRequest", json=_order(run, *line[1:]), headers=headers):
+                pass
+        while (await ask("status"))["pending"]:
+            await asyncio.sleep(0.1)
+
+        writes = (await ask(f"writes?run={run}"))["items"]
+        scenes = [Scene(line[0], await ask(f"writes/{item['id']}")) for line, item in zip(_SCRIPT, writes, strict=True)]
+        async with http.get(f"{admin}/metrics") as scraped:
+            lines = (await scraped.text()).splitlines()
+        metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
+        yield Show(scenes, metrics, proxy, admin, sandbox.base, str(folder))
+
+
+def _order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
+    dose = {"value": milligrams, "unit": "mg", "system": "http://unitsofmeasure.org", "code": "mg"}
+    rxnorm = {"system": "http://www.nlm.nih.gov/research/umls/rxnorm", "code": code, "display": drug}
+    return {
+        "resourceType": "MedicationRequest",
+        "status": "active",
+        "intent": "order",
+        "subject": {"reference": f"Patient/{patient}"},
+        "medicationCodeableConcept": {"coding": [rxnorm]},
+        "dosageInstruction": [
+            {
+                "route": {"coding": [{"system": "http://snomed.info/sct", "code": "26643006", "display": "Oral"}]},
+                "timing": {"repeat": {"frequency": times, "period": 1, "periodUnit": "d"}},
+                "doseAndRate": [{"doseQuantity": dose}],
+            }
+        ],
+    }

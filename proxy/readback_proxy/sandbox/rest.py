@@ -1,0 +1,173 @@
+"""FHIR's REST interactions on a store. It validates no profile, and runs no operation."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from readback_proxy.sandbox import faults
+from readback_proxy.sandbox.search import PARAMETERS, search
+from readback_proxy.sandbox.store import Store
+from readback_rules.fhir import patches
+from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.fhirpath_patch import Inapplicable
+from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
+
+PAGE = 50
+
+
+class Request(NamedTuple):
+    method: str
+    route: list[str]
+    query: str = ""
+    content: Any = None
+    headers: Mapping[str, str] = {}  # found by lower-case name
+    new_id: str | None = None  # for a create whose id a transaction has already promised
+
+
+class Response(NamedTuple):
+    status: int
+    content: Resource | None = None
+    location: str | None = None
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, why: str) -> None:
+        issue = {"severity": "error", "code": "not-found" if status == 404 else "processing", "diagnostics": why}
+        self.response = Response(status, {"resourceType": "OperationOutcome", "issue": [issue]})
+
+
+class Rest:
+    def __init__(self, store: Store, base: str, fault: str = "none") -> None:
+        self.store, self.base, self.fault = store, base, fault
+
+    def answer(self, request: Request) -> Response:
+        try:
+            return self._route(request)
+        except Refusal as refusal:
+            return refusal.response
+
+    def matches(self, kind: str, query: str) -> list[Resource]:
+        try:
+            return search(self.store.all(kind), parse_qsl(query))
+        except ValueError as error:
+            raise Refusal(400, str(error)) from error
+
+    def _route(self, request: Request) -> Response:
+        if request.route == ["metadata"] and request.method == "GET":
+            return Response(200, _CAPABILITIES)
+        if not request.route or request.route[0] not in RESOURCE_TYPES:
+            raise Refusal(404, "There is no such resource type.")
+        if request.method in ("GET", "HEAD") or request.route[1:] == ["_search"]:
+            if self.fault == "write-only":
+                raise Refusal(403, "This caller may not read.")
+            return self._read(request)
+        if self.fault == "reject":
+            raise Refusal(422, "The pharmacy system refused this.")
+        mark, response = self.store.mark(), self._write(request)
+        if self.fault == "lose":
+            self.store.undo(mark)
+        if self.fault == "fail-after-store":
+            raise Refusal(500, "The server failed.")
+        return response
+
+    def _read(self, request: Request) -> Response:
+        kind, *rest = request.route
+        if rest in ([], ["_search"]):
+            return Response(200, self._page("searchset", kind, request.query, self.matches(kind, request.query)))
+        versions = self.store.versions(kind, rest[0])
+        if versions and rest[1:] == ["_history"]:
+            history = [version.resource for version in reversed(versions) if version.resource]
+            return Response(200, self._page("history", "/".join(request.route), request.query, history))
+        if len(rest) > 1:
+            versions = [version for version in versions if rest[1:] == ["_history", str(version.number)]]
+        if not versions or not versions[-1].resource:
+            raise Refusal(410, "It was deleted.") if versions else Refusal(404, "There is no such resource.")
+        return Response(200, versions[-1].resource)
+
+    def _page(self, kind: str, path: str, query: str, resources: list[Resource]) -> Resource:
+        paging = {name: value for name, value in parse_qsl(query) if value.isdecimal() and len(value) < 9}
+        start = int(paging.get("_offset", 0))
+        end = start + int(paging.get("_count", PAGE))
+        links = [{"relation": "self", "url": f"{self.base}/{path}?{query}"}]
+        if start < end < len(resources):
+            following = [pair for pair in parse_qsl(query) if pair[0] != "_offset"] + [("_offset", str(end))]
+            links.append({"relation": "next", "url": f"{self.base}/{path}?{urlencode(following)}"})
+        entries = [{"fullUrl": f"{self.base}/{key_of(found)}", "resource": found} for found in resources[start:end]]
+        page = {"resourceType": "Bundle", "type": kind, "total": len(resources), "link": links}
+        return page | {"entry": entries} if entries else page
+
+    def _write(self, request: Request) -> Response:
+        method, (kind, *rest), content = request.method, request.route, request.content
+        if len(rest) > (method != "POST") or method not in ("POST", "PUT", "PATCH", "DELETE"):
+            raise Refusal(405, "The sandbox does not offer this.")
+        if method in ("POST", "PUT") and (not isinstance(content, dict) or content.get("resourceType") != kind):
+            raise Refusal(400, f"The body is no {kind} in JSON.")
+        condition = request.headers.get("if-none-exist", "") if method == "POST" else request.query
+        if method != "POST" and not rest and not condition:
+            raise Refusal(400, "Give an id or a condition.")
+        if rest:
+            matched = dicts(self.store.current(kind, rest[0]))
+        else:
+            matched = self.matches(kind, condition) if condition else []
+        if len(matched) > 1:
+            raise Refusal(412, "The condition matches several resources.")
+        earlier = matched[0] if matched else None
+        if (wanted := request.headers.get("if-match")) and wanted.strip('W/"') != version_of(earlier):
+            raise Refusal(412, "The resource has another version.")
+
+        if method == "DELETE":
+            if earlier:
+                self.store.put(kind, earlier["id"], None, self._lag)
+            return Response(204)
+        if method == "POST" and earlier:
+            return self._located(200, earlier)
+        if method == "PATCH":
+            content = _patched(earlier, content)
+        name = earlier["id"] if earlier else rest[0] if rest else request.new_id or self.store.new_id(kind)
+        stored = self.store.put(kind, name, faults.damaged(content, self.fault), self._lag).resource or {}
+        return self._located(200 if earlier else 201, content | {"id": name, "meta": stored["meta"]})
+
+    @property
+    def _lag(self) -> float:
+        return faults.LAG if self.fault == "lag" else 0.0
+
+    def _located(self, status: int, resource: Resource) -> Response:
+        return Response(status, resource, f"{self.base}/{key_of(resource)}/_history/{version_of(resource)}")
+
+
+def _patched(earlier: Resource | None, patch: Any) -> Resource:
+    if earlier is None:
+        raise Refusal(404, "There is no such resource.")
+    if not isinstance(patch, list | dict):
+        raise Refusal(400, "The body is no patch.")
+    try:
+        result = patches.apply(patch, earlier, earlier)
+    except Inapplicable as problem:
+        raise Refusal(422, f"The patch {problem}.") from problem
+    if text(result, "resourceType") != earlier["resourceType"]:
+        raise Refusal(422, "A patch cannot change the type.")
+    return result
+
+
+_INTERACTIONS = ("read", "vread", "update", "patch", "delete", "history-instance", "create", "search-type")
+_CAPABILITIES = {
+    "resourceType": "CapabilityStatement",
+    "status": "active",
+    "date": "2026-12-25",
+    "kind": "instance",
+    "implementation": {"description": "Readback's sandbox"},
+    "fhirVersion": "4.0.1",
+    "format": ["json"],
+    "rest": [
+        {
+            "mode": "server",
+            "documentation": f"Takes any resource type. Search parameters: {', '.join(PARAMETERS)}.",
+            "interaction": [{"code": "transaction"}, {"code": "batch"}],
+            "resource": [
+                {"type": kind, "interaction": [{"code": code} for code in _INTERACTIONS]}
+                for kind in sorted(ORDERS - {"ProcedureRequest", "ReferralRequest"} | {"Observation", "Patient"})
+            ],
+        }
+    ],
+}

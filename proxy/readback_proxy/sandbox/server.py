@@ -1,0 +1,83 @@
+"""The sandbox over HTTP."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+
+from readback_proxy.listening import listen
+from readback_proxy.sandbox import bundles
+from readback_proxy.sandbox.faults import FAULTS
+from readback_proxy.sandbox.rest import Refusal, Request, Response, Rest
+from readback_proxy.sandbox.store import Store
+from readback_proxy.settings import Address
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import segments
+from readback_rules.fhir.resources import version_of
+
+PATH = "/fhir"
+FAULT_HEADER = "X-Sandbox-Fault"
+
+
+class Sandbox:
+    def __init__(self, fault: str) -> None:
+        self.store, self.fault, self.base = Store(), fault, ""
+
+    async def switch(self, request: web.Request) -> web.Response:
+        self.fault = _known(request.match_info.get("name", self.fault))
+        return web.json_response({"fault": self.fault, "faults": FAULTS})
+
+    async def handle(self, request: web.Request) -> web.Response:
+        fault = _known(request.headers.get(FAULT_HEADER, self.fault))
+        rest = Rest(self.store, f"http://{request.host}{PATH}", fault)
+        route, query, body = (
+            segments(request.rel_url.raw_path)[1:],
+            request.rel_url.raw_query_string,
+            await request.read(),
+        )
+        content = None
+        if route[-1:] == ["_search"]:
+            query = f"{query}&{body.decode(errors='replace')}".strip("&")
+        elif body:
+            with contextlib.suppress(bodies.Unreadable):
+                content = bodies.load(body, request.headers.get("Content-Type", ""))
+        try:
+            if request.method == "POST" and not route:
+                response = bundles.run(rest, content)
+            else:
+                response = rest.answer(Request(request.method, route, query, content, request.headers))
+        except RecursionError:
+            response = Refusal(400, "The body is nested too deeply.").response
+        if fault == "disconnect" and request.method != "GET" and request.transport:
+            request.transport.abort()
+        return _sent(response)
+
+
+def _known(fault: str) -> str:
+    if fault not in FAULTS:
+        raise web.HTTPBadRequest(text=f"There is no such fault. There are: {', '.join(FAULTS)}.\n")
+    return fault
+
+
+def _sent(response: Response) -> web.Response:
+    if response.content is None:
+        return web.Response(status=response.status)
+    version = version_of(response.content)
+    given = {"Location": response.location, "ETag": version and f'W/"{version}"'}
+    headers = {name: value for name, value in given.items() if value}
+    body = bodies.dump(response.content)
+    return web.Response(status=response.status, body=body, headers=headers, content_type="application/fhir+json")
+
+
+@contextlib.asynccontextmanager
+async def running(address: Address, fault: str = "none") -> AsyncIterator[Sandbox]:
+    sandbox, app = Sandbox(fault), web.Application(client_max_size=2**27)
+    app.router.add_get("/_sandbox/fault", sandbox.switch)
+    app.router.add_put("/_sandbox/fault/{name}", sandbox.switch)
+    app.router.add_route("*", PATH + "{route:(/.*)?}", sandbox.handle)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+    try:
+        sandbox.base = (await listen(runner, "listen", address)).url + PATH
+        yield sandbox
+    finally:
+        await runner.cleanup()
