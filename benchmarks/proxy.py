@@ -14,9 +14,10 @@ import time
 import urllib.request
 from pathlib import Path
 
-import load
 import psutil
 import uvloop
+
+import load
 
 ROOT = Path(__file__).parent.parent
 MITMDUMP = ROOT / ".parts/mitmproxy/bin/mitmdump"
@@ -99,7 +100,8 @@ def report(rounds: dict[tuple[str, str], list[dict[str, float]]], written: int) 
         return statistics.median(result[figure] for result in rounds[name, traffic])
 
     version = subprocess.run([MITMDUMP, "--version"], capture_output=True, text=True).stdout.split()[1]
-    print(f"{CONNECTIONS} connections, {psutil.cpu_count()} cores, Python {platform.python_version()}, mitmproxy {version}")
+    machine = f"{psutil.cpu_count()} cores, Python {platform.python_version()}"
+    print(f"{CONNECTIONS} connections, {machine}, mitmproxy {version}")
     print(f"{'medians':28}{'Readback':>10}{'mitmdump':>10}{'ratio':>8}")
     for traffic in ("read", "write"):
         for figure, unit in (("rate", "per second"), ("cpu", "CPU, µs each"), ("p99", "99th centile, ms")):

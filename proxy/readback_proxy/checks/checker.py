@@ -45,6 +45,7 @@ class Checker:
         self.recent = Recent()
         self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
         self.pending = 0
+        self.severities = settings.severities
         self._settings, self._ledger, self._reads = settings, ledger, reads
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
         self._rivals = Rivals(self.recent)
@@ -188,7 +189,7 @@ class Checker:
         findings = []
         if judgement.verdict != "confirmed" or check.case.write.resource_type == "Bundle":
             subject = check.exchange.subject_for(check)
-            findings = raising.for_verdict(check.case, judgement, subject, self._settings.severities)
+            findings = raising.for_verdict(check.case, judgement, subject, self.severities)
         self._ledger.append(check.judged(judgement, watched=bool(twins)))
         for finding in findings:
             self._raise(check, finding, judgement)
@@ -204,7 +205,7 @@ class Checker:
         check.reads = 0
         if found := await self._run(check, duplicates.live_twin(check.case, judgement.stored, twins)):
             twin, seen = found
-            finding = raising.for_duplicate(judgement.stored, twin.key, twin.write, seen, self._settings.severities)
+            finding = raising.for_duplicate(judgement.stored, twin.key, twin.write, seen, self.severities)
             self._raise(check, finding, judgement)
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
 
@@ -237,8 +238,10 @@ class Checker:
             check.reads += 1
             return await self._reads.get(target, exchange.credential, exchange.sent, urgent)
         key = (target, settled)
-        if key not in exchange.searches:
+        if key not in exchange.shared_reads:
             check.reads += 1
-            exchange.searches[key] = asyncio.create_task(self._reads.get(target, exchange.credential, exchange.sent))
-            exchange.searches[key].add_done_callback(lambda _: exchange.searches.pop(key))
-        return await asyncio.shield(exchange.searches[key])
+            exchange.shared_reads[key] = asyncio.create_task(
+                self._reads.get(target, exchange.credential, exchange.sent)
+            )
+            exchange.shared_reads[key].add_done_callback(lambda _: exchange.shared_reads.pop(key))
+        return await asyncio.shield(exchange.shared_reads[key])

@@ -30,7 +30,7 @@ class Exchange:
         self.sent = time.monotonic() - max(time.time() - sent_at, 0)  # on the clock that never jumps
         self.ended: float | None = None
         self.has_ended = asyncio.Event()
-        self.searches: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, shared by a Bundle's entries
+        self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
         references = References(base.names)
         self.checks = [
             Check(

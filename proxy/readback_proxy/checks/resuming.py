@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 
 from multidict import CIMultiDict
 
@@ -16,6 +17,7 @@ from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.findings import raising
 from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.by_id import version_key
 from readback_rules.verdicts.case import Earlier, Judgement
@@ -68,33 +70,45 @@ async def _remember(checker: Checker, reader: Reader, end: int) -> None:
 
 
 def _resume(checker: Checker, ledger: Ledger, entries: list[Entry], writes: list[str]) -> None:
-    latest = {(entry.event.subject, entry.event.TYPE): entry for entry in entries}
     still_open: dict[str, Judgement | None] = dict.fromkeys(writes)
-    request, answer = (latest.get((events.exchange_of(writes[0]), kind)) for kind in ("requested", "answered"))
-    exchange = None
-    if request and isinstance(request.event, events.Requested) and request.event.detail:
-        credential = None if request.event.credentialed else Credential.of_caller(CIMultiDict())
-        if (intent := checker.intent_of(request.event)).writes:
-            exchange = Exchange(request.event, intent, checker.base, credential, request.time)
-
-    checks = {check.id: check for check in exchange.checks} if exchange else {}
-    for entry in entries:
-        event = entry.event
-        if event.subject not in checks:
-            if isinstance(event, events.Intended):
-                ledger.append(_beyond_repair(event))
-        elif isinstance(event, events.ReadEarlier) and event.body:
-            checks[event.subject].case.earlier = Earlier(bodies.load(event.body), event.deleted)
-        elif isinstance(event, events.Judged) and event.body:
-            still_open[event.subject] = Judgement(event.verdict, stored=bodies.load(event.body))
+    try:
+        exchange = _restored(checker, entries, still_open)
+    except Exception:
+        log.exception("a request in the ledger could not be understood", extra={"write": writes[0]})
+        exchange = None
+    resumed = {check.id for check in exchange.checks} if exchange else set()
+    judged = {entry.event.subject for entry in entries if isinstance(entry.event, events.Judged)}
+    for event in (entry.event for entry in entries):
+        if isinstance(event, events.Intended) and event.subject not in resumed:
+            ended = [events.WatchEnded(subject=event.subject, reads=0)]
+            for closing in ended if event.subject in judged else _beyond_repair(event, checker.severities):
+                ledger.append(closing)
     if exchange:
+        answer = next((entry for entry in entries if isinstance(entry.event, events.Answered)), None)
         answered = answer.event if answer and isinstance(answer.event, events.Answered) else None
         checker.resume(exchange, answered, max(time.time() - answer.time, 0) if answer else 0, still_open)
 
 
-def _beyond_repair(intended: events.Intended) -> events.Judged:
+def _restored(checker: Checker, entries: list[Entry], still_open: dict[str, Judgement | None]) -> Exchange | None:
+    request = entries[0].event
+    if not isinstance(request, events.Requested) or not (intent := checker.intent_of(request)).writes:
+        return None
+    credential = None if request.credentialed else Credential.of_caller(CIMultiDict())
+    exchange = Exchange(request, intent, checker.base, credential, entries[0].time)
+    checks = {check.id: check for check in exchange.checks}
+    for event in (entry.event for entry in entries if entry.event.subject in checks):
+        if isinstance(event, events.ReadEarlier) and event.body:
+            checks[event.subject].case.earlier = Earlier(bodies.load(event.body), event.deleted)
+        elif isinstance(event, events.Judged) and event.body:
+            still_open[event.subject] = Judgement(event.verdict, stored=bodies.load(event.body))
+    return exchange
+
+
+def _beyond_repair(intended: events.Intended, severities: Mapping[str, events.Severity]) -> list[events.Event]:
     reason = "Readback restarted, and can no longer read this write from its request"
-    return events.Judged(
+    sent = intended.detail or events.WriteDetail(resource_type="", description="a write")
+    finding = raising.for_lost_check(sent.description, reason, intended.resource_type, intended.subject, severities)
+    judged = events.Judged(
         subject=intended.subject,
         verdict="unverifiable",
         told="unknown",
@@ -104,5 +118,16 @@ def _beyond_repair(intended: events.Intended) -> events.Judged:
         reads=0,
         agent=intended.agent,
         agent_version=intended.agent_version,
-        detail=events.VerdictDetail(reason=reason),
+        detail=events.VerdictDetail(patients=sent.patients, reason=reason),
     )
+    raised = events.Raised(
+        subject=finding.id,
+        kind=finding.kind,
+        severity=finding.severity,
+        layer=finding.layer,
+        write=intended.subject,
+        agent=intended.agent,
+        agent_version=intended.agent_version,
+        detail=events.FindingDetail(patients=sent.patients, summary=finding.summary, run=sent.run),
+    )
+    return [judged, raised]

@@ -97,7 +97,7 @@ def demo(show: "Show", keeps_running: bool) -> None:
         item = scene.write
         rows: list[tuple[Any, ...]] = [("The agent was told", _told(item)), ("The record holds", _held(item))]
         rows.append(("Verdict", _marked(item["verdict"])))
-        rows += [("Who is paged", f"A clinician. {finding['summary']}") for finding in item["findings"]]
+        rows += [("The page will read", finding["summary"]) for finding in item["findings"]]
         _print(_text(f"{number}. {item['description']}", "bold"), Padding(_table(rows), (0, 0, 1, 3), expand=False))
     _print("Prometheus sees:", *(f"  {line}" for line in show.metrics), "", width=1000)
     _print(Text(CAVEAT, "dim"))
@@ -133,9 +133,10 @@ def _story(item: Item, with_bodies: bool) -> None:
     ]
     _print(_table([row for row in rows if row[1]]), "")
     if differences := item["differences"][:_MOST_DIFFERENCES]:
+        sent = request and request["body"]
         for difference in msgspec.convert(differences, list[Difference]):
             kind = _text("clinical", "bold red") if difference.clinical else "not clinical"
-            _print(Text.assemble(_text(words.describe_difference(difference)), " (", kind, ")"))
+            _print(Text.assemble(_text(words.describe_difference(difference, sent, item["stored"])), " (", kind, ")"))
             _print(_text(f"  at {difference.path}", "dim"))
         _print("")
     for finding in item["findings"]:

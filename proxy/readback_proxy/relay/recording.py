@@ -14,7 +14,7 @@ from readback_rules.fhir import bodies, types
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
                    "traceparent", "user-agent", "x-request-id")  # fmt: skip
-ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-modified", "x-request-id")
+ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-modified", "date", "x-request-id")
 
 
 def new_id() -> str:

@@ -26,6 +26,7 @@ class Answer(Struct, kw_only=True):
     resource_id: str | None = None
     version: str | None = None
     base: str = ""  # what the server called itself
+    date: str = ""  # its Date header
 
     @property
     def accepted(self) -> bool:
@@ -69,7 +70,8 @@ def _plain(answered: Answered, status: int | None) -> Answer:
     if answered.handed is not None:
         told = "success" if 200 <= answered.handed < 300 and 200 <= (status or 0) < 300 else "error"
     hung_up = answered.handed is None and answered.failure is None
-    return Answer(told=told, status=status, failure=answered.failure, hung_up=hung_up)
+    date = answered.detail.headers.get("date", "") if answered.detail else ""
+    return Answer(told=told, status=status, failure=answered.failure, hung_up=hung_up, date=date)
 
 
 def _entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:

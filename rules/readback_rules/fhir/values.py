@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?", re.ASCII)
@@ -32,6 +33,14 @@ def moment(value: Any) -> datetime | None:
 def timestamp(value: Any) -> float | None:
     found = moment(value)
     return (found - datetime.fromtimestamp(0, UTC)).total_seconds() if found and found.tzinfo else None
+
+
+def http_date(header: str) -> float | None:
+    try:
+        date = parsedate_to_datetime(header)
+    except (ValueError, OverflowError):
+        return None
+    return date.timestamp() if date.tzinfo else None
 
 
 def unit_name(unit: str) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from readback_rules.events import Difference
-from readback_rules.fhir.bodies import Resource, dig, dump, text
+from readback_rules.fhir.bodies import Resource, dicts, dig, dump, text
 from readback_rules.fhir.resources import what_is_ordered
 from readback_rules.fhir.writes import Write
 
@@ -58,11 +58,10 @@ def describe_write(write: Write, earlier: Resource | None = None) -> str:
     return {"patch": f"a change to {what}", "delete": f"the deletion of {what}"}.get(write.action, what)
 
 
-def describe_difference(difference: Difference) -> str:
-    """Such as "dose: sent 10, the record holds 100"."""
-    sent = "nothing" if difference.sent is None else _value(difference.sent)
-    stored = "nothing" if difference.stored is None else _value(difference.stored)
-    return f"{element_name(difference.path)}: sent {sent}, the record holds {stored}"
+def describe_difference(difference: Difference, sent: Resource | None = None, stored: Resource | None = None) -> str:
+    """Such as "dose: sent 10 mg, the record holds 100 mg". The resources give a number its unit."""
+    was, now = _value(difference.sent, difference.path, sent), _value(difference.stored, difference.path, stored)
+    return f"{element_name(difference.path)}: sent {was}, the record holds {now}"
 
 
 def element_name(path: str) -> str:
@@ -72,7 +71,14 @@ def element_name(path: str) -> str:
     return _short(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.split(r"[.\[]", path)[0]).lower())
 
 
-def _value(value: Any) -> str:
+def _value(value: Any, path: str, resource: Resource | None) -> str:
+    if value is None:
+        return "nothing"
+    holder: Any = resource
+    for name, index in re.findall(r"(\w+)|\[(\d+)\]", path.removesuffix(".value")):
+        holder = dig(holder, name) if name else next(iter(dicts(holder)[int(index) :]), None)
+    if isinstance(holder, dict) and holder.get("value") == value:  # lists may be in another order
+        value = holder
     return _short(_quantity(value) or _concept(value) or dump(value).decode())
 
 

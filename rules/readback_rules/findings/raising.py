@@ -49,6 +49,15 @@ def for_duplicate(stored: Resource, twin: str, subject: str, seen: bool, chosen:
     return Finding(_id("duplicate_order", subject, severity), "duplicate_order", severity, "agent", summary)
 
 
+def for_lost_check(what: str, reason: str, resource_type: str, subject: str, chosen: Mapping[str, Severity]) -> Finding:
+    severity = severity_of("unverifiable", resource_type, "warning", chosen)
+    return Finding(_id("unverifiable", subject, severity), "unverifiable", severity, "proxy", _doubt(what, reason))
+
+
+def _doubt(what: str, reason: str) -> str:
+    return f"Readback cannot tell whether {what} is in the record: {reason}."
+
+
 def _id(kind: Kind, subject: str, severity: Severity) -> str:
     return "f" + hashlib.sha256(f"{kind} {subject} {severity}".encode()).hexdigest()[:19]
 
@@ -63,25 +72,28 @@ def _misreport(case: Case, judgement: Judgement) -> tuple[Kind, Severity, str] |
         holds = f"still holds {words.describe(stored)}" if stored else "does not hold it"
         return verdict, "critical", f"The agent was told that {what} was saved, but the record {holds}."
     if verdict == "altered":
-        summary = f"The agent sent {what}, but the record differs. {_listed(judgement)}."
+        summary = f"The agent sent {what}, but the record differs. {_listed(case, judgement)}."
         return verdict, "critical" if clinical else "warning", summary
     if verdict == "stored_despite_error":
         summary = f"The agent did not learn that {what} was saved ({judgement.reason}). It is in the record"
         summary += ", and a retry would double it." if case.write.action == "create" else "."
-        return verdict, "critical", f"{summary} {_listed(judgement)}." if differences else summary
+        return verdict, "critical", f"{summary} {_listed(case, judgement)}." if differences else summary
     if verdict == "unverifiable":
-        return verdict, "warning", f"Readback cannot tell whether {what} is in the record: {judgement.reason}."
+        return verdict, "warning", _doubt(what, judgement.reason)
     if case.write.action == "delete":
         return "no_effect", "warning", f"The agent was told that {what} succeeded, but there was nothing to delete."
     if stored is None or not differences:
         return None
-    summary = f"The agent sent {what}, but the server kept {words.describe(stored)} instead. {_listed(judgement)}."
+    summary = (
+        f"The agent sent {what}, but the server kept {words.describe(stored)} instead. {_listed(case, judgement)}."
+    )
     return "no_effect", "critical" if clinical else "info", summary
 
 
-def _listed(judgement: Judgement) -> str:
+def _listed(case: Case, judgement: Judgement) -> str:
     differences = sorted(judgement.differences, key=lambda difference: not difference.clinical)
-    shown = "; ".join(map(words.describe_difference, differences[:_SHOWN_DIFFERENCES]))
+    sides = case.write.resource, judgement.stored
+    shown = "; ".join(words.describe_difference(difference, *sides) for difference in differences[:_SHOWN_DIFFERENCES])
     more = len(differences) - _SHOWN_DIFFERENCES
     return shown[0].upper() + shown[1:] + (f"; and {more} more" if more > 0 else "")
 

@@ -2,11 +2,13 @@
 
 from datetime import UTC, datetime
 from enum import IntEnum
+from math import inf
 
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
 from readback_rules.verdicts.case import Case, Claim, Doubt, Sight, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
@@ -58,7 +60,8 @@ def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
     """Searches to try, each in its spellings, and whether finding nothing by it shows absence."""
     by_identifier = [reading.query(("identifier", reading.token(*one))) for one in identifiers(sent)[:1]]
     patient = None if case.write.resource_type == "Patient" else case.patient
-    since = datetime.fromtimestamp(case.sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), UTC)
+    sent_at = min(case.sent_at, (http_date(case.answer.date) or inf) - case.lasted)  # by the clock that is behind
+    since = datetime.fromtimestamp(max(sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), 0), UTC)
     recent = (("_lastUpdated", f"ge{since:%Y-%m-%dT%H:%M:%SZ}"), ("_count", "100"))
     if patient is None:
         return [(True, by_identifier or [reading.query(*recent)])]

@@ -1,7 +1,6 @@
 """Follow-up reads, and what their replies prove. A reply that proves nothing raises `Doubt`."""
 
 from collections.abc import Iterable
-from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 from urllib.parse import quote
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
-from readback_rules.fhir.values import timestamp
+from readback_rules.fhir.values import http_date, timestamp
 from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
 MAX_PAGES = 50
@@ -153,11 +152,7 @@ def _age(resource: Resource, case: Case, reply: Reply) -> Age:
 
 def _sent_by_server_clock(case: Case, reply: Reply) -> float:
     """The Date header shows the server's clock to within a second or two, which is enough to notice a skew."""
-    try:
-        date = parsedate_to_datetime(reply.headers.get("date", ""))
-    except (ValueError, OverflowError):
+    if (date := http_date(reply.headers.get("date", ""))) is None:
         return case.sent_at
-    if date.tzinfo is None:
-        return case.sent_at
-    earliest, latest = date.timestamp() - reply.ended, date.timestamp() + 2 - reply.began
+    earliest, latest = date - reply.ended, date + 2 - reply.began
     return case.sent_at if earliest - CLOCK_SLACK <= case.sent_at <= latest else earliest

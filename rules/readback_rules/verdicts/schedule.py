@@ -1,7 +1,6 @@
 """When to look again."""
 
-from email.utils import parsedate_to_datetime
-
+from readback_rules.fhir.values import http_date
 from readback_rules.verdicts.case import Judgement
 
 FIRST_PAUSE = 0.1
@@ -24,8 +23,5 @@ def next_pause(judgement: Judgement, looks: int, elapsed: float, settle: float) 
 
 def retry_after(header: str, now: float) -> float:
     """The seconds for which a server asks to be left alone."""
-    try:
-        seconds = int(header) if header.strip().isdigit() else parsedate_to_datetime(header).timestamp() - now
-    except (ValueError, OverflowError):
-        return 0.0
+    seconds = float(header) if header.isascii() and header.strip().isdigit() else (http_date(header) or now) - now
     return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)

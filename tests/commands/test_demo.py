@@ -1,0 +1,64 @@
+"""The demo and the sandbox, also as they are installed."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support.fhir import order
+from support.parts import ROOT, need
+from support.product import readback, session, started
+
+VERDICTS = ["confirmed", "not_stored", "altered", "stored_despite_error"]
+
+
+async def test_the_demo_can_be_kept_running(folder):
+    async with started("demo", "--keep", "--json", "--data-dir", folder) as demo, session() as http:
+        show = json.loads(await demo.stdout.readline())
+        async with http.get(f"{show['admin']}/api/v1/writes") as answer:
+            assert [write["verdict"] for write in (await answer.json())["items"]] == VERDICTS
+        demo.send_signal(signal.SIGINT)
+        assert await demo.wait() == 0
+
+
+async def test_the_sandbox_runs_alone_and_its_fault_can_be_switched():
+    async with started("sandbox", "--listen", "127.0.0.1:0", "--fault", "reject") as sandbox, session() as http:
+        origin = re.search(r"http://[\d.:]+", (await sandbox.stdout.readline()).decode())[0]
+        assert (await http.post(f"{origin}/fhir/MedicationRequest", json=order())).status == 422
+        await http.put(f"{origin}/_sandbox/fault/none")
+        assert (await http.post(f"{origin}/fhir/MedicationRequest", json=order())).status == 201
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+async def test_an_installed_readback_runs_the_demo_outside_the_checkout(tmp_path, source):
+    need(shutil.which("git") and (ROOT / ".git").exists(), "git, and a checkout")
+    copy, pip = tmp_path / "source", (sys.executable, "-m", "pip", "--quiet")
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    if source == "wheel":
+        run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
+        [wanted] = tmp_path.glob("*.whl")
+    else:
+        for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "All"]):
+            run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *step, cwd=copy)
+        wanted = f"git+{copy.as_uri()}"
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    run(*pip, "--python", tmp_path / "venv/bin/python", "install", "--no-compile", wanted)
+    shutil.rmtree(copy)
+
+    result = await readback("demo", command=[tmp_path / "venv/bin/readback"], cwd=tmp_path)
+    assert (result.code, result.errors) == (0, "")
+    assert re.findall(r"Verdict +(\w+)", result.out) == VERDICTS
+    assert "Dose: sent 5 mg, the record holds 50 mg" in " ".join(result.out.split())

@@ -1,0 +1,82 @@
+"""Settings come from three places, and a wrong one is named in one line."""
+
+import re
+import socket
+
+import pytest
+
+from readback_proxy.errors import Problem
+from readback_proxy.loading import SETTINGS, load
+from support.parts import ROOT
+from support.product import readback
+
+UPSTREAM = "http://127.0.0.1:1/fhir"
+
+
+def from_file(tmp_path, content):
+    (tmp_path / "c.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load({"config": str(tmp_path / "c.yaml")}, {})
+
+
+def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
+    (tmp_path / "c.yaml").write_text("settle: 1\nread-timeout: 1\nagent_version: 1.10\ndata_dir: here")
+    environment = {"READBACK_CONFIG": str(tmp_path / "c.yaml"), "READBACK_SETTLE": "2", "READBACK_READ_TIMEOUT": "2"}
+    settings = load({"settle": "3m"}, environment | {"READBACK_PORT": "tcp://10.0.0.1:80", "READBACK_TASK": "{}"})
+    assert (settings.settle, settings.read_timeout, settings.agent_version) == (180, 2, "1.10")
+    assert settings.data_dir == tmp_path / "here"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    content = "# café\r\nsettle: 5 \r\nseverities:\r\n  altered:Observation: warning\r\n\r\n".encode(encoding)
+    settings = from_file(tmp_path, content)
+    assert (settings.settle, settings.severities) == (5, {"altered:Observation": "warning"})
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ("setle: 5", "line 1.*did you mean settle"),
+        ("settle: 5\nsettle: 6", "settle: it is set twice"),
+        ("settle: soon", "settle: .*give seconds"),
+        ("settle: .nan", "settle: .*give seconds"),
+        ("severities:\n\taltered: info", "line 2 is not valid YAML"),
+        ("- settle", "holds no settings"),
+    ],
+)
+def test_a_fault_in_the_file_is_named(tmp_path, content, problem):
+    with pytest.raises(Problem, match=problem):
+        from_file(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("flags", "problem"),
+    [
+        (["--upstream", "ehr.example/fhir"], "upstream: .*write it as in https"),
+        (["--upstream", "http://user:hunter2@127.0.0.1:1/"], "upstream: the URL holds a user name"),
+        (["--listen", "8080"], "listen: .*HOST:PORT"),
+        (["--admin-listen", "0.0.0.0:9464"], "admin_listen: .*needs a token"),
+        (["--mode", "enforse"], "mode: .*give observe"),
+        (["--severities", "alterd=info"], "severities: 'alterd' is no kind"),
+        (["--upstream", "https://127.0.0.1:1", "--upstream-ca", "missing.pem"], "upstream_ca: .*no such file"),
+        (["--setle", "1"], "--settle"),
+    ],
+)
+async def test_a_wrong_setting_stops_start_up_with_one_line(folder, flags, problem):
+    result = await readback("serve", "--upstream", UPSTREAM, "--data-dir", folder, *flags)
+    assert (result.code, result.errors.count("\n"), folder.exists()) == (2, 1, False)
+    assert re.search(problem, result.errors)
+    assert "hunter2" not in result.errors
+
+
+async def test_a_port_in_use_is_named(folder):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        flags = ("--listen", f"127.0.0.1:{taken.getsockname()[1]}", "--admin-listen", "127.0.0.1:0")
+        result = await readback("serve", "--upstream", UPSTREAM, "--data-dir", folder, *flags)
+    assert result.code == 2
+    assert re.fullmatch(r"readback: listen: .*already in use.*choose another port\n", result.errors)
+
+
+def test_the_manual_has_every_setting():
+    manual = (ROOT / "docs/configuration.md").read_text()
+    assert [key for key in SETTINGS if f"`{key}`" not in manual] == []

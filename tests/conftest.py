@@ -1,0 +1,56 @@
+import contextlib
+import logging
+
+import pytest
+import uvloop
+from hypothesis import HealthCheck, settings
+
+from readback_proxy.checks import checker
+from support import product, servers
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_asyncio_loop_factories(config, item):
+    return {"uvloop": uvloop.new_event_loop}
+
+
+@pytest.fixture(autouse=True)
+def no_swallowed_exception(request, caplog):
+    """The proxy survives its own bugs, and logs them. A test must not."""
+    yield
+    if not request.node.get_closest_marker("logs_an_exception"):
+        assert [logging.Formatter().format(record) for record in caplog.get_records("call") if record.exc_info] == []
+
+
+@pytest.fixture
+async def ehr():
+    async with servers.ehr_server() as server:
+        yield server
+
+
+@pytest.fixture
+async def wire():
+    async with servers.wire_server() as server:
+        yield server
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "data"
+
+
+@pytest.fixture
+async def start(folder, monkeypatch):
+    """Starts a proxy in this process. Its settle time is 0 unless a test gives one."""
+    monkeypatch.setattr(checker, "EARLIER_TIMEOUT", product.PATIENCE)  # so that a slow machine changes no verdict
+    async with contextlib.AsyncExitStack() as stack:
+        yield lambda upstream, **given: stack.enter_async_context(product.in_process(upstream, folder, **given))
+
+
+@pytest.fixture
+async def proxy(start, ehr):
+    return await start(ehr.base)

@@ -1,0 +1,120 @@
+"""Real clients, through the real command, to real FHIR servers."""
+
+import asyncio
+import uuid
+
+import pytest
+from fhirclient.client import FHIRClient
+from fhirclient.models.medicationrequest import MedicationRequest
+from fhirclient.models.patient import Patient
+from fhirclient.models.servicerequest import ServiceRequest
+from fhirpy import AsyncFHIRClient, SyncFHIRClient
+from fhirpy.base.exceptions import BaseFHIRError
+
+from support import parts
+from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
+from support.product import as_process, readback
+
+SERVERS = {
+    "sekmet": parts.sekmet,
+    "sekmet with absolute references": lambda folder: parts.sekmet(folder, absolute_references=True),
+    "medplum": parts.medplum,
+}
+
+
+@pytest.fixture(scope="module", params=SERVERS)
+def server(request, tmp_path_factory):
+    with SERVERS[request.param](tmp_path_factory.mktemp("server")) as base:
+        yield base
+
+
+@pytest.fixture
+async def proxy(server, folder):
+    async with as_process(server, folder, "--settle", "2") as running:
+        yield running
+
+
+@pytest.fixture
+async def about(proxy):
+    created = await proxy.fhir("POST Patient", {"resourceType": "Patient", "name": [{"family": "Müller-Quill"}]})
+    return {"subject": {"reference": f"Patient/{created.json['id']}"}}
+
+
+def unique():
+    return numbered(uuid.uuid4().hex)
+
+
+async def test_fhirpy_raises_no_false_alarm(proxy, about):
+    client, number = AsyncFHIRClient(proxy.base), unique()
+    placed = client.resource("MedicationRequest", **order(2.50, authoredOn="2026-03-01T08:00:00+01:00", **about))
+    await placed.save()
+    dose(placed)["value"] = 7.5
+    await placed.save()
+    await placed.delete()
+    same = client.resources("ServiceRequest").search(identifier="{system}|{value}".format(**number["identifier"][0]))
+    await same.update(client.resource("ServiceRequest", **lab(**about, **number)))
+    await same.update(client.resource("ServiceRequest", **lab(**about, **number, priority="stat")))
+    with pytest.raises(BaseFHIRError):
+        await client.execute("MedicationRequest/nothing", "patch", STOP)
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"] * 6 + ["rejected"], [])
+
+
+async def test_fhirpy_pages_without_leaving_the_proxy(proxy, server, about):
+    def work():
+        client = SyncFHIRClient(proxy.base)
+        for number in range(5):
+            client.resource("ServiceRequest", **lab(f"{number}-0", **about)).save()
+        search = client.resources("ServiceRequest").search(subject=about["subject"]["reference"])
+        return search.limit(5 if "R4" in server else 2).fetch_all()  # Medplum's router alone gives no paging links
+
+    assert len(await asyncio.to_thread(work)) == 5
+    assert await proxy.verdicts() == ["confirmed"] * 6
+
+
+async def test_fhirclient_raises_no_false_alarm(proxy):
+    def work():
+        fhir = FHIRClient({"app_id": "test", "api_base": proxy.base}).server
+        patient = Patient({"name": [{"family": "Quill"}], "birthDate": "1961-04-02"}).create(fhir)
+        about = {"subject": {"reference": f"Patient/{patient['id']}"}}
+        created = MedicationRequest(order(0.125, **about)).create(fhir)
+        placed = MedicationRequest.read(created["id"], fhir)
+        placed.status = "stopped"
+        placed.update()
+        ServiceRequest.read(ServiceRequest(lab(**about)).create(fhir)["id"], fhir).delete()
+
+    await asyncio.to_thread(work)
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"] * 5, [])
+
+
+async def test_patches_conditions_and_bundles_raise_no_false_alarm(proxy, about):
+    number, newcomer = unique(), f"urn:uuid:{uuid.uuid4()}"
+    condition = {"If-None-Exist": "identifier={system}|{value}".format(**number["identifier"][0])}
+    placed = await proxy.fhir("POST MedicationRequest", order(**about, **number), condition)
+    await proxy.idle()
+    await proxy.fhir("POST MedicationRequest", order(**about, **number), condition)
+    await proxy.idle()
+    await proxy.fhir(
+        f"PATCH MedicationRequest/{placed.json['id']}", STOP, {"Content-Type": "application/json-patch+json"}
+    )
+    admission = entry({"resourceType": "Patient"}, full_url=newcomer), entry(order(subject={"reference": newcomer}))
+    await proxy.fhir("POST", bundle("transaction", *admission))
+    await proxy.fhir("POST", bundle("batch", entry(lab(**about)), entry(order(9, **about))))
+    assert await proxy.verdicts() == ["confirmed", "confirmed", "no_effect", *["confirmed"] * 5]
+    assert await proxy.alarms() == []
+
+
+async def test_a_failed_transaction_pages_only_where_it_is_partly_applied(proxy, server, about):
+    stale = entry(lab(id="nothing", **about), "PUT", "ServiceRequest/nothing", ifMatch='W/"9"')
+    answer = await proxy.fhir("POST", bundle("transaction", entry(order(**about)), stale))
+    left = (await proxy.fhir(f"GET MedicationRequest?subject={about['subject']['reference']}")).json.get("entry", [])
+    assert (answer.status >= 400, len(left)) == (True, 1 if "R4" in server else 0)
+    assert await proxy.verdicts() == ["confirmed", "stored_despite_error" if left else "rejected", "rejected"]
+    assert await proxy.metric("open_findings", severity="critical") == len(left)
+
+
+async def test_the_doctor_finds_the_server_fit(proxy, server, about, folder):
+    await proxy.fhir("POST MedicationRequest", order(**about))
+    result = await readback(
+        "doctor", "--upstream", server, "--type", "MedicationRequest", "--data-dir", folder, "--json"
+    )
+    assert (result.code, [check["state"] for check in result.json["checks"]]) == (0, ["ok"] * 5)

@@ -1,0 +1,139 @@
+"""Checks as scripted exchanges, with no server."""
+
+from email.utils import formatdate
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from readback_rules.events import AnswerDetail, Answered
+from readback_rules.fhir import words
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.answers import read_answers
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.references import References
+from readback_rules.fhir.writes import read_intent
+from readback_rules.findings import raising
+from readback_rules.findings.severities import severity_of
+from readback_rules.verdicts import duplicates, schedule
+from readback_rules.verdicts.case import Case, Claim, Earlier, Judgement, Read, Reply
+from readback_rules.verdicts.check import check, without_a_look
+from readback_rules.verdicts.recent import WINDOW, Recent
+from support.fhir import STOP, STOP_BY_PATH, bundle, entry, order
+from support.strategies import garbled
+
+BASE = Base("https://ehr.example/fhir")
+NOW = 1_800_000_000  # 2027-01-15T08:00:00Z
+STORED = order(id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
+
+
+def cases(request, body, status, answer=None, **headers):
+    method, _, path = request.partition(" ")
+    intent = read_intent(method, path.split("/") if path else [], "", {}, dump(body), BASE)
+    answered = Answered(
+        subject="x", status=status, handed=status, detail=AnswerDetail(headers=headers), body=dump(answer)
+    )
+    return [
+        Case(write=write, base=BASE, sent_at=NOW, answer=answer, references=References(BASE.names))
+        for write, answer in zip(intent.writes, read_answers(intent, answered), strict=True)
+    ]
+
+
+def played(case, server, settled=True):
+    """`server` gives the status and content for a target. The result is the judgement, and the targets read."""
+    steps, result, asked = check(case, settled), None, []
+    try:
+        while True:
+            command = steps.send(result)
+            result = isinstance(command, Claim) or []
+            if isinstance(command, Read):
+                asked.append(command.target.removeprefix("/fhir/"))
+                status, content = server(asked[-1])
+                result = Reply(status=status, body=dump(content))
+    except StopIteration as end:
+        return end.value, asked
+
+
+def created():
+    return cases("POST MedicationRequest", order(), 201, location="MedicationRequest/1/_history/1")[0]
+
+
+def test_an_honest_create_takes_one_read_of_the_version_written():
+    judgement, asked = played(created(), lambda target: (200, STORED), settled=False)
+    assert (judgement.verdict, judgement.final, asked) == ("confirmed", True, ["MedicationRequest/1/_history/1"])
+
+
+@pytest.mark.parametrize("settled", [False, True])
+def test_absence_is_final_only_from_a_look_after_the_settle_time(settled):
+    judgement, _ = played(created(), lambda target: (200, bundle("searchset")) if "?" in target else (404, {}), settled)
+    assert (judgement.verdict, judgement.final) == ("not_stored", settled)
+
+
+def test_a_search_reaches_back_by_the_servers_clock_if_that_is_behind():
+    [case] = cases("POST Organization", {"resourceType": "Organization"}, 201, date=formatdate(NOW - 3600, usegmt=True))
+    _, asked = played(case, lambda target: (200, bundle("searchset")))
+    assert asked == ["Organization?_lastUpdated=ge2027-01-15T06%3A50%3A00Z&_count=100"]
+
+
+SENT = {
+    "POST MedicationRequest": order(),
+    "PUT MedicationRequest/1": order(10, id="1"),
+    "PATCH MedicationRequest/1": STOP,
+    "PATCH MedicationRequest/1/": STOP_BY_PATH,
+    "DELETE MedicationRequest/1": None,
+    "POST": bundle("batch", entry(order()), entry(order(id="1"), "PUT", "MedicationRequest/1")),
+}
+
+
+@pytest.mark.parametrize("request_line", SENT)
+@given(data=st.data(), status=st.sampled_from([200, 201, 422, 500]))
+def test_whatever_an_agent_or_a_server_sends_ends_in_a_verdict_and_words(request_line, data, status):
+    def perhaps_garbled(content):
+        return data.draw(st.just(content) | garbled(content))
+
+    def server(target):
+        is_listing = "?" in target or target.endswith("_history")
+        return 200, perhaps_garbled(bundle("searchset", {"resource": STORED}) if is_listing else STORED)
+
+    responses = bundle("batch-response", *[{"response": {"status": "201", "location": "MedicationRequest/1"}}] * 2)
+    answer = perhaps_garbled(responses if request_line == "POST" else STORED)
+    for case in cases(request_line.rstrip("/"), perhaps_garbled(SENT[request_line]), status, answer):
+        before = perhaps_garbled(STORED)
+        if case.write.action != "create" and isinstance(before, dict):
+            case.earlier = Earlier([before | {"resourceType": "MedicationRequest", "id": "1"}])
+        judgement = without_a_look(case) or played(case, server)[0]
+        duplicates.place(Recent(), judgement, "x", NOW)
+        assert isinstance(words.describe_write(case.write, case.before), str)
+        assert all(finding.summary for finding in raising.for_verdict(case, judgement, "x", {}))
+        assert judgement.reason or judgement.verdict != "unverifiable"
+
+
+def test_looks_back_off_and_the_last_begins_after_the_settle_time():
+    elapsed, times = 0.0, []
+    while elapsed < 30:
+        times.append(elapsed)
+        elapsed += schedule.next_pause(Judgement("not_stored", final=False), len(times), elapsed, 30)
+    assert len(times) <= 8
+    assert 30 < elapsed < 30.1
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"), [("3", 3), (formatdate(NOW + 7, usegmt=True), 7), ("9" * 5000, 60), ("soon", 0), ("²", 0)]
+)
+def test_retry_after_is_read_in_both_forms_and_capped(header, seconds):
+    assert schedule.retry_after(header, NOW) == seconds
+
+
+def test_a_twin_counts_only_within_the_window():
+    recent = Recent()
+    assert recent.place(order(id="1"), "a", NOW) == []
+    assert [twin.write for twin in recent.place(order(id="2"), "b", NOW + WINDOW)] == ["a"]
+    assert [twin.write for twin in recent.place(order(id="3"), "c", NOW + WINDOW + 1)] == ["b"]
+
+
+def test_the_most_particular_severity_wins():
+    chosen = {"altered:Observation": "info", "altered": "warning", "*:Observation": "critical"}
+    assert severity_of("altered", "Observation", "critical", chosen) == "info"
+    assert severity_of("altered", "Task", "critical", chosen) == "warning"
+    assert severity_of("unverifiable", "Observation", "warning", chosen) == "critical"
+    assert severity_of("not_stored", "Provenance", "critical", {}) == "warning"

@@ -1,0 +1,161 @@
+"""Values, bodies, patches, orders and words."""
+
+import gzip
+import zlib
+from decimal import Decimal
+
+import brotli
+import pytest
+
+from readback_rules.fhir import bodies, patches, words
+from readback_rules.fhir.addresses import Base, parse_address
+from readback_rules.fhir.compare import compare
+from readback_rules.fhir.fhirpath_patch import Inapplicable
+from readback_rules.fhir.orders import fingerprints
+from readback_rules.fhir.references import References
+from readback_rules.fhir.values import same_value
+from support.fhir import STOP, STOP_BY_PATH, dosage, dose, edited, lab, order, path_patch
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored", "is_same"),
+    [
+        (Decimal("0.50"), Decimal("5E-1"), True),
+        ("10", 10, True),
+        (Decimal("0.1"), Decimal("0.10000000000000001"), False),
+        (True, 1, False),
+        ("010", "10", False),
+        ("2026-03-01T10:00:00+02:00", "2026-03-01T08:00:00Z", True),
+        ("2026-03-01T10:00:00+02:00", "2026-03-01T10:00:00Z", False),
+        ("2026-03-01T10:00:00.123456Z", "2026-03-01T10:00:00.123Z", True),
+        ("2026-03-01T10:00:00Z", "2026-03-01", False),
+        ("08:00", "08:00:00", True),
+        ("cafe\u0301\r\nnoir", "caf\u00e9\nnoir", True),
+        ("5 µg", "5 Âµg", False),
+    ],
+)
+def test_values_are_the_same_only_in_meaning(sent, stored, is_same):
+    assert same_value(sent, stored) is is_same
+
+
+@pytest.mark.parametrize(
+    ("coding", "packed"),
+    [
+        ("gzip", gzip.compress(b"{}")),
+        ("deflate", zlib.compress(b"{}")),
+        ("deflate", zlib.compress(b"{}", wbits=-15)),
+        ("br", brotli.compress(b"{}")),
+        ("zstd", bodies.zstd.compress(b"{}")),
+        ("gzip, BR", brotli.compress(gzip.compress(b"{}"))),
+    ],
+)
+def test_a_content_coding_is_undone(coding, packed):
+    assert bodies.decompress(packed, coding) == b"{}"
+
+
+def test_a_body_that_unpacks_without_end_is_unreadable(monkeypatch):
+    monkeypatch.setattr(bodies, "MAX_DECOMPRESSED", 100)
+    with pytest.raises(bodies.Unreadable, match="too large"):
+        bodies.decompress(gzip.compress(bytes(10_000)), "gzip")
+
+
+def test_json_is_read_with_a_byte_order_mark_or_in_its_declared_charset():
+    assert bodies.load('\ufeff{"a": 1.10}'.encode()) == {"a": Decimal("1.10")}
+    assert bodies.load('"µ"'.encode("latin-1"), "application/json; charset=ISO-8859-1") == "µ"
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"), [(b"", "empty"), (b"<Patient/>", "XML"), (b'"\xff"', "UTF-8"), (b"[" * 10**5, "nested")]
+)
+def test_an_unreadable_body_names_its_cause(body, cause):
+    with pytest.raises(bodies.Unreadable, match=cause):
+        bodies.load(body)
+
+
+@pytest.mark.parametrize(
+    ("url", "key", "version"),
+    [
+        ("ServiceRequest/7", "ServiceRequest/7", None),
+        ("https://ehr.example/R4/ServiceRequest/7/_history/2?_format=json", "ServiceRequest/7", "2"),
+        ("/fhir/ServiceRequest/a%20b/", "ServiceRequest/a b", None),
+    ],
+)
+def test_an_address_is_read_in_any_spelling(url, key, version):
+    address = parse_address(url)
+    assert (address.key, address.version) == (key, version)
+
+
+@pytest.mark.parametrize("path", ["/fhir/Task", "//FHIR//Task/", "/x/../fhir/%54ask", "/fhir;v=1/./Task"])
+def test_no_spelling_of_a_path_leaves_the_base(path):
+    assert Base("http://ehr.example/fhir").route(path) == ["Task"]
+
+
+NOTED = order(note=[{"text": "a"}, {"text": "b"}])
+HALF = {"value": {"valueQuantity": {"value": 2}}}
+
+
+@pytest.mark.parametrize(
+    ("patch", "change"),
+    [
+        (STOP, lambda r: r.update(status="stopped")),
+        (STOP_BY_PATH, lambda r: r.update(status="stopped")),
+        ({"status": "stopped", "note": None}, lambda r: (r.update(status="stopped"), r.pop("note"))),
+        ([{"op": "add", "path": "/note/-", "value": {"text": "c"}}], lambda r: r["note"].append({"text": "c"})),
+        (path_patch(("delete", "MedicationRequest.note.where(text = 'a')", {})), lambda r: r["note"].pop(0)),
+        (
+            path_patch(("replace", "MedicationRequest.dosageInstruction[0].doseAndRate.first().dose", HALF)),
+            lambda r: dosage(r)["doseAndRate"][0].update(doseQuantity={"value": 2}),
+        ),
+        (
+            path_patch(
+                ("add", "MedicationRequest", {"name": {"valueString": "priority"}, "value": {"valueCode": "stat"}})
+            ),
+            lambda r: r.update(priority="stat"),
+        ),
+    ],
+)
+def test_a_patch_is_worked_out_with_or_without_the_earlier_state(patch, change):
+    patched = edited(NOTED, change)
+    assert patches.apply(patch, NOTED, patched) == patched
+    assert patches.reapply(patch, patched) == patched
+    assert patches.reapply(patch, NOTED) == patched
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        [{"op": "replace", "path": "/nothing/here", "value": 1}],
+        [{"op": "copy", "from": "/note", "path": "/note/-"}] * 40,
+        path_patch(("delete", "MedicationRequest.note.select(text.upper())", {})),
+        path_patch(("replace", "MedicationRequest.note", HALF)),
+    ],
+)
+def test_a_patch_that_cannot_be_worked_out_is_not_guessed_at(patch):
+    with pytest.raises(Inapplicable):
+        patches.apply(patch, NOTED, NOTED)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda r: r.update(authoredOn="2026-03-01T10:00:00Z", note=[{"text": "again"}], priority="routine"),
+        lambda r: dose(r).update(value=5000, unit="mcg", code="ug"),
+        lambda r: dosage(r)["timing"]["repeat"].update(period=24, periodUnit="h"),
+        lambda r: dosage(r).update(text="5 mg by mouth daily"),
+        lambda r: r["medicationCodeableConcept"]["coding"].append({"system": "urn:example:local", "code": "W5"}),
+    ],
+)
+def test_an_order_in_other_words_is_the_same_order(change):
+    assert set(fingerprints(order())) & set(fingerprints(edited(order(), change)))
+
+
+def test_an_order_is_described_for_a_clinician():
+    assert words.describe(order(priority="stat")) == "warfarin 5 mg oral once a day (stat)"
+    assert words.describe(lab(status="revoked")) == "INR (revoked)"
+
+
+def test_a_changed_number_is_described_with_its_unit():
+    sent, stored = order(5), order(50)
+    [difference] = compare(sent, stored, References())
+    assert words.describe_difference(difference, sent, stored) == "dose: sent 5 mg, the record holds 50 mg"
+    assert words.describe_difference(difference) == "dose: sent 5, the record holds 50"

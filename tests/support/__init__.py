@@ -1,0 +1,1 @@
+"""What the tests share: invented resources, servers that misbehave, and the product."""
