@@ -130,3 +130,9 @@ async def test_sigterm_lets_a_request_and_its_check_end(ehr, folder):
         assert (await proxy.fhir("POST MedicationRequest", order(), {"Authorization": "Bearer x"})).status == 201
         assert await proxy.process.wait() == 0
     assert sql(folder, "SELECT verdict FROM writes") == [("not_stored",)]
+
+
+async def test_a_working_disk_drops_nothing_however_much_waits(proxy, monkeypatch):
+    monkeypatch.setattr(writer, "MOST_HELD", 100)
+    await asyncio.gather(*(proxy.fhir("POST MedicationRequest", order(mg)) for mg in range(1, 21)))
+    assert await proxy.verdicts() == ["confirmed"] * 20

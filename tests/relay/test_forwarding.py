@@ -187,3 +187,9 @@ async def test_tls_checks_the_server_and_shows_a_client_certificate(start, tmp_p
         assert len(ehr.orders()) == (status == 201)
         if status == 201:
             assert await proxy.verdicts() == ["confirmed"]
+
+
+async def test_a_control_byte_in_a_header_does_not_turn_a_success_into_an_error(proxy, wire):
+    wire.reply = CREATED.replace(b"\r\n", b"\r\nX-Note: a\x1bb\r\n", 1)
+    answer = await proxy.fhir("POST MedicationRequest", order())
+    assert (answer.status, answer.headers["X-Note"]) == (201, "a b")

@@ -21,6 +21,7 @@ async def test_no_credential_reaches_the_disk_and_no_patient_the_log_or_the_metr
         await proxy.fhir(f"POST MedicationRequest?access_token={SECRET}", order())
         await proxy.fhir(f"POST {NAME}", {"resourceType": NAME})
         await proxy.fhir("POST auth/token", f"grant_type=client_credentials&client_secret={SECRET}".encode())
+        await proxy.fhir("POST sessions", {"clientSecret": SECRET})
         await proxy.call("POST", f"{proxy.origin}/elsewhere", {"secret": SECRET})
         await proxy.raw(f"GET /fhir/{PATIENT} HTTP/1.1\r\nAuthorization : Bearer {SECRET}\r\n\r\n".encode())
         assert len(await proxy.writes()) == 8

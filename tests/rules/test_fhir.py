@@ -14,6 +14,7 @@ from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.orders import fingerprints
 from readback_rules.fhir.references import References
 from readback_rules.fhir.values import same_value
+from readback_rules.fhir.writes import Write
 from support.fhir import STOP, STOP_BY_PATH, dosage, dose, edited, lab, order, path_patch
 
 
@@ -149,9 +150,59 @@ def test_an_order_in_other_words_is_the_same_order(change):
     assert set(fingerprints(order())) & set(fingerprints(edited(order(), change)))
 
 
-def test_an_order_is_described_for_a_clinician():
-    assert words.describe(order(priority="stat")) == "warfarin 5 mg oral once a day (stat)"
-    assert words.describe(lab(status="revoked")) == "INR (revoked)"
+def timed(**repeat):
+    return edited(order(), lambda r: dosage(r)["timing"]["repeat"].update(repeat))
+
+
+def dosed(**amount):
+    return order(dosageInstruction=[{"doseAndRate": [amount]}])
+
+
+MG = {"value": 2, "unit": "mg"}
+
+
+@pytest.mark.parametrize(
+    ("resource", "expected"),
+    [
+        (order(Decimal("5.0"), priority="stat"), "warfarin 5 mg oral once a day (stat)"),
+        (lab(status="revoked"), "INR (revoked)"),
+        (lab(doNotPerform=True), "an order NOT to perform INR"),
+        (timed(dayOfWeek=["mon"]), "warfarin 5 mg oral once a day on Mon ONLY"),
+        (timed(period=4, periodMax=6, periodUnit="h"), "warfarin 5 mg oral every 4 to 6 hours"),
+        (timed(count=1), "warfarin 5 mg oral once a day with further instructions"),
+        (dosed(doseRange={"low": MG, "high": MG | {"value": 4}}), "warfarin 2 mg to 4 mg"),
+        (dosed(rateQuantity={"value": Decimal("1E+3"), "unit": "U/h"}), "warfarin at 1000 U/h"),
+        (order(dosageInstruction=[{"doseQuantity": MG}, {"text": "then stop"}]), 'warfarin 2 mg and "then stop"'),
+        (
+            {"resourceType": "Observation", "code": {"text": "x"}, "valueQuantity": MG | {"comparator": "<"}},
+            "a result of x <2 mg",
+        ),
+        (
+            {"resourceType": "AllergyIntolerance", "code": {"text": "egg"}, "verificationStatus": {"text": "refuted"}},
+            "an allergy to egg (refuted)",
+        ),
+        ({"resourceType": "MedicationDispense", "medication": {"text": "x"}}, "x [medication dispense]"),
+    ],
+)
+def test_a_description_drops_nothing_that_changes_the_meaning(resource, expected):
+    assert words.describe(resource) == expected
+
+
+@pytest.mark.parametrize(
+    ("patch", "change"),
+    [
+        (STOP, "status to stopped"),
+        (STOP_BY_PATH, "status to stopped"),
+        ({"note": None}, "note removed"),
+        (
+            [{"op": "replace", "path": "/dosageInstruction/0/doseAndRate/0/doseQuantity/value", "value": 2}],
+            "dose to 2 mg",
+        ),
+    ],
+)
+def test_a_patch_is_described_by_what_it_changes(patch, change):
+    write = Write(action="patch", resource_type="MedicationRequest", patch=patch)
+    assert words.describe_write(write, order()) == f"a change ({change}) to warfarin 5 mg oral once a day"
 
 
 def test_a_changed_number_is_described_with_its_unit():

@@ -22,6 +22,7 @@ from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Wr
 from readback_rules.findings import raising
 from readback_rules.findings.raising import Finding
 from readback_rules.verdicts import duplicates, earlier, schedule
+from readback_rules.verdicts.by_id import version_key
 from readback_rules.verdicts.case import Claim, Judgement, Read, Reply, Steps
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.check import without_a_look
@@ -185,7 +186,7 @@ class Checker:
 
     def _conclude(self, check: Check, judgement: Judgement) -> list[Order]:
         """Record a verdict and its findings. They are appended without a pause, so one commit holds them all."""
-        twins = duplicates.place(self.recent, judgement, check.id, check.case.sent_at)
+        twins = self._place(check, judgement)
         findings = []
         if judgement.verdict != "confirmed" or check.case.write.resource_type == "Bundle":
             subject = check.exchange.subject_for(check)
@@ -195,6 +196,13 @@ class Checker:
             self._raise(check, finding, judgement)
         return twins
 
+    def _place(self, check: Check, judgement: Judgement) -> list[Order]:
+        case = check.case
+        if judgement.verdict == "not_stored" and case.key:
+            for key in (case.key, version_key(case.key, case.answer.version or "")):
+                self.recent.release(key, check.id)
+        return duplicates.place(self.recent, case.write.action, case.key, judgement, check.id, case.sent_at)
+
     def _raise(self, check: Check, finding: Finding, judgement: Judgement) -> None:
         is_first = self.recent.claim(finding.id, check.id)
         self._ledger.append(check.raised(finding, judgement, extends=not is_first))
@@ -203,16 +211,15 @@ class Checker:
         assert judgement.stored is not None
         await asyncio.sleep((check.exchange.ended or 0) + self._settings.settle - time.monotonic())
         check.reads = 0
-        if found := await self._run(check, duplicates.live_twin(check.case, judgement.stored, twins)):
-            twin, seen = found
-            finding = raising.for_duplicate(judgement.stored, twin.key, twin.write, seen, self.severities)
-            self._raise(check, finding, judgement)
+        live, seen = await self._run(check, duplicates.live_twins(check.case, judgement.stored, twins, self.recent))
+        if live:
+            self._raise(check, raising.for_duplicate(judgement.stored, live, seen, self.severities), judgement)
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
 
     async def _watch_again(self, check: Check, judgement: Judgement) -> None:
         self._rivals.judged(check)
         await self.remembers.wait()
-        twins = duplicates.place(self.recent, judgement, check.id, check.case.sent_at)
+        twins = self._place(check, judgement)
         await self._watch(check, judgement, twins)
 
     async def _run(self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False) -> T:

@@ -11,7 +11,9 @@ _OF_ONE_REQUEST = re.compile(
     r"content-.*|if-.*|accept.*|prefer|range|digest|cache-control|pragma|(x-)?idempotency-key|(x-)?request-id"
     r"|x-provenance|x-(http-)?method(-override)?|x-readback-.*|baggage"
 )
-_NO_CREDENTIAL = re.compile(r"user-agent|traceparent|tracestate|x-correlation-id|sec-fetch-.*|x-b3-.*|b3")
+_NO_CREDENTIAL = re.compile(
+    r"user-agent|traceparent|tracestate|x-correlation-id|sec-fetch-.*|x-b3-.*|b3|x-sandbox-fault"
+)
 _SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|session")
 _SECRET_PARAMETER = re.compile(
     r"(?<=[?&#])((?:access_|id_|refresh_|auth_?)?token|(?:x-)?api[-_]?key|subscription-key|client_secret|password"

@@ -31,9 +31,11 @@ class Reads:
 
     async def get(self, target: str, credential: Credential, since: float, urgent: bool = False) -> Reply:
         """`since` is when the write was sent. An `urgent` read holds up a write, and goes to the head of the line."""
-        while self._paused and (pause := self._paused.get(credential.secrets, 0) - time.monotonic()) > 0:
-            await asyncio.sleep(pause)
         await self._enter(urgent)
+        while self._paused and (pause := self._paused.get(credential.secrets, 0) - time.monotonic()) > 0:
+            self._leave()
+            await asyncio.sleep(pause)
+            await self._enter(urgent)
         try:
             if self._interval:
                 await self._pace(urgent)

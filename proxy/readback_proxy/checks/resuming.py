@@ -16,7 +16,7 @@ from readback_proxy.ledger.writer import Ledger
 from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir import bodies
-from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.fhir.resources import version_of
 from readback_rules.findings import raising
 from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.by_id import version_key
@@ -53,20 +53,20 @@ async def _remember(checker: Checker, reader: Reader, end: int) -> None:
     start = await asyncio.to_thread(reader.position_before, time.time() - 2 * WINDOW, end)
     start = max(start, await asyncio.to_thread(reader.position_of_latest_writes, CAPACITY) - 1)
     for page in range(start, end, PAGE):
-        entries, _ = await asyncio.to_thread(reader.after, page, ("judged", "raised"), ("body",))
+        entries, _ = await asyncio.to_thread(reader.after, page, ("judged", "raised"), _WITH_BLOBS)
         for entry in entries:
             event = entry.event
             if isinstance(event, events.Raised):
                 checker.recent.claim(event.subject, event.write)
-            elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.body:
-                stored = bodies.load(event.body)
-                key = (
-                    key_of(stored)
-                    if event.action == "create"
-                    else version_key(key_of(stored), version_of(stored) or "")
+            elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED:
+                stored = bodies.load(event.body) if event.body else None
+                key = f"{event.resource_type}/{event.detail and event.detail.resource_id}"
+                credit = key if event.action == "create" else version_key(key, version_of(stored) or "")
+                checker.recent.claim(credit, event.subject)
+                judgement = Judgement(event.verdict, stored=stored)
+                duplicates.place(
+                    checker.recent, event.action, key, judgement, event.subject, entry.time - event.seconds
                 )
-                checker.recent.claim(key, event.subject)
-                checker.recent.place(stored, event.subject, entry.time - event.seconds)
 
 
 def _resume(checker: Checker, ledger: Ledger, entries: list[Entry], writes: list[str]) -> None:

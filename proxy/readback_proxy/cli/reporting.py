@@ -78,7 +78,12 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
 @click.command()
 @with_settings("data_dir")
 @click.option(
-    "-n", "--lines", type=click.IntRange(0, PAGE), default=10, metavar="NUMBER", help="Begin so many writes ago."
+    "-n",
+    "--lines",
+    type=click.IntRange(0, PAGE),
+    default=10,
+    metavar="NUMBER",
+    help="Begin so many verdicts ago.  [default: 10]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def tail(settings: Settings, lines: int, as_json: bool) -> None:
@@ -101,7 +106,7 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
 
     with Reader(settings.data_dir) as reader:
         click.echo(screens.CAVEAT, err=True)
-        asyncio.run(follow(reader.position_of_latest_writes(lines - 1) if lines else reader.last_position()))
+        asyncio.run(follow(reader.position_before_latest(Judged.TYPE, lines)))
 
 
 def _list(settings: Settings, listing: Listing, where: Filter, limit: int | None, as_json: bool) -> None:

@@ -72,6 +72,9 @@ def news(item: Item, time: str) -> None:
 def stories(items: list[Item], with_bodies: bool) -> None:
     for item in items[:_MOST_STORIES]:
         _story(item, with_bodies)
+    for finding in {finding["id"]: finding for item in items for finding in item["findings"]}.values():
+        _finding(finding, finding["time"])
+        _print("")
     if len(items) > _MOST_STORIES:
         _print(f"{len(items) - _MOST_STORIES} more writes are in --json.")
     _print(Text(CAVEAT, "dim"))
@@ -102,7 +105,8 @@ def demo(show: "Show", keeps_running: bool) -> None:
     _print("Prometheus sees:", *(f"  {line}" for line in show.metrics), "", width=1000)
     _print(Text(CAVEAT, "dim"))
     if not keeps_running:
-        _print("To look around, run `readback demo --keep`.")
+        command = sys.argv[0] if sys.argv[0].endswith("readback") else "readback"
+        _print(f"To look around, run `{command} demo --keep`.")
         return
     tries = (
         ("FHIR, through the proxy", show.proxy),
@@ -133,14 +137,11 @@ def _story(item: Item, with_bodies: bool) -> None:
     ]
     _print(_table([row for row in rows if row[1]]), "")
     if differences := item["differences"][:_MOST_DIFFERENCES]:
-        sent = request and request["body"]
+        sent = item["earlier"][0] if item["action"] == "patch" and item["earlier"] else request and request["body"]
         for difference in msgspec.convert(differences, list[Difference]):
             kind = _text("clinical", "bold red") if difference.clinical else "not clinical"
             _print(Text.assemble(_text(words.describe_difference(difference, sent, item["stored"])), " (", kind, ")"))
             _print(_text(f"  at {difference.path}", "dim"))
-        _print("")
-    for finding in item["findings"]:
-        _finding(finding, finding["time"])
         _print("")
     if with_bodies:
         for name in ("request", "answer", "earlier", "stored"):

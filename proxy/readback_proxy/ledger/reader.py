@@ -59,6 +59,10 @@ class Reader:
         rows = self._rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
         return int(rows[0][0]) if rows else 0
 
+    def position_before_latest(self, kind: str, count: int) -> int:
+        rows = self._rows("SELECT position FROM events WHERE type = ? ORDER BY position DESC LIMIT ?", (kind, count))
+        return int(rows[-1][0]) - 1 if rows else self.last_position()
+
     def after(self, position: int, types: Collection[str], blobs: Sequence[str] = ()) -> tuple[list[Entry], int]:
         """The events of some types in the next page of the ledger, and where that page ends."""
         end = min(position + PAGE, self.last_position())

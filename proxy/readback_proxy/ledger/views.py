@@ -97,7 +97,9 @@ def _finding(finding: str, entries: list[Entry]) -> Item:
     raised = [entry.event for entry in entries if isinstance(entry.event, events.Raised)]
     details = [event.detail for event in raised if event.detail]
     summary = " ".join(dict.fromkeys(detail.summary for detail in details[:_MOST_SENTENCES]))
-    if len(details) > _MOST_SENTENCES:
+    if details and raised[0].kind == "duplicate_order":
+        summary = details[-1].summary  # which counts the earlier ones
+    elif len(details) > _MOST_SENTENCES:
         summary += f" The same goes for {len(details) - _MOST_SENTENCES} more writes."
     last = entries[-1]
     taken = last.event.detail if isinstance(last.event, events.Acknowledged) else None

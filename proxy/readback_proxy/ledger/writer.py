@@ -3,9 +3,10 @@
 An event is sealed into the chain the moment it is appended, and then waits in memory. It is committed at once if
 someone waits for it, and within `RIDE_ALONG` seconds otherwise.
 
-Overload policy: while the disk fails or stalls, nobody is kept waiting longer than `patience`, events are held,
-and the commit is tried again. Past `MOST_HELD` bytes, new events are dropped (summaries of reads long before the
-rest) and counted, and a `lost` event marks the gap as soon as there is room.
+Overload policy: a working disk drops nothing, and writes wait for `room`. While the disk fails or stalls, nobody is
+kept waiting longer than `patience`, events are held, and the commit is tried again. Past `MOST_HELD` bytes, new
+events are then dropped (summaries of reads long before the rest) and counted,
+and a `lost` event marks the gap as soon as there is room.
 """
 
 import asyncio
@@ -23,6 +24,7 @@ from readback_rules.events import Event, Lost, ReadRelayed
 RIDE_ALONG = 0.025
 RETRY = 0.5
 MOST_HELD = 256 * 2**20
+_SLOWEST_DISK = 10 * 2**20  # bytes a second
 _OVERHEAD = 1000  # bytes of Python objects for each event held
 
 log = logging.getLogger("readback.ledger")
@@ -58,7 +60,7 @@ class Ledger:
         return self._store.chain.position - self.committed
 
     def append(self, event: Event) -> None:
-        if self._held > (MOST_HELD // 16 if isinstance(event, ReadRelayed) and self._failing else MOST_HELD):
+        if self._failing and self._held > (MOST_HELD // 16 if isinstance(event, ReadRelayed) else MOST_HELD):
             self.dropped += 1
             self._unmarked += 1
         else:
@@ -70,6 +72,10 @@ class Ledger:
         self._held += sealed.size + _OVERHEAD
         if self._timer is None and not self._busy:
             self._timer = self._loop.call_later(RIDE_ALONG, self._begin)
+
+    async def room(self) -> None:
+        while self._held > MOST_HELD // 4 and await self.durable():
+            pass
 
     async def durable(self) -> bool:
         """Wait until all that was appended is on disk. False if the ledger is failing or stalled."""
@@ -98,7 +104,7 @@ class Ledger:
 
     def _begin(self) -> None:
         batch, self._waiting, self._busy = self._waiting, [], True
-        self._timer = self._loop.call_later(self._patience, self._fail, "stalled")
+        self._timer = self._loop.call_later(self._patience + self._held / _SLOWEST_DISK, self._fail, "stalled")
         self._batches.put(batch)
 
     def _commit_forever(self) -> None:

@@ -1,5 +1,6 @@
 """Which headers cross the proxy, and that they cross it byte for byte."""
 
+import re
 from typing import Any
 
 from aiohttp import http_writer
@@ -7,6 +8,7 @@ from multidict import CIMultiDict, CIMultiDictProxy, istr
 
 _HOP_BY_HOP = ("Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
                "Trailer", "Transfer-Encoding", "Upgrade")  # fmt: skip
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _NOT_DOWNSTREAM = tuple(map(istr, _HOP_BY_HOP))
 _NOT_UPSTREAM = tuple(map(istr, (*_HOP_BY_HOP, "Host", "Expect", "Content-Length")))
 
@@ -50,7 +52,12 @@ def keep_all_bytes() -> None:
     usual = getattr(http_writer._serialize_headers, "usual", http_writer._serialize_headers)
 
     def serialize(status_line: str, headers: Any) -> bytes:
-        head: bytes = usual(status_line, headers)  # which also refuses line breaks
+        try:
+            head: bytes = usual(status_line, headers)
+        except ValueError:  # its parser lets through control bytes that it will not write, and a 201 must get out
+            status_line = _CONTROL.sub(" ", status_line)
+            headers = CIMultiDict((name, _CONTROL.sub(" ", value)) for name, value in headers.items())
+            head = usual(status_line, headers)
         if status_line.isascii() and "".join(headers.values()).isascii():
             return head
         lines = (status_line, *(f"{name}: {value}" for name, value in headers.items()), "", "")

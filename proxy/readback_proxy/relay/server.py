@@ -83,6 +83,7 @@ class Relay:
 
         exchange = None
         if route is not None and request.method in ACTIONS:
+            await self._ledger.room()
             exchange = self._open(request, prefix, origin, target, headers, body)
         delivery = Delivery(request, links, self._settings.upstream_timeout, self._limit if exchange else 0)
         if exchange is None:

@@ -14,7 +14,6 @@ from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.writes import Intent, Write
 
 _STATUS = re.compile(r"\s*(?:HTTP/\S+ )?([1-5][0-9][0-9])\b")
-_ETAG = re.compile(r'\s*(?:W/)?"?([^"]+)"?\s*')
 _GAVE_UP_WAITING = (408, 499)  # a gateway's words for a timeout: the server may have gone on
 
 
@@ -35,6 +34,11 @@ class Answer(Struct, kw_only=True):
     @property
     def refused(self) -> bool:
         return self.status is not None and 400 <= self.status < 500 and self.status not in _GAVE_UP_WAITING
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the server itself answered, where a gateway may have given up on one that went on."""
+        return self.status is not None and self.status not in (*_GAVE_UP_WAITING, 502, 504)
 
     @property
     def never_left(self) -> bool:
@@ -111,8 +115,8 @@ def _locate(answer: Answer, write: Write, places: tuple[str | None, ...], etag: 
     address: Address | None = next((a for a in addresses if a and a.resource_type == write.resource_type), None)
     if address:
         answer.resource_id, answer.version, answer.base = address.resource_id, address.version, address.base
-    if not answer.version and etag and (found := _ETAG.fullmatch(etag)):
-        answer.version = found[1]
+    if not answer.version and etag:
+        answer.version = etag.strip().removeprefix("W/").strip('"') or None
     if isinstance(echo, dict) and echo.get("resourceType") == write.resource_type:
         if answer.resource_id is None and isinstance(echo.get("id"), str | int):
             answer.resource_id = str(echo["id"]) or None

@@ -15,7 +15,7 @@ from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.elements import Place
 from readback_rules.fhir.pairing import pair
 from readback_rules.fhir.references import References
-from readback_rules.fhir.values import same_value, unit_name
+from readback_rules.fhir.values import other_unit, same_value
 
 MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
@@ -143,10 +143,12 @@ class _Comparison:
         if at.top:
             regenerated = text(sent, "text", "status") == "generated" and "text" in stored
             return ("contained", "text") if regenerated else ("contained",)
-        unit, stored_unit = text(sent, "unit"), text(stored, "unit")
-        return (
-            ("unit",) if unit and stored_unit and "code" in sent and unit_name(unit) == unit_name(stored_unit) else ()
-        )
+        if "code" in sent and "unit" in sent and "unit" in stored:  # the code carries the meaning
+            is_other = any(other_unit(sent[name], stored["unit"]) for name in ("unit", "code"))
+            return () if is_other else ("unit",)
+        if self.ended and at.name.endswith("Period") and text(sent, "end") and text(stored, "end"):
+            return ("end",) if stored["end"][:10] <= sent["end"][:10] else ()  # an order that is stopped ends early
+        return ()
 
     def _unwanted(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Place) -> bool:
         if earlier is not None and self._survived(earlier, value, parent.field(name)):

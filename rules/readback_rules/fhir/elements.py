@@ -7,6 +7,7 @@ import re
 from typing import Any, NamedTuple
 
 from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.fhir.values import other_unit
 
 
 def _names(listing: str) -> re.Pattern[str]:
@@ -76,6 +77,14 @@ class Place(NamedTuple):
         return Place(self.path, self.name, True, clinical, False)
 
 
+def without_indexes(path: str) -> str:
+    return re.sub(r"\[\d+\]", "", path)
+
+
+def is_within(path: str, outer: str) -> bool:
+    return path.startswith(outer) and path[len(outer) : len(outer) + 1] in ("", ".", "[")
+
+
 def labels(sent: dict[str, Any], at: Place) -> tuple[str, ...]:
     """The fields of an object that may change, because a code or reference beside them carries the meaning."""
     if at.top:
@@ -101,6 +110,8 @@ def may_add(name: str, value: Any, sent: dict[str, Any], parent: Place) -> bool:
     at = parent.field(name)
     if _MODIFIERS.fullmatch(name) or (parent.top and parent.clinical and name in _DEFAULTS):
         return is_default(name, value)
+    if name in ("unit", "code") and other_unit(value, sent.get("code" if name == "unit" else "unit")):
+        return False
     if not at.dosing or value is False or _DOSING_LABELS.fullmatch(name):
         return True
     if name in ("unit", "code") and "value" in sent:  # the other spelling of a unit that was sent

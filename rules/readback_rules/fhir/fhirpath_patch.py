@@ -14,8 +14,8 @@ from readback_rules.fhir.compare import compare
 from readback_rules.fhir.references import References
 
 _STRING = r"'(?:[^'\\]|\\.)*'"
-_SEGMENT = re.compile(rf"\s*(?:\.?\s*`?(\w+)`?(?:\(((?:[^()']|{_STRING})*)\))?|\[(\d{{1,9}})\])")
-_EQUALITY = re.compile(rf"\s*([\w.]+)\s*=\s*({_STRING}|[\w.-]+)\s*(?:and\b|$)")
+_SEGMENT = re.compile(rf"\s*+(?:\.?\s*+`?(\w++)`?(?:\(((?:[^()']|{_STRING})*+)\))?|\[(\d{{1,9}})\])")
+_EQUALITY = re.compile(rf"\s*+([\w.]++)\s*+=\s*+({_STRING}|[\w.-]+)\s*+(?:and\b|$)")
 _CHOICE_TYPE = re.compile(
     "Address|Age|Annotation|Attachment|Base64Binary|Boolean|Canonical|Code|CodeableConcept|Coding|Date|DateTime|"
     "Decimal|Duration|Identifier|Instant|Integer|Markdown|Money|Period|PositiveInt|Quantity|Range|Ratio|Reference|"
@@ -37,6 +37,11 @@ class Step(NamedTuple):
         if not isinstance(value, int) or value < 0:
             raise Inapplicable(f"has a step without its {name}")
         return value
+
+    def change(self) -> tuple[str, Any]:
+        name, value = (_value(self.parts.get(part, {}), {})[1] for part in ("name", "value"))
+        path = f"{self.path}.{name}" if self.kind == "add" else self.path
+        return re.sub(r"^[A-Z]\w*\.", "", path.strip()), value
 
 
 class _Node(NamedTuple):

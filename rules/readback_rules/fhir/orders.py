@@ -15,7 +15,7 @@ _PARTICULARS = frozenset(
     """
     asNeeded asNeededBoolean asNeededCodeableConcept asNeededFor bodySite bodyStructure effectiveDosePeriod
     enteralFormula lensSpecification occurrenceDateTime occurrencePeriod occurrenceTiming oralDiet orderDetail
-    parameter quantity quantityQuantity quantityRange quantityRatio specimen supplement
+    parameter performer performerType quantity quantityQuantity quantityRange quantityRatio specimen supplement
     """.split()  # noqa: SIM905
 )
 _LABELS = ("display", "extension", "id", "sequence", "type")
@@ -47,6 +47,12 @@ def fingerprints(resource: Resource) -> list[bytes]:
     rest = dump([resource["resourceType"], patient, urgent, derived, starts, particulars]) + b"".join(dosage)
     codes = sorted(meanings(what_is_ordered(resource))) or ([""] if particulars and "code" not in resource else [])
     return [hashlib.blake2b(rest + code.encode(), digest_size=12).digest() for code in codes]
+
+
+def conflict(codes: frozenset[str], others: frozenset[str]) -> bool:
+    """Whether some code system tells apart two things, which may share a broader code from another."""
+    systems = [{code.partition("|")[0] for code in side} for side in (codes, others, codes & others)]
+    return bool((systems[0] & systems[1]) - systems[2])
 
 
 def _dosage(line: dict[str, Any]) -> Any:

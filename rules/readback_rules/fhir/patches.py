@@ -1,6 +1,7 @@
 """What a patch should make of a resource: JSON Patch, FHIRPath Patch and JSON Merge Patch."""
 
 import copy
+import re
 from typing import Any
 
 import jsonpatch
@@ -44,6 +45,20 @@ def reapply(patch: Any, stored: Resource) -> Resource:
     else:
         result = _merged(result, patch)
     return result
+
+
+def changes(patch: Any) -> list[tuple[str, Any]]:
+    """The paths that a patch sets, each with its value, or with None if it is removed."""
+    if isinstance(patch, list):
+        steps = [step for step in dicts(patch) if step.get("op") in ("add", "replace", "remove")]
+        paths = (re.sub(r"/(\d+)\b", r"[\1]", text(step, "path") or "").replace("/", ".") for step in steps)
+        return [(path.removeprefix("."), step.get("value")) for path, step in zip(paths, steps, strict=True)]
+    if not isinstance(patch, dict) or patch.get("resourceType") != "Parameters":
+        return list(patch.items()) if isinstance(patch, dict) else []
+    try:
+        return [step.change() for step in fhirpath_patch.steps(patch) if step.kind != "move"]
+    except Inapplicable:
+        return []
 
 
 def _json_step(resource: Resource, step: Any) -> Resource:

@@ -24,10 +24,17 @@ def version_number(version: str | None) -> int | None:
     return int(version) if version and version.isascii() and version.isdigit() and len(version) < 20 else None
 
 
+def entries_of(bundle: Resource) -> list[Resource]:
+    return dicts([entry.get("resource") for entry in dicts(bundle.get("entry"))])
+
+
 def subject_of(resource: Resource | None) -> str | None:
     """The reference to whom a resource is about, as written."""
     if resource is None:
         return None
+    if resource.get("resourceType") == "Bundle":
+        inner = (subject_of(entry) for entry in entries_of(resource) if entry.get("resourceType") != "Bundle")
+        return next(filter(None, inner), None)
     for name in _ABOUT:
         if name in resource and (reference := text(resource[name], "reference")):
             return reference
@@ -65,10 +72,15 @@ def meanings(concept: Any) -> frozenset[str]:
     if isinstance(concept, str):
         return frozenset({" ".join(concept.casefold().split())})
     codings = dicts(dig(concept, "coding"))
-    if codes := frozenset(f"{c.get('system', '')}|{c['code']}" for c in codings if c.get("code")):
+    if codes := frozenset(f"{c.get('system', '')}|{c['code']}" for c in codings if _says_something(c)):
         return codes
     if reference := text(concept, "reference"):
         address = parse_address(reference)
         return frozenset({address.key if address else reference})
     words = text(concept, "text") or text(codings, "display") or text(concept, "display")
     return meanings(words) if words else frozenset()
+
+
+def _says_something(coding: dict[str, Any]) -> bool:
+    """US Core has uncoded concepts carry a code for "unknown" beside their text."""
+    return bool(coding.get("code")) and not str(coding.get("system")).endswith(("NullFlavor", "data-absent-reason"))

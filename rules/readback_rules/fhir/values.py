@@ -48,6 +48,14 @@ def unit_name(unit: str) -> str:
     return _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s") if len(unit) > 3 else unit, unit)
 
 
+def other_unit(one: Any, other: Any) -> bool:
+    """Whether two spellings name known units, and not the same."""
+    if not (isinstance(one, str) and isinstance(other, str)):
+        return False
+    first, second = ([unit_name(part).replace("[iu]", "u") for part in unit.split("/")] for unit in (one, other))
+    return first != second and all(part in _UNITS for part in first + second)
+
+
 def same_value(sent: Any, stored: Any) -> bool:
     if isinstance(sent, str) and isinstance(stored, str):
         return sent == stored or _plain(sent) == _plain(stored) or _same_time(sent, stored)

@@ -1,23 +1,34 @@
-"""Orders and differences in words that a clinician reads without knowing FHIR."""
+"""Orders and differences in words that a clinician reads without knowing FHIR, and may act on."""
 
 import re
 from typing import Any
 
 from readback_rules.events import Difference
+from readback_rules.fhir import amounts, patches
 from readback_rules.fhir.bodies import Resource, dicts, dig, dump, text
 from readback_rules.fhir.resources import what_is_ordered
+from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 
 _LONGEST = 120
-_PERIODS = {"s": "second", "min": "minute", "h": "hour", "d": "day", "wk": "week", "mo": "month", "a": "year"}
-_TIMES = {"1": "once", "2": "twice"}
+_MOST_PARTS = 3
+# What is no order must not read like one.
+_NOUNS = {
+    "AllergyIntolerance": "an allergy to {}",
+    "Condition": "a diagnosis of {}",
+    "MedicationAdministration": "an administration of {}",
+    "MedicationStatement": "reported use of {}",
+    "Observation": "a result of {}",
+}
+_NOTES = ("priority", "status", "intent", "verificationStatus", "clinicalStatus")
+_USUAL = ("routine", "active", "final", "current", "order", "original-order", "confirmed")
 # The first pattern that a path matches names it.
 _ELEMENTS = [
     (re.compile(pattern), name)
     for pattern, name in (
         (r"[eE]xtension", "extension"),
         (r"\.dose(Quantity|Range)\.(unit|code)$", "dose unit"),
-        (r"\.dose(Quantity|Range)|\.doseAndRate(\[\d+\])?$", "dose"),
+        (r"\.dose(Quantity|Range|\b)|\.doseAndRate(\[\d+\])?$", "dose"),
         (r"\.rate[A-Z]", "rate"),
         (r"\broute\b", "route"),
         (r"\.timing\b", "schedule"),
@@ -33,19 +44,23 @@ _ELEMENTS = [
 
 
 def describe(resource: Resource) -> str:
-    """Such as "lisinopril 10 mg oral once a day"."""
-    name = _concept(what_is_ordered(resource)) or str(resource.get("resourceType") or "a resource")
-    parts: list[str | None] = [name]
-    if dosage := resource.get("dosageInstruction"):
-        dose = _quantity(dig(dosage, "doseAndRate", "doseQuantity") or dig(dosage, "doseQuantity"))
-        route = (_concept(dig(dosage, "route")) or "").removesuffix(" route")
-        parts += [dose, route.lower() if route.istitle() else route, _schedule(dig(dosage, "timing", "repeat"))]
-        parts.append("as needed" if dig(dosage, "asNeededBoolean") else None if dose else text(dosage, "text"))
-    parts.append(_quantity(resource.get("valueQuantity")) or text(resource, "valueString"))
-    notes = (text(resource, "priority"), text(resource, "status"))
-    if notable := [note for note in notes if note not in (None, "routine", "active", "final", "current")]:
-        parts.append(f"({', '.join(map(str, notable))})")
-    return _short(" ".join(part for part in parts if part))
+    """Such as "lisinopril 10 mg oral once a day". What reverses the meaning comes first, or is never cut off."""
+    kind = str(resource.get("resourceType") or "a resource")
+    name = amounts.concept(what_is_ordered(resource))
+    lines = [amounts.dosage(line) for line in dicts(resource.get("dosageInstruction"))]
+    value = amounts.quantity(resource.get("valueQuantity")) or amounts.concept(resource.get("valueCodeableConcept"))
+    parts = (name or kind, listed(lines, " and "), value or text(resource, "valueString"))
+    words = " ".join(_short(part) for part in parts if part)
+    if name and kind not in ORDERS:
+        words = _NOUNS[kind].format(words) if kind in _NOUNS else f"{words} [{_spaced(kind)}]"
+    if resource.get("doNotPerform"):
+        words = f"an order NOT to {'give' if kind == 'MedicationRequest' else 'perform'} {words}"
+
+    notes = (amounts.concept(resource.get(name)) for name in _NOTES)
+    notable = [_short(note) for note in notes if note and note.lower() not in _USUAL]
+    notable += ["not done"] if resource.get("notGiven") or resource.get("notDone") else []
+    notable += ["with a modifier"] if resource.get("modifierExtension") else []
+    return f"{words} ({', '.join(notable)})" if notable else words
 
 
 def describe_write(write: Write, earlier: Resource | None = None) -> str:
@@ -55,7 +70,13 @@ def describe_write(write: Write, earlier: Resource | None = None) -> str:
         return describe(write.resource)
     address = f"{write.resource_type}/{write.resource_id}" if write.resource_id else write.resource_type
     what = describe(earlier) if earlier else _short(address or "an unreadable request")
-    return {"patch": f"a change to {what}", "delete": f"the deletion of {what}"}.get(write.action, what)
+    if write.action == "patch":
+        changes = [
+            f"{element_name(path)} {'removed' if value is None else f'to {_value(value, path, earlier, True)}'}"
+            for path, value in patches.changes(write.patch)
+        ]
+        return f"a change ({listed(changes)}) to {what}" if changes else f"a change to {what}"
+    return f"the deletion of {what}" if write.action == "delete" else what
 
 
 def describe_difference(difference: Difference, sent: Resource | None = None, stored: Resource | None = None) -> str:
@@ -68,47 +89,29 @@ def element_name(path: str) -> str:
     for pattern, name in _ELEMENTS:
         if pattern.search(path):
             return name
-    return _short(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.split(r"[.\[]", path)[0]).lower())
+    return _spaced(re.split(r"[.\[]", path)[0])
 
 
-def _value(value: Any, path: str, resource: Resource | None) -> str:
+def listed(parts: list[str], joint: str = "; ") -> str:
+    more = len(parts) - _MOST_PARTS
+    return joint.join(parts[:_MOST_PARTS]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _value(value: Any, path: str, resource: Resource | None, replaces: bool = False) -> str:
     if value is None:
         return "nothing"
     holder: Any = resource
-    for name, index in re.findall(r"(\w+)|\[(\d+)\]", path.removesuffix(".value")):
+    for name, index in re.findall(r"(\w+)|\[(\d{1,9})\]", path.removesuffix(".value")):
         holder = dig(holder, name) if name else next(iter(dicts(holder)[int(index) :]), None)
-    if isinstance(holder, dict) and holder.get("value") == value:  # lists may be in another order
-        value = holder
-    return _short(_quantity(value) or _concept(value) or dump(value).decode())
+    # Lists may be in another order, so the path alone does not show that this is the number's quantity.
+    if path.endswith(".value") and isinstance(holder, dict) and (replaces or holder.get("value") == value):
+        value = holder | {"value": value}
+    plain = dump(value).decode() if isinstance(value, dict | list | bool) else amounts.number(value)
+    return _short(amounts.quantity(value) or amounts.concept(value) or plain)
 
 
-def _concept(concept: Any) -> str | None:
-    if isinstance(concept, str):
-        return concept
-    return (
-        text(concept, "text")
-        or text(concept, "coding", "display")
-        or text(concept, "display")
-        or text(concept, "coding", "code")
-        or text(concept, "reference")
-    )
-
-
-def _quantity(quantity: Any) -> str | None:
-    if not isinstance(quantity, dict) or quantity.get("value") is None:
-        return None
-    return f"{quantity['value']} {text(quantity, 'unit') or text(quantity, 'code') or ''}".strip()
-
-
-def _schedule(repeat: Any) -> str | None:
-    unit = _PERIODS.get(text(repeat, "periodUnit") or "")
-    if unit is None:
-        return None
-    frequency, period = str(dig(repeat, "frequency") or 1), dig(repeat, "period") or 1
-    times = _TIMES.get(frequency, f"{frequency} times")
-    if period == 1:
-        return f"{times} {'an' if unit == 'hour' else 'a'} {unit}"
-    return f"{times} every {period} {unit}s".removeprefix("once ")
+def _spaced(name: str) -> str:
+    return _short(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def _short(words: str) -> str:

@@ -15,6 +15,8 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 
 ACTIONS: dict[str, Action] = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 
+MAX_ENTRIES = 5000
+
 READ_ONLY_OPERATIONS = frozenset(
     """
     $care-gaps $collect-data $conforms $convert $cql $current-canonical $data-requirements $diff $docref $document
@@ -26,7 +28,8 @@ READ_ONLY_OPERATIONS = frozenset(
 
 # A base at the root of its host, and some servers under any base, have their sign-in below it.
 _SIGN_IN = re.compile(r"\.well-known|auth|authorize|connect|introspect|login|oauth2?|oidc|register|revoke|token")
-_SIGN_IN_FORM = re.compile(rb"(?:^|&)(?:grant_type|client_secret|client_assertion|refresh_token|password)=")
+_SECRET = rb"(?:grant_?type|client_?secret|client_?assertion|refresh_?token|password|api_?key)"
+_SIGN_IN_BODY = re.compile(rb'(?:^|&)%b=|"%b"\s*+:' % (_SECRET, _SECRET), re.IGNORECASE)
 _TYPES_IN_ANY_CASE = frozenset(name.lower() for name in RESOURCE_TYPES)
 
 
@@ -57,7 +60,7 @@ def is_sign_in(route: list[str], body: bytes) -> bool:
         return False
     if any(_SIGN_IN.fullmatch(part.lower()) for part in route):
         return True
-    return body[:1].isalpha() and _SIGN_IN_FORM.search(body[:65536]) is not None
+    return _SIGN_IN_BODY.search(body[:65536]) is not None and b'"resourceType"' not in body
 
 
 def read_intent(
@@ -78,6 +81,9 @@ def read_intent(
     if method == "POST" and not route and kind in ("transaction", "batch"):
         entries = content.get("entry") or []
         entries = entries if isinstance(entries, list) else [entries]
+        if len(entries) > MAX_ENTRIES:
+            flaw = f"the {kind} has more than {MAX_ENTRIES:,} entries"
+            return Intent([Write(action="operation", resource_type="", operation=kind, flaw=flaw)])
         writes = (_entry(number, entry, base, read_only) for number, entry in enumerate(entries))
         return Intent([write for write in writes if write], kind, len(entries))
     if route[-1:] == ["$graphql"] and content is None:

@@ -12,11 +12,16 @@ from msgspec import Struct
 
 from readback_rules.events import Kind, Layer, Severity
 from readback_rules.fhir import words
-from readback_rules.fhir.bodies import Resource, dicts
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts.case import Case, Judgement
+from readback_rules.verdicts.recent import MAX_TWINS, Order
 
-_SHOWN_DIFFERENCES = 3
+_STORED = {
+    "create": "It is in the record, and a retry would double it.",
+    "delete": "It is no longer in the record.",
+}
 
 
 class Finding(Struct):
@@ -41,12 +46,14 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, chosen: Mapping[
     return found
 
 
-def for_duplicate(stored: Resource, twin: str, subject: str, seen: bool, chosen: Mapping[str, Severity]) -> Finding:
-    """`twin` is the other resource, `subject` the write that stored it, and `seen` that reads found both live."""
+def for_duplicate(stored: Resource, twins: list[Order], seen: bool, chosen: Mapping[str, Severity]) -> Finding:
+    """`seen` says that reads found them all live."""
     severity = severity_of("duplicate_order", stored["resourceType"], "critical", chosen)
-    state = "is live twice" if seen else "was stored twice, and it could not be read whether both are still live"
-    summary = f"The order for {words.describe(stored)} {state}: {twin} and {stored['resourceType']}/{stored['id']}."
-    return Finding(_id("duplicate_order", subject, severity), "duplicate_order", severity, "agent", summary)
+    times = "twice" if len(twins) == 1 else f"{len(twins) + 1}{' or more' if len(twins) >= MAX_TWINS else ''} times"
+    state = f"is live {times}" if seen else f"was stored {times}, and it could not be read whether it still is"
+    keys = [*(twin.key for twin in twins), key_of(stored)]
+    summary = f"The order for {words.describe(stored)} {state}: {', '.join(keys)}."
+    return Finding(_id("duplicate_order", twins[0].write, severity), "duplicate_order", severity, "agent", summary)
 
 
 def for_lost_check(what: str, reason: str, resource_type: str, subject: str, chosen: Mapping[str, Severity]) -> Finding:
@@ -75,8 +82,8 @@ def _misreport(case: Case, judgement: Judgement) -> tuple[Kind, Severity, str] |
         summary = f"The agent sent {what}, but the record differs. {_listed(case, judgement)}."
         return verdict, "critical" if clinical else "warning", summary
     if verdict == "stored_despite_error":
-        summary = f"The agent did not learn that {what} was saved ({judgement.reason}). It is in the record"
-        summary += ", and a retry would double it." if case.write.action == "create" else "."
+        summary = f"The agent did not learn that {what} was saved ({judgement.reason}). "
+        summary += _STORED.get(case.write.action, "The record holds the change.")
         return verdict, "critical", f"{summary} {_listed(case, judgement)}." if differences else summary
     if verdict == "unverifiable":
         return verdict, "warning", _doubt(what, judgement.reason)
@@ -92,10 +99,9 @@ def _misreport(case: Case, judgement: Judgement) -> tuple[Kind, Severity, str] |
 
 def _listed(case: Case, judgement: Judgement) -> str:
     differences = sorted(judgement.differences, key=lambda difference: not difference.clinical)
-    sides = case.write.resource, judgement.stored
-    shown = "; ".join(words.describe_difference(difference, *sides) for difference in differences[:_SHOWN_DIFFERENCES])
-    more = len(differences) - _SHOWN_DIFFERENCES
-    return shown[0].upper() + shown[1:] + (f"; and {more} more" if more > 0 else "")
+    sides = case.write.resource or case.before, judgement.stored
+    shown = words.listed([words.describe_difference(difference, *sides) for difference in differences])
+    return shown[0].upper() + shown[1:]
 
 
 def _unexecuted(case: Case, judgement: Judgement) -> str | None:
@@ -107,8 +113,8 @@ def _unexecuted(case: Case, judgement: Judgement) -> str | None:
     )
     if write.action == "operation" or not filed:
         return None
-    count = len(dicts(bundle.get("entry")))
+    held = words.listed([words.describe(resource) for resource in entries_of(bundle)]) or "no resource"
     return (
-        f"The agent sent a {bundle['type']} of {count} {'entry' if count == 1 else 'entries'} to /Bundle, where the "
-        "server files it as a document. None of it was carried out."
+        f"The agent sent a {bundle['type']} to /Bundle, where the server files it as a document. "
+        f"None of it was carried out: {held}."
     )

@@ -2,11 +2,13 @@
 
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
 from readback_rules.verdicts.case import Case, Claim, Doubt, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Absent, Age, Refused, Seen, Unanswered
 
+_WRONG_ZONE = 26 * 3600  # the most by which a server that mistakes its zone misdates a write
 _OVERTAKEN = "the resource was changed again before it could be read back"
 
 
@@ -53,7 +55,9 @@ def _written_version(case: Case, written: Seen) -> Steps[Sight | None]:
     if _is_unchanged(case, written):
         return None  # the server skipped the write as a no-op, unless the current version says otherwise
     overlaps: list[Overlap] = yield Overlaps(key_of(written.resource))
-    if any(other.answer.version == case.answer.version for other in overlaps):
+    if rivals := [other for other in overlaps if other.answer.version == case.answer.version]:
+        if all(other.came_after for other in rivals) and matching.is_next_version(case.before, written.resource):
+            return Sight.nothing(written.resource, differences)  # the version was still free, so it was never stored
         raise Doubt("an overlapping write was given the same version")
     return Sight.of(written.resource, differences)
 
@@ -61,6 +65,16 @@ def _written_version(case: Case, written: Seen) -> Steps[Sight | None]:
 def _as_sent(case: Case, seen: Seen) -> Sight:
     if case.answer.told == "nothing" and _is_unchanged(case, seen):
         return Sight.nothing(seen.resource)  # the agent missed the answer to an update that changed nothing
+    sent = case.write.resource
+    if seen.age is Age.OLDER and sent is not None:
+        if case.write.action == "create":
+            is_ancient = case.sent_at - (reading.last_updated(seen.resource) or 0) > _WRONG_ZONE
+            if is_ancient or sent.get("id") == seen.resource["id"]:
+                raise Doubt("the answer names a like resource that was in the record before this write")
+        elif case.earlier is None:  # what is older than the write is the earlier state
+            left = [d for d in compare(sent, seen.resource, case.references, seen.resource) if d.clinical]
+            if left:
+                return Sight.nothing(seen.resource, left)
     return Sight.of(seen.resource, [])
 
 
@@ -87,6 +101,8 @@ def _absent(case: Case, absent: Absent) -> Steps[Sight]:
     was_deleted = case.earlier is not None and case.earlier.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
         raise Doubt("the resource was deleted before it could be read back")
+    if case.before is not None:
+        raise Doubt("the resource could be read before the write, and no longer can; some servers hide what has ended")
     return Sight.nothing()
 
 
@@ -143,11 +159,21 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight
     for seen in versions:
         if not (yield from matching.differences(case, seen.resource)):
             return Sight.of(seen.resource, [])
+    if case.before is not None and not named and not (yield from _any_free(versions)):
+        return Sight.nothing(stored, (yield from matching.differences(case, stored)))
     is_alone = len(versions) == 1 and not overlapped and case.answer.version is None and case.earlier is not None
     own = named or (versions[:1] if case.write.action == "create" or is_alone else [])
     if not own or (overlapped and case.write.action != "create"):
         raise Doubt(_OVERTAKEN)
     return Sight.of(own[0].resource, (yield from matching.differences(case, own[0].resource)))
+
+
+def _any_free(versions: list[Seen]) -> Steps[bool]:
+    """Whether any of these versions is not known to be another write's."""
+    for seen in versions:
+        if (yield from _claim(seen.resource, keep=False)):
+            return True
+    return not versions
 
 
 def _versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
@@ -180,7 +206,9 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
             raise Doubt("the record holds what was sent, but it is not known whether it did before")
         if any(other.answer.accepted and other.answer.version is None for other in overlaps):
             raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
-        if (yield from _claim(stored)):
+        if (yield from _claim(stored, keep=current.age is not Age.LATER)):
+            if current.age is Age.LATER and answer.is_complete:
+                raise Doubt("the record holds what was sent, but only since well after the server's error")
             return Sight.of(stored, differences)
     elif answer.refused:
         return Sight.nothing(stored)

@@ -11,7 +11,7 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
 from readback_rules.verdicts.case import Case, Claim, Doubt, Sight, Steps
-from readback_rules.verdicts.reading import Age, Refused, Seen
+from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
 # server whose clock is in the wrong zone.
@@ -40,6 +40,8 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
         if sight := (yield from _credit(case, sent, hits, lenient=settled or case.answer.refused)):
             return sight
     if refusal and not searched and not _has_no_such_type(case, refusal):
+        if isinstance(refusal, NoRoute):
+            raise refusal
         raise Doubt(f"the answer names no resource, and {refusal}")
     return Sight.nothing()
 
@@ -59,7 +61,7 @@ def look_by_condition(case: Case, settled: bool) -> Steps[Sight]:
 def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
     """Searches to try, each in its spellings, and whether finding nothing by it shows absence."""
     by_identifier = [reading.query(("identifier", reading.token(*one))) for one in identifiers(sent)[:1]]
-    patient = None if case.write.resource_type == "Patient" else case.patient
+    patient = None if case.write.resource_type in ("Patient", "Bundle") else case.patient
     sent_at = min(case.sent_at, (http_date(case.answer.date) or inf) - case.lasted)  # by the clock that is behind
     since = datetime.fromtimestamp(max(sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), 0), UTC)
     recent = (("_lastUpdated", f"ge{since:%Y-%m-%dT%H:%M:%SZ}"), ("_count", "100"))

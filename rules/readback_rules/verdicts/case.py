@@ -114,6 +114,7 @@ class Reply(Struct, kw_only=True):
 class Overlap(Struct):
     action: Action
     answer: Answer
+    came_after: bool  # it was sent once this one had ended
 
 
 T = TypeVar("T")

@@ -57,7 +57,8 @@ def without_a_look(case: Case) -> Judgement | None:
     if answer.refused and (write.flaw or write.action == "operation"):
         return Judgement("rejected", "; ".join(filter(None, (handed(answer), write.flaw))))
     if write.action == "operation":
-        return Judgement("unverifiable", "an operation does not say what it will write", layer="proxy")
+        flaw = write.flaw if write.operation in ("transaction", "batch") else None
+        return Judgement("unverifiable", flaw or "an operation does not say what it will write", layer="proxy")
     if not write.resource_type or (write.action != "create" and not (write.resource_id or write.condition)):
         return Judgement("unverifiable", f"{write.flaw}, so there is nothing to read", layer="agent")
     return None

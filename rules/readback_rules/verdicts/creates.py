@@ -2,7 +2,7 @@
 
 from readback_rules.verdicts import by_id, by_search, matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Sight, Steps
-from readback_rules.verdicts.reading import Absent, Age, Seen
+from readback_rules.verdicts.reading import Absent, Age, NoRoute, Seen
 
 
 def look(case: Case, settled: bool) -> Steps[Sight]:
@@ -39,6 +39,8 @@ def _under_another_id(case: Case) -> Steps[Sight | None]:
     """Calling an order lost invites a second one, so rule out that the answer merely named the wrong id."""
     try:
         sight = yield from by_search.look(case, settled=False)
+    except NoRoute:
+        raise
     except Doubt:
         return None
     sight.note = "the record holds it under another id than the answer named"

@@ -4,6 +4,7 @@ Agents replace an order by placing the new one and then stopping the old, so twi
 settle time, and count only if both are live then.
 """
 
+from readback_rules.events import Action
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.orders import fingerprints
 from readback_rules.fhir.resources import key_of
@@ -15,25 +16,27 @@ from readback_rules.verdicts.recent import Order, Recent
 STORED = ("confirmed", "altered", "stored_despite_error")
 
 
-def place(recent: Recent, judgement: Judgement, write: str, at: float) -> list[Order]:
-    """Note the order that a write put in the record, if it did, and give its twins."""
-    if judgement.stored is None or judgement.verdict not in STORED:
+def place(recent: Recent, action: Action, key: str | None, judgement: Judgement, write: str, at: float) -> list[Order]:
+    """Note what a write did to the record's orders, and give the twins of the one that it stored."""
+    if judgement.verdict not in STORED:
         return []
-    return recent.place(judgement.stored, write, at)
+    if key and action != "create":
+        recent.change(key, judgement.stored)
+    return recent.place(judgement.stored, write, at) if judgement.stored else []
 
 
-def live_twin(case: Case, stored: Resource, twins: list[Order]) -> Steps[tuple[Order, bool] | None]:
-    """The first twin that is live beside the stored order, and whether reads bore that out."""
-    prints = set(fingerprints(stored))
-    own = yield from _is_live(case, key_of(stored), prints)
-    if own is not False:
-        for twin in twins:
-            if (other := (yield from _is_live(case, twin.key, prints))) is not False:
-                return twin, bool(own and other)
-    return None
+def live_twins(case: Case, stored: Resource, twins: list[Order], recent: Recent) -> Steps[tuple[list[Order], bool]]:
+    """The twins that are live beside the stored order, and whether reads bore that out."""
+    prints, live = set(fingerprints(stored)), []
+    seen = recent.may_hold(key_of(stored), prints) and (yield from is_live(case, key_of(stored), prints))
+    for twin in twins if seen is not False else ():
+        if (other := recent.may_hold(twin.key, prints) and (yield from is_live(case, twin.key, prints))) is not False:
+            live.append(twin)
+            seen = seen and other
+    return live, bool(seen)
 
 
-def _is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:
+def is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:
     resource_type, _, resource_id = key.partition("/")
     try:
         seen = yield from reading.read(case, resource_type, resource_id)

@@ -7,6 +7,7 @@ from readback_rules.fhir import patches
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
+from readback_rules.fhir.elements import is_within, without_indexes
 from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.references import References, conditional
 from readback_rules.fhir.resources import identifiers, version_number, version_of
@@ -49,16 +50,26 @@ def _after_patch(case: Case, stored: Resource, references: References) -> list[D
         if earlier is not None:
             expected = patches.apply(patch, earlier, stored)
             found = compare(expected, stored, references, earlier, patched=True)
-            touched = {name for name in expected.keys() | earlier.keys() if expected.get(name) != earlier.get(name)}
-            # Damage to an element that the patch left alone is the patch's only if no version lies between.
-            sole = is_next_version(earlier, stored)
-            return [d for d in found if _element(d.path) in touched or (sole and d.clinical)]
+            intended = [d.path for d in compare(expected, earlier, references, earlier, patched=True)] if found else []
+            return [d for d in found if _is_the_patchs(d, intended, earlier, stored)]
     except Inapplicable:
         pass  # the earlier state may have been stale
     try:
         return compare(patches.reapply(patch, stored), stored, references, stored, patched=True)
     except Inapplicable as problem:
         raise Doubt(f"the patch {problem}", layer="proxy") from problem
+
+
+def _is_the_patchs(difference: Difference, intended: list[str], earlier: Resource, stored: Resource) -> bool:
+    """Damage to what a patch left alone is its own only if no other version lies between."""
+    beside = any(_element(path) == _element(difference.path) for path in intended)
+    if is_next_version(earlier, stored):
+        return beside or difference.clinical
+    if beside and difference.stored is None and version_number(version_of(stored)) is None:
+        return True  # the versions cannot show it, and other writes seldom remove
+    if difference.sent is None:  # its path counts the stored lists, whose order may be another
+        return without_indexes(difference.path) in map(without_indexes, intended)
+    return any(is_within(difference.path, path) or is_within(path, difference.path) for path in intended)
 
 
 def _element(path: str) -> str:

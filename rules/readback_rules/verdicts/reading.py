@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
+from readback_rules.fhir.resources import entries_of
 from readback_rules.fhir.values import http_date, timestamp
 from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
@@ -41,6 +42,10 @@ class Refused(Doubt):
     def __init__(self, reason: str, status: int) -> None:
         super().__init__(reason)
         self.status = status
+
+
+class NoRoute(Refused):
+    """A search got a 404 that is no FHIR server's, so a read's 404 shows no absence either."""
 
 
 class Unanswered(Doubt):
@@ -106,8 +111,7 @@ def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list
         bundle = _content(reply, "search")
         if bundle.get("resourceType") != "Bundle":
             raise Doubt("the follow-up search returned something other than a Bundle")
-        resources = [entry.get("resource") for entry in dicts(bundle.get("entry"))]
-        hits = (hit for hit in dicts(resources) if hit.get("resourceType") == route[0] and hit.get("id"))
+        hits = (hit for hit in entries_of(bundle) if hit.get("resourceType") == route[0] and hit.get("id"))
         found += [Seen(hit, _age(hit, case, reply)) for hit in hits]
         if (link := _next(dicts(bundle.get("link")))) is None:
             return found
@@ -127,6 +131,8 @@ def _content(reply: Reply, what: str) -> Resource:
         raise Refused(f"the follow-up {what} got {reply.status}: the credential may not {what} this type", reply.status)
     if reply.status >= 500 and reply.status != 501:
         raise Doubt(f"the follow-up {what} got {reply.status}", passing=True)
+    if reply.status == 404 and "content-encoding" not in reply.headers and b"OperationOutcome" not in reply.body:
+        raise NoRoute(f"the follow-up {what} got a 404 that is no FHIR server's; a gateway may pass no reads", 404)
     if reply.status != 200:
         raise Refused(f"the follow-up {what} got {reply.status}", reply.status)
     if bodies.is_web_page(reply.body):
@@ -144,7 +150,8 @@ def _age(resource: Resource, case: Case, reply: Reply) -> Age:
     if updated is None or updated == last_updated(case.write.resource):  # some servers keep the client's stamp
         return Age.UNCLEAR
     since = updated - _sent_by_server_clock(case, reply)
-    slack = CLOCK_SLACK + (1 if updated.is_integer() else 0)
+    # A refusal is seldom false, so after one the slack goes to the server's word.
+    slack = (0.002 if case.answer.refused else CLOCK_SLACK) + (1 if updated.is_integer() else 0)
     if since < -slack:
         return Age.OLDER if since < -GREY_ZONE else Age.UNCLEAR
     return Age.LATER if since > case.lasted + GREY_ZONE else Age.NEW

@@ -1,14 +1,15 @@
 """What the last minutes' writes put in the record: whose each resource is, and which orders are live.
 
-Both are bounded. Past `CAPACITY`, which is about 40 writes a second for the whole window, the oldest go early.
+All of it is bounded. Past `CAPACITY`, which is about 40 writes a second for the whole window, the oldest go early.
 """
 
 from collections import OrderedDict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.orders import fingerprints
-from readback_rules.fhir.resources import key_of
+from readback_rules.fhir.orders import conflict, fingerprints
+from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 
 WINDOW = 600.0
 CAPACITY = 25_000
@@ -19,12 +20,14 @@ class Order(NamedTuple):
     key: str
     write: str
     at: float
+    codes: frozenset[str] | None  # if it has several
 
 
 class Recent:
     def __init__(self) -> None:
         self._credits: OrderedDict[str, str] = OrderedDict()
         self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
+        self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
 
     def claim(self, key: str, write: str, keep: bool = True) -> bool:
         """Credit a resource or version to a write, unless it is another's."""
@@ -33,15 +36,35 @@ class Recent:
             self._credits.popitem(last=False)
         return owner == write
 
+    def release(self, key: str, write: str) -> None:
+        """A server may give the id or version of a write that it lost to the next."""
+        if self._credits.get(key) == write:
+            del self._credits[key]
+
+    def change(self, key: str, stored: Resource | None) -> None:
+        """Note what an update, patch or delete left of a resource."""
+        self._changed[key] = fingerprints(stored) if stored else []
+        self._changed.move_to_end(key)
+        if len(self._changed) > CAPACITY:
+            self._changed.popitem(last=False)
+
+    def may_hold(self, key: str, prints: Collection[bytes]) -> bool:
+        """False if a write is known to have stopped this order, or made it another."""
+        return key not in self._changed or any(left in prints for left in self._changed[key])
+
     def place(self, stored: Resource, write: str, at: float) -> list[Order]:
         """Note what a write stored, and give the same orders that other resources held within the window."""
-        order = Order(key_of(stored), write, at)
+        prints = fingerprints(stored)
+        order = Order(key_of(stored), write, at, meanings(what_is_ordered(stored)) if len(prints) > 1 else None)
         twins: dict[str, Order] = {}
-        for fingerprint in fingerprints(stored):
+        for fingerprint in prints:
             others = [o for o in self._orders.pop(fingerprint, ()) if o.key != order.key and abs(at - o.at) <= WINDOW]
+            others = [other for other in others if self.may_hold(other.key, prints)]
             del others[1 : 1 - MAX_TWINS]  # the first names the finding, and the latest are likeliest to be live
             twins.update({other.key: other for other in others})
             self._orders[fingerprint] = (*others, order)
         while self._orders and (len(self._orders) > CAPACITY or next(iter(self._orders.values()))[-1].at < at - WINDOW):
             self._orders.popitem(last=False)
-        return list(twins.values())
+        return [
+            twin for twin in twins.values() if not (twin.codes and order.codes and conflict(twin.codes, order.codes))
+        ]
