@@ -2,9 +2,9 @@
 
 import logging
 
-from readback_rules.events import Acknowledged, Entry, Judged, Raised
+from readback_rules.events import Cleared, Entry, Erased, Judged, Raised, Reviewed
 
-TYPES = (Judged.TYPE, Raised.TYPE, Acknowledged.TYPE)
+TYPES = (Judged.TYPE, Raised.TYPE, Cleared.TYPE, Reviewed.TYPE, Erased.TYPE)
 
 _LEVELS = {"critical": logging.ERROR, "warning": logging.WARNING, "info": logging.INFO}
 _log = logging.getLogger("readback.verdicts")
@@ -13,13 +13,21 @@ _log = logging.getLogger("readback.verdicts")
 def export(entry: Entry) -> None:
     event = entry.event
     if isinstance(event, Judged):
-        level = logging.DEBUG if event.verdict == "confirmed" else logging.INFO
+        level = logging.DEBUG if event.verdict == "confirmed" and not event.revises else logging.INFO
         if _log.isEnabledFor(level):
             fields = {"verdict": event.verdict, "action": event.action, "resource_type": event.resource_type}
-            _log.log(level, "write judged", extra={"write": event.subject, **fields, "agent": event.agent})
+            message = "verdict revised" if event.revises else "write judged"
+            _log.log(level, message, extra={"write": event.subject, **fields, "agent": event.agent})
     elif isinstance(event, Raised):
         fields = {"kind": event.kind, "severity": event.severity, "layer": event.layer, "write": event.write}
-        message = "finding extended" if event.extends else "finding raised"
-        _log.log(_LEVELS[event.severity], message, extra={"finding": event.subject, **fields, "agent": event.agent})
-    elif isinstance(event, Acknowledged):
-        _log.info("finding acknowledged", extra={"finding": event.subject})
+        what = "suppressed" if event.suppressed_by else "extended" if event.extends else "raised"
+        level = logging.INFO if event.suppressed_by else _LEVELS[event.severity]
+        _log.log(
+            level,
+            f"finding {what}",
+            extra={"finding": event.subject, **fields, "cause": event.cause, "agent": event.agent},
+        )
+    elif isinstance(event, Cleared | Reviewed):
+        _log.info(f"finding {event.TYPE}", extra={"finding": event.subject, "state": event.state})
+    elif isinstance(event, Erased):
+        _log.info("a patient's data was erased", extra={"subjects": len(event.subjects)})

@@ -1,36 +1,52 @@
 """Prometheus metrics. Every label comes from a closed set or is capped, and series for rare events start at zero."""
 
 from collections import Counter as Tally
-from collections.abc import Iterable
-from typing import NamedTuple, get_args
+from collections.abc import Iterable, Mapping
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import choose_encoder
 
-from readback_rules.events import Entry, Judged, Raised, Verdict
+from readback_rules.events import (
+    Entry,
+    Handed,
+    Judged,
+    Kind,
+    Mode,
+    Outcome,
+    Raised,
+    Reached,
+    Reviewed,
+    Severity,
+    Verdict,
+)
 from readback_rules.findings.severities import USUAL
 
-TYPES = (Judged.TYPE, Raised.TYPE)
+TYPES = (Judged.TYPE, Raised.TYPE, Handed.TYPE, Reviewed.TYPE)
 MOST_AGENTS = 20  # pairs of name and version; the rest are "other"
 
 _LATENCIES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _WAITS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 20, 35, 60, 120, 300)
 _TRAFFIC = ("read", "write", "other")
 _CLASSES = ("none", "1xx", "2xx", "3xx", "4xx", "5xx")
-
-
-class State(NamedTuple):
-    """What is measured at the moment of a scrape."""
-
-    open_findings: Iterable[tuple[str, str, str, str, int]] | None  # kind, severity, layer, agent, count
-    pending_checks: int
-    requests_in_flight: int
-    ledger_healthy: bool
-    ledger_position: int
-    ledger_uncommitted: int
-    ledger_failures: int
-    ledger_dropped: int
-    ledger_bytes: int
+# What is measured at the moment of a scrape.
+_LEVELS = {
+    "pending_checks": "Writes whose check has not ended.",
+    "requests_in_flight": "Requests being relayed.",
+    "reload_successful": "0 while the settings' files cannot be reloaded.",
+    "credential_healthy": "0 while Readback's own credential is missing or refused.",
+    "suppressions": "Suppressions in force.",
+    "next_suppression_expiry_timestamp_seconds": "When the first of them ends; 0 if there is none.",
+    "ledger_healthy": "0 while the ledger fails or stalls.",
+    "ledger_position": "Events committed, ever.",
+    "ledger_uncommitted_events": "Events waiting in memory.",
+    "ledger_size_bytes": "The ledger's size on disk.",
+    "ledger_oldest_event_timestamp_seconds": "When the oldest event that is kept was recorded.",
+}
+_TOTALS = {
+    "ledger_failures": "Commits that failed or stalled.",
+    "ledger_dropped_events": "Events dropped while the ledger was failing.",
+}
 
 
 class Metrics:
@@ -42,20 +58,27 @@ class Metrics:
         self._writes = self._counter("writes", "Writes, by first final verdict.", "verdict", "resource_type", *who)
         self._findings = self._counter("findings", "Findings raised.", "kind", "severity", "layer", *who)
         self._open = self._gauge(
-            "open_findings", "Findings not yet acknowledged.", "kind", "severity", "layer", "agent"
+            "open_findings", "Findings that nobody has in hand.", "kind", "severity", "layer", "agent"
         )
         requests = self._counter("requests", "The agent's requests, by the status it got.", "traffic", "status")
         latency = self._histogram("request_duration", "From request to end of answer.", _LATENCIES, "traffic")
         self._waits = self._histogram("time_to_verdict", "From the end of an exchange to a verdict.", _WAITS)
         reads = self._counter("extra_reads", "Reads that checks cost the server.", "purpose", "status")
-        self._pending = self._gauge("pending_checks", "Writes whose check has not ended.")
-        self._in_flight = self._gauge("requests_in_flight", "Requests being relayed.")
-        self._healthy = self._gauge("ledger_healthy", "0 while the ledger fails or stalls.")
-        self._position = self._gauge("ledger_position", "Events committed, ever.")
-        self._uncommitted = self._gauge("ledger_uncommitted_events", "Events waiting in memory.")
-        self._bytes = self._gauge("ledger_size_bytes", "The ledger's size on disk.")
-        self._failures = self._counter("ledger_failures", "Commits that failed or stalled.")
-        self._dropped = self._counter("ledger_dropped_events", "Events dropped while the ledger was failing.")
+        self._levels = {name: self._gauge(name, description) for name, description in _LEVELS.items()}
+        self._totals = {name: self._counter(name, description) for name, description in _TOTALS.items()}
+        self._mode = self._gauge("mode", "1 for the mode that is on.", "mode")
+        self._acknowledged = self._gauge("acknowledged_findings", "Findings in hand, and not yet resolved.", "severity")
+        self._causes = self._gauge("open_causes", "The distinct causes of open findings.", "severity")
+        self._suppressed = self._counter("suppressed_findings", "Findings that a suppression hid.", "kind")
+        self._revisions = self._counter("revised_verdicts", "Verdicts that a later look changed.", "was", "verdict")
+        self._holds = self._counter("holds", "Answers that enforce mode held, by how the hold ended.", "outcome")
+        self._hold_times = self._histogram("hold_duration", "How long an answer was held.", _LATENCIES)
+        self._repeats = self._counter("withheld_repeats", "Repeated writes that were answered from the record.")
+        self._reached = self._counter("reached_patient", "Reviewers' answers to whether an error did.", "answer")
+        for counter, values in ((self._suppressed, Kind), (self._holds, Outcome), (self._reached, Reached)):
+            for value in get_args(values):
+                counter.labels(value)
+        self._revisions.labels("not_stored", "confirmed")
         self._commits = self._histogram("ledger_commit_duration", "The time that a commit takes.", _LATENCIES)
         self._gauge("build_info", "Always 1.", "version").labels(version).set(1)
 
@@ -63,21 +86,29 @@ class Metrics:
         self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
         self._latency = {traffic: latency.labels(traffic) for traffic in _TRAFFIC}
         self._reads = {purpose: [reads.labels(purpose, c) for c in _CLASSES] for purpose in ("earlier", "follow_up")}
-        self._counted = Tally[str]()
+        self._counted: dict[str, float] = {}
         self._agents: set[tuple[str, str]] = set()
         self._open_series: set[tuple[str, ...]] = set()
         self._admit(agent, agent_version)
 
     def export(self, entry: Entry) -> None:
         event = entry.event
-        if isinstance(event, Judged):
-            self._writes.labels(
-                event.verdict, event.resource_type, *self._admit(event.agent, event.agent_version)
-            ).inc()
+        if isinstance(event, Judged) and event.revises:
+            self._revisions.labels(event.revises, event.verdict).inc()
+        elif isinstance(event, Judged):
+            who = self._admit(event.agent, event.agent_version)
+            self._writes.labels(event.verdict, event.resource_type, *who).inc()
             self._waits.observe(event.seconds)
         elif isinstance(event, Raised) and not event.extends:
             who = self._admit(event.agent, event.agent_version)
             self._findings.labels(event.kind, event.severity, event.layer, *who).inc()
+            self._suppressed.labels(event.kind).inc(bool(event.suppressed_by))
+        elif isinstance(event, Handed):
+            self._holds.labels(event.outcome).inc()
+            self._hold_times.observe(event.seconds)
+            self._repeats.inc(event.repeats)
+        elif isinstance(event, Reviewed) and event.reached_patient:
+            self._reached.labels(event.reached_patient).inc()
 
     def on_request(self, traffic: str, status: int | None, seconds: float) -> None:
         self._requests[traffic][min((status or 0) // 100, 5)].inc()
@@ -89,35 +120,37 @@ class Metrics:
     def on_commit(self, seconds: float) -> None:
         self._commits.observe(seconds)
 
-    def render(self, state: State, accept: str = "") -> tuple[bytes, str]:
-        """The exposition and its media type. Open findings that could not be read keep their last values."""
-        if state.open_findings is not None:
-            self._set_open(state.open_findings)
-        self._pending.set(state.pending_checks)
-        self._in_flight.set(state.requests_in_flight)
-        self._healthy.set(state.ledger_healthy)
-        self._position.set(state.ledger_position)
-        self._uncommitted.set(state.ledger_uncommitted)
-        self._bytes.set(state.ledger_bytes)
-        for name, counter, total in (
-            ("failures", self._failures, state.ledger_failures),
-            ("dropped", self._dropped, state.ledger_dropped),
-        ):
-            counter.inc(total - self._counted[name])
-            self._counted[name] = total
+    def render(self, mode: Mode, levels: Mapping[str, float], accept: str = "") -> tuple[bytes, str]:
+        """The exposition and its media type. A level that is not given keeps its last value."""
+        for known in get_args(Mode):
+            self._mode.labels(known).set(known == mode)
+        for name, level in levels.items():
+            if name in self._totals:
+                self._totals[name].inc(level - self._counted.get(name, 0))
+                self._counted[name] = level
+            else:
+                self._levels[name].set(level)
         encode, media_type = choose_encoder(accept)
         return encode(self.registry), media_type
 
-    def _set_open(self, counts: Iterable[tuple[str, str, str, str, int]]) -> None:
-        tally = Tally[tuple[str, ...]]()
+    def set_unsettled(self, counts: Iterable[tuple[str, str, str, str, str, str, int]]) -> None:
+        """Each count is of one state, cause, kind, severity, layer and agent."""
+        tally, acknowledged, causes = Tally[tuple[str, ...]](), Tally[str](), set()
         named = {labels[3] for labels in self._open_series}
-        for kind, severity, layer, agent, count in counts:
+        for state, cause, kind, severity, layer, agent, count in counts:
+            if state == "acknowledged":
+                acknowledged[severity] += count
+                continue
             if len(named) < MOST_AGENTS:
                 named.add(agent)
             tally[kind, severity, layer, agent if agent in named else "other"] += count
+            causes.add((severity, cause))
         self._open_series |= tally.keys()
         for labels in self._open_series:
             self._open.labels(*labels).set(tally[labels])
+        for severity in get_args(Severity):
+            self._acknowledged.labels(severity).set(acknowledged[severity])
+            self._causes.labels(severity).set(sum(of == severity for of, _ in causes))
 
     def _admit(self, agent: str, version: str) -> tuple[str, str]:
         who = (agent, version)

@@ -1,5 +1,9 @@
-"""The one exception that is meant for a user's eyes."""
+"""The exceptions that are meant for a user's eyes."""
 
 
 class Problem(Exception):
     """Something that the user can put right. The message is one line: the cause, then the likely fix."""
+
+
+class Conflict(Problem):
+    """What was asked is in order, and cannot be done as things stand."""

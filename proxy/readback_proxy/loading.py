@@ -4,12 +4,13 @@ import difflib
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 import msgspec
 
+from readback_proxy import files
 from readback_proxy.errors import Problem
-from readback_proxy.settings import Settings, read_text
+from readback_proxy.settings import Settings
 
 PREFIX = "READBACK_"
 
@@ -29,7 +30,8 @@ class Setting(NamedTuple):
 
 def _describe(field: msgspec.structs.FieldInfo) -> Setting:
     default = field.default_factory() if field.default is msgspec.NODEFAULT else field.default
-    return Setting(field.name, *get_args(field.type), default)  # type: ignore[call-arg]
+    kind, meta = get_args(field.type)
+    return Setting(field.name, get_args(kind)[0] if default is None else kind, meta, default)
 
 
 SETTINGS = {field.name: _describe(field) for field in msgspec.structs.fields(Settings)}
@@ -59,51 +61,26 @@ def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _from_file(path: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        root = yaml.compose(read_text("config", path).rstrip("\x1a"), yaml.SafeLoader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        fix = "indent with spaces, and quote a value that starts with a sign such as * or @"
-        raise Problem(f"config: {where} is not valid YAML; {fix}") from error
-
-    # Scalars stay text until the setting's type is known, since YAML would read a version of 1.10 as 1.1.
-    def plain(node: yaml.Node, depth: int = 0) -> Any:
-        if isinstance(node, yaml.ScalarNode) or depth > 2:
-            return None if node.tag.endswith(":null") or depth > 2 else node.value
-        if isinstance(node, yaml.SequenceNode):
-            return [plain(item, depth + 1) for item in node.value]
-        return {str(key.value): plain(value, depth + 1) for key, value in node.value}
-
-    if root is None or root.tag.endswith(":null"):
+    if (root := files.read_yaml("config", path)) is None:
         return {}
-    if not isinstance(root, yaml.MappingNode):
+    if not files.is_mapping(root):
         raise Problem(f"config: {path} holds no settings; write one to a line, as in `settle: 30`")
-    values: dict[str, Any] = {}
-    for name, node in root.value:
-        key, where = str(name.value).strip().lower().replace("-", "_"), f"{path}, line {name.start_mark.line + 1}"
-        if key not in SETTINGS:
-            near = difflib.get_close_matches(key, SETTINGS, 1)
-            fix = f"did you mean {near[0]}?" if near else "`readback serve --help` lists them"
-            raise Problem(f"{key!r}: there is no such setting ({where}); {fix}")
-        if key in values:
-            raise Problem(f"{key}: it is set twice ({where}); keep one")
-        values[key] = None if (value := plain(node)) in (None, "") else _convert(key, value, where, path.parent)
-    return {key: value for key, value in values.items() if value is not None}
+    found = files.fields(root, path, SETTINGS, "setting")
+    return {key: _convert(key, value, where, path.parent) for key, value, where in found}
 
 
 def _convert(key: str, value: Any, source: str, folder: Path = Path()) -> Any:
     setting = SETTINGS[key]
     try:
         if isinstance(value, str):
-            if Path in (setting.type, *get_args(setting.type)):
+            if setting.type is Path:
                 return folder / Path(value.strip()).expanduser()
             value = _parse(value.strip(), setting)
-        return msgspec.convert(value, Settings.__annotations__[key], strict=False)
+        if setting.meta.title == "SECONDS,...":
+            value = [] if value == ["none"] else [_seconds(str(item)) for item in value]
+        return msgspec.convert(value, Annotated[setting.type, setting.meta], strict=False)
     except (ValueError, RuntimeError) as error:
-        shown = "the value" if key in ("admin_token", "upstream") else repr(value)
+        shown = "the value" if key in ("admin_token", "upstream", "oauth_token_url") else repr(value)
         raise Problem(f"{key}: {shown} ({source}) is not valid; give {_expected(setting)}") from error
 
 
@@ -113,11 +90,17 @@ def _parse(value: str, setting: Setting) -> Any:
         return items
     if get_origin(setting.type) is dict:
         return {key.strip(): severity.strip() for key, severity in (item.split("=") for item in items)}
-    if setting.meta.title == "SECONDS" and (duration := _DURATION.fullmatch(value)):
-        return float(duration[1]) * _SECONDS[duration[2]]
+    if setting.meta.title == "SECONDS":
+        return _seconds(value)
     if setting.type is float:
-        return float(value)
+        return float(value.removesuffix("d") if setting.meta.title == "DAYS" else value)
+    if setting.type is bool:
+        return {"yes": True, "on": True, "no": False, "off": False}.get(value.lower(), value)
     return value.lower() if setting.meta.title in ("MODE", "LEVEL") else value
+
+
+def _seconds(value: str) -> float:
+    return float(duration[1]) * _SECONDS[duration[2]] if (duration := _DURATION.fullmatch(value)) else float(value)
 
 
 def _expected(setting: Setting) -> str:
@@ -125,9 +108,13 @@ def _expected(setting: Setting) -> str:
     if meta.title in ("MODE", "LEVEL"):
         return " or ".join(get_args(setting.type))
     if setting.type in (int, float):
-        what = {"SECONDS": "seconds"}.get(meta.title or "", "a whole number" if setting.type is int else "a number")
+        what = {"SECONDS": "seconds", "DAYS": "days"}.get(
+            meta.title or "", "a whole number" if setting.type is int else "a number"
+        )
         least = f"from {meta.ge:g}" if meta.ge is not None else f"above {meta.gt:g} and up"
         return f"{what} {least} to {meta.le:.0f}"
+    if setting.type is bool:
+        return "true or false"
     if get_origin(setting.type) is dict:
         return f"{_SEVERITIES} for each key, as in altered:Observation=warning"
     return f"it as {meta.title}"

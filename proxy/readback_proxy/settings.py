@@ -9,10 +9,15 @@ from urllib.parse import urlsplit
 from msgspec import Meta, Struct
 
 from readback_proxy.errors import Problem
-from readback_rules.events import Severity
+from readback_proxy.files import read_token
+from readback_rules.events import Mode, Severity
 from readback_rules.findings.severities import check_keys
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
+_WAYS = {
+    "oauth_client_id": ("oauth_private_key_file", "oauth_client_secret_file"),
+    "aws_region": ("aws_keys_file", "aws_default_chain"),
+}
 
 
 class Address(NamedTuple):
@@ -47,13 +52,38 @@ class Settings(Struct, kw_only=True, frozen=True):
     listen: Annotated[str, _about("HOST:PORT", "Where the agent connects.")] = "127.0.0.1:8080"
     admin_listen: Annotated[str, _about("HOST:PORT", "Where metrics, probes and the API are.")] = "127.0.0.1:9464"
     data_dir: Annotated[Path, _about("DIR", "The ledger's home, on a local disk.")] = Path("readback-data")
-    mode: Annotated[Literal["observe"], _about("MODE", "Observe answers first and changes no outcome.")] = "observe"
-    settle: Annotated[float, _about("SECONDS", "How long a write may take to show in the record.", ge=0, le=3600)] = 30
+    mode: Annotated[Mode, _about("MODE", "observe, enforce or passthrough.")] = "observe"
+    settle: Annotated[
+        float | None, _about("SECONDS", "How long a write may take to show: 30, and 2 in enforce.", ge=0, le=3600)
+    ] = None
+    hold: Annotated[float, _about("SECONDS", "How long enforce may hold an answer.", gt=0, le=3600)] = 3
+    later_looks: Annotated[
+        tuple[Annotated[float, Meta(gt=0, le=7 * 86400)], ...],
+        _about("SECONDS,...", "When to look again at what went wrong, or `none`."),
+    ] = (300, 3600)
     agent: Annotated[str, _about("NAME", "The agent's name, for requests that give none.")] = ""
     agent_version: Annotated[str, _about("NAME", "The agent's version, for requests that give none.")] = ""
 
-    admin_token: Annotated[str, _about("TOKEN", "The API's bearer token. Needed beyond loopback.")] = ""
+    admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything.")] = ""
     admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
+    tokens_file: Annotated[Path | None, _about("FILE", "Named API tokens, with their roles.")] = None
+    encryption_key_file: Annotated[Path | None, _about("FILE", "Keys for the ledger; the first encrypts.")] = None
+    retention_days: Annotated[float | None, _about("DAYS", "How long events are kept.", ge=1, le=36500)] = None
+
+    read_token_file: Annotated[Path | None, _about("FILE", "A bearer token for follow-up reads. It may rotate.")] = None
+    oauth_client_id: Annotated[str, _about("ID", "The client under which Readback signs in to read.")] = ""
+    oauth_private_key_file: Annotated[Path | None, _about("FILE", "Its PEM or JWK key (SMART Backend Services).")] = (
+        None
+    )
+    oauth_key_id: Annotated[str, _about("ID", "That key's `kid`, as it is registered.")] = ""
+    oauth_client_secret_file: Annotated[Path | None, _about("FILE", "Or its secret (client credentials).")] = None
+    oauth_token_url: Annotated[str, _about("URL", "The token endpoint, if the server does not publish it.")] = ""
+    oauth_scope: Annotated[str, _about("SCOPES", "What to ask for; with a key, system/*.read.")] = ""
+    oauth_audience: Annotated[str, _about("NAME", "An `audience` to ask for, where one is needed.")] = ""
+    aws_region: Annotated[str, _about("REGION", "Sign every request to the base with AWS SigV4.")] = ""
+    aws_service: Annotated[str, _about("NAME", "The service to sign for.")] = "healthlake"
+    aws_keys_file: Annotated[Path | None, _about("FILE", "Keys, as in an AWS credentials file.")] = None
+    aws_default_chain: Annotated[bool, _about("true", "Or take them from wherever AWS's SDKs do.")] = False
 
     upstream_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust instead of the system's.")] = None
     upstream_cert: Annotated[Path | None, _about("FILE", "A PEM client certificate for the server.")] = None
@@ -65,11 +95,17 @@ class Settings(Struct, kw_only=True, frozen=True):
     read_timeout: Annotated[float, _about("SECONDS", "How long a follow-up read may take.", gt=0, le=3600)] = 10
     read_rate: Annotated[float, _about("NUMBER", "Most follow-up reads a second; 0 is no limit.", ge=0, le=1e6)] = 0
     ledger_timeout: Annotated[float, _about("SECONDS", "How long a write waits for the disk.", gt=0, le=3600)] = 2
-    drain_timeout: Annotated[float, _about("SECONDS", "How long stopping waits for checks.", ge=0, le=86400)] = 40
+    drain_timeout: Annotated[
+        float | None, _about("SECONDS", "How long stopping waits for checks: 10 more than settle.", ge=0, le=86400)
+    ] = None
     max_body_mib: Annotated[int, _about("NUMBER", "The largest request body, in MiB.", ge=1, le=128)] = 64
 
     read_only_operations: Annotated[tuple[str, ...], _about("NAME,...", "More operations that write nothing.")] = ()
     severities: Annotated[dict[str, Severity], _about("KEY=SEVERITY,...", "By kind, kind:Type or *:Type.")] = {}
+    suppressions_file: Annotated[Path | None, _about("FILE", "Known quirks that raise no alert.")] = None
+    high_alert_drugs: Annotated[
+        tuple[str, ...], _about("NAME,...", "Names or codes that rank first; -NAME takes one out.")
+    ] = ("default",)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _about("LEVEL", "The least to log.")] = "info"
 
     def check_for_upstream(self) -> None:
@@ -83,6 +119,25 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem("upstream_key: it needs its certificate; set upstream_cert too")
         if (self.upstream_ca or self.upstream_cert) and not self.upstream.lower().startswith("https:"):
             raise Problem("upstream: certificates are set, but the URL is not https; change it to https://")
+        self._check_credential()
+
+    def _check_credential(self) -> None:
+        chosen = [key for key in ("read_token_file", "oauth_client_id", "aws_region") if getattr(self, key)]
+        if len(chosen) > 1:
+            raise Problem(f"{chosen[0]}: {chosen[1]} is set too, and Readback signs in one way; keep one of them")
+        for lead, ways in _WAYS.items():
+            prefix = lead.partition("_")[0]
+            given = [
+                key
+                for key in self.__struct_fields__
+                if key.startswith(prefix) and getattr(self, key) != getattr(Settings(), key)
+            ]
+            if given and not getattr(self, lead):
+                raise Problem(f"{given[0]}: it has no effect alone; set {lead} too")
+            if given and sum(way in given for way in ways) != 1:
+                raise Problem(f"{lead}: it needs exactly one of {' and '.join(ways)}; set one")
+        if self.oauth_token_url and (flaw := token_url_flaw(self.oauth_token_url)):
+            raise Problem(f"oauth_token_url: {flaw}; write it as in https://auth.example.org/token")
 
     def check_for_serving(self) -> None:
         self.check_for_upstream()
@@ -95,8 +150,10 @@ class Settings(Struct, kw_only=True, frozen=True):
             upstream.hostname == listen.host or {upstream.hostname, listen.host} <= here
         ):
             raise Problem("listen: the upstream is at this very address; choose another, as in --listen 127.0.0.1:8090")
-        if not admin.is_loopback and not self.token():
-            raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or admin_token")
+        if not admin.is_loopback and not (self.token() or self.tokens_file):
+            raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
+        if self.aws_region and not listen.is_loopback:
+            raise Problem("listen: whoever reaches it is signed for with Readback's AWS keys; keep it on loopback")
         for key in ("agent", "agent_version"):
             if getattr(self, key) and not AGENT_NAME.fullmatch(getattr(self, key)):
                 raise Problem(f"{key}: it becomes a metric label; use up to 64 letters, digits, spaces and ._:/@+-")
@@ -111,23 +168,15 @@ class Settings(Struct, kw_only=True, frozen=True):
         return read_token("admin_token_file", self.admin_token_file)
 
 
-def read_token(key: str, path: Path) -> str:
-    token = read_text(key, path).strip().rstrip("\x1a").strip()
-    if not token or not token.isprintable():
-        raise Problem(f"{key}: {path} must hold the token alone, on one line")
-    return token
-
-
-def read_text(key: str, path: Path) -> str:
-    """A file as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252."""
+def token_url_flaw(url: str) -> str | None:
     try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise Problem(f"{key}: cannot read {path} ({error.strerror}); check the path and its permissions") from error
-    try:
-        return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+        parts = urlsplit(url)
+        address = Address(parts.hostname or "", parts.port or 0)
+    except ValueError:
+        return "it is not a URL"
+    if not address.host or "@" in parts.netloc or parts.scheme not in ("http", "https"):
+        return "it is not an http(s) URL without a user name"
+    return None if parts.scheme == "https" or address.is_loopback else "a secret must not travel over plain http"
 
 
 def _check_base(key: str, url: str) -> None:

@@ -25,8 +25,15 @@ Kind = Literal[
 Severity = Literal["critical", "warning", "info"]
 Layer = Literal["server", "harness", "agent", "proxy"]
 Told = Literal["success", "error", "nothing", "unknown"]
-# Why an exchange ended without the server's whole answer. After the first three, nothing had been sent.
-Failure = Literal["too_large", "incomplete", "unreachable", "dropped", "timeout"]
+# Why an exchange ended without the server's whole answer. Only after the last two had anything been sent.
+Failure = Literal["too_large", "incomplete", "unrecorded", "withheld", "unreachable", "dropped", "timeout"]
+Mode = Literal["observe", "enforce", "passthrough"]
+State = Literal["open", "acknowledged", "resolved", "suppressed", "retracted"]
+Urgency = Literal["failed_stop", "high_alert", "usual"]  # in order of rank
+Outcome = Literal["unchanged", "corrected", "ran_out", "hung_up"]  # of a hold
+Reached = Literal["yes", "no", "unknown"]
+
+UNSETTLED: tuple[State, ...] = ("open", "acknowledged")
 
 
 class Envelope(Struct, omit_defaults=True, kw_only=True):
@@ -70,6 +77,22 @@ class Started(Event, kw_only=True):
     version: str
 
 
+class ConfigurationDetail(Detail, kw_only=True):
+    by: str = ""
+    reason: str = ""
+    settings: dict[str, Any] = {}  # all that can change without a restart, but for secrets
+
+
+class Configured(Event, kw_only=True):
+    """From here on, these settings hold. The subject is an id of its own."""
+
+    TYPE = "configured"
+
+    mode: Mode
+    through: Literal["start", "reload", "command"]
+    detail: ConfigurationDetail | None = None
+
+
 class Lost(Event, kw_only=True):
     """Events were dropped while the ledger could not be written. The subject is the origin."""
 
@@ -108,6 +131,7 @@ class Requested(Event, kw_only=True):
 
     method: str
     credentialed: bool
+    scoped: bool = False  # beside Authorization, the caller sent something that may choose a tenant
     agent: str = ""
     agent_version: str = ""
     detail: RequestDetail | None = None
@@ -127,6 +151,7 @@ class Intended(Event, kw_only=True):
 
     action: Action
     resource_type: str
+    repeats: str | None = None  # an earlier write, in whose favour this one was not sent
     agent: str = ""
     agent_version: str = ""
     detail: WriteDetail | None = None
@@ -152,7 +177,20 @@ class Answered(Event, kw_only=True):
     status: int | None  # the server's; None if it gave none
     handed: int | None  # the status that the agent got; None if it got no whole answer
     failure: Failure | None = None
+    held: bool = False  # `handed` is only what the agent would have got; a `Handed` follows
     detail: AnswerDetail | None = None
+
+
+class Handed(Event, kw_only=True):
+    """Enforce mode ended its hold on an answer. The body is what it handed over, if that was not the server's."""
+
+    TYPE = "handed"
+
+    status: int | None  # None if the agent had hung up
+    seconds: float
+    outcome: Outcome
+    repeats: int = 0  # writes that were answered from the record, and not sent
+    corrected: tuple[str, ...] = ()  # writes
 
 
 class VerdictDetail(Detail, kw_only=True):
@@ -173,6 +211,7 @@ class Judged(Event, kw_only=True):
     resource_type: str
     seconds: float  # since the exchange ended
     reads: int  # what the check cost the server
+    revises: Verdict | None = None  # the verdict that stood until now
     watched: bool = False  # the order has a twin, and stays open until `WatchEnded`
     agent: str = ""
     agent_version: str = ""
@@ -189,6 +228,8 @@ class WatchEnded(Event, kw_only=True):
 
 class FindingDetail(Detail, kw_only=True):
     summary: str
+    cause: str = ""  # in words
+    resources: tuple[str, ...] = ()  # those that it is about, as `Type/id`
     run: str | None = None
 
 
@@ -201,23 +242,81 @@ class Raised(Event, kw_only=True):
     severity: Severity
     layer: Layer
     write: str
+    cause: str  # an id that findings with the same likely cause share
+    urgency: Urgency = "usual"
+    suppressed_by: tuple[str, ...] = ()
     extends: bool = False
     agent: str = ""
     agent_version: str = ""
     detail: FindingDetail | None = None
 
 
-class AcknowledgementDetail(Detail, kw_only=True):
-    by: str
+class ReasonDetail(Detail, kw_only=True):
     reason: str
+    by: str = ""  # who, in their own words
+    token: str = ""  # the name of the token that they used
 
 
-class Acknowledged(Event, kw_only=True):
-    """A person took charge of a finding, which is the subject."""
+class Cleared(Event, kw_only=True):
+    """The record no longer bears out a finding, which is the subject, for one of its writes."""
 
-    TYPE = "acknowledged"
+    TYPE = "cleared"
 
-    detail: AcknowledgementDetail | None = None
+    write: str
+    state: Literal["resolved", "retracted"]
+    detail: ReasonDetail | None = None
+
+
+class Reviewed(Event, kw_only=True):
+    """A person took charge of a finding, which is the subject, closed it, or said what came of it."""
+
+    TYPE = "reviewed"
+
+    state: State
+    reached_patient: Reached | None = None
+    detail: ReasonDetail | None = None
+
+
+class Erased(Event, kw_only=True):
+    """The blobs of all earlier events about some subjects were destroyed. The subject is an id of its own."""
+
+    TYPE = "erased"
+
+    subjects: tuple[str, ...]
+    detail: ReasonDetail | None = None
+
+
+class Head(Struct, frozen=True):
+    """The end of an origin's chain."""
+
+    sequence: int
+    hash: str
+
+
+class Cut(Event, kw_only=True):
+    """Retention removed all events up to a position. The chains go on from `heads`. The subject is the origin."""
+
+    TYPE = "cut"
+
+    position: int
+    heads: dict[str, Head]
+
+
+class Restored(Event, kw_only=True):
+    """A backup became a ledger under a new origin, which is the subject."""
+
+    TYPE = "restored"
+
+    heads: dict[str, Head]
+
+
+class Rekeyed(Event, kw_only=True):
+    """Every blob is now encrypted with this key. The subject is the origin."""
+
+    TYPE = "rekeyed"
+
+    key_id: str
+    blobs: int
 
 
 class Entry(Struct):

@@ -63,9 +63,9 @@ async def test_an_acknowledgement_records_who_when_and_why_and_ends_the_page(pro
     assert (await proxy.api(route, {"by": "night pharmacist", "reason": " "})).status == 400
     assert await proxy.metric("open_findings", kind="not_stored") == 1
     first = (await proxy.api(route, {"by": "night pharmacist", "reason": "placed by hand"})).json
-    assert (await proxy.api(route, {"by": "someone else", "reason": "too late"})).json == first
+    assert (await proxy.api(route, {"by": "someone else", "reason": "too late"})).json == first | {"changed": 0}
     assert first["state"] == "acknowledged"
-    assert first["acknowledgement"].items() > {"by": "night pharmacist", "reason": "placed by hand"}.items()
+    assert first["history"][0].items() > {"by": "night pharmacist", "reason": "placed by hand"}.items()
     assert await proxy.metric("open_findings", kind="not_stored") == 0
     assert await proxy.metric("findings_total", kind="not_stored") == 1
 

@@ -23,7 +23,7 @@ async def test_a_fit_server_passes_and_is_only_read(ehr, folder, tmp_path):
     (tmp_path / "token").write_text("t0ken\r\n", "utf-8-sig")
     checks = await examined(ehr.base, folder, "--token-file", tmp_path / "token")
     assert {name: check["state"] for name, check in checks.items()} == dict.fromkeys(
-        ("data_dir", "reach", "search", "read", "vread"), "ok"
+        ("data_dir", "reach", "search", "read", "vread", "clock"), "ok"
     )
     assert (ehr.writes, folder.exists()) == ([], False)
 

@@ -56,7 +56,7 @@ def test_a_fault_in_the_file_is_named(tmp_path, content, problem):
         (["--upstream", "http://user:hunter2@127.0.0.1:1/"], "upstream: the URL holds a user name"),
         (["--listen", "8080"], "listen: .*HOST:PORT"),
         (["--admin-listen", "0.0.0.0:9464"], "admin_listen: .*needs a token"),
-        (["--mode", "enforse"], "mode: .*give observe"),
+        (["--mode", "enforse"], "mode: .*give observe or enforce"),
         (["--severities", "alterd=info"], "severities: 'alterd' is no kind"),
         (["--upstream", "https://127.0.0.1:1", "--upstream-ca", "missing.pem"], "upstream_ca: .*no such file"),
         (["--setle", "1"], "--settle"),

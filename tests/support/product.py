@@ -74,6 +74,9 @@ class Proxy:
         await self.idle()
         return await self.items("findings")
 
+    async def states(self):
+        return [f"{finding['kind']} {finding['state']}" for finding in await self.findings()]
+
     async def alarms(self):
         return sorted(f"{finding['severity']} {finding['kind']}" for finding in await self.findings())
 
@@ -115,9 +118,9 @@ def session():
 @contextlib.asynccontextmanager
 async def in_process(upstream, folder, **settings):
     given = {"settle": 0, "listen": ANY_PORT, "admin_listen": ANY_PORT, "ledger_timeout": PATIENCE} | settings
-    async with app.running(Settings(upstream=upstream, data_dir=folder, **given)) as sidecar, session() as http:
+    async with app.running(lambda: Settings(upstream=upstream, data_dir=folder, **given)) as sidecar, session() as http:
         proxy = Proxy(http, sidecar.address.url, sidecar.admin_address.url, upstream, folder)
-        proxy.sidecar = sidecar
+        proxy.sidecar, proxy.settings = sidecar, given
         yield proxy
 
 

@@ -1,27 +1,23 @@
-"""Writes and findings over HTTP."""
+"""What the ledger holds, over HTTP."""
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_args
 
-import msgspec
 from aiohttp import web
 
 from readback_proxy.ledger import views
 from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing, acknowledgement
+from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing
+from readback_proxy.ledger.verify import head_in_words
 from readback_proxy.ledger.writer import Ledger
+from readback_rules.events import UNSETTLED, State
 from readback_rules.fhir.bodies import dump
 
 PAGE = 100
 LARGEST_PAGE = 1000
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-
-
-class _Acknowledgement(msgspec.Struct, forbid_unknown_fields=True):
-    by: str
-    reason: str
 
 
 def reply(content: Any, status: int = 200) -> web.Response:
@@ -42,7 +38,9 @@ class Api:
             web.get("/api/v1/writes/{id}", self._write),
             web.get("/api/v1/findings", self._findings),
             web.get("/api/v1/findings/{id}", self._finding),
-            web.post("/api/v1/findings/{id}/acknowledge", self._acknowledge),
+            web.get("/api/v1/causes", self._causes),
+            web.get("/api/v1/configurations", self._configurations),
+            web.get("/api/v1/ledger/head", self._head),
         ]
 
     async def _writes(self, request: web.Request) -> web.Response:
@@ -59,23 +57,17 @@ class Api:
         found = await self._read(views.findings, [request.match_info["id"]])
         return reply(found[0]) if found else error(404, "there is no such finding")
 
-    async def _acknowledge(self, request: web.Request) -> web.Response:
-        if request.content_type != "application/json":  # which another site's form cannot send
-            return error(415, "send the body as application/json")
-        try:
-            given = msgspec.json.decode(await request.read(), type=_Acknowledgement)
-            event = await self._read(acknowledgement, request.match_info["id"], given.by, given.reason)
-        except LookupError:
-            return error(404, "there is no such finding")
-        except ValueError as problem:
-            return error(400, f'{problem}; send {{"by": "who", "reason": "why"}}')
-        if event is not None:
-            if not self._ledger.healthy:
-                return error(503, "the ledger cannot be written, so nothing was acknowledged")
-            self._ledger.append(event)
-            if not await self._ledger.durable():
-                return error(503, "the ledger cannot be written; the acknowledgement is held until it can")
-        return await self._finding(request)
+    async def _causes(self, request: web.Request) -> web.Response:
+        states = request.query.getall("state", UNSETTLED)
+        if request.query.keys() - {"state"} or not set(states) <= set(get_args(State)):
+            return error(400, f"the one filter is state, which must be one of {', '.join(get_args(State))}")
+        return reply({"items": await self._read(views.causes, states), "next": None})
+
+    async def _configurations(self, request: web.Request) -> web.Response:
+        return reply({"items": await self._read(views.configurations, LARGEST_PAGE), "next": None})
+
+    async def _head(self, request: web.Request) -> web.Response:
+        return reply({"head": head_in_words(*await self._read(Reader.head))})
 
     async def _page(self, request: web.Request, listing: Listing) -> web.Response:
         query = {name: value for name, value in request.query.items() if value}

@@ -1,32 +1,64 @@
-"""How a command submits an event while a proxy holds the ledger's lock."""
+"""How a command gets something done: by the proxy that holds the ledger's lock, or else by taking the lock itself."""
 
+import asyncio
 import contextlib
 import http.client
 import json
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
+from readback_proxy.admin import access
+from readback_proxy.admin.desk import ACTIONS, Action, Desk
 from readback_proxy.errors import Problem
-from readback_proxy.ledger.store import InUse
+from readback_proxy.ledger import schema
+from readback_proxy.ledger.keeper import Keeper
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.store import InUse, Store
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.settings import Settings
+from readback_rules.fhir import bodies
 
-_PATIENCE = 60
+_PATIENCE = 3600  # an erasure reads the whole ledger
 
 
-def post(holder: InUse, route: str, content: dict[str, Any], token: str) -> dict[str, Any]:
-    if not holder.admin_url:  # it is another command, or a proxy that is still starting
-        raise holder
+def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> dict[str, Any]:
+    action = ACTIONS[name]
+    schema.require(settings.data_dir)
+    try:
+        store = Store(settings.data_dir, Keys.read(settings.encryption_key_file))
+    except InUse as holder:
+        if not holder.admin_url:  # it is another command, or a proxy that is still starting
+            raise
+        return _post(holder.admin_url, action.routes[0].format(id=quote(subject, safe="")), content, settings.token())
+    try:
+        return asyncio.run(_alone(settings, store, action, subject, content))
+    except (ValueError, LookupError) as error:
+        raise Problem(str(error)) from error
+
+
+async def _alone(settings: Settings, store: Store, action: Action, subject: str, content: Any) -> dict[str, Any]:
+    ledger = Ledger(store, _PATIENCE)
+    try:
+        with Reader(store.folder, store.keys) as reader:
+            return await action.perform(
+                Desk(settings, (reader, Keeper(ledger, reader))), subject, content, access.ADMIN
+            )
+    finally:
+        await ledger.close(settings.ledger_timeout)
+
+
+def _post(url: str, route: str, content: dict[str, Any], token: str) -> dict[str, Any]:
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}".encode()}
     try:
-        netloc = urlsplit(holder.admin_url).netloc
-        with contextlib.closing(http.client.HTTPConnection(netloc, timeout=_PATIENCE)) as connection:
-            connection.request("POST", route, json.dumps(content), headers)  # type: ignore[arg-type]
+        with contextlib.closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=_PATIENCE)) as connection:
+            connection.request("POST", f"/api/v1/{route}", json.dumps(content), headers)  # type: ignore[arg-type]
             answer = connection.getresponse()
-            replied: dict[str, Any] = json.load(answer)
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        fix = "run this where the proxy runs"
-        raise Problem(f"the proxy that holds the ledger does not answer at {holder.admin_url}; {fix}") from error
+            replied: dict[str, Any] = bodies.load(answer.read())
+    except (OSError, bodies.Unreadable, http.client.HTTPException) as error:
+        raise Problem(f"the proxy that holds the ledger does not answer at {url}; run this where it runs") from error
     if answer.status == 401:
-        raise Problem("admin_token: the running proxy wants its admin token; give --admin-token-file")
+        raise Problem("admin_token: the running proxy wants a token; give yours with --admin-token-file")
     if answer.status >= 300:
         raise Problem(str(replied.get("error")))
     return replied

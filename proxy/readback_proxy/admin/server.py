@@ -1,19 +1,18 @@
 """The admin port's routes, and who may call them. Probes and metrics are open, and hold no patient data."""
 
-import asyncio
-import hmac
+from functools import partial
 
+import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from readback_exporters.prometheus import Metrics, State
-from readback_proxy.admin.api import Api, error
-from readback_proxy.checks.checker import Checker
-from readback_proxy.errors import Problem
-from readback_proxy.ledger.follower import Follower
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.relay.server import Relay
+from readback_proxy.admin import access
+from readback_proxy.admin.access import Caller
+from readback_proxy.admin.api import Api, error, reply
+from readback_proxy.admin.desk import ACTIONS, Action, Desk
+from readback_proxy.admin.health import Health
+from readback_proxy.errors import Conflict, Problem
+from readback_proxy.live import Live
 from readback_proxy.settings import Address
 
 _OPEN = ("/", "/healthz", "/readyz", "/metrics")
@@ -23,25 +22,14 @@ _INDEX = """Readback's admin port
 /api/v1/status
 /api/v1/writes
 /api/v1/findings
+/api/v1/causes
 """
-_READ_PATIENCE = 5.0
 
 
 class Admin:
-    def __init__(
-        self,
-        token: str,
-        ledger: Ledger,
-        reader: Reader,
-        follower: Follower,
-        metrics: Metrics,
-        checker: Checker,
-        relay: Relay,
-    ) -> None:
+    def __init__(self, live: Live, health: Health, desk: Desk, api: Api | None) -> None:
         self.ready = False
-        self._token = token.encode(errors="surrogateescape")
-        self._ledger, self._reader, self._follower = ledger, reader, follower
-        self._metrics, self._checker, self._relay = metrics, checker, relay
+        self._live, self._health, self._desk, self._api = live, health, desk, api
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=2**16)
@@ -50,36 +38,48 @@ class Admin:
         app.router.add_get("/readyz", self._readyz)
         app.router.add_get("/metrics", self._scrape)
         app.router.add_get("/api/v1/status", self._status)
-        app.router.add_routes(Api(self._ledger, self._reader).routes())
+        app.router.add_routes(self._api.routes() if self._api else [])
+        for action in ACTIONS.values():
+            for route in action.routes:
+                app.router.add_post(f"/api/v1/{route}", partial(self._perform, action))
         return app
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path not in _OPEN and (refusal := self._refusal(request)) is not None:
+        if request.path not in _OPEN and self._caller(request) is None:
+            if not self._live.callers:
+                return error(403, "with no admin token, call the API as localhost")
+            refusal = error(401, "send a token as `Authorization: Bearer TOKEN`")
+            refusal.headers["WWW-Authenticate"] = "Bearer"
             return refusal
         try:
             return await handler(request)
         except web.HTTPClientError as refused:
             return error(refused.status, refused.text or refused.reason)
         except Problem as problem:
-            return error(503, str(problem))
+            return error(409 if isinstance(problem, Conflict) else 503, str(problem))
 
-    def _refusal(self, request: web.Request) -> web.Response | None:
-        if not self._token:
+    def _caller(self, request: web.Request) -> Caller | None:
+        if not self._live.callers:
             # A web page can point a name of its own at 127.0.0.1, and would then be the API's own origin.
             host = request.headers.get("Host", "localhost")
             host = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-            return (
-                None if Address(host, 0).is_loopback else error(403, "with no admin token, call the API as localhost")
-            )
+            return access.ADMIN if Address(host, 0).is_loopback else None
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and hmac.compare_digest(
-            given.strip().encode(errors="surrogateescape"), self._token
-        ):
-            return None
-        refusal = error(401, "send the admin token as `Authorization: Bearer TOKEN`")
-        refusal.headers["WWW-Authenticate"] = "Bearer"
-        return refusal
+        return self._live.callers.get(access.digest(given.strip())) if scheme.lower() == "bearer" else None
+
+    async def _perform(self, action: Action, request: web.Request) -> web.Response:
+        if not (caller := self._caller(request)) or not caller.may(action.role):
+            return error(403, f"this needs a token with the role {action.role}")
+        if request.content_type != "application/json":  # which another site's form cannot send
+            return error(415, "send the body as application/json")
+        try:
+            content = msgspec.json.decode(await request.read() or b"{}")
+            return reply(await action.perform(self._desk, request.match_info.get("id", ""), content, caller))
+        except LookupError as problem:
+            return error(404, str(problem))
+        except (ValueError, RecursionError) as problem:
+            return error(400, str(problem))
 
     async def _index(self, request: web.Request) -> web.Response:
         return web.Response(text=_INDEX)
@@ -91,31 +91,8 @@ class Admin:
         return web.Response(text="ready\n") if self.ready else web.Response(status=503, text="not ready\n")
 
     async def _status(self, request: web.Request) -> web.Response:
-        pending = self._checker.pending
-        if not await self._ledger.durable():  # a verdict shows in the API only once it is committed
-            pending += self._ledger.uncommitted
-        return web.json_response({"pending": pending, "ledger_healthy": self._ledger.healthy})
+        return reply(await self._health.status())
 
     async def _scrape(self, request: web.Request) -> web.Response:
-        ledger, open_findings, size = self._ledger, None, 0
-        try:
-            async with asyncio.timeout(_READ_PATIENCE):
-                await self._follower.catch_up()
-                open_findings, size = await asyncio.to_thread(
-                    lambda: (self._reader.open_findings(), self._reader.size())
-                )
-        except (Problem, TimeoutError):
-            pass  # which the scrape reports, as an unhealthy ledger
-        state = State(
-            open_findings=open_findings,
-            pending_checks=self._checker.pending,
-            requests_in_flight=self._relay.in_flight,
-            ledger_healthy=ledger.healthy and open_findings is not None,
-            ledger_position=ledger.committed,
-            ledger_uncommitted=ledger.uncommitted,
-            ledger_failures=ledger.failures,
-            ledger_dropped=ledger.dropped,
-            ledger_bytes=size,
-        )
-        body, media_type = self._metrics.render(state, request.headers.get("Accept", ""))
+        body, media_type = await self._health.scrape(request.headers.get("Accept", ""))
         return web.Response(body=body, headers={"Content-Type": media_type})

@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 
-from readback_proxy.checks.credentials import Credential
+from readback_proxy.credentials.caller import Credential
 from readback_rules import events
 from readback_rules.fhir import types, words
 from readback_rules.fhir.addresses import Base
@@ -19,17 +19,39 @@ from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, refere
 _NOT_YET = Answer(told="unknown")
 
 
+class Hold:
+    """Where an answer that enforce mode holds and the checks of its writes wait for each other."""
+
+    def __init__(self, writes: int) -> None:
+        self.judgements: dict[str, Judgement] = {}
+        self.is_judged, self.is_over = asyncio.Event(), asyncio.Event()
+        self._writes = writes
+
+    def offer(self, write: str, judgement: Judgement) -> None:
+        self.judgements[write] = judgement
+        if len(self.judgements) == self._writes:
+            self.is_judged.set()
+
+
 class Exchange:
     def __init__(
-        self, requested: events.Requested, intent: Intent, base: Base, credential: Credential | None, sent_at: float
+        self,
+        requested: events.Requested,
+        intent: Intent,
+        base: Base,
+        credential: Credential | None,
+        sent_at: float,
+        settle: float,
     ) -> None:
-        """`credential` is None where the caller's died with an earlier process."""
+        """`credential` is None where there is none to read with."""
         assert requested.detail is not None
         self.id, self.requested, self.detail = requested.subject, requested, requested.detail
-        self.intent, self.credential = intent, credential
+        self.intent, self.credential, self.settle = intent, credential, settle
         self.sent = time.monotonic() - max(time.time() - sent_at, 0)  # on the clock that never jumps
         self.ended: float | None = None
+        self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
+        self.hold: Hold | None = None
         self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
         references = References(base.names)
         self.checks = [
@@ -43,14 +65,27 @@ class Exchange:
         self._first_for: dict[str | None, str] = {}
 
     def end(self, answered: events.Answered | None, ago: float = 0.0) -> None:
-        self.ended = time.monotonic() - ago
+        self.ended, self.answered = time.monotonic() - ago, answered
         cases = [check.case for check in self.checks]
-        for case, answer in zip(cases, read_answers(self.intent, answered), strict=True):
-            case.answer, case.lasted = answer, self.ended - self.sent
+        for check, answer in zip(self.checks, read_answers(self.intent, answered), strict=True):
+            check.case.answer = Answer(told=answer.told, failure="withheld") if check.repeats else answer
+            check.case.lasted = self.ended - self.sent
         references, unplaced = references_of(cases, self.detail.proxy + cases[0].base.path)
         for case in cases:
             case.references, case.unplaced = references, unplaced
         self.has_ended.set()
+
+    def handed(self, handed: events.Handed | None) -> None:
+        """Take in how a hold ended; None if that was lost in a crash."""
+        corrected = set(handed.corrected if handed else ())
+        for check in self.checks:
+            answer, check.case.corrected = check.case.answer, check.id in corrected
+            if check.repeats and check.case.corrected:
+                answer.told = "success"
+            elif handed is None and answer.told == "success":
+                answer.told = "unknown"
+            elif handed and handed.status is None and answer.told != "error":
+                answer.told, answer.hung_up = "nothing", answer.failure is None
 
     def subject_for(self, check: "Check") -> str:
         """What a write's findings are about: the first write of the exchange for the same patient."""
@@ -68,6 +103,9 @@ class Check:
     case: Case
     reads: int = 0
     filed_under: list[str] = field(default_factory=list)  # the resources under which `Rivals` has filed it
+    repeats: str | None = None  # the write in whose favour this one is not sent
+    judgement: Judgement | None = None  # the one that stands
+    is_concluded: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
     def whom(self) -> str | None:
@@ -81,6 +119,7 @@ class Check:
             subject=self.id,
             action=write.action,
             resource_type=types.label(write.resource_type),
+            repeats=self.repeats,
             agent=requested.agent,
             agent_version=requested.agent_version,
             detail=events.WriteDetail(
@@ -97,7 +136,7 @@ class Check:
         detail = events.Detail(patients=patients) if patients else None
         return events.ReadEarlier(subject=self.id, deleted=earlier.deleted, detail=detail, body=dump(earlier.resources))
 
-    def judged(self, judgement: Judgement, watched: bool = False) -> events.Judged:
+    def judged(self, judgement: Judgement, watched: bool, revises: events.Verdict | None) -> events.Judged:
         case, requested, stored = self.case, self.exchange.requested, judgement.stored
         return events.Judged(
             subject=self.id,
@@ -108,6 +147,7 @@ class Check:
             seconds=round(time.monotonic() - (self.exchange.ended or self.exchange.sent), 4),
             reads=self.reads,
             watched=watched,
+            revises=revises,
             agent=requested.agent,
             agent_version=requested.agent_version,
             detail=events.VerdictDetail(
@@ -128,11 +168,18 @@ class Check:
             severity=finding.severity,
             layer=finding.layer,
             write=self.id,
+            cause=finding.cause,
+            urgency=finding.urgency,
+            suppressed_by=finding.suppressed_by,
             extends=extends,
             agent=requested.agent,
             agent_version=requested.agent_version,
             detail=events.FindingDetail(
-                patients=self._patients(judgement), summary=finding.summary, run=self.exchange.detail.run
+                patients=self._patients(judgement),
+                summary=finding.summary,
+                cause=finding.cause_in_words,
+                resources=finding.resources,
+                run=self.exchange.detail.run,
             ),
         )
 

@@ -4,9 +4,11 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import quote
 
-from readback_proxy.checks.credentials import Credential
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
 from readback_rules.verdicts.case import Reply
@@ -21,7 +23,8 @@ OnRead = Callable[[str, int], None]  # "earlier" or "follow_up"; the status, 0 f
 
 
 class Reads:
-    def __init__(self, upstream: Upstream, rate: float, on_read: OnRead) -> None:
+    def __init__(self, upstream: Upstream, own: Own[Any] | None, rate: float, on_read: OnRead) -> None:
+        self.own = own
         self._upstream, self._on_read = upstream, on_read
         self._interval = 1 / rate if rate else 0.0
         self._next_start = 0.0
@@ -31,8 +34,24 @@ class Reads:
 
     async def get(self, target: str, credential: Credential, since: float, urgent: bool = False) -> Reply:
         """`since` is when the write was sent. An `urgent` read holds up a write, and goes to the head of the line."""
+        if not target.isascii() or " " in target or not target.isprintable():  # a link as a server wrote it
+            target = quote(target, safe="%/?&=+:,;@$!*'()|[]")
+        try:
+            secret = self.own and await self.own.secret()  # before the queue, which a slow sign-in must not fill
+            reply = await self._in_turn(target, credential, since, urgent)
+            if self.own and reply.status == 401:
+                self.own.refused()
+                if await self.own.secret() != secret:
+                    reply = await self._in_turn(target, credential, since, urgent)
+        except NoCredential as why:
+            return Reply(failure=f"has no credential: {why}", has_no_credential=True)
+        if self.own and reply.status in (200, 404, 410):
+            self.own.is_healthy = True
+        return reply
+
+    async def _in_turn(self, target: str, credential: Credential, since: float, urgent: bool) -> Reply:
         await self._enter(urgent)
-        while self._paused and (pause := self._paused.get(credential.secrets, 0) - time.monotonic()) > 0:
+        while self._paused and (pause := self._paused.get(self._account(credential), 0) - time.monotonic()) > 0:
             self._leave()
             await asyncio.sleep(pause)
             await self._enter(urgent)
@@ -48,10 +67,12 @@ class Reads:
         return reply
 
     async def _get(self, target: str, credential: Credential) -> Reply:
-        if not target.isascii() or " " in target or not target.isprintable():  # a link as a server wrote it
-            target = quote(target, safe="%/?&=+:,;@$!*'()|[]")
+        if self.own:
+            headers = credential.replaced_by(await self.own.headers("GET", target))
+        else:
+            target, headers = credential.sign(target), credential.headers
         try:
-            answer = await self._upstream.send("GET", credential.sign(target), credential.headers)
+            answer = await self._upstream.send("GET", target, headers)
             try:
                 chunks, size = [], 0
                 while chunk := await answer.content.readany():
@@ -65,9 +86,12 @@ class Reads:
         if answer.status in (429, 503) and (pause := retry_after(answer.headers.get("Retry-After", ""), time.time())):
             now = time.monotonic()
             self._paused = {key: until for key, until in self._paused.items() if until > now}
-            self._paused[credential.secrets] = now + pause
-        headers = {name: value for name in _KEPT_HEADERS if (value := answer.headers.get(name))}
-        return Reply(status=answer.status, headers=headers, body=b"".join(chunks))
+            self._paused[self._account(credential)] = now + pause
+        kept = {name: value for name in _KEPT_HEADERS if (value := answer.headers.get(name))}
+        return Reply(status=answer.status, headers=kept, body=b"".join(chunks))
+
+    def _account(self, credential: Credential) -> tuple[str, ...]:
+        return () if self.own else credential.secrets
 
     async def _pace(self, urgent: bool) -> None:
         """An urgent read cannot wait, so the reads after it wait in its stead."""

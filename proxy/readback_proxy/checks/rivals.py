@@ -27,7 +27,7 @@ class Rivals:
             self._file(check)
             case = check.case
             write, answer, key = case.write, case.answer, case.key
-            if not answer.accepted or write.action in ("delete", "operation"):
+            if not answer.accepted or write.action in ("delete", "operation") or check.judgement:
                 continue
             if key is None:
                 self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()

@@ -1,82 +1,150 @@
-"""Commands that look after the ledger, or add to it."""
+"""Commands that look after the ledger."""
 
 import contextlib
-from urllib.parse import quote
+from pathlib import Path
+from typing import Any
 
 import click
 
-from readback_proxy.cli.options import json_flag, print_json, with_settings
+from readback_proxy.cli.options import (
+    LEDGER,
+    SUBMITTING,
+    by_flag,
+    json_flag,
+    open_ledger,
+    print_json,
+    submit,
+    with_settings,
+)
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import schema, views
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.selecting import acknowledgement
-from readback_proxy.ledger.store import InUse, Store
+from readback_proxy.files import read_text
+from readback_proxy.ledger import backup as backups
+from readback_proxy.ledger import schema
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.verify import Report, head_in_words, heads_in
 from readback_proxy.ledger.verify import verify as verify_ledger
 from readback_proxy.settings import Settings
 
 
-@click.command()
-@click.argument("finding")
-@with_settings("data_dir", "admin_token", "admin_token_file")
-@click.option("--by", required=True, metavar="NAME", help="Who takes charge of it.")
-@click.option("--reason", required=True, metavar="TEXT", help="What was done, or why nothing need be.")
-@json_flag
-def ack(settings: Settings, finding: str, by: str, reason: str, as_json: bool) -> None:
-    """Acknowledge a finding, which ends its page."""
-    from readback_proxy.admin.client import post
-    from readback_proxy.cli import screens
-
-    with Reader(settings.data_dir) as reader:
-        try:
-            event = acknowledgement(reader, finding, by, reason)
-        except (LookupError, ValueError) as error:
-            raise Problem(str(error.args[0])) from error
-        if event is not None:
-            try:
-                with contextlib.closing(Store(settings.data_dir)) as store:
-                    store.append(event)
-            except InUse as holder:
-                route = f"/api/v1/findings/{quote(finding, safe='')}/acknowledge"
-                post(holder, route, {"by": by, "reason": reason}, settings.token())
-        [item] = views.findings(reader, [finding])
-    if as_json:
-        print_json(item)
-    else:
-        screens.findings([item], has_older=False)
-
-
 @click.group()
 def ledger() -> None:
-    """Check or repair the ledger."""
+    """Check, back up, trim or repair the ledger."""
 
 
 @ledger.command()
-@with_settings("data_dir")
+@with_settings(*LEDGER)
+@click.option("--head", metavar="HEAD|FILE", help="A head that was kept elsewhere, or a file or log that holds some.")
 @json_flag
-def verify(settings: Settings, as_json: bool) -> int:
+def verify(settings: Settings, head: str | None, as_json: bool) -> int:
     """Check that no event was changed, removed or reordered."""
-    report = verify_ledger(settings.data_dir)
+    kept = [] if head is None else heads_in(head) or heads_in(read_text("--head", Path(head)))
+    if head is not None and not kept:
+        raise Problem(f"--head: {head} holds no head; `readback ledger head` prints one")
+    report = verify_ledger(settings.data_dir, Keys.read(settings.encryption_key_file), kept)
+    return _report(report, as_json, f"The ledger is intact{', and holds the kept head' if kept else ''}")
+
+
+@ledger.command()
+@with_settings(*LEDGER)
+@json_flag
+def head(settings: Settings, as_json: bool) -> None:
+    """Print the end of the chain. Keep it elsewhere, and `verify --head` shows if the ledger was cut short."""
+    with open_ledger(settings) as reader:
+        words = head_in_words(*reader.head())
+    _say({"head": words}, as_json, words)
+
+
+@ledger.command()
+@click.argument("file", type=Path)
+@with_settings(*LEDGER)
+@json_flag
+def backup(settings: Settings, file: Path, as_json: bool) -> int:
+    """Copy the ledger to a new file, also while a proxy runs, and verify the copy."""
+    report = backups.back_up(settings.data_dir, Keys.read(settings.encryption_key_file), file)
+    return _report(report, as_json, f"The backup {file} is intact")
+
+
+@ledger.command()
+@click.argument("file", type=Path)
+@with_settings(*LEDGER)
+@json_flag
+def restore(settings: Settings, file: Path, as_json: bool) -> int:
+    """Verify a backup, and make a ledger of it in an empty --data-dir."""
+    report = backups.restore(file, Keys.read(settings.encryption_key_file), settings.data_dir)
+    return _report(report, as_json, f"The backup is restored in {settings.data_dir}")
+
+
+@ledger.command()
+@click.argument("patient", metavar="Patient/ID")
+@with_settings(*SUBMITTING)
+@click.option("--also", multiple=True, metavar="TEXT", help="A name or number of theirs; what holds it goes too.")
+@by_flag
+@click.option("--reason", default="", metavar="TEXT", help="Why. It is kept, so it must not name the patient.")
+@click.option("--dry-run", is_flag=True, help="Only count what would go.")
+@json_flag
+def erase(settings: Settings, as_json: bool, **given: Any) -> None:
+    """Destroy all that the ledger holds of one patient. It cannot be undone."""
+    result = submit(settings, "erase", **given)
+    counts = f"{result['writes']:,} writes, {result['findings']:,} findings and {result['other']:,} other records"
+    done = f"Erased: {counts}. Backups keep what they held." if result["erased"] else f"Would erase: {counts}."
+    _say(result, as_json, done)
+
+
+@ledger.command()
+@with_settings(*SUBMITTING, "retention_days")
+@json_flag
+def prune(settings: Settings, as_json: bool) -> None:
+    """Remove all events older than --retention-days now. It cannot be undone."""
+    if settings.retention_days is None:
+        raise Problem("retention_days: not set; give how long events are kept, as in --retention-days 365")
+    result = submit(settings, "prune", older_than_days=settings.retention_days)
+    held = f" {result['held_back']:,} more wait for an open check or a critical finding that is not resolved."
+    _say(result, as_json, f"{result['cut']:,} events were removed.{held if result['held_back'] else ''}")
+
+
+@ledger.command()
+@with_settings(*SUBMITTING)
+@json_flag
+def rekey(settings: Settings, as_json: bool) -> None:
+    """Encrypt the whole ledger with the first key of the key file, also while a proxy runs."""
+    result = submit(settings, "rekey")
+    done = f"{result['blobs']:,} blobs were encrypted anew, and the ledger needs only the key {result['key_id']}."
+    _say(result, as_json, f"{done} Keep the old keys for as long as their backups.")
+
+
+@ledger.command()
+@with_settings(*LEDGER)
+def rebuild(settings: Settings) -> None:
+    """Bring the ledger to this release's format, and make its indexes again. Stop the proxy first."""
+    schema.require(settings.data_dir)
+    with contextlib.closing(Store(settings.data_dir, Keys.read(settings.encryption_key_file))) as store:
+        store.rebuild()
+        click.echo("The indexes were made again.")
+
+
+def _say(result: dict[str, Any], as_json: bool, words: str) -> None:
+    (print_json if as_json else click.echo)(result if as_json else words)
+
+
+def _report(report: Report, as_json: bool, success: str) -> int:
     if as_json:
         print_json(report)
     elif report.intact:
-        click.echo(f"The ledger is intact: {report.events:,} events.")
-        if report.lost:
-            click.echo(f"It records that {report.lost:,} more were dropped while it could not be written.")
+        click.echo(f"{success}: {report.events:,} events.")
+        notes = (
+            (report.erased, "The content of {:,} of them was erased."),
+            (report.cut, "Retention has removed {:,} earlier ones."),
+            (report.lost, "It records that {:,} more were dropped while it could not be written."),
+        )
+        for count, note in notes:
+            if count:
+                click.echo(note.format(count))
     else:
-        click.echo("The ledger is NOT intact. Keep a copy of its folder as it is.")
+        click.echo("The ledger is NOT intact. Keep a copy of it as it is.")
         for fault in report.faults:
             click.echo(f"  event {fault.position}: {fault.problem}" if fault.position else f"  {fault.problem}")
     return 0 if report.intact else 1
 
 
-@ledger.command()
-@with_settings("data_dir")
-def rebuild(settings: Settings) -> None:
-    """Bring the ledger to this release's format, and make its indexes again. Stop the proxy first."""
-    schema.require(settings.data_dir)
-    with contextlib.closing(Store(settings.data_dir)) as store:
-        store.rebuild()
-        click.echo(f"The indexes were made again from {store.chain.position:,} events.")
-
-
-COMMANDS = (ack, ledger)
+COMMANDS = (ledger,)

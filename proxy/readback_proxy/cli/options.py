@@ -9,10 +9,17 @@ from typing import Any
 import click
 
 from readback_proxy import loading
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.settings import Settings
 from readback_rules.fhir.bodies import dump
 
 Command = Callable[..., Any]
 
+LEDGER = ("data_dir", "encryption_key_file")
+SUBMITTING = (*LEDGER, "admin_token", "admin_token_file")
+
+by_flag = click.option("--by", default="", metavar="NAME", help="Who does this.  [default: the name of your token]")
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -21,14 +28,26 @@ def print_json(content: Any) -> None:
     sys.stdout.flush()
 
 
-def with_settings(*keys: str) -> Callable[[Command], Command]:
-    """Give a command `--config` and a flag for each of these settings. It is called with the merged `Settings`."""
+def submit(settings: Settings, action: str, subject: str = "", **content: Any) -> dict[str, Any]:
+    from readback_proxy.admin import client
+
+    return client.submit(settings, action, subject, **content)
+
+
+def open_ledger(settings: Settings) -> Reader:
+    return Reader(settings.data_dir, Keys.read(settings.encryption_key_file))
+
+
+def with_settings(*keys: str, reloadable: bool = False) -> Callable[[Command], Command]:
+    """Give a command `--config` and a flag for each of these settings. It is called with the merged `Settings`, or if
+    it is `reloadable`, with a function that merges them."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(config: str | None, **given: Any) -> Any:
             flags = {key: ",".join(v) or None if isinstance(v := given.pop(key), tuple) else v for key in keys}
-            return command(loading.load(flags | {"config": config}, os.environ), **given)
+            load = functools.partial(loading.load, flags | {"config": config}, dict(os.environ))
+            return command(load if reloadable else load(), **given)
 
         for key in reversed(keys):
             call = _flag(loading.SETTINGS[key])(call)  # type: ignore[assignment]
@@ -38,7 +57,8 @@ def with_settings(*keys: str) -> Callable[[Command], Command]:
 
 
 def _flag(setting: loading.Setting) -> Callable[[Command], Command]:
-    default = f"  [default: {setting.default}]" if setting.default else ""
+    shown = ",".join(map(str, setting.default)) if isinstance(setting.default, tuple) else setting.default
+    default = f"  [default: {shown}]" if shown else ""
     return click.option(
         f"--{setting.key.replace('_', '-')}",
         metavar=setting.meta.title,

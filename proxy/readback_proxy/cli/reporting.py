@@ -3,20 +3,22 @@
 import asyncio
 import sys
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 import click
 
-from readback_proxy.cli.options import json_flag, print_json, with_settings
+from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import views
 from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.reader import PAGE, Filter, Reader
 from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing
 from readback_proxy.settings import Settings
-from readback_rules.events import Acknowledged, Entry, Judged, Raised
+from readback_rules.events import UNSETTLED, Cleared, Entry, Judged, Raised, Reviewed
 from readback_rules.fhir.bodies import dump
 
 SCREENFUL = 50
+PROPOSED_DAYS = 90
 
 _run = click.option("--run", metavar="NAME", help="Only this run.")
 _patient = click.option("--patient", metavar="Patient/ID", help="Only this patient.")
@@ -29,7 +31,7 @@ _limit = click.option(
 
 
 @click.command()
-@with_settings("data_dir")
+@with_settings(*LEDGER)
 @_run
 @_patient
 @click.option("--verdict", type=click.Choice(WRITES.choices["verdict"]), metavar="VERDICT", help="Only this verdict.")
@@ -41,12 +43,13 @@ def writes(settings: Settings, limit: int | None, as_json: bool, **asked: str | 
 
 
 @click.command()
-@with_settings("data_dir")
+@with_settings(*LEDGER)
 @_run
 @_patient
 @click.option("--kind", type=click.Choice(FINDINGS.choices["kind"]), metavar="KIND", help="Only this kind.")
 @click.option("--severity", type=click.Choice(FINDINGS.choices["severity"]), help="Only this severity.")
 @click.option("--state", type=click.Choice(FINDINGS.choices["state"]), help="Only this state.")
+@click.option("--cause", metavar="ID", help="Only this cause.")
 @_limit
 @json_flag
 def findings(settings: Settings, limit: int | None, as_json: bool, **asked: str | None) -> None:
@@ -55,15 +58,84 @@ def findings(settings: Settings, limit: int | None, as_json: bool, **asked: str 
 
 
 @click.command()
+@with_settings(*LEDGER)
+@click.option("--state", type=click.Choice(FINDINGS.choices["state"]), help="[default: open and acknowledged]")
+@json_flag
+def causes(settings: Settings, state: str | None, as_json: bool) -> None:
+    """Group findings by their likely cause, the most dangerous first."""
+    from readback_proxy.cli import screens
+
+    with open_ledger(settings) as reader:
+        items = views.causes(reader, [state] if state else UNSETTLED)
+    if as_json:
+        print_json({"items": items})
+    else:
+        screens.causes(items)
+
+
+@click.command()
+@with_settings(*LEDGER)
+@click.option(
+    "--days",
+    type=click.FloatRange(0, min_open=True),
+    default=7,
+    metavar="NUMBER",
+    help="How many of the ledger's first days to read.  [default: 7]",
+)
+@click.option(
+    "--least",
+    type=click.IntRange(1),
+    default=5,
+    metavar="NUMBER",
+    help="In how many writes a habit must show.  [default: 5]",
+)
+@click.option("--owner", default="", metavar="NAME", help="Who answers for the suppressions.")
+@json_flag
+def baseline(settings: Settings, days: float, least: int, owner: str, as_json: bool) -> None:
+    """Propose suppressions for a server's harmless habits, as a file to review. It changes nothing."""
+    from readback_proxy import suppressions_file
+    from readback_proxy.ledger.samples import samples
+    from readback_rules.findings.baseline import habits
+
+    with open_ledger(settings) as reader:
+        found = habits(samples(reader, reader.time_at(0) + days * 86400), least)
+    expires = datetime.now(UTC).date() + timedelta(days=PROPOSED_DAYS)
+    if as_json:
+        items = [habit._asdict() | {"match": habit.match and dict(habit.match), "writes": n} for habit, n in found]
+        print_json({"items": items, "expires": expires})
+        return
+    click.echo(f"# Proposed from the ledger's first {days:g} days. Have a clinician read each, and name its owner.")
+    click.echo("\n".join(suppressions_file.proposal(found, owner, expires)) or f"# No habit showed in {least} writes.")
+
+
+@click.command()
+@with_settings(*LEDGER)
+@click.option(
+    "--limit", type=click.IntRange(1, 10**6), default=SCREENFUL, metavar="NUMBER", help="Only the latest so many."
+)
+@json_flag
+def changes(settings: Settings, limit: int, as_json: bool) -> None:
+    """List changes to the mode, severities, suppressions and tokens, oldest first."""
+    from readback_proxy.cli import screens
+
+    with open_ledger(settings) as reader:
+        items = views.configurations(reader, limit)
+    if as_json:
+        print_json({"items": items})
+    else:
+        screens.changes(items)
+
+
+@click.command()
 @click.argument("subject", metavar="ID")
-@with_settings("data_dir")
+@with_settings(*LEDGER)
 @click.option("--bodies", is_flag=True, help="Also print the request, the answer and the stored resource.")
 @json_flag
 def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
     """Tell the whole story of one write, or of the writes behind a finding."""
     from readback_proxy.cli import screens
 
-    with Reader(settings.data_dir) as reader:
+    with open_ledger(settings) as reader:
         finding = next(iter(views.findings(reader, [subject])), None)
         told = (views.story(reader, write) for write in (finding["writes"] if finding else [subject]))
         stories = [story for story in told if story]
@@ -76,7 +148,7 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
 
 
 @click.command()
-@with_settings("data_dir")
+@with_settings(*LEDGER)
 @click.option(
     "-n",
     "--lines",
@@ -99,18 +171,18 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
                 screens.news(item, views.iso(entry.time))
 
     async def follow(start: int) -> None:
-        follower = Follower(reader, start, (Judged.TYPE, Raised.TYPE, Acknowledged.TYPE), announce)
+        follower = Follower(reader, start, (Judged.TYPE, Raised.TYPE, Cleared.TYPE, Reviewed.TYPE), announce)
         while True:
             await follower.catch_up()
             await asyncio.sleep(0.2)
 
-    with Reader(settings.data_dir) as reader:
+    with open_ledger(settings) as reader:
         click.echo(screens.CAVEAT, err=True)
         asyncio.run(follow(reader.position_before_latest(Judged.TYPE, lines)))
 
 
 def _list(settings: Settings, listing: Listing, where: Filter, limit: int | None, as_json: bool) -> None:
-    with Reader(settings.data_dir) as reader:
+    with open_ledger(settings) as reader:
         limit = limit or (None if as_json else SCREENFUL)
         latest = listing.find(reader, where, 0, limit + 1, newest=True) if limit else []
         has_older = limit is not None and len(latest) > limit
@@ -134,4 +206,4 @@ def _items(reader: Reader, listing: Listing, where: Filter, after: int, end: int
         after = page[-1][0]
 
 
-COMMANDS = (writes, findings, show, tail)
+COMMANDS = (writes, findings, causes, show, tail, baseline, changes)

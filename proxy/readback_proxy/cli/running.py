@@ -1,18 +1,21 @@
 """Commands that start servers or talk to one."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from readback_proxy.cli.options import json_flag, print_json, with_settings
+from readback_proxy.cli.options import LEDGER, json_flag, print_json, with_settings
 from readback_proxy.loading import SETTINGS
 from readback_proxy.sandbox.faults import FAULTS
 from readback_proxy.settings import Address, Settings
 
+_OF_SERVER = ("upstream", "oauth_", "aws_")
+
 
 @click.command()
-@with_settings(*SETTINGS)
-def serve(settings: Settings) -> None:
+@with_settings(*SETTINGS, reloadable=True)
+def serve(load: Callable[[], Settings]) -> None:
     """Run the proxy.
 
     Each setting is a flag, a READBACK_* variable and a key in the --config file, in that precedence.
@@ -21,12 +24,12 @@ def serve(settings: Settings) -> None:
 
     from readback_proxy import app, logs
 
-    logs.configure(settings.log_level)
-    uvloop.run(app.serve(settings))
+    logs.configure(load().log_level)
+    uvloop.run(app.serve(load))
 
 
 @click.command()
-@with_settings("upstream", "upstream_ca", "upstream_cert", "upstream_key", "read_timeout", "data_dir")
+@with_settings(*LEDGER, "read_timeout", "read_token_file", *(key for key in SETTINGS if key.startswith(_OF_SERVER)))
 @click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")
 @click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Any other header that it sends.")
 @click.option("--patient", metavar="ID", help="A patient to search for; many servers need one.")
@@ -43,10 +46,10 @@ def doctor(
     """Check that follow-up reads will work. It writes nothing."""
     import uvloop
 
-    from readback_proxy import doctor
     from readback_proxy.cli import screens
+    from readback_proxy.doctor import examining
 
-    results = uvloop.run(doctor.examine(settings, doctor.credential(token_file, headers), types, patient))
+    results = uvloop.run(examining.examine(settings, examining.credential(token_file, headers), types, patient))
     is_fit = all(result.state != "failed" for result in results)
     if as_json:
         print_json({"ok": is_fit, "checks": results})

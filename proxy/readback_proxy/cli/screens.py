@@ -1,70 +1,126 @@
-"""What the commands print for people. Whatever an agent or a server wrote is shown as text, never as markup."""
+"""What the commands print for people."""
 
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
+from readback_proxy.cli.printing import as_text, clock, indented, marked, show, show_row, table_of
 from readback_proxy.ledger.views import Item
 from readback_rules.events import Difference
 from readback_rules.fhir import words
 from readback_rules.fhir.bodies import dump
 
 if TYPE_CHECKING:
-    from readback_proxy.doctor import Result
+    from readback_proxy.doctor.results import Result
     from readback_proxy.sandbox.demo import Show
 
 CAVEAT = "`confirmed` means stored as sent. It does not mean that an order is clinically right."
 
 _MEANINGS = {
     "confirmed": "The record holds what was sent.",
-    "not_stored": "The agent was told that it was saved. The record holds nothing new.",
+    "not_stored": "The server said that it was saved. The record holds nothing new.",
     "altered": "The record holds something other than what was sent.",
-    "no_effect": "The server lawfully changed nothing.",
+    "no_effect": "Nothing was changed, and lawfully so.",
     "rejected": "The agent was not told that it was saved, and it was not.",
-    "stored_despite_error": "The agent was not told that it was saved, but it was.",
+    "stored_despite_error": "It was saved, and the agent got no success from the server.",
     "unverifiable": "Readback cannot tell what the record holds.",
     "pending": "The check has not ended.",
 }
-_STYLES = {
-    **dict.fromkeys(("confirmed", "ok"), "green"),
-    **dict.fromkeys(("not_stored", "altered", "stored_despite_error", "critical", "failed"), "bold red"),
-    **dict.fromkeys(("unverifiable", "no_effect", "warning"), "yellow"),
-}
 _MOST_DIFFERENCES = 50
 _MOST_STORIES = 20
+_MOST_STEPS = 5
+_URGENCIES = {"failed_stop": Text("FAILED STOP", "bold red"), "high_alert": Text("HIGH-ALERT DRUG", "bold red")}
 
 
 def writes(items: list[Item], has_older: bool) -> None:
     rows = [
-        (_time(item["time"]), item["id"], _marked(item["verdict"]), item["patient"] or "", _what(item))
-        for item in items
+        (clock(item["time"]), item["id"], marked(item["verdict"]), item["patient"] or "", _what(item)) for item in items
     ]
     # A pipe gets one line for each write. A narrow terminal gets two, rather than a column of single words.
     if sys.stdout.isatty() and Console().width < 120:
         for *head, what in rows:
-            _print(Text("  ").join(map(_text, head)), Padding(_text(what), (0, 0, 0, 2), expand=False))
+            show(Text("  ").join(map(as_text, head)), Padding(as_text(what), (0, 0, 0, 2), expand=False))
     elif rows:
-        _print(_table(rows, "TIME (UTC)", "ID", "VERDICT", "PATIENT", "WHAT"), width=1000)
+        show(table_of(rows, "TIME (UTC)", "ID", "VERDICT", "PATIENT", "WHAT"), width=1000)
     _footer("writes", len(items), has_older)
 
 
 def findings(items: list[Item], has_older: bool) -> None:
     for item in items:
         _finding(item, item["time"])
-        _print("")
+        show("")
+    if len({item["cause"] for item in items}) < len(items):
+        show("Some of these share a cause; `readback causes` groups them.")
     _footer("findings", len(items), has_older)
+
+
+def causes(items: list[Item]) -> None:
+    for item in items:
+        states = ", ".join(f"{count:,} {state}" for state, count in item["states"].items() if count)
+        first = item["first"]
+        show_row(item["id"], marked(item["severity"]), item["kind"], states, _URGENCIES.get(item["urgency"]))
+        among = ((item["failed_stops"], "failed stops"), (item["high_alert"], "high-alert drugs"))
+        counts = "; ".join(f"{what}: {count:,}" for count, what in among if count and item["findings"] > 1)
+        indented(
+            item["summary"],
+            counts.capitalize(),
+            f"First look at {first['id']}, {first['patient'] or 'no patient'}: {first['summary']}",
+        )
+        show("")
+    if items:
+        show("`readback findings --cause ID` lists a cause's findings. `ack` and `resolve` take its ID too.")
+    _footer("findings", len(items), has_older=False)
+
+
+def review(result: Item) -> None:
+    if "state" not in result:
+        show(f"Recorded for {result['changed']:,} of this cause's {result['findings']:,} unsettled findings.")
+        return
+    _finding(result, result["time"])
+    if not result["changed"]:
+        show(f"It was {result['state']} already, so nothing was recorded.")
+
+
+def recheck(result: Item) -> None:
+    for item in result["items"]:
+        show_row(item["id"], item["patient"], _what(item))
+        stands = (
+            f"The verdict is still {item['was']}."
+            if item["was"] == item["verdict"]
+            else f"The verdict was {item['was']}, and is now {item['verdict']}."
+        )
+        indented(
+            item["obstacle"] and f"Readback could not tell: {item['obstacle']}.",
+            stands,
+            item["holds_now"] and f"The record now holds {item['holds_now']}.",
+        )
+        show("")
+    _findings_of(result["items"])
+    show(Text(CAVEAT, "dim"))
+
+
+def changes(items: list[Item]) -> None:
+    before: Item = {}
+    for item in items:
+        show_row(clock(item["time"]), item["through"], item["mode"], item["by"] and f"by {item['by']}", item["reason"])
+        for name in ("settle", "hold", "severities", "high_alert_drugs", "tokens", "suppressions"):
+            old, new = before.get(name), item.get(name)
+            if isinstance(new, list) and (before or name != "high_alert_drugs"):
+                indented(*(f"{name} + {dump(one).decode()}" for one in new if one not in (old or ())))
+                indented(*(f"{name} - {dump(one).decode()}" for one in old or () if one not in new))
+            elif new != old and (new or old) and not isinstance(new, list):
+                indented(f"{name}: {dump(new).decode()}")
+        before = item
 
 
 def news(item: Item, time: str) -> None:
     if "verdict" in item:
-        parts = (_time(time), item["id"], _marked(item["verdict"]), item["patient"], _what(item))
-        _print(Text("  ").join(_text(part) for part in parts if part), width=1000)
+        show_row(clock(time), item["id"], marked(item["verdict"]), item["patient"], _what(item))
     else:
         _finding(item, time)
 
@@ -72,57 +128,55 @@ def news(item: Item, time: str) -> None:
 def stories(items: list[Item], with_bodies: bool) -> None:
     for item in items[:_MOST_STORIES]:
         _story(item, with_bodies)
-    for finding in {finding["id"]: finding for item in items for finding in item["findings"]}.values():
-        _finding(finding, finding["time"])
-        _print("")
+    _findings_of(items)
     if len(items) > _MOST_STORIES:
-        _print(f"{len(items) - _MOST_STORIES} more writes are in --json.")
-    _print(Text(CAVEAT, "dim"))
+        show(f"{len(items) - _MOST_STORIES} more writes are in --json.")
+    show(Text(CAVEAT, "dim"))
 
 
 def examination(results: Sequence["Result"]) -> None:
-    rows = [(_marked(r.state), r.name, f"{r.found}{f'. Fix: {r.fix}' if r.fix else ''}.") for r in results]
-    _print(_table(rows), "")
+    rows = [(marked(r.state), r.name, f"{r.found}{f'. Fix: {r.fix}' if r.fix else ''}.") for r in results]
+    show(table_of(rows), "")
     states = {result.state for result in results}
     if "failed" in states:
-        _print("Readback cannot check every write until the failures above are put right.")
+        show("Readback cannot check every write until the failures above are put right.")
     else:
-        _print("Readback can check writes on this server" + (", with the limits above." if states != {"ok"} else "."))
+        show("Readback can check writes on this server" + (", with the limits above." if states != {"ok"} else "."))
 
 
-def demo(show: "Show", keeps_running: bool) -> None:
-    _print(
-        f"A scripted agent placed {len(show.scenes)} orders for an invented patient, on a FHIR server that misbehaves "
+def demo(seen: "Show", keeps_running: bool) -> None:
+    show(
+        f"A scripted agent placed {len(seen.scenes)} orders for an invented patient, on a FHIR server that misbehaves "
         "on request. Readback stood between them, and read each order back from the record.",
         "",
     )
-    for number, scene in enumerate(show.scenes, 1):
+    for number, scene in enumerate(seen.scenes, 1):
         item = scene.write
         rows: list[tuple[Any, ...]] = [("The agent was told", _told(item)), ("The record holds", _held(item))]
-        rows.append(("Verdict", _marked(item["verdict"])))
+        rows.append(("Verdict", marked(item["verdict"])))
         rows += [("The page will read", finding["summary"]) for finding in item["findings"]]
-        _print(_text(f"{number}. {item['description']}", "bold"), Padding(_table(rows), (0, 0, 1, 3), expand=False))
-    _print("Prometheus sees:", *(f"  {line}" for line in show.metrics), "", width=1000)
-    _print(Text(CAVEAT, "dim"))
+        show(as_text(f"{number}. {item['description']}", "bold"), Padding(table_of(rows), (0, 0, 1, 3), expand=False))
+    show("Prometheus sees:", *(f"  {line}" for line in seen.metrics), "", width=1000)
+    show(Text(CAVEAT, "dim"))
     if not keeps_running:
         command = sys.argv[0] if sys.argv[0].endswith("readback") else "readback"
-        _print(f"To look around, run `{command} demo --keep`.")
+        show(f"To look around, run `{command} demo --keep`.")
         return
     tries = (
-        ("FHIR, through the proxy", show.proxy),
-        ("FHIR, direct", show.sandbox),
-        ("Metrics", f"{show.admin}/metrics"),
-        ("Findings", f"{show.admin}/api/v1/findings"),
-        ("One order's story", f"readback show {show.scenes[2].write['id']} --data-dir {show.data_dir}"),
+        ("FHIR, through the proxy", seen.proxy),
+        ("FHIR, direct", seen.sandbox),
+        ("Metrics", f"{seen.admin}/metrics"),
+        ("Findings", f"{seen.admin}/api/v1/findings"),
+        ("One order's story", f"readback show {seen.scenes[2].write['id']} --data-dir {seen.data_dir}"),
     )
-    _print("", _table(tries), "", "Running until Ctrl-C.", width=1000)
+    show("", table_of(tries), "", "Running until Ctrl-C.", width=1000)
 
 
 def _story(item: Item, with_bodies: bool) -> None:
     request = item["request"]
     rows = [
         ("Write", item["id"]),
-        ("Time (UTC)", _time(item["time"])),
+        ("Time (UTC)", clock(item["time"])),
         ("Patient", item["patient"]),
         ("Agent", " ".join(filter(None, (item["agent"], item["agent_version"])))),
         ("Run", item["run"]),
@@ -132,31 +186,43 @@ def _story(item: Item, with_bodies: bool) -> None:
         ("The agent was told", _told(item)),
         ("The record held before", "; ".join(map(words.describe, item["earlier"] or []))),
         ("The record holds", _held(item)),
-        ("Verdict", Text.assemble(_marked(item["verdict"]), f": {_MEANINGS[item['verdict']]}")),
+        ("Verdict", Text.assemble(marked(item["verdict"]), f": {_MEANINGS[item['verdict']]}")),
         ("Reason", item["reason"]),
+        ("Earlier verdicts", "; ".join(f"{old['verdict']} at {clock(old['time'])}" for old in item["verdicts"][:-1])),
     ]
-    _print(_table([row for row in rows if row[1]]), "")
+    show(table_of([row for row in rows if row[1]]), "")
     if differences := item["differences"][:_MOST_DIFFERENCES]:
         sent = item["earlier"][0] if item["action"] == "patch" and item["earlier"] else request and request["body"]
         for difference in msgspec.convert(differences, list[Difference]):
-            kind = _text("clinical", "bold red") if difference.clinical else "not clinical"
-            _print(Text.assemble(_text(words.describe_difference(difference, sent, item["stored"])), " (", kind, ")"))
-            _print(_text(f"  at {difference.path}", "dim"))
-        _print("")
+            kind = as_text("clinical", "bold red") if difference.clinical else "not clinical"
+            show(Text.assemble(as_text(words.describe_difference(difference, sent, item["stored"])), " (", kind, ")"))
+            show(as_text(f"  at {difference.path}", "dim"))
+        show("")
     if with_bodies:
         for name in ("request", "answer", "earlier", "stored"):
             lines = msgspec.json.format(dump(item[name])).decode().split("\n")
-            _print(Text(name.capitalize(), "bold"), *lines, "", width=10**6)
+            show(Text(name.capitalize(), "bold"), *lines, "", width=10**6)
+
+
+def _findings_of(stories: list[Item]) -> None:
+    for finding in {finding["id"]: finding for story in stories for finding in story["findings"]}.values():
+        _finding(finding, finding["time"])
+        show("")
 
 
 def _finding(item: Item, time: str) -> None:
-    head = (_time(time), item["id"], _marked(item["severity"]), item["kind"], item["state"])
-    _print(Text("  ").join(map(_text, head)), width=1000)
-    about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}")
-    lines = [item["summary"], "; ".join(filter(None, about))]
-    if taken := item["acknowledgement"]:
-        lines.append(f"Acknowledged by {taken['by']} at {_time(taken['time'])}: {taken['reason']}")
-    _print(*(Padding(_text(line), (0, 0, 0, 2), expand=False) for line in lines))
+    show_row(
+        clock(time), item["id"], marked(item["severity"]), item["kind"], item["state"], _URGENCIES.get(item["urgency"])
+    )
+    hidden = item["suppressed_by"] and f"suppressed by {', '.join(item['suppressed_by'])}"
+    about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}", hidden)
+    indented(item["summary"], "; ".join(filter(None, about)))
+    for step in item["history"][-_MOST_STEPS:]:
+        reached = f" Reached the patient: {step['reached_patient']}." if step["reached_patient"] else ""
+        by = step["by"] or "Readback"
+        indented(
+            f"{step['state'].capitalize()} by {by} at {clock(step['time'])}: {step['reason'].rstrip('.')}.{reached}"
+        )
 
 
 def _what(item: Item) -> str:
@@ -165,6 +231,9 @@ def _what(item: Item) -> str:
 
 def _told(item: Item) -> str:
     answer = item["answer"] or {}
+    if (answer.get("hold") or {}).get("corrected"):
+        its_own = f"HTTP {answer['status']}" if answer["status"] else "nothing"
+        return f"what the record holds, by Readback (HTTP {answer['handed']}); the server had said {its_own}"
     status = f" (HTTP {answer['handed']})" if answer.get("handed") and "." not in item["id"] else ""
     said = {"success": "that it was saved", "error": "that it failed", "nothing": "nothing", "unknown": "not known"}
     return said.get(item["told"], "not judged yet") + status
@@ -178,46 +247,7 @@ def _held(item: Item) -> str | None:
 
 def _footer(what: str, count: int, has_older: bool) -> None:
     if not count:
-        _print(f"No {what}.")
+        show(f"No {what}.")
     elif has_older:
-        _print(f"These are the latest {count} {what}; --limit shows more.")
-    _print(Text(CAVEAT, "dim"))
-
-
-def _time(iso: str) -> str:
-    return iso[:19].replace("T", " ")
-
-
-def _marked(word: str) -> Text:
-    return Text(word, _STYLES.get(word, ""))
-
-
-def _text(value: Text | str, style: str = "") -> Text:
-    """Escape sequences and direction marks could redraw the screen, and so hide or forge a verdict."""
-    if isinstance(value, Text):
-        return value
-    if not value.isprintable():
-        value = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in value)
-    return Text(value, style)
-
-
-def _table(rows: Sequence[tuple[Any, ...]], *heads: str) -> Table:
-    table = Table(box=None, show_header=bool(heads), pad_edge=False, header_style="dim")
-    for column in range(len(rows[0])):
-        table.add_column(heads[column] if heads else "", no_wrap=column < len(rows[0]) - 1, overflow="fold")
-    for row in rows:
-        table.add_row(*(_text(cell or "") for cell in row))
-    return table
-
-
-def _print(*parts: RenderableType, width: int = 120) -> None:
-    """`width` is for a pipe; a terminal has its own."""
-    is_terminal = sys.stdout.isatty()
-    console = Console(width=None if is_terminal else width, highlight=False)
-    with console.capture() as captured:
-        for part in parts:
-            is_long = width > 120 and isinstance(part, str | Text)
-            console.print(_text(part) if isinstance(part, str) else part, soft_wrap=is_long)
-    lines = "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
-    sys.stdout.buffer.write(lines.encode(sys.stdout.encoding, "backslashreplace"))
-    sys.stdout.flush()
+        show(f"These are the latest {count} {what}; --limit shows more.")
+    show(Text(CAVEAT, "dim"))

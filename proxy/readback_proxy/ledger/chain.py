@@ -1,18 +1,20 @@
 """Events to rows and back: the envelope, its hash, and the salted blobs."""
 
+import functools
 import hashlib
 import os
+import time
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 import msgspec
 
 from readback_proxy.errors import Problem
+from readback_proxy.ledger.keys import SALT
 from readback_rules.events import FORMAT, TYPES, Entry, Envelope, Event
 from readback_rules.fhir.bodies import dump
 
 CODEC = "raw"
-_SALT = 16
 
 _envelopes = msgspec.json.Decoder(Envelope)
 _details = {
@@ -40,14 +42,14 @@ class Chain:
 
     def seal(self, event: Event, now: float) -> Sealed:
         position, sequence = self.position + 1, self.sequence + 1
-        facts = msgspec.structs.asdict(event)
-        subject, detail, body = facts.pop("subject"), facts.pop("detail"), facts.pop("body")
+        subject, detail, body = event.subject, event.detail, event.body
+        facts = {name: value for name, usual in _facts(type(event)) if (value := getattr(event, name)) != usual}
         digests, blobs, size = {}, [], 0
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
-                salt = os.urandom(_SALT)
+                salt = os.urandom(SALT)
                 digests[name] = digest(salt, content)
-                blobs.append((position, name, salt, CODEC, None, content))
+                blobs.append((position, name, salt, content))
                 size += len(content)
         envelope = dump(
             Envelope(
@@ -65,6 +67,17 @@ class Chain:
         self.position, self.sequence, self.head = position, sequence, hashlib.sha256(envelope).hexdigest()
         row = (position, self.origin, sequence, event.TYPE, subject, envelope.decode(), self.head)
         return Sealed(Entry(position, now, event), row, blobs, size + len(envelope))
+
+
+@functools.cache
+def _facts(kind: type[Event]) -> list[tuple[str, Any]]:
+    """An event's own fields, and their defaults."""
+    return [(f.name, f.default) for f in msgspec.structs.fields(kind) if f.name not in Event.__struct_fields__]
+
+
+def new_id() -> str:
+    """Unique across a fleet, and roughly in order of time, which keeps the ledger's indexes compact."""
+    return f"{int(time.time()):08x}{os.urandom(6).hex()}"
 
 
 def digest(salt: bytes, content: bytes) -> str:

@@ -4,19 +4,27 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable
 
-from readback_proxy.ledger import schema
 from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
-from readback_rules.events import Acknowledged, Entry, Intended, Judged, Raised, WatchEnded
+from readback_rules.events import UNSETTLED, Cleared, Entry, Intended, Judged, Raised, Reviewed, WatchEnded
 
 TABLES = ("patients", "writes", "findings", "finding_writes")
+
+# What extends a finding is news, and opens it again. The names of the urgencies sort in the order of their rank.
+_RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?)
+    ON CONFLICT (id) DO UPDATE SET state = excluded.state, urgency = min(urgency, excluded.urgency)"""
+# A finding is settled once all its writes are cleared, and retracted only if each of them is.
+_SETTLE = """UPDATE findings SET state = (SELECT min(cleared) FROM finding_writes WHERE finding = ?1)
+    WHERE id = ?1 AND state IN ('open', 'acknowledged')
+    AND (SELECT count(*) > 0 AND count(*) = count(cleared) FROM finding_writes WHERE finding = ?1)"""
+_REVIEW = "UPDATE findings SET state = ?1 WHERE id = ?2 AND (?1 != 'acknowledged' OR state = 'open')"
 
 
 class Index:
     """Turns the name of a run or patient into the keyed hash under which projections file it."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._key = bytes.fromhex(schema.meta(db, "index_key"))
+    def __init__(self, key: bytes) -> None:
+        self._key = key
 
     def __call__(self, name: str) -> bytes:
         return hashlib.blake2b(name.encode(errors="replace"), key=self._key, digest_size=12).digest()
@@ -38,13 +46,18 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
         elif isinstance(event, WatchEnded):
             rare.append(("UPDATE writes SET open = 0 WHERE id = ?", (event.subject,)))
         elif isinstance(event, Raised):
-            finding = (entry.position, event.subject, event.kind, event.severity, event.layer, event.agent)
-            # What extends an acknowledged finding is news, and opens it again.
-            upsert = "INSERT INTO findings VALUES (?,?,?,?,?,?,'open') ON CONFLICT (id) DO UPDATE SET state = 'open'"
-            rare.append((upsert, finding))
-            rare.append(("INSERT OR IGNORE INTO finding_writes VALUES (?,?)", (event.write, event.subject)))
-        elif isinstance(event, Acknowledged):
-            rare.append(("UPDATE findings SET state = 'acknowledged' WHERE id = ?", (event.subject,)))
+            state = "suppressed" if event.suppressed_by else "open"
+            facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
+            rare.append((_RAISE, (entry.position, event.subject, *facts)))
+            rare.append(("INSERT OR REPLACE INTO finding_writes VALUES (?,?,NULL)", (event.write, event.subject)))
+        elif isinstance(event, Cleared):
+            mark = "UPDATE finding_writes SET cleared = ? WHERE write = ? AND finding = ?"
+            rare += [(mark, (event.state, event.write, event.subject)), (_SETTLE, (event.subject,))]
+        elif isinstance(event, Reviewed):
+            rare.append((_REVIEW, (event.state, event.subject)))
+            if event.state not in UNSETTLED:
+                mark = "UPDATE finding_writes SET cleared = ? WHERE finding = ? AND cleared IS NULL"
+                rare.append((mark, (event.state, event.subject)))
 
     insert(db, "INSERT OR IGNORE INTO patients VALUES {}", [(index(name), subject) for name, subject in patients])
     upsert = (
@@ -55,9 +68,8 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
         db.execute(statement, values)
 
 
-def rebuild(db: sqlite3.Connection, pages: Iterable[list[Entry]]) -> None:
+def rebuild(db: sqlite3.Connection, index: Index, pages: Iterable[list[Entry]]) -> None:
     """Make every projection again, in one transaction."""
-    index = Index(db)
     with db:
         db.execute("BEGIN IMMEDIATE")
         for table in TABLES:

@@ -12,11 +12,18 @@ import msgspec
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import chain, projections, schema
-from readback_rules.events import Entry
+from readback_proxy.ledger.keys import Keys
+from readback_rules.events import Entry, Head, State, Urgency
 
 PAGE = 1000
+_FEW = 50  # events, where their bodies may be large
 
-_BLOB = "(SELECT content FROM blobs WHERE blobs.position = events.position AND name = '{}')"
+WITH_BLOBS = ("detail", "body")
+
+_BLOB = "LEFT JOIN blobs {0} ON {0}.position = events.position AND {0}.name = '{0}' AND {0}.codec != '{1}'"
+_RANGE = "events.position > ? AND events.position <= ?"
+_LISTED = "(SELECT value FROM json_each(?))"
+_UNSETTLED = "state IN ('open', 'acknowledged')"
 
 
 class Filter(NamedTuple):
@@ -26,12 +33,12 @@ class Filter(NamedTuple):
 
 
 class Reader:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, keys: Keys | None = None) -> None:
+        self.folder, self._keys = folder, keys or Keys()
         self._lock = threading.Lock()
         with self._errors():
             self._db = schema.open_for_reading(folder)
-            self._index = projections.Index(self._db)
+            self._index = projections.Index(self._keys.unlock(self._db))
 
     def __enter__(self) -> Self:
         return self
@@ -46,14 +53,32 @@ class Reader:
     def last_position(self) -> int:
         return int(self._rows("SELECT coalesce(max(position), 0) FROM events")[0][0])
 
+    def first_position(self) -> int:
+        return int(self._rows("SELECT coalesce(min(position), 1) FROM events")[0][0])
+
+    def time_at(self, position: int) -> float:
+        """The time of the first event from a position on."""
+        rows = self._rows("SELECT envelope FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
+        return chain.read_envelope(rows[0][0]).time / 1e6 if rows else 0
+
+    def head(self) -> tuple[str, Head]:
+        origin = self._rows("SELECT value FROM meta WHERE name = 'origin'")[0][0]
+        last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
+        return origin, Head(*next(iter(self._rows(last, (origin,))), (0, "")))
+
+    def heads_at(self, position: int) -> dict[str, Head]:
+        """Of the origins that have events up to a position."""
+        ends = "SELECT origin, max(sequence), hash FROM events NOT INDEXED WHERE position <= ? GROUP BY origin"
+        return {origin: Head(*head) for origin, *head in self._rows(ends, (position,))}
+
+    def latest(self, kind: str, count: int) -> list[Entry]:
+        """The last events of one of the types in `schema.KEEPING`."""
+        last = f"SELECT position FROM events WHERE {schema.KEEPING} AND type = ? ORDER BY position DESC LIMIT ?"
+        return self._entries(f"events.position IN ({last})", (kind, count), ("detail",))
+
     def position_before(self, moment: float, end: int) -> int:
         """About where the ledger stood at a time. Clocks jump, so this is good for a cache and not for a cursor."""
-
-        def time_at(position: int) -> int:
-            rows = self._rows("SELECT envelope FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
-            return chain.read_envelope(rows[0][0]).time
-
-        return bisect.bisect_left(range(1, end + 1), moment * 1e6, key=time_at)
+        return bisect.bisect_left(range(1, end + 1), moment, key=self.time_at)
 
     def position_of_latest_writes(self, count: int) -> int:
         rows = self._rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
@@ -66,7 +91,7 @@ class Reader:
     def after(self, position: int, types: Collection[str], blobs: Sequence[str] = ()) -> tuple[list[Entry], int]:
         """The events of some types in the next page of the ledger, and where that page ends."""
         end = min(position + PAGE, self.last_position())
-        where, values = f"position > ? AND position <= ? AND type IN ({_marks(types)})", (position, end, *types)
+        where, values = f"{_RANGE} AND +type IN ({_marks(types)})", (position, end, *types)
         if blobs:
             return self._entries(where, values, blobs), max(end, position)
         # One row for the whole page, for the reason given in batches.py.
@@ -78,13 +103,27 @@ class Reader:
 
     def pages(self) -> Iterator[list[Entry]]:
         """The whole ledger, with details."""
-        for start in range(0, self.last_position(), PAGE):
-            yield self._entries("position > ? AND position <= ?", (start, start + PAGE), ("detail",))
+        for start in range(self.first_position() - 1, self.last_position(), PAGE):
+            yield self._entries(_RANGE, (start, start + PAGE), ("detail",))
+
+    def blobs(self) -> Iterator[tuple[str, bytes]]:
+        """Every blob, with its event's subject."""
+        rows = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
+            WHERE {_RANGE} AND codec != '{schema.ERASED}'"""
+        for start in range(self.first_position() - 1, self.last_position(), _FEW):
+            for subject, *blob in self._rows(rows, (start, start + _FEW)):
+                yield subject, self._keys.decrypt(*blob)[1]
 
     def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
         """Every event about some writes, exchanges or findings, in order."""
-        listed = msgspec.json.encode(list(subjects)).decode()
-        return self._entries("subject IN (SELECT value FROM json_each(?))", (listed,), blobs)
+        return self._entries(f"subject IN {_LISTED}", (_json(subjects),), blobs)
+
+    def exchange(self, exchange: str, blobs: Sequence[str] = WITH_BLOBS) -> list[Entry]:
+        """Every event about an exchange or one of its writes, in order."""
+        return self._entries("subject >= ? AND subject < ?", (exchange, f"{exchange}/"), blobs)
+
+    def subjects_of(self, patient: str) -> list[str]:
+        return [row[0] for row in self._rows("SELECT subject FROM patients WHERE patient = ?", (self._index(patient),))]
 
     def writes(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
         """Positions and ids, oldest first. `newest` takes the page from the end."""
@@ -101,13 +140,37 @@ class Reader:
     def findings_of(self, write: str) -> list[str]:
         return [row[0] for row in self._rows("SELECT finding FROM finding_writes WHERE write = ?", (write,))]
 
+    def uncleared(self, writes: Collection[str]) -> list[tuple[str, str]]:
+        """Pairs of a write and a finding that still stands for it."""
+        pairs = "SELECT write, finding FROM finding_writes JOIN findings ON id = finding"
+        return self._rows(f"{pairs} WHERE write IN {_LISTED} AND cleared IS NULL AND +{_UNSETTLED}", (_json(writes),))
+
+    def unsettled_writes(self, severities: Collection[str], limit: int = -1) -> list[str]:
+        """The writes for which a finding still stands, the latest first."""
+        writes = f"""SELECT write FROM findings JOIN finding_writes ON id = finding
+            WHERE {_UNSETTLED} AND cleared IS NULL AND severity IN {_LISTED} ORDER BY position DESC LIMIT ?"""
+        return [row[0] for row in self._rows(writes, (_json(severities), limit))]
+
+    def states(self, findings: Collection[str]) -> dict[str, tuple[State, Urgency]]:
+        """The state and urgency of each."""
+        rows = self._rows(f"SELECT id, state, urgency FROM findings WHERE id IN {_LISTED}", (_json(findings),))
+        return {finding: (state, urgency) for finding, state, urgency in rows}
+
+    def causes(self, states: Collection[str]) -> list[tuple[str, str, str, int, int, str]]:
+        """For each cause, state and urgency: how many findings, and the position and id of the latest."""
+        columns = "cause, state, urgency"
+        groups = (
+            f"SELECT {columns}, count(*), max(position), id FROM findings WHERE state IN {_LISTED} GROUP BY {columns}"
+        )
+        return self._rows(groups, (_json(states),))
+
     def open_writes(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT id FROM writes WHERE open")]
 
-    def open_findings(self) -> list[tuple[str, str, str, str, int]]:
-        """How many there are of each kind, severity, layer and agent."""
-        columns = "kind, severity, layer, agent"
-        return self._rows(f"SELECT {columns}, count(*) FROM findings WHERE state = 'open' GROUP BY {columns}")
+    def unsettled_findings(self) -> list[tuple[str, str, str, str, str, str, int]]:
+        """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
+        columns = "state, cause, kind, severity, layer, agent"
+        return self._rows(f"SELECT {columns}, count(*) FROM findings WHERE {_UNSETTLED} GROUP BY {columns}")
 
     def size(self) -> int:
         total = 0
@@ -127,9 +190,19 @@ class Reader:
         return sorted(self._rows(statement, (*(value for _, value in tests), limit)))
 
     def _entries(self, where: str, values: Sequence[Any], blobs: Sequence[str]) -> list[Entry]:
-        columns = ", ".join(_BLOB.format(name) if name in blobs else "NULL" for name in ("detail", "body"))
-        rows = self._rows(f"SELECT position, envelope, {columns} FROM events WHERE {where} ORDER BY position", values)
-        return [entry for row in rows if (entry := chain.unseal(*row))]
+        columns = (
+            f"{name}.salt, {name}.key_id, {name}.content" if name in blobs else "0, 0, NULL" for name in WITH_BLOBS
+        )
+        tables = " ".join(["events", *(_BLOB.format(name, schema.ERASED) for name in blobs)])
+        statement = f"SELECT events.position, envelope, {', '.join(columns)} FROM {tables} WHERE {where} ORDER BY 1"
+        entries = (
+            chain.unseal(row[0], row[1], self._plain(*row[2:5]), self._plain(*row[5:]))
+            for row in self._rows(statement, values)
+        )
+        return [entry for entry in entries if entry]
+
+    def _plain(self, salt: bytes, key_id: str | None, content: bytes | None) -> bytes | None:
+        return None if content is None else self._keys.decrypt(salt, key_id, content)[1]
 
     def _rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._lock, self._errors():
@@ -146,3 +219,7 @@ class Reader:
 
 def _marks(values: Collection[Any]) -> str:
     return ",".join("?" * len(values))
+
+
+def _json(values: Collection[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()

@@ -13,6 +13,9 @@ from pathlib import Path
 from readback_proxy.errors import Problem
 
 FILE = "ledger.sqlite3"
+ERASED = "nil"  # the codec of a blob that was overwritten with zeros
+# The condition under which SQLite uses the index of these rare events.
+KEEPING = "type IN ('configured', 'erased', 'cut')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
 
 _FIRST = (
@@ -24,6 +27,7 @@ _FIRST = (
     """CREATE TABLE blobs (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
         content BLOB NOT NULL, PRIMARY KEY (position, name))""",
+    """CREATE INDEX keeping_events ON events (type) WHERE type IN ('configured', 'erased', 'cut')""",
     # Runs and patients appear in projections only as keyed hashes.
     """CREATE TABLE patients (
         patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID""",
@@ -33,10 +37,12 @@ _FIRST = (
     "CREATE INDEX open_writes ON writes (open) WHERE open",
     """CREATE TABLE findings (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
-        layer TEXT NOT NULL, agent TEXT NOT NULL, state TEXT NOT NULL)""",
-    "CREATE INDEX open_findings ON findings (kind, severity, layer, agent) WHERE state = 'open'",
+        layer TEXT NOT NULL, agent TEXT NOT NULL, cause TEXT NOT NULL, urgency TEXT NOT NULL,
+        state TEXT NOT NULL)""",
+    "CREATE INDEX findings_by_state ON findings (state, cause)",
     """CREATE TABLE finding_writes (
-        write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
+        write TEXT NOT NULL, finding TEXT NOT NULL, cleared TEXT, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
+    "CREATE INDEX writes_by_finding ON finding_writes (finding, cleared)",
 )
 
 
@@ -44,7 +50,12 @@ def _create(db: sqlite3.Connection) -> None:
     for statement in _FIRST:
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute("INSERT INTO meta VALUES ('origin', ?), ('index_key', ?)", (secrets.token_hex(8), secrets.token_hex(32)))
+    first = {"origin": new_origin(), "index_key": f"::{secrets.token_hex(32)}", "key_ids": ""}
+    db.executemany("INSERT INTO meta VALUES (?, ?)", first.items())
+
+
+def new_origin() -> str:
+    return secrets.token_hex(8)
 
 
 Migration = Callable[[sqlite3.Connection], None]
@@ -60,8 +71,8 @@ def migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
             db.execute(f"PRAGMA user_version = {version}")
 
 
-def open_for_writing(folder: Path) -> sqlite3.Connection:
-    """The caller holds the folder's lock."""
+def open_for_writing(folder: Path, unlock: Callable[[sqlite3.Connection], object]) -> sqlite3.Connection:
+    """The caller holds the folder's lock. `unlock` may refuse an existing ledger before anything is written."""
     path = folder / FILE
     os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
     for existing in folder.glob(f"{FILE}*"):
@@ -69,7 +80,8 @@ def open_for_writing(folder: Path) -> sqlite3.Connection:
             existing.chmod(0o600)
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
     try:
-        _version(db, len(MIGRATIONS))
+        if _version(db, len(MIGRATIONS)):
+            unlock(db)
         if db.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
             raise Problem(f"data_dir: the file system at {folder} does not support SQLite's WAL; use a local disk")
         db.execute("PRAGMA synchronous = FULL")
@@ -92,7 +104,8 @@ def require(folder: Path) -> Path:
 
 
 def open_for_reading(folder: Path) -> sqlite3.Connection:
-    path = require(folder)
+    """`folder` may also be the file of a backup."""
+    path = folder if folder.is_file() else require(folder)
     db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
     try:
         if _version(db, len(MIGRATIONS)) < len(MIGRATIONS):

@@ -5,13 +5,11 @@ from typing import NamedTuple, get_args
 
 from readback_proxy.ledger import views
 from readback_proxy.ledger.reader import Filter, Reader
-from readback_rules.events import Acknowledged, AcknowledgementDetail, Kind, Severity, Verdict
-
-_LONGEST = {"by": 200, "reason": 4000}
+from readback_rules.events import Kind, Severity, State, Verdict
 
 
 class Listing(NamedTuple):
-    choices: dict[str, tuple[str, ...]]
+    choices: dict[str, tuple[str, ...]]  # a filter with none takes any value
     find: Callable[..., list[tuple[int, str]]]
     view: Callable[[Reader, Sequence[str]], list[views.Item]]
 
@@ -22,26 +20,14 @@ class Listing(NamedTuple):
         for name, value in given.items():
             if name not in self.choices:
                 raise ValueError(f"there is no filter {name!r}; use run, patient, {', '.join(self.choices)}")
-            if value not in self.choices[name]:
+            if self.choices[name] and value not in self.choices[name]:
                 raise ValueError(f"{name} must be one of {', '.join(self.choices[name])}")
         return Filter(run, patient and f"Patient/{patient.removeprefix('Patient/')}", tuple(given.items()))
 
 
 WRITES = Listing({"verdict": (*get_args(Verdict), "pending")}, Reader.writes, views.writes)
 FINDINGS = Listing(
-    {"kind": get_args(Kind), "severity": get_args(Severity), "state": ("open", "acknowledged")},
+    {"kind": get_args(Kind), "severity": get_args(Severity), "state": get_args(State), "cause": ()},
     Reader.findings,
     views.findings,
 )
-
-
-def acknowledgement(reader: Reader, finding: str, by: str, reason: str) -> Acknowledged | None:
-    """The event to append; None if someone already has. Raises ValueError, or LookupError for an unknown id."""
-    for name, value in (("by", by), ("reason", reason)):
-        if not 0 < len(value.strip()) <= _LONGEST[name]:
-            raise ValueError(f"`{name}` must have 1 to {_LONGEST[name]} characters")
-    if not (found := views.findings(reader, [finding])):
-        raise LookupError(f"there is no finding {finding!r}; `readback findings` lists ids")
-    if found[0]["state"] != "open":
-        return None
-    return Acknowledged(subject=finding, detail=AcknowledgementDetail(by=by.strip(), reason=reason.strip()))

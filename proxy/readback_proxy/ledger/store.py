@@ -4,32 +4,38 @@ import fcntl
 import os
 import sqlite3
 import time
+from collections import Counter
 from pathlib import Path
 
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import projections, schema
+from readback_proxy.ledger import projections, removal, schema
 from readback_proxy.ledger.batches import insert
-from readback_proxy.ledger.chain import Chain, Sealed
+from readback_proxy.ledger.chain import CODEC, Chain, Row, Sealed
+from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
 from readback_rules.events import Event
 
 LOCK = "lock"
 
 
-class InUse(Problem):
+class Unusable(Problem):
+    """The disk or the file is at fault."""
+
+
+class InUse(Unusable):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"data_dir: another Readback is using {folder}; stop it, or give this one a folder of its own")
         self.admin_url = (folder / LOCK).read_text().strip()
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, keys: Keys | None = None) -> None:
+        self.folder, self.keys = folder, keys or Keys()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = os.open(folder / LOCK, os.O_CREAT | os.O_RDWR, 0o600)
         except OSError as error:
-            raise Problem(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
+            raise Unusable(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
         try:
             self._open()
         except BaseException:
@@ -43,13 +49,15 @@ class Store:
             raise InUse(self.folder) from None
         try:
             os.ftruncate(self._lock, 0)
-            self._db = db = schema.open_for_writing(self.folder)
-            self._index, origin = projections.Index(db), schema.meta(db, "origin")
+            self._db = db = schema.open_for_writing(self.folder, self.keys.unlock)
+            db.execute("PRAGMA busy_timeout = 100")  # only a checkpoint ever waits, and commits wait for it
+            self.keys.adopt(db)
+            self._index, origin = projections.Index(self.keys.unlock(db)), schema.meta(db, "origin")
             last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
             self.chain = Chain(origin, self._last_position(), *(db.execute(last, (origin,)).fetchone() or (0, "")))
         except (sqlite3.Error, OSError) as error:
             fix = "check the disk, or move the folder aside to start a new ledger"
-            raise Problem(f"data_dir: cannot open the ledger in {self.folder} ({error}); {fix}") from error
+            raise Unusable(f"data_dir: cannot open the ledger in {self.folder} ({error}); {fix}") from error
         self._in_doubt = False
 
     def announce(self, admin_url: str) -> None:
@@ -67,8 +75,12 @@ class Store:
         with db:
             db.execute("BEGIN IMMEDIATE")
             insert(db, "INSERT INTO events VALUES {}", [sealed.row for sealed in batch])
-            insert(db, "INSERT INTO blobs VALUES {}", [blob for sealed in batch for blob in sealed.blobs])
+            insert(
+                db, "INSERT INTO blobs VALUES {}", [self._stored(*blob) for sealed in batch for blob in sealed.blobs]
+            )
             projections.project(db, self._index, (sealed.entry for sealed in batch))
+            for sealed in batch:
+                removal.apply(db, self.keys, self._index, sealed.entry)
         self._in_doubt = False
 
     def append(self, *events: Event) -> None:
@@ -79,12 +91,44 @@ class Store:
             raise Problem(f"data_dir: cannot write the ledger in {self.folder} ({error}); check the disk") from error
 
     def rebuild(self) -> None:
-        with Reader(self.folder) as reader:
-            projections.rebuild(self._db, reader.pages())
+        with Reader(self.folder, self.keys) as reader:
+            projections.rebuild(self._db, self._index, reader.pages())
+
+    def empty_log(self) -> bool:
+        """Move SQLite's log into the ledger and cut it to nothing. False if a reader still needs it."""
+        return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def compact(self) -> None:
+        """Write the whole file anew, which leaves no stale copy of any row."""
+        self._db.execute("VACUUM")
+
+    def use_keys(self, keys: Keys, alone: bool = False) -> None:
+        keys.adopt(self._db, alone)
+        self.keys.take_over(keys)
+
+    def encrypt_again(self, after: int, end: int) -> Counter[bool]:
+        """Put some events' blobs under the current key, and count them by whether they were encrypted before."""
+        stale = f"""SELECT rowid, salt, key_id, content FROM blobs
+            WHERE position > ? AND position <= ? AND key_id IS NOT ? AND codec != '{schema.ERASED}'"""
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            rows = db.execute(stale, (after, end, self.keys.current)).fetchall()
+            fresh = ((*self.keys.encrypt(*self.keys.decrypt(*blob)), rowid) for rowid, *blob in rows)
+            db.executemany("UPDATE blobs SET salt = ?, key_id = ?, content = ? WHERE rowid = ?", fresh)
+        return Counter(row[2] is not None for row in rows)
+
+    def begin_anew(self) -> None:
+        """Take a new origin. Two copies of a ledger must never give one identity to different events."""
+        self.chain = Chain(schema.new_origin(), self.chain.position, 0, "")
+        self._db.execute("UPDATE meta SET value = ? WHERE name = 'origin'", (self.chain.origin,))
 
     def close(self) -> None:
         self._db.close()
         os.close(self._lock)
+
+    def _stored(self, position: int, name: str, salt: bytes, content: bytes) -> Row:
+        salt, key_id, content = self.keys.encrypt(salt, content)
+        return position, name, salt, CODEC, key_id, content
 
     def _last_position(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0])

@@ -1,17 +1,22 @@
-"""Checks that no event or blob was changed, removed or reordered."""
+"""Checks that no event or blob was changed, removed or reordered, but for what erasure and retention took."""
 
 import contextlib
 import hashlib
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from readback_proxy.errors import Problem
 from readback_proxy.ledger import chain, schema
+from readback_proxy.ledger.keys import Keys, Undecryptable
+from readback_rules.events import Cut, Erased, Head, Restored
 
 _MOST_FAULTS = 20
+_HEAD = re.compile(r"([0-9a-f]{16}):(\d{1,18}):([0-9a-f]{64})")
 
 
 class Fault(Struct):
@@ -19,25 +24,32 @@ class Fault(Struct):
     problem: str
 
 
-class Head(Struct):
-    sequence: int
-    hash: str
-
-
 class Report(Struct):
     intact: bool = True
     events: int = 0
     lost: int = 0  # events that the proxy itself recorded as dropped
+    erased: int = 0  # events whose blobs were erased
+    cut: int = 0  # events that retention removed
     heads: dict[str, Head] = {}  # by origin
     faults: list[Fault] = []
 
 
-def verify(folder: Path) -> Report:
+def head_in_words(origin: str, head: Head) -> str:
+    return f"{origin}:{head.sequence}:{head.hash}"
+
+
+def heads_in(words: str) -> list[tuple[str, Head]]:
+    """Every head in some text, such as a log."""
+    return [(origin, Head(int(sequence), digest)) for origin, sequence, digest in _HEAD.findall(words.lower())]
+
+
+def verify(folder: Path, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
+    """`kept` are heads that were noted elsewhere, and must still be in the chain."""
     report = Report()
     try:
         with contextlib.closing(schema.open_for_reading(folder)) as db:
             db.execute("BEGIN")  # one snapshot, however much is appended meanwhile
-            for fault in _faults(db, report):
+            for fault in _Walk(db, keys or Keys(), report).faults(kept):
                 report.faults.append(fault)
                 if len(report.faults) == _MOST_FAULTS:
                     break
@@ -47,41 +59,83 @@ def verify(folder: Path) -> Report:
     return report
 
 
-def _faults(db: sqlite3.Connection, report: Report) -> Iterator[Fault]:
-    columns = "position, origin, sequence, type, subject, CAST(envelope AS BLOB), hash"
-    position = 0
-    for position, *row in db.execute(f"SELECT {columns} FROM events ORDER BY position"):
-        report.events += 1
-        for problem in _problems(db, position, row, report):
-            yield Fault(position, problem)
-    for table in ("blobs", "writes", "findings"):
-        if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
-            yield Fault(position + 1, "events were cut off the end")
-            break
+class _Walk:
+    def __init__(self, db: sqlite3.Connection, keys: Keys, report: Report) -> None:
+        keys.unlock(db)
+        self._db, self._keys, self._report = db, keys, report
+        self._erased: dict[str, int] = {}  # a subject, and the position before which its blobs are gone
+        rare = f"SELECT position, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
+        for position, envelope in db.execute(rare):
+            with contextlib.suppress(Problem):  # which the walk reports in its place
+                event = entry.event if (entry := chain.unseal(position, envelope)) else None
+                if isinstance(event, Erased):
+                    self._erased |= dict.fromkeys(event.subjects, position)
+                elif isinstance(event, Cut):
+                    report.heads = dict(event.heads)
+        self._cut = dict(report.heads)
+        report.cut = sum(head.sequence for head in self._cut.values())
 
+    def faults(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
+        db, position = self._db, 0
+        columns = "position, origin, sequence, type, subject, CAST(envelope AS BLOB), hash"
+        for position, *row in db.execute(f"SELECT {columns} FROM events ORDER BY position"):
+            self._report.events += 1
+            for problem in self._problems(position, row):
+                yield Fault(position, problem)
+        for table in ("blobs", "writes", "findings"):
+            if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
+                yield Fault(position + 1, "events were cut off the end")
+                break
+        checkable = [
+            (origin, head) for origin, head in kept if head.sequence >= self._cut.get(origin, Head(1, "")).sequence
+        ]
+        if kept and not checkable:
+            yield Fault(None, "retention has cut the events up to that head, so it proves nothing; give a newer one")
+        for origin, head in checkable:
+            row = db.execute("SELECT hash FROM events WHERE origin = ? AND sequence = ?", (origin, head.sequence))
+            if row.fetchone() != (head.hash,) and self._cut.get(origin) != head:
+                problem = "it was cut short or written anew, or this is another ledger or an older backup"
+                yield Fault(None, f"the ledger lacks the kept head {origin}:{head.sequence}: {problem}")
 
-def _problems(db: sqlite3.Connection, position: int, row: list[Any], report: Report) -> Iterator[str]:
-    origin, sequence, kind, subject, stored, recorded = row
-    head, report.heads[origin] = report.heads.get(origin, Head(0, "")), Head(sequence, recorded)
-    if hashlib.sha256(stored).hexdigest() != recorded:
-        yield "the event was changed"
-        return
-    try:
-        envelope = chain.read_envelope(stored)
-    except ValueError:
-        yield "the event is no envelope"
-        return
-    if (envelope.origin, envelope.sequence, envelope.type, envelope.subject) != (origin, sequence, kind, subject):
-        yield "the event is filed under another name than its own"
-    if envelope.sequence != head.sequence + 1:
-        yield f"sequence {envelope.sequence} follows {head.sequence}: events were removed or reordered"
-    elif envelope.previous != head.hash:
-        yield "the event before this one was replaced"
-    if envelope.type == "lost":
-        report.lost += envelope.facts.get("count", 0)
+    def _problems(self, position: int, row: list[Any]) -> Iterator[str]:
+        origin, sequence, kind, subject, stored, recorded = row
+        heads = self._report.heads
+        head, heads[origin] = heads.get(origin, Head(0, "")), Head(sequence, recorded)
+        if hashlib.sha256(stored).hexdigest() != recorded:
+            yield "the event was changed"
+            return
+        try:
+            envelope = chain.read_envelope(stored)
+        except ValueError:
+            yield "the event is no envelope"
+            return
+        if (envelope.origin, envelope.sequence, envelope.type, envelope.subject) != (origin, sequence, kind, subject):
+            yield "the event is filed under another name than its own"
+        if envelope.sequence != head.sequence + 1:
+            yield f"sequence {envelope.sequence} follows {head.sequence}: events were removed or reordered"
+        elif envelope.previous != head.hash:
+            yield "the event before this one was replaced"
+        if envelope.type == "lost":
+            self._report.lost += envelope.facts.get("count", 0)
+        began_from = envelope.facts.get("heads", {}) if envelope.type == Restored.TYPE else {}
+        if any(heads.get(before) != Head(**end) for before, end in began_from.items()):
+            yield "events were removed from the end of the backup that this ledger was restored from"
 
-    found = "SELECT name, CAST(salt AS BLOB), CAST(content AS BLOB) FROM blobs WHERE position = ?"
-    digests = {name: chain.digest(salt, content) for name, salt, content in db.execute(found, (position,))}
-    for name in sorted(digests.keys() | envelope.blobs.keys()):
-        if digests.get(name) != envelope.blobs.get(name):
-            yield f"its {name} was {'removed' if name not in digests else 'changed'}"
+        digests, is_erased = self._digests(position), position < self._erased.get(subject, 0)
+        self._report.erased += is_erased and bool(envelope.blobs)
+        if is_erased and digests:
+            yield "it is recorded as erased, and is still there"
+        for name in () if is_erased else sorted(digests.keys() | envelope.blobs.keys()):
+            if digests.get(name) != envelope.blobs.get(name):
+                yield f"its {name} was {'removed' if name not in digests else 'changed'}"
+
+    def _digests(self, position: int) -> dict[str, str]:
+        blobs = """SELECT name, CAST(salt AS BLOB), key_id, CAST(content AS BLOB) FROM blobs
+            WHERE position = ? AND codec != ?"""
+        digests = {}
+        for name, *blob in self._db.execute(blobs, (position, schema.ERASED)):
+            try:
+                digests[name] = chain.digest(*self._keys.decrypt(*blob))
+            except Undecryptable:
+                digests[name] = ""
+        return digests

@@ -1,6 +1,6 @@
 """Writes and findings as the API and the commands show them. These shapes are public."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -9,10 +9,12 @@ from readback_proxy.ledger.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Event
 from readback_rules.fhir import bodies
+from readback_rules.findings import ranking
 
 E = TypeVar("E", bound=Event)
 Item = dict[str, Any]
 
+GONE = "(erased)"
 _MOST_SENTENCES = 10
 
 
@@ -22,8 +24,42 @@ def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
 
 
 def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
-    stories = _by_subject(reader, ids)
-    return [_finding(finding, stories[finding]) for finding in ids if _last(stories[finding], events.Raised)]
+    stories, states = _by_subject(reader, ids), reader.states(ids)
+    return [
+        _finding(name, stories[name], *states[name])
+        for name in ids
+        if name in states and _last(stories[name], events.Raised)
+    ]
+
+
+def causes(reader: Reader, states: Collection[str]) -> list[Item]:
+    """Findings in some states, grouped by cause, the most dangerous first."""
+    groups: dict[str, list[list[Any]]] = defaultdict(list)
+    for cause, *row in reader.causes(states):
+        groups[cause].append(row)
+    ranked = {cause: min(rows, key=lambda row: (row[1], -row[3])) for cause, rows in groups.items()}
+    items = []
+    for first in findings(reader, [row[4] for row in ranked.values()]):
+        rows, counts = groups[first["cause"]], Counter[str]()
+        for state, urgency, count, *_ in rows:
+            counts.update({state: count, urgency: count})
+        items.append(
+            {"id": first["cause"], "summary": first["cause_summary"]}
+            | {name: first[name] for name in ("kind", "severity", "layer", "urgency")}
+            | {"findings": sum(row[2] for row in rows), "states": {state: counts[state] for state in states}}
+            | {"failed_stops": counts["failed_stop"], "high_alert": counts["high_alert"], "first": first}
+        )
+    return sorted(items, key=lambda item: (*ranking.rank(item["severity"], item["urgency"]), -item["findings"]))
+
+
+def configurations(reader: Reader, count: int) -> list[Item]:
+    return [
+        {"time": iso(entry.time), "mode": event.mode, "through": event.through}
+        | {"by": detail.by or None, "reason": detail.reason or None, **detail.settings}
+        for entry in reader.latest(events.Configured.TYPE, count)
+        if isinstance(event := entry.event, events.Configured)
+        and (detail := event.detail or events.ConfigurationDetail())
+    ]
 
 
 def story(reader: Reader, write: str) -> Item | None:
@@ -34,7 +70,7 @@ def story(reader: Reader, write: str) -> Item | None:
         return None
     requested, answered = _last(entries, events.Requested), _last(entries, events.Answered)
     earlier, judged = _last(own, events.ReadEarlier), _last(own, events.Judged)
-    item = _write(write, own) | {"task": None, "request": None, "answer": None}
+    item: Item = _write(write, own) | {"task": None, "request": None, "answer": None}
     if requested and (asked := requested.detail):
         body = _body(requested.body, asked.headers, asked.headers.get("content-encoding", ""))
         item["request"] = {"method": requested.method, "target": asked.target, "headers": asked.headers, "body": body}
@@ -45,10 +81,16 @@ def story(reader: Reader, write: str) -> Item | None:
             "status": answered.status,
             "handed": answered.handed,
             "failure": answered.failure,
+            "hold": None,
             "headers": headers,
             "body": _body(answered.body, headers),
         }
+        if handed := _last(entries, events.Handed):
+            instead = {"outcome": handed.outcome, "seconds": handed.seconds, "body": _body(handed.body, {})}
+            item["answer"].update(handed=handed.status, hold=instead | {"corrected": write in handed.corrected})
+    verdicts = [entry for entry in own if isinstance(entry.event, events.Judged)]
     return item | {
+        "verdicts": [{"time": iso(entry.time), "verdict": getattr(entry.event, "verdict", None)} for entry in verdicts],
         "earlier": earlier and _body(earlier.body, {}),
         "stored": judged and _body(judged.body, {}),
         "findings": findings(reader, reader.findings_of(write)),
@@ -85,7 +127,8 @@ def _write(write: str, entries: list[Entry]) -> Item:
         "resource_type": sent.resource_type if sent else known and known.resource_type,
         "resource_id": (found and found.resource_id) or (sent and sent.resource_id),
         "patient": patients[0] if patients else None,
-        "description": (found and found.description) or (sent and sent.description),
+        "description": (found and found.description) or (sent and sent.description) or GONE,
+        "repeats": intended and intended.repeats,
         "told": judged and judged.told,
         "verdict": judged.verdict if judged else "pending",
         "reason": (found and found.reason) or None,
@@ -93,7 +136,7 @@ def _write(write: str, entries: list[Entry]) -> Item:
     }
 
 
-def _finding(finding: str, entries: list[Entry]) -> Item:
+def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> Item:
     raised = [entry.event for entry in entries if isinstance(entry.event, events.Raised)]
     details = [event.detail for event in raised if event.detail]
     summary = " ".join(dict.fromkeys(detail.summary for detail in details[:_MOST_SENTENCES]))
@@ -101,8 +144,9 @@ def _finding(finding: str, entries: list[Entry]) -> Item:
         summary = details[-1].summary  # which counts the earlier ones
     elif len(details) > _MOST_SENTENCES:
         summary += f" The same goes for {len(details) - _MOST_SENTENCES} more writes."
-    last = entries[-1]
-    taken = last.event.detail if isinstance(last.event, events.Acknowledged) else None
+    history = [
+        _step(entry, event) for entry in entries if isinstance(event := entry.event, events.Cleared | events.Reviewed)
+    ]
     return {
         "id": finding,
         "time": iso(entries[0].time),
@@ -112,10 +156,27 @@ def _finding(finding: str, entries: list[Entry]) -> Item:
         "kind": raised[0].kind,
         "severity": raised[0].severity,
         "layer": raised[0].layer,
-        "summary": summary,
+        "summary": summary or GONE,
+        "cause": raised[0].cause,
+        "cause_summary": details[0].cause if details else GONE,
+        "urgency": urgency,
+        "suppressed_by": raised[-1].suppressed_by,
         "writes": list(dict.fromkeys(event.write for event in raised)),
-        "state": "acknowledged" if isinstance(last.event, events.Acknowledged) else "open",
-        "acknowledgement": taken and {"by": taken.by, "time": iso(last.time), "reason": taken.reason},
+        "state": state,
+        "reached_patient": next(filter(None, (step["reached_patient"] for step in reversed(history))), None),
+        "history": history,
+    }
+
+
+def _step(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
+    why = event.detail or events.ReasonDetail(reason=GONE)
+    return {
+        "time": iso(entry.time),
+        "state": event.state,
+        "by": why.by or None,  # nobody, where the record changed
+        "token": why.token or None,
+        "reason": why.reason,
+        "reached_patient": event.reached_patient if isinstance(event, events.Reviewed) else None,
     }
 
 

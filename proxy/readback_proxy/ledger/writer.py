@@ -10,16 +10,20 @@ and a `lost` event marks the gap as soon as there is room.
 """
 
 import asyncio
+import concurrent.futures
 import contextlib
 import logging
 import queue
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
+from typing import TypeVar
 
+from readback_proxy.errors import Problem
 from readback_proxy.ledger.chain import Sealed
 from readback_proxy.ledger.store import Store
-from readback_rules.events import Event, Lost, ReadRelayed
+from readback_rules.events import Erased, Event, Lost, ReadRelayed
 
 RIDE_ALONG = 0.025
 RETRY = 0.5
@@ -27,6 +31,7 @@ MOST_HELD = 256 * 2**20
 _SLOWEST_DISK = 10 * 2**20  # bytes a second
 _OVERHEAD = 1000  # bytes of Python objects for each event held
 
+T = TypeVar("T")
 log = logging.getLogger("readback.ledger")
 
 
@@ -38,6 +43,7 @@ class Ledger:
         self.committed = store.chain.position
         self.failures = 0
         self.dropped = 0
+        self.erasures = 0  # what was read before one must not be written back after it
         self._store, self._patience, self._on_commit = store, patience, on_commit
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Sealed] = []
@@ -46,8 +52,8 @@ class Ledger:
         self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
         self._timer: asyncio.Handle | None = None
         self._busy = False
-        self._failing = False
-        self._batches: queue.SimpleQueue[list[Sealed] | None] = queue.SimpleQueue()
+        self._failing = ""  # the cause
+        self._batches: queue.SimpleQueue[list[Sealed] | Callable[[], None] | None] = queue.SimpleQueue()
         # A daemon, so that a disk that hangs cannot keep the process from ending.
         threading.Thread(target=self._commit_forever, name="ledger", daemon=True).start()
 
@@ -56,10 +62,16 @@ class Ledger:
         return not self._failing
 
     @property
+    def is_slow(self) -> bool:
+        """Whether the trouble is a commit that takes long, and has not failed."""
+        return self._failing == "stalled"
+
+    @property
     def uncommitted(self) -> int:
         return self._store.chain.position - self.committed
 
     def append(self, event: Event) -> None:
+        self.erasures += isinstance(event, Erased)
         if self._failing and self._held > (MOST_HELD // 16 if isinstance(event, ReadRelayed) else MOST_HELD):
             self.dropped += 1
             self._unmarked += 1
@@ -89,6 +101,22 @@ class Ledger:
             self._timer = self._loop.call_soon(self._begin)  # the rest of this turn of the loop joins the group
         return await waiter
 
+    async def between_commits(self, job: Callable[[Store], T]) -> T:
+        """Run a job on the ledger's thread. Commits wait for it, so it should be short."""
+        done: concurrent.futures.Future[T] = concurrent.futures.Future()
+
+        def run() -> None:
+            if done.set_running_or_notify_cancel():
+                try:
+                    done.set_result(job(self._store))
+                except sqlite3.Error as error:
+                    done.set_exception(Problem(f"the ledger cannot be written ({error}); check the disk"))
+                except Exception as error:
+                    done.set_exception(error)
+
+        self._batches.put(run)
+        return await asyncio.wrap_future(done)
+
     async def close(self, patience: float) -> None:
         deadline = self._loop.time() + patience
         while self.uncommitted and self._loop.time() < deadline:
@@ -96,11 +124,11 @@ class Ledger:
                 await asyncio.sleep(0.05)
         if self._timer:
             self._timer.cancel()
-        self._batches.put(None)
         if self.uncommitted:
             log.error("events were lost: the ledger could not be written", extra={"count": self.uncommitted})
         else:
-            self._store.close()
+            await self.between_commits(Store.close)
+        self._batches.put(None)
 
     def _begin(self) -> None:
         batch, self._waiting, self._busy = self._waiting, [], True
@@ -109,6 +137,9 @@ class Ledger:
 
     def _commit_forever(self) -> None:
         while (batch := self._batches.get()) is not None:
+            if callable(batch):
+                batch()
+                continue
             began, error = time.perf_counter(), None
             try:
                 self._store.commit(batch)
@@ -128,7 +159,7 @@ class Ledger:
             return
         if self._failing:
             log.info("the ledger can be written again")
-        self._busy = self._failing = False
+        self._busy, self._failing = False, ""
         self.committed = batch[-1].entry.position
         self._held -= sum(sealed.size for sealed in batch) + _OVERHEAD * len(batch)
         self._on_commit(seconds)
@@ -146,8 +177,8 @@ class Ledger:
     def _fail(self, cause: str) -> None:
         self.failures += 1
         if not self._failing:
-            log.error("the ledger cannot be written; requests are forwarded all the same", extra={"cause": cause})
-        self._failing = True
+            log.error("the ledger cannot be written", extra={"cause": cause})
+        self._failing = cause
         self._wake(False, up_to=self._store.chain.position)
 
     def _wake(self, durable: bool, up_to: int) -> None:

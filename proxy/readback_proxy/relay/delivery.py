@@ -13,11 +13,14 @@ from readback_proxy.relay.links import Links, PageRewriter
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure
 from readback_rules.fhir import bodies
+from readback_rules.verdicts import honest
 
 _LARGEST_PACKED_PAGE = 8 * 2**20
-_OUTCOMES: dict[Failure, tuple[int, str, str]] = {
+OUTCOMES: dict[Failure, tuple[int, str, str]] = {
     "too_large": (413, "too-long", "The request is above Readback's size limit (max_body_mib). It was not sent."),
     "incomplete": (400, "incomplete", "The request's body did not arrive whole. It was not sent."),
+    "unrecorded": (503, "transient", "Readback cannot write its ledger, and enforces. The request was not sent."),
+    "withheld": (424, "duplicate", "The request repeats an earlier one. It was not sent."),
     "unreachable": (502, "transient", "Readback could not reach the FHIR server. The request was not sent."),
     "dropped": (502, "transient", "The connection to the FHIR server was lost. A write may have been stored: "
                 "read the record before you send it again."),
@@ -27,9 +30,13 @@ _OUTCOMES: dict[Failure, tuple[int, str, str]] = {
 
 
 def outcome(status: int, code: str, diagnostics: str) -> web.Response:
-    issue = {"severity": "error", "code": code, "diagnostics": diagnostics}
-    body = bodies.dump({"resourceType": "OperationOutcome", "issue": [issue]})
+    body = bodies.dump(honest.outcome("error", code, diagnostics))
     return web.Response(status=status, body=body, content_type="application/fhir+json")
+
+
+def is_listening(request: web.BaseRequest) -> bool:
+    transport = request.transport
+    return transport is not None and not transport.is_closing()
 
 
 class Delivery:
@@ -47,24 +54,25 @@ class Delivery:
         self._keeps, self._room = keep > 0, keep
         self._listening = True
 
-    async def relay(self, answer: aiohttp.ClientResponse) -> None:
+    async def relay(self, answer: aiohttp.ClientResponse, begun: bytes = b"") -> None:
+        """`begun` is what has been read of the body."""
         self.status, self.headers = answer.status, answer.headers
         try:
-            await self._relay(answer)
+            await self._relay(answer, begun)
         except FAILURES as error:
-            await self.fail(failure_of(error))
+            await Delivery.fail(self, failure_of(error))
         finally:
             answer.release()  # closes the connection unless the body was read to its end
 
     async def fail(self, failure: Failure) -> None:
         self.failure = failure
         if not self.response.prepared:
-            await self._send_whole(outcome(*_OUTCOMES[failure]))
+            await self._send_whole(outcome(*OUTCOMES[failure]))
         else:  # ending the body properly would pass half an answer off as a whole one
             self.handed = None
             self._cut_off()
 
-    async def _relay(self, answer: aiohttp.ClientResponse) -> None:
+    async def _relay(self, answer: aiohttp.ClientResponse, body: bytes) -> None:
         headers, content = header_rules.for_agent(answer.headers), answer.content
         self._links.rewrite_headers(headers, answer.status)
         media_type = headers.get("Content-Type", "").partition(";")[0]
@@ -72,7 +80,7 @@ class Delivery:
         is_packed = headers.get("Content-Encoding", "identity") != "identity"
 
         # A body of known length follows its head at once, and usually whole.
-        body = await self._next(content) if content.is_eof() or "Content-Length" in headers else b""
+        body += await self._next(content) if content.is_eof() or "Content-Length" in headers else b""
         while is_page and is_packed and not content.at_eof() and len(body) < _LARGEST_PACKED_PAGE:
             body += await self._next(content)
         if content.at_eof():
@@ -123,8 +131,7 @@ class Delivery:
 
     async def _begin(self) -> None:
         """An agent that is there for the status has been told, whether or not it stays for the body."""
-        transport = self._request.transport
-        self._listening = transport is not None and not transport.is_closing()
+        self._listening = is_listening(self._request)
         if self._listening:
             try:
                 await self.response.prepare(self._request)

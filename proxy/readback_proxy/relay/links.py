@@ -20,7 +20,7 @@ class Links:
     """The rewriting for one request. `home` is the proxy as the agent addressed it, with any run prefix."""
 
     def __init__(self, base: Base, home: str, route: list[str] | None) -> None:
-        self._base, self._home, self._route = base, home, route
+        self._base, self.home, self._route = base, home, route
 
     @property
     def may_page(self) -> bool:
@@ -30,20 +30,23 @@ class Links:
             return False
         return not (len(route) in (2, 4) and route[0] in RESOURCE_TYPES and route[-1][0] not in "$_")
 
+    def below_base(self, path: str) -> str:
+        return f"{self.home}{self._base.path}/{path}"
+
     def rewrite_headers(self, headers: CIMultiDict[str], status: int) -> None:
         for name in ("Location", "Content-Location"):
             if (url := headers.get(name)) is not None and (rewritten := self._location(url, status)):
                 headers[name] = rewritten
 
     def _location(self, url: str, status: int) -> str | None:
-        if url.startswith("/") and not split_origin(self._home)[1]:
+        if url.startswith("/") and not split_origin(self.home)[1]:
             return None  # it already leads to the proxy, and there is no prefix to keep
         target = self._base.target(url)
         if target is None and status in (200, 201) and self._route is not None:
             address = parse_address(url)  # under the server's internal name
             if address and split_origin(url)[0] and address.resource_type in self._route[:1] and "?" not in url:
                 target = self._base.path + url[len(address.base) :]
-        return None if target is None else self._home + target
+        return None if target is None else self.home + target
 
     def rewrite_list(self, raw: bytes) -> bytes:
         try:
@@ -56,7 +59,7 @@ class Links:
             if not url or link.get("relation") not in _PAGING or not url.startswith(("http", "/")):
                 continue
             if (target := self._base.page_target(url, self._route or [])) is not None:
-                link["url"], changed = self._home + target, True
+                link["url"], changed = self.home + target, True
         return bodies.dump(links) if changed else raw
 
 

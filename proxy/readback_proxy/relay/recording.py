@@ -1,15 +1,17 @@
 """What the ledger keeps of the requests and answers that cross the relay. It never keeps a credential."""
 
 import contextlib
-import os
-import time
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from readback_proxy.checks.credentials import Credential, redacted
+from readback_proxy.credentials.caller import Credential, redacted
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery
+from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.headers import storable
-from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed
+from readback_proxy.settings import Settings
+from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, types
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
@@ -17,16 +19,32 @@ REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exis
 ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-modified", "date", "x-request-id")
 
 
-def new_id() -> str:
-    """Unique across a fleet, and roughly in order of time, which keeps the ledger's indexes compact."""
-    return f"{int(time.time()):08x}{os.urandom(6).hex()}"
-
-
 def kept_headers(headers: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
     return {name: redacted(storable(value)) for name in names if (value := headers.get(name)) is not None}
 
 
-def answered(exchange: str, delivery: Delivery, credential: Credential) -> Answered:
+def requested(arrival: Arrival, credential: Credential, upstream: str, settings: Settings) -> Requested:
+    names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+    return Requested(
+        subject=new_id(),
+        method=arrival.request.method,
+        credentialed=credential.is_needed,
+        scoped=credential.is_scoped,
+        agent=names.agent,
+        agent_version=names.agent_version,
+        detail=RequestDetail(
+            upstream=upstream,
+            proxy=arrival.links.home,
+            target=redacted(storable(arrival.target)),
+            headers=kept_headers(arrival.headers, REQUEST_HEADERS),
+            run=names.run,
+            task=names.task,
+        ),
+        body=arrival.body or None,
+    )
+
+
+def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:
     body = b"".join(delivery.kept)
     with contextlib.suppress(bodies.Unreadable):
         body = bodies.decompress(body, delivery.headers.get("Content-Encoding", ""))
@@ -35,6 +53,7 @@ def answered(exchange: str, delivery: Delivery, credential: Credential) -> Answe
         status=delivery.status,
         handed=delivery.handed,
         failure=delivery.failure,
+        held=held,
         detail=AnswerDetail(headers=kept_headers(delivery.headers, ANSWER_HEADERS)),
         body=credential.scrubbed(body) or None,
     )

@@ -1,47 +1,37 @@
-"""One request's way through the proxy.
-
-A write is recorded durably, goes upstream once, and is seen through even if the agent hangs up. Nothing that goes
-wrong in recording or checking fails a request.
-"""
+"""One request's way through the proxy."""
 
 import asyncio
-import logging
 import re
 import time
 from collections.abc import Callable
 
 from aiohttp import HttpVersion11, web
-from multidict import CIMultiDict
 
-from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.credentials import Credential, redacted
-from readback_proxy.checks.exchange import Exchange
-from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
 from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay import naming, recording
+from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery, outcome
+from readback_proxy.relay.forwarding import Arrival, Forwarder
 from readback_proxy.relay.links import Links
-from readback_proxy.relay.upstream import FAILURES, LONGEST_LINE, MOST_HEADERS, Upstream, failure_of
-from readback_proxy.settings import Settings
-from readback_rules.events import Failure, RequestDetail, Requested
-from readback_rules.fhir.addresses import split_origin
+from readback_proxy.relay.recorder import Recorder
+from readback_proxy.relay.upstream import FAILURES, LONGEST_LINE, MOST_HEADERS
+from readback_rules.events import Failure
+from readback_rules.fhir.addresses import Base, split_origin
 from readback_rules.fhir.writes import ACTIONS, is_sign_in
 
 _HOST = re.compile(r"[\w.:\[\]-]{1,255}", re.ASCII)
-
-log = logging.getLogger("readback.relay")
 
 OnRequest = Callable[[str, int | None, float], None]  # "read", "write" or "other"; the status handed; seconds
 
 
 class Relay:
-    def __init__(
-        self, settings: Settings, upstream: Upstream, ledger: Ledger, checker: Checker, on_request: OnRequest
-    ) -> None:
+    def __init__(self, live: Live, forwarder: Forwarder, recorder: Recorder | None, on_request: OnRequest) -> None:
+        """With no `recorder` it can only pass requests through."""
         self.in_flight = 0
         self.closing = False
-        self._settings, self._upstream, self._ledger, self._checker = settings, upstream, ledger, checker
-        self._on_request, self._base, self._limit = on_request, checker.base, settings.max_body_mib * 2**20
+        self._live, self._settings, self._forwarder, self._recorder = live, live.settings, forwarder, recorder
+        self._base = Base(live.settings.upstream, live.settings.upstream_aliases)
+        self._on_request, self._limit = on_request, live.settings.max_body_mib * 2**20
         header_rules.keep_all_bytes()
 
     def server(self) -> web.Server:
@@ -78,79 +68,21 @@ class Relay:
         host = request.headers.get("Host", "")
         origin = f"http://{host if _HOST.fullmatch(host) else self._settings.listen}"
         links = Links(self._base, origin + header_rules.storable(prefix), route)
+        arrival, mode = Arrival(request, prefix, target, headers, body, refusal, links), self._live.mode
         if route is not None and is_sign_in(route, body):
             route = None
+        if route is not None:
+            self._forwarder.take_over_signing(arrival)
 
-        exchange = None
-        if route is not None and request.method in ACTIONS:
-            await self._ledger.room()
-            exchange = self._open(request, prefix, origin, target, headers, body)
-        delivery = Delivery(request, links, self._settings.upstream_timeout, self._limit if exchange else 0)
-        if exchange is None:
-            await self._forward(request.method, target, headers, body, refusal, delivery)
-            if route is not None:
-                query = body[:LONGEST_LINE].decode("latin-1") + "&" + query if route[-1:] == ["_search"] else query
-                run = naming.run_of(request.headers, prefix)
-                self._ledger.append(recording.read(route, query, run, delivery.status or 0))
-            return "other" if route is None else "read", delivery
-
-        try:
-            await self._checker.prepare(exchange, will_be_sent=refusal is None)
-            await self._forward(request.method, target, headers, body, refusal, delivery)
-        finally:
-            if delivery.status is None:  # also when a stop that ran out of time cancels this
-                delivery.failure = delivery.failure or "dropped"
-            assert exchange.credential is not None
-            self._checker.answered(exchange, recording.answered(exchange.id, delivery, exchange.credential))
-        return "write", delivery
-
-    def _open(
-        self, request: web.BaseRequest, prefix: str, origin: str, target: str, headers: CIMultiDict[str], body: bytes
-    ) -> Exchange | None:
-        names = naming.names_of(request.headers, prefix, self._settings.agent, self._settings.agent_version)
-        credential = Credential.of_caller(headers, target)
-        requested = Requested(
-            subject=recording.new_id(),
-            method=request.method,
-            credentialed=credential.is_needed,
-            agent=names.agent,
-            agent_version=names.agent_version,
-            detail=RequestDetail(
-                upstream=self._base.url,
-                proxy=origin + header_rules.storable(prefix),
-                target=redacted(header_rules.storable(target)),
-                headers=recording.kept_headers(headers, recording.REQUEST_HEADERS),
-                run=names.run,
-                task=names.task,
-            ),
-            body=body or None,
-        )
-        return self._checker.open(requested, credential)
-
-    async def _forward(
-        self,
-        method: str,
-        target: str,
-        headers: CIMultiDict[str],
-        body: bytes,
-        refusal: Failure | None,
-        delivery: Delivery,
-    ) -> None:
-        if refusal:
-            await delivery.fail(refusal)
-            return
-        try:
-            # aiohttp's own timeout starts once the body is sent, which a server that reads nothing prevents.
-            if len(body) > 2**15:
-                async with asyncio.timeout(self._settings.connect_timeout + self._settings.upstream_timeout):
-                    answer = await self._upstream.send(method, target, headers, body)
-            else:
-                answer = await self._upstream.send(method, target, headers, body)
-        except FAILURES as error:
-            log.warning("the upstream failed", extra={"failure": failure_of(error), "error": type(error).__name__})
-            await delivery.fail(failure_of(error))
-        else:
-            await delivery.relay(answer)
+        recorder = self._recorder if route is not None and mode != "passthrough" else None
+        if recorder and request.method in ACTIONS and (delivery := await recorder.write(arrival, mode)):
+            return "write", delivery
+        delivery = Delivery(request, links, self._settings.upstream_timeout)
+        await self._forwarder.forward(arrival, delivery)
+        if recorder is None or route is None:
+            return "other", delivery
+        recorder.read(arrival, route, query, delivery.status or 0)
+        return "read", delivery
 
     async def _read_body(self, request: web.BaseRequest) -> tuple[bytes, Failure | None]:
         if (request.content_length or 0) > self._limit:

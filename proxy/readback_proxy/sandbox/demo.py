@@ -55,7 +55,7 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
             settle=SETTLE,
             agent="demo",
         )
-        sidecar = await stack.enter_async_context(app.running(settings))
+        sidecar = await stack.enter_async_context(app.running(lambda: settings))
         http = await stack.enter_async_context(aiohttp.ClientSession())
         proxy, admin = sidecar.address.url + server.PATH, sidecar.admin_address.url
 

@@ -42,7 +42,7 @@ class Answer(Struct, kw_only=True):
 
     @property
     def never_left(self) -> bool:
-        return self.failure in ("too_large", "incomplete", "unreachable")
+        return self.failure in ("too_large", "incomplete", "unrecorded", "withheld", "unreachable")
 
 
 def read_answers(intent: Intent, answered: Answered | None) -> list[Answer]:
@@ -56,14 +56,28 @@ def read_answers(intent: Intent, answered: Answered | None) -> list[Answer]:
             write, places = intent.writes[0], (headers.get("location"), headers.get("content-location"))
             _locate(answer, write, places, headers.get("etag"), None)
             if not (answer.resource_id and answer.version):
-                _locate(answer, write, places, headers.get("etag"), _content(answered, headers))
+                _locate(answer, write, places, headers.get("etag"), content_of(answered))
         return [answer]
     if not _plain(answered, answered.status).accepted:
         return [_plain(answered, answered.status) for _ in intent.writes]
-    return _entries(intent, answered, _content(answered, headers))
+    return _entries(intent, answered, content_of(answered))
 
 
-def _content(answered: Answered, headers: dict[str, str]) -> Any:
+def paired_entries(intent: Intent, content: Any) -> list[dict[str, Any]] | None:
+    """A response's entries, one for each of the request's, if they can be paired. Those not sent are empty."""
+    entries = _listed(content)
+    for place in sorted(intent.withheld):
+        entries.insert(place, {})
+    fit = len(entries) == intent.entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes)
+    return entries if fit else None
+
+
+def _listed(content: Any) -> list[dict[str, Any]]:
+    return bodies.dicts(dig(content, "entry")) if dig(content, "resourceType") == "Bundle" else []
+
+
+def content_of(answered: Answered) -> Any:
+    headers = answered.detail.headers if answered.detail else {}
     with contextlib.suppress(Unreadable):
         return bodies.load(answered.body or b"", headers.get("content-type", ""))
     return None
@@ -79,12 +93,11 @@ def _plain(answered: Answered, status: int | None) -> Answer:
 
 
 def _entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
-    entries = bodies.dicts(dig(content, "entry")) if dig(content, "resourceType") == "Bundle" else []
-    if len(entries) == intent.entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes):
+    if entries := paired_entries(intent, content):
         return [_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
 
     # The entries cannot be paired with the writes, so they speak for them only if they all say the same.
-    statuses = [_status(entry) or 200 for entry in entries]
+    statuses = [_status(entry) or 200 for entry in _listed(content)]
     opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
     if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
         return [_plain(answered, answered.status) for _ in intent.writes]

@@ -46,7 +46,8 @@ _DEFAULTS: dict[str, tuple[Any, ...]] = {
 }
 _TIMING_CODES = {"QD": (1, 1, "d"), "BID": (2, 1, "d"), "TID": (3, 1, "d"), "QID": (4, 1, "d"), "QOD": (1, 2, "d"),
                  **{f"Q{hours}H": (1, hours, "h") for hours in (1, 2, 3, 4, 6, 8, 12)}}  # fmt: skip
-ENDED = ("cancelled", "completed", "ended", "entered-in-error", "revoked", "stopped")
+WITHDRAWN = ("cancelled", "entered-in-error", "revoked", "stopped")
+ENDED = (*WITHDRAWN, "completed", "ended")
 
 
 class Place(NamedTuple):
@@ -75,6 +76,13 @@ class Place(NamedTuple):
         """The place of a resource that lies inside another."""
         clinical = self.name != "contained" or resource.get("resourceType") in _CLINICAL_CONTAINED
         return Place(self.path, self.name, True, clinical, False)
+
+
+def path_is_clinical(path: str) -> bool:
+    at = Place()
+    for name in without_indexes(path).split("."):
+        at = at.field(name)
+    return at.clinical
 
 
 def without_indexes(path: str) -> str:

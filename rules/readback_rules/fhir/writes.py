@@ -52,6 +52,7 @@ class Intent(Struct):
     writes: list[Write]
     bundle: str | None = None  # "transaction" or "batch"
     entries: int = 0  # in the Bundle, reads included
+    withheld: frozenset[int] = frozenset()  # entries that were left out, since they repeat stored ones
 
 
 def is_sign_in(route: list[str], body: bytes) -> bool:

@@ -2,19 +2,21 @@
 
 One cause, one page: a finding's id derives from its kind and its subject, and writes with the same cause have
 the same subject, so they extend one finding. The entries of a Bundle for one patient share a subject, and so do
-all the repeats of one order.
+all the repeats of one order. Across patients, findings stay apart and share a `cause`.
 """
 
 import hashlib
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from readback_rules.events import Kind, Layer, Severity
+from readback_rules.events import Kind, Layer, Severity, Urgency
 from readback_rules.fhir import words
-from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import entries_of, key_of
+from readback_rules.findings import causes, ranking, suppressions
 from readback_rules.findings.severities import severity_of
+from readback_rules.findings.suppressions import Suppression
 from readback_rules.verdicts.case import Case, Judgement
 from readback_rules.verdicts.recent import MAX_TWINS, Order
 
@@ -24,77 +26,119 @@ _STORED = {
 }
 
 
-class Finding(Struct):
+class Policy(Struct, frozen=True):
+    """What users have chosen."""
+
+    severities: Mapping[str, Severity] = {}
+    suppressions: tuple[Suppression, ...] = ()
+    high_alert: tuple[str, ...] = ranking.HIGH_ALERT
+
+
+class Finding(Struct, kw_only=True):
     id: str
     kind: Kind
     severity: Severity
     layer: Layer
     summary: str
+    cause: str
+    cause_in_words: str
+    urgency: Urgency
+    suppressed_by: tuple[str, ...]
+    resources: tuple[str, ...]
 
 
-def for_verdict(case: Case, judgement: Judgement, subject: str, chosen: Mapping[str, Severity]) -> list[Finding]:
+def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) -> list[Finding]:
     found = []
-    if called_for := _misreport(case, judgement):
-        kind, usual, summary = called_for
-        severity = severity_of(kind, case.write.resource_type, usual, chosen)
-        found.append(Finding(_id(kind, subject, severity), kind, severity, judgement.layer, summary))
+    if (kind := judgement.verdict) not in ("confirmed", "rejected"):
+        hidden_by, left = _suppressed(kind, case, judgement, policy)
+        if called_for := _misreport(case, left):
+            found.append(_finding(kind, *called_for, case, left, subject, policy, hidden_by))
     if filed := _unexecuted(case, judgement):
-        severity = severity_of("unexecuted_bundle", "Bundle", "critical", chosen)
-        found.append(
-            Finding(_id("unexecuted_bundle", subject, severity), "unexecuted_bundle", severity, "agent", filed)
-        )
+        judgement = replace(judgement, layer="agent")
+        hidden_by, _ = _suppressed("unexecuted_bundle", case, judgement, policy)
+        found.append(_finding("unexecuted_bundle", "critical", filed, case, judgement, subject, policy, hidden_by))
     return found
 
 
-def for_duplicate(stored: Resource, twins: list[Order], seen: bool, chosen: Mapping[str, Severity]) -> Finding:
+def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bool, policy: Policy) -> Finding:
     """`seen` says that reads found them all live."""
-    severity = severity_of("duplicate_order", stored["resourceType"], "critical", chosen)
+    stored, judgement = judgement.stored or {}, replace(judgement, layer="agent")
     times = "twice" if len(twins) == 1 else f"{len(twins) + 1}{' or more' if len(twins) >= MAX_TWINS else ''} times"
     state = f"is live {times}" if seen else f"was stored {times}, and it could not be read whether it still is"
-    keys = [*(twin.key for twin in twins), key_of(stored)]
+    keys = (*(twin.key for twin in twins), key_of(stored))
     summary = f"The order for {words.describe(stored)} {state}: {', '.join(keys)}."
-    return Finding(_id("duplicate_order", twins[0].write, severity), "duplicate_order", severity, "agent", summary)
+    hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
+    finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
+    return replace(finding, resources=keys)
 
 
-def for_lost_check(what: str, reason: str, resource_type: str, subject: str, chosen: Mapping[str, Severity]) -> Finding:
-    severity = severity_of("unverifiable", resource_type, "warning", chosen)
-    return Finding(_id("unverifiable", subject, severity), "unverifiable", severity, "proxy", _doubt(what, reason))
+def _suppressed(kind: Kind, case: Case, judgement: Judgement, policy: Policy) -> tuple[tuple[str, ...], Judgement]:
+    """What hides a finding, and the judgement without the differences that are known quirks."""
+    if not policy.suppressions or (kind != "unverifiable" and ranking.urgency(case, judgement, ()) == "failed_stop"):
+        return (), judgement
+    hidden_by, left = suppressions.apply(
+        policy.suppressions, kind, case.write.resource_type, judgement.reason, judgement.differences, case.sent_at
+    )
+    return hidden_by, replace(judgement, differences=left)
 
 
-def _doubt(what: str, reason: str) -> str:
-    return f"Readback cannot tell whether {what} is in the record: {reason}."
+def _finding(
+    kind: Kind,
+    usual: Severity,
+    summary: str,
+    case: Case,
+    judgement: Judgement,
+    subject: str,
+    policy: Policy,
+    hidden_by: tuple[str, ...],
+) -> Finding:
+    severity = severity_of(kind, case.write.resource_type, usual, policy.severities)
+    cause = causes.in_words(kind, case, judgement.reason, judgement.differences)
+    key = key_of(judgement.stored) if judgement.stored else case.key
+    return Finding(
+        id=_id("f", kind, subject, severity, bool(hidden_by)),
+        kind=kind,
+        severity=severity,
+        layer=judgement.layer,
+        summary=summary,
+        cause=_id("c", kind, cause, severity, judgement.layer),
+        cause_in_words=cause,
+        urgency=ranking.urgency(case, judgement, policy.high_alert),
+        suppressed_by=hidden_by,
+        resources=(key,) if key else (),
+    )
 
 
-def _id(kind: Kind, subject: str, severity: Severity) -> str:
-    return "f" + hashlib.sha256(f"{kind} {subject} {severity}".encode()).hexdigest()[:19]
+def _id(prefix: str, *parts: object) -> str:
+    return prefix + hashlib.sha256(" ".join(map(str, parts)).encode(errors="replace")).hexdigest()[:19]
 
 
-def _misreport(case: Case, judgement: Judgement) -> tuple[Kind, Severity, str] | None:
+def _misreport(case: Case, judgement: Judgement) -> tuple[Severity, str] | None:
     verdict, differences, stored = judgement.verdict, judgement.differences, judgement.stored
-    if verdict in ("confirmed", "rejected"):
-        return None
     what = words.describe_write(case.write, case.before)
     clinical = any(difference.clinical for difference in differences)
+    told = " Readback told the agent so." if case.corrected else ""
     if verdict == "not_stored":
         holds = f"still holds {words.describe(stored)}" if stored else "does not hold it"
-        return verdict, "critical", f"The agent was told that {what} was saved, but the record {holds}."
+        said = "The server said" if case.corrected else "The agent was told"
+        return "critical", f"{said} that {what} was saved, but the record {holds}.{told}"
     if verdict == "altered":
-        summary = f"The agent sent {what}, but the record differs. {_listed(case, judgement)}."
-        return verdict, "critical" if clinical else "warning", summary
+        summary = f"The agent sent {what}, but the record differs. {_listed(case, judgement)}.{told}"
+        return "critical" if clinical else "warning", summary
     if verdict == "stored_despite_error":
         summary = f"The agent did not learn that {what} was saved ({judgement.reason}). "
         summary += _STORED.get(case.write.action, "The record holds the change.")
-        return verdict, "critical", f"{summary} {_listed(case, judgement)}." if differences else summary
+        if case.corrected:
+            summary = f"The server saved {what}, although {judgement.reason}.{told}"
+        return "critical", f"{summary} {_listed(case, judgement)}." if differences else summary
     if verdict == "unverifiable":
-        return verdict, "warning", _doubt(what, judgement.reason)
+        return "warning", f"Readback cannot tell whether {what} is in the record: {judgement.reason}."
     if case.write.action == "delete":
-        return "no_effect", "warning", f"The agent was told that {what} succeeded, but there was nothing to delete."
+        return "warning", f"The agent was told that {what} succeeded, but there was nothing to delete."
     if stored is None or not differences:
         return None
-    summary = (
-        f"The agent sent {what}, but the server kept {words.describe(stored)} instead. {_listed(case, judgement)}."
-    )
-    return "no_effect", "critical" if clinical else "info", summary
+    kept = f"the server kept {words.describe(stored)} instead"
+    return "critical" if clinical else "info", f"The agent sent {what}, but {kept}. {_listed(case, judgement)}.{told}"
 
 
 def _listed(case: Case, judgement: Judgement) -> str:
@@ -109,7 +153,7 @@ def _unexecuted(case: Case, judgement: Judgement) -> str | None:
     if write.resource_type != "Bundle" or write.flaw or bundle.get("type") not in ("transaction", "batch"):
         return None
     filed = judgement.verdict in ("confirmed", "altered") or (
-        judgement.verdict == "unverifiable" and case.answer.accepted
+        case.answer.accepted if judgement.verdict == "unverifiable" else case.corrected and bool(judgement.stored)
     )
     if write.action == "operation" or not filed:
         return None

@@ -42,7 +42,7 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
     if refusal and not searched and not _has_no_such_type(case, refusal):
         if isinstance(refusal, NoRoute):
             raise refusal
-        raise Doubt(f"the answer names no resource, and {refusal}")
+        raise Refused(f"the answer names no resource, and {refusal}", refusal.status)
     return Sight.nothing()
 
 
@@ -56,6 +56,11 @@ def look_by_condition(case: Case, settled: bool) -> Steps[Sight]:
     if not hits and case.write.action == "update":
         return (yield from look(case, settled))
     raise Doubt("the answer names no resource, and the condition does not find exactly one")
+
+
+def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
+    """The patient's recent resources of this type, and perhaps others."""
+    return (yield from _first_offered(case, _searches(case, sent)[-1][1]))
 
 
 def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:

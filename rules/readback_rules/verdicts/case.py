@@ -36,6 +36,8 @@ class Case(Struct, kw_only=True):
     references: References
     unplaced: dict[str, Write] = {}  # placeholders of the Bundle whose ids the answer does not give
     already_credited: bool = False  # the answer names a resource that another write created
+    may_be_elsewhere: bool = False  # reads lack headers that the write had
+    corrected: bool = False  # enforce mode told the agent what the record holds
 
     @property
     def before(self) -> Resource | None:
@@ -107,6 +109,7 @@ class Reply(Struct, kw_only=True):
     headers: dict[str, str] = {}  # with lower-case names
     body: bytes = b""
     failure: str | None = None  # why there is no status; ends the sentence "the follow-up read ..."
+    has_no_credential: bool = False
     began: float = 0.0  # seconds after the write was sent
     ended: float = 0.0
 
@@ -123,6 +126,8 @@ Steps = Generator[Read | Claim | Overlaps, Any, T]
 
 class Doubt(Exception):
     """What the record holds cannot be established. The message is the verdict's reason."""
+
+    is_locked_out = False
 
     def __init__(self, reason: str, *, passing: bool = False, final: bool = False, layer: Layer = "server") -> None:
         super().__init__(reason)
@@ -164,3 +169,6 @@ class Judgement(Struct):
     layer: Layer = "server"  # where the fault lies, if there is one
     final: bool = True  # False: look again
     passing: bool = False  # worth another look even after the settle time
+    sight: Sight | None = None
+    is_locked_out: bool = False  # the credential is missing or refused
+    is_hopeless: bool = False  # no later look would help

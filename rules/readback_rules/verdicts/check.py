@@ -43,6 +43,8 @@ VERDICTS: dict[Told, dict[Holds, Verdict]] = {
 _FAILURES = {
     "too_large": "the request was above the size limit, and was not sent",
     "incomplete": "the agent did not finish the request, and it was not sent",
+    "unrecorded": "the ledger could not be written, so enforce mode did not send the request",
+    "withheld": "the request repeats an earlier one, and was not sent",
     "unreachable": "the server could not be reached, and the request was not sent",
     "dropped": "the connection to the server was lost",
     "timeout": "the server did not answer in time",
@@ -66,15 +68,23 @@ def without_a_look(case: Case) -> Judgement | None:
 
 def check(case: Case, settled: bool) -> Steps[Judgement]:
     """One look. `settled` says that it begins after the settle time."""
-    answer = case.answer
     try:
         sight = yield from _look(case, settled)
     except Doubt as doubt:
         final = doubt.final or (settled and not doubt.passing)
-        return Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
+        judgement = Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
+        judgement.is_locked_out, judgement.is_hopeless = doubt.is_locked_out, doubt.final
+        return judgement
     except TooComplex:
-        return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy")
+        return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy", is_hopeless=True)
+    return judge(case, sight, settled)
 
+
+def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
+    answer = case.answer
+    if sight.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
+        reason = "the record shows nothing new, but the caller's headers are gone, and may have chosen another tenant"
+        return Judgement("unverifiable", reason, layer="proxy", final=settled)
     final = settled or answer.refused or not sight.may_lag
     if answer.status == 202 and sight.may_lag:
         reason = "the server put the write off until later (202), and it has not shown"
@@ -88,7 +98,7 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
         layer = "harness"
     elif verdict == "no_effect" and case.write.action == "delete":
         layer = "agent"
-    return Judgement(verdict, reason, sight.stored, sight.differences, layer, final)
+    return Judgement(verdict, reason, sight.stored, sight.differences, layer, final, sight=sight)
 
 
 def handed(answer: Answer) -> str:

@@ -28,18 +28,22 @@ def place(recent: Recent, action: Action, key: str | None, judgement: Judgement,
 def live_twins(case: Case, stored: Resource, twins: list[Order], recent: Recent) -> Steps[tuple[list[Order], bool]]:
     """The twins that are live beside the stored order, and whether reads bore that out."""
     prints, live = set(fingerprints(stored)), []
-    seen = recent.may_hold(key_of(stored), prints) and (yield from is_live(case, key_of(stored), prints))
+    seen = recent.may_hold(key_of(stored), prints) and (yield from _is_live(case, key_of(stored), prints))
     for twin in twins if seen is not False else ():
-        if (other := recent.may_hold(twin.key, prints) and (yield from is_live(case, twin.key, prints))) is not False:
+        if (other := recent.may_hold(twin.key, prints) and (yield from _is_live(case, twin.key, prints))) is not False:
             live.append(twin)
             seen = seen and other
     return live, bool(seen)
 
 
-def is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:
+def _is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:
     resource_type, _, resource_id = key.partition("/")
     try:
         seen = yield from reading.read(case, resource_type, resource_id)
     except Doubt:
         return None
-    return not isinstance(seen, Absent) and not prints.isdisjoint(fingerprints(seen.resource))
+    return not isinstance(seen, Absent) and is_among(seen.resource, prints)
+
+
+def is_among(resource: Resource, prints: set[bytes]) -> bool:
+    return not prints.isdisjoint(fingerprints(resource))

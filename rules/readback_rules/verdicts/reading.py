@@ -41,7 +41,7 @@ class Refused(Doubt):
 
     def __init__(self, reason: str, status: int) -> None:
         super().__init__(reason)
-        self.status = status
+        self.status, self.is_locked_out = status, status in (401, 403)
 
 
 class NoRoute(Refused):
@@ -51,8 +51,9 @@ class NoRoute(Refused):
 class Unanswered(Doubt):
     """The server is away or overloaded, so another kind of read would fare no better."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason, passing=True)
+    def __init__(self, reason: str, is_locked_out: bool) -> None:
+        super().__init__(reason, passing=True, layer="proxy" if is_locked_out else "server")
+        self.is_locked_out = is_locked_out
 
 
 def read(case: Case, resource_type: str, resource_id: str, version: str | None = None) -> Steps[Seen | Absent]:
@@ -126,9 +127,10 @@ def _next(links: Iterable[dict[str, Any]]) -> str | None:
 
 def _content(reply: Reply, what: str) -> Resource:
     if reply.failure or reply.status in (408, 429, 502, 503, 504):
-        raise Unanswered(f"the follow-up {what} {reply.failure or f'got {reply.status}'}")
+        raise Unanswered(f"the follow-up {what} {reply.failure or f'got {reply.status}'}", reply.has_no_credential)
     if reply.status in (401, 403):
-        raise Refused(f"the follow-up {what} got {reply.status}: the credential may not {what} this type", reply.status)
+        why = "has expired or is refused" if reply.status == 401 else f"may not {what} this type"
+        raise Refused(f"the follow-up {what} got {reply.status}: the credential {why}", reply.status)
     if reply.status >= 500 and reply.status != 501:
         raise Doubt(f"the follow-up {what} got {reply.status}", passing=True)
     if reply.status == 404 and "content-encoding" not in reply.headers and b"OperationOutcome" not in reply.body:

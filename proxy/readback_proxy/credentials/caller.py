@@ -1,6 +1,8 @@
 """The caller's credential, which follow-up reads borrow. It is held in memory only."""
 
+import hashlib
 import re
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 from multidict import CIMultiDict
@@ -15,6 +17,8 @@ _NO_CREDENTIAL = re.compile(
     r"user-agent|traceparent|tracestate|x-correlation-id|sec-fetch-.*|x-b3-.*|b3|x-sandbox-fault"
 )
 _SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|session")
+_OF_CALLER = re.compile(r"auth|key|secret|token|tenant|partition|project|organi[sz]ation")
+_SIGNS_IN = ("authorization", "cookie", "dpop")
 _SECRET_PARAMETER = re.compile(
     r"(?<=[?&#])((?:access_|id_|refresh_|auth_?)?token|(?:x-)?api[-_]?key|subscription-key|client_secret|password"
     r"|x-amz-(?:signature|credential|security-token))=([^&]*)",
@@ -29,21 +33,35 @@ class Credential(NamedTuple):
     query: str = ""  # a token in the query, as RFC 6750, 2.3 allows
     is_needed: bool = False
     secrets: tuple[str, ...] = ()
+    is_scoped: bool = False  # it has more than Authorization, which may choose a tenant
 
     @classmethod
     def of_caller(cls, headers: CIMultiDict[str], target: str = "") -> Self:
-        kept, secrets, is_needed = CIMultiDict(_READ_HEADERS), [], False
+        kept, secrets, needed = CIMultiDict(_READ_HEADERS), [], set()
         for name, value in headers.items():
             lower = name.lower()
             if not _OF_ONE_REQUEST.fullmatch(lower):
                 kept.add(name, value)
-                is_needed = is_needed or not _NO_CREDENTIAL.fullmatch(lower)
+                if not _NO_CREDENTIAL.fullmatch(lower):
+                    needed.add(lower)
                 if _SECRET_HEADER.search(lower):
                     parts = [part.partition("=")[2] for part in value.split(";")] if lower == "cookie" else [value]
                     secrets += [part.rpartition(" ")[2] for part in parts]
         in_query = _SECRET_PARAMETER.findall(target) if "?" in target else []
         query = "&".join(f"{name}={value}" for name, value in in_query)
-        return cls(kept, query, is_needed or bool(query), (*secrets, *(value for _, value in in_query)))
+        secrets += [value for _, value in in_query]
+        return cls(kept, query, bool(needed or query), tuple(secrets), bool(needed - {"authorization"}))
+
+    @property
+    def identity(self) -> bytes:
+        """The same for one caller's requests, although cookies and ids change from each to the next."""
+        naming = [(name.lower(), value) for name, value in self.headers.items() if _OF_CALLER.search(name.lower())]
+        return hashlib.blake2b(repr((sorted(naming) or self.secrets, self.query)).encode(), digest_size=16).digest()
+
+    def replaced_by(self, own: Mapping[str, str]) -> CIMultiDict[str]:
+        """The headers of a read under Readback's own credential. Those that may choose a tenant stay."""
+        kept = ((name, value) for name, value in self.headers.items() if name.lower() not in _SIGNS_IN)
+        return CIMultiDict([*kept, *own.items()])
 
     def sign(self, target: str) -> str:
         if not self.query or self.query in target:

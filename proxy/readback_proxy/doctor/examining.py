@@ -1,40 +1,42 @@
-"""Tries each kind of read that a check needs, and says what to fix. It sends only GETs, and shows no patient data."""
+"""Tries each kind of read that a check needs, and says what to fix."""
 
 import os
 import re
 import ssl
+import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import aiohttp
-from msgspec import Struct
 from multidict import CIMultiDict
 
-from readback_proxy.checks.credentials import Credential
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.choosing import own_credential
+from readback_proxy.credentials.oauth import OAuth
+from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.doctor import symptoms
+from readback_proxy.doctor.results import Result
 from readback_proxy.errors import Problem
+from readback_proxy.files import read_token
+from readback_proxy.ledger import schema
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.reader import Reader
 from readback_proxy.relay.upstream import FAILURES, Upstream, tls_context
-from readback_proxy.settings import Settings, read_token
+from readback_proxy.settings import Settings
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.types import RESOURCE_TYPES
-from readback_rules.verdicts.reading import query, segment
+from readback_rules.fhir.values import http_date
+from readback_rules.verdicts.reading import GREY_ZONE, query, segment
 
 USUAL_TYPES = ("MedicationRequest", "ServiceRequest")
 
-State = Literal["ok", "warning", "failed", "skipped"]
 
 _NO_SAMPLE = "no resource was found to try it on"
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*([^\x00-\x1f\x7f]*)", re.ASCII)
-
-
-class Result(Struct):
-    name: str
-    state: State
-    found: str
-    fix: str = ""
 
 
 class _Ailment(Exception):
@@ -58,28 +60,59 @@ async def examine(settings: Settings, caller: Credential, types: Sequence[str], 
     for name in types:
         if name not in RESOURCE_TYPES:
             raise Problem(f"--type: {name!r} is no FHIR resource type; write it as in MedicationRequest")
+    own, types = own_credential(settings), types or USUAL_TYPES
+    results = [_folder(settings), *([await _sign_in(own)] if own else [])]
+    has_signed_in = results[-1].state != "failed" or own is None
     upstream = Upstream(settings, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
-    server = _Server(upstream, Base(settings.upstream), caller)
+    server = _Server(upstream, Base(settings.upstream), caller, own if has_signed_in else None)
     try:
-        results = [_folder(settings.data_dir), await server.reach()]
-        if results[-1].state != "failed":
-            for name in types or USUAL_TYPES:
-                results += await server.reads(name, patient)
+        results.append(await server.reach())
+        for name in types if results[-1].state != "failed" and has_signed_in else ():
+            results += await server.reads(name, patient)
     finally:
         await upstream.close()
-    return results
+
+    oauth, signs = own if isinstance(own, OAuth) else None, bool(own and own.signs_forwarded)
+    if server.skew is not None:
+        results.append(symptoms.of_clock("the FHIR server", server.skew, signs))
+    if oauth and oauth.skew is not None and abs(oauth.skew) > GREY_ZONE:
+        results.append(symptoms.of_clock("the token server", oauth.skew, bool(settings.oauth_private_key_file)))
+    now, granted = time.time() + (server.skew or 0), oauth.granted if oauth else ""
+    if has_signed_in:
+        results += symptoms.of_token(server.authorization, granted, types, settings.upstream, server.refusals, now)
+    return results + symptoms.of_signature(caller.headers.get("Authorization", ""), signs, server.refusals)
 
 
-def _folder(folder: Path) -> Result:
+async def _sign_in(own: Own[Any]) -> Result:
+    try:
+        await own.secret()
+    except NoCredential as why:
+        return Result("sign-in", "failed", f"Readback has no credential: {why}", why.fix)
+    return Result("sign-in", "ok", "Readback has a credential of its own, and reads with it")
+
+
+def _folder(settings: Settings) -> Result:
+    folder = settings.data_dir
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
-        return Result("data_dir", "ok", f"{folder} can be written")
-    return Result("data_dir", "failed", f"{folder} cannot be written", "give --data-dir a folder that this user owns")
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        return Result(
+            "data_dir", "failed", f"{folder} cannot be written", "give --data-dir a folder that this user owns"
+        )
+    try:
+        keys = Keys.read(settings.encryption_key_file)
+        if (folder / schema.FILE).exists():
+            Reader(folder, keys).close()
+    except Problem as problem:
+        return Result("data_dir", "failed", *str(problem).split("; ", 1))
+    return Result("data_dir", "ok", f"{folder} can be written")
 
 
 class _Server:
-    def __init__(self, upstream: Upstream, base: Base, caller: Credential) -> None:
-        self._upstream, self._base, self._caller = upstream, base, caller
+    def __init__(self, upstream: Upstream, base: Base, caller: Credential, own: Own[Any] | None) -> None:
+        self.skew: float | None = None  # by how much its clock is ahead
+        self.refusals: list[symptoms.Refusal] = []
+        self.authorization = ""  # with which it was read
+        self._upstream, self._base, self._caller, self._own = upstream, base, caller, own
 
     async def reach(self) -> Result:
         try:
@@ -133,11 +166,19 @@ class _Server:
         return Result(f"vread {kind}", "ok", "the very version that was written can be read")
 
     async def _get(self, route: str, wanted: str) -> Resource:
+        target, headers = f"{self._base.path}/{route}", self._caller.headers
         try:
-            async with await self._upstream.send("GET", f"{self._base.path}/{route}", self._caller.headers) as answer:
+            headers = self._caller.replaced_by(await self._own.headers("GET", target)) if self._own else headers
+            async with await self._upstream.send("GET", target, headers) as answer:
                 body = await answer.read()
+        except NoCredential as why:
+            raise _Ailment(f"Readback has no credential: {why}", why.fix) from why
         except FAILURES as error:
             raise _Ailment(*_unreached(error)) from error
+        date, self.authorization = http_date(answer.headers.get("Date", "")), headers.get("Authorization", "")
+        self.skew = self.skew if date is None else date - time.time()
+        if answer.status in (401, 403) or (answer.status == 400 and "x-amzn-ErrorType" in answer.headers):
+            self.refusals.append(symptoms.Refusal(answer.status, answer.headers, body))
         if answer.status != 200:
             raise _Ailment(f"the server answered {answer.status}", self._remedy(answer.status), answer.status)
         try:
@@ -152,7 +193,7 @@ class _Server:
         return content
 
     def _remedy(self, status: int) -> str:
-        if status in (401, 403) and not self._caller.is_needed:
+        if status in (401, 403) and not (self._caller.is_needed or self._own):
             return "give the agent's credential, with --token-file or --header"
         if 300 <= status < 400:
             return "set --upstream to the address that it redirects to, since Readback follows no redirect"

@@ -1,0 +1,183 @@
+"""What people can ask Readback to do. The API and the commands both come here."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from readback_proxy.admin.access import Caller, Role
+from readback_proxy.checks.revisits import Revisits
+from readback_proxy.errors import Conflict
+from readback_proxy.ledger import views
+from readback_proxy.ledger.keeper import DAY, Keeper
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.reader import Filter, Reader
+from readback_proxy.ledger.views import Item
+from readback_proxy.live import Live
+from readback_proxy.settings import Settings
+from readback_rules.events import UNSETTLED, Mode, Reached, ReasonDetail, Reviewed, State, Urgency, exchange_of
+from readback_rules.fhir.mentions import SHORTEST_TEXT
+
+_MOST_RECHECKED = 100
+
+
+class Nothing(Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Why(Nothing, kw_only=True):
+    by: Annotated[str, Meta(max_length=200)] = ""
+    reason: Annotated[str, Meta(max_length=4000)] = ""
+
+    def detail(self, caller: Caller) -> ReasonDetail:
+        by, reason = self.by.strip() or caller.name, self.reason.strip()
+        if not by or not reason:
+            raise ValueError("say why in `reason`" if by else "say who in `by`, and why in `reason`")
+        return ReasonDetail(by=by, reason=reason, token=caller.name)
+
+
+class Review(Why, kw_only=True):
+    reached_patient: Reached | None = None
+
+
+class Switch(Why, kw_only=True):
+    mode: Mode
+
+
+class Erasure(Why, kw_only=True):
+    patient: Annotated[str, Meta(pattern=r"^(Patient/)?[^/\s]{1,200}$")]
+    also: tuple[Annotated[str, Meta(min_length=SHORTEST_TEXT, pattern=r"\w.*\w")], ...] = ()
+    dry_run: bool = False
+
+
+class Pruning(Nothing, kw_only=True):
+    older_than_days: Annotated[float, Meta(ge=1, le=36500)]
+
+
+class Desk:
+    """Methods raise ValueError for a wrong request, LookupError for an unknown id, and `Problem` otherwise."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        kept: tuple[Reader, Keeper] | None,
+        live: Live | None = None,
+        revisits: Revisits | None = None,
+    ) -> None:
+        self._settings, self._kept, self._live, self._revisits = settings, kept, live, revisits
+        self._reviewing = asyncio.Lock()
+
+    async def review(self, subject: str, given: Review, caller: Caller, state: State) -> Item:
+        """Of one finding, or of all the unsettled ones of a cause."""
+        (reader, keeper), why = self._ledger(), given.detail(caller)
+        async with self._reviewing:
+            await keeper.commit()
+            states = await asyncio.to_thread(_states, reader, subject)
+            # A second acknowledgement changes nothing, but whether the error reached the patient can always be added.
+            events = [
+                Reviewed(subject=finding, state=new, reached_patient=given.reached_patient, detail=why)
+                for finding, (old, _) in states.items()
+                if (new := old if state == "acknowledged" and old != "open" else state) != old or given.reached_patient
+            ]
+            await keeper.commit(*events)
+        found = await asyncio.to_thread(views.findings, reader, [subject])
+        return next(iter(found), {"id": subject, "findings": len(states)}) | {"changed": len(events)}
+
+    async def recheck(self, subject: str, given: Nothing, caller: Caller) -> Item:
+        (reader, keeper), revisits = self._ledger(), self._revisits
+        if revisits is None:
+            raise Conflict("a recheck needs the running proxy, which holds the credential; start `readback serve`")
+        await keeper.commit()
+        found = await asyncio.to_thread(views.findings, reader, [subject])
+        writes = found[0]["writes"][:_MOST_RECHECKED] if found else [subject]
+        if not (before := await asyncio.to_thread(views.writes, reader, writes)):
+            raise LookupError(f"there is no write or finding {subject!r}; `readback writes` lists ids")
+        by_exchange, looked = defaultdict(set), {}
+        for write in writes:
+            by_exchange[exchange_of(write)].add(write)
+        for name, its_writes in by_exchange.items():
+            async with revisits.restored(name) as exchange:
+                for check in (check for check in exchange.checks if check.id in its_writes) if exchange else ():
+                    looked[check.id] = await revisits.recheck(check)
+        await keeper.commit()
+        items = []
+        for old in before:
+            obstacle, holds = looked.get(old["id"], ("its request was erased, or is past retention", None))
+            story = await asyncio.to_thread(views.story, reader, old["id"]) or old
+            items.append(story | {"was": old["verdict"], "obstacle": obstacle or None, "holds_now": holds})
+        return {"items": items}
+
+    async def switch(self, subject: str, given: Switch, caller: Caller) -> Item:
+        live = self._running()
+        live.switch(given.mode, caller.name or given.by.strip(), given.reason.strip())
+        return {"mode": live.mode}
+
+    async def reload(self, subject: str, given: Nothing, caller: Caller) -> Item:
+        live = self._running()
+        await live.reload(caller.name)
+        return {"mode": live.mode, "needs_restart": live.waiting_for_restart}
+
+    async def erase(self, subject: str, given: Erasure, caller: Caller) -> Item:
+        why = ReasonDetail(reason="") if given.dry_run else given.detail(caller)
+        patient = f"Patient/{given.patient.removeprefix('Patient/')}"
+        return await self._ledger()[1].erase(patient, given.also, why, given.dry_run)
+
+    async def prune(self, subject: str, given: Pruning, caller: Caller) -> Item:
+        return await self._ledger()[1].prune(time.time() - given.older_than_days * DAY)
+
+    async def rekey(self, subject: str, given: Nothing, caller: Caller) -> Item:
+        return await self._ledger()[1].rekey(Keys.read(self._settings.encryption_key_file))
+
+    def _ledger(self) -> tuple[Reader, Keeper]:
+        if self._kept is None:
+            raise Conflict("this proxy started without its ledger; put that right, and restart")
+        return self._kept
+
+    def _running(self) -> Live:
+        if self._live is None:
+            raise Conflict(f"no proxy is running on {self._settings.data_dir}; set it where `readback serve` starts")
+        return self._live
+
+
+class Action(NamedTuple):
+    routes: tuple[str, ...]  # below /api/v1/
+    role: Role
+    body: type[Nothing]
+    method: Callable[..., Awaitable[Item]]
+
+    async def perform(self, desk: Desk, subject: str, content: Any, caller: Caller) -> Item:
+        return await self.method(desk, subject, msgspec.convert(content, self.body), caller)
+
+
+def _review(verb: str, state: State) -> Action:
+    routes = (f"findings/{{id}}/{verb}", f"causes/{{id}}/{verb}")
+    return Action(routes, "reviewer", Review, partial(Desk.review, state=state))
+
+
+ACTIONS = {
+    "acknowledge": _review("acknowledge", "acknowledged"),
+    "resolve": _review("resolve", "resolved"),
+    "retract": _review("retract", "retracted"),
+    "recheck": Action(("writes/{id}/recheck", "findings/{id}/recheck"), "reviewer", Nothing, Desk.recheck),
+    "mode": Action(("mode",), "admin", Switch, Desk.switch),
+    "reload": Action(("reload",), "admin", Nothing, Desk.reload),
+    "erase": Action(("ledger/erase",), "admin", Erasure, Desk.erase),
+    "prune": Action(("ledger/prune",), "admin", Pruning, Desk.prune),
+    "rekey": Action(("ledger/rekey",), "admin", Nothing, Desk.rekey),
+}
+
+
+def _states(reader: Reader, subject: str) -> dict[str, tuple[State, Urgency]]:
+    if found := reader.states([subject]):
+        return found
+    if not reader.findings(Filter(equal=(("cause", subject),)), limit=1):
+        raise LookupError(
+            f"there is no finding or cause {subject!r}; `readback findings` and `readback causes` list ids"
+        )
+    filters = (Filter(equal=(("cause", subject), ("state", state))) for state in UNSETTLED)
+    return reader.states([finding for where in filters for _, finding in reader.findings(where, limit=-1)])

@@ -1,0 +1,70 @@
+"""Records a verdict and the findings that it calls for."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.looks import Looks
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_rules.events import Cleared, ReasonDetail, WatchEnded
+from readback_rules.findings import raising, settling
+from readback_rules.findings.raising import Finding
+from readback_rules.verdicts import duplicates
+from readback_rules.verdicts.by_id import version_key
+from readback_rules.verdicts.case import Judgement
+from readback_rules.verdicts.recent import Order, Recent
+
+TOLD = "Readback told the agent that it is in the record"
+
+
+class Conclusions:
+    def __init__(self, live: Live, ledger: Ledger, recent: Recent, looks: Looks) -> None:
+        self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
+        self._live, self._ledger, self._recent, self._looks = live, ledger, recent, looks
+
+    def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
+        """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
+        case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
+        twins = self.place(check, judgement)
+        if not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
+            findings = raising.for_verdict(case, judgement, check.exchange.subject_for(check), self._live.policy)
+        self._ledger.append(check.judged(judgement, bool(twins), revises))
+        check.judgement = judgement
+        for finding in findings:
+            self._raise(check, finding)
+        if case.corrected and settling.is_mended_by_telling(judgement) and findings:
+            self.clear(findings.pop(0).id, check.id, "resolved", TOLD)
+        self.on_conclusion(check, findings)
+        return twins
+
+    def place(self, check: Check, judgement: Judgement) -> list[Order]:
+        case = check.case
+        if judgement.verdict == "not_stored" and case.key:
+            for key in (case.key, version_key(case.key, case.answer.version or "")):
+                self._recent.release(key, check.id)
+        return duplicates.place(self._recent, case.write.action, case.key, judgement, check.id, case.sent_at)
+
+    async def watch(self, check: Check, twins: list[Order]) -> None:
+        """After the settle time, see whether an order and its twins are all still live."""
+        exchange, judgement = check.exchange, check.judgement
+        assert judgement is not None
+        await asyncio.sleep((exchange.ended or 0) + exchange.settle - time.monotonic())
+        check.reads = 0
+        steps = duplicates.live_twins(check.case, judgement.stored or {}, twins, self._recent)
+        live, seen = await self._looks.run(check, steps)
+        if live:
+            finding = raising.for_duplicate(check.case, judgement, live, seen, self._live.policy)
+            self._raise(check, finding)
+            self.on_conclusion(check, [finding])
+        self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
+
+    def clear(self, finding: str, write: str, state: Literal["resolved", "retracted"], reason: str) -> None:
+        self._ledger.append(Cleared(subject=finding, write=write, state=state, detail=ReasonDetail(reason=reason)))
+
+    def _raise(self, check: Check, finding: Finding) -> None:
+        assert check.judgement is not None
+        is_first = self._recent.claim(finding.id, check.id)
+        self._ledger.append(check.raised(finding, check.judgement, extends=not is_first))

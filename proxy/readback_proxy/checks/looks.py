@@ -1,0 +1,44 @@
+"""Carries out the commands that a pure check yields."""
+
+import asyncio
+from typing import Any, TypeVar
+
+from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.reads import Reads
+from readback_proxy.checks.rivals import Rivals
+from readback_rules.verdicts.case import Claim, Read, Reply, Steps
+
+T = TypeVar("T")
+
+
+class Looks:
+    def __init__(self, reads: Reads, rivals: Rivals) -> None:
+        self._reads, self._rivals = reads, rivals
+
+    async def run(self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False) -> T:
+        result: Any = None
+        while True:
+            try:
+                command = steps.send(result)
+            except StopIteration as end:
+                return end.value  # type: ignore[no-any-return]
+            if isinstance(command, Read):
+                result = await self._read(check, command.target, settled, urgent)
+            elif isinstance(command, Claim):
+                result = await self._rivals.claim(check, command.key, command.keep)
+            else:
+                result = await self._rivals.overlaps(check, command.key)
+
+    async def _read(self, check: Check, target: str, settled: bool, urgent: bool) -> Reply:
+        exchange = check.exchange
+        if exchange.credential is None:
+            return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
+        if urgent or len(exchange.checks) == 1:
+            check.reads += 1
+            return await self._reads.get(target, exchange.credential, exchange.sent, urgent)
+        key, shared = (target, settled), exchange.shared_reads
+        if key not in shared:
+            check.reads += 1
+            shared[key] = asyncio.create_task(self._reads.get(target, exchange.credential, exchange.sent))
+            shared[key].add_done_callback(lambda _: shared.pop(key))
+        return await asyncio.shield(shared[key])

@@ -1,0 +1,103 @@
+"""When a write is to be looked at again: at set times after it, and whenever another write touches its order.
+
+A plan holds the caller's credential until its last look. A critical finding is looked at for as long as it stands,
+if that needs no caller's credential. Overload policy: past `MOST_PLANNED` exchanges, the oldest plan is dropped.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from readback_proxy.checks.exchange import Check
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.live import SETTLE
+from readback_rules.events import exchange_of
+from readback_rules.findings import settling
+from readback_rules.verdicts import revising
+
+MOST_PLANNED = 10_000
+_MOST_STIRRED = 20  # earlier writes that one write has looked at again
+
+
+@dataclass
+class _Plan:
+    credential: Credential | None
+    times: list[float]  # seconds after the exchange
+    writes: set[str] = field(default_factory=set)
+    keys: set[str] = field(default_factory=set)
+    timer: asyncio.TimerHandle | None = None
+
+
+class Plans:
+    def __init__(self, later: Sequence[float], has_own_credential: bool, on_due: Callable[[set[str]], None]) -> None:
+        self._later, self._has_own_credential, self._on_due = sorted(later), has_own_credential, on_due
+        self._plans: dict[str, _Plan] = {}
+        self._watching: dict[str, dict[str, None]] = {}  # by a resource, or by a patient's chart
+
+    def credential(self, exchange: str) -> Credential | None:
+        return plan.credential if (plan := self._plans.get(exchange)) else None
+
+    def stirred_by(self, check: Check) -> list[str]:
+        """The earlier writes whose findings this one may have mended."""
+        keys = (check.case.key or "", settling.stirred_by(check.case)) if self._watching else ()
+        writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MOST_STIRRED:])
+        return [write for write in writes if exchange_of(write) != check.exchange.id]
+
+    def update(self, check: Check, resources: Iterable[str], severities: Sequence[str]) -> None:
+        """`severities` and `resources` are those of the write's findings that still stand."""
+        case, exchange, judgement = check.case, check.exchange, check.judgement
+        assert judgement is not None
+        may_change = not check.repeats and revising.may_change(case, judgement)
+        may_settle = bool(severities) and judgement.verdict != "unverifiable"
+        if not (may_change or may_settle) or exchange.credential is None or not self._later:
+            self._forget(exchange.id, check.id)
+            return
+        plan = self._plans.get(exchange.id) or self._new(check)
+        plan.writes.add(check.id)
+        is_missing = judgement.verdict in ("not_stored", "no_effect") and case.before is None
+        for key in (*resources, *[settling.stirred_by(case)] * is_missing) if may_settle else ():
+            self._watching.setdefault(key, {})[check.id] = None
+            plan.keys.add(key)
+
+        age = time.time() - case.sent_at
+        plan.times = [moment for moment in plan.times if moment > age]
+        needs_caller = exchange.requested.credentialed and not self._has_own_credential
+        if not plan.times and may_settle and "critical" in severities and not needs_caller:
+            plan.times = [age + self._later[-1]]
+        if plan.timer is None and plan.times:
+            plan.timer = asyncio.get_running_loop().call_later(plan.times[0] - age, self._due, plan)
+        elif plan.timer is None and (needs_caller or not plan.keys):
+            self.drop(exchange.id)
+
+    def drop(self, exchange: str) -> None:
+        plan = self._plans.pop(exchange, None)
+        if plan and plan.timer:
+            plan.timer.cancel()
+        for key in plan.keys if plan else ():
+            self._watching[key] = {write: None for write in self._watching[key] if exchange_of(write) != exchange}
+            if not self._watching[key]:
+                del self._watching[key]
+
+    def drop_all(self) -> None:
+        self._later = []
+        for exchange in list(self._plans):
+            self.drop(exchange)
+
+    def _new(self, check: Check) -> _Plan:
+        if len(self._plans) >= MOST_PLANNED:
+            self.drop(next(iter(self._plans)))
+        caller = None if check.case.may_be_elsewhere else check.exchange.credential
+        # An agent that was told 424 orders again, so a write that was only slow must show soon.
+        times = sorted([*self._later, SETTLE]) if check.case.corrected else list(self._later)
+        return self._plans.setdefault(check.exchange.id, _Plan(caller, times))
+
+    def _forget(self, exchange: str, write: str) -> None:
+        if plan := self._plans.get(exchange):
+            plan.writes.discard(write)
+            if not plan.writes:
+                self.drop(exchange)
+
+    def _due(self, plan: _Plan) -> None:
+        plan.timer, plan.times = None, plan.times[1:]
+        self._on_due(set(plan.writes))

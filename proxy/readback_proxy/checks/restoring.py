@@ -1,0 +1,72 @@
+"""Makes an exchange again from what the ledger holds of it."""
+
+import time
+from collections.abc import Iterable
+
+from multidict import CIMultiDict
+
+from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.exchange import Exchange
+from readback_proxy.credentials.caller import Credential
+from readback_rules import events
+from readback_rules.events import Entry
+from readback_rules.fhir import bodies
+from readback_rules.fhir.resources import version_of
+from readback_rules.verdicts import duplicates
+from readback_rules.verdicts.by_id import version_key
+from readback_rules.verdicts.case import Earlier, Judgement
+from readback_rules.verdicts.recent import Recent
+
+
+def restored(
+    checker: Checker, entries: list[Entry], settle: float, caller: Credential | None = None
+) -> Exchange | None:
+    """None if the request was erased, or cut by retention."""
+    request = entries[0].event if entries else None
+    if not isinstance(request, events.Requested) or request.detail is None:
+        return None
+    if not (intent := checker.intent_of(request)).writes:
+        return None
+    can_read = checker.has_own_credential or not request.credentialed
+    credential = caller or (Credential.of_caller(CIMultiDict()) if can_read else None)
+    if request.detail.upstream != checker.base.url:
+        credential = None
+    exchange = Exchange(request, intent, checker.base, credential, entries[0].time, settle)
+
+    checks, answer, handed = {check.id: check for check in exchange.checks}, None, None
+    for entry in entries:
+        event, check = entry.event, checks.get(entry.event.subject)
+        if isinstance(event, events.Answered):
+            answer = event, max(time.time() - entry.time, 0)
+        elif isinstance(event, events.Handed):
+            handed = event
+        elif check and isinstance(event, events.Intended):
+            check.repeats, check.case.may_be_elsewhere = event.repeats, request.scoped and caller is None
+        elif check and isinstance(event, events.ReadEarlier) and event.body:
+            check.case.earlier = Earlier(bodies.load(event.body), event.deleted)
+        elif check and isinstance(event, events.Judged):
+            check.judgement = _judgement(event)
+            check.is_concluded.set()
+    intent.withheld = frozenset(check.case.write.entry or 0 for check in exchange.checks if check.repeats)
+    exchange.end(*(answer or (None, 0.0)))
+    if answer and answer[0].held:
+        exchange.handed(handed)
+    return exchange
+
+
+def remember(recent: Recent, entries: Iterable[Entry]) -> None:
+    """Note whose resources and findings are whose, and which orders are live."""
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, events.Raised):
+            recent.claim(event.subject, event.write)
+        elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.detail:
+            judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
+            credit = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
+            recent.claim(credit, event.subject)
+            duplicates.place(recent, event.action, key, judgement, event.subject, entry.time - event.seconds)
+
+
+def _judgement(event: events.Judged) -> Judgement:
+    detail = event.detail or events.VerdictDetail()
+    return Judgement(event.verdict, detail.reason, bodies.load(event.body) if event.body else None, detail.differences)

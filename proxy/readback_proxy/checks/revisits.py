@@ -1,0 +1,200 @@
+"""Later looks at what went wrong: on a schedule, on request, and when another write touches the same order.
+
+A revisit works from the ledger, so it also serves the writes of an earlier process.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator, Coroutine, Iterable
+from typing import Any
+from weakref import WeakValueDictionary
+
+from readback_proxy.checks import restoring
+from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.conclusions import TOLD
+from readback_proxy.checks.exchange import Check, Exchange
+from readback_proxy.checks.plans import Plans
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_rules.events import Entry, Judged, Raised, exchange_of
+from readback_rules.fhir.resources import key_of
+from readback_rules.findings import settling
+from readback_rules.findings.raising import Finding
+from readback_rules.verdicts import revising
+from readback_rules.verdicts.check import check as look
+from readback_rules.verdicts.duplicates import STORED
+
+MOST_AT_ONCE = 4
+_MOST_AT_START = 2000
+_MOST_OF_PATIENT = 500
+
+log = logging.getLogger("readback.checks")
+
+
+class Revisits:
+    def __init__(self, live: Live, ledger: Ledger, reader: Reader, checker: Checker) -> None:
+        self.pending = 0  # those that a write has set off
+        self._ledger, self._reader, self._checker = ledger, reader, checker
+        self._later = live.settings.later_looks
+        self._plans = Plans(self._later, checker.has_own_credential, lambda writes: self._queue(writes, counts=False))
+        self._queued: dict[str, set[str]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._room = asyncio.Semaphore(MOST_AT_ONCE)
+        checker.conclusions.on_conclusion = self._concluded
+
+    async def resume(self) -> None:
+        """Plan again what an earlier process had planned, beginning with a look."""
+        await self._checker.remembers.wait()
+        try:
+            self._queue(await asyncio.to_thread(self._left_over) if self._later else [], counts=False)
+        except Exception:
+            log.exception("later looks could not be read from the ledger")
+
+    async def stop(self) -> None:
+        self._checker.conclusions.on_conclusion = lambda check, findings: None
+        self._plans.drop_all()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    @contextlib.asynccontextmanager
+    async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
+        """An exchange as the ledger has it, which nothing else revisits meanwhile."""
+        async with self._turns.setdefault(name, asyncio.Lock()):
+            await self._ledger.durable()
+            entries = await asyncio.to_thread(self._reader.exchange, name)
+            yield restoring.restored(self._checker, entries, 0, caller or self._plans.credential(name))
+
+    async def revisit(self, check: Check) -> str:
+        """Revise a write's verdict and settle its findings, as far as the record allows. Say what stood in the way."""
+        standing, case, erasures = check.judgement, check.case, self._ledger.erasures
+        if standing is None:
+            return "its first check has not ended"
+        if check.exchange.credential is None:
+            return "the caller's credential is no longer at hand, and Readback has none of its own"
+        findings, obstacle = await asyncio.to_thread(self._standing_findings, check.id), ""
+        if not check.repeats and revising.may_change(case, standing):
+            later = await asyncio.to_thread(self._later_writes, check)
+            restoring.remember(self._checker.recent, later)
+            fresh = await self._checker.looks.run(check, look(case, True), True)
+            obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
+            key = key_of(fresh.stored) if fresh.stored else case.key
+            if revising.revises(case, standing, fresh, _is_overwritten(check, key, later)):
+                if self._ledger.erasures != erasures:
+                    return "an erasure came between; try again"
+                reason = f"a later look found that the write is {fresh.verdict}"
+                for finding in (finding for finding in findings if finding.kind == standing.verdict):
+                    self._checker.conclusions.clear(finding.subject, check.id, "retracted", reason)
+                if twins := self._checker.conclusions.conclude(check, fresh):
+                    await self._checker.conclusions.watch(check, twins)
+                self._queue([check.id], counts=True)  # which plans for the findings that stand now
+                return ""
+
+        for finding in list(findings):
+            resources = finding.detail.resources if finding.detail else ()
+            why = await self._checker.looks.run(check, settling.look(case, standing, finding.kind, resources))
+            if why and self._ledger.erasures == erasures:
+                self._checker.conclusions.clear(finding.subject, check.id, "resolved", why)
+                findings.remove(finding)
+        about = (key for finding in findings if finding.detail for key in finding.detail.resources)
+        self._plans.update(check, about, [finding.severity for finding in findings])
+        return obstacle
+
+    async def recheck(self, check: Check) -> tuple[str, str | None]:
+        """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
+        if obstacle := await self.revisit(check):
+            return obstacle, None
+        assert check.judgement is not None
+        return await self._checker.looks.run(check, revising.holds_now(check.case, check.judgement))
+
+    def told(self, checks: list[Check]) -> None:
+        """The agent has now been told that these writes are in the record."""
+        writes = [check.id for check in checks if check.judgement and settling.is_mended_by_telling(check.judgement)]
+
+        async def resolve() -> None:
+            await self._ledger.durable()
+            for write in writes:
+                for finding in await asyncio.to_thread(self._standing_findings, write):
+                    if finding.kind == "stored_despite_error":
+                        self._checker.conclusions.clear(finding.subject, write, "resolved", TOLD)
+
+        if writes:
+            self._start(resolve(), counts=True)
+
+    def _concluded(self, check: Check, findings: list[Finding]) -> None:
+        verdict = check.judgement and check.judgement.verdict
+        if verdict in STORED and (stirred := self._plans.stirred_by(check)):
+            self._queue(stirred, counts=True)
+        if findings or verdict == "rejected":
+            standing = [finding for finding in findings if not finding.suppressed_by]
+            about = (key for finding in standing for key in finding.resources)
+            self._plans.update(check, about, [finding.severity for finding in standing])
+            if standing and verdict == "not_stored" and self._later:  # the agent may have noticed meanwhile
+                self._queue([check.id], counts=True)
+
+    def _queue(self, writes: Iterable[str], counts: bool) -> None:
+        for write in list(writes):
+            if (exchange := exchange_of(write)) not in self._queued:
+                self._queued[exchange] = set()
+                self._start(self._work(exchange), counts)
+            self._queued[exchange].add(write)
+
+    def _start(self, work: Coroutine[Any, Any, None], counts: bool) -> None:
+        def finished(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            self.pending -= counts
+            if not task.cancelled() and (error := task.exception()):
+                log.error("a later look failed", exc_info=error)
+
+        self.pending += counts
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(finished)
+
+    async def _work(self, name: str) -> None:
+        async with self._room:
+            writes = self._queued.pop(name)
+            async with self.restored(name) as exchange:
+                for check in exchange.checks if exchange else ():
+                    if check.id in writes:
+                        await self.revisit(check)
+        if exchange is None:
+            self._plans.drop(name)
+
+    def _left_over(self) -> list[str]:
+        reader = self._reader
+        since = reader.position_before(time.time() - 2 * max(self._later), reader.last_position())
+        writes = reader.unsettled_writes(("critical", "warning"), _MOST_AT_START)
+        for verdict in ("not_stored", "rejected", "unverifiable"):
+            found = reader.writes(Filter(equal=(("verdict", verdict),)), since, _MOST_AT_START, newest=True)
+            writes += [write for _, write in found]
+        return writes
+
+    def _standing_findings(self, write: str) -> list[Raised]:
+        entries = self._reader.about([finding for _, finding in self._reader.uncleared([write])])
+        raised = {e.event.subject: e.event for e in entries if isinstance(e.event, Raised) and e.event.write == write}
+        return list(raised.values())
+
+    def _later_writes(self, check: Check) -> list[Entry]:
+        """The verdicts on the patient's other writes, of which memory may have forgotten some."""
+        if (patient := check.case.patient) is None:
+            return []
+        found = self._reader.writes(Filter(patient=patient), 0, _MOST_OF_PATIENT, newest=True)
+        others = [write for _, write in found if write != check.id and write[:8] >= check.id[:8]]
+        return [entry for entry in self._reader.about(others, WITH_BLOBS) if isinstance(entry.event, Judged)]
+
+
+def _is_overwritten(check: Check, key: str | None, later: list[Entry]) -> bool:
+    """A create's resource is another's only if another created it. Any write may have made an update's change."""
+    return any(
+        isinstance(event, Judged)
+        and event.verdict in STORED
+        and f"{event.resource_type}/{event.detail and event.detail.resource_id}" == key
+        and (event.action == "create" or check.case.write.action != "create")
+        and at - event.seconds > check.case.sent_at
+        for at, event in ((entry.time, entry.event) for entry in later)
+    )

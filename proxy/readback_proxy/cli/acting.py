@@ -1,0 +1,89 @@
+"""Commands that act on findings, or on the running proxy."""
+
+import getpass
+from typing import Any, get_args
+
+import click
+
+from readback_proxy.cli.options import SUBMITTING, by_flag, json_flag, print_json, submit, with_settings
+from readback_proxy.settings import Settings
+from readback_rules.events import Mode, Reached
+
+
+def _review(name: str, action: str, summary: str) -> click.Command:
+    @click.command(name, help=f"{summary}\n\nID is a finding, or a cause for all its findings that are not settled.")
+    @click.argument("subject", metavar="ID")
+    @with_settings(*SUBMITTING)
+    @by_flag
+    @click.option("--reason", required=True, metavar="TEXT", help="What was done, or why nothing need be.")
+    @click.option("--reached-patient", type=click.Choice(get_args(Reached)), help="Whether the error did.")
+    @json_flag
+    def review(settings: Settings, subject: str, as_json: bool, **given: Any) -> None:
+        from readback_proxy.cli import screens
+
+        result = submit(settings, action, subject, **given)
+        (print_json if as_json else screens.review)(result)
+
+    return review
+
+
+@click.command()
+@click.argument("subject", metavar="ID")
+@with_settings(*SUBMITTING)
+@json_flag
+def recheck(settings: Settings, subject: str, as_json: bool) -> int:
+    """Look in the record again for a write, or for the writes behind a finding."""
+    from readback_proxy.cli import screens
+
+    result = submit(settings, "recheck", subject)
+    (print_json if as_json else screens.recheck)(result)
+    return int(any(item["obstacle"] for item in result["items"]))
+
+
+@click.command()
+@click.argument("mode", type=click.Choice(get_args(Mode)))
+@with_settings(*SUBMITTING)
+@by_flag
+@click.option("--reason", default="", metavar="TEXT", help="Why, for the ledger.")
+@json_flag
+def mode(settings: Settings, by: str, as_json: bool, **given: str) -> None:
+    """Switch the running proxy's mode. It holds until a restart, or until the configured mode changes."""
+    result = submit(settings, "mode", by=by or _user(), **given)
+    if as_json:
+        print_json(result)
+    else:
+        unchecked = (
+            " Writes are forwarded, and neither recorded nor checked." if result["mode"] == "passthrough" else ""
+        )
+        click.echo(f"The mode is {result['mode']}.{unchecked}")
+
+
+@click.command()
+@with_settings(*SUBMITTING)
+@json_flag
+def reload(settings: Settings, as_json: bool) -> None:
+    """Have the running proxy read its files now, and say what is wrong with them."""
+    result = submit(settings, "reload")
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(f"The settings are reloaded, and the mode is {result['mode']}.")
+        if result["needs_restart"]:
+            click.echo(f"These change only with a restart: {', '.join(result['needs_restart'])}.")
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""
+
+
+COMMANDS = (
+    _review("ack", "acknowledge", "Take charge of a finding, which ends its page."),
+    _review("resolve", "resolve", "Close a finding whose error was put right."),
+    _review("retract", "retract", "Close a finding as a false alarm."),
+    recheck,
+    mode,
+    reload,
+)

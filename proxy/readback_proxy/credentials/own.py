@@ -1,0 +1,105 @@
+"""A credential of Readback's own, which is fetched when it is needed and kept while it is good."""
+
+import asyncio
+import logging
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from readback_proxy.errors import Problem
+from readback_proxy.files import read_token
+
+PAUSE = 5.0  # seconds between attempts to sign in, so that a refused client is not locked out
+FILE_LIFETIME = 1.0
+
+T = TypeVar("T")
+log = logging.getLogger("readback.credentials")
+
+
+class NoCredential(Exception):
+    """The message says why, quotes no secret, and ends the sentence "Readback has no credential: ..."."""
+
+    def __init__(self, why: str, fix: str = "") -> None:
+        super().__init__(why)
+        self.fix = fix
+
+
+class Own(ABC, Generic[T]):
+    signs_forwarded = False
+
+    def __init__(self) -> None:
+        self.is_healthy = True
+        self._held: T | None = None
+        self._renew_at = self._good_until = self._attempted = float("-inf")
+        self._failure = NoCredential("it has not signed in yet")
+        self._fetching: asyncio.Task[None] | None = None
+
+    @abstractmethod
+    async def _fetch(self) -> tuple[T, float]:
+        """The secret, and for how many seconds it is good. Raises `NoCredential`."""
+
+    @abstractmethod
+    async def headers(self, method: str, target: str, body: bytes = b"") -> dict[str, str]:
+        """Raises `NoCredential`."""
+
+    async def secret(self) -> T:
+        if time.monotonic() >= self._renew_at and self._fetching is None:
+            self._fetching = asyncio.create_task(self._renew())
+        if time.monotonic() >= self._good_until and self._fetching:
+            await asyncio.shield(self._fetching)  # a read that gives up must not end the sign-in for the others
+        if self._held is None:
+            raise NoCredential(str(self._failure), self._failure.fix)
+        return self._held
+
+    def refused(self) -> None:
+        """The server refused the secret, so the next read fetches another, unless this one is new."""
+        self.is_healthy = False
+        if time.monotonic() - self._attempted > self._pause:
+            self._renew_at = self._good_until = float("-inf")
+
+    async def close(self) -> None:
+        if self._fetching:
+            self._fetching.cancel()
+
+    @property
+    def _pause(self) -> float:
+        return PAUSE
+
+    async def _renew(self) -> None:
+        began = time.monotonic()
+        try:
+            self._held, lifetime = await self._fetch()
+            self._renew_at, self._good_until = began + 0.8 * lifetime, began + lifetime - min(0.1 * lifetime, 10)
+        except NoCredential as failure:
+            if str(failure) != str(self._failure) or self.is_healthy:
+                log.error("Readback cannot sign in to read", extra={"cause": str(failure)})
+            self._failure, self._renew_at, self.is_healthy = failure, time.monotonic() + self._pause, False
+            if time.monotonic() >= self._good_until:
+                self._held = None
+        finally:
+            self._attempted, self._fetching = time.monotonic(), None
+
+
+class Bearer(Own[str]):
+    async def headers(self, method: str, target: str, body: bytes = b"") -> dict[str, str]:
+        return {"Authorization": f"Bearer {await self.secret()}"}
+
+
+class TokenFile(Bearer):
+    """A token that something else keeps fresh. The file need not be there yet at the start."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
+
+    @property
+    def _pause(self) -> float:
+        return 0.0
+
+    async def _fetch(self) -> tuple[str, float]:
+        try:
+            token = await asyncio.to_thread(read_token, "read_token_file", self._path)
+        except Problem as problem:
+            raise NoCredential("its token file is missing or holds no token", str(problem)) from problem
+        return token.removeprefix("Bearer "), FILE_LIFETIME

@@ -1,0 +1,153 @@
+"""What is done to a ledger while it is in use: erasure, retention and the rotation of keys.
+
+Each goes in short steps, between which the proxy's own events are committed.
+"""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from readback_proxy.errors import Conflict, Problem
+from readback_proxy.ledger import erasure
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.verify import head_in_words
+from readback_proxy.ledger.writer import Ledger
+from readback_rules.events import UNSETTLED, Cut, Erased, Event, ReasonDetail, Rekeyed, Reviewed, exchange_of
+
+DAY = 86400
+STEP = 500  # events
+RETENTION_INTERVAL = 3600
+HEAD_INTERVAL = 60
+READER_PATIENCE = 30
+
+log = logging.getLogger("readback.ledger")
+
+
+class Keeper:
+    def __init__(self, ledger: Ledger, reader: Reader, cursor: Callable[[], int] | None = None) -> None:
+        """`cursor` gives the position of the slowest follower, for which retention waits."""
+        self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
+        self._turn = asyncio.Lock()
+        self._logged = ""
+
+    async def commit(self, *events: Event) -> None:
+        if not self._ledger.healthy:
+            raise Problem("the ledger cannot be written, so nothing was done; check the disk")
+        for event in events:
+            self._ledger.append(event)
+        while not await self._ledger.durable():
+            if not self._ledger.is_slow:
+                raise Problem("the ledger cannot be written; what was asked is held until it can")
+            await asyncio.sleep(0.1)
+
+    async def erase(self, patient: str, also: Sequence[str], why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
+        async with self._turn:
+            await self._ledger.durable()
+            found = await asyncio.to_thread(self._erasable, patient, also)
+            if found.mentions.names_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
+                raise ValueError("`reason` names the patient, and would outlive the erasure; cite a ticket instead")
+            if not dry_run:
+                states = await asyncio.to_thread(self._reader.states, found.findings)
+                closed = [Reviewed(subject=f, state="resolved") for f in states if states[f][0] in UNSETTLED]
+                subjects = sorted(found.subjects)
+                for start in range(0, len(subjects), STEP):
+                    erased = Erased(subject=new_id(), subjects=tuple(subjects[start : start + STEP]), detail=why)
+                    await self.commit(*(closed if start == 0 else ()), erased)
+                await self._empty_log()
+        counts = {"writes": len(found.writes), "findings": len(found.findings)}
+        return {"erased": not dry_run, **counts, "other": len(found.subjects) - sum(counts.values())}
+
+    async def prune(self, before: float) -> dict[str, Any]:
+        """Cut the events from before a time, as far as nothing still needs them."""
+        async with self._turn:
+            await self._ledger.durable()
+            reader, end = self._reader, min(self._cursor(), self._ledger.committed)
+            start, due, needed = await asyncio.to_thread(self._cuttable, before, end)
+            position, last = start, min(due, needed)
+            while position < last:
+                position = min(position + STEP, last)
+                earlier = [
+                    e.event.heads
+                    for e in await asyncio.to_thread(reader.latest, Cut.TYPE, 1)
+                    if isinstance(e.event, Cut)
+                ]
+                heads = next(iter(earlier), {}) | await asyncio.to_thread(reader.heads_at, position)
+                await self.commit(Cut(subject=self._ledger.origin, position=position, heads=heads))
+            if position > start:
+                await self._empty_log()
+        return {"cut": position - start, "held_back": max(due - position, 0)}
+
+    async def rekey(self, keys: Keys) -> dict[str, Any]:
+        if keys.current is None:
+            raise ValueError("encryption_key_file: not set; give a file whose first line is the new key")
+        async with self._turn:
+            await self._ledger.between_commits(partial(Store.use_keys, keys=keys))
+            await self._ledger.durable()
+            done = Counter[bool]()
+            for after in range(await asyncio.to_thread(self._reader.first_position) - 1, self._ledger.committed, STEP):
+                done += await self._ledger.between_commits(partial(Store.encrypt_again, after=after, end=after + STEP))
+            if done[False]:  # those rows grew, and moved, and may have left their plain text behind
+                await self._ledger.between_commits(Store.compact)
+            await self._ledger.between_commits(partial(Store.use_keys, keys=keys, alone=True))
+            await self.commit(Rekeyed(subject=self._ledger.origin, key_id=keys.current, blobs=done.total()))
+            await self._empty_log()
+        return {"key_id": keys.current, "blobs": done.total()}
+
+    async def retain(self, days: float) -> None:
+        """A pass takes one day's events at most, so that a clock that jumps ahead does not empty the ledger."""
+        while True:
+            try:
+                oldest = await asyncio.to_thread(self._reader.time_at, 0)
+                result = await self.prune(min(time.time() - days * DAY, oldest + DAY))
+                if result["held_back"]:
+                    log.warning("retention waits for an open check or an unsettled critical finding", extra=result)
+            except Exception:
+                log.exception("retention failed")
+            await asyncio.sleep(RETENTION_INTERVAL)
+
+    async def log_heads(self) -> None:
+        while True:
+            await asyncio.sleep(HEAD_INTERVAL)
+            await self.log_head()
+
+    async def log_head(self) -> None:
+        """Logs are kept elsewhere, so a head in them shows if the ledger is later cut short."""
+        try:
+            head = head_in_words(*await asyncio.to_thread(self._reader.head))
+        except Problem:
+            return
+        if head != self._logged:
+            self._logged = head
+            log.info("ledger head", extra={"head": head})
+
+    def _erasable(self, patient: str, also: Sequence[str]) -> erasure.Traces:
+        found = erasure.traces(self._reader, patient, also)
+        if any(exchange_of(write) in found.subjects for write in self._reader.open_writes()):
+            raise Conflict("a write for this patient is still being checked; try again after the settle time")
+        if found.writes.intersection(self._reader.unsettled_writes(["critical"])):
+            raise Conflict(
+                "this patient has a critical finding that is not resolved; see `readback findings --patient`"
+            )
+        return found
+
+    def _cuttable(self, before: float, end: int) -> tuple[int, int, int]:
+        """Positions: before the first event, of the last that is old enough, and before the first that is needed."""
+        reader = self._reader
+        exchanges = {exchange_of(write) for write in (*reader.open_writes(), *reader.unsettled_writes(["critical"]))}
+        needed = min((entry.position - 1 for entry in reader.about(exchanges, ())), default=end)
+        return reader.first_position() - 1, reader.position_before(before, end), needed
+
+    async def _empty_log(self) -> None:
+        deadline = time.monotonic() + READER_PATIENCE
+        while not await self._ledger.between_commits(Store.empty_log):
+            if time.monotonic() > deadline:
+                fix = "run this again once it has ended"
+                raise Conflict(f"old copies remain in SQLite's log, which a backup or verify is reading; {fix}")
+            await asyncio.sleep(0.2)

@@ -1,0 +1,59 @@
+"""What an `erased` and a `cut` event do to the ledger, in the transaction that stores them.
+
+A blob is destroyed by overwriting it in place. Deleting its row would make SQLite move its neighbours, and a moved
+row can leave a copy in a page's free space, out of reach of a later erasure. So rows are deleted only behind a cut,
+and only where all their neighbours are zeros already.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.projections import Index
+from readback_proxy.ledger.schema import ERASED
+from readback_rules.events import Cut, Detail, Entry, Erased
+
+_MARGIN = 1000  # rows; more than three pages hold
+
+
+def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> None:
+    event = entry.event
+    if isinstance(event, Erased):
+        listed = msgspec.json.encode(event.subjects).decode()
+        about = "subject IN (SELECT value FROM json_each(?)) AND position < ?"
+        _destroy(db, keys, index, about, (listed, entry.position))
+        db.execute("UPDATE writes SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
+    elif isinstance(event, Cut):
+        end = (event.position,)
+        _destroy(db, keys, index, "position <= ?", end)
+        db.execute("DELETE FROM finding_writes WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
+        for table in ("events", "writes", "findings"):
+            db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
+        last = "SELECT rowid FROM blobs WHERE position <= ? ORDER BY position DESC LIMIT 1"
+        db.execute(f"DELETE FROM blobs WHERE position <= ?1 AND rowid <= ({last.replace('?', '?1')}) - {_MARGIN}", end)
+
+
+def _destroy(db: sqlite3.Connection, keys: Keys, index: Index, events: str, values: Sequence[Any]) -> None:
+    details = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
+        WHERE {events} AND name = 'detail' AND codec != '{ERASED}'"""
+    filed = [
+        (index(patient), subject)
+        for subject, *blob in db.execute(details, values).fetchall()
+        for patient in _patients(keys, blob)
+    ]
+    db.executemany("DELETE FROM patients WHERE patient = ? AND subject = ?", filed)
+    db.execute(
+        f"""UPDATE blobs SET salt = zeroblob(length(salt)), content = zeroblob(length(content)), codec = '{ERASED}'
+        WHERE position IN (SELECT position FROM events WHERE {events}) AND codec != '{ERASED}'""",
+        values,
+    )
+
+
+def _patients(keys: Keys, blob: list[Any]) -> tuple[str, ...]:
+    try:
+        return msgspec.json.decode(keys.decrypt(*blob)[1], type=Detail).patients
+    except Exception:  # a damaged blob must not fail the commit, which would be tried for ever
+        return ()

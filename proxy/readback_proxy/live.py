@@ -1,0 +1,159 @@
+"""The settings that change while the proxy runs. A request keeps those that held when it arrived."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Self
+
+import msgspec
+
+from readback_proxy import suppressions_file
+from readback_proxy.admin import access
+from readback_proxy.errors import Conflict, Problem
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.views import iso
+from readback_proxy.settings import Settings
+from readback_rules.events import ConfigurationDetail, Configured, Event, Mode
+from readback_rules.findings import ranking
+from readback_rules.findings.raising import Policy
+
+RELOADED = frozenset(
+    {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
+    | {"admin_token_file", "tokens_file"}
+)
+INTERVAL = 1.0
+SETTLE = 30.0
+SETTLE_IN_ENFORCE = 2.0
+
+log = logging.getLogger("readback")
+
+
+class Loaded(NamedTuple):
+    """The settings, and what their files hold."""
+
+    settings: Settings
+    policy: Policy
+    callers: dict[str, access.Caller]
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        settings.check_for_serving()
+        suppressions, drugs = (
+            suppressions_file.read(settings.suppressions_file),
+            ranking.drugs(settings.high_alert_drugs),
+        )
+        return cls(settings, Policy(settings.severities, suppressions, drugs), access.read(settings))
+
+
+class Live:
+    def __init__(self, load: Callable[[], Settings]) -> None:
+        self._load, self._loaded = load, Loaded.of(load())
+        self.settings = self._loaded.settings  # as at the start
+        self.mode: Mode = self.settings.mode
+        self.has_ledger = True
+        self.record: Callable[[Event], None] = lambda event: None
+        self.last_problem = ""
+        self.waiting_for_restart: list[str] = []
+
+    @property
+    def policy(self) -> Policy:
+        return self._loaded.policy
+
+    @property
+    def callers(self) -> dict[str, access.Caller]:
+        return self._loaded.callers
+
+    @property
+    def hold(self) -> float:
+        return self._loaded.settings.hold
+
+    def settle(self, mode: Mode) -> float:
+        chosen = self._loaded.settings.settle
+        return chosen if chosen is not None else SETTLE_IN_ENFORCE if mode == "enforce" else SETTLE
+
+    def switch(self, mode: Mode, by: str, reason: str) -> None:
+        """It holds until a restart, or until the configured mode changes."""
+        self._allow(mode)
+        if mode != self.mode:
+            self.mode = mode
+            self.announce("command", by, reason)
+
+    async def reload(self, by: str = "") -> None:
+        """Raises `Problem`, and then nothing has changed."""
+        if problem := self._take(await self._read(), by):
+            raise Conflict(f"{problem}. The settings that were running are kept")
+
+    async def follow_files(self) -> None:
+        """A change is taken once two reads agree on it, since an editor's half-saved file may well be valid."""
+        before: Loaded | str = self._loaded
+        while True:
+            await asyncio.sleep(INTERVAL)
+            if (read := await self._read()) == before:
+                self._take(read)
+            before = read
+
+    def announce(self, through: Literal["start", "reload", "command"], by: str = "", reason: str = "") -> None:
+        detail = ConfigurationDetail(by=by, reason=reason, settings=self.described())
+        self.record(Configured(subject=new_id(), mode=self.mode, through=through, detail=detail))
+        if through != "start":
+            log.warning("the settings changed", extra={"mode": self.mode, "through": through})
+        if self.mode == "enforce" and (settle := self.settle("enforce")) >= self.hold:
+            advice = "a lost order cannot be caught inline: it needs settle < hold < the client's timeout"
+            log.warning(advice, extra={"settle": settle, "hold": self.hold})
+        if expired := [s.id for s in self.policy.suppressions if s.expires <= time.time()]:
+            log.warning("suppressions have expired, and hide nothing", extra={"suppressions": expired})
+
+    def described(self) -> dict[str, Any]:
+        policy = self.policy
+        return {
+            "settle": self.settle(self.mode),
+            "hold": self.hold,
+            "severities": policy.severities,
+            "suppressions": [
+                {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in policy.suppressions
+            ],
+            "high_alert_drugs": policy.high_alert,
+            "tokens": [caller._asdict() for caller in self.callers.values()],
+        }
+
+    async def _read(self) -> Loaded | str:
+        try:
+            return await asyncio.to_thread(lambda: Loaded.of(self._load()))
+        except Problem as problem:
+            return str(problem)
+
+    def _take(self, read: Loaded | str, by: str = "") -> str:
+        """Give the problem, if there is one."""
+        if isinstance(read, Loaded):
+            try:
+                self._apply(read, by)
+                self.last_problem = ""
+                return ""
+            except Problem as problem:
+                read = str(problem)
+        if read != self.last_problem:
+            log.error("the settings could not be reloaded; those that were running are kept", extra={"problem": read})
+        self.last_problem = read
+        return read
+
+    def _apply(self, read: Loaded, by: str) -> None:
+        if read == self._loaded:
+            return
+        if self.callers and not read.callers:
+            raise Problem("admin_token: no token is left, which would open the API; restart if that is meant")
+        was = self.mode, self.described(), self.callers
+        if read.settings.mode != self._loaded.settings.mode:
+            self._allow(read.settings.mode)
+            self.mode = read.settings.mode
+        self._loaded = read
+        if was != (self.mode, self.described(), self.callers):
+            self.announce("reload", by)
+        fixed = (key for key in Settings.__struct_fields__ if key not in RELOADED)
+        self.waiting_for_restart = [key for key in fixed if getattr(read.settings, key) != getattr(self.settings, key)]
+        if self.waiting_for_restart:
+            log.warning("some settings change only with a restart", extra={"keys": self.waiting_for_restart})
+
+    def _allow(self, mode: Mode) -> None:
+        if not self.has_ledger and mode != "passthrough":
+            raise Conflict("mode: this proxy started without its ledger; put that right, and restart")

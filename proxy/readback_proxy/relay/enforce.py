@@ -1,0 +1,165 @@
+"""Holds an answer until its writes are judged, and hands the agent what an honest server would have said."""
+
+import asyncio
+import contextlib
+import logging
+import re
+import time
+from collections.abc import Mapping
+
+import aiohttp
+from aiohttp import web
+from multidict import CIMultiDict
+
+from readback_proxy.checks.exchange import Exchange
+from readback_proxy.relay import headers as header_rules
+from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening
+from readback_proxy.relay.forwarding import Arrival
+from readback_proxy.relay.guard import First
+from readback_proxy.relay.links import Links
+from readback_proxy.relay.upstream import FAILURES, failure_of
+from readback_rules.events import Failure, Handed, Outcome
+from readback_rules.fhir import bodies
+from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import honest
+from readback_rules.verdicts.honest import Honest
+
+_GLANCE = 0.02  # aiohttp tells a handler nothing of a hang-up, so a hold looks this often
+_OF_OLD_ANSWER = re.compile(r"content-.*|location|etag|last-modified|digest|repr-digest|retry-after|www-authenticate")
+
+log = logging.getLogger("readback.relay")
+
+
+def withhold(arrival: Arrival, intent: Intent, firsts: Mapping[int, First]) -> None:
+    """Keep back the writes for which an earlier one answers. Only a batch can be sent in part."""
+    if not firsts:
+        return
+    intent.withheld = frozenset(intent.writes[place].entry or 0 for place in firsts)
+    if intent.bundle != "batch" or len(firsts) == intent.entries:
+        arrival.refusal = "withheld"
+        return
+    headers = arrival.headers
+    batch = bodies.load(
+        bodies.decompress(arrival.body, headers.get("Content-Encoding", "")), headers.get("Content-Type", "")
+    )
+    entries = [entry for place, entry in enumerate(batch["entry"]) if place not in intent.withheld]
+    arrival.body = bodies.dump(batch | {"entry": entries})
+    for stale in ("Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
+        headers.popall(stale, None)
+    headers["Content-Type"] = "application/fhir+json"
+
+
+class HeldDelivery(Delivery):
+    """`relay` and `fail` only take the answer in, and note what the agent would have got. `hold` hands it over."""
+
+    def __init__(self, request: web.BaseRequest, links: Links, patience: float, keep: int) -> None:
+        super().__init__(request, links, patience, keep)
+        self.successes: list[bool] = []  # for each write, whether the agent was told that it is stored
+        self._answer: aiohttp.ClientResponse | None = None
+        self._body = b""
+        self._added: dict[str, str] = {}
+        self._seconds = 0.0
+        self._outcome: Outcome = "unchanged"
+        self._corrected: tuple[str, ...] = ()
+        self._instead: bytes | None = None
+        self._is_handed = False
+
+    async def relay(self, answer: aiohttp.ClientResponse, begun: bytes = b"") -> None:
+        self._answer, self.status, self.headers, chunks = answer, answer.status, answer.headers, [begun]
+        try:
+            while self._room > 0 and not answer.content.at_eof():
+                chunks.append(await self._next(answer.content))
+        except FAILURES as error:
+            await self.fail(failure_of(error))
+        else:
+            self._body, self.handed = b"".join(chunks), answer.status if is_listening(self._request) else None
+
+    async def fail(self, failure: Failure) -> None:
+        self.failure, self.handed = failure, OUTCOMES[failure][0] if is_listening(self._request) else None
+
+    async def hold(self, exchange: Exchange, firsts: Mapping[int, First], seconds: float) -> None:
+        hold, began = exchange.hold, time.monotonic()
+        assert hold is not None
+        was_listening, self.handed = self.handed is not None, None
+        while not hold.is_judged.is_set() and is_listening(self._request) and self._seconds < seconds:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(min(_GLANCE, seconds - self._seconds)):
+                    await hold.is_judged.wait()
+            self._seconds = time.monotonic() - began
+
+        verdicts = [
+            found.verdict if (found := hold.judgements.get(check.id)) else "pending" for check in exchange.checks
+        ]
+        self._added = {"X-Readback-Verdict": honest.gravest(verdicts), "X-Readback-Id": exchange.id}
+        try:
+            said, response = self._correction(exchange, firsts)
+        except Exception:
+            log.exception("an answer could not be corrected", extra={"exchange": exchange.id})
+            said, response = {}, None
+        self._is_handed = True
+        if response is not None:
+            await self._send_whole(response)
+        elif self._answer is None or self.failure:
+            await super().fail(self.failure or "dropped")
+        else:
+            await super().relay(self._answer, self._body)
+
+        if self.handed is None:
+            self._outcome, self._instead = "hung_up" if was_listening else "unchanged", None
+            return
+        self._outcome = "corrected" if said else "ran_out" if "pending" in verdicts else "unchanged"
+        self._corrected = tuple(exchange.checks[place].id for place in said)
+        self.successes = [
+            self.handed < 300 and (said[place].status < 300 if place in said else check.case.answer.told == "success")
+            for place, check in enumerate(exchange.checks)
+        ]
+
+    def end(self, exchange: Exchange) -> Handed:
+        """Let the checks go on, however the hold ended."""
+        if self._answer is not None:
+            self._answer.release()
+        handed = Handed(
+            subject=exchange.id,
+            status=self.handed if self._is_handed else None,
+            seconds=round(self._seconds, 4),
+            outcome=self._outcome,
+            repeats=len(exchange.intent.withheld),
+            corrected=self._corrected,
+            body=self._instead,
+        )
+        exchange.handed(handed)
+        if exchange.hold:
+            exchange.hold.is_over.set()
+        return handed
+
+    async def _begin(self) -> None:
+        self.response.headers.update(self._added)
+        await super()._begin()
+
+    def _correction(
+        self, exchange: Exchange, firsts: Mapping[int, First]
+    ) -> tuple[dict[int, Honest], web.Response | None]:
+        """What is said anew of each write, by its place, and the answer that says it."""
+        assert exchange.hold is not None
+        assert exchange.answered is not None
+        said = {place: first.honest for place, first in firsts.items()}
+        for place, check in enumerate(exchange.checks):
+            judgement = exchange.hold.judgements.get(check.id)
+            if judgement and place not in said and (correction := honest.for_write(check.case, judgement)):
+                said[place] = correction
+        whole = said.get(0)
+        if said and exchange.intent.bundle:
+            by_entry = {exchange.intent.writes[place].entry or 0: correction for place, correction in said.items()}
+            whole = honest.for_bundle(exchange.intent, exchange.answered, by_entry)
+        if whole is None:
+            return {}, None
+
+        kept = header_rules.for_agent(self._answer.headers).items() if self._answer else ()
+        headers = CIMultiDict((name, value) for name, value in kept if not _OF_OLD_ANSWER.fullmatch(name.lower()))
+        if whole.location:
+            headers["Location"] = self._links.below_base(whole.location)
+        if whole.version:
+            headers["ETag"] = f'W/"{whole.version}"'
+        if whole.content:
+            headers["Content-Type"], self._instead = "application/fhir+json", bodies.dump(whole.content)
+        return said, web.Response(status=whole.status, headers=headers, body=self._instead)

@@ -1,0 +1,92 @@
+"""A write's way through the proxy, in observe and enforce mode.
+
+It is recorded durably, goes upstream once, and is seen through even if the agent hangs up. Nothing that goes wrong
+in checking fails a request, and in observe mode nothing that goes wrong in recording does.
+"""
+
+from collections.abc import Mapping
+
+from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.exchange import Exchange
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay import enforce, naming, recording
+from readback_proxy.relay.delivery import Delivery, is_listening
+from readback_proxy.relay.enforce import HeldDelivery
+from readback_proxy.relay.forwarding import Arrival, Forwarder
+from readback_proxy.relay.guard import First, Guard
+from readback_proxy.relay.upstream import LONGEST_LINE
+from readback_rules.events import Mode, Requested
+from readback_rules.fhir.writes import Intent
+
+
+class Recorder:
+    def __init__(self, live: Live, forwarder: Forwarder, ledger: Ledger, checker: Checker, guard: Guard) -> None:
+        self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
+        self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
+
+    def read(self, arrival: Arrival, route: list[str], query: str, status: int) -> None:
+        if route[-1:] == ["_search"]:
+            query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
+        self._ledger.append(
+            recording.read(route, query, naming.run_of(arrival.request.headers, arrival.prefix), status)
+        )
+
+    async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
+        """None, and nothing is done, if the request turns out to hold no write."""
+        credential = Credential.of_caller(arrival.headers, arrival.target)
+        requested = recording.requested(arrival, credential, self._checker.base.url, self._live.settings)
+        if not (intent := self._checker.intent_of(requested)).writes:
+            return None
+        await self._ledger.room()
+        if mode == "enforce":
+            return await self._enforce(arrival, requested, intent, credential)
+        delivery = Delivery(arrival.request, arrival.links, self._patience, self._keep)
+        await self._send(arrival, self._checker.open(requested, intent, credential, mode, {}), delivery, {})
+        return delivery
+
+    async def _enforce(
+        self, arrival: Arrival, requested: Requested, intent: Intent, credential: Credential
+    ) -> Delivery:
+        attempt, firsts = self._guard.attempt(requested, intent, credential), {}
+        if not self._ledger.healthy:
+            arrival.refusal = arrival.refusal or "unrecorded"
+        elif not arrival.refusal:
+            firsts = await self._guard.look_first(attempt, credential)
+            if attempt.has_waited and not is_listening(arrival.request):
+                arrival.refusal = "withheld"  # its caller has given up on it, and may be sending the next
+            enforce.withhold(arrival, intent, firsts)
+
+        repeats = {place: first.check.id for place, first in firsts.items()}
+        exchange = self._checker.open(requested, intent, credential, "enforce", repeats)
+        self._guard.begin(attempt, exchange, arrival.request)
+        delivery = HeldDelivery(arrival.request, arrival.links, self._patience, self._keep)
+        try:
+            await self._send(arrival, exchange, delivery, firsts)
+            await delivery.hold(exchange, firsts, self._live.hold)
+        finally:
+            handed = delivery.end(exchange)
+            self._ledger.append(handed)
+            self._guard.end(attempt, delivery.successes, handed.seconds, arrival.request)
+        if handed.status is not None:
+            self._guard.told(firsts)
+        return delivery
+
+    async def _send(
+        self, arrival: Arrival, exchange: Exchange, delivery: Delivery, firsts: Mapping[int, First]
+    ) -> None:
+        try:
+            is_durable = await self._checker.prepare(exchange, will_be_sent=arrival.refusal is None)
+            if exchange.hold and not is_durable:
+                arrival.refusal = arrival.refusal or "unrecorded"
+            await self._forwarder.forward(arrival, delivery)
+        finally:
+            if delivery.status is None:  # also when a stop that ran out of time cancels this
+                delivery.failure = delivery.failure or "dropped"
+            credential = exchange.credential
+            assert credential is not None
+            if arrival.secrets:
+                credential = credential._replace(secrets=credential.secrets + arrival.secrets)
+            answered = recording.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
+            self._checker.answered(exchange, answered, {place: first.judgement for place, first in firsts.items()})

@@ -1,0 +1,62 @@
+"""The file of suppressions: reading it, and proposing one."""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from readback_proxy.errors import Problem
+from readback_proxy.files import read_records
+from readback_rules.fhir.elements import without_indexes
+from readback_rules.findings.baseline import Habit
+from readback_rules.findings.suppressions import Suppression
+
+_NEEDED = ("kind", "owner", "reason", "expires")
+_LISTS = ("value", "stored")
+
+
+def read(path: Path | None) -> tuple[Suppression, ...]:
+    records = read_records("suppressions_file", path, Suppression.__struct_fields__) if path else ()
+    return tuple(_suppression(record, where) for record, where in records)
+
+
+def proposal(habits: list[tuple[Habit, int]], owner: str, expires: date) -> Iterator[str]:
+    """Lines of YAML. A JSON string is a YAML string, whatever it holds."""
+    for habit, count in habits:
+        if habit.match is not None:
+            fields = {"resource_type": habit.resource_type, **dict(habit.match), "owner": owner}
+            yield f"- kind: {habit.kind}"
+            yield from (f"  {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items())
+            yield f"  reason: {json.dumps(f'{habit.what} ({count} writes in the baseline)')}"
+            yield f"  expires: {expires}"
+            yield ""
+    if unsafe := [(habit, count) for habit, count in habits if habit.match is None]:
+        yield "# These are common too, and may harm a patient or hide a fault. Put them right instead:"
+        yield from (f"#   {count} x {h.kind} of {h.resource_type}: {json.dumps(h.what)[1:-1]}" for h, count in unsafe)
+
+
+def _suppression(record: dict[str, Any], where: str) -> Suppression:
+    if missing := [name for name in _NEEDED if name not in record]:
+        raise Problem(f"{where}: the suppression has no {missing[0]}; each needs {', '.join(_NEEDED)}")
+    for name, value in record.items():
+        items = value if isinstance(value, list) and name in _LISTS else [value]
+        if not all(isinstance(item, str) and item for item in items):
+            raise Problem(f"{where}: {name} must be plain text; put it in quotes")
+        record[name] = tuple(items) if name in _LISTS else value
+    path = without_indexes(record.get("path", "")).removeprefix(f"{record.get('resource_type')}.")
+    record |= {"path": path, "expires": _end_of(record["expires"], where)}
+    suppression = Suppression(**record)
+    if flaw := suppression.flaw():
+        raise Problem(f"{where}: {flaw}")
+    return suppression
+
+
+def _end_of(expires: str, where: str) -> float:
+    """A date holds to its end, in UTC."""
+    try:
+        moment = datetime.fromisoformat(expires)
+        moment += timedelta(days=":" not in expires)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError) as error:
+        raise Problem(f"{where}: expires {expires!r} is no date; write year-month-day, as in 2027-03-31") from error

@@ -1,0 +1,55 @@
+"""Which findings of the first days are a server's habits, and safe to propose for suppression."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from readback_rules.events import Difference, Kind
+from readback_rules.fhir.elements import path_is_clinical, without_indexes
+from readback_rules.findings import causes
+
+# Values that say only what their absence would.
+_HARMLESS_TO_DROP = {"priority": "routine", "doNotPerform": "false", "dosageInstruction.asNeededBoolean": "false"}
+# Reasons that no credential or setting would remove.
+_BY_NATURE = ("an operation does not say what it will write", "the server put the write off until later")
+
+
+class Sample(NamedTuple):
+    """One write with a finding."""
+
+    kind: Kind
+    resource_type: str
+    reason: str
+    differences: list[Difference]
+
+
+class Habit(NamedTuple):
+    kind: Kind
+    resource_type: str
+    what: str
+    match: tuple[tuple[str, str], ...] | None  # the fields of a suppression; None if it is not safe to propose
+
+
+def habits(samples: Iterable[Sample], least: int) -> list[tuple[Habit, int]]:
+    """Those seen in at least so many writes, the commonest first."""
+    seen = Counter[Habit]()
+    for sample in samples:
+        if sample.kind == "altered":
+            seen.update({_of_difference(sample, difference) for difference in sample.differences})
+        else:
+            because = next((words for words in _BY_NATURE if words in sample.reason), None)
+            match = (("because", because),) if because and sample.kind == "unverifiable" else None
+            seen[Habit(sample.kind, sample.resource_type, sample.reason or sample.kind, match)] += 1
+    return sorted(((habit, n) for habit, n in seen.items() if n >= least), key=lambda found: (-found[1], found[0][:3]))
+
+
+def _of_difference(sample: Sample, difference: Difference) -> Habit:
+    path, sent = causes.plain_path(difference), str(difference.sent).lower()
+    what, match = f"the server {causes.change(difference)} {path}", None
+    if path != without_indexes(difference.path):
+        pass
+    elif not difference.clinical and not path_is_clinical(path):
+        match = (("path", path), ("stored", "nothing"))[: 2 if difference.stored is None else 1]
+    elif difference.stored is None and _HARMLESS_TO_DROP.get(path) == sent:
+        what, match = f"{what} when it is {sent}", (("path", path), ("value", sent))
+    return Habit(sample.kind, sample.resource_type, what, match)

@@ -1,0 +1,40 @@
+"""The likely cause of a finding, in words that are the same for every patient whom it touches."""
+
+import re
+
+from readback_rules.events import Difference, Kind
+from readback_rules.fhir import types
+from readback_rules.fhir.elements import without_indexes
+from readback_rules.verdicts.case import Case
+
+_PLAIN_PATH = re.compile(r"[a-z_][A-Za-z0-9]{0,39}(\.[a-z_][A-Za-z0-9]{0,39}){0,11}")
+_CAUSES: dict[Kind, str] = {
+    "not_stored": "The server reports success for {writes} that it does not store",
+    "altered": "In {writes}, the server {changes}",
+    "no_effect": "The server reports success for {writes} that change nothing",
+    "stored_despite_error": "The agent does not learn that {writes} were stored: {reason}",
+    "unverifiable": "Readback cannot check {writes}: {reason}",
+    "duplicate_order": "The agent places the same {type} more than once",
+    "unexecuted_bundle": "The agent posts transactions or batches to /Bundle",
+}
+_PLURALS = {"create": "creates", "update": "updates", "patch": "patches", "delete": "deletes"}
+
+
+def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference]) -> str:
+    """What is clinical names the cause alone, so that orders with and without a note do not make two causes."""
+    named = [difference for difference in differences if difference.clinical] or differences
+    changes = sorted({f"{change(difference)} {plain_path(difference)}" for difference in named})
+    resource_type = types.label(case.write.resource_type)
+    is_any_write = kind in ("altered", "unverifiable")
+    writes = f"{resource_type} {'writes' if is_any_write else _PLURALS.get(case.write.action, 'writes')}"
+    return _CAUSES[kind].format(writes=writes, type=resource_type, reason=reason, changes=", ".join(changes[:8])) + "."
+
+
+def change(difference: Difference) -> str:
+    return "drops" if difference.stored is None else "adds" if difference.sent is None else "changes"
+
+
+def plain_path(difference: Difference) -> str:
+    """Agents invent elements, and what they invent may name a patient."""
+    path = without_indexes(difference.path)
+    return path if _PLAIN_PATH.fullmatch(path) else "an element that FHIR does not have"

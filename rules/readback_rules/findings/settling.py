@@ -1,0 +1,89 @@
+"""When the record has changed so that a finding is resolved. Doubt resolves nothing."""
+
+from readback_rules.events import Kind
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.compare import TooComplex
+from readback_rules.fhir.elements import WITHDRAWN
+from readback_rules.fhir.orders import conflict, fingerprints, is_live
+from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
+from readback_rules.verdicts import by_search, duplicates, matching, reading
+from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts.reading import Absent, Age
+
+KINDS: tuple[Kind, ...] = ("not_stored", "altered", "no_effect", "stored_despite_error", "duplicate_order")
+
+
+def look(case: Case, judgement: Judgement, kind: Kind, resources: tuple[str, ...]) -> Steps[str | None]:
+    """Why a finding about this write is resolved, if it is."""
+    try:
+        if kind == "duplicate_order":
+            return (yield from _one_left(case, judgement.stored or {}, resources))
+        if kind in KINDS and resources and (reason := (yield from _changed(case, judgement, resources[0]))):
+            return reason
+        if kind in ("not_stored", "no_effect") and case.write.resource and case.before is None:
+            return (yield from _placed_again(case, case.write.resource))
+    except (Doubt, TooComplex):
+        pass
+    return None
+
+
+def is_mended_by_telling(judgement: Judgement) -> bool:
+    """Whether telling the agent that its write is stored leaves nothing wrong."""
+    return judgement.verdict == "stored_despite_error" and not any(d.clinical for d in judgement.differences)
+
+
+def stirred_by(case: Case) -> str:
+    """Later writes that share this with a lost one may have placed it again."""
+    return f"{case.write.resource_type} {case.patient}"
+
+
+def _one_left(case: Case, stored: Resource, resources: tuple[str, ...]) -> Steps[str | None]:
+    prints, live = set(fingerprints(stored)), 0
+    for key in resources:
+        resource_type, _, resource_id = key.partition("/")
+        seen = yield from reading.read(case, resource_type, resource_id)
+        if not isinstance(seen, Absent):  # a copy that was completed was carried out, and so still counts
+            as_placed = seen.resource | {"status": "active"}
+            live += seen.resource.get("status") not in WITHDRAWN and duplicates.is_among(as_placed, prints)
+    return "the order is no longer live twice" if live < 2 and prints else None
+
+
+def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:
+    write, verdict, was = case.write, judgement.verdict, judgement.stored
+    if write.action == "create" and was is None:
+        return None
+    seen = yield from reading.read(case, write.resource_type, key.partition("/")[2])
+    # Taking away what was stored mends a wrong write, and does not bring about a missing one.
+    is_wrong = verdict == "altered" or (verdict == "stored_despite_error" and write.action == "create")
+    if isinstance(seen, Absent):
+        was_meant = write.action == "delete" and verdict == "not_stored"
+        return f"{key} was deleted" if was_meant or (is_wrong and seen.deleted) else None
+    now = seen.resource
+    if was is not None and (now == was or (version_of(now) and version_of(now) == version_of(was))):
+        return None
+    is_withdrawn = now.get("status") in WITHDRAWN and was is not None and was.get("status") not in WITHDRAWN
+    if is_withdrawn and (is_wrong or (write.action != "create" and verdict == "not_stored")):
+        return f"{key} is now {now['status']}"
+    if write.action == "delete" or (verdict == "stored_despite_error" and not judgement.differences):
+        return None
+    left = yield from matching.differences(case, now)
+    paths = {difference.path for difference in judgement.differences}
+    was_clinical = any(difference.clinical for difference in judgement.differences)
+    remains = any(d.clinical or (d.path in paths and not was_clinical) for d in left)
+    return None if remains else f"{key} now holds what was sent"
+
+
+def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
+    if case.patient is None:
+        return None
+    prints = set(fingerprints(sent))
+    for hit in (yield from by_search.chart(case, sent)):
+        found = hit.resource
+        if hit.age in (Age.NEW, Age.LATER) and patient_of(found) == case.patient:
+            codes = (meanings(what_is_ordered(resource)) for resource in (sent, found))
+            is_same = duplicates.is_among(found, prints) and not conflict(*codes)
+            if not is_live(sent) and not is_same:
+                is_same = not any(d.clinical for d in matching.local_differences(case, found))
+            if is_same:
+                return f"the same was written again, and is in the record as {key_of(found)}"
+    return None

@@ -1,0 +1,94 @@
+"""Known quirks that raise no alert. What a suppression hides is still recorded and counted.
+
+A suppression hides as little as its words allow. A finding with differences is hidden only if each of them is, and
+a clinical difference only by a suppression that names the value sent, and the value stored unless it was dropped.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.events import Difference, Kind
+from readback_rules.fhir import amounts
+from readback_rules.fhir.bodies import dicts, dig, dump
+from readback_rules.fhir.elements import is_within, path_is_clinical, without_indexes
+from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.values import same_value
+from readback_rules.findings.severities import KINDS
+
+NOTHING = "nothing"
+_WITH_DIFFERENCES = ("altered", "no_effect")
+_NEVER = ("stat", "asap", "urgent")
+
+
+class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    kind: Kind
+    resource_type: str = ""  # empty for any
+    path: str = ""
+    value: tuple[str, ...] = ()  # as sent
+    stored: tuple[str, ...] = ()
+    because: str = ""  # words in the verdict's reason
+    owner: str
+    reason: str
+    expires: float
+
+    @property
+    def id(self) -> str:
+        return "s" + hashlib.sha256(dump(self)).hexdigest()[:11]
+
+    def flaw(self) -> str | None:
+        if self.kind not in KINDS:
+            return f"{self.kind!r} is no kind of finding; use one of {', '.join(KINDS)}"
+        if self.resource_type and self.resource_type not in RESOURCE_TYPES:
+            return f"{self.resource_type!r} is no FHIR resource type; write it as in MedicationRequest"
+        if self.path and self.kind not in _WITH_DIFFERENCES:
+            return f"a {self.kind} finding has no path; take it out"
+        if not self.path and (self.kind == "altered" or self.value or self.stored):
+            return "it needs the path of the difference, as in `path: priority`"
+        if self.path and path_is_clinical(self.path) and not self.value:
+            return f"{self.path} is clinical, so name the value that was sent, as in `value: routine`"
+        if self.path == "priority" and {value.lower() for value in self.value} & {*_NEVER}:
+            return f"a change to a priority of {', '.join(_NEVER[:-1])} or {_NEVER[-1]} cannot be suppressed"
+        return None
+
+    def covers(self, difference: Difference) -> bool:
+        if not self.path or not is_within(without_indexes(difference.path), self.path):
+            return False
+        stored = self.stored or ((NOTHING,) if difference.clinical else ())
+        sent_fits = _is_among(difference.sent, self.value) if self.value else not difference.clinical
+        return sent_fits and (not stored or _is_among(difference.stored, stored))
+
+
+def apply(
+    suppressions: Iterable[Suppression],
+    kind: Kind,
+    resource_type: str,
+    reason: str,
+    found: list[Difference],
+    now: float,
+) -> tuple[tuple[str, ...], list[Difference]]:
+    """The ids of the suppressions that hide a finding, if any do, and the differences that it is about."""
+    fitting = [
+        s
+        for s in suppressions
+        if s.kind == kind and s.resource_type in ("", resource_type) and now < s.expires and s.because in reason
+    ]
+    if not found or kind not in _WITH_DIFFERENCES:
+        return tuple(s.id for s in fitting if not s.path)[:1], found
+    covers = [next((s for s in fitting if s.covers(difference)), None) for difference in found]
+    if left := [difference for difference, cover in zip(found, covers, strict=True) if cover is None]:
+        return (), left
+    return tuple(sorted({cover.id for cover in covers if cover})), found
+
+
+def _is_among(value: Any, named: tuple[str, ...]) -> bool:
+    if value is None:
+        return NOTHING in named
+    if isinstance(value, list):
+        return all(_is_among(item, named) for item in value)
+    forms = [value]
+    if isinstance(value, dict):
+        forms = [amounts.quantity(value), amounts.concept(value), *(c.get("code") for c in dicts(dig(value, "coding")))]
+    return any(same_value(name, form) for name in named for form in forms)

@@ -1,0 +1,72 @@
+"""When a write repeats one whose success the caller never heard of, and the first can answer for it."""
+
+import hashlib
+from typing import Any
+
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.elements import WITHDRAWN
+from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts.duplicates import STORED
+from readback_rules.verdicts.honest import Honest, outcome
+from readback_rules.verdicts.reading import Absent
+
+
+def keys(intent: Intent, target: str, body: bytes) -> list[tuple[bytes | None, bytes | None]]:
+    """For each write, what it shares with the same request, and with the same create in any request.
+
+    Only a request that creates is guarded, since no other write doubles anything. A transaction cannot be sent in
+    part, so its other writes count too.
+    """
+    whole = _digest(target.encode(errors="replace"), body)
+    has_create = any(write.action == "create" for write in intent.writes)
+    found: list[tuple[bytes | None, bytes | None]] = []
+    for write in intent.writes:
+        is_create = write.action == "create"
+        is_guarded = is_create or (has_create and intent.bundle == "transaction")
+        of_request = _digest(whole, dump([write.entry, write.condition])) if is_guarded else None
+        of_create = _digest(dump([write.resource, write.condition])) if is_create and write.resource else None
+        found.append((of_request, of_create))
+    return found
+
+
+def stands_in(case: Case, judgement: Judgement | None, settled: bool, echo: Any) -> Steps[Honest | None]:
+    """What to answer to a repeat of this write; None if it should be sent. `judgement` is None while pending."""
+    write, answer = case.write, case.answer
+    if judgement is None or judgement.verdict == "unverifiable":
+        if not answer.accepted:
+            return None
+        # Without the hold, the caller would have had this success, and would not have come again.
+        content = echo if isinstance(echo, dict) and write.entry is None else None
+        return Honest.at(answer.status or 200, write.resource_type, answer.resource_id, answer.version, content)
+    if judgement.verdict not in (*STORED, "no_effect"):
+        return None
+    if (stored := judgement.stored) is None:
+        return Honest(200, outcome("information", "informational", "It is not in the record."))
+    if write.action != "create" or judgement.verdict == "no_effect":
+        return Honest.stored(200, stored)
+    try:
+        seen = yield from reading.read(case, write.resource_type, str(stored["id"]))
+    except Doubt:
+        return Honest.stored(201, stored)
+    if isinstance(seen, Absent):
+        return None if seen.deleted or settled else Honest.stored(201, stored)
+    was_withdrawn = seen.resource.get("status") in WITHDRAWN and stored.get("status") not in WITHDRAWN
+    return None if was_withdrawn else Honest.stored(201, seen.resource)
+
+
+def judgement_of(first: str, verdict: str, honest: Honest) -> Judgement:
+    """The verdict on a repeat that was not sent."""
+    if verdict in ("pending", "unverifiable"):
+        return Judgement("unverifiable", f"it repeats write {first}, which the server accepted, and was not sent")
+    stored = honest.content if honest.location else None
+    return Judgement("no_effect", f"it repeats write {first}, which is in the record, and was not sent", stored)
+
+
+def _digest(*parts: bytes) -> bytes:
+    digest = hashlib.blake2b(digest_size=16)
+    for part in parts:
+        digest.update(len(part).to_bytes(8))
+        digest.update(part)
+    return digest.digest()

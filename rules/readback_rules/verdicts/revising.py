@@ -1,0 +1,54 @@
+"""When a later look changes a verdict.
+
+The record moves on, so a later look proves less than the first. It can show that a missing write has turned up, or
+settle a doubt. It never shows that a write which was seen in the record was not stored.
+"""
+
+from readback_rules.fhir import words
+from readback_rules.fhir.resources import key_of, patient_of
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts.check import without_a_look
+from readback_rules.verdicts.duplicates import STORED
+
+# A change that is dated later than this after a write is somebody's repair, and not the write itself.
+_OWN_STAMP = 60.0
+
+
+def may_change(case: Case, standing: Judgement) -> bool:
+    """Whether a later look could revise this verdict."""
+    if standing.is_hopeless or without_a_look(case):
+        return False
+    is_create = case.write.action == "create"
+    if standing.verdict == "rejected":
+        return is_create and not case.answer.refused
+    return standing.verdict == "not_stored" or (
+        standing.verdict == "unverifiable" and (is_create or case.answer.accepted)
+    )
+
+
+def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
+    """`is_overwritten` says that another write through the proxy has since stored the resource in question."""
+    stored = fresh.stored
+    if fresh.verdict in (standing.verdict, "unverifiable"):
+        return False
+    if standing.verdict == "unverifiable":
+        return not is_overwritten or fresh.verdict == "confirmed"
+    if fresh.verdict not in STORED or (stored and patient_of(stored) not in (None, case.patient) and case.patient):
+        return False  # a server can give the id of a lost write to another patient's
+    if case.write.action == "create" and stored and (case.key == key_of(stored) or standing.verdict == "rejected"):
+        return not is_overwritten
+    is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + _OWN_STAMP
+    return is_own and not is_overwritten
+
+
+def holds_now(case: Case, standing: Judgement) -> Steps[tuple[str, str | None]]:
+    """Why the write's resource cannot be read, or else what it is now, in words."""
+    key = key_of(standing.stored) if standing.stored else case.key
+    if key is None or case.write.action == "operation":
+        return "", None
+    try:
+        seen = yield from reading.read(case, case.write.resource_type, key.partition("/")[2])
+    except Doubt as doubt:
+        return str(doubt), None
+    return "", f"nothing at {key}" if isinstance(seen, reading.Absent) else f"{words.describe(seen.resource)} ({key})"

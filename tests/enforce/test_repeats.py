@@ -1,0 +1,231 @@
+"""Enforce mode never causes a duplicate."""
+
+import asyncio
+import contextlib
+import json
+import random
+from collections import Counter
+
+import pytest
+from aiohttp import web
+
+from readback_proxy.relay import guard
+from readback_proxy.sandbox.server import Sandbox
+from support.fhir import STOP, bundle, dose, entry, order
+from support.product import PATIENCE, as_process, in_process, until
+from support.servers import ehr_server, outcome
+
+CREATE = "POST MedicationRequest"
+
+
+@pytest.fixture
+async def proxy(start, ehr):
+    return await start(ehr.base, mode="enforce", hold=PATIENCE)
+
+
+async def hang_up_in_the_hold(proxy, ehr, request=CREATE, body=None, headers=None, then=None):
+    gone, seen = asyncio.Event(), len(ehr.reads)
+
+    async def slow(read):
+        await gone.wait()
+        return then and then(read)
+
+    ehr.on_read = slow
+    sending = asyncio.create_task(proxy.fhir(request, body or order(), headers))
+    await until(lambda: len(ehr.reads) > seen)
+    sending.cancel()
+    await until(lambda: not proxy.sidecar.relay.in_flight)
+    gone.set()
+
+
+async def test_a_hang_up_in_the_hold_is_counted_and_pages_until_the_retry_is_answered(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr)
+    assert await proxy.states() == ["stored_despite_error open"]
+    assert await proxy.metric("holds_total", outcome="hung_up") == 1
+
+    answer = await proxy.fhir(CREATE, order())
+    assert (answer.status, [answer.json], len(ehr.writes)) == (201, ehr.orders(), 1)
+    first, repeat = await proxy.writes()
+    assert (first["verdict"], repeat["verdict"], repeat["repeats"]) == (
+        "stored_despite_error",
+        "no_effect",
+        first["id"],
+    )
+    assert await proxy.states() == ["stored_despite_error resolved"]
+    assert await proxy.metric("withheld_repeats_total") == 1
+
+
+async def test_a_create_that_follows_a_success_is_meant_and_is_sent(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr)
+    for _ in range(3):
+        await proxy.fhir(CREATE, order())
+    assert len(ehr.writes) == 3
+
+
+async def test_a_success_that_cannot_be_checked_answers_for_its_repeat(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr, then=lambda read: outcome(403))
+    answer = await proxy.fhir(CREATE, order())
+    assert (answer.status, answer.headers["X-Readback-Verdict"], len(ehr.writes)) == (201, "unverifiable", 1)
+    assert answer.json["id"] == ehr.orders()[0]["id"]
+
+
+async def test_a_repeat_waits_for_a_first_that_the_server_still_has(proxy, ehr):
+    async def slow(request):
+        await until(lambda: proxy.sidecar.relay.in_flight == 2)
+
+    ehr.on_write = slow
+    first = asyncio.create_task(proxy.fhir(CREATE, order()))
+    await until(lambda: ehr.writes)
+    first.cancel()
+    await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
+    assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 1)
+
+
+async def test_after_a_424_a_repeat_is_sent_and_resolves_the_finding(proxy, ehr):
+    assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "lose"})).status == 424
+    assert (await proxy.fhir(CREATE, order())).headers["X-Readback-Verdict"] == "confirmed"
+    assert (await proxy.verdicts(), await proxy.states()) == (["not_stored", "confirmed"], ["not_stored resolved"])
+
+
+async def test_after_a_424_an_order_that_has_turned_up_answers_for_its_repeat(proxy, ehr):
+    ehr.on_read = lambda request: web.json_response(bundle("searchset")) if request.query else outcome(404)
+    assert (await proxy.fhir(CREATE, order())).status == 424
+    await proxy.idle()
+    ehr.on_read = None
+    assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 1)
+    assert (await proxy.verdicts(), await proxy.states()) == (["confirmed", "no_effect"], ["not_stored retracted"])
+
+
+async def test_an_order_that_was_stopped_meanwhile_does_not_answer_for_a_new_one(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr)
+    await proxy.fhir(f"PATCH MedicationRequest/{ehr.orders()[0]['id']}", STOP)
+    await proxy.fhir(CREATE, order())
+    assert [stored["status"] for stored in ehr.orders()] == ["stopped", "active"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "orders"),
+    [
+        ({"Authorization": "a"}, {"Authorization": "b"}, 2),
+        ({"Authorization": "a", "X-Tenant": "1"}, {"Authorization": "a", "X-Tenant": "2"}, 2),
+        (
+            {"Authorization": "a", "X-Retry-Count": "0"},
+            {"Authorization": "a", "X-Retry-Count": "1", "Cookie": "lb=2"},
+            1,
+        ),
+        ({"Authorization": "old", "X-Readback-Run": "r"}, {"Authorization": "new", "X-Readback-Run": "r"}, 1),
+    ],
+)
+async def test_only_the_same_caller_repeats(proxy, ehr, first, second, orders):
+    await hang_up_in_the_hold(proxy, ehr, headers=first)
+    await proxy.fhir(CREATE, order(), second)
+    assert len(ehr.orders()) == orders
+
+
+async def test_a_batch_that_comes_again_sends_only_what_is_missing(proxy, ehr):
+    batch = bundle("batch", entry(order(1)), entry(None, "GET", "metadata"), entry(order(2)))
+    ehr.on_answer = lambda response: ehr.store.undo(ehr.store.mark() - (len(ehr.writes) == 1))
+    await proxy.fhir("POST", batch)
+    answer = await proxy.fhir("POST", batch)
+    assert [item["response"]["status"][:3] for item in answer.json["entry"]] == ["201", "200", "201"]
+    assert [dose(stored)["value"] for stored in ehr.orders()] == [1, 2]
+    assert await proxy.verdicts() == ["confirmed", "not_stored", "no_effect", "confirmed"]
+
+
+@pytest.mark.parametrize(("lost", "status"), [(0, 200), (1, 424)])
+async def test_a_transaction_that_comes_again_is_not_sent_if_any_of_it_is_stored(proxy, ehr, lost, status):
+    transaction = bundle("transaction", entry(order(1)), entry(order(2)))
+    ehr.on_answer = lambda response: ehr.store.undo(ehr.store.mark() - lost)
+    await hang_up_in_the_hold(proxy, ehr, "POST", transaction)
+    assert ((await proxy.fhir("POST", transaction)).status, len(ehr.writes)) == (status, 1)
+
+
+async def test_a_caller_that_leaves_just_as_it_is_answered_may_not_have_heard(proxy, ehr, monkeypatch):
+    monkeypatch.setattr(guard, "SLOW_HOLD", 0)
+    monkeypatch.setattr(guard, "CLOSE_CALL", PATIENCE)
+    body = json.dumps(order()).encode()
+    reader, writer = await proxy.connect()
+    with contextlib.closing(writer):
+        writer.write(
+            b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+        )
+        await reader.read(1)
+    await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
+    assert ((await proxy.fhir(CREATE, body)).status, len(ehr.writes)) == (201, 1)
+
+
+async def test_a_crash_in_the_hold_causes_no_duplicate(ehr, folder):
+    async def crash(request):
+        proxy.process.kill()
+        await proxy.process.wait()
+
+    ehr.on_read, caller = crash, {"Authorization": "Bearer x"}
+    async with as_process(ehr.base, folder, "--mode", "enforce", "--hold", "60") as proxy:
+        await asyncio.gather(proxy.fhir(CREATE, order(), caller), return_exceptions=True)
+    ehr.on_read = None
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as proxy:
+        assert ((await proxy.fhir(CREATE, order(), caller)).status, len(ehr.writes)) == (201, 1)
+
+
+FAULTS = ("none", "none", "lose", "tenfold", "fail-after-store", "disconnect", "reject", "error")
+MOMENTS = ("never", "never", "before it is stored", "before the answer", "while it is read back")
+
+
+async def ward(folder, seed, mode):
+    """Thirty agents each place one order, and try again until they hear of a success. Give each order's copies.
+
+    Each try meets the same fault, and times out at the same step, in both modes.
+    """
+    chance = random.Random(seed)
+    scripts = {
+        f"p{n}": [(chance.choice(FAULTS), chance.choice(MOMENTS)) for _ in range(3)] + [("none", "never")]
+        for n in range(30)
+    }
+    may_read = {patient: chance.random() < 0.8 for patient in scripts}
+    tries = {}
+
+    async def time_out(request, moment):
+        sending, its_moment = tries[request.headers["Authorization"]]
+        if its_moment == moment and sending.cancel():
+            await asyncio.sleep(chance.random() / 20)
+
+    async def on_write(request):
+        await time_out(request, "before it is stored")
+        if request.headers["X-Sandbox-Fault"] == "error":
+            return outcome(503)
+        response = await Sandbox.handle(ehr, request)
+        await time_out(request, "before the answer")
+        return response
+
+    async def on_read(request):
+        if mode == "enforce":
+            await time_out(request, "while it is read back")
+        if not may_read[request.headers["Authorization"]]:
+            return outcome(403)
+        return await Sandbox.handle(ehr, request.clone(headers={"Host": request.host}))
+
+    async def agent(patient):
+        for fault, moment in scripts[patient]:
+            headers = {"Authorization": patient, "X-Sandbox-Fault": fault}
+            sending = asyncio.create_task(
+                proxy.fhir(CREATE, order(subject={"reference": f"Patient/{patient}"}), headers)
+            )
+            tries[patient] = sending, moment
+            await asyncio.wait([sending])
+            if not sending.cancelled() and sending.result().status < 300:
+                return
+
+    async with ehr_server() as ehr, in_process(ehr.base, folder / mode, mode=mode, hold=PATIENCE) as proxy:
+        ehr.on_write, ehr.on_read = on_write, on_read
+        await asyncio.gather(*map(agent, scripts))
+        await proxy.idle()
+        return Counter(stored["subject"]["reference"].removeprefix("Patient/") for stored in ehr.orders()), may_read
+
+
+@pytest.mark.parametrize("seed", range(5))
+async def test_enforce_never_leaves_more_orders_than_observe_would(tmp_path, seed):
+    (observed, _), (enforced, may_read) = [await ward(tmp_path, seed, mode) for mode in ("observe", "enforce")]
+    assert max(observed.values()) > 1
+    # Where observe leaves an order lost, enforce has it placed: once.
+    assert {patient: n for patient, n in enforced.items() if n > max(observed[patient], 1)} == {}
+    assert {enforced[patient] for patient in may_read if may_read[patient]} == {1}
