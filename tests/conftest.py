@@ -6,7 +6,7 @@ import uvloop
 from hypothesis import HealthCheck, settings
 
 from readback_proxy.checks import checker
-from support import product, servers
+from support import product, servers, sign_in
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
@@ -35,6 +35,12 @@ async def ehr():
 @pytest.fixture
 async def wire():
     async with servers.wire_server() as server:
+        yield server
+
+
+@pytest.fixture
+async def issuer():
+    async with sign_in.token_server() as server:
         yield server
 
 

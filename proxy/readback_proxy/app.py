@@ -166,14 +166,15 @@ def _books(
         log_exporter.export(entry)
 
     async def flush() -> None:
-        if await ledger.durable():
+        if ledger.committed + ledger.uncommitted > opened_at and await ledger.durable():
             await follower.catch_up()
             await keeper.log_head()
 
     ledger = Ledger(store, live.settings.ledger_timeout, metrics.on_commit)
     stack.push_async_callback(ledger.close, 5 * live.settings.ledger_timeout)
     reader = stack.enter_context(Reader(store.folder, store.keys))
-    follower = Follower(reader, ledger.committed, {*prometheus.TYPES, *log_exporter.TYPES}, export)
+    opened_at = ledger.committed
+    follower = Follower(reader, opened_at, {*prometheus.TYPES, *log_exporter.TYPES}, export)
     keeper, checker = Keeper(ledger, reader, lambda: follower.position), Checker(live, ledger, reads)
     revisits = Revisits(live, ledger, reader, checker)
     for step in (flush, checker.stop, revisits.stop):

@@ -71,9 +71,9 @@ def fields(node: "yaml.Node", path: Path, known: Collection[str], what: str) -> 
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
             others = "`readback serve --help` lists them" if len(known) > 12 else f"use {', '.join(known)}"
-            raise Problem(
-                f"{name[:40]!r}: there is no such {what} ({where}); {f'did you mean {near[0]}?' if near else others}"
-            )
+            fix = f"did you mean {near[0]}?" if near else others
+            shown = f"{name!r}: " if near or what == "setting" else ""  # a stray word may be a secret
+            raise Problem(f"{where}: {shown}there is no such {what}; {fix}")
         if name in seen:
             raise Problem(f"{name}: it is set twice ({where}); keep one")
         seen.add(name)

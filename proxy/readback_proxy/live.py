@@ -113,7 +113,7 @@ class Live:
             "suppressions": [
                 {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in policy.suppressions
             ],
-            "high_alert_drugs": policy.high_alert,
+            "high_alert_drugs": self._loaded.settings.high_alert_drugs,
             "tokens": [caller._asdict() for caller in self.callers.values()],
         }
 

@@ -1,5 +1,9 @@
 """`readback doctor` says what to fix, and writes nothing."""
 
+import time
+from email.utils import formatdate
+
+import jwt
 import pytest
 from aiohttp import web
 
@@ -7,6 +11,7 @@ from support.fhir import order
 from support.parts import free_port
 from support.product import readback
 from support.servers import outcome
+from support.sign_in import AWS_SECRET, CLIENT, SECRET, aws_keys, check_aws_signature
 
 
 async def examined(base, folder, *flags):
@@ -49,3 +54,60 @@ async def test_an_unreachable_server_is_put_in_words(folder):
     result = await readback("doctor", "--upstream", f"http://127.0.0.1:{free_port()}/fhir", "--data-dir", folder)
     assert result.code == 1
     assert "no connection could be made. Fix: check the host and port" in result.out
+
+
+def token(**claims):
+    return ["--header", f"Authorization: Bearer {jwt.encode(claims, 'an invented key of thirty-two bytes')}"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "name", "words"),
+    [
+        (token(scope="system/MedicationRequest.write system/Patient.read"), 403, "scope", "it is write-only"),
+        (token(scp=["user/*.cud"]), 403, "scope", "it is write-only"),
+        (token(aud="http://127.0.0.1:8080/fhir"), 401, "audience", "names the proxy"),
+        (token(aud=["https://other.example"]), 401, "audience", "it is for https://other.example"),
+        (token(aud="api://ehr", exp=1), 401, "token", "it expired"),
+        (["--header", "Authorization: AWS4-HMAC-SHA256 Credential=a"], 403, "signature", "change of host breaks it"),
+    ],
+)
+async def test_a_credential_that_cannot_read_is_diagnosed(ehr, folder, flags, status, name, words):
+    ehr.on_read = lambda request: None if request.path.endswith("metadata") else outcome(status)
+    checks = await examined(ehr.base, folder, *flags)
+    assert checks.keys() & {"scope", "audience", "token", "signature"} == {name}
+    assert checks[name]["state"] == "failed"
+    assert words in f"{checks[name]['found']} {checks[name]['fix']}"
+
+
+async def test_a_token_that_works_is_not_faulted_for_an_audience_in_other_words(ehr, folder):
+    checks = await examined(ehr.base, folder, *token(aud="api://ehr", scope="system/*.rs"))
+    assert {check["state"] for check in checks.values()} <= {"ok", "skipped"}
+
+
+async def test_readbacks_own_sign_in_and_the_scope_that_it_was_granted_are_examined(ehr, issuer, folder, tmp_path):
+    ehr.on_read, issuer.scope = issuer.guard, "system/*.write"
+    flags = ("--oauth-client-id", CLIENT, "--oauth-client-secret-file", tmp_path / "secret")
+    (tmp_path / "secret").write_text(SECRET)
+    checks = await examined(ehr.base, folder, *flags)
+    assert (checks["sign-in"]["state"], checks["search"]["state"], checks["scope"]["state"]) == ("ok", "ok", "warning")
+    (tmp_path / "secret").write_text("wrong")
+    assert "invalid_client" in (await examined(ehr.base, folder, *flags))["sign-in"]["found"]
+
+
+@pytest.mark.parametrize(
+    ("secret", "words"), [(None, "wants AWS SigV4"), ("old", "refuses Readback's"), (AWS_SECRET, "")]
+)
+async def test_aws_signatures_are_examined(ehr, folder, tmp_path, secret, words):
+    ehr.on_read = check_aws_signature
+    flags = ("--aws-region", "eu-west-2", "--aws-keys-file", aws_keys(tmp_path, secret)) if secret else ()
+    found = (await examined(ehr.base, folder, *flags)).get("signature", {}).get("found", "")
+    assert (words in found, bool(found)) == (True, bool(words))
+
+
+@pytest.mark.parametrize(("signs", "state"), [(False, "warning"), (True, "failed")])
+async def test_a_skewed_clock_is_noticed(ehr, folder, tmp_path, signs, state):
+    ehr.on_read = lambda request: outcome(404, Date=formatdate(time.time() + 3 * 3600, usegmt=True))
+    flags = ("--aws-region", "eu-west-2", "--aws-keys-file", aws_keys(tmp_path)) if signs else ()
+    check = (await examined(ehr.base, folder, *flags))["clock"]
+    assert check["state"] == state
+    assert "minutes behind the FHIR server" in check["found"]

@@ -36,7 +36,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        ("setle: 5", "line 1.*did you mean settle"),
+        ("setle: 5", "line 1: .setle.*did you mean settle"),
         ("settle: 5\nsettle: 6", "settle: it is set twice"),
         ("settle: soon", "settle: .*give seconds"),
         ("settle: .nan", "settle: .*give seconds"),

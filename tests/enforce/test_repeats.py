@@ -182,14 +182,16 @@ async def ward(folder, seed, mode):
         for n in range(30)
     }
     may_read = {patient: chance.random() < 0.8 for patient in scripts}
-    tries = {}
+    tries, arrived = {}, set()
 
     async def time_out(request, moment):
         sending, its_moment = tries[request.headers["Authorization"]]
-        if its_moment == moment and sending.cancel():
-            await asyncio.sleep(chance.random() / 20)
+        if its_moment == moment and sending in arrived and sending.cancel():
+            await asyncio.wait([sending])
+            await asyncio.sleep(0.005 + chance.random() / 20)
 
     async def on_write(request):
+        arrived.add(tries[request.headers["Authorization"]][0])
         await time_out(request, "before it is stored")
         if request.headers["X-Sandbox-Fault"] == "error":
             return outcome(503)

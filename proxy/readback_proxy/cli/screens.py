@@ -110,10 +110,10 @@ def changes(items: list[Item]) -> None:
         show_row(clock(item["time"]), item["through"], item["mode"], item["by"] and f"by {item['by']}", item["reason"])
         for name in ("settle", "hold", "severities", "high_alert_drugs", "tokens", "suppressions"):
             old, new = before.get(name), item.get(name)
-            if isinstance(new, list) and (before or name != "high_alert_drugs"):
+            if isinstance(new, list):
                 indented(*(f"{name} + {dump(one).decode()}" for one in new if one not in (old or ())))
                 indented(*(f"{name} - {dump(one).decode()}" for one in old or () if one not in new))
-            elif new != old and (new or old) and not isinstance(new, list):
+            elif new != old and (new or old):
                 indented(f"{name}: {dump(new).decode()}")
         before = item
 

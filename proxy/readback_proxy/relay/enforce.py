@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import re
+import select
 import time
 from collections.abc import Mapping
 
@@ -47,6 +48,15 @@ def withhold(arrival: Arrival, intent: Intent, firsts: Mapping[int, First]) -> N
     for stale in ("Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
         headers.popall(stale, None)
     headers["Content-Type"] = "application/fhir+json"
+
+
+def _has_just_left(request: web.BaseRequest) -> bool:
+    """A busy event loop learns of a hang-up late, and would take an answer that nobody reads for one that was heard."""
+    if not is_listening(request) or request.transport is None or not hasattr(select, "POLLRDHUP"):
+        return False
+    kernel = select.poll()
+    kernel.register(request.transport.get_extra_info("socket").fileno(), select.POLLRDHUP)
+    return bool(kernel.poll(0))
 
 
 class HeldDelivery(Delivery):
@@ -97,6 +107,8 @@ class HeldDelivery(Delivery):
             log.exception("an answer could not be corrected", extra={"exchange": exchange.id})
             said, response = {}, None
         self._is_handed = True
+        if _has_just_left(self._request):
+            self._cut_off()
         if response is not None:
             await self._send_whole(response)
         elif self._answer is None or self.failure:

@@ -1,0 +1,89 @@
+"""A ledger of each format opens, whole, in this release.
+
+Each folder in `fixtures/` holds a ledger as SQL, and what was read from it when it was made. Once its format is
+released, a folder is never changed. `python tests/ledger/test_formats.py` makes the one for the current format.
+"""
+
+import asyncio
+import contextlib
+import json
+import sqlite3
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from readback_proxy.ledger import schema
+from support.fhir import STOP, bundle, entry, order
+from support.product import PATIENCE, in_process, readback
+from support.servers import ehr_server
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+CURRENT = FIXTURES / f"format-{len(schema.MIGRATIONS)}"
+KEY = FIXTURES / "invented.key"
+
+
+async def read(folder):
+    flags = ("--data-dir", folder, "--encryption-key-file", KEY, "--json")
+    assert (await readback("ledger", "verify", *flags)).json["intact"]
+    return {what: (await readback(what, *flags)).json["items"] for what in ("writes", "findings", "changes")}
+
+
+def holds(now, then):
+    """A later release may add fields."""
+    if isinstance(then, dict):
+        return all(holds(now[name], value) for name, value in then.items())
+    return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
+
+
+def test_the_current_format_has_a_fixture():
+    assert CURRENT.is_dir()
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("format-*")), ids=lambda path: path.name)
+async def test_a_ledger_of_this_format_opens_whole_and_can_be_added_to(fixture, ehr, folder):
+    folder.mkdir()
+    with contextlib.closing(sqlite3.connect(folder / schema.FILE)) as db:
+        db.executescript((fixture / "ledger.sql").read_text())
+    expected = json.loads((fixture / "expected.json").read_text())
+    assert (await readback("ledger", "rebuild", "--data-dir", folder, "--encryption-key-file", KEY)).code == 0
+    assert holds(await read(folder), expected)
+    async with in_process(ehr.base, folder, encryption_key_file=KEY) as proxy:
+        await proxy.fhir("POST MedicationRequest", order(77))
+        assert await proxy.verdicts() == [*(write["verdict"] for write in expected["writes"]), "confirmed"]
+
+
+async def make(folder):
+    why = {"by": "night pharmacist", "reason": "called the ward"}
+    async with ehr_server() as ehr:
+        async with in_process(ehr.base, folder) as proxy:
+            await proxy.fhir(
+                "POST", bundle("batch", entry(order(1)), entry(order(2, subject={"reference": "Patient/2"})))
+            )
+            await proxy.idle()
+            await proxy.api("ledger/erase", why | {"patient": "2"})
+        async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE, encryption_key_file=KEY) as proxy:
+            await proxy.fhir("GET MedicationRequest?patient=ada-quill")
+            await proxy.fhir("POST MedicationRequest", order(3), {"X-Sandbox-Fault": "lose", "X-Readback-Run": "r"})
+            wrong = await proxy.fhir("POST MedicationRequest", order(4), {"X-Sandbox-Fault": "tenfold"})
+            await proxy.api(
+                f"findings/{(await proxy.findings())[0]['id']}/acknowledge", why | {"reached_patient": "no"}
+            )
+            await proxy.fhir(f"PATCH MedicationRequest/{wrong.json['id']}", STOP)
+            await proxy.idle()
+    CURRENT.mkdir(exist_ok=True)
+    (CURRENT / "expected.json").write_text(json.dumps(await read(folder), indent=1) + "\n")
+    with contextlib.closing(sqlite3.connect(folder / schema.FILE)) as db:
+        marks = [
+            f"PRAGMA {name} = {db.execute(f'PRAGMA {name}').fetchone()[0]};"
+            for name in ("application_id", "user_version")
+        ]
+        (CURRENT / "ledger.sql").write_text("\n".join([*marks, *db.iterdump(), ""]))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(make(Path(scratch)))
