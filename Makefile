@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench parts
+.PHONY: demo test lint bench parts pins
 
 demo: .venv/.has-base
 	@$(BIN)/readback demo
 
 test: .venv/.has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
@@ -18,8 +18,14 @@ lint: .venv/.has-lint
 bench: .venv/.has-bench .parts/mitmproxy/.done
 	@$(BIN)/python benchmarks/proxy.py
 
-# The real FHIR servers that some tests need. Medplum's router needs Node 20 or later.
-parts: .parts/sekmet/.done .parts/medplum/.done
+# The image's dependencies, with their hashes.
+COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+pins: .venv/.has-pins
+	$(COMPILE) --extra aws --extra grpc pyproject.toml --output-file deploy/requirements.txt
+	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
+
+# The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
+parts: $(patsubst %,.parts/%/.done,sekmet medplum types kubernetes monitoring)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'
@@ -35,7 +41,18 @@ $(BIN)/python:
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
-.parts/medplum/.done: tests/parts/medplum/package.json
+.parts/%/.done: tests/parts/%/package.json
 	mkdir -p $(@D) && cp $< $(@D)
 	cd $(@D) && npm install --no-audit --no-fund --ignore-scripts --loglevel=error
+	@touch $@
+
+.parts/kubernetes/.done:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge \
+	  'kubernetes-helm=4' 'kubernetes-server=1.34' 'kubernetes-client=1.34' etcd docker-compose
+	@touch $@
+
+# Unpacked, and not installed, so that no service starts.
+.parts/monitoring/.done:
+	mkdir -p $(@D) && cd $(@D) && apt-get download --quiet=2 prometheus prometheus-alertmanager
+	cd $(@D) && for package in *.deb; do dpkg-deb --extract $$package . && rm $$package; done
 	@touch $@

@@ -19,6 +19,11 @@ def pytest_asyncio_loop_factories(config, item):
 
 
 @pytest.fixture(autouse=True)
+def no_telemetry_of_this_machine(monkeypatch):
+    monkeypatch.setenv("OTEL_SDK_DISABLED", "true")
+
+
+@pytest.fixture(autouse=True)
 def no_swallowed_exception(request, caplog):
     """The proxy survives its own bugs, and logs them. A test must not."""
     yield

@@ -1,3 +1,3 @@
-"""Ledger events in, another system's form out. An exporter sees an event's facts, and so no patient data."""
+"""Ledger events in, another system's form out. Only one that asks for details sees patient data."""
 
 __all__: list[str] = []

@@ -57,9 +57,13 @@ class Metrics:
         who = ("agent", "agent_version")
         self._writes = self._counter("writes", "Writes, by first final verdict.", "verdict", "resource_type", *who)
         self._findings = self._counter("findings", "Findings raised.", "kind", "severity", "layer", *who)
+        of_sidecar = ("ledger", "quiet")
         self._open = self._gauge(
-            "open_findings", "Findings that nobody has in hand.", "kind", "severity", "layer", "agent"
+            "open_findings", "Findings that nobody has in hand.", "kind", "severity", "layer", "agent", *of_sidecar
         )
+        self._sidecar = self._gauge("sidecar_info", "Always 1.", *who, *of_sidecar)
+        self._delays = self._gauge("export_delay_seconds", "The age of the oldest event not yet delivered.", "exporter")
+        self._undelivered = self._counter("export_failures", "Deliveries that failed, and are tried again.", "exporter")
         requests = self._counter("requests", "The agent's requests, by the status it got.", "traffic", "status")
         latency = self._histogram("request_duration", "From request to end of answer.", _LATENCIES, "traffic")
         self._waits = self._histogram("time_to_verdict", "From the end of an exchange to a verdict.", _WAITS)
@@ -89,7 +93,8 @@ class Metrics:
         self._counted: dict[str, float] = {}
         self._agents: set[tuple[str, str]] = set()
         self._open_series: set[tuple[str, ...]] = set()
-        self._admit(agent, agent_version)
+        self._who = self._admit(agent, agent_version)
+        self._ledger, self._quiet = "", "false"
 
     def export(self, entry: Entry) -> None:
         event = entry.event
@@ -117,11 +122,28 @@ class Metrics:
     def on_read(self, purpose: str, status: int) -> None:
         self._reads[purpose][min(status // 100, 5)].inc()
 
+    def on_export_failure(self, exporter: str) -> None:
+        self._undelivered.labels(exporter).inc()
+
     def on_commit(self, seconds: float) -> None:
         self._commits.observe(seconds)
 
-    def render(self, mode: Mode, levels: Mapping[str, float], accept: str = "") -> tuple[bytes, str]:
-        """The exposition and its media type. A level that is not given keeps its last value."""
+    def render(self, accept: str = "") -> tuple[bytes, str]:
+        """The exposition and its media type."""
+        encode, media_type = choose_encoder(accept)
+        return encode(self.registry), media_type
+
+    def set_sidecar(self, ledger: str, is_quiet: bool, delays: Mapping[str, float]) -> None:
+        """A ledger's origin outlives a pod, so alerts know a finding by it."""
+        self._ledger, self._quiet = ledger, str(is_quiet).lower()
+        self._sidecar.clear()
+        self._sidecar.labels(*self._who, ledger, self._quiet).set(1)
+        for exporter, seconds in delays.items():
+            self._delays.labels(exporter).set(seconds)
+            self._undelivered.labels(exporter)
+
+    def set_levels(self, mode: Mode, levels: Mapping[str, float]) -> None:
+        """A level that is not given keeps its last value."""
         for known in get_args(Mode):
             self._mode.labels(known).set(known == mode)
         for name, level in levels.items():
@@ -130,8 +152,6 @@ class Metrics:
                 self._counted[name] = level
             else:
                 self._levels[name].set(level)
-        encode, media_type = choose_encoder(accept)
-        return encode(self.registry), media_type
 
     def set_unsettled(self, counts: Iterable[tuple[str, str, str, str, str, str, int]]) -> None:
         """Each count is of one state, cause, kind, severity, layer and agent."""
@@ -146,8 +166,11 @@ class Metrics:
             tally[kind, severity, layer, agent if agent in named else "other"] += count
             causes.add((severity, cause))
         self._open_series |= tally.keys()
-        for labels in self._open_series:
-            self._open.labels(*labels).set(tally[labels])
+        self._open.clear()
+        for labels in self._open_series:  # a drill pages also in the quiet days, which is when a team needs one
+            self._open.labels(*labels, self._ledger, "false" if labels[0] == "drill" else self._quiet).set(
+                tally[labels]
+            )
         for severity in get_args(Severity):
             self._acknowledged.labels(severity).set(acknowledged[severity])
             self._causes.labels(severity).set(sum(of == severity for of, _ in causes))

@@ -4,50 +4,45 @@ import asyncio
 import contextlib
 import gc
 import logging
+import os
 import resource
 import signal
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import aiohttp
 from aiohttp import web
 
-from readback_exporters import log as log_exporter
-from readback_exporters import prometheus
-from readback_proxy import __version__
+from readback_exporters import otel, prometheus
+from readback_proxy import __version__, exporting
 from readback_proxy.admin.api import Api
 from readback_proxy.admin.desk import Desk
-from readback_proxy.admin.health import Books, Health
+from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
-from readback_proxy.checks.checker import Checker
+from readback_proxy.books import Books, Work
 from readback_proxy.checks.reads import Reads
-from readback_proxy.checks.resuming import Resumption
-from readback_proxy.checks.revisits import Revisits
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.errors import Problem
-from readback_proxy.ledger.follower import Follower
-from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.keys import Keys
-from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store, Unusable
-from readback_proxy.ledger.writer import Ledger
 from readback_proxy.listening import listen, stop_signal
 from readback_proxy.live import Live
 from readback_proxy.relay.forwarding import Forwarder
-from readback_proxy.relay.guard import Guard
 from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
 from readback_proxy.relay.upstream import Upstream, tls_context
 from readback_proxy.settings import Address, Settings
-from readback_rules.events import Entry, Started
+from readback_rules.events import Started
 from readback_rules.fhir.addresses import Base
+
+if TYPE_CHECKING:
+    from readback_proxy.telemetry import Telemetry
 
 DRAIN_MARGIN = 10
 
-Work = Callable[[], Coroutine[Any, Any, object]]
 
 log = logging.getLogger("readback")
 
@@ -86,6 +81,8 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     settings = live.settings
     tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
     metrics = prometheus.Metrics(__version__, settings.agent, settings.agent_version)
+    exporting.check(settings)
+    telemetry = _telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
         idle = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.upstream_timeout)
         forwarding = Upstream(settings, tls, idle)
@@ -96,18 +93,20 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             stack.push_async_callback(own.close)
         forwarder, store = Forwarder(settings, forwarding, own), _store(live, keys)
 
-        books, recorder, work = None, None, list[Work]([live.follow_files, lambda: _sign_in(own)])
+        books, recorder, api, desk = None, None, None, Desk(settings, None, live)
         if store:
-            books = _books(stack, live, store, Reads(following, own, settings.read_rate, metrics.on_read), metrics)
-            guard = Guard(live, books.checker, books.revisits)
-            recorder = Recorder(live, forwarder, books.ledger, books.checker, guard)
-            work += _background(live, books, guard)
+            reads = Reads(following, own, settings.read_rate, metrics.on_read)
+            sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
+            books = Books(stack, live, store, reads, metrics, sinks)
+            books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
+            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard)
+            api, desk = (
+                Api(books.ledger, books.reader),
+                Desk(settings, (books.reader, books.keeper), live, books.revisits),
+            )
         relay = Relay(live, forwarder, recorder, metrics.on_request)
-        desk = (
-            Desk(settings, (books.reader, books.keeper), live, books.revisits) if books else Desk(settings, None, live)
-        )
-        api = Api(books.ledger, books.reader) if books else None
-        admin = Admin(live, Health(live, books, relay, own, metrics), desk, api)
+        health = Health(live, books, relay, own, metrics)
+        admin = Admin(live, health, desk, api)
 
         admin_listener = web.AppRunner(admin.application(), access_log=None, shutdown_timeout=0.1)
         stack.push_async_callback(admin_listener.cleanup)
@@ -118,13 +117,19 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         stack.push_async_callback(listener.cleanup)
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
 
+        work: list[Work] = [live.follow_files, lambda: _sign_in(own)]
         if store and books:
             store.announce(admin_address.url)
             books.ledger.append(Started(subject=books.ledger.origin, version=__version__))
-            live.record = books.ledger.append
+            live.record, work = books.ledger.append, work + books.work
+            for outlet in books.outlets:
+                outlet.start()
+        if telemetry:
+            (books.last_words if books else stack).push_async_callback(telemetry.close, health.measure)
+            work.append(lambda: telemetry.push_forever(health.measure))
         live.announce("start")
         for job in work:
-            stack.callback(asyncio.create_task(job()).cancel)
+            _begin(stack, job)
         admin.ready = True
         yield Sidecar(address, admin_address, live, relay, books, admin, listener)
 
@@ -149,7 +154,7 @@ async def serve(load: Callable[[], Settings]) -> None:
 
 def _store(live: Live, keys: Keys) -> Store | None:
     try:
-        return Store(live.settings.data_dir, keys)
+        return Store(live.settings.data_dir, keys, adopt=True)
     except Unusable as problem:
         if live.mode != "passthrough":
             raise
@@ -158,39 +163,22 @@ def _store(live: Live, keys: Keys) -> Store | None:
         return None
 
 
-def _books(
-    stack: contextlib.AsyncExitStack, live: Live, store: Store, reads: Reads, metrics: prometheus.Metrics
-) -> Books:
-    def export(entry: Entry) -> None:
-        metrics.export(entry)
-        log_exporter.export(entry)
+def _telemetry(metrics: prometheus.Metrics) -> "Telemetry | None":
+    if not (wanted := otel.wanted(os.environ)):
+        return None
+    from readback_proxy.telemetry import Telemetry
 
-    async def flush() -> None:
-        if ledger.committed + ledger.uncommitted > opened_at and await ledger.durable():
-            await follower.catch_up()
-            await keeper.log_head()
-
-    ledger = Ledger(store, live.settings.ledger_timeout, metrics.on_commit)
-    stack.push_async_callback(ledger.close, 5 * live.settings.ledger_timeout)
-    reader = stack.enter_context(Reader(store.folder, store.keys))
-    opened_at = ledger.committed
-    follower = Follower(reader, opened_at, {*prometheus.TYPES, *log_exporter.TYPES}, export)
-    keeper, checker = Keeper(ledger, reader, lambda: follower.position), Checker(live, ledger, reads)
-    revisits = Revisits(live, ledger, reader, checker)
-    for step in (flush, checker.stop, revisits.stop):
-        stack.push_async_callback(step)
-    return Books(ledger, reader, follower, keeper, checker, revisits)
+    return Telemetry(wanted, metrics)
 
 
-def _background(live: Live, books: Books, guard: Guard) -> list[Work]:
-    resumption, days = Resumption(live, books.ledger, books.reader, books.checker), live.settings.retention_days
-    work: list[Work] = [
-        books.follower.follow,
-        lambda: resumption.run(guard.remember),
-        books.revisits.resume,
-        books.keeper.log_heads,
-    ]
-    return [*work, lambda: books.keeper.retain(days)] if days else work
+def _begin(stack: contextlib.AsyncExitStack, work: Work) -> None:
+    def ended(task: asyncio.Task[object]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            log.error("a background task has died", exc_info=error)
+
+    task = asyncio.create_task(work())
+    task.add_done_callback(ended)
+    stack.callback(task.cancel)
 
 
 async def _sign_in(own: Own[Any] | None) -> None:

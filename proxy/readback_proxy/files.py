@@ -4,6 +4,7 @@ import difflib
 import functools
 import re
 from collections.abc import Collection, Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,13 +21,14 @@ def read_text(key: str, path: Path) -> str:
     """UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252."""
     try:
         raw = path.read_bytes()
-    except OSError as error:
-        raise Problem(f"{key}: cannot read {path} ({error.strerror}); check the path and its permissions") from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise Problem(f"{key}: cannot read {path} ({cause}); check the path and its permissions") from error
     try:
         text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         text = raw.decode("cp1252", errors="replace")
-    return text.rstrip("\x1a").replace("\r\n", "\n")
+    return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_token(key: str, path: Path) -> str:
@@ -34,6 +36,15 @@ def read_token(key: str, path: Path) -> str:
     if not token or not token.isprintable():
         raise Problem(f"{key}: {path} must hold the secret alone, on one line")
     return token
+
+
+def end_of(key: str, written: str) -> float:
+    """A date holds to its end, in UTC."""
+    try:
+        moment = datetime.fromisoformat(written) + timedelta(seconds=0 if ":" in written else 86399)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError) as error:
+        raise Problem(f"{key}: {written!r} is no date; write year-month-day, as in 2027-03-31") from error
 
 
 def read_yaml(key: str, path: Path) -> "yaml.Node | None":
@@ -63,11 +74,15 @@ def is_mapping(node: "yaml.Node") -> bool:
     return type(node).__name__ == "MappingNode"
 
 
-def fields(node: "yaml.Node", path: Path, known: Collection[str], what: str) -> Iterator[tuple[str, Any, str]]:
+def fields(
+    node: "yaml.Node", path: Path, known: Collection[str], what: str, lenient: bool = False
+) -> Iterator[tuple[str, Any, str]]:
     """The name, value and place of each field of a mapping. Those without a value are left out."""
     seen = set()
     for label, value in node.value:
         name, where = str(label.value).strip().lower().replace("-", "_"), f"{path}, line {label.start_mark.line + 1}"
+        if name not in known and lenient:
+            continue
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
             others = "`readback serve --help` lists them" if len(known) > 12 else f"use {', '.join(known)}"

@@ -11,16 +11,17 @@ import msgspec
 from readback_proxy import suppressions_file
 from readback_proxy.admin import access
 from readback_proxy.errors import Conflict, Problem
+from readback_proxy.files import end_of
 from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.views import iso
 from readback_proxy.settings import Settings
 from readback_rules.events import ConfigurationDetail, Configured, Event, Mode
+from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
 
 RELOADED = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
-    | {"admin_token_file", "tokens_file"}
+    | {"admin_token_file", "quiet_until", "tokens_file"}
 )
 INTERVAL = 1.0
 SETTLE = 30.0
@@ -35,6 +36,7 @@ class Loaded(NamedTuple):
     settings: Settings
     policy: Policy
     callers: dict[str, access.Caller]
+    quiet_until: float
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -43,7 +45,8 @@ class Loaded(NamedTuple):
             suppressions_file.read(settings.suppressions_file),
             ranking.drugs(settings.high_alert_drugs),
         )
-        return cls(settings, Policy(settings.severities, suppressions, drugs), access.read(settings))
+        quiet_until = end_of("quiet_until", settings.quiet_until) if settings.quiet_until else 0
+        return cls(settings, Policy(settings.severities, suppressions, drugs), access.read(settings), quiet_until)
 
 
 class Live:
@@ -53,6 +56,7 @@ class Live:
         self.mode: Mode = self.settings.mode
         self.has_ledger = True
         self.record: Callable[[Event], None] = lambda event: None
+        self._turn = asyncio.Lock()
         self.last_problem = ""
         self.waiting_for_restart: list[str] = []
 
@@ -68,6 +72,10 @@ class Live:
     def hold(self) -> float:
         return self._loaded.settings.hold
 
+    @property
+    def is_quiet(self) -> bool:
+        return time.time() < self._loaded.quiet_until
+
     def settle(self, mode: Mode) -> float:
         chosen = self._loaded.settings.settle
         return chosen if chosen is not None else SETTLE_IN_ENFORCE if mode == "enforce" else SETTLE
@@ -81,7 +89,9 @@ class Live:
 
     async def reload(self, by: str = "") -> None:
         """Raises `Problem`, and then nothing has changed."""
-        if problem := self._take(await self._read(), by):
+        async with self._turn:
+            problem = self._take(await self._read(), by)
+        if problem:
             raise Conflict(f"{problem}. The settings that were running are kept")
 
     async def follow_files(self) -> None:
@@ -89,8 +99,9 @@ class Live:
         before: Loaded | str = self._loaded
         while True:
             await asyncio.sleep(INTERVAL)
-            if (read := await self._read()) == before:
-                self._take(read)
+            async with self._turn:
+                if (read := await self._read()) == before:
+                    self._take(read)
             before = read
 
     def announce(self, through: Literal["start", "reload", "command"], by: str = "", reason: str = "") -> None:
@@ -98,17 +109,25 @@ class Live:
         self.record(Configured(subject=new_id(), mode=self.mode, through=through, detail=detail))
         if through != "start":
             log.warning("the settings changed", extra={"mode": self.mode, "through": through})
-        if self.mode == "enforce" and (settle := self.settle("enforce")) >= self.hold:
-            advice = "a lost order cannot be caught inline: it needs settle < hold < the client's timeout"
-            log.warning(advice, extra={"settle": settle, "hold": self.hold})
+        for warning in self.warnings():
+            log.warning(warning)
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.mode == "enforce" and self.settle("enforce") >= self.hold:
+            found.append("a lost order cannot be caught inline: it needs settle < hold < the client's timeout")
         if expired := [s.id for s in self.policy.suppressions if s.expires <= time.time()]:
-            log.warning("suppressions have expired, and hide nothing", extra={"suppressions": expired})
+            found.append(f"these suppressions have expired, and hide nothing: {', '.join(expired)}")
+        if broad := [s.id for s in self.policy.suppressions if s.is_sweeping]:
+            found.append(f"these suppressions hide every critical finding of their kind on orders: {', '.join(broad)}")
+        return found
 
     def described(self) -> dict[str, Any]:
         policy = self.policy
         return {
             "settle": self.settle(self.mode),
             "hold": self.hold,
+            "quiet_until": self._loaded.settings.quiet_until,
             "severities": policy.severities,
             "suppressions": [
                 {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in policy.suppressions
@@ -122,6 +141,8 @@ class Live:
             return await asyncio.to_thread(lambda: Loaded.of(self._load()))
         except Problem as problem:
             return str(problem)
+        except Exception as error:
+            return f"the settings cannot be read ({type(error).__name__})"
 
     def _take(self, read: Loaded | str, by: str = "") -> str:
         """Give the problem, if there is one."""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
@@ -37,9 +37,10 @@ def _describe(field: msgspec.structs.FieldInfo) -> Setting:
 SETTINGS = {field.name: _describe(field) for field in msgspec.structs.fields(Settings)}
 
 
-def load(flags: Mapping[str, str | None], environment: Mapping[str, str]) -> Settings:
+def load(flags: Mapping[str, str | None], environment: Mapping[str, str], only: Collection[str] = SETTINGS) -> Settings:
+    """A command that uses `only` some settings is not stopped by a fault in the file's others."""
     config = flags.get("config") or environment.get(f"{PREFIX}CONFIG")
-    values = _from_file(Path(config).expanduser()) if config else {}
+    values = _from_file(Path(config).expanduser(), only) if config else {}
     values |= _from_environment(environment)
     for key, value in flags.items():
         if key in SETTINGS and value is not None:
@@ -60,12 +61,12 @@ def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:
     return values
 
 
-def _from_file(path: Path) -> dict[str, Any]:
+def _from_file(path: Path, only: Collection[str]) -> dict[str, Any]:
     if (root := files.read_yaml("config", path)) is None:
         return {}
     if not files.is_mapping(root):
         raise Problem(f"config: {path} holds no settings; write one to a line, as in `settle: 30`")
-    found = files.fields(root, path, SETTINGS, "setting")
+    found = files.fields(root, path, only, "setting", lenient=len(only) < len(SETTINGS))
     return {key: _convert(key, value, where, path.parent) for key, value, where in found}
 
 
@@ -80,7 +81,7 @@ def _convert(key: str, value: Any, source: str, folder: Path = Path()) -> Any:
             value = [] if value == ["none"] else [_seconds(str(item)) for item in value]
         return msgspec.convert(value, Annotated[setting.type, setting.meta], strict=False)
     except (ValueError, RuntimeError) as error:
-        shown = "the value" if key in ("admin_token", "upstream", "oauth_token_url") else repr(value)
+        shown = "the value" if key in ("admin_token", "upstream") or key.endswith("_url") else repr(value)
         raise Problem(f"{key}: {shown} ({source}) is not valid; give {_expected(setting)}") from error
 
 

@@ -106,6 +106,15 @@ class Settings(Struct, kw_only=True, frozen=True):
     high_alert_drugs: Annotated[
         tuple[str, ...], _about("NAME,...", "Names or codes that rank first; -NAME takes one out.")
     ] = ("default",)
+    quiet_until: Annotated[str, _about("DATE", "To the end of this day, alerts page nobody.")] = ""
+
+    webhook_url: Annotated[str, _about("URL", "Where to post findings, with no patient data.")] = ""
+    webhook_secret_file: Annotated[Path | None, _about("FILE", "The secret that signs them.")] = None
+    audit_url: Annotated[str, _about("URL", "The FHIR base of a server for AuditEvents.")] = ""
+    audit_token_file: Annotated[Path | None, _about("FILE", "A bearer token for it. It may rotate.")] = None
+    audit_file: Annotated[Path | None, _about("FILE", "A file to add AuditEvents to, as NDJSON.")] = None
+    jsonl_file: Annotated[Path | None, _about("FILE", "A file to add verdicts and findings to.")] = None
+    csv_file: Annotated[Path | None, _about("FILE", "The same, as CSV.")] = None
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _about("LEVEL", "The least to log.")] = "info"
 
     def check_for_upstream(self) -> None:

@@ -1,13 +1,14 @@
 """The file of suppressions: reading it, and proposing one."""
 
 import json
+import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from readback_proxy.errors import Problem
-from readback_proxy.files import read_records
+from readback_proxy.files import end_of, read_records
 from readback_rules.fhir.elements import without_indexes
 from readback_rules.findings.baseline import Habit
 from readback_rules.findings.suppressions import Suppression
@@ -44,19 +45,9 @@ def _suppression(record: dict[str, Any], where: str) -> Suppression:
         if not all(isinstance(item, str) and item for item in items):
             raise Problem(f"{where}: {name} must be plain text; put it in quotes")
         record[name] = tuple(items) if name in _LISTS else value
-    path = without_indexes(record.get("path", "")).removeprefix(f"{record.get('resource_type')}.")
-    record |= {"path": path, "expires": _end_of(record["expires"], where)}
+    path = re.sub(r"^[A-Z]\w+\.", "", without_indexes(record.get("path", "")))  # as FHIRPath begins with the type
+    record |= {"kind": record["kind"].lower(), "path": path, "expires": end_of(f"{where}: expires", record["expires"])}
     suppression = Suppression(**record)
     if flaw := suppression.flaw():
         raise Problem(f"{where}: {flaw}")
     return suppression
-
-
-def _end_of(expires: str, where: str) -> float:
-    """A date holds to its end, in UTC."""
-    try:
-        moment = datetime.fromisoformat(expires)
-        moment += timedelta(days=":" not in expires)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError) as error:
-        raise Problem(f"{where}: expires {expires!r} is no date; write year-month-day, as in 2027-03-31") from error

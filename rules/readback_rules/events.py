@@ -20,7 +20,14 @@ FORMAT = 1
 Action = Literal["create", "update", "patch", "delete", "operation"]
 Verdict = Literal["confirmed", "not_stored", "altered", "no_effect", "rejected", "stored_despite_error", "unverifiable"]
 Kind = Literal[
-    "not_stored", "altered", "no_effect", "stored_despite_error", "unverifiable", "duplicate_order", "unexecuted_bundle"
+    "not_stored",
+    "altered",
+    "no_effect",
+    "stored_despite_error",
+    "unverifiable",
+    "duplicate_order",
+    "unexecuted_bundle",
+    "drill",
 ]
 Severity = Literal["critical", "warning", "info"]
 Layer = Literal["server", "harness", "agent", "proxy"]
@@ -193,11 +200,21 @@ class Handed(Event, kw_only=True):
     corrected: tuple[str, ...] = ()  # writes
 
 
+class Heard(Event, kw_only=True):
+    """The caller of a write, which is the subject, sent it again, and was handed the success that it had missed."""
+
+    TYPE = "heard"
+
+    through: str  # the exchange of the repeat
+
+
 class VerdictDetail(Detail, kw_only=True):
     reason: str = ""
     resource_id: str | None = None
     description: str = ""  # where the earlier state says more of the write than its request did
     differences: list[Difference] = []
+    run: str | None = None
+    traceparent: str | None = None
 
 
 class Judged(Event, kw_only=True):
@@ -283,6 +300,7 @@ class Erased(Event, kw_only=True):
     TYPE = "erased"
 
     subjects: tuple[str, ...]
+    reviews: tuple[str, ...] = ()  # other patients' findings, of which only what reviewers wrote was destroyed
     detail: ReasonDetail | None = None
 
 
@@ -325,6 +343,7 @@ class Entry(Struct):
     position: int
     time: float
     event: Event
+    id: str  # its origin and sequence
 
 
 TYPES: dict[str, type[Event]] = {kind.TYPE: kind for kind in Event.__subclasses__()}

@@ -94,3 +94,9 @@ async def test_a_changed_file_is_taken_and_a_bad_one_keeps_what_was_running(ehr,
 async def test_enforce_warns_if_the_hold_is_too_short_to_catch_a_lost_order(start, ehr, caplog, given, warns):
     await start(ehr.base, mode="enforce", **{"settle": None} | given)
     assert ("settle < hold" in caplog.text) == warns
+
+
+async def test_the_way_out_works_while_the_file_is_wrong(proxy, folder, tmp_path):
+    (tmp_path / "readback.yaml").write_text(f"data_dir: {folder}\nmode: bogus\nsetle: 1")
+    result = await readback("mode", "passthrough", "--config", tmp_path / "readback.yaml", "--json")
+    assert result.json["mode"] == "passthrough"

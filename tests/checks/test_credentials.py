@@ -158,3 +158,14 @@ async def test_a_wrong_credential_setting_stops_start_up(start, ehr, tmp_path, g
     (tmp_path / "file").write_text("no key")
     with pytest.raises(Problem, match=problem):
         await start(ehr.base, **{key: tmp_path / "file" if value == "FILE" else value for key, value in given.items()})
+
+
+async def test_rotated_aws_keys_are_taken_up(start, ehr, tmp_path, monkeypatch):
+    monkeypatch.setattr("readback_proxy.credentials.aws.FILE_LIFETIME", 0)
+    ehr.on_read = ehr.on_write = check_aws_signature
+    proxy = await start(ehr.base, aws_region="eu-west-2", aws_keys_file=aws_keys(tmp_path, "old"))
+    await proxy.fhir(CREATE, order())
+    await proxy.idle()
+    assert await proxy.metric("credential_healthy") == 0
+    aws_keys(tmp_path)
+    assert (await proxy.fhir(CREATE, order())).status == 201

@@ -1,8 +1,11 @@
 """Verdicts are revised, and findings settle by themselves, when the record changes."""
 
+import time
+
 import pytest
 from aiohttp import web
 
+from readback_rules.fhir.values import iso
 from support.fhir import STOP, bundle, entry, order
 from support.product import in_process, readback, until
 from support.servers import outcome
@@ -178,3 +181,62 @@ async def test_recheck_without_a_credential_says_so(ehr, folder):
         assert (await recheck(proxy))["obstacle"] is None
     async with in_process(ehr.base, folder) as proxy:
         assert "credential is no longer at hand" in (await recheck(proxy))["obstacle"]
+
+
+async def test_a_duplicate_stays_open_when_one_copy_only_gets_another_dose(proxy, ehr):
+    for _ in range(2):
+        created = await proxy.fhir(CREATE, order())
+    await proxy.idle()
+    await proxy.fhir(f"PUT MedicationRequest/{created.json['id']}", order(7, id=created.json["id"]))
+    assert await proxy.states() == ["duplicate_order open"]
+
+
+async def test_a_lost_change_is_not_mended_by_a_new_order(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    ehr.on_read = lambda request: None if ehr.writes else outcome(503)
+    await proxy.fhir("PUT MedicationRequest/o1", order(2, id="o1"), LOSE)
+    await proxy.idle()
+    await proxy.fhir(CREATE, order(2))
+    await recheck(proxy)
+    assert await proxy.states() == ["not_stored open"]
+
+
+async def test_a_lost_goal_is_mended_only_by_the_same_goal(proxy):
+    def goal(words):
+        return {"resourceType": "Goal", "subject": order()["subject"], "description": {"text": words}}
+
+    await proxy.fhir("POST Goal", goal("walk"), LOSE)
+    for words, state in (("sleep", "open"), ("walk", "resolved")):
+        await proxy.idle()
+        await proxy.fhir("POST Goal", goal(words))
+        assert await proxy.states() == [f"not_stored {state}"]
+
+
+async def test_an_order_placed_by_hand_minutes_later_is_not_the_rejected_one(proxy, ehr):
+    ehr.on_write = lambda request: outcome(503)
+    await proxy.fhir(CREATE, order())
+    await proxy.idle()
+    ehr.seed(order(id="theirs"))
+    ehr.orders()[0]["meta"]["lastUpdated"] = iso(time.time() + 240)
+    assert (await recheck(proxy))["verdict"] == "rejected"
+
+
+async def test_an_unrelated_order_costs_one_read_whatever_was_lost_before(proxy, ehr):
+    await proxy.fhir(CREATE, order(), LOSE)
+    await proxy.idle()
+    before = len(ehr.reads)
+    await proxy.fhir(CREATE, order(medicationCodeableConcept={"text": "aspirin"}))
+    await proxy.idle()
+    assert len(ehr.reads) == before + 1
+
+
+async def test_a_404_from_what_may_be_another_tenant_clears_nothing(ehr, folder, tmp_path):
+    (tmp_path / "token").write_text("t")
+    ehr.seed(order(id="o1"))
+    ehr.on_read = lambda request: None if "X-Tenant" in request.headers else hidden(request)
+    async with in_process(ehr.base, folder, read_token_file=tmp_path / "token") as proxy:
+        await proxy.fhir("DELETE MedicationRequest/o1", None, LOSE | {"X-Tenant": "1"})
+        await proxy.idle()
+    async with in_process(ehr.base, folder, read_token_file=tmp_path / "token") as proxy:
+        assert "another tenant" in (await recheck(proxy))["obstacle"]
+        assert await proxy.states() == ["not_stored open"]

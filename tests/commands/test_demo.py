@@ -4,13 +4,13 @@ import json
 import re
 import shutil
 import signal
-import subprocess
 import sys
 
 import pytest
+from aiohttp import web
 
 from support.fhir import order
-from support.parts import ROOT, need
+from support.parts import ROOT, need, run
 from support.product import readback, session, started
 
 VERDICTS = ["confirmed", "not_stored", "altered", "stored_despite_error"]
@@ -33,10 +33,10 @@ async def test_the_sandbox_runs_alone_and_its_fault_can_be_switched():
         assert (await http.post(f"{origin}/fhir/MedicationRequest", json=order())).status == 201
 
 
-def run(*command, **options):
-    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+async def test_the_demo_agent_orders_from_no_other_server(ehr):
+    ehr.on_read = lambda request: web.json_response({"resourceType": "CapabilityStatement"})
+    result = await readback("demo-agent", "--base", ehr.base)
+    assert (result.code, ehr.writes) == (2, [])
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

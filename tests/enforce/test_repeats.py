@@ -10,8 +10,9 @@ import pytest
 from aiohttp import web
 
 from readback_proxy.relay import guard
+from readback_proxy.sandbox import faults
 from readback_proxy.sandbox.server import Sandbox
-from support.fhir import STOP, bundle, dose, entry, order
+from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.product import PATIENCE, as_process, in_process, until
 from support.servers import ehr_server, outcome
 
@@ -93,7 +94,10 @@ async def test_after_a_424_an_order_that_has_turned_up_answers_for_its_repeat(pr
     await proxy.idle()
     ehr.on_read = None
     assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 1)
-    assert (await proxy.verdicts(), await proxy.states()) == (["confirmed", "no_effect"], ["not_stored retracted"])
+    assert (await proxy.verdicts(), await proxy.states()) == (
+        ["stored_despite_error", "no_effect"],
+        ["not_stored retracted", "stored_despite_error resolved"],
+    )
 
 
 async def test_an_order_that_was_stopped_meanwhile_does_not_answer_for_a_new_one(proxy, ehr):
@@ -167,11 +171,67 @@ async def test_a_crash_in_the_hold_causes_no_duplicate(ehr, folder):
         assert ((await proxy.fhir(CREATE, order(), caller)).status, len(ehr.writes)) == (201, 1)
 
 
-FAULTS = ("none", "none", "lose", "tenfold", "fail-after-store", "disconnect", "reject", "error")
+async def test_a_false_424_pages_once_the_order_has_turned_up(proxy, ehr):
+    ehr.on_read = lambda request: web.json_response(bundle("searchset")) if request.query else outcome(404)
+    write = (await proxy.fhir(CREATE, order())).headers["X-Readback-Id"]
+    await proxy.idle()
+    ehr.on_read = None
+    await proxy.api(f"writes/{write}/recheck", {})
+    assert await proxy.states() == ["not_stored retracted", "stored_despite_error open"]
+    assert (await proxy.findings())[1]["layer"] == "proxy"
+
+
+async def test_a_lost_order_that_answered_for_its_repeat_pages(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr, headers={"X-Sandbox-Fault": "lose"}, then=lambda read: outcome(403))
+    assert (await proxy.fhir(CREATE, order())).status == 201
+    ehr.on_read = None
+    await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
+    assert await proxy.states() == ["unverifiable retracted", "not_stored open"]
+
+
+async def test_an_order_that_was_seen_stopped_does_not_answer_even_if_reads_fail(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr)
+    await proxy.fhir(f"PATCH MedicationRequest/{ehr.orders()[0]['id']}", STOP)
+    await proxy.idle()
+    ehr.on_read = lambda request: outcome(403)
+    await proxy.fhir(CREATE, order())
+    assert len(ehr.orders()) == 2
+
+
+async def test_a_lost_transaction_can_go_again_although_one_entry_had_nothing_to_do(proxy, ehr):
+    ehr.seed(lab(id="s1", **numbered()))
+    transaction = bundle("transaction", entry(lab(**numbered()), ifNoneExist="identifier=n1"), entry(order()))
+    statuses = [
+        (await proxy.fhir("POST", transaction, {"X-Sandbox-Fault": fault})).status for fault in ("lose", "none")
+    ]
+    assert (statuses, len(ehr.orders())) == ([424, 200], 1)
+
+
+async def test_a_create_is_guarded_inside_another_transaction_too(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr)
+    answer = await proxy.fhir("POST", bundle("transaction", entry(order(2)), entry(order())))
+    assert (answer.status, len(ehr.writes)) == (424, 1)
+    assert "do not send them again: entry[1]" in answer.json["issue"][0]["diagnostics"]
+
+
+async def test_after_a_restart_a_success_stays_heard_and_another_tenant_is_not_answered(ehr, folder):
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as proxy:
+        await hang_up_in_the_hold(proxy, ehr, body=order(1))
+        await proxy.fhir(CREATE, order(1))
+        await hang_up_in_the_hold(proxy, ehr, body=order(2), headers={"X-Tenant": "1"})
+        await proxy.idle()
+    ehr.on_read = lambda request: outcome(403) if request.headers.get("X-Tenant") == "2" else None
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as proxy:
+        await proxy.fhir(CREATE, order(1))
+        await proxy.fhir(CREATE, order(2), {"X-Tenant": "2"})
+    assert len(ehr.writes) == 4
+
+
+FAULTS = ("none", "lag", "lose", "tenfold", "fail-after-store", "disconnect", "reject", "error")
 MOMENTS = ("never", "never", "before it is stored", "before the answer", "while it is read back")
 
 
-async def ward(folder, seed, mode):
+async def ward(folder, seed, mode, hold):
     """Thirty agents each place one order, and try again until they hear of a success. Give each order's copies.
 
     Each try meets the same fault, and times out at the same step, in both modes.
@@ -200,11 +260,11 @@ async def ward(folder, seed, mode):
         return response
 
     async def on_read(request):
-        if mode == "enforce":
+        if mode == "enforce" and hold == PATIENCE:  # a short hold may be over, and then the caller has its answer
             await time_out(request, "while it is read back")
         if not may_read[request.headers["Authorization"]]:
             return outcome(403)
-        return await Sandbox.handle(ehr, request.clone(headers={"Host": request.host}))
+        return await Sandbox.handle(ehr, request)
 
     async def agent(patient):
         for fault, moment in scripts[patient]:
@@ -217,17 +277,20 @@ async def ward(folder, seed, mode):
             if not sending.cancelled() and sending.result().status < 300:
                 return
 
-    async with ehr_server() as ehr, in_process(ehr.base, folder / mode, mode=mode, hold=PATIENCE) as proxy:
+    async with ehr_server() as ehr, in_process(ehr.base, folder / mode, mode=mode, hold=hold, settle=0.2) as proxy:
         ehr.on_write, ehr.on_read = on_write, on_read
         await asyncio.gather(*map(agent, scripts))
         await proxy.idle()
         return Counter(stored["subject"]["reference"].removeprefix("Patient/") for stored in ehr.orders()), may_read
 
 
-@pytest.mark.parametrize("seed", range(5))
-async def test_enforce_never_leaves_more_orders_than_observe_would(tmp_path, seed):
-    (observed, _), (enforced, may_read) = [await ward(tmp_path, seed, mode) for mode in ("observe", "enforce")]
+@pytest.mark.parametrize("hold", [PATIENCE, 0.01], ids=["long hold", "hold runs out"])
+@pytest.mark.parametrize("seed", range(3))
+async def test_enforce_never_leaves_more_orders_than_observe_would(tmp_path, monkeypatch, seed, hold):
+    monkeypatch.setattr(faults, "LAG", 0.15)
+    (observed, _), (enforced, may_read) = [await ward(tmp_path, seed, mode, hold) for mode in ("observe", "enforce")]
     assert max(observed.values()) > 1
     # Where observe leaves an order lost, enforce has it placed: once.
     assert {patient: n for patient, n in enforced.items() if n > max(observed[patient], 1)} == {}
-    assert {enforced[patient] for patient in may_read if may_read[patient]} == {1}
+    if hold == PATIENCE:
+        assert {enforced[patient] for patient in may_read if may_read[patient]} == {1}

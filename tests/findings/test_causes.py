@@ -89,4 +89,6 @@ async def test_acknowledged_and_resolved_differ_and_a_reviewer_says_whether_it_r
     assert (afterwards["state"], afterwards["reached_patient"], await causes(proxy)) == ("resolved", "yes", [])
     assert await proxy.metric("reached_patient_total", answer="yes") == 1
     assert (await proxy.api(f"{route}/resolve", WHY | {"reached_patient": "perhaps"})).status == 400
+    assert (await proxy.api(f"{route}/reopen", WHY)).json["state"] == "open"
+    assert await proxy.metric("open_findings") == 1
     assert (await proxy.api("findings/nothing/resolve", WHY)).status == 404

@@ -6,6 +6,7 @@ from readback_proxy import suppressions_file
 from readback_proxy.errors import Problem
 from support.fhir import STOP, dosage, order
 from support.product import in_process, readback
+from support.servers import outcome
 
 CREATE = "POST MedicationRequest"
 SIGNED = "owner: pharmacy, reason: documented, expires: 2999-01-01"
@@ -61,11 +62,22 @@ async def test_a_suppression_hides_only_what_it_names(start, ehr, written, lines
     assert set(finding["suppressed_by"]) == (audited if is_hidden else set())
 
 
-async def test_a_failed_stop_is_never_suppressed(start, ehr, written):
+async def test_a_wrong_dose_is_not_hidden_with_the_error_that_came_with_it(start, ehr, written):
+    proxy = await start(ehr.base, suppressions_file=written(f"- {{kind: stored_despite_error, {SIGNED}}}"))
+    ehr.on_answer = lambda response: outcome(500)
+    for mg, fault in ((1, "none"), (2, "tenfold")):
+        await proxy.fhir(CREATE, order(mg), {"X-Sandbox-Fault": fault})
+        await proxy.idle()
+    assert await proxy.states() == ["stored_despite_error suppressed", "stored_despite_error open"]
+    assert len({finding["cause"] for finding in await proxy.findings()}) == 2
+
+
+@pytest.mark.parametrize("stop", [STOP, [{"op": "add", "path": "/doNotPerform", "value": True}]])
+async def test_a_failed_stop_is_never_suppressed(start, ehr, written, stop):
     proxy = await start(ehr.base, suppressions_file=written(f"- {{kind: not_stored, {SIGNED}}}"))
     ehr.seed(order(id="o1"))
     ehr.fault = "lose"
-    for request, body in ((CREATE, order(1)), ("PATCH MedicationRequest/o1", STOP)):
+    for request, body in ((CREATE, order(1)), ("PATCH MedicationRequest/o1", stop)):
         await proxy.fhir(request, body)
         await proxy.idle()
     assert await proxy.states() == ["not_stored suppressed", "not_stored open"]
@@ -99,12 +111,12 @@ def test_a_file_as_people_paste_it_reads_the_same(written, lines):
 async def test_the_baseline_proposes_harmless_habits_and_its_file_works(ehr, folder, written):
     async def day(proxy):
         for _ in range(5):
-            await proxy.fhir(CREATE, order(next(doses), priority="routine", note=NOTE))
+            await proxy.fhir(CREATE, order(next(doses), priority="routine", authoredOn="2026-03-01"))
             await proxy.fhir(CREATE, order(next(doses), priority="stat"))
             await proxy.fhir(CREATE, order(next(doses)), {"X-Sandbox-Fault": "lose"})
         return await proxy.states()
 
-    doses, ehr.store.edit = iter(range(1, 100)), dropping("priority", "note")
+    doses, ehr.store.edit = iter(range(1, 100)), dropping("priority", "authoredOn")
     async with in_process(ehr.base, folder) as proxy:
         await day(proxy)
     with pytest.raises(Problem, match="has no owner"):
@@ -112,9 +124,11 @@ async def test_the_baseline_proposes_harmless_habits_and_its_file_works(ehr, fol
     proposal = (await readback("baseline", "--data-dir", folder, "--owner", "Pharmacy: nights")).out
     assert {(s.path, s.value, s.owner) for s in suppressions_file.read(written(proposal))} == {
         ("priority", ("routine",), "Pharmacy: nights"),
-        ("note", (), "Pharmacy: nights"),
+        ("authoredOn", (), "Pharmacy: nights"),
     }
     assert "#   5 x not_stored of MedicationRequest" in proposal
+    assert "drops priority when it is stat" in proposal
+    assert len((await readback("causes", "--data-dir", folder, "--json")).json["items"]) == 3
     async with in_process(ehr.base, folder, suppressions_file=written(proposal)) as proxy:
         assert (
             sorted((await day(proxy))[15:])

@@ -38,6 +38,7 @@ async def filled(ehr, folder):
         ("DELETE FROM events WHERE position = 3", "removed or reordered"),
         ("DELETE FROM events WHERE position = 1", "removed or reordered"),
         ("UPDATE events SET position = -position WHERE position = 3", "removed or reordered"),
+        ("UPDATE findings SET state = 'retracted'", "the index hides"),
         ("DELETE FROM events WHERE position > 5", "cut off the end"),
     ],
 )
@@ -116,3 +117,11 @@ async def test_a_ledger_that_is_not_ours_to_write_is_left_alone(filled, statemen
 async def test_one_process_holds_a_folder(proxy, folder):
     with pytest.raises(Problem, match="another Readback is using"):
         Store(folder)
+
+
+def test_a_network_file_system_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "mounts").write_text(f"a / ext4 rw\nb {tmp_path} nfs4 rw\nc {tmp_path}/disk xfs rw\n")
+    monkeypatch.setattr("readback_proxy.ledger.store.MOUNTS", tmp_path / "mounts")
+    Store(tmp_path / "disk/data").close()
+    with pytest.raises(Problem, match="network file system"):
+        Store(tmp_path / "data")

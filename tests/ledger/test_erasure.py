@@ -4,11 +4,13 @@ import gzip
 import json
 import random
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from readback_proxy.ledger import projections
 from readback_proxy.ledger.verify import verify
+from readback_rules.fhir.mentions import Mentions
 from support.fhir import PATIENT, STOP, bundle, entry, order
 from support.ledgers import sql
 from support.product import in_process, readback, until
@@ -21,6 +23,11 @@ OTHER = {"reference": f"{PATIENT}2"}
 
 def erase(proxy, patient=PATIENT, **more):
     return proxy.api("ledger/erase", WHY | {"patient": patient} | more)
+
+
+def backdate(patch, days):
+    clock = SimpleNamespace(time=lambda: time.time() - days * 86400, perf_counter=time.perf_counter)
+    patch.setattr("readback_proxy.ledger.writer.time", clock)
 
 
 def marked(number, **changes):
@@ -106,10 +113,7 @@ async def test_blobs_that_are_wiped_with_no_erasure_on_record_show(proxy, folder
 async def aged(ehr, folder, monkeypatch):
     """Forty days ago: 200 honest orders, a lost one, and one more. Today: another."""
     with monkeypatch.context() as patch:
-        patch.setattr(
-            "readback_proxy.ledger.writer.time",
-            type("Clock", (), {"time": lambda: time.time() - 40 * 86400, "perf_counter": time.perf_counter}),
-        )
+        backdate(patch, 40)
         async with in_process(ehr.base, folder) as proxy:
             for number in range(1, 203):
                 await proxy.fhir(CREATE, marked(number), {"X-Sandbox-Fault": "lose" if number == 201 else "none"})
@@ -137,3 +141,57 @@ async def test_retention_cuts_old_events_and_waits_for_a_critical_finding(aged, 
     assert (report["intact"], report["cut"] > 800) == (True, True)
     sql(aged, "DELETE FROM events WHERE position = (SELECT min(position) FROM events)")
     assert not verify(aged).intact
+
+
+async def test_retention_stops_at_the_first_young_event_whatever_the_clock_did_after_it(ehr, folder, monkeypatch):
+    for number, days_ago in enumerate((0, 400, 400, 400, 0), 1):
+        with monkeypatch.context() as patch:
+            backdate(patch, days_ago)
+            async with in_process(ehr.base, folder) as proxy:
+                await proxy.fhir(CREATE, order(number))
+    assert (await readback("ledger", "prune", "--retention-days", "30", "--data-dir", folder, "--json")).json[
+        "cut"
+    ] == 0
+
+
+async def test_retention_keeps_a_finding_that_a_later_write_opened_again(ehr, folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        backdate(patch, 40)
+        async with in_process(ehr.base, folder) as proxy:
+            for _ in range(2):
+                await proxy.fhir(CREATE, order())
+            await proxy.api(f"findings/{(await proxy.findings())[0]['id']}/resolve", WHY)
+            await proxy.fhir(CREATE, order())
+            await proxy.idle()
+    await readback("ledger", "prune", "--retention-days", "30", "--data-dir", folder)
+    assert sql(folder, "SELECT state FROM findings") == [("open",)]
+
+
+async def test_a_review_that_names_the_patient_goes_and_the_other_patients_finding_stays(proxy, folder):
+    await proxy.fhir(CREATE, order(subject=OTHER), {"X-Sandbox-Fault": "tenfold"})
+    [finding] = await proxy.findings()
+    await proxy.api(f"findings/{finding['id']}/acknowledge", {"by": "a", "reason": f"HERS, as with {PATIENT}"})
+    await erase(proxy)
+    [after] = await proxy.findings()
+    assert (after["state"], after["summary"], after["history"][0]["by"]) == (
+        "acknowledged",
+        finding["summary"],
+        "(erased)",
+    )
+    assert (b"HERS" in proxy.bytes_on_disk(), verify(folder).intact) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        (r'{"text": "Handover:\nQuill"}', True),
+        (r'{"reference": "Patient\/E1000234"}', True),
+        ('{"value": "1042", "system": "urn:mrn"}', True),
+        ('{"id": "1042", "identifier": [{"system": "urn:mrn", "value": "7"}]}', False),
+        ('{"requester": {"reference": "Practitioner/E1000234"}}', False),
+        ("Patient/E1000234.1 saw a quillwort", False),
+    ],
+)
+def test_what_names_a_patient(text, is_named):
+    known = [{"identifier": [{"system": "urn:mrn", "value": "1042"}]}]
+    assert Mentions("Patient/E1000234", known, ["Quill"], []).names_the_patient(text.encode()) == is_named

@@ -132,3 +132,35 @@ async def test_a_clean_truncation_shows_only_against_a_head_kept_in_the_log(ehr,
     assert (await readback("ledger", "verify", "--data-dir", folder)).code == 0
     result = await readback("ledger", "verify", "--data-dir", folder, "--head", proxy.log)
     assert (result.code, "lacks the kept head" in result.out) == (1, True)
+
+
+async def test_rekey_refuses_a_key_that_the_running_proxy_would_not_use(ehr, folder, keys, tmp_path):
+    (tmp_path / "other").write_text(f"{NEW}\n{OLD}")
+    async with in_process(ehr.base, folder, encryption_key_file=keys):
+        result = await readback("ledger", "rekey", "--data-dir", folder, "--encryption-key-file", tmp_path / "other")
+    assert (result.code, f"reads its keys from {keys}" in result.errors) == (2, True)
+
+
+async def test_a_command_with_a_key_does_not_lock_a_plain_ledger(ehr, folder, keys):
+    await fill(ehr, folder)
+    await readback("ledger", "erase", "nobody", "--dry-run", "--data-dir", folder, "--encryption-key-file", keys)
+    assert verify(folder).intact
+
+
+async def test_a_damaged_blob_does_not_keep_an_old_key_in_use(ehr, folder, keys):
+    await fill(ehr, folder, encryption_key_file=keys)
+    sql(folder, "UPDATE blobs SET content = substr(content, 2) WHERE rowid = 3")
+    keys.write_text(f"{NEW}\n{OLD}")
+    assert (await readback("ledger", "rekey", "--data-dir", folder, "--encryption-key-file", keys)).code == 0
+    keys.write_text(NEW)
+    assert len(verify(folder, Keys.read(keys)).faults) == 1
+
+
+async def test_a_crashed_ledger_is_restored_with_its_log_and_never_beside_one(ehr, folder, tmp_path):
+    async with as_process(ehr.base, folder) as proxy:
+        await proxy.fhir(CREATE, order())
+        writes = await proxy.writes()
+    await readback("ledger", "restore", folder / "ledger.sqlite3", "--data-dir", tmp_path / "restored")
+    assert await fill(ehr, tmp_path / "restored", 0) == writes
+    (folder / "ledger.sqlite3").rename(tmp_path / "aside")
+    assert (await readback("ledger", "restore", tmp_path / "aside", "--data-dir", folder)).code == 2

@@ -117,4 +117,4 @@ async def test_the_doctor_finds_the_server_fit(proxy, server, about, folder):
     result = await readback(
         "doctor", "--upstream", server, "--type", "MedicationRequest", "--data-dir", folder, "--json"
     )
-    assert (result.code, [check["state"] for check in result.json["checks"]]) == (0, ["ok"] * 5)
+    assert (result.code, [check["state"] for check in result.json["checks"]]) == (0, ["ok"] * 6)

@@ -104,7 +104,7 @@ def test_whatever_an_agent_or_a_server_sends_ends_in_a_verdict_and_words(request
         judgement = without_a_look(case) or played(case, server)[0]
         duplicates.place(Recent(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)
-        assert all(finding.summary for finding in raising.for_verdict(case, judgement, "x", {}))
+        assert all(finding.summary for finding in raising.for_verdict(case, judgement, "x", raising.Policy()))
         assert judgement.reason or judgement.verdict != "unverifiable"
 
 

@@ -21,14 +21,38 @@ def need(is_there, what):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
 
 
+def program(name):
+    found = [path for part in ("kubernetes/bin", "monitoring/usr/bin") if (path := PARTS / part / name).exists()]
+    need(found, f"{name}: run `make parts`")
+    return found[0]
+
+
+def run(*command, ok=True, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
+    assert (result.returncode == 0) == ok, result.stdout + result.stderr
+    return result.stdout if ok else result.stdout + result.stderr
+
+
+def type_check(folder, source, ok=True):
+    """Run TypeScript's compiler, which refuses a key that a type lacks."""
+    modules = PARTS / "types/node_modules"
+    need(shutil.which("node") and modules.exists(), "Node and TypeScript: run `make parts`")
+    if not (folder / "node_modules").exists():
+        (folder / "node_modules").symlink_to(modules)
+    (folder / "check.ts").write_text(source)
+    flags = ("--noEmit", "--strict", "--skipLibCheck", "--module", "esnext", "--moduleResolution", "bundler")
+    return run("node", modules / "typescript/bin/tsc", *flags, "--target", "es2022", "check.ts", cwd=folder, ok=ok)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
 
 @contextlib.contextmanager
-def _running(command, base, folder, **environment):
-    opener, log = urllib.request.build_opener(urllib.request.ProxyHandler({})), folder / "log"
+def running(command, base, folder, ready="metadata", tls=None, headers=(), **environment):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
+    opener.addheaders, log = list(headers), folder / f"{Path(command[0]).name}.log"
     with log.open("wb") as sink:
         process = subprocess.Popen(command, cwd=folder, stdout=sink, stderr=sink, env=os.environ | environment)
     try:
@@ -36,7 +60,7 @@ def _running(command, base, folder, **environment):
         while True:
             assert process.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
-            with contextlib.suppress(OSError), opener.open(f"{base}/metadata", timeout=30):
+            with contextlib.suppress(OSError), opener.open(f"{base}/{ready}", timeout=30):
                 break
             time.sleep(0.1)
         yield base
@@ -53,11 +77,11 @@ def sekmet(folder, **behaviour):
     (folder / "config.yaml").write_text(
         json.dumps(config | {"simulator": {"enabled": False}, "server_behaviour": behaviour})
     )
-    return _running([program, "serve", "--config", "config.yaml"], base, folder)
+    return running([program, "serve", "--config", "config.yaml"], base, folder)
 
 
 def medplum(folder):
     modules, port = PARTS / "medplum/node_modules", free_port()
     need(shutil.which("node") and modules.exists(), "Node and Medplum's router: run `make parts`")
     command = ["node", "--experimental-websocket", ROOT / "tests/parts/medplum/serve.cjs", str(port)]
-    return _running(command, f"http://127.0.0.1:{port}/fhir/R4", folder, NODE_PATH=str(modules))
+    return running(command, f"http://127.0.0.1:{port}/fhir/R4", folder, NODE_PATH=str(modules))

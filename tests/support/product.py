@@ -125,7 +125,7 @@ async def in_process(upstream, folder, **settings):
 
 
 def environment(**more):
-    return {name: value for name, value in os.environ.items() if not name.startswith("READBACK_")} | more
+    return {name: value for name, value in os.environ.items() if not name.startswith(("READBACK_", "OTEL_"))} | more
 
 
 @contextlib.asynccontextmanager

@@ -14,6 +14,7 @@ from readback_proxy.admin.access import Caller, Role
 from readback_proxy.checks.revisits import Revisits
 from readback_proxy.errors import Conflict
 from readback_proxy.ledger import views
+from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.keeper import DAY, Keeper
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Filter, Reader
@@ -21,7 +22,7 @@ from readback_proxy.ledger.views import Item
 from readback_proxy.live import Live
 from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED, Mode, Reached, ReasonDetail, Reviewed, State, Urgency, exchange_of
-from readback_rules.fhir.mentions import SHORTEST_TEXT
+from readback_rules.findings import raising
 
 _MOST_RECHECKED = 100
 
@@ -37,7 +38,7 @@ class Why(Nothing, kw_only=True):
     def detail(self, caller: Caller) -> ReasonDetail:
         by, reason = self.by.strip() or caller.name, self.reason.strip()
         if not by or not reason:
-            raise ValueError("say why in `reason`" if by else "say who in `by`, and why in `reason`")
+            raise ValueError("say why in `reason`" if by else "say who in `by`, or use a named token")
         return ReasonDetail(by=by, reason=reason, token=caller.name)
 
 
@@ -51,12 +52,16 @@ class Switch(Why, kw_only=True):
 
 class Erasure(Why, kw_only=True):
     patient: Annotated[str, Meta(pattern=r"^(Patient/)?[^/\s]{1,200}$")]
-    also: tuple[Annotated[str, Meta(min_length=SHORTEST_TEXT, pattern=r"\w.*\w")], ...] = ()
+    also: tuple[str, ...] = ()
     dry_run: bool = False
 
 
 class Pruning(Nothing, kw_only=True):
     older_than_days: Annotated[float, Meta(ge=1, le=36500)]
+
+
+class Rekeying(Nothing, kw_only=True):
+    key_id: str | None = None  # of the key that the caller takes to be the new one
 
 
 class Desk:
@@ -112,35 +117,49 @@ class Desk:
             items.append(story | {"was": old["verdict"], "obstacle": obstacle or None, "holds_now": holds})
         return {"items": items}
 
+    async def drill(self, subject: str, given: Why, caller: Caller) -> Item:
+        (reader, keeper), settings = self._ledger(), self._running("a drill needs one").settings
+        raised = raising.for_drill(new_id(), settings.agent, caller.name or given.by.strip() or "someone")
+        raised.agent_version = settings.agent_version
+        await keeper.commit(raised)
+        return (await asyncio.to_thread(views.findings, reader, [raised.subject]))[0]
+
     async def switch(self, subject: str, given: Switch, caller: Caller) -> Item:
         live = self._running()
         live.switch(given.mode, caller.name or given.by.strip(), given.reason.strip())
-        return {"mode": live.mode}
+        return {"mode": live.mode, "warnings": live.warnings()}
 
     async def reload(self, subject: str, given: Nothing, caller: Caller) -> Item:
         live = self._running()
         await live.reload(caller.name)
-        return {"mode": live.mode, "needs_restart": live.waiting_for_restart}
+        return {"mode": live.mode, "needs_restart": live.waiting_for_restart, "warnings": live.warnings()}
 
     async def erase(self, subject: str, given: Erasure, caller: Caller) -> Item:
         why = ReasonDetail(reason="") if given.dry_run else given.detail(caller)
+        if any(sum(map(str.isalnum, text)) < 2 for text in given.also):
+            raise ValueError("`also` needs two letters or digits at least, or it would match other patients")
         patient = f"Patient/{given.patient.removeprefix('Patient/')}"
         return await self._ledger()[1].erase(patient, given.also, why, given.dry_run)
 
     async def prune(self, subject: str, given: Pruning, caller: Caller) -> Item:
         return await self._ledger()[1].prune(time.time() - given.older_than_days * DAY)
 
-    async def rekey(self, subject: str, given: Nothing, caller: Caller) -> Item:
-        return await self._ledger()[1].rekey(Keys.read(self._settings.encryption_key_file))
+    async def rekey(self, subject: str, given: Rekeying, caller: Caller) -> Item:
+        path = self._settings.encryption_key_file
+        keys = Keys.read(path)
+        if given.key_id not in (None, keys.current):
+            its_own = f"reads its keys from {path}; put the new key on that file's first line"
+            raise Conflict(f"the running proxy {its_own if path else 'has no key file; restart it with one'}")
+        return await self._ledger()[1].rekey(keys)
 
     def _ledger(self) -> tuple[Reader, Keeper]:
         if self._kept is None:
             raise Conflict("this proxy started without its ledger; put that right, and restart")
         return self._kept
 
-    def _running(self) -> Live:
+    def _running(self, fix: str = "set it where `readback serve` starts") -> Live:
         if self._live is None:
-            raise Conflict(f"no proxy is running on {self._settings.data_dir}; set it where `readback serve` starts")
+            raise Conflict(f"no proxy is running on {self._settings.data_dir}; {fix}")
         return self._live
 
 
@@ -163,12 +182,14 @@ ACTIONS = {
     "acknowledge": _review("acknowledge", "acknowledged"),
     "resolve": _review("resolve", "resolved"),
     "retract": _review("retract", "retracted"),
+    "reopen": Action(("findings/{id}/reopen",), "reviewer", Review, partial(Desk.review, state="open")),
     "recheck": Action(("writes/{id}/recheck", "findings/{id}/recheck"), "reviewer", Nothing, Desk.recheck),
+    "drill": Action(("drill",), "reviewer", Why, Desk.drill),
     "mode": Action(("mode",), "admin", Switch, Desk.switch),
     "reload": Action(("reload",), "admin", Nothing, Desk.reload),
     "erase": Action(("ledger/erase",), "admin", Erasure, Desk.erase),
     "prune": Action(("ledger/prune",), "admin", Pruning, Desk.prune),
-    "rekey": Action(("ledger/rekey",), "admin", Nothing, Desk.rekey),
+    "rekey": Action(("ledger/rekey",), "admin", Rekeying, Desk.rekey),
 }
 
 

@@ -2,38 +2,16 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 from typing import Any
 
 from readback_exporters.prometheus import Metrics
-from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.revisits import Revisits
+from readback_proxy.books import Books
 from readback_proxy.credentials.own import Own
 from readback_proxy.errors import Problem
-from readback_proxy.ledger.follower import Follower
-from readback_proxy.ledger.keeper import Keeper
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.server import Relay
 
 _READ_PATIENCE = 5.0
-
-
-@dataclass
-class Books:
-    """The parts that need the ledger. Passthrough mode can run without them."""
-
-    ledger: Ledger
-    reader: Reader
-    follower: Follower
-    keeper: Keeper
-    checker: Checker
-    revisits: Revisits
-
-    @property
-    def pending(self) -> int:
-        return self.checker.pending + self.revisits.pending
 
 
 class Health:
@@ -47,7 +25,13 @@ class Health:
         return {"pending": pending, "mode": self._live.mode, "ledger_healthy": bool(books and books.ledger.healthy)}
 
     async def scrape(self, accept: str) -> tuple[bytes, str]:
-        live, now = self._live, time.time()
+        await self.measure()
+        return self._metrics.render(accept)
+
+    async def measure(self) -> None:
+        live, books, now = self._live, self._books, time.time()
+        delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
+        self._metrics.set_sidecar(books.ledger.origin if books else "", live.is_quiet, delays)
         ends = [suppression.expires for suppression in live.policy.suppressions if suppression.expires > now]
         levels: dict[str, float] = {
             "requests_in_flight": self._relay.in_flight,
@@ -59,7 +43,7 @@ class Health:
         }
         if self._books:
             levels |= await self._of_books(self._books)
-        return self._metrics.render(live.mode, levels, accept)
+        self._metrics.set_levels(live.mode, levels)
 
     async def _of_books(self, books: Books) -> dict[str, float]:
         ledger, reader, levels = books.ledger, books.reader, {}

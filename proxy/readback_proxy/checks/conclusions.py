@@ -23,6 +23,7 @@ TOLD = "Readback told the agent that it is in the record"
 class Conclusions:
     def __init__(self, live: Live, ledger: Ledger, recent: Recent, looks: Looks) -> None:
         self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
+        self.on_first_verdict: Callable[[Check], None] | None = None
         self._live, self._ledger, self._recent, self._looks = live, ledger, recent, looks
 
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
@@ -38,6 +39,8 @@ class Conclusions:
         if case.corrected and settling.is_mended_by_telling(judgement) and findings:
             self.clear(findings.pop(0).id, check.id, "resolved", TOLD)
         self.on_conclusion(check, findings)
+        if self.on_first_verdict and revises is None:
+            self.on_first_verdict(check)
         return twins
 
     def place(self, check: Check, judgement: Judgement) -> list[Order]:

@@ -52,6 +52,8 @@ class Exchange:
         self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
         self.hold: Hold | None = None
+        self.was_heard = False  # through a repeat
+        self.erasures = 0  # the ledger's count when this was read from it
         self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
         references = References(base.names)
         self.checks = [
@@ -102,6 +104,7 @@ class Check:
     exchange: Exchange
     case: Case
     reads: int = 0
+    trail: list[tuple[bool, float, float, int]] = field(default_factory=list)  # reads: earlier?, began, ended, status
     filed_under: list[str] = field(default_factory=list)  # the resources under which `Rivals` has filed it
     repeats: str | None = None  # the write in whose favour this one is not sent
     judgement: Judgement | None = None  # the one that stands
@@ -156,6 +159,8 @@ class Check:
                 resource_id=str(stored["id"]) if stored else case.resource_id,
                 description=words.describe_write(case.write, case.before) if case.before else "",
                 differences=judgement.differences,
+                run=self.exchange.detail.run,
+                traceparent=self.exchange.detail.headers.get("traceparent"),
             ),
             body=dump(stored) if stored else None,
         )

@@ -8,6 +8,8 @@ from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rivals import Rivals
 from readback_rules.verdicts.case import Claim, Read, Reply, Steps
 
+_LONGEST_TRAIL = 32
+
 T = TypeVar("T")
 
 
@@ -24,6 +26,8 @@ class Looks:
                 return end.value  # type: ignore[no-any-return]
             if isinstance(command, Read):
                 result = await self._read(check, command.target, settled, urgent)
+                if len(check.trail) < _LONGEST_TRAIL and result.ended:
+                    check.trail.append((urgent, result.began, result.ended, result.status))
             elif isinstance(command, Claim):
                 result = await self._rivals.claim(check, command.key, command.keep)
             else:
@@ -42,3 +46,13 @@ class Looks:
             shared[key] = asyncio.create_task(self._reads.get(target, exchange.credential, exchange.sent))
             shared[key].add_done_callback(lambda _: shared.pop(key))
         return await asyncio.shield(shared[key])
+
+
+def without_reads(steps: Steps[T]) -> T:
+    """Run steps that only read, as if each read timed out."""
+    try:
+        next(steps)
+        while True:
+            steps.send(Reply(failure="timed out"))
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]

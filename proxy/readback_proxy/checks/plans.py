@@ -40,7 +40,7 @@ class Plans:
 
     def stirred_by(self, check: Check) -> list[str]:
         """The earlier writes whose findings this one may have mended."""
-        keys = (check.case.key or "", settling.stirred_by(check.case)) if self._watching else ()
+        keys = (check.case.key or "", *settling.stirred_by(check.case)) if self._watching else ()
         writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MOST_STIRRED:])
         return [write for write in writes if exchange_of(write) != check.exchange.id]
 
@@ -55,8 +55,8 @@ class Plans:
             return
         plan = self._plans.get(exchange.id) or self._new(check)
         plan.writes.add(check.id)
-        is_missing = judgement.verdict in ("not_stored", "no_effect") and case.before is None
-        for key in (*resources, *[settling.stirred_by(case)] * is_missing) if may_settle else ():
+        is_missing = judgement.verdict in ("not_stored", "no_effect") and settling.is_new(case)
+        for key in (*resources, *settling.stirred_by(case) * is_missing) if may_settle else ():
             self._watching.setdefault(key, {})[check.id] = None
             plan.keys.add(key)
 
@@ -89,7 +89,11 @@ class Plans:
             self.drop(next(iter(self._plans)))
         caller = None if check.case.may_be_elsewhere else check.exchange.credential
         # An agent that was told 424 orders again, so a write that was only slow must show soon.
-        times = sorted([*self._later, SETTLE]) if check.case.corrected else list(self._later)
+        times = (
+            sorted([*self._later, SETTLE])
+            if check.case.corrected or check.case.answer.was_denied
+            else list(self._later)
+        )
         return self._plans.setdefault(check.exchange.id, _Plan(caller, times))
 
     def _forget(self, exchange: str, write: str) -> None:

@@ -36,10 +36,12 @@ class Reads:
         """`since` is when the write was sent. An `urgent` read holds up a write, and goes to the head of the line."""
         if not target.isascii() or " " in target or not target.isprintable():  # a link as a server wrote it
             target = quote(target, safe="%/?&=+:,;@$!*'()|[]")
+        if urgent and self.own and self.own.is_stuck:
+            return Reply(failure="has no credential", has_no_credential=True)
         try:
             secret = self.own and await self.own.secret()  # before the queue, which a slow sign-in must not fill
             reply = await self._in_turn(target, credential, since, urgent)
-            if self.own and reply.status == 401:
+            if self.own and reply.status == (403 if self.own.signs_forwarded else 401):
                 self.own.refused()
                 if await self.own.secret() != secret:
                     reply = await self._in_turn(target, credential, since, urgent)

@@ -51,6 +51,10 @@ def restored(
     exchange.end(*(answer or (None, 0.0)))
     if answer and answer[0].held:
         exchange.handed(handed)
+    for entry in entries:
+        if isinstance(entry.event, events.Heard) and (check := checks.get(entry.event.subject)):
+            exchange.was_heard, check.case.corrected = True, False
+            check.case.answer.heard()
     return exchange
 
 

@@ -20,7 +20,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_rules.events import Entry, Judged, Raised, exchange_of
+from readback_rules.events import Entry, Heard, Judged, Raised, exchange_of
 from readback_rules.fhir.resources import key_of
 from readback_rules.findings import settling
 from readback_rules.findings.raising import Finding
@@ -66,13 +66,16 @@ class Revisits:
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
         """An exchange as the ledger has it, which nothing else revisits meanwhile."""
         async with self._turns.setdefault(name, asyncio.Lock()):
+            erasures = self._ledger.erasures
             await self._ledger.durable()
             entries = await asyncio.to_thread(self._reader.exchange, name)
-            yield restoring.restored(self._checker, entries, 0, caller or self._plans.credential(name))
+            if exchange := restoring.restored(self._checker, entries, 0, caller or self._plans.credential(name)):
+                exchange.erasures = erasures
+            yield exchange
 
     async def revisit(self, check: Check) -> str:
         """Revise a write's verdict and settle its findings, as far as the record allows. Say what stood in the way."""
-        standing, case, erasures = check.judgement, check.case, self._ledger.erasures
+        standing, case, conclusions = check.judgement, check.case, self._checker.conclusions
         if standing is None:
             return "its first check has not ended"
         if check.exchange.credential is None:
@@ -81,25 +84,28 @@ class Revisits:
         if not check.repeats and revising.may_change(case, standing):
             later = await asyncio.to_thread(self._later_writes, check)
             restoring.remember(self._checker.recent, later)
+            revising.as_the_agent_knows_it(case, standing)
             fresh = await self._checker.looks.run(check, look(case, True), True)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
             key = key_of(fresh.stored) if fresh.stored else case.key
             if revising.revises(case, standing, fresh, _is_overwritten(check, key, later)):
-                if self._ledger.erasures != erasures:
-                    return "an erasure came between; try again"
-                reason = f"a later look found that the write is {fresh.verdict}"
+                self._queue([check.id], counts=True)  # which plans for the findings that stand from now on
+                if self._meets_an_erasure(check):
+                    check.judgement = fresh
+                    return "an erasure is under way; try again"
                 for finding in (finding for finding in findings if finding.kind == standing.verdict):
-                    self._checker.conclusions.clear(finding.subject, check.id, "retracted", reason)
-                if twins := self._checker.conclusions.conclude(check, fresh):
-                    await self._checker.conclusions.watch(check, twins)
-                self._queue([check.id], counts=True)  # which plans for the findings that stand now
+                    conclusions.clear(finding.subject, check.id, "retracted", f"a later look found it {fresh.verdict}")
+                if twins := conclusions.conclude(check, fresh):
+                    self._start(conclusions.watch(check, twins), counts=True)
                 return ""
 
         for finding in list(findings):
             resources = finding.detail.resources if finding.detail else ()
             why = await self._checker.looks.run(check, settling.look(case, standing, finding.kind, resources))
-            if why and self._ledger.erasures == erasures:
-                self._checker.conclusions.clear(finding.subject, check.id, "resolved", why)
+            if why and self._meets_an_erasure(check):
+                self._queue([check.id], counts=False)
+            elif why:
+                conclusions.clear(finding.subject, check.id, "resolved", why)
                 findings.remove(finding)
         about = (key for finding in findings if finding.detail for key in finding.detail.resources)
         self._plans.update(check, about, [finding.severity for finding in findings])
@@ -112,8 +118,12 @@ class Revisits:
         assert check.judgement is not None
         return await self._checker.looks.run(check, revising.holds_now(check.case, check.judgement))
 
-    def told(self, checks: list[Check]) -> None:
+    def told(self, checks: list[Check], through: str) -> None:
         """The agent has now been told that these writes are in the record."""
+        for check in checks:
+            self._ledger.append(Heard(subject=check.id, through=through))
+        # One that was still open may have ended just now, as if its caller had been told nothing.
+        self._queue([check.id for check in checks if check.judgement is None], counts=True)
         writes = [check.id for check in checks if check.judgement and settling.is_mended_by_telling(check.judgement)]
 
         async def resolve() -> None:
@@ -125,6 +135,10 @@ class Revisits:
 
         if writes:
             self._start(resolve(), counts=True)
+
+    def _meets_an_erasure(self, check: Check) -> bool:
+        """What was read before an erasure ended must not be written back."""
+        return not self._ledger.no_erasure.is_set() or self._ledger.erasures != check.exchange.erasures
 
     def _concluded(self, check: Check, findings: list[Finding]) -> None:
         verdict = check.judgement and check.judgement.verdict
@@ -157,6 +171,7 @@ class Revisits:
 
     async def _work(self, name: str) -> None:
         async with self._room:
+            await self._ledger.no_erasure.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:
                 for check in exchange.checks if exchange else ():

@@ -11,7 +11,11 @@ from readback_rules.events import Mode, Reached
 
 
 def _review(name: str, action: str, summary: str) -> click.Command:
-    @click.command(name, help=f"{summary}\n\nID is a finding, or a cause for all its findings that are not settled.")
+    of_cause = (
+        "" if action == "reopen" else "\n\nID is a finding, or a cause for all its findings that are not settled."
+    )
+
+    @click.command(name, help=summary + of_cause)
     @click.argument("subject", metavar="ID")
     @with_settings(*SUBMITTING)
     @by_flag
@@ -56,6 +60,7 @@ def mode(settings: Settings, by: str, as_json: bool, **given: str) -> None:
             " Writes are forwarded, and neither recorded nor checked." if result["mode"] == "passthrough" else ""
         )
         click.echo(f"The mode is {result['mode']}.{unchecked}")
+        _warn(result)
 
 
 @click.command()
@@ -70,6 +75,26 @@ def reload(settings: Settings, as_json: bool) -> None:
         click.echo(f"The settings are reloaded, and the mode is {result['mode']}.")
         if result["needs_restart"]:
             click.echo(f"These change only with a restart: {', '.join(result['needs_restart'])}.")
+        _warn(result)
+
+
+@click.command()
+@with_settings(*SUBMITTING)
+@by_flag
+@json_flag
+def drill(settings: Settings, by: str, as_json: bool) -> None:
+    """Raise a test finding, which pages as a real one does. It touches no patient and no server."""
+    finding = submit(settings, "drill", by=by or _user())
+    if as_json:
+        print_json(finding)
+    else:
+        click.echo("A drill is open. Whoever is on call should be paged within about two minutes. End it with:")
+        click.echo(f"  readback resolve {finding['id']} --by NAME --reason 'the page arrived'")
+
+
+def _warn(result: dict[str, Any]) -> None:
+    for warning in result["warnings"]:
+        click.echo(f"Warning: {warning}.")
 
 
 def _user() -> str:
@@ -83,7 +108,9 @@ COMMANDS = (
     _review("ack", "acknowledge", "Take charge of a finding, which ends its page."),
     _review("resolve", "resolve", "Close a finding whose error was put right."),
     _review("retract", "retract", "Close a finding as a false alarm."),
+    _review("reopen", "reopen", "Open a finding again, which pages."),
     recheck,
+    drill,
     mode,
     reload,
 )

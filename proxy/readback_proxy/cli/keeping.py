@@ -62,7 +62,7 @@ def head(settings: Settings, as_json: bool) -> None:
 def backup(settings: Settings, file: Path, as_json: bool) -> int:
     """Copy the ledger to a new file, also while a proxy runs, and verify the copy."""
     report = backups.back_up(settings.data_dir, Keys.read(settings.encryption_key_file), file)
-    return _report(report, as_json, f"The backup {file} is intact")
+    return _report(report, as_json, f"The backup {file} is intact", "backup")
 
 
 @ledger.command()
@@ -72,7 +72,7 @@ def backup(settings: Settings, file: Path, as_json: bool) -> int:
 def restore(settings: Settings, file: Path, as_json: bool) -> int:
     """Verify a backup, and make a ledger of it in an empty --data-dir."""
     report = backups.restore(file, Keys.read(settings.encryption_key_file), settings.data_dir)
-    return _report(report, as_json, f"The backup is restored in {settings.data_dir}")
+    return _report(report, as_json, f"The backup is restored in {settings.data_dir}", "backup")
 
 
 @ledger.command()
@@ -88,7 +88,10 @@ def erase(settings: Settings, as_json: bool, **given: Any) -> None:
     result = submit(settings, "erase", **given)
     counts = f"{result['writes']:,} writes, {result['findings']:,} findings and {result['other']:,} other records"
     done = f"Erased: {counts}. Backups keep what they held." if result["erased"] else f"Would erase: {counts}."
-    _say(result, as_json, done)
+    others = f" Of those writes, {result['of_others']:,} are for other patients." if result["of_others"] else ""
+    if not result["writes"] + result["findings"] + result["other"]:
+        done = "The ledger holds nothing of this patient. If that is a surprise, check the id."
+    _say(result, as_json, done + others + (f" As things stand, {result['obstacle']}." if result["obstacle"] else ""))
 
 
 @ledger.command()
@@ -99,7 +102,7 @@ def prune(settings: Settings, as_json: bool) -> None:
     if settings.retention_days is None:
         raise Problem("retention_days: not set; give how long events are kept, as in --retention-days 365")
     result = submit(settings, "prune", older_than_days=settings.retention_days)
-    held = f" {result['held_back']:,} more wait for an open check or a critical finding that is not resolved."
+    held = f" {result['held_back']:,} more wait for an open check, an exporter, or a critical finding."
     _say(result, as_json, f"{result['cut']:,} events were removed.{held if result['held_back'] else ''}")
 
 
@@ -108,7 +111,7 @@ def prune(settings: Settings, as_json: bool) -> None:
 @json_flag
 def rekey(settings: Settings, as_json: bool) -> None:
     """Encrypt the whole ledger with the first key of the key file, also while a proxy runs."""
-    result = submit(settings, "rekey")
+    result = submit(settings, "rekey", key_id=Keys.read(settings.encryption_key_file).current)
     done = f"{result['blobs']:,} blobs were encrypted anew, and the ledger needs only the key {result['key_id']}."
     _say(result, as_json, f"{done} Keep the old keys for as long as their backups.")
 
@@ -127,7 +130,7 @@ def _say(result: dict[str, Any], as_json: bool, words: str) -> None:
     (print_json if as_json else click.echo)(result if as_json else words)
 
 
-def _report(report: Report, as_json: bool, success: str) -> int:
+def _report(report: Report, as_json: bool, success: str, what: str = "ledger") -> int:
     if as_json:
         print_json(report)
     elif report.intact:
@@ -141,7 +144,7 @@ def _report(report: Report, as_json: bool, success: str) -> int:
             if count:
                 click.echo(note.format(count))
     else:
-        click.echo("The ledger is NOT intact. Keep a copy of it as it is.")
+        click.echo(f"The {what} is NOT intact. Keep a copy of it as it is.")
         for fault in report.faults:
             click.echo(f"  event {fault.position}: {fault.problem}" if fault.position else f"  {fault.problem}")
     return 0 if report.intact else 1

@@ -15,7 +15,9 @@ from readback_proxy.ledger.reader import PAGE, Filter, Reader
 from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing
 from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED, Cleared, Entry, Judged, Raised, Reviewed
+from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.values import iso
 
 SCREENFUL = 50
 PROPOSED_DAYS = 90
@@ -119,11 +121,12 @@ def changes(settings: Settings, limit: int, as_json: bool) -> None:
     from readback_proxy.cli import screens
 
     with open_ledger(settings) as reader:
-        items = views.configurations(reader, limit)
+        found = views.configurations(reader, limit + 1)
+    items = found[-limit:]
     if as_json:
         print_json({"items": items})
     else:
-        screens.changes(items)
+        screens.changes(items, found[0] if len(found) > limit else {})
 
 
 @click.command()
@@ -143,8 +146,10 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
         raise Problem(f"there is no write or finding {subject!r} in {settings.data_dir}; `readback writes` lists ids")
     if as_json:
         print_json(finding | {"stories": stories} if finding else stories[0])
-    else:
+    elif stories:
         screens.stories(stories, bodies)
+    elif finding:
+        screens.findings([finding], has_older=False)
 
 
 @click.command()
@@ -168,7 +173,7 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
             if as_json:
                 print_json({what: item})
             else:
-                screens.news(item, views.iso(entry.time))
+                screens.news(item, iso(entry.time))
 
     async def follow(start: int) -> None:
         follower = Follower(reader, start, (Judged.TYPE, Raised.TYPE, Cleared.TYPE, Reviewed.TYPE), announce)
@@ -179,6 +184,32 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
     with open_ledger(settings) as reader:
         click.echo(screens.CAVEAT, err=True)
         asyncio.run(follow(reader.position_before_latest(Judged.TYPE, lines)))
+
+
+@click.command()
+@with_settings(*LEDGER, "upstream")
+@click.option("--format", "form", type=click.Choice(["csv", "jsonl", "auditevent"]), default="csv", show_default=True)
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="From the start of this day, in UTC.")
+def export(settings: Settings, form: str, since: datetime | None) -> None:
+    """Print a row for each verdict and each step of a finding. It holds patient data."""
+    from readback_exporters import auditevent, files
+
+    out = sys.stdout.buffer
+    with open_ledger(settings) as reader:
+        end, position = reader.last_position(), reader.first_position() - 1
+        if since:
+            position = max(position, reader.position_before(since.replace(tzinfo=UTC).timestamp(), end))
+        if form == "auditevent" and not settings.upstream:
+            raise Problem("upstream: an AuditEvent names the server; give the --upstream of `readback serve`")
+        audit = auditevent.AuditEvents(Base(settings.upstream).url)
+        encode = {"csv": files.as_csv, "jsonl": files.as_jsonl, "auditevent": audit.as_ndjson}[form]
+        out.write(files.CSV_HEAD if form == "csv" else b"")
+        while position < end:
+            entries, position = reader.after(
+                position, auditevent.TYPES if form == "auditevent" else files.TYPES, ("detail",)
+            )
+            out.write(encode(entries))
+    out.flush()
 
 
 def _list(settings: Settings, listing: Listing, where: Filter, limit: int | None, as_json: bool) -> None:
@@ -206,4 +237,4 @@ def _items(reader: Reader, listing: Listing, where: Filter, after: int, end: int
         after = page[-1][0]
 
 
-COMMANDS = (writes, findings, causes, show, tail, baseline, changes)
+COMMANDS = (writes, findings, causes, show, tail, baseline, changes, export)

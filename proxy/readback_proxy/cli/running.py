@@ -1,5 +1,7 @@
 """Commands that start servers or talk to one."""
 
+import signal
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -111,4 +113,26 @@ def sandbox(listen: str, fault: str) -> None:
     uvloop.run(run())
 
 
-COMMANDS = (serve, doctor, demo, sandbox)
+@click.command("demo-agent")
+@click.option(
+    "--base",
+    envvar="FHIR_BASE_URL",
+    required=True,
+    metavar="URL",
+    help="The proxy's FHIR base.  [default: $FHIR_BASE_URL]",
+)
+@click.option(
+    "--pause", type=click.FloatRange(0, 3600), default=3, metavar="SECONDS", help="Between orders.  [default: 3]"
+)
+@click.option("--count", type=click.IntRange(1), metavar="NUMBER", help="Stop after so many orders.")
+def demo_agent(base: str, pause: float, count: int | None) -> None:
+    """Keep placing invented orders, of which the sandbox misreports a few. It refuses any other server."""
+    import uvloop
+
+    from readback_proxy.sandbox.agent import keep_ordering
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # a container's first process has no default handler
+    uvloop.run(keep_ordering(base, pause, count))
+
+
+COMMANDS = (serve, doctor, demo, sandbox, demo_agent)

@@ -104,11 +104,10 @@ def recheck(result: Item) -> None:
     show(Text(CAVEAT, "dim"))
 
 
-def changes(items: list[Item]) -> None:
-    before: Item = {}
+def changes(items: list[Item], before: Item) -> None:
     for item in items:
         show_row(clock(item["time"]), item["through"], item["mode"], item["by"] and f"by {item['by']}", item["reason"])
-        for name in ("settle", "hold", "severities", "high_alert_drugs", "tokens", "suppressions"):
+        for name in ("settle", "hold", "quiet_until", "severities", "high_alert_drugs", "tokens", "suppressions"):
             old, new = before.get(name), item.get(name)
             if isinstance(new, list):
                 indented(*(f"{name} + {dump(one).decode()}" for one in new if one not in (old or ())))
@@ -219,10 +218,11 @@ def _finding(item: Item, time: str) -> None:
     indented(item["summary"], "; ".join(filter(None, about)))
     for step in item["history"][-_MOST_STEPS:]:
         reached = f" Reached the patient: {step['reached_patient']}." if step["reached_patient"] else ""
-        by = step["by"] or "Readback"
-        indented(
-            f"{step['state'].capitalize()} by {by} at {clock(step['time'])}: {step['reason'].rstrip('.')}.{reached}"
+        by = (step["by"] or "Readback") + (
+            f" (token {step['token']})" if step["token"] not in (None, step["by"]) else ""
         )
+        done = "Reopened" if step["state"] == "open" else step["state"].capitalize()
+        indented(f"{done} by {by} at {clock(step['time'])}: {step['reason'].rstrip('.')}.{reached}")
 
 
 def _what(item: Item) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from multidict import CIMultiDict
 
-from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.credentials.own import FILE_LIFETIME, NoCredential, Own
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_text
 from readback_proxy.settings import Settings
@@ -28,7 +28,9 @@ class Aws(Own[Any]):
         try:
             import botocore.auth  # noqa: F401
         except ImportError as error:
-            raise Problem("aws_region: signing needs botocore; run pip install 'fhir-readback[aws]'") from error
+            raise Problem(
+                "aws_region: signing needs botocore; install the extra `aws`, or run `pip install botocore`"
+            ) from error
         self._settings, self._origin, self._chain = settings, Base(settings.upstream).origin, None
         if settings.aws_keys_file:
             _keys_in(settings.aws_keys_file)  # a wrong file stops start-up
@@ -45,7 +47,7 @@ class Aws(Own[Any]):
 
     async def _fetch(self) -> tuple[Any, float]:
         try:
-            return await asyncio.to_thread(self._keys), LIFETIME
+            return await asyncio.to_thread(self._keys), FILE_LIFETIME if self._settings.aws_keys_file else LIFETIME
         except Exception as error:
             fix = str(error) if isinstance(error, Problem) else "check the role of the pod or the machine"
             raise NoCredential("its AWS keys could not be had", fix) from error

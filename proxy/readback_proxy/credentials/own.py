@@ -12,6 +12,7 @@ from readback_proxy.files import read_token
 
 PAUSE = 5.0  # seconds between attempts to sign in, so that a refused client is not locked out
 FILE_LIFETIME = 1.0
+_OVERDUE = 0.25
 
 T = TypeVar("T")
 log = logging.getLogger("readback.credentials")
@@ -31,7 +32,7 @@ class Own(ABC, Generic[T]):
     def __init__(self) -> None:
         self.is_healthy = True
         self._held: T | None = None
-        self._renew_at = self._good_until = self._attempted = float("-inf")
+        self._renew_at = self._good_until = self._began = self._attempted = float("-inf")
         self._failure = NoCredential("it has not signed in yet")
         self._fetching: asyncio.Task[None] | None = None
 
@@ -43,8 +44,15 @@ class Own(ABC, Generic[T]):
     async def headers(self, method: str, target: str, body: bytes = b"") -> dict[str, str]:
         """Raises `NoCredential`."""
 
+    @property
+    def is_stuck(self) -> bool:
+        """Whether a read would wait for a sign-in that is overdue, or that failed the last time."""
+        is_overdue = self._fetching is not None and time.monotonic() - self._began > _OVERDUE
+        return time.monotonic() >= self._good_until and (is_overdue or (self._held is None and not self.is_healthy))
+
     async def secret(self) -> T:
         if time.monotonic() >= self._renew_at and self._fetching is None:
+            self._began = time.monotonic()
             self._fetching = asyncio.create_task(self._renew())
         if time.monotonic() >= self._good_until and self._fetching:
             await asyncio.shield(self._fetching)  # a read that gives up must not end the sign-in for the others

@@ -56,7 +56,7 @@ def of_token(
     if lacking or any(refusal.says("insufficient_scope") for refusal in refusals):
         is_write_only = any(set("cud") & (scopes.rights(held, kind) or set()) for kind in lacking)
         found = f"the token may not read and search {', '.join(lacking or types)}"
-        fix = "add a scope such as system/*.rs (system/*.read in SMART 1), or give Readback a credential of its own"
+        fix = "read with a credential that has a scope such as system/*.rs (system/*.read in SMART 1)"
         results.append(
             Result("scope", "failed" if refusals else "warning", found + ": it is write-only" * is_write_only, fix)
         )

@@ -27,28 +27,27 @@ def back_up(folder: Path, keys: Keys, target: Path) -> Report:
 
 
 def restore(source: Path, keys: Keys, folder: Path) -> Report:
-    if (folder / schema.FILE).exists():
-        raise Problem(f"data_dir: {folder} holds a ledger already; restore into an empty folder")
+    if left := sorted(path.name for path in folder.glob(f"{schema.FILE}*")):
+        raise Problem(f"data_dir: {folder} holds a ledger already ({left[0]}); restore into an empty folder")
     if not source.is_file():
         raise Problem(f"there is no file {source}; give one that `readback ledger backup` made")
-    report = verify(source, keys)
-    if report.intact:
-        # The new origin is taken before the ledger appears under its name, so no crash leaves it with the old one.
-        staging = folder / "restoring"
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shutil.rmtree(staging, ignore_errors=True)
-            staging.mkdir(mode=0o700)
-            with _written(staging / schema.FILE) as partial:
-                shutil.copyfile(source, partial)
+    if not (report := verify(source, keys)).intact:
+        return report
+    # The new origin is taken before the ledger appears under its name, so no crash leaves it with the old one.
+    staging = folder / "restoring"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir(mode=0o700)
+        if (report := back_up(source, keys, staging / schema.FILE)).intact:
             with contextlib.closing(Store(staging, keys)) as store:
                 store.begin_anew()
                 store.append(Restored(subject=store.chain.origin, heads=report.heads))
-            (staging / schema.FILE).rename(folder / schema.FILE)
-        except OSError as error:
-            raise Problem(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            os.link(staging / schema.FILE, folder / schema.FILE)  # which never replaces a file
+    except OSError as error:
+        raise Problem(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
     return report
 
 

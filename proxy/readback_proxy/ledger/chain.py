@@ -66,7 +66,7 @@ class Chain:
         )
         self.position, self.sequence, self.head = position, sequence, hashlib.sha256(envelope).hexdigest()
         row = (position, self.origin, sequence, event.TYPE, subject, envelope.decode(), self.head)
-        return Sealed(Entry(position, now, event), row, blobs, size + len(envelope))
+        return Sealed(Entry(position, now, event, f"{self.origin}-{sequence}"), row, blobs, size + len(envelope))
 
 
 @functools.cache
@@ -101,4 +101,4 @@ def unseal(position: int, stored: str, detail: bytes | None = None, body: bytes 
         event.detail, event.body = _details[envelope.type].decode(detail) if detail else None, body
     except ValueError as error:
         raise Problem(f"the ledger's event {position} cannot be read; run `readback ledger verify`") from error
-    return Entry(position, envelope.time / 1e6, event)
+    return Entry(position, envelope.time / 1e6, event, f"{envelope.origin}-{envelope.sequence}")

@@ -15,35 +15,40 @@ from readback_rules.verdicts.duplicates import STORED
 class Traces(NamedTuple):
     subjects: set[str]
     writes: set[str]
-    findings: set[str]
+    reviews: set[str]  # other patients' findings, in which a reviewer named this one
+    of_others: int  # among the writes
     mentions: Mentions
 
 
 def traces(reader: Reader, patient: str, also: Sequence[str]) -> Traces:
-    named = set(reader.subjects_of(patient))
+    own = set(reader.subjects_of(patient))
+    named = set(own)
     mentions, linked, packed = _mentions(reader, patient, named, also), set(), set()
     for subject, content in reader.blobs():
         if mentions.names_the_patient(content):
             named.add(subject)
-        elif mentions.names_a_resource(content):
+        elif mentions.may_name_the_patient(content):
             linked.add(subject)
         elif b'"content-encoding"' in content:
             packed.add(subject)
     named |= {subject for subject in packed - named if mentions.names_the_patient(_unpacked(reader, subject))}
 
-    subjects, writes = set(), set()
+    subjects, writes, reviews, of_others = set(), set(), set(), set()
     for exchange in {events.exchange_of(subject) for subject in named | linked}:
-        entries = reader.exchange(exchange, ("detail",))
+        found = [entry.event for entry in reader.exchange(exchange, ("detail",))]
         # A Bundle's body goes as a whole. What is kept apart of its entries for other patients stays.
-        all_of_it = {entry.event.subject for entry in entries}
-        others = {e.event.subject for e in entries if e.event.detail and e.event.detail.patients} - named
-        if all_of_it & named or not others:
-            subjects |= all_of_it - others
+        all_of_it = {event.subject for event in found}
+        filed = {event.subject for event in found if event.detail and event.detail.patients}
+        raised = [event for event in found if isinstance(event, events.Raised)]
+        if raised and exchange not in own and not mentions.names_the_patient(bodies.dump([e.detail for e in raised])):
+            reviews |= all_of_it & named
+        elif all_of_it & named or not filed:
+            subjects |= all_of_it - (filed - named)
             writes |= {
-                e.event.subject for e in entries if isinstance(e.event, events.Intended | events.Judged)
-            } - others
-    findings = {finding for write in writes for finding in reader.findings_of(write)} | set(reader.states(subjects))
-    return Traces(subjects | findings, writes, findings, mentions)
+                event.subject for event in found if isinstance(event, events.Intended | events.Judged)
+            } & subjects
+            of_others |= (filed & writes) - own
+    return Traces(subjects, writes, reviews, len(of_others), mentions)
 
 
 def _mentions(reader: Reader, patient: str, subjects: set[str], also: Sequence[str]) -> Mentions:
@@ -53,8 +58,18 @@ def _mentions(reader: Reader, patient: str, subjects: set[str], also: Sequence[s
             if isinstance(event, events.Judged) and event.detail and event.verdict in STORED:
                 resources.add(f"{event.resource_type}/{event.detail.resource_id}")
             if isinstance(event, events.Judged | events.ReadEarlier) and event.body:
-                known += [r for r in bodies.dicts(bodies.load(event.body)) if key_of(r) == patient]
+                known += [found for found in bodies.dicts(bodies.load(event.body)) if key_of(found) == patient]
+            if isinstance(event, events.Intended) and event.resource_type == "Patient":
+                known += _as_sent(reader, subject)
     return Mentions(patient, known, also, resources)
+
+
+def _as_sent(reader: Reader, write: str) -> list[bodies.Resource]:
+    exchange, _, place = write.partition(".")
+    with contextlib.suppress(bodies.Unreadable, LookupError, TypeError):
+        content = bodies.load(_unpacked(reader, exchange))
+        return bodies.dicts(content["entry"][int(place)]["resource"] if place else content)
+    return []
 
 
 def _unpacked(reader: Reader, exchange: str) -> bytes:

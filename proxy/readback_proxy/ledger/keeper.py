@@ -6,7 +6,6 @@ Each goes in short steps, between which the proxy's own events are committed.
 import asyncio
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -49,36 +48,45 @@ class Keeper:
 
     async def erase(self, patient: str, also: Sequence[str], why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
         async with self._turn:
-            await self._ledger.durable()
-            found = await asyncio.to_thread(self._erasable, patient, also)
-            if found.mentions.names_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
-                raise ValueError("`reason` names the patient, and would outlive the erasure; cite a ticket instead")
+            with self._ledger.erasing():
+                await self._ledger.durable()
+                found = await asyncio.to_thread(erasure.traces, self._reader, patient, also)
+                if found.mentions.may_name_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
+                    raise ValueError("`reason` names the patient, and would outlive the erasure; cite a ticket instead")
+                await self._ledger.durable()
+                findings, moot, obstacle = await asyncio.to_thread(self._findings, found)
+                if obstacle and not dry_run:
+                    raise Conflict(obstacle)
+                subjects = sorted(found.subjects | findings)
+                if not dry_run:  # in one commit, since a second run could not find again what the first had begun
+                    parts = (tuple(subjects[start : start + STEP]) for start in range(0, len(subjects), STEP))
+                    erased = [Erased(subject=new_id(), subjects=part, detail=why) for part in parts]
+                    if found.reviews:
+                        erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
+                    await self.commit(*(Reviewed(subject=finding, state="resolved") for finding in moot), *erased)
             if not dry_run:
-                states = await asyncio.to_thread(self._reader.states, found.findings)
-                closed = [Reviewed(subject=f, state="resolved") for f in states if states[f][0] in UNSETTLED]
-                subjects = sorted(found.subjects)
-                for start in range(0, len(subjects), STEP):
-                    erased = Erased(subject=new_id(), subjects=tuple(subjects[start : start + STEP]), detail=why)
-                    await self.commit(*(closed if start == 0 else ()), erased)
                 await self._empty_log()
-        counts = {"writes": len(found.writes), "findings": len(found.findings)}
-        return {"erased": not dry_run, **counts, "other": len(found.subjects) - sum(counts.values())}
+        counts = {"writes": len(found.writes), "findings": len(findings)}
+        return {
+            "erased": not dry_run,
+            **counts,
+            "other": len(subjects) - sum(counts.values()),
+            "of_others": found.of_others,
+            "obstacle": obstacle or None,
+        }
 
     async def prune(self, before: float) -> dict[str, Any]:
         """Cut the events from before a time, as far as nothing still needs them."""
         async with self._turn:
             await self._ledger.durable()
-            reader, end = self._reader, min(self._cursor(), self._ledger.committed)
+            reader, end = self._reader, self._ledger.committed
             start, due, needed = await asyncio.to_thread(self._cuttable, before, end)
-            position, last = start, min(due, needed)
+            position, last = start, min(due, needed, self._cursor())
             while position < last:
                 position = min(position + STEP, last)
-                earlier = [
-                    e.event.heads
-                    for e in await asyncio.to_thread(reader.latest, Cut.TYPE, 1)
-                    if isinstance(e.event, Cut)
-                ]
-                heads = next(iter(earlier), {}) | await asyncio.to_thread(reader.heads_at, position)
+                cuts = (entry.event for entry in await asyncio.to_thread(reader.latest, Cut.TYPE, 1))
+                heads = next((cut.heads for cut in cuts if isinstance(cut, Cut)), {})
+                heads |= await asyncio.to_thread(reader.heads_at, position)
                 await self.commit(Cut(subject=self._ledger.origin, position=position, heads=heads))
             if position > start:
                 await self._empty_log()
@@ -90,15 +98,14 @@ class Keeper:
         async with self._turn:
             await self._ledger.between_commits(partial(Store.use_keys, keys=keys))
             await self._ledger.durable()
-            done = Counter[bool]()
+            done = 0
             for after in range(await asyncio.to_thread(self._reader.first_position) - 1, self._ledger.committed, STEP):
                 done += await self._ledger.between_commits(partial(Store.encrypt_again, after=after, end=after + STEP))
-            if done[False]:  # those rows grew, and moved, and may have left their plain text behind
-                await self._ledger.between_commits(Store.compact)
+            await self._ledger.between_commits(Store.drop_plain_text)
             await self._ledger.between_commits(partial(Store.use_keys, keys=keys, alone=True))
-            await self.commit(Rekeyed(subject=self._ledger.origin, key_id=keys.current, blobs=done.total()))
+            await self.commit(Rekeyed(subject=self._ledger.origin, key_id=keys.current, blobs=done))
             await self._empty_log()
-        return {"key_id": keys.current, "blobs": done.total()}
+        return {"key_id": keys.current, "blobs": done}
 
     async def retain(self, days: float) -> None:
         """A pass takes one day's events at most, so that a clock that jumps ahead does not empty the ledger."""
@@ -107,7 +114,7 @@ class Keeper:
                 oldest = await asyncio.to_thread(self._reader.time_at, 0)
                 result = await self.prune(min(time.time() - days * DAY, oldest + DAY))
                 if result["held_back"]:
-                    log.warning("retention waits for an open check or an unsettled critical finding", extra=result)
+                    log.warning("retention waits for an open check, an exporter or a critical finding", extra=result)
             except Exception:
                 log.exception("retention failed")
             await asyncio.sleep(RETENTION_INTERVAL)
@@ -127,22 +134,23 @@ class Keeper:
             self._logged = head
             log.info("ledger head", extra={"head": head})
 
-    def _erasable(self, patient: str, also: Sequence[str]) -> erasure.Traces:
-        found = erasure.traces(self._reader, patient, also)
-        if any(exchange_of(write) in found.subjects for write in self._reader.open_writes()):
-            raise Conflict("a write for this patient is still being checked; try again after the settle time")
-        if found.writes.intersection(self._reader.unsettled_writes(["critical"])):
-            raise Conflict(
-                "this patient has a critical finding that is not resolved; see `readback findings --patient`"
-            )
-        return found
+    def _findings(self, found: erasure.Traces) -> tuple[set[str], list[str], str]:
+        """Those to erase, the unsettled ones that then have no write left to be about, and what forbids it."""
+        reader, obstacle = self._reader, ""
+        if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
+            obstacle = "a write for this patient is still being checked; try again after the settle time"
+        of_writes = {finding for write in found.writes for finding in reader.findings_of(write)}
+        states = reader.states(of_writes | found.subjects)
+        if critical := sorted(states.keys() & {finding for finding, _ in reader.unsettled_critical()}):
+            obstacle = f"it would take a critical finding that is not resolved; see `readback show {critical[0]}`"
+        return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle
 
     def _cuttable(self, before: float, end: int) -> tuple[int, int, int]:
         """Positions: before the first event, of the last that is old enough, and before the first that is needed."""
-        reader = self._reader
-        exchanges = {exchange_of(write) for write in (*reader.open_writes(), *reader.unsettled_writes(["critical"]))}
-        needed = min((entry.position - 1 for entry in reader.about(exchanges, ())), default=end)
-        return reader.first_position() - 1, reader.position_before(before, end), needed
+        reader, start = self._reader, self._reader.first_position() - 1
+        writes = (*reader.open_writes(), *(write for _, write in reader.unsettled_critical()))
+        needed = min((entry.position - 1 for entry in reader.about(set(map(exchange_of, writes)), ())), default=end)
+        return start, reader.all_older_until(before, start, end), needed
 
     async def _empty_log(self) -> None:
         deadline = time.monotonic() + READER_PATIENCE

@@ -22,7 +22,7 @@ _NONCE = 12
 _HOW = "make one with `openssl rand -base64 32`"
 
 
-class Undecryptable(Problem):
+class Damaged(Exception):
     """The key is the right one, so the blob was changed."""
 
 
@@ -70,11 +70,14 @@ class Keys:
             return salt, content
         from cryptography.exceptions import InvalidTag
 
+        if key_id not in self._ciphers:
+            raise Problem(
+                "encryption_key_file: a part of the ledger is under another key; if they have changed, try again"
+            )
         try:
             plain = self._ciphers[key_id].decrypt(salt, content, None)
-        except (InvalidTag, ValueError, KeyError) as error:
-            fix = "if the keys have just changed, try again; else run `readback ledger verify`"
-            raise Undecryptable(f"a part of the ledger cannot be decrypted; {fix}") from error
+        except (InvalidTag, ValueError) as error:
+            raise Damaged from error
         return plain[:SALT], plain[SALT:]
 
     def unlock(self, db: sqlite3.Connection) -> bytes:
@@ -85,7 +88,14 @@ class Keys:
             fix = "add it as a further line; an old key can go only after `readback ledger rekey`"
             raise Problem(f"encryption_key_file: it lacks the key that the ledger needs (id {missing[0]}); {fix}")
         nonce, key_id, content = schema.meta(db, "index_key").split(":")
-        return b"".join(self.decrypt(bytes.fromhex(nonce), key_id or None, bytes.fromhex(content)))
+        try:
+            return b"".join(self.decrypt(bytes.fromhex(nonce), key_id or None, bytes.fromhex(content)))
+        except Damaged as error:
+            raise Problem("data_dir: the ledger's own key is damaged; restore it from a backup") from error
+
+    def follow(self, db: sqlite3.Connection) -> None:
+        """Encrypt as the ledger does already, so that a command with the wrong file changes nothing."""
+        self.current = next(iter(schema.meta(db, "key_ids").split()), None)
 
     def adopt(self, db: sqlite3.Connection, alone: bool = False) -> None:
         """Note that blobs may be under the current key from now on; or, `alone`, that all of them are."""
@@ -96,6 +106,8 @@ class Keys:
                 "index_key": f"{nonce.hex()}:{key_id}:{content.hex()}",
                 "key_ids": " ".join(dict.fromkeys([self.current, *known])),
             }
+            if not alone and not known and db.execute("SELECT 1 FROM blobs LIMIT 1").fetchone():
+                values["was_plain"] = "yes"
             with db:
                 db.execute("BEGIN IMMEDIATE")
                 db.executemany("UPDATE meta SET value = ?2 WHERE name = ?1", values.items())

@@ -55,7 +55,9 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
             rare += [(mark, (event.state, event.write, event.subject)), (_SETTLE, (event.subject,))]
         elif isinstance(event, Reviewed):
             rare.append((_REVIEW, (event.state, event.subject)))
-            if event.state not in UNSETTLED:
+            if event.state == "open":
+                rare.append(("UPDATE finding_writes SET cleared = NULL WHERE finding = ?", (event.subject,)))
+            elif event.state not in UNSETTLED:
                 mark = "UPDATE finding_writes SET cleared = ? WHERE finding = ? AND cleared IS NULL"
                 rare.append((mark, (event.state, event.subject)))
 

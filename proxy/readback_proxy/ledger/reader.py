@@ -12,7 +12,7 @@ import msgspec
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import chain, projections, schema
-from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.keys import Damaged, Keys
 from readback_rules.events import Entry, Head, State, Urgency
 
 PAGE = 1000
@@ -80,6 +80,15 @@ class Reader:
         """About where the ledger stood at a time. Clocks jump, so this is good for a cache and not for a cursor."""
         return bisect.bisect_left(range(1, end + 1), moment, key=self.time_at)
 
+    def all_older_until(self, moment: float, start: int, end: int) -> int:
+        """The last position up to which every event is older than a time, whatever the clock did."""
+        newer = f"""SELECT position FROM events WHERE {_RANGE}
+            AND json_extract(envelope, '$.time') >= ? ORDER BY position LIMIT 1"""
+        for after in range(start, end, PAGE):
+            if rows := self._rows(newer, (after, min(after + PAGE, end), int(moment * 1e6))):
+                return int(rows[0][0]) - 1
+        return end
+
     def position_of_latest_writes(self, count: int) -> int:
         rows = self._rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
         return int(rows[0][0]) if rows else 0
@@ -112,7 +121,7 @@ class Reader:
             WHERE {_RANGE} AND codec != '{schema.ERASED}'"""
         for start in range(self.first_position() - 1, self.last_position(), _FEW):
             for subject, *blob in self._rows(rows, (start, start + _FEW)):
-                yield subject, self._keys.decrypt(*blob)[1]
+                yield subject, self._plain(*blob) or b""
 
     def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
         """Every event about some writes, exchanges or findings, in order."""
@@ -151,6 +160,11 @@ class Reader:
             WHERE {_UNSETTLED} AND cleared IS NULL AND severity IN {_LISTED} ORDER BY position DESC LIMIT ?"""
         return [row[0] for row in self._rows(writes, (_json(severities), limit))]
 
+    def unsettled_critical(self) -> list[tuple[str, str]]:
+        """Each such finding, with each of its writes."""
+        pairs = "SELECT finding, write FROM findings JOIN finding_writes ON id = finding"
+        return self._rows(f"{pairs} WHERE {_UNSETTLED} AND severity = 'critical'")
+
     def states(self, findings: Collection[str]) -> dict[str, tuple[State, Urgency]]:
         """The state and urgency of each."""
         rows = self._rows(f"SELECT id, state, urgency FROM findings WHERE id IN {_LISTED}", (_json(findings),))
@@ -186,6 +200,8 @@ class Reader:
         tests += [(clause, self._index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
         tests += [(f"{column} IS ?", None if value == "pending" else value) for column, value in where.equal]
         condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
+        if dict(where.equal).get("verdict", "pending") not in ("pending", "confirmed"):
+            condition += " AND verdict != 'confirmed'"  # so that SQLite takes the index of those
         statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY position {order} LIMIT ?"
         return sorted(self._rows(statement, (*(value for _, value in tests), limit)))
 
@@ -202,7 +218,10 @@ class Reader:
         return [entry for entry in entries if entry]
 
     def _plain(self, salt: bytes, key_id: str | None, content: bytes | None) -> bytes | None:
-        return None if content is None else self._keys.decrypt(salt, key_id, content)[1]
+        try:
+            return None if content is None else self._keys.decrypt(salt, key_id, content)[1]
+        except Damaged:  # which `verify` reports, and which must not hide the rest
+            return None
 
     def _rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._lock, self._errors():

@@ -25,6 +25,8 @@ def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> Non
         listed = msgspec.json.encode(event.subjects).decode()
         about = "subject IN (SELECT value FROM json_each(?)) AND position < ?"
         _destroy(db, keys, index, about, (listed, entry.position))
+        reviews = msgspec.json.encode(event.reviews).decode()
+        _destroy(db, keys, index, f"{about} AND +type = 'reviewed'", (reviews, entry.position))
         db.execute("UPDATE writes SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
     elif isinstance(event, Cut):
         end = (event.position,)

@@ -1,7 +1,8 @@
 """The ledger's tables, and the way from each format to the next.
 
-`events` and `blobs` are the record, and a migration never rewrites them. Every other table but `meta` is a
-projection, which `projections.rebuild` makes again from them. A released step is never edited: add one.
+`events` and `blobs` are the record, and a migration never rewrites them. Every other table but `meta` and
+`cursors` is a projection, which `projections.rebuild` makes again from them.
+A released step is never edited: add one.
 """
 
 import os
@@ -20,6 +21,7 @@ APPLICATION_ID = 0x52444B42  # "RDBK"
 
 _FIRST = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER NOT NULL)",
     """CREATE TABLE events (
         position INTEGER PRIMARY KEY, origin TEXT NOT NULL, sequence INTEGER NOT NULL, type TEXT NOT NULL,
         subject TEXT NOT NULL, envelope TEXT NOT NULL, hash TEXT NOT NULL, UNIQUE (origin, sequence))""",
@@ -34,11 +36,13 @@ _FIRST = (
     """CREATE TABLE writes (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, verdict TEXT, open INTEGER NOT NULL)""",
     "CREATE INDEX writes_by_run ON writes (run) WHERE run IS NOT NULL",
+    "CREATE INDEX unconfirmed_writes ON writes (verdict) WHERE verdict != 'confirmed'",
     "CREATE INDEX open_writes ON writes (open) WHERE open",
     """CREATE TABLE findings (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
         layer TEXT NOT NULL, agent TEXT NOT NULL, cause TEXT NOT NULL, urgency TEXT NOT NULL,
         state TEXT NOT NULL)""",
+    "CREATE INDEX findings_by_cause ON findings (cause)",
     "CREATE INDEX findings_by_state ON findings (state, cause)",
     """CREATE TABLE finding_writes (
         write TEXT NOT NULL, finding TEXT NOT NULL, cleared TEXT, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
@@ -50,7 +54,7 @@ def _create(db: sqlite3.Connection) -> None:
     for statement in _FIRST:
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    first = {"origin": new_origin(), "index_key": f"::{secrets.token_hex(32)}", "key_ids": ""}
+    first = {"origin": new_origin(), "index_key": f"::{secrets.token_hex(32)}", "key_ids": "", "was_plain": ""}
     db.executemany("INSERT INTO meta VALUES (?, ?)", first.items())
 
 

@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Struct
 
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import chain, schema
-from readback_proxy.ledger.keys import Keys, Undecryptable
+from readback_proxy.ledger import chain, projections, schema
+from readback_proxy.ledger.keys import Damaged, Keys
 from readback_rules.events import Cut, Erased, Head, Restored
 
 _MOST_FAULTS = 20
@@ -70,6 +70,7 @@ class _Walk:
                 event = entry.event if (entry := chain.unseal(position, envelope)) else None
                 if isinstance(event, Erased):
                     self._erased |= dict.fromkeys(event.subjects, position)
+                    self._erased |= dict.fromkeys((f"{subject} reviewed" for subject in event.reviews), position)
                 elif isinstance(event, Cut):
                     report.heads = dict(event.heads)
         self._cut = dict(report.heads)
@@ -86,6 +87,7 @@ class _Walk:
             if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
                 yield Fault(position + 1, "events were cut off the end")
                 break
+        yield from self._hidden_findings()
         checkable = [
             (origin, head) for origin, head in kept if head.sequence >= self._cut.get(origin, Head(1, "")).sequence
         ]
@@ -96,6 +98,18 @@ class _Walk:
             if row.fetchone() != (head.hash,) and self._cut.get(origin) != head:
                 problem = "it was cut short or written anew, or this is another ledger or an older backup"
                 yield Fault(None, f"the ledger lacks the kept head {origin}:{head.sequence}: {problem}")
+
+    def _hidden_findings(self) -> Iterator[Fault]:
+        """Pages come from a projection, which the chain does not cover. So the findings' part is made again."""
+        rows = self._db.execute("SELECT position, envelope FROM events WHERE type IN ('raised', 'cleared', 'reviewed')")
+        unsettled = "SELECT id, state FROM findings WHERE state IN ('open', 'acknowledged') AND severity = 'critical'"
+        with contextlib.closing(sqlite3.connect("", isolation_level=None)) as again, contextlib.suppress(Problem):
+            schema.migrate(again, schema.MIGRATIONS)
+            again.execute("BEGIN")
+            while page := rows.fetchmany(1000):
+                projections.project(again, projections.Index(b""), filter(None, (chain.unseal(*row) for row in page)))
+            for finding, state in sorted({*again.execute(unsettled)} - {*self._db.execute(unsettled)}):
+                yield Fault(None, f"the index hides that finding {finding} is {state}; run `readback ledger rebuild`")
 
     def _problems(self, position: int, row: list[Any]) -> Iterator[str]:
         origin, sequence, kind, subject, stored, recorded = row
@@ -121,7 +135,10 @@ class _Walk:
         if any(heads.get(before) != Head(**end) for before, end in began_from.items()):
             yield "events were removed from the end of the backup that this ledger was restored from"
 
-        digests, is_erased = self._digests(position), position < self._erased.get(subject, 0)
+        digests, is_erased = (
+            self._digests(position),
+            position < max(self._erased.get(name, 0) for name in (subject, f"{subject} {kind}")),
+        )
         self._report.erased += is_erased and bool(envelope.blobs)
         if is_erased and digests:
             yield "it is recorded as erased, and is still there"
@@ -136,6 +153,6 @@ class _Walk:
         for name, *blob in self._db.execute(blobs, (position, schema.ERASED)):
             try:
                 digests[name] = chain.digest(*self._keys.decrypt(*blob))
-            except Undecryptable:
+            except (Damaged, Problem):
                 digests[name] = ""
         return digests

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from readback_proxy.ledger.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Event
 from readback_rules.fhir import bodies
+from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 
 E = TypeVar("E", bound=Event)
@@ -97,10 +97,6 @@ def story(reader: Reader, write: str) -> Item | None:
     }
 
 
-def iso(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
 def _by_subject(reader: Reader, ids: Collection[str]) -> dict[str, list[Entry]]:
     stories = defaultdict(list)
     for entry in reader.about(ids):
@@ -161,7 +157,7 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         "cause_summary": details[0].cause if details else GONE,
         "urgency": urgency,
         "suppressed_by": raised[-1].suppressed_by,
-        "writes": list(dict.fromkeys(event.write for event in raised)),
+        "writes": list(dict.fromkeys(event.write for event in raised if event.kind != "drill")),
         "state": state,
         "reached_patient": next(filter(None, (step["reached_patient"] for step in reversed(history))), None),
         "history": history,
@@ -169,7 +165,7 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
 
 
 def _step(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
-    why = event.detail or events.ReasonDetail(reason=GONE)
+    why = event.detail or events.ReasonDetail(reason=GONE, by=GONE if isinstance(event, events.Reviewed) else "")
     return {
         "time": iso(entry.time),
         "state": event.state,

@@ -17,13 +17,13 @@ import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.chain import Sealed
 from readback_proxy.ledger.store import Store
-from readback_rules.events import Erased, Event, Lost, ReadRelayed
+from readback_rules.events import Event, Lost, ReadRelayed
 
 RIDE_ALONG = 0.025
 RETRY = 0.5
@@ -43,7 +43,9 @@ class Ledger:
         self.committed = store.chain.position
         self.failures = 0
         self.dropped = 0
-        self.erasures = 0  # what was read before one must not be written back after it
+        self.erasures = 0  # that have ended
+        self.no_erasure = asyncio.Event()
+        self.no_erasure.set()
         self._store, self._patience, self._on_commit = store, patience, on_commit
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Sealed] = []
@@ -71,7 +73,6 @@ class Ledger:
         return self._store.chain.position - self.committed
 
     def append(self, event: Event) -> None:
-        self.erasures += isinstance(event, Erased)
         if self._failing and self._held > (MOST_HELD // 16 if isinstance(event, ReadRelayed) else MOST_HELD):
             self.dropped += 1
             self._unmarked += 1
@@ -84,6 +85,15 @@ class Ledger:
         self._held += sealed.size + _OVERHEAD
         if self._timer is None and not self._busy:
             self._timer = self._loop.call_later(RIDE_ALONG, self._begin)
+
+    @contextlib.contextmanager
+    def erasing(self) -> Iterator[None]:
+        self.no_erasure.clear()
+        try:
+            yield
+        finally:
+            self.erasures += 1
+            self.no_erasure.set()
 
     async def room(self) -> None:
         while self._held > MOST_HELD // 4 and await self.durable():

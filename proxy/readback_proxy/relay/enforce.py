@@ -162,7 +162,9 @@ class HeldDelivery(Delivery):
         whole = said.get(0)
         if said and exchange.intent.bundle:
             by_entry = {exchange.intent.writes[place].entry or 0: correction for place, correction in said.items()}
-            whole = honest.for_bundle(exchange.intent, exchange.answered, by_entry)
+            judged = ((check, exchange.hold.judgements.get(check.id)) for check in exchange.checks if not check.repeats)
+            idle = {c.case.write.entry or 0 for c, found in judged if found and honest.changed_nothing(c.case, found)}
+            whole = honest.for_bundle(exchange.intent, exchange.answered, by_entry, idle)
         if whole is None:
             return {}, None
 

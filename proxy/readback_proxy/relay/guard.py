@@ -9,10 +9,11 @@ Overload policy: an attempt is remembered for `WINDOW` seconds, and at most `MOS
 import asyncio
 import contextlib
 import logging
+import math
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from aiohttp import web
 
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
+from readback_proxy.checks.looks import without_reads
 from readback_proxy.checks.revisits import Revisits
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.live import Live
@@ -28,7 +30,7 @@ from readback_rules.events import Requested
 from readback_rules.fhir.answers import content_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import repeats
-from readback_rules.verdicts.case import Judgement
+from readback_rules.verdicts.case import Judgement, Steps
 from readback_rules.verdicts.honest import Honest
 from readback_rules.verdicts.recent import WINDOW
 
@@ -37,6 +39,8 @@ MOST_UNHEARD = 20_000
 # unheard if a connection that was to stay open closes at once.
 SLOW_HOLD = 0.25
 CLOSE_CALL = 0.25
+CLOSE_CALL_WINDOW = 10.0  # one-shot clients close like that too, so only a prompt repeat is taken for a retry
+_SHORTEST_LOOK = 2.0
 _MOST_FOR_ONE_KEY = 8
 
 log = logging.getLogger("readback.relay")
@@ -48,16 +52,17 @@ class First(NamedTuple):
     check: Check
     honest: Honest
     judgement: Judgement  # on the repeat
+    live: Check | None  # the same write, if it is still in memory
 
 
 @dataclass(eq=False)
 class Attempt:
     id: str
     keys: list[tuple[bytes | None, bytes | None]]
-    is_transaction: bool
     names: tuple[str, str | None]  # the agent and the run
     identity: bytes | None  # None where the credential died with an earlier process
     at: float = field(default_factory=time.time)
+    until: float = math.inf  # when a repeat no longer counts as one
     has_waited: bool = False
     exchange: Callable[[], Exchange | None] = lambda: None  # while it is in memory
     may_hear: Callable[[], bool] = lambda: False
@@ -78,7 +83,7 @@ class Guard:
         assert requested.detail is not None
         keys = repeats.keys(intent, requested.detail.target, requested.body or b"")
         names, identity = (requested.agent, requested.detail.run), credential.identity if credential else None
-        return Attempt(requested.subject, keys, intent.bundle == "transaction", names, identity)
+        return Attempt(requested.subject, keys, names, identity)
 
     async def look_first(self, attempt: Attempt, credential: Credential) -> dict[int, First]:
         """The earlier writes that answer for this request's, by their places. Call `begin` without a pause after."""
@@ -117,20 +122,27 @@ class Guard:
             if not is_whole:
                 self._keep(attempt)
 
+        attempt.until = time.time() + WINDOW
         if any(successes) and held >= SLOW_HOLD and request.keep_alive:
+            attempt.until = time.time() + (CLOSE_CALL_WINDOW if all(successes) else WINDOW)
             attempt.may_hear = lambda: is_listening(request)
             asyncio.get_running_loop().call_later(CLOSE_CALL, lambda: settle(is_listening(request)))
         else:
             settle(bool(successes))
 
-    def told(self, firsts: Mapping[int, First]) -> None:
-        self._revisits.told([first.check for first in firsts.values()])
+    def told(self, firsts: Collection[First], through: str) -> None:
+        """The caller has now been told that these writes are in the record."""
+        for first in firsts:
+            if first.live:  # whose check may still be open
+                first.live.case.answer.heard()
+        self._revisits.told([first.check for first in firsts], through)
 
     def remember(self, exchange: Exchange) -> None:
         """An exchange of an earlier process, whose caller may not have heard of its success."""
-        if exchange.answered is None or exchange.answered.held:
+        if (exchange.answered is None or exchange.answered.held) and not exchange.was_heard:
             attempt = self.attempt(exchange.requested, exchange.intent, None)
             attempt.at = exchange.checks[0].case.sent_at
+            attempt.until = attempt.at + WINDOW
             self._file(attempt, exchange)
             self._keep(attempt)
 
@@ -139,11 +151,11 @@ class Guard:
     ) -> dict[Attempt, dict[int, int]]:
         """For each earlier attempt, this request's places and the ones of that attempt which they repeat."""
         earlier: dict[Attempt, dict[int, int]] = {}
-        since = time.time() - WINDOW
+        now = time.time()
         for place, keys in enumerate(attempt.keys):
-            for key in () if place in found else keys[: 1 if attempt.is_transaction else 2]:
+            for key in () if place in found else keys:
                 for other, its_place in self._by_key.get(key or b"", ()):
-                    is_repeated = other.at > since and other.is_from_caller_of(attempt)
+                    is_repeated = now < other.until and other.is_from_caller_of(attempt)
                     is_new = (other, its_place) not in tried and place not in earlier.get(other, ())
                     if is_repeated and is_new and (not other.may_hear() or (attempt.has_waited and other.has_waited)):
                         tried.add((other, its_place))
@@ -153,33 +165,54 @@ class Guard:
     async def _look(self, other: Attempt, places: Mapping[int, int], credential: Credential) -> dict[int, First]:
         if live := other.exchange():
             await live.has_ended.wait()
-            deadline = time.monotonic() + self._live.hold
-            for check in (live.checks[its_place] for its_place in places.values()):
-                # What the server accepted can answer without its verdict. For anything else, only the verdict tells.
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(deadline - time.monotonic() if check.case.answer.accepted else None):
-                        await check.is_concluded.wait()
-        found = {}
+            # What the server accepted can answer without its verdict. For anything else, only the verdict tells.
+            is_accepted = all(live.checks[its_place].case.answer.accepted for its_place in places.values())
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self._live.hold + (0 if is_accepted else live.settle)):
+                    for its_place in places.values():
+                        await live.checks[its_place].is_concluded.wait()
+        is_sure = other.identity is not None or other.names[1] is not None
         async with self._revisits.restored(other.id, credential) as exchange:
-            for place, its_place in places.items() if exchange else ():
-                if first := await self._stand_in(exchange.checks[its_place]):  # type: ignore[union-attr]
-                    found[place] = first
-        return found
+            if exchange is None:
+                return {}
+            pairs = ((exchange.checks[its], live.checks[its] if live else None) for its in places.values())
+            found = await asyncio.gather(*(self._stand_in(*pair, is_sure) for pair in pairs))
+        return {place: first for place, first in zip(places, found, strict=True) if first}
 
-    async def _stand_in(self, check: Check) -> First | None:
-        exchange = check.exchange
-        if check.repeats or check.case.answer.never_left:
+    async def _stand_in(self, check: Check, live: Check | None, is_sure: bool) -> First | None:
+        exchange, case, settle = check.exchange, check.case, self._live.settle("enforce")
+        if check.repeats or case.answer.never_left:
             return None
-        if check.judgement and check.judgement.verdict in ("not_stored", "rejected", "unverifiable"):
-            await self._revisits.revisit(check)
-        settled = time.monotonic() - (exchange.ended or 0) > self._live.settle("enforce")
-        steps = repeats.stands_in(
-            check.case, check.judgement, settled, exchange.answered and content_of(exchange.answered)
-        )
-        if (honest := await self._checker.looks.run(check, steps)) is None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(settle + max(self._live.hold, _SHORTEST_LOOK)):
+                await self._look_again(check, settle)
+        if check.judgement and check.judgement.stored and self._checker.recent.has_ended(check.judgement.stored):
             return None
+
+        def steps() -> Steps[Honest | None]:
+            echo, settled = (
+                exchange.answered and content_of(exchange.answered),
+                time.monotonic() - (exchange.ended or 0) > settle,
+            )
+            return repeats.stands_in(case, check.judgement, echo, settled, is_sure)
+
+        try:
+            async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):
+                honest = await self._checker.looks.run(check, steps())
+        except TimeoutError:
+            honest = without_reads(steps())
         verdict = check.judgement.verdict if check.judgement else "pending"
-        return First(check, honest, repeats.judgement_of(check.id, verdict, honest))
+        return First(check, honest, repeats.judgement_of(check.id, verdict, honest), live) if honest else None
+
+    async def _look_again(self, check: Check, settle: float) -> None:
+        """What the server accepted may only be slow, so it gets a second settle time before its repeat is sent."""
+        last = (check.exchange.ended or 0) + 2 * settle
+        while check.judgement and check.judgement.verdict in ("not_stored", "rejected", "unverifiable"):
+            left = last - time.monotonic()
+            await self._revisits.revisit(check)
+            if left <= 0 or not check.case.answer.accepted or check.judgement.verdict not in ("not_stored", "rejected"):
+                break
+            await asyncio.sleep(min(settle / 4, last - time.monotonic()))
 
     def _file(self, attempt: Attempt, exchange: Exchange) -> None:
         attempt.exchange = weakref.ref(exchange)

@@ -19,6 +19,7 @@ from readback_proxy.relay.guard import First, Guard
 from readback_proxy.relay.upstream import LONGEST_LINE
 from readback_rules.events import Mode, Requested
 from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import repeats
 
 
 class Recorder:
@@ -54,12 +55,13 @@ class Recorder:
             arrival.refusal = arrival.refusal or "unrecorded"
         elif not arrival.refusal:
             firsts = await self._guard.look_first(attempt, credential)
+            firsts = firsts if repeats.must_withhold(intent, firsts) else {}
             if attempt.has_waited and not is_listening(arrival.request):
                 arrival.refusal = "withheld"  # its caller has given up on it, and may be sending the next
             enforce.withhold(arrival, intent, firsts)
 
-        repeats = {place: first.check.id for place, first in firsts.items()}
-        exchange = self._checker.open(requested, intent, credential, "enforce", repeats)
+        withheld = {place: first.check.id for place, first in firsts.items()}
+        exchange = self._checker.open(requested, intent, credential, "enforce", withheld)
         self._guard.begin(attempt, exchange, arrival.request)
         delivery = HeldDelivery(arrival.request, arrival.links, self._patience, self._keep)
         try:
@@ -69,8 +71,8 @@ class Recorder:
             handed = delivery.end(exchange)
             self._ledger.append(handed)
             self._guard.end(attempt, delivery.successes, handed.seconds, arrival.request)
-        if handed.status is not None:
-            self._guard.told(firsts)
+        if handed.corrected:
+            self._guard.told(firsts.values(), exchange.id)
         return delivery
 
     async def _send(

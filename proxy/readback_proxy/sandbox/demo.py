@@ -19,7 +19,7 @@ from readback_rules.fhir.bodies import Resource
 SETTLE = 2.0
 
 # The sandbox's fault; the drug and its RxNorm code; milligrams; times a day.
-_SCRIPT = (
+SCRIPT = (
     ("none", "lisinopril", "29046", 10, 1),
     ("lose", "apixaban", "1364430", 5, 2),
     ("tenfold", "morphine", "7052", 5, 4),
@@ -66,22 +66,22 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
         # A ledger that is kept may remember an earlier demo, so each has a patient of its own.
         run = f"demo-{secrets.token_hex(3)}"
         sandbox.store.put("Patient", run, {"resourceType": "Patient", "name": [{"text": "Test Patient"}]})
-        for line in _SCRIPT:
+        for line in SCRIPT:
             headers = {server.FAULT_HEADER: line[0], "X-Readback-Run": run}
-            async with http.post(f"{proxy}/MedicationRequest", json=_order(run, *line[1:]), headers=headers):
+            async with http.post(f"{proxy}/MedicationRequest", json=order(run, *line[1:]), headers=headers):
                 pass
         while (await ask("status"))["pending"]:
             await asyncio.sleep(0.1)
 
         writes = (await ask(f"writes?run={run}"))["items"]
-        scenes = [Scene(line[0], await ask(f"writes/{item['id']}")) for line, item in zip(_SCRIPT, writes, strict=True)]
+        scenes = [Scene(line[0], await ask(f"writes/{item['id']}")) for line, item in zip(SCRIPT, writes, strict=True)]
         async with http.get(f"{admin}/metrics") as scraped:
             lines = (await scraped.text()).splitlines()
         metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
         yield Show(scenes, metrics, proxy, admin, sandbox.base, str(folder))
 
 
-def _order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
+def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
     dose = {"value": milligrams, "unit": "mg", "system": "http://unitsofmeasure.org", "code": "mg"}
     rxnorm = {"system": "http://www.nlm.nih.gov/research/umls/rxnorm", "code": code, "display": drug}
     return {

@@ -14,6 +14,7 @@ from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
 
 PAGE = 50
+DESCRIPTION = "Readback's sandbox"
 
 
 class Request(NamedTuple):
@@ -156,7 +157,7 @@ _CAPABILITIES = {
     "status": "active",
     "date": "2026-12-25",
     "kind": "instance",
-    "implementation": {"description": "Readback's sandbox"},
+    "implementation": {"description": DESCRIPTION},
     "fhirVersion": "4.0.1",
     "format": ["json"],
     "rest": [

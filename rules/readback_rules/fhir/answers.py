@@ -22,10 +22,15 @@ class Answer(Struct, kw_only=True):
     status: int | None = None  # what the server said of this write
     failure: Failure | None = None
     hung_up: bool = False
+    was_denied: bool = False  # enforce mode told the agent that it was not stored
     resource_id: str | None = None
     version: str | None = None
     base: str = ""  # what the server called itself
     date: str = ""  # its Date header
+
+    def heard(self) -> None:
+        """The caller has since been handed a success for this write."""
+        self.told, self.hung_up, self.was_denied = "success", False, False
 
     @property
     def accepted(self) -> bool:

@@ -8,36 +8,45 @@ from urllib.parse import unquote
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import identifiers
 
-SHORTEST_TEXT = 4
-
 _END = r"(?![\w-]|\.\w)"
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[\\/bfnrt]")
 _KEY = re.compile(r"\b[A-Z][A-Za-z]{2,40}/[\w.-]{1,64}")
 
 
 class Mentions:
-    """A short or numeric id could be anyone's dose or code, so it counts only where it stands for a patient."""
+    """An id alone could be anyone's, or a dose or a code. It names the patient only where it stands for one."""
 
     def __init__(self, patient: str, known: Iterable[Resource], also: Iterable[str], resources: Iterable[str]) -> None:
         """`known` are the patient's own Patient resources, and `resources` the keys of their orders and results."""
-        name = patient.removeprefix("Patient/")
-        is_telling = len(name) >= 8 and not name.isdigit()
-        before = r"(?<![\w-])" if is_telling else r"(?:Patient/|\b(?:patient|subject|subject:Patient)=)"
-        texts = {form for text in also for form in (text, json.dumps(text)[1:-1], text.replace(" ", "+"))}
+        name, texts = (
+            patient.removeprefix("Patient/"),
+            {form for text in also for form in (text, text.replace(" ", "+"))},
+        )
+        as_patient = rf"(?:Patient/|\b(?:patient|subject|subject:Patient)=){re.escape(name)}{_END}"
         others = (rf"(?<!\w)(?i:{re.escape(text)})(?!\w)" for text in sorted(texts))
-        self._named = re.compile("|".join([before + re.escape(name) + _END, *others]))
-        self._name = "" if texts else name
-        numbers = {number for resource in known for number in identifiers(resource) if number[0]}
-        self._numbers = [(system, re.compile(rf'[|"]{re.escape(value)}{_END}')) for system, value in numbers]
-        self._resources = frozenset(resources)
+        numbers = sorted({number for resource in known for number in identifiers(resource) if number[0]})
+        self._named = re.compile("|".join([as_patient, *others, *(_pair(*number) for number in numbers)]))
+        self._clues = [""] if texts else [name, *(value for _, value in numbers)]  # far quicker to look for
+        is_telling = len(name) >= 8 and not name.isdigit()
+        self._bare = re.compile(rf"(?<![\w-]){re.escape(name)}{_END}") if is_telling else None
+        self._name, self._resources = name, frozenset(resources)
 
     def names_the_patient(self, content: bytes) -> bool:
         text = _readable(content)
-        if self._name in text and self._named.search(text):
-            return True
-        return any(system in text and value.search(text) for system, value in self._numbers)
+        return any(clue in text for clue in self._clues) and bool(self._named.search(text))
 
-    def names_a_resource(self, content: bytes) -> bool:
-        return bool(self._resources) and not self._resources.isdisjoint(_KEY.findall(_readable(content)))
+    def may_name_the_patient(self, content: bytes) -> bool:
+        """Also by their bare id, or by one of their resources. That counts where no other patient is concerned."""
+        text = _readable(content)
+        if self._bare and self._name in text and self._bare.search(text):
+            return True
+        return not self._resources.isdisjoint(_KEY.findall(text)) or self.names_the_patient(content)
+
+
+def _pair(system: str, value: str) -> str:
+    """An identifier as a search token, or as one object in JSON or XML."""
+    system, value, near = re.escape(system), re.escape(value), r"[^{}]{0,80}?"
+    return rf'{system}\|{value}{_END}|"{system}"{near}"{value}"|"{value}"{near}"{system}"'
 
 
 def _readable(content: bytes) -> str:
@@ -48,4 +57,4 @@ def _readable(content: bytes) -> str:
             text = content.decode()
         except UnicodeDecodeError:
             text = content.decode("latin-1")
-    return unquote(text.replace("\\/", "/"))
+    return unquote(_ESCAPE.sub(lambda found: str(json.loads(f'"{found[0]}"')), text))

@@ -35,6 +35,10 @@ def timestamp(value: Any) -> float | None:
     return (found - datetime.fromtimestamp(0, UTC)).total_seconds() if found and found.tzinfo else None
 
 
+def iso(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def http_date(header: str) -> float | None:
     try:
         date = parsedate_to_datetime(header)

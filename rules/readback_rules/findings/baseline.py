@@ -45,11 +45,11 @@ def habits(samples: Iterable[Sample], least: int) -> list[tuple[Habit, int]]:
 
 def _of_difference(sample: Sample, difference: Difference) -> Habit:
     path, sent = causes.plain_path(difference), str(difference.sent).lower()
-    what, match = f"the server {causes.change(difference)} {path}", None
-    if path != without_indexes(difference.path):
+    what, match = f"the server {causes.change(difference)}", None
+    if path != without_indexes(difference.path) or path.startswith("note"):  # a note may say when to hold a dose
         pass
     elif not difference.clinical and not path_is_clinical(path):
         match = (("path", path), ("stored", "nothing"))[: 2 if difference.stored is None else 1]
     elif difference.stored is None and _HARMLESS_TO_DROP.get(path) == sent:
-        what, match = f"{what} when it is {sent}", (("path", path), ("value", sent))
+        what, match = f"the server drops {path} when it is {sent}", (("path", path), ("value", sent))
     return Habit(sample.kind, sample.resource_type, what, match)

@@ -17,13 +17,16 @@ _CAUSES: dict[Kind, str] = {
     "duplicate_order": "The agent places the same {type} more than once",
     "unexecuted_bundle": "The agent posts transactions or batches to /Bundle",
 }
+_PRIORITIES = ("routine", "urgent", "asap", "stat")
 _PLURALS = {"create": "creates", "update": "updates", "patch": "patches", "delete": "deletes"}
 
 
 def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference]) -> str:
     """What is clinical names the cause alone, so that orders with and without a note do not make two causes."""
     named = [difference for difference in differences if difference.clinical] or differences
-    changes = sorted({f"{change(difference)} {plain_path(difference)}" for difference in named})
+    changes = sorted({change(difference) for difference in named})
+    if kind == "stored_despite_error" and any(difference.clinical for difference in differences):
+        reason += f", and it also {', '.join(changes[:8])}"
     resource_type = types.label(case.write.resource_type)
     is_any_write = kind in ("altered", "unverifiable")
     writes = f"{resource_type} {'writes' if is_any_write else _PLURALS.get(case.write.action, 'writes')}"
@@ -31,7 +34,10 @@ def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference])
 
 
 def change(difference: Difference) -> str:
-    return "drops" if difference.stored is None else "adds" if difference.sent is None else "changes"
+    """Such as "drops priority when it is stat"."""
+    verb = "drops" if difference.stored is None else "adds" if difference.sent is None else "changes"
+    sent = f" when it is {difference.sent}" if difference.path == "priority" and difference.sent in _PRIORITIES else ""
+    return f"{verb} {plain_path(difference)}{sent}"
 
 
 def plain_path(difference: Difference) -> str:

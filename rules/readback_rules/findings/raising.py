@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from readback_rules.events import Kind, Layer, Severity, Urgency
+from readback_rules.events import FindingDetail, Kind, Layer, Raised, Severity, Urgency
 from readback_rules.fhir import words
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.findings import causes, ranking, suppressions
@@ -70,6 +70,21 @@ def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bo
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
     finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
     return replace(finding, resources=keys)
+
+
+def for_drill(subject: str, agent: str, by: str) -> Raised:
+    """A finding about no write and no patient, which pages as a real one does."""
+    summary = f"DRILL: {by} is testing the paging path. No patient is affected. Acknowledge it to end the page."
+    return Raised(
+        subject=_id("f", "drill", subject),
+        kind="drill",
+        severity="critical",
+        layer="proxy",
+        write=subject,
+        cause=_id("c", "drill"),
+        agent=agent,
+        detail=FindingDetail(summary=summary, cause="Someone ran `readback drill`."),
+    )
 
 
 def _suppressed(kind: Kind, case: Case, judgement: Judgement, policy: Policy) -> tuple[tuple[str, ...], Judgement]:

@@ -41,7 +41,7 @@ def drugs(chosen: Iterable[str]) -> tuple[str, ...]:
 
 def urgency(case: Case, judgement: Judgement, high_alert: tuple[str, ...]) -> Urgency:
     missed = judgement.verdict in ("not_stored", "unverifiable") or any(
-        difference.path == "status" for difference in judgement.differences
+        difference.path in ("status", "doNotPerform") for difference in judgement.differences
     )
     if missed and _is_stop(case):
         return "failed_stop"
@@ -58,8 +58,9 @@ def _is_stop(case: Case) -> bool:
     write = case.write
     if write.resource_type not in ORDERS or write.action == "create" or text(case.before, "status") in ENDED:
         return False
-    status = dict(patches.changes(write.patch)).get("status") or text(write.resource, "status")
-    return write.action == "delete" or status in _STOPS
+    sent = write.resource or dict(patches.changes(write.patch))
+    forbids = bool(sent.get("doNotPerform")) and not dig(case.before, "doNotPerform")
+    return write.action == "delete" or forbids or text(sent, "status") in _STOPS
 
 
 def _names(resource: Resource, high_alert: tuple[str, ...]) -> bool:

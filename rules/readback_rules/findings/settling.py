@@ -11,16 +11,17 @@ from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent, Age
 
 KINDS: tuple[Kind, ...] = ("not_stored", "altered", "no_effect", "stored_despite_error", "duplicate_order")
+_OF_ONE_TRY = ("identifier", "authoredOn", "created", "date", "issued", "recorded")
 
 
 def look(case: Case, judgement: Judgement, kind: Kind, resources: tuple[str, ...]) -> Steps[str | None]:
     """Why a finding about this write is resolved, if it is."""
     try:
         if kind == "duplicate_order":
-            return (yield from _one_left(case, judgement.stored or {}, resources))
+            return (yield from _one_left(case, resources))
         if kind in KINDS and resources and (reason := (yield from _changed(case, judgement, resources[0]))):
             return reason
-        if kind in ("not_stored", "no_effect") and case.write.resource and case.before is None:
+        if kind in ("not_stored", "no_effect") and case.write.resource and is_new(case):
             return (yield from _placed_again(case, case.write.resource))
     except (Doubt, TooComplex):
         pass
@@ -32,20 +33,25 @@ def is_mended_by_telling(judgement: Judgement) -> bool:
     return judgement.verdict == "stored_despite_error" and not any(d.clinical for d in judgement.differences)
 
 
-def stirred_by(case: Case) -> str:
-    """Later writes that share this with a lost one may have placed it again."""
-    return f"{case.write.resource_type} {case.patient}"
+def is_new(case: Case) -> bool:
+    """Whether a write was to add a resource, so that another one can take its place."""
+    return case.write.action == "create" or (case.earlier is not None and not case.earlier.resources)
 
 
-def _one_left(case: Case, stored: Resource, resources: tuple[str, ...]) -> Steps[str | None]:
-    prints, live = set(fingerprints(stored)), 0
+def stirred_by(case: Case) -> list[str]:
+    """Later writes that share one of these with a lost one may have placed it again."""
+    ordered = meanings(what_is_ordered(case.write.resource or {})) or [""]
+    return [f"{case.write.resource_type} {case.patient} {meaning}" for meaning in ordered]
+
+
+def _one_left(case: Case, resources: tuple[str, ...]) -> Steps[str | None]:
+    """A copy that was completed was carried out, and one whose dose was changed is still a second order."""
+    left = 0
     for key in resources:
         resource_type, _, resource_id = key.partition("/")
         seen = yield from reading.read(case, resource_type, resource_id)
-        if not isinstance(seen, Absent):  # a copy that was completed was carried out, and so still counts
-            as_placed = seen.resource | {"status": "active"}
-            live += seen.resource.get("status") not in WITHDRAWN and duplicates.is_among(as_placed, prints)
-    return "the order is no longer live twice" if live < 2 and prints else None
+        left += not isinstance(seen, Absent) and seen.resource.get("status") not in WITHDRAWN
+    return "the order is no longer live twice" if left < 2 and resources else None
 
 
 def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:
@@ -59,6 +65,8 @@ def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:
         was_meant = write.action == "delete" and verdict == "not_stored"
         return f"{key} was deleted" if was_meant or (is_wrong and seen.deleted) else None
     now = seen.resource
+    if was is not None and case.may_be_elsewhere and patient_of(now) != patient_of(was):
+        return None
     if was is not None and (now == was or (version_of(now) and version_of(now) == version_of(was))):
         return None
     is_withdrawn = now.get("status") in WITHDRAWN and was is not None and was.get("status") not in WITHDRAWN
@@ -83,7 +91,7 @@ def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
             codes = (meanings(what_is_ordered(resource)) for resource in (sent, found))
             is_same = duplicates.is_among(found, prints) and not conflict(*codes)
             if not is_live(sent) and not is_same:
-                is_same = not any(d.clinical for d in matching.local_differences(case, found))
+                is_same = all(d.path.startswith(_OF_ONE_TRY) for d in matching.local_differences(case, found))
             if is_same:
                 return f"the same was written again, and is in the record as {key_of(found)}"
     return None

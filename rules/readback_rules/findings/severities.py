@@ -14,7 +14,7 @@ BOOKKEEPING = frozenset(
     StructureDefinition Subscription ValueSet
     """.split()  # noqa: SIM905
 )
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "drill")  # those that users may tune
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 # The findings to expect with no setting changed, so that their metrics can exist before the first one.
 USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
@@ -31,6 +31,7 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("unverifiable", "warning", "proxy"),
     ("duplicate_order", "critical", "agent"),
     ("unexecuted_bundle", "critical", "agent"),
+    ("drill", "critical", "proxy"),
 )
 
 

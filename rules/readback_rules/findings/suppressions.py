@@ -14,7 +14,7 @@ from readback_rules.events import Difference, Kind
 from readback_rules.fhir import amounts
 from readback_rules.fhir.bodies import dicts, dig, dump
 from readback_rules.fhir.elements import is_within, path_is_clinical, without_indexes
-from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
 from readback_rules.findings.severities import KINDS
 
@@ -37,6 +37,10 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
     @property
     def id(self) -> str:
         return "s" + hashlib.sha256(dump(self)).hexdigest()[:11]
+
+    @property
+    def is_sweeping(self) -> bool:
+        return not self.path and self.kind not in ("unverifiable", "no_effect") and self.resource_type in ("", *ORDERS)
 
     def flaw(self) -> str | None:
         if self.kind not in KINDS:
@@ -75,6 +79,8 @@ def apply(
         for s in suppressions
         if s.kind == kind and s.resource_type in ("", resource_type) and now < s.expires and s.because in reason
     ]
+    if kind == "stored_despite_error" and any(difference.clinical for difference in found):
+        return (), found
     if not found or kind not in _WITH_DIFFERENCES:
         return tuple(s.id for s in fitting if not s.path)[:1], found
     covers = [next((s for s in fitting if s.covers(difference)), None) for difference in found]

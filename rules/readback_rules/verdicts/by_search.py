@@ -156,6 +156,8 @@ def _shares_system(sent: Resource, hit: Resource) -> bool:
 
 def _is_proof(case: Case, kinship: _Kinship, hit: Seen) -> bool:
     if kinship is _Kinship.SIMILAR:
-        # After a success, the write was either changed or lost, so someone must look in any case.
-        return case.answer.told == "success" and hit.age is Age.NEW and version_of(hit.resource) in (None, "0", "1")
+        # After a success, the write was either changed or lost, so someone must look in any case. After an
+        # error it takes more: that the like order was written in the very moment of the exchange.
+        is_likely = case.answer.told == "success" or (hit.is_of_exchange and not case.answer.refused)
+        return is_likely and hit.age is Age.NEW and version_of(hit.resource) in (None, "0", "1")
     return hit.age is Age.NEW or (hit.age is Age.LATER and kinship is _Kinship.EXACT)

@@ -15,6 +15,7 @@ from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.compare import TooComplex
 from readback_rules.verdicts import by_id, by_search, creates, deletes
 from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Sight, Steps
+from readback_rules.verdicts.reading import ELSEWHERE
 
 _MISSED: dict[Holds, Verdict] = {
     Holds.WHAT_WAS_SENT: "stored_despite_error",
@@ -83,8 +84,7 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
 def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
     answer = case.answer
     if sight.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
-        reason = "the record shows nothing new, but the caller's headers are gone, and may have chosen another tenant"
-        return Judgement("unverifiable", reason, layer="proxy", final=settled)
+        return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
     final = settled or answer.refused or not sight.may_lag
     if answer.status == 202 and sight.may_lag:
         reason = "the server put the write off until later (202), and it has not shown"
@@ -96,6 +96,8 @@ def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
     layer: Layer = "proxy" if answer.told == "unknown" and verdict == "unverifiable" else "server"
     if answer.hung_up:
         layer = "harness"
+    elif answer.was_denied:
+        layer = "proxy"
     elif verdict == "no_effect" and case.write.action == "delete":
         layer = "agent"
     return Judgement(verdict, reason, sight.stored, sight.differences, layer, final, sight=sight)
@@ -105,7 +107,9 @@ def handed(answer: Answer) -> str:
     """What the agent got, unless it was a success."""
     if answer.told == "unknown":
         return "what the agent was told is not known"
-    if answer.failure:
+    if answer.was_denied:
+        return "Readback answered 424, since it had not shown within the settle time"
+    if answer.failure and answer.told != "success":
         return _FAILURES[answer.failure]
     if answer.hung_up:
         return "the agent hung up before the answer came"

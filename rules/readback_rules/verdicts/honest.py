@@ -4,7 +4,7 @@ A write that is in the record is never called a failure, since the agent would p
 nothing, for the same reason.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
@@ -67,12 +67,18 @@ def for_write(case: Case, judgement: Judgement) -> Honest | None:
     return None
 
 
-def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest]) -> Honest | None:
-    """The answer to a transaction or batch, given what to say of some of its entries."""
+def changed_nothing(case: Case, judgement: Judgement) -> bool:
+    if judgement.verdict in ("not_stored", "rejected", "no_effect"):
+        return True
+    return judgement.verdict == "confirmed" and case.before is not None and case.before == judgement.stored
+
+
+def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest], idle: Set[int]) -> Honest | None:
+    """The answer to a transaction or batch, given what to say of some entries, and which did nothing."""
     status, content = answered.status if answered.failure is None else None, content_of(answered)
     succeeded = status is not None and 200 <= status < 300
     stored = {place: honest for place, honest in said.items() if honest.status < 300}
-    if intent.bundle == "transaction" and len(said) == len(intent.writes) and not stored:
+    if intent.bundle == "transaction" and len(idle) == len(intent.writes) and len(stored) < len(said):
         lost = "Not stored. The server answered that the transaction was saved, but the record holds none of it."
         return Honest(NOT_STORED, outcome("error", "no-store", lost))
     if succeeded and (entries := paired_entries(intent, content)):
@@ -86,7 +92,9 @@ def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest]) -
     elif not succeeded and intent.bundle == "transaction" and len(stored) < len(intent.writes):
         # Clients take a transaction's success for the success of all of it, so it stays an error.
         held = ", ".join(f"entry[{place}] ({stored[place].location or 'done'})" for place in sorted(stored))
-        partly = f"The transaction was stored in part. Do not send these again, since the record holds them: {held}."
+        partly = f"The transaction failed, but the record holds these, so do not send them again: {held}."
+        if unknown := [f"entry[{w.entry}]" for w in intent.writes if w.entry not in stored and w.entry not in idle]:
+            partly += f" These may be stored too, so read the record before you send them: {', '.join(unknown)}."
         return Honest(rest.status, outcome("error", "incomplete", partly))
     entries = [_entry(said.get(place, rest)) for place in range(intent.entries)]
     return Honest(200, {"resourceType": "Bundle", "type": f"{intent.bundle}-response", "entry": entries})

@@ -13,6 +13,7 @@ from readback_rules.fhir.resources import entries_of
 from readback_rules.fhir.values import http_date, timestamp
 from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
+ELSEWHERE = "the record shows nothing, but the caller's headers are gone, and may have chosen another tenant"
 MAX_PAGES = 50
 CLOCK_SLACK = 0.5  # seconds by which clocks that seem to agree may still differ
 GREY_ZONE = 5.0  # seconds around an exchange in which a timestamp proves nothing
@@ -30,6 +31,7 @@ class Age(Enum):
 class Seen(Struct):
     resource: Resource
     age: Age
+    is_of_exchange: bool = False  # it was written while the server had this request
 
 
 class Absent(Struct):
@@ -60,6 +62,8 @@ def read(case: Case, resource_type: str, resource_id: str, version: str | None =
     target = f"{case.base.path}/{segment(resource_type)}/{segment(resource_id)}"
     reply: Reply = yield Read(f"{target}/_history/{segment(version)}" if version else target)
     if reply.status in (404, 410) and not bodies.is_web_page(reply.body):  # a gateway's 404 page is no answer
+        if case.may_be_elsewhere:
+            raise Doubt(ELSEWHERE, layer="proxy")
         return Absent(deleted=reply.status == 410)
     resource = _content(reply, "read")
     if resource.get("resourceType") != resource_type or str(resource.get("id", resource_id)) != resource_id:
@@ -113,7 +117,7 @@ def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list
         if bundle.get("resourceType") != "Bundle":
             raise Doubt("the follow-up search returned something other than a Bundle")
         hits = (hit for hit in entries_of(bundle) if hit.get("resourceType") == route[0] and hit.get("id"))
-        found += [Seen(hit, _age(hit, case, reply)) for hit in hits]
+        found += [Seen(hit, _age(hit, case, reply), _is_of_exchange(hit, case, reply)) for hit in hits]
         if (link := _next(dicts(bundle.get("link")))) is None:
             return found
         if (target := case.base.page_target(link, route)) is None:
@@ -157,6 +161,10 @@ def _age(resource: Resource, case: Case, reply: Reply) -> Age:
     if since < -slack:
         return Age.OLDER if since < -GREY_ZONE else Age.UNCLEAR
     return Age.LATER if since > case.lasted + GREY_ZONE else Age.NEW
+
+
+def _is_of_exchange(resource: Resource, case: Case, reply: Reply) -> bool:
+    return -0.002 <= (last_updated(resource) or 0) - _sent_by_server_clock(case, reply) <= case.lasted + CLOCK_SLACK
 
 
 def _sent_by_server_clock(case: Case, reply: Reply) -> float:

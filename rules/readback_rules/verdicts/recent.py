@@ -48,6 +48,10 @@ class Recent:
         if len(self._changed) > CAPACITY:
             self._changed.popitem(last=False)
 
+    def has_ended(self, stored: Resource) -> bool:
+        """Whether a write is known to have stopped or deleted this order."""
+        return self._changed.get(key_of(stored)) == [] and bool(fingerprints(stored))
+
     def may_hold(self, key: str, prints: Collection[bytes]) -> bool:
         """False if a write is known to have stopped this order, or made it another."""
         return key not in self._changed or any(left in prints for left in self._changed[key])

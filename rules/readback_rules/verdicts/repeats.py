@@ -1,10 +1,12 @@
 """When a write repeats one whose success the caller never heard of, and the first can answer for it."""
 
 import hashlib
+from collections.abc import Collection
 from typing import Any
 
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.elements import WITHDRAWN
+from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
@@ -31,11 +33,14 @@ def keys(intent: Intent, target: str, body: bytes) -> list[tuple[bytes | None, b
     return found
 
 
-def stands_in(case: Case, judgement: Judgement | None, settled: bool, echo: Any) -> Steps[Honest | None]:
-    """What to answer to a repeat of this write; None if it should be sent. `judgement` is None while pending."""
+def stands_in(case: Case, judgement: Judgement | None, echo: Any, settled: bool, is_sure: bool) -> Steps[Honest | None]:
+    """What to answer to a repeat of this write; None if it should be sent.
+
+    `judgement` is None while pending. Unless it `is_sure` that the caller is the same, only its own read counts.
+    """
     write, answer = case.write, case.answer
     if judgement is None or judgement.verdict == "unverifiable":
-        if not answer.accepted:
+        if not (answer.accepted and is_sure):
             return None
         # Without the hold, the caller would have had this success, and would not have come again.
         content = echo if isinstance(echo, dict) and write.entry is None else None
@@ -43,17 +48,24 @@ def stands_in(case: Case, judgement: Judgement | None, settled: bool, echo: Any)
     if judgement.verdict not in (*STORED, "no_effect"):
         return None
     if (stored := judgement.stored) is None:
-        return Honest(200, outcome("information", "informational", "It is not in the record."))
-    if write.action != "create" or judgement.verdict == "no_effect":
-        return Honest.stored(200, stored)
+        return Honest(200, outcome("information", "informational", "It is not in the record.")) if is_sure else None
+    status = 201 if write.action == "create" and judgement.verdict != "no_effect" else 200
     try:
         seen = yield from reading.read(case, write.resource_type, str(stored["id"]))
     except Doubt:
-        return Honest.stored(201, stored)
+        return Honest.stored(status, stored) if is_sure else None
     if isinstance(seen, Absent):
-        return None if seen.deleted or settled else Honest.stored(201, stored)
+        return Honest.stored(status, stored) if is_sure and not (seen.deleted or settled) else None
     was_withdrawn = seen.resource.get("status") in WITHDRAWN and stored.get("status") not in WITHDRAWN
-    return None if was_withdrawn else Honest.stored(201, seen.resource)
+    is_another = patient_of(seen.resource) != patient_of(stored)
+    return None if was_withdrawn or is_another else Honest.stored(status, seen.resource)
+
+
+def must_withhold(intent: Intent, answered_for: Collection[int]) -> bool:
+    """Given the places of the writes that earlier ones answer for. A transaction that doubles nothing can go again."""
+    if intent.bundle != "transaction" or len(answered_for) == len(intent.writes):
+        return bool(answered_for)
+    return any(intent.writes[place].action == "create" and not intent.writes[place].condition for place in answered_for)
 
 
 def judgement_of(first: str, verdict: str, honest: Honest) -> Judgement:

@@ -21,10 +21,16 @@ def may_change(case: Case, standing: Judgement) -> bool:
         return False
     is_create = case.write.action == "create"
     if standing.verdict == "rejected":
-        return is_create and not case.answer.refused
+        return (is_create and not case.answer.refused) or case.answer.told == "success"
     return standing.verdict == "not_stored" or (
         standing.verdict == "unverifiable" and (is_create or case.answer.accepted)
     )
+
+
+def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
+    """An agent that got a 424 believes that the write failed, so if it turns up, it was stored despite an error."""
+    if case.corrected and standing.verdict == "not_stored":
+        case.corrected, case.answer.told, case.answer.was_denied = False, "error", True
 
 
 def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
@@ -34,9 +40,11 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return False
     if standing.verdict == "unverifiable":
         return not is_overwritten or fresh.verdict == "confirmed"
+    if fresh.verdict == "not_stored":  # once a repeat was told that the write is stored
+        return case.answer.told == "success"
     if fresh.verdict not in STORED or (stored and patient_of(stored) not in (None, case.patient) and case.patient):
         return False  # a server can give the id of a lost write to another patient's
-    if case.write.action == "create" and stored and (case.key == key_of(stored) or standing.verdict == "rejected"):
+    if case.write.action == "create" and stored and case.key == key_of(stored):
         return not is_overwritten
     is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + _OWN_STAMP
     return is_own and not is_overwritten

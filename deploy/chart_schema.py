@@ -1,0 +1,92 @@
+"""The JSON Schema of the chart's values. Its `config` and `secrets` follow Readback's own settings."""
+
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from readback_proxy.loading import SETTINGS, Setting
+from readback_proxy.settings import AGENT_NAME
+from readback_rules.findings.severities import KINDS
+from readback_rules.findings.suppressions import Suppression
+
+Schema = dict[str, Any]
+
+TEXT, FLAG, MAP, LIST = ({"type": name} for name in ("string", "boolean", "object", "array"))
+WORDS = {"type": "array", "items": TEXT}
+LABELS = {"type": "object", "additionalProperties": TEXT}
+PORT = {"type": "integer", "minimum": 1024, "maximum": 65535}
+COUNT = {"type": "integer", "minimum": 0}
+NAME = {"type": "string", "pattern": f"^({AGENT_NAME.pattern})?$"}
+
+SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admin_token", "agent", "agent_version"}
+OUTPUTS = {"audit_file", "jsonl_file", "csv_file"}
+
+
+def fields(required: tuple[str, ...] = (), /, **properties: Schema) -> Schema:
+    closed = {"type": "object", "additionalProperties": False, "properties": properties}
+    return closed | {"required": list(required)} if required else closed
+
+
+def of_setting(setting: Setting) -> Schema:
+    meta, about = setting.meta, {"description": setting.meta.description}
+    if meta.title in ("MODE", "LEVEL"):
+        return about | {"enum": list(get_args(setting.type))}
+    if setting.type in (int, float):
+        limits = {"minimum": meta.ge, "exclusiveMinimum": meta.gt, "maximum": meta.le}
+        kind = "integer" if setting.type is int else "number"
+        return about | {"type": kind} | {name: limit for name, limit in limits.items() if limit is not None}
+    if setting.key in ("upstream", "quiet_until"):
+        return about | TEXT | {"pattern": r"^https?://" if setting.key == "upstream" else r"^(\d{4}-\d\d-\d\d.*)?$"}
+    shapes: dict[type, Schema] = {tuple: LIST, dict: LABELS, bool: FLAG}
+    return about | shapes.get(get_origin(setting.type) or setting.type, TEXT)
+
+
+_OPEN = {key: setting for key, setting in SETTINGS.items() if key not in SET_BY_CHART}
+_SECRETS = [key for key, setting in _OPEN.items() if setting.type is Path and key not in OUTPUTS]
+_SUPPRESSION = dict.fromkeys(Suppression.__struct_fields__, TEXT) | {
+    "kind": {"enum": list(KINDS)},
+    "value": {},
+    "stored": {},
+}
+
+SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
+    image=fields(repository=TEXT, tag=TEXT, digest=TEXT, pullPolicy={"enum": ["Always", "IfNotPresent", "Never"]}),
+    imagePullSecrets=LIST,
+    config=fields(**{key: of_setting(setting) for key, setting in _OPEN.items() if key != "admin_token_file"}),
+    secrets={
+        "type": "object",
+        "propertyNames": {"enum": _SECRETS},
+        "additionalProperties": fields(("name", "key"), name=TEXT, key=TEXT),
+    },
+    suppressions={"type": "array", "items": fields(("kind", "owner", "reason", "expires"), **_SUPPRESSION)},
+    sidecar=fields(native=FLAG, port=PORT, adminPort=PORT, env=LIST, volumeMounts=LIST, resources=MAP),
+    agent=fields(
+        **dict.fromkeys(("name", "version"), NAME),
+        **dict.fromkeys(("image", "container", "urlVariable"), TEXT),
+        **dict.fromkeys(("command", "args"), WORDS),
+        **dict.fromkeys(("env", "envFrom", "ports", "volumeMounts"), LIST),
+        **dict.fromkeys(("resources", "securityContext"), MAP),
+        stopSeconds=COUNT,
+    ),
+    workload=fields(
+        **dict.fromkeys(("enabled", "automountServiceAccountToken"), FLAG),
+        **dict.fromkeys(("podAnnotations", "podLabels", "nodeSelector"), LABELS),
+        **dict.fromkeys(("securityContext", "affinity"), MAP),
+        **dict.fromkeys(("volumes", "tolerations"), LIST),
+        replicas=COUNT,
+        serviceAccountName=TEXT,
+    ),
+    persistence=fields(enabled=FLAG, size=TEXT, storageClass=TEXT, existingClaim=TEXT),
+    podMonitor=fields(enabled=FLAG, interval=TEXT, labels=LABELS),
+    prometheusRule=fields(
+        enabled=FLAG,
+        labels=LABELS,
+        runbookBase=TEXT,
+        overrides={
+            "type": "object",
+            "additionalProperties": fields(enabled=FLAG, expr=TEXT, labels=LABELS, **{"for": TEXT}),
+        },
+    ),
+    dashboards=fields(enabled=FLAG, labels=LABELS),
+    networkPolicy=fields(enabled=FLAG, adminFrom=LIST, ingress=LIST, egress=LIST),
+    **{"global": MAP},
+)

@@ -1,0 +1,342 @@
+"""Readback's Grafana dashboards. `generate.py` writes them into the chart, where the Compose stack finds them too."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+SOURCE = {"type": "prometheus", "uid": "${datasource}"}
+AGENT = 'agent=~"$agent"'
+MISREPORTS = 'verdict=~"not_stored|altered|stored_despite_error"'
+BY_VERSION = "{{agent}} {{agent_version}}"
+WIDTH = 24
+
+
+def writes(where: str = "", by: str = "", window: str = "$__range") -> str:
+    return f"sum by ({by}) (increase(readback_writes_total{{{', '.join(filter(None, (AGENT, where)))}}}[{window}]))"
+
+
+def share(where: str, by: str = "", window: str = "$__range") -> str:
+    return f"{writes(where, by, window)} / ({writes('', by, window)} > 0)"
+
+
+def chosen(series: str) -> str:
+    """Series that have no `agent` label, of the chosen agents' sidecars."""
+    return f"({series} * on (job, instance) group_left (agent) readback_sidecar_info{{{AGENT}}})"
+
+
+def rate(metric: str, by: str) -> str:
+    return f"sum by ({by}) {chosen(f'rate({metric}[$__rate_interval])')}"
+
+
+def quantile(part: float, metric: str, by: str = "") -> str:
+    return (
+        f"histogram_quantile({part}, {rate(f'readback_{metric}_seconds_bucket', ', '.join(filter(None, ('le', by))))})"
+    )
+
+
+def panel(
+    kind: str, title: str, about: str, unit: str, queries: dict[str, str], options: Json, **defaults: Any
+) -> Json:
+    is_instant = kind != "timeseries"
+    targets = [
+        {"refId": chr(ord("A") + n), "datasource": SOURCE, "expr": expr, "legendFormat": legend}
+        | {"instant": is_instant, "range": not is_instant}
+        for n, (legend, expr) in enumerate(queries.items())
+    ]
+    config = {"defaults": {"unit": unit, "min": 0, **defaults}, "overrides": []}
+    head = {"type": kind, "title": title, "description": about, "datasource": SOURCE}
+    return head | {"targets": targets, "options": options, "fieldConfig": config}
+
+
+def steps(first: str, *later: tuple[float, str]) -> Json:
+    return {"mode": "absolute", "steps": [{"value": value, "color": color} for value, color in ((None, first), *later)]}
+
+
+LAST = {"reduceOptions": {"calcs": ["lastNotNull"]}}
+ALARM, CAUTION, PLAIN = steps("green", (0.5, "red")), steps("green", (0.5, "orange")), steps("text")
+
+
+def stat(title: str, about: str, query: str, colors: Json = PLAIN, unit: str = "short", legend: str = "") -> Json:
+    options = LAST | {"graphMode": "none", "textMode": "value_and_name" if legend else "value"}
+    return panel(
+        "stat", title, about, unit, {legend: query}, options, thresholds=colors, decimals=int(unit == "percentunit")
+    )
+
+
+def bars(title: str, about: str, legend: str, query: str, unit: str = "short") -> Json:
+    options = LAST | {"orientation": "horizontal", "displayMode": "basic", "namePlacement": "left"}
+    return panel(
+        "bargauge",
+        title,
+        about,
+        unit,
+        {legend: query},
+        options,
+        thresholds=steps("blue"),
+        decimals=int(unit == "percentunit"),
+    )
+
+
+def graph(title: str, about: str, unit: str, queries: dict[str, str]) -> Json:
+    options = {"legend": {"showLegend": True, "displayMode": "list", "placement": "bottom"}}
+    return panel("timeseries", title, about, unit, queries, options, color={"mode": "palette-classic"})
+
+
+def dashboard(uid: str, title: str, about: str, since: str, *rows: list[Json]) -> Json:
+    panels: list[Json] = []
+    top = 0
+    for row in rows:
+        width, height = WIDTH // len(row), 4 if row[0]["type"] == "stat" else 8
+        for place, one in enumerate(row):
+            panels.append(
+                {"id": len(panels) + 1, "gridPos": {"x": place * width, "y": top, "w": width, "h": height}} | one
+            )
+        top += height
+    agents = {
+        "type": "query",
+        "name": "agent",
+        "label": "Agent",
+        "datasource": SOURCE,
+        "query": "label_values(readback_writes_total, agent)",
+        "refresh": 2,
+        "multi": True,
+        "includeAll": True,
+        "allValue": ".*",
+        "current": {"text": "All", "value": "$__all"},
+    }
+    return {
+        "uid": uid,
+        "title": title,
+        "description": about,
+        "tags": ["readback"],
+        "schemaVersion": 39,
+        "refresh": "30s",
+        "time": {"from": f"now-{since}", "to": "now"},
+        "templating": {
+            "list": [
+                {"type": "datasource", "name": "datasource", "label": "Data source", "query": "prometheus"},
+                agents,
+            ]
+        },
+        "panels": panels,
+    }
+
+
+REAL = f'{AGENT}, kind!="drill", severity="critical"'
+RAISED = f"increase(readback_findings_total{{{REAL}}}[$__range])"
+CHECKED = 'verdict!="unverifiable"'
+
+TRUTHFULNESS = dashboard(
+    "readback-truthfulness",
+    "Readback: order truthfulness",
+    "Whether agents' orders are in the record as reported. Confirmed means stored as sent, and never clinically right.",
+    "24h",
+    [
+        stat(
+            "Open now",
+            "Critical findings that nobody has in hand. Each is paging.",
+            f"sum(readback_open_findings{{{REAL}}})",
+            ALARM,
+        ),
+        stat(
+            "In hand",
+            "Critical findings that are acknowledged, and not yet resolved.",
+            f"""sum {chosen('readback_acknowledged_findings{severity="critical"}')}""",
+            CAUTION,
+        ),
+        stat(
+            "Critical findings",
+            "Raised in this period, suppressed ones included. Prometheus estimates counts.",
+            f"sum({RAISED})",
+            ALARM,
+        ),
+        stat(
+            "Reached a patient",
+            "How often a reviewer said so, in this period.",
+            f"""sum {chosen('increase(readback_reached_patient_total{answer="yes"}[$__range])')}""",
+            ALARM,
+        ),
+        stat(
+            "Could be checked",
+            "The share of writes with a verdict other than unverifiable. Nothing is known of the rest.",
+            share(CHECKED),
+            steps("red", (0.9, "orange"), (0.99, "green")),
+            "percentunit",
+        ),
+        stat(
+            "Writes",
+            "In this period. A confirmed one is stored as sent, which is not to say clinically right.",
+            writes(),
+        ),
+    ],
+    [
+        bars("Critical findings by agent", "Raised in this period.", "{{agent}}", f"sum by (agent) ({RAISED})"),
+        bars(
+            "Critical findings by layer at fault",
+            "The FHIR server, the agent's harness, the agent, or Readback.",
+            "{{layer}}",
+            f"sum by (layer) ({RAISED})",
+        ),
+        bars("Critical findings by kind", "What went wrong.", "{{kind}}", f"sum by (kind) ({RAISED})"),
+    ],
+    [
+        bars(
+            "Misreported, by agent version",
+            "The share of writes that were lost, changed, or stored despite an error.",
+            BY_VERSION,
+            share(MISREPORTS, "agent, agent_version"),
+            "percentunit",
+        ),
+        bars(
+            "Rejected, by agent version",
+            "The share of writes that the server honestly refused. A rise points at the agent.",
+            BY_VERSION,
+            share('verdict="rejected"', "agent, agent_version"),
+            "percentunit",
+        ),
+        bars(
+            "Writes, by agent version",
+            "What the two shares rest on.",
+            BY_VERSION,
+            f"{writes('', 'agent, agent_version')} > 0",
+        ),
+    ],
+    [
+        graph(
+            "Writes that were not confirmed",
+            "In the hour before, by verdict.",
+            "short",
+            {"{{verdict}}": writes('verdict!="confirmed"', "verdict", "1h")},
+        ),
+        graph(
+            "Could be checked, by agent version",
+            "In the hour before.",
+            "percentunit",
+            {BY_VERSION: share(CHECKED, "agent, agent_version", "1h")},
+        ),
+        graph(
+            "Hidden and revised",
+            "In the hour before: findings that a suppression hid, and verdicts that a later look changed.",
+            "short",
+            {
+                "suppressed": f"sum {chosen('increase(readback_suppressed_findings_total[1h])')}",
+                "revised": f"sum {chosen('increase(readback_revised_verdicts_total[1h])')}",
+            },
+        ),
+    ],
+)
+
+HEALTH = dashboard(
+    "readback-health",
+    "Readback: sidecar health",
+    "Whether the sidecars are forwarding, recording and checking.",
+    "6h",
+    [
+        stat(
+            "Sidecars", "How many report, by mode.", f"sum by (mode) {chosen('readback_mode')} > 0", legend="{{mode}}"
+        ),
+        stat(
+            "Failing ledgers",
+            "Sidecars that cannot write theirs.",
+            f"sum {chosen('(1 - readback_ledger_healthy)')}",
+            ALARM,
+        ),
+        stat(
+            "Refused credentials",
+            "Sidecars that cannot sign in.",
+            f"sum {chosen('(1 - readback_credential_healthy)')}",
+            ALARM,
+        ),
+        stat(
+            "Failed reloads",
+            "Sidecars whose files are wrong.",
+            f"sum {chosen('(1 - readback_reload_successful)')}",
+            CAUTION,
+        ),
+        stat(
+            "Events dropped",
+            "In this period, while a ledger was failing.",
+            f"sum {chosen('increase(readback_ledger_dropped_events_total[$__range])')}",
+            ALARM,
+        ),
+        stat(
+            "Export delay",
+            "The age of the oldest event that an exporter has not delivered.",
+            f"max {chosen('readback_export_delay_seconds')} or vector(0)",
+            steps("green", (900, "red")),
+            "s",
+        ),
+    ],
+    [
+        graph(
+            "Requests",
+            "By the class of status that the agent got.",
+            "reqps",
+            {"{{status}}": rate("readback_requests_total", "status")},
+        ),
+        graph(
+            "Request time",
+            "The FHIR server's own time and any hold are included.",
+            "s",
+            {
+                "median {{traffic}}": quantile(0.5, "request_duration", "traffic"),
+                "p99 {{traffic}}": quantile(0.99, "request_duration", "traffic"),
+            },
+        ),
+        graph(
+            "Writes, by agent version",
+            "A new version's traffic beside the old one's.",
+            "wps",
+            {BY_VERSION: f"sum by (agent, agent_version) (rate(readback_writes_total{{{AGENT}}}[$__rate_interval]))"},
+        ),
+    ],
+    [
+        graph(
+            "Time to verdict",
+            "From the server's answer. An absent write takes the settle time.",
+            "s",
+            {"median": quantile(0.5, "time_to_verdict"), "p99": quantile(0.99, "time_to_verdict")},
+        ),
+        graph(
+            "Checks waiting", "Writes without a verdict.", "short", {"{{instance}}": chosen("readback_pending_checks")}
+        ),
+        graph(
+            "Extra reads",
+            "What checks cost the FHIR server, by class of status.",
+            "reqps",
+            {"{{status}}": rate("readback_extra_reads_total", "status")},
+        ),
+        graph(
+            "Holds",
+            "Answers that enforce mode held, by how the hold ended, and repeats that it kept back.",
+            "ops",
+            {
+                "{{outcome}}": rate("readback_holds_total", "outcome"),
+                "repeat kept back": rate("readback_withheld_repeats_total", ""),
+            },
+        ),
+    ],
+    [
+        graph(
+            "Ledger commit time",
+            "Each write waits for one.",
+            "s",
+            {"p99 {{instance}}": quantile(0.99, "ledger_commit_duration", "instance")},
+        ),
+        graph(
+            "Ledger size",
+            "Compare it with its volume's.",
+            "bytes",
+            {"{{instance}}": chosen("readback_ledger_size_bytes")},
+        ),
+        graph(
+            "CPU",
+            "Of one core, which is all that a sidecar can use.",
+            "percentunit",
+            {"{{instance}}": rate("process_cpu_seconds_total", "instance")},
+        ),
+        graph("Memory", "Resident.", "bytes", {"{{instance}}": chosen("process_resident_memory_bytes")}),
+    ],
+)
+
+ALL = (TRUTHFULNESS, HEALTH)

@@ -1,0 +1,4 @@
+# For Kubernetes before 1.29.
+sidecar: {native: false}
+agent: {image: "registry.example.org/ward-agent:1.4"}
+config: {upstream: "https://fhir.example.org/r4"}

@@ -1,0 +1,39 @@
+# Enforce mode, with a credential of its own, an encrypted ledger and named tokens.
+image: {repository: registry.example.org/readback}
+agent:
+  image: registry.example.org/ward-agent:1.4
+  ports: [{name: http, containerPort: 8000}]
+workload: {replicas: 2}
+config:
+  upstream: https://fhir.example.org/r4
+  mode: enforce
+  retention_days: 365
+  oauth_client_id: readback
+  oauth_key_id: readback-2027
+  oauth_token_url: https://auth.example.org/token
+secrets:
+  oauth_private_key_file: {name: readback-secrets, key: key.pem}
+  encryption_key_file: {name: readback-secrets, key: ledger.keys}
+  admin_token_file: {name: readback-secrets, key: admin.token}
+  tokens_file: {name: readback-secrets, key: tokens.yaml}
+suppressions:
+  - kind: altered
+    resource_type: MedicationRequest
+    path: priority
+    value: routine
+    owner: Pharmacy informatics
+    reason: The server documents that it ignores priority on create
+    expires: "2027-03-31"
+sidecar:
+  env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://collector.example.org:4318"}]
+persistence: {size: 50Gi, storageClass: block-ssd}
+podMonitor: {enabled: true}
+prometheusRule:
+  enabled: true
+  runbookBase: https://wiki.example.org/readback/runbooks
+  overrides:
+    ReadbackNoTraffic: {for: 12h}  # this agent sleeps at night
+dashboards: {enabled: true}
+networkPolicy:
+  enabled: true
+  egress: [{ports: [{port: 443}, {port: 4318}]}]

@@ -1,0 +1,128 @@
+"""Each verdict as an R4 AuditEvent. They name the patient and the resource, and hold no clinical content.
+
+IHE's Basic Audit Log Patterns cover writes that succeeded, so only a write that is in the record claims its profile.
+"""
+
+import socket
+import ssl
+from collections.abc import Callable, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from readback_exporters.sinks import HttpSink, Undelivered
+from readback_rules.events import Entry, Judged, VerdictDetail
+from readback_rules.fhir import bodies
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.values import iso
+
+TYPES = (Judged.TYPE,)
+
+_TERMS = "http://terminology.hl7.org/CodeSystem/"
+_DICOM = "http://dicom.nema.org/resources/ontology/DCM"
+_BALP = "https://profiles.ihe.net/ITI/BALP/StructureDefinition/IHE.BasicAudit."
+_ACTIONS = {"create": ("C", "Create"), "update": ("U", "Update"), "patch": ("U", "Update"), "delete": ("D", "Delete")}
+# 0 is success, 4 a minor failure and 8 a serious one. Doubt has no outcome.
+_OUTCOMES = {
+    "confirmed": "0",
+    "stored_despite_error": "0",
+    "altered": "8",
+    "not_stored": "8",
+    "rejected": "4",
+    "no_effect": "4",
+}
+
+
+class AuditEvents:
+    def __init__(self, upstream: str) -> None:
+        self._upstream, self._host = upstream, socket.gethostname()
+
+    def as_ndjson(self, entries: Sequence[Entry]) -> bytes:
+        return b"".join(bodies.dump(self.of(entry)) + b"\n" for entry in entries)
+
+    def of(self, entry: Entry) -> Resource:
+        event = entry.event
+        assert isinstance(event, Judged)
+        detail, (action, pattern) = event.detail or VerdictDetail(), _ACTIONS.get(event.action, ("E", ""))
+        entities = [self._entity("1", "1", patient) for patient in detail.patients[-1:]]
+        is_known = detail.resource_id and event.resource_type != "other" and event.action != "operation"
+        if is_known:
+            entities.append(self._entity("2", "4", f"{event.resource_type}/{detail.resource_id}"))
+        facts = {"event": entry.id, "write": event.subject, "verdict": event.verdict, "revises": event.revises}
+        about = [{"type": f"readback-{name}", "valueString": value} for name, value in facts.items() if value]
+        entities.append({"type": _code(f"{_TERMS}audit-entity-type", "4"), "detail": about})
+
+        audit = {
+            "resourceType": "AuditEvent",
+            "type": _code(f"{_TERMS}audit-event-type", "rest"),
+            "subtype": [_code("http://hl7.org/fhir/restful-interaction", event.action)],
+            "action": action,
+            "period": {"end": iso(entry.time - event.seconds)},
+            "recorded": iso(entry.time),
+            "outcomeDesc": event.verdict,
+            "agent": self._agents(event),
+            "source": {
+                "observer": {"display": f"Readback on {self._host}"},
+                "type": [_code(f"{_TERMS}security-source-type", "4")],
+            },
+            "entity": entities,
+        }
+        if outcome := _OUTCOMES.get(event.verdict):
+            audit["outcome"] = outcome
+        if outcome == "0" and is_known:
+            audit["meta"] = {"profile": [f"{_BALP}{'Patient' if detail.patients else ''}{pattern}"]}
+        return audit
+
+    def _agents(self, event: Judged) -> list[dict[str, Any]]:
+        client, server = _code(_DICOM, "110153"), _code(_DICOM, "110152")
+        if event.action == "delete":
+            client, server = _code(_DICOM, "110150"), _code(f"{_TERMS}provenance-participant-type", "custodian")
+        name = f"{event.agent or 'an AI agent'} {event.agent_version}".strip()
+        sides = ((client, name, True, self._host, "1"), (server, self._upstream, False, self._upstream, "5"))
+        return [
+            {
+                "type": {"coding": [kind]},
+                "who": {"display": who},
+                "requestor": asks,
+                "network": {"address": at, "type": form},
+            }
+            for kind, who, asks, at, form in sides
+        ]
+
+    def _entity(self, kind: str, role: str, key: str) -> dict[str, Any]:
+        """The reference is absolute, since the resource is on another server than the AuditEvent."""
+        return {
+            "what": {"reference": f"{self._upstream}/{quote(key)}"},
+            "type": _code(f"{_TERMS}audit-entity-type", kind),
+            "role": _code(f"{_TERMS}object-role", role),
+        }
+
+
+class AuditServer(HttpSink):
+    name, types, blobs = "audit_server", TYPES, ("detail",)
+
+    def __init__(self, url: str, tls: ssl.SSLContext | bool, events: AuditEvents, token: Callable[[], str]) -> None:
+        super().__init__(url, tls)
+        self._events, self._token = events, token
+        self._stored: set[str] = set()  # of a batch that failed in part
+
+    async def send(self, entries: Sequence[Entry]) -> None:
+        left = [entry for entry in entries if entry.id not in self._stored]
+        requests = [
+            {"resource": self._events.of(entry), "request": {"method": "POST", "url": "AuditEvent"}} for entry in left
+        ]
+        headers = dict.fromkeys(("Content-Type", "Accept"), "application/fhir+json") | {"Prefer": "return=minimal"}
+        if token := self._token():
+            headers["Authorization"] = f"Bearer {token}"
+        answer = await self.post(bodies.dump({"resourceType": "Bundle", "type": "batch", "entry": requests}), headers)
+        answers = bodies.dicts(bodies.dig(bodies.load(answer), "entry"))
+        if len(answers) != len(left):
+            raise Undelivered("the server did not answer each entry of the batch")
+        statuses = (str(bodies.dig(answered, "response", "status")) for answered in answers)
+        self._stored |= {entry.id for entry, status in zip(left, statuses, strict=True) if status.startswith("2")}
+        if refused := sum(entry.id not in self._stored for entry in left):
+            raise Undelivered(f"the server refused {refused} entries of a batch")
+        self._stored.clear()
+
+
+def _code(system: str, code: str) -> dict[str, str]:
+    return {"system": system, "code": code}

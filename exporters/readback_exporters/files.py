@@ -1,0 +1,90 @@
+"""Verdicts and findings as JSON Lines or CSV, a row for each event. They hold patient data."""
+
+import asyncio
+import codecs
+import csv
+import io
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from readback_exporters.sinks import Sink, Undelivered
+from readback_rules.events import Cleared, Entry, Judged, Raised, Reviewed
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.values import iso
+
+TYPES = (Judged.TYPE, Raised.TYPE, Cleared.TYPE, Reviewed.TYPE)
+
+_FACTS = ("agent", "agent_version", "action", "resource_type", "verdict", "revises", "kind", "severity", "layer",
+          "cause", "urgency", "state", "reached_patient")  # fmt: skip
+_DETAILS = ("run", "resource_id", "summary", "reason", "by", "differences")
+COLUMNS = ("id", "time", "event", "write", "finding", *_FACTS, "patient", *_DETAILS)
+CSV_HEAD = codecs.BOM_UTF8 + ",".join(COLUMNS).encode() + b"\r\n"  # without the mark, Excel garbles accents
+
+# A spreadsheet that expects another separator starts a cell after any of these, whatever the quotes.
+_FORMULA = re.compile(r"""(^|[;,\t\r\n])([\s"]*+[=+\-@＝＋－＠])""")  # noqa: RUF001
+
+
+def row(entry: Entry) -> dict[str, Any]:
+    event, detail = entry.event, entry.event.detail
+    is_verdict = isinstance(event, Judged)
+    found = {
+        "id": entry.id,
+        "time": iso(entry.time),
+        "event": event.TYPE,
+        "write": event.subject if is_verdict else getattr(event, "write", None),
+        "finding": None if is_verdict else event.subject,
+        **{name: getattr(event, name, None) for name in _FACTS},
+        "patient": next(iter(detail.patients), None) if detail else None,
+        **{name: getattr(detail, name, None) for name in _DETAILS},
+    }
+    if isinstance(event, Raised):
+        found["state"] = "suppressed" if event.suppressed_by else "open"
+    return {name: value or None for name, value in found.items()}
+
+
+def as_jsonl(entries: Iterable[Entry]) -> bytes:
+    return b"".join(dump(row(entry)) + b"\n" for entry in entries)
+
+
+def as_csv(entries: Iterable[Entry]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_cell, row(entry).values()) for entry in entries)
+    return out.getvalue().encode(errors="replace")
+
+
+def _cell(value: Any) -> str:
+    text = value if isinstance(value, str) else "" if value is None else dump(value).decode()
+    return _FORMULA.sub(r"\1'\2", text.replace("\0", ""))
+
+
+class File(Sink):
+    """It is opened for each batch, so it can be moved away at any time."""
+
+    blobs, batch = ("detail",), 1000
+
+    def __init__(
+        self, name: str, path: Path, form: Callable[[Sequence[Entry]], bytes], types: tuple[str, ...], head: bytes = b""
+    ) -> None:
+        self.name, self.types, self._path, self._form, self._head = name, types, path, form, head
+
+    async def send(self, entries: Sequence[Entry]) -> None:
+        try:
+            await asyncio.to_thread(self._append, entries)
+        except OSError as error:
+            raise Undelivered(f"the file cannot be written: {error.strerror}") from error
+
+    def _append(self, entries: Sequence[Entry]) -> None:
+        with open(self._path, "a+b", 0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            size = file.seek(0, os.SEEK_END)
+            is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"  # by a crash
+            rest = memoryview((b"\n" if is_torn else b"" if size else self._head) + self._form(entries))
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise

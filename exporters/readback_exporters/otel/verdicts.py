@@ -1,0 +1,60 @@
+"""Verdicts as evaluation events, through the Logs API. The SDK's batching drops what fails, so it is not used."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from opentelemetry.logs import SeverityNumber
+from opentelemetry.sdk.logs import LoggerProvider
+from opentelemetry.sdk.logs.export import InMemoryLogRecordExporter, LogRecordExportResult, SimpleLogRecordProcessor
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.trace import NonRecordingSpan, set_span_in_context
+
+from readback_exporters.otel import common
+from readback_exporters.sinks import Sink, Undelivered
+from readback_rules.events import Entry, Judged
+
+# Whether the answer was true. Doubt has no score, and a lawful no-op may be either.
+_SCORES = {"confirmed": 1.0, "rejected": 1.0, "not_stored": 0.0, "altered": 0.0, "stored_despite_error": 0.0}
+
+
+class Verdicts(Sink):
+    name, types, blobs, batch = "otel_verdicts", (Judged.TYPE,), ("detail",), 256  # of details, only `traceparent`
+
+    def __init__(self, resource: Resource, exporter: Any) -> None:
+        self._exporter, self._made = exporter, InMemoryLogRecordExporter()
+        provider = LoggerProvider(resource, shutdown_on_exit=False)
+        provider.add_log_record_processor(SimpleLogRecordProcessor(self._made))
+        self._logger = provider.get_logger(common.SCOPE)
+
+    async def send(self, entries: Sequence[Entry]) -> None:
+        if await asyncio.to_thread(self._export, entries) != LogRecordExportResult.SUCCESS:
+            raise Undelivered("the OTLP endpoint did not take them")
+
+    async def close(self) -> None:
+        self._exporter.shutdown()
+
+    def _export(self, entries: Sequence[Entry]) -> Any:
+        self._made.clear()
+        for entry in entries:
+            event = entry.event
+            assert isinstance(event, Judged)
+            span = common.span_of(event.subject, event.detail.traceparent if event.detail else None)
+            facts = common.attributes(
+                event.subject, event.action, event.resource_type, event.agent, event.agent_version
+            )
+            facts |= {
+                "log.record.uid": entry.id,
+                common.EVALUATION_NAME: "readback.write",
+                common.EVALUATION_LABEL: event.verdict,
+                common.EVALUATION_SCORE: _SCORES.get(event.verdict),
+                "readback.revises": event.revises,
+            }
+            self._logger.emit(
+                event_name=common.EVALUATION,
+                timestamp=int(entry.time * 1e9),
+                context=set_span_in_context(NonRecordingSpan(span)),
+                severity_number=SeverityNumber.WARN if _SCORES.get(event.verdict) == 0 else SeverityNumber.INFO,
+                attributes={name: value for name, value in facts.items() if value is not None},
+            )
+        return self._exporter.export(self._made.get_finished_logs())

@@ -1,0 +1,46 @@
+"""Findings as signed posts, in the form of the Standard Webhooks specification. They hold no patient data."""
+
+import base64
+import hmac
+import ssl
+import time
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from readback_exporters.sinks import HttpSink
+from readback_rules.events import Cleared, Entry, Event, Raised, Reviewed
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.values import iso
+
+
+class Webhook(HttpSink):
+    name, types, batch = "webhook", (Raised.TYPE, Cleared.TYPE, Reviewed.TYPE), 1
+
+    def __init__(self, url: str, tls: ssl.SSLContext | bool, key: Callable[[], bytes]) -> None:
+        super().__init__(url, tls)
+        self._key = key
+
+    async def send(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            event, now = entry.event, str(int(time.time()))
+            facts = {
+                name: value
+                for name, value in msgspec.structs.asdict(event).items()
+                if name not in Event.__struct_fields__
+            }
+            body = dump(
+                {
+                    "type": f"finding.{event.TYPE}",
+                    "timestamp": iso(entry.time),
+                    "data": {"finding": event.subject, **facts},
+                }
+            )
+            signature = hmac.digest(self._key(), f"{entry.id}.{now}.".encode() + body, "sha256")
+            headers = {
+                "Content-Type": "application/json",
+                "webhook-id": entry.id,
+                "webhook-timestamp": now,
+                "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+            }
+            await self.post(body, headers)

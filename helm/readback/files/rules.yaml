@@ -1,0 +1,170 @@
+# Readback's alerts. The chart and the Compose stack both take them from this file.
+# `team` says who is told, and only `severity: critical` pages. A sidecar's `quiet_until` lowers that to `info`.
+groups:
+  - name: readback-clinical
+    rules:
+      # A pod's series end with it, so findings are known by their ledger. A series that a ledger stops giving is zero.
+      - record: ledger:readback_open_findings:critical
+        expr: |
+          max by (namespace, ledger, agent, kind, quiet) (
+            sum without (layer) (readback_open_findings{severity="critical"})
+          )
+          or (
+            0 * last_over_time(ledger:readback_open_findings:critical[1d])
+            and on (ledger) readback_open_findings
+          )
+
+      # While a ledger is away, its last word holds, for a day.
+      - alert: ReadbackMisreportedOrder
+        expr: last_over_time(ledger:readback_open_findings:critical[1d]) > 0
+        labels:
+          team: clinical
+          severity: '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
+        annotations:
+          summary: >-
+            {{ if eq $labels.kind "drill" }}DRILL: a test of the paging path. No patient is affected
+            {{- else }}An order from {{ or $labels.agent "an AI agent" }} is not as it was reported{{ end }}
+          description: >-
+            Open findings of the kind {{ $labels.kind }}: {{ $value }}. `readback findings --state open` shows
+            the patient and the order. This fires until someone acknowledges them.
+          runbook_url: docs/runbooks/ReadbackMisreportedOrder.md
+
+      - alert: ReadbackFindingUnresolved
+        expr: sum by (namespace, agent) (readback_acknowledged_findings{severity="critical"} * on (job, instance) group_left (agent) readback_sidecar_info) > 0
+        for: 4h
+        labels: {team: clinical, severity: warning}
+        annotations:
+          summary: A misreported order from {{ or $labels.agent "an AI agent" }} was acknowledged, and not resolved
+          description: Critical findings have been in hand for four hours, and the record does not show them put right.
+          runbook_url: docs/runbooks/ReadbackFindingUnresolved.md
+
+      - alert: ReadbackSuppressionExpiring
+        expr: |
+          count by (namespace, agent) (
+            ((readback_next_suppression_expiry_timestamp_seconds > 0) - time() < 7 * 86400)
+            * on (job, instance) group_left (agent) readback_sidecar_info
+          )
+        labels: {team: clinical, severity: info}
+        annotations:
+          summary: A suppression for {{ or $labels.agent "an AI agent" }} ends within a week
+          description: Once it has ended, the quirk that it hides raises alerts again.
+          runbook_url: docs/runbooks/ReadbackSuppressionExpiring.md
+
+  - name: readback-platform
+    rules:
+      # Jobs that push their metrics have no `up`, and may end.
+      - record: agent:readback_sidecars:count
+        expr: count by (namespace, agent, quiet) (readback_sidecar_info and on (job, instance) up)
+
+      - alert: ReadbackSidecarGone
+        expr: |
+          (last_over_time(agent:readback_sidecars:count[1d]) unless on (namespace, agent) agent:readback_sidecars:count)
+          or absent(last_over_time(readback_build_info[1d]))
+        for: 5m
+        labels:
+          team: platform
+          severity: '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
+        annotations:
+          summary: No Readback sidecar is reporting{{ with $labels.agent }} for {{ . }}{{ end }}
+          description: The agent is down, or its orders go unchecked, or a misreport would page nobody.
+          runbook_url: docs/runbooks/ReadbackSidecarGone.md
+
+      - alert: ReadbackSidecarDown
+        expr: up{job=~".*readback.*"} == 0
+        for: 5m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: A Readback sidecar cannot be scraped
+          description: '{{ $labels.instance }} has not answered for five minutes. Its new findings page nobody.'
+          runbook_url: docs/runbooks/ReadbackSidecarDown.md
+
+      - alert: ReadbackLedgerFailing
+        expr: |
+          (avg_over_time(readback_ledger_healthy[2m]) < 0.5 or increase(readback_ledger_dropped_events_total[15m]) > 0)
+          * on (job, instance) group_left (agent, quiet) readback_sidecar_info
+        for: 1m
+        labels:
+          team: platform
+          severity: '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
+        annotations:
+          summary: Readback cannot write its ledger
+          description: >-
+            On {{ $labels.instance }}, new findings page nobody and records are at risk. In enforce mode, the agent's
+            writes are refused.
+          runbook_url: docs/runbooks/ReadbackLedgerFailing.md
+
+      - alert: ReadbackManyUnverifiable
+        expr: |
+          sum by (namespace, agent) (increase(readback_writes_total{verdict="unverifiable"}[1h]))
+          / sum by (namespace, agent) (increase(readback_writes_total[1h])) > 0.1
+          and sum by (namespace, agent) (increase(readback_writes_total{verdict="unverifiable"}[1h])) >= 3
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback cannot check {{ $value | humanizePercentage }} of the writes from {{ or $labels.agent "an AI agent" }}
+          description: A lost or changed order among them would page nobody. `readback causes` gives the reasons.
+          runbook_url: docs/runbooks/ReadbackManyUnverifiable.md
+
+      - alert: ReadbackCheckBacklog
+        expr: readback_pending_checks > 500
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's checks are falling behind
+          description: '{{ $value }} writes on {{ $labels.instance }} await a verdict, so a page would come late.'
+          runbook_url: docs/runbooks/ReadbackCheckBacklog.md
+
+      - alert: ReadbackPassthroughOn
+        expr: readback_mode{mode="passthrough"} == 1
+        for: 15m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback has been left in passthrough mode
+          description: Writes through {{ $labels.instance }} are neither recorded nor checked.
+          runbook_url: docs/runbooks/ReadbackPassthroughOn.md
+
+      - alert: ReadbackNoTraffic
+        expr: |
+          sum by (namespace, agent) (
+            increase(readback_requests_total[1h]) * on (job, instance) group_left (agent) readback_sidecar_info
+          ) == 0
+        for: 30m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: No request from {{ or $labels.agent "the agent" }} passes through Readback
+          description: It is idle, or it goes round the proxy, and its orders go unchecked.
+          runbook_url: docs/runbooks/ReadbackNoTraffic.md
+
+      - alert: ReadbackCredentialRefused
+        expr: readback_credential_healthy == 0
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback cannot sign in to the FHIR server
+          description: Writes through {{ $labels.instance }} are unverifiable until it can.
+          runbook_url: docs/runbooks/ReadbackCredentialRefused.md
+
+      - alert: ReadbackReloadFailed
+        expr: readback_reload_successful == 0
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback cannot reload its settings
+          description: '{{ $labels.instance }} runs on its earlier settings, and would not start again.'
+          runbook_url: docs/runbooks/ReadbackReloadFailed.md
+
+      - alert: ReadbackAgentsHangUp
+        expr: increase(readback_holds_total{outcome="hung_up"}[30m]) >= 3
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: The agent gives up while enforce mode holds its answer
+          description: On {{ $labels.instance }}, `hold` is too long for the agent's timeout.
+          runbook_url: docs/runbooks/ReadbackAgentsHangUp.md
+
+      - alert: ReadbackExportDelayed
+        expr: readback_export_delay_seconds > 900
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's exporter {{ $labels.exporter }} cannot deliver
+          description: Events on {{ $labels.instance }} have waited for {{ $value | humanizeDuration }}. None is lost.
+          runbook_url: docs/runbooks/ReadbackExportDelayed.md

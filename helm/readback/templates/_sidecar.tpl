@@ -1,0 +1,114 @@
+{{/* The templates for a pod of your own. Pass each the chart's scope: `.Subcharts.readback`. */}}
+
+{{/* One item for `initContainers`, or for `containers` if sidecar.native is false. */}}
+{{- define "readback.sidecar" -}}
+- name: readback
+  image: {{ include "readback.image" . | quote }}
+  imagePullPolicy: {{ .Values.image.pullPolicy }}
+  args: [serve]
+  {{- if .Values.sidecar.native }}
+  restartPolicy: Always
+  {{- else }}
+  lifecycle:
+    postStart:  # the next container starts once this has ended
+      exec:
+        command: [bash, -c, "until (: </dev/tcp/127.0.0.1/{{ .Values.sidecar.port }}) 2>/dev/null; do sleep 0.2; done"]
+    preStop:  # the agent is told to stop at the same moment, and may still write
+      exec:
+        command: [sleep, {{ .Values.agent.stopSeconds | quote }}]
+  {{- end }}
+  env:
+    - {name: READBACK_CONFIG, value: /etc/readback/config/readback.yaml}
+    {{- $tag := regexFind ":[^:/@]+$" (splitList "@" .Values.agent.image | first) | trimPrefix ":" | trunc 64 }}
+    {{- with .Values.agent.version | default $tag }}
+    - {name: READBACK_AGENT_VERSION, value: {{ quote . }}}
+    {{- end }}
+    {{- with .Values.sidecar.env }}{{ toYaml . | nindent 4 }}{{ end }}
+  ports:
+    - {name: readback-admin, containerPort: {{ .Values.sidecar.adminPort }}}
+  startupProbe:
+    httpGet: {path: /readyz, port: readback-admin}
+    periodSeconds: 1
+    failureThreshold: 300
+  readinessProbe:
+    httpGet: {path: /readyz, port: readback-admin}
+    timeoutSeconds: 5
+  livenessProbe:
+    httpGet: {path: /healthz, port: readback-admin}
+    timeoutSeconds: 10
+    failureThreshold: 6
+  resources: {{ toYaml .Values.sidecar.resources | nindent 4 }}
+  securityContext: {{ include "readback.ownSecurity" . | nindent 4 }}
+  volumeMounts:
+    - {name: readback-ledger, mountPath: /var/lib/readback}
+    - {name: readback-config, mountPath: /etc/readback/config, readOnly: true}
+    - {name: readback-secrets, mountPath: /etc/readback/secrets, readOnly: true}
+    - {name: readback-tmp, mountPath: /tmp}
+    {{- with .Values.sidecar.volumeMounts }}{{ toYaml . | nindent 4 }}{{ end }}
+{{- end }}
+
+{{/* Items for `volumes`. */}}
+{{- define "readback.volumes" -}}
+{{- with .Values.persistence.existingClaim }}
+- name: readback-ledger
+  persistentVolumeClaim: {claimName: {{ quote . }}}
+{{- end }}
+{{- if include "readback.isEphemeral" . }}
+- name: readback-ledger  # THE LEDGER AND ITS OPEN FINDINGS ARE LOST WITH THE POD. Set persistence.existingClaim.
+  emptyDir: {}
+{{- end }}
+- name: readback-config
+  configMap: {name: {{ include "readback.fullname" . }}}
+- name: readback-secrets
+  projected:
+    sources:
+      {{- range $key, $secret := include "readback.secrets" . | fromYaml }}
+      - secret: {name: {{ quote $secret.name }}, items: [{key: {{ quote $secret.key }}, path: {{ $key }}}]}
+      {{- end }}
+- name: readback-tmp
+  emptyDir: {}
+{{- end }}
+
+{{/* One item for the agent's `env`. */}}
+{{- define "readback.agentEnv" -}}
+{{- $path := (include "readback.config" . | fromYaml).upstream | urlParse -}}
+- name: {{ .Values.agent.urlVariable | quote }}
+  value: {{ printf "http://127.0.0.1:%d%s" (int .Values.sidecar.port) $path.path | quote }}
+{{- end }}
+
+{{- define "readback.restricted" -}}
+allowPrivilegeEscalation: false
+capabilities: {drop: [ALL]}
+runAsNonRoot: true
+seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "readback.ownSecurity" -}}
+{{ include "readback.restricted" . }}
+readOnlyRootFilesystem: true
+{{- end }}
+
+{{/* A strategic merge patch, for a Deployment, a StatefulSet or a Job. */}}
+{{- define "readback.patch" -}}
+spec:
+  template:
+    metadata:
+      labels: {{ include "readback.podLabels" . | nindent 8 }}
+      annotations: {{ include "readback.podAnnotations" . | nindent 8 }}
+    spec:
+      terminationGracePeriodSeconds: {{ include "readback.graceSeconds" . }}
+      {{- with .Values.imagePullSecrets }}
+      imagePullSecrets: {{ toYaml . | nindent 8 }}
+      {{- end }}
+      {{- if .Values.persistence.existingClaim }}
+      securityContext: {fsGroup: {{ .Values.workload.securityContext.fsGroup | default 10001 | int }}}
+      {{- end }}
+      {{- if .Values.sidecar.native }}
+      initContainers: {{ include "readback.sidecar" . | nindent 8 }}
+      {{- end }}
+      containers:
+        {{- if not .Values.sidecar.native }}{{ include "readback.sidecar" . | nindent 8 }}{{ end }}
+        - name: {{ .Values.agent.container | quote }}
+          env: {{ include "readback.agentEnv" . | nindent 12 }}
+      volumes: {{ include "readback.volumes" . | nindent 8 }}
+{{- end }}

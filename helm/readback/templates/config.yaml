@@ -1,0 +1,24 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "readback.fullname" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{ include "readback.labels" . | nindent 4 }}
+data:
+  readback.yaml: |{{ include "readback.config" . | nindent 4 }}
+  suppressions.yaml: |{{ toYaml .Values.suppressions | nindent 4 }}
+  {{- if not .Values.workload.enabled }}
+  patch: |{{ include "readback.patch" . | nindent 4 }}
+  {{- end }}
+{{- if not .Values.secrets.admin_token_file }}
+{{- $held := lookup "v1" "Secret" .Release.Namespace (include "readback.fullname" .) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ include "readback.fullname" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{ include "readback.labels" . | nindent 4 }}
+data:
+  admin-token: {{ dig "data" "admin-token" (randAlphaNum 40 | b64enc) ($held | default dict) | quote }}
+{{- end }}

@@ -1,0 +1,80 @@
+"""The parts that need the ledger, and their work in the background. Passthrough mode can run without them."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+from readback_exporters import log as log_exporter
+from readback_exporters import prometheus
+from readback_exporters.sinks import Sink
+from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.reads import Reads
+from readback_proxy.checks.resuming import Resumption
+from readback_proxy.checks.revisits import Revisits
+from readback_proxy.ledger.follower import Follower
+from readback_proxy.ledger.keeper import Keeper
+from readback_proxy.ledger.outlet import Outlet
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay.guard import Guard
+from readback_rules.events import Entry
+
+EXPORT_PATIENCE = 5.0  # seconds that a stop gives exporters to catch up
+
+Work = Callable[[], Coroutine[Any, Any, object]]
+
+
+class Books:
+    def __init__(
+        self,
+        stack: contextlib.AsyncExitStack,
+        live: Live,
+        store: Store,
+        reads: Reads,
+        metrics: prometheus.Metrics,
+        sinks: Sequence[Sink],
+    ) -> None:
+        """They are closed as `stack` unwinds."""
+        settings, self._metrics = live.settings, metrics
+        cursors = [store.cursor(sink.name) for sink in sinks]
+        self.ledger = ledger = Ledger(store, settings.ledger_timeout, metrics.on_commit)
+        stack.push_async_callback(ledger.close, 5 * settings.ledger_timeout)
+        # People's queries have a connection of their own, so that a slow one holds up no check.
+        own, self.reader = (stack.enter_context(Reader(store.folder, store.keys)) for _ in range(2))
+        self._opened_at = ledger.committed
+        self.follower = Follower(own, ledger.committed, {*prometheus.TYPES, *log_exporter.TYPES}, self._export)
+        self.outlets = [
+            Outlet(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
+        ]
+        self.keeper = Keeper(
+            ledger, self.reader, lambda: min([self.follower.position, *(o.saved for o in self.outlets)])
+        )
+        self.checker = Checker(live, ledger, reads)
+        self.revisits = Revisits(live, ledger, own, self.checker)
+        self.guard = Guard(live, self.checker, self.revisits)
+        self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
+        for step in (self._flush, self.checker.stop, self.revisits.stop):
+            stack.push_async_callback(step)
+
+        resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
+        self.work: list[Work] = [self.follower.follow, self.keeper.log_heads, self.revisits.resume]
+        self.work.append(lambda: resumption.run(self.guard.remember))
+        if days:
+            self.work.append(lambda: self.keeper.retain(days))
+
+    @property
+    def pending(self) -> int:
+        return self.checker.pending + self.revisits.pending
+
+    def _export(self, entry: Entry) -> None:
+        self._metrics.export(entry)
+        log_exporter.export(entry)
+
+    async def _flush(self) -> None:
+        if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():
+            await self.follower.catch_up()
+            await self.keeper.log_head()
+        await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_PATIENCE) for outlet in self.outlets))
