@@ -36,55 +36,97 @@ def unverifiable(bad, good):
 # The alert, its series at one sample a minute, and its severity at some minutes.
 CASES = {
     "a finding from before the first scrape pages until it is acknowledged": (
-        "MisreportedOrder", {of("open_findings", LOST): "1x10 0x10"}, {0: "critical", 10: "critical", 12: None}),
+        "MisreportedOrder",
+        {of("open_findings", LOST): "1x10 0x10"},
+        {0: "critical", 10: "critical", 12: None},
+    ),
     "a warning pages nobody": (
-        "MisreportedOrder", {of("open_findings", LOST.replace("critical", "warning")): "1x10"}, {5: None}),
+        "MisreportedOrder",
+        {of("open_findings", LOST.replace("critical", "warning")): "1x10"},
+        {5: None},
+    ),
     "the page outlasts its pod, and an acknowledgement outlasts the next": (
         "MisreportedOrder",
         {of("open_findings", LOST): "1x4 stale", of("open_findings", LOST, NEW_POD): "_x120 1x9 0x9 stale"},
-        {6: "critical", 100: "critical", 125: "critical", 135: None, 200: None}),
+        {6: "critical", 100: "critical", 125: "critical", 135: None, 200: None},
+    ),
     "a finding that was closed while its pod was away ends its page": (
         "MisreportedOrder",
         {of("open_findings", LOST): "1x4 stale", of("open_findings", NONE_ELSE, NEW_POD): "_x20 0x9 stale"},
-        {15: "critical", 22: None, 60: None}),
+        {15: "critical", 22: None, 60: None},
+    ),
     "a new and empty ledger does not end the page": (
         "MisreportedOrder",
         {of("open_findings", LOST): "1x4 stale", of("open_findings", LOST.replace('"L"', '"M"'), NEW_POD): "_x6 0x60"},
-        {50: "critical"}),
+        {50: "critical"},
+    ),
     "the quiet days page nobody, and then what is still open does": (
         "MisreportedOrder",
         {of("open_findings", LOST.replace("false", "true")): "1x9 stale", of("open_findings", LOST): "_x10 1x9"},
-        {5: "info", 15: "critical"}),
+        {5: "info", 15: "critical"},
+    ),
     "left in hand": (
         "FindingUnresolved",
-        sidecar() | {of("acknowledged_findings", 'severity="critical"'): "1x250 0x20"}, {230: None, 245: "warning", 260: None}),
+        sidecar() | {of("acknowledged_findings", 'severity="critical"'): "1x250 0x20"},
+        {230: None, 245: "warning", 260: None},
+    ),
     "a suppression ends": (
         "SuppressionExpiring",
-        sidecar() | {of("next_suppression_expiry_timestamp_seconds"): "0x9 9000000x9 90000x9"}, {5: None, 15: None, 25: "info"}),
-    "the last sidecar goes": ("SidecarGone", sidecar("1x9 stale"), {9: None, 12: None, 20: "critical", 600: "critical"}),
-    "a sidecar is replaced": ("SidecarGone", sidecar("1x9 stale") | sidecar("_x12 1x60", NEW_POD), {16: None, 40: None}),
+        sidecar() | {of("next_suppression_expiry_timestamp_seconds"): "0x9 9000000x9 90000x9"},
+        {5: None, 15: None, 25: "info"},
+    ),
+    "the last sidecar goes": (
+        "SidecarGone",
+        sidecar("1x9 stale"),
+        {9: None, 12: None, 20: "critical", 600: "critical"},
+    ),
+    "a sidecar is replaced": (
+        "SidecarGone",
+        sidecar("1x9 stale") | sidecar("_x12 1x60", NEW_POD),
+        {16: None, 40: None},
+    ),
     "gone in the quiet days": ("SidecarGone", sidecar("1x9 stale", who=WHO.replace("false", "true")), {20: "info"}),
     "none was ever scraped": ("SidecarGone", {"up": "1x20"}, {10: "critical"}),
     "a job that pushed has ended": (
-        "SidecarGone", {of("sidecar_info", WHO): "1x3 stale", of("build_info"): "1x3 stale"}, {30: None}),
-    "down": ("SidecarDown", {f"up{{{POD}}}": "1x9 0x20", 'up{job="other"}': "0x30"}, {9: None, 12: None, 20: "warning"}),
+        "SidecarGone",
+        {of("sidecar_info", WHO): "1x3 stale", of("build_info"): "1x3 stale"},
+        {30: None},
+    ),
+    "down": (
+        "SidecarDown",
+        {f"up{{{POD}}}": "1x9 0x20", 'up{job="other"}': "0x30"},
+        {9: None, 12: None, 20: "warning"},
+    ),
     "a failing ledger": (
-        "LedgerFailing", sidecar() | {of("ledger_healthy"): "1x4 0 1x9 0x9"}, {6: None, 7: None, 20: "critical"}),
+        "LedgerFailing",
+        sidecar() | {of("ledger_healthy"): "1x4 0 1x9 0x9"},
+        {6: None, 7: None, 20: "critical"},
+    ),
     "dropped events": (
-        "LedgerFailing", sidecar() | {of("ledger_dropped_events_total"): "0x9 7x60"}, {9: None, 13: "critical", 40: None}),
+        "LedgerFailing",
+        sidecar() | {of("ledger_dropped_events_total"): "0x9 7x60"},
+        {9: None, 13: "critical", 40: None},
+    ),
     "much is unverifiable": ("ManyUnverifiable", unverifiable("0+1x60", "0+4x60"), {5: None, 30: "warning"}),
     "little is unverifiable": ("ManyUnverifiable", unverifiable("0+1x60", "0+40x60"), {30: None}),
     "one write is unverifiable": ("ManyUnverifiable", unverifiable("0x4 1x60", "0x64"), {30: None}),
     "a backlog": ("CheckBacklog", {of("pending_checks"): "900x3 5x9 900x20"}, {12: None, 30: "warning"}),
-    "passthrough": ("PassthroughOn", {of("mode", 'mode="passthrough"'): "0x20 1x30"}, {20: None, 30: None, 40: "warning"}),
+    "passthrough": (
+        "PassthroughOn",
+        {of("mode", 'mode="passthrough"'): "0x20 1x30"},
+        {20: None, 30: None, 40: "warning"},
+    ),
     "traffic stops": (
-        "NoTraffic", sidecar() | {of("requests_total"): "0+5x60 300x200"}, {60: None, 130: None, 160: "warning"}),
+        "NoTraffic",
+        sidecar() | {of("requests_total"): "0+5x60 300x200"},
+        {60: None, 130: None, 160: "warning"},
+    ),
     "traffic never begins": ("NoTraffic", sidecar() | {of("requests_total"): "0x60"}, {20: None, 40: "warning"}),
     "a refused credential": ("CredentialRefused", {of("credential_healthy"): "1x15 0x20"}, {15: None, 30: "warning"}),
     "a bad reload": ("ReloadFailed", {of("reload_successful"): "1x15 0x20"}, {15: None, 30: "warning"}),
     "hang-ups": ("AgentsHangUp", {of("holds_total", 'outcome="hung_up"'): "0x9 1x9 6x9"}, {18: None, 25: "warning"}),
     "an exporter is behind": ("ExportDelayed", {of("export_delay_seconds"): "0+60x30"}, {10: None, 20: "warning"}),
-}  # fmt: skip
+}
 
 
 def promtool(tmp_path, series, **expectations):

@@ -7,6 +7,9 @@ import math
 import re
 import time
 import tomllib
+from functools import partial
+from pathlib import Path
+from string import Template
 from urllib.parse import urlencode
 
 import pytest
@@ -17,7 +20,7 @@ from packaging.utils import canonicalize_name
 
 import generate
 from support.fhir import order
-from support.parts import ROOT, free_port, program, run, running, type_check
+from support.parts import ROOT, free_port, need, program, run, running, type_check
 from support.product import as_process, readback, session, until
 from support.servers import serving
 
@@ -28,6 +31,8 @@ DASHBOARDS = [json.loads(path.read_text()) for path in sorted(CHART.glob("files/
 @pytest.fixture
 async def stack(tmp_path):
     """Prometheus scrapes `admin`, and what Alertmanager sends is in `pages`."""
+
+    need(Path("/usr/share/prometheus/alertmanager/default.tmpl").exists(), "Alertmanager's templates: see .ci/run")
 
     class Stack:
         admin, prometheus, alertmanager = (f"127.0.0.1:{free_port()}" for _ in range(3))
@@ -53,8 +58,8 @@ async def stack(tmp_path):
 
     async with serving(pager) as origin, session() as http, contextlib.AsyncExitStack() as servers:
         routing = here("alertmanager.yaml", {"http://pager.invalid": origin})
-        scraping = here("prometheus.yaml", {
-            "readback:9464": Stack.admin, "alertmanager:9093": Stack.alertmanager, "/etc/prometheus": f"{CHART}/files"})  # fmt: skip
+        places = {"readback:9464": Stack.admin, "alertmanager:9093": Stack.alertmanager}
+        scraping = here("prometheus.yaml", places | {"/etc/prometheus": f"{CHART}/files"})
         for name, address, flags in (
             (
                 "prometheus-alertmanager",
@@ -123,12 +128,10 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, fo
         for _ in range(2):  # a series that is born between two scrapes shows no increase until it grows again
             assert (await readback("demo-agent", "--base", proxy.base, "--pause", "0", "--count", "8")).code == 0
             await proxy.idle()
-            await until(lambda moment=time.time() + 0.5: is_scraped_since(moment))
+            await until(partial(is_scraped_since, time.time() + 0.5))
         for agent in (".*", "demo"):
-            given = {"$agent": agent, "$__range": "1h", "$__rate_interval": "5m"}
-            results = {
-                query: await stack.query(re.sub(r"\$\w+", lambda name: given[name[0]], query)) for query in queries
-            }
+            given = {"agent": agent, "__range": "1h", "__rate_interval": "5m"}
+            results = {query: await stack.query(Template(query).substitute(given)) for query in queries}
             assert [query for query, values in results.items() if all(map(math.isnan, values))] == []
 
 

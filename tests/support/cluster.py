@@ -61,7 +61,8 @@ def cluster(folder):
     }
     (folder / "kubeconfig").write_text(json.dumps(config))
     etcd = [program("etcd"), f"--listen-client-urls={clients}", f"--advertise-client-urls={clients}",
-            f"--listen-peer-urls={peers}", f"--initial-advertise-peer-urls={peers}", f"--initial-cluster=default={peers}"]  # fmt: skip
+            f"--listen-peer-urls={peers}", f"--initial-advertise-peer-urls={peers}",
+            f"--initial-cluster=default={peers}"]  # fmt: skip
     api = [program("kube-apiserver"), f"--etcd-servers={clients}", "--bind-address=127.0.0.1", f"--secure-port={port}",
            "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", f"--tls-cert-file={pem}",
            f"--tls-private-key-file={key}", f"--token-auth-file={folder}/tokens", f"--service-account-issuer={server}",
