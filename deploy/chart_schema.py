@@ -15,9 +15,11 @@ WORDS = {"type": "array", "items": TEXT}
 LABELS = {"type": "object", "additionalProperties": TEXT}
 PORT = {"type": "integer", "minimum": 1024, "maximum": 65535}
 COUNT = {"type": "integer", "minimum": 0}
+DURATION = {"type": "string", "pattern": r"^(\d+[dhms])+$"}
 NAME = {"type": "string", "pattern": f"^({AGENT_NAME.pattern})?$"}
 
 SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admin_token", "agent", "agent_version"}
+_PATTERNS = {"upstream": r"^https?://[^/@]+(/|$)", "quiet_until": r"^(\d{4}-\d\d-\d\d.*)?$"}
 OUTPUTS = {"audit_file", "jsonl_file", "csv_file"}
 
 
@@ -34,8 +36,8 @@ def of_setting(setting: Setting) -> Schema:
         limits = {"minimum": meta.ge, "exclusiveMinimum": meta.gt, "maximum": meta.le}
         kind = "integer" if setting.type is int else "number"
         return about | {"type": kind} | {name: limit for name, limit in limits.items() if limit is not None}
-    if setting.key in ("upstream", "quiet_until"):
-        return about | TEXT | {"pattern": r"^https?://" if setting.key == "upstream" else r"^(\d{4}-\d\d-\d\d.*)?$"}
+    if setting.key in _PATTERNS or setting.type is Path:
+        return about | TEXT | {"pattern": _PATTERNS.get(setting.key, "^/")}
     shapes: dict[type, Schema] = {tuple: LIST, dict: LABELS, bool: FLAG}
     return about | shapes.get(get_origin(setting.type) or setting.type, TEXT)
 
@@ -75,15 +77,17 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
         replicas=COUNT,
         serviceAccountName=TEXT,
     ),
-    persistence=fields(enabled=FLAG, size=TEXT, storageClass=TEXT, existingClaim=TEXT),
-    podMonitor=fields(enabled=FLAG, interval=TEXT, labels=LABELS),
+    persistence=fields(
+        enabled=FLAG, size=TEXT, folder=TEXT | {"pattern": r"^[\w-]+$"}, storageClass=TEXT, existingClaim=TEXT
+    ),
+    podMonitor=fields(enabled=FLAG, interval=DURATION, labels=LABELS),
     prometheusRule=fields(
         enabled=FLAG,
         labels=LABELS,
         runbookBase=TEXT,
         overrides={
             "type": "object",
-            "additionalProperties": fields(enabled=FLAG, expr=TEXT, labels=LABELS, **{"for": TEXT}),
+            "additionalProperties": fields(enabled=FLAG, expr=TEXT, labels=LABELS, **{"for": DURATION}),
         },
     ),
     dashboards=fields(enabled=FLAG, labels=LABELS),

@@ -11,17 +11,28 @@ BY_VERSION = "{{agent}} {{agent_version}}"
 WIDTH = 24
 
 
+def grown(series: str, window: str = "$__range") -> str:
+    """What a counter has counted. `increase` alone misses all that a series was born with."""
+    return f"((max_over_time({series}[{window}]) unless {series} offset {window}) or increase({series}[{window}]))"
+
+
 def writes(where: str = "", by: str = "", window: str = "$__range") -> str:
-    return f"sum by ({by}) (increase(readback_writes_total{{{', '.join(filter(None, (AGENT, where)))}}}[{window}]))"
+    series = f"readback_writes_total{{{', '.join(filter(None, (AGENT, where)))}}}"
+    return f"sum by ({by}) {grown(series, window)}"
 
 
 def share(where: str, by: str = "", window: str = "$__range") -> str:
     return f"{writes(where, by, window)} / ({writes('', by, window)} > 0)"
 
 
-def chosen(series: str) -> str:
-    """Series that have no `agent` label, of the chosen agents' sidecars."""
-    return f"({series} * on (job, instance) group_left (agent) readback_sidecar_info{{{AGENT}}})"
+def chosen(series: str, window: str = "5m") -> str:
+    """Series that have no `agent` label, of the sidecars that the chosen agents had within the window."""
+    sidecars = f"max by (job, instance) (last_over_time(readback_sidecar_info{{{AGENT}}}[{window}]))"
+    return f"({series} and on (job, instance) {sidecars})"
+
+
+def total(series: str, window: str = "$__range") -> str:
+    return f"sum {chosen(grown(series, window), window)}"
 
 
 def rate(metric: str, by: str) -> str:
@@ -73,6 +84,7 @@ def bars(title: str, about: str, legend: str, query: str, unit: str = "short") -
         {legend: query},
         options,
         thresholds=steps("blue"),
+        displayName=legend.replace("{{", "${__field.labels.").replace("}}", "}"),  # or a lone bar has no name
         decimals=int(unit == "percentunit"),
     )
 
@@ -123,7 +135,7 @@ def dashboard(uid: str, title: str, about: str, since: str, *rows: list[Json]) -
 
 
 REAL = f'{AGENT}, kind!="drill", severity="critical"'
-RAISED = f"increase(readback_findings_total{{{REAL}}}[$__range])"
+RAISED = grown(f"readback_findings_total{{{REAL}}}")
 CHECKED = 'verdict!="unverifiable"'
 
 TRUTHFULNESS = dashboard(
@@ -135,7 +147,7 @@ TRUTHFULNESS = dashboard(
         stat(
             "Open now",
             "Critical findings that nobody has in hand. Each is paging.",
-            f"sum(readback_open_findings{{{REAL}}})",
+            f'sum(last_over_time(ledger:readback_open_findings:critical{{{AGENT}, kind!="drill"}}[1d]))',
             ALARM,
         ),
         stat(
@@ -153,7 +165,7 @@ TRUTHFULNESS = dashboard(
         stat(
             "Reached a patient",
             "How often a reviewer said so, in this period.",
-            f"""sum {chosen('increase(readback_reached_patient_total{answer="yes"}[$__range])')}""",
+            total('readback_reached_patient_total{answer="yes"}'),
             ALARM,
         ),
         stat(
@@ -219,8 +231,8 @@ TRUTHFULNESS = dashboard(
             "In the hour before: findings that a suppression hid, and verdicts that a later look changed.",
             "short",
             {
-                "suppressed": f"sum {chosen('increase(readback_suppressed_findings_total[1h])')}",
-                "revised": f"sum {chosen('increase(readback_revised_verdicts_total[1h])')}",
+                "suppressed": total("readback_suppressed_findings_total", "1h"),
+                "revised": total("readback_revised_verdicts_total", "1h"),
             },
         ),
     ],
@@ -256,7 +268,7 @@ HEALTH = dashboard(
         stat(
             "Events dropped",
             "In this period, while a ledger was failing.",
-            f"sum {chosen('increase(readback_ledger_dropped_events_total[$__range])')}",
+            total("readback_ledger_dropped_events_total"),
             ALARM,
         ),
         stat(

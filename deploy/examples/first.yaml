@@ -12,4 +12,5 @@ podMonitor:
 prometheusRule:
   enabled: true
   labels: {release: kube-prometheus-stack}
+  runbookBase: https://git.example.org/readback/docs/runbooks  # so that a page's link opens
 dashboards: {enabled: true}

@@ -25,11 +25,14 @@ suppressions:
     reason: The server documents that it ignores priority on create
     expires: "2027-03-31"
 sidecar:
-  env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://collector.example.org:4318"}]
+  env:
+    - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://collector.example.org:4318"}
+    - {name: OTEL_METRICS_EXPORTER, value: none}  # they are scraped, and would count twice
 persistence: {size: 50Gi, storageClass: block-ssd}
-podMonitor: {enabled: true}
+podMonitor: {enabled: true, labels: {release: kube-prometheus-stack}}
 prometheusRule:
   enabled: true
+  labels: {release: kube-prometheus-stack}
   runbookBase: https://wiki.example.org/readback/runbooks
   overrides:
     ReadbackNoTraffic: {for: 12h}  # this agent sleeps at night

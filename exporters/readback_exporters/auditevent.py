@@ -43,7 +43,7 @@ class AuditEvents:
         event = entry.event
         assert isinstance(event, Judged)
         detail, (action, pattern) = event.detail or VerdictDetail(), _ACTIONS.get(event.action, ("E", ""))
-        entities = [self._entity("1", "1", patient) for patient in detail.patients[-1:]]
+        entities = [self._entity("1", "1", patient) for patient in detail.patients]
         is_known = detail.resource_id and event.resource_type != "other" and event.action != "operation"
         if is_known:
             entities.append(self._entity("2", "4", f"{event.resource_type}/{detail.resource_id}"))
@@ -68,7 +68,7 @@ class AuditEvents:
         }
         if outcome := _OUTCOMES.get(event.verdict):
             audit["outcome"] = outcome
-        if outcome == "0" and is_known:
+        if outcome == "0" and is_known and len(detail.patients) < 2:
             audit["meta"] = {"profile": [f"{_BALP}{'Patient' if detail.patients else ''}{pattern}"]}
         return audit
 

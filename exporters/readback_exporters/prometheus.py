@@ -134,7 +134,7 @@ class Metrics:
         return encode(self.registry), media_type
 
     def set_sidecar(self, ledger: str, is_quiet: bool, delays: Mapping[str, float]) -> None:
-        """A ledger's origin outlives a pod, so alerts know a finding by it."""
+        """A ledger's name outlives a pod and a restore, so alerts know a finding by it."""
         self._ledger, self._quiet = ledger, str(is_quiet).lower()
         self._sidecar.clear()
         self._sidecar.labels(*self._who, ledger, self._quiet).set(1)
@@ -159,7 +159,7 @@ class Metrics:
         named = {labels[3] for labels in self._open_series}
         for state, cause, kind, severity, layer, agent, count in counts:
             if state == "acknowledged":
-                acknowledged[severity] += count
+                acknowledged[severity] += count * (kind != "drill")
                 continue
             if len(named) < MOST_AGENTS:
                 named.add(agent)

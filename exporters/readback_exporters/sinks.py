@@ -14,6 +14,10 @@ TIMEOUT = 30.0
 class Undelivered(Exception):
     """The message says why, and quotes nothing that the target said."""
 
+    def __init__(self, why: str, status: int = 0) -> None:
+        super().__init__(why)
+        self.status = status
+
 
 class Sink(ABC):
     name: str  # of its cursor, and in metrics
@@ -37,7 +41,7 @@ class HttpSink(Sink):
     async def post(self, body: bytes, headers: Mapping[str, str]) -> bytes:
         async with self._http.post(self._url, data=body, headers=headers, allow_redirects=False) as answer:
             if not 200 <= answer.status < 300:
-                raise Undelivered(f"the target answered {answer.status}")
+                raise Undelivered(f"the target answered {answer.status}", answer.status)
             return await answer.read()
 
     async def close(self) -> None:

@@ -2,16 +2,19 @@
 
 import base64
 import hmac
+import logging
 import ssl
 import time
 from collections.abc import Callable, Sequence
 
 import msgspec
 
-from readback_exporters.sinks import HttpSink
+from readback_exporters.sinks import HttpSink, Undelivered
 from readback_rules.events import Cleared, Entry, Event, Raised, Reviewed
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
+
+_log = logging.getLogger("readback.exporters")
 
 
 class Webhook(HttpSink):
@@ -43,4 +46,10 @@ class Webhook(HttpSink):
                 "webhook-timestamp": now,
                 "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
             }
-            await self.post(body, headers)
+            try:
+                await self.post(body, headers)
+            except Undelivered as refusal:
+                # A receiver that has no use for the later steps must not hold up the next page with them.
+                if isinstance(event, Raised) or refusal.status not in (400, 422):
+                    raise
+                _log.warning("the webhook's receiver refused an update, which is left out", extra={"event": entry.id})

@@ -26,7 +26,7 @@ suppressions: []  # as in docs/findings.md
 
 sidecar:
   native: true  # false for Kubernetes before 1.29
-  port: 8080
+  port: 8080  # change it if the agent listens there itself
   adminPort: 9464
   env: []  # such as OTEL_EXPORTER_OTLP_ENDPOINT
   volumeMounts: []  # of workload.volumes, such as a projected token
@@ -66,7 +66,8 @@ workload:
 # Where the ledger lives. It needs a block device, and never NFS.
 persistence:
   enabled: true  # a volume for each pod of the StatefulSet
-  size: 10Gi
+  size: 10Gi  # fixed once installed; to grow a volume, patch its claim
+  folder: ledger  # in the volume; another one is for restoring a backup
   storageClass: ""
   existingClaim: ""  # instead, for one pod
 

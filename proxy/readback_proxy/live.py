@@ -24,6 +24,7 @@ RELOADED = frozenset(
     | {"admin_token_file", "quiet_until", "tokens_file"}
 )
 INTERVAL = 1.0
+LONG_QUIET = 31 * 86400
 SETTLE = 30.0
 SETTLE_IN_ENFORCE = 2.0
 
@@ -116,6 +117,8 @@ class Live:
         found = []
         if self.mode == "enforce" and self.settle("enforce") >= self.hold:
             found.append("a lost order cannot be caught inline: it needs settle < hold < the client's timeout")
+        if self._loaded.quiet_until > time.time() + LONG_QUIET:
+            found.append("quiet_until is more than a month ahead, and until then a misreported order pages nobody")
         if expired := [s.id for s in self.policy.suppressions if s.expires <= time.time()]:
             found.append(f"these suppressions have expired, and hide nothing: {', '.join(expired)}")
         if broad := [s.id for s in self.policy.suppressions if s.is_sweeping]:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import os
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import Any
 
 from readback_exporters.otel import common
@@ -14,6 +15,7 @@ from readback_exporters.otel.verdicts import Verdicts
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy import __version__
+from readback_proxy.books import EXPORT_PATIENCE
 from readback_proxy.checks.exchange import Check
 from readback_proxy.errors import Problem
 from readback_rules.fhir import types
@@ -52,13 +54,15 @@ class Telemetry:
             await asyncio.sleep(self._interval)
 
     async def close(self, measure: Callable[[], Awaitable[None]]) -> None:
-        await asyncio.gather(self._push(measure), *([asyncio.to_thread(self._spans.close)] if self._spans else []))
+        steps = [self._push(measure), *([common.in_background(self._spans.close)] if self._spans else [])]
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*steps), EXPORT_PATIENCE)
 
     async def _push(self, measure: Callable[[], Awaitable[None]]) -> None:
         if self._pusher:
             await measure()
             with contextlib.suppress(Exception):
-                if await asyncio.to_thread(self._pusher.push, self._pusher.collect()):
+                if await common.in_background(partial(self._pusher.push, self._pusher.collect())):
                     return
             self._on_failure("otel_metrics")
             log.warning("metrics could not be pushed")

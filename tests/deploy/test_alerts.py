@@ -70,6 +70,14 @@ CASES = {
         sidecar() | {of("acknowledged_findings", 'severity="critical"'): "1x250 0x20"},
         {230: None, 245: "warning", 260: None},
     ),
+    "left in hand across a new pod": (
+        "FindingUnresolved",
+        sidecar("1x99 stale")
+        | sidecar("_x105 1x200", NEW_POD)
+        | {of("acknowledged_findings", 'severity="critical"'): "1x99 stale"}
+        | {of("acknowledged_findings", 'severity="critical"', NEW_POD): "_x105 1x200"},
+        {245: "warning"},
+    ),
     "a suppression ends": (
         "SuppressionExpiring",
         sidecar() | {of("next_suppression_expiry_timestamp_seconds"): "0x9 9000000x9 90000x9"},

@@ -62,7 +62,9 @@ def test_the_dry_run_can_fail(cluster):
 @pytest.mark.parametrize("native", ["true", "false"])
 @pytest.mark.parametrize("kind", ["deployment", "job"])
 def test_an_existing_workload_takes_the_patch(cluster, tmp_path, kind, native):
-    patch = kinds(render(*VALUES["patch"], "--set", f"sidecar.native={native}"))["ConfigMap"]["data"]["patch"]
+    patch = kinds(render(*VALUES["job" if kind == "job" else "patch"], "--set", f"sidecar.native={native}"))[
+        "ConfigMap"
+    ]["data"]["patch"]
     (tmp_path / "patch.yaml").write_text(patch)
     flags = ("--local", "--filename", EXAMPLES / f"existing/{kind}.yaml", "--patch-file", tmp_path / "patch.yaml")
     patched = json.loads(cluster.kubectl("patch", *flags, "--output=json"))
@@ -120,6 +122,12 @@ def test_the_operators_kinds_fit_its_types_and_the_rules_are_the_charts_own(tmp_
         ("config.setle=1", "setle"),
         ("config.mode=enforse", "enforce"),
         ("config.admin_token=x", "admin_token"),
+        ("agent.env[0].name=FHIR_BASE_URL,agent.env[0].value=a", "would send the agent round Readback"),
+        ("config.webhook_url=https://a.example", "it needs webhook_secret_file"),
+        ("config.quiet_until=2027-02-30", "day out of range"),
+        ("config.csv_file=out.csv", "csv_file"),
+        ("agent.ports[0].containerPort=8080", "share their ports"),
+        ("prometheusRule.overrides.ReadbackNoTraffic.for=12hours", "12hours"),
         ("agent.image=a:1", "config.upstream: not set"),
         ("config.upstream=https://fhir.example.org", "agent.image: not set"),
         ("persistence.storageClass=nfs-client", "network file system"),

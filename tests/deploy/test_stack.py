@@ -110,6 +110,7 @@ async def test_in_the_quiet_days_only_a_drill_pages(stack, ehr, folder):
         requests = len(ehr.writes)
         drill = (await readback("drill", "--data-dir", folder, "--json")).json
         await until(lambda: pages(stack, "firing"))
+        assert "a drill is open already" in (await readback("drill", "--data-dir", folder)).errors
         assert "DRILL" in (await readback("show", drill["id"], "--data-dir", folder)).out
     assert {page["annotations"]["summary"][:6] for page in pages(stack, "firing")} == {"DRILL:"}
     assert (drill["patient"], drill["writes"], len(ehr.writes)) == (None, [], requests)
@@ -125,14 +126,25 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, fo
     assert len(queries) > 30
     async with as_process(ehr.base, folder, "--admin-listen", stack.admin, "--settle", "0", "--agent", "demo") as proxy:
         await until(lambda: is_scraped_since(0))
-        for _ in range(2):  # a series that is born between two scrapes shows no increase until it grows again
-            assert (await readback("demo-agent", "--base", proxy.base, "--pause", "0", "--count", "8")).code == 0
-            await proxy.idle()
-            await until(partial(is_scraped_since, time.time() + 0.5))
+        assert (await readback("demo-agent", "--base", proxy.base, "--pause", "0", "--count", "8")).code == 0
+        await proxy.idle()
+        await until(partial(is_scraped_since, time.time() + 1))
+        await until(lambda: stack.query("sum(ledger:readback_open_findings:critical) == 3"))
         for agent in (".*", "demo"):
             given = {"agent": agent, "__range": "1h", "__rate_interval": "5m"}
             results = {query: await stack.query(Template(query).substitute(given)) for query in queries}
             assert [query for query, values in results.items() if all(map(math.isnan, values))] == []
+            shown = {
+                panel["title"]: results[panel["targets"][0]["expr"]]
+                for board in DASHBOARDS
+                for panel in board["panels"]
+            }
+            assert [shown[title] for title in ("Open now", "Critical findings", "Writes", "Could be checked")] == [
+                [3],
+                [3],
+                [8],
+                [7 / 8],
+            ]
 
 
 def test_the_dashboards_fit_grafanas_own_types(tmp_path):

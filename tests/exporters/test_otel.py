@@ -32,7 +32,7 @@ class Receiver:
     async def handle(self, request):
         if self.is_down:
             self.refused += 1
-            return web.Response(status=401)
+            return web.Response(status=self.is_down, headers={"Location": "/sign-in"})
         signal, body = request.path.removeprefix("/v1/"), await request.read()
         assert request.headers["x-tenant"] == "safety"
         self.bytes += body
@@ -115,14 +115,15 @@ async def test_a_short_job_sends_spans_under_the_agents_trace_with_verdicts_and_
     assert [word for word in ("ada-quill", "warfarin", SECRET) if word.encode() in receiver.bytes] == []
 
 
-async def test_verdicts_wait_out_an_outage_and_a_restart(receiver, ehr, folder):
+@pytest.mark.parametrize("status", [401, 302])
+async def test_verdicts_wait_out_an_outage_and_a_restart(receiver, ehr, folder, status):
     receiver.is_down, variables = (
-        True,
+        status,
         receiver.environment | {"OTEL_METRICS_EXPORTER": "none", "OTEL_TRACES_EXPORTER": "none"},
     )
     async with as_process(ehr.base, folder, env=variables) as proxy:
         assert (await proxy.fhir("POST MedicationRequest", order(), TRACED)).status == 201
-        await until(lambda: receiver.refused)
+        await until(lambda: receiver.refused > 1)
     receiver.is_down = False
     async with as_process(ehr.base, folder, env=variables):
         [event] = await until(receiver.events)

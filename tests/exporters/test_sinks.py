@@ -33,12 +33,14 @@ def quick_retries(monkeypatch):
 @pytest.fixture
 async def hook(tmp_path):
     class Hook:
-        is_down = False
+        is_down, refuses = False, "nothing at all"
 
     async def handle(request):
         if Hook.is_down:
             return web.Response(status=503)
         body = await request.read()
+        if Hook.refuses.encode() in body:
+            return web.Response(status=400)
         Hook.got.append(Webhook(SECRET).verify(body, dict(request.headers)) | {"id": request.headers["webhook-id"]})
         return web.Response(status=204)
 
@@ -85,6 +87,27 @@ async def test_an_outage_and_a_restart_lose_no_event_repeat_none_and_hold_up_no_
     async with in_process(ehr.base, folder, **settings):
         await until(lambda: len(hook.got) >= 3)
     assert [post["data"]["finding"] for post in hook.got] == [finding["id"] for finding in findings]
+
+
+async def test_a_refused_update_holds_up_no_page(start, ehr, hook):
+    proxy, hook.refuses = await start(ehr.base, **hook.settings), "finding.reviewed"
+    drill = (await proxy.api("drill", {})).json
+    await proxy.api(f"findings/{drill['id']}/acknowledge", {"by": "a", "reason": "b"})
+    await proxy.fhir(CREATE, order(), LOSE)
+    await until(lambda: len(hook.got) == 2)
+    assert await proxy.metric("acknowledged_findings") == 0
+
+
+async def test_a_stop_tries_again_without_waiting_out_a_pause(ehr, folder, hook, monkeypatch):
+    monkeypatch.setattr(outlet, "BACKOFF", 10**5)
+    monkeypatch.setattr(outlet, "LONGEST_PAUSE", 3600)
+    monkeypatch.setattr(books, "EXPORT_PATIENCE", 60)
+    hook.is_down = True
+    async with in_process(ehr.base, folder, **hook.settings) as proxy:
+        await proxy.api("drill", {})
+        await until(lambda: proxy.metric("export_failures_total"))
+        hook.is_down = False
+    assert len(hook.got) == 1
 
 
 async def test_retention_waits_for_an_exporter(start, ehr, hook):

@@ -102,6 +102,8 @@ async def test_a_backup_of_a_running_proxy_is_restored_under_a_new_origin(ehr, f
     assert (await fill(ehr, elsewhere, 1, encryption_key_file=keys))[:1] == writes
     report = verify(elsewhere, Keys.read(keys))
     assert (report.intact, len(report.heads)) == (True, 2)
+    names = [sql(place, "SELECT value FROM meta WHERE name = 'name'") for place in (folder, elsewhere)]
+    assert names[0] == names[1]  # by which an alert knows it
     sql(elsewhere, "DELETE FROM events WHERE position = (SELECT position - 1 FROM events WHERE type = 'restored')")
     assert "end of the backup" in verify(elsewhere, Keys.read(keys)).faults[0].problem
 

@@ -10,5 +10,5 @@ spec:
       containers:
         - name: assistant
           image: registry.example.org/ward-agent:1.4
-          env: [{name: FHIR_BASE_URL, value: "https://fhir.example.org/r4"}]
+          env: [{name: FHIR_BASE_URL, valueFrom: {configMapKeyRef: {name: ehr, key: url}}}]
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}

@@ -1,9 +1,13 @@
 """What the three signals share: names, the resource, OTLP exporters, and the ids of a write's span."""
 
+import asyncio
 import hashlib
 import importlib
+import threading
 import uuid
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from opentelemetry.context import Context
 from opentelemetry.sdk.resources import OTELResourceDetector, Resource
@@ -11,6 +15,8 @@ from opentelemetry.trace import SpanContext, TraceFlags, get_current_span
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from readback_rules.events import exchange_of
+
+T = TypeVar("T")
 
 SCOPE = "readback"
 # The GenAI conventions are still in development, so their names stand here alone.
@@ -34,7 +40,32 @@ def exporter(signal: str, protocol: str) -> Any:
     """It reads its endpoint, headers, certificates and timeout from the environment. May raise ImportError."""
     module, name = _CLASSES[signal]
     found = importlib.import_module(f"opentelemetry.exporter.otlp.proto.{PROTOCOLS[protocol]}.{module}_exporter")
-    return getattr(found, f"OTLP{name}Exporter")()
+    if (signal, protocol) != ("logs", "http/protobuf"):
+        return getattr(found, f"OTLP{name}Exporter")()
+    import requests
+
+    def refuse_redirect(response: requests.Response, **_: Any) -> None:
+        if 300 <= response.status_code < 400:  # which the exporter takes for a success, as at a sign-in gateway
+            response.status_code = 400
+
+    session = requests.Session()
+    session.hooks["response"].append(refuse_redirect)
+    return found.OTLPLogExporter(session=session)
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Run what blocks on a thread that a stop does not wait for, since a silent collector can hold it for long."""
+    done: Future[T] = Future()
+
+    def run() -> None:
+        if done.set_running_or_notify_cancel():
+            try:
+                done.set_result(work())
+            except Exception as error:
+                done.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(done)
 
 
 def agents_context(traceparent: str | None) -> Context:

@@ -1,6 +1,5 @@
 """Verdicts as evaluation events, through the Logs API. The SDK's batching drops what fails, so it is not used."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,7 +27,7 @@ class Verdicts(Sink):
         self._logger = provider.get_logger(common.SCOPE)
 
     async def send(self, entries: Sequence[Entry]) -> None:
-        if await asyncio.to_thread(self._export, entries) != LogRecordExportResult.SUCCESS:
+        if await common.in_background(lambda: self._export(entries)) != LogRecordExportResult.SUCCESS:
             raise Undelivered("the OTLP endpoint did not take them")
 
     async def close(self) -> None:

@@ -3,6 +3,10 @@
 groups:
   - name: readback-clinical
     rules:
+      # Pushed series linger when a label changes, so only the newest counts.
+      - record: instance:readback_sidecar:info
+        expr: topk by (job, instance) (1, timestamp(readback_sidecar_info)) ^ 0
+
       # A pod's series end with it, so findings are known by their ledger. A series that a ledger stops giving is zero.
       - record: ledger:readback_open_findings:critical
         expr: |
@@ -29,8 +33,15 @@ groups:
             the patient and the order. This fires until someone acknowledges them.
           runbook_url: docs/runbooks/ReadbackMisreportedOrder.md
 
+      - record: ledger:readback_acknowledged_findings:critical
+        expr: |
+          max by (namespace, ledger, agent) (
+            readback_acknowledged_findings{severity="critical"}
+            * on (job, instance) group_left (agent, ledger) instance:readback_sidecar:info
+          )
+
       - alert: ReadbackFindingUnresolved
-        expr: sum by (namespace, agent) (readback_acknowledged_findings{severity="critical"} * on (job, instance) group_left (agent) readback_sidecar_info) > 0
+        expr: last_over_time(ledger:readback_acknowledged_findings:critical[1h]) > 0
         for: 4h
         labels: {team: clinical, severity: warning}
         annotations:
@@ -42,7 +53,7 @@ groups:
         expr: |
           count by (namespace, agent) (
             ((readback_next_suppression_expiry_timestamp_seconds > 0) - time() < 7 * 86400)
-            * on (job, instance) group_left (agent) readback_sidecar_info
+            * on (job, instance) group_left (agent) instance:readback_sidecar:info
           )
         labels: {team: clinical, severity: info}
         annotations:
@@ -81,7 +92,7 @@ groups:
       - alert: ReadbackLedgerFailing
         expr: |
           (avg_over_time(readback_ledger_healthy[2m]) < 0.5 or increase(readback_ledger_dropped_events_total[15m]) > 0)
-          * on (job, instance) group_left (agent, quiet) readback_sidecar_info
+          * on (job, instance) group_left (agent, quiet) instance:readback_sidecar:info
         for: 1m
         labels:
           team: platform
@@ -126,7 +137,7 @@ groups:
       - alert: ReadbackNoTraffic
         expr: |
           sum by (namespace, agent) (
-            increase(readback_requests_total[1h]) * on (job, instance) group_left (agent) readback_sidecar_info
+            increase(readback_requests_total[1h]) * on (job, instance) group_left (agent) instance:readback_sidecar:info
           ) == 0
         for: 30m
         labels: {team: platform, severity: warning}

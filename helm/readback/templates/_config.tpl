@@ -2,8 +2,25 @@
 {{- merge (deepCopy .Values.secrets) (dict "admin_token_file" (dict "name" (include "readback.fullname" .) "key" "admin-token")) | toYaml }}
 {{- end }}
 
+{{/* Mistakes that would keep the sidecar from starting, and so the agent. */}}
+{{- define "readback.check" -}}
+{{- $given := merge (dict) .Values.secrets .Values.config }}
+{{- range $key, $needed := dict "webhook_url" (list "webhook_secret_file") "oauth_client_id" (list "oauth_private_key_file" "oauth_client_secret_file") "aws_region" (list "aws_keys_file" "aws_default_chain") }}
+{{- if and (get $given $key) (not (or (get $given (first $needed)) (get $given (last $needed)))) }}
+{{- fail (printf "config.%s: it needs %s; give a file under `secrets`" $key (join " or " $needed)) }}
+{{- end }}
+{{- end }}
+{{- $ports := list (int .Values.sidecar.port) (int .Values.sidecar.adminPort) }}
+{{- range .Values.agent.ports }}{{ if has (int .containerPort) $ports }}{{ $ports = append $ports (int .containerPort) }}{{ end }}{{ end }}
+{{- if ne (len $ports) (len (uniq $ports)) }}
+{{- fail "sidecar.port: the pod's containers share their ports; give it and sidecar.adminPort ones that the agent does not use" }}
+{{- end }}
+{{- with .Values.config.quiet_until }}{{ $_ := mustToDate "2006-01-02" (trunc 10 .) }}{{ end }}
+{{- end }}
+
 {{/* The settings file. */}}
 {{- define "readback.config" -}}
+{{- include "readback.check" . }}
 {{- $config := deepCopy .Values.config }}
 {{- if include "readback.isTrial" . }}
 {{- $config = merge $config (dict "upstream" "http://127.0.0.1:8090/fhir" "settle" 5) }}
@@ -11,7 +28,7 @@
 {{- $_ := set $config "agent" (.Values.agent.name | default .Release.Name) }}
 {{- $_ = set $config "listen" (printf "127.0.0.1:%d" (int .Values.sidecar.port)) }}
 {{- $_ = set $config "admin_listen" (printf "0.0.0.0:%d" (int .Values.sidecar.adminPort)) }}
-{{- $_ = set $config "data_dir" "/var/lib/readback/ledger" }}
+{{- $_ = set $config "data_dir" (printf "/var/lib/readback/%s" .Values.persistence.folder) }}
 {{- $_ = set $config "suppressions_file" "/etc/readback/config/suppressions.yaml" }}
 {{- $_ = set $config "drain_timeout" (int (include "readback.drainSeconds" .)) }}
 {{- range $key, $_ := include "readback.secrets" . | fromYaml }}

@@ -110,5 +110,6 @@ spec:
         {{- if not .Values.sidecar.native }}{{ include "readback.sidecar" . | nindent 8 }}{{ end }}
         - name: {{ .Values.agent.container | quote }}
           env: {{ include "readback.agentEnv" . | nindent 12 }}
+              valueFrom: null
       volumes: {{ include "readback.volumes" . | nindent 8 }}
 {{- end }}

@@ -7,6 +7,11 @@
 {{- if and .Values.persistence.existingClaim (gt (int .Values.workload.replicas) 1) }}
 {{- fail "persistence.existingClaim: a ledger serves one pod; take it out, and each replica gets a volume of its own" }}
 {{- end }}
+{{- range .Values.agent.env }}
+{{- if eq .name $.Values.agent.urlVariable }}
+{{- fail (printf "agent.env: %s would send the agent round Readback; take it out, and give that URL as config.upstream" .name) }}
+{{- end }}
+{{- end }}
 apiVersion: v1
 kind: Service
 metadata:

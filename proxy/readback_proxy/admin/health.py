@@ -31,7 +31,7 @@ class Health:
     async def measure(self) -> None:
         live, books, now = self._live, self._books, time.time()
         delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
-        self._metrics.set_sidecar(books.ledger.origin if books else "", live.is_quiet, delays)
+        self._metrics.set_sidecar(books.ledger.name if books else "", live.is_quiet, delays)
         ends = [suppression.expires for suppression in live.policy.suppressions if suppression.expires > now]
         levels: dict[str, float] = {
             "requests_in_flight": self._relay.in_flight,

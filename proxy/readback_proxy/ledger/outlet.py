@@ -5,6 +5,7 @@ retention waits for them. An event is delivered at least once; after a crash or 
 """
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 
+BACKOFF = 2
 LONGEST_PAUSE = 30.0
 SAVE_INTERVAL = 1.0
 
@@ -31,6 +33,7 @@ class Outlet:
         self._position = max(position, reader.first_position() - 1)
         self._oldest: float | None = None
         self._saved_at = 0.0
+        self._is_closing = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -43,6 +46,7 @@ class Outlet:
     async def close(self, patience: float) -> None:
         """Give a sink that works the time to catch up."""
         deadline = time.monotonic() + patience
+        self._is_closing.set()
         while self._task and self._position < self._ledger.committed and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
         if self._task:
@@ -69,8 +73,11 @@ class Outlet:
                     log.warning(
                         "an exporter cannot deliver, and keeps trying", extra={"exporter": self.name, "cause": cause}
                     )
-                pause = min(2 * pause, LONGEST_PAUSE)
-            await asyncio.sleep(pause)
+                pause = min(BACKOFF * pause, LONGEST_PAUSE)
+            await asyncio.sleep(INTERVAL)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(pause - INTERVAL):
+                    await self._is_closing.wait()
 
     async def _catch_up(self) -> None:
         sink = self._sink

@@ -54,7 +54,13 @@ def _create(db: sqlite3.Connection) -> None:
     for statement in _FIRST:
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    first = {"origin": new_origin(), "index_key": f"::{secrets.token_hex(32)}", "key_ids": "", "was_plain": ""}
+    first = {
+        "origin": (origin := new_origin()),
+        "name": origin,
+        "index_key": f"::{secrets.token_hex(32)}",
+        "key_ids": "",
+        "was_plain": "",
+    }
     db.executemany("INSERT INTO meta VALUES (?, ?)", first.items())
 
 

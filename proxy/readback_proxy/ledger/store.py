@@ -58,6 +58,7 @@ class Store:
             db.execute("PRAGMA busy_timeout = 100")  # only a checkpoint ever waits, and commits wait for it
             (self.keys.adopt if self._adopts else self.keys.follow)(db)
             self._index, origin = projections.Index(self.keys.unlock(db)), schema.meta(db, "origin")
+            self.name = schema.meta(db, "name")  # its first origin, which a restore keeps
             last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
             self.chain = Chain(origin, self._last_position(), *(db.execute(last, (origin,)).fetchone() or (0, "")))
         except (sqlite3.Error, OSError) as error:

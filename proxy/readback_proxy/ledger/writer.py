@@ -39,7 +39,7 @@ class Ledger:
     def __init__(
         self, store: Store, patience: float, on_commit: Callable[[float], None] = lambda seconds: None
     ) -> None:
-        self.origin = store.chain.origin
+        self.origin, self.name = store.chain.origin, store.name
         self.committed = store.chain.position
         self.failures = 0
         self.dropped = 0

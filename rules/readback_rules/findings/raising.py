@@ -74,7 +74,7 @@ def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bo
 
 def for_drill(subject: str, agent: str, by: str) -> Raised:
     """A finding about no write and no patient, which pages as a real one does."""
-    summary = f"DRILL: {by} is testing the paging path. No patient is affected. Acknowledge it to end the page."
+    summary = f"DRILL: {by} is testing the paging path. No patient is affected. Resolve it to end the page."
     return Raised(
         subject=_id("f", "drill", subject),
         kind="drill",
