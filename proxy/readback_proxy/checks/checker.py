@@ -46,8 +46,8 @@ class Checker:
         self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
         self.pending = 0
         self.has_own_credential = reads.own is not None
-        self._rivals = Rivals(self.recent)
-        self.looks = Looks(reads, self._rivals)
+        self.rivals = Rivals(self.recent)
+        self.looks = Looks(reads, self.rivals)
         self.conclusions = Conclusions(live, ledger, self.recent, self.looks)
         self._live, self._ledger = live, ledger
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
@@ -78,7 +78,7 @@ class Checker:
             check.repeats = repeats.get(place)
             self._ledger.append(check.intended())
         self.pending += len(exchange.checks)
-        self._rivals.sent(exchange)
+        self.rivals.sent(exchange)
         return exchange
 
     async def prepare(self, exchange: Exchange, will_be_sent: bool) -> bool:
@@ -105,14 +105,14 @@ class Checker:
         except Exception:
             log.exception("an answer could not be understood", extra={"exchange": exchange.id})
             exchange.end(None)
-        self._rivals.answered(exchange)
+        self.rivals.answered(exchange)
         for place, check in enumerate(exchange.checks):
             obstacle = doubt("too many checks were waiting") if is_overloaded else None
             self._start(check, self._judge(check, known.get(place), obstacle))
 
     def resume(self, exchange: Exchange, still_open: set[str]) -> None:
         """Go on with the writes that an earlier process left open: to be judged, or to be watched for a twin."""
-        self._rivals.answered(exchange)
+        self.rivals.answered(exchange)
         obstacle = None
         if exchange.detail.upstream != self.base.url:
             obstacle = doubt("Readback restarted with another upstream")
@@ -120,7 +120,7 @@ class Checker:
             obstacle = doubt("Readback restarted, and the caller's credential is kept in memory only")
         for check in exchange.checks:
             if check.id not in still_open or check.judgement:
-                self._rivals.judged(check)
+                self.rivals.judged(check)
             if check.id in still_open:
                 self.pending += 1
                 work = self._watch_again(check) if check.judgement else self._judge(check, None, obstacle)
@@ -162,7 +162,7 @@ class Checker:
                 await self.remembers.wait()
             judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
             if hold:  # the verdict is recorded once it is known what the agent was handed
-                self._rivals.judged(check)
+                self.rivals.judged(check)
                 hold.offer(check.id, judgement)
                 await hold.is_over.wait()
                 if judgement.sight and check.case.answer.hung_up:
@@ -180,7 +180,7 @@ class Checker:
             self.conclusions.conclude(check, judgement)
             return
         finally:
-            self._rivals.judged(check)
+            self.rivals.judged(check)
         check.is_concluded.set()
         if twins:
             await self.conclusions.watch(check, twins)

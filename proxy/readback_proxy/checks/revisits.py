@@ -25,6 +25,7 @@ from readback_rules.fhir.resources import key_of
 from readback_rules.findings import settling
 from readback_rules.findings.raising import Finding
 from readback_rules.verdicts import revising
+from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.duplicates import STORED
 
@@ -82,13 +83,12 @@ class Revisits:
             return "the caller's credential is no longer at hand, and Readback has none of its own"
         findings, obstacle = await asyncio.to_thread(self._standing_findings, check.id), ""
         if not check.repeats and revising.may_change(case, standing):
-            later = await asyncio.to_thread(self._later_writes, check)
-            restoring.remember(self._checker.recent, later)
+            restoring.remember(self._checker.recent, await asyncio.to_thread(self._later_writes, check))
             revising.as_the_agent_knows_it(case, standing)
             fresh = await self._checker.looks.run(check, look(case, True), True)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
-            key = key_of(fresh.stored) if fresh.stored else case.key
-            if revising.revises(case, standing, fresh, _is_overwritten(check, key, later)):
+            is_news = fresh.verdict not in (standing.verdict, "unverifiable")
+            if is_news and revising.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
                 self._queue([check.id], counts=True)  # which plans for the findings that stand from now on
                 if self._meets_an_erasure(check):
                     check.judgement = fresh
@@ -135,6 +135,20 @@ class Revisits:
 
         if writes:
             self._start(resolve(), counts=True)
+
+    async def _is_overwritten(self, check: Check, fresh: Judgement) -> bool:
+        """Whether another write through the proxy may have made what a later look found.
+
+        Open writes are asked first and the ledger after, so that one which ends meanwhile is in one of them.
+        """
+        key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
+        actions = [other.action for other in await self._checker.rivals.overlaps(check, key) if other.came_after]
+        await self._ledger.durable()
+        for entry in await asyncio.to_thread(self._later_writes, check):
+            if isinstance(event := entry.event, Judged) and event.verdict in STORED and event.detail:
+                is_later = entry.time - event.seconds > check.case.sent_at
+                actions += [event.action] * (is_later and f"{event.resource_type}/{event.detail.resource_id}" == key)
+        return "create" in actions if check.case.write.action == "create" else bool(actions)
 
     def _meets_an_erasure(self, check: Check) -> bool:
         """What was read before an erasure ended must not be written back."""
@@ -201,15 +215,3 @@ class Revisits:
         found = self._reader.writes(Filter(patient=patient), 0, _MOST_OF_PATIENT, newest=True)
         others = [write for _, write in found if write != check.id and write[:8] >= check.id[:8]]
         return [entry for entry in self._reader.about(others, WITH_BLOBS) if isinstance(entry.event, Judged)]
-
-
-def _is_overwritten(check: Check, key: str | None, later: list[Entry]) -> bool:
-    """A create's resource is another's only if another created it. Any write may have made an update's change."""
-    return any(
-        isinstance(event, Judged)
-        and event.verdict in STORED
-        and f"{event.resource_type}/{event.detail and event.detail.resource_id}" == key
-        and (event.action == "create" or check.case.write.action != "create")
-        and at - event.seconds > check.case.sent_at
-        for at, event in ((entry.time, entry.event) for entry in later)
-    )

@@ -159,8 +159,8 @@ def _write(
         write.condition = query or None
 
     if write.action == "patch":
-        write.patch = content
-        write.flaw = None if isinstance(content, list | dict) else "the request holds no patch"
+        write.patch = content if isinstance(content, list | dict) else None
+        write.flaw = "the request holds no patch" if write.patch is None else None
     elif write.action != "delete":
         _take_resource(write, content)
     if write.action != "create" and len(route) > 2:

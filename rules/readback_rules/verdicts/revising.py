@@ -46,6 +46,8 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return False  # a server can give the id of a lost write to another patient's
     if case.write.action == "create" and stored and case.key == key_of(stored):
         return not is_overwritten
+    if fresh.differences and case.write.action != "create":
+        return False  # a version that lacks the change is no sign of it
     is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + _OWN_STAMP
     return is_own and not is_overwritten
 
