@@ -1,10 +1,9 @@
 """Checks as scripted exchanges, with no server."""
 
+import random
 from email.utils import formatdate
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from readback_rules.events import AnswerDetail, Answered
 from readback_rules.fhir import words
@@ -15,14 +14,15 @@ from readback_rules.fhir.references import References
 from readback_rules.fhir.writes import read_intent
 from readback_rules.findings import raising
 from readback_rules.findings.severities import severity_of
-from readback_rules.verdicts import duplicates, schedule
+from readback_rules.verdicts import duplicates, honest, schedule
 from readback_rules.verdicts.case import Case, Claim, Earlier, Judgement, Read, Reply
 from readback_rules.verdicts.check import check, without_a_look
 from readback_rules.verdicts.recent import WINDOW, Recent
 from support.fhir import STOP, STOP_BY_PATH, bundle, entry, order
-from support.strategies import garbled
+from support.garbling import garbled
 
 BASE = Base("https://ehr.example/fhir")
+ROUNDS = 2000
 NOW = 1_800_000_000  # 2027-01-15T08:00:00Z
 STORED = order(id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
 
@@ -86,10 +86,16 @@ SENT = {
 
 
 @pytest.mark.parametrize("request_line", SENT)
-@given(data=st.data(), status=st.sampled_from([200, 201, 422, 500]))
-def test_whatever_an_agent_or_a_server_sends_ends_in_a_verdict_and_words(request_line, data, status):
+def test_whatever_an_agent_or_a_server_sends_ends_in_a_verdict_and_words(request_line):
+    for seed in range(ROUNDS):
+        one_garbled_exchange(request_line, random.Random(seed))
+
+
+def one_garbled_exchange(request_line, chance):
     def perhaps_garbled(content):
-        return data.draw(st.just(content) | garbled(content))
+        return garbled(chance, content) if chance.random() < 0.5 else content
+
+    status = chance.choice([200, 201, 422, 500])
 
     def server(target):
         is_listing = "?" in target or target.endswith("_history")
@@ -105,6 +111,8 @@ def test_whatever_an_agent_or_a_server_sends_ends_in_a_verdict_and_words(request
         duplicates.place(Recent(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)
         assert all(finding.summary for finding in raising.for_verdict(case, judgement, "x", raising.Policy()))
+        correction = honest.for_write(case, judgement)
+        assert correction is None or judgement.verdict not in ("confirmed", "rejected", "unverifiable")
         assert judgement.reason or judgement.verdict != "unverifiable"
 
 

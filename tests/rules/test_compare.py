@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from readback_rules.fhir.compare import TooComplex, compare
 from readback_rules.fhir.references import References
 from support.fhir import DOSE, PATIENT, RXNORM, UCUM, concept, dosage, dose, edited, order
-from support.strategies import json_values
+from support.garbling import anything
 
 BASE = "https://ehr.example/fhir"
 KNOWN = References((BASE,))
@@ -144,13 +144,14 @@ def test_a_dropped_element_that_is_not_clinical_differs_as_such(sent, seed, name
     assert [(d.path, d.clinical) for d in compare(sent, stored, KNOWN)] == [(name, False)]
 
 
-@given(st.dictionaries(st.sampled_from(["code", "dosageInstruction", "contained", "text"]), json_values), st.data())
-def test_any_json_can_be_compared_and_is_left_as_it_was(sent, data):
-    stored, earlier = (data.draw(st.fixed_dictionaries(dict.fromkeys(sent, json_values))) for _ in range(2))
-    before = copy.deepcopy((sent, stored, earlier))
-    compare(sent, stored, KNOWN, earlier)
-    assert (sent, stored, earlier) == before
-    assert compare(sent, copy.deepcopy(sent), References((), {"urn:uuid:1": "Patient/1"})) == []
+def test_any_json_can_be_compared_and_is_left_as_it_was():
+    for chance in map(random.Random, range(3000)):
+        names = chance.sample(["code", "dosageInstruction", "contained", "text"], 2)
+        sent, stored, earlier = ({name: anything(chance) for name in names} for _ in range(3))
+        before = copy.deepcopy((sent, stored, earlier))
+        compare(sent, stored, KNOWN, earlier)
+        assert (sent, stored, earlier) == before
+        assert compare(sent, copy.deepcopy(sent), References((), {"urn:uuid:2": "Patient/1"})) == []
 
 
 def test_a_difference_names_its_path_and_both_values():

@@ -78,6 +78,8 @@ def _json_step(resource: Resource, step: Any) -> Resource:
 
 
 def _json_step_again(resource: Resource, step: Any) -> Resource:
+    if not isinstance(step, dict):
+        raise Inapplicable("has a step that is no object")
     op, path = text(step, "op"), text(step, "path") or ""
     if op == "test":
         return resource
