@@ -11,9 +11,11 @@ from msgspec import Meta, Struct
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
 from readback_rules.events import Mode, Severity
+from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.findings.severities import check_keys
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
+_MODEL_EXAMPLE = "https://llm.example.org/v1"
 _WAYS = {
     "oauth_client_id": ("oauth_private_key_file", "oauth_client_secret_file"),
     "aws_region": ("aws_keys_file", "aws_default_chain"),
@@ -63,6 +65,26 @@ class Settings(Struct, kw_only=True, frozen=True):
     ] = (300, 3600)
     agent: Annotated[str, _about("NAME", "The agent's name, for requests that give none.")] = ""
     agent_version: Annotated[str, _about("NAME", "The agent's version, for requests that give none.")] = ""
+
+    model_upstream: Annotated[str, _about("URL", "The model's API, for the model tap. Paths are kept.")] = ""
+    model_listen: Annotated[str, _about("HOST:PORT", "Where the agent reaches it.")] = "127.0.0.1:8081"
+    mcp_upstream: Annotated[str, _about("URL", "An MCP server, for the MCP tap. Paths are kept.")] = ""
+    mcp_listen: Annotated[str, _about("HOST:PORT", "Where the agent reaches it.")] = "127.0.0.1:8082"
+    tap_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for the taps and claims_url.")] = None
+    tap_timeout: Annotated[float, _about("SECONDS", "How long either may stay silent.", gt=0, le=86400)] = 600
+    intercept_listen: Annotated[str, _about("HOST:PORT", "An HTTPS proxy, for an agent whose URLs are fixed.")] = ""
+    intercept_allow: Annotated[tuple[str, ...], _about("HOST,...", "Other hosts that it may reach, unread.")] = ()
+    intercept_dir: Annotated[Path | None, _about("DIR", "Where its CA is kept: `ca` in data_dir.")] = None
+
+    run_idle: Annotated[float, _about("SECONDS", "After how much silence a run has ended.", gt=0, le=86400)] = 120
+    write_tools: Annotated[tuple[str, ...], _about("NAME[:Type],...", "More tools that write to the record.")] = ()
+    note_tools: Annotated[tuple[str, ...], _about("NAME,...", "More tools that save a note.")] = ()
+    ignored_tools: Annotated[tuple[str, ...], _about("NAME,...", "Tools that do neither, whatever they seem.")] = ()
+    synonyms_file: Annotated[Path | None, _about("FILE", "Local names of drugs and tests.")] = None
+    keep_conversations: Annotated[bool, _about("true", "Keep every message in the ledger.")] = False
+    claims_url: Annotated[str, _about("URL", "An OpenAI-compatible base, whose model extracts claims.")] = ""
+    claims_model: Annotated[str, _about("NAME", "That model.")] = ""
+    claims_key_file: Annotated[Path | None, _about("FILE", "Its API key. It may rotate.")] = None
 
     admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything.")] = ""
     admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
@@ -151,14 +173,8 @@ class Settings(Struct, kw_only=True, frozen=True):
     def check_for_serving(self) -> None:
         self.check_for_upstream()
         listen, admin = Address.parse("listen", self.listen), Address.parse("admin_listen", self.admin_listen)
-        if listen == admin and listen.port:
-            raise Problem("admin_listen: it is the same as listen; give it a port of its own")
-        upstream = urlsplit(self.upstream)
-        here = {"localhost", "127.0.0.1", "0.0.0.0"}
-        if upstream.port == listen.port and (
-            upstream.hostname == listen.host or {upstream.hostname, listen.host} <= here
-        ):
-            raise Problem("listen: the upstream is at this very address; choose another, as in --listen 127.0.0.1:8090")
+        self._check_listeners()
+        self.check_for_claims()
         if not admin.is_loopback and not (self.token() or self.tokens_file):
             raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
         if self.aws_region and not listen.is_loopback:
@@ -168,6 +184,37 @@ class Settings(Struct, kw_only=True, frozen=True):
                 raise Problem(f"{key}: it becomes a metric label; use up to 64 letters, digits, spaces and ._:/@+-")
         if problem := check_keys(self.severities):
             raise Problem(f"severities: {problem}")
+
+    def check_for_claims(self) -> None:
+        if bool(self.claims_url) != bool(self.claims_model) or (self.claims_key_file and not self.claims_url):
+            raise Problem("claims_url: a model extracts claims only with both claims_url and claims_model; set both")
+        if self.claims_url:
+            _check_base("claims_url", self.claims_url, _MODEL_EXAMPLE)
+        for tool in self.write_tools:
+            if ":" in tool and (named := tool.rpartition(":")[2]) not in RESOURCE_TYPES:
+                raise Problem(f"write_tools: {named!r} is no FHIR resource type; write it as in rx:MedicationRequest")
+
+    def _check_listeners(self) -> None:
+        upstreams = {"listen": self.upstream, "admin_listen": ""}
+        for tap, example in (("model", _MODEL_EXAMPLE), ("mcp", "https://tools.example.org/mcp")):
+            if url := getattr(self, f"{tap}_upstream"):
+                _check_base(f"{tap}_upstream", url, example)
+                upstreams[f"{tap}_listen"] = url
+            elif getattr(self, f"{tap}_listen") != getattr(Settings(), f"{tap}_listen"):
+                raise Problem(f"{tap}_listen: it has no effect alone; set {tap}_upstream too")
+        upstreams |= {"intercept_listen": ""} if self.intercept_listen else {}
+        taken: dict[Address, str] = {}
+        here = {"localhost", "127.0.0.1", "0.0.0.0"}
+        for key in upstreams:
+            address = Address.parse(key, getattr(self, key))
+            if address.port and (other := taken.setdefault(address, key)) != key:
+                raise Problem(f"{key}: it is the same as {other}; give it a port of its own")
+            for parts in map(urlsplit, upstreams.values()):
+                if parts.port == address.port and (
+                    parts.hostname == address.host or {parts.hostname, address.host} <= here
+                ):
+                    fix = f"choose another, as in --{key.replace('_', '-')} 127.0.0.1:8090"
+                    raise Problem(f"{key}: the upstream is at this very address; {fix}")
 
     def token(self) -> str:
         if self.admin_token_file is None:
@@ -188,7 +235,7 @@ def token_url_flaw(url: str) -> str | None:
     return None if parts.scheme == "https" or address.is_loopback else "a secret must not travel over plain http"
 
 
-def _check_base(key: str, url: str) -> None:
+def _check_base(key: str, url: str, example: str = "https://fhir.example.org/r4") -> None:
     try:
         parts = urlsplit(url)
         is_url = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -197,8 +244,8 @@ def _check_base(key: str, url: str) -> None:
     if "@" in url.partition("://")[2].partition("/")[0]:
         raise Problem(f"{key}: the URL holds a user name; take it out, and let the agent send its own credential")
     if "?" in url or "#" in url:
-        raise Problem(f"{key}: a FHIR base has no query or fragment; cut the URL at the ? or #")
+        raise Problem(f"{key}: a base has no query or fragment; cut the URL at the ? or #")
     if not is_url or not url.isascii() or " " in url:
-        raise Problem(f"{key}: {url!r} is not an http(s) URL; write it as in https://fhir.example.org/r4")
+        raise Problem(f"{key}: {url!r} is not an http(s) URL; write it as in {example}")
     if parts.path.rstrip("/").endswith("/metadata"):
         raise Problem(f"{key}: this is the server's capability statement; take /metadata off the end")

@@ -6,6 +6,7 @@ from typing import Any
 from aiohttp import http_writer
 from multidict import CIMultiDict, CIMultiDictProxy, istr
 
+INTERCEPTED = istr("X-Readback-Intercepted")  # the origin that the agent asked for; it goes no further
 _HOP_BY_HOP = ("Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
                "Trailer", "Transfer-Encoding", "Upgrade")  # fmt: skip
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")

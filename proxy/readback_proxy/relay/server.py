@@ -31,6 +31,7 @@ class Relay:
         self.closing = False
         self._live, self._settings, self._forwarder, self._recorder = live, live.settings, forwarder, recorder
         self._base = Base(live.settings.upstream, live.settings.upstream_aliases)
+        self._origins = {split_origin(name)[0] for name in self._base.names}
         self._on_request, self._limit = on_request, live.settings.max_body_mib * 2**20
         header_rules.keep_all_bytes()
 
@@ -67,6 +68,8 @@ class Relay:
         body, refusal = await self._read_body(request) if request.body_exists else (b"", None)
         host = request.headers.get("Host", "")
         origin = f"http://{host if _HOST.fullmatch(host) else self._settings.listen}"
+        if (asked := headers.popone(header_rules.INTERCEPTED, None)) in self._origins:
+            origin = asked
         links = Links(self._base, origin + header_rules.storable(prefix), route)
         arrival, mode = Arrival(request, prefix, target, headers, body, refusal, links), self._live.mode
         if route is not None and is_sign_in(route, body):
