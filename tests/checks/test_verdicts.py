@@ -243,7 +243,7 @@ async def test_users_set_severities_by_kind_and_type(start, ehr):
 @pytest.mark.parametrize(
     ("request_line", "verdicts"),
     [
-        ("POST Claim/$submit", ["unverifiable"]),
+        ("POST Credit/$submit", ["unverifiable"]),
         ("POST PlanDefinition/1/%24apply", ["unverifiable"]),
         ("POST MedicationRequest/$validate", []),
         ("POST Patient/1/$everything", []),

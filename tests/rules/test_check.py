@@ -15,7 +15,7 @@ from readback_rules.fhir.writes import read_intent
 from readback_rules.findings import raising
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule
-from readback_rules.verdicts.case import Case, Claim, Earlier, Judgement, Read, Reply
+from readback_rules.verdicts.case import Case, Credit, Earlier, Judgement, Read, Reply
 from readback_rules.verdicts.check import check, without_a_look
 from readback_rules.verdicts.recent import WINDOW, Recent
 from support.fhir import STOP, STOP_BY_PATH, bundle, entry, order
@@ -45,7 +45,7 @@ def played(case, server, settled=True):
     try:
         while True:
             command = steps.send(result)
-            result = isinstance(command, Claim) or []
+            result = isinstance(command, Credit) or []
             if isinstance(command, Read):
                 asked.append(command.target.removeprefix("/fhir/"))
                 status, content = server(asked[-1])

@@ -69,5 +69,5 @@ class Conclusions:
 
     def _raise(self, check: Check, finding: Finding) -> None:
         assert check.judgement is not None
-        is_first = self._recent.claim(finding.id, check.id)
+        is_first = self._recent.credit(finding.id, check.id)
         self._ledger.append(check.raised(finding, check.judgement, extends=not is_first))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rivals import Rivals
-from readback_rules.verdicts.case import Claim, Read, Reply, Steps
+from readback_rules.verdicts.case import Credit, Read, Reply, Steps
 
 _LONGEST_TRAIL = 32
 
@@ -28,8 +28,8 @@ class Looks:
                 result = await self._read(check, command.target, settled, urgent)
                 if len(check.trail) < _LONGEST_TRAIL and result.ended:
                     check.trail.append((urgent, result.began, result.ended, result.status))
-            elif isinstance(command, Claim):
-                result = await self._rivals.claim(check, command.key, command.keep)
+            elif isinstance(command, Credit):
+                result = await self._rivals.credit(check, command.key, command.keep)
             else:
                 result = await self._rivals.overlaps(check, command.key)
 

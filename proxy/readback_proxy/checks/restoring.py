@@ -63,11 +63,11 @@ def remember(recent: Recent, entries: Iterable[Entry]) -> None:
     for entry in entries:
         event = entry.event
         if isinstance(event, events.Raised):
-            recent.claim(event.subject, event.write)
+            recent.credit(event.subject, event.write)
         elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.detail:
             judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
             credit = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
-            recent.claim(credit, event.subject)
+            recent.credit(credit, event.subject)
             duplicates.place(recent, event.action, key, judgement, event.subject, entry.time - event.seconds)
 
 

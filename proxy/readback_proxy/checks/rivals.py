@@ -33,12 +33,12 @@ class Rivals:
                 self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()
             elif write.action == "create":
                 if not (write.condition and answer.status == 200):
-                    case.already_credited = not self._recent.claim(key, check.id)
+                    case.already_credited = not self._recent.credit(key, check.id)
             else:
                 if answer.status == 201 or (case.earlier is not None and case.before is None):
-                    self._recent.claim(key, check.id)
+                    self._recent.credit(key, check.id)
                 if answer.version:
-                    self._recent.claim(version_key(key, answer.version), check.id)
+                    self._recent.credit(version_key(key, answer.version), check.id)
 
     def judged(self, check: Check) -> None:
         group = (check.case.write.resource_type, check.case.patient) if self._searching else None
@@ -64,14 +64,14 @@ class Rivals:
             if not other.case.answer.never_left and (other.exchange.ended or float("inf")) > check.exchange.sent
         ]
 
-    async def claim(self, check: Check, key: str, keep: bool) -> bool:
+    async def credit(self, check: Check, key: str, keep: bool) -> bool:
         """A write whose answer is still to come, or that was answered with success, has the better claim."""
         await self._wait_for_answers(check, key.partition("/_history/")[0])
         if not check.case.answer.accepted:
             group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
             for done in list(group.values()):
                 await done.wait()
-        return self._recent.claim(key, check.id, keep)
+        return self._recent.credit(key, check.id, keep)
 
     async def _wait_for_answers(self, check: Check, key: str) -> None:
         for exchange in list(self._in_flight):

@@ -5,7 +5,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Claim, Doubt, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Absent, Age, Refused, Seen, Unanswered
 
 _WRONG_ZONE = 26 * 3600  # the most by which a server that mistakes its zone misdates a write
@@ -258,4 +258,4 @@ def _carries_the_change(case: Case, remaining: list[Difference]) -> bool:
 
 def _claim(stored: Resource, keep: bool = True) -> Steps[bool]:
     version = version_of(stored) or str(reading.last_updated(stored))
-    return bool((yield Claim(version_key(key_of(stored), version), keep)))
+    return bool((yield Credit(version_key(key_of(stored), version), keep)))

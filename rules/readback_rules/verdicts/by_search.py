@@ -10,7 +10,7 @@ from readback_rules.fhir.resources import identifiers, key_of, meanings, patient
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
-from readback_rules.verdicts.case import Case, Claim, Doubt, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Sight, Steps
 from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
@@ -96,7 +96,7 @@ def _has_no_such_type(case: Case, refusal: Refused) -> bool:
 
 def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Sight | None]:
     """Credit the best hit to this write. Only a `lenient` look settles for less than an exact match, so that
-    a write that matches the hit exactly has had the time to claim it."""
+    a write that matches the hit exactly has had the time to take it."""
     kin: list[tuple[_Kinship, Seen, list[Difference]]] = []
     for hit in hits:
         if hit.age is not Age.OLDER and _may_be(case, sent, hit.resource):
@@ -110,9 +110,9 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
         if kinship is not _Kinship.EXACT and not lenient:
             break
         if _is_proof(case, kinship, hit):
-            if (yield Claim(key_of(hit.resource))):
+            if (yield Credit(key_of(hit.resource))):
                 return Sight.of(hit.resource, differences)
-        elif doubt is None and (yield Claim(key_of(hit.resource), keep=False)):
+        elif doubt is None and (yield Credit(key_of(hit.resource), keep=False)):
             doubt = "a like resource is in the record, and it cannot be told whether this write put it there"
     if doubt:
         raise Doubt(doubt)

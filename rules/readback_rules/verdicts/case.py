@@ -91,7 +91,7 @@ class Read(Struct):
     target: str
 
 
-class Claim(Struct):
+class Credit(Struct):
     """Credit a resource, or a version, to this write. The result is False if it is another's."""
 
     key: str
@@ -121,7 +121,7 @@ class Overlap(Struct):
 
 
 T = TypeVar("T")
-Steps = Generator[Read | Claim | Overlaps, Any, T]
+Steps = Generator[Read | Credit | Overlaps, Any, T]
 
 
 class Doubt(Exception):

@@ -3,7 +3,7 @@
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.verdicts import by_id, reading
-from readback_rules.verdicts.case import Case, Claim, Doubt, Holds, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Absent, Age, Seen
 
 MAX_MATCHES = 100
@@ -44,7 +44,7 @@ def _is_own(case: Case, before: Resource) -> Steps[bool]:
         other.action == "delete" and other.answer.accepted for other in overlaps
     ):
         return False
-    return bool((yield Claim(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
+    return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
 
 
 def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:

@@ -29,7 +29,7 @@ class Recent:
         self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
         self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
 
-    def claim(self, key: str, write: str, keep: bool = True) -> bool:
+    def credit(self, key: str, write: str, keep: bool = True) -> bool:
         """Credit a resource or version to a write, unless it is another's."""
         owner = self._credits.setdefault(key, write) if keep else self._credits.get(key, write)
         if len(self._credits) > CAPACITY:
