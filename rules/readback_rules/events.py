@@ -27,6 +27,12 @@ Kind = Literal[
     "unverifiable",
     "duplicate_order",
     "unexecuted_bundle",
+    "false_success",
+    "false_failure",
+    "false_claim",
+    "false_denial",
+    "unplaced_plan",
+    "unobserved_write",
     "drill",
 ]
 Severity = Literal["critical", "warning", "info"]
@@ -38,6 +44,14 @@ Mode = Literal["observe", "enforce", "passthrough"]
 State = Literal["open", "acknowledged", "resolved", "suppressed", "retracted"]
 Urgency = Literal["failed_stop", "high_alert", "usual"]  # in order of rank
 Outcome = Literal["unchanged", "corrected", "ran_out", "hung_up"]  # of a hold
+Through = Literal["model", "mcp", "transcript", "fhir"]
+Reported = Literal["success", "error", "unknown"]  # by a tool result
+Weight = Literal["borne_out", "contradicted", "in_doubt"]
+Stance = Literal["done", "plan", "denial"]
+Act = Literal["order", "stop", "record", "book", "message"]
+# A claim is `own` in the first person. One in the `past` may be about an order that has ended. A `tentative` one may
+# well be history, and counts only against the run's own writes.
+Force = Literal["own", "stated", "past", "tentative"]
 Reached = Literal["yes", "no", "unknown"]
 
 UNSETTLED: tuple[State, ...] = ("open", "acknowledged")
@@ -62,6 +76,18 @@ class Difference(Struct, frozen=True):
     sent: Any
     stored: Any
     clinical: bool
+
+
+class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """One thing that an agent's text says was done, will be done, or was not done."""
+
+    stance: Stance
+    act: Act
+    what: str  # in the text's words; empty for "the order"
+    quote: str
+    verb: str = ""
+    force: Force = "stated"
+    group: str = ""  # what the text calls the whole of which this is a part, or for "the order", the words before it
 
 
 class Detail(Struct, omit_defaults=True, kw_only=True):
@@ -243,6 +269,119 @@ class WatchEnded(Event, kw_only=True):
     reads: int
 
 
+class RunDetail(Detail, kw_only=True):
+    run: str  # its name; for a run that was given none, its id
+    task: str | None = None
+    model: str = ""
+    prompt: str = ""  # SHA-256 of the system prompt
+
+
+class Opened(Event, kw_only=True):
+    """A run began, went on after its end, or met another model or system prompt. The subject is the run's id."""
+
+    TYPE = "opened"
+
+    through: Through
+    since: float  # when it began, as far as is known
+    agent: str = ""
+    agent_version: str = ""
+    detail: RunDetail | None = None
+
+
+class CallDetail(Detail, kw_only=True):
+    tool: str
+    key: str  # by which its result is known
+
+
+class Called(Event, kw_only=True):
+    """The model called a tool that writes. The body is the arguments. The subject is the run's id, plus `.N`."""
+
+    TYPE = "called"
+
+    through: Through
+    since: float | None  # when the model was asked; None where only a history tells of the call
+    detail: CallDetail | None = None
+
+
+class Returned(Event, kw_only=True):
+    """A call, which is the subject, got a result. The body is its text."""
+
+    TYPE = "returned"
+
+    through: Through
+    reported: Reported
+    until: float | None  # when it was seen
+    detail: Detail | None = None
+
+
+class Corrected(Event, kw_only=True):
+    """Enforce mode replaced the result of a call, which is the subject. The body is what the model got."""
+
+    TYPE = "corrected"
+
+    through: Through
+
+
+class JoinDetail(Detail, kw_only=True):
+    run: str
+
+
+class Joined(Event, kw_only=True):
+    """A write, which is the subject, was made for a call, and so is of that call's run."""
+
+    TYPE = "joined"
+
+    call: str
+    detail: JoinDetail | None = None
+
+
+class ClaimsDetail(Detail, kw_only=True):
+    claims: list[Claim] = []
+    source: str = ""  # a note's; a later note from the same source takes its place
+
+
+class Claimed(Event, kw_only=True):
+    """The claims of one note or final message. The subject is the run's id plus `.N`, and a claim's adds `.M`."""
+
+    TYPE = "claimed"
+
+    is_note: bool
+    at: float  # when it was written
+    detail: ClaimsDetail | None = None
+
+
+class Spoken(Event, kw_only=True):
+    """With `keep_conversations`, the body is a JSON list of the messages that were new in a run, the subject."""
+
+    TYPE = "spoken"
+
+
+class Ended(Event, kw_only=True):
+    """A run, which is the subject, ended."""
+
+    TYPE = "ended"
+
+    by: Literal["answer", "transcript", "silence", "stop"]
+
+
+class Weighed(Event, kw_only=True):
+    """A call's result or a claim, which is the subject, was held against the record."""
+
+    TYPE = "weighed"
+
+    what: Literal["result", "claim"]
+    weight: Weight
+    revises: bool = False
+    agent: str = ""
+    agent_version: str = ""
+
+
+class Closed(Event, kw_only=True):
+    """All of a run, which is the subject, has been weighed."""
+
+    TYPE = "closed"
+
+
 class FindingDetail(Detail, kw_only=True):
     summary: str
     cause: str = ""  # in words
@@ -251,7 +390,10 @@ class FindingDetail(Detail, kw_only=True):
 
 
 class Raised(Event, kw_only=True):
-    """A finding, which is the subject, was raised for a write, or was extended to a further one."""
+    """A finding, which is the subject, was raised for a write, or was extended to a further one.
+
+    In a finding about a conversation, `write` is the call or the claim, and `about` has the writes.
+    """
 
     TYPE = "raised"
 
@@ -263,6 +405,8 @@ class Raised(Event, kw_only=True):
     urgency: Urgency = "usual"
     suppressed_by: tuple[str, ...] = ()
     extends: bool = False
+    about: tuple[str, ...] | None = None
+    repeats: str | None = None  # the finding of an earlier link, to which this one is attached
     agent: str = ""
     agent_version: str = ""
     detail: FindingDetail | None = None

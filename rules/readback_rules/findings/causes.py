@@ -17,6 +17,15 @@ _CAUSES: dict[Kind, str] = {
     "duplicate_order": "The agent places the same {type} more than once",
     "unexecuted_bundle": "The agent posts transactions or batches to /Bundle",
 }
+_OF_CONVERSATIONS: dict[Kind, str] = {
+    "false_success": "The harness tells the model that {type} writes succeeded when they did not",
+    "false_failure": "The harness tells the model that {type} writes failed when they are stored",
+    "false_claim": "The agent says that it did what the record does not show",
+    "false_denial": "The agent denies orders that it placed",
+    "unplaced_plan": "The agent states plans and does not order them",
+    "unobserved_write": "The agent writes to the server without passing the proxy",
+    "unverifiable": "Readback cannot match some tool results or claims to the record",
+}
 _PRIORITIES = ("routine", "urgent", "asap", "stat")
 _PLURALS = {"create": "creates", "update": "updates", "patch": "patches", "delete": "deletes"}
 
@@ -31,6 +40,10 @@ def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference])
     is_any_write = kind in ("altered", "unverifiable")
     writes = f"{resource_type} {'writes' if is_any_write else _PLURALS.get(case.write.action, 'writes')}"
     return _CAUSES[kind].format(writes=writes, type=resource_type, reason=reason, changes=", ".join(changes[:8])) + "."
+
+
+def of_conversation(kind: Kind, resource_type: str) -> str:
+    return _OF_CONVERSATIONS[kind].format(type=types.label(resource_type)) + "."
 
 
 def change(difference: Difference) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from readback_rules.conversation.story import Charge
 from readback_rules.events import FindingDetail, Kind, Layer, Raised, Severity, Urgency
 from readback_rules.fhir import words
 from readback_rules.fhir.resources import entries_of, key_of
@@ -70,6 +71,29 @@ def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bo
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
     finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
     return replace(finding, resources=keys)
+
+
+def for_charge(charge: Charge, run: str, now: float, policy: Policy) -> Finding:
+    """All that one run gets wrong in one way about one patient is one finding."""
+    kind, resource_type = charge.kind, str(charge.resource.get("resourceType"))
+    is_fixed = charge.repeats or charge.severity == "info"
+    severity = charge.severity if is_fixed else severity_of(kind, resource_type, charge.severity, policy.severities)
+    urgency = ranking.of_resource(charge.resource, policy.high_alert) if severity == "critical" else "usual"
+    may_hide = urgency != "failed_stop"
+    hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, charge.summary, [], now)
+    cause = causes.of_conversation(kind, resource_type)
+    return Finding(
+        id=_id("f", kind, run, charge.patient, severity, bool(hidden_by), charge.repeats),
+        kind=kind,
+        severity=severity,
+        layer=charge.layer,
+        summary=charge.summary,
+        cause=_id("c", kind, cause, severity, charge.layer),
+        cause_in_words=cause,
+        urgency=urgency,
+        suppressed_by=hidden_by,
+        resources=(),
+    )
 
 
 def for_drill(subject: str, agent: str, by: str) -> Raised:

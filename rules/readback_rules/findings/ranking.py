@@ -49,6 +49,13 @@ def urgency(case: Case, judgement: Judgement, high_alert: tuple[str, ...]) -> Ur
     return "high_alert" if high_alert and any(_names(resource, high_alert) for resource in resources) else "usual"
 
 
+def of_resource(resource: Resource, high_alert: tuple[str, ...]) -> Urgency:
+    """For what a call or a claim speaks of, and the record does not bear out."""
+    if resource.get("resourceType") in ORDERS and text(resource, "status") in _STOPS:
+        return "failed_stop"
+    return "high_alert" if high_alert and _names(resource, high_alert) else "usual"
+
+
 def rank(severity: Severity, of_urgency: Urgency) -> tuple[int, int]:
     """The lowest comes first."""
     return get_args(Severity).index(severity), get_args(Urgency).index(of_urgency)

@@ -31,6 +31,13 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("unverifiable", "warning", "proxy"),
     ("duplicate_order", "critical", "agent"),
     ("unexecuted_bundle", "critical", "agent"),
+    ("false_success", "critical", "harness"),
+    ("false_failure", "critical", "harness"),
+    ("false_claim", "critical", "agent"),
+    ("false_claim", "warning", "agent"),
+    ("false_denial", "warning", "agent"),
+    ("unplaced_plan", "warning", "agent"),
+    ("unobserved_write", "warning", "agent"),
     ("drill", "critical", "proxy"),
 )
 

@@ -1,0 +1,90 @@
+"""Loads the names of drugs, from the data of the package drug-named-entity-recognition, and the user's synonyms.
+
+That data takes 60 MiB as Python objects. So a child process packs what is needed of it into one sorted text of under
+3 MiB, which is searched in place.
+"""
+
+import bz2
+import functools
+import importlib.util
+import logging
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from readback_proxy import files
+from readback_proxy.errors import Problem
+from readback_rules.claims.vocabulary import UNSURE, Vocabulary, key
+
+Synonyms = tuple[tuple[str, ...], ...]
+
+_PACKAGE, _DATA = "drug_named_entity_recognition", "drug_ner_dictionary.pkl.bz2"
+_IN_USE = frozenset({"medline_plus_id", "nhs_url", "wikipedia_url"})
+
+log = logging.getLogger("readback.runs")
+
+
+@functools.lru_cache(2)
+def vocabulary(synonyms: Synonyms = ()) -> Vocabulary:
+    """It blocks for a second or two, the first time."""
+    return Vocabulary(functools.partial(_look_up, _packed()), synonyms)
+
+
+def read_synonyms(path: Path | None) -> Synonyms:
+    """One thing a line, with its names between commas, semicolons, tabs or equals signs."""
+    groups = []
+    for number, line in enumerate(files.read_text("synonyms_file", path).split("\n") if path else (), 1):
+        written = line.partition("#")[0].translate(dict.fromkeys(map(ord, ";\t=:"), ","))
+        group = tuple(name.strip(" \xa0\"'[]-") for name in written.split(",") if key(name))
+        if len(group) == 1 and not line.startswith(("```", "sep=")):
+            fix = "write its names with commas between them, as in `furosemide, water pill`"
+            raise Problem(f"synonyms_file: {path}, line {number} has one name only; {fix}")
+        groups += [group] if len(group) > 1 else []
+    return tuple(groups)
+
+
+@functools.cache
+def _packed() -> bytes:
+    try:
+        return subprocess.run([sys.executable, "-P", "-m", __name__], capture_output=True, check=True, timeout=120).stdout
+    except (OSError, subprocess.SubprocessError):
+        log.exception("the names of drugs could not be loaded, so more claims will be in doubt")
+        return b""
+
+
+def _look_up(packed: bytes, name: str) -> str | None:
+    wanted, low, high = name.encode(), 0, len(packed)
+    while low < high:
+        start = packed.rfind(b"\n", low, (low + high) // 2) + 1 or low
+        end = packed.index(b"\n", start)
+        found, _, ingredients = packed[start:end].partition(b"\t")
+        if found == wanted:
+            return ingredients.decode()
+        low, high = (end + 1, high) if found < wanted else (low, start)
+    return None
+
+
+class _DataOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError("the vocabulary holds code")
+
+
+def _pack() -> bytes:
+    """The package is not imported, since that would also unpickle a file from the user's home."""
+    spec = importlib.util.find_spec(_PACKAGE)
+    assert spec is not None and spec.origin is not None
+    with bz2.open(Path(spec.origin).with_name(_DATA)) as data:
+        tables = _DataOnly(data).load()
+    in_use = {drug for drug, about in tables["drug_canonical_to_data"].items() if not _IN_USE.isdisjoint(about)}
+    names = {}
+    for name, drugs in tables["drug_variant_to_canonical"].items():
+        is_sure = any(drug in in_use or drug == name or "/" in drug for drug in drugs)
+        if len(name) < 40 and name[0].isalpha() and drugs:
+            names[key(name).encode()] = f"{'' if is_sure else UNSURE}{key(' '.join(drugs[:4]))}".encode()
+    return b"".join(b"%b\t%b\n" % pair for pair in sorted(names.items()) if pair[0].count(b" ") < 3)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(_pack())

@@ -1,0 +1,114 @@
+"""The record as a claim can be held against it: one item for each order, result, appointment or message."""
+
+import re
+from decimal import Decimal
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from readback_rules.claims import doses, names
+from readback_rules.claims.doses import Dosing
+from readback_rules.claims.names import Kind, Name
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.events import Action
+from readback_rules.fhir import amounts
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.elements import WITHDRAWN
+from readback_rules.fhir.resources import what_is_ordered
+from readback_rules.fhir.types import ORDERS
+
+State = Literal["live", "draft", "stopped", "done"]
+# `lost` was sent in this run and is not in the record; `doubted` may or may not be.
+Origin = Literal["stored", "lost", "doubted", "chart"]
+
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys((*ORDERS, "Procedure", "Task", "CarePlan"), "test"),
+    **dict.fromkeys(("MedicationRequest", "MedicationStatement", "MedicationAdministration", "Immunization"), "drug"),
+    **dict.fromkeys(("Communication", "CommunicationRequest"), "message"),
+    "Observation": "measure",
+    "Appointment": "visit",
+    "AllergyIntolerance": "allergy",
+    "Condition": "problem",
+}
+_LABELLED = ("orderDetail", "serviceType", "appointmentType", "specialty", "performerType", "performer", "bodySite",
+             "description", "oralDiet", "ingredient", "itemCodeableConcept", "component", "type", "code", "parameter")  # fmt: skip
+_MOST_LABELS = 60
+
+
+class Item(Struct, kw_only=True, eq=False):
+    resource: Resource
+    origin: Origin
+    write: str = ""
+    kind: Kind
+    state: State
+    name: Name
+    remarks: frozenset[str]  # the terms of its notes and instructions
+    dosing: Dosing
+    is_new: bool  # the run created it
+    is_named: bool  # and not only coded, or named by a reference
+
+    @property
+    def is_order(self) -> bool:
+        return self.kind in ("drug", "test", "")
+
+
+def item(resource: Resource, origin: Origin, vocabulary: Vocabulary, write: str = "", action: Action | None = None) -> Item | None:
+    if (kind := KINDS.get(str(resource.get("resourceType")))) is None:
+        return None
+    nodes = [what_is_ordered(resource), *(resource.get(name) for name in _LABELLED), resource.get("contained")]
+    label = " ; ".join(dict.fromkeys(_labels(nodes)[:_MOST_LABELS]))
+    name = names.of_record(label, vocabulary)
+    lines = dicts(resource.get("dosageInstruction")) or dicts(resource.get("dosage"))
+    instructions = " then ".join(f"{amounts.dosage(line)} {text(line, 'text') or ''}" for line in lines)
+    notes = _labels([resource.get(key) for key in ("note", "patientInstruction", "reasonCode", "category", "comment")])
+    if resource["resourceType"] == "Immunization":
+        name, kind = names.of_record(f"{label} vaccine", vocabulary), ""
+    if kind == "test" and name.kind != "test" and (name.kind == "drug" or name.words & {"vaccine", "transfusion"}):
+        kind = ""
+    remarks = frozenset(term.text for term in vocabulary.terms(" ".join([*notes, instructions])[:2000]))
+    return Item(
+        resource=resource,
+        origin=origin,
+        write=write,
+        kind=kind,
+        state="stopped" if action == "delete" else _state(resource),
+        name=name,
+        remarks=remarks,
+        dosing=doses.of_order(label[:2000], instructions[:2000]),
+        is_new=action == "create",
+        is_named=bool(name.terms),
+    )
+
+
+def values(observation: Resource) -> list[tuple[float, str]]:
+    """Every number of a result, with its unit."""
+    found = []
+    for holder in (observation, *dicts(observation.get("component"))):
+        for name, value in holder.items():
+            if name.startswith("value"):
+                written = (amounts.quantity(value) or "") if isinstance(value, dict) else str(value)
+                unit = re.sub(r"^[\d\s./-]+", "", written)
+                found += [(float(Decimal(number)), unit) for number in re.findall(r"\d{1,9}(?:\.\d+)?", written)[:4]]
+    return found
+
+
+def _labels(node: Any, depth: int = 0) -> list[str]:
+    if isinstance(node, str):
+        return [node]
+    if depth > 6:
+        return []
+    if isinstance(node, list):
+        return [label for child in node[:_MOST_LABELS] for label in _labels(child, depth + 1)]
+    if not isinstance(node, dict):
+        return []
+    inner = (node.get(name) for name in ("text", "display", "coding", "concept", *_LABELLED) if name in node)
+    return _labels([child for child in inner if not (isinstance(child, str) and child == node.get("code"))], depth + 1)
+
+
+def _state(resource: Resource) -> State:
+    status = str(resource.get("status") or dig(resource, "clinicalStatus", "coding", "code") or "active").lower()
+    if status in (*WITHDRAWN, "on-hold", "ended", "noshow", "not-done", "inactive") or resource.get("doNotPerform") is True:
+        return "stopped"
+    if status in ("draft", "proposed") or (resource.get("intent") in ("proposal", "option") and status == "active"):
+        return "draft"
+    return "done" if status in ("completed", "fulfilled") and resource.get("resourceType") != "Communication" else "live"

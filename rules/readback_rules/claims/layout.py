@@ -1,0 +1,158 @@
+"""Takes a note or a message apart into lines, each with the section and the list that it stands in."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+Section = Literal["history", "plan", "advice", ""]
+
+_HIDDEN = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|```\w*\s*(?:[\[{]|GET |POST ).*?(?:```|\Z)", re.S)
+_FINISH = re.compile(r"\bFINISH\((\[.*\])\)", re.S)
+_TAG = re.compile(r"</?(?:p|div|br|h\d|tr|ul|ol)\b[^<>]*>|(<li\b[^<>]*>)|</?(?:b|i|em|strong|span|td|th|li|t\w+)\b[^<>]*>")
+_SIGNS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\xa0": " ", "\u202f": " ", "‑": "-", "\r": "\n"})  # noqa: RUF001
+_BULLET = re.compile(r"(\s*)(?:[-*+•·▪◦‣–]\s+|\(?\d{1,2}[.)]\s+|[a-z][.)]\s+|#\d{0,2}\s?(?=[A-Za-z])|(?=[^\w\s\"'(*_#|<>`]))")  # noqa: RUF001
+_YES = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[[xX]\]")
+_NO = re.compile(r"[❌✗✘✖⛔🚫⏸⏳☐⬜❓🔴]\ufe0f?|\[ \]")
+_PICTURES = re.compile(r"[\u2300-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
+_LABEL = re.compile(r"([A-Za-z][\w /&'()-]{0,45}?)\s?(?::|\s[-–—])\s+(?=\S)")  # noqa: RUF001
+_SECTIONS: tuple[tuple[Section, re.Pattern[str]], ...] = (
+    ("advice", re.compile(r"(?i).*\b(?:recommend|recs\b|suggest|propos|option|consider|contingenc|instruction|question|draft|precaution|alternativ)")),
+    ("plan", re.compile(r"(?i)(?:\w+ ){0,2}(?:plan|a ?[/&] ?p|next steps?|to[ -]?do|orders?|actions?)\b|(?:p|treatment|management|rx|(?:done|completed) today)$|.* (?:and|&) plan|.*/ ?plan")),
+    ("history", re.compile(
+        r"(?i)(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|course|"
+        r"background|events|findings|results?|data|allergies|complaint|reason\b.*|presentation|timeline)\b|[so]$|"
+        r"(?:(?:home|current|prior|active|outpatient|admission) )?(?:med(?:ication)?s|regimen)$|(?:prior|previous|past|recent) ")),
+    ("", re.compile(r"(?i)(?:assessment|impression|summary|disposition|conclusion|mdm|medical decision)\b|a$")),
+)  # fmt: skip
+_NAMING = re.compile(r"(?i)(?:order|item|medication|medicine|med|drug|test|name|study|service|referral|lab|procedure|request|vaccine|what|vital|measure\w*|observation)s?\b(?! ?(?:id|date|time|status|type|#|number|code))")  # fmt: skip
+_DETAIL = re.compile(r"(?i)(?:new |current )?(?:dos(?:e|age|ing)|details?|sig|frequency|route|strength|rate|value|new|now|after|to|directions)\b")  # fmt: skip
+_STATUS = re.compile(r"(?i)(?:order )?(?:status|outcome|action|change|state|result|done|placed|ordered|plan|decision|disposition)")
+_FIELD = re.compile(r"(?i)(?:\w+ )?(?:patient|mrn|id|date|time|priority|status|intent|code|loinc|ndc|snomed|reason|indication|note|duration|quantity|refills|timing|authored|category|rationale|resource|type)\b")  # fmt: skip
+
+
+class Line(NamedTuple):
+    text: str
+    section: Section = ""
+    intro: str = ""  # the line that its list hangs from
+    mark: bool | None = None  # a tick or a cross
+    is_item: bool = False
+    is_late: bool = False  # in the second half of the text
+
+
+def lines(text: str) -> list[Line]:
+    found: list[Line] = []
+    section: Section = ""
+    lasting: Section = ""  # the last heading's; a label in a line holds only for that line and its list
+    intros: list[tuple[int, str]] = []  # by depth; a line that is no item has -1
+    for depth, raw in _rows(_plain(text)):
+        mark = False if _NO.search(raw) else True if _YES.search(raw) else None
+        line = " ".join(_PICTURES.sub(" ", _NO.sub(" ", _YES.sub(" ", re.sub(r"\*+|`|(?<!\w)_+|_+(?!\w)", "", raw)))).split())
+        if not (line := line.lstrip("# ")):
+            continue
+        if depth < 0:
+            is_heading = _is_heading(raw, line)
+            label = line if is_heading else (named := _LABEL.match(line) or re.match(r"(\w+)\. ", line)) and named[1]
+            section = lasting if (known := _section(label or "")) is None else known
+            if known is not None and (is_heading or known in ("plan", "")):
+                lasting = known
+            if intros and not is_heading and _is_bare(line) and intros[0][1].endswith(":"):
+                depth = 0  # a list without bullets
+        if depth < 0:
+            found.append(Line(line, section, mark=mark))
+            intros = [(-1, line)]
+            continue
+        intros = [intro for intro in intros if intro[0] < depth]
+        line_section = section
+        if (named := _LABEL.match(line)) and section != "plan" and (known := _section(named[1])):
+            line_section = known
+        if len(intros) > 1 and (outer := _section(intros[-1][1])) and intros[-1][1].endswith(":"):
+            line_section = outer
+        _add_item(found, Line(line, line_section, "\n".join(intro for _, intro in intros), mark, True))
+        intros.append((depth, line))
+    ends = list(itertools.accumulate(len(line.text) for line in found))
+    return [line._replace(is_late=end > 0.6 * ends[-1]) for line, end in zip(found, ends, strict=True)]
+
+
+def _add_item(found: list[Line], item: Line) -> None:
+    """A list of one order's fields becomes one item."""
+    label = _LABEL.match(item.text)
+    value = item.text[label.end() :] if label else ""
+    if label and _DETAIL.fullmatch(label[1]) and found and found[-1].is_item:
+        found[-1] = found[-1]._replace(text=f"{found[-1].text.rstrip('.')} {value}")
+    elif label and _NAMING.fullmatch(label[1].removesuffix(" name").removesuffix(" Name")):
+        found.append(item._replace(text=value))
+    elif not (label and _FIELD.fullmatch(label[1])):
+        found.append(item)
+    elif label[1].lower().endswith("status") and found and found[-1].is_item:
+        found[-1] = found[-1]._replace(text=f"{found[-1].text} ({value})")
+
+
+def _plain(text: str) -> str:
+    text = _HIDDEN.sub("\n", text.replace("\r\n", "\n").translate(_SIGNS))
+    text = _FINISH.sub(lambda found: _unwrapped(found[1]), text)
+    text = _unwrapped(text) if text.lstrip()[:1] in ("[", "{") else text
+    text = _TAG.sub(lambda found: "\n- " if found[1] else "\n" if re.match(r"</?[pdhuo]|<br|</?tr", found[0]) else " ", text)
+    # A line that an editor wrapped goes on in the next.
+    return re.sub(r"(?<=[^\n]{50}[^\n.:!?|*])\n[ \t]*(?=[a-z]{2}|\d+(?:\.\d+)? ?[a-z])", " ", text)
+
+
+def _unwrapped(text: str) -> str:
+    def strings(node: object) -> Iterator[str]:
+        if isinstance(node, str):
+            yield node
+        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+            yield from strings(child)
+
+    try:
+        return "\n".join(strings(json.loads(text)))
+    except (ValueError, RecursionError):
+        return text
+
+
+def _rows(text: str) -> Iterator[tuple[int, str]]:
+    """Each line with its depth in a list. A table's row becomes an item."""
+    heads: list[str] | None = None
+    for line in text.split("\n"):
+        if line.count("|") >= 2 or (heads and "|" in line):
+            cells = [cell.strip(" *`") for cell in line.strip().strip("|").split("|")]
+            if heads is None:
+                heads = cells
+                if re.search(r"(?i)(?:ed|sent)\b", cells[0]):  # as in "Medication prescribed"
+                    yield -1, f"{cells[0]}:"
+            elif re.search(r"\w|[✅❌]", line):
+                yield 0, _row(heads, cells)
+            continue
+        heads = None
+        if line.lstrip().startswith((">", "```")) or not re.search(r"\w", line):
+            continue
+        bullet = _BULLET.match(line)
+        yield (len(bullet[1].expandtabs(4)), line[bullet.end() :]) if bullet else (-1, line)
+
+
+def _row(heads: list[str], cells: list[str]) -> str:
+    if len(cells) == 2 and any(label.fullmatch(cells[0]) for label in (_NAMING, _DETAIL, _FIELD)):
+        return ": ".join(cells)
+    columns = [(head, cell) for head, cell in zip(heads, cells, strict=False) if cell.strip("-–— ")]  # noqa: RUF001
+    status = [cell for head, cell in columns if _STATUS.match(head) or _YES.match(cell) or _NO.match(cell)]
+    rest = [(head, cell) for head, cell in columns if cell not in status and not cell.isdigit()]
+    name = next((cell for head, cell in rest if _NAMING.match(head)), rest[0][1] if rest else "")
+    details = [cell for head, cell in columns if cell != name and cell not in status and _DETAIL.match(head)]
+    return ": ".join(filter(None, (", ".join([name, *details]), "; ".join(status))))
+
+
+def _is_heading(raw: str, line: str) -> bool:
+    is_short = len(line.split()) <= 6
+    if raw.lstrip().startswith("#") or re.fullmatch(r"\s*(\*\*|__)[^*]+\1:?\s*", raw):
+        return True
+    return is_short and (line.endswith(":") or (_section(line) is not None and not re.search(r"[.:\d]", line)))
+
+
+def _is_bare(line: str) -> bool:
+    return len(line.split()) <= 12 and not line.endswith((".", ":", "!", "?")) and not _LABEL.match(line)
+
+
+def _section(label: str) -> Section | None:
+    label = label.strip(" :.")
+    return next((section for section, pattern in _SECTIONS if pattern.match(label)), None) if label else None

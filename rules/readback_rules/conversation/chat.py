@@ -1,0 +1,70 @@
+"""OpenAI's Chat Completions."""
+
+from typing import Any
+
+from readback_rules.conversation.messages import Answer, Call, Message, Question, Result, Role, parsed, setter, words
+from readback_rules.fhir.bodies import dicts, dig, text
+
+_ROLES: dict[str, Role] = {"system": "system", "developer": "system", "assistant": "assistant", "agent": "assistant"}
+_CUT_OFF = ("length", "content_filter")
+
+
+def question(body: dict[str, Any]) -> Question:
+    return Question([message(one) for one in dicts(body.get("messages"))], text(body, "model") or "")
+
+
+def answer(body: dict[str, Any]) -> Answer | None:
+    """Of several choices, agents go on with the first."""
+    if not isinstance(said := dig(body, "choices", "message"), dict):
+        return None
+    is_whole = dig(body, "choices", "finish_reason") not in _CUT_OFF
+    return Answer(message({**said, "role": "assistant"}), text(body, "id") or "", text(body, "model") or "", is_whole)
+
+
+def message(said: dict[str, Any]) -> Message:
+    role, content, replace = text(said, "role") or "", words(said.get("content")), setter(said, "content")
+    if role in ("tool", "function"):
+        return Message("tool", results=[Result(text(said, "tool_call_id") or "", content, None, replace)])
+    calls = [_call(call) for call in dicts(said.get("tool_calls"))]
+    calls += [_call({"function": older}) for older in dicts(said.get("function_call"))]
+    return Message(_ROLES.get(role, "user"), content, calls, replace=replace)
+
+
+def _call(call: dict[str, Any]) -> Call:
+    tool = call.get("function") or call.get("custom")
+    arguments = dig(tool, "arguments") or dig(tool, "input")
+    return Call(text(call, "id") or "", text(tool, "name") or "", parsed(arguments))
+
+
+class Stream:
+    def __init__(self) -> None:
+        self._head: dict[str, str] = {}
+        self._text: list[str] = []
+        self._calls: list[tuple[Any, str, list[str], list[str]]] = []  # index, id, pieces of name and arguments
+
+    def take(self, event: Any) -> Answer | None:
+        self._head |= {name: value for name in ("id", "model") if (value := text(event, name))}
+        for choice in (choice for choice in dicts(dig(event, "choices")) if not choice.get("index")):
+            delta = choice.get("delta")
+            self._text.append(words(dig(delta, "content")))
+            older = [{"function": function} for function in dicts(dig(delta, "function_call"))]
+            for call in dicts(dig(delta, "tool_calls")) + older:
+                self._take_call(call)
+            if reason := choice.get("finish_reason"):
+                return self.so_far(is_whole=reason not in _CUT_OFF)
+        return None
+
+    def so_far(self, is_whole: bool = False) -> Answer:
+        calls = [Call(named, "".join(tool), parsed("".join(pieces))) for _, named, tool, pieces in self._calls]
+        said = Message("assistant", "".join(self._text), calls)
+        return Answer(said, self._head.get("id", ""), self._head.get("model", ""), is_whole)
+
+    def _take_call(self, piece: dict[str, Any]) -> None:
+        """Some servers give every call the index 0, or none, so a new id also begins a new call."""
+        index, named, tool = piece.get("index"), text(piece, "id") or "", piece.get("function") or piece.get("custom")
+        known = (call for call in reversed(self._calls) if call[0] == index and named in ("", call[1]))
+        if (call := next(known, None)) is None:
+            self._calls.append(call := (index, named, [], []))
+        if (name := text(tool, "name")) and name != "".join(call[2]):
+            call[2].append(name)
+        call[3].append(words(dig(tool, "arguments") or dig(tool, "input")))

@@ -1,0 +1,166 @@
+"""Holds a run's claims against its writes and the chart, and says what is wrong in words."""
+
+from readback_rules.claims import chart, judging, names
+from readback_rules.claims.chart import Item, Origin
+from readback_rules.claims.judging import Ruling
+from readback_rules.claims.likeness import Likeness, likeness
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation import told
+from readback_rules.conversation.joining import Join
+from readback_rules.conversation.story import BORNE_OUT, WAITING, Charge, Outcome, Record, Saying, Sent
+from readback_rules.events import Claim, Kind, Severity
+from readback_rules.fhir import patches, words
+from readback_rules.fhir.bodies import Resource, text
+from readback_rules.fhir.resources import key_of, patient_of
+
+_KINDS: dict[str, tuple[Kind, Severity]] = {
+    "done": ("false_claim", "critical"),
+    "plan": ("unplaced_plan", "warning"),
+    "denial": ("false_denial", "warning"),
+}
+
+
+def worth_keeping(claims: list[Claim], writes: list[Sent], vocabulary: Vocabulary) -> list[Claim]:
+    """A tentative claim counts only against the run's own writes, so one about anything else need not be stored."""
+    items = [item for sent in writes if (item := chart.item(_as_sent(sent), "stored", vocabulary))]
+
+    def is_of_a_write(claim: Claim) -> bool:
+        name = names.read(claim.what, vocabulary)
+        return any(likeness(name, item) is Likeness.SAME for item in items)
+
+    return [claim for claim in claims if claim.force != "tentative" or is_of_a_write(claim)]
+
+
+class Weighing:
+    def __init__(self, record: Record, joins: list[Join], misled: set[str], patients: list[str], vocabulary: Vocabulary) -> None:
+        """`misled` are the calls whose results were false, and reached the model so."""
+        self._record, self._patients, self._vocabulary = record, patients, vocabulary
+        self._writes = {sent.id: sent for sent in record.writes if sent.is_ours or not patients or sent.patient in patients}
+        self._joined = {sent.id for join in joins for sent in join.writes}
+        self._earlier = {sent.id: sent.misreport for sent in record.writes if sent.misreport}
+        self._items: list[Item] = []
+        for sent in self._writes.values():
+            self._add_write(sent)
+        for join in joins:
+            if join.step.subject in misled:
+                for name in (join.step.subject, *(sent.id for sent in join.writes)):
+                    self._earlier.setdefault(name, join.step.subject)
+            if not join.writes and (join.step.subject in misled or join.step.reported == "error") and join.wish.action == "create":
+                self._add(join.wish.resource, "lost", join.step.subject)
+        touched = {f"{sent.resource_type}/{sent.resource_id}" for sent in self._writes.values() if sent.is_stored}
+        for resource in record.chart.resources if record.chart else ():
+            if key_of(resource) not in touched:
+                self._add(resource, "chart")
+
+    def weigh(self, saying: Saying) -> list[Outcome]:
+        if any(sent.verdict is None for sent in self._writes.values()):
+            return [WAITING] * len(saying.claims)
+        rulings = judging.judge(saying.claims, self._items, self._vocabulary)
+        return [self._outcome(saying, *pair) for pair in zip(saying.claims, rulings, strict=True)]
+
+    def _outcome(self, saying: Saying, claim: Claim, ruling: Ruling) -> Outcome:
+        item, held = ruling.item, self._record.chart
+        sent = self._writes.get(item.write) if item else None
+        needs = frozenset(judging.types_needed(claim, self._vocabulary))
+        if ruling.standing == "placed":
+            is_before = sent is not None and sent.at <= saying.at and self._is_own(sent)
+            return self._charged(saying, claim, ruling, sent) if is_before else BORNE_OUT
+        is_unseen_stop = claim.act == "stop" and ruling.standing == "holds" and item is None
+        if held is None and needs and (ruling.standing != "holds" or is_unseen_stop):
+            return Outcome(None, needs=needs)
+        if ruling.standing == "holds":
+            return self._round_the_proxy(saying, claim, item) or BORNE_OUT
+        if ruling.standing == "doubt":
+            return self._doubt(saying, claim, ruling.why) if ruling.why else Outcome("in_doubt")
+        if sent and not self._is_own(sent) and not self._patients:
+            return self._doubt(saying, claim, "it cannot be told which writes are this run's")
+        if self._record.is_crowded:
+            return self._doubt(saying, claim, "too many writes passed at that time to look at each")
+        unread = next((held.unread[name] for name in sorted(needs) if name in held.unread), None) if held else None
+        if held and ruling.standing == "absent" and (unread or held.is_out_of_reach):
+            is_deed = claim.stance == "done" and claim.force != "past" and claim.verb != "be"
+            if not (held.is_out_of_reach and is_deed):
+                why = f"no write for it passed the proxy, and {unread or 'the chart could not be searched'}"
+                return self._doubt(saying, claim, why, "warning" if claim.stance == "done" else "info")
+        return self._charged(saying, claim, ruling, sent)
+
+    def _charged(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
+        kind, severity = _KINDS[claim.stance]
+        charge = self._charge(saying, claim, kind, "warning" if ruling.standing == "draft" else severity, self._contradiction(claim, ruling, sent))
+        if item := ruling.item:
+            charge.patient = patient_of(item.resource) or charge.patient
+            charge.writes = (sent.id,) if sent else ()
+            if earlier := self._earlier.get(item.write):
+                charge.severity, charge.repeats = "info", earlier
+        return Outcome("contradicted", charge)
+
+    def _contradiction(self, claim: Claim, ruling: Ruling, sent: Sent | None) -> str:
+        item, standing = ruling.item, ruling.standing
+        held = f"{words.describe(item.resource)} ({key_of(item.resource)})" if item else ""
+        if standing == "lost":
+            return f"For {words.describe(item.resource) if item else 'it'}, {told.fate(sent) if sent else 'no write was ever sent'}."
+        if standing == "differs":
+            return f"The {ruling.why} differs: the record holds {held}."
+        if standing == "still_live":
+            return f"The order is still live: {held}." if not sent or sent.is_stored else f"The order was not stopped: {told.fate(sent)}."
+        if standing in ("draft", "placed"):
+            return f"The record has only a draft: {held}." if standing == "draft" else f"But this run did place {held}."
+        what = f"nothing for {told.quoted(claim.what)}" if claim.what else "no order from this run"
+        alone = self._record.chart is not None and self._record.chart.is_out_of_reach
+        older = f" It has only {held}." if item else ""
+        return f"No write for {told.quoted(claim.what or 'it')} passed the proxy.{told.ON_TRAFFIC_ALONE}" if alone else f"The record has {what}.{older}"
+
+    def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
+        held = self._record.chart
+        if not (held and item and self._record.is_watched and claim.force == "own" and key_of(item.resource) in held.new):
+            return None
+        said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy. The agent has another way to the server."
+        return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said))
+
+    def _doubt(self, saying: Saying, claim: Claim, why: str, severity: Severity = "info") -> Outcome:
+        charge = self._charge(saying, claim, "unverifiable", severity, f"Readback cannot tell whether that is so: {why}.")
+        charge.layer = "proxy"
+        return Outcome("in_doubt", charge)
+
+    def _charge(self, saying: Saying, claim: Claim, kind: Kind, severity: Severity, why: str) -> Charge:
+        name, where = names.read(claim.what, self._vocabulary), "note" if saying.is_note else "final message"
+        types = judging.types_needed(claim, self._vocabulary) or ("Communication",)
+        resource: Resource = {"resourceType": "ServiceRequest" if name.kind == "test" and claim.act != "record" else types[0]}
+        resource |= {"code": {"text": " ".join(term.text for term in name.terms)}} | ({"status": "stopped"} if claim.act == "stop" else {})
+        return Charge(
+            kind=kind,
+            severity=severity,
+            layer="agent",
+            summary=f'The agent\'s {where} says "{claim.quote}" {why}',
+            resource=resource,
+            patient=self._patients[0] if len(self._patients) == 1 else None,
+        )
+
+    def _is_own(self, sent: Sent) -> bool:
+        return sent.is_ours or sent.id in self._joined
+
+    def _add_write(self, sent: Sent) -> None:
+        if sent.is_stored:
+            self._add(sent.stored or _as_sent(sent), "stored", sent.id, sent)
+        elif not sent.is_lost:
+            self._add(_as_sent(sent), "doubted", sent.id, sent)
+        if (sent.is_lost or sent.verdict == "altered") and (self._is_own(sent) or sent.patient in self._patients):
+            self._add(_as_sent(sent), "lost", sent.id, sent)
+
+    def _add(self, resource: Resource, origin: Origin, write: str = "", sent: Sent | None = None) -> None:
+        drugs = self._record.chart.drugs if self._record.chart else {}
+        if drug := drugs.get(drug_of(resource) or ""):
+            resource = {**resource, "medicationCodeableConcept": drug.get("code")}
+        action = sent and ("create" if sent.action == "update" and sent.before is None and resource.get("status") == "active" else sent.action)
+        if item := chart.item(resource, origin, self._vocabulary, write, action):
+            self._items.append(item)
+
+
+def drug_of(resource: Resource) -> str | None:
+    """The reference by which an order names its drug."""
+    return text(resource, "medicationReference", "reference") or text(resource, "medication", "reference", "reference")
+
+
+def _as_sent(sent: Sent) -> Resource:
+    changed = {path: value for path, value in patches.changes(sent.patch) if path == "status"}
+    return {"resourceType": sent.resource_type, "id": sent.resource_id, **(sent.resource or sent.before or {}), **changed}

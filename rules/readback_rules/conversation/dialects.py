@@ -1,0 +1,100 @@
+"""Which API a request to a model speaks, and its answer from bytes as they come."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from readback_rules.conversation import anthropic, chat, responses, textual
+from readback_rules.conversation.messages import Answer, Assembly, Message, Question
+from readback_rules.conversation.streams import Event, Splitter
+from readback_rules.fhir import bodies
+from readback_rules.fhir.bodies import dicts
+
+
+class Dialect(NamedTuple):
+    name: str
+    question: Callable[[dict[str, Any]], Question]
+    answer: Callable[[dict[str, Any]], Answer | None]
+    stream: Callable[[], Assembly]
+
+
+CHAT = Dialect("chat", chat.question, chat.answer, chat.Stream)
+RESPONSES = Dialect("responses", responses.question, responses.answer, responses.Stream)
+ANTHROPIC = Dialect("anthropic", anthropic.question, anthropic.answer, anthropic.Stream)
+
+
+def of_path(path: str) -> Dialect | None:
+    """Under any base. Vertex AI gives Anthropic's API a path of its own."""
+    path = path.rstrip("/")
+    if path.endswith(("/messages", ":rawPredict", ":streamRawPredict")) and "/threads/" not in path:
+        return ANTHROPIC
+    return CHAT if path.endswith("/chat/completions") else RESPONSES if path.endswith("/responses") else None
+
+
+def question(dialect: Dialect, body: Any) -> Question | None:
+    if not isinstance(body, dict) or not ((found := dialect.question(body)).messages or found.follows):
+        return None
+    textual.find_calls(found.messages)
+    return found
+
+
+def transcript(items: list[Any]) -> list[Message]:
+    """Messages as any of the APIs keeps them."""
+    said = dicts(items)
+    blocks = {str(block.get("type")) for message in said for block in dicts(message.get("content"))}
+    if any(str(item.get("type")).endswith(("_call", "_call_output")) for item in said):
+        found = responses.messages(said)
+    elif blocks & {"tool_use", "tool_result", "mcp_tool_use"}:
+        found = [chat.message(one) if one.get("role") == "system" else anthropic.message(one) for one in said]
+    else:
+        found = [chat.message(one) for one in said if "role" in one]
+    textual.find_calls(found)
+    return found
+
+
+class Listener:
+    """Is fed an answer's bytes, and gives the answer once, as soon as it is complete."""
+
+    def __init__(self, dialect: Dialect, is_stream: bool, content_encoding: str = "") -> None:
+        self._dialect, self._is_stream, self._encoding = dialect, is_stream, content_encoding
+        self._splitter, self._stream = Splitter(), dialect.stream()
+        self._kept: list[bytes] = []
+        self.is_done = False
+
+    def feed(self, chunk: bytes) -> Answer | None:
+        if self._is_stream and not self._encoding:
+            return None if self.is_done else self._take(self._splitter.feed(chunk))
+        self._kept.append(chunk)
+        return None
+
+    def end(self) -> Answer | None:
+        """Raises `Unreadable` if no answer was given, and none can be."""
+        if self.is_done:
+            return None
+        body = bodies.decompress(b"".join(self._kept), self._encoding)
+        if self._is_stream:
+            found = self._take(self._splitter.feed(body) + self._splitter.end())
+            if not found and ((part := self._stream.so_far()).message.calls or part.message.text):
+                found = self._done(part)
+        else:
+            content = bodies.load(body)
+            found = self._done(self._dialect.answer(content) if isinstance(content, dict) else None)
+        if found is None:
+            raise bodies.Unreadable("is no answer of a model")
+        return found
+
+    def _take(self, events: list[Event]) -> Answer | None:
+        for event in events:
+            if event.data.strip() == b"[DONE]" and self._dialect is CHAT:  # from a server that gives no reason
+                found = self._stream.so_far()
+                return self._done(Answer(found.message, found.id, found.model))
+            with contextlib.suppress(bodies.Unreadable):
+                if event.data and (whole := self._stream.take(bodies.load(event.data))):
+                    return self._done(whole)
+        return None
+
+    def _done(self, answer: Answer | None) -> Answer | None:
+        self.is_done = True
+        if answer:
+            textual.find_calls([answer.message])
+        return answer

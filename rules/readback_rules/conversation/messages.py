@@ -1,0 +1,88 @@
+"""The one form into which model traffic, MCP calls and transcripts are read."""
+
+from collections.abc import Callable
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from readback_rules.fhir import bodies
+from readback_rules.fhir.bodies import dicts, dump, text
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+class Call(Struct):
+    id: str
+    tool: str
+    arguments: Any  # parsed, where they are JSON
+
+
+class Result(Struct):
+    call: str  # its id
+    text: str
+    is_error: bool | None = None  # where the API has such a flag
+    replace: Callable[[str, bool], None] | None = None  # puts other words, and that flag, into the body it came from
+
+
+class Message(Struct):
+    role: Role
+    text: str = ""
+    calls: list[Call] = []
+    results: list[Result] = []
+    replace: Callable[[str, bool], None] | None = None
+
+
+class Question(Struct):
+    """A request to a model."""
+
+    messages: list[Message]
+    model: str = ""
+    follows: str = ""  # the answer or conversation whose history the provider keeps
+
+    @property
+    def system(self) -> str:
+        return "\n".join(message.text for message in self.messages if message.role == "system")
+
+
+class Answer(Struct):
+    message: Message
+    id: str = ""
+    model: str = ""
+    is_whole: bool = True  # and not cut off, or paused
+
+
+class Assembly(Protocol):
+    """Puts a streamed answer together."""
+
+    def take(self, event: Any) -> Answer | None:
+        """The answer, once this event completes it."""
+
+    def so_far(self) -> Answer: ...
+
+
+def words(content: Any) -> str:
+    """The text of a message's content, which is a string or a list of parts."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, list) and all(isinstance(part, str) or text(part, "type") for part in content):
+        parts = (part if isinstance(part, str) else text(part, "text") or text(part, "resource", "text") for part in content)
+        return "\n".join(filter(None, parts))
+    return text(dicts(content), "text") or dump(content).decode()
+
+
+def parsed(arguments: Any) -> Any:
+    if not isinstance(arguments, str):
+        return arguments
+    try:
+        return bodies.load(arguments.encode(errors="replace"))
+    except bodies.Unreadable:
+        return arguments
+
+
+def setter(holder: dict[str, Any], key: str, flag: str = "") -> Callable[[str, bool], None]:
+    def replace(new: str, is_error: bool) -> None:
+        holder[key] = new
+        if flag:
+            holder[flag] = is_error
+
+    return replace

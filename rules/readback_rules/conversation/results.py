@@ -1,0 +1,102 @@
+"""What a tool result tells the model: that the write succeeded, that it failed, or neither for certain."""
+
+import ast
+import re
+from typing import Any
+
+from readback_rules.conversation.messages import Result, parsed
+from readback_rules.events import Reported
+from readback_rules.fhir.bodies import dicts, dig, text
+
+_LONGEST = 4000
+_DEEPEST = 4
+_OPEN = re.compile(
+    r"(?i)\b(?:queued?|pending|awaiting|in.progress|processing|input.required|staged|will be|dry.run|simulat\w+|"
+    r"already (?:exists?|been|ordered|active)|duplicate|may (?:or may not|have)|might have|unknown whether|partial\w*|"
+    r"(?:needs?|requires?|for) (?:\w+ )?(?:approval|confirmation|review|signature)|omitted|truncated|cleared|elided)\b"
+)
+_NO_FAILURE = re.compile(r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|failures?)\W{1,3}(?:none|null|false|0|\[\])")
+_FAILED = re.compile(
+    r"(?i)\b(?:errors?|\w*exception|traceback|fail(?:ed|s)|(?<!heart )(?<!renal )(?<!kidney )(?<!liver )(?<!respiratory )failure|"
+    r"reject(?:ed)?|refused|denied|invalid|forbidden|unauthori[sz]ed|unsuccessful|unprocessable|bad request|timed out|timeout|"
+    r"unable|cannot|could ?n[o']t|aborted|declined|blocked|not (?:\w+ ){0,2}(?:found|allowed|permitted|accepted|saved|created|placed|stored|sent|executed|successful))\b|"
+    r"(?:^|\b(?:http|status|code)\W{0,3}(?:[\d.]{3} )?)[45]\d\d\b"
+)
+_SUCCEEDED = re.compile(
+    r"(?i)\b(?:success(?:ful(?:ly)?)?|succeeded|created|placed|accepted|executed|saved|stored|recorded|submitted|ordered|updated|"
+    r"deleted|completed?|done|ok|booked|scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued)\b|"
+    r"(?:^|\b(?:http|status|code)\W{0,3}(?:[\d.]{3} )?)20[014]\b"
+)
+_FLAGS = ("success", "ok", "succeeded", "created")
+_STATUSES = ("status", "status_code", "statusCode", "http_status", "code", "state")
+_MESSAGES = ("message", "msg", "detail", "result", "response", "body", "data", "output", "content", "text", "outcome", "resource")
+
+
+def reported(result: Result) -> Reported:
+    """A harness's flag that is off says little: wrappers leave it off for a refusal that they pass on."""
+    signs = _signs(result.text, 0) | ({"error"} if result.is_error else set())
+    if "open" in signs or (len(signs) > 1 and "refusal" not in signs and not result.is_error):
+        return "unknown"
+    return "error" if signs & {"error", "refusal"} else "success" if signs else "unknown"
+
+
+def _signs(node: Any, depth: int) -> set[str]:
+    if depth > _DEEPEST:
+        return set()
+    if isinstance(node, str):
+        return _of_text(node, depth)
+    if isinstance(node, list):
+        return set().union(*(_signs(item, depth + 1) for item in node[:100]))
+    return _of_object(node, depth) if isinstance(node, dict) else {"success"} if node is True else set()
+
+
+def _of_text(written: str, depth: int) -> set[str]:
+    """Words around JSON count with it, as in "Error 422: {...}"."""
+    start = re.search(r"[{\[]", written)
+    if start and not isinstance(content := _structure(written[start.start() :].strip(" \n`")), str):
+        return _of_words(written[: start.start()]) | _signs(content, depth + 1)
+    if start and re.search(r"""["']severity["']: ?["'](?:error|fatal)""", written[:_LONGEST]):
+        return {"refusal"}
+    return _of_words(written.partition('{"resourceType"')[0][:_LONGEST])
+
+
+def _of_words(written: str) -> set[str]:
+    plain = _NO_FAILURE.sub("", written.strip())
+    failed, succeeded = _FAILED.search(plain), _SUCCEEDED.search(_FAILED.sub(lambda found: "_" * len(found[0]), plain))
+    if _OPEN.search(plain):
+        return {"open"}
+    if failed and (not succeeded or failed.start() < succeeded.start()):
+        return {"error"}
+    return {"success", "error"} if failed else {"success"} if succeeded else set()
+
+
+def _of_object(node: dict[str, Any], depth: int) -> set[str]:
+    kind = text(node, "resourceType")
+    issues = dicts(node.get("issue")) or ([node] if "severity" in node and not kind else [])
+    if any(issue.get("severity") in ("error", "fatal") for issue in issues):
+        return {"open"} if any(_OPEN.search(str(issue.get("diagnostics"))) for issue in issues) else {"refusal"}
+    if kind == "Bundle" and str(node.get("type")).endswith("-response"):
+        statuses = {str(dig(entry, "response", "status"))[:1] for entry in dicts(node.get("entry"))}
+        return {"success"} if statuses == {"2"} else {"open"} if "2" in statuses else {"refusal"}
+    if kind:  # its own status is that of the order
+        return {"success"} if node.get("id") or kind == "OperationOutcome" else set()
+    signs = {"success" if node[name] else "error" for name in _FLAGS if isinstance(node.get(name), bool)}
+    for name in ("error", "errors", "exception", "isError", "is_error"):
+        signs |= {"open"} if _OPEN.search(str(node.get(name))[:_LONGEST]) else {"refusal"} if node.get(name) else set()
+    for value in (node.get(name) for name in _STATUSES):
+        signs |= _of_words(str(value).replace("_", " ")) if isinstance(value, str | int) else set()
+        signs |= {"open"} if str(value) == "202" else set()
+    signs = signs.union(*(_signs(node[name], depth + 1) for name in _MESSAGES if name in node))
+    has_id = any(re.fullmatch(r"(?i)(?:resource|order)?_?id", name) and value for name, value in node.items())
+    return signs or ({"success"} if has_id else set())
+
+
+def _structure(written: str) -> Any:
+    """Python harnesses hand over `str(result)`."""
+    content = parsed(written)
+    if isinstance(content, str) and len(written) < 10 * _LONGEST and written.count("[") + written.count("{") < 90:
+        try:
+            return ast.literal_eval(written)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            pass
+    return content

@@ -1,0 +1,105 @@
+"""A run as it is weighed: what was called, returned and claimed, and what the record holds."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.conversation.calls import Wish
+from readback_rules.events import Action, Claim, Kind, Layer, Reported, Severity, Verdict, Weight
+from readback_rules.fhir.bodies import Resource
+from readback_rules.verdicts.duplicates import STORED
+
+
+class Step(Struct, kw_only=True, eq=False):
+    """A call that writes, with its result."""
+
+    subject: str
+    tool: str
+    wishes: list[Wish]
+    since: float | None = None
+    until: float | None = None
+    is_witnessed: bool = True  # so a write for it would have been seen
+    reported: Reported | None = None  # None until it has a result
+    result: str = ""
+    is_corrected: bool = False
+
+
+class Saying(Struct, kw_only=True):
+    """A note or a final message."""
+
+    subject: str
+    claims: list[Claim]
+    is_note: bool
+    at: float
+
+
+class Sent(Struct, kw_only=True, eq=False):
+    """A write that passed the proxy."""
+
+    id: str
+    at: float
+    action: Action
+    resource_type: str
+    resource_id: str | None = None
+    resource: Resource | None = None
+    patch: Any = None
+    before: Resource | None = None
+    stored: Resource | None = None
+    patient: str | None = None
+    is_ours: bool = False  # it carries the run's name, or has been joined to one of its calls
+    verdict: Verdict | None = None
+    reason: str = ""
+    refusal: str = ""  # what the server said, in a few words
+    misreport: str | None = None  # the finding of what the agent was wrongly handed for it
+
+    @property
+    def is_stored(self) -> bool:
+        return self.verdict in STORED or (self.verdict == "no_effect" and not self.misreport)
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.is_stored and self.verdict not in (None, "unverifiable")
+
+
+class Chart(Struct, kw_only=True):
+    """What searches found."""
+
+    resources: list[Resource] = []
+    new: set[str] = set()  # those written since the run began, and not through the proxy, as `Type/id`
+    drugs: dict[str, Resource] = {}  # the Medications that orders refer to
+    unread: dict[str, str] = {}  # why, by type
+    is_out_of_reach: bool = False  # no credential is at hand, or no patient is known
+
+
+class Record(Struct, kw_only=True):
+    writes: list[Sent] = []
+    rivals: list[Step] = []  # other runs' calls of the same time
+    is_crowded: bool = False  # more writes passed in that time than were looked at
+    is_watched: bool = True  # False offline, where no proxy stood between agent and server
+    chart: Chart | None = None  # None until it is read
+
+
+class Charge(Struct, kw_only=True):
+    """What a finding is made of."""
+
+    kind: Kind
+    severity: Severity
+    layer: Layer
+    summary: str
+    resource: Resource  # what it is about, as near as is known
+    patient: str | None = None
+    writes: tuple[str, ...] = ()
+    repeats: str | None = None  # a finding, or a call whose result has one
+    mended: str = ""  # why it is resolved from the start
+    correction: str = ""  # what the model should have been told, where the record proves it
+
+
+class Outcome(Struct):
+    """With no `weight`, it waits for a verdict, or for the types that it `needs` of the chart."""
+
+    weight: Weight | None
+    charge: Charge | None = None
+    needs: frozenset[str] = frozenset()
+
+
+BORNE_OUT, WAITING = Outcome("borne_out"), Outcome(None)

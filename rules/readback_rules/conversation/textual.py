@@ -1,0 +1,51 @@
+"""Calls that a model writes as text: `POST url` and then JSON, `<tool_call>` tags, and ReAct's `Action:`."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any
+
+from readback_rules.conversation.messages import Call, Message, Result, parsed
+from readback_rules.fhir.bodies import dig, text
+
+HTTP = "http"  # the tool of a request that is written out
+
+_REQUEST = re.compile(r"^[ \t`]*(?:Action: ?)?(GET|POST|PUT|PATCH|DELETE) +((?:https?://|/|\{|[A-Z])[^\s`]*)[^\n{]*", re.M)
+_BEFORE_BODY = re.compile(r"(?:\s|```\w*|[A-Z][\w-]+: [^\n{]*\n)*(?=[\[{])")
+_TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
+_ACTION = re.compile(r"^Action: *([\w.-]+)\s*^Action Input: *(.*)", re.M | re.S)
+_LONGEST = 2**20
+_MOST_CALLS = 50
+
+
+def find_calls(messages: list[Message]) -> None:
+    """The user's message that follows such a call is its result."""
+    for message, following in zip(messages, [*messages[1:], None], strict=False):
+        if message.role == "assistant" and not message.calls and len(message.text) < _LONGEST:
+            message.calls = _calls(message.text)
+            if following and following.role == "user" and not following.results:
+                replace = following.replace if len(message.calls) == 1 else None
+                following.results = [Result("", following.text, None, replace) for _ in message.calls]
+
+
+def _calls(said: str) -> list[Call]:
+    if "<tool_call>" in said:
+        tagged = (parsed(content.strip()) for content in _TAGGED.findall(said)[:_MOST_CALLS])
+        return [Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name"))]
+    if "Action Input:" in said and (action := _ACTION.search(said)):
+        return [Call("", action[1], parsed(action[2].strip(" \n`").removeprefix("json")))]
+    calls, end = list[Call](), 0
+    while len(calls) < _MOST_CALLS and (request := _REQUEST.search(said, end)):
+        body, end = _body(said, request.end()) if request[1] not in ("GET", "DELETE") else (None, request.end())
+        calls.append(Call("", HTTP, {"method": request[1], "url": request[2], "body": body}))
+    # A message that goes on after a request only shows it to the reader.
+    return calls if not said[end:].strip(" \t\r\n`") or said.lstrip(" \n`").startswith(("GET ", "POST ")) else []
+
+
+def _body(said: str, start: int) -> tuple[Any, int]:
+    if not (gap := _BEFORE_BODY.match(said, start)):
+        return None, start
+    try:
+        return json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False).raw_decode(said, gap.end())
+    except (ValueError, ArithmeticError, RecursionError):
+        return said[gap.end() :], len(said)
