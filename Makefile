@@ -25,7 +25,7 @@ pins: .venv/.has-pins
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet medplum types kubernetes monitoring)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy medplum types kubernetes monitoring)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'

@@ -35,6 +35,7 @@ from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
 from readback_proxy.relay.upstream import Upstream, tls_context
 from readback_proxy.settings import Address, Settings
+from readback_proxy.taps.interception import intercepting
 from readback_rules.events import Started
 from readback_rules.fhir.addresses import Base
 
@@ -56,6 +57,7 @@ class Sidecar:
     books: Books | None
     admin: Admin
     listener: web.ServerRunner
+    taps: dict[str, Address]
 
     async def drain(self, impatient: asyncio.Event) -> None:
         """Take no more requests, and let those in flight and all checks end, for at most `drain_timeout`."""
@@ -116,6 +118,10 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         listener = web.ServerRunner(relay.server(), shutdown_timeout=0.1)
         stack.push_async_callback(listener.cleanup)
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
+        taps: dict[str, Address] = {}
+        listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
+        if settings.intercept_listen:
+            taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
         work: list[Work] = [live.follow_files, lambda: _sign_in(own)]
         if store and books:
@@ -131,7 +137,7 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         for job in work:
             _begin(stack, job)
         admin.ready = True
-        yield Sidecar(address, admin_address, live, relay, books, admin, listener)
+        yield Sidecar(address, admin_address, live, relay, books, admin, listener, taps)
 
 
 async def serve(load: Callable[[], Settings]) -> None:
@@ -141,6 +147,7 @@ async def serve(load: Callable[[], Settings]) -> None:
     async with running(load) as sidecar:
         live = sidecar.live
         where = {"listen": sidecar.address.url, "admin": sidecar.admin_address.url}
+        where |= {name: address.url for name, address in sidecar.taps.items()}
         log.info(
             "ready",
             extra={"version": __version__, "mode": live.mode, **where, "upstream": Base(live.settings.upstream).url},

@@ -41,6 +41,11 @@ class Address(NamedTuple):
             return self.host.lower() == "localhost"
 
     @property
+    def local(self) -> "Address":
+        """Where a process on this machine reaches a listener that is bound here."""
+        return Address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host.lower()), self.port)
+
+    @property
     def url(self) -> str:
         return f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"
 
