@@ -37,7 +37,12 @@ def _describe(field: msgspec.structs.FieldInfo) -> Setting:
 SETTINGS = {field.name: _describe(field) for field in msgspec.structs.fields(Settings)}
 
 
-def load(flags: Mapping[str, str | None], environment: Mapping[str, str], only: Collection[str] = SETTINGS) -> Settings:
+def load(
+    flags: Mapping[str, str | None],
+    environment: Mapping[str, str],
+    only: Collection[str] = SETTINGS,
+    defaults: Mapping[str, Any] | None = None,
+) -> Settings:
     """A command that uses `only` some settings is not stopped by a fault in the file's others."""
     config = flags.get("config") or environment.get(f"{PREFIX}CONFIG")
     values = _from_file(Path(config).expanduser(), only) if config else {}
@@ -45,7 +50,7 @@ def load(flags: Mapping[str, str | None], environment: Mapping[str, str], only: 
     for key, value in flags.items():
         if key in SETTINGS and value is not None:
             values[key] = _convert(key, value, f"--{key.replace('_', '-')}")
-    return Settings(**values)
+    return Settings(**{**(defaults or {}), **values})
 
 
 def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:

@@ -1,0 +1,162 @@
+"""`readback run`: one agent under a proxy of its own, and an exit code that says how it went."""
+
+import asyncio
+import contextlib
+import functools
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import click
+import msgspec
+
+from readback_proxy.cli.options import json_flag, open_ledger, print_json, with_settings
+from readback_proxy.errors import Problem
+from readback_proxy.ledger import tally
+from readback_proxy.loading import SETTINGS
+from readback_proxy.settings import Settings
+from readback_rules.events import UNSETTLED
+
+CRITICAL, NO_TRAFFIC = 1, 3
+
+_ANY_PORT = "127.0.0.1:0"
+_FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+_FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@with_settings(*SETTINGS, reloadable=True)
+@json_flag
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) -> int:
+    """Run an agent under the proxy, and print what was found.
+
+    It takes the settings of `serve`, but listens on free ports, intercepts if mitmproxy is installed, and logs only
+    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic, and else as the agent did.
+    """
+    import uvloop
+
+    from readback_proxy import logs
+    from readback_proxy.taps.mitm import child
+
+    load = functools.partial(load, defaults=_defaults(load(), can_intercept=child.command() is not None))
+    settings = load()
+    settings.check_for_serving()
+    if settings.mode == "passthrough":
+        raise Problem("mode: passthrough checks nothing, so there would be nothing to report; use observe or enforce")
+    if not shutil.which(command[0]):
+        raise Problem(f"COMMAND: there is no program {command[0]!r} to run; write it as in -- python agent.py")
+    if not settings.intercept_listen:
+        _say(f"without mitmproxy only an agent that uses FHIR_BASE_URL is seen; {child.INSTALL}")
+    logs.configure(settings.log_level)
+    agent_code, start = uvloop.run(_watch(load, command, as_json))
+
+    with open_ledger(settings) as reader:
+        seen = tally.since(reader, start)
+    is_critical = any(item["severity"] == "critical" and item["state"] in UNSETTLED for item in seen.findings)
+    code = CRITICAL if is_critical else agent_code if seen.reads or seen.writes else NO_TRAFFIC
+    if as_json:
+        print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
+    else:
+        _show(seen, agent_code)
+    if not seen.reads and not seen.writes:
+        _say("it saw no FHIR traffic, so nothing was checked. Likely causes:", *_causes(settings, agent_code))
+    return code
+
+
+def _defaults(given: Settings, can_intercept: bool) -> dict[str, str]:
+    keys = [
+        "listen",
+        "admin_listen",
+        *(f"{tap}_listen" for tap in ("model", "mcp") if getattr(given, f"{tap}_upstream")),
+    ]
+    return dict.fromkeys(keys + ["intercept_listen"] * can_intercept, _ANY_PORT) | {"log_level": "warning"}
+
+
+async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: bool) -> tuple[int, int]:
+    """Give the agent's exit code, and where the ledger stood before it began."""
+    from readback_proxy import app
+    from readback_proxy.cli import surroundings
+    from readback_proxy.listening import stop_signal
+
+    async with app.running(load) as sidecar:
+        assert sidecar.books  # only passthrough mode runs without them
+        start = sidecar.books.ledger.committed
+        with tempfile.TemporaryDirectory(prefix="readback-run-") as scratch:
+            settings = sidecar.live.settings
+            environment = surroundings.for_agent(os.environ, settings, sidecar.address, sidecar.taps, Path(scratch))
+            code = await _agent(command, environment, as_json)
+        draining = asyncio.create_task(sidecar.drain(impatient=stop_signal()))
+        if not (await asyncio.wait([draining], timeout=2))[0]:
+            _say("waiting for the last checks, as a write may take --settle seconds to show; Ctrl-C ends the wait")
+        await draining
+    return code, start
+
+
+async def _agent(command: Sequence[str], environment: Mapping[str, str], as_json: bool) -> int:
+    signals = asyncio.Queue[int]()  # one that comes while the agent starts must reach it too
+    for number in _FORWARDED:
+        asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    try:
+        agent = await asyncio.create_subprocess_exec(
+            *command, env=environment, stdout=sys.stderr.fileno() if as_json else None
+        )
+    except OSError as error:
+        cause = (error.strerror or "").lower()
+        raise Problem(f"COMMAND: cannot run {command[0]!r} ({cause}); put its interpreter before it") from error
+
+    async def forward() -> None:
+        while number := await signals.get():
+            if not (number in _FROM_KEYBOARD and _has_keyboard()):
+                with contextlib.suppress(ProcessLookupError):
+                    agent.send_signal(number)
+
+    forwarding = asyncio.create_task(forward())
+    code = await agent.wait()
+    forwarding.cancel()
+    return code if code >= 0 else 128 - code
+
+
+def _has_keyboard() -> bool:
+    """Then the terminal has signalled the agent too, and a second Ctrl-C would cut its clean-up short."""
+    try:
+        with Path("/dev/tty").open("rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _show(seen: tally.Tally, agent_code: int) -> None:
+    from readback_proxy.cli import printing, screens
+
+    screens.findings(seen.findings, has_older=False)
+    verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in seen.verdicts.items())
+    counts = f"Reads: {seen.reads:,}. Writes: {seen.writes:,}{f' ({verdicts})' if verdicts else ''}."
+    printing.show(f"{counts} The agent exited with {agent_code}.", width=1000)
+
+
+def _causes(settings: Settings, agent_code: int) -> list[str]:
+    causes = [f"the agent stopped early: it exited with {agent_code}"] if agent_code else []
+    if settings.intercept_listen:
+        causes.append(
+            "its client ignores HTTPS_PROXY, as aiohttp and older Node do; give it $FHIR_BASE_URL as its base"
+        )
+        causes.append("its client brings its own roots; have it trust $SSL_CERT_FILE")
+    else:
+        causes.append("it does not take its base from $FHIR_BASE_URL, and nothing is intercepted without mitmproxy")
+    return [
+        *causes,
+        "it calls another host or path than --upstream",
+        "a process that was not started by it makes the calls",
+    ]
+
+
+def _say(message: str, *points: str) -> None:
+    click.echo("\n  - ".join([f"readback: {message}", *points]), err=True)
+
+
+COMMANDS = (run,)
