@@ -336,6 +336,17 @@ async def test_a_server_with_a_bad_certificate_gets_nothing(start_intercepting, 
     assert (answer.status, secure.requests, await proxy.verdicts()) == (502, [], ["rejected"])
 
 
+async def test_a_ca_of_the_users_own_is_used(mitmproxy, tmp_path, wire):
+    own = trustme.CA()
+    (tmp_path / "mitmproxy-ca.pem").write_bytes(own.private_key_pem.bytes() + own.cert_pem.bytes())
+    settings = Settings(intercept_dir=tmp_path, intercept_listen=ANY_PORT)
+    async with (
+        intercepting(settings, {"https://wire.test": address_of(wire.base)}) as address,
+        tunnel(address, "https://wire.test", trusting(tmp_path)),
+    ):
+        assert (tmp_path / "mitmproxy-ca-cert.pem").read_bytes() == own.cert_pem.bytes()
+
+
 def is_refusing(address):
     with socket.socket() as probe:
         return probe.connect_ex(address) != 0
