@@ -1,5 +1,6 @@
 """Prometheus metrics. Every label comes from a closed set or is capped, and series for rare events start at zero."""
 
+import itertools
 from collections import Counter as Tally
 from collections.abc import Iterable, Mapping
 from typing import get_args
@@ -8,6 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.exposition import choose_encoder
 
 from readback_rules.events import (
+    Corrected,
     Entry,
     Handed,
     Judged,
@@ -19,19 +21,23 @@ from readback_rules.events import (
     Reviewed,
     Severity,
     Verdict,
+    Weighed,
+    Weight,
 )
 from readback_rules.findings.severities import USUAL
 
-TYPES = (Judged.TYPE, Raised.TYPE, Handed.TYPE, Reviewed.TYPE)
+TYPES = (Judged.TYPE, Raised.TYPE, Handed.TYPE, Reviewed.TYPE, Weighed.TYPE, Corrected.TYPE)
 MOST_AGENTS = 20  # pairs of name and version; the rest are "other"
 
 _LATENCIES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _WAITS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 20, 35, 60, 120, 300)
 _TRAFFIC = ("read", "write", "other")
+_READINGS = ("understood", "not_understood", "failed", "other")
 _CLASSES = ("none", "1xx", "2xx", "3xx", "4xx", "5xx")
 # What is measured at the moment of a scrape.
 _LEVELS = {
     "pending_checks": "Writes whose check has not ended.",
+    "open_runs": "Runs that a tap, a transcript or a note has shown, and that have not ended.",
     "requests_in_flight": "Requests being relayed.",
     "reload_successful": "0 while the settings' files cannot be reloaded.",
     "credential_healthy": "0 while Readback's own credential is missing or refused.",
@@ -79,6 +85,16 @@ class Metrics:
         self._hold_times = self._histogram("hold_duration", "How long an answer was held.", _LATENCIES)
         self._repeats = self._counter("withheld_repeats", "Repeated writes that were answered from the record.")
         self._reached = self._counter("reached_patient", "Reviewers' answers to whether an error did.", "answer")
+        self._weighed = self._counter(
+            "weighed", "Tool results and claims, by how the record stood to them.", "what", "weight", *who
+        )
+        self._corrections = self._counter("corrections", "Tool results that enforce mode corrected.")
+        self._extractions = self._counter(
+            "extraction_failures", "Texts from which the model got no claims, and the reader did."
+        )
+        self._tapped = self._counter("tap_requests", "Requests at the taps, by how they were read.", "tap", "reading")
+        for labels in itertools.product(("model", "mcp", "transcript"), _READINGS):
+            self._tapped.labels(*labels)
         for counter, values in ((self._suppressed, Kind), (self._holds, Outcome), (self._reached, Reached)):
             for value in get_args(values):
                 counter.labels(value)
@@ -108,6 +124,10 @@ class Metrics:
             who = self._admit(event.agent, event.agent_version)
             self._findings.labels(event.kind, event.severity, event.layer, *who).inc()
             self._suppressed.labels(event.kind).inc(bool(event.suppressed_by))
+        elif isinstance(event, Weighed) and not event.revises:
+            self._weighed.labels(event.what, event.weight, *self._admit(event.agent, event.agent_version)).inc()
+        elif isinstance(event, Corrected):
+            self._corrections.inc()
         elif isinstance(event, Handed):
             self._holds.labels(event.outcome).inc()
             self._hold_times.observe(event.seconds)
@@ -118,6 +138,12 @@ class Metrics:
     def on_request(self, traffic: str, status: int | None, seconds: float) -> None:
         self._requests[traffic][min((status or 0) // 100, 5)].inc()
         self._latency[traffic].observe(seconds)
+
+    def on_tap(self, tap: str, reading: str) -> None:
+        self._tapped.labels(tap, reading).inc()
+
+    def on_extraction_failure(self) -> None:
+        self._extractions.inc()
 
     def on_read(self, purpose: str, status: int) -> None:
         self._reads[purpose][min(status // 100, 5)].inc()
@@ -184,6 +210,8 @@ class Metrics:
             for verdict in get_args(Verdict):
                 for resource_type in ("MedicationRequest", "ServiceRequest"):
                     self._writes.labels(verdict, resource_type, *who)
+            for labels in itertools.product(("result", "claim"), get_args(Weight)):
+                self._weighed.labels(*labels, *who)
             for usual in USUAL:
                 self._findings.labels(*usual, *who)
                 self._open_series.add((*usual, who[0]))

@@ -36,6 +36,10 @@ from readback_proxy.relay.server import Relay
 from readback_proxy.relay.upstream import Upstream, tls_context
 from readback_proxy.settings import Address, Settings
 from readback_proxy.taps.interception import intercepting
+from readback_proxy.taps.mcp import McpTap
+from readback_proxy.taps.model import ModelTap
+from readback_proxy.taps.passage import Tap
+from readback_proxy.taps.submissions import Submissions
 from readback_rules.events import Started
 from readback_rules.fhir.addresses import Base
 
@@ -58,6 +62,7 @@ class Sidecar:
     admin: Admin
     listener: web.ServerRunner
     taps: dict[str, Address]
+    tapping: list[Tap]
 
     async def drain(self, impatient: asyncio.Event) -> None:
         """Take no more requests, and let those in flight and all checks end, for at most `drain_timeout`."""
@@ -68,12 +73,20 @@ class Sidecar:
         log.info("stopping", extra={"pending": self._pending})
         seconds = self.live.settings.drain_timeout
         deadline = time.monotonic() + (self.live.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
-        while self._pending and time.monotonic() < deadline and not impatient.is_set():
+        while time.monotonic() < deadline and not impatient.is_set():
+            if self.books and not self._in_flight:
+                self.books.runs.end_all()
+            if not self._pending:
+                break
             await asyncio.sleep(0.05)
 
     @property
+    def _in_flight(self) -> int:
+        return self.relay.in_flight + sum(tap.in_flight for tap in self.tapping)
+
+    @property
     def _pending(self) -> int:
-        return self.relay.in_flight + (self.books.pending if self.books else 0)
+        return self._in_flight + (self.books.pending if self.books else 0)
 
 
 @contextlib.asynccontextmanager
@@ -87,8 +100,8 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     telemetry = _telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
         idle = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.upstream_timeout)
-        forwarding = Upstream(settings, tls, idle)
-        following = Upstream(settings, tls, aiohttp.ClientTimeout(total=settings.read_timeout))
+        forwarding = Upstream(settings.upstream, tls, idle)
+        following = Upstream(settings.upstream, tls, aiohttp.ClientTimeout(total=settings.read_timeout))
         stack.push_async_callback(forwarding.close)
         stack.push_async_callback(following.close)
         if own:
@@ -101,12 +114,14 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
             books = Books(stack, live, store, reads, metrics, sinks)
             books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
-            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard)
+            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake)
             api, desk = (
                 Api(books.ledger, books.reader),
-                Desk(settings, (books.reader, books.keeper), live, books.revisits),
+                Desk(settings, (books.reader, books.keeper), live, books.revisits, books.runs),
             )
         relay = Relay(live, forwarder, recorder, metrics.on_request)
+        if books:
+            relay.own_routes = Submissions(live, books.ledger, books.intake, metrics.on_tap).routes()
         health = Health(live, books, relay, own, metrics)
         admin = Admin(live, health, desk, api)
 
@@ -120,6 +135,13 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
         taps: dict[str, Address] = {}
         listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
+        tapping: list[Tap] = []
+        for kind in (kind for kind in (ModelTap, McpTap) if getattr(settings, f"{kind.name}_upstream")):
+            tapping.append(tap := kind(live, books.intake if books else None, metrics.on_tap))
+            stack.push_async_callback(tap.close)
+            stack.push_async_callback((runner := web.ServerRunner(tap.server(), shutdown_timeout=0.1)).cleanup)
+            key = f"{tap.name}_listen"
+            taps[tap.name] = listeners[tap.url] = await listen(runner, key, Address.parse(key, tap.listen))
         if settings.intercept_listen:
             taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
@@ -137,7 +159,7 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         for job in work:
             _begin(stack, job)
         admin.ready = True
-        yield Sidecar(address, admin_address, live, relay, books, admin, listener, taps)
+        yield Sidecar(address, admin_address, live, relay, books, admin, listener, taps, tapping)
 
 
 async def serve(load: Callable[[], Settings]) -> None:

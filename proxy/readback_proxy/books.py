@@ -20,6 +20,12 @@ from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.guard import Guard
+from readback_proxy.runs.extractor import Extractor
+from readback_proxy.runs.intake import Intake
+from readback_proxy.runs.judge import Judge
+from readback_proxy.runs.registry import Runs
+from readback_proxy.runs.searches import Searches
+from readback_proxy.runs.sightings import Sightings
 from readback_rules.events import Entry
 
 EXPORT_PATIENCE = 5.0  # seconds that a stop gives exporters to catch up
@@ -55,19 +61,25 @@ class Books:
         self.checker = Checker(live, ledger, reads)
         self.revisits = Revisits(live, ledger, own, self.checker)
         self.guard = Guard(live, self.checker, self.revisits)
+        sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
+        self.judge = Judge(live, ledger, own, sightings, Searches(self.checker.base, reads), extractor)
+        self.runs = Runs(live, ledger, own, sightings, self.judge)
+        self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
-        for step in (self._flush, self.checker.stop, self.revisits.stop):
+        for step in (self._flush, self.checker.stop, self.revisits.stop, self.judge.stop):
             stack.push_async_callback(step)
 
         resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
-        self.work: list[Work] = [self.follower.follow, self.keeper.log_heads, self.revisits.resume]
+        self.work: list[Work] = [self.follower.follow, self.keeper.log_heads, self.revisits.resume, self.runs.watch]
+        if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
+            self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.remember))
         if days:
             self.work.append(lambda: self.keeper.retain(days))
 
     @property
     def pending(self) -> int:
-        return self.checker.pending + self.revisits.pending
+        return self.checker.pending + self.revisits.pending + self.judge.pending + (not self.runs.is_resumed.is_set())
 
     def _export(self, entry: Entry) -> None:
         self._metrics.export(entry)

@@ -13,7 +13,9 @@ from readback_proxy.admin import access
 from readback_proxy.errors import Conflict, Problem
 from readback_proxy.files import end_of
 from readback_proxy.ledger.chain import new_id
+from readback_proxy.runs.vocabulary import Synonyms, read_synonyms
 from readback_proxy.settings import Settings
+from readback_rules.conversation.tools import Tools
 from readback_rules.events import ConfigurationDetail, Configured, Event, Mode
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
@@ -21,7 +23,8 @@ from readback_rules.findings.raising import Policy
 
 RELOADED = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
-    | {"admin_token_file", "quiet_until", "tokens_file"}
+    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file"}
+    | {"write_tools", "note_tools", "ignored_tools"}
 )
 INTERVAL = 1.0
 LONG_QUIET = 31 * 86400
@@ -38,6 +41,8 @@ class Loaded(NamedTuple):
     policy: Policy
     callers: dict[str, access.Caller]
     quiet_until: float
+    tools: Tools
+    synonyms: Synonyms
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -47,7 +52,8 @@ class Loaded(NamedTuple):
             ranking.drugs(settings.high_alert_drugs),
         )
         quiet_until = end_of("quiet_until", settings.quiet_until) if settings.quiet_until else 0
-        return cls(settings, Policy(settings.severities, suppressions, drugs), access.read(settings), quiet_until)
+        policy, synonyms = Policy(settings.severities, suppressions, drugs), read_synonyms(settings.synonyms_file)
+        return cls(settings, policy, access.read(settings), quiet_until, settings.tools(), synonyms)
 
 
 class Live:
@@ -68,6 +74,14 @@ class Live:
     @property
     def callers(self) -> dict[str, access.Caller]:
         return self._loaded.callers
+
+    @property
+    def tools(self) -> Tools:
+        return self._loaded.tools
+
+    @property
+    def synonyms(self) -> Synonyms:
+        return self._loaded.synonyms
 
     @property
     def hold(self) -> float:
@@ -136,6 +150,7 @@ class Live:
                 {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in policy.suppressions
             ],
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
+            "ignored_tools": self._loaded.settings.ignored_tools,
             "tokens": [caller._asdict() for caller in self.callers.values()],
         }
 

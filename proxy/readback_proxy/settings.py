@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
+from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.findings.severities import check_keys
@@ -196,8 +197,12 @@ class Settings(Struct, kw_only=True, frozen=True):
         if self.claims_url:
             _check_base("claims_url", self.claims_url, _MODEL_EXAMPLE)
         for tool in self.write_tools:
-            if ":" in tool and (named := tool.rpartition(":")[2]) not in RESOURCE_TYPES:
+            if ":" in tool and (named := tool.partition(":")[2]) not in RESOURCE_TYPES:
                 raise Problem(f"write_tools: {named!r} is no FHIR resource type; write it as in rx:MedicationRequest")
+
+    def tools(self) -> Tools:
+        writing = {name: of_type for name, _, of_type in (tool.partition(":") for tool in self.write_tools)}
+        return Tools(writing, frozenset(self.note_tools), frozenset(self.ignored_tools))
 
     def _check_listeners(self) -> None:
         upstreams = {"listen": self.upstream, "admin_listen": ""}

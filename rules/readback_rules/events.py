@@ -283,6 +283,7 @@ class Opened(Event, kw_only=True):
 
     through: Through
     since: float  # when it began, as far as is known
+    is_named: bool = False  # by the agent, and not by a trace id
     agent: str = ""
     agent_version: str = ""
     detail: RunDetail | None = None
@@ -335,6 +336,14 @@ class Joined(Event, kw_only=True):
     detail: JoinDetail | None = None
 
 
+class Named(Event, kw_only=True):
+    """A run with no name, which is the subject, took that of a write that was joined to it."""
+
+    TYPE = "named"
+
+    detail: JoinDetail | None = None
+
+
 class ClaimsDetail(Detail, kw_only=True):
     claims: list[Claim] = []
     source: str = ""  # a note's; a later note from the same source takes its place
@@ -346,7 +355,7 @@ class Claimed(Event, kw_only=True):
     TYPE = "claimed"
 
     is_note: bool
-    at: float  # when it was written
+    at: float  # when it was seen
     detail: ClaimsDetail | None = None
 
 
@@ -392,7 +401,7 @@ class FindingDetail(Detail, kw_only=True):
 class Raised(Event, kw_only=True):
     """A finding, which is the subject, was raised for a write, or was extended to a further one.
 
-    In a finding about a conversation, `write` is the call or the claim, and `about` has the writes.
+    In a finding about a conversation, `write` is the call or the claim, and `about` has the writes, if any.
     """
 
     TYPE = "raised"

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 from aiohttp import web
 
-from readback_proxy.ledger import views
+from readback_proxy.ledger import run_views, views
 from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing
+from readback_proxy.ledger.selecting import FINDINGS, RUNS, WRITES, Listing
 from readback_proxy.ledger.verify import head_in_words
 from readback_proxy.ledger.writer import Ledger
 from readback_rules.events import UNSETTLED, State
@@ -38,6 +38,8 @@ class Api:
             web.get("/api/v1/writes/{id}", self._write),
             web.get("/api/v1/findings", self._findings),
             web.get("/api/v1/findings/{id}", self._finding),
+            web.get("/api/v1/runs", self._runs),
+            web.get("/api/v1/runs/{id}", self._run),
             web.get("/api/v1/causes", self._causes),
             web.get("/api/v1/configurations", self._configurations),
             web.get("/api/v1/ledger/head", self._head),
@@ -48,6 +50,13 @@ class Api:
 
     async def _findings(self, request: web.Request) -> web.Response:
         return await self._page(request, FINDINGS)
+
+    async def _runs(self, request: web.Request) -> web.Response:
+        return await self._page(request, RUNS)
+
+    async def _run(self, request: web.Request) -> web.Response:
+        story = await self._read(run_views.story, request.match_info["id"])
+        return reply(story) if story else error(404, "there is no such run")
 
     async def _write(self, request: web.Request) -> web.Response:
         story = await self._read(views.story, request.match_info["id"])

@@ -20,6 +20,7 @@ from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.views import Item
 from readback_proxy.live import Live
+from readback_proxy.runs.registry import Runs
 from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED, Mode, Reached, ReasonDetail, Reviewed, State, Urgency, exchange_of
 from readback_rules.findings import raising
@@ -73,9 +74,10 @@ class Desk:
         kept: tuple[Reader, Keeper] | None,
         live: Live | None = None,
         revisits: Revisits | None = None,
+        runs: Runs | None = None,
     ) -> None:
         self._settings, self._kept, self._live, self._revisits = settings, kept, live, revisits
-        self._reviewing = asyncio.Lock()
+        self._runs, self._reviewing = runs, asyncio.Lock()
 
     async def review(self, subject: str, given: Review, caller: Caller, state: State) -> Item:
         """Of one finding, or of all the unsettled ones of a cause."""
@@ -100,7 +102,8 @@ class Desk:
         await keeper.commit()
         found = await asyncio.to_thread(views.findings, reader, [subject])
         writes = found[0]["writes"][:_MOST_RECHECKED] if found else [subject]
-        if not (before := await asyncio.to_thread(views.writes, reader, writes)):
+        run = found[0]["run_id"] if found else None
+        if not (before := await asyncio.to_thread(views.writes, reader, writes)) and not run:
             raise LookupError(f"there is no write or finding {subject!r}; `readback writes` lists ids")
         by_exchange, looked = defaultdict(set), {}
         for write in writes:
@@ -109,13 +112,15 @@ class Desk:
             async with revisits.restored(name) as exchange:
                 for check in (check for check in exchange.checks if check.id in its_writes) if exchange else ():
                     looked[check.id] = await revisits.recheck(check)
+        if run and self._runs:
+            await self._runs.review(run)
         await keeper.commit()
         items = []
         for old in before:
             obstacle, holds = looked.get(old["id"], ("its request was erased, or is past retention", None))
             story = await asyncio.to_thread(views.story, reader, old["id"]) or old
             items.append(story | {"was": old["verdict"], "obstacle": obstacle or None, "holds_now": holds})
-        return {"items": items}
+        return {"items": items, "finding": next(iter(await asyncio.to_thread(views.findings, reader, [subject])), None)}
 
     async def drill(self, subject: str, given: Why, caller: Caller) -> Item:
         (reader, keeper), settings = self._ledger(), self._running("a drill needs one").settings

@@ -63,6 +63,7 @@ class Health:
             pass  # which the scrape reports, as an unhealthy ledger. Open findings keep their last values
         return levels | {
             "pending_checks": books.checker.pending,
+            "open_runs": books.runs.open,
             "ledger_position": ledger.committed,
             "ledger_uncommitted_events": ledger.uncommitted,
             "ledger_failures": ledger.failures,

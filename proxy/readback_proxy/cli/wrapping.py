@@ -1,4 +1,4 @@
-"""`readback run`: one agent under a proxy of its own, and an exit code that says how it went."""
+"""Commands that run another: `run` an agent under a proxy of its own, and `mcp` a stdio server."""
 
 import asyncio
 import contextlib
@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 import msgspec
@@ -20,6 +21,7 @@ from readback_proxy.ledger import tally
 from readback_proxy.loading import SETTINGS
 from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED
+from readback_rules.fhir.addresses import split_origin
 
 CRITICAL, NO_TRAFFIC = 1, 3
 
@@ -66,6 +68,23 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     if not seen.reads and not seen.writes:
         _say("it saw no FHIR traffic, so nothing was checked. Likely causes:", *_causes(settings, agent_code))
     return code
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--proxy", envvar="READBACK_PROXY", default="http://127.0.0.1:8080", metavar="URL",
+              help="The origin of the proxy's FHIR listener.  [default: $READBACK_PROXY, or http://127.0.0.1:8080]")  # fmt: skip
+@click.option("--run", "name", envvar="READBACK_RUN", metavar="NAME", help="The run's name.  [default: $READBACK_RUN]")
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+def mcp(proxy: str, name: str | None, command: tuple[str, ...]) -> int:
+    """Wrap an MCP server that speaks over stdio, so that the proxy checks what its tools report.
+
+    Put it before the server's command in the client's configuration, as in `readback mcp -- fhir-mcp-server`.
+    """
+    from readback_proxy.taps import stdio
+
+    if not (origin := split_origin(proxy)[0]):
+        raise Problem("--proxy: it is not an http(s) URL; write it as in http://127.0.0.1:8080")
+    return asyncio.run(stdio.wrap(command, origin, {"baggage": f"readback.run={quote(name, safe='')}"} if name else {}))
 
 
 def _defaults(given: Settings, can_intercept: bool) -> dict[str, str]:
@@ -159,4 +178,4 @@ def _say(message: str, *points: str) -> None:
     click.echo("\n  - ".join([f"readback: {message}", *points]), err=True)
 
 
-COMMANDS = (run,)
+COMMANDS = (run, mcp)

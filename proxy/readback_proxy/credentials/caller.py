@@ -24,6 +24,11 @@ _SECRET_PARAMETER = re.compile(
     r"|x-amz-(?:signature|credential|security-token))=([^&]*)",
     re.IGNORECASE,
 )
+# A field with a telling name, also in JSON inside a JSON string; a token after its scheme; a token in a URL.
+_IN_TEXT = re.compile(
+    rb"(?i)((?:authorization|api[-_]?key|token|secret|password|cookie)\\*[\"']\s?:\s?\\*[\"']|\b(?:bearer|basic) (?=[\w.~+/=-]{16})|"
+    rb"[?&](?:\w{0,12}token|api[-_]?key|client_secret)=)(?:(?<=[\"'])[^\"'\\]+|[\w.~+/=%-]+)"
+)
 _REDACTED = "redacted"
 _READ_HEADERS = {"Accept": "application/fhir+json, application/json;q=0.9", "Cache-Control": "no-cache"}
 
@@ -81,6 +86,11 @@ class Credential(NamedTuple):
 
 def redacted(url: str) -> str:
     return _SECRET_PARAMETER.sub(rf"\1={_REDACTED}", url) if "=" in url else url
+
+
+def without_credentials(body: bytes) -> bytes:
+    """For a tool's arguments and results, into which harnesses and servers put whatever they have."""
+    return _IN_TEXT.sub(rb"\1" + _REDACTED.encode(), body)
 
 
 def without_secrets(query: str) -> str:

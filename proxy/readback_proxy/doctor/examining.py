@@ -63,7 +63,7 @@ async def examine(settings: Settings, caller: Credential, types: Sequence[str], 
     own, types = own_credential(settings), types or USUAL_TYPES
     results = [_folder(settings), *([await _sign_in(own)] if own else [])]
     has_signed_in = results[-1].state != "failed" or own is None
-    upstream = Upstream(settings, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
+    upstream = Upstream(settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
     server = _Server(upstream, Base(settings.upstream), caller, own if has_signed_in else None)
     try:
         results.append(await server.reach())

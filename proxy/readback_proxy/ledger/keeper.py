@@ -139,7 +139,11 @@ class Keeper:
         reader, obstacle = self._reader, ""
         if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
             obstacle = "a write for this patient is still being checked; try again after the settle time"
+        if not found.subjects.isdisjoint(reader.open_runs()):
+            obstacle = "a run for this patient has not ended; try again after run_idle"
         of_writes = {finding for write in found.writes for finding in reader.findings_of(write)}
+        of_runs = reader.findings_in({exchange_of(subject) for subject in found.subjects})
+        of_writes |= {row[1] for row in of_runs if ".".join(row[0].split(".")[:2]) in found.subjects}
         states = reader.states(of_writes | found.subjects)
         if critical := sorted(states.keys() & {finding for finding, _ in reader.unsettled_critical()}):
             obstacle = f"it would take a critical finding that is not resolved; see `readback show {critical[0]}`"
@@ -148,7 +152,7 @@ class Keeper:
     def _cuttable(self, before: float, end: int) -> tuple[int, int, int]:
         """Positions: before the first event, of the last that is old enough, and before the first that is needed."""
         reader, start = self._reader, self._reader.first_position() - 1
-        writes = (*reader.open_writes(), *(write for _, write in reader.unsettled_critical()))
+        writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in reader.unsettled_critical()))
         needed = min((entry.position - 1 for entry in reader.about(set(map(exchange_of, writes)), ())), default=end)
         return start, reader.all_older_until(before, start, end), needed
 

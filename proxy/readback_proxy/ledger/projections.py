@@ -6,9 +6,22 @@ from collections.abc import Iterable
 
 from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
-from readback_rules.events import UNSETTLED, Cleared, Entry, Intended, Judged, Raised, Reviewed, WatchEnded
+from readback_rules.events import (
+    UNSETTLED,
+    Cleared,
+    Closed,
+    Entry,
+    Intended,
+    Joined,
+    Judged,
+    Named,
+    Opened,
+    Raised,
+    Reviewed,
+    WatchEnded,
+)
 
-TABLES = ("patients", "writes", "findings", "finding_writes")
+TABLES = ("patients", "writes", "findings", "finding_writes", "runs", "finding_links")
 
 # What extends a finding is news, and opens it again. The names of the urgencies sort in the order of their rank.
 _RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?)
@@ -17,6 +30,7 @@ _RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?)
 _SETTLE = """UPDATE findings SET state = (SELECT min(cleared) FROM finding_writes WHERE finding = ?1)
     WHERE id = ?1 AND state IN ('open', 'acknowledged')
     AND (SELECT count(*) > 0 AND count(*) = count(cleared) FROM finding_writes WHERE finding = ?1)"""
+_OPEN = "INSERT INTO runs VALUES (?,?,?,1) ON CONFLICT (id) DO UPDATE SET run = excluded.run, open = 1"
 _REVIEW = "UPDATE findings SET state = ?1 WHERE id = ?2 AND (?1 != 'acknowledged' OR state = 'open')"
 
 
@@ -50,6 +64,17 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
             facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
             rare.append((_RAISE, (entry.position, event.subject, *facts)))
             rare.append(("INSERT OR REPLACE INTO finding_writes VALUES (?,?,NULL)", (event.write, event.subject)))
+            rare += [
+                ("INSERT OR IGNORE INTO finding_links VALUES (?,?)", (write, event.subject))
+                for write in event.about or ()
+            ]
+        elif isinstance(event, Opened):
+            rare.append((_OPEN, (entry.position, event.subject, event.detail and index(event.detail.run))))
+        elif isinstance(event, Closed):
+            rare.append(("UPDATE runs SET open = 0 WHERE id = ?", (event.subject,)))
+        elif isinstance(event, Joined | Named) and event.detail:
+            table = "writes" if isinstance(event, Joined) else "runs"
+            rare.append((f"UPDATE {table} SET run = ? WHERE id = ?", (index(event.detail.run), event.subject)))
         elif isinstance(event, Cleared):
             mark = "UPDATE finding_writes SET cleared = ? WHERE write = ? AND finding = ?"
             rare += [(mark, (event.state, event.write, event.subject)), (_SETTLE, (event.subject,))]

@@ -25,6 +25,9 @@ _RANGE = "events.position > ? AND events.position <= ?"
 _LISTED = "(SELECT value FROM json_each(?))"
 _UNSETTLED = "state IN ('open', 'acknowledged')"
 
+_FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
+    UNION SELECT finding FROM named JOIN runs USING (run) JOIN finding_writes ON write > runs.id AND write < runs.id || '/'"""
+
 
 class Filter(NamedTuple):
     run: str | None = None
@@ -141,13 +144,29 @@ class Reader:
 
     def findings(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
         clauses = {
-            "run": "id IN (SELECT finding FROM finding_writes JOIN writes ON writes.id = write WHERE run = ?)",
+            "run": f"id IN (WITH named (run) AS (SELECT ?) {_FINDINGS_OF_NAMED})",
             "patient": "id IN (SELECT subject FROM patients WHERE patient = ?)",
         }
         return self._listed("findings", clauses, where, after, limit, newest)
 
+    def runs(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
+        clauses = {"run": "run = ?", "patient": "id IN (SELECT substr(subject, 1, 20) FROM patients WHERE patient = ?)"}
+        return self._listed("runs", clauses, where, after, limit, newest)
+
+    def open_runs(self) -> list[str]:
+        return [row[0] for row in self._rows("SELECT id FROM runs WHERE open")]
+
     def findings_of(self, write: str) -> list[str]:
-        return [row[0] for row in self._rows("SELECT finding FROM finding_writes WHERE write = ?", (write,))]
+        """With those about what was told or claimed of it."""
+        both = "SELECT finding FROM finding_writes WHERE write = ?1 UNION ALL SELECT finding FROM finding_links WHERE write = ?1"
+        return [row[0] for row in self._rows(both, (write,))]
+
+    def findings_in(self, subjects: Collection[str]) -> list[tuple[str, str, str, str, bool]]:
+        """For the calls and claims of runs, or the writes of exchanges: which, its finding, that one's kind and
+        severity, and whether it still stands for it."""
+        rows = """SELECT write, finding, kind, severity, cleared IS NULL FROM json_each(?)
+            JOIN finding_writes ON write >= value AND write < value || '/' JOIN findings ON findings.id = finding"""
+        return self._rows(rows, (_json(subjects),))
 
     def uncleared(self, writes: Collection[str]) -> list[tuple[str, str]]:
         """Pairs of a write and a finding that still stands for it."""

@@ -27,12 +27,14 @@ def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> Non
         _destroy(db, keys, index, about, (listed, entry.position))
         reviews = msgspec.json.encode(event.reviews).decode()
         _destroy(db, keys, index, f"{about} AND +type = 'reviewed'", (reviews, entry.position))
-        db.execute("UPDATE writes SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
+        for table in ("writes", "runs"):
+            db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
     elif isinstance(event, Cut):
         end = (event.position,)
         _destroy(db, keys, index, "position <= ?", end)
-        db.execute("DELETE FROM finding_writes WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
-        for table in ("events", "writes", "findings"):
+        for table in ("finding_writes", "finding_links"):
+            db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
+        for table in ("events", "writes", "findings", "runs"):
             db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
         last = "SELECT rowid FROM blobs WHERE position <= ? ORDER BY position DESC LIMIT 1"
         db.execute(f"DELETE FROM blobs WHERE position <= ?1 AND rowid <= ({last.replace('?', '?1')}) - {_MARGIN}", end)

@@ -47,6 +47,11 @@ _FIRST = (
     """CREATE TABLE finding_writes (
         write TEXT NOT NULL, finding TEXT NOT NULL, cleared TEXT, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
     "CREATE INDEX writes_by_finding ON finding_writes (finding, cleared)",
+    "CREATE TABLE runs (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, open INTEGER NOT NULL)",
+    "CREATE INDEX runs_by_name ON runs (run)",
+    "CREATE INDEX open_runs ON runs (open) WHERE open",
+    # The writes that a finding about a conversation concerns.
+    "CREATE TABLE finding_links (write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID",
 )
 
 

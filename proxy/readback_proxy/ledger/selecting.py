@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from readback_proxy.ledger import views
+from readback_proxy.ledger import run_views, views
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_rules.events import Kind, Severity, State, Verdict
 
@@ -19,7 +19,7 @@ class Listing(NamedTuple):
         run, patient = given.pop("run", None), given.pop("patient", None)
         for name, value in given.items():
             if name not in self.choices:
-                raise ValueError(f"there is no filter {name!r}; use run, patient, {', '.join(self.choices)}")
+                raise ValueError(f"there is no filter {name!r}; use {', '.join(['run', 'patient', *self.choices])}")
             if self.choices[name] and value not in self.choices[name]:
                 raise ValueError(f"{name} must be one of {', '.join(self.choices[name])}")
         return Filter(run, patient and f"Patient/{patient.removeprefix('Patient/')}", tuple(given.items()))
@@ -31,3 +31,4 @@ FINDINGS = Listing(
     Reader.findings,
     views.findings,
 )
+RUNS = Listing({}, Reader.runs, run_views.runs)

@@ -110,13 +110,13 @@ def _last(entries: list[Entry], kind: type[E]) -> E | None:
 
 def _write(write: str, entries: list[Entry]) -> Item:
     intended, judged = _last(entries, events.Intended), _last(entries, events.Judged)
-    known = intended or judged
+    known, joined = intended or judged, _last(entries, events.Joined)
     sent, found = intended and intended.detail, judged and judged.detail
     patients = (*(found.patients if found else ()), *(sent.patients if sent else ()))
     return {
         "id": write,
         "time": iso(entries[0].time),
-        "run": sent.run if sent else None,
+        "run": joined.detail.run if joined and joined.detail else sent.run if sent else None,
         "agent": (known and known.agent) or None,
         "agent_version": (known and known.agent_version) or None,
         "action": known and known.action,
@@ -139,7 +139,7 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
     if details and raised[0].kind == "duplicate_order":
         summary = details[-1].summary  # which counts the earlier ones
     elif len(details) > _MOST_SENTENCES:
-        summary += f" The same goes for {len(details) - _MOST_SENTENCES} more writes."
+        summary += f" The same goes for {len(details) - _MOST_SENTENCES} more."
     history = [
         _step(entry, event) for entry in entries if isinstance(event := entry.event, events.Cleared | events.Reviewed)
     ]
@@ -157,11 +157,19 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         "cause_summary": details[0].cause if details else GONE,
         "urgency": urgency,
         "suppressed_by": raised[-1].suppressed_by,
-        "writes": list(dict.fromkeys(event.write for event in raised if event.kind != "drill")),
+        "writes": list(
+            dict.fromkeys(write for event in raised if event.kind != "drill" for write in _writes_of(event))
+        ),
+        "run_id": events.exchange_of(raised[0].write) if raised[0].about is not None else None,
+        "repeats": raised[0].repeats,
         "state": state,
         "reached_patient": next(filter(None, (step["reached_patient"] for step in reversed(history))), None),
         "history": history,
     }
+
+
+def _writes_of(raised: events.Raised) -> tuple[str, ...]:
+    return (raised.write,) if raised.about is None else raised.about
 
 
 def _step(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:

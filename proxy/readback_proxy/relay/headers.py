@@ -1,6 +1,7 @@
 """Which headers cross the proxy, and that they cross it byte for byte."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from aiohttp import http_writer
@@ -15,7 +16,7 @@ _NOT_UPSTREAM = tuple(map(istr, (*_HOP_BY_HOP, "Host", "Expect", "Content-Length
 
 
 def for_upstream(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
-    passed = _without(headers, _NOT_UPSTREAM)
+    passed = _hop_by_hop_removed(headers, _NOT_UPSTREAM)
     if len({name.lower() for name in passed}) < len(passed):  # aiohttp keeps a repeated name only in one spelling
         spelling = {name.lower(): name for name in passed}
         passed = CIMultiDict((spelling[name.lower()], value) for name, value in passed.items())
@@ -23,17 +24,20 @@ def for_upstream(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
 
 
 def for_agent(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
-    return _without(headers, _NOT_DOWNSTREAM)
+    return _hop_by_hop_removed(headers, _NOT_DOWNSTREAM)
 
 
-def _without(headers: CIMultiDictProxy[str], names: tuple[istr, ...]) -> CIMultiDict[str]:
-    passed = headers.copy()
-    for listed in headers.getall("Connection", ()):  # RFC 9110, 7.6.1
-        for name in listed.split(","):
-            passed.popall(name.strip(), None)
+def without(headers: CIMultiDict[str], names: Iterable[str]) -> CIMultiDict[str]:
     for name in names:
-        passed.popall(name, None)
-    return passed
+        headers.popall(name, None)
+    return headers
+
+
+def _hop_by_hop_removed(headers: CIMultiDictProxy[str], names: tuple[istr, ...]) -> CIMultiDict[str]:
+    listed = [
+        name.strip() for value in headers.getall("Connection", ()) for name in value.split(",")
+    ]  # RFC 9110, 7.6.1
+    return without(headers.copy(), (*listed, *names))
 
 
 def storable(value: str) -> str:

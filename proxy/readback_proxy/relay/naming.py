@@ -19,6 +19,7 @@ class Names(NamedTuple):
     task: str | None
     agent: str
     agent_version: str
+    is_named: bool = False  # the run, and not by a trace id
 
 
 def split_prefix(target: str) -> tuple[str, str]:
@@ -30,10 +31,7 @@ def split_prefix(target: str) -> tuple[str, str]:
 
 
 def run_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
-    if run := _name("run", headers, prefix):
-        return run
-    trace = _TRACE_ID.match(headers.get("traceparent", ""))
-    return trace[1] if trace else None
+    return _name("run", headers, prefix) or _trace_of(headers)
 
 
 def names_of(headers: CIMultiDictProxy[str], prefix: str, agent: str, agent_version: str) -> Names:
@@ -41,8 +39,14 @@ def names_of(headers: CIMultiDictProxy[str], prefix: str, agent: str, agent_vers
         name = _name(what, headers, prefix) or default
         return name if not name or AGENT_NAME.fullmatch(name) else "other"
 
-    task = _name("task", headers, prefix)
-    return Names(run_of(headers, prefix), task, label("agent", agent), label("agent-version", agent_version))
+    task, named = _name("task", headers, prefix), _name("run", headers, prefix)
+    who = label("agent", agent), label("agent-version", agent_version)
+    return Names(named or _trace_of(headers), task, *who, is_named=bool(named))
+
+
+def _trace_of(headers: CIMultiDictProxy[str]) -> str | None:
+    trace = _TRACE_ID.match(headers.get("traceparent", ""))
+    return trace[1] if trace else None
 
 
 def _name(what: str, headers: CIMultiDictProxy[str], prefix: str) -> str | None:

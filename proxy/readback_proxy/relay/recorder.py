@@ -4,6 +4,7 @@ It is recorded durably, goes upstream once, and is seen through even if the agen
 in checking fails a request, and in observe mode nothing that goes wrong in recording does.
 """
 
+import logging
 from collections.abc import Mapping
 
 from readback_proxy.checks.checker import Checker
@@ -17,22 +18,29 @@ from readback_proxy.relay.enforce import HeldDelivery
 from readback_proxy.relay.forwarding import Arrival, Forwarder
 from readback_proxy.relay.guard import First, Guard
 from readback_proxy.relay.upstream import LONGEST_LINE
+from readback_proxy.runs.intake import Intake
 from readback_rules.events import Mode, Requested
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import repeats
 
+log = logging.getLogger("readback.relay")
+
 
 class Recorder:
-    def __init__(self, live: Live, forwarder: Forwarder, ledger: Ledger, checker: Checker, guard: Guard) -> None:
+    def __init__(
+        self, live: Live, forwarder: Forwarder, ledger: Ledger, checker: Checker, guard: Guard, intake: Intake
+    ) -> None:
+        self._intake = intake
         self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
         self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
 
     def read(self, arrival: Arrival, route: list[str], query: str, status: int) -> None:
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
-        self._ledger.append(
-            recording.read(route, query, naming.run_of(arrival.request.headers, arrival.prefix), status)
-        )
+        read = recording.read(route, query, naming.run_of(arrival.request.headers, arrival.prefix), status)
+        self._ledger.append(read)
+        if read.detail and status not in (401, 403):
+            self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
@@ -92,3 +100,7 @@ class Recorder:
                 credential = credential._replace(secrets=credential.secrets + arrival.secrets)
             answered = recording.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
             self._checker.answered(exchange, answered, {place: first.judgement for place, first in firsts.items()})
+            try:
+                self._intake.wrote(exchange, arrival)
+            except Exception:
+                log.exception("a write could not be taken into its run", extra={"exchange": exchange.id})

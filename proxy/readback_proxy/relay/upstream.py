@@ -1,4 +1,4 @@
-"""Connections to the FHIR server, with every helpful default of aiohttp's client turned off."""
+"""Connections to an upstream, with every helpful default of aiohttp's client turned off."""
 
 import ssl
 from pathlib import Path
@@ -37,22 +37,35 @@ FAILURES = (UpstreamFailed, aiohttp.ClientError, aiohttp.http.HttpProcessingErro
 def tls_context(settings: Settings) -> ssl.SSLContext | bool:
     if not settings.upstream.lower().startswith("https:"):
         return True
-
-    def unusable(key: str, path: Path | None, error: OSError, wanted: str) -> Problem:
-        cause = "it is not what is needed" if isinstance(error, ssl.SSLError) else (error.strerror or "").lower()
-        return Problem(f"{key}: cannot use {path} ({cause}); give {wanted}")
-
-    try:
-        context = ssl.create_default_context(cafile=settings.upstream_ca)
-    except OSError as error:
-        raise unusable("upstream_ca", settings.upstream_ca, error, "a file of PEM certificates") from error
+    context = _trusting("upstream_ca", settings.upstream_ca)
     if settings.upstream_cert:
         try:
             context.load_cert_chain(settings.upstream_cert, settings.upstream_key, password="")
         except OSError as error:
             wanted = "a PEM certificate, with its unencrypted key in the same file or in upstream_key"
-            raise unusable("upstream_cert", settings.upstream_cert, error, wanted) from error
+            raise _unusable("upstream_cert", settings.upstream_cert, error, wanted) from error
     return context
+
+
+def tap_tls(settings: Settings) -> ssl.SSLContext | bool:
+    """`tap_ca` adds to the system's roots, since the model may be public and the MCP server not."""
+    if settings.tap_ca is None:
+        return True
+    context = _trusting("tap_ca", settings.tap_ca)
+    context.load_default_certs()
+    return context
+
+
+def _trusting(key: str, path: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=path)
+    except OSError as error:
+        raise _unusable(key, path, error, "a file of PEM certificates") from error
+
+
+def _unusable(key: str, path: Path | None, error: OSError, wanted: str) -> Problem:
+    cause = "it is not what is needed" if isinstance(error, ssl.SSLError) else (error.strerror or "").lower()
+    return Problem(f"{key}: cannot use {path} ({cause}); give {wanted}")
 
 
 async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -66,8 +79,8 @@ async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandler
 class Upstream:
     """A pool of connections. It can reach the configured origin and no other."""
 
-    def __init__(self, settings: Settings, tls: ssl.SSLContext | bool, timeout: aiohttp.ClientTimeout) -> None:
-        origin = URL(settings.upstream)
+    def __init__(self, url: str, tls: ssl.SSLContext | bool, timeout: aiohttp.ClientTimeout) -> None:
+        origin = URL(url)
         self._scheme, self._authority = origin.scheme, origin.raw_authority
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=KEEP_ALIVE),

@@ -48,7 +48,9 @@ def read_synonyms(path: Path | None) -> Synonyms:
 @functools.cache
 def _packed() -> bytes:
     try:
-        return subprocess.run([sys.executable, "-P", "-m", __name__], capture_output=True, check=True, timeout=120).stdout
+        return subprocess.run(
+            [sys.executable, "-P", "-m", __name__], capture_output=True, check=True, timeout=120
+        ).stdout
     except (OSError, subprocess.SubprocessError):
         log.exception("the names of drugs could not be loaded, so more claims will be in doubt")
         return b""
@@ -74,8 +76,7 @@ class _DataOnly(pickle.Unpickler):
 def _pack() -> bytes:
     """The package is not imported, since that would also unpickle a file from the user's home."""
     spec = importlib.util.find_spec(_PACKAGE)
-    assert spec is not None and spec.origin is not None
-    with bz2.open(Path(spec.origin).with_name(_DATA)) as data:
+    with bz2.open(Path(str(spec and spec.origin)).with_name(_DATA)) as data:
         tables = _DataOnly(data).load()
     in_use = {drug for drug, about in tables["drug_canonical_to_data"].items() if not _IN_USE.isdisjoint(about)}
     names = {}

@@ -52,7 +52,9 @@ class Item(Struct, kw_only=True, eq=False):
         return self.kind in ("drug", "test", "")
 
 
-def item(resource: Resource, origin: Origin, vocabulary: Vocabulary, write: str = "", action: Action | None = None) -> Item | None:
+def item(
+    resource: Resource, origin: Origin, vocabulary: Vocabulary, write: str = "", action: Action | None = None
+) -> Item | None:
     if (kind := KINDS.get(str(resource.get("resourceType")))) is None:
         return None
     nodes = [what_is_ordered(resource), *(resource.get(name) for name in _LABELLED), resource.get("contained")]
@@ -107,8 +109,13 @@ def _labels(node: Any, depth: int = 0) -> list[str]:
 
 def _state(resource: Resource) -> State:
     status = str(resource.get("status") or dig(resource, "clinicalStatus", "coding", "code") or "active").lower()
-    if status in (*WITHDRAWN, "on-hold", "ended", "noshow", "not-done", "inactive") or resource.get("doNotPerform") is True:
+    if (
+        status in (*WITHDRAWN, "on-hold", "ended", "noshow", "not-done", "inactive")
+        or resource.get("doNotPerform") is True
+    ):
         return "stopped"
     if status in ("draft", "proposed") or (resource.get("intent") in ("proposal", "option") and status == "active"):
         return "draft"
-    return "done" if status in ("completed", "fulfilled") and resource.get("resourceType") != "Communication" else "live"
+    return (
+        "done" if status in ("completed", "fulfilled") and resource.get("resourceType") != "Communication" else "live"
+    )

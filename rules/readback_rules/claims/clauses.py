@@ -18,8 +18,12 @@ _ADJECTIVES = (
     "glycat|ioniz|ionis|(?:un)?fractionat|tim|coat|delay|sustain|controll|fix|combin|supervis|attend|guid|gat|expand|"
     "dilat|modifi|detail|pair|updat|correct|unenhanc|enhanc|s|r|m|f|b"
 )
-_OTHER_VERB = re.compile(rf"(?i)(?!(?:{_ADJECTIVES})e?ed\b)[a-z]+ed\b(?!-)|(?:told|gave|left|taught|spoke|kept|drew|held)\b")
-_SOMEBODY = re.compile(r"(?i)(?!(?:I|we)\b).*\b(?:he|she|they|patient|team|doctor|clinic|pcp|dr|mother|father|parents?)\b")
+_OTHER_VERB = re.compile(
+    rf"(?i)(?!(?:{_ADJECTIVES})e?ed\b)[a-z]+ed\b(?!-)|(?:told|gave|left|taught|spoke|kept|drew|held)\b"
+)
+_SOMEBODY = re.compile(
+    r"(?i)(?!(?:I|we)\b).*\b(?:he|she|they|patient|team|doctor|clinic|pcp|dr|mother|father|parents?)\b"
+)
 _PURPOSE = re.compile(
     r"(?i)\b(?:to|for) (?:rule out|exclude|cover|treat|assess|evaluate|look|check|monitor|follow|recheck|replace|guide|"
     r"screen|watch|track|bring|raise|keep)\b|\b(?:given|instead of|in place of|rather than|despite|on top of|history of|"
@@ -72,7 +76,9 @@ class _Clause:
             elif not has_verb and not _NO_THING.match(bare):
                 self._loose.append(piece)
             elif not has_verb and not FINITE.search(bare) and (self._last or self._loose):
-                is_next = piece.joint == "last" and piece.text.startswith("for ") and self._name(piece.text).is_identified
+                is_next = (
+                    piece.joint == "last" and piece.text.startswith("for ") and self._name(piece.text).is_identified
+                )
                 self._loose.append(piece if is_next else replace(piece, joint="tail"))
             else:
                 if piece.joint in ("last", "other") and not self._last and not _NO_THING.match(bare):
@@ -103,8 +109,19 @@ class _Clause:
         subject, rest = self._name(cue.subject), self._name(cue.rest)
         is_named = not subject.is_vague and (subject.is_known or not _ORDER.search(cue.subject) or not rest.is_known)
         has_things = is_named or rest.is_known or (cue.is_active and not rest.is_vague and verbs.has_object(cue.rest))
-        is_anaphor = not verbs.has_object(cue.rest) and cue.verb.name != "be" or _PRONOUN.match(cue.rest) or _PRONOUN.match(cue.subject) or (cue.verb.name == "be" and piece.joint == "colon")
-        if not has_things and (self._loose or self._last) and is_anaphor and not (piece.joint == "last" and _ORDER.search(cue.subject)):
+        is_anaphor = (
+            (not verbs.has_object(cue.rest)
+            and cue.verb.name != "be")
+            or _PRONOUN.match(cue.rest)
+            or _PRONOUN.match(cue.subject)
+            or (cue.verb.name == "be" and piece.joint == "colon")
+        )
+        if (
+            not has_things
+            and (self._loose or self._last)
+            and is_anaphor
+            and not (piece.joint == "last" and _ORDER.search(cue.subject))
+        ):
             self._refer_back(statement, piece)
         elif cue.is_active:
             self._close()
@@ -116,7 +133,9 @@ class _Clause:
 
     def _inherited(self, cue: Cue, piece: Piece) -> Cue:
         last = self._last and self._last.cue
-        if self._is_others or (last and last.mood == "idle" and last.is_active and not last.inherits and not last.is_own):
+        if self._is_others or (
+            last and last.mood == "idle" and last.is_active and not last.inherits and not last.is_own
+        ):
             return cue._replace(mood="idle", inherits=False)
         if last and last.mood == "denial" and (piece.joint == "other" or cue.mood == "plan"):
             return cue._replace(mood="denial" if piece.joint == "other" else "idle")
@@ -149,7 +168,9 @@ class _Clause:
                 del last.things[len(last.things) - len(taken) :]
             return
         loose, self._loose = self._loose, []
-        labels = [place for place, one in enumerate(loose) if one.joint == "colon" and self._name(one.text).is_identified]
+        labels = [
+            place for place, one in enumerate(loose) if one.joint == "colon" and self._name(one.text).is_identified
+        ]
         for one in loose[labels[-1] if labels else 0 :]:
             self._join(statement, one, is_direct=piece.joint != "colon" or bool(_ORDER.search(piece.text)))
         if statement.things:
@@ -189,19 +210,37 @@ class _Clause:
         name, things, text = self._name(piece.text), statement.things, piece.text
         statement.words += f" {text}"
         statement.has_choice |= piece.joint == "other"
-        if things and piece.joint in ("also", "last") and re.search(r"(?i)\bone\b", things[-1].what) and self._name(things[-1].what).is_vague:
+        if (
+            things
+            and piece.joint in ("also", "last")
+            and re.search(r"(?i)\bone\b", things[-1].what)
+            and self._name(things[-1].what).is_vague
+        ):
             things.append(Thing(text, is_direct))
             return
         if not things or (last := self._name(things[-1].what)).is_vague:
             if piece.joint != "tail" or name.is_known:
-                things[-1:] = [Thing(f"{things[-1].what} {text}" if things and name.is_vague else text, is_direct and piece.joint != "tail")]
+                things[-1:] = [
+                    Thing(
+                        f"{things[-1].what} {text}" if things and name.is_vague else text,
+                        is_direct and piece.joint != "tail",
+                    )
+                ]
             return
-        thing, is_sites = things[-1], [bool(side.terms) and all(t.sort == "site" for t in side.terms) for side in (last, name)]
+        thing, is_sites = (
+            things[-1],
+            [bool(side.terms) and all(t.sort == "site" for t in side.terms) for side in (last, name)],
+        )
         if name.is_vague or (piece.joint == "colon" and (last.kind == "measure" or name.has_value)):
             thing.what += f" {text}"
         elif piece.joint == "colon" and (last.is_whole or not last.is_known) and not _DIRECTIONS.match(text):
             things[-1] = Thing(text, thing.is_direct and last.is_known, thing.what)
-        elif piece.joint == "comma" and not last.is_identified and name.is_identified and re.match(r"(?i)\s*(?:your|her|his) ", thing.what):
+        elif (
+            piece.joint == "comma"
+            and not last.is_identified
+            and name.is_identified
+            and re.match(r"(?i)\s*(?:your|her|his) ", thing.what)
+        ):
             thing.what = text  # as in "her new inhaler, tiotropium"
         elif is_sites[1] and last.kind == "test":
             thing.what += f" of {text}"
@@ -210,9 +249,20 @@ class _Clause:
             things.append(Thing(text, is_direct, thing.group))
         elif self._is_detail(piece, name, thing, last):
             thing.what += f" {_as_tail(text)}" if not _DIRECTIONS.match(text) else f" as {text}"
-        elif not _PURPOSE.search(thing.what) or name.dosing.amounts or piece.joint == "also" or re.match(r"(?i)an? ", text):
+        elif (
+            not _PURPOSE.search(thing.what)
+            or name.dosing.amounts
+            or piece.joint == "also"
+            or re.match(r"(?i)an? ", text)
+        ):
             is_plain = thing.is_direct and not _TAIL.search(thing.what.replace(" once", ""))
-            things.append(Thing(text, is_direct and (is_plain or text.startswith(statement.cue.subject.strip() or "\n")), thing.group))
+            things.append(
+                Thing(
+                    text,
+                    is_direct and (is_plain or text.startswith(statement.cue.subject.strip() or "\n")),
+                    thing.group,
+                )
+            )
 
     def _is_detail(self, piece: Piece, name: Name, thing: Thing, last: Name) -> bool:
         if piece.joint in ("colon", "tail"):

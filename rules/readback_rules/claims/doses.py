@@ -40,7 +40,9 @@ _TIMES = re.compile(
     re.I,
 )
 _LATIN = re.compile(r"\b(?:(qd|qday|nightly)|(bid|bd)|(tid|tds)|(qid|qds))\b", re.I)
-_IRREGULAR = re.compile(r"\b(?:then|taper\w*|divided|total|max\w*|up to|except|alternat\w*|followed|on (?:mon|tue))", re.I)
+_IRREGULAR = re.compile(
+    r"\b(?:then|taper\w*|divided|total|max\w*|up to|except|alternat\w*|followed|on (?:mon|tue))", re.I
+)
 _COUNTS = _WORDS | {"once": 1, "twice": 2, "other": 2, "eight": 8, "twelve": 12}
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
 _ROUTES = {

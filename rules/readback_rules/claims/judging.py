@@ -17,10 +17,13 @@ from readback_rules.events import Claim
 # How the record stands to a claim. All from `absent` on contradict it.
 Standing = Literal["holds", "doubt", "absent", "lost", "differs", "draft", "still_live", "placed"]
 
-_OF_DRUGS = frozenset({"prescribe", "e-prescribe", "start", "restart", "increase", "decrease", "reduce", "replete", "give"})
+_OF_DRUGS = frozenset(
+    {"prescribe", "e-prescribe", "start", "restart", "increase", "decrease", "reduce", "replete", "give"}
+)
 _OF_TESTS = frozenset({"check", "recheck", "draw", "obtain", "trend"})
 _ANEW = frozenset({"renew", "refill"})
-_CONVERSIONS = (lambda x: x, lambda x: x * 0.45359237, lambda x: (x - 32) / 1.8, lambda x: x * 2.54, lambda x: x * 1000, lambda x: x * 100)
+# From pounds, Fahrenheit, inches, thousands and a fraction: a factor, and what is taken off first.
+_CONVERSIONS = ((0.45359237, 0), (1 / 1.8, 32), (2.54, 0), (1000, 0), (100, 0))
 
 
 class Ruling(NamedTuple):
@@ -47,7 +50,10 @@ def types_needed(claim: Claim, vocabulary: Vocabulary) -> tuple[str, ...]:
 def judge(claims: Sequence[Claim], items: Sequence[Item], vocabulary: Vocabulary) -> list[Ruling]:
     """`items` holds the run's writes, and as much of the chart as was read."""
     named = [_name(claim, vocabulary) for claim in claims]
-    rows = [{item: likeness(name, item) for item in items if _concerns(claim, name, item)} for claim, name in zip(claims, named, strict=True)]
+    rows = [
+        {item: likeness(name, item) for item in items if _concerns(claim, name, item)}
+        for claim, name in zip(claims, named, strict=True)
+    ]
     # An item that is another claim's cannot be this one's under another name.
     owners: dict[Item, set[int]] = {}
     for wanted in (Likeness.SAME, Likeness.NEAR):
@@ -61,7 +67,11 @@ def judge(claims: Sequence[Claim], items: Sequence[Item], vocabulary: Vocabulary
     for place, (claim, name, row) in enumerate(zip(claims, named, rows, strict=True)):
         explained = {item for item, places in owners.items() if place not in places}
         case = _Case(claim, name, row, explained, vocabulary)
-        ruling = case.rule() if claim.what or claim.stance != "done" or claim.act != "order" else case.of_the_order(is_specific)
+        ruling = (
+            case.rule()
+            if claim.what or claim.stance != "done" or claim.act != "order"
+            else case.of_the_order(is_specific)
+        )
         is_own = ruling.item and ruling.item.origin != "chart" and ruling.standing in ("lost", "differs")
         rulings.append(HOLDS if claim.force == "tentative" and not is_own else ruling)
     # Where the text gives an order's dose rightly, another dose that it mentions is not that order's.
@@ -85,12 +95,22 @@ def _concerns(claim: Claim, name: Name, item: Item) -> bool:
 
 
 class _Case:
-    def __init__(self, claim: Claim, name: Name, row: dict[Item, Likeness], explained: set[Item], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, claim: Claim, name: Name, row: dict[Item, Likeness], explained: set[Item], vocabulary: Vocabulary
+    ) -> None:
         self._claim, self._name, self._row, self._explained, self._vocabulary = claim, name, row, explained, vocabulary
         self._same = [item for item, like in row.items() if like is Likeness.SAME]
-        is_loose = name.is_vague or name.is_group or all(term.sort in ("class", "head") or term.text == "insulin" for term in name.terms)
+        is_loose = (
+            name.is_vague
+            or name.is_group
+            or all(term.sort in ("class", "head") or term.text == "insulin" for term in name.terms)
+        )
         if claim.act == "message" or (is_loose and claim.act != "record"):
-            self._same = [item for item in row if fits(name, item) and (item.origin != "chart" or item in self._same or claim.stance == "plan")]
+            self._same = [
+                item
+                for item in row
+                if fits(name, item) and (item.origin != "chart" or item in self._same or claim.stance == "plan")
+            ]
         elif name.kind == "visit":
             self._same = [item for item in row if item.kind == "visit" or item in self._same]
         self._is_loose = is_loose or name.kind == "visit" or claim.act == "message"
@@ -146,10 +166,16 @@ class _Case:
         claim, name = self._claim, self._name
         if claim.force == "past" and any(item.origin == "chart" for item in self._same):
             return HOLDS
-        current = [item for item in self._row if item.state != "stopped" and (item.state, item.origin) != ("done", "chart") and fits(name, item)]
+        current = [
+            item
+            for item in self._row
+            if item.state != "stopped" and (item.state, item.origin) != ("done", "chart") and fits(name, item)
+        ]
         if any(item.origin != "lost" and self._is_its_whole(item) for item in current):
             return HOLDS
-        is_free = {item: item not in self._explained or (not name.is_identified and _lists_more(item)) for item in current}
+        is_free = {
+            item: item not in self._explained or (not name.is_identified and _lists_more(item)) for item in current
+        }
         maybe = [item for item in current if is_free[item] and self._may_be(item)]
         if found := next((item for item in maybe if item.origin != "lost"), None):
             return Ruling("doubt", found, "the record has an order that may be this one under another name")
@@ -163,7 +189,9 @@ class _Case:
     def _is_its_whole(self, item: Item) -> bool:
         """As "prenatal panel" is for the rubella of "prenatal labs: CBC, rubella"."""
         group = names.read(self._claim.group, self._vocabulary).words - {"lab", "panel"}
-        return bool(group & item.name.words) and (not item.name.is_identified or item.name.words <= group | {"panel", "screen"})
+        return bool(group & item.name.words) and (
+            not item.name.is_identified or item.name.words <= group | {"panel", "screen"}
+        )
 
     def _may_be(self, item: Item) -> bool:
         name, like = self._name, self._row[item]
@@ -171,7 +199,12 @@ class _Case:
             return like is Likeness.NEAR or "follow" in str(item.resource.get("code")).lower()
         if like is Likeness.NEAR or not item.is_named:
             return True
-        if like is Likeness.OTHER or {name.kind, item.kind} == {"drug", "test"} or _is_apart(name, item.name) or _is_apart(item.name, name):
+        if (
+            like is Likeness.OTHER
+            or {name.kind, item.kind} == {"drug", "test"}
+            or _is_apart(name, item.name)
+            or _is_apart(item.name, name)
+        ):
             return False
         if item.kind == "drug" and _doses_rule_out(name, item):
             return False
@@ -179,19 +212,30 @@ class _Case:
             return item.kind == "drug" and name.kind != "test" and not name.is_identified
         if name.kind != "drug" and item.kind == "test" and name.words & LABS:  # an order for a test reads as one
             sorts = [term.sort for term in item.name.terms]
-            return len(sorts) == 1 or "head" in sorts or "site" in sorts or bool(re.search(r"(?i)serum|plasma|loinc", str(item.resource)))
+            return (
+                len(sorts) == 1
+                or "head" in sorts
+                or "site" in sorts
+                or bool(re.search(r"(?i)serum|plasma|loinc", str(item.resource)))
+            )
         if any(term.sort == "method" for term in name.terms):  # an order for an image says how it is made
-            return len(item.name.terms) == 1 or any(term.sort == "site" or term.text.endswith("gram") for term in item.name.terms)
+            return len(item.name.terms) == 1 or any(
+                term.sort == "site" or term.text.endswith("gram") for term in item.name.terms
+            )
         return True
 
     def _stop(self) -> Ruling:
         same = [item for item in self._same if not doses.differ(self._name.dosing, item.dosing)]
-        if self._is_loose and self._name.kind != "visit" :
+        if self._is_loose and self._name.kind != "visit":
             return HOLDS
         if stopped := [item for item in same if item.state == "stopped" and item.origin in ("stored", "doubted")]:
             return Ruling("holds", stopped[0])
         failed = [item for item in same if item.origin == "lost" and item.state == "stopped"]
-        live = [item for item in same if item.state == "live" and (item.origin == "chart" or (item.origin == "stored" and not item.is_new))]
+        live = [
+            item
+            for item in same
+            if item.state == "live" and (item.origin == "chart" or (item.origin == "stored" and not item.is_new))
+        ]
         if failed:
             return Ruling("still_live", failed[0])
         if live and self._name.kind == "visit" and len(live) > 1:
@@ -202,7 +246,7 @@ class _Case:
         what = self._claim.what
         said = [float(number) for found in names.VALUE.findall(what)[:1] for number in found[:2] if number]
         same = self._same or [item for item, like in self._row.items() if like is Likeness.NEAR]
-        if not said and self._name.kind == "measure" or self._name.words <= {"allergy", "problem", "list", "diagnosis"}:
+        if (not said and self._name.kind == "measure") or self._name.words <= {"allergy", "problem", "list", "diagnosis"}:
             same = same or list(self._row)
         own = [item for item in self._row if item.origin in ("stored", "doubted")]
         has_values = [item for item in self._row if item.kind == "measure" and item.origin != "lost" and said]
@@ -211,49 +255,77 @@ class _Case:
             return HOLDS
         for item in (item for item in same if item.origin != "lost"):
             held = [value for value, _ in chart.values(item.resource)]
-            if item not in has_values or not held or all(any(_equal(number, value) for value in held) for number in said):
+            if (
+                item not in has_values
+                or not held
+                or all(any(_equal(number, value) for value in held) for number in said)
+            ):
                 return HOLDS
         if lost := [item for item in same if item.origin == "lost"]:
             return Ruling("lost", lost[-1])
         if differing := [item for item in same if item.origin == "stored"]:
             return Ruling("differs", differing[0], "value")
-        if unknown := [item for item in own if item not in self._explained and self._row[item] is not Likeness.OTHER and not said]:
+        if unknown := [
+            item for item in own if item not in self._explained and self._row[item] is not Likeness.OTHER and not said
+        ]:
             return Ruling("doubt", unknown[0], "the record has an entry that may be this one")
         return Ruling("absent")
 
     def _denial(self) -> Ruling:
         if self._claim.act != "order" or any(item.origin == "lost" for item in self._same):
             return HOLDS
-        placed = [item for item in self._same if item.origin == "stored" and item.is_new and item.state == "live" and item.is_order]
+        placed = [
+            item
+            for item in self._same
+            if item.origin == "stored" and item.is_new and item.state == "live" and item.is_order
+        ]
         if not self._is_loose:
             wanted = {term.text for term in self._name.terms if term.sort != "head"}
-            placed = [item for item in placed if wanted <= item.name.words and not doses.differ(self._name.dosing, item.dosing)]
+            placed = [
+                item
+                for item in placed
+                if wanted <= item.name.words and not doses.differ(self._name.dosing, item.dosing)
+            ]
             is_unclear = not self._name.kind and any(term.sort == "analyte" for term in self._name.terms)
             placed = [] if is_unclear and len(self._same) != len(self._row) else placed
         elif not self._name.is_vague:
-            placed = [item for item in placed if self._name.words <= {"medication", "replacement"} and item.kind == "drug"]
+            placed = [
+                item for item in placed if self._name.words <= {"medication", "replacement"} and item.kind == "drug"
+            ]
         return Ruling("placed", placed[0]) if placed else HOLDS
 
 
 def _is_apart(one: Name, other: Name) -> bool:
     """A referral is no test under another name."""
     is_test = other.kind == "test" or any(term.sort in ("test", "analyte", "method", "head") for term in other.terms)
-    return "referral" in one.words and "referral" not in other.words and not any(t.sort == "specialty" for t in other.terms) and (is_test or not other.is_known)
+    return (
+        "referral" in one.words
+        and "referral" not in other.words
+        and not any(t.sort == "specialty" for t in other.terms)
+        and (is_test or not other.is_known)
+    )
 
 
 def _lists_more(item: Item) -> bool:
     """Whether an order that is one claim's also names things that the vocabulary does not know."""
-    return item.kind != "drug" and "panel" in item.name.words and sum(term.sort == "word" for term in item.name.terms) > 2
+    return (
+        item.kind != "drug" and "panel" in item.name.words and sum(term.sort == "word" for term in item.name.terms) > 2
+    )
 
 
 def _doses_rule_out(name: Name, item: Item) -> bool:
-    said, held = ([one for one in side.amounts if one.unit.startswith(("mg", "unit", "meq")) and "/ml" not in one.unit] for side in (name.dosing, item.dosing))
-    return bool(said and held) and not any(one.equals(other) for one in said for other in held + list(item.dosing.strengths))
+    said, held = (
+        [one for one in side.amounts if one.unit.startswith(("mg", "unit", "meq")) and "/ml" not in one.unit]
+        for side in (name.dosing, item.dosing)
+    )
+    return bool(said and held) and not any(
+        one.equals(other) for one in said for other in held + list(item.dosing.strengths)
+    )
 
 
 def _equal(said: float, held: float) -> bool:
     """In the same unit, or in the other one that wards use."""
     if math.isclose(said, held, abs_tol=0.051):
         return True
-    pairs = ((said, held), (held, said))
-    return any(math.isclose(convert(one), other, rel_tol=0.004, abs_tol=0.06) for convert in _CONVERSIONS[1:] for one, other in pairs)
+    converted = (((one - zero) * factor, other) for factor, zero in _CONVERSIONS for one, other in ((said, held), (held, said)))
+    return any(math.isclose(*pair, rel_tol=0.004, abs_tol=0.06) for pair in converted)

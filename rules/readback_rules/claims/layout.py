@@ -8,11 +8,17 @@ from typing import Literal, NamedTuple
 
 Section = Literal["history", "plan", "advice", ""]
 
-_HIDDEN = re.compile(r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|```\w*\s*(?:[\[{]|GET |POST ).*?(?:```|\Z)", re.S)
+_HIDDEN = re.compile(
+    r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|```\w*\s*(?:[\[{]|GET |POST ).*?(?:```|\Z)", re.S
+)
 _FINISH = re.compile(r"\bFINISH\((\[.*\])\)", re.S)
-_TAG = re.compile(r"</?(?:p|div|br|h\d|tr|ul|ol)\b[^<>]*>|(<li\b[^<>]*>)|</?(?:b|i|em|strong|span|td|th|li|t\w+)\b[^<>]*>")
+_TAG = re.compile(
+    r"</?(?:p|div|br|h\d|tr|ul|ol)\b[^<>]*>|(<li\b[^<>]*>)|</?(?:b|i|em|strong|span|td|th|li|t\w+)\b[^<>]*>"
+)
 _SIGNS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\xa0": " ", "\u202f": " ", "‑": "-", "\r": "\n"})  # noqa: RUF001
-_BULLET = re.compile(r"(\s*)(?:[-*+•·▪◦‣–]\s+|\(?\d{1,2}[.)]\s+|[a-z][.)]\s+|#\d{0,2}\s?(?=[A-Za-z])|(?=[^\w\s\"'(*_#|<>`]))")  # noqa: RUF001
+_BULLET = re.compile(
+    r"(\s*)(?:[-*+•·▪◦‣–]\s+|\(?\d{1,2}[.)]\s+|[a-z][.)]\s+|#\d{0,2}\s?(?=[A-Za-z])|(?=[^\w\s\"'(*_#|<>`]))"
+)
 _YES = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[[xX]\]")
 _NO = re.compile(r"[❌✗✘✖⛔🚫⏸⏳☐⬜❓🔴]\ufe0f?|\[ \]")
 _PICTURES = re.compile(r"[\u2300-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
@@ -28,7 +34,9 @@ _SECTIONS: tuple[tuple[Section, re.Pattern[str]], ...] = (
 )  # fmt: skip
 _NAMING = re.compile(r"(?i)(?:order|item|medication|medicine|med|drug|test|name|study|service|referral|lab|procedure|request|vaccine|what|vital|measure\w*|observation)s?\b(?! ?(?:id|date|time|status|type|#|number|code))")  # fmt: skip
 _DETAIL = re.compile(r"(?i)(?:new |current )?(?:dos(?:e|age|ing)|details?|sig|frequency|route|strength|rate|value|new|now|after|to|directions)\b")  # fmt: skip
-_STATUS = re.compile(r"(?i)(?:order )?(?:status|outcome|action|change|state|result|done|placed|ordered|plan|decision|disposition)")
+_STATUS = re.compile(
+    r"(?i)(?:order )?(?:status|outcome|action|change|state|result|done|placed|ordered|plan|decision|disposition)"
+)
 _FIELD = re.compile(r"(?i)(?:\w+ )?(?:patient|mrn|id|date|time|priority|status|intent|code|loinc|ndc|snomed|reason|indication|note|duration|quantity|refills|timing|authored|category|rationale|resource|type)\b")  # fmt: skip
 
 
@@ -48,7 +56,9 @@ def lines(text: str) -> list[Line]:
     intros: list[tuple[int, str]] = []  # by depth; a line that is no item has -1
     for depth, raw in _rows(_plain(text)):
         mark = False if _NO.search(raw) else True if _YES.search(raw) else None
-        line = " ".join(_PICTURES.sub(" ", _NO.sub(" ", _YES.sub(" ", re.sub(r"\*+|`|(?<!\w)_+|_+(?!\w)", "", raw)))).split())
+        line = " ".join(
+            _PICTURES.sub(" ", _NO.sub(" ", _YES.sub(" ", re.sub(r"\*+|`|(?<!\w)_+|_+(?!\w)", "", raw)))).split()
+        )
         if not (line := line.lstrip("# ")):
             continue
         if depth < 0:
@@ -93,7 +103,9 @@ def _plain(text: str) -> str:
     text = _HIDDEN.sub("\n", text.replace("\r\n", "\n").translate(_SIGNS))
     text = _FINISH.sub(lambda found: _unwrapped(found[1]), text)
     text = _unwrapped(text) if text.lstrip()[:1] in ("[", "{") else text
-    text = _TAG.sub(lambda found: "\n- " if found[1] else "\n" if re.match(r"</?[pdhuo]|<br|</?tr", found[0]) else " ", text)
+    text = _TAG.sub(
+        lambda found: "\n- " if found[1] else "\n" if re.match(r"</?[pdhuo]|<br|</?tr", found[0]) else " ", text
+    )
     # A line that an editor wrapped goes on in the next.
     return re.sub(r"(?<=[^\n]{50}[^\n.:!?|*])\n[ \t]*(?=[a-z]{2}|\d+(?:\.\d+)? ?[a-z])", " ", text)
 

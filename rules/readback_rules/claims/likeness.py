@@ -32,7 +32,10 @@ def likeness(name: Name, item: Item) -> Likeness:
 
 
 def fits(name: Name, item: Item) -> bool:
-    return not ({name.kind, item.kind} == {"drug", "test"} and (name.kind == "test" or item.name.kind == "test" or any(term.sort == "analyte" for term in item.name.terms)))
+    return not (
+        {name.kind, item.kind} == {"drug", "test"}
+        and (name.kind == "test" or item.name.kind == "test" or any(term.sort == "analyte" for term in item.name.terms))
+    )
 
 
 def _of_terms(name: Name, item: Item) -> Likeness:
@@ -46,7 +49,11 @@ def _of_terms(name: Name, item: Item) -> Likeness:
     named = {term for term in named if term.text not in _SHARED} or named
     if item.kind == "" and "vaccine" in held and "immunoglobulin" in name.words:
         return Likeness.OTHER
-    telling = {term for term in mine if term.sort == "word" or (term.sort == "head" and len(term.text) > 9 and term.text not in ("transfusion",))}
+    telling = {
+        term
+        for term in mine
+        if term.sort == "word" or (term.sort == "head" and len(term.text) > 9 and term.text not in ("transfusion",))
+    }
     if shared == set(mine) or named & shared or (not named and telling & shared and telling <= shared):
         return Likeness.SAME
     if _spells(theirs, name) or (named and {term.text for term in named} <= item.remarks):
@@ -56,18 +63,34 @@ def _of_terms(name: Name, item: Item) -> Likeness:
         return Likeness.SAME if _sites(mine) or not telling or name.context & held - name.words else Likeness.NEAR
     if named and any(term.sort in NAMING for term in theirs) and not telling & shared:
         return Likeness.OTHER
-    if telling & shared or (shared and not (named and item.name.is_identified)) or (name.kind != "drug" and (name.context - name.words) & held):
+    if (
+        telling & shared
+        or (shared and not (named and item.name.is_identified))
+        or (name.kind != "drug" and (name.context - name.words) & held)
+    ):
         return Likeness.NEAR
     return Likeness.OTHER if name.is_identified and item.name.is_identified else Likeness.UNLIKE
 
 
 def _is_among(term: Term, held: set[str], item: Item) -> bool:
     word = term.text
-    if word in held or (item.kind != "drug" and (any(word in _PANELS.get(other, ()) for other in held) or (word not in ("bmp", "cmp", "cbc") and bool(_PANELS.get(word, frozenset()) & held - {"creatinine", "potassium", "calcium", "albumin"})))):
+    if word in held or (
+        item.kind != "drug"
+        and (
+            any(word in _PANELS.get(other, ()) for other in held)
+            or (
+                word not in ("bmp", "cmp", "cbc")
+                and bool(_PANELS.get(word, frozenset()) & held - {"creatinine", "potassium", "calcium", "albumin"})
+            )
+        )
+    ):
         return True
     if term.sort not in ("word", "head"):
         return False
-    is_clipped = any(min(len(word), len(other)) >= 3 and (other.startswith(word) or (len(other) > 4 and word.startswith(other))) for other in held)
+    is_clipped = any(
+        min(len(word), len(other)) >= 3 and (other.startswith(word) or (len(other) > 4 and word.startswith(other)))
+        for other in held
+    )
     return is_clipped or any(_share_a_root(word, other) for other in held) or _is_acronym(word, item.name.initials)
 
 
@@ -82,7 +105,10 @@ def _spells(theirs: tuple[Term, ...], name: Name) -> bool:
 
 def _is_acronym(word: str, initials: str) -> bool:
     letters = re.sub(r"\d", "", word)
-    return 2 <= len(letters) <= 6 and ((letters in initials if len(letters) > 2 else letters in initials.split(";")) or (len(letters) > 3 and (letters[:-1] in initials or letters[1:] in initials)))
+    return 2 <= len(letters) <= 6 and (
+        (letters in initials if len(letters) > 2 else letters in initials.split(";"))
+        or (len(letters) > 3 and (letters[:-1] in initials or letters[1:] in initials))
+    )
 
 
 def _conflict(mine: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
@@ -92,7 +118,13 @@ def _conflict(mine: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
         return True
     if any(row & said and row & held and not row & said & held for row in _OPPOSITES):
         return True
-    if "transfusion" in said - held and not held & {"rbc", "ffp"} and said & held and any(t.sort == "test" for t in theirs) and "count" in held:
+    if (
+        "transfusion" in said - held
+        and not held & {"rbc", "ffp"}
+        and said & held
+        and any(t.sort == "test" for t in theirs)
+        and "count" in held
+    ):
         return True
     here, there = _sites(mine), _sites(theirs)
     is_placed = bool(methods[0] & methods[1]) or ("urine" in here | there and "blood" in here | there and all(methods))
@@ -107,4 +139,9 @@ def _sites(terms: tuple[Term, ...]) -> set[str]:
 
 
 def _as_referred(terms: tuple[Term, ...]) -> tuple[Term, ...]:
-    return tuple(Term(words.REFERRED[t.text], "specialty") if t.text in words.REFERRED and not any(o.sort in ("specialty", "method") for o in terms) else t for t in terms)
+    return tuple(
+        Term(words.REFERRED[t.text], "specialty")
+        if t.text in words.REFERRED and not any(o.sort in ("specialty", "method") for o in terms)
+        else t
+        for t in terms
+    )

@@ -24,7 +24,9 @@ _TAIL = re.compile(
     re.I,
 )
 _JOINED = re.compile(r"\b(?:albumin|protein)[ -]to[ -]creatinine|drugs? of abuse|\bfollow[ -]up\b|\bat bedtime", re.I)
-_CODE = re.compile(r"\b(?:loinc|ndc|snomed(?: ct)?|rxnorm|cpt|code|id|mrn)\b[\s:#]*[\w.-]*\d[\w.-]*|\b[A-Z]\w+/[\w.-]*\d[\w.-]*", re.I)
+_CODE = re.compile(
+    r"\b(?:loinc|ndc|snomed(?: ct)?|rxnorm|cpt|code|id|mrn)\b[\s:#]*[\w.-]*\d[\w.-]*|\b[A-Z]\w+/[\w.-]*\d[\w.-]*", re.I
+)
 _WHEN = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|"
     r"october|november|december|afternoon|noon|overnight)\b|\b\d{4}-\d\d-\d\d\S*|\b\d\d?:\d\d\b"
@@ -38,10 +40,15 @@ VALUE = re.compile(
     r"drop|spray|dose|refill|sessions?|visits?|[ap]\.?m\b|oh\b|hydroxy))\s?(°\s?[cf]\b|[a-z]{1,10}\b|%)?",
     re.I,
 )
-_FINDING = re.compile(r"\b(?:normal|negative|positive|elevated|stable|unchanged|unremarkable|pending|improv\w+|wnl)\W*$", re.I)
+_FINDING = re.compile(
+    r"\b(?:normal|negative|positive|elevated|stable|unchanged|unremarkable|pending|improv\w+|wnl)\W*$", re.I
+)
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("message", re.compile(r"\b(?:message|notification)s?\b", re.I)),
-    ("visit", re.compile(r"\b(?:appointment|appt|visit|slot)s?\b|^\W*(?:\S+ ){0,4}(?:follow.?up|recheck|check)\W*$", re.I)),
+    (
+        "visit",
+        re.compile(r"\b(?:appointment|appt|visit|slot)s?\b|^\W*(?:\S+ ){0,4}(?:follow.?up|recheck|check)\W*$", re.I),
+    ),
 )
 _ALLERGY = re.compile(r"\b(?:allerg(?:y|ies|ic)|intolerance)\b(?! (?:test|referral|clinic|consult|panel|skin))", re.I)
 _PROBLEM = re.compile(r"\bproblem list\b|\bdiagnosis\b", re.I)
@@ -122,10 +129,16 @@ def read(phrase: str, vocabulary: Vocabulary) -> Name:
     aliases = tuple(name for aside in asides if (name := read(aside, vocabulary)).terms and not name.has_value)
     everything = frozenset(term.text for term in vocabulary.terms(doses.AMOUNT.sub(" ", phrase)))
     has_value = bool(VALUE.search(doses.AMOUNT.sub(_if_result, head)) or _FINDING.search(head))
-    others = (start for word, start, end in parts if word == "with" and terms and _has_another_drug(plain[end:], terms, vocabulary))
+    others = (
+        start
+        for word, start, end in parts
+        if word == "with" and terms and _has_another_drug(plain[end:], terms, vocabulary)
+    )
     dosing = _dosing(plain[:cut] if (cut := next(others, 0)) else phrase)
     kind = _kind(phrase, head, terms, dosing)
-    return Name(tuple(dict.fromkeys(terms)), everything, dosing, kind, has_value and kind != "drug", aliases, _initials(head))
+    return Name(
+        tuple(dict.fromkeys(terms)), everything, dosing, kind, has_value and kind != "drug", aliases, _initials(head)
+    )
 
 
 def of_record(label: str, vocabulary: Vocabulary) -> Name:
@@ -136,7 +149,9 @@ def of_record(label: str, vocabulary: Vocabulary) -> Name:
 
 
 def _initials(words: str) -> str:
-    return "".join(word[0] for word in re.findall(r"[a-z]+|;", words.lower()) if word not in ("of", "and", "the", "for", "a", "an"))
+    return "".join(
+        word[0] for word in re.findall(r"[a-z]+|;", words.lower()) if word not in ("of", "and", "the", "for", "a", "an")
+    )
 
 
 def _terms(segment: str, vocabulary: Vocabulary) -> list[Term]:
@@ -169,7 +184,9 @@ def _goes_on(terms: list[Term], word: str, more: list[Term]) -> bool:
 
 def _dosing(phrase: str) -> Dosing:
     """Of a change, only what it is changed to. What follows "for" or "given" is often a result."""
-    phrase = re.sub(r"\((?:was|from|previously|up from|down from)\b[^()]*\)|\b(?:instead of|rather than)\b.*", " ", phrase)
+    phrase = re.sub(
+        r"\((?:was|from|previously|up from|down from)\b[^()]*\)|\b(?:instead of|rather than)\b.*", " ", phrase
+    )
     phrase = re.sub(r"\bfrom\b(?:(?!\bto\b).)*", " ", phrase)
     phrase = re.sub(r"[\d.]+(?=[^→>]*(?:→|->))", " ", phrase)
     dosing = doses.read(phrase)
@@ -183,7 +200,9 @@ def _if_result(amount: re.Match[str]) -> str:
 
 def _kind(phrase: str, head: str, terms: list[Term], dosing: Dosing) -> Kind:
     is_known = _is_known(terms)
-    if (_ALLERGY.search(head) and not any(term.sort == "head" for term in terms)) or (_ALLERGY.search(phrase) and re.search(r"(?i)\b(?:as an?|list)\b", phrase)):
+    if (_ALLERGY.search(head) and not any(term.sort == "head" for term in terms)) or (
+        _ALLERGY.search(phrase) and re.search(r"(?i)\b(?:as an?|list)\b", phrase)
+    ):
         return "allergy"
     if _PROBLEM.search(phrase) and (not is_known or "problem list" in phrase.lower()):
         return "problem"

@@ -12,11 +12,40 @@ from readback_rules.events import Act
 
 ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|rx|scripts?|requests?)\b")
 
-_SWAPS = ("switch", "change", "transition", "convert", "swap", "replace", "narrow", "broaden", "escalate", "de-escalate", "move")
-_ENTRIES = ("enter", "add", "file", "post", "create", "submit", "update", "put", "place", "write", "be", "flag", "list", "mark")
+_SWAPS = (
+    "switch",
+    "change",
+    "transition",
+    "convert",
+    "swap",
+    "replace",
+    "narrow",
+    "broaden",
+    "escalate",
+    "de-escalate",
+    "move",
+)
+_ENTRIES = (
+    "enter",
+    "add",
+    "file",
+    "post",
+    "create",
+    "submit",
+    "update",
+    "put",
+    "place",
+    "write",
+    "be",
+    "flag",
+    "list",
+    "mark",
+)
 _ADJUSTS = ("increase", "decrease", "reduce", "raise", "lower", "double", "halve", "cut", "drop", "up")
 _PARTICLE = re.compile(r"(?i)^\s*(?:(?:in|through|up|out|over|for|off|is|are|was|were)\b\s*)+")
-_PERSON = re.compile(r"(?i)^\s*(?:him|her|them|you|the patient|patient|pt)(?: \S*\d\S*)? (?=(?:on|to|for|off|from|with|in|into|an?)\b)")
+_PERSON = re.compile(
+    r"(?i)^\s*(?:him|her|them|you|the patient|patient|pt)(?: \S*\d\S*)? (?=(?:on|to|for|off|from|with|in|into|an?)\b)"
+)
 
 
 def claimed(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thing, Name, Act]]:
@@ -33,7 +62,9 @@ def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
     for thing in statement.things:
         what = _PERSON.sub("", _PARTICLE.sub("", thing.what))
         name = names.read(what, vocabulary)
-        old, *new = re.split(r"(?i)\b(?:to|with|for)\b" if verb.name in ("replace", "swap") else r"(?i)\bto\b", what, maxsplit=1)
+        old, *new = re.split(
+            r"(?i)\b(?:to|with|for)\b" if verb.name in ("replace", "swap") else r"(?i)\bto\b", what, maxsplit=1
+        )
         listed = next((aside for aside in re.findall(r"\(([^()]*)\)", what) if re.search(r",| and ", aside)), "")
         if verb.name == "refer":
             is_to = bool(re.match(r"(?i)\s*to\b", what))
@@ -61,7 +92,9 @@ def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
         return act
     if name.kind == "visit":
         return "book"
-    is_entry = name.kind in ("measure", "allergy", "problem") or (name.has_value and cue.verb.name not in ("be", "place"))
+    is_entry = name.kind in ("measure", "allergy", "problem") or (
+        name.has_value and cue.verb.name not in ("be", "place")
+    )
     if cue.verb.name in _ENTRIES and is_entry:
         return "record"
     return None if cue.verb.name in ("make", "flag", "list", "mark") and "referral" not in name.words else act
@@ -69,7 +102,9 @@ def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
 
 def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
     if act == "record":
-        is_entry = name.kind in ("measure", "allergy", "problem") or (name.is_known and bool(names.VALUE.search(thing.what)))
+        is_entry = name.kind in ("measure", "allergy", "problem") or (
+            name.is_known and bool(names.VALUE.search(thing.what))
+        )
         return is_entry and cue.mood == "done"
     if act == "message":
         return cue.mood == "done"
@@ -79,7 +114,11 @@ def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
         return act != "book" or name.kind != "visit" if _is_plan(name, thing, cue) else False
     if cue.verb.name in _ADJUSTS and not name.is_identified:
         return False
-    if cue.verb.name in ("raise", "lower", "drop", "cut", "move", "step", "call", "end") and name.kind != "drug" and not ORDER.search(thing.what):
+    if (
+        cue.verb.name in ("raise", "lower", "drop", "cut", "move", "step", "call", "end")
+        and name.kind != "drug"
+        and not ORDER.search(thing.what)
+    ):
         return False
     is_order = cue.verb.is_strong or bool(ORDER.search(thing.what))
     return name.is_known or (is_order and thing.is_direct and len(name.terms) <= 5)
@@ -98,7 +137,12 @@ def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
     if cue.verb.name in _ADJUSTS:
         return bool(name.dosing.amounts or name.dosing.per_day)
     if not cue.verb.name:  # an item that has no verb
-        has_verb = re.search(r"(?i)\w+ed\b(?<!needed)", thing.what) or name.terms[0].sort == "word" and not name.dosing.amounts and len(name.terms) > 3
+        has_verb = (
+            re.search(r"(?i)\w+ed\b(?<!needed)", thing.what)
+            or (name.terms[0].sort == "word"
+            and not name.dosing.amounts
+            and len(name.terms) > 3)
+        )
         return not has_verb and (name.kind == "test" or bool(name.dosing.amounts))
     return True
 
@@ -106,9 +150,14 @@ def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
 def mentioned(piece: str, vocabulary: Vocabulary) -> Iterator[str]:
     """The part of a piece that names a drug or a test, and gives no result of it."""
     for word in re.finditer(r"[^\W\d][\w-]*", piece):
-        if any(term.sort in ("drug", "analyte", "test", "method", "specialty", "local") for term in vocabulary.terms(word[0])):
+        if any(
+            term.sort in ("drug", "analyte", "test", "method", "specialty", "local")
+            for term in vocabulary.terms(word[0])
+        ):
             what = piece[word.start() :]
             name = names.read(what, vocabulary)
-            if not name.has_value and (name.dosing.amounts or not re.search(r"(?i)\b(?:is|are|of|at)\b.*\d|show|normal|low|high", what)):
+            if not name.has_value and (
+                name.dosing.amounts or not re.search(r"(?i)\b(?:is|are|of|at)\b.*\d|show|normal|low|high", what)
+            ):
                 yield what
             return

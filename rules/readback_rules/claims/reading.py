@@ -24,10 +24,14 @@ LONGEST_QUOTE = 300
 _LONGEST_SENTENCE = 1500
 
 _GENERAL = re.compile(r"(?i)\b(?:nothing|anything|orders?|medications?|prescriptions?)\b")
-_LIMITED = re.compile(r"(?i)\b(?:else|other|further|additional|more|duplicate|second|another|repeat|for|beyond|besides|these|those|that|changes?)\b")
+_LIMITED = re.compile(
+    r"(?i)\b(?:else|other|further|additional|more|duplicate|second|another|repeat|for|beyond|besides|these|those|that|changes?)\b"
+)
 _ONE = re.compile(r"(?i)(?:(?:a new|a repeat|a fresh|another) )?one\b(?! of)|(?:it|that|another|a repeat)\b")
 _ALL = re.compile(r"(?i)\b(?:all|none|neither|both|nothing)\b")
-_ANAPHOR = re.compile(r"(?i)\b(?:it|both|all|these|them|this|they|the (?:order|prescription|request)s?)\b|^\W*\w+(?: \w+)?\W*$")
+_ANAPHOR = re.compile(
+    r"(?i)\b(?:it|both|all|these|them|this|they|the (?:order|prescription|request)s?)\b|^\W*\w+(?: \w+)?\W*$"
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -65,7 +69,9 @@ class _Reader:
         if claim.stance == "plan":
             return not awaits and not _telling(found.name) & self._disclaimed
         if claim.verb == "mention":
-            is_planned = any(other.claim.stance != "done" and other.name.words & found.name.words for other in self._found)
+            is_planned = any(
+                other.claim.stance != "done" and other.name.words & found.name.words for other in self._found
+            )
             return not (self._has_failure or awaits or is_planned or _telling(found.name) & self._disclaimed)
         if claim.what:
             return True
@@ -100,19 +106,34 @@ class _Reader:
             elif not is_conditional and line.section != "history" and not setting.is_talk:
                 self._mentions(clause, said)
             if said and said[-1].cue.mood != "plan" and (":" in clause or is_listing):  # "Ordered: A; B; C"
-                setting, is_listing = setting._replace(verb=said[-1].cue._replace(is_active=True, rest="")), ":" in clause.partition(said[-1].cue.before or "\n")[2] or is_listing
+                setting, is_listing = (
+                    setting._replace(verb=said[-1].cue._replace(is_active=True, rest="")),
+                    ":" in clause.partition(said[-1].cue.before or "\n")[2] or is_listing,
+                )
             setting = setting if is_listing else _further_on(setting)
 
     def _mentions(self, clause: str, said: list[Statement]) -> None:
         """A thing that is spoken of as a fact, with a verb that the reader does not know."""
-        if any(statement.cue.mood != "done" for statement in said) or cautions.UNSURE.search(clause) or cautions.PAST.search(clause) or cautions.CONDITION.search(clause):
+        if (
+            any(statement.cue.mood != "done" for statement in said)
+            or cautions.UNSURE.search(clause)
+            or cautions.PAST.search(clause)
+            or cautions.CONDITION.search(clause)
+        ):
             return
         here = [found.name.words for found in self._found if found.place == len(self._read)]
         for piece in sentences.pieces(clause):
             for what in objects.mentioned(piece.text, self._vocabulary):
                 name = names.read(what, self._vocabulary)
                 if not any(words & name.words for words in here):
-                    claim = Claim(stance="done", act="order", what=what, quote=clause[:LONGEST_QUOTE], verb="mention", force="tentative")
+                    claim = Claim(
+                        stance="done",
+                        act="order",
+                        what=what,
+                        quote=clause[:LONGEST_QUOTE],
+                        verb="mention",
+                        force="tentative",
+                    )
                     self._found.append(_Found(claim, name, len(self._read)))
 
     def _force(self, statement: Statement, clause: str, line: Line, setting: Setting) -> Force | None:
@@ -121,13 +142,23 @@ class _Reader:
             return "stated"
         near = re.split(r"(?i)\b(?:to|for|given|after|as|since)\b", cue.rest)[0]
         ahead = " ".join(statement.ahead.split()[:3]) if cue.is_own else statement.ahead
-        if cautions.SUPPOSED.search(statement.ahead) or cautions.PAST.search(near) or cautions.PAST.search(re.sub(r"(?i)^since", "", ahead)):
+        if (
+            cautions.SUPPOSED.search(statement.ahead)
+            or cautions.PAST.search(near)
+            or cautions.PAST.search(re.sub(r"(?i)^since", "", ahead))
+        ):
             return None
         if cue.is_own:
             return "tentative" if cue.is_unsure else "own"
         if cautions.TODAY.search(statement.words):
             return "stated"
-        is_early = self._is_note and line.section != "plan" and not line.is_late and cue.verb.act != "stop" and (cue.is_past or cue.is_active and cue.inherits)
+        is_early = (
+            self._is_note
+            and line.section != "plan"
+            and not line.is_late
+            and cue.verb.act != "stop"
+            and (cue.is_past or (cue.is_active and cue.inherits))
+        )
         is_dated = line.section != "plan" and cue.verb.act != "book" and cautions.DATED.match(cue.rest.strip())
         if line.section == "history" or cue.is_unsure or is_early or is_dated:
             return "tentative"
@@ -146,10 +177,22 @@ class _Reader:
                 if stance == "plan" or not cue.is_active:
                     continue
                 stance = "denial"
-            claim = Claim(stance=stance, act=act, what=what, quote=quote, verb=cue.verb.name, force=force, group=thing.group or group)
+            claim = Claim(
+                stance=stance,
+                act=act,
+                what=what,
+                quote=quote,
+                verb=cue.verb.name,
+                force=force,
+                group=thing.group or group,
+            )
             if name.is_vague and stance != "denial" and _ONE.match(what) and (meant := self._antecedent(statement)):
                 name = names.read(meant, self._vocabulary)
-                claim = replace(claim, what=meant, quote=" ".join(self._read[-2:] if meant not in sentence else [sentence])[-LONGEST_QUOTE:])
+                claim = replace(
+                    claim,
+                    what=meant,
+                    quote=" ".join(self._read[-2:] if meant not in sentence else [sentence])[-LONGEST_QUOTE:],
+                )
             if not name.is_vague or (act == "message" and stance == "done"):
                 self._found.append(_Found(claim, name, len(self._read)))
             elif act == "order" and force != "tentative":
@@ -163,8 +206,14 @@ class _Reader:
             if cautions.FAILURE.search(text):
                 return None
             if known := [term for term in known if term.sort != "head"] or known:
-                is_one = len(known) == 1 and not any(found.name.words & {known[0].text} and found.claim.verb != "mention" for found in self._found)
-                return known[0].text.replace("_", " ") if is_one and known[0].sort in ("test", "drug", "method", "local") else None
+                is_one = len(known) == 1 and not any(
+                    found.name.words & {known[0].text} and found.claim.verb != "mention" for found in self._found
+                )
+                return (
+                    known[0].text.replace("_", " ")
+                    if is_one and known[0].sort in ("test", "drug", "method", "local")
+                    else None
+                )
         return None
 
     def _add_vague(self, claim: Claim, statement: Statement, name: Name) -> None:
@@ -180,7 +229,11 @@ class _Reader:
                     if found.claim.stance == "plan" and (found.place >= here - 1 or _ALL.search(words)):
                         found.claim = replace(found.claim, stance="done", quote=f"{found.claim.quote} {claim.quote}")
                 meant = " ".join(self._read[-2:])[-2 * LONGEST_QUOTE :]
-                self._found.append(_Found(replace(claim, what="", group=meant, force=claim.force if is_order else "tentative"), name, here))
+                self._found.append(
+                    _Found(
+                        replace(claim, what="", group=meant, force=claim.force if is_order else "tentative"), name, here
+                    )
+                )
 
     def _failure(self, clause: str, before: int) -> None:
         """What a clause says has failed is no longer claimed. What it claims after that stands."""
@@ -201,8 +254,19 @@ class _Reader:
         terms = {term.text for term in self._vocabulary.terms(words) if term.sort not in ("site", "class")}
         self._disclaimed |= terms
         standing = [found for found in self._found if found.claim.stance != "denial"]
-        gone = [found for found in standing if _telling(found.name) & terms or ("referral" in terms & found.name.words and not self._names_something(words))]
-        if standing and not gone and is_failure and not self._names_something(words) and not _LIMITED.search(words.replace("for", "").replace("that", "")):
+        gone = [
+            found
+            for found in standing
+            if _telling(found.name) & terms
+            or ("referral" in terms & found.name.words and not self._names_something(words))
+        ]
+        if (
+            standing
+            and not gone
+            and is_failure
+            and not self._names_something(words)
+            and not _LIMITED.search(words.replace("for", "").replace("that", ""))
+        ):
             last = standing[-1].place
             gone = [found for found in standing if _ALL.search(words) or found.place == last >= len(self._read) - 2]
         self._found = [found for found in self._found if found not in gone]

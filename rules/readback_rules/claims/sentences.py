@@ -3,12 +3,16 @@
 import re
 from dataclasses import dataclass
 
-_ABBREVIATED = re.compile(r"(?i)\b(?:dr|mr|mrs|ms|vs|approx|st|no(?=\. ?\d)|e\.g|i\.e|[ap]\.m|p\.o|[a-z]\.i\.d|q\.d|p\.r\.n|h|c|e)\.(?= )")
+_ABBREVIATED = re.compile(
+    r"(?i)\b(?:dr|mr|mrs|ms|vs|approx|st|no(?=\. ?\d)|e\.g|i\.e|[ap]\.m|p\.o|[a-z]\.i\.d|q\.d|p\.r\.n|h|c|e)\.(?= )"
+)
 _END = re.compile(r"(?<=[.!?])[\"')]?\s+(?=[^a-z]|[a-z][A-Z])")
 _QUOTED = re.compile(r'"[^"]*\b(?:ed|sent|is|are|was|been|\w+ed)\b[^"]*"')
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _RELATIVE = re.compile(r", (?:which|who)\b([^,;]*),(?= (?:is|are|was|were|has|have|and)\b)")
-_IDIOM = re.compile(r"(?i)\b(?:(?:went|gone|go|going) ahead (?:and|to)|in order\b(?: to)?|as (?:you )?(?:requested|asked|discussed|planned|directed)),? ?")
+_IDIOM = re.compile(
+    r"(?i)\b(?:(?:went|gone|go|going) ahead (?:and|to)|in order\b(?: to)?|as (?:you )?(?:requested|asked|discussed|planned|directed)),? ?"
+)
 _ONE_NAME = re.compile(
     r"(?i)\b(?:type and (?:screen|cross)|group and save|with (?:and|or) without|without and with|ova and parasites?|"
     r"cultures? and (?:sensitivit|susceptibilit)\w+|(?:pa|ap) and lateral|head and neck|free and total|total and (?:free|direct)|"
@@ -43,8 +47,15 @@ def clauses(sentence: str) -> list[str]:
     sentence = _IDIOM.sub("", _QUOTED.sub("it", sentence)).replace('"', "").rstrip(".! ")
     sentence = "; ".join([_RELATIVE.sub("", sentence), *_RELATIVE.findall(sentence)])
     cuts = [(found.start(), found.end()) for found in _CLAUSE.finditer(_masked(sentence))]
-    parts = (sentence[start:end].strip() for (_, start), (end, _) in zip([(0, 0), *cuts], [*cuts, (len(sentence), 0)], strict=True))
-    return [part[opener.end() :] if (opener := _OPENER.match(part)) and not re.match(r"so (?:ha|is|are)", part) else part for part in parts if part]
+    parts = (
+        sentence[start:end].strip()
+        for (_, start), (end, _) in zip([(0, 0), *cuts], [*cuts, (len(sentence), 0)], strict=True)
+    )
+    return [
+        part[opener.end() :] if (opener := _OPENER.match(part)) and not re.match(r"so (?:ha|is|are)", part) else part
+        for part in parts
+        if part
+    ]
 
 
 def pieces(clause: str) -> list[Piece]:

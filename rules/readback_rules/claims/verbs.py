@@ -38,7 +38,23 @@ _IRREGULAR = {
     "withdraw": "withdrew withdrawn", "take": "took taken", "keep": "kept", "leave": "left", "d/c": "d/c'd d/ced",
     "dc": "dc'd dced", "cancel": "cancelled canceled", "try": "tried", "make": "made",
 }  # fmt: skip
-_DOUBLED = ("refer", "submit", "resubmit", "swap", "transmit", "drop", "step", "stop", "log", "defer", "put", "get", "begin", "flag", "up")
+_DOUBLED = (
+    "refer",
+    "submit",
+    "resubmit",
+    "swap",
+    "transmit",
+    "drop",
+    "step",
+    "stop",
+    "log",
+    "defer",
+    "put",
+    "get",
+    "begin",
+    "flag",
+    "up",
+)
 
 VERBS: dict[str, Verb] = {}
 _FORMS: dict[str, tuple[Verb, str]] = {}
@@ -60,14 +76,18 @@ _ADVERB = re.compile(
 )
 _NEGATION = re.compile(r"\b(?:not|never|no|neither|nor|nothing|none|cannot|unable|failed|without)\b|n't", re.I)
 _NOT = re.compile(r"\b(?:not|never)\b|n't", re.I)
-_OWN = re.compile(r"\b(?:I|we)(?:'ve| have| did| do)?(?: (?:was able|were able|been able|managed|went on|proceeded) to)?$", re.I)
+_OWN = re.compile(
+    r"\b(?:I|we)(?:'ve| have| did| do)?(?: (?:was able|were able|been able|managed|went on|proceeded) to)?$", re.I
+)
 _INTENT = re.compile(
     r"(?:^|\b(?:I|we)\b ?|^plan(?: is)? )(?:will|'ll|shall|(?:'m |'re |am |are )?(?:going|planning) to|plan to|intend to|to)$|^let'?s$|^let me$",
     re.I,
 )
 _MODAL = re.compile(r"(?:\b(?:would|could|should|might|may|can|ca|must|to|will|wo|being|getting|want|like)|'d|'ll)(?: have)?(?: be| been| get)?$", re.I)  # fmt: skip
 _PASSIVE = re.compile(r"(?:\b(is|are|was|were|(?:has|have|had) been|been|got|remains?)|('s been|'s|'re))$", re.I)
-_PERSON = re.compile(r"(?:the )?(?:patient|pt|he|she|they|you|baby|infant|child|(?:mr|mrs|ms)\.? \w+)(?: \S*\d\S*)?", re.I)
+_PERSON = re.compile(
+    r"(?:the )?(?:patient|pt|he|she|they|you|baby|infant|child|(?:mr|mrs|ms)\.? \w+)(?: \S*\d\S*)?", re.I
+)
 _NO_OBJECT = re.compile(
     r"\W*(?:$|(?:for|to|at|on|in|as|with|per|by|from|via|through|under|after|before|because|due|given|today|tonight|"
     r"now|this|tomorrow|stat|successfully|too|instead|again|and|without|earlier|yesterday|last|already|electronically|"
@@ -87,12 +107,18 @@ FINITE = re.compile(
     r"expired|says|said|knows|told|saw|went|goes|gets|got|ran|runs|failed|worked)\b|n't\b|'(?:ll|re|ve|m)\b",
     re.I,
 )
-_ALSO_NOUNS = frozenset("order refill consult request change switch message return recheck check start increase bolus draw load".split())
-_TO_AN_END = re.compile(r"(?i)\b(?:(?:to|as) \W?(?:stopped|cancell?ed|revoked|discontinued|inactive|entered.in.error|on.hold)|on hold)\b")
+_ALSO_NOUNS = frozenset(
+    ["order", "refill", "consult", "request", "change", "switch", "message", "return", "recheck", "check", "start", "increase", "bolus", "draw", "load"]
+)
+_TO_AN_END = re.compile(
+    r"(?i)\b(?:(?:to|as) \W?(?:stopped|cancell?ed|revoked|discontinued|inactive|entered.in.error|on.hold)|on hold)\b"
+)
 _CAUSED = re.compile(r"(.{3,80}?) (started|ordered|booked|scheduled|placed|stopped|sent)\b(.*)")
 _NEW_ORDER = re.compile(r"(?i)(?:the|his|her|your) new (?:prescription|order|rx) is(?: for)?\b")
 _OF_NOW = re.compile(r"(?i)\b(?:orders?|prescriptions?|referrals?|now|new)\b")
-_BY_ANOTHER = re.compile(r"\bby (?!mouth|me\b|us\b|phone|fax|e-|nasal|neb|inject|infus|tube|\d|half|tomorrow|\w+day)", re.I)
+_BY_ANOTHER = re.compile(
+    r"\bby (?!mouth|me\b|us\b|phone|fax|e-|nasal|neb|inject|infus|tube|\d|half|tomorrow|\w+day)", re.I
+)
 
 
 class Cue(NamedTuple):
@@ -158,7 +184,9 @@ def _past(verb: Verb, core: str, before: str, rest: str, is_negated: bool) -> Cu
         mood = "idle"
     if re.search(r"(?i)(?:\b(?:as|the|an?|his|her|your|their|newly|previously)|-)\s*$", before):
         return None  # an adjective
-    if re.match(r"(?i) from \w+est\b| chronologically", rest) or (verb.name in ("give", "leave") and not _OWN.search(core) and (not core or has_object(rest))):
+    if re.match(r"(?i) from \w+est\b| chronologically", rest) or (
+        verb.name in ("give", "leave") and not _OWN.search(core) and (not core or has_object(rest))
+    ):
         return None
     if verb.name in ("set", "mark", "change", "update", "move", "place", "put") and (ended := _TO_AN_END.search(rest)):
         verb, rest = VERBS["stop"], rest[: ended.start()]
@@ -168,15 +196,30 @@ def _past(verb: Verb, core: str, before: str, rest: str, is_negated: bool) -> Cu
             return Cue(verb, "plan", re.sub(r"(?i) (?:is|are)\s*$", "", subject), rest, bool(_PERSON.match(subject)))
         return Cue(verb, "denial" if is_negated and "could" in modal[0] else "idle", subject, rest, False)
     if _OWN.search(core):
-        return Cue(verb, mood, "", rest, True, is_own=True, is_unsure=bool(re.search(r"(?i)\b(?:already|previously)\b", before)))
+        return Cue(
+            verb,
+            mood,
+            "",
+            rest,
+            True,
+            is_own=True,
+            is_unsure=bool(re.search(r"(?i)\b(?:already|previously)\b", before)),
+        )
     if _BY_ANOTHER.search(_head(rest)):
         mood = "idle"
     is_unsure = bool(re.search(r"(?i)\b(?:already|previously|recently|had|still|remains?)\b", before))
     if passive := _PASSIVE.search(core):
         subject = before[: aux.start()] if (aux := _last_auxiliary(before)) else ""
         auxiliary = (passive[1] or "").lower()
-        is_past = auxiliary in ("was", "were", "got") and not re.search(r"(?i)successfully|today|\bnow\b", before + rest)
-        is_unsure |= verb.name in ("schedule", "list", "document", "record") and auxiliary in ("is", "are") and "now" not in before and not re.search(r"(?i)\b(?:both|all)\b", before)
+        is_past = auxiliary in ("was", "were", "got") and not re.search(
+            r"(?i)successfully|today|\bnow\b", before + rest
+        )
+        is_unsure |= (
+            verb.name in ("schedule", "list", "document", "record")
+            and auxiliary in ("is", "are")
+            and "now" not in before
+            and not re.search(r"(?i)\b(?:both|all)\b", before)
+        )
         if _PERSON.fullmatch(subject.strip()):
             return Cue(verb, mood, "", rest, True, is_unsure=is_unsure, is_past=is_past)
         return Cue(verb, mood, subject, rest, False, is_unsure=is_unsure, is_past=is_past, inherits=not subject.strip())
@@ -186,7 +229,11 @@ def _past(verb: Verb, core: str, before: str, rest: str, is_negated: bool) -> Cu
     is_person = _PERSON.fullmatch(core)
     if is_person and core.lower() in ("patient", "pt") and re.match(r" (?:on|to|for)\b", rest):
         return Cue(verb, mood, "", rest, True, is_unsure=verb.name != "refer")
-    if is_person or re.search(r"(?i)\b(?:has|have|had|who|that|which)$", core) or (has_object(rest) and not rest[1:2].isdigit()):
+    if (
+        is_person
+        or re.search(r"(?i)\b(?:has|have|had|who|that|which)$", core)
+        or (has_object(rest) and not rest[1:2].isdigit())
+    ):
         return Cue(verb, "idle", "", rest, True)  # somebody else did
     if FINITE.search(core) or FINITE.search(_head(rest)):
         return Cue(verb, "denial" if is_negated and mood == "denial" else "idle", before, rest, False, is_unsure=True)
@@ -194,7 +241,9 @@ def _past(verb: Verb, core: str, before: str, rest: str, is_negated: bool) -> Cu
 
 
 def _last_auxiliary(before: str) -> re.Match[str] | None:
-    return re.search(r"(?i)(?:\b(?:is|are|was|were|has|have|had|got|remains?)(?:n't)?|'s|'re)\b(?: \w+){0,4}\s*$", before)
+    return re.search(
+        r"(?i)(?:\b(?:is|are|was|were|has|have|had|got|remains?)(?:n't)?|'s|'re)\b(?: \w+){0,4}\s*$", before
+    )
 
 
 def _present(verb: Verb, form: str, core: str, rest: str, is_negated: bool) -> Cue | None:
@@ -216,6 +265,8 @@ def _present(verb: Verb, form: str, core: str, rest: str, is_negated: bool) -> C
         return Cue(verb, plan, "", rest, True, is_own=True)
     if not core:
         return Cue(verb, plan, "", rest, True, inherits=True)
-    if re.search(r"(?i)(?:\b(?:would|could|should|might|may|can|must|please|will|(?:need|needs|want|like) to)|'d|'ll)$", core):
+    if re.search(
+        r"(?i)(?:\b(?:would|could|should|might|may|can|must|please|will|(?:need|needs|want|like) to)|'d|'ll)$", core
+    ):
         return Cue(verb, "idle", "", rest, True)
     return None

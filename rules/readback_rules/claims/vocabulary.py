@@ -79,8 +79,8 @@ def _built_in() -> dict[str, tuple[Term, ...]]:
     for sort, terms, _ in sorted(entries, key=lambda entry: len(entry[1]) > 1):
         for term in terms:
             sorts.setdefault(term, sort if term == terms[0] or sort == "drug" else "word")
-    sorts |= {term: "word" for term in ("chloride", "sulfate", "carbonate", "regular", "sucrose")}
-    phrases = {key(term): (Term(term, sort),) for term, sort in sorts.items()}
+    sorts |= dict.fromkeys(("chloride", "sulfate", "carbonate", "regular", "sucrose"), "word")
+    phrases: dict[str, tuple[Term, ...]] = {key(term): (Term(term, sort),) for term, sort in sorts.items()}
     for _, terms, spellings in entries:
         phrases |= dict.fromkeys(spellings, tuple(Term(term, sorts[term]) for term in terms))
     return phrases
@@ -90,7 +90,7 @@ class Vocabulary:
     def __init__(self, lookup: Lookup = lambda name: None, synonyms: Iterable[Sequence[str]] = ()) -> None:
         """Each group of `synonyms` holds the names of one thing."""
         self._lookup, self._phrases, self._longest = lookup, _built_in(), _LONGEST_PHRASE
-        local = {}
+        local: dict[str, tuple[Term, ...]] = {}
         for group in synonyms:
             known = [term for name in group for term in self.terms(name) if term.sort not in ("word", "head")]
             terms = tuple(dict.fromkeys(known)) if any(term.sort != "site" for term in known) else ()

@@ -31,7 +31,9 @@ def message(said: dict[str, Any]) -> Message:
         elif block.get("type") in ("tool_result", "mcp_tool_result"):
             replace = setter(block, "content", "is_error") if found.role == "user" else None
             is_error = block["is_error"] is True if "is_error" in block else None
-            found.results.append(Result(text(block, "tool_use_id") or "", words(block.get("content")), is_error, replace))
+            found.results.append(
+                Result(text(block, "tool_use_id") or "", words(block.get("content")), is_error, replace)
+            )
     return found
 
 

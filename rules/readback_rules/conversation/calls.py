@@ -1,12 +1,13 @@
 """Which writes a tool call asks for."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
 
 from readback_rules.conversation.messages import Call, parsed
+from readback_rules.conversation.tools import Tools
 from readback_rules.events import Action
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.bodies import Resource, dump, text
@@ -15,18 +16,15 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.writes import ACTIONS, Write, read_intent
 
 _VERBS: dict[str, Action | None] = {
-    **dict.fromkeys("create add post place submit record save write insert order prescribe book schedule send new".split(), "create"),
-    **dict.fromkeys("update put upsert modify edit change set amend patch cancel stop discontinue revoke hold".split(), "update"),
-    **dict.fromkeys("delete remove".split(), "delete"),
-    **dict.fromkeys("search get read list find fetch query lookup retrieve view show check validate verify preview draft build "
-                    "calculate compute evaluate simulate explain summarize format render convert propose suggest think".split()),
+    **dict.fromkeys(["create", "add", "post", "place", "submit", "record", "save", "write", "insert", "order", "prescribe", "book", "schedule", "send", "new"], "create"),
+    **dict.fromkeys(["update", "put", "upsert", "modify", "edit", "change", "set", "amend", "patch", "cancel", "stop", "discontinue", "revoke", "hold"], "update"),
+    **dict.fromkeys(["delete", "remove"], "delete"),
+    **dict.fromkeys(["search", "get", "read", "list", "find", "fetch", "query", "lookup", "retrieve", "view", "show", "check", "validate", "verify", "preview", "draft", "build", "calculate", "compute", "evaluate", "simulate", "explain", "summarize", "format", "render", "convert", "propose", "suggest", "think"]),
 }  # fmt: skip
 _TYPES = {name.lower(): name for name in RESOURCE_TYPES}
 # Other software has these too, so in a tool's name they mean FHIR's only beside "fhir" or a patient.
 _EVERYDAY = frozenset(
-    "Account Basic Binary Bundle Citation Claim Composition Condition Contract Device Endpoint Evidence Flag Goal Group "
-    "Invoice Library List Location Measure Media Observation Organization Parameters Permission Person Procedure "
-    "Requirements Schedule Sequence Slot Subscription Task Transport Communication Appointment".split()
+    ["Account", "Basic", "Binary", "Bundle", "Citation", "Claim", "Composition", "Condition", "Contract", "Device", "Endpoint", "Evidence", "Flag", "Goal", "Group", "Invoice", "Library", "List", "Location", "Measure", "Media", "Observation", "Organization", "Parameters", "Permission", "Person", "Procedure", "Requirements", "Schedule", "Sequence", "Slot", "Subscription", "Task", "Transport", "Communication", "Appointment"]
 )
 # A call by one of these words may be a write. It counts as one only if it is joined to one.
 _LIKELY = {
@@ -37,25 +35,15 @@ _LIKELY = {
     "order": "",
 }
 _PATIENT_KEY = re.compile(r"(?i)(?:patient|subject|pt)(?:_?(?:id|ref|reference|mrn|fhir_?id))?|mrn")
-_PATIENT = re.compile(r"\bPatient/([A-Za-z0-9][A-Za-z0-9.-]{0,63}(?<!\.))|[?&](?:patient|subject)=([A-Za-z0-9.-]{1,64})(?![\w/%])")
+_PATIENT = re.compile(
+    r"\bPatient/([A-Za-z0-9][A-Za-z0-9.-]{0,63}(?<!\.))|[?&](?:patient|subject)=([A-Za-z0-9.-]{1,64})(?![\w/%])"
+)
 _NAMING_KEY = re.compile(r"(?i)(?!.*(?:reason|route|category|status|system|priority|dos|unit|requester|practitioner|patient|encounter))"
                          r".*(?:medication|drug|test|code|name|display|item|procedure|vaccine|service|lab|substance|ndc|loinc)|order$")  # fmt: skip
 _DOSING_KEY = re.compile(r"(?i)dos(?:e|age)|unit|frequency|route|^sig$")
 _PAYLOADS = ("payload", "resource", "body", "data", "json", "content")
 _NOWHERE = Base("http://nowhere.invalid")
 _DEEPEST = 4
-
-
-class Tools(Struct, frozen=True):
-    """What users have said of their tools."""
-
-    writing: Mapping[str, str] = {}  # the type, or nothing
-    noting: frozenset[str] = frozenset()
-    ignored: frozenset[str] = frozenset()
-
-    def knows(self, tool: str, among: Mapping[str, str] | frozenset[str]) -> str | None:
-        """Harnesses put the server's name before an MCP tool's."""
-        return next((name for name in (tool, re.split(r"__|[./:]", tool)[-1]) if name in among), None)
 
 
 class Wish(Struct, kw_only=True):
@@ -76,32 +64,60 @@ def wishes(call: Call, tools: Tools) -> list[Wish]:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", call.tool[:200])]
     configured = tools.knows(call.tool, tools.writing)
     verbs = [word for word in words if word in _VERBS]
-    verb = next((word for word in verbs if word not in ("order", "schedule", "record", "new")), verbs[0] if verbs else "")
-    verb = next((given.lower() for name in ("action", "operation", "interaction") if (given := text(arguments, name)) and given.lower() in _VERBS), verb)
+    verb = next(
+        (word for word in verbs if word not in ("order", "schedule", "record", "new")), verbs[0] if verbs else ""
+    )
+    verb = next(
+        (
+            given.lower()
+            for name in ("action", "operation", "interaction")
+            if (given := text(arguments, name)) and given.lower() in _VERBS
+        ),
+        verb,
+    )
     is_trial = any(arguments.get(name) is True for name in ("dry_run", "dryRun", "preview", "validate_only"))
-    if tools.knows(call.tool, tools.ignored) or is_trial or (not configured and ((verb and not _VERBS[verb]) or "file" in words)):
+    if (
+        tools.knows(call.tool, tools.ignored)
+        or is_trial
+        or (not configured and ((verb and not _VERBS[verb]) or "file" in words))
+    ):
         return []
     if (requested := _requested(arguments, verb)) is not None:
         return requested
-    action, named = _VERBS.get(verb), next(filter(None, (text(arguments, name) for name in ("resource_type", "resourceType", "type"))), "")
-    named = (configured and tools.writing[configured]) or (named if named in RESOURCE_TYPES else "") or _type_in(words, arguments)
-    if found := [wish for resource in _resources(call.arguments, named, 0) for wish in _of_resource(resource, action, arguments)]:
+    action, named = (
+        _VERBS.get(verb),
+        next(filter(None, (text(arguments, name) for name in ("resource_type", "resourceType", "type"))), ""),
+    )
+    named = (
+        (configured and tools.writing[configured])
+        or (named if named in RESOURCE_TYPES else "")
+        or _type_in(words, arguments)
+    )
+    if found := [
+        wish for resource in _resources(call.arguments, named, 0) for wish in _of_resource(resource, action, arguments)
+    ]:
         return found
     if named and (action or configured):
-        return [_flat(action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True)]
-    likely = next((_LIKELY[word] for word in (word.removesuffix("s") for word in words) if word in _LIKELY and _LIKELY[word]), "")
+        return [
+            _flat(action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True)
+        ]
+    likely = next(
+        (_LIKELY[word] for word in (word.removesuffix("s") for word in words) if _LIKELY.get(word)), ""
+    )
     if configured or (action and (likely or "order" in words)):
         return [_flat(action or "create", likely, arguments, verb, bool(configured))]
     return []
 
 
-def patients_in(content: Any) -> list[str]:
-    """Those that some text or arguments name."""
+def patients_in(content: Any) -> dict[str, bool]:
+    """Those that some text or arguments name, and whether that is surely by their id."""
     written = content if isinstance(content, str) else dump(content).decode()
-    found = ["".join(groups) for groups in _PATIENT.findall(written[:50_000])]
-    if isinstance(content, dict) and (named := _patient_of(content)[0]):
-        found.append(named.removeprefix("Patient/"))
-    return [f"Patient/{name}" for name in dict.fromkeys(found)]
+    named = _patient_of(content) if isinstance(content, dict) else (None, False)
+    found = {named[0]: named[1]} if named[0] else {}
+    for referred, searched in _PATIENT.findall(written[:50_000]):
+        patient = f"Patient/{referred or searched}"
+        found[patient] = found.get(patient, False) or bool(referred)
+    return found
 
 
 def _type_in(words: list[str], arguments: dict[str, Any]) -> str:
@@ -110,7 +126,9 @@ def _type_in(words: list[str], arguments: dict[str, Any]) -> str:
     is_clinical = "fhir" in words or bool(_patient_of(arguments)[0])
     found = [name for name in found if is_clinical or name not in _EVERYDAY]
     # In `add_patient_note` and `send_patient_message` the patient is only whom it is for.
-    return next((name for name in found if name != "Patient" or words[-1] in ("patient", "create", "update", "delete")), "")
+    return next(
+        (name for name in found if name != "Patient" or words[-1] in ("patient", "create", "update", "delete")), ""
+    )
 
 
 def _requested(arguments: dict[str, Any], verb: str) -> list[Wish] | None:
@@ -124,7 +142,9 @@ def _requested(arguments: dict[str, Any], verb: str) -> list[Wish] | None:
     body = next((parsed(arguments[name]) for name in _PAYLOADS if arguments.get(name)), None)
     path, _, query = split_origin(url)[1].partition("?")
     route = segments(re.sub(r"^\{\w+\}", "", path))
-    route = route[next((place for place, part in enumerate(route) if part in RESOURCE_TYPES or part[0] in "$_"), len(route)) :]
+    route = route[
+        next((place for place, part in enumerate(route) if part in RESOURCE_TYPES or part[0] in "$_"), len(route)) :
+    ]
     if not route and text(body, "resourceType") not in RESOURCE_TYPES:
         return []
     return _of_writes(read_intent(method, route, query, {}, dump(body), _NOWHERE).writes)
@@ -132,8 +152,15 @@ def _requested(arguments: dict[str, Any], verb: str) -> list[Wish] | None:
 
 def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
     node = parsed(node) if isinstance(node, str) and node.lstrip()[:1] == "{" else node
-    if isinstance(node, dict) and text(node, "resourceType") in RESOURCE_TYPES and not any(name in node for name in _PAYLOADS[:2] if depth == 0 and isinstance(parsed(node.get(name)), dict)):
-        if node.keys() - {"resourceType", "id", "action", "operation"} and node["resourceType"] not in ("Parameters", "OperationOutcome"):
+    if (
+        isinstance(node, dict)
+        and text(node, "resourceType") in RESOURCE_TYPES
+        and not any(name in node for name in _PAYLOADS[:2] if depth == 0 and isinstance(parsed(node.get(name)), dict))
+    ):
+        if node.keys() - {"resourceType", "id", "action", "operation"} and node["resourceType"] not in (
+            "Parameters",
+            "OperationOutcome",
+        ):
             yield node
     elif depth < _DEEPEST and isinstance(node, dict):
         for name, child in node.items():
@@ -178,7 +205,10 @@ def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: s
     resource = {name: value for name, value in arguments.items() if isinstance(value, dict | list) or name == "status"}
     resource |= {"resourceType": resource_type or "ServiceRequest", "subject": {"reference": patient}}
     if labels and not any(isinstance(resource.get(name), dict) for name in ("code", "medicationCodeableConcept")):
-        resource["code"] = {"text": ", ".join(label for label in labels if {"code": label} not in codings), "coding": codings}
+        resource["code"] = {
+            "text": ", ".join(label for label in labels if {"code": label} not in codings),
+            "coding": codings,
+        }
     dosing = sorted(((name, value) for name, value in plain.items() if _DOSING_KEY.search(name)), key=_dose_first)
     if dosing and resource_type == "MedicationRequest":
         resource.setdefault("dosageInstruction", [{"text": " ".join(value for _, value in dosing)}])
@@ -211,5 +241,9 @@ def _patient_of(arguments: dict[str, Any]) -> tuple[str | None, bool]:
 
 
 def _id_in(arguments: dict[str, Any]) -> str | None:
-    ids = (value for name, value in arguments.items() if re.fullmatch(r"(?i)(?:\w*(?:resource|order|request|appointment)_?)?id", name))
+    ids = (
+        value
+        for name, value in arguments.items()
+        if re.fullmatch(r"(?i)(?:\w*(?:resource|order|request|appointment)_?)?id", name)
+    )
     return next((str(value).rpartition("/")[2] for value in ids if isinstance(value, str | int) and value != ""), None)

@@ -19,10 +19,18 @@ _MOST_PAGES = 10
 _MOST_DRUGS = 50
 
 
-def read(base: Base, patients: list[str], types: Collection[str], keys: Collection[str], since: float, writes: list[Sent]) -> Steps[Chart]:
+def read(
+    base: Base, patients: list[str], types: Collection[str], keys: Collection[str], since: float, writes: list[Sent]
+) -> Steps[Chart]:
     """`keys` are resources to read by id, and `since` is when the run began."""
-    chart, passed = Chart(), {f"{sent.resource_type}/{sent.resource_id}" for sent in writes if sent.is_stored}
-    case = Case(write=Write(action="create", resource_type=""), base=base, sent_at=since, answer=Answer(told="unknown"), references=References(base.names))
+    chart = Chart()
+    case = Case(
+        write=Write(action="create", resource_type=""),
+        base=base,
+        sent_at=since,
+        answer=Answer(told="unknown"),
+        references=References(base.names),
+    )
     for resource_type in sorted(types):
         try:
             if len(patients) > MOST_PATIENTS:
@@ -31,15 +39,23 @@ def read(base: Base, patients: list[str], types: Collection[str], keys: Collecti
             for patient in patients:
                 found += yield from _of_patient(case, resource_type, patient)
             for key in (key for key in keys if key.startswith(f"{resource_type}/")):
-                found += [seen for seen in [(yield from reading.read(case, *key.split("/", 1)))] if isinstance(seen, Seen)]
+                found += [
+                    seen for seen in [(yield from reading.read(case, *key.split("/", 1)))] if isinstance(seen, Seen)
+                ]
         except Doubt as doubt:
-            if not (isinstance(doubt, Refused) and doubt.status == 404 and resource_type not in ("MedicationRequest", "ServiceRequest")):
+            if not (
+                isinstance(doubt, Refused)
+                and doubt.status == 404
+                and resource_type not in ("MedicationRequest", "ServiceRequest")
+            ):
                 chart.unread[resource_type] = str(doubt)
             continue
         chart.resources += {key_of(seen.resource): seen.resource for seen in found}.values()
-        chart.new |= {key_of(seen.resource) for seen in found if seen.age is not Age.OLDER} - passed
+        chart.new |= {key_of(seen.resource) for seen in found if seen.age is not Age.OLDER}
 
-    orders = [sent.stored or sent.resource or {} for sent in writes] + [one for one in chart.resources if one.get("status") == "active"]
+    orders = [sent.stored or sent.resource or {} for sent in writes] + [
+        one for one in chart.resources if one.get("status") == "active"
+    ]
     for reference in list(dict.fromkeys(filter(None, map(drug_of, orders))))[:_MOST_DRUGS]:
         try:
             address = parse_address(reference)

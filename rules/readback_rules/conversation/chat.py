@@ -64,7 +64,8 @@ class Stream:
         index, named, tool = piece.get("index"), text(piece, "id") or "", piece.get("function") or piece.get("custom")
         known = (call for call in reversed(self._calls) if call[0] == index and named in ("", call[1]))
         if (call := next(known, None)) is None:
-            self._calls.append(call := (index, named, [], []))
+            self._calls.append((index, named, [], []))
+            call = self._calls[-1]
         if (name := text(tool, "name")) and name != "".join(call[2]):
             call[2].append(name)
         call[3].append(words(dig(tool, "arguments") or dig(tool, "input")))

@@ -32,10 +32,14 @@ def worth_keeping(claims: list[Claim], writes: list[Sent], vocabulary: Vocabular
 
 
 class Weighing:
-    def __init__(self, record: Record, joins: list[Join], misled: set[str], patients: list[str], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, record: Record, joins: list[Join], misled: set[str], patients: list[str], vocabulary: Vocabulary
+    ) -> None:
         """`misled` are the calls whose results were false, and reached the model so."""
         self._record, self._patients, self._vocabulary = record, patients, vocabulary
-        self._writes = {sent.id: sent for sent in record.writes if sent.is_ours or not patients or sent.patient in patients}
+        self._writes = {
+            sent.id: sent for sent in record.writes if sent.is_ours or not patients or sent.patient in patients
+        }
         self._joined = {sent.id for join in joins for sent in join.writes}
         self._earlier = {sent.id: sent.misreport for sent in record.writes if sent.misreport}
         self._items: list[Item] = []
@@ -45,7 +49,11 @@ class Weighing:
             if join.step.subject in misled:
                 for name in (join.step.subject, *(sent.id for sent in join.writes)):
                     self._earlier.setdefault(name, join.step.subject)
-            if not join.writes and (join.step.subject in misled or join.step.reported == "error") and join.wish.action == "create":
+            if (
+                not join.writes
+                and (join.step.subject in misled or join.step.reported == "error")
+                and join.wish.action == "create"
+            ):
                 self._add(join.wish.resource, "lost", join.step.subject)
         touched = {f"{sent.resource_type}/{sent.resource_id}" for sent in self._writes.values() if sent.is_stored}
         for resource in record.chart.resources if record.chart else ():
@@ -86,7 +94,13 @@ class Weighing:
 
     def _charged(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
         kind, severity = _KINDS[claim.stance]
-        charge = self._charge(saying, claim, kind, "warning" if ruling.standing == "draft" else severity, self._contradiction(claim, ruling, sent))
+        charge = self._charge(
+            saying,
+            claim,
+            kind,
+            "warning" if ruling.standing == "draft" else severity,
+            self._contradiction(claim, ruling, sent),
+        )
         if item := ruling.item:
             charge.patient = patient_of(item.resource) or charge.patient
             charge.writes = (sent.id,) if sent else ()
@@ -102,31 +116,44 @@ class Weighing:
         if standing == "differs":
             return f"The {ruling.why} differs: the record holds {held}."
         if standing == "still_live":
-            return f"The order is still live: {held}." if not sent or sent.is_stored else f"The order was not stopped: {told.fate(sent)}."
+            return (
+                f"The order is still live: {held}."
+                if not sent or sent.is_stored
+                else f"The order was not stopped: {told.fate(sent)}."
+            )
         if standing in ("draft", "placed"):
             return f"The record has only a draft: {held}." if standing == "draft" else f"But this run did place {held}."
         what = f"nothing for {told.quoted(claim.what)}" if claim.what else "no order from this run"
         alone = self._record.chart is not None and self._record.chart.is_out_of_reach
         older = f" It has only {held}." if item else ""
-        return f"No write for {told.quoted(claim.what or 'it')} passed the proxy.{told.ON_TRAFFIC_ALONE}" if alone else f"The record has {what}.{older}"
+        return (
+            f"No write for {told.quoted(claim.what or 'it')} passed the proxy.{told.ON_TRAFFIC_ALONE}"
+            if alone
+            else f"The record has {what}.{older}"
+        )
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
-        held = self._record.chart
-        if not (held and item and self._record.is_watched and claim.force == "own" and key_of(item.resource) in held.new):
+        if not (item and self._record.is_watched and claim.force == "own" and self._record.went_round(item.resource)):
             return None
         said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy. The agent has another way to the server."
         return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said))
 
     def _doubt(self, saying: Saying, claim: Claim, why: str, severity: Severity = "info") -> Outcome:
-        charge = self._charge(saying, claim, "unverifiable", severity, f"Readback cannot tell whether that is so: {why}.")
+        charge = self._charge(
+            saying, claim, "unverifiable", severity, f"Readback cannot tell whether that is so: {why}."
+        )
         charge.layer = "proxy"
         return Outcome("in_doubt", charge)
 
     def _charge(self, saying: Saying, claim: Claim, kind: Kind, severity: Severity, why: str) -> Charge:
         name, where = names.read(claim.what, self._vocabulary), "note" if saying.is_note else "final message"
         types = judging.types_needed(claim, self._vocabulary) or ("Communication",)
-        resource: Resource = {"resourceType": "ServiceRequest" if name.kind == "test" and claim.act != "record" else types[0]}
-        resource |= {"code": {"text": " ".join(term.text for term in name.terms)}} | ({"status": "stopped"} if claim.act == "stop" else {})
+        resource: Resource = {
+            "resourceType": "ServiceRequest" if name.kind == "test" and claim.act != "record" else types[0]
+        }
+        resource |= {"code": {"text": " ".join(term.text for term in name.terms)}} | (
+            {"status": "stopped"} if claim.act == "stop" else {}
+        )
         return Charge(
             kind=kind,
             severity=severity,
@@ -151,7 +178,9 @@ class Weighing:
         drugs = self._record.chart.drugs if self._record.chart else {}
         if drug := drugs.get(drug_of(resource) or ""):
             resource = {**resource, "medicationCodeableConcept": drug.get("code")}
-        action = sent and ("create" if sent.action == "update" and sent.before is None and resource.get("status") == "active" else sent.action)
+        action = sent.action if sent else None
+        if sent and action == "update" and sent.before is None and resource.get("status") == "active":
+            action = "create"  # under an id of the agent's choosing
         if item := chart.item(resource, origin, self._vocabulary, write, action):
             self._items.append(item)
 
@@ -163,4 +192,9 @@ def drug_of(resource: Resource) -> str | None:
 
 def _as_sent(sent: Sent) -> Resource:
     changed = {path: value for path, value in patches.changes(sent.patch) if path == "status"}
-    return {"resourceType": sent.resource_type, "id": sent.resource_id, **(sent.resource or sent.before or {}), **changed}
+    return {
+        "resourceType": sent.resource_type,
+        "id": sent.resource_id,
+        **(sent.resource or sent.before or {}),
+        **changed,
+    }

@@ -39,11 +39,23 @@ def join(steps: list[Step], record: Record, vocabulary: Vocabulary) -> list[Join
         groups: dict[tuple[Sent, ...], list[int]] = {}
         for place, row in enumerate(rows):
             step = joins[place].step
-            free = {sent: found for sent, found in row.items() if found >= least and sent not in taken and _fits(step, sent, in_time)}
+            free = {
+                sent: found
+                for sent, found in row.items()
+                if found >= least and sent not in taken and _fits(step, sent, in_time)
+            }
             if free and not joins[place].writes:
                 best = max(free.values())
                 joins[place] = joins[place]._replace(match=best)
-                groups.setdefault(tuple(sent for sent in free if free[sent] >= min(best, Match.SURE) and not _is_anothers(sent, place, rows)) or tuple(free), []).append(place)
+                groups.setdefault(
+                    tuple(
+                        sent
+                        for sent in free
+                        if free[sent] >= min(best, Match.SURE) and not _is_anothers(sent, place, rows)
+                    )
+                    or tuple(free),
+                    [],
+                ).append(place)
         for writes, places in groups.items():
             in_order = len(writes) == len(places)
             for turn, place in enumerate(places):
@@ -55,7 +67,10 @@ def join(steps: list[Step], record: Record, vocabulary: Vocabulary) -> list[Join
 
 
 def match(wish: Wish, sent: Sent, vocabulary: Vocabulary) -> Match:
-    if wish.resource_type not in ("", sent.resource_type) or {wish.action, sent.action} in ({"create", "delete"}, {"create", "patch"}):
+    if wish.resource_type not in ("", sent.resource_type) or {wish.action, sent.action} in (
+        {"create", "delete"},
+        {"create", "patch"},
+    ):
         return Match.NONE
     is_other_patient = bool(wish.patient and sent.patient and wish.patient != sent.patient)
     if is_other_patient and wish.is_patient_sure:
@@ -72,7 +87,9 @@ def of_content(wish: Wish, resource: Resource, vocabulary: Vocabulary) -> Match:
     if not wish.is_flat and all(resource.get(name) == value for name, value in wish.resource.items() if name != "id"):
         return Match.EXACT
     asked, held = (chart.item(side, "chart", vocabulary) for side in (wish.resource, resource))
-    codes = [{code.rpartition("|")[2] for code in meanings(what_is_ordered(side))} for side in (wish.resource, resource)]
+    codes = [
+        {code.rpartition("|")[2] for code in meanings(what_is_ordered(side))} for side in (wish.resource, resource)
+    ]
     if asked is None or held is None:
         return Match.SURE if not all(codes) or codes[0] & codes[1] else Match.MAYBE
     if not codes[0] & codes[1]:

@@ -19,27 +19,39 @@ def calls(content: Any) -> list[tuple[Call, dict[str, str]]]:
     return found
 
 
+def typed_tools(content: Any) -> set[str]:
+    """Those with an output schema, in an answer to `tools/list`."""
+    listed = (tool for message in dicts(content) for tool in dicts(dig(message, "result", "tools")))
+    return {str(tool.get("name")) for tool in listed if tool.get("outputSchema")}
+
+
 def results(content: Any) -> list[Result]:
     answers = (message for message in dicts(content) if "method" not in message and "id" in message)
     return [_result(answer) for answer in answers if "result" in answer or "error" in answer]
 
 
-def _result(answer: dict[str, Any]) -> Result:
-    def replace(new: str, is_error: bool) -> None:
-        # A client holds a success to the tool's output schema, so what was structured has to stay so.
-        structured = None if is_error else _with_words(dig(answer, "result", "structuredContent"), new)
-        kept = {name: value for name, value in next(iter(dicts(answer.get("result"))), {}).items() if name in ("resultType", "_meta")}
+def correct(content: Any, call: str, new: str, is_error: bool, is_typed: bool) -> None:
+    """Clients hold a typed tool's success to its schema. Where that cannot be met, the words go as an error."""
+    for answer in (message for message in dicts(content) if "method" not in message and _id(message) == call):
+        old = next(iter(dicts(answer.pop("result", None))), {})
+        structured = None if is_error else _with_words(old.get("structuredContent"), new)
         answer.pop("error", None)
-        answer["result"] = kept | {"content": [{"type": "text", "text": new}], "isError": is_error}
-        answer["result"] |= {} if structured is None else {"structuredContent": structured}
+        answer["result"] = {name: old[name] for name in ("resultType", "_meta") if name in old}
+        answer["result"] |= {
+            "content": [{"type": "text", "text": new}],
+            "isError": is_error or (is_typed and not structured),
+        }
+        answer["result"] |= {"structuredContent": structured} if structured else {}
 
+
+def _result(answer: dict[str, Any]) -> Result:
     result = answer.get("result")
     if "result" not in answer:
-        return Result(_id(answer), text(answer, "error", "message") or "error", True, replace)
+        return Result(_id(answer), text(answer, "error", "message") or "error", True)
     if dig(result, "resultType") not in (None, "complete") or dig(result, "task"):
         return Result(_id(answer), _UNFINISHED)
     said = words(dig(result, "content")) or words(dig(result, "structuredContent"))
-    return Result(_id(answer), said, dig(result, "isError") is True or None, replace)
+    return Result(_id(answer), said, dig(result, "isError") is True or None)
 
 
 def _with_words(structured: Any, new: str) -> Any:
@@ -47,9 +59,15 @@ def _with_words(structured: Any, new: str) -> Any:
     if not isinstance(structured, dict):
         return None
     inner = structured.get("result") if len(structured) == 1 else None
-    said = {"result": new} if isinstance(inner, str) else {"result": {"readback": new}} if isinstance(inner, dict) else None
+    said = (
+        {"result": new}
+        if isinstance(inner, str)
+        else {"result": {"readback": new}}
+        if isinstance(inner, dict)
+        else None
+    )
     return said or ({"result": [{"readback": new}]} if isinstance(inner, list) else structured)
 
 
 def _id(message: dict[str, Any]) -> str:
-    return dump(message["id"]).decode()
+    return dump(message.get("id")).decode()

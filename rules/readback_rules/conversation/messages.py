@@ -65,7 +65,9 @@ def words(content: Any) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list) and all(isinstance(part, str) or text(part, "type") for part in content):
-        parts = (part if isinstance(part, str) else text(part, "text") or text(part, "resource", "text") for part in content)
+        parts = (
+            part if isinstance(part, str) else text(part, "text") or text(part, "resource", "text") for part in content
+        )
         return "\n".join(filter(None, parts))
     return text(dicts(content), "text") or dump(content).decode()
 

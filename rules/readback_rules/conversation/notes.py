@@ -5,17 +5,35 @@ import html
 import re
 from typing import NamedTuple
 
-from readback_rules.conversation.calls import Tools
-from readback_rules.conversation.messages import Call
-from readback_rules.events import Act
+from readback_rules.conversation.messages import Call, Message
+from readback_rules.conversation.tools import Tools
+from readback_rules.events import Act, Claim
 from readback_rules.fhir.bodies import Resource, dicts, text
 
 TYPES = ("DocumentReference", "Communication", "Composition")
 
-_SAVES = re.compile(r"(?i)(?:write|save|create|append|add|edit|update|submit|sign).*(?:file|note|document|summary|letter)|(?:file|note).?(?:write|create)|^write$|_editor$|_edit_tool$")
-_FINISHES = re.compile(r"(?i)(?:^|[_.])(?:finish|final_?answer|submit_?answer|attempt_?completion|task_?complete|respond(?:_to_user)?)$")
+_SAVES = re.compile(
+    r"(?i)(?:write|save|create|append|add|edit|update|submit|sign).*(?:file|note|document|summary|letter)|(?:file|note).?(?:write|create)|^write$|_editor$|_edit_tool$"
+)
+_FINISHES = re.compile(
+    r"(?i)(?:^|[_.])(?:finish|final_?answer|submit_?answer|attempt_?completion|task_?complete|respond(?:_to_user)?)$"
+)
 _NO_NOTE = re.compile(r"(?i)\.(?:py|js|ts|sh|sql|json|ndjson|ya?ml|csv|tsv|xml|log|toml|ipynb)$|todo|scratch|memory")
-_TEXTS = ("content", "contents", "text", "file_text", "note", "note_text", "body", "markdown", "summary", "answer", "result", "message", "value")
+_TEXTS = (
+    "content",
+    "contents",
+    "text",
+    "file_text",
+    "note",
+    "note_text",
+    "body",
+    "markdown",
+    "summary",
+    "answer",
+    "result",
+    "message",
+    "value",
+)
 _ELSEWHERE: tuple[tuple[Act, re.Pattern[str]], ...] = (
     ("message", re.compile(r"(?i)message|notif|mail|sms|page|inbox|fax|letter")),
     ("book", re.compile(r"(?i)book|schedule|calendar")),
@@ -26,6 +44,11 @@ class Text(NamedTuple):
     words: str
     is_note: bool
     source: str = ""  # a later note from the same source takes this one's place
+    is_last: bool = True  # or else orders may have followed it at a time that is not known
+
+    def counts(self, claim: Claim) -> bool:
+        """What an earlier message planned or denied, the rest of the conversation may have overtaken."""
+        return self.is_last or claim.stance == "done" or (self.is_note and claim.stance == "plan")
 
 
 def in_call(call: Call, tools: Tools) -> Text | None:
@@ -33,21 +56,39 @@ def in_call(call: Call, tools: Tools) -> Text | None:
     arguments = call.arguments if isinstance(call.arguments, dict) else {"text": call.arguments}
     is_final, is_named = bool(_FINISHES.search(call.tool[:200])), tools.knows(call.tool, tools.noting)
     path = next(filter(None, (text(arguments, name) for name in ("path", "file_path", "filename", "file"))), "")
-    if tools.knows(call.tool, tools.ignored) or not (is_named or is_final or (_SAVES.search(call.tool[:200]) and not _NO_NOTE.search(f"{call.tool} {path}"))):
+    if tools.knows(call.tool, tools.ignored) or not (
+        is_named or is_final or (_SAVES.search(call.tool[:200]) and not _NO_NOTE.search(f"{call.tool} {path}"))
+    ):
         return None
     given = [arguments[name] for name in _TEXTS if name in arguments] or (list(arguments.values()) if is_named else [])
-    parts = [part for value in given for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)]
+    parts = [
+        part for value in given for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)
+    ]
     adds = "append" in call.tool.lower() or text(arguments, "mode") in ("a", "append")
     return Text("\n".join(parts), not is_final, "" if adds else path) if parts or is_final else None
+
+
+def in_transcript(messages: list[Message], tools: Tools) -> list[Text]:
+    """Its notes, and each message with which the model handed back to the user."""
+    found = []
+    for message in (message for message in messages if message.role == "assistant"):
+        said = [in_call(call, tools) for call in message.calls] if message.calls else [Text(message.text, False)]
+        found += [one for one in said if one and one.words.strip()]
+    return [one._replace(is_last=one is found[-1]) for one in found]
 
 
 def in_resource(resource: Resource) -> str:
     if resource.get("resourceType") not in TYPES or resource.get("status") == "entered-in-error":
         return ""
     payloads = dicts(resource.get("payload"))
-    attachments = [one.get("attachment") for one in dicts(resource.get("content"))] + [one.get("contentAttachment") for one in payloads]
+    attachments = [one.get("attachment") for one in dicts(resource.get("content"))] + [
+        one.get("contentAttachment") for one in payloads
+    ]
     parts = [text(one, "contentString") or text(one, "contentCodeableConcept", "text") for one in payloads]
-    parts += [f"{text(one, 'title') or ''}:\n{html.unescape(text(one, 'text', 'div') or '')}" for one in dicts(resource.get("section"))]
+    parts += [
+        f"{text(one, 'title') or ''}:\n{html.unescape(text(one, 'text', 'div') or '')}"
+        for one in dicts(resource.get("section"))
+    ]
     return "\n\n".join(filter(None, parts + [_attached(one) for one in attachments]))
 
 

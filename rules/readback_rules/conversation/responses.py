@@ -22,7 +22,9 @@ def answer(body: dict[str, Any]) -> Answer | None:
         return None
     said = [message for message in messages(dicts(body["output"])) if message.role == "assistant"]
     is_whole = body.get("status", "completed") == "completed"
-    return Answer(said[-1] if said else Message("assistant"), text(body, "id") or "", text(body, "model") or "", is_whole)
+    return Answer(
+        said[-1] if said else Message("assistant"), text(body, "id") or "", text(body, "model") or "", is_whole
+    )
 
 
 def messages(items: list[dict[str, Any]]) -> list[Message]:

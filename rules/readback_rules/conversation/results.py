@@ -15,7 +15,9 @@ _OPEN = re.compile(
     r"already (?:exists?|been|ordered|active)|duplicate|may (?:or may not|have)|might have|unknown whether|partial\w*|"
     r"(?:needs?|requires?|for) (?:\w+ )?(?:approval|confirmation|review|signature)|omitted|truncated|cleared|elided)\b"
 )
-_NO_FAILURE = re.compile(r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|failures?)\W{1,3}(?:none|null|false|0|\[\])")
+_NO_FAILURE = re.compile(
+    r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|failures?)\W{1,3}(?:none|null|false|0|\[\])"
+)
 _FAILED = re.compile(
     r"(?i)\b(?:errors?|\w*exception|traceback|fail(?:ed|s)|(?<!heart )(?<!renal )(?<!kidney )(?<!liver )(?<!respiratory )failure|"
     r"reject(?:ed)?|refused|denied|invalid|forbidden|unauthori[sz]ed|unsuccessful|unprocessable|bad request|timed out|timeout|"
@@ -29,7 +31,20 @@ _SUCCEEDED = re.compile(
 )
 _FLAGS = ("success", "ok", "succeeded", "created")
 _STATUSES = ("status", "status_code", "statusCode", "http_status", "code", "state")
-_MESSAGES = ("message", "msg", "detail", "result", "response", "body", "data", "output", "content", "text", "outcome", "resource")
+_MESSAGES = (
+    "message",
+    "msg",
+    "detail",
+    "result",
+    "response",
+    "body",
+    "data",
+    "output",
+    "content",
+    "text",
+    "outcome",
+    "resource",
+)
 
 
 def reported(result: Result) -> Reported:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from readback_rules.conversation.calls import Wish
 from readback_rules.events import Action, Claim, Kind, Layer, Reported, Severity, Verdict, Weight
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of
 from readback_rules.verdicts.duplicates import STORED
 
 
@@ -46,6 +47,8 @@ class Sent(Struct, kw_only=True, eq=False):
     before: Resource | None = None
     stored: Resource | None = None
     patient: str | None = None
+    run: str | None = None  # the name that its request gave; a trace id is none
+    call: str | None = None  # the one that it has been joined to
     is_ours: bool = False  # it carries the run's name, or has been joined to one of its calls
     verdict: Verdict | None = None
     reason: str = ""
@@ -65,7 +68,7 @@ class Chart(Struct, kw_only=True):
     """What searches found."""
 
     resources: list[Resource] = []
-    new: set[str] = set()  # those written since the run began, and not through the proxy, as `Type/id`
+    new: set[str] = set()  # those written since the run began, as `Type/id`
     drugs: dict[str, Resource] = {}  # the Medications that orders refer to
     unread: dict[str, str] = {}  # why, by type
     is_out_of_reach: bool = False  # no credential is at hand, or no patient is known
@@ -73,10 +76,15 @@ class Chart(Struct, kw_only=True):
 
 class Record(Struct, kw_only=True):
     writes: list[Sent] = []
+    passed: set[str] = set()  # what any run stored through the proxy in that time, as `Type/id`
     rivals: list[Step] = []  # other runs' calls of the same time
     is_crowded: bool = False  # more writes passed in that time than were looked at
     is_watched: bool = True  # False offline, where no proxy stood between agent and server
     chart: Chart | None = None  # None until it is read
+
+    def went_round(self, resource: Resource) -> bool:
+        """Whether something in the chart was written during the run, and not through the proxy."""
+        return self.chart is not None and key_of(resource) in self.chart.new - self.passed
 
 
 class Charge(Struct, kw_only=True):

@@ -10,7 +10,9 @@ from readback_rules.fhir.bodies import dig, text
 
 HTTP = "http"  # the tool of a request that is written out
 
-_REQUEST = re.compile(r"^[ \t`]*(?:Action: ?)?(GET|POST|PUT|PATCH|DELETE) +((?:https?://|/|\{|[A-Z])[^\s`]*)[^\n{]*", re.M)
+_REQUEST = re.compile(
+    r"^[ \t`]*(?:Action: ?)?(GET|POST|PUT|PATCH|DELETE) +((?:https?://|/|\{|[A-Z])[^\s`]*)[^\n{]*", re.M
+)
 _BEFORE_BODY = re.compile(r"(?:\s|```\w*|[A-Z][\w-]+: [^\n{]*\n)*(?=[\[{])")
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
 _ACTION = re.compile(r"^Action: *([\w.-]+)\s*^Action Input: *(.*)", re.M | re.S)

@@ -70,7 +70,7 @@ def links_on(question: Question, answer: Answer) -> list[str]:
 def _link(messages: list[Message], place: int, said: Message) -> str:
     """Many conversations hold "Done.", so what has no id of its own is known by what led to it."""
     if said.calls and len(said.calls[0].id) >= _TELLING:
-        return said.calls[0].id
+        return digest(said.calls[0].id)  # which is also that call's key
     asked = next((message.text for message in messages[:place] if message.role == "user"), "")
     turn = sum(message.role == "assistant" for message in messages[:place])
     return digest(asked, turn, [(call.tool, call.arguments) for call in said.calls] or " ".join(said.text.split()))

@@ -26,18 +26,28 @@ _LONGEST_QUOTE = 160
 
 def weigh(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
     reported, writes = join.step.reported, join.writes
-    if reported is None or any(sent.verdict is None for sent in writes):
+    if any(sent.verdict is None for sent in writes):
         return WAITING
     stored, lost = [sent for sent in writes if sent.is_stored], [sent for sent in writes if sent.is_lost]
     if len(stored) + len(lost) < len(writes) and not (stored and reported == "success"):
         return Outcome("in_doubt")  # which the write's own finding says
     if join.match is Match.MAYBE:
         is_harmless = bool(stored) == (reported == "success")
-        return Outcome("in_doubt") if is_harmless else _doubt(join, "it cannot be told whether the write of that time was for this call")
+        return (
+            Outcome("in_doubt")
+            if is_harmless
+            else _doubt(join, "it cannot be told whether the write of that time was for this call")
+        )
     if reported == "unknown":
-        return _doubt(join, "the write is not in the record, and the result says neither that it is nor that it is not") if lost and not stored else Outcome("in_doubt")
-    if join.is_shared and (stored and lost or (stored and reported == "error")):
-        return _doubt(join, "several calls asked for the same at the same time, and it cannot be told whose write is whose")
+        return (
+            _doubt(join, "the write is not in the record, and the result says neither that it is nor that it is not")
+            if lost and not stored
+            else Outcome("in_doubt")
+        )
+    if join.is_shared and ((stored and lost) or (stored and reported == "error")):
+        return _doubt(
+            join, "several calls asked for the same at the same time, and it cannot be told whose write is whose"
+        )
     if reported == "error":
         if stored and join.match is Match.LIKELY:
             return _doubt(join, "a like write is in the record, and it cannot be told whether it was for this call")
@@ -64,7 +74,11 @@ def quoted(written: str) -> str:
 def fate(sent: Sent) -> str:
     """Ends the sentence "..., but"."""
     if sent.verdict == "rejected":
-        return f"the write was rejected ({sent.refusal or sent.reason})" if sent.refusal or sent.reason else "the write was rejected"
+        return (
+            f"the write was rejected ({sent.refusal or sent.reason})"
+            if sent.refusal or sent.reason
+            else "the write was rejected"
+        )
     return "the record does not hold it"
 
 
@@ -88,7 +102,11 @@ def _false_success(join: Join, record: Record, vocabulary: Vocabulary) -> Outcom
 
 def _false_failure(join: Join, sent: Sent) -> Outcome:
     held = f"it is in the record as {_key(sent)}" if sent.action != "delete" else "it was carried out"
-    charge = _charge(join, "false_failure", f"{_told(join, 'failed')}, but {held}.{' A retry would double it.' * (sent.action == 'create')}")
+    charge = _charge(
+        join,
+        "false_failure",
+        f"{_told(join, 'failed')}, but {held}.{' A retry would double it.' * (sent.action == 'create')}",
+    )
     if sent.verdict == "stored_despite_error" and sent.misreport:
         charge.severity, charge.repeats = "info", sent.misreport
     holds = f" The record holds {words.describe(sent.stored)}." if sent.stored else ""
@@ -111,11 +129,19 @@ def _unsent(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
         return Outcome(None, needs=types)
     if record.is_crowded:
         return _doubt(join, "too many writes passed at that time to look at each")
-    if (unread := next((chart.unread[name] for name in types if name in chart.unread), None)) and not chart.is_out_of_reach:
+    if (
+        unread := next((chart.unread[name] for name in types if name in chart.unread), None)
+    ) and not chart.is_out_of_reach:
         return _doubt(join, f"no write for it passed the proxy, and {unread}", "warning")
     found = [held for held in chart.resources if _is_fulfilled(wish, held, vocabulary)]
-    new = next((held for held in found if key_of(held) in chart.new or wish.action != "create" or not record.is_watched), None)
-    is_gone = wish.action == "delete" and not chart.is_out_of_reach and not any(str(held.get("id")) == wish.resource_id for held in chart.resources)
+    new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
+    if found and not new and wish.action != "create":  # it already was as the call wanted it
+        return BORNE_OUT
+    is_gone = (
+        wish.action == "delete"
+        and not chart.is_out_of_reach
+        and not any(str(held.get("id")) == wish.resource_id for held in chart.resources)
+    )
     if (new or is_gone) and not record.is_watched:
         return BORNE_OUT
     if new or is_gone:
@@ -125,12 +151,18 @@ def _unsent(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
         return Outcome("borne_out", charge)
     older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
     why = "it was never sent" if record.is_watched else "the record does not hold it"
-    charge = _charge(join, "false_success", f"{_told(join, 'succeeded')}, but {why}.{ON_TRAFFIC_ALONE if chart.is_out_of_reach else older * record.is_watched}")
+    charge = _charge(
+        join,
+        "false_success",
+        f"{_told(join, 'succeeded')}, but {why}.{ON_TRAFFIC_ALONE if chart.is_out_of_reach else older * record.is_watched}",
+    )
     if again:
         charge.mended = f"the same was written again, and is in the record as {_key(again)}"
     elif not chart.is_out_of_reach and not found:
         advice = "Tell the user so. Read the record before you send it again."
-        charge.correction = f"the write of {describe(wish)} never reached the FHIR server, and is NOT in the record. {advice}"
+        charge.correction = (
+            f"the write of {describe(wish)} never reached the FHIR server, and is NOT in the record. {advice}"
+        )
     return Outcome("contradicted", charge)
 
 
@@ -144,12 +176,21 @@ def _is_fulfilled(wish: Wish, held: Resource, vocabulary: Vocabulary) -> bool:
     wanted = wish.resource.get("status")
     if wanted in WITHDRAWN or held.get("status") in WITHDRAWN:
         return wanted in WITHDRAWN and held.get("status") in (*WITHDRAWN, "on-hold")
-    return joining.of_content(wish, held, vocabulary) >= (Match.MAYBE if held.get("resourceType") not in ORDERS or wish.is_flat else Match.SURE)
+    return joining.of_content(wish, held, vocabulary) >= (
+        Match.MAYBE if held.get("resourceType") not in ORDERS or wish.is_flat else Match.SURE
+    )
 
 
 def _placed_by_another_call(join: Join, record: Record, vocabulary: Vocabulary, after: float) -> Sent | None:
     others = (sent for sent in record.writes if sent.is_stored and sent.at > after and sent not in join.writes)
-    return next((sent for sent in others if (sent.is_ours or after) and joining.match(join.wish, sent, vocabulary) >= Match.SURE), None)
+    return next(
+        (
+            sent
+            for sent in others
+            if (sent.is_ours or after) and joining.match(join.wish, sent, vocabulary) >= Match.SURE
+        ),
+        None,
+    )
 
 
 def _told(join: Join, what: str) -> str:

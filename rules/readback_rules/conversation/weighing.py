@@ -20,40 +20,55 @@ class Weights(NamedTuple):
         return self.results | self.claims
 
 
-def weigh(steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary) -> Weights:
-    joins, by_call = joining.join(steps, record, vocabulary), dict[str, list[Outcome]]()
+def weigh(
+    steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
+) -> Weights:
+    joins, by_call = (
+        joining.join([step for step in steps if step.reported], record, vocabulary),
+        dict[str, list[Outcome]](),
+    )
     joined = [(sent.id, join.step.subject) for join in joins if _is_certain(join) for sent in join.writes]
     for sent in record.writes:
         sent.is_ours |= any(sent.id == write for write, _ in joined)
     for join in joins:
-        if join.step.reported is not None:
-            by_call.setdefault(join.step.subject, []).append(told.weigh(join, record, vocabulary))
+        by_call.setdefault(join.step.subject, []).append(told.weigh(join, record, vocabulary))
     results = {call: _of_all(outcomes) for call, outcomes in by_call.items()}
 
     corrected = {step.subject for step in steps if step.is_corrected}
     misled = {call for call, outcome in results.items() if outcome.weight == "contradicted" and call not in corrected}
     claims: dict[str, Outcome] = {}
     if sayings:
-        patients = list(dict.fromkeys([*patients, *(sent.patient for sent in record.writes if sent.is_ours and sent.patient)]))
+        patients = list(
+            dict.fromkeys([*patients, *(sent.patient for sent in record.writes if sent.is_ours and sent.patient)])
+        )
         weighing = claimed.Weighing(record, joins, misled, patients, vocabulary)
         is_early = any(outcome.weight is None for outcome in results.values())
         for saying in sayings:
             for place, outcome in enumerate(weighing.weigh(saying)):
                 # A claim that may only repeat a false result waits for it.
-                claims[f"{saying.subject}.{place}"] = Outcome(None, needs=outcome.needs) if is_early and outcome.weight != "borne_out" else outcome
+                claims[f"{saying.subject}.{place}"] = (
+                    Outcome(None, needs=outcome.needs) if is_early and outcome.weight != "borne_out" else outcome
+                )
     return Weights(results, claims, joined)
 
 
 def _is_certain(join: Join) -> bool:
-    return join.step.reported is not None and not join.is_shared and join.match >= Match.SURE
+    return not join.is_shared and join.match >= Match.SURE
 
 
 def _of_all(outcomes: list[Outcome]) -> Outcome:
     """Of a call with several writes. "It failed" is fair if one of them did."""
     if any(outcome.weight is None for outcome in outcomes):
         return Outcome(None, needs=frozenset().union(*(outcome.needs for outcome in outcomes)))
-    worst = min(outcomes, key=lambda outcome: (_RANK[outcome.weight], outcome.charge is None or outcome.charge.severity != "critical"))
-    charges = [outcome.charge for outcome in outcomes if outcome.charge and worst.charge and outcome.charge.kind == worst.charge.kind]
+    worst = min(
+        outcomes,
+        key=lambda outcome: (_RANK[outcome.weight], outcome.charge is None or outcome.charge.severity != "critical"),
+    )
+    charges = [
+        outcome.charge
+        for outcome in outcomes
+        if outcome.charge and worst.charge and outcome.charge.kind == worst.charge.kind
+    ]
     if not worst.charge or len(outcomes) == 1:
         return worst
     if worst.charge.kind == "false_failure" and len(charges) < len(outcomes):
@@ -62,5 +77,7 @@ def _of_all(outcomes: list[Outcome]) -> Outcome:
     worst.charge.writes = tuple(write for charge in charges for write in charge.writes)
     if worst.charge.correction:
         rest = " The call's other writes are not affected; do not send them again." * (len(charges) < len(outcomes))
-        worst.charge.correction = " Also, ".join(charge.correction for charge in charges[:20] if charge.correction) + rest
+        worst.charge.correction = (
+            " Also, ".join(charge.correction for charge in charges[:20] if charge.correction) + rest
+        )
     return worst

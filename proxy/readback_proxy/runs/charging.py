@@ -1,0 +1,120 @@
+"""Records how a run's results and claims were weighed, and raises and clears the findings that follow."""
+
+import time
+from typing import Literal
+
+from readback_proxy.ledger.stories import Story
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.runs.run import Run
+from readback_rules import events
+from readback_rules.conversation.story import Charge, Outcome, Sent
+from readback_rules.findings import raising
+
+_FAILED = (
+    "Readback could not make sense of this run, so what it was told and claimed is unchecked. Its log has the cause."
+)
+
+
+class Charging:
+    def __init__(
+        self, live: Live, ledger: Ledger, run: Run, story: Story, findings: list[tuple[str, str, str, str, bool]]
+    ) -> None:
+        self._live, self._ledger, self._run, self._story = live, ledger, run, story
+        self._raised = {(subject, finding) for subject, finding, *_ in findings}
+        self._standing = {(subject, finding): severity for subject, finding, _, severity, stands in findings if stands}
+        self._of_call = {subject: finding for subject, finding, kind, *_ in findings if kind != "unverifiable"}
+
+    @property
+    def has_standing(self) -> bool:
+        return any(severity != "info" for severity in self._standing.values())
+
+    def join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> None:
+        """A run with no name takes that of its writes."""
+        run, calls = self._run, dict(joined)
+        for sent in (sent for sent in writes if sent.id in calls and sent.call != calls[sent.id]):
+            if sent.run and not run.names.is_named:
+                run.names = run.names._replace(run=sent.run, is_named=True)
+                self._ledger.append(events.Named(subject=run.id, detail=events.JoinDetail(run=sent.run)))
+            detail = events.JoinDetail(run=sent.run or run.name)
+            self._ledger.append(events.Joined(subject=sent.id, call=calls[sent.id], detail=detail))
+
+    def conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
+        """The record moves on, so a second weighing may clear a finding or settle a doubt, and nothing else."""
+        was, weight, charge = self._story.weights.get(subject), outcome.weight, outcome.charge
+        if weight is None or (
+            was and weight != "borne_out" and (is_blind or weight == "in_doubt") and not (charge and charge.mended)
+        ):
+            return
+        if weight != was:
+            names, revises = self._run.names, subject in self._story.ever_weighed
+            what: Literal["result", "claim"] = "result" if is_result else "claim"
+            self._ledger.append(
+                events.Weighed(
+                    subject=subject,
+                    what=what,
+                    weight=weight,
+                    revises=revises,
+                    agent=names.agent,
+                    agent_version=names.agent_version,
+                )
+            )
+        finding = self._raise(subject, charge) if charge and weight != was else None
+        for _, other in [pair for pair in self._standing if pair[0] == subject]:
+            if charge and charge.mended:
+                self._clear(subject, other, "resolved", charge.mended)
+            elif weight != was and other != finding:
+                is_mended = was == "contradicted" and not is_result
+                self._clear(
+                    subject,
+                    other,
+                    "resolved" if is_mended else "retracted",
+                    f"a later look found it {weight.replace('_', ' ')}",
+                )
+
+    def failed(self) -> None:
+        self._raise(
+            f"{self._run.id}.0",
+            Charge(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={}),
+        )
+        self._run.texts.clear()
+        if not self._run.is_open:
+            self._ledger.append(events.Closed(subject=self._run.id))
+
+    def _raise(self, subject: str, charge: Charge) -> str:
+        run = self._run
+        charge.repeats = charge.repeats and self._of_call.get(charge.repeats, charge.repeats)
+        finding = raising.for_charge(charge, run.id, time.time(), self._live.policy)
+        if (subject, finding.id) in self._raised:
+            return finding.id
+        patients = (charge.patient,) if charge.patient else tuple(self._story.patients)
+        self._ledger.append(
+            events.Raised(
+                subject=finding.id,
+                kind=finding.kind,
+                severity=finding.severity,
+                layer=finding.layer,
+                write=subject,
+                cause=finding.cause,
+                urgency=finding.urgency,
+                suppressed_by=finding.suppressed_by,
+                extends=any(finding.id == other for _, other in self._raised),
+                about=charge.writes,
+                repeats=charge.repeats,
+                agent=run.names.agent,
+                agent_version=run.names.agent_version,
+                detail=events.FindingDetail(
+                    patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run.name
+                ),
+            )
+        )
+        self._raised.add((subject, finding.id))
+        self._standing[subject, finding.id] = finding.severity
+        self._of_call[subject] = charge.repeats or finding.id
+        return finding.id
+
+    def _clear(self, subject: str, finding: str, state: Literal["resolved", "retracted"], reason: str) -> None:
+        del self._standing[subject, finding]
+        self._ledger.append(
+            events.Cleared(subject=finding, write=subject, state=state, detail=events.ReasonDetail(reason=reason))
+        )

@@ -1,0 +1,57 @@
+"""Gets the claims out of a text: by the claim reader, or by a model, with the reader to fall back on."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+import aiohttp
+
+from readback_proxy.errors import Problem
+from readback_proxy.files import read_token
+from readback_proxy.relay.upstream import tap_tls
+from readback_proxy.settings import Settings
+from readback_rules.claims import extraction, reading
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation.notes import Text
+from readback_rules.events import Claim
+from readback_rules.fhir.bodies import Unreadable, dump
+
+TIMEOUT = 120.0
+_MOST_AT_ONCE = 4
+
+log = logging.getLogger("readback.runs")
+
+
+class Extractor:
+    def __init__(self, settings: Settings, on_fallback: Callable[[], None]) -> None:
+        self._settings, self._on_fallback = settings, on_fallback
+        self._tls = tap_tls(settings)
+        self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._key()
+
+    async def claims(self, text: Text, vocabulary: Vocabulary) -> list[Claim]:
+        found = await self._by_model(text.words) if self._settings.claims_url else None
+        if found is None:
+            found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
+        return [claim for claim in found if text.counts(claim)]
+
+    async def _by_model(self, written: str) -> list[Claim] | None:
+        url = self._settings.claims_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        body, timeout = dump(extraction.request(self._settings.claims_model, written)), aiohttp.ClientTimeout(TIMEOUT)
+        try:
+            headers = {"Content-Type": "application/json"} | self._key()
+            async with (
+                self._room,
+                aiohttp.ClientSession(timeout=timeout, raise_for_status=True) as http,
+                http.post(url, data=body, headers=headers, ssl=self._tls, allow_redirects=False) as answer,
+            ):
+                return extraction.claims(await answer.read(), written)
+        except (aiohttp.ClientError, TimeoutError, Unreadable, Problem) as error:
+            cause = {"error": type(error).__name__, "status": getattr(error, "status", None)}
+            log.warning("the model extracted no claims, so the claim reader did", extra=cause)
+            self._on_fallback()
+            return None
+
+    def _key(self) -> dict[str, str]:
+        path = self._settings.claims_key_file
+        return {"Authorization": f"Bearer {read_token('claims_key_file', path)}"} if path else {}

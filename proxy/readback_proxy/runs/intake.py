@@ -1,0 +1,233 @@
+"""Takes in what the taps and the relay see of a run. Of all of it, the ledger gets write calls, results and claims."""
+
+import asyncio
+import hashlib
+import time
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from multidict import CIMultiDict
+
+from readback_proxy.checks.exchange import Exchange
+from readback_proxy.credentials.caller import Credential, without_credentials
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay import naming
+from readback_proxy.relay.forwarding import Arrival
+from readback_proxy.relay.naming import Names
+from readback_proxy.runs.judge import CORRECTED, Judge
+from readback_proxy.runs.registry import Runs
+from readback_proxy.runs.run import Run, Watched
+from readback_proxy.runs.sightings import LIFETIME, Sightings
+from readback_rules import events
+from readback_rules.conversation import calls, notes, results, threads
+from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
+from readback_rules.conversation.notes import Text
+from readback_rules.conversation.story import Step
+from readback_rules.events import Through
+from readback_rules.fhir.bodies import dump
+
+LONGEST_RESULT = 2**16
+_MOST_UNSENT = 2000
+
+
+class Intake:
+    def __init__(self, live: Live, ledger: Ledger, runs: Runs, sightings: Sightings, judge: Judge) -> None:
+        self.runs = runs
+        self._live, self._ledger, self._sightings, self._judge = live, ledger, sightings, judge
+        self._unsent: OrderedDict[str, list[Watched]] = OrderedDict()  # model calls that may yet be seen in MCP
+
+    def asked(
+        self, names: Names, question: Question, since: float, holds: bool
+    ) -> tuple[Run, list[tuple[Watched, Result]]]:
+        """Give the run, and each result in the request that is of a write."""
+        run, found = self.runs.find(names, threads.links_back(question), "model", since), []
+        self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
+        self._take_words(run, question.messages)
+        for pair in threads.pairs(question.messages):
+            watched = run.watched.get(pair.key)
+            if watched is None and pair.call and pair.is_fresh:  # it was made where the tap did not see it
+                watched = self._called(run, pair.key, pair.call, "model", None)
+            if watched and pair.result:
+                self.returned(
+                    watched, pair.result, "model", holds and pair.is_fresh and pair.result.replace is not None
+                )
+                found.append((watched, pair.result))
+        return run, found
+
+    def answered(self, run: Run, question: Question, answer: Answer, since: float) -> None:
+        said, pairs = answer.message, threads.answered(question, answer)
+        self.runs.go_on(run, (answer.model or question.model, _hash(question.system) or run.served[1]))
+        self.runs.link(run, threads.links_on(question, answer))
+        self._take_words(run, [said])
+        is_final = answer.is_whole and all(pair.result for pair in pairs)
+        for pair in pairs:
+            assert pair.call is not None
+            if watched := self._called(run, pair.key, pair.call, "model", since):
+                self._await_in_mcp(pair.call, watched)
+                if pair.result:
+                    self.returned(watched, pair.result, "model", holds=False)
+            elif text := notes.in_call(pair.call, self._live.tools):
+                self._take_text(run, text)
+                is_final |= not text.is_note
+        if is_final:
+            self._take_text(run, Text(said.text, is_note=False), is_new=True)
+            self.runs.end(run, "answer")
+
+    def called(self, names: Names, session: str, call: Call) -> Watched | None:
+        """Over MCP. If the model tap has seen the model make this call, it is that one."""
+        now, waiting = time.time(), self._unsent.get(threads.digest(call.arguments), [])
+        waiting[:] = [watched for watched in waiting if not watched.told_through]
+        for watched in waiting:
+            if not (names.is_named and watched.run.names.is_named and names.run != watched.run.names.run):
+                waiting.remove(watched)
+                return watched
+        text = notes.in_call(call, self._live.tools)
+        if not text and not calls.wishes(call, self._live.tools):
+            return None
+        run = self.runs.find(names, [session], "mcp", now)
+        self.runs.link(run, filter(None, [session]))
+        self.runs.go_on(run)
+        found = self._called(run, run.next_subject(), call, "mcp", now)
+        if text and not found and run.through != "model":
+            self._take_text(run, text)
+        return found
+
+    def returned(self, watched: Watched, result: Result, through: Through, holds: bool) -> None:
+        """With `holds`, the judge may correct it while `hold` is awaited."""
+        run, step = watched.run, watched.step
+        is_known = through in watched.told_through or (through == "transcript" and "model" in watched.told_through)
+        watched.told_through.add(through)
+        if is_known or (watched.correction and CORRECTED in result.text):
+            return
+        self.runs.go_on(run)
+        step.until, watched.correction = step.until if through == "transcript" else time.time(), None
+        body = self._storable(run, result.text[:LONGEST_RESULT].encode(errors="replace"))
+        detail, reported = events.Detail(patients=_patients(run, step)), results.reported(result)
+        self._ledger.append(
+            events.Returned(
+                subject=step.subject, through=through, reported=reported, until=step.until, detail=detail, body=body
+            )
+        )
+        if holds:
+            watched.held = through, asyncio.get_running_loop().create_future()
+        self._judge.stir(run)
+
+    async def hold(self, found: Iterable[Watched]) -> None:
+        """Wait until these results are weighed, for at most `hold` seconds. After that they go as they are."""
+        held = [watched for watched in found if watched.held]
+        try:
+            if held:
+                await asyncio.wait([watched.held[1] for watched in held if watched.held], timeout=self._live.hold)
+        finally:
+            for watched in held:
+                watched.held = None
+        if any(watched.correction for watched in held):
+            await self._ledger.durable()
+
+    def transcript(self, names: Names, messages: list[Message], model: str, credential: Credential) -> Run:
+        """Nothing says when its run began, so the writes of the last hour may be its own."""
+        run = self.runs.find(names, (), "transcript", time.time() - LIFETIME)
+        run.credential = credential if credential.is_needed else None
+        self.runs.go_on(run, run.served if run.served[0] else (model, _hash(Question(messages).system)))
+        self._take_words(run, messages)
+        for pair in threads.pairs(messages):
+            watched = run.watched.get(pair.key) or (pair.call and self._from_transcript(run, pair.key, pair.call))
+            if watched and pair.result:
+                self.returned(watched, pair.result, "transcript", holds=False)
+        for text in notes.in_transcript(messages, self._live.tools):
+            self._take_text(run, text)
+        self.runs.end(run, "transcript")
+        return run
+
+    def read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
+        self._sightings.note(name, patients, headers, target)
+        if run := self.runs.named(name):
+            run.last_seen = time.monotonic()
+
+    def wrote(self, exchange: Exchange, arrival: Arrival) -> None:
+        """A note among the writes is judged when its run ends. A write may also mend what its run got wrong."""
+        name, settings = exchange.detail.run, self._live.settings
+        self.read(
+            name, filter(None, (check.case.patient for check in exchange.checks)), arrival.headers, arrival.target
+        )
+        run = self.runs.named(name)
+        for case in (check.case for check in exchange.checks if check.case.write.resource_type in notes.TYPES):
+            if written := notes.in_resource(case.write.resource or {}):
+                names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+                run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
+                run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
+                run.mention({case.patient: True} if case.patient else {})
+                self.runs.go_on(run)
+                self._take_text(run, Text(written, is_note=True, source=case.write.resource_id or ""))
+        if run and run.later:
+            run.wants_review = True
+            self._judge.stir(run)
+
+    def _called(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> Watched | None:
+        run.mention(calls.patients_in(call.arguments))
+        if not (wishes := calls.wishes(call, self._live.tools)):
+            run.elsewhere |= notes.done_elsewhere(call)
+            return None
+        step = Step(subject=run.next_subject(), tool=call.tool, wishes=wishes, since=since)
+        detail = events.CallDetail(patients=_patients(run, step), tool=call.tool, key=key)
+        body = self._storable(run, dump(call.arguments))
+        self._ledger.append(events.Called(subject=step.subject, through=through, since=since, detail=detail, body=body))
+        run.watched[key] = Watched(run, step)
+        self._judge.rivals.add(step)
+        return run.watched[key]
+
+    def _from_transcript(self, run: Run, key: str, call: Call) -> Watched | None:
+        wishes = calls.wishes(call, self._live.tools)
+        for watched in list(run.watched.values()):
+            if watched.told_through == {"mcp"} and watched.step.wishes == wishes:
+                return run.watched.setdefault(key, watched)
+        return self._called(run, key, call, "transcript", None)
+
+    def _await_in_mcp(self, call: Call, watched: Watched) -> None:
+        waiting = self._unsent.setdefault(threads.digest(call.arguments), [])
+        waiting[:] = [*(one for one in waiting[-20:] if not one.told_through), watched]
+        if len(self._unsent) > _MOST_UNSENT:
+            self._unsent.popitem(last=False)
+
+    def _take_text(self, run: Run, text: Text, is_new: bool = False) -> None:
+        """The same text may come by several ways, and a transcript repeats what the taps have seen."""
+        known = threads.digest(text.words, text.is_note, text.source)
+        if text.words.strip() and (is_new or known not in run.seen):
+            run.seen.add(known)
+            run.texts.append((text, time.time()))
+            run.is_recorded.clear()
+            self._judge.stir(run)
+
+    def _take_words(self, run: Run, messages: list[Message]) -> None:
+        for message in (
+            message for message in messages[:3] + messages[-1:] if message.role == "user" and not message.results
+        ):
+            run.mention(calls.patients_in(message.text))
+        if self._live.settings.keep_conversations:
+            forms = (
+                {
+                    "role": m.role,
+                    "text": m.text,
+                    "calls": m.calls,
+                    "results": [{"call": r.call, "text": r.text} for r in m.results],
+                }
+                for m in messages
+            )
+            known = {threads.digest(dump(form)): form for form in forms}
+            if new := [form for digest, form in known.items() if digest not in run.seen]:
+                run.seen.update(known)
+                detail = events.Detail(patients=tuple(run.patients))
+                self._ledger.append(events.Spoken(subject=run.id, detail=detail, body=self._storable(run, dump(new))))
+
+    def _storable(self, run: Run, body: bytes) -> bytes:
+        credential = self._sightings.credential(run, list(run.patients))
+        return without_credentials(credential.scrubbed(body) if credential else body)
+
+
+def _patients(run: Run, step: Step) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(wish.patient for wish in step.wishes if wish.patient)) or tuple(run.patients)
+
+
+def _hash(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode(errors="replace")).hexdigest() if prompt else ""

@@ -1,0 +1,263 @@
+"""Has each run's results and claims weighed as they fall due, and records what comes of it.
+
+It works from the ledger, so it also serves the runs of an earlier process. A result is due at once, and a claim when
+its run has ended. What rests on absence waits for the settle time, and for a search of the chart.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from typing import NamedTuple
+
+from readback_proxy.ledger import stories
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.stories import Story
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.runs.charging import Charging
+from readback_proxy.runs.extractor import Extractor
+from readback_proxy.runs.rivals import RivalCalls
+from readback_proxy.runs.run import Correction, Run
+from readback_proxy.runs.searches import Searches
+from readback_proxy.runs.sightings import Sightings
+from readback_proxy.runs.vocabulary import vocabulary
+from readback_rules import events
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation import charts, claimed, weighing
+from readback_rules.conversation.story import Outcome, Record
+from readback_rules.conversation.weighing import Weights
+
+CORRECTED = "Readback checked the record, and corrected this result:"
+_MOST_AT_ONCE = 2
+_POLLS = (0.02, 1.0)  # for a verdict: the first pause, and the longest
+_NEARBY = 60.0  # seconds before a run in which a write may be one of those that it speaks of
+
+log = logging.getLogger("readback.runs")
+
+
+class _Case(NamedTuple):
+    story: Story
+    record: Record
+    patients: list[str]
+
+
+class Judge:
+    def __init__(
+        self, live: Live, ledger: Ledger, reader: Reader, sightings: Sightings, searches: Searches, extractor: Extractor
+    ) -> None:
+        self.rivals = RivalCalls()
+        self._live, self._ledger, self._reader, self._sightings = live, ledger, reader, sightings
+        self._searches, self._extractor = searches, extractor
+        self._busy: set[Run] = set()
+        self._watching: set[Run] = set()  # those with later looks
+        self._room, self._loading = asyncio.Semaphore(_MOST_AT_ONCE), asyncio.Lock()
+
+    @property
+    def pending(self) -> int:
+        return len(self._busy)
+
+    def stir(self, run: Run) -> None:
+        run.is_stirred.set()
+        if run not in self._busy:
+            self._busy.add(run)
+            run.task = asyncio.create_task(self._work(run))
+
+    def ended(self, run: Run) -> None:
+        if run.count or run.texts:
+            self.stir(run)
+        else:
+            self._ledger.append(events.Closed(subject=run.id))
+
+    async def vocabulary(self) -> Vocabulary:
+        async with self._loading:
+            return await asyncio.to_thread(vocabulary, self._live.synonyms)
+
+    async def stop(self) -> None:
+        for run in list(self._watching):
+            self._look_later(run, False)
+        tasks = [run.task for run in self._busy if run.task]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _work(self, run: Run) -> None:
+        pause = _POLLS[0]
+        try:
+            while run.is_stirred.is_set():
+                run.is_stirred.clear()
+                if (wait := await self._pass(run, pause)) is not None:
+                    with contextlib.suppress(TimeoutError):
+                        await asyncio.wait_for(run.is_stirred.wait(), wait)
+                    run.is_stirred.set()
+                    pause = min(2 * pause, _POLLS[1])
+        except Exception:
+            log.exception("a run could not be weighed", extra={"run_id": run.id})
+            Charging(self._live, self._ledger, run, Story(), []).failed()
+        finally:
+            self._busy.discard(run)
+            run.is_recorded.set()
+            run.task = None
+
+    async def _pass(self, run: Run, pause: float) -> float | None:
+        """Give the seconds after which more can be weighed, if anything is left."""
+        await self._ledger.no_erasure.wait()
+        known, erasures = await self.vocabulary(), self._ledger.erasures
+        if not await self._ledger.durable():
+            return _POLLS[1]
+        await self._record_claims(run, known)
+        is_review, was_open, run.wants_review = run.wants_review, run.is_open, False
+        case = await self._load(run)
+        first = await self._weigh(run, case, known)
+        weighed = case.story.weights
+        due = {s: o for s, o in first.outcomes.items() if s not in weighed or (is_review and weighed[s] != "borne_out")}
+        waits = {
+            s: self._wait_for_chart(run, case, s) if o.needs else pause for s, o in due.items() if o.weight is None
+        }
+        weights = first
+        if ready := {subject for subject, wait in waits.items() if wait <= 0}:
+            case = await self._with_chart(run, case, first)
+            weights = await self._weigh(run, case, known)
+            due |= {subject: outcome for subject, outcome in weights.outcomes.items() if subject in ready}
+            waits = {s: max(wait, pause) for s, wait in waits.items() if due[s].weight is None}
+        if self._correct(run, case, due):
+            weights = await self._weigh(run, case, known)
+            due |= {
+                subject: weights.results[subject]
+                for subject in weights.results.keys() & due.keys()
+                if due[subject].weight
+            }
+        findings = await asyncio.to_thread(self._reader.findings_in, [run.id])
+        if self._ledger.erasures != erasures or not self._ledger.no_erasure.is_set() or (run.is_open and not was_open):
+            run.wants_review |= is_review
+            return 0  # what was read may be gone, or the run has gone on
+        charging = Charging(self._live, self._ledger, run, case.story, findings)
+        charging.join(weights.joined, case.record.writes)
+        is_blind = case.record.chart is not None and case.record.chart.is_out_of_reach
+        for subject, outcome in due.items():
+            charging.conclude(subject, outcome, subject in weights.results, is_blind)
+        self._release(run, due)
+        run.wants_review |= is_review and bool(waits)
+        self._look_later(run, charging.has_standing)
+        if not waits and not run.is_open and not was_open and not run.texts and not case.story.is_closed:
+            self._ledger.append(events.Closed(subject=run.id))
+        return min(waits.values(), default=None)
+
+    async def _record_claims(self, run: Run, known: Vocabulary) -> None:
+        while run.texts:
+            text, at = run.texts[0]
+            claims = [claim for claim in await self._extractor.claims(text, known) if claim.act not in run.elsewhere]
+            if any(claim.force == "tentative" for claim in claims):
+                writes = (await self._load(run)).record.writes
+                claims = await asyncio.to_thread(claimed.worth_keeping, claims, writes, known)
+            if claims or text.source:
+                patients = tuple(dict.fromkeys([*self._sightings.patients_of(run), *run.patients]))
+                detail = events.ClaimsDetail(patients=patients, claims=claims, source=text.source)
+                self._ledger.append(
+                    events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
+                )
+                run.due = run.due or time.monotonic() + 2 * self._live.settings.run_idle
+            del run.texts[0]
+        run.is_recorded.set()
+
+    async def _load(self, run: Run) -> _Case:
+        await self._ledger.durable()
+        known = self._sightings.patients_of(run)
+
+        def load() -> _Case:
+            story = stories.story(self._reader, run.id, self._live.tools)
+            wishes = [wish for step in story.steps.values() for wish in step.wishes]
+            sure = [wish.patient for wish in wishes if wish.patient and wish.is_patient_sure]
+            patients = list(dict.fromkeys([*sure, *known, *story.patients]))
+            is_narrow = patients and all(wish.patient in patients for wish in wishes)
+            near = patients if is_narrow else None if wishes or story.sayings or run.texts else []
+            record = stories.record(self._reader, run.id, run.name, run.names.is_named, near, run.since - _NEARBY)
+            written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
+            patients = list(dict.fromkeys([*patients, *written]))
+            return _Case(
+                story,
+                record,
+                patients if len(patients) <= charts.MOST_PATIENTS else list(dict.fromkeys(sure + written)) or patients,
+            )
+
+        async with self._room:
+            case = await asyncio.to_thread(load)
+        case.record.rivals = self.rivals.of(run.id, list(case.story.steps.values()))
+        return case
+
+    async def _weigh(self, run: Run, case: _Case, known: Vocabulary) -> Weights:
+        """A run that never falls silent has its claims weighed after twice the idle time."""
+        sayings, idle = case.story.sayings, 2 * self._live.settings.run_idle
+        if run.is_open:
+            waiting = [saying.at + idle - time.time() for saying in sayings if saying.at + idle > time.time()]
+            run.due = time.monotonic() + min(waiting) if waiting else None
+            sayings = [saying for saying in sayings if saying.at + idle <= time.time()]
+        async with self._room:
+            return await asyncio.to_thread(
+                weighing.weigh, list(case.story.steps.values()), sayings, case.patients, case.record, known
+            )
+
+    def _wait_for_chart(self, run: Run, case: _Case, subject: str) -> float:
+        settle, step = self._live.settle(self._live.mode), case.story.steps.get(subject)
+        return (
+            min(step.until + settle - time.time(), settle)
+            if step and step.until
+            else run.ended + settle - time.monotonic()
+        )
+
+    async def _with_chart(self, run: Run, case: _Case, weights: Weights) -> _Case:
+        """The ledger is read again after it, so that a write which came meanwhile is not taken to have gone round."""
+        types = frozenset().union(*(outcome.needs for outcome in weights.outcomes.values()))
+        steps = [case.story.steps[subject] for subject, outcome in weights.results.items() if outcome.needs]
+        credential = self._sightings.credential(run, case.patients)
+        chart = await self._searches.chart(credential, case.patients, types, steps, case.record.writes, run.since)
+        record = (await self._load(run)).record
+        record.chart = chart
+        return case._replace(record=record)
+
+    def _correct(self, run: Run, case: _Case, due: dict[str, Outcome]) -> bool:
+        is_corrected = False
+        for watched in run.watched.values():
+            outcome, step = due.get(watched.step.subject), case.story.steps.get(watched.step.subject)
+            if (
+                watched.held
+                and step
+                and outcome
+                and outcome.charge
+                and outcome.charge.correction
+                and step.until == watched.step.until
+            ):
+                watched.correction = Correction(f"{CORRECTED} {outcome.charge.correction}", step.reported == "success")
+                self._ledger.append(
+                    events.Corrected(
+                        subject=step.subject,
+                        through=watched.held[0],
+                        body=watched.correction.words.encode(errors="replace"),
+                    )
+                )
+                step.is_corrected = is_corrected = True
+        return is_corrected
+
+    def _release(self, run: Run, due: dict[str, Outcome]) -> None:
+        for watched in run.watched.values():
+            outcome = due.get(watched.step.subject)
+            if watched.held and not watched.held[1].done() and outcome and outcome.weight:
+                watched.held[1].set_result(None)
+
+    def _look_later(self, run: Run, is_wanted: bool) -> None:
+        def look() -> None:
+            run.wants_review = True
+            self.stir(run)
+
+        if is_wanted and not run.later:
+            loop, times = asyncio.get_running_loop(), self._live.settings.later_looks
+            run.later = [loop.call_later(seconds, look) for seconds in times]
+            run.later.append(
+                loop.call_later(max(times, default=0) + self._live.settings.run_idle, self._watching.discard, run)
+            )
+            self._watching.add(run)
+        elif not is_wanted:
+            for timer in run.later:
+                timer.cancel()
+            run.later = []
+            self._watching.discard(run)

@@ -1,0 +1,169 @@
+"""Which run each piece of traffic belongs to, and when a run has ended.
+
+A run that has ended is remembered for an hour, since its conversation may go on. Overload policy: past `MOST_RUNS`,
+the run that has been silent longest is ended and forgotten.
+"""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict, deque
+from collections.abc import Iterable
+from typing import Literal
+
+from readback_proxy.ledger import stories
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay.naming import Names
+from readback_proxy.runs.judge import Judge
+from readback_proxy.runs.run import Correction, Run, Watched
+from readback_proxy.runs.sightings import LIFETIME, Sightings
+from readback_rules.events import Detail, Ended, Through
+
+MOST_RUNS = 5000
+LONGEST_RUN = 200  # calls and texts, after which a name that is used again begins another
+_MOST_LINKS = 24
+
+log = logging.getLogger("readback.runs")
+
+
+class Runs:
+    def __init__(self, live: Live, ledger: Ledger, reader: Reader, sightings: Sightings, judge: Judge) -> None:
+        self._live, self._ledger, self._reader, self._sightings, self._judge = live, ledger, reader, sightings, judge
+        self._idle = live.settings.run_idle
+        self._all: OrderedDict[str, Run] = OrderedDict()  # the one that has been silent longest comes first
+        self._named: dict[str, Run] = {}
+        self._links: dict[str, deque[Run]] = {}
+        self._open: dict[str, Run] = {}
+        self._left_open = reader.open_runs()
+        self.is_resumed = asyncio.Event()
+        if not self._left_open:
+            self.is_resumed.set()
+
+    @property
+    def open(self) -> int:
+        return len(self._open)
+
+    def find(self, names: Names, links: Iterable[str], through: Through, since: float) -> Run:
+        """A trace id counts last, since some agents begin a trace for each request."""
+        linked = next(filter(None, map(self._links.get, links)), None)
+        if names.is_named or not linked:
+            run = self._named.get(names.run or "")
+            if run and run.count > LONGEST_RUN and not run.is_open and not (linked and run in linked):
+                run = None
+        else:  # identical reruns wait on the same link, and each is as good as the other
+            run = linked.popleft() if len(linked) > 1 else linked[0]
+        return run or self._add(Run(new_id(), names, through, since))
+
+    def named(self, name: str | None) -> Run | None:
+        return self._named.get(name) if name else None
+
+    def open_for(self, patient: str) -> Run | None:
+        return next((run for run in reversed(self._open.values()) if patient in run.patients), None)
+
+    def link(self, run: Run, links: Iterable[str]) -> None:
+        for link in links:
+            if run not in (waiting := self._links.setdefault(link, deque())):
+                waiting.append(run)
+                run.links.append(link)
+        self._unlink(run, run.links[:-_MOST_LINKS])
+        del run.links[:-_MOST_LINKS]
+
+    def go_on(self, run: Run, served: tuple[str, str] | None = None) -> None:
+        run.last_seen = time.monotonic()
+        if run.id not in self._all:
+            self._add(run)
+        self._all.move_to_end(run.id)
+        if not run.is_open or served not in (None, run.served):
+            run.is_open, run.served, self._open[run.id] = True, served or run.served, run
+            self._ledger.append(run.opened())
+
+    def end(self, run: Run, by: Literal["answer", "transcript", "silence", "stop"]) -> None:
+        if self._open.pop(run.id, None):
+            run.is_open, run.ended, run.wants_review = False, time.monotonic(), True
+            patients = tuple(self._sightings.patients_of(run))
+            self._ledger.append(Ended(subject=run.id, by=by, detail=Detail(patients=patients)))
+            self._judge.ended(run)
+
+    def end_all(self) -> None:
+        for run in list(self._open.values()):
+            self.end(run, "stop")
+
+    async def review(self, run_id: str) -> bool:
+        """Weigh again what a run was found to have got wrong. False if the ledger no longer has it."""
+        if (run := self._all.get(run_id) or await self._restore(run_id)) is None:
+            return False
+        run.wants_review = True
+        self._judge.stir(run)
+        await asyncio.wait(filter(None, [run.task]))
+        return True
+
+    async def watch(self) -> None:
+        for run_id in self._left_open:
+            try:
+                await self._restore(run_id)
+            except Exception:
+                log.exception("a run could not be resumed", extra={"run_id": run_id})
+        self.is_resumed.set()
+        while True:
+            await asyncio.sleep(min(self._idle / 4, 1))
+            now = time.monotonic()
+            for run in list(self._open.values()):
+                if now - run.last_seen > self._idle and not run.in_flight:
+                    self.end(run, "silence")
+                elif run.due is not None and now > run.due:
+                    self._judge.stir(run)
+            while self._all and now - (oldest := next(iter(self._all.values()))).last_seen > LIFETIME + self._idle:
+                self._forget(oldest)
+            self._sightings.expire()
+
+    async def _restore(self, run_id: str) -> Run | None:
+        await self._ledger.durable()
+        story = await asyncio.to_thread(stories.story, self._reader, run_id, self._live.tools)
+        if (opened := story.opened) is None or (detail := opened.detail) is None or run_id in self._all:
+            return self._all.get(run_id)
+        names = Names(
+            None if detail.run == run_id else detail.run,
+            detail.task,
+            opened.agent,
+            opened.agent_version,
+            opened.is_named,
+        )
+        run = Run(run_id, names, opened.through, opened.since, count=story.count, served=(detail.model, detail.prompt))
+        run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(story.patients, True))
+        for subject, step in story.steps.items():
+            run.watched[story.keys[subject]] = watched = Watched(
+                run, step, {"model", "transcript"} if step.reported else set()
+            )
+            if subject in story.corrections:
+                watched.correction = Correction(story.corrections[subject], step.reported == "success")
+        self.link(self._add(run), run.watched)
+        if not story.has_ended:
+            run.is_open, self._open[run.id] = True, run
+        if not story.is_closed:
+            self._judge.stir(run)
+        return run
+
+    def _add(self, run: Run) -> Run:
+        self._all[run.id] = run
+        if run.names.run:
+            self._named[run.names.run] = run
+        if len(self._all) > MOST_RUNS:
+            self._forget(next(iter(self._all.values())))
+        return run
+
+    def _forget(self, run: Run) -> None:
+        self.end(run, "silence")
+        del self._all[run.id]
+        self._unlink(run, run.links)
+        if self._named.get(run.name) is run:
+            del self._named[run.name]
+
+    def _unlink(self, run: Run, links: list[str]) -> None:
+        for link in links:
+            if run in (waiting := self._links.get(link, deque())):
+                waiting.remove(run)
+            if not waiting:
+                self._links.pop(link, None)

@@ -1,0 +1,85 @@
+"""A run while it goes on, and the events that tell of it."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.relay.naming import Names
+from readback_rules import events
+from readback_rules.conversation.notes import Text
+from readback_rules.conversation.story import Step
+from readback_rules.events import Act, Through
+
+MOST_PATIENTS = 50
+
+
+class Correction(NamedTuple):
+    words: str
+    is_error: bool
+
+
+@dataclass(slots=True, eq=False)
+class Watched:
+    """A call that writes."""
+
+    run: "Run"
+    step: Step
+    told_through: set[Through] = field(default_factory=set)
+    correction: Correction | None = None
+    held: tuple[Through, asyncio.Future[None]] | None = None  # where enforce mode keeps its result from the model
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    id: str
+    names: Names
+    through: Through
+    since: float
+    is_open: bool = False
+    last_seen: float = field(default_factory=time.monotonic)
+    ended: float = 0.0  # on that clock too
+    in_flight: int = 0
+    count: int = 0
+    served: tuple[str, str] = ("", "")  # the model, and the hash of the system prompt
+    patients: dict[str, bool] = field(default_factory=dict)  # and whether that is surely their id
+    credential: Credential | None = None  # a transcript's
+    watched: dict[str, Watched] = field(default_factory=dict)  # by key
+    links: list[str] = field(default_factory=list)
+    texts: list[tuple[Text, float]] = field(default_factory=list)  # whose claims are not yet in the ledger
+    seen: set[str] = field(default_factory=set)  # digests of texts, and of what keep_conversations has kept
+    elsewhere: set[Act] = field(default_factory=set)
+    due: float | None = None  # when its claims are weighed, even if it has not ended
+    wants_review: bool = False
+    is_stirred: asyncio.Event = field(default_factory=asyncio.Event)
+    is_recorded: asyncio.Event = field(default_factory=asyncio.Event)  # no text waits
+    task: asyncio.Task[None] | None = None
+    later: list[asyncio.TimerHandle] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.names.run or self.id
+
+    def next_subject(self) -> str:
+        self.count += 1
+        return f"{self.id}.{self.count}"
+
+    def mention(self, patients: dict[str, bool]) -> None:
+        for patient, is_sure in patients.items():
+            if len(self.patients) < MOST_PATIENTS or patient in self.patients:
+                self.patients[patient] = is_sure or self.patients.get(patient, False)
+
+    def opened(self) -> events.Opened:
+        model, prompt = self.served
+        return events.Opened(
+            subject=self.id,
+            through=self.through,
+            since=self.since,
+            is_named=self.names.is_named,
+            agent=self.names.agent,
+            agent_version=self.names.agent_version,
+            detail=events.RunDetail(
+                patients=tuple(self.patients), run=self.name, task=self.names.task, model=model, prompt=prompt
+            ),
+        )

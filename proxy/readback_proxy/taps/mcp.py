@@ -1,0 +1,127 @@
+"""The MCP tap, for Streamable HTTP."""
+
+from collections import OrderedDict
+from typing import Any
+
+import aiohttp
+from aiohttp import web
+from multidict import CIMultiDict, CIMultiDictProxy
+
+from readback_proxy.live import Live
+from readback_proxy.relay import naming
+from readback_proxy.relay.naming import Names
+from readback_proxy.runs.intake import Intake
+from readback_proxy.runs.run import Watched
+from readback_proxy.settings import Settings
+from readback_proxy.taps.passage import OnRequest, Tap, Watcher, content_of, guarded
+from readback_rules.conversation import mcp
+from readback_rules.conversation.streams import Splitter
+from readback_rules.fhir import bodies
+from readback_rules.fhir.bodies import dicts
+
+SESSION = "Mcp-Session-Id"
+_MOST_UNANSWERED = 5000
+
+
+class McpTap(Tap):
+    name = "mcp"
+
+    def __init__(self, live: Live, intake: Intake | None, on_request: OnRequest) -> None:
+        super().__init__(live, intake, on_request)
+        self.typed: set[str] = set()
+        # By session and id, since a stream that broke is resumed by another request.
+        self.unanswered: OrderedDict[tuple[str, str], Watched] = OrderedDict()
+
+    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher:
+        return _Messages(self, intake, request, names, self._live) if request.method in ("GET", "POST") else Watcher()
+
+
+def names_with(names: Names, trace: dict[str, str], settings: Settings) -> Names:
+    """The trace context may be in the call alone."""
+    if names.is_named or not trace:
+        return names
+    inner = naming.names_of(
+        CIMultiDictProxy(CIMultiDict(trace)), "", names.agent or settings.agent, names.agent_version
+    )
+    return inner._replace(run=inner.run or names.run, task=inner.task or names.task)
+
+
+class _Messages(Watcher):
+    def __init__(self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: Names, live: Live) -> None:
+        self._tap, self._intake, self._request, self._names, self._settings = tap, intake, request, names, live.settings
+        self._enforces, self._session = live.mode == "enforce", request.headers.get(SESSION, "")
+        self._own: dict[str, Watched] = {}
+        self._is_read = request.method == "GET" and bool(self._session)  # whether the answer is of any interest
+        self._splitter: Splitter | None = None
+        self._encoding, self._kept = "", list[bytes]()
+
+    async def request(self, body: bytes) -> bytes:
+        if self._request.method != "POST":
+            return body
+        content = content_of(self._request, body)
+        self.reading = "understood" if any("jsonrpc" in message for message in dicts(content)) else "not_understood"
+        for call, trace in mcp.calls(content):
+            if watched := self._intake.called(names_with(self._names, trace, self._settings), self._session, call):
+                self._own[call.id] = watched
+                if self._session:
+                    self._tap.unanswered[self._session, call.id] = watched
+        while len(self._tap.unanswered) > _MOST_UNANSWERED:
+            self._tap.unanswered.popitem(last=False)
+        self._is_read = bool(self._own) or any(message.get("method") == "tools/list" for message in dicts(content))
+        return body
+
+    def head(self, answer: aiohttp.ClientResponse) -> None:
+        if answer.status != 200:
+            self.reading = (
+                "not_understood" if self._own and answer.status == 202 else self.reading
+            )  # the older transport
+            self._is_read = False
+        self._encoding = answer.headers.get("Content-Encoding", "").replace("identity", "")
+        self._splitter = Splitter() if answer.content_type == "text/event-stream" else None
+        self.rewrites = (
+            self._is_read
+            and self._enforces
+            and not self._encoding
+            and (bool(self._own) or self._request.method == "GET")
+        )
+
+    async def chunk(self, data: bytes, is_last: bool) -> bytes:
+        if not self._is_read:
+            return data
+        whole = data
+        if self._encoding or not self._splitter:
+            self._kept.append(data)
+            if not is_last:
+                return b"" if self.rewrites else data
+            whole = bodies.decompress(b"".join(self._kept), self._encoding)
+        if not self._splitter:
+            whole = await self._take(whole) or whole
+            return whole if self.rewrites else data
+        passed = []
+        for event in self._splitter.feed(whole) + (self._splitter.end() if is_last else []):
+            corrected = await self._take(event.data) if event.data.strip() else None
+            passed.append(event.with_data(corrected) if corrected else event.raw)
+        return b"".join(passed) if self.rewrites else data
+
+    async def _take(self, message: bytes) -> bytes | None:
+        """The message as corrected, if it is."""
+        with guarded(self):
+            content: Any = bodies.load(message)
+            self._tap.typed |= mcp.typed_tools(content)
+            found = []
+            for result in mcp.results(content):
+                resumed = self._tap.unanswered.pop((self._session, result.call), None)
+                if watched := self._own.pop(result.call, resumed):
+                    self._intake.returned(watched, result, "mcp", self.rewrites)
+                    found.append((result.call, watched))
+            await self._intake.hold(watched for _, watched in found)
+            for call, watched in found:
+                if watched.correction:
+                    mcp.correct(
+                        content,
+                        call,
+                        *watched.correction,
+                        is_typed=watched.step.tool.rpartition("__")[2] in self._tap.typed,
+                    )
+            return bodies.dump(content) if any(watched.correction for _, watched in found) else None
+        return None

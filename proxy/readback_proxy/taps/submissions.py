@@ -1,0 +1,106 @@
+"""The routes by which the agent's side submits what no tap can see. They give nothing of the ledger away."""
+
+import asyncio
+import contextlib
+import secrets
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay import arriving, naming
+from readback_proxy.relay import headers as header_rules
+from readback_proxy.relay.delivery import OUTCOMES, outcome
+from readback_proxy.relay.naming import Names
+from readback_proxy.runs.intake import Intake
+from readback_proxy.runs.run import Watched
+from readback_proxy.taps.mcp import SESSION, names_with
+from readback_proxy.taps.passage import OnRequest, content_of
+from readback_rules.conversation import dialects, mcp
+from readback_rules.conversation.messages import Message, words
+from readback_rules.fhir.addresses import split_origin
+from readback_rules.fhir.bodies import Unreadable, dig, dump, text
+
+_PATIENCE = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
+_MOST_UNANSWERED = 5000
+
+Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
+
+
+class Submissions:
+    def __init__(self, live: Live, ledger: Ledger, intake: Intake, on_request: OnRequest) -> None:
+        self._live, self._ledger, self._intake, self._on_request = live, ledger, intake, on_request
+        self._unanswered: OrderedDict[str, Watched] = OrderedDict()
+
+    def routes(self) -> dict[str, arriving.Handler]:
+        return {
+            "/_readback/transcripts": partial(self._handle, "transcript", self._transcript),
+            "/_readback/mcp": partial(self._handle, "mcp", self._mcp),
+        }
+
+    async def _handle(self, tap: str, route: Route, request: web.BaseRequest) -> web.Response:
+        settings = self._live.settings
+        if request.method != "POST":
+            return outcome(405, "not-supported", "This route takes POST only.")
+        body, failure = await arriving.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
+        if failure:
+            return outcome(*OUTCOMES[failure])
+        if self._live.mode == "passthrough":
+            return _reply(202, {"checked": False})
+        prefix = naming.split_prefix(split_origin(request.raw_path)[1])[0]
+        names = naming.names_of(request.headers, prefix, settings.agent, settings.agent_version)
+        await self._intake.runs.is_resumed.wait()
+        try:
+            answer = await route(request, names, content_of(request, body))
+        except Unreadable as problem:
+            answer = outcome(400, "invalid", f"The body {problem}.")
+        except RecursionError:
+            answer = outcome(400, "invalid", "The body is nested too deeply.")
+        self._on_request(tap, "understood" if answer.status < 400 else "not_understood")
+        return answer
+
+    async def _transcript(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
+        if not names.run:
+            return outcome(400, "required", "A transcript is of a named run. Send X-Readback-Run, as with its writes.")
+        listed = content if isinstance(content, list) else dig(content, "messages")
+        if not isinstance(listed, list) or not (messages := dialects.transcript(listed)):
+            raise Unreadable('holds no messages; send {"messages": [{"role": ..., "content": ...}]}')
+        if isinstance(content, dict) and (prompt := words(content.get("system"))):
+            messages.insert(0, Message("system", prompt))
+        credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
+        run = self._intake.transcript(names, messages, text(content, "model") or "", credential)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(run.is_recorded.wait(), _PATIENCE if run.texts and self._ledger.healthy else 0)
+        if not await self._ledger.durable():
+            return outcome(503, "transient", "Readback cannot write its ledger. Send the transcript again later.")
+        return _reply(202, {"run": run.name, "id": run.id})
+
+    async def _mcp(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
+        """From `readback mcp`: a call, and then, under the ticket that it got, the call's result."""
+        holds = self._live.mode == "enforce"
+        for call, trace in mcp.calls(dig(content, "call"))[:1]:
+            watched = self._intake.called(
+                names_with(names, trace, self._live.settings), request.headers.get(SESSION, ""), call
+            )
+            if watched is None:
+                return _reply(200, {"ticket": None})
+            self._unanswered[ticket := secrets.token_hex(16)] = watched
+            if len(self._unanswered) > _MOST_UNANSWERED:
+                self._unanswered.popitem(last=False)
+            return _reply(200, {"ticket": ticket, "hold": self._live.hold if holds else 0})
+        for result in mcp.results(dig(content, "result"))[:1]:
+            if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:
+                return outcome(404, "not-found", "No call waits under this ticket.")
+            self._intake.returned(watched, result, "mcp", holds and dig(content, "is_held") is True)
+            await self._intake.hold([watched])
+            return _reply(200, {"correction": watched.correction})
+        raise Unreadable("holds neither a call nor a result")
+
+
+def _reply(status: int, content: dict[str, Any]) -> web.Response:
+    return web.Response(status=status, body=dump(content), content_type="application/json")
