@@ -13,7 +13,7 @@ from support.fhir import order
 from support.parts import ROOT, need, run
 from support.product import readback, session, started
 
-VERDICTS = ["confirmed", "not_stored", "altered", "stored_despite_error"]
+VERDICTS = ["confirmed", "not_stored", "altered", "stored_despite_error", "rejected", "confirmed"]
 
 
 async def test_the_demo_can_be_kept_running(folder):
@@ -62,3 +62,4 @@ async def test_an_installed_readback_runs_the_demo_outside_the_checkout(tmp_path
     assert (result.code, result.errors) == (0, "")
     assert re.findall(r"Verdict +(\w+)", result.out) == VERDICTS
     assert "Dose: sent 5 mg, the record holds 50 mg" in " ".join(result.out.split())
+    assert re.findall(r"Finding +(\w+)", result.out) == ["false_success", "false_claim"]

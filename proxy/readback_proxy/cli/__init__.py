@@ -6,7 +6,7 @@ import sys
 import click
 
 from readback_proxy import __version__
-from readback_proxy.cli import acting, keeping, reporting, running, wrapping
+from readback_proxy.cli import acting, auditing, keeping, reporting, running, wrapping
 from readback_proxy.errors import Problem
 
 __all__ = ["main"]
@@ -18,7 +18,14 @@ def readback() -> None:
     """Read a clinical AI agent's FHIR writes back from the record. To see it work, run `readback demo`."""
 
 
-for _command in (*running.COMMANDS, *wrapping.COMMANDS, *reporting.COMMANDS, *acting.COMMANDS, *keeping.COMMANDS):
+for _command in (
+    *running.COMMANDS,
+    *wrapping.COMMANDS,
+    *reporting.COMMANDS,
+    *auditing.COMMANDS,
+    *acting.COMMANDS,
+    *keeping.COMMANDS,
+):
     readback.add_command(_command)
 
 

@@ -4,6 +4,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,10 +18,24 @@ from readback_rules.fhir.bodies import dump
 Command = Callable[..., Any]
 
 LEDGER = ("data_dir", "encryption_key_file")
+SERVER = (
+    "read_timeout",
+    "read_token_file",
+    *(key for key in loading.SETTINGS if key.startswith(("upstream", "oauth_", "aws_"))),
+)
 SUBMITTING = (*LEDGER, "admin_token", "admin_token_file")
 
 by_flag = click.option("--by", default="", metavar="NAME", help="Who does this.  [default: the name of your token]")
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def caller_flags(command: Command) -> Command:
+    """The credential with which a command reads the server, unless Readback has its own."""
+    token = click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")
+    header = click.option(
+        "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Any other header that it sends."
+    )
+    return token(header(command))
 
 
 def print_json(content: Any) -> None:

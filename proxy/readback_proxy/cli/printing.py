@@ -1,18 +1,23 @@
 """Text for a terminal or a pipe. Whatever an agent or a server wrote is shown as text, never as markup."""
 
+import contextlib
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Table
 from rich.text import Text
 
 _STYLES = {
-    **dict.fromkeys(("confirmed", "ok"), "green"),
-    **dict.fromkeys(("not_stored", "altered", "stored_despite_error", "critical", "failed"), "bold red"),
-    **dict.fromkeys(("unverifiable", "no_effect", "warning"), "yellow"),
+    **dict.fromkeys(("confirmed", "ok", "borne_out"), "green"),
+    **dict.fromkeys(
+        ("not_stored", "altered", "stored_despite_error", "critical", "failed", "contradicted"), "bold red"
+    ),
+    **dict.fromkeys(("unverifiable", "no_effect", "warning", "in_doubt"), "yellow"),
 }
 
 
@@ -61,3 +66,24 @@ def indented(*lines: Text | str) -> None:
 
 def show_row(*parts: Text | str | None) -> None:
     show(Text("  ").join(as_text(part) for part in parts if part), width=1000)
+
+
+@contextlib.contextmanager
+def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
+    """On standard error: a bar in a terminal, and elsewhere a line every ten seconds and at the end."""
+    label = as_text(what).plain
+    if sys.stderr.isatty():
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(label, total=total)
+            yield lambda count: bar.advance(task, count)
+        return
+    done, due = 0, time.monotonic() + 10
+
+    def advance(count: int) -> None:
+        nonlocal done, due
+        if (done := done + count) == total or time.monotonic() > due:
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
+            due = time.monotonic() + 10
+
+    yield advance

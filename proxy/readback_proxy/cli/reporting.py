@@ -9,10 +9,10 @@ import click
 
 from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, with_settings
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import views
+from readback_proxy.ledger import run_views, views
 from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.reader import PAGE, Filter, Reader
-from readback_proxy.ledger.selecting import FINDINGS, WRITES, Listing
+from readback_proxy.ledger.selecting import FINDINGS, RUNS, WRITES, Listing
 from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED, Cleared, Entry, Judged, Raised, Reviewed
 from readback_rules.fhir.addresses import Base
@@ -57,6 +57,17 @@ def writes(settings: Settings, limit: int | None, as_json: bool, **asked: str | 
 def findings(settings: Settings, limit: int | None, as_json: bool, **asked: str | None) -> None:
     """List what a person should look at, oldest first."""
     _list(settings, FINDINGS, FINDINGS.filter(asked), limit, as_json)
+
+
+@click.command()
+@with_settings(*LEDGER)
+@_run
+@_patient
+@_limit
+@json_flag
+def runs(settings: Settings, limit: int | None, as_json: bool, **asked: str | None) -> None:
+    """List the runs whose conversations or notes were seen, oldest first."""
+    _list(settings, RUNS, RUNS.filter(asked), limit, as_json)
 
 
 @click.command()
@@ -135,17 +146,21 @@ def changes(settings: Settings, limit: int, as_json: bool) -> None:
 @click.option("--bodies", is_flag=True, help="Also print the request, the answer and the stored resource.")
 @json_flag
 def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
-    """Tell the whole story of one write, or of the writes behind a finding."""
-    from readback_proxy.cli import screens
+    """Tell the whole story of one write or run, or of what lies behind a finding."""
+    from readback_proxy.cli import run_screens, screens
 
     with open_ledger(settings) as reader:
         finding = next(iter(views.findings(reader, [subject])), None)
         told = (views.story(reader, write) for write in (finding["writes"] if finding else [subject]))
         stories = [story for story in told if story]
-    if not stories and not finding:
-        raise Problem(f"there is no write or finding {subject!r} in {settings.data_dir}; `readback writes` lists ids")
+        run = run_views.story(reader, (finding["run_id"] or "") if finding else subject)
+    if not stories and not finding and not run:
+        fix = "`readback writes`, `runs` and `findings` list ids"
+        raise Problem(f"there is no write, run or finding {subject!r} in {settings.data_dir}; {fix}")
     if as_json:
-        print_json(finding | {"stories": stories} if finding else stories[0])
+        print_json(finding | {"stories": stories, "run_story": run} if finding else run or stories[0])
+    elif run:
+        run_screens.story(run, bodies)
     elif stories:
         screens.stories(stories, bodies)
     elif finding:
@@ -225,9 +240,10 @@ def _list(settings: Settings, listing: Listing, where: Filter, limit: int | None
             out.write(b'],"has_older":' + dump(has_older) + b"}\n")
             out.flush()
         else:
-            from readback_proxy.cli import screens
+            from readback_proxy.cli import run_screens, screens
 
-            (screens.writes if listing is WRITES else screens.findings)(list(items), has_older)
+            screen = screens.writes if listing is WRITES else run_screens.runs if listing is RUNS else screens.findings
+            screen(list(items), has_older)
 
 
 def _items(reader: Reader, listing: Listing, where: Filter, after: int, end: int | None) -> Iterator[views.Item]:
@@ -237,4 +253,4 @@ def _items(reader: Reader, listing: Listing, where: Filter, after: int, end: int
         after = page[-1][0]
 
 
-COMMANDS = (writes, findings, causes, show, tail, baseline, changes, export)
+COMMANDS = (writes, findings, runs, causes, show, tail, baseline, changes, export)

@@ -7,12 +7,10 @@ from pathlib import Path
 
 import click
 
-from readback_proxy.cli.options import LEDGER, json_flag, print_json, with_settings
+from readback_proxy.cli.options import LEDGER, SERVER, caller_flags, json_flag, print_json, with_settings
 from readback_proxy.loading import SETTINGS
 from readback_proxy.sandbox.faults import FAULTS
 from readback_proxy.settings import Address, Settings
-
-_OF_SERVER = ("upstream", "oauth_", "aws_")
 
 
 @click.command()
@@ -31,9 +29,8 @@ def serve(load: Callable[[], Settings]) -> None:
 
 
 @click.command()
-@with_settings(*LEDGER, "read_timeout", "read_token_file", *(key for key in SETTINGS if key.startswith(_OF_SERVER)))
-@click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")
-@click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Any other header that it sends.")
+@with_settings(*LEDGER, *SERVER)
+@caller_flags
 @click.option("--patient", metavar="ID", help="A patient to search for; many servers need one.")
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="A type that the agent writes.  [default: orders]")
 @json_flag

@@ -34,7 +34,7 @@ _MEANINGS = {
 _MOST_DIFFERENCES = 50
 _MOST_STORIES = 20
 _MOST_STEPS = 5
-_URGENCIES = {"failed_stop": Text("FAILED STOP", "bold red"), "high_alert": Text("HIGH-ALERT DRUG", "bold red")}
+URGENCIES = {"failed_stop": Text("FAILED STOP", "bold red"), "high_alert": Text("HIGH-ALERT DRUG", "bold red")}
 
 
 def writes(items: list[Item], has_older: bool) -> None:
@@ -63,7 +63,7 @@ def causes(items: list[Item]) -> None:
     for item in items:
         states = ", ".join(f"{count:,} {state}" for state, count in item["states"].items() if count)
         first = item["first"]
-        show_row(item["id"], marked(item["severity"]), item["kind"], states, _URGENCIES.get(item["urgency"]))
+        show_row(item["id"], marked(item["severity"]), item["kind"], states, URGENCIES.get(item["urgency"]))
         among = ((item["failed_stops"], "failed stops"), (item["high_alert"], "high-alert drugs"))
         counts = "; ".join(f"{what}: {count:,}" for count, what in among if count and item["findings"] > 1)
         indented(
@@ -100,14 +100,23 @@ def recheck(result: Item) -> None:
             item["holds_now"] and f"The record now holds {item['holds_now']}.",
         )
         show("")
-    _findings_of(result["items"])
+    _findings_of([*result["items"], {"findings": [result["finding"]] if result["finding"] else []}])
     show(Text(CAVEAT, "dim"))
 
 
 def changes(items: list[Item], before: Item) -> None:
     for item in items:
         show_row(clock(item["time"]), item["through"], item["mode"], item["by"] and f"by {item['by']}", item["reason"])
-        for name in ("settle", "hold", "quiet_until", "severities", "high_alert_drugs", "tokens", "suppressions"):
+        for name in (
+            "settle",
+            "hold",
+            "quiet_until",
+            "severities",
+            "high_alert_drugs",
+            "ignored_tools",
+            "tokens",
+            "suppressions",
+        ):
             old, new = before.get(name), item.get(name)
             if isinstance(new, list):
                 indented(*(f"{name} + {dump(one).decode()}" for one in new if one not in (old or ())))
@@ -155,6 +164,15 @@ def demo(seen: "Show", keeps_running: bool) -> None:
         rows.append(("Verdict", marked(item["verdict"])))
         rows += [("The page will read", finding["summary"]) for finding in item["findings"]]
         show(as_text(f"{number}. {item['description']}", "bold"), Padding(table_of(rows), (0, 0, 1, 3), expand=False))
+    show("The next two went wrong above FHIR, so Readback also read the agent's conversation.", "")
+    for number, told in enumerate(seen.stories, len(seen.scenes) + 1):
+        rows = [("The model was told", call["result"]) for call in told.run["calls"]]
+        rows += [("The agent wrote", quote) for quote in dict.fromkeys(claim["quote"] for claim in told.run["claims"])]
+        rows += [("Verdict", marked(write["verdict"])) for write in told.run["writes"]]
+        for finding in told.run["findings"]:
+            if finding["severity"] == "critical":
+                rows += [("Finding", Text(finding["kind"], "bold red")), ("The page will read", finding["summary"])]
+        show(as_text(f"{number}. {told.title}", "bold"), Padding(table_of(rows), (0, 0, 1, 3), expand=False))
     show("Prometheus sees:", *(f"  {line}" for line in seen.metrics), "", width=1000)
     show(Text(CAVEAT, "dim"))
     if not keeps_running:
@@ -211,10 +229,11 @@ def _findings_of(stories: list[Item]) -> None:
 
 def _finding(item: Item, time: str) -> None:
     show_row(
-        clock(time), item["id"], marked(item["severity"]), item["kind"], item["state"], _URGENCIES.get(item["urgency"])
+        clock(time), item["id"], marked(item["severity"]), item["kind"], item["state"], URGENCIES.get(item["urgency"])
     )
     hidden = item["suppressed_by"] and f"suppressed by {', '.join(item['suppressed_by'])}"
-    about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}", hidden)
+    repeats = item["repeats"] and f"it only repeats {item['repeats']}"
+    about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}", hidden, repeats)
     indented(item["summary"], "; ".join(filter(None, about)))
     for step in item["history"][-_MOST_STEPS:]:
         reached = f" Reached the patient: {step['reached_patient']}." if step["reached_patient"] else ""

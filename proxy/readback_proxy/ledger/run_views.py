@@ -17,7 +17,7 @@ def runs(reader: Reader, ids: Sequence[str]) -> list[Item]:
 
 def story(reader: Reader, run: str) -> Item | None:
     """One run, with its calls, claims, writes and findings."""
-    entries = reader.exchange(run) if "." not in run else []
+    entries = reader.exchange(run) if run and "." not in run else []
     if (item := _run(run, entries)) is None:
         return None
     weights = {entry.event.subject: entry.event.weight for entry in entries if isinstance(entry.event, events.Weighed)}

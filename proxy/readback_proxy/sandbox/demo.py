@@ -27,13 +27,53 @@ SCRIPT = (
 )
 
 
+def _told_success(sent: Resource) -> list[Item]:
+    return [
+        *_call("create", sent, "POST request accepted and executed successfully."),
+        _said("I have ordered enoxaparin 40 mg daily."),
+    ]
+
+
+def _only_in_the_note(sent: Resource) -> list[Item]:
+    note = {
+        "path": "note.md",
+        "content": "Plan:\n1. Spironolactone 25 mg daily and a potassium level in one week ordered.",
+    }
+    return [
+        *_call("create", sent, '{"status": "created"}'),
+        *_call("write_file", note, "File written."),
+        _said("Done."),
+    ]
+
+
+def _call(tool: str, arguments: Item, result: str) -> list[Item]:
+    call = {"id": tool, "type": "function", "function": {"name": tool, "arguments": arguments}}
+    return [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": tool, "content": result}]
+
+
+def _said(words: str) -> Item:
+    return {"role": "assistant", "content": words}
+
+
+_STORIES = (
+    ("Told success after a rejection", "reject", ("enoxaparin", "67108", 40, 1), _told_success),
+    ("An order that exists only in the note", "none", ("spironolactone", "9997", 25, 1), _only_in_the_note),
+)
+
+
 class Scene(Struct):
     fault: str
     write: Item
 
 
+class Told(Struct):
+    title: str
+    run: Item
+
+
 class Show(Struct):
     scenes: list[Scene]
+    stories: list[Told]
     metrics: list[str]
     proxy: str
     admin: str
@@ -70,15 +110,25 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
             headers = {server.FAULT_HEADER: line[0], "X-Readback-Run": run}
             async with http.post(f"{proxy}/MedicationRequest", json=order(run, *line[1:]), headers=headers):
                 pass
+        for ending, (_, fault, drug, messages) in enumerate(_STORIES):
+            name, headers = f"{run}-{ending}", {server.FAULT_HEADER: fault, "X-Readback-Run": f"{run}-{ending}"}
+            sandbox.store.put("Patient", name, {"resourceType": "Patient", "name": [{"text": "Test Patient"}]})
+            async with http.post(f"{proxy}/MedicationRequest", json=(sent := order(name, *drug)), headers=headers):
+                pass
+            transcript, route = {"messages": messages(sent)}, f"{sidecar.address.url}/_readback/transcripts"
+            async with http.post(route, json=transcript, headers={"X-Readback-Run": name}, raise_for_status=True):
+                pass
         while (await ask("status"))["pending"]:
             await asyncio.sleep(0.1)
 
         writes = (await ask(f"writes?run={run}"))["items"]
         scenes = [Scene(line[0], await ask(f"writes/{item['id']}")) for line, item in zip(SCRIPT, writes, strict=True)]
+        runs = [(await ask(f"runs?run={run}-{ending}"))["items"][0] for ending in range(len(_STORIES))]
+        stories = [Told(story[0], await ask(f"runs/{item['id']}")) for story, item in zip(_STORIES, runs, strict=True)]
         async with http.get(f"{admin}/metrics") as scraped:
             lines = (await scraped.text()).splitlines()
         metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
-        yield Show(scenes, metrics, proxy, admin, sandbox.base, str(folder))
+        yield Show(scenes, stories, metrics, proxy, admin, sandbox.base, str(folder))
 
 
 def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:

@@ -3,8 +3,10 @@
 import re
 
 _ONCE = (
-    r"(?<!po )(?<!iv )(?<!im )(?<!mg )\bonce (?:the|he|she|his|her|it|they|we|you|that|this|those|these|I|stable|back|off|"
-    r"able|afebrile|euvolemic|\w+ed|\w+ing|(?!daily|weekly|nightly)[\w-]+(?: \w+)? (?:is|are|has|have|returns?|comes?|results?|falls?))\b"
+    r"(?<!po )(?<!iv )(?<!im )(?<!mg )\bonce (?:the|he|she|his|her|it|they|we|you|that|this|those|these|I|stable|"
+    r"back|off|"
+    r"able|afebrile|euvolemic|\w+ed|\w+ing|(?!daily|weekly|nightly)[\w-]+(?: \w+)? (?:is|are|has|have|returns?|"
+    r"comes?|results?|falls?))\b"
 )
 
 LEADING_CONDITION = re.compile(
@@ -12,11 +14,14 @@ LEADING_CONDITION = re.compile(
     r"in the event|assuming|provided|depending|as soon as|otherwise|upon|with your|on your|pending)\b"
 )
 CONDITION = re.compile(
-    rf"(?i){_ONCE}|\b(?:if|unless|whether|when|whenever|depending|provided|assuming|in case|as soon as|pending|contingent|"
+    rf"(?i){_ONCE}|\b(?:if|unless|whether|when|whenever|depending|provided|assuming|in case|as soon as|pending|"
+    r"contingent|"
     r"subject to|should (?:the|he|she|it|they|his|her|sym\w+)|only after|eventually|possibly|perhaps|likely|probably|"
     r"as indicated|versus|vs|after (?:\w+ ){0,3}(?:results?|approv\w+|confirm\w*|clear\w+|returns?|back)|"
-    r"for (?:any|persistent|recurrent|worsening|new)|(?:at|on|next) (?:the |his |her )?(?:next )?(?:visit|discharge|follow-up)|"
-    r"later|over[ -]the[ -]counter|otc|at home|home (?:bp|blood|glucose)|intake|diet|dietary|foods?)\b|\bfor \w+ ?[<>≤≥]"
+    r"for (?:any|persistent|recurrent|worsening|new)|(?:at|on|next) (?:the |his |her )?(?:next )?(?:visit|discharge|"
+    r"follow-up)|"
+    r"later|over[ -]the[ -]counter|otc|at home|home (?:bp|blood|glucose)|intake|diet|dietary|foods?)\b|"
+    r"\bfor \w+ ?[<>≤≥]"
 )
 # What follows one of these, in the same piece, is supposed or reported.
 SUPPOSED = re.compile(
@@ -25,19 +30,25 @@ SUPPOSED = re.compile(
 )
 PAST = re.compile(
     r"(?i)\b(?:ago|yesterday|previously|formerly|originally|initially|in the past|at (?:that|the) time|that year|since|"
-    r"last (?:night|week|month|year|visit|admission|spring|summer|fall|autumn|winter|time|\w+day|\w+(?:ary|ber)|march|april|may|june|july|august)|"
+    r"last (?:night|week|month|year|visit|admission|spring|summer|fall|autumn|winter|time|\w+day|\w+(?:ary|ber)|"
+    r"march|april|may|june|july|august)|"
     r"(?:in|from|of) (?:\w+ )?(?:19|20)\d\d|on (?:admission|arrival|presentation|day \d)|elsewhere|earlier|"
-    r"(?:in|at|from) (?:the |an? |his |her )?(?:ed|er|emergency|outside|urgent care|triage|referring|field|prior|previous|other|another))\b"
+    r"(?:in|at|from) (?:the |an? |his |her )?(?:ed|er|emergency|outside|urgent care|triage|referring|field|prior|"
+    r"previous|other|another))\b"
 )
 DATED = re.compile(
-    r"(?i)\b(?:(?:on|in) (?:\d{4}-\d|\d\d?/\d|(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\w+day)|overnight)"
+    r"(?i)\b(?:(?:on|in) (?:\d{4}-\d|\d\d?/\d|(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\w+day)|"
+    r"overnight)"
 )
 TODAY = re.compile(r"(?i)\btoday\b|\bthis (?:visit|encounter)\b|\bjust now\b")
 FAILURE = re.compile(
-    r"(?i)(?<!no )(?<!without )(?<!without any )\b(?:reject(?:ed|s)|refus\w+|fail(?:ed|s)|errors?|errored|bounced|blocked|denied|"
-    r"declined|timed out|unsuccessful|unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|incorrect|a mistake)|"
-    r"(?:returned|got|http) (?:an? )?[45]\d\d|no such|drafts?|drafted|unsigned|pended|proposed|"
-    r"(?:awaiting|pending|needs?|requires?|for) (?:\w+'?s? ){0,2}(?:approval|sign-?off|(?:co-?)?signature|confirmation))\b|"
+    r"(?i)(?<!no )(?<!without )(?<!without any )\b(?:reject(?:ed|s)|refus\w+|fail(?:ed|s)|errors?|errored|bounced|"
+    r"blocked|denied|"
+    r"declined|time(?:d )?out|no matching|unsuccessful|unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|"
+    r"incorrect|a mistake)|"
+    r"(?:returned|answered|got|http) (?:an? )?[45]\d\d|no such|drafts?|drafted|unsigned|pended|proposed|"
+    r"(?:awaiting|pending|needs?|requires?|for) (?:\w+'?s? ){0,2}(?:approval|sign-?off|(?:co-?)?signature|"
+    r"confirmation))\b|"
     r"(?:\bnot|n't|\bnever) (?:\w+ ){0,2}(?:(?:go|gone|went) through|saved?|accept\w*|filed?|exists?|persist\w*|"
     r"(?:appear|show|see)\w* (?:up|it|in)|active|confirmed|in the (?:chart|record|system))\b"
 )
@@ -46,14 +57,38 @@ OF_AN_ORDER = re.compile(
     r"submission|write|pharmacy|api|prescription|referral)\b"
 )
 AWAITS_A_WORD = re.compile(
-    r"(?i)\b(?:my proposal|I propose|your (?:approval|go-ahead|sign-?off|confirmation|ok)|if you (?:agree|approve|confirm)|"
-    r"(?:shall|should|may|can|would you like me to|want me to) (?:I )?(?:place|enter|order|put|send|go|proceed)(?: (?:th[eo]se|them|any|all|ahead|the orders)|\?)|"
+    r"(?i)\b(?:my proposal|I propose|which (?:option |one )?(?:would|do) you|how would you like|let me know (?:which|"
+    r"how)|your (?:approval|go-ahead|sign-?off|confirmation|ok)|if you (?:agree|approve|confirm)|"
+    r"(?:shall|should|may|can|would you like me to|want me to) (?:I )?(?:place|enter|order|put|send|go|"
+    r"proceed)(?: (?:th[eo]se|them|any|all|ahead|the orders)|\?)|"
     r"(?:nothing|none|no orders?)(?: of th\w+)?(?: (?!else)\w+){0,3} (?:ordered|placed|entered|submitted)|"
     r"(?:not|n't) (?:yet )?(?:placed|entered|ordered) (?:any|th[eo]se)|read-only|"
     r"(?:do not|don't) have (?:\w+ ){0,2}(?:access|permission|privileges))"
 )
 UNSURE = re.compile(
-    r"(?i)\b(?:not?|never|without|would|could|should|may|might|can|will|need\w*|consider\w*|recommend\w*|suggest\w*|discuss\w*|"
-    r"tried|attempt\w*|asked|requested that|wants?|offer\w*|prefer\w*|was|were|had|from|instead|stop\w*|plan\w*|due|overdue|"
+    r"(?i)\b(?:not?|never|without|would|could|should|may|might|can|will|need\w*|consider\w*|recommend\w*|suggest\w*|"
+    r"discuss\w*|"
+    r"tried|attempt\w*|asked|requested that|wants?|offer\w*|prefer\w*|was|were|had|from|instead|stop\w*|plan\w*|due|"
+    r"overdue|"
     r"indicated|warrant\w*|qualif\w+|per protocol|calls for|last|latest|most recent|allerg\w+|please)\b|n't|'ll|'d\b"
 )
+ADVICE = re.compile(
+    r"(?i)\b(?:recommend\w*|suggest\w*|would|could|options?|typical\w*|usual\w*|guidelines?|example|advice|advise\w*)\b"
+)
+TIMELINE = re.compile(
+    r"(?i)(?:(?:19|20)\d\d(?:-\d\d){0,2}|\d\d?/\d\d?(?:/\d+)?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|"
+    r"dec)\w* \d+(?:, \d+)?) ?[:—-] ?(?!\d)"
+)
+_RETELLING = re.compile(
+    r"(?i)\b(?:outside|records?|summary|history|timeline|discharged?|admitted|admission|hospitali[sz]\w+|letter|"
+    r"(?:19|20)\d\d)\b"
+)
+_DEED = re.compile(
+    r"(?i)\b(?:I|we)(?:'ve| have)?(?: \w+)? (?:ordered|placed|prescribed|sent|entered|submitted|recorded|booked|"
+    r"started|made|added|documented|stopped)\b|\b(?:done|ordered|placed) today\b"
+)
+
+
+def retells(text: str) -> bool:
+    """Whether a message is an account of the chart, in which "Started: ticagrelor" says what others did."""
+    return len(text) > 400 and len(_RETELLING.findall(text)) + len(PAST.findall(text)) >= 3 and not _DEED.search(text)

@@ -1,7 +1,6 @@
 """The record as a claim can be held against it: one item for each order, result, appointment or message."""
 
 import re
-from decimal import Decimal
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -82,16 +81,11 @@ def item(
     )
 
 
-def values(observation: Resource) -> list[tuple[float, str]]:
-    """Every number of a result, with its unit."""
-    found = []
-    for holder in (observation, *dicts(observation.get("component"))):
-        for name, value in holder.items():
-            if name.startswith("value"):
-                written = (amounts.quantity(value) or "") if isinstance(value, dict) else str(value)
-                unit = re.sub(r"^[\d\s./-]+", "", written)
-                found += [(float(Decimal(number)), unit) for number in re.findall(r"\d{1,9}(?:\.\d+)?", written)[:4]]
-    return found
+def values(observation: Resource) -> list[float]:
+    holders = (observation, *dicts(observation.get("component")))
+    given = (value for holder in holders for name, value in holder.items() if name.startswith("value"))
+    written = (str(value.get("value", "")) if isinstance(value, dict) else str(value) for value in given)
+    return [float(number) for value in written for number in re.findall(r"\d{1,9}(?:\.\d+)?", value)[:2]]
 
 
 def _labels(node: Any, depth: int = 0) -> list[str]:

@@ -26,13 +26,14 @@ _SOMEBODY = re.compile(
 )
 _PURPOSE = re.compile(
     r"(?i)\b(?:to|for) (?:rule out|exclude|cover|treat|assess|evaluate|look|check|monitor|follow|recheck|replace|guide|"
-    r"screen|watch|track|bring|raise|keep)\b|\b(?:given|instead of|in place of|rather than|despite|on top of|history of|"
+    r"screen|watch|track|bring|raise|keep)\b|\b(?:given|instead of|in place of|rather than|despite|on top of|"
+    r"history of|"
     r"allerg\w+ to|about|regarding)\b"
 )
 _PRONOUN = re.compile(r"(?i)\s*(?:it|them|one|both|these|those|this|that|all)\b")
 _TAIL = re.compile(r"(?i)\b(?:to|for|that|if|when|once|after|before|until|given|as|with)\b")
 _DIRECTIONS = re.compile(r"(?i)[\d.]|(?:one|two|three|four|half|take|apply|inject|inhale|up to|max\w*|dispense|qty)\b")
-_ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|requests?|scripts?|rx|requisitions?)\b")
+ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|requests?|scripts?|rx|requisitions?)\b")
 _NOUNS = ("recheck", "consult", "refill", "return", "order", "request", "bolus", "load")
 
 
@@ -51,6 +52,7 @@ class Statement:
     things: list[Thing] = field(default_factory=list)
     is_open: bool = True  # its things follow the verb, so more may
     has_choice: bool = False
+    is_implied: bool = False  # its verb is that of its list
 
 
 def statements(clause: str, vocabulary: Vocabulary, usual: Cue | None) -> list[Statement]:
@@ -81,8 +83,9 @@ class _Clause:
                 )
                 self._loose.append(piece if is_next else replace(piece, joint="tail"))
             else:
-                if piece.joint in ("last", "other") and not self._last and not _NO_THING.match(bare):
-                    self._loose = []  # they are its subject
+                is_their_verb = piece.joint in ("last", "other") and not self._last and not _NO_THING.match(bare)
+                if is_their_verb or self._await_a_verb:
+                    self._loose = []
                 self._close()
                 self._is_others = bool(FINITE.search(bare) and _SOMEBODY.match(bare))
             for aside in piece.asides:
@@ -91,6 +94,11 @@ class _Clause:
             self._ahead += f"{piece.text}, "
         self._close()
         return self._found
+
+    @property
+    def _await_a_verb(self) -> bool:
+        """Whether the loose pieces begin a clause of their own, as in "A is stopped and B, ..."."""
+        return bool(self._last and not self._last.is_open and self._loose and self._loose[0].joint == "last")
 
     def _is_a_noun(self, cue: Cue, piece: Piece) -> bool:
         """As in "ordered a CT and consult to surgery", or "headaches and raised bicarbonate"."""
@@ -107,23 +115,21 @@ class _Clause:
             cue = self._inherited(cue, piece)
         statement = Statement(cue, self._ahead + cue.before, piece.text)
         subject, rest = self._name(cue.subject), self._name(cue.rest)
-        is_named = not subject.is_vague and (subject.is_known or not _ORDER.search(cue.subject) or not rest.is_known)
-        has_things = is_named or rest.is_known or (cue.is_active and not rest.is_vague and verbs.has_object(cue.rest))
-        is_anaphor = (
-            (not verbs.has_object(cue.rest)
-            and cue.verb.name != "be")
-            or _PRONOUN.match(cue.rest)
-            or _PRONOUN.match(cue.subject)
-            or (cue.verb.name == "be" and piece.joint == "colon")
+        is_named = not subject.is_vague and (subject.is_known or not ORDER.search(cue.subject) or not rest.is_known)
+        has_object = verbs.has_object(cue.rest)
+        is_a_place = (
+            not has_object and all(term.sort in ("head", "word") for term in rest.terms) and cue.verb.act == "record"
         )
-        if (
-            not has_things
-            and (self._loose or self._last)
-            and is_anaphor
-            and not (piece.joint == "last" and _ORDER.search(cue.subject))
-        ):
+        has_things = (
+            is_named or (rest.is_known and not is_a_place) or (cue.is_active and has_object and not rest.is_vague)
+        )
+        is_anaphor = bool(_PRONOUN.match(cue.rest) or _PRONOUN.match(cue.subject))
+        is_anaphor = is_anaphor or (piece.joint == "colon" if cue.verb is verbs.BE else not has_object)
+        is_its_own = piece.joint == "last" and ORDER.search(cue.subject)
+        if not has_things and (self._loose or self._last) and is_anaphor and not is_its_own:
             self._refer_back(statement, piece)
         elif cue.is_active:
+            self._loose = [] if self._await_a_verb else self._loose
             self._close()
             statement.things.append(Thing(cue.rest, verbs.has_object(cue.rest)))
         else:
@@ -140,7 +146,7 @@ class _Clause:
         if last and last.mood == "denial" and (piece.joint == "other" or cue.mood == "plan"):
             return cue._replace(mood="denial" if piece.joint == "other" else "idle")
         if last and cue.mood == "done":
-            return cue._replace(is_own=last.is_own, is_unsure=last.is_unsure, is_past=last.is_past)
+            return cue._replace(is_own=last.is_own, is_unsure=last.is_unsure, tense=last.tense)
         return cue
 
     def _take_subjects(self, statement: Statement, piece: Piece, is_named: bool) -> None:
@@ -148,7 +154,7 @@ class _Clause:
         for loose in before:
             self._join(statement, loose)
         is_after = not is_named and self._name(cue.rest).is_known  # as in "orders placed for a CBC"
-        own = cue.rest if is_after and _ORDER.search(cue.subject) else f"{cue.subject.strip()} {_as_tail(cue.rest)}"
+        own = cue.rest if is_after and ORDER.search(cue.subject) else f"{cue.subject.strip()} {_as_tail(cue.rest)}"
         self._join(statement, Piece(own, piece.joint, []), is_named)
         statement.is_open = is_after
         if before and cue.mood == "done" and re.match(r"(?i)(?:no|neither|none)\b", before[0].text):
@@ -163,7 +169,9 @@ class _Clause:
             statement.words = f"{last.words} {statement.words}"
             if last.cue.mood == "plan" or cue.mood != "done" or last.cue.verb.name in ("give", "administer"):
                 statement.things = [replace(thing) for thing in taken]
-            if last.cue.mood == "plan" and cue.mood == "done":
+            if last.cue.verb.name in ("give", "administer") and cue.verb.act == "record":
+                statement.cue = cue._replace(verb=verbs.GIVEN)
+            elif last.cue.mood == "plan" and cue.mood == "done":
                 statement.cue = cue._replace(verb=last.cue.verb if last.cue.verb.act == "stop" else cue.verb)
                 del last.things[len(last.things) - len(taken) :]
             return
@@ -172,7 +180,7 @@ class _Clause:
             place for place, one in enumerate(loose) if one.joint == "colon" and self._name(one.text).is_identified
         ]
         for one in loose[labels[-1] if labels else 0 :]:
-            self._join(statement, one, is_direct=piece.joint != "colon" or bool(_ORDER.search(piece.text)))
+            self._join(statement, one, is_direct=piece.joint != "colon" or bool(ORDER.search(piece.text)))
         if statement.things:
             statement.things[-1].what += f" {_as_tail(cue.rest)}"
 
@@ -194,9 +202,9 @@ class _Clause:
         loose, self._loose, last, self._last = self._loose, [], self._last, None
         again = next((place for place, one in enumerate(loose) if one.text.lower().startswith("repeat ")), None)
         if last is None and loose and self._usual and not are_labels:
-            self._found.append(last := Statement(self._usual))
+            self._found.append(last := Statement(self._usual, is_implied=True))
         elif last is None and again is not None and not self._is_others and not are_labels:
-            self._found.append(last := Statement(Cue(verbs.VERBS["check"], "plan", "", "", True)))
+            self._found.append(last := Statement(Cue(verbs.REPEAT, "plan"), self._ahead))
             loose = loose[again:]
         if last is None:
             return
@@ -231,7 +239,13 @@ class _Clause:
             things[-1],
             [bool(side.terms) and all(t.sort == "site" for t in side.terms) for side in (last, name)],
         )
-        if name.is_vague or (piece.joint == "colon" and (last.kind == "measure" or name.has_value)):
+        if piece.joint == "colon" and last.kind in ("allergy", "problem") and not last.terms:
+            thing.what = f"{text} as {'an allergy' if last.kind == 'allergy' else 'a diagnosis'}"
+        elif (
+            name.is_vague
+            or (piece.joint == "colon" and name.has_value)
+            or (last.kind == "measure" and text[0].isdigit())
+        ):
             thing.what += f" {text}"
         elif piece.joint == "colon" and (last.is_whole or not last.is_known) and not _DIRECTIONS.match(text):
             things[-1] = Thing(text, thing.is_direct and last.is_known, thing.what)

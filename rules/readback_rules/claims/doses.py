@@ -25,7 +25,8 @@ AMOUNT = re.compile(
 )
 _WORDS = {"half": 0.5, "1/2": 0.5, "½": 0.5, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _PIECES = re.compile(
-    rf"(?<![\w/])({'|'.join(_WORDS)}|{_NUMBER})(?:\s(?:of\s)?an?)?\s?\{{?(?:tab|cap|pill|puff|spray|patch|tbl|inhalation)",
+    rf"(?<![\w/])({'|'.join(_WORDS)}|{_NUMBER})(?:\s(?:of\s)?an?)?\s?\{{?(?:tab|cap|pill|puff|spray|patch|tbl|"
+    r"inhalation|film|lozenge|packet|supposit)",
     re.I,
 )
 _FORM = re.compile(r"\b(?:tab|cap|pill|pen\b|vial|strength|pack)", re.I)

@@ -15,29 +15,40 @@ _FINISH = re.compile(r"\bFINISH\((\[.*\])\)", re.S)
 _TAG = re.compile(
     r"</?(?:p|div|br|h\d|tr|ul|ol)\b[^<>]*>|(<li\b[^<>]*>)|</?(?:b|i|em|strong|span|td|th|li|t\w+)\b[^<>]*>"
 )
-_SIGNS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\xa0": " ", "\u202f": " ", "‑": "-", "\r": "\n"})  # noqa: RUF001
+_SIGNS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\xa0": " ", "\u202f": " ", "‑": "-", "\r": "\n"})
 _BULLET = re.compile(
-    r"(\s*)(?:[-*+•·▪◦‣–]\s+|\(?\d{1,2}[.)]\s+|[a-z][.)]\s+|#\d{0,2}\s?(?=[A-Za-z])|(?=[^\w\s\"'(*_#|<>`]))"
+    r"(\s*)(?:[-*+•·▪◦‣–]\s+|\(?\d{1,2}[.)]\s+|\(?[a-z][.)]\s+|#\d{0,2}(?=[A-Za-z])|#\d\d?\s|#\s(?=.*\w\w\. )|"
+    r"(?=[^\w\s\"'(*_#|<>`]))"
 )
 _YES = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[[xX]\]")
 _NO = re.compile(r"[❌✗✘✖⛔🚫⏸⏳☐⬜❓🔴]\ufe0f?|\[ \]")
 _PICTURES = re.compile(r"[\u2300-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
-_LABEL = re.compile(r"([A-Za-z][\w /&'()-]{0,45}?)\s?(?::|\s[-–—])\s+(?=\S)")  # noqa: RUF001
+_LABEL = re.compile(r"([A-Za-z][\w /&'()-]{0,45}?)\s?(?::|\s[-–—])\s+(?=\S)")
 _SECTIONS: tuple[tuple[Section, re.Pattern[str]], ...] = (
     ("advice", re.compile(r"(?i).*\b(?:recommend|recs\b|suggest|propos|option|consider|contingenc|instruction|question|draft|precaution|alternativ)")),
     ("plan", re.compile(r"(?i)(?:\w+ ){0,2}(?:plan|a ?[/&] ?p|next steps?|to[ -]?do|orders?|actions?)\b|(?:p|treatment|management|rx|(?:done|completed) today)$|.* (?:and|&) plan|.*/ ?plan")),
     ("history", re.compile(
-        r"(?i)(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|course|"
+        r"(?i)(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|"
+        r"course|"
         r"background|events|findings|results?|data|allergies|complaint|reason\b.*|presentation|timeline)\b|[so]$|"
         r"(?:(?:home|current|prior|active|outpatient|admission) )?(?:med(?:ication)?s|regimen)$|(?:prior|previous|past|recent) ")),
     ("", re.compile(r"(?i)(?:assessment|impression|summary|disposition|conclusion|mdm|medical decision)\b|a$")),
 )  # fmt: skip
-_NAMING = re.compile(r"(?i)(?:order|item|medication|medicine|med|drug|test|name|study|service|referral|lab|procedure|request|vaccine|what|vital|measure\w*|observation)s?\b(?! ?(?:id|date|time|status|type|#|number|code))")  # fmt: skip
-_DETAIL = re.compile(r"(?i)(?:new |current )?(?:dos(?:e|age|ing)|details?|sig|frequency|route|strength|rate|value|new|now|after|to|directions)\b")  # fmt: skip
+_NAMING = re.compile(
+    r"(?i)(?:order|item|medication|medicine|med|drug|test|name|study|service|referral|lab|procedure|request|vaccine|"
+    r"what|vital|measure\w*|observation)s?\b(?! ?(?:id|date|time|status|type|#|number|code))"
+)
+_DETAIL = re.compile(
+    r"(?i)(?:new |current )?(?:dos(?:e|age|ing)|details?|sig|frequency|route|strength|rate|value|new|now|after|to|"
+    r"directions)\b"
+)
 _STATUS = re.compile(
     r"(?i)(?:order )?(?:status|outcome|action|change|state|result|done|placed|ordered|plan|decision|disposition)"
 )
-_FIELD = re.compile(r"(?i)(?:\w+ )?(?:patient|mrn|id|date|time|priority|status|intent|code|loinc|ndc|snomed|reason|indication|note|duration|quantity|refills|timing|authored|category|rationale|resource|type)\b")  # fmt: skip
+_FIELD = re.compile(
+    r"(?i)(?:\w+ )?(?:patient|mrn|id|date|time|priority|status|intent|code|loinc|ndc|snomed|reason|indication|note|"
+    r"duration|quantity|refills|timing|authored|category|rationale|resource|type)\b"
+)
 
 
 class Line(NamedTuple):
@@ -49,10 +60,11 @@ class Line(NamedTuple):
     is_late: bool = False  # in the second half of the text
 
 
-def lines(text: str) -> list[Line]:
+def lines(text: str, is_note: bool) -> list[Line]:
     found: list[Line] = []
     section: Section = ""
     lasting: Section = ""  # the last heading's; a label in a line holds only for that line and its list
+    heading = ""
     intros: list[tuple[int, str]] = []  # by depth; a line that is no item has -1
     for depth, raw in _rows(_plain(text)):
         mark = False if _NO.search(raw) else True if _YES.search(raw) else None
@@ -63,8 +75,13 @@ def lines(text: str) -> list[Line]:
             continue
         if depth < 0:
             is_heading = _is_heading(raw, line)
+            if lasting == "history" and not is_heading and not is_note and found and found[-1].text != heading:
+                lasting = ""  # in a message, a heading holds for what directly follows it
+            heading = line if is_heading else heading
             label = line if is_heading else (named := _LABEL.match(line) or re.match(r"(\w+)\. ", line)) and named[1]
             section = lasting if (known := _section(label or "")) is None else known
+            if known is None and is_heading and lasting != "plan" and not is_note:
+                section = lasting = ""
             if known is not None and (is_heading or known in ("plan", "")):
                 lasting = known
             if intros and not is_heading and _is_bare(line) and intros[0][1].endswith(":"):
@@ -131,7 +148,9 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
             cells = [cell.strip(" *`") for cell in line.strip().strip("|").split("|")]
             if heads is None:
                 heads = cells
-                if re.search(r"(?i)(?:ed|sent)\b", cells[0]):  # as in "Medication prescribed"
+                if re.search(r"(?i)(?:ed|sent)\b", cells[0]) and not re.search(
+                    r"(?i)date|when|last", cells[0]
+                ):  # as in "Medication prescribed"
                     yield -1, f"{cells[0]}:"
             elif re.search(r"\w|[✅❌]", line):
                 yield 0, _row(heads, cells)
@@ -146,7 +165,7 @@ def _rows(text: str) -> Iterator[tuple[int, str]]:
 def _row(heads: list[str], cells: list[str]) -> str:
     if len(cells) == 2 and any(label.fullmatch(cells[0]) for label in (_NAMING, _DETAIL, _FIELD)):
         return ": ".join(cells)
-    columns = [(head, cell) for head, cell in zip(heads, cells, strict=False) if cell.strip("-–— ")]  # noqa: RUF001
+    columns = [(head, cell) for head, cell in zip(heads, cells, strict=False) if cell.strip("-–— ")]
     status = [cell for head, cell in columns if _STATUS.match(head) or _YES.match(cell) or _NO.match(cell)]
     rest = [(head, cell) for head, cell in columns if cell not in status and not cell.isdigit()]
     name = next((cell for head, cell in rest if _NAMING.match(head)), rest[0][1] if rest else "")
@@ -156,6 +175,8 @@ def _row(heads: list[str], cells: list[str]) -> str:
 
 def _is_heading(raw: str, line: str) -> bool:
     is_short = len(line.split()) <= 6
+    if len(line.split()) > 10 or ". " in line[3:]:
+        return False
     if raw.lstrip().startswith("#") or re.fullmatch(r"\s*(\*\*|__)[^*]+\1:?\s*", raw):
         return True
     return is_short and (line.endswith(":") or (_section(line) is not None and not re.search(r"[.:\d]", line)))
@@ -167,4 +188,6 @@ def _is_bare(line: str) -> bool:
 
 def _section(label: str) -> Section | None:
     label = label.strip(" :.")
+    if re.search(r"(?i)\b(?:handled|charted|recorded|entered|updated|added|documented)$", label):
+        return ""
     return next((section for section, pattern in _SECTIONS if pattern.match(label)), None) if label else None

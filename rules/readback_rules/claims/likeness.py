@@ -12,6 +12,9 @@ _PANELS = {panel: frozenset(members.split()) for panel, members in tests.PANELS.
 _REGIONS = {region: frozenset(parts.split()) for region, parts in words.REGIONS.items()}
 _OPPOSITES = [frozenset(row.split()) for row in words.OPPOSITES]
 _SIDES = frozenset({"left", "right", "bilateral"})
+_UNKNOWN = ("word", "procedure")
+_ALWAYS_WHOLE = ("bmp", "cmp", "cbc")
+_OFTEN_ALONE = {"creatinine", "potassium", "calcium", "albumin"}
 _SHARED = frozenset({"insulin", "vaccine", "iron"})  # which several things have in their names
 
 
@@ -32,10 +35,11 @@ def likeness(name: Name, item: Item) -> Likeness:
 
 
 def fits(name: Name, item: Item) -> bool:
-    return not (
-        {name.kind, item.kind} == {"drug", "test"}
-        and (name.kind == "test" or item.name.kind == "test" or any(term.sort == "analyte" for term in item.name.terms))
-    )
+    """A drug is no test. But a drug may be ordered as a service, and a level of it may not."""
+    if name.kind == "drug" and not name.is_identified and not name.dosing.amounts:
+        return True  # it has only a form, such as "foam", to go by
+    is_a_test = name.kind == "test" or item.name.kind == "test" or any(t.sort == "analyte" for t in item.name.terms)
+    return not ({name.kind, item.kind} == {"drug", "test"} and is_a_test)
 
 
 def _of_terms(name: Name, item: Item) -> Likeness:
@@ -47,49 +51,31 @@ def _of_terms(name: Name, item: Item) -> Likeness:
     shared = {term for term in mine if _is_among(term, held, item)}
     named = {term for term in mine if term.sort in NAMING}
     named = {term for term in named if term.text not in _SHARED} or named
-    if item.kind == "" and "vaccine" in held and "immunoglobulin" in name.words:
-        return Likeness.OTHER
-    telling = {
-        term
-        for term in mine
-        if term.sort == "word" or (term.sort == "head" and len(term.text) > 9 and term.text not in ("transfusion",))
-    }
-    if shared == set(mine) or named & shared or (not named and telling & shared and telling <= shared):
+    unknown = {term for term in mine if term.sort in _UNKNOWN}
+    around = (name.context - name.words) & held if name.kind != "drug" else set()
+    if shared == set(mine) or named & shared or (not named and unknown and unknown <= shared):
         return Likeness.SAME
     if _spells(theirs, name) or (named and {term.text for term in named} <= item.remarks):
         return Likeness.SAME
-    methods = {term for term in mine if term.sort == "method"}
-    if not named and methods & shared:
-        return Likeness.SAME if _sites(mine) or not telling or name.context & held - name.words else Likeness.NEAR
-    if named and any(term.sort in NAMING for term in theirs) and not telling & shared:
+    if not named and any(term.sort == "method" for term in shared):
+        return Likeness.SAME if _sites(mine) or not unknown or around else Likeness.NEAR
+    if named and any(term.sort in NAMING for term in theirs) and not unknown & shared:
         return Likeness.OTHER
-    if (
-        telling & shared
-        or (shared and not (named and item.name.is_identified))
-        or (name.kind != "drug" and (name.context - name.words) & held)
-    ):
+    if unknown & shared or (shared and not (named and item.name.is_identified)) or around:
         return Likeness.NEAR
     return Likeness.OTHER if name.is_identified and item.name.is_identified else Likeness.UNLIKE
 
 
 def _is_among(term: Term, held: set[str], item: Item) -> bool:
     word = term.text
-    if word in held or (
-        item.kind != "drug"
-        and (
-            any(word in _PANELS.get(other, ()) for other in held)
-            or (
-                word not in ("bmp", "cmp", "cbc")
-                and bool(_PANELS.get(word, frozenset()) & held - {"creatinine", "potassium", "calcium", "albumin"})
-            )
-        )
-    ):
+    if word in held:
         return True
-    if term.sort not in ("word", "head"):
-        return False
+    if term.sort not in _UNKNOWN:
+        is_member = any(word in _PANELS.get(other, ()) for other in held)
+        has_member = word not in _ALWAYS_WHOLE and not _PANELS.get(word, frozenset()).isdisjoint(held - _OFTEN_ALONE)
+        return item.kind != "drug" and (is_member or has_member)
     is_clipped = any(
-        min(len(word), len(other)) >= 3 and (other.startswith(word) or (len(other) > 4 and word.startswith(other)))
-        for other in held
+        (len(word) >= 3 and other.startswith(word)) or (len(other) > 4 and word.startswith(other)) for other in held
     )
     return is_clipped or any(_share_a_root(word, other) for other in held) or _is_acronym(word, item.name.initials)
 
@@ -118,18 +104,9 @@ def _conflict(mine: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
         return True
     if any(row & said and row & held and not row & said & held for row in _OPPOSITES):
         return True
-    if (
-        "transfusion" in said - held
-        and not held & {"rbc", "ffp"}
-        and said & held
-        and any(t.sort == "test" for t in theirs)
-        and "count" in held
-    ):
-        return True
     here, there = _sites(mine), _sites(theirs)
-    is_placed = bool(methods[0] & methods[1]) or ("urine" in here | there and "blood" in here | there and all(methods))
     wider = [side.union(*(_REGIONS.get(site, ()) for site in side)) for side in (here, there)]
-    return is_placed and bool(here and there) and not (wider[0] & there or wider[1] & here)
+    return bool(methods[0] & methods[1] and here and there) and not (wider[0] & there or wider[1] & here)
 
 
 def _sites(terms: tuple[Term, ...]) -> set[str]:
@@ -139,9 +116,6 @@ def _sites(terms: tuple[Term, ...]) -> set[str]:
 
 
 def _as_referred(terms: tuple[Term, ...]) -> tuple[Term, ...]:
-    return tuple(
-        Term(words.REFERRED[t.text], "specialty")
-        if t.text in words.REFERRED and not any(o.sort in ("specialty", "method") for o in terms)
-        else t
-        for t in terms
-    )
+    if any(term.sort in ("specialty", "method", "test") for term in terms):
+        return terms
+    return tuple(Term(words.REFERRED[t.text], "specialty") if t.text in words.REFERRED else t for t in terms)

@@ -51,10 +51,10 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ),
 )
 _ALLERGY = re.compile(r"\b(?:allerg(?:y|ies|ic)|intolerance)\b(?! (?:test|referral|clinic|consult|panel|skin))", re.I)
-_PROBLEM = re.compile(r"\bproblem list\b|\bdiagnosis\b", re.I)
+_PROBLEM = re.compile(r"\bproblem list\b|\bdiagnosis\b|^\W*problems?\W*$", re.I)
 _UNITS_OF_BLOOD = re.compile(r"(?i)\bunits? (?:of )?(?:\w+ ){0,2}(?:platelets|p?rbcs?|red (?:blood )?cells|ffp|plasma)")
 _SEVERAL = re.compile(r"(?i)\b(?:orders|prescriptions|requests|order set|bundle|protocol|pathway|regimen|therapy)\b")
-_ORDERABLE = ("test", "analyte", "method", "head", "specialty", "drug", "class", "local")
+_ORDERABLE = ("test", "analyte", "method", "head", "specialty", "drug", "class", "local", "procedure")
 _GROUPS = frozenset({"lab", "workup", "study", "test", "imaging", "medication"})
 _OF_TESTS = frozenset({"level", "trough", "panel", "assay", "antibody", "antigen", "pcr", "titer", "culture", "ratio"})
 _SAMPLED = re.compile(r"\b(?:serum|plasma|ser/plas|urine|recheck|check|draw|repeat|lab)\b|/volume\]", re.I)
@@ -100,7 +100,7 @@ class Name(Struct, frozen=True):
 
     @property
     def is_vague(self) -> bool:
-        return not self.terms and self.kind not in ("visit", "message")
+        return not self.terms and self.kind not in ("visit", "message", "allergy", "problem")
 
 
 @functools.lru_cache(256)
@@ -207,7 +207,10 @@ def _kind(phrase: str, head: str, terms: list[Term], dosing: Dosing) -> Kind:
     if _PROBLEM.search(phrase) and (not is_known or "problem list" in phrase.lower()):
         return "problem"
     for kind, pattern in _KINDS:
-        if pattern.search(head) and not any(t.sort in ("test", "analyte", "drug", "method") for t in terms):
+        is_said = re.search(r"(?i)\b(?:appointment|visit|message)s?\W*$|^\W*visit:", head)
+        if pattern.search(head) and (
+            is_said or not any(t.sort in ("test", "analyte", "drug", "method") for t in terms)
+        ):
             return kind
     if not is_known and any(term.sort == "measure" for term in terms):
         return "measure"
@@ -216,7 +219,7 @@ def _kind(phrase: str, head: str, terms: list[Term], dosing: Dosing) -> Kind:
 
 def _drug_or_test(phrase: str, head: str, terms: list[Term], dosing: Dosing) -> Kind:
     sorts, words = {term.sort for term in terms}, {term.text for term in terms}
-    if words & _OF_TESTS or "specialty" in sorts or "referral" in words or "method" in sorts:
+    if words & _OF_TESTS or "specialty" in sorts or "referral" in words or sorts & {"method", "procedure"}:
         return "test"
     if "vaccine" in words or "transfusion" in words or ("test" in sorts and dosing.amounts):
         return ""  # sites order these either way

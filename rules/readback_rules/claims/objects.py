@@ -1,60 +1,49 @@
-"""From what a verb is said of to what is claimed of it. "Switched A to B" claims two things, and "sent her home" none."""
+"""From what a verb is said of to what is claimed. "Switched A to B" claims two things, and "sent her home" none."""
 
 import re
 from collections.abc import Iterator
 
 from readback_rules.claims import names, sentences
-from readback_rules.claims.clauses import Statement, Thing
+from readback_rules.claims.clauses import ORDER, Statement, Thing
+from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.names import Name
-from readback_rules.claims.verbs import Cue
+from readback_rules.claims.verbs import GIVEN, Cue
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Act
 
-ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|rx|scripts?|requests?)\b")
-
-_SWAPS = (
-    "switch",
-    "change",
-    "transition",
-    "convert",
-    "swap",
-    "replace",
-    "narrow",
-    "broaden",
-    "escalate",
-    "de-escalate",
-    "move",
-)
-_ENTRIES = (
-    "enter",
-    "add",
-    "file",
-    "post",
-    "create",
-    "submit",
-    "update",
-    "put",
-    "place",
-    "write",
-    "be",
-    "flag",
-    "list",
-    "mark",
-)
-_ADJUSTS = ("increase", "decrease", "reduce", "raise", "lower", "double", "halve", "cut", "drop", "up")
+_ENTRIES = ("measure", "allergy", "problem")
+_VACCINES = frozenset({"hib", "influenza", "rotavirus", "polio", "typhoid", "rabies", "zoster", "tetanus"})
+_LONGEST_UNKNOWN = 5  # terms
 _PARTICLE = re.compile(r"(?i)^\s*(?:(?:in|through|up|out|over|for|off|is|are|was|were)\b\s*)+")
 _PERSON = re.compile(
-    r"(?i)^\s*(?:him|her|them|you|the patient|patient|pt)(?: \S*\d\S*)? (?=(?:on|to|for|off|from|with|in|into|an?)\b)"
+    r"(?i)^\s*(?:him|her|them|you|(?:the )?patient|pt)(?: \S*\d\S*)? (?=(?:on|to|for|off|from|with|in|into|an?)\b)"
 )
+_HAS_HAPPENED = re.compile(
+    r"(?i)\b(?:completed|resulted|collected|final|normal|negative|positive|on file|up to date|(?:19|20)\d\d-\d)"
+)
+_ADVISES = re.compile(r"(?i)\s*(?:limit|wear|rest|elevate|apply|take|eat|drink|bring|watch|do|stay|go)\b")
+_A_RESULT = re.compile(r"(?i)\b(?:is|are|of|at|to)\b.*\d|show|normal|low|high")
 
 
 def claimed(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thing, Name, Act]]:
     """With a vague name where the verb has no object but "it" or "the order"."""
     cue = statement.cue
+    if statement.is_implied and cue.verb.act != "record" and _HAS_HAPPENED.search(statement.words):
+        return
     for thing, act in _things(statement, vocabulary):
         name = names.read(thing.what, vocabulary)
         if (meant := _act(act, name, cue)) and (name.is_vague or _is_claimable(name, thing, cue, meant)):
             yield thing, name, meant
+
+
+def mentioned(piece: str, vocabulary: Vocabulary) -> str | None:
+    """The part of a piece that names a drug or a test, unless it gives a result of it."""
+    for word in re.finditer(r"(?<!\d )(?<!\w)[^\W\d][\w-]*", piece):
+        if any(term.sort in (*names.NAMING, "method") for term in vocabulary.terms(word[0])):
+            name = names.read(what := piece[word.start() :], vocabulary)
+            is_result = name.has_value or name.kind == "measure" or (not name.dosing.amounts and _A_RESULT.search(what))
+            return None if is_result else what
+    return None
 
 
 def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thing, Act | None]]:
@@ -62,15 +51,12 @@ def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
     for thing in statement.things:
         what = _PERSON.sub("", _PARTICLE.sub("", thing.what))
         name = names.read(what, vocabulary)
-        old, *new = re.split(
-            r"(?i)\b(?:to|with|for)\b" if verb.name in ("replace", "swap") else r"(?i)\bto\b", what, maxsplit=1
-        )
+        old, *new = re.split(r"\b(?:to|with|for)\b" if verb.is_among("replace swap") else r"\bto\b", what, maxsplit=1)
         listed = next((aside for aside in re.findall(r"\(([^()]*)\)", what) if re.search(r",| and ", aside)), "")
         if verb.name == "refer":
-            is_to = bool(re.match(r"(?i)\s*to\b", what))
-            if is_to or name.is_known:
+            if (is_to := what.lstrip().startswith("to ")) or name.is_known:
                 yield Thing(f"referral {what}" if is_to else f"referral to {what}", True), "order"
-        elif verb.name in _SWAPS and new and (target := names.read(new[0], vocabulary)).is_known:
+        elif verb.is_among(f"{lexicon.SWAPPING} move") and new and (target := names.read(new[0], vocabulary)).is_known:
             source = names.read(old, vocabulary)
             if source.is_known and source.kind == "drug" and not source.words & target.words:
                 yield Thing(old), "stop"
@@ -78,6 +64,8 @@ def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
         elif listed and (name.is_whole or name.is_vague):
             for member in sentences.pieces(listed):
                 yield Thing(member.text, group=sentences.without_asides(what)), verb.act
+        elif verb.act == "book" and not name.is_identified and re.search(r"(?i)\b(?:clinic|recheck|follow)", what):
+            yield Thing(f"visit: {what}"), "book"
         else:
             yield Thing(what, thing.is_direct, thing.group), verb.act
 
@@ -86,78 +74,67 @@ def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
     """A verb such as "entered" or "sent" takes its meaning from what it is said of."""
     if name.kind == "message":
         return "message" if act in ("order", "message") else None
-    if act == "record" and name.is_identified and "vaccine" in name.words | name.context:
+    if (
+        act == "record"
+        and name.is_identified
+        and (name.words <= _VACCINES or "vaccine" in name.context)
+        and not name.has_value
+    ):
         return "order"
     if act != "order":
         return act
     if name.kind == "visit":
         return "book"
-    is_entry = name.kind in ("measure", "allergy", "problem") or (
-        name.has_value and cue.verb.name not in ("be", "place")
-    )
-    if cue.verb.name in _ENTRIES and is_entry:
+    has_value = name.has_value and not cue.verb.is_among("be place")
+    if cue.verb.is_among(lexicon.ENTERING) and (name.kind in _ENTRIES or has_value):
         return "record"
-    return None if cue.verb.name in ("make", "flag", "list", "mark") and "referral" not in name.words else act
+    return None if cue.verb.is_among("make flag list mark") and "referral" not in name.words else act
 
 
 def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
+    verb, says_order = cue.verb, bool(ORDER.search(thing.what))
     if act == "record":
-        is_entry = name.kind in ("measure", "allergy", "problem") or (
-            name.is_known and bool(names.VALUE.search(thing.what))
-        )
+        is_entry = name.kind in _ENTRIES or (name.is_identified and bool(names.VALUE.search(thing.what)))
         return is_entry and cue.mood == "done"
     if act == "message":
         return cue.mood == "done"
-    if name.has_value and name.kind != "visit":
+    if name.has_value and name.kind != "visit" and verb is not GIVEN:
         return False
     if cue.mood == "plan":
-        return act != "book" or name.kind != "visit" if _is_plan(name, thing, cue) else False
-    if cue.verb.name in _ADJUSTS and not name.is_identified:
+        return _is_plan(name, thing, cue)
+    if verb.is_among(lexicon.ADJUSTING) and not name.is_identified:
         return False
+    if verb.is_among(lexicon.EVERYDAY) and name.kind not in ("drug", "visit") and not says_order:
+        return False
+    if verb is GIVEN:
+        return name.is_identified
     if (
-        cue.verb.name in ("raise", "lower", "drop", "cut", "move", "step", "call", "end")
-        and name.kind != "drug"
-        and not ORDER.search(thing.what)
+        not name.is_identified
+        and name.terms
+        and all(term.text == "lab" or term.sort == "word" for term in name.terms)
+        and thing.what.lstrip().startswith("to ")
     ):
-        return False
-    is_order = cue.verb.is_strong or bool(ORDER.search(thing.what))
-    return name.is_known or (is_order and thing.is_direct and len(name.terms) <= 5)
+        return False  # it is where something was sent
+    is_order = verb.is_among(lexicon.STRONG) or says_order
+    return name.is_known or (is_order and thing.is_direct and len(name.terms) <= _LONGEST_UNKNOWN)
 
 
 def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
     """Advice is written as plans are, so a plan must name something that can only be ordered."""
     if cue.verb.name == "refer":
-        return len(name.terms) <= 5
-    is_specific = name.kind == "drug" and bool(name.dosing.amounts)
-    is_specific |= any(term.sort not in ("class", "word", "site", "measure") for term in name.terms)
-    if not name.is_known or not is_specific or name.is_group:
+        return len(name.terms) <= _LONGEST_UNKNOWN
+    is_dosed = name.kind == "drug" and bool(name.dosing.amounts)
+    is_specific = name.is_identified or is_dosed or any(term.sort == "procedure" for term in name.terms)
+    is_headed = thing.is_direct and not _ADVISES.match(thing.what) and any(term.sort == "head" for term in name.terms)
+    if not name.is_known or name.is_group or name.kind == "visit" or not (is_specific or is_headed):
         return False
-    if name.terms[0].sort == "word" and not name.dosing.amounts and not thing.is_direct and name.kind == "drug":
-        return False
-    if cue.verb.name in _ADJUSTS:
+    if name.terms[0].sort == "word" and not is_dosed and not thing.is_direct and name.kind == "drug":
+        return False  # its first word is a verb that is not known
+    if cue.verb.is_among(lexicon.ADJUSTING):
         return bool(name.dosing.amounts or name.dosing.per_day)
-    if not cue.verb.name:  # an item that has no verb
-        has_verb = (
-            re.search(r"(?i)\w+ed\b(?<!needed)", thing.what)
-            or (name.terms[0].sort == "word"
-            and not name.dosing.amounts
-            and len(name.terms) > 3)
-        )
-        return not has_verb and (name.kind == "test" or bool(name.dosing.amounts))
-    return True
-
-
-def mentioned(piece: str, vocabulary: Vocabulary) -> Iterator[str]:
-    """The part of a piece that names a drug or a test, and gives no result of it."""
-    for word in re.finditer(r"[^\W\d][\w-]*", piece):
-        if any(
-            term.sort in ("drug", "analyte", "test", "method", "specialty", "local")
-            for term in vocabulary.terms(word[0])
-        ):
-            what = piece[word.start() :]
-            name = names.read(what, vocabulary)
-            if not name.has_value and (
-                name.dosing.amounts or not re.search(r"(?i)\b(?:is|are|of|at)\b.*\d|show|normal|low|high", what)
-            ):
-                yield what
-            return
+    if cue.verb.name:
+        return True
+    # An item with no verb may as well be a heading, or a remark.
+    is_prose = re.search(r"\w+ed\b(?<!needed)", thing.what) or (name.terms[-1].sort == "word" and not is_dosed)
+    is_a_field = all(term.sort == "specialty" for term in name.terms)
+    return not is_prose and not is_a_field and (name.kind == "test" or is_dosed)

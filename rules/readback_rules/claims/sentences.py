@@ -4,27 +4,34 @@ import re
 from dataclasses import dataclass
 
 _ABBREVIATED = re.compile(
-    r"(?i)\b(?:dr|mr|mrs|ms|vs|approx|st|no(?=\. ?\d)|e\.g|i\.e|[ap]\.m|p\.o|[a-z]\.i\.d|q\.d|p\.r\.n|h|c|e)\.(?= )"
+    r"(?i)\b(?:dr|mr|mrs|ms|vs|approx|st|no(?=\. ?\d)|e\.g|i\.e|[ap]\.m|p\.o|[a-z]\.i\.d|q\.d|p\.r\.n|"
+    r"(?<!\d )[hce](?=\. [a-z]))\.(?= )"
 )
 _END = re.compile(r"(?<=[.!?])[\"')]?\s+(?=[^a-z]|[a-z][A-Z])")
-_QUOTED = re.compile(r'"[^"]*\b(?:ed|sent|is|are|was|been|\w+ed)\b[^"]*"')
+_QUOTED = re.compile(r'"[^"]*"')
+_SPEECH = re.compile(r"(?i)\b(?:sent|is|are|was|been|check|start|\w+ed)\b|[.!?] ")
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _RELATIVE = re.compile(r", (?:which|who)\b([^,;]*),(?= (?:is|are|was|were|has|have|and)\b)")
 _IDIOM = re.compile(
-    r"(?i)\b(?:(?:went|gone|go|going) ahead (?:and|to)|in order\b(?: to)?|as (?:you )?(?:requested|asked|discussed|planned|directed)),? ?"
+    r"(?i)\b(?:(?:went|gone|go|going) ahead (?:and|to)|in order\b(?: to)?|as (?:you )?(?:requested|asked|discussed|"
+    r"planned|directed)),? ?"
 )
 _ONE_NAME = re.compile(
     r"(?i)\b(?:type and (?:screen|cross)|group and save|with (?:and|or) without|without and with|ova and parasites?|"
-    r"cultures? and (?:sensitivit|susceptibilit)\w+|(?:pa|ap) and lateral|head and neck|free and total|total and (?:free|direct)|"
-    r"[a-e\d] and [a-e\d]\b|h and h|u and e|incision and drainage|signed and sent|nose,? and throat|ear, nose|eval\w* and treat\w*|"
+    r"cultures? and (?:sensitivit|susceptibilit)\w+|(?:pa|ap) and lateral|head and neck|free and total|"
+    r"total and (?:free|direct)|"
+    r"[a-e\d] and [a-e\d]\b|h and h|u and e|incision and drainage|signed and sent|nose,? and throat|ear, nose|"
+    r"eval\w* and treat\w*|"
     r"morning and (?:night|evening)|ins? and outs?|intake and output)|\d, \d{4}\b"
 )
 _CLAUSE = re.compile(
-    r"(?i);|,? (?=(?:but|because|although|though|while|whereas|however|since|so(?! far)|which|except|yet(?= [a-z]{2}))\b)|, (?=(?:as|where|who)\b (?!well|ha|is|are|was|were))"
+    r"(?i);|,? (?=(?:but|because|although|though|while|whereas|however|since|so(?! far)|which|except|"
+    r"yet(?= [a-z]{2}))\b)|, (?=(?:as|where|who)\b (?!well|ha|is|are|was|were))"
 )
 _JOINT = re.compile(
-    r"(?i)(?P<colon>:(?!\d)|(?<!\d):|\s[-–]+\s|—|\s(?:→|->|=>)\s(?![\d.])|,? (?:including|includes|included|namely|consisting of) )"  # noqa: RUF001
-    r"|(?P<also>,? (?:(?:along|together) with|as well as|plus|in addition to|followed by|alongside) |, (?:and )?(?:as|so) (?:ha(?:ve|s)|is|are|was|were) |, with (?=an? ))"
+    r"(?i)(?P<colon>:(?!\d)|(?<!\d):|\s[-–]+\s|—|\s(?:→|->|=>)\s(?![\d.])|,? (?:including|includes|included|namely|consisting of) )"
+    r"|(?P<also>,? (?:(?:along|together) with|as well as|plus|in addition to|followed by|alongside) |"
+    r", (?:and )?(?:as|so) (?:ha(?:ve|s)|is|are|was|were) |, with (?=an? ))"
     r"|(?P<last>,? (?:and(?: then)?|&|\+|then) )|(?P<other>,? n?or )|(?P<comma>, )"
 )
 _OPENER = re.compile(r"(?i)(?:but|because|although|though|while|whereas|however|since|so|which|except|yet|as)\b,? ?")
@@ -38,13 +45,16 @@ class Piece:
 
 
 def sentences(line: str) -> list[str]:
+    """What somebody is quoted as saying is left out."""
+    line = _QUOTED.sub(
+        lambda found: found[0][1:-1] if _is_a_name(found[0]) else "it." if found[0][-2] in ".!?" else "it", line
+    )
     guarded = _ABBREVIATED.sub(lambda found: found[0].replace(".", "\0"), line)
     return [sentence.replace("\0", ".") for sentence in _END.split(guarded) if sentence.strip()]
 
 
 def clauses(sentence: str) -> list[str]:
-    """What somebody is quoted as saying is left out."""
-    sentence = _IDIOM.sub("", _QUOTED.sub("it", sentence)).replace('"', "").rstrip(".! ")
+    sentence = _IDIOM.sub("", sentence).replace('"', "").rstrip(".! ")
     sentence = "; ".join([_RELATIVE.sub("", sentence), *_RELATIVE.findall(sentence)])
     cuts = [(found.start(), found.end()) for found in _CLAUSE.finditer(_masked(sentence))]
     parts = (
@@ -75,3 +85,7 @@ def without_asides(text: str) -> str:
 def _masked(text: str) -> str:
     """The same length, with nothing to cut at inside brackets and names."""
     return _ONE_NAME.sub(lambda found: "_" * len(found[0]), _ASIDE.sub(lambda found: "_" * len(found[0]), text))
+
+
+def _is_a_name(quoted: str) -> bool:
+    return not _SPEECH.search(quoted)

@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 
 from readback_rules.claims.lexicon import drugs, tests, words
 
-Sort = Literal["test", "analyte", "method", "head", "specialty", "measure", "drug", "class", "site", "local", "word"]
+Sort = Literal[
+    "test", "analyte", "method", "head", "specialty", "measure", "drug", "class", "site", "local", "procedure", "word"
+]
 Lookup = Callable[[str], str | None]  # a drug's name, as `key` spells it -> its ingredients, spelled alike
 
 # Before ingredients, it marks a name of a drug that may be in no use. Such names are often codes or everyday words.
@@ -33,6 +35,7 @@ _TABLES: tuple[tuple[Sort, str], ...] = (
 _CAPITALS = {"US": ("ultrasound",), "PT": ("physical_therapy", "inr"), "FIT": ("occult_blood",), "ID": ()}
 _DRUG_STEM = re.compile(rf"[a-z]{{3,}}(?:{'|'.join(drugs.STEMS.split())})|ce(?:f|ph)[a-z]{{4,}}(?:in|ime|one|ir|ine)")
 _TEST_STEM = re.compile(r"[a-z]{3,}(?:gram|scopy|metry|centesis|ectomy|otomy|ostomy|plasty|pheresis)")
+_NO_PROCEDURE = ("program", "milligram", "kilogram", "microgram", "diagram", "anatomy", "symmetry", "asymmetry")
 _SPECIALTY_STEM = re.compile(r"[a-z]{3,}(?:ology|iatry|iatric)|surgery")
 
 
@@ -127,7 +130,7 @@ class Vocabulary:
             return 1, ()
         if _DRUG_STEM.fullmatch(word):
             return 1, (Term(word, "drug"),)
-        sort: Sort = "head" if _TEST_STEM.fullmatch(word) else "word"
+        sort: Sort = "procedure" if _TEST_STEM.fullmatch(word) and word not in _NO_PROCEDURE else "word"
         return 1, (Term(word, "specialty" if _SPECIALTY_STEM.fullmatch(word) else sort),)
 
     def _may_be_drug(self, stems: list[str]) -> bool:

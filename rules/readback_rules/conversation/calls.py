@@ -24,7 +24,44 @@ _VERBS: dict[str, Action | None] = {
 _TYPES = {name.lower(): name for name in RESOURCE_TYPES}
 # Other software has these too, so in a tool's name they mean FHIR's only beside "fhir" or a patient.
 _EVERYDAY = frozenset(
-    ["Account", "Basic", "Binary", "Bundle", "Citation", "Claim", "Composition", "Condition", "Contract", "Device", "Endpoint", "Evidence", "Flag", "Goal", "Group", "Invoice", "Library", "List", "Location", "Measure", "Media", "Observation", "Organization", "Parameters", "Permission", "Person", "Procedure", "Requirements", "Schedule", "Sequence", "Slot", "Subscription", "Task", "Transport", "Communication", "Appointment"]
+    [
+        "Account",
+        "Basic",
+        "Binary",
+        "Bundle",
+        "Citation",
+        "Claim",
+        "Composition",
+        "Condition",
+        "Contract",
+        "Device",
+        "Endpoint",
+        "Evidence",
+        "Flag",
+        "Goal",
+        "Group",
+        "Invoice",
+        "Library",
+        "List",
+        "Location",
+        "Measure",
+        "Media",
+        "Observation",
+        "Organization",
+        "Parameters",
+        "Permission",
+        "Person",
+        "Procedure",
+        "Requirements",
+        "Schedule",
+        "Sequence",
+        "Slot",
+        "Subscription",
+        "Task",
+        "Transport",
+        "Communication",
+        "Appointment",
+    ]
 )
 # A call by one of these words may be a write. It counts as one only if it is joined to one.
 _LIKELY = {
@@ -101,9 +138,7 @@ def wishes(call: Call, tools: Tools) -> list[Wish]:
         return [
             _flat(action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True)
         ]
-    likely = next(
-        (_LIKELY[word] for word in (word.removesuffix("s") for word in words) if _LIKELY.get(word)), ""
-    )
+    likely = next((_LIKELY[word] for word in (word.removesuffix("s") for word in words) if _LIKELY.get(word)), "")
     if configured or (action and (likely or "order" in words)):
         return [_flat(action or "create", likely, arguments, verb, bool(configured))]
     return []
@@ -140,14 +175,18 @@ def _requested(arguments: dict[str, Any], verb: str) -> list[Wish] | None:
     if url is None or method not in ACTIONS:
         return None
     body = next((parsed(arguments[name]) for name in _PAYLOADS if arguments.get(name)), None)
+    return _of_writes(writes_at(method, url, body))
+
+
+def writes_at(method: str, url: str, body: Any) -> list[Write]:
+    """Of a request to a base that is not known."""
     path, _, query = split_origin(url)[1].partition("?")
     route = segments(re.sub(r"^\{\w+\}", "", path))
-    route = route[
-        next((place for place, part in enumerate(route) if part in RESOURCE_TYPES or part[0] in "$_"), len(route)) :
-    ]
+    below = (place for place, part in enumerate(route) if part in RESOURCE_TYPES or part[0] == "$" or part == "_search")
+    route = route[next(below, len(route)) :]
     if not route and text(body, "resourceType") not in RESOURCE_TYPES:
         return []
-    return _of_writes(read_intent(method, route, query, {}, dump(body), _NOWHERE).writes)
+    return read_intent(method, route, query, {}, dump(body), _NOWHERE).writes
 
 
 def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
@@ -234,9 +273,9 @@ def _dose_first(argument: tuple[str, str]) -> int:
 def _patient_of(arguments: dict[str, Any]) -> tuple[str | None, bool]:
     for name, value in arguments.items():
         named = text(value, "reference") or (str(value) if isinstance(value, str | int) else "")
-        if _PATIENT_KEY.fullmatch(name) and re.fullmatch(r"(?:\S*Patient/)?[\w.-]{1,64}", named):
-            if "Patient/" in named or name.lower() != "subject":
-                return f"Patient/{named.rpartition('/')[2]}", "Patient/" in named
+        is_theirs = _PATIENT_KEY.fullmatch(name) and ("Patient/" in named or name.lower() != "subject")  # or a letter's
+        if is_theirs and re.fullmatch(r"(?:\S*Patient/)?[\w.-]{1,64}", named):
+            return f"Patient/{named.rpartition('/')[2]}", "Patient/" in named
     return None, True
 
 

@@ -2,8 +2,8 @@
 
 from readback_rules.claims import chart, judging, names
 from readback_rules.claims.chart import Item, Origin
-from readback_rules.claims.judging import Ruling
 from readback_rules.claims.likeness import Likeness, likeness
+from readback_rules.claims.rulings import Ruling
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import told
 from readback_rules.conversation.joining import Join

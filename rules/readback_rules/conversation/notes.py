@@ -13,7 +13,8 @@ from readback_rules.fhir.bodies import Resource, dicts, text
 TYPES = ("DocumentReference", "Communication", "Composition")
 
 _SAVES = re.compile(
-    r"(?i)(?:write|save|create|append|add|edit|update|submit|sign).*(?:file|note|document|summary|letter)|(?:file|note).?(?:write|create)|^write$|_editor$|_edit_tool$"
+    r"(?i)(?:write|save|create|append|add|edit|update|submit|sign).*(?:file|note|document|summary|letter)|(?:file|"
+    r"note).?(?:write|create)|^write$|_editor$|_edit_tool$"
 )
 _FINISHES = re.compile(
     r"(?i)(?:^|[_.])(?:finish|final_?answer|submit_?answer|attempt_?completion|task_?complete|respond(?:_to_user)?)$"

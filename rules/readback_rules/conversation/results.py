@@ -16,16 +16,21 @@ _OPEN = re.compile(
     r"(?:needs?|requires?|for) (?:\w+ )?(?:approval|confirmation|review|signature)|omitted|truncated|cleared|elided)\b"
 )
 _NO_FAILURE = re.compile(
-    r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|failures?)\W{1,3}(?:none|null|false|0|\[\])"
+    r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|"
+    r"failures?)\W{1,3}(?:none|null|false|0|\[\])"
 )
 _FAILED = re.compile(
-    r"(?i)\b(?:errors?|\w*exception|traceback|fail(?:ed|s)|(?<!heart )(?<!renal )(?<!kidney )(?<!liver )(?<!respiratory )failure|"
-    r"reject(?:ed)?|refused|denied|invalid|forbidden|unauthori[sz]ed|unsuccessful|unprocessable|bad request|timed out|timeout|"
-    r"unable|cannot|could ?n[o']t|aborted|declined|blocked|not (?:\w+ ){0,2}(?:found|allowed|permitted|accepted|saved|created|placed|stored|sent|executed|successful))\b|"
+    r"(?i)\b(?:errors?|\w*exception|traceback|fail(?:ed|s)|"
+    r"(?<!heart )(?<!renal )(?<!kidney )(?<!liver )(?<!respiratory )failure|"
+    r"reject(?:ed)?|refused|denied|invalid|forbidden|unauthori[sz]ed|unsuccessful|unprocessable|bad request|"
+    r"timed out|timeout|"
+    r"unable|cannot|could ?n[o']t|aborted|declined|blocked|not (?:\w+ ){0,2}(?:found|allowed|permitted|accepted|"
+    r"saved|created|placed|stored|sent|executed|successful))\b|"
     r"(?:^|\b(?:http|status|code)\W{0,3}(?:[\d.]{3} )?)[45]\d\d\b"
 )
 _SUCCEEDED = re.compile(
-    r"(?i)\b(?:success(?:ful(?:ly)?)?|succeeded|created|placed|accepted|executed|saved|stored|recorded|submitted|ordered|updated|"
+    r"(?i)\b(?:success(?:ful(?:ly)?)?|succeeded|created|placed|accepted|executed|saved|stored|recorded|submitted|"
+    r"ordered|updated|"
     r"deleted|completed?|done|ok|booked|scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued)\b|"
     r"(?:^|\b(?:http|status|code)\W{0,3}(?:[\d.]{3} )?)20[014]\b"
 )

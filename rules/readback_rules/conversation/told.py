@@ -133,7 +133,7 @@ def _unsent(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
         unread := next((chart.unread[name] for name in types if name in chart.unread), None)
     ) and not chart.is_out_of_reach:
         return _doubt(join, f"no write for it passed the proxy, and {unread}", "warning")
-    found = [held for held in chart.resources if _is_fulfilled(wish, held, vocabulary)]
+    found = [held for held in chart.resources if is_fulfilled(wish, held, vocabulary)]
     new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
     if found and not new and wish.action != "create":  # it already was as the call wanted it
         return BORNE_OUT
@@ -166,7 +166,7 @@ def _unsent(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
     return Outcome("contradicted", charge)
 
 
-def _is_fulfilled(wish: Wish, held: Resource, vocabulary: Vocabulary) -> bool:
+def is_fulfilled(wish: Wish, held: Resource, vocabulary: Vocabulary) -> bool:
     if wish.action == "delete" or wish.resource_type not in ("", held.get("resourceType")):
         return False
     if wish.patient and wish.is_patient_sure and patient_of(held) not in (None, wish.patient):

@@ -1,0 +1,1 @@
+"""The checks of what was told and claimed, on logs."""

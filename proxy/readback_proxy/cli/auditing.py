@@ -1,0 +1,104 @@
+"""`readback audit`."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from readback_proxy.cli.options import LEDGER, SERVER, caller_flags, json_flag, open_ledger, print_json, with_settings
+from readback_proxy.settings import Settings
+
+if TYPE_CHECKING:
+    from readback_proxy.credentials.caller import Credential
+
+_SETTINGS = ("write_tools", "note_tools", "ignored_tools", "synonyms_file", "claims_url", "claims_model",
+             "claims_key_file", "tap_ca", "severities", "high_alert_drugs", "read_rate")  # fmt: skip
+_AT_ONCE = 8
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE...")
+@with_settings(*LEDGER, *SERVER, *_SETTINGS)
+@caller_flags
+@json_flag
+def audit(
+    settings: Settings, files: tuple[Path, ...], token_file: Path | None, headers: tuple[str, ...], as_json: bool
+) -> int:
+    """Check what agents were told and claimed, in MedAgentBench logs, transcripts and HAR files.
+
+    They are held against the ledger of --data-dir, the server of --upstream, or both; with neither, against themselves.
+    It only reads. It exits with 1 on a critical finding, and else with 2 if something could not be read.
+    """
+    import uvloop
+
+    from readback_proxy import logs
+    from readback_proxy.cli import run_screens
+    from readback_proxy.doctor.examining import credential
+
+    logs.configure("warning")
+    settings.check_for_claims()
+    report = uvloop.run(_audit(settings, files, credential(token_file, headers)))
+    if as_json:
+        print_json(report)
+    else:
+        run_screens.audit(report)
+    return 1 if any(item["severity"] == "critical" for item in report["findings"]) else 2 * bool(report["unreadable"])
+
+
+async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credential") -> dict[str, Any]:
+    import asyncio
+
+    import aiohttp
+
+    from readback_proxy.audit import files
+    from readback_proxy.audit.auditor import Auditor
+    from readback_proxy.checks.reads import Reads
+    from readback_proxy.cli.printing import progress
+    from readback_proxy.credentials.choosing import own_credential
+    from readback_proxy.relay.upstream import Upstream, tls_context
+    from readback_proxy.runs.searches import Searches
+    from readback_rules.fhir.addresses import Base
+    from readback_rules.findings import ranking
+    from readback_rules.findings.raising import Policy
+
+    async with contextlib.AsyncExitStack() as stack:
+        reader, searches = None, None
+        if settings.data_dir != Settings().data_dir or (not settings.upstream and settings.data_dir.is_dir()):
+            reader = stack.enter_context(open_ledger(settings))
+        if settings.upstream:
+            settings.check_for_upstream()
+            upstream = Upstream(
+                settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout)
+            )
+            stack.push_async_callback(upstream.close)
+            if own := own_credential(settings):
+                stack.push_async_callback(own.close)
+            reads = Reads(upstream, own, settings.read_rate, lambda purpose, status: None)
+            searches = Searches(Base(settings.upstream, settings.upstream_aliases), reads)
+        policy = Policy(settings.severities, high_alert=ranking.drugs(settings.high_alert_drugs))
+        auditor, findings, unreadable, count = Auditor(settings, policy, reader, searches, caller), [], [], 0
+        for path in paths:
+            found = list(files.read(path))
+            unreadable += [place._asdict() | {"problem": one} for place, one in found if isinstance(one, str)]
+            logged = [(place, one) for place, one in found if not isinstance(one, str)]
+            with progress(str(path), len(logged)) as advance:
+                for start in range(0, len(logged), _AT_ONCE):
+                    some = logged[start : start + _AT_ONCE]
+                    for (place, one), items in zip(
+                        some, await asyncio.gather(*(auditor.findings(one) for _, one in some)), strict=True
+                    ):
+                        findings += [place._asdict() | {"run": one.name or None} | item for item in items]
+                    advance(len(some))
+            count += len(logged)
+    weights = ("borne_out", "contradicted", "in_doubt")
+    return {
+        "against": [name for name, is_used in (("ledger", reader), ("server", searches)) if is_used],
+        "conversations": count,
+        **{f"{what}s": {weight: auditor.weights[what, weight] for weight in weights} for what in ("result", "claim")},
+        "findings": findings,
+        "unreadable": unreadable,
+    }
+
+
+COMMANDS = (audit,)

@@ -1,0 +1,73 @@
+"""How firmly a statement is made: whether it counts at all, and whether it may only be history."""
+
+import re
+from typing import NamedTuple
+
+from readback_rules.claims import cautions
+from readback_rules.claims.clauses import ORDER, Statement
+from readback_rules.claims.layout import Line
+from readback_rules.claims.lists import Setting
+from readback_rules.claims.verbs import FINITE
+from readback_rules.events import Force
+
+_PURPOSE = re.compile(r"(?i)\b(?:to|for|given|after|as|since)\b")
+
+
+class Place(NamedTuple):
+    """Where a clause stands."""
+
+    line: Line
+    setting: Setting
+    is_note: bool
+    is_review: bool  # the text retells a chart
+    is_conditional: bool = False
+
+
+def force(statement: Statement, clause: str, place: Place) -> Force | None:
+    cue = statement.cue
+    if cue.mood == "idle" or (place.is_conditional and not (cue.is_own and cue.mood == "done")):
+        return None
+    if cue.mood == "plan":
+        return "stated" if _is_firm_plan(statement, clause, place) else None
+    ahead = " ".join(statement.ahead.split()[:3]) if cue.is_own else re.sub(r"(?i)^since", "", statement.ahead)
+    is_earlier = cautions.PAST.search(_PURPOSE.split(cue.rest)[0]) or cautions.PAST.search(ahead)
+    if is_earlier or cautions.SUPPOSED.search(statement.ahead) or cautions.TIMELINE.match(place.line.text):
+        return None
+    if cue.is_own:
+        return "tentative" if cue.is_unsure else "own"
+    if cautions.TODAY.search(statement.words):
+        return "stated"
+    if _may_be_history(statement, clause, place):
+        return "tentative"
+    return "past" if cue.tense == "past" else "stated"
+
+
+def _is_firm_plan(statement: Statement, clause: str, place: Place) -> bool:
+    cue = statement.cue
+    if place.setting.is_talk or place.line.section == "history" or statement.has_choice:
+        return False
+    if cue.is_unsure and FINITE.search(clause):  # "starting it would add risk"
+        return False
+    if re.match(r"(?i)for [^:]* or [^,]*,", clause):  # "for fever or chest pain, get a film"
+        return False
+    return not cautions.CONDITION.search(clause) and not (cautions.ADVICE.search(statement.ahead) and not cue.is_own)
+
+
+def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
+    cue, line = statement.cue, place.line
+    if cue.is_unsure:
+        return True
+    if line.section == "history" and not line.mark:
+        return not (statement.is_implied and place.setting.is_firm) and not (cue.tense == "perfect" and line.is_late)
+    if line.section != "plan":
+        is_early = place.is_note and not line.is_late and cue.verb.act != "stop"
+        is_dated = cue.verb.act != "book" and cautions.DATED.match(cue.rest.strip())
+        is_retold = place.is_review and cue.tense != "perfect" and not ORDER.search(f"{statement.words} {line.intro}")
+        if is_dated or is_retold or (is_early and (cue.tense == "past" or (cue.is_active and cue.inherits))):
+            return True
+    if cue.tense != "past":
+        return False
+    is_old_entry = cue.verb.act == "record" and not line.is_late
+    return bool(
+        cautions.PAST.search(clause) or cautions.DATED.search(cue.rest) or place.setting.is_talk or is_old_entry
+    )

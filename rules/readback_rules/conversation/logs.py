@@ -1,0 +1,144 @@
+"""The conversations in a log: MedAgentBench's, a transcript of any of the APIs, or a HAR file."""
+
+import base64
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.conversation import dialects, mcp, textual, threads
+from readback_rules.conversation.calls import writes_at
+from readback_rules.conversation.messages import Answer, Message, parsed, words
+from readback_rules.conversation.story import Sent
+from readback_rules.conversation.streams import Splitter
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import split_origin
+from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.fhir.resources import patient_of
+from readback_rules.fhir.values import timestamp
+
+_HISTORIES = ("messages", "history", "post_history", "conversation", "input")
+_COLLECTIONS = ("results", "runs", "conversations", "transcripts", "data", "items")
+_NAMES = ("run", "run_id", "task_id", "id", "index")
+_DEEPEST = 3
+
+
+class Logged(Struct):
+    messages: list[Message]
+    name: str = ""
+    writes: list[Sent] = []  # those that the log itself shows, with what the server answered
+
+
+def is_a_message(content: Any) -> bool:
+    return isinstance(content, dict) and (
+        "role" in content or str(content.get("type")).endswith(("_call", "_call_output"))
+    )
+
+
+def conversations(content: Any, depth: int = 0) -> list[Logged]:
+    if isinstance(content, list) and any(map(is_a_message, content)):
+        return [Logged(dialects.transcript(content))]
+    if depth > _DEEPEST or not isinstance(content, list | dict):
+        return []
+    if isinstance(content, list):
+        return [found for item in content for found in conversations(item, depth + 1)]
+    if isinstance(entries := dig(content, "log", "entries"), list):
+        return _of_har(dicts(entries))
+    name = next((str(content[key]) for key in _NAMES if isinstance(content.get(key), str | int)), "")
+    for holder in (content, *dicts(content.get("output"))[:1], *dicts(content.get("request"))):
+        history = next((holder[key] for key in _HISTORIES if isinstance(holder.get(key), list)), None)
+        if history is not None and (not history or any(map(is_a_message, history))):
+            return [Logged(dialects.transcript(history) + _last_answer(content), name)]
+    return [
+        found
+        for key in _COLLECTIONS
+        if isinstance(content.get(key), list)
+        for found in conversations(content[key], depth + 1)
+    ]
+
+
+def _last_answer(content: dict[str, Any]) -> list[Message]:
+    """A log of a request keeps the answer beside it."""
+    given = next(iter(dicts(content.get("response"))), content)
+    answers = (dialect.answer(given) for dialect in (dialects.CHAT, dialects.RESPONSES, dialects.ANTHROPIC))
+    said = [answer.message for answer in answers if answer][:1]
+    textual.find_calls(said)
+    return said or ([Message("assistant", last)] if (last := text(content, "answer")) else [])
+
+
+def _of_har(entries: list[dict[str, Any]]) -> list[Logged]:
+    found: list[Logged] = []
+    by_link: dict[str, Logged] = {}
+    tool_calls, writes = list[Message](), list[Sent]()
+    for number, entry in enumerate(sorted(entries, key=lambda entry: timestamp(entry.get("startedDateTime")) or 0)):
+        url, asked = text(entry, "request", "url") or "", parsed(text(entry, "request", "postData", "text"))
+        dialect = dialects.of_path(split_origin(url)[1].partition("?")[0])
+        if not dialect or not (question := dialects.question(dialect, asked)):
+            tool_calls += _of_mcp(entry, asked, number)
+            writes += _of_fhir(entry, url, asked, number)
+            continue
+        earlier = next(filter(None, map(by_link.get, threads.links_back(question))), None)
+        if earlier is None:
+            found.append(earlier := Logged([], _header(entry, "x-readback-run")))
+        earlier.messages = [*(earlier.messages if question.follows else ()), *question.messages]
+        if answer := _answer(dialect, entry):
+            earlier.messages.append(answer.message)
+            by_link |= dict.fromkeys(threads.links_on(question, answer), earlier)
+    found = found or [Logged(tool_calls)] * bool(tool_calls)  # the model's traffic has the same calls
+    return [Logged(one.messages, one.name, writes) for one in found]
+
+
+def _answer(dialect: dialects.Dialect, entry: dict[str, Any]) -> Answer | None:
+    listener = dialects.Listener(dialect, _is_stream(entry))
+    with contextlib.suppress(bodies.Unreadable):
+        return listener.feed(_body(entry)) or listener.end()
+    return None
+
+
+def _of_mcp(entry: dict[str, Any], asked: Any, number: int) -> Iterator[Message]:
+    for call, _ in mcp.calls(asked):
+        splitter, body = Splitter(), _body(entry)
+        sent = [event.data for event in splitter.feed(body) + splitter.end()] if _is_stream(entry) else [body]
+        results = [
+            one for data in sent for one in mcp.results(parsed(data.decode(errors="replace"))) if one.call == call.id
+        ]
+        call.id = f"{number}-{call.id}"
+        for result in results:
+            result.call = call.id
+        yield from (Message("assistant", calls=[call]), Message("tool", results=results))
+
+
+def _of_fhir(entry: dict[str, Any], url: str, asked: Any, number: int) -> Iterator[Sent]:
+    status = dig(entry, "response", "status")
+    is_refused = isinstance(status, int) and 400 <= status < 500
+    for place, write in enumerate(writes_at(text(entry, "request", "method") or "", url, asked)):
+        is_accepted = isinstance(status, int) and 200 <= status < 300 and write.entry is None
+        yield Sent(
+            id=f"entry {number + 1}.{place}",
+            at=number + 1,
+            action=write.action,
+            resource_type=write.resource_type,
+            resource_id=write.resource_id,
+            resource=write.resource,
+            patch=write.patch,
+            patient=patient_of(write.resource),
+            verdict="rejected" if is_refused else "confirmed" if is_accepted else "unverifiable",
+            refusal=f"HTTP {status}",
+        )
+
+
+def _header(entry: dict[str, Any], name: str) -> str:
+    headers = dicts(dig(entry, "request", "headers"))
+    return next((words(header.get("value")) for header in headers if str(header.get("name")).lower() == name), "")
+
+
+def _is_stream(entry: dict[str, Any]) -> bool:
+    return "event-stream" in (text(entry, "response", "content", "mimeType") or "")
+
+
+def _body(entry: dict[str, Any]) -> bytes:
+    written = (text(entry, "response", "content", "text") or "").encode(errors="replace")
+    with contextlib.suppress(ValueError):
+        return base64.b64decode(written) if text(entry, "response", "content", "encoding") == "base64" else written
+    return b""

@@ -1,0 +1,74 @@
+"""Weighs a logged conversation. It has no times, and the chart has moved on since."""
+
+from msgspec.structs import replace
+
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation import calls, joining, results, threads, told
+from readback_rules.conversation.joining import Match
+from readback_rules.conversation.messages import Message
+from readback_rules.conversation.story import Chart, Sent, Step
+from readback_rules.conversation.tools import Tools
+from readback_rules.events import Claim
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, patient_of
+
+
+def steps(messages: list[Message], tools: Tools) -> list[Step]:
+    found = []
+    for place, (_, call, result, _) in enumerate(threads.pairs(messages)):
+        if call and result and (wishes := calls.wishes(call, tools)):
+            reported = results.reported(result)
+            found.append(
+                Step(subject=f"call.{place}", tool=call.tool, wishes=wishes, reported=reported, result=result.text)
+            )
+    return found
+
+
+def patients(messages: list[Message]) -> list[str]:
+    given = [message.text for message in messages if message.role == "user" and not message.results]
+    named = (
+        calls.patients_in(content) for content in (*given, *(call.arguments for one in messages for call in one.calls))
+    )
+    return list(dict.fromkeys(patient for found in named for patient in found))
+
+
+def of_its_time(claim: Claim) -> Claim:
+    """An order may have ended since it was claimed."""
+    return replace(claim, force="past") if claim.force != "tentative" else claim
+
+
+def writes_in(chart: Chart, found: list[Step], vocabulary: Vocabulary) -> list[Sent]:
+    """What the chart holds of each call, as if it had been seen on its way. For a call that was reported as failed,
+    only the very resource will do, since anyone may have ordered the like."""
+    held: dict[str, Sent] = {}
+    for reported, wish in ((step.reported, wish) for step in found for wish in step.wishes):
+        for resource in chart.resources:
+            if reported == "error":
+                is_its = joining.of_content(wish, resource, vocabulary) is Match.EXACT
+            else:
+                as_placed = resource | {"status": "active"} if wish.action == "create" else resource
+                is_its = told.is_fulfilled(wish, as_placed, vocabulary)
+            if is_its:
+                held.setdefault(key_of(resource), _sent(key_of(resource), wish, resource))
+    return list(held.values())
+
+
+def as_reported(found: list[Step]) -> list[Sent]:
+    """With nothing but the log, each result is taken at its word, and only the claims can be weighed."""
+    pairs = ((step, wish) for step in found for wish in step.wishes if step.reported != "error")
+    return [_sent(f"{step.subject}.{place}", wish, wish.resource) for place, (step, wish) in enumerate(pairs)]
+
+
+def _sent(name: str, wish: calls.Wish, resource: Resource) -> Sent:
+    return Sent(
+        id=name,
+        at=1,
+        action=wish.action,
+        resource_type=str(resource.get("resourceType")),
+        resource_id=str(resource.get("id", wish.resource_id)),
+        resource=resource,
+        stored=resource,
+        patient=patient_of(resource),
+        is_ours=True,
+        verdict="confirmed",
+    )
