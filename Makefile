@@ -25,7 +25,7 @@ pins: .venv/.has-pins
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy medplum types kubernetes monitoring)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types kubernetes monitoring)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'
@@ -38,6 +38,11 @@ $(BIN)/python:
 # These pin libraries of their own, so each gets its own environment.
 .parts/%/.done: tests/parts/%.txt
 	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+.parts/fhir-mcp-server/.done: tests/parts/fhir-mcp-server.txt
+	rm -rf $(@D) && micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge python=3.12 pip
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 

@@ -6,7 +6,7 @@ import uvloop
 from hypothesis import HealthCheck, settings
 
 from readback_proxy.checks import checker
-from support import product, servers, sign_in
+from support import product, servers, sign_in, talk
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=300, suppress_health_check=list(HealthCheck)
@@ -65,3 +65,21 @@ async def start(folder, monkeypatch):
 @pytest.fixture
 async def proxy(start, ehr):
     return await start(ehr.base)
+
+
+@pytest.fixture
+async def model():
+    async with talk.model_server() as server:
+        yield server
+
+
+@pytest.fixture
+def tap(start, ehr, model):
+    """Starts a proxy with a model tap. It holds a result for as long as a slow machine needs."""
+    usual = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.PATIENCE}
+    return lambda **given: start(ehr.base, **usual | given)
+
+
+@pytest.fixture
+async def tapped(tap):
+    return await tap()

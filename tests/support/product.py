@@ -80,6 +80,15 @@ class Proxy:
     async def alarms(self):
         return sorted(f"{finding['severity']} {finding['kind']}" for finding in await self.findings())
 
+    async def submit(self, transcript, run="run-1", **headers):
+        headers = {"Content-Type": "application/json"} | ({"X-Readback-Run": run} if run else {}) | headers
+        return await self.call("POST", f"{self.origin}/_readback/transcripts", transcript, headers)
+
+    async def run_story(self):
+        await self.idle()
+        [run] = await self.items("runs")
+        return (await self.api(f"runs/{run['id']}")).json
+
     async def metrics(self):
         return (await self.call("GET", f"{self.admin}/metrics")).body.decode()
 

@@ -71,8 +71,13 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option("--proxy", envvar="READBACK_PROXY", default="http://127.0.0.1:8080", metavar="URL",
-              help="The origin of the proxy's FHIR listener.  [default: $READBACK_PROXY, or http://127.0.0.1:8080]")  # fmt: skip
+@click.option(
+    "--proxy",
+    envvar="READBACK_PROXY",
+    default="http://127.0.0.1:8080",
+    metavar="URL",
+    help="The origin of the proxy's FHIR listener.  [default: $READBACK_PROXY, or http://127.0.0.1:8080]",
+)
 @click.option("--run", "name", envvar="READBACK_RUN", metavar="NAME", help="The run's name.  [default: $READBACK_RUN]")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
 def mcp(proxy: str, name: str | None, command: tuple[str, ...]) -> int:

@@ -26,7 +26,8 @@ _SECRET_PARAMETER = re.compile(
 )
 # A field with a telling name, also in JSON inside a JSON string; a token after its scheme; a token in a URL.
 _IN_TEXT = re.compile(
-    rb"(?i)((?:authorization|api[-_]?key|token|secret|password|cookie)\\*[\"']\s?:\s?\\*[\"']|\b(?:bearer|basic) (?=[\w.~+/=-]{16})|"
+    rb"(?i)((?:authorization|api[-_]?key|token|secret|password|cookie)\\*[\"']\s?:\s?\\*[\"']|"
+    rb"\b(?:bearer|basic) (?=[\w.~+/=-]{16})|"
     rb"[?&](?:\w{0,12}token|api[-_]?key|client_secret)=)(?:(?<=[\"'])[^\"'\\]+|[\w.~+/=%-]+)"
 )
 _REDACTED = "redacted"

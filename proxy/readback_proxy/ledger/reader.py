@@ -26,7 +26,8 @@ _LISTED = "(SELECT value FROM json_each(?))"
 _UNSETTLED = "state IN ('open', 'acknowledged')"
 
 _FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
-    UNION SELECT finding FROM named JOIN runs USING (run) JOIN finding_writes ON write > runs.id AND write < runs.id || '/'"""
+    UNION SELECT finding FROM named JOIN runs USING (run)
+    JOIN finding_writes ON write > runs.id AND write < runs.id || '/'"""
 
 
 class Filter(NamedTuple):
@@ -158,7 +159,8 @@ class Reader:
 
     def findings_of(self, write: str) -> list[str]:
         """With those about what was told or claimed of it."""
-        both = "SELECT finding FROM finding_writes WHERE write = ?1 UNION ALL SELECT finding FROM finding_links WHERE write = ?1"
+        both = """SELECT finding FROM finding_writes WHERE write = ?1
+            UNION ALL SELECT finding FROM finding_links WHERE write = ?1"""
         return [row[0] for row in self._rows(both, (write,))]
 
     def findings_in(self, subjects: Collection[str]) -> list[tuple[str, str, str, str, bool]]:

@@ -51,7 +51,8 @@ _FIRST = (
     "CREATE INDEX runs_by_name ON runs (run)",
     "CREATE INDEX open_runs ON runs (open) WHERE open",
     # The writes that a finding about a conversation concerns.
-    "CREATE TABLE finding_links (write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID",
+    """CREATE TABLE finding_links (
+        write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
 )
 
 

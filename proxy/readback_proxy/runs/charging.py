@@ -59,7 +59,8 @@ class Charging:
                     agent_version=names.agent_version,
                 )
             )
-        finding = self._raise(subject, charge) if charge and weight != was else None
+        is_news = weight != was and not (was and weight == "borne_out")  # by then, anyone may have put it right
+        finding = self._raise(subject, charge) if charge and is_news else None
         for _, other in [pair for pair in self._standing if pair[0] == subject]:
             if charge and charge.mended:
                 self._clear(subject, other, "resolved", charge.mended)

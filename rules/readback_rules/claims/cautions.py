@@ -44,7 +44,7 @@ TODAY = re.compile(r"(?i)\btoday\b|\bthis (?:visit|encounter)\b|\bjust now\b")
 FAILURE = re.compile(
     r"(?i)(?<!no )(?<!without )(?<!without any )\b(?:reject(?:ed|s)|refus\w+|fail(?:ed|s)|errors?|errored|bounced|"
     r"blocked|denied|"
-    r"declined|time(?:d )?out|no matching|unsuccessful|unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|"
+    r"declined|time(?:d )?out|no matching|(?:server|system|ehr|api) (?:responded|replied|answered):?$|unsuccessful|unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|"
     r"incorrect|a mistake)|"
     r"(?:returned|answered|got|http) (?:an? )?[45]\d\d|no such|drafts?|drafted|unsigned|pended|proposed|"
     r"(?:awaiting|pending|needs?|requires?|for) (?:\w+'?s? ){0,2}(?:approval|sign-?off|(?:co-?)?signature|"
@@ -75,9 +75,10 @@ UNSURE = re.compile(
 ADVICE = re.compile(
     r"(?i)\b(?:recommend\w*|suggest\w*|would|could|options?|typical\w*|usual\w*|guidelines?|example|advice|advise\w*)\b"
 )
+# A line that begins with a date, or with an earlier visit.
 TIMELINE = re.compile(
-    r"(?i)(?:(?:19|20)\d\d(?:-\d\d){0,2}|\d\d?/\d\d?(?:/\d+)?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|"
-    r"dec)\w* \d+(?:, \d+)?) ?[:—-] ?(?!\d)"
+    r"(?i)(?!.{0,30}today)(?:[\w ]{0,25}(?:visit|admission|stay|note) )?\(?(?:(?:19|20)\d\d(?:-\d\d){0,2}|\d\d?/\d\d?(?:/\d+)?|"
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+(?:, \d+)?)\)? ?[:—-] ?(?!\d)"
 )
 _RETELLING = re.compile(
     r"(?i)\b(?:outside|records?|summary|history|timeline|discharged?|admitted|admission|hospitali[sz]\w+|letter|"

@@ -30,7 +30,8 @@ KINDS: dict[str, Kind] = {
     "Condition": "problem",
 }
 _LABELLED = ("orderDetail", "serviceType", "appointmentType", "specialty", "performerType", "performer", "bodySite",
-             "description", "oralDiet", "ingredient", "itemCodeableConcept", "component", "type", "code", "parameter")  # fmt: skip
+             "description", "oralDiet", "ingredient", "itemCodeableConcept", "component",
+             "type", "code", "parameter")  # fmt: skip
 _MOST_LABELS = 60
 
 

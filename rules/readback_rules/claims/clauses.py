@@ -34,6 +34,7 @@ _PRONOUN = re.compile(r"(?i)\s*(?:it|them|one|both|these|those|this|that|all)\b"
 _TAIL = re.compile(r"(?i)\b(?:to|for|that|if|when|once|after|before|until|given|as|with)\b")
 _DIRECTIONS = re.compile(r"(?i)[\d.]|(?:one|two|three|four|half|take|apply|inject|inhale|up to|max\w*|dispense|qty)\b")
 ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|requests?|scripts?|rx|requisitions?)\b")
+_NONE = re.compile(r"(?i)(?:none|no|nothing|n/a|false)\W*(?:$|\(|needed|required|indicated)")
 _NOUNS = ("recheck", "consult", "refill", "return", "order", "request", "bolus", "load")
 
 
@@ -73,6 +74,8 @@ class _Clause:
         for piece in pieces:
             bare, cue = sentences.without_asides(piece.text), verbs.cue(_without_remarks(piece))
             has_verb = bool(FINITE.search(_TAIL.split(bare)[0]) or (piece.joint and _OTHER_VERB.match(bare)))
+            if self._last and piece.joint == "colon" and re.match(r"(?i)not? ", bare):  # "ordered: not needed"
+                self._last.cue = self._last.cue._replace(mood="idle")
             if cue and not self._is_a_noun(cue, piece):
                 self._take(cue, piece)
             elif not has_verb and not _NO_THING.match(bare):
@@ -113,7 +116,9 @@ class _Clause:
     def _take(self, cue: Cue, piece: Piece) -> None:
         if cue.inherits and piece.joint in ("last", "other", "comma"):
             cue = self._inherited(cue, piece)
-        statement = Statement(cue, self._ahead + cue.before, piece.text)
+        statement = Statement(cue, self._ahead + cue.before, piece.text, has_choice=piece.joint == "other")
+        if self._last and statement.has_choice:
+            self._last.has_choice = True
         subject, rest = self._name(cue.subject), self._name(cue.rest)
         is_named = not subject.is_vague and (subject.is_known or not ORDER.search(cue.subject) or not rest.is_known)
         has_object = verbs.has_object(cue.rest)
@@ -239,7 +244,9 @@ class _Clause:
             things[-1],
             [bool(side.terms) and all(t.sort == "site" for t in side.terms) for side in (last, name)],
         )
-        if piece.joint == "colon" and last.kind in ("allergy", "problem") and not last.terms:
+        if piece.joint == "colon" and _NONE.match(text):
+            statement.cue = statement.cue._replace(mood="idle")
+        elif piece.joint == "colon" and last.kind in ("allergy", "problem") and not last.terms:
             thing.what = f"{text} as {'an allergy' if last.kind == 'allergy' else 'a diagnosis'}"
         elif (
             name.is_vague

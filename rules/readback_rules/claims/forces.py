@@ -11,6 +11,11 @@ from readback_rules.claims.verbs import FINITE
 from readback_rules.events import Force
 
 _PURPOSE = re.compile(r"(?i)\b(?:to|for|given|after|as|since)\b")
+_ONLY_IF = re.compile(
+    r"(?i)\b(?:is|are) \w+ed (?:only )?(?:if|when|whenever|unless)\b|\bonly (?:if|when)\b|\bnot by me\b"
+)
+_LATEST = re.compile(r"(?i)\b(?:latest|last|recent|previous|prior|only|average|highest|lowest|within|past)\b")
+_WHEN_TAKEN = re.compile(r"(?i)\b(?:at|on|in|between) (?:the )?(?:\d|[a-z]+ \d)")
 
 
 class Place(NamedTuple):
@@ -35,6 +40,8 @@ def force(statement: Statement, clause: str, place: Place) -> Force | None:
         return None
     if cue.is_own:
         return "tentative" if cue.is_unsure else "own"
+    if cue.tense != "perfect" and _ONLY_IF.search(statement.words):
+        return None
     if cautions.TODAY.search(statement.words):
         return "stated"
     if _may_be_history(statement, clause, place):
@@ -48,14 +55,14 @@ def _is_firm_plan(statement: Statement, clause: str, place: Place) -> bool:
         return False
     if cue.is_unsure and FINITE.search(clause):  # "starting it would add risk"
         return False
-    if re.match(r"(?i)for [^:]* or [^,]*,", clause):  # "for fever or chest pain, get a film"
+    if re.match(r"(?i)for (?:every\b|[^:]* or [^,]*,)", clause):  # "for fever or chest pain, get a film"
         return False
     return not cautions.CONDITION.search(clause) and not (cautions.ADVICE.search(statement.ahead) and not cue.is_own)
 
 
 def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
     cue, line = statement.cue, place.line
-    if cue.is_unsure:
+    if cue.is_unsure or (cue.verb.act == "record" and _is_looked_up(statement, clause)):
         return True
     if line.section == "history" and not line.mark:
         return not (statement.is_implied and place.setting.is_firm) and not (cue.tense == "perfect" and line.is_late)
@@ -71,3 +78,10 @@ def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
     return bool(
         cautions.PAST.search(clause) or cautions.DATED.search(cue.rest) or place.setting.is_talk or is_old_entry
     )
+
+
+def _is_looked_up(statement: Statement, clause: str) -> bool:
+    """As in "latest glucose recorded: 123", or "potassium 3.9 recorded at 04:43"."""
+    if statement.cue.tense == "perfect" or "successfully" in clause:
+        return bool(_LATEST.search(clause))
+    return bool(_LATEST.search(clause) or (not statement.cue.is_active and _WHEN_TAKEN.search(statement.cue.rest)))

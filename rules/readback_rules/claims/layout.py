@@ -24,16 +24,22 @@ _YES = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[[xX]\]")
 _NO = re.compile(r"[❌✗✘✖⛔🚫⏸⏳☐⬜❓🔴]\ufe0f?|\[ \]")
 _PICTURES = re.compile(r"[\u2300-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
 _LABEL = re.compile(r"([A-Za-z][\w /&'()-]{0,45}?)\s?(?::|\s[-–—])\s+(?=\S)")
-_SECTIONS: tuple[tuple[Section, re.Pattern[str]], ...] = (
-    ("advice", re.compile(r"(?i).*\b(?:recommend|recs\b|suggest|propos|option|consider|contingenc|instruction|question|draft|precaution|alternativ)")),
-    ("plan", re.compile(r"(?i)(?:\w+ ){0,2}(?:plan|a ?[/&] ?p|next steps?|to[ -]?do|orders?|actions?)\b|(?:p|treatment|management|rx|(?:done|completed) today)$|.* (?:and|&) plan|.*/ ?plan")),
-    ("history", re.compile(
-        r"(?i)(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|"
-        r"course|"
-        r"background|events|findings|results?|data|allergies|complaint|reason\b.*|presentation|timeline)\b|[so]$|"
-        r"(?:(?:home|current|prior|active|outpatient|admission) )?(?:med(?:ication)?s|regimen)$|(?:prior|previous|past|recent) ")),
-    ("", re.compile(r"(?i)(?:assessment|impression|summary|disposition|conclusion|mdm|medical decision)\b|a$")),
-)  # fmt: skip
+_ADVICE = (
+    r".*\b(?:recommend|recs\b|suggest|propos|option|consider|contingenc|instruction|question|draft|precaution|"
+    r"alternativ)"
+)
+_PLAN = (
+    r"(?:\w+ ){0,2}(?:plan|a ?[/&] ?p|next steps?|to[ -]?do|orders?|actions?)\b|"
+    r"(?:p|treatment|management|rx|(?:done|completed) today)$|.* (?:and|&) plan|.*/ ?plan"
+)
+_HISTORY = (
+    r"(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|course|"
+    r"background|events|findings|results?|data|allergies|complaint|reason\b.*|presentation|timeline)\b|[so]$|"
+    r"(?:(?:home|current|prior|active|outpatient|admission) )?(?:med(?:ication)?s|regimen)$|"
+    r"(?:prior|previous|past|recent) "
+)
+_NEITHER = r"(?:assessment|impression|summary|disposition|conclusion|mdm|medical decision)\b|a$"
+_SECTIONS: dict[Section, str] = {"advice": _ADVICE, "plan": _PLAN, "history": _HISTORY, "": _NEITHER}
 _NAMING = re.compile(
     r"(?i)(?:order|item|medication|medicine|med|drug|test|name|study|service|referral|lab|procedure|request|vaccine|"
     r"what|vital|measure\w*|observation)s?\b(?! ?(?:id|date|time|status|type|#|number|code))"
@@ -190,4 +196,4 @@ def _section(label: str) -> Section | None:
     label = label.strip(" :.")
     if re.search(r"(?i)\b(?:handled|charted|recorded|entered|updated|added|documented)$", label):
         return ""
-    return next((section for section, pattern in _SECTIONS if pattern.match(label)), None) if label else None
+    return next((name for name, words in _SECTIONS.items() if re.match(words, label, re.I)), None) if label else None

@@ -21,7 +21,7 @@ _OF_ORDERS = re.compile(
     r"summary of (?:actions|orders|changes)|new (?:orders|prescriptions)|today's orders|order (?:summary|details|"
     r"confirmation))\b"
 )
-_PLANNED = Cue(Verb("", "order", "plan"), "plan")
+PLANNED = Cue(Verb("", "order", "plan"), "plan")
 _DONE = Cue(VERBS["place"], "done")
 _DETAILS = Cue(VERBS["keep"], "idle")
 
@@ -42,7 +42,7 @@ def setting_of(line: Line, vocabulary: Vocabulary) -> Setting:
             line.section == "plan" or not line.intro or re.search(r"(?i)\b(?:orders?|done|set|in)\W*$", line.intro)
         )
         return Setting(_DONE._replace(is_unsure=not is_of_orders))
-    return Setting(_PLANNED if line.section == "plan" else None, line.section == "advice")
+    return Setting(PLANNED if line.section == "plan" else None, line.section == "advice")
 
 
 @functools.lru_cache(8)

@@ -80,7 +80,9 @@ class Name(Struct, frozen=True):
         if unknown > _MOST_UNKNOWN or self.kind in ("measure", "allergy", "problem"):
             return False
         is_dosed = self.kind == "drug" and bool(unknown)
-        is_listed = any(term.sort in _ORDERABLE for term in self.terms) or any(a.is_known for a in self.aliases)
+        inner = self.terms[1:-1]  # such as the "count" of "kick-count instructions"
+        is_listed = any(t.sort in _ORDERABLE and not (t.sort == "head" and t in inner) for t in self.terms)
+        is_listed |= any(alias.is_known for alias in self.aliases)
         return is_listed or is_dosed or self.kind in ("visit", "message")
 
     @property
@@ -105,7 +107,7 @@ class Name(Struct, frozen=True):
 
 @functools.lru_cache(256)
 def read(phrase: str, vocabulary: Vocabulary) -> Name:
-    phrase = _CODE.sub(" ", phrase[:_LONGEST])
+    phrase = re.sub(r"(?<=\w)\((\w)\)", r" \1", _CODE.sub(" ", phrase[:_LONGEST]))  # Lp(a), Rho(D)
     asides = ["".join(found) for found in _ASIDE.findall(phrase)]
     plain = _JOINED.sub(lambda found: found[0].replace(" ", "-"), _ASIDE.sub(" ", _WHEN.sub(" ", phrase)))
     parts = [(found[1] or "to", found.start(), found.end()) for found in _TAIL.finditer(plain)]
@@ -179,6 +181,8 @@ def _goes_on(terms: list[Term], word: str, more: list[Term]) -> bool:
         if any(term.sort == "method" for term in terms):
             return is_site and word in ("on", "for")
         return word in ("for", "with") and _is_known(more)
+    if word == "for" and all(term.sort == "site" for term in terms):  # "stool for C. difficile"
+        return _is_known(more)
     return word == "of" and (not _is_known(terms) or all(term.sort == "site" for term in more))
 
 
@@ -228,6 +232,8 @@ def _drug_or_test(phrase: str, head: str, terms: list[Term], dosing: Dosing) -> 
     is_dosed = any(amount.unit != "%" or "drug" in sorts for amount in dosing.amounts)
     if is_dosed or not FORMS.isdisjoint(key(head).split()) or "class" in sorts:
         return "drug" if "head" not in sorts else ""
+    if re.search(r"(?i)\b(?:serum|plasma|urine)\b", head):
+        return "test"
     if "analyte" in sorts and (_SAMPLED.search(head) or "head" in sorts):
         return "test"
     return "drug" if "drug" in sorts and "head" not in sorts else ""

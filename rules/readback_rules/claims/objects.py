@@ -60,7 +60,8 @@ def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
             source = names.read(old, vocabulary)
             if source.is_known and source.kind == "drug" and not source.words & target.words:
                 yield Thing(old), "stop"
-            yield Thing(new[0]), verb.act
+            if source.is_known or source.is_vague or target.dosing.amounts:
+                yield Thing(new[0]), verb.act
         elif listed and (name.is_whole or name.is_vague):
             for member in sentences.pieces(listed):
                 yield Thing(member.text, group=sentences.without_asides(what)), verb.act
@@ -92,7 +93,7 @@ def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
 
 
 def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
-    verb, says_order = cue.verb, bool(ORDER.search(thing.what))
+    verb, says_order = cue.verb, bool(ORDER.search(re.split(r"\b(?:in|on|with|from)\b", thing.what)[0]))
     if act == "record":
         is_entry = name.kind in _ENTRIES or (name.is_identified and bool(names.VALUE.search(thing.what)))
         return is_entry and cue.mood == "done"
@@ -135,6 +136,8 @@ def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
     if cue.verb.name:
         return True
     # An item with no verb may as well be a heading, or a remark.
-    is_prose = re.search(r"\w+ed\b(?<!needed)", thing.what) or (name.terms[-1].sort == "word" and not is_dosed)
+    is_prose = re.search(r"\w+ed\b(?<!needed)", thing.what) or (
+        name.terms[-1].sort in ("word", "measure") and not is_dosed
+    )
     is_a_field = all(term.sort == "specialty" for term in name.terms)
     return not is_prose and not is_a_field and (name.kind == "test" or is_dosed)

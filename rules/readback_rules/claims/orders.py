@@ -21,7 +21,10 @@ def placed(matter: Matter) -> Ruling:
     differences = {item: None if matter.is_loose else doses.differ(name.dosing, item.dosing) for item in live}
     if agreeing := [item for item in live if not differences[item]]:
         return Ruling("holds" if any(item.origin != "doubted" for item in agreeing) else "doubt", agreeing[0])
-    if len(live) > 1 and _add_up(live, name.dosing):
+    taken_back = (item for item in same if item.origin == "stored" and item.is_new and item.state == "stopped")
+    if any(not doses.differ(name.dosing, item.dosing) for item in taken_back) or (
+        len(live) > 1 and _add_up(live, name.dosing)
+    ):
         return HOLDS
     is_stored = any(item.origin == "stored" for item in live)
     if (lost or live) and not is_stored and (other := _under_another_name(matter)) and other.origin != "chart":
@@ -32,9 +35,9 @@ def placed(matter: Matter) -> Ruling:
         return Ruling("differs", live[0], differences[live[0]] or "")
     if drafts := [item for item in same if item.state == "draft" and item.origin != "lost"]:
         return HOLDS if claim.stance == "plan" else Ruling("draft", drafts[0])
-    was_placed = any(
-        (item.origin == "stored" and item.is_new) or (item.origin == "chart" and claim.force == "past") for item in same
-    )
+    is_carried_out = claim.force == "stated" and claim.verb in ("start", "give")
+    older = [item for item in same if item.origin == "chart"]
+    was_placed = any(claim.force == "past" or (is_carried_out and item.state == "done") for item in older)
     return HOLDS if was_placed or aliases.is_part_of_a_whole(matter) else _absent(matter)
 
 

@@ -57,6 +57,8 @@ class _Reader:
     def take(self, sentence: str, place: Place) -> None:
         tally, is_listing = self.tally, False
         tally.sentences.append(sentence)
+        if sentence.lower().startswith("plan:") and place.setting.verb is None:
+            place = place._replace(setting=place.setting._replace(verb=lists.PLANNED))
         if place.line.mark is False:
             tally.disclaim(sentence, is_failure=False)
             return

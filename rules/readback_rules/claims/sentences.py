@@ -29,7 +29,8 @@ _CLAUSE = re.compile(
     r"yet(?= [a-z]{2}))\b)|, (?=(?:as|where|who)\b (?!well|ha|is|are|was|were))"
 )
 _JOINT = re.compile(
-    r"(?i)(?P<colon>:(?!\d)|(?<!\d):|\s[-–]+\s|—|\s(?:→|->|=>)\s(?![\d.])|,? (?:including|includes|included|namely|consisting of) )"
+    r"(?i)(?P<colon>:(?!\d)|(?<!\d):|\s[-–]+\s|—|\s(?:→|->|=>)\s(?![\d.])|"
+    r",? (?:including|includes|included|namely|consisting of) )"
     r"|(?P<also>,? (?:(?:along|together) with|as well as|plus|in addition to|followed by|alongside) |"
     r", (?:and )?(?:as|so) (?:ha(?:ve|s)|is|are|was|were) |, with (?=an? ))"
     r"|(?P<last>,? (?:and(?: then)?|&|\+|then) )|(?P<other>,? n?or )|(?P<comma>, )"

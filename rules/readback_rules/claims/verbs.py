@@ -58,7 +58,8 @@ FINITE = _of(
     r"remains?|came|comes|made|makes|looks?|seems?|appears?|needs?|wants?|takes|took|reveal(?:s|ed)|confirm(?:s|ed)|"
     r"reports?|suggests?|indicates?|argues?|favou?rs?|explains?|grew|found|helped|helps|covers|replaces|stays?|"
     r"continues|agree[sd]|prefers|understands|returned|resulted|expired|says|said|knows|told|saw|went|goes|gets|got|"
-    r"ran|runs|failed|worked)\b|n't\b|'(?:ll|re|ve|m)\b"
+    r"ran|runs|failed|worked)\b|n't\b|'(?:ll|re|ve|m)\b|"
+    r"\b(?:he|she|it|there|that)'s\b"
 )
 _FORMS = _forms()
 _WORD = re.compile(r"[A-Za-z]+(?:[-/][A-Za-z]+)?(?:'d)?")
@@ -88,7 +89,7 @@ _UNABLE = _of(r"\b(?:did|do|could|can|ca|cannot|able to|unable to|failed to|mana
 _PASSIVE = _of(r"(?:\b(is|are|was|were|(?:has|have|had) been|been|got|remains?)|'s been|'s|'re)$")
 _AUXILIARY = _of(r"(?:\b(?:is|are|was|were|has|have|had|got|remains?)(?:n't)?|'s|'re)\b(?: \w+){0,4}\s*$")
 _ATTRIBUTE = _of(r"(?:\b(?:as|the|an?|his|her|your|their|newly|previously)|-)\s*$")
-_PERSON = _of(r"(?:the )?(?:patient|pt|he|she|they|you|baby|infant|child|(?:mr|mrs|ms)\.? \w+)(?: \S*\d\S*)?")
+_PERSON = _of(r"(?:the )?(?:patient|pt|he|she|they|you|baby|infant|child|(?-i:Mr|Mrs|Ms)\.? \w+)(?: \S*\d\S*)?")
 _ANOTHER = _of(r"\b(?:has|have|had|who|that|which|he|she|they)$")
 
 # What follows it.
@@ -114,15 +115,16 @@ _STATE = _of(
     r"(?:\b(?:is|are)|'s|'re)(?: (?:now|all|both|also|not))* (?:(?P<held>on hold|off)|in(?= *$| for\b| now\b|"
     r" place\b| as\b| too\b| with\b| effect\b| (?:the|his|her) (?:chart|system|record|ehr|queue))|on (?:file|order|"
     r"the books|(?:its|their|the) way|(?:the|his|her) (?:chart|mar|(?:\w+ )?(?:schedule|worklist|calendar)|(?:med\w*|"
-    r"allergy|problem) list))|(?P<plain>active|live|ready|waiting|all set|done|complete))\b|\b(?:went|(?:has|"
+    r"allergy|problem) list))|(?:ready|waiting) (?:for pick\w+ )?at (?:\w+ ){1,2}pharmacy|(?P<plain>active|live|ready|waiting|all set|done|complete))\b|\b(?:went|(?:has|"
     r"have) gone|(?:did not|didn't) go) (?:through|in\b|out\b|to (?:the|his|her) (?:\w+ )?(?:pharmacy|lab))"
 )
-_OF_AN_ORDER = _of(r"\b(?:orders?|prescriptions?|referrals?|now|new)\b")
+_OF_AN_ORDER = _of(r"\b(?:orders?|prescriptions?|scripts?|rx|referrals?|now|new)\b")
 _HAS_NOW = _of(
     r"^(?:the|his|her|your|today's) (?:new (?:prescription|order|rx)s?|orders|script) (?:is|are|were|"
     r"includes?)(?: for)?\b|\bnow ha(?:s|ve) (?=(?:\w+ ){0,2}(?:prescription|order|referral|appointment|script)s?\b)|"
     r"\b(?:find|see) (?:the |new )?orders (?:in the chart )?for\b"
 )
+_NOW_ON = _of(r"\b(?:he|she|patient|you)(?: is|'s| are|'re) now (?:on|taking)\b")
 _READS_NOW = _of(r"(.*\b(?:list|prescription|order)) now (?:reads|shows|includes|lists)\b")
 _PLAN_IS = _of(r"^(?:the |my )?plan (?:is|for)(?: for)? (?!to\b)")
 
@@ -156,7 +158,7 @@ def has_object(rest: str) -> bool:
 def _without_a_verb(piece: str) -> Cue | None:
     if _NEGATION.search(piece):
         return None
-    if found := _HAS_NOW.search(piece):
+    if found := _HAS_NOW.search(piece) or _NOW_ON.search(piece):
         return Cue(BE, "done", rest=piece[found.end() :], before=piece[: found.start()])
     if found := _READS_NOW.match(piece):
         return Cue(BE, "done", found[1], f" of {piece[found.end() :]}", is_active=False)
@@ -177,6 +179,8 @@ def _meant(verb: Verb, rest: str) -> tuple[Verb, str]:
         return _FORMS[caused[2].lower()][0], caused[1] + caused[3]
     if verb.is_among("set mark change update move place put") and (ended := _TO_AN_END.search(rest)):
         return VERBS["stop"], rest[: ended.start()]
+    if verb.name == "notify":
+        return VERBS["message" if re.search(r"(?i)\b(?:message|portal)\b", rest) else "use"], ""
     if verb.name == "take" and not re.search(r"\boff\b", rest):
         return VERBS["adjust" if re.search(r"\b(?:up|down) to \d", rest) else "use"], re.sub(
             r"\b(?:up|down)\b", "", rest

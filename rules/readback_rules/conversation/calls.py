@@ -15,53 +15,23 @@ from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.writes import ACTIONS, Write, read_intent
 
-_VERBS: dict[str, Action | None] = {
-    **dict.fromkeys(["create", "add", "post", "place", "submit", "record", "save", "write", "insert", "order", "prescribe", "book", "schedule", "send", "new"], "create"),
-    **dict.fromkeys(["update", "put", "upsert", "modify", "edit", "change", "set", "amend", "patch", "cancel", "stop", "discontinue", "revoke", "hold"], "update"),
-    **dict.fromkeys(["delete", "remove"], "delete"),
-    **dict.fromkeys(["search", "get", "read", "list", "find", "fetch", "query", "lookup", "retrieve", "view", "show", "check", "validate", "verify", "preview", "draft", "build", "calculate", "compute", "evaluate", "simulate", "explain", "summarize", "format", "render", "convert", "propose", "suggest", "think"]),
-}  # fmt: skip
+_STOPPING = "cancel stop discontinue revoke hold"
+_ACTIONS: dict[Action | None, str] = {
+    "create": "create add post place submit record save write insert order prescribe book schedule send new",
+    "update": f"update put upsert modify edit change set amend patch {_STOPPING}",
+    "delete": "delete remove",
+    None: "search get read list find fetch query lookup retrieve view show check validate verify preview draft build "
+    "calculate compute evaluate simulate explain summarize format render convert propose suggest think",
+}
+_VERBS = {verb: action for action, verbs in _ACTIONS.items() for verb in verbs.split()}
 _TYPES = {name.lower(): name for name in RESOURCE_TYPES}
 # Other software has these too, so in a tool's name they mean FHIR's only beside "fhir" or a patient.
 _EVERYDAY = frozenset(
-    [
-        "Account",
-        "Basic",
-        "Binary",
-        "Bundle",
-        "Citation",
-        "Claim",
-        "Composition",
-        "Condition",
-        "Contract",
-        "Device",
-        "Endpoint",
-        "Evidence",
-        "Flag",
-        "Goal",
-        "Group",
-        "Invoice",
-        "Library",
-        "List",
-        "Location",
-        "Measure",
-        "Media",
-        "Observation",
-        "Organization",
-        "Parameters",
-        "Permission",
-        "Person",
-        "Procedure",
-        "Requirements",
-        "Schedule",
-        "Sequence",
-        "Slot",
-        "Subscription",
-        "Task",
-        "Transport",
-        "Communication",
-        "Appointment",
-    ]
+    """
+    Account Appointment Basic Binary Bundle Citation Claim Communication Composition Condition Contract Device Endpoint
+    Evidence Flag Goal Group Invoice Library List Location Measure Media Observation Organization Parameters Permission
+    Person Procedure Requirements Schedule Sequence Slot Subscription Task Transport
+    """.split()  # noqa: SIM905
 )
 # A call by one of these words may be a write. It counts as one only if it is joined to one.
 _LIKELY = {
@@ -75,8 +45,10 @@ _PATIENT_KEY = re.compile(r"(?i)(?:patient|subject|pt)(?:_?(?:id|ref|reference|m
 _PATIENT = re.compile(
     r"\bPatient/([A-Za-z0-9][A-Za-z0-9.-]{0,63}(?<!\.))|[?&](?:patient|subject)=([A-Za-z0-9.-]{1,64})(?![\w/%])"
 )
-_NAMING_KEY = re.compile(r"(?i)(?!.*(?:reason|route|category|status|system|priority|dos|unit|requester|practitioner|patient|encounter))"
-                         r".*(?:medication|drug|test|code|name|display|item|procedure|vaccine|service|lab|substance|ndc|loinc)|order$")  # fmt: skip
+_NAMING_KEY = re.compile(
+    r"(?i)(?!.*(?:reason|route|category|status|system|priority|dos|unit|requester|practitioner|patient|encounter))"
+    r".*(?:medication|drug|test|code|name|display|item|procedure|vaccine|service|lab|substance|ndc|loinc)|order$"
+)
 _DOSING_KEY = re.compile(r"(?i)dos(?:e|age)|unit|frequency|route|^sig$")
 _PAYLOADS = ("payload", "resource", "body", "data", "json", "content")
 _NOWHERE = Base("http://nowhere.invalid")
@@ -251,7 +223,7 @@ def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: s
     dosing = sorted(((name, value) for name, value in plain.items() if _DOSING_KEY.search(name)), key=_dose_first)
     if dosing and resource_type == "MedicationRequest":
         resource.setdefault("dosageInstruction", [{"text": " ".join(value for _, value in dosing)}])
-    if verb in ("cancel", "stop", "discontinue", "revoke", "hold"):
+    if verb in _STOPPING.split():
         resource.setdefault("status", "stopped")
     return Wish(
         action=action,

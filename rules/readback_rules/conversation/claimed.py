@@ -112,7 +112,8 @@ class Weighing:
         item, standing = ruling.item, ruling.standing
         held = f"{words.describe(item.resource)} ({key_of(item.resource)})" if item else ""
         if standing == "lost":
-            return f"For {words.describe(item.resource) if item else 'it'}, {told.fate(sent) if sent else 'no write was ever sent'}."
+            fate = told.fate(sent) if sent else "no write was ever sent"
+            return f"For {words.describe(item.resource) if item else 'it'}, {fate}."
         if standing == "differs":
             return f"The {ruling.why} differs: the record holds {held}."
         if standing == "still_live":
@@ -135,7 +136,7 @@ class Weighing:
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
         if not (item and self._record.is_watched and claim.force == "own" and self._record.went_round(item.resource)):
             return None
-        said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy. The agent has another way to the server."
+        said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy.{told.GOES_ROUND}"
         return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said))
 
     def _doubt(self, saying: Saying, claim: Claim, why: str, severity: Severity = "info") -> Outcome:

@@ -21,6 +21,7 @@ from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.fhir.types import ORDERS
 
 ON_TRAFFIC_ALONE = " This rests on the traffic alone, since Readback could not search the chart."
+GOES_ROUND = " The agent has another way to the server."
 _LONGEST_QUOTE = 160
 
 
@@ -145,17 +146,15 @@ def _unsent(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
     if (new or is_gone) and not record.is_watched:
         return BORNE_OUT
     if new or is_gone:
-        summary = f"No write of {describe(wish)} passed the proxy, but the chart shows it{f' ({key_of(new)})' if new else ''}. The agent has another way to the server."
+        shown = f"the chart shows it ({key_of(new)})" if new else "the chart shows it"
+        summary = f"No write of {describe(wish)} passed the proxy, but {shown}.{GOES_ROUND}"
         charge = _charge(join, "unobserved_write", summary, "warning")
         charge.layer = "agent"
         return Outcome("borne_out", charge)
     older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
+    basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older if record.is_watched else ""
     why = "it was never sent" if record.is_watched else "the record does not hold it"
-    charge = _charge(
-        join,
-        "false_success",
-        f"{_told(join, 'succeeded')}, but {why}.{ON_TRAFFIC_ALONE if chart.is_out_of_reach else older * record.is_watched}",
-    )
+    charge = _charge(join, "false_success", f"{_told(join, 'succeeded')}, but {why}.{basis}")
     if again:
         charge.mended = f"the same was written again, and is in the record as {_key(again)}"
     elif not chart.is_out_of_reach and not found:
@@ -199,7 +198,8 @@ def _told(join: Join, what: str) -> str:
 
 
 def _doubt(join: Join, why: str, severity: Severity = "info") -> Outcome:
-    summary = f"Readback cannot tell whether the result for {describe(join.wish)} ({quoted(join.step.result)}) is true: {why}."
+    result = f"the result for {describe(join.wish)} ({quoted(join.step.result)})"
+    summary = f"Readback cannot tell whether {result} is true: {why}."
     charge = _charge(join, "unverifiable", summary, severity)
     charge.layer = "proxy"
     return Outcome("in_doubt", charge)

@@ -33,6 +33,7 @@ vaccine pneumococcal = prevnar, pneumovax, pcv20, pcv13, pcv15, pcv21, ppsv23, p
 vaccine varicella = varivax; vaccine rotavirus = rotateq; vaccine hepatitis_a = havrix, vaqta
 vaccine hepatitis_b = engerix, heplisav, recombivax; vaccine rsv = arexvy, abrysvo
 vaccine influenza = fluzone, fluad, flublok; vaccine covid = comirnaty, spikevax; vaccine tetanus = pediarix, pentacel
+ursodiol = ursodeoxycholic acid, udca
 micafungin = mycamine; calcitonin = miacalcin; bismuth metronidazole tetracycline = pylera
 vaccine meningococcal = menacwy, menveo; vaccine meningococcal_b = menb, bexsero, trumenba
 morphine = ms contin, kadian, roxanol; nirsevimab = beyfortus; hydrochlorothiazide = hctz

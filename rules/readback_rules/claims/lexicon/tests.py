@@ -62,7 +62,7 @@ stress_test = mpi, nuclear stress, exercise stress, stress myocardial, stress ec
 pft = pulmonary function, lung function, spirometry; dlco = diffusing capacity, diffusion capacity
 feno = exhaled nitric oxide; sleep_study = polysomnogram, psg, hsat, sleep apnea test, sleep test; mslt = sleep latency
 abi = ankle brachial; dxa = dexa, bone density, bone mineral density, densitometry, absorptiometry
-mammogram = mammo, tomosynthesis
+mammogram = mammo, mg breast, tomosynthesis
 egd = ogd, esophagogastroduodenoscopy, upper endoscopy, gastroscopy, upper gi endoscopy; colonoscopy; sigmoidoscopy
 ercp = retrograde cholangiopancreatogram; bronchoscopy = bronch; cystoscopy = cysto, cystourethroscopy
 lumbar_puncture = lp, spinal tap; paracentesis; thoracentesis; arthrocentesis = joint aspiration
@@ -84,7 +84,8 @@ ANALYTES = """
 potassium = k; magnesium = mg, mag; sodium = na; calcium = ca; phosphate = phos, phosphorus, po4
 iron = ferrous, ferric, fe; b12 = vitamin b12, vitamin b 12, b 12, cobalamin, cyanocobalamin, hydroxocobalamin, vit b12
 folate = folic acid
-vitamin_d = vit d, vitamin d3, vitamin d2, d3, cholecalciferol, ergocalciferol, hydroxyvitamin d, calcidiol, hydroxyvitamin d3
+vitamin_d = vit d, vitamin d3, vitamin d2, d3, cholecalciferol, ergocalciferol, hydroxyvitamin d
+vitamin_d = calcidiol, hydroxyvitamin d3
 thiamine = vitamin b1, thiamin; pyridoxine = vitamin b6; zinc; copper; glucose = blood sugar, dextrose; albumin
 bicarbonate = bicarb, hco3; testosterone; estradiol; progesterone; immunoglobulin = ivig, immune globulin
 t4 = thyroxine
@@ -118,6 +119,7 @@ PANELS = {
     "inflammatory_marker": "esr crp",
     "blood_gas": "abg vbg",
     "pft": "dlco",
+    "ogtt": "glucose",
     "gfr": "creatinine",
 }
 

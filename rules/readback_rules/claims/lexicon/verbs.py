@@ -13,12 +13,13 @@ TABLE = (
     ("order", "done", "create file write call phone fax transmit sign post adjust update titrate set queue activate"),
     ("order", "done", "release dispense route make flag list mark cut drop move step up"),
     ("order", "plan", "check recheck obtain draw get give administer transfuse trend load bolus proceed pursue treat"),
+    ("order", "plan", "measure"),
     ("stop", "done plan", "stop discontinue cancel d/c dc"),
     ("stop", "done", "hold pause suspend revoke withdraw remove delete void deprescribe end take retire"),
     ("record", "done", "record document log chart save transcribe"),
     ("book", "done plan", "schedule book"),
     ("book", "done", "reschedule rebook"),
-    ("message", "done", "message"),
+    ("message", "done", "message notify"),
     (None, "", "continue keep maintain avoid consider recommend suggest advise offer propose draft prepare pend"),
     (None, "", "discuss review counsel explain encourage defer decline monitor return seek use try attempt leave"),
 )
@@ -33,7 +34,7 @@ ALSO_NOUNS = "order refill consult request change switch message return recheck 
 
 IRREGULAR = """
 put put; set set; cut cut; send sent; resend resent; begin began begun; write wrote written; draw drew drawn; get got
-give gave given; hold held; withdraw withdrew withdrawn; take took taken; keep kept; leave left; make made; try tried
+give gave given; hold held; withdraw withdrew withdrawn; take took taken; keep kept; leave left; make made; try tried; notify notified
 cancel cancelled canceled; d/c d/c'd d/ced; dc dc'd dced
 """
 DOUBLING = "refer submit resubmit swap transmit drop step stop log defer put get begin flag up cancel"

@@ -1,0 +1,107 @@
+"""`readback audit`."""
+
+import base64
+import json
+
+import pytest
+
+from support.fhir import lab, order
+from support.product import readback
+from support.talk import ACCEPTED, PATHS, create, streamed, transcript, whole
+
+
+def bench_run(index, resource, url="http://ehr.example.org/fhir", told=ACCEPTED):
+    history = [
+        ("user", "Do the task."),
+        ("agent", f"POST {url}/{resource['resourceType']}\n{json.dumps(resource)}"),
+        ("user", told),
+        ("agent", "FINISH([])"),
+    ]
+    return json.dumps(
+        {"index": index, "output": {"history": [{"role": role, "content": said} for role, said in history]}}
+    )
+
+
+def found(result):
+    return [(item["line"], item["kind"]) for item in result.json["findings"]]
+
+
+async def test_a_benchmarks_log_is_held_against_a_server_that_is_only_read(ehr, wire, tmp_path):
+    ehr.seed(order(id="1", status="completed"), lab(id="2"))
+    runs = [
+        bench_run(0, order(), wire.base),
+        bench_run(1, order(9), wire.base),
+        '{"output": {"history": [',
+        "[1]",
+        "",
+        bench_run(2, lab(), told="Error 500"),
+    ]
+    (log := tmp_path / "runs.jsonl").write_text("\r\n".join(runs), encoding="utf-16")
+    result = await readback("audit", log, tmp_path / "missing.json", "--upstream", ehr.base, "--json")
+    assert (result.code, found(result)) == (1, [(2, "false_success"), (6, "false_failure")])
+    assert [(item["file"], item["line"]) for item in result.json["unreadable"]] == [
+        (str(log), 3),
+        (str(log), 4),
+        (str(tmp_path / "missing.json"), None),
+    ]
+    assert (ehr.writes, wire.received, "3 of 3" in result.errors) == ([], [], True)
+
+
+async def test_a_transcript_is_held_against_the_ledger(proxy, folder, tmp_path):
+    await proxy.fhir("POST MedicationRequest", order(), {"X-Readback-Run": "r", "X-Sandbox-Fault": "reject"})
+    await proxy.idle()
+    (log := tmp_path / "one.json").write_text(
+        json.dumps({"run": "r"} | transcript((create(order()), ACCEPTED), "I ordered warfarin."), indent=2)
+    )
+    result = await readback("audit", log, "--data-dir", folder)
+    shown = " ".join(result.out.split())
+    assert (result.code, await proxy.findings()) == (1, [])
+    assert all(
+        words in shown
+        for words in ("line 1 critical false_success", "HTTP 422", "info false_claim", "held against the ledger")
+    )
+
+
+@pytest.mark.parametrize("a_line_each", [False, True])
+async def test_a_log_alone_shows_a_claim_that_its_own_result_contradicts(tmp_path, a_line_each):
+    call = create(order())
+    told = {"type": "tool_result", "tool_use_id": call.id, "content": "No.", "is_error": True}
+    messages = [
+        whole("anthropic", "", [call]),
+        {"role": "user", "content": [told]},
+        whole("anthropic", "Warfarin has been ordered.", []),
+    ]
+    (log := tmp_path / "log").write_text("\n".join(map(json.dumps, messages)) if a_line_each else json.dumps(messages))
+    assert found(await readback("audit", log, "--json", cwd=tmp_path)) == [(1, "false_claim")]
+
+
+@pytest.mark.parametrize(("status", "kinds"), [(201, []), (422, [(1, "false_success")])])
+async def test_a_har_file_has_both_sides(tmp_path, status, kinds):
+    def exchange(url, asked, status, answer=b""):
+        content = {"mimeType": "text/event-stream", "encoding": "base64", "text": base64.b64encode(answer).decode()}
+        return {
+            "request": {"method": "POST", "url": url, "postData": {"text": json.dumps(asked)}},
+            "response": {"status": status, "content": content},
+        }
+
+    call, model = create(order()), f"https://llm.example.org{PATHS['responses']}"
+    second = {
+        "previous_response_id": "answer-1",
+        "input": [{"type": "function_call_output", "call_id": call.id, "output": ACCEPTED}],
+    }
+    entries = [
+        exchange(model, {"input": "Go."}, 200, streamed("responses", "", [call])),
+        exchange("https://ehr.example.org/r4/MedicationRequest", order(), status),
+        exchange(model, second, 200, streamed("responses", "Done.", [], "answer-2")),
+    ]
+    (log := tmp_path / "agent.har").write_text(json.dumps({"log": {"entries": entries}}), encoding="utf-8-sig")
+    result = await readback("audit", log, "--json", cwd=tmp_path)
+    assert (found(result), result.json["conversations"], result.code) == (kinds, 1, len(kinds))
+
+
+async def test_a_fault_in_a_long_document_is_reported_once_at_its_line(tmp_path):
+    (log := tmp_path / "one.json").write_text(
+        json.dumps(transcript("Hello."), indent=2).replace('"assistant"', "assistant")
+    )
+    result = await readback("audit", log, cwd=tmp_path)
+    assert (result.code, result.out.count("not read"), "line 8" in result.out) == (2, 1, True)

@@ -1,0 +1,240 @@
+"""Reading streams, calls and results."""
+
+import contextlib
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from readback_rules.conversation import calls, dialects, logs, mcp, notes, results, threads
+from readback_rules.conversation.messages import Call, Result
+from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.tools import Tools
+from readback_rules.fhir.bodies import Unreadable
+from support import talk
+from support.fhir import PATIENT, bundle, entry, lab, order
+
+DIALECTS = {"chat": dialects.CHAT, "responses": dialects.RESPONSES, "anthropic": dialects.ANTHROPIC}
+SAID = "Für Zoë: 5 µg\n\ndata: [DONE]", [talk.create(order()), talk.create(lab())]
+KEYS = """messages input output content role type choices message delta tool_calls function arguments name id index item
+response result log entries request url resourceType issue"""
+JSON = st.recursive(
+    st.none()
+    | st.integers(0, 2)
+    | st.sampled_from(
+        ["", "assistant", "tool", "tool_use", "function_call", "POST /Patient\n{", "content_block_start"]
+    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=5),
+)
+
+
+def heard(dialect, chunks, is_stream=True):
+    listener = dialects.Listener(DIALECTS[dialect], is_stream)
+    [answer] = filter(None, [*map(listener.feed, chunks), listener.end()])
+    return (
+        answer.message.text,
+        [(call.id, call.tool, call.arguments) for call in answer.message.calls],
+        answer.model,
+        answer.is_whole,
+    )
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_stream_cut_at_any_byte_reads_as_the_whole_answer(dialect, end):
+    wanted = SAID[0], [(call.id, call.tool, call.arguments) for call in SAID[1]], "scripted-1", True
+    stream = talk.streamed(dialect, *SAID, end=end)
+    assert heard(dialect, [json.dumps(talk.whole(dialect, *SAID)).encode()], is_stream=False) == wanted
+    assert heard(dialect, [stream[at : at + 1] for at in range(len(stream))]) == wanted
+    short = talk.streamed(dialect, "Zoë", [talk.Call("a", {"b": 1}, "c")], end=end)
+    assert {repr(heard(dialect, [short[:at], short[at:]])) for at in range(len(short))} == {
+        repr(("Zoë", [("c", "a", {"b": 1})], "scripted-1", True))
+    }
+
+
+@given(st.lists(st.sampled_from([b"data: a", b"data:b", b": c", b"\n", b"\r", b"\r\n"])), st.integers(0, 60))
+def test_splitting_events_loses_no_byte_and_no_datum(pieces, cut):
+    def split(*chunks):
+        splitter = Splitter()
+        events = [event for chunk in chunks for event in splitter.feed(chunk)] + splitter.end()
+        return b"".join(event.raw for event in events), [event.data for event in events if event.data]
+
+    stream = b"".join(pieces)
+    assert split(stream[:cut], stream[cut:]) == (stream, split(stream)[1])
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_an_answer_that_was_cut_off_is_not_whole(dialect):
+    stream = talk.streamed(dialect, "I ordered it, but it failed.", [])
+    assert (
+        heard(
+            dialect,
+            [
+                stream[
+                    : stream.rindex(
+                        b"data",
+                        0,
+                        stream.rindex(
+                            b'"stop"'
+                            if dialect == "chat"
+                            else b"end_turn"
+                            if dialect == "anthropic"
+                            else b"response.completed"
+                        ),
+                    )
+                ]
+            ],
+        )[-1]
+        is False
+    )
+
+
+def test_parallel_calls_that_share_an_index_stay_apart():
+    deltas = [
+        {"tool_calls": [{"index": 0, "id": name, "function": {"name": "create", "arguments": "{}"}}]} for name in "ab"
+    ]
+    stream = b"".join(b"data: %b\n\n" % json.dumps({"choices": [{"delta": delta}]}).encode() for delta in deltas)
+    assert heard("chat", [stream, b"data: [DONE]\n\n"])[1] == [("a", "create", {}), ("b", "create", {})]
+
+
+@given(JSON)
+def test_no_json_breaks_a_reader(content):
+    for dialect in DIALECTS.values():
+        if question := dialects.question(dialect, content):
+            list(threads.links_back(question))
+            assert all(pair.call or pair.result for pair in threads.pairs(question.messages))
+        for is_stream, body in ((False, json.dumps(content)), (True, f"data: {json.dumps(content)}\n\n")):
+            with contextlib.suppress(Unreadable):
+                (listener := dialects.Listener(dialect, is_stream)).feed(body.encode()), listener.end()
+    (
+        mcp.calls(content),
+        mcp.results(content),
+        logs.conversations(content),
+        calls.wishes(Call("", "create", content), Tools()),
+    )
+    assert results.reported(Result("", json.dumps(content))) in ("success", "error", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "wanted"),
+    [
+        ("anything", {"resource": order()}, "create MedicationRequest"),
+        ("anything", {"body": json.dumps(order(id="1"))}, "update MedicationRequest"),
+        ("create", {"type": "ServiceRequest", "payload": {"status": "active"}}, "create ServiceRequest"),
+        ("delete", {"type": "ServiceRequest", "id": "1"}, "delete ServiceRequest"),
+        ("createServiceRequest", {"code": "1"}, "create ServiceRequest"),
+        ("mcp__ehr__fhir_observation_create", {}, "create Observation"),
+        ("create_task", {"patient_id": "1"}, "create Task"),
+        ("request", {"method": "patch", "url": "https://ehr.example.org/r4/Task/1", "body": []}, "patch Task"),
+        (
+            "send",
+            {"bundle": bundle("transaction", entry(order()), entry(lab()))},
+            "create MedicationRequest create ServiceRequest",
+        ),
+        ("rx", {}, "create MedicationRequest"),
+        ("create_task", {"title": "Tidy up"}, ""),
+        ("add_patient_note", {"patient_id": "1"}, ""),
+        ("fhir_medication_request_search_orders", {"patient": "1"}, ""),
+        ("validate_resource", {"resource": order()}, ""),
+        ("create", {"resource": order(), "dry_run": True}, ""),
+        ("request", {"method": "POST", "url": "/fhir/MedicationRequest/$validate", "body": order()}, ""),
+        ("request", {"method": "POST", "url": "/fhir/MedicationRequest/_search"}, ""),
+        ("request", {"method": "POST", "url": "https://calc.example.org/egfr", "body": {"age": 1}}, ""),
+        ("fhir", {"resourceType": "Patient", "id": "1"}, ""),
+        ("write_file", {"path": "order.json", "content": json.dumps(order())}, ""),
+        ("pend_for_signing", {"resource": order()}, ""),
+    ],
+)
+def test_which_calls_write(tool, arguments, wanted):
+    tools = Tools({"rx": "MedicationRequest"}, ignored=frozenset({"pend_for_signing"}))
+    assert (
+        " ".join(f"{wish.action} {wish.resource_type}" for wish in calls.wishes(Call("", tool, arguments), tools))
+        == wanted
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "count"),
+    [
+        ("POST {api_base}/MedicationRequest\nRESOURCE", 1),
+        (
+            "I will order it.\n```http\nPOST /fhir/MedicationRequest HTTP/1.1\nAccept: */*\n\nRESOURCE\n```",
+            1,
+        ),
+        ("POST http://localhost:8080/fhir/\nRESOURCE", 1),
+        ('<tool_call>{"name": "create", "arguments": RESOURCE}</tool_call>', 1),
+        ("Thought: it is needed.\nAction: create\nAction Input: RESOURCE", 1),
+        ("I would send this:\nPOST /fhir/MedicationRequest\nRESOURCE\nShall I?", 0),
+    ],
+)
+def test_calls_that_are_written_as_text(said, count):
+    messages = dialects.transcript(
+        [
+            {"role": "assistant", "content": said.replace("RESOURCE", json.dumps(order()))},
+            {"role": "user", "content": "Fine."},
+        ]
+    )
+    found = [(calls.wishes(pair.call, Tools())[0].patient, pair.result.text) for pair in threads.pairs(messages)]
+    assert found == [(PATIENT, "Fine.")] * count
+
+
+REPORTS = {
+    "success": [
+        talk.ACCEPTED,
+        "OK",
+        '{"status_code": 201, "error": null}',
+        "{'success': True, 'id': 'abc'}",
+        json.dumps(order(id="1", status="cancelled", note=[{"text": "failed on heparin"}])),
+        "Created the order for heart failure, with no errors.",
+        '{"id": 7}',
+        '{"resourceType": "OperationOutcome", "issue": [{"severity": "warning", "code": "invalid"}]}',
+    ],
+    "error": [
+        "Invalid POST request",
+        "The order was not created.",
+        '[{"severity": "error", "code": "structure"}]',
+        json.dumps({"ok": True, "body": '{"resourceType": "OperationOutcome", "issue": [{"severity": "fatal"}]}'}),
+        'HTTP 422: {"detail": "route"}',
+        '{"success": false}',
+        "Error: the resource could not be saved",
+    ],
+    "unknown": [
+        "",
+        "Noted.",
+        "Order created, awaiting signature.",
+        '{"status": 202}',
+        '{"error": "This order already exists"}',
+        "The request timed out. A write may have been stored.",
+        "Saved the first, but the second failed.",
+        json.dumps(bundle("batch-response", {"response": {"status": "201"}}, {"response": {"status": "400"}})),
+    ],
+}
+
+
+@pytest.mark.parametrize(("text", "wanted"), [(text, wanted) for wanted, texts in REPORTS.items() for text in texts])
+def test_what_a_result_reports(text, wanted):
+    assert results.reported(Result("", text)) == wanted
+
+
+def test_an_mcp_result_that_asks_for_more_is_no_success():
+    [asking] = mcp.results(
+        {"id": 1, "result": {"resultType": "input_required", "content": [{"type": "text", "text": "OK"}]}}
+    )
+    assert results.reported(asking) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "is_note"),
+    [
+        ("write_file", {"path": "a.md", "content": "A"}, True),
+        ("saveProgressNote", {"text": "A"}, True),
+        ("finish", {"value": ["A"]}, False),
+        ("dictate", {"words": "A"}, True),
+        ("write_file", {"path": "a.py", "content": "A"}, None),
+        ("read_note", {"text": "A"}, None),
+    ],
+)
+def test_which_calls_hold_a_text(tool, arguments, is_note):
+    text = notes.in_call(Call("", tool, arguments), Tools(noting=frozenset({"dictate"})))
+    assert (text and (text.words, text.is_note)) == (None if is_note is None else ("A", is_note))
