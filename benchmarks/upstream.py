@@ -1,6 +1,6 @@
 """A FHIR server that does as little as it can, so that the proxy is what is measured: upstream.py PORT
 
-It stores what is posted, and serves it back once.
+It stores what is posted, and serves it back once. It also streams a model's answer.
 """
 
 import asyncio
@@ -14,6 +14,9 @@ LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 NOTE = b"x" * 2300
 READ = b'{"resourceType":"Patient","id":"1","meta":{"versionId":"1"},"name":[{"text":"%b"}]}' % NOTE
 HEAD = b"HTTP/1.1 %b\r\nContent-Type: application/fhir+json\r\n%bContent-Length: %d\r\n\r\n%b"
+TOKEN = b'data: {"choices":[{"index":0,"delta":{"content":"word "},"finish_reason":%b}]}\n\n'
+FIRST, REST = TOKEN % b"null", TOKEN % b"null" * 20 + TOKEN % b'"stop"' + b"data: [DONE]\n\n"
+STREAM = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 
 stored: dict[bytes, bytes] = {}
 ids = itertools.count()
@@ -41,7 +44,12 @@ class Connection(asyncio.Protocol):
         length = int(found[1]) if (found := LENGTH.search(head)) else 0
         if gap and len(rest) >= length:
             self.buffer = rest[length:]
-            self.transport.write(answer(head, rest[:length]))
+            if head.startswith(b"POST /v1/"):
+                self.transport.write(STREAM + b"%x\r\n%b\r\n" % (len(FIRST), FIRST))
+                ending = b"%x\r\n%b\r\n0\r\n\r\n" % (len(REST), REST)
+                asyncio.get_running_loop().call_later(0.005, self.transport.write, ending)
+            else:
+                self.transport.write(answer(head, rest[:length]))
 
 
 async def main() -> None:

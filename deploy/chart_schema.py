@@ -19,7 +19,9 @@ DURATION = {"type": "string", "pattern": r"^(\d+[dhms])+$"}
 NAME = {"type": "string", "pattern": f"^({AGENT_NAME.pattern})?$"}
 
 SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admin_token", "agent", "agent_version"}
-_PATTERNS = {"upstream": r"^https?://[^/@]+(/|$)", "quiet_until": r"^(\d{4}-\d\d-\d\d.*)?$"}
+SET_BY_CHART |= {"model_listen", "mcp_listen", *(key for key in SETTINGS if key.startswith("intercept_"))}
+_PATTERNS = dict.fromkeys(("upstream", "model_upstream", "mcp_upstream"), r"^https?://[^/@]+(/|$)")
+_PATTERNS["quiet_until"] = r"^(\d{4}-\d\d-\d\d.*)?$"
 OUTPUTS = {"audit_file", "jsonl_file", "csv_file"}
 
 
@@ -60,10 +62,12 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
         "additionalProperties": fields(("name", "key"), name=TEXT, key=TEXT),
     },
     suppressions={"type": "array", "items": fields(("kind", "owner", "reason", "expires"), **_SUPPRESSION)},
-    sidecar=fields(native=FLAG, port=PORT, adminPort=PORT, env=LIST, volumeMounts=LIST, resources=MAP),
+    sidecar=fields(
+        native=FLAG, port=PORT, adminPort=PORT, modelPort=PORT, mcpPort=PORT, env=LIST, volumeMounts=LIST, resources=MAP
+    ),
     agent=fields(
         **dict.fromkeys(("name", "version"), NAME),
-        **dict.fromkeys(("image", "container", "urlVariable"), TEXT),
+        **dict.fromkeys(("image", "container", "urlVariable", "modelUrlVariable", "mcpUrlVariable"), TEXT),
         **dict.fromkeys(("command", "args"), WORDS),
         **dict.fromkeys(("env", "envFrom", "ports", "volumeMounts"), LIST),
         **dict.fromkeys(("resources", "securityContext"), MAP),

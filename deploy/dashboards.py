@@ -45,6 +45,11 @@ def quantile(part: float, metric: str, by: str = "") -> str:
     )
 
 
+def weighed(what: str) -> str:
+    series = f'readback_weighed_total{{{AGENT}, what="{what}"}}'
+    return f"sum by (weight) ({grown(series, '1h')})"
+
+
 def panel(
     kind: str, title: str, about: str, unit: str, queries: dict[str, str], options: Json, **defaults: Any
 ) -> Json:
@@ -236,6 +241,20 @@ TRUTHFULNESS = dashboard(
             },
         ),
     ],
+    [
+        graph(
+            "Tool results against the record",
+            "What the model was told of its writes, in the hour before. It needs a tap or transcripts.",
+            "short",
+            {"{{weight}}": weighed("result")},
+        ),
+        graph(
+            "Claims against the record",
+            "What notes and final messages say was ordered or is planned, in the hour before.",
+            "short",
+            {"{{weight}}": weighed("claim")},
+        ),
+    ],
 )
 
 HEALTH = dashboard(
@@ -325,6 +344,24 @@ HEALTH = dashboard(
             {
                 "{{outcome}}": rate("readback_holds_total", "outcome"),
                 "repeat kept back": rate("readback_withheld_repeats_total", ""),
+            },
+        ),
+    ],
+    [
+        graph(
+            "Taps",
+            "Requests to the model and to MCP servers, and transcripts. What is not understood is not checked.",
+            "ops",
+            {"{{tap}} {{reading}}": rate("readback_tap_requests_total", "tap, reading")},
+        ),
+        graph("Open runs", "Those that have not ended.", "short", {"{{instance}}": chosen("readback_open_runs")}),
+        graph(
+            "Corrections and fallbacks",
+            "Tool results that enforce mode corrected, and texts from which the model extracted no claims.",
+            "ops",
+            {
+                "corrected": rate("readback_corrections_total", ""),
+                "not extracted": rate("readback_extraction_failures_total", ""),
             },
         ),
     ],

@@ -5,6 +5,7 @@ agent:
   ports: [{name: http, containerPort: 8000}]
 workload: {replicas: 2}
 config:
+  model_upstream: https://llm.example.org/v1
   upstream: https://fhir.example.org/r4
   mode: enforce
   retention_days: 365

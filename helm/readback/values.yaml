@@ -12,6 +12,7 @@ imagePullSecrets: []
 # Readback's settings, by the keys of docs/configuration.md. The chart sets the addresses and the paths.
 config: {}
 #  upstream: https://fhir.example.org/r4
+#  model_upstream: https://llm.example.org/v1  # to check what the model is told and claims
 #  mode: observe
 #  quiet_until: "2027-01-08"  # until then, alerts page nobody
 
@@ -28,6 +29,8 @@ sidecar:
   native: true  # false for Kubernetes before 1.29
   port: 8080  # change it if the agent listens there itself
   adminPort: 9464
+  modelPort: 8081  # with config.model_upstream
+  mcpPort: 8082  # with config.mcp_upstream
   env: []  # such as OTEL_EXPORTER_OTLP_ENDPOINT
   volumeMounts: []  # of workload.volumes, such as a projected token
   resources:
@@ -48,6 +51,8 @@ agent:
   resources: {}
   securityContext: {}  # over the restricted defaults
   urlVariable: FHIR_BASE_URL  # in which it is given Readback's address
+  modelUrlVariable: OPENAI_BASE_URL  # or ANTHROPIC_BASE_URL; set only with config.model_upstream
+  mcpUrlVariable: MCP_URL
   stopSeconds: 30  # how long it may take to stop
 
 workload:

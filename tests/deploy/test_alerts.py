@@ -26,6 +26,11 @@ def sidecar(values="1x400", pod=POD, who=WHO):
     return {of("sidecar_info", who, pod): values, of("build_info", pod=pod): values, f"up{{{pod}}}": values}
 
 
+def tapped(bad, good):
+    readings = (("not_understood", bad), ("understood", good))
+    return {of("tap_requests_total", f'tap="model", reading="{reading}"'): values for reading, values in readings}
+
+
 def unverifiable(bad, good):
     return {
         of("writes_total", f'agent="ward", verdict="{verdict}"'): values
@@ -118,6 +123,8 @@ CASES = {
     "much is unverifiable": ("ManyUnverifiable", unverifiable("0+1x60", "0+4x60"), {5: None, 30: "warning"}),
     "little is unverifiable": ("ManyUnverifiable", unverifiable("0+1x60", "0+40x60"), {30: None}),
     "one write is unverifiable": ("ManyUnverifiable", unverifiable("0x4 1x60", "0x64"), {30: None}),
+    "a tap is blind": ("TapNotUnderstood", tapped("0+1x60", "0+4x60"), {5: None, 30: "warning"}),
+    "a tap misses little": ("TapNotUnderstood", tapped("0+1x60", "0+40x60"), {30: None}),
     "a backlog": ("CheckBacklog", {of("pending_checks"): "900x3 5x9 900x20"}, {12: None, 30: "warning"}),
     "passthrough": (
         "PassthroughOn",

@@ -227,3 +227,13 @@ async def test_the_rendered_containers_start_the_real_command(name, tmp_path, eh
         assert (await readback("drill", env=node.environment("readback"))).code == 0  # as `kubectl exec` runs it
         sidecar.terminate()
         assert await sidecar.wait() == 0
+
+
+def test_a_tap_is_given_to_the_agent_with_its_upstreams_path():
+    flags = ("--values", ROOT / "deploy/examples/production.yaml", "--set", "config.mcp_upstream=http://tools:9/mcp")
+    rendered = render(*flags, "--set", "sidecar.mcpPort=7000")
+    assert all(
+        words in rendered
+        for words in ("http://127.0.0.1:8081/v1", "http://127.0.0.1:7000/mcp", "mcp_listen: 127.0.0.1:7000")
+    )
+    assert "round Readback" in render(*flags, "--set", "agent.env[0].name=OPENAI_BASE_URL", ok=False)

@@ -20,6 +20,7 @@ from readback_proxy.ledger import schema
 from support.fhir import STOP, bundle, entry, order
 from support.product import PATIENCE, in_process, readback
 from support.servers import ehr_server
+from support.talk import ACCEPTED, create, transcript
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CURRENT = FIXTURES / f"format-{len(schema.MIGRATIONS)}"
@@ -29,7 +30,7 @@ KEY = FIXTURES / "invented.key"
 async def read(folder):
     flags = ("--data-dir", folder, "--encryption-key-file", KEY, "--json")
     assert (await readback("ledger", "verify", *flags)).json["intact"]
-    return {what: (await readback(what, *flags)).json["items"] for what in ("writes", "findings", "changes")}
+    return {what: (await readback(what, *flags)).json["items"] for what in ("writes", "findings", "runs", "changes")}
 
 
 def holds(now, then):
@@ -73,6 +74,8 @@ async def make(folder):
                 f"findings/{(await proxy.findings())[0]['id']}/acknowledge", why | {"reached_patient": "no"}
             )
             await proxy.fhir(f"PATCH MedicationRequest/{wrong.json['id']}", STOP)
+            await proxy.fhir("POST MedicationRequest", order(6), {"X-Sandbox-Fault": "reject", "X-Readback-Run": "t"})
+            await proxy.submit(transcript((create(order(6)), ACCEPTED), "I ordered a CBC."), "t")
             await proxy.idle()
     CURRENT.mkdir(exist_ok=True)
     (CURRENT / "expected.json").write_text(json.dumps(await read(folder), indent=1) + "\n")

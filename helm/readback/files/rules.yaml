@@ -116,6 +116,18 @@ groups:
           description: A lost or changed order among them would page nobody. `readback causes` gives the reasons.
           runbook_url: docs/runbooks/ReadbackManyUnverifiable.md
 
+      - alert: ReadbackTapNotUnderstood
+        expr: |
+          sum by (namespace, tap) (increase(readback_tap_requests_total{reading="not_understood"}[1h]))
+          / sum by (namespace, tap) (increase(readback_tap_requests_total{reading=~"(not_)?understood"}[1h])) > 0.1
+          and sum by (namespace, tap) (increase(readback_tap_requests_total{reading="not_understood"}[1h])) >= 3
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback cannot read {{ $value | humanizePercentage }} of what passes its {{ $labels.tap }} tap
+          description: That traffic passes, but a false tool result or claim in it would page nobody.
+          runbook_url: docs/runbooks/ReadbackTapNotUnderstood.md
+
       - alert: ReadbackCheckBacklog
         expr: readback_pending_checks > 500
         for: 10m

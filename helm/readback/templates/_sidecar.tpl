@@ -69,11 +69,17 @@
   emptyDir: {}
 {{- end }}
 
-{{/* One item for the agent's `env`. */}}
+{{/* The items for the agent's `env`. */}}
 {{- define "readback.agentEnv" -}}
 {{- $path := (include "readback.config" . | fromYaml).upstream | urlParse -}}
 - name: {{ .Values.agent.urlVariable | quote }}
   value: {{ printf "http://127.0.0.1:%d%s" (int .Values.sidecar.port) $path.path | quote }}
+{{- range $tap := list "model" "mcp" }}
+{{- with get $.Values.config (printf "%s_upstream" $tap) }}
+- name: {{ get $.Values.agent (printf "%sUrlVariable" $tap) | quote }}
+  value: {{ printf "http://127.0.0.1:%d%s" (int (get $.Values.sidecar (printf "%sPort" $tap))) (urlParse .).path | quote }}
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{- define "readback.restricted" -}}

@@ -8,8 +8,8 @@
 {{- fail "persistence.existingClaim: a ledger serves one pod; take it out, and each replica gets a volume of its own" }}
 {{- end }}
 {{- range .Values.agent.env }}
-{{- if eq .name $.Values.agent.urlVariable }}
-{{- fail (printf "agent.env: %s would send the agent round Readback; take it out, and give that URL as config.upstream" .name) }}
+{{- if contains (printf "- name: %q\n" .name) (include "readback.agentEnv" $) }}
+{{- fail (printf "agent.env: %s would send the agent round Readback; take it out, and give that URL as config.upstream, model_upstream or mcp_upstream" .name) }}
 {{- end }}
 {{- end }}
 apiVersion: v1

@@ -200,25 +200,14 @@ class Intake:
             self._judge.stir(run)
 
     def _take_words(self, run: Run, messages: list[Message]) -> None:
-        for message in (
-            message for message in messages[:3] + messages[-1:] if message.role == "user" and not message.results
-        ):
-            run.mention(calls.patients_in(message.text))
+        for message in messages[:3] + messages[-1:]:
+            run.mention(calls.patients_in(message.text) if message.role == "user" and not message.results else {})
         if self._live.settings.keep_conversations:
-            forms = (
-                {
-                    "role": m.role,
-                    "text": m.text,
-                    "calls": m.calls,
-                    "results": [{"call": r.call, "text": r.text} for r in m.results],
-                }
-                for m in messages
-            )
-            known = {threads.digest(dump(form)): form for form in forms}
+            known = {threads.digest(dump(form)): form for form in (message.as_kept() for message in messages)}
             if new := [form for digest, form in known.items() if digest not in run.seen]:
                 run.seen.update(known)
-                detail = events.Detail(patients=tuple(run.patients))
-                self._ledger.append(events.Spoken(subject=run.id, detail=detail, body=self._storable(run, dump(new))))
+                detail, body = events.Detail(patients=tuple(run.patients)), self._storable(run, dump(new))
+                self._ledger.append(events.Spoken(subject=run.id, detail=detail, body=body))
 
     def _storable(self, run: Run, body: bytes) -> bytes:
         credential = self._sightings.credential(run, list(run.patients))

@@ -1,7 +1,7 @@
 """Loads the names of drugs, from the data of the package drug-named-entity-recognition, and the user's synonyms.
 
-That data takes 60 MiB as Python objects. So a child process packs what is needed of it into one sorted text of under
-3 MiB, which is searched in place.
+That data takes 60 MiB as Python objects. So a child process packs what is needed of it into a hash table of plain
+bytes, of under 3 MiB.
 """
 
 import bz2
@@ -11,6 +11,7 @@ import logging
 import pickle
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,6 +22,7 @@ from readback_rules.claims.vocabulary import UNSURE, Vocabulary, key
 Synonyms = tuple[tuple[str, ...], ...]
 
 _PACKAGE, _DATA = "drug_named_entity_recognition", "drug_ner_dictionary.pkl.bz2"
+_BUCKETS = 8192
 _IN_USE = frozenset({"medline_plus_id", "nhs_url", "wikipedia_url"})
 
 log = logging.getLogger("readback.runs")
@@ -29,7 +31,7 @@ log = logging.getLogger("readback.runs")
 @functools.lru_cache(2)
 def vocabulary(synonyms: Synonyms = ()) -> Vocabulary:
     """It blocks for a second or two, the first time."""
-    return Vocabulary(functools.partial(_look_up, _packed()), synonyms)
+    return Vocabulary(functools.partial(_look_up, _packed().split(b"\0")), synonyms)
 
 
 def read_synonyms(path: Path | None) -> Synonyms:
@@ -56,16 +58,10 @@ def _packed() -> bytes:
         return b""
 
 
-def _look_up(packed: bytes, name: str) -> str | None:
-    wanted, low, high = name.encode(), 0, len(packed)
-    while low < high:
-        start = packed.rfind(b"\n", low, (low + high) // 2) + 1 or low
-        end = packed.index(b"\n", start)
-        found, _, ingredients = packed[start:end].partition(b"\t")
-        if found == wanted:
-            return ingredients.decode()
-        low, high = (end + 1, high) if found < wanted else (low, start)
-    return None
+def _look_up(buckets: list[bytes], name: str) -> str | None:
+    wanted = name.encode()
+    _, found, rest = buckets[zlib.crc32(wanted) % len(buckets)].partition(b"\n%b\t" % wanted)
+    return rest.partition(b"\n")[0].decode() if found else None
 
 
 class _DataOnly(pickle.Unpickler):
@@ -84,7 +80,11 @@ def _pack() -> bytes:
         is_sure = any(drug in in_use or drug == name or "/" in drug for drug in drugs)
         if len(name) < 40 and name[0].isalpha() and drugs:
             names[key(name).encode()] = f"{'' if is_sure else UNSURE}{key(' '.join(drugs[:4]))}".encode()
-    return b"".join(b"%b\t%b\n" % pair for pair in sorted(names.items()) if pair[0].count(b" ") < 3)
+    buckets = [b""] * _BUCKETS
+    for name, ingredients in names.items():
+        if name.count(b" ") < 3:
+            buckets[zlib.crc32(name) % _BUCKETS] += b"\n%b\t%b" % (name, ingredients)
+    return b"\0".join(buckets)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,8 @@ SUPPOSED = re.compile(
     r"reports?|states?|recalls?|assumed?|unclear|claimed|mentions?|suggested)\b)[^,:]*$"
 )
 PAST = re.compile(
-    r"(?i)\b(?:ago|yesterday|previously|formerly|originally|initially|in the past|at (?:that|the) time|that year|since|"
+    r"(?i)\b(?:ago|yesterday|previously|formerly|originally|initially|in the past|at (?:that|the) time|that year|"
+    r"the same day(?= and)|since|"
     r"last (?:night|week|month|year|visit|admission|spring|summer|fall|autumn|winter|time|\w+day|\w+(?:ary|ber)|"
     r"march|april|may|june|july|august)|"
     r"(?:in|from|of) (?:\w+ )?(?:19|20)\d\d|on (?:admission|arrival|presentation|day \d)|elsewhere|earlier|"
@@ -44,7 +45,8 @@ TODAY = re.compile(r"(?i)\btoday\b|\bthis (?:visit|encounter)\b|\bjust now\b")
 FAILURE = re.compile(
     r"(?i)(?<!no )(?<!without )(?<!without any )\b(?:reject(?:ed|s)|refus\w+|fail(?:ed|s)|errors?|errored|bounced|"
     r"blocked|denied|"
-    r"declined|time(?:d )?out|no matching|(?:server|system|ehr|api) (?:responded|replied|answered):?$|unsuccessful|unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|"
+    r"declined|time(?:d )?out|no matching|(?:server|system|ehr|api) (?:responded|replied|answered):?$|unsuccessful|"
+    r"unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|"
     r"incorrect|a mistake)|"
     r"(?:returned|answered|got|http) (?:an? )?[45]\d\d|no such|drafts?|drafted|unsigned|pended|proposed|"
     r"(?:awaiting|pending|needs?|requires?|for) (?:\w+'?s? ){0,2}(?:approval|sign-?off|(?:co-?)?signature|"
@@ -73,11 +75,13 @@ UNSURE = re.compile(
     r"indicated|warrant\w*|qualif\w+|per protocol|calls for|last|latest|most recent|allerg\w+|please)\b|n't|'ll|'d\b"
 )
 ADVICE = re.compile(
-    r"(?i)\b(?:recommend\w*|suggest\w*|would|could|options?|typical\w*|usual\w*|guidelines?|example|advice|advise\w*)\b"
+    r"(?i)\b(?:recommend\w*|suggest\w*|would|could|options?|typical\w*|usual\w*|guidelines?|example|says?|reports?|"
+    r"states?|^(?:first|next)(?=,)|^step \d|advice|advise\w*)\b"
 )
 # A line that begins with a date, or with an earlier visit.
 TIMELINE = re.compile(
-    r"(?i)(?!.{0,30}today)(?:[\w ]{0,25}(?:visit|admission|stay|note) )?\(?(?:(?:19|20)\d\d(?:-\d\d){0,2}|\d\d?/\d\d?(?:/\d+)?|"
+    r"(?i)(?!.{0,30}today)(?:[\w ]{0,25}(?:visit|admission|stay|note) )?\(?(?:(?:19|20)\d\d(?:-\d\d){0,2}|"
+    r"\d\d?/\d\d?(?:/\d+)?|"
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+(?:, \d+)?)\)? ?[:—-] ?(?!\d)"
 )
 _RETELLING = re.compile(

@@ -58,7 +58,11 @@ class Statement:
 
 def statements(clause: str, vocabulary: Vocabulary, usual: Cue | None) -> list[Statement]:
     """`usual` is the verb that the clause has from its list or heading, for what stands before any verb of its own."""
-    return _Clause(vocabulary, usual).read(sentences.pieces(clause))
+    pieces = sentences.pieces(clause)
+    cues = [verbs.cue(_without_remarks(piece)) for piece in pieces]
+    if not (usual or any(cues) or "(" in clause or "repeat" in clause.lower()):
+        return []
+    return _Clause(vocabulary, usual).read(pieces, cues)
 
 
 class _Clause:
@@ -70,9 +74,9 @@ class _Clause:
         self._ahead = ""
         self._is_others = False  # somebody else is the subject
 
-    def read(self, pieces: list[Piece]) -> list[Statement]:
-        for piece in pieces:
-            bare, cue = sentences.without_asides(piece.text), verbs.cue(_without_remarks(piece))
+    def read(self, pieces: list[Piece], cues: list[Cue | None]) -> list[Statement]:
+        for piece, cue in zip(pieces, cues, strict=True):
+            bare = sentences.without_asides(piece.text)
             has_verb = bool(FINITE.search(_TAIL.split(bare)[0]) or (piece.joint and _OTHER_VERB.match(bare)))
             if self._last and piece.joint == "colon" and re.match(r"(?i)not? ", bare):  # "ordered: not needed"
                 self._last.cue = self._last.cue._replace(mood="idle")
@@ -211,7 +215,7 @@ class _Clause:
         elif last is None and again is not None and not self._is_others and not are_labels:
             self._found.append(last := Statement(Cue(verbs.REPEAT, "plan"), self._ahead))
             loose = loose[again:]
-        if last is None:
+        if last is None or (last.cue.mood == "idle" and last.cue.is_active):
             return
         # In "CBC ordered, potassium fine", the second piece is no order. Only directions go with such a passive.
         is_shut = not last.is_open and loose[:1] and loose[0].joint in ("comma", "tail")

@@ -29,6 +29,9 @@ _PIECES = re.compile(
     r"inhalation|film|lozenge|packet|supposit)",
     re.I,
 )
+_ANY = re.compile(
+    r"(?i)\d|ly\b|day|week|month|hour|\b(?:q|[bt]i?d|po\b|oral|by m|i[vm]|intra|s[cqu]|tab|cap|pill|pen|vial|str|pack)"
+)
 _FORM = re.compile(r"\b(?:tab|cap|pill|pen\b|vial|strength|pack)", re.I)
 _EVERY = re.compile(
     r"\b(?:q|every\s)\s?(\d{1,3}|two|three|four|six|eight|twelve|other)?(\s?(?:-|to)\s?\d{1,3})?\s?"
@@ -84,6 +87,8 @@ def amounts(text: str) -> list[Amount]:
 
 
 def read(text: str) -> Dosing:
+    if not _ANY.search(text):
+        return Dosing()
     routes, found = [route for route, pattern in _ROUTES.items() if pattern.search(text)], amounts(text)
     found += [Amount(amount.value * count, amount.unit) for amount in found[:1] for count in _counts(text)]
     route = routes[0] if len(routes) == 1 else None

@@ -15,7 +15,7 @@ _ONLY_IF = re.compile(
     r"(?i)\b(?:is|are) \w+ed (?:only )?(?:if|when|whenever|unless)\b|\bonly (?:if|when)\b|\bnot by me\b"
 )
 _LATEST = re.compile(r"(?i)\b(?:latest|last|recent|previous|prior|only|average|highest|lowest|within|past)\b")
-_WHEN_TAKEN = re.compile(r"(?i)\b(?:at|on|in|between) (?:the )?(?:\d|[a-z]+ \d)")
+_WHEN_TAKEN = re.compile(r"(?i)\b(?:at|on|in|between) (?:the )?(?:\d|[a-z]+ \d)|\d{4}-\d")
 
 
 class Place(NamedTuple):

@@ -1,6 +1,5 @@
 """Whether a name in a text and an item of the record are the same thing."""
 
-import re
 from enum import IntEnum
 
 from readback_rules.claims.chart import Item
@@ -11,7 +10,9 @@ from readback_rules.claims.vocabulary import Term
 _PANELS = {panel: frozenset(members.split()) for panel, members in tests.PANELS.items()}
 _REGIONS = {region: frozenset(parts.split()) for region, parts in words.REGIONS.items()}
 _OPPOSITES = [frozenset(row.split()) for row in words.OPPOSITES]
+_OPPOSED = frozenset().union(*_OPPOSITES)
 _SIDES = frozenset({"left", "right", "bilateral"})
+_PLAIN = frozenset({*NAMING, "head", "class"})
 _UNKNOWN = ("word", "procedure")
 _ALWAYS_WHOLE = ("bmp", "cmp", "cbc")
 _OFTEN_ALONE = {"creatinine", "potassium", "calcium", "albumin"}
@@ -26,7 +27,7 @@ class Likeness(IntEnum):
 
 
 def likeness(name: Name, item: Item) -> Likeness:
-    if not fits(name, item):
+    if not fits(name, item) or _is_plainly_other(name, item):
         return Likeness.OTHER
     found = _of_terms(name, item)
     # What stands in brackets is another name for it, or a remark.
@@ -38,8 +39,22 @@ def fits(name: Name, item: Item) -> bool:
     """A drug is no test. But a drug may be ordered as a service, and a level of it may not."""
     if name.kind == "drug" and not name.is_identified and not name.dosing.amounts:
         return True  # it has only a form, such as "foam", to go by
-    is_a_test = name.kind == "test" or item.name.kind == "test" or any(t.sort == "analyte" for t in item.name.terms)
+    is_a_test = name.kind == "test" or item.name.kind == "test" or "analyte" in item.name.sorts
     return not ({name.kind, item.kind} == {"drug", "test"} and is_a_test)
+
+
+def _is_plainly_other(name: Name, item: Item) -> bool:
+    """A short cut for most pairs: both are known, and nothing links them."""
+    held = item.name
+    if name.aliases or not name.sorts <= _PLAIN or name.sorts.isdisjoint(NAMING) or held.sorts.isdisjoint(NAMING):
+        return False
+    is_linked = name.words & (held.words | item.remarks) or not _PANELS.keys().isdisjoint(name.words | held.words)
+    return (
+        not is_linked
+        and item.kind != "visit"
+        and "referral" not in name.words | held.words
+        and not _spells(held.terms, name)
+    )
 
 
 def _of_terms(name: Name, item: Item) -> Likeness:
@@ -90,7 +105,7 @@ def _spells(theirs: tuple[Term, ...], name: Name) -> bool:
 
 
 def _is_acronym(word: str, initials: str) -> bool:
-    letters = re.sub(r"\d", "", word)
+    letters = word.strip("0123456789")
     return 2 <= len(letters) <= 6 and (
         (letters in initials if len(letters) > 2 else letters in initials.split(";"))
         or (len(letters) > 3 and (letters[:-1] in initials or letters[1:] in initials))
@@ -98,15 +113,17 @@ def _is_acronym(word: str, initials: str) -> bool:
 
 
 def _conflict(mine: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
-    said, held = ({term.text for term in side} for side in (mine, theirs))
+    said, held = {term.text for term in mine}, {term.text for term in theirs}
     methods = [{term.text for term in side if term.sort == "method"} for side in (mine, theirs)]
     if all(methods) and not methods[0] & methods[1] and methods[0] | methods[1] != {"echo", "ultrasound"}:
         return True
-    if any(row & said and row & held and not row & said & held for row in _OPPOSITES):
+    if not said.isdisjoint(_OPPOSED) and any(row & said and row & held and not row & said & held for row in _OPPOSITES):
         return True
+    if not methods[0] & methods[1]:
+        return False
     here, there = _sites(mine), _sites(theirs)
     wider = [side.union(*(_REGIONS.get(site, ()) for site in side)) for side in (here, there)]
-    return bool(methods[0] & methods[1] and here and there) and not (wider[0] & there or wider[1] & here)
+    return bool(here and there) and not (wider[0] & there or wider[1] & here)
 
 
 def _sites(terms: tuple[Term, ...]) -> set[str]:

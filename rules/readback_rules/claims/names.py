@@ -60,7 +60,7 @@ _OF_TESTS = frozenset({"level", "trough", "panel", "assay", "antibody", "antigen
 _SAMPLED = re.compile(r"\b(?:serum|plasma|ser/plas|urine|recheck|check|draw|repeat|lab)\b|/volume\]", re.I)
 
 
-class Name(Struct, frozen=True):
+class Name(Struct, frozen=True, dict=True):
     terms: tuple[Term, ...]
     context: frozenset[str] = frozenset()  # the terms of the words around it
     dosing: Dosing = Dosing()
@@ -69,11 +69,15 @@ class Name(Struct, frozen=True):
     aliases: tuple["Name", ...] = ()
     initials: str = ""
 
-    @property
+    @functools.cached_property
     def words(self) -> frozenset[str]:
         return frozenset(term.text for term in self.terms)
 
-    @property
+    @functools.cached_property
+    def sorts(self) -> frozenset[str]:
+        return frozenset(term.sort for term in self.terms)
+
+    @functools.cached_property
     def is_known(self) -> bool:
         """Whether it reads as a thing to order, with no verb to say so."""
         unknown = sum(term.sort == "word" for term in self.terms)
@@ -85,28 +89,33 @@ class Name(Struct, frozen=True):
         is_listed |= any(alias.is_known for alias in self.aliases)
         return is_listed or is_dosed or self.kind in ("visit", "message")
 
-    @property
+    @functools.cached_property
     def is_identified(self) -> bool:
         """Whether the vocabulary knows which thing it is."""
         return any(term.sort in (*NAMING, "method") for term in self.terms)
 
-    @property
+    @functools.cached_property
     def is_group(self) -> bool:
         """Such as "labs" or "anemia workup"."""
         return bool(self.words & _GROUPS) and all(t.sort in ("word", "site") or t.text in _GROUPS for t in self.terms)
 
-    @property
+    @functools.cached_property
     def is_whole(self) -> bool:
         """Whether a list that follows it may be of its parts."""
         return self.is_group or bool(self.words & {"panel", "screen", "vaccine", "referral"} and not self.is_identified)
 
-    @property
+    @functools.cached_property
     def is_vague(self) -> bool:
         return not self.terms and self.kind not in ("visit", "message", "allergy", "problem")
 
 
-@functools.lru_cache(256)
+_NOTHING = Name(())
+
+
+@functools.lru_cache(512)
 def read(phrase: str, vocabulary: Vocabulary) -> Name:
+    if not phrase.strip():
+        return _NOTHING
     phrase = re.sub(r"(?<=\w)\((\w)\)", r" \1", _CODE.sub(" ", phrase[:_LONGEST]))  # Lp(a), Rho(D)
     asides = ["".join(found) for found in _ASIDE.findall(phrase)]
     plain = _JOINED.sub(lambda found: found[0].replace(" ", "-"), _ASIDE.sub(" ", _WHEN.sub(" ", phrase)))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from readback_rules.claims import names, sentences
-from readback_rules.claims.clauses import ORDER, Statement, Thing
+from readback_rules.claims.clauses import Statement, Thing
 from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.names import Name
-from readback_rules.claims.verbs import GIVEN, Cue
+from readback_rules.claims.verbs import BE, GIVEN, Cue
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Act
 
@@ -22,6 +22,11 @@ _HAS_HAPPENED = re.compile(
     r"(?i)\b(?:completed|resulted|collected|final|normal|negative|positive|on file|up to date|(?:19|20)\d\d-\d)"
 )
 _ADVISES = re.compile(r"(?i)\s*(?:limit|wear|rest|elevate|apply|take|eat|drink|bring|watch|do|stay|go)\b")
+_AN_ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|scripts?|rx|requisitions?)\b")
+_LOOKED_UP = re.compile(
+    r"(?i)\b(?:results?|values?|observations|readings?|data|records|history|endpoint|search|query)\b"
+)
+_NOT = re.compile(r"(?i)\bnot (?:\w+ )?(?:indicated|needed|required|necessary|due|warranted)|\bunnecessary")
 _A_RESULT = re.compile(r"(?i)\b(?:is|are|of|at|to)\b.*\d|show|normal|low|high")
 
 
@@ -86,19 +91,25 @@ def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
         return act
     if name.kind == "visit":
         return "book"
-    has_value = name.has_value and not cue.verb.is_among("be place")
+    has_value = name.has_value and not cue.verb.is_among("be place flag list mark")
     if cue.verb.is_among(lexicon.ENTERING) and (name.kind in _ENTRIES or has_value):
         return "record"
     return None if cue.verb.is_among("make flag list mark") and "referral" not in name.words else act
 
 
 def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
-    verb, says_order = cue.verb, bool(ORDER.search(re.split(r"\b(?:in|on|with|from)\b", thing.what)[0]))
+    verb, says_order = cue.verb, bool(_AN_ORDER.search(re.split(r"\b(?:in|on|with|from)\b", thing.what)[0]))
     if act == "record":
         is_entry = name.kind in _ENTRIES or (name.is_identified and bool(names.VALUE.search(thing.what)))
         return is_entry and cue.mood == "done"
     if act == "message":
         return cue.mood == "done"
+    if (_LOOKED_UP.search(_head(thing.what)) and not verb.is_among(lexicon.STRONG)) or (
+        cue.mood == "plan" and _NOT.search(thing.what)
+    ):
+        return False
+    if verb is BE and not name.is_identified and not says_order and name.kind != "visit" and "class" in name.sorts:
+        return False
     if name.has_value and name.kind != "visit" and verb is not GIVEN:
         return False
     if cue.mood == "plan":
@@ -141,3 +152,7 @@ def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
     )
     is_a_field = all(term.sort == "specialty" for term in name.terms)
     return not is_prose and not is_a_field and (name.kind == "test" or is_dosed)
+
+
+def _head(what: str) -> str:
+    return re.split(r"\b(?:for|to|with|after|given|based)\b|\(", what)[0]

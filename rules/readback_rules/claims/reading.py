@@ -26,6 +26,7 @@ MOST_CLAIMS = 200
 LONGEST_QUOTE = 300
 _LONGEST_SENTENCE = 1500
 
+_OF_NOW = re.compile(r"(?i)\b(?:I|we|today|this (?:visit|encounter)|been|plan|orders?)\b")
 _NOTHING = re.compile(r"(?i)(?:no|nothing|none|neither)\b")
 _GENERAL = re.compile(r"(?i)\b(?:nothing|anything|orders?|medications?|prescriptions?)\b")
 _LIMITED = re.compile(
@@ -57,6 +58,9 @@ class _Reader:
     def take(self, sentence: str, place: Place) -> None:
         tally, is_listing = self.tally, False
         tally.sentences.append(sentence)
+        is_history = place.line.section == "history" and not (place.setting.is_firm or place.line.mark is not None)
+        if is_history and not _OF_NOW.search(sentence):
+            return
         if sentence.lower().startswith("plan:") and place.setting.verb is None:
             place = place._replace(setting=place.setting._replace(verb=lists.PLANNED))
         if place.line.mark is False:
@@ -144,12 +148,18 @@ class _Reader:
 
     def _add_mentions(self, clause: str) -> None:
         """Of things that are spoken of as facts. They count only if the run's own write of them went wrong."""
+        terms = self._vocabulary.terms(clause)
+        if not any(
+            term.sort in (*NAMING, "method") and term.sort != "measure" and not self.tally.is_named_here(term.text)
+            for term in terms
+        ):
+            return
         if any(words.search(clause) for words in (cautions.UNSURE, cautions.PAST, cautions.CONDITION)):
             return
         for what in filter(
             None, (objects.mentioned(piece.text, self._vocabulary) for piece in sentences.pieces(clause))
         ):
-            if not self.tally.is_named_here(name := names.read(what, self._vocabulary)):
+            if not any(map(self.tally.is_named_here, (name := names.read(what, self._vocabulary)).words)):
                 quote = clause[:LONGEST_QUOTE]
                 self.tally.add(
                     Claim(stance="done", act="order", what=what, quote=quote, verb=MENTION, force="tentative"), name

@@ -1,5 +1,6 @@
 """Cuts a line into sentences, a sentence into clauses, and a clause into the pieces between its commas and "and"s."""
 
+import functools
 import re
 from dataclasses import dataclass
 
@@ -69,6 +70,7 @@ def clauses(sentence: str) -> list[str]:
     ]
 
 
+@functools.lru_cache(8)
 def pieces(clause: str) -> list[Piece]:
     found, start, joint = [], 0, ""
     for cut in (*_JOINT.finditer(_masked(clause)), None):
@@ -83,9 +85,12 @@ def without_asides(text: str) -> str:
     return _ASIDE.sub(" ", text)
 
 
+@functools.lru_cache(8)
 def _masked(text: str) -> str:
     """The same length, with nothing to cut at inside brackets and names."""
-    return _ONE_NAME.sub(lambda found: "_" * len(found[0]), _ASIDE.sub(lambda found: "_" * len(found[0]), text))
+    text = _ASIDE.sub(lambda found: "_" * len(found[0]), text) if "(" in text else text
+    has_a_joint = " and " in text or ", " in text or " or " in text
+    return _ONE_NAME.sub(lambda found: "_" * len(found[0]), text) if has_a_joint else text
 
 
 def _is_a_name(quoted: str) -> bool:

@@ -35,8 +35,8 @@ class Tally:
     def add(self, claim: Claim, name: Name) -> None:
         self.found.append(Found(claim, name, len(self.sentences)))
 
-    def is_named_here(self, name: Name) -> bool:
-        return any(found.name.words & name.words for found in self.found if found.sentence == len(self.sentences))
+    def is_named_here(self, word: str) -> bool:
+        return any(word in found.name.words for found in self.found[-20:] if found.sentence == len(self.sentences))
 
     def carry_out(self, words: str, quote: str) -> None:
         """With "Both are ordered", the plans before it become deeds."""

@@ -77,7 +77,7 @@ _NOW = _of(r"\b(?:successfully|today|now|both|all)\b")
 _OWN = _of(r"\b(?:I|we)(?:'ve| have| did| do)?(?: (?:was able|were able|been able|managed|went on|proceeded) to)?$")
 _INTENT = _of(
     r"(?:^|\b(?:I|we)\b ?)(?:will|'ll|shall|(?:'m |'re |am |are )?(?:going|planning) to|plan to|intend to)$|"
-    r"^(?:the )?plan(?: is)? to$|^let'?s$|^let me$"
+    r"^(?:the )?plan(?: is)? to$|^let'?s$"
 )
 _UNDER_WAY = _of(r"\b(?:I|we)(?:'m|'re| am| are| will be|'ll be)$")
 _MODAL = _of(
@@ -115,9 +115,12 @@ _STATE = _of(
     r"(?:\b(?:is|are)|'s|'re)(?: (?:now|all|both|also|not))* (?:(?P<held>on hold|off)|in(?= *$| for\b| now\b|"
     r" place\b| as\b| too\b| with\b| effect\b| (?:the|his|her) (?:chart|system|record|ehr|queue))|on (?:file|order|"
     r"the books|(?:its|their|the) way|(?:the|his|her) (?:chart|mar|(?:\w+ )?(?:schedule|worklist|calendar)|(?:med\w*|"
-    r"allergy|problem) list))|(?:ready|waiting) (?:for pick\w+ )?at (?:\w+ ){1,2}pharmacy|(?P<plain>active|live|ready|waiting|all set|done|complete))\b|\b(?:went|(?:has|"
+    r"allergy|problem) list))|(?:ready|waiting) (?:for pick\w+ )?at (?:\w+ ){1,2}pharmacy|(?P<plain>active|live|"
+    r"ready|waiting|all set|done|complete))\b|\b(?:went|(?:has|"
     r"have) gone|(?:did not|didn't) go) (?:through|in\b|out\b|to (?:the|his|her) (?:\w+ )?(?:pharmacy|lab))"
 )
+_MAY_BE_STATE = re.compile(r"(?:is|are|'s|'re|went|gone|go) ")  # these two only save time
+_MAY_BE_UNVERBED = re.compile(r"now |[oO]rder|prescription|script|rx|[pP]lan ")
 _OF_AN_ORDER = _of(r"\b(?:orders?|prescriptions?|scripts?|rx|referrals?|now|new)\b")
 _HAS_NOW = _of(
     r"^(?:the|his|her|your|today's) (?:new (?:prescription|order|rx)s?|orders|script) (?:is|are|were|"
@@ -130,8 +133,8 @@ _PLAN_IS = _of(r"^(?:the |my )?plan (?:is|for)(?: for)? (?!to\b)")
 
 
 def cue(piece: str) -> Cue | None:
-    state, command = _STATE.search(piece), None
-    if unverbed := _without_a_verb(piece):
+    state, command = _STATE.search(piece) if _MAY_BE_STATE.search(piece) else None, None
+    if _MAY_BE_UNVERBED.search(piece) and (unverbed := _without_a_verb(piece)):
         return unverbed
     for word in _WORD.finditer(piece, 0, state.start() if state else len(piece)):
         if word[0].lower() not in _FORMS:

@@ -18,7 +18,6 @@ UNSURE = "?"
 
 _WORD = re.compile(r"[^\W_]+")
 _BRITISH = re.compile(r"[ao]e(?=[a-z]{2})")
-_LONGEST_PHRASE = 4
 _TABLES: tuple[tuple[Sort, str], ...] = (
     ("site", words.SITES),
     ("class", drugs.CLASSES),
@@ -54,7 +53,7 @@ def stem(word: str) -> str:
         word = word[:-3] + "y" if word.endswith("ies") else word[:-2]
     elif len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
-    return re.sub(r"graph(?:y|ic)?$", "gram", word)
+    return re.sub(r"graph(?:y|ic)?$", "gram", word) or "_"
 
 
 def key(phrase: str) -> str:
@@ -89,21 +88,37 @@ def _built_in() -> dict[str, tuple[Term, ...]]:
     return phrases
 
 
+def _longest_by_first_word(phrases: Iterable[str]) -> dict[str, int]:
+    return {phrase.partition(" ")[0]: phrase.count(" ") + 1 for phrase in sorted(phrases, key=lambda p: p.count(" "))}
+
+
+@functools.lru_cache(4096)
+def _by_its_shape(word: str) -> tuple[Term, ...]:
+    if len(word) == 1 or re.fullmatch(r"[qx]\d+\w?", word):
+        return ()
+    if _DRUG_STEM.fullmatch(word):
+        return (Term(word, "drug"),)
+    sort: Sort = "procedure" if _TEST_STEM.fullmatch(word) and word not in _NO_PROCEDURE else "word"
+    return (Term(word, "specialty" if _SPECIALTY_STEM.fullmatch(word) else sort),)
+
+
 class Vocabulary:
     def __init__(self, lookup: Lookup = lambda name: None, synonyms: Iterable[Sequence[str]] = ()) -> None:
         """Each group of `synonyms` holds the names of one thing."""
-        self._lookup, self._phrases, self._longest = lookup, _built_in(), _LONGEST_PHRASE
+        self._lookup, self._phrases = lookup, _built_in()
+        self._longest = _longest_by_first_word(self._phrases)
         local: dict[str, tuple[Term, ...]] = {}
         for group in synonyms:
             known = [term for name in group for term in self.terms(name) if term.sort not in ("word", "head")]
             terms = tuple(dict.fromkeys(known)) if any(term.sort != "site" for term in known) else ()
             local |= dict.fromkeys(map(key, group), terms or (Term(key(group[0]).replace(" ", "_"), "local"),))
         self._phrases = self._phrases | local
-        self._longest = max([self._longest, *(name.count(" ") + 1 for name in local)])
+        self._longest = _longest_by_first_word(self._phrases)
 
     def terms(self, phrase: str) -> list[Term]:
         """The longest spelling wins. Words that say nothing are left out."""
-        written = _WORD.findall(phrase)
+        if not (written := _WORD.findall(phrase)):
+            return []
         stems, found, at = [stem(word) for word in written], list[Term](), 0
         while at < len(stems):
             length, terms = self._at(stems, at)
@@ -116,22 +131,17 @@ class Vocabulary:
         return list(dict.fromkeys(found))
 
     def _at(self, stems: list[str], at: int) -> tuple[int, tuple[Term, ...]]:
-        spans = [stems[at : at + length] for length in range(min(self._longest, len(stems) - at), 0, -1)]
-        for span in spans:
-            if (phrase := " ".join(span)) in self._phrases:
-                return len(span), self._phrases[phrase]
-        for span in filter(self._may_be_drug, spans):
+        for length in range(self._longest.get(stems[at], 0), 0, -1):
+            if at + length <= len(stems) and (terms := self._phrases.get(" ".join(stems[at : at + length]))):
+                return length, terms
+        if stems[at] in _SILENT or stems[at][0].isdigit():
+            return 1, ()
+        for span in filter(self._may_be_drug, (stems[at:end] for end in range(min(at + 3, len(stems)), at, -1))):
             if ingredients := self._lookup(" ".join(span)):
                 terms = self._ingredients(ingredients.removeprefix(UNSURE))
                 is_unsure = ingredients.startswith(UNSURE) and not _DRUG_STEM.fullmatch(span[0])
                 return len(span), tuple(Term(term.text, "word") for term in terms) if is_unsure else terms
-        word = stems[at]
-        if word in _SILENT or word[0].isdigit() or len(word) == 1 or re.fullmatch(r"[qx]\d+\w?", word):
-            return 1, ()
-        if _DRUG_STEM.fullmatch(word):
-            return 1, (Term(word, "drug"),)
-        sort: Sort = "procedure" if _TEST_STEM.fullmatch(word) and word not in _NO_PROCEDURE else "word"
-        return 1, (Term(word, "specialty" if _SPECIALTY_STEM.fullmatch(word) else sort),)
+        return 1, _by_its_shape(stems[at])
 
     def _may_be_drug(self, stems: list[str]) -> bool:
         """An outside vocabulary also lists what is an everyday word, or a salt."""

@@ -121,7 +121,8 @@ def patients_in(content: Any) -> dict[str, bool]:
     written = content if isinstance(content, str) else dump(content).decode()
     named = _patient_of(content) if isinstance(content, dict) else (None, False)
     found = {named[0]: named[1]} if named[0] else {}
-    for referred, searched in _PATIENT.findall(written[:50_000]):
+    may_name = "atient" in written or "subject=" in written  # which is far quicker to find
+    for referred, searched in _PATIENT.findall(written[:50_000]) if may_name else ():
         patient = f"Patient/{referred or searched}"
         found[patient] = found.get(patient, False) or bool(referred)
     return found

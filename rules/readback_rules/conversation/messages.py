@@ -31,6 +31,10 @@ class Message(Struct):
     results: list[Result] = []
     replace: Callable[[str, bool], None] | None = None
 
+    def as_kept(self) -> dict[str, Any]:
+        results = [{"call": result.call, "text": result.text} for result in self.results]
+        return {"role": self.role, "text": self.text, "calls": self.calls, "results": results}
+
 
 class Question(Struct):
     """A request to a model."""

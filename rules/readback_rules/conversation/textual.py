@@ -36,6 +36,8 @@ def _calls(said: str) -> list[Call]:
         return [Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name"))]
     if "Action Input:" in said and (action := _ACTION.search(said)):
         return [Call("", action[1], parsed(action[2].strip(" \n`").removeprefix("json")))]
+    if not any(method in said for method in ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):  # far quicker to find
+        return []
     calls, end = list[Call](), 0
     while len(calls) < _MOST_CALLS and (request := _REQUEST.search(said, end)):
         body, end = _body(said, request.end()) if request[1] not in ("GET", "DELETE") else (None, request.end())

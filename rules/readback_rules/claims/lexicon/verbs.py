@@ -34,7 +34,7 @@ ALSO_NOUNS = "order refill consult request change switch message return recheck 
 
 IRREGULAR = """
 put put; set set; cut cut; send sent; resend resent; begin began begun; write wrote written; draw drew drawn; get got
-give gave given; hold held; withdraw withdrew withdrawn; take took taken; keep kept; leave left; make made; try tried; notify notified
-cancel cancelled canceled; d/c d/c'd d/ced; dc dc'd dced
+give gave given; hold held; withdraw withdrew withdrawn; take took taken; keep kept; leave left; make made; try tried
+notify notified; cancel cancelled canceled; d/c d/c'd d/ced; dc dc'd dced
 """
 DOUBLING = "refer submit resubmit swap transmit drop step stop log defer put get begin flag up cancel"

@@ -73,6 +73,6 @@ extended release delayed immediate acting strength free intact anti virus surfac
 department program therapy treatment management care procedure item thing change step action entry record chart ehr
 system fhir resource id code loinc ndc snomed rxnorm mrn medicationrequest servicerequest observation value result
 reading monitoring successfully correctly actually yet anything nothing else both neither none either rest everything
-work plan later earlier discharge admission same well too please monitor activity enzymatic nursing allergy list problem
-diagnosis include
+work plan later earlier discharge admission same well too please still monitor activity enzymatic nursing allergy list
+problem diagnosis include
 """
