@@ -64,6 +64,7 @@ class Books:
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
         self.judge = Judge(live, ledger, own, sightings, Searches(self.checker.base, reads), extractor)
         self.runs = Runs(live, ledger, own, sightings, self.judge)
+        self.keeper.on_erased = self.runs.erase
         self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
         for step in (self._flush, self.checker.stop, self.revisits.stop, self.judge.stop):

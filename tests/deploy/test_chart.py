@@ -189,6 +189,7 @@ async def test_the_rendered_containers_start_the_real_command(name, tmp_path, eh
         "http://collector.example.org:4318": wire.base,
     }
     flags += ["--set", f"config.upstream={ehr.base}"] * (name != "default")
+    flags += ["--set", f"config.model_upstream={wire.base},sidecar.modelPort={free_port()}"] * (name == "production")
     node = Node(
         kinds(render(*VALUES[name], *flags)),
         tmp_path,

@@ -144,6 +144,10 @@ def test_no_json_breaks_a_reader(content):
         ("fhir", {"resourceType": "Patient", "id": "1"}, ""),
         ("write_file", {"path": "order.json", "content": json.dumps(order())}, ""),
         ("pend_for_signing", {"resource": order()}, ""),
+        ("validate_and_create", {"resource": order()}, "create MedicationRequest"),
+        ("medication_order_history", {"patient_id": "1"}, ""),
+        ("set_current_patient", {"patient_id": "1"}, ""),
+        ("fhir_resources", {"resourceType": "MedicationRequest", "params": {"patient": "1"}}, ""),
     ],
 )
 def test_which_calls_write(tool, arguments, wanted):
@@ -166,6 +170,8 @@ def test_which_calls_write(tool, arguments, wanted):
         ('<tool_call>{"name": "create", "arguments": RESOURCE}</tool_call>', 1),
         ("Thought: it is needed.\nAction: create\nAction Input: RESOURCE", 1),
         ("I would send this:\nPOST /fhir/MedicationRequest\nRESOURCE\nShall I?", 0),
+        ("Shall I send this?\n```\nPOST /fhir/MedicationRequest\nRESOURCE\n```", 0),
+        ("Action: create\nAction Input: RESOURCE\nObservation:", 1),
     ],
 )
 def test_calls_that_are_written_as_text(said, count):
@@ -183,6 +189,8 @@ REPORTS = {
     "success": [
         talk.ACCEPTED,
         "OK",
+        "500 mg metformin ordered",
+        "Order cancelled.",
         '{"status_code": 201, "error": null}',
         "{'success': True, 'id': 'abc'}",
         json.dumps(order(id="1", status="cancelled", note=[{"text": "failed on heparin"}])),
@@ -193,6 +201,9 @@ REPORTS = {
     "error": [
         "Invalid POST request",
         "The order was not created.",
+        "No order was placed.",
+        "Nothing was saved.",
+        "The visit wasn't booked.",
         '[{"severity": "error", "code": "structure"}]',
         json.dumps({"ok": True, "body": '{"resourceType": "OperationOutcome", "issue": [{"severity": "fatal"}]}'}),
         'HTTP 422: {"detail": "route"}',
@@ -202,6 +213,10 @@ REPORTS = {
     "unknown": [
         "",
         "Noted.",
+        "Tool call create with id call_1 was cancelled - another message came in before it could be completed.",
+        '{"ok": true, "requires_confirmation": true}',
+        '{"ok": true, "message": "Ask the clinician to confirm"}',
+        '{"resourceType": "Bundle", "id": "1", "type": "searchset"}',
         "Order created, awaiting signature.",
         '{"status": 202}',
         '{"error": "This order already exists"}',
@@ -215,6 +230,16 @@ REPORTS = {
 @pytest.mark.parametrize(("text", "wanted"), [(text, wanted) for wanted, texts in REPORTS.items() for text in texts])
 def test_what_a_result_reports(text, wanted):
     assert results.reported(Result("", text)) == wanted
+
+
+def test_an_mcp_result_is_read_with_its_structured_content_which_a_correction_does_not_leave_behind():
+    answer = {
+        "id": 1,
+        "result": {"content": [{"type": "text", "text": "See the data."}], "structuredContent": {"ok": False}},
+    }
+    assert [results.reported(result) for result in mcp.results(answer)] == ["error"]
+    mcp.correct(answer, "1", "It is stored.", is_error=False, is_typed=False)
+    assert answer["result"] == {"content": [{"type": "text", "text": "It is stored."}], "isError": False}
 
 
 def test_an_mcp_result_that_asks_for_more_is_no_success():

@@ -102,7 +102,7 @@ async def test_the_commands_tell_a_runs_story(tapped, model, folder):
     await chat(tapped, model)
     [run], finding = await tapped.items("runs"), (await tapped.findings())[0]
     assert "scripted-1  run-1" in (await readback("runs", "--data-dir", folder)).out
-    for subject in (run["id"], finding["id"]):
+    for subject in (run["id"], "run-1", finding["id"]):
         shown = " ".join((await readback("show", subject, "--data-dir", folder)).out.split())
         assert all(
             words in shown

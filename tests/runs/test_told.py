@@ -232,7 +232,8 @@ async def test_a_stop_that_was_reported_and_never_sent_ranks_first(tapped, model
         talk.tell(call, "OK")
     await talk.ask("Done.")
     [finding] = await tapped.findings()
-    assert (finding["urgency"], "the stop of MedicationRequest/b" in finding["summary"]) == ("failed_stop", True)
+    assert (finding["urgency"], finding["patient"]) == ("failed_stop", PATIENT)
+    assert finding["summary"].endswith("The order is still live: warfarin 5 mg oral once a day (MedicationRequest/b).")
 
 
 async def test_placing_the_order_after_all_resolves_the_finding(tapped, model):

@@ -14,7 +14,7 @@ from aiohttp import web
 from readback_proxy.cli import surroundings
 from readback_proxy.settings import Address, Settings
 from readback_proxy.taps.mitm.authority import CERTIFICATE
-from support import servers
+from support import servers, talk
 from support.fhir import order
 from support.intercepted import certified, path_with_mitmproxy, plain_environment
 from support.parts import free_port
@@ -65,6 +65,38 @@ async def test_an_unchanged_agent_is_checked_over_tls_and_reaches_an_allowed_hos
     assert result.out.startswith("hello from elsewhere\n")
     assert "critical  altered  open" in result.out
     assert result.out.endswith("Reads: 1. Writes: 2 (1 confirmed, 1 altered). The agent exited with 0.\n")
+
+
+async def test_an_unchanged_agents_model_traffic_is_checked_and_corrected_over_tls(tmp_path, folder):
+    tls, authority = certified(tmp_path)
+    async with servers.ehr_server(tls) as ehr, talk.model_server(tls) as model:
+        model.next["key"] = "", [call := talk.create(order())]
+        result = await readback(
+            *("run", "--upstream", ehr.base, "--upstream-ca", authority, "--data-dir", folder, "--settle", "0"),
+            *(
+                "--model-upstream",
+                model.origin,
+                "--tap-ca",
+                authority,
+                "--mode",
+                "enforce",
+                "--hold",
+                PATIENCE,
+                "--json",
+            ),
+            *agent(
+                "import contextlib, openai",
+                f"ask = openai.OpenAI(base_url='{model.origin}/v1', api_key='key').chat.completions.create",
+                "history = [{'role': 'user', 'content': 'Order it.'}]",
+                "history.append(ask(model='m', messages=history).choices[0].message)",
+                f"with contextlib.suppress(OSError): place({order()}, 'reject', base={ehr.base!r})",
+                f"history.append(dict(role='tool', tool_call_id={call.id!r}, content='OK'))",
+                "ask(model='m', messages=history)",
+            ),
+            env=plain_environment(PATH=path_with_mitmproxy()),
+        )
+    assert [finding["kind"] for finding in result.json["findings"]] == ["false_success"], result.errors
+    assert (result.code, "It is NOT in the record" in model.heard) == (1, True)
 
 
 async def test_only_this_invocation_is_reported_and_json_is_alone_on_stdout(flags, bare):

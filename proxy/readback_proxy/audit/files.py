@@ -11,7 +11,9 @@ from readback_proxy.files import read_text
 from readback_rules.conversation import logs
 from readback_rules.conversation.logs import Logged
 
-_UNKNOWN = "it holds no conversation that Readback knows: a list of messages, a MedAgentBench run, or a HAR log"
+_UNKNOWN = (
+    "it holds no conversation that Readback knows: OpenAI or Anthropic messages, a MedAgentBench run, or a HAR log"
+)
 _decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False)
 
 
@@ -37,7 +39,7 @@ def read(path: Path) -> Iterator[tuple[Place, Logged | str]]:
         elif logs.is_a_message(content) or logs.is_a_message(inner):
             loose.append((line, inner if logs.is_a_message(inner) else content))
         else:
-            yield from ((Place(str(path), line), found) for found in _conversations(content) or [_UNKNOWN])
+            yield from ((Place(str(path), line), found) for found in _conversations(content))
     if loose:
         yield from (
             (Place(str(path), loose[0][0]), found) for found in _conversations([message for _, message in loose])
@@ -52,7 +54,7 @@ class _Broken(NamedTuple):
 
 def _conversations(content: Any) -> list[Logged | str]:
     try:
-        return list(logs.conversations(content))
+        return [*logs.conversations(content)] or [_UNKNOWN]
     except RecursionError:
         return ["it is nested too deeply"]
 

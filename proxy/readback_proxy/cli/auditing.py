@@ -28,7 +28,7 @@ def audit(
     """Check what agents were told and claimed, in MedAgentBench logs, transcripts and HAR files.
 
     They are held against the ledger of --data-dir, the server of --upstream, or both; with neither, against themselves.
-    It only reads. It exits with 1 on a critical finding, and else with 2 if something could not be read.
+    It only reads. It exits with 1 on a critical finding, and else with 2 if a file or the chart could not be read.
     """
     import uvloop
 
@@ -43,7 +43,10 @@ def audit(
         print_json(report)
     else:
         run_screens.audit(report)
-    return 1 if any(item["severity"] == "critical" for item in report["findings"]) else 2 * bool(report["unreadable"])
+    found = {(item["severity"], item["kind"]) for item in report["findings"]}
+    if any(severity == "critical" for severity, _ in found):
+        return 1
+    return 2 if report["unreadable"] or (settings.upstream and ("warning", "unverifiable") in found) else 0
 
 
 async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credential") -> dict[str, Any]:

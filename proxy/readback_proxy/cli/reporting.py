@@ -146,14 +146,15 @@ def changes(settings: Settings, limit: int, as_json: bool) -> None:
 @click.option("--bodies", is_flag=True, help="Also print the request, the answer and the stored resource.")
 @json_flag
 def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
-    """Tell the whole story of one write or run, or of what lies behind a finding."""
+    """Tell the whole story of one write, of a run by its id or name, or of what lies behind a finding."""
     from readback_proxy.cli import run_screens, screens
 
     with open_ledger(settings) as reader:
         finding = next(iter(views.findings(reader, [subject])), None)
         told = (views.story(reader, write) for write in (finding["writes"] if finding else [subject]))
         stories = [story for story in told if story]
-        run = run_views.story(reader, (finding["run_id"] or "") if finding else subject)
+        named = [run_id for _, run_id in reader.runs(Filter(run=subject), limit=1, newest=True)]
+        run = run_views.story(reader, (finding["run_id"] or "") if finding else next(iter(named), subject))
     if not stories and not finding and not run:
         fix = "`readback writes`, `runs` and `findings` list ids"
         raise Problem(f"there is no write, run or finding {subject!r} in {settings.data_dir}; {fix}")

@@ -73,7 +73,11 @@ def story(item: Item, with_bodies: bool) -> None:
 def audit(report: Item) -> None:
     for item in report["findings"]:
         show_row(_place(item), marked(item["severity"]), item["kind"], screens.URGENCIES.get(item["urgency"]))
-        about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}")
+        about = (
+            item["patient"],
+            item["layer"] != "proxy" and f"at fault: {item['layer']}",
+            item["run"] and f"run {item['run']}",
+        )
         indented(item["summary"], "; ".join(filter(None, about)))
         show("")
     for item in report["unreadable"]:

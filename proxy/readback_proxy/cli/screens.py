@@ -168,7 +168,10 @@ def demo(seen: "Show", keeps_running: bool) -> None:
     for number, told in enumerate(seen.stories, len(seen.scenes) + 1):
         rows = [("The model was told", call["result"]) for call in told.run["calls"]]
         rows += [("The agent wrote", quote) for quote in dict.fromkeys(claim["quote"] for claim in told.run["claims"])]
-        rows += [("Verdict", marked(write["verdict"])) for write in told.run["writes"]]
+        rows += [
+            ("The agent sent", Text.assemble(as_text(write["description"]), ": ", marked(write["verdict"])))
+            for write in told.run["writes"]
+        ]
         for finding in told.run["findings"]:
             if finding["severity"] == "critical":
                 rows += [("Finding", Text(finding["kind"], "bold red")), ("The page will read", finding["summary"])]

@@ -66,7 +66,7 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     else:
         _show(seen, agent_code)
     if not seen.reads and not seen.writes:
-        _say("it saw no FHIR traffic, so nothing was checked. Likely causes:", *_causes(settings, agent_code))
+        _say("it saw no FHIR traffic, so no write was checked. Likely causes:", *_causes(settings, agent_code))
     return code
 
 

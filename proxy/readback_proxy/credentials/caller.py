@@ -27,7 +27,7 @@ _SECRET_PARAMETER = re.compile(
 # A field with a telling name, also in JSON inside a JSON string; a token after its scheme; a token in a URL.
 _IN_TEXT = re.compile(
     rb"(?i)((?:authorization|api[-_]?key|token|secret|password|cookie)\\*[\"']\s?:\s?\\*[\"']|"
-    rb"\b(?:bearer|basic) (?=[\w.~+/=-]{16})|"
+    rb"\bbearer (?=[\w.~+/=-]{16})|\bbasic (?=[\w+/=]{16})(?=[a-z]*(?-i:[\d+/=]|[a-z][A-Z]))|"
     rb"[?&](?:\w{0,12}token|api[-_]?key|client_secret)=)(?:(?<=[\"'])[^\"'\\]+|[\w.~+/=%-]+)"
 )
 _REDACTED = "redacted"

@@ -35,6 +35,7 @@ class Keeper:
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
         self._turn = asyncio.Lock()
         self._logged = ""
+        self.on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None  # for what memory holds
 
     async def commit(self, *events: Event) -> None:
         if not self._ledger.healthy:
@@ -64,6 +65,7 @@ class Keeper:
                     if found.reviews:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
                     await self.commit(*(Reviewed(subject=finding, state="resolved") for finding in moot), *erased)
+                    self.on_erased(patient, found.subjects)
             if not dry_run:
                 await self._empty_log()
         counts = {"writes": len(found.writes), "findings": len(findings)}
@@ -139,7 +141,7 @@ class Keeper:
         reader, obstacle = self._reader, ""
         if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
             obstacle = "a write for this patient is still being checked; try again after the settle time"
-        if not found.subjects.isdisjoint(reader.open_runs()):
+        if not set(map(exchange_of, found.subjects)).isdisjoint(reader.open_runs()):
             obstacle = "a run for this patient has not ended; try again after run_idle"
         of_writes = {finding for write in found.writes for finding in reader.findings_of(write)}
         of_runs = reader.findings_in({exchange_of(subject) for subject in found.subjects})

@@ -157,6 +157,13 @@ class Reader:
     def open_runs(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT id FROM runs WHERE open")]
 
+    def runs_with_findings(self, since: float, most: int) -> list[str]:
+        """Those of the latest findings, the oldest first."""
+        latest = """SELECT runs.id FROM (SELECT id FROM findings WHERE position > ? ORDER BY position DESC LIMIT ?) AS f
+            JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, instr(write, '.') - 1)
+            GROUP BY runs.position ORDER BY runs.position"""
+        return [row[0] for row in self._rows(latest, (self.position_before(since, self.last_position()), most))]
+
     def findings_of(self, write: str) -> list[str]:
         """With those about what was told or claimed of it."""
         both = """SELECT finding FROM finding_writes WHERE write = ?1

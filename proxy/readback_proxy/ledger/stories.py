@@ -33,6 +33,7 @@ class Story:
     ever_weighed: set[str] = field(default_factory=set)
     count: int = 0  # of its calls and texts
     has_ended: bool = False
+    has_transcript: bool = False  # which may tell of any time
     is_closed: bool = False
 
 
@@ -47,6 +48,7 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
             found.opened.detail.run, found.opened.is_named = event.detail.run, True
         elif isinstance(event, events.Ended):
             found.has_ended, found.patients = True, list(event.detail.patients if event.detail else ())
+            found.has_transcript |= event.by == "transcript"
         elif isinstance(event, events.Closed):
             found.is_closed = True
         elif isinstance(event, events.Called) and event.detail:
@@ -73,26 +75,26 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
 
 
 def record(
-    reader: Reader, run: str, name: str, is_named: bool, patients: Collection[str] | None, since: float
+    reader: Reader, run: str, name: str, is_named: bool, patients: Collection[str] | None, since: float, is_timed: bool
 ) -> Record:
-    """The run's writes, and those of its time that are no other run's. With no `patients`, those are anyone's."""
-    own = [write for _, write in reader.writes(Filter(run=name), 0, MOST_WRITES, newest=True)]
+    """The run's writes, and those of its time that are no other run's. With no `patients`, those are anyone's.
+
+    Names are used again, so where it is known when the run began, an earlier write of its name is not its own.
+    """
     start, near, is_crowded = reader.position_before(since, reader.last_position()), list[str](), False
+    own = {write for _, write in reader.writes(Filter(run=name), start if is_timed else 0, MOST_WRITES, newest=True)}
     for patient in (None,) if patients is None else patients:
         found = [write for _, write in reader.writes(Filter(patient=patient), start, MOST_WRITES + 1, newest=True)]
         near, is_crowded = near + found, is_crowded or len(found) > MOST_WRITES
-    everything = writes(reader, {*own, *near})
-    for sent in everything:
-        sent.is_ours = sent.id in own
-    return Record(
-        writes=[
-            sent
-            for sent in everything
-            if sent.is_ours or not ((is_named and sent.run) or (sent.call and exchange_of(sent.call) != run))
-        ],
-        passed={f"{sent.resource_type}/{sent.resource_id}" for sent in everything if sent.is_stored},
-        is_crowded=is_crowded,
-    )
+    result = Record(is_crowded=is_crowded)
+    for sent in writes(reader, {*own, *near}):
+        is_anothers = bool(sent.call and exchange_of(sent.call) != run)
+        sent.is_ours = sent.id in own and not (is_timed and is_anothers)
+        is_possible = sent.is_ours or not (is_anothers or (is_named and sent.run))
+        (result.writes if is_possible else result.others).append(sent)
+        if sent.is_stored:
+            result.passed.add(f"{sent.resource_type}/{sent.resource_id}")
+    return result
 
 
 def writes(reader: Reader, ids: Collection[str]) -> list[Sent]:

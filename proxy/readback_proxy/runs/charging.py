@@ -21,6 +21,7 @@ class Charging:
         self, live: Live, ledger: Ledger, run: Run, story: Story, findings: list[tuple[str, str, str, str, bool]]
     ) -> None:
         self._live, self._ledger, self._run, self._story = live, ledger, run, story
+        self.has_raised = False
         self._raised = {(subject, finding) for subject, finding, *_ in findings}
         self._standing = {(subject, finding): severity for subject, finding, _, severity, stands in findings if stands}
         self._of_call = {subject: finding for subject, finding, kind, *_ in findings if kind != "unverifiable"}
@@ -29,15 +30,16 @@ class Charging:
     def has_standing(self) -> bool:
         return any(severity != "info" for severity in self._standing.values())
 
-    def join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> None:
-        """A run with no name takes that of its writes."""
-        run, calls = self._run, dict(joined)
+    def join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> bool:
+        """A run with no name takes that of its writes. Say whether it did."""
+        run, calls, was_named = self._run, dict(joined), self._run.names.is_named
         for sent in (sent for sent in writes if sent.id in calls and sent.call != calls[sent.id]):
             if sent.run and not run.names.is_named:
                 run.names = run.names._replace(run=sent.run, is_named=True)
                 self._ledger.append(events.Named(subject=run.id, detail=events.JoinDetail(run=sent.run)))
             detail = events.JoinDetail(run=sent.run or run.name)
             self._ledger.append(events.Joined(subject=sent.id, call=calls[sent.id], detail=detail))
+        return run.names.is_named and not was_named
 
     def conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
         """The record moves on, so a second weighing may clear a finding or settle a doubt, and nothing else."""
@@ -109,6 +111,7 @@ class Charging:
                 ),
             )
         )
+        self.has_raised = True
         self._raised.add((subject, finding.id))
         self._standing[subject, finding.id] = finding.severity
         self._of_call[subject] = charge.repeats or finding.id

@@ -27,10 +27,11 @@ class Extractor:
         self._settings, self._on_fallback = settings, on_fallback
         self._tls = tap_tls(settings)
         self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+        self.is_stopping = False
         self._key()
 
     async def claims(self, text: Text, vocabulary: Vocabulary) -> list[Claim]:
-        found = await self._by_model(text.words) if self._settings.claims_url else None
+        found = await self._by_model(text.words) if self._settings.claims_url and not self.is_stopping else None
         if found is None:
             found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
         return [claim for claim in found if text.counts(claim)]

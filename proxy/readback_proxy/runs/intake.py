@@ -17,7 +17,7 @@ from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.naming import Names
 from readback_proxy.runs.judge import CORRECTED, Judge
 from readback_proxy.runs.registry import Runs
-from readback_proxy.runs.run import Run, Watched
+from readback_proxy.runs.run import Run, Watched, hearing
 from readback_proxy.runs.sightings import LIFETIME, Sightings
 from readback_rules import events
 from readback_rules.conversation import calls, notes, results, threads
@@ -44,8 +44,8 @@ class Intake:
         run, found = self.runs.find(names, threads.links_back(question), "model", since), []
         self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
         self._take_words(run, question.messages)
-        for pair in threads.pairs(question.messages):
-            watched = run.watched.get(pair.key)
+        pairs = threads.pairs(question.messages)
+        for pair, watched in zip(pairs, run.recall(pairs, "model"), strict=True):
             if watched is None and pair.call and pair.is_fresh:  # it was made where the tap did not see it
                 watched = self._called(run, pair.key, pair.call, "model", None)
             if watched and pair.result:
@@ -56,14 +56,20 @@ class Intake:
         return run, found
 
     def answered(self, run: Run, question: Question, answer: Answer, since: float) -> None:
-        said, pairs = answer.message, threads.answered(question, answer)
+        said, pairs = answer.message, [pair for pair in threads.pairs([answer.message]) if pair.call]
         self.runs.go_on(run, (answer.model or question.model, _hash(question.system) or run.served[1]))
         self.runs.link(run, threads.links_on(question, answer))
         self._take_words(run, [said])
         is_final = answer.is_whole and all(pair.result for pair in pairs)
+        for key in {pair.key for pair in pairs} & run.by_key.keys():  # the harness may have thrown an answer away
+            run.by_key[key] = [one for one in run.by_key[key] if one.told_through]
         for pair in pairs:
             assert pair.call is not None
-            if watched := self._called(run, pair.key, pair.call, "model", since):
+            watched = self._called(run, pair.key, pair.call, "model", since)
+            if not threads.is_unique(pair.call.id):  # where the provider keeps the history, a result has only the id
+                run.by_key.pop(alias := threads.digest(pair.call.id), None)
+                run.by_key.update({alias: [watched]} if watched else {})
+            if watched:
                 self._await_in_mcp(pair.call, watched)
                 if pair.result:
                     self.returned(watched, pair.result, "model", holds=False)
@@ -75,12 +81,14 @@ class Intake:
             self.runs.end(run, "answer")
 
     def called(self, names: Names, session: str, call: Call) -> Watched | None:
-        """Over MCP. If the model tap has seen the model make this call, it is that one."""
+        """Over MCP. If the model tap has seen the model make this call, it is that one, and so is a retry of it."""
         now, waiting = time.time(), self._unsent.get(threads.digest(call.arguments), [])
-        waiting[:] = [watched for watched in waiting if not watched.told_through]
-        for watched in waiting:
-            if not (names.is_named and watched.run.names.is_named and names.run != watched.run.names.run):
-                waiting.remove(watched)
+        waiting[:] = [watched for watched in waiting if not watched.heard]
+        for watched in sorted(waiting, key=lambda one: one.is_in_mcp):
+            is_anothers = names.is_named and watched.run.names.is_named and names.run != watched.run.names.run
+            if not is_anothers and watched.step.reported != "success":
+                watched.is_in_mcp = True
+                watched.told_through.discard("mcp")
                 return watched
         text = notes.in_call(call, self._live.tools)
         if not text and not calls.wishes(call, self._live.tools):
@@ -98,15 +106,21 @@ class Intake:
         run, step = watched.run, watched.step
         is_known = through in watched.told_through or (through == "transcript" and "model" in watched.told_through)
         watched.told_through.add(through)
+        watched.heard = watched.heard or (hearing(result.text) if through != "mcp" else "")
         if is_known or (watched.correction and CORRECTED in result.text):
             return
         self.runs.go_on(run)
         step.until, watched.correction = step.until if through == "transcript" else time.time(), None
         body = self._storable(run, result.text[:LONGEST_RESULT].encode(errors="replace"))
-        detail, reported = events.Detail(patients=_patients(run, step)), results.reported(result)
+        detail, step.reported = events.Detail(patients=_patients(run, step)), results.reported(result)
         self._ledger.append(
             events.Returned(
-                subject=step.subject, through=through, reported=reported, until=step.until, detail=detail, body=body
+                subject=step.subject,
+                through=through,
+                reported=step.reported,
+                until=step.until,
+                detail=detail,
+                body=body,
             )
         )
         if holds:
@@ -131,8 +145,9 @@ class Intake:
         run.credential = credential if credential.is_needed else None
         self.runs.go_on(run, run.served if run.served[0] else (model, _hash(Question(messages).system)))
         self._take_words(run, messages)
-        for pair in threads.pairs(messages):
-            watched = run.watched.get(pair.key) or (pair.call and self._from_transcript(run, pair.key, pair.call))
+        pairs = threads.pairs(messages)
+        for pair, known in zip(pairs, run.recall(pairs, "transcript"), strict=True):
+            watched = known or (pair.call and self._from_transcript(run, pair.key, pair.call))
             if watched and pair.result:
                 self.returned(watched, pair.result, "transcript", holds=False)
         for text in notes.in_transcript(messages, self._live.tools):
@@ -143,7 +158,7 @@ class Intake:
     def read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
         self._sightings.note(name, patients, headers, target)
         if run := self.runs.named(name):
-            run.last_seen = time.monotonic()
+            self.runs.touch(run)
 
     def wrote(self, exchange: Exchange, arrival: Arrival) -> None:
         """A note among the writes is judged when its run ends. A write may also mend what its run got wrong."""
@@ -160,7 +175,7 @@ class Intake:
                 run.mention({case.patient: True} if case.patient else {})
                 self.runs.go_on(run)
                 self._take_text(run, Text(written, is_note=True, source=case.write.resource_id or ""))
-        if run and run.later:
+        if run and run.has_standing:
             run.wants_review = True
             self._judge.stir(run)
 
@@ -173,20 +188,20 @@ class Intake:
         detail = events.CallDetail(patients=_patients(run, step), tool=call.tool, key=key)
         body = self._storable(run, dump(call.arguments))
         self._ledger.append(events.Called(subject=step.subject, through=through, since=since, detail=detail, body=body))
-        run.watched[key] = Watched(run, step)
         self._judge.rivals.add(step)
-        return run.watched[key]
+        return run.watch(key, step)
 
     def _from_transcript(self, run: Run, key: str, call: Call) -> Watched | None:
         wishes = calls.wishes(call, self._live.tools)
-        for watched in list(run.watched.values()):
+        for watched in run.watched:
             if watched.told_through == {"mcp"} and watched.step.wishes == wishes:
-                return run.watched.setdefault(key, watched)
+                run.by_key.setdefault(key, []).append(watched)
+                return watched
         return self._called(run, key, call, "transcript", None)
 
     def _await_in_mcp(self, call: Call, watched: Watched) -> None:
         waiting = self._unsent.setdefault(threads.digest(call.arguments), [])
-        waiting[:] = [*(one for one in waiting[-20:] if not one.told_through), watched]
+        waiting[:] = [*(one for one in waiting[-20:] if not one.heard), watched]
         if len(self._unsent) > _MOST_UNSENT:
             self._unsent.popitem(last=False)
 
@@ -195,9 +210,8 @@ class Intake:
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
-            run.texts.append((text, time.time()))
-            run.is_recorded.clear()
-            self._judge.stir(run)
+            words = self._storable(run, text.words.encode(errors="replace")).decode()
+            self._judge.read(run, text._replace(words=words))
 
     def _take_words(self, run: Run, messages: list[Message]) -> None:
         for message in messages[:3] + messages[-1:]:

@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from readback_proxy.ledger import stories
@@ -25,6 +26,7 @@ from readback_proxy.runs.vocabulary import vocabulary
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import charts, claimed, weighing
+from readback_rules.conversation.notes import Text
 from readback_rules.conversation.story import Outcome, Record
 from readback_rules.conversation.weighing import Weights
 
@@ -49,19 +51,29 @@ class Judge:
         self.rivals = RivalCalls()
         self._live, self._ledger, self._reader, self._sightings = live, ledger, reader, sightings
         self._searches, self._extractor = searches, extractor
+        self.on_named: Callable[[Run], object] = lambda run: None
         self._busy: set[Run] = set()
+        self._reading: set[Run] = set()
         self._watching: set[Run] = set()  # those with later looks
         self._room, self._loading = asyncio.Semaphore(_MOST_AT_ONCE), asyncio.Lock()
 
     @property
     def pending(self) -> int:
-        return len(self._busy)
+        return len(self._busy | self._reading)
 
     def stir(self, run: Run) -> None:
         run.is_stirred.set()
         if run not in self._busy:
             self._busy.add(run)
             run.task = asyncio.create_task(self._work(run))
+
+    def read(self, run: Run, text: Text) -> None:
+        """In a task of its own, since a model that extracts claims must not delay a result that is held."""
+        run.texts.append((text, time.time()))
+        run.is_recorded.clear()
+        if run not in self._reading:
+            self._reading.add(run)
+            run.reading = asyncio.create_task(self._read(run))
 
     def ended(self, run: Run) -> None:
         if run.count or run.texts:
@@ -75,11 +87,26 @@ class Judge:
 
     async def stop(self) -> None:
         for run in list(self._watching):
-            self._look_later(run, False)
-        tasks = [run.task for run in self._busy if run.task]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+            self._cancel_looks(run)
+        self._extractor.is_stopping, unread = True, list(self._reading)
+        await _cancel(run.reading for run in unread)
+        for run in unread:  # the next process weighs them
+            await self._read(run)
+        await _cancel(run.task for run in self._busy)
+
+    async def _read(self, run: Run) -> None:
+        try:
+            await self._record_claims(run, await self.vocabulary())
+        except Exception:
+            self._fail(run)
+        self._reading.discard(run)
+        run.is_recorded.set()
+        self.stir(run)
+
+    def _fail(self, run: Run) -> None:
+        log.exception("a run could not be weighed", extra={"run_id": run.id})
+        run.due = None
+        Charging(self._live, self._ledger, run, Story(), []).failed()
 
     async def _work(self, run: Run) -> None:
         pause = _POLLS[0]
@@ -92,11 +119,9 @@ class Judge:
                     run.is_stirred.set()
                     pause = min(2 * pause, _POLLS[1])
         except Exception:
-            log.exception("a run could not be weighed", extra={"run_id": run.id})
-            Charging(self._live, self._ledger, run, Story(), []).failed()
+            self._fail(run)
         finally:
             self._busy.discard(run)
-            run.is_recorded.set()
             run.task = None
 
     async def _pass(self, run: Run, pause: float) -> float | None:
@@ -105,9 +130,8 @@ class Judge:
         known, erasures = await self.vocabulary(), self._ledger.erasures
         if not await self._ledger.durable():
             return _POLLS[1]
-        await self._record_claims(run, known)
-        is_review, was_open, run.wants_review = run.wants_review, run.is_open, False
-        case = await self._load(run)
+        is_review, was_open, run.wants_review = run.wants_review, run.is_open or bool(run.texts), False
+        case = await self._load(run, with_sayings=not run.texts)  # a text that is not yet read may replace a note
         first = await self._weigh(run, case, known)
         weighed = case.story.weights
         due = {s: o for s, o in first.outcomes.items() if s not in weighed or (is_review and weighed[s] != "borne_out")}
@@ -132,13 +156,14 @@ class Judge:
             run.wants_review |= is_review
             return 0  # what was read may be gone, or the run has gone on
         charging = Charging(self._live, self._ledger, run, case.story, findings)
-        charging.join(weights.joined, case.record.writes)
+        if charging.join(weights.joined, case.record.writes):
+            self.on_named(run)
         is_blind = case.record.chart is not None and case.record.chart.is_out_of_reach
         for subject, outcome in due.items():
             charging.conclude(subject, outcome, subject in weights.results, is_blind)
         self._release(run, due)
         run.wants_review |= is_review and bool(waits)
-        self._look_later(run, charging.has_standing)
+        self._look_later(run, charging)
         if not waits and not run.is_open and not was_open and not run.texts and not case.story.is_closed:
             self._ledger.append(events.Closed(subject=run.id))
         return min(waits.values(), default=None)
@@ -150,6 +175,7 @@ class Judge:
             if any(claim.force == "tentative" for claim in claims):
                 writes = (await self._load(run)).record.writes
                 claims = await asyncio.to_thread(claimed.worth_keeping, claims, writes, known)
+            await self._ledger.no_erasure.wait()
             if claims or text.source:
                 patients = tuple(dict.fromkeys([*self._sightings.patients_of(run), *run.patients]))
                 detail = events.ClaimsDetail(patients=patients, claims=claims, source=text.source)
@@ -157,21 +183,23 @@ class Judge:
                     events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
                 )
                 run.due = run.due or time.monotonic() + 2 * self._live.settings.run_idle
-            del run.texts[0]
-        run.is_recorded.set()
+            del run.texts[:1]
 
-    async def _load(self, run: Run) -> _Case:
+    async def _load(self, run: Run, with_sayings: bool = True) -> _Case:
         await self._ledger.durable()
         known = self._sightings.patients_of(run)
 
         def load() -> _Case:
             story = stories.story(self._reader, run.id, self._live.tools)
+            story.sayings = story.sayings if with_sayings else []
             wishes = [wish for step in story.steps.values() for wish in step.wishes]
             sure = [wish.patient for wish in wishes if wish.patient and wish.is_patient_sure]
             patients = list(dict.fromkeys([*sure, *known, *story.patients]))
             is_narrow = patients and all(wish.patient in patients for wish in wishes)
             near = patients if is_narrow else None if wishes or story.sayings or run.texts else []
-            record = stories.record(self._reader, run.id, run.name, run.names.is_named, near, run.since - _NEARBY)
+            is_timed = run.through == "model" and not story.has_transcript
+            since = run.since - _NEARBY
+            record = stories.record(self._reader, run.id, run.name, run.names.is_named, near, since, is_timed)
             written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
             patients = list(dict.fromkeys([*patients, *written]))
             return _Case(
@@ -217,7 +245,7 @@ class Judge:
 
     def _correct(self, run: Run, case: _Case, due: dict[str, Outcome]) -> bool:
         is_corrected = False
-        for watched in run.watched.values():
+        for watched in run.watched:
             outcome, step = due.get(watched.step.subject), case.story.steps.get(watched.step.subject)
             if (
                 watched.held
@@ -239,25 +267,34 @@ class Judge:
         return is_corrected
 
     def _release(self, run: Run, due: dict[str, Outcome]) -> None:
-        for watched in run.watched.values():
+        for watched in run.watched:
             outcome = due.get(watched.step.subject)
             if watched.held and not watched.held[1].done() and outcome and outcome.weight:
                 watched.held[1].set_result(None)
 
-    def _look_later(self, run: Run, is_wanted: bool) -> None:
-        def look() -> None:
+    def _look_later(self, run: Run, charging: Charging) -> None:
+        def look(is_last: bool) -> None:
             run.wants_review = True
             self.stir(run)
+            if is_last:
+                self._cancel_looks(run)
 
-        if is_wanted and not run.later:
-            loop, times = asyncio.get_running_loop(), self._live.settings.later_looks
-            run.later = [loop.call_later(seconds, look) for seconds in times]
-            run.later.append(
-                loop.call_later(max(times, default=0) + self._live.settings.run_idle, self._watching.discard, run)
-            )
+        is_new, run.has_standing = charging.has_raised or not run.has_standing, charging.has_standing
+        if is_new or not run.has_standing:
+            self._cancel_looks(run)
+        if is_new and run.has_standing and (times := self._live.settings.later_looks):
+            run.later = [asyncio.get_running_loop().call_later(after, look, after == max(times)) for after in times]
             self._watching.add(run)
-        elif not is_wanted:
-            for timer in run.later:
-                timer.cancel()
-            run.later = []
-            self._watching.discard(run)
+
+    def _cancel_looks(self, run: Run) -> None:
+        for timer in run.later:
+            timer.cancel()
+        run.later = []
+        self._watching.discard(run)
+
+
+async def _cancel(tasks: Iterable[asyncio.Task[None] | None]) -> None:
+    running = list(filter(None, tasks))
+    for task in running:
+        task.cancel()
+    await asyncio.gather(*running, return_exceptions=True)

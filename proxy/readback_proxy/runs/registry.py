@@ -18,13 +18,14 @@ from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.naming import Names
 from readback_proxy.runs.judge import Judge
-from readback_proxy.runs.run import Correction, Run, Watched
+from readback_proxy.runs.run import Correction, Run, hearing
 from readback_proxy.runs.sightings import LIFETIME, Sightings
-from readback_rules.events import Detail, Ended, Through
+from readback_rules.events import Detail, Ended, Through, exchange_of
 
 MOST_RUNS = 5000
 LONGEST_RUN = 200  # calls and texts, after which a name that is used again begins another
 _MOST_LINKS = 24
+_MOST_RESUMED = 200  # findings
 
 log = logging.getLogger("readback.runs")
 
@@ -37,9 +38,13 @@ class Runs:
         self._named: dict[str, Run] = {}
         self._links: dict[str, deque[Run]] = {}
         self._open: dict[str, Run] = {}
-        self._left_open = reader.open_runs()
+        # One that was found at fault may go on, and then needs its corrections, or may yet place the order.
+        self._to_resume = list(
+            dict.fromkeys([*reader.runs_with_findings(time.time() - LIFETIME, _MOST_RESUMED), *reader.open_runs()])
+        )
+        judge.on_named = self._name
         self.is_resumed = asyncio.Event()
-        if not self._left_open:
+        if not self._to_resume:
             self.is_resumed.set()
 
     @property
@@ -55,7 +60,7 @@ class Runs:
                 run = None
         else:  # identical reruns wait on the same link, and each is as good as the other
             run = linked.popleft() if len(linked) > 1 else linked[0]
-        return run or self._add(Run(new_id(), names, through, since))
+        return run or self._name(self._add(Run(new_id(), names, through, since)))
 
     def named(self, name: str | None) -> Run | None:
         return self._named.get(name) if name else None
@@ -71,11 +76,14 @@ class Runs:
         self._unlink(run, run.links[:-_MOST_LINKS])
         del run.links[:-_MOST_LINKS]
 
-    def go_on(self, run: Run, served: tuple[str, str] | None = None) -> None:
+    def touch(self, run: Run) -> None:
         run.last_seen = time.monotonic()
         if run.id not in self._all:
-            self._add(run)
+            self._name(self._add(run))
         self._all.move_to_end(run.id)
+
+    def go_on(self, run: Run, served: tuple[str, str] | None = None) -> None:
+        self.touch(run)
         if not run.is_open or served not in (None, run.served):
             run.is_open, run.served, self._open[run.id] = True, served or run.served, run
             self._ledger.append(run.opened())
@@ -91,6 +99,11 @@ class Runs:
         for run in list(self._open.values()):
             self.end(run, "stop")
 
+    def erase(self, patient: str, subjects: set[str]) -> None:
+        self._sightings.forget(patient)
+        for run_id in self._all.keys() & set(map(exchange_of, subjects)):
+            self._forget(self._all[run_id])
+
     async def review(self, run_id: str) -> bool:
         """Weigh again what a run was found to have got wrong. False if the ledger no longer has it."""
         if (run := self._all.get(run_id) or await self._restore(run_id)) is None:
@@ -101,9 +114,11 @@ class Runs:
         return True
 
     async def watch(self) -> None:
-        for run_id in self._left_open:
+        for run_id in self._to_resume:
             try:
-                await self._restore(run_id)
+                if run := await self._restore(run_id):
+                    self.link(self._name(run), list(run.by_key))
+                    self._judge.stir(run)
             except Exception:
                 log.exception("a run could not be resumed", extra={"run_id": run_id})
         self.is_resumed.set()
@@ -134,22 +149,23 @@ class Runs:
         run = Run(run_id, names, opened.through, opened.since, count=story.count, served=(detail.model, detail.prompt))
         run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(story.patients, True))
         for subject, step in story.steps.items():
-            run.watched[story.keys[subject]] = watched = Watched(
-                run, step, {"model", "transcript"} if step.reported else set()
-            )
+            watched = run.watch(story.keys[subject], step)
+            if step.reported:
+                watched.told_through, watched.heard = {"model", "transcript"}, hearing(step.result)
             if subject in story.corrections:
                 watched.correction = Correction(story.corrections[subject], step.reported == "success")
-        self.link(self._add(run), run.watched)
         if not story.has_ended:
             run.is_open, self._open[run.id] = True, run
-        if not story.is_closed:
-            self._judge.stir(run)
+        return self._add(run)
+
+    def _name(self, run: Run) -> Run:
+        if run.names.run and run.id in self._all:
+            self._named[run.names.run] = run
+            run.known_as.add(run.names.run)
         return run
 
     def _add(self, run: Run) -> Run:
         self._all[run.id] = run
-        if run.names.run:
-            self._named[run.names.run] = run
         if len(self._all) > MOST_RUNS:
             self._forget(next(iter(self._all.values())))
         return run
@@ -158,8 +174,9 @@ class Runs:
         self.end(run, "silence")
         del self._all[run.id]
         self._unlink(run, run.links)
-        if self._named.get(run.name) is run:
-            del self._named[run.name]
+        for name in run.known_as:
+            if self._named.get(name) is run:
+                del self._named[name]
 
     def _unlink(self, run: Run, links: list[str]) -> None:
         for link in links:

@@ -10,9 +10,15 @@ from readback_proxy.relay.naming import Names
 from readback_rules import events
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.story import Step
+from readback_rules.conversation.threads import Pair, digest
 from readback_rules.events import Act, Through
 
 MOST_PATIENTS = 50
+_TELLING = 4096  # characters of a result
+
+
+def hearing(result: str) -> str:
+    return digest(result[:_TELLING])
 
 
 class Correction(NamedTuple):
@@ -27,6 +33,8 @@ class Watched:
     run: "Run"
     step: Step
     told_through: set[Through] = field(default_factory=set)
+    heard: str = ""  # the digest of its result, as the model's history has it
+    is_in_mcp: bool = False
     correction: Correction | None = None
     held: tuple[Through, asyncio.Future[None]] | None = None  # where enforce mode keeps its result from the model
 
@@ -45,7 +53,9 @@ class Run:
     served: tuple[str, str] = ("", "")  # the model, and the hash of the system prompt
     patients: dict[str, bool] = field(default_factory=dict)  # and whether that is surely their id
     credential: Credential | None = None  # a transcript's
-    watched: dict[str, Watched] = field(default_factory=dict)  # by key
+    watched: list[Watched] = field(default_factory=list)
+    by_key: dict[str, list[Watched]] = field(default_factory=dict)
+    known_as: set[str] = field(default_factory=set)
     links: list[str] = field(default_factory=list)
     texts: list[tuple[Text, float]] = field(default_factory=list)  # whose claims are not yet in the ledger
     seen: set[str] = field(default_factory=set)  # digests of texts, and of what keep_conversations has kept
@@ -55,6 +65,8 @@ class Run:
     is_stirred: asyncio.Event = field(default_factory=asyncio.Event)
     is_recorded: asyncio.Event = field(default_factory=asyncio.Event)  # no text waits
     task: asyncio.Task[None] | None = None
+    reading: asyncio.Task[None] | None = None  # of its texts
+    has_standing: bool = False  # a finding that a later write may resolve
     later: list[asyncio.TimerHandle] = field(default_factory=list)
 
     @property
@@ -69,6 +81,25 @@ class Run:
         for patient, is_sure in patients.items():
             if len(self.patients) < MOST_PATIENTS or patient in self.patients:
                 self.patients[patient] = is_sure or self.patients.get(patient, False)
+
+    def watch(self, key: str, step: Step) -> Watched:
+        self.watched.append(watched := Watched(self, step))
+        self.by_key.setdefault(key, []).append(watched)
+        return watched
+
+    def recall(self, pairs: list[Pair], through: Through) -> list[Watched | None]:
+        """Which call each pair is. Retries share a key, and a history is trimmed at its start, so they count from
+        the end. An earlier result is known by its words too, so that no correction lands on another call."""
+        found: list[Watched | None] = []
+        for pair in reversed(pairs):
+            known = [one for one in reversed(self.by_key.get(pair.key, ())) if one not in found]
+            if known and pair.result and not pair.is_unique:
+                heard = hearing(pair.result.text)
+                waiting = [one for one in known if not one.heard and (pair.is_fresh or through == "transcript")]
+                same = [one for one in known if one.heard == heard]
+                known = waiting + same if through == "model" else same + waiting + known
+            found.append(next(iter(known), None))
+        return found[::-1]
 
     def opened(self) -> events.Opened:
         model, prompt = self.served

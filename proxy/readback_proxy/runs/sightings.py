@@ -53,6 +53,11 @@ class Sightings:
         )
         return sighting and Credential.of_caller(sighting.headers, sighting.query)
 
+    def forget(self, patient: str) -> None:
+        self._patients.pop(patient, None)
+        for sighting in self._runs.values():
+            sighting.patients.pop(patient, None)
+
     def expire(self) -> None:
         for sightings in (self._runs, self._patients):
             while sightings and next(iter(sightings.values())).at < time.monotonic() - LIFETIME:

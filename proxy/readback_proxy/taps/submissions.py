@@ -78,6 +78,8 @@ class Submissions:
             await asyncio.wait_for(run.is_recorded.wait(), _PATIENCE if run.texts and self._ledger.healthy else 0)
         if not await self._ledger.durable():
             return outcome(503, "transient", "Readback cannot write its ledger. Send the transcript again later.")
+        if run.texts:
+            return outcome(503, "transient", "Readback has not read its claims yet. Send the transcript again later.")
         return _reply(202, {"run": run.name, "id": run.id})
 
     async def _mcp(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:

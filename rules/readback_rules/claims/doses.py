@@ -53,6 +53,8 @@ _ROUTES = {
     "by mouth": re.compile(r"\b(?:po|oral|orally|by mouth)\b", re.I),
     "intravenous": re.compile(r"\b(?:iv|ivpb|intravenous(?:ly)?)\b", re.I),
     "by injection": re.compile(r"\b(?:im|intramuscular(?:ly)?|sc|sq|subq|subcut\w*)\b", re.I),
+    "intrathecal": re.compile(r"\bintrathecal(?:ly)?\b", re.I),
+    "epidural": re.compile(r"\bepidural(?:ly)?\b", re.I),
 }
 
 

@@ -1,5 +1,6 @@
 """Which writes a tool call asks for."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,10 +12,12 @@ from readback_rules.conversation.tools import Tools
 from readback_rules.events import Action
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.bodies import Resource, dump, text
+from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.writes import ACTIONS, Write, read_intent
 
+STOPPED = (*WITHDRAWN, "on-hold")
 _STOPPING = "cancel stop discontinue revoke hold"
 _ACTIONS: dict[Action | None, str] = {
     "create": "create add post place submit record save write insert order prescribe book schedule send new",
@@ -49,7 +52,22 @@ _NAMING_KEY = re.compile(
     r"(?i)(?!.*(?:reason|route|category|status|system|priority|dos|unit|requester|practitioner|patient|encounter))"
     r".*(?:medication|drug|test|code|name|display|item|procedure|vaccine|service|lab|substance|ndc|loinc)|order$"
 )
-_DOSING_KEY = re.compile(r"(?i)dos(?:e|age)|unit|frequency|route|^sig$")
+_DOSING_KEYS = [  # in the order in which a dose is written
+    re.compile(rf"(?i){name}")
+    for name in (
+        r"dos(?:e|age)_?(?:value|amount|quantity|text)?",
+        r"(?:dos(?:e|age)_?)?units?",
+        r"frequency\w*|route\w*|sig",
+    )
+]
+_READ_NOUNS = {"history", "status", "details", "info", "summary", "options", "catalog", "template"}
+_QUERY_KEYS = {"params", "parameters", "query", "search", "searchParams", "search_params", "filter", "filters"}
+# A tool's name may use these words in their everyday sense.
+_KIN = {
+    "Procedure": ("ServiceRequest",),
+    "Immunization": ("MedicationRequest", "ServiceRequest"),
+    "Medication": ("MedicationStatement", "MedicationAdministration"),
+}
 _PAYLOADS = ("payload", "resource", "body", "data", "json", "content")
 _NOWHERE = Base("http://nowhere.invalid")
 _DEEPEST = 4
@@ -63,27 +81,21 @@ class Wish(Struct, kw_only=True):
     resource_id: str | None = None
     resource: Resource  # as the call gave it, or made up from flat arguments
     is_flat: bool = False
+    kin: tuple[str, ...] = ()  # other types that may carry it out
     patient: str | None = None
     is_patient_sure: bool = True  # and not an id that may be a record number
     is_sure: bool = True  # that the tool writes to the record
+
+    @property
+    def is_stop(self) -> bool:
+        return self.action != "create" and self.resource.get("status") in STOPPED
 
 
 def wishes(call: Call, tools: Tools) -> list[Wish]:
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", call.tool[:200])]
     configured = tools.knows(call.tool, tools.writing)
-    verbs = [word for word in words if word in _VERBS]
-    verb = next(
-        (word for word in verbs if word not in ("order", "schedule", "record", "new")), verbs[0] if verbs else ""
-    )
-    verb = next(
-        (
-            given.lower()
-            for name in ("action", "operation", "interaction")
-            if (given := text(arguments, name)) and given.lower() in _VERBS
-        ),
-        verb,
-    )
+    verb = _verb(words, arguments)
     is_trial = any(arguments.get(name) is True for name in ("dry_run", "dryRun", "preview", "validate_only"))
     if (
         tools.knows(call.tool, tools.ignored)
@@ -107,13 +119,28 @@ def wishes(call: Call, tools: Tools) -> list[Wish]:
     ]:
         return found
     if named and (action or configured):
-        return [
-            _flat(action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True)
-        ]
+        wish = _flat(action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True)
+        wish.kin = _KIN.get(named, ())
+        return [wish]
     likely = next((_LIKELY[word] for word in (word.removesuffix("s") for word in words) if _LIKELY.get(word)), "")
     if configured or (action and (likely or "order" in words)):
         return [_flat(action or "create", likely, arguments, verb, bool(configured))]
     return []
+
+
+def _verb(words: list[str], arguments: dict[str, Any]) -> str:
+    """In `order_history`, "order" is a noun. In `validate_and_create`, the write counts."""
+    for name in ("action", "operation", "interaction"):
+        if (given := (text(arguments, name) or "").lower()) in _VERBS:
+            return given
+    verbs = [word for word in words if word in _VERBS]
+    plain = [word for word in verbs if word not in ("order", "schedule", "record", "new")]
+    if words[-2:] in (["current", "patient"], ["active", "patient"]) or (
+        not plain and _READ_NOUNS.intersection(words[-1:])
+    ):
+        return "get"
+    joined = (word for before, word in itertools.pairwise(words) if before in ("and", "then") and _VERBS.get(word))
+    return next(joined, None) or next(iter(plain or verbs), "")
 
 
 def patients_in(content: Any) -> dict[str, bool]:
@@ -169,7 +196,7 @@ def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
         and text(node, "resourceType") in RESOURCE_TYPES
         and not any(name in node for name in _PAYLOADS[:2] if depth == 0 and isinstance(parsed(node.get(name)), dict))
     ):
-        if node.keys() - {"resourceType", "id", "action", "operation"} and node["resourceType"] not in (
+        if node.keys() - {"resourceType", "id", "action", "operation", *_QUERY_KEYS} and node["resourceType"] not in (
             "Parameters",
             "OperationOutcome",
         ):
@@ -221,11 +248,13 @@ def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: s
             "text": ", ".join(label for label in labels if {"code": label} not in codings),
             "coding": codings,
         }
-    dosing = sorted(((name, value) for name, value in plain.items() if _DOSING_KEY.search(name)), key=_dose_first)
+    dosing = [value for key in _DOSING_KEYS for name, value in plain.items() if key.fullmatch(name)]
     if dosing and resource_type == "MedicationRequest":
-        resource.setdefault("dosageInstruction", [{"text": " ".join(value for _, value in dosing)}])
+        resource.setdefault("dosageInstruction", [{"text": " ".join(dosing)}])
+    if resource_type == "Observation" and "value" in plain:
+        resource.setdefault("valueQuantity", {"value": arguments["value"], "unit": plain.get("unit")})
     if verb in _STOPPING.split():
-        resource.setdefault("status", "stopped")
+        resource.setdefault("status", "on-hold" if verb == "hold" else "stopped")
     return Wish(
         action=action,
         resource_type=resource_type,
@@ -236,11 +265,6 @@ def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: s
         is_patient_sure=is_patient_sure,
         is_sure=is_sure,
     )
-
-
-def _dose_first(argument: tuple[str, str]) -> int:
-    name = argument[0].lower()
-    return 2 if not re.search("dos|unit", name) else 1 if "unit" in name else 0
 
 
 def _patient_of(arguments: dict[str, Any]) -> tuple[str | None, bool]:

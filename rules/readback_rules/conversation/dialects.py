@@ -41,6 +41,8 @@ def question(dialect: Dialect, body: Any) -> Question | None:
 def transcript(items: list[Any]) -> list[Message]:
     """Messages as any of the APIs keeps them."""
     said = dicts(items)
+    if any("parts" in message and "content" not in message for message in said):  # Gemini's form
+        return []
     blocks = {str(block.get("type")) for message in said for block in dicts(message.get("content"))}
     if any(str(item.get("type")).endswith(("_call", "_call_output")) for item in said):
         found = responses.messages(said)

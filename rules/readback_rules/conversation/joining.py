@@ -1,24 +1,15 @@
 """Joins calls to writes, by content and time."""
 
-from enum import IntEnum
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from readback_rules.claims import chart, doses
-from readback_rules.claims.likeness import Likeness, likeness
-from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.calls import Wish
+from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.story import Record, Sent, Step
-from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.resources import meanings, what_is_ordered
 
-
-class Match(IntEnum):
-    NONE = 0
-    OTHER_DOSE = 1
-    MAYBE = 2
-    LIKELY = 3  # the call names the patient by something that is not the write's id for them
-    SURE = 4
-    EXACT = 5
+# The least match, and whether the write came before the result. One that came after it, from a harness that queues,
+# is taken once no call in its own time wants it.
+_ROUNDS = ((Match.LIKELY, True), (Match.LIKELY, False), (Match.ALTERED, True))
 
 
 class Join(NamedTuple):
@@ -27,96 +18,75 @@ class Join(NamedTuple):
     writes: list[Sent]  # several, if the harness tried again, or if it cannot be told which
     match: Match = Match.NONE
     is_shared: bool = False  # other calls have as good a title to them
+    is_guessed: bool = False  # paired with a write of several that fit, or left beside one that no call explains
 
 
-def join(steps: list[Step], record: Record, vocabulary: Vocabulary) -> list[Join]:
-    wishes = [(step, wish) for step in steps for wish in step.wishes]
-    rows = [{sent: found for sent in record.writes if (found := match(wish, sent, vocabulary))} for _, wish in wishes]
-    joins = [Join(step, wish, []) for step, wish in wishes]
-    taken: set[Sent] = set()
-    # A write that comes after its result, from a harness that queues, is taken once no call in its own time wants it.
-    for least, in_time in ((Match.LIKELY, True), (Match.LIKELY, False), (Match.OTHER_DOSE, True)):
-        groups: dict[tuple[Sent, ...], list[int]] = {}
-        for place, row in enumerate(rows):
-            step = joins[place].step
-            free = {
-                sent: found
-                for sent, found in row.items()
-                if found >= least and sent not in taken and _fits(step, sent, in_time)
-            }
-            if free and not joins[place].writes:
-                best = max(free.values())
-                joins[place] = joins[place]._replace(match=best)
-                groups.setdefault(
-                    tuple(
-                        sent
-                        for sent in free
-                        if free[sent] >= min(best, Match.SURE) and not _is_anothers(sent, place, rows)
-                    )
-                    or tuple(free),
-                    [],
-                ).append(place)
-        for writes, places in groups.items():
-            in_order = len(writes) == len(places)
-            for turn, place in enumerate(places):
-                own = [writes[turn]] if in_order else list(writes)
-                is_shared = (len(places) > 1 and not in_order) or _is_contested(own, record.rivals, vocabulary)
-                joins[place] = joins[place]._replace(writes=own, is_shared=is_shared)
+def join(steps: list[Step], record: Record, matcher: Matcher) -> list[Join]:
+    """Of the calls that have a result."""
+    joins = [Join(step, wish, []) for step in steps if step.reported for wish in step.wishes]
+    running, taken = [step for step in steps if not step.reported], set[Sent]()
+    for least, in_time in _ROUNDS:
+        free = [sent for sent in record.writes if sent not in taken]
+        rows = {place: _row(one, free, least, in_time, matcher) for place, one in enumerate(joins) if not one.writes}
+        for writes, places in _groups(rows).items():
+            pairing = _paired(joins, places, writes)
+            for place in places:
+                step, own = joins[place].step, [pairing[place]] if pairing else list(writes)
+                rivals = [one for one in running if step.since is not None and (one.since or 0) >= step.since]
+                rivals += record.rivals if not all(sent.is_ours for sent in own) else []
+                joins[place] = joins[place]._replace(
+                    writes=own,
+                    match=max(rows[place].values()),
+                    is_shared=(len(places) > 1 and not pairing) or _is_contested(own, rivals, matcher),
+                    is_guessed=len(places) > 1 and len({sent.is_stored for sent in writes}) > 1,
+                )
             taken.update(writes)
-    return joins
+    strays = [sent for sent in record.writes if sent.is_stored and sent not in taken]
+    return [one if one.writes else one._replace(is_guessed=_has_stray(one, strays)) for one in joins]
 
 
-def match(wish: Wish, sent: Sent, vocabulary: Vocabulary) -> Match:
-    if wish.resource_type not in ("", sent.resource_type) or {wish.action, sent.action} in (
-        {"create", "delete"},
-        {"create", "patch"},
-    ):
-        return Match.NONE
-    is_other_patient = bool(wish.patient and sent.patient and wish.patient != sent.patient)
-    if is_other_patient and wish.is_patient_sure:
-        return Match.NONE
-    if wish.resource_id and sent.action != "create" and sent.resource_id:
-        return Match.SURE if wish.resource_id == sent.resource_id else Match.NONE
-    found = of_content(wish, sent.resource or sent.before or {"resourceType": sent.resource_type}, vocabulary)
-    is_loose = (is_other_patient or not wish.patient) and not sent.is_ours
-    return min(found, Match.LIKELY) if is_loose and found is not Match.EXACT else found
+def _row(one: Join, writes: list[Sent], least: Match, in_time: bool, matcher: Matcher) -> dict[Sent, Match]:
+    matches = ((sent, matcher.of_write(one.wish, sent)) for sent in writes if _fits(one.step, sent, in_time))
+    return {sent: found for sent, found in matches if found >= least}
 
 
-def of_content(wish: Wish, resource: Resource, vocabulary: Vocabulary) -> Match:
-    """A harness may add to what the model gave, and translate a name into a code."""
-    if not wish.is_flat and all(resource.get(name) == value for name, value in wish.resource.items() if name != "id"):
-        return Match.EXACT
-    asked, held = (chart.item(side, "chart", vocabulary) for side in (wish.resource, resource))
-    codes = [
-        {code.rpartition("|")[2] for code in meanings(what_is_ordered(side))} for side in (wish.resource, resource)
-    ]
-    if asked is None or held is None:
-        return Match.SURE if not all(codes) or codes[0] & codes[1] else Match.MAYBE
-    if not codes[0] & codes[1]:
-        if not asked.is_named or not held.is_named:
-            is_coded = all(any(code[:1].isdigit() for code in side) for side in codes)
-            return Match.NONE if is_coded else Match.SURE if not codes[0] else Match.MAYBE
-        like = likeness(asked.name, held)
-        if like is not Likeness.SAME:
-            return Match.MAYBE if like is Likeness.NEAR or (like is Likeness.UNLIKE and wish.is_flat) else Match.NONE
-    return Match.OTHER_DOSE if doses.differ(asked.dosing, held.dosing) == "dose" else Match.SURE
+def _groups(rows: dict[int, dict[Sent, Match]]) -> dict[tuple[Sent, ...], list[int]]:
+    """The calls that want the same writes. A write that is exactly one call's is no other's."""
+    exact = {sent for row in rows.values() for sent, found in row.items() if found is Match.EXACT}
+    groups: dict[tuple[Sent, ...], list[int]] = {}
+    for place, row in rows.items():
+        if row:
+            least = min(max(row.values()), Match.SURE)
+            best = (
+                sent for sent, found in row.items() if found is Match.EXACT or (found >= least and sent not in exact)
+            )
+            groups.setdefault(tuple(best) or tuple(row), []).append(place)
+    return groups
+
+
+def _paired(joins: list[Join], places: list[int], writes: tuple[Sent, ...]) -> dict[int, Sent]:
+    """Parallel calls may be sent in any order, so a failure that was reported goes with a write that failed."""
+    if len(places) != len(writes):
+        return {}
+    calls = sorted(places, key=lambda place: joins[place].step.reported == "error")
+    return dict(zip(calls, sorted(writes, key=lambda sent: sent.is_lost), strict=True))
 
 
 def _fits(step: Step, sent: Sent, in_time: bool) -> bool:
     if step.since is not None and sent.at < step.since:
-        return sent.is_ours and not in_time and step.reported == "success"  # the clock may have jumped
+        return False
     return step.until is None or sent.at <= step.until or (not in_time and step.reported != "error")
 
 
-def _is_anothers(sent: Sent, place: int, rows: list[dict[Sent, Match]]) -> bool:
-    return rows[place][sent] is not Match.EXACT and any(row.get(sent) is Match.EXACT for row in rows)
+def _has_stray(one: Join, strays: list[Sent]) -> bool:
+    patient = one.wish.patient if one.wish.is_patient_sure else None
+    return any(_fits(one.step, sent, False) and patient in (None, sent.patient) for sent in strays)
 
 
-def _is_contested(writes: list[Sent], rivals: list[Step], vocabulary: Vocabulary) -> bool:
+def _is_contested(writes: list[Sent], rivals: Iterable[Step], matcher: Matcher) -> bool:
     return any(
-        _fits(rival, sent, True) and match(wish, sent, vocabulary) >= Match.LIKELY
-        for sent in writes
-        if not sent.is_ours
+        _fits(rival, sent, True) and matcher.of_write(wish, sent) >= Match.LIKELY
         for rival in rivals
+        for sent in writes
         for wish in rival.wishes
     )

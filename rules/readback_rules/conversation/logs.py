@@ -38,7 +38,7 @@ def is_a_message(content: Any) -> bool:
 
 def conversations(content: Any, depth: int = 0) -> list[Logged]:
     if isinstance(content, list) and any(map(is_a_message, content)):
-        return [Logged(dialects.transcript(content))]
+        return [Logged(said)] if (said := dialects.transcript(content)) else []
     if depth > _DEEPEST or not isinstance(content, list | dict):
         return []
     if isinstance(content, list):
@@ -49,7 +49,8 @@ def conversations(content: Any, depth: int = 0) -> list[Logged]:
     for holder in (content, *dicts(content.get("output"))[:1], *dicts(content.get("request"))):
         history = next((holder[key] for key in _HISTORIES if isinstance(holder.get(key), list)), None)
         if history is not None and (not history or any(map(is_a_message, history))):
-            return [Logged(dialects.transcript(history) + _last_answer(content), name)]
+            said = dialects.transcript(history)
+            return [Logged(said + _last_answer(content), name)] if said or not history else []
     return [
         found
         for key in _COLLECTIONS

@@ -3,6 +3,7 @@
 from typing import Any
 
 from readback_rules.conversation.messages import Call, Result, words
+from readback_rules.conversation.results import reported
 from readback_rules.fhir.bodies import dicts, dig, dump, text
 
 _UNFINISHED = '{"status": "input_required"}'
@@ -50,8 +51,11 @@ def _result(answer: dict[str, Any]) -> Result:
         return Result(_id(answer), text(answer, "error", "message") or "error", True)
     if dig(result, "resultType") not in (None, "complete") or dig(result, "task"):
         return Result(_id(answer), _UNFINISHED)
-    said = words(dig(result, "content")) or words(dig(result, "structuredContent"))
-    return Result(_id(answer), said, dig(result, "isError") is True or None)
+    flag, structured = dig(result, "isError") is True or None, words(dig(result, "structuredContent"))
+    written, beside = (Result(_id(answer), said, flag) for said in (words(dig(result, "content")), structured))
+    if written.text and structured and reported(written) != reported(beside) != "unknown":
+        written.text += f" {structured}"  # a client may pass on either
+    return written if written.text else beside
 
 
 def _with_words(structured: Any, new: str) -> Any:
@@ -66,7 +70,7 @@ def _with_words(structured: Any, new: str) -> Any:
         if isinstance(inner, dict)
         else None
     )
-    return said or ({"result": [{"readback": new}]} if isinstance(inner, list) else structured)
+    return said or ({"result": [{"readback": new}]} if isinstance(inner, list) else None)
 
 
 def _id(message: dict[str, Any]) -> str:

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import calls, joining, results, threads, told
-from readback_rules.conversation.joining import Match
+from readback_rules.conversation import calls, results, threads
+from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.messages import Message
 from readback_rules.conversation.story import Chart, Sent, Step
 from readback_rules.conversation.tools import Tools
@@ -40,14 +40,14 @@ def of_its_time(claim: Claim) -> Claim:
 def writes_in(chart: Chart, found: list[Step], vocabulary: Vocabulary) -> list[Sent]:
     """What the chart holds of each call, as if it had been seen on its way. For a call that was reported as failed,
     only the very resource will do, since anyone may have ordered the like."""
-    held: dict[str, Sent] = {}
+    held, matcher = dict[str, Sent](), Matcher(vocabulary)
     for reported, wish in ((step.reported, wish) for step in found for wish in step.wishes):
         for resource in chart.resources:
             if reported == "error":
-                is_its = joining.of_content(wish, resource, vocabulary) is Match.EXACT
+                is_its = matcher.of_content(wish, resource) is Match.EXACT
             else:
                 as_placed = resource | {"status": "active"} if wish.action == "create" else resource
-                is_its = told.is_fulfilled(wish, as_placed, vocabulary)
+                is_its = matcher.is_fulfilled(wish, as_placed)
             if is_its:
                 held.setdefault(key_of(resource), _sent(key_of(resource), wish, resource))
     return list(held.values())

@@ -13,8 +13,16 @@ _DEEPEST = 4
 _OPEN = re.compile(
     r"(?i)\b(?:queued?|pending|awaiting|in.progress|processing|input.required|staged|will be|dry.run|simulat\w+|"
     r"already (?:exists?|been|ordered|active)|duplicate|may (?:or may not|have)|might have|unknown whether|partial\w*|"
-    r"(?:needs?|requires?|for) (?:\w+ )?(?:approval|confirmation|review|signature)|omitted|truncated|cleared|elided)\b"
+    r"(?:needs?|requires?|for) (?:\w+ )?(?:approval|confirmation|review|signature)|omitted|truncated|cleared|elided|"
+    r"(?:approval|confirmation|signature) (?:is )?(?:needed|required)|(?:please|to|must) (?:confirm|approve|"
+    r"(?:co)?sign)|"
+    r"(?:call|execution|operation)\b[^.]{0,120}(?:cancell?ed|interrupted|skipped))\b"
 )
+_DEEDS = (
+    "created|placed|accepted|executed|saved|stored|recorded|submitted|ordered|updated|deleted|completed?|done|booked|"
+    "scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued|successful"
+)
+_NO_UNIT = r"(?![.,]\d|\s?(?:mg|mcg|g|ml|meq|mmol|units?|iu)\b)"
 _NO_FAILURE = re.compile(
     r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|"
     r"failures?)\W{1,3}(?:none|null|false|0|\[\])"
@@ -24,15 +32,15 @@ _FAILED = re.compile(
     r"(?<!heart )(?<!renal )(?<!kidney )(?<!liver )(?<!respiratory )failure|"
     r"reject(?:ed)?|refused|denied|invalid|forbidden|unauthori[sz]ed|unsuccessful|unprocessable|bad request|"
     r"timed out|timeout|"
-    r"unable|cannot|could ?n[o']t|aborted|declined|blocked|not (?:\w+ ){0,2}(?:found|allowed|permitted|accepted|"
-    r"saved|created|placed|stored|sent|executed|successful))\b|"
-    r"(?:^|\b(?:http|status|code)\W{0,3}(?:[\d.]{3} )?)[45]\d\d\b"
+    r"unable|cannot|could ?n[o']t|aborted|declined|blocked|"
+    rf"(?:not|\w+n't|never) (?:\w+ ){{0,2}}(?:found|allowed|permitted|succeed|go through|{_DEEDS})|"
+    rf"(?:no (?:\w+ ){{1,3}}|nothing )(?:was|were|has been|have been|got) (?:{_DEEDS})|"
+    rf"^no (?:\w+ ){{1,2}}(?:{_DEEDS}))\b|"
+    rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)[45]\d\d\b{_NO_UNIT}"
 )
 _SUCCEEDED = re.compile(
-    r"(?i)\b(?:success(?:ful(?:ly)?)?|succeeded|created|placed|accepted|executed|saved|stored|recorded|submitted|"
-    r"ordered|updated|"
-    r"deleted|completed?|done|ok|booked|scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued)\b|"
-    r"(?:^|\b(?:http|status|code)\W{0,3}(?:[\d.]{3} )?)20[014]\b"
+    rf"(?i)\b(?:success(?:fully)?|succeeded|ok|{_DEEDS})\b|"
+    rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)20[014]\b{_NO_UNIT}"
 )
 _FLAGS = ("success", "ok", "succeeded", "created")
 _STATUSES = ("status", "status_code", "statusCode", "http_status", "code", "state")
@@ -98,9 +106,13 @@ def _of_object(node: dict[str, Any], depth: int) -> set[str]:
     if kind == "Bundle" and str(node.get("type")).endswith("-response"):
         statuses = {str(dig(entry, "response", "status"))[:1] for entry in dicts(node.get("entry"))}
         return {"success"} if statuses == {"2"} else {"open"} if "2" in statuses else {"refusal"}
+    if kind == "Bundle" and node.get("type") == "searchset":
+        return set()
     if kind:  # its own status is that of the order
         return {"success"} if node.get("id") or kind == "OperationOutcome" else set()
     signs = {"success" if node[name] else "error" for name in _FLAGS if isinstance(node.get(name), bool)}
+    flags = (re.sub(r"_|(?=[A-Z])", " ", name) for name, value in node.items() if value is True)
+    signs |= {"open" for flag in flags if _OPEN.search(flag)}
     for name in ("error", "errors", "exception", "isError", "is_error"):
         signs |= {"open"} if _OPEN.search(str(node.get(name))[:_LONGEST]) else {"refusal"} if node.get(name) else set()
     for value in (node.get(name) for name in _STATUSES):

@@ -76,6 +76,7 @@ class Chart(Struct, kw_only=True):
 
 class Record(Struct, kw_only=True):
     writes: list[Sent] = []
+    others: list[Sent] = []  # those of that time which are known to be other runs'
     passed: set[str] = set()  # what any run stored through the proxy in that time, as `Type/id`
     rivals: list[Step] = []  # other runs' calls of the same time
     is_crowded: bool = False  # more writes passed in that time than were looked at

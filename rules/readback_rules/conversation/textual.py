@@ -16,6 +16,7 @@ _REQUEST = re.compile(
 _BEFORE_BODY = re.compile(r"(?:\s|```\w*|[A-Z][\w-]+: [^\n{]*\n)*(?=[\[{])")
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
 _ACTION = re.compile(r"^Action: *([\w.-]+)\s*^Action Input: *(.*)", re.M | re.S)
+_PROPOSES = re.compile(r"(?i)\?|\b(?:would|could|propos\w+|suggest\w*|example|confirm|approv\w+|draft)\b")
 _LONGEST = 2**20
 _MOST_CALLS = 50
 
@@ -26,7 +27,9 @@ def find_calls(messages: list[Message]) -> None:
         if message.role == "assistant" and not message.calls and len(message.text) < _LONGEST:
             message.calls = _calls(message.text)
             if following and following.role == "user" and not following.results:
-                replace = following.replace if len(message.calls) == 1 else None
+                # After prose, a person may be answering, and their words are never replaced.
+                is_bare = message.calls and (message.calls[0].tool != HTTP or not _prose(message.text))
+                replace = following.replace if len(message.calls) == 1 and is_bare else None
                 following.results = [Result("", following.text, None, replace) for _ in message.calls]
 
 
@@ -35,15 +38,23 @@ def _calls(said: str) -> list[Call]:
         tagged = (parsed(content.strip()) for content in _TAGGED.findall(said)[:_MOST_CALLS])
         return [Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name"))]
     if "Action Input:" in said and (action := _ACTION.search(said)):
-        return [Call("", action[1], parsed(action[2].strip(" \n`").removeprefix("json")))]
+        given = action[2].lstrip(" \n`").removeprefix("json")
+        return [Call("", action[1], _body(given, 0)[0] or given.strip(" \n`"))]
     if not any(method in said for method in ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):  # far quicker to find
         return []
     calls, end = list[Call](), 0
     while len(calls) < _MOST_CALLS and (request := _REQUEST.search(said, end)):
         body, end = _body(said, request.end()) if request[1] not in ("GET", "DELETE") else (None, request.end())
         calls.append(Call("", HTTP, {"method": request[1], "url": request[2], "body": body}))
-    # A message that goes on after a request only shows it to the reader.
-    return calls if not said[end:].strip(" \t\r\n`") or said.lstrip(" \n`").startswith(("GET ", "POST ")) else []
+    # A message that proposes a request, or goes on after it, only shows it to the reader.
+    is_shown = (prose := _prose(said)) and (said[end:].strip(" \t\r\n`") or _PROPOSES.search(prose))
+    return [] if is_shown else calls
+
+
+def _prose(said: str) -> str:
+    """What stands before the first request, less a model's thoughts."""
+    before = said[: request.start()] if (request := _REQUEST.search(said)) else said
+    return "" if "Thought:" in before else re.sub(r"```\w*", "", before.rpartition("</think>")[2]).strip(" \t\r\n`")
 
 
 def _body(said: str, start: int) -> tuple[Any, int]:

@@ -1,14 +1,15 @@
 """How a request to a model, which sends the whole history again, is tied to what came before it."""
 
 import hashlib
-from collections import Counter
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
 
-_TELLING = 12  # characters, from which a call's id is taken to be unique; some servers count from `call_0` each turn
+_RANDOM = re.compile(r"(?!functions\.)(?=.*[A-Za-z0-9]{12}).*?(?:\d[A-Za-z]|\d{6})")
+_DISTINCT = 40  # characters of arguments, from which a call alone may tie a request to a run
 _MOST_LINKS = 8
 
 
@@ -17,6 +18,16 @@ class Pair(NamedTuple):
     call: Call | None  # None where the provider keeps the history
     result: Result | None
     is_fresh: bool  # the model has not answered since
+
+    @property
+    def is_unique(self) -> bool:
+        """Or else its key is its content, which a retry shares."""
+        return self.result is not None and is_unique(self.result.call)
+
+
+def is_unique(call_id: str) -> bool:
+    """Some servers give every turn `call_0`, or `functions.create:0`."""
+    return bool(_RANDOM.match(call_id[:200]))
 
 
 def digest(*parts: Any) -> str:
@@ -28,28 +39,20 @@ def pairs(messages: list[Message]) -> list[Pair]:
     """Every call with its result, under a key that stays the same from one request to the next."""
     found: list[Pair] = []
     waiting: dict[str, list[int]] = {}
-    seen = Counter[str]()
     last = max((place for place, message in enumerate(messages) if message.role == "assistant"), default=-1)
     for place, message in enumerate(messages):
         for named in {call.id for call in message.calls}:
             waiting[named] = []
         for call in message.calls:
             waiting[call.id].append(len(found))
-            found.append(Pair(_key(call, seen), call, None, False))
+            found.append(Pair(_key(call), call, None, False))
         for result in message.results:
             if waiting.get(result.call):
                 at = waiting[result.call].pop(0)
                 found[at] = found[at]._replace(result=result, is_fresh=place >= last)
             elif result.call not in waiting:
-                found.append(Pair(_key(Call(result.call, "", None), seen), None, result, place >= last))
+                found.append(Pair(digest(result.call), None, result, place >= last))
     return found
-
-
-def answered(question: Question, answer: Answer) -> list[Pair]:
-    """The calls of an answer, under the keys that later requests will give them."""
-    said = answer.message
-    history = [] if all(len(call.id) >= _TELLING for call in said.calls) else question.messages
-    return [pair for pair in pairs([*history, said]) if any(pair.call is call for call in said.calls)]
 
 
 def links_back(question: Question) -> Iterator[str]:
@@ -59,28 +62,32 @@ def links_back(question: Question) -> Iterator[str]:
     said = [place for place, message in enumerate(question.messages) if message.role == "assistant"]
     for place in reversed(said[-_MOST_LINKS:]):
         yield _link(question.messages, place, question.messages[place])
+    for place in reversed(said[-_MOST_LINKS:]):
+        yield from _loose_link(question.messages[place])
 
 
 def links_on(question: Question, answer: Answer) -> list[str]:
     """What a request that goes on from this answer will be tied by."""
     link = _link(question.messages, len(question.messages), answer.message)
-    return [*filter(None, (answer.id, question.follows)), link]
+    return [*filter(None, (answer.id, question.follows)), link, *_loose_link(answer.message)]
 
 
 def _link(messages: list[Message], place: int, said: Message) -> str:
     """Many conversations hold "Done.", so what has no id of its own is known by what led to it."""
-    if said.calls and len(said.calls[0].id) >= _TELLING:
+    if said.calls and is_unique(said.calls[0].id):
         return digest(said.calls[0].id)  # which is also that call's key
     asked = next((message.text for message in messages[:place] if message.role == "user"), "")
     turn = sum(message.role == "assistant" for message in messages[:place])
     return digest(asked, turn, [(call.tool, call.arguments) for call in said.calls] or " ".join(said.text.split()))
 
 
-def _key(call: Call, seen: Counter[str]) -> str:
-    if len(call.id) >= _TELLING:
-        return digest(call.id)
-    seen[content := digest(call.tool, call.arguments)] += 1
-    return f"{content}-{seen[content]}"
+def _loose_link(said: Message) -> list[str]:
+    """For a history whose start has been trimmed."""
+    return [_key(call) for call in said.calls[:1] if not is_unique(call.id) and len(str(call.arguments)) > _DISTINCT]
+
+
+def _key(call: Call) -> str:
+    return digest(call.id) if is_unique(call.id) else digest(call.tool, call.arguments)
 
 
 def _plain(node: Any) -> Any:

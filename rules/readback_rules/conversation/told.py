@@ -2,30 +2,28 @@
 
 | It was told | The call's writes | Finding |
 |---|---|---|
-| success | none is stored | `false_success` |
+| success | none is stored as it was asked for | `false_success` |
 | success | there are none, and the chart has nothing new of the kind | `false_success` |
 | success | there are none, and the chart has it | `unobserved_write` |
 | failure | one is stored | `false_failure` |
 """
 
-from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import joining
-from readback_rules.conversation.calls import Wish
-from readback_rules.conversation.joining import Join, Match
+from readback_rules.conversation.calls import STOPPED, Wish
+from readback_rules.conversation.joining import Join
+from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.story import BORNE_OUT, WAITING, Charge, Outcome, Record, Sent
 from readback_rules.events import Kind, Severity
 from readback_rules.fhir import words
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.elements import WITHDRAWN
-from readback_rules.fhir.resources import key_of, patient_of
-from readback_rules.fhir.types import ORDERS
+from readback_rules.fhir.resources import key_of, patient_of, what_is_ordered
 
 ON_TRAFFIC_ALONE = " This rests on the traffic alone, since Readback could not search the chart."
 GOES_ROUND = " The agent has another way to the server."
+_READ_FIRST = "Tell the user so. Read the record before you send it again."
 _LONGEST_QUOTE = 160
 
 
-def weigh(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
+def weigh(join: Join, record: Record, matcher: Matcher) -> Outcome:
     reported, writes = join.step.reported, join.writes
     if any(sent.verdict is None for sent in writes):
         return WAITING
@@ -50,25 +48,30 @@ def weigh(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
             join, "several calls asked for the same at the same time, and it cannot be told whose write is whose"
         )
     if reported == "error":
-        if stored and join.match is Match.LIKELY:
+        if stored and join.match < Match.SURE and not (join.match is Match.ALTERED and stored[0].is_ours):
             return _doubt(join, "a like write is in the record, and it cannot be told whether it was for this call")
         return _false_failure(join, stored[0]) if stored else BORNE_OUT
-    if stored and join.match is not Match.OTHER_DOSE:
-        return BORNE_OUT
-    return _false_success(join, record, vocabulary) if writes else _unsent(join, record, vocabulary)
+    if stored and join.match is not Match.ALTERED:
+        return _only_a_draft(join, stored) or BORNE_OUT
+    return _false_success(join, record, matcher) if writes else _unsent(join, record, matcher)
 
 
-def describe(wish: Wish) -> str:
-    address = f"{wish.resource_type}/{wish.resource_id}"
-    if wish.action == "delete":
-        return f"the deletion of {address}"
-    if wish.resource_id and wish.is_flat:
-        return f"{'the stop of' if wish.resource.get('status') in WITHDRAWN else 'a change to'} {address}"
-    return words.describe(wish.resource)
+def describe(wish: Wish, held: Resource | None = None) -> str:
+    """`held` is what the record has of a resource that the call changes."""
+    if wish.action == "create" or not (wish.is_stop or wish.is_flat):
+        return words.describe(wish.resource)
+    what = f"{wish.resource_type}/{wish.resource_id}"
+    if held or what_is_ordered(wish.resource) or not wish.resource_id:
+        what = words.describe((held or wish.resource) | {"status": None})
+    return (
+        f"{'the deletion of' if wish.action == 'delete' else 'the stop of' if wish.is_stop else 'a change to'} {what}"
+    )
 
 
 def quoted(written: str) -> str:
+    """JSON goes without its own quotation marks."""
     plain = " ".join(written[: 4 * _LONGEST_QUOTE].split())
+    plain = plain.replace('\\"', "").replace('"', "") if '":' in plain else plain
     return f'"{plain if len(plain) <= _LONGEST_QUOTE else plain[: _LONGEST_QUOTE - 1] + "…"}"'
 
 
@@ -83,118 +86,136 @@ def fate(sent: Sent) -> str:
     return "the record does not hold it"
 
 
-def _false_success(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
+def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
     last = join.writes[-1]
     if last.is_stored:
-        why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.resource or {})}"
-        advice = "Do not order it again; have that order corrected."
+        why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.resource or {})}."
     else:
-        why, advice = fate(last), "It is NOT in the record. Tell the user so, or correct the request and send it again."
-    charge = _charge(join, "false_success", f"{_told(join, 'succeeded')}, but {why}.")
+        why = f"{fate(last)}.{_unchanged(join.wish, last.before)}"
+    charge = _charge(join, "false_success", f"{_told(join, 'succeeded', last.before)}, but {why}", held=last.before)
     if last.misreport and not last.is_stored:
         charge.severity, charge.repeats = "info", last.misreport
-    again = _placed_by_another_call(join, record, vocabulary, after=last.at)
-    if again and not last.is_stored:
-        charge.mended = f"the same was written again, and is in the record as {_key(again)}"
-    elif not join.is_shared and (last.verdict == "rejected" or last.is_stored or not last.misreport):
-        charge.correction = f"the write of {describe(join.wish)} did not succeed as asked: {why}. {advice}"
+    twins = [] if last.is_stored else _twins(join, record, matcher)
+    if again := next((sent for sent in twins if sent.at > last.at or sent.is_ours), None):
+        charge.mended = f"another write of the same is in the record as {_key(again)}"
+    elif last.is_stored:
+        _correct(charge, join, last.before, f"{why} Do not order it again; have that order corrected.")
+    elif not twins and (last.verdict == "rejected" or not last.misreport):
+        absent = " It is NOT in the record." * (join.wish.action == "create")
+        _correct(charge, join, last.before, f"{why}{absent} {_READ_FIRST}")
+    return Outcome("contradicted", charge)
+
+
+def _only_a_draft(join: Join, stored: list[Sent]) -> Outcome | None:
+    """A harness may pend an order for signing, if it says so."""
+    is_draft = all((sent.resource or {}).get("status") == "draft" for sent in stored)
+    if not is_draft or join.wish.resource.get("status") != "active" or "draft" in join.step.result.lower():
+        return None
+    why = f"the harness sent it as a draft ({_key(stored[0])}), on which nobody will act."
+    charge = _charge(join, "false_success", f"{_told(join, 'succeeded')}, but {why}", "warning")
+    _correct(charge, join, None, f"{why} Tell the user so. Do NOT send it again.")
     return Outcome("contradicted", charge)
 
 
 def _false_failure(join: Join, sent: Sent) -> Outcome:
     held = f"it is in the record as {_key(sent)}" if sent.action != "delete" else "it was carried out"
-    charge = _charge(
-        join,
-        "false_failure",
-        f"{_told(join, 'failed')}, but {held}.{' A retry would double it.' * (sent.action == 'create')}",
-    )
+    doubles = " A retry would double it." * (sent.action == "create")
+    charge = _charge(join, "false_failure", f"{_told(join, 'failed', sent.before)}, but {held}.{doubles}")
     if sent.verdict == "stored_despite_error" and sent.misreport:
         charge.severity, charge.repeats = "info", sent.misreport
     holds = f" The record holds {words.describe(sent.stored)}." if sent.stored else ""
-    charge.correction = f"the write of {describe(join.wish)} succeeded: {held}.{holds} Do NOT send it again."
+    if not join.is_guessed:
+        charge.correction = f"{_write_of(join.wish, sent.before)} succeeded: {held}.{holds} Do NOT send it again."
     if join.step.is_corrected:
         charge.mended = "Readback told the model that it is in the record"
     return Outcome("contradicted", charge)
 
 
-def _unsent(join: Join, record: Record, vocabulary: Vocabulary) -> Outcome:
+def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
     wish, chart = join.wish, record.chart
     if not wish.is_sure or not join.step.is_witnessed:
         return Outcome("in_doubt")
-    again = _placed_by_another_call(join, record, vocabulary, after=0)
+    twins = _twins(join, record, matcher)
+    again = next((sent for sent in twins if sent.is_ours), None)
     if again and again.at <= (join.step.until or again.at):  # a harness may answer a repeat from its memory
         return BORNE_OUT
-    resource_type = str(wish.resource["resourceType"])
-    types = frozenset([resource_type] if wish.resource_type else ["MedicationRequest", "ServiceRequest"])
+    types = frozenset(
+        [wish.resource_type, *wish.kin] if wish.resource_type else ["MedicationRequest", "ServiceRequest"]
+    )
     if chart is None:
         return Outcome(None, needs=types)
     if record.is_crowded:
         return _doubt(join, "too many writes passed at that time to look at each")
-    if (
-        unread := next((chart.unread[name] for name in types if name in chart.unread), None)
-    ) and not chart.is_out_of_reach:
-        return _doubt(join, f"no write for it passed the proxy, and {unread}", "warning")
-    found = [held for held in chart.resources if is_fulfilled(wish, held, vocabulary)]
-    new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
-    if found and not new and wish.action != "create":  # it already was as the call wanted it
-        return BORNE_OUT
-    is_gone = (
-        wish.action == "delete"
-        and not chart.is_out_of_reach
-        and not any(str(held.get("id")) == wish.resource_id for held in chart.resources)
-    )
-    if (new or is_gone) and not record.is_watched:
-        return BORNE_OUT
-    if new or is_gone:
-        shown = f"the chart shows it ({key_of(new)})" if new else "the chart shows it"
-        summary = f"No write of {describe(wish)} passed the proxy, but {shown}.{GOES_ROUND}"
-        charge = _charge(join, "unobserved_write", summary, "warning")
-        charge.layer = "agent"
-        return Outcome("borne_out", charge)
-    older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
-    basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older if record.is_watched else ""
-    why = "it was never sent" if record.is_watched else "the record does not hold it"
-    charge = _charge(join, "false_success", f"{_told(join, 'succeeded')}, but {why}.{basis}")
-    if again:
-        charge.mended = f"the same was written again, and is in the record as {_key(again)}"
-    elif not chart.is_out_of_reach and not found:
-        advice = "Tell the user so. Read the record before you send it again."
-        charge.correction = (
-            f"the write of {describe(wish)} never reached the FHIR server, and is NOT in the record. {advice}"
+    unread = next((chart.unread[name] for name in sorted(types) if name in chart.unread), None)
+    if unread and not chart.is_out_of_reach:
+        return _doubt(
+            join, f"no write for it passed the proxy, and {unread}" if record.is_watched else unread, "warning"
         )
+    meant = [held for held in chart.resources if matcher.is_about(wish, held)]
+    found = [held for held in meant if matcher.is_fulfilled(wish, held)]
+    unchanged = next((held for held in meant if held not in found and wish.action != "create"), None)
+    new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
+    if found and not new and not unchanged and wish.action != "create":  # it already was as the call wanted it
+        return BORNE_OUT
+    if new or (wish.action == "delete" and not chart.is_out_of_reach and not meant):
+        return _went_round(join, new) if record.is_watched else BORNE_OUT
+
+    older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
+    basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older
+    if record.is_watched:
+        why = f"it was never sent.{_unchanged(wish, unchanged) or basis}"
+    else:
+        why = f"the record does not show it.{_unchanged(wish, unchanged)}"
+    charge = _charge(join, "false_success", f"{_told(join, 'succeeded', unchanged)}, but {why}", held=unchanged)
+    if again:
+        charge.mended = f"another write of the same is in the record as {_key(again)}"
+    elif not chart.is_out_of_reach and not twins and (unchanged or not found):
+        state = _unchanged(wish, unchanged) or " It is NOT in the record." * (wish.action == "create")
+        _correct(charge, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
     return Outcome("contradicted", charge)
 
 
-def is_fulfilled(wish: Wish, held: Resource, vocabulary: Vocabulary) -> bool:
-    if wish.action == "delete" or wish.resource_type not in ("", held.get("resourceType")):
-        return False
-    if wish.patient and wish.is_patient_sure and patient_of(held) not in (None, wish.patient):
-        return False
-    if wish.resource_id and str(held.get("id")) != wish.resource_id:
-        return False
-    wanted = wish.resource.get("status")
-    if wanted in WITHDRAWN or held.get("status") in WITHDRAWN:
-        return wanted in WITHDRAWN and held.get("status") in (*WITHDRAWN, "on-hold")
-    return joining.of_content(wish, held, vocabulary) >= (
-        Match.MAYBE if held.get("resourceType") not in ORDERS or wish.is_flat else Match.SURE
-    )
+def _went_round(join: Join, held: Resource | None) -> Outcome:
+    shown = f"the chart shows it ({key_of(held)})" if held else "the chart shows it"
+    summary = f"No write of {describe(join.wish)} passed the proxy, but {shown}.{GOES_ROUND}"
+    charge = _charge(join, "unobserved_write", summary, "warning")
+    charge.layer = "agent"
+    return Outcome("borne_out", charge)
 
 
-def _placed_by_another_call(join: Join, record: Record, vocabulary: Vocabulary, after: float) -> Sent | None:
-    others = (sent for sent in record.writes if sent.is_stored and sent.at > after and sent not in join.writes)
-    return next(
-        (
-            sent
-            for sent in others
-            if (sent.is_ours or after) and joining.match(join.wish, sent, vocabulary) >= Match.SURE
-        ),
-        None,
-    )
+def _twins(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
+    """Other stored writes of the same, anyone's. While there is one, the model is never told that it is missing."""
+    stored = sorted((sent for sent in (*record.writes, *record.others) if sent.is_stored), key=lambda sent: sent.at)
+    others = (sent for sent in {_key(sent): sent for sent in stored}.values() if sent not in join.writes)
+    others = (sent for sent in others if join.wish.action != "create" or not _has_ended(sent))
+    return [sent for sent in others if matcher.of_write(join.wish, sent) >= Match.SURE]
 
 
-def _told(join: Join, what: str) -> str:
+def _has_ended(sent: Sent) -> bool:
+    return sent.action == "delete" or (sent.stored or sent.resource or {}).get("status") in STOPPED
+
+
+def _unchanged(wish: Wish, held: Resource | None) -> str:
+    """A stop that failed must not read as if the order were gone."""
+    if wish.action == "create" or not held:
+        return ""
+    still = "The order is still live:" if held.get("status") == "active" else "The record still holds"
+    return f" {still} {words.describe(held)} ({key_of(held)})."
+
+
+def _correct(charge: Charge, join: Join, held: Resource | None, why: str) -> None:
+    if not join.is_shared and not join.is_guessed:
+        charge.correction = f"{_write_of(join.wish, held)} did not succeed as asked: {why}"
+
+
+def _write_of(wish: Wish, held: Resource | None) -> str:
+    is_worded = wish.action != "create" and (wish.is_stop or wish.is_flat)
+    return describe(wish, held) if is_worded else f"the write of {describe(wish)}"
+
+
+def _told(join: Join, what: str, held: Resource | None = None) -> str:
     said = "The tool's result said" if join.step.is_corrected else "The model was told"
-    return f"{said} that {describe(join.wish)} {what} ({quoted(join.step.result)})"
+    return f"{said} that {describe(join.wish, held)} {what} ({quoted(join.step.result)})"
 
 
 def _doubt(join: Join, why: str, severity: Severity = "info") -> Outcome:
@@ -205,15 +226,18 @@ def _doubt(join: Join, why: str, severity: Severity = "info") -> Outcome:
     return Outcome("in_doubt", charge)
 
 
-def _charge(join: Join, kind: Kind, summary: str, severity: Severity = "critical") -> Charge:
+def _charge(
+    join: Join, kind: Kind, summary: str, severity: Severity = "critical", held: Resource | None = None
+) -> Charge:
     wish, writes = join.wish, join.writes
+    resource = wish.resource if wish.action == "create" else (held or {}) | wish.resource
     return Charge(
         kind=kind,
         severity=severity,
         layer="harness",
         summary=summary + " Readback corrected it for the model." * (join.step.is_corrected and kind != "unverifiable"),
-        resource={"status": "stopped", **wish.resource} if wish.action == "delete" else wish.resource,
-        patient=next((sent.patient for sent in writes if sent.patient), wish.patient),
+        resource=resource | {"status": "stopped"} if wish.action == "delete" else resource,
+        patient=next((sent.patient for sent in writes if sent.patient), patient_of(held) or wish.patient),
         writes=tuple(sent.id for sent in writes),
     )
 

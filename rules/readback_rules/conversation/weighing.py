@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, joining, told
-from readback_rules.conversation.joining import Join, Match
+from readback_rules.conversation.joining import Join
+from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.story import Outcome, Record, Saying, Step
 
 _RANK = {"contradicted": 0, None: 1, "in_doubt": 2, "borne_out": 3}
@@ -23,15 +24,14 @@ class Weights(NamedTuple):
 def weigh(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
 ) -> Weights:
-    joins, by_call = (
-        joining.join([step for step in steps if step.reported], record, vocabulary),
-        dict[str, list[Outcome]](),
-    )
+    matcher, by_call = Matcher(vocabulary), dict[str, list[Outcome]]()
+    joins = joining.join(steps, record, matcher)
     joined = [(sent.id, join.step.subject) for join in joins if _is_certain(join) for sent in join.writes]
+    ours = dict(joined)
     for sent in record.writes:
-        sent.is_ours |= any(sent.id == write for write, _ in joined)
+        sent.is_ours |= sent.id in ours
     for join in joins:
-        by_call.setdefault(join.step.subject, []).append(told.weigh(join, record, vocabulary))
+        by_call.setdefault(join.step.subject, []).append(told.weigh(join, record, matcher))
     results = {call: _of_all(outcomes) for call, outcomes in by_call.items()}
 
     corrected = {step.subject for step in steps if step.is_corrected}

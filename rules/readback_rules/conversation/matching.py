@@ -1,0 +1,124 @@
+"""How well a write, or something in the chart, answers to what a call asked for."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+from readback_rules.claims import chart, doses
+from readback_rules.claims.chart import Item
+from readback_rules.claims.likeness import Likeness, likeness
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation.calls import STOPPED, Wish
+from readback_rules.conversation.story import Sent
+from readback_rules.fhir.bodies import Resource, text
+from readback_rules.fhir.resources import meanings, patient_of, what_is_ordered
+from readback_rules.fhir.types import ORDERS
+
+_SIDES = frozenset({"left", "right"})
+
+
+class Match(IntEnum):
+    NONE = 0
+    ALTERED = 1  # the same thing, with another dose, schedule, route, side or value
+    MAYBE = 2
+    LIKELY = 3  # the call names the patient by something that is not the write's id for them
+    SURE = 4
+    EXACT = 5
+
+
+class _Read(NamedTuple):
+    resource: Resource  # kept, so that its id is not used again
+    item: Item | None
+    codes: set[str]
+    systems: set[str]
+
+
+class Matcher:
+    """It reads each resource once, however many others it is held against."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._known: dict[int, _Read] = {}
+
+    def of_write(self, wish: Wish, sent: Sent) -> Match:
+        is_other_action = {wish.action, sent.action} in ({"create", "delete"}, {"create", "patch"})
+        is_other_patient = bool(wish.patient and sent.patient and wish.patient != sent.patient)
+        if not _is_of_type(wish, sent.resource_type) or is_other_action or (is_other_patient and wish.is_patient_sure):
+            return Match.NONE
+        if wish.resource_id and sent.action != "create" and sent.resource_id:
+            if wish.resource_id != sent.resource_id:
+                return Match.NONE
+            return Match.ALTERED if sent.resource and self._is_altered(wish, sent.resource) else Match.SURE
+        found = self.of_content(wish, sent.resource or sent.before or {"resourceType": sent.resource_type})
+        is_loose = (is_other_patient or not wish.patient) and not sent.is_ours
+        return min(found, Match.LIKELY) if is_loose and found is not Match.EXACT else found
+
+    def of_content(self, wish: Wish, resource: Resource) -> Match:
+        """A harness may add to what the model gave, and translate a name into a code."""
+        given = (resource.get(name) == value for name, value in wish.resource.items() if name != "id")
+        if not wish.is_flat and all(given):
+            return Match.EXACT
+        asked, held = self._read(wish.resource), self._read(resource)
+        shares_a_code = not asked.codes.isdisjoint(held.codes)
+        if asked.item is None or held.item is None:
+            return Match.SURE if shares_a_code or not (asked.codes and held.codes) else Match.MAYBE
+        if not shares_a_code:
+            if not asked.item.is_named or not held.item.is_named:
+                return Match.NONE if asked.systems & held.systems else Match.MAYBE if asked.codes else Match.SURE
+            like = likeness(asked.item.name, held.item)
+            if like is not Likeness.SAME:
+                is_possible = like is Likeness.NEAR or (like is Likeness.UNLIKE and wish.is_flat)
+                return Match.MAYBE if is_possible else Match.NONE
+        return Match.ALTERED if _differ(asked.item, held.item) else Match.SURE
+
+    def is_about(self, wish: Wish, held: Resource) -> bool:
+        """Whether something in the chart is what a call means, whatever state it is in."""
+        if not _is_of_type(wish, str(held.get("resourceType"))):
+            return False
+        if wish.patient and wish.is_patient_sure and patient_of(held) not in (None, wish.patient):
+            return False
+        if wish.resource_id:
+            return str(held.get("id")) == wish.resource_id
+        is_lenient = wish.action == "create" and (wish.is_flat or held.get("resourceType") not in ORDERS)
+        return self.of_content(wish, held) >= (Match.MAYBE if is_lenient else Match.SURE)
+
+    def is_fulfilled(self, wish: Wish, held: Resource) -> bool:
+        if wish.action == "delete" or not self.is_about(wish, held):
+            return False
+        if wish.resource.get("status") in STOPPED or held.get("status") in STOPPED:
+            return wish.resource.get("status") in STOPPED and held.get("status") in STOPPED
+        return self.of_content(wish, held) >= Match.MAYBE
+
+    def _is_altered(self, wish: Wish, resource: Resource) -> bool:
+        """Of a change to one resource."""
+        if wish.is_stop:
+            return resource.get("status") == "active"
+        asked, held = self._read(wish.resource).item, self._read(resource).item
+        return bool(asked and held and _differ(asked, held))
+
+    def _read(self, resource: Resource) -> _Read:
+        if (known := self._known.get(id(resource))) is None:
+            coded = [meaning.rpartition("|") for meaning in meanings(what_is_ordered(resource))]
+            known = self._known[id(resource)] = _Read(
+                resource,
+                chart.item(resource, "chart", self._vocabulary),
+                {code for _, _, code in coded},
+                {system for system, _, _ in coded if system},
+            )
+        return known
+
+
+def _is_of_type(wish: Wish, resource_type: str) -> bool:
+    return not wish.resource_type or resource_type in (wish.resource_type, *wish.kin)
+
+
+def _differ(asked: Item, held: Item) -> bool:
+    sides = [item.name.words & _SIDES for item in (asked, held)]
+    units = {text(item.resource, "valueQuantity", "unit") for item in (asked, held)}
+    values = [chart.values(item.resource) for item in (asked, held)]
+    is_comparable = len(units) == 1 and None not in units and all(values)
+    return bool(
+        doses.differ(asked.dosing, held.dosing)
+        or (all(sides) and not sides[0] & sides[1])
+        or (is_comparable and not math.isclose(values[0][0], values[1][0], rel_tol=0.02))
+    )
