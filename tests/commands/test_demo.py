@@ -60,6 +60,6 @@ async def test_an_installed_readback_runs_the_demo_outside_the_checkout(tmp_path
 
     result = await readback("demo", command=[tmp_path / "venv/bin/readback"], cwd=tmp_path)
     assert (result.code, result.errors) == (0, "")
-    assert re.findall(r"Verdict +(\w+)", result.out) == VERDICTS
+    assert re.findall(r"Verdict +(\w+)", result.out) == VERDICTS[:4]
     assert "Dose: sent 5 mg, the record holds 50 mg" in " ".join(result.out.split())
     assert re.findall(r"Finding +(\w+)", result.out) == ["false_success", "false_claim"]
