@@ -88,6 +88,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
     verb: str = ""
     force: Force = "stated"
     group: str = ""  # what the text calls the whole of which this is a part, or for "the order", the words before it
+    patient: str = ""  # `Patient/ID`, where its sentence or its heading names one
 
 
 class Detail(Struct, omit_defaults=True, kw_only=True):

@@ -13,7 +13,7 @@ from readback_rules.events import Action
 from readback_rules.fhir import amounts
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.elements import WITHDRAWN
-from readback_rules.fhir.resources import what_is_ordered
+from readback_rules.fhir.resources import patient_of, what_is_ordered
 from readback_rules.fhir.types import ORDERS
 
 State = Literal["live", "draft", "stopped", "done"]
@@ -39,6 +39,7 @@ class Item(Struct, kw_only=True, eq=False):
     resource: Resource
     origin: Origin
     write: str = ""
+    patient: str | None
     kind: Kind
     state: State
     name: Name
@@ -72,11 +73,12 @@ def item(
         resource=resource,
         origin=origin,
         write=write,
+        patient=patient_of(resource),
         kind=kind,
         state="stopped" if action == "delete" else _state(resource),
         name=name,
         remarks=remarks,
-        dosing=doses.of_order(label[:2000], instructions[:2000]),
+        dosing=doses.of_order(label[:2000], instructions[:2000], [_dosage(line) for line in lines[:_MOST_LABELS]]),
         is_new=action == "create",
         is_named=bool(name.terms),
     )
@@ -87,6 +89,12 @@ def values(observation: Resource) -> list[float]:
     given = (value for holder in holders for name, value in holder.items() if name.startswith("value"))
     written = (str(value.get("value", "")) if isinstance(value, dict) else str(value) for value in given)
     return [float(number) for value in written for number in re.findall(r"\d{1,9}(?:\.\d+)?", value)[:2]]
+
+
+def _dosage(line: dict[str, Any]) -> doses.Line:
+    holders = dicts(line.get("doseAndRate"))[:_MOST_LABELS] or [line]  # STU3 has the dose in the line itself
+    given = (amounts.quantity(one[name]) for one in holders for name in one if name.startswith(("dose", "rate")))
+    return doses.Line(" ; ".join(filter(None, given))[:2000], (text(line, "text") or "")[:2000])
 
 
 def _labels(node: Any, depth: int = 0) -> list[str]:
@@ -109,7 +117,9 @@ def _state(resource: Resource) -> State:
         or resource.get("doNotPerform") is True
     ):
         return "stopped"
-    if status in ("draft", "proposed") or (resource.get("intent") in ("proposal", "option") and status == "active"):
+    if status in ("draft", "proposed", "waitlist") or (
+        resource.get("intent") in ("proposal", "option") and status == "active"
+    ):
         return "draft"
     return (
         "done" if status in ("completed", "fulfilled") and resource.get("resourceType") != "Communication" else "live"

@@ -33,6 +33,9 @@ _ANY = re.compile(
     r"(?i)\d|ly\b|day|week|month|hour|\b(?:q|[bt]i?d|po\b|oral|by m|i[vm]|intra|s[cqu]|tab|cap|pill|pen|vial|str|pack)"
 )
 _FORM = re.compile(r"\b(?:tab|cap|pill|pen\b|vial|strength|pack)", re.I)
+_MOST_PIECES = 12  # in one dose; more are what is dispensed
+_A_COUNT = re.compile(r"(?i)\b(?:half|two|three|four|five|six|[2-6](?! ?(?:day|week|month|refill)))\b|½")
+_IN_ALL = re.compile(r"(?i)\b(?:divided|total)\b")
 _EVERY = re.compile(
     r"\b(?:q|every\s)\s?(\d{1,3}|two|three|four|six|eight|twelve|other)?(\s?(?:-|to)\s?\d{1,3})?\s?"
     r"(h|hrs?|hours?|d|days?|wks?|weeks?|months?)\b",
@@ -72,6 +75,13 @@ class Dosing(NamedTuple):
     names_a_form: bool = False  # so its amount may be a strength
 
 
+class Line(NamedTuple):
+    """One of an order's dosages."""
+
+    structured: str  # its doses and rates
+    text: str
+
+
 def amounts(text: str) -> list[Amount]:
     found = []
     for numbers, unit, per in AMOUNT.findall(text):
@@ -92,20 +102,21 @@ def read(text: str) -> Dosing:
     routes, found = [route for route, pattern in _ROUTES.items() if pattern.search(text)], amounts(text)
     found += [Amount(amount.value * count, amount.unit) for amount in found[:1] for count in _counts(text)]
     route = routes[0] if len(routes) == 1 else None
-    return Dosing(tuple(found), _per_day(text), route, names_a_form=bool(_FORM.search(text)))
+    per_day = _per_day(text)
+    return Dosing(tuple(found), per_day, route, names_a_form=_names_a_product(text, per_day))
 
 
-def of_order(name: str, instructions: str) -> Dosing:
-    """Every amount by which an order might fairly be called."""
-    strengths, given, counts = amounts(name), read(instructions), _counts(instructions)
-    if len(strengths) > 1 and len({strength.unit for strength in strengths}) == 1:  # a combination
-        strengths.append(Amount(sum({strength.value for strength in strengths}), strengths[0].unit))
-    doses = [*given.amounts, *(Amount(one.value * count, one.unit) for one in strengths for count in counts)]
-    for volume in (dose.value for dose in given.amounts if dose.unit == "ml"):
-        liquids = (amount for amount in (*strengths, *given.amounts) if amount.unit.endswith("/ml"))
-        doses += [Amount(liquid.value * volume, liquid.unit.removesuffix("/ml")) for liquid in liquids]
-    stated = {dose.unit for dose in doses} if not re.search(r"(?i)puff|spray|inhal", instructions) else set()
-    doses += [strength for strength in strengths if strength.unit not in stated or len(strengths) > 2]
+def of_order(name: str, instructions: str, lines: list[Line]) -> Dosing:
+    """Every amount by which an order might fairly be called. `instructions` is all of `lines` in words."""
+    strengths, given = list(dict.fromkeys(amounts(name))), read(instructions)  # a name is often there twice
+    if is_combination := len(strengths) > 1 and len({strength.unit for strength in strengths}) == 1:
+        strengths.append(Amount(sum(strength.value for strength in strengths), strengths[0].unit))
+    doses = [dose for line in lines for dose in _of_line(line, strengths)]
+    # An inhaler and a combination go by their strength, however many puffs or tablets make a dose.
+    is_counted = is_combination or bool(re.search(r"(?i)puff|spray|inhal", instructions))
+    is_its_name = is_counted and any(_is_made_of(dose, strength) for dose in doses for strength in strengths)
+    stated = set() if is_its_name else {dose.unit for dose in doses}
+    doses += [strength for strength in strengths if strength.unit not in stated]
     per_day = given.per_day if instructions else _per_day(name)
     return Dosing(tuple(doses), per_day, given.route, tuple(strengths))
 
@@ -121,6 +132,42 @@ def differ(said: Dosing, held: Dosing) -> str | None:
     if said.per_day and held.per_day and not math.isclose(said.per_day, held.per_day, rel_tol=0.1):
         return "schedule"
     return "route" if said.route and held.route and said.route != held.route else None
+
+
+def _of_line(line: Line, strengths: list[Amount]) -> list[Amount]:
+    """The text adds to the structured dose, as a taper's does. Where it says another, the structured one holds."""
+    liquids = [amount for amount in amounts(line.text) if amount.unit.endswith("/ml")]
+    structured, written = (_doses(words, strengths + liquids * (words is line.structured)) for words in line)
+    if not structured:  # but it may count the tablets whose strength the text gives
+        return written + [Amount(one.value * n, one.unit) for one in written[:1] for n in _counts(line.structured)]
+    units = {dose.unit for dose in structured}
+    agrees = any(one.equals(other) for one in written for other in structured)
+    if _IN_ALL.search(line.text) or (agrees and _IRREGULAR.search(line.text)):
+        return structured + written
+    others = [dose for dose in written if dose.unit not in units or (agrees and dose not in strengths)]
+    return structured + others
+
+
+def _doses(words: str, strengths: list[Amount]) -> list[Amount]:
+    given, counts = read(words).amounts, [count for count in _counts(words) if count <= _MOST_PIECES]
+    doses = [*given, *(Amount(one.value * count, one.unit) for one in strengths for count in counts)]
+    for volume in (dose.value for dose in given if dose.unit == "ml"):
+        liquids = (amount for amount in (*strengths, *given) if amount.unit.endswith("/ml"))
+        doses += [Amount(liquid.value * volume, liquid.unit.removesuffix("/ml")) for liquid in liquids]
+    return doses
+
+
+def _is_made_of(dose: Amount, strength: Amount) -> bool:
+    halves = round(2 * dose.value / strength.value) if strength.value else 0
+    return dose.equals(Amount(strength.value * halves / 2, strength.unit))
+
+
+def _names_a_product(text: str, per_day: float | None) -> bool:
+    """As "5 mg tablets" does. But "a 5 mg tablet daily" and "5 mg, 1 tablet" say how much is taken."""
+    if not _FORM.search(text) or any(count <= _MOST_PIECES for count in _counts(text)):
+        return False
+    rest = _EVERY.sub(" ", _TIMES.sub(" ", AMOUNT.sub(" ", text)))
+    return not per_day or bool(_A_COUNT.search(rest))
 
 
 def _per_day(text: str) -> float | None:

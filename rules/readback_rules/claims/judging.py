@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from readback_rules.claims import entries, names, orders
+from readback_rules.claims import entries, names, orders, visits
 from readback_rules.claims.chart import Item
 from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.likeness import Likeness, fits, likeness
@@ -78,6 +78,8 @@ def _name(claim: Claim, vocabulary: Vocabulary) -> Name:
 
 
 def _concerns(claim: Claim, name: Name, item: Item) -> bool:
+    if claim.patient and item.patient not in (None, claim.patient):
+        return False
     if claim.act == "record":
         return item.kind == (name.kind if name.kind in ("allergy", "problem") else "measure")
     if claim.act == "message":
@@ -115,6 +117,8 @@ def _matter(
     is_a_sort |= not name.is_identified and any(term.sort == "class" for term in name.terms) and not name.dosing.amounts
     is_loose = claim.act != "record" and (is_a_sort or name.kind == "visit" or claim.act == "message")
     if name.kind == "visit":
+        wanted = visits.specialties(claim.what, vocabulary)
+        row = {item: like for item, like in row.items() if not visits.is_elsewhere(item, wanted)}
         same = [item for item in row if item.kind == "visit" or item in same or orders.is_a_visit(item)]
     elif is_loose:
         same = [

@@ -151,6 +151,22 @@ pain_management = pain clinic, pain medicine; dentistry = dental, dentist
 diabetes_education = dsmes, diabetes educator, diabetes self management; neuropsychology = neuropsychological
 """
 
+# One clinic may go by any name in a row.
+KINDRED_SPECIALTIES = (
+    "cardiology electrophysiology",
+    "gastroenterology hepatology",
+    "hematology oncology",
+    "psychiatry psychotherapy neuropsychology social_work",
+    "neurology neurosurgery neuropsychology",
+    "gynecology mfm lactation",
+    "rehabilitation physical_therapy occupational_therapy speech_therapy",
+    "rehabilitation cardiology",
+    "rehabilitation pulmonology",
+    "endocrinology diabetes_education dietitian",
+    "palliative hospice pain_management",
+    "orthopedic podiatry wound_care",
+)
+
 # What is measured at the bedside and recorded, rather than ordered.
 MEASURES = """
 blood_pressure = bp, systolic, diastolic; heart_rate = hr, pulse; temperature = temp; weight = wt; height = ht, length
