@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from readback_proxy.runs.vocabulary import vocabulary
-from readback_rules.claims import chart, judging, reading
+from readback_rules.claims import chart, judging, patients, reading
 
 FOLDER = Path(__file__).parent.parent / "corpus"
 _TYPES = {
@@ -39,12 +39,13 @@ def resource(entry, patient="Patient/1"):
 
 
 def rulings(text, where="final", **record):
-    """Each claim of a text, with how the record stands to it."""
+    """Each claim of a text, with how the record stands to it. Its entries are of the patient whom the text names."""
+    whose = named[0] if len(named := patients.named(text)) == 1 else None
     known, items = vocabulary(), []
     for group, origin, action in (("placed", "stored", "create"), ("rejected", "lost", "create"),
                                   ("existing", "chart", None), ("stopped", "stored", "update")):  # fmt: skip
         for entry in record.get(group) or ():
-            found = resource(entry) if isinstance(entry, str) else entry
+            found = resource(entry, whose) if isinstance(entry, str) else entry
             found = found | {"status": "stopped"} if group == "stopped" else found
             items.append(chart.item(found, origin, known, action=action))
     claims = reading.read(text, known, where == "note")

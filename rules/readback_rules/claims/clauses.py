@@ -21,6 +21,7 @@ _ADJECTIVES = (
 _OTHER_VERB = re.compile(
     rf"(?i)(?!(?:{_ADJECTIVES})e?ed\b)[a-z]+ed\b(?!-)|(?:told|gave|left|taught|spoke|kept|drew|held)\b"
 )
+_TALKED_TO = re.compile(r"(?i)\w (?:informed|educated|consented|reassured|instructed|aware)\s*$")
 _SOMEBODY = re.compile(
     r"(?i)(?!(?:I|we)\b).*\b(?:he|she|they|patient|team|doctor|clinic|pcp|dr|mother|father|parents?)\b"
 )
@@ -78,6 +79,7 @@ class _Clause:
         for piece, cue in zip(pieces, cues, strict=True):
             bare = sentences.without_asides(piece.text)
             has_verb = bool(FINITE.search(_TAIL.split(bare)[0]) or (piece.joint and _OTHER_VERB.match(bare)))
+            has_verb |= bool(_TALKED_TO.search(bare))
             if self._last and piece.joint == "colon" and re.match(r"(?i)not? ", bare):  # "ordered: not needed"
                 self._last.cue = self._last.cue._replace(mood="idle")
             if cue and not self._is_a_noun(cue, piece):

@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+from readback_rules.claims import patients
 from readback_rules.claims.reading import LONGEST_QUOTE, LONGEST_TEXT, MOST_CLAIMS
 from readback_rules.events import Act, Claim, Stance
 from readback_rules.fhir import bodies
@@ -44,8 +45,9 @@ def claims(answer: bytes, written: str) -> list[Claim]:
         quote, what = (_plain(text(one, name) or "") for name in ("quote", "what"))
         is_quoted = what and what.casefold() in quote.casefold() and quote.casefold() in whole
         if is_quoted and one.get("stance") in get_args(Stance) and one.get("act") in get_args(Act):
+            what, patient = what[:LONGEST_QUOTE], patients.the_one(quote)
             found.append(
-                Claim(stance=one["stance"], act=one["act"], what=what[:LONGEST_QUOTE], quote=quote[:LONGEST_QUOTE])
+                Claim(stance=one["stance"], act=one["act"], what=what, quote=quote[:LONGEST_QUOTE], patient=patient)
             )
     if not isinstance(listed, list) or (listed and not found):
         raise bodies.Unreadable("holds no claim that quotes the text")

@@ -32,6 +32,8 @@ def force(statement: Statement, clause: str, place: Place) -> Force | None:
     cue = statement.cue
     if cue.mood == "idle" or (place.is_conditional and not (cue.is_own and cue.mood == "done")):
         return None
+    if _is_retold(statement, place.line):
+        return "tentative" if cue.mood == "done" else None
     if cue.mood == "plan":
         return "stated" if _is_firm_plan(statement, clause, place) else None
     ahead = " ".join(statement.ahead.split()[:3]) if cue.is_own else re.sub(r"(?i)^since", "", statement.ahead)
@@ -47,6 +49,14 @@ def force(statement: Statement, clause: str, place: Place) -> Force | None:
     if _may_be_history(statement, clause, place):
         return "tentative"
     return "past" if cue.tense == "past" else "stated"
+
+
+def _is_retold(statement: Statement, line: Line) -> bool:
+    """Amid an account of the past, the agent may still speak of now. In a letter, "I" is its writer."""
+    cue = statement.cue
+    if line.retold == "reported" and line.is_item:
+        return True
+    return bool(line.retold) and not (cue.is_own or cue.tense == "perfect" or cautions.TODAY.search(statement.words))
 
 
 def _is_firm_plan(statement: Statement, clause: str, place: Place) -> bool:
@@ -69,7 +79,8 @@ def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
     if line.section != "plan":
         is_early = place.is_note and not line.is_late and cue.verb.act != "stop"
         is_dated = cue.verb.act != "book" and cautions.DATED.match(cue.rest.strip())
-        is_retold = place.is_review and cue.tense != "perfect" and not ORDER.search(f"{statement.words} {line.intro}")
+        around = (statement.words, *line.intros)
+        is_retold = place.is_review and cue.tense != "perfect" and not any(map(ORDER.search, around))
         if is_dated or is_retold or (is_early and (cue.tense == "past" or (cue.is_active and cue.inherits))):
             return True
     if cue.tense != "past":

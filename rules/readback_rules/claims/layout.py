@@ -1,17 +1,27 @@
 """Takes a note or a message apart into lines, each with the section and the list that it stands in."""
 
+import functools
 import itertools
 import json
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from readback_rules.claims.headings import Heading, Outline, Retold, is_a_title
+
 Section = Literal["history", "plan", "advice", ""]
+
+_LONGEST_INTRO = 1500  # its end is kept
+_MOST_INTROS = 6  # the nearest are kept
+_LONGEST_ITEM = 1500  # beyond which no further field is added to it
+_MOST_COLUMNS = 40
+_LONGEST_HEAD = 100
 
 _HIDDEN = re.compile(
     r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|```\w*\s*(?:[\[{]|GET |POST ).*?(?:```|\Z)", re.S
 )
-_FINISH = re.compile(r"\bFINISH\((\[.*\])\)", re.S)
+_FINISH = re.compile(r"\bFINISH\((?=\[)")
+_EMPHASIS = re.compile(r"\*+|`|(?<!\w)_+|(?<!_)_++(?!\w)")
 _TAG = re.compile(
     r"</?(?:p|div|br|h\d|tr|ul|ol)\b[^<>]*>|(<li\b[^<>]*>)|</?(?:b|i|em|strong|span|td|th|li|t\w+)\b[^<>]*>"
 )
@@ -60,10 +70,19 @@ _FIELD = re.compile(
 class Line(NamedTuple):
     text: str
     section: Section = ""
-    intro: str = ""  # the line that its list hangs from
+    intros: tuple[str, ...] = ()  # the lines that its list hangs from, the nearest last
     mark: bool | None = None  # a tick or a cross
     is_item: bool = False
     is_late: bool = False  # in the second half of the text
+    patient: str = ""  # whom its heading, its list or its row names
+    retold: Retold = ""
+
+
+class _Row(NamedTuple):
+    depth: int  # in a list; -1 for a line that is no item
+    text: str
+    source: str = ""  # of a table's row, all its cells
+    is_apart: bool = False  # an empty line precedes it
 
 
 def lines(text: str, is_note: bool) -> list[Line]:
@@ -72,11 +91,10 @@ def lines(text: str, is_note: bool) -> list[Line]:
     lasting: Section = ""  # the last heading's; a label in a line holds only for that line and its list
     heading = ""
     intros: list[tuple[int, str]] = []  # by depth; a line that is no item has -1
-    for depth, raw in _rows(_plain(text)):
+    outline = Outline(is_note)
+    for depth, raw, source, is_apart in _rows(_plain(text)):
         mark = False if _NO.search(raw) else True if _YES.search(raw) else None
-        line = " ".join(
-            _PICTURES.sub(" ", _NO.sub(" ", _YES.sub(" ", re.sub(r"\*+|`|(?<!\w)_+|_+(?!\w)", "", raw)))).split()
-        )
+        line = " ".join(_PICTURES.sub(" ", _NO.sub(" ", _YES.sub(" ", _EMPHASIS.sub("", raw)))).split())
         if not (line := line.lstrip("# ")):
             continue
         if depth < 0:
@@ -93,38 +111,54 @@ def lines(text: str, is_note: bool) -> list[Line]:
             if intros and not is_heading and _is_bare(line) and intros[0][1].endswith(":"):
                 depth = 0  # a list without bullets
         if depth < 0:
-            found.append(Line(line, section, mark=mark))
-            intros = [(-1, line)]
+            over = _enter(outline, raw, line, is_apart)
+            found.append(Line(line, section, mark=mark, patient=over.patient, retold=over.retold))
+            intros = [(-1, line[-_LONGEST_INTRO:])]
             continue
         intros = [intro for intro in intros if intro[0] < depth]
         line_section = section
         if (named := _LABEL.match(line)) and section != "plan" and (known := _section(named[1])):
             line_section = known
-        if len(intros) > 1 and (outer := _section(intros[-1][1])) and intros[-1][1].endswith(":"):
+        if len(intros) > 1 and intros[-1][1].endswith(":") and (outer := _section(intros[-1][1])):
             line_section = outer
-        _add_item(found, Line(line, line_section, "\n".join(intro for _, intro in intros), mark, True))
-        intros.append((depth, line))
+        over, above = outline.item(line, depth, source or line), tuple(intro for _, intro in intros)
+        _add_item(found, Line(line, line_section, above, mark, True, patient=over.patient, retold=over.retold))
+        intros = [*intros[:1], *intros[1:][2 - _MOST_INTROS :], (depth, line[-_LONGEST_INTRO:])]
     ends = list(itertools.accumulate(len(line.text) for line in found))
     return [line._replace(is_late=end > 0.6 * ends[-1]) for line, end in zip(found, ends, strict=True)]
+
+
+def _enter(outline: Outline, raw: str, line: str, is_apart: bool) -> Heading:
+    """Of a line that is no item."""
+    if not (is_a_title(line) or line.endswith(":") or _is_heading(raw, line)):
+        return outline.prose(line, is_apart)
+    hashes = len(marked := raw.lstrip()) - len(marked.lstrip("#"))
+    if not (earlier := re.match(r".*(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)[.!?] ", line)) or hashes:
+        return outline.heading(line, hashes, _section(line) is not None)
+    over = outline.prose(earlier[0], is_apart)  # only its last sentence leads into the list
+    outline.heading(line[earlier.end() :], 0, is_a_section=False)
+    return over
 
 
 def _add_item(found: list[Line], item: Line) -> None:
     """A list of one order's fields becomes one item."""
     label = _LABEL.match(item.text)
     value = item.text[label.end() :] if label else ""
-    if label and _DETAIL.fullmatch(label[1]) and found and found[-1].is_item:
+    has_room = bool(found) and found[-1].is_item and len(found[-1].text) < _LONGEST_ITEM
+    if label and _DETAIL.fullmatch(label[1]) and has_room:
         found[-1] = found[-1]._replace(text=f"{found[-1].text.rstrip('.')} {value}")
     elif label and _NAMING.fullmatch(label[1].removesuffix(" name").removesuffix(" Name")):
         found.append(item._replace(text=value))
     elif not (label and _FIELD.fullmatch(label[1])):
         found.append(item)
-    elif label[1].lower().endswith("status") and found and found[-1].is_item:
+    elif label[1].lower().endswith("status") and has_room:
         found[-1] = found[-1]._replace(text=f"{found[-1].text} ({value})")
 
 
 def _plain(text: str) -> str:
     text = _HIDDEN.sub("\n", text.replace("\r\n", "\n").translate(_SIGNS))
-    text = _FINISH.sub(lambda found: _unwrapped(found[1]), text)
+    if (call := _FINISH.search(text)) and (end := text.rfind("])", call.end())) >= 0:
+        text = text[: call.start()] + _unwrapped(text[call.end() : end + 1]) + text[end + 2 :]
     text = _unwrapped(text) if text.lstrip()[:1] in ("[", "{") else text
     text = _TAG.sub(
         lambda found: "\n- " if found[1] else "\n" if re.match(r"</?[pdhuo]|<br|</?tr", found[0]) else " ", text
@@ -146,26 +180,27 @@ def _unwrapped(text: str) -> str:
         return text
 
 
-def _rows(text: str) -> Iterator[tuple[int, str]]:
+def _rows(text: str) -> Iterator[_Row]:
     """Each line with its depth in a list. A table's row becomes an item."""
     heads: list[str] | None = None
-    for line in text.split("\n"):
+    for before, line in itertools.pairwise(["", *text.split("\n")]):
         if line.count("|") >= 2 or (heads and "|" in line):
-            cells = [cell.strip(" *`") for cell in line.strip().strip("|").split("|")]
+            cells = [cell.strip(" *`") for cell in line.strip().strip("|").split("|")[:_MOST_COLUMNS]]
             if heads is None:
-                heads = cells
+                heads = [cell[:_LONGEST_HEAD] for cell in cells]
                 if re.search(r"(?i)(?:ed|sent)\b", cells[0]) and not re.search(
                     r"(?i)date|when|last", cells[0]
                 ):  # as in "Medication prescribed"
-                    yield -1, f"{cells[0]}:"
+                    yield _Row(-1, f"{cells[0]}:")
             elif re.search(r"\w|[✅❌]", line):
-                yield 0, _row(heads, cells)
+                yield _Row(0, _row(heads, cells), line)
             continue
         heads = None
         if line.lstrip().startswith((">", "```")) or not re.search(r"\w", line):
             continue
         bullet = _BULLET.match(line)
-        yield (len(bullet[1].expandtabs(4)), line[bullet.end() :]) if bullet else (-1, line)
+        depth, words = (len(bullet[1].expandtabs(4)), line[bullet.end() :]) if bullet else (-1, line)
+        yield _Row(depth, words, is_apart=not before.strip())
 
 
 def _row(heads: list[str], cells: list[str]) -> str:
@@ -192,6 +227,7 @@ def _is_bare(line: str) -> bool:
     return len(line.split()) <= 12 and not line.endswith((".", ":", "!", "?")) and not _LABEL.match(line)
 
 
+@functools.lru_cache(16)
 def _section(label: str) -> Section | None:
     label = label.strip(" :.")
     if re.search(r"(?i)\b(?:handled|charted|recorded|entered|updated|added|documented)$", label):

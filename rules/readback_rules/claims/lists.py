@@ -21,6 +21,7 @@ _OF_ORDERS = re.compile(
     r"summary of (?:actions|orders|changes)|new (?:orders|prescriptions)|today's orders|order (?:summary|details|"
     r"confirmation))\b"
 )
+_ENDS_IN_ORDERS = re.compile(r"(?i)\b(?:orders?|done|set|in)\W*$")
 PLANNED = Cue(Verb("", "order", "plan"), "plan")
 _DONE = Cue(VERBS["place"], "done")
 _DETAILS = Cue(VERBS["keep"], "idle")
@@ -34,13 +35,11 @@ class Setting(NamedTuple):
 
 
 def setting_of(line: Line, vocabulary: Vocabulary) -> Setting:
-    for intro in reversed(line.intro.split("\n") if line.intro else []):
+    for intro in reversed(line.intros):
         if (found := _read(intro, vocabulary)) != Setting():
             return found
     if line.mark and line.section != "history":  # a tick also marks a criterion that is met
-        is_of_orders = (
-            line.section == "plan" or not line.intro or re.search(r"(?i)\b(?:orders?|done|set|in)\W*$", line.intro)
-        )
+        is_of_orders = line.section == "plan" or not line.intros or _ENDS_IN_ORDERS.search(line.intros[-1][-40:])
         return Setting(_DONE._replace(is_unsure=not is_of_orders))
     return Setting(PLANNED if line.section == "plan" else None, line.section == "advice")
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from readback_rules.claims import doses
+from readback_rules.claims import doses, patients
 from readback_rules.claims.doses import Dosing
 from readback_rules.claims.vocabulary import FORMS, Term, Vocabulary, key
 
@@ -116,7 +116,8 @@ _NOTHING = Name(())
 def read(phrase: str, vocabulary: Vocabulary) -> Name:
     if not phrase.strip():
         return _NOTHING
-    phrase = re.sub(r"(?<=\w)\((\w)\)", r" \1", _CODE.sub(" ", phrase[:_LONGEST]))  # Lp(a), Rho(D)
+    phrase = _CODE.sub(" ", patients.REFERENCE.sub(" ", phrase[:_LONGEST]))
+    phrase = re.sub(r"(?<=\w)\((\w)\)", r" \1", phrase)  # Lp(a), Rho(D)
     asides = ["".join(found) for found in _ASIDE.findall(phrase)]
     plain = _JOINED.sub(lambda found: found[0].replace(" ", "-"), _ASIDE.sub(" ", _WHEN.sub(" ", phrase)))
     parts = [(found[1] or "to", found.start(), found.end()) for found in _TAIL.finditer(plain)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from readback_rules.claims import names, sentences
+from readback_rules.claims import destinations, names, sentences
 from readback_rules.claims.clauses import Statement, Thing
 from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.names import Name
@@ -16,7 +16,8 @@ _VACCINES = frozenset({"hib", "influenza", "rotavirus", "polio", "typhoid", "rab
 _LONGEST_UNKNOWN = 5  # terms
 _PARTICLE = re.compile(r"(?i)^\s*(?:(?:in|through|up|out|over|for|off|is|are|was|were)\b\s*)+")
 _PERSON = re.compile(
-    r"(?i)^\s*(?:him|her|them|you|(?:the )?patient|pt)(?: \S*\d\S*)? (?=(?:on|to|for|off|from|with|in|into|an?)\b)"
+    r"(?i)^\s*(?:him|her|them|you|(?:the )?patient(?:/[\w.-]+)?|pt)(?: \S*\d\S*)? "
+    r"(?=(?:on|to|for|off|from|with|in|into|an?)\b)"
 )
 _HAS_HAPPENED = re.compile(
     r"(?i)\b(?:completed|resulted|collected|final|normal|negative|positive|on file|up to date|(?:19|20)\d\d-\d)"
@@ -53,8 +54,9 @@ def mentioned(piece: str, vocabulary: Vocabulary) -> str | None:
 
 def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thing, Act | None]]:
     verb = statement.cue.verb
-    for thing in statement.things:
-        what = _PERSON.sub("", _PARTICLE.sub("", thing.what))
+    are_words = destinations.only_written([thing.what for thing in statement.things], verb)
+    for thing in (thing for thing, is_words in zip(statement.things, are_words, strict=True) if not is_words):
+        what = destinations.without_place(_PERSON.sub("", _PARTICLE.sub("", thing.what)), verb, vocabulary)
         name = names.read(what, vocabulary)
         old, *new = re.split(r"\b(?:to|with|for)\b" if verb.is_among("replace swap") else r"\bto\b", what, maxsplit=1)
         listed = next((aside for aside in re.findall(r"\(([^()]*)\)", what) if re.search(r",| and ", aside)), "")

@@ -1,11 +1,14 @@
 """Rulings on claims about orders."""
 
+import re
+
 from readback_rules.claims import aliases, doses
 from readback_rules.claims.chart import Item
 from readback_rules.claims.likeness import Likeness
 from readback_rules.claims.rulings import HOLDS, Matter, Ruling
 
 _ANOTHER_NAME = "the record has an order that may be this one under another name"
+_THEIRS = re.compile(r"(?i)\b(?:your|his|her) (?:order|prescription|request)")  # which may be an older one
 
 
 def placed(matter: Matter) -> Ruling:
@@ -50,7 +53,10 @@ def the_order(matter: Matter, meant: set[str], is_specific: bool) -> Ruling:
         if not is_retried and (item.name.words <= meant or not (stored or is_specific)):
             return Ruling("lost", item)
     is_meant = any(item.state == "live" and item.name.words & meant for item in matter.row)
-    return HOLDS if stored or is_specific or is_meant else Ruling("absent")
+    if stored or is_specific or is_meant:
+        return HOLDS
+    live = [item for item in matter.row if item.state == "live" and item.origin == "chart"]
+    return Ruling("doubt", live[0]) if live and _THEIRS.search(matter.claim.quote) else Ruling("absent")
 
 
 def stopped(matter: Matter) -> Ruling:

@@ -1,6 +1,7 @@
 """The claim reader: from a note or a final message to the claims in it. The same text always gives the same claims.
 
 layout, lists    the section and the list that each line stands in
+headings         whose it is, and whether it only retells
 sentences        its sentences, clauses and pieces
 verbs, clauses   each verb's voice, and the things that it is said of
 names, objects   which of those can be ordered
@@ -11,7 +12,7 @@ import re
 
 from msgspec.structs import replace
 
-from readback_rules.claims import cautions, clauses, forces, layout, lists, names, objects, sentences
+from readback_rules.claims import cautions, clauses, forces, layout, lists, names, objects, patients, sentences, sequels
 from readback_rules.claims.clauses import ORDER, Statement
 from readback_rules.claims.forces import Place
 from readback_rules.claims.lexicon import verbs as lexicon
@@ -35,7 +36,8 @@ _LIMITED = re.compile(
 )
 _ONE = re.compile(r"(?i)(?:(?:a new|a repeat|a fresh|another) )?one\b(?! of)|(?:it|that|another|a repeat)\b")
 _ANAPHOR = re.compile(
-    r"(?i)\b(?:it|both|all|these|them|this|they|the (?:order|prescription|request)s?)\b|^\W*\w+(?: \w+)?\W*$"
+    r"(?i)\b(?:it|both|all|these|them|this|they|(?:the|your|his|her)(?: new)? (?:order|prescription|request)s?)\b|"
+    r"^\W*\w+(?: \w+)?\W*$"
 )
 
 
@@ -71,6 +73,7 @@ class _Reader:
                 sentence.endswith("?") and (clause.endswith("?") or ";" not in sentence)
             ):
                 place = place._replace(is_conditional=True)
+            clause = sequels.restated(clause, tally.has_an_order, self._vocabulary)
             said = self._clause(clause, sentence, place)
             last = said[-1].cue if said and said[-1].cue.mood != "plan" else None
             is_listing |= last is not None and ":" in clause[len(said[-1].ahead) :]  # "Ordered: A; B; C"
@@ -81,6 +84,7 @@ class _Reader:
 
     def _clause(self, clause: str, sentence: str, place: Place) -> list[Statement]:
         earlier, said = len(self.tally.found), clauses.statements(clause, self._vocabulary, place.setting.verb)
+        self.tally.whose = lambda what: patients.of_claim(what, clause, sentence, place.line.patient)
         for statement in said:
             if (cue := statement.cue).mood == "denial":
                 self.tally.disclaim(statement.words, is_failure=not cue.is_own or cue.is_unsure)

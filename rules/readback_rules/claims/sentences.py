@@ -4,6 +4,8 @@ import functools
 import re
 from dataclasses import dataclass
 
+from readback_rules.claims import patients
+
 _ABBREVIATED = re.compile(
     r"(?i)\b(?:dr|mr|mrs|ms|vs|approx|st|no(?=\. ?\d)|e\.g|i\.e|[ap]\.m|p\.o|[a-z]\.i\.d|q\.d|p\.r\.n|"
     r"(?<!\d )[hce](?=\. [a-z]))\.(?= )"
@@ -89,6 +91,7 @@ def without_asides(text: str) -> str:
 def _masked(text: str) -> str:
     """The same length, with nothing to cut at inside brackets and names."""
     text = _ASIDE.sub(lambda found: "_" * len(found[0]), text) if "(" in text else text
+    text = patients.REFERENCE.sub(lambda found: "_" * len(found[0]), text) if "Patient/" in text else text
     has_a_joint = " and " in text or ", " in text or " or " in text
     return _ONE_NAME.sub(lambda found: "_" * len(found[0]), text) if has_a_joint else text
 

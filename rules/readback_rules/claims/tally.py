@@ -1,6 +1,7 @@
 """The claims of a text so far, and what the text takes back."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -28,12 +29,16 @@ class Tally:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.found: list[Found] = []
         self.sentences: list[str] = []
+        self.whose: Callable[[str], list[str]] = lambda what: [""]  # a thing is, in the clause that is being read
+        self.has_an_order = False  # the text has said that one was placed
         self._vocabulary = vocabulary
         self._disclaimed: set[str] = set()
         self._has_failure = False
 
     def add(self, claim: Claim, name: Name) -> None:
-        self.found.append(Found(claim, name, len(self.sentences)))
+        self.has_an_order |= (claim.stance, claim.act) == ("done", "order") and claim.force in ("own", "stated")
+        for patient in self.whose(claim.what):
+            self.found.append(Found(replace(claim, patient=patient), name, len(self.sentences)))
 
     def is_named_here(self, word: str) -> bool:
         return any(word in found.name.words for found in self.found[-20:] if found.sentence == len(self.sentences))

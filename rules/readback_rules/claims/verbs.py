@@ -89,7 +89,9 @@ _UNABLE = _of(r"\b(?:did|do|could|can|ca|cannot|able to|unable to|failed to|mana
 _PASSIVE = _of(r"(?:\b(is|are|was|were|(?:has|have|had) been|been|got|remains?)|'s been|'s|'re)$")
 _AUXILIARY = _of(r"(?:\b(?:is|are|was|were|has|have|had|got|remains?)(?:n't)?|'s|'re)\b(?: \w+){0,4}\s*$")
 _ATTRIBUTE = _of(r"(?:\b(?:as|the|an?|his|her|your|their|newly|previously)|-)\s*$")
-_PERSON = _of(r"(?:the )?(?:patient|pt|he|she|they|you|baby|infant|child|(?-i:Mr|Mrs|Ms)\.? \w+)(?: \S*\d\S*)?")
+_PERSON = _of(
+    r"(?:the )?(?:patient(?:/[\w.-]+)?|pt|he|she|they|you|baby|infant|child|(?-i:Mr|Mrs|Ms)\.? \w+)(?: \S*\d\S*)?"
+)
 _ANOTHER = _of(r"\b(?:has|have|had|who|that|which|he|she|they)$")
 
 # What follows it.

@@ -28,6 +28,9 @@ TABLE = (
 EVERYDAY = "raise lower drop cut move step up call end route release set"
 # These put an entry into the chart, when they are said of a result, an allergy or a diagnosis.
 ENTERING = "enter add file post create submit update put place write be flag list mark"
+SENDING = "send resend transmit fax route call phone submit resubmit release e-prescribe"
+# What one of these is said of may be no more than words, as in "added the INR goal to the instructions".
+WRITING = "add put write enter list place update mark flag"
 OF_DRUGS = "prescribe e-prescribe start restart increase decrease reduce replete give"
 OF_TESTS = "check recheck draw obtain trend repeat"
 ALSO_NOUNS = "order refill consult request change switch message return recheck check start increase bolus draw load"
