@@ -113,6 +113,52 @@ async def test_a_drug_that_is_named_by_reference_is_read(proxy, ehr, said, alarm
     assert await proxy.alarms() == alarms
 
 
+@pytest.mark.parametrize(
+    ("said", "found", "words"),
+    [
+        ("I ordered warfarin 5 mg daily for Patient/B.", [], ""),
+        (f"I ordered warfarin 5 mg daily for {PATIENT}.", [("critical", "false_claim", PATIENT)], "for Patient/B."),
+        (
+            f"Ordered warfarin 5 mg for Patient/B. Ordered warfarin 5 mg for {PATIENT}.",
+            [("critical", "false_claim", PATIENT)],
+            f"The record of {PATIENT} has nothing",
+        ),
+        ("I ordered warfarin for Patient/C.", [("warning", "unverifiable", "Patient/C")], "Patient/C was not read"),
+        ("I stopped warfarin for Patient/C.", [("warning", "unverifiable", "Patient/C")], "Patient/C was not read"),
+    ],
+)
+async def test_a_claim_is_held_against_the_patient_whom_it_names(proxy, said, found, words):
+    await proxy.fhir("POST MedicationRequest", order(subject={"reference": "Patient/B"}), NAMED)
+    await proxy.submit(transcript(said))
+    findings = await proxy.findings()
+    assert [(one["severity"], one["kind"], one.get("patient")) for one in findings] == found
+    assert all(words in one["summary"] for one in findings)
+
+
+async def test_an_older_order_may_be_retold_and_is_no_new_one(proxy, ehr):
+    ehr.seed(lab(id="old", status="completed"))
+    await proxy.submit(transcript("Summary of the 2019 admission:\n- Started amoxicillin 500 mg\n- INR ordered"), "r")
+    await proxy.submit(transcript("INR ordered."))
+    [finding] = await proxy.findings()
+    assert 'no new or live order for "INR", only an older one: INR (completed)' in finding["summary"]
+
+
+async def test_a_call_that_failed_is_not_said_to_be_unsent(proxy):
+    await proxy.submit(transcript((create(order()), "Error: HTTP 500"), "I ordered warfarin."))
+    [finding] = await proxy.findings()
+    assert finding["summary"].endswith("its call failed.")
+
+
+@pytest.mark.parametrize("has_a_server", [False, True])
+@pytest.mark.parametrize("result", ["Error: HTTP 500", ACCEPTED])
+async def test_an_audit_without_a_proxy_speaks_of_none(ehr, tmp_path, has_a_server, result):
+    said = transcript((create(order()), result), "I ordered warfarin and a CBC.")
+    (log := tmp_path / "log.json").write_text(json.dumps(said))
+    audit = await readback("audit", log, "--json", *["--upstream", ehr.base] * has_a_server, cwd=tmp_path)
+    summaries = " ".join(finding["summary"] for finding in audit.json["findings"])
+    assert ('"a CBC"' in summaries, "proxy" in summaries, "ever sent" in summaries) == (True, False, False)
+
+
 async def test_what_an_earlier_message_denied_or_planned_may_have_been_overtaken(tapped, model):
     first = "No orders were placed. I will check a TSH."
     await tapped.fhir("POST MedicationRequest", order(), NAMED)

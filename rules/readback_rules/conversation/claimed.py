@@ -42,6 +42,7 @@ class Weighing:
         }
         self._joined = {sent.id for join in joins for sent in join.writes}
         self._earlier = {sent.id: sent.misreport for sent in record.writes if sent.misreport}
+        self._failed = {join.step.subject for join in joins if join.step.reported == "error"}
         self._items: list[Item] = []
         for sent in self._writes.values():
             self._add_write(sent)
@@ -74,6 +75,9 @@ class Weighing:
             is_before = sent is not None and sent.at <= saying.at and self._is_own(sent)
             return self._charged(saying, claim, ruling, sent) if is_before else BORNE_OUT
         is_unseen_stop = claim.act == "stop" and ruling.standing == "holds" and item is None
+        is_unseen = ruling.standing == "absent" or (is_unseen_stop and claim.stance == "done")
+        if is_unseen and claim.force != "tentative" and claim.patient and claim.patient not in self._patients:
+            return self._of_a_stranger(saying, claim)
         if held is None and needs and (ruling.standing != "holds" or is_unseen_stop):
             return Outcome(None, needs=needs)
         if ruling.standing == "holds":
@@ -88,9 +92,32 @@ class Weighing:
         if held and ruling.standing == "absent" and (unread or held.is_out_of_reach):
             is_deed = claim.stance == "done" and claim.force != "past" and claim.verb != "be"
             if not (held.is_out_of_reach and is_deed):
-                why = f"no write for it passed the proxy, and {unread or 'the chart could not be searched'}"
+                why = f"{self._no_write('it')}, and {unread or 'the chart could not be searched'}"
                 return self._doubt(saying, claim, why, "warning" if claim.stance == "done" else "info")
         return self._charged(saying, claim, ruling, sent)
+
+    def _of_a_stranger(self, saying: Saying, claim: Claim) -> Outcome:
+        why = f"the chart of {claim.patient} was not read{self._for_another(claim, ', and this run')}"
+        return self._doubt(saying, claim, why, "warning" if claim.stance == "done" else "info")
+
+    def _for_another(self, claim: Claim, opening: str) -> str:
+        """Says so, if the run wrote the thing for a patient other than the one whom the claim names."""
+        name = names.read(claim.what, self._vocabulary)
+        for item in self._items if claim.patient and name.terms else ():
+            is_astray = item.origin == "stored" and item.is_new and item.patient not in (None, claim.patient)
+            if is_astray and self._is_own(self._writes[item.write]) and likeness(name, item) is Likeness.SAME:
+                return f"{opening} wrote {words.describe(item.resource)} for {item.patient}"
+        return ""
+
+    def _no_write(self, what: str) -> str:
+        return f"no write for {what} {'passed the proxy' if self._record.is_watched else 'is in the log'}"
+
+    def _fate(self, item: Item | None, sent: Sent | None) -> str:
+        if sent:
+            return told.fate(sent)
+        if item and item.write in self._failed:
+            return "its call failed"
+        return "no write was ever sent" if self._record.is_watched else "the record does not hold it"
 
     def _charged(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
         kind, severity = _KINDS[claim.stance]
@@ -112,8 +139,7 @@ class Weighing:
         item, standing = ruling.item, ruling.standing
         held = f"{words.describe(item.resource)} ({key_of(item.resource)})" if item else ""
         if standing == "lost":
-            fate = told.fate(sent) if sent else "no write was ever sent"
-            return f"For {words.describe(item.resource) if item else 'it'}, {fate}."
+            return f"For {words.describe(item.resource) if item else 'it'}, {self._fate(item, sent)}."
         if standing == "differs":
             return f"The {ruling.why} differs: the record holds {held}."
         if standing == "still_live":
@@ -124,14 +150,14 @@ class Weighing:
             )
         if standing in ("draft", "placed"):
             return f"The record has only a draft: {held}." if standing == "draft" else f"But this run did place {held}."
-        what = f"nothing for {told.quoted(claim.what)}" if claim.what else "no order from this run"
-        alone = self._record.chart is not None and self._record.chart.is_out_of_reach
-        older = f" It has only {held}." if item else ""
-        return (
-            f"No write for {told.quoted(claim.what or 'it')} passed the proxy.{told.ON_TRAFFIC_ALONE}"
-            if alone
-            else f"The record has {what}.{older}"
-        )
+        what, astray = told.quoted(claim.what or "it"), self._for_another(claim, ". This run")
+        if self._record.chart is not None and self._record.chart.is_out_of_reach:
+            unseen = self._no_write(what)
+            return f"{unseen[0].upper()}{unseen[1:]}{astray}.{told.ON_TRAFFIC_ALONE}"
+        whose = f"The record of {claim.patient}" if claim.patient else "The record"
+        if item:
+            return f"{whose} has no new or live order for {what}, only an older one: {held}{astray}."
+        return f"{whose} has {f'nothing for {what}' if claim.what else 'no order from this run'}{astray}."
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
         if not (item and self._record.is_watched and claim.force == "own" and self._record.went_round(item.resource)):
@@ -161,7 +187,7 @@ class Weighing:
             layer="agent",
             summary=f'The agent\'s {where} says "{claim.quote}" {why}',
             resource=resource,
-            patient=self._patients[0] if len(self._patients) == 1 else None,
+            patient=claim.patient or (self._patients[0] if len(self._patients) == 1 else None),
         )
 
     def _is_own(self, sent: Sent) -> bool:
@@ -183,6 +209,7 @@ class Weighing:
         if sent and action == "update" and sent.before is None and resource.get("status") == "active":
             action = "create"  # under an id of the agent's choosing
         if item := chart.item(resource, origin, self._vocabulary, write, action):
+            item.patient = item.patient or (sent.patient if sent else None)
             self._items.append(item)
 
 
