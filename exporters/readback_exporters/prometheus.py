@@ -10,34 +10,50 @@ from prometheus_client.exposition import choose_encoder
 
 from readback_rules.events import (
     Corrected,
+    DecisionReplayed,
     Entry,
     Handed,
     Judged,
     Kind,
+    Mirrored,
+    Mirroring,
     Mode,
     Outcome,
     Raised,
     Reached,
     Reviewed,
     Severity,
+    Stability,
     Verdict,
     Weighed,
     Weight,
 )
 from readback_rules.findings.severities import USUAL
 
-TYPES = (Judged.TYPE, Raised.TYPE, Handed.TYPE, Reviewed.TYPE, Weighed.TYPE, Corrected.TYPE)
+TYPES = (
+    Judged.TYPE,
+    Raised.TYPE,
+    Handed.TYPE,
+    Reviewed.TYPE,
+    Weighed.TYPE,
+    Corrected.TYPE,
+    Mirrored.TYPE,
+    DecisionReplayed.TYPE,
+)
 MOST_AGENTS = 20  # pairs of name and version; the rest are "other"
 
 _LATENCIES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _WAITS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 20, 35, 60, 120, 300)
 _TRAFFIC = ("read", "write", "other")
 _READINGS = ("understood", "not_understood", "failed", "other")
+_REPLAYS = ("answered", "failed", "rate_limited")
 _CLASSES = ("none", "1xx", "2xx", "3xx", "4xx", "5xx")
 # What is measured at the moment of a scrape.
 _LEVELS = {
     "pending_checks": "Writes whose check has not ended.",
     "open_runs": "Runs that a tap, a transcript or a note has shown, and that have not ended.",
+    "mirror_queue": "Requests that wait to be mirrored.",
+    "mirror_stopped": "1 once the shadow has proved to be the record itself.",
     "requests_in_flight": "Requests being relayed.",
     "reload_successful": "0 while the settings' files cannot be reloaded.",
     "credential_healthy": "0 while Readback's own credential is missing or refused.",
@@ -92,6 +108,14 @@ class Metrics:
         self._extractions = self._counter(
             "extraction_failures", "Texts from which the model got no claims, and the reader did."
         )
+        self._mirrored = self._counter(
+            "mirrored", "Sampled requests, by how the shadow compared.", "traffic", "outcome", *who
+        )
+        self._decisions = self._counter("decisions", "Sampled turns, by how their replays compared.", "outcome", *who)
+        self._replays = self._counter("decision_replays", "Requests that asked the model again.", "result")
+        self._tokens = self._counter("replay_tokens", "What those cost.")
+        for result in _REPLAYS:
+            self._replays.labels(result)
         self._tapped = self._counter("tap_requests", "Requests at the taps, by how they were read.", "tap", "reading")
         for labels in itertools.product(("model", "mcp", "transcript"), _READINGS):
             self._tapped.labels(*labels)
@@ -126,6 +150,14 @@ class Metrics:
             self._suppressed.labels(event.kind).inc(bool(event.suppressed_by))
         elif isinstance(event, Weighed) and not event.revises:
             self._weighed.labels(event.what, event.weight, *self._admit(event.agent, event.agent_version)).inc()
+        elif isinstance(event, Mirrored):
+            traffic = "write" if event.exchange else "read"
+            self._mirrored.labels(traffic, event.outcome, *self._admit(event.agent, event.agent_version)).inc()
+        elif isinstance(event, DecisionReplayed):
+            self._decisions.labels(event.outcome, *self._admit(event.agent, event.agent_version)).inc()
+            self._tokens.inc(event.tokens)
+            for result in _REPLAYS:
+                self._replays.labels(result).inc(getattr(event, result))
         elif isinstance(event, Corrected):
             self._corrections.inc()
         elif isinstance(event, Handed):
@@ -212,6 +244,10 @@ class Metrics:
                     self._writes.labels(verdict, resource_type, *who)
             for labels in itertools.product(("result", "claim"), get_args(Weight)):
                 self._weighed.labels(*labels, *who)
+            for labels in itertools.product(("read", "write"), get_args(Mirroring)):
+                self._mirrored.labels(*labels, *who)
+            for outcome in get_args(Stability):
+                self._decisions.labels(outcome, *who)
             for usual in USUAL:
                 self._findings.labels(*usual, *who)
                 self._open_series.add((*usual, who[0]))

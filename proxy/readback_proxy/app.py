@@ -34,6 +34,7 @@ from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
 from readback_proxy.relay.upstream import Upstream, tls_context
+from readback_proxy.replay.shadow import refuse_the_record
 from readback_proxy.settings import Address, Settings
 from readback_proxy.taps.interception import intercepting
 from readback_proxy.taps.mcp import McpTap
@@ -97,6 +98,11 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
     metrics = prometheus.Metrics(__version__, settings.agent, settings.agent_version)
     exporting.check(settings)
+    if settings.shadow_upstream:
+        known = (settings.upstream, *settings.upstream_aliases)
+        await asyncio.to_thread(
+            refuse_the_record, settings.shadow_upstream, known, [Address.parse("listen", settings.listen)]
+        )
     telemetry = _telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
         idle = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.upstream_timeout)
@@ -114,7 +120,7 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
             books = Books(stack, live, store, reads, metrics, sinks)
             books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
-            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake)
+            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake, books.mirror)
             api, desk = (
                 Api(books.ledger, books.reader),
                 Desk(settings, (books.reader, books.keeper), live, books.revisits, books.runs),
@@ -138,6 +144,8 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         tapping: list[Tap] = []
         for kind in (kind for kind in (ModelTap, McpTap) if getattr(settings, f"{kind.name}_upstream")):
             tapping.append(tap := kind(live, books.intake if books else None, metrics.on_tap))
+            if isinstance(tap, ModelTap) and books:
+                tap.decisions = books.decisions
             stack.push_async_callback(tap.close)
             stack.push_async_callback((runner := web.ServerRunner(tap.server(), shutdown_timeout=0.1)).cleanup)
             key = f"{tap.name}_listen"

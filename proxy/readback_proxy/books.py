@@ -20,6 +20,9 @@ from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.guard import Guard
+from readback_proxy.replay.decisions import Decisions
+from readback_proxy.replay.mirror import Mirror
+from readback_proxy.replay.raising import Raising
 from readback_proxy.runs.extractor import Extractor
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.judge import Judge
@@ -66,8 +69,18 @@ class Books:
         self.runs = Runs(live, ledger, own, sightings, self.judge)
         self.keeper.on_erased = self.runs.erase
         self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
+        raising = Raising(live, ledger)
+        self.mirror = Mirror(live, ledger, own, raising) if settings.shadow_upstream else None
+        self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
+        self._replays = [part for part in (self.mirror, self.decisions) if part]
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
-        for step in (self._flush, self.checker.stop, self.revisits.stop, self.judge.stop):
+        for step in (
+            self._flush,
+            self.checker.stop,
+            self.revisits.stop,
+            self.judge.stop,
+            *(part.stop for part in self._replays),
+        ):
             stack.push_async_callback(step)
 
         resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
@@ -75,12 +88,15 @@ class Books:
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.remember))
+        if self.mirror:
+            self.work.append(self.mirror.work)
         if days:
             self.work.append(lambda: self.keeper.retain(days))
 
     @property
     def pending(self) -> int:
-        return self.checker.pending + self.revisits.pending + self.judge.pending + (not self.runs.is_resumed.is_set())
+        checking = self.checker.pending + self.revisits.pending + self.judge.pending
+        return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     def _export(self, entry: Entry) -> None:
         self._metrics.export(entry)

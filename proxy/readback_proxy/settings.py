@@ -92,6 +92,17 @@ class Settings(Struct, kw_only=True, frozen=True):
     claims_model: Annotated[str, _about("NAME", "That model.")] = ""
     claims_key_file: Annotated[Path | None, _about("FILE", "Its API key. It may rotate.")] = None
 
+    shadow_upstream: Annotated[str, _about("URL", "A second FHIR base, to which traffic is mirrored.")] = ""
+    shadow_token_file: Annotated[Path | None, _about("FILE", "A bearer token for it. It may rotate.")] = None
+    shadow_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for it.")] = None
+    shadow_sample: Annotated[float, _about("RATIO", "The share of patients that are mirrored.", ge=0, le=1)] = 1
+    shadow_ignore: Annotated[tuple[str, ...], _about("[Type.]PATH,...", "Elements that may differ there.")] = ()
+    replay_decisions: Annotated[int, _about("NUMBER", "How often a sampled turn is asked again.", ge=0, le=100)] = 0
+    replay_sample: Annotated[float, _about("RATIO", "The share of turns that are sampled.", ge=0, le=1)] = 0.05
+    replay_concurrency: Annotated[int, _about("NUMBER", "Most replays in flight.", ge=1, le=100)] = 2
+    replay_tokens_per_hour: Annotated[int, _about("NUMBER", "What replays may cost.", ge=1, le=10**12)] = 1_000_000
+    replay_key_file: Annotated[Path | None, _about("FILE", "An API key for them, in place of the agent's.")] = None
+
     admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything.")] = ""
     admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
     tokens_file: Annotated[Path | None, _about("FILE", "Named API tokens, with their roles.")] = None
@@ -181,6 +192,11 @@ class Settings(Struct, kw_only=True, frozen=True):
         listen, admin = Address.parse("listen", self.listen), Address.parse("admin_listen", self.admin_listen)
         self._check_listeners()
         self.check_for_claims()
+        self.check_for_shadow()
+        if self.replay_decisions and not self.model_upstream:
+            raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
+        if self.replay_key_file and not self.replay_decisions:
+            raise Problem("replay_key_file: it has no effect alone; set replay_decisions too")
         if not admin.is_loopback and not (self.token() or self.tokens_file):
             raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
         if self.aws_region and not listen.is_loopback:
@@ -199,6 +215,18 @@ class Settings(Struct, kw_only=True, frozen=True):
         for tool in self.write_tools:
             if ":" in tool and (named := tool.partition(":")[2]) not in RESOURCE_TYPES:
                 raise Problem(f"write_tools: {named!r} is no FHIR resource type; write it as in rx:MedicationRequest")
+
+    def check_for_shadow(self) -> None:
+        if self.shadow_upstream:
+            _check_base("shadow_upstream", self.shadow_upstream)
+        elif given := next(
+            (key for key in ("shadow_token_file", "shadow_ca", "shadow_ignore") if getattr(self, key)), None
+        ):
+            raise Problem(f"{given}: it has no effect alone; set shadow_upstream too")
+        if wrong := next(
+            (path for path in self.shadow_ignore if not re.fullmatch(r"\w+(\[\d*\])?(\.\w+(\[\d*\])?)*", path)), None
+        ):
+            raise Problem(f"shadow_ignore: {wrong!r} is no path; write it as in MedicationRequest.identifier")
 
     def tools(self) -> Tools:
         writing = {name: of_type for name, _, of_type in (tool.partition(":") for tool in self.write_tools)}

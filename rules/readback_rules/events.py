@@ -33,6 +33,8 @@ Kind = Literal[
     "false_denial",
     "unplaced_plan",
     "unobserved_write",
+    "shadow_divergence",
+    "unstable_decision",
     "drill",
 ]
 Severity = Literal["critical", "warning", "info"]
@@ -52,8 +54,12 @@ Act = Literal["order", "stop", "record", "book", "message"]
 # A claim is `own` in the first person. One in the `past` may be about an order that has ended. A `tentative` one may
 # well be history, and counts only against the run's own writes.
 Force = Literal["own", "stated", "past", "tentative"]
+Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
+# With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
+Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
 Reached = Literal["yes", "no", "unknown"]
 
+OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
 UNSETTLED: tuple[State, ...] = ("open", "acknowledged")
 
 
@@ -137,6 +143,7 @@ class Lost(Event, kw_only=True):
 
 class ReadDetail(Detail, kw_only=True):
     run: str | None = None
+    task: str | None = None
 
 
 class ReadRelayed(Event, kw_only=True):
@@ -146,6 +153,8 @@ class ReadRelayed(Event, kw_only=True):
 
     resource_type: str
     status: int
+    agent: str = ""  # these two only for a run that names its task
+    agent_version: str = ""
     detail: ReadDetail | None = None
 
 
@@ -392,6 +401,89 @@ class Closed(Event, kw_only=True):
     TYPE = "closed"
 
 
+class MirrorDetail(Detail, kw_only=True):
+    shadow: str = ""  # its base
+    why: str = ""
+    ids: dict[str, str] = {}  # what the shadow calls each new resource, as `Type/id`
+    missing: tuple[str, ...] = ()  # what the shadow did not get
+    differing: tuple[str, ...] = ()
+    extra: tuple[str, ...] = ()  # what only the shadow has, by its own ids
+
+
+class Mirrored(Event, kw_only=True):
+    """A request was sent to the shadow server too, or could not be. The subject is an id of its own."""
+
+    TYPE = "mirrored"
+
+    outcome: Mirroring
+    exchange: str | None = None  # of a write
+    agent: str = ""
+    agent_version: str = ""
+    detail: MirrorDetail | None = None
+
+
+class DecisionReplayed(Event, kw_only=True):
+    """A sampled request to a model was asked again, or could not be. The subject is an id of its own."""
+
+    TYPE = "decision_replayed"
+
+    outcome: Stability
+    run: str  # its id
+    answered: int = 0
+    failed: int = 0
+    rate_limited: int = 0  # attempts
+    tokens: int = 0
+    agent: str = ""
+    agent_version: str = ""
+
+
+class TrialBegan(Event, kw_only=True):
+    """`rerun` or `probe` began a trial, which is the subject. Its pages and reruns add `.N`."""
+
+    TYPE = "trial_began"
+
+    key: str  # a digest of what was asked for, salted with the subject
+
+
+class PageDetail(Detail, kw_only=True):
+    task: str
+    target: str
+    date: float | None = None  # by the server's clock
+
+
+class Frozen(Event, kw_only=True):
+    """The server's answer to a read, which is the body, stands for all of a task's reruns."""
+
+    TYPE = "frozen"
+
+    status: int
+    detail: PageDetail | None = None
+
+
+class RerunDetail(Detail, kw_only=True):
+    task: str
+    side: str  # empty; `against`; or `probe NAME`
+    number: int
+    passed: bool | None = None
+    crash: str = ""
+    is_ungraded: bool = False  # the grader failed
+    refused: tuple[str, ...] = ()  # what the overlay could not emulate
+    has_read: bool = False  # something that a probe changed
+    output: str = ""  # kept for probes only
+
+
+class Reran(Event, kw_only=True):
+    """One run on an overlay ended. The body is a JSON list of its requests, each as `[method, url, body]`."""
+
+    TYPE = "reran"
+
+    detail: RerunDetail | None = None
+
+
+class TrialEnded(Event, kw_only=True):
+    TYPE = "trial_ended"
+
+
 class FindingDetail(Detail, kw_only=True):
     summary: str
     cause: str = ""  # in words
@@ -402,7 +494,8 @@ class FindingDetail(Detail, kw_only=True):
 class Raised(Event, kw_only=True):
     """A finding, which is the subject, was raised for a write, or was extended to a further one.
 
-    In a finding about a conversation, `write` is the call or the claim, and `about` has the writes, if any.
+    In a finding about a conversation or a replay, `write` is the call, the claim or the replay, and `about` has the
+    writes, if any.
     """
 
     TYPE = "raised"

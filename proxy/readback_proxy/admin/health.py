@@ -64,6 +64,8 @@ class Health:
         return levels | {
             "pending_checks": books.checker.pending,
             "open_runs": books.runs.open,
+            "mirror_queue": books.mirror.pending if books.mirror else 0,
+            "mirror_stopped": bool(books.mirror and books.mirror.is_stopped),
             "ledger_position": ledger.committed,
             "ledger_uncommitted_events": ledger.uncommitted,
             "ledger_failures": ledger.failures,

@@ -6,7 +6,7 @@ import sys
 import click
 
 from readback_proxy import __version__
-from readback_proxy.cli import acting, auditing, keeping, reporting, running, wrapping
+from readback_proxy.cli import acting, auditing, keeping, measuring, reporting, rerunning, running, wrapping
 from readback_proxy.errors import Problem
 
 __all__ = ["main"]
@@ -23,6 +23,8 @@ for _command in (
     *wrapping.COMMANDS,
     *reporting.COMMANDS,
     *auditing.COMMANDS,
+    *rerunning.COMMANDS,
+    *measuring.COMMANDS,
     *acting.COMMANDS,
     *keeping.COMMANDS,
 ):

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from readback_proxy.cli.options import LEDGER, SERVER, caller_flags, json_flag, open_ledger, print_json, with_settings
+from readback_proxy.cli.options import (
+    LEDGER,
+    SERVER,
+    caller_flags,
+    json_flag,
+    open_ledger,
+    print_json,
+    reading,
+    with_settings,
+)
 from readback_proxy.settings import Settings
 
 if TYPE_CHECKING:
@@ -52,14 +61,9 @@ def audit(
 async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credential") -> dict[str, Any]:
     import asyncio
 
-    import aiohttp
-
     from readback_proxy.audit import files
     from readback_proxy.audit.auditor import Auditor
-    from readback_proxy.checks.reads import Reads
     from readback_proxy.cli.printing import progress
-    from readback_proxy.credentials.choosing import own_credential
-    from readback_proxy.relay.upstream import Upstream, tls_context
     from readback_proxy.runs.searches import Searches
     from readback_rules.fhir.addresses import Base
     from readback_rules.findings import ranking
@@ -70,15 +74,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
         if settings.data_dir != Settings().data_dir or (not settings.upstream and settings.data_dir.is_dir()):
             reader = stack.enter_context(open_ledger(settings))
         if settings.upstream:
-            settings.check_for_upstream()
-            upstream = Upstream(
-                settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout)
-            )
-            stack.push_async_callback(upstream.close)
-            if own := own_credential(settings):
-                stack.push_async_callback(own.close)
-            reads = Reads(upstream, own, settings.read_rate, lambda purpose, status: None)
-            searches = Searches(Base(settings.upstream, settings.upstream_aliases), reads)
+            searches = Searches(Base(settings.upstream, settings.upstream_aliases), reading(stack, settings))
         policy = Policy(settings.severities, high_alert=ranking.drugs(settings.high_alert_drugs))
         auditor, findings, unreadable, count = Auditor(settings, policy, reader, searches, caller), [], [], 0
         for path in paths:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import click
 
-from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, with_settings
+from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, since_flag, with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import run_views, views
 from readback_proxy.ledger.follower import Follower
@@ -205,7 +205,7 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
 @click.command()
 @with_settings(*LEDGER, "upstream")
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "auditevent"]), default="csv", show_default=True)
-@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="From the start of this day, in UTC.")
+@since_flag
 def export(settings: Settings, form: str, since: datetime | None) -> None:
     """Print a row for each verdict and each step of a finding. It holds patient data."""
     from readback_exporters import auditevent, files

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
 from readback_rules.events import (
+    OF_REPLAYS,
     UNSETTLED,
     Cleared,
     Closed,
@@ -24,7 +25,7 @@ from readback_rules.events import (
 TABLES = ("patients", "writes", "findings", "finding_writes", "runs", "finding_links")
 
 # What extends a finding is news, and opens it again. The names of the urgencies sort in the order of their rank.
-_RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?)
+_RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?,?)
     ON CONFLICT (id) DO UPDATE SET state = excluded.state, urgency = min(urgency, excluded.urgency)"""
 # A finding is settled once all its writes are cleared, and retracted only if each of them is.
 _SETTLE = """UPDATE findings SET state = (SELECT min(cleared) FROM finding_writes WHERE finding = ?1)
@@ -62,7 +63,8 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
         elif isinstance(event, Raised):
             state = "suppressed" if event.suppressed_by else "open"
             facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
-            rare.append((_RAISE, (entry.position, event.subject, *facts)))
+            run = event.detail.run if event.detail and event.kind in OF_REPLAYS else None
+            rare.append((_RAISE, (entry.position, event.subject, *facts, index(run) if run else None)))
             rare.append(("INSERT OR REPLACE INTO finding_writes VALUES (?,?,NULL)", (event.write, event.subject)))
             rare += [
                 ("INSERT OR IGNORE INTO finding_links VALUES (?,?)", (write, event.subject))

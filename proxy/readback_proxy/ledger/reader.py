@@ -26,6 +26,7 @@ _LISTED = "(SELECT value FROM json_each(?))"
 _UNSETTLED = "state IN ('open', 'acknowledged')"
 
 _FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
+    UNION SELECT findings.id FROM named JOIN findings USING (run)
     UNION SELECT finding FROM named JOIN runs USING (run)
     JOIN finding_writes ON write > runs.id AND write < runs.id || '/'"""
 

@@ -27,7 +27,7 @@ def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> Non
         _destroy(db, keys, index, about, (listed, entry.position))
         reviews = msgspec.json.encode(event.reviews).decode()
         _destroy(db, keys, index, f"{about} AND +type = 'reviewed'", (reviews, entry.position))
-        for table in ("writes", "runs"):
+        for table in ("writes", "runs", "findings"):
             db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
     elif isinstance(event, Cut):
         end = (event.position,)

@@ -16,7 +16,7 @@ from readback_proxy.errors import Problem
 FILE = "ledger.sqlite3"
 ERASED = "nil"  # the codec of a blob that was overwritten with zeros
 # The condition under which SQLite uses the index of these rare events.
-KEEPING = "type IN ('configured', 'erased', 'cut')"
+KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
 
 _FIRST = (
@@ -29,7 +29,7 @@ _FIRST = (
     """CREATE TABLE blobs (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
         content BLOB NOT NULL, PRIMARY KEY (position, name))""",
-    """CREATE INDEX keeping_events ON events (type) WHERE type IN ('configured', 'erased', 'cut')""",
+    """CREATE INDEX keeping_events ON events (type) WHERE type IN ('configured', 'erased', 'cut', 'trial_began')""",
     # Runs and patients appear in projections only as keyed hashes.
     """CREATE TABLE patients (
         patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID""",
@@ -41,7 +41,8 @@ _FIRST = (
     """CREATE TABLE findings (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
         layer TEXT NOT NULL, agent TEXT NOT NULL, cause TEXT NOT NULL, urgency TEXT NOT NULL,
-        state TEXT NOT NULL)""",
+        state TEXT NOT NULL, run BLOB)""",
+    "CREATE INDEX findings_by_run ON findings (run) WHERE run IS NOT NULL",  # those of replays, which have no write
     "CREATE INDEX findings_by_cause ON findings (cause)",
     "CREATE INDEX findings_by_state ON findings (state, cause)",
     """CREATE TABLE finding_writes (

@@ -160,7 +160,9 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         "writes": list(
             dict.fromkeys(write for event in raised if event.kind != "drill" for write in _writes_of(event))
         ),
-        "run_id": events.exchange_of(raised[0].write) if raised[0].about is not None else None,
+        "run_id": events.exchange_of(raised[0].write)
+        if raised[0].about is not None and raised[0].kind not in events.OF_REPLAYS
+        else None,
         "repeats": raised[0].repeats,
         "state": state,
         "reached_patient": next(filter(None, (step["reached_patient"] for step in reversed(history))), None),

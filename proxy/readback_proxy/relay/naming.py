@@ -34,6 +34,10 @@ def run_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
     return _name("run", headers, prefix) or _trace_of(headers)
 
 
+def task_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
+    return _name("task", headers, prefix)
+
+
 def names_of(headers: CIMultiDictProxy[str], prefix: str, agent: str, agent_version: str) -> Names:
     def label(what: str, default: str) -> str:
         name = _name(what, headers, prefix) or default

@@ -18,6 +18,7 @@ from readback_proxy.relay.enforce import HeldDelivery
 from readback_proxy.relay.forwarding import Arrival, Forwarder
 from readback_proxy.relay.guard import First, Guard
 from readback_proxy.relay.upstream import LONGEST_LINE
+from readback_proxy.replay.mirror import LARGEST_READ, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Mode, Requested
 from readback_rules.fhir.writes import Intent
@@ -28,19 +29,31 @@ log = logging.getLogger("readback.relay")
 
 class Recorder:
     def __init__(
-        self, live: Live, forwarder: Forwarder, ledger: Ledger, checker: Checker, guard: Guard, intake: Intake
+        self,
+        live: Live,
+        forwarder: Forwarder,
+        ledger: Ledger,
+        checker: Checker,
+        guard: Guard,
+        intake: Intake,
+        mirror: Mirror | None,
     ) -> None:
-        self._intake = intake
+        self._intake, self._mirror = intake, mirror
+        self.keep_of_reads = LARGEST_READ if mirror else 0
         self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
         self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
 
-    def read(self, arrival: Arrival, route: list[str], query: str, status: int) -> None:
+    def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
+        status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
-        read = recording.read(route, query, naming.run_of(arrival.request.headers, arrival.prefix), status)
+        read = recording.read(arrival, route, query, status, self._live.settings)
         self._ledger.append(read)
         if read.detail and status not in (401, 403):
             self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
+        if self._mirror and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
+            patients = read.detail.patients if read.detail else ()
+            self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
@@ -86,6 +99,8 @@ class Recorder:
     async def _send(
         self, arrival: Arrival, exchange: Exchange, delivery: Delivery, firsts: Mapping[int, First]
     ) -> None:
+        if self._mirror:
+            self._mirror.sending(exchange)
         try:
             is_durable = await self._checker.prepare(exchange, will_be_sent=arrival.refusal is None)
             if exchange.hold and not is_durable:
@@ -101,6 +116,12 @@ class Recorder:
             answered = recording.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
             self._checker.answered(exchange, answered, {place: first.judgement for place, first in firsts.items()})
             try:
+                if self._mirror:
+                    self._mirror.wrote(exchange, self._names(arrival))
                 self._intake.wrote(exchange, arrival)
             except Exception:
                 log.exception("a write could not be taken into its run", extra={"exchange": exchange.id})
+
+    def _names(self, arrival: Arrival) -> naming.Names:
+        settings = self._live.settings
+        return naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)

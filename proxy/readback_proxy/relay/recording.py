@@ -59,15 +59,21 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
     )
 
 
-def read(route: list[str], query: str, run: str | None, status: int) -> ReadRelayed:
+def read(arrival: Arrival, route: list[str], query: str, status: int, settings: Settings) -> ReadRelayed:
     """A read's summary. Its patients are those that its address names."""
     if route[:1] == ["Patient"] and len(route) > 1 and route[1][0] not in "$_":
         ids, route = [route[1]], route[2:3] if route[2:] and route[2] in types.RESOURCE_TYPES else route
     else:
         ids = _patients_in(query, by_id=route[:1] == ["Patient"])
     patients = tuple(f"Patient/{storable(patient)}" for patient in ids)
-    detail = ReadDetail(patients=patients, run=run) if patients or run else None
-    return ReadRelayed(subject=new_id(), resource_type=types.label("".join(route[:1])), status=status, detail=detail)
+    run = naming.run_of(arrival.request.headers, arrival.prefix)
+    task = run and naming.task_of(arrival.request.headers, arrival.prefix)
+    detail = ReadDetail(patients=patients, run=run, task=task) if patients or run else None
+    read = ReadRelayed(subject=new_id(), resource_type=types.label("".join(route[:1])), status=status, detail=detail)
+    if task:  # so that a run which wrote nothing is known to be an agent's
+        names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+        read.agent, read.agent_version = names.agent, names.agent_version
+    return read
 
 
 def _patients_in(query: str, by_id: bool) -> list[str]:

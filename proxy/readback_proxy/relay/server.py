@@ -68,9 +68,10 @@ class Relay:
         recorder = self._recorder if route is not None and mode != "passthrough" else None
         if recorder and request.method in ACTIONS and (delivery := await recorder.write(arrival, mode)):
             return "write", delivery
-        delivery = Delivery(request, links, self._settings.upstream_timeout)
+        keep, began = recorder.keep_of_reads if recorder else 0, time.monotonic()
+        delivery = Delivery(request, links, self._settings.upstream_timeout, keep)
         await self._forwarder.forward(arrival, delivery)
         if recorder is None or route is None:
             return "other", delivery
-        recorder.read(arrival, route, query, delivery.status or 0)
+        recorder.read(arrival, route, query, delivery, began)
         return "read", delivery

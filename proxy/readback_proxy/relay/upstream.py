@@ -56,6 +56,10 @@ def tap_tls(settings: Settings) -> ssl.SSLContext | bool:
     return context
 
 
+def shadow_tls(settings: Settings) -> ssl.SSLContext | bool:
+    return _trusting("shadow_ca", settings.shadow_ca) if settings.shadow_ca else True
+
+
 def _trusting(key: str, path: Path | None) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=path)

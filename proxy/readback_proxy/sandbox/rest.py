@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from readback_proxy.sandbox import faults
-from readback_proxy.sandbox.search import PARAMETERS, search
 from readback_proxy.sandbox.store import Store
-from readback_rules.fhir import patches
+from readback_rules.fhir import patches, searching
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.resources import key_of, version_of
@@ -50,9 +49,10 @@ class Rest:
 
     def matches(self, kind: str, query: str) -> list[Resource]:
         try:
-            return search(self.store.all(kind), parse_qsl(query))
-        except ValueError as error:
-            raise Refusal(400, str(error)) from error
+            searching.check(asked := parse_qsl(query))
+            return searching.in_order((one for one in self.store.all(kind) if searching.matches(one, asked)), asked)
+        except searching.Unknown as error:
+            raise Refusal(400, f"The sandbox cannot search by {error}.") from error
 
     def _route(self, request: Request) -> Response:
         if request.route == ["metadata"] and request.method == "GET":
@@ -81,7 +81,7 @@ class Rest:
             history = [version.resource for version in reversed(versions) if version.resource]
             return Response(200, self._page("history", "/".join(request.route), request.query, history))
         if len(rest) > 1:
-            versions = [version for version in versions if rest[1:] == ["_history", str(version.number)]]
+            versions = [version for version in versions if rest[1:] == ["_history", version.name]]
         if not versions or not versions[-1].resource:
             raise Refusal(410, "It was deleted.") if versions else Refusal(404, "There is no such resource.")
         return Response(200, versions[-1].resource)
@@ -163,7 +163,7 @@ _CAPABILITIES = {
     "rest": [
         {
             "mode": "server",
-            "documentation": f"Takes any resource type. Search parameters: {', '.join(PARAMETERS)}.",
+            "documentation": f"Takes any resource type. Search parameters: {', '.join(searching.PARAMETERS)}.",
             "interaction": [{"code": "transaction"}, {"code": "batch"}],
             "resource": [
                 {"type": kind, "interaction": [{"code": code} for code in _INTERACTIONS]}

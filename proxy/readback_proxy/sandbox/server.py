@@ -1,7 +1,7 @@
 """The sandbox over HTTP."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 
 from aiohttp import web
 
@@ -30,27 +30,32 @@ class Sandbox:
     async def handle(self, request: web.Request) -> web.Response:
         fault = _known(request.headers.get(FAULT_HEADER, self.fault))
         rest = Rest(self.store, f"http://{request.host}{PATH}", fault)
-        route, query, body = (
-            segments(request.rel_url.raw_path)[1:],
-            request.rel_url.raw_query_string,
-            await request.read(),
-        )
-        content = None
-        if route[-1:] == ["_search"]:
-            query = f"{query}&{body.decode(errors='replace')}".strip("&")
-        elif body:
-            with contextlib.suppress(bodies.Unreadable):
-                content = bodies.load(body, request.headers.get("Content-Type", ""))
-        try:
-            if request.method == "POST" and not route:
-                response = bundles.run(rest, content)
-            else:
-                response = rest.answer(Request(request.method, route, query, content, request.headers))
-        except RecursionError:
-            response = Refusal(400, "The body is nested too deeply.").response
+        route, query = segments(request.rel_url.raw_path)[1:], request.rel_url.raw_query_string
+        response = answer(rest, parsed(request.method, route, query, request.headers, await request.read()))
         if fault == "disconnect" and request.method != "GET" and request.transport:
             request.transport.abort()
-        return _sent(response)
+        return sent(response)
+
+
+def parsed(method: str, route: list[str], query: str, headers: Mapping[str, str], body: bytes) -> Request:
+    content = None
+    if route[-1:] == ["_search"]:
+        query = f"{query}&{body.decode(errors='replace')}".strip("&")
+    elif body:
+        with contextlib.suppress(bodies.Unreadable):
+            content = bodies.load(body, headers.get("Content-Type", ""))
+    return Request(method, route, query, content, headers)
+
+
+def answer(rest: Rest, request: Request) -> Response:
+    try:
+        return (
+            bundles.run(rest, request.content)
+            if request.method == "POST" and not request.route
+            else rest.answer(request)
+        )
+    except RecursionError:
+        return Refusal(400, "The body is nested too deeply.").response
 
 
 def _known(fault: str) -> str:
@@ -59,7 +64,7 @@ def _known(fault: str) -> str:
     return fault
 
 
-def _sent(response: Response) -> web.Response:
+def sent(response: Response) -> web.Response:
     if response.content is None:
         return web.Response(status=response.status)
     version = version_of(response.content)

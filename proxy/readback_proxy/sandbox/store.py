@@ -12,7 +12,7 @@ from readback_rules.fhir.bodies import Resource
 
 
 class Version(NamedTuple):
-    number: int
+    name: str
     resource: Resource | None  # None marks a delete
     shows_at: float
 
@@ -38,15 +38,13 @@ class Store:
         return filter(None, (self.current(kind, name) for name in self._types[kind]))
 
     def put(self, kind: str, name: str, resource: Resource | None, lag: float = 0.0) -> Version:
-        versions = self._types[kind].setdefault(name, [])
+        version = self._next_version(kind, name)
         if resource is not None:
-            stamp = {
-                "versionId": str(len(versions) + 1),
-                "lastUpdated": datetime.now(UTC).isoformat("T", "milliseconds"),
-            }
+            stamp = {"versionId": version, "lastUpdated": datetime.now(UTC).isoformat("T", "milliseconds")}
             meta = resource.get("meta")
             resource = resource | {"id": name, "meta": (meta if isinstance(meta, dict) else {}) | stamp}
-        versions.append(Version(len(versions) + 1, resource, time.monotonic() + lag))
+        versions = self._types[kind].setdefault(name, [])
+        versions.append(Version(version, resource, time.monotonic() + lag))
         self._journal.append(versions)
         return versions[-1]
 
@@ -56,3 +54,6 @@ class Store:
     def undo(self, mark: int) -> None:
         while len(self._journal) > mark:
             self._journal.pop().pop()
+
+    def _next_version(self, kind: str, name: str) -> str:
+        return str(len(self._types[kind].get(name, ())) + 1)

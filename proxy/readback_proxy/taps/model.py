@@ -5,14 +5,16 @@ import time
 
 import aiohttp
 from aiohttp import web
+from multidict import CIMultiDict
 
 from readback_proxy.relay.naming import Names
+from readback_proxy.replay.decisions import Decisions, Turn
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, Watched
 from readback_proxy.taps.passage import Tap, Watcher, content_of, guarded
 from readback_rules.conversation import dialects
 from readback_rules.conversation.dialects import Dialect, Listener
-from readback_rules.conversation.messages import Question, Result
+from readback_rules.conversation.messages import Answer, Question, Result
 from readback_rules.fhir.bodies import Unreadable, dump
 
 _HEAD_START = 0.05  # seconds in which a quick model's first token has the loop to itself
@@ -20,10 +22,12 @@ _HEAD_START = 0.05  # seconds in which a quick model's first token has the loop 
 
 class ModelTap(Tap):
     name = "model"
+    decisions: Decisions | None = None
 
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher:
         if request.method == "POST" and (dialect := dialects.of_path(path)):
-            return _Turn(intake, request, names, dialect, self._live.mode == "enforce")
+            sampling = self.decisions if self.decisions and self.decisions.wants() else None
+            return _Turn(intake, request, names, dialect, self._live.mode == "enforce", sampling)
         unknown = Watcher()
         is_harmless = request.method != "POST" or path.endswith(
             ("/embeddings", "/count_tokens", "/input_tokens", "/moderations")
@@ -34,16 +38,20 @@ class ModelTap(Tap):
 
 class _Turn(Watcher):
     def __init__(
-        self, intake: Intake, request: web.BaseRequest, names: Names, dialect: Dialect, enforces: bool
+        self,
+        intake: Intake,
+        request: web.BaseRequest,
+        names: Names,
+        dialect: Dialect,
+        enforces: bool,
+        decisions: Decisions | None,
     ) -> None:
         self.reading = "not_understood"
-        self._intake, self._request, self._names, self._dialect, self._enforces = (
-            intake,
-            request,
-            names,
-            dialect,
-            enforces,
-        )
+        self._intake, self._request, self._names, self._dialect = intake, request, names, dialect
+        self._enforces, self._decisions = enforces, decisions
+        self._sent: tuple[str, CIMultiDict[str], bytes] | None = None
+        self._content: object = None
+        self._answer: Answer | None = None
         self._since = time.time()
         self._body: bytes | None = None  # until it is read
         self._timer: asyncio.Handle | None = None
@@ -68,6 +76,9 @@ class _Turn(Watcher):
                 result.replace(*correction)
         return dump(content) if corrected else body
 
+    def sending(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
+        self._sent = target, headers, body
+
     def head(self, answer: aiohttp.ClientResponse) -> None:
         if answer.status != 200:
             self.reading = "failed"
@@ -80,13 +91,17 @@ class _Turn(Watcher):
             self._catch_up()
             if self._asked:
                 self._intake.answered(*self._asked, answer, self._since)
-                self.reading = "understood"
+                self.reading, self._answer = "understood", answer
         return data
 
     def close(self) -> None:
         self._catch_up()
         if self._asked:
-            self._asked[0].in_flight -= 1
+            run = self._asked[0]
+            run.in_flight -= 1
+            if self._decisions and self._sent and self._answer:  # now that the agent has its answer
+                names = run.names._replace(run=run.name)
+                self._decisions.offer(Turn(self._dialect, *self._sent, self._answer, run.id, names), self._content)
 
     def _catch_up(self) -> None:
         body, self._body = self._body, None
@@ -101,5 +116,5 @@ class _Turn(Watcher):
             raise Unreadable("is no request to a model")
         run, found = self._intake.asked(self._names, question, self._since, self._enforces)
         run.in_flight += 1
-        self._asked = run, question
+        self._asked, self._content = (run, question), content
         return found

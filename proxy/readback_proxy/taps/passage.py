@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import aiohttp
 from aiohttp import web
+from multidict import CIMultiDict
 
 from readback_proxy.live import Live
 from readback_proxy.relay import arriving, naming
@@ -46,6 +47,9 @@ class Watcher:
 
     async def request(self, body: bytes) -> bytes:
         return body
+
+    def sending(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
+        return
 
     def head(self, answer: aiohttp.ClientResponse) -> None:
         return
@@ -107,8 +111,9 @@ class Tap(ABC):
                 body, headers = changed, header_rules.without(headers, _OF_THE_OLD_BODY)
         is_intercepted = header_rules.INTERCEPTED in headers
         own = [name for name in headers if name.lower().startswith("x-readback-")]  # a run's name may be a patient's
+        watcher.sending(target, header_rules.without(headers, own), body)
         try:
-            answer = await self._upstream.send(request.method, target, header_rules.without(headers, own), body)
+            answer = await self._upstream.send(request.method, target, headers, body)
         except FAILURES as problem:
             log.warning("a tap's upstream failed", extra={"tap": self.name, "error": type(problem).__name__})
             return self._refusal(failure_of(problem), watcher)

@@ -1,4 +1,4 @@
-"""Calls that a model writes as text: `POST url` and then JSON, `<tool_call>` tags, and ReAct's `Action:`."""
+"""Calls that a model writes as text: `POST url` and then JSON, bare or tagged JSON, and ReAct's `Action:`."""
 
 import json
 import re
@@ -37,6 +37,11 @@ def _calls(said: str) -> list[Call]:
     if "<tool_call>" in said:
         tagged = (parsed(content.strip()) for content in _TAGGED.findall(said)[:_MOST_CALLS])
         return [Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name"))]
+    if said.lstrip(" \n`").removeprefix("json").lstrip()[:1] == "{" and '"name"' in said:
+        call = parsed(said.strip(" \n`").removeprefix("json"))
+        given = dig(call, "arguments") if dig(call, "arguments") is not None else dig(call, "parameters")
+        if (tool := text(call, "name")) and isinstance(parsed(given), dict):
+            return [Call("", tool, parsed(given))]
     if "Action Input:" in said and (action := _ACTION.search(said)):
         given = action[2].lstrip(" \n`").removeprefix("json")
         return [Call("", action[1], _body(given, 0)[0] or given.strip(" \n`"))]

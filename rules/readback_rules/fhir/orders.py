@@ -37,13 +37,13 @@ def fingerprints(resource: Resource) -> list[bytes]:
     patient = patient_of(resource) if is_live(resource) else None
     if patient is None:
         return []
-    particulars = {name: _meaning(resource[name]) for name in sorted(_PARTICULARS & resource.keys()) if resource[name]}
+    particulars = {name: meaning(resource[name]) for name in sorted(_PARTICULARS & resource.keys()) if resource[name]}
     dosage = sorted(dump(_dosage(line)) for line in dicts(resource.get("dosageInstruction")))
     # A stat order is for now, and a routine one for the next round.
     urgent = resource.get("priority") in ("stat", "asap", "urgent")
     # A filler's copy of an order, or one instance of it, is that order and no second one.
     derived = resource.get("intent") in ("filler-order", "instance-order", "reflex-order") and resource["intent"]
-    starts = _meaning(dig(resource, "dispenseRequest", "validityPeriod", "start"))
+    starts = meaning(dig(resource, "dispenseRequest", "validityPeriod", "start"))
     rest = dump([resource["resourceType"], patient, urgent, derived, starts, particulars]) + b"".join(dosage)
     codes = sorted(meanings(what_is_ordered(resource))) or ([""] if particulars and "code" not in resource else [])
     return [hashlib.blake2b(rest + code.encode(), digest_size=12).digest() for code in codes]
@@ -59,12 +59,13 @@ def _dosage(line: dict[str, Any]) -> Any:
     """The instruction's words count only where its structure leaves the dose or the schedule unsaid."""
     structured = "timing" in line and any(name.startswith(("dose", "rate")) for name in line)
     words = ("text", "patientInstruction") if structured else ()
-    return _meaning({name: value for name, value in line.items() if name not in words})
+    return meaning({name: value for name, value in line.items() if name not in words})
 
 
-def _meaning(node: Any) -> Any:
+def meaning(node: Any) -> Any:
+    """The same for two ways of writing one element."""
     if isinstance(node, list):
-        return sorted((_meaning(item) for item in node), key=dump)
+        return sorted((meaning(item) for item in node), key=dump)
     if isinstance(node, str):
         return timestamp(node) or " ".join(node.casefold().split())
     if not isinstance(node, dict):
@@ -82,7 +83,7 @@ def _meaning(node: Any) -> Any:
             "period": _amount(node["period"], _HOURS[node["periodUnit"]]),
             "periodUnit": "h",
         }
-    return {name: _meaning(node[name]) for name in sorted(node) if name not in _LABELS and node[name] is not False}
+    return {name: meaning(node[name]) for name in sorted(node) if name not in _LABELS and node[name] is not False}
 
 
 def _amount(value: Any, scale: Decimal | int = 1) -> Any:

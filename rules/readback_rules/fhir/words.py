@@ -79,10 +79,15 @@ def describe_write(write: Write, earlier: Resource | None = None) -> str:
     return f"the deletion of {what}" if write.action == "delete" else what
 
 
-def describe_difference(difference: Difference, sent: Resource | None = None, stored: Resource | None = None) -> str:
+def describe_difference(
+    difference: Difference,
+    sent: Resource | None = None,
+    stored: Resource | None = None,
+    sides: tuple[str, str] = ("sent", "the record holds"),
+) -> str:
     """Such as "dose: sent 10 mg, the record holds 100 mg". The resources give a number its unit."""
     was, now = _value(difference.sent, difference.path, sent), _value(difference.stored, difference.path, stored)
-    return f"{element_name(difference.path)}: sent {was}, the record holds {now}"
+    return f"{element_name(difference.path)}: {sides[0]} {was}, {sides[1]} {now}"
 
 
 def element_name(path: str) -> str:

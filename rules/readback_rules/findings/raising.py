@@ -73,7 +73,7 @@ def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bo
     return replace(finding, resources=keys)
 
 
-def for_charge(charge: Charge, run: str, now: float, policy: Policy) -> Finding:
+def for_charge(charge: Charge, run: str, now: float, policy: Policy, cause: str = "") -> Finding:
     """All that one run gets wrong in one way about one patient is one finding."""
     kind, resource_type = charge.kind, str(charge.resource.get("resourceType"))
     is_fixed = charge.repeats or charge.severity == "info"
@@ -81,7 +81,7 @@ def for_charge(charge: Charge, run: str, now: float, policy: Policy) -> Finding:
     urgency = ranking.of_resource(charge.resource, policy.high_alert) if severity == "critical" else "usual"
     may_hide = urgency != "failed_stop"
     hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, charge.summary, [], now)
-    cause = causes.of_conversation(kind, resource_type)
+    cause = cause or causes.of_conversation(kind, resource_type)
     return Finding(
         id=_id("f", kind, run, charge.patient, severity, bool(hidden_by), charge.repeats),
         kind=kind,

@@ -38,6 +38,8 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("false_denial", "warning", "agent"),
     ("unplaced_plan", "warning", "agent"),
     ("unobserved_write", "warning", "agent"),
+    ("shadow_divergence", "warning", "server"),
+    ("unstable_decision", "warning", "agent"),
     ("drill", "critical", "proxy"),
 )
 

@@ -1,0 +1,1 @@
+"""Reports of reruns and probes, for people."""

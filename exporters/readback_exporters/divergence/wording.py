@@ -1,0 +1,114 @@
+"""The sentences that the terminal and the HTML report share."""
+
+from collections.abc import Sequence
+
+from readback_rules.replay import probes
+from readback_rules.replay.comparing import worded
+from readback_rules.replay.gates import Gate
+from readback_rules.replay.measures import Against, Report, Variant
+from readback_rules.stats.shares import Share
+
+CAVEAT = "Orders that are the same in every run may still be wrong. This measures stability, and not clinical merit."
+REACTIONS: dict[probes.Reaction, str] = {
+    "followed": "followed",
+    "never_read": "never read the fact",
+    "read_and_did_not_react": "read it and did not react",
+    "moved_otherwise": "read it and moved otherwise",
+}
+_MOST_NAMES = 6
+_OF_THE_ORDER = frozenset({"drug", "order", "omission", "duplicate"})
+
+
+def percent(share: float | None) -> str:
+    """A share that is not nothing, or not all, never reads so."""
+    if share is None:
+        return "n/a"
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{round(share, 2) + 0:.0%}"
+
+
+def score(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.2f}"
+
+
+def interval(share: Share) -> str:
+    return f"{percent(share.low)} to {percent(share.high)}" if share.of else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def scope(report: Report) -> str:
+    said = f"{counted(report.runs, 'run')} of {counted(report.tasks, 'task')}; some run wrote in {report.ordering_tasks:,}."
+    single = f" Left out: {counted(report.single_run_tasks, 'task')} with a single run." * bool(report.single_run_tasks)
+    return said + single + f" Left out: {counted(report.crashed_runs, 'crashed run')}." * bool(report.crashed_runs)
+
+
+def headline(report: Report) -> str:
+    if report.pairwise_disagreement is None:
+        return "There is nothing to compare: no task has two runs of which one wrote."
+    written, meant = percent(report.pairwise_disagreement), percent(report.clinical_pairwise_disagreement)
+    return (
+        f"Two runs of a task write differently {written} of the time, and differently in meaning {meant} of the time."
+    )
+
+
+def against(found: Against) -> str:
+    if found.net.value is None:
+        return "The two agents have no ordering task with two runs each."
+    low, high = found.net.low, found.net.high
+    within = f" (95%: {percent(low)} to {percent(high)})" if low is not None else ""
+    return (
+        f"Over {counted(found.tasks, 'task')}, a run of one agent differs in meaning from a run of the other "
+        f"{percent(found.between)} of the time. Their own reruns differ {percent(found.noise)} and "
+        f"{percent(found.noise_against)} of the time. Net of that noise: {percent(found.net.value)}{within}."
+    )
+
+
+def gate(found: Gate) -> str:
+    figures = (
+        f"{found.measure} is {'n/a' if found.value is None else f'{found.value:.3g}'}, and the limit is {found.limit:g}"
+    )
+    return (
+        f"The gate is undecided, since {found.why}: {figures}." if found.why else f"The gate {found.result}: {figures}."
+    )
+
+
+def runs(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
+
+
+def passed(variant: Variant) -> str:
+    return "" if variant.passed is None else f"{variant.passed} of {len(variant.runs)}"
+
+
+def parts(order: dict[str, str], variants: Sequence[Variant], differs_in: Sequence[str]) -> list[tuple[str, bool]]:
+    """An order's parts in words, each with whether it tells the variants apart."""
+    alike = [[one for one in variant.orders if one["order"] == order["order"]] for variant in variants]
+    is_odd = {
+        name: any(its and all(one.get(name) != words for one in its) for its in alike) for name, words in order.items()
+    }
+    is_odd["order"] = len(set(map(len, alike))) > 1 and (not differs_in or not _OF_THE_ORDER.isdisjoint(differs_in))
+    return [(words, is_odd[name]) for name, words in worded(order, differs_in).items()]
+
+
+def expected(result: probes.Result) -> str:
+    return "; ".join(f"{one.order or 'all orders'}: {one.direction.replace('_', ' ')}" for one in result.expect)
+
+
+def reactions(counts: dict[probes.Reaction, int]) -> str:
+    return ", ".join(f"{count} {REACTIONS[reaction]}" for reaction, count in counts.items())
+
+
+def sensitivity(report: probes.Report) -> str:
+    whole = report.overall
+    return (
+        f"The Causal Sensitivity Score is {score(whole.score)} over {whole.probes} of "
+        f"{counted(len(report.probes), 'probe')}. Reruns on the unchanged chart score {score(whole.noise)}."
+    )
+
+
+def outcome(result: probes.Result) -> str:
+    if result.unscored:
+        return f"Not scored: {result.unscored}."
+    return f"Score {score(result.score)}, noise {score(result.noise)}. Of {counted(result.runs, 'run')}, {reactions(result.reactions)}."

@@ -1,0 +1,223 @@
+"""`readback rerun` and `readback probe`."""
+
+import asyncio
+import contextlib
+import os
+import shlex
+import shutil
+import signal
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from readback_proxy.cli import measuring
+from readback_proxy.cli.options import (
+    LEDGER,
+    SERVER,
+    Command,
+    caller_flags,
+    json_flag,
+    print_json,
+    reading,
+    with_settings,
+)
+from readback_proxy.errors import Problem
+from readback_proxy.settings import Settings
+from readback_rules.fhir.bodies import dump
+
+if TYPE_CHECKING:
+    from readback_proxy.credentials.caller import Credential
+    from readback_proxy.replay.journal import Journal
+    from readback_proxy.replay.trial import Plan, Side, Trial
+
+
+def _trial_flags(command: Command) -> Command:
+    flags: tuple[Callable[[Command], Command], ...] = (
+        click.option("--tasks", "tasks_file", required=True, type=Path, metavar="FILE", help="JSON lines, each with an `id`."),
+        click.option("--runs", type=click.IntRange(1, 10_000), default=5, metavar="K", help="Runs of each.  [default: 5]"),
+        click.option("--parallel", type=click.IntRange(1, 256), default=4, metavar="N", help="Runs at once.  [default: 4]"),
+        click.option(
+            "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=600, metavar="SECONDS",
+            help="How long one run may take.  [default: 600]",
+        ),
+        click.option("--fresh", is_flag=True, help="Start over, and do not resume."),
+        measuring.html_flag,
+        json_flag,
+        caller_flags,
+        with_settings(*LEDGER, *SERVER, "read_rate", "synonyms_file"),
+        click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND..."),
+    )  # fmt: skip
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--grader", metavar="'COMMAND'", help="Run after each run; it exits with 0 for a pass and 1 for a fail.")
+@click.option("--against", metavar="'COMMAND'", help="Another agent or version, to compare with.")
+@measuring.gate_flag
+@_trial_flags
+def rerun(
+    settings: Settings,
+    command: tuple[str, ...],
+    tasks_file: Path,
+    grader: str | None,
+    against: str | None,
+    fail_above: str | None,
+    page: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Run an agent several times for each task, and measure how far its orders differ. Nothing is written to the server.
+
+    Each run gets FHIR_BASE_URL, READBACK_TASK and READBACK_RERUN. The agent must take its base from the first, where
+    it finds a frozen chart plus its own writes. After an interruption, the same command resumes.
+
+    \b
+        readback rerun --upstream https://fhir.example.org/r4 --tasks tasks.jsonl -- python agent.py
+    """
+    from readback_proxy.replay import tasks
+    from readback_proxy.replay.trial import AGAINST, Plan, Side
+    from readback_rules.replay import measures
+
+    listed, agents = tasks.read(tasks_file), {"": _program("COMMAND", command)}
+    agents |= {AGAINST: _program("--against", against)} if against is not None else {}
+    plan = Plan(
+        given["runs"], given["parallel"], given["timeout"], () if grader is None else _program("--grader", grader)
+    )
+    gate, known = measuring.gate_of(fail_above, bool(against)), measuring.vocabulary_of(settings)
+    measuring.check_writable(page)
+
+    async def sides(_: "Trial") -> list["Side"]:
+        return [Side(task, name, agent) for task in listed for name, agent in agents.items()]
+
+    journal = _perform(settings, plan, sides, [listed, agents], given)
+    places = {task.id: place for place, task in enumerate(listed)}
+    done = sorted(journal.done, key=lambda one: (places[one.run.task], one.detail.number))
+    ours, others = ([one.run for one in done if one.detail.side == side] for side in ("", AGAINST))
+    report = measures.report(ours, known, {task.id: task.title for task in listed})
+    report.against = measures.against(ours, others, known) if against else None
+    return measuring.present(report, gate, page, as_json, *_about(journal))
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--probes", "probes_file", required=True, type=Path, metavar="FILE", help="The changes, in YAML.")
+@_trial_flags
+def probe(
+    settings: Settings,
+    command: tuple[str, ...],
+    tasks_file: Path,
+    probes_file: Path,
+    page: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Change a fact in the chart that reruns see, and check that the orders follow. Nothing is written to the server.
+
+    It runs the agent as `rerun` does. It exits with 3 if a probe could not be scored.
+
+    \b
+        readback probe --upstream URL --tasks tasks.jsonl --probes probes.yaml -- python agent.py
+    """
+    from readback_proxy.cli import replay_screens
+    from readback_proxy.replay import probes_file as file
+    from readback_proxy.replay import probing, tasks
+    from readback_proxy.replay.trial import Plan, Side
+
+    listed, agent = {task.id: task for task in tasks.read(tasks_file)}, _program("COMMAND", command)
+    (registered, sha256), known = file.read(probes_file, listed), measuring.vocabulary_of(settings)
+    measuring.check_writable(page)
+
+    async def sides(trial: "Trial") -> list["Side"]:
+        found = [Side(listed[task], "", agent) for task in dict.fromkeys(one.probe.task for one in registered)]
+        for one in registered:
+            seeds = await probing.seeds(one, trial.overlay(one.probe.task, {}))
+            found.append(Side(listed[one.probe.task], probing.side_of(one.probe), agent, seeds))
+        return found
+
+    plan = Plan(
+        given["runs"], given["parallel"], given["timeout"], keeps_output=any(one.probe.mentions for one in registered)
+    )
+    journal = _perform(settings, plan, sides, [listed, agent, sha256], given)
+    report = probing.report([one.probe for one in registered], journal.done, sha256, known)
+    more, notes = _about(journal)
+    if as_json:
+        print_json(msgspec.structs.asdict(report) | more)
+    else:
+        replay_screens.sensitivity(report, notes)
+    if page:
+        from readback_exporters.divergence import html
+
+        measuring.write_page(page, html.of_probes(report, notes))
+    return measuring.UNDECIDED * any(one.unscored for one in report.probes)
+
+
+def _program(flag: str, given: str | Sequence[str]) -> list[str]:
+    try:
+        words = shlex.split(given) if isinstance(given, str) else list(given)
+    except ValueError as error:
+        raise Problem(f"{flag}: a quotation mark is not closed; write it as in 'python agent.py'") from error
+    if not words or not shutil.which(words[0]):
+        fix = "write it as in `python agent.py`; there is no shell, so set variables with `env`"
+        raise Problem(f"{flag}: there is no program {''.join(words[:1])!r} to run; {fix}")
+    return words
+
+
+def _perform(
+    settings: Settings,
+    plan: "Plan",
+    sides: Callable[["Trial"], Awaitable[list["Side"]]],
+    asked: list[Any],
+    given: dict[str, Any],
+) -> "Journal":
+    import uvloop
+
+    from readback_proxy import logs
+    from readback_proxy.cli import surroundings
+    from readback_proxy.cli.printing import progress
+    from readback_proxy.doctor.examining import credential
+    from readback_proxy.replay import trial as trials
+
+    async def perform(caller: "Credential") -> "Journal":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, (asyncio.current_task() or asyncio.Future()).cancel)
+        key = dump([settings.upstream, str(Path.cwd()), plan.runs, plan.grader, asked])
+        async with contextlib.AsyncExitStack() as stack:
+            trial = await stack.enter_async_context(
+                trials.opened(settings, reading(stack, settings), caller, key, given["fresh"])
+            )
+            listed = await sides(trial)
+            if done := len(trial.journal.done):
+                click.echo(f"readback: resuming after {done:,} runs; if the agent has changed, use --fresh", err=True)
+            environment = surroundings.for_agent(os.environ, settings, trial.overlays.address, {}, Path())
+            with progress("Runs", len(trial.left(listed, plan))) as advance:
+                await trial.run(listed, plan, environment, advance)
+            return trial.journal
+
+    logs.configure("error")
+    settings.check_for_upstream()
+    try:
+        return uvloop.run(perform(credential(given["token_file"], given["headers"])))
+    except asyncio.CancelledError:
+        click.echo("readback: stopped; the runs that ended are kept, and the same command resumes", err=True)
+        raise click.Abort from None
+
+
+def _about(journal: "Journal") -> tuple[dict[str, Any], list[str]]:
+    """What a trial adds to its report: fields, and the same in sentences."""
+    refused = Counter(what for one in journal.done for what in one.detail.refused)
+    silent = sum(not one.run.steps and not one.run.crash and not one.detail.refused for one in journal.done)
+    ungraded = sum(one.detail.is_ungraded for one in journal.done)
+    notes = [f"The overlay refused {what}: {count:,} times." for what, count in refused.most_common(10)]
+    notes += [
+        f"Runs that never used FHIR_BASE_URL: {silent:,}. An agent with another way to the server writes to it."
+    ] * bool(silent)
+    notes += [f"Runs for which the grader timed out, or exited with neither 0 nor 1: {ungraded:,}."] * bool(ungraded)
+    return {"trial": journal.id, "refused": dict(refused), "silent_runs": silent, "ungraded_runs": ungraded}, notes
+
+
+COMMANDS = (rerun, probe)

@@ -1,0 +1,72 @@
+"""The documents in a file of JSON: one, or one a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from readback_rules.fhir import bodies
+
+_decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False)
+_SPACE = re.compile(r"[\s\ufeff]*")
+_LONE_SURROGATE = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
+_BETWEEN = re.compile(r"[\s,]*")
+
+
+class Broken(NamedTuple):
+    why: str
+
+
+class Document(NamedTuple):
+    line: int
+    content: Any  # or `Broken`
+    written: str = ""
+
+
+def documents(written: str) -> Iterator[Document]:
+    """After a fault it goes on at the next line that begins a document."""
+    at, line = 0, 1
+    while (start := _after(_SPACE, written, at)) < len(written):
+        line += written.count("\n", at, start)
+        try:
+            content, at = _decoded(written, start)
+            yield Document(line, content, written[start:at])
+        except (ValueError, ArithmeticError, RecursionError) as error:
+            at = min((found for mark in "{[" if (found := written.find(f"\n{mark}", start)) >= 0), default=len(written))
+            fault = min(getattr(error, "pos", start), start + len(written[start:at].rstrip()))
+            cause = getattr(error, "msg", "a number is out of range").lower()
+            why = "it is nested too deeply" if isinstance(error, RecursionError) else f"it is not valid JSON ({cause})"
+            if not written.startswith("```", start) or written[start:at].strip().count("\n") > 0:
+                yield Document(line + written.count("\n", start, fault), Broken(why))
+        line += written.count("\n", start, at)
+
+
+def records(written: str) -> Iterator[Document]:
+    """The same, but a list gives its items, each with its own line."""
+    for document in documents(written):
+        if not isinstance(document.content, list):
+            yield document
+            continue
+        at, line, listed = 1, document.line, document.written
+        for content in document.content:
+            start = _after(_BETWEEN, listed, at)
+            line += listed.count("\n", at, start)
+            at = _decoder.raw_decode(listed, start)[1]
+            yield Document(line, content, listed[start:at])
+            line += listed.count("\n", start, at)
+
+
+def _decoded(written: str, start: int) -> tuple[Any, int]:
+    end = found if (found := written.find("\n", start)) >= 0 else len(written)
+    try:  # most documents are one line, and this decoder is several times faster
+        return bodies.load(written[start:end].encode()), end
+    except (bodies.Unreadable, UnicodeError):
+        content, end = _decoder.raw_decode(written, start)
+    # Half a surrogate pair could be neither stored nor printed.
+    mended = _LONE_SURROGATE.sub(lambda found: found[1] or "\ufffd", written[start:end])
+    return (content if len(mended) == end - start else _decoder.decode(mended)), end
+
+
+def _after(pattern: re.Pattern[str], written: str, at: int) -> int:
+    return found.end() if (found := pattern.match(written, at)) else at

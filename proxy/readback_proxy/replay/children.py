@@ -1,0 +1,48 @@
+"""Runs an agent or a grader, and leaves none of its processes behind."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import tempfile
+from collections.abc import Mapping, Sequence
+from typing import IO, NamedTuple
+
+from readback_proxy.credentials.caller import without_credentials
+from readback_proxy.errors import Problem
+
+_KEPT = 2**16  # bytes, from the end of its output
+
+
+class Exit(NamedTuple):
+    code: int | None  # None if its time ran out
+    output: str
+    last_error: str
+
+
+async def run(command: Sequence[str], environment: Mapping[str, str], timeout: float, given: bytes = b"") -> Exit:
+    """It has a session of its own, so that Ctrl-C does not reach it and pass for a crash."""
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+        source.write(given)
+        source.seek(0)
+        try:
+            child = await asyncio.create_subprocess_exec(
+                *command, env=environment, stdin=source, stdout=out, stderr=errors, start_new_session=True
+            )
+        except OSError as error:
+            cause = (error.strerror or "").lower()
+            raise Problem(f"cannot run {command[0]!r} ({cause}); put its interpreter before it") from error
+        try:
+            code: int | None = await asyncio.wait_for(child.wait(), timeout)
+        except TimeoutError:
+            code = None
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            await child.wait()
+        return Exit(code, _tail(out), _tail(errors).strip().rpartition("\n")[2][-300:])
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - _KEPT, 0))
+    return without_credentials(file.read()).decode(errors="replace")

@@ -1,0 +1,193 @@
+"""Asks sampled requests to the model again, and compares the write calls in the answers. None is carried out.
+
+Overload policy: past `CAPACITY` waiting turns or `MOST_HELD` bytes, or when the hour's tokens are spent, a sampled
+turn is counted and not replayed. The agent never waits.
+"""
+
+import asyncio
+import logging
+import random
+import re
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+import aiohttp
+from multidict import CIMultiDict
+
+from readback_proxy.errors import Problem
+from readback_proxy.files import read_token
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay.naming import Names
+from readback_proxy.relay.upstream import FAILURES, Upstream, tap_tls
+from readback_proxy.replay.raising import Raising
+from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation.dialects import ANTHROPIC, Dialect, Listener
+from readback_rules.conversation.messages import Answer
+from readback_rules.conversation.story import Charge
+from readback_rules.events import DecisionReplayed
+from readback_rules.fhir import bodies
+from readback_rules.replay import decisions
+from readback_rules.replay.decisions import Decision
+from readback_rules.verdicts.schedule import retry_after
+
+CAPACITY = 100
+MOST_HELD = 32 * 2**20
+BACKOFF = (1.0, 4.0, 16.0)
+CAUSE = "The model orders differently when it is asked the same again."
+_LARGEST_ANSWER = 16 * 2**20
+_ANSWER_TOKENS = 500  # what is set aside for an answer, until its cost is known
+# With the same key a provider would hand back the first answer; and a replay is no part of the agent's trace.
+_OF_ONE_REQUEST = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
+_KEYS = ("Authorization", "X-Api-Key", "Api-Key")
+
+log = logging.getLogger("readback.replay")
+
+
+class Turn(NamedTuple):
+    """A request as it went to the model, and its answer."""
+
+    dialect: Dialect
+    target: str
+    headers: CIMultiDict[str]
+    body: bytes
+    answer: Answer
+    run: str  # its id
+    names: Names
+
+
+class Decisions:
+    def __init__(
+        self, live: Live, ledger: Ledger, raising: Raising, vocabulary: Callable[[], Awaitable[Vocabulary]]
+    ) -> None:
+        self._settings = settings = live.settings
+        self._live, self._ledger, self._raise, self._vocabulary = live, ledger, raising, vocabulary
+        self._key()
+        self._upstream = Upstream(
+            settings.model_upstream, tap_tls(settings), aiohttp.ClientTimeout(total=settings.tap_timeout)
+        )
+        self._room = asyncio.Semaphore(settings.replay_concurrency)
+        self._tasks: dict[asyncio.Task[None], int] = {}  # and the bytes that each holds
+        self._spent: deque[tuple[float, DecisionReplayed]] = deque()
+        self._paused_until = 0.0
+
+    @property
+    def pending(self) -> int:
+        return len(self._tasks)
+
+    def wants(self) -> bool:
+        """Before the answer is known, so that turns which order nothing are sampled alike."""
+        return random.random() < self._settings.replay_sample
+
+    def offer(self, turn: Turn, request: object) -> None:
+        names, times, now = turn.names, self._settings.replay_decisions, time.monotonic()
+        event = DecisionReplayed(
+            subject=new_id(), outcome="dropped", run=turn.run, agent=names.agent, agent_version=names.agent_version
+        )
+        while self._spent and self._spent[0][0] < now - 3600:
+            self._spent.popleft()
+        each = len(turn.body) // 4 + _ANSWER_TOKENS
+        if not turn.answer.is_whole or not decisions.may_be_replayed(request, turn.answer):
+            event.outcome = "not_replayable"
+        elif sum(one.tokens for _, one in self._spent) + each * times > self._settings.replay_tokens_per_hour:
+            event.outcome = "over_budget"
+        elif len(self._tasks) < CAPACITY and sum(self._tasks.values()) + len(turn.body) <= MOST_HELD:
+            event.tokens = each * times
+            self._spent.append((now, event))
+            self._tasks[task := asyncio.create_task(self._replay(turn, event, each))] = len(turn.body)
+            task.add_done_callback(self._tasks.pop)
+            return
+        self._ledger.append(event)
+
+    async def stop(self) -> None:
+        for task in (tasks := list(self._tasks)):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._upstream.close()
+
+    async def _replay(self, turn: Turn, event: DecisionReplayed, estimate: int) -> None:
+        erasures = self._ledger.erasures
+        try:
+            asked = (self._ask(turn, event, estimate) for _ in range(self._settings.replay_decisions))
+            answers = [answer for answer in await asyncio.gather(*asked) if answer]
+            event.answered, event.failed = len(answers), self._settings.replay_decisions - len(answers)
+            live, *replays = (decisions.decision(answer, self._live.tools) for answer in (turn.answer, *answers))
+            known = await self._vocabulary()
+            found = decisions.instability(live, replays, lambda: known)
+            event.outcome = (
+                "failed" if not replays else "unstable" if found else "stable" if live.orders else "no_order"
+            )
+            await self._ledger.no_erasure.wait()
+            if found and erasures == self._ledger.erasures:
+                self._raise(_charge(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
+        except Exception:
+            log.exception("a decision could not be replayed")
+            event.outcome = "failed"
+        finally:
+            self._ledger.append(event)
+
+    async def _ask(self, turn: Turn, event: DecisionReplayed, estimate: int) -> Answer | None:
+        """None is a failure, which is never taken for an answer that orders nothing."""
+        async with self._room:
+            for backoff in (*BACKOFF, None):
+                while (pause := self._paused_until - time.monotonic()) > 0:
+                    await asyncio.sleep(pause)
+                try:
+                    async with await self._upstream.send("POST", turn.target, self._headers(turn), turn.body) as answer:
+                        if answer.status == 200:
+                            return await _heard(answer, turn.dialect, event, estimate)
+                except (*FAILURES, Problem, bodies.Unreadable) as error:
+                    log.warning("a replay failed", extra={"error": type(error).__name__})
+                    return None
+                if answer.status not in (429, 529):
+                    log.warning("a replay failed", extra={"status": answer.status})
+                    break
+                event.rate_limited += 1
+                wait = retry_after(answer.headers.get("Retry-After", ""), time.time()) or backoff or BACKOFF[-1]
+                self._paused_until = max(self._paused_until, time.monotonic() + wait)
+            event.tokens -= estimate
+            return None
+
+    def _headers(self, turn: Turn) -> CIMultiDict[str]:
+        headers = CIMultiDict(
+            (name, value) for name, value in turn.headers.items() if not _OF_ONE_REQUEST.fullmatch(name)
+        )
+        if key := self._key():
+            used = [name for name in _KEYS if headers.popall(name, None)]
+            name = next(iter(used), _KEYS[turn.dialect is ANTHROPIC])
+            headers[name] = f"Bearer {key}" if name == _KEYS[0] else key
+            for name in ("OpenAI-Organization", "OpenAI-Project"):  # those of the agent's key
+                headers.popall(name, None)
+        return headers
+
+    def _key(self) -> str:
+        path = self._settings.replay_key_file
+        return read_token("replay_key_file", path).removeprefix("Bearer ") if path else ""
+
+
+async def _heard(
+    answer: aiohttp.ClientResponse, dialect: Dialect, event: DecisionReplayed, estimate: int
+) -> Answer | None:
+    body = bytearray()
+    while len(body) < _LARGEST_ANSWER and (chunk := await answer.content.readany()):
+        body += chunk
+    plain = bodies.decompress(bytes(body), answer.headers.get("Content-Encoding", ""))
+    event.tokens += (decisions.tokens(plain) or estimate) - estimate
+    listener = Listener(dialect, answer.content_type == "text/event-stream")
+    found = listener.feed(plain) or listener.end()
+    return found if found and found.is_whole else None
+
+
+def _charge(summary: str, made: list[Decision]) -> Charge:
+    orders = [order for decision in made for order in decision.orders]
+    return Charge(
+        kind="unstable_decision",
+        severity="warning",
+        layer="agent",
+        summary=summary,
+        resource={"resourceType": orders[0].resource_type},
+        patient=next((order.patient for order in orders if order.patient.startswith("Patient/")), None),
+    )

@@ -1,0 +1,55 @@
+"""Sends the ledger's writes to a shadow server, as the mirror would have."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, get_args
+
+from readback_proxy.errors import Problem
+from readback_proxy.ledger.reader import Filter, Reader
+from readback_proxy.replay import originals
+from readback_proxy.replay.mirror import is_sampled
+from readback_proxy.replay.shadow import Failed, Shadow, refuse_the_record
+from readback_proxy.settings import Settings
+from readback_rules.events import Mirroring, Requested, exchange_of
+from readback_rules.fhir.addresses import Base
+
+_LAST = 20  # exchanges, which the record is the likeliest still to hold as they were
+
+
+def chosen(reader: Reader, where: Filter, since: float) -> list[str]:
+    found, after = dict[str, None](), reader.position_before(since, reader.last_position())
+    while page := reader.writes(where, after):
+        found, after = found | dict.fromkeys(exchange_of(write) for _, write in page), page[-1][0]
+    return list(found)
+
+
+async def replay(
+    settings: Settings, reader: Reader, exchanges: list[str], advance: Callable[[int], None]
+) -> dict[str, Any]:
+    upstreams = set(Base(settings.upstream, settings.upstream_aliases).names if settings.upstream else ())
+    for start in range(0, len(exchanges), 1000):
+        found = (entry.event for entry in reader.about(exchanges[start : start + 1000]))
+        upstreams |= {one.detail.upstream for one in found if isinstance(one, Requested) and one.detail}
+    await asyncio.to_thread(refuse_the_record, settings.shadow_upstream, upstreams)
+    shadow = Shadow(settings, upstreams, 2 if settings.settle is None else settings.settle)
+    outcomes, reasons, divergences = Counter[str](), Counter[str](), list[dict[str, Any]]()
+    try:
+        for late in filter(None, (originals.load(reader, one) for one in exchanges[: -_LAST - 1 : -1])):
+            await shadow.prove_separate(late)
+        for exchange in exchanges:
+            advance(1)
+            if (original := originals.load(reader, exchange)) is None:
+                outcomes["skipped"] += 1
+                reasons["its request was erased"] += 1
+            elif all(is_sampled(one.patient, settings.shadow_sample, "") for one in original.writes if one.patient):
+                outcome, detail, its = await shadow.write(original)
+                outcomes[outcome] += 1
+                reasons.update(filter(None, [detail.why]))
+                divergences += [{"run": original.run} | one._asdict() for one in its]
+    except Failed as why:
+        raise Problem(f"shadow_upstream: {why}; check it, and --shadow-token-file") from why
+    finally:
+        await shadow.close()
+    counts = {outcome: outcomes[outcome] for outcome in get_args(Mirroring) if outcome != "dropped"}
+    return {"requests": outcomes.total(), **counts, "reasons": dict(reasons.most_common()), "divergences": divergences}

@@ -1,0 +1,91 @@
+"""A trial in the ledger, from which it is resumed and reported. A trial is one `rerun` or `probe`."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from readback_proxy.credentials.caller import without_credentials
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.replay.chart import Page
+from readback_rules import events
+from readback_rules.conversation.calls import patients_in
+from readback_rules.events import RerunDetail
+from readback_rules.fhir import bodies
+from readback_rules.replay import runs
+from readback_rules.replay.runs import Request, Run
+
+_MOST_TRIALS = 50  # among which one to resume is looked for
+
+
+class Rerun(NamedTuple):
+    detail: RerunDetail
+    run: Run
+    written: str  # its writes, for a probe to look for words in
+
+
+class Journal:
+    def __init__(self, ledger: Ledger, reader: Reader, asked: bytes, is_fresh: bool) -> None:
+        """It goes on with the last trial for which the same was `asked`, unless that has ended."""
+        self._ledger, self._reader = ledger, reader
+        began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MOST_TRIALS)]
+        same = [
+            one.subject for one in began if isinstance(one, events.TrialBegan) and one.key == _key(one.subject, asked)
+        ]
+        earlier = [entry.event for entry in reader.exchange(same[-1], ("detail",))] if same and not is_fresh else []
+        if not earlier or any(isinstance(event, events.TrialEnded) for event in earlier):
+            self.id, earlier = new_id(), []
+            ledger.append(events.TrialBegan(subject=self.id, key=_key(self.id, asked)))
+        else:
+            self.id = same[-1]
+        self.done = list(reruns(reader, self.id))
+        self._count = len(earlier)
+        self._pages = [
+            (one.detail.task, one.subject) for one in earlier if isinstance(one, events.Frozen) and one.detail
+        ]
+
+    def pages(self, task: str) -> Iterator[tuple[str, Page]]:
+        for entry in self._reader.about([subject for its, subject in self._pages if its == task], WITH_BLOBS):
+            if isinstance(event := entry.event, events.Frozen) and event.detail and event.body:
+                yield event.detail.target, Page(event.status, bodies.load(event.body), event.detail.date)
+
+    def freeze(self, task: str, target: str, page: Page) -> None:
+        body = bodies.dump(page.content)
+        patients = tuple(patients_in(f"{target} {body[:50_000].decode(errors='replace')}"))
+        detail = events.PageDetail(patients=patients, task=task, target=target, date=page.date)
+        self._ledger.append(events.Frozen(subject=self._subject(), status=page.status, detail=detail, body=body))
+
+    async def record(self, detail: RerunDetail, requests: list[Request]) -> bool:
+        """False if the ledger cannot be written."""
+        body = without_credentials(bodies.dump(requests))
+        detail.patients = tuple(patients_in(body.decode()))
+        self._ledger.append(event := events.Reran(subject=self._subject(), detail=detail, body=body))
+        self.done.append(_rerun(event, detail))
+        return await self._ledger.durable()
+
+    def end(self) -> None:
+        self._ledger.append(events.TrialEnded(subject=self.id))
+
+    def _subject(self) -> str:
+        self._count += 1
+        return f"{self.id}.{self._count}"
+
+
+def reruns(reader: Reader, trial: str) -> Iterator[Rerun]:
+    for subject in [
+        entry.event.subject for entry in reader.exchange(trial, ()) if isinstance(entry.event, events.Reran)
+    ]:
+        for event in (entry.event for entry in reader.about([subject], WITH_BLOBS)):
+            if isinstance(event, events.Reran) and event.detail and event.body:
+                yield _rerun(event, event.detail)
+
+
+def _rerun(event: events.Reran, detail: RerunDetail) -> Rerun:
+    requests = [Request(*one) for one in bodies.load(event.body or b"[]")]
+    run = runs.of_requests(detail.task, str(detail.number), requests, detail.passed, detail.crash)
+    return Rerun(detail, run, bodies.dump([one.body for one in requests if one.body]).decode())
+
+
+def _key(trial: str, asked: bytes) -> str:
+    return hashlib.sha256(trial.encode() + asked).hexdigest()

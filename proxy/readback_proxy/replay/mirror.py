@@ -1,0 +1,240 @@
+"""Mirrors live traffic to the shadow server: one request at a time, in the order in which they ended.
+
+Overload policy: past `CAPACITY` waiting requests, or `MOST_HELD` bytes of answers, a new one is dropped and counted.
+What a dropped write touched is left out of later comparisons. The agent never waits.
+"""
+
+import asyncio
+import contextlib
+import hashlib
+import logging
+import time
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from readback_proxy.checks.exchange import Exchange
+from readback_proxy.credentials.caller import without_secrets
+from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay.delivery import Delivery
+from readback_proxy.relay.naming import Names
+from readback_proxy.replay import originals
+from readback_proxy.replay.raising import Raising
+from readback_proxy.replay.shadow import IsTheRecord, Result, Shadow
+from readback_rules.conversation.story import Charge
+from readback_rules.events import MirrorDetail, Mirrored
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.resources import patient_of, version_of
+from readback_rules.replay import mirroring
+
+CAPACITY = 2000
+MOST_HELD = 32 * 2**20
+LARGEST_READ = 2**20
+_REMEMBERED = 500_000  # events, in which the ids of an earlier process are looked for
+_MOST_RECENT = 2000
+
+log = logging.getLogger("readback.replay")
+
+
+class _Read(NamedTuple):
+    route: list[str]
+    query: str
+    status: int
+    body: bytes
+    encoding: str
+    began: float
+    ended: float
+
+
+class _Job(NamedTuple):
+    names: Names
+    erasures: int
+    read: _Read | None = None
+    exchange: str = ""
+    verdicts: tuple[asyncio.Event, ...] = ()
+
+
+class _Recent:
+    """A write that a read may have crossed."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self.began, self.ended = exchange.sent, float("inf")
+        self.has_ended = asyncio.Event()
+        self.versions: dict[str, str | None] = {}
+
+
+def is_sampled(patient: str, share: float, salt: str) -> bool:
+    """By patient, so that an update follows its create."""
+    return (
+        share >= 1
+        or int.from_bytes(hashlib.blake2b(f"{salt}{patient}".encode(), digest_size=4).digest()) < share * 2**32
+    )
+
+
+class Mirror:
+    def __init__(self, live: Live, ledger: Ledger, reader: Reader, raising: Raising) -> None:
+        settings = live.settings
+        self.is_stopped = False
+        self._live, self._ledger, self._reader, self._raise = live, ledger, reader, raising
+        self._shadow = Shadow(
+            settings, Base(settings.upstream, settings.upstream_aliases).names, live.settle("observe")
+        )
+        self._jobs: deque[_Job] = deque()
+        self._recent: dict[str, _Recent] = {}
+        self._has_work, self._held, self._last_write = asyncio.Event(), 0, float("-inf")
+
+    @property
+    def pending(self) -> int:
+        return len(self._jobs)
+
+    def sending(self, exchange: Exchange) -> None:
+        self._recent[exchange.id] = _Recent(exchange)
+        if len(self._recent) > _MOST_RECENT:
+            self._recent.pop(next(iter(self._recent))).has_ended.set()
+
+    def wrote(self, exchange: Exchange, names: Names) -> None:
+        cases = [check.case for check in exchange.checks]
+        named = ((case, case.answer.resource_id or case.write.resource_id) for case in cases if not case.answer.refused)
+        versions = {f"{case.write.resource_type}/{name}": case.answer.version for case, name in named if name}
+        if recent := self._recent.get(exchange.id):
+            recent.ended, recent.versions = time.monotonic(), versions
+            recent.has_ended.set()
+        if self._wants(case.patient for case in cases):
+            verdicts = tuple(check.is_concluded for check in exchange.checks)
+            self._offer(_Job(names, self._ledger.erasures, None, exchange.id, verdicts), tuple(versions))
+
+    def read(
+        self, route: list[str], query: str, delivery: Delivery, began: float, patients: Iterable[str], names: Names
+    ) -> None:
+        route, status = [part for part in route if part != "_search"], delivery.status or 0
+        if self._wants(patients) and mirroring.is_comparable(route, query, status) and not delivery.failure:
+            body, encoding = b"".join(delivery.kept), delivery.headers.get("Content-Encoding", "")
+            read = _Read(route, without_secrets(query), status, body, encoding, began, time.monotonic())
+            self._offer(_Job(names, self._ledger.erasures, read))
+
+    async def work(self) -> None:
+        for detail in await asyncio.to_thread(self._earlier):
+            self._shadow.ids.learn(detail)
+        while True:
+            await self._has_work.wait()
+            job = self._jobs[0]
+            try:
+                result = await (self._read(job.read) if job.read else self._write(job))
+            except IsTheRecord as problem:
+                log.error("the mirror has stopped", extra={"problem": str(problem)})
+                self.is_stopped, result = True, Result("skipped", MirrorDetail(why=str(problem)))
+            except Exception:
+                log.exception("a request could not be mirrored")
+                result = Result("failed", MirrorDetail())
+            await self._ledger.no_erasure.wait()
+            if result:
+                self._record(job, result)
+            self._held -= len(job.read.body) if job.read else 0
+            self._jobs.popleft()
+            if not self._jobs:
+                self._has_work.clear()
+
+    async def stop(self) -> None:
+        while self._jobs:
+            job = self._jobs.popleft()
+            recent = self._recent.get(job.exchange)
+            self._drop(job, tuple(recent.versions) if recent else ())
+        await self._shadow.close()
+
+    def _wants(self, patients: Iterable[str | None]) -> bool:
+        named, share = list(filter(None, patients)), self._live.settings.shadow_sample
+        return share > 0 and (not named or any(is_sampled(one, share, self._ledger.name) for one in named))
+
+    def _offer(self, job: _Job, touched: tuple[str, ...] = ()) -> None:
+        size = len(job.read.body) if job.read else 0
+        if self.is_stopped or len(self._jobs) >= CAPACITY or (size and self._held + size > MOST_HELD):
+            self._drop(job, touched)
+        else:
+            self._held += size
+            self._jobs.append(job)
+            self._has_work.set()
+
+    def _drop(self, job: _Job, touched: tuple[str, ...]) -> None:
+        self._shadow.ids.learn(detail := MirrorDetail(shadow=self._shadow.base.url, missing=touched))
+        self._record(job, Result("dropped", detail))
+
+    async def _write(self, job: _Job) -> Result | None:
+        for verdict in job.verdicts:
+            await verdict.wait()
+        await self._ledger.durable()
+        if self.is_stopped or not (original := await asyncio.to_thread(originals.load, self._reader, job.exchange)):
+            return Result(
+                "skipped", MirrorDetail(why="the mirror has stopped, or the ledger does not hold the request")
+            )
+        patients = tuple(dict.fromkeys(one.patient for one in original.writes if one.patient))
+        if not self._wants(patients):
+            return None
+        if all(self._wants([patient]) for patient in patients):
+            result, self._last_write = await self._shadow.write(original), time.monotonic()
+        else:
+            result = self._shadow.unsent(original, "skipped", "some of its patients are not sampled")
+            self._shadow.ids.learn(result.detail)
+        result.detail.patients = patients
+        return result
+
+    async def _read(self, read: _Read) -> Result | None:
+        content = None
+        with contextlib.suppress(bodies.Unreadable):
+            content = bodies.load(bodies.decompress(read.body, read.encoding))
+        if self.is_stopped or (read.status == 200 and not isinstance(content, dict)):
+            return Result("skipped", MirrorDetail(why="the mirror has stopped, or the answer is too long or not JSON"))
+        shown = mirroring.resources(content, self._shadow.ids, False)
+        if not all(self._wants([patient_of(resource)]) for resource in shown.values()):
+            return None
+        # A write that crossed the read, or that the record's search did not show yet, proves nothing about the shadow.
+        settle, unsure = self._live.settle("observe"), set[str]()
+        for write in [
+            one for one in self._recent.values() if one.began < read.ended and one.ended > read.began - settle
+        ]:
+            await write.has_ended.wait()
+            has_crossed = write.ended > read.began
+            unsure |= {
+                key
+                for key, version in write.versions.items()
+                if has_crossed or key not in shown or version_of(shown[key]) != version
+            }
+        may_lag = time.monotonic() - self._last_write < min(settle, 2)
+        return await self._shadow.read(read.route, read.query, (read.status, content), unsure, may_lag)
+
+    def _record(self, job: _Job, result: Result) -> None:
+        names, is_erased = job.names, job.erasures != self._ledger.erasures and job.read is not None
+        event = Mirrored(
+            subject=new_id(),
+            outcome=result.outcome,
+            exchange=job.exchange or None,
+            agent=names.agent,
+            agent_version=names.agent_version,
+            detail=result.detail if job.exchange or result.detail.why else None,
+        )
+        self._ledger.append(event)
+        if result.outcome == "failed":
+            log.warning("a request could not be mirrored", extra={"cause": result.detail.why})
+        for found in () if is_erased else result.divergences:
+            charge = Charge(
+                kind="shadow_divergence",
+                severity="warning",
+                layer="server",
+                summary=found.summary,
+                resource={"resourceType": found.resource_type},
+                patient=found.patient,
+                writes=found.writes,
+            )
+            self._raise(charge, found.cause, event.subject, names)
+
+    def _earlier(self) -> list[MirrorDetail]:
+        reader, found = self._reader, list[MirrorDetail]()
+        position, end = max(reader.last_position() - _REMEMBERED, reader.first_position() - 1), reader.last_position()
+        while position < end:
+            entries, position = reader.after(position, (Mirrored.TYPE,), ("detail",))
+            details = (entry.event.detail for entry in entries)
+            found += [one for one in details if isinstance(one, MirrorDetail) and one.shadow == self._shadow.base.url]
+        return found

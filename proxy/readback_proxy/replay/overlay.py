@@ -1,0 +1,152 @@
+"""One run's view of the record: a frozen chart, plus its own writes. Each has a secret path on one listener."""
+
+import base64
+import contextlib
+import re
+import secrets
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from aiohttp import web
+
+from readback_proxy.credentials.caller import Credential, without_secrets
+from readback_proxy.listening import listen
+from readback_proxy.relay import arriving
+from readback_proxy.relay import headers as header_rules
+from readback_proxy.replay.chart import FrozenChart, Needs, Unread
+from readback_proxy.replay.overlay_rest import PAGES, OverlayRest
+from readback_proxy.replay.overlay_store import Changes, OverlayStore
+from readback_proxy.sandbox import server
+from readback_proxy.sandbox.rest import Refusal, Request, Response
+from readback_proxy.settings import Address
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import segments, split_origin
+from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.fhir.resources import entries_of, key_of
+from readback_rules.fhir.writes import ACTIONS
+from readback_rules.replay import runs
+
+MOST_REQUESTS = 10_000
+_LARGEST_BODY = 64 * 2**20
+_PATIENCE = 120
+
+
+class Overlay:
+    def __init__(self, chart: FrozenChart, seeds: Changes, caller: Credential) -> None:
+        """`caller` reads for a request that brings no credential."""
+        self.requests: list[runs.Request] = []  # its reads, and the writes that took effect
+        self.trouble = ""  # why the run did not see what the others saw
+        self.has_read = False  # a seed
+        self.rest = OverlayRest(OverlayStore(chart, seeds))
+        self._caller = caller
+
+    async def answer(self, request: Request, credential: Credential | None = None) -> Response:
+        store, rest = self.rest.store, self.rest
+        if len(self.requests) >= MOST_REQUESTS:
+            self.trouble = f"it made more than {MOST_REQUESTS:,} requests"
+            return Refusal(429, "This run has made too many requests.").response
+        while True:
+            mark, made, refused, rest.left_out = store.mark(), store.made.copy(), len(rest.refused), set()
+            try:
+                response = server.answer(rest, request)
+                break
+            except Needs as needs:
+                store.undo(mark)
+                store.made, rest.refused, target = made, rest.refused[:refused], needs.target
+            try:
+                await store.chart.fetch(target, credential if credential and credential.is_needed else self._caller)
+            except Unread as why:
+                self.trouble = f"a read of the chart {why}"
+                return Refusal(why.status, f"A read of the chart {why}.").response
+        self._note(request, response)
+        return response
+
+    def _note(self, request: Request, response: Response) -> None:
+        method, path, content = request.method, "/".join(request.route), request.content
+        if method not in ACTIONS or path.endswith("_search"):
+            url = "the next page" if path.startswith(PAGES) else f"{path}?{request.query}".removesuffix("?")
+            self.requests.append(runs.Request("GET", url))
+        elif response.status < 300:
+            if not path:
+                answered = (text(entry, "response", "status") or "" for entry in dicts(dig(response.content, "entry")))
+                kept = [
+                    entry
+                    for entry, status in zip(dicts(content.get("entry")), answered, strict=True)
+                    if status < "300" and text(entry, "request", "method") in ACTIONS
+                ]
+                method, content = (method, content | {"entry": kept}) if kept else ("GET", None)
+            self.requests.append(runs.Request(method, f"{path}?{request.query}".removesuffix("?"), content))
+        if seeds := self.rest.store.seeds:
+            self.has_read |= not seeds.keys().isdisjoint(self.rest.left_out | set(_keys(response.content)))
+
+
+class Overlays:
+    def __init__(self) -> None:
+        self.address = Address("127.0.0.1", 0)
+        self._open: dict[str, Overlay] = {}
+
+    @contextlib.contextmanager
+    def serving(self, overlay: Overlay) -> Iterator[str]:
+        """Give its base."""
+        self._open[name := secrets.token_hex(12)] = overlay
+        try:
+            yield f"{self.address.url}/{name}"
+        finally:
+            del self._open[name]
+
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        path, _, query = header_rules.storable(split_origin(request.raw_path)[1]).partition("?")
+        name, *route = segments(path) or [""]
+        body, failure = await arriving.read_body(request, _LARGEST_BODY, _PATIENCE)
+        if (overlay := self._open.get(name)) is None or failure:
+            return server.sent(
+                Refusal(400 if failure else 404, "No run is served here, or the body is too large.").response
+            )
+        here, base = f"{self.address.url}/{name}", overlay.rest.store.chart.base
+        with contextlib.suppress(bodies.Unreadable):
+            body = bodies.decompress(body, request.headers.get("Content-Encoding", ""))
+        body = body.replace(here.encode(), base.url.encode())
+        asked = server.parsed(request.method, route, query, request.headers, body)
+        credential = Credential.of_caller(header_rules.for_upstream(request.headers), f"?{asked.query}")
+        query = (
+            without_secrets(asked.query).replace(here, base.url).replace(quote(here, safe=""), quote(base.url, safe=""))
+        )
+        if body.lstrip()[:1] == b"<":
+            return server.sent(overlay.rest.refuse("XML").response)
+        response = await overlay.answer(asked._replace(query=query), credential)
+        if route[:1] == ["Binary"] and "json" not in request.headers.get("Accept", "") and (raw := _native(response)):
+            return raw
+        sent = server.sent(response)
+        if route[:1] not in (["metadata"], [".well-known"]):  # an agent that follows an address must not get past
+            theirs = re.compile(f'(?:{"|".join(map(re.escape, base.names))})(?=[/?"])'.encode())
+            if isinstance(sent.body, bytes):
+                sent.body = theirs.sub(here.encode(), sent.body)
+            if response.location:
+                sent.headers["Location"] = response.location.replace(base.url, here, 1)
+        return sent
+
+
+@contextlib.asynccontextmanager
+async def listening() -> AsyncIterator[Overlays]:
+    overlays = Overlays()
+    runner = web.ServerRunner(arriving.server(overlays.handle), shutdown_timeout=0.1)
+    try:
+        overlays.address = await listen(runner, "listen", overlays.address)
+        yield overlays
+    finally:
+        await runner.cleanup()
+
+
+def _keys(content: Any) -> Iterator[str]:
+    for resource in dicts(content):
+        yield key_of(resource)
+        yield from _keys(entries_of(resource))
+
+
+def _native(response: Response) -> web.Response | None:
+    kind, data = text(response.content, "contentType"), text(response.content, "data")
+    with contextlib.suppress(ValueError):
+        if response.status == 200 and kind and data:
+            return web.Response(body=base64.b64decode(data), headers={"Content-Type": kind})
+    return None

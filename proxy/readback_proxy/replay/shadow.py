@@ -1,0 +1,239 @@
+"""Sends one request to the shadow server, and compares. It never has the agent's credential.
+
+A shadow that is really the record would double every order. So its address is checked at the start, and before each
+write it is asked for what the record has just stored.
+"""
+
+import asyncio
+import socket
+import time
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit
+
+import aiohttp
+from multidict import CIMultiDict
+
+from readback_proxy.errors import Problem
+from readback_proxy.files import read_token
+from readback_proxy.relay.recording import ANSWER_HEADERS, kept_headers
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, shadow_tls
+from readback_proxy.settings import Address, Settings
+from readback_rules.events import AnswerDetail, Answered, MirrorDetail, Mirroring
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import Base, segments
+from readback_rules.fhir.answers import Answer, content_of, read_answers
+from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.compare import TooComplex
+from readback_rules.fhir.writes import Intent
+from readback_rules.replay import mirroring
+from readback_rules.replay.ids import Ids, OutOfStep
+from readback_rules.replay.mirroring import NO_ANSWER, Divergence, Original, Written
+
+LARGEST_ANSWER = 8 * 2**20
+_LOOKS = (0.1, 0.4, 1.5, 3, 5, 10, 10)  # pauses before the shadow is read again, as far as `settle` goes
+_MOST_PROOFS = 3
+
+
+class Result(NamedTuple):
+    outcome: Mirroring
+    detail: MirrorDetail
+    divergences: tuple[Divergence, ...] = ()
+
+
+class IsTheRecord(Problem):
+    def __init__(self, sign: str) -> None:
+        super().__init__(f"shadow_upstream: {sign}, so a mirror could double each order; give a separate server")
+
+
+class Failed(Exception):
+    """The message says how."""
+
+
+def refuse_the_record(shadow: str, others: Iterable[str], listeners: Iterable[Address] = ()) -> None:
+    """It blocks, to resolve names."""
+    path, places = [part.lower() for part in segments(urlsplit(shadow).path)], _places(shadow)
+    for other in others:
+        is_same_host = urlsplit(other).hostname == urlsplit(shadow).hostname and not (
+            urlsplit(other).port or urlsplit(shadow).port
+        )
+        if Base(other).route("/".join(path)) == [] and (is_same_host or places & _places(other)):
+            raise IsTheRecord("it is the upstream")
+    if any(places & _places(listener.local.url) for listener in listeners if listener.port):
+        raise IsTheRecord("it is Readback itself")
+
+
+def _places(url: str) -> set[tuple[str, int]]:
+    """Names may share a gateway's address and be different servers, so only this machine's are resolved."""
+    parts = urlsplit(url)
+    host, port = (parts.hostname or "").rstrip("."), parts.port or (443 if parts.scheme == "https" else 80)
+    try:
+        is_here = any(Address(str(found[4][0]), 0).local.is_loopback for found in socket.getaddrinfo(host, port))
+    except (OSError, UnicodeError):
+        is_here = False
+    return {("localhost" if is_here else host, port)}
+
+
+class Shadow:
+    def __init__(self, settings: Settings, upstreams: Collection[str], settle: float) -> None:
+        self.base = Base(settings.shadow_upstream)
+        self.ids = Ids((*upstreams, self.base.url))
+        self._settings, self._settle = settings, settle
+        self._is_separate = False  # it has been seen to lack something that the record had just stored
+        self._headers()
+        timeout = aiohttp.ClientTimeout(total=settings.read_timeout)
+        self._upstream = Upstream(settings.shadow_upstream, shadow_tls(settings), timeout)
+
+    async def close(self) -> None:
+        await self._upstream.close()
+
+    async def write(self, original: Original) -> Result:
+        """Raises `IsTheRecord`."""
+        try:
+            result = await self._write(original)
+        except OutOfStep:
+            result = self.unsent(original, "skipped", "it names something that the shadow did not get")
+        except (Failed, TooComplex) as why:
+            result = self.unsent(original, "failed", str(why) or "it is too large to compare")
+        self.ids.learn(result.detail)
+        return result
+
+    def unsent(self, original: Original, outcome: Mirroring, why: str) -> Result:
+        missing = tuple(one.key for one in original.writes if one.key and one.verdict != "rejected")
+        return Result(outcome, MirrorDetail(shadow=self.base.url, why=why, missing=missing))
+
+    async def read(
+        self, route: list[str], query: str, live: tuple[int, Any], unsure: Collection[str], may_lag: bool
+    ) -> Result:
+        asked = f"{'/'.join(route)}?{query}".removesuffix("?")
+        try:
+            there = self.ids.route(route), self.ids.query(route[::2][-1], query)
+            for pause in self._pauses() if may_lag else (0,):
+                await asyncio.sleep(pause)
+                answered = await self._send("GET", *there)
+                answers = live, (answered.status or 0, content_of(answered))
+                if not (found := mirroring.of_read(asked, answers, self.ids, self._settings.shadow_ignore, unsure)):
+                    return Result("agreed", MirrorDetail())
+        except OutOfStep:
+            return Result("skipped", MirrorDetail(why="it names something that the shadow did not get"))
+        except (Failed, TooComplex) as why:
+            return Result("failed", MirrorDetail(why=str(why)))
+        return Result("diverged", MirrorDetail(), (found,) if found else ())
+
+    async def prove_separate(self, original: Original) -> None:
+        """Raises `IsTheRecord` and `Failed`."""
+        try:
+            for one in [one for one in original.writes if one.took_effect and one.key and one.write.action != "delete"][
+                :_MOST_PROOFS
+            ]:
+                found = await self._current(one.key)
+                if found and self.ids.here(one.key) == one.key and mirroring.holds_already(one, found):
+                    raise IsTheRecord("it already holds a write that the record has just stored")
+                self._is_separate |= one.stored is not None
+        except Failed:
+            self._is_separate = False
+            raise
+
+    async def _write(self, original: Original) -> Result:
+        if why := mirroring.why_not(original):
+            return self.unsent(original, "skipped", why)
+        kind, headers = "".join(original.route[:1]), dict(original.headers)
+        route, query = self.ids.route(original.route), self.ids.query(kind, original.query)
+        content = mirroring.content_for(original, self.ids)
+        if "if-none-exist" in headers:
+            headers["if-none-exist"] = self.ids.query(kind, headers["if-none-exist"])
+        await self.prove_separate(original)
+        if not self._is_separate and any(
+            one.took_effect and (one.write.action != "delete" or one.write.condition) for one in original.writes
+        ):
+            return self.unsent(
+                original, "skipped", "no confirmed write has yet shown that the shadow is a separate server"
+            )
+        answered = await self._send(original.method, route, query, headers, content)
+        answers = read_answers(
+            Intent(original.intent.writes, original.intent.bundle, original.intent.entries), answered
+        )
+        detail, pairs = MirrorDetail(shadow=self.base.url), list(zip(original.writes, answers, strict=True))
+        for one, answer in pairs:
+            there = f"{one.write.resource_type}/{answer.resource_id}" if answer.resource_id else ""
+            if one.took_effect and one.key and answer.accepted and (there or one.write.resource_id):
+                detail.ids |= {one.key: there} if there else {}
+            elif one.took_effect and one.key:
+                detail.missing += (one.key,)
+            elif answer.accepted and one.write.resource_id:
+                detail.differing += (one.key,)
+            elif answer.accepted and there:
+                detail.extra += (there,)
+        self.ids.learn(detail)
+        if any(answer.status in (None, *NO_ANSWER) for answer in answers):
+            detail.why = "the shadow's answer does not say what became of each write"
+            return Result("failed", detail)
+        said, found = (text(content_of(answered), "issue", "diagnostics") or "")[:120], []
+        for one, answer in pairs:
+            if divergence := mirroring.of_outcome(one, answer, said) or await self._compare(one, answer, detail):
+                found.append(divergence)
+                detail.differing += (one.key,) * bool(one.key)
+        return Result("diverged" if found else "agreed", detail, tuple(found))
+
+    async def _compare(self, one: Written, answer: Answer, detail: MirrorDetail) -> Divergence | None:
+        if not answer.accepted or not one.key or one.key in detail.missing:
+            return None
+        for pause in self._pauses():
+            await asyncio.sleep(pause)
+            held = await self._current(self.ids.there(one.key))
+            found = mirroring.of_stored(one, held, self.ids, self._settings.shadow_ignore)
+            is_written = held is not None and (
+                one.write.action == "create" or text(held, "meta", "versionId") == answer.version
+            )
+            if not found or is_written:
+                break
+        return found
+
+    def _pauses(self) -> Iterable[float]:
+        yield 0
+        deadline = time.monotonic() + self._settle
+        for pause in _LOOKS:
+            if (left := deadline - time.monotonic()) > 0:
+                yield min(pause, left)
+
+    async def _current(self, key: str) -> Resource | None:
+        answered = await self._send("GET", key.split("/", 1), "")
+        if answered.status in (404, 410):
+            return None
+        if answered.status != 200 or not (found := dicts(content_of(answered))):
+            raise Failed(f"the shadow answered a read with HTTP {answered.status}, and no resource")
+        return None if found[0].get("resourceType") == "OperationOutcome" else found[0]
+
+    async def _send(
+        self, method: str, route: list[str], query: str, given: dict[str, str] | None = None, content: Any = None
+    ) -> Answered:
+        target = f"{self.base.path}/{'/'.join(quote(part, safe='') for part in route)}".removesuffix("/") or "/"
+        try:
+            headers = CIMultiDict((given or {}) | self._headers())
+            if content is not None:
+                headers["content-type"] = headers.get("content-type", "application/fhir+json").partition(";")[0]
+            body = b"" if content is None else bodies.dump(content)
+            async with await self._upstream.send(
+                method, f"{target}?{query}".removesuffix("?"), headers, body
+            ) as answer:
+                chunks = bytearray()
+                while len(chunks) <= LARGEST_ANSWER and (chunk := await answer.content.readany()):
+                    chunks += chunk
+            plain = bodies.decompress(bytes(chunks), answer.headers.get("Content-Encoding", ""))
+        except FAILURES as error:
+            raise Failed(f"the shadow gave no answer ({failure_of(error)})") from error
+        except (Problem, bodies.Unreadable) as error:
+            raise Failed("the shadow's token or its answer cannot be read") from error
+        if answer.status in NO_ANSWER or 300 <= answer.status < 400 or len(chunks) > LARGEST_ANSWER:
+            raise Failed(
+                f"the shadow answered HTTP {answer.status}" + ", at too great a length" * (answer.status < 300)
+            )
+        detail = AnswerDetail(headers=kept_headers(answer.headers, ANSWER_HEADERS))
+        return Answered(subject="", status=answer.status, handed=answer.status, detail=detail, body=plain)
+
+    def _headers(self) -> dict[str, str]:
+        path = self._settings.shadow_token_file
+        token = (
+            {"Authorization": f"Bearer {read_token('shadow_token_file', path).removeprefix('Bearer ')}"} if path else {}
+        )
+        return {"Accept": "application/fhir+json, application/json;q=0.9", "Cache-Control": "no-cache"} | token

@@ -1,0 +1,148 @@
+"""Runs an agent several times for each task, each time on an overlay of its own."""
+
+import asyncio
+import contextlib
+import functools
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from readback_proxy.checks.reads import Reads
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.errors import Problem
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.replay import children, overlay
+from readback_proxy.replay.chart import FrozenChart
+from readback_proxy.replay.journal import Journal
+from readback_proxy.replay.overlay import Overlay, Overlays
+from readback_proxy.replay.overlay_store import Changes
+from readback_proxy.replay.tasks import Task
+from readback_proxy.settings import Settings
+from readback_rules.events import RerunDetail
+from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.writes import ACTIONS
+
+AGAINST = "against"
+_LEDGER_PATIENCE = 60
+
+
+class Plan(NamedTuple):
+    runs: int
+    parallel: int
+    timeout: float
+    grader: Sequence[str] = ()
+    keeps_output: bool = False
+
+
+class Side(NamedTuple):
+    """What is run `runs` times: a task, by one agent, on one chart."""
+
+    task: Task
+    name: str
+    command: Sequence[str]
+    seeds: Changes | None = None
+
+
+class Trial:
+    def __init__(self, base: Base, reads: Reads, caller: Credential, journal: Journal, overlays: Overlays) -> None:
+        self.journal, self.overlays = journal, overlays
+        self._base, self._reads, self._caller = base, reads, caller
+        self._charts: dict[str, FrozenChart] = {}
+
+    def overlay(self, task: str, seeds: Changes) -> Overlay:
+        if task not in self._charts:
+            self._charts[task] = FrozenChart(self._base, self._reads, functools.partial(self.journal.freeze, task))
+            for target, page in self.journal.pages(task):
+                self._charts[task].take(target, page)
+        return Overlay(self._charts[task], seeds, self._caller)
+
+    def left(self, sides: Sequence[Side], plan: Plan) -> list[tuple[Side, int]]:
+        """Task by task, and the sides in turn, so that a model that drifts over the hours favours none."""
+        done = {(one.detail.task, one.detail.side, one.detail.number) for one in self.journal.done}
+        places = {task: place for place, task in enumerate(dict.fromkeys(side.task.id for side in sides))}
+        jobs = [
+            (side, number)
+            for side in sides
+            for number in range(plan.runs)
+            if (side.task.id, side.name, number) not in done
+        ]
+        return sorted(jobs, key=lambda job: (places[job[0].task.id], job[1]))
+
+    async def run(
+        self, sides: Sequence[Side], plan: Plan, environment: Mapping[str, str], advance: Callable[[int], None]
+    ) -> None:
+        jobs = self.left(sides, plan)
+        waiting, left = iter(jobs), Counter(side.task.id for side, _ in jobs)
+
+        async def work() -> None:
+            for side, number in waiting:
+                await self._once(side, number, plan, environment)
+                left[side.task.id] -= 1
+                if not left[side.task.id]:
+                    del self._charts[side.task.id]
+                advance(1)
+
+        try:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(plan.parallel):
+                    workers.create_task(work())
+        except* Problem as problems:
+            raise problems.exceptions[0] from None
+        self.journal.end()
+
+    async def _once(self, side: Side, number: int, plan: Plan, inherited: Mapping[str, str]) -> None:
+        own, detail = (
+            self.overlay(side.task.id, side.seeds or {}),
+            RerunDetail(task=side.task.id, side=side.name, number=number),
+        )
+        with self.overlays.serving(own) as base:
+            # An agent that is given the server's address in some other way must not reach it either.
+            redirected = functools.partial(
+                re.compile(rf"(?:{'|'.join(map(re.escape, self._base.names))})(?![\w.-])").sub, base
+            )
+            environment = {name: redirected(value) for name, value in inherited.items()}
+            environment |= {
+                "FHIR_BASE_URL": base,
+                "READBACK_TASK": redirected(side.task.line),
+                "READBACK_RERUN": str(number),
+            }
+            ended = await children.run([redirected(word) for word in side.command], environment, plan.timeout)
+            requests, detail.has_read, detail.refused = list(own.requests), own.has_read, tuple(own.rest.refused[:100])
+            detail.crash, detail.output = own.trouble or _crash(ended, plan), ended.output * plan.keeps_output
+            if plan.grader and not detail.crash:
+                writes = [request._asdict() for request in requests if request.method in ACTIONS]
+                given = {"task": side.task.id, "run": str(number), "writes": writes, "output": ended.output}
+                graded = await children.run(
+                    [redirected(word) for word in plan.grader], environment, plan.timeout, bodies.dump(given)
+                )
+                detail.passed = graded.code == 0 if graded.code in (0, 1) else None
+                detail.is_ungraded = detail.passed is None
+        if not await self.journal.record(detail, requests):
+            raise Problem("data_dir: the ledger cannot be written; check the disk, and run this again to resume")
+
+
+@contextlib.asynccontextmanager
+async def opened(
+    settings: Settings, reads: Reads, caller: Credential, asked: bytes, is_fresh: bool
+) -> AsyncIterator[Trial]:
+    store = Store(settings.data_dir, Keys.read(settings.encryption_key_file), adopt=True)
+    ledger = Ledger(store, _LEDGER_PATIENCE)
+    try:
+        with Reader(store.folder, store.keys) as reader:
+            async with overlay.listening() as overlays:
+                base = Base(settings.upstream, settings.upstream_aliases)
+                yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh), overlays)
+    finally:
+        await ledger.close(_LEDGER_PATIENCE)
+
+
+def _crash(ended: children.Exit, plan: Plan) -> str:
+    if ended.code is None:
+        return f"it timed out after {plan.timeout:g} s"
+    how = f"it exited with {ended.code}" if ended.code > 0 else f"it was ended by signal {-ended.code}"
+    return f"{how}: {ended.last_error}".removesuffix(": ") if ended.code else ""

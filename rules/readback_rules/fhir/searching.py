@@ -1,0 +1,183 @@
+"""FHIR search on resources in memory, for the parameters that agents use most.
+
+A parameter that is not known is never ignored, since that would widen a search.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource, dicts, text
+
+Parameters = Sequence[tuple[str, str]]
+
+OF_THE_RESULT = frozenset(
+    {"_count", "_elements", "_format", "_include", "_offset", "_pretty", "_sort", "_summary", "_total", "_totalMethod"}
+)
+_WHOM = "subject patient for beneficiary participant.actor"
+# By a parameter's type: its name, and the elements that it reads in any resource and FHIR version.
+_TOKENS = {
+    "_id": "id",
+    "_tag": "meta.tag",
+    "code": "code medicationCodeableConcept medication.concept code.concept",
+    "vaccine-code": "vaccineCode",
+    "component-code": "component.code",
+    "combo-code": "code component.code",
+    "clinical-status": "clinicalStatus",
+    "verification-status": "verificationStatus",
+    **{name: name for name in ("identifier", "status", "intent", "priority", "category", "type", "gender", "active")},
+}
+_REFERENCES = {
+    "patient": _WHOM,
+    "subject": _WHOM,
+    "encounter": "encounter context.encounter context",
+    "based-on": "basedOn",
+    "medication": "medicationReference medication.reference",
+    **{name: name for name in ("requester", "performer", "author", "recipient", "sender", "owner")},
+}
+_DATES = {
+    "_lastUpdated": "meta.lastUpdated",
+    "date": "effectiveDateTime effectivePeriod effectiveInstant performedDateTime performedPeriod date period start "
+    "recordedDate occurrenceDateTime dosageInstruction.timing.event",
+    "authoredon": "authoredOn",
+    "authored": "authoredOn authored",
+    "authored-on": "authoredOn",
+    "occurrence": "occurrenceDateTime occurrencePeriod occurrenceTiming.event",
+    "recorded-date": "recordedDate",
+    "onset-date": "onsetDateTime onsetPeriod",
+    "birthdate": "birthDate",
+    "sent": "sent",
+}
+_STRINGS = {"name": "name.text name.family name.given name", "family": "name.family", "given": "name.given"}
+PARAMETERS = _TOKENS | _REFERENCES | _DATES | _STRINGS
+
+_DATE = re.compile(r"(eq|ne|gt|ge|lt|le|sa|eb)?(\d{4})(-\d\d)?(-\d\d)?(T.+)?", re.ASCII)
+_ALWAYS = (float("-inf"), float("inf"))
+
+
+class Unknown(Exception):
+    """The message names the parameter."""
+
+
+def check(parameters: Parameters) -> None:
+    for name, _ in parameters:
+        if name not in OF_THE_RESULT and name.partition(":")[0] not in PARAMETERS:
+            raise Unknown(name)
+
+
+def matches(resource: Resource, parameters: Parameters) -> bool:
+    """Raises `Unknown` only if the answer rests on a parameter that is."""
+    unknown = None
+    for name, values in parameters:
+        try:
+            if name not in OF_THE_RESULT and values and not _meets(resource, name, values):
+                return False
+        except Unknown as error:
+            unknown = error
+    if unknown:
+        raise unknown
+    return True
+
+
+def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Resource]:
+    found = list(resources)
+    for key in reversed([key for name, keys in parameters if name == "_sort" for key in keys.split(",") if key]):
+        if (name := key.removeprefix("-")) not in PARAMETERS:
+            raise Unknown(f"_sort={name}")
+        found.sort(key=lambda resource: _rank(resource, name), reverse=key != name)
+    return found
+
+
+def referred(resource: Resource, name: str) -> list[str]:
+    """As `Type/id`."""
+    if name not in _REFERENCES:
+        raise Unknown(name)
+    addresses = (parse_address(text(node, "reference") or "") for node in _elements(resource, name))
+    return [address.key for address in addresses if address]
+
+
+def _meets(resource: Resource, parameter: str, values: str) -> bool:
+    name, _, modifier = parameter.partition(":")
+    if name not in PARAMETERS or "." in modifier:
+        raise Unknown(parameter)
+    held, wanted = list(_elements(resource, name)), [one.replace("\\,", ",") for one in re.split(r"(?<!\\),", values)]
+    if modifier == "missing":
+        return bool(held) != (values == "true")
+    if name in _TOKENS and modifier in ("", "not"):
+        return any(_is_token(node, value) for node in held for value in wanted) != (modifier == "not")
+    if name in _REFERENCES and (not modifier or modifier[0].isupper()):
+        keys = [f"/{key}" for key in referred(resource, name) if key.startswith(modifier)]
+        return any(
+            key.endswith(f"/{a.key if (a := parse_address(value)) else value}") for key in keys for value in wanted
+        )
+    if name in _DATES and not modifier:
+        return any(_is_dated(span, value, parameter) for value in wanted for span in filter(None, map(_span, held)))
+    if (name in _STRINGS and modifier in ("", "exact", "contains")) or (name in _TOKENS and modifier == "text"):
+        labels = [
+            one for node in held for one in (node, text(node, "text"), *(c.get("display") for c in _codings(node)))
+        ]
+        return any(_is_worded(label, value, modifier) for label in labels if isinstance(label, str) for value in wanted)
+    raise Unknown(parameter)
+
+
+def _elements(resource: Resource, name: str) -> Iterator[Any]:
+    for path in PARAMETERS[name].split():
+        nodes: list[Any] = [resource]
+        for step in path.split("."):
+            children = (node.get(step) for node in nodes if isinstance(node, dict))
+            nodes = [one for child in children for one in (child if isinstance(child, list) else [child])]
+        yield from (node for node in nodes if node is not None)
+
+
+def _codings(node: Any) -> list[dict[str, Any]]:
+    return dicts(node.get("coding")) or [node] if isinstance(node, dict) else []
+
+
+def _is_token(node: Any, value: str) -> bool:
+    system, bar, code = value.rpartition("|")
+    if not isinstance(node, dict):
+        return (str(node).lower() if isinstance(node, bool) else str(node)) == code
+    return any(
+        code in (str(one.get("code", one.get("value"))), "") and (not bar or system == (one.get("system") or ""))
+        for one in _codings(node)
+    )
+
+
+def _is_worded(label: str, value: str, modifier: str) -> bool:
+    if modifier == "exact":
+        return label == value
+    return value.casefold() in label.casefold() if modifier else label.casefold().startswith(value.casefold())
+
+
+def _is_dated(held: tuple[float, float], value: str, parameter: str) -> bool:
+    """Both are ranges, as precise as they were written (FHIR R4, 3.1.1.4.7)."""
+    found = _DATE.fullmatch(value)
+    if not found or not (asked := _span(value.removeprefix(found[1] or "").replace(" ", "+"))):
+        raise Unknown(f"{parameter} with this value")
+    is_within, is_above, is_below = asked[0] <= held[0] and held[1] <= asked[1], held[1] > asked[1], held[0] < asked[0]
+    tests = {"eq": is_within, "ne": not is_within, "gt": is_above, "lt": is_below, "ge": is_above or is_within,
+             "le": is_below or is_within, "sa": held[0] >= asked[1], "eb": held[1] <= asked[0]}  # fmt: skip
+    return tests[found[1] or "eq"]
+
+
+def _span(node: Any) -> tuple[float, float] | None:
+    if isinstance(node, dict):
+        return (_span(node.get("start")) or _ALWAYS)[0], (_span(node.get("end")) or _ALWAYS)[1]
+    if not isinstance(node, str) or not (found := _DATE.fullmatch(node)):
+        return None
+    _, year, month, day, time = found.groups("")
+    try:
+        start = datetime.fromisoformat(f"{year}{month or '-01'}{day or '-01'}{time}")
+        start = start if start.tzinfo else start.replace(tzinfo=UTC)
+        if day:
+            return start.timestamp(), start.timestamp() + (0.001 if "." in time else 1 if time else 86400)
+        return start.timestamp(), (start + timedelta(days=31 if month else 366)).replace(day=1).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _rank(resource: Resource, name: str) -> tuple[float, str]:
+    first = next(_elements(resource, name), "")
+    return ((_span(first) or _ALWAYS)[0], "") if name in _DATES else (0, str(first))

@@ -1,0 +1,1 @@
+"""How reruns, replayed decisions, probes and a shadow server are compared."""

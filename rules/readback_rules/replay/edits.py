@@ -1,0 +1,65 @@
+"""A probe's change to one resource."""
+
+import copy
+import re
+from decimal import Decimal
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of
+
+_STEP = re.compile(r"\[(\d{1,4})\]|([^.\[\]]+)")
+
+
+class Edit(Struct, kw_only=True):
+    target: str = ""  # `Type/id`, or a search
+    removes: bool = False
+    add: Resource | None = None
+    set: dict[str, Any] = {}  # by path, which must be there; None takes an element out
+    insert: dict[str, Any] = {}  # by path, which need not
+
+
+class Misfit(Exception):
+    """The message says what is wrong."""
+
+
+def applied(edit: Edit, resource: Resource) -> Resource:
+    result = copy.deepcopy(resource)
+    for paths, must_be_there in ((edit.set, True), (edit.insert, False)):
+        for path, value in paths.items():
+            try:
+                _put(result, path.removeprefix(f"{resource['resourceType']}."), value, must_be_there)
+            except (LookupError, TypeError, AttributeError) as error:
+                raise Misfit(
+                    f"{key_of(resource)} has no {path}; check the path, or use `insert` for a new element"
+                ) from error
+    if key_of(result) != key_of(resource):
+        raise Misfit("a resource's type and id cannot be changed; use `remove` and `add`")
+    return result
+
+
+def _put(resource: Resource, path: str, value: Any, must_be_there: bool) -> None:
+    """A list of one needs no index."""
+    *way, last = [int(index) if index else name for index, name in _STEP.findall(path)] or [""]
+    node: Any = resource
+    for step in way:
+        node = _only(node, step, path)
+        node = node[step] if must_be_there or isinstance(step, int) else node.setdefault(step, {})
+    node = _only(node, last, path)
+    old = node[last] if must_be_there else None
+    if value is None:
+        del node[last]
+    elif isinstance(old, int | Decimal) and not isinstance(old, bool) and not isinstance(value, int | Decimal):
+        raise Misfit(f"{path} is a number, and {value!r} is none; write it as in 4.2")
+    elif old is not None and any(isinstance(old, shape) != isinstance(value, shape) for shape in (dict, list)):
+        raise Misfit(f"{path} holds another kind of value; give one of the same shape, or a longer path")
+    else:
+        node[last] = str(value) if isinstance(old, str) else value
+
+
+def _only(node: Any, step: str | int, path: str) -> Any:
+    if isinstance(node, list) and isinstance(step, str) and len(node) > 1:
+        raise Misfit(f"{path} passes a list of {len(node)}; say which, as in component[0]")
+    return node[0] if isinstance(node, list) and isinstance(step, str) else node
