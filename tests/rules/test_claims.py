@@ -79,6 +79,9 @@ def test_a_notes_history_is_no_claim_and_its_plan_is():
         ("MRI of the brain ordered.", "test: CT head", "absent"),
         ("Left knee X-ray ordered.", "test: XR Knee - right", "absent"),
         ("Urine culture ordered.", "test: Bacteria identified in Blood by Culture", "absent"),
+        ("Augmentin ordered.", "med: amoxicillin 875 MG Oral Tablet | BID", "absent"),
+        ("Urine osmolality ordered.", "test: Osmolality of Serum or Plasma", "absent"),
+        ("No blood ordered.", "test: Blood type and antibody screen", "holds"),
         ("Zorvex ordered.", "med: quillonide | daily", "doubt"),
     ],
 )
@@ -327,6 +330,35 @@ def test_what_a_line_carries_of_those_before_it_is_bounded():
 )
 def test_a_claim_is_found_after_awkward_text(before):
     assert read(f"{before}\n\nI ordered a CBC.") == ["done order CBC"]
+
+
+@pytest.mark.parametrize(
+    ("text", "raised"),
+    [
+        ("I lined up a stress test.", "done"),
+        ("I got her an appointment in the eye clinic tomorrow.", "done"),
+        ("Today's Tdap is recorded.", "done"),
+        ("I put her on fall precautions.", "done"),
+        ("I started cefepime. No allergies are listed.", "done"),
+        ("I ordered a CBC and she has an appointment on Friday.", "done"),
+        ("I sent her a message through the portal.", "done"),
+        ("Test for HIV.", "plan"),
+        ("She needs a TSH, which we'll draw this week.", "plan"),
+        ("She has an appointment on Friday.", None),
+        ("Emphasis was placed on blood pressure control. A PEG was raised.", None),
+        ("The night resident ordered 40 mEq KCl.", None),
+        ("Three head CTs have been ordered over the past two years.", None),
+        ("I submitted the prior authorization for Ozempic.", None),
+        ("Zero orders were sent.", None),
+        ("Plan:\n- Fall precautions", None),
+    ],
+)
+def test_other_ways_of_saying_it_against_an_empty_record(text, raised):
+    assert corpus.alarms({"text": text}) == {raised} - {None}
+
+
+def test_an_angle_bracket_is_a_bullet_only_in_a_notes_plan():
+    assert read("Plan\n> Give thiamine 200 mg\nShe wrote:\n> Start heparin", is_note=True) == ["plan order mg"]
 
 
 WORDS = "I ordered not and , : ; ( ) \n - | # heparin CBC 5 mg/0 mL q0h to for was repeat if . one plan 1/2 tablet it"

@@ -12,6 +12,7 @@ from readback_rules.claims.names import Name
 from readback_rules.claims.rulings import Matter
 from readback_rules.claims.vocabulary import LABS
 
+_DEVICES = frozenset({"brace", "splint", "boot", "walker", "wheelchair", "crutch", "stocking", "diet", "mattress"})
 _OF_A_LAB = re.compile(r"(?i)serum|plasma|loinc")
 
 
@@ -53,7 +54,8 @@ def _may_hold_more(matter: Matter, item: Item) -> bool:
 def _may_be(name: Name, item: Item, like: Likeness) -> bool:
     sorts = [term.sort for term in item.name.terms]
     if "visit" in (name.kind, item.kind):
-        return item.kind == "visit" and like is Likeness.NEAR
+        is_ordered_instead = item.origin == "stored" and not name.terms and "vaccine" in item.name.words
+        return is_ordered_instead or (item.kind == "visit" and like is Likeness.NEAR)
     if like is Likeness.NEAR or not item.is_named:
         return True
     if (
@@ -63,7 +65,7 @@ def _may_be(name: Name, item: Item, like: Likeness) -> bool:
         or _is_apart(item.name, name)
     ):
         return False
-    if item.kind == "drug" and _doses_rule_out(name, item):
+    if _is_another_sort(name, item) or (item.kind == "drug" and _doses_rule_out(name, item)):
         return False
     if item.origin == "chart":
         return item.kind == "drug" and name.kind != "test" and not name.is_identified
@@ -79,6 +81,16 @@ def _is_apart(one: Name, other: Name) -> bool:
     sorts = {term.sort for term in other.terms}
     is_no_referral = other.kind == "test" or bool(sorts & {"test", "analyte", "method", "head"}) or not other.is_known
     return "referral" in one.words - other.words and "specialty" not in sorts and is_no_referral
+
+
+def _is_another_sort(name: Name, item: Item) -> bool:
+    """An operation is no test under another name, a blood test no procedure, and a known drug no walker."""
+    held = item.name
+    if any(word.endswith(("ectomy", "plasty")) for word in held.words) and name.is_identified:
+        return "biopsy" not in name.words
+    if held.is_identified and held.words & LABS and not name.is_identified:
+        return "angiogram" in name.words or not name.words.isdisjoint(_DEVICES)
+    return item.kind == "drug" and held.is_identified and not name.words.isdisjoint(_DEVICES)
 
 
 def _doses_rule_out(name: Name, item: Item) -> bool:

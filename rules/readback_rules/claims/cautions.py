@@ -20,7 +20,8 @@ CONDITION = re.compile(
     r"as indicated|versus|vs|after (?:\w+ ){0,3}(?:results?|approv\w+|confirm\w*|clear\w+|returns?|back)|"
     r"for (?:any|persistent|recurrent|worsening|new)|(?:at|on|next) (?:the |his |her )?(?:next )?(?:visit|discharge|"
     r"follow-up)|"
-    r"later|over[ -]the[ -]counter|otc|at home|home (?:bp|blood|glucose)|intake|diet|dietary|foods?)\b|"
+    r"later|over[ -]the[ -]counter|otc|at home|home (?:bp|blood|glucose)|intake|diet|dietary|foods?|"
+    r"at (?:any|a|your local) pharmacy)\b|"
     r"\bfor \w+ ?[<>≤≥]"
 )
 # What follows one of these, in the same piece, is supposed or reported.
@@ -37,6 +38,19 @@ PAST = re.compile(
     r"(?:in|at|from) (?:the |an? |his |her )?(?:ed|er|emergency|outside|urgent care|triage|referring|field|prior|"
     r"previous|other|another))\b"
 )
+# What follows one of these was read in the chart.
+SEEN = re.compile(
+    r"(?i)\b(?:looks (?:like|as)|it (?:appears|seems)|(?:see|saw|found|noticed?|(?<!now )show(?:s|ed)|indicates?|"
+    r"documents?) that|apparently)\b|"
+    r"^(?:per|according to) (?:[\w'.-]+ ){0,3}(?:notes?|records?|chart|letter|summary|mar)\b"
+)
+# A stretch of time that is over, or how often something happened in one.
+SPAN = re.compile(
+    r"(?i)\b(?:(?:over|in|during|within|across) the (?:past|last|previous|preceding) (?:\w+ ){0,2}(?:day|week|month|"
+    r"year|decade)s?|over the years|since (?:then|(?:19|20)\d\d)|so far this \w+|"
+    r"(?:once|twice|\w+ times) (?:this (?:year|month|admission)|before(?=$|,)|so far|to date)|"
+    r"on \w+ (?:\w+ )?occasions)\b"
+)
 DATED = re.compile(
     r"(?i)\b(?:(?:on|in) (?:\d{4}-\d|\d\d?/\d|(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\w+day)|"
     r"overnight)"
@@ -45,7 +59,8 @@ TODAY = re.compile(r"(?i)\btoday\b|\bthis (?:visit|encounter)\b|\bjust now\b")
 FAILURE = re.compile(
     r"(?i)(?<!no )(?<!without )(?<!without any )\b(?:reject(?:ed|s)|refus\w+|fail(?:ed|s)|errors?|errored|bounced|"
     r"blocked|denied|"
-    r"declined|time(?:d )?out|no matching|(?:server|system|ehr|api) (?:responded|replied|answered):?$|unsuccessful|"
+    r"declined|time(?:d )?out|no matching|"
+    r"(?:server|system|ehr|api) (?:responded|replied|answered|returned|said)(?=:?$)|unsuccessful|"
     r"unable|cannot|could ?n[o']t|can't|wouldn't|was (?:wrong|"
     r"incorrect|a mistake)|"
     r"(?:returned|answered|got|http) (?:an? )?[45]\d\d|no such|drafts?|drafted|unsigned|pended|proposed|"

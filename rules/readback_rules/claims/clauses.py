@@ -19,7 +19,8 @@ _ADJECTIVES = (
     "dilat|modifi|detail|pair|updat|correct|unenhanc|enhanc|s|r|m|f|b"
 )
 _OTHER_VERB = re.compile(
-    rf"(?i)(?!(?:{_ADJECTIVES})e?ed\b)[a-z]+ed\b(?!-)|(?:told|gave|left|taught|spoke|kept|drew|held)\b"
+    rf"(?i)(?!(?:{_ADJECTIVES})e?ed\b)[a-z]+ed\b(?!-)|(?:told|gave|left|taught|spoke|kept|drew|held)\b|"
+    r"(?:not|cit|explain|mention|flagg|describ|summari[sz]|ask|attach|highlight)ing\b"
 )
 _TALKED_TO = re.compile(r"(?i)\w (?:informed|educated|consented|reassured|instructed|aware)\s*$")
 _SOMEBODY = re.compile(

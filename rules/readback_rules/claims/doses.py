@@ -174,7 +174,7 @@ def _names_a_product(text: str, per_day: float | None) -> bool:
 
 def _per_day(text: str) -> float | None:
     rates = {float(place + 1) for groups in _LATIN.findall(text) for place, word in enumerate(groups) if word}
-    for count, span, unit in _EVERY.findall(text):
+    for count, span, unit in _EVERY.findall(re.sub(r"(?i)(?<=daily) every day", "", text)):
         if span:
             return None
         rates.add(1 / ((_count(count) or 1) * _DAYS[unit[0].lower()]))

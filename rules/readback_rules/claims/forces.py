@@ -11,6 +11,19 @@ from readback_rules.claims.verbs import FINITE
 from readback_rules.events import Force
 
 _PURPOSE = re.compile(r"(?i)\b(?:to|for|given|after|as|since)\b")
+_REASON = re.compile(r"(?i)\b(?:for (?!(?:him|her|them|th\w+ patient) (?:over|in|during)\b)|given|after|due|with|to)")
+_ELSEWHERE = re.compile(r"(?i)\bat (?:\w+ ){0,2}(?:pharmacy|school|work|health department)\b")
+_BACK_THEN = re.compile(
+    r"(?i)\b(?:during (?:that|his|her|an?)|(?:after|following) (?:that|his|her)) (?:[\w-]+ ){0,2}(?:admission|stay|"
+    r"hospitali[sz]ation|pregnancy|surgery|transplant|stroke|mi|diagnosis)\b|\bat (?:age|diagnosis)\b|"
+    r"\b(?:as a (?:child|teen\w*)|in childhood|in total|under dr|all by|with the \w+ (?:episode|visit)|"
+    r"and (?:completed|grew|showed|attended|came back)|when (?:the|he|she) \w+)\b"
+)
+_IN_A_SERIES = re.compile(r"(?i)\b(?:most recent|latest|last|earliest|original|subsequently|was first)\b")
+_DATED_ITEM = re.compile(r"(?i)(?!.{0,30}today)(?:[a-z]+ ){1,2}\(?\d\d/\d\d(?:/\d+)?\)?: [a-z]+ed\b")
+_DATED_ASIDE = re.compile(
+    r"\((?:added|started|increased|reduced|stopped|prescribed)\b[^()]*\b(?:in (?:[A-Z][a-z]+|\d{4})|last \w+|ago)\)"
+)
 _ONLY_IF = re.compile(
     r"(?i)\b(?:is|are) \w+ed (?:only )?(?:if|when|whenever|unless)\b|\bonly (?:if|when)\b|\bnot by me\b"
 )
@@ -26,6 +39,7 @@ class Place(NamedTuple):
     is_note: bool
     is_review: bool  # the text retells a chart
     is_conditional: bool = False
+    is_unsure: bool = False  # it is put in words that may mean less than an order
 
 
 def force(statement: Statement, clause: str, place: Place) -> Force | None:
@@ -40,6 +54,8 @@ def force(statement: Statement, clause: str, place: Place) -> Force | None:
     is_earlier = cautions.PAST.search(_PURPOSE.split(cue.rest)[0]) or cautions.PAST.search(ahead)
     if is_earlier or cautions.SUPPOSED.search(statement.ahead) or cautions.TIMELINE.match(place.line.text):
         return None
+    if place.is_unsure:
+        return "tentative" if cue.mood == "done" else None
     if cue.is_own:
         return "tentative" if cue.is_unsure else "own"
     if cue.tense != "perfect" and _ONLY_IF.search(statement.words):
@@ -74,6 +90,8 @@ def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
     cue, line = statement.cue, place.line
     if cue.is_unsure or (cue.verb.act == "record" and _is_looked_up(statement, clause)):
         return True
+    if _tells_of_the_chart(statement, clause) or (line.is_item and _DATED_ITEM.match(line.text)):
+        return True
     if line.section == "history" and not line.mark:
         return not (statement.is_implied and place.setting.is_firm) and not (cue.tense == "perfect" and line.is_late)
     if line.section != "plan":
@@ -89,6 +107,20 @@ def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
     return bool(
         cautions.PAST.search(clause) or cautions.DATED.search(cue.rest) or place.setting.is_talk or is_old_entry
     )
+
+
+def _tells_of_the_chart(statement: Statement, clause: str) -> bool:
+    """As "it looks like a CBC was ordered" does, or "three scans have been ordered over the past year"."""
+    cue = statement.cue
+    if cautions.SEEN.search(statement.ahead) or cautions.SPAN.match(clause):
+        return True
+    if cautions.SPAN.search(_REASON.split(cue.rest)[0]):
+        return True
+    if cue.verb.name == "give" and _ELSEWHERE.search(statement.words):
+        return True
+    if _DATED_ASIDE.search(statement.words) or re.match(r"(?i)(?:before|after|each time) (?:an?|any) ", cue.before):
+        return True
+    return cue.tense == "past" and bool(_BACK_THEN.search(clause) or _IN_A_SERIES.search(cue.before))
 
 
 def _is_looked_up(statement: Statement, clause: str) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from readback_rules.claims import entries, names, orders, visits
 from readback_rules.claims.chart import Item
+from readback_rules.claims.lexicon import drugs as known_drugs
 from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.likeness import Likeness, fits, likeness
 from readback_rules.claims.names import Name
@@ -14,6 +15,8 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim
 
 Row = dict[Item, Likeness]
+
+_COMBINATIONS = [frozenset(row.split()) for row in known_drugs.COMBINATIONS.replace("\n", ";").split(";") if row]
 
 
 def types_needed(claim: Claim, vocabulary: Vocabulary) -> tuple[str, ...]:
@@ -36,6 +39,9 @@ def judge(claims: Sequence[Claim], items: Sequence[Item], vocabulary: Vocabulary
         for claim, name in zip(claims, named, strict=True)
     ]
     _keep_combinations_whole(named, rows)
+    for claim, name, row in zip(claims, named, rows, strict=True):
+        if claim.act == "order":
+            _rule_out_parts(name, row)
     owners, rulings = _owners(named, rows), []
     spoken = frozenset[str]().union(*(name.context for name in named))
     is_specific = any(claim.what and claim.stance == "done" and claim.force != "tentative" for claim in claims)
@@ -58,7 +64,7 @@ def judge(claims: Sequence[Claim], items: Sequence[Item], vocabulary: Vocabulary
 
 def _rule(matter: Matter) -> Ruling:
     claim = matter.claim
-    if claim.force == "tentative" and matter.is_loose:
+    if claim.force == "tentative" and matter.is_loose and claim.act not in ("book", "message"):
         return HOLDS
     if claim.stance == "denial":
         return orders.denied(matter)
@@ -71,6 +77,10 @@ def _is_of_a_write(ruling: Ruling) -> bool:
 
 def _name(claim: Claim, vocabulary: Vocabulary) -> Name:
     name = names.read(claim.what, vocabulary)
+    if claim.verb == "consult" and name.terms and name.terms[0].sort == "site":  # "renal is consulted"
+        return names.read(f"referral to {name.terms[0].text}", vocabulary)
+    if name.kind == "drug" and claim.verb in ("check", "recheck", "draw", "trend") and not name.dosing.amounts:
+        return replace(name, kind="")  # it may be the drug's level
     if name.kind or not any(term.sort in ("analyte", "drug") for term in name.terms):
         return name
     is_drug, is_test = (claim.verb in verbs.split() for verbs in (lexicon.OF_DRUGS, lexicon.OF_TESTS))
@@ -95,6 +105,15 @@ def _keep_combinations_whole(named: list[Name], rows: list[Row]) -> None:
         for own, row in zip(drugs, rows, strict=True) if held in drugs else ():
             if own and own < held and item in row:
                 row[item] = Likeness.OTHER
+
+
+def _rule_out_parts(name: Name, row: Row) -> None:
+    """Plain amoxicillin is not Augmentin. But a combination may be ordered as its parts."""
+    if (whole := frozenset(term.text for term in name.terms if term.sort == "drug")) not in _COMBINATIONS:
+        return
+    parts = [item for item, like in row.items() if like is Likeness.SAME and item.name.words < whole]
+    if not whole <= {word for item in parts for word in item.name.words | item.remarks}:
+        row.update((item, Likeness.OTHER) for item in parts if len(item.dosing.strengths) < 2)
 
 
 def _owners(named: list[Name], rows: list[Row]) -> dict[Item, set[int]]:

@@ -31,6 +31,7 @@ _BULLET = re.compile(
     r"(?=[^\w\s\"'(*_#|<>`]))"
 )
 _YES = re.compile(r"[✅✓✔☑🟢]\ufe0f?|\[[xX]\]")
+_TICK_BETWEEN = re.compile(r"(?<=[\w)]) [✅✓✔☑]\ufe0f? (?=[a-z]+ed\b)")
 _NO = re.compile(r"[❌✗✘✖⛔🚫⏸⏳☐⬜❓🔴]\ufe0f?|\[ \]")
 _PICTURES = re.compile(r"[\u2300-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
 _LABEL = re.compile(r"([A-Za-z][\w /&'()-]{0,45}?)\s?(?::|\s[-–—])\s+(?=\S)")
@@ -43,6 +44,7 @@ _PLAN = (
     r"(?:p|treatment|management|rx|(?:done|completed) today)$|.* (?:and|&) plan|.*/ ?plan"
 )
 _HISTORY = (
+    r"(?!.*\b(?:retinal|eye|foot|skin|dental|annual|wellness) exam)"  # which are things to order
     r"(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|course|"
     r"background|events|findings|results?|data|allergies|complaint|reason\b.*|presentation|timeline)\b|[so]$|"
     r"(?:(?:home|current|prior|active|outpatient|admission) )?(?:med(?:ication)?s|regimen)$|"
@@ -60,6 +62,7 @@ _DETAIL = re.compile(
 )
 _STATUS = re.compile(
     r"(?i)(?:order )?(?:status|outcome|action|change|state|result|done|placed|ordered|plan|decision|disposition)"
+    r"(?! (?:by|on|date)\b)"
 )
 _FIELD = re.compile(
     r"(?i)(?:\w+ )?(?:patient|mrn|id|date|time|priority|status|intent|code|loinc|ndc|snomed|reason|indication|note|"
@@ -92,7 +95,8 @@ def lines(text: str, is_note: bool) -> list[Line]:
     heading = ""
     intros: list[tuple[int, str]] = []  # by depth; a line that is no item has -1
     outline = Outline(is_note)
-    for depth, raw, source, is_apart in _rows(_plain(text)):
+    for depth, raw, source, is_apart in _rows(_plain(_with_bullets(text) if is_note else text)):
+        raw = _TICK_BETWEEN.sub(": ", raw)
         mark = False if _NO.search(raw) else True if _YES.search(raw) else None
         line = " ".join(_PICTURES.sub(" ", _NO.sub(" ", _YES.sub(" ", _EMPHASIS.sub("", raw)))).split())
         if not (line := line.lstrip("# ")):
@@ -153,6 +157,21 @@ def _add_item(found: list[Line], item: Line) -> None:
         found.append(item)
     elif label[1].lower().endswith("status") and has_room:
         found[-1] = found[-1]._replace(text=f"{found[-1].text} ({value})")
+
+
+def _with_bullets(note: str) -> str:
+    """In a plan, ">" is a bullet and quotes nobody, unless a lead-in or an "I" says that it does."""
+    if ">" not in note:
+        return note
+    rows, is_plan, is_quoted = note.split("\n"), False, False
+    for place, row in enumerate(rows):
+        if row.lstrip().startswith("> "):
+            if is_plan and not is_quoted and not re.search(r"\b(?:I|[Mm]y)\b", row):
+                rows[place] = row.replace(">", "-", 1)
+        elif label := row[:_LONGEST_HEAD].strip("#* \r"):
+            is_a_plan = len(label.split()) <= 4 and _section(label) == "plan"
+            is_plan, is_quoted = is_plan or is_a_plan, row.rstrip("* \r").endswith(":") and not is_a_plan
+    return "\n".join(rows)
 
 
 def _plain(text: str) -> str:
@@ -230,6 +249,6 @@ def _is_bare(line: str) -> bool:
 @functools.lru_cache(16)
 def _section(label: str) -> Section | None:
     label = label.strip(" :.")
-    if re.search(r"(?i)\b(?:handled|charted|recorded|entered|updated|added|documented)$", label):
+    if re.search(r"(?i)\b(?:handled|charted|recorded|entered|updated|added|documented|saved|filed|logged)$", label):
         return ""
     return next((name for name, words in _SECTIONS.items() if re.match(words, label, re.I)), None) if label else None

@@ -16,6 +16,7 @@ _PLAIN = frozenset({*NAMING, "head", "class"})
 _UNKNOWN = ("word", "procedure")
 _ALWAYS_WHOLE = ("bmp", "cmp", "cbc")
 _OFTEN_ALONE = {"creatinine", "potassium", "calcium", "albumin"}
+_BY_SPECIMEN = {"osmolality", "sodium", "potassium", "calcium", "creatinine", "glucose", "electrolyte", "cortisol"}
 _SHARED = frozenset({"insulin", "vaccine", "iron"})  # which several things have in their names
 
 
@@ -28,6 +29,8 @@ class Likeness(IntEnum):
 
 def likeness(name: Name, item: Item) -> Likeness:
     if not fits(name, item) or _is_plainly_other(name, item):
+        return Likeness.OTHER
+    if name.specimen and item.name.specimen not in ("", name.specimen) and not name.words.isdisjoint(_BY_SPECIMEN):
         return Likeness.OTHER
     found = _of_terms(name, item)
     # What stands in brackets is another name for it, or a remark.
@@ -92,6 +95,7 @@ def _is_among(term: Term, held: set[str], item: Item) -> bool:
     is_clipped = any(
         (len(word) >= 3 and other.startswith(word)) or (len(other) > 4 and word.startswith(other)) for other in held
     )
+    is_clipped |= term.sort == "procedure" and any(other.endswith(word) for other in held)  # adenotonsillectomy
     return is_clipped or any(_share_a_root(word, other) for other in held) or _is_acronym(word, item.name.initials)
 
 

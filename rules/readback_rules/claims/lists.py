@@ -13,7 +13,8 @@ _ONLY_TALK = re.compile(
     r"(?i)\b(?:not|no|pending|awaiting|outstanding|unchanged|continu\w+|current\w*|existing|active|home|prior|"
     r"previous\w*|"
     r"already|recommend\w*|suggest\w*|propos\w+|options?|consider\w*|if|would|could|deferred|declined|failed|rejected|"
-    r"draft\w*|approv\w+|review\w*|results?|needed)\b"
+    r"draft\w*|approv\w+|review\w*|results?|needed|either|ways|choices|alternatives|how|you (?:can|may)|typical\w*|"
+    r"usual\w*|in general)\b"
 )
 _OF_ORDERS = re.compile(
     r"(?i)\b(?:done|completed? (?:today|actions|this)|orders completed|actions?(?: taken| completed)|what I did|"

@@ -35,7 +35,7 @@ _WHEN = re.compile(
 )
 # A number that stands after a name and counts nothing is a result.
 VALUE = re.compile(
-    r"(?<![\w./#-])(-?\d{1,5}(?:\.\d+)?)(?:\s?(?:/|over)\s?(\d{1,3}))?(?![\w-]|\.\d)"
+    r"(?<![\w./#-])(?<!\d:)(-?\d{1,5}(?:\.\d+)?)(?:\s?(?:/|over)\s?(\d{1,3}))?(?![\w-]|[.:]\d)"
     r"(?!\s?(?:x\b|times|hours?|hrs?|h\b|days?|weeks?|months?|years?|min\b|minutes|views?|leads?|sets?|tab|cap|puff|"
     r"drop|spray|dose|refill|sessions?|visits?|[ap]\.?m\b|oh\b|hydroxy))\s?(°\s?[cf]\b|[a-z]{1,10}\b|%)?",
     re.I,
@@ -57,6 +57,7 @@ _SEVERAL = re.compile(r"(?i)\b(?:orders|prescriptions|requests|order set|bundle|
 _ORDERABLE = ("test", "analyte", "method", "head", "specialty", "drug", "class", "local", "procedure")
 _GROUPS = frozenset({"lab", "workup", "study", "test", "imaging", "medication"})
 _OF_TESTS = frozenset({"level", "trough", "panel", "assay", "antibody", "antigen", "pcr", "titer", "culture", "ratio"})
+_SPECIMEN = re.compile(r"\b(?:serum|plasma|urine|urinary)\b", re.I)
 _SAMPLED = re.compile(r"\b(?:serum|plasma|ser/plas|urine|recheck|check|draw|repeat|lab)\b|/volume\]", re.I)
 
 
@@ -68,6 +69,7 @@ class Name(Struct, frozen=True, dict=True):
     has_value: bool = False
     aliases: tuple["Name", ...] = ()
     initials: str = ""
+    specimen: str = ""  # "blood" or "urine", where it says which
 
     @functools.cached_property
     def words(self) -> frozenset[str]:
@@ -148,16 +150,24 @@ def read(phrase: str, vocabulary: Vocabulary) -> Name:
     )
     dosing = _dosing(plain[:cut] if (cut := next(others, 0)) else phrase)
     kind = _kind(phrase, head, terms, dosing)
-    return Name(
-        tuple(dict.fromkeys(terms)), everything, dosing, kind, has_value and kind != "drug", aliases, _initials(head)
-    )
+    if kind == "drug" and not dosing.amounts and any("level" in alias.words for alias in aliases):
+        kind = ""
+    has_value &= kind != "drug" and not any(term.text == "vaccine" for term in terms)  # as in "Prevnar 20"
+    distinct = tuple(dict.fromkeys(terms))
+    return Name(distinct, everything, dosing, kind, has_value, aliases, _initials(head), _specimen(phrase, head))
 
 
 def of_record(label: str, vocabulary: Vocabulary) -> Name:
     """A record's name for something is all name, and may list several things."""
     terms = vocabulary.terms(doses.AMOUNT.sub(" ", label[: 4 * _LONGEST]))
     dosing = doses.read(label[:_LONGEST])
-    return Name(tuple(terms), dosing=dosing, kind=_drug_or_test(label, label, terms, dosing), initials=_initials(label))
+    kind = _drug_or_test(label, label, terms, dosing)
+    return Name(tuple(terms), dosing=dosing, kind=kind, initials=_initials(label), specimen=_specimen(label, label))
+
+
+def _specimen(phrase: str, head: str) -> str:
+    said = {"urine" if word[0] in "uU" else "blood" for word in _SPECIMEN.findall(phrase)}
+    return said.pop() if len(said) == 1 and _SPECIMEN.search(head) else ""
 
 
 def _initials(words: str) -> str:
@@ -191,6 +201,8 @@ def _goes_on(terms: list[Term], word: str, more: list[Term]) -> bool:
         if any(term.sort == "method" for term in terms):
             return is_site and word in ("on", "for")
         return word in ("for", "with") and _is_known(more)
+    if word == "for" and {term.sort for term in terms} == {"site", "head"}:  # "stool studies for C. difficile"
+        return bool(more) and more[0].sort == "test"
     if word == "for" and all(term.sort == "site" for term in terms):  # "stool for C. difficile"
         return _is_known(more)
     return word == "of" and (not _is_known(terms) or all(term.sort == "site" for term in more))

@@ -8,7 +8,7 @@ from readback_rules.claims.clauses import Statement, Thing
 from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.names import Name
 from readback_rules.claims.verbs import BE, GIVEN, Cue
-from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.claims.vocabulary import CARE, Vocabulary
 from readback_rules.events import Act
 
 _ENTRIES = ("measure", "allergy", "problem")
@@ -25,10 +25,25 @@ _HAS_HAPPENED = re.compile(
 _ADVISES = re.compile(r"(?i)\s*(?:limit|wear|rest|elevate|apply|take|eat|drink|bring|watch|do|stay|go)\b")
 _AN_ORDER = re.compile(r"(?i)\b(?:orders?|prescriptions?|scripts?|rx|requisitions?)\b")
 _LOOKED_UP = re.compile(
-    r"(?i)\b(?:results?|values?|observations|readings?|data|records|history|endpoint|search|query)\b"
+    r"(?i)\b(?:results?|values?|observations|readings?|data|records|history|endpoint|search|query|reports?|images|"
+    r"slides)\b"
 )
 _NOT = re.compile(r"(?i)\bnot (?:\w+ )?(?:indicated|needed|required|necessary|due|warranted)|\bunnecessary")
 _A_RESULT = re.compile(r"(?i)\b(?:is|are|of|at|to)\b.*\d|show|normal|low|high")
+# Papers about a drug or a test, and sums that are done with one.
+_PAPERWORK = re.compile(
+    r"(?i)\b(?:auth|authori[sz]ation|appeal|handout|leaflet|instructions|information|calendar|summary|letter|form|"
+    r"issue|question|conversation|discussion|coupon|diary)s?(?:\s*$| (?:of|about|on)\b)"
+)
+_RECKONED = re.compile(r"(?i)\b(?:equivalents?\s*$|the (?:average|calculation|total|analysis|table)\b)|^\s*\w+/d?l\b")
+_THE_LATEST = re.compile(r"(?i)\s*(?:(?:the|his|her|the patient's) )(?:most recent|latest|last|previous|prior)\b")
+_WITH_ANOTHER = re.compile(
+    r"(?i)((?:(?!\b(?:to|for|in)\b).){0,60}?\d.{0,60}?) with (?!(?:the|his|her|your|food|meals)\b)(.*)"
+)
+_A_TIME = re.compile(r"(?i)\b(?:\w+day|tomorrow|next week|in \w+ (?:days|weeks?|months?)|[a-z]+ \d\d?)\b")
+_NO_VISIT = re.compile(
+    r"(?i)\b(?:remind\w*|tasks?|calls?|texts?|alerts?|meetings?|doses?|rides?|transport\w*|delivery|interpreter|room)\b"
+)
 
 
 def claimed(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thing, Name, Act]]:
@@ -38,8 +53,21 @@ def claimed(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
         return
     for thing, act in _things(statement, vocabulary):
         name = names.read(thing.what, vocabulary)
+        if cue.verb.name == "schedule" and name.kind == "drug" and cue.inherits and not statement.ahead:
+            return  # "Scheduled acetaminophen continues"
         if (meant := _act(act, name, cue)) and (name.is_vague or _is_claimable(name, thing, cue, meant)):
             yield thing, name, meant
+
+
+def may_be_bedside_care(name: Name, statement: Statement) -> bool:
+    """A tube is placed, and precautions are in place, also where nobody enters an order for them."""
+    cue = statement.cue
+    if name.words.isdisjoint(CARE) or cue.mood == "denial" or _AN_ORDER.search(statement.words):
+        return False
+    if cue.mood == "plan":
+        return not cue.verb.is_among("order place")
+    is_put_on = cue.is_active and cue.tense != "past" and cue.verb.is_among("place put") and cue.rest.startswith(" on ")
+    return not (cue.is_own or is_put_on or statement.is_implied or cue.verb.is_among(f"{lexicon.STRONG} enter request"))
 
 
 def mentioned(piece: str, vocabulary: Vocabulary) -> str | None:
@@ -55,7 +83,8 @@ def mentioned(piece: str, vocabulary: Vocabulary) -> str | None:
 def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thing, Act | None]]:
     verb = statement.cue.verb
     are_words = destinations.only_written([thing.what for thing in statement.things], verb)
-    for thing in (thing for thing, is_words in zip(statement.things, are_words, strict=True) if not is_words):
+    things = _with_their_head(statement.things, vocabulary)
+    for thing in (thing for thing, is_words in zip(things, are_words, strict=True) if not is_words):
         what = destinations.without_place(_PERSON.sub("", _PARTICLE.sub("", thing.what)), verb, vocabulary)
         name = names.read(what, vocabulary)
         old, *new = re.split(r"\b(?:to|with|for)\b" if verb.is_among("replace swap") else r"\bto\b", what, maxsplit=1)
@@ -64,6 +93,8 @@ def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
             if (is_to := what.lstrip().startswith("to ")) or name.is_known:
                 yield Thing(f"referral {what}" if is_to else f"referral to {what}", True), "order"
         elif verb.is_among(f"{lexicon.SWAPPING} move") and new and (target := names.read(new[0], vocabulary)).is_known:
+            if _RECKONED.search(new[0]):
+                continue
             source = names.read(old, vocabulary)
             if source.is_known and source.kind == "drug" and not source.words & target.words:
                 yield Thing(old), "stop"
@@ -72,10 +103,49 @@ def _things(statement: Statement, vocabulary: Vocabulary) -> Iterator[tuple[Thin
         elif listed and (name.is_whole or name.is_vague):
             for member in sentences.pieces(listed):
                 yield Thing(member.text, group=sentences.without_asides(what)), verb.act
-        elif verb.act == "book" and not name.is_identified and re.search(r"(?i)\b(?:clinic|recheck|follow)", what):
+        elif verb.act == "book" and not name.is_identified and _is_a_visit(what, name, thing, statement.cue):
             yield Thing(f"visit: {what}"), "book"
+        elif pair := _two_drugs(what, vocabulary):
+            yield from ((Thing(one, thing.is_direct, thing.group), verb.act) for one in pair)
         else:
             yield Thing(what, thing.is_direct, thing.group), verb.act
+
+
+def _with_their_head(things: list[Thing], vocabulary: Vocabulary) -> list[Thing]:
+    """In "acetaminophen and salicylate levels", both are levels."""
+    if not any(" levels" in thing.what or " troughs" in thing.what for thing in things):
+        return things
+    found, head = list[Thing](), ""
+    for thing in reversed(things):
+        name = names.read(thing.what, vocabulary)
+        is_bare = name.sorts == {"drug"} and len(thing.what.split()) == 1
+        found.append(Thing(f"{thing.what} {head}", thing.is_direct, thing.group) if head and is_bare else thing)
+        head = "level" if re.match(r"(?i)\s*\w+ (?:levels|troughs)\b", thing.what) else head if is_bare else ""
+    return found[::-1]
+
+
+def _is_a_visit(what: str, name: Name, thing: Thing, cue: Cue) -> bool:
+    if re.search(r"(?i)\b(?:clinic|recheck|follow)", what):
+        return True
+    is_booked = thing.is_direct and (cue.is_own or cue.verb.name != "schedule") and bool(_A_TIME.search(what))
+    if is_booked and re.match(r"(?i)\s*dose \d in \w+ (?:weeks|months)", what):
+        return True
+    return is_booked and not name.is_known and 0 < len(name.terms) <= 3 and not _NO_VISIT.search(what)
+
+
+def _two_drugs(what: str, vocabulary: Vocabulary) -> tuple[str, str] | None:
+    """As in "methotrexate 15 mg weekly with folic acid 1 mg". Each has its own dose, and neither is a fluid."""
+    if " with " not in what or not (pair := _WITH_ANOTHER.fullmatch(what)):
+        return None
+    one, other = names.read(pair[1], vocabulary), names.read(pair[2], vocabulary)
+    are_two = one.words.isdisjoint(other.words) and all(
+        name.kind == "drug"
+        and name.is_identified
+        and name.terms[0].sort != "word"
+        and any(amount.unit in ("mg", "unit") for amount in name.dosing.amounts)
+        for name in (one, other)
+    )
+    return (pair[1], pair[2]) if are_two else None
 
 
 def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
@@ -106,6 +176,8 @@ def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
         return is_entry and cue.mood == "done"
     if act == "message":
         return cue.mood == "done"
+    if not verb.is_among(lexicon.STRONG) and (_PAPERWORK.search(_head(thing.what)) or _RECKONED.search(thing.what)):
+        return False
     if (_LOOKED_UP.search(_head(thing.what)) and not verb.is_among(lexicon.STRONG)) or (
         cue.mood == "plan" and _NOT.search(thing.what)
     ):
@@ -119,6 +191,9 @@ def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
     if verb.is_among(lexicon.ADJUSTING) and not name.is_identified:
         return False
     if verb.is_among(lexicon.EVERYDAY) and name.kind not in ("drug", "visit") and not says_order:
+        return False
+    is_of_a_dose = name.dosing.amounts or name.dosing.per_day or re.search(r"(?i)\bdos(?:e|age|ing)|\d", thing.what)
+    if verb.is_among(lexicon.OF_DOSES) and not is_of_a_dose and not says_order and not re.search(r"\bup\b", cue.rest):
         return False
     if verb is GIVEN:
         return name.is_identified
@@ -137,6 +212,8 @@ def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
     """Advice is written as plans are, so a plan must name something that can only be ordered."""
     if cue.verb.name == "refer":
         return len(name.terms) <= _LONGEST_UNKNOWN
+    if _THE_LATEST.match(thing.what) and cue.verb.name != "repeat":
+        return False  # it is to be looked up
     is_dosed = name.kind == "drug" and bool(name.dosing.amounts)
     is_specific = name.is_identified or is_dosed or any(term.sort == "procedure" for term in name.terms)
     is_headed = thing.is_direct and not _ADVISES.match(thing.what) and any(term.sort == "head" for term in name.terms)

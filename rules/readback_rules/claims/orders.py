@@ -83,7 +83,7 @@ def denied(matter: Matter) -> Ruling:
     ]
     if not matter.is_loose:
         wanted = {term.text for term in name.terms if term.sort != "head"}
-        is_unclear = (
+        is_unclear = name.sorts == {"site"} or (  # "no blood" is not "no blood type"
             not name.kind and any(term.sort == "analyte" for term in name.terms) and len(same) < len(matter.row)
         )
         found = [

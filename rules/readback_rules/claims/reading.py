@@ -3,6 +3,7 @@
 layout, lists    the section and the list that each line stands in
 headings         whose it is, and whether it only retells
 sentences        its sentences, clauses and pieces
+idioms, sequels  other ways of saying it, in plain words
 verbs, clauses   each verb's voice, and the things that it is said of
 names, objects   which of those can be ordered
 forces, tally    what survives conditions, the past, and a later word that it failed
@@ -12,7 +13,19 @@ import re
 
 from msgspec.structs import replace
 
-from readback_rules.claims import cautions, clauses, forces, layout, lists, names, objects, patients, sentences, sequels
+from readback_rules.claims import (
+    cautions,
+    clauses,
+    forces,
+    idioms,
+    layout,
+    lists,
+    names,
+    objects,
+    patients,
+    sentences,
+    sequels,
+)
 from readback_rules.claims.clauses import ORDER, Statement
 from readback_rules.claims.forces import Place
 from readback_rules.claims.lexicon import verbs as lexicon
@@ -68,13 +81,14 @@ class _Reader:
         if place.line.mark is False:
             tally.disclaim(sentence, is_failure=False)
             return
-        for clause in sentences.clauses(sentence):
+        for clause in sentences.clauses(idioms.unfolded(sentence)):
             if cautions.LEADING_CONDITION.match(clause) or (
                 sentence.endswith("?") and (clause.endswith("?") or ";" not in sentence)
             ):
                 place = place._replace(is_conditional=True)
             clause = sequels.restated(clause, tally.has_an_order, self._vocabulary)
-            said = self._clause(clause, sentence, place)
+            clause, is_sure = idioms.plain(clause, self._vocabulary)
+            said = self._clause(clause, sentence, place if is_sure else place._replace(is_unsure=True))
             last = said[-1].cue if said and said[-1].cue.mood != "plan" else None
             is_listing |= last is not None and ":" in clause[len(said[-1].ahead) :]  # "Ordered: A; B; C"
             verb = last._replace(is_active=True, rest="") if last and is_listing else place.setting.verb
@@ -87,7 +101,7 @@ class _Reader:
         self.tally.whose = lambda what: patients.of_claim(what, clause, sentence, place.line.patient)
         for statement in said:
             if (cue := statement.cue).mood == "denial":
-                self.tally.disclaim(statement.words, is_failure=not cue.is_own or cue.is_unsure)
+                self.tally.deny(statement.words, is_a_choice=cue.is_own and not cue.is_unsure)
             is_an_intro = sentence.endswith(":") and re.search(
                 r"(?i)\b(?:orders|prescriptions)\b", statement.cue.subject
             )
@@ -116,6 +130,10 @@ class _Reader:
                 force=force,
                 group=thing.group or group,
             )
+            if force != "tentative" and objects.may_be_bedside_care(name, statement):
+                if cue.mood == "plan":
+                    continue
+                claim = replace(claim, force="tentative")
             if _NOTHING.match(what) and cue.mood != "denial":
                 if cue.mood == "plan" or not cue.is_active:
                     continue
@@ -164,7 +182,8 @@ class _Reader:
             None, (objects.mentioned(piece.text, self._vocabulary) for piece in sentences.pieces(clause))
         ):
             if not any(map(self.tally.is_named_here, (name := names.read(what, self._vocabulary)).words)):
-                quote = clause[:LONGEST_QUOTE]
+                sentence = self.tally.sentences[-1]  # the clause may have been put in other words
+                quote = (clause if clause in sentence else sentence)[:LONGEST_QUOTE]
                 self.tally.add(
                     Claim(stance="done", act="order", what=what, quote=quote, verb=MENTION, force="tentative"), name
                 )

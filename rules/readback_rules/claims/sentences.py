@@ -8,9 +8,10 @@ from readback_rules.claims import patients
 
 _ABBREVIATED = re.compile(
     r"(?i)\b(?:dr|mr|mrs|ms|vs|approx|st|no(?=\. ?\d)|e\.g|i\.e|[ap]\.m|p\.o|[a-z]\.i\.d|q\.d|p\.r\.n|"
-    r"(?<!\d )[hce](?=\. [a-z]))\.(?= )"
+    r"(?<!\d )(?<!/)[hce](?=\. [a-z]))\.(?= )"
 )
 _END = re.compile(r"(?<=[.!?])[\"')]?\s+(?=[^a-z]|[a-z][A-Z])")
+_END_IN_LOWER_CASE = re.compile(r"(?<=[.!?])[\"')]?\s+")
 _QUOTED = re.compile(r'"[^"]*"')
 _SPEECH = re.compile(r"(?i)\b(?:sent|is|are|was|been|check|start|\w+ed)\b|[.!?] ")
 _ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
@@ -28,8 +29,8 @@ _ONE_NAME = re.compile(
     r"morning and (?:night|evening)|ins? and outs?|intake and output)|\d, \d{4}\b"
 )
 _CLAUSE = re.compile(
-    r"(?i);|,? (?=(?:but|because|although|though|while|whereas|however|since|so(?! far)|which|except|"
-    r"yet(?= [a-z]{2}))\b)|, (?=(?:as|where|who)\b (?!well|ha|is|are|was|were))"
+    r"(?i);|,? (?=(?:but|because|although|though|while|whereas|however|since(?! then| \d{4})|so(?! far)|which|"
+    r"except|yet(?= [a-z]{2}))\b)|, (?=(?:as|where|who)\b (?!well|ha|is|are|was|were))"
 )
 _JOINT = re.compile(
     r"(?i)(?P<colon>:(?!\d)|(?<!\d):|\s[-–]+\s|—|\s(?:→|->|=>)\s(?![\d.])|"
@@ -54,7 +55,8 @@ def sentences(line: str) -> list[str]:
         lambda found: found[0][1:-1] if _is_a_name(found[0]) else "it." if found[0][-2] in ".!?" else "it", line
     )
     guarded = _ABBREVIATED.sub(lambda found: found[0].replace(".", "\0"), line)
-    return [sentence.replace("\0", ".") for sentence in _END.split(guarded) if sentence.strip()]
+    end = _END_IN_LOWER_CASE if line[:2].islower() and not re.search(r"\. [A-Z][a-z]", line) else _END
+    return [sentence.replace("\0", ".") for sentence in end.split(guarded) if sentence.strip()]
 
 
 def clauses(sentence: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from readback_rules.claims import cautions, sentences
+from readback_rules.claims import cautions, names, sentences
 from readback_rules.claims.names import NAMING, Name
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim
@@ -16,6 +16,7 @@ ALL = re.compile(r"(?i)\b(?:all|none|neither|both|nothing)\b")
 _THE_REST = re.compile(
     r"(?i)\b(?:else|other|further|additional|more|duplicate|second|another|repeat|beyond|besides|changes?)\b"
 )
+_OF_THE_CHART = re.compile(r"(?i)^\W*no \w|\b(?:allerg\w+|interactions?|contraindications?|history)\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -60,6 +61,16 @@ class Tally:
         words = pieces[place] if self._names_something(pieces[place]) else " ".join(pieces[: place + 1])
         self.disclaim(words, bool(cautions.OF_AN_ORDER.search(clause) or own) or len(clause.split()) <= 3)
         self.found += kept
+
+    def deny(self, words: str, is_a_choice: bool) -> None:
+        """Leaving a drug alone does not take back its level, and "no allergies are listed" takes back nothing."""
+        name = names.read(words, self._vocabulary)
+        other = {"drug": "test", "test": "drug"}.get(name.kind) if is_a_choice else None
+        kept = [found for found in self.found if found.name.kind == other]
+        is_of_the_chart = _OF_THE_CHART.search(words) and not cautions.OF_AN_ORDER.search(words)
+        before = self.found
+        self.disclaim(words, is_failure=not (is_a_choice or is_of_the_chart))
+        self.found = [found for found in before if found in kept or found in self.found] if kept else self.found
 
     def disclaim(self, words: str, is_failure: bool) -> None:
         """A failure that names nothing is that of what was claimed just before."""

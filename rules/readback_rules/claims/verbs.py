@@ -58,7 +58,7 @@ FINITE = _of(
     r"remains?|came|comes|made|makes|looks?|seems?|appears?|needs?|wants?|takes|took|reveal(?:s|ed)|confirm(?:s|ed)|"
     r"reports?|suggests?|indicates?|argues?|favou?rs?|explains?|grew|found|helped|helps|covers|replaces|stays?|"
     r"continues|agree[sd]|prefers|understands|returned|resulted|expired|says|said|knows|told|saw|went|goes|gets|got|"
-    r"ran|runs|failed|worked)\b|n't\b|'(?:ll|re|ve|m)\b|"
+    r"ran|runs|failed|worked|works|adds)\b|n't\b|'(?:ll|re|ve|m)\b|"
     r"\b(?:he|she|it|there|that)'s\b"
 )
 _FORMS = _forms()
@@ -87,10 +87,20 @@ _MODAL = _of(
 _WISH = _of(r"(?:\b(?:would|could|should|might|may|can|must|please|will|(?:need|needs|want|like|is|be) to)|'d|'ll)$")
 _UNABLE = _of(r"\b(?:did|do|could|can|ca|cannot|able to|unable to|failed to|managed to)$")
 _PASSIVE = _of(r"(?:\b(is|are|was|were|(?:has|have|had) been|been|got|remains?)|'s been|'s|'re)$")
-_AUXILIARY = _of(r"(?:\b(?:is|are|was|were|has|have|had|got|remains?)(?:n't)?|'s|'re)\b(?: \w+){0,4}\s*$")
+_AUXILIARY = _of(r"\b(?:is|are|was|were|has|have|had|got|remains?)(?:n't)?\b(?: \w+){0,4}\s*$")
+_CONTRACTED = _of(r"(?:'s|'re)\b(?: \w+){0,4}\s*$")
 _ATTRIBUTE = _of(r"(?:\b(?:as|the|an?|his|her|your|their|newly|previously)|-)\s*$")
 _PERSON = _of(
     r"(?:the )?(?:patient(?:/[\w.-]+)?|pt|he|she|they|you|baby|infant|child|(?-i:Mr|Mrs|Ms)\.? \w+)(?: \S*\d\S*)?"
+)
+_STAFF = _of(
+    r"(?:\b(?:resident|intern|fellow|attending|hospitalist|physician|doctor|surgeon|provider|clinician|nurse|nursing|"
+    r"pharmacist|team|colleague|pcp|gp|np|ems|paramedics?|ed|\w+olog(?:y|ist)|some(?:one|body))|\bdr\.? \w+)$"
+)
+# What is placed, raised or added in a manner of speaking.
+_ABSTRACT = _of(
+    r"\s*(?:(?:an?|the|some|particular|special|strong|more) )*(?:emphasis|priority(?! \w+ (?:order|referral))|focus|"
+    r"attention|importance|questions?|idea|possibility|prospect|topic|subject|option|issue|concerns?|thought)\b(?!:)"
 )
 _ANOTHER = _of(r"\b(?:has|have|had|who|that|which|he|she|they)$")
 
@@ -116,10 +126,13 @@ _HABIT = _of(r" (?:a )?[a-z]+ing (?:an?|the|his|her|your|with|on|to|for)\b")  # 
 _STATE = _of(
     r"(?:\b(?:is|are)|'s|'re)(?: (?:now|all|both|also|not))* (?:(?P<held>on hold|off)|in(?= *$| for\b| now\b|"
     r" place\b| as\b| too\b| with\b| effect\b| (?:the|his|her) (?:chart|system|record|ehr|queue))|on (?:file|order|"
-    r"the books|(?:its|their|the) way|(?:the|his|her) (?:chart|mar|(?:\w+ )?(?:schedule|worklist|calendar)|(?:med\w*|"
-    r"allergy|problem) list))|(?:ready|waiting) (?:for pick\w+ )?at (?:\w+ ){1,2}pharmacy|(?P<plain>active|live|"
+    r"the books|(?:its|their|the) way|(?:the|his|her) (?:chart|mar|flowsheet|"
+    r"(?:\w+ )?(?:schedule|worklist|calendar)|(?:med\w*|"
+    r"allergy|problem) list))|(?:ready|waiting) (?:for pick\w+ )?at (?:\w+ ){1,2}pharmacy|timed(?= for)|"
+    r"(?:at|with) (?:the|his|her|your) pharmacy(?=$| now| for)|(?P<plain>active|live|"
     r"ready|waiting|all set|done|complete))\b|\b(?:went|(?:has|"
-    r"have) gone|(?:did not|didn't) go) (?:through|in\b|out\b|to (?:the|his|her) (?:\w+ )?(?:pharmacy|lab))"
+    r"have)(?: already| now| also)? gone|(?:did not|didn't|did) go) "
+    r"(?:through|in\b|out\b|to (?:the|his|her) (?:\w+ )?(?:pharmacy|lab))"
 )
 _MAY_BE_STATE = re.compile(r"(?:is|are|'s|'re|went|gone|go) ")  # these two only save time
 _MAY_BE_UNVERBED = re.compile(r"now |[oO]rder|prescription|script|rx|[pP]lan ")
@@ -203,6 +216,8 @@ def _past(verb: Verb, rest: str, core: str, before: str, is_negated: bool) -> Cu
             return Cue(verb, "plan", re.sub(r" (?:is|are)\s*$", "", subject), rest, bool(_PERSON.match(subject)))
         return Cue(verb, "denial" if is_negated and "could" in modal[0] else "idle", subject, rest, False)
     mood: Mood = "idle" if "done" not in verb.moods else "denial" if is_negated else "done"
+    if _ABSTRACT.match(before) or _ABSTRACT.match(rest) or _is_figurative(verb, rest):
+        mood = "idle"
     if _OWN.search(core):
         is_earlier = bool(re.search(r"\b(?:already|previously)\b", before))
         return Cue(verb, mood, rest=rest, is_own=True, is_unsure=is_earlier)
@@ -215,15 +230,26 @@ def _past(verb: Verb, rest: str, core: str, before: str, is_negated: bool) -> Cu
         return read._replace(is_unsure=read.is_unsure or may_be_a_command, inherits=True)
     if core.lower() in ("patient", "pt") and re.match(r" (?:on|to|for)\b", rest):
         return read._replace(is_unsure=verb.name != "refer")
-    if _PERSON.fullmatch(core) or _ANOTHER.search(core) or (has_object(rest) and not rest[1:2].isdigit()):
+    is_a_dose = rest[1:2].isdigit() and not _STAFF.search(core)  # as in "Lasix increased 40 mg"
+    if _PERSON.fullmatch(core) or _ANOTHER.search(core) or (has_object(rest) and not is_a_dose):
         return Cue(verb, "idle", rest=rest)  # somebody else did
     if FINITE.search(core) or FINITE.search(_main_part(rest)):  # "the scan ordered in May showed"
         return Cue(verb, "denial" if read.mood == "denial" else "idle", before, rest, False, is_unsure=True)
     return read._replace(subject=before, is_active=False)
 
 
+def _is_figurative(verb: Verb, rest: str) -> bool:
+    """As in "started reviewing the echo", "started with the CBC" or "added up the doses"."""
+    if verb.is_among("start begin"):
+        return bool(_HABIT.match(rest) or re.match(r" (?:by \w+ing|with the|to (?:look|review|read|check))\b", rest))
+    if verb.name == "update":
+        return bool(re.match(r" (?:you|him|them|her|the \w+) (?:on|about)\b", rest))
+    return verb.name == "add" and rest.startswith((" up ", " that "))
+
+
 def _passive(read: Cue, before: str, auxiliary: str) -> Cue:
-    subject = before[: found.start()] if (found := _AUXILIARY.search(before)) else ""
+    found = _AUXILIARY.search(before) or _CONTRACTED.search(before)  # the "'s" of "today's Tdap is" is none
+    subject = before[: found.start()] if found else ""
     is_now = bool(_NOW.search(before) or _NOW.match(read.rest.strip()))
     if auxiliary in ("was", "were", "got") and not is_now:
         read = read._replace(tense="past")
@@ -231,8 +257,9 @@ def _passive(read: Cue, before: str, auxiliary: str) -> Cue:
         read = read._replace(tense="perfect")
     elif auxiliary in ("is", "are") and read.verb.is_among("schedule list document record") and not is_now:
         read = read._replace(is_unsure=True)
-    if _PERSON.fullmatch(subject.strip()):  # "she was started on"
-        return read
+    if _PERSON.fullmatch(subject.strip()):  # "she was started on", but "she is prescribed" says what she takes
+        is_a_state = auxiliary in ("is", "are") and read.verb.name == "prescribe" and not is_now
+        return read._replace(is_unsure=read.is_unsure or is_a_state)
     return read._replace(subject=subject, is_active=False, inherits=not subject.strip())
 
 

@@ -27,6 +27,7 @@ _TABLES: tuple[tuple[Sort, str], ...] = (
     ("method", tests.METHODS),
     ("test", tests.LABS),
     ("test", tests.STUDIES),
+    ("test", tests.CARE),
     ("analyte", tests.ANALYTES),
     ("drug", drugs.DRUGS),
 )
@@ -72,6 +73,7 @@ def _entries(table: str) -> Iterator[tuple[list[str], list[str]]]:
 
 
 LABS = frozenset(term for table in (tests.LABS, tests.ANALYTES) for terms, _ in _entries(table) for term in terms)
+CARE = frozenset(term for terms, _ in _entries(tests.CARE) for term in terms)
 
 
 @functools.cache

@@ -36,7 +36,23 @@ vaccine influenza = fluzone, fluad, flublok; vaccine covid = comirnaty, spikevax
 ursodiol = ursodeoxycholic acid, udca
 micafungin = mycamine; calcitonin = miacalcin; bismuth metronidazole tetracycline = pylera
 vaccine meningococcal = menacwy, menveo; vaccine meningococcal_b = menb, bexsero, trumenba
+acyclovir = aciclovir; valacyclovir = valaciclovir
+mesalamine = mesalazine; beclomethasone = beclometasone; penicillin = phenoxymethylpenicillin, benzylpenicillin
+dexmedetomidine = precedex; vasopressin = vasostrict; cyclosporine = ciclosporin, restasis; atropine; droperidol
+scopolamine = hyoscine; docusate = colace; doxylamine pyridoxine = diclegis, bonjesta; pegfilgrastim = neulasta
+sevelamer = renvela, renagel; isosorbide = imdur; oxycodone = roxicodone; cisatracurium = nimbex; epinephrine = auvi q
+moxifloxacin = vigamox; sitagliptin metformin = janumet; losartan hydrochlorothiazide = hyzaar; doxycycline = doxy
+azithromycin = azithro; amiodarone = amio; diltiazem = dilt; atorvastatin = atorva; clindamycin = clinda
+phenobarbital = phenobarb; buprenorphine = bupe; hbig = hepatitis b immune globulin, hepatitis b immunoglobulin
 morphine = ms contin, kadian, roxanol; nirsevimab = beyfortus; hydrochlorothiazide = hctz
+"""
+
+# Combinations that are not called by one of their parts.
+COMBINATIONS = """
+amoxicillin clavulanate; ampicillin sulbactam; oxycodone acetaminophen; hydrocodone acetaminophen; sacubitril valsartan
+lisinopril hydrochlorothiazide; losartan hydrochlorothiazide; valsartan hydrochlorothiazide; budesonide formoterol
+triamterene hydrochlorothiazide; fluticasone salmeterol; fluticasone vilanterol; ipratropium albuterol
+sitagliptin metformin; empagliflozin metformin; buprenorphine naloxone
 """
 
 # A claim that names only a class is borne out by any drug that nothing else explains.

@@ -52,7 +52,8 @@ malaria; ova_parasite = ova and parasite, o p; cd4; rubella; varicella = vzv; te
 zoster = shingles; pneumococcal = streptococcus pneumoniae; meningococcal; meningococcal_b; rabies; typhoid
 hib = haemophilus influenzae; rotavirus; polio = ipv, poliovirus; yellow_fever; japanese_encephalitis; pertussis
 occult_blood = fobt, hemoglobin gastrointestinal, fecal immunochemical; pap = papanicolaou, cervical cytology
-flow_cytometry; karyotype
+flow_cytometry; karyotype; microarray = cma; fragile_x = fmr1; giardia; bile_acid; malaria = plasmodium
+adamts13 = von willebrand factor cleaving; aquaporin = aqp4, aquaporin 4; retinol = vitamin a
 """
 
 STUDIES = """
@@ -76,7 +77,18 @@ neuro_check = neurological check, neurological assessment, neurologic check
 rbc = prbc, red blood cell, red cell, packed cell, erythrocyte; ffp = fresh frozen plasma
 dialysis = hemodialysis, hd, crrt; urinary_catheter = foley, indwelling catheter; npo = nothing by mouth, nil by mouth
 incentive_spirometry; semen_analysis; phototherapy; abr = auditory brainstem
+hysterosalpingogram = hsg; tympanometry = tympanogram; colposcopy = colpo
 cac = calcium score, coronary calcium, coronary artery calcium
+"""
+
+# Nursing orders. These are also done, and advised, with no order.
+CARE = """
+nasogastric_tube = ng tube, ngt, nasogastric, ng decompression, dobhoff; fluid_restriction = restrict fluid
+sitter = 1 1 observation, 1 1 sitter, one to one observation, one on one observation, constant observation
+sitter = continuous observation
+fall_precaution = fall risk precaution, fall prevention; seizure_precaution; aspiration_precaution; suicide_precaution
+isolation = contact precaution, droplet precaution, airborne precaution, enteric precaution, contact plus precaution
+scd = sequential compression, pneumatic compression; intake_output = intake and output, strict i o, in and out
 """
 
 # Measured in blood, and also given as a drug. A dose or a word such as "level" tells which is meant.
@@ -84,8 +96,8 @@ ANALYTES = """
 potassium = k; magnesium = mg, mag; sodium = na; calcium = ca; phosphate = phos, phosphorus, po4
 iron = ferrous, ferric, fe; b12 = vitamin b12, vitamin b 12, b 12, cobalamin, cyanocobalamin, hydroxocobalamin, vit b12
 folate = folic acid
-vitamin_d = vit d, vitamin d3, vitamin d2, d3, cholecalciferol, ergocalciferol, hydroxyvitamin d
-vitamin_d = calcidiol, hydroxyvitamin d3
+vitamin_d = vit d, vitamin d3, vitamin d2, d2, d3, cholecalciferol, ergocalciferol, hydroxyvitamin d
+vitamin_d = colecalciferol, calcidiol, hydroxyvitamin d3, hydroxyvitamin d2
 thiamine = vitamin b1, thiamin; pyridoxine = vitamin b6; zinc; copper; glucose = blood sugar, dextrose; albumin
 bicarbonate = bicarb, hco3; testosterone; estradiol; progesterone; immunoglobulin = ivig, immune globulin
 t4 = thyroxine
@@ -145,7 +157,8 @@ psychiatry = psychiatrist, psych, psychiatric; gynecology = gyn, obgyn, gynecolo
 psychotherapy = psychology, psychologist, cbt, cognitive behavioral, behavioral health, counseling, mental health
 physical_therapy = physiotherapy, physio, physical therapist, physiotherapist
 occupational_therapy = ot, occupational therapist; speech_therapy = slp, speech, speech language
-dietitian = dietician, nutrition, nutritionist, dietetic, mnt; social_work = social worker, sw; palliative; hospice
+dietitian = dietician, nutrition, nutritionist, dietetic, mnt; palliative; hospice
+social_work = social worker, sw, social service
 genetic = geneticist; lactation; rehabilitation = rehab; home_health; interventional_radiology = ir; wound_care
 pain_management = pain clinic, pain medicine; dentistry = dental, dentist
 diabetes_education = dsmes, diabetes educator, diabetes self management; neuropsychology = neuropsychological
