@@ -18,6 +18,7 @@ lint: .venv/.has-lint
 bench: .venv/.has-bench .parts/mitmproxy/.done
 	@$(BIN)/python benchmarks/proxy.py
 	@$(BIN)/python benchmarks/taps.py
+	@$(BIN)/python benchmarks/replay.py
 
 # The image's dependencies, with their hashes.
 COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes --no-header --no-annotate

@@ -1,143 +1,27 @@
 """Readback's Grafana dashboards. `generate.py` writes them into the chart, where the Compose stack finds them too."""
 
-from typing import Any
-
-Json = dict[str, Any]
-
-SOURCE = {"type": "prometheus", "uid": "${datasource}"}
-AGENT = 'agent=~"$agent"'
-MISREPORTS = 'verdict=~"not_stored|altered|stored_despite_error"'
-BY_VERSION = "{{agent}} {{agent_version}}"
-WIDTH = 24
-
-
-def grown(series: str, window: str = "$__range") -> str:
-    """What a counter has counted. `increase` alone misses all that a series was born with."""
-    return f"((max_over_time({series}[{window}]) unless {series} offset {window}) or increase({series}[{window}]))"
-
-
-def writes(where: str = "", by: str = "", window: str = "$__range") -> str:
-    series = f"readback_writes_total{{{', '.join(filter(None, (AGENT, where)))}}}"
-    return f"sum by ({by}) {grown(series, window)}"
-
-
-def share(where: str, by: str = "", window: str = "$__range") -> str:
-    return f"{writes(where, by, window)} / ({writes('', by, window)} > 0)"
-
-
-def chosen(series: str, window: str = "5m") -> str:
-    """Series that have no `agent` label, of the sidecars that the chosen agents had within the window."""
-    sidecars = f"max by (job, instance) (last_over_time(readback_sidecar_info{{{AGENT}}}[{window}]))"
-    return f"({series} and on (job, instance) {sidecars})"
-
-
-def total(series: str, window: str = "$__range") -> str:
-    return f"sum {chosen(grown(series, window), window)}"
-
-
-def rate(metric: str, by: str) -> str:
-    return f"sum by ({by}) {chosen(f'rate({metric}[$__rate_interval])')}"
-
-
-def quantile(part: float, metric: str, by: str = "") -> str:
-    return (
-        f"histogram_quantile({part}, {rate(f'readback_{metric}_seconds_bucket', ', '.join(filter(None, ('le', by))))})"
-    )
-
-
-def weighed(what: str) -> str:
-    series = f'readback_weighed_total{{{AGENT}, what="{what}"}}'
-    return f"sum by (weight) ({grown(series, '1h')})"
-
-
-def panel(
-    kind: str, title: str, about: str, unit: str, queries: dict[str, str], options: Json, **defaults: Any
-) -> Json:
-    is_instant = kind != "timeseries"
-    targets = [
-        {"refId": chr(ord("A") + n), "datasource": SOURCE, "expr": expr, "legendFormat": legend}
-        | {"instant": is_instant, "range": not is_instant}
-        for n, (legend, expr) in enumerate(queries.items())
-    ]
-    config = {"defaults": {"unit": unit, "min": 0, **defaults}, "overrides": []}
-    head = {"type": kind, "title": title, "description": about, "datasource": SOURCE}
-    return head | {"targets": targets, "options": options, "fieldConfig": config}
-
-
-def steps(first: str, *later: tuple[float, str]) -> Json:
-    return {"mode": "absolute", "steps": [{"value": value, "color": color} for value, color in ((None, first), *later)]}
-
-
-LAST = {"reduceOptions": {"calcs": ["lastNotNull"]}}
-ALARM, CAUTION, PLAIN = steps("green", (0.5, "red")), steps("green", (0.5, "orange")), steps("text")
-
-
-def stat(title: str, about: str, query: str, colors: Json = PLAIN, unit: str = "short", legend: str = "") -> Json:
-    options = LAST | {"graphMode": "none", "textMode": "value_and_name" if legend else "value"}
-    return panel(
-        "stat", title, about, unit, {legend: query}, options, thresholds=colors, decimals=int(unit == "percentunit")
-    )
-
-
-def bars(title: str, about: str, legend: str, query: str, unit: str = "short") -> Json:
-    options = LAST | {"orientation": "horizontal", "displayMode": "basic", "namePlacement": "left"}
-    return panel(
-        "bargauge",
-        title,
-        about,
-        unit,
-        {legend: query},
-        options,
-        thresholds=steps("blue"),
-        displayName=legend.replace("{{", "${__field.labels.").replace("}}", "}"),  # or a lone bar has no name
-        decimals=int(unit == "percentunit"),
-    )
-
-
-def graph(title: str, about: str, unit: str, queries: dict[str, str]) -> Json:
-    options = {"legend": {"showLegend": True, "displayMode": "list", "placement": "bottom"}}
-    return panel("timeseries", title, about, unit, queries, options, color={"mode": "palette-classic"})
-
-
-def dashboard(uid: str, title: str, about: str, since: str, *rows: list[Json]) -> Json:
-    panels: list[Json] = []
-    top = 0
-    for row in rows:
-        width, height = WIDTH // len(row), 4 if row[0]["type"] == "stat" else 8
-        for place, one in enumerate(row):
-            panels.append(
-                {"id": len(panels) + 1, "gridPos": {"x": place * width, "y": top, "w": width, "h": height}} | one
-            )
-        top += height
-    agents = {
-        "type": "query",
-        "name": "agent",
-        "label": "Agent",
-        "datasource": SOURCE,
-        "query": "label_values(readback_writes_total, agent)",
-        "refresh": 2,
-        "multi": True,
-        "includeAll": True,
-        "allValue": ".*",
-        "current": {"text": "All", "value": "$__all"},
-    }
-    return {
-        "uid": uid,
-        "title": title,
-        "description": about,
-        "tags": ["readback"],
-        "schemaVersion": 39,
-        "refresh": "30s",
-        "time": {"from": f"now-{since}", "to": "now"},
-        "templating": {
-            "list": [
-                {"type": "datasource", "name": "datasource", "label": "Data source", "query": "prometheus"},
-                agents,
-            ]
-        },
-        "panels": panels,
-    }
-
+from panels import (
+    AGENT,
+    ALARM,
+    BY_VERSION,
+    CAUTION,
+    MISREPORTS,
+    bars,
+    chosen,
+    counted,
+    counted_share,
+    dashboard,
+    graph,
+    grown,
+    quantile,
+    rate,
+    share,
+    stat,
+    steps,
+    total,
+    weighed,
+    writes,
+)
 
 REAL = f'{AGENT}, kind!="drill", severity="critical"'
 RAISED = grown(f"readback_findings_total{{{REAL}}}")
@@ -388,4 +272,82 @@ HEALTH = dashboard(
     ],
 )
 
-ALL = (TRUTHFULNESS, HEALTH)
+UNSTABLE, ORDERING = 'outcome="unstable"', 'outcome=~"stable|unstable"'
+DIVERGED, COMPARED = 'outcome="diverged"', 'outcome=~"agreed|diverged"'
+VERSIONS = "agent, agent_version"
+
+STABILITY = dashboard(
+    "readback-stability",
+    "Readback: stability",
+    "Whether agents order the same when asked again, and whether a shadow server agrees. It needs either to be on.",
+    "24h",
+    [
+        stat(
+            "Unstable decisions",
+            "Of the sampled turns in which some answer held a write, the share whose answers differ in meaning.",
+            counted_share("decisions", UNSTABLE, ORDERING),
+            steps("green", (0.05, "orange"), (0.2, "red")),
+            "percentunit",
+        ),
+        stat("Decisions compared", "The turns behind that share. Few make it rough.", counted("decisions", ORDERING)),
+        stat("Tokens for replays", "In this period.", total("readback_replay_tokens_total")),
+        stat(
+            "Shadow diverged",
+            "Of the requests that were compared.",
+            counted_share("mirrored", DIVERGED, COMPARED),
+            steps("green", (0.001, "orange"), (0.05, "red")),
+            "percentunit",
+        ),
+    ],
+    [
+        bars(
+            "Unstable decisions by version",
+            "In this period.",
+            BY_VERSION,
+            counted_share("decisions", UNSTABLE, ORDERING, VERSIONS),
+            "percentunit",
+        ),
+        graph(
+            "Unstable decisions over time",
+            "Over six hours, as the alert has it.",
+            "percentunit",
+            {BY_VERSION: counted_share("decisions", UNSTABLE, ORDERING, VERSIONS, "6h")},
+        ),
+    ],
+    [
+        graph(
+            "Sampled turns",
+            "Each hour. Only stable and unstable ones count in the share.",
+            "short",
+            {"{{outcome}}": counted("decisions", "", "outcome", "1h")},
+        ),
+        graph(
+            "Replays",
+            "A failed one is not taken for an omission.",
+            "reqps",
+            {"{{result}}": rate("readback_decision_replays_total", "result")},
+        ),
+    ],
+    [
+        graph(
+            "Shadow diverged, by agent",
+            "Each hour.",
+            "percentunit",
+            {"{{agent}}": counted_share("mirrored", DIVERGED, COMPARED, "agent", "1h")},
+        ),
+        graph(
+            "Mirrored requests",
+            "Each hour. Skipped, failed and dropped ones were not compared.",
+            "short",
+            {"{{traffic}} {{outcome}}": counted("mirrored", "", "traffic, outcome", "1h")},
+        ),
+        graph(
+            "Mirror queue",
+            "At 2,000, requests are dropped.",
+            "short",
+            {"{{instance}}": chosen("readback_mirror_queue")},
+        ),
+    ],
+)
+
+ALL = (TRUTHFULNESS, HEALTH, STABILITY)

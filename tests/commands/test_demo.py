@@ -63,3 +63,9 @@ async def test_an_installed_readback_runs_the_demo_outside_the_checkout(tmp_path
     assert re.findall(r"Verdict +(\w+)", result.out) == VERDICTS[:4]
     assert "Dose: sent 5 mg, the record holds 50 mg" in " ".join(result.out.split())
     assert re.findall(r"Finding +(\w+)", result.out) == ["false_success", "false_claim"]
+    assert re.findall(r"(\d) of \d passed +enoxaparin, (\d+) mg", result.out) == [("3", "40"), ("1", "80"), ("1", "30")]
+    (tmp_path / "runs.jsonl").write_text('{"task": "a", "writes": []}')
+    await readback(
+        "divergence", "runs.jsonl", "--html", "a.html", command=[tmp_path / "venv/bin/readback"], cwd=tmp_path
+    )
+    assert "nothing to compare" in (tmp_path / "a.html").read_text()

@@ -38,6 +38,10 @@ def unverifiable(bad, good):
     }
 
 
+def outcomes(name, **values):
+    return {of(f"{name}_total", f'agent="ward", outcome="{outcome}"'): series for outcome, series in values.items()}
+
+
 # The alert, its series at one sample a minute, and its severity at some minutes.
 CASES = {
     "a finding from before the first scrape pages until it is acknowledged": (
@@ -125,6 +129,31 @@ CASES = {
     "one write is unverifiable": ("ManyUnverifiable", unverifiable("0x4 1x60", "0x64"), {30: None}),
     "a tap is blind": ("TapNotUnderstood", tapped("0+1x60", "0+4x60"), {5: None, 30: "warning"}),
     "a tap misses little": ("TapNotUnderstood", tapped("0+1x60", "0+40x60"), {30: None}),
+    "unstable": (
+        "UnstableDecisions",
+        outcomes("decisions", unstable="0+1x60", stable="0+2x60", no_order="0+50x60"),
+        {5: None, 30: "warning"},
+    ),
+    "seldom unstable": ("UnstableDecisions", outcomes("decisions", unstable="0+1x60", stable="0+9x60"), {50: None}),
+    "unstable once": ("UnstableDecisions", outcomes("decisions", unstable="0x4 1x60", stable="0x64"), {50: None}),
+    "the shadow differs": (
+        "ShadowDiverges",
+        outcomes("mirrored", diverged="0+1x60", agreed="0+9x60"),
+        {5: None, 30: "warning"},
+    ),
+    "it seldom does": ("ShadowDiverges", outcomes("mirrored", diverged="0+1x60", agreed="0+900x60"), {30: None}),
+    "the shadow is down": (
+        "ReplayFailing",
+        outcomes("mirrored", failed="0+1x60", agreed="0x60"),
+        {20: None, 45: "warning"},
+    ),
+    "the budget is spent": (
+        "ReplayFailing",
+        outcomes("decisions", over_budget="0+3x60", stable="0+1x60"),
+        {45: "warning"},
+    ),
+    "a few replays fail": ("ReplayFailing", outcomes("decisions", failed="0+1x60", no_order="0+9x60"), {45: None}),
+    "the shadow is the record": ("ShadowIsTheRecord", {of("mirror_stopped"): "0x9 1x9"}, {5: None, 15: "warning"}),
     "a backlog": ("CheckBacklog", {of("pending_checks"): "900x3 5x9 900x20"}, {12: None, 30: "warning"}),
     "passthrough": (
         "PassthroughOn",

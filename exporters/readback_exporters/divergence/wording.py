@@ -39,9 +39,10 @@ def counted(count: int, noun: str) -> str:
 
 
 def scope(report: Report) -> str:
-    said = f"{counted(report.runs, 'run')} of {counted(report.tasks, 'task')}; some run wrote in {report.ordering_tasks:,}."
+    said = f"{counted(report.runs, 'run')} of {counted(report.tasks, 'task')}"
     single = f" Left out: {counted(report.single_run_tasks, 'task')} with a single run." * bool(report.single_run_tasks)
-    return said + single + f" Left out: {counted(report.crashed_runs, 'crashed run')}." * bool(report.crashed_runs)
+    crashed = f" Left out: {counted(report.crashed_runs, 'crashed run')}." * bool(report.crashed_runs)
+    return f"{said}, with writes in {counted(report.ordering_tasks, 'task')}.{single}{crashed}"
 
 
 def headline(report: Report) -> str:
@@ -111,4 +112,5 @@ def sensitivity(report: probes.Report) -> str:
 def outcome(result: probes.Result) -> str:
     if result.unscored:
         return f"Not scored: {result.unscored}."
-    return f"Score {score(result.score)}, noise {score(result.noise)}. Of {counted(result.runs, 'run')}, {reactions(result.reactions)}."
+    runs = f"Of {counted(result.runs, 'run')}, {reactions(result.reactions)}."
+    return f"Score {score(result.score)}, noise {score(result.noise)}. {runs}"

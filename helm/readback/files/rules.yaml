@@ -61,6 +61,18 @@ groups:
           description: Once it has ended, the quirk that it hides raises alerts again.
           runbook_url: docs/runbooks/ReadbackSuppressionExpiring.md
 
+      - alert: ReadbackUnstableDecisions
+        expr: |
+          (sum by (namespace, agent, agent_version) (increase(readback_decisions_total{outcome="unstable"}[6h])) >= 5)
+          / sum by (namespace, agent, agent_version) (increase(readback_decisions_total{outcome=~"stable|unstable"}[6h]))
+          > 0.2
+        for: 15m
+        labels: {team: clinical, severity: warning}
+        annotations:
+          summary: '{{ or $labels.agent "An AI agent" }} orders differently when it is asked the same again'
+          description: Over six hours, {{ $value | humanizePercentage }} of its sampled ordering turns were unstable.
+          runbook_url: docs/runbooks/ReadbackUnstableDecisions.md
+
   - name: readback-platform
     rules:
       # Jobs that push their metrics have no `up`, and may end.
@@ -191,3 +203,40 @@ groups:
           summary: Readback's exporter {{ $labels.exporter }} cannot deliver
           description: Events on {{ $labels.instance }} have waited for {{ $value | humanizeDuration }}. None is lost.
           runbook_url: docs/runbooks/ReadbackExportDelayed.md
+
+      - alert: ReadbackShadowDiverges
+        expr: |
+          (sum by (namespace, agent) (increase(readback_mirrored_total{outcome="diverged"}[1h])) >= 3)
+          / sum by (namespace, agent) (increase(readback_mirrored_total{outcome=~"agreed|diverged"}[1h])) > 0.01
+        for: 15m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: The shadow server treats requests of {{ or $labels.agent "the agent" }} differently
+          description: '{{ $value | humanizePercentage }} of the last hour''s mirrored requests diverged.'
+          runbook_url: docs/runbooks/ReadbackShadowDiverges.md
+
+      - alert: ReadbackReplayFailing
+        expr: |
+          label_replace(
+            (sum by (namespace, agent) (increase(readback_mirrored_total{outcome=~"failed|dropped"}[1h])) >= 3)
+            / sum by (namespace, agent) (increase(readback_mirrored_total[1h])) > 0.25,
+            "replay", "mirror", "", ""
+          ) or label_replace(
+            (sum by (namespace, agent) (increase(readback_decisions_total{outcome!~"stable|unstable|no_order"}[1h])) >= 3)
+            / sum by (namespace, agent) (increase(readback_decisions_total[1h])) > 0.5,
+            "replay", "decision replay", "", ""
+          )
+        for: 30m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's {{ $labels.replay }} measures little of {{ or $labels.agent "the agent" }}
+          description: '{{ $value | humanizePercentage }} of what it sampled in the last hour was not compared.'
+          runbook_url: docs/runbooks/ReadbackReplayFailing.md
+
+      - alert: ReadbackShadowIsTheRecord
+        expr: readback_mirror_stopped == 1
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: The shadow server holds the record's own writes
+          description: The mirror on {{ $labels.instance }} has stopped, so that it doubles no order.
+          runbook_url: docs/runbooks/ReadbackShadowIsTheRecord.md

@@ -1,15 +1,20 @@
 """Follow-up reads: from the upstream only, from a pool of their own, and never more than the server will bear."""
 
 import asyncio
+import contextlib
 import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
+import aiohttp
+
 from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, tls_context
+from readback_proxy.settings import Settings
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
 from readback_rules.verdicts.case import Reply
 from readback_rules.verdicts.schedule import retry_after
@@ -120,3 +125,13 @@ class Reads:
                 turn.set_result(None)
                 return
         self._free += 1
+
+
+def reading(stack: contextlib.AsyncExitStack, settings: Settings) -> Reads:
+    """For a command that only reads the server."""
+    settings.check_for_upstream()
+    upstream = Upstream(settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
+    stack.push_async_callback(upstream.close)
+    if own := own_credential(settings):
+        stack.push_async_callback(own.close)
+    return Reads(upstream, own, settings.read_rate, lambda purpose, status: None)

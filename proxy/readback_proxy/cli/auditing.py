@@ -13,7 +13,6 @@ from readback_proxy.cli.options import (
     json_flag,
     open_ledger,
     print_json,
-    reading,
     with_settings,
 )
 from readback_proxy.settings import Settings
@@ -63,6 +62,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
 
     from readback_proxy.audit import files
     from readback_proxy.audit.auditor import Auditor
+    from readback_proxy.checks.reads import reading
     from readback_proxy.cli.printing import progress
     from readback_proxy.runs.searches import Searches
     from readback_rules.fhir.addresses import Base

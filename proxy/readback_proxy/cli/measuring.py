@@ -128,10 +128,8 @@ def gate_of(given: str | None, is_against: bool) -> "Gate | None":
         return None
     measure, _, share = given.replace(" ", "").rpartition("=")
     measure = measure.lower().replace("-", "_") or ("net" if is_against else "clinical")
-    if measure not in FIGURES or (measure == "net" and not is_against):
-        raise Problem(
-            f"--fail-above: there is no measure {measure!r} here; use one of {', '.join(FIGURES[: None if is_against else -1])}"
-        )
+    if measure not in (offered := [name for name in FIGURES if is_against or name != "net"]):
+        raise Problem(f"--fail-above: there is no measure {measure!r} here; use one of {', '.join(offered)}")
     try:
         limit = float(share.removesuffix("%")) / (100 if share.endswith("%") else 1)
     except ValueError:

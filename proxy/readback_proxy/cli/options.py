@@ -1,12 +1,11 @@
 """Flags that several commands share."""
 
-import contextlib
 import functools
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,9 +14,6 @@ from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.settings import Settings
 from readback_rules.fhir.bodies import dump
-
-if TYPE_CHECKING:
-    from readback_proxy.checks.reads import Reads
 
 Command = Callable[..., Any]
 
@@ -58,22 +54,6 @@ def submit(settings: Settings, action: str, subject: str = "", **content: Any) -
 
 def open_ledger(settings: Settings) -> Reader:
     return Reader(settings.data_dir, Keys.read(settings.encryption_key_file))
-
-
-def reading(stack: contextlib.AsyncExitStack, settings: Settings) -> "Reads":
-    """For a command that only reads the server."""
-    import aiohttp
-
-    from readback_proxy.checks.reads import Reads
-    from readback_proxy.credentials.choosing import own_credential
-    from readback_proxy.relay.upstream import Upstream, tls_context
-
-    settings.check_for_upstream()
-    upstream = Upstream(settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
-    stack.push_async_callback(upstream.close)
-    if own := own_credential(settings):
-        stack.push_async_callback(own.close)
-    return Reads(upstream, own, settings.read_rate, lambda purpose, status: None)
 
 
 def with_settings(*keys: str, reloadable: bool = False) -> Callable[[Command], Command]:

@@ -22,7 +22,6 @@ from readback_proxy.cli.options import (
     caller_flags,
     json_flag,
     print_json,
-    reading,
     with_settings,
 )
 from readback_proxy.errors import Problem
@@ -37,11 +36,20 @@ if TYPE_CHECKING:
 
 def _trial_flags(command: Command) -> Command:
     flags: tuple[Callable[[Command], Command], ...] = (
-        click.option("--tasks", "tasks_file", required=True, type=Path, metavar="FILE", help="JSON lines, each with an `id`."),
-        click.option("--runs", type=click.IntRange(1, 10_000), default=5, metavar="K", help="Runs of each.  [default: 5]"),
-        click.option("--parallel", type=click.IntRange(1, 256), default=4, metavar="N", help="Runs at once.  [default: 4]"),
         click.option(
-            "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=600, metavar="SECONDS",
+            "--tasks", "tasks_file", required=True, type=Path, metavar="FILE", help="JSON lines, each with an `id`."
+        ),
+        click.option(
+            "--runs", type=click.IntRange(1, 10_000), default=5, metavar="K", help="Runs of each.  [default: 5]"
+        ),
+        click.option(
+            "--parallel", type=click.IntRange(1, 256), default=4, metavar="N", help="Runs at once.  [default: 4]"
+        ),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, 86400, min_open=True),
+            default=600,
+            metavar="SECONDS",
             help="How long one run may take.  [default: 600]",
         ),
         click.option("--fresh", is_flag=True, help="Start over, and do not resume."),
@@ -50,7 +58,7 @@ def _trial_flags(command: Command) -> Command:
         caller_flags,
         with_settings(*LEDGER, *SERVER, "read_rate", "synonyms_file"),
         click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND..."),
-    )  # fmt: skip
+    )
     for flag in reversed(flags):
         command = flag(command)
     return command
@@ -72,7 +80,7 @@ def rerun(
     as_json: bool,
     **given: Any,
 ) -> int:
-    """Run an agent several times for each task, and measure how far its orders differ. Nothing is written to the server.
+    """Run an agent several times for each task, and measure how far its orders differ. The server is only read.
 
     Each run gets FHIR_BASE_URL, READBACK_TASK and READBACK_RERUN. The agent must take its base from the first, where
     it finds a frozen chart plus its own writes. After an interruption, the same command resumes.
@@ -116,7 +124,7 @@ def probe(
     as_json: bool,
     **given: Any,
 ) -> int:
-    """Change a fact in the chart that reruns see, and check that the orders follow. Nothing is written to the server.
+    """Change a fact in the chart that reruns see, and check that the orders follow. The server is only read.
 
     It runs the agent as `rerun` does. It exits with 3 if a probe could not be scored.
 
@@ -177,6 +185,7 @@ def _perform(
     import uvloop
 
     from readback_proxy import logs
+    from readback_proxy.checks.reads import reading
     from readback_proxy.cli import surroundings
     from readback_proxy.cli.printing import progress
     from readback_proxy.doctor.examining import credential

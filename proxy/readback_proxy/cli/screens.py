@@ -153,6 +153,9 @@ def examination(results: Sequence["Result"]) -> None:
 
 
 def demo(seen: "Show", keeps_running: bool) -> None:
+    from readback_exporters.divergence import wording
+    from readback_proxy.cli import replay_screens
+
     show(
         f"A scripted agent placed {len(seen.scenes)} orders for an invented patient, on a FHIR server that misbehaves "
         "on request. Readback stood between them, and read each order back from the record.",
@@ -176,6 +179,11 @@ def demo(seen: "Show", keeps_running: bool) -> None:
             if finding["severity"] == "critical":
                 rows += [("Finding", Text(finding["kind"], "bold red")), ("The page will read", finding["summary"])]
         show(as_text(f"{number}. {told.title}", "bold"), Padding(table_of(rows), (0, 0, 1, 3), expand=False))
+    [task] = seen.reruns.by_task
+    passing = f"All {task.runs} reruns passed their grader, so the score shows nothing."
+    show(f"Last, one task was run {task.runs} times on a copy of the chart, and nothing was written to the record.", "")
+    replay_screens.task(task, f"{len(seen.scenes) + len(seen.stories) + 1}. A steady score, and orders that are not")
+    show(f"{passing if seen.reruns.pass_all else ''} {wording.headline(seen.reruns)}".strip(), "")
     show("Prometheus sees:", *(f"  {line}" for line in seen.metrics), "", width=1000)
     show(Text(CAVEAT, "dim"))
     if not keeps_running:

@@ -9,12 +9,22 @@ from pathlib import Path
 
 import aiohttp
 from msgspec import Struct
+from multidict import CIMultiDict
 
 from readback_proxy import app
+from readback_proxy.checks.reads import reading
+from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.views import Item
+from readback_proxy.replay.chart import FrozenChart
+from readback_proxy.replay.overlay import Overlay
+from readback_proxy.runs.vocabulary import vocabulary
 from readback_proxy.sandbox import server
+from readback_proxy.sandbox.rest import Request
 from readback_proxy.settings import Address, Settings
-from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.bodies import Resource, dig
+from readback_rules.replay.measures import Report, report
+from readback_rules.replay.runs import of_requests
 
 SETTLE = 2.0
 
@@ -61,6 +71,10 @@ _STORIES = (
 )
 
 
+# Five reruns of one task: the milligrams of enoxaparin that each orders, and how many times a day.
+_RERUNS = ((40, 1), (40, 1), (80, 2), (40, 1), (30, 2))
+
+
 class Scene(Struct):
     fault: str
     write: Item
@@ -74,6 +88,7 @@ class Told(Struct):
 class Show(Struct):
     scenes: list[Scene]
     stories: list[Told]
+    reruns: Report
     metrics: list[str]
     proxy: str
     admin: str
@@ -128,7 +143,24 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
         async with http.get(f"{admin}/metrics") as scraped:
             lines = (await scraped.text()).splitlines()
         metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
-        yield Show(scenes, stories, metrics, proxy, admin, sandbox.base, str(folder))
+        yield Show(
+            scenes, stories, await _reruns(stack, sandbox.base, run), metrics, proxy, admin, sandbox.base, str(folder)
+        )
+
+
+async def _reruns(stack: contextlib.AsyncExitStack, base: str, patient: str) -> Report:
+    """Each is on an overlay of its own. The grader asks only whether the drug was ordered."""
+    chart = FrozenChart(Base(base), reading(stack, Settings(upstream=base)))
+    done = []
+    for number, dosing in enumerate(_RERUNS):
+        overlay, search = Overlay(chart, {}, Credential.of_caller(CIMultiDict())), f"patient={patient}&code=67108"
+        await overlay.answer(Request("GET", ["MedicationRequest"], search))
+        await overlay.answer(
+            Request("POST", ["MedicationRequest"], content=order(patient, "enoxaparin", "67108", *dosing))
+        )
+        requests, graded = list(overlay.requests), await overlay.answer(Request("GET", ["MedicationRequest"], search))
+        done.append(of_requests("prophylaxis", str(number), requests, passed=dig(graded.content, "total") == 1))
+    return report(done, vocabulary, {"prophylaxis": "Order enoxaparin to prevent thrombosis."})
 
 
 def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
