@@ -82,8 +82,9 @@ def amount_of(particulars: Particulars) -> tuple[float, float | None, str] | Non
     """A plain dose, how many times a day it is given, and its unit."""
     if not (dose := re.fullmatch(r"([\d.]+) (\S+)", particulars.get("dose") or particulars.get("rate", ""))):
         return None
-    often = re.fullmatch(r"([\d.]+) a day|every ([\d.]+) days", particulars.get("frequency", ""))
-    return float(dose[1]), often and (float(often[1]) if often[1] else 1 / float(often[2])), dose[2]
+    often = re.fullmatch(r"(once|twice|[\d.]+)(?: times)? a day|every ([\d.]+) days", particulars.get("frequency", ""))
+    per_day = often and (1 / float(often[2]) if often[2] else float({"once": 1, "twice": 2}.get(often[1], often[1])))
+    return float(dose[1]), per_day, dose[2]
 
 
 def _of_line(line: dict[str, Any], label: str) -> Particulars:
@@ -195,11 +196,9 @@ def _frequency(repeat: dict[str, Any]) -> str:
 def _often(per_day: float | None) -> str:
     if not per_day:
         return ""
-    return (
-        f"{round(per_day, 3):g} a day"
-        if per_day >= 1
-        else f"every {round(1 / (round(per_day, 3) or per_day), 1):g} days"
-    )
+    if per_day < 1:
+        return f"every {round(1 / (round(per_day, 3) or per_day), 1):g} days"
+    return {1.0: "once a day", 2.0: "twice a day"}.get(round(per_day, 3)) or f"{round(per_day, 3):g} times a day"
 
 
 def _route(node: Any) -> str:
