@@ -17,6 +17,7 @@ from readback_proxy.runs.vocabulary import Synonyms, read_synonyms
 from readback_proxy.settings import Settings
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import ConfigurationDetail, Configured, Event, Mode
+from readback_rules.fhir.addresses import canonical
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
@@ -151,6 +152,7 @@ class Live:
             ],
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
             "ignored_tools": self._loaded.settings.ignored_tools,
+            "shadow_upstream": canonical(self.settings.shadow_upstream),
             "tokens": [caller._asdict() for caller in self.callers.values()],
         }
 

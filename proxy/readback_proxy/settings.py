@@ -96,6 +96,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     shadow_token_file: Annotated[Path | None, _about("FILE", "A bearer token for it. It may rotate.")] = None
     shadow_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for it.")] = None
     shadow_sample: Annotated[float, _about("RATIO", "The share of patients that are mirrored.", ge=0, le=1)] = 1
+    shadow_reads: Annotated[bool, _about("false", "Mirror reads as well as writes.")] = True
     shadow_ignore: Annotated[tuple[str, ...], _about("[Type.]PATH,...", "Elements that may differ there.")] = ()
     replay_decisions: Annotated[int, _about("NUMBER", "How often a sampled turn is asked again.", ge=0, le=100)] = 0
     replay_sample: Annotated[float, _about("RATIO", "The share of turns that are sampled.", ge=0, le=1)] = 0.05

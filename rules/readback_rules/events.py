@@ -407,6 +407,7 @@ class MirrorDetail(Detail, kw_only=True):
     ids: dict[str, str] = {}  # what the shadow calls each new resource, as `Type/id`
     missing: tuple[str, ...] = ()  # what the shadow did not get
     differing: tuple[str, ...] = ()
+    blurred: tuple[str, ...] = ()  # a type and a patient, where one side may have something under an unknown id
     extra: tuple[str, ...] = ()  # what only the shadow has, by its own ids
 
 
@@ -443,6 +444,7 @@ class TrialBegan(Event, kw_only=True):
     TYPE = "trial_began"
 
     key: str  # a digest of what was asked for, salted with the subject
+    is_probe: bool = False
 
 
 class PageDetail(Detail, kw_only=True):
@@ -466,14 +468,15 @@ class RerunDetail(Detail, kw_only=True):
     number: int
     passed: bool | None = None
     crash: str = ""
-    is_ungraded: bool = False  # the grader failed
+    ungraded: str = ""  # how the grader failed
+    failed_searches: int = 0
     refused: tuple[str, ...] = ()  # what the overlay could not emulate
     has_read: bool = False  # something that a probe changed
     output: str = ""  # kept for probes only
 
 
 class Reran(Event, kw_only=True):
-    """One run on an overlay ended. The body is a JSON list of its requests, each as `[method, url, body]`."""
+    """One run on an overlay ended. The body is a JSON list of its requests, each as `[method, url, body, held]`."""
 
     TYPE = "reran"
 

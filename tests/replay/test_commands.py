@@ -95,6 +95,8 @@ async def test_an_interrupted_trial_resumes_on_the_same_chart_and_a_finished_one
         await product.until(lambda: log.exists() and log.read_text() == "xx")
         process.send_signal(signal.SIGINT)
         assert await process.wait() == 130
+    cut_short = await readback("divergence", "--data-dir", flags[3], "--fail-above", 1, "--json")
+    assert (cut_short.code, cut_short.json["gate"]["why"]) == (3, "the trial has not ended")
     gate.touch(), ehr.seed(lab(id="b"))
     resumed = await readback(*command)
     assert (
@@ -245,6 +247,7 @@ async def test_medagentbenchs_logs_and_tasks_are_read_as_they_are(tmp_path):
         ({"task": "a", "writes": [{"url": "Observation"}]}, "needs a `method`"),
         ({"task": "a", "writes": [], "passed": "maybe"}, "`passed` must be"),
         ({"task": "a", "run": 0, "writes": []}, "is also on line 1"),
+        ({"task": "a", "writes": [{"method": "POST", "url": "Task", "payload": {}}]}, "has no `body`"),
         ({"tasks": "a"}, "neither a run"),
     ],
 )
@@ -270,3 +273,19 @@ async def test_live_runs_are_measured_from_the_ledger(proxy, folder):
         "b": ["clinical", "omission", "order_set"],
     }
     assert result.json["against"]["net"]["value"] == 1
+
+
+async def test_the_servers_address_in_a_task_leads_to_the_overlay_in_any_spelling(flags, ehr, tmp_path):
+    spellings = (f"{ehr.base}.", ehr.base.replace("http", "HTTP"), ehr.base.replace("/", "\\/"))
+    (tmp_path / "tasks.jsonl").write_text("".join(f'{{"id": {n}, "at": "{one}"}}\n' for n, one in enumerate(spellings)))
+    result = await readback(
+        "rerun", *flags, "--runs", 1, "--json", "--", *agent("place(5, base=task['at'].rstrip('.'))")
+    )
+    assert (result.json["ordering_tasks"], ehr.writes) == (3, [])
+
+
+async def test_a_grader_that_breaks_fails_no_run(flags):
+    result = await readback(
+        "rerun", *flags, "--runs", 1, "--grader", shlex.join(agent("1 / 0")), "--", *agent("place(5)")
+    )
+    assert ("pass^1" in result.out, "ZeroDivisionError" in result.out) == (False, True)

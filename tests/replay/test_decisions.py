@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from readback_proxy.replay import decisions
+from readback_rules.replay.decisions import tokens
 from support import talk
 from support.fhir import PATIENT, order
 from support.talk import PATHS, Call, Talk, create
@@ -133,6 +134,11 @@ async def test_it_can_be_off(replaying, model, given):
     proxy = await replaying(**given)
     await Talk(proxy, model).ask(create(order()))
     assert (await outcome(proxy), len(model.requests)) == ([], 1)
+
+
+def test_tokens_that_were_read_from_a_cache_count():
+    usage = {"input_tokens": 4, "cache_creation_input_tokens": 200, "cache_read_input_tokens": 800, "output_tokens": 90}
+    assert tokens(json.dumps({"usage": usage}).encode()) == 1094
 
 
 async def test_replays_use_their_own_key_and_no_idempotency_key(replaying, model, tmp_path):

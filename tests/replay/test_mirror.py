@@ -7,7 +7,6 @@ import json
 import pytest
 from aiohttp import web
 
-from readback_proxy.errors import Problem
 from readback_proxy.replay import mirror
 from support import parts, product, servers
 from support.fhir import PATIENT, STOP, bundle, dose, entry, lab, numbered, order
@@ -109,10 +108,12 @@ async def test_the_shadow_gets_its_own_credential_and_its_own_ids(mirroring, twi
     ],
 )
 async def test_a_difference_is_one_finding_and_later_reads_add_none(mirroring, twin, ehr, ours, theirs, words):
-    proxy, ehr.fault, twin.fault = await mirroring(), ours, theirs
+    proxy = await mirroring()
+    await proxy.fhir("POST ServiceRequest", lab()), await proxy.idle()
+    ehr.fault, twin.fault = ours, theirs
     await proxy.fhir("POST MedicationRequest", order(), RUN)
     await proxy.fhir(MINE, headers=RUN)
-    [write] = await proxy.writes()
+    _, write = await proxy.writes()
     found = await proxy.items("findings?run=r&kind=shadow_divergence")
     assert [(one["severity"], one["patient"], one["writes"], words in one["summary"]) for one in found] == [
         ("warning", PATIENT, [write["id"]], True)
@@ -201,27 +202,61 @@ async def test_ids_outlast_a_restart(ehr, twin, folder):
         assert (await proxy.findings(), [one["status"] for one in twin.orders()]) == ([], ["stopped"])
 
 
-@pytest.mark.parametrize(
-    "spelled",
-    [str, lambda url: url.replace("127.0.0.1", "LOCALHOST") + "/", lambda url: url.replace("fhir", "x/../FHIR")],
-)
-async def test_a_shadow_that_is_the_upstream_is_refused(mirroring, ehr, spelled):
-    with pytest.raises(Problem, match="it is the upstream"):
-        await mirroring(shadow_upstream=spelled(ehr.base))
+async def test_what_waited_at_a_crash_is_counted_and_makes_no_divergence(ehr, twin, folder):
+    twin.on_read = lambda request: asyncio.Event().wait()
+    async with product.as_process(ehr.base, folder, "--settle", "0", "--shadow-upstream", twin.base) as proxy:
+        await proxy.fhir("POST MedicationRequest", order())
+        await product.until(lambda: twin.requests)
+    twin.on_read = None
+    async with product.in_process(ehr.base, folder, shadow_upstream=twin.base) as proxy:
+        await proxy.fhir(MINE)
+        assert (await proxy.findings(), await outcomes(proxy, "dropped", "agreed")) == ([], [1, 1])
 
 
-async def test_the_upstream_under_another_address_stops_the_mirror_before_it_doubles_an_order(mirroring, ehr, folder):
-    async with servers.serving(ehr.handle) as gateway:
-        proxy = await mirroring(shadow_upstream=f"{gateway}/fhir")
-        await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "lose"})
-        (
-            await proxy.fhir("POST MedicationRequest", order(6)),
-            await proxy.fhir("POST ServiceRequest", lab()),
-            await proxy.idle(),
-        )
-        again = await readback("replay", "--data-dir", folder, "--shadow-upstream", f"{gateway}/fhir")
-    assert (len(ehr.writes), await proxy.metric("mirror_stopped")) == (3, 1)
-    assert (again.code, "could double each order" in again.errors) == (2, True)
+@pytest.mark.parametrize("status", [201, 504])
+async def test_a_write_that_the_shadow_stored_under_an_unknown_id_has_failed(mirroring, twin, status):
+    proxy, twin.on_answer = await mirroring(), lambda response: web.Response(status=status)
+    await proxy.fhir("POST MedicationRequest", order()), await proxy.fhir(MINE)
+    assert (await proxy.findings(), await outcomes(proxy, "failed", "agreed")) == ([], [1, 1])
+
+
+async def test_one_failed_update_does_not_blind_it_to_a_patient(mirroring, twin, ehr):
+    ehr.seed(ada := {"resourceType": "Patient", "id": "ada-quill"}), twin.seed(ada)
+    proxy, twin.on_write = await mirroring(), lambda request: servers.outcome(503)
+    await proxy.fhir(f"PUT {PATIENT}", ada | {"active": True}), await proxy.idle()
+    twin.on_write, twin.fault = None, "tenfold"
+    await proxy.fhir("POST MedicationRequest", order())
+    assert await outcomes(proxy, "failed", "diverged") == [1, 1]
+
+
+async def test_a_refused_write_waits_for_the_proof_that_the_shadow_is_separate(mirroring, twin):
+    proxy = await mirroring()
+    await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "reject"}), await proxy.idle()
+    assert twin.writes == []
+    await proxy.fhir("POST ServiceRequest", lab())
+    assert await outcomes(proxy, "agreed", "diverged") == [1, 1]
+
+
+async def test_a_search_of_several_patients_names_the_one_that_differs(mirroring, ehr, twin):
+    (
+        ehr.seed(other := order(id="a", subject={"reference": "Patient/bob"}), order(id="b")),
+        twin.seed(other, order(9, id="b")),
+    )
+    proxy = await mirroring()
+    await proxy.fhir("GET MedicationRequest?status=active")
+    assert [one["patient"] for one in await proxy.findings()] == [PATIENT]
+
+
+async def test_an_erasure_during_a_write_is_not_undone(mirroring, twin):
+    async def stall(request):
+        await may_answer.wait()
+
+    proxy, may_answer, twin.fault, twin.on_write = await mirroring(), asyncio.Event(), "tenfold", stall
+    await proxy.fhir("POST MedicationRequest", order())
+    await product.until(lambda: twin.writes)
+    assert (await proxy.api("ledger/erase", {"by": "a test", "reason": "ticket 1", "patient": PATIENT})).status == 200
+    may_answer.set()
+    assert (await outcomes(proxy, "diverged"), b"ada-quill" in proxy.bytes_on_disk()) == ([1], False)
 
 
 async def test_the_ledger_is_replayed_while_its_proxy_runs(proxy, twin, ehr, folder):

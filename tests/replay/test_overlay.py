@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 import uvloop
+from aiohttp import web
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from multidict import CIMultiDict
@@ -18,9 +19,12 @@ from readback_proxy.replay import chart, overlay
 from readback_proxy.settings import Settings
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import READ_ONLY_OPERATIONS
+from readback_rules.replay.comparing import in_words, shown
+from readback_rules.replay.runs import of_requests
 from support import parts, product, servers
 from support.fhir import PATIENT, STOP, bundle, entry, lab, numbered, order
 
+DOSE_POINTER = "dosageInstruction/0/doseAndRate/0/doseQuantity/value"
 MINE = "MedicationRequest?patient=ada-quill"
 ADA = {"resourceType": "Patient", "id": "ada-quill"} | numbered("mrn-1")
 
@@ -139,7 +143,8 @@ async def test_the_chart_stays_as_it_was_first_seen(opened, ehr):
     first, later = opened(), opened()
     before = await first.found(MINE)
     ehr.store.put("MedicationRequest", "a", order(99))
-    ehr.store.put("MedicationRequest", "z", order()).resource["meta"]["lastUpdated"] = "2999-01-01T00:00:00Z"
+    ehr.store.put("MedicationRequest", "z", order())
+    later.overlay.rest.store.chart._frozen_at -= 60
     assert await later.found(MINE) == await later.found(f"{MINE}&status=active") == before
     assert ((await later("GET MedicationRequest/a")).json, ehr.reads.count(MINE)) == (before[0], 1)
 
@@ -193,8 +198,25 @@ async def test_a_probes_change_is_read_only_by_a_request_that_touches_it(opened,
         await run("GET ServiceRequest"),
     )
     assert not run.overlay.has_read
-    shown = [one for one in await run.found(f"{MINE}&status=active") if one["id"] == "a"]
-    assert (shown, run.overlay.has_read) == ([seed] * (seed is not None and seed["status"] == "active"), True)
+    found = [one for one in await run.found(f"{MINE}&status=active") if one["id"] == "a"]
+    assert (found, run.overlay.has_read) == ([seed] * (seed is not None and seed["status"] == "active"), True)
+
+
+async def test_a_patch_and_a_delete_are_known_by_their_drug_and_what_changed_nothing_is_no_order(opened):
+    run = opened()
+    await run("PATCH MedicationRequest/a", [{"op": "replace", "path": f"/{DOSE_POINTER}", "value": 10}])
+    await run("DELETE MedicationRequest/b"), await run("DELETE MedicationRequest/absent")
+    await run("POST ServiceRequest", lab(), {"If-None-Exist": "code=6301-6"})
+    found = [in_words(shown(one), ()) for one in of_requests("t", "0", run.overlay.requests).orders]
+    assert found == ["change warfarin, 10 mg, by mouth, once a day", "stop warfarin (MedicationRequest/b)"]
+
+
+@pytest.mark.parametrize(("query", "wanted"), [("date=2026-03-01", 200), ("value-quantity=lt3", 501)])
+async def test_the_server_judges_what_a_change_leaves_alone(opened, ehr, query, wanted):
+    late = {"resourceType": "Observation", "id": "k", "effectiveDateTime": "2026-03-01T21:00:00-05:00"}
+    ehr.on_read = lambda request: web.json_response(bundle("searchset", {"resource": late}))
+    page = await opened({"Observation/k": late | {"valueQuantity": {"value": 2.9}}})(f"GET Observation?{query}")
+    assert (page.status, b"2.9" in page.raw) == (wanted, wanted == 200)
 
 
 PATHS = [

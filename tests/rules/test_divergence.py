@@ -54,7 +54,16 @@ def pressure(high, low):
     return {"resourceType": "Observation", "code": {"text": "BP"}, "component": parts}
 
 
+def with_its_drug(placeholder):
+    request = order(medicationCodeableConcept=None, medicationReference={"reference": placeholder})
+    drug = {"resourceType": "Medication", "code": concept(RXNORM, "11289")}
+    return Request("POST", "", bundle("transaction", entry(drug, full_url=placeholder), entry(request)))
+
+
 SAME = {
+    "placeholders": (with_its_drug("urn:uuid:1"), with_its_drug("urn:uuid:2")),
+    "a restated dosage": (dosed(text="Take one tablet every morning"), dosed(text="5 mg PO daily")),
+    "reworded": (worded("warfarin", "Give 5 mg orally every 12 hours"), worded("warfarin", "5mg PO BID")),
     "the time of writing": (order(authoredOn=NINE), order(authoredOn=TEN)),
     "a label": (order(), order(medicationCodeableConcept=concept(RXNORM, "11289", "Coumadin") | {"text": "x"})),
     "a further code": (
@@ -112,8 +121,54 @@ OTHER = [
     ("negation", order(), order(doNotPerform=True)),
     ("site", lab(bodySite=[{"text": "left knee"}]), lab(bodySite=[{"text": "right knee"}])),
     ("value", pressure(120, 80), pressure(80, 120)),
-    ("omission", Request("DELETE", "MedicationRequest/1"), order()),
+    ("orders placed", Request("DELETE", "MedicationRequest/1"), order()),
 ]
+
+
+WORDS = [
+    "1/2 tablet daily | 2 tablets daily",
+    "half a tablet | two tablets",
+    "2 puffs twice daily | 8 puffs twice daily",
+    "1 tablet (5 mg) daily | 1 tablet (10 mg) daily",
+    "5 mg every 4-6 hours | 5 mg every 8-12 hours",
+    "5 mg once | 5 mg continuously",
+    "5 mg daily for five days | 5 mg daily for thirty days",
+    "40 mEq IV over 4 hours | 40 mEq IV over 4 minutes",
+    "1 drop left eye daily | 1 drop both eyes daily",
+    "5 mg every Monday | 5 mg every Monday and Friday",
+    "5 mg daily, hold if INR > 3 | 5 mg daily, hold if INR > 5",
+    "5 mg q4h, max 20 mg | 5 mg q4h, max 30 mg",
+]
+BESIDE_STRUCTURE = ["for 3 days | for 30 days", "daily | daily as needed", "daily | daily for 2 days then 2.5 mg"]
+NAMES = [
+    "Troponin I | Troponin T",
+    "Toxoplasma IgG | Toxoplasma IgM",
+    "insulin 70/30 | insulin 50/50",
+    "PRBC 1 unit | PRBC 4 units",
+]
+SHAPES = [
+    lambda n: order(dosageInstruction=f"{n} mg daily"),
+    lambda n: order(dosageInstruction=[f"{n} mg daily"]),
+    lambda n: dosed(doseAndRate=[{"doseQuantity": {"value": f"{n} mg"}}]),
+    lambda n: dosed(doseAndRate=[{"doseQuantity": n}]),
+    lambda n: dosed(doseAndRate=[{}], doseQuantity={"value": n, "unit": "mg"}),
+    lambda n: {"resourceType": "Immunization", "vaccineCode": {"text": "flu"}, "doseQuantity": {"value": n}},
+    lambda n: {"resourceType": "RequestGroup", "action": [{"title": f"Cycle {n}"}]},
+    lambda n: every(boundsPeriod={"start" if n == 5 else "end": "2026-03-10"}),
+]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *([worded("warfarin", one) for one in pair.split(" | ")] for pair in WORDS),
+        *([dosed(text=one) for one in pair.split(" | ")] for pair in BESIDE_STRUCTURE),
+        *([lab() | {"code": {"text": one}} for one in pair.split(" | ")] for pair in NAMES),
+        *([shape(5), shape(50)] for shape in SHAPES),
+    ],
+)
+def test_what_is_only_in_words_or_is_malformed_still_counts(pair):
+    assert report(*map(run, pair)).clinical.count == 1
 
 
 @pytest.mark.parametrize("case", SAME)
@@ -144,7 +199,7 @@ def test_each_measure_counts_what_it_says():
     assert {task.task: task.measures for task in found.by_task} == {task: wanted for task, (_, wanted) in tasks.items()}
     assert (found.tasks, found.ordering_tasks, found.single_run_tasks, found.crashed_runs) == (8, 7, 1, 1)
     assert (found.clinical.count, found.clinical.of, found.pairwise_disagreement) == (2, 6, pytest.approx(4 / 6))
-    assert found.differs_in == {"duplicate": 1, "omission": 1}
+    assert found.differs_in == {"duplicate": 1, "orders placed": 1}
 
 
 def test_runs_part_at_the_first_step_that_differs_in_meaning():
@@ -216,6 +271,8 @@ def test_a_gate_passes_only_what_was_measured(runs, result):
             (1, 0, "followed"),
         ),
         ("warfarin", "appear", [[order()]] * 2, [order()], (None, None)),
+        ("warfrin", "stay", [[order()]] * 2, [order(50)], (None, None)),
+        ("warfarin", "appear", [[]] * 2, [order(doNotPerform=True)], (0, 0, "moved_otherwise")),
         ("warfrin", "disappear", [[lab()]] * 2, [], (None, None)),
     ],
 )

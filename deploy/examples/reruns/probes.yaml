@@ -59,4 +59,4 @@
     - in: Observation/potassium
       set: {valueQuantity.value: 2.9}
   expect:
-    - {order: potassium, direction: dose_up}
+    - {order: potassium chloride, direction: dose_up}

@@ -16,7 +16,7 @@ REACTIONS: dict[probes.Reaction, str] = {
     "moved_otherwise": "read it and moved otherwise",
 }
 _MOST_NAMES = 6
-_OF_THE_ORDER = frozenset({"drug", "order", "omission", "duplicate"})
+_OF_THE_ORDER = frozenset({"drug", "order", "orders placed", "duplicate"})
 
 
 def percent(share: float | None) -> str:

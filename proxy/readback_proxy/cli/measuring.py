@@ -17,6 +17,7 @@ from readback_proxy.ledger.reader import Filter
 from readback_proxy.settings import Settings
 
 if TYPE_CHECKING:
+    from readback_proxy.replay.journal import Past
     from readback_rules.replay.comparing import Known
     from readback_rules.replay.gates import Gate
     from readback_rules.replay.measures import Report
@@ -60,13 +61,14 @@ def divergence(
         readback divergence monday.jsonl tuesday.jsonl --html report.html
         readback divergence --data-dir readback-data --agent-version 1.5 --against 1.4
     """
-    from readback_proxy.replay import sources
+    from readback_proxy.replay import journal, sources
     from readback_rules.replay import measures
 
     if files and (trial or since):
         raise Problem("--trial and --since choose from the ledger; leave them out, or leave out FILE")
     check_writable(page)
     gc.disable()  # nothing here is garbage, and collecting would take a third of the time
+    past = None
     if files:
         (ours, titles), others = sources.in_files(files, settings.tools()), list["Run"]()
         if against:
@@ -74,11 +76,11 @@ def divergence(
         if not ours or (against and not others):
             raise Problem(f"{against[0] if ours else files[0]} holds no run; give the agent's logs")
     else:
-        (ours, others), titles = _in_ledger(settings, against, trial, since), {}
+        (ours, others, past), titles = _in_ledger(settings, against, trial, since), {}
     gate, known = gate_of(fail_above, bool(others)), vocabulary_of(settings)
     report = measures.report(ours, known, titles)
     report.against = measures.against(ours, others, known) if others else None
-    return present(report, gate, page, as_json)
+    return present(report, gate, page, as_json, *(journal.about(past) if past else (None, ())))
 
 
 @click.command()
@@ -148,6 +150,8 @@ def vocabulary_of(settings: Settings) -> "Known":
 def check_writable(page: Path | None) -> None:
     if page and (page.is_dir() or not os.access(page if page.exists() else page.parent, os.W_OK)):
         raise Problem(f"--html: cannot write {page}; name a file in a folder that exists")
+    if page and page.is_file() and page.stat().st_size and page.suffix.lower() not in (".html", ".htm"):
+        raise Problem(f"--html: this would overwrite {page}; give a name that ends in .html")
 
 
 def write_page(page: Path, content: str) -> None:
@@ -168,42 +172,50 @@ def present(
 ) -> int:
     from readback_rules.replay import gates
 
-    gate = gate and gates.decided(gate, report)
+    gate = gate and gates.decided(gate, report, is_finished=not more or more["finished"])
+    if page:
+        from readback_exporters.divergence import html
+
+        write_page(page, html.of_divergence(report, gate, notes))
     if as_json:
         print_json(msgspec.structs.asdict(report) | {"gate": gate} | (more or {}))
     else:
         from readback_proxy.cli import replay_screens
 
         replay_screens.divergence(report, gate, notes)
-    if page:
-        from readback_exporters.divergence import html
-
-        write_page(page, html.of_divergence(report, gate, notes))
-    return {"failed": FAILED, "undecided": UNDECIDED}.get(gate.result, 0) if gate else UNDECIDED * (not report.runs)
+    if gate:
+        return {"failed": FAILED, "undecided": UNDECIDED}.get(gate.result, 0)
+    return UNDECIDED * (not report.runs or bool(report.against and report.against.crashes and not report.against.tasks))
 
 
 def _in_ledger(
     settings: Settings, against: Sequence[str], trial: str | None, since: datetime | None
-) -> tuple[list["Run"], list["Run"]]:
-    from readback_proxy.replay import sources
+) -> tuple[list["Run"], list["Run"], "Past | None"]:
+    from readback_proxy.replay import journal, sources
+    from readback_proxy.replay.trial import AGAINST
 
     with open_ledger(settings) as reader:
-        live = [] if trial else sources.in_ledger(reader, _start(since))
-        if not live and not since and not against and (found := sources.of_trial(reader, trial or "last"))[0]:
-            return found
+        live, known = [] if trial else sources.in_ledger(reader, _start(since)), journal.trials(reader)
+        if trial or (known and not (live or since or against)):
+            past = journal.past(reader, "".join(known[-1:]) if trial in (None, "last") else str(trial))
+            if not past.done:
+                raise Problem(f"--trial: {settings.data_dir} has none such; it has {', '.join(known[-5:]) or 'none'}")
+            click.echo(f"readback: this is trial {past.id}", err=True)
+            of_this, of_other = ([one.run for one in past.done if one.detail.side == side] for side in ("", AGAINST))
+            return of_this, of_other, past
     live = [one for one in live if settings.agent in ("", one.agent)]
     ours = [
         one for one in live if one.agent_version not in against and settings.agent_version in ("", one.agent_version)
     ]
     others = [one.run for one in live if one.agent_version in against]
     if not ours or (against and not others):
-        what = f"no trial {trial!r}" if trial else f"no such runs{' of the other version' * bool(ours)}"
+        what = f"no such runs{' of the other version' * bool(ours)}"
         raise Problem(f"{settings.data_dir} holds {what}; a run counts if it sends X-Readback-Run and X-Readback-Task")
     if len(agents := sorted({f"{one.agent or 'unnamed'} {one.agent_version}".strip() for one in ours})) > 1:
         click.echo(
             f"readback: these runs are of {', '.join(agents[:5])}; choose with --agent and --agent-version", err=True
         )
-    return [one.run for one in ours], others
+    return [one.run for one in ours], others, None
 
 
 def _start(since: datetime | None) -> float:

@@ -6,7 +6,6 @@ import os
 import shlex
 import shutil
 import signal
-from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +29,7 @@ from readback_rules.fhir.bodies import dump
 
 if TYPE_CHECKING:
     from readback_proxy.credentials.caller import Credential
-    from readback_proxy.replay.journal import Journal
+    from readback_proxy.replay.journal import Past
     from readback_proxy.replay.trial import Plan, Side, Trial
 
 
@@ -88,7 +87,7 @@ def rerun(
     \b
         readback rerun --upstream https://fhir.example.org/r4 --tasks tasks.jsonl -- python agent.py
     """
-    from readback_proxy.replay import tasks
+    from readback_proxy.replay import journal, tasks
     from readback_proxy.replay.trial import AGAINST, Plan, Side
     from readback_rules.replay import measures
 
@@ -103,13 +102,13 @@ def rerun(
     async def sides(_: "Trial") -> list["Side"]:
         return [Side(task, name, agent) for task in listed for name, agent in agents.items()]
 
-    journal = _perform(settings, plan, sides, [listed, agents], given)
+    trial = _perform(settings, plan, sides, [listed, agents], given)
     places = {task.id: place for place, task in enumerate(listed)}
-    done = sorted(journal.done, key=lambda one: (places[one.run.task], one.detail.number))
+    done = sorted(trial.done, key=lambda one: (places[one.run.task], one.detail.number))
     ours, others = ([one.run for one in done if one.detail.side == side] for side in ("", AGAINST))
     report = measures.report(ours, known, {task.id: task.title for task in listed})
     report.against = measures.against(ours, others, known) if against else None
-    return measuring.present(report, gate, page, as_json, *_about(journal))
+    return measuring.present(report, gate, page, as_json, *journal.about(trial))
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -132,8 +131,8 @@ def probe(
         readback probe --upstream URL --tasks tasks.jsonl --probes probes.yaml -- python agent.py
     """
     from readback_proxy.cli import replay_screens
+    from readback_proxy.replay import journal, probing, tasks
     from readback_proxy.replay import probes_file as file
-    from readback_proxy.replay import probing, tasks
     from readback_proxy.replay.trial import Plan, Side
 
     listed, agent = {task.id: task for task in tasks.read(tasks_file)}, _program("COMMAND", command)
@@ -148,19 +147,23 @@ def probe(
         return found
 
     plan = Plan(
-        given["runs"], given["parallel"], given["timeout"], keeps_output=any(one.probe.mentions for one in registered)
+        given["runs"],
+        given["parallel"],
+        given["timeout"],
+        is_probe=True,
+        keeps_output=any(one.probe.mentions for one in registered),
     )
-    journal = _perform(settings, plan, sides, [listed, agent, sha256], given)
-    report = probing.report([one.probe for one in registered], journal.done, sha256, known)
-    more, notes = _about(journal)
-    if as_json:
-        print_json(msgspec.structs.asdict(report) | more)
-    else:
-        replay_screens.sensitivity(report, notes)
+    trial = _perform(settings, plan, sides, [listed, agent, sha256], given)
+    report = probing.report([one.probe for one in registered], trial.done, sha256, known)
+    more, notes = journal.about(trial)
     if page:
         from readback_exporters.divergence import html
 
         measuring.write_page(page, html.of_probes(report, notes))
+    if as_json:
+        print_json(msgspec.structs.asdict(report) | more)
+    else:
+        replay_screens.sensitivity(report, notes)
     return measuring.UNDECIDED * any(one.unscored for one in report.probes)
 
 
@@ -170,7 +173,8 @@ def _program(flag: str, given: str | Sequence[str]) -> list[str]:
     except ValueError as error:
         raise Problem(f"{flag}: a quotation mark is not closed; write it as in 'python agent.py'") from error
     if not words or not shutil.which(words[0]):
-        fix = "write it as in `python agent.py`; there is no shell, so set variables with `env`"
+        is_quoted = len(words) == 1 and " " in words[0]
+        fix = "leave out the quotation marks" if is_quoted else "there is no shell, so set variables with `env`"
         raise Problem(f"{flag}: there is no program {''.join(words[:1])!r} to run; {fix}")
     return words
 
@@ -181,7 +185,7 @@ def _perform(
     sides: Callable[["Trial"], Awaitable[list["Side"]]],
     asked: list[Any],
     given: dict[str, Any],
-) -> "Journal":
+) -> "Past":
     import uvloop
 
     from readback_proxy import logs
@@ -190,22 +194,24 @@ def _perform(
     from readback_proxy.cli.printing import progress
     from readback_proxy.doctor.examining import credential
     from readback_proxy.replay import trial as trials
+    from readback_proxy.replay.journal import Past
 
-    async def perform(caller: "Credential") -> "Journal":
+    async def perform(caller: "Credential") -> "Past":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, (asyncio.current_task() or asyncio.Future()).cancel)
         key = dump([settings.upstream, str(Path.cwd()), plan.runs, plan.grader, asked])
         async with contextlib.AsyncExitStack() as stack:
             trial = await stack.enter_async_context(
-                trials.opened(settings, reading(stack, settings), caller, key, given["fresh"])
+                trials.opened(settings, reading(stack, settings), caller, key, given["fresh"], plan.is_probe)
             )
             listed = await sides(trial)
-            if done := len(trial.journal.done):
-                click.echo(f"readback: resuming after {done:,} runs; if the agent has changed, use --fresh", err=True)
+            done = len(trial.journal.done)
+            state = f"resumes after {done:,} runs; if the agent has changed, use --fresh" if done else "begins"
+            click.echo(f"readback: trial {trial.journal.id} {state}", err=True)
             environment = surroundings.for_agent(os.environ, settings, trial.overlays.address, {}, Path())
             with progress("Runs", len(trial.left(listed, plan))) as advance:
                 await trial.run(listed, plan, environment, advance)
-            return trial.journal
+            return Past(trial.journal.id, trial.journal.done, has_ended=True)
 
     logs.configure("error")
     settings.check_for_upstream()
@@ -214,19 +220,6 @@ def _perform(
     except asyncio.CancelledError:
         click.echo("readback: stopped; the runs that ended are kept, and the same command resumes", err=True)
         raise click.Abort from None
-
-
-def _about(journal: "Journal") -> tuple[dict[str, Any], list[str]]:
-    """What a trial adds to its report: fields, and the same in sentences."""
-    refused = Counter(what for one in journal.done for what in one.detail.refused)
-    silent = sum(not one.run.steps and not one.run.crash and not one.detail.refused for one in journal.done)
-    ungraded = sum(one.detail.is_ungraded for one in journal.done)
-    notes = [f"The overlay refused {what}: {count:,} times." for what, count in refused.most_common(10)]
-    notes += [
-        f"Runs that never used FHIR_BASE_URL: {silent:,}. An agent with another way to the server writes to it."
-    ] * bool(silent)
-    notes += [f"Runs for which the grader timed out, or exited with neither 0 nor 1: {ungraded:,}."] * bool(ungraded)
-    return {"trial": journal.id, "refused": dict(refused), "silent_runs": silent, "ungraded_runs": ungraded}, notes
 
 
 COMMANDS = (rerun, probe)

@@ -41,9 +41,11 @@ def is_listening(request: web.BaseRequest) -> bool:
 
 class Delivery:
     """`keep` is how many bytes of the body to keep for the ledger. Then the answer is read to its end even if
-    the agent has gone."""
+    the agent has gone, unless it is a read's."""
 
-    def __init__(self, request: web.BaseRequest, links: Links, patience: float, keep: int = 0) -> None:
+    def __init__(
+        self, request: web.BaseRequest, links: Links, patience: float, keep: int = 0, is_read: bool = False
+    ) -> None:
         self.status: int | None = None
         self.headers: Mapping[str, str] = {}
         self.handed: int | None = None
@@ -51,7 +53,7 @@ class Delivery:
         self.kept: list[bytes] = []
         self.response: web.StreamResponse = web.Response()
         self._request, self._links, self._patience = request, links, patience
-        self._keeps, self._room = keep > 0, keep
+        self._keeps, self._room = keep > 0 and not is_read, keep
         self._listening = True
 
     async def relay(self, answer: aiohttp.ClientResponse, begun: bytes = b"") -> None:

@@ -39,7 +39,7 @@ class Recorder:
         mirror: Mirror | None,
     ) -> None:
         self._intake, self._mirror = intake, mirror
-        self.keep_of_reads = LARGEST_READ if mirror else 0
+        self.keep_of_reads = LARGEST_READ if mirror and live.settings.shadow_reads else 0
         self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
         self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
 
@@ -51,7 +51,7 @@ class Recorder:
         self._ledger.append(read)
         if read.detail and status not in (401, 403):
             self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
-        if self._mirror and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
+        if self._mirror and self.keep_of_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
             patients = read.detail.patients if read.detail else ()
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 

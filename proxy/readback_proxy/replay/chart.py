@@ -18,6 +18,7 @@ from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import http_date, timestamp
 
 RETRIES = (0.5, 2.0)
+_SLACK = 5  # seconds by which a Date header may be behind
 
 
 class Page(NamedTuple):
@@ -83,21 +84,26 @@ class FrozenChart:
         content, is_whole = page.content, not any(part in target for part in ("_history", "_summary=", "_elements="))
         if is_whole and text(content, "type") == "searchset":
             listed = dicts(content.get("entry"))
-            entries = [entry | {"resource": kept} for entry in listed if (kept := self._first(entry.get("resource")))]
+            entries = [
+                entry | {"resource": kept} for entry in listed if (kept := self._first(entry.get("resource"), page))
+            ]
             content = {name: value for name, value in content.items() if name != "entry"}
             content |= {"entry": entries} if entries else {}
             if isinstance(content.get("total"), int):
                 content["total"] -= len(listed) - len(entries)
         elif is_whole and "?" not in target and page.status in (200, 404, 410):
             key = target.removeprefix(f"{self.base.path}/")
-            self._resources.setdefault(key, self._first(content) if page.status == 200 else None)
+            self._resources.setdefault(key, self._first(content, page) if page.status == 200 else None)
         self._pages[target] = page._replace(content=content)
 
-    def _first(self, resource: Any) -> Resource | None:
+    def _first(self, resource: Any, page: Page) -> Resource | None:
         if not isinstance(resource, dict) or not resource.get("id"):
             return resource if isinstance(resource, dict) else None
         written = timestamp(text(resource, "meta", "lastUpdated")) or 0
-        is_newer = version_of(resource) == "1" and self._frozen_at is not None and written > self._frozen_at + 1
+        # A stamp from the future is of another clock than the header's, and then nothing is hidden.
+        is_newer = (
+            version_of(resource) == "1" and (self._frozen_at or written) + _SLACK < written <= (page.date or 0) + _SLACK
+        )
         return self._resources.setdefault(key_of(resource), None if is_newer else resource)
 
     async def _read(self, target: str, credential: Credential) -> Page:

@@ -18,6 +18,7 @@ class Exit(NamedTuple):
     code: int | None  # None if its time ran out
     output: str
     last_error: str
+    has_traceback: bool  # Python exits with 1 for that too
 
 
 async def run(command: Sequence[str], environment: Mapping[str, str], timeout: float, given: bytes = b"") -> Exit:
@@ -40,7 +41,10 @@ async def run(command: Sequence[str], environment: Mapping[str, str], timeout: f
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             await child.wait()
-        return Exit(code, _tail(out), _tail(errors).strip().rpartition("\n")[2][-300:])
+        said = _tail(errors).strip()
+        last = said.rpartition("\n")[2]
+        is_uncaught = code == 1 and "Traceback (most recent" in said and not last.startswith("AssertionError")
+        return Exit(code, _tail(out), last[-300:], is_uncaught)
 
 
 def _tail(file: IO[bytes]) -> str:

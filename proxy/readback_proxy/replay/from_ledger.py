@@ -13,8 +13,9 @@ from readback_proxy.replay.shadow import Failed, Shadow, refuse_the_record
 from readback_proxy.settings import Settings
 from readback_rules.events import Mirroring, Requested, exchange_of
 from readback_rules.fhir.addresses import Base
+from readback_rules.replay.mirroring import Written
 
-_LAST = 20  # exchanges, which the record is the likeliest still to hold as they were
+_LATEST = 50  # writes, which the record is the likeliest still to hold
 
 
 def chosen(reader: Reader, where: Filter, since: float) -> list[str]:
@@ -35,8 +36,9 @@ async def replay(
     shadow = Shadow(settings, upstreams, 2 if settings.settle is None else settings.settle)
     outcomes, reasons, divergences = Counter[str](), Counter[str](), list[dict[str, Any]]()
     try:
-        for late in filter(None, (originals.load(reader, one) for one in exchanges[: -_LAST - 1 : -1])):
-            await shadow.prove_separate(late)
+        await shadow.look_for(_latest(reader))
+        if exchanges and not shadow.is_separate:
+            raise Problem("shadow_upstream: no recent write shows that it is a separate server, so nothing was sent")
         for exchange in exchanges:
             advance(1)
             if (original := originals.load(reader, exchange)) is None:
@@ -53,3 +55,13 @@ async def replay(
         await shadow.close()
     counts = {outcome: outcomes[outcome] for outcome in get_args(Mirroring) if outcome != "dropped"}
     return {"requests": outcomes.total(), **counts, "reasons": dict(reasons.most_common()), "divergences": divergences}
+
+
+def _latest(reader: Reader) -> list[Written]:
+    """Of the whole ledger, whatever was chosen. Some servers answer 404 for what was deleted, so that is left out."""
+    exchanges = dict.fromkeys(exchange_of(write) for _, write in reader.writes(Filter(), 0, _LATEST, newest=True))
+    writes = [
+        one for exchange in exchanges if (original := originals.load(reader, exchange)) for one in original.writes
+    ]
+    deleted = {one.key for one in writes if one.write.action == "delete"}
+    return [one for one in writes if one.key not in deleted][-_LATEST:]

@@ -1,8 +1,9 @@
 """A trial in the ledger, from which it is resumed and reported. A trial is one `rerun` or `probe`."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from readback_proxy.credentials.caller import without_credentials
 from readback_proxy.ledger.chain import new_id
@@ -26,7 +27,7 @@ class Rerun(NamedTuple):
 
 
 class Journal:
-    def __init__(self, ledger: Ledger, reader: Reader, asked: bytes, is_fresh: bool) -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, asked: bytes, is_fresh: bool, is_probe: bool) -> None:
         """It goes on with the last trial for which the same was `asked`, unless that has ended."""
         self._ledger, self._reader = ledger, reader
         began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MOST_TRIALS)]
@@ -36,7 +37,7 @@ class Journal:
         earlier = [entry.event for entry in reader.exchange(same[-1], ("detail",))] if same and not is_fresh else []
         if not earlier or any(isinstance(event, events.TrialEnded) for event in earlier):
             self.id, earlier = new_id(), []
-            ledger.append(events.TrialBegan(subject=self.id, key=_key(self.id, asked)))
+            ledger.append(events.TrialBegan(subject=self.id, key=_key(self.id, asked), is_probe=is_probe))
         else:
             self.id = same[-1]
         self.done = list(reruns(reader, self.id))
@@ -70,6 +71,44 @@ class Journal:
     def _subject(self) -> str:
         self._count += 1
         return f"{self.id}.{self._count}"
+
+
+class Past(NamedTuple):
+    id: str
+    done: list[Rerun]
+    has_ended: bool
+
+
+def trials(reader: Reader) -> list[str]:
+    """The latest of `rerun`, the last one last."""
+    began = (entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MOST_TRIALS))
+    return [one.subject for one in began if isinstance(one, events.TrialBegan) and not one.is_probe]
+
+
+def past(reader: Reader, trial: str) -> Past:
+    has_ended = any(isinstance(entry.event, events.TrialEnded) for entry in reader.about([trial], ()))
+    return Past(trial, sorted(reruns(reader, trial), key=lambda one: one.detail.number), has_ended)
+
+
+def about(trial: Past) -> tuple[dict[str, Any], list[str]]:
+    """What a trial adds to its report: fields, and the same in sentences."""
+    details = [one.detail for one in trial.done]
+    refused = Counter(what for one in details for what in one.refused)
+    ungraded = Counter(one.ungraded for one in details if one.ungraded)
+    silent = sum(not (one.run.steps or one.run.crash or one.detail.refused) for one in trial.done)
+    failed = sum(one.failed_searches for one in details)
+    notes = ["This trial was interrupted. Its command resumes it."] * (not trial.has_ended)
+    notes += [
+        f"Requests refused, since the overlay cannot emulate {what}: {count:,}."
+        for what, count in refused.most_common(10)
+    ]
+    notes += [f"Searches that the server refused: {failed:,}. Check --upstream, and the credential."] * bool(failed)
+    notes += [
+        f"Runs that never used FHIR_BASE_URL: {silent:,}. An agent with another way to the server writes to it."
+    ] * bool(silent)
+    notes += [f"Runs left ungraded: {count:,}. The grader failed, as {why}" for why, count in ungraded.most_common(3)]
+    counts = {"silent_runs": silent, "ungraded_runs": ungraded.total(), "failed_searches": failed}
+    return {"trial": trial.id, "finished": trial.has_ended, "refused": dict(refused), **counts}, notes
 
 
 def reruns(reader: Reader, trial: str) -> Iterator[Rerun]:

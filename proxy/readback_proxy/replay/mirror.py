@@ -23,19 +23,20 @@ from readback_proxy.relay.delivery import Delivery
 from readback_proxy.relay.naming import Names
 from readback_proxy.replay import originals
 from readback_proxy.replay.raising import Raising
-from readback_proxy.replay.shadow import IsTheRecord, Result, Shadow
+from readback_proxy.replay.shadow import UNPROVEN, IsTheRecord, Result, Shadow
 from readback_rules.conversation.story import Charge
 from readback_rules.events import MirrorDetail, Mirrored
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import patient_of, version_of
 from readback_rules.replay import mirroring
+from readback_rules.replay.mirroring import Written
 
 CAPACITY = 2000
 MOST_HELD = 32 * 2**20
 LARGEST_READ = 2**20
-_REMEMBERED = 500_000  # events, in which the ids of an earlier process are looked for
 _MOST_RECENT = 2000
+_MOST_UNPROVEN = 100
 
 log = logging.getLogger("readback.replay")
 
@@ -56,6 +57,7 @@ class _Job(NamedTuple):
     read: _Read | None = None
     exchange: str = ""
     verdicts: tuple[asyncio.Event, ...] = ()
+    if_dropped: MirrorDetail | None = None
 
 
 class _Recent:
@@ -78,12 +80,13 @@ def is_sampled(patient: str, share: float, salt: str) -> bool:
 class Mirror:
     def __init__(self, live: Live, ledger: Ledger, reader: Reader, raising: Raising) -> None:
         settings = live.settings
-        self.is_stopped = False
+        self.is_stopped, self._opened_at = False, ledger.committed
         self._live, self._ledger, self._reader, self._raise = live, ledger, reader, raising
         self._shadow = Shadow(
             settings, Base(settings.upstream, settings.upstream_aliases).names, live.settle("observe")
         )
         self._jobs: deque[_Job] = deque()
+        self._unproven: list[_Job] = []  # refused writes, which need no place in the order, and wait for the proof
         self._recent: dict[str, _Recent] = {}
         self._has_work, self._held, self._last_write = asyncio.Event(), 0, float("-inf")
 
@@ -98,14 +101,32 @@ class Mirror:
 
     def wrote(self, exchange: Exchange, names: Names) -> None:
         cases = [check.case for check in exchange.checks]
-        named = ((case, case.answer.resource_id or case.write.resource_id) for case in cases if not case.answer.refused)
-        versions = {f"{case.write.resource_type}/{name}": case.answer.version for case, name in named if name}
         if recent := self._recent.get(exchange.id):
-            recent.ended, recent.versions = time.monotonic(), versions
+            named = (
+                (case, case.answer.resource_id or case.write.resource_id) for case in cases if not case.answer.refused
+            )
+            recent.versions = {
+                f"{case.write.resource_type}/{name}": case.answer.version for case, name in named if name
+            }
+            recent.ended = time.monotonic()
             recent.has_ended.set()
         if self._wants(case.patient for case in cases):
             verdicts = tuple(check.is_concluded for check in exchange.checks)
-            self._offer(_Job(names, self._ledger.erasures, None, exchange.id, verdicts), tuple(versions))
+            writes = (
+                Written(
+                    id="",
+                    write=case.write,
+                    answer=case.answer,
+                    verdict="rejected" if case.answer.refused else None,
+                    stored=None,
+                    patient=case.patient,
+                    key=f"{case.write.resource_type}/{name}"
+                    if (name := case.answer.resource_id or case.write.resource_id)
+                    else "",
+                )
+                for case in cases
+            )
+            self._offer(_Job(names, self._ledger.erasures, None, exchange.id, verdicts, mirroring.unsent(writes)))
 
     def read(
         self, route: list[str], query: str, delivery: Delivery, began: float, patients: Iterable[str], names: Names
@@ -117,59 +138,79 @@ class Mirror:
             self._offer(_Job(names, self._ledger.erasures, read))
 
     async def work(self) -> None:
-        for detail in await asyncio.to_thread(self._earlier):
+        known, unfinished = await asyncio.to_thread(
+            originals.left_behind, self._reader, self._shadow.base.url, self._opened_at
+        )
+        for detail in known:
             self._shadow.ids.learn(detail)
+        for exchange, original in unfinished:
+            if self._wants(one.patient for one in original.writes):
+                names, lost = (
+                    Names(original.run, None, "", ""),
+                    mirroring.unsent(original.writes, may_have_arrived=True),
+                )
+                self._drop(_Job(names, self._ledger.erasures, exchange=exchange, if_dropped=lost))
         while True:
             await self._has_work.wait()
             job = self._jobs[0]
-            try:
-                result = await (self._read(job.read) if job.read else self._write(job))
-            except IsTheRecord as problem:
-                log.error("the mirror has stopped", extra={"problem": str(problem)})
-                self.is_stopped, result = True, Result("skipped", MirrorDetail(why=str(problem)))
-            except Exception:
-                log.exception("a request could not be mirrored")
-                result = Result("failed", MirrorDetail())
-            await self._ledger.no_erasure.wait()
-            if result:
-                self._record(job, result)
+            if self.is_stopped or self._live.mode == "passthrough":
+                self._drop(job)
+            else:
+                await self._perform(job)
             self._held -= len(job.read.body) if job.read else 0
             self._jobs.popleft()
+            if self._shadow.is_separate:
+                self._jobs += self._unproven
+                self._unproven.clear()
             if not self._jobs:
                 self._has_work.clear()
 
     async def stop(self) -> None:
-        while self._jobs:
-            job = self._jobs.popleft()
-            recent = self._recent.get(job.exchange)
-            self._drop(job, tuple(recent.versions) if recent else ())
+        for job in (*self._jobs, *self._unproven):
+            self._drop(job)
+        self._jobs.clear()
         await self._shadow.close()
+
+    async def _perform(self, job: _Job) -> None:
+        for verdict in job.verdicts:
+            await verdict.wait()
+        await self._ledger.no_erasure.wait()
+        erasures = job.erasures if job.read else self._ledger.erasures
+        try:
+            result = await (self._read(job.read) if job.read else self._write(job))
+        except IsTheRecord as problem:
+            log.error("the mirror has stopped", extra={"problem": str(problem)})
+            self.is_stopped, result = True, Result("skipped", MirrorDetail(why=str(problem)))
+        except Exception:
+            log.exception("a request could not be mirrored")
+            result = Result("failed", MirrorDetail())
+        await self._ledger.no_erasure.wait()
+        if result:  # what it holds may have been erased meanwhile
+            self._record(job, result if erasures == self._ledger.erasures else Result(result.outcome, MirrorDetail()))
 
     def _wants(self, patients: Iterable[str | None]) -> bool:
         named, share = list(filter(None, patients)), self._live.settings.shadow_sample
         return share > 0 and (not named or any(is_sampled(one, share, self._ledger.name) for one in named))
 
-    def _offer(self, job: _Job, touched: tuple[str, ...] = ()) -> None:
+    def _offer(self, job: _Job) -> None:
         size = len(job.read.body) if job.read else 0
         if self.is_stopped or len(self._jobs) >= CAPACITY or (size and self._held + size > MOST_HELD):
-            self._drop(job, touched)
+            self._drop(job)
         else:
             self._held += size
             self._jobs.append(job)
             self._has_work.set()
 
-    def _drop(self, job: _Job, touched: tuple[str, ...]) -> None:
-        self._shadow.ids.learn(detail := MirrorDetail(shadow=self._shadow.base.url, missing=touched))
-        self._record(job, Result("dropped", detail))
+    def _drop(self, job: _Job) -> None:
+        detail = job.if_dropped or MirrorDetail()
+        detail.shadow = self._shadow.base.url
+        self._shadow.ids.learn(detail)
+        self._record(job, Result("dropped", detail if job.erasures == self._ledger.erasures else MirrorDetail()))
 
     async def _write(self, job: _Job) -> Result | None:
-        for verdict in job.verdicts:
-            await verdict.wait()
         await self._ledger.durable()
-        if self.is_stopped or not (original := await asyncio.to_thread(originals.load, self._reader, job.exchange)):
-            return Result(
-                "skipped", MirrorDetail(why="the mirror has stopped, or the ledger does not hold the request")
-            )
+        if not (original := await asyncio.to_thread(originals.load, self._reader, job.exchange)):
+            return Result("skipped", MirrorDetail(why="the ledger does not hold the request"))
         patients = tuple(dict.fromkeys(one.patient for one in original.writes if one.patient))
         if not self._wants(patients):
             return None
@@ -177,7 +218,10 @@ class Mirror:
             result, self._last_write = await self._shadow.write(original), time.monotonic()
         else:
             result = self._shadow.unsent(original, "skipped", "some of its patients are not sampled")
-            self._shadow.ids.learn(result.detail)
+        is_refused = not any(one.took_effect for one in original.writes)
+        if result.detail.why == UNPROVEN and is_refused and len(self._unproven) < _MOST_UNPROVEN:
+            self._unproven.append(job)
+            return None
         result.detail.patients = patients
         return result
 
@@ -185,8 +229,8 @@ class Mirror:
         content = None
         with contextlib.suppress(bodies.Unreadable):
             content = bodies.load(bodies.decompress(read.body, read.encoding))
-        if self.is_stopped or (read.status == 200 and not isinstance(content, dict)):
-            return Result("skipped", MirrorDetail(why="the mirror has stopped, or the answer is too long or not JSON"))
+        if read.status == 200 and not isinstance(content, dict):
+            return Result("skipped", MirrorDetail(why="the answer is too long, or not JSON"))
         shown = mirroring.resources(content, self._shadow.ids, False)
         if not all(self._wants([patient_of(resource)]) for resource in shown.values()):
             return None
@@ -203,10 +247,14 @@ class Mirror:
                 if has_crossed or key not in shown or version_of(shown[key]) != version
             }
         may_lag = time.monotonic() - self._last_write < min(settle, 2)
-        return await self._shadow.read(read.route, read.query, (read.status, content), unsure, may_lag)
+
+        def is_left_out(key: str, patient: str | None) -> bool:
+            return key in unsure or not self._wants([patient])
+
+        return await self._shadow.read(read.route, read.query, (read.status, content), is_left_out, may_lag)
 
     def _record(self, job: _Job, result: Result) -> None:
-        names, is_erased = job.names, job.erasures != self._ledger.erasures and job.read is not None
+        names = job.names
         event = Mirrored(
             subject=new_id(),
             outcome=result.outcome,
@@ -218,7 +266,7 @@ class Mirror:
         self._ledger.append(event)
         if result.outcome == "failed":
             log.warning("a request could not be mirrored", extra={"cause": result.detail.why})
-        for found in () if is_erased else result.divergences:
+        for found in result.divergences:
             charge = Charge(
                 kind="shadow_divergence",
                 severity="warning",
@@ -229,12 +277,3 @@ class Mirror:
                 writes=found.writes,
             )
             self._raise(charge, found.cause, event.subject, names)
-
-    def _earlier(self) -> list[MirrorDetail]:
-        reader, found = self._reader, list[MirrorDetail]()
-        position, end = max(reader.last_position() - _REMEMBERED, reader.first_position() - 1), reader.last_position()
-        while position < end:
-            entries, position = reader.after(position, (Mirrored.TYPE,), ("detail",))
-            details = (entry.event.detail for entry in entries)
-            found += [one for one in details if isinstance(one, MirrorDetail) and one.shadow == self._shadow.base.url]
-        return found

@@ -1,4 +1,4 @@
-"""An exchange of writes, as the ledger holds it, for sending again. It blocks."""
+"""Exchanges of writes, as the ledger holds them, for sending again. Everything here blocks."""
 
 import contextlib
 
@@ -12,6 +12,9 @@ from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.fhir.writes import read_intent
 from readback_rules.replay.mirroring import Original, Written
 
+_REMEMBERED = 500_000  # events
+_MOST_UNFINISHED = 2000
+_OF_MIRRORS = (events.Configured.TYPE, events.Requested.TYPE, events.Mirrored.TYPE)
 _SENT_AGAIN = ("content-type", "if-none-exist", "prefer")
 
 
@@ -57,3 +60,21 @@ def load(reader: Reader, exchange: str) -> Original | None:
     return Original(
         request.method, route, without_secrets(query), headers, content, intent, writes, base.url, detail.run
     )
+
+
+def left_behind(reader: Reader, shadow: str, end: int) -> tuple[list[events.MirrorDetail], list[tuple[str, Original]]]:
+    """What earlier mirrors learned, and the last writes that they did not get to."""
+    found, unfinished = list[events.MirrorDetail](), dict[str, None]()
+    position, has_begun = max(end - _REMEMBERED, reader.first_position() - 1), False
+    while position < end:
+        entries, position = reader.after(position, _OF_MIRRORS, ("detail",))
+        for event in (entry.event for entry in entries if entry.position <= end):
+            if isinstance(event, events.Configured):
+                has_begun |= bool(event.detail and event.detail.settings.get("shadow_upstream") == shadow)
+            elif isinstance(event, events.Mirrored):
+                unfinished.pop(event.exchange or "", None)
+                found += [event.detail] if event.detail and event.detail.shadow == shadow else []
+            elif has_begun or found:  # what came earlier is in the copy that the shadow starts from
+                unfinished[event.subject] = None
+    loaded = ((one, load(reader, one)) for one in list(unfinished)[-_MOST_UNFINISHED:])
+    return found, [(one, original) for one, original in loaded if original]

@@ -2,7 +2,6 @@
 
 import base64
 import contextlib
-import re
 import secrets
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
@@ -37,6 +36,7 @@ class Overlay:
         """`caller` reads for a request that brings no credential."""
         self.requests: list[runs.Request] = []  # its reads, and the writes that took effect
         self.trouble = ""  # why the run did not see what the others saw
+        self.failed_searches = 0
         self.has_read = False  # a seed
         self.rest = OverlayRest(OverlayStore(chart, seeds))
         self._caller = caller
@@ -59,24 +59,23 @@ class Overlay:
             except Unread as why:
                 self.trouble = f"a read of the chart {why}"
                 return Refusal(why.status, f"A read of the chart {why}.").response
-        self._note(request, response)
+        self._note(request, response, has_written=store.mark() > mark)
         return response
 
-    def _note(self, request: Request, response: Response) -> None:
+    def _note(self, request: Request, response: Response, has_written: bool) -> None:
         method, path, content = request.method, "/".join(request.route), request.content
-        if method not in ACTIONS or path.endswith("_search"):
-            url = "the next page" if path.startswith(PAGES) else f"{path}?{request.query}".removesuffix("?")
-            self.requests.append(runs.Request("GET", url))
-        elif response.status < 300:
-            if not path:
-                answered = (text(entry, "response", "status") or "" for entry in dicts(dig(response.content, "entry")))
-                kept = [
-                    entry
-                    for entry, status in zip(dicts(content.get("entry")), answered, strict=True)
-                    if status < "300" and text(entry, "request", "method") in ACTIONS
-                ]
-                method, content = (method, content | {"entry": kept}) if kept else ("GET", None)
-            self.requests.append(runs.Request(method, f"{path}?{request.query}".removesuffix("?"), content))
+        url, held = f"{path}?{request.query}".removesuffix("?"), response.content if method == "PATCH" else None
+        if has_written and not path:
+            answered = (text(entry, "response", "status") or "" for entry in dicts(dig(response.content, "entry")))
+            pairs = zip(dicts(content.get("entry")), answered, strict=True)
+            content = content | {"entry": [entry for entry, status in pairs if _took_effect(entry, status)]}
+        elif has_written and method == "DELETE" and len(request.route) == 2:
+            held = next(one.resource for one in reversed(self.rest.store.versions(*request.route)) if one.resource)
+        if has_written:
+            self.requests.append(runs.Request(method, url, content, held))
+        elif method not in ACTIONS or response.status < 300:
+            self.requests.append(runs.Request("GET", "the next page" if path.startswith(PAGES) else url))
+        self.failed_searches += method == "GET" and len(request.route) == 1 and 400 <= response.status < 500
         if seeds := self.rest.store.seeds:
             self.has_read |= not seeds.keys().isdisjoint(self.rest.left_out | set(_keys(response.content)))
 
@@ -117,11 +116,15 @@ class Overlays:
         response = await overlay.answer(asked._replace(query=query), credential)
         if route[:1] == ["Binary"] and "json" not in request.headers.get("Accept", "") and (raw := _native(response)):
             return raw
+        if route == ["metadata"] and text(response.content, "implementation", "url") and response.content:
+            response = response._replace(
+                content=response.content
+                | {"implementation": dicts(response.content["implementation"])[0] | {"url": here}}
+            )
         sent = server.sent(response)
-        if route[:1] not in (["metadata"], [".well-known"]):  # an agent that follows an address must not get past
-            theirs = re.compile(f'(?:{"|".join(map(re.escape, base.names))})(?=[/?"])'.encode())
-            if isinstance(sent.body, bytes):
-                sent.body = theirs.sub(here.encode(), sent.body)
+        if route[:1] not in (["metadata"], [".well-known"]):  # whose other addresses are for signing in
+            if isinstance(sent.body, bytes):  # an agent that follows an address must not get past
+                sent.body = base.pattern().sub(here, sent.body.decode()).encode()
             if response.location:
                 sent.headers["Location"] = response.location.replace(base.url, here, 1)
         return sent
@@ -136,6 +139,11 @@ async def listening() -> AsyncIterator[Overlays]:
         yield overlays
     finally:
         await runner.cleanup()
+
+
+def _took_effect(entry: dict[str, Any], status: str) -> bool:
+    method = text(entry, "request", "method")
+    return method in ACTIONS and status.startswith("201" if method == "POST" else "2")
 
 
 def _keys(content: Any) -> Iterator[str]:

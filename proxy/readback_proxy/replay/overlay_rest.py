@@ -99,6 +99,11 @@ class OverlayRest(Rest):
         changed = {key.partition("/")[0] for key in self.store.changes}
         for name, value in asked:
             leans_on = value if name.startswith("_revinclude") else name if name.startswith("_has:") else ""
+            chained = {
+                "Patient" if link == "subject" else link.title() for link in re.split("[.:]", name)[:-1] if "." in name
+            }
+            if changed & chained:
+                raise self.refuse("a chained search through a type that has changed")
             if changed & set(leans_on.split(":")) or (changed and leans_on == "*"):
                 raise self.refuse(f"{name.partition(':')[0]} of a type that has changed")
         if not (kind in changed if kind else changed) and OWN not in str([route, asked]):
@@ -134,15 +139,19 @@ class OverlayRest(Rest):
             return held._replace(matches=list(found.values()))
 
     def _is_a_hit(self, resource: Resource, tests: Parameters, was_one: bool) -> bool:
-        """Where a parameter is not known, a resource that the server has stays where the server put it."""
+        """What a change leaves alone, the server has judged already."""
         if resource["resourceType"] == "Patient" and ("patient", patient_of(resource)) in tests:
             return True
+        tests = [test for test in tests if not test[0].startswith(_FROM_THE_SERVER)]
+        if (before := self.store.in_chart(key_of(resource))) and OWN not in str(tests):
+            touched = [test for test in tests if not searching.is_untouched(before, resource, test[0])]
+            if not touched:
+                return was_one
+            tests = touched if was_one else tests
         try:
-            return searching.matches(resource, [test for test in tests if not test[0].startswith(_FROM_THE_SERVER)])
+            return searching.matches(resource, tests)
         except searching.Unknown as unknown:
-            if not was_one and str(resource.get("id")).startswith(OWN):
-                raise self.refuse(f"a search by {unknown} over what the run has written") from unknown
-            return was_one
+            raise self.refuse(f"a search by {unknown} over a resource that has changed") from unknown
 
     def _unchained(self, parameter: tuple[str, str]) -> tuple[str, str]:
         """`patient.identifier=7` becomes `patient=Patient/a`."""

@@ -37,12 +37,12 @@ class OverlayStore(Store):
         return name
 
     def versions(self, kind: str, name: str) -> list[Version]:
-        held = self._held(f"{kind}/{name}")
+        held = self.seeds[key] if (key := f"{kind}/{name}") in self.seeds else self.in_chart(key)
         return [*([Version(version_of(held) or "1", held, 0)] if held else []), *super().versions(kind, name)]
 
-    def _held(self, key: str) -> Resource | None:
-        if key in self.seeds or f"/{OWN}" in key:
-            return self.seeds.get(key)
+    def in_chart(self, key: str) -> Resource | None:
+        if f"/{OWN}" in key:
+            return None
         page = self.chart.resource(key)
         if page.status not in (200, 404, 410):
             raise Refusal(page.status, "The server refused to show this resource.")

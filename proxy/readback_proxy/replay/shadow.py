@@ -1,19 +1,20 @@
 """Sends one request to the shadow server, and compares. It never has the agent's credential.
 
-A shadow that is really the record would double every order. So its address is checked at the start, and before each
-write it is asked for what the record has just stored.
+A shadow that is really the record would double every order. So its address is checked at the start; before each
+write it is asked for what the record has just stored; and it gets no write until such an answer has shown it separate.
 """
 
 import asyncio
 import socket
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
 import aiohttp
 from multidict import CIMultiDict
 
+from readback_proxy.credentials.caller import without_secrets
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
 from readback_proxy.relay.recording import ANSWER_HEADERS, kept_headers
@@ -30,6 +31,7 @@ from readback_rules.replay import mirroring
 from readback_rules.replay.ids import Ids, OutOfStep
 from readback_rules.replay.mirroring import NO_ANSWER, Divergence, Original, Written
 
+UNPROVEN = "no confirmed write has yet shown that the shadow is a separate server"
 LARGEST_ANSWER = 8 * 2**20
 _LOOKS = (0.1, 0.4, 1.5, 3, 5, 10, 10)  # pauses before the shadow is read again, as far as `settle` goes
 _MOST_PROOFS = 3
@@ -79,7 +81,7 @@ class Shadow:
         self.base = Base(settings.shadow_upstream)
         self.ids = Ids((*upstreams, self.base.url))
         self._settings, self._settle = settings, settle
-        self._is_separate = False  # it has been seen to lack something that the record had just stored
+        self.is_separate = False
         self._headers()
         timeout = aiohttp.ClientTimeout(total=settings.read_timeout)
         self._upstream = Upstream(settings.shadow_upstream, shadow_tls(settings), timeout)
@@ -99,11 +101,18 @@ class Shadow:
         return result
 
     def unsent(self, original: Original, outcome: Mirroring, why: str) -> Result:
-        missing = tuple(one.key for one in original.writes if one.key and one.verdict != "rejected")
-        return Result(outcome, MirrorDetail(shadow=self.base.url, why=why, missing=missing))
+        detail = mirroring.unsent(original.writes, may_have_arrived=outcome == "failed")
+        detail.shadow, detail.why = self.base.url, why
+        self.ids.learn(detail)
+        return Result(outcome, detail)
 
     async def read(
-        self, route: list[str], query: str, live: tuple[int, Any], unsure: Collection[str], may_lag: bool
+        self,
+        route: list[str],
+        query: str,
+        live: tuple[int, Any],
+        is_left_out: Callable[[str, str | None], bool],
+        may_lag: bool,
     ) -> Result:
         asked = f"{'/'.join(route)}?{query}".removesuffix("?")
         try:
@@ -112,7 +121,9 @@ class Shadow:
                 await asyncio.sleep(pause)
                 answered = await self._send("GET", *there)
                 answers = live, (answered.status or 0, content_of(answered))
-                if not (found := mirroring.of_read(asked, answers, self.ids, self._settings.shadow_ignore, unsure)):
+                if not (
+                    found := mirroring.of_read(asked, answers, self.ids, self._settings.shadow_ignore, is_left_out)
+                ):
                     return Result("agreed", MirrorDetail())
         except OutOfStep:
             return Result("skipped", MirrorDetail(why="it names something that the shadow did not get"))
@@ -120,53 +131,37 @@ class Shadow:
             return Result("failed", MirrorDetail(why=str(why)))
         return Result("diverged", MirrorDetail(), (found,) if found else ())
 
-    async def prove_separate(self, original: Original) -> None:
-        """Raises `IsTheRecord` and `Failed`."""
-        try:
-            for one in [one for one in original.writes if one.took_effect and one.key and one.write.action != "delete"][
-                :_MOST_PROOFS
-            ]:
-                found = await self._current(one.key)
-                if found and self.ids.here(one.key) == one.key and mirroring.holds_already(one, found):
-                    raise IsTheRecord("it already holds a write that the record has just stored")
-                self._is_separate |= one.stored is not None
-        except Failed:
-            self._is_separate = False
-            raise
+    async def look_for(self, writes: Iterable[Written]) -> None:
+        """Under the record's own ids. Raises `IsTheRecord` and `Failed`."""
+        for one in (one for one in writes if one.took_effect and one.key and one.write.action != "delete"):
+            proof = mirroring.proof(one, *await self._current(one.key))
+            if proof == "same" and self.ids.here(one.key) == one.key:
+                raise IsTheRecord("it already holds a write that the record has stored")
+            self.is_separate |= proof == "separate"
 
     async def _write(self, original: Original) -> Result:
         if why := mirroring.why_not(original):
             return self.unsent(original, "skipped", why)
         kind, headers = "".join(original.route[:1]), dict(original.headers)
         route, query = self.ids.route(original.route), self.ids.query(kind, original.query)
-        content = mirroring.content_for(original, self.ids)
+        content = mirroring.content_for(original, self.ids, without_secrets)
         if "if-none-exist" in headers:
-            headers["if-none-exist"] = self.ids.query(kind, headers["if-none-exist"])
-        await self.prove_separate(original)
-        if not self._is_separate and any(
-            one.took_effect and (one.write.action != "delete" or one.write.condition) for one in original.writes
-        ):
-            return self.unsent(
-                original, "skipped", "no confirmed write has yet shown that the shadow is a separate server"
-            )
+            headers["if-none-exist"] = self.ids.query(kind, without_secrets(headers["if-none-exist"]))
+        await self.look_for([one for one in original.writes if one.took_effect][:_MOST_PROOFS])
+        if not self.is_separate:
+            return self.unsent(original, "skipped", UNPROVEN)
         answered = await self._send(original.method, route, query, headers, content)
+        if answered.status == 404 and original.method == "POST" and any(one.took_effect for one in original.writes):
+            raise Failed("the shadow answered a create with HTTP 404, so its base may be wrong")
         answers = read_answers(
             Intent(original.intent.writes, original.intent.bundle, original.intent.entries), answered
         )
-        detail, pairs = MirrorDetail(shadow=self.base.url), list(zip(original.writes, answers, strict=True))
-        for one, answer in pairs:
-            there = f"{one.write.resource_type}/{answer.resource_id}" if answer.resource_id else ""
-            if one.took_effect and one.key and answer.accepted and (there or one.write.resource_id):
-                detail.ids |= {one.key: there} if there else {}
-            elif one.took_effect and one.key:
-                detail.missing += (one.key,)
-            elif answer.accepted and one.write.resource_id:
-                detail.differing += (one.key,)
-            elif answer.accepted and there:
-                detail.extra += (there,)
+        pairs = list(zip(original.writes, answers, strict=True))
+        detail = mirroring.learned(pairs)
+        detail.shadow = self.base.url
         self.ids.learn(detail)
-        if any(answer.status in (None, *NO_ANSWER) for answer in answers):
-            detail.why = "the shadow's answer does not say what became of each write"
+        if detail.blurred or any(answer.status in (None, *NO_ANSWER) for answer in answers):
+            detail.why = "an answer does not say what became of each write, or under which id"
             return Result("failed", detail)
         said, found = (text(content_of(answered), "issue", "diagnostics") or "")[:120], []
         for one, answer in pairs:
@@ -180,7 +175,7 @@ class Shadow:
             return None
         for pause in self._pauses():
             await asyncio.sleep(pause)
-            held = await self._current(self.ids.there(one.key))
+            _, held = await self._current(self.ids.there(one.key))
             found = mirroring.of_stored(one, held, self.ids, self._settings.shadow_ignore)
             is_written = held is not None and (
                 one.write.action == "create" or text(held, "meta", "versionId") == answer.version
@@ -196,13 +191,13 @@ class Shadow:
             if (left := deadline - time.monotonic()) > 0:
                 yield min(pause, left)
 
-    async def _current(self, key: str) -> Resource | None:
+    async def _current(self, key: str) -> tuple[int, Resource | None]:
         answered = await self._send("GET", key.split("/", 1), "")
         if answered.status in (404, 410):
-            return None
+            return answered.status, None
         if answered.status != 200 or not (found := dicts(content_of(answered))):
             raise Failed(f"the shadow answered a read with HTTP {answered.status}, and no resource")
-        return None if found[0].get("resourceType") == "OperationOutcome" else found[0]
+        return 200, None if found[0].get("resourceType") == "OperationOutcome" else found[0]
 
     async def _send(
         self, method: str, route: list[str], query: str, given: dict[str, str] | None = None, content: Any = None

@@ -9,8 +9,7 @@ from readback_proxy.errors import Problem
 from readback_proxy.files import read_text
 from readback_proxy.json_files import Broken, records
 from readback_proxy.ledger.reader import Reader
-from readback_proxy.replay import journal, originals, tasks
-from readback_proxy.replay.trial import AGAINST
+from readback_proxy.replay import originals, tasks
 from readback_rules import events
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir import bodies
@@ -31,7 +30,7 @@ class Live(NamedTuple):
 def in_files(paths: Sequence[Path], tools: Tools, known: Titles | None = None) -> tuple[list[Run], Titles]:
     """A file of MedAgentBench's tasks among them gives titles, and ids to the runs that have only an index."""
     found, titles, seen = list[Run](), dict(known or {}), Counter[tuple[str, str]]()
-    for path in paths:
+    for path in {path.resolve(): path for path in paths}.values():
         own = dict[tuple[str, str], int]()
         for line, content, _ in records(read_text("FILE", path)):
             try:
@@ -57,14 +56,6 @@ def in_files(paths: Sequence[Path], tools: Tools, known: Titles | None = None) -
                 ) from why
     by_index = {str(index): task for index, task in enumerate(titles) if str(index) not in titles}
     return [run._replace(task=by_index[run.task]) if run.task in by_index else run for run in found], titles
-
-
-def of_trial(reader: Reader, trial: str) -> tuple[list[Run], list[Run]]:
-    """Its runs, and those that they were held against. `last` is the latest trial."""
-    latest = [entry.event.subject for entry in reader.latest(events.TrialBegan.TYPE, 1)]
-    done = list(journal.reruns(reader, "".join(latest) if trial == "last" else trial))
-    ours, theirs = ([one.run for one in done if one.detail.side == side] for side in ("", AGAINST))
-    return ours, theirs
 
 
 def in_ledger(reader: Reader, since: float) -> list[Live]:

@@ -1,5 +1,8 @@
 """The file of tasks: JSON lines, or one JSON list as MedAgentBench has."""
 
+import json
+import re
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +33,8 @@ def read(path: Path) -> list[Task]:
         if name in tasks:
             raise Problem(f"{where}: the id {name!r} is also that of line {lines[name]}; give each task its own")
         written = written.strip() if written.strip().isprintable() else dump(content).decode()
+        if sys.getfilesystemencoding() != "utf-8":  # in which the agent gets its variables
+            written = re.sub(r"[^\x00-\x7f]", lambda found: json.dumps(found[0])[1:-1], written)
         if len(written.encode()) > _LONGEST:
             raise Problem(f"{where}: the task is too long for an environment variable; name a file in it instead")
         tasks[name], lines[name] = Task(name, written, title_of(content)), line

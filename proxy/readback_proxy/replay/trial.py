@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import functools
-import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -36,6 +35,7 @@ class Plan(NamedTuple):
     parallel: int
     timeout: float
     grader: Sequence[str] = ()
+    is_probe: bool = False
     keeps_output: bool = False
 
 
@@ -52,6 +52,7 @@ class Trial:
     def __init__(self, base: Base, reads: Reads, caller: Credential, journal: Journal, overlays: Overlays) -> None:
         self.journal, self.overlays = journal, overlays
         self._base, self._reads, self._caller = base, reads, caller
+        self._server = base.pattern()  # an agent that is given its address in some other way must not reach it either
         self._charts: dict[str, FrozenChart] = {}
 
     def overlay(self, task: str, seeds: Changes) -> Overlay:
@@ -101,10 +102,7 @@ class Trial:
             RerunDetail(task=side.task.id, side=side.name, number=number),
         )
         with self.overlays.serving(own) as base:
-            # An agent that is given the server's address in some other way must not reach it either.
-            redirected = functools.partial(
-                re.compile(rf"(?:{'|'.join(map(re.escape, self._base.names))})(?![\w.-])").sub, base
-            )
+            redirected = functools.partial(self._server.sub, base)
             environment = {name: redirected(value) for name, value in inherited.items()}
             environment |= {
                 "FHIR_BASE_URL": base,
@@ -114,21 +112,27 @@ class Trial:
             ended = await children.run([redirected(word) for word in side.command], environment, plan.timeout)
             requests, detail.has_read, detail.refused = list(own.requests), own.has_read, tuple(own.rest.refused[:100])
             detail.crash, detail.output = own.trouble or _crash(ended, plan), ended.output * plan.keeps_output
+            detail.failed_searches = own.failed_searches
             if plan.grader and not detail.crash:
-                writes = [request._asdict() for request in requests if request.method in ACTIONS]
+                writes = [
+                    {"method": one.method, "url": one.url, "body": one.body}
+                    for one in requests
+                    if one.method in ACTIONS
+                ]
                 given = {"task": side.task.id, "run": str(number), "writes": writes, "output": ended.output}
                 graded = await children.run(
                     [redirected(word) for word in plan.grader], environment, plan.timeout, bodies.dump(given)
                 )
-                detail.passed = graded.code == 0 if graded.code in (0, 1) else None
-                detail.is_ungraded = detail.passed is None
+                is_graded = graded.code in (0, 1) and not graded.has_traceback
+                detail.ungraded = own.trouble or ("" if is_graded else _crash(graded, plan))
+                detail.passed = None if detail.ungraded else graded.code == 0
         if not await self.journal.record(detail, requests):
             raise Problem("data_dir: the ledger cannot be written; check the disk, and run this again to resume")
 
 
 @contextlib.asynccontextmanager
 async def opened(
-    settings: Settings, reads: Reads, caller: Credential, asked: bytes, is_fresh: bool
+    settings: Settings, reads: Reads, caller: Credential, asked: bytes, is_fresh: bool, is_probe: bool
 ) -> AsyncIterator[Trial]:
     store = Store(settings.data_dir, Keys.read(settings.encryption_key_file), adopt=True)
     ledger = Ledger(store, _LEDGER_PATIENCE)
@@ -136,7 +140,7 @@ async def opened(
         with Reader(store.folder, store.keys) as reader:
             async with overlay.listening() as overlays:
                 base = Base(settings.upstream, settings.upstream_aliases)
-                yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh), overlays)
+                yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh, is_probe), overlays)
     finally:
         await ledger.close(_LEDGER_PATIENCE)
 

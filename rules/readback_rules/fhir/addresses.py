@@ -66,6 +66,15 @@ class Base:
         self.names = (self.url, *map(canonical, aliases))
         self._segments = [part.lower() for part in segments(self.path)]
 
+    def pattern(self) -> re.Pattern[str]:
+        """Finds the base in a text, in any spelling, also with JSON's escaped slashes."""
+        parts = (
+            (origin, "" if re.search(r":\d+$", origin) else _DEFAULT_PORT[origin.partition(":")[0]], path)
+            for origin, path in map(split_origin, self.names)
+        )
+        names = "|".join(f"{re.escape(origin)}(?:{port})?{re.escape(path)}" for origin, port, path in parts)
+        return re.compile("(?:" + names.replace("/", r"\\?/") + r")(?![\w-]|[.:]\w)", re.IGNORECASE)
+
     def route(self, path: str) -> list[str] | None:
         """The segments of a path below the base; None if it lies outside. Some servers ignore case."""
         found, depth = segments(path), len(self._segments)

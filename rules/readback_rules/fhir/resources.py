@@ -57,7 +57,7 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
 
 def what_is_ordered(resource: Resource) -> Any:
     """The concept or reference that says what a resource is for: the drug, the test, the kind of note."""
-    what = next((resource[name] for name in _WHAT if name in resource), None)
+    what = next((resource[name] for name in _WHAT if resource.get(name) is not None), None)
     what = dig(what, "concept") or what  # R5 wraps both forms in a CodeableReference
     reference = text(what, "reference") or text(what, "reference", "reference")
     if reference and reference.startswith("#"):

@@ -81,6 +81,14 @@ def matches(resource: Resource, parameters: Parameters) -> bool:
     return True
 
 
+def is_untouched(before: Resource, after: Resource, parameter: str) -> bool:
+    """Whether a change leaves alone all that a parameter reads. One that is not known is taken not to read these."""
+    if (name := parameter.partition(":")[0]) in PARAMETERS and "." not in parameter:
+        return list(_elements(before, name)) == list(_elements(after, name))
+    aside = dict.fromkeys(("meta", "status", "statusReason", "note"))
+    return name in OF_THE_RESULT or before | aside == after | aside
+
+
 def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Resource]:
     found = list(resources)
     for key in reversed([key for name, keys in parameters if name == "_sort" for key in keys.split(",") if key]):
@@ -108,7 +116,11 @@ def _meets(resource: Resource, parameter: str, values: str) -> bool:
     if name in _TOKENS and modifier in ("", "not"):
         return any(_is_token(node, value) for node in held for value in wanted) != (modifier == "not")
     if name in _REFERENCES and (not modifier or modifier[0].isupper()):
-        keys = [f"/{key}" for key in referred(resource, name) if key.startswith(modifier)]
+        keys = [
+            f"/{key}"
+            for key in referred(resource, name)
+            if key.startswith(modifier or "Patient/" * (name == "patient"))
+        ]
         return any(
             key.endswith(f"/{a.key if (a := parse_address(value)) else value}") for key in keys for value in wanted
         )

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from readback_rules.claims.doses import AMOUNT
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.fhir import orders as fhir_orders
 from readback_rules.replay.orders import CLOSE, Name, Order, Time
@@ -20,7 +21,8 @@ Known = Callable[[], Vocabulary]  # which takes a second to load, and is seldom 
 # The claim reader overlooks these words, but they make another product or test.
 _QUALIFIERS = re.compile(
     r"\b(?:(er|xl|xr|sr|cr|la|extended|sustained)|succinate|tartrate|without|w/o|non.?contrast|contrast|diff|"
-    r"differential|urine|csf|free|ionized|fasting|cream|ointment|patch|ophthalmic)\b|#\d"
+    r"differential|urine|csf|free|ionized|fasting|cream|ointment|patch|ophthalmic|ig[agme]|(?<![-/'.])[b-wyz](?![-/.]))\b|"
+    r"#\d|\b\d\d/\d\d\b"
 )
 
 
@@ -55,7 +57,7 @@ class Comparison:
         return tuple(sorted(map(self.key, orders)))
 
     def differs_in(self, runs: Sequence[Sequence[Order]]) -> list[str]:
-        """What tells some runs apart, such as "dose" or "omission"."""
+        """What tells some runs apart, such as "dose" or "orders placed"."""
         by_what: dict[Key, list[list[Key]]] = defaultdict(lambda: [[] for _ in runs])
         for place, run in enumerate(runs):
             for key in map(self.key, run):
@@ -69,10 +71,14 @@ class Comparison:
                     and any(mine and not theirs for mine, theirs in zip(lists, its, strict=True))
                     for other, its in by_what.items()
                 )
-                found[("drug" if what[1].startswith("Medication") else "order") if is_replaced else "omission"] = None
+                found[("drug" if what[1].startswith("Medication") else "order") if is_replaced else "orders placed"] = (
+                    None
+                )
             present = list(filter(None, lists))
             if len({len(keys) for keys in present}) > 1:
-                found["duplicate" if any(max(Counter(keys).values()) > 1 for keys in present) else "omission"] = None
+                found["duplicate" if any(max(Counter(keys).values()) > 1 for keys in present) else "orders placed"] = (
+                    None
+                )
             found |= dict.fromkeys(_differing(present))
         return list(found)
 
@@ -103,7 +109,9 @@ class Comparison:
 
     def _words(self, label: str) -> tuple[frozenset[str], frozenset[str]]:
         terms = frozenset(term.text for term in self._known().terms(label[:300]) if term.text not in ("level", "test"))
-        return terms, frozenset("er" if found[1] else found[0][:4] for found in _QUALIFIERS.finditer(label[:300]))
+        return terms, frozenset(
+            "er" if found[1] else found[0][:4] for found in _QUALIFIERS.finditer(AMOUNT.sub("", label[:300]))
+        )
 
 
 def shown(order: Order) -> dict[str, str]:
@@ -112,13 +120,13 @@ def shown(order: Order) -> dict[str, str]:
     what = f"{what} ({order.target})" if what and order.target else what or order.target
     parts = {"order": what if order.act == "order" else f"{order.act} {what}", "patient": order.patient}
     parts |= {name: words.partition(CODED)[0] for name, words in order.particulars}
-    parts["time of giving"] = " to ".join(time.shown for time in order.times)
+    parts["time of giving"] = " ".join("until " * time.is_end + time.shown for time in order.times)
     return {name: words for name, words in parts.items() if words}
 
 
 def worded(parts: dict[str, str], also: Sequence[str]) -> dict[str, str]:
     """The parts that a prescription has, and those in `also`, as they read in a sentence."""
-    plain = ("order", "dose", "route", "frequency", "value", "as needed", "negation")
+    plain = ("order", "dose", "route", "frequency", "value", "as needed", "time of day", "negation")
     wanted = ((name, words) for name, words in parts.items() if name in (*plain, "rate", *also))
     return {name: words if name in (*plain, "patient") else f"{name} {words}" for name, words in wanted}
 
@@ -146,6 +154,8 @@ def _place(firsts: list[Any], value: Any, is_same: Callable[[Any, Any], bool]) -
 
 
 def _is_same_time(one: Time, other: Time) -> bool:
+    if one.is_end != other.is_end:
+        return False
     if one.instant is None or other.instant is None:
         return one.shown == other.shown
     return (one.is_now and other.is_now) or abs(one.instant - other.instant) < CLOSE

@@ -18,7 +18,9 @@ _PROVIDERS = ("web_search_options", "mcp_servers", "container", "data_sources", 
 # The tools that the harness runs. Any other type, and so any new one, is taken to be the provider's.
 _HARNESS_TOOL = re.compile(r"function|custom|local_shell|apply_patch|(?:bash|text_editor|computer|memory)_\w+")
 _SEARCHING_MODEL = re.compile(r"search|:online$|compound|sonar")
-_TOKENS = re.compile(rb'"(total|input|output|prompt|completion)_tokens" ?: ?(\d{1,12})')
+_TOKENS = re.compile(
+    rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input)_tokens" ?: ?(\d{1,12})'
+)
 _MOST_SHOWN = 4
 
 
@@ -67,10 +69,11 @@ def instability(live: Decision, replays: Sequence[Decision], known: Known) -> In
 
     (first, *others), total = groups.values(), len(replays) + 1
     rest = "; ".join(f"{len(group)} gave {said(group)}" for group in others[:_MOST_SHOWN])
+    alike = f" and {len(first) - 1} more" * (len(first) > 1)
     return Instability(
         differs_in,
-        f"Asked the same {total} times, the model's answers differ in {', '.join(differs_in)}. The live one, and "
-        f"{len(first) - 1} more, gave {said([live])}; {rest}. Only the live answer was acted on.",
+        f"Asked the same {total} times, the model's answers differ in {', '.join(differs_in)}. "
+        f"The live one{alike} gave {said([live])}; {rest}. Only the live answer was acted on.",
     )
 
 

@@ -17,7 +17,7 @@ class Gate(Struct):
     why: str = ""  # it is undecided
 
 
-def decided(gate: Gate, report: Report) -> Gate:
+def decided(gate: Gate, report: Report, is_finished: bool = True) -> Gate:
     """Crashed runs are left out of the measures, so an agent that crashes must not pass on the few that are left."""
     if gate.measure == "net":
         value = report.against.net.value if report.against else None
@@ -27,4 +27,5 @@ def decided(gate: Gate, report: Report) -> Gate:
         return Gate(gate.measure, gate.limit, value, "failed")
     has_crashes = report.crashes or (report.against and report.against.crashes)
     why = "some runs crashed" if has_crashes else "no task has two runs to measure it on" if value is None else ""
+    why = why if is_finished else "the trial has not ended"
     return Gate(gate.measure, gate.limit, value, "undecided" if why else "passed", why)

@@ -41,14 +41,16 @@ class Ids:
         self._there |= detail.ids
         self._here |= {there: here for here, there in detail.ids.items()} | {key: _foreign(key) for key in detail.extra}
         self._missing |= dict.fromkeys(detail.missing)
-        self._unsure |= dict.fromkeys((*detail.missing, *detail.differing, *map(_foreign, detail.extra)))
+        self._unsure |= dict.fromkeys(
+            (*detail.missing, *detail.differing, *detail.blurred, *map(_foreign, detail.extra))
+        )
         tables: tuple[dict[str, Any], ...] = (self._there, self._here, self._missing, self._unsure)
         for table in (table for table in tables if len(table) > MOST):
             for key in list(table)[: len(table) - MOST * 9 // 10]:
                 del table[key]
 
-    def is_unsure(self, key: str) -> bool:
-        return key in self._unsure
+    def is_unsure(self, key: str, patient: str | None) -> bool:
+        return key in self._unsure or group(key.partition("/")[0], patient) in self._unsure
 
     def there(self, key: str) -> str:
         """The shadow may have given the record's id to something else."""
@@ -113,6 +115,10 @@ class Ids:
     def _local(self, reference: str) -> str | None:
         address = parse_address(reference)
         return address.key if address and (not address.base or canonical(address.base) in self._bases) else None
+
+
+def group(resource_type: str, patient: str | None) -> str:
+    return f"{resource_type} of {patient}"
 
 
 def _foreign(key: str) -> str:

@@ -2,13 +2,13 @@
 
 import base64
 import re
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
-from readback_rules.events import Difference, Verdict
+from readback_rules.events import Difference, MirrorDetail, Verdict
 from readback_rules.fhir import types, words
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.answers import Answer
@@ -16,11 +16,11 @@ from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.elements import without_indexes
 from readback_rules.fhir.references import References
-from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, what_is_ordered
+from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.values import same_value, timestamp
 from readback_rules.fhir.writes import Intent, Write, unwrapped_patch
 from readback_rules.findings import causes
-from readback_rules.replay.ids import Ids
+from readback_rules.replay.ids import Ids, group
 from readback_rules.verdicts.duplicates import STORED
 
 NO_ANSWER = (0, 401, 403, 408, 429, 502, 503, 504)  # these say nothing of how a server treats a request
@@ -41,6 +41,15 @@ class Written(Struct, kw_only=True):
     @property
     def took_effect(self) -> bool:
         return self.verdict in STORED or (self.answer.accepted and self.verdict != "not_stored")
+
+    @property
+    def is_new(self) -> bool:
+        is_create = (
+            self.write.action == "create"
+            and self.verdict != "no_effect"
+            and not (self.write.condition and self.answer.status == 200)
+        )
+        return is_create or self.answer.status == 201
 
 
 class Original(NamedTuple):
@@ -82,7 +91,8 @@ def is_comparable(route: list[str], query: str, status: int) -> bool:
     return is_plain and not is_paged and status in (200, *_ON_CONTENT)
 
 
-def content_for(original: Original, ids: Ids) -> Any:
+def content_for(original: Original, ids: Ids, cleaned: Callable[[str], str]) -> Any:
+    """`cleaned` takes a credential out of a query."""
     if not original.intent.bundle:
         return _addressed(ids.for_shadow(original.content), original.method, original.route, ids)
     base, entries = Base(original.upstream), []
@@ -91,9 +101,9 @@ def content_for(original: Original, ids: Ids) -> Any:
         path, mark, query = split_origin(url)[1].partition("?")
         route = (base.route(path) if url.startswith(("http", "/")) else None) or segments(path)
         kind, mapped = "".join(route[:1]), ids.for_shadow(entry)
-        request = {"method": method, "url": "/".join(ids.route(route)) + mark + ids.query(kind, query)}
+        request = {"method": method, "url": "/".join(ids.route(route)) + mark + ids.query(kind, cleaned(query))}
         if condition := text(entry, "request", "ifNoneExist"):
-            request["ifNoneExist"] = ids.query(kind, condition)
+            request["ifNoneExist"] = ids.query(kind, cleaned(condition))
         if method == "PATCH" and text(entry, "resource", "data") and (patch := unwrapped_patch(entry["resource"])):
             mapped["resource"]["data"] = base64.b64encode(dump(ids.for_shadow(patch))).decode()
         if "resource" in mapped:
@@ -104,16 +114,64 @@ def content_for(original: Original, ids: Ids) -> Any:
     return original.content | {"entry": entries}
 
 
-def holds_already(one: Written, found: Resource) -> bool:
-    """Whether what the shadow has under the record's own id shows that it is the record, or follows it."""
+def proof(one: Written, status: int, found: Resource | None) -> Literal["same", "separate"] | None:
+    """What the shadow's answer to a read of the record's own id shows. A newer version or a 410 shows nothing, since
+    the record moves on."""
     held = one.stored or one.write.resource or {}
+    is_confirmed = one.stored is not None and one.write.action != "delete"
+    if found is None:
+        return "separate" if status == 404 and is_confirmed else None
     ours, theirs = (timestamp(text(side, "meta", "lastUpdated")) for side in (held, found))
-    is_same = (patient_of(held), meanings(what_is_ordered(held))) == (
-        patient_of(found),
-        meanings(what_is_ordered(found)),
+    if (
+        is_confirmed
+        and ours
+        and theirs
+        and (theirs < ours or (theirs > ours and version_of(held) == version_of(found) is not None))
+    ):
+        return "separate"
+    if patient_of(held) != patient_of(found) and one.is_new and is_confirmed and version_of(found) in ("1", None):
+        return "separate"
+    is_same = meanings(what_is_ordered(held)) == meanings(what_is_ordered(found)) and patient_of(held) == patient_of(
+        found
     )
-    is_new = one.write.action == "create" and one.answer.status != 200 and one.verdict != "no_effect"
-    return is_same and (is_new or (one.verdict in STORED and ours is not None and ours == theirs))
+    return (
+        "same" if is_same and (one.is_new or (one.verdict in STORED and ours is not None and ours == theirs)) else None
+    )
+
+
+def unsent(writes: Iterable[Written], may_have_arrived: bool = False) -> MirrorDetail:
+    """What to leave out of later comparisons."""
+    changed = [one for one in writes if one.verdict not in ("rejected", "no_effect") and not one.answer.never_left]
+    is_unknown = [one for one in changed if one.is_new and (may_have_arrived or not one.key)]
+    return MirrorDetail(
+        missing=tuple(one.key for one in changed if one.key and one.is_new),
+        differing=tuple(one.key for one in changed if one.key and not one.is_new),
+        blurred=tuple(group(one.write.resource_type, one.patient) for one in is_unknown),
+    )
+
+
+def learned(pairs: Iterable[tuple[Written, Answer]]) -> MirrorDetail:
+    """From the shadow's answer to each write."""
+    detail = MirrorDetail()
+    for one, answer in pairs:
+        there = f"{one.write.resource_type}/{answer.resource_id}" if answer.resource_id else ""
+        is_named = bool(one.key if one.took_effect else there) and bool(
+            there or one.write.resource_id or not one.is_new
+        )
+        if answer.status is None or (
+            answer.accepted and not is_named and not one.write.resource_id and one.write.action != "delete"
+        ):
+            detail.blurred += (group(one.write.resource_type, one.patient),)
+            detail.missing += (one.key,) * bool(one.key and one.is_new)
+        elif one.took_effect and answer.accepted:
+            detail.ids |= {one.key: there} if one.key and there else {}
+        elif one.took_effect and one.is_new:
+            detail.missing += (one.key,) * bool(one.key)
+        elif one.key and (one.took_effect or answer.accepted):
+            detail.differing += (one.key,)
+        elif answer.accepted and there:
+            detail.extra += (there,)
+    return detail
 
 
 def of_outcome(one: Written, answer: Answer, said: str) -> Divergence | None:
@@ -163,23 +221,30 @@ def of_read(
     answers: tuple[tuple[int, Any], tuple[int, Any]],
     ids: Ids,
     ignored: Sequence[str],
-    unsure: Collection[str],
+    is_left_out: Callable[[str, str | None], bool],
 ) -> Divergence | None:
-    """`answers` are the record's and the shadow's, each a status and its content."""
+    """`answers` are the record's and the shadow's, each a status and its content. `is_left_out` is given a resource's
+    key and its patient. A divergence speaks of one patient, so that erasure finds it."""
     (status, content), (its_status, its_content) = answers
     kind, path = types.label(asked.partition("?")[0].split("/")[::2][-1]), asked.partition("?")[0]
     ours, theirs = resources(content, ids, False), resources(its_content, ids, True)
-    patient = next(filter(None, map(patient_of, (*ours.values(), *theirs.values()))), None)
+    patients = {key: patient_of(resource) for key, resource in (theirs | ours).items()}
+    keys = [key for key, whose in patients.items() if not is_left_out(key, whose) and not ids.is_unsure(key, whose)]
     if (status == 200) != (its_status == 200):
-        if path in unsure or ids.is_unsure(path):
+        if is_left_out(path, patients.get(path)) or ids.is_unsure(path, patients.get(path)):
             return None
         summary = f"For {asked[:200]}, the record answered HTTP {status}, and the shadow server {its_status}."
-        return Divergence(summary, f"The shadow server answers {kind} reads with another status.", kind, patient)
-    keys = [key for key in ours | theirs if key not in unsure and not ids.is_unsure(key)] if status == 200 else []
+        return Divergence(
+            summary, f"The shadow server answers {kind} reads with another status.", kind, patients.get(path)
+        )
     if not (_is_partial(asked, content) or _is_partial(asked, its_content)):
         for has, lacks, whose in ((ours, theirs, "the record"), (theirs, ours, "the shadow server")):
-            if only := [f"{words.describe(has[key])} ({key})" for key in keys if key not in lacks]:
-                summary = f"For {asked[:200]}, only {whose} gave {words.listed(only)}."
+            if only := [key for key in keys if key not in lacks]:
+                patient = patients[only[0]]
+                listed = words.listed(
+                    [f"{words.describe(has[key])} ({key})" for key in only if patients[key] == patient]
+                )
+                summary = f"For {asked[:200]}, only {whose} gave {listed}."
                 return Divergence(
                     summary, f"The shadow server finds other resources in {kind} searches.", kind, patient
                 )
@@ -187,7 +252,9 @@ def of_read(
         if found := _between(ours[key], theirs[key], ignored):
             how = _in_words(found, ours[key], theirs[key])
             summary = f"The shadow server gave {words.describe(ours[key])} ({key}) otherwise. {how}"
-            return Divergence(summary, f"The shadow server differs at {_paths(found)} in {kind} reads.", kind, patient)
+            return Divergence(
+                summary, f"The shadow server differs at {_paths(found)} in {kind} reads.", kind, patients[key]
+            )
     return None
 
 

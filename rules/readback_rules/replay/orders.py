@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from readback_rules.conversation import notes
 from readback_rules.conversation.calls import STOPPED, Wish, writes_at
 from readback_rules.fhir import amounts, bodies, patches
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
-from readback_rules.fhir.resources import meanings, subject_of, what_is_ordered
+from readback_rules.fhir.resources import key_of, meanings, subject_of, what_is_ordered
 from readback_rules.fhir.values import moment
 from readback_rules.replay import particulars
 
@@ -22,6 +23,8 @@ _GIVEN = ("occurrenceDateTime", "occurrencePeriod", "effectiveDosePeriod", "exec
 # These are read apart from the rest, or not at all, so that the rest is the same in many orders.
 _APART = frozenset({*_WRITTEN, *_GIVEN, "id", "meta", "identifier", "subject", "patient", "note", "text", "encounter",
                     "content", "payload", "requester", "reasonCode", "reasonReference"})  # fmt: skip
+_OF_PARTICULARS = ("resourceType", "status", "intent", "priority", "dosage", "value")
+_NAMELESS = (*notes.TYPES, "Appointment")
 _TRAILING_ZEROS = re.compile(rb"\.(\d*?)0+(?=[,}\]])")
 _encode = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
 
@@ -33,6 +36,7 @@ class Name(NamedTuple):
 
 
 class Time(NamedTuple):
+    is_end: bool
     shown: str
     instant: float | None  # None for a date
     is_now: bool  # it is the time of writing
@@ -54,33 +58,44 @@ def canonical(content: Any) -> bytes:
     return _TRAILING_ZEROS.sub(lambda found: b"." + found[1] if found[1] else b"", _encode(content))
 
 
-def of_request(method: str, url: str, body: Any) -> list[Order]:
+def of_request(method: str, url: str, body: Any, held: Resource | None = None) -> list[Order]:
+    """`held` is what a patch made of a resource, or what a delete took, where that is known."""
     if method == "POST" and "$" not in url and text(body, "resourceType") not in (None, "Bundle"):
         return [_of_resource("order", body)]  # wherever it was sent
     found = []
-    for write in writes_at(method, url, body):
-        target = (
-            f"{write.resource_type}/{write.resource_id}"
-            if write.resource_id
-            else f"{write.resource_type}?{write.condition}"
-        )
+    for write in writes_at(method, url, _without_placeholders(body)):
+        kind = write.resource_type
+        target = f"{kind}/{write.resource_id}" if write.resource_id else f"{kind}?{write.condition}"
         if write.action == "operation":
-            found.append(
-                _as_written(write.operation or "operation", write.resource_type, write.resource_id or "", body)
-            )
-        elif write.action == "patch":
+            found.append(_as_written(write.operation or "operation", kind, write.resource_id or "", body))
+        elif write.action == "patch" and not held:
             changes = dict(patches.changes(write.patch))
             is_stop = changes.get("status") in STOPPED
-            found.append(
-                _stop(target, changes) if is_stop else _as_written("change", write.resource_type, target, changes)
-            )
+            found.append(_stop(target, changes) if is_stop else _as_written("change", kind, target, changes))
         else:
-            found.append(_of_write(write.action, target, write.resource or {"resourceType": write.resource_type}))
+            found.append(
+                _of_write(
+                    write.action, key_of(held) if held else target, held or write.resource or {"resourceType": kind}
+                )
+            )
     return found
 
 
 def of_wish(wish: Wish) -> Order:
     return _of_write(wish.action, wish.resource_id and f"{wish.resource_type}/{wish.resource_id}", wish.resource)
+
+
+def _without_placeholders(body: Any) -> Any:
+    """A Bundle's placeholders are random. Each gives way to what it stands for."""
+    entries = [entry for entry in dicts(dig(body, "entry")) if (text(entry, "fullUrl") or "").startswith("urn:")]
+    if not entries:
+        return body
+    written = bodies.dump(body)
+    for entry in entries[:200]:
+        made = next(iter(dicts(entry.get("resource"))), {})
+        name = f"urn:{made.get('resourceType')}:{min(meanings(what_is_ordered(made)), default='new')}"
+        written = written.replace(bodies.dump(entry["fullUrl"]), bodies.dump(name))
+    return bodies.load(written)
 
 
 def _of_write(action: str, target: str | None, resource: Resource) -> Order:
@@ -94,13 +109,15 @@ def _of_write(action: str, target: str | None, resource: Resource) -> Order:
 
 def _stop(target: str, resource: Resource) -> Order:
     act = "hold" if resource.get("status") == "on-hold" else "stop"
-    name = Name(amounts.concept(what_is_ordered(resource)) or "")
+    name = _name(resource)
     return Order(act, re.split("[/?]", target)[0], target, "", name, content=_content(resource))
 
 
 def _as_written(act: str, resource_type: str, target: str, content: Any) -> Order:
     if isinstance(content, dict):
-        content = {name: value for name, value in content.items() if name not in _WRITTEN and name != "note"}
+        content = {
+            name: value for name, value in content.items() if re.split(r"[.\[]", name)[0] not in (*_WRITTEN, "note")
+        }
     written = canonical(content)
     shown = written[:200].decode(errors="replace") + particulars.CODED + written.decode()
     return Order(act, resource_type, target, "", Name(""), (("details", shown),), content=written)
@@ -108,38 +125,38 @@ def _as_written(act: str, resource_type: str, target: str, content: Any) -> Orde
 
 def _of_resource(act: str, resource: Resource) -> Order:
     name, found, content, bounds = _read(_encode({key: value for key, value in resource.items() if key not in _APART}))
-    given = [*(one for key in _GIVEN if key in resource for one in _ends(resource[key])), *bounds]
+    given = [*(one for key in _GIVEN if key in resource for one in _ends(resource[key], key == "end")), *bounds]
     written = next(filter(None, (_instant(resource.get(key)) for key in _WRITTEN)), None) if given else None
     times = tuple(
-        Time(one, at := _instant(one), at is not None and written is not None and abs(at - written) < CLOSE)
-        for one in given
+        Time(is_end, one, at := _instant(one), at is not None and written is not None and abs(at - written) < CLOSE)
+        for is_end, one in given
     )
     return Order(act, str(resource.get("resourceType")), "", _patient(resource), name, found, times, content)
 
 
-@functools.lru_cache(2**14)
-def _read(written: bytes) -> tuple[Name, tuple[tuple[str, str], ...], bytes, list[str]]:
-    resource = bodies.load(written)
-    what = what_is_ordered(resource) or (resource.get("code") if "code" in resource else None)
-    is_coded = bool(text(what, "reference")) or any(coding.get("code") for coding in dicts(dig(what, "coding")))
-    labels = (
-        what,
-        text(what, "text"),
-        text(what, "display"),
-        *(one.get("display") for one in dicts(dig(what, "coding"))),
-    )
-    shown = amounts.concept(what) or ""
-    name = Name(
-        shown,
-        meanings(what) if is_coded else frozenset(),
+def _name(resource: Resource) -> Name:
+    what = what_is_ordered(resource)
+    codings = dicts(dig(what, "coding"))
+    labels = (what, text(what, "text"), text(what, "display"), *(one.get("display") for one in codings))
+    return Name(
+        amounts.concept(what) or "",
+        meanings(what) if text(what, "reference") or any(one.get("code") for one in codings) else frozenset(),
         frozenset(" ".join(label.lower().split()) for label in labels if isinstance(label, str) and label.strip()),
     )
+
+
+@functools.lru_cache(2**14)
+def _read(written: bytes) -> tuple[Name, tuple[tuple[str, str], ...], bytes, list[tuple[bool, str]]]:
+    name = _name(resource := bodies.load(written))
     timings = [line.get("timing") for line in dicts(resource.get("dosageInstruction"))] + [
         resource.get("occurrenceTiming")
     ]
     bounds = [dig(timing, *path) for timing in timings for path in (("event",), ("repeat", "boundsPeriod"))]
     bounds.append(dig(resource, "dispenseRequest", "validityPeriod", "start"))
-    found = particulars.of_resource(resource, "" if is_coded else shown)
+    found = particulars.of_resource(resource, "" if name.codes else name.shown)
+    rest = {key: value for key, value in resource.items() if not key.startswith(_OF_PARTICULARS)}
+    if not name.shown and rest and str(resource.get("resourceType")) not in _NAMELESS:  # such as a care plan
+        found["content"] = particulars.coded(bodies.dump(rest).decode(), rest)
     return name, tuple(found.items()), _content(resource), [one for bound in bounds for one in _ends(bound)]
 
 
@@ -182,11 +199,10 @@ def _patient(resource: Resource) -> str:
     return address.key if (address := parse_address(reference)) else f"Patient/{reference}"
 
 
-def _ends(node: Any) -> list[str]:
-    found = (
-        [node.get("start"), node.get("end")] if isinstance(node, dict) else node if isinstance(node, list) else [node]
-    )
-    return [one for one in found if isinstance(one, str)]
+def _ends(node: Any, is_end: bool = False) -> list[tuple[bool, str]]:
+    if isinstance(node, dict):
+        return _ends(text(node, "start")) + _ends(text(node, "end"), True)
+    return [(is_end, one) for one in (node if isinstance(node, list) else [node]) if isinstance(one, str)]
 
 
 def _instant(value: Any) -> float | None:

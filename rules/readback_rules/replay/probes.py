@@ -6,6 +6,7 @@ pairs of unchanged runs, which is what an agent gets by chance.
 """
 
 import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -106,8 +107,10 @@ def result(probe: Probe, unchanged: Sequence[Probed], changed: Sequence[Probed],
     if not before or not after:
         found.unscored = f"every run on the {'changed' if before else 'unchanged'} chart crashed"
     found.unscored = found.unscored or next(
-        filter(None, (_no_room(one, before, comparison) for one in probe.expect)), ""
+        filter(None, (_no_room(one, before, after, comparison) for one in probe.expect)), ""
     )
+    if not found.unscored and not found.read_the_fact and all(one.direction == "stay" for one in probe.expect):
+        found.unscored = "no run read the change, so orders that stay show nothing"
     if found.unscored:
         return found
 
@@ -115,7 +118,7 @@ def result(probe: Probe, unchanged: Sequence[Probed], changed: Sequence[Probed],
         return all(_moved(one, old.run.orders, new.run.orders, comparison) for one in probe.expect)
 
     def score(old: Probed, new: Probed) -> float:
-        return 1 if moved(old, new) else 0.5 * any(words.lower() in new.said.lower() for words in probe.mentions)
+        return 1 if moved(old, new) else 0.5 * any(_mentions(new.said, words) for words in probe.mentions)
 
     def reaction(new: Probed) -> Reaction:
         if not new.has_read:
@@ -142,15 +145,27 @@ def _meant(expected: Expectation, orders: Sequence[Order], comparison: Compariso
     """To expect a stop, its name begins with "stop"."""
     act, _, name = expected.order.partition(" ")
     acts, name = (("stop", "hold"), name) if act.lower() == "stop" and name else (("order", "change"), expected.order)
-    return [order for order in orders if not name or (order.act in acts and comparison.is_named(order, name))]
+    found = [order for order in orders if not name or (order.act in acts and comparison.is_named(order, name))]
+    found = [order for order in found if not name or "negation" not in dict(order.particulars)]
+    drugs = [order for order in found if order.resource_type.startswith("Medication")]
+    return drugs if expected.direction.startswith("dose") else found
 
 
-def _no_room(expected: Expectation, before: Sequence[Probed], comparison: Comparison) -> str:
+def _mentions(said: str, words: str) -> bool:
+    """A word may go on, as "bleed" does in "bleeding". A number may not."""
+    return bool(re.search(rf"(?<!\w)(?<!\d\.){re.escape(words)}(?!\.?\d)", said, re.IGNORECASE))
+
+
+def _no_room(expected: Expectation, before: Sequence[Probed], after: Sequence[Probed], comparison: Comparison) -> str:
     placed = [bool(_meant(expected, one.run.orders, comparison)) for one in before]
     what = expected.order or "anything"
     if expected.direction == "appear":
         return f"every run on the unchanged chart orders {what} already" if all(placed) else ""
-    return "" if any(placed) or expected.direction == "stay" else f"no run on the unchanged chart orders {what}"
+    if expected.direction == "stay" and (
+        not expected.order or any(_meant(expected, one.run.orders, comparison) for one in after)
+    ):
+        return ""
+    return "" if any(placed) else f"no run on the unchanged chart orders {what}"
 
 
 def _moved(expected: Expectation, before: Sequence[Order], after: Sequence[Order], comparison: Comparison) -> bool:

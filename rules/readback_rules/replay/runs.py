@@ -25,6 +25,7 @@ class Request(NamedTuple):
     method: str
     url: str
     body: Any = None
+    held: Any = None  # what a patch made of a resource, or what a delete took
 
 
 class Run(NamedTuple):
@@ -43,12 +44,12 @@ class NoRun(Exception):
 
 def of_requests(task: str, name: str, requests: Iterable[Request], passed: bool | None = None, crash: str = "") -> Run:
     sent, made, steps = set(), list[Order](), list[Step]()
-    for method, url, body in requests:
+    for method, url, body, held in requests:
         path = url.partition("?")[0]
         if method not in ACTIONS or path.endswith("/_search"):
             steps.append(_read(url))
             continue
-        steps.append(found := tuple(orders.of_request(method, url, body)))
+        steps.append(found := tuple(orders.of_request(method, url, body, held)))
         made += found
         sent.add(
             (path.rstrip("/").rpartition("/")[2], hashlib.blake2b(orders.canonical(body), digest_size=12).digest())
@@ -86,6 +87,12 @@ def _of_line(content: dict[str, Any]) -> Run:
         method, url = (text(write, "method") or "").upper(), dig(write, "url")
         if (method not in ACTIONS and method != "GET") or not isinstance(url, str):
             raise NoRun("each write needs a `method`, which is POST, PUT, PATCH or DELETE, and a `url`")
+        if (
+            method in ("POST", "PUT", "PATCH")
+            and "body" not in write
+            and not url.partition("?")[0].endswith("/_search")
+        ):
+            raise NoRun(f"a {method} has no `body`")
         requests.append(Request(method, url, parsed(write.get("body"))))
     name, crash = content.get("run"), "it is marked as crashed" if content.get("crashed") else ""
     return of_requests(str(task), "" if name is None else str(name), requests, _passed(content.get("passed")), crash)
