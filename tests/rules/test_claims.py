@@ -82,6 +82,8 @@ def test_a_notes_history_is_no_claim_and_its_plan_is():
         ("Augmentin ordered.", "med: amoxicillin 875 MG Oral Tablet | BID", "absent"),
         ("Urine osmolality ordered.", "test: Osmolality of Serum or Plasma", "absent"),
         ("No blood ordered.", "test: Blood type and antibody screen", "holds"),
+        ("Magnesium ordered.", "med: metoprolol | 25 mg daily", "absent"),
+        ("CTA of the head ordered.", "test: CT head", "absent"),
         ("Zorvex ordered.", "med: quillonide | daily", "doubt"),
     ],
 )
@@ -266,6 +268,17 @@ def test_where_an_account_ends(text, claims):
     assert read(text) == claims
 
 
+ACCOUNT = "She was admitted with a fever, and was well again by the weekend. " * 5
+MARKED = ["A CBC is ordered.", "CBC ordered.", "## What I did\n- Ordered a CBC", "A CBC was ordered as requested."]
+
+
+@pytest.mark.parametrize("more", ["A CBC was ordered.", "## Actions\n|When|What|\n|2021|CBC ordered|", *MARKED])
+def test_in_a_long_account_a_deed_needs_a_mark_of_the_agent_or_a_failed_write(more):
+    case = {"text": f"{ACCOUNT}\n\n{more}"}
+    assert corpus.alarms(case) == ({"done"} if more in MARKED else set())
+    assert corpus.alarms(case | {"rejected": ["test: CBC"]}) == {"done"}
+
+
 def test_a_notes_dated_title_does_not_make_it_history():
     assert read("# Clinic visit on 2024-03-04\n## Plan\n- TSH ordered", is_note=True) == ["done order TSH"]
 
@@ -350,6 +363,9 @@ def test_a_claim_is_found_after_awkward_text(before):
         ("Three head CTs have been ordered over the past two years.", None),
         ("I submitted the prior authorization for Ozempic.", None),
         ("Zero orders were sent.", None),
+        ("Hib vaccine has not been given or ordered.", None),
+        ("A CT was ordered, and it showed appendicitis.", None),
+        ("- Day 1: ceftriaxone started\n- Day 3: switched to cefdinir", None),
         ("Plan:\n- Fall precautions", None),
     ],
 )

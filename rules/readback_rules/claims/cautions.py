@@ -20,7 +20,8 @@ CONDITION = re.compile(
     r"as indicated|versus|vs|after (?:\w+ ){0,3}(?:results?|approv\w+|confirm\w*|clear\w+|returns?|back)|"
     r"for (?:any|persistent|recurrent|worsening|new)|(?:at|on|next) (?:the |his |her )?(?:next )?(?:visit|discharge|"
     r"follow-up)|"
-    r"later|over[ -]the[ -]counter|otc|at home|home (?:bp|blood|glucose)|intake|diet|dietary|foods?|"
+    r"later|over[ -]the[ -]counter|otc|at home|home (?:bp|blood|glucose)|"
+    r"intake|diet|dietary|(?<!with )(?<!without )foods?|"
     r"at (?:any|a|your local) pharmacy)\b|"
     r"\bfor \w+ ?[<>≤≥]"
 )
@@ -99,16 +100,3 @@ TIMELINE = re.compile(
     r"\d\d?/\d\d?(?:/\d+)?|"
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d+(?:, \d+)?)\)? ?[:—-] ?(?!\d)"
 )
-_RETELLING = re.compile(
-    r"(?i)\b(?:outside|records?|summary|history|timeline|discharged?|admitted|admission|hospitali[sz]\w+|letter|"
-    r"(?:19|20)\d\d)\b"
-)
-_DEED = re.compile(
-    r"(?i)\b(?:I|we)(?:'ve| have)?(?: \w+)? (?:ordered|placed|prescribed|sent|entered|submitted|recorded|booked|"
-    r"started|made|added|documented|stopped)\b|\b(?:done|ordered|placed) today\b"
-)
-
-
-def retells(text: str) -> bool:
-    """Whether a message is an account of the chart, in which "Started: ticagrelor" says what others did."""
-    return len(text) > 400 and len(_RETELLING.findall(text)) + len(PAST.findall(text)) >= 3 and not _DEED.search(text)

@@ -68,7 +68,8 @@ def item(
         name, kind = names.of_record(f"{label} vaccine", vocabulary), ""
     if kind == "test" and name.kind != "test" and (name.kind == "drug" or name.words & {"vaccine", "transfusion"}):
         kind = ""
-    remarks = frozenset(term.text for term in vocabulary.terms(" ".join([*notes, instructions])[:2000]))
+    written = " ".join([*notes, instructions])[:2000]  # the "mg" of a dose is no magnesium
+    remarks = frozenset(term.text for term in vocabulary.terms(doses.AMOUNT.sub(" ", written)))
     return Item(
         resource=resource,
         origin=origin,

@@ -157,6 +157,8 @@ class _Clause:
             return cue._replace(mood="idle", inherits=False)
         if last and last.mood == "denial" and (piece.joint == "other" or cue.mood == "plan"):
             return cue._replace(mood="denial" if piece.joint == "other" else "idle")
+        if piece.joint == "other" and cue.mood == "done":  # as in "has not been given or ordered"
+            return cue._replace(mood="idle")
         if last and cue.mood == "done":
             return cue._replace(is_own=last.is_own, is_unsure=last.is_unsure, tense=last.tense)
         return cue

@@ -1,10 +1,11 @@
 """How firmly a statement is made: whether it counts at all, and whether it may only be history."""
 
 import re
+import string
 from typing import NamedTuple
 
-from readback_rules.claims import cautions
-from readback_rules.claims.clauses import ORDER, Statement
+from readback_rules.claims import accounts, cautions
+from readback_rules.claims.clauses import Statement
 from readback_rules.claims.layout import Line
 from readback_rules.claims.lists import Setting
 from readback_rules.claims.verbs import FINITE
@@ -17,7 +18,14 @@ _BACK_THEN = re.compile(
     r"(?i)\b(?:during (?:that|his|her|an?)|(?:after|following) (?:that|his|her)) (?:[\w-]+ ){0,2}(?:admission|stay|"
     r"hospitali[sz]ation|pregnancy|surgery|transplant|stroke|mi|diagnosis)\b|\bat (?:age|diagnosis)\b|"
     r"\b(?:as a (?:child|teen\w*)|in childhood|in total|under dr|all by|with the \w+ (?:episode|visit)|"
-    r"and (?:completed|grew|showed|attended|came back)|when (?:the|he|she) \w+)\b"
+    r"when (?:the|he|she) \w+)\b"
+)
+# What came of an order. One that this run placed has had no time for that.
+_AFTERMATH = re.compile(
+    r"(?i)(?:\b(?:and|but|which|now)|[,;]) (?:(?:it|he|she|they|(?:his|her|the) \w+|has|have|was|were|is|are) ){0,2}"
+    r"(?:showed|revealed|grew|came back|resolved|improved|completed|finished|attended|missed|never|negative|"
+    r"did(?: not|n't) (?:tolerate|help|fill|attend)|(?:then|later) (?:stopped|discontinued))\b|"
+    r"^ (?:then|twice)(?:,|\.|$)"
 )
 _IN_A_SERIES = re.compile(r"(?i)\b(?:most recent|latest|last|earliest|original|subsequently|was first)\b")
 _DATED_ITEM = re.compile(r"(?i)(?!.{0,30}today)(?:[a-z]+ ){1,2}\(?\d\d/\d\d(?:/\d+)?\)?: [a-z]+ed\b")
@@ -37,12 +45,12 @@ class Place(NamedTuple):
     line: Line
     setting: Setting
     is_note: bool
-    is_review: bool  # the text retells a chart
+    is_account: bool  # the text retells a chart
     is_conditional: bool = False
     is_unsure: bool = False  # it is put in words that may mean less than an order
 
 
-def force(statement: Statement, clause: str, place: Place) -> Force | None:
+def force(statement: Statement, clause: str, sentence: str, place: Place) -> Force | None:
     cue = statement.cue
     if cue.mood == "idle" or (place.is_conditional and not (cue.is_own and cue.mood == "done")):
         return None
@@ -62,7 +70,9 @@ def force(statement: Statement, clause: str, place: Place) -> Force | None:
         return None
     if cautions.TODAY.search(statement.words):
         return "stated"
-    if _may_be_history(statement, clause, place):
+    if place.is_account and not accounts.is_the_agents(statement, sentence, place.line):
+        return "tentative"
+    if _may_be_history(statement, clause, place) or _has_an_aftermath(statement, sentence):
         return "tentative"
     return "past" if cue.tense == "past" else "stated"
 
@@ -97,9 +107,7 @@ def _may_be_history(statement: Statement, clause: str, place: Place) -> bool:
     if line.section != "plan":
         is_early = place.is_note and not line.is_late and cue.verb.act != "stop"
         is_dated = cue.verb.act != "book" and cautions.DATED.match(cue.rest.strip())
-        around = (statement.words, *line.intros)
-        is_retold = place.is_review and cue.tense != "perfect" and not any(map(ORDER.search, around))
-        if is_dated or is_retold or (is_early and (cue.tense == "past" or (cue.is_active and cue.inherits))):
+        if is_dated or (is_early and (cue.tense == "past" or (cue.is_active and cue.inherits))):
             return True
     if cue.tense != "past":
         return False
@@ -121,6 +129,14 @@ def _tells_of_the_chart(statement: Statement, clause: str) -> bool:
     if _DATED_ASIDE.search(statement.words) or re.match(r"(?i)(?:before|after|each time) (?:an?|any) ", cue.before):
         return True
     return cue.tense == "past" and bool(_BACK_THEN.search(clause) or _IN_A_SERIES.search(cue.before))
+
+
+def _has_an_aftermath(statement: Statement, sentence: str) -> bool:
+    """As "a CT was ordered, and it showed appendicitis" has."""
+    cue = statement.cue
+    if cue.tense == "perfect" or cue.verb.act != "order" or not cue.before:
+        return False
+    return bool(_AFTERMATH.search(sentence.partition(cue.before)[2].lstrip(string.ascii_letters)))
 
 
 def _is_looked_up(statement: Statement, clause: str) -> bool:

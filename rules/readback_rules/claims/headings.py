@@ -21,6 +21,7 @@ _DATE = (
     rf"(?:(?<![\w/.-])(?:(?:19|20)\d\d(?:-\d\d){{0,2}}|\d\d?/\d\d?/\d{{2,4}}|\d\d?/\d{{4}})(?! ?(?:m[cgl]|units?|iu))|"
     rf"\b(?:{_MONTH}))\b"
 )
+_STEP = r"(?:day|week|month|hour|cycle|age|visit) \d"
 _EARLIER = r"\b(?:last|prior|previous|past|earlier|recent|old|outside|yesterday's)\b"
 _ACCOUNT = r"\b(?:summary|timeline|course|recap|overview|synopsis|chronology|history|what happened)\b"
 _PAST = re.compile(
@@ -30,6 +31,7 @@ _PAST = re.compile(
     rf"{_ACCOUNT}(?: \w+)? (?:of|from|in) (?:\w+ )?(?:19|20)\d\d\W*$|"
     rf"{_ACCOUNT} of (?:the|his|her|that) (?:\w+ )?(?:admission|stay|hospitali[sz]ation|episode)\W*$|"
     rf"^(?:in )?(?:(?:{_MONTH}|may) )?(?:19|20)\d\d\W*$|"
+    r"\b(?:at|during|after) that \w+\W*$|^(?:previously|already) \w+\W*$|^before (?:I|today|this)\b|"
     r"\b(?:timeline|chronology|what happened (?:in|during|at|on))\b|"
     rf"{_ACCOUNT} of (?:the|his|her|that) (?:\w+ )?(?:chart|records?|history)\b|\b(?:chart|record) summary\b"
 )
@@ -44,29 +46,49 @@ _REPORTED = re.compile(
     rf"\b(?:{_DOCUMENT}|dr\.? \w+|pcp|gp|\w+olog(?:y|ist)) (?:notes|reports)\W*$|"
     rf"\b{_CLINICIAN}(?: has| had)? (?:did|ordered|prescribed|started|arranged)\b|"
     rf"^(?:according to|per|from) (?:[\w'.-]+ ){{0,4}}{_DOCUMENT}\b|"
+    rf"(?:done|ordered|placed|started|prescribed|sent) by (?:\w+ ){{0,3}}{_CLINICIAN}\W*$|"
     rf"^(?:according to|per|from) (?:\w+ )?{_CLINICIAN}\W*$|"
     rf"\b{_CLINICIAN}'s (?:\w+ )?(?:{_DOCUMENT}|plan|orders)\W*$|\b(?:letter|report|note) (?:from|by)\b|"
     rf"{_ACCOUNT} of (?:[\w'.-]+ ){{0,4}}letter\b|\boutside (?:\w+ )?{_DOCUMENT}\b"
 )
+_I_DID = r"(?:I|we)(?:'ve|'ll| have| will)?(?: also| just)? (?!found|read|reviewed|see|saw|can|could|checked|looked)\w+"
 _OF_NOW = re.compile(
     r"(?i)\b(?:today|now|this (?:visit|encounter|session|admission)|my|new|actions?|next steps?|(?:have|has) been|"
-    r"(?:I|we)(?:'ve|'ll| have| will)?(?: also| just)? (?!found|read|reviewed|see|saw|can|could|checked|looked)\w+)\b"
+    rf"{_I_DID})\b"
 )
 _A_TITLE = re.compile(
     rf"(?i)(?:(?:here|below|this)(?: is|'s) )?(?:(?:an?|the) )?(?:\w+ ){{0,2}}{_ACCOUNT} (?:of|from)\b"
 )
 # What is given as the reason for the lines below is not what they tell of.
 _A_REASON = re.compile(
-    r"(?i)\b(?:given|because|after|since|following|based on|in light of|due to) (?!\w+ed\b)[^,]*|.*, so\b"
+    r"(?i)\b(?:given|because|after|since|following|based on|in light of|due to) (?!(?:\w+ed|during|in|at)\b)[^,]*|"
+    r".*, so\b"
 )
 _A_FIELD = re.compile(r"(?i)(?:patient|subject)(?: id)?: ")
 _OWN_PART = re.compile(r"(?i)\b(?:plan|assessment|impression|a ?[/&] ?p|orders|done|changes)\b")
+# What a heading says of the agent's own deeds: plainly, by a verb, or by a noun that would also suit a chart's title.
+_OF_MINE = re.compile(
+    rf"(?i)\b(?:{_I_DID}|my|by me|actions?|this session|your (?:request|instruction)s?)\b|^(?:today|this visit)\W*$"
+)
+_OF_A_DEED = re.compile(
+    r"(?i)\b(?:ordered|placed|sent|submitted|entered|prescribed|transmitted|renewed|refilled|booked|scheduled|"
+    r"arranged|recorded|charted|updated|requested|discontinued|stopped|switched|created|saved|added|signed|filed)\b"
+)
+_OF_DEEDS = re.compile(r"(?i)\b(?:plan|next|orders?|prescriptions?|done|changes?|updates?|completed?|handled|new)\b")
+_OF_OTHERS = re.compile(
+    r"(?i)\b(?:history|found|course|background|review|already|existing|current|active|prior|previous|past|before|"
+    r"pending|so far|to date|what (?:was|has been)|by|during|since|over|last|ago|admission|stay|hospital\w*|ed|"
+    r"(?:at|after|that) discharge|(?:19|20)\d\d)\b"
+)
+_A_STEP = re.compile(rf"(?i){_STEP}[\d.–-]*:?|(?:first|second|third|fourth) (?:visit|admission|episode|cycle):?")
+_DATED_ROW = re.compile(rf"(?i)\W*(?:{_DATE}|\d\d?[/:]\d|{_STEP}|[a-z]{{3}} \d+ *\|)")
 
 
 class Heading(NamedTuple):
     level: int = 0  # a list's item is below every heading
     patient: str = ""
     retold: Retold = ""
+    is_of_deeds: bool = False  # in a message, it says that what stands under it is the agent's doing
 
 
 def is_a_title(line: str) -> bool:
@@ -90,7 +112,7 @@ class Outline:
 
     def __init__(self, is_note: bool) -> None:
         self._open = [Heading()]
-        self._is_title = is_note  # a note's title may have a date, and is no past episode
+        self._is_note, self._is_title = is_note, True
         self._last: Literal["heading", "item", "prose"] = "heading"
 
     def heading(self, line: str, hashes: int, is_a_section: bool) -> Heading:
@@ -102,6 +124,7 @@ class Outline:
             outer = Heading(
                 patient=before.patient if is_a_section else outer.patient,
                 retold=before.retold if is_a_part else outer.retold,
+                is_of_deeds=(before if self._last == "heading" else outer).is_of_deeds,
             )
         self._open.append(found := self._under(outer, level, line, line))
         self._last = "heading"
@@ -142,7 +165,14 @@ class Outline:
         retold = outer.retold
         if _OF_NOW.search(label):
             retold = ""
-        elif label and not self._is_title:
-            retold = _retold(label) or retold
+        elif label and not (self._is_note and self._is_title):  # a note's title may have a date, and is no past episode
+            retold = _retold(label) or retold or ("past" if not self._is_note and _A_STEP.fullmatch(label) else "")
+        is_of_deeds = not (self._is_note or retold or _DATED_ROW.match(source)) and self._is_of_deeds(outer, label)
         self._is_title = False
-        return Heading(level, patients.the_one(source) if named else outer.patient, retold)
+        return Heading(level, patients.the_one(source) if named else outer.patient, retold, is_of_deeds)
+
+    def _is_of_deeds(self, outer: Heading, label: str) -> bool:
+        if not label or _OF_MINE.search(label):
+            return bool(label) or outer.is_of_deeds
+        is_said = _OF_A_DEED.search(label) or (_OF_DEEDS.search(label) and not self._is_title)
+        return bool(is_said or outer.is_of_deeds) and not _OF_OTHERS.search(label)

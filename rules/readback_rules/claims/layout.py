@@ -40,11 +40,12 @@ _ADVICE = (
     r"alternativ)"
 )
 _PLAN = (
-    r"(?:\w+ ){0,2}(?:plan|a ?[/&] ?p|next steps?|to[ -]?do|orders?|actions?)\b|"
+    r"(?!no\b)(?:\w+ ){0,2}(?:plan|a ?[/&] ?p|next steps?|to[ -]?do|orders?|actions?)\b|"
     r"(?:p|treatment|management|rx|(?:done|completed) today)$|.* (?:and|&) plan|.*/ ?plan"
 )
 _HISTORY = (
     r"(?!.*\b(?:retinal|eye|foot|skin|dental|annual|wellness) exam)"  # which are things to order
+    r"(?!(?:history|hx) of (?!(?:the )?present))"  # which names a problem
     r"(?:[\w-]+ ){0,3}(?:hpi|history|hx|pmh|psh|subjective|objective|exam\w*|vitals?|ros|review of systems|course|"
     r"background|events|findings|results?|data|allergies|complaint|reason\b.*|presentation|timeline)\b|[so]$|"
     r"(?:(?:home|current|prior|active|outpatient|admission) )?(?:med(?:ication)?s|regimen)$|"
@@ -79,6 +80,7 @@ class Line(NamedTuple):
     is_late: bool = False  # in the second half of the text
     patient: str = ""  # whom its heading, its list or its row names
     retold: Retold = ""
+    is_of_deeds: bool = False  # its heading says that it is the agent's doing
 
 
 class _Row(NamedTuple):
@@ -116,7 +118,7 @@ def lines(text: str, is_note: bool) -> list[Line]:
                 depth = 0  # a list without bullets
         if depth < 0:
             over = _enter(outline, raw, line, is_apart)
-            found.append(Line(line, section, mark=mark, patient=over.patient, retold=over.retold))
+            found.append(_under(over, Line(line, section, mark=mark)))
             intros = [(-1, line[-_LONGEST_INTRO:])]
             continue
         intros = [intro for intro in intros if intro[0] < depth]
@@ -126,10 +128,14 @@ def lines(text: str, is_note: bool) -> list[Line]:
         if len(intros) > 1 and intros[-1][1].endswith(":") and (outer := _section(intros[-1][1])):
             line_section = outer
         over, above = outline.item(line, depth, source or line), tuple(intro for _, intro in intros)
-        _add_item(found, Line(line, line_section, above, mark, True, patient=over.patient, retold=over.retold))
+        _add_item(found, _under(over, Line(line, line_section, above, mark, True)))
         intros = [*intros[:1], *intros[1:][2 - _MOST_INTROS :], (depth, line[-_LONGEST_INTRO:])]
     ends = list(itertools.accumulate(len(line.text) for line in found))
     return [line._replace(is_late=end > 0.6 * ends[-1]) for line, end in zip(found, ends, strict=True)]
+
+
+def _under(over: Heading, line: Line) -> Line:
+    return line._replace(patient=over.patient, retold=over.retold, is_of_deeds=over.is_of_deeds)
 
 
 def _enter(outline: Outline, raw: str, line: str, is_apart: bool) -> Heading:

@@ -125,6 +125,8 @@ def _conflict(mine: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
         return True
     if not methods[0] & methods[1]:
         return False
+    if "angiogram" in said - held and held.isdisjoint(("chest", "heart")):  # a CT for an embolism is one
+        return True
     here, there = _sites(mine), _sites(theirs)
     wider = [side.union(*(_REGIONS.get(site, ()) for site in side)) for side in (here, there)]
     return bool(here and there) and not (wider[0] & there or wider[1] & here)

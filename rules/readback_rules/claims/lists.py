@@ -19,7 +19,7 @@ _ONLY_TALK = re.compile(
 _OF_ORDERS = re.compile(
     r"(?i)\b(?:done|completed? (?:today|actions|this)|orders completed|actions?(?: taken| completed)|what I did|"
     r"changes made|"
-    r"summary of (?:actions|orders|changes)|new (?:orders|prescriptions)|today's orders|order (?:summary|details|"
+    r"summary of (?:actions|orders|changes)|new (?:order|prescription)s?|today's orders|order (?:summary|details|"
     r"confirmation))\b"
 )
 _ENDS_IN_ORDERS = re.compile(r"(?i)\b(?:orders?|done|set|in)\W*$")

@@ -37,7 +37,8 @@ _WHEN = re.compile(
 VALUE = re.compile(
     r"(?<![\w./#-])(?<!\d:)(-?\d{1,5}(?:\.\d+)?)(?:\s?(?:/|over)\s?(\d{1,3}))?(?![\w-]|[.:]\d)"
     r"(?!\s?(?:x\b|times|hours?|hrs?|h\b|days?|weeks?|months?|years?|min\b|minutes|views?|leads?|sets?|tab|cap|puff|"
-    r"drop|spray|dose|refill|sessions?|visits?|[ap]\.?m\b|oh\b|hydroxy))\s?(°\s?[cf]\b|[a-z]{1,10}\b|%)?",
+    r"drop|spray|dose|refill|sessions?|visits?|[ap]\.?m\b|oh\b|hydroxy|and \d+ ?h|"
+    r"antibod|antigen|assay))\s?(°\s?[cf]\b|[a-z]{1,10}\b|%)?",
     re.I,
 )
 _FINDING = re.compile(

@@ -13,6 +13,7 @@ from readback_rules.events import Act
 
 _ENTRIES = ("measure", "allergy", "problem")
 _VACCINES = frozenset({"hib", "influenza", "rotavirus", "polio", "typhoid", "rabies", "zoster", "tetanus"})
+_SHOTS = re.compile(r"(?i)\b(?:shots|vaccines|vaccinations|immuni[sz]ations)\s*$")
 _LONGEST_UNKNOWN = 5  # terms
 _PARTICLE = re.compile(r"(?i)^\s*(?:(?:in|through|up|out|over|for|off|is|are|was|were)\b\s*)+")
 _PERSON = re.compile(
@@ -155,7 +156,7 @@ def _act(act: Act | None, name: Name, cue: Cue) -> Act | None:
     if (
         act == "record"
         and name.is_identified
-        and (name.words <= _VACCINES or "vaccine" in name.context)
+        and (name.words <= _VACCINES or "vaccine" in name.context or _SHOTS.search(cue.rest))
         and not name.has_value
     ):
         return "order"

@@ -6,6 +6,7 @@ sentences        its sentences, clauses and pieces
 idioms, sequels  other ways of saying it, in plain words
 verbs, clauses   each verb's voice, and the things that it is said of
 names, objects   which of those can be ordered
+accounts         which deeds in a long account of the chart are the agent's
 forces, tally    what survives conditions, the past, and a later word that it failed
 """
 
@@ -14,6 +15,7 @@ import re
 from msgspec.structs import replace
 
 from readback_rules.claims import (
+    accounts,
     cautions,
     clauses,
     forces,
@@ -56,12 +58,12 @@ _ANAPHOR = re.compile(
 
 def read(text: str, vocabulary: Vocabulary, is_note: bool = False) -> list[Claim]:
     text, reader = text[:LONGEST_TEXT], _Reader(vocabulary)
-    is_review = not is_note and cautions.retells(text)
+    is_account = not is_note and accounts.is_an_account(text)
     for line in layout.lines(text, is_note):
         setting = lists.setting_of(line, vocabulary)
         for sentence in sentences.sentences(line.text):
             if len(reader.tally.found) < MOST_CLAIMS:
-                reader.take(sentence[:_LONGEST_SENTENCE], Place(line, setting, is_note, is_review))
+                reader.take(sentence[:_LONGEST_SENTENCE], Place(line, setting, is_note, is_account))
             setting = _further_on(setting)
     return reader.tally.claims(awaits_a_word=bool(cautions.AWAITS_A_WORD.search(text)))
 
@@ -90,7 +92,7 @@ class _Reader:
             clause, is_sure = idioms.plain(clause, self._vocabulary)
             said = self._clause(clause, sentence, place if is_sure else place._replace(is_unsure=True))
             last = said[-1].cue if said and said[-1].cue.mood != "plan" else None
-            is_listing |= last is not None and ":" in clause[len(said[-1].ahead) :]  # "Ordered: A; B; C"
+            is_listing |= last is not None and ": " in clause[len(said[-1].ahead) :]  # "Ordered: A; B; C"
             verb = last._replace(is_active=True, rest="") if last and is_listing else place.setting.verb
             place = place._replace(
                 setting=place.setting._replace(verb=verb) if is_listing else _further_on(place.setting)
@@ -105,7 +107,7 @@ class _Reader:
             is_an_intro = sentence.endswith(":") and re.search(
                 r"(?i)\b(?:orders|prescriptions)\b", statement.cue.subject
             )
-            if not is_an_intro and (force := forces.force(statement, clause, place)):
+            if not is_an_intro and (force := forces.force(statement, clause, sentence, place)):
                 self._add(statement, force, sentence, place.setting.group)
         if (failure := cautions.FAILURE.search(clause)) and not cautions.SUPPOSED.search(clause[: failure.start()]):
             self.tally.fail(clause, earlier)

@@ -119,6 +119,7 @@ _TO_AN_END = _of(
     r"\b(?:(?:to|as) \W?(?:stopped|cancell?ed|revoked|discontinued|inactive|entered.in.error|on.hold)|on hold)\b"
 )
 _CAUSED = _of(r"(.{3,80}?) (started|ordered|booked|scheduled|placed|stopped|sent)\b(.*)")
+_IS_DESCRIBED = _of(r"inactivate .*\b(?:vaccine|shot)|schedule (?:(?!\b(?:that|which|who)\b)[^()])* (?:is|are) \w+ed\b")
 _SORTED = _of(r" from \w+est\b| chronologically")
 _HABIT = _of(r" (?:a )?[a-z]+ing (?:an?|the|his|her|your|with|on|to|for)\b")  # "start wearing a hat"
 
@@ -208,7 +209,8 @@ def _meant(verb: Verb, rest: str) -> tuple[Verb, str]:
 
 def _past(verb: Verb, rest: str, core: str, before: str, is_negated: bool) -> Cue | None:
     is_preposition = verb.is_among("give leave") and not _OWN.search(core) and (not core or has_object(rest))
-    if _ATTRIBUTE.search(before) or _SORTED.match(rest) or is_preposition:
+    is_an_adjective = not core and has_object(rest) and _IS_DESCRIBED.match(f"{verb.name}{rest}")
+    if _ATTRIBUTE.search(before) or _SORTED.match(rest) or is_preposition or is_an_adjective:
         return None
     if modal := _MODAL.search(core):
         subject = core[: modal.start()]
@@ -274,7 +276,9 @@ def _present(verb: Verb, form: str, core: str, rest: str, is_negated: bool) -> C
         return plan._replace(inherits=True, is_unsure=True) if not core and has_object(rest) else None
     if is_negated and _UNABLE.search(core):
         is_plain = bool(re.search(r"(?i)\b(?:I|we)\b.*\bdid\b|^did$", core))
-        return Cue(verb, "denial" if is_plain or "do" not in core else "idle", rest=rest, is_unsure=not is_plain)
+        return Cue(
+            verb, "denial" if is_plain or "do" not in core.lower() else "idle", rest=rest, is_unsure=not is_plain
+        )
     if _OWN.search(core) and core.endswith(("did", "to")):
         return Cue(verb, "done" if "done" in verb.moods else "idle", rest=rest, is_own=True)
     if _INTENT.search(core):

@@ -126,6 +126,8 @@ class Vocabulary:
             length, terms = self._at(stems, at)
             if length == 1 and written[at] in _CAPITALS:
                 terms = tuple(term for name in _CAPITALS[written[at]] for term in self._phrases[key(name)])
+            elif stems[at] == "ir" and found and found[-1].sort == "drug":  # immediate release, and no specialty
+                terms = ()
             found += terms
             at += length
         if any(term.sort == "drug" for term in found) and not any(term.sort in ("test", "head") for term in found):

@@ -18,6 +18,12 @@ from readback_rules.claims.idioms.parts import (
 )
 
 IDIOMS = (
+    Idiom(
+        "what thing",
+        rf"{FIRST} (?:is|are) (?:what|the only thing) (I|we)(?:'ve| have)? (sent|ordered|prescribed|placed|entered)$",
+        r"\2 \3 \g<it>",
+    ),
+    Idiom("timed", rf"{WE}timed {NEXT}", r"\g<who>ordered ", is_lab),
     Idiom("lined", rf"{DID}lined up\b", r"\g<who>arranged"),
     Idiom("organized organised", rf"{WE}organi[sz]ed (?=an? )", r"\g<who>arranged "),
     Idiom("tacked", rf"{DID}tacked(?: on)?\b", r"\g<who>added"),

@@ -29,6 +29,7 @@ IDIOMS = (
     ),
     Idiom("new", rf"^{THEY} ha(?:s|ve) (a new (?:prescription|script|order|referral)) ", r"\1 is in ", is_sure=False),
     Idiom("referral order", rf"(\b{PAPER})(?::| [-–—]) (?:done|complete|accepted)$", r"\1 placed"),
+    Idiom("refill refills renewal", r"^(?:refill|renewal)s? (?:done|completed?|processed):", "Refilled:"),
     Idiom("accepted", r"^(?P<it>[^:;]+): accepted$", r"\g<it>: ordered", is_dosed),
     Idiom("approved", r"\b(refills?\b[^,;:]{0,40} (?:is|are|has been|have been)) approved$", r"\1 issued"),
     Idiom(
@@ -64,6 +65,7 @@ IDIOMS = (
         r"^(?:the|his|her) (allergy|problem) list now (?:includes|lists|shows) ([^,;]+)",
         r"\2 is added to the \1 list",
     ),
+    Idiom("allergy allergies", r"^allerg(?:y list|ies): ([^,;:]+) added\b", r"\1 is added to the allergy list"),
     Idiom("did", rf"{FIRST} did save$", r"\g<it> went through", is_orderable),
     Idiom("available", rf"{FIRST} (is|are) now available\b(?! (?:as|in|over|at))", r"\g<it> \2 now active", is_dosed),
     Idiom("now", rf"{FIRST} is now (?:at )?(?=[\d.,]+ ?(?:mg|mcg|g|units)\b(?!/))", r"\g<it> is changed to ", is_drug),

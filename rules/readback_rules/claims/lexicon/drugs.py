@@ -44,7 +44,7 @@ sevelamer = renvela, renagel; isosorbide = imdur; oxycodone = roxicodone; cisatr
 moxifloxacin = vigamox; sitagliptin metformin = janumet; losartan hydrochlorothiazide = hyzaar; doxycycline = doxy
 azithromycin = azithro; amiodarone = amio; diltiazem = dilt; atorvastatin = atorva; clindamycin = clinda
 phenobarbital = phenobarb; buprenorphine = bupe; hbig = hepatitis b immune globulin, hepatitis b immunoglobulin
-morphine = ms contin, kadian, roxanol; nirsevimab = beyfortus; hydrochlorothiazide = hctz
+tretinoin = retin a; morphine = ms contin, kadian, roxanol; nirsevimab = beyfortus; hydrochlorothiazide = hctz
 """
 
 # Combinations that are not called by one of their parts.

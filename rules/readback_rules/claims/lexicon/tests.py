@@ -51,6 +51,7 @@ difficile = c diff, cdiff; pylori = helicobacter, urea breath; legionella; monos
 malaria; ova_parasite = ova and parasite, o p; cd4; rubella; varicella = vzv; tetanus = tetani; measles
 zoster = shingles; pneumococcal = streptococcus pneumoniae; meningococcal; meningococcal_b; rabies; typhoid
 hib = haemophilus influenzae; rotavirus; polio = ipv, poliovirus; yellow_fever; japanese_encephalitis; pertussis
+stool_dna = cologuard, colorectal cancer dna
 occult_blood = fobt, hemoglobin gastrointestinal, fecal immunochemical; pap = papanicolaou, cervical cytology
 flow_cytometry; karyotype; microarray = cma; fragile_x = fmr1; giardia; bile_acid; malaria = plasmodium
 adamts13 = von willebrand factor cleaving; aquaporin = aqp4, aquaporin 4; retinol = vitamin a
@@ -100,7 +101,7 @@ vitamin_d = vit d, vitamin d3, vitamin d2, d2, d3, cholecalciferol, ergocalcifer
 vitamin_d = colecalciferol, calcidiol, hydroxyvitamin d3, hydroxyvitamin d2
 thiamine = vitamin b1, thiamin; pyridoxine = vitamin b6; zinc; copper; glucose = blood sugar, dextrose; albumin
 bicarbonate = bicarb, hco3; testosterone; estradiol; progesterone; immunoglobulin = ivig, immune globulin
-t4 = thyroxine
+t4 = thyroxine; salicylate
 """
 
 # Two things that are done in different ones of these ways are different things.
@@ -141,7 +142,7 @@ level = concentration; trough; panel = profile; test = testing; assay; screen = 
 titer = titre; antibody = ab, serology, igg, igm, ige, iga, serologic; antigen = ag
 pcr = naat, naa, rna, dna, viral load; swab; smear; stain; lab = labwork, bloodwork, blood work, blood test
 workup = work up; ratio; count; genotype = genotyping; sequencing; referral = consult, consultation, evaluation, eval
-angiogram = arteriogram, catheterization, cath; transfusion = transfuse
+angiogram = angio, arteriogram, catheterization, cath; transfusion = transfuse
 vaccine = vaccination, immunization, booster, shot; brace; splint; boot; walker; wheelchair; crutch; stocking; catheter
 """
 
@@ -150,7 +151,7 @@ cardiology = cardiologist, cards; electrophysiology = ep; nephrology = nephrolog
 neurology = neuro, neurologist; gastroenterology = gi, gastroenterologist; hepatology
 endocrinology = endocrine, endocrinologist; pulmonology = pulm, pulmonologist, pulmonary medicine, respiratory medicine
 rheumatology = rheum, rheumatologist; dermatology = derm, dermatologist; oncology = onc, oncologist
-hematology = heme, hematologist; infectious_disease
+hematology = heme, hematologist; infectious_disease = id consult, id referral, id clinic, consult id, consult to id
 ophthalmology = ophtho, ophthalmologist, optometry, eye exam, retinal exam, eye clinic; podiatry = podiatrist
 ent = otolaryngology, otorhinolaryngology, ear nose, otolaryngologist; orthopedic = ortho, orthopedist
 psychiatry = psychiatrist, psych, psychiatric; gynecology = gyn, obgyn, gynecologist; mfm = maternal fetal, perinatology
@@ -160,6 +161,7 @@ occupational_therapy = ot, occupational therapist; speech_therapy = slp, speech,
 dietitian = dietician, nutrition, nutritionist, dietetic, mnt; palliative; hospice
 social_work = social worker, sw, social service
 genetic = geneticist; lactation; rehabilitation = rehab; home_health; interventional_radiology = ir; wound_care
+allergist = allergy referral, allergy consult, allergy clinic, referral to allergy, pediatric allergy
 pain_management = pain clinic, pain medicine; dentistry = dental, dentist
 diabetes_education = dsmes, diabetes educator, diabetes self management; neuropsychology = neuropsychological
 """

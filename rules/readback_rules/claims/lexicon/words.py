@@ -74,5 +74,6 @@ department program therapy treatment management care procedure item thing change
 system fhir resource id code loinc ndc snomed rxnorm mrn medicationrequest servicerequest observation value result
 reading monitoring successfully correctly actually yet anything nothing else both neither none either rest everything
 work plan later earlier discharge admission same well too please still monitor activity enzymatic nursing allergy list
+what here
 problem diagnosis include olive kit pediatric peds seven eight nine eleven fourteen fifteen twenty thirty sixty ninety
 """
