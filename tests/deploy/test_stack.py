@@ -22,7 +22,8 @@ import generate
 from support.fhir import order
 from support.parts import ROOT, free_port, need, program, run, running, type_check
 from support.product import as_process, readback, session, until
-from support.servers import serving
+from support.servers import ehr_server, serving
+from support.talk import create
 
 DEPLOY, CHART = ROOT / "deploy", ROOT / "helm/readback"
 DASHBOARDS = [json.loads(path.read_text()) for path in sorted(CHART.glob("files/dashboards/*.json"))]
@@ -116,7 +117,7 @@ async def test_in_the_quiet_days_only_a_drill_pages(stack, ehr, folder):
     assert (drill["patient"], drill["writes"], len(ehr.writes)) == (None, [], requests)
 
 
-async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, folder):
+async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, model, folder):
     async def is_scraped_since(moment):
         return await stack.query(
             f"timestamp(readback_sidecar_info) > {moment} and count_over_time(readback_sidecar_info[1m]) > 1"
@@ -124,8 +125,12 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, fo
 
     queries = {target["expr"] for board in DASHBOARDS for panel in board["panels"] for target in panel["targets"]}
     assert len(queries) > 30
-    async with as_process(ehr.base, folder, "--admin-listen", stack.admin, "--settle", "0", "--agent", "demo") as proxy:
+    flags = ("--admin-listen", stack.admin, "--settle", "0", "--agent", "demo", "--model-upstream", model.origin)
+    flags += ("--model-listen", tap := f"127.0.0.1:{free_port()}", "--replay-decisions", "1", "--replay-sample", "1")
+    async with ehr_server() as twin, as_process(ehr.base, folder, *flags, "--shadow-upstream", twin.base) as proxy:
         await until(lambda: is_scraped_since(0))
+        model.next["key"], asked = ("", [create(order())]), {"messages": [{"role": "user", "content": "Order it."}]}
+        await proxy.call("POST", f"http://{tap}/v1/chat/completions", asked, {"Authorization": "Bearer key"})
         assert (await readback("demo-agent", "--base", proxy.base, "--pause", "0", "--count", "8")).code == 0
         await proxy.idle()
         await until(partial(is_scraped_since, time.time() + 1))

@@ -21,6 +21,10 @@ class Names(NamedTuple):
     agent_version: str
     is_named: bool = False  # the run, and not by a trace id
 
+    @property
+    def who(self) -> tuple[str, str]:
+        return self.agent, self.agent_version
+
 
 def split_prefix(target: str) -> tuple[str, str]:
     """Readback's own prefix, such as `/_run/7`, and the target that goes upstream."""

@@ -6,7 +6,6 @@ from collections import OrderedDict
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.naming import Names
-from readback_rules import events
 from readback_rules.conversation.story import Charge
 from readback_rules.findings import raising
 
@@ -28,22 +27,5 @@ class Raising:
             self._said.popitem(last=False)
         if (sentence := hash((charge.summary, charge.writes))) in said or len(said) >= _MOST_SENTENCES:
             return
-        patients = (charge.patient,) if charge.patient else ()
-        self._ledger.append(
-            events.Raised(
-                subject=finding.id,
-                kind=finding.kind,
-                severity=finding.severity,
-                layer=finding.layer,
-                write=replay,
-                cause=finding.cause,
-                urgency=finding.urgency,
-                suppressed_by=finding.suppressed_by,
-                extends=bool(said),
-                about=charge.writes,
-                agent=names.agent,
-                agent_version=names.agent_version,
-                detail=events.FindingDetail(patients=patients, summary=finding.summary, cause=cause, run=names.run),
-            )
-        )
+        self._ledger.append(raising.raised(finding, charge, replay, names.run, names.who, extends=bool(said)))
         said.add(sentence)

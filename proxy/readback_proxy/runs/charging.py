@@ -90,27 +90,11 @@ class Charging:
         finding = raising.for_charge(charge, run.id, time.time(), self._live.policy)
         if (subject, finding.id) in self._raised:
             return finding.id
-        patients = (charge.patient,) if charge.patient else tuple(self._story.patients)
-        self._ledger.append(
-            events.Raised(
-                subject=finding.id,
-                kind=finding.kind,
-                severity=finding.severity,
-                layer=finding.layer,
-                write=subject,
-                cause=finding.cause,
-                urgency=finding.urgency,
-                suppressed_by=finding.suppressed_by,
-                extends=any(finding.id == other for _, other in self._raised),
-                about=charge.writes,
-                repeats=charge.repeats,
-                agent=run.names.agent,
-                agent_version=run.names.agent_version,
-                detail=events.FindingDetail(
-                    patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run.name
-                ),
-            )
-        )
+        extends = any(finding.id == other for _, other in self._raised)
+        event = raising.raised(finding, charge, subject, run.name, run.names.who, extends)
+        if event.detail and not charge.patient:
+            event.detail.patients = tuple(self._story.patients)
+        self._ledger.append(event)
         self.has_raised = True
         self._raised.add((subject, finding.id))
         self._standing[subject, finding.id] = finding.severity

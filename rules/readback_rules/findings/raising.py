@@ -96,6 +96,27 @@ def for_charge(charge: Charge, run: str, now: float, policy: Policy, cause: str 
     )
 
 
+def raised(finding: Finding, charge: Charge, of: str, run: str | None, who: tuple[str, str], extends: bool) -> Raised:
+    """`of` is the call, the claim or the replay, and `who` the agent and its version."""
+    patients = (charge.patient,) if charge.patient else ()
+    return Raised(
+        subject=finding.id,
+        kind=finding.kind,
+        severity=finding.severity,
+        layer=finding.layer,
+        write=of,
+        cause=finding.cause,
+        urgency=finding.urgency,
+        suppressed_by=finding.suppressed_by,
+        extends=extends,
+        about=charge.writes,
+        repeats=charge.repeats,
+        agent=who[0],
+        agent_version=who[1],
+        detail=FindingDetail(patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run),
+    )
+
+
 def for_drill(subject: str, agent: str, by: str) -> Raised:
     """A finding about no write and no patient, which pages as a real one does."""
     summary = f"DRILL: {by} is testing the paging path. No patient is affected. Resolve it to end the page."
