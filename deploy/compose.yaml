@@ -1,5 +1,5 @@
 # A trial of the whole path, on invented data:  docker compose --file deploy/compose.yaml up --build
-# Grafana is at 127.0.0.1:3000, Prometheus at :9090 and Alertmanager at :9093.
+# The console is at 127.0.0.1:9464, Grafana at :3000, Prometheus at :9090 and Alertmanager at :9093.
 name: readback
 
 x-readback: &readback
@@ -22,6 +22,7 @@ services:
       READBACK_LISTEN: 0.0.0.0:8080
       READBACK_ADMIN_LISTEN: 0.0.0.0:9464
       READBACK_ADMIN_TOKEN: ${READBACK_ADMIN_TOKEN:-for-invented-data-only}
+      READBACK_CONSOLE_URL: http://127.0.0.1:9464
       READBACK_AGENT: demo
       READBACK_SETTLE: "2"
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:9464:9464"]

@@ -129,7 +129,24 @@ def dashboard(uid: str, title: str, about: str, since: str, *rows: list[Json]) -
         "allValue": ".*",
         "current": {"text": "All", "value": "$__all"},
     }
+    consoles = {
+        "type": "query",
+        "name": "console",
+        "label": "Console",
+        "datasource": SOURCE,
+        "query": f"label_values(readback_console_info{{{AGENT}}}, url)",
+        "refresh": 2,
+    }
+    link = {
+        "type": "link",
+        "title": "Open the console",
+        "url": "${console:raw}/",
+        "icon": "external link",
+        "tooltip": "",
+    }
+    link_options = {"targetBlank": True, "asDropdown": False, "includeVars": False, "keepTime": False, "tags": []}
     return {
+        "links": [link | link_options],
         "uid": uid,
         "title": title,
         "description": about,
@@ -141,6 +158,7 @@ def dashboard(uid: str, title: str, about: str, since: str, *rows: list[Json]) -
             "list": [
                 {"type": "datasource", "name": "datasource", "label": "Data source", "query": "prometheus"},
                 agents,
+                consoles,
             ]
         },
         "panels": panels,

@@ -84,6 +84,8 @@ class Metrics:
             "open_findings", "Findings that nobody has in hand.", "kind", "severity", "layer", "agent", *of_sidecar
         )
         self._sidecar = self._gauge("sidecar_info", "Always 1.", *who, *of_sidecar)
+        self._console = self._gauge("console_info", "Always 1.", "agent", "ledger", "url")
+        self.console = ""  # its address
         self._delays = self._gauge("export_delay_seconds", "The age of the oldest event not yet delivered.", "exporter")
         self._undelivered = self._counter("export_failures", "Deliveries that failed, and are tried again.", "exporter")
         requests = self._counter("requests", "The agent's requests, by the status it got.", "traffic", "status")
@@ -196,6 +198,7 @@ class Metrics:
         self._ledger, self._quiet = ledger, str(is_quiet).lower()
         self._sidecar.clear()
         self._sidecar.labels(*self._who, ledger, self._quiet).set(1)
+        self._console.labels(self._who[0], ledger, self.console).set(1)
         for exporter, seconds in delays.items():
             self._delays.labels(exporter).set(seconds)
             self._undelivered.labels(exporter)

@@ -20,9 +20,9 @@ _log = logging.getLogger("readback.exporters")
 class Webhook(HttpSink):
     name, types, batch = "webhook", (Raised.TYPE, Cleared.TYPE, Reviewed.TYPE), 1
 
-    def __init__(self, url: str, tls: ssl.SSLContext | bool, key: Callable[[], bytes]) -> None:
+    def __init__(self, url: str, tls: ssl.SSLContext | bool, key: Callable[[], bytes], console: str) -> None:
         super().__init__(url, tls)
-        self._key = key
+        self._key, self._console = key, console
 
     async def send(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -32,11 +32,12 @@ class Webhook(HttpSink):
                 for name, value in msgspec.structs.asdict(event).items()
                 if name not in Event.__struct_fields__
             }
+            link = {"url": f"{self._console}/findings/{event.subject}"} if self._console else {}
             body = dump(
                 {
                     "type": f"finding.{event.TYPE}",
                     "timestamp": iso(entry.time),
-                    "data": {"finding": event.subject, **facts},
+                    "data": {"finding": event.subject, **facts} | link,
                 }
             )
             signature = hmac.digest(self._key(), f"{entry.id}.{now}.".encode() + body, "sha256")

@@ -13,6 +13,7 @@ imagePullSecrets: []
 config: {}
 #  upstream: https://fhir.example.org/r4
 #  model_upstream: https://llm.example.org/v1  # to check what the model is told and claims
+#  console_url: https://readback.example.org  # for the links in alerts; see docs/console.md
 #  mode: observe
 #  quiet_until: "2027-01-08"  # until then, alerts page nobody
 

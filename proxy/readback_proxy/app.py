@@ -23,6 +23,7 @@ from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
 from readback_proxy.books import Books, Work
 from readback_proxy.checks.reads import Reads
+from readback_proxy.console.server import Console
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.errors import Problem
@@ -123,19 +124,20 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake, books.mirror)
             api, desk = (
                 Api(books.ledger, books.reader),
-                Desk(settings, (books.reader, books.keeper), live, books.revisits, books.runs),
+                Desk(settings, (books.reader, books.keeper), live, books.revisits, books.runs, books.locator),
             )
         relay = Relay(live, forwarder, recorder, metrics.on_request)
         if books:
             relay.own_routes = Submissions(live, books.ledger, books.intake, metrics.on_tap).routes()
         health = Health(live, books, relay, own, metrics)
-        admin = Admin(live, health, desk, api)
+        admin = Admin(live, health, desk, api, Console(live, desk, books))
 
         admin_listener = web.AppRunner(admin.application(), access_log=None, shutdown_timeout=0.1)
         stack.push_async_callback(admin_listener.cleanup)
         admin_address = await listen(
             admin_listener, "admin_listen", Address.parse("admin_listen", settings.admin_listen)
         )
+        metrics.console = settings.console(admin_address)
         listener = web.ServerRunner(relay.server(), shutdown_timeout=0.1)
         stack.push_async_callback(listener.cleanup)
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
@@ -177,6 +179,7 @@ async def serve(load: Callable[[], Settings]) -> None:
     async with running(load) as sidecar:
         live = sidecar.live
         where = {"listen": sidecar.address.url, "admin": sidecar.admin_address.url}
+        where["console"] = live.settings.console(sidecar.admin_address)
         where |= {name: address.url for name, address in sidecar.taps.items()}
         log.info(
             "ready",

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
@@ -9,9 +10,11 @@ from readback_exporters import log as log_exporter
 from readback_exporters import prometheus
 from readback_exporters.sinks import Sink
 from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.locator import Locator
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.resuming import Resumption
 from readback_proxy.checks.revisits import Revisits
+from readback_proxy.ledger import overviews
 from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.outlet import Outlet
@@ -69,6 +72,8 @@ class Books:
         self.runs = Runs(live, ledger, own, sightings, self.judge)
         self.keeper.on_erased = self.runs.erase
         self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
+        self.locator = Locator(self.checker.base, reads, ledger, own, sightings) if settings.locate_patients else None
+        live.suppress(overviews.suppressions(own, time.time()))
         raising = Raising(live, ledger)
         self.mirror = Mirror(live, ledger, own, raising) if settings.shadow_upstream else None
         self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
@@ -88,8 +93,7 @@ class Books:
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.remember))
-        if self.mirror:
-            self.work.append(self.mirror.work)
+        self.work += [part.work for part in (self.mirror, self.locator) if part]
         if days:
             self.work.append(lambda: self.keeper.retain(days))
 
@@ -101,6 +105,8 @@ class Books:
     def _export(self, entry: Entry) -> None:
         self._metrics.export(entry)
         log_exporter.export(entry)
+        if self.locator:
+            self.locator.consider(entry)
 
     async def _flush(self) -> None:
         if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():

@@ -12,7 +12,7 @@ from readback_exporters.sinks import Sink
 from readback_exporters.webhook import Webhook
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
-from readback_proxy.settings import Settings, token_url_flaw
+from readback_proxy.settings import Address, Settings, token_url_flaw
 from readback_rules.fhir.addresses import Base
 
 _WEB = re.compile(r"https?://[\w.\[\]:-]+(/|\?|$)", re.ASCII)
@@ -54,7 +54,8 @@ def sinks(settings: Settings) -> list[Sink]:
         settings.audit_token_file,
     )
     if secret:
-        found.append(Webhook(settings.webhook_url, _tls(settings), lambda: _webhook_key(secret)))
+        console = settings.console_url and settings.console(Address.parse("admin_listen", settings.admin_listen))
+        found.append(Webhook(settings.webhook_url, _tls(settings), lambda: _webhook_key(secret), console))
     if settings.audit_url:
         found.append(
             auditevent.AuditServer(

@@ -3,29 +3,32 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from readback_proxy import suppressions_file
 from readback_proxy.admin import access
 from readback_proxy.errors import Conflict, Problem
 from readback_proxy.files import end_of
+from readback_proxy.ledger import overviews
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.runs.vocabulary import Synonyms, read_synonyms
 from readback_proxy.settings import Settings
 from readback_rules.conversation.tools import Tools
-from readback_rules.events import ConfigurationDetail, Configured, Event, Mode
+from readback_rules.events import ConfigurationDetail, Configured, Entry, Event, Mode
 from readback_rules.fhir.addresses import canonical
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
+from readback_rules.findings.suppressions import Suppression
 
 RELOADED = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
     | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file"}
-    | {"write_tools", "note_tools", "ignored_tools"}
+    | {"write_tools", "note_tools", "ignored_tools", "sign_on_viewers", "sign_on_reviewers", "sign_on_secret_file"}
 )
 INTERVAL = 1.0
 LONG_QUIET = 31 * 86400
@@ -44,6 +47,7 @@ class Loaded(NamedTuple):
     quiet_until: float
     tools: Tools
     synonyms: Synonyms
+    sign_on: access.SignOn | None
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -54,7 +58,9 @@ class Loaded(NamedTuple):
         )
         quiet_until = end_of("quiet_until", settings.quiet_until) if settings.quiet_until else 0
         policy, synonyms = Policy(settings.severities, suppressions, drugs), read_synonyms(settings.synonyms_file)
-        return cls(settings, policy, access.read(settings), quiet_until, settings.tools(), synonyms)
+        return cls(
+            settings, policy, access.read(settings), quiet_until, settings.tools(), synonyms, access.sign_on(settings)
+        )
 
 
 class Live:
@@ -65,16 +71,34 @@ class Live:
         self.has_ledger = True
         self.record: Callable[[Event], None] = lambda event: None
         self._turn = asyncio.Lock()
+        self._from_console: tuple[Suppression, ...] = ()
+        self._merged: tuple[Policy | None, Policy] = None, self._loaded.policy
         self.last_problem = ""
         self.waiting_for_restart: list[str] = []
 
     @property
     def policy(self) -> Policy:
-        return self._loaded.policy
+        policy = self._loaded.policy
+        if self._merged[0] is not policy:
+            self._merged = policy, replace(policy, suppressions=policy.suppressions + self._from_console)
+        return self._merged[1]
+
+    def suppress(self, entries: Iterable[Entry]) -> None:
+        """Take the suppressions that people made in the console."""
+        self._from_console = tuple(one for entry in entries for one in overviews.made_by(entry))
+        self._merged = None, self._merged[1]
+
+    @property
+    def from_file(self) -> tuple[Suppression, ...]:
+        return self._loaded.policy.suppressions
 
     @property
     def callers(self) -> dict[str, access.Caller]:
         return self._loaded.callers
+
+    @property
+    def sign_on(self) -> access.SignOn | None:
+        return self._loaded.sign_on
 
     @property
     def tools(self) -> Tools:
@@ -134,7 +158,7 @@ class Live:
             found.append("a lost order cannot be caught inline: it needs settle < hold < the client's timeout")
         if self._loaded.quiet_until > time.time() + LONG_QUIET:
             found.append("quiet_until is more than a month ahead, and until then a misreported order pages nobody")
-        if expired := [s.id for s in self.policy.suppressions if s.expires <= time.time()]:
+        if expired := [s.id for s in self.from_file if s.expires <= time.time()]:
             found.append(f"these suppressions have expired, and hide nothing: {', '.join(expired)}")
         if broad := [s.id for s in self.policy.suppressions if s.is_sweeping]:
             found.append(f"these suppressions hide every critical finding of their kind on orders: {', '.join(broad)}")
@@ -153,6 +177,8 @@ class Live:
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
             "ignored_tools": self._loaded.settings.ignored_tools,
             "shadow_upstream": canonical(self.settings.shadow_upstream),
+            "sign_on_viewers": self._loaded.settings.sign_on_viewers,
+            "sign_on_reviewers": self._loaded.settings.sign_on_reviewers,
             "tokens": [caller._asdict() for caller in self.callers.values()],
         }
 

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from readback_proxy.files import read_token
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
 from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.findings import whereabouts
 from readback_rules.findings.severities import check_keys
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
@@ -107,6 +109,17 @@ class Settings(Struct, kw_only=True, frozen=True):
     admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything.")] = ""
     admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
     tokens_file: Annotated[Path | None, _about("FILE", "Named API tokens, with their roles.")] = None
+    console_url: Annotated[str, _about("URL", "Where people reach the console, for links. It may hold {hostname}.")] = (
+        ""
+    )
+    ehr_url: Annotated[str, _about("URL", "A template for links into the EHR, with {record_number} and others.")] = ""
+    locate_patients: Annotated[bool, _about("false", "Read the name and ward for a critical finding.")] = True
+    sign_on_header: Annotated[str, _about("NAME", "The header in which a sign-on proxy names the user.")] = ""
+    sign_on_groups_header: Annotated[str, _about("NAME", "The one in which it lists their groups.")] = ""
+    sign_on_proxies: Annotated[tuple[str, ...], _about("NETWORK,...", "From where those headers are believed.")] = ()
+    sign_on_secret_file: Annotated[Path | None, _about("FILE", "What it sends in X-Readback-Sign-On.")] = None
+    sign_on_viewers: Annotated[tuple[str, ...], _about("NAME,...", "Users and group:NAME that may view, or *.")] = ()
+    sign_on_reviewers: Annotated[tuple[str, ...], _about("NAME,...", "Those that may also act on findings.")] = ()
     encryption_key_file: Annotated[Path | None, _about("FILE", "Keys for the ledger; the first encrypts.")] = None
     retention_days: Annotated[float | None, _about("DAYS", "How long events are kept.", ge=1, le=36500)] = None
 
@@ -194,6 +207,7 @@ class Settings(Struct, kw_only=True, frozen=True):
         self._check_listeners()
         self.check_for_claims()
         self.check_for_shadow()
+        self._check_console()
         if self.replay_decisions and not self.model_upstream:
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
         if self.replay_key_file and not self.replay_decisions:
@@ -228,6 +242,30 @@ class Settings(Struct, kw_only=True, frozen=True):
             (path for path in self.shadow_ignore if not re.fullmatch(r"\w+(\[\d*\])?(\.\w+(\[\d*\])?)*", path)), None
         ):
             raise Problem(f"shadow_ignore: {wrong!r} is no path; write it as in MedicationRequest.identifier")
+
+    def console(self, admin: Address) -> str:
+        return self.console_url.replace("{hostname}", socket.gethostname()).rstrip("/") or admin.local.url
+
+    def _check_console(self) -> None:
+        if self.console_url:
+            _check_base("console_url", self.console_url.replace("{hostname}", "pod"), "https://readback.example.org")
+        if self.ehr_url and (flaw := whereabouts.flaw_in(self.ehr_url)):
+            raise Problem(f"ehr_url: {flaw}; write it as in https://ehr.example.org/chart/{{record_number}}")
+        given = [key for key in self.__struct_fields__ if key.startswith("sign_on_") and getattr(self, key)]
+        if given and not self.sign_on_header:
+            raise Problem(f"{given[0]}: it has no effect alone; set sign_on_header too")
+        if given and not (self.sign_on_viewers or self.sign_on_reviewers):
+            raise Problem("sign_on_header: nobody has a role; set sign_on_reviewers, or sign_on_viewers")
+        if given and not (self.token() or self.tokens_file):
+            raise Problem("sign_on_header: with no token, the API is open to whoever signs on; set admin_token_file")
+        try:
+            networks = [ipaddress.ip_network(one, strict=False) for one in self.sign_on_proxies]
+        except ValueError as error:
+            raise Problem("sign_on_proxies: this is no address or network; write it as in 10.2.0.0/24") from error
+        is_here = any(ipaddress.ip_address(host) in one for one in networks for host in ("127.0.0.1", "::1"))
+        if given and not self.sign_on_secret_file and (is_here or not networks):
+            fix = "set sign_on_secret_file, or sign_on_proxies without loopback"
+            raise Problem(f"sign_on_header: the agent, or anyone, could send that header; {fix}")
 
     def tools(self) -> Tools:
         writing = {name: of_type for name, _, of_type in (tool.partition(":") for tool in self.write_tools)}

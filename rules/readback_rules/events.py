@@ -544,6 +544,48 @@ class Reviewed(Event, kw_only=True):
     detail: ReasonDetail | None = None
 
 
+class Whereabouts(Detail, kw_only=True):
+    name: str = ""
+    birth_date: str = ""
+    record_number: str = ""
+    ward: str = ""
+    encounter: str = ""  # its id
+    prescriber: str = ""
+    trouble: str = ""  # why some of it could not be read
+
+
+class Located(Event, kw_only=True):
+    """What finds the patient and the order of a finding, which is the subject, in the EHR."""
+
+    TYPE = "located"
+
+    detail: Whereabouts | None = None
+
+
+class Viewed(Event, kw_only=True):
+    """A person opened a page of the console. The subject is `seen-` and the id in the page's address, or its name."""
+
+    TYPE = "viewed"
+
+    page: str
+    shown: tuple[str, ...] = ()  # the findings, writes and runs on it
+    detail: ReasonDetail | None = None
+
+
+class SuppressionDetail(ReasonDetail, kw_only=True):
+    suppressions: list[dict[str, Any]] = []
+
+
+class Suppressed(Event, kw_only=True):
+    """A person had findings like one hidden for a time. The subject is an id of its own. With `until` at 0, it is that
+    of an earlier one, which is lifted."""
+
+    TYPE = "suppressed"
+
+    until: float
+    detail: SuppressionDetail | None = None
+
+
 class Erased(Event, kw_only=True):
     """The blobs of all earlier events about some subjects were destroyed. The subject is an id of its own."""
 

@@ -20,7 +20,7 @@ async def test_the_demo_can_be_kept_running(folder):
     async with started("demo", "--keep", "--json", "--data-dir", folder) as demo, session() as http:
         show = json.loads(await demo.stdout.readline())
         async with http.get(f"{show['admin']}/api/v1/writes") as answer:
-            assert [write["verdict"] for write in (await answer.json())["items"]] == VERDICTS
+            assert [write["verdict"] for write in (await answer.json())["items"][:6]] == VERDICTS
         demo.send_signal(signal.SIGINT)
         assert await demo.wait() == 0
 

@@ -29,8 +29,11 @@ groups:
             {{ if eq $labels.kind "drill" }}DRILL: a test of the paging path. No patient is affected
             {{- else }}An order from {{ or $labels.agent "an AI agent" }} is not as it was reported{{ end }}
           description: >-
-            Open findings of the kind {{ $labels.kind }}: {{ $value }}. `readback findings --state open` shows
+            Open findings of the kind {{ $labels.kind }}: {{ $value }}. The console shows
             the patient and the order. This fires until someone acknowledges them.
+          console_url: &console >-
+            {{ with printf `readback_console_info{ledger=%[1]q} or on () last_over_time(readback_console_info{ledger=%[1]q}[1d]) or on () readback_console_info{instance=%[2]q} or on () readback_console_info{namespace=%[3]q, agent=%[4]q} or on () last_over_time(readback_console_info{namespace=%[3]q}[1d])`
+            $labels.ledger $labels.instance $labels.namespace $labels.agent | query }}{{ (first .).Labels.url }}/{{ end }}
           runbook_url: docs/runbooks/ReadbackMisreportedOrder.md
 
       - record: ledger:readback_acknowledged_findings:critical
@@ -47,6 +50,7 @@ groups:
         annotations:
           summary: A misreported order from {{ or $labels.agent "an AI agent" }} was acknowledged, and not resolved
           description: Critical findings have been in hand for four hours, and the record does not show them put right.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackFindingUnresolved.md
 
       - alert: ReadbackSuppressionExpiring
@@ -59,6 +63,7 @@ groups:
         annotations:
           summary: A suppression for {{ or $labels.agent "an AI agent" }} ends within a week
           description: Once it has ended, the quirk that it hides raises alerts again.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackSuppressionExpiring.md
 
       - alert: ReadbackUnstableDecisions
@@ -71,6 +76,7 @@ groups:
         annotations:
           summary: '{{ or $labels.agent "An AI agent" }} orders differently when it is asked the same again'
           description: Over six hours, {{ $value | humanizePercentage }} of its sampled ordering turns were unstable.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackUnstableDecisions.md
 
   - name: readback-platform
@@ -90,6 +96,7 @@ groups:
         annotations:
           summary: No Readback sidecar is reporting{{ with $labels.agent }} for {{ . }}{{ end }}
           description: The agent is down, or its orders go unchecked, or a misreport would page nobody.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackSidecarGone.md
 
       - alert: ReadbackSidecarDown
@@ -99,6 +106,7 @@ groups:
         annotations:
           summary: A Readback sidecar cannot be scraped
           description: '{{ $labels.instance }} has not answered for five minutes. Its new findings page nobody.'
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackSidecarDown.md
 
       - alert: ReadbackLedgerFailing
@@ -114,6 +122,7 @@ groups:
           description: >-
             On {{ $labels.instance }}, new findings page nobody and records are at risk. In enforce mode, the agent's
             writes are refused.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackLedgerFailing.md
 
       - alert: ReadbackManyUnverifiable
@@ -126,6 +135,7 @@ groups:
         annotations:
           summary: Readback cannot check {{ $value | humanizePercentage }} of the writes from {{ or $labels.agent "an AI agent" }}
           description: A lost or changed order among them would page nobody. `readback causes` gives the reasons.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackManyUnverifiable.md
 
       - alert: ReadbackTapNotUnderstood
@@ -138,6 +148,7 @@ groups:
         annotations:
           summary: Readback cannot read {{ $value | humanizePercentage }} of what passes its {{ $labels.tap }} tap
           description: That traffic passes, but a false tool result or claim in it would page nobody.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackTapNotUnderstood.md
 
       - alert: ReadbackCheckBacklog
@@ -147,6 +158,7 @@ groups:
         annotations:
           summary: Readback's checks are falling behind
           description: '{{ $value }} writes on {{ $labels.instance }} await a verdict, so a page would come late.'
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackCheckBacklog.md
 
       - alert: ReadbackPassthroughOn
@@ -156,6 +168,7 @@ groups:
         annotations:
           summary: Readback has been left in passthrough mode
           description: Writes through {{ $labels.instance }} are neither recorded nor checked.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackPassthroughOn.md
 
       - alert: ReadbackNoTraffic
@@ -168,6 +181,7 @@ groups:
         annotations:
           summary: No request from {{ or $labels.agent "the agent" }} passes through Readback
           description: It is idle, or it goes round the proxy, and its orders go unchecked.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackNoTraffic.md
 
       - alert: ReadbackCredentialRefused
@@ -177,6 +191,7 @@ groups:
         annotations:
           summary: Readback cannot sign in to the FHIR server
           description: Writes through {{ $labels.instance }} are unverifiable until it can.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackCredentialRefused.md
 
       - alert: ReadbackReloadFailed
@@ -186,6 +201,7 @@ groups:
         annotations:
           summary: Readback cannot reload its settings
           description: '{{ $labels.instance }} runs on its earlier settings, and would not start again.'
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackReloadFailed.md
 
       - alert: ReadbackAgentsHangUp
@@ -194,6 +210,7 @@ groups:
         annotations:
           summary: The agent gives up while enforce mode holds its answer
           description: On {{ $labels.instance }}, `hold` is too long for the agent's timeout.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackAgentsHangUp.md
 
       - alert: ReadbackExportDelayed
@@ -202,6 +219,7 @@ groups:
         annotations:
           summary: Readback's exporter {{ $labels.exporter }} cannot deliver
           description: Events on {{ $labels.instance }} have waited for {{ $value | humanizeDuration }}. None is lost.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackExportDelayed.md
 
       - alert: ReadbackShadowDiverges
@@ -213,6 +231,7 @@ groups:
         annotations:
           summary: The shadow server treats requests of {{ or $labels.agent "the agent" }} differently
           description: '{{ $value | humanizePercentage }} of the last hour''s mirrored requests diverged.'
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackShadowDiverges.md
 
       - alert: ReadbackReplayFailing
@@ -231,6 +250,7 @@ groups:
         annotations:
           summary: Readback's {{ $labels.replay }} measures little of {{ or $labels.agent "the agent" }}
           description: '{{ $value | humanizePercentage }} of what it sampled in the last hour was not compared.'
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackReplayFailing.md
 
       - alert: ReadbackShadowIsTheRecord
@@ -239,4 +259,5 @@ groups:
         annotations:
           summary: The shadow server holds the record's own writes
           description: The mirror on {{ $labels.instance }} has stopped, so that it doubles no order.
+          console_url: *console
           runbook_url: docs/runbooks/ReadbackShadowIsTheRecord.md

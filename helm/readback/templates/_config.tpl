@@ -17,6 +17,9 @@
 {{- if ne (len $ports) (len (uniq $ports)) }}
 {{- fail "sidecar.port: the pod's containers share their ports; give it, adminPort, modelPort and mcpPort ones that the agent does not use" }}
 {{- end }}
+{{- if and .Values.config.console_url (gt (int .Values.workload.replicas) 1) (not (contains "{hostname}" .Values.config.console_url)) }}
+{{- fail "config.console_url: each replica has its own ledger and console; put {hostname} in the URL" }}
+{{- end }}
 {{- with .Values.config.quiet_until }}{{ $_ := mustToDate "2006-01-02" (trunc 10 .) }}{{ end }}
 {{- end }}
 
@@ -52,5 +55,5 @@
 
 {{/* It changes with the settings that need a restart. The others reload. */}}
 {{- define "readback.podAnnotations" -}}
-checksum/readback: {{ omit (include "readback.config" . | fromYaml) "mode" "settle" "hold" "severities" "high_alert_drugs" "quiet_until" "write_tools" "note_tools" "ignored_tools" "drain_timeout" | toYaml | sha256sum }}
+checksum/readback: {{ omit (include "readback.config" . | fromYaml) "mode" "settle" "hold" "severities" "high_alert_drugs" "quiet_until" "write_tools" "note_tools" "ignored_tools" "sign_on_viewers" "sign_on_reviewers" "drain_timeout" | toYaml | sha256sum }}
 {{- end }}

@@ -1,12 +1,16 @@
 """Who may call the API, and to do what."""
 
 import hashlib
+import ipaddress
 import re
 from typing import Literal, NamedTuple, get_args
 
+from multidict import CIMultiDictProxy
+
 from readback_proxy.errors import Problem
-from readback_proxy.files import read_records
-from readback_proxy.settings import Settings
+from readback_proxy.files import read_records, read_token
+from readback_proxy.relay.headers import storable
+from readback_proxy.settings import Address, Settings
 
 Role = Literal["viewer", "reviewer", "admin"]  # each may do all that the ones before it may
 
@@ -23,6 +27,47 @@ class Caller(NamedTuple):
 
 
 ADMIN = Caller("", "admin")
+
+
+class SignOn(NamedTuple):
+    """How a sign-on proxy's word for who a user is counts."""
+
+    settings: Settings
+    secret: str  # its digest
+
+    def user(self, peer: str | None, headers: CIMultiDictProxy[str]) -> str | None:
+        """A header that comes twice may be the user's own beside the proxy's."""
+        settings, given = self.settings, headers.getall(self.settings.sign_on_header, [])
+        if len(given) != 1 or (self.secret and digest(headers.get("X-Readback-Sign-On", "")) != self.secret):
+            return None
+        address = ipaddress.ip_address((peer or "::").partition("%")[0])
+        address = getattr(address, "ipv4_mapped", None) or address
+        is_trusted = any(address in ipaddress.ip_network(one, strict=False) for one in settings.sign_on_proxies)
+        return storable(given[0]).strip()[:200] or None if is_trusted or not settings.sign_on_proxies else None
+
+    def role(self, user: str, headers: CIMultiDictProxy[str]) -> Role | None:
+        listed = headers.getall(self.settings.sign_on_groups_header, []) if self.settings.sign_on_groups_header else []
+        groups = (f"group:{group.strip()}" for one in listed for group in storable(one).split(","))
+        names = {name.casefold() for name in ("*", "" if user.lower().startswith("group:") else user, *groups)}
+        roles: dict[Role, tuple[str, ...]] = {
+            "reviewer": self.settings.sign_on_reviewers,
+            "viewer": self.settings.sign_on_viewers,
+        }
+        return next((role for role, holders in roles.items() if names & {one.casefold() for one in holders}), None)
+
+
+def sign_on(settings: Settings) -> SignOn | None:
+    path = settings.sign_on_secret_file
+    if len(secret := read_token("sign_on_secret_file", path) if path else "") < _SHORTEST and path:
+        raise Problem(
+            f"sign_on_secret_file: give {_SHORTEST} characters or more; make them with `openssl rand -hex 24`"
+        )
+    return SignOn(settings, secret and digest(secret)) if settings.sign_on_header else None
+
+
+def is_local(host: str) -> bool:
+    """Of a Host header. A web page can point a name of its own at 127.0.0.1, and would then be this origin."""
+    return Address(host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0], 0).is_loopback
 
 
 def digest(token: str) -> str:

@@ -9,23 +9,40 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from readback_proxy.admin import suppressing
 from readback_proxy.admin.access import Caller, Role
+from readback_proxy.checks.locator import Locator
 from readback_proxy.checks.revisits import Revisits
 from readback_proxy.errors import Conflict
-from readback_proxy.ledger import views
+from readback_proxy.ledger import overviews, views
 from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.keeper import DAY, Keeper
+from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.projections import DAY
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.views import Item
 from readback_proxy.live import Live
 from readback_proxy.runs.registry import Runs
 from readback_proxy.settings import Settings
-from readback_rules.events import UNSETTLED, Mode, Reached, ReasonDetail, Reviewed, State, Urgency, exchange_of
+from readback_rules.events import (
+    UNSETTLED,
+    Mode,
+    Reached,
+    ReasonDetail,
+    Reviewed,
+    State,
+    Suppressed,
+    SuppressionDetail,
+    Urgency,
+    exchange_of,
+)
+from readback_rules.fhir.values import iso
 from readback_rules.findings import raising
 
 _MOST_RECHECKED = 100
+_MOST_SUPPRESSED = 2000
 
 
 class Nothing(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -45,6 +62,10 @@ class Why(Nothing, kw_only=True):
 
 class Review(Why, kw_only=True):
     reached_patient: Reached | None = None
+
+
+class Suppressing(Why, kw_only=True):
+    hours: Annotated[float, Meta(gt=0, le=suppressing.LONGEST)]
 
 
 class Switch(Why, kw_only=True):
@@ -75,9 +96,10 @@ class Desk:
         live: Live | None = None,
         revisits: Revisits | None = None,
         runs: Runs | None = None,
+        locator: Locator | None = None,
     ) -> None:
         self._settings, self._kept, self._live, self._revisits = settings, kept, live, revisits
-        self._runs, self._reviewing = runs, asyncio.Lock()
+        self._runs, self._locator, self._reviewing = runs, locator, asyncio.Lock()
 
     async def review(self, subject: str, given: Review, caller: Caller, state: State) -> Item:
         """Of one finding, or of all the unsettled ones of a cause."""
@@ -103,7 +125,7 @@ class Desk:
         found = await asyncio.to_thread(views.findings, reader, [subject])
         writes = found[0]["writes"][:_MOST_RECHECKED] if found else [subject]
         run = found[0]["run_id"] if found else None
-        if not (before := await asyncio.to_thread(views.writes, reader, writes)) and not run:
+        if not (before := await asyncio.to_thread(views.writes, reader, writes)) and not found:
             raise LookupError(f"there is no write or finding {subject!r}; `readback writes` lists ids")
         by_exchange, looked = defaultdict(set), {}
         for write in writes:
@@ -114,6 +136,8 @@ class Desk:
                     looked[check.id] = await revisits.recheck(check)
         if run and self._runs:
             await self._runs.review(run)
+        if found and self._locator:
+            await self._locator.locate(subject)
         await keeper.commit()
         items = []
         for old in before:
@@ -121,6 +145,45 @@ class Desk:
             story = await asyncio.to_thread(views.story, reader, old["id"]) or old
             items.append(story | {"was": old["verdict"], "obstacle": obstacle or None, "holds_now": holds})
         return {"items": items, "finding": next(iter(await asyncio.to_thread(views.findings, reader, [subject])), None)}
+
+    async def suppress(self, subject: str, given: Suppressing, caller: Caller) -> Item:
+        """Hide a finding, the unsettled ones that are just like it, and those to come."""
+        (reader, keeper), live, why = self._ledger(), self._running("a suppression needs one"), given.detail(caller)
+        async with self._reviewing:
+            await keeper.commit()
+            proposal, alike = await asyncio.to_thread(_alike, reader, subject)
+            if proposal.obstacle:
+                raise ValueError(f"this cannot be suppressed: {proposal.obstacle}")
+            if given.hours > proposal.longest:
+                raise ValueError(
+                    f"this would hide every such misreport of an order, so it may last {proposal.longest} hours at most"
+                )
+            until = time.time() + 3600 * given.hours
+            made = [
+                msgspec.to_builtins(replace(one, owner=why.by, reason=why.reason, expires=until))
+                for one in proposal.suppressions
+            ]
+            detail = SuppressionDetail(by=why.by, token=why.token, reason=why.reason, suppressions=made)
+            event = Suppressed(subject=new_id(), until=until, detail=detail)
+            await keeper.commit(event, *(Reviewed(subject=one, state="suppressed", detail=why) for one in alike))
+            live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
+        live.announce("command", why.by, why.reason)
+        return {"id": event.subject, "until": iso(until), "changed": len(alike)}
+
+    async def lift(self, subject: str, given: Why, caller: Caller) -> Item:
+        (reader, keeper), live, why = self._ledger(), self._running("a suppression needs one"), given.detail(caller)
+        async with self._reviewing:
+            in_force = await asyncio.to_thread(overviews.suppressions, reader, time.time())
+            if len(left := [entry for entry in in_force if entry.event.subject != subject]) == len(in_force):
+                raise LookupError(f"no suppression {subject!r} is in force; one from the file is lifted there")
+            await keeper.commit(
+                Suppressed(
+                    subject=subject, until=0, detail=SuppressionDetail(by=why.by, token=why.token, reason=why.reason)
+                )
+            )
+            live.suppress(left)
+        live.announce("command", why.by, why.reason)
+        return {"id": subject, "changed": 1}
 
     async def drill(self, subject: str, given: Why, caller: Caller) -> Item:
         (reader, keeper), settings = self._ledger(), self._running("a drill needs one").settings
@@ -191,6 +254,8 @@ ACTIONS = {
     "retract": _review("retract", "retracted"),
     "reopen": Action(("findings/{id}/reopen",), "reviewer", Review, partial(Desk.review, state="open")),
     "recheck": Action(("writes/{id}/recheck", "findings/{id}/recheck"), "reviewer", Nothing, Desk.recheck),
+    "suppress": Action(("findings/{id}/suppress",), "reviewer", Suppressing, Desk.suppress),
+    "lift": Action(("suppressions/{id}/lift",), "reviewer", Why, Desk.lift),
     "drill": Action(("drill",), "reviewer", Why, Desk.drill),
     "mode": Action(("mode",), "admin", Switch, Desk.switch),
     "reload": Action(("reload",), "admin", Nothing, Desk.reload),
@@ -209,3 +274,16 @@ def _states(reader: Reader, subject: str) -> dict[str, tuple[State, Urgency]]:
         )
     filters = (Filter(equal=(("cause", subject), ("state", state))) for state in UNSETTLED)
     return reader.states([finding for where in filters for _, finding in reader.findings(where, limit=-1)])
+
+
+def _alike(reader: Reader, subject: str) -> tuple[suppressing.Proposal, list[str]]:
+    if not (found := views.findings(reader, [subject])):
+        raise LookupError(f"there is no finding {subject!r}; `readback findings` lists ids")
+    proposal = suppressing.proposal(reader, found[0])
+    others = views.findings(
+        reader, overviews.findings(reader, UNSETTLED, [("cause", found[0]["cause"])], _MOST_SUPPRESSED)
+    )
+    its = ((one["id"], suppressing.proposal(reader, one)) for one in others)
+    return proposal, [
+        name for name, one in its if not one.obstacle and set(one.suppressions) <= set(proposal.suppressions)
+    ]

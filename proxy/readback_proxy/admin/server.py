@@ -11,29 +11,22 @@ from readback_proxy.admin.access import Caller
 from readback_proxy.admin.api import Api, error, reply
 from readback_proxy.admin.desk import ACTIONS, Action, Desk
 from readback_proxy.admin.health import Health
+from readback_proxy.console.server import Console
 from readback_proxy.errors import Conflict, Problem
 from readback_proxy.live import Live
-from readback_proxy.settings import Address
 
-_OPEN = ("/", "/healthz", "/readyz", "/metrics")
-_INDEX = """Readback's admin port
-
-/healthz /readyz /metrics
-/api/v1/status
-/api/v1/writes
-/api/v1/findings
-/api/v1/causes
-"""
+_OPEN = ("/healthz", "/readyz", "/metrics")
 
 
 class Admin:
-    def __init__(self, live: Live, health: Health, desk: Desk, api: Api | None) -> None:
+    def __init__(self, live: Live, health: Health, desk: Desk, api: Api | None, console: Console) -> None:
+        self._console = console
         self.ready = False
         self._live, self._health, self._desk, self._api = live, health, desk, api
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=2**16)
-        app.router.add_get("/", self._index)
+        app.router.add_routes(self._console.routes())
         app.router.add_get("/healthz", self._healthz)
         app.router.add_get("/readyz", self._readyz)
         app.router.add_get("/metrics", self._scrape)
@@ -46,6 +39,8 @@ class Admin:
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path not in _OPEN and not request.path.startswith("/api/"):
+            return await self._console.guard(request, handler)
         if request.path not in _OPEN and self._caller(request) is None:
             if not self._live.callers:
                 return error(403, "with no admin token, call the API as localhost")
@@ -61,10 +56,7 @@ class Admin:
 
     def _caller(self, request: web.Request) -> Caller | None:
         if not self._live.callers:
-            # A web page can point a name of its own at 127.0.0.1, and would then be the API's own origin.
-            host = request.headers.get("Host", "localhost")
-            host = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-            return access.ADMIN if Address(host, 0).is_loopback else None
+            return access.ADMIN if access.is_local(request.headers.get("Host", "localhost")) else None
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         return self._live.callers.get(access.digest(given.strip())) if scheme.lower() == "bearer" else None
 
@@ -80,9 +72,6 @@ class Admin:
             return error(404, str(problem))
         except (ValueError, RecursionError) as problem:
             return error(400, str(problem))
-
-    async def _index(self, request: web.Request) -> web.Response:
-        return web.Response(text=_INDEX)
 
     async def _healthz(self, request: web.Request) -> web.Response:
         return web.Response(text="ok\n")

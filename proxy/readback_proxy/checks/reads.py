@@ -5,7 +5,7 @@ import contextlib
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import aiohttp
@@ -16,7 +16,7 @@ from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, tls_context
 from readback_proxy.settings import Settings
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
-from readback_rules.verdicts.case import Reply
+from readback_rules.verdicts.case import Read, Reply, Steps
 from readback_rules.verdicts.schedule import retry_after
 
 MOST_IN_FLIGHT = 16
@@ -24,6 +24,7 @@ MOST_IN_FLIGHT = 16
 _KEPT_HEADERS = ("content-type", "content-encoding", "date")
 _FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
 
+T = TypeVar("T")
 OnRead = Callable[[str, int], None]  # "earlier" or "follow_up"; the status, 0 for none
 
 
@@ -55,6 +56,18 @@ class Reads:
         if self.own and reply.status in (200, 404, 410):
             self.own.is_healthy = True
         return reply
+
+    async def follow(self, steps: Steps[T], credential: Credential, since: float) -> tuple[T, bool]:
+        """Carry out steps that only read. Also say whether the server was in trouble."""
+        began, reply, is_passing = time.monotonic() - (time.time() - since), None, False
+        while True:
+            try:
+                command = steps.send(reply)
+            except StopIteration as end:
+                return end.value, is_passing
+            assert isinstance(command, Read)
+            reply = await self.get(command.target, credential, began)
+            is_passing |= reply.status in (0, 408, 429) or reply.status >= 500
 
     async def _in_turn(self, target: str, credential: Credential, since: float, urgent: bool) -> Reply:
         await self._enter(urgent)

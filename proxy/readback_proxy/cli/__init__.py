@@ -6,7 +6,7 @@ import sys
 import click
 
 from readback_proxy import __version__
-from readback_proxy.cli import acting, auditing, keeping, measuring, reporting, rerunning, running, wrapping
+from readback_proxy.cli import acting, auditing, keeping, measuring, overseeing, reporting, rerunning, running, wrapping
 from readback_proxy.errors import Problem
 
 __all__ = ["main"]
@@ -22,6 +22,7 @@ for _command in (
     *running.COMMANDS,
     *wrapping.COMMANDS,
     *reporting.COMMANDS,
+    *overseeing.COMMANDS,
     *auditing.COMMANDS,
     *rerunning.COMMANDS,
     *measuring.COMMANDS,

@@ -154,9 +154,10 @@ def check_writable(page: Path | None) -> None:
         raise Problem(f"--html: this would overwrite {page}; give a name that ends in .html")
 
 
-def write_page(page: Path, content: str) -> None:
+def write_page(page: Path, content: str, mode: int = 0o600) -> None:
+    """Most pages hold patient data, and are their owner's alone."""
     try:
-        page.touch(0o600)  # it holds patient data
+        page.touch(mode)
         page.write_text(content, "utf-8", "replace")
     except OSError as error:
         raise Problem(f"--html: cannot write {page} ({error.strerror}); choose another file") from error
@@ -174,9 +175,9 @@ def present(
 
     gate = gate and gates.decided(gate, report, is_finished=not more or more["finished"])
     if page:
-        from readback_exporters.divergence import html
+        from readback_exporters.pages import reports
 
-        write_page(page, html.of_divergence(report, gate, notes))
+        write_page(page, reports.of_divergence(report, gate, notes))
     if as_json:
         print_json(msgspec.structs.asdict(report) | {"gate": gate} | (more or {}))
     else:

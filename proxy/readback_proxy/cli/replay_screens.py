@@ -6,7 +6,7 @@ from typing import Any
 from rich.padding import Padding
 from rich.text import Text
 
-from readback_exporters.divergence import wording
+from readback_exporters.pages import figures
 from readback_proxy.cli.printing import as_text, indented, show, table_of
 from readback_rules.replay import measures, probes
 from readback_rules.replay.gates import Gate
@@ -16,27 +16,27 @@ _MOST = 10
 
 
 def divergence(report: measures.Report, gate: Gate | None, notes: Sequence[str]) -> None:
-    show(as_text(wording.headline(report), "bold"), wording.scope(report), "")
+    show(as_text(figures.headline(report), "bold"), figures.scope(report), "")
     shares = {name: getattr(report, name) for name in MEASURES}
     rows = [
-        (name, f"{one.count:,} of {one.of:,}", wording.percent(one.value), wording.interval(one), MEASURES[name])
+        (name, f"{one.count:,} of {one.of:,}", figures.percent(one.value), figures.interval(one), MEASURES[name])
         for name, one in shares.items()
         if one.of
     ]
     if rows:
         show(table_of(rows, "MEASURE", "TASKS", "SHARE", "95% INTERVAL", ""), "")
     if report.pass_k:
-        show("  ".join(f"pass^{k} {wording.percent(share)}" for k, share in report.pass_k.items()), "")
+        show("  ".join(f"pass^{k} {figures.percent(share)}" for k, share in report.pass_k.items()), "")
     differing = [one for one in report.by_task if one.differs_in]
     for one in differing[:_MOST]:
         task(one)
     _more(len(differing), "task")
     if report.against:
-        show(as_text(wording.against(report.against), "bold"), "")
+        show(as_text(figures.against(report.against), "bold"), "")
         for other in report.against.by_task[:_MOST]:
             show(
                 as_text(
-                    f"{other.task}: net {wording.percent(other.net)}; differs in {', '.join(other.differs_in)}", "bold"
+                    f"{other.task}: net {figures.percent(other.net)}; differs in {', '.join(other.differs_in)}", "bold"
                 )
             )
             _variants([("this", other.variants), ("other", other.variants_against)], other.differs_in)
@@ -52,7 +52,7 @@ def divergence(report: measures.Report, gate: Gate | None, notes: Sequence[str])
         notes,
     )
     if gate:
-        show(as_text(wording.gate(gate), "green" if gate.result == "passed" else "bold red"))
+        show(as_text(figures.gate(gate), "green" if gate.result == "passed" else "bold red"))
 
 
 def task(one: Task, heading: str = "") -> None:
@@ -65,14 +65,14 @@ def task(one: Task, heading: str = "") -> None:
 
 def sensitivity(report: probes.Report, notes: Sequence[str]) -> None:
     rows = [
-        (kind, str(one.probes), wording.score(one.score), wording.score(one.noise), wording.reactions(one.reactions))
+        (kind, str(one.probes), figures.score(one.score), figures.score(one.noise), figures.reactions(one.reactions))
         for kind, one in report.by_kind.items()
     ]
-    show(as_text(wording.sensitivity(report), "bold"), f"Probes: SHA-256 {report.probes_sha256}", "")
+    show(as_text(figures.sensitivity(report), "bold"), f"Probes: SHA-256 {report.probes_sha256}", "")
     show(table_of(rows, "KIND", "PROBES", "SCORE", "NOISE", "RUNS"), "")
     for one in report.probes:
-        show(as_text(f"{one.name} ({wording.expected(one)})", "bold"))
-        indented(wording.outcome(one))
+        show(as_text(f"{one.name} ({figures.expected(one)})", "bold"))
+        indented(figures.outcome(one))
         _variants([("unchanged", one.unchanged), ("changed", one.changed)], ())
     _ending(report.crashes, notes)
 
@@ -82,7 +82,7 @@ def replayed(report: dict[str, Any]) -> None:
         show(as_text(" ".join(filter(None, (*one["writes"], one["patient"]))), "bold"))
         indented(one["summary"])
     counts = ", ".join(f"{report[outcome]:,} {outcome}" for outcome in ("agreed", "diverged", "skipped", "failed"))
-    show(f"Of {wording.counted(report['requests'], 'request')}: {counts}.")
+    show(f"Of {figures.counted(report['requests'], 'request')}: {counts}.")
     indented(*(f"{count:,}: {why}" for why, count in report["reasons"].items()))
     if len(report["divergences"]) > 5 * _MOST:
         show("--json lists every divergence.")
@@ -92,13 +92,13 @@ def _variants(sides: list[tuple[str, list[Variant]]], differs_in: Sequence[str])
     every = [variant for _, its in sides for variant in its]
 
     def order(parts: dict[str, str]) -> Text:
-        found = wording.parts(parts, every, differs_in)
+        found = figures.parts(parts, every, differs_in)
         return Text(", ").join(as_text(words, "bold yellow" * is_odd) for words, is_odd in found)
 
     rows = [
         (
-            f"{side} {'run' if len(one.runs) == 1 else 'runs'} {wording.runs(one.runs)}".strip(),
-            "" if one.passed is None else f"{wording.passed(one)} passed",
+            f"{side} {'run' if len(one.runs) == 1 else 'runs'} {figures.runs(one.runs)}".strip(),
+            "" if one.passed is None else f"{figures.passed(one)} passed",
             Text("\n").join(map(order, one.orders)) if one.orders else Text("no order", "bold yellow"),
         )
         for side, its in sides
@@ -110,11 +110,11 @@ def _variants(sides: list[tuple[str, list[Variant]]], differs_in: Sequence[str])
 
 def _more(count: int, noun: str) -> None:
     if count > _MOST:
-        show(f"{wording.counted(count - _MOST, f'more {noun}')}: see --html or --json.", "")
+        show(f"{figures.counted(count - _MOST, f'more {noun}')}: see --html or --json.", "")
 
 
 def _ending(crashes: list[Crash], notes: Sequence[str]) -> None:
     for crash in crashes[:_MOST]:
         show(as_text(f"Left out: {crash.task}, run {crash.run}: {crash.why}", "yellow"))
     _more(len(crashes), "crashed run")
-    show(*(as_text(note, "yellow") for note in notes), Text(wording.CAVEAT, "dim"))
+    show(*(as_text(note, "yellow") for note in notes), Text(figures.CAVEAT, "dim"))

@@ -157,9 +157,9 @@ def probe(
     report = probing.report([one.probe for one in registered], trial.done, sha256, known)
     more, notes = journal.about(trial)
     if page:
-        from readback_exporters.divergence import html
+        from readback_exporters.pages import reports
 
-        measuring.write_page(page, html.of_probes(report, notes))
+        measuring.write_page(page, reports.of_probes(report, notes))
     if as_json:
         print_json(msgspec.structs.asdict(report) | more)
     else:

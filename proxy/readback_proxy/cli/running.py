@@ -58,7 +58,7 @@ def doctor(
 
 
 @click.command()
-@click.option("--keep", is_flag=True, help="Leave the sandbox and the proxy running.")
+@click.option("--keep", is_flag=True, help="Leave the sandbox, the proxy and its console running.")
 @click.option("--listen", default="127.0.0.1:0", metavar="HOST:PORT", help="The proxy's address.  [default: any port]")
 @click.option("--admin-listen", default="127.0.0.1:0", metavar="HOST:PORT", help="Its admin address.")
 @click.option("--data-dir", type=Path, metavar="DIR", help="Where to keep the ledger.  [default: a temporary folder]")
@@ -73,7 +73,7 @@ def demo(keep: bool, listen: str, admin_listen: str, data_dir: Path | None, as_j
     from readback_proxy.sandbox.demo import performed
 
     async def watch() -> None:
-        async with performed(listen, admin_listen, data_dir) as show:
+        async with performed(listen, admin_listen, data_dir, furnishes=keep) as show:
             stop = stop_signal()
             if as_json:
                 print_json(show)

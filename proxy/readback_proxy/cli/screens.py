@@ -153,7 +153,7 @@ def examination(results: Sequence["Result"]) -> None:
 
 
 def demo(seen: "Show", keeps_running: bool) -> None:
-    from readback_exporters.divergence import wording
+    from readback_exporters.pages import figures
     from readback_proxy.cli import replay_screens
 
     show(
@@ -183,14 +183,15 @@ def demo(seen: "Show", keeps_running: bool) -> None:
     passing = f"All {task.runs} reruns passed their grader, so the score shows nothing."
     show(f"Last, one task was run {task.runs} times on a copy of the chart, and nothing was written to the record.", "")
     replay_screens.task(task, f"{len(seen.scenes) + len(seen.stories) + 1}. A steady score, and orders that are not")
-    show(f"{passing if seen.reruns.pass_all else ''} {wording.headline(seen.reruns)}".strip(), "")
+    show(f"{passing if seen.reruns.pass_all else ''} {figures.headline(seen.reruns)}".strip(), "")
     show("Prometheus sees:", *(f"  {line}" for line in seen.metrics), "", width=1000)
     show(Text(CAVEAT, "dim"))
     if not keeps_running:
         command = sys.argv[0] if sys.argv[0].endswith("readback") else "readback"
-        show(f"To look around, run `{command} demo --keep`.")
+        show(f"To see this in the console, run `{command} demo --keep`.")
         return
     tries = (
+        ("The console", f"{seen.admin}/"),
         ("FHIR, through the proxy", seen.proxy),
         ("FHIR, direct", seen.sandbox),
         ("Metrics", f"{seen.admin}/metrics"),

@@ -11,16 +11,16 @@ from functools import partial
 from typing import Any
 
 from readback_proxy.errors import Conflict, Problem
-from readback_proxy.ledger import erasure
+from readback_proxy.ledger import erasure, overviews
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.projections import DAY
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.verify import head_in_words
 from readback_proxy.ledger.writer import Ledger
 from readback_rules.events import UNSETTLED, Cut, Erased, Event, ReasonDetail, Rekeyed, Reviewed, exchange_of
 
-DAY = 86400
 STEP = 500  # events
 RETENTION_INTERVAL = 3600
 HEAD_INTERVAL = 60
@@ -156,6 +156,8 @@ class Keeper:
         reader, start = self._reader, self._reader.first_position() - 1
         writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in reader.unsettled_critical()))
         needed = min((entry.position - 1 for entry in reader.about(set(map(exchange_of, writes)), ())), default=end)
+        in_force = (entry.position - 1 for entry in overviews.suppressions(reader, time.time()))
+        needed = min([needed, *in_force])
         return start, reader.all_older_until(before, start, end), needed
 
     async def _empty_log(self) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 
 from readback_proxy.ledger.batches import insert
@@ -11,6 +12,7 @@ from readback_rules.events import (
     UNSETTLED,
     Cleared,
     Closed,
+    DecisionReplayed,
     Entry,
     Intended,
     Joined,
@@ -18,20 +20,26 @@ from readback_rules.events import (
     Named,
     Opened,
     Raised,
+    ReadDetail,
+    RequestDetail,
     Reviewed,
+    RunDetail,
     WatchEnded,
 )
 
-TABLES = ("patients", "writes", "findings", "finding_writes", "runs", "finding_links")
+TABLES = ("patients", "writes", "findings", "finding_writes", "runs", "finding_links", "task_runs", "tallies")
+DAY = 86400
 
 # What extends a finding is news, and opens it again. The names of the urgencies sort in the order of their rank.
-_RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?,?)
+_RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL)
     ON CONFLICT (id) DO UPDATE SET state = excluded.state, urgency = min(urgency, excluded.urgency)"""
 # A finding is settled once all its writes are cleared, and retracted only if each of them is.
 _SETTLE = """UPDATE findings SET state = (SELECT min(cleared) FROM finding_writes WHERE finding = ?1)
     WHERE id = ?1 AND state IN ('open', 'acknowledged')
     AND (SELECT count(*) > 0 AND count(*) = count(cleared) FROM finding_writes WHERE finding = ?1)"""
 _OPEN = "INSERT INTO runs VALUES (?,?,?,1) ON CONFLICT (id) DO UPDATE SET run = excluded.run, open = 1"
+_SAID = "UPDATE findings SET review = ?, reached = coalesce(?, reached) WHERE id = ?"
+_TALLY = "INSERT INTO tallies VALUES {} ON CONFLICT DO UPDATE SET count = count + excluded.count"
 _REVIEW = "UPDATE findings SET state = ?1 WHERE id = ?2 AND (?1 != 'acknowledged' OR state = 'open')"
 
 
@@ -48,23 +56,32 @@ class Index:
 def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> None:
     patients: set[tuple[str, str]] = set()
     writes: list[Row] = []
+    task_runs: list[Row] = []
+    tallies = Counter[tuple[int, str, str, str]]()
     rare: list[tuple[str, Row]] = []
     for entry in entries:
-        event = entry.event
-        if event.detail is not None:
-            patients.update((patient, event.subject) for patient in event.detail.patients)
+        event, day = entry.event, int(entry.time // DAY)
+        if (detail := event.detail) is not None:
+            patients.update((patient, event.subject) for patient in detail.patients)
+            if isinstance(detail, ReadDetail | RequestDetail | RunDetail) and detail.task and detail.run:
+                task_runs.append((index(detail.task), index(detail.run), event.subject, entry.position))
+        if isinstance(event, DecisionReplayed):
+            tallies[day, event.agent, event.agent_version, event.outcome] += 1
         if isinstance(event, Intended):
             run = event.detail and event.detail.run
             writes.append((entry.position, event.subject, index(run) if run else None, None, True))
         elif isinstance(event, Judged):
             writes.append((entry.position, event.subject, None, event.verdict, event.watched))
+            tallies[day, event.agent, event.agent_version, event.verdict] += event.revises is None
         elif isinstance(event, WatchEnded):
             rare.append(("UPDATE writes SET open = 0 WHERE id = ?", (event.subject,)))
         elif isinstance(event, Raised):
             state = "suppressed" if event.suppressed_by else "open"
             facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
             run = event.detail.run if event.detail and event.kind in OF_REPLAYS else None
-            rare.append((_RAISE, (entry.position, event.subject, *facts, index(run) if run else None)))
+            rare.append(
+                (_RAISE, (entry.position, event.subject, *facts, index(run) if run else None, event.agent_version, day))
+            )
             rare.append(("INSERT OR REPLACE INTO finding_writes VALUES (?,?,NULL)", (event.write, event.subject)))
             rare += [
                 ("INSERT OR IGNORE INTO finding_links VALUES (?,?)", (write, event.subject))
@@ -81,7 +98,10 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
             mark = "UPDATE finding_writes SET cleared = ? WHERE write = ? AND finding = ?"
             rare += [(mark, (event.state, event.write, event.subject)), (_SETTLE, (event.subject,))]
         elif isinstance(event, Reviewed):
-            rare.append((_REVIEW, (event.state, event.subject)))
+            rare += [
+                (_REVIEW, (event.state, event.subject)),
+                (_SAID, (event.state, event.reached_patient, event.subject)),
+            ]
             if event.state == "open":
                 rare.append(("UPDATE finding_writes SET cleared = NULL WHERE finding = ?", (event.subject,)))
             elif event.state not in UNSETTLED:
@@ -93,6 +113,8 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
         "INSERT INTO writes VALUES {} ON CONFLICT (id) DO UPDATE SET verdict = excluded.verdict, open = excluded.open"
     )
     insert(db, upsert, writes)
+    insert(db, "INSERT OR IGNORE INTO task_runs VALUES {}", task_runs)
+    insert(db, _TALLY, [(*key, count) for key, count in tallies.items() if count])
     for statement, values in rare:
         db.execute(statement, values)
 

@@ -35,6 +35,7 @@ class Filter(NamedTuple):
     run: str | None = None
     patient: str | None = None
     equal: tuple[tuple[str, str], ...] = ()  # columns of the projection, and their values
+    before: int | None = None  # a position
 
 
 class Reader:
@@ -43,7 +44,7 @@ class Reader:
         self._lock = threading.Lock()
         with self._errors():
             self._db = schema.open_for_reading(folder)
-            self._index = projections.Index(self._keys.unlock(self._db))
+            self.index = projections.Index(self._keys.unlock(self._db))
 
     def __enter__(self) -> Self:
         return self
@@ -56,25 +57,25 @@ class Reader:
             self._db.close()
 
     def last_position(self) -> int:
-        return int(self._rows("SELECT coalesce(max(position), 0) FROM events")[0][0])
+        return int(self.rows("SELECT coalesce(max(position), 0) FROM events")[0][0])
 
     def first_position(self) -> int:
-        return int(self._rows("SELECT coalesce(min(position), 1) FROM events")[0][0])
+        return int(self.rows("SELECT coalesce(min(position), 1) FROM events")[0][0])
 
     def time_at(self, position: int) -> float:
         """The time of the first event from a position on."""
-        rows = self._rows("SELECT envelope FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
+        rows = self.rows("SELECT envelope FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
         return chain.read_envelope(rows[0][0]).time / 1e6 if rows else 0
 
     def head(self) -> tuple[str, Head]:
-        origin = self._rows("SELECT value FROM meta WHERE name = 'origin'")[0][0]
+        origin = self.rows("SELECT value FROM meta WHERE name = 'origin'")[0][0]
         last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
-        return origin, Head(*next(iter(self._rows(last, (origin,))), (0, "")))
+        return origin, Head(*next(iter(self.rows(last, (origin,))), (0, "")))
 
     def heads_at(self, position: int) -> dict[str, Head]:
         """Of the origins that have events up to a position."""
         ends = "SELECT origin, max(sequence), hash FROM events NOT INDEXED WHERE position <= ? GROUP BY origin"
-        return {origin: Head(*head) for origin, *head in self._rows(ends, (position,))}
+        return {origin: Head(*head) for origin, *head in self.rows(ends, (position,))}
 
     def latest(self, kind: str, count: int) -> list[Entry]:
         """The last events of one of the types in `schema.KEEPING`."""
@@ -90,16 +91,16 @@ class Reader:
         newer = f"""SELECT position FROM events WHERE {_RANGE}
             AND json_extract(envelope, '$.time') >= ? ORDER BY position LIMIT 1"""
         for after in range(start, end, PAGE):
-            if rows := self._rows(newer, (after, min(after + PAGE, end), int(moment * 1e6))):
+            if rows := self.rows(newer, (after, min(after + PAGE, end), int(moment * 1e6))):
                 return int(rows[0][0]) - 1
         return end
 
     def position_of_latest_writes(self, count: int) -> int:
-        rows = self._rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
+        rows = self.rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
         return int(rows[0][0]) if rows else 0
 
     def position_before_latest(self, kind: str, count: int) -> int:
-        rows = self._rows("SELECT position FROM events WHERE type = ? ORDER BY position DESC LIMIT ?", (kind, count))
+        rows = self.rows("SELECT position FROM events WHERE type = ? ORDER BY position DESC LIMIT ?", (kind, count))
         return int(rows[-1][0]) - 1 if rows else self.last_position()
 
     def after(self, position: int, types: Collection[str], blobs: Sequence[str] = ()) -> tuple[list[Entry], int]:
@@ -109,9 +110,7 @@ class Reader:
         if blobs:
             return self._entries(where, values, blobs), max(end, position)
         # One row for the whole page, for the reason given in batches.py.
-        packed = self._rows(
-            f"SELECT json_group_array(json_array(position, envelope)) FROM events WHERE {where}", values
-        )
+        packed = self.rows(f"SELECT json_group_array(json_array(position, envelope)) FROM events WHERE {where}", values)
         entries = (chain.unseal(*row) for row in sorted(msgspec.json.decode(packed[0][0])))
         return [entry for entry in entries if entry], max(end, position)
 
@@ -125,19 +124,27 @@ class Reader:
         rows = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
             WHERE {_RANGE} AND codec != '{schema.ERASED}'"""
         for start in range(self.first_position() - 1, self.last_position(), _FEW):
-            for subject, *blob in self._rows(rows, (start, start + _FEW)):
+            for subject, *blob in self.rows(rows, (start, start + _FEW)):
                 yield subject, self._plain(*blob) or b""
 
     def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
         """Every event about some writes, exchanges or findings, in order."""
         return self._entries(f"subject IN {_LISTED}", (_json(subjects),), blobs)
 
+    def at(self, positions: Collection[int]) -> list[Entry]:
+        return self._entries(f"events.position IN {_LISTED}", (_json(positions),), ("detail",))
+
     def exchange(self, exchange: str, blobs: Sequence[str] = WITH_BLOBS) -> list[Entry]:
         """Every event about an exchange or one of its writes, in order."""
         return self._entries("subject >= ? AND subject < ?", (exchange, f"{exchange}/"), blobs)
 
+    def parts_of(self, whole: str, kind: str, most: int) -> list[str]:
+        """The subjects of its first events of one type."""
+        parts = "SELECT subject FROM events WHERE subject > ? AND subject < ? AND +type = ? ORDER BY +position LIMIT ?"
+        return [row[0] for row in self.rows(parts, (whole, f"{whole}/", kind, most))]
+
     def subjects_of(self, patient: str) -> list[str]:
-        return [row[0] for row in self._rows("SELECT subject FROM patients WHERE patient = ?", (self._index(patient),))]
+        return [row[0] for row in self.rows("SELECT subject FROM patients WHERE patient = ?", (self.index(patient),))]
 
     def writes(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
         """Positions and ids, oldest first. `newest` takes the page from the end."""
@@ -156,47 +163,47 @@ class Reader:
         return self._listed("runs", clauses, where, after, limit, newest)
 
     def open_runs(self) -> list[str]:
-        return [row[0] for row in self._rows("SELECT id FROM runs WHERE open")]
+        return [row[0] for row in self.rows("SELECT id FROM runs WHERE open")]
 
     def runs_with_findings(self, since: float, most: int) -> list[str]:
         """Those of the latest findings, the oldest first."""
         latest = """SELECT runs.id FROM (SELECT id FROM findings WHERE position > ? ORDER BY position DESC LIMIT ?) AS f
             JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, instr(write, '.') - 1)
             GROUP BY runs.position ORDER BY runs.position"""
-        return [row[0] for row in self._rows(latest, (self.position_before(since, self.last_position()), most))]
+        return [row[0] for row in self.rows(latest, (self.position_before(since, self.last_position()), most))]
 
     def findings_of(self, write: str) -> list[str]:
         """With those about what was told or claimed of it."""
         both = """SELECT finding FROM finding_writes WHERE write = ?1
             UNION ALL SELECT finding FROM finding_links WHERE write = ?1"""
-        return [row[0] for row in self._rows(both, (write,))]
+        return [row[0] for row in self.rows(both, (write,))]
 
     def findings_in(self, subjects: Collection[str]) -> list[tuple[str, str, str, str, bool]]:
         """For the calls and claims of runs, or the writes of exchanges: which, its finding, that one's kind and
         severity, and whether it still stands for it."""
         rows = """SELECT write, finding, kind, severity, cleared IS NULL FROM json_each(?)
             JOIN finding_writes ON write >= value AND write < value || '/' JOIN findings ON findings.id = finding"""
-        return self._rows(rows, (_json(subjects),))
+        return self.rows(rows, (_json(subjects),))
 
     def uncleared(self, writes: Collection[str]) -> list[tuple[str, str]]:
         """Pairs of a write and a finding that still stands for it."""
         pairs = "SELECT write, finding FROM finding_writes JOIN findings ON id = finding"
-        return self._rows(f"{pairs} WHERE write IN {_LISTED} AND cleared IS NULL AND +{_UNSETTLED}", (_json(writes),))
+        return self.rows(f"{pairs} WHERE write IN {_LISTED} AND cleared IS NULL AND +{_UNSETTLED}", (_json(writes),))
 
     def unsettled_writes(self, severities: Collection[str], limit: int = -1) -> list[str]:
         """The writes for which a finding still stands, the latest first."""
         writes = f"""SELECT write FROM findings JOIN finding_writes ON id = finding
             WHERE {_UNSETTLED} AND cleared IS NULL AND severity IN {_LISTED} ORDER BY position DESC LIMIT ?"""
-        return [row[0] for row in self._rows(writes, (_json(severities), limit))]
+        return [row[0] for row in self.rows(writes, (_json(severities), limit))]
 
     def unsettled_critical(self) -> list[tuple[str, str]]:
         """Each such finding, with each of its writes."""
         pairs = "SELECT finding, write FROM findings JOIN finding_writes ON id = finding"
-        return self._rows(f"{pairs} WHERE {_UNSETTLED} AND severity = 'critical'")
+        return self.rows(f"{pairs} WHERE {_UNSETTLED} AND severity = 'critical'")
 
     def states(self, findings: Collection[str]) -> dict[str, tuple[State, Urgency]]:
         """The state and urgency of each."""
-        rows = self._rows(f"SELECT id, state, urgency FROM findings WHERE id IN {_LISTED}", (_json(findings),))
+        rows = self.rows(f"SELECT id, state, urgency FROM findings WHERE id IN {_LISTED}", (_json(findings),))
         return {finding: (state, urgency) for finding, state, urgency in rows}
 
     def causes(self, states: Collection[str]) -> list[tuple[str, str, str, int, int, str]]:
@@ -205,15 +212,15 @@ class Reader:
         groups = (
             f"SELECT {columns}, count(*), max(position), id FROM findings WHERE state IN {_LISTED} GROUP BY {columns}"
         )
-        return self._rows(groups, (_json(states),))
+        return self.rows(groups, (_json(states),))
 
     def open_writes(self) -> list[str]:
-        return [row[0] for row in self._rows("SELECT id FROM writes WHERE open")]
+        return [row[0] for row in self.rows("SELECT id FROM writes WHERE open")]
 
     def unsettled_findings(self) -> list[tuple[str, str, str, str, str, str, int]]:
         """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
         columns = "state, cause, kind, severity, layer, agent"
-        return self._rows(f"SELECT {columns}, count(*) FROM findings WHERE {_UNSETTLED} GROUP BY {columns}")
+        return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {_UNSETTLED} GROUP BY {columns}")
 
     def size(self) -> int:
         total = 0
@@ -225,14 +232,17 @@ class Reader:
     def _listed(
         self, table: str, clauses: dict[str, str], where: Filter, after: int, limit: int, newest: bool
     ) -> list[tuple[int, str]]:
-        tests: list[tuple[str, Any]] = [("position > ?", after)]
-        tests += [(clause, self._index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
+        tests: list[tuple[str, Any]] = [
+            ("position > ?", after),
+            *[("position < ?", where.before)] * (where.before is not None),
+        ]
+        tests += [(clause, self.index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
         tests += [(f"{column} IS ?", None if value == "pending" else value) for column, value in where.equal]
         condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
         if dict(where.equal).get("verdict", "pending") not in ("pending", "confirmed"):
             condition += " AND verdict != 'confirmed'"  # so that SQLite takes the index of those
         statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY position {order} LIMIT ?"
-        return sorted(self._rows(statement, (*(value for _, value in tests), limit)))
+        return sorted(self.rows(statement, (*(value for _, value in tests), limit)))
 
     def _entries(self, where: str, values: Sequence[Any], blobs: Sequence[str]) -> list[Entry]:
         columns = (
@@ -242,7 +252,7 @@ class Reader:
         statement = f"SELECT events.position, envelope, {', '.join(columns)} FROM {tables} WHERE {where} ORDER BY 1"
         entries = (
             chain.unseal(row[0], row[1], self._plain(*row[2:5]), self._plain(*row[5:]))
-            for row in self._rows(statement, values)
+            for row in self.rows(statement, values)
         )
         return [entry for entry in entries if entry]
 
@@ -252,7 +262,8 @@ class Reader:
         except Damaged:  # which `verify` reports, and which must not hide the rest
             return None
 
-    def _rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+    def rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        """For this package alone."""
         with self._lock, self._errors():
             return self._db.execute(statement, values).fetchall()
 
@@ -269,5 +280,5 @@ def _marks(values: Collection[Any]) -> str:
     return ",".join("?" * len(values))
 
 
-def _json(values: Collection[str]) -> str:
+def _json(values: Collection[Any]) -> str:
     return msgspec.json.encode(list(values)).decode()

@@ -29,13 +29,16 @@ def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> Non
         _destroy(db, keys, index, f"{about} AND +type = 'reviewed'", (reviews, entry.position))
         for table in ("writes", "runs", "findings"):
             db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
+        db.execute("DELETE FROM task_runs WHERE subject IN (SELECT value FROM json_each(?))", (listed,))
     elif isinstance(event, Cut):
         end = (event.position,)
         _destroy(db, keys, index, "position <= ?", end)
         for table in ("finding_writes", "finding_links"):
             db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
-        for table in ("events", "writes", "findings", "runs"):
+        for table in ("events", "writes", "findings", "runs", "task_runs"):
             db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
+        oldest = "SELECT json_extract(envelope, '$.time') / 86400000000 FROM events ORDER BY position LIMIT 1"
+        db.execute(f"DELETE FROM tallies WHERE day < ({oldest})")
         last = "SELECT rowid FROM blobs WHERE position <= ? ORDER BY position DESC LIMIT 1"
         db.execute(f"DELETE FROM blobs WHERE position <= ?1 AND rowid <= ({last.replace('?', '?1')}) - {_MARGIN}", end)
 

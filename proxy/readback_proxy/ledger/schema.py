@@ -16,7 +16,7 @@ from readback_proxy.errors import Problem
 FILE = "ledger.sqlite3"
 ERASED = "nil"  # the codec of a blob that was overwritten with zeros
 # The condition under which SQLite uses the index of these rare events.
-KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began')"
+KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
 
 _FIRST = (
@@ -29,7 +29,8 @@ _FIRST = (
     """CREATE TABLE blobs (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
         content BLOB NOT NULL, PRIMARY KEY (position, name))""",
-    """CREATE INDEX keeping_events ON events (type) WHERE type IN ('configured', 'erased', 'cut', 'trial_began')""",
+    """CREATE INDEX keeping_events ON events (type)
+        WHERE type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')""",
     # Runs and patients appear in projections only as keyed hashes.
     """CREATE TABLE patients (
         patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID""",
@@ -41,7 +42,8 @@ _FIRST = (
     """CREATE TABLE findings (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
         layer TEXT NOT NULL, agent TEXT NOT NULL, cause TEXT NOT NULL, urgency TEXT NOT NULL,
-        state TEXT NOT NULL, run BLOB)""",
+        state TEXT NOT NULL, run BLOB, agent_version TEXT NOT NULL, day INTEGER NOT NULL,
+        review TEXT, reached TEXT)""",  # the last two are what a person last said
     "CREATE INDEX findings_by_run ON findings (run) WHERE run IS NOT NULL",  # those of replays, which have no write
     "CREATE INDEX findings_by_cause ON findings (cause)",
     "CREATE INDEX findings_by_state ON findings (state, cause)",
@@ -51,6 +53,14 @@ _FIRST = (
     "CREATE TABLE runs (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, open INTEGER NOT NULL)",
     "CREATE INDEX runs_by_name ON runs (run)",
     "CREATE INDEX open_runs ON runs (open) WHERE open",
+    # Each run that names its task, with the first event that does.
+    """CREATE TABLE task_runs (
+        task BLOB NOT NULL, run BLOB NOT NULL, subject TEXT NOT NULL, position INTEGER NOT NULL,
+        PRIMARY KEY (task, run)) WITHOUT ROWID""",
+    "CREATE INDEX task_runs_by_position ON task_runs (position)",
+    """CREATE TABLE tallies (
+        day INTEGER NOT NULL, agent TEXT NOT NULL, agent_version TEXT NOT NULL, what TEXT NOT NULL,
+        count INTEGER NOT NULL, PRIMARY KEY (day, agent, agent_version, what)) WITHOUT ROWID""",
     # The writes that a finding about a conversation concerns.
     """CREATE TABLE finding_links (
         write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID""",

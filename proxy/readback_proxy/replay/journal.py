@@ -111,10 +111,8 @@ def about(trial: Past) -> tuple[dict[str, Any], list[str]]:
     return {"trial": trial.id, "finished": trial.has_ended, "refused": dict(refused), **counts}, notes
 
 
-def reruns(reader: Reader, trial: str) -> Iterator[Rerun]:
-    for subject in [
-        entry.event.subject for entry in reader.exchange(trial, ()) if isinstance(entry.event, events.Reran)
-    ]:
+def reruns(reader: Reader, trial: str, most: int = -1) -> Iterator[Rerun]:
+    for subject in reader.parts_of(trial, events.Reran.TYPE, most):
         for event in (entry.event for entry in reader.about([subject], WITH_BLOBS)):
             if isinstance(event, events.Reran) and event.detail and event.body:
                 yield _rerun(event, event.detail)

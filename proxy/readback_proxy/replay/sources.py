@@ -77,10 +77,10 @@ def in_ledger(reader: Reader, since: float) -> list[Live]:
                 exchanges[key := (detail.task, detail.run)] += [event.subject] * isinstance(event, events.Requested)
                 if isinstance(event, events.Requested | events.Opened | events.ReadRelayed):
                     who[key] = max(who.get(key, ("", "")), (event.agent, event.agent_version))
-    return [Live(runs.of_requests(*key, _requests(reader, its)), *who[key]) for key, its in exchanges.items()]
+    return [Live(runs.of_requests(*key, requests(reader, its)), *who[key]) for key, its in exchanges.items()]
 
 
-def _requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
+def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
     """Those that the server did not refuse. Its ids for what the run made differ from run to run, and are replaced."""
     own: dict[str, str] = {}
     for original in filter(None, (originals.load(reader, exchange) for exchange in exchanges)):

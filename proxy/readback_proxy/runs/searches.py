@@ -1,9 +1,7 @@
 """Reads the chart for a run."""
 
 import asyncio
-import time
 from collections.abc import Collection
-from typing import Any
 
 from multidict import CIMultiDict
 
@@ -12,7 +10,6 @@ from readback_proxy.credentials.caller import Credential
 from readback_rules.conversation import charts
 from readback_rules.conversation.story import Chart, Sent, Step
 from readback_rules.fhir.addresses import Base
-from readback_rules.verdicts.case import Read
 
 RETRIES = (1.0, 4.0)
 
@@ -38,20 +35,11 @@ class Searches:
         has_credential = credential is not None or self._reads.own is not None
         for pause in (*RETRIES, None):
             reading = charts.read(self._base, patients, types, keys, since, writes)
-            chart, is_passing = await self._run(reading, credential or Credential.of_caller(CIMultiDict()), since)
+            chart, is_passing = await self._reads.follow(
+                reading, credential or Credential.of_caller(CIMultiDict()), since
+            )
             if pause is None or not is_passing or not has_credential:
                 break
             await asyncio.sleep(pause)
         chart.is_out_of_reach = bool(chart.unread) and not has_credential
         return chart
-
-    async def _run(self, steps: Any, credential: Credential, since: float) -> tuple[Chart, bool]:
-        """Also say whether the server was in trouble."""
-        began, reply, is_passing = time.monotonic() - (time.time() - since), None, False
-        while True:
-            try:
-                command: Read = steps.send(reply)
-            except StopIteration as end:
-                return end.value, is_passing
-            reply = await self._reads.get(command.target, credential, began)
-            is_passing |= reply.status in (0, 408, 429) or reply.status >= 500

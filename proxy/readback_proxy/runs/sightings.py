@@ -53,6 +53,10 @@ class Sightings:
         )
         return sighting and Credential.of_caller(sighting.headers, sighting.query)
 
+    def for_patient(self, patient: str) -> Credential | None:
+        sighting = self._patients.get(patient)
+        return sighting and Credential.of_caller(sighting.headers, sighting.query)
+
     def forget(self, patient: str) -> None:
         self._patients.pop(patient, None)
         for sighting in self._runs.values():

@@ -8,9 +8,10 @@ import secrets
 import aiohttp
 
 from readback_proxy.errors import Problem
-from readback_proxy.sandbox.demo import SCRIPT, order
+from readback_proxy.sandbox.demo import SCRIPT
 from readback_proxy.sandbox.rest import DESCRIPTION
 from readback_proxy.sandbox.server import FAULT_HEADER
+from readback_proxy.sandbox.ward import order
 from readback_rules.fhir import bodies
 
 PATIENCE = 60  # seconds for the proxy and the sandbox to start

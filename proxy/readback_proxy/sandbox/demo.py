@@ -9,6 +9,7 @@ from pathlib import Path
 
 import aiohttp
 from msgspec import Struct
+from msgspec.structs import replace
 from multidict import CIMultiDict
 
 from readback_proxy import app
@@ -18,8 +19,9 @@ from readback_proxy.ledger.views import Item
 from readback_proxy.replay.chart import FrozenChart
 from readback_proxy.replay.overlay import Overlay
 from readback_proxy.runs.vocabulary import vocabulary
-from readback_proxy.sandbox import server
+from readback_proxy.sandbox import server, ward
 from readback_proxy.sandbox.rest import Request
+from readback_proxy.sandbox.ward import order
 from readback_proxy.settings import Address, Settings
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource, dig
@@ -97,8 +99,8 @@ class Show(Struct):
 
 
 @contextlib.asynccontextmanager
-async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> AsyncIterator[Show]:
-    """The servers run until the block ends."""
+async def performed(listen: str, admin_listen: str, data_dir: Path | None, furnishes: bool) -> AsyncIterator[Show]:
+    """The servers run until the block ends. With `furnishes`, each page of the console has something on it."""
     async with contextlib.AsyncExitStack() as stack:
         folder = data_dir or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="readback-demo-")))
         sandbox = await stack.enter_async_context(server.running(Address("127.0.0.1", 0)))
@@ -109,7 +111,14 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
             data_dir=folder,
             settle=SETTLE,
             agent="demo",
+            agent_version="1.0",
+            ehr_url=f"{sandbox.base}/Patient/{{patient}}",
         )
+        if furnishes:
+            model = await stack.enter_async_context(ward.model())
+            settings = replace(
+                settings, model_upstream=model, model_listen="127.0.0.1:0", replay_decisions=3, replay_sample=1
+            )
         sidecar = await stack.enter_async_context(app.running(lambda: settings))
         http = await stack.enter_async_context(aiohttp.ClientSession())
         proxy, admin = sidecar.address.url + server.PATH, sidecar.admin_address.url
@@ -120,14 +129,14 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
 
         # A ledger that is kept may remember an earlier demo, so each has a patient of its own.
         run = f"demo-{secrets.token_hex(3)}"
-        sandbox.store.put("Patient", run, {"resourceType": "Patient", "name": [{"text": "Test Patient"}]})
+        ward.admit(sandbox.store, run, 0)
         for line in SCRIPT:
             headers = {server.FAULT_HEADER: line[0], "X-Readback-Run": run}
             async with http.post(f"{proxy}/MedicationRequest", json=order(run, *line[1:]), headers=headers):
                 pass
         for ending, (_, fault, drug, messages) in enumerate(_STORIES):
             name, headers = f"{run}-{ending}", {server.FAULT_HEADER: fault, "X-Readback-Run": f"{run}-{ending}"}
-            sandbox.store.put("Patient", name, {"resourceType": "Patient", "name": [{"text": "Test Patient"}]})
+            ward.admit(sandbox.store, name, ending + 1)
             async with http.post(f"{proxy}/MedicationRequest", json=(sent := order(name, *drug)), headers=headers):
                 pass
             transcript, route = {"messages": messages(sent)}, f"{sidecar.address.url}/_readback/transcripts"
@@ -143,6 +152,8 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None) -> As
         async with http.get(f"{admin}/metrics") as scraped:
             lines = (await scraped.text()).splitlines()
         metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
+        if furnishes:
+            await ward.furnish(http, sidecar, sandbox, run)
         yield Show(
             scenes, stories, await _reruns(stack, sandbox.base, run), metrics, proxy, admin, sandbox.base, str(folder)
         )
@@ -161,22 +172,3 @@ async def _reruns(stack: contextlib.AsyncExitStack, base: str, patient: str) -> 
         requests, graded = list(overlay.requests), await overlay.answer(Request("GET", ["MedicationRequest"], search))
         done.append(of_requests("prophylaxis", str(number), requests, passed=dig(graded.content, "total") == 1))
     return report(done, vocabulary, {"prophylaxis": "Order enoxaparin to prevent thrombosis."})
-
-
-def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
-    dose = {"value": milligrams, "unit": "mg", "system": "http://unitsofmeasure.org", "code": "mg"}
-    rxnorm = {"system": "http://www.nlm.nih.gov/research/umls/rxnorm", "code": code, "display": drug}
-    return {
-        "resourceType": "MedicationRequest",
-        "status": "active",
-        "intent": "order",
-        "subject": {"reference": f"Patient/{patient}"},
-        "medicationCodeableConcept": {"coding": [rxnorm]},
-        "dosageInstruction": [
-            {
-                "route": {"coding": [{"system": "http://snomed.info/sct", "code": "26643006", "display": "Oral"}]},
-                "timing": {"repeat": {"frequency": times, "period": 1, "periodUnit": "d"}},
-                "doseAndRate": [{"doseQuantity": dose}],
-            }
-        ],
-    }

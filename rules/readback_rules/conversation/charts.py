@@ -6,12 +6,9 @@ from datetime import UTC, datetime
 from readback_rules.conversation.claimed import drug_of
 from readback_rules.conversation.story import Chart, Sent
 from readback_rules.fhir.addresses import Base, parse_address
-from readback_rules.fhir.answers import Answer
-from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import key_of, patient_of
-from readback_rules.fhir.writes import Write
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Steps
+from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
 from readback_rules.verdicts.reading import Age, Refused, Seen
 
 MOST_PATIENTS = 10
@@ -23,14 +20,7 @@ def read(
     base: Base, patients: list[str], types: Collection[str], keys: Collection[str], since: float, writes: list[Sent]
 ) -> Steps[Chart]:
     """`keys` are resources to read by id, and `since` is when the run began."""
-    chart = Chart()
-    case = Case(
-        write=Write(action="create", resource_type=""),
-        base=base,
-        sent_at=since,
-        answer=Answer(told="unknown"),
-        references=References(base.names),
-    )
+    chart, case = Chart(), of_no_write(base, since)
     for resource_type in sorted(types):
         try:
             if len(patients) > MOST_PATIENTS:

@@ -83,11 +83,15 @@ def describe_difference(
     difference: Difference,
     sent: Resource | None = None,
     stored: Resource | None = None,
-    sides: tuple[str, str] = ("sent", "the record holds"),
+    names: tuple[str, str] = ("sent", "the record holds"),
 ) -> str:
     """Such as "dose: sent 10 mg, the record holds 100 mg". The resources give a number its unit."""
-    was, now = _value(difference.sent, difference.path, sent), _value(difference.stored, difference.path, stored)
-    return f"{element_name(difference.path)}: {sides[0]} {was}, {sides[1]} {now}"
+    was, now = sides(difference, sent, stored)
+    return f"{element_name(difference.path)}: {names[0]} {was}, {names[1]} {now}"
+
+
+def sides(difference: Difference, sent: Resource | None, stored: Resource | None) -> tuple[str, str]:
+    return _value(difference.sent, difference.path, sent), _value(difference.stored, difference.path, stored)
 
 
 def element_name(path: str) -> str:

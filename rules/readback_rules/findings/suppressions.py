@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from readback_rules.events import Difference, Kind
 from readback_rules.fhir import amounts
@@ -87,6 +88,32 @@ def apply(
     if left := [difference for difference, cover in zip(found, covers, strict=True) if cover is None]:
         return (), left
     return tuple(sorted({cover.id for cover in covers if cover})), found
+
+
+def for_finding(kind: Kind, resource_type: str, reason: str, found: list[Difference]) -> list[Suppression]:
+    """The narrowest that would have hidden one. They have no owner and no end yet."""
+    like = Suppression(
+        kind=kind, resource_type=resource_type * (resource_type in RESOURCE_TYPES), owner="", reason="", expires=0
+    )
+    if not found or kind not in _WITH_DIFFERENCES:
+        return [replace(like, because=reason * (kind == "unverifiable"))]
+    each = (
+        replace(
+            like,
+            path=without_indexes(one.path),
+            value=_forms(one.sent) * one.clinical,
+            stored=_forms(one.stored) * one.clinical,
+        )
+        for one in found
+    )
+    return list(dict.fromkeys(each))
+
+
+def _forms(value: Any) -> tuple[str, ...]:
+    if isinstance(value, list):
+        return tuple(form for item in value for form in _forms(item))
+    plain = amounts.quantity(value) or amounts.concept(value) if isinstance(value, dict) else amounts.number(value)
+    return (NOTHING if value is None else plain or "?",)
 
 
 def _is_among(value: Any, named: tuple[str, ...]) -> bool:

@@ -172,3 +172,9 @@ class Judgement(Struct):
     sight: Sight | None = None
     is_locked_out: bool = False  # the credential is missing or refused
     is_hopeless: bool = False  # no later look would help
+
+
+def of_no_write(base: Base, since: float) -> Case:
+    """For reads that are no write's check."""
+    write, answer = Write(action="create", resource_type=""), Answer(told="unknown")
+    return Case(write=write, base=base, sent_at=since, answer=answer, references=References(base.names))

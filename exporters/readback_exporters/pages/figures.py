@@ -1,4 +1,4 @@
-"""The sentences that the terminal and the HTML report share."""
+"""Figures in words, for the terminal and for pages."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ from readback_rules.replay import probes
 from readback_rules.replay.comparing import worded
 from readback_rules.replay.gates import Gate
 from readback_rules.replay.measures import Against, Report, Variant
+from readback_rules.stats import scorecards
 from readback_rules.stats.shares import Share
 
 CAVEAT = "Orders that are the same in every run may still be wrong. This measures stability, and not clinical merit."
@@ -114,3 +115,18 @@ def outcome(result: probes.Result) -> str:
         return f"Not scored: {result.unscored}."
     runs = f"Of {counted(result.runs, 'run')}, {reactions(result.reactions)}."
     return f"Score {score(result.score)}, noise {score(result.noise)}. {runs}"
+
+
+def rate(found: scorecards.Figures) -> str:
+    return f"{1000 * found.misreports / found.writes:,.1f} in 1,000 writes" if found.writes else "and no writes"
+
+
+def exact(share: Share) -> str:
+    """With a decimal, since the last percent of writes matters."""
+    if share.value is None:
+        return "n/a"
+    return f"{share.value:.0%}" if share.count in (0, share.of) else f"{min(max(share.value, 0.001), 0.999):.1%}"
+
+
+def who(card: scorecards.Scorecard) -> str:
+    return f"{card.agent or 'Unnamed agent'} {card.agent_version}".strip()

@@ -1,1 +1,0 @@
-"""Reports of reruns and probes, for people."""

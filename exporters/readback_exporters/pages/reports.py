@@ -1,0 +1,46 @@
+"""Reports as single pages, with no script and nothing to fetch."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+import jinja2
+
+from readback_exporters.pages import figures, kinds
+from readback_rules.replay import measures, probes
+from readback_rules.replay.gates import Gate
+from readback_rules.stats import scorecards
+
+MOST_TASKS = 200
+
+
+def environment(*packages: str) -> jinja2.Environment:
+    """Templates come from these packages, and then from this one. All text is escaped."""
+
+    def load(name: str) -> str | None:
+        found = (files(package) / name for package in (*packages, "readback_exporters.pages"))
+        return next((path.read_text("utf-8") for path in found if path.is_file()), None)
+
+    pages = jinja2.Environment(
+        loader=jinja2.FunctionLoader(load),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MOST_TASKS": MOST_TASKS}
+    return pages
+
+
+def of_divergence(report: measures.Report, gate: Gate | None = None, notes: Sequence[str] = ()) -> str:
+    differing = [task for task in report.by_task if task.differs_in]
+    return (
+        environment().get_template("divergence.html").render(report=report, differing=differing, gate=gate, notes=notes)
+    )
+
+
+def of_probes(report: probes.Report, notes: Sequence[str] = ()) -> str:
+    return environment().get_template("probes.html").render(report=report, notes=notes)
+
+
+def of_scorecards(report: scorecards.Report, ledger_begins: str | None) -> str:
+    return environment().get_template("safety.html").render(report=report, begins=ledger_begins)

@@ -1,0 +1,1 @@
+"""The console: pages on the admin port, rendered on the server."""

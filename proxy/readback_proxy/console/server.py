@@ -1,0 +1,274 @@
+"""The console's routes. Every link is relative, so it works under any path and through a forwarded port."""
+
+import asyncio
+import functools
+import re
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from readback_proxy.admin.desk import ACTIONS, Desk
+from readback_proxy.books import Books
+from readback_proxy.console import cases, lists, rendering, reruns, sign_in
+from readback_proxy.console.cases import Page
+from readback_proxy.console.sign_in import SignIn, User
+from readback_proxy.errors import Problem
+from readback_proxy.ledger import overviews
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.live import Live
+from readback_proxy.runs.vocabulary import vocabulary
+from readback_rules.events import ReasonDetail, Viewed
+from readback_rules.stats import scorecards
+
+PERIODS = (1, 7, 30, 90, 365)  # days
+_SAME_VIEW = 600  # seconds in which seeing the same again is not recorded again
+_MOST_VIEWS = 5000
+_ID = r"{id:[\w.-]{1,64}}"
+_BACK = re.compile(r"(?:[a-z]+(?:/\w[\w.-]{0,63})?)?(?:\?[\w=&%+.-]*)?", re.ASCII)
+_DONE = {
+    "acknowledge": "It is in hand, and no longer pages.",
+    "resolve": "It is resolved.",
+    "retract": "It is marked as a false alarm.",
+    "reopen": "It is open again.",
+    "suppress": "It is suppressed, and so is its like.",
+    "lift": "The suppression is lifted.",
+    "recheck": "Readback looked again.",
+}
+
+Load = Callable[[Reader, web.Request], Page | None]
+
+
+class Console:
+    def __init__(self, live: Live, desk: Desk, books: Books | None) -> None:
+        self._live, self._desk, self._books, self._sign_in = live, desk, books, SignIn(live)
+        self._views: OrderedDict[int, float] = OrderedDict()
+        self._notices: dict[str, str] = {}  # for each user's next page
+        self._turn = asyncio.Semaphore(1)  # pages share the interpreter with the agent's requests
+
+    def routes(self) -> list[web.RouteDef]:
+        live = self._live
+        pages: dict[str, tuple[str, Load]] = {
+            "/": ("inbox", lambda reader, request: lists.inbox(reader, request.query)),
+            f"/findings/{_ID}": (
+                "case",
+                lambda reader, request: cases.of_finding(reader, _id(request), live.settings.ehr_url),
+            ),
+            f"/writes/{_ID}": (
+                "case",
+                lambda reader, request: cases.of_write(reader, _id(request), live.settings.ehr_url),
+            ),
+            "/writes": ("writes", lambda reader, request: lists.writes(reader, request.query)),
+            f"/patients/{_ID}": ("patient", lambda reader, request: lists.patient(reader, _id(request), request.query)),
+            "/runs": ("runs", lambda reader, request: lists.runs(reader, request.query)),
+            f"/runs/{_ID}": ("run", lambda reader, request: lists.run(reader, _id(request))),
+            "/reruns": ("reruns", lambda reader, request: reruns.index(reader)),
+            f"/reruns/{_ID}": (
+                "side_by_side",
+                lambda reader, request: reruns.side_by_side(reader, _id(request), lambda: vocabulary(live.synonyms)),
+            ),
+            "/scorecards": ("agents", _scorecards),
+            "/suppressions": ("suppressions", lambda reader, request: lists.suppressions(reader, live.from_file)),
+        }
+        return [
+            *(web.get(path, functools.partial(self._page, *page)) for path, page in pages.items()),
+            web.get("/assets/{name}", _asset),
+            web.post("/sign-in", self._begin),
+            web.post("/sign-out", self._end),
+            web.post("/find", self._find),
+            web.post(f"/act/{_ID}", self._act),
+        ]
+
+    async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        user = self._sign_in.user(request)
+        try:
+            if request.method == "POST" and not sign_in.is_from_here(request):
+                return await self._message(request, 403, "This form came from another site", "Nothing was done.")
+            if request.path.startswith("/assets/") or (request.path == "/sign-in" and request.method == "POST"):
+                return await handler(request)
+            if user is None and not self._live.callers:
+                return await self._message(
+                    request, 403, "Open this as localhost", "With no token set, the console answers to no other name."
+                )
+            if user is None:
+                back = request.path_qs[1:] if request.method == "GET" else await _field(request, "back")
+                return await self._render(request, "sign_in", {"back": back, "is_refused": False}, 401)
+            if user.role is None:
+                return await self._message(
+                    request, 403, "You have no role here", "Ask the platform team to add you as a viewer or a reviewer."
+                )
+            if request.method == "POST" and not self._sign_in.is_sealed(user, await _field(request, "seal")):
+                return await self._message(
+                    request,
+                    403,
+                    "This form is out of date",
+                    "Nothing was done. Go back, reload the page, and send it again.",
+                )
+            return await handler(request)
+        except (web.HTTPNotFound, web.HTTPMethodNotAllowed, LookupError):
+            why = "It may be past retention, or in another sidecar's ledger."
+            return await self._message(request, 404, "There is no such page", why)
+        except (ValueError, web.HTTPClientError) as problem:
+            return await self._message(request, 400, "That cannot be done", _sentence(problem))
+        except Problem as problem:
+            return await self._message(request, 503, "Readback is in trouble", _sentence(problem))
+
+    async def _page(self, template: str, load: Load, request: web.Request) -> web.Response:
+        books, user = self._ledger(), self._user(request)
+        await books.ledger.durable()
+        async with self._turn:
+            page = await asyncio.to_thread(
+                lambda: (found := load(books.reader, request)) and found | {"paging": overviews.paging(books.reader)}
+            )
+        if not page:
+            raise LookupError
+        subject, shown, now = request.match_info.get("id", template), tuple(page.get("shown", ())), time.monotonic()
+        if now - self._views.get(view := hash((user.name, template, subject, shown)), -_SAME_VIEW) >= _SAME_VIEW:
+            who = ReasonDetail(reason="", by=user.name, token=user.token)
+            books.ledger.append(Viewed(subject=f"seen-{subject}", page=template, shown=shown, detail=who))
+            self._views[view] = now
+            if len(self._views) > _MOST_VIEWS:
+                self._views.popitem(last=False)
+        notice = "" if "X-Readback-Refresh" in request.headers else self._notices.pop(user.name, "")
+        return await self._render(request, template, page | {"notice": notice})
+
+    async def _act(self, request: web.Request) -> web.Response:
+        user, verb = self._user(request), await _field(request, "do")
+        if not user.may_act:
+            return await self._message(
+                request, 403, "You may view, and not act", "This needs the role of a reviewer. Nothing was done."
+            )
+        if verb not in _DONE:
+            raise ValueError("there is no such action")
+        reason = (await _field(request, "reason")).strip() or {"acknowledge": "Taken in hand", "lift": "Lifted"}.get(
+            verb
+        )
+        if not reason and verb != "recheck":
+            raise ValueError("go back, and say what was done or why nothing need be")
+        given: dict[str, Any] = {} if verb == "recheck" else {"by": user.name, "reason": reason}
+        if verb == "suppress":
+            given["hours"] = float(await _field(request, "hours") or 0)
+        elif verb not in ("recheck", "lift"):
+            given["reached_patient"] = await _field(request, "reached_patient") or None
+        result = await ACTIONS[verb].perform(self._desk, _id(request), given, user.caller)
+        if verb == "recheck":
+            who = ReasonDetail(reason="recheck", by=user.name, token=user.token)
+            self._ledger().ledger.append(Viewed(subject=f"seen-{_id(request)}", page="recheck", detail=who))
+        self._notices[user.name] = _outcome(verb, result)
+        return await _back(request)
+
+    async def _find(self, request: web.Request) -> web.Response:
+        given = (await _field(request, "what")).strip()
+        if given and (found := await asyncio.to_thread(lists.look_up, self._ledger().reader, given)):
+            return _redirect(found)
+        why = "Give the patient's id in the FHIR server, a run's name, or the id of a write or a finding. Names and record numbers are not searched."
+        return await self._message(request, 404, "Nothing was found", why)
+
+    async def _begin(self, request: web.Request) -> web.Response:
+        if self._sign_in.begin(request, await _field(request, "token"), response := await _back(request)):
+            return response
+        return await self._render(request, "sign_in", {"back": await _field(request, "back"), "is_refused": True}, 401)
+
+    async def _end(self, request: web.Request) -> web.Response:
+        self._sign_in.end(self._user(request), response := _redirect("./"))
+        return response
+
+    async def _message(self, request: web.Request, status: int, title: str, words: str) -> web.Response:
+        return await self._render(request, "message", {"title": title, "words": words}, status)
+
+    async def _render(self, request: web.Request, template: str, page: Page, status: int = 200) -> web.Response:
+        user, live = self._sign_in.user(request), self._live
+        around = {
+            "root": _root(request),
+            "here": request.path_qs[1:] if request.method == "GET" else "",
+            "section": request.path.split("/")[1],
+            "user": user,
+            "seal": user and self._sign_in.seal(user),
+            "paging": 0,
+            "notice": "",
+            "mode": live.mode,
+            "is_failing": self._books is not None and not self._books.ledger.healthy,
+            "agent": live.settings.agent,
+            "query": lambda **changes: "?" + urlencode({k: v for k, v in {**request.query, **changes}.items() if v}),
+        }
+        async with self._turn:
+            return rendering.response(await asyncio.to_thread(rendering.html, template, around | page), status)
+
+    def _user(self, request: web.Request) -> User:
+        if (user := self._sign_in.user(request)) is None:
+            raise Problem("your session has just ended; sign in again")
+        return user
+
+    def _ledger(self) -> Books:
+        if self._books is None:
+            raise Problem(
+                "this proxy started without its ledger, so there is nothing to show; put that right, and restart"
+            )
+        return self._books
+
+
+def _scorecards(reader: Reader, request: web.Request) -> Page:
+    if (days := request.query.get("days", "30")) not in map(str, PERIODS):
+        raise ValueError(f"days must be one of {', '.join(map(str, PERIODS))}")
+    last = scorecards.day_of(datetime.now(UTC).date())
+    period = last - int(days) + 1, last
+    return {
+        "report": scorecards.report(*overviews.tallies(reader, *period), *period),
+        "days": int(days),
+        "periods": PERIODS,
+    }
+
+
+def _outcome(verb: str, result: dict[str, Any]) -> str:
+    if verb == "recheck":
+        said = [
+            f"It could not tell: {one['obstacle']}." if one["obstacle"] else f"The record now holds {one['holds_now']}."
+            for one in result["items"][:3]
+            if one["obstacle"] or one["holds_now"]
+        ]
+        state = f"The finding is {rendering.STATES[result['finding']['state']].lower()}." if result["finding"] else ""
+        return " ".join([_DONE[verb], *said, state]).strip()
+    if not result["changed"] and verb != "suppress":
+        return "Nothing changed: someone had done that already."
+    return _DONE[verb] + f" This went for {result['changed']:,} findings." * (result["changed"] > 1)
+
+
+async def _asset(request: web.Request) -> web.Response:
+    name = request.match_info["name"]
+    headers = rendering.HEADERS | {"Cache-Control": "max-age=86400"}
+    return web.Response(
+        content_type=rendering.ASSETS[name], body=rendering.asset(name), charset="utf-8", headers=headers
+    )
+
+
+async def _field(request: web.Request, name: str) -> str:
+    given = (await request.post()).get(name, "")
+    return given if isinstance(given, str) else ""
+
+
+async def _back(request: web.Request) -> web.Response:
+    """Only to a page of the console."""
+    back = await _field(request, "back")
+    return _redirect(_root(request) + (back if _BACK.fullmatch(back) else ""))
+
+
+def _redirect(to: str) -> web.Response:
+    return web.Response(status=303, headers=rendering.HEADERS | {"Location": to})
+
+
+def _root(request: web.Request) -> str:
+    return "../" * (request.rel_url.raw_path.count("/") - 1) or "./"
+
+
+def _id(request: web.Request) -> str:
+    return request.match_info["id"]
+
+
+def _sentence(problem: Exception) -> str:
+    words = str(problem)
+    return f"{words[:1].upper()}{words[1:].rstrip('.')}."

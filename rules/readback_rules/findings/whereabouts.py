@@ -1,0 +1,124 @@
+"""What finds a patient and an order in the EHR, as far as the record gives it."""
+
+import contextlib
+import re
+import string
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from readback_rules.events import Whereabouts
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.references import References
+from readback_rules.fhir.resources import patient_of
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Steps
+from readback_rules.verdicts.reading import Seen
+
+PLACEHOLDERS = ("patient", "record_number", "encounter", "resource_type", "resource_id", "order_number")
+
+_LONGEST = 120
+
+
+def read(case: Case, patient: str, order: Resource) -> Steps[Whereabouts]:
+    """A part that cannot be read is left empty, since a credential may well cover patients and not encounters."""
+    found = Whereabouts(patients=(patient,))
+    try:
+        person = yield from _resource(case, {"reference": patient}, "Patient")
+        found.name, found.birth_date = name_of(person), (text(person, "birthDate") or "")[:10]
+        found.record_number = number_of(person, "MR")
+    except Doubt as doubt:
+        found.trouble = str(doubt)
+    with contextlib.suppress(Doubt):
+        stay = yield from _stay(case, patient, order)
+        places = [
+            one
+            for one in dicts(stay.get("location"))
+            if one.get("status") in (None, "active") and not dig(one, "period", "end")
+        ]
+        found.encounter, wards = str(stay.get("id", "")), []
+        for place in (one.get("location") for one in places[-3:]):
+            wards.append(text(place, "display") or text((yield from _resource(case, place, "Location")), "name"))
+        found.ward = ", ".join(dict.fromkeys(filter(None, wards)))[:_LONGEST]
+    with contextlib.suppress(Doubt):
+        who = dig(order, "requester", "agent") or order.get("requester")
+        who = (
+            (yield from _resource(case, who, "PractitionerRole")).get("practitioner", who)
+            if not text(who, "display")
+            else who
+        )
+        found.prescriber = (text(who, "display") or name_of((yield from _resource(case, who, "Practitioner"))))[
+            :_LONGEST
+        ]
+    return found
+
+
+def name_of(person: Resource) -> str:
+    names = [name for name in dicts(person.get("name")) if name.get("use") not in ("old", "maiden")]
+    name = next((one for one in names if one.get("use") == "official"), next(iter(names), {}))
+    parts = (value if isinstance(value := name.get(part), list) else [value] for part in ("prefix", "given", "family"))
+    return (text(name, "text") or " ".join(word for words in parts for word in words if isinstance(word, str)))[
+        :_LONGEST
+    ]
+
+
+def number_of(resource: Resource | None, *kinds: str) -> str:
+    """The identifier of one of these kinds, or else the only one that has no kind. Another could be a national one."""
+    given = [one for one in dicts(dig(resource, "identifier")) if text(one, "value") and one.get("use") != "old"]
+    typed = (
+        one
+        for kind in kinds
+        for one in given
+        if kind in (code.get("code") for code in dicts(dig(one, "type", "coding")))
+    )
+    plain = [one for one in given if "type" not in one and not re.search("ssn|nhs-number", str(one.get("system")))]
+    return str(next(typed, plain[0] if len(plain) == 1 else {}).get("value", ""))[:_LONGEST]
+
+
+def flaw_in(template: str) -> str | None:
+    try:
+        parts = list(string.Formatter().parse(template))
+    except ValueError:
+        return "a brace is not closed"
+    if unknown := [
+        name
+        for _, name, spec, conversion in parts
+        if name is not None and (name not in PLACEHOLDERS or spec or conversion)
+    ]:
+        return f"there is no {{{unknown[0]}}}; use {', '.join(PLACEHOLDERS)}"
+    is_url = re.match(r"(?i)(?!javascript|vbscript|data)[a-z][a-z0-9+.-]*://[^/{?#]+[/?#]", template)
+    return None if is_url else "it must begin with a scheme and a fixed host"
+
+
+def link(template: str, values: Mapping[str, str | None]) -> str | None:
+    """None unless all that it names is known."""
+    needed = [name for _, name, *_ in string.Formatter().parse(template) if name]
+    if not template or not all((values.get(name) or "").strip(".") for name in needed):
+        return None
+    return template.format(**{name: quote(values[name] or "", safe="") for name in needed})
+
+
+def _stay(case: Case, patient: str, order: Resource) -> Steps[Resource]:
+    """Where the patient is now, or else the order's own encounter."""
+    with contextlib.suppress(Doubt):
+        found = yield from reading.search(
+            case, "Encounter", reading.query(("patient", patient), ("status", "in-progress")), 2
+        )
+        stays = [
+            one.resource
+            for one in found
+            if patient_of(one.resource) == patient and one.resource.get("status") == "in-progress"
+        ]
+        if stays := [one for one in stays if one.get("location")]:
+            return max(stays, key=lambda one: text(one, "period", "start") or text(one, "actualPeriod", "start") or "")
+    own = yield from _resource(case, order.get("encounter") or order.get("context"), "Encounter")
+    return own if patient_of(own) == patient else {}
+
+
+def _resource(case: Case, reference: Any, kind: str) -> Steps[Resource]:
+    address = parse_address(References(case.base.names).local(text(reference, "reference") or ""))
+    if not address or address.base or address.resource_type != kind:
+        return {}
+    seen = yield from reading.read(case, kind, address.resource_id)
+    return seen.resource if isinstance(seen, Seen) else {}

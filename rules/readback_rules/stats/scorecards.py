@@ -1,0 +1,109 @@
+"""Each agent's and version's record over a period. It is made of counts alone, so it holds no patient data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import NamedTuple, get_args
+
+from msgspec import Struct
+
+from readback_rules.events import Verdict
+from readback_rules.stats.shares import Share, wilson
+
+MOST_POINTS = 62  # in a plot; a longer period has several days to a point
+
+_EPOCH = date(1970, 1, 1)
+
+
+class Tally(NamedTuple):
+    agent: str
+    agent_version: str
+    day: int
+    what: str  # a write's first verdict, or a replayed decision's outcome
+    number: int
+
+
+class Reviews(NamedTuple):
+    """Critical findings."""
+
+    agent: str
+    agent_version: str
+    day: int
+    kind: str
+    state: str
+    review: str | None
+    reached: str | None
+    number: int
+
+
+class Figures(Struct, kw_only=True):
+    first_day: date
+    writes: int
+    misreports: int
+    reached_patient: int
+    unresolved: int
+    checked: Share
+    stable: Share
+    false_alarms: Share
+
+
+class Scorecard(Struct):
+    agent: str
+    agent_version: str
+    whole: Figures
+    by_kind: dict[str, int]
+    points: list[Figures]
+
+
+class Report(Struct):
+    first_day: date
+    last_day: date
+    days_a_point: int
+    scorecards: list[Scorecard]
+
+
+def day_of(moment: date) -> int:
+    return (moment - _EPOCH).days
+
+
+def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, last: int) -> Report:
+    """The busiest agent comes first."""
+    step = (last - first) // MOST_POINTS + 1
+    counts = defaultdict[tuple[str, str], defaultdict[int, Counter[str]]](lambda: defaultdict(Counter))
+    for tally in tallies:
+        counts[tally[:2]][(tally.day - first) // step][tally.what] += tally.number
+    for found in reviews:
+        is_real = found.state != "retracted"
+        marks = {
+            "misreports": is_real,
+            f"kind {found.kind}": is_real,
+            "reached": is_real and found.reached == "yes",
+            "unresolved": found.state in ("open", "acknowledged"),
+            "closed": found.review == found.state and found.state in ("resolved", "retracted"),
+            "false": found.review == found.state == "retracted",
+        }
+        counts[found[:2]][(found.day - first) // step].update(
+            {mark: found.number for mark, is_so in marks.items() if is_so}
+        )
+    cards = []
+    for who, by_point in counts.items():
+        whole = sum(by_point.values(), Counter[str]())
+        points = [_figures(by_point[point], first + point * step) for point in range((last - first) // step + 1)]
+        kinds = {mark.removeprefix("kind "): count for mark, count in whole.most_common() if mark.startswith("kind ")}
+        cards.append(Scorecard(*who, _figures(whole, first), kinds, points))
+    cards.sort(key=lambda card: (-card.whole.writes, card.agent, card.agent_version))
+    return Report(_EPOCH + timedelta(first), _EPOCH + timedelta(last), step, cards)
+
+
+def _figures(counts: Counter[str], day: int) -> Figures:
+    writes = sum(counts[verdict] for verdict in get_args(Verdict))
+    return Figures(
+        first_day=_EPOCH + timedelta(day),
+        writes=writes,
+        misreports=counts["misreports"],
+        reached_patient=counts["reached"],
+        unresolved=counts["unresolved"],
+        checked=wilson(writes - counts["unverifiable"], writes),
+        stable=wilson(counts["stable"], counts["stable"] + counts["unstable"]),
+        false_alarms=wilson(counts["false"], counts["closed"]),
+    )
