@@ -19,6 +19,7 @@ bench: .venv/.has-bench .parts/mitmproxy/.done
 	@$(BIN)/python benchmarks/proxy.py
 	@$(BIN)/python benchmarks/taps.py
 	@$(BIN)/python benchmarks/replay.py
+	@$(BIN)/python benchmarks/console.py
 
 # The image's dependencies, with their hashes.
 COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
@@ -27,7 +28,7 @@ pins: .venv/.has-pins
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types kubernetes monitoring)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe kubernetes monitoring)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'

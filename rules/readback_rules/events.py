@@ -555,7 +555,7 @@ class Whereabouts(Detail, kw_only=True):
 
 
 class Located(Event, kw_only=True):
-    """What finds the patient and the order of a finding, which is the subject, in the EHR."""
+    """What finds the patient and the order in the EHR. The subject is a finding or a write."""
 
     TYPE = "located"
 

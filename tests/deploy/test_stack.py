@@ -93,8 +93,10 @@ async def test_a_lost_order_pages_outlasts_its_process_and_resolves_once_acknowl
     async with as_process(ehr.base, folder, *flags):
         [page, *_] = await until(lambda: pages(stack, "firing"))
     assert page["annotations"]["summary"] == "An order from ward is not as it was reported"
+    assert page["annotations"]["console_url"] == f"http://{stack.admin}/"
     await until(is_down)
     assert (await stack.query('ALERTS{alertname="ReadbackMisreportedOrder"}'), pages(stack, "resolved")) == ([1], [])
+    assert {page["annotations"]["console_url"] for page in pages(stack, "firing")} == {f"http://{stack.admin}/"}
 
     async with as_process(ehr.base, folder, *flags):
         await readback("ack", finding["id"], "--by", "a", "--reason", "b", "--data-dir", folder)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from readback_rules.events import Kind
+from readback_rules.events import Urgency
 
 
 class Meaning(NamedTuple):
@@ -14,8 +14,14 @@ class Meaning(NamedTuple):
 _GIVEN = "Check the administration record: was a dose given, or missed?"
 _TELL = "Tell the prescriber and the ward."
 _AGENTS_TEAM = "Tell the agent's team."
+_TOOK_EFFECT = (
+    "Do not repeat it: it took effect.",
+    "Look in the EHR for a second copy, from the agent or from a person, and have that one stopped.",
+    _GIVEN,
+    _TELL,
+)
 
-KINDS: dict[Kind, Meaning] = {
+KINDS: dict[str, Meaning] = {
     "not_stored": Meaning("Not in the record", "stored", (
         "Look in the EHR first. Someone may have made this order or change since.",
         "If it is missing and still needed, have the prescriber make it.", _GIVEN, _TELL)),
@@ -25,35 +31,50 @@ KINDS: dict[Kind, Meaning] = {
     "no_effect": Meaning("Accepted, and nothing changed", "stored", (
         "Look in the EHR for the order that was there already.",
         "If it is not what the patient should have, have the prescriber change it.", _TELL)),
-    "stored_despite_error": Meaning("In the record, though it seemed to fail", "answered", (
-        "Do not repeat it: it took effect.",
-        "Look in the EHR for a second copy, from the agent or from a person, and have that one stopped.", _GIVEN, _TELL)),
+    "stored_despite_error": Meaning("In the record, though it seemed to fail", "answered", _TOOK_EFFECT),
     "duplicate_order": Meaning("Ordered twice", "sent", (
-        "Look in the EHR: are both copies active?", "If one is not meant, have the prescriber stop it.", _GIVEN, _TELL)),
+        "Look in the EHR: are both copies active?",
+        "If one is not meant, have the prescriber stop it.", _GIVEN, _TELL)),
     "unexecuted_bundle": Meaning("Filed, and never carried out", "sent", (
         "None of the listed orders was placed. Look in the EHR for each.",
         "Have the prescriber place those that are still needed.", _TELL, _AGENTS_TEAM)),
     "false_success": Meaning("The agent was wrongly told that it worked", "told", (
         "Look in the EHR: is the order missing, or is something else live?",
         "Have the prescriber put it right. The agent's note may repeat the error.", _GIVEN, _TELL)),
-    "false_failure": Meaning("The agent was wrongly told that it failed", "told", (
-        "Do not repeat it: it took effect.",
-        "Look in the EHR for a second copy, from the agent or from a person, and have that one stopped.", _GIVEN, _TELL)),
+    "false_failure": Meaning("The agent was wrongly told that it failed", "told", _TOOK_EFFECT),
     "false_claim": Meaning("The agent says what the record does not show", "claimed", (
         "Read the quoted sentence, and look for it in the EHR. If Readback misread it, mark a false alarm.",
         "Else have the prescriber place or correct the order, or correct the note.", _GIVEN, _TELL)),
     "false_denial": Meaning("The agent denies an order that it placed", "claimed", (
-        "The order is live. Ask the prescriber whether it is meant.", "Have the order stopped, or the note corrected.")),
+        "The order is live. Ask the prescriber whether it is meant.",
+        "Have the order stopped, or the note corrected.")),
     "unplaced_plan": Meaning("Planned, and not ordered", "claimed", (
         "Read the quoted plan, and ask the prescriber whether it should be ordered now.",)),
     "unobserved_write": Meaning("Written without passing Readback", "sent", (
         "The order is in the chart, and nothing checked it. Compare it with the note.",
         "Tell the platform team that the agent has another way to the EHR.")),
     "unverifiable": Meaning("Could not be checked", "stored", (
-        "Try Recheck now.", "If that cannot tell either, look in the EHR.", "If there are many, tell the platform team.")),
+        "Try Recheck now.", "If that cannot tell either, look in the EHR.",
+        "If there are many, tell the platform team.")),
     "shadow_divergence": Meaning("The test server behaved otherwise", "", (
         "The patient's record is not affected.", "Tell the team that runs the shadow server.")),
     "unstable_decision": Meaning("The model decides otherwise when asked again", "", (
         "Only the first answer was acted on. Have a clinician look at whether it was the right one.", _AGENTS_TEAM)),
     "drill": Meaning("Drill: no patient is affected", "", ("Resolve it, and tell whoever ran the drill.",)),
 }  # fmt: skip
+
+_FAILED_STOP = (
+    "This was meant to stop an order. Look in the EHR: is that order still active?",
+    "If so, have the prescriber stop it before the next dose.",
+    "Check the administration record: was a dose given since?",
+    _TELL,
+)
+
+
+def meaning_of(kind: str, urgency: Urgency = "usual") -> Meaning:
+    """The usual steps would have an order placed, where it was to be stopped."""
+    meaning = KINDS.get(kind, Meaning(kind, "", ()))
+    if urgency != "failed_stop" or kind in ("stored_despite_error", "false_failure"):
+        return meaning
+    title = "A stop could not be checked" if kind == "unverifiable" else "An order was not stopped"
+    return meaning._replace(title=title, steps=_FAILED_STOP)

@@ -28,6 +28,7 @@ def environment(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MOST_TASKS": MOST_TASKS}
+    pages.globals["meaning_of"] = kinds.meaning_of
     return pages
 
 

@@ -136,7 +136,7 @@ class Desk:
                     looked[check.id] = await revisits.recheck(check)
         if run and self._runs:
             await self._runs.review(run)
-        if found and self._locator:
+        if self._locator:
             await self._locator.locate(subject)
         await keeper.commit()
         items = []

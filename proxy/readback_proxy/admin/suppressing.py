@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from readback_proxy.ledger import views
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.views import Item
+from readback_rules.events import Difference
 from readback_rules.findings import suppressions
 from readback_rules.findings.suppressions import Suppression
 
@@ -31,7 +32,7 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
     found: dict[Suppression, None] = {}
     is_of_writes = finding["run_id"] is None and finding["writes"]
     for write in views.writes(reader, finding["writes"][:_MOST_WRITES]) if is_of_writes else [None]:
-        about = (write["resource_type"], write["reason"] or "", write["differences"]) if write else ("", "", [])
+        about = _facts(write) if write else ("", "", [])
         its = suppressions.for_finding(kind, *about)
         if flaw := next(filter(None, (one.flaw() for one in its)), None):
             return Proposal([], obstacle=flaw)
@@ -40,3 +41,7 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
         found |= dict.fromkeys(its)
     is_sweeping = finding["severity"] == "critical" and any(one.is_sweeping for one in found)
     return Proposal(list(found), LONGEST_SWEEPING if is_sweeping else LONGEST)
+
+
+def _facts(write: Item) -> tuple[str, str, list[Difference]]:
+    return write["resource_type"], write["reason"] or "", write["differences"]

@@ -1,11 +1,10 @@
-"""Reads who and where the patient of a critical finding is, while a credential is at hand.
+"""Reads who and where a patient is: at once for a critical finding, while a credential is at hand, and for any other
+finding or write when someone opens its page.
 
-Overload policy: it reads for one finding at a time. Past `CAPACITY` waiting ones, a finding goes without, until someone
-rechecks it.
+Overload policy: it reads for one at a time. Past `CAPACITY` waiting ones, one goes without until its page is opened.
 """
 
 import asyncio
-import contextlib
 import logging
 import time
 
@@ -32,23 +31,30 @@ class Locator:
     def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, sightings: Sightings) -> None:
         self._base, self._reads, self._ledger, self._reader, self._sightings = base, reads, ledger, reader, sightings
         self._waiting = asyncio.Queue[str](CAPACITY)
+        self._wanted: set[str] = set()
 
     def consider(self, entry: Entry) -> None:
         event = entry.event
         if isinstance(event, Raised) and event.severity == "critical" and not (event.extends or event.suppressed_by):
-            with contextlib.suppress(asyncio.QueueFull):
-                self._waiting.put_nowait(event.subject)
+            self.want(event.subject)
+
+    def want(self, subject: str) -> None:
+        if subject not in self._wanted and not self._waiting.full():
+            self._wanted.add(subject)
+            self._waiting.put_nowait(subject)
 
     async def work(self) -> None:
-        while finding := await self._waiting.get():
+        while subject := await self._waiting.get():
             try:
-                await self.locate(finding)
+                await self.locate(subject)
             except Exception:
-                log.exception("a finding's patient could not be looked up", extra={"finding": finding})
+                log.exception("a patient could not be looked up", extra={"subject": subject})
+            self._wanted.remove(subject)
 
-    async def locate(self, finding: str) -> None:
+    async def locate(self, subject: str) -> None:
+        """Of a finding or a write."""
         await self._ledger.no_erasure.wait()
-        erasures, (patient, order) = self._ledger.erasures, await asyncio.to_thread(self._about, finding)
+        erasures, (patient, order) = self._ledger.erasures, await asyncio.to_thread(self._about, subject)
         if patient is None:
             return
         credential = self._sightings.for_patient(patient) or Credential.of_caller(CIMultiDict())
@@ -56,10 +62,10 @@ class Locator:
         found, _ = await self._reads.follow(steps, credential, time.time())
         await self._ledger.no_erasure.wait()
         if erasures == self._ledger.erasures:
-            self._ledger.append(Located(subject=finding, detail=found))
+            self._ledger.append(Located(subject=subject, detail=found))
 
-    def _about(self, finding: str) -> tuple[str | None, Resource]:
-        item = next(iter(views.findings(self._reader, [finding])), None)
-        sent = stories.writes(self._reader, item["writes"][:1]) if item else []
-        orders = (one.stored or one.resource or one.before for one in sent)
-        return item["patient"] if item else None, next(filter(None, orders), {})
+    def _about(self, subject: str) -> tuple[str | None, Resource]:
+        if not (items := views.findings(self._reader, [subject]) or views.writes(self._reader, [subject])):
+            return None, {}
+        sent = stories.writes(self._reader, items[0].get("writes", [subject])[:1])
+        return items[0]["patient"], next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})

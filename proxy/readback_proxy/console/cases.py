@@ -54,10 +54,10 @@ def of_write(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     return _case(reader, ranked, write, ehr_url) | {"others": []}
 
 
-def located(reader: Reader, findings: list[Item]) -> dict[str, tuple[Whereabouts, float]]:
+def located(reader: Reader, subjects: list[str]) -> dict[str, tuple[Whereabouts, float]]:
     """With when it was read. A later read that failed does not take the place of an earlier one."""
     found: dict[str, tuple[Whereabouts, float]] = {}
-    for entry in reader.about([one["id"] for one in findings]):
+    for entry in reader.about(subjects):
         if isinstance(detail := entry.event.detail, Whereabouts) and not (
             detail.trouble and entry.event.subject in found
         ):
@@ -68,7 +68,7 @@ def located(reader: Reader, findings: list[Item]) -> dict[str, tuple[Whereabouts
 def of_patient(reader: Reader, patient: str | None) -> Whereabouts:
     """Who they are, from any finding of theirs. Where they were then says nothing of now."""
     ids = [finding for _, finding in reader.findings(Filter(patient=patient), 0, _MOST, newest=True)] if patient else []
-    known = [one for one, _ in located(reader, [{"id": one} for one in ids]).values() if one.name or one.record_number]
+    known = [one for one, _ in located(reader, ids).values() if one.name or one.record_number]
     last = known[-1] if known else Whereabouts()
     return Whereabouts(name=last.name, birth_date=last.birth_date, record_number=last.record_number)
 
@@ -76,7 +76,9 @@ def of_patient(reader: Reader, patient: str | None) -> Whereabouts:
 def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str) -> Page:
     findings, first = findings[:_MOST], next(iter(findings), None)
     patient = (write and write["patient"]) or (first and first["patient"]) or None
-    where, read_at = next(iter(located(reader, findings).values()), None) or (of_patient(reader, patient), None)
+    subjects = [one["id"] for one in (*findings, *filter(None, [write]))]
+    reads = sorted(located(reader, subjects).values(), key=lambda one: (not one[0].trouble, one[1]))
+    where, read_at = reads[-1] if reads else (of_patient(reader, patient), None)
     sent = _sent(write) if write else {}
     order = (write and write["stored"]) or next(iter(dicts(write and write["earlier"])), None) or sent
     is_held = bool(write and (write["stored"] or write["earlier"]))
@@ -92,7 +94,6 @@ def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str
         "resource_type": write["resource_type"] if write else None,
         "resource_id": text(order, "id") if is_held else None,
     }
-    subjects = [one["id"] for one in (*findings, *filter(None, [write]))]
     run, call, claims = _conversation(reader, findings, write)
     return {
         "findings": findings,
@@ -111,6 +112,7 @@ def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str
         "run_link": run or (write["id"] if write and write["run"] else None),
         "seen_by": _seen_by(reader, subjects),
         "shown": subjects,
+        "unlocated": subjects[0] if patient and not reads else None,
     }
 
 
@@ -139,7 +141,7 @@ def _chain(findings: list[Item], write: Item | None, call: Item | None, claims: 
         links = [Link("sent", write["description"]), Link("answered", _answered(write)), Link("stored", _held(write))]
     else:
         links = [
-            Link("sent", "No write passed Readback for this."),
+            Link("sent", "No write passed Readback for this.", "unseen"),
             *(Link(name, "", "unseen") for name in ("answered", "stored")),
         ]
     corrected = " Readback corrected that for the model." if call and call["correction"] else ""

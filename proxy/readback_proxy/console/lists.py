@@ -13,8 +13,9 @@ from readback_proxy.console.cases import Page
 from readback_proxy.ledger import overviews, run_views, views
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.selecting import FINDINGS, WRITES
+from readback_proxy.ledger.views import Item
 from readback_rules import events
-from readback_rules.events import UNSETTLED, State
+from readback_rules.events import UNSETTLED, State, Whereabouts
 from readback_rules.fhir.values import iso
 from readback_rules.findings.suppressions import Suppression
 
@@ -38,7 +39,7 @@ def inbox(reader: Reader, query: Query) -> Page:
     groups = [(cause, [found[one] for one in its if one in found]) for cause, its in zip(listed, ids, strict=True)]
     return {
         "groups": [(cause, its) for cause, its in groups if its],
-        "located": {finding: where for finding, (where, _) in cases.located(reader, list(found.values())).items()},
+        "located": _located(reader, list(found.values())),
         "filters": given | ({"state": state} if state else {}),
         "choices": {
             "state": get_args(State),
@@ -140,6 +141,14 @@ def suppressions(reader: Reader, from_file: tuple[Suppression, ...]) -> Page:
     made: list[tuple[str | None, list[Suppression]]] = [(None, [one]) for one in from_file if one.expires > time.time()]
     made += [(entry.event.subject, overviews.made_by(entry)) for entry in overviews.suppressions(reader, time.time())]
     return {"made": [(subject, its, iso(its[0].expires)) for subject, its in made if its]}
+
+
+def _located(reader: Reader, findings: list[Item]) -> dict[str, Whereabouts]:
+    """A finding that was not looked up takes the name that another has for its patient."""
+    own = {finding: where for finding, (where, _) in cases.located(reader, [one["id"] for one in findings]).items()}
+    others = {one["patient"] for one in findings if one["id"] not in own}
+    names = {patient: cases.of_patient(reader, patient) for patient in others}
+    return {one["id"]: own.get(one["id"]) or names[one["patient"]] for one in findings}
 
 
 def _number(query: Query, name: str) -> int | None:

@@ -29,7 +29,7 @@ from readback_rules.stats import scorecards
 PERIODS = (1, 7, 30, 90, 365)  # days
 _SAME_VIEW = 600  # seconds in which seeing the same again is not recorded again
 _MOST_VIEWS = 5000
-_ID = r"{id:[\w.-]{1,64}}"
+_ID = r"{id:[0-9a-f]{8}[0-9a-f.]{0,56}}"
 _BACK = re.compile(r"(?:[a-z]+(?:/\w[\w.-]{0,63})?)?(?:\?[\w=&%+.-]*)?", re.ASCII)
 _DONE = {
     "acknowledge": "It is in hand, and no longer pages.",
@@ -134,6 +134,9 @@ class Console:
             self._views[view] = now
             if len(self._views) > _MOST_VIEWS:
                 self._views.popitem(last=False)
+        if books.locator and page.get("unlocated"):
+            books.locator.want(page["unlocated"])
+            page["is_locating"] = True
         notice = "" if "X-Readback-Refresh" in request.headers else self._notices.pop(user.name, "")
         return await self._render(request, template, page | {"notice": notice})
 
@@ -166,7 +169,7 @@ class Console:
         given = (await _field(request, "what")).strip()
         if given and (found := await asyncio.to_thread(lists.look_up, self._ledger().reader, given)):
             return _redirect(found)
-        why = "Give the patient's id in the FHIR server, a run's name, or the id of a write or a finding. Names and record numbers are not searched."
+        why = "Give a patient's FHIR id, a run's name, or the id of a write or a finding. Names are not searched."
         return await self._message(request, 404, "Nothing was found", why)
 
     async def _begin(self, request: web.Request) -> web.Response:
@@ -191,6 +194,7 @@ class Console:
             "seal": user and self._sign_in.seal(user),
             "paging": 0,
             "notice": "",
+            "is_locating": False,
             "mode": live.mode,
             "is_failing": self._books is not None and not self._books.ledger.healthy,
             "agent": live.settings.agent,
@@ -235,7 +239,7 @@ def _outcome(verb: str, result: dict[str, Any]) -> str:
         return " ".join([_DONE[verb], *said, state]).strip()
     if not result["changed"] and verb != "suppress":
         return "Nothing changed: someone had done that already."
-    return _DONE[verb] + f" This went for {result['changed']:,} findings." * (result["changed"] > 1)
+    return _DONE[verb] + f" This went for {result['changed']:,} findings." * bool(result["changed"] > 1)
 
 
 async def _asset(request: web.Request) -> web.Response:

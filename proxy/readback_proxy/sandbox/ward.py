@@ -106,8 +106,8 @@ async def furnish(http: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbo
         }
         await send("POST", f"{sidecar.address.url}/_readback/transcripts", transcript, Run=f"{patient}-diuretic")
 
-    number = {"identifier": [{"system": "urn:example:orders", "value": "RX-20417"}]}
-    heparin = await send("POST", orders, order(patients[0], "heparin", "5224", 50, 3) | number)
+    numbered = {"identifier": [{"system": "urn:example:orders", "value": "RX-20417"}]}
+    to_stop = await send("POST", orders, order(patients[0], "rivaroxaban", "1114195", 20, 1) | numbered)
     for run, milligrams in enumerate((650, 650, 1000, 650)):
         draft = order(patients[1], "acetaminophen", "161", milligrams, 4) | {"status": "draft"}
         await send("POST", orders, draft, Run=f"{prefix}-pain-{run}", Task=f"{prefix} pain after surgery")
@@ -115,7 +115,7 @@ async def furnish(http: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbo
     await send("POST", orders, order(patients[2], "senna", "36387", 15, 1), "write-only")
     await send("POST", orders, order(patients[2], "omeprazole", "7646", 20, 1), "lose")
     await settled()
-    await send("PUT", f"{orders}/{heparin['id']}", heparin | {"status": "stopped"}, "lose")
+    await send("PUT", f"{orders}/{to_stop['id']}", to_stop | {"status": "stopped"}, "lose")
     await settled()
 
     why = {"by": "the demo", "reason": "An example."}
