@@ -51,7 +51,7 @@ async def hook(tmp_path):
 
 
 async def test_a_webhook_is_signed_and_holds_no_patient_data(start, ehr, hook):
-    proxy = await start(ehr.base, **hook.settings)
+    proxy = await start(ehr.base, **hook.settings, console_url="https://readback.example.org/")
     await proxy.fhir(CREATE, order(), LOSE | {"X-Readback-Run": PATIENT})
     [finding] = await proxy.findings()
     await proxy.api(f"findings/{finding['id']}/resolve", {"by": "ada-quill", "reason": "warfarin"})
@@ -60,6 +60,7 @@ async def test_a_webhook_is_signed_and_holds_no_patient_data(start, ehr, hook):
         (f"finding.{step}", finding["id"]) for step in ("raised", "reviewed")
     ]
     assert (hook.got[0]["data"]["kind"], hook.got[1]["data"]["state"]) == ("not_stored", "resolved")
+    assert hook.got[0]["data"]["url"] == f"https://readback.example.org/findings/{finding['id']}"
     assert [word for word in ("ada-quill", "warfarin") if word in str(hook.got)] == []
 
 
