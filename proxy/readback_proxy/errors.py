@@ -7,3 +7,7 @@ class Problem(Exception):
 
 class Conflict(Problem):
     """What was asked is in order, and cannot be done as things stand."""
+
+
+class Unknown(LookupError):
+    """An id that names nothing. Any other LookupError is a fault of the code."""

@@ -161,7 +161,7 @@ class Live:
         if expired := [s.id for s in self.from_file if s.expires <= time.time()]:
             found.append(f"these suppressions have expired, and hide nothing: {', '.join(expired)}")
         if broad := [s.id for s in self.policy.suppressions if s.is_sweeping]:
-            found.append(f"these suppressions hide every critical finding of their kind on orders: {', '.join(broad)}")
+            found.append(f"these suppressions hide every critical finding of their kind: {', '.join(broad)}")
         return found
 
     def described(self) -> dict[str, Any]:
@@ -172,7 +172,7 @@ class Live:
             "quiet_until": self._loaded.settings.quiet_until,
             "severities": policy.severities,
             "suppressions": [
-                {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in policy.suppressions
+                {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in self.from_file
             ],
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
             "ignored_tools": self._loaded.settings.ignored_tools,

@@ -130,3 +130,8 @@ def exact(share: Share) -> str:
 
 def who(card: scorecards.Scorecard) -> str:
     return f"{card.agent or 'Unnamed agent'} {card.agent_version}".strip()
+
+
+def busy(points: Sequence[scorecards.Figures]) -> list[tuple[int, scorecards.Figures]]:
+    """With their places. A version that was not running has no bar, not even one of zero."""
+    return [(place, one) for place, one in enumerate(points) if one.writes or one.misreports or one.stable.of]

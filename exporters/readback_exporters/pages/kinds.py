@@ -36,8 +36,8 @@ KINDS: dict[str, Meaning] = {
         "Look in the EHR: are both copies active?",
         "If one is not meant, have the prescriber stop it.", _GIVEN, _TELL)),
     "unexecuted_bundle": Meaning("Filed, and never carried out", "sent", (
-        "None of the listed orders was placed. Look in the EHR for each.",
-        "Have the prescriber place those that are still needed.", _TELL, _AGENTS_TEAM)),
+        "Nothing that is listed was carried out. Look in the EHR for each: what was to be stopped is still active.",
+        "Have the prescriber place, change or stop them as needed.", _TELL, _AGENTS_TEAM)),
     "false_success": Meaning("The agent was wrongly told that it worked", "told", (
         "Look in the EHR: is the order missing, or is something else live?",
         "Have the prescriber put it right. The agent's note may repeat the error.", _GIVEN, _TELL)),
@@ -69,12 +69,26 @@ _FAILED_STOP = (
     "Check the administration record: was a dose given since?",
     _TELL,
 )
+_MISPLACED = (
+    "This order is in another patient's chart. Have the prescriber stop it there, before the next dose.",
+    "Then have it placed for the patient for whom it was meant, if it is not there yet.",
+    "Check both administration records: was a dose given, or missed?",
+    "Tell the prescriber and both wards.",
+)
+_CHANGED_TOO = (
+    "Do not repeat it: it took effect, but not as it was sent. Have the prescriber correct that order.",
+    *_TOOK_EFFECT[1:],
+)
 
 
-def meaning_of(kind: str, urgency: Urgency = "usual") -> Meaning:
-    """The usual steps would have an order placed, where it was to be stopped."""
+def meaning_of(kind: str, urgency: Urgency = "usual", is_altered: bool = False, is_misplaced: bool = False) -> Meaning:
+    """The usual steps could do harm here: they would have an order placed that was to be stopped, or left as it is."""
     meaning = KINDS.get(kind, Meaning(kind, "", ()))
-    if urgency != "failed_stop" or kind in ("stored_despite_error", "false_failure"):
+    if is_misplaced and kind in ("altered", "stored_despite_error"):
+        return meaning._replace(title="Stored for another patient", steps=_MISPLACED)
+    if kind in ("stored_despite_error", "false_failure"):
+        return meaning._replace(steps=_CHANGED_TOO) if is_altered else meaning
+    if urgency != "failed_stop":
         return meaning
     title = "A stop could not be checked" if kind == "unverifiable" else "An order was not stopped"
     return meaning._replace(title=title, steps=_FAILED_STOP)

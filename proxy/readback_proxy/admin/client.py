@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 
 from readback_proxy.admin import access
 from readback_proxy.admin.desk import ACTIONS, Action, Desk
-from readback_proxy.errors import Problem
+from readback_proxy.errors import Problem, Unknown
 from readback_proxy.ledger import schema
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.keys import Keys
@@ -33,7 +33,7 @@ def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> 
         return _post(holder.admin_url, action.routes[0].format(id=quote(subject, safe="")), content, settings.token())
     try:
         return asyncio.run(_alone(settings, store, action, subject, content))
-    except (ValueError, LookupError) as error:
+    except (ValueError, Unknown) as error:
         raise Problem(str(error)) from error
 
 

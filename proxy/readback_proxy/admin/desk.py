@@ -15,7 +15,7 @@ from readback_proxy.admin import suppressing
 from readback_proxy.admin.access import Caller, Role
 from readback_proxy.checks.locator import Locator
 from readback_proxy.checks.revisits import Revisits
-from readback_proxy.errors import Conflict
+from readback_proxy.errors import Conflict, Unknown
 from readback_proxy.ledger import overviews, views
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.keeper import Keeper
@@ -87,7 +87,7 @@ class Rekeying(Nothing, kw_only=True):
 
 
 class Desk:
-    """Methods raise ValueError for a wrong request, LookupError for an unknown id, and `Problem` otherwise."""
+    """Methods raise ValueError for a wrong request, `Unknown` for an unknown id, and `Problem` otherwise."""
 
     def __init__(
         self,
@@ -126,7 +126,7 @@ class Desk:
         writes = found[0]["writes"][:_MOST_RECHECKED] if found else [subject]
         run = found[0]["run_id"] if found else None
         if not (before := await asyncio.to_thread(views.writes, reader, writes)) and not found:
-            raise LookupError(f"there is no write or finding {subject!r}; `readback writes` lists ids")
+            raise Unknown(f"there is no write or finding {subject!r}; `readback writes` lists ids")
         by_exchange, looked = defaultdict(set), {}
         for write in writes:
             by_exchange[exchange_of(write)].add(write)
@@ -156,7 +156,7 @@ class Desk:
                 raise ValueError(f"this cannot be suppressed: {proposal.obstacle}")
             if given.hours > proposal.longest:
                 raise ValueError(
-                    f"this would hide every such misreport of an order, so it may last {proposal.longest} hours at most"
+                    f"this would hide every such misreport, so it may last {proposal.longest} hours at most"
                 )
             until = time.time() + 3600 * given.hours
             made = [
@@ -167,7 +167,6 @@ class Desk:
             event = Suppressed(subject=new_id(), until=until, detail=detail)
             await keeper.commit(event, *(Reviewed(subject=one, state="suppressed", detail=why) for one in alike))
             live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
-        live.announce("command", why.by, why.reason)
         return {"id": event.subject, "until": iso(until), "changed": len(alike)}
 
     async def lift(self, subject: str, given: Why, caller: Caller) -> Item:
@@ -175,14 +174,13 @@ class Desk:
         async with self._reviewing:
             in_force = await asyncio.to_thread(overviews.suppressions, reader, time.time())
             if len(left := [entry for entry in in_force if entry.event.subject != subject]) == len(in_force):
-                raise LookupError(f"no suppression {subject!r} is in force; one from the file is lifted there")
+                raise Unknown(f"no suppression {subject!r} is in force; one from the file is lifted there")
             await keeper.commit(
                 Suppressed(
                     subject=subject, until=0, detail=SuppressionDetail(by=why.by, token=why.token, reason=why.reason)
                 )
             )
             live.suppress(left)
-        live.announce("command", why.by, why.reason)
         return {"id": subject, "changed": 1}
 
     async def drill(self, subject: str, given: Why, caller: Caller) -> Item:
@@ -209,7 +207,12 @@ class Desk:
         if any(sum(map(str.isalnum, text)) < 2 for text in given.also):
             raise ValueError("`also` needs two letters or digits at least, or it would match other patients")
         patient = f"Patient/{given.patient.removeprefix('Patient/')}"
-        return await self._ledger()[1].erase(patient, given.also, why, given.dry_run)
+        reader, keeper = self._ledger()
+        try:
+            return await keeper.erase(patient, given.also, why, given.dry_run)
+        finally:
+            if self._live:
+                self._live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
 
     async def prune(self, subject: str, given: Pruning, caller: Caller) -> Item:
         return await self._ledger()[1].prune(time.time() - given.older_than_days * DAY)
@@ -269,16 +272,14 @@ def _states(reader: Reader, subject: str) -> dict[str, tuple[State, Urgency]]:
     if found := reader.states([subject]):
         return found
     if not reader.findings(Filter(equal=(("cause", subject),)), limit=1):
-        raise LookupError(
-            f"there is no finding or cause {subject!r}; `readback findings` and `readback causes` list ids"
-        )
+        raise Unknown(f"there is no finding or cause {subject!r}; `readback findings` and `readback causes` list ids")
     filters = (Filter(equal=(("cause", subject), ("state", state))) for state in UNSETTLED)
     return reader.states([finding for where in filters for _, finding in reader.findings(where, limit=-1)])
 
 
 def _alike(reader: Reader, subject: str) -> tuple[suppressing.Proposal, list[str]]:
     if not (found := views.findings(reader, [subject])):
-        raise LookupError(f"there is no finding {subject!r}; `readback findings` lists ids")
+        raise Unknown(f"there is no finding {subject!r}; `readback findings` lists ids")
     proposal = suppressing.proposal(reader, found[0])
     others = views.findings(
         reader, overviews.findings(reader, UNSETTLED, [("cause", found[0]["cause"])], _MOST_SUPPRESSED)

@@ -12,7 +12,7 @@ from readback_proxy.admin.api import Api, error, reply
 from readback_proxy.admin.desk import ACTIONS, Action, Desk
 from readback_proxy.admin.health import Health
 from readback_proxy.console.server import Console
-from readback_proxy.errors import Conflict, Problem
+from readback_proxy.errors import Conflict, Problem, Unknown
 from readback_proxy.live import Live
 
 _OPEN = ("/healthz", "/readyz", "/metrics")
@@ -68,7 +68,7 @@ class Admin:
         try:
             content = msgspec.json.decode(await request.read() or b"{}")
             return reply(await action.perform(self._desk, request.match_info.get("id", ""), content, caller))
-        except LookupError as problem:
+        except Unknown as problem:
             return error(404, str(problem))
         except (ValueError, RecursionError) as problem:
             return error(400, str(problem))

@@ -12,7 +12,7 @@ from readback_rules.findings import suppressions
 from readback_rules.findings.suppressions import Suppression
 
 LONGEST = 90 * 24  # hours
-LONGEST_SWEEPING = 12  # for one that would hide every such misreport of an order
+LONGEST_SWEEPING = 12  # for one that would hide every such misreport
 
 _MOST_WRITES = 20
 
@@ -27,6 +27,8 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
     kind = finding["kind"]
     if kind == "drill" or (finding["urgency"] == "failed_stop" and kind != "unverifiable"):
         return Proposal([], obstacle=f"{'a drill' if kind == 'drill' else 'a failed stop'} is never suppressed")
+    if finding["repeats"]:
+        return Proposal([], obstacle="it only repeats an earlier finding, and pages nobody")
     if finding["summary"] == views.GONE:
         return Proposal([], obstacle="its details were erased")
     found: dict[Suppression, None] = {}
@@ -39,7 +41,7 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
         if not suppressions.apply([replace(one, expires=1) for one in its], kind, *about, 0)[0]:
             return Proposal([], obstacle="no suppression is narrow enough for it")
         found |= dict.fromkeys(its)
-    is_sweeping = finding["severity"] == "critical" and any(one.is_sweeping for one in found)
+    is_sweeping = any(one.is_sweeping or (finding["severity"] == "critical" and not one.path) for one in found)
     return Proposal(list(found), LONGEST_SWEEPING if is_sweeping else LONGEST)
 
 

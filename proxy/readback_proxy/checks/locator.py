@@ -12,7 +12,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.ledger import stories, views
+from readback_proxy.ledger import overviews, stories
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.runs.sightings import Sightings
@@ -54,18 +54,17 @@ class Locator:
     async def locate(self, subject: str) -> None:
         """Of a finding or a write."""
         await self._ledger.no_erasure.wait()
-        erasures, (patient, order) = self._ledger.erasures, await asyncio.to_thread(self._about, subject)
-        if patient is None:
-            return
-        credential = self._sightings.for_patient(patient) or Credential.of_caller(CIMultiDict())
-        steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
-        found, _ = await self._reads.follow(steps, credential, time.time())
-        await self._ledger.no_erasure.wait()
-        if erasures == self._ledger.erasures:
-            self._ledger.append(Located(subject=subject, detail=found))
+        erasures, (patients, order) = self._ledger.erasures, await asyncio.to_thread(self._about, subject)
+        for patient in patients:
+            credential = self._sightings.for_patient(patient) or Credential.of_caller(CIMultiDict())
+            steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
+            found, _ = await self._reads.follow(steps, credential, time.time())
+            await self._ledger.no_erasure.wait()
+            if erasures == self._ledger.erasures:
+                self._ledger.append(Located(subject=subject, detail=found))
 
-    def _about(self, subject: str) -> tuple[str | None, Resource]:
-        if not (items := views.findings(self._reader, [subject]) or views.writes(self._reader, [subject])):
-            return None, {}
-        sent = stories.writes(self._reader, items[0].get("writes", [subject])[:1])
-        return items[0]["patient"], next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
+    def _about(self, subject: str) -> tuple[list[str], Resource]:
+        write = overviews.foremost_write(self._reader, subject) or subject
+        sent = stories.writes(self._reader, [write])
+        order = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
+        return overviews.patients(self._reader, subject)[:2], order

@@ -4,16 +4,17 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from readback_exporters.pages.kinds import KINDS
+from readback_exporters.pages.kinds import KINDS, Meaning, meaning_of
 from readback_proxy.admin import suppressing
 from readback_proxy.ledger import overviews, run_views, views
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.views import Item
 from readback_rules import events
 from readback_rules.conversation.told import quoted
-from readback_rules.events import Difference, Whereabouts
+from readback_rules.events import UNSETTLED, Difference, Whereabouts
 from readback_rules.fhir import words
 from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking, whereabouts
 
@@ -38,82 +39,126 @@ class Link(NamedTuple):
 def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     if not (found := views.findings(reader, [subject])):
         return None
-    writes = found[0]["writes"]
-    write = views.story(reader, writes[-1]) if writes else None
-    others = [one for one in write["findings"] if one["id"] != subject] if write else []
-    return _case(reader, [*found, *others], write, ehr_url) | {"others": views.writes(reader, writes[-_MOST:-1])}
+    shown = overviews.foremost_write(reader, subject)
+    write = views.story(reader, shown) if shown else None
+    beside = [one for one in write["findings"] if one["id"] != subject] if write else []
+    others = [one for one in found[0]["writes"] if one != shown][-_MOST:]
+    cleared = _cleared(reader, [subject])
+    return _case(reader, [*found, *beside], write, ehr_url) | {
+        "others": [one | {"is_cleared": (subject, one["id"]) in cleared} for one in views.writes(reader, others)]
+    }
 
 
 def of_write(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     if (write := views.story(reader, subject)) is None:
         return None
-    ranked = sorted(
-        write["findings"],
-        key=lambda one: (one["state"] not in events.UNSETTLED, ranking.rank(one["severity"], one["urgency"])),
-    )
-    return _case(reader, ranked, write, ehr_url) | {"others": []}
+    cleared = _cleared(reader, [one["id"] for one in write["findings"]])
+    # A finding that stays open for another entry of the Bundle is no longer about this one.
+    own = [one for one in write["findings"] if one["state"] not in UNSETTLED or (one["id"], subject) not in cleared]
+    own.sort(key=lambda one: (one["state"] not in UNSETTLED, ranking.rank(one["severity"], one["urgency"])))
+    is_cleared = any(one == subject for _, one in cleared)
+    return _case(reader, own, write, ehr_url) | {"others": [], "is_cleared": is_cleared}
 
 
-def located(reader: Reader, subjects: list[str]) -> dict[str, tuple[Whereabouts, float]]:
-    """With when it was read. A later read that failed does not take the place of an earlier one."""
-    found: dict[str, tuple[Whereabouts, float]] = {}
+def located(reader: Reader, subjects: list[str]) -> dict[tuple[str, str], tuple[Whereabouts, float]]:
+    """By subject and patient, with when it was read. A read that failed does not take the place of an earlier one."""
+    found: dict[tuple[str, str], tuple[Whereabouts, float]] = {}
     for entry in reader.about(subjects):
-        if isinstance(detail := entry.event.detail, Whereabouts) and not (
-            detail.trouble and entry.event.subject in found
-        ):
-            found[entry.event.subject] = detail, entry.time
+        if isinstance(detail := entry.event.detail, Whereabouts):
+            key = entry.event.subject, detail.patients[0]
+            if not (detail.trouble and key in found):
+                found[key] = detail, entry.time
     return found
 
 
 def of_patient(reader: Reader, patient: str | None) -> Whereabouts:
     """Who they are, from any finding of theirs. Where they were then says nothing of now."""
     ids = [finding for _, finding in reader.findings(Filter(patient=patient), 0, _MOST, newest=True)] if patient else []
-    known = [one for one, _ in located(reader, ids).values() if one.name or one.record_number]
-    last = known[-1] if known else Whereabouts()
+    theirs = (one for (_, whose), (one, _) in located(reader, ids).items() if whose == patient)
+    last = next(reversed([one for one in theirs if one.name or one.record_number]), Whereabouts())
     return Whereabouts(name=last.name, birth_date=last.birth_date, record_number=last.record_number)
+
+
+def _cleared(reader: Reader, findings: list[str]) -> set[tuple[str, str]]:
+    """Pairs of a finding and a write that the record has since borne out."""
+    found = set[tuple[str, str]]()
+    for event in (entry.event for entry in reader.about(findings, ())):
+        if isinstance(event, events.Cleared):
+            found.add((event.subject, event.write))
+        elif isinstance(event, events.Raised):
+            found.discard((event.subject, event.write))
+        elif isinstance(event, events.Reviewed) and event.state == "open":
+            found = {pair for pair in found if pair[0] != event.subject}
+    return found
 
 
 def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str) -> Page:
     findings, first = findings[:_MOST], next(iter(findings), None)
-    patient = (write and write["patient"]) or (first and first["patient"]) or None
     subjects = [one["id"] for one in (*findings, *filter(None, [write]))]
-    reads = sorted(located(reader, subjects).values(), key=lambda one: (not one[0].trouble, one[1]))
-    where, read_at = reads[-1] if reads else (of_patient(reader, patient), None)
-    sent = _sent(write) if write else {}
-    order = (write and write["stored"]) or next(iter(dicts(write and write["earlier"])), None) or sent
-    is_held = bool(write and (write["stored"] or write["earlier"]))
-    place = {
-        "patient": patient and patient.partition("/")[2],
-        "name": where.name or text(order, "subject", "display"),
-        "birth_date": where.birth_date,
-        "record_number": where.record_number,
-        "ward": where.ward,
-        "encounter": where.encounter,
-        "prescriber": where.prescriber or text(order, "requester", "display"),
-        "order_number": whereabouts.number_of(order, "FILL", "PLAC") if is_held else None,
-        "resource_type": write["resource_type"] if write else None,
-        "resource_id": text(order, "id") if is_held else None,
-    }
+    about = next((one["id"] for one in (write, first) if one and one["patient"]), subjects[0])
+    patients, reads = overviews.patients(reader, about)[: 2 if write else 1], located(reader, subjects)
+    differences = _differences(write) if write else []
+    if not any(one.path.startswith(("subject", "patient")) for one in differences):
+        patients = patients[:1]
+    places = [_place(reader, reads, patient, write, patient == patients[-1], ehr_url) for patient in patients]
     run, call, claims = _conversation(reader, findings, write)
+    sent = _sent(write) if write else {}
     return {
         "findings": findings,
         "write": write,
-        "place": place
-        | {"link": whereabouts.link(ehr_url, place), "read_at": read_at and iso(read_at), "trouble": where.trouble},
+        "meaning": first and _meaning(reader, first, write, len(places) > 1),
+        "places": places or [_place(reader, {}, None, write, True, ehr_url)],
+        "about_id": about,
         "held": write and _held(write),
+        "is_cleared": bool(first and write and (first["id"], write["id"]) in _cleared(reader, [first["id"]])),
         "differences": [
-            (words.element_name(one.path), *words.sides(one, sent, write["stored"]), one.clinical)
-            for one in _differences(write)
-        ]
-        if write
-        else [],
+            (words.element_name(one.path), *words.sides(one, sent, write and write["stored"]), one.clinical)
+            for one in differences
+        ],
         "chain": _chain(findings, write, call, claims) if write or call or claims else [],
         "proposal": suppressing.proposal(reader, first) if first else None,
         "run_link": run or (write["id"] if write and write["run"] else None),
         "seen_by": _seen_by(reader, subjects),
         "shown": subjects,
-        "unlocated": subjects[0] if patient and not reads else None,
+        "unlocated": subjects[0] if patients and not any(place["read_at"] for place in places) else None,
     }
+
+
+def _meaning(reader: Reader, finding: Item, write: Item | None, is_misplaced: bool) -> Meaning:
+    """By this write's own urgency, since the entries of a Bundle share a finding."""
+    raised = [entry.event for entry in reader.about([finding["id"]], ()) if isinstance(entry.event, events.Raised)]
+    own = [event.urgency for event in raised if write and write["id"] in (event.write, *(event.about or ()))]
+    is_altered = bool(write and any(one.clinical for one in _differences(write)))
+    return meaning_of(finding["kind"], min(own, default=finding["urgency"]), is_altered, is_misplaced)
+
+
+def _place(
+    reader: Reader,
+    reads: dict[tuple[str, str], tuple[Whereabouts, float]],
+    patient: str | None,
+    write: Item | None,
+    has_the_order: bool,
+    ehr_url: str,
+) -> Item:
+    theirs = [read for (_, whose), read in reads.items() if whose == patient]
+    where, read_at = max(theirs, key=lambda one: (not one[0].trouble, one[1]), default=(None, None))
+    where = where or of_patient(reader, patient)
+    held = (write["stored"] or next(iter(dicts(write["earlier"])), None)) if write and has_the_order else None
+    order = held or (_sent(write) if write else {})
+    place = {
+        "patient": patient and patient.partition("/")[2],
+        "name": where.name or (text(order, "subject", "display") if patient_of(order) in (patient, None) else None),
+        "birth_date": where.birth_date,
+        "record_number": where.record_number,
+        "ward": where.ward,
+        "encounter": where.encounter,
+        "prescriber": text(order, "requester", "display") or where.prescriber,
+        "order_number": whereabouts.number_of(held, "FILL", "PLAC"),
+        "resource_type": write["resource_type"] if write else None,
+        "resource_id": text(held, "id"),
+    }
+    link = whereabouts.link(ehr_url, place)
+    return place | {"link": link, "read_at": read_at and iso(read_at), "trouble": where.trouble}
 
 
 def _conversation(
@@ -175,12 +220,12 @@ def _answered(write: Item) -> str:
         return "No answer is recorded."
     if answer["status"] is None:
         return _NO_ANSWER.get(answer["failure"], "Readback did not send it.")
-    is_entry, hold = "." in write["id"], answer["hold"] or {}
-    is_accepted = (
-        write["verdict"] not in ("rejected", "stored_despite_error")
-        if is_entry and answer["status"] < 300
-        else answer["status"] < 300
-    )
+    hold, is_accepted = answer["hold"] or {}, answer["status"] < 300
+    if "." in write["id"] and is_accepted:
+        own = str(dig(_entry(answer["body"], write), "response", "status") or "")
+        if not own[:1].isdigit() and write["told"] not in ("success", "error"):
+            return "The EHR's answer says nothing of this entry."
+        is_accepted = own.startswith("2") if own[:1].isdigit() else write["told"] == "success"
     why = text(answer["body"], "issue", "diagnostics") or text(answer["body"], "issue", "details", "text")
     said = (
         "The EHR said that it was saved."
@@ -203,11 +248,16 @@ def _held(write: Item) -> str:
 
 
 def _sent(write: Item) -> Item:
-    body, (_, is_entry, place) = dig(write["request"], "body"), write["id"].partition(".")
+    body = dig(write["request"], "body")
     if write["action"] == "patch":
         return next(iter(dicts(write["earlier"])), {})
-    body = next(iter(dicts(dig(body, "entry"))[int(place) :]), {}).get("resource") if is_entry else body
+    body = _entry(body, write).get("resource") if "." in write["id"] else body
     return body if isinstance(body, dict) else {}
+
+
+def _entry(bundle: Any, write: Item) -> Item:
+    entries, place = bundle.get("entry") if isinstance(bundle, dict) else None, int(write["id"].partition(".")[2])
+    return next(iter(dicts((entries if isinstance(entries, list) else [entries])[place : place + 1])), {})
 
 
 def _differences(write: Item) -> list[Difference]:

@@ -70,9 +70,8 @@ def writes(reader: Reader, query: Query, patient: str | None = None) -> Page:
 
 
 def patient(reader: Reader, subject: str, query: Query) -> Page | None:
-    """The patient of a write, a finding or a run."""
-    details = (entry.event.detail for entry in reader.about([subject]))
-    if (whose := next((one for detail in details if detail for one in detail.patients), None)) is None:
+    """The patient of a write, a finding or a run. `n` chooses among several."""
+    if (whose := next(iter(overviews.patients(reader, subject)[_number(query, "n") or 0 :]), None)) is None:
         return None
     ids = [finding for _, finding in reader.findings(Filter(patient=whose), 0, PAGE // 2, newest=True)][::-1]
     page = writes(reader, query, whose)
@@ -94,7 +93,9 @@ def look_up(reader: Reader, given: str) -> str | None:
         ("runs", reader.writes, named),
     ):
         if found := find(where, 0, 1, newest=True):
-            return f"{folder}/{found[0][1]}"
+            subject = found[0][1]
+            place = where.patient and [*overviews.patients(reader, subject), where.patient].index(where.patient)
+            return f"{folder}/{subject}{f'?n={place}' if place else ''}"
     return None
 
 
@@ -145,7 +146,8 @@ def suppressions(reader: Reader, from_file: tuple[Suppression, ...]) -> Page:
 
 def _located(reader: Reader, findings: list[Item]) -> dict[str, Whereabouts]:
     """A finding that was not looked up takes the name that another has for its patient."""
-    own = {finding: where for finding, (where, _) in cases.located(reader, [one["id"] for one in findings]).items()}
+    reads = cases.located(reader, [one["id"] for one in findings])
+    own = {one["id"]: reads[key][0] for one in findings if (key := (one["id"], one["patient"])) in reads}
     others = {one["patient"] for one in findings if one["id"] not in own}
     names = {patient: cases.of_patient(reader, patient) for patient in others}
     return {one["id"]: own.get(one["id"]) or names[one["patient"]] for one in findings}

@@ -18,7 +18,7 @@ from readback_proxy.books import Books
 from readback_proxy.console import cases, lists, rendering, reruns, sign_in
 from readback_proxy.console.cases import Page
 from readback_proxy.console.sign_in import SignIn, User
-from readback_proxy.errors import Problem
+from readback_proxy.errors import Problem, Unknown
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.live import Live
@@ -110,7 +110,7 @@ class Console:
                     "Nothing was done. Go back, reload the page, and send it again.",
                 )
             return await handler(request)
-        except (web.HTTPNotFound, web.HTTPMethodNotAllowed, LookupError):
+        except (web.HTTPNotFound, web.HTTPMethodNotAllowed, Unknown):
             why = "It may be past retention, or in another sidecar's ledger."
             return await self._message(request, 404, "There is no such page", why)
         except (ValueError, web.HTTPClientError) as problem:
@@ -126,7 +126,7 @@ class Console:
                 lambda: (found := load(books.reader, request)) and found | {"paging": overviews.paging(books.reader)}
             )
         if not page:
-            raise LookupError
+            raise Unknown
         subject, shown, now = request.match_info.get("id", template), tuple(page.get("shown", ())), time.monotonic()
         if now - self._views.get(view := hash((user.name, template, subject, shown)), -_SAME_VIEW) >= _SAME_VIEW:
             who = ReasonDetail(reason="", by=user.name, token=user.token)
@@ -243,7 +243,8 @@ def _outcome(verb: str, result: dict[str, Any]) -> str:
 
 
 async def _asset(request: web.Request) -> web.Response:
-    name = request.match_info["name"]
+    if (name := request.match_info["name"]) not in rendering.ASSETS:
+        raise Unknown
     headers = rendering.HEADERS | {"Cache-Control": "max-age=86400"}
     return web.Response(
         content_type=rendering.ASSETS[name], body=rendering.asset(name), charset="utf-8", headers=headers

@@ -52,7 +52,7 @@ def traces(reader: Reader, patient: str, also: Sequence[str]) -> Traces:
 
 
 def _mentions(reader: Reader, patient: str, subjects: set[str], also: Sequence[str]) -> Mentions:
-    known, resources = [], set()
+    known, resources, numbers = [], set(), set()
     for subject in subjects:
         for event in (entry.event for entry in reader.about([subject], WITH_BLOBS)):
             if isinstance(event, events.Judged) and event.detail and event.verdict in STORED:
@@ -61,7 +61,11 @@ def _mentions(reader: Reader, patient: str, subjects: set[str], also: Sequence[s
                 known += [found for found in bodies.dicts(bodies.load(event.body)) if key_of(found) == patient]
             if isinstance(event, events.Intended) and event.resource_type == "Patient":
                 known += _as_sent(reader, subject)
-    return Mentions(patient, known, also, resources)
+            if isinstance(where := event.detail, events.Whereabouts) and patient in where.patients:
+                numbers.add(where.record_number)
+    # A name, or a number of digits alone, may well be another's too. Those are for the user to give.
+    telling = [number for number in numbers if len(number) >= 6 and not number.isdigit()]
+    return Mentions(patient, known, [*also, *telling], resources)
 
 
 def _as_sent(reader: Reader, write: str) -> list[bodies.Resource]:

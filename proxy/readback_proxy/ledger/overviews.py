@@ -48,6 +48,26 @@ def findings(reader: Reader, states: Collection[str], equal: Equal, limit: int, 
     return [row[0] for row in reader.rows(ranked, (*values, limit, offset))]
 
 
+def foremost_write(reader: Reader, finding: str) -> str | None:
+    """Of a finding's writes, the most urgent for which it still stands. Of several such, the latest."""
+    raised = [entry.event for entry in reader.about([finding], ()) if isinstance(entry.event, events.Raised)]
+    cleared = {
+        row[0]
+        for row in reader.rows("SELECT write FROM finding_writes WHERE finding = ? AND cleared IS NOT NULL", (finding,))
+    }
+    raised.reverse()
+    for event in sorted(raised, key=lambda one: (one.write in cleared, one.urgency)):
+        if event.kind != "drill" and (writes := (event.write,) if event.about is None else event.about):
+            return writes[-1]
+    return None
+
+
+def patients(reader: Reader, subject: str) -> list[str]:
+    """Of a write, a finding or a run. The one for whom an order was meant comes before one on whom it landed."""
+    details = (entry.event.detail for entry in reader.about([subject]))
+    return list(dict.fromkeys(patient for detail in details if detail for patient in detail.patients))
+
+
 def paging(reader: Reader) -> int:
     """How many critical findings nobody has in hand."""
     return int(reader.rows("SELECT count(*) FROM findings WHERE state = 'open' AND severity = 'critical'")[0][0])

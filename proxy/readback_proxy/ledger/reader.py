@@ -239,8 +239,9 @@ class Reader:
         tests += [(clause, self.index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
         tests += [(f"{column} IS ?", None if value == "pending" else value) for column, value in where.equal]
         condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
-        if dict(where.equal).get("verdict", "pending") not in ("pending", "confirmed"):
-            condition += " AND verdict != 'confirmed'"  # so that SQLite takes the index of those
+        if (verdict := dict(where.equal).get("verdict", "confirmed")) != "confirmed":  # so that an index serves
+            is_open = "position IN (SELECT position FROM writes WHERE open)"
+            condition += f" AND {is_open}" if verdict == "pending" else " AND verdict != 'confirmed'"
         statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY position {order} LIMIT ?"
         return sorted(self.rows(statement, (*(value for _, value in tests), limit)))
 

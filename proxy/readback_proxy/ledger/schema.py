@@ -46,7 +46,8 @@ _FIRST = (
         review TEXT, reached TEXT)""",  # the last two are what a person last said
     "CREATE INDEX findings_by_run ON findings (run) WHERE run IS NOT NULL",  # those of replays, which have no write
     "CREATE INDEX findings_by_cause ON findings (cause)",
-    "CREATE INDEX findings_by_state ON findings (state, cause)",
+    "CREATE INDEX findings_by_state ON findings (state, cause, urgency, severity)",
+    "CREATE INDEX paging_findings ON findings (state) WHERE state = 'open' AND severity = 'critical'",
     """CREATE TABLE finding_writes (
         write TEXT NOT NULL, finding TEXT NOT NULL, cleared TEXT, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
     "CREATE INDEX writes_by_finding ON finding_writes (finding, cleared)",

@@ -88,7 +88,8 @@ def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
             continue
         content, url = original.content, "/".join(original.route)
         if original.intent.bundle:
-            content = content | {"entry": [bodies.dicts(content["entry"])[one.write.entry or 0] for one in kept]}
+            listed = content["entry"] if isinstance(content["entry"], list) else [content["entry"]]
+            content = content | {"entry": [listed[one.write.entry or 0] for one in kept]}
         written = bodies.dump(content)
         for key, name in own.items():
             url, written = name if url == key else url, written.replace(f'"{key}"'.encode(), f'"{name}"'.encode())

@@ -15,12 +15,14 @@ from readback_rules.events import Difference, Kind
 from readback_rules.fhir import amounts
 from readback_rules.fhir.bodies import dicts, dig, dump
 from readback_rules.fhir.elements import is_within, path_is_clinical, without_indexes
-from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
+from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
-from readback_rules.findings.severities import KINDS
+from readback_rules.findings.severities import BOOKKEEPING, KINDS, USUAL
 
 NOTHING = "nothing"
 _WITH_DIFFERENCES = ("altered", "no_effect")
+# With no path, one of `no_effect` hides only what has no differences, which is never critical.
+_PAGING = {kind for kind, severity, _ in USUAL if severity == "critical"} - {"no_effect"}
 _NEVER = ("stat", "asap", "urgent")
 
 
@@ -41,7 +43,8 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def is_sweeping(self) -> bool:
-        return not self.path and self.kind not in ("unverifiable", "no_effect") and self.resource_type in ("", *ORDERS)
+        """Whether it hides all findings of a kind that can page."""
+        return not self.path and self.kind in _PAGING and self.resource_type not in BOOKKEEPING
 
     def flaw(self) -> str | None:
         if self.kind not in KINDS:

@@ -19,6 +19,7 @@ from readback_rules.verdicts.reading import Seen
 PLACEHOLDERS = ("patient", "record_number", "encounter", "resource_type", "resource_id", "order_number")
 
 _LONGEST = 120
+_LEFT = ("finished", "completed", "discharged", "discontinued", "cancelled", "entered-in-error")
 
 
 def read(case: Case, patient: str, order: Resource) -> Steps[Whereabouts]:
@@ -113,7 +114,9 @@ def _stay(case: Case, patient: str, order: Resource) -> Steps[Resource]:
         if stays := [one for one in stays if one.get("location")]:
             return max(stays, key=lambda one: text(one, "period", "start") or text(one, "actualPeriod", "start") or "")
     own = yield from _resource(case, order.get("encounter") or order.get("context"), "Encounter")
-    return own if patient_of(own) == patient else {}
+    if patient_of(own) != patient:
+        return {}
+    return {"id": own.get("id", "")} if own.get("status") in _LEFT else own
 
 
 def _resource(case: Case, reference: Any, kind: str) -> Steps[Resource]:

@@ -117,7 +117,7 @@ class Comparison:
 def shown(order: Order) -> dict[str, str]:
     """Its parts in words, under the names that `differs_in` gives."""
     what = order.name.shown or ("" if order.target else order.resource_type)
-    what = f"{what} ({order.target})" if what and order.target else what or order.target
+    what = f"{what} ({order.target})" if what and order.target else what or order.target or "an unreadable write"
     parts = {"order": what if order.act == "order" else f"{order.act} {what}", "patient": order.patient}
     parts |= {name: words.partition(CODED)[0] for name, words in order.particulars}
     parts["time of giving"] = " ".join("until " * time.is_end + time.shown for time in order.times)
