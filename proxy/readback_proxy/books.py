@@ -55,7 +55,7 @@ class Books:
         self.ledger = ledger = Ledger(store, settings.ledger_timeout, metrics.on_commit)
         stack.push_async_callback(ledger.close, 5 * settings.ledger_timeout)
         # People's queries have a connection of their own, so that a slow one holds up no check.
-        own, self.reader = (stack.enter_context(Reader(store.folder, store.keys)) for _ in range(2))
+        own, self.reader = (stack.enter_context(Reader(store.home, store.keys)) for _ in range(2))
         self._opened_at = ledger.committed
         self.follower = Follower(own, ledger.committed, {*prometheus.TYPES, *log_exporter.TYPES}, self._export)
         self.outlets = [

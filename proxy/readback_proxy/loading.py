@@ -86,7 +86,7 @@ def _convert(key: str, value: Any, source: str, folder: Path = Path()) -> Any:
             value = [] if value == ["none"] else [_seconds(str(item)) for item in value]
         return msgspec.convert(value, Annotated[setting.type, setting.meta], strict=False)
     except (ValueError, RuntimeError) as error:
-        shown = "the value" if key.endswith(("admin_token", "upstream", "_url")) else repr(value)
+        shown = "the value" if key.endswith(("admin_token", "upstream", "_url", "redis", "database")) else repr(value)
         raise Problem(f"{key}: {shown} ({source}) is not valid; give {_expected(setting)}") from error
 
 

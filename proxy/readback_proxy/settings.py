@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
+from readback_proxy.ledger.database import Home, Postgres
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
 from readback_rules.fhir.types import RESOURCE_TYPES
@@ -106,6 +107,18 @@ class Settings(Struct, kw_only=True, frozen=True):
     replay_tokens_per_hour: Annotated[int, _about("NUMBER", "What replays may cost.", ge=1, le=10**12)] = 1_000_000
     replay_key_file: Annotated[Path | None, _about("FILE", "An API key for them, in place of the agent's.")] = None
 
+    redis: Annotated[str, _about("URL", "The Redis through which a fleet's sidecars reach its hubs.")] = ""
+    redis_password_file: Annotated[Path | None, _about("FILE", "The password of its user. It may rotate.")] = None
+    redis_sentinel_password_file: Annotated[Path | None, _about("FILE", "That of its Sentinels.")] = None
+    redis_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for it.")] = None
+    redis_cert: Annotated[Path | None, _about("FILE", "A PEM client certificate for it.")] = None
+    redis_key: Annotated[Path | None, _about("FILE", "Its private key, if not in the same file.")] = None
+    fleet: Annotated[str, _about("NAME", "The fleet's name, with which its Redis keys begin.")] = "readback"
+    fleet_key_file: Annotated[Path | None, _about("FILE", "Keys for what passes Redis; the first encrypts.")] = None
+    database: Annotated[str, _about("URL", "For hubs: the PostgreSQL that holds the fleet's ledger.")] = ""
+    database_password_file: Annotated[Path | None, _about("FILE", "Its password. It may rotate.")] = None
+    silence: Annotated[float, _about("SECONDS", "For hubs: after how long a sidecar is silent.", ge=1, le=3600)] = 30
+
     admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything.")] = ""
     admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
     tokens_file: Annotated[Path | None, _about("FILE", "Named API tokens, with their roles.")] = None
@@ -170,6 +183,13 @@ class Settings(Struct, kw_only=True, frozen=True):
     csv_file: Annotated[Path | None, _about("FILE", "The same, as CSV.")] = None
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _about("LEVEL", "The least to log.")] = "info"
 
+    @property
+    def home(self) -> Home:
+        """Where the ledger is."""
+        if self.database_password_file and not self.database:
+            raise Problem("database_password_file: it has no effect alone; set database too")
+        return Postgres(self.database, self.database_password_file) if self.database else self.data_dir
+
     def check_for_upstream(self) -> None:
         """Raise `Problem` unless the settings say how to reach a server."""
         if not self.upstream:
@@ -203,19 +223,39 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     def check_for_serving(self) -> None:
         self.check_for_upstream()
-        listen, admin = Address.parse("listen", self.listen), Address.parse("admin_listen", self.admin_listen)
+        listen = Address.parse("listen", self.listen)
         self._check_listeners()
         self.check_for_claims()
         self.check_for_shadow()
-        self._check_console()
+        if self.database:
+            raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
         if self.replay_decisions and not self.model_upstream:
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
         if self.replay_key_file and not self.replay_decisions:
             raise Problem("replay_key_file: it has no effect alone; set replay_decisions too")
-        if not admin.is_loopback and not (self.token() or self.tokens_file):
-            raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
         if self.aws_region and not listen.is_loopback:
             raise Problem("listen: whoever reaches it is signed for with Readback's AWS keys; keep it on loopback")
+        self._check_shared()
+
+    def check_for_hub(self) -> None:
+        if not self.redis:
+            raise Problem(
+                "redis: not set; give the one that the sidecars ship to, as in --redis redis://127.0.0.1:6379"
+            )
+        if self.audit_url or self.audit_file:  # whose AuditEvents refer to it
+            self.check_for_upstream()
+        self.check_for_claims()
+        self._check_shared()
+
+    def _check_shared(self) -> None:
+        self._check_console()
+        if not Address.parse("admin_listen", self.admin_listen).is_loopback and not (self.token() or self.tokens_file):
+            raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
+        of_fleet = (key for key in self.__struct_fields__ if key.startswith(("redis_", "fleet")))
+        if not self.redis and (given := [key for key in of_fleet if getattr(self, key) != getattr(Settings(), key)]):
+            raise Problem(f"{given[0]}: it has no effect alone; set redis too")
+        if not re.fullmatch(r"[\w.:-]{1,64}", self.fleet, re.ASCII):
+            raise Problem("fleet: it begins each Redis key; use up to 64 letters, digits and ._:-")
         for key in ("agent", "agent_version"):
             if getattr(self, key) and not AGENT_NAME.fullmatch(getattr(self, key)):
                 raise Problem(f"{key}: it becomes a metric label; use up to 64 letters, digits, spaces and ._:/@+-")

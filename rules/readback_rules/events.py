@@ -57,6 +57,7 @@ Force = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
+Question = Literal["recheck", "locate", "twins", "disown", "erase"]  # from a hub to a sidecar
 Reached = Literal["yes", "no", "unknown"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
@@ -266,6 +267,7 @@ class Judged(Event, kw_only=True):
     reads: int  # what the check cost the server
     revises: Verdict | None = None  # the verdict that stood until now
     watched: bool = False  # the order has a twin, and stays open until `WatchEnded`
+    presumed: bool = False  # by a hub, for a sidecar that fell silent; its own verdict takes the place of this one
     agent: str = ""
     agent_version: str = ""
     detail: VerdictDetail | None = None
@@ -393,6 +395,18 @@ class Weighed(Event, kw_only=True):
     revises: bool = False
     agent: str = ""
     agent_version: str = ""
+
+
+class Referred(Event, kw_only=True):
+    """A sidecar of a fleet weighed parts of a run, the subject, by what it saw, and leaves the last word to a hub.
+
+    The body is what it read of the chart for them.
+    """
+
+    TYPE = "referred"
+
+    weights: dict[str, Weight]  # by call or claim
+    is_review: bool = False
 
 
 class Closed(Event, kw_only=True):
@@ -629,6 +643,54 @@ class Rekeyed(Event, kw_only=True):
     blobs: int
 
 
+class QuestionDetail(Detail, kw_only=True):
+    resources: tuple[str, ...] = ()  # as `Type/id`
+
+
+class Asked(Event, kw_only=True):
+    """A hub wants something of a sidecar, which has the credential. The subject is an id of its own."""
+
+    TYPE = "asked"
+
+    sidecar: str  # its origin
+    question: Question
+    about: str = ""  # a finding or a write
+    subjects: tuple[str, ...] = ()
+    run: str = ""  # its id
+    detail: QuestionDetail | None = None
+
+
+class ReplyDetail(Detail, kw_only=True):
+    looked: dict[str, tuple[str, str | None]] = {}  # for each write, what stood in the way and what the record holds
+    resources: tuple[str, ...] = ()  # twins that are live
+
+
+class Replied(Event, kw_only=True):
+    """A sidecar has done what a hub asked, which is the subject."""
+
+    TYPE = "replied"
+
+    is_sure: bool = True  # False if it could not
+    detail: ReplyDetail | None = None
+
+
+class Skipped(Event, kw_only=True):
+    """A hub gave up some events of an origin, which is the subject. That chain goes on from `head`."""
+
+    TYPE = "skipped"
+
+    after: int  # the sequence of the last that it has
+    head: Head
+
+
+class Retired(Event, kw_only=True):
+    """A person declared that a sidecar, whose origin is the subject, is gone for good."""
+
+    TYPE = "retired"
+
+    detail: ReasonDetail | None = None
+
+
 class Entry(Struct):
     """An event at its place in a ledger."""
 
@@ -636,6 +698,10 @@ class Entry(Struct):
     time: float
     event: Event
     id: str  # its origin and sequence
+
+    @property
+    def origin(self) -> str:
+        return self.id.partition("-")[0]
 
 
 TYPES: dict[str, type[Event]] = {kind.TYPE: kind for kind in Event.__subclasses__()}

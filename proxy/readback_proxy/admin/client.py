@@ -14,7 +14,7 @@ from readback_proxy.ledger import schema
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.store import InUse, Store
+from readback_proxy.ledger.store import LOCK, InUse, Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.settings import Settings
 from readback_rules.fhir import bodies
@@ -24,9 +24,13 @@ _PATIENCE = 3600  # an erasure reads the whole ledger
 
 def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> dict[str, Any]:
     action = ACTIONS[name]
-    schema.require(settings.data_dir)
+    if settings.database:
+        Reader(settings.home, Keys.read(settings.encryption_key_file)).close()  # so that no new ledger is made
+    else:
+        schema.require(settings.data_dir)
     try:
-        store = Store(settings.data_dir, Keys.read(settings.encryption_key_file))
+        folder = settings.data_dir if not settings.database or (settings.data_dir / LOCK).exists() else None
+        store = Store(folder, Keys.read(settings.encryption_key_file), home=settings.home)
     except InUse as holder:
         if not holder.admin_url:  # it is another command, or a proxy that is still starting
             raise
@@ -40,7 +44,7 @@ def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> 
 async def _alone(settings: Settings, store: Store, action: Action, subject: str, content: Any) -> dict[str, Any]:
     ledger = Ledger(store, _PATIENCE)
     try:
-        with Reader(store.folder, store.keys) as reader:
+        with Reader(store.home, store.keys) as reader:
             return await action.perform(
                 Desk(settings, (reader, Keeper(ledger, reader))), subject, content, access.ADMIN
             )

@@ -18,6 +18,7 @@ from readback_proxy.checks.revisits import Revisits
 from readback_proxy.errors import Conflict, Unknown
 from readback_proxy.ledger import overviews, views
 from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.database import ALL
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.projections import DAY
@@ -232,7 +233,7 @@ class Desk:
 
     def _running(self, fix: str = "set it where `readback serve` starts") -> Live:
         if self._live is None:
-            raise Conflict(f"no proxy is running on {self._settings.data_dir}; {fix}")
+            raise Conflict(f"no proxy or hub is running on {self._settings.data_dir}; {fix}")
         return self._live
 
 
@@ -274,7 +275,7 @@ def _states(reader: Reader, subject: str) -> dict[str, tuple[State, Urgency]]:
     if not reader.findings(Filter(equal=(("cause", subject),)), limit=1):
         raise Unknown(f"there is no finding or cause {subject!r}; `readback findings` and `readback causes` list ids")
     filters = (Filter(equal=(("cause", subject), ("state", state))) for state in UNSETTLED)
-    return reader.states([finding for where in filters for _, finding in reader.findings(where, limit=-1)])
+    return reader.states([finding for where in filters for _, finding in reader.findings(where, limit=ALL)])
 
 
 def _alike(reader: Reader, subject: str) -> tuple[suppressing.Proposal, list[str]]:

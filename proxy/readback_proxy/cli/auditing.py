@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from readback_proxy.cli.options import (
-    LEDGER,
+    LOCAL,
     SERVER,
     caller_flags,
     json_flag,
@@ -27,7 +27,7 @@ _AT_ONCE = 8
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE...")
-@with_settings(*LEDGER, *SERVER, *_SETTINGS)
+@with_settings(*LOCAL, *SERVER, *_SETTINGS)
 @caller_flags
 @json_flag
 def audit(

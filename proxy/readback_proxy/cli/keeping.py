@@ -41,7 +41,7 @@ def verify(settings: Settings, head: str | None, as_json: bool) -> int:
     kept = [] if head is None else heads_in(head) or heads_in(read_text("--head", Path(head)))
     if head is not None and not kept:
         raise Problem(f"--head: {head} holds no head; `readback ledger head` prints one")
-    report = verify_ledger(settings.data_dir, Keys.read(settings.encryption_key_file), kept)
+    report = verify_ledger(settings.home, Keys.read(settings.encryption_key_file), kept)
     return _report(report, as_json, f"The ledger is intact{', and holds the kept head' if kept else ''}")
 
 
@@ -61,7 +61,7 @@ def head(settings: Settings, as_json: bool) -> None:
 @json_flag
 def backup(settings: Settings, file: Path, as_json: bool) -> int:
     """Copy the ledger to a new file, also while a proxy runs, and verify the copy."""
-    report = backups.back_up(settings.data_dir, Keys.read(settings.encryption_key_file), file)
+    report = backups.back_up(_folder(settings), Keys.read(settings.encryption_key_file), file)
     return _report(report, as_json, f"The backup {file} is intact", "backup")
 
 
@@ -71,7 +71,7 @@ def backup(settings: Settings, file: Path, as_json: bool) -> int:
 @json_flag
 def restore(settings: Settings, file: Path, as_json: bool) -> int:
     """Verify a backup, and make a ledger of it in an empty --data-dir."""
-    report = backups.restore(file, Keys.read(settings.encryption_key_file), settings.data_dir)
+    report = backups.restore(file, Keys.read(settings.encryption_key_file), _folder(settings))
     return _report(report, as_json, f"The backup is restored in {settings.data_dir}", "backup")
 
 
@@ -120,10 +120,18 @@ def rekey(settings: Settings, as_json: bool) -> None:
 @with_settings(*LEDGER)
 def rebuild(settings: Settings) -> None:
     """Bring the ledger to this release's format, and make its indexes again. Stop the proxy first."""
-    schema.require(settings.data_dir)
-    with contextlib.closing(Store(settings.data_dir, Keys.read(settings.encryption_key_file))) as store:
+    if not settings.database:
+        schema.require(settings.data_dir)
+    folder, keys = None if settings.database else settings.data_dir, Keys.read(settings.encryption_key_file)
+    with contextlib.closing(Store(folder, keys, home=settings.home)) as store:
         store.rebuild()
         click.echo("The indexes were made again.")
+
+
+def _folder(settings: Settings) -> Path:
+    if settings.database:
+        raise Problem("database: a ledger in PostgreSQL is backed up with its tools; use pg_dump and pg_restore")
+    return settings.data_dir
 
 
 def _say(result: dict[str, Any], as_json: bool, words: str) -> None:
@@ -138,6 +146,7 @@ def _report(report: Report, as_json: bool, success: str, what: str = "ledger") -
         notes = (
             (report.erased, "The content of {:,} of them was erased."),
             (report.cut, "Retention has removed {:,} earlier ones."),
+            (report.skipped, "{:,} events of sidecars never arrived, and were given up."),
             (report.lost, "It records that {:,} more were dropped while it could not be written."),
         )
         for count, note in notes:

@@ -200,7 +200,7 @@ def _in_ledger(
         if trial or (known and not (live or since or against)):
             past = journal.past(reader, "".join(known[-1:]) if trial in (None, "last") else str(trial))
             if not past.done:
-                raise Problem(f"--trial: {settings.data_dir} has none such; it has {', '.join(known[-5:]) or 'none'}")
+                raise Problem(f"--trial: {settings.home} has none such; it has {', '.join(known[-5:]) or 'none'}")
             click.echo(f"readback: this is trial {past.id}", err=True)
             of_this, of_other = ([one.run for one in past.done if one.detail.side == side] for side in ("", AGAINST))
             return of_this, of_other, past
@@ -211,7 +211,7 @@ def _in_ledger(
     others = [one.run for one in live if one.agent_version in against]
     if not ours or (against and not others):
         what = f"no such runs{' of the other version' * bool(ours)}"
-        raise Problem(f"{settings.data_dir} holds {what}; a run counts if it sends X-Readback-Run and X-Readback-Task")
+        raise Problem(f"{settings.home} holds {what}; a run counts if it sends X-Readback-Run and X-Readback-Task")
     if len(agents := sorted({f"{one.agent or 'unnamed'} {one.agent_version}".strip() for one in ours})) > 1:
         click.echo(
             f"readback: these runs are of {', '.join(agents[:5])}; choose with --agent and --agent-version", err=True

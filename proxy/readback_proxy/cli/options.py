@@ -17,7 +17,8 @@ from readback_rules.fhir.bodies import dump
 
 Command = Callable[..., Any]
 
-LEDGER = ("data_dir", "encryption_key_file")
+LOCAL = ("data_dir", "encryption_key_file")
+LEDGER = (*LOCAL, "database", "database_password_file")
 SERVER = (
     "read_timeout",
     "read_token_file",
@@ -53,7 +54,7 @@ def submit(settings: Settings, action: str, subject: str = "", **content: Any) -
 
 
 def open_ledger(settings: Settings) -> Reader:
-    return Reader(settings.data_dir, Keys.read(settings.encryption_key_file))
+    return Reader(settings.home, Keys.read(settings.encryption_key_file))
 
 
 def with_settings(*keys: str, reloadable: bool = False) -> Callable[[Command], Command]:

@@ -157,7 +157,7 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
         run = run_views.story(reader, (finding["run_id"] or "") if finding else next(iter(named), subject))
     if not stories and not finding and not run:
         fix = "`readback writes`, `runs` and `findings` list ids"
-        raise Problem(f"there is no write, run or finding {subject!r} in {settings.data_dir}; {fix}")
+        raise Problem(f"there is no write, run or finding {subject!r} in {settings.home}; {fix}")
     if as_json:
         print_json(finding | {"stories": stories, "run_story": run} if finding else run or stories[0])
     elif run:

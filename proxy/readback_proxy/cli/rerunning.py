@@ -15,7 +15,7 @@ import msgspec
 
 from readback_proxy.cli import measuring
 from readback_proxy.cli.options import (
-    LEDGER,
+    LOCAL,
     SERVER,
     Command,
     caller_flags,
@@ -55,7 +55,7 @@ def _trial_flags(command: Command) -> Command:
         measuring.html_flag,
         json_flag,
         caller_flags,
-        with_settings(*LEDGER, *SERVER, "read_rate", "synonyms_file"),
+        with_settings(*LOCAL, *SERVER, "read_rate", "synonyms_file"),
         click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND..."),
     )
     for flag in reversed(flags):

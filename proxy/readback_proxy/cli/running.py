@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from readback_proxy.cli.options import LEDGER, SERVER, caller_flags, json_flag, print_json, with_settings
+from readback_proxy.cli.options import LOCAL, SERVER, caller_flags, json_flag, print_json, with_settings
 from readback_proxy.loading import SETTINGS
 from readback_proxy.sandbox.faults import FAULTS
 from readback_proxy.settings import Address, Settings
@@ -29,7 +29,7 @@ def serve(load: Callable[[], Settings]) -> None:
 
 
 @click.command()
-@with_settings(*LEDGER, *SERVER)
+@with_settings(*LOCAL, *SERVER)
 @caller_flags
 @click.option("--patient", metavar="ID", help="A patient to search for; many servers need one.")
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="A type that the agent writes.  [default: orders]")

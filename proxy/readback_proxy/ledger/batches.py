@@ -6,15 +6,15 @@ back from a busy event loop. `executemany` takes a step for each row; one statem
 
 import functools
 import itertools
-import sqlite3
 from collections.abc import Sequence
 
 from readback_proxy.ledger.chain import Row
+from readback_proxy.ledger.database import Connection
 
 _MOST_ROWS = 64
 
 
-def insert(db: sqlite3.Connection, statement: str, rows: Sequence[Row]) -> None:
+def insert(db: Connection, statement: str, rows: Sequence[Row]) -> None:
     """Run a statement in which `VALUES {}` stands for the rows."""
     for start in range(0, len(rows), _MOST_ROWS):
         some = rows[start : start + _MOST_ROWS]

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import re
 import time
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -24,33 +25,46 @@ _details = {
     for name, kind in TYPES.items()
 }
 
+_NAME = re.compile(r"[ -~]{1,200}")
+
 Row = tuple[Any, ...]
+Blob = tuple[str, bytes, bytes]  # name, salt and content
 
 
 class Sealed(NamedTuple):
-    entry: Entry
-    row: Row
-    blobs: list[Row]
-    size: int
+    """An event that is ready to be stored, and so has no position yet."""
+
+    origin: str
+    sequence: int
+    type: str
+    subject: str
+    envelope: str
+    hash: str
+    previous: str
+    blobs: list[Blob]
+    entry: Entry | None  # None for a type that this release does not know
+
+    @property
+    def size(self) -> int:
+        return len(self.envelope) + sum(len(blob[2]) for blob in self.blobs)
 
 
 class Chain:
     """The end of one origin's chain."""
 
-    def __init__(self, origin: str, position: int, sequence: int, head: str) -> None:
-        self.origin, self.position, self.sequence, self.head = origin, position, sequence, head
+    def __init__(self, origin: str, sequence: int = 0, head: str = "") -> None:
+        self.origin, self.sequence, self.head = origin, sequence, head
 
     def seal(self, event: Event, now: float) -> Sealed:
-        position, sequence = self.position + 1, self.sequence + 1
+        sequence, previous = self.sequence + 1, self.head
         subject, detail, body = event.subject, event.detail, event.body
         facts = {name: value for name, usual in _facts(type(event)) if (value := getattr(event, name)) != usual}
-        digests, blobs, size = {}, [], 0
+        digests, blobs = {}, []
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
                 salt = os.urandom(SALT)
                 digests[name] = digest(salt, content)
-                blobs.append((position, name, salt, content))
-                size += len(content)
+                blobs.append((name, salt, content))
         envelope = dump(
             Envelope(
                 format=FORMAT,
@@ -61,12 +75,24 @@ class Chain:
                 subject=subject,
                 facts=facts,
                 blobs=digests,
-                previous=self.head,
+                previous=previous,
             )
         )
-        self.position, self.sequence, self.head = position, sequence, hashlib.sha256(envelope).hexdigest()
-        row = (position, self.origin, sequence, event.TYPE, subject, envelope.decode(), self.head)
-        return Sealed(Entry(position, now, event, f"{self.origin}-{sequence}"), row, blobs, size + len(envelope))
+        self.sequence, self.head = sequence, hashlib.sha256(envelope).hexdigest()
+        entry = Entry(0, now, event, f"{self.origin}-{sequence}")
+        return Sealed(self.origin, sequence, event.TYPE, subject, envelope.decode(), self.head, previous, blobs, entry)
+
+
+def received(stored: str, blobs: list[Blob]) -> Sealed:
+    """An event that another ledger sealed. Raises ValueError unless it is whole; a blob may have been erased."""
+    envelope, content = read_envelope(stored), {name: content for name, _, content in blobs}
+    if len(content) < len(blobs) or any(envelope.blobs.get(name) != digest(*blob) for name, *blob in blobs):
+        raise ValueError("a blob is not the one that its event names")
+    if not _NAME.fullmatch(envelope.subject + envelope.type) or not 0 <= envelope.time < 2**57:
+        raise ValueError("an envelope is not one of Readback's")
+    entry = _entry(0, envelope, content.get("detail"), content.get("body"))
+    filed = (envelope.origin, envelope.sequence, envelope.type, envelope.subject)
+    return Sealed(*filed, stored, hashlib.sha256(stored.encode()).hexdigest(), envelope.previous, blobs, entry)
 
 
 @functools.cache
@@ -94,11 +120,14 @@ def read_envelope(stored: str | bytes) -> Envelope:
 def unseal(position: int, stored: str, detail: bytes | None = None, body: bytes | None = None) -> Entry | None:
     """None for an event of a type that this release does not know."""
     try:
-        envelope = read_envelope(stored)
-        if envelope.type not in TYPES:
-            return None
-        event = msgspec.convert({**envelope.facts, "subject": envelope.subject}, TYPES[envelope.type])
-        event.detail, event.body = _details[envelope.type].decode(detail) if detail else None, body
+        return _entry(position, read_envelope(stored), detail, body)
     except ValueError as error:
         raise Problem(f"the ledger's event {position} cannot be read; run `readback ledger verify`") from error
+
+
+def _entry(position: int, envelope: Envelope, detail: bytes | None, body: bytes | None) -> Entry | None:
+    if envelope.type not in TYPES:
+        return None
+    event = msgspec.convert({**envelope.facts, "subject": envelope.subject}, TYPES[envelope.type])
+    event.detail, event.body = _details[envelope.type].decode(detail) if detail else None, body
     return Entry(position, envelope.time / 1e6, event, f"{envelope.origin}-{envelope.sequence}")

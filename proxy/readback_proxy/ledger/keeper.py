@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from readback_proxy.errors import Conflict, Problem
-from readback_proxy.ledger import erasure, overviews
+from readback_proxy.ledger import erasure, overviews, sidecars
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.projections import DAY
@@ -19,7 +19,7 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.verify import head_in_words
 from readback_proxy.ledger.writer import Ledger
-from readback_rules.events import UNSETTLED, Cut, Erased, Event, ReasonDetail, Rekeyed, Reviewed, exchange_of
+from readback_rules.events import UNSETTLED, Cut, Erased, Event, Head, ReasonDetail, Rekeyed, Reviewed, exchange_of
 
 STEP = 500  # events
 RETENTION_INTERVAL = 3600
@@ -86,9 +86,11 @@ class Keeper:
             position, last = start, min(due, needed, self._cursor())
             while position < last:
                 position = min(position + STEP, last)
-                cuts = (entry.event for entry in await asyncio.to_thread(reader.latest, Cut.TYPE, 1))
+                cuts = (entry.event for entry in await asyncio.to_thread(reader.latest, Cut.TYPE, 1, only_own=True))
                 heads = next((cut.heads for cut in cuts if isinstance(cut, Cut)), {})
                 heads |= await asyncio.to_thread(reader.heads_at, position)
+                for origin, after, head in await asyncio.to_thread(sidecars.skips, reader, position):
+                    heads |= {origin: head} if heads.get(origin, Head(0, "")).sequence == after else {}
                 await self.commit(Cut(subject=self._ledger.origin, position=position, heads=heads))
             if position > start:
                 await self._empty_log()

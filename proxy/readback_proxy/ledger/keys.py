@@ -8,7 +8,6 @@ import base64
 import hashlib
 import os
 import re
-import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from typing import Any
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_text
 from readback_proxy.ledger import schema
+from readback_proxy.ledger.database import Connection
 
 SALT = 16
 _NONCE = 12
@@ -39,20 +39,23 @@ class Keys:
             self.current = next(iter(self._ciphers))
 
     @classmethod
-    def read(cls, path: Path | None) -> "Keys":
+    def read(cls, path: Path | None, key: str = "encryption_key_file") -> "Keys":
         if path is None:
             return cls()
         secrets = []
-        for number, line in enumerate(read_text("encryption_key_file", path).splitlines(), 1):
+        for number, line in enumerate(read_text(key, path).splitlines(), 1):
             if re.fullmatch(r"[0-9a-fA-F]{64}", line := line.partition("#")[0].strip()):
                 secrets.append(bytes.fromhex(line))
             elif re.fullmatch(r"[\w+/-]{43}=?", line, re.ASCII):
                 secrets.append(base64.urlsafe_b64decode(line.rstrip("=") + "="))
             elif line:
-                raise Problem(f"encryption_key_file: {path}, line {number} is not 32 bytes in base64 or hex; {_HOW}")
+                raise Problem(f"{key}: {path}, line {number} is not 32 bytes in base64 or hex; {_HOW}")
         if not secrets:
-            raise Problem(f"encryption_key_file: {path} holds no key; {_HOW}")
+            raise Problem(f"{key}: {path} holds no key; {_HOW}")
         return cls(secrets)
+
+    def __contains__(self, key_id: str) -> bool:
+        return key_id in self._ciphers
 
     def take_over(self, other: "Keys") -> None:
         self._ciphers = self._ciphers | other._ciphers
@@ -80,7 +83,7 @@ class Keys:
             raise Damaged from error
         return plain[:SALT], plain[SALT:]
 
-    def unlock(self, db: sqlite3.Connection) -> bytes:
+    def unlock(self, db: Connection) -> bytes:
         """Give the ledger's index key. Raises `Problem` unless these keys can read all of it."""
         if missing := [key_id for key_id in schema.meta(db, "key_ids").split() if key_id not in self._ciphers]:
             if not self._ciphers:
@@ -93,11 +96,11 @@ class Keys:
         except Damaged as error:
             raise Problem("data_dir: the ledger's own key is damaged; restore it from a backup") from error
 
-    def follow(self, db: sqlite3.Connection) -> None:
+    def follow(self, db: Connection) -> None:
         """Encrypt as the ledger does already, so that a command with the wrong file changes nothing."""
         self.current = next(iter(schema.meta(db, "key_ids").split()), None)
 
-    def adopt(self, db: sqlite3.Connection, alone: bool = False) -> None:
+    def adopt(self, db: Connection, alone: bool = False) -> None:
         """Note that blobs may be under the current key from now on; or, `alone`, that all of them are."""
         index_key, known = self.unlock(db), [] if alone else schema.meta(db, "key_ids").split()
         if self.current is not None and known[:1] != [self.current]:
@@ -110,4 +113,4 @@ class Keys:
                 values["was_plain"] = "yes"
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                db.executemany("UPDATE meta SET value = ?2 WHERE name = ?1", values.items())
+                db.executemany("UPDATE meta SET value = ?2 WHERE name = ?1", list(values.items()))

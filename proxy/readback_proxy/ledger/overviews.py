@@ -93,9 +93,10 @@ def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Re
 def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
     """Recent tasks with several runs: an event that names each, and how many runs."""
     recent = f"SELECT * FROM task_runs ORDER BY position DESC LIMIT {_RECENT_RUNS}"
-    grouped = f"""SELECT subject, count(*), max(position) FROM ({recent})
-        GROUP BY task HAVING count(*) > 1 ORDER BY 3 DESC LIMIT ?"""
-    return [(subject, count) for subject, count, _ in reader.rows(grouped, (limit,))]
+    grouped = f"""SELECT count(*) AS many, max(position) AS last FROM ({recent}) AS recent
+        GROUP BY task HAVING count(*) > 1 ORDER BY 2 DESC LIMIT ?"""
+    named = f"SELECT subject, many FROM ({grouped}) AS g JOIN task_runs ON position = last ORDER BY last DESC"
+    return reader.rows(named, (limit,))
 
 
 def runs_of_task(reader: Reader, task: str, limit: int) -> list[str]:

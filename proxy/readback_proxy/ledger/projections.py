@@ -1,15 +1,17 @@
 """The tables that make events quick to find. They hold no patient data, and can be made again from the events."""
 
 import hashlib
-import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
+from readback_proxy.ledger.database import Connection
 from readback_rules.events import (
     OF_REPLAYS,
     UNSETTLED,
+    Asked,
+    Called,
     Cleared,
     Closed,
     DecisionReplayed,
@@ -21,25 +23,44 @@ from readback_rules.events import (
     Opened,
     Raised,
     ReadDetail,
+    Replied,
     RequestDetail,
     Reviewed,
     RunDetail,
     WatchEnded,
 )
+from readback_rules.fhir.bodies import dump
+from readback_rules.findings import raising
 
-TABLES = ("patients", "writes", "findings", "finding_writes", "runs", "finding_links", "task_runs", "tallies")
+TABLES = (
+    "patients",
+    "writes",
+    "findings",
+    "finding_writes",
+    "runs",
+    "finding_links",
+    "task_runs",
+    "tallies",
+    "questions",
+    "presumed",
+    "calls",
+)
 DAY = 86400
 
 # What extends a finding is news, and opens it again. The names of the urgencies sort in the order of their rank.
 _RAISE = """INSERT INTO findings VALUES (?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL)
-    ON CONFLICT (id) DO UPDATE SET state = excluded.state, urgency = min(urgency, excluded.urgency)"""
+    ON CONFLICT (id) DO UPDATE SET state = excluded.state,
+    urgency = CASE WHEN findings.urgency < excluded.urgency THEN findings.urgency ELSE excluded.urgency END"""
 # A finding is settled once all its writes are cleared, and retracted only if each of them is.
 _SETTLE = """UPDATE findings SET state = (SELECT min(cleared) FROM finding_writes WHERE finding = ?1)
     WHERE id = ?1 AND state IN ('open', 'acknowledged')
     AND (SELECT count(*) > 0 AND count(*) = count(cleared) FROM finding_writes WHERE finding = ?1)"""
 _OPEN = "INSERT INTO runs VALUES (?,?,?,1) ON CONFLICT (id) DO UPDATE SET run = excluded.run, open = 1"
 _SAID = "UPDATE findings SET review = ?, reached = coalesce(?, reached) WHERE id = ?"
-_TALLY = "INSERT INTO tallies VALUES {} ON CONFLICT DO UPDATE SET count = count + excluded.count"
+_TALLY = """INSERT INTO tallies VALUES {} ON CONFLICT (day, agent, agent_version, what)
+    DO UPDATE SET count = tallies.count + excluded.count"""
+_WRITES = "INSERT INTO writes VALUES {} ON CONFLICT (id) DO UPDATE SET verdict = excluded.verdict, open = excluded.open"
+_STANDS = "INSERT INTO finding_writes VALUES (?,?,NULL) ON CONFLICT (write, finding) DO UPDATE SET cleared = NULL"
 _REVIEW = "UPDATE findings SET state = ?1 WHERE id = ?2 AND (?1 != 'acknowledged' OR state = 'open')"
 
 
@@ -53,9 +74,11 @@ class Index:
         return hashlib.blake2b(name.encode(errors="replace"), key=self._key, digest_size=12).digest()
 
 
-def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> None:
+def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet: bool = False) -> None:
+    if is_of_fleet:
+        entries = _of_fleet(db, index, entries)
     patients: set[tuple[str, str]] = set()
-    writes: list[Row] = []
+    writes: dict[str, Row] = {}
     task_runs: list[Row] = []
     tallies = Counter[tuple[int, str, str, str]]()
     rare: list[tuple[str, Row]] = []
@@ -69,9 +92,10 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
             tallies[day, event.agent, event.agent_version, event.outcome] += 1
         if isinstance(event, Intended):
             run = event.detail and event.detail.run
-            writes.append((entry.position, event.subject, index(run) if run else None, None, True))
+            writes[event.subject] = entry.position, event.subject, index(run) if run else None, None, 1
         elif isinstance(event, Judged):
-            writes.append((entry.position, event.subject, None, event.verdict, event.watched))
+            known = writes.get(event.subject, (entry.position, event.subject, None))
+            writes[event.subject] = *known[:3], event.verdict, int(event.watched)
             tallies[day, event.agent, event.agent_version, event.verdict] += event.revises is None
         elif isinstance(event, WatchEnded):
             rare.append(("UPDATE writes SET open = 0 WHERE id = ?", (event.subject,)))
@@ -82,9 +106,9 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
             rare.append(
                 (_RAISE, (entry.position, event.subject, *facts, index(run) if run else None, event.agent_version, day))
             )
-            rare.append(("INSERT OR REPLACE INTO finding_writes VALUES (?,?,NULL)", (event.write, event.subject)))
+            rare.append((_STANDS, (event.write, event.subject)))
             rare += [
-                ("INSERT OR IGNORE INTO finding_links VALUES (?,?)", (write, event.subject))
+                ("INSERT INTO finding_links VALUES (?,?) ON CONFLICT DO NOTHING", (write, event.subject))
                 for write in event.about or ()
             ]
         elif isinstance(event, Opened):
@@ -108,22 +132,56 @@ def project(db: sqlite3.Connection, index: Index, entries: Iterable[Entry]) -> N
                 mark = "UPDATE finding_writes SET cleared = ? WHERE finding = ? AND cleared IS NULL"
                 rare.append((mark, (event.state, event.subject)))
 
-    insert(db, "INSERT OR IGNORE INTO patients VALUES {}", [(index(name), subject) for name, subject in patients])
-    upsert = (
-        "INSERT INTO writes VALUES {} ON CONFLICT (id) DO UPDATE SET verdict = excluded.verdict, open = excluded.open"
-    )
-    insert(db, upsert, writes)
-    insert(db, "INSERT OR IGNORE INTO task_runs VALUES {}", task_runs)
+    filed = [(index(name), subject) for name, subject in patients]
+    insert(db, "INSERT INTO patients VALUES {} ON CONFLICT DO NOTHING", filed)
+    insert(db, _WRITES, list(writes.values()))
+    insert(db, "INSERT INTO task_runs VALUES {} ON CONFLICT DO NOTHING", task_runs)
     insert(db, _TALLY, [(*key, count) for key, count in tallies.items() if count])
     for statement, values in rare:
         db.execute(statement, values)
 
 
-def rebuild(db: sqlite3.Connection, index: Index, pages: Iterable[list[Entry]]) -> None:
+def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[Entry]:
+    """Keep the tables that only a hub has, and give the entries that count for the others.
+
+    A sidecar that was taken for dead may come back. Its verdict then revises the one that was presumed.
+    """
+    judged = dump([entry.event.subject for entry in entries if isinstance(entry.event, Judged)]).decode()
+    standing = "SELECT write FROM presumed WHERE is_replaced = 0 AND write IN (SELECT value FROM json_each(?))"
+    presumed, own, kept, calls = {row[0] for row in db.execute(standing, (judged,))}, set(), [], []
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, Judged) and event.presumed:
+            verdict = "SELECT 1 FROM writes WHERE id = ? AND verdict IS NOT NULL"
+            is_late = event.subject in own or bool(db.execute(verdict, (event.subject,)).fetchone())
+            db.execute("INSERT INTO presumed VALUES (?,?) ON CONFLICT DO NOTHING", (event.subject, int(is_late)))
+            if is_late:
+                continue
+            presumed.add(event.subject)
+        elif isinstance(event, Judged):
+            own.add(event.subject)
+            if event.subject in presumed:
+                event.revises = event.revises or "unverifiable"
+                db.execute("UPDATE presumed SET is_replaced = 1 WHERE write = ?", (event.subject,))
+        elif isinstance(event, Cleared) and event.subject == raising.presumed_id(event.write):
+            db.execute("DELETE FROM presumed WHERE write = ?", (event.write,))
+        elif isinstance(event, Called) and event.detail:
+            calls.append((entry.position, event.subject, index(event.detail.key)))
+        elif isinstance(event, Asked):
+            db.execute("INSERT INTO questions VALUES (?,?,?)", (event.subject, entry.position, event.sidecar))
+        elif isinstance(event, Replied):
+            db.execute("DELETE FROM questions WHERE id = ?", (event.subject,))
+        kept.append(entry)
+    insert(db, "INSERT INTO calls VALUES {}", calls)
+    return kept
+
+
+def rebuild(db: Connection, index: Index, pages: Iterable[list[Entry]]) -> None:
     """Make every projection again, in one transaction."""
     with db:
         db.execute("BEGIN IMMEDIATE")
         for table in TABLES:
             db.execute(f"DELETE FROM {table}")
+        is_of_fleet = bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
         for entries in pages:
-            project(db, index, entries)
+            project(db, index, entries, is_of_fleet)

@@ -12,6 +12,7 @@ import msgspec
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import chain, projections, schema
+from readback_proxy.ledger.database import ALL, Home, setting_of
 from readback_proxy.ledger.keys import Damaged, Keys
 from readback_rules.events import Entry, Head, State, Urgency
 
@@ -23,6 +24,7 @@ WITH_BLOBS = ("detail", "body")
 _BLOB = "LEFT JOIN blobs {0} ON {0}.position = events.position AND {0}.name = '{0}' AND {0}.codec != '{1}'"
 _RANGE = "events.position > ? AND events.position <= ?"
 _LISTED = "(SELECT value FROM json_each(?))"
+_PENDING = ("verdict", "pending")
 _UNSETTLED = "state IN ('open', 'acknowledged')"
 
 _FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
@@ -39,11 +41,11 @@ class Filter(NamedTuple):
 
 
 class Reader:
-    def __init__(self, folder: Path, keys: Keys | None = None) -> None:
-        self.folder, self._keys = folder, keys or Keys()
+    def __init__(self, home: Home, keys: Keys | None = None) -> None:
+        self.home, self._keys = home, keys or Keys()
         self._lock = threading.Lock()
         with self._errors():
-            self._db = schema.open_for_reading(folder)
+            self._db = schema.open_for_reading(home)
             self.index = projections.Index(self._keys.unlock(self._db))
 
     def __enter__(self) -> Self:
@@ -68,23 +70,28 @@ class Reader:
         return chain.read_envelope(rows[0][0]).time / 1e6 if rows else 0
 
     def head(self) -> tuple[str, Head]:
+        """Of this ledger's own chain. Where hubs share one, of the chain that was added to last."""
         origin = self.rows("SELECT value FROM meta WHERE name = 'origin'")[0][0]
+        if not isinstance(self.home, Path):
+            origin = next(iter(self.rows("SELECT origin FROM events ORDER BY position DESC LIMIT 1")), (origin,))[0]
         last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
         return origin, Head(*next(iter(self.rows(last, (origin,))), (0, "")))
 
     def heads_at(self, position: int) -> dict[str, Head]:
         """Of the origins that have events up to a position."""
-        ends = "SELECT origin, max(sequence), hash FROM events NOT INDEXED WHERE position <= ? GROUP BY origin"
-        return {origin: Head(*head) for origin, *head in self.rows(ends, (position,))}
+        ends = "SELECT max(position) FROM events NOT INDEXED WHERE position <= ? GROUP BY origin"
+        rows = self.rows(f"SELECT origin, sequence, hash FROM events WHERE position IN ({ends})", (position,))
+        return {origin: Head(*head) for origin, *head in rows}
 
-    def latest(self, kind: str, count: int) -> list[Entry]:
+    def latest(self, kind: str, count: int, only_own: bool = False) -> list[Entry]:
         """The last events of one of the types in `schema.KEEPING`."""
-        last = f"SELECT position FROM events WHERE {schema.KEEPING} AND type = ? ORDER BY position DESC LIMIT ?"
+        which = schema.KEEPING + f" AND {schema.OWN}" * only_own
+        last = f"SELECT position FROM events WHERE {which} AND type = ? ORDER BY position DESC LIMIT ?"
         return self._entries(f"events.position IN ({last})", (kind, count), ("detail",))
 
     def position_before(self, moment: float, end: int) -> int:
         """About where the ledger stood at a time. Clocks jump, so this is good for a cache and not for a cursor."""
-        return bisect.bisect_left(range(1, end + 1), moment, key=self.time_at)
+        return bisect.bisect_left(range(1, end + 1), moment, key=self._stored_at)
 
     def all_older_until(self, moment: float, start: int, end: int) -> int:
         """The last position up to which every event is older than a time, whatever the clock did."""
@@ -125,7 +132,7 @@ class Reader:
             WHERE {_RANGE} AND codec != '{schema.ERASED}'"""
         for start in range(self.first_position() - 1, self.last_position(), _FEW):
             for subject, *blob in self.rows(rows, (start, start + _FEW)):
-                yield subject, self._plain(*blob) or b""
+                yield subject, self._content(*blob) or b""
 
     def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
         """Every event about some writes, exchanges or findings, in order."""
@@ -163,13 +170,13 @@ class Reader:
         return self._listed("runs", clauses, where, after, limit, newest)
 
     def open_runs(self) -> list[str]:
-        return [row[0] for row in self.rows("SELECT id FROM runs WHERE open")]
+        return [row[0] for row in self.rows("SELECT id FROM runs WHERE open = 1")]
 
     def runs_with_findings(self, since: float, most: int) -> list[str]:
         """Those of the latest findings, the oldest first."""
         latest = """SELECT runs.id FROM (SELECT id FROM findings WHERE position > ? ORDER BY position DESC LIMIT ?) AS f
-            JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, instr(write, '.') - 1)
-            GROUP BY runs.position ORDER BY runs.position"""
+            JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, 20)
+            GROUP BY runs.position, runs.id ORDER BY runs.position"""
         return [row[0] for row in self.rows(latest, (self.position_before(since, self.last_position()), most))]
 
     def findings_of(self, write: str) -> list[str]:
@@ -190,7 +197,7 @@ class Reader:
         pairs = "SELECT write, finding FROM finding_writes JOIN findings ON id = finding"
         return self.rows(f"{pairs} WHERE write IN {_LISTED} AND cleared IS NULL AND +{_UNSETTLED}", (_json(writes),))
 
-    def unsettled_writes(self, severities: Collection[str], limit: int = -1) -> list[str]:
+    def unsettled_writes(self, severities: Collection[str], limit: int = ALL) -> list[str]:
         """The writes for which a finding still stands, the latest first."""
         writes = f"""SELECT write FROM findings JOIN finding_writes ON id = finding
             WHERE {_UNSETTLED} AND cleared IS NULL AND severity IN {_LISTED} ORDER BY position DESC LIMIT ?"""
@@ -209,13 +216,12 @@ class Reader:
     def causes(self, states: Collection[str]) -> list[tuple[str, str, str, int, int, str]]:
         """For each cause, state and urgency: how many findings, and the position and id of the latest."""
         columns = "cause, state, urgency"
-        groups = (
-            f"SELECT {columns}, count(*), max(position), id FROM findings WHERE state IN {_LISTED} GROUP BY {columns}"
-        )
-        return self.rows(groups, (_json(states),))
+        groups = f"""SELECT {columns}, count(*) AS many, max(position) AS last FROM findings
+            WHERE state IN {_LISTED} GROUP BY {columns}"""
+        return self.rows(f"SELECT g.*, id FROM ({groups}) AS g JOIN findings ON position = last", (_json(states),))
 
     def open_writes(self) -> list[str]:
-        return [row[0] for row in self.rows("SELECT id FROM writes WHERE open")]
+        return [row[0] for row in self.rows("SELECT id FROM writes WHERE open = 1")]
 
     def unsettled_findings(self) -> list[tuple[str, str, str, str, str, str, int]]:
         """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
@@ -223,11 +229,18 @@ class Reader:
         return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {_UNSETTLED} GROUP BY {columns}")
 
     def size(self) -> int:
+        if not isinstance(self.home, Path):
+            return int(self.rows("SELECT pg_database_size(current_database())")[0][0])
         total = 0
-        for path in self.folder.glob(f"{schema.FILE}*"):
+        for path in self.home.glob(f"{schema.FILE}*"):
             with contextlib.suppress(FileNotFoundError):
                 total += path.stat().st_size
         return total
+
+    def _stored_at(self, position: int) -> float:
+        when = "coalesce(arrived, json_extract(envelope, '$.time'))"
+        rows = self.rows(f"SELECT {when} FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
+        return rows[0][0] / 1e6 if rows else 0
 
     def _listed(
         self, table: str, clauses: dict[str, str], where: Filter, after: int, limit: int, newest: bool
@@ -237,11 +250,12 @@ class Reader:
             *[("position < ?", where.before)] * (where.before is not None),
         ]
         tests += [(clause, self.index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
-        tests += [(f"{column} IS ?", None if value == "pending" else value) for column, value in where.equal]
+        tests += [(f"{column} = ?", value) for column, value in where.equal if (column, value) != _PENDING]
         condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
-        if (verdict := dict(where.equal).get("verdict", "confirmed")) != "confirmed":  # so that an index serves
-            is_open = "position IN (SELECT position FROM writes WHERE open)"
-            condition += f" AND {is_open}" if verdict == "pending" else " AND verdict != 'confirmed'"
+        if _PENDING in where.equal:
+            condition += " AND verdict IS NULL AND position IN (SELECT position FROM writes WHERE open = 1)"
+        elif dict(where.equal).get("verdict", "confirmed") != "confirmed":
+            condition += " AND verdict != 'confirmed'"  # so that the index of those is taken
         statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY position {order} LIMIT ?"
         return sorted(self.rows(statement, (*(value for _, value in tests), limit)))
 
@@ -252,14 +266,18 @@ class Reader:
         tables = " ".join(["events", *(_BLOB.format(name, schema.ERASED) for name in blobs)])
         statement = f"SELECT events.position, envelope, {', '.join(columns)} FROM {tables} WHERE {where} ORDER BY 1"
         entries = (
-            chain.unseal(row[0], row[1], self._plain(*row[2:5]), self._plain(*row[5:]))
+            chain.unseal(row[0], row[1], self._content(*row[2:5]), self._content(*row[5:]))
             for row in self.rows(statement, values)
         )
         return [entry for entry in entries if entry]
 
-    def _plain(self, salt: bytes, key_id: str | None, content: bytes | None) -> bytes | None:
+    def _content(self, salt: bytes, key_id: str | None, content: bytes | None) -> bytes | None:
+        return None if content is None or not (plain := self.plain(salt, key_id, content)) else plain[1]
+
+    def plain(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, bytes] | None:
+        """A blob's salt and content. For this package alone."""
         try:
-            return None if content is None else self._keys.decrypt(salt, key_id, content)[1]
+            return self._keys.decrypt(salt, key_id, content)
         except Damaged:  # which `verify` reports, and which must not hide the rest
             return None
 
@@ -273,8 +291,9 @@ class Reader:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            fix = "check the disk, and run as the user who owns the folder"
-            raise Problem(f"data_dir: cannot read the ledger in {self.folder} ({error}); {fix}") from error
+            is_local = isinstance(self.home, Path)
+            fix = "check the disk, and run as the user who owns the folder" if is_local else "check the database"
+            raise Problem(f"{setting_of(self.home)}: cannot read the ledger in {self.home} ({error}); {fix}") from error
 
 
 def _marks(values: Collection[Any]) -> str:

@@ -1,4 +1,4 @@
-"""What an `erased` and a `cut` event do to the ledger, in the transaction that stores them.
+"""What the events that remove or give up something do to the ledger, in the transaction that stores them.
 
 A blob is destroyed by overwriting it in place. Deleting its row would make SQLite move its neighbours, and a moved
 row can leave a copy in a page's free space, out of reach of a later erasure. So rows are deleted only behind a cut,
@@ -11,15 +11,16 @@ from typing import Any
 
 import msgspec
 
+from readback_proxy.ledger.database import Connection
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.projections import Index
 from readback_proxy.ledger.schema import ERASED
-from readback_rules.events import Cut, Detail, Entry, Erased
+from readback_rules.events import Cut, Detail, Entry, Erased, Retired, Skipped
 
 _MARGIN = 1000  # rows; more than three pages hold
 
 
-def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> None:
+def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
     event = entry.event
     if isinstance(event, Erased):
         listed = msgspec.json.encode(event.subjects).decode()
@@ -30,20 +31,29 @@ def apply(db: sqlite3.Connection, keys: Keys, index: Index, entry: Entry) -> Non
         for table in ("writes", "runs", "findings"):
             db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
         db.execute("DELETE FROM task_runs WHERE subject IN (SELECT value FROM json_each(?))", (listed,))
+        calls = "SELECT position FROM events WHERE subject IN (SELECT value FROM json_each(?))"
+        db.execute(f"DELETE FROM calls WHERE position IN ({calls})", (listed,))
+    elif isinstance(event, Skipped):
+        after = "UPDATE sidecars SET sequence = ?, hash = ? WHERE origin = ? AND sequence = ?"
+        db.execute(after, (event.head.sequence, event.head.hash, event.subject, event.after))
+    elif isinstance(event, Retired):
+        db.execute("UPDATE sidecars SET state = 'retired' WHERE origin = ?", (event.subject,))
     elif isinstance(event, Cut):
         end = (event.position,)
         _destroy(db, keys, index, "position <= ?", end)
         for table in ("finding_writes", "finding_links"):
             db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
-        for table in ("events", "writes", "findings", "runs", "task_runs"):
+        db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
+        for table in ("events", "writes", "findings", "runs", "task_runs", "questions", "calls"):
             db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
         oldest = "SELECT json_extract(envelope, '$.time') / 86400000000 FROM events ORDER BY position LIMIT 1"
         db.execute(f"DELETE FROM tallies WHERE day < ({oldest})")
-        last = "SELECT rowid FROM blobs WHERE position <= ? ORDER BY position DESC LIMIT 1"
-        db.execute(f"DELETE FROM blobs WHERE position <= ?1 AND rowid <= ({last.replace('?', '?1')}) - {_MARGIN}", end)
+        last = "SELECT rowid FROM blobs WHERE position <= ?1 ORDER BY position DESC LIMIT 1"
+        inner = f" AND rowid <= ({last}) - {_MARGIN}" * isinstance(db, sqlite3.Connection)
+        db.execute(f"DELETE FROM blobs WHERE position <= ?1{inner}", end)
 
 
-def _destroy(db: sqlite3.Connection, keys: Keys, index: Index, events: str, values: Sequence[Any]) -> None:
+def _destroy(db: Connection, keys: Keys, index: Index, events: str, values: Sequence[Any]) -> None:
     details = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
         WHERE {events} AND name = 'detail' AND codec != '{ERASED}'"""
     filed = [

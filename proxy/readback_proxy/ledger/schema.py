@@ -1,7 +1,7 @@
 """The ledger's tables, and the way from each format to the next.
 
-`events` and `blobs` are the record, and a migration never rewrites them. Every other table but `meta` and
-`cursors` is a projection, which `projections.rebuild` makes again from them.
+`events` and `blobs` are the record, and a migration never rewrites them. Every other table but `meta`, `cursors`,
+`sidecars` and `parked` is a projection, which `projections.rebuild` makes again from them.
 A released step is never edited: add one.
 """
 
@@ -12,19 +12,24 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from readback_proxy.errors import Problem
+from readback_proxy.ledger.database import Connection, Home, setting_of
 
 FILE = "ledger.sqlite3"
 ERASED = "nil"  # the codec of a blob that was overwritten with zeros
 # The condition under which SQLite uses the index of these rare events.
 KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
+OWN = "origin NOT IN (SELECT origin FROM sidecars)"  # of an event: that no other ledger sent it
+
+_LONGEST_PAUSE = 20  # seconds for which a hub that hangs in a transaction can hold up the others
 
 _FIRST = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER NOT NULL)",
     """CREATE TABLE events (
         position INTEGER PRIMARY KEY, origin TEXT NOT NULL, sequence INTEGER NOT NULL, type TEXT NOT NULL,
-        subject TEXT NOT NULL, envelope TEXT NOT NULL, hash TEXT NOT NULL, UNIQUE (origin, sequence))""",
+        subject TEXT NOT NULL, envelope TEXT NOT NULL, hash TEXT NOT NULL, arrived INTEGER,
+        UNIQUE (origin, sequence))""",  # a hub notes when it stored each, since a sidecar's may come late
     "CREATE INDEX events_by_subject ON events (subject)",
     """CREATE TABLE blobs (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
@@ -38,7 +43,7 @@ _FIRST = (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, verdict TEXT, open INTEGER NOT NULL)""",
     "CREATE INDEX writes_by_run ON writes (run) WHERE run IS NOT NULL",
     "CREATE INDEX unconfirmed_writes ON writes (verdict) WHERE verdict != 'confirmed'",
-    "CREATE INDEX open_writes ON writes (open) WHERE open",
+    "CREATE INDEX open_writes ON writes (open) WHERE open = 1",
     """CREATE TABLE findings (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
         layer TEXT NOT NULL, agent TEXT NOT NULL, cause TEXT NOT NULL, urgency TEXT NOT NULL,
@@ -53,7 +58,7 @@ _FIRST = (
     "CREATE INDEX writes_by_finding ON finding_writes (finding, cleared)",
     "CREATE TABLE runs (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, open INTEGER NOT NULL)",
     "CREATE INDEX runs_by_name ON runs (run)",
-    "CREATE INDEX open_runs ON runs (open) WHERE open",
+    "CREATE INDEX open_runs ON runs (open) WHERE open = 1",
     # Each run that names its task, with the first event that does.
     """CREATE TABLE task_runs (
         task BLOB NOT NULL, run BLOB NOT NULL, subject TEXT NOT NULL, position INTEGER NOT NULL,
@@ -65,13 +70,30 @@ _FIRST = (
     # The writes that a finding about a conversation concerns.
     """CREATE TABLE finding_links (
         write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
+    # The rest is for hubs. `sequence` and `hash` are the end of what is stored; the others come from heartbeats.
+    """CREATE TABLE sidecars (
+        origin TEXT PRIMARY KEY, sequence INTEGER NOT NULL, hash TEXT NOT NULL, state TEXT NOT NULL,
+        heard INTEGER NOT NULL, passed INTEGER NOT NULL, heartbeat TEXT NOT NULL)""",
+    "CREATE INDEX sidecars_by_state ON sidecars (state)",
+    """CREATE TABLE parked (
+        origin TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, arrived INTEGER NOT NULL,
+        previous TEXT NOT NULL, salt BLOB NOT NULL, key_id TEXT, content BLOB NOT NULL,
+        PRIMARY KEY (origin, first, last))""",
+    "CREATE TABLE questions (id TEXT PRIMARY KEY, position INTEGER NOT NULL, sidecar TEXT NOT NULL)",  # with no reply
+    "CREATE INDEX questions_by_sidecar ON questions (sidecar, position)",
+    "CREATE TABLE presumed (write TEXT PRIMARY KEY, is_replaced INTEGER NOT NULL)",
+    "CREATE TABLE calls (position INTEGER PRIMARY KEY, id TEXT NOT NULL, key BLOB NOT NULL)",
+    "CREATE INDEX calls_by_key ON calls (key)",
 )
 
 
-def _create(db: sqlite3.Connection) -> None:
+def _create(db: Connection) -> None:
     for statement in _FIRST:
         db.execute(statement)
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    if isinstance(db, sqlite3.Connection):
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    else:
+        db.execute("CREATE TABLE readback_format AS SELECT 0 AS version")
     first = {
         "origin": (origin := new_origin()),
         "name": origin,
@@ -79,46 +101,53 @@ def _create(db: sqlite3.Connection) -> None:
         "key_ids": "",
         "was_plain": "",
     }
-    db.executemany("INSERT INTO meta VALUES (?, ?)", first.items())
+    db.executemany("INSERT INTO meta VALUES (?, ?)", list(first.items()))
 
 
 def new_origin() -> str:
     return secrets.token_hex(8)
 
 
-Migration = Callable[[sqlite3.Connection], None]
+Migration = Callable[[Connection], None]
 MIGRATIONS: list[Migration] = [_create]  # step N makes schema version N
 
 
-def migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
+def migrate(db: Connection, migrations: Sequence[Migration]) -> None:
     """Each step commits together with its version, so a crash leaves a ledger that the next start can go on with."""
+    mark = "PRAGMA user_version" if isinstance(db, sqlite3.Connection) else "UPDATE readback_format SET version"
     for version, step in list(enumerate(migrations, 1))[_version(db, len(migrations)) :]:
         with db:
             db.execute("BEGIN IMMEDIATE")
-            step(db)
-            db.execute(f"PRAGMA user_version = {version}")
+            if _version(db, len(migrations)) < version:  # or else another hub was quicker
+                step(db)
+                db.execute(f"{mark} = {version}")
 
 
-def open_for_writing(folder: Path, unlock: Callable[[sqlite3.Connection], object]) -> sqlite3.Connection:
-    """The caller holds the folder's lock. `unlock` may refuse an existing ledger before anything is written."""
-    path = folder / FILE
-    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
-    for existing in folder.glob(f"{FILE}*"):
-        if existing.stat().st_mode & 0o077:
-            existing.chmod(0o600)
-    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
+def open_for_writing(home: Home, unlock: Callable[[Connection], object]) -> Connection:
+    """The caller holds a folder's lock. `unlock` may refuse an existing ledger before anything is written."""
+    db = _open_file(home) if isinstance(home, Path) else home.connect(_LONGEST_PAUSE)
     try:
         if _version(db, len(MIGRATIONS)):
             unlock(db)
-        if db.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
-            raise Problem(f"data_dir: the file system at {folder} does not support SQLite's WAL; use a local disk")
-        db.execute("PRAGMA synchronous = FULL")
-        db.execute("PRAGMA secure_delete = ON")
+        if isinstance(home, Path):
+            if db.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
+                raise Problem(f"data_dir: the file system at {home} does not support SQLite's WAL; use a local disk")
+            db.execute("PRAGMA synchronous = FULL")
+            db.execute("PRAGMA secure_delete = ON")
         migrate(db, MIGRATIONS)
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _open_file(folder: Path) -> Connection:
+    path = folder / FILE
+    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
+    for existing in folder.glob(f"{FILE}*"):
+        if existing.stat().st_mode & 0o077:
+            existing.chmod(0o600)
+    return sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
 
 
 def require(folder: Path) -> Path:
@@ -131,28 +160,40 @@ def require(folder: Path) -> Path:
     return folder / FILE
 
 
-def open_for_reading(folder: Path) -> sqlite3.Connection:
-    """`folder` may also be the file of a backup."""
-    path = folder if folder.is_file() else require(folder)
-    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None, check_same_thread=False)
+def open_for_reading(home: Home) -> Connection:
+    """`home` may also be the file of a backup."""
+    db: Connection
+    if isinstance(home, Path):
+        address = f"{(home if home.is_file() else require(home)).resolve().as_uri()}?mode=ro"
+        db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+    else:
+        db = home.connect()
     try:
-        if _version(db, len(MIGRATIONS)) < len(MIGRATIONS):
-            raise Problem(f"data_dir: the ledger in {folder} is of an older format; run `readback ledger rebuild`")
+        if not (version := _version(db, len(MIGRATIONS))) and not isinstance(home, Path):
+            raise Problem("database: it holds no ledger; give the --database of `readback hub`")
+        if version < len(MIGRATIONS):
+            fix = "run `readback ledger rebuild`"
+            raise Problem(f"{setting_of(home)}: the ledger in {home} is of an older format; {fix}")
     except BaseException:
         db.close()
         raise
     return db
 
 
-def meta(db: sqlite3.Connection, name: str) -> str:
+def meta(db: Connection, name: str) -> str:
     return str(db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()[0])
 
 
-def _version(db: sqlite3.Connection, newest: int) -> int:
-    version = int(db.execute("PRAGMA user_version").fetchone()[0])
-    is_empty = not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone()
-    if not is_empty and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise Problem(f"data_dir: {FILE} is another program's database; choose another folder")
+def _version(db: Connection, newest: int) -> int:
+    if isinstance(db, sqlite3.Connection):
+        key, version = "data_dir", int(db.execute("PRAGMA user_version").fetchone()[0])
+        is_empty = not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone()
+        if not is_empty and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise Problem(f"data_dir: {FILE} is another program's database; choose another folder")
+    else:
+        marked = "SELECT 1 FROM pg_tables WHERE tablename = 'readback_format' AND schemaname = current_schema"
+        is_ours = db.execute(marked).fetchone()
+        key, version = "database", db.execute("SELECT version FROM readback_format").fetchone()[0] if is_ours else 0
     if version > newest:
-        raise Problem(f"data_dir: the ledger has format {version}, and this Readback knows {newest}; upgrade Readback")
+        raise Problem(f"{key}: the ledger has format {version}, and this Readback knows {newest}; upgrade Readback")
     return version

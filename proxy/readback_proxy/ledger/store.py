@@ -1,18 +1,25 @@
-"""The data directory, held by the one process that may append to it. Everything here blocks."""
+"""The data directory, held by the one process that may append to it. Everything here blocks.
 
+A ledger in PostgreSQL has many who append, each under an origin of its own. A hub still holds a data directory then,
+so that commands beside it can find it.
+"""
+
+import contextlib
 import fcntl
 import os
 import sqlite3
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import projections, removal, schema
 from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import CODEC, Chain, Row, Sealed
+from readback_proxy.ledger.database import Connection, Home, setting_of
 from readback_proxy.ledger.keys import Damaged, Keys
 from readback_proxy.ledger.reader import Reader
-from readback_rules.events import Event
+from readback_rules.events import Cut, Event
 
 LOCK = "lock"
 MOUNTS = Path("/proc/self/mounts")
@@ -29,80 +36,101 @@ class InUse(Unusable):
 
 
 class Store:
-    def __init__(self, folder: Path, keys: Keys | None = None, adopt: bool = False) -> None:
-        """With `adopt`, the first of the keys encrypts from now on."""
-        self.folder, self.keys, self._adopts = folder, keys or Keys(), adopt
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._lock = os.open(folder / LOCK, os.O_CREAT | os.O_RDWR, 0o600)
-        except OSError as error:
-            raise Unusable(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
+    def __init__(
+        self, folder: Path | None, keys: Keys | None = None, adopt: bool = False, home: Home | None = None
+    ) -> None:
+        """With `adopt`, the first of the keys encrypts from now on. The ledger is in the folder unless `home` says."""
+        place = home or folder
+        assert place is not None
+        self.home, self.keys, self._adopts = place, keys or Keys(), adopt
+        self.is_shared = not isinstance(place, Path)
+        self.advice = "check the database" if self.is_shared else "check the disk"
+        self._lock = _lock(folder, not self.is_shared) if folder else None
+        self._in_doubt = self._is_unsure = False  # whether its own last batch, and the last transaction, were stored
+        self._end = 0  # the last position within a transaction
         try:
             self._open()
         except BaseException:
-            os.close(self._lock)
+            if self._lock is not None:
+                os.close(self._lock)
             raise
 
     def _open(self) -> None:
-        if _is_on_network(self.folder):
-            raise Unusable(
-                f"data_dir: {self.folder} is on a network file system, where SQLite's locks fail; use a disk"
-            )
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InUse(self.folder) from None
-        try:
-            os.ftruncate(self._lock, 0)
-            self._db = db = schema.open_for_writing(self.folder, self.keys.unlock)
-            db.execute("PRAGMA busy_timeout = 100")  # only a checkpoint ever waits, and commits wait for it
+            self._db = db = schema.open_for_writing(self.home, self.keys.unlock)
+            if not self.is_shared:
+                db.execute("PRAGMA busy_timeout = 100")  # only a checkpoint ever waits, and commits wait for it
             (self.keys.adopt if self._adopts else self.keys.follow)(db)
-            self._index, origin = projections.Index(self.keys.unlock(db)), schema.meta(db, "origin")
+            self._index = projections.Index(self.keys.unlock(db))
             self.name = schema.meta(db, "name")  # its first origin, which a restore keeps
-            last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
-            self.chain = Chain(origin, self._last_position(), *(db.execute(last, (origin,)).fetchone() or (0, "")))
+            origin = schema.new_origin() if self.is_shared else schema.meta(db, "origin")
+            self.chain, self.position = Chain(origin, *self._head(origin)), self._last_position()
+            self._is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
         except (sqlite3.Error, OSError) as error:
-            fix = "check the disk, or move the folder aside to start a new ledger"
-            raise Unusable(f"data_dir: cannot open the ledger in {self.folder} ({error}); {fix}") from error
-        self._in_doubt = False
+            fix = self.advice + ", or move the folder aside to start a new ledger" * (not self.is_shared)
+            raise Unusable(
+                f"{setting_of(self.home)}: cannot open the ledger in {self.home} ({error}); {fix}"
+            ) from error
 
     def announce(self, admin_url: str) -> None:
         """Tell commands where to submit events while this process holds the lock."""
-        os.pwrite(self._lock, admin_url.encode(), 0)
+        if self._lock is not None:
+            os.pwrite(self._lock, admin_url.encode(), 0)
 
     def commit(self, batch: list[Sealed]) -> None:
         """Store a batch durably. After a failure, call again with a batch that begins with the same events."""
-        db = self._db
-        if self._in_doubt:  # a commit can fail after it reached the disk
-            db.rollback()
-            last = self._last_position()
-            batch = [sealed for sealed in batch if sealed.entry.position > last]
-        self._in_doubt = True
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            insert(db, "INSERT INTO events VALUES {}", [sealed.row for sealed in batch])
-            insert(
-                db, "INSERT INTO blobs VALUES {}", [self._stored(*blob) for sealed in batch for blob in sealed.blobs]
-            )
-            projections.project(db, self._index, (sealed.entry for sealed in batch))
-            for sealed in batch:
-                removal.apply(db, self.keys, self._index, sealed.entry)
+        was_in_doubt, self._in_doubt = self._in_doubt, True  # a commit can fail after it reached the disk
+        with self.transaction():
+            last = self._head(self.chain.origin)[0] if was_in_doubt else 0
+            self.insert([sealed for sealed in batch if sealed.sequence > last])
         self._in_doubt = False
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """For this package alone."""
+        is_unsure, self._is_unsure = self._is_unsure, True
+        if is_unsure:
+            self._db.rollback()
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            self._end = self._last_position() if is_unsure or self.is_shared else self.position
+            if self.is_shared and (self.keys.current or "") not in (schema.meta(db, "key_ids").split() or [""]):
+                raise Problem("encryption_key_file: another hub has changed the ledger's key; restart with the new one")
+            yield db
+        self.position, self._is_unsure = self._end, False
+
+    def insert(self, batch: list[Sealed], are_own: bool = True) -> None:
+        """Give events their positions, within a transaction."""
+        db, placed = self._db, list(enumerate(batch, self._end + 1))
+        self._is_of_fleet |= not are_own
+        arrived, entries = int(time.time() * 1e6) if self._is_of_fleet else None, []
+        for position, sealed in placed:
+            if sealed.entry:
+                sealed.entry.position = position
+                entries.append(sealed.entry)
+        insert(db, "INSERT INTO events VALUES {}", [(position, *sealed[:6], arrived) for position, sealed in placed])
+        blobs = [self._stored(position, *blob) for position, sealed in placed for blob in sealed.blobs]
+        insert(db, "INSERT INTO blobs VALUES {}", blobs)
+        projections.project(db, self._index, entries, self._is_of_fleet)
+        for entry in entries:
+            if are_own or not isinstance(entry.event, Cut):  # which is about the ledger that sent it
+                removal.apply(db, self.keys, self._index, entry)
+        self._end += len(batch)
 
     def append(self, *events: Event) -> None:
         """For a command that holds the lock. A proxy appends through `Ledger`."""
         try:
             self.commit([self.chain.seal(event, time.time()) for event in events])
         except sqlite3.Error as error:
-            raise Problem(f"data_dir: cannot write the ledger in {self.folder} ({error}); check the disk") from error
+            raise Problem(f"cannot write the ledger in {self.home} ({error}); {self.advice}") from error
 
     def rebuild(self) -> None:
-        with Reader(self.folder, self.keys) as reader:
+        with Reader(self.home, self.keys) as reader:
             projections.rebuild(self._db, self._index, reader.pages())
 
     def cursor(self, name: str) -> int:
         """Where an exporter has got to. A new one begins at the end."""
-        self._db.execute("INSERT OR IGNORE INTO cursors VALUES (?, ?)", (name, self.chain.position))
+        self._db.execute("INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO NOTHING", (name, self.position))
         return int(self._db.execute("SELECT position FROM cursors WHERE name = ?", (name,)).fetchone()[0])
 
     def move_cursor(self, name: str, position: int) -> None:
@@ -110,12 +138,15 @@ class Store:
 
     def empty_log(self) -> bool:
         """Move SQLite's log into the ledger and cut it to nothing. False if a reader still needs it."""
+        if self.is_shared:
+            self._db.execute("VACUUM blobs, patients")
+            return True
         return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def drop_plain_text(self) -> None:
         """Rows that were first encrypted grew, and moved, and may have left a copy. So write the whole file anew."""
         if schema.meta(self._db, "was_plain"):
-            self._db.execute("VACUUM")
+            self._db.execute("VACUUM FULL blobs" if self.is_shared else "VACUUM")
             self._db.execute("UPDATE meta SET value = '' WHERE name = 'was_plain'")
 
     def use_keys(self, keys: Keys, alone: bool = False) -> None:
@@ -124,23 +155,23 @@ class Store:
 
     def encrypt_again(self, after: int, end: int) -> int:
         """Put some events' blobs under the current key, and count them."""
-        stale = f"""SELECT rowid, salt, key_id, content FROM blobs
-            WHERE position > ? AND position <= ? AND key_id IS NOT ? AND codec != '{schema.ERASED}'"""
-        with self._db as db:
-            db.execute("BEGIN IMMEDIATE")
+        stale = f"""SELECT position, name, salt, key_id, content FROM blobs
+            WHERE position > ? AND position <= ? AND coalesce(key_id, '') != ? AND codec != '{schema.ERASED}'"""
+        with self.transaction() as db:
             rows = db.execute(stale, (after, end, self.keys.current)).fetchall()
-            fresh = ((*self._encrypted_again(*blob), rowid) for rowid, *blob in rows)
-            db.executemany("UPDATE blobs SET salt = ?, key_id = ?, content = ? WHERE rowid = ?", fresh)
+            fresh = ((*self._encrypted_again(*blob), position, name) for position, name, *blob in rows)
+            db.executemany("UPDATE blobs SET salt = ?, key_id = ?, content = ? WHERE position = ? AND name = ?", fresh)
         return len(rows)
 
     def begin_anew(self) -> None:
         """Take a new origin. Two copies of a ledger must never give one identity to different events."""
-        self.chain = Chain(schema.new_origin(), self.chain.position, 0, "")
+        self.chain = Chain(schema.new_origin())
         self._db.execute("UPDATE meta SET value = ? WHERE name = 'origin'", (self.chain.origin,))
 
     def close(self) -> None:
         self._db.close()
-        os.close(self._lock)
+        if self._lock is not None:
+            os.close(self._lock)
 
     def _encrypted_again(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, str | None, bytes]:
         try:
@@ -152,8 +183,31 @@ class Store:
         salt, key_id, content = self.keys.encrypt(salt, content)
         return position, name, salt, CODEC, key_id, content
 
+    def _head(self, origin: str) -> tuple[int, str]:
+        last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
+        return self._db.execute(last, (origin,)).fetchone() or (0, "")
+
     def _last_position(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0])
+
+
+def _lock(folder: Path, holds_the_ledger: bool) -> int:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if holds_the_ledger and _is_on_network(folder):
+            raise Unusable(f"data_dir: {folder} is on a network file system, where SQLite's locks fail; use a disk")
+        lock = os.open(folder / LOCK, os.O_CREAT | os.O_RDWR, 0o600)
+    except OSError as error:
+        raise Unusable(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.ftruncate(lock, 0)
+    except OSError as error:
+        os.close(lock)
+        if isinstance(error, BlockingIOError):
+            raise InUse(folder) from None
+        raise Unusable(f"data_dir: cannot lock {folder} ({error.strerror}); choose another folder") from error
+    return lock
 
 
 def _is_on_network(folder: Path) -> bool:

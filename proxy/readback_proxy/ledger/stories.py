@@ -160,7 +160,7 @@ def _sent(
             sent.before = next(iter(dicts(bodies.load(event.body))), None)
         elif isinstance(event, events.Joined):
             sent.call = event.call
-        elif isinstance(event, events.Judged) and event.detail:
+        elif isinstance(event, events.Judged) and event.detail and not (event.presumed and sent.verdict):
             sent.verdict, sent.reason = event.verdict, event.detail.reason
             sent.resource_id, sent.stored = (
                 event.detail.resource_id or sent.resource_id,

@@ -5,15 +5,15 @@ import hashlib
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import chain, projections, schema
+from readback_proxy.ledger.database import Connection, Home
 from readback_proxy.ledger.keys import Damaged, Keys
-from readback_rules.events import Cut, Erased, Head, Restored
+from readback_rules.events import Cut, Erased, Head, Restored, Skipped
 
 _MOST_FAULTS = 20
 _HEAD = re.compile(r"([0-9a-f]{16}):(\d{1,18}):([0-9a-f]{64})")
@@ -28,6 +28,7 @@ class Report(Struct):
     intact: bool = True
     events: int = 0
     lost: int = 0  # events that the proxy itself recorded as dropped
+    skipped: int = 0  # events of sidecars that a hub gave up
     erased: int = 0  # events whose blobs were erased
     cut: int = 0  # events that retention removed
     heads: dict[str, Head] = {}  # by origin
@@ -43,11 +44,11 @@ def heads_in(words: str) -> list[tuple[str, Head]]:
     return [(origin, Head(int(sequence), digest)) for origin, sequence, digest in _HEAD.findall(words.lower())]
 
 
-def verify(folder: Path, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
+def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
     """`kept` are heads that were noted elsewhere, and must still be in the chain."""
     report = Report()
     try:
-        with contextlib.closing(schema.open_for_reading(folder)) as db:
+        with contextlib.closing(schema.open_for_reading(home)) as db:
             db.execute("BEGIN")  # one snapshot, however much is appended meanwhile
             for fault in _Walk(db, keys or Keys(), report).faults(kept):
                 report.faults.append(fault)
@@ -60,29 +61,33 @@ def verify(folder: Path, keys: Keys | None = None, kept: Sequence[tuple[str, Hea
 
 
 class _Walk:
-    def __init__(self, db: sqlite3.Connection, keys: Keys, report: Report) -> None:
+    def __init__(self, db: Connection, keys: Keys, report: Report) -> None:
         keys.unlock(db)
         self._db, self._keys, self._report = db, keys, report
         self._erased: dict[str, int] = {}  # a subject, and the position before which its blobs are gone
-        rare = f"SELECT position, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
-        for position, envelope in db.execute(rare):
+        self._foreign = {row[0] for row in db.execute("SELECT origin FROM sidecars")}
+        rare = f"SELECT position, origin, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
+        for position, origin, envelope in db.execute(rare):
             with contextlib.suppress(Problem):  # which the walk reports in its place
                 event = entry.event if (entry := chain.unseal(position, envelope)) else None
                 if isinstance(event, Erased):
                     self._erased |= dict.fromkeys(event.subjects, position)
                     self._erased |= dict.fromkeys((f"{subject} reviewed" for subject in event.reviews), position)
-                elif isinstance(event, Cut):
+                elif isinstance(event, Cut) and origin not in self._foreign:
                     report.heads = dict(event.heads)
         self._cut = dict(report.heads)
         report.cut = sum(head.sequence for head in self._cut.values())
 
     def faults(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
         db, position = self._db, 0
-        columns = "position, origin, sequence, type, subject, CAST(envelope AS BLOB), hash"
-        for position, *row in db.execute(f"SELECT {columns} FROM events ORDER BY position"):
-            self._report.events += 1
-            for problem in self._problems(position, row):
-                yield Fault(position, problem)
+        for page in self._pages("origin, sequence, type, subject, CAST(envelope AS BLOB), hash"):
+            for position, *row in page:
+                self._report.events += 1
+                for problem in self._problems(position, row):
+                    yield Fault(position, problem)
+        for origin, *end in db.execute("SELECT origin, sequence, hash FROM sidecars WHERE sequence > 0"):
+            if self._report.heads.get(origin) != Head(*end):
+                yield Fault(None, f"events were cut off the end of the chain of the sidecar {origin}")
         for table in ("blobs", "writes", "findings"):
             if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
                 yield Fault(position + 1, "events were cut off the end")
@@ -101,15 +106,24 @@ class _Walk:
 
     def _hidden_findings(self) -> Iterator[Fault]:
         """Pages come from a projection, which the chain does not cover. So the findings' part is made again."""
-        rows = self._db.execute("SELECT position, envelope FROM events WHERE type IN ('raised', 'cleared', 'reviewed')")
         unsettled = "SELECT id, state FROM findings WHERE state IN ('open', 'acknowledged') AND severity = 'critical'"
         with contextlib.closing(sqlite3.connect("", isolation_level=None)) as again, contextlib.suppress(Problem):
             schema.migrate(again, schema.MIGRATIONS)
             again.execute("BEGIN")
-            while page := rows.fetchmany(1000):
-                projections.project(again, projections.Index(b""), filter(None, (chain.unseal(*row) for row in page)))
+            for page in self._pages("envelope", "+type IN ('raised', 'cleared', 'reviewed')"):
+                entries = list(filter(None, (chain.unseal(*row) for row in page)))
+                projections.project(again, projections.Index(b""), entries)
             for finding, state in sorted({*again.execute(unsettled)} - {*self._db.execute(unsettled)}):
                 yield Fault(None, f"the index hides that finding {finding} is {state}; run `readback ledger rebuild`")
+
+    def _pages(self, columns: str, where: str = "true") -> Iterator[list[Any]]:
+        rows, position = (
+            f"SELECT position, {columns} FROM events WHERE position > ? AND {where} ORDER BY 1 LIMIT 1000",
+            -1,
+        )
+        while page := self._db.execute(rows, (position,)).fetchall():
+            yield page
+            position = page[-1][0]
 
     def _problems(self, position: int, row: list[Any]) -> Iterator[str]:
         origin, sequence, kind, subject, stored, recorded = row
@@ -131,7 +145,13 @@ class _Walk:
             yield "the event before this one was replaced"
         if envelope.type == "lost":
             self._report.lost += envelope.facts.get("count", 0)
-        began_from = envelope.facts.get("heads", {}) if envelope.type == Restored.TYPE else {}
+        if envelope.type == Skipped.TYPE:
+            after, end = envelope.facts["after"], Head(**envelope.facts["head"])
+            if heads.get(subject, Head(0, "")).sequence == after:
+                heads[subject] = end
+                self._report.skipped += end.sequence - after
+        is_restored = envelope.type == Restored.TYPE and origin not in self._foreign
+        began_from = envelope.facts.get("heads", {}) if is_restored else {}
         if any(heads.get(before) != Head(**end) for before, end in began_from.items()):
             yield "events were removed from the end of the backup that this ledger was restored from"
 

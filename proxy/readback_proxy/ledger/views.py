@@ -69,7 +69,7 @@ def story(reader: Reader, write: str) -> Item | None:
     if not _last(own, events.Intended) and not _last(own, events.Judged):
         return None
     requested, answered = _last(entries, events.Requested), _last(entries, events.Answered)
-    earlier, judged = _last(own, events.ReadEarlier), _last(own, events.Judged)
+    earlier, judged = _last(own, events.ReadEarlier), _standing(own)
     item: Item = _write(write, own) | {"task": None, "request": None, "answer": None}
     if requested and (asked := requested.detail):
         body = _body(requested.body, asked.headers, asked.headers.get("content-encoding", ""))
@@ -108,8 +108,14 @@ def _last(entries: list[Entry], kind: type[E]) -> E | None:
     return next((entry.event for entry in reversed(entries) if isinstance(entry.event, kind)), None)
 
 
+def _standing(entries: list[Entry]) -> events.Judged | None:
+    """A sidecar's own verdict goes before one that a hub presumed, whichever came first."""
+    verdicts = [entry.event for entry in reversed(entries) if isinstance(entry.event, events.Judged)]
+    return min(verdicts, key=lambda one: one.presumed, default=None)
+
+
 def _write(write: str, entries: list[Entry]) -> Item:
-    intended, judged = _last(entries, events.Intended), _last(entries, events.Judged)
+    intended, judged = _last(entries, events.Intended), _standing(entries)
     known, joined = intended or judged, _last(entries, events.Joined)
     sent, found = intended and intended.detail, judged and judged.detail
     patients = (*(found.patients if found else ()), *(sent.patients if sent else ()))

@@ -23,7 +23,7 @@ from typing import TypeVar
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.chain import Sealed
 from readback_proxy.ledger.store import Store
-from readback_rules.events import Event, Lost, ReadRelayed
+from readback_rules.events import Entry, Event, Lost, ReadRelayed
 
 RIDE_ALONG = 0.025
 RETRY = 0.5
@@ -40,7 +40,9 @@ class Ledger:
         self, store: Store, patience: float, on_commit: Callable[[float], None] = lambda seconds: None
     ) -> None:
         self.origin, self.name = store.chain.origin, store.name
-        self.committed = store.chain.position
+        self.committed = store.position  # in a ledger that hubs share, as far as this one knows
+        self.sequence = store.chain.sequence  # of the last of its own events that is committed
+        self.on_stored: Callable[[list[Entry]], None] = lambda entries: None
         self.failures = 0
         self.dropped = 0
         self.erasures = 0  # that have ended
@@ -70,7 +72,7 @@ class Ledger:
 
     @property
     def uncommitted(self) -> int:
-        return self._store.chain.position - self.committed
+        return self._store.chain.sequence - self.sequence
 
     def append(self, event: Event) -> None:
         if self._failing and self._held > (MOST_HELD // 16 if isinstance(event, ReadRelayed) else MOST_HELD):
@@ -104,7 +106,7 @@ class Ledger:
         if self._failing or not self.uncommitted:
             return not self._failing
         waiter: asyncio.Future[bool] = self._loop.create_future()
-        self._waiters.append((self._store.chain.position, waiter))
+        self._waiters.append((self._store.chain.sequence, waiter))
         if not self._busy and len(self._waiters) == 1:
             if self._timer:
                 self._timer.cancel()
@@ -120,7 +122,7 @@ class Ledger:
                 try:
                     done.set_result(job(self._store))
                 except sqlite3.Error as error:
-                    done.set_exception(Problem(f"the ledger cannot be written ({error}); check the disk"))
+                    done.set_exception(Problem(f"the ledger cannot be written ({error}); {self._store.advice}"))
                 except Exception as error:
                     done.set_exception(error)
 
@@ -170,15 +172,16 @@ class Ledger:
         if self._failing:
             log.info("the ledger can be written again")
         self._busy, self._failing = False, ""
-        self.committed = batch[-1].entry.position
+        self.committed, self.sequence = max(self.committed, self._store.position), batch[-1].sequence
         self._held -= sum(sealed.size for sealed in batch) + _OVERHEAD * len(batch)
         self._on_commit(seconds)
-        self._wake(True, up_to=self.committed)
+        self._wake(True, up_to=self.sequence)
         if self._unmarked:
             self._hold(Lost(subject=self.origin, count=self._unmarked))
             self._unmarked = 0
         if self._waiting and self._timer is None:
             self._timer = self._loop.call_later(0 if self._waiters else RIDE_ALONG, self._begin)
+        self.on_stored([sealed.entry for sealed in batch if sealed.entry])
 
     def _retry(self, batch: list[Sealed]) -> None:
         self._waiting[:0] = batch
@@ -189,10 +192,10 @@ class Ledger:
         if not self._failing:
             log.error("the ledger cannot be written", extra={"cause": cause})
         self._failing = cause
-        self._wake(False, up_to=self._store.chain.position)
+        self._wake(False, up_to=self._store.chain.sequence)
 
     def _wake(self, durable: bool, up_to: int) -> None:
-        for position, waiter in self._waiters:
-            if position <= up_to and not waiter.done():
+        for sequence, waiter in self._waiters:
+            if sequence <= up_to and not waiter.done():
                 waiter.set_result(durable)
-        self._waiters = [(position, waiter) for position, waiter in self._waiters if position > up_to]
+        self._waiters = [(sequence, waiter) for sequence, waiter in self._waiters if sequence > up_to]

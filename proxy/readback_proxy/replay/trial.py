@@ -137,7 +137,7 @@ async def opened(
     store = Store(settings.data_dir, Keys.read(settings.encryption_key_file), adopt=True)
     ledger = Ledger(store, _LEDGER_PATIENCE)
     try:
-        with Reader(store.folder, store.keys) as reader:
+        with Reader(store.home, store.keys) as reader:
             async with overlay.listening() as overlays:
                 base = Base(settings.upstream, settings.upstream_aliases)
                 yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh, is_probe), overlays)

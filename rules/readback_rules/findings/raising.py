@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from readback_rules.conversation.story import Charge
-from readback_rules.events import FindingDetail, Kind, Layer, Raised, Severity, Urgency
+from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
 from readback_rules.fhir import words
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.findings import causes, ranking, suppressions
@@ -130,6 +130,29 @@ def for_drill(subject: str, agent: str, by: str) -> Raised:
         agent=agent,
         detail=FindingDetail(summary=summary, cause="Someone ran `readback drill`."),
     )
+
+
+def for_presumed(judged: Judged, policy: Policy) -> Raised:
+    """For a write whose sidecar is gone, and left its check open."""
+    detail, kind = judged.detail or VerdictDetail(), judged.resource_type
+    severity = severity_of("unverifiable", kind, "warning", policy.severities)
+    cause = f"Readback cannot check {kind} writes: {detail.reason}."
+    summary = f"Readback cannot tell whether {detail.description or 'a write'} is in the record: {detail.reason}."
+    return Raised(
+        subject=presumed_id(judged.subject),
+        kind="unverifiable",
+        severity=severity,
+        layer="proxy",
+        write=judged.subject,
+        cause=_id("c", "unverifiable", cause, severity, "proxy"),
+        agent=judged.agent,
+        agent_version=judged.agent_version,
+        detail=FindingDetail(patients=detail.patients, summary=summary, cause=cause, run=detail.run),
+    )
+
+
+def presumed_id(write: str) -> str:
+    return _id("f", "presumed", write)
 
 
 def _suppressed(kind: Kind, case: Case, judgement: Judgement, policy: Policy) -> tuple[tuple[str, ...], Judgement]:
