@@ -288,7 +288,13 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     def _check_console(self) -> None:
         if self.console_url:
-            _check_base("console_url", self.console_url.replace("{hostname}", "pod"), "https://readback.example.org")
+            _check_base(
+                "console_url", url := self.console_url.replace("{hostname}", "pod"), "https://readback.example.org"
+            )
+            if "{" in url:
+                raise Problem("console_url: the one placeholder is {hostname}; take the other out")
+        if not self.locate_patients and re.search("{(record_number|encounter)}", self.ehr_url):
+            raise Problem("ehr_url: it names what only locate_patients reads; turn that on, or use {patient}")
         if self.ehr_url and (flaw := whereabouts.flaw_in(self.ehr_url)):
             raise Problem(f"ehr_url: {flaw}; write it as in https://ehr.example.org/chart/{{record_number}}")
         given = [key for key in self.__struct_fields__ if key.startswith("sign_on_") and getattr(self, key)]
@@ -298,6 +304,14 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem("sign_on_header: nobody has a role; set sign_on_reviewers, or sign_on_viewers")
         if given and not (self.token() or self.tokens_file):
             raise Problem("sign_on_header: with no token, the API is open to whoever signs on; set admin_token_file")
+        for key in ("sign_on_header", "sign_on_groups_header"):
+            if not re.fullmatch(r"[\w-]*", getattr(self, key), re.ASCII):
+                raise Problem(f"{key}: this is no header's name; write it as in X-Forwarded-Email")
+        for name in (*self.sign_on_viewers, *self.sign_on_reviewers):
+            if name.startswith("group:") and not self.sign_on_groups_header:
+                raise Problem(f"sign_on_groups_header: not set, so nobody is in {name}; set it")
+            if "*" in name and name != "*":
+                raise Problem(f"sign_on_viewers, sign_on_reviewers: {name!r} is no pattern; * stands only alone")
         try:
             networks = [ipaddress.ip_network(one, strict=False) for one in self.sign_on_proxies]
         except ValueError as error:

@@ -4,7 +4,7 @@ import pytest
 
 from support.console import Visitor, faulty
 from support.fhir import order
-from support.product import in_process
+from support.product import in_process, readback
 
 
 async def act(proxy, subject, verb, **fields):
@@ -69,3 +69,33 @@ async def test_a_suppression_never_hides_a_failed_stop(proxy, ehr):
     await act(proxy, (await faulty(proxy, resource=order(2)))["id"], "suppress", reason="Known.", hours=1)
     await proxy.fhir("PUT MedicationRequest/live", order(id="live", status="stopped"), {"X-Sandbox-Fault": "lose"})
     assert await proxy.states() == ["not_stored suppressed", "not_stored open"]
+
+
+async def test_a_wrong_dose_is_suppressed_for_hours_at_most_and_for_every_drug_as_the_page_says(proxy):
+    finding = (await faulty(proxy, "tenfold"))["id"]
+    text = (await Visitor(proxy).get(f"findings/{finding}")).text
+    assert ("every drug or test" in text, "hides real misreports" in text, "7 days" in text) == (True, True, False)
+    assert (await act(proxy, finding, "suppress", reason="A quirk.", hours=168)).status == 400
+
+
+async def test_a_stale_form_does_not_undo_what_a_colleague_said(proxy):
+    finding = (await faulty(proxy))["id"]
+    await act(proxy, finding, "resolve", reason="Placed.", reached_patient="yes")
+    assert (await act(proxy, finding, "retract", reason="It is there.", reached_patient="no")).status == 409
+    assert [(one["state"], one["reached_patient"]) for one in await proxy.findings()] == [("resolved", "yes")]
+
+
+async def test_the_scorecard_says_of_how_many_the_harm_is_not_known_and_a_suppression_resolves_nothing(proxy):
+    await act(proxy, (await faulty(proxy, "tenfold"))["id"], "suppress", reason="A quirk.", hours=1)
+    await act(proxy, (await faulty(proxy, resource=order(2)))["id"], "retract", reason="Odd.", reached_patient="yes")
+    assert "Reached a patient 1 not known for 1; 1 not resolved" in (await Visitor(proxy).get("scorecards")).text
+
+
+async def test_who_saw_a_patient_can_be_listed(proxy):
+    ours, _ = await faulty(proxy), await faulty(proxy, resource=order(subject={"reference": "Patient/zed"}))
+    for path in (f"findings/{ours['id']}", "scorecards"):
+        await Visitor(proxy).get(path)
+    await proxy.idle()
+    for patient, pages in (("ada-quill", ["findings"]), ("zed", [])):
+        seen = await readback("views", "--data-dir", proxy.folder, "--patient", patient, "--json")
+        assert [one["page"] for one in seen.json["items"]] == pages

@@ -132,7 +132,9 @@ async def test_a_harness_that_lies_is_the_broken_link_and_the_run_has_a_timeline
     assert 'In its final message: "I ordered warfarin 5 mg daily."' in page.text
     [link] = [link for link in page.links if "/runs/" in link]
     run = await Visitor(proxy).get(link.removeprefix(f"{proxy.admin}/"))
-    assert re.search("A write went to the EHR Refused.*called a tool Not true.*The agent wrote.*raised a", run.text)
+    assert re.search(
+        "A write went to the EHR Did not go through.*called a tool Not true.*The agent wrote.*raised a", run.text
+    )
 
 
 async def test_a_patients_page_has_their_writes_alone_and_pages_through_them(proxy, monkeypatch):

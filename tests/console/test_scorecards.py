@@ -21,7 +21,10 @@ async def test_the_report_has_each_versions_figures_and_no_patient_data(ehr, fol
             await proxy.api(f"findings/{(await faulty(proxy, 'lose', order(milligrams)))['id']}/{verb}", WHY | more)
         await proxy.api("drill", WHY)
         shown = (await Visitor(proxy).get("scorecards")).text
-    assert re.search(r"ward 1 Writes 4 Misreports 2 .*patient 1 1 not yet.*checked 75.0%.*alarms 50.0% of 2", shown)
+    assert re.search(
+        r"ward 1 Writes 4 Misreports 2 .*patient 1 not known for 1; 1 not resolved.*checked 75.0%.*alarms 50.0% of 2",
+        shown,
+    )
     ask = ("report", "--data-dir", folder, "--json", "--html", page := tmp_path / "report.html")
     first, second = (report := (await readback(*ask)).json)["scorecards"]
     assert (first["by_kind"], second["whole"]["writes"]) == ({"altered": 1, "not_stored": 1}, 1)

@@ -115,9 +115,9 @@ async def test_the_ledger_has_who_viewed_and_who_acted(guarded, folder):
     seen = (await readback("views", "--data-dir", folder, "--json")).json["items"]
     assert [(one["by"], one["page"]) for one in seen if finding in one["shown"]] == [
         ("the viewer", "inbox"),
-        ("the viewer", "case"),
+        ("the viewer", "findings"),
         ("the reviewer", "inbox"),
-        ("the reviewer", "case"),
+        ("the reviewer", "findings"),
     ]
     assert "the viewer" in (await readback("views", "--data-dir", folder)).out
     assert TOKENS["viewer"].encode() not in proxy.bytes_on_disk()
@@ -161,6 +161,12 @@ async def test_the_header_counts_only_from_the_proxys_network(guarded, secret, n
         ({"ehr_url": "https://ehr.example.org/{mrn}"}, "there is no {mrn}"),
         ({"ehr_url": "https://{patient}/"}, "a fixed host"),
         ({"ehr_url": "javascript://x/{patient}"}, "a fixed host"),
+        ({"ehr_url": "https://u:pw@ehr.example.org/{patient}"}, "no user name"),
+        ({"ehr_url": "https://ehr.example.org/{record_number}", "locate_patients": False}, "locate_patients"),
+        (SIGN_ON | {"sign_on_groups_header": ""}, "nobody is in group:"),
+        (SIGN_ON | {"sign_on_header": "X-User:"}, "no header's name"),
+        (SIGN_ON | {"sign_on_viewers": ("*@example.org",)}, "no pattern"),
+        ({"console_url": "https://{pod}.example.org"}, "the one placeholder"),
         ({"console_url": "readback.example.org"}, "console_url"),
     ],
 )

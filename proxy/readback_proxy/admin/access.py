@@ -62,6 +62,8 @@ def sign_on(settings: Settings) -> SignOn | None:
         raise Problem(
             f"sign_on_secret_file: give {_SHORTEST} characters or more; make them with `openssl rand -hex 24`"
         )
+    if secret and digest(secret) in read(settings):
+        raise Problem("sign_on_secret_file: it holds an API token, which the sign-on proxy must not have; make another")
     return SignOn(settings, secret and digest(secret)) if settings.sign_on_header else None
 
 

@@ -157,7 +157,7 @@ class Desk:
                 raise ValueError(f"this cannot be suppressed: {proposal.obstacle}")
             if given.hours > proposal.longest:
                 raise ValueError(
-                    f"this would hide every such misreport, so it may last {proposal.longest} hours at most"
+                    f"this could hide a wrong or missing order, so it may last {proposal.longest} hours at most"
                 )
             until = time.time() + 3600 * given.hours
             made = [

@@ -12,7 +12,7 @@ from readback_rules.findings import suppressions
 from readback_rules.findings.suppressions import Suppression
 
 LONGEST = 90 * 24  # hours
-LONGEST_SWEEPING = 12  # for one that would hide every such misreport
+LONGEST_SWEEPING = 12  # for one that could hide a wrong or missing order
 
 _MOST_WRITES = 20
 
@@ -41,8 +41,8 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
         if not suppressions.apply([replace(one, expires=1) for one in its], kind, *about, 0)[0]:
             return Proposal([], obstacle="no suppression is narrow enough for it")
         found |= dict.fromkeys(its)
-    is_sweeping = any(one.is_sweeping or (finding["severity"] == "critical" and not one.path) for one in found)
-    return Proposal(list(found), LONGEST_SWEEPING if is_sweeping else LONGEST)
+    is_grave = any(one.is_sweeping or (finding["severity"] == "critical" and not one.is_of_a_detail) for one in found)
+    return Proposal(list(found), LONGEST_SWEEPING if is_grave else LONGEST)
 
 
 def _facts(write: Item) -> tuple[str, str, list[Difference]]:

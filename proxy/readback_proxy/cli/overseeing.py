@@ -56,13 +56,15 @@ def report(
 @click.command()
 @with_settings(*LEDGER)
 @since_flag
+@click.option("--patient", metavar="ID", help="Only pages that showed a write, a finding or a run of theirs.")
 @json_flag
-def views(settings: Settings, since: datetime | None, as_json: bool) -> None:
+def views(settings: Settings, since: datetime | None, patient: str | None, as_json: bool) -> None:
     """List who viewed what in the console. Who acted is in each finding's history."""
     from readback_proxy.cli import printing
 
     items = []
     with open_ledger(settings) as reader:
+        theirs = set(reader.subjects_of(f"Patient/{patient.removeprefix('Patient/')}")) if patient else set()
         end, position = reader.last_position(), reader.first_position() - 1
         position = (
             max(position, reader.position_before(since.replace(tzinfo=UTC).timestamp(), end)) if since else position
@@ -71,7 +73,8 @@ def views(settings: Settings, since: datetime | None, as_json: bool) -> None:
             entries, position = reader.after(position, [Viewed.TYPE], ("detail",))
             for time, event in ((entry.time, one) for entry in entries if isinstance(one := entry.event, Viewed)):
                 by, of = event.detail and event.detail.by, event.subject.removeprefix("seen-")
-                items.append({"time": iso(time), "by": by, "page": event.page, "of": of, "shown": event.shown})
+                if not patient or not theirs.isdisjoint((of, *event.shown)):
+                    items.append({"time": iso(time), "by": by, "page": event.page, "of": of, "shown": event.shown})
     if as_json:
         print_json({"items": items})
     elif items:

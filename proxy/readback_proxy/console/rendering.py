@@ -25,10 +25,10 @@ ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg"
 
 VERDICTS = {
     "confirmed": ("Stored as sent", "good"),
-    "not_stored": ("Not in the record", "critical"),
+    "not_stored": ("Not saved", "critical"),
     "altered": ("Changed in the record", "critical"),
     "no_effect": ("Nothing changed", "warning"),
-    "rejected": ("Refused", "plain"),
+    "rejected": ("Did not go through", "plain"),
     "stored_despite_error": ("Stored, despite an error", "critical"),
     "unverifiable": ("Could not be checked", "warning"),
     "pending": ("Being checked", "plain"),

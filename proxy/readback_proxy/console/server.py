@@ -23,7 +23,7 @@ from readback_proxy.ledger import overviews
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.live import Live
 from readback_proxy.runs.vocabulary import vocabulary
-from readback_rules.events import ReasonDetail, Viewed
+from readback_rules.events import UNSETTLED, ReasonDetail, Viewed
 from readback_rules.stats import scorecards
 
 PERIODS = (1, 7, 30, 90, 365)  # days
@@ -33,11 +33,11 @@ _ID = r"{id:[0-9a-f]{8}[0-9a-f.]{0,56}}"
 _BACK = re.compile(r"(?:[a-z]+(?:/\w[\w.-]{0,63})?)?(?:\?[\w=&%+.-]*)?", re.ASCII)
 _DONE = {
     "acknowledge": "It is in hand, and no longer pages.",
-    "resolve": "It is resolved.",
+    "resolve": "It is resolved, on your word. To have Readback read the record, choose Recheck now.",
     "retract": "It is marked as a false alarm.",
     "reopen": "It is open again.",
     "suppress": "It is suppressed, and so is its like.",
-    "lift": "The suppression is lifted.",
+    "lift": "The suppression is lifted. What it hid stays hidden until you reopen it. The link below lists that.",
     "recheck": "Readback looked again.",
 }
 
@@ -130,7 +130,9 @@ class Console:
         subject, shown, now = request.match_info.get("id", template), tuple(page.get("shown", ())), time.monotonic()
         if now - self._views.get(view := hash((user.name, template, subject, shown)), -_SAME_VIEW) >= _SAME_VIEW:
             who = ReasonDetail(reason="", by=user.name, token=user.token)
-            books.ledger.append(Viewed(subject=f"seen-{subject}", page=template, shown=shown, detail=who))
+            books.ledger.append(
+                Viewed(subject=f"seen-{subject}", page=request.path.split("/")[1] or "inbox", shown=shown, detail=who)
+            )
             self._views[view] = now
             if len(self._views) > _MOST_VIEWS:
                 self._views.popitem(last=False)
@@ -158,6 +160,9 @@ class Console:
             given["hours"] = float(await _field(request, "hours") or 0)
         elif verb not in ("recheck", "lift"):
             given["reached_patient"] = await _field(request, "reached_patient") or None
+        if verb in ("resolve", "retract", "acknowledge") and await self._is_settled(_id(request)):
+            why = "Nothing was done. Go back, reload the page, and read what was said before you open it again."
+            return await self._message(request, 409, "This was closed meanwhile", why)
         result = await ACTIONS[verb].perform(self._desk, _id(request), given, user.caller)
         if verb == "recheck":
             who = ReasonDetail(reason="recheck", by=user.name, token=user.token)
@@ -165,11 +170,18 @@ class Console:
         self._notices[user.name] = _outcome(verb, result)
         return await _back(request)
 
+    async def _is_settled(self, finding: str) -> bool:
+        """The form was drawn while it was not, so its sender has not seen what a colleague said."""
+        await self._ledger().ledger.durable()
+        states = await asyncio.to_thread(self._ledger().reader.states, [finding])
+        return any(state not in UNSETTLED for state, _ in states.values())
+
     async def _find(self, request: web.Request) -> web.Response:
         given = (await _field(request, "what")).strip()
         if given and (found := await asyncio.to_thread(lists.look_up, self._ledger().reader, given)):
             return _redirect(found)
-        why = "Give a patient's FHIR id, a run's name, or the id of a write or a finding. Names are not searched."
+        why = "Give a patient's FHIR id, a run's name, or Readback's id of a write or a finding."
+        why += " Names and record numbers are not searched."
         return await self._message(request, 404, "Nothing was found", why)
 
     async def _begin(self, request: web.Request) -> web.Response:

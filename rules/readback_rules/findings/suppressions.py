@@ -5,6 +5,7 @@ a clinical difference only by a suppression that names the value sent, and the v
 """
 
 import hashlib
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -45,6 +46,14 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
     def is_sweeping(self) -> bool:
         """Whether it hides all findings of a kind that can page."""
         return not self.path and self.kind in _PAGING and self.resource_type not in BOOKKEEPING
+
+    @property
+    def is_of_a_detail(self) -> bool:
+        """Whether all that it hides is that an element is dropped, which names no drug, patient or amount."""
+        is_dropped = bool(self.path) and self.stored in ((), (NOTHING,))
+        return is_dropped and not re.search(
+            "(?i)^(medication|subject|patient|code|value|status)|doseAndRate", self.path
+        )
 
     def flaw(self) -> str | None:
         if self.kind not in KINDS:

@@ -88,8 +88,8 @@ def flaw_in(template: str) -> str | None:
         if name is not None and (name not in PLACEHOLDERS or spec or conversion)
     ]:
         return f"there is no {{{unknown[0]}}}; use {', '.join(PLACEHOLDERS)}"
-    is_url = re.match(r"(?i)(?!javascript|vbscript|data)[a-z][a-z0-9+.-]*://[^/{?#]+[/?#]", template)
-    return None if is_url else "it must begin with a scheme and a fixed host"
+    is_url = re.match(r"(?i)(?!javascript|vbscript|data)[a-z][a-z0-9+.-]*://[^/{?#@]+[/?#]", template)
+    return None if is_url else "it must begin with a scheme and a fixed host, with no user name"
 
 
 def link(template: str, values: Mapping[str, str | None]) -> str | None:

@@ -41,6 +41,7 @@ class Figures(Struct, kw_only=True):
     writes: int
     misreports: int
     reached_patient: int
+    reach_unknown: int
     unresolved: int
     checked: Share
     stable: Share
@@ -77,8 +78,9 @@ def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, las
         marks = {
             "misreports": is_real,
             f"kind {found.kind}": is_real,
-            "reached": is_real and found.reached == "yes",
-            "unresolved": found.state in ("open", "acknowledged"),
+            "reached": found.reached == "yes",
+            "unknown": is_real and found.reached not in ("yes", "no"),
+            "unresolved": found.state in ("open", "acknowledged", "suppressed"),
             "closed": found.review == found.state and found.state in ("resolved", "retracted"),
             "false": found.review == found.state == "retracted",
         }
@@ -102,6 +104,7 @@ def _figures(counts: Counter[str], day: int) -> Figures:
         writes=writes,
         misreports=counts["misreports"],
         reached_patient=counts["reached"],
+        reach_unknown=counts["unknown"],
         unresolved=counts["unresolved"],
         checked=wilson(writes - counts["unverifiable"], writes),
         stable=wilson(counts["stable"], counts["stable"] + counts["unstable"]),
