@@ -28,7 +28,7 @@ pins: .venv/.has-pins
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe kubernetes monitoring)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe kubernetes monitoring fleet)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'
@@ -57,6 +57,11 @@ $(BIN)/python:
 .parts/kubernetes/.done:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --channel conda-forge \
 	  'kubernetes-helm=4' 'kubernetes-server=1.34' 'kubernetes-client=1.34' etcd docker-compose
+	@touch $@
+
+.parts/fleet/.done:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge \
+	  'redis-server=8' 'postgresql=18'
 	@touch $@
 
 # Unpacked, and not installed, so that no service starts.
