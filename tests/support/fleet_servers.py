@@ -7,6 +7,7 @@ import functools
 import itertools
 import os
 import pwd
+import re
 import shutil
 import signal
 import socket
@@ -90,6 +91,20 @@ async def redis_server(folder, *extra_args):
             await server.kill()
 
 
+def _copy_postgres(folder):
+    """conda writes the place of an installation into its programs, with room to spare after each string."""
+    unused = shutil.ignore_patterns("*.a", "bitcode", "doc", "man", "terminfo", "redis-*")
+    for part in ("bin", "lib", "share"):
+        shutil.copytree(FLEET / part, folder / part, symlinks=True, ignore=unused)
+    old, new = os.fsencode(Path(run(FLEET / "bin/pg_config", "--bindir").strip()).parent), os.fsencode(folder)
+
+    def moved(found):
+        return found[0].rstrip(b"\0").replace(old, new).ljust(len(found[0]), b"\0")
+
+    for program in (folder / "bin/initdb", folder / "bin/postgres"):
+        program.write_bytes(re.sub(re.escape(old) + rb"[^\0]*\0+", moved, program.read_bytes()))
+
+
 class PostgresServer:
     def __init__(self, folder, port):
         self.port, self._folder, self._process, self._numbers = port, folder, None, itertools.count(1)
@@ -103,9 +118,7 @@ class PostgresServer:
         nobody = pwd.getpwnam("nobody")
         self._as |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         if subprocess.run(["test", "-x", self._programs / "postgres"], check=False, **self._as).returncode:
-            unused = shutil.ignore_patterns("*.a", "bitcode", "doc", "man", "terminfo", "redis-*")
-            for part in ("bin", "lib", "share"):
-                shutil.copytree(FLEET / part, self._folder / part, symlinks=True, ignore=unused)
+            _copy_postgres(self._folder)
             self._programs = self._folder / "bin"
         run("chown", "-hR", f"{nobody.pw_uid}:{nobody.pw_gid}", self._folder)
 
