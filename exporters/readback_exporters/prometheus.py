@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter as Tally
 from collections.abc import Iterable, Mapping
-from typing import get_args
+from typing import Literal, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import choose_encoder
@@ -50,13 +50,7 @@ _REPLAYS = ("answered", "failed", "rate_limited")
 _CLASSES = ("none", "1xx", "2xx", "3xx", "4xx", "5xx")
 # What is measured at the moment of a scrape.
 _LEVELS = {
-    "pending_checks": "Writes whose check has not ended.",
-    "open_runs": "Runs that a tap, a transcript or a note has shown, and that have not ended.",
-    "mirror_queue": "Requests that wait to be mirrored.",
-    "mirror_stopped": "1 once the shadow has proved to be the record itself.",
-    "requests_in_flight": "Requests being relayed.",
     "reload_successful": "0 while the settings' files cannot be reloaded.",
-    "credential_healthy": "0 while Readback's own credential is missing or refused.",
     "suppressions": "Suppressions in force.",
     "next_suppression_expiry_timestamp_seconds": "When the first of them ends; 0 if there is none.",
     "ledger_healthy": "0 while the ledger fails or stalls.",
@@ -64,17 +58,43 @@ _LEVELS = {
     "ledger_uncommitted_events": "Events waiting in memory.",
     "ledger_size_bytes": "The ledger's size on disk.",
     "ledger_oldest_event_timestamp_seconds": "When the oldest event that is kept was recorded.",
+    "ledger_failures_total": "Commits that failed or stalled.",
+    "ledger_dropped_events_total": "Events dropped while the ledger was failing.",
 }
-_TOTALS = {
-    "ledger_failures": "Commits that failed or stalled.",
-    "ledger_dropped_events": "Events dropped while the ledger was failing.",
+_OF_SIDECARS = {
+    "pending_checks": "Writes whose check has not ended.",
+    "open_runs": "Runs that a tap, a transcript or a note has shown, and that have not ended.",
+    "mirror_queue": "Requests that wait to be mirrored.",
+    "mirror_stopped": "1 once the shadow has proved to be the record itself.",
+    "requests_in_flight": "Requests being relayed.",
+    "credential_healthy": "0 while Readback's own credential is missing or refused.",
 }
+_OF_SHIPPING = {
+    "unshipped_events": "Events that no hub has confirmed.",
+    "shipping_delay_seconds": "The age of the oldest of them.",
+    "shipping_failures_total": "Attempts to reach Redis that failed.",
+}
+_OF_HUBS = {
+    "hub_leader": "1 on the hub that judges across sidecars, and runs the exporters.",
+    "hub_redis_healthy": "0 while Redis cannot be read.",
+    "hub_backlog_entries": "Entries in the stream.",
+    "hub_lag_seconds": "The age of the oldest of them.",
+    "hub_gaps": "Sidecars of which events are missing.",
+    "hub_waiting": "Runs and possible duplicates that the leader has yet to judge.",
+    "hub_stored_events_total": "Sidecars' events that this hub stored.",
+    "hub_repeated_events_total": "Events that came again, and were left out.",
+    "hub_taken_over_entries_total": "Entries that a worker had read, and not finished.",
+    "hub_missing_events_total": "Events that were given up for good.",
+}
+
+Role = Literal["alone", "sidecar", "hub"]  # the last two are of a fleet
+SetAside = Literal["unreadable", "key", "chain"]
 
 
 class Metrics:
-    def __init__(self, version: str, agent: str, agent_version: str) -> None:
+    def __init__(self, version: str, agent: str, agent_version: str, role: Role = "alone") -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        self.registry = CollectorRegistry()
+        self.registry, self._role = CollectorRegistry(), role
         ProcessCollector(registry=self.registry)
         who = ("agent", "agent_version")
         self._writes = self._counter("writes", "Writes, by first final verdict.", "verdict", "resource_type", *who)
@@ -92,8 +112,9 @@ class Metrics:
         latency = self._histogram("request_duration", "From request to end of answer.", _LATENCIES, "traffic")
         self._waits = self._histogram("time_to_verdict", "From the end of an exchange to a verdict.", _WAITS)
         reads = self._counter("extra_reads", "Reads that checks cost the server.", "purpose", "status")
-        self._levels = {name: self._gauge(name, description) for name, description in _LEVELS.items()}
-        self._totals = {name: self._counter(name, description) for name, description in _TOTALS.items()}
+        levels = _LEVELS | {"alone": _OF_SIDECARS, "sidecar": _OF_SIDECARS | _OF_SHIPPING, "hub": _OF_HUBS}[role]
+        self._levels = {name: self._gauge(name, text) for name, text in levels.items() if not name.endswith("_total")}
+        self._totals = {name: self._counter(name, text) for name, text in levels.items() if name.endswith("_total")}
         self._mode = self._gauge("mode", "1 for the mode that is on.", "mode")
         self._acknowledged = self._gauge("acknowledged_findings", "Findings in hand, and not yet resolved.", "severity")
         self._causes = self._gauge("open_causes", "The distinct causes of open findings.", "severity")
@@ -127,6 +148,14 @@ class Metrics:
         self._revisions.labels("not_stored", "confirmed")
         self._commits = self._histogram("ledger_commit_duration", "The time that a commit takes.", _LATENCIES)
         self._gauge("build_info", "Always 1.", "version").labels(version).set(1)
+        self._hub = self._gauge("hub_info", "Always 1.", *of_sidecar)
+        self._sidecars = self._gauge("hub_sidecars", "Sidecars that have said no goodbye.", "state")
+        self._set_aside = self._counter("hub_set_aside_entries", "Entries that could not be stored.", "reason")
+        for reason in get_args(SetAside):
+            self._set_aside.labels(reason)
+        of_traffic = (self._sidecar, self._mode, self._tapped, self._extractions, requests, latency, reads)
+        for metric in of_traffic if role == "hub" else (self._hub, self._sidecars, self._set_aside):
+            self.registry.unregister(metric)
 
         # The request path looks its series up in these, which is several times faster than `labels`.
         self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
@@ -139,7 +168,10 @@ class Metrics:
         self._ledger, self._quiet = "", "false"
 
     def export(self, entry: Entry) -> None:
+        """In a fleet, an event is counted by the hub that stores it."""
         event = entry.event
+        if self._role == "sidecar":
+            return
         if isinstance(event, Judged) and event.revises:
             self._revisions.labels(event.revises, event.verdict).inc()
         elif isinstance(event, Judged):
@@ -185,6 +217,13 @@ class Metrics:
     def on_export_failure(self, exporter: str) -> None:
         self._undelivered.labels(exporter).inc()
 
+    def on_set_aside(self, reason: SetAside) -> None:
+        self._set_aside.labels(reason).inc()
+
+    def set_sidecars(self, live: int, silent: int) -> None:
+        self._sidecars.labels("live").set(live)
+        self._sidecars.labels("silent").set(silent)
+
     def on_commit(self, seconds: float) -> None:
         self._commits.observe(seconds)
 
@@ -198,7 +237,10 @@ class Metrics:
         self._ledger, self._quiet = ledger, str(is_quiet).lower()
         self._sidecar.clear()
         self._sidecar.labels(*self._who, ledger, self._quiet).set(1)
+        self._hub.clear()
+        self._hub.labels(ledger, self._quiet).set(1)
         self._console.labels(self._who[0], ledger, self.console).set(1)
+        self._delays.clear()  # a hub that no longer leads has none
         for exporter, seconds in delays.items():
             self._delays.labels(exporter).set(seconds)
             self._undelivered.labels(exporter)
@@ -228,6 +270,8 @@ class Metrics:
             causes.add((severity, cause))
         self._open_series |= tally.keys()
         self._open.clear()
+        for agent in {labels[3] for labels in self._open_series} if self._role == "hub" else ():
+            self._console.labels(agent, self._ledger, self.console).set(1)
         for labels in self._open_series:  # a drill pages also in the quiet days, which is when a team needs one
             self._open.labels(*labels, self._ledger, "false" if labels[0] == "drill" else self._quiet).set(
                 tally[labels]

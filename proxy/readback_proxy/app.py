@@ -2,11 +2,7 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
-import os
-import resource
-import signal
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
@@ -15,18 +11,13 @@ from typing import TYPE_CHECKING, Any
 import aiohttp
 from aiohttp import web
 
-from readback_exporters import otel, prometheus
-from readback_proxy import __version__, exporting
-from readback_proxy.admin.api import Api
-from readback_proxy.admin.desk import Desk
+from readback_exporters import prometheus
+from readback_proxy import __version__, exporting, process
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
-from readback_proxy.books import Books, Work
 from readback_proxy.checks.reads import Reads
-from readback_proxy.console.server import Console
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
-from readback_proxy.errors import Problem
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.store import Store, Unusable
 from readback_proxy.listening import listen, stop_signal
@@ -37,16 +28,16 @@ from readback_proxy.relay.server import Relay
 from readback_proxy.relay.upstream import Upstream, tls_context
 from readback_proxy.replay.shadow import refuse_the_record
 from readback_proxy.settings import Address, Settings
+from readback_proxy.sidecar_books import SidecarBooks
 from readback_proxy.taps.interception import intercepting
 from readback_proxy.taps.mcp import McpTap
 from readback_proxy.taps.model import ModelTap
 from readback_proxy.taps.passage import Tap
 from readback_proxy.taps.submissions import Submissions
-from readback_rules.events import Started
 from readback_rules.fhir.addresses import Base
 
 if TYPE_CHECKING:
-    from readback_proxy.telemetry import Telemetry
+    from readback_proxy.fleet.wire import Wire
 
 DRAIN_MARGIN = 10
 
@@ -60,7 +51,7 @@ class Sidecar:
     admin_address: Address
     live: Live
     relay: Relay
-    books: Books | None
+    books: SidecarBooks | None
     admin: Admin
     listener: web.ServerRunner
     taps: dict[str, Address]
@@ -97,14 +88,16 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     live = Live(load)
     settings = live.settings
     tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
-    metrics = prometheus.Metrics(__version__, settings.agent, settings.agent_version)
+    metrics = prometheus.Metrics(
+        __version__, settings.agent, settings.agent_version, "sidecar" if settings.redis else "alone"
+    )
     exporting.check(settings)
     if settings.shadow_upstream:
         known = (settings.upstream, *settings.upstream_aliases)
         await asyncio.to_thread(
             refuse_the_record, settings.shadow_upstream, known, [Address.parse("listen", settings.listen)]
         )
-    telemetry = _telemetry(metrics)
+    telemetry = process.wanted_telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
         idle = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.upstream_timeout)
         forwarding = Upstream(settings.upstream, tls, idle)
@@ -113,31 +106,25 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         stack.push_async_callback(following.close)
         if own:
             stack.push_async_callback(own.close)
+        wire = _wire(stack, settings)
         forwarder, store = Forwarder(settings, forwarding, own), _store(live, keys)
 
-        books, recorder, api, desk = None, None, None, Desk(settings, None, live)
+        books, recorder = None, None
         if store:
             reads = Reads(following, own, settings.read_rate, metrics.on_read)
             sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
-            books = Books(stack, live, store, reads, metrics, sinks)
+            books = SidecarBooks(stack, live, store, reads, metrics, sinks, wire)
             books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
             recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake, books.mirror)
-            api, desk = (
-                Api(books.ledger, books.reader),
-                Desk(settings, (books.reader, books.keeper), live, books.revisits, books.runs, books.locator),
-            )
         relay = Relay(live, forwarder, recorder, metrics.on_request)
         if books:
             relay.own_routes = Submissions(live, books.ledger, books.intake, metrics.on_tap).routes()
-        health = Health(live, books, relay, own, metrics)
-        admin = Admin(live, health, desk, api, Console(live, desk, books))
 
-        admin_listener = web.AppRunner(admin.application(), access_log=None, shutdown_timeout=0.1)
-        stack.push_async_callback(admin_listener.cleanup)
-        admin_address = await listen(
-            admin_listener, "admin_listen", Address.parse("admin_listen", settings.admin_listen)
-        )
-        metrics.console = settings.console(admin_address)
+        def levels() -> dict[str, float]:
+            return {"requests_in_flight": relay.in_flight, "credential_healthy": own is None or own.is_healthy}
+
+        health = Health(live, books, metrics, levels)
+        admin, admin_address = await process.open_admin(stack, live, books, health, metrics)
         listener = web.ServerRunner(relay.server(), shutdown_timeout=0.1)
         stack.push_async_callback(listener.cleanup)
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
@@ -155,27 +142,17 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if settings.intercept_listen:
             taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
-        work: list[Work] = [live.follow_files, lambda: _sign_in(own)]
         if store and books:
             store.announce(admin_address.url)
-            books.ledger.append(Started(subject=books.ledger.origin, version=__version__))
-            live.record, work = books.ledger.append, work + books.work
-            for outlet in books.outlets:
-                outlet.start()
-        if telemetry:
-            (books.last_words if books else stack).push_async_callback(telemetry.close, health.measure)
-            work.append(lambda: telemetry.push_forever(health.measure))
-        live.announce("start")
-        for job in work:
-            _begin(stack, job)
+            books.start()
+        process.set_to_work(stack, live, books, health, telemetry)
+        process.begin(stack, lambda: _sign_in(own))
         admin.ready = True
         yield Sidecar(address, admin_address, live, relay, books, admin, listener, taps, tapping)
 
 
 async def serve(load: Callable[[], Settings]) -> None:
-    stop, loop = stop_signal(), asyncio.get_running_loop()
-    loop.add_signal_handler(signal.SIGHUP, (hung_up := asyncio.Event()).set)
-    _tune_process()
+    stop, hung_up = stop_signal(), process.prepare()
     async with running(load) as sidecar:
         live = sidecar.live
         where = {"listen": sidecar.address.url, "admin": sidecar.admin_address.url}
@@ -185,9 +162,7 @@ async def serve(load: Callable[[], Settings]) -> None:
             "ready",
             extra={"version": __version__, "mode": live.mode, **where, "upstream": Base(live.settings.upstream).url},
         )
-        reloading = asyncio.create_task(_reload_on(hung_up, live))
-        await stop.wait()
-        reloading.cancel()
+        await process.reload_until(stop, hung_up, live)
         await sidecar.drain(impatient=stop_signal())
     log.info("stopped")
 
@@ -203,42 +178,16 @@ def _store(live: Live, keys: Keys) -> Store | None:
         return None
 
 
-def _telemetry(metrics: prometheus.Metrics) -> "Telemetry | None":
-    if not (wanted := otel.wanted(os.environ)):
+def _wire(stack: contextlib.AsyncExitStack, settings: Settings) -> "Wire | None":
+    if not settings.redis:
         return None
-    from readback_proxy.telemetry import Telemetry
+    from readback_proxy.fleet.wire import Wire
 
-    return Telemetry(wanted, metrics)
-
-
-def _begin(stack: contextlib.AsyncExitStack, work: Work) -> None:
-    def ended(task: asyncio.Task[object]) -> None:
-        if not task.cancelled() and (error := task.exception()):
-            log.error("a background task has died", exc_info=error)
-
-    task = asyncio.create_task(work())
-    task.add_done_callback(ended)
-    stack.callback(task.cancel)
+    stack.push_async_callback((wire := Wire(settings)).close)
+    return wire
 
 
 async def _sign_in(own: Own[Any] | None) -> None:
     with contextlib.suppress(NoCredential):  # which is logged, and tried again by each read
         if own:
             await own.secret()
-
-
-async def _reload_on(asked: asyncio.Event, live: Live) -> None:
-    while await asked.wait():
-        asked.clear()
-        with contextlib.suppress(Problem):  # which is logged
-            await live.reload()
-
-
-def _tune_process() -> None:
-    # Each request in flight takes two descriptors, and the usual soft limit is 1,024.
-    with contextlib.suppress(ValueError, OSError):
-        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536) if hard > 0 else 10240, hard))
-    # The default thresholds scan the long-lived heap many times a second under load.
-    gc.freeze()
-    gc.set_threshold(10_000, 10, 10)

@@ -50,8 +50,8 @@ class Loaded(NamedTuple):
     sign_on: access.SignOn | None
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
-        settings.check_for_serving()
+    def of(cls, settings: Settings, is_hub: bool = False) -> Self:
+        (settings.check_for_hub if is_hub else settings.check_for_serving)()
         suppressions, drugs = (
             suppressions_file.read(settings.suppressions_file),
             ranking.drugs(settings.high_alert_drugs),
@@ -64,14 +64,14 @@ class Loaded(NamedTuple):
 
 
 class Live:
-    def __init__(self, load: Callable[[], Settings]) -> None:
-        self._load, self._loaded = load, Loaded.of(load())
+    def __init__(self, load: Callable[[], Settings], is_hub: bool = False) -> None:
+        self._load, self._loaded, self.is_hub = load, Loaded.of(load(), is_hub), is_hub
         self.settings = self._loaded.settings  # as at the start
         self.mode: Mode = self.settings.mode
         self.has_ledger = True
         self.record: Callable[[Event], None] = lambda event: None
         self._turn = asyncio.Lock()
-        self._from_console: tuple[Suppression, ...] = ()
+        self.from_console: tuple[Suppression, ...] = ()
         self._merged: tuple[Policy | None, Policy] = None, self._loaded.policy
         self.last_problem = ""
         self.waiting_for_restart: list[str] = []
@@ -80,13 +80,16 @@ class Live:
     def policy(self) -> Policy:
         policy = self._loaded.policy
         if self._merged[0] is not policy:
-            self._merged = policy, replace(policy, suppressions=policy.suppressions + self._from_console)
+            self._merged = policy, replace(policy, suppressions=policy.suppressions + self.from_console)
         return self._merged[1]
 
     def suppress(self, entries: Iterable[Entry]) -> None:
         """Take the suppressions that people made in the console."""
-        self._from_console = tuple(one for entry in entries for one in overviews.made_by(entry))
-        self._merged = None, self._merged[1]
+        self.take_suppressions(one for entry in entries for one in overviews.made_by(entry))
+
+    def take_suppressions(self, made: Iterable[Suppression]) -> None:
+        if (fresh := tuple(made)) != self.from_console:
+            self.from_console, self._merged = fresh, (None, self._merged[1])
 
     @property
     def from_file(self) -> tuple[Suppression, ...]:
@@ -122,6 +125,8 @@ class Live:
 
     def switch(self, mode: Mode, by: str, reason: str) -> None:
         """It holds until a restart, or until the configured mode changes."""
+        if self.is_hub:
+            raise Conflict("mode: a hub has none; switch it on each sidecar, or in their settings")
         self._allow(mode)
         if mode != self.mode:
             self.mode = mode
@@ -184,7 +189,7 @@ class Live:
 
     async def _read(self) -> Loaded | str:
         try:
-            return await asyncio.to_thread(lambda: Loaded.of(self._load()))
+            return await asyncio.to_thread(lambda: Loaded.of(self._load(), self.is_hub))
         except Problem as problem:
             return str(problem)
         except Exception as error:

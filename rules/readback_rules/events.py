@@ -57,7 +57,7 @@ Force = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
-Question = Literal["recheck", "locate", "twins", "disown", "erase"]  # from a hub to a sidecar
+Question = Literal["recheck", "locate", "twins", "settle", "disown", "erase"]  # from a hub to a sidecar
 Reached = Literal["yes", "no", "unknown"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
@@ -304,6 +304,7 @@ class Opened(Event, kw_only=True):
 class CallDetail(Detail, kw_only=True):
     tool: str
     key: str  # by which its result is known
+    is_unique: bool = False  # the key is of an id that no other call has
 
 
 class Called(Event, kw_only=True):
@@ -406,7 +407,6 @@ class Referred(Event, kw_only=True):
     TYPE = "referred"
 
     weights: dict[str, Weight]  # by call or claim
-    is_review: bool = False
 
 
 class Closed(Event, kw_only=True):

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from aiohttp import web
 
-from readback_proxy.ledger import run_views, views
+from readback_proxy.ledger import run_views, sidecars, views
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.selecting import FINDINGS, RUNS, WRITES, Listing
 from readback_proxy.ledger.verify import head_in_words
@@ -42,6 +42,7 @@ class Api:
             web.get("/api/v1/runs/{id}", self._run),
             web.get("/api/v1/causes", self._causes),
             web.get("/api/v1/configurations", self._configurations),
+            web.get("/api/v1/sidecars", self._sidecars),
             web.get("/api/v1/ledger/head", self._head),
         ]
 
@@ -74,6 +75,9 @@ class Api:
 
     async def _configurations(self, request: web.Request) -> web.Response:
         return reply({"items": await self._read(views.configurations, LARGEST_PAGE), "next": None})
+
+    async def _sidecars(self, request: web.Request) -> web.Response:
+        return reply({"items": await self._read(sidecars.listed, PAGE), "next": None})
 
     async def _head(self, request: web.Request) -> web.Response:
         return reply({"head": head_in_words(*await self._read(Reader.head))})

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated, Any, NamedTuple
@@ -14,9 +13,9 @@ from msgspec.structs import replace
 from readback_proxy.admin import suppressing
 from readback_proxy.admin.access import Caller, Role
 from readback_proxy.checks.locator import Locator
-from readback_proxy.checks.revisits import Revisits
+from readback_proxy.checks.rechecks import Rechecking
 from readback_proxy.errors import Conflict, Unknown
-from readback_proxy.ledger import overviews, views
+from readback_proxy.ledger import overviews, sidecars, views
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.database import ALL
 from readback_proxy.ledger.keeper import Keeper
@@ -25,19 +24,18 @@ from readback_proxy.ledger.projections import DAY
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.views import Item
 from readback_proxy.live import Live
-from readback_proxy.runs.registry import Runs
 from readback_proxy.settings import Settings
 from readback_rules.events import (
     UNSETTLED,
     Mode,
     Reached,
     ReasonDetail,
+    Retired,
     Reviewed,
     State,
     Suppressed,
     SuppressionDetail,
     Urgency,
-    exchange_of,
 )
 from readback_rules.fhir.values import iso
 from readback_rules.findings import raising
@@ -95,12 +93,11 @@ class Desk:
         settings: Settings,
         kept: tuple[Reader, Keeper] | None,
         live: Live | None = None,
-        revisits: Revisits | None = None,
-        runs: Runs | None = None,
+        rechecks: Rechecking | None = None,
         locator: Locator | None = None,
     ) -> None:
-        self._settings, self._kept, self._live, self._revisits = settings, kept, live, revisits
-        self._runs, self._locator, self._reviewing = runs, locator, asyncio.Lock()
+        self._settings, self._kept, self._live, self._rechecks = settings, kept, live, rechecks
+        self._locator, self._reviewing = locator, asyncio.Lock()
 
     async def review(self, subject: str, given: Review, caller: Caller, state: State) -> Item:
         """Of one finding, or of all the unsettled ones of a cause."""
@@ -119,8 +116,8 @@ class Desk:
         return next(iter(found), {"id": subject, "findings": len(states)}) | {"changed": len(events)}
 
     async def recheck(self, subject: str, given: Nothing, caller: Caller) -> Item:
-        (reader, keeper), revisits = self._ledger(), self._revisits
-        if revisits is None:
+        (reader, keeper), rechecks = self._ledger(), self._rechecks
+        if rechecks is None:
             raise Conflict("a recheck needs the running proxy, which holds the credential; start `readback serve`")
         await keeper.commit()
         found = await asyncio.to_thread(views.findings, reader, [subject])
@@ -128,15 +125,7 @@ class Desk:
         run = found[0]["run_id"] if found else None
         if not (before := await asyncio.to_thread(views.writes, reader, writes)) and not found:
             raise Unknown(f"there is no write or finding {subject!r}; `readback writes` lists ids")
-        by_exchange, looked = defaultdict(set), {}
-        for write in writes:
-            by_exchange[exchange_of(write)].add(write)
-        for name, its_writes in by_exchange.items():
-            async with revisits.restored(name) as exchange:
-                for check in (check for check in exchange.checks if check.id in its_writes) if exchange else ():
-                    looked[check.id] = await revisits.recheck(check)
-        if run and self._runs:
-            await self._runs.review(run)
+        looked = await rechecks.recheck(subject, writes, run)
         if self._locator:
             await self._locator.locate(subject)
         await keeper.commit()
@@ -215,6 +204,15 @@ class Desk:
             if self._live:
                 self._live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
 
+    async def retire(self, subject: str, given: Why, caller: Caller) -> Item:
+        (reader, keeper), why = self._ledger(), given.detail(caller)
+        if not (sidecar := (await asyncio.to_thread(sidecars.named, reader, [subject])).get(subject)):
+            raise Unknown(f"there is no sidecar {subject!r}; `readback fleet status` lists them")
+        if sidecar.state != "silent":
+            raise Conflict(f"that sidecar is {sidecar.state}; only a silent one can be retired")
+        await keeper.commit(Retired(subject=subject, detail=why))
+        return {"origin": subject, "state": "retired"}
+
     async def prune(self, subject: str, given: Pruning, caller: Caller) -> Item:
         return await self._ledger()[1].prune(time.time() - given.older_than_days * DAY)
 
@@ -263,6 +261,7 @@ ACTIONS = {
     "drill": Action(("drill",), "reviewer", Why, Desk.drill),
     "mode": Action(("mode",), "admin", Switch, Desk.switch),
     "reload": Action(("reload",), "admin", Nothing, Desk.reload),
+    "retire": Action(("sidecars/{id}/retire",), "admin", Why, Desk.retire),
     "erase": Action(("ledger/erase",), "admin", Erasure, Desk.erase),
     "prune": Action(("ledger/prune",), "admin", Pruning, Desk.prune),
     "rekey": Action(("ledger/rekey",), "admin", Rekeying, Desk.rekey),

@@ -1,28 +1,32 @@
-"""How the proxy is doing, for `/api/v1/status` and `/metrics`."""
+"""How a sidecar or a hub is doing, for `/api/v1/status` and `/metrics`."""
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any
 
 from readback_exporters.prometheus import Metrics
 from readback_proxy.books import Books
-from readback_proxy.credentials.own import Own
 from readback_proxy.errors import Problem
 from readback_proxy.live import Live
-from readback_proxy.relay.server import Relay
 
 _READ_PATIENCE = 5.0
 
 
 class Health:
-    def __init__(self, live: Live, books: Books | None, relay: Relay, own: Own[Any] | None, metrics: Metrics) -> None:
-        self._live, self._books, self._relay, self._own, self._metrics = live, books, relay, own, metrics
+    def __init__(
+        self, live: Live, books: Books | None, metrics: Metrics, levels: Callable[[], dict[str, float]] = dict
+    ) -> None:
+        """`levels` gives those that need no ledger."""
+        self._live, self._books, self._metrics, self._levels = live, books, metrics, levels
 
     async def status(self) -> dict[str, Any]:
-        books, pending = self._books, self._books.pending if self._books else 0
-        if books and not await books.ledger.durable():  # a verdict shows in the API only once it is committed
-            pending += books.ledger.uncommitted
-        return {"pending": pending, "mode": self._live.mode, "ledger_healthy": bool(books and books.ledger.healthy)}
+        if (books := self._books) is None:
+            return {"pending": 0, "mode": self._live.mode, "ledger_healthy": False}
+        status = await books.status()
+        if not await books.ledger.durable():  # a verdict shows in the API only once it is committed
+            status["pending"] += books.ledger.uncommitted
+        return status | {"ledger_healthy": books.ledger.healthy}
 
     async def scrape(self, accept: str) -> tuple[bytes, str]:
         await self.measure()
@@ -33,10 +37,8 @@ class Health:
         delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
         self._metrics.set_sidecar(books.ledger.name if books else "", live.is_quiet, delays)
         ends = [suppression.expires for suppression in live.policy.suppressions if suppression.expires > now]
-        levels: dict[str, float] = {
-            "requests_in_flight": self._relay.in_flight,
+        levels = self._levels() | {
             "reload_successful": not live.last_problem,
-            "credential_healthy": self._own is None or self._own.is_healthy,
             "suppressions": len(ends),
             "next_suppression_expiry_timestamp_seconds": min(ends, default=0),
             "ledger_healthy": False,
@@ -49,11 +51,8 @@ class Health:
         ledger, reader, levels = books.ledger, books.reader, {}
         try:
             async with asyncio.timeout(_READ_PATIENCE):
-                await books.follower.catch_up()
-                found, size, oldest = await asyncio.to_thread(
-                    lambda: (reader.unsettled_findings(), reader.size(), reader.time_at(0))
-                )
-            self._metrics.set_unsettled(found)
+                self._metrics.set_unsettled(await books.unsettled())
+                size, oldest = await asyncio.to_thread(lambda: (reader.size(), reader.time_at(0)))
             levels = {
                 "ledger_healthy": ledger.healthy,
                 "ledger_size_bytes": size,
@@ -61,13 +60,11 @@ class Health:
             }
         except (Problem, TimeoutError):
             pass  # which the scrape reports, as an unhealthy ledger. Open findings keep their last values
-        return levels | {
-            "pending_checks": books.checker.pending,
-            "open_runs": books.runs.open,
-            "mirror_queue": books.mirror.pending if books.mirror else 0,
-            "mirror_stopped": bool(books.mirror and books.mirror.is_stopped),
+        return {
             "ledger_position": ledger.committed,
             "ledger_uncommitted_events": ledger.uncommitted,
-            "ledger_failures": ledger.failures,
-            "ledger_dropped_events": ledger.dropped,
+            "ledger_failures_total": ledger.failures,
+            "ledger_dropped_events_total": ledger.dropped,
+            **levels,
+            **books.levels(),
         }

@@ -169,7 +169,8 @@ class Checker:
                     judgement = judge(check.case, judgement.sight)
             twins = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
-            if requested.credentialed and not self.has_own_credential:  # any other check resumes at the next start
+            # Any other check resumes at the next start. A pod of a fleet may have none.
+            if (requested.credentialed and not self.has_own_credential) or self._live.settings.redis:
                 self.conclusions.conclude(check, doubt("Readback was stopped before the check ended"))
             raise
         except Exception:

@@ -7,6 +7,8 @@ Overload policy: it reads for one at a time. Past `CAPACITY` waiting ones, one g
 import asyncio
 import logging
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from multidict import CIMultiDict
 
@@ -27,9 +29,9 @@ CAPACITY = 200
 log = logging.getLogger("readback.checks")
 
 
-class Locator:
-    def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, sightings: Sightings) -> None:
-        self._base, self._reads, self._ledger, self._reader, self._sightings = base, reads, ledger, reader, sightings
+class Locator(ABC):
+    def __init__(self, ledger: Ledger, reader: Reader) -> None:
+        self._ledger, self._reader = ledger, reader
         self._waiting = asyncio.Queue[str](CAPACITY)
         self._wanted: set[str] = set()
 
@@ -54,7 +56,24 @@ class Locator:
     async def locate(self, subject: str) -> None:
         """Of a finding or a write."""
         await self._ledger.no_erasure.wait()
-        erasures, (patients, order) = self._ledger.erasures, await asyncio.to_thread(self._about, subject)
+        erasures = self._ledger.erasures
+        write = await asyncio.to_thread(overviews.foremost_write, self._reader, subject)
+        patients = (await asyncio.to_thread(overviews.patients, self._reader, subject))[:2]
+        if patients and erasures == self._ledger.erasures:
+            await self.read(subject, patients, write or subject)
+
+    @abstractmethod
+    async def read(self, subject: str, patients: Sequence[str], write: str) -> None: ...
+
+
+class RecordLocator(Locator):
+    def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, sightings: Sightings) -> None:
+        super().__init__(ledger, reader)
+        self._base, self._reads, self._sightings = base, reads, sightings
+
+    async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
+        erasures, sent = self._ledger.erasures, await asyncio.to_thread(stories.writes, self._reader, [write])
+        order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
         for patient in patients:
             credential = self._sightings.for_patient(patient) or Credential.of_caller(CIMultiDict())
             steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
@@ -62,9 +81,3 @@ class Locator:
             await self._ledger.no_erasure.wait()
             if erasures == self._ledger.erasures:
                 self._ledger.append(Located(subject=subject, detail=found))
-
-    def _about(self, subject: str) -> tuple[list[str], Resource]:
-        write = overviews.foremost_write(self._reader, subject) or subject
-        sent = stories.writes(self._reader, [write])
-        order = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
-        return overviews.patients(self._reader, subject)[:2], order

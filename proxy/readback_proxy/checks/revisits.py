@@ -118,6 +118,23 @@ class Revisits:
         assert check.judgement is not None
         return await self._checker.looks.run(check, revising.holds_now(check.case, check.judgement))
 
+    async def disown(self, check: Check, owner: str) -> bool:
+        """Look again for a create whose search found a resource that another sidecar's write made."""
+        standing, conclusions = check.judgement, self._checker.conclusions
+        if not (standing and standing.stored and revising.was_found_by_search(check.case, standing)):
+            return False
+        findings = await asyncio.to_thread(self._standing_findings, check.id)
+        self._checker.recent.release(key := key_of(standing.stored), check.id)
+        self._checker.recent.credit(key, owner)
+        fresh = await self._checker.looks.run(check, look(check.case, True), True)
+        if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
+            return False
+        for finding in (finding for finding in findings if finding.kind == standing.verdict != fresh.verdict):
+            conclusions.clear(finding.subject, check.id, "retracted", "what was found is another write's")
+        if twins := conclusions.conclude(check, fresh):
+            self._start(conclusions.watch(check, twins), counts=True)
+        return True
+
     def told(self, checks: list[Check], through: str) -> None:
         """The agent has now been told that these writes are in the record."""
         for check in checks:

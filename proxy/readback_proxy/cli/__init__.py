@@ -6,7 +6,18 @@ import sys
 import click
 
 from readback_proxy import __version__
-from readback_proxy.cli import acting, auditing, keeping, measuring, overseeing, reporting, rerunning, running, wrapping
+from readback_proxy.cli import (
+    acting,
+    auditing,
+    gathering,
+    keeping,
+    measuring,
+    overseeing,
+    reporting,
+    rerunning,
+    running,
+    wrapping,
+)
 from readback_proxy.errors import Problem
 
 __all__ = ["main"]
@@ -20,6 +31,7 @@ def readback() -> None:
 
 for _command in (
     *running.COMMANDS,
+    *gathering.COMMANDS,
     *wrapping.COMMANDS,
     *reporting.COMMANDS,
     *overseeing.COMMANDS,

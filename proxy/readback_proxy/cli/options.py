@@ -65,7 +65,9 @@ def with_settings(*keys: str, reloadable: bool = False) -> Callable[[Command], C
         @functools.wraps(command)
         def call(config: str | None, **given: Any) -> Any:
             flags = {key: ",".join(v) or None if isinstance(v := given.pop(key), tuple) else v for key in keys}
-            load = functools.partial(loading.load, flags | {"config": config}, dict(os.environ), keys)
+            load = functools.partial(
+                loading.load, flags | {"config": config}, dict(os.environ), loading.SETTINGS if reloadable else keys
+            )
             return command(load if reloadable else load(), **given)
 
         for key in reversed(keys):

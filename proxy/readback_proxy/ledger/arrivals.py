@@ -31,6 +31,7 @@ class Arrival(NamedTuple):
     at: int  # by Redis's clock
     heartbeat: Heartbeat | None
     events: list[Sealed]  # with no gap between them
+    key_id: str | None = None  # under which it came, and so one that its sidecar has
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import itertools
 import os
 import re
 import time
@@ -93,6 +94,11 @@ def received(stored: str, blobs: list[Blob]) -> Sealed:
     entry = _entry(0, envelope, content.get("detail"), content.get("body"))
     filed = (envelope.origin, envelope.sequence, envelope.type, envelope.subject)
     return Sealed(*filed, stored, hashlib.sha256(stored.encode()).hexdigest(), envelope.previous, blobs, entry)
+
+
+def is_unbroken(origin: str, events: list[Sealed]) -> bool:
+    follow = all((b.sequence, b.previous) == (a.sequence + 1, a.hash) for a, b in itertools.pairwise(events))
+    return follow and all(one.origin == origin and 0 < one.sequence < 2**62 for one in events)
 
 
 @functools.cache

@@ -19,12 +19,25 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.verify import head_in_words
 from readback_proxy.ledger.writer import Ledger
-from readback_rules.events import UNSETTLED, Cut, Erased, Event, Head, ReasonDetail, Rekeyed, Reviewed, exchange_of
+from readback_rules.events import (
+    UNSETTLED,
+    Asked,
+    Cut,
+    Erased,
+    Event,
+    Head,
+    ReasonDetail,
+    Rekeyed,
+    Reviewed,
+    exchange_of,
+)
 
 STEP = 500  # events
 RETENTION_INTERVAL = 3600
 HEAD_INTERVAL = 60
 READER_PATIENCE = 30
+
+_PARKED = "events of a sidecar wait behind a gap, out of reach; see `readback fleet status`, and try again"
 
 log = logging.getLogger("readback.ledger")
 
@@ -35,6 +48,7 @@ class Keeper:
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
         self._turn = asyncio.Lock()
         self._logged = ""
+        self.has_hub = False  # which owns the findings' states, so that those here say nothing
         self.on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None  # for what memory holds
 
     async def commit(self, *events: Event) -> None:
@@ -48,6 +62,8 @@ class Keeper:
             await asyncio.sleep(0.1)
 
     async def erase(self, patient: str, also: Sequence[str], why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
+        if self.has_hub:
+            raise Conflict("this sidecar is part of a fleet; erase at the hub, which passes it on")
         async with self._turn:
             with self._ledger.erasing():
                 await self._ledger.durable()
@@ -64,7 +80,8 @@ class Keeper:
                     erased = [Erased(subject=new_id(), subjects=part, detail=why) for part in parts]
                     if found.reviews:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
-                    await self.commit(*(Reviewed(subject=finding, state="resolved") for finding in moot), *erased)
+                    asked = await asyncio.to_thread(self._of_sidecars, subjects)
+                    await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
                     self.on_erased(patient, found.subjects)
             if not dry_run:
                 await self._empty_log()
@@ -76,6 +93,14 @@ class Keeper:
             "of_others": found.of_others,
             "obstacle": obstacle or None,
         }
+
+    async def erase_as_asked(self, subjects: tuple[str, ...]) -> None:
+        """What a hub has erased."""
+        async with self._turn:
+            with self._ledger.erasing():
+                await self.commit(Erased(subject=new_id(), subjects=subjects))
+                self.on_erased("", set(subjects))
+            await self._empty_log()
 
     async def prune(self, before: float) -> dict[str, Any]:
         """Cut the events from before a time, as far as nothing still needs them."""
@@ -99,6 +124,8 @@ class Keeper:
     async def rekey(self, keys: Keys) -> dict[str, Any]:
         if keys.current is None:
             raise ValueError("encryption_key_file: not set; give a file whose first line is the new key")
+        if await asyncio.to_thread(sidecars.gaps, self._reader):
+            raise Conflict(_PARKED)
         async with self._turn:
             await self._ledger.between_commits(partial(Store.use_keys, keys=keys))
             await self._ledger.durable()
@@ -140,7 +167,8 @@ class Keeper:
 
     def _findings(self, found: erasure.Traces) -> tuple[set[str], list[str], str]:
         """Those to erase, the unsettled ones that then have no write left to be about, and what forbids it."""
-        reader, obstacle = self._reader, ""
+        reader = self._reader
+        obstacle = _PARKED if any(gap.since < time.time() - 5 for gap in sidecars.gaps(reader).values()) else ""
         if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
             obstacle = "a write for this patient is still being checked; try again after the settle time"
         if not set(map(exchange_of, found.subjects)).isdisjoint(reader.open_runs()):
@@ -153,10 +181,19 @@ class Keeper:
             obstacle = f"it would take a critical finding that is not resolved; see `readback show {critical[0]}`"
         return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle
 
+    def _of_sidecars(self, subjects: list[str]) -> list[Asked]:
+        """A hub has each sidecar erase its own copy."""
+        return [
+            Asked(subject=new_id(), sidecar=origin, question="erase", subjects=tuple(its[start : start + STEP]))
+            for origin, its in sidecars.origins_of(self._reader, subjects).items()
+            for start in range(0, len(its), STEP)
+        ]
+
     def _cuttable(self, before: float, end: int) -> tuple[int, int, int]:
         """Positions: before the first event, of the last that is old enough, and before the first that is needed."""
         reader, start = self._reader, self._reader.first_position() - 1
-        writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in reader.unsettled_critical()))
+        critical = [] if self.has_hub else reader.unsettled_critical()
+        writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in critical))
         needed = min((entry.position - 1 for entry in reader.about(set(map(exchange_of, writes)), ())), default=end)
         in_force = (entry.position - 1 for entry in overviews.suppressions(reader, time.time()))
         needed = min([needed, *in_force])

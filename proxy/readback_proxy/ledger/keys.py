@@ -61,9 +61,9 @@ class Keys:
         self._ciphers = self._ciphers | other._ciphers
         self.current = other.current
 
-    def encrypt(self, salt: bytes, content: bytes) -> tuple[bytes, str | None, bytes]:
+    def encrypt(self, salt: bytes, content: bytes, key_id: str | None = None) -> tuple[bytes, str | None, bytes]:
         """The columns `salt`, `key_id` and `content`. In an encrypted blob, the first holds the nonce."""
-        if (key_id := self.current) is None:
+        if (key_id := key_id or self.current) is None:
             return salt, None, content
         nonce = os.urandom(_NONCE)
         return nonce, key_id, self._ciphers[key_id].encrypt(nonce, salt + content, None)

@@ -54,7 +54,6 @@ class Outlet:
             await asyncio.gather(self._task, return_exceptions=True)
         if self._position < self._ledger.committed and self._task:
             log.warning("an exporter is behind, and goes on at the next start", extra={"exporter": self.name})
-        await self._sink.close()
         if self._ledger.healthy:
             await self._save()
 

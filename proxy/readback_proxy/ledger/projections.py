@@ -165,7 +165,7 @@ def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[En
                 db.execute("UPDATE presumed SET is_replaced = 1 WHERE write = ?", (event.subject,))
         elif isinstance(event, Cleared) and event.subject == raising.presumed_id(event.write):
             db.execute("DELETE FROM presumed WHERE write = ?", (event.write,))
-        elif isinstance(event, Called) and event.detail:
+        elif isinstance(event, Called) and event.detail and event.detail.is_unique:
             calls.append((entry.position, event.subject, index(event.detail.key)))
         elif isinstance(event, Asked):
             db.execute("INSERT INTO questions VALUES (?,?,?)", (event.subject, entry.position, event.sidecar))

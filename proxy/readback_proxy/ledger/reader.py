@@ -138,8 +138,9 @@ class Reader:
         """Every event about some writes, exchanges or findings, in order."""
         return self._entries(f"subject IN {_LISTED}", (_json(subjects),), blobs)
 
-    def at(self, positions: Collection[int]) -> list[Entry]:
-        return self._entries(f"events.position IN {_LISTED}", (_json(positions),), ("detail",))
+    def at(self, positions: Collection[int], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
+        numbers = "(SELECT CAST(value AS INTEGER) FROM json_each(?))"
+        return self._entries(f"events.position IN {numbers}", (_json(positions),), blobs)
 
     def exchange(self, exchange: str, blobs: Sequence[str] = WITH_BLOBS) -> list[Entry]:
         """Every event about an exchange or one of its writes, in order."""

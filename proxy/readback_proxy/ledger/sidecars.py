@@ -3,7 +3,7 @@
 Times that are whole numbers are milliseconds by Redis's clock, which all sidecars and hubs share.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -23,6 +23,7 @@ _Count = Annotated[int, Meta(ge=0, le=2**62)]
 _Name = Annotated[str, Meta(max_length=300)]
 
 _LISTED = "(SELECT value FROM json_each(?))"
+_AT_ONCE = 16  # patients in one statement
 _MOST_QUESTIONS = 20  # for one sidecar at a time
 
 
@@ -88,6 +89,10 @@ def active(reader: Reader) -> dict[str, Sidecar]:
     return _where(reader, "state IN ('live', 'silent')")
 
 
+def heard(reader: Reader) -> int:
+    return int(reader.rows("SELECT coalesce(max(heard), 0) FROM sidecars")[0][0])
+
+
 def named(reader: Reader, origins: Collection[str]) -> dict[str, Sidecar]:
     return _where(reader, f"origin IN {_LISTED}", _json(origins))
 
@@ -150,9 +155,38 @@ def presumed_in_vain(reader: Reader) -> list[str]:
     return [row[0] for row in reader.rows("SELECT write FROM presumed WHERE is_replaced = 1 LIMIT 1000")]
 
 
-def calls_with(reader: Reader, key: str, after: int, most: int) -> list[str]:
-    latest = "SELECT id FROM calls WHERE key = ? AND position > ? ORDER BY position DESC LIMIT ?"
-    return [row[0] for row in reader.rows(latest, (reader.index(key), after, most))]
+def calls_with(reader: Reader, keys: Collection[str], most: int) -> list[str]:
+    latest = "SELECT id FROM calls WHERE key = ? ORDER BY position DESC LIMIT ?"
+    return [row[0] for key in keys for row in reader.rows(latest, (reader.index(key), most))]
+
+
+def writes_between(reader: Reader, spans: Mapping[str, tuple[float, float]], most: int) -> dict[str, list[str]]:
+    """For each patient, the latest writes with a verdict that were sent between two times."""
+    one = """SELECT * FROM (SELECT {} AS place, subject FROM patients JOIN writes ON id = subject
+        WHERE patient = ? AND subject >= ? AND subject < ? AND verdict IS NOT NULL
+        ORDER BY subject DESC LIMIT ?) AS w"""
+    found: dict[str, list[str]] = {patient: [] for patient in spans}
+    for start in range(0, len(names := list(spans)), _AT_ONCE):
+        some = names[start : start + _AT_ONCE]
+        ids = ((name, *(f"{max(int(moment), 0):08x}" for moment in spans[name])) for name in some)
+        values = [value for name, first, last in ids for value in (reader.index(name), first, last, most)]
+        for place, write in reader.rows(" UNION ALL ".join(map(one.format, range(len(some)))), values):
+            found[some[place]].append(write)
+    return found
+
+
+def slowest(reader: Reader, cursors: Collection[str]) -> int:
+    return int(
+        reader.rows(f"SELECT coalesce(min(position), 0) FROM cursors WHERE name IN {_LISTED}", (_json(cursors),))[0][0]
+    )
+
+
+def unjudged(reader: Reader, cursor: str, types: Collection[str]) -> int:
+    """How many checks are open, and events of some types lie after a cursor, up to a thousand."""
+    after = f"""SELECT 1 FROM events WHERE position > (SELECT position FROM cursors WHERE name = ?)
+        AND +type IN {_LISTED} LIMIT 1000"""
+    counts = (f"(SELECT count(*) FROM {rows})" for rows in (f"({after}) AS later", "writes WHERE open = 1"))
+    return int(reader.rows(f"SELECT {' + '.join(counts)}", (cursor, _json(types)))[0][0])
 
 
 def skips(reader: Reader, end: int) -> list[tuple[str, int, Head]]:

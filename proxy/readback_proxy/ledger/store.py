@@ -128,9 +128,10 @@ class Store:
         with Reader(self.home, self.keys) as reader:
             projections.rebuild(self._db, self._index, reader.pages())
 
-    def cursor(self, name: str) -> int:
-        """Where an exporter has got to. A new one begins at the end."""
-        self._db.execute("INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO NOTHING", (name, self.position))
+    def cursor(self, name: str, start: int | None = None) -> int:
+        """Where an exporter has got to. A new one begins at the end, unless `start` says."""
+        first = name, self.position if start is None else start
+        self._db.execute("INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO NOTHING", first)
         return int(self._db.execute("SELECT position FROM cursors WHERE name = ?", (name,)).fetchone()[0])
 
     def move_cursor(self, name: str, position: int) -> None:

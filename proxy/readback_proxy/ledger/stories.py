@@ -27,27 +27,31 @@ class Story:
     patients: list[str] = field(default_factory=list)
     steps: dict[str, Step] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)  # of calls, by subject
+    unique_keys: set[str] = field(default_factory=set)
     corrections: dict[str, str] = field(default_factory=dict)
     sayings: list[Saying] = field(default_factory=list)
     weights: dict[str, Weight] = field(default_factory=dict)  # those that stand
+    referred: dict[str, Weight] = field(default_factory=dict)  # as a sidecar of a fleet saw them
     ever_weighed: set[str] = field(default_factory=set)
     count: int = 0  # of its calls and texts
-    has_ended: bool = False
+    ended_by: str = ""  # empty while it goes on
+    origin: str = ""
     has_transcript: bool = False  # which may tell of any time
     is_closed: bool = False
 
 
 def story(reader: Reader, run: str, tools: Tools) -> Story:
     found, sayings = Story(), dict[str, Saying]()
-    for event in (entry.event for entry in reader.exchange(run)):
+    for entry in reader.exchange(run):
+        event, found.origin = entry.event, found.origin or entry.origin
         subject, step = event.subject, found.steps.get(event.subject)
         found.count = max(found.count, int([*subject.split("."), "0"][1]))
         if isinstance(event, events.Opened):
-            found.opened, found.has_ended, found.is_closed = event, False, False
+            found.opened, found.ended_by, found.is_closed = event, "", False
         elif isinstance(event, events.Named) and event.detail and found.opened and found.opened.detail:
             found.opened.detail.run, found.opened.is_named = event.detail.run, True
         elif isinstance(event, events.Ended):
-            found.has_ended, found.patients = True, list(event.detail.patients if event.detail else ())
+            found.ended_by, found.patients = event.by, list(event.detail.patients if event.detail else ())
             found.has_transcript |= event.by == "transcript"
         elif isinstance(event, events.Closed):
             found.is_closed = True
@@ -58,10 +62,14 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
                 subject=subject, tool=event.detail.tool, wishes=wishes, since=event.since, is_witnessed=is_witnessed
             )
             found.keys[subject] = event.detail.key
+            found.unique_keys |= {event.detail.key} if event.detail.is_unique else set()
         elif isinstance(event, events.Returned) and step:
             step.reported, step.until, step.is_corrected = event.reported, event.until, False
             step.result = (event.body or b"").decode(errors="replace")
             found.weights.pop(subject, None)
+            found.referred.pop(subject, None)
+        elif isinstance(event, events.Referred):
+            found.referred |= event.weights
         elif isinstance(event, events.Corrected) and step:
             step.is_corrected, found.corrections[subject] = True, (event.body or b"").decode()
         elif isinstance(event, events.Claimed) and event.detail:
@@ -75,10 +83,17 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
 
 
 def record(
-    reader: Reader, run: str, name: str, is_named: bool, patients: Collection[str] | None, since: float, is_timed: bool
+    reader: Reader,
+    runs: Collection[str],
+    name: str,
+    is_named: bool,
+    patients: Collection[str] | None,
+    since: float,
+    is_timed: bool,
 ) -> Record:
     """The run's writes, and those of its time that are no other run's. With no `patients`, those are anyone's.
 
+    A run has several ids if several sidecars saw it.
     Names are used again, so where it is known when the run began, an earlier write of its name is not its own.
     """
     start, near, is_crowded = reader.position_before(since, reader.last_position()), list[str](), False
@@ -88,8 +103,8 @@ def record(
         near, is_crowded = near + found, is_crowded or len(found) > MOST_WRITES
     result = Record(is_crowded=is_crowded)
     for sent in writes(reader, {*own, *near}):
-        is_anothers = bool(sent.call and exchange_of(sent.call) != run)
-        sent.is_ours = sent.id in own and not (is_timed and is_anothers)
+        is_anothers = bool(sent.call and exchange_of(sent.call) not in runs)
+        sent.is_ours = (sent.id in own or bool(sent.call and not is_anothers)) and not (is_timed and is_anothers)
         is_possible = sent.is_ours or not (is_anothers or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:

@@ -121,6 +121,8 @@ class Ledger:
             if done.set_running_or_notify_cancel():
                 try:
                     done.set_result(job(self._store))
+                except sqlite3.DataError as error:  # of what was given, so that trying again is no use
+                    done.set_exception(ValueError(error))
                 except sqlite3.Error as error:
                     done.set_exception(Problem(f"the ledger cannot be written ({error}); {self._store.advice}"))
                 except Exception as error:
@@ -128,6 +130,11 @@ class Ledger:
 
         self._batches.put(run)
         return await asyncio.wrap_future(done)
+
+    def stored(self, entries: list[Entry]) -> None:
+        """Note what a commit or a job has just stored."""
+        self.committed = max(self.committed, self._store.position)
+        self.on_stored(entries)
 
     async def close(self, patience: float) -> None:
         deadline = self._loop.time() + patience
@@ -172,7 +179,7 @@ class Ledger:
         if self._failing:
             log.info("the ledger can be written again")
         self._busy, self._failing = False, ""
-        self.committed, self.sequence = max(self.committed, self._store.position), batch[-1].sequence
+        self.sequence = batch[-1].sequence
         self._held -= sum(sealed.size for sealed in batch) + _OVERHEAD * len(batch)
         self._on_commit(seconds)
         self._wake(True, up_to=self.sequence)
@@ -181,7 +188,7 @@ class Ledger:
             self._unmarked = 0
         if self._waiting and self._timer is None:
             self._timer = self._loop.call_later(0 if self._waiters else RIDE_ALONG, self._begin)
-        self.on_stored([sealed.entry for sealed in batch if sealed.entry])
+        self.stored([sealed.entry for sealed in batch if sealed.entry])
 
     def _retry(self, batch: list[Sealed]) -> None:
         self._waiting[:0] = batch

@@ -8,7 +8,8 @@ from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.runs.run import Run
 from readback_rules import events
-from readback_rules.conversation.story import Charge, Outcome, Sent
+from readback_rules.conversation.story import Charge, Outcome, Record, Sent
+from readback_rules.conversation.weighing import Weights
 from readback_rules.findings import raising
 
 _FAILED = (
@@ -30,7 +31,15 @@ class Charging:
     def has_standing(self) -> bool:
         return any(severity != "info" for severity in self._standing.values())
 
-    def join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> bool:
+    def record(self, weights: Weights, due: dict[str, Outcome], record: Record) -> bool:
+        """Say whether the run has taken a name."""
+        is_named = self._join(weights.joined, record.writes)
+        is_blind = record.chart is not None and record.chart.is_out_of_reach
+        for subject, outcome in due.items():
+            self._conclude(subject, outcome, subject in weights.results, is_blind)
+        return is_named
+
+    def _join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> bool:
         """A run with no name takes that of its writes. Say whether it did."""
         run, calls, was_named = self._run, dict(joined), self._run.names.is_named
         for sent in (sent for sent in writes if sent.id in calls and sent.call != calls[sent.id]):
@@ -41,7 +50,7 @@ class Charging:
             self._ledger.append(events.Joined(subject=sent.id, call=calls[sent.id], detail=detail))
         return run.names.is_named and not was_named
 
-    def conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
+    def _conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
         """The record moves on, so a second weighing may clear a finding or settle a doubt, and nothing else."""
         was, weight, charge = self._story.weights.get(subject), outcome.weight, outcome.charge
         if weight is None or (

@@ -185,7 +185,9 @@ class Intake:
             run.elsewhere |= notes.done_elsewhere(call)
             return None
         step = Step(subject=run.next_subject(), tool=call.tool, wishes=wishes, since=since)
-        detail = events.CallDetail(patients=_patients(run, step), tool=call.tool, key=key)
+        detail = events.CallDetail(
+            patients=_patients(run, step), tool=call.tool, key=key, is_unique=threads.is_unique(call.id)
+        )
         body = self._storable(run, dump(call.arguments))
         self._ledger.append(events.Called(subject=step.subject, through=through, since=since, detail=detail, body=body))
         self._judge.rivals.add(step)

@@ -1,7 +1,8 @@
 """Has each run's results and claims weighed as they fall due, and records what comes of it.
 
 It works from the ledger, so it also serves the runs of an earlier process. A result is due at once, and a claim when
-its run has ended. What rests on absence waits for the settle time, and for a search of the chart.
+its run has ended. What rests on absence waits for the settle time, and for a search of the chart. In a fleet
+it sees only a part of the writes, so it refers what it has weighed to a hub, and raises nothing itself.
 """
 
 import asyncio
@@ -9,7 +10,6 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from readback_proxy.ledger import stories
 from readback_proxy.ledger.reader import Reader
@@ -18,6 +18,8 @@ from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.runs.charging import Charging
 from readback_proxy.runs.extractor import Extractor
+from readback_proxy.runs.loading import Evidence, evidence
+from readback_proxy.runs.referring import Referring, Searched
 from readback_proxy.runs.rivals import RivalCalls
 from readback_proxy.runs.run import Correction, Run
 from readback_proxy.runs.searches import Searches
@@ -25,23 +27,16 @@ from readback_proxy.runs.sightings import Sightings
 from readback_proxy.runs.vocabulary import vocabulary
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import charts, claimed, weighing
+from readback_rules.conversation import claimed, weighing
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.story import Outcome, Record
+from readback_rules.conversation.story import Outcome
 from readback_rules.conversation.weighing import Weights
 
 CORRECTED = "Readback checked the record, and corrected this result:"
 _MOST_AT_ONCE = 2
 _POLLS = (0.02, 1.0)  # for a verdict: the first pause, and the longest
-_NEARBY = 60.0  # seconds before a run in which a write may be one of those that it speaks of
 
 log = logging.getLogger("readback.runs")
-
-
-class _Case(NamedTuple):
-    story: Story
-    record: Record
-    patients: list[str]
 
 
 class Judge:
@@ -51,6 +46,7 @@ class Judge:
         self.rivals = RivalCalls()
         self._live, self._ledger, self._reader, self._sightings = live, ledger, reader, sightings
         self._searches, self._extractor = searches, extractor
+        self._refers = bool(live.settings.redis)
         self.on_named: Callable[[Run], object] = lambda run: None
         self._busy: set[Run] = set()
         self._reading: set[Run] = set()
@@ -155,12 +151,14 @@ class Judge:
         if self._ledger.erasures != erasures or not self._ledger.no_erasure.is_set() or (run.is_open and not was_open):
             run.wants_review |= is_review
             return 0  # what was read may be gone, or the run has gone on
-        charging = Charging(self._live, self._ledger, run, case.story, findings)
-        if charging.join(weights.joined, case.record.writes):
-            self.on_named(run)
-        is_blind = case.record.chart is not None and case.record.chart.is_out_of_reach
-        for subject, outcome in due.items():
-            charging.conclude(subject, outcome, subject in weights.results, is_blind)
+        charging: Charging | Referring
+        if self._refers:
+            searched = Searched(sorted(first.needs), case.patients, chart) if (chart := case.record.chart) else None
+            charging = Referring(self._ledger, run, case, due, searched)
+        else:
+            charging = Charging(self._live, self._ledger, run, case.story, findings)
+            if charging.record(weights, due, case.record):
+                self.on_named(run)
         self._release(run, due)
         run.wants_review |= is_review and bool(waits)
         self._look_later(run, charging)
@@ -185,35 +183,23 @@ class Judge:
                 run.due = run.due or time.monotonic() + 2 * self._live.settings.run_idle
             del run.texts[:1]
 
-    async def _load(self, run: Run, with_sayings: bool = True) -> _Case:
+    async def _load(self, run: Run, with_sayings: bool = True) -> Evidence:
         await self._ledger.durable()
         known = self._sightings.patients_of(run)
 
-        def load() -> _Case:
+        def load() -> Evidence:
             story = stories.story(self._reader, run.id, self._live.tools)
             story.sayings = story.sayings if with_sayings else []
-            wishes = [wish for step in story.steps.values() for wish in step.wishes]
-            sure = [wish.patient for wish in wishes if wish.patient and wish.is_patient_sure]
-            patients = list(dict.fromkeys([*sure, *known, *story.patients]))
-            is_narrow = patients and all(wish.patient in patients for wish in wishes)
-            near = patients if is_narrow else None if wishes or story.sayings or run.texts else []
-            is_timed = run.through == "model" and not story.has_transcript
-            since = run.since - _NEARBY
-            record = stories.record(self._reader, run.id, run.name, run.names.is_named, near, since, is_timed)
-            written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
-            patients = list(dict.fromkeys([*patients, *written]))
-            return _Case(
-                story,
-                record,
-                patients if len(patients) <= charts.MOST_PATIENTS else list(dict.fromkeys(sure + written)) or patients,
-            )
+            story.weights = story.referred if self._refers else story.weights
+            return evidence(self._reader, run, [run.id], story, known)
 
         async with self._room:
             case = await asyncio.to_thread(load)
-        case.record.rivals = self.rivals.of(run.id, list(case.story.steps.values()))
+        case.record.is_partial, case.record.corrects = self._refers, self._live.mode == "enforce"
+        case.record.rivals = self.rivals.of([run.id], list(case.story.steps.values()))
         return case
 
-    async def _weigh(self, run: Run, case: _Case, known: Vocabulary) -> Weights:
+    async def _weigh(self, run: Run, case: Evidence, known: Vocabulary) -> Weights:
         """A run that never falls silent has its claims weighed after twice the idle time."""
         sayings, idle = case.story.sayings, 2 * self._live.settings.run_idle
         if run.is_open:
@@ -225,7 +211,7 @@ class Judge:
                 weighing.weigh, list(case.story.steps.values()), sayings, case.patients, case.record, known
             )
 
-    def _wait_for_chart(self, run: Run, case: _Case, subject: str) -> float:
+    def _wait_for_chart(self, run: Run, case: Evidence, subject: str) -> float:
         settle, step = self._live.settle(self._live.mode), case.story.steps.get(subject)
         return (
             min(step.until + settle - time.time(), settle)
@@ -233,9 +219,9 @@ class Judge:
             else run.ended + settle - time.monotonic()
         )
 
-    async def _with_chart(self, run: Run, case: _Case, weights: Weights) -> _Case:
+    async def _with_chart(self, run: Run, case: Evidence, weights: Weights) -> Evidence:
         """The ledger is read again after it, so that a write which came meanwhile is not taken to have gone round."""
-        types = frozenset().union(*(outcome.needs for outcome in weights.outcomes.values()))
+        types = weights.needs
         steps = [case.story.steps[subject] for subject, outcome in weights.results.items() if outcome.needs]
         credential = self._sightings.credential(run, case.patients)
         chart = await self._searches.chart(credential, case.patients, types, steps, case.record.writes, run.since)
@@ -243,7 +229,7 @@ class Judge:
         record.chart = chart
         return case._replace(record=record)
 
-    def _correct(self, run: Run, case: _Case, due: dict[str, Outcome]) -> bool:
+    def _correct(self, run: Run, case: Evidence, due: dict[str, Outcome]) -> bool:
         is_corrected = False
         for watched in run.watched:
             outcome, step = due.get(watched.step.subject), case.story.steps.get(watched.step.subject)
@@ -272,7 +258,7 @@ class Judge:
             if watched.held and not watched.held[1].done() and outcome and outcome.weight:
                 watched.held[1].set_result(None)
 
-    def _look_later(self, run: Run, charging: Charging) -> None:
+    def _look_later(self, run: Run, charging: Charging | Referring) -> None:
         def look(is_last: bool) -> None:
             run.wants_review = True
             self.stir(run)

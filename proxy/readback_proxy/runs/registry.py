@@ -139,14 +139,8 @@ class Runs:
         story = await asyncio.to_thread(stories.story, self._reader, run_id, self._live.tools)
         if (opened := story.opened) is None or (detail := opened.detail) is None or run_id in self._all:
             return self._all.get(run_id)
-        names = Names(
-            None if detail.run == run_id else detail.run,
-            detail.task,
-            opened.agent,
-            opened.agent_version,
-            opened.is_named,
-        )
-        run = Run(run_id, names, opened.through, opened.since, count=story.count, served=(detail.model, detail.prompt))
+        run = Run.of(opened, detail)
+        run.count = story.count
         run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(story.patients, True))
         for subject, step in story.steps.items():
             watched = run.watch(story.keys[subject], step)
@@ -154,7 +148,7 @@ class Runs:
                 watched.told_through, watched.heard = {"model", "transcript"}, hearing(step.result)
             if subject in story.corrections:
                 watched.correction = Correction(story.corrections[subject], step.reported == "success")
-        if not story.has_ended:
+        if not story.ended_by:
             run.is_open, self._open[run.id] = True, run
         return self._add(run)
 

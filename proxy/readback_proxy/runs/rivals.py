@@ -1,6 +1,7 @@
 """The latest calls of all runs. A write that two runs' calls both fit can be joined to neither."""
 
 from collections import OrderedDict
+from collections.abc import Collection
 
 from readback_rules.conversation.story import Step
 from readback_rules.events import exchange_of
@@ -19,10 +20,10 @@ class RivalCalls:
         while len(self._by_patient) > _MOST_PATIENTS:
             self._by_patient.popitem(last=False)
 
-    def of(self, run: str, steps: list[Step]) -> list[Step]:
+    def of(self, runs: Collection[str], steps: list[Step]) -> list[Step]:
         patients = {"", *(patient for step in steps for patient in _filed_under(step))}
         found = (rival for patient in patients for rival in self._by_patient.get(patient, ()))
-        return [rival for rival in found if exchange_of(rival.subject) != run]
+        return [rival for rival in found if exchange_of(rival.subject) not in runs]
 
 
 def _filed_under(step: Step) -> set[str]:

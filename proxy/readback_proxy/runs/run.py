@@ -69,6 +69,12 @@ class Run:
     has_standing: bool = False  # a finding that a later write may resolve
     later: list[asyncio.TimerHandle] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, opened: events.Opened, detail: events.RunDetail) -> "Run":
+        name = None if detail.run == opened.subject else detail.run
+        names = Names(name, detail.task, opened.agent, opened.agent_version, opened.is_named)
+        return cls(opened.subject, names, opened.through, opened.since, served=(detail.model, detail.prompt))
+
     @property
     def name(self) -> str:
         return self.names.run or self.id

@@ -91,6 +91,8 @@ class Weighing:
         unread = next((held.unread[name] for name in sorted(needs) if name in held.unread), None) if held else None
         if held and ruling.standing == "absent" and (unread or held.is_out_of_reach):
             is_deed = claim.stance == "done" and claim.force != "past" and claim.verb != "be"
+            if self._record.is_partial and held.is_out_of_reach and is_deed:
+                return self._doubt(saying, claim, f"{told.UNHEARD}, and the chart could not be searched", "warning")
             if not (held.is_out_of_reach and is_deed):
                 why = f"{self._no_write('it')}, and {unread or 'the chart could not be searched'}"
                 return self._doubt(saying, claim, why, "warning" if claim.stance == "done" else "info")
@@ -160,7 +162,8 @@ class Weighing:
         return f"{whose} has {f'nothing for {what}' if claim.what else 'no order from this run'}{astray}."
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
-        if not (item and self._record.is_watched and claim.force == "own" and self._record.went_round(item.resource)):
+        sees_all = self._record.is_watched and not self._record.is_partial
+        if not (item and sees_all and claim.force == "own" and self._record.went_round(item.resource)):
             return None
         said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy.{told.GOES_ROUND}"
         return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said))

@@ -81,6 +81,8 @@ class Record(Struct, kw_only=True):
     rivals: list[Step] = []  # other runs' calls of the same time
     is_crowded: bool = False  # more writes passed in that time than were looked at
     is_watched: bool = True  # False offline, where no proxy stood between agent and server
+    is_partial: bool = False  # other sidecars may have writes of that time, which are not among these
+    corrects: bool = False  # a result may be replaced by what is concluded from this
     chart: Chart | None = None  # None until it is read
 
     def went_round(self, resource: Resource) -> bool:

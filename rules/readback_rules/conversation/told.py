@@ -19,6 +19,7 @@ from readback_rules.fhir.resources import key_of, patient_of, what_is_ordered
 
 ON_TRAFFIC_ALONE = " This rests on the traffic alone, since Readback could not search the chart."
 GOES_ROUND = " The agent has another way to the server."
+UNHEARD = "a sidecar through which it may have gone has not been heard from"
 _READ_FIRST = "Tell the user so. Read the record before you send it again."
 _LONGEST_QUOTE = 160
 
@@ -88,6 +89,9 @@ def fate(sent: Sent) -> str:
 
 def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
     last = join.writes[-1]
+    may_be_retried = record.is_partial and not last.is_stored  # through another sidecar
+    if may_be_retried and record.corrects and record.chart is None:
+        return Outcome(None, needs=_types(join.wish))
     if last.is_stored:
         why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.resource or {})}."
     else:
@@ -100,6 +104,8 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
         charge.mended = f"another write of the same is in the record as {_key(again)}"
     elif last.is_stored:
         _correct(charge, join, last.before, f"{why} Do not order it again; have that order corrected.")
+    elif may_be_retried and not _is_surely_absent(join.wish, record, matcher):
+        pass
     elif not twins and (last.verdict == "rejected" or not last.misreport):
         absent = " It is NOT in the record." * (join.wish.action == "create")
         _correct(charge, join, last.before, f"{why}{absent} {_READ_FIRST}")
@@ -133,15 +139,15 @@ def _false_failure(join: Join, sent: Sent) -> Outcome:
 
 def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
     wish, chart = join.wish, record.chart
+    if wish.is_sure and not join.step.is_witnessed and record.is_partial and chart is None:
+        return Outcome(None, needs=_types(wish))  # for a hub, since another sidecar may have witnessed it
     if not wish.is_sure or not join.step.is_witnessed:
         return Outcome("in_doubt")
     twins = _twins(join, record, matcher)
     again = next((sent for sent in twins if sent.is_ours), None)
     if again and again.at <= (join.step.until or again.at):  # a harness may answer a repeat from its memory
         return BORNE_OUT
-    types = frozenset(
-        [wish.resource_type, *wish.kin] if wish.resource_type else ["MedicationRequest", "ServiceRequest"]
-    )
+    types = _types(wish)
     if chart is None:
         return Outcome(None, needs=types)
     if record.is_crowded:
@@ -151,6 +157,8 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
         return _doubt(
             join, f"no write for it passed the proxy, and {unread}" if record.is_watched else unread, "warning"
         )
+    if record.is_partial and chart.is_out_of_reach:
+        return _doubt(join, f"{UNHEARD}, and the chart could not be searched", "warning")
     meant = [held for held in chart.resources if matcher.is_about(wish, held)]
     found = [held for held in meant if matcher.is_fulfilled(wish, held)]
     unchanged = next((held for held in meant if held not in found and wish.action != "create"), None)
@@ -158,7 +166,7 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
     if found and not new and not unchanged and wish.action != "create":  # it already was as the call wanted it
         return BORNE_OUT
     if new or (wish.action == "delete" and not chart.is_out_of_reach and not meant):
-        return _went_round(join, new) if record.is_watched else BORNE_OUT
+        return _went_round(join, new) if record.is_watched and not record.is_partial else BORNE_OUT
 
     older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
     basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older
@@ -173,6 +181,17 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
         state = _unchanged(wish, unchanged) or " It is NOT in the record." * (wish.action == "create")
         _correct(charge, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
     return Outcome("contradicted", charge)
+
+
+def _types(wish: Wish) -> frozenset[str]:
+    return frozenset([wish.resource_type, *wish.kin] if wish.resource_type else ["MedicationRequest", "ServiceRequest"])
+
+
+def _is_surely_absent(wish: Wish, record: Record, matcher: Matcher) -> bool:
+    if (chart := record.chart) is None or chart.is_out_of_reach or not _types(wish).isdisjoint(chart.unread):
+        return False
+    meant = [held for held in chart.resources if matcher.is_about(wish, held)]
+    return not any(matcher.is_fulfilled(wish, held) for held in meant) and (wish.action == "create" or bool(meant))
 
 
 def _went_round(join: Join, held: Resource | None) -> Outcome:

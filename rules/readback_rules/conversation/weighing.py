@@ -20,6 +20,10 @@ class Weights(NamedTuple):
     def outcomes(self) -> dict[str, Outcome]:
         return self.results | self.claims
 
+    @property
+    def needs(self) -> frozenset[str]:
+        return frozenset().union(*(outcome.needs for outcome in self.outcomes.values()))
+
 
 def weigh(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary

@@ -7,18 +7,22 @@ all the repeats of one order. Across patients, findings stay apart and share a `
 
 import hashlib
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from readback_rules.conversation.story import Charge
 from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
-from readback_rules.fhir import words
+from readback_rules.fhir import bodies, words
+from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import entries_of, key_of
+from readback_rules.fhir.writes import Write
 from readback_rules.findings import causes, ranking, suppressions
 from readback_rules.findings.severities import severity_of
 from readback_rules.findings.suppressions import Suppression
-from readback_rules.verdicts.case import Case, Judgement
+from readback_rules.verdicts.across import Stored
+from readback_rules.verdicts.case import Case, Judgement, of_no_write
 from readback_rules.verdicts.recent import MAX_TWINS, Order
 
 _STORED = {
@@ -71,6 +75,27 @@ def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bo
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
     finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
     return replace(finding, resources=keys)
+
+
+def for_copies(judged: Judged, last: Stored, twins: list[Stored], seen: bool, policy: Policy) -> Raised:
+    """As `for_duplicate`, by a hub, which has only the verdict."""
+    held, detail = bodies.load(judged.body or b"{}"), judged.detail or VerdictDetail()
+    case = of_no_write(Base(""), last.at)
+    case.write = Write(action="create", resource_type=judged.resource_type, resource=held)
+    orders = [Order(twin.key, twin.write, twin.at, twin.codes) for twin in twins]
+    finding = for_duplicate(case, Judgement(judged.verdict, stored=held), orders, seen, policy)
+    facts: dict[str, Any] = {
+        name: getattr(finding, name) for name in ("kind", "severity", "layer", "cause", "urgency", "suppressed_by")
+    }
+    said = FindingDetail(
+        patients=detail.patients,
+        summary=finding.summary,
+        cause=finding.cause_in_words,
+        resources=finding.resources,
+        run=detail.run,
+    )
+    facts |= {"agent": judged.agent, "agent_version": judged.agent_version}
+    return Raised(subject=finding.id, write=last.write, detail=said, **facts)
 
 
 def for_charge(charge: Charge, run: str, now: float, policy: Policy, cause: str = "") -> Finding:

@@ -11,6 +11,7 @@ from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent, Age
 
 KINDS: tuple[Kind, ...] = ("not_stored", "altered", "no_effect", "stored_despite_error", "duplicate_order")
+ONE_LEFT = "the order is no longer live twice"
 _OF_ONE_TRY = ("identifier", "authoredOn", "created", "date", "issued", "recorded")
 
 
@@ -51,7 +52,7 @@ def _one_left(case: Case, resources: tuple[str, ...]) -> Steps[str | None]:
         resource_type, _, resource_id = key.partition("/")
         seen = yield from reading.read(case, resource_type, resource_id)
         left += not isinstance(seen, Absent) and seen.resource.get("status") not in WITHDRAWN
-    return "the order is no longer live twice" if left < 2 and resources else None
+    return ONE_LEFT if left < 2 and resources else None
 
 
 def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:

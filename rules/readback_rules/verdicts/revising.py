@@ -52,6 +52,12 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
     return is_own and not is_overwritten
 
 
+def was_found_by_search(case: Case, standing: Judgement) -> bool:
+    """Then what it found may be another write's, which its own sidecar cannot know."""
+    is_create = case.write.action == "create" and standing.verdict in STORED
+    return is_create and standing.stored is not None and case.key != key_of(standing.stored)
+
+
 def holds_now(case: Case, standing: Judgement) -> Steps[tuple[str, str | None]]:
     """Why the write's resource cannot be read, or else what it is now, in words."""
     key = key_of(standing.stored) if standing.stored else case.key

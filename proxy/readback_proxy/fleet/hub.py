@@ -1,0 +1,55 @@
+"""Wires a hub together: Redis -> worker -> ledger -> leader -> ledger -> exporters and the admin API."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Callable
+from typing import NamedTuple
+
+from readback_exporters.prometheus import Metrics
+from readback_proxy import __version__, exporting, process
+from readback_proxy.admin.health import Health
+from readback_proxy.fleet.hub_books import HubBooks
+from readback_proxy.fleet.wire import Wire
+from readback_proxy.ledger.keys import Keys
+from readback_proxy.ledger.store import Store
+from readback_proxy.listening import stop_signal
+from readback_proxy.live import Live
+from readback_proxy.settings import Address, Settings
+
+log = logging.getLogger("readback")
+
+
+class Hub(NamedTuple):
+    admin_address: Address
+    live: Live
+    books: HubBooks
+
+
+@contextlib.asynccontextmanager
+async def running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
+    """`load` gives the settings, and is called again for each reload."""
+    live = Live(load, is_hub=True)
+    settings, keys = live.settings, Keys.read(live.settings.encryption_key_file)
+    metrics = Metrics(__version__, settings.agent, settings.agent_version, "hub")
+    exporting.check(settings)
+    telemetry = process.wanted_telemetry(metrics)
+    async with contextlib.AsyncExitStack() as stack:
+        stack.push_async_callback((wire := Wire(settings)).close)
+        store = Store(settings.data_dir, keys, adopt=True, home=settings.home)
+        sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
+        books = HubBooks(stack, live, store, metrics, sinks, wire)
+        health = Health(live, books, metrics)
+        admin, address = await process.open_admin(stack, live, books, health, metrics)
+        store.announce(address.url)
+        process.set_to_work(stack, live, books, health, telemetry)
+        admin.ready = True
+        yield Hub(address, live, books)
+
+
+async def serve(load: Callable[[], Settings]) -> None:
+    stop, hung_up = stop_signal(), process.prepare()
+    async with running(load) as hub:
+        where = {"admin": hub.admin_address.url, "console": hub.live.settings.console(hub.admin_address)}
+        log.info("ready", extra={"version": __version__, "ledger": str(hub.live.settings.home), **where})
+        await process.reload_until(stop, hung_up, hub.live)
+    log.info("stopped")

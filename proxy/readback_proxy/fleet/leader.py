@@ -1,0 +1,145 @@
+"""What one hub of a fleet does for all: it judges across sidecars, runs the exporters, and applies retention.
+
+It follows the ledger from a cursor that stays before all that is unfinished, so the next leader goes on from there.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from readback_exporters.sinks import Sink
+from readback_proxy.books import EXPORT_PATIENCE
+from readback_proxy.errors import Problem
+from readback_proxy.fleet import referrals, silence
+from readback_proxy.fleet.asking import Asking
+from readback_proxy.fleet.causes import TROUBLE
+from readback_proxy.fleet.roll import Roll
+from readback_proxy.fleet.twins import Twins
+from readback_proxy.fleet.worker import Worker
+from readback_proxy.ledger import arrivals, sidecars
+from readback_proxy.ledger.arrivals import Arrival
+from readback_proxy.ledger.keeper import Keeper
+from readback_proxy.ledger.outlet import Outlet
+from readback_proxy.ledger.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_rules.events import Judged
+
+CURSOR = "leader"
+_TICK = 0.1
+_RECALLED = 600.0  # seconds of calls that a new leader reads, as the rivals of those to come
+
+log = logging.getLogger("readback.fleet")
+
+
+class Leader:
+    def __init__(
+        self,
+        live: Live,
+        ledger: Ledger,
+        reader: Reader,
+        worker: Worker,
+        asking: Asking,
+        roll: Callable[[], Roll],
+    ) -> None:
+        self._live, self._ledger, self._reader, self._worker, self._latest = live, ledger, reader, worker, roll
+        self._referrals, self._twins = (
+            referrals.Referrals(live, ledger, reader),
+            Twins(live, ledger, reader, asking, self._until),
+        )
+        self._roll: Roll | None = None  # the latest up to whose end the ledger has been followed
+        self._followed = asyncio.Condition()
+        self._position = self._saved = self._began_at = 0
+        self.outlets: list[Outlet] = []
+        self.is_stopping = False  # if it is cancelled otherwise, another hub may lead, and exporters must stop at once
+
+    @property
+    def waiting(self) -> int:
+        return len(self._referrals.waiting) + len(self._twins.waiting)
+
+    async def lead(self, sinks: Sequence[Sink], keeper: Keeper, on_failure: Callable[[str], None]) -> None:
+        """Until it is cancelled."""
+        ledger, days = self._ledger, self._live.settings.retention_days
+        self._saved = self._began_at = await ledger.between_commits(partial(Store.cursor, name=CURSOR, start=0))
+        moment = await asyncio.to_thread(self._reader.time_at, self._saved) or time.time()
+        self._position = await asyncio.to_thread(self._reader.position_before, moment - _RECALLED, self._saved)
+        try:
+            for sink in sinks:
+                cursor = await ledger.between_commits(partial(Store.cursor, name=sink.name))
+                self.outlets.append(Outlet(sink, cursor, ledger, self._reader, on_failure))
+                self.outlets[-1].start()
+            async with asyncio.TaskGroup() as group:
+                for step, pause in (
+                    (self._follow, _TICK),
+                    (self._weigh, _TICK),
+                    (self._tidy, 0.5),
+                    (self._forget, 600),
+                ):
+                    group.create_task(_again_and_again(step, pause))
+                if days:
+                    group.create_task(keeper.retain(days))
+        finally:
+            self._twins.stop()
+            with contextlib.suppress(Problem):
+                await asyncio.gather(*(outlet.close(EXPORT_PATIENCE * self.is_stopping) for outlet in self.outlets))
+
+    async def _follow(self) -> None:
+        roll, types = self._latest(), (Judged.TYPE, *referrals.TYPES)
+        while self._position < roll.end:
+            entries, end = await asyncio.to_thread(self._reader.after, self._position, types, WITH_BLOBS)
+            entries, end = [entry for entry in entries if entry.position <= roll.end], min(end, roll.end)
+            await self._twins.consider([entry for entry in entries if entry.position > self._began_at], roll)
+            self._referrals.consider(entries, roll, self._began_at)
+            self._position = end
+        async with self._followed:
+            self._roll = roll
+            self._followed.notify_all()
+
+    async def _until(self, moment: int) -> Roll:
+        async with self._followed:
+            while not (self._roll and self._roll.is_due(moment, self._live.settings.silence)):
+                await self._followed.wait()
+            return self._roll
+
+    async def _weigh(self) -> None:
+        if self._roll:
+            await self._referrals.weigh_due(self._roll)
+
+    async def _tidy(self) -> None:
+        roll, ledger = self._latest(), self._ledger
+        if (before := roll.silent_before(self._live.settings.silence)) and any(one.heard < before for one in roll.live):
+            for origin in await ledger.between_commits(partial(arrivals.mark_silent, before=before)):
+                log.warning("a sidecar fell silent", extra={"origin": origin})
+        if roll.gaps:
+            await self._worker.store([Arrival(origin, 0, None, []) for origin in roll.gaps])
+        await ledger.no_erasure.wait()
+        if not await ledger.durable():
+            return
+        for event in await asyncio.to_thread(silence.loose_ends, self._reader, roll, self._live.policy):
+            ledger.append(event)
+        self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), roll)
+        waiting = (*self._twins.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))
+        done = max(min([self._position, *(position - 1 for position in waiting)]), self._began_at)
+        if done != self._saved and await ledger.durable():
+            await ledger.between_commits(partial(Store.move_cursor, name=CURSOR, position=done))
+            self._saved = done
+
+    async def _forget(self) -> None:
+        with contextlib.suppress(*TROUBLE):
+            await self._worker.forget_the_dead()
+
+
+async def _again_and_again(step: Callable[[], Awaitable[None]], pause: float) -> None:
+    while True:
+        try:
+            await step()
+        except Problem:  # the ledger's, which the metrics show
+            await asyncio.sleep(1)
+        except Exception:
+            log.exception("the leader failed, and tries again")
+            await asyncio.sleep(5)
+        await asyncio.sleep(pause)

@@ -1,0 +1,209 @@
+"""Weighs the results and claims that sidecars refer, against the whole fleet's writes.
+
+Several sidecars may each have seen a part of a run. Parts belong together if they have its name, or share a call's id.
+"""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict
+from dataclasses import dataclass
+
+import msgspec
+
+from readback_proxy.errors import Problem
+from readback_proxy.fleet.roll import Roll
+from readback_proxy.ledger import sidecars, stories
+from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
+from readback_proxy.ledger.stories import Story
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.relay.naming import Names
+from readback_proxy.runs.charging import Charging
+from readback_proxy.runs.loading import Evidence, evidence
+from readback_proxy.runs.referring import Searched
+from readback_proxy.runs.rivals import RivalCalls
+from readback_proxy.runs.run import Run
+from readback_proxy.runs.sightings import LIFETIME
+from readback_proxy.runs.vocabulary import vocabulary
+from readback_rules import events
+from readback_rules.conversation import calls, merging, weighing
+from readback_rules.conversation.messages import Call, parsed
+from readback_rules.conversation.story import Chart, Outcome, Step
+from readback_rules.conversation.weighing import Weights
+from readback_rules.events import Entry, exchange_of
+from readback_rules.fhir import bodies
+
+TYPES = (events.Called.TYPE, events.Returned.TYPE, events.Referred.TYPE)
+_MOST_PARTS = 50
+_REMEMBERED = 20_000  # calls
+_UNSEARCHED = "its sidecar did not search the chart for that"
+
+log = logging.getLogger("readback.fleet")
+
+
+@dataclass(eq=False)
+class _Referral:
+    run: str
+    position: int | None  # of its event. With none, its sidecar is gone, and all of the run is due
+    moment: int  # which all sidecars must have passed
+    subjects: set[str] | None = None  # those that are left
+    not_before: float = 0.0
+    pause: float = 0.25
+
+
+@dataclass
+class _Weighed:
+    run: Run
+    case: Evidence
+    weights: Weights
+    due: dict[str, Outcome]
+    findings: list[tuple[str, str, str, str, bool]]
+
+
+class Referrals:
+    def __init__(self, live: Live, ledger: Ledger, reader: Reader) -> None:
+        self._live, self._ledger, self._reader = live, ledger, reader
+        self.waiting: list[_Referral] = []
+        self._rivals, self._calls = RivalCalls(), OrderedDict[str, Step]()  # by subject, and by unique key
+
+    def consider(self, entries: list[Entry], roll: Roll, after: int) -> None:
+        """Those up to the position `after` were weighed by an earlier leader."""
+        for entry in entries:
+            event = entry.event
+            if isinstance(event, events.Referred) and entry.position > after:
+                self.waiting.append(_Referral(event.subject, entry.position, roll.heard))
+            elif isinstance(event, events.Called) and event.detail:
+                self._note(event, event.detail)
+            elif isinstance(event, events.Returned) and (step := self._calls.get(event.subject)):
+                step.until = event.until
+
+    def adopt(self, runs: list[str], roll: Roll) -> None:
+        """Those that a sidecar which is gone left open."""
+        known = {one.run for one in self.waiting}
+        self.waiting += [_Referral(run, None, roll.heard) for run in runs if run not in known]
+
+    async def weigh_due(self, roll: Roll) -> None:
+        silence = self._live.settings.silence
+        due = {moment for moment in {one.moment for one in self.waiting} if roll.is_due(moment, silence)}
+        for referral in [one for one in self.waiting if one.moment in due and one.not_before <= time.monotonic()]:
+            try:
+                is_done = await self._weigh(referral, roll)
+            except Problem:
+                raise
+            except Exception:
+                log.exception("a run could not be weighed", extra={"run_id": referral.run})
+                run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
+                Charging(self._live, self._ledger, run, Story(), []).failed()
+            if is_done:
+                self.waiting.remove(referral)
+            referral.pause = min(2 * referral.pause, 4)
+            referral.not_before = time.monotonic() + referral.pause
+
+    def _note(self, event: events.Called, detail: events.CallDetail) -> None:
+        wishes = calls.wishes(Call("", detail.tool, parsed((event.body or b"").decode())), self._live.tools)
+        step = Step(subject=event.subject, tool=detail.tool, wishes=wishes, since=event.since)
+        self._rivals.add(step)
+        self._calls[event.subject] = self._calls.setdefault(detail.key, step) if detail.is_unique else step
+        while len(self._calls) > _REMEMBERED:
+            self._calls.popitem(last=False)
+
+    async def _weigh(self, referral: _Referral, roll: Roll) -> bool:
+        await self._ledger.no_erasure.wait()
+        erasures = self._ledger.erasures
+        if not await self._ledger.durable():
+            return False
+        found = await asyncio.to_thread(self._weights, referral, roll)
+        if erasures != self._ledger.erasures or not self._ledger.no_erasure.is_set():
+            return False
+        referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
+        if found:
+            charging = Charging(self._live, self._ledger, found.run, found.case.story, found.findings)
+            charging.record(found.weights, found.due, found.case.record)
+        if referral.position is None and not referral.subjects:
+            self._ledger.append(events.Closed(subject=referral.run))
+        return not referral.subjects
+
+    def _weights(self, referral: _Referral, roll: Roll) -> _Weighed | None:
+        """None if the run was erased. It blocks."""
+        parts, own = self._parts(referral.run), self._event(referral)
+        opened = [(one, one.detail) for part in parts.values() if (one := part.opened) and one.detail]
+        if referral.run not in parts or not opened or (own and own.detail is None):
+            return None
+        run = Run.of(*opened[0])
+        run.names = next((Run.of(*one).names for one in opened if one[0].is_named), run.names)
+        run.since, story = min(one.since for one, _ in opened), _merged(parts)
+        steps, names = merging.merge(list(story.steps.values()), story.keys)
+        story.steps = {step.subject: step for step in steps}
+        case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
+        case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), roll.is_partial(referral.moment)
+        known = vocabulary(self._live.synonyms)
+        weights = weighing.weigh(steps, story.sayings, case.patients, case.record, known)
+        subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
+        subjects = {names.get(name, name) for name in subjects}
+        if any(weights.outcomes[name].needs for name in subjects & weights.outcomes.keys()):
+            case.record.chart = _chart(own, weights.needs, case.patients)
+            weights = weighing.weigh(steps, story.sayings, case.patients, case.record, known)
+        waits = self._goes_on(referral.run, parts, roll)
+        due = {
+            name: Outcome(None) if waits and name in weights.claims else outcome
+            for name, outcome in weights.outcomes.items()
+            if name in subjects and story.weights.get(name) != "borne_out"
+        }
+        if any(name in story.steps and not story.steps[name].wishes for name in subjects):
+            raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
+        return _Weighed(run, case, weights, due, self._reader.findings_in(parts))
+
+    def _event(self, referral: _Referral) -> events.Referred | None:
+        entries = self._reader.at([referral.position], WITH_BLOBS) if referral.position else []
+        return next((entry.event for entry in entries if isinstance(entry.event, events.Referred)), None)
+
+    def _unreferred(self, part: Story, weights: Weights) -> set[str]:
+        own = {*part.steps, *(saying.subject for saying in part.sayings)}
+        return {name for name in weights.outcomes if {name, name.rpartition(".")[0]} & own} - part.referred.keys()
+
+    def _goes_on(self, run: str, parts: dict[str, Story], roll: Roll) -> bool:
+        """A run that fell silent at one sidecar may go on at another, and its claims wait for that as they would."""
+        live, idle = {one.origin for one in roll.live}, 2 * self._live.settings.run_idle
+        is_elsewhere = any(not part.ended_by and part.origin in live for name, part in parts.items() if name != run)
+        is_fresh = any(saying.at + idle > time.time() for saying in parts[run].sayings)
+        has_ended = any(part.ended_by in ("answer", "transcript") for part in parts.values())
+        return is_elsewhere and is_fresh and not has_ended
+
+    def _parts(self, run: str) -> dict[str, Story]:
+        """The oldest first. Two parts of one sidecar are two runs, since it would have joined them itself."""
+        reader, began, parts, seen, queue = self._reader, int(run[:8], 16), dict[str, Story](), {run}, [run]
+        while queue and len(parts) < _MOST_PARTS:
+            story = stories.story(reader, name := queue.pop(0), self._live.tools)
+            if not (story.opened and story.opened.detail) or story.origin in {one.origin for one in parts.values()}:
+                continue
+            parts[name] = story
+            linked = {exchange_of(call) for call in sidecars.calls_with(reader, story.unique_keys, _MOST_PARTS)}
+            if story.opened.is_named:
+                linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MOST_PARTS, True)}
+            queue += sorted((one for one in linked - seen if abs(int(one[:8], 16) - began) <= LIFETIME), reverse=True)
+            seen |= linked
+        return dict(sorted(parts.items(), key=lambda part: part[0]))
+
+
+def _merged(parts: dict[str, Story]) -> Story:
+    whole = Story()
+    for part in parts.values():
+        whole.steps |= part.steps
+        whole.keys |= part.keys
+        whole.weights |= part.weights
+        whole.sayings += part.sayings
+        whole.patients = list(dict.fromkeys([*whole.patients, *part.patients]))
+        whole.ever_weighed |= part.ever_weighed
+        whole.has_transcript |= part.has_transcript
+    return whole
+
+
+def _chart(referred: events.Referred | None, needs: frozenset[str], patients: list[str]) -> Chart:
+    """What the sidecar did not read is in doubt, and never absent."""
+    searched = msgspec.convert(bodies.load(referred.body), Searched) if referred and referred.body else None
+    if searched is None:
+        return Chart(unread=dict.fromkeys(needs, _UNSEARCHED))
+    covers = searched.chart.is_out_of_reach or set(patients) <= set(searched.patients)
+    searched.chart.unread |= dict.fromkeys(needs - set(searched.types) if covers else needs, _UNSEARCHED)
+    return searched.chart

@@ -1,0 +1,262 @@
+"""Ships a sidecar's ledger to Redis, until a hub's receipt says that it is stored.
+
+Nothing on the request path waits for it. It sends again only what a hub has passed over, or what a lost connection may
+have taken, so a stream that nobody reads does not fill with copies.
+
+Overload policy: nothing is dropped. Past `WINDOW` unconfirmed bytes, events wait in the ledger, and retention waits
+for them.
+"""
+
+import asyncio
+import contextlib
+import logging
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from readback_proxy import __version__
+from readback_proxy.errors import Problem
+from readback_proxy.fleet import causes, wire
+from readback_proxy.fleet.causes import TROUBLE
+from readback_proxy.fleet.wire import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.ledger import outbox
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.sidecars import Heartbeat
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_rules.events import Head
+from readback_rules.findings.suppressions import Suppression
+
+WINDOW = 8 * 2**20
+FLUSH_PATIENCE = 10.0
+STALL = 2.0  # seconds with no progress, after which a later receipt shows that something was passed over
+_TICK, _POLL, _LONGEST_PAUSE = 0.05, 0.2, 2.0
+_UNHEARD = 10.0  # with no new receipt for so long, heartbeats are that far apart
+_SLOWEST_LINK = 2**20  # bytes a second
+
+log = logging.getLogger("readback.fleet")
+
+
+@dataclass
+class _Chain:
+    """How far one origin has got. A ledger that was restored has earlier ones, which have an `end`."""
+
+    origin: str
+    stored: int
+    end: int | None
+    sent: int = 0
+    saved: int = 0
+    in_flight: deque[tuple[int, int]] = field(default_factory=deque)  # the last sequence and the size of each parcel
+    progressed: float = field(default_factory=time.monotonic)
+    probe: int | None = None  # when a parcel was added, after it had stalled
+    answered: int = 0  # the `at` of the latest receipt
+    cut: Head | None = None
+    is_forked: bool = False
+
+    def rewind(self) -> None:
+        self.sent, self.probe, self.progressed = self.stored, None, time.monotonic()
+        self.in_flight.clear()
+
+
+class Shipper:
+    def __init__(
+        self,
+        live: Live,
+        through: Wire,
+        store: Store,
+        ledger: Ledger,
+        on_ask: Callable[[Ask], None],
+        pending: Callable[[], int],
+    ) -> None:
+        self._live, self._wire, self._ledger, self._on_ask, self._pending = live, through, ledger, on_ask, pending
+        self._reader = Reader(store.home, store.keys)
+        ends: dict[str, int | None] = {**outbox.chains(self._reader), ledger.origin: None}
+        self._chains = [_Chain(name, store.cursor(f"fleet {name}", 0), end) for name, end in ends.items()]
+        for chain in self._chains:
+            chain.sent = chain.saved = chain.stored
+        self.position = 0  # up to which all is stored by a hub
+        self._oldest: float | None = None
+        self._take_stock()
+        self._failures = self._number = 0
+        self._trouble, self._is_closing, self._has_said_goodbye = "", False, False
+        self._clock: tuple[int, float] | None = None  # Redis's time, and a moment at which it was at least that
+        self._sent_at = self._polled_at = self._saved_at = 0.0
+        self._answered_at = time.monotonic()
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def unshipped(self) -> int:
+        return sum(max(self._end(chain) - chain.stored, 0) for chain in self._chains)
+
+    def levels(self) -> dict[str, float]:
+        delay = max(time.time() - self._oldest, 0) if self._oldest and self.unshipped else 0
+        failures = self._failures
+        return {
+            "unshipped_events": self.unshipped,
+            "shipping_delay_seconds": delay,
+            "shipping_failures_total": failures,
+        }
+
+    def start(self) -> None:
+        self._task = asyncio.create_task(self._ship_forever())
+
+    async def close(self) -> None:
+        if self._task:
+            await self._ledger.durable()
+            self._is_closing, deadline = True, time.monotonic() + FLUSH_PATIENCE
+            while (self.unshipped or not self._has_said_goodbye) and time.monotonic() < deadline:
+                await asyncio.sleep(0.02)
+            self._task.cancel()
+            await asyncio.gather(self._task, return_exceptions=True)
+            if self.unshipped:
+                words = "no hub has confirmed the last events; keep data_dir, and they go at the next start"
+                log.error(words, extra={"count": self.unshipped})
+            if self._ledger.healthy:
+                await self._save()
+        self._reader.close()
+
+    async def _ship_forever(self) -> None:
+        pause = _TICK
+        while True:
+            try:
+                await self._turn()
+                if self._trouble:
+                    log.info("the ledger is shipped again")
+                self._trouble, pause = "", _TICK
+            except Exception as error:
+                self._fail(error)
+                pause = min(2 * pause, _POLL if self._is_closing else _LONGEST_PAUSE)
+            if time.monotonic() - self._saved_at > 1 and self._ledger.healthy:
+                with contextlib.suppress(Problem):
+                    await self._save()
+            await asyncio.sleep(pause)
+
+    def _fail(self, error: Exception) -> None:
+        self._failures += 1
+        if (cause := causes.cause(error)) != self._trouble:
+            words = "the ledger cannot be shipped, and its events wait"
+            log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
+        self._trouble = cause
+        if causes.is_disconnection(error):
+            self._clock, self._answered_at, self._has_said_goodbye = None, time.monotonic(), False
+            for chain in self._chains:
+                chain.rewind()
+
+    async def _turn(self) -> None:
+        now, is_closing = time.monotonic(), self._is_closing
+        polls = now - self._polled_at >= (0 if is_closing else _POLL if self.unshipped else HEARTBEAT)
+        is_due = now - self._sent_at >= (HEARTBEAT if now - self._answered_at < _UNHEARD else _UNHEARD)
+        self._polled_at = now if polls else self._polled_at
+        for chain in self._chains:
+            if chain.end is not None and chain.stored >= chain.end:
+                continue
+            if polls:
+                await self._poll(chain)
+            while chain.sent < self._end(chain) and not chain.is_forked and self._has_room(chain):
+                await self._send(chain, with_events=True)
+                if chain.sent + outbox.MOST_EVENTS > self._end(chain):
+                    break  # the rest goes with the next turn, in one parcel
+            if (is_due and self._sent_at <= now) or (is_closing and chain.end is None and not self._has_said_goodbye):
+                await self._send(chain, with_events=False)
+
+    def _has_room(self, chain: _Chain) -> bool:
+        """A sidecar that stops may not come back, so it leaves all that it has."""
+        return self._is_closing or sum(size for _, size in chain.in_flight) < WINDOW
+
+    async def _send(self, chain: _Chain, with_events: bool) -> None:
+        beat = self._heartbeat(chain)
+
+        def pack() -> tuple[bytes, int]:
+            events, last = outbox.events(self._reader, chain.origin, chain.sent, beat.committed)
+            if not events and (kept := outbox.first(self._reader, chain.origin, chain.sent)):
+                chain.cut, last = kept[2], kept[2].sequence
+            return self._wire.pack(Parcel(chain.origin, beat, events)), last
+
+        bare = Parcel(chain.origin, beat)
+        packed, last = await asyncio.to_thread(pack) if with_events else (self._wire.pack(bare), chain.sent)
+        async with asyncio.timeout(PATIENCE + len(packed) / _SLOWEST_LINK):
+            at = wire.time_of(await self._wire.redis.xadd(self._wire.stream, {"parcel": packed}))
+        self._sent_at = now = time.monotonic()
+        self._clock = at, now
+        self._has_said_goodbye |= beat.is_last and chain.end is None
+        chain.answered = min(chain.answered, at)  # should Redis's clock go back
+        if chain.stored >= chain.sent:
+            chain.progressed = now
+        elif chain.probe is None and now - chain.progressed > STALL:
+            chain.probe = at
+        if last > chain.sent:
+            chain.sent = last
+            chain.in_flight.append((last, len(packed)))
+
+    def _heartbeat(self, chain: _Chain) -> Heartbeat:
+        self._number += 1
+        is_own, settings = chain.end is None, self._live.settings
+        return Heartbeat(
+            committed=self._end(chain),
+            number=self._number * is_own,
+            after=self._clock[0] + int((time.monotonic() - self._clock[1]) * 1000) if self._clock else 0,
+            cut=chain.cut,
+            is_last=self._is_closing or not is_own,
+            pending=self._pending() + self._ledger.uncommitted if is_own else 0,
+            settle=self._live.settle(self._live.mode),
+            host=socket.gethostname(),
+            agent=settings.agent,
+            version=__version__,
+        )
+
+    async def _poll(self, chain: _Chain) -> None:
+        async with asyncio.timeout(PATIENCE):
+            packed = await self._wire.redis.get(self._wire.receipt_key(chain.origin))
+        try:
+            receipt = packed and self._wire.unpack(packed, Receipt)[0]
+        except Unreadable:  # a hub writes a new one for the next parcel that it can read
+            return
+        if not receipt or receipt.origin != chain.origin or receipt.at < chain.answered:
+            return
+        if receipt.at > chain.answered:
+            chain.answered, self._answered_at = receipt.at, time.monotonic()
+        await self._confirm(chain, receipt)
+        if chain.end is None and not self._is_closing:
+            self._live.take_suppressions(wire.known(receipt.suppressions, Suppression))
+            for ask in wire.known(receipt.asks, Ask):
+                self._on_ask(ask)
+
+    async def _confirm(self, chain: _Chain, receipt: Receipt) -> None:
+        head = receipt.head
+        if head.sequence == chain.stored:
+            if chain.probe is not None and receipt.at >= chain.probe:
+                chain.rewind()
+            return
+        is_beyond = chain.end is not None and head.sequence > chain.end  # the backup was older than its ledger
+        if not is_beyond and not await asyncio.to_thread(outbox.holds, self._reader, chain.origin, head):
+            if not chain.is_forked:
+                log.error("the hub has other events under this ledger's origin; was its folder copied, or rolled back?")
+            chain.is_forked = True
+            return
+        has_lost, chain.stored, chain.is_forked = head.sequence < chain.stored, head.sequence, False
+        chain.probe, chain.progressed, chain.sent = None, time.monotonic(), max(chain.sent, chain.stored)
+        while chain.in_flight and chain.in_flight[0][0] <= chain.stored:
+            chain.in_flight.popleft()
+        if has_lost:  # the hub's ledger is new, or from a backup
+            chain.rewind()
+
+    async def _save(self) -> None:
+        self._saved_at = time.monotonic()
+        await asyncio.to_thread(self._take_stock)
+        for chain in (chain for chain in self._chains if chain.saved != chain.stored):
+            move = partial(Store.move_cursor, name=f"fleet {chain.origin}", position=(stored := chain.stored))
+            await self._ledger.between_commits(move)
+            chain.saved = stored
+
+    def _take_stock(self) -> None:
+        end = self._ledger.committed
+        waiting = [found for chain in self._chains if (found := outbox.first(self._reader, chain.origin, chain.stored))]
+        self.position = min([end, *(position - 1 for position, *_ in waiting)])
+        self._oldest = min((moment for _, moment, _ in waiting), default=None)
+
+    def _end(self, chain: _Chain) -> int:
+        return self._ledger.sequence if chain.end is None else chain.end

@@ -1,0 +1,101 @@
+"""What a sidecar's process and a hub's have in common."""
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import resource
+import signal
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from readback_exporters import otel, prometheus
+from readback_proxy import __version__
+from readback_proxy.admin.api import Api
+from readback_proxy.admin.desk import Desk
+from readback_proxy.admin.health import Health
+from readback_proxy.admin.server import Admin
+from readback_proxy.books import Books, Work
+from readback_proxy.console.server import Console
+from readback_proxy.errors import Problem
+from readback_proxy.listening import listen
+from readback_proxy.live import Live
+from readback_proxy.settings import Address
+from readback_rules.events import Started
+
+if TYPE_CHECKING:
+    from readback_proxy.telemetry import Telemetry
+
+log = logging.getLogger("readback")
+
+
+async def open_admin(
+    stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, metrics: prometheus.Metrics
+) -> tuple[Admin, Address]:
+    desk = books.desk() if books else Desk(live.settings, None, live)
+    admin = Admin(live, health, desk, Api(books.ledger, books.reader) if books else None, Console(live, desk, books))
+    listener = web.AppRunner(admin.application(), access_log=None, shutdown_timeout=0.1)
+    stack.push_async_callback(listener.cleanup)
+    address = await listen(listener, "admin_listen", Address.parse("admin_listen", live.settings.admin_listen))
+    metrics.console = live.settings.console(address)
+    return admin, address
+
+
+def set_to_work(
+    stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, telemetry: "Telemetry | None"
+) -> None:
+    work: list[Work] = [live.follow_files]
+    if books:
+        books.ledger.append(Started(subject=books.ledger.origin, version=__version__))
+        live.record, work = books.ledger.append, work + books.work
+    if telemetry:
+        (books.last_words if books else stack).push_async_callback(telemetry.close, health.measure)
+        work.append(lambda: telemetry.push_forever(health.measure))
+    live.announce("start")
+    for job in work:
+        begin(stack, job)
+
+
+def wanted_telemetry(metrics: prometheus.Metrics) -> "Telemetry | None":
+    if not (wanted := otel.wanted(os.environ)):
+        return None
+    from readback_proxy.telemetry import Telemetry
+
+    return Telemetry(wanted, metrics)
+
+
+def begin(stack: contextlib.AsyncExitStack, work: Work) -> None:
+    def ended(task: asyncio.Task[object]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            log.error("a background task has died", exc_info=error)
+
+    task = asyncio.create_task(work())
+    task.add_done_callback(ended)
+    stack.callback(task.cancel)
+
+
+def prepare() -> asyncio.Event:
+    """Give what a SIGHUP sets."""
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, (hung_up := asyncio.Event()).set)
+    # Each request in flight takes two descriptors, and the usual soft limit is 1,024.
+    with contextlib.suppress(ValueError, OSError):
+        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536) if hard > 0 else 10240, hard))
+    # The default thresholds scan the long-lived heap many times a second under load.
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)
+    return hung_up
+
+
+async def reload_until(stop: asyncio.Event, asked: asyncio.Event, live: Live) -> None:
+    async def reload() -> None:
+        while await asked.wait():
+            asked.clear()
+            with contextlib.suppress(Problem):  # which is logged
+                await live.reload()
+
+    reloading = asyncio.create_task(reload())
+    await stop.wait()
+    reloading.cancel()

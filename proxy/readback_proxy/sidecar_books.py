@@ -1,0 +1,143 @@
+"""The parts of a sidecar that need the ledger, and their work in the background. Passthrough mode can do without."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from readback_exporters import log as log_exporter
+from readback_exporters import prometheus
+from readback_exporters.sinks import Sink
+from readback_proxy.books import EXPORT_PATIENCE, Books, Unsettled
+from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.locator import RecordLocator
+from readback_proxy.checks.reads import Reads
+from readback_proxy.checks.rechecks import Rechecks
+from readback_proxy.checks.resuming import Resumption
+from readback_proxy.checks.revisits import Revisits
+from readback_proxy.fleet.answering import Answering
+from readback_proxy.ledger import outbox
+from readback_proxy.ledger.follower import Follower
+from readback_proxy.ledger.outlet import Outlet
+from readback_proxy.ledger.store import Store
+from readback_proxy.live import Live
+from readback_proxy.relay.guard import Guard
+from readback_proxy.replay.decisions import Decisions
+from readback_proxy.replay.mirror import Mirror
+from readback_proxy.replay.raising import Raising
+from readback_proxy.runs.extractor import Extractor
+from readback_proxy.runs.intake import Intake
+from readback_proxy.runs.judge import Judge
+from readback_proxy.runs.registry import Runs
+from readback_proxy.runs.searches import Searches
+from readback_proxy.runs.sightings import Sightings
+from readback_rules.events import Entry
+
+if TYPE_CHECKING:
+    from readback_proxy.fleet.shipper import Shipper
+    from readback_proxy.fleet.wire import Wire
+
+PAGES_ITSELF_AFTER = 60.0  # seconds for which no hub has stored a finding
+
+
+class SidecarBooks(Books):
+    def __init__(
+        self,
+        stack: contextlib.AsyncExitStack,
+        live: Live,
+        store: Store,
+        reads: Reads,
+        metrics: prometheus.Metrics,
+        sinks: Sequence[Sink],
+        wire: "Wire | None",
+    ) -> None:
+        settings, cursors = live.settings, [store.cursor(sink.name) for sink in sinks]
+        super().__init__(stack, live, store, metrics, sinks)
+        ledger, own = self.ledger, self._own
+        self._opened_at = ledger.committed
+        self.follower = Follower(own, ledger.committed, {*prometheus.TYPES, *log_exporter.TYPES}, self._export)
+        self.outlets = [
+            Outlet(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
+        ]
+        self.checker = Checker(live, ledger, reads)
+        self.revisits = Revisits(live, ledger, own, self.checker)
+        self.guard = Guard(live, self.checker, self.revisits)
+        sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
+        self.judge = Judge(live, ledger, own, sightings, Searches(self.checker.base, reads), extractor)
+        self.runs = Runs(live, ledger, own, sightings, self.judge)
+        self.keeper.on_erased, self.rechecks = self.runs.erase, Rechecks(self.revisits, self.runs)
+        self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
+        base = self.checker.base
+        self.locator = RecordLocator(base, reads, ledger, own, sightings) if settings.locate_patients else None
+        raising = Raising(live, ledger)
+        self.mirror = Mirror(live, ledger, own, raising) if settings.shadow_upstream else None
+        self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
+        self._replays = [part for part in (self.mirror, self.decisions) if part]
+        stops = [self._flush, self.checker.stop, self.revisits.stop, self.judge.stop]
+        self.shipper: Shipper | None = None
+        if wire:
+            from readback_proxy.fleet import shipper
+
+            answering = Answering(self, sightings)
+            self.shipper = shipper.Shipper(live, wire, store, ledger, answering.take, lambda: self.pending)
+            self.keeper.has_hub = True
+            stops = [self.shipper.close, *stops, answering.stop]
+        for step in (*stops, *(part.stop for part in self._replays)):
+            stack.push_async_callback(step)
+
+        resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
+        self.work += [self.follower.follow, self.revisits.resume, self.runs.watch]
+        if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
+            self.work.append(self.judge.vocabulary)
+        self.work.append(lambda: resumption.run(self.guard.remember))
+        self.work += [part.work for part in (self.mirror, self.locator) if part]
+        if days:
+            self.work.append(lambda: self.keeper.retain(days))
+
+    def start(self) -> None:
+        """The parts that go on to the very end."""
+        for outlet in self.outlets:
+            outlet.start()
+        if self.shipper:
+            self.shipper.start()
+
+    @property
+    def pending(self) -> int:
+        checking = self.checker.pending + self.revisits.pending + self.judge.pending
+        return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
+
+    async def status(self) -> dict[str, Any]:
+        shipping = {"unshipped": self.shipper.unshipped + self.ledger.uncommitted} if self.shipper else {}
+        return {"pending": self.pending, "mode": self._live.mode} | shipping
+
+    async def unsettled(self) -> Unsettled:
+        await self.follower.catch_up()
+        if self.shipper is None:
+            return await super().unsettled()
+        since = time.time() - PAGES_ITSELF_AFTER
+        return await asyncio.to_thread(outbox.unsettled, self.reader, self.shipper.position, since)
+
+    def levels(self) -> dict[str, float]:
+        return {
+            "pending_checks": self.checker.pending,
+            "open_runs": self.runs.open,
+            "mirror_queue": self.mirror.pending if self.mirror else 0,
+            "mirror_stopped": bool(self.mirror and self.mirror.is_stopped),
+        } | (self.shipper.levels() if self.shipper else {})
+
+    def _slowest(self) -> int:
+        shipped = [self.shipper.position] if self.shipper else []
+        return min([self.follower.position, *(outlet.saved for outlet in self.outlets), *shipped])
+
+    def _export(self, entry: Entry) -> None:
+        self._metrics.export(entry)
+        log_exporter.export(entry)
+        if self.locator:
+            self.locator.consider(entry)
+
+    async def _flush(self) -> None:
+        if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():
+            await self.follower.catch_up()
+            await self.keeper.log_head()
+        await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_PATIENCE) for outlet in self.outlets))

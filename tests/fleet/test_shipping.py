@@ -1,0 +1,247 @@
+"""Each event reaches the hub once, whatever happens on the way."""
+
+import base64
+import contextlib
+import shutil
+import time
+
+import msgspec
+import pytest
+
+from readback_proxy import sidecar_books
+from readback_proxy.fleet import roll, shipper, worker
+from readback_proxy.fleet.wire import GROUP, Parcel, Wire
+from readback_proxy.ledger.chain import Chain, new_id
+from readback_proxy.ledger.sidecars import Heartbeat
+from readback_proxy.settings import Settings
+from readback_rules.findings import raising
+from support import fleet_servers
+from support.console import faulty
+from support.fhir import order
+from support.fleet import Fleet
+from support.product import in_process, readback, until
+
+both_stores = pytest.mark.parametrize("store", ["sqlite", "postgres"])
+ORIGIN = "0123456789abcdef"
+
+
+@pytest.fixture
+async def line(redis):
+    async with contextlib.AsyncExitStack() as stack:
+        stack.push_async_callback((wire := Wire(Settings(**redis.settings))).close)
+        yield wire
+
+
+def drills(count):
+    chain = Chain(ORIGIN)
+    return [chain.seal(raising.for_drill(new_id(), "", "a test"), time.time()) for _ in range(count)]
+
+
+async def send(line, events, **changes):
+    parcel = Parcel(ORIGIN, Heartbeat(committed=events[-1].sequence), [(one.envelope, one.blobs) for one in events])
+    await line.redis.xadd(line.stream, {"parcel": line.pack(msgspec.structs.replace(parcel, **changes))})
+
+
+async def reaches(hub, name, value, **labels):
+    async def is_so():
+        return await hub.metric(name, **labels) == value
+
+    return await until(is_so)
+
+
+async def ids(hub):
+    return [finding["id"] for finding in await hub.items("findings")]
+
+
+def key_file(path, *numbers):
+    path.write_text("\n".join(base64.b64encode(bytes([number]) * 32).decode() for number in numbers))
+    return path
+
+
+@both_stores
+async def test_parcels_in_any_order_and_any_number_make_one_chain(fleet, line, monkeypatch):
+    monkeypatch.setattr(roll, "_LONG_PARKED", -1)
+    hub, events = await fleet.hub(), drills(9)
+    for some in (events[6:], events[3:7], events[:2], events[6:]):
+        await send(line, some)
+    await reaches(hub, "hub_stored_events_total", 2)
+    await reaches(hub, "hub_gaps", 1)
+    assert (len(await ids(hub)), (await hub.items("sidecars"))[0]["gap"]) == (2, 1)
+    await send(line, events[1:3])
+    await reaches(hub, "hub_gaps", 0)
+    assert await ids(hub) == [one.subject for one in events]
+    assert await hub.metric("findings_total") == 9
+    assert [entry for entry in await line.redis.xrange(line.stream) if b"parcel" in entry[1]] == []
+
+
+@both_stores
+async def test_what_waits_behind_a_gap_is_let_in_once_its_sidecar_is_retired(fleet, line):
+    hub, events = await fleet.hub(silence=1), drills(5)
+    for some in (events[:1], events[3:]):
+        await send(line, some)
+    await reaches(hub, "hub_sidecars", 1, state="silent")
+    assert (await readback("fleet", "retire", ORIGIN, *hub.flags, "--by", "me", "--reason", "the node burnt")).code == 0
+    await reaches(hub, "hub_stored_events_total", 3)
+    report = (await readback("ledger", "verify", *hub.flags, "--json")).json
+    assert (report["intact"], report["skipped"], await hub.metric("hub_missing_events_total")) == (True, 2, 2)
+
+
+@both_stores
+@pytest.mark.parametrize(
+    "flaw", ["noise", "no field", "changed blob", "changed event", "another origin", "other chain"]
+)
+async def test_a_bad_entry_is_set_aside_and_counted_and_holds_up_nothing(fleet, line, flaw):
+    hub, events = await fleet.hub(), drills(4)
+    await send(line, events[:1])
+    [(name, salt, content)] = events[1].blobs
+    await {
+        "noise": lambda: line.redis.xadd(line.stream, {"parcel": b"\xc1noise"}),
+        "no field": lambda: line.redis.xadd(line.stream, {"something": "else"}),
+        "changed blob": lambda: send(line, [events[1]._replace(blobs=[(name, salt, content + b" ")])]),
+        "changed event": lambda: send(line, [events[1]._replace(envelope=events[1].envelope + " "), events[2]]),
+        "another origin": lambda: send(line, events[1:], origin="f" * 16),
+        "other chain": lambda: send(line, drills(2)[1:]),
+    }[flaw]()
+    await send(line, events[1:])
+    await reaches(hub, "hub_set_aside_entries_total", 1, reason="chain" if flaw == "other chain" else "unreadable")
+    await reaches(hub, "hub_stored_events_total", 4)
+    await until(lambda: line.redis.xlen(line.set_aside))
+    assert await ids(hub) == [one.subject for one in events]
+
+
+async def test_a_dead_workers_entries_are_taken_over(fleet, line, monkeypatch):
+    monkeypatch.setattr(worker, "TAKE_OVER_AFTER", 0.1)
+    await send(line, drills(3))
+    await line.redis.xgroup_create(line.stream, GROUP, "0")
+    await line.redis.xreadgroup(GROUP, "dead", {line.stream: ">"})
+    hub = await fleet.hub()
+    await reaches(hub, "hub_stored_events_total", 3)
+    assert await hub.metric("hub_taken_over_entries_total") == 1
+
+
+@pytest.mark.parametrize("loss", ["restart", "flush"])
+async def test_a_redis_that_forgets_loses_nothing(fleet, redis, line, loss):
+    a = await fleet.sidecar()
+    await faulty(a)
+    await until(lambda: a.shipper._chains[0].sent == a.sidecar.books.ledger.sequence)
+    if loss == "flush":
+        await line.redis.flushall()
+    else:
+        await redis.kill()
+        await redis.start()
+    hub = await fleet.hub()
+    await fleet.shipped()
+    assert await hub.alarms() == ["critical not_stored"]
+
+
+@pytest.mark.parametrize("trouble", ["kill", "freeze"])
+async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself(fleet, redis, monkeypatch, trouble):
+    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(sidecar_books, "PAGES_ITSELF_AFTER", -1)
+    a = await fleet.sidecar("a", mode="enforce", hold=60)
+    await redis.kill() if trouble == "kill" else redis.freeze()
+    assert (await a.fhir("POST MedicationRequest", order(2))).status == 201
+    await faulty(a, "tenfold")
+    assert (await a.metric("open_findings"), (await a.call("GET", f"{a.admin}/readyz")).status) == (1, 200)
+    assert await a.metric("unshipped_events") > 0
+    assert (await a.sidecar.books.keeper.prune(time.time() + 1))["cut"] == 0
+    await a.stop()
+    await redis.kill()
+    await redis.start()
+    hub, a = await fleet.hub(), await fleet.sidecar("a")
+    await fleet.shipped()
+    await reaches(a, "open_findings", 0)
+    assert await hub.verdicts() == ["confirmed", "altered"]
+
+
+async def test_a_stream_that_nobody_reads_gets_no_copies_and_a_bounded_share(fleet, line, monkeypatch):
+    monkeypatch.setattr(shipper, "WINDOW", 1)
+    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    a = await fleet.sidecar()
+    await until(lambda: a.shipper._chains[0].sent)
+    await faulty(a)
+    await until(lambda: a.shipper._number > 20)
+    parcels = [line.unpack(fields[b"parcel"], Parcel)[0] for _, fields in await line.redis.xrange(line.stream)]
+    assert sum(bool(parcel.events) for parcel in parcels) == 1
+
+
+async def test_a_full_redis_is_emptied_by_the_hub(fleet, line):
+    a = await fleet.sidecar()
+    await a.fhir("POST MedicationRequest", order(note=[{"text": "x" * 2**21}]))
+    await until(lambda: a.shipper._chains[0].sent > 3)
+    await line.redis.config_set("maxmemory", (await line.redis.info("memory"))["used_memory"] - 2**20)
+    await until(lambda: a.shipper._failures)
+    hub = await fleet.hub()
+    await fleet.shipped()
+    assert await hub.verdicts() == ["confirmed"]
+
+
+async def test_a_new_hub_gets_all_that_the_sidecar_still_has_and_marks_the_rest(fleet):
+    first, a = await fleet.hub(), await fleet.sidecar()
+    await a.fhir("POST MedicationRequest", order())
+    await fleet.shipped()
+    await until(lambda: a.sidecar.books._slowest() >= a.sidecar.books.ledger.committed)
+    cut = (await a.sidecar.books.keeper.prune(time.time() + 1))["cut"]
+    await faulty(a, resource=order(2))
+    await fleet.shipped()
+    await first.stop()
+    second = await fleet.hub()
+    await reaches(second, "writes_total", 1)
+    report = (await readback("ledger", "verify", *second.flags, "--json")).json
+    assert (report["intact"], report["skipped"], await second.verdicts()) == (True, cut, ["not_stored"])
+
+
+async def test_a_restored_ledger_ships_both_its_origins(fleet, ehr, tmp_path):
+    async with in_process(ehr.base, tmp_path / "alone") as alone:
+        await faulty(alone)
+    await readback("ledger", "backup", tmp_path / "backup", "--data-dir", tmp_path / "alone")
+    await readback("ledger", "restore", tmp_path / "backup", "--data-dir", tmp_path / "restored")
+    hub, a = await fleet.hub(), await fleet.sidecar("restored")
+    await a.fhir("POST MedicationRequest", order(2))
+    await fleet.shipped()
+    assert sorted(await hub.verdicts()) == ["confirmed", "not_stored"]
+    assert [one["state"] for one in await hub.items("sidecars")] == ["live", "stopped"]
+    assert (await readback("ledger", "verify", *hub.flags, "--json")).json["intact"]
+
+
+async def test_a_ledger_that_was_rolled_back_is_never_taken_for_shipped(fleet, tmp_path, monkeypatch):
+    hub = await fleet.hub()
+    await (await fleet.sidecar("a")).stop()
+    shutil.copytree(tmp_path / "a", tmp_path / "copy")
+    await (await fleet.sidecar("a")).stop()
+    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    copy = await fleet.sidecar("copy")
+    await faulty(copy)
+    await until(lambda: copy.shipper._chains[0].is_forked)
+    assert (copy.shipper.unshipped > 0, await hub.items("writes")) == (True, [])
+
+
+async def test_with_a_key_redis_sees_no_patient_and_a_hub_believes_nothing_else(fleet, line, tmp_path, monkeypatch):
+    a = await fleet.sidecar(fleet_key_file=key_file(tmp_path / "old", 1))
+    await faulty(a)
+    await until(lambda: a.shipper._chains[0].sent == a.sidecar.books.ledger.sequence)
+    assert "quill" not in str(await line.redis.xrange(line.stream))
+    wrong = await fleet.hub(fleet_key_file=key_file(tmp_path / "new", 2))
+    await send(line, drills(1))
+    await until(lambda: line.redis.xlen(line.set_aside))
+    await wrong.stop()
+    await send(line, drills(1))
+    hub = await fleet.hub(fleet_key_file=key_file(tmp_path / "both", 2, 1))
+    await reaches(hub, "writes_total", 1)
+    assert (await hub.alarms(), await hub.metric("hub_set_aside_entries_total", reason="key") > 0) == (
+        ["critical not_stored"],
+        True,
+    )
+
+
+@pytest.mark.parametrize("kind", ["redis_with_tls", "redis_sentinel", "redis_cluster"])
+async def test_a_fleet_runs_on_each_kind_of_redis(tmp_path, ehr, kind):
+    async with getattr(fleet_servers, kind)(tmp_path) as redis, contextlib.AsyncExitStack() as stack:
+        fleet = Fleet(stack, tmp_path, ehr, redis, "")
+        hub, a = await fleet.hub(), await fleet.sidecar()
+        await faulty(a)
+        if kind == "redis_sentinel":
+            await redis.fail_over()
+        await a.fhir("POST MedicationRequest", order(2))
+        await fleet.shipped()
+        assert await hub.verdicts() == ["not_stored", "confirmed"]
