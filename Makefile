@@ -15,16 +15,17 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.has-bench .parts/mitmproxy/.done
+bench: .venv/.has-bench .parts/mitmproxy/.done .parts/fleet/.done
 	@$(BIN)/python benchmarks/proxy.py
 	@$(BIN)/python benchmarks/taps.py
 	@$(BIN)/python benchmarks/replay.py
 	@$(BIN)/python benchmarks/console.py
+	@$(BIN)/python benchmarks/fleet.py
 
 # The image's dependencies, with their hashes.
 COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 pins: .venv/.has-pins
-	$(COMPILE) --extra aws --extra grpc pyproject.toml --output-file deploy/requirements.txt
+	$(COMPILE) --extra aws --extra grpc --extra postgres pyproject.toml --output-file deploy/requirements.txt
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.

@@ -22,11 +22,13 @@ def fill(folder: Path, writes: int) -> None:
     store, chance, began = Store(folder), random.Random(1), time.time() - YEAR
     for first in range(0, writes, 2000):
         moments = ((number, began + YEAR * number / writes) for number in range(first, min(first + 2000, writes)))
-        store.commit([store.chain.seal(event, at) for number, at in moments for event in _events(number, at, chance)])
+        store.commit(
+            [store.chain.seal(event, at) for number, at in moments for event in of_a_write(number, at, chance)]
+        )
     store.close()
 
 
-def _events(number: int, at: float, chance: random.Random) -> Iterator[events.Event]:
+def of_a_write(number: int, at: float, chance: random.Random) -> Iterator[events.Event]:
     write, run, is_lost = f"{int(at):08x}{number:012x}", f"run-{number // A_RUN}", number % A_FINDING == 0
     patient = "busy" if number % FOR_ONE_PATIENT == 0 else f"p{chance.randrange(PATIENTS)}"
     body, task = dump(order(patient, "lisinopril", "29046", 10, 1)), f"task-{number // (4 * A_RUN)}"

@@ -42,7 +42,7 @@ def write() -> bytes:
     return HEAD % b"POST /fhir/MedicationRequest" + head + body
 
 
-async def run(port: int, request, connections: int, seconds: float) -> list[float]:
+async def run(port: int, request, connections: int, seconds: float, pause: float = 0) -> list[float]:
     """The latency of each request. Any answer but a success is an error."""
     latencies, end = [], time.perf_counter() + seconds
 
@@ -55,6 +55,8 @@ async def run(port: int, request, connections: int, seconds: float) -> list[floa
                 raise RuntimeError(f"the proxy answered {head[9:12].decode()}")
             await reader.readexactly(int(LENGTH.search(head)[1]))
             latencies.append(time.perf_counter() - began)
+            if pause:
+                await asyncio.sleep(pause)
         writer.close()
 
     await asyncio.gather(*(connection() for _ in range(connections)))

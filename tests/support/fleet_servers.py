@@ -251,7 +251,8 @@ def _copy_postgres(folder):
 
 
 class PostgresServer:
-    def __init__(self, folder, port):
+    def __init__(self, folder, port, is_durable=False):
+        self._options = () if is_durable else ("--fsync=off", "--full-page-writes=off")
         self.port, self._folder, self._process, self._numbers = port, folder, None, itertools.count(1)
         self._programs, self._as = FLEET.resolve() / "bin", {"env": {"LC_ALL": "C", "TZ": "UTC"}}
         if os.geteuid() == 0:
@@ -270,7 +271,7 @@ class PostgresServer:
     def start(self):
         if self._process:
             return
-        options = ("-h", HOST, "-p", self.port, "-k", "", "--fsync=off", "--full-page-writes=off", "--jit=off")
+        options = ("-h", HOST, "-p", self.port, "-k", "", *self._options)
         command = [self._programs / "postgres", "-D", self._folder / "data", *options]
         # SIGQUIT is a crash too, but unlike SIGKILL it leaves no backend or shared memory to hinder the next start.
         self._process = _Process(command, self._folder / "postgres.log", signal.SIGQUIT, **self._as)
