@@ -1,5 +1,6 @@
 """The JSON Schema of the chart's values. Its `config` and `secrets` follow Readback's own settings."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -22,7 +23,19 @@ SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admi
 SET_BY_CHART |= {"model_listen", "mcp_listen", *(key for key in SETTINGS if key.startswith("intercept_"))}
 _PATTERNS = dict.fromkeys(("upstream", "model_upstream", "mcp_upstream"), r"^https?://[^/@]+(/|$)")
 _PATTERNS["quiet_until"] = r"^(\d{4}-\d\d-\d\d.*)?$"
+# A password in a URL would be in a ConfigMap.
+_PATTERNS["redis"] = r"^(rediss?(\+sentinel|\+cluster)?://([^:/@]+@)?[^/@]+(/[^@]*)?)?$"
+_PATTERNS["database"] = r"^(postgres(ql)?://([^:/@]+@)?[^/@]*(/[^@]*)?)?$"
+_FORBIDDEN = {"database": {"not": {"pattern": "[?&]password="}}}
 OUTPUTS = {"audit_file", "jsonl_file", "csv_file"}
+
+HUB_ONLY = {"database", "database_password_file", "silence"}
+EXPORTERS = OUTPUTS | {key for key in SETTINGS if key.startswith(("webhook_", "audit_"))}
+# What a hub takes from the sidecar's values.
+SHARED = {key for key in SETTINGS if key.startswith(("redis", "fleet", "sign_on_")) or key.endswith("_tools")}
+SHARED |= {"upstream", "severities", "high_alert_drugs", "synonyms_file", "quiet_until"}
+SHARED |= {"encryption_key_file", "tokens_file", "ehr_url", "log_level"}
+OF_HUB = HUB_ONLY | EXPORTERS | SHARED | {"admin_token_file", "console_url", "retention_days"}
 
 
 def fields(required: tuple[str, ...] = (), /, **properties: Schema) -> Schema:
@@ -39,13 +52,33 @@ def of_setting(setting: Setting) -> Schema:
         kind = "integer" if setting.type is int else "number"
         return about | {"type": kind} | {name: limit for name, limit in limits.items() if limit is not None}
     if setting.key in _PATTERNS or setting.type is Path:
-        return about | TEXT | {"pattern": _PATTERNS.get(setting.key, "^/")}
+        return about | TEXT | {"pattern": _PATTERNS.get(setting.key, "^/")} | _FORBIDDEN.get(setting.key, {})
     shapes: dict[type, Schema] = {tuple: LIST, dict: LABELS, bool: FLAG}
     return about | shapes.get(get_origin(setting.type) or setting.type, TEXT)
 
 
-_OPEN = {key: setting for key, setting in SETTINGS.items() if key not in SET_BY_CHART}
-_SECRETS = [key for key, setting in _OPEN.items() if setting.type is Path and key not in OUTPUTS]
+def of_settings(keys: Collection[str]) -> dict[str, Schema]:
+    """A `config` and its `secrets`."""
+    settings = {key: setting for key, setting in SETTINGS.items() if key in keys}
+    secrets = [key for key, setting in settings.items() if setting.type is Path and key not in OUTPUTS]
+    return {
+        "config": fields(**{key: of_setting(one) for key, one in settings.items() if key != "admin_token_file"}),
+        "secrets": {
+            "type": "object",
+            "propertyNames": {"enum": secrets},
+            "additionalProperties": fields(("name", "key"), name=TEXT, key=TEXT),
+        },
+    }
+
+
+_VOLUME = {"size": TEXT, "folder": TEXT | {"pattern": r"^[\w-]+$"}, "storageClass": TEXT, "existingClaim": TEXT}
+_POD = {
+    **dict.fromkeys(("podAnnotations", "podLabels", "nodeSelector"), LABELS),
+    **dict.fromkeys(("securityContext", "affinity"), MAP),
+    **dict.fromkeys(("volumes", "tolerations"), LIST),
+    "replicas": COUNT,
+    "serviceAccountName": TEXT,
+}
 _SUPPRESSION = dict.fromkeys(Suppression.__struct_fields__, TEXT) | {
     "kind": {"enum": list(KINDS)},
     "value": {},
@@ -55,15 +88,13 @@ _SUPPRESSION = dict.fromkeys(Suppression.__struct_fields__, TEXT) | {
 SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
     image=fields(repository=TEXT, tag=TEXT, digest=TEXT, pullPolicy={"enum": ["Always", "IfNotPresent", "Never"]}),
     imagePullSecrets=LIST,
-    config=fields(**{key: of_setting(setting) for key, setting in _OPEN.items() if key != "admin_token_file"}),
-    secrets={
-        "type": "object",
-        "propertyNames": {"enum": _SECRETS},
-        "additionalProperties": fields(("name", "key"), name=TEXT, key=TEXT),
-    },
+    **of_settings(SETTINGS.keys() - SET_BY_CHART - HUB_ONLY),
     suppressions={"type": "array", "items": fields(("kind", "owner", "reason", "expires"), **_SUPPRESSION)},
     sidecar=fields(
-        native=FLAG, port=PORT, adminPort=PORT, modelPort=PORT, mcpPort=PORT, env=LIST, volumeMounts=LIST, resources=MAP
+        **dict.fromkeys(("enabled", "native"), FLAG),
+        **dict.fromkeys(("port", "adminPort", "modelPort", "mcpPort"), PORT),
+        **dict.fromkeys(("env", "volumeMounts"), LIST),
+        resources=MAP,
     ),
     agent=fields(
         **dict.fromkeys(("name", "version"), NAME),
@@ -73,16 +104,18 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
         **dict.fromkeys(("resources", "securityContext"), MAP),
         stopSeconds=COUNT,
     ),
-    workload=fields(
-        **dict.fromkeys(("enabled", "automountServiceAccountToken"), FLAG),
-        **dict.fromkeys(("podAnnotations", "podLabels", "nodeSelector"), LABELS),
-        **dict.fromkeys(("securityContext", "affinity"), MAP),
-        **dict.fromkeys(("volumes", "tolerations"), LIST),
-        replicas=COUNT,
-        serviceAccountName=TEXT,
-    ),
-    persistence=fields(
-        enabled=FLAG, size=TEXT, folder=TEXT | {"pattern": r"^[\w-]+$"}, storageClass=TEXT, existingClaim=TEXT
+    workload=fields(enabled=FLAG, automountServiceAccountToken=FLAG, **_POD),
+    persistence=fields(enabled=FLAG, **_VOLUME),
+    hub=fields(
+        enabled=FLAG,
+        **of_settings(OF_HUB),
+        port=PORT,
+        serviceAnnotations=LABELS,
+        env=LIST,
+        volumeMounts=LIST,
+        resources=MAP,
+        persistence=fields(**_VOLUME),
+        **_POD,
     ),
     podMonitor=fields(enabled=FLAG, interval=DURATION, labels=LABELS),
     prometheusRule=fields(
@@ -95,6 +128,6 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
         },
     ),
     dashboards=fields(enabled=FLAG, labels=LABELS),
-    networkPolicy=fields(enabled=FLAG, adminFrom=LIST, ingress=LIST, egress=LIST),
+    networkPolicy=fields(enabled=FLAG, adminFrom=LIST, ingress=LIST, egress=LIST, hubFrom=LIST, hubEgress=LIST),
     **{"global": MAP},
 )

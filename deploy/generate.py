@@ -1,4 +1,4 @@
-"""Writes the files that the chart takes from code: its dashboards, and the schema of its values.
+"""Writes the files that the chart takes from code: its dashboards, its values' schema, and lists of settings.
 
 Run it after a change to `dashboards.py`, `chart_schema.py` or the settings. A test fails until then.
 """
@@ -15,6 +15,10 @@ CHART = Path(__file__).parents[1] / "helm/readback"
 def files() -> dict[Path, str]:
     made = {CHART / f"files/dashboards/{board['uid']}.json": board for board in dashboards.ALL}
     made[CHART / "values.schema.json"] = chart_schema.SCHEMA
+    made[CHART / "files/settings.json"] = {
+        "shared": sorted(chart_schema.SHARED),
+        "exporters": sorted(chart_schema.EXPORTERS),
+    }
     return {path: json.dumps(content, indent=1) + "\n" for path, content in made.items()}
 
 

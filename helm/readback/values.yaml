@@ -1,5 +1,5 @@
 # With these defaults the chart runs a trial: a sandbox FHIR server, Readback, and a scripted agent.
-# To run your own, set agent.image and config.upstream.
+# To run your own, set agent.image and config.upstream. For production, run a fleet: see `hub`.
 
 # Readback's image. None is published: build deploy/Dockerfile, and push it to your registry.
 image:
@@ -16,17 +16,21 @@ config: {}
 #  console_url: https://readback.example.org  # for the links in alerts; see docs/console.md
 #  mode: observe
 #  quiet_until: "2027-01-08"  # until then, alerts page nobody
+#  redis: rediss://sidecar@redis.example.org:6379  # to join a fleet; retention_days is then 2 unless given
 
 # Settings that name a file, each taken from a Secret of yours.
 secrets: {}
 #  oauth_private_key_file: {name: readback-credential, key: key.pem}
 #  encryption_key_file: {name: readback-ledger, key: keys}
+#  redis_password_file: {name: readback-fleet, key: sidecar.password}
+#  fleet_key_file: {name: readback-fleet, key: keys}
 # There is always an admin token, since the agent shares the pod's loopback. Unless admin_token_file is given
 # here, the chart makes one. Give your own where charts are rendered without a cluster, as Argo CD does.
 
 suppressions: []  # as in docs/findings.md
 
 sidecar:
+  enabled: true  # false for a release that runs only the hub
   native: true  # false for Kubernetes before 1.29
   port: 8080  # change it if the agent listens there itself
   adminPort: 9464
@@ -77,12 +81,49 @@ persistence:
   storageClass: ""
   existingClaim: ""  # instead, for one pod
 
+# A fleet's ledger, console, alerts and exporters. One release of the fleet runs it. Redis and PostgreSQL are yours.
+hub:
+  enabled: false
+  replicas: 1  # more need config.database
+  # From `config` and `secrets` above, the hub takes Redis, the keys, named tokens, sign-on and the rules for findings.
+  # It takes `suppressions` too. These two replace those, and hold what is the hub's alone.
+  config: {}
+  #  redis: rediss://hub@redis.example.org:6379  # as a user of its own
+  #  database: postgresql://readback@db.example.org/readback  # without it, SQLite on a volume
+  #  console_url: https://readback.example.org
+  #  retention_days: 365
+  #  webhook_url: https://pager.example.org/readback
+  secrets: {}
+  #  redis_password_file: {name: readback-hub, key: redis.password}
+  #  database_password_file: {name: readback-hub, key: database.password}
+  #  admin_token_file: {name: readback-hub, key: admin.token}  # or the chart makes one
+  port: 9464
+  serviceAnnotations: {}
+  env: []
+  resources:
+    requests: {cpu: 250m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  persistence:  # for SQLite; as `persistence` above
+    size: 50Gi
+    folder: ledger
+    storageClass: ""
+    existingClaim: ""
+  serviceAccountName: ""
+  podAnnotations: {}
+  podLabels: {}
+  securityContext: {}
+  volumes: []
+  volumeMounts: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
 podMonitor:
   enabled: false
   interval: 15s
   labels: {}
 
-# The rules cover every sidecar that a Prometheus scrapes, so turn them on in one release only.
+# The rules cover every sidecar and hub that a Prometheus scrapes, so turn them on in one release only.
 prometheusRule:
   enabled: false
   labels: {}
@@ -102,4 +143,6 @@ networkPolicy:
     - namespaceSelector:
         matchLabels: {kubernetes.io/metadata.name: monitoring}
   ingress: []  # more rules; agent.ports stay open to all
-  egress: []  # if there are any, all else but DNS is refused
+  egress: []  # if there are any, all else but DNS is refused. In a fleet, allow Redis
+  hubFrom: []  # who else may reach the hub, such as your ingress controller
+  hubEgress: []  # as `egress`, for the hub: allow Redis, PostgreSQL and the exporters' targets

@@ -1,6 +1,5 @@
 """The chart, with real Helm and a real kube-apiserver, and its containers as the real command."""
 
-import base64
 import contextlib
 import json
 import shutil
@@ -10,28 +9,17 @@ import yaml
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from support.chart import CHART, EXAMPLES, VALUES, Node, kinds, render, workload_of
 from support.cluster import cluster as start_cluster
 from support.fhir import order
-from support.parts import ROOT, free_port, program, run, type_check
-from support.product import Proxy, environment, readback, session, started, until
-
-CHART, EXAMPLES = ROOT / "helm/readback", ROOT / "deploy/examples"
-VALUES = {"default": [], **{path.stem: ["--values", path] for path in sorted(EXAMPLES.glob("*.yaml"))}}
+from support.parts import ROOT, free_port, type_check
+from support.product import Proxy, readback, session, until
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     with start_cluster(tmp_path_factory.mktemp("cluster")) as made:
         yield made
-
-
-def render(*flags, chart=CHART, ok=True):
-    return run(program("helm"), "template", "ward", chart, *flags, ok=ok)
-
-
-def kinds(manifests):
-    found = [item for item in yaml.safe_load_all(manifests) if item]
-    return {item["kind"]: item for item in found if not item["metadata"]["name"].endswith("-dashboards")}
 
 
 def pod_of(workload):
@@ -49,7 +37,7 @@ def pod_of(workload):
 def test_each_set_of_values_passes_a_strict_dry_run_under_restricted_pod_security(cluster, name):
     manifests = render(*VALUES[name])
     cluster.dry_run(manifests)
-    if workload := kinds(manifests).get("StatefulSet"):
+    for workload in filter(None, (workload_of(kinds(manifests, part)) for part in ("readback", "hub"))):
         cluster.dry_run(pod_of(workload))
 
 
@@ -79,7 +67,7 @@ def test_a_chart_of_ones_own_takes_the_named_templates(cluster, tmp_path):
     own = shutil.copytree(EXAMPLES / "own-chart", tmp_path / "own", ignore=shutil.ignore_patterns("charts", "*.lock"))
     shutil.copytree(CHART, own / "charts/readback")
     cluster.dry_run(manifests := render(chart=own))
-    cluster.dry_run(pod_of(kinds(manifests)["Deployment"]))
+    cluster.dry_run(pod_of(next(item for item in yaml.safe_load_all(manifests) if item["kind"] == "Deployment")))
 
 
 def test_an_upgrade_keeps_the_admin_token_and_restarts_pods_only_where_a_reload_will_not_do(cluster):
@@ -139,39 +127,74 @@ def test_a_wrong_value_is_named(value, problem):
     assert problem in render("--set", value, ok=False)
 
 
-class Node:
-    """Does what a kubelet would with a pod's volumes and containers, in a folder and on loopback."""
+@pytest.mark.parametrize(
+    ("example", "value", "problem"),
+    [
+        ("default", "hub.enabled=true", "config.redis: not set, and the hub"),
+        ("default", "config.fleet=ward", "config.redis: not set, so fleet has no effect"),
+        ("default", "sidecar.enabled=false", "runs only the hub"),
+        ("member", "config.redis=redis://a:password@redis", "/config/redis"),
+        ("member", "config.redis=redis://redis,config.redis_ca=/ca.pem", "the URL is not TLS"),
+        ("member", "config.webhook_url=https://a.example", "would go out twice"),
+        ("member", "config.database=postgresql://db/readback", "database"),
+        ("member", "hub.config.silence=60", "hub.enabled: it is false"),
+        ("hub", "agent.image=a:1", "runs only the hub"),
+        ("hub", "hub.replicas=2", "SQLite serves one hub"),
+        ("hub", "hub.persistence.storageClass=efs", "hub.persistence.storageClass: SQLite's locks"),
+        ("hub", "hub.config.mode=enforce", "mode"),
+        ("hub", "config.retention_days=30", "move it to hub.config"),
+        ("hub", "hub.config.audit_url=https://a.example", "config.upstream: not set"),
+        ("hub", "hub.config.webhook_url=https://a.example", "it needs webhook_secret_file"),
+        ("hub", "hub.config.database_password_file=/password", "it needs database"),
+        ("production", "hub.config.database=postgresql://a:password@db/readback", "/hub/config/database"),
+        ("production", "hub.config.database=postgresql://db/readback?password=a", "/hub/config/database"),
+        ("production", "hub.persistence.existingClaim=a", "the ledger is in PostgreSQL"),
+        ("production", "hub.config.csv_file=/var/lib/readback/a.csv", "lost with the pod"),
+        ("hub", "hub.config.redis=rediss://other@redis", "a Redis user of its own"),
+    ],
+)
+def test_a_wrong_fleet_is_named(example, value, problem):
+    assert problem in render(*VALUES[example], "--set", value, ok=False)
 
-    def __init__(self, found, folder, secrets, addresses):
-        self.spec, self._changes = found["StatefulSet"]["spec"]["template"]["spec"], dict(addresses)
-        self.containers = {one["name"]: one for one in self.spec.get("initContainers", []) + self.spec["containers"]}
-        if "Secret" in found:
-            secrets |= {
-                (found["Secret"]["metadata"]["name"], k): base64.b64decode(v)
-                for k, v in found["Secret"]["data"].items()
-            }
-        self._changes |= {
-            m["mountPath"]: f"{folder}/{m['name']}"
-            for m in self.containers["readback"]["volumeMounts"]
-            if m["mountPath"] != "/tmp"
-        }
-        for volume in self.spec["volumes"]:
-            (place := folder / volume["name"]).mkdir()
-            for name, text in found["ConfigMap"]["data"].items() if "configMap" in volume else ():
-                (place / name).write_text(self._here(text))
-            for secret in (source["secret"] for source in volume.get("projected", {}).get("sources", ())):
-                (place / secret["items"][0]["path"]).write_bytes(secrets[secret["name"], secret["items"][0]["key"]])
 
-    def _here(self, text):
-        for old, new in self._changes.items():
-            text = text.replace(old, new)
-        return text
+def test_a_hub_and_a_sidecar_each_get_only_their_own_settings_secrets_and_pods():
+    manifests = render(*VALUES["production"], "--set", "config.severities.altered=warning")
+    sidecar, hub = kinds(manifests), kinds(manifests, "hub")
+    of_sidecar, of_hub = (yaml.safe_load(one["ConfigMap"]["data"]["readback.yaml"]) for one in (sidecar, hub))
+    assert (of_sidecar["retention_days"], of_hub["retention_days"]) == (2, 365)
+    assert of_sidecar["severities"] == of_hub["severities"]
+    assert sidecar["ConfigMap"]["data"]["suppressions.yaml"] == hub["ConfigMap"]["data"]["suppressions.yaml"]
+    assert ("oauth" in str(hub), "readback-hub-secrets" in str(sidecar)) == (False, False)
+    assert workload_of(sidecar)["spec"]["template"]["spec"]["terminationGracePeriodSeconds"] == 30 + 40 + 30 + 10
 
-    def environment(self, name):
-        return environment(**{item["name"]: self._here(item["value"]) for item in self.containers[name].get("env", ())})
+    labels = hub["Deployment"]["spec"]["template"]["metadata"]["labels"]
+    selectors = [hub[kind]["spec"]["selector"]["matchLabels"] for kind in ("PodMonitor", "PodDisruptionBudget")]
+    selectors += [hub["Service"]["spec"]["selector"], hub["NetworkPolicy"]["spec"]["podSelector"]["matchLabels"]]
+    assert selectors == [labels] * 4
+    assert labels.keys().isdisjoint(workload_of(sidecar)["spec"]["template"]["metadata"]["labels"])
+    assert hub["PodMonitor"]["spec"]["podMetricsEndpoints"][0]["relabelings"][0]["replacement"] == "readback-hub"
 
-    def start(self, name, *more):
-        return started(*self.containers[name]["args"], *more, env=self.environment(name))
+
+def test_a_release_may_run_only_the_hub_or_only_sidecars():
+    alone = render(*VALUES["hub"])
+    assert kinds(alone).keys() == {"PrometheusRule"}
+    assert kinds(alone, "hub").keys() == {"ConfigMap", "Secret", "Service", "StatefulSet", "PodMonitor"}
+    assert kinds(render(*VALUES["member"]), "hub") == {}
+    assert render(*VALUES["member"], "--set", "config.redis=rediss+sentinel://me@a:26379\\,b:26379/ward")
+
+
+def test_an_upgrade_keeps_the_hubs_token_and_restarts_it_only_for_its_own_settings(cluster):
+    def after(*flags):
+        fleet = ("--set", "hub.enabled=true,config.redis=redis://redis")
+        assert "patient data in the clear" in cluster.helm("upgrade", "--install", "fleet", CHART, *fleet, *flags)
+        found = cluster.kubectl("get", "secret/fleet-readback-hub", "sts/fleet-readback-hub", "-ojson")
+        secret, workload = json.loads(found)["items"]
+        return secret["data"], workload["spec"]["template"]
+
+    first = after()
+    assert after("--set", "config.read_rate=5") == first
+    token, template = after("--set", "hub.config.silence=60")
+    assert (token, template != first[1]) == (first[0], True)
 
 
 @pytest.mark.parametrize("name", ["default", "first", "classic", "production"])

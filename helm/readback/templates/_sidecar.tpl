@@ -26,25 +26,10 @@
     {{- with .Values.sidecar.env }}{{ toYaml . | nindent 4 }}{{ end }}
   ports:
     - {name: readback-admin, containerPort: {{ .Values.sidecar.adminPort }}}
-  startupProbe:
-    httpGet: {path: /readyz, port: readback-admin}
-    periodSeconds: 1
-    failureThreshold: 300
-  readinessProbe:
-    httpGet: {path: /readyz, port: readback-admin}
-    timeoutSeconds: 5
-  livenessProbe:
-    httpGet: {path: /healthz, port: readback-admin}
-    timeoutSeconds: 10
-    failureThreshold: 6
+  {{- include "readback.probes" . | nindent 2 }}
   resources: {{ toYaml .Values.sidecar.resources | nindent 4 }}
   securityContext: {{ include "readback.ownSecurity" . | nindent 4 }}
-  volumeMounts:
-    - {name: readback-ledger, mountPath: /var/lib/readback}
-    - {name: readback-config, mountPath: /etc/readback/config, readOnly: true}
-    - {name: readback-secrets, mountPath: /etc/readback/secrets, readOnly: true}
-    - {name: readback-tmp, mountPath: /tmp}
-    {{- with .Values.sidecar.volumeMounts }}{{ toYaml . | nindent 4 }}{{ end }}
+  volumeMounts: {{ include "readback.mounts" .Values.sidecar.volumeMounts | nindent 4 }}
 {{- end }}
 
 {{/* Items for `volumes`. */}}
@@ -54,19 +39,10 @@
   persistentVolumeClaim: {claimName: {{ quote . }}}
 {{- end }}
 {{- if include "readback.isEphemeral" . }}
-- name: readback-ledger  # THE LEDGER AND ITS OPEN FINDINGS ARE LOST WITH THE POD. Set persistence.existingClaim.
+- name: readback-ledger  # {{ if .Values.config.redis }}WHAT HAS NOT REACHED REDIS IS{{ else }}THE LEDGER AND ITS OPEN FINDINGS ARE{{ end }} LOST WITH THE POD. Set persistence.existingClaim.
   emptyDir: {}
 {{- end }}
-- name: readback-config
-  configMap: {name: {{ include "readback.fullname" . }}}
-- name: readback-secrets
-  projected:
-    sources:
-      {{- range $key, $secret := include "readback.secrets" . | fromYaml }}
-      - secret: {name: {{ quote $secret.name }}, items: [{key: {{ quote $secret.key }}, path: {{ $key }}}]}
-      {{- end }}
-- name: readback-tmp
-  emptyDir: {}
+{{ include "readback.settingsVolumes" (list (include "readback.fullname" .) (include "readback.secrets" . | fromYaml)) }}
 {{- end }}
 
 {{/* The items for the agent's `env`. */}}

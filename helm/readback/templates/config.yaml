@@ -1,3 +1,4 @@
+{{- if .Values.sidecar.enabled }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -11,14 +12,7 @@ data:
   patch: |{{ include "readback.patch" . | nindent 4 }}
   {{- end }}
 {{- if not .Values.secrets.admin_token_file }}
-{{- $held := lookup "v1" "Secret" .Release.Namespace (include "readback.fullname" .) }}
 ---
-apiVersion: v1
-kind: Secret
-metadata:
-  name: {{ include "readback.fullname" . }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{ include "readback.labels" . | nindent 4 }}
-data:
-  admin-token: {{ dig "data" "admin-token" (randAlphaNum 40 | b64enc) ($held | default dict) | quote }}
+{{ include "readback.tokenSecret" (list . (include "readback.fullname" .)) }}
+{{- end }}
 {{- end }}

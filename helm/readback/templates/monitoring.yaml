@@ -1,20 +1,27 @@
-{{- if .Values.podMonitor.enabled }}
+{{- $monitors := list }}
+{{- if .Values.sidecar.enabled }}
+{{- $monitors = append $monitors (dict "job" "readback" "name" (include "readback.fullname" .) "pods" (include "readback.podLabels" .)) }}
+{{- end }}
+{{- if .Values.hub.enabled }}
+{{- $monitors = append $monitors (dict "job" "readback-hub" "name" (include "readback.hub.name" .) "pods" (include "readback.hub.podLabels" .)) }}
+{{- end }}
+{{- range ternary $monitors list .Values.podMonitor.enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
-  name: {{ include "readback.fullname" . }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{ include "readback.labels" . | nindent 4 }}
-    {{- with .Values.podMonitor.labels }}{{ toYaml . | nindent 4 }}{{ end }}
+  name: {{ .name }}
+  namespace: {{ $.Release.Namespace | quote }}
+  labels: {{ include "readback.labels" $ | nindent 4 }}
+    {{- with $.Values.podMonitor.labels }}{{ toYaml . | nindent 4 }}{{ end }}
 spec:
   selector:
-    matchLabels: {{ include "readback.podLabels" . | nindent 6 }}
+    matchLabels: {{ .pods | nindent 6 }}
   podMetricsEndpoints:
     - port: readback-admin
-      interval: {{ .Values.podMonitor.interval | quote }}
-      relabelings:  # the alerts know a sidecar that never came up by its job
-        - {action: replace, targetLabel: job, replacement: readback}
+      interval: {{ $.Values.podMonitor.interval | quote }}
+      relabelings:  # the alerts know a sidecar or a hub that never came up by its job
+        - {action: replace, targetLabel: job, replacement: {{ .job }}}
 {{- end }}
 
 {{- if .Values.prometheusRule.enabled }}

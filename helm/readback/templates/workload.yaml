@@ -1,9 +1,7 @@
-{{- if .Values.workload.enabled }}
+{{- if and .Values.sidecar.enabled .Values.workload.enabled }}
 {{- $trial := include "readback.isTrial" . }}
 {{- $keeps := and .Values.persistence.enabled (not .Values.persistence.existingClaim) }}
-{{- if regexMatch "(?i)nfs|efs|azurefile|filestore|smb" .Values.persistence.storageClass }}
-{{- fail "persistence.storageClass: SQLite's locks fail on a network file system; use a class of block volumes" }}
-{{- end }}
+{{- include "readback.checkClass" (list "persistence" .Values.persistence.storageClass) }}
 {{- if and .Values.persistence.existingClaim (gt (int .Values.workload.replicas) 1) }}
 {{- fail "persistence.existingClaim: a ledger serves one pod; take it out, and each replica gets a volume of its own" }}
 {{- end }}
@@ -44,7 +42,7 @@ spec:
       terminationGracePeriodSeconds: {{ include "readback.graceSeconds" . }}
       enableServiceLinks: false
       automountServiceAccountToken: {{ .Values.workload.automountServiceAccountToken }}
-      securityContext: {{ mergeOverwrite (dict "fsGroup" 10001 "fsGroupChangePolicy" "OnRootMismatch") (deepCopy .Values.workload.securityContext) | toYaml | nindent 8 }}
+      securityContext: {{ include "readback.podSecurity" .Values.workload.securityContext | nindent 8 }}
       {{- range $name, $value := pick .Values.workload "serviceAccountName" "nodeSelector" "tolerations" "affinity" | merge (pick .Values "imagePullSecrets") }}
       {{- if $value }}
       {{ $name }}: {{ toYaml $value | nindent 8 }}
@@ -79,14 +77,6 @@ spec:
       volumes: {{ include "readback.volumes" . | nindent 8 }}
         {{- with .Values.workload.volumes }}{{ toYaml . | nindent 8 }}{{ end }}
   {{- if $keeps }}
-  volumeClaimTemplates:
-    - metadata: {name: readback-ledger}
-      spec:
-        accessModes: [ReadWriteOnce]
-        {{- with .Values.persistence.storageClass }}
-        storageClassName: {{ quote . }}
-        {{- end }}
-        resources:
-          requests: {storage: {{ quote .Values.persistence.size }}}
+  volumeClaimTemplates: {{ include "readback.claim" .Values.persistence | nindent 4 }}
   {{- end }}
 {{- end }}
