@@ -13,6 +13,8 @@ from panels import (
     dashboard,
     graph,
     grown,
+    of_fleets,
+    of_hubs,
     quantile,
     rate,
     share,
@@ -25,6 +27,7 @@ from panels import (
 
 REAL = f'{AGENT}, kind!="drill", severity="critical"'
 RAISED = grown(f"readback_findings_total{{{REAL}}}")
+IN_FLEETS_HANDS = "(ledger:readback_acknowledged_findings:critical and on (ledger) readback_hub_info)"
 CHECKED = 'verdict!="unverifiable"'
 
 TRUTHFULNESS = dashboard(
@@ -41,8 +44,8 @@ TRUTHFULNESS = dashboard(
         ),
         stat(
             "In hand",
-            "Critical findings that are acknowledged, and not yet resolved.",
-            f"""sum {chosen('readback_acknowledged_findings{severity="critical"}')}""",
+            "Critical findings that are acknowledged, and not yet resolved. A fleet's are those of all its agents.",
+            f"sum(ledger:readback_acknowledged_findings:critical{{{AGENT}}} or {IN_FLEETS_HANDS})",
             CAUTION,
         ),
         stat(
@@ -152,7 +155,7 @@ HEALTH = dashboard(
         ),
         stat(
             "Failing ledgers",
-            "Sidecars that cannot write theirs.",
+            "Sidecars and hubs that cannot write theirs.",
             f"sum {chosen('(1 - readback_ledger_healthy)')}",
             ALARM,
         ),
@@ -164,7 +167,7 @@ HEALTH = dashboard(
         ),
         stat(
             "Failed reloads",
-            "Sidecars whose files are wrong.",
+            "Sidecars and hubs whose files are wrong.",
             f"sum {chosen('(1 - readback_reload_successful)')}",
             CAUTION,
         ),
@@ -350,4 +353,98 @@ STABILITY = dashboard(
     ],
 )
 
-ALL = (TRUTHFULNESS, HEALTH, STABILITY)
+LIVE, SILENT = 'state="live"', 'state="silent"'
+BY_FLEET = "{{namespace}} {{ledger}}"
+
+FLEET = dashboard(
+    "readback-fleet",
+    "Readback: fleet",
+    "Whether the sidecars' events reach the hub, whole and in time. The choice of agent narrows only the last row.",
+    "6h",
+    [
+        stat("Hubs", "How many report.", "sum(ledger:readback_hubs:count) or vector(0)", steps("red", (0.5, "green"))),
+        stat("Live sidecars", "Those whose heartbeats arrive.", f"sum({of_fleets('sidecars', LIVE)})"),
+        stat(
+            "Silent sidecars",
+            "Those that stopped without a goodbye, for a day or until they are retired.",
+            f"sum({of_fleets('sidecars', SILENT)})",
+            CAUTION,
+        ),
+        stat("Gaps", "Sidecars whose events wait behind missing ones.", f"sum({of_fleets('gaps')})", ALARM),
+        stat(
+            "Events missing",
+            "Given up for good in this period.",
+            f"sum {grown('readback_hub_missing_events_total')}",
+            ALARM,
+        ),
+        stat(
+            "Lag",
+            "The age of the oldest entry in Redis.",
+            f"max({of_fleets('lag_seconds')})",
+            steps("green", (60, "red")),
+            "s",
+        ),
+    ],
+    [
+        graph("Lag over time", "A page comes that much later.", "s", {BY_FLEET: of_fleets("lag_seconds")}),
+        graph("Backlog", "Entries in Redis.", "short", {BY_FLEET: of_fleets("backlog_entries")}),
+        graph(
+            "Waiting to be judged",
+            "Runs and possible duplicates. They wait until each sidecar has been heard from.",
+            "short",
+            {BY_FLEET: of_fleets("waiting")},
+        ),
+    ],
+    [
+        graph(
+            "Events stored",
+            "By each hub.",
+            "ops",
+            {"{{instance}}": "rate(readback_hub_stored_events_total[$__rate_interval])"},
+        ),
+        graph(
+            "Repeated, taken over and set aside",
+            "Repeats and takeovers follow an outage, and do no harm. What is set aside is not in the ledger.",
+            "ops",
+            {
+                "events repeated": "sum(rate(readback_hub_repeated_events_total[$__rate_interval]))",
+                "entries taken over": "sum(rate(readback_hub_taken_over_entries_total[$__rate_interval]))",
+                "entries set aside: {{reason}}": (
+                    "sum by (reason) (rate(readback_hub_set_aside_entries_total[$__rate_interval]))"
+                ),
+            },
+        ),
+        graph(
+            "Leader and connections",
+            "1 if a hub leads, reaches Redis, and can write the ledger. One hub of a fleet leads.",
+            "short",
+            {
+                "{{instance}} leads": "readback_hub_leader",
+                "{{instance}} Redis": "readback_hub_redis_healthy",
+                "{{instance}} ledger": of_hubs("readback_ledger_healthy"),
+            },
+        ),
+    ],
+    [
+        graph(
+            "Shipping delay",
+            "The age of each sidecar's oldest event that no hub has confirmed.",
+            "s",
+            {"{{instance}}": chosen("readback_shipping_delay_seconds")},
+        ),
+        graph(
+            "Unshipped events",
+            "They wait in the sidecar's ledger.",
+            "short",
+            {"{{instance}}": chosen("readback_unshipped_events")},
+        ),
+        graph(
+            "Shipping failures",
+            "Each is tried again.",
+            "ops",
+            {"{{instance}}": rate("readback_shipping_failures_total", "instance")},
+        ),
+    ],
+)
+
+ALL = (TRUTHFULNESS, HEALTH, STABILITY, FLEET)

@@ -34,9 +34,18 @@ def share(where: str, by: str = "", window: str = "$__range") -> str:
 
 
 def chosen(series: str, window: str = "5m") -> str:
-    """Series that have no `agent` label, of the sidecars that the chosen agents had within the window."""
-    sidecars = f"max by (job, instance) (last_over_time(readback_sidecar_info{{{AGENT}}}[{window}]))"
-    return f"({series} and on (job, instance) {sidecars})"
+    """Series that have no `agent` label, of the sidecars and hubs that served the chosen agents within the window."""
+    serving = f"max by (job, instance) (last_over_time(readback_console_info{{{AGENT}}}[{window}]))"
+    return f"({series} and on (job, instance) {serving})"
+
+
+def of_fleets(gauge: str, where: str = "") -> str:
+    """One series for each fleet, however many hubs give it."""
+    return f"ledger:readback_hub_{gauge}:max{{{where}}}"
+
+
+def of_hubs(series: str) -> str:
+    return f"({series} and on (job, instance) readback_hub_info)"
 
 
 def total(series: str, window: str = "$__range") -> str:

@@ -13,9 +13,11 @@ ALERTS = {
     if "alert" in rule
 }
 POD, NEW_POD = 'job="readback", instance="a"', 'job="readback", instance="b"'
+HUB, OTHER_HUB = 'job="readback-hub", instance="h"', 'job="readback-hub", instance="i"'
 WHO = 'agent="ward", ledger="L", quiet="false"'
 LOST = f'kind="not_stored", severity="critical", layer="server", {WHO}'
 NONE_ELSE = LOST.replace("not_stored", "altered")
+IN_FLEET = LOST.replace('"L"', '"F"')
 
 
 def of(name, labels="", pod=POD):
@@ -24,6 +26,17 @@ def of(name, labels="", pod=POD):
 
 def sidecar(values="1x400", pod=POD, who=WHO):
     return {of("sidecar_info", who, pod): values, of("build_info", pod=pod): values, f"up{{{pod}}}": values}
+
+
+def hubs(values="1x400", pods=(HUB, OTHER_HUB), quiet="false", **metrics):
+    """Hubs of one fleet, which each give these metrics."""
+    own = {of("hub_info", f'ledger="F", quiet="{quiet}"', pod): values for pod in pods}
+    own |= {name: values for pod in pods for name in (of("build_info", pod=pod), f"up{{{pod}}}")}
+    return own | on_hubs(pods=pods, **metrics)
+
+
+def on_hubs(labels="", pods=(HUB, OTHER_HUB), **metrics):
+    return {of(name, labels, pod): values for name, values in metrics.items() for pod in pods}
 
 
 def tapped(bad, good):
@@ -41,6 +54,8 @@ def unverifiable(bad, good):
 def outcomes(name, **values):
     return {of(f"{name}_total", f'agent="ward", outcome="{outcome}"'): series for outcome, series in values.items()}
 
+
+ONE_CUT_OFF = hubs(hub_redis_healthy="1x20") | on_hubs(pods=[HUB], hub_redis_healthy="0x20")
 
 # The alert, its series at one sample a minute, and its severity at some minutes.
 CASES = {
@@ -168,8 +183,102 @@ CASES = {
     "traffic never begins": ("NoTraffic", sidecar() | {of("requests_total"): "0x60"}, {20: None, 40: "warning"}),
     "a refused credential": ("CredentialRefused", {of("credential_healthy"): "1x15 0x20"}, {15: None, 30: "warning"}),
     "a bad reload": ("ReloadFailed", {of("reload_successful"): "1x15 0x20"}, {15: None, 30: "warning"}),
-    "hang-ups": ("AgentsHangUp", {of("holds_total", 'outcome="hung_up"'): "0x9 1x9 6x9"}, {18: None, 25: "warning"}),
+    "hang-ups": (
+        "AgentsHangUp",
+        sidecar() | {of("holds_total", 'outcome="hung_up"'): "0x9 1x9 6x9"},
+        {18: None, 25: "warning"},
+    ),
     "an exporter is behind": ("ExportDelayed", {of("export_delay_seconds"): "0+60x30"}, {10: None, 20: "warning"}),
+    "two hubs page once, across their replacement, until it is acknowledged": (
+        "MisreportedOrder",
+        on_hubs(IN_FLEET, open_findings="1x9 stale")
+        | on_hubs(IN_FLEET, [HUB.replace('"h"', '"j"')], open_findings="_x15 1x9 0x9"),
+        {5: "critical", 12: "critical", 20: "critical", 30: None},
+    ),
+    "a hub that takes over a sidecar's finding ends the sidecar's page": (
+        "MisreportedOrder",
+        {of("open_findings", LOST): "1x9 0x4 stale"} | on_hubs(IN_FLEET, open_findings="0x9 1x9 0x9"),
+        {5: "critical", 12: "critical", 17: "critical", 25: None},
+    ),
+    "left in hand in a fleet": (
+        "FindingUnresolved",
+        hubs() | on_hubs('severity="critical"', acknowledged_findings="1x250 0x20"),
+        {230: None, 245: "warning", 260: None},
+    ),
+    "a hub's suppression ends": (
+        "SuppressionExpiring",
+        hubs(next_suppression_expiry_timestamp_seconds="0x9 90000x9"),
+        {5: None, 15: "info"},
+    ),
+    "hang-ups that two hubs counted": (
+        "AgentsHangUp",
+        hubs() | on_hubs('outcome="hung_up"', holds_total="0x9 1x9 2x9"),
+        {18: None, 25: "warning"},
+    ),
+    "a hub's database fails": (
+        "LedgerFailing",
+        hubs(pods=[HUB], ledger_healthy="1x9 0x9"),
+        {9: None, 15: "critical"},
+    ),
+    "the last hub goes": ("HubGone", hubs("1x9 stale"), {12: None, 20: "critical", 600: "critical"}),
+    "it goes in the quiet days": ("HubGone", hubs("1x9 stale", quiet="true"), {20: "info"}),
+    "a hub is replaced": (
+        "HubGone",
+        hubs("1x9 stale", [HUB]) | hubs("_x12 1x60", [OTHER_HUB]),
+        {16: None, 40: None},
+    ),
+    "a fleet's hub was never scraped": (
+        "HubGone",
+        sidecar() | {of("unshipped_events"): "0x60"} | hubs("_x20 1x40"),
+        {10: "critical", 30: None},
+    ),
+    "a hub is down": ("HubDown", {f"up{{{HUB}}}": "1x9 0x20", f"up{{{POD}}}": "0x30"}, {12: None, 20: "warning"}),
+    "a hub is no sidecar": ("SidecarDown", {f"up{{{HUB}}}": "0x20"}, {15: None}),
+    "one hub cannot reach Redis": ("HubDown", ONE_CUT_OFF, {15: "warning"}),
+    "the other one can": ("RedisUnreachable", ONE_CUT_OFF, {15: None}),
+    "no hub can": (
+        "RedisUnreachable",
+        hubs(hub_redis_healthy="1x4 0 1x9 0x9"),
+        {6: None, 8: None, 20: "critical"},
+    ),
+    "a hub is behind": (
+        "HubBehind",
+        hubs(hub_lag_seconds="40x9 200 1x9 90x9 1x9"),
+        {9: None, 13: None, 25: "critical", 35: None},
+    ),
+    "a gap": ("FleetGap", hubs(hub_gaps="0x9 1x9 0x9"), {9: None, 15: "critical", 25: None}),
+    "a gap's page outlasts the only hub": (
+        "FleetGap",
+        hubs("1x9 stale", [HUB], hub_gaps="1x9 stale") | hubs("_x14 1x9", [OTHER_HUB], hub_gaps="_x14 1x9"),
+        {9: "critical", 12: "critical", 15: "critical"},
+    ),
+    "nobody leads": (
+        "HubLeaderless",
+        hubs(hub_leader="0x40") | on_hubs(pods=[HUB], hub_leader="1x9 0 1x9 0x20"),
+        {16: None, 30: "critical"},
+    ),
+    "much waits to be judged": ("HubBacklog", hubs(hub_waiting="300x19 900x20"), {19: None, 35: "warning"}),
+    "a silent sidecar": (
+        "SidecarSilent",
+        hubs() | on_hubs('state="live"', hub_sidecars="3x40") | on_hubs('state="silent"', hub_sidecars="0x9 1x9 0x9"),
+        {9: None, 17: "warning", 25: None},
+    ),
+    "a sidecar cannot ship": (
+        "ShippingDelayed",
+        sidecar() | {of("shipping_delay_seconds"): "0+60x30"},
+        {4: None, 10: "warning"},
+    ),
+    "events are given up": (
+        "EventsMissing",
+        on_hubs(hub_missing_events_total="0x99 4x99"),
+        {99: None, 102: "warning", 170: None},
+    ),
+    "entries were set aside before the first scrape": (
+        "EntriesSetAside",
+        on_hubs('reason="key"', hub_set_aside_entries_total="2x99")
+        | on_hubs('reason="chain"', hub_set_aside_entries_total="0x99"),
+        {2: "warning", 70: None},
+    ),
 }
 
 
@@ -192,6 +301,18 @@ def test_an_alert(tmp_path, case):
         for minute, severity in severities.items()
     ]
     promtool(tmp_path, series, promql_expr_test=expected)
+
+
+@pytest.mark.parametrize("is_fleet", [False, True])
+def test_nothing_fires_while_all_is_well_and_a_pod_is_replaced(tmp_path, is_fleet):
+    series = sidecar("1x9 stale") | sidecar("_x11 1x60", NEW_POD, WHO.replace('"L"', '"M"'))
+    series |= {of("requests_total", pod=NEW_POD): "_x11 0+5x60", of("open_findings", LOST): "0x9 stale"}
+    if is_fleet:
+        series |= {of("unshipped_events", pod=NEW_POD): "_x11 3x60"}
+        series |= hubs(hub_redis_healthy="1x70", hub_leader="0x70", hub_gaps="0x70", hub_missing_events_total="0x70")
+        series |= on_hubs(pods=[HUB], hub_leader="1x70")
+    quiet = [{"expr": 'ALERTS{alertstate="firing"}', "eval_time": f"{minute}m"} for minute in (11, 20, 60)]
+    promtool(tmp_path, series, promql_expr_test=quiet)
 
 
 @pytest.mark.parametrize("alert", ALERTS)

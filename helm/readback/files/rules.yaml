@@ -1,11 +1,19 @@
 # Readback's alerts. The chart and the Compose stack both take them from this file.
-# `team` says who is told, and only `severity: critical` pages. A sidecar's `quiet_until` lowers that to `info`.
+# `team` says who is told, and only `severity: critical` pages. `quiet_until` lowers that to `info`.
+# The hubs of a fleet give the same gauges, so those are taken once for each `ledger`, and never added up.
 groups:
   - name: readback-clinical
     rules:
       # Pushed series linger when a label changes, so only the newest counts.
       - record: instance:readback_sidecar:info
         expr: topk by (job, instance) (1, timestamp(readback_sidecar_info)) ^ 0
+
+      - record: instance:readback_hub:info
+        expr: topk by (job, instance) (1, timestamp(readback_hub_info)) ^ 0
+
+      # A hub has no `agent`.
+      - record: instance:readback:info
+        expr: instance:readback_sidecar:info or instance:readback_hub:info
 
       # A pod's series end with it, so findings are known by their ledger. A series that a ledger stops giving is zero.
       - record: ledger:readback_open_findings:critical
@@ -23,7 +31,7 @@ groups:
         expr: last_over_time(ledger:readback_open_findings:critical[1d]) > 0
         labels:
           team: clinical
-          severity: '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
+          severity: &urgent '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
         annotations:
           summary: >-
             {{ if eq $labels.kind "drill" }}DRILL: a test of the paging path. No patient is affected
@@ -40,7 +48,7 @@ groups:
         expr: |
           max by (namespace, ledger, agent) (
             readback_acknowledged_findings{severity="critical"}
-            * on (job, instance) group_left (agent, ledger) instance:readback_sidecar:info
+            * on (job, instance) group_left (agent, ledger) instance:readback:info
           )
 
       - alert: ReadbackFindingUnresolved
@@ -57,7 +65,7 @@ groups:
         expr: |
           count by (namespace, agent) (
             ((readback_next_suppression_expiry_timestamp_seconds > 0) - time() < 7 * 86400)
-            * on (job, instance) group_left (agent) instance:readback_sidecar:info
+            * on (job, instance) group_left (agent) instance:readback:info
           )
         labels: {team: clinical, severity: info}
         annotations:
@@ -92,7 +100,7 @@ groups:
         for: 5m
         labels:
           team: platform
-          severity: '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
+          severity: *urgent
         annotations:
           summary: No Readback sidecar is reporting{{ with $labels.agent }} for {{ . }}{{ end }}
           description: The agent is down, or its orders go unchecked, or a misreport would page nobody.
@@ -100,7 +108,7 @@ groups:
           runbook_url: docs/runbooks/ReadbackSidecarGone.md
 
       - alert: ReadbackSidecarDown
-        expr: up{job=~".*readback.*"} == 0
+        expr: up{job=~".*readback.*", job!~".*readback-hub.*"} == 0
         for: 5m
         labels: {team: platform, severity: warning}
         annotations:
@@ -112,16 +120,16 @@ groups:
       - alert: ReadbackLedgerFailing
         expr: |
           (avg_over_time(readback_ledger_healthy[2m]) < 0.5 or increase(readback_ledger_dropped_events_total[15m]) > 0)
-          * on (job, instance) group_left (agent, quiet) instance:readback_sidecar:info
+          * on (job, instance) group_left (agent, quiet) instance:readback:info
         for: 1m
         labels:
           team: platform
-          severity: '{{ if eq $labels.quiet "true" }}info{{ else }}critical{{ end }}'
+          severity: *urgent
         annotations:
           summary: Readback cannot write its ledger
           description: >-
-            On {{ $labels.instance }}, new findings page nobody and records are at risk. In enforce mode, the agent's
-            writes are refused.
+            On {{ $labels.instance }}, new findings page nobody and records are at risk. In enforce mode, a sidecar
+            refuses the agent's writes.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackLedgerFailing.md
 
@@ -205,11 +213,15 @@ groups:
           runbook_url: docs/runbooks/ReadbackReloadFailed.md
 
       - alert: ReadbackAgentsHangUp
-        expr: increase(readback_holds_total{outcome="hung_up"}[30m]) >= 3
+        expr: |
+          sum by (namespace, agent, ledger) (
+            increase(readback_holds_total{outcome="hung_up"}[30m])
+            * on (job, instance) group_left (agent, ledger) instance:readback:info
+          ) >= 3
         labels: {team: platform, severity: warning}
         annotations:
           summary: The agent gives up while enforce mode holds its answer
-          description: On {{ $labels.instance }}, `hold` is too long for the agent's timeout.
+          description: For {{ or $labels.agent "an agent" }}, `hold` is too long for its timeout.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackAgentsHangUp.md
 
@@ -261,3 +273,182 @@ groups:
           description: The mirror on {{ $labels.instance }} has stopped, so that it doubles no order.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackShadowIsTheRecord.md
+
+  - name: readback-fleet
+    rules:
+      - record: ledger:readback_hubs:count
+        expr: count by (namespace, ledger, quiet) (readback_hub_info)
+
+      - record: ledger:readback_hub_lag_seconds:max
+        expr: |
+          max by (namespace, ledger, quiet) (
+            readback_hub_lag_seconds * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      - record: ledger:readback_hub_gaps:max
+        expr: |
+          max by (namespace, ledger, quiet) (
+            readback_hub_gaps * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      - record: ledger:readback_hub_redis_healthy:max
+        expr: |
+          max by (namespace, ledger, quiet) (
+            readback_hub_redis_healthy * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      - record: ledger:readback_hub_leader:max
+        expr: |
+          max by (namespace, ledger, quiet) (
+            readback_hub_leader * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      - record: ledger:readback_hub_waiting:max
+        expr: |
+          max by (namespace, ledger, quiet) (
+            readback_hub_waiting * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      - record: ledger:readback_hub_backlog_entries:max
+        expr: |
+          max by (namespace, ledger, quiet) (
+            readback_hub_backlog_entries * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      - record: ledger:readback_hub_sidecars:max
+        expr: |
+          max by (namespace, ledger, quiet, state) (
+            readback_hub_sidecars * on (job, instance) group_left (ledger, quiet) instance:readback_hub:info
+          )
+
+      # Or sidecars belong to a fleet, and no hub was ever seen.
+      - alert: ReadbackHubGone
+        expr: |
+          (last_over_time(ledger:readback_hubs:count[1d]) unless on (ledger) ledger:readback_hubs:count)
+          or (
+            count by (quiet) (instance:readback_sidecar:info and on (job, instance) readback_unshipped_events)
+            unless on () last_over_time(ledger:readback_hubs:count[1d])
+          )
+        for: 5m
+        labels: {team: platform, severity: *urgent}
+        annotations:
+          summary: No Readback hub is reporting
+          description: False tool results and claims, and duplicates across pods, page nobody. The console is down.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackHubGone.md
+
+      - alert: ReadbackHubDown
+        expr: |
+          up{job=~".*readback-hub.*"} == 0
+          or (readback_hub_redis_healthy == 0 and on (namespace, job) readback_hub_redis_healthy == 1)
+        for: 5m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: A Readback hub does no work
+          description: '{{ $labels.instance }} cannot be scraped, or cannot reach Redis while another hub can.'
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackHubDown.md
+
+      # Here and below, the last word holds for ten minutes, so replacing the only hub ends no page.
+      - alert: ReadbackRedisUnreachable
+        expr: last_over_time(ledger:readback_hub_redis_healthy:max[10m]) == 0
+        for: 2m
+        labels: {team: platform, severity: *urgent}
+        annotations:
+          summary: No Readback hub can reach Redis
+          description: Events wait in the sidecars. False tool results and claims, and duplicates across pods, page nobody.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackRedisUnreachable.md
+
+      - alert: ReadbackHubBehind
+        expr: last_over_time(ledger:readback_hub_lag_seconds:max[10m]) > 60
+        for: 2m
+        labels: {team: platform, severity: *urgent}
+        annotations:
+          summary: Readback's hub is behind its sidecars
+          description: The oldest entry in Redis has waited for {{ $value | humanizeDuration }}, so pages come late.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackHubBehind.md
+
+      - alert: ReadbackFleetGap
+        expr: last_over_time(ledger:readback_hub_gaps:max[10m]) > 0
+        for: 2m
+        labels: {team: platform, severity: *urgent}
+        annotations:
+          summary: Readback's hub lacks some of a sidecar's events
+          description: 'Sidecars with a gap: {{ $value }}. The hub cannot page for what waits behind it.'
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackFleetGap.md
+
+      - alert: ReadbackHubLeaderless
+        expr: last_over_time(ledger:readback_hub_leader:max[10m]) == 0
+        for: 5m
+        labels: {team: platform, severity: *urgent}
+        annotations:
+          summary: No Readback hub leads
+          description: False tool results and claims, and duplicates across pods, page nobody. Nothing is exported.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackHubLeaderless.md
+
+      - alert: ReadbackHubBacklog
+        expr: ledger:readback_hub_waiting:max > 500
+        for: 10m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's hub is slow to judge runs
+          description: '{{ $value }} runs and possible duplicates wait, so a page would come late.'
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackHubBacklog.md
+
+      - alert: ReadbackSidecarSilent
+        expr: last_over_time(ledger:readback_hub_sidecars:max{state="silent"}[10m]) > 0
+        for: 5m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: A Readback sidecar went silent without a goodbye
+          description: 'Silent sidecars: {{ $value }}. Their last writes may be unchecked, or unknown to the hub.'
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackSidecarSilent.md
+
+      - alert: ReadbackShippingDelayed
+        expr: |
+          max by (namespace, agent) (
+            readback_shipping_delay_seconds * on (job, instance) group_left (agent) instance:readback_sidecar:info
+          ) > 300
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Events of {{ or $labels.agent "an AI agent" }} do not reach Readback's hub
+          description: The oldest has waited for {{ $value | humanizeDuration }}, and is safe as long as its sidecar's ledger is.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackShippingDelayed.md
+
+      # `increase` alone misses what a hub counted before its first scrape.
+      - alert: ReadbackEventsMissing
+        expr: |
+          sum by (namespace) (
+            (
+              max_over_time(readback_hub_missing_events_total[1h])
+              unless last_over_time(readback_hub_missing_events_total[1d] offset 1h)
+            ) or increase(readback_hub_missing_events_total[1h])
+          ) > 0
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's hub has given up on some events
+          description: The fleet's ledger will never hold them. Orders among them need a look in the EHR.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackEventsMissing.md
+
+      - alert: ReadbackEntriesSetAside
+        expr: |
+          sum by (namespace, reason) (
+            (
+              max_over_time(readback_hub_set_aside_entries_total[1h])
+              unless last_over_time(readback_hub_set_aside_entries_total[1d] offset 1h)
+            ) or increase(readback_hub_set_aside_entries_total[1h])
+          ) > 0
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback's hub refuses entries from Redis
+          description: The reason is `{{ $labels.reason }}`. Their events are not in the fleet's ledger.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackEntriesSetAside.md
