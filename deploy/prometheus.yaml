@@ -6,3 +6,5 @@ alerting:
 scrape_configs:
   - job_name: readback
     static_configs: [{targets: ["readback:9464"]}]
+  - job_name: readback-hub
+    static_configs: [{targets: ["hub:9464"]}]
