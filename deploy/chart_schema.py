@@ -34,8 +34,9 @@ EXPORTERS = OUTPUTS | {key for key in SETTINGS if key.startswith(("webhook_", "a
 # What a hub takes from the sidecar's values.
 SHARED = {key for key in SETTINGS if key.startswith(("redis", "fleet", "sign_on_")) or key.endswith("_tools")}
 SHARED |= {"upstream", "severities", "high_alert_drugs", "synonyms_file", "quiet_until"}
+SHARED |= {"upstream_ca", "locate_patients", "later_looks", "run_idle"}
 SHARED |= {"encryption_key_file", "tokens_file", "ehr_url", "log_level"}
-OF_HUB = HUB_ONLY | EXPORTERS | SHARED | {"admin_token_file", "console_url", "retention_days"}
+OF_HUB = HUB_ONLY | EXPORTERS | SHARED | {"admin_token_file", "console_url", "retention_days", "ledger_timeout"}
 
 
 def fields(required: tuple[str, ...] = (), /, **properties: Schema) -> Schema:

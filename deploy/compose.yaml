@@ -73,6 +73,7 @@ services:
     <<: *readback
     command: [demo-agent]
     environment: {FHIR_BASE_URL: "http://readback:8080/fhir"}
+    depends_on: [readback]
 
   prometheus:
     image: prom/prometheus:v2.42.0

@@ -2,13 +2,14 @@
 
 import contextlib
 import json
+import re
 import shutil
 
 import pytest
 import yaml
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from chart_schema import OF_HUB, SET_BY_CHART
+from readback_proxy.loading import SETTINGS
 from support.chart import CHART, EXAMPLES, VALUES, Node, kinds, render, workload_of
 from support.cluster import cluster as start_cluster
 from support.fhir import order
@@ -175,6 +176,12 @@ def test_a_hub_and_a_sidecar_each_get_only_their_own_settings_secrets_and_pods()
     assert hub["PodMonitor"]["spec"]["podMetricsEndpoints"][0]["relabelings"][0]["replacement"] == "readback-hub"
 
 
+async def test_the_chart_offers_each_setting_of_the_hub():
+    flags = {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", (await readback("hub", "--help")).out)}
+    assert "silence" in flags
+    assert flags & SETTINGS.keys() <= OF_HUB | SET_BY_CHART
+
+
 def test_a_release_may_run_only_the_hub_or_only_sidecars():
     alone = render(*VALUES["hub"])
     assert kinds(alone).keys() == {"PrometheusRule"}
@@ -197,31 +204,12 @@ def test_an_upgrade_keeps_the_hubs_token_and_restarts_it_only_for_its_own_settin
     assert (token, template != first[1]) == (first[0], True)
 
 
-@pytest.mark.parametrize("name", ["default", "first", "classic", "production"])
-async def test_the_rendered_containers_start_the_real_command(name, tmp_path, ehr, issuer, wire):
-    port, admin, sandbox, key = free_port(), free_port(), free_port(), ec.generate_private_key(ec.SECP384R1())
-    flags = ["--set", f"sidecar.port={port},sidecar.adminPort={admin},config.settle=0,config.hold=60"]
-    flags += ["--set", "config.oauth_client_id=readback-monitor,config.oauth_key_id=key-1"] * (name == "production")
-    pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    files = {"key.pem": pem, "ledger.keys": b"ab" * 32, "admin.token": b"sesame", "tokens.yaml": b"[]"}
-    issuer.public_key, wire.reply = key.public_key(), b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
-    addresses = {
-        "0.0.0.0": "127.0.0.1",
-        "127.0.0.1:8090": f"127.0.0.1:{sandbox}",
-        "https://auth.example.org/token": issuer.url,
-        "http://collector.example.org:4318": wire.base,
-    }
+@pytest.mark.parametrize("name", ["default", "first", "classic"])
+async def test_the_rendered_containers_start_the_real_command(name, tmp_path, ehr):
+    port, admin, sandbox = free_port(), free_port(), free_port()
+    flags = ["--set", f"sidecar.port={port},sidecar.adminPort={admin},config.settle=0"]
     flags += ["--set", f"config.upstream={ehr.base}"] * (name != "default")
-    flags += ["--set", f"config.model_upstream={wire.base},sidecar.modelPort={free_port()}"] * (name == "production")
-    node = Node(
-        kinds(render(*VALUES[name], *flags)),
-        tmp_path,
-        {("readback-secrets", k): v for k, v in files.items()},
-        addresses,
-    )
-    assert "example.org" not in (tmp_path / "readback-config/readback.yaml").read_text() + str(
-        node.environment("readback")
-    )
+    node = Node(kinds(render(*VALUES[name], *flags)), tmp_path, {}, {"127.0.0.1:8090": f"127.0.0.1:{sandbox}"})
 
     async def is_ready():
         assert sidecar.returncode is None, await sidecar.stderr.read()

@@ -1,11 +1,12 @@
 """What the chart renders, and a stand-in for the node that would run it."""
 
 import base64
+import contextlib
 
 import yaml
 
 from support.parts import ROOT, program, run
-from support.product import environment, started
+from support.product import Proxy, environment, session, started, until
 
 CHART, EXAMPLES = ROOT / "helm/readback", ROOT / "deploy/examples"
 VALUES = {"default": [], **{path.stem: ["--values", path] for path in sorted(EXAMPLES.glob("*.yaml"))}}
@@ -29,7 +30,7 @@ class Node:
     """Does what a kubelet would with a pod's volumes and containers, in a folder and on loopback."""
 
     def __init__(self, found, folder, secrets, addresses):
-        self.spec, self._changes = workload_of(found)["spec"]["template"]["spec"], dict(addresses)
+        self.spec, self._changes = workload_of(found)["spec"]["template"]["spec"], {"0.0.0.0": "127.0.0.1"} | addresses
         self.containers = {one["name"]: one for one in self.spec.get("initContainers", []) + self.spec["containers"]}
         if "Secret" in found:
             secrets |= {
@@ -51,6 +52,7 @@ class Node:
     def _here(self, text):
         for old, new in self._changes.items():
             text = text.replace(old, new)
+        assert "example.org" not in text
         return text
 
     def environment(self, name):
@@ -58,3 +60,19 @@ class Node:
 
     def start(self, name, *more):
         return started(*self.containers[name]["args"], *more, env=self.environment(name))
+
+
+@contextlib.asynccontextmanager
+async def ready(starting, admin, token):
+    """A sidecar or a hub, once its probe passes."""
+
+    async def is_ready():
+        assert process.returncode is None, await process.stderr.read()
+        with contextlib.suppress(OSError):
+            return (await api.call("GET", f"{api.admin}/readyz")).status == 200
+
+    async with starting as process, session() as http:
+        api = Proxy(http, "", f"http://{admin}", "", None)
+        api.admin_headers, api.process = {"Authorization": f"Bearer {token}"}, process
+        await until(is_ready)
+        yield api
