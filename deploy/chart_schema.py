@@ -73,7 +73,7 @@ def of_settings(keys: Collection[str]) -> dict[str, Schema]:
 
 
 _VOLUME = {"size": TEXT, "folder": TEXT | {"pattern": r"^[\w-]+$"}, "storageClass": TEXT, "existingClaim": TEXT}
-_POD = {
+_POD: dict[str, Schema] = {
     **dict.fromkeys(("podAnnotations", "podLabels", "nodeSelector"), LABELS),
     **dict.fromkeys(("securityContext", "affinity"), MAP),
     **dict.fromkeys(("volumes", "tolerations"), LIST),

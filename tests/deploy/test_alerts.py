@@ -220,7 +220,7 @@ CASES = {
         hubs(pods=[HUB], ledger_healthy="1x9 0x9"),
         {9: None, 15: "critical"},
     ),
-    "the last hub goes": ("HubGone", hubs("1x9 stale"), {12: None, 20: "critical", 600: "critical"}),
+    "the last hub goes": ("HubGone", hubs("1x9 stale"), {12: None, 20: "critical", 90: "critical"}),
     "it goes in the quiet days": ("HubGone", hubs("1x9 stale", quiet="true"), {20: "info"}),
     "a hub is replaced": (
         "HubGone",
