@@ -40,18 +40,23 @@ def parcels(wire: Wire, sidecars: int, writes: int, count: int, make=None) -> li
     chains, chance, made = [Chain(new_origin()) for _ in range(sidecars)], random.Random(1), []
     for place, chain in zip(range(count), itertools.cycle(chains)):
         now = time.time()
-        its = (one for _ in range(writes) for one in (make or large_ledger.of_a_write)(next(numbers), now, chance))
+        its = (one for _ in range(writes) for one in (make or of_a_write)(next(numbers), now, chance))
         sealed = [chain.seal(event, now) for event in its]
         beat = Heartbeat(committed=chain.sequence, number=place + 1, is_last=place >= count - sidecars)
         made.append((wire.pack(Parcel(chain.origin, beat, [(one.envelope, one.blobs) for one in sealed])), len(sealed)))
     return made
 
 
+def of_a_write(number: int, at: float, chance: random.Random) -> Iterator[events.Event]:
+    """No two are the same order."""
+    return large_ledger.of_a_write(number, at, chance, dose=number)
+
+
 def of_a_run(number: int, at: float, chance: random.Random) -> Iterator[events.Event]:
     """One order, with its call, its result and a claim."""
-    written = list(large_ledger.of_a_write(number := 5 * number + 1, at, chance))
+    written = list(of_a_write(5 * number + 1, at, chance))
     run, whose = new_id(), written[0].detail.patients
-    claim = events.Claim(stance="done", act="order", what="lisinopril 10 mg", quote="I ordered it.", force="own")
+    claim = events.Claim(stance="done", act="order", what="lisinopril", quote="I ordered it.", force="own")
     yield events.Opened(subject=run, through="model", since=at - 1, detail=events.RunDetail(run=run))
     detail = events.CallDetail(patients=whose, tool="create", key=run, is_unique=True)
     yield events.Called(subject=f"{run}.1", through="model", since=at - 1, detail=detail, body=written[0].body)

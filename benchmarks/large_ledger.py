@@ -28,10 +28,10 @@ def fill(folder: Path, writes: int) -> None:
     store.close()
 
 
-def of_a_write(number: int, at: float, chance: random.Random) -> Iterator[events.Event]:
+def of_a_write(number: int, at: float, chance: random.Random, dose: int = 0) -> Iterator[events.Event]:
     write, run, is_lost = f"{int(at):08x}{number:012x}", f"run-{number // A_RUN}", number % A_FINDING == 0
     patient = "busy" if number % FOR_ONE_PATIENT == 0 else f"p{chance.randrange(PATIENTS)}"
-    body, task = dump(order(patient, "lisinopril", "29046", 10, 1)), f"task-{number // (4 * A_RUN)}"
+    body, task = dump(order(patient, "lisinopril", "29046", dose or 10, 1)), f"task-{number // (4 * A_RUN)}"
     who = {"agent": f"agent-{number // A_RUN % 3}", "agent_version": f"1.{int(at * 12 / YEAR) % 100}"}
     whose, what = {"patients": (f"Patient/{patient}",)}, {"action": "create", "resource_type": "MedicationRequest"}
     places = {"upstream": "http://127.0.0.1/fhir", "proxy": "http://127.0.0.1", "target": "/fhir/MedicationRequest"}

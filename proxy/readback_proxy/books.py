@@ -62,5 +62,9 @@ class Books(ABC):
     def levels(self) -> dict[str, float]: ...
 
     @abstractmethod
+    def caveat(self) -> str:
+        """Why the console may lack something, if it may."""
+
+    @abstractmethod
     def _slowest(self) -> int:
         """The position up to which nothing needs the events any more."""

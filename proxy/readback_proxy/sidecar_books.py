@@ -126,6 +126,9 @@ class SidecarBooks(Books):
             "mirror_stopped": bool(self.mirror and self.mirror.is_stopped),
         } | (self.shipper.levels() if self.shipper else {})
 
+    def caveat(self) -> str:
+        return "This is one sidecar of a fleet, and shows a part. Use the hub's console." if self.shipper else ""
+
     def _slowest(self) -> int:
         shipped = [self.shipper.position] if self.shipper else []
         return min([self.follower.position, *(outlet.saved for outlet in self.outlets), *shipped])

@@ -1,11 +1,14 @@
 """Several hubs on one ledger, and what a hub refuses."""
 
 import json
+import re
 
 import pytest
 
-from support.console import faulty
+from readback_proxy.fleet import shipper
+from support.console import Visitor, faulty
 from support.fhir import order
+from support.parts import ROOT
 from support.product import readback, until
 
 
@@ -66,3 +69,30 @@ async def test_a_wrong_setting_is_named(tmp_path, arguments, problem):
 async def test_a_command_makes_no_ledger_in_a_database_that_has_none(database):
     for command in (("writes",), ("resolve", "f0", "--by", "a", "--reason", "b")):
         assert "it holds no ledger" in (await readback(*command, "--database", database)).errors
+
+
+async def test_a_sidecar_can_drill_again_though_only_the_hub_saw_the_first_resolved(fleet):
+    hub, a = await fleet.hub(), await fleet.sidecar()
+    for _ in range(2):
+        drill = (await a.api("drill", {"by": "me"})).json["id"]
+        await fleet.shipped()
+        assert (await hub.api(f"findings/{drill}/resolve", {"by": "me", "reason": "it came"})).json["changed"] == 1
+
+
+async def test_the_console_says_when_it_may_lack_something(fleet, redis, monkeypatch):
+    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    hub, a = await fleet.hub(), await fleet.sidecar(mode="passthrough")
+
+    async def says(where, words):
+        return words in (await Visitor(where).get()).text
+
+    await until(lambda: says(a, "Use the hub's console"))
+    await until(lambda: says(hub, "A sidecar is in passthrough mode"))
+    await redis.kill()
+    await until(lambda: says(hub, "findings may be missing"))
+
+
+async def test_the_manual_has_every_metric(three):
+    manual = (ROOT / "docs/api.md").read_text()
+    names = [name for one in three for name in re.findall(r"^# TYPE readback_(\w+)", await one.metrics(), re.M)]
+    assert ("hub_gaps" in names, [name for name in names if f"`{name}`" not in manual]) == (True, [])

@@ -2,11 +2,13 @@
 
 import base64
 import contextlib
+import re
 import shutil
 import time
 
 import msgspec
 import pytest
+from redis.exceptions import NoPermissionError
 
 from readback_proxy import sidecar_books
 from readback_proxy.fleet import roll, shipper, worker
@@ -19,6 +21,7 @@ from support import fleet_servers
 from support.console import faulty
 from support.fhir import order
 from support.fleet import Fleet
+from support.parts import ROOT
 from support.product import in_process, readback, until
 
 both_stores = pytest.mark.parametrize("store", ["sqlite", "postgres"])
@@ -245,3 +248,19 @@ async def test_a_fleet_runs_on_each_kind_of_redis(tmp_path, ehr, kind):
         await a.fhir("POST MedicationRequest", order(2))
         await fleet.shipped()
         assert await hub.verdicts() == ["not_stored", "confirmed"]
+
+
+async def test_the_manuals_users_may_do_all_that_they_need_and_a_sidecar_cannot_read_the_stream(tmp_path, ehr):
+    users = "\n".join(re.findall("^user .*", (ROOT / "docs/fleet.md").read_text(), re.M))
+    async with fleet_servers.redis_server(tmp_path, config=users) as redis, contextlib.AsyncExitStack() as stack:
+        fleet, url = Fleet(stack, tmp_path, ehr, redis, ""), redis.url.replace("//", "//{}:SECRET@")
+        hub, a = await fleet.hub(redis=url.format("hub")), await fleet.sidecar(redis=url.format("sidecar"))
+        await faulty(a)
+        await redis.ask("XADD", "readback:events", "*", "some", "noise")
+        await fleet.shipped()
+        assert await hub.verdicts() == ["not_stored"]
+        await hub.books.worker.forget_the_dead()
+        await until(lambda: redis.ask("XLEN", "readback:set-aside"))
+        assert [entry for entry in await redis.ask("ACL", "LOG") if "client|" not in str(entry)] == []
+        with pytest.raises(NoPermissionError):
+            await a.shipper._wire.redis.xrange("readback:events")

@@ -175,7 +175,8 @@ class Desk:
 
     async def drill(self, subject: str, given: Why, caller: Caller) -> Item:
         (reader, keeper), settings = self._ledger(), self._running("a drill needs one").settings
-        if paging := await asyncio.to_thread(reader.findings, Filter(equal=(("state", "open"), ("kind", "drill")))):
+        paging = await asyncio.to_thread(reader.findings, Filter(equal=(("state", "open"), ("kind", "drill"))))
+        if paging and not keeper.has_hub:
             raise Conflict(f"a drill is open already, so another would send no page; resolve {paging[0][1]} first")
         raised = raising.for_drill(new_id(), settings.agent, caller.name or given.by.strip() or "someone")
         raised.agent_version = settings.agent_version

@@ -26,6 +26,7 @@ from readback_proxy.live import Live
 from readback_rules.events import Entry, Judged, Referred, Skipped
 
 _TICK = 0.25
+_BEHIND = 30.0  # seconds
 _JUDGED = (Judged.TYPE, Referred.TYPE)
 
 log = logging.getLogger("readback.fleet")
@@ -50,7 +51,7 @@ class HubBooks(Books):
         self.worker = Worker(live, wire, self.ledger, self._quick, metrics.on_set_aside)
         self.rechecks = self._asking = Asking(self.ledger, self._own)
         self.locator = self._asking if live.settings.locate_patients else None
-        self.roll = Roll({}, {}, 0, 0)
+        self.roll = self._read_the_roll()
         self.leader: Leader | None = None
         self._lead, self._leading = Lead(store.home), list[asyncio.Task[None]]()
         self.ledger.on_stored = self._export
@@ -76,7 +77,7 @@ class HubBooks(Books):
         return {
             "hub_leader": self.leader is not None,
             "hub_waiting": self.leader.waiting if self.leader else 0,
-            "hub_redis_healthy": stream.is_healthy,
+            "hub_redis_healthy": not stream.has_failed,
             "hub_backlog_entries": stream.backlog,
             "hub_lag_seconds": stream.lag,
             "hub_gaps": len(roll.with_gaps()),
@@ -85,6 +86,12 @@ class HubBooks(Books):
             "hub_taken_over_entries_total": worker.taken_over,
             "hub_missing_events_total": self._missing,
         } | ({} if worker.is_storing else {"ledger_healthy": False})
+
+    def caveat(self) -> str:
+        if self._stream.has_failed or self._stream.lag > _BEHIND or self.roll.with_gaps():
+            return "Some orders have not reached this hub, so findings may be missing. Tell the platform team."
+        is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.roll.live)
+        return "A sidecar is in passthrough mode. Its orders are neither recorded nor checked." * is_unchecked
 
     def _slowest(self) -> int:
         return self._followed_to
@@ -99,13 +106,20 @@ class HubBooks(Books):
             elif self.locator and entry.origin == self.ledger.origin:  # a sidecar locates what it raises
                 self.locator.consider(entry)
 
+    def _read_the_roll(self) -> Roll:
+        reader = self._quick
+        found = sidecars.active(reader), sidecars.gaps(reader), reader.last_position(), sidecars.heard(reader)
+        return Roll(*found, self._stream.read_to, self._stream.since)
+
     async def _keep_the_roll(self) -> None:
         reader, stream, failures = self._quick, self._stream, 0
 
         def read() -> tuple[Roll, list[Entry], int]:
-            found = sidecars.active(reader), sidecars.gaps(reader), reader.last_position(), sidecars.heard(reader)
-            in_force = overviews.suppressions(reader, time.time())
-            return Roll(*found, stream.read_to, stream.since), in_force, sidecars.slowest(reader, self._cursors)
+            return (
+                self._read_the_roll(),
+                overviews.suppressions(reader, time.time()),
+                sidecars.slowest(reader, self._cursors),
+            )
 
         while True:
             await stream.look(self.worker.failures + failures)

@@ -26,7 +26,7 @@ class Stream:
 
     def __init__(self, through: Wire) -> None:
         self._wire, self._failures = through, 0
-        self.is_healthy = False
+        self.has_failed = False
         self.now = self.read_to = 0
         self.since: int | None = None  # when the present spell with no failure began
         self.backlog, self.lag = 0, 0.0
@@ -44,11 +44,11 @@ class Stream:
                 self.backlog = await redis.xlen(stream)
                 now = await self.mark()
         except TROUBLE:
-            self.is_healthy, self.since = False, None
+            self.has_failed, self.since = True, None
             return
         if self.since is None or failures != self._failures or not 0 <= now - self.now < _LONGEST_LAPSE:
             self.since = now
-        self.is_healthy, self.now, self._failures = True, now, failures
+        self.has_failed, self.now, self._failures = False, now, failures
         self.read_to = next(
             (wire.time_of(one["last-delivered-id"]) for one in groups if one["name"] == GROUP.encode()), 0
         )

@@ -122,7 +122,7 @@ def made_by(entry: Entry) -> list[Suppression]:
 
 
 def last_views(reader: Reader, subjects: Collection[str], limit: int) -> list[Entry]:
-    latest = "SELECT position FROM events WHERE subject = ? ORDER BY position DESC LIMIT ?"
+    latest = "SELECT position FROM events WHERE subject = ? ORDER BY position + 0 DESC LIMIT ?"
     return reader.at([row[0] for subject in subjects for row in reader.rows(latest, (f"seen-{subject}", limit))])
 
 

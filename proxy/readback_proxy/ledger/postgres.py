@@ -23,12 +23,14 @@ from readback_proxy.ledger.database import Postgres
 _EXAMPLE = "postgresql://readback@db.example.org/readback"
 _USUAL = {
     "application_name": "readback",
+    "client_encoding": "UTF8",
     "connect_timeout": 5,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
     "keepalives_count": 3,
     "tcp_user_timeout": 30_000,
 }
+_NOT_BY_INDEX = ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "enable_material", "jit")
 _FORMS = (
     ("^BEGIN$", "BEGIN ISOLATION LEVEL REPEATABLE READ"),
     (
@@ -40,6 +42,7 @@ _FORMS = (
     (r"\bBLOB\b", "BYTEA"),
     (r"\bTEXT\b", 'TEXT COLLATE "C"'),
     (r" WITHOUT ROWID| NOT INDEXED|(?<= )\+(?=[a-z])", ""),  # hints for SQLite's planner
+    (r"IN (\(SELECT [\w ()]+ FROM json_each\(\?\)\))", r"= ANY(ARRAY\1)"),
     (r"json_each\(\?\)", "json_array_elements_text(CAST(? AS json))"),
     (r"json_extract\(envelope, '\$\.time'\)", "CAST(substring(envelope FROM '\"time\":([0-9]+)') AS BIGINT)"),
     (r"json_group_array\(json_array\((.*?)\)\)", r"coalesce(CAST(json_agg(json_build_array(\1)) AS text), '[]')"),
@@ -105,7 +108,8 @@ class Translated:
         secret: dict[str, Any] = {"password": read_token("database_password_file", path)} if path else {}
         db = psycopg.connect(autocommit=True, **self._given | secret)
         # Each statement is written for an index. The planner would rather scan a young table, and keep that plan.
-        db.execute("SET enable_seqscan = off; SET jit = off; SET client_encoding = 'UTF8'")
+        db.execute("; ".join(f"SET {way} = off" for way in _NOT_BY_INDEX))
+        db.execute("SET max_parallel_workers_per_gather = 0")
         db.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, false)", (f"{self._patience}s",))
         if db.execute("SHOW synchronous_commit").fetchone() == ("off",):
             db.execute("SET synchronous_commit = on")

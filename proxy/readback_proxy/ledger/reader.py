@@ -148,7 +148,9 @@ class Reader:
 
     def parts_of(self, whole: str, kind: str, most: int) -> list[str]:
         """The subjects of its first events of one type."""
-        parts = "SELECT subject FROM events WHERE subject > ? AND subject < ? AND +type = ? ORDER BY +position LIMIT ?"
+        parts = (
+            "SELECT subject FROM events WHERE subject > ? AND subject < ? AND +type = ? ORDER BY position + 0 LIMIT ?"
+        )
         return [row[0] for row in self.rows(parts, (whole, f"{whole}/", kind, most))]
 
     def subjects_of(self, patient: str) -> list[str]:
@@ -246,10 +248,10 @@ class Reader:
     def _listed(
         self, table: str, clauses: dict[str, str], where: Filter, after: int, limit: int, newest: bool
     ) -> list[tuple[int, str]]:
-        tests: list[tuple[str, Any]] = [
-            ("position > ?", after),
-            *[("position < ?", where.before)] * (where.before is not None),
-        ]
+        # One patient's are few. A planner that goes by position would read everyone's to find them.
+        position = "position + 0" if where.patient or (where.run and table == "findings") else "position"
+        tests: list[tuple[str, Any]] = [(f"{position} > ?", after)]
+        tests += [(f"{position} < ?", where.before)] * (where.before is not None)
         tests += [(clause, self.index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
         tests += [(f"{column} = ?", value) for column, value in where.equal if (column, value) != _PENDING]
         condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
@@ -257,7 +259,7 @@ class Reader:
             condition += " AND verdict IS NULL AND position IN (SELECT position FROM writes WHERE open = 1)"
         elif dict(where.equal).get("verdict", "confirmed") != "confirmed":
             condition += " AND verdict != 'confirmed'"  # so that the index of those is taken
-        statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY position {order} LIMIT ?"
+        statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY {position} {order} LIMIT ?"
         return sorted(self.rows(statement, (*(value for _, value in tests), limit)))
 
     def _entries(self, where: str, values: Sequence[Any], blobs: Sequence[str]) -> list[Entry]:

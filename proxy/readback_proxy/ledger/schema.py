@@ -34,15 +34,15 @@ _FIRST = (
     """CREATE TABLE blobs (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
         content BLOB NOT NULL, PRIMARY KEY (position, name))""",
-    """CREATE INDEX keeping_events ON events (type)
+    """CREATE INDEX keeping_events ON events (type, position)
         WHERE type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')""",
     # Runs and patients appear in projections only as keyed hashes.
     """CREATE TABLE patients (
         patient BLOB NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (patient, subject)) WITHOUT ROWID""",
     """CREATE TABLE writes (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, verdict TEXT, open INTEGER NOT NULL)""",
-    "CREATE INDEX writes_by_run ON writes (run) WHERE run IS NOT NULL",
-    "CREATE INDEX unconfirmed_writes ON writes (verdict) WHERE verdict != 'confirmed'",
+    "CREATE INDEX writes_by_run ON writes (run, position) WHERE run IS NOT NULL",
+    "CREATE INDEX unconfirmed_writes ON writes (verdict, position) WHERE verdict != 'confirmed'",
     "CREATE INDEX open_writes ON writes (open) WHERE open = 1",
     """CREATE TABLE findings (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
@@ -57,7 +57,7 @@ _FIRST = (
         write TEXT NOT NULL, finding TEXT NOT NULL, cleared TEXT, PRIMARY KEY (write, finding)) WITHOUT ROWID""",
     "CREATE INDEX writes_by_finding ON finding_writes (finding, cleared)",
     "CREATE TABLE runs (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, run BLOB, open INTEGER NOT NULL)",
-    "CREATE INDEX runs_by_name ON runs (run)",
+    "CREATE INDEX runs_by_name ON runs (run, position)",
     "CREATE INDEX open_runs ON runs (open) WHERE open = 1",
     # Each run that names its task, with the first event that does.
     """CREATE TABLE task_runs (
@@ -83,7 +83,7 @@ _FIRST = (
     "CREATE INDEX questions_by_sidecar ON questions (sidecar, position)",
     "CREATE TABLE presumed (write TEXT PRIMARY KEY, is_replaced INTEGER NOT NULL)",
     "CREATE TABLE calls (position INTEGER PRIMARY KEY, id TEXT NOT NULL, key BLOB NOT NULL)",
-    "CREATE INDEX calls_by_key ON calls (key)",
+    "CREATE INDEX calls_by_key ON calls (key, position)",
 )
 
 

@@ -37,6 +37,7 @@ class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
     is_last: bool = False
     pending: _Count = 0
     settle: Annotated[float, Meta(ge=0, le=3600)] = 0
+    mode: _Name = ""
     host: _Name = ""
     agent: _Name = ""
     version: _Name = ""
