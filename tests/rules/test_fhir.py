@@ -42,12 +42,12 @@ def test_values_are_the_same_only_in_meaning(sent, stored, is_same):
 @pytest.mark.parametrize(
     ("coding", "packed"),
     [
-        ("gzip", gzip.compress(b"{}")),
+        ("gzip", gzip.compress(b"{}", mtime=0)),
         ("deflate", zlib.compress(b"{}")),
         ("deflate", zlib.compress(b"{}", wbits=-15)),
         ("br", brotli.compress(b"{}")),
         ("zstd", bodies.zstd.compress(b"{}")),
-        ("gzip, BR", brotli.compress(gzip.compress(b"{}"))),
+        ("gzip, BR", brotli.compress(gzip.compress(b"{}", mtime=0))),
     ],
 )
 def test_a_content_coding_is_undone(coding, packed):
