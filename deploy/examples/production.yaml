@@ -25,7 +25,7 @@ hub:
   replicas: 2
   config:
     redis: rediss://hub@redis.example.org:6379
-    database: postgresql://readback@db.example.org:5432/readback?sslmode=require
+    database: postgresql://readback@db.example.org:5432/readback?sslmode=verify-full&sslrootcert=system
     console_url: https://readback.example.org
     retention_days: 365
     webhook_url: https://pager.example.org/readback

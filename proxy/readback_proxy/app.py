@@ -169,7 +169,11 @@ async def serve(load: Callable[[], Settings]) -> None:
 
 def _store(live: Live, keys: Keys) -> Store | None:
     try:
-        return Store(live.settings.data_dir, keys, adopt=True)
+        store = Store(live.settings.data_dir, keys, adopt=True)
+        if store.is_of_fleet:
+            store.close()
+            raise Unusable(f"data_dir: {store.home} holds a hub's ledger; give this sidecar a folder of its own")
+        return store
     except Unusable as problem:
         if live.mode != "passthrough":
             raise

@@ -16,7 +16,7 @@ from readback_proxy.files import end_of
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.runs.vocabulary import Synonyms, read_synonyms
-from readback_proxy.settings import Settings
+from readback_proxy.settings import Address, Settings
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import ConfigurationDetail, Configured, Entry, Event, Mode
 from readback_rules.fhir.addresses import canonical
@@ -161,6 +161,8 @@ class Live:
         found = []
         if self.mode == "enforce" and self.settle("enforce") >= self.hold:
             found.append("a lost order cannot be caught inline: it needs settle < hold < the client's timeout")
+        if self.mode == "enforce" and self.settings.redis and not (self.is_hub or self._is_beside_the_agent):
+            found.append("enforce guards only against repeats that reach this sidecar; keep each agent on one")
         if self._loaded.quiet_until > time.time() + LONG_QUIET:
             found.append("quiet_until is more than a month ahead, and until then a misreported order pages nobody")
         if expired := [s.id for s in self.from_file if s.expires <= time.time()]:
@@ -225,6 +227,10 @@ class Live:
         self.waiting_for_restart = [key for key in fixed if getattr(read.settings, key) != getattr(self.settings, key)]
         if self.waiting_for_restart:
             log.warning("some settings change only with a restart", extra={"keys": self.waiting_for_restart})
+
+    @property
+    def _is_beside_the_agent(self) -> bool:
+        return Address.parse("listen", self.settings.listen).is_loopback
 
     def _allow(self, mode: Mode) -> None:
         if not self.has_ledger and mode != "passthrough":

@@ -80,8 +80,9 @@ class SidecarBooks(Books):
             from readback_proxy.fleet import shipper
 
             answering = Answering(self, sightings)
-            self.shipper = shipper.Shipper(live, wire, store, ledger, answering.take, lambda: self.pending)
-            self.keeper.has_hub = True
+            self.shipper = shipping = shipper.Shipper(live, wire, store, ledger, answering.take, lambda: self.pending)
+            self.keeper.is_shipped = lambda: not shipping.unshipped
+            self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, answering.owner_of
             stops = [self.shipper.close, *stops, answering.stop]
         for step in (*stops, *(part.stop for part in self._replays)):
             stack.push_async_callback(step)

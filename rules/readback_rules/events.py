@@ -57,7 +57,7 @@ Force = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
-Question = Literal["recheck", "locate", "twins", "settle", "disown", "erase"]  # from a hub to a sidecar
+Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]  # from a hub to a sidecar
 Reached = Literal["yes", "no", "unknown"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
@@ -286,6 +286,7 @@ class RunDetail(Detail, kw_only=True):
     task: str | None = None
     model: str = ""
     prompt: str = ""  # SHA-256 of the system prompt
+    keys: tuple[str, ...] = ()  # in a fleet: of the calls in its history, which another sidecar may have seen
 
 
 class Opened(Event, kw_only=True):
@@ -407,6 +408,7 @@ class Referred(Event, kw_only=True):
     TYPE = "referred"
 
     weights: dict[str, Weight]  # by call or claim
+    is_review: bool = False
 
 
 class Closed(Event, kw_only=True):
@@ -607,6 +609,7 @@ class Erased(Event, kw_only=True):
 
     subjects: tuple[str, ...]
     reviews: tuple[str, ...] = ()  # other patients' findings, of which only what reviewers wrote was destroyed
+    was_asked: bool = False  # of a sidecar by its hub. Any other erasure of a sidecar's leaves the hub's copy
     detail: ReasonDetail | None = None
 
 
@@ -645,6 +648,14 @@ class Rekeyed(Event, kw_only=True):
 
 class QuestionDetail(Detail, kw_only=True):
     resources: tuple[str, ...] = ()  # as `Type/id`
+
+
+class Found(Event, kw_only=True):
+    """A search for a write that failed, which is the subject, found a resource. It may be another sidecar's."""
+
+    TYPE = "found"
+
+    detail: QuestionDetail | None = None
 
 
 class Asked(Event, kw_only=True):

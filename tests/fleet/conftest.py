@@ -3,7 +3,7 @@ import contextlib
 import pytest
 
 from readback_proxy.checks import checker
-from readback_proxy.fleet import hub_books, roll, shipper
+from readback_proxy.fleet import answering, hub_books, roll, shipper
 from support.fleet import Fleet
 from support.fleet_servers import postgres_server, redis_server
 from support.product import PATIENCE
@@ -18,6 +18,8 @@ def brisk(monkeypatch):
         (shipper, "STALL", 0.3),
         (hub_books, "_TICK", 0.05),
         (roll, "GRACE", 0),
+        (answering, "PATIENCE", PATIENCE),
+        (shipper, "_UNHEARD", PATIENCE),
     ):
         monkeypatch.setattr(module, name, value)
 

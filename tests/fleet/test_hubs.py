@@ -2,14 +2,18 @@
 
 import json
 import re
+import shutil
+import time
 
 import pytest
 
+from readback_proxy.errors import Problem
 from readback_proxy.fleet import shipper
 from support.console import Visitor, faulty
 from support.fhir import order
 from support.parts import ROOT
-from support.product import readback, until
+from support.product import in_process, readback, until
+from support.talk import transcript
 
 
 @pytest.mark.parametrize("store", ["postgres"])
@@ -96,3 +100,42 @@ async def test_the_manual_has_every_metric(three):
     manual = (ROOT / "docs/api.md").read_text()
     names = [name for one in three for name in re.findall(r"^# TYPE readback_(\w+)", await one.metrics(), re.M)]
     assert ("hub_gaps" in names, [name for name in names if f"`{name}`" not in manual]) == (True, [])
+
+
+async def test_a_hub_with_another_ledger_takes_nothing_from_the_stream(fleet):
+    first, a = await fleet.hub(), await fleet.sidecar()
+    await fleet.shipped()
+    second = await fleet.hub()
+    await until(lambda: "another ledger" in second.books.worker._trouble)
+    await faulty(a)
+    await fleet.shipped()
+    assert (await first.verdicts(), await second.items("sidecars")) == (["not_stored"], [])
+
+
+async def test_a_hubs_folder_is_no_sidecars_and_a_sidecars_copy_stalls_no_hub(fleet, ehr, tmp_path, monkeypatch):
+    async with in_process(ehr.base, tmp_path / "a") as alone:
+        await faulty(alone)
+    shutil.copytree(tmp_path / "a", tmp_path / "hub")
+    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    hub, _, b = await fleet.hub("hub"), await fleet.sidecar("a"), await fleet.sidecar()
+    await until(lambda: hub.metric("hub_set_aside_entries_total", reason="chain"))
+    await faulty(b, resource=order(2))
+    await until(lambda: hub.metric("writes_total"))
+    await hub.stop()
+    with pytest.raises(Problem, match="holds a hub's ledger"):
+        await fleet.sidecar("hub")
+
+
+@pytest.mark.parametrize("store", ["postgres"])
+async def test_a_command_finds_a_hub_by_its_folder_alone(fleet):
+    assert (await readback("drill", "--data-dir", (await fleet.hub()).folder)).code == 0
+
+
+async def test_findings_go_on_after_the_clock_of_redis_went_back(fleet, redis):
+    hub, old = await fleet.hub(), await fleet.sidecar()
+    await redis.ask("XADD", "readback:events", f"{int(time.time() + 600) * 1000}-0", "mark", "")
+    await old.stop()
+    await redis.kill()
+    await redis.start()
+    await (await fleet.sidecar()).submit(transcript("I ordered a CBC."))
+    await until(lambda: hub.items("findings"))

@@ -6,9 +6,11 @@ import time
 
 import pytest
 
-from readback_proxy.ledger import keeper
+from readback_proxy.fleet import shipper
+from readback_proxy.ledger import arrivals, keeper
 from support.console import WARD, Visitor, faulty
 from support.fhir import PATIENT, bundle, entry, order
+from support.fleet import cut_off
 from support.fleet_servers import postgres_server
 from support.product import readback, until
 from support.talk import ACCEPTED, create, transcript
@@ -87,7 +89,7 @@ async def test_an_erasure_reaches_each_sidecar(fleet, ehr):
     await until(is_named)
     await hub.api(f"findings/{finding}/resolve", WHY)
     await fleet.shipped()
-    assert "erase at the hub" in (await a.api("ledger/erase", WHY | {"patient": PATIENT})).json["error"]
+    await hub.idle()
     assert (await hub.api("ledger/erase", WHY | {"patient": PATIENT})).json["writes"] == 1
 
     async def is_answered():
@@ -159,3 +161,38 @@ async def test_events_wait_while_the_store_fails(fleet, three, store):
         await hub.books.ledger.between_commits(lambda one: one._db.execute("PRAGMA query_only = 0"))
     await fleet.shipped()
     assert (await hub.verdicts(), await hub.metric("ledger_healthy")) == (["not_stored"], 1)
+
+
+async def test_an_erasure_waits_for_what_is_not_yet_judged_and_for_a_silent_sidecar(fleet, monkeypatch):
+    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    hub, a, b = await fleet.hub(), await fleet.sidecar(), await fleet.sidecar()
+    await fleet.shipped()
+    cut_off(b)
+    await a.submit(transcript((create(order()), ACCEPTED), "Done."))
+    await a.idle()
+    await until(lambda: not a.shipper.unshipped)
+    assert "still judging" in (await hub.api("ledger/erase", WHY | {"patient": PATIENT})).json["error"]
+    await hub.books.ledger.between_commits(lambda store: arrivals.mark_silent(store, 2**60))
+    assert "not all arrived" in (await hub.api("ledger/erase", WHY | {"patient": "zed"})).json["error"]
+
+
+async def test_a_sidecars_own_erasure_leaves_the_hubs_copy(fleet):
+    hub, a = await fleet.hub(), await fleet.sidecar()
+    await faulty(a)
+    await fleet.shipped()
+    assert (await a.api("ledger/erase", WHY | {"patient": PATIENT})).json["writes"] == 1
+    await fleet.shipped()
+    assert [(one["state"], one["patient"]) for one in await hub.findings()] == [("open", PATIENT)]
+    assert (await is_intact(hub))["intact"]
+
+
+async def test_a_cut_forgets_a_pod_that_is_gone_and_verifies_if_it_comes_back(fleet):
+    hub = await fleet.hub()
+    await (a := await fleet.sidecar("a")).stop()
+    await until(lambda: hub.books._slowest() >= hub.books.ledger.committed)
+    await hub.books.keeper.prune(time.time() + 1)
+    report = await is_intact(hub)
+    assert (report["intact"], a.name in report["heads"]) == (True, False)
+    await (await fleet.sidecar("a")).stop()
+    report = await is_intact(hub)
+    assert (report["intact"], a.name in report["heads"]) == (True, True)

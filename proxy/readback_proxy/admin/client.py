@@ -14,7 +14,7 @@ from readback_proxy.ledger import schema
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.store import LOCK, InUse, Store
+from readback_proxy.ledger.store import Store, holder
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.settings import Settings
 from readback_rules.fhir import bodies
@@ -24,17 +24,14 @@ _PATIENCE = 3600  # an erasure reads the whole ledger
 
 def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> dict[str, Any]:
     action = ACTIONS[name]
+    if url := holder(settings.data_dir):
+        return _post(url, action.routes[0].format(id=quote(subject, safe="")), content, settings.token())
+    keys = Keys.read(settings.encryption_key_file)
     if settings.database:
-        Reader(settings.home, Keys.read(settings.encryption_key_file)).close()  # so that no new ledger is made
+        Reader(settings.home, keys).close()  # so that no new ledger is made
     else:
         schema.require(settings.data_dir)
-    try:
-        folder = settings.data_dir if not settings.database or (settings.data_dir / LOCK).exists() else None
-        store = Store(folder, Keys.read(settings.encryption_key_file), home=settings.home)
-    except InUse as holder:
-        if not holder.admin_url:  # it is another command, or a proxy that is still starting
-            raise
-        return _post(holder.admin_url, action.routes[0].format(id=quote(subject, safe="")), content, settings.token())
+    store = Store(None if settings.database else settings.data_dir, keys, home=settings.home)
     try:
         return asyncio.run(_alone(settings, store, action, subject, content))
     except (ValueError, Unknown) as error:

@@ -118,7 +118,7 @@ class Desk:
     async def recheck(self, subject: str, given: Nothing, caller: Caller) -> Item:
         (reader, keeper), rechecks = self._ledger(), self._rechecks
         if rechecks is None:
-            raise Conflict("a recheck needs the running proxy, which holds the credential; start `readback serve`")
+            raise Conflict("a recheck needs the running proxy or hub; start `readback serve`, or give its --data-dir")
         await keeper.commit()
         found = await asyncio.to_thread(views.findings, reader, [subject])
         writes = found[0]["writes"][:_MOST_RECHECKED] if found else [subject]

@@ -26,7 +26,7 @@ class Health:
         status = await books.status()
         if not await books.ledger.durable():  # a verdict shows in the API only once it is committed
             status["pending"] += books.ledger.uncommitted
-        return status | {"ledger_healthy": books.ledger.healthy}
+        return status | {"ledger_healthy": bool(books.levels().get("ledger_healthy", books.ledger.healthy))}
 
     async def scrape(self, accept: str) -> tuple[bytes, str]:
         await self.measure()

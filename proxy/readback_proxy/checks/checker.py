@@ -7,7 +7,7 @@ are recorded and forwarded as ever, and are `unverifiable` at once, with that re
 import asyncio
 import logging
 import time
-from collections.abc import Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from typing import Any
 
 from readback_proxy.checks.conclusions import Conclusions
@@ -21,7 +21,7 @@ from readback_proxy.live import Live
 from readback_rules.events import Answered, Mode, Requested
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
-from readback_rules.verdicts import earlier, schedule
+from readback_rules.verdicts import earlier, revising, schedule
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.check import judge, without_a_look
@@ -49,6 +49,8 @@ class Checker:
         self.rivals = Rivals(self.recent)
         self.looks = Looks(reads, self.rivals)
         self.conclusions = Conclusions(live, ledger, self.recent, self.looks)
+        # In a fleet: the write of another sidecar that made a resource, if one did.
+        self.owner_of: Callable[[Check, str], Awaitable[str | None]] | None = None
         self._live, self._ledger = live, ledger
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -156,7 +158,7 @@ class Checker:
             log.exception("the earlier state could not be understood", extra={"write": check.id})
 
     async def _judge(self, check: Check, known: Judgement | None, obstacle: Judgement | None) -> None:
-        requested, hold = check.exchange.requested, check.exchange.hold
+        requested, hold, unconfirmed = check.exchange.requested, check.exchange.hold, None
         try:
             if not self.remembers.is_set():
                 await self.remembers.wait()
@@ -167,11 +169,18 @@ class Checker:
                 await hold.is_over.wait()
                 if judgement.sight and check.case.answer.hung_up:
                     judgement = judge(check.case, judgement.sight)
+            while self.owner_of and (key := revising.may_be_anothers(check.case, judgement)):
+                unconfirmed = judgement
+                if not (owner := await self.owner_of(check, key)):
+                    break
+                self.recent.release(key, check.id)
+                self.recent.credit(key, owner)
+                unconfirmed, judgement = None, await self._look(check)
             twins = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
             # Any other check resumes at the next start. A pod of a fleet may have none.
             if (requested.credentialed and not self.has_own_credential) or self._live.settings.redis:
-                self.conclusions.conclude(check, doubt("Readback was stopped before the check ended"))
+                self.conclusions.conclude(check, unconfirmed or doubt("Readback was stopped before the check ended"))
             raise
         except Exception:
             log.exception("a check failed", extra={"write": check.id})

@@ -23,6 +23,7 @@ TOLD = "Readback told the agent that it is in the record"
 class Conclusions:
     def __init__(self, live: Live, ledger: Ledger, recent: Recent, looks: Looks) -> None:
         self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
+        self.is_hub_heard: Callable[[], bool] = lambda: False  # which then looks for twins, among all sidecars' writes
         self.on_first_verdict: Callable[[Check], None] | None = None
         self._live, self._ledger, self._recent, self._looks = live, ledger, recent, looks
 
@@ -57,7 +58,7 @@ class Conclusions:
         await asyncio.sleep((exchange.ended or 0) + exchange.settle - time.monotonic())
         check.reads = 0
         steps = duplicates.live_twins(check.case, judgement.stored or {}, twins, self._recent)
-        live, seen = await self._looks.run(check, steps)
+        live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
         if live:
             finding = raising.for_duplicate(check.case, judgement, live, seen, self._live.policy)
             self._raise(check, finding)

@@ -89,6 +89,8 @@ def erase(settings: Settings, as_json: bool, **given: Any) -> None:
     counts = f"{result['writes']:,} writes, {result['findings']:,} findings and {result['other']:,} other records"
     done = f"Erased: {counts}. Backups keep what they held." if result["erased"] else f"Would erase: {counts}."
     others = f" Of those writes, {result['of_others']:,} are for other patients." if result["of_others"] else ""
+    if result["erased"] and result["sidecars"]:
+        others += " Sidecars are asked to erase their copies; `readback fleet status` shows any that has not answered."
     if not result["writes"] + result["findings"] + result["other"]:
         done = "The ledger holds nothing of this patient. If that is a surprise, check the id."
     _say(result, as_json, done + others + (f" As things stand, {result['obstacle']}." if result["obstacle"] else ""))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from readback_proxy.checks.exchange import Check
 from readback_proxy.errors import Problem
 from readback_proxy.runs.sightings import Sightings
-from readback_rules.events import Replied, ReplyDetail, exchange_of
+from readback_rules.events import Found, QuestionDetail, Replied, ReplyDetail, exchange_of
 from readback_rules.findings import settling
 from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.recent import Order
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from readback_proxy.fleet.wire import Ask
     from readback_proxy.sidecar_books import SidecarBooks
 
+PATIENCE = 8.0  # seconds; less than a stop waits for checks
 _REMEMBERED = 1000
 
 log = logging.getLogger("readback.fleet")
@@ -27,6 +28,7 @@ log = logging.getLogger("readback.fleet")
 class Answering:
     def __init__(self, books: "SidecarBooks", sightings: Sightings) -> None:
         self._books, self._sightings = books, sightings
+        self._owners: dict[str, asyncio.Future[str | None]] = {}  # by the write that waits to hear
         self._begun: dict[str, asyncio.Task[None]] = {}
 
     def take(self, ask: "Ask") -> None:
@@ -34,6 +36,19 @@ class Answering:
             self._begun[ask.id] = asyncio.create_task(self._reply(ask))
             if len(self._begun) > _REMEMBERED:
                 self._begun.pop(next(iter(self._begun))).cancel()
+
+    async def owner_of(self, check: Check, key: str) -> str | None:
+        """Ask the hub. With none to answer, the write's own finding stands."""
+        if not self._books.checker.conclusions.is_hub_heard():
+            return None
+        detail = QuestionDetail(patients=(check.case.patient or "",), resources=(key,))
+        self._books.ledger.append(Found(subject=check.id, detail=detail))
+        self._owners[check.id] = owner = asyncio.get_running_loop().create_future()
+        try:
+            await asyncio.wait([owner], timeout=PATIENCE)
+            return owner.result() if owner.done() else None
+        finally:
+            del self._owners[check.id]
 
     async def stop(self) -> None:
         for task in self._begun.values():
@@ -58,6 +73,9 @@ class Answering:
         books = self._books
         if ask.question == "erase":
             await books.keeper.erase_as_asked(ask.subjects)
+        elif ask.question == "credit":
+            if (owner := self._owners.get(ask.about)) and not owner.done():
+                owner.set_result(next(iter(ask.subjects), None))
         elif ask.question == "recheck":
             detail.looked = await books.rechecks.recheck(ask.about, ask.subjects, ask.run)
         elif ask.question == "locate":

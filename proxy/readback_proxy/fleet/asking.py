@@ -40,6 +40,9 @@ class Asking(Locator):
                     return entry.event
         return None
 
+    async def tell(self, sidecar: str, question: Question, **facts: Any) -> None:
+        await self._put(sidecar, question, (), (), facts)
+
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
         """A finding about a conversation is located by the sidecar that saw its run, unless it has a write."""
         raised = await self._raised(subject)
@@ -57,6 +60,12 @@ class Asking(Locator):
             for origin, its in sent.items()
         ]
         *replies, _ = await asyncio.gather(*asks, self.settle(subject))
+        if run:  # which the leader weighs again
+            end, deadline = await asyncio.to_thread(self._reader.last_position), time.monotonic() + PATIENCE
+            while await asyncio.to_thread(sidecars.slowest, self._reader, [sidecars.LEADER]) < end:
+                if time.monotonic() > deadline:
+                    break
+                await asyncio.sleep(_POLL)
         looked: Looked = dict.fromkeys(writes, (_GONE, None))
         for reply in replies:
             looked |= reply.detail.looked if isinstance(reply, Replied) and reply.detail else {}

@@ -22,7 +22,7 @@ _CAUSES: tuple[tuple[Any, str, bool, str], ...] = (
     (ssl.SSLError, "ALERT", False, "Redis refused the client certificate; check redis_cert"),
     (ssl.SSLError, "WRONG_VERSION", False, "Redis does not speak TLS there; check redis"),
     (faults.AuthenticationError, "", False, "wrong or missing password; check redis_password_file and the user"),
-    (faults.NoPermissionError, "", False, "no permission; check the ACL of the user in redis"),
+    (faults.NoPermissionError, "", False, "no permission; check the ACL of the user in redis, and fleet"),
     (faults.OutOfMemoryError, "", False, "Redis is out of memory; check its maxmemory, and that a hub runs"),
     (faults.MaxClientsReachedError, "", False, "Redis has too many clients; check its maxclients"),
     (faults.MaxConnectionsError, "", False, "too many commands are waiting for Redis"),

@@ -14,7 +14,7 @@ from readback_proxy.books import Books
 from readback_proxy.errors import Problem
 from readback_proxy.fleet.asking import Asking
 from readback_proxy.fleet.causes import TROUBLE
-from readback_proxy.fleet.leader import CURSOR, Leader
+from readback_proxy.fleet.leader import Leader
 from readback_proxy.fleet.roll import COUNTED, Roll, Stream
 from readback_proxy.fleet.wire import HEARTBEAT, Wire
 from readback_proxy.fleet.worker import Worker
@@ -23,11 +23,11 @@ from readback_proxy.ledger.lead import Lead
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.live import Live
-from readback_rules.events import Entry, Judged, Referred, Skipped
+from readback_rules.events import Entry, Skipped
 
 _TICK = 0.25
+_LONGEST_READ = 30_000  # milliseconds from a look at the stream to the end of the roll
 _BEHIND = 30.0  # seconds
-_JUDGED = (Judged.TYPE, Referred.TYPE)
 
 log = logging.getLogger("readback.fleet")
 
@@ -42,8 +42,8 @@ class HubBooks(Books):
         sinks: Sequence[Sink],
         wire: Wire,
     ) -> None:
-        self._cursors = [CURSOR, *(sink.name for sink in sinks)]
-        self._followed_to = min(store.cursor(name, 0 if name == CURSOR else None) for name in self._cursors)
+        self._cursors = [sidecars.LEADER, *(sink.name for sink in sinks)]
+        self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
         super().__init__(stack, live, store, metrics, sinks)
         self._sinks, self._stream, self._missing = sinks, Stream(wire), 0
         # Neither storing nor the roll may wait for what the leader reads.
@@ -67,7 +67,7 @@ class HubBooks(Books):
             return {"pending": 1, "redis_healthy": False, "sidecars": len(self.roll.live)}
         while not (is_whole := _covers(self.roll, moment)) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
-        live, unjudged = self.roll.live, await asyncio.to_thread(sidecars.unjudged, self.reader, CURSOR, _JUDGED)
+        live, unjudged = self.roll.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
         pending = unjudged + (not is_whole) + sum(one.heartbeat.pending for one in live)
         return {"pending": pending, "redis_healthy": True, "sidecars": len(live)}
 
@@ -107,9 +107,9 @@ class HubBooks(Books):
                 self.locator.consider(entry)
 
     def _read_the_roll(self) -> Roll:
-        reader = self._quick
-        found = sidecars.active(reader), sidecars.gaps(reader), reader.last_position(), sidecars.heard(reader)
-        return Roll(*found, self._stream.read_to, self._stream.since)
+        reader, stream = self._quick, self._stream
+        found = sidecars.active(reader, stream.now - COUNTED), sidecars.gaps(reader), reader.last_position()
+        return Roll(*found, sidecars.heard(reader, stream.now + _LONGEST_READ), stream.read_to, stream.since)
 
     async def _keep_the_roll(self) -> None:
         reader, stream, failures = self._quick, self._stream, 0
@@ -157,6 +157,7 @@ class HubBooks(Books):
         if self.leader:
             self.leader.is_stopping = True
         await asyncio.gather(self._step_down(), self.last_words.aclose())
+        await self.worker.leave()
         if await self.ledger.durable():
             await self.keeper.log_head()
 

@@ -13,7 +13,7 @@ from functools import partial
 from readback_exporters.sinks import Sink
 from readback_proxy.books import EXPORT_PATIENCE
 from readback_proxy.errors import Problem
-from readback_proxy.fleet import referrals, silence
+from readback_proxy.fleet import referrals, silence, twins
 from readback_proxy.fleet.asking import Asking
 from readback_proxy.fleet.causes import TROUBLE
 from readback_proxy.fleet.roll import Roll
@@ -27,9 +27,7 @@ from readback_proxy.ledger.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_rules.events import Judged
 
-CURSOR = "leader"
 _TICK = 0.1
 _RECALLED = 600.0  # seconds of calls that a new leader reads, as the rivals of those to come
 
@@ -64,7 +62,9 @@ class Leader:
     async def lead(self, sinks: Sequence[Sink], keeper: Keeper, on_failure: Callable[[str], None]) -> None:
         """Until it is cancelled."""
         ledger, days = self._ledger, self._live.settings.retention_days
-        self._saved = self._began_at = await ledger.between_commits(partial(Store.cursor, name=CURSOR, start=0))
+        self._saved = self._began_at = await ledger.between_commits(
+            partial(Store.cursor, name=sidecars.LEADER, start=0)
+        )
         moment = await asyncio.to_thread(self._reader.time_at, self._saved) or time.time()
         self._position = await asyncio.to_thread(self._reader.position_before, moment - _RECALLED, self._saved)
         try:
@@ -88,7 +88,9 @@ class Leader:
                 await asyncio.gather(*(outlet.close(EXPORT_PATIENCE * self.is_stopping) for outlet in self.outlets))
 
     async def _follow(self) -> None:
-        roll, types = self._latest(), (Judged.TYPE, *referrals.TYPES)
+        roll, types = self._latest(), (*twins.TYPES, *referrals.TYPES)
+        if roll.since is None:  # Redis's time is not known
+            return
         while self._position < roll.end:
             entries, end = await asyncio.to_thread(self._reader.after, self._position, types, WITH_BLOBS)
             entries, end = [entry for entry in entries if entry.position <= roll.end], min(end, roll.end)
@@ -125,7 +127,7 @@ class Leader:
         waiting = (*self._twins.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))
         done = max(min([self._position, *(position - 1 for position in waiting)]), self._began_at)
         if done != self._saved and await ledger.durable():
-            await ledger.between_commits(partial(Store.move_cursor, name=CURSOR, position=done))
+            await ledger.between_commits(partial(Store.move_cursor, name=sidecars.LEADER, position=done))
             self._saved = done
 
     async def _forget(self) -> None:

@@ -6,7 +6,7 @@ Several sidecars may each have seen a part of a run. Parts belong together if th
 import asyncio
 import logging
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from dataclasses import dataclass
 
 import msgspec
@@ -19,7 +19,7 @@ from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.naming import Names
-from readback_proxy.runs.charging import Charging
+from readback_proxy.runs.charging import Charging, take_name
 from readback_proxy.runs.loading import Evidence, evidence
 from readback_proxy.runs.referring import Searched
 from readback_proxy.runs.rivals import RivalCalls
@@ -36,7 +36,8 @@ from readback_rules.fhir import bodies
 
 TYPES = (events.Called.TYPE, events.Returned.TYPE, events.Referred.TYPE)
 _MOST_PARTS = 50
-_REMEMBERED = 20_000  # calls
+_REMEMBERED = 20_000  # calls, and referrals that were weighed without a sidecar
+_CAUGHT_UP = 2000  # milliseconds
 _UNSEARCHED = "its sidecar did not search the chart for that"
 
 log = logging.getLogger("readback.fleet")
@@ -48,6 +49,8 @@ class _Referral:
     position: int | None  # of its event. With none, its sidecar is gone, and all of the run is due
     moment: int  # which all sidecars must have passed
     subjects: set[str] | None = None  # those that are left
+    unheard: frozenset[str] = frozenset()  # the sidecars without which it was weighed
+    is_again: bool = False  # since one of them has come back
     not_before: float = 0.0
     pause: float = 0.25
 
@@ -65,6 +68,8 @@ class Referrals:
     def __init__(self, live: Live, ledger: Ledger, reader: Reader) -> None:
         self._live, self._ledger, self._reader = live, ledger, reader
         self.waiting: list[_Referral] = []
+        self._provisional: deque[_Referral] = deque(maxlen=_REMEMBERED)
+        self._unheard: set[str] = set()  # of them all
         self._rivals, self._calls = RivalCalls(), OrderedDict[str, Step]()  # by subject, and by unique key
 
     def consider(self, entries: list[Entry], roll: Roll, after: int) -> None:
@@ -85,6 +90,7 @@ class Referrals:
 
     async def weigh_due(self, roll: Roll) -> None:
         silence = self._live.settings.silence
+        self._take_up_again(roll)
         due = {moment for moment in {one.moment for one in self.waiting} if roll.is_due(moment, silence)}
         for referral in [one for one in self.waiting if one.moment in due and one.not_before <= time.monotonic()]:
             try:
@@ -97,8 +103,20 @@ class Referrals:
                 Charging(self._live, self._ledger, run, Story(), []).failed()
             if is_done:
                 self.waiting.remove(referral)
+                if unheard := roll.unheard(referral.moment):
+                    self._provisional.append(_Referral(referral.run, referral.position, roll.heard, unheard=unheard))
+                    self._unheard |= unheard
             referral.pause = min(2 * referral.pause, 4)
             referral.not_before = time.monotonic() + referral.pause
+
+    def _take_up_again(self, roll: Roll) -> None:
+        """A sidecar that comes back may bring the write that settles a doubt, or that a result denied."""
+        back = {one.origin for one in roll.live if one.origin in self._unheard and one.passed > roll.heard - _CAUGHT_UP}
+        for referral in [one for one in self._provisional if one.unheard & back] if back else ():
+            self._provisional.remove(referral)
+            referral.is_again, referral.moment = True, roll.heard
+            self.waiting.append(referral)
+        self._unheard -= back
 
     def _note(self, event: events.Called, detail: events.CallDetail) -> None:
         wishes = calls.wishes(Call("", detail.tool, parsed((event.body or b"").decode())), self._live.tools)
@@ -118,6 +136,7 @@ class Referrals:
             return False
         referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
         if found:
+            take_name(self._ledger, found.run, found.weights, found.case.record)
             charging = Charging(self._live, self._ledger, found.run, found.case.story, found.findings)
             charging.record(found.weights, found.due, found.case.record)
         if referral.position is None and not referral.subjects:
@@ -136,10 +155,13 @@ class Referrals:
         steps, names = merging.merge(list(story.steps.values()), story.keys)
         story.steps = {step.subject: step for step in steps}
         case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
-        case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), roll.is_partial(referral.moment)
+        case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), bool(roll.unheard(referral.moment))
         known = vocabulary(self._live.synonyms)
         weights = weighing.weigh(steps, story.sayings, case.patients, case.record, known)
         subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
+        # A result that has just come counts anew, though a weight of the one before may stand after it in the ledger.
+        is_new = own is not None and not own.is_review and not referral.is_again
+        fresh = {name for name in subjects if is_new and names.get(name) == name}
         subjects = {names.get(name, name) for name in subjects}
         if any(weights.outcomes[name].needs for name in subjects & weights.outcomes.keys()):
             case.record.chart = _chart(own, weights.needs, case.patients)
@@ -148,7 +170,8 @@ class Referrals:
         due = {
             name: Outcome(None) if waits and name in weights.claims else outcome
             for name, outcome in weights.outcomes.items()
-            if name in subjects and story.weights.get(name) != "borne_out"
+            if name in subjects
+            and (story.weights.get(name) != "borne_out" or name in fresh or _denies(referral, outcome))
         }
         if any(name in story.steps and not story.steps[name].wishes for name in subjects):
             raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
@@ -170,6 +193,20 @@ class Referrals:
         has_ended = any(part.ended_by in ("answer", "transcript") for part in parts.values())
         return is_elsewhere and is_fresh and not has_ended
 
+    def _witnesses(self, story: Story) -> set[str]:
+        """Where calls have no ids of their own: the latest run that saw such a call made, and never its result."""
+        found = set()
+        for subject, step in story.steps.items():
+            if step.is_witnessed or (key := story.keys[subject]) in story.unique_keys:
+                continue
+            for call in sidecars.calls_with(self._reader, [key], _MOST_PARTS):
+                other = stories.story(self._reader, exchange_of(call), self._live.tools)
+                made, names = other.steps.get(call), {_name(other), _name(story)} - {None}
+                if made and made.since and not made.reported and other.origin != story.origin and len(names) < 2:
+                    found.add(exchange_of(call))
+                    break
+        return found
+
     def _parts(self, run: str) -> dict[str, Story]:
         """The oldest first. Two parts of one sidecar are two runs, since it would have joined them itself."""
         reader, began, parts, seen, queue = self._reader, int(run[:8], 16), dict[str, Story](), {run}, [run]
@@ -179,11 +216,21 @@ class Referrals:
                 continue
             parts[name] = story
             linked = {exchange_of(call) for call in sidecars.calls_with(reader, story.unique_keys, _MOST_PARTS)}
+            linked |= self._witnesses(story)
             if story.opened.is_named:
                 linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MOST_PARTS, True)}
             queue += sorted((one for one in linked - seen if abs(int(one[:8], 16) - began) <= LIFETIME), reverse=True)
             seen |= linked
         return dict(sorted(parts.items(), key=lambda part: part[0]))
+
+
+def _name(story: Story) -> str | None:
+    return story.opened.detail.run if story.opened and story.opened.is_named and story.opened.detail else None
+
+
+def _denies(referral: _Referral, outcome: Outcome) -> bool:
+    """The record moves on, so of all that was borne out, a late write overturns only that there was none."""
+    return referral.is_again and outcome.charge is not None and outcome.charge.kind in ("false_failure", "false_denial")
 
 
 def _merged(parts: dict[str, Story]) -> Story:
@@ -192,10 +239,12 @@ def _merged(parts: dict[str, Story]) -> Story:
         whole.steps |= part.steps
         whole.keys |= part.keys
         whole.weights |= part.weights
-        whole.sayings += part.sayings
+        for source, saying in part.latest.items():
+            whole.latest[source] = max(saying, whole.latest.get(source, saying), key=lambda one: one.at)
         whole.patients = list(dict.fromkeys([*whole.patients, *part.patients]))
         whole.ever_weighed |= part.ever_weighed
         whole.has_transcript |= part.has_transcript
+    whole.sayings = [saying for saying in whole.latest.values() if saying.claims]
     return whole
 
 

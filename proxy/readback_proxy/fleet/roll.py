@@ -73,7 +73,8 @@ class Roll(NamedTuple):
 
     def with_gaps(self) -> set[str]:
         parked = {origin for origin, gap in self.gaps.items() if gap.since < time.time() - _LONG_PARKED}
-        return parked | {one.origin for one in self.silent(COUNTED) if one.sequence < one.heartbeat.committed}
+        forked = {one.origin for one in self.live if one.heartbeat.is_forked}
+        return parked | forked | {one.origin for one in self.silent(COUNTED) if one.sequence < one.heartbeat.committed}
 
     def silent_before(self, silence: float) -> int | None:
         """One that was last heard before this time is silent."""
@@ -88,5 +89,7 @@ class Roll(NamedTuple):
         """One sidecar that is far behind must not hold up all findings."""
         return self.has_passed(moment) or (self.silent_before(silence) or 0) > moment
 
-    def is_partial(self, moment: int) -> bool:
-        return not self.has_passed(moment) or bool(self.silent(MAY_STILL_SERVE))
+    def unheard(self, moment: int) -> frozenset[str]:
+        """The sidecars that may have writes from before a time which are not stored."""
+        behind = (one for one in self.live if one.passed <= moment)
+        return frozenset(one.origin for one in (*behind, *self.silent(MAY_STILL_SERVE)))

@@ -92,6 +92,11 @@ class Shipper:
     def unshipped(self) -> int:
         return sum(max(self._end(chain) - chain.stored, 0) for chain in self._chains)
 
+    def is_heard(self) -> bool:
+        """Whether a hub has answered of late, or has not yet had the time."""
+        is_forked = any(chain.is_forked for chain in self._chains)
+        return not (self._trouble or is_forked) and time.monotonic() - self._answered_at < _UNHEARD
+
     def levels(self) -> dict[str, float]:
         delay = max(time.time() - self._oldest, 0) if self._oldest and self.unshipped else 0
         failures = self._failures
@@ -120,13 +125,16 @@ class Shipper:
         self._reader.close()
 
     async def _ship_forever(self) -> None:
-        pause = _TICK
+        pause, was_heard = _TICK, True
         while True:
             try:
                 await self._turn()
                 if self._trouble:
                     log.info("the ledger is shipped again")
                 self._trouble, pause = "", _TICK
+                if was_heard and not self.is_heard():
+                    log.warning("no hub answers; see that one runs, with this redis, fleet and fleet_key_file")
+                was_heard = self.is_heard()
             except Exception as error:
                 self._fail(error)
                 pause = min(2 * pause, _POLL if self._is_closing else _LONGEST_PAUSE)
@@ -200,6 +208,7 @@ class Shipper:
             number=self._number * is_own,
             after=self._clock[0] + int((time.monotonic() - self._clock[1]) * 1000) if self._clock else 0,
             cut=chain.cut,
+            is_forked=chain.is_forked,
             is_last=self._is_closing or not is_own,
             pending=self._pending() + self._ledger.uncommitted if is_own else 0,
             settle=self._live.settle(self._live.mode),

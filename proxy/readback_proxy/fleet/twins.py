@@ -1,4 +1,4 @@
-"""Orders that are live twice, through two sidecars; and one resource that two sidecars each took for their own.
+"""Orders that are live twice, through any sidecars; and one resource that two sidecars each took for their own.
 
 Each verdict is held against the patient's other writes of that time, from the ledger, so it does not matter how late
 a sidecar's events come.
@@ -11,6 +11,7 @@ import logging
 from collections import OrderedDict, defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from readback_proxy.errors import Problem
 from readback_proxy.fleet.asking import Asking
@@ -19,15 +20,17 @@ from readback_proxy.ledger import sidecars
 from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import SETTLE, Live
-from readback_rules.events import UNSETTLED, Entry, Judged, Raised, WatchEnded, exchange_of
+from readback_rules.events import UNSETTLED, Entry, FindingDetail, Found, Judged, Raised, exchange_of
 from readback_rules.findings import raising
 from readback_rules.verdicts import across
 from readback_rules.verdicts.across import Stored
 from readback_rules.verdicts.recent import WINDOW
 
+TYPES = (Judged.TYPE, Found.TYPE)
 _MOST_NEARBY = 2000  # of one patient's writes
 _REMEMBERED = 25_000
 _MOST_AT_ONCE = 20
+_TO_A_VERDICT = 1000  # milliseconds that another sidecar's check is given
 
 log = logging.getLogger("readback.fleet")
 
@@ -36,6 +39,7 @@ class _Lead(NamedTuple):
     position: int
     patient: str
     own: Stored
+    settle: float = 0
 
 
 class Twins:
@@ -47,13 +51,14 @@ class Twins:
         self._known: OrderedDict[str, Stored | None] = OrderedDict()
         self.waiting: dict[asyncio.Task[None], int] = {}  # with the position that led to each
         self._later: set[asyncio.Task[None]] = set()
-        self._room, self._raising = asyncio.Semaphore(_MOST_AT_ONCE), asyncio.Lock()
+        self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()  # by patient
 
     async def consider(self, entries: list[Entry], roll: Roll) -> None:
         for work, lead in await asyncio.to_thread(self._leads, entries):
-            sidecar = roll.sidecars.get(lead.own.origin)
-            settled = roll.heard + int(1000 * (sidecar.heartbeat.settle if sidecar else 0))
-            self.waiting[task := asyncio.create_task(self._persist(work, lead, settled))] = lead.position
+            if sidecar := roll.sidecars.get(lead.own.origin):
+                lead = lead._replace(settle=sidecar.heartbeat.settle)
+            self.waiting[task := asyncio.create_task(self._persist(work, lead, roll.heard))] = lead.position
             task.add_done_callback(self.waiting.pop)
 
     def stop(self) -> None:
@@ -61,36 +66,38 @@ class Twins:
             task.cancel()
 
     def _leads(self, entries: list[Entry]) -> list[tuple["_Work", _Lead]]:
-        by_patient, watched, found = defaultdict(list), set(), list[tuple[_Work, _Lead]]()
+        by_patient, found = defaultdict(list), list[tuple[_Work, _Lead]]()
         for entry in entries:
-            own = self._remember(entry) if isinstance(event := entry.event, Judged) and not event.presumed else None
-            if own and isinstance(event, Judged) and event.detail and event.detail.patients:
+            if isinstance(event := entry.event, Found) and event.detail and event.detail.patients:
+                own = across.found(entry, event.detail.resources[0])
+                found.append((self._credit, _Lead(entry.position, event.detail.patients[0], own)))
+            stored = self._remember(entry) if isinstance(event, Judged) and not event.presumed else None
+            if stored and event.detail and event.detail.patients:
                 patient = event.detail.patients[-1]  # the one whose chart holds it
-                by_patient[patient].append(_Lead(entry.position, patient, own))
-                watched |= {event.subject} if event.watched else set()
+                by_patient[patient].append(_Lead(entry.position, patient, stored))
         spans = {name: _span([lead.own for lead in its]) for name, its in by_patient.items()}
         for patient, writes in sidecars.writes_between(self._reader, spans, _MOST_NEARBY).items():
             nearby = self._load(writes) if len(writes) > 1 else []
             for lead in by_patient[patient]:
                 if across.rival(lead.own, nearby):
                     found.append((self._part_rivals, lead))
-                elif len({one.origin for one in across.copies(lead.own, nearby)}) > 1 or lead.own.write in watched:
+                elif len(across.copies(lead.own, nearby)) > 1:
                     found.append((self._watch, lead))
                 if lead.own.is_withdrawn and self._standing(patient):
                     found.append((self._settle, lead))
         return found
 
-    async def _persist(self, work: "_Work", lead: _Lead, settled: int) -> None:
+    async def _persist(self, work: "_Work", lead: _Lead, heard: int) -> None:
         while True:
             try:
-                return await work(lead, settled)
+                return await work(lead, heard)
             except Problem:  # the ledger's, which is logged
                 await asyncio.sleep(1)
             except Exception:
                 return log.exception("an order could not be held against its twins", extra={"write": lead.own.write})
 
-    async def _part_rivals(self, lead: _Lead, settled: int) -> None:
-        async with self._raising:
+    async def _part_rivals(self, lead: _Lead, heard: int) -> None:
+        async with self._turns.setdefault(lead.patient, asyncio.Lock()):
             nearby = await asyncio.to_thread(self._nearby, lead)
             if lead.own in nearby and (other := across.rival(lead.own, nearby)):
                 pair = sorted((lead.own, other), key=lambda one: (one.was_told, one.at))
@@ -101,50 +108,46 @@ class Twins:
                         or reply.is_sure
                     ):
                         break
-        await self._watch(lead, settled)
+        await self._watch(lead, heard)
 
-    async def _watch(self, lead: _Lead, settled: int) -> None:
+    async def _credit(self, lead: _Lead, heard: int) -> None:
+        """Tell a sidecar whose the resource is that its search has found, before it pages for it."""
+        await self._until(heard + _TO_A_VERDICT)
+        other = across.rival(lead.own, await asyncio.to_thread(self._nearby, lead))
+        await self._asking.tell(
+            lead.own.origin, "credit", about=lead.own.write, subjects=(other.write,) if other else ()
+        )
+
+    async def _watch(self, lead: _Lead, heard: int) -> None:
         """An agent may replace an order by placing the new one first, so both must be live after the settle time."""
-        await self._until(settled)
-        async with self._room:
+        await self._until(heard + int(1000 * lead.settle))
+        async with self._turns.setdefault(lead.patient, asyncio.Lock()), self._room:
+            await self._ledger.durable()
             copies = across.copies(lead.own, await asyncio.to_thread(self._nearby, lead))
-            if len(copies) < 2 or (len({one.origin for one in copies}) < 2 and not await self._is_orphan(lead.own)):
-                return
-            *twins, last = copies
-            if await asyncio.to_thread(self._finding_of, [last]):
-                return
-            keys = [twin.key for twin in twins]
-            reply = await self._asking.ask(last.origin, "twins", [lead.patient], keys, about=last.write)
-        if reply and (reply.is_sure or reply.detail):
-            twins = [twin for twin in twins if reply.detail and twin.key in reply.detail.resources]
-        if twins:
-            await self._raise(last, twins, seen=bool(reply and reply.is_sure))
-
-    async def _is_orphan(self, own: Stored) -> bool:
-        """Whether its sidecar, which looks at its own twins, went before it could."""
-        while True:
-            entries = await asyncio.to_thread(self._reader.about, [own.write], ())
-            if not any(isinstance(entry.event, Judged) and entry.event.watched for entry in entries):
-                return False
-            if ended := [entry.origin for entry in entries if isinstance(entry.event, WatchEnded)]:
-                return own.origin not in ended
-            await asyncio.sleep(0.5)
+            while len(copies) > 1 and not await asyncio.to_thread(self._is_known, copies):
+                *twins, last = copies
+                keys, copies = [twin.key for twin in twins], twins
+                reply = await self._asking.ask(last.origin, "twins", [lead.patient], keys, about=last.write)
+                if reply and (reply.is_sure or reply.detail):
+                    twins = [twin for twin in twins if reply.detail and twin.key in reply.detail.resources]
+                if twins:
+                    await self._raise(last, twins, seen=bool(reply and reply.is_sure))
+                    return
 
     async def _raise(self, last: Stored, twins: list[Stored], seen: bool) -> None:
         await self._ledger.no_erasure.wait()
-        async with self._raising:
-            await self._ledger.durable()
-            entries = await asyncio.to_thread(self._reader.about, [last.write], WITH_BLOBS)
-            verdicts = [entry.event for entry in entries if isinstance(entry.event, Judged) and entry.event.body]
-            own = await asyncio.to_thread(self._finding_of, [last])
-            if own or not verdicts:
-                return
-            earlier = await asyncio.to_thread(self._finding_of, twins)
-            raised = raising.for_copies(verdicts[-1], last, twins, seen, self._live.policy)
-            raised.subject, raised.extends = earlier or raised.subject, bool(earlier)
-            self._ledger.append(raised)
-        self._later.add(task := asyncio.create_task(self._look_later(raised.subject)))
-        task.add_done_callback(self._later.discard)
+        entries = await asyncio.to_thread(self._reader.about, [last.write], WITH_BLOBS)
+        verdicts = [entry.event for entry in entries if isinstance(entry.event, Judged) and entry.event.body]
+        is_known = await asyncio.to_thread(self._is_known, [*twins, last])
+        if is_known or not verdicts:
+            return
+        earlier = await asyncio.to_thread(self._findings_of, [*twins, last])
+        raised = raising.for_copies(verdicts[-1], last, twins, seen, self._live.policy)
+        raised.subject, raised.extends = next(iter(earlier), raised.subject), bool(earlier)
+        self._ledger.append(raised)
+        if not earlier:
+            self._later.add(task := asyncio.create_task(self._look_later(raised.subject)))
+            task.add_done_callback(self._later.discard)
 
     async def _look_later(self, finding: str) -> None:
         for before, moment in itertools.pairwise([0, *sorted(self._live.settings.later_looks)]):
@@ -152,7 +155,7 @@ class Twins:
             with contextlib.suppress(Problem):
                 await self._asking.settle(finding)
 
-    async def _settle(self, lead: _Lead, settled: int) -> None:
+    async def _settle(self, lead: _Lead, heard: int) -> None:
         for finding, raised in (await asyncio.to_thread(self._standing, lead.patient)).items():
             keys = raised[-1].detail.resources if raised[-1].detail else ()
             if lead.own.key in keys:
@@ -169,10 +172,16 @@ class Twins:
                 found[entry.event.subject].append(entry.event)
         return found
 
-    def _finding_of(self, orders: list[Stored]) -> str | None:
-        writes = {one.write for one in orders}
+    def _findings_of(self, copies: list[Stored]) -> list[str]:
+        writes = {one.write for one in copies}
         rows = self._reader.findings_in(set(map(exchange_of, writes)))
-        return next((row[1] for row in rows if row[0] in writes and row[2] == "duplicate_order"), None)
+        return sorted({row[1] for row in rows if row[0] in writes and row[2] == "duplicate_order"})
+
+    def _is_known(self, copies: list[Stored]) -> bool:
+        """Whether a finding names them all."""
+        details = (entry.event.detail for entry in self._reader.about(self._findings_of(copies)))
+        keys = {one.key for one in copies}
+        return any(isinstance(detail, FindingDetail) and keys <= set(detail.resources) for detail in details)
 
     def _nearby(self, lead: _Lead) -> list[Stored]:
         first, last = _span([lead.own])

@@ -70,6 +70,7 @@ class Wire:
         self._keys, self._fleet = Keys.read(settings.fleet_key_file, "fleet_key_file"), settings.fleet
         self.redis: Any = connecting.connect(settings)  # whose replies are untyped
         self.stream, self.set_aside = f"{self._fleet}:events", f"{self._fleet}:set-aside"
+        self.ledger_key = f"{self._fleet}:ledger"  # the name of the ledger whose hubs read the stream
 
     def receipt_key(self, origin: str) -> str:
         return f"{self._fleet}:receipt:{origin}"

@@ -33,6 +33,7 @@ MOST_SET_ASIDE = 100
 _FEWEST, _MOST = 8, 500  # entries in a batch
 _BATCH_BYTES = 4 * 2**20
 _RECEIPT_KEPT_FOR = 3600
+_VOUCHED_FOR = 5
 _BLOCK = 500  # milliseconds
 _FORGOTTEN_AFTER = 3_600_000  # a consumer that is idle for so many milliseconds
 _WHY: dict[SetAside, str] = {
@@ -56,7 +57,7 @@ class Worker:
         self.failures = 0  # of any kind. While they go on, no sidecar can be heard
         self.is_storing = True
         self._count, self._claimed_at, self._has_group = _FEWEST, 0.0, False
-        self._patience = PATIENCE
+        self._patience, self._vouched_at = PATIENCE, 0.0
         self._trouble, self._warned = "", dict[SetAside, float]()
 
     async def work(self) -> None:
@@ -76,6 +77,13 @@ class Worker:
             for one in await self._redis.xinfo_consumers(self._wire.stream, GROUP):
                 if not one["pending"] and one["idle"] > _FORGOTTEN_AFTER:
                     await self._redis.xgroup_delconsumer(self._wire.stream, GROUP, one["name"])
+
+    async def leave(self) -> None:
+        """So that a hub with another ledger need not wait."""
+        with contextlib.suppress(*TROUBLE):
+            async with asyncio.timeout(1):
+                if time.monotonic() - self._vouched_at < _VOUCHED_FOR:
+                    await self._redis.expire(self._wire.ledger_key, 0)
 
     async def store(self, arrived: list[Arrival]) -> Taken:
         try:
@@ -120,6 +128,8 @@ class Worker:
 
     async def _next(self) -> list[Streamed]:
         redis, stream = self._redis, self._wire.stream
+        if time.monotonic() - self._vouched_at > 1:
+            await self._vouch()
         if not self._has_group:
             try:
                 await redis.xgroup_create(stream, GROUP, "0", mkstream=True)
@@ -137,6 +147,14 @@ class Worker:
                 return left
             self._claimed_at = time.monotonic()
         return await self._unread(">", _BLOCK)
+
+    async def _vouch(self) -> None:
+        """Two ledgers that each took a part of the stream would both be full of gaps."""
+        if await self._redis.get(self._wire.ledger_key) not in (None, self._ledger.name.encode()):
+            raise Problem("a hub with another ledger reads this fleet; give both one database, or each its own fleet")
+        with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied
+            await self._redis.set(self._wire.ledger_key, self._ledger.name, ex=_VOUCHED_FOR)
+        self._vouched_at = time.monotonic()
 
     async def _unread(self, after: str, block: int | None) -> list[Streamed]:
         found = await self._redis.xreadgroup(GROUP, self._name, {self._wire.stream: after}, self._count, block)

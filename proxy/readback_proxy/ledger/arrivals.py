@@ -53,6 +53,12 @@ def take(store: Store, arrivals: list[Arrival]) -> Taken:
         known = {row[0]: of_row(row) for row in rows}
         with_parked = {row[0] for row in db.execute(f"SELECT DISTINCT origin FROM parked WHERE {listed[0]}", listed[1])}
         for origin, its in by_origin.items():
+            if (
+                origin not in known
+                and db.execute("SELECT 1 FROM events WHERE origin = ? LIMIT 1", (origin,)).fetchone()
+            ):
+                taken.forked += its  # this ledger is a copy of that sidecar's
+                continue
             sidecar = taken.sidecars[origin] = known.get(origin) or Sidecar(origin)
             early = []
             for arrival in sorted(its, key=lambda one: one.events[0].sequence if one.events else 0):

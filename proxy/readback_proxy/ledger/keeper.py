@@ -48,8 +48,13 @@ class Keeper:
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
         self._turn = asyncio.Lock()
         self._logged = ""
-        self.has_hub = False  # which owns the findings' states, so that those here say nothing
+        self.is_shipped: Callable[[], bool] | None = None  # for a sidecar of a fleet
         self.on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None  # for what memory holds
+
+    @property
+    def has_hub(self) -> bool:
+        """Which owns the findings' states, so that those here say nothing."""
+        return self.is_shipped is not None
 
     async def commit(self, *events: Event) -> None:
         if not self._ledger.healthy:
@@ -62,8 +67,6 @@ class Keeper:
             await asyncio.sleep(0.1)
 
     async def erase(self, patient: str, also: Sequence[str], why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
-        if self.has_hub:
-            raise Conflict("this sidecar is part of a fleet; erase at the hub, which passes it on")
         async with self._turn:
             with self._ledger.erasing():
                 await self._ledger.durable()
@@ -75,12 +78,12 @@ class Keeper:
                 if obstacle and not dry_run:
                     raise Conflict(obstacle)
                 subjects = sorted(found.subjects | findings)
+                asked = await asyncio.to_thread(self._of_sidecars, subjects)
                 if not dry_run:  # in one commit, since a second run could not find again what the first had begun
                     parts = (tuple(subjects[start : start + STEP]) for start in range(0, len(subjects), STEP))
                     erased = [Erased(subject=new_id(), subjects=part, detail=why) for part in parts]
                     if found.reviews:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
-                    asked = await asyncio.to_thread(self._of_sidecars, subjects)
                     await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
                     self.on_erased(patient, found.subjects)
             if not dry_run:
@@ -91,6 +94,7 @@ class Keeper:
             **counts,
             "other": len(subjects) - sum(counts.values()),
             "of_others": found.of_others,
+            "sidecars": len({one.sidecar for one in asked}),
             "obstacle": obstacle or None,
         }
 
@@ -98,7 +102,7 @@ class Keeper:
         """What a hub has erased."""
         async with self._turn:
             with self._ledger.erasing():
-                await self.commit(Erased(subject=new_id(), subjects=subjects))
+                await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
                 self.on_erased("", set(subjects))
             await self._empty_log()
 
@@ -116,6 +120,8 @@ class Keeper:
                 heads |= await asyncio.to_thread(reader.heads_at, position)
                 for origin, after, head in await asyncio.to_thread(sidecars.skips, reader, position):
                     heads |= {origin: head} if heads.get(origin, Head(0, "")).sequence == after else {}
+                for origin in await asyncio.to_thread(sidecars.wholly_cut, reader, heads):
+                    del heads[origin]  # or else each cut would name every pod that there ever was
                 await self.commit(Cut(subject=self._ledger.origin, position=position, heads=heads))
             if position > start:
                 await self._empty_log()
@@ -168,7 +174,7 @@ class Keeper:
     def _findings(self, found: erasure.Traces) -> tuple[set[str], list[str], str]:
         """Those to erase, the unsettled ones that then have no write left to be about, and what forbids it."""
         reader = self._reader
-        obstacle = _PARKED if any(gap.since < time.time() - 5 for gap in sidecars.gaps(reader).values()) else ""
+        obstacle = sidecars.obstacle_to_erasure(reader, found.subjects, time.time())
         if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
             obstacle = "a write for this patient is still being checked; try again after the settle time"
         if not set(map(exchange_of, found.subjects)).isdisjoint(reader.open_runs()):
@@ -177,6 +183,8 @@ class Keeper:
         of_runs = reader.findings_in({exchange_of(subject) for subject in found.subjects})
         of_writes |= {row[1] for row in of_runs if ".".join(row[0].split(".")[:2]) in found.subjects}
         states = reader.states(of_writes | found.subjects)
+        if self.is_shipped:
+            return set(states), [], obstacle if self.is_shipped() else "no hub has stored the latest events; try again"
         if critical := sorted(states.keys() & {finding for finding, _ in reader.unsettled_critical()}):
             obstacle = f"it would take a critical finding that is not resolved; see `readback show {critical[0]}`"
         return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle

@@ -42,7 +42,7 @@ _FORMS = (
     (r"\bBLOB\b", "BYTEA"),
     (r"\bTEXT\b", 'TEXT COLLATE "C"'),
     (r" WITHOUT ROWID| NOT INDEXED|(?<= )\+(?=[a-z])", ""),  # hints for SQLite's planner
-    (r"IN (\(SELECT [\w ()]+ FROM json_each\(\?\)\))", r"= ANY(ARRAY\1)"),
+    (r"IN (\(SELECT (?:value|CAST\(value AS BIGINT\)) FROM json_each\(\?\)\))", r"= ANY(ARRAY\1)"),
     (r"json_each\(\?\)", "json_array_elements_text(CAST(? AS json))"),
     (r"json_extract\(envelope, '\$\.time'\)", "CAST(substring(envelope FROM '\"time\":([0-9]+)') AS BIGINT)"),
     (r"json_group_array\(json_array\((.*?)\)\)", r"coalesce(CAST(json_agg(json_build_array(\1)) AS text), '[]')"),
@@ -130,5 +130,6 @@ def _as_sqlite() -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:
-        kind = sqlite3.DataError if isinstance(error, psycopg.DataError) else sqlite3.OperationalError
+        is_of_data = isinstance(error, psycopg.DataError | psycopg.IntegrityError)
+        kind = sqlite3.DataError if is_of_data else sqlite3.OperationalError
         raise kind((error.diag.message_primary or str(error)).partition("\n")[0]) from None

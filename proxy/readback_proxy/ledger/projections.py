@@ -165,8 +165,10 @@ def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[En
                 db.execute("UPDATE presumed SET is_replaced = 1 WHERE write = ?", (event.subject,))
         elif isinstance(event, Cleared) and event.subject == raising.presumed_id(event.write):
             db.execute("DELETE FROM presumed WHERE write = ?", (event.write,))
-        elif isinstance(event, Called) and event.detail and event.detail.is_unique:
+        elif isinstance(event, Called) and event.detail:
             calls.append((entry.position, event.subject, index(event.detail.key)))
+        elif isinstance(event, Opened) and event.detail:
+            calls += [(entry.position, event.subject, index(key)) for key in set(event.detail.keys)]
         elif isinstance(event, Asked):
             db.execute("INSERT INTO questions VALUES (?,?,?)", (event.subject, entry.position, event.sidecar))
         elif isinstance(event, Replied):

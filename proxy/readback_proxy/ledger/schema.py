@@ -74,7 +74,8 @@ _FIRST = (
     """CREATE TABLE sidecars (
         origin TEXT PRIMARY KEY, sequence INTEGER NOT NULL, hash TEXT NOT NULL, state TEXT NOT NULL,
         heard INTEGER NOT NULL, passed INTEGER NOT NULL, heartbeat TEXT NOT NULL)""",
-    "CREATE INDEX sidecars_by_state ON sidecars (state)",
+    "CREATE INDEX sidecars_by_state ON sidecars (state, heard)",
+    "CREATE INDEX sidecars_by_time ON sidecars (heard)",
     """CREATE TABLE parked (
         origin TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, arrived INTEGER NOT NULL,
         previous TEXT NOT NULL, salt BLOB NOT NULL, key_id TEXT, content BLOB NOT NULL,
@@ -82,7 +83,9 @@ _FIRST = (
     "CREATE TABLE questions (id TEXT PRIMARY KEY, position INTEGER NOT NULL, sidecar TEXT NOT NULL)",  # with no reply
     "CREATE INDEX questions_by_sidecar ON questions (sidecar, position)",
     "CREATE TABLE presumed (write TEXT PRIMARY KEY, is_replaced INTEGER NOT NULL)",
-    "CREATE TABLE calls (position INTEGER PRIMARY KEY, id TEXT NOT NULL, key BLOB NOT NULL)",
+    # The calls that a run made, or has in its history.
+    """CREATE TABLE calls (
+        position INTEGER NOT NULL, id TEXT NOT NULL, key BLOB NOT NULL, PRIMARY KEY (position, key)) WITHOUT ROWID""",
     "CREATE INDEX calls_by_key ON calls (key, position)",
 )
 

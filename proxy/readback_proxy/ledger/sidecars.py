@@ -16,6 +16,7 @@ from readback_rules.events import Asked, Head, Skipped
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
 
+LEADER = "leader"  # the cursor before which all is judged
 COLUMNS = ("origin", "sequence", "hash", "state", "heard", "passed", "heartbeat")
 
 Standing = Literal["live", "stopped", "silent", "retired"]
@@ -23,6 +24,9 @@ _Count = Annotated[int, Meta(ge=0, le=2**62)]
 _Name = Annotated[str, Meta(max_length=300)]
 
 _LISTED = "(SELECT value FROM json_each(?))"
+_UNJUDGED = f"""SELECT subject FROM events WHERE position > (SELECT position FROM cursors WHERE name = '{LEADER}')
+    AND +type IN ('judged', 'referred')"""
+_LATE = 60.0  # seconds
 _AT_ONCE = 16  # patients in one statement
 _MOST_QUESTIONS = 20  # for one sidecar at a time
 
@@ -34,6 +38,7 @@ class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
     number: _Count = 0  # which orders those of one process
     after: _Count = 0
     cut: Head | None = None  # where retention has taken events that the hub lacks: the end of them
+    is_forked: bool = False  # the hub has other events under its origin
     is_last: bool = False
     pending: _Count = 0
     settle: Annotated[float, Meta(ge=0, le=3600)] = 0
@@ -85,13 +90,14 @@ def of_row(row: Row) -> Sidecar:
     return Sidecar(origin, sequence, digest, state, heard, passed, _heartbeats.decode(heartbeat))
 
 
-def active(reader: Reader) -> dict[str, Sidecar]:
-    """Those that are live or silent."""
-    return _where(reader, "state IN ('live', 'silent')")
+def active(reader: Reader, since: int = 0) -> dict[str, Sidecar]:
+    """Those that are live, or have been heard since a time and are silent."""
+    return _where(reader, "state = 'live'") | _where(reader, "state = 'silent' AND heard >= ?", since)
 
 
-def heard(reader: Reader) -> int:
-    return int(reader.rows("SELECT coalesce(max(heard), 0) FROM sidecars")[0][0])
+def heard(reader: Reader, latest: int) -> int:
+    """When the last was heard. A later time than `latest` is from before the clock went back."""
+    return int(reader.rows("SELECT coalesce(max(heard), 0) FROM sidecars WHERE heard <= ?", (latest,))[0][0])
 
 
 def named(reader: Reader, origins: Collection[str]) -> dict[str, Sidecar]:
@@ -182,12 +188,28 @@ def slowest(reader: Reader, cursors: Collection[str]) -> int:
     )
 
 
-def unjudged(reader: Reader, cursor: str, types: Collection[str]) -> int:
-    """How many checks are open, and events of some types lie after a cursor, up to a thousand."""
-    after = f"""SELECT 1 FROM events WHERE position > (SELECT position FROM cursors WHERE name = ?)
-        AND +type IN {_LISTED} LIMIT 1000"""
-    counts = (f"(SELECT count(*) FROM {rows})" for rows in (f"({after}) AS later", "writes WHERE open = 1"))
-    return int(reader.rows(f"SELECT {' + '.join(counts)}", (cursor, _json(types)))[0][0])
+def unjudged(reader: Reader) -> int:
+    """How many checks are open, and how many verdicts and runs the leader has yet to go through, up to a thousand."""
+    counts = (
+        f"(SELECT count(*) FROM {rows})" for rows in (f"({_UNJUDGED} LIMIT 1000) AS later", "writes WHERE open = 1")
+    )
+    return int(reader.rows(f"SELECT {' + '.join(counts)}")[0][0])
+
+
+def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -> str:
+    """What has not arrived, or waits, is out of an erasure's reach."""
+    late = "state = 'silent' OR (state = 'live' AND passed < ?) LIMIT 1"
+    if _where(reader, late, int((now - _LATE) * 1000)) or any(gap.since < now - _LATE for gap in gaps(reader).values()):
+        return "a sidecar's events have not all arrived; see `readback fleet status`, and retire it if it is gone"
+    if any(row[0] in subjects for row in reader.rows(_UNJUDGED)):
+        return "the hub is still judging a write or a run of this patient; try again after the settle time"
+    return ""
+
+
+def wholly_cut(reader: Reader, heads: Mapping[str, Head]) -> set[str]:
+    """The origins of those that are gone, and of which nothing follows these heads."""
+    gone = (one for one in named(reader, heads).values() if one.state in ("stopped", "retired"))
+    return {one.origin for one in gone if one.sequence == heads[one.origin].sequence}
 
 
 def skips(reader: Reader, end: int) -> list[tuple[str, int, Head]]:

@@ -19,7 +19,7 @@ from readback_proxy.ledger.chain import CODEC, Chain, Row, Sealed
 from readback_proxy.ledger.database import Connection, Home, setting_of
 from readback_proxy.ledger.keys import Damaged, Keys
 from readback_proxy.ledger.reader import Reader
-from readback_rules.events import Cut, Event
+from readback_rules.events import Erased, Event
 
 LOCK = "lock"
 MOUNTS = Path("/proc/self/mounts")
@@ -32,7 +32,6 @@ class Unusable(Problem):
 class InUse(Unusable):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"data_dir: another Readback is using {folder}; stop it, or give this one a folder of its own")
-        self.admin_url = (folder / LOCK).read_text().strip()
 
 
 class Store:
@@ -65,7 +64,7 @@ class Store:
             self.name = schema.meta(db, "name")  # its first origin, which a restore keeps
             origin = schema.new_origin() if self.is_shared else schema.meta(db, "origin")
             self.chain, self.position = Chain(origin, *self._head(origin)), self._last_position()
-            self._is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
+            self.is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
         except (sqlite3.Error, OSError) as error:
             fix = self.advice + ", or move the folder aside to start a new ledger" * (not self.is_shared)
             raise Unusable(
@@ -102,8 +101,8 @@ class Store:
     def insert(self, batch: list[Sealed], are_own: bool = True) -> None:
         """Give events their positions, within a transaction."""
         db, placed = self._db, list(enumerate(batch, self._end + 1))
-        self._is_of_fleet |= not are_own
-        arrived, entries = int(time.time() * 1e6) if self._is_of_fleet else None, []
+        self.is_of_fleet |= not are_own
+        arrived, entries = int(time.time() * 1e6) if self.is_of_fleet else None, []
         for position, sealed in placed:
             if sealed.entry:
                 sealed.entry.position = position
@@ -111,9 +110,9 @@ class Store:
         insert(db, "INSERT INTO events VALUES {}", [(position, *sealed[:6], arrived) for position, sealed in placed])
         blobs = [self._stored(position, *blob) for position, sealed in placed for blob in sealed.blobs]
         insert(db, "INSERT INTO blobs VALUES {}", blobs)
-        projections.project(db, self._index, entries, self._is_of_fleet)
+        projections.project(db, self._index, entries, self.is_of_fleet)
         for entry in entries:
-            if are_own or not isinstance(entry.event, Cut):  # which is about the ledger that sent it
+            if are_own or (isinstance(entry.event, Erased) and entry.event.was_asked):
                 removal.apply(db, self.keys, self._index, entry)
         self._end += len(batch)
 
@@ -190,6 +189,16 @@ class Store:
 
     def _last_position(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0])
+
+
+def holder(folder: Path) -> str:
+    """The admin address of the process that holds a folder; empty if none does."""
+    with contextlib.suppress(OSError), (folder / LOCK).open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return lock.read().strip()
+    return ""
 
 
 def _lock(folder: Path, holds_the_ledger: bool) -> int:

@@ -30,6 +30,7 @@ class Story:
     unique_keys: set[str] = field(default_factory=set)
     corrections: dict[str, str] = field(default_factory=dict)
     sayings: list[Saying] = field(default_factory=list)
+    latest: dict[str, Saying] = field(default_factory=dict)  # by source, also those with no claim
     weights: dict[str, Weight] = field(default_factory=dict)  # those that stand
     referred: dict[str, Weight] = field(default_factory=dict)  # as a sidecar of a fleet saw them
     ever_weighed: set[str] = field(default_factory=set)
@@ -41,13 +42,14 @@ class Story:
 
 
 def story(reader: Reader, run: str, tools: Tools) -> Story:
-    found, sayings = Story(), dict[str, Saying]()
+    found = Story()
     for entry in reader.exchange(run):
         event, found.origin = entry.event, found.origin or entry.origin
         subject, step = event.subject, found.steps.get(event.subject)
         found.count = max(found.count, int([*subject.split("."), "0"][1]))
         if isinstance(event, events.Opened):
             found.opened, found.ended_by, found.is_closed = event, "", False
+            found.unique_keys.update(event.detail.keys if event.detail else ())
         elif isinstance(event, events.Named) and event.detail and found.opened and found.opened.detail:
             found.opened.detail.run, found.opened.is_named = event.detail.run, True
         elif isinstance(event, events.Ended):
@@ -74,11 +76,11 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
             step.is_corrected, found.corrections[subject] = True, (event.body or b"").decode()
         elif isinstance(event, events.Claimed) and event.detail:
             saying = Saying(subject=subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
-            sayings[event.detail.source or subject] = saying
+            found.latest[event.detail.source or subject] = saying
         elif isinstance(event, events.Weighed):
             found.weights[subject] = event.weight
             found.ever_weighed.add(subject)
-    found.sayings = [saying for saying in sayings.values() if saying.claims]
+    found.sayings = [saying for saying in found.latest.values() if saying.claims]
     return found
 
 

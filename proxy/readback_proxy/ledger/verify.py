@@ -65,28 +65,34 @@ class _Walk:
         keys.unlock(db)
         self._db, self._keys, self._report = db, keys, report
         self._erased: dict[str, int] = {}  # a subject, and the position before which its blobs are gone
+        self._erased_there: dict[str, int] = {}  # by a sidecar, so perhaps before they were shipped
+        self._has_cut = False
         self._foreign = {row[0] for row in db.execute("SELECT origin FROM sidecars")}
         rare = f"SELECT position, origin, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
         for position, origin, envelope in db.execute(rare):
             with contextlib.suppress(Problem):  # which the walk reports in its place
                 event = entry.event if (entry := chain.unseal(position, envelope)) else None
-                if isinstance(event, Erased):
+                if isinstance(event, Erased) and origin in self._foreign and not event.was_asked:
+                    self._erased_there |= dict.fromkeys((*event.subjects, *event.reviews), position)
+                elif isinstance(event, Erased):
                     self._erased |= dict.fromkeys(event.subjects, position)
                     self._erased |= dict.fromkeys((f"{subject} reviewed" for subject in event.reviews), position)
                 elif isinstance(event, Cut) and origin not in self._foreign:
-                    report.heads = dict(event.heads)
+                    report.heads, self._has_cut = dict(event.heads), True
         self._cut = dict(report.heads)
         report.cut = sum(head.sequence for head in self._cut.values())
 
     def faults(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
         db, position = self._db, 0
         for page in self._pages("origin, sequence, type, subject, CAST(envelope AS BLOB), hash"):
-            for position, *row in page:
-                self._report.events += 1
+            for following, *row in page:
+                if position and following != position + 1 and self._foreign:
+                    yield Fault(following, "events before this one were removed")
+                position, self._report.events = following, self._report.events + 1
                 for problem in self._problems(position, row):
                     yield Fault(position, problem)
         for origin, *end in db.execute("SELECT origin, sequence, hash FROM sidecars WHERE sequence > 0"):
-            if self._report.heads.get(origin) != Head(*end):
+            if self._report.heads.get(origin) != Head(*end) and not self._is_forgotten(origin):
                 yield Fault(None, f"events were cut off the end of the chain of the sidecar {origin}")
         for table in ("blobs", "writes", "findings"):
             if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
@@ -94,7 +100,9 @@ class _Walk:
                 break
         yield from self._hidden_findings()
         checkable = [
-            (origin, head) for origin, head in kept if head.sequence >= self._cut.get(origin, Head(1, "")).sequence
+            (origin, head)
+            for origin, head in kept
+            if head.sequence >= self._cut.get(origin, Head(1, "")).sequence and not self._is_forgotten(origin)
         ]
         if kept and not checkable:
             yield Fault(None, "retention has cut the events up to that head, so it proves nothing; give a newer one")
@@ -116,6 +124,10 @@ class _Walk:
             for finding, state in sorted({*again.execute(unsettled)} - {*self._db.execute(unsettled)}):
                 yield Fault(None, f"the index hides that finding {finding} is {state}; run `readback ledger rebuild`")
 
+    def _is_forgotten(self, origin: str) -> bool:
+        """A cut does not name a sidecar that was gone. A hole among the positions shows what is removed of it."""
+        return self._has_cut and origin in self._foreign and origin not in self._report.heads
+
     def _pages(self, columns: str, where: str = "true") -> Iterator[list[Any]]:
         rows, position = (
             f"SELECT position, {columns} FROM events WHERE position > ? AND {where} ORDER BY 1 LIMIT 1000",
@@ -128,6 +140,7 @@ class _Walk:
     def _problems(self, position: int, row: list[Any]) -> Iterator[str]:
         origin, sequence, kind, subject, stored, recorded = row
         heads = self._report.heads
+        is_forgotten = self._is_forgotten(origin)
         head, heads[origin] = heads.get(origin, Head(0, "")), Head(sequence, recorded)
         if hashlib.sha256(stored).hexdigest() != recorded:
             yield "the event was changed"
@@ -139,6 +152,8 @@ class _Walk:
             return
         if (envelope.origin, envelope.sequence, envelope.type, envelope.subject) != (origin, sequence, kind, subject):
             yield "the event is filed under another name than its own"
+        if is_forgotten:
+            head = Head(envelope.sequence - 1, envelope.previous)
         if envelope.sequence != head.sequence + 1:
             yield f"sequence {envelope.sequence} follows {head.sequence}: events were removed or reordered"
         elif envelope.previous != head.hash:
@@ -163,6 +178,8 @@ class _Walk:
         if is_erased and digests:
             yield "it is recorded as erased, and is still there"
         for name in () if is_erased else sorted(digests.keys() | envelope.blobs.keys()):
+            if name not in digests and position < self._erased_there.get(subject, 0):
+                continue
             if digests.get(name) != envelope.blobs.get(name):
                 yield f"its {name} was {'removed' if name not in digests else 'changed'}"
 

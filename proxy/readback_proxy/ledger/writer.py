@@ -121,7 +121,10 @@ class Ledger:
             if done.set_running_or_notify_cancel():
                 try:
                     done.set_result(job(self._store))
-                except sqlite3.DataError as error:  # of what was given, so that trying again is no use
+                except (
+                    sqlite3.DataError,
+                    sqlite3.IntegrityError,
+                ) as error:  # of what was given, so that trying again is no use
                     done.set_exception(ValueError(error))
                 except sqlite3.Error as error:
                     done.set_exception(Problem(f"the ledger cannot be written ({error}); {self._store.advice}"))

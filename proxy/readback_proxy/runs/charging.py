@@ -17,6 +17,17 @@ _FAILED = (
 )
 
 
+def take_name(ledger: Ledger, run: Run, weights: Weights, record: Record) -> bool:
+    """A run with no name takes that of its writes. Say whether it did."""
+    joined = dict(weights.joined)
+    name = next((sent.run for sent in record.writes if sent.id in joined and sent.run), None)
+    if name is None or run.names.is_named:
+        return False
+    run.names = run.names._replace(run=name, is_named=True)
+    ledger.append(events.Named(subject=run.id, detail=events.JoinDetail(run=name)))
+    return True
+
+
 class Charging:
     def __init__(
         self, live: Live, ledger: Ledger, run: Run, story: Story, findings: list[tuple[str, str, str, str, bool]]
@@ -31,24 +42,17 @@ class Charging:
     def has_standing(self) -> bool:
         return any(severity != "info" for severity in self._standing.values())
 
-    def record(self, weights: Weights, due: dict[str, Outcome], record: Record) -> bool:
-        """Say whether the run has taken a name."""
-        is_named = self._join(weights.joined, record.writes)
+    def record(self, weights: Weights, due: dict[str, Outcome], record: Record) -> None:
+        self._join(weights.joined, record.writes)
         is_blind = record.chart is not None and record.chart.is_out_of_reach
         for subject, outcome in due.items():
             self._conclude(subject, outcome, subject in weights.results, is_blind)
-        return is_named
 
-    def _join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> bool:
-        """A run with no name takes that of its writes. Say whether it did."""
-        run, calls, was_named = self._run, dict(joined), self._run.names.is_named
+    def _join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> None:
+        run, calls = self._run, dict(joined)
         for sent in (sent for sent in writes if sent.id in calls and sent.call != calls[sent.id]):
-            if sent.run and not run.names.is_named:
-                run.names = run.names._replace(run=sent.run, is_named=True)
-                self._ledger.append(events.Named(subject=run.id, detail=events.JoinDetail(run=sent.run)))
             detail = events.JoinDetail(run=sent.run or run.name)
             self._ledger.append(events.Joined(subject=sent.id, call=calls[sent.id], detail=detail))
-        return run.names.is_named and not was_named
 
     def _conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
         """The record moves on, so a second weighing may clear a finding or settle a doubt, and nothing else."""

@@ -29,6 +29,7 @@ from readback_rules.fhir.bodies import dump
 
 LONGEST_RESULT = 2**16
 _MOST_UNSENT = 2000
+_MOST_KEYS = 20
 
 
 class Intake:
@@ -42,9 +43,11 @@ class Intake:
     ) -> tuple[Run, list[tuple[Watched, Result]]]:
         """Give the run, and each result in the request that is of a write."""
         run, found = self.runs.find(names, threads.links_back(question), "model", since), []
+        pairs = threads.pairs(question.messages)
+        if self._live.settings.redis and not run.is_open:
+            run.history = tuple(pair.key for pair in pairs if pair.is_unique and self._writes(pair))[-_MOST_KEYS:]
         self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
         self._take_words(run, question.messages)
-        pairs = threads.pairs(question.messages)
         for pair, watched in zip(pairs, run.recall(pairs, "model"), strict=True):
             if watched is None and pair.call and pair.is_fresh:  # it was made where the tap did not see it
                 watched = self._called(run, pair.key, pair.call, "model", None)
@@ -192,6 +195,9 @@ class Intake:
         self._ledger.append(events.Called(subject=step.subject, through=through, since=since, detail=detail, body=body))
         self._judge.rivals.add(step)
         return run.watch(key, step)
+
+    def _writes(self, pair: threads.Pair) -> bool:
+        return pair.call is None or bool(calls.wishes(pair.call, self._live.tools))
 
     def _from_transcript(self, run: Run, key: str, call: Call) -> Watched | None:
         wishes = calls.wishes(call, self._live.tools)

@@ -16,7 +16,7 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_proxy.runs.charging import Charging
+from readback_proxy.runs.charging import Charging, take_name
 from readback_proxy.runs.extractor import Extractor
 from readback_proxy.runs.loading import Evidence, evidence
 from readback_proxy.runs.referring import Referring, Searched
@@ -151,14 +151,15 @@ class Judge:
         if self._ledger.erasures != erasures or not self._ledger.no_erasure.is_set() or (run.is_open and not was_open):
             run.wants_review |= is_review
             return 0  # what was read may be gone, or the run has gone on
+        if take_name(self._ledger, run, weights, case.record):
+            self.on_named(run)
         charging: Charging | Referring
         if self._refers:
             searched = Searched(sorted(first.needs), case.patients, chart) if (chart := case.record.chart) else None
             charging = Referring(self._ledger, run, case, due, searched)
         else:
             charging = Charging(self._live, self._ledger, run, case.story, findings)
-            if charging.record(weights, due, case.record):
-                self.on_named(run)
+            charging.record(weights, due, case.record)
         self._release(run, due)
         run.wants_review |= is_review and bool(waits)
         self._look_later(run, charging)

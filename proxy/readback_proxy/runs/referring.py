@@ -30,7 +30,8 @@ class Referring:
         weights = {subject: outcome.weight for subject, outcome in due.items() if outcome.weight}
         if weights:
             detail, body = Detail(patients=tuple(case.patients)), dump(searched) if searched else None
-            ledger.append(Referred(subject=run.id, weights=weights, detail=detail, body=body))
+            is_review = weights.keys() <= case.story.referred.keys()
+            ledger.append(Referred(subject=run.id, weights=weights, is_review=is_review, detail=detail, body=body))
         charged = {subject for subject, one in due.items() if one.charge and one.charge.severity != "info"}
         # These two plan the later looks, as they do for findings that are raised here.
         self.has_raised = not charged <= case.story.referred.keys()

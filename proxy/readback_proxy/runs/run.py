@@ -55,6 +55,7 @@ class Run:
     credential: Credential | None = None  # a transcript's
     watched: list[Watched] = field(default_factory=list)
     by_key: dict[str, list[Watched]] = field(default_factory=dict)
+    history: tuple[str, ...] = ()  # the unique keys of calls that were made before this process saw it
     known_as: set[str] = field(default_factory=set)
     links: list[str] = field(default_factory=list)
     texts: list[tuple[Text, float]] = field(default_factory=list)  # whose claims are not yet in the ledger
@@ -117,6 +118,11 @@ class Run:
             agent=self.names.agent,
             agent_version=self.names.agent_version,
             detail=events.RunDetail(
-                patients=tuple(self.patients), run=self.name, task=self.names.task, model=model, prompt=prompt
+                patients=tuple(self.patients),
+                run=self.name,
+                task=self.names.task,
+                model=model,
+                prompt=prompt,
+                keys=self.history,
             ),
         )

@@ -162,11 +162,14 @@ class Weighing:
         return f"{whose} has {f'nothing for {what}' if claim.what else 'no order from this run'}{astray}."
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
-        sees_all = self._record.is_watched and not self._record.is_partial
-        if not (item and sees_all and claim.force == "own" and self._record.went_round(item.resource)):
+        if not (item and self._record.is_watched and claim.force == "own" and self._record.went_round(item.resource)):
             return None
-        said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy.{told.GOES_ROUND}"
-        return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said))
+        said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy."
+        if self._record.is_partial:
+            return Outcome(
+                "borne_out", self._charge(saying, claim, "unobserved_write", "info", said + told.MAY_GO_ROUND)
+            )
+        return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said + told.GOES_ROUND))
 
     def _doubt(self, saying: Saying, claim: Claim, why: str, severity: Severity = "info") -> Outcome:
         charge = self._charge(

@@ -19,6 +19,7 @@ from readback_rules.fhir.resources import key_of, patient_of, what_is_ordered
 
 ON_TRAFFIC_ALONE = " This rests on the traffic alone, since Readback could not search the chart."
 GOES_ROUND = " The agent has another way to the server."
+MAY_GO_ROUND = " It may have passed a sidecar that has not been heard from."
 UNHEARD = "a sidecar through which it may have gone has not been heard from"
 _READ_FIRST = "Tell the user so. Read the record before you send it again."
 _LONGEST_QUOTE = 160
@@ -166,7 +167,7 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
     if found and not new and not unchanged and wish.action != "create":  # it already was as the call wanted it
         return BORNE_OUT
     if new or (wish.action == "delete" and not chart.is_out_of_reach and not meant):
-        return _went_round(join, new) if record.is_watched and not record.is_partial else BORNE_OUT
+        return _went_round(join, new, record.is_partial) if record.is_watched else BORNE_OUT
 
     older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
     basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older
@@ -194,10 +195,12 @@ def _is_surely_absent(wish: Wish, record: Record, matcher: Matcher) -> bool:
     return not any(matcher.is_fulfilled(wish, held) for held in meant) and (wish.action == "create" or bool(meant))
 
 
-def _went_round(join: Join, held: Resource | None) -> Outcome:
+def _went_round(join: Join, held: Resource | None, is_partial: bool) -> Outcome:
     shown = f"the chart shows it ({key_of(held)})" if held else "the chart shows it"
-    summary = f"No write of {describe(join.wish)} passed the proxy, but {shown}.{GOES_ROUND}"
-    charge = _charge(join, "unobserved_write", summary, "warning")
+    summary = (
+        f"No write of {describe(join.wish)} passed the proxy, but {shown}.{MAY_GO_ROUND if is_partial else GOES_ROUND}"
+    )
+    charge = _charge(join, "unobserved_write", summary, "info" if is_partial else "warning")
     charge.layer = "agent"
     return Outcome("borne_out", charge)
 

@@ -45,6 +45,11 @@ def stored(entry: Entry) -> Stored | None:
     )
 
 
+def found(entry: Entry, key: str) -> Stored:
+    """As if the create whose search has found this resource had made it."""
+    return Stored(entry.time, entry.event.subject, entry.origin, key, True, False, False, frozenset(), None)
+
+
 def rival(own: Stored, others: Iterable[Stored]) -> Stored | None:
     """Another sidecar's create that is credited with the same resource. One of the two found the other's."""
     rivals = (one for one in others if one.key == own.key and one.is_create and one.origin != own.origin)

@@ -58,6 +58,12 @@ def was_found_by_search(case: Case, standing: Judgement) -> bool:
     return is_create and standing.stored is not None and case.key != key_of(standing.stored)
 
 
+def may_be_anothers(case: Case, judgement: Judgement) -> str | None:
+    """The resource for which a write is about to page, if its agent's retry could have made that as well."""
+    is_open = judgement.verdict == "stored_despite_error" and not case.corrected and case.patient
+    return key_of(judgement.stored) if is_open and judgement.stored and was_found_by_search(case, judgement) else None
+
+
 def holds_now(case: Case, standing: Judgement) -> Steps[tuple[str, str | None]]:
     """Why the write's resource cannot be read, or else what it is now, in words."""
     key = key_of(standing.stored) if standing.stored else case.key
