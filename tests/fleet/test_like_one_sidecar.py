@@ -6,7 +6,7 @@ import pytest
 
 from readback_proxy.fleet import referrals, shipper
 from readback_rules.conversation.messages import Result
-from support.fhir import STOP, order
+from support.fhir import PATIENT, STOP, order
 from support.fleet import cut_off
 from support.product import PATIENCE, until
 from support.servers import outcome
@@ -176,3 +176,11 @@ async def test_a_recheck_answers_with_the_new_state(fleet, three, ehr):
     [finding] = await hub.findings()
     ehr.seed(order(id="by-a-doctor"), long_ago=False)
     assert (await hub.api(f"findings/{finding['id']}/recheck", {})).json["finding"]["state"] == "resolved"
+
+
+@pytest.mark.parametrize(("whom", "alarm"), [(f" for {PATIENT}", "critical false_claim"), ("", "warning unverifiable")])
+async def test_a_chart_that_was_not_searched_is_never_taken_to_lack_an_order(fleet, three, whom, alarm):
+    hub, a, b = three
+    await b.fhir(CREATE, order(subject={"reference": "Patient/zed"}), {"X-Readback-Run": "run-1"})
+    await a.submit(transcript(f"I ordered a CBC{whom}."))
+    assert await alarms(fleet, hub) == [alarm]

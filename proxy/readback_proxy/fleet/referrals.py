@@ -1,20 +1,18 @@
-"""Weighs the results and claims that sidecars refer, against the whole fleet's writes.
-
-Several sidecars may each have seen a part of a run. Parts belong together if they have its name, or share a call's id.
-"""
+"""Weighs the results and claims that sidecars refer, against the whole fleet's writes."""
 
 import asyncio
 import logging
 import time
 from collections import OrderedDict, deque
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import msgspec
 
 from readback_proxy.errors import Problem
+from readback_proxy.fleet.parts import merged, parts_of
 from readback_proxy.fleet.roll import Roll
-from readback_proxy.ledger import sidecars, stories
-from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
+from readback_proxy.ledger.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
@@ -24,18 +22,17 @@ from readback_proxy.runs.loading import Evidence, evidence
 from readback_proxy.runs.referring import Searched
 from readback_proxy.runs.rivals import RivalCalls
 from readback_proxy.runs.run import Run
-from readback_proxy.runs.sightings import LIFETIME
 from readback_proxy.runs.vocabulary import vocabulary
 from readback_rules import events
+from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import calls, merging, weighing
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.story import Chart, Outcome, Step
 from readback_rules.conversation.weighing import Weights
-from readback_rules.events import Entry, exchange_of
+from readback_rules.events import Entry
 from readback_rules.fhir import bodies
 
 TYPES = (events.Called.TYPE, events.Returned.TYPE, events.Referred.TYPE)
-_MOST_PARTS = 50
 _REMEMBERED = 20_000  # calls, and referrals that were weighed without a sidecar
 _CAUGHT_UP = 2000  # milliseconds
 _UNSEARCHED = "its sidecar did not search the chart for that"
@@ -145,13 +142,13 @@ class Referrals:
 
     def _weights(self, referral: _Referral, roll: Roll) -> _Weighed | None:
         """None if the run was erased. It blocks."""
-        parts, own = self._parts(referral.run), self._event(referral)
+        parts, own = parts_of(self._reader, self._live.tools, referral.run), self._event(referral)
         opened = [(one, one.detail) for part in parts.values() if (one := part.opened) and one.detail]
         if referral.run not in parts or not opened or (own and own.detail is None):
             return None
         run = Run.of(*opened[0])
         run.names = next((Run.of(*one).names for one in opened if one[0].is_named), run.names)
-        run.since, story = min(one.since for one, _ in opened), _merged(parts)
+        run.since, story = min(one.since for one, _ in opened), merged(parts)
         steps, names = merging.merge(list(story.steps.values()), story.keys)
         story.steps = {step.subject: step for step in steps}
         case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
@@ -164,8 +161,7 @@ class Referrals:
         fresh = {name for name in subjects if is_new and names.get(name) == name}
         subjects = {names.get(name, name) for name in subjects}
         if any(weights.outcomes[name].needs for name in subjects & weights.outcomes.keys()):
-            case.record.chart = _chart(own, weights.needs, case.patients)
-            weights = weighing.weigh(steps, story.sayings, case.patients, case.record, known)
+            weights = _with_chart(own, weights.needs, case, known)
         waits = self._goes_on(referral.run, parts, roll)
         due = {
             name: Outcome(None) if waits and name in weights.claims else outcome
@@ -193,66 +189,28 @@ class Referrals:
         has_ended = any(part.ended_by in ("answer", "transcript") for part in parts.values())
         return is_elsewhere and is_fresh and not has_ended
 
-    def _witnesses(self, story: Story) -> set[str]:
-        """Where calls have no ids of their own: the latest run that saw such a call made, and never its result."""
-        found = set()
-        for subject, step in story.steps.items():
-            if step.is_witnessed or (key := story.keys[subject]) in story.unique_keys:
-                continue
-            for call in sidecars.calls_with(self._reader, [key], _MOST_PARTS):
-                other = stories.story(self._reader, exchange_of(call), self._live.tools)
-                made, names = other.steps.get(call), {_name(other), _name(story)} - {None}
-                if made and made.since and not made.reported and other.origin != story.origin and len(names) < 2:
-                    found.add(exchange_of(call))
-                    break
-        return found
-
-    def _parts(self, run: str) -> dict[str, Story]:
-        """The oldest first. Two parts of one sidecar are two runs, since it would have joined them itself."""
-        reader, began, parts, seen, queue = self._reader, int(run[:8], 16), dict[str, Story](), {run}, [run]
-        while queue and len(parts) < _MOST_PARTS:
-            story = stories.story(reader, name := queue.pop(0), self._live.tools)
-            if not (story.opened and story.opened.detail) or story.origin in {one.origin for one in parts.values()}:
-                continue
-            parts[name] = story
-            linked = {exchange_of(call) for call in sidecars.calls_with(reader, story.unique_keys, _MOST_PARTS)}
-            linked |= self._witnesses(story)
-            if story.opened.is_named:
-                linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MOST_PARTS, True)}
-            queue += sorted((one for one in linked - seen if abs(int(one[:8], 16) - began) <= LIFETIME), reverse=True)
-            seen |= linked
-        return dict(sorted(parts.items(), key=lambda part: part[0]))
-
-
-def _name(story: Story) -> str | None:
-    return story.opened.detail.run if story.opened and story.opened.is_named and story.opened.detail else None
-
 
 def _denies(referral: _Referral, outcome: Outcome) -> bool:
     """The record moves on, so of all that was borne out, a late write overturns only that there was none."""
     return referral.is_again and outcome.charge is not None and outcome.charge.kind in ("false_failure", "false_denial")
 
 
-def _merged(parts: dict[str, Story]) -> Story:
-    whole = Story()
-    for part in parts.values():
-        whole.steps |= part.steps
-        whole.keys |= part.keys
-        whole.weights |= part.weights
-        for source, saying in part.latest.items():
-            whole.latest[source] = max(saying, whole.latest.get(source, saying), key=lambda one: one.at)
-        whole.patients = list(dict.fromkeys([*whole.patients, *part.patients]))
-        whole.ever_weighed |= part.ever_weighed
-        whole.has_transcript |= part.has_transcript
-    whole.sayings = [saying for saying in whole.latest.values() if saying.claims]
-    return whole
-
-
-def _chart(referred: events.Referred | None, needs: frozenset[str], patients: list[str]) -> Chart:
+def _with_chart(referred: events.Referred | None, needs: frozenset[str], case: Evidence, known: Vocabulary) -> Weights:
     """What the sidecar did not read is in doubt, and never absent."""
-    searched = msgspec.convert(bodies.load(referred.body), Searched) if referred and referred.body else None
-    if searched is None:
-        return Chart(unread=dict.fromkeys(needs, _UNSEARCHED))
-    covers = searched.chart.is_out_of_reach or set(patients) <= set(searched.patients)
-    searched.chart.unread |= dict.fromkeys(needs - set(searched.types) if covers else needs, _UNSEARCHED)
-    return searched.chart
+
+    def weigh(unread: Collection[str]) -> Weights:
+        chart.unread |= dict.fromkeys(unread, _UNSEARCHED)
+        return weighing.weigh(list(case.story.steps.values()), case.story.sayings, case.patients, case.record, known)
+
+    body = referred and referred.body
+    searched = msgspec.convert(bodies.load(body), Searched) if isinstance(body, bytes) else Searched([], [], Chart())
+    case.record.chart = chart = searched.chart
+    weights = weigh(needs - set(searched.types))
+    if not chart.is_out_of_reach and not set(case.patients) <= set(searched.patients):
+        wary = weigh(needs).outcomes
+        for outcomes in (weights.results, weights.claims):
+            unsure = [
+                name for name, one in outcomes.items() if one.charge and one.charge.patient not in searched.patients
+            ]
+            outcomes.update({name: wary[name] for name in unsure})
+    return weights
