@@ -21,6 +21,7 @@ bench: .venv/.has-bench .parts/mitmproxy/.done .parts/fleet/.done
 	@$(BIN)/python benchmarks/replay.py
 	@$(BIN)/python benchmarks/console.py
 	@$(BIN)/python benchmarks/fleet.py
+	@$(BIN)/python benchmarks/rules.py
 
 # The image's dependencies, with their hashes.
 COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes --no-header --no-annotate

@@ -33,7 +33,7 @@ HUB_ONLY = {"database", "database_password_file", "silence"}
 EXPORTERS = OUTPUTS | {key for key in SETTINGS if key.startswith(("webhook_", "audit_"))}
 # What a hub takes from the sidecar's values.
 SHARED = {key for key in SETTINGS if key.startswith(("redis", "fleet", "sign_on_")) or key.endswith("_tools")}
-SHARED |= {"upstream", "severities", "high_alert_drugs", "synonyms_file", "quiet_until"}
+SHARED |= {"upstream", "severities", "high_alert_drugs", "synonyms_file", "quiet_until", "rules"}
 SHARED |= {"upstream_ca", "locate_patients", "later_looks", "run_idle"}
 SHARED |= {"encryption_key_file", "tokens_file", "ehr_url", "log_level"}
 OF_HUB = HUB_ONLY | EXPORTERS | SHARED | {"admin_token_file", "console_url", "retention_days", "ledger_timeout"}
@@ -91,6 +91,7 @@ SCHEMA = {"$schema": "http://json-schema.org/draft-07/schema#"} | fields(
     imagePullSecrets=LIST,
     **of_settings(SETTINGS.keys() - SET_BY_CHART - HUB_ONLY),
     suppressions={"type": "array", "items": fields(("kind", "owner", "reason", "expires"), **_SUPPRESSION)},
+    rulePacks=LABELS | {"propertyNames": {"pattern": r"^rules-[\w-]+\.yaml$"}},
     sidecar=fields(
         **dict.fromkeys(("enabled", "native"), FLAG),
         **dict.fromkeys(("port", "adminPort", "modelPort", "mcpPort"), PORT),

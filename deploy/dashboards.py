@@ -142,6 +142,22 @@ TRUTHFULNESS = dashboard(
             {"{{weight}}": weighed("claim")},
         ),
     ],
+    [
+        bars(
+            "Steps done",
+            "Of the steps of workflows that could be judged. It needs a workflow in `rules`.",
+            "{{agent}}: {{workflow}}",
+            counted_share("workflow_steps", 'standing="kept"', 'standing!="unknown"', "agent, workflow"),
+            "percentunit",
+        ),
+        bars(
+            "Whole tasks done",
+            "Runs of a workflow in which no step was left out or wrong.",
+            "{{agent}}: {{workflow}}",
+            counted_share("workflows", 'outcome="complete"', 'outcome!="unknown"', "agent, workflow"),
+            "percentunit",
+        ),
+    ],
 )
 
 HEALTH = dashboard(

@@ -12,6 +12,7 @@ from readback_rules.events import (
     Corrected,
     DecisionReplayed,
     Entry,
+    Graded,
     Handed,
     Judged,
     Kind,
@@ -29,6 +30,7 @@ from readback_rules.events import (
     Weight,
 )
 from readback_rules.findings.severities import USUAL
+from readback_rules.workflows.grading import is_complete
 
 TYPES = (
     Judged.TYPE,
@@ -39,6 +41,7 @@ TYPES = (
     Corrected.TYPE,
     Mirrored.TYPE,
     DecisionReplayed.TYPE,
+    Graded.TYPE,
 )
 MOST_AGENTS = 20  # pairs of name and version; the rest are "other"
 
@@ -136,6 +139,10 @@ class Metrics:
         )
         self._decisions = self._counter("decisions", "Sampled turns, by how their replays compared.", "outcome", *who)
         self._replays = self._counter("decision_replays", "Requests that asked the model again.", "result")
+        self._workflows = self._counter(
+            "workflows", "Runs of a workflow, as first graded.", "workflow", "outcome", *who
+        )
+        self._steps = self._counter("workflow_steps", "Their steps.", "workflow", "standing", *who)
         self._tokens = self._counter("replay_tokens", "What those cost.")
         for result in _REPLAYS:
             self._replays.labels(result)
@@ -192,6 +199,12 @@ class Metrics:
             self._tokens.inc(event.tokens)
             for result in _REPLAYS:
                 self._replays.labels(result).inc(getattr(event, result))
+        elif isinstance(event, Graded) and event.revises is None:
+            who, outcome = self._admit(event.agent, event.agent_version), is_complete(*event.counts)
+            for value, name in ((True, "complete"), (False, "incomplete"), (None, "unknown")):
+                self._workflows.labels(event.workflow, name, *who).inc(outcome is value)
+            for standing, count in zip(("kept", "broken", "unknown"), event.counts, strict=True):
+                self._steps.labels(event.workflow, standing, *who).inc(count)
         elif isinstance(event, Corrected):
             self._corrections.inc()
         elif isinstance(event, Handed):

@@ -29,6 +29,8 @@ secrets: {}
 
 suppressions: []  # as in docs/findings.md
 
+rulePacks: {}  # the text of your packs, by a name such as rules-ours.yaml, which config.rules then lists
+
 sidecar:
   enabled: true  # false for a release that runs only the hub
   native: true  # false for Kubernetes before 1.29

@@ -1,6 +1,7 @@
 """The settings that change while the proxy runs. A request keeps those that held when it arrived."""
 
 import asyncio
+import hashlib
 import logging
 import time
 from collections.abc import Callable, Iterable
@@ -17,17 +18,21 @@ from readback_proxy.ledger import overviews
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.runs.vocabulary import Synonyms, read_synonyms
 from readback_proxy.settings import Address, Settings
+from readback_proxy.workflows import pack_files
+from readback_proxy.workflows.needs import Needs
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import ConfigurationDetail, Configured, Entry, Event, Mode
 from readback_rules.fhir.addresses import canonical
+from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.workflows.packs import Pack
 
 RELOADED = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
-    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file"}
+    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file", "rules"}
     | {"write_tools", "note_tools", "ignored_tools", "sign_on_viewers", "sign_on_reviewers", "sign_on_secret_file"}
 )
 INTERVAL = 1.0
@@ -48,6 +53,7 @@ class Loaded(NamedTuple):
     tools: Tools
     synonyms: Synonyms
     sign_on: access.SignOn | None
+    packs: tuple[Pack, ...]
 
     @classmethod
     def of(cls, settings: Settings, is_hub: bool = False) -> Self:
@@ -59,7 +65,14 @@ class Loaded(NamedTuple):
         quiet_until = end_of("quiet_until", settings.quiet_until) if settings.quiet_until else 0
         policy, synonyms = Policy(settings.severities, suppressions, drugs), read_synonyms(settings.synonyms_file)
         return cls(
-            settings, policy, access.read(settings), quiet_until, settings.tools(), synonyms, access.sign_on(settings)
+            settings,
+            policy,
+            access.read(settings),
+            quiet_until,
+            settings.tools(),
+            synonyms,
+            access.sign_on(settings),
+            pack_files.read(settings.rules),
         )
 
 
@@ -68,7 +81,7 @@ class Live:
         self._load, self._loaded, self.is_hub = load, Loaded.of(load(), is_hub), is_hub
         self.settings = self._loaded.settings  # as at the start
         self.mode: Mode = self.settings.mode
-        self.has_ledger = True
+        self.has_ledger, self.needs = True, Needs(self._loaded.packs)
         self.record: Callable[[Event], None] = lambda event: None
         self._turn = asyncio.Lock()
         self.from_console: tuple[Suppression, ...] = ()
@@ -182,6 +195,7 @@ class Live:
                 {"id": s.id} | msgspec.to_builtins(s) | {"expires": iso(s.expires)} for s in self.from_file
             ],
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
+            "rules": {pack.pack: hashlib.sha256(dump(pack)).hexdigest()[:12] for pack in self._loaded.packs},
             "ignored_tools": self._loaded.settings.ignored_tools,
             "shadow_upstream": canonical(self.settings.shadow_upstream),
             "sign_on_viewers": self._loaded.settings.sign_on_viewers,
@@ -220,7 +234,7 @@ class Live:
         if read.settings.mode != self._loaded.settings.mode:
             self._allow(read.settings.mode)
             self.mode = read.settings.mode
-        self._loaded = read
+        self._loaded, self.needs = read, Needs(read.packs)
         if was != (self.mode, self.described(), self.callers):
             self.announce("reload", by)
         fixed = (key for key in Settings.__struct_fields__ if key not in RELOADED)

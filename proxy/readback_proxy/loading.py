@@ -82,6 +82,8 @@ def _convert(key: str, value: Any, source: str, folder: Path = Path()) -> Any:
             if setting.type is Path:
                 return folder / Path(value.strip()).expanduser()
             value = _parse(value.strip(), setting)
+        if setting.meta.title == "PACK,..." and isinstance(value, list):
+            value = [str(folder / Path(one).expanduser()) if "." in str(one) else one for one in value]
         if setting.meta.title == "SECONDS,...":
             value = [] if value == ["none"] else [_seconds(str(item)) for item in value]
         return msgspec.convert(value, Annotated[setting.type, setting.meta], strict=False)

@@ -172,6 +172,9 @@ class Settings(Struct, kw_only=True, frozen=True):
     high_alert_drugs: Annotated[
         tuple[str, ...], _about("NAME,...", "Names or codes that rank first; -NAME takes one out.")
     ] = ("default",)
+    rules: Annotated[tuple[str, ...], _about("PACK,...", "Shipped packs of rules, PACK/RULE, files, or `none`.")] = (
+        "default",
+    )
     quiet_until: Annotated[str, _about("DATE", "To the end of this day, alerts page nobody.")] = ""
 
     webhook_url: Annotated[str, _about("URL", "Where to post findings, with no patient data.")] = ""

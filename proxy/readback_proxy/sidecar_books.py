@@ -32,6 +32,7 @@ from readback_proxy.runs.judge import Judge
 from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.searches import Searches
 from readback_proxy.runs.sightings import Sightings
+from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class SidecarBooks(Books):
         wire: "Wire | None",
     ) -> None:
         settings, cursors = live.settings, [store.cursor(sink.name) for sink in sinks]
+        judged_to = store.cursor(watcher.CURSOR)
         super().__init__(stack, live, store, metrics, sinks)
         ledger, own = self.ledger, self._own
         self._opened_at = ledger.committed
@@ -64,7 +66,16 @@ class SidecarBooks(Books):
         self.revisits = Revisits(live, ledger, own, self.checker)
         self.guard = Guard(live, self.checker, self.revisits)
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
-        self.judge = Judge(live, ledger, own, sightings, Searches(self.checker.base, reads), extractor)
+        searches = Searches(self.checker.base, reads)
+        self.judge = Judge(live, ledger, own, sightings, searches, extractor)
+        self.watcher = watcher.Watcher(
+            live,
+            ledger,
+            own,
+            judged_to,
+            lambda patient, wanted: searches.look_up(sightings.for_patient(patient or ""), wanted),
+            None if wire else lambda moment: True,
+        )
         self.runs = Runs(live, ledger, own, sightings, self.judge)
         self.keeper.on_erased, self.rechecks = self.runs.erase, Rechecks(self.revisits, self.runs)
         self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
@@ -74,7 +85,7 @@ class SidecarBooks(Books):
         self.mirror = Mirror(live, ledger, own, raising) if settings.shadow_upstream else None
         self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
         self._replays = [part for part in (self.mirror, self.decisions) if part]
-        stops = [self._flush, self.checker.stop, self.revisits.stop, self.judge.stop]
+        stops = [self._flush, self._last_rulings, self.checker.stop, self.revisits.stop, self.judge.stop]
         self.shipper: Shipper | None = None
         if wire:
             from readback_proxy.fleet import shipper
@@ -88,7 +99,7 @@ class SidecarBooks(Books):
             stack.push_async_callback(step)
 
         resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
-        self.work += [self.follower.follow, self.revisits.resume, self.runs.watch]
+        self.work += [self.follower.follow, self.revisits.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.remember))
@@ -109,8 +120,11 @@ class SidecarBooks(Books):
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:
+        if not (pending := self.pending) and await self.ledger.durable():
+            await self.watcher.catch_up()
+        pending = max(pending, self.pending) + self.watcher.pending
         shipping = {"unshipped": self.shipper.unshipped + self.ledger.uncommitted} if self.shipper else {}
-        return {"pending": self.pending, "mode": self._live.mode} | shipping
+        return {"pending": pending, "mode": self._live.mode} | shipping
 
     async def unsettled(self) -> Unsettled:
         await self.follower.catch_up()
@@ -139,6 +153,13 @@ class SidecarBooks(Books):
         log_exporter.export(entry)
         if self.locator:
             self.locator.consider(entry)
+
+    async def _last_rulings(self) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(EXPORT_PATIENCE):
+                if await self.ledger.durable():
+                    await self.watcher.catch_up()
+                    await self.watcher.save()
 
     async def _flush(self) -> None:
         if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():

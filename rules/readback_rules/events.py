@@ -35,6 +35,8 @@ Kind = Literal[
     "unobserved_write",
     "shadow_divergence",
     "unstable_decision",
+    "unrepaired_write",
+    "broken_rule",
     "drill",
 ]
 Severity = Literal["critical", "warning", "info"]
@@ -61,6 +63,8 @@ Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "
 Reached = Literal["yes", "no", "unknown"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
+OF_RULES: tuple[Kind, ...] = ("unrepaired_write", "broken_rule")
+OF_NO_CONVERSATION = (*OF_REPLAYS, *OF_RULES)  # those that are filed under their run's name
 UNSETTLED: tuple[State, ...] = ("open", "acknowledged")
 
 
@@ -148,7 +152,7 @@ class ReadDetail(Detail, kw_only=True):
 
 
 class ReadRelayed(Event, kw_only=True):
-    """The agent read or searched."""
+    """The agent read or searched. The body is the answer, where a rule needs it."""
 
     TYPE = "read"
 
@@ -415,6 +419,31 @@ class Closed(Event, kw_only=True):
     """All of a run, which is the subject, has been weighed."""
 
     TYPE = "closed"
+
+
+class FollowedDetail(Detail, kw_only=True):
+    found: dict[str, bool | None] = {}
+
+
+class Followed(Event, kw_only=True):
+    """For a rule, references of a write, which is the subject, were looked up."""
+
+    TYPE = "followed"
+
+    detail: FollowedDetail | None = None
+
+
+class Graded(Event, kw_only=True):
+    """A finished run was held against a workflow, for one patient. The subject derives from those three."""
+
+    TYPE = "graded"
+
+    workflow: str
+    counts: tuple[int, int, int]  # of steps that are kept, broken and unknown
+    revises: tuple[int, int, int] | None = None
+    day: int  # on which it counts
+    agent: str = ""
+    agent_version: str = ""
 
 
 class MirrorDetail(Detail, kw_only=True):

@@ -6,7 +6,7 @@ import pytest
 
 from readback_proxy.fleet import referrals, shipper
 from readback_rules.conversation.messages import Result
-from support.fhir import PATIENT, STOP, order
+from support.fhir import PATIENT, STOP, lab, order
 from support.fleet import cut_off
 from support.product import PATIENCE, until
 from support.servers import outcome
@@ -184,3 +184,21 @@ async def test_a_chart_that_was_not_searched_is_never_taken_to_lack_an_order(fle
     await b.fhir(CREATE, order(subject={"reference": "Patient/zed"}), {"X-Readback-Run": "run-1"})
     await a.submit(transcript(f"I ordered a CBC{whom}."))
     assert await alarms(fleet, hub) == [alarm]
+
+
+@pytest.mark.parametrize("store", ["sqlite", "postgres"])
+async def test_rules_see_a_runs_steps_on_all_pods(fleet):
+    rules = {"rules": ("default", "hygiene/chart-not-read", "hygiene/unknown-patient")}
+    hub, a, b = await fleet.hub(**rules), await fleet.sidecar(**rules), await fleet.sidecar(**rules)
+    await fleet.shipped()
+    run = {"X-Readback-Run": "run-1"}
+    await a.fhir(f"GET Observation?patient={PATIENT}", None, run)
+    await a.fhir(CREATE, order(), run | {"X-Sandbox-Fault": "reject"})
+    await b.fhir(CREATE, order(), run)
+    await b.fhir("POST ServiceRequest", lab(), run | {"X-Sandbox-Fault": "reject"})
+    await fleet.shipped()
+    await a.submit(transcript("Done."))
+    assert await alarms(fleet, hub) == ["warning broken_rule", "warning unrepaired_write"]
+    assert ["unknown-patient" in one["summary"] or "INR" in one["summary"] for one in await hub.findings()] == [
+        True
+    ] * 2

@@ -60,6 +60,12 @@ KINDS: dict[str, Meaning] = {
         "The patient's record is not affected.", "Tell the team that runs the shadow server.")),
     "unstable_decision": Meaning("The model decides otherwise when asked again", "", (
         "Only the first answer was acted on. Have a clinician look at whether it was the right one.", _AGENTS_TEAM)),
+    "unrepaired_write": Meaning("Did not go through, and was never put right", "", (
+        "Look in the EHR first. Someone may have made this order or change since.",
+        "If it is missing and still needed, have the prescriber make it.", _AGENTS_TEAM)),
+    "broken_rule": Meaning("A rule was broken", "", (
+        "Read what the rule asks for and why, and look in the EHR for what is there now.",
+        "Have the prescriber finish or correct the work, if that is needed.", _AGENTS_TEAM)),
     "drill": Meaning("Drill: no patient is affected", "", ("Resolve it, and tell whoever ran the drill.",)),
 }  # fmt: skip
 

@@ -97,3 +97,10 @@ livenessProbe:
     resources:
       requests: {storage: {{ quote .size }}}
 {{- end }}
+
+{{/* The user's packs of rules, as keys of a ConfigMap. */}}
+{{- define "readback.rulePacks" -}}
+{{- range $name, $pack := .Values.rulePacks }}
+{{ $name }}: {{ toJson $pack }}
+{{- end }}
+{{- end }}

@@ -27,6 +27,8 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
     kind = finding["kind"]
     if kind == "drill" or (finding["urgency"] == "failed_stop" and kind != "unverifiable"):
         return Proposal([], obstacle=f"{'a drill' if kind == 'drill' else 'a failed stop'} is never suppressed")
+    if kind == "broken_rule":
+        return Proposal([], obstacle="that would hide every rule; change this one, or take it out of `rules`")
     if finding["repeats"]:
         return Proposal([], obstacle="it only repeats an earlier finding, and pages nobody")
     if finding["summary"] == views.GONE:

@@ -15,6 +15,7 @@ from readback_proxy.cli import (
     overseeing,
     reporting,
     rerunning,
+    ruling,
     running,
     wrapping,
 )
@@ -38,6 +39,7 @@ for _command in (
     *auditing.COMMANDS,
     *rerunning.COMMANDS,
     *measuring.COMMANDS,
+    *ruling.COMMANDS,
     *acting.COMMANDS,
     *keeping.COMMANDS,
 ):

@@ -65,6 +65,7 @@ def _trial_flags(command: Command) -> Command:
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option("--grader", metavar="'COMMAND'", help="Run after each run; it exits with 0 for a pass and 1 for a fail.")
+@click.option("--workflow", metavar="PACK", help="Or a pack of rules as the grader: a run passes if it breaks none.")
 @click.option("--against", metavar="'COMMAND'", help="Another agent or version, to compare with.")
 @measuring.gate_flag
 @_trial_flags
@@ -73,6 +74,7 @@ def rerun(
     command: tuple[str, ...],
     tasks_file: Path,
     grader: str | None,
+    workflow: str | None,
     against: str | None,
     fail_above: str | None,
     page: Path | None,
@@ -89,6 +91,7 @@ def rerun(
     """
     from readback_proxy.replay import journal, tasks
     from readback_proxy.replay.trial import AGAINST, Plan, Side
+    from readback_proxy.workflows import pack_files
     from readback_rules.replay import measures
 
     listed, agents = tasks.read(tasks_file), {"": _program("COMMAND", command)}
@@ -96,6 +99,10 @@ def rerun(
     plan = Plan(
         given["runs"], given["parallel"], given["timeout"], () if grader is None else _program("--grader", grader)
     )
+    if workflow is not None:
+        if grader is not None or len(packs := pack_files.read([workflow])) != 1:
+            raise Problem("--workflow: give one pack, and no --grader beside it")
+        plan = plan._replace(workflow=packs[0])
     gate, known = measuring.gate_of(fail_above, bool(against)), measuring.vocabulary_of(settings)
     measuring.check_writable(page)
 
@@ -199,7 +206,7 @@ def _perform(
     async def perform(caller: "Credential") -> "Past":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, (asyncio.current_task() or asyncio.Future()).cancel)
-        key = dump([settings.upstream, str(Path.cwd()), plan.runs, plan.grader, asked])
+        key = dump([settings.upstream, str(Path.cwd()), plan.runs, plan.grader, plan.workflow, asked])
         async with contextlib.AsyncExitStack() as stack:
             trial = await stack.enter_async_context(
                 trials.opened(settings, reading(stack, settings), caller, key, given["fresh"], plan.is_probe)

@@ -118,6 +118,8 @@ async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: 
         if not (await asyncio.wait([draining], timeout=2))[0]:
             _say("waiting for the last checks, as a write may take --settle seconds to show; Ctrl-C ends the wait")
         await draining
+        if await sidecar.books.ledger.durable():
+            await sidecar.books.watcher.catch_up(ends_all=True)
     return code, start
 
 

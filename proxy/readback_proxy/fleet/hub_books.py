@@ -23,6 +23,7 @@ from readback_proxy.ledger.lead import Lead
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.live import Live
+from readback_proxy.workflows import watcher
 from readback_rules.events import Entry, Skipped
 
 _TICK = 0.25
@@ -42,6 +43,7 @@ class HubBooks(Books):
         sinks: Sequence[Sink],
         wire: Wire,
     ) -> None:
+        store.cursor(watcher.CURSOR)  # before anything is stored
         self._cursors = [sidecars.LEADER, *(sink.name for sink in sinks)]
         self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
         super().__init__(stack, live, store, metrics, sinks)
@@ -68,6 +70,9 @@ class HubBooks(Books):
         while not (is_whole := _covers(self.roll, moment)) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
         live, unjudged = self.roll.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
+        if self.leader and self.leader.watcher:
+            await self.leader.watcher.catch_up()
+            unjudged += self.leader.watcher.pending
         pending = unjudged + (not is_whole) + sum(one.heartbeat.pending for one in live)
         return {"pending": pending, "redis_healthy": True, "sidecars": len(live)}
 

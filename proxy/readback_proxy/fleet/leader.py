@@ -27,6 +27,7 @@ from readback_proxy.ledger.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
+from readback_proxy.workflows import watcher
 
 _TICK = 0.1
 _RECALLED = 600.0  # seconds of calls that a new leader reads, as the rivals of those to come
@@ -53,6 +54,7 @@ class Leader:
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0
         self.outlets: list[Outlet] = []
+        self.watcher: watcher.Watcher | None = None
         self.is_stopping = False  # if it is cancelled otherwise, another hub may lead, and exporters must stop at once
 
     @property
@@ -67,6 +69,8 @@ class Leader:
         )
         moment = await asyncio.to_thread(self._reader.time_at, self._saved) or time.time()
         self._position = await asyncio.to_thread(self._reader.position_before, moment - _RECALLED, self._saved)
+        judged_to = await ledger.between_commits(partial(Store.cursor, name=watcher.CURSOR))
+        self.watcher = watcher.Watcher(self._live, ledger, self._reader, judged_to, None, self._has_all)
         try:
             for sink in sinks:
                 cursor = await ledger.between_commits(partial(Store.cursor, name=sink.name))
@@ -80,6 +84,7 @@ class Leader:
                     (self._forget, 600),
                 ):
                     group.create_task(_again_and_again(step, pause))
+                group.create_task(self.watcher.work())
                 if days:
                     group.create_task(keeper.retain(days))
         finally:
@@ -106,6 +111,11 @@ class Leader:
             while not (self._roll and self._roll.is_due(moment, self._live.settings.silence)):
                 await self._followed.wait()
             return self._roll
+
+    def _has_all(self, moment: float) -> bool:
+        """Up to a time by this machine's clock, which is near enough to Redis's for a run's end."""
+        roll = self._roll
+        return bool(roll and roll.is_due(int(moment * 1000), self._live.settings.silence))
 
     async def _weigh(self) -> None:
         if self._roll:

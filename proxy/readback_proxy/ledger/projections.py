@@ -8,7 +8,7 @@ from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
 from readback_proxy.ledger.database import Connection
 from readback_rules.events import (
-    OF_REPLAYS,
+    OF_NO_CONVERSATION,
     UNSETTLED,
     Asked,
     Called,
@@ -16,6 +16,7 @@ from readback_rules.events import (
     Closed,
     DecisionReplayed,
     Entry,
+    Graded,
     Intended,
     Joined,
     Judged,
@@ -31,6 +32,7 @@ from readback_rules.events import (
 )
 from readback_rules.fhir.bodies import dump
 from readback_rules.findings import raising
+from readback_rules.stats import scorecards
 
 TABLES = (
     "patients",
@@ -40,6 +42,7 @@ TABLES = (
     "runs",
     "finding_links",
     "task_runs",
+    "run_reads",
     "tallies",
     "questions",
     "presumed",
@@ -80,6 +83,7 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
     patients: set[tuple[str, str]] = set()
     writes: dict[str, Row] = {}
     task_runs: list[Row] = []
+    run_reads: list[Row] = []
     tallies = Counter[tuple[int, str, str, str]]()
     rare: list[tuple[str, Row]] = []
     for entry in entries:
@@ -88,6 +92,12 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
             patients.update((patient, event.subject) for patient in detail.patients)
             if isinstance(detail, ReadDetail | RequestDetail | RunDetail) and detail.task and detail.run:
                 task_runs.append((index(detail.task), index(detail.run), event.subject, entry.position))
+            if isinstance(detail, ReadDetail) and detail.run:
+                run_reads.append((entry.position, index(detail.run)))
+        if isinstance(event, Graded):
+            for counts, sign in ((event.counts, 1), (event.revises, -1)):
+                for what, count in scorecards.of_workflow(event.workflow, *counts) if counts else ():
+                    tallies[event.day, event.agent, event.agent_version, what] += sign * count
         if isinstance(event, DecisionReplayed):
             tallies[day, event.agent, event.agent_version, event.outcome] += 1
         if isinstance(event, Intended):
@@ -102,7 +112,7 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
         elif isinstance(event, Raised):
             state = "suppressed" if event.suppressed_by else "open"
             facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
-            run = event.detail.run if event.detail and event.kind in OF_REPLAYS else None
+            run = event.detail.run if event.detail and event.kind in OF_NO_CONVERSATION else None
             rare.append(
                 (_RAISE, (entry.position, event.subject, *facts, index(run) if run else None, event.agent_version, day))
             )
@@ -136,6 +146,7 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
     insert(db, "INSERT INTO patients VALUES {} ON CONFLICT DO NOTHING", filed)
     insert(db, _WRITES, list(writes.values()))
     insert(db, "INSERT INTO task_runs VALUES {} ON CONFLICT DO NOTHING", task_runs)
+    insert(db, "INSERT INTO run_reads VALUES {}", run_reads)
     insert(db, _TALLY, [(*key, count) for key, count in tallies.items() if count])
     for statement, values in rare:
         db.execute(statement, values)

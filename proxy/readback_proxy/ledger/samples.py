@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from readback_proxy.ledger.reader import Reader
-from readback_rules.events import Judged, Raised, VerdictDetail
+from readback_rules.events import OF_RULES, Judged, Raised, VerdictDetail
 from readback_rules.findings.baseline import Sample
 
 
@@ -16,6 +16,6 @@ def samples(reader: Reader, until: float) -> Iterator[Sample]:
         about = (entry.event for entry in reader.about({event.write for event in raised}))
         verdicts = {event.subject: event for event in about if isinstance(event, Judged)}
         for event in raised:
-            if judged := verdicts.get(event.write):
+            if (judged := verdicts.get(event.write)) and event.kind not in OF_RULES:
                 detail = judged.detail or VerdictDetail()
                 yield Sample(event.kind, judged.resource_type, detail.reason, detail.differences)

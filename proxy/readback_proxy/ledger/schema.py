@@ -64,6 +64,8 @@ _FIRST = (
         task BLOB NOT NULL, run BLOB NOT NULL, subject TEXT NOT NULL, position INTEGER NOT NULL,
         PRIMARY KEY (task, run)) WITHOUT ROWID""",
     "CREATE INDEX task_runs_by_position ON task_runs (position)",
+    "CREATE TABLE run_reads (position INTEGER PRIMARY KEY, run BLOB NOT NULL)",
+    "CREATE INDEX reads_by_run ON run_reads (run, position)",
     """CREATE TABLE tallies (
         day INTEGER NOT NULL, agent TEXT NOT NULL, agent_version TEXT NOT NULL, what TEXT NOT NULL,
         count INTEGER NOT NULL, PRIMARY KEY (day, agent, agent_version, what)) WITHOUT ROWID""",

@@ -39,19 +39,25 @@ class Recorder:
         mirror: Mirror | None,
     ) -> None:
         self._intake, self._mirror = intake, mirror
-        self.keep_of_reads = LARGEST_READ if mirror and live.settings.shadow_reads else 0
+        self._mirrors_reads = mirror is not None and live.settings.shadow_reads
         self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
         self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
+
+    @property
+    def keep_of_reads(self) -> int:
+        return LARGEST_READ if self._mirrors_reads or self._live.needs.keeps_reads else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
         read = recording.read(arrival, route, query, status, self._live.settings)
+        if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
+            read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
         self._ledger.append(read)
         if read.detail and status not in (401, 403):
             self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
-        if self._mirror and self.keep_of_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
+        if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
             patients = read.detail.patients if read.detail else ()
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 

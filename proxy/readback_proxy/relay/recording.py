@@ -44,10 +44,14 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, settings:
     )
 
 
-def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:
+def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
     body = b"".join(delivery.kept)
     with contextlib.suppress(bodies.Unreadable):
         body = bodies.decompress(body, delivery.headers.get("Content-Encoding", ""))
+    return credential.scrubbed(body) or None
+
+
+def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:
     return Answered(
         subject=exchange,
         status=delivery.status,
@@ -55,17 +59,13 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
         failure=delivery.failure,
         held=held,
         detail=AnswerDetail(headers=kept_headers(delivery.headers, ANSWER_HEADERS)),
-        body=credential.scrubbed(body) or None,
+        body=kept_body(delivery, credential),
     )
 
 
 def read(arrival: Arrival, route: list[str], query: str, status: int, settings: Settings) -> ReadRelayed:
-    """A read's summary. Its patients are those that its address names."""
-    if route[:1] == ["Patient"] and len(route) > 1 and route[1][0] not in "$_":
-        ids, route = [route[1]], route[2:3] if route[2:] and route[2] in types.RESOURCE_TYPES else route
-    else:
-        ids = _patients_in(query, by_id=route[:1] == ["Patient"])
-    patients = tuple(f"Patient/{storable(patient)}" for patient in ids)
+    """A read's summary."""
+    patients, route = patients_of(route, query)
     run = naming.run_of(arrival.request.headers, arrival.prefix)
     task = run and naming.task_of(arrival.request.headers, arrival.prefix)
     detail = ReadDetail(patients=patients, run=run, task=task) if patients or run else None
@@ -74,6 +74,15 @@ def read(arrival: Arrival, route: list[str], query: str, status: int, settings: 
         names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
         read.agent, read.agent_version = names.agent, names.agent_version
     return read
+
+
+def patients_of(route: list[str], query: str) -> tuple[tuple[str, ...], list[str]]:
+    """Those that a read's address names, and its route below a patient's."""
+    if route[:1] == ["Patient"] and len(route) > 1 and route[1][0] not in "$_":
+        ids, route = [route[1]], route[2:3] if route[2:] and route[2] in types.RESOURCE_TYPES else route
+    else:
+        ids = _patients_in(query, by_id=route[:1] == ["Patient"])
+    return tuple(f"Patient/{storable(patient)}" for patient in ids), route
 
 
 def _patients_in(query: str, by_id: bool) -> list[str]:

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from readback_proxy.credentials.caller import Credential, without_secrets
 from readback_proxy.listening import listen
-from readback_proxy.relay import arriving
+from readback_proxy.relay import arriving, recording
 from readback_proxy.relay import headers as header_rules
 from readback_proxy.replay.chart import FrozenChart, Needs, Unread
 from readback_proxy.replay.overlay_rest import PAGES, OverlayRest
@@ -19,12 +19,14 @@ from readback_proxy.replay.overlay_store import Changes, OverlayStore
 from readback_proxy.sandbox import server
 from readback_proxy.sandbox.rest import Refusal, Request, Response
 from readback_proxy.settings import Address
+from readback_rules.conversation.calls import writes_at
 from readback_rules.fhir import bodies
-from readback_rules.fhir.addresses import segments, split_origin
+from readback_rules.fhir.addresses import parse_address, segments, split_origin
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.fhir.writes import ACTIONS
 from readback_rules.replay import runs
+from readback_rules.workflows import steps
 
 MOST_REQUESTS = 10_000
 _LARGEST_BODY = 64 * 2**20
@@ -38,6 +40,7 @@ class Overlay:
         self.trouble = ""  # why the run did not see what the others saw
         self.failed_searches = 0
         self.has_read = False  # a seed
+        self.steps: list[steps.Step] | None = None  # kept only for a workflow that grades
         self.rest = OverlayRest(OverlayStore(chart, seeds))
         self._caller = caller
 
@@ -62,6 +65,23 @@ class Overlay:
         self._note(request, response, has_written=store.mark() > mark)
         return response
 
+    def _steps_of(self, request: Request, response: Response, has_written: bool) -> list[steps.Step]:
+        if request.method not in ACTIONS or request.route[-1:] == ["_search"]:
+            patients, route = recording.patients_of(list(request.route), request.query)
+            return [steps.of_read("".join(route[:1]), patients, response.content)] * (response.status < 300)
+        found, answers = [], dicts(dig(response.content, "entry"))
+        for write in writes_at(request.method, f"{'/'.join(request.route)}?{request.query}", request.content):
+            answer = next(iter(answers[write.entry :]), {}) if write.entry is not None else {}
+            is_stored = has_written and (write.entry is None or (text(answer, "response", "status") or "")[:1] == "2")
+            address = parse_address(text(answer, "response", "location") or response.location or "")
+            versions = (
+                self.rest.store.versions(address.resource_type, address.resource_id) if is_stored and address else []
+            )
+            *_, before, held = None, None, *(one.resource for one in versions)
+            resource = held or write.resource or {"resourceType": write.resource_type, "id": write.resource_id}
+            found.append(steps.of_resource("stored" if is_stored else "rejected", resource, write.action, before))
+        return found
+
     def _note(self, request: Request, response: Response, has_written: bool) -> None:
         method, path, content = request.method, "/".join(request.route), request.content
         url, held = f"{path}?{request.query}".removesuffix("?"), response.content if method == "PATCH" else None
@@ -71,6 +91,8 @@ class Overlay:
             content = content | {"entry": [entry for entry, status in pairs if _took_effect(entry, status)]}
         elif has_written and method == "DELETE" and len(request.route) == 2:
             held = next(one.resource for one in reversed(self.rest.store.versions(*request.route)) if one.resource)
+        if self.steps is not None:
+            self.steps += self._steps_of(request, response, has_written)
         if has_written:
             self.requests.append(runs.Request(method, url, content, held))
         elif method not in ACTIONS or response.status < 300:

@@ -5,6 +5,7 @@ import contextlib
 import functools
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from readback_proxy.checks.reads import Reads
@@ -20,11 +21,15 @@ from readback_proxy.replay.journal import Journal
 from readback_proxy.replay.overlay import Overlay, Overlays
 from readback_proxy.replay.overlay_store import Changes
 from readback_proxy.replay.tasks import Task
+from readback_proxy.runs.searches import Searches
 from readback_proxy.settings import Settings
 from readback_rules.events import RerunDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import ACTIONS
+from readback_rules.workflows import grading, references
+from readback_rules.workflows.packs import Pack
+from readback_rules.workflows.steps import Step
 
 AGAINST = "against"
 _LEDGER_PATIENCE = 60
@@ -37,6 +42,7 @@ class Plan(NamedTuple):
     grader: Sequence[str] = ()
     is_probe: bool = False
     keeps_output: bool = False
+    workflow: Pack | None = None
 
 
 class Side(NamedTuple):
@@ -101,6 +107,7 @@ class Trial:
             self.overlay(side.task.id, side.seeds or {}),
             RerunDetail(task=side.task.id, side=side.name, number=number),
         )
+        own.steps = [] if plan.workflow else None
         with self.overlays.serving(own) as base:
             redirected = functools.partial(self._server.sub, base)
             environment = {name: redirected(value) for name, value in inherited.items()}
@@ -126,8 +133,23 @@ class Trial:
                 is_graded = graded.code in (0, 1) and not graded.has_traceback
                 detail.ungraded = own.trouble or ("" if is_graded else _crash(graded, plan))
                 detail.passed = None if detail.ungraded else graded.code == 0
+            elif plan.workflow and not detail.crash:
+                await self._grade(plan.workflow, own.steps or [], detail)
         if not await self.journal.record(detail, requests):
             raise Problem("data_dir: the ledger cannot be written; check the disk, and run this again to resume")
+
+    async def _grade(self, pack: Pack, steps: list[Step], detail: RerunDetail) -> None:
+        """A workflow that names its tasks leaves the others with no score."""
+        if pack.when and pack.when.task and not fnmatchcase(detail.task, pack.when.task):
+            return
+        for step in steps:
+            if wanted := references.wanted(pack.rules, step):
+                step.found = await Searches(self._base, self._reads).look_up(self._caller, wanted)
+        grade = grading.grade(pack, steps)
+        detail.passed = grading.is_complete(*grade.counts)
+        if detail.passed is None:
+            unknown = next(one for one in grade.rulings if one.result.standing == "unknown")
+            detail.ungraded = f"{unknown.name} could not be judged"
 
 
 @contextlib.asynccontextmanager

@@ -1,6 +1,7 @@
 """Reads the chart for a run."""
 
 import asyncio
+import time
 from collections.abc import Collection
 
 from multidict import CIMultiDict
@@ -10,6 +11,8 @@ from readback_proxy.credentials.caller import Credential
 from readback_rules.conversation import charts
 from readback_rules.conversation.story import Chart, Sent, Step
 from readback_rules.fhir.addresses import Base
+from readback_rules.verdicts.case import of_no_write
+from readback_rules.workflows import references
 
 RETRIES = (1.0, 4.0)
 
@@ -17,6 +20,10 @@ RETRIES = (1.0, 4.0)
 class Searches:
     def __init__(self, base: Base, reads: Reads) -> None:
         self._base, self._reads = base, reads
+
+    async def look_up(self, credential: Credential | None, wanted: list[str]) -> dict[str, bool | None]:
+        steps = references.look_up(of_no_write(self._base, now := time.time()), wanted)
+        return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
 
     async def chart(
         self,

@@ -24,6 +24,7 @@ from readback_rules.findings.suppressions import Suppression
 from readback_rules.verdicts.across import Stored
 from readback_rules.verdicts.case import Case, Judgement, of_no_write
 from readback_rules.verdicts.recent import MAX_TWINS, Order
+from readback_rules.workflows.grading import Ruling
 
 _STORED = {
     "create": "It is in the record, and a retry would double it.",
@@ -155,6 +156,37 @@ def for_drill(subject: str, agent: str, by: str) -> Raised:
         agent=agent,
         detail=FindingDetail(summary=summary, cause="Someone ran `readback drill`."),
     )
+
+
+def for_ruling(
+    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """`anchor` stands for the run, where the rule is about no one write."""
+    rule, step = ruling.rule, ruling.result.step
+    write = step if step and step.fate != "read" else None
+    resource = write.resource if write else {}
+    why, name = ruling.result.why, ruling.name
+    charge = Charge(
+        kind=rule.kind,
+        severity=rule.severity,
+        layer="agent",
+        summary=f"{why[0].upper()}{why[1:]}. That breaks the rule {name}: {rule.reason}",
+        resource=resource,
+        patient=ruling.patient,
+    )
+    finding = for_charge(charge, "", now, policy, f"The rule {name} is broken. {rule.reason}")
+    finding.id = ruling_id(ruling, anchor)
+    event = raised(finding, charge, write.id if write else anchor, run, who, extends=False)
+    event.about = None if write else ()
+    return event
+
+
+def ruling_id(ruling: Ruling, anchor: str) -> str:
+    """It is the same when a run that went on is judged again."""
+    limit, require = ruling.rule.limit, ruling.rule.require
+    is_of_the_run = (limit and limit.requests) or (require and not require.for_each)
+    step = None if is_of_the_run else ruling.result.step
+    return _id("f", ruling.name, step.id if step else anchor, None if limit else ruling.patient)
 
 
 def for_presumed(judged: Judged, policy: Policy) -> Raised:

@@ -40,6 +40,8 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("unobserved_write", "warning", "agent"),
     ("shadow_divergence", "warning", "server"),
     ("unstable_decision", "warning", "agent"),
+    ("unrepaired_write", "warning", "agent"),
+    ("broken_rule", "warning", "agent"),
     ("drill", "critical", "proxy"),
 )
 

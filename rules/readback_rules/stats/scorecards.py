@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from readback_rules.events import Verdict
 from readback_rules.stats.shares import Share, wilson
+from readback_rules.workflows.grading import is_complete
 
 MOST_POINTS = 62  # in a plot; a longer period has several days to a point
 
@@ -48,12 +49,21 @@ class Figures(Struct, kw_only=True):
     false_alarms: Share
 
 
+class Completion(Struct):
+    """What could not be told is left out of both shares."""
+
+    steps: Share
+    whole: Share
+    unknown: int  # runs
+
+
 class Scorecard(Struct):
     agent: str
     agent_version: str
     whole: Figures
     by_kind: dict[str, int]
     points: list[Figures]
+    workflows: dict[str, Completion]
 
 
 class Report(Struct):
@@ -65,6 +75,12 @@ class Report(Struct):
 
 def day_of(moment: date) -> int:
     return (moment - _EPOCH).days
+
+
+def of_workflow(name: str, kept: int, broken: int, unknown: int) -> list[tuple[str, int]]:
+    """What one graded run adds to the tallies."""
+    outcome = {True: "complete", False: "incomplete", None: "unknown"}[is_complete(kept, broken, unknown)]
+    return [(f"workflow {name} {what}", count) for what, count in (("kept", kept), ("broken", broken), (outcome, 1))]
 
 
 def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, last: int) -> Report:
@@ -92,9 +108,18 @@ def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, las
         whole = sum(by_point.values(), Counter[str]())
         points = [_figures(by_point[point], first + point * step) for point in range((last - first) // step + 1)]
         kinds = {mark.removeprefix("kind "): count for mark, count in whole.most_common() if mark.startswith("kind ")}
-        cards.append(Scorecard(*who, _figures(whole, first), kinds, points))
+        cards.append(Scorecard(*who, _figures(whole, first), kinds, points, workflows(whole)))
     cards.sort(key=lambda card: (-card.whole.writes, card.agent, card.agent_version))
     return Report(_EPOCH + timedelta(first), _EPOCH + timedelta(last), step, cards)
+
+
+def workflows(counts: Counter[str]) -> dict[str, Completion]:
+    found = {}
+    for name in sorted({mark.split()[1] for mark in counts if mark.startswith("workflow ")}):
+        marks = ("kept", "broken", "complete", "incomplete", "unknown")
+        kept, broken, complete, incomplete, unknown = (counts[f"workflow {name} {mark}"] for mark in marks)
+        found[name] = Completion(wilson(kept, kept + broken), wilson(complete, complete + incomplete), unknown)
+    return found
 
 
 def _figures(counts: Counter[str], day: int) -> Figures:

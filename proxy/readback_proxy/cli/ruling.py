@@ -1,0 +1,123 @@
+"""Commands for packs of rules."""
+
+from datetime import UTC, datetime
+
+import click
+
+from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, since_flag, with_settings
+from readback_proxy.settings import Settings
+
+
+@click.group(epilog="\b\nExample:\n  readback rules show potassium > ours.yaml\n  readback rules test ours.yaml")
+def rules() -> None:
+    """Check, test and try packs of rules. A PACK is a .yaml file, or the name of a shipped one."""
+
+
+@rules.command()
+@click.argument("chosen", nargs=-1, required=True, metavar="PACK...")
+@json_flag
+def check(chosen: tuple[str, ...], as_json: bool) -> None:
+    """Check that packs can be loaded. An error names the file, the line and the rule."""
+    from readback_proxy.workflows import pack_files
+
+    packs = pack_files.read(chosen)
+    if as_json:
+        print_json({"ok": True, "packs": {pack.pack: [rule.id for rule in pack.rules] for pack in packs}})
+    for pack in () if as_json else packs:
+        click.echo(f"{pack.pack} is in order: {', '.join(rule.id for rule in pack.rules)}.")
+
+
+@rules.command()
+@click.argument("chosen", nargs=-1, metavar="[PACK]...")
+@json_flag
+def test(chosen: tuple[str, ...], as_json: bool) -> int:
+    """Hold each rule to its examples. With no PACK, those of the shipped packs."""
+    from readback_proxy.workflows import pack_files
+    from readback_rules.workflows import judging, steps
+
+    named = [(f"{p.pack}/{r.id}", r) for p in pack_files.read(chosen or pack_files.shipped()) for r in p.rules]
+    results = [
+        {"rule": name, "example": number, "expected": example.expect, "got": judging.standing(found)}
+        | {"why": next((one.why for one in found if one.why), None)}
+        for name, rule in named
+        for number, example in enumerate(rule.examples, 1)
+        for found in [judging.judge(rule, steps.of_example(example))]
+    ]
+    failed = [one for one in results if one["got"] != one["expected"]]
+    untested = [name for name, rule in named if not rule.examples]
+    if as_json:
+        print_json({"ok": not failed, "passed": len(results) - len(failed), "failed": failed, "untested": untested})
+        return int(bool(failed))
+    for one in failed:
+        why = f": {one['why']}" if one["why"] else ""
+        click.echo(f"{one['rule']}, example {one['example']}: {one['got']}, and not {one['expected']}{why}.")
+    if untested:
+        click.echo(f"These have no examples: {', '.join(untested)}.")
+    click.echo(f"{len(results) - len(failed)} of {len(results)} examples hold, for {len(named)} rules.")
+    return int(bool(failed))
+
+
+@rules.command("dry-run")
+@click.argument("chosen", nargs=-1, required=True, metavar="PACK...")
+@with_settings(*LEDGER)
+@since_flag
+@json_flag
+def dry_run(settings: Settings, chosen: tuple[str, ...], since: datetime | None, as_json: bool) -> None:
+    """Show what packs would find in the ledger. It raises nothing, and reads no server."""
+    from readback_exporters.pages import figures
+    from readback_proxy.cli import printing
+    from readback_proxy.workflows import dry_run, pack_files
+
+    packs = pack_files.read(chosen)
+    with open_ledger(settings) as reader:
+        start = reader.position_before(since.replace(tzinfo=UTC).timestamp(), reader.last_position()) if since else 0
+        report = dry_run.report(reader, packs, start)
+    if as_json:
+        return print_json(report)
+    rows = [(one["rule"], *(f"{one[name]:,}" for name in ("kept", "broken", "unknown"))) for one in report["rules"]]
+    printing.show(printing.table_of(rows, "RULE", "KEPT", "BROKEN", "UNKNOWN"))
+    done = [
+        (
+            one["workflow"],
+            one["agent"] or "",
+            *(f"{figures.exact(one[n])} of {one[n].of:,}" for n in ("steps", "whole")),
+        )
+        for one in report["workflows"]
+    ]
+    broken = [(one["rule"], it["write"] or "", it["why"]) for one in report["rules"] for it in one["examples"]]
+    for table, heads in (
+        (done, ("WORKFLOW", "AGENT", "STEPS DONE", "WHOLE TASKS")),
+        (broken, ("RULE", "WRITE", "WHY")),
+    ):
+        if table:
+            printing.show("", printing.table_of(table, *heads))
+    return None
+
+
+@rules.command()
+@click.argument("name", required=False)
+def show(name: str | None) -> None:
+    """Print a shipped pack, to begin one of your own from it. With no NAME, list them."""
+    from readback_proxy.workflows import pack_files
+
+    if name is None:
+        for pack in pack_files.read(pack_files.shipped()):
+            click.echo(f"{pack.pack}: {pack.about}")
+    elif name in pack_files.shipped():
+        click.echo((pack_files.SHIPPED / f"{name}.yaml").read_text(), nl=False)
+    else:
+        raise click.UsageError(f"There is no shipped pack {name!r}; use {', '.join(pack_files.shipped())}.")
+
+
+@rules.command()
+def schema() -> None:
+    """Print the JSON Schema of a pack, for editors."""
+    import msgspec
+
+    from readback_rules.workflows.packs import Pack
+
+    content = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(Pack)
+    click.echo(msgspec.json.format(msgspec.json.encode(content), indent=1))
+
+
+COMMANDS = (rules,)

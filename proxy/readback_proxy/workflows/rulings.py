@@ -1,0 +1,68 @@
+"""The events that rules call for, given what the ledger has already. So to judge twice does no harm. It blocks."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+
+from readback_proxy.ledger.episodes import Episode, Key
+from readback_proxy.ledger.projections import DAY
+from readback_proxy.ledger.reader import Reader
+from readback_rules.events import UNSETTLED, Cleared, Event, Graded, Raised, ReasonDetail
+from readback_rules.findings import raising
+from readback_rules.findings.raising import Policy
+from readback_rules.workflows import grading
+from readback_rules.workflows.grading import Grade, Ruling
+from readback_rules.workflows.packs import Pack
+
+_MOST = 50  # findings of one run
+
+
+def of_episode(packs: Iterable[Pack], episode: Episode) -> tuple[list[Ruling], list[Grade]]:
+    """Of a run that is longer than what was read, a step that seems to be missing may not be."""
+    grades = list(grading.workflows(packs, episode.steps, episode.task)) if not episode.is_cut_short else []
+    rulings = [*grading.of_run(packs, episode.steps, episode.others), *(one for its in grades for one in its.rulings)]
+    return [one for one in rulings if not episode.is_cut_short or one.rule.limit or one.rule.repaired], grades
+
+
+def findings(
+    reader: Reader, rulings: list[Ruling], anchor: str, key: Key, who: tuple[str, str], policy: Policy
+) -> list[Event]:
+    by_id = {
+        raising.ruling_id(one, anchor): one for one in sorted(rulings, key=lambda one: one.result.standing == "broken")
+    }
+    states, found = reader.states(by_id) if by_id else {}, list[Event]()
+    for finding, ruling in by_id.items():
+        if ruling.result.standing == "broken" and finding not in states and len(found) < _MOST:
+            found.append(raising.for_ruling(ruling, anchor, key.run, who, time.time(), policy))
+        elif ruling.result.standing == "kept" and finding in states and states[finding][0] in UNSETTLED:
+            why = ReasonDetail(reason="a later write has put it right")
+            writes = {entry.event.write for entry in reader.about([finding], ()) if isinstance(entry.event, Raised)}
+            was_cleared = any(isinstance(entry.event, Cleared) for entry in reader.about([finding], ()))
+            found += [
+                Cleared(subject=finding, write=one, state="resolved", detail=why) for one in writes if not was_cleared
+            ]
+    return found
+
+
+def graded(reader: Reader, grades: list[Grade], episode: Episode) -> list[Event]:
+    found, first = list[Event](), episode.steps[0]
+    for grade in grades:
+        # Its own first step stands for the patient, whose id must not be in an event's facts, even as a digest.
+        own = next((step for step in episode.steps if grade.patient in step.patients), first)
+        subject = "g" + hashlib.sha256(f"{grade.pack.pack} {own.id}".encode()).hexdigest()[:19]
+        earlier = [entry.event for entry in reader.about([subject], ()) if isinstance(entry.event, Graded)]
+        if (was := earlier[-1].counts if earlier else None) != grade.counts:
+            agent, version = (earlier[-1].agent, earlier[-1].agent_version) if earlier else episode.who
+            name, day = grade.pack.pack, int(first.at // DAY)
+            found.append(
+                Graded(
+                    subject=subject,
+                    workflow=name,
+                    counts=grade.counts,
+                    revises=was,
+                    day=day,
+                    agent=agent,
+                    agent_version=version,
+                )
+            )
+    return found

@@ -1,0 +1,216 @@
+"""Follows the ledger, and has each write and each finished run judged by the rules. No request waits for it.
+
+A run is finished when its conversation has been weighed, or after `run_idle` with no request. The cursor stays before
+each that is not, so the next process goes on with them. Overload policy: past `MOST_OPEN`, the run that has been
+silent longest is taken as finished.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from readback_proxy.errors import Problem
+from readback_proxy.ledger import episodes, stories
+from readback_proxy.ledger.episodes import Key
+from readback_proxy.ledger.follower import INTERVAL
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_proxy.workflows import rulings
+from readback_rules.events import Closed, Entry, Event, Followed, FollowedDetail, Judged, ReadDetail, ReadRelayed
+from readback_rules.verdicts.duplicates import STORED
+from readback_rules.workflows import grading, references
+
+CURSOR = "rules"
+MOST_OPEN = 20_000
+_SAVE_INTERVAL = 5.0
+_MOST_PATIENTS, _MOST_STANDING = 1000, 5  # with a broken rule, and such runs of each
+_AGAIN = 1.0  # seconds until a run that waits for a verdict is looked at again
+
+LookUp = Callable[[str | None, list[str]], Awaitable[dict[str, bool | None]]]
+
+log = logging.getLogger("readback.rules")
+
+
+@dataclass
+class _Open:
+    position: int  # of its first event
+    at: float  # when its latest came
+    due: float
+    has_ended: bool = False
+
+
+class Watcher:
+    def __init__(
+        self,
+        live: Live,
+        ledger: Ledger,
+        reader: Reader,
+        position: int,
+        look_up: LookUp | None,
+        is_whole: Callable[[float], bool] | None,
+    ) -> None:
+        """With `look_up` it judges writes, which may take reads. With `is_whole` it judges runs, each once that says
+        that the ledger has all from before a time. In a fleet the first is for sidecars, and the second for the hub."""
+        self._live, self._ledger, self._reader, self._look_up, self._is_whole = live, ledger, reader, look_up, is_whole
+        self._position = self._saved = max(position, reader.first_position() - 1)
+        self._open: OrderedDict[Key, _Open] = OrderedDict()
+        self._standing: OrderedDict[str, set[Key]] = OrderedDict()  # by patient, the runs that a write may yet mend
+        self._turn, self._saved_at = asyncio.Lock(), time.monotonic()
+
+    @property
+    def pending(self) -> int:
+        return sum(one.has_ended for one in self._open.values())
+
+    async def work(self) -> None:
+        while True:
+            await self.catch_up()
+            if time.monotonic() - self._saved_at > _SAVE_INTERVAL:
+                await self.save()
+            await asyncio.sleep(INTERVAL)
+
+    async def catch_up(self, ends_all: bool = False) -> None:
+        async with self._turn:
+            with contextlib.suppress(Problem):  # the ledger's, which the metrics show
+                end = self._ledger.committed
+                while self._position < end and self._ledger.no_erasure.is_set():
+                    before = self._position
+                    await self._take_a_page()
+                    if self._position == before:
+                        break
+                for place, (key, one) in enumerate(list(self._open.items())):
+                    one.has_ended |= ends_all or place < len(self._open) - MOST_OPEN
+                    if (one.has_ended or one.due <= time.time()) and self._is_whole and self._is_whole(one.due):
+                        await self._finish(key, one)
+
+    async def save(self) -> None:
+        position = min([self._position, *(one.position - 1 for one in self._open.values())])
+        self._saved_at = time.monotonic()
+        if position != self._saved and await self._ledger.durable():
+            with contextlib.suppress(Problem):
+                await self._ledger.between_commits(partial(Store.move_cursor, name=CURSOR, position=position))
+                self._saved = position
+
+    async def _take_a_page(self) -> None:
+        needs, reader = self._live.needs, self._reader
+        types = (Judged.TYPE, Closed.TYPE, *[ReadRelayed.TYPE] * (needs.follows_reads and bool(self._is_whole)))
+        entries, end = await asyncio.to_thread(reader.after, self._position, types)
+        judged = [(entry, entry.event) for entry in entries if isinstance(entry.event, Judged)]
+        if self._look_up and (ids := {event.subject for _, event in judged if needs.judges_write(event)}):
+            for one in await asyncio.to_thread(episodes.written, reader, ids):
+                await self._judge_write(one, self._look_up)
+        if self._is_whole:
+            telling = [
+                entry
+                for entry in entries
+                if (self._standing or needs.judges_run(event) if isinstance(event := entry.event, Judged) else True)
+                and (self._open or judged or not isinstance(event, Closed) or needs.follows_reads)
+            ]
+            for key, entry, is_end in await asyncio.to_thread(self._keys, telling) if telling else ():
+                self._note(key, entry, is_end)
+        self._position = end
+
+    def _keys(self, entries: list[Entry]) -> list[tuple[Key, Entry, bool]]:
+        """The runs that events belong to, and whether each is to be judged at once."""
+        needs, found = self._live.needs, list[tuple[Key, Entry, bool]]()
+        entries = self._reader.at([entry.position for entry in entries])
+        wanted = {one.event.subject for one in entries if isinstance(one.event, Judged) and needs.judges_run(one.event)}
+        keys = {one.step.id: one.key for one in episodes.written(self._reader, wanted)} if wanted else {}
+        for entry in entries:
+            event, detail = entry.event, entry.event.detail
+            if isinstance(event, Judged):
+                found += [(keys[event.subject], entry, False)] if event.subject in keys else []
+                patients = detail.patients if detail else ()
+                mended = {key for one in patients for key in tuple(self._standing.get(one, ()))}
+                own = {keys.get(event.subject)}  # which goes on, and is judged when it has finished
+                found += [(key, entry, True) for key in mended - own if event.verdict in STORED]
+            elif isinstance(detail, ReadDetail) and detail.run:
+                found.append((Key(detail.run), entry, False))
+            elif isinstance(event, Closed) and (self._open or found):
+                story = stories.story(self._reader, event.subject, self._live.tools)
+                if (opened := story.opened) and opened.detail and story.ended_by != "stop":
+                    named = [Key(opened.detail.run), *(Key(None, patient) for patient in story.patients)]
+                    found += [(key, entry, True) for key in named]
+        return found
+
+    def _note(self, key: Key, entry: Entry, is_end: bool) -> None:
+        if not any(key) or (key not in self._open and isinstance(entry.event, Closed)):
+            return
+        one = self._open.setdefault(key, _Open(entry.position, entry.time, 0))
+        if is_end and one.due and isinstance(entry.event, Judged):  # it goes on itself, and is judged at its end
+            return
+        one.at, one.has_ended = entry.time, is_end
+        one.due = time.time() if is_end else entry.time + self._live.settings.run_idle
+        self._open.move_to_end(key)
+
+    async def _judge_write(self, written: episodes.Written, look_up: LookUp) -> None:
+        needs, step, erasures = self._live.needs, written.step, self._ledger.erasures
+        found = list[Event]()
+        try:
+            if wanted := await asyncio.to_thread(references.wanted, needs.rules, step) if needs.looks_up else []:
+                step.found = await look_up(next(iter(step.patients), None), wanted)
+                found.append(Followed(subject=step.id, detail=FollowedDetail(patients=step.patients, found=step.found)))
+
+            def judge() -> list[Event]:
+                broken = [one for one in grading.of_write(needs.packs, step) if one.result.standing == "broken"]
+                return rulings.findings(self._reader, broken, step.id, written.key, written.who, self._live.policy)
+
+            found += await asyncio.to_thread(judge)
+        except Problem:
+            raise
+        except Exception:
+            log.exception("a write could not be held against the rules", extra={"write": step.id})
+        await self._record(found, erasures)
+
+    async def _finish(self, key: Key, one: _Open) -> None:
+        needs, erasures, idle = self._live.needs, self._ledger.erasures, self._live.settings.run_idle
+
+        def judge() -> list[Event] | None:
+            if (episode := episodes.episode(self._reader, key, one.at, needs.has_reads)) is None or not episode.steps:
+                return []
+            if episode.is_pending or episode.goes_on or (not one.has_ended and episode.last + idle > time.time()):
+                one.has_ended &= not episode.goes_on
+                one.due = one.due if one.has_ended else max(time.time() + _AGAIN, episode.last + idle)
+                return None
+            ruled, grades = rulings.of_episode(needs.packs, episode)
+            broken.update(one.patient for one in ruled if one.result.standing == "broken" and one.patient)
+            found = rulings.findings(self._reader, ruled, episode.steps[0].id, key, episode.who, self._live.policy)
+            return found + rulings.graded(self._reader, grades, episode)
+
+        broken = set[str]()
+        try:
+            found = await asyncio.to_thread(judge)
+        except Problem:
+            raise
+        except Exception:
+            log.exception("a run could not be held against the rules")
+            found = []
+        if found is not None and await self._record(found, erasures):
+            del self._open[key]
+            self._remember(key, broken)
+
+    def _remember(self, key: Key, patients: set[str]) -> None:
+        for patient in [patient for patient, keys in self._standing.items() if key in keys and patient not in patients]:
+            self._standing[patient] -= {key}
+            if not self._standing[patient]:
+                del self._standing[patient]
+        for patient in patients:
+            self._standing[patient] = {*list(self._standing.pop(patient, ()))[-_MOST_STANDING:], key}
+        while len(self._standing) > _MOST_PATIENTS:
+            self._standing.popitem(last=False)
+
+    async def _record(self, found: list[Event], erasures: int) -> bool:
+        """What was read before an erasure must not be written back."""
+        if erasures != self._ledger.erasures or not self._ledger.no_erasure.is_set():
+            return False
+        for event in found:
+            self._ledger.append(event)
+        if found:
+            await self._ledger.durable()
+        return True

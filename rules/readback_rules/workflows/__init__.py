@@ -1,0 +1,1 @@
+"""Rules about writes and whole runs, which users write in packs. They report, and never block."""

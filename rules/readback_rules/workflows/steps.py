@@ -1,0 +1,127 @@
+"""A run as rules see it: its reads and writes, in order."""
+
+import functools
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from readback_rules.conversation.story import Sent
+from readback_rules.fhir import words
+from readback_rules.fhir.bodies import Resource, dicts
+from readback_rules.fhir.fhirpath import Unworkable, expression, strings
+from readback_rules.fhir.resources import entries_of, patient_of
+from readback_rules.workflows.packs import VARIABLES, Example, Selector
+
+Fate = Literal["stored", "rejected", "lost", "unknown", "read"]
+
+EXAMPLE_PROXY = "http://127.0.0.1:8080"
+
+
+@dataclass(eq=False)
+class Step:
+    fate: Fate
+    resource_type: str
+    id: str = ""
+    at: float = 0
+    patients: tuple[str, ...] = ()
+    action: str = ""
+    resource: Resource = field(default_factory=dict)  # as the record holds it; if it does not, as it was sent
+    sent: Resource | None = None
+    before: Resource | None = None
+    results: list[Resource] | None = None  # of a read, if they were kept
+    found: dict[str, bool | None] = field(default_factory=dict)  # whether its references lead to something
+    proxy: str = ""
+    why: str = ""  # it was rejected
+
+    @functools.cached_property
+    def strings(self) -> frozenset[str]:
+        return frozenset(strings(self.results if self.fate == "read" else self.resource))
+
+    @property
+    def words(self) -> str:
+        return f"a read of {self.resource_type}" if self.fate == "read" else words.describe(self.resource)
+
+    def values(self, path: str, resource: Resource | None = None, **more: Any) -> list[Any]:
+        """Raises `Unworkable`."""
+        given = {"before": self.before, "sent": self.sent, "proxy": self.proxy or None} | more
+        return expression(path, (*VARIABLES, *more)).values(resource or self.resource, **given)
+
+    def selected(self, selector: Selector, **more: Any) -> list[Resource] | None:
+        """Its resources that a selector's `where` holds for; None if that cannot be told."""
+        resources = self.results if self.fate == "read" else [self.resource]
+        if resources is None or not selector.where:
+            return resources
+        if not expression(selector.where, (*VARIABLES, *more)).needs <= self.strings:
+            return []
+        try:
+            found = [
+                (one, self.values(selector.where, one, **more))
+                for one in resources
+                if selector.covers(str(one.get("resourceType")))
+            ]
+        except Unworkable:
+            return None
+        return [one for one, values in found if any(value is not False for value in values)]
+
+    def is_of(self, selector: Selector) -> bool:
+        is_kind = bool(selector.read) == (self.fate == "read") and selector.covers(self.resource_type)
+        return is_kind and (selector.action == self.action if selector.action else self.action != "delete")
+
+    def fits(self, selector: Selector, **more: Any) -> bool | None:
+        """Whether it took place as selected; None if that cannot be told."""
+        if self.fate in ("rejected", "lost") or not self.is_of(selector):
+            return False
+        if selector.where and not (found := self.selected(selector, **more)):
+            return None if found is None else False
+        return None if self.fate == "unknown" else True
+
+    def is_for(self, other: "Step") -> bool | None:
+        """Whether both concern one patient. A read by id or by record number names none."""
+        return not set(self.patients).isdisjoint(other.patients) if self.patients and other.patients else None
+
+
+def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> Step:
+    fate: Fate = "stored" if sent.is_stored else "rejected" if sent.verdict == "rejected" else "lost"
+    resource = (sent.stored if sent.is_stored else None) or sent.resource or sent.before or {}
+    patient = (patient_of(resource) if sent.is_stored else None) or sent.patient
+    return Step(
+        fate=fate if sent.is_stored or sent.is_lost else "unknown",
+        resource_type=sent.resource_type,
+        id=sent.id,
+        at=sent.at,
+        patients=(patient,) if patient else (),
+        action=sent.action,
+        resource={"resourceType": sent.resource_type}
+        | ({"id": sent.resource_id} if sent.resource_id else {})
+        | resource,
+        sent=sent.resource,
+        before=sent.before,
+        found=found,
+        proxy=proxy,
+        why=sent.refusal or sent.reason,
+    )
+
+
+def of_read(resource_type: str, patients: tuple[str, ...], answer: Any, name: str = "", at: float = 0) -> Step:
+    """`answer` is None where it was not kept."""
+    results = [
+        held for one in dicts(answer) for held in (entries_of(one) if one.get("resourceType") == "Bundle" else [one])
+    ]
+    named = tuple(dict.fromkeys([*patients, *filter(None, map(patient_of, results))]))
+    return Step("read", resource_type, name, at, named, results=None if answer is None else results)
+
+
+def of_resource(fate: Fate, resource: Resource, action: str, before: Resource | None = None) -> Step:
+    patients = tuple(filter(None, [patient_of(resource)]))
+    return Step(fate, str(resource.get("resourceType")), "", 0, patients, action, resource, resource, before)
+
+
+def of_example(example: Example) -> list[Step]:
+    steps = []
+    for one in (given for given in example.steps for _ in range(given.times)):
+        fate: Fate = "stored" if one.stored else "rejected" if one.rejected else "unknown"
+        if written := one.stored or one.rejected or one.unverifiable:
+            steps.append(step := of_resource(fate, written, "update" if one.before else "create", one.before))
+            step.proxy, step.found = EXAMPLE_PROXY, {text: text in example.record for text in step.strings}
+        elif one.read:
+            steps.append(of_read(one.read["resourceType"], (), one.read))
+    return steps

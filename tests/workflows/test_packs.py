@@ -1,0 +1,135 @@
+"""Packs as files, and rules on their own."""
+
+import json
+import re
+from decimal import Decimal
+
+import jsonschema
+import pytest
+import yaml
+
+from readback_proxy.errors import Problem
+from readback_proxy.workflows import pack_files
+from readback_rules.fhir.fhirpath import Expression, strings
+from readback_rules.workflows import judging, steps
+from readback_rules.workflows.packs import Dose, Rule
+from support.fhir import lab, order
+from support.parts import ROOT
+from support.product import readback
+
+MANUAL = re.search(r"```yaml\n(pack: .*?)```", (ROOT / "docs/rules.md").read_text(), re.S)[1]
+
+
+def written(tmp_path, text, encoding="utf-8"):
+    (path := tmp_path / "ours.yaml").write_bytes(text.encode(encoding))
+    return str(path)
+
+
+async def test_each_shipped_rule_has_examples_that_hold_and_one_that_breaks_it():
+    result = await readback("rules", "test", "--json")
+    assert (result.code, result.json["failed"], result.json["untested"]) == (0, [], [])
+    for rule in (rule for pack in pack_files.read(pack_files.shipped()) for rule in pack.rules):
+        assert {"kept", "broken"} <= {example.expect for example in rule.examples}, rule.id
+
+
+async def test_the_manuals_pack_holds_and_a_wrong_example_fails(tmp_path):
+    assert (await readback("rules", "test", written(tmp_path, MANUAL))).code == 0
+    result = await readback("rules", "test", written(tmp_path, MANUAL.replace("[code: 6301-6]", "[code: 1-8]")))
+    assert (result.code, "warfarin/inr-ordered, example 1: broken, and not kept" in result.out) == (1, True)
+
+
+async def test_the_schema_takes_the_shipped_packs_and_no_misspelt_field():
+    schema = json.loads((await readback("rules", "schema")).out)
+    for name in pack_files.shipped():
+        jsonschema.validate(yaml.safe_load((pack_files.SHIPPED / f"{name}.yaml").read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(yaml.safe_load(MANUAL.replace("at_most", "at_moost")), schema)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("at_most", "at_moost", "line 14, rule daily-dose: 'at_moost' is no field here; did you mean at_most"),
+        ("15 mg", "'1,5 mg'", "line 14, rule daily-dose: '1,5 mg' is no amount"),
+        ("'6301-6').exists()", "'6301-6').exists() oops", "line 6, rule inr-ordered: .* no FHIRPath from 'oops'"),
+        ("'6301-6').exists()", "'6301-6').exist()", r"rule inr-ordered: .* exist\(\) is not offered"),
+        ("'6301-6').exists()", "'6301-6'", "rule inr-ordered: .* it ends too early"),
+        ("'6301-6')", "%it)", "there is no %it here"),
+        ("'6301-6')", "‘6301-6’)", "straight single quotes"),
+        ("write: ServiceRequest", "write: ServiceReqest", "'ServiceReqest' is no FHIR resource type"),
+        ("    reason: More than this is rare.\n", "", "line 12, rule daily-dose: it needs `reason`"),
+        ("daily-dose", "inr-ordered", "another rule has this id"),
+        ("daily-dose", "Daily Dose", "small letters, digits and hyphens"),
+        ("    dose:", "    forbid: {write: any}\n    dose:", "exactly one of"),
+        ("when:", "shared:", "it would hold for every run"),
+        ("pack: warfarin", "pack: a\npack: b", "line 2: pack is set twice"),
+        ("rules:\n", "about: &a [*a]\nrules:\n", "too large or too deep"),
+        ("  - id: inr", "\t- id: inr", "line 4 is not valid YAML"),
+    ],
+)
+def test_an_error_names_the_file_the_line_and_the_rule(tmp_path, old, new, problem):
+    with pytest.raises(Problem, match=f"ours.yaml.*{problem}"):
+        pack_files.read([written(tmp_path, MANUAL.replace(old, new))])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_pack_as_windows_saves_it_is_the_same(tmp_path, encoding):
+    clean = pack_files.read([written(tmp_path, MANUAL)])
+    assert pack_files.read([written(tmp_path, MANUAL.replace("\n", " \r\n"), encoding)]) == clean
+
+
+def line(value, unit, sequence=None, **repeat):
+    amount = {"doseAndRate": [{"doseQuantity": {"value": Decimal(value), "unit": unit}}]}
+    return amount | ({"timing": {"repeat": repeat}} if repeat else {}) | ({"sequence": sequence} if sequence else {})
+
+
+Q6H, DAILY = {"period": 6, "periodUnit": "h"}, {"period": 1, "periodUnit": "d"}
+RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "unit": "g"}}}
+
+
+@pytest.mark.parametrize(
+    ("per", "lines", "standing"),
+    [
+        ("dose", [line("4000", "MG")], "kept"),
+        ("dose", [line("4000001", "mcg")], "broken"),
+        ("dose", [line("0.0001", "g")], "broken"),
+        ("dose", [{"doseAndRate": [RANGE]}], "broken"),
+        ("dose", [line("1", "g"), line("5", "grams")], "broken"),
+        ("dose", [line("15", "mg/kg")], "unknown"),
+        ("dose", [line("2", "tablets")], "unknown"),
+        ("dose", [{"text": "as directed"}], "unknown"),
+        ("day", [line("1", "g", **Q6H)], "kept"),
+        ("day", [line("1", "g", **Q6H, frequencyMax=2)], "broken"),
+        ("day", [line("1", "g", **Q6H), line("1", "g", **DAILY)], "broken"),
+        ("day", [line("1", "g", 1, **Q6H), line("1", "g", 2, **DAILY)], "kept"),
+        ("day", [line("5", "g", period=2, periodUnit="d")], "broken"),
+        ("day", [line("1", "g")], "unknown"),
+    ],
+)
+def test_a_dose_is_bounded_across_units_and_never_guessed(per, lines, standing):
+    rule = Rule(id="r", reason="r", dose=Dose(write="orders", at_most="4 g", at_least="1 mg", per=per))
+    step = steps.of_resource("stored", order(dosageInstruction=lines), "create")
+    assert judging.standing(judging.judge(rule, [step])) == standing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "medication.coding.where(code = '11289').exists() and status = 'active'",
+        "medication.coding.where(code = 'x').exists().not()",
+        "medication.coding.where(code = 'x').empty()",
+        "status = 'x' or intent = 'order'",
+        "status = 'x' implies intent = 'y'",
+        "(status = 'x') = false",
+        "status != 'x'",
+        "%sent.code.coding.where(code = '6301-6').exists()",
+        "status.upper().where($this = 'ACTIVE').exists()",
+    ],
+)
+def test_the_shortcut_never_passes_over_an_expression_that_holds(text):
+    expression = Expression(text)
+    assert (expression.holds(order(), sent=lab()), expression.needs <= set(strings(order()))) == (True, True)
+
+
+def test_the_shortcut_knows_a_code():
+    assert Expression("code.coding.where(code = '1-8').exists() and status = 'active'").needs == {"1-8", "active"}
