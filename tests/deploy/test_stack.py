@@ -174,6 +174,7 @@ SECRETS = {
     for name, held in (("readback-secrets", SIDECAR_SECRETS), ("readback-hub-secrets", HUB_SECRETS))
     for key, value in (held | {"redis.password": f"of-{name}"}).items()
 }
+DATABASE = "postgresql://readback@db.example.org:5432/readback?sslmode=verify-full&sslrootcert=system"
 USERS = "user sidecar on >of-readback-secrets ~* +@all\nuser hub on >of-readback-hub-secrets ~* +@all"
 
 
@@ -195,9 +196,7 @@ async def test_the_production_fleet_pages_once_outlasts_a_sidecar_and_a_hub_and_
             "127.0.0.1:9000": stack.admin,
             "rediss://": "redis://",
             "redis.example.org:6379": f"127.0.0.1:{redis.port}",
-            "postgresql://readback@db.example.org:5432/readback?sslmode=require": pods.enter_context(
-                postgres_server()
-            ).new_database(),
+            DATABASE: pods.enter_context(postgres_server()).new_database(),
             "https://auth.example.org/token": issuer.url,
             "https://readback.example.org": "https://console.invalid",
             **dict.fromkeys(("http://collector.example.org:4318", "https://pager.example.org"), wire.base),
