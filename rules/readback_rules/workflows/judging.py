@@ -75,6 +75,8 @@ def _of_a_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Step
         wanted = references.of_rule(rule, step)
     except Unworkable:
         return _result(None, step, "")
+    if rule.exists and not wanted:
+        return None
     held = list(references.attachments(step.resource))
     if rule.attachment and not (held and all(one.get("data") or one.get("url") for one in held)):
         return _result(False, step, f"{step.words} is stored without its attachment's content", fits)

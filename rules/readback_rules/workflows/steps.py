@@ -31,6 +31,7 @@ class Step:
     found: dict[str, bool | None] = field(default_factory=dict)  # whether its references lead to something
     proxy: str = ""
     why: str = ""  # it was rejected
+    _known: dict[object, list[Resource] | None] = field(default_factory=dict)
 
     @functools.cached_property
     def strings(self) -> frozenset[str]:
@@ -47,6 +48,13 @@ class Step:
 
     def selected(self, selector: Selector, **more: Any) -> list[Resource] | None:
         """Its resources that a selector's `where` holds for; None if that cannot be told."""
+        if more:
+            return self._selected(selector, more)
+        if (key := (selector.names, selector.where)) not in self._known:  # a pack's rules share their conditions
+            self._known[key] = self._selected(selector, more)
+        return self._known[key]
+
+    def _selected(self, selector: Selector, more: dict[str, Any]) -> list[Resource] | None:
         resources = self.results if self.fate == "read" else [self.resource]
         if resources is None or not selector.where:
             return resources
