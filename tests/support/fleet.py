@@ -17,7 +17,7 @@ class Fleet:
         """It has `flags`, with which a command finds its ledger."""
         folder = self.folder / (name or f"hub-{next(self._numbers)}")
         given = {"admin_listen": ANY_PORT, "ledger_timeout": PATIENCE, "silence": 3600, "database": self.database}
-        given |= {"data_dir": folder, "locate_patients": False} | self.redis.settings | settings
+        given |= {"data_dir": folder, "locate_patients": False, "rules": ("none",)} | self.redis.settings | settings
         own = await self._stack.enter_async_context(contextlib.AsyncExitStack())
         running = await own.enter_async_context(hub.running(lambda: Settings(**given)))
         found = Proxy(await own.enter_async_context(session()), "", running.admin_address.url, "", folder)

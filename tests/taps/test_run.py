@@ -95,7 +95,9 @@ async def test_an_unchanged_agents_model_traffic_is_checked_and_corrected_over_t
             ),
             env=plain_environment(PATH=path_with_mitmproxy()),
         )
-    assert [finding["kind"] for finding in result.json["findings"]] == ["false_success"], result.errors
+    assert [finding["kind"] for finding in result.json["findings"]] == ["false_success", "unrepaired_write"], (
+        result.errors
+    )
     assert (result.code, "It is NOT in the record" in model.heard) == (1, True)
 
 

@@ -8,13 +8,14 @@ import jsonschema
 import pytest
 import yaml
 
+from readback_proxy import loading
 from readback_proxy.errors import Problem
 from readback_proxy.workflows import pack_files
 from readback_rules.fhir.fhirpath import Expression, strings
 from readback_rules.workflows import judging, steps
 from readback_rules.workflows.packs import Dose, Rule
 from support.fhir import lab, order
-from support.parts import ROOT
+from support.parts import ROOT, program, run
 from support.product import readback
 
 MANUAL = re.search(r"```yaml\n(pack: .*?)```", (ROOT / "docs/rules.md").read_text(), re.S)[1]
@@ -133,3 +134,14 @@ def test_the_shortcut_never_passes_over_an_expression_that_holds(text):
 
 def test_the_shortcut_knows_a_code():
     assert Expression("code.coding.where(code = '1-8').exists() and status = 'active'").needs == {"1-8", "active"}
+
+
+def test_the_chart_puts_a_pack_where_the_settings_find_it(tmp_path):
+    values = {"rulePacks": {"rules-ours.yaml": MANUAL}, "config": {"rules": ["default", "rules-ours.yaml"]}}
+    (given := tmp_path / "values.yaml").write_text(json.dumps(values))
+    rendered = run(program("helm"), "template", "ward", ROOT / "helm/readback", "--values", given)
+    [files] = [one["data"] for one in yaml.safe_load_all(rendered) if one and "readback.yaml" in one.get("data", {})]
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    settings = loading.load({"config": str(tmp_path / "readback.yaml")}, {})
+    assert [pack.pack for pack in pack_files.read(settings.rules)] == ["hygiene", "warfarin"]

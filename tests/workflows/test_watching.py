@@ -5,16 +5,25 @@ import sys
 
 import pytest
 
+from readback_proxy.settings import Settings
 from support.console import ADA, Visitor
 from support.fhir import PATIENT, STOP, bundle, entry, lab, order
 from support.product import in_process, readback, until
 from support.servers import outcome
-from support.talk import create, transcript
+from support.talk import ACCEPTED, create, transcript
 
 CREATE, RUN, REJECT = "POST MedicationRequest", {"X-Readback-Run": "run-1"}, {"X-Sandbox-Fault": "reject"}
 DOSAGE = [{"route": {"text": "oral"}, "doseAndRate": [{"doseQuantity": {"value": 40, "unit": "mEq"}}]}]
 POTASSIUM = order(medicationCodeableConcept={"text": "Potassium chloride"}, dosageInstruction=DOSAGE)
 LEVEL = lab("2823-3", occurrenceDateTime="2026-03-02T08:00:00Z")
+
+
+DEFAULT = {"rules": Settings().rules}
+
+
+@pytest.fixture
+async def proxy(start, ehr):
+    return await start(ehr.base, **DEFAULT)
 
 
 async def broken(proxy):
@@ -27,7 +36,7 @@ async def broken(proxy):
 
 @pytest.mark.parametrize("run", [RUN, {}])
 async def test_a_rejected_order_is_found_when_its_run_falls_silent_and_resolved_by_anyones_repair(start, ehr, run):
-    proxy = await start(ehr.base, run_idle=0.2)
+    proxy = await start(ehr.base, run_idle=0.2, **DEFAULT)
     await proxy.fhir(CREATE, order(), run | REJECT)
     [finding] = await until(proxy.findings)
     assert (finding["kind"], finding["severity"], finding["patient"]) == ("unrepaired_write", "warning", PATIENT)
@@ -52,6 +61,12 @@ async def test_a_transcript_ends_the_run_and_its_tries_are_one_finding(proxy):
     assert len(await proxy.items("findings?run=run-1")) == 1
 
 
+async def test_one_cause_is_one_alarm(proxy):
+    await proxy.fhir(CREATE, order(), RUN | REJECT)
+    await proxy.submit(transcript((create(order()), ACCEPTED), "Done."))
+    assert await proxy.alarms() == ["critical false_success", "info unrepaired_write"]
+
+
 async def test_a_rejected_stop_is_not_repaired_by_a_new_order(proxy, ehr):
     ehr.seed(order(id="live"))
     await proxy.fhir("PATCH MedicationRequest/live", STOP, RUN | REJECT)
@@ -62,11 +77,11 @@ async def test_a_rejected_stop_is_not_repaired_by_a_new_order(proxy, ehr):
 
 
 async def test_the_next_process_finishes_a_run_and_repeats_no_finding(ehr, folder):
-    async with in_process(ehr.base, folder) as proxy:
+    async with in_process(ehr.base, folder, **DEFAULT) as proxy:
         await proxy.fhir(CREATE, order(), RUN | REJECT)
         assert await proxy.findings() == []
     for raised in (1, 0):
-        async with in_process(ehr.base, folder) as proxy:
+        async with in_process(ehr.base, folder, **DEFAULT) as proxy:
             assert (await broken(proxy), await proxy.metric("findings_total")) == (["hygiene/unrepaired-write"], raised)
 
 

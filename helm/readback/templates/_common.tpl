@@ -101,6 +101,6 @@ livenessProbe:
 {{/* The user's packs of rules, as keys of a ConfigMap. */}}
 {{- define "readback.rulePacks" -}}
 {{- range $name, $pack := .Values.rulePacks }}
-{{ $name }}: {{ toJson $pack }}
+{{- printf "%s: %s" $name (toJson $pack) | nindent 2 }}
 {{- end }}
 {{- end }}

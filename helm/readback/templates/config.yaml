@@ -8,7 +8,7 @@ metadata:
 data:
   readback.yaml: |{{ include "readback.config" . | nindent 4 }}
   suppressions.yaml: |{{ toYaml .Values.suppressions | nindent 4 }}
-  {{- include "readback.rulePacks" . | indent 2 }}
+  {{- include "readback.rulePacks" . }}
   {{- if not .Values.workload.enabled }}
   patch: |{{ include "readback.patch" . | nindent 4 }}
   {{- end }}

@@ -18,7 +18,7 @@ metadata: {{ include "readback.hub.metadata" . | nindent 2 }}
 data:
   readback.yaml: |{{ $config | nindent 4 }}
   suppressions.yaml: |{{ toYaml .Values.suppressions | nindent 4 }}
-  {{- include "readback.rulePacks" . | indent 2 }}
+  {{- include "readback.rulePacks" . }}
 {{- if not $hub.secrets.admin_token_file }}
 ---
 {{ include "readback.tokenSecret" (list . $name) }}

@@ -114,8 +114,9 @@ class Leader:
 
     def _has_all(self, moment: float) -> bool:
         """Up to a time by this machine's clock, which is near enough to Redis's for a run's end."""
-        roll = self._roll
-        return bool(roll and roll.is_due(int(moment * 1000), self._live.settings.silence))
+        roll, until = self._roll, int(moment * 1000)
+        is_weighed = not any(one.subjects is None and one.moment <= until for one in self._referrals.waiting)
+        return bool(is_weighed and roll and roll.is_due(until, self._live.settings.silence))
 
     async def _weigh(self) -> None:
         if self._roll:

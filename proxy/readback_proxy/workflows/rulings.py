@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Iterable
 
+from readback_proxy.ledger import views
 from readback_proxy.ledger.episodes import Episode, Key
 from readback_proxy.ledger.projections import DAY
 from readback_proxy.ledger.reader import Reader
@@ -33,7 +34,9 @@ def findings(
     states, found = reader.states(by_id) if by_id else {}, list[Event]()
     for finding, ruling in by_id.items():
         if ruling.result.standing == "broken" and finding not in states and len(found) < _MOST:
-            found.append(raising.for_ruling(ruling, anchor, key.run, who, time.time(), policy))
+            found.append(
+                raising.for_ruling(ruling, anchor, key.run, who, time.time(), policy, _earlier(reader, ruling))
+            )
         elif ruling.result.standing == "kept" and finding in states and states[finding][0] in UNSETTLED:
             why = ReasonDetail(reason="a later write has put it right")
             writes = {entry.event.write for entry in reader.about([finding], ()) if isinstance(entry.event, Raised)}
@@ -66,3 +69,10 @@ def graded(reader: Reader, grades: list[Grade], episode: Episode) -> list[Event]
                 )
             )
     return found
+
+
+def _earlier(reader: Reader, ruling: Ruling) -> str | None:
+    """The finding that says already that this order is missing: the model was told, or says, that it is placed."""
+    step = ruling.result.step
+    found = views.findings(reader, reader.findings_of(step.id)) if step and ruling.rule.repaired else []
+    return next((one["id"] for one in found if one["kind"] in ("false_success", "false_claim")), None)

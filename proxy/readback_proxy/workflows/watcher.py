@@ -184,6 +184,8 @@ class Watcher:
             return found + rulings.graded(self._reader, grades, episode)
 
         broken = set[str]()
+        if not await self._ledger.durable():
+            return
         try:
             found = await asyncio.to_thread(judge)
         except Problem:

@@ -159,7 +159,7 @@ def for_drill(subject: str, agent: str, by: str) -> Raised:
 
 
 def for_ruling(
-    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
+    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy, repeats: str | None
 ) -> Raised:
     """`anchor` stands for the run, where the rule is about no one write."""
     rule, step = ruling.rule, ruling.result.step
@@ -168,7 +168,8 @@ def for_ruling(
     why, name = ruling.result.why, ruling.name
     charge = Charge(
         kind=rule.kind,
-        severity=rule.severity,
+        severity="info" if repeats else rule.severity,
+        repeats=repeats,
         layer="agent",
         summary=f"{why[0].upper()}{why[1:]}. That breaks the rule {name}: {rule.reason}",
         resource=resource,
