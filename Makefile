@@ -19,6 +19,7 @@ bench: .venv/.has-bench .parts/mitmproxy/.done .parts/fleet/.done
 	@$(BIN)/python benchmarks/proxy.py
 	@$(BIN)/python benchmarks/taps.py
 	@$(BIN)/python benchmarks/replay.py
+	@$(BIN)/python benchmarks/calibration.py
 	@$(BIN)/python benchmarks/console.py
 	@$(BIN)/python benchmarks/fleet.py
 

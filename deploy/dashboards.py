@@ -278,6 +278,13 @@ HEALTH = dashboard(
 UNSTABLE, ORDERING = 'outcome="unstable"', 'outcome=~"stable|unstable"'
 DIVERGED, COMPARED = 'outcome="diverged"', 'outcome=~"agreed|diverged"'
 VERSIONS = "agent, agent_version"
+BY_OUTCOME = "{{agent}} {{outcome}}"
+
+
+def calibration(gauge: str, where: str) -> str:
+    """Each of a fleet's hubs gives the same."""
+    return f"max by (agent, outcome) (readback_calibration_{gauge}{{{AGENT}, {where}}})"
+
 
 STABILITY = dashboard(
     "readback-stability",
@@ -349,6 +356,27 @@ STABILITY = dashboard(
             "At 2,000, requests are dropped.",
             "short",
             {"{{instance}}": chosen("readback_mirror_queue")},
+        ),
+    ],
+    [
+        graph(
+            "Calibration error of risk predictions",
+            "The mean gap between predicted and observed risk, over the latest 1,000 outcomes. Few make it too high.",
+            "percentunit",
+            {BY_OUTCOME: calibration("score", 'measure="ece_of_probability", bound="value"')},
+        ),
+        bars(
+            "AUROC of risk predictions",
+            "How well they rank patients. A half is chance.",
+            BY_OUTCOME,
+            calibration("score", 'measure="auroc", bound="value"'),
+            "percentunit",
+        ),
+        bars(
+            "Outcomes behind them",
+            "The alert waits for 200, with 20 of each kind. `readback outcomes` brings them in.",
+            BY_OUTCOME,
+            f"max by (agent, outcome) (sum without (happened) (readback_calibration_outcomes{{{AGENT}}}))",
         ),
     ],
 )

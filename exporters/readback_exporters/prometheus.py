@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import choose_encoder
 
+from readback_exporters.calibration import CalibrationGauges
 from readback_rules.events import (
     Corrected,
     DecisionReplayed,
@@ -146,6 +147,7 @@ class Metrics:
             for value in get_args(values):
                 counter.labels(value)
         self._revisions.labels("not_stored", "confirmed")
+        self.calibration = None if role == "sidecar" else CalibrationGauges(self.registry)
         self._commits = self._histogram("ledger_commit_duration", "The time that a commit takes.", _LATENCIES)
         self._gauge("build_info", "Always 1.", "version").labels(version).set(1)
         self._hub = self._gauge("hub_info", "Always 1.", *of_sidecar)

@@ -10,6 +10,7 @@ from typing import Any
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy.admin.desk import Desk
+from readback_proxy.calibration.watching import Watch
 from readback_proxy.checks.locator import Locator
 from readback_proxy.checks.rechecks import Rechecking
 from readback_proxy.ledger import overviews
@@ -44,6 +45,8 @@ class Books(ABC):
         self.keeper = Keeper(ledger, self.reader, self._slowest)
         self.outlets: list[Outlet] = []
         self.work: list[Work] = [self.keeper.log_heads]
+        if metrics.calibration:
+            self.work.append(Watch(self.reader, live.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
         live.suppress(overviews.suppressions(self._own, time.time()))
 

@@ -17,6 +17,7 @@ from readback_rules.events import Mode, Severity
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.findings import whereabouts
 from readback_rules.findings.severities import check_keys
+from readback_rules.risks import scales
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
 _MODEL_EXAMPLE = "https://llm.example.org/v1"
@@ -106,6 +107,9 @@ class Settings(Struct, kw_only=True, frozen=True):
     replay_concurrency: Annotated[int, _about("NUMBER", "Most replays in flight.", ge=1, le=100)] = 2
     replay_tokens_per_hour: Annotated[int, _about("NUMBER", "What replays may cost.", ge=1, le=10**12)] = 1_000_000
     replay_key_file: Annotated[Path | None, _about("FILE", "An API key for them, in place of the agent's.")] = None
+    risk_scale: Annotated[
+        tuple[str, ...], _about("[AGENT=]SCALE,...", "How RiskAssessments give probabilities: percent or fraction.")
+    ] = ()
 
     redis: Annotated[str, _about("URL", "The Redis through which a fleet's sidecars reach its hubs.")] = ""
     redis_password_file: Annotated[Path | None, _about("FILE", "The password of its user. It may rotate.")] = None
@@ -248,6 +252,7 @@ class Settings(Struct, kw_only=True, frozen=True):
         self._check_shared()
 
     def _check_shared(self) -> None:
+        self.risk_scales()
         self._check_console()
         if not Address.parse("admin_listen", self.admin_listen).is_loopback and not (self.token() or self.tokens_file):
             raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
@@ -320,6 +325,12 @@ class Settings(Struct, kw_only=True, frozen=True):
         if given and not self.sign_on_secret_file and (is_here or not networks):
             fix = "set sign_on_secret_file, or sign_on_proxies without loopback"
             raise Problem(f"sign_on_header: the agent, or anyone, could send that header; {fix}")
+
+    def risk_scales(self) -> dict[str, str]:
+        try:
+            return scales.parse(self.risk_scale)
+        except ValueError as error:
+            raise Problem(f"risk_scale: {error}") from error
 
     def tools(self) -> Tools:
         writing = {name: of_type for name, _, of_type in (tool.partition(":") for tool in self.write_tools)}

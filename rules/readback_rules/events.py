@@ -58,6 +58,7 @@ Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
 Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]  # from a hub to a sidecar
+Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # the last are of another category, or of none
 Reached = Literal["yes", "no", "unknown"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
@@ -156,6 +157,7 @@ class ReadRelayed(Event, kw_only=True):
     status: int
     agent: str = ""  # these two only for a run that names its task
     agent_version: str = ""
+    data: tuple[Data, ...] = ()  # what it asked for
     detail: ReadDetail | None = None
 
 
@@ -501,6 +503,23 @@ class Reran(Event, kw_only=True):
 
 class TrialEnded(Event, kw_only=True):
     TYPE = "trial_ended"
+
+
+class OutcomeDetail(Detail, kw_only=True):
+    name: str  # built in, or the operator's
+    predicted_as: tuple[str, ...] = ()  # what else agents call it
+    encounter: str = ""  # its id
+    happened: bool
+    known: float  # since when
+    is_imported: bool = False
+
+
+class OutcomeKnown(Event, kw_only=True):
+    """What came of a case whose risk an agent predicted. The subject is an id of its own."""
+
+    TYPE = "outcome_known"
+
+    detail: OutcomeDetail | None = None
 
 
 class FindingDetail(Detail, kw_only=True):

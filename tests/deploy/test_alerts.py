@@ -55,6 +55,13 @@ def outcomes(name, **values):
     return {of(f"{name}_total", f'agent="ward", outcome="{outcome}"'): series for outcome, series in values.items()}
 
 
+def calibrated(error, yes, no):
+    whose, series = 'agent="ward", outcome="in_hospital_death"', {}
+    for happened, values in (("true", yes), ("false", no)):
+        series |= on_hubs(f'{whose}, happened="{happened}"', calibration_outcomes=values)
+    return series | on_hubs(f'{whose}, measure="ece_of_probability", bound="low"', calibration_score=error)
+
+
 ONE_CUT_OFF = hubs(hub_redis_healthy="1x20") | on_hubs(pods=[HUB], hub_redis_healthy="0x20")
 
 # The alert, its series at one sample a minute, and its severity at some minutes.
@@ -151,6 +158,13 @@ CASES = {
     ),
     "seldom unstable": ("UnstableDecisions", outcomes("decisions", unstable="0+1x60", stable="0+9x60"), {50: None}),
     "unstable once": ("UnstableDecisions", outcomes("decisions", unstable="0x4 1x60", stable="0x64"), {50: None}),
+    "risks are off, and outcomes come in": (
+        "Miscalibrated",
+        calibrated("0.3x120", "30x120", "100x59 170x60"),
+        {55: None, 80: None, 95: "warning"},
+    ),
+    "risks are off, with few deaths": ("Miscalibrated", calibrated("0.3x60", "12x60", "900x60"), {50: None}),
+    "risks are borne out": ("Miscalibrated", calibrated("0.04x60", "90x60", "900x60"), {50: None}),
     "the shadow differs": (
         "ShadowDiverges",
         outcomes("mirrored", diverged="0+1x60", agreed="0+9x60"),

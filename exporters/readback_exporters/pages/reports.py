@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 import jinja2
 
-from readback_exporters.pages import figures, kinds
+from readback_exporters.pages import figures, kinds, scores
 from readback_rules.replay import measures, probes
 from readback_rules.replay.gates import Gate
 from readback_rules.stats import scorecards
+
+if TYPE_CHECKING:
+    from readback_rules.stats import calibration
 
 MOST_TASKS = 200
 
@@ -41,6 +45,10 @@ def of_divergence(report: measures.Report, gate: Gate | None = None, notes: Sequ
 
 def of_probes(report: probes.Report, notes: Sequence[str] = ()) -> str:
     return environment().get_template("probes.html").render(report=report, notes=notes)
+
+
+def of_calibration(report: "calibration.Report") -> str:
+    return environment().get_template("calibration.html").render(report=report, words=scores)
 
 
 def of_scorecards(report: scorecards.Report, ledger_begins: str | None) -> str:

@@ -87,6 +87,20 @@ groups:
           console_url: *console
           runbook_url: docs/runbooks/ReadbackUnstableDecisions.md
 
+      # A small sample's ECE is high by chance, so this waits for outcomes of both kinds and takes the interval's low end.
+      - alert: ReadbackMiscalibrated
+        expr: |
+          max by (namespace, agent, outcome) (readback_calibration_score{measure="ece_of_probability", bound="low"}) > 0.1
+          and max by (namespace, agent, outcome) (sum without (happened) (readback_calibration_outcomes)) >= 200
+          and min by (namespace, agent, outcome) (readback_calibration_outcomes) >= 20
+        for: 30m
+        labels: {team: clinical, severity: warning}
+        annotations:
+          summary: '{{ or $labels.agent "An AI agent" }} gives risks of {{ $labels.outcome }} that the outcomes do not bear out'
+          description: On average its probabilities are off by {{ $value | humanizePercentage }} or more.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackMiscalibrated.md
+
   - name: readback-platform
     rules:
       # Jobs that push their metrics have no `up`, and may end.

@@ -28,6 +28,8 @@ from readback_proxy.settings import Settings
 from readback_rules.events import (
     UNSETTLED,
     Mode,
+    OutcomeDetail,
+    OutcomeKnown,
     Reached,
     ReasonDetail,
     Retired,
@@ -39,6 +41,7 @@ from readback_rules.events import (
 )
 from readback_rules.fhir.values import iso
 from readback_rules.findings import raising
+from readback_rules.risks.predictions import name_of, spelling
 
 _MOST_RECHECKED = 100
 _MOST_SUPPRESSED = 2000
@@ -83,6 +86,20 @@ class Pruning(Nothing, kw_only=True):
 
 class Rekeying(Nothing, kw_only=True):
     key_id: str | None = None  # of the key that the caller takes to be the new one
+
+
+class Outcome(Nothing, kw_only=True):
+    patient: Annotated[str, Meta(pattern=r"^(Patient/)?[^/\s]{1,200}$")]
+    encounter: Annotated[str, Meta(pattern=r"^[^/\s]{0,200}$")] = ""
+    happened: bool
+    known: Annotated[float, Meta(ge=-1e11, le=1e11)] | None = None
+
+
+class Outcomes(Nothing, kw_only=True):
+    outcome: Annotated[str, Meta(pattern=r"\w", max_length=64)]
+    predicted_as: tuple[str, ...] = ()
+    is_imported: bool = True
+    items: list[Outcome]
 
 
 class Desk:
@@ -214,6 +231,22 @@ class Desk:
         await keeper.commit(Retired(subject=subject, detail=why))
         return {"origin": subject, "state": "retired"}
 
+    async def outcomes(self, subject: str, given: Outcomes, caller: Caller) -> Item:
+        details = [
+            OutcomeDetail(
+                patients=(f"Patient/{one.patient.removeprefix('Patient/')}",),
+                name=name_of(given.outcome),
+                predicted_as=tuple(map(spelling, given.predicted_as)),
+                encounter=one.encounter,
+                happened=one.happened,
+                known=time.time() if one.known is None else one.known,
+                is_imported=given.is_imported,
+            )
+            for one in given.items
+        ]
+        await self._ledger()[1].commit(*(OutcomeKnown(subject=new_id(), detail=detail) for detail in details))
+        return {"recorded": len(details)}
+
     async def prune(self, subject: str, given: Pruning, caller: Caller) -> Item:
         return await self._ledger()[1].prune(time.time() - given.older_than_days * DAY)
 
@@ -263,6 +296,7 @@ ACTIONS = {
     "mode": Action(("mode",), "admin", Switch, Desk.switch),
     "reload": Action(("reload",), "admin", Nothing, Desk.reload),
     "retire": Action(("sidecars/{id}/retire",), "admin", Why, Desk.retire),
+    "outcomes": Action(("outcomes",), "admin", Outcomes, Desk.outcomes),
     "erase": Action(("ledger/erase",), "admin", Erasure, Desk.erase),
     "prune": Action(("ledger/prune",), "admin", Pruning, Desk.prune),
     "rekey": Action(("ledger/rekey",), "admin", Rekeying, Desk.rekey),

@@ -9,6 +9,7 @@ from readback_proxy import __version__
 from readback_proxy.cli import (
     acting,
     auditing,
+    calibrating,
     gathering,
     keeping,
     measuring,
@@ -38,6 +39,7 @@ for _command in (
     *auditing.COMMANDS,
     *rerunning.COMMANDS,
     *measuring.COMMANDS,
+    *calibrating.COMMANDS,
     *acting.COMMANDS,
     *keeping.COMMANDS,
 ):

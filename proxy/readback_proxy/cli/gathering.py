@@ -34,7 +34,7 @@ _OF_HUBS = (
     ),
     *("locate_patients", "encryption_key_file", "retention_days", "ledger_timeout", "later_looks", "run_idle"),
     *("severities", "suppressions_file", "high_alert_drugs", "quiet_until", "synonyms_file", "write_tools"),
-    *("ignored_tools", "webhook_", "audit_", "jsonl_file", "csv_file", "log_level"),
+    *("ignored_tools", "webhook_", "audit_", "jsonl_file", "csv_file", "log_level", "risk_scale"),
 )
 
 

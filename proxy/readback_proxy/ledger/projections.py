@@ -21,8 +21,10 @@ from readback_rules.events import (
     Judged,
     Named,
     Opened,
+    OutcomeKnown,
     Raised,
     ReadDetail,
+    ReadRelayed,
     Replied,
     RequestDetail,
     Reviewed,
@@ -40,6 +42,8 @@ TABLES = (
     "runs",
     "finding_links",
     "task_runs",
+    "risks",
+    "run_inputs",
     "tallies",
     "questions",
     "presumed",
@@ -137,8 +141,26 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
     insert(db, _WRITES, list(writes.values()))
     insert(db, "INSERT INTO task_runs VALUES {} ON CONFLICT DO NOTHING", task_runs)
     insert(db, _TALLY, [(*key, count) for key, count in tallies.items() if count])
+    _of_risks(db, index, entries)
     for statement, values in rare:
         db.execute(statement, values)
+
+
+def _of_risks(db: Connection, index: Index, entries: Sequence[Entry]) -> None:
+    risks: list[Row] = []
+    firsts: dict[tuple[str, str], int] = {}
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, ReadRelayed) and event.detail and event.detail.run and event.status in (200, 304):
+            for data in event.data or ("",):  # a run that read none of these differs from one whose reads are unknown
+                firsts.setdefault((event.detail.run, data), entry.position)
+        elif event.detail and (
+            isinstance(event, OutcomeKnown) or (isinstance(event, Judged) and event.resource_type == "RiskAssessment")
+        ):
+            risks.append((entry.position,))
+    insert(db, "INSERT INTO risks VALUES {}", risks)
+    inputs = [(index(run), data, position) for (run, data), position in firsts.items()]
+    insert(db, "INSERT INTO run_inputs VALUES {} ON CONFLICT DO NOTHING", inputs)
 
 
 def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[Entry]:

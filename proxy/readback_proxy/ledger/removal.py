@@ -33,6 +33,8 @@ def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
         db.execute("DELETE FROM task_runs WHERE subject IN (SELECT value FROM json_each(?))", (listed,))
         calls = "SELECT position FROM events WHERE subject IN (SELECT value FROM json_each(?))"
         db.execute(f"DELETE FROM calls WHERE position IN ({calls})", (listed,))
+        for table in ("risks", "run_inputs"):
+            db.execute(f"DELETE FROM {table} WHERE position IN ({calls})", (listed,))
     elif isinstance(event, Skipped):
         after = "UPDATE sidecars SET sequence = ?, hash = ? WHERE origin = ? AND sequence = ?"
         db.execute(after, (event.head.sequence, event.head.hash, event.subject, event.after))
@@ -45,6 +47,8 @@ def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
             db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
         db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
         for table in ("events", "writes", "findings", "runs", "task_runs", "questions", "calls"):
+            db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
+        for table in ("risks", "run_inputs"):
             db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
         oldest = "SELECT json_extract(envelope, '$.time') / 86400000000 FROM events ORDER BY position LIMIT 1"
         db.execute(f"DELETE FROM tallies WHERE day < ({oldest})")

@@ -67,6 +67,11 @@ _FIRST = (
     """CREATE TABLE tallies (
         day INTEGER NOT NULL, agent TEXT NOT NULL, agent_version TEXT NOT NULL, what TEXT NOT NULL,
         count INTEGER NOT NULL, PRIMARY KEY (day, agent, agent_version, what)) WITHOUT ROWID""",
+    # For calibration: the verdicts on RiskAssessments and the outcomes, and each run's first read of each kind of data.
+    "CREATE TABLE risks (position INTEGER PRIMARY KEY)",
+    """CREATE TABLE run_inputs (
+        run BLOB NOT NULL, data TEXT NOT NULL, position INTEGER NOT NULL, PRIMARY KEY (run, data)) WITHOUT ROWID""",
+    "CREATE INDEX run_inputs_by_position ON run_inputs (position)",
     # The writes that a finding about a conversation concerns.
     """CREATE TABLE finding_links (
         write TEXT NOT NULL, finding TEXT NOT NULL, PRIMARY KEY (write, finding)) WITHOUT ROWID""",

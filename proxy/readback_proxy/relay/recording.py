@@ -13,6 +13,7 @@ from readback_proxy.relay.headers import storable
 from readback_proxy.settings import Settings
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, types
+from readback_rules.risks import inputs
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
                    "traceparent", "user-agent", "x-request-id")  # fmt: skip
@@ -70,6 +71,7 @@ def read(arrival: Arrival, route: list[str], query: str, status: int, settings: 
     task = run and naming.task_of(arrival.request.headers, arrival.prefix)
     detail = ReadDetail(patients=patients, run=run, task=task) if patients or run else None
     read = ReadRelayed(subject=new_id(), resource_type=types.label("".join(route[:1])), status=status, detail=detail)
+    read.data = inputs.asked_for(read.resource_type, query) if run else ()
     if task:  # so that a run which wrote nothing is known to be an agent's
         names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
         read.agent, read.agent_version = names.agent, names.agent_version

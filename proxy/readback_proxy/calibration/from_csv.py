@@ -1,0 +1,64 @@
+"""Predictions with their outcomes, from a spreadsheet."""
+
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import get_args
+
+from readback_proxy.calibration.sheets import Sheet
+from readback_proxy.errors import Problem
+from readback_rules.risks import inputs
+from readback_rules.risks.joining import Joined, LeftOut, Scored
+from readback_rules.risks.predictions import name_of
+
+_COLUMNS = {
+    "probability": ("probability", "predicted_probability", "prob"),
+    "outcome": ("outcome",),
+    "agent": ("agent",),
+    "case": ("case", "case_id"),
+    "inputs": ("inputs", "input"),
+    "outcome_name": ("outcome_name",),
+}
+_NUMBER = re.compile(r"'?([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*(%?)", re.ASCII)
+
+
+def read(path: Path, only: str = "") -> Joined:
+    """`only` names the one outcome that is wanted."""
+    sheet = Sheet(path, _COLUMNS, ("probability", "outcome"))
+    rows, is_in_percent = [], "%" in sheet.headings["probability"]
+    left_out: dict[LeftOut, int] = dict.fromkeys(get_args(LeftOut), 0)
+    for cells in sheet:
+        probability, happened = (
+            _probability(sheet, cells["probability"], is_in_percent),
+            sheet.outcome(cells["outcome"]),
+        )
+        if only and name_of(cells.get("outcome_name", "")) != only:
+            continue
+        if probability is None:
+            left_out["no_probability"] += 1
+        elif happened is None:
+            left_out["outcome_unknown"] += 1
+        else:
+            kinds = [kind.strip() for kind in re.split(r"[+,;|]", cells.get("inputs", "").casefold()) if kind.strip()]
+            agent, case, name = (cells.get(column, "") for column in ("agent", "case", "outcome_name"))
+            rows.append(Scored(probability, happened, agent, case, inputs.in_words(kinds) if kinds else "", name))
+    if not rows and not any(left_out.values()):
+        what = f"whose outcome_name is {only}" if only else "below its header"
+        raise Problem(f"{path} has no row {what}; give one for each prediction")
+    return Joined(
+        rows, left_out, ["The heading has a % sign, so the probabilities are read as percentages."] * is_in_percent
+    )
+
+
+def _probability(sheet: Sheet, written: str, is_in_percent: bool) -> float | None:
+    if not written:
+        return None
+    if not (found := _NUMBER.fullmatch(" ".join(written.replace("\u2212", "-").split()))):
+        raise sheet.problem(f"the probability {written[:40]!r} is not a number; write it as in 0.25 or 25%")
+    number = Decimal(found[1].replace(",", ".")) / (100 if found[2] or is_in_percent else 1)
+    if not 0 <= number <= 1:
+        fix = "if these are percentages, head the column `probability (%)`" if 1 < number <= 100 else "correct it"
+        if found[2] or is_in_percent:
+            raise sheet.problem(f"the probability {written[:40]} is outside 0 to 100%; correct it")
+        raise sheet.problem(f"the probability {written[:40]} is outside 0 to 1; {fix}")
+    return abs(float(number))

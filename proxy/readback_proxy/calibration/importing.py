@@ -1,0 +1,68 @@
+"""Outcomes from a spreadsheet, for the predictions in a ledger."""
+
+import time
+from collections import Counter
+from pathlib import Path
+
+from readback_proxy.calibration.sheets import Sheet
+from readback_proxy.errors import Problem
+from readback_proxy.ledger.risks import Risks
+from readback_rules.events import OutcomeDetail
+from readback_rules.risks.outcomes import time_of
+from readback_rules.risks.predictions import name_of
+
+LONGEST_NAME = 64
+
+_COLUMNS = {
+    "patient": ("patient", "patient_id"),
+    "outcome": ("outcome",),
+    "encounter": ("encounter", "encounter_id"),
+    "outcome_name": ("outcome_name",),
+    "known": ("known", "known_at"),
+}
+
+
+def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple[list[OutcomeDetail], dict[str, int]]:
+    """Those that are news, and counts of the other rows. Nothing is kept of a patient with no prediction."""
+    sheet, now = Sheet(path, _COLUMNS, ("patient", "outcome")), time.time()
+    if not name and "outcome_name" not in sheet.headings:
+        raise Problem("--outcome: not set; say which outcome the file holds, as in --outcome in_hospital_death")
+    predicted = {
+        (one.patient, encounter, written)
+        for one in risks.predictions
+        for encounter in ("", one.encounter)
+        for written in one.names
+    }
+    counts, seen, news = Counter(not_known=0, not_predicted=0, unchanged=0), dict[tuple[str, ...], bool](), []
+    for cells in sheet:
+        happened, its_name = sheet.outcome(cells["outcome"]), name_of(cells.get("outcome_name") or name)
+        if not cells["patient"] or not 0 < len(its_name) <= LONGEST_NAME:
+            raise sheet.problem(f"it needs a patient, and an outcome_name of up to {LONGEST_NAME} letters")
+        if (known := time_of(cells.get("known"))) is None and cells.get("known"):
+            raise sheet.problem(f"{cells['known'][:40]!r} is no date; write it as in 2027-03-31 or 2027-03-31T14:00Z")
+        patient = f"Patient/{cells['patient'].removeprefix('Patient/')}"
+        case = patient, cells.get("encounter", "").removeprefix("Encounter/"), its_name
+        its_aliases, earlier = aliases if its_name == name or not name else (), risks.outcomes.get(*case)
+        its_aliases = its_aliases or (earlier.predicted_as if earlier else ())
+        if happened is None:
+            counts["not_known"] += 1
+        elif seen.get(case, happened) != happened:
+            raise sheet.problem("an earlier row gives this case the other outcome; add the encounter, or remove one")
+        elif not any((*case[:2], written) in predicted for written in (its_name, *its_aliases)):
+            counts["not_predicted"] += 1
+        else:
+            detail = OutcomeDetail(
+                patients=(patient,),
+                encounter=case[1],
+                name=its_name,
+                predicted_as=its_aliases,
+                happened=happened,
+                known=known if known is not None else earlier.known if earlier else now,
+                is_imported=True,
+            )
+            if detail == earlier or case in seen:
+                counts["unchanged"] += 1
+            else:
+                news.append(detail)
+            seen[case] = happened
+    return news, dict(counts)

@@ -1,0 +1,81 @@
+"""The rows of a CSV file, as spreadsheets really save it."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from readback_proxy.errors import Problem
+from readback_proxy.files import read_text
+
+_DELIMITERS = ",;\t|"
+_LONGEST_PREAMBLE = 30  # rows above the header
+_YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
+_UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "pending", "-", "?")
+_WHOLE = re.compile(r"([01])(?:[.,]0*)?")
+
+
+class Sheet:
+    """It gives each row's cells by column. `columns` has the headings by which each is known, the best first."""
+
+    def __init__(self, path: Path, columns: Mapping[str, Sequence[str]], needed: Sequence[str]) -> None:
+        self._path, self._row = path, 0
+        text = read_text("FILE", path)
+        if text.startswith("PK\x03\x04") or "\0" in text:
+            raise Problem(f"{path} is not CSV text; save it as CSV UTF-8")
+        declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
+        for delimiter in declared[1] if declared and declared[1] != '"' else _DELIMITERS:
+            self._rows = self._numbered(text, delimiter)
+            for cells in itertools.islice(self._rows, _LONGEST_PREAMBLE):
+                names = [_heading(cell) for cell in cells]
+                found = {
+                    column: next((name for name in known if name in names), "") for column, known in columns.items()
+                }
+                if all(found[column] for column in needed):
+                    if twice := next((name for name in found.values() if name and names.count(name) > 1), None):
+                        raise self.problem(f"two columns are called {twice}; rename one")
+                    self._places = {column: names.index(name) for column, name in found.items() if name}
+                    self.headings, self._header = {one: cells[at] for one, at in self._places.items()}, cells
+                    return
+        raise Problem(f"{path} has no header with the columns {' and '.join(needed)}; name them in its first row")
+
+    def __iter__(self) -> Iterator[dict[str, str]]:
+        width = len(self._header)
+        for cells in self._rows:
+            if "".join(cells[width:]).strip():
+                raise self.problem("it has more cells than the header; put quotes round a value such as 0,8")
+            cells += [""] * (width - len(cells))
+            row = {column: cells[place].strip() for column, place in self._places.items()}
+            if any(row.values()) and cells != self._header and not cells[0].startswith("# "):
+                yield row
+
+    def problem(self, what: str) -> Problem:
+        return Problem(f"{self._path}, row {self._row}: {what}")
+
+    def outcome(self, written: str) -> bool | None:
+        word = written.casefold().removeprefix("'")
+        if word in _UNKNOWN:
+            return None
+        if whole := _WHOLE.fullmatch(word):
+            return whole[1] == "1"
+        if word not in _YES and word not in _NO:
+            raise self.problem(f"the outcome {written[:40]!r} is not 1 or 0; leave it empty if it is not known")
+        return word in _YES
+
+    def _numbered(self, text: str, delimiter: str) -> Iterator[list[str]]:
+        """Rows count as in a spreadsheet, blank ones and the header included."""
+        self._row, rows = 0, csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            for self._row, cells in enumerate(rows, 1):
+                # An open quote takes in every row after it, which must not pass for one long cell.
+                if cells and cells[-1].endswith("\n") and text.count('"') % 2:
+                    raise csv.Error
+                yield cells
+        except csv.Error as error:
+            raise self.problem("a quote here, or in the next row, is never closed; close it") from error
+
+
+def _heading(cell: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)|\[.*\]", "", cell).casefold()))

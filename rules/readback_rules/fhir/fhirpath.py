@@ -1,0 +1,127 @@
+"""FHIRPath, by fhirpathpy and with R4's names. It is imported at the first expression, since that is slow.
+
+That library skips what it cannot parse, and finds a wrong name only when it gets there. So an expression is checked
+here first.
+"""
+
+import functools
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from readback_rules.fhir.bodies import Resource
+
+Node = dict[str, Any]
+
+_OF_THE_CLOCK = ("now", "today", "timeOfDay")
+_PLAIN_PATH = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*")
+_PLAIN_TEXT = re.compile(r"'([\w .:/-]+)'", re.ASCII)
+_LONGEST = 4000
+
+
+class Unworkable(Exception):
+    """An expression failed on a resource, as when it compares a list. The cause is left out, since it quotes data."""
+
+
+class Expression:
+    def __init__(self, text: str, variables: Collection[str] | None = None) -> None:
+        """Raises ValueError. With `variables`, it may use no others."""
+        from fhirpathpy.engine.invocations import invocation_registry
+
+        self.text, self._tree = text, _parsed(text)
+        for node in _nodes(self._tree):
+            name = next(_names(node), "") if node.get("type") in ("Functn", "ExternalConstant") else ""
+            if name and node["type"] == "Functn" and (name not in invocation_registry or name in _OF_THE_CLOCK):
+                raise ValueError(f"the function {name}() is not offered")
+            known = ("context", "resource", "ucum", *(variables or ()))
+            if name and node["type"] == "ExternalConstant" and variables is not None and name not in known:
+                raise ValueError(f"there is no %{name} here; use %{', %'.join(known[1:])}")
+        self.needs = frozenset(_needed(self._tree["children"][0]))  # strings without which it cannot hold
+
+    def values(self, resource: Resource, **variables: Any) -> list[Any]:
+        from fhirpathpy import apply_parsed_path
+        from fhirpathpy.models import models
+
+        try:
+            return list(apply_parsed_path(resource, self._tree, {"resource": resource} | variables, models["r4"]))
+        except Exception:
+            raise Unworkable from None
+
+    def holds(self, resource: Resource, **variables: Any) -> bool:
+        """As in an invariant: not if it gives nothing, or false."""
+        found = self.values(resource, **variables)
+        return bool(found) and not all(value is False for value in found)
+
+
+@functools.lru_cache(4096)
+def expression(text: str, variables: tuple[str, ...] | None = None) -> Expression:
+    return Expression(text, variables)
+
+
+def strings(node: Any) -> Iterator[str]:
+    """All that a resource holds, to hold `Expression.needs` against."""
+    waiting = [node]
+    while waiting:
+        if isinstance(one := waiting.pop(), str):
+            yield one
+        elif isinstance(one, dict | list):
+            waiting += one.values() if isinstance(one, dict) else one
+
+
+def _parsed(text: str) -> Node:
+    from antlr4 import CommonTokenStream, InputStream, Token
+    from antlr4.error.ErrorListener import ErrorListener
+    from fhirpathpy.parser import FHIRPathLexer, FHIRPathParser, parse
+
+    class Refusing(ErrorListener):  # type: ignore[misc]
+        def syntaxError(self, recognizer: Any, symbol: Any, line: int, column: int, message: str, error: Any) -> None:
+            rest = " ".join(text.splitlines()[line - 1 :])[column:].strip()
+            raise ValueError(f"it is no FHIRPath from {rest[:30]!r} on" if rest else "it ends too early")
+
+    if len(text) > _LONGEST:
+        raise ValueError(f"it is longer than {_LONGEST} characters")
+    parser = FHIRPathParser(tokens := CommonTokenStream(lexer := FHIRPathLexer(InputStream(text))))
+    for part in (lexer, parser):
+        part.removeErrorListeners()
+        part.addErrorListener(Refusing())
+    try:
+        parser.expression()
+        if (left := tokens.LT(1)).type != Token.EOF:
+            Refusing().syntaxError(None, None, left.line, left.column, "", None)
+        tree: Node = parse(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    return tree
+
+
+def _nodes(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node.get("children", ()):
+        yield from _nodes(child)
+
+
+def _names(node: Node) -> Iterator[str]:
+    return (one["text"].strip("`") for one in _nodes(node) if one.get("type") == "Identifier")
+
+
+def _needed(node: Node) -> Iterator[str]:
+    """Of `A and B`, `path = 'text'` and `path.where(A).exists()`. Most rules are about one code, and this spares the
+    library, which is slow, for all other orders."""
+    kind, children = node["type"], node.get("children", [])
+    if kind == "AndExpression":
+        yield from (needed for child in children for needed in _needed(child))
+    elif kind == "EqualityExpression" and node["terminalNodeText"] == ["="]:
+        path, value = (child.get("text", "") for child in children)
+        if _PLAIN_PATH.fullmatch(path) and (text := _PLAIN_TEXT.fullmatch(value)):
+            yield text[1]
+    elif _call(node, "exists") == [] and (condition := _call(children[0], "where")):
+        if _PLAIN_PATH.fullmatch(children[0]["children"][0].get("text", "")):
+            yield from _needed(condition[0])
+
+
+def _call(node: Node, name: str) -> list[Node] | None:
+    """The arguments, if this ends with a call of a function."""
+    if node["type"] != "InvocationExpression" or node["children"][1]["type"] != "FunctionInvocation":
+        return None
+    called, *arguments = node["children"][1]["children"][0]["children"]
+    return (arguments[0]["children"] if arguments else []) if called["text"] == name else None

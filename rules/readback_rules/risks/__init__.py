@@ -1,0 +1,1 @@
+"""Agents' risk predictions, and the outcomes that they are held against."""

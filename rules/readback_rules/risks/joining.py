@@ -1,0 +1,97 @@
+"""Pairs predictions with outcomes. Each prediction is either scored, or counted under the reason why it is not."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from readback_rules.events import OutcomeDetail
+from readback_rules.risks import scales
+from readback_rules.risks.predictions import Prediction
+
+LeftOut = Literal[
+    "outcome_unknown",
+    "made_after_outcome",
+    "superseded",
+    "withdrawn",
+    "no_probability",
+    "out_of_range",
+    "unclear_scale",
+]
+
+
+class Scored(Struct, frozen=True, gc=False):
+    probability: float
+    happened: bool
+    agent: str = ""
+    case: str = ""
+    inputs: str = ""
+    outcome: str = ""  # its name, which is never an agent's own words
+
+
+class Joined(NamedTuple):
+    rows: list[Scored]
+    left_out: dict[LeftOut, int]
+    notes: list[str]
+
+
+class Outcomes:
+    """Of several for one case, the last given stands."""
+
+    def __init__(self, outcomes: Iterable[OutcomeDetail]) -> None:
+        self._of_case: dict[tuple[str, str, str], OutcomeDetail] = {}
+        self._names = defaultdict[str, dict[str, None]](dict)
+        for one in outcomes:
+            self._of_case[one.patients[0], one.encounter, one.name] = one
+            for name in (one.name, *one.predicted_as):
+                self._names[name][one.name] = None
+
+    def get(self, patient: str, encounter: str, name: str) -> OutcomeDetail | None:
+        return self._of_case.get((patient, encounter, name))
+
+    def names_of(self, prediction: Prediction) -> list[str]:
+        return [name for written in prediction.names for name in reversed(self._names.get(written, {}))]
+
+    def of(self, prediction: Prediction) -> OutcomeDetail | None:
+        for name in self.names_of(prediction):
+            if found := self.get(prediction.patient, prediction.encounter, name):
+                return found
+            # One that was found in the record is of a certain stay, which need not be this one.
+            if (found := self.get(prediction.patient, "", name)) and found.is_imported:
+                return found
+        return None
+
+
+def join(
+    predictions: Sequence[Prediction], outcomes: Outcomes, given_scales: Mapping[str, str], only: str = ""
+) -> Joined:
+    """The rows are in the order in which they were predicted. `only` names the one outcome that is wanted."""
+    wholes, notes = scales.choose(predictions, given_scales)
+    left_out: dict[LeftOut, int] = dict.fromkeys(get_args(LeftOut), 0)
+    latest: dict[tuple[str, ...], Scored | None] = {}
+    for one in sorted(predictions, key=lambda one: one.made):
+        if only and only not in (*one.names, *outcomes.names_of(one)):
+            continue
+        outcome = outcomes.of(one)
+        if one.is_withdrawn:
+            left_out["withdrawn"] += 1
+        elif one.number is None:
+            left_out["no_probability"] += 1
+        elif one.agent not in wholes:
+            left_out["unclear_scale"] += 1
+        elif not 0 <= (probability := one.number / wholes[one.agent]) <= 1:
+            left_out["out_of_range"] += 1
+        elif outcome and one.made >= outcome.known:
+            left_out["made_after_outcome"] += 1
+        else:
+            case = f"{one.patient} {(outcome or one).encounter}"
+            key = one.agent, case, outcome.name if outcome else "".join(one.names[:1])
+            left_out["superseded"] += key in latest
+            latest.pop(key, None)
+            latest[key] = (
+                Scored(probability, outcome.happened, one.agent, case, one.inputs, outcome.name) if outcome else None
+            )
+    rows = [row for row in latest.values() if row]
+    left_out["outcome_unknown"] = len(latest) - len(rows)
+    return Joined(rows, left_out, notes)

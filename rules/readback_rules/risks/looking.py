@@ -1,0 +1,69 @@
+"""The reads that tell what came of one case. A read that proves nothing raises `Doubt`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import patient_of
+from readback_rules.risks import outcomes
+from readback_rules.risks.outcomes import Result
+from readback_rules.risks.predictions import STAY
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
+from readback_rules.verdicts.reading import Seen
+
+
+class Question(NamedTuple):
+    patient: str
+    encounter: str
+    name: str
+    since: float
+
+
+class Definition(NamedTuple):
+    """An outcome of the user's own."""
+
+    name: str
+    predicted_as: tuple[str, ...]
+    resource_type: str
+    holds: Callable[[Resource, Resource | None], bool]  # of a resource, and the case's encounter
+    days: float | None
+
+
+def look(base: Base, question: Question, own: Definition | None, now: float) -> Steps[Result | None]:
+    if own and own.days and question.since + own.days * outcomes.DAY > now:
+        return None
+    case, patient = of_no_write(base, now), question.patient
+    if question.encounter:
+        stay = yield from _read(case, "Encounter", question.encounter)
+        if patient_of(stay) not in (None, patient):
+            raise Doubt("the assessment's encounter is another patient's")
+        encounter: Resource | None = stay
+    else:
+        encounter = outcomes.stay_at((yield from _of_patient(case, "Encounter", patient)), question.since)
+    if own:
+        found = yield from _of_patient(case, own.resource_type, patient)
+        return outcomes.occurrence(
+            found, lambda one: own.holds(one, encounter), encounter, question.since, own.days, now
+        )
+    if encounter is None:
+        return None
+    if long_stay := STAY.fullmatch(question.name):
+        return outcomes.long_stay(encounter, int(long_stay[1]), now)
+    [person] = yield from _of_patient(case, "Patient", patient)
+    return outcomes.death(person, encounter)
+
+
+def _read(case: Case, resource_type: str, resource_id: str) -> Steps[Resource]:
+    if not isinstance(seen := (yield from reading.read(case, resource_type, resource_id)), Seen):
+        raise Doubt(f"the record has no such {resource_type}")
+    return seen.resource
+
+
+def _of_patient(case: Case, resource_type: str, patient: str) -> Steps[list[Resource]]:
+    patient_id = patient.removeprefix("Patient/")
+    if resource_type == "Patient":
+        return [(yield from _read(case, "Patient", patient_id))]
+    hits = yield from reading.search(case, resource_type, reading.query(("patient", patient_id)))
+    return [seen.resource for seen in hits if patient_of(seen.resource) == patient]

@@ -1,0 +1,124 @@
+"""What the record says came of a case, and since when that was known. Where it does not say, there is no outcome."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+
+DAY = 86400
+
+_ENDED = ("finished", "completed", "discharged")
+_UNDER_WAY = ("in-progress", "onleave", "on-hold", "arrived", "triaged")
+_ADMITTED = ("IMP", "ACUTE", "NONAC", "SS", "OBSENC", "inpatient")
+# FHIR's discharge disposition, the NUBC's status, and SNOMED CT's "patient deceased during stay".
+_DIED = ("exp", "20", "371828006")
+_DIED_IN_WORDS = re.compile(r"(patient )?(expired|died|dead|deceased)", re.IGNORECASE)
+_DATED = (
+    *(("effectiveDateTime",), ("effectivePeriod", "start"), ("effectiveInstant",), ("onsetDateTime",)),
+    *(("performedDateTime",), ("performedPeriod", "start"), ("occurrenceDateTime",), ("period", "start")),
+    *(("actualPeriod", "start"), ("deceasedDateTime",), ("authoredOn",), ("recordedDate",), ("issued",), ("date",)),
+)
+
+
+class Result(NamedTuple):
+    happened: bool
+    known: float
+
+
+def time_of(written: Any) -> float | None:
+    """A date alone is the start of its day, and a time with no zone is in UTC."""
+    try:
+        moment = datetime.fromisoformat(written)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def stay_at(encounters: Sequence[Resource], moment: float) -> Resource | None:
+    """The one admission that was under way. A transfer between wards is a part of it."""
+
+    def is_it(encounter: Resource) -> bool:
+        kinds = dicts(encounter.get("class"))
+        codes = [text(one, "code") for one in (*kinds, *(c for kind in kinds for c in dicts(kind.get("coding"))))]
+        start, end = _period(encounter)
+        is_under_way = moment <= end if end is not None else encounter.get("status") in _UNDER_WAY
+        return any(code in _ADMITTED for code in codes) and start is not None and start <= moment and is_under_way
+
+    found = [encounter for encounter in encounters if is_it(encounter)]
+    wholes = [encounter for encounter in found if "partOf" not in encounter] or found
+    return wholes[0] if len(wholes) == 1 else None
+
+
+def death(patient: Resource, encounter: Resource) -> Result | None:
+    (start, end), written = _period(encounter), text(patient, "deceasedDateTime")
+    disposition = dig(encounter.get("hospitalization") or encounter.get("admission"), "dischargeDisposition")
+    died = time_of(written)
+    if _says_died(disposition):
+        times = [moment for moment in (died, end) if moment is not None]
+        return Result(True, min(times)) if times else None
+    if start is None or encounter.get("status") not in (*_ENDED, *_UNDER_WAY):
+        return None
+    if died is not None:
+        is_a_day = "T" not in (written or "")
+        if died + DAY * is_a_day < start:
+            return None
+        # With only a date, someone who was discharged that day may have died at home.
+        if end is None or died + DAY * (is_a_day and bool(disposition)) <= end:
+            return Result(True, died)
+    elif (written or patient.get("deceasedBoolean") is True) and not disposition:
+        return None
+    return None if end is None else Result(False, end)
+
+
+def long_stay(encounter: Resource, days: int, now: float) -> Result | None:
+    start, end = _period(encounter)
+    if start is None or (end is None and encounter.get("status") not in _UNDER_WAY):
+        return None
+    if (now if end is None else end) > (limit := start + days * DAY):
+        return Result(True, limit)
+    return None if end is None or end < start else Result(False, end)
+
+
+def occurrence(
+    resources: Sequence[Resource],
+    holds: Callable[[Resource], bool],
+    encounter: Resource | None,
+    since: float,
+    days: float | None,
+    now: float,
+) -> Result | None:
+    """Whether a resource of the user's description came within some days, or with none given, before the discharge.
+
+    Nothing is known until that time is over. Otherwise what happened would be counted sooner than what did not.
+    """
+    until = since + days * DAY if days else _period(encounter or {})[1]
+    if until is None or until > now:
+        return None
+    times = []
+    for resource in resources:
+        if resource.get("status") == "entered-in-error" or not holds(resource):
+            continue
+        written = next((found for path in _DATED if (found := text(resource, *path))), None)
+        if (moment := time_of(written)) is None:
+            return None
+        its = parse_address(text(resource, "encounter", "reference") or text(resource, "context", "reference") or "")
+        is_of_this_stay = its is not None and encounter is not None and its.resource_id == encounter.get("id")
+        # What came earlier is history, unless it is of this stay, or of this day with no time to tell.
+        if moment <= until and (is_of_this_stay or moment + DAY * ("T" not in str(written)) >= since):
+            times.append(moment)
+    return Result(bool(times), min(times, default=until))
+
+
+def _period(encounter: Resource) -> tuple[float | None, float | None]:
+    """An end counts only once the encounter has ended, since it may be a plan."""
+    period = encounter.get("period") or encounter.get("actualPeriod")
+    return time_of(text(period, "start")), time_of(text(period, "end")) if encounter.get("status") in _ENDED else None
+
+
+def _says_died(disposition: Any) -> bool:
+    codings = dicts(dig(disposition, "coding"))
+    words = (text(disposition, "text"), *(text(one, name) for one in codings for name in ("code", "display")))
+    return any(word in _DIED or _DIED_IN_WORDS.fullmatch(word) for word in words if word)

@@ -1,0 +1,87 @@
+"""The predictions in a RiskAssessment, and what each is a prediction of."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+
+DEATH = "in_hospital_death"
+STAY = re.compile(r"stay_over_(\d{1,3})_days")
+WITHDRAWN = ("entered-in-error", "cancelled")
+
+_FILLER = frozenset(
+    {"risk", "probability", "predicted", "prediction", "assessment", "of", "the", "this", "in", "during", "patient"}
+    | {"all", "cause", "event", "finding", "prolonged", "long"}
+)
+_IN_HOSPITAL = frozenset({"hospital", "inhospital", "inpatient", "admission", "hospitalization", "stay"})
+_DEATH_CODES = ("http://snomed.info/sct|419620001", "http://snomed.info/sct|419099009")
+_LONG_STAY = re.compile(
+    r"(?:(?:hospital|inpatient) )?(?:length stay|stay|los) "
+    r"(?:>|over|exceeds|exceeding|(?:more|longer|greater) than) (\d{1,3}) (?:days?|d)"
+)
+
+
+class Prediction(Struct, frozen=True, gc=False):
+    agent: str
+    patient: str  # `Patient/ID`
+    encounter: str  # its id, if the assessment names one
+    names: tuple[str, ...]  # of its outcome, the most telling first
+    number: float | None  # as written: a fraction or a percentage
+    made: float
+    inputs: str = ""
+    is_withdrawn: bool = False
+
+
+def name_of(words: str) -> str:
+    """One spelling for the name or code of an outcome."""
+    plain = _plain(words)
+    return _built_in(plain, has_horizon=False) or plain.replace(" ", "_")
+
+
+def spelling(words: str) -> str:
+    """As `name_of`, but it never stands for a built-in outcome."""
+    return _plain(words).replace(" ", "_")
+
+
+def predictions_in(assessment: Resource, agent: str, patient: str, made: float, inputs: str) -> list[Prediction]:
+    visit = parse_address(text(assessment, "encounter", "reference") or text(assessment, "context", "reference") or "")
+    encounter = visit.resource_id if visit and visit.resource_type == "Encounter" else ""
+    return [
+        Prediction(agent, patient, encounter, _names(one, assessment), _number(one), made, inputs)
+        for one in dicts(assessment.get("prediction")) or [{}]
+    ]
+
+
+def _plain(words: str) -> str:
+    return " ".join(re.findall(r"\d+|[^\W\d_]+|[<>=≤≥]+", words.casefold()))
+
+
+def _number(prediction: dict[str, Any]) -> float | None:
+    written = prediction.get("probabilityDecimal")
+    return float(Decimal(written)) if isinstance(written, int | Decimal) and not isinstance(written, bool) else None
+
+
+def _names(prediction: dict[str, Any], assessment: Resource) -> tuple[str, ...]:
+    concept = prediction.get("outcome") or assessment.get("code")
+    codings = dicts(dig(concept, "coding"))
+    codes = [f"{text(one, 'system') or ''}|{code}" for one in codings if (code := text(one, "code"))]
+    labels = [label for label in (text(concept, "text"), *(text(one, "display") for one in codings)) if label]
+    written = [*labels, *(code.partition("|")[2] for code in codes), *codes]
+    # The text goes first, since it may narrow a code for death to "death within a year".
+    first = "death" if not labels and any(code in _DEATH_CODES for code in codes) else "".join(written[:1])
+    built_in = _built_in(_plain(first), has_horizon="whenPeriod" in prediction or "whenRange" in prediction)
+    own = [name for name in map(spelling, written) if name != DEATH and not STAY.fullmatch(name)]
+    return tuple(dict.fromkeys(filter(None, [built_in, *own])))
+
+
+def _built_in(plain: str, has_horizon: bool) -> str:
+    words = [word for word in plain.split() if word not in _FILLER]
+    if long_stay := _LONG_STAY.fullmatch(" ".join(words)):
+        return f"stay_over_{int(long_stay[1])}_days"
+    rest = set(words) - _IN_HOSPITAL
+    is_death = bool(rest) and rest <= {"death", "mortality", "dead", "dying"}
+    return DEATH if is_death and not (has_horizon and _IN_HOSPITAL.isdisjoint(words)) else ""

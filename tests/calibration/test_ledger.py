@@ -1,0 +1,142 @@
+"""From an agent's RiskAssessments and the record to the report and the metrics."""
+
+import asyncio
+import contextlib
+import time
+
+import pytest
+
+import dashboards
+from readback_proxy.calibration import watching
+from readback_proxy.fleet import shipper
+from readback_proxy.ledger import risks
+from readback_proxy.ledger.reader import Reader
+from readback_rules.fhir.values import iso
+from support.fleet import Fleet
+from support.fleet_servers import postgres_server, redis_server
+from support.product import readback, until
+
+WHY = {"by": "privacy office", "reason": "ticket 12"}
+
+
+@pytest.fixture(autouse=True)
+def brisk(monkeypatch):
+    monkeypatch.setattr(watching, "INTERVAL", 0.02)
+    monkeypatch.setattr(watching, "_REST", 0)
+    monkeypatch.setattr(shipper, "HEARTBEAT", 0.05)
+
+
+def assessment(patient, probability, outcome="In-hospital mortality", **more):
+    return {
+        "resourceType": "RiskAssessment",
+        "status": "final",
+        "subject": {"reference": f"Patient/{patient}"},
+        "prediction": [{"outcome": {"text": outcome}, "probabilityDecimal": probability}],
+    } | more
+
+
+async def predict(proxy, *given, reads=(), fault=None, **more):
+    headers = {"X-Readback-Agent": "ward", "X-Readback-Run": f"run-{time.monotonic_ns()}"}
+    for read in reads:
+        await proxy.fhir(f"GET {read}", None, headers)
+    headers |= {"X-Sandbox-Fault": fault} if fault else {}
+    return await proxy.fhir("POST RiskAssessment", assessment(*given, **more), headers)
+
+
+def admit(ehr, patient, disposition=None):
+    subject, period = {"reference": f"Patient/{patient}"}, {"start": iso(time.time() - 3600)}
+    stay = {"resourceType": "Encounter", "id": f"stay-{patient}", "subject": subject, "class": {"code": "IMP"}}
+    stay |= {"status": "in-progress", "period": period}
+    if disposition:
+        stay |= {"status": "finished", "hospitalization": {"dischargeDisposition": {"coding": [{"code": disposition}]}}}
+        period["end"] = iso(time.time())
+    ehr.seed({"resourceType": "Patient", "id": patient}, stay)
+
+
+async def is_scored(proxy, count):
+    return "calibration_outcomes{" in await proxy.metrics() and await proxy.metric("calibration_outcomes") == count
+
+
+async def test_predictions_meet_their_outcomes_in_the_record_and_erasure_reaches_both(proxy, ehr, folder):
+    await predict(proxy, "ada-quill", 0.3)
+    await predict(proxy, "ada-quill", 0.8, reads=["Observation?category=laboratory", "DocumentReference?patient=x"])
+    await predict(proxy, "ada-quill", 0.1, fault="lose")
+    await predict(proxy, "bo", 0.4, reads=["Condition?patient=bo"], encounter={"reference": "Encounter/stay-bo"})
+    await predict(proxy, "cy", 0.5)
+    await predict(proxy, "cy", 0.5, "Ada Quill falls")
+    await proxy.fhir(f"DELETE RiskAssessment/{(await predict(proxy, 'di', 0.5)).json['id']}")
+    await proxy.idle()
+    await asyncio.sleep(0.01)
+    for patient, disposition in (("ada-quill", "exp"), ("bo", "home"), ("cy", None)):
+        admit(ehr, patient, disposition)
+    await predict(proxy, "ada-quill", 1)
+    await proxy.idle()
+
+    found = await readback("outcomes", "find", "--data-dir", folder, "--upstream", ehr.base, "--json")
+    assert found.json == {"recorded": 2, "unchanged": 0, "not_known": 1, "undefined": 1, "unreadable": {}}
+    result = await readback("calibration", "--data-dir", folder, "--json")
+    assert result.json["brier"]["value"] == pytest.approx(0.1)
+    left_out = {why: count for why, count in result.json["left_out"].items() if count}
+    assert left_out == {"outcome_unknown": 2, "made_after_outcome": 1, "superseded": 1, "withdrawn": 1}
+    assert [one["name"] for one in result.json["by_inputs"]] == ["labs+notes", "none"]
+
+    await until(lambda: is_scored(proxy, 2))
+    assert await proxy.metric("calibration_score", agent="ward", measure="auroc", bound="value") == 1
+    assert "quill" not in ((metrics := await proxy.metrics()) + result.out).lower()
+    for panel in dashboards.STABILITY["panels"][-3:]:
+        assert f"\n{panel['targets'][0]['expr'].partition('{')[0].rpartition('(')[2]}{{" in metrics
+
+    for finding in await proxy.findings():
+        await proxy.api(f"findings/{finding['id']}/resolve", WHY)
+    assert (await proxy.api("ledger/erase", WHY | {"patient": "ada-quill"})).status == 200
+    await until(lambda: is_scored(proxy, 1))
+    assert b"ada-quill" not in proxy.bytes_on_disk()
+
+
+async def test_an_outcome_of_ones_own_is_found_by_fhirpath_and_an_unread_chart_gives_none(proxy, ehr, folder):
+    for patient in ("a", "b", "c"):
+        await predict(proxy, patient, 20, "Septic shock", encounter={"reference": f"Encounter/stay-{patient}"})
+    await proxy.idle()
+    await asyncio.sleep(0.01)
+    for patient, code in (("a", "76571007"), ("b", "38341003")):
+        condition = {"resourceType": "Condition", "id": patient, "subject": {"reference": f"Patient/{patient}"}}
+        ehr.seed(condition | {"code": {"coding": [{"code": code}]}, "onsetDateTime": iso(time.time())})
+        admit(ehr, patient, "home")
+    own = ("--outcome", "shock", "--predicted-as", "septic shock", "--type", "Condition")
+    own += ("--where", "code.coding.code = '76571007' and %encounter.status = 'finished'")
+    found = await readback("outcomes", "find", *own, "--data-dir", folder, "--upstream", ehr.base, "--json")
+    assert (found.code, found.json["recorded"]) == (2, 2)
+    assert found.json["unreadable"] == {"the record has no such Encounter": 1}
+    await until(lambda: is_scored(proxy, 2))
+    assert await proxy.metric("calibration_score", outcome="shock", measure="brier", bound="value") == pytest.approx(
+        0.34
+    )
+
+
+async def test_imported_outcomes_are_kept_once_and_only_for_those_with_a_prediction(proxy, folder, tmp_path):
+    for patient in "abc":
+        await predict(proxy, patient, 0.5, encounter={"reference": "Encounter/e"})
+    await proxy.idle()
+    (path := tmp_path / "o.csv").write_text("Patient;Outcome;Known\na;yes;\nPatient/b;0;2001-01-01\nc;;\nstranger;1;\n")
+    command = ("outcomes", "import", path, "--outcome", "death", "--data-dir", folder, "--json")
+    counts = {"not_known": 1, "not_predicted": 1, "unreadable": {}}
+    assert (await readback(*command)).json == counts | {"recorded": 2, "unchanged": 0}
+    assert (await readback(*command)).json == counts | {"recorded": 0, "unchanged": 2}
+    await until(lambda: is_scored(proxy, 1))
+    assert await proxy.metric("calibration_left_out", reason="made_after_outcome") == 1
+    assert b"stranger" not in proxy.bytes_on_disk()
+
+
+async def test_in_a_fleet_only_the_hub_scores(tmp_path, ehr):
+    async with contextlib.AsyncExitStack() as stack:
+        database = stack.enter_context(postgres_server()).new_database()
+        fleet = Fleet(stack, tmp_path, ehr, await stack.enter_async_context(redis_server(tmp_path)), database)
+        hub, sidecar = await fleet.hub(risk_scale=("percent",)), await fleet.sidecar()
+        await predict(sidecar, "a", 0.5, reads=["ImagingStudy?patient=a"])
+        await fleet.shipped()
+        await hub.api("outcomes", {"outcome": "in_hospital_death", "items": [{"patient": "a", "happened": False}]})
+        await until(lambda: is_scored(hub, 1))
+        assert await hub.metric("calibration_score", measure="ece_of_probability", bound="value") == 0.005
+        assert "calibration" not in await sidecar.metrics()
+        with Reader(hub.books.reader.home) as reader:
+            assert [one.inputs for one in risks.read(reader).predictions] == ["imaging"]
