@@ -56,12 +56,13 @@ def test_a_file_with_no_clear_header_or_no_rows_is_refused(tmp_path, content):
 
 
 async def test_the_command_gives_the_figures_and_a_page_that_names_no_case(tmp_path):
-    rows = ["0.9,1,<b>,MRN-71,labs+notes", "0.2,0,<b>,MRN-72,Notes; labs", "0.4,1,c,MRN-71,", "0.6,0,c,MRN-72,"]
+    rows = ["0.9,1,<b>,MRN-71,labs+notes", "0.2,0,<b>,MRN-72,Notes; labs", "0.4,1,c,MRN-71,", "0.6,0,C,MRN-72,"]
     (path := tmp_path / "p.csv").write_text("\n".join(["probability,outcome,agent,case,inputs", *rows]))
     result = await readback("calibration", path, "--json", "--html", page := tmp_path / "p.html")
     assert (result.code, result.errors, result.json["auroc"]["value"]) == (0, "", 0.75)
     assert all(list(result.json[key]) == ["value", "low", "high"] for key in ("auroc", "auprc", "brier", "ece"))
     assert [one["name"] for one in result.json["by_inputs"]] == ["labs+notes", "unknown"]
+    assert [one["name"] for one in result.json["by_agent"]] == ["<b>", "c"]
     assert "their vote" in (html := page.read_text())
     assert not any(text in html + result.out for text in ("MRN", "<td><b>"))
     assert "their vote" in (await readback("calibration", path)).out

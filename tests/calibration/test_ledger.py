@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-import dashboards
 from readback_proxy.calibration import watching
 from readback_proxy.fleet import shipper
 from readback_proxy.ledger import risks
@@ -82,9 +81,7 @@ async def test_predictions_meet_their_outcomes_in_the_record_and_erasure_reaches
 
     await until(lambda: is_scored(proxy, 2))
     assert await proxy.metric("calibration_score", agent="ward", measure="auroc", bound="value") == 1
-    assert "quill" not in ((metrics := await proxy.metrics()) + result.out).lower()
-    for panel in dashboards.STABILITY["panels"][-3:]:
-        assert f"\n{panel['targets'][0]['expr'].partition('{')[0].rpartition('(')[2]}{{" in metrics
+    assert "quill" not in (await proxy.metrics() + result.out).lower()
 
     for finding in await proxy.findings():
         await proxy.api(f"findings/{finding['id']}/resolve", WHY)

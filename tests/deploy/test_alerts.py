@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+import dashboards
 from support.parts import ROOT, program, run
 
 RULES = ROOT / "helm/readback/files/rules.yaml"
@@ -327,6 +328,18 @@ def test_nothing_fires_while_all_is_well_and_a_pod_is_replaced(tmp_path, is_flee
         series |= on_hubs(pods=[HUB], hub_leader="1x70")
     quiet = [{"expr": 'ALERTS{alertstate="firing"}', "eval_time": f"{minute}m"} for minute in (11, 20, 60)]
     promtool(tmp_path, series, promql_expr_test=quiet)
+
+
+def test_the_calibration_panels_count_a_fleets_hubs_once(tmp_path):
+    whose, series = 'agent="ward", outcome="in_hospital_death"', calibrated("0.1", "30", "170")
+    for measure, value in (("ece_of_probability", "0.25"), ("auroc", "0.75")):
+        series |= on_hubs(f'{whose}, measure="{measure}", bound="value"', calibration_score=value)
+    queries = [panel["targets"][0]["expr"].replace("$agent", "ward") for panel in dashboards.STABILITY["panels"]]
+    expected = [
+        {"expr": query, "eval_time": "0m", "exp_samples": [{"labels": f"{{{whose}}}", "value": value}]}
+        for query, value in zip((one for one in queries if "calibration" in one), (0.25, 0.75, 200), strict=True)
+    ]
+    promtool(tmp_path, series, promql_expr_test=expected)
 
 
 @pytest.mark.parametrize("alert", ALERTS)

@@ -133,7 +133,7 @@ async def drawn(stack, boards, agent):
     """Each panel's first values, and the titles of those with a query that gives nothing."""
     given, shown, empty = {"agent": agent, "__range": "1h", "__rate_interval": "5m"}, {}, set()
     for panel in (panel for board in boards for panel in board["panels"]):
-        if "readback_calibration" in panel["targets"][0]["expr"]:  # these need outcomes; see tests/calibration
+        if "readback_calibration" in panel["targets"][0]["expr"]:  # these need outcomes; see test_alerts.py
             continue
         results = [await stack.query(Template(target["expr"]).substitute(given)) for target in panel["targets"]]
         shown[panel["title"]] = results[0]

@@ -27,6 +27,7 @@ def read(path: Path, only: str = "") -> Joined:
     sheet = Sheet(path, _COLUMNS, ("probability", "outcome"))
     rows, is_in_percent = [], "%" in sheet.headings["probability"]
     left_out: dict[LeftOut, int] = dict.fromkeys(get_args(LeftOut), 0)
+    spellings: dict[str, str] = {}  # a spreadsheet's autocorrection must not make two agents of one
     for cells in sheet:
         probability, happened = (
             _probability(sheet, cells["probability"], is_in_percent),
@@ -40,7 +41,8 @@ def read(path: Path, only: str = "") -> Joined:
             left_out["outcome_unknown"] += 1
         else:
             kinds = [kind.strip() for kind in re.split(r"[+,;|]", cells.get("inputs", "").casefold()) if kind.strip()]
-            agent, case, name = (cells.get(column, "") for column in ("agent", "case", "outcome_name"))
+            agent, case, name = cells.get("agent", ""), cells.get("case", ""), cells.get("outcome_name", "")
+            agent, name = spellings.setdefault(agent.casefold(), agent), spellings.setdefault(name.casefold(), name)
             rows.append(Scored(probability, happened, agent, case, inputs.in_words(kinds) if kinds else "", name))
     if not rows and not any(left_out.values()):
         what = f"whose outcome_name is {only}" if only else "below its header"

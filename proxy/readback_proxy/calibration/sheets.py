@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class Sheet:
 
     def __init__(self, path: Path, columns: Mapping[str, Sequence[str]], needed: Sequence[str]) -> None:
         self._path, self._row = path, 0
-        text = read_text("FILE", path)
+        text = unicodedata.normalize("NFKC", read_text("FILE", path))
         if text.startswith("PK\x03\x04") or "\0" in text:
             raise Problem(f"{path} is not CSV text; save it as CSV UTF-8")
         declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
@@ -44,11 +45,13 @@ class Sheet:
     def __iter__(self) -> Iterator[dict[str, str]]:
         width = len(self._header)
         for cells in self._rows:
+            if len(cells) < width and "".join(cells).startswith(("# ", "```")):
+                continue
             if "".join(cells[width:]).strip():
                 raise self.problem("it has more cells than the header; put quotes round a value such as 0,8")
             cells += [""] * (width - len(cells))
             row = {column: cells[place].strip() for column, place in self._places.items()}
-            if any(row.values()) and cells != self._header and not cells[0].startswith("# "):
+            if any(row.values()) and cells != self._header:
                 yield row
 
     def problem(self, what: str) -> Problem:

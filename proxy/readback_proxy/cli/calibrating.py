@@ -196,7 +196,7 @@ def _definition(
     from readback_rules.fhir.fhirpath import Expression, Unworkable
 
     try:
-        expression = Expression(where)
+        expression = Expression(where, ("encounter",))
     except ValueError as error:
         raise Problem(f"--where: {error}") from error
 

@@ -115,8 +115,8 @@ def _needed(node: Node) -> Iterator[str]:
         if _PLAIN_PATH.fullmatch(path) and (text := _PLAIN_TEXT.fullmatch(value)):
             yield text[1]
     elif _call(node, "exists") == [] and (condition := _call(children[0], "where")):
-        if _PLAIN_PATH.fullmatch(children[0]["children"][0].get("text", "")):
-            yield from _needed(condition[0])
+        is_own = _PLAIN_PATH.fullmatch(children[0]["children"][0].get("text", ""))
+        yield from _needed(condition[0]) if is_own else ()
 
 
 def _call(node: Node, name: str) -> list[Node] | None:

@@ -45,7 +45,8 @@ def report(rows: Sequence[Scored], left_out: Mapping[LeftOut, int], notes: Seque
             said.append(f"Only the {MOST_GROUPS} largest of {len(groups):,} groups by {what} are given.")
         largest = sorted(groups, key=lambda name: (-len(groups[name]), name))[:MOST_GROUPS] if any(groups) else []
         return [
-            _named(name or nameless, scores(groups[name]) if len(groups) > 1 else whole) for name in sorted(largest)
+            _named(name or nameless, scores(groups[name]) if len(groups) > 1 else whole)
+            for name in sorted(largest, key=lambda name: (not name, name))
         ]
 
     by_outcome = by("outcome", lambda row: row.outcome, "unnamed")
