@@ -1,6 +1,7 @@
 """`readback calibration` and `readback outcomes`."""
 
 import contextlib
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,6 +62,7 @@ def calibration(settings: Settings, file: Path | None, outcome: str, page: Path 
     from readback_rules.stats.calibration import report
 
     check_writable(page)
+    gc.disable()  # little here is garbage, and collecting would scan every prediction many times
     found = report(*(_in_file(file, name_of(outcome)) if file else _in_ledger(settings, name_of(outcome))))
     if page:
         from readback_exporters.pages import reports

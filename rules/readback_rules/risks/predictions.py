@@ -1,5 +1,6 @@
 """The predictions in a RiskAssessment, and what each is a prediction of."""
 
+import functools
 import re
 from decimal import Decimal
 from typing import Any
@@ -70,10 +71,15 @@ def _names(prediction: dict[str, Any], assessment: Resource) -> tuple[str, ...]:
     codings = dicts(dig(concept, "coding"))
     codes = [f"{text(one, 'system') or ''}|{code}" for one in codings if (code := text(one, "code"))]
     labels = [label for label in (text(concept, "text"), *(text(one, "display") for one in codings)) if label]
+    return _names_of(tuple(labels), tuple(codes), "whenPeriod" in prediction or "whenRange" in prediction)
+
+
+@functools.lru_cache(256)  # agents predict the same few things of everyone
+def _names_of(labels: tuple[str, ...], codes: tuple[str, ...], has_horizon: bool) -> tuple[str, ...]:
     written = [*labels, *(code.partition("|")[2] for code in codes), *codes]
     # The text goes first, since it may narrow a code for death to "death within a year".
     first = "death" if not labels and any(code in _DEATH_CODES for code in codes) else "".join(written[:1])
-    built_in = _built_in(_plain(first), has_horizon="whenPeriod" in prediction or "whenRange" in prediction)
+    built_in = _built_in(_plain(first), has_horizon)
     own = [name for name in map(spelling, written) if name != DEATH and not STAY.fullmatch(name)]
     return tuple(dict.fromkeys(filter(None, [built_in, *own])))
 
