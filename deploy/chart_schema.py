@@ -35,7 +35,7 @@ EXPORTERS = OUTPUTS | {key for key in SETTINGS if key.startswith(("webhook_", "a
 SHARED = {key for key in SETTINGS if key.startswith(("redis", "fleet", "sign_on_")) or key.endswith("_tools")}
 SHARED |= {"upstream", "severities", "high_alert_drugs", "synonyms_file", "quiet_until"}
 SHARED |= {"upstream_ca", "locate_patients", "later_looks", "run_idle"}
-SHARED |= {"encryption_key_file", "tokens_file", "ehr_url", "log_level"}
+SHARED |= {"encryption_key_file", "tokens_file", "ehr_url", "log_level", "risk_scale"}
 OF_HUB = HUB_ONLY | EXPORTERS | SHARED | {"admin_token_file", "console_url", "retention_days", "ledger_timeout"}
 
 
