@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+import dashboards
 from support.parts import ROOT, program, run
 
 RULES = ROOT / "helm/readback/files/rules.yaml"
@@ -53,6 +54,13 @@ def unverifiable(bad, good):
 
 def outcomes(name, **values):
     return {of(f"{name}_total", f'agent="ward", outcome="{outcome}"'): series for outcome, series in values.items()}
+
+
+def calibrated(error, yes, no):
+    whose, series = 'agent="ward", outcome="in_hospital_death"', {}
+    for happened, values in (("true", yes), ("false", no)):
+        series |= on_hubs(f'{whose}, happened="{happened}"', calibration_outcomes=values)
+    return series | on_hubs(f'{whose}, measure="ece_of_probability", bound="low"', calibration_score=error)
 
 
 ONE_CUT_OFF = hubs(hub_redis_healthy="1x20") | on_hubs(pods=[HUB], hub_redis_healthy="0x20")
@@ -151,6 +159,13 @@ CASES = {
     ),
     "seldom unstable": ("UnstableDecisions", outcomes("decisions", unstable="0+1x60", stable="0+9x60"), {50: None}),
     "unstable once": ("UnstableDecisions", outcomes("decisions", unstable="0x4 1x60", stable="0x64"), {50: None}),
+    "risks are off, and outcomes come in": (
+        "Miscalibrated",
+        calibrated("0.3x120", "30x120", "100x59 170x60"),
+        {55: None, 80: None, 95: "warning"},
+    ),
+    "risks are off, with few deaths": ("Miscalibrated", calibrated("0.3x60", "12x60", "900x60"), {50: None}),
+    "risks are borne out": ("Miscalibrated", calibrated("0.04x60", "90x60", "900x60"), {50: None}),
     "the shadow differs": (
         "ShadowDiverges",
         outcomes("mirrored", diverged="0+1x60", agreed="0+9x60"),
@@ -313,6 +328,18 @@ def test_nothing_fires_while_all_is_well_and_a_pod_is_replaced(tmp_path, is_flee
         series |= on_hubs(pods=[HUB], hub_leader="1x70")
     quiet = [{"expr": 'ALERTS{alertstate="firing"}', "eval_time": f"{minute}m"} for minute in (11, 20, 60)]
     promtool(tmp_path, series, promql_expr_test=quiet)
+
+
+def test_the_calibration_panels_count_a_fleets_hubs_once(tmp_path):
+    whose, series = 'agent="ward", outcome="in_hospital_death"', calibrated("0.1", "30", "170")
+    for measure, value in (("ece_of_probability", "0.25"), ("auroc", "0.75")):
+        series |= on_hubs(f'{whose}, measure="{measure}", bound="value"', calibration_score=value)
+    queries = [panel["targets"][0]["expr"].replace("$agent", "ward") for panel in dashboards.STABILITY["panels"]]
+    expected = [
+        {"expr": query, "eval_time": "0m", "exp_samples": [{"labels": f"{{{whose}}}", "value": value}]}
+        for query, value in zip((one for one in queries if "calibration" in one), (0.25, 0.75, 200), strict=True)
+    ]
+    promtool(tmp_path, series, promql_expr_test=expected)
 
 
 @pytest.mark.parametrize("alert", ALERTS)

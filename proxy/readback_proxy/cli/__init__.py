@@ -9,6 +9,7 @@ from readback_proxy import __version__
 from readback_proxy.cli import (
     acting,
     auditing,
+    calibrating,
     gathering,
     keeping,
     measuring,
@@ -40,6 +41,7 @@ for _command in (
     *rerunning.COMMANDS,
     *measuring.COMMANDS,
     *ruling.COMMANDS,
+    *calibrating.COMMANDS,
     *acting.COMMANDS,
     *keeping.COMMANDS,
 ):

@@ -22,8 +22,10 @@ from readback_rules.events import (
     Judged,
     Named,
     Opened,
+    OutcomeKnown,
     Raised,
     ReadDetail,
+    ReadRelayed,
     Replied,
     RequestDetail,
     Reviewed,
@@ -43,6 +45,8 @@ TABLES = (
     "finding_links",
     "task_runs",
     "run_reads",
+    "risks",
+    "run_inputs",
     "tallies",
     "questions",
     "presumed",
@@ -148,8 +152,26 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
     insert(db, "INSERT INTO task_runs VALUES {} ON CONFLICT DO NOTHING", task_runs)
     insert(db, "INSERT INTO run_reads VALUES {}", run_reads)
     insert(db, _TALLY, [(*key, count) for key, count in tallies.items() if count])
+    _of_risks(db, index, entries)
     for statement, values in rare:
         db.execute(statement, values)
+
+
+def _of_risks(db: Connection, index: Index, entries: Sequence[Entry]) -> None:
+    risks: list[Row] = []
+    firsts: dict[tuple[str, str], int] = {}
+    for entry in entries:
+        event = entry.event
+        if isinstance(event, ReadRelayed) and event.detail and event.detail.run and event.status in (200, 304):
+            for data in event.data or ("",):  # a run that read none of these differs from one whose reads are unknown
+                firsts.setdefault((event.detail.run, data), entry.position)
+        elif event.detail and (
+            isinstance(event, OutcomeKnown) or (isinstance(event, Judged) and event.resource_type == "RiskAssessment")
+        ):
+            risks.append((entry.position,))
+    insert(db, "INSERT INTO risks VALUES {}", risks)
+    inputs = [(index(run), data, position) for (run, data), position in firsts.items()]
+    insert(db, "INSERT INTO run_inputs VALUES {} ON CONFLICT DO NOTHING", inputs)
 
 
 def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[Entry]:

@@ -17,6 +17,18 @@ from readback_proxy.ledger.projections import Index
 from readback_proxy.ledger.schema import ERASED
 from readback_rules.events import Cut, Detail, Entry, Erased, Retired, Skipped
 
+_BY_POSITION = (
+    "events",
+    "writes",
+    "findings",
+    "runs",
+    "task_runs",
+    "run_reads",
+    "questions",
+    "calls",
+    "risks",
+    "run_inputs",
+)
 _MARGIN = 1000  # rows; more than three pages hold
 
 
@@ -32,7 +44,7 @@ def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
             db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
         db.execute("DELETE FROM task_runs WHERE subject IN (SELECT value FROM json_each(?))", (listed,))
         places = "SELECT position FROM events WHERE subject IN (SELECT value FROM json_each(?))"
-        for table in ("calls", "run_reads"):
+        for table in ("calls", "run_reads", "risks", "run_inputs"):
             db.execute(f"DELETE FROM {table} WHERE position IN ({places})", (listed,))
     elif isinstance(event, Skipped):
         after = "UPDATE sidecars SET sequence = ?, hash = ? WHERE origin = ? AND sequence = ?"
@@ -45,7 +57,7 @@ def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
         for table in ("finding_writes", "finding_links"):
             db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
         db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
-        for table in ("events", "writes", "findings", "runs", "task_runs", "run_reads", "questions", "calls"):
+        for table in _BY_POSITION:
             db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
         oldest = "SELECT json_extract(envelope, '$.time') / 86400000000 FROM events ORDER BY position LIMIT 1"
         db.execute(f"DELETE FROM tallies WHERE day < ({oldest})")
