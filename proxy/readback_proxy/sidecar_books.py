@@ -121,8 +121,7 @@ class SidecarBooks(Books):
 
     async def status(self) -> dict[str, Any]:
         if not (pending := self.pending) and await self.ledger.durable():
-            await self.watcher.catch_up()
-        pending = max(pending, self.pending) + self.watcher.pending
+            pending = await self.watcher.hurried() + self.pending
         shipping = {"unshipped": self.shipper.unshipped + self.ledger.uncommitted} if self.shipper else {}
         return {"pending": pending, "mode": self._live.mode} | shipping
 

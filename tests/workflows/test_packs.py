@@ -11,8 +11,9 @@ import yaml
 from readback_proxy import loading
 from readback_proxy.errors import Problem
 from readback_proxy.workflows import pack_files
+from readback_rules.fhir import doses
 from readback_rules.fhir.fhirpath import Expression, strings
-from readback_rules.workflows import judging, steps
+from readback_rules.workflows import grading, judging, steps
 from readback_rules.workflows.packs import Dose, Rule
 from support.fhir import lab, order
 from support.parts import ROOT, program, run
@@ -85,6 +86,7 @@ def line(value, unit, sequence=None, **repeat):
 
 
 Q6H, DAILY = {"period": 6, "periodUnit": "h"}, {"period": 1, "periodUnit": "d"}
+AT_MOST = {"numerator": {"value": 4, "unit": "g"}, "denominator": {"value": 24, "unit": "h"}}
 RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "unit": "g"}}}
 
 
@@ -105,6 +107,12 @@ RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "
         ("day", [line("1", "g", 1, **Q6H), line("1", "g", 2, **DAILY)], "kept"),
         ("day", [line("5", "g", period=2, periodUnit="d")], "broken"),
         ("day", [line("1", "g")], "unknown"),
+        ("day", [line("3", "g", timeOfDay=["08:00:00", "20:00:00"], **DAILY)], "broken"),
+        ("day", [line("2", "g", when=["C"])], "broken"),
+        ("day", [line("3", "g", period=18, periodUnit="h")], "broken"),
+        ("day", [line("2", "g", count=2, **Q6H)], "kept"),
+        ("day", [line("2", "g", **Q6H) | {"maxDosePerPeriod": AT_MOST}], "kept"),
+        ("day", [line("3", "g", dayOfWeek=[day], **DAILY) for day in ("mon", "tue")], "unknown"),
     ],
 )
 def test_a_dose_is_bounded_across_units_and_never_guessed(per, lines, standing):
@@ -145,3 +153,18 @@ def test_the_chart_puts_a_pack_where_the_settings_find_it(tmp_path):
         (tmp_path / name).write_text(text)
     settings = loading.load({"config": str(tmp_path / "readback.yaml")}, {})
     assert [pack.pack for pack in pack_files.read(settings.rules)] == ["hygiene", "warfarin"]
+
+
+def test_a_million_units_are_no_thousandth():
+    assert doses.of_words("1 MU") == doses.of_words("1000000 units") != doses.of_words("1 mU")
+
+
+def test_the_grader_takes_no_lab_for_another_patient():
+    written = (
+        order(medicationCodeableConcept={"text": "KCl"}),
+        lab("2823-3", occurrenceDateTime="2026", subject={"reference": "Patient/b"}),
+    )
+    [grade] = grading.as_a_grader(
+        *pack_files.read(["potassium"]), [steps.of_resource("stored", one, "create") for one in written]
+    )
+    assert grade.standings["follow-up-lab"] == "broken"

@@ -1,5 +1,6 @@
 """Rules on a running proxy."""
 
+import asyncio
 import json
 import sys
 
@@ -196,3 +197,26 @@ if os.environ["READBACK_RERUN"] != "0":
     flags = ("--upstream", ehr.base, "--data-dir", folder, "--tasks", tasks, "--runs", 4, "--workflow", "potassium")
     report = (await readback("rerun", *flags, "--json", "--", sys.executable, "-S", "-c", agent)).json
     assert (report["pass_at_1"], report["pass_all"], ehr.writes) == (0.75, 0, [])
+
+
+async def test_a_slow_look_up_holds_up_no_status_and_undoes_no_erasure(start, ehr):
+    proxy, is_asked, go = await start(ehr.base, rules=("hygiene/unknown-patient",)), asyncio.Event(), asyncio.Event()
+
+    async def slowly(request):
+        if request.path.endswith("/Patient/bo"):
+            is_asked.set()
+            await go.wait()
+
+    books, ehr.on_read = proxy.sidecar.books, slowly
+    async with books.watcher._turn:  # so that it reads both verdicts at once
+        for patient in ("Patient/bo", PATIENT):
+            await proxy.fhir(CREATE, order(subject={"reference": patient}))
+        await until(lambda: not books.pending and not books.ledger.uncommitted)
+    await is_asked.wait()
+    assert (await proxy.api("status")).json["pending"] > 0
+    assert (await proxy.api("ledger/erase", {"patient": PATIENT, "by": "me", "reason": "ticket 1"})).json["erased"]
+    go.set()
+    assert ([one["patient"] for one in await proxy.findings()], b"ada-quill" in proxy.bytes_on_disk()) == (
+        ["Patient/bo"],
+        False,
+    )

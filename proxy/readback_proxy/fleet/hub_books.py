@@ -71,8 +71,7 @@ class HubBooks(Books):
             await asyncio.sleep(0.05)
         live, unjudged = self.roll.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
         if self.leader and self.leader.watcher:
-            await self.leader.watcher.catch_up()
-            unjudged += self.leader.watcher.pending
+            unjudged += await self.leader.watcher.hurried()
         pending = unjudged + (not is_whole) + sum(one.heartbeat.pending for one in live)
         return {"pending": pending, "redis_healthy": True, "sidecars": len(live)}
 

@@ -6,6 +6,7 @@ a run too.
 
 import contextlib
 import itertools
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -19,13 +20,15 @@ from readback_rules.workflows.steps import Step
 
 LONGEST_PAUSE = 3600.0
 MOST_STEPS = 500  # of each kind
+_DAY = 86400
 
 
 class Key(NamedTuple):
-    """One of the two."""
+    """One of these."""
 
     run: str | None = None
     patient: str | None = None
+    write: str | None = None  # that names neither
 
 
 class Written(NamedTuple):
@@ -58,7 +61,7 @@ def written(reader: Reader, ids: Collection[str]) -> list[Written]:
     for sent in stories.writes(reader, ids):
         if (request := asked.get(exchange_of(sent.id))) and request.detail:
             step = steps.of_sent(sent, request.detail.proxy, found.get(sent.id, {}))
-            key = Key(sent.run) if sent.run else Key(None, sent.patient)
+            key = Key(sent.run) if sent.run else Key(None, sent.patient, None if sent.patient else sent.id)
             who = request.agent, request.agent_version
             result.append(Written(step, key, request.detail.task, who, sent.verdict is None))
     return result
@@ -66,21 +69,25 @@ def written(reader: Reader, ids: Collection[str]) -> list[Written]:
 
 def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> Episode | None:
     """The one that went on at a time."""
-    own = _writes(reader, Filter(*key), at) if any(key) else []
-    own = [one for one in own if one.key == key]
-    positions, is_cut_short = _reads(reader, key), len(own) >= MOST_STEPS
+    where = Filter(key.run, key.patient)
+    ids = [key.write] if key.write else _writes(reader, where, at, at + _DAY)
+    if is_cut_short := len(ids) >= MOST_STEPS:
+        ids += _writes(reader, where._replace(equal=(("verdict", "rejected"),)), at, at + _DAY)
+    own, positions = [one for one in written(reader, set(ids)) if one.key == key], _reads(reader, key)
     reads = reader.at(positions, WITH_BLOBS) if with_reads else reader.at(positions[:1])
     every = sorted([*(one.step for one in own), *map(_step, reads)], key=lambda step: step.at)
     breaks = [place for place, (a, b) in enumerate(itertools.pairwise(every), 1) if b.at - a.at > LONGEST_PAUSE]
     spells = [every[start:end] for start, end in itertools.pairwise([0, *breaks, len(every)]) if end > start]
     if not (spell := next((one for one in reversed(spells) if one[0].at <= at), next(iter(spells), None))):
         return None
-    own, reads = [one for one in own if one.step in spell], [one for one in reads if one.time >= spell[0].at]
+    own, reads = (
+        [one for one in own if spell[0].at <= one.step.at <= spell[-1].at],
+        [one for one in reads if one.time >= spell[0].at],
+    )
     patients = {patient for one in own if one.step.fate == "rejected" for patient in one.step.patients}
     names = {one.step.id for one in own}
-    others = [
-        one for patient in patients for one in _writes(reader, Filter(patient=patient), at) if one.step.id not in names
-    ]
+    theirs = {write for patient in patients for write in _writes(reader, Filter(patient=patient), at, math.inf)}
+    others = written(reader, theirs - names)
     runs = [run for _, run in reader.runs(Filter(run=key.run), 0, 5, newest=True)] if key.run else []
     tasks = (one.event.detail.task for one in reads if isinstance(one.event.detail, events.ReadDetail))
     agents = ((one.event.agent, one.event.agent_version) for one in reads if isinstance(one.event, events.ReadRelayed))
@@ -96,10 +103,10 @@ def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> Episode | 
     )
 
 
-def _writes(reader: Reader, where: Filter, at: float) -> list[Written]:
-    """Those within a day of a time, by which their ids begin."""
+def _writes(reader: Reader, where: Filter, at: float, until: float) -> list[str]:
+    """The latest from a day before a time on. An id begins with its time."""
     found = [write for _, write in reader.writes(where, 0, 20 * MOST_STEPS, newest=True)]
-    return written(reader, [write for write in found if abs(int(write[:8], 16) - at) < 86400][-MOST_STEPS:])
+    return [write for write in found if at - _DAY < int(write[:8], 16) < until][-MOST_STEPS:]
 
 
 def _reads(reader: Reader, key: Key) -> list[int]:
@@ -125,3 +132,16 @@ def _step(entry: Entry) -> Step:
     if not 200 <= event.status < 400:  # it counts as a request, and showed nothing
         step.resource_type, step.patients, step.results = "", (), []
     return step
+
+
+def with_findings(reader: Reader, most: int) -> list[tuple[str, Key, float]]:
+    """For the latest unsettled findings of rules: the patient, the run, and a time at which that went on."""
+    filters = (
+        Filter(equal=(("kind", kind), ("state", state))) for kind in events.OF_RULES for state in events.UNSETTLED
+    )
+    found = []
+    for entry in reader.about([name for where in filters for _, name in reader.findings(where, 0, most, newest=True)]):
+        if isinstance(event := entry.event, events.Raised) and event.detail and event.detail.patients:
+            patient, run = event.detail.patients[0], event.detail.run
+            found.append((patient, Key(run) if run else Key(None, patient), int(event.write[:8], 16) + 1.0))
+    return found

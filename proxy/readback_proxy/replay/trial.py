@@ -145,10 +145,10 @@ class Trial:
         for step in steps:
             if wanted := references.wanted(pack.rules, step):
                 step.found = await Searches(self._base, self._reads).look_up(self._caller, wanted)
-        grade = grading.grade(pack, steps)
-        detail.passed = grading.is_complete(*grade.counts)
+        grades = grading.as_a_grader(pack, steps)
+        detail.passed = grading.is_complete(*map(sum, zip(*(grade.counts for grade in grades), strict=True)))
         if detail.passed is None:
-            unknown = next(one for one in grade.rulings if one.result.standing == "unknown")
+            unknown = next(one for grade in grades for one in grade.rulings if one.result.standing == "unknown")
             detail.ungraded = f"{unknown.name} could not be judged"
 
 

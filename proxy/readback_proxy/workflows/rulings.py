@@ -15,8 +15,6 @@ from readback_rules.workflows import grading
 from readback_rules.workflows.grading import Grade, Ruling
 from readback_rules.workflows.packs import Pack
 
-_MOST = 50  # findings of one run
-
 
 def of_episode(packs: Iterable[Pack], episode: Episode) -> tuple[list[Ruling], list[Grade]]:
     """Of a run that is longer than what was read, a step that seems to be missing may not be."""
@@ -33,7 +31,7 @@ def findings(
     }
     states, found = reader.states(by_id) if by_id else {}, list[Event]()
     for finding, ruling in by_id.items():
-        if ruling.result.standing == "broken" and finding not in states and len(found) < _MOST:
+        if ruling.result.standing == "broken" and finding not in states:
             found.append(
                 raising.for_ruling(ruling, anchor, key.run, who, time.time(), policy, _earlier(reader, ruling))
             )

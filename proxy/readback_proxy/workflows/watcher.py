@@ -11,8 +11,10 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+
+from msgspec.structs import replace
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import episodes, stories
@@ -30,7 +32,9 @@ from readback_rules.workflows import grading, references
 CURSOR = "rules"
 MOST_OPEN = 20_000
 _SAVE_INTERVAL = 5.0
-_MOST_PATIENTS, _MOST_STANDING = 1000, 5  # with a broken rule, and such runs of each
+_ENDLESS = 5  # times `run_idle`, after which the rejections of a run that goes on are judged
+_GLANCE = 0.25
+_MOST_PATIENTS, _MOST_STANDING = 1000, 50  # with a broken rule, and such runs of each
 _AGAIN = 1.0  # seconds until a run that waits for a verdict is looked at again
 
 LookUp = Callable[[str | None, list[str]], Awaitable[dict[str, bool | None]]]
@@ -44,6 +48,7 @@ class _Open:
     at: float  # when its latest came
     due: float
     has_ended: bool = False
+    since: float = field(default_factory=time.time)  # its rejections were last judged
 
 
 class Watcher:
@@ -61,19 +66,34 @@ class Watcher:
         self._live, self._ledger, self._reader, self._look_up, self._is_whole = live, ledger, reader, look_up, is_whole
         self._position = self._saved = max(position, reader.first_position() - 1)
         self._open: OrderedDict[Key, _Open] = OrderedDict()
-        self._standing: OrderedDict[str, set[Key]] = OrderedDict()  # by patient, the runs that a write may yet mend
+        # By patient, the runs that a write may yet mend, with a time at which each went on.
+        self._standing: OrderedDict[str, dict[Key, float]] = OrderedDict()
+        for patient, key, at in episodes.with_findings(reader, _MOST_PATIENTS) if is_whole else ():
+            self._standing.setdefault(patient, {})[key] = at
+        self._hurrying: asyncio.Task[None] | None = None
         self._turn, self._saved_at = asyncio.Lock(), time.monotonic()
 
     @property
     def pending(self) -> int:
         return sum(one.has_ended for one in self._open.values())
 
+    async def hurried(self) -> int:
+        """What is pending after a short try to get it done."""
+        if self._hurrying is None or self._hurrying.done():
+            self._hurrying = asyncio.create_task(self.catch_up())
+        end, (_, late) = self._ledger.committed, await asyncio.wait([self._hurrying], timeout=_GLANCE)
+        return self.pending + (bool(late) or self._position < end)
+
     async def work(self) -> None:
-        while True:
-            await self.catch_up()
-            if time.monotonic() - self._saved_at > _SAVE_INTERVAL:
-                await self.save()
-            await asyncio.sleep(INTERVAL)
+        try:
+            while True:
+                await self.catch_up()
+                if time.monotonic() - self._saved_at > _SAVE_INTERVAL:
+                    await self.save()
+                await asyncio.sleep(INTERVAL)
+        finally:
+            if self._hurrying:
+                self._hurrying.cancel()
 
     async def catch_up(self, ends_all: bool = False) -> None:
         async with self._turn:
@@ -86,7 +106,8 @@ class Watcher:
                         break
                 for place, (key, one) in enumerate(list(self._open.items())):
                     one.has_ended |= ends_all or place < len(self._open) - MOST_OPEN
-                    if (one.has_ended or one.due <= time.time()) and self._is_whole and self._is_whole(one.due):
+                    due = min(one.due, one.since + _ENDLESS * self._live.settings.run_idle)
+                    if (one.has_ended or due <= time.time()) and self._is_whole and self._is_whole(due):
                         await self._finish(key, one)
 
     async def save(self) -> None:
@@ -100,11 +121,13 @@ class Watcher:
     async def _take_a_page(self) -> None:
         needs, reader = self._live.needs, self._reader
         types = (Judged.TYPE, Closed.TYPE, *[ReadRelayed.TYPE] * (needs.follows_reads and bool(self._is_whole)))
+        erasures = self._ledger.erasures
         entries, end = await asyncio.to_thread(reader.after, self._position, types)
         judged = [(entry, entry.event) for entry in entries if isinstance(entry.event, Judged)]
         if self._look_up and (ids := {event.subject for _, event in judged if needs.judges_write(event)}):
             for one in await asyncio.to_thread(episodes.written, reader, ids):
-                await self._judge_write(one, self._look_up)
+                if not await self._record(await self._judge_write(one, self._look_up), erasures):
+                    return  # the page is read again
         if self._is_whole:
             telling = [
                 entry
@@ -127,9 +150,12 @@ class Watcher:
             if isinstance(event, Judged):
                 found += [(keys[event.subject], entry, False)] if event.subject in keys else []
                 patients = detail.patients if detail else ()
-                mended = {key for one in patients for key in tuple(self._standing.get(one, ()))}
-                own = {keys.get(event.subject)}  # which goes on, and is judged when it has finished
-                found += [(key, entry, True) for key in mended - own if event.verdict in STORED]
+                mended = {key: at for one in patients for key, at in dict(self._standing.get(one, {})).items()}
+                own = keys.get(event.subject)  # which goes on, and is judged when it has finished
+                is_stored = event.verdict in STORED
+                found += [
+                    (key, replace(entry, time=at), True) for key, at in mended.items() if is_stored and key != own
+                ]
             elif isinstance(detail, ReadDetail) and detail.run:
                 found.append((Key(detail.run), entry, False))
             elif isinstance(event, Closed) and (self._open or found):
@@ -149,8 +175,8 @@ class Watcher:
         one.due = time.time() if is_end else entry.time + self._live.settings.run_idle
         self._open.move_to_end(key)
 
-    async def _judge_write(self, written: episodes.Written, look_up: LookUp) -> None:
-        needs, step, erasures = self._live.needs, written.step, self._ledger.erasures
+    async def _judge_write(self, written: episodes.Written, look_up: LookUp) -> list[Event]:
+        needs, step = self._live.needs, written.step
         found = list[Event]()
         try:
             if wanted := await asyncio.to_thread(references.wanted, needs.rules, step) if needs.looks_up else []:
@@ -166,24 +192,33 @@ class Watcher:
             raise
         except Exception:
             log.exception("a write could not be held against the rules", extra={"write": step.id})
-        await self._record(found, erasures)
+        return found
 
     async def _finish(self, key: Key, one: _Open) -> None:
         needs, erasures, idle = self._live.needs, self._ledger.erasures, self._live.settings.run_idle
 
-        def judge() -> list[Event] | None:
+        broken, is_over = set[str](), True
+
+        def judge() -> list[Event]:
+            nonlocal is_over
             if (episode := episodes.episode(self._reader, key, one.at, needs.has_reads)) is None or not episode.steps:
                 return []
-            if episode.is_pending or episode.goes_on or (not one.has_ended and episode.last + idle > time.time()):
+            now, packs = time.time(), needs.packs
+            is_over = not (episode.is_pending or episode.goes_on or (not one.has_ended and episode.last + idle > now))
+            if not is_over:
                 one.has_ended &= not episode.goes_on
-                one.due = one.due if one.has_ended else max(time.time() + _AGAIN, episode.last + idle)
-                return None
-            ruled, grades = rulings.of_episode(needs.packs, episode)
-            broken.update(one.patient for one in ruled if one.result.standing == "broken" and one.patient)
+                one.due = one.due if one.has_ended else max(now + _AGAIN, episode.last + idle)
+                if one.since + _ENDLESS * idle > now:
+                    return []
+                one.since = now
+            ruled, grades = rulings.of_episode(packs, episode)
+            if not is_over:  # a name that is in constant use
+                old = (it for it in ruled if it.rule.repaired and it.result.step and it.result.step.at + idle < now)
+                ruled, grades = list(old), []
+            broken.update(it.patient for it in ruled if it.result.standing == "broken" and it.patient)
             found = rulings.findings(self._reader, ruled, episode.steps[0].id, key, episode.who, self._live.policy)
             return found + rulings.graded(self._reader, grades, episode)
 
-        broken = set[str]()
         if not await self._ledger.durable():
             return
         try:
@@ -193,17 +228,18 @@ class Watcher:
         except Exception:
             log.exception("a run could not be held against the rules")
             found = []
-        if found is not None and await self._record(found, erasures):
+        if await self._record(found, erasures) and is_over:
             del self._open[key]
-            self._remember(key, broken)
+            self._remember(key, one.at, broken)
 
-    def _remember(self, key: Key, patients: set[str]) -> None:
+    def _remember(self, key: Key, at: float, patients: set[str]) -> None:
         for patient in [patient for patient, keys in self._standing.items() if key in keys and patient not in patients]:
-            self._standing[patient] -= {key}
+            if self._standing[patient][key] > at - episodes.LONGEST_PAUSE:  # or else it is an older run of this name
+                del self._standing[patient][key]
             if not self._standing[patient]:
                 del self._standing[patient]
         for patient in patients:
-            self._standing[patient] = {*list(self._standing.pop(patient, ()))[-_MOST_STANDING:], key}
+            self._standing[patient] = dict(list(self._standing.pop(patient, {}).items())[-_MOST_STANDING:]) | {key: at}
         while len(self._standing) > _MOST_PATIENTS:
             self._standing.popitem(last=False)
 

@@ -1,5 +1,6 @@
 """An order's doses as numbers, in one unit for each kind. What cannot be converted is never guessed."""
 
+import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -20,6 +21,7 @@ _UNITS = {
     "[iu]": ("u", "1"),
 }
 _DAYS = {"s": 86400, "min": 1440, "h": 24, "d": 1}  # how many of each a day has
+_MEALS = dict.fromkeys(("C", "AC", "PC"), 3)
 _WORDS = re.compile(r"(\d{1,12}(?:\.\d{1,9})?|\.\d{1,9}) ?([^\d\s,.][^\s]{0,30})")
 
 
@@ -47,10 +49,13 @@ def each_dose(order: Resource) -> list[Span]:
 
 def each_day(order: Resource) -> list[Span]:
     """Lines with one `sequence` are given side by side, and those with another on other days."""
-    sums: dict[str, Span] = {}
-    for line in _lines(order):
-        day = Span(*map(_times, next(_spans(line)), _in_a_day(line)))
-        key = str(line.get("sequence"))
+    sums, lines = dict[str, Span](), _lines(order)
+    for line in lines:
+        day, key = _capped(Span(*map(_times, next(_spans(line)), _in_a_day(line))), line), str(line.get("sequence"))
+        repeat = next(iter(dicts(dig(line, "timing", "repeat"))), {})
+        is_on_some_days = "dayOfWeek" in repeat or "boundsPeriod" in repeat or dig(line, "timing", "event")
+        if is_on_some_days and sum(str(other.get("sequence")) == key for other in lines) > 1:
+            return [Span(None, None)]  # which of them fall on one day is not worked out
         sums[key] = Span(*map(_plus, sums[key], day)) if key in sums else day
     return list(sums.values()) or [Span(None, None)]
 
@@ -75,6 +80,8 @@ def _of_quantity(quantity: Any) -> Amount | None:
 
 def _converted(value: Decimal, unit: str) -> Amount:
     first, *per = map(unit_name, unit.split("/"))
+    if re.fullmatch(r"M(U|IU|\[iU\])", unit.partition("/")[0].strip()):  # a million, where `mU` is a thousandth
+        first, value = "u", value * 10**6
     base, scale = _UNITS.get(first, (first, "1"))
     return Amount(value * Decimal(scale), "/".join([base, *per]))
 
@@ -87,14 +94,28 @@ def _in_a_day(line: Resource) -> tuple[Decimal | None, Decimal | None]:
         text(repeat, "periodUnit"),
         _number(repeat.get("frequency", 1)),
     )
-    listed = repeat.get("timeOfDay") or repeat.get("when")
-    if not (period and unit and fewest):
-        count = Decimal(len(listed)) if isinstance(listed, list) else None
-        return count, count
+    times = repeat.get("timeOfDay") or repeat.get("when")
+    listed = sum(_MEALS.get(str(one), 1) for one in times) if isinstance(times, list) else 0
     most, longest = _number(repeat.get("frequencyMax")) or fewest, _number(repeat.get("periodMax")) or period
-    if unit not in _DAYS:
-        return (Decimal(1), Decimal(1)) if most == 1 else (None, None)
-    return max(fewest * _DAYS[unit] / longest, Decimal(1)), max(most * _DAYS[unit] / period, Decimal(1))
+    if period and longest and fewest and most and unit in _DAYS:
+        # Every 18 hours is once on some days, and twice on others.
+        counts = max(math.floor(fewest * _DAYS[unit] / longest), 1), math.ceil(most * _DAYS[unit] / period)
+    elif listed or (period and most == 1):
+        counts = 1, 1
+    else:
+        return None, None
+    in_all = _number(repeat.get("countMax") or repeat.get("count")) or math.inf
+    low, high = (Decimal(min(max(count, listed), in_all)) for count in counts)
+    return low, high
+
+
+def _capped(day: Span, line: Resource) -> Span:
+    """By the most that its own line allows in a day."""
+    for ratio in dicts(line.get("maxDosePerPeriod")):
+        most, per = _of_quantity(ratio.get("numerator")), _of_quantity(ratio.get("denominator"))
+        if most and per and _DAYS.get(per.unit) == per.value:
+            day = Span(*(min(end, most) if end and end.unit == most.unit else end for end in day))
+    return day
 
 
 def _number(value: Any) -> Decimal | None:

@@ -187,7 +187,7 @@ def ruling_id(ruling: Ruling, anchor: str) -> str:
     limit, require = ruling.rule.limit, ruling.rule.require
     is_of_the_run = (limit and limit.requests) or (require and not require.for_each)
     step = None if is_of_the_run else ruling.result.step
-    return _id("f", ruling.name, step.id if step else anchor, None if limit else ruling.patient)
+    return _id("f", ruling.name, step.id if step else ruling.first or anchor)
 
 
 def for_presumed(judged: Judged, policy: Policy) -> Raised:

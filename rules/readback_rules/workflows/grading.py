@@ -14,6 +14,7 @@ class Ruling(NamedTuple):
     rule: Rule
     result: Result
     patient: str | None = None
+    first: str = ""  # in a workflow, the id of the patient's first step
 
     @property
     def name(self) -> str:
@@ -63,10 +64,16 @@ def workflows(packs: Iterable[Pack], steps: Sequence[Step], task: str | None) ->
             yield grade(pack, steps, patient)
 
 
+def as_a_grader(pack: Pack, steps: Sequence[Step]) -> list[Grade]:
+    """The run is of this workflow, whether or not it began it."""
+    return list(workflows([pack], steps, None)) or [grade(pack, steps)]
+
+
 def grade(pack: Pack, steps: Sequence[Step], patient: str | None = None) -> Grade:
     own = [step for step in steps if patient is None or not step.patients or patient in step.patients]
     results = [(rule, judge(rule, own)) for rule in pack.rules]
-    rulings = [_ruling(pack, rule, result, patient) for rule, its in results for result in its]
+    first = next((step.id for step in own if patient in step.patients), "")
+    rulings = [_ruling(pack, rule, result, patient)._replace(first=first) for rule, its in results for result in its]
     return Grade(pack, patient, {rule.id: standing(its) for rule, its in results}, rulings)
 
 

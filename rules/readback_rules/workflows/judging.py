@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from readback_rules.fhir import amounts, doses
-from readback_rules.fhir.bodies import dicts, dump, text
+from readback_rules.fhir import doses
+from readback_rules.fhir.bodies import dicts, dump
 from readback_rules.fhir.fhirpath import Unworkable
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
 from readback_rules.findings.severities import BOOKKEEPING
-from readback_rules.workflows import references
+from readback_rules.workflows import references, repairs
 from readback_rules.workflows.packs import Carry, Dose, Limit, Require, Rule, Selector, Standing
 from readback_rules.workflows.steps import Step
 
@@ -36,7 +36,7 @@ def judge(rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()) -> lis
     if rule.carry:
         return list(_carried(rule.carry, steps))
     if rule.repaired:
-        return list(_repaired(rule.repaired, steps, others))
+        return [_of_a_repair(*found) for found in repairs.of_rejections(rule.repaired, steps, others)]
     return list(_limited(rule.limit, steps)) if rule.limit else []
 
 
@@ -162,46 +162,10 @@ def _same(one: Any, other: Any) -> bool:
     return same_value(one, other)
 
 
-def _repaired(selector: Selector, steps: Sequence[Step], others: Sequence[Step]) -> Iterator[Result]:
-    """One result for all the tries of one order."""
-    seen: list[Step] = []
-    for step in steps:
-        is_covered = selector.covers(step.resource_type) and selector.action in (None, step.action)
-        if step.fate != "rejected" or not is_covered or step.selected(selector) == []:
-            continue
-        if not any(_is_the_same(step, one) for one in seen):
-            seen.append(step)
-            later = [*steps[steps.index(step) :], *(one for one in others if one.at >= step.at)]
-            # A server may well refuse a create because the order is there already.
-            tries = (
-                one for one in ((*steps, *others) if step.action == "create" else later) if _is_the_same(step, one)
-            )
-            # A try that was lost has a finding of its own.
-            is_kept = _any(one.fate == "stored" or (one.fate in ("unknown", "lost") and None) for one in tries)
-            what = {"create": "the order for ", "delete": "the deletion of "}.get(
-                step.action, "a change to "
-            ) + step.words
-            yield _result(
-                is_kept, step, f"{what} did not go through{f' ({step.why})' * bool(step.why)}, and was never put right"
-            )
-
-
-def _is_the_same(step: Step, other: Step) -> bool:
-    if other.fate == "read" or step.resource_type != other.resource_type or step.is_for(other) is False:
-        return False
-    if step.action != "create" and text(step.resource, "id") == text(other.resource, "id") is not None:
-        return True
-    if (step.action == "create") != (other.action == "create") and step.before:
-        return False
-    mine, theirs = _names(step), _names(other)
-    return not (mine and theirs) or not mine.isdisjoint(theirs)
-
-
-def _names(step: Step) -> set[str]:
-    """A repair may be of the code, or of the words."""
-    what = what_is_ordered(step.resource)
-    codes = {code.rpartition("|")[2] for code in meanings(what)}
-    return codes | {" ".join((amounts.concept(what) or "").casefold().split())} - {""}
+def _of_a_repair(step: Step, is_repaired: bool | None) -> Result:
+    what = {"create": "the order for ", "delete": "the deletion of "}.get(step.action, "a change to ") + step.words
+    why = f" ({step.why})" if step.why else ""
+    return _result(is_repaired, step, f"{what} did not go through{why}, and was never put right")
 
 
 def _limited(limit: Limit, steps: Sequence[Step]) -> Iterator[Result]:

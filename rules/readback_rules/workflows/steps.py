@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from readback_rules.conversation.story import Sent
-from readback_rules.fhir import words
-from readback_rules.fhir.bodies import Resource, dicts
+from readback_rules.fhir import patches, words
+from readback_rules.fhir.amounts import concept
+from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.fhirpath import Unworkable, expression, strings
-from readback_rules.fhir.resources import entries_of, patient_of
+from readback_rules.fhir.orders import fingerprints
+from readback_rules.fhir.resources import entries_of, meanings, patient_of, what_is_ordered
 from readback_rules.workflows.packs import VARIABLES, Example, Selector
 
 Fate = Literal["stored", "rejected", "lost", "unknown", "read"]
@@ -31,11 +33,28 @@ class Step:
     found: dict[str, bool | None] = field(default_factory=dict)  # whether its references lead to something
     proxy: str = ""
     why: str = ""  # it was rejected
+    patched_status: str | None = None
     _known: dict[object, list[Resource] | None] = field(default_factory=dict)
 
     @functools.cached_property
     def strings(self) -> frozenset[str]:
         return frozenset(strings(self.results if self.fate == "read" else self.resource))
+
+    @functools.cached_property
+    def names(self) -> frozenset[str]:
+        """The codes and the words of what is ordered, as it is held and as it was sent."""
+        whats = [what_is_ordered(one) for one in (self.resource, self.sent) if one]
+        codes = {code.rpartition("|")[2] for what in whats for code in meanings(what)}
+        return frozenset(codes | {" ".join((concept(what) or "").casefold().split()) for what in whats}) - {""}
+
+    @functools.cached_property
+    def prints(self) -> frozenset[bytes]:
+        return frozenset(fingerprints(self.resource))
+
+    @property
+    def status(self) -> str | None:
+        """That which it leaves, or would have left."""
+        return (self.patched_status if self.fate != "stored" else None) or text(self.resource, "status")
 
     @property
     def words(self) -> str:
@@ -104,6 +123,7 @@ def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> Step:
         sent=sent.resource,
         before=sent.before,
         found=found,
+        patched_status=text(dict(patches.changes(sent.patch)), "status"),
         proxy=proxy,
         why=sent.refusal or sent.reason,
     )
