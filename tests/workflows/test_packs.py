@@ -52,6 +52,8 @@ async def test_the_schema_takes_the_shipped_packs_and_no_misspelt_field():
     ("old", "new", "problem"),
     [
         ("at_most", "at_moost", "line 14, rule daily-dose: 'at_moost' is no field here; did you mean at_most"),
+        ("15 mg", "15 mg/day", "is no amount"),
+        ("15 mg", "15 mgg", "is no amount"),
         ("15 mg", "'1,5 mg'", "line 14, rule daily-dose: '1,5 mg' is no amount"),
         ("'6301-6').exists()", "'6301-6').exists() oops", "line 6, rule inr-ordered: .* no FHIRPath from 'oops'"),
         ("'6301-6').exists()", "'6301-6').exist()", r"rule inr-ordered: .* exist\(\) is not offered"),
@@ -107,6 +109,7 @@ RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "
         ("day", [line("1", "g", 1, **Q6H), line("1", "g", 2, **DAILY)], "kept"),
         ("day", [line("5", "g", period=2, periodUnit="d")], "broken"),
         ("day", [line("1", "g")], "unknown"),
+        ("day", [line("5", "g")], "broken"),
         ("day", [line("3", "g", timeOfDay=["08:00:00", "20:00:00"], **DAILY)], "broken"),
         ("day", [line("2", "g", when=["C"])], "broken"),
         ("day", [line("3", "g", period=18, periodUnit="h")], "broken"),

@@ -220,3 +220,49 @@ async def test_a_slow_look_up_holds_up_no_status_and_undoes_no_erasure(start, eh
         ["Patient/bo"],
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "change", "rules"),
+    [
+        ("ServiceRequest", "DELETE", None, ["follow-up-lab"]),
+        ("ServiceRequest", "PUT", {"status": "revoked"}, ["follow-up-lab"]),
+        (
+            "MedicationRequest",
+            "PUT",
+            {"dosageInstruction": json.loads(json.dumps(DOSAGE).replace("40", "400"))},
+            ["dose-in-bounds"],
+        ),
+    ],
+)
+async def test_a_workflow_is_judged_on_what_the_run_left(start, ehr, kind, method, change, rules):
+    proxy = await start(ehr.base, rules=("potassium",))
+    await proxy.fhir("GET Observation?patient=ada-quill", None, RUN)
+    made = {
+        one["resourceType"]: await proxy.fhir(f"POST {one['resourceType']}", one, RUN) for one in (POTASSIUM, LEVEL)
+    }
+    await proxy.idle()
+    await proxy.fhir(f"{method} {kind}/{made[kind].json['id']}", change and made[kind].json | change, RUN)
+    assert await broken(proxy) == [f"potassium/{rule}" for rule in rules]
+
+
+@pytest.mark.parametrize(
+    ("method", "change", "state"),
+    [
+        ("PUT", order(5), "resolved"),
+        ("PUT", {"status": "stopped"}, "resolved"),
+        ("DELETE", None, "resolved"),
+        ("PUT", {"priority": "stat"}, "open"),
+    ],
+)
+async def test_a_dose_that_is_put_right_resolves_its_finding_and_raises_no_other(
+    start, ehr, tmp_path, method, change, state
+):
+    (path := tmp_path / "ours.yaml").write_text(
+        "pack: a\nrules: [{id: b, reason: c, dose: {write: orders, at_most: 15 mg}}]"
+    )
+    proxy = await start(ehr.base, rules=(str(path),))
+    made = (await proxy.fhir(CREATE, order(100))).json
+    assert await proxy.states() == ["broken_rule open"]
+    await proxy.fhir(f"{method} MedicationRequest/{made['id']}", change and made | change)
+    assert await proxy.states() == [f"broken_rule {state}"]

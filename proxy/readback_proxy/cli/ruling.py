@@ -84,10 +84,12 @@ def dry_run(settings: Settings, chosen: tuple[str, ...], since: datetime | None,
         )
         for one in report["workflows"]
     ]
-    broken = [(one["rule"], it["write"] or "", it["why"]) for one in report["rules"] for it in one["examples"]]
+    broken = [
+        (one["rule"], it["write"] or it["run"] or "", it["why"]) for one in report["rules"] for it in one["examples"]
+    ]
     for table, heads in (
         (done, ("WORKFLOW", "AGENT", "STEPS DONE", "WHOLE TASKS")),
-        (broken, ("RULE", "WRITE", "WHY")),
+        (broken, ("RULE", "WRITE OR RUN", "WHY")),
     ):
         if table:
             printing.show("", printing.table_of(table, *heads))

@@ -113,6 +113,7 @@ def changes(items: list[Item], before: Item) -> None:
             "quiet_until",
             "severities",
             "high_alert_drugs",
+            "rules",
             "ignored_tools",
             "tokens",
             "suppressions",

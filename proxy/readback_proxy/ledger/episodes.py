@@ -145,3 +145,13 @@ def with_findings(reader: Reader, most: int) -> list[tuple[str, Key, float]]:
             patient, run = event.detail.patients[0], event.detail.run
             found.append((patient, Key(run) if run else Key(None, patient), int(event.write[:8], 16) + 1.0))
     return found
+
+
+def with_a_broken_rule(reader: Reader, step: Step) -> list[Step]:
+    """The earlier writes of the same resource for which a finding of a rule stands."""
+    if step.action == "create" or not (step.key and step.patients):
+        return []
+    filters = (Filter(None, step.patients[0], (("kind", "broken_rule"), ("state", one))) for one in events.UNSETTLED)
+    raised = (entry.event for entry in reader.about([name for one in filters for _, name in reader.findings(one)], ()))
+    found = written(reader, {event.write for event in raised if isinstance(event, events.Raised)})
+    return [one.step for one in found if one.step.key == step.key and one.step.at < step.at]

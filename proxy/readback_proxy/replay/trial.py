@@ -149,7 +149,7 @@ class Trial:
         detail.passed = grading.is_complete(*map(sum, zip(*(grade.counts for grade in grades), strict=True)))
         if detail.passed is None:
             unknown = next(one for grade in grades for one in grade.rulings if one.result.standing == "unknown")
-            detail.ungraded = f"{unknown.name} could not be judged"
+            detail.ungraded = f"{unknown.name} could not be judged: {unknown.result.why}"
 
 
 @contextlib.asynccontextmanager

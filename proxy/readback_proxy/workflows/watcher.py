@@ -184,8 +184,9 @@ class Watcher:
                 found.append(Followed(subject=step.id, detail=FollowedDetail(patients=step.patients, found=step.found)))
 
             def judge() -> list[Event]:
-                broken = [one for one in grading.of_write(needs.packs, step) if one.result.standing == "broken"]
-                return rulings.findings(self._reader, broken, step.id, written.key, written.who, self._live.policy)
+                ruled = grading.of_write(needs.packs, *episodes.with_a_broken_rule(self._reader, step), step)
+                news = [one for one in ruled if one.result.standing == "broken" or one.result.step is not step]
+                return rulings.findings(self._reader, news, step.id, written.key, written.who, self._live.policy)
 
             found += await asyncio.to_thread(judge)
         except Problem:

@@ -20,6 +20,7 @@ _UNITS = {
     "umol": ("mmol", "0.001"),
     "[iu]": ("u", "1"),
 }
+_USUAL = ("mg", "ml", "meq", "mmol", "u", "tablet", "tablets", "capsule", "capsules", "puff", "puffs", "drop", "drops")
 _DAYS = {"s": 86400, "min": 1440, "h": 24, "d": 1}  # how many of each a day has
 _MEALS = dict.fromkeys(("C", "AC", "PC"), 3)
 _WORDS = re.compile(r"(\d{1,12}(?:\.\d{1,9})?|\.\d{1,9}) ?([^\d\s,.][^\s]{0,30})")
@@ -39,7 +40,12 @@ class Span(NamedTuple):
 
 def of_words(words: str) -> Amount | None:
     found = _WORDS.fullmatch(words.strip())
-    return _converted(Decimal(found[1]), found[2]) if found else None
+    amount = _converted(Decimal(found[1]), found[2]) if found else None
+    return amount if amount and amount.unit.partition("/")[2] not in ("d", "day", "24h") else None
+
+
+def is_usual(amount: Amount) -> bool:
+    return amount.unit.partition("/")[0] in _USUAL
 
 
 def each_dose(order: Resource) -> list[Span]:

@@ -40,10 +40,10 @@ def is_complete(kept: int, broken: int, unknown: int) -> bool | None:
     return False if broken else None if unknown else True
 
 
-def of_write(packs: Iterable[Pack], step: Step) -> list[Ruling]:
-    """By the rules that need no more than one write, and are no workflow's steps."""
+def of_write(packs: Iterable[Pack], *steps: Step) -> list[Ruling]:
+    """By the rules that need no more than one write, and are no workflow's steps. Earlier ones may be mended by it."""
     rules = ((pack, rule) for pack in packs if not pack.when for rule in pack.rules if rule.of_a_write)
-    return [_ruling(pack, rule, result) for pack, rule in rules for result in judge(rule, [step])]
+    return [_ruling(pack, rule, result) for pack, rule in rules for result in judge(rule, steps)]
 
 
 def of_run(packs: Iterable[Pack], steps: Sequence[Step], others: Sequence[Step] = ()) -> list[Ruling]:

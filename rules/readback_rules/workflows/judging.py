@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from readback_rules.fhir import doses
 from readback_rules.fhir.bodies import dicts, dump
+from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.fhirpath import Unworkable
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
@@ -28,7 +29,7 @@ class Result(NamedTuple):
 def judge(rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()) -> list[Result]:
     """One result for each step that the rule is about. `others` are other runs' writes, which may repair one."""
     if rule.of_a_write:
-        return [result for step in steps if (result := _of_a_write(rule, rule.of_a_write, step, steps))]
+        return list(_of_writes(rule, rule.of_a_write, steps))
     if rule.require:
         return list(_required(rule.require, steps))
     if rule.order:
@@ -63,12 +64,36 @@ def _all(*answers: bool | None) -> bool | None:
     return False if False in answers else None if None in answers else True
 
 
+def _as_they_stand(steps: Sequence[Step]) -> list[Step | None]:
+    """Each step, with what the last write left of its resource; None if a later one deleted or withdrew that."""
+    last = {step.key: step for step in steps if step.key}
+
+    def standing(step: Step) -> Step | None:
+        if (final := last.get(step.key or "", step)) is step:
+            return step
+        return None if final.action == "delete" or final.status in WITHDRAWN else step.holding(final)
+
+    return list(map(standing, steps))
+
+
+def _of_writes(rule: Rule, selector: Selector, steps: Sequence[Step]) -> Iterator[Result]:
+    broken = set[str]()
+    for step, now in zip(steps, _as_they_stand(steps), strict=True):
+        if now is None and step.is_of(selector) and step.selected(selector) != []:
+            yield Result("kept", step)
+        elif now and step.key not in broken and (result := _of_a_write(rule, selector, now, steps)):
+            broken.update([step.key] if step.key and result.standing == "broken" else [])
+            yield result._replace(step=step)
+
+
 def _of_a_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Step]) -> Result | None:
     if (fits := step.fits(selector)) is False:
         is_spared = rule.forbid and step.fate == "stored" and step.is_of(selector)
         return Result("kept", step) if is_spared else None
     if rule.forbid:
         return _result(False, step, f"the record holds {step.words}", fits)
+    if step.status in WITHDRAWN:
+        return None
     if rule.dose:
         return _dosed(rule.dose, step, fits)
     try:
@@ -89,28 +114,33 @@ def _of_a_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Step
 
 def _dosed(dose: Dose, step: Step, fits: bool | None) -> Result:
     least, most = (doses.of_words(words) if words else None for words in (dose.at_least, dose.at_most))
-    is_known = True
-    for span in (doses.each_day if dose.per == "day" else doses.each_dose)(step.resource):
+    is_known, each = True, doses.each_dose(step.resource)
+    # One dose can be too much for a day, whatever its timing.
+    too_much = [doses.Span(least, span.high) for span in each if most and span.high and span.high.unit == most.unit]
+    for span in [*doses.each_day(step.resource), *too_much] if dose.per == "day" else each:
         for bound, given, sign, words in ((most, span.high, 1, "more than"), (least, span.low, -1, "less than")):
             if bound and (given is None or given.unit != bound.unit):
                 is_known = False
             elif bound and given and sign * (given.value - bound.value) > 0:
                 limit = dose.at_most if sign > 0 else dose.at_least
                 return _result(False, step, f"{step.words} is {words} {limit} a {dose.per}", fits)
-    unknown = f"the dose of {step.words} is not given as a number in a unit that can be converted"
+    unknown = f"the dose{' or the timing' * (dose.per == 'day')} of {step.words} cannot be held against the bound"
     return Result("kept", step) if is_known else Result("unknown", step, unknown)
 
 
 def _required(require: Require, steps: Sequence[Step]) -> Iterator[Result]:
     lacks = f"the record holds no {' or '.join(require.names)} of the kind that is needed"
+    standing = list(filter(None, _as_they_stand(steps)))
+    may_be_a_stop = "status" in (require.where or "")
+    placed = [step for step in standing if may_be_a_stop or step.status not in WITHDRAWN]
     if require.for_each is None:
         about = next((step for step in steps if step.fate == "stored"), None)
-        yield _result(_any(step.fits(require) for step in steps), about, lacks)
+        yield _result(_any(step.fits(require) for step in placed), about, lacks)
         return
-    for step in steps:
+    for step in standing:
         if (fits := step.fits(require.for_each)) is not False:
             it = step.selected(require.for_each)
-            others = (one for one in steps if one is not step and one.is_for(step) is not False)
+            others = (one for one in placed if one is not step and one.is_for(step) is not False)
             found = _any(one.fits(require, it=it) for one in others)
             yield _result(found, step, f"for {step.words}, {lacks}", fits)
 

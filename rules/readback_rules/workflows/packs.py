@@ -195,8 +195,8 @@ def _flaw_in_path(text: str, more: tuple[str, ...] = ()) -> str | None:
 
 def _flaw_in_dose(dose: Dose) -> str | None:
     bounds = [(text, doses.of_words(text)) for text in (dose.at_least, dose.at_most) if text]
-    if wrong := [text for text, amount in bounds if amount is None]:
-        return f"{wrong[0]!r} is no amount; write a number with a point and a unit, as in 2.5 mg"
+    if wrong := [text for text, amount in bounds if amount is None or not doses.is_usual(amount)]:
+        return f"{wrong[0]!r} is no amount; write it as in 2.5 mg, and a day's with `per: day`"
     amounts = [amount for _, amount in bounds if amount]
     if len(amounts) == 2 and (amounts[0].unit != amounts[1].unit or amounts[0].value > amounts[1].value):
         return "at_least is above at_most, or in a unit of another kind"

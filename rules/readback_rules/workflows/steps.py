@@ -1,7 +1,7 @@
 """A run as rules see it: its reads and writes, in order."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from readback_rules.conversation.story import Sent
@@ -10,7 +10,7 @@ from readback_rules.fhir.amounts import concept
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.fhirpath import Unworkable, expression, strings
 from readback_rules.fhir.orders import fingerprints
-from readback_rules.fhir.resources import entries_of, meanings, patient_of, what_is_ordered
+from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, what_is_ordered
 from readback_rules.workflows.packs import VARIABLES, Example, Selector
 
 Fate = Literal["stored", "rejected", "lost", "unknown", "read"]
@@ -50,6 +50,14 @@ class Step:
     @functools.cached_property
     def prints(self) -> frozenset[bytes]:
         return frozenset(fingerprints(self.resource))
+
+    @property
+    def key(self) -> str | None:
+        """Of the resource that it stored."""
+        return key_of(self.resource) if self.fate == "stored" and self.resource.get("id") else None
+
+    def holding(self, later: "Step") -> "Step":
+        return replace(self, resource=later.resource, found=self.found | later.found, _known={})
 
     @property
     def status(self) -> str | None:
