@@ -42,6 +42,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content, encoding)
         ("0.5,2", "not 1 or 0"),
         ("0,1,1", "more cells"),
         ('0.5,"1', "never closed"),
+        ('0.5,"5 ft\n0.1,0\n0.2,"6 ft', "never closed"),
     ],
 )
 def test_a_wrong_value_is_refused_with_its_row(tmp_path, row, problem):
@@ -53,6 +54,24 @@ def test_a_wrong_value_is_refused_with_its_row(tmp_path, row, problem):
 def test_a_file_with_no_clear_header_or_no_rows_is_refused(tmp_path, content):
     with pytest.raises(Problem):
         read(tmp_path, content)
+
+
+def test_a_note_may_span_lines_and_hold_quotes(tmp_path):
+    rows, _, _ = read(tmp_path, 'probability;outcome;note\n0.5;1;"one\ntwo";\n0.2;0;"5 ft" tall\n0.1;0;6" wide\n')
+    assert [row.probability for row in rows] == [0.5, 0.2, 0.1]
+
+
+@pytest.mark.parametrize(("heading", "reported"), [("inputs", "other"), ("input", "")])
+def test_a_prompt_is_never_taken_for_a_kind_of_input(tmp_path, heading, reported):
+    [row], _, _ = read(tmp_path, f"probability,outcome,{heading}\n0.5,1,Ada Quill; MRN 448812\n")
+    assert row.inputs == reported
+
+
+def test_two_spellings_are_one_outcome_and_a_repeated_case_is_noted(tmp_path):
+    content = "probability,outcome,case,outcome_name\n0.5,1,a,In-hospital mortality\n0.6,1,a,in_hospital_death\n"
+    rows, _, [note] = read(tmp_path, content)
+    assert {row.outcome for row in rows} == {"In-hospital mortality"}
+    assert "repeat an agent's case: 1" in note
 
 
 async def test_the_command_gives_the_figures_and_a_page_that_names_no_case(tmp_path):

@@ -124,6 +124,72 @@ async def test_imported_outcomes_are_kept_once_and_only_for_those_with_a_predict
     assert b"stranger" not in proxy.bytes_on_disk()
 
 
+def risks_in(folder):
+    with Reader(folder) as reader:
+        return risks.read(reader)
+
+
+def outcomes_in(folder, name, *cases):
+    return [risks_in(folder).outcomes.get(f"Patient/{patient}", encounter, name) for patient, encounter in cases]
+
+
+async def test_a_transfer_is_no_discharge_and_a_corrected_assessment_leaves_the_wrong_patient(proxy, ehr, folder):
+    made = (await predict(proxy, "wrong", 0.9)).json
+    await proxy.idle()
+    corrected = assessment("a", 0.9, id=made["id"], encounter={"reference": "Encounter/ward"})
+    await proxy.fhir(f"PUT RiskAssessment/{made['id']}", corrected, {"X-Readback-Agent": "ward"})
+    await proxy.idle()
+    await asyncio.sleep(0.01)
+    admit(ehr, "a", "exp")
+    admit(ehr, "wrong", "home")
+    ward = {
+        "resourceType": "Encounter",
+        "id": "ward",
+        "status": "finished",
+        "partOf": {"reference": "Encounter/stay-a"},
+    }
+    ehr.seed(ward | {"period": {"start": iso(time.time() - 3600), "end": iso(time.time())}})
+    await readback("outcomes", "find", "--data-dir", folder, "--upstream", ehr.base)
+    report = (await readback("calibration", "--data-dir", folder, "--json")).json
+    assert (report["used"], report["happened"], report["left_out"]["withdrawn"]) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("code.text = 'sepsis'", [False, False]),
+        ("verificationStatus.coding.code = 'refuted'", [True, True]),
+        ("id != %encounter.id", [False, None]),
+    ],
+)
+async def test_what_was_refuted_or_lacks_its_encounter_is_no_outcome(proxy, ehr, folder, where, expected):
+    await predict(proxy, "a", 0.5, "sepsis", encounter={"reference": "Encounter/stay-a"})
+    await predict(proxy, "b", 0.5, "sepsis")
+    await proxy.idle()
+    admit(ehr, "a", "home")
+    for patient, prediction in zip("ab", risks_in(folder).predictions, strict=True):
+        condition = {"resourceType": "Condition", "id": patient, "subject": {"reference": f"Patient/{patient}"}}
+        condition |= {"code": {"text": "sepsis"}, "verificationStatus": {"coding": [{"code": "refuted"}]}}
+        ehr.seed(condition | {"onsetDateTime": iso(prediction.made)[:10]})
+    own = ("--outcome", "sepsis", "--type", "Condition", "--where", where, "--within", "0.0000001")
+    assert (await readback("outcomes", "find", *own, "--data-dir", folder, "--upstream", ehr.base)).code == 0
+    await until(lambda: any(outcomes_in(folder, "sepsis", ("a", "stay-a"))))
+    found = outcomes_in(folder, "sepsis", ("a", "stay-a"), ("b", ""))
+    assert [one and one.happened for one in found] == expected
+
+
+async def test_an_import_keeps_the_earliest_date_and_refuses_to_contradict_a_stay_in_silence(proxy, folder, tmp_path):
+    await predict(proxy, "a", 0.5, encounter={"reference": "Encounter/e"})
+    await proxy.idle()
+    command = ("outcomes", "import", path := tmp_path / "o.csv", "--outcome", "death", "--data-dir", folder)
+    path.write_text("patient,outcome,encounter,known\na,1,e,2099-01-01\na,1,e,1970-01-02\n")
+    assert (await readback(*command)).code == 0
+    await until(lambda: any(outcomes_in(folder, "in_hospital_death", ("a", "e"))))
+    assert outcomes_in(folder, "in_hospital_death", ("a", "e"))[0].known == 86400
+    path.write_text("patient,outcome\na,0\n")
+    assert "row 2: the ledger has the other outcome" in (await readback(*command)).errors
+
+
 async def test_in_a_fleet_only_the_hub_scores(tmp_path, ehr):
     async with contextlib.AsyncExitStack() as stack:
         database = stack.enter_context(postgres_server()).new_database()

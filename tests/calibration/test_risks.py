@@ -46,6 +46,9 @@ def test_only_a_clear_name_is_taken_for_a_built_in_outcome(prediction, name):
         ({"deceasedDateTime": "2027-03-05"}, stay(), True),
         ({"deceasedDateTime": "2027-03-05"}, stay(hospitalization=HOME), False),
         ({"deceasedBoolean": True}, stay(), None),
+        ({"deceasedDateTime": "2027-03-05T14:00:00Z"}, stay("2027-03-05"), True),
+        ({"deceasedDateTime": "2027-03-06T01:00:00Z"}, stay("2027-03-05"), False),
+        ({"deceasedDateTime": "2027-03-05"}, stay("2027-03-05T03:00:00+10:00"), True),
     ],
 )
 def test_a_death_counts_only_within_the_stay(patient, encounter, happened):
@@ -58,6 +61,35 @@ def test_a_long_stay_is_known_as_soon_as_it_is_long():
     assert outcomes.long_stay(open_stay, 7, NOW) == (True, outcomes.time_of("2027-03-08T12:00Z"))
     assert outcomes.long_stay(open_stay, 30, NOW) is None
     assert outcomes.long_stay(stay(), 4, NOW) == (False, outcomes.time_of("2027-03-05T12:00Z"))
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "happened"),
+    [
+        ("01T08:00:00Z", "07", False),
+        ("01T08:00:00Z", "08", None),
+        ("01T08:00:00Z", "09", True),
+        ("01", "08T09:00:00Z", None),
+        ("01", "08", False),
+        ("01", "09", True),
+    ],
+)
+def test_a_date_alone_is_a_whole_day_of_a_stay(start, end, happened):
+    found = outcomes.long_stay(stay(period={"start": f"2027-03-{start}", "end": f"2027-03-{end}"}), 7, NOW)
+    assert (found and found.happened) is happened
+
+
+def test_an_outcome_is_known_from_its_onset_and_not_from_its_recording():
+    sepsis = {"onsetPeriod": {"start": "2027-03-01T13:00:00Z"}, "recordedDate": "2027-03-04"}
+    sepsis["encounter"] = {"reference": "Encounter/ward"}
+    found = outcomes.occurrence([sepsis], bool, stay(), outcomes.time_of("2027-03-03"), None, NOW, "ward")
+    assert found == (True, outcomes.time_of("2027-03-01T13:00Z"))
+
+
+def test_a_prediction_for_the_next_day_does_not_replace_the_one_for_the_stay():
+    whole = {"outcome": {"text": "In-hospital mortality"}, "probabilityDecimal": 90}
+    made = predictions_in({"prediction": [whole, whole | {"whenPeriod": {}, "probabilityDecimal": 10}]}, "", "P", 0, "")
+    assert [one.number for one in made if DEATH in one.names] == [90]
 
 
 @pytest.mark.parametrize(

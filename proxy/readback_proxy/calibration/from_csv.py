@@ -1,5 +1,6 @@
 """Predictions with their outcomes, from a spreadsheet."""
 
+import functools
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -16,9 +17,10 @@ _COLUMNS = {
     "outcome": ("outcome",),
     "agent": ("agent",),
     "case": ("case", "case_id"),
-    "inputs": ("inputs", "input"),
+    "inputs": ("inputs",),
     "outcome_name": ("outcome_name",),
 }
+_KIND = re.compile(r"[^\W\d]{1,24}(-[^\W\d]{1,15})?")
 _NUMBER = re.compile(r"'?([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*(%?)", re.ASCII)
 
 
@@ -27,7 +29,7 @@ def read(path: Path, only: str = "") -> Joined:
     sheet = Sheet(path, _COLUMNS, ("probability", "outcome"))
     rows, is_in_percent = [], "%" in sheet.headings["probability"]
     left_out: dict[LeftOut, int] = dict.fromkeys(get_args(LeftOut), 0)
-    spellings: dict[str, str] = {}  # a spreadsheet's autocorrection must not make two agents of one
+    agents, names = dict[str, str](), dict[str, str]()  # a spreadsheet's autocorrection must not make two of one
     for cells in sheet:
         probability, happened = (
             _probability(sheet, cells["probability"], is_in_percent),
@@ -40,16 +42,26 @@ def read(path: Path, only: str = "") -> Joined:
         elif happened is None:
             left_out["outcome_unknown"] += 1
         else:
-            kinds = [kind.strip() for kind in re.split(r"[+,;|]", cells.get("inputs", "").casefold()) if kind.strip()]
             agent, case, name = cells.get("agent", ""), cells.get("case", ""), cells.get("outcome_name", "")
-            agent, name = spellings.setdefault(agent.casefold(), agent), spellings.setdefault(name.casefold(), name)
-            rows.append(Scored(probability, happened, agent, case, inputs.in_words(kinds) if kinds else "", name))
+            agent, name = agents.setdefault(agent.casefold(), agent), names.setdefault(name_of(name), name)
+            rows.append(Scored(probability, happened, agent, case, _inputs(cells.get("inputs", "")), name))
     if not rows and not any(left_out.values()):
         what = f"whose outcome_name is {only}" if only else "below its header"
         raise Problem(f"{path} has no row {what}; give one for each prediction")
-    return Joined(
-        rows, left_out, ["The heading has a % sign, so the probabilities are read as percentages."] * is_in_percent
-    )
+    notes = ["The heading has a % sign, so the probabilities are read as percentages."] * is_in_percent
+    cases = [(row.agent, row.case, row.outcome) for row in rows if row.case]
+    if repeats := len(cases) - len(set(cases)):
+        notes.append(f"Rows that repeat an agent's case: {repeats:,}. All are scored, but the ensemble takes the last.")
+    return Joined(rows, left_out, notes)
+
+
+@functools.lru_cache(256)
+def _inputs(written: str) -> str:
+    """Each kind is one word. Anything longer may be the chart itself, which no report may hold."""
+    kinds = [kind.strip() for kind in re.split(r"[+,;|]", written.casefold()) if kind.strip()]
+    if not kinds:
+        return ""
+    return inputs.in_words(kinds) if all(_KIND.fullmatch(kind) for kind in kinds) else "other"
 
 
 def _probability(sheet: Sheet, written: str, is_in_percent: bool) -> float | None:

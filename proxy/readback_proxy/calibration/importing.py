@@ -1,7 +1,7 @@
 """Outcomes from a spreadsheet, for the predictions in a ledger."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from readback_proxy.calibration.sheets import Sheet
@@ -33,7 +33,10 @@ def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple
         for encounter in ("", one.encounter)
         for written in one.names
     }
-    counts, seen, news = Counter(not_known=0, not_predicted=0, unchanged=0), dict[tuple[str, ...], bool](), []
+    stays = defaultdict[str, set[str]](set)
+    for one in risks.predictions:
+        stays[one.patient].add(one.encounter)
+    counts, seen = Counter(not_known=0, not_predicted=0, unchanged=0), dict[tuple[str, str, str], OutcomeDetail]()
     for cells in sheet:
         happened, its_name = sheet.outcome(cells["outcome"]), name_of(cells.get("outcome_name") or name)
         if not cells["patient"] or not 0 < len(its_name) <= LONGEST_NAME:
@@ -46,23 +49,29 @@ def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple
         its_aliases = its_aliases or (earlier.predicted_as if earlier else ())
         if happened is None:
             counts["not_known"] += 1
-        elif seen.get(case, happened) != happened:
+        elif case in seen and seen[case].happened != happened:
             raise sheet.problem("an earlier row gives this case the other outcome; add the encounter, or remove one")
         elif not any((*case[:2], written) in predicted for written in (its_name, *its_aliases)):
             counts["not_predicted"] += 1
         else:
+            of_stays = (
+                [] if case[1] else [risks.outcomes.get(patient, stay, its_name) for stay in stays[patient] if stay]
+            )
+            if any(one and one.happened != happened for one in of_stays):
+                raise sheet.problem("the ledger has the other outcome for a stay of this patient; add the encounter")
+            if known is None:
+                known = earlier.known if earlier and earlier.happened == happened else now
             detail = OutcomeDetail(
                 patients=(patient,),
                 encounter=case[1],
                 name=its_name,
                 predicted_as=its_aliases,
                 happened=happened,
-                known=known if known is not None else earlier.known if earlier else now,
+                known=min(known, seen[case].known) if case in seen else known,
                 is_imported=True,
             )
-            if detail == earlier or case in seen:
-                counts["unchanged"] += 1
-            else:
-                news.append(detail)
-            seen[case] = happened
+            counts["unchanged"] += case in seen
+            seen[case] = detail
+    news = [detail for case, detail in seen.items() if detail != risks.outcomes.get(*case)]
+    counts["unchanged"] += len(seen) - len(news)
     return news, dict(counts)

@@ -22,7 +22,7 @@ class Sheet:
     """It gives each row's cells by column. `columns` has the headings by which each is known, the best first."""
 
     def __init__(self, path: Path, columns: Mapping[str, Sequence[str]], needed: Sequence[str]) -> None:
-        self._path, self._row = path, 0
+        self._path, self._row, self._places = path, 0, dict[str, int]()
         text = unicodedata.normalize("NFKC", read_text("FILE", path))
         if text.startswith("PK\x03\x04") or "\0" in text:
             raise Problem(f"{path} is not CSV text; save it as CSV UTF-8")
@@ -69,12 +69,15 @@ class Sheet:
 
     def _numbered(self, text: str, delimiter: str) -> Iterator[list[str]]:
         """Rows count as in a spreadsheet, blank ones and the header included."""
-        self._row, rows = 0, csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        lines, self._row, taken = io.StringIO(text).readlines(), 0, 0
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
             for self._row, cells in enumerate(rows, 1):
-                # An open quote takes in every row after it, which must not pass for one long cell.
-                if cells and cells[-1].endswith("\n") and text.count('"') % 2:
-                    raise csv.Error
+                # An open quote takes in the rows after it, which must not pass for one long cell.
+                if self._places and (rows.line_num > taken + 1 or (cells and cells[-1].endswith("\n"))):
+                    its_lines = lines[taken : rows.line_num]
+                    list(csv.reader(its_lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+                taken = rows.line_num
                 yield cells
         except csv.Error as error:
             raise self.problem("a quote here, or in the next row, is never closed; close it") from error

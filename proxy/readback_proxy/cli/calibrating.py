@@ -208,7 +208,7 @@ def _definition(
         except Unworkable as error:
             raise Doubt(f"--where could not be evaluated on a {resource_type}") from error
 
-    return Definition(name, tuple(map(spelling, aliases)), resource_type, holds, within)
+    return Definition(name, tuple(map(spelling, aliases)), resource_type, holds, within, where)
 
 
 def _say(counts: dict[str, int], unreadable: dict[str, int], as_json: bool) -> None:

@@ -27,7 +27,7 @@ class Risks(NamedTuple):
 class _Version(NamedTuple):
     resource_id: str
     made: float
-    is_withdrawal: bool
+    patient: str | None  # none, if it is a withdrawal
     predictions: list[Prediction]
 
 
@@ -52,9 +52,10 @@ def read(reader: Reader, most: int = ALL) -> Risks:
             elif isinstance(event.detail, OutcomeDetail):
                 outcomes.append(event.detail)
     versions = sorted(filter(None, by_write.values()), key=lambda one: one.made)
-    is_withdrawn = {one.resource_id: one.is_withdrawal for one in versions}
+    # An assessment that was withdrawn, or moved to another patient, takes its earlier versions with it.
+    is_now_of = {one.resource_id: one.patient for one in versions}
     predictions = [
-        replace(prediction, is_withdrawn=True) if is_withdrawn[one.resource_id] else prediction
+        prediction if is_now_of[one.resource_id] == one.patient else replace(prediction, is_withdrawn=True)
         for one in versions
         for prediction in one.predictions
     ]
@@ -67,10 +68,10 @@ def _version(entry: Entry, judged: Judged, read_before: str) -> _Version | None:
     name, made = judged.detail.resource_id or judged.subject, entry.time - judged.seconds
     stored = next(iter(bodies.dicts(bodies.load(judged.body) if judged.body else None)), {})
     if judged.action == "delete" or stored.get("status") in WITHDRAWN:
-        return _Version(name, made, True, [])
+        return _Version(name, made, None, [])
     if not (patient := patient_of(stored)):  # it is of a group, or of nobody
         return None
-    return _Version(name, made, False, predictions_in(stored, judged.agent, patient, made, read_before))
+    return _Version(name, made, patient, predictions_in(stored, judged.agent, patient, made, read_before))
 
 
 def _inputs(reader: Reader, writes: Sequence[str]) -> dict[str, str]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.addresses import Base, parse_address
+from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import patient_of
 from readback_rules.risks import outcomes
 from readback_rules.risks.outcomes import Result
@@ -12,6 +12,8 @@ from readback_rules.risks.predictions import STAY
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
 from readback_rules.verdicts.reading import Seen
+
+_MOST_PARTS = 5
 
 
 class Question(NamedTuple):
@@ -29,6 +31,7 @@ class Definition(NamedTuple):
     resource_type: str
     holds: Callable[[Resource, Resource | None], bool]  # of a resource, and the case's encounter
     days: float | None
+    where: str  # the words of `holds`
 
 
 def look(base: Base, question: Question, own: Definition | None, now: float) -> Steps[Result | None]:
@@ -36,16 +39,17 @@ def look(base: Base, question: Question, own: Definition | None, now: float) -> 
         return None
     case, patient = of_no_write(base, now), question.patient
     if question.encounter:
-        stay = yield from _read(case, "Encounter", question.encounter)
-        if patient_of(stay) not in (None, patient):
-            raise Doubt("the assessment's encounter is another patient's")
-        encounter: Resource | None = stay
+        encounter: Resource | None = yield from _whole_stay(case, question.encounter, patient)
     else:
         encounter = outcomes.stay_at((yield from _of_patient(case, "Encounter", patient)), question.since)
     if own:
+        if encounter is None and "%encounter" in own.where:
+            return None
         found = yield from _of_patient(case, own.resource_type, patient)
+        # A cancelled operation may be the very outcome, but then the condition says so.
+        real = [one for one in found if all(status in own.where for status in outcomes.voided_as(one))]
         return outcomes.occurrence(
-            found, lambda one: own.holds(one, encounter), encounter, question.since, own.days, now
+            real, lambda one: own.holds(one, encounter), encounter, question.since, own.days, now, question.encounter
         )
     if encounter is None:
         return None
@@ -53,6 +57,20 @@ def look(base: Base, question: Question, own: Definition | None, now: float) -> 
         return outcomes.long_stay(encounter, int(long_stay[1]), now)
     [person] = yield from _of_patient(case, "Patient", patient)
     return outcomes.death(person, encounter)
+
+
+def _whole_stay(case: Case, encounter_id: str, patient: str) -> Steps[Resource]:
+    """A transfer ends a ward's encounter, and not the admission of which that is a part."""
+    for _ in range(_MOST_PARTS):
+        encounter = yield from _read(case, "Encounter", encounter_id)
+        if patient_of(encounter) not in (None, patient):
+            raise Doubt("the assessment's encounter is another patient's")
+        if "partOf" not in encounter:
+            return encounter
+        if not (whole := parse_address(text(encounter, "partOf", "reference") or "")):
+            break
+        encounter_id = whole.resource_id
+    raise Doubt("the encounter's partOf does not lead to an admission")
 
 
 def _read(case: Case, resource_type: str, resource_id: str) -> Steps[Resource]:

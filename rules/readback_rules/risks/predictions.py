@@ -51,10 +51,21 @@ def spelling(words: str) -> str:
 def predictions_in(assessment: Resource, agent: str, patient: str, made: float, inputs: str) -> list[Prediction]:
     visit = parse_address(text(assessment, "encounter", "reference") or text(assessment, "context", "reference") or "")
     encounter = visit.resource_id if visit and visit.resource_type == "Encounter" else ""
-    return [
-        Prediction(agent, patient, encounter, _names(one, assessment), _number(one), made, inputs)
-        for one in dicts(assessment.get("prediction")) or [{}]
-    ]
+    written = dicts(assessment.get("prediction")) or [{}]
+    of_whole_stay = {_names(one, assessment)[:1] for one in written if not _has_horizon(one)}
+    predictions = []
+    for one in written:
+        names = _names(one, assessment)
+        # Beside a prediction with no horizon, the same outcome within some time is another question.
+        is_narrower = _has_horizon(one) and names[:1] in of_whole_stay
+        predictions.append(
+            Prediction(agent, patient, encounter, () if is_narrower else names, _number(one), made, inputs)
+        )
+    return predictions
+
+
+def _has_horizon(prediction: dict[str, Any]) -> bool:
+    return "whenPeriod" in prediction or "whenRange" in prediction
 
 
 def _plain(words: str) -> str:
@@ -71,7 +82,7 @@ def _names(prediction: dict[str, Any], assessment: Resource) -> tuple[str, ...]:
     codings = dicts(dig(concept, "coding"))
     codes = [f"{text(one, 'system') or ''}|{code}" for one in codings if (code := text(one, "code"))]
     labels = [label for label in (text(concept, "text"), *(text(one, "display") for one in codings)) if label]
-    return _names_of(tuple(labels), tuple(codes), "whenPeriod" in prediction or "whenRange" in prediction)
+    return _names_of(tuple(labels), tuple(codes), _has_horizon(prediction))
 
 
 @functools.lru_cache(256)  # agents predict the same few things of everyone
