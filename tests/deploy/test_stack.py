@@ -141,7 +141,7 @@ async def drawn(stack, boards, agent):
     return shown, empty
 
 
-async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, model, folder):
+async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, model, folder, tmp_path):
     async def is_scraped_since(moment):
         return await stack.query(
             f"timestamp(readback_sidecar_info) > {moment} and count_over_time(readback_sidecar_info[1m]) > 1"
@@ -149,11 +149,18 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, mo
 
     flags = ("--admin-listen", stack.admin, "--settle", "0", "--agent", "demo", "--model-upstream", model.origin)
     flags += ("--model-listen", tap := f"127.0.0.1:{free_port()}", "--replay-decisions", "1", "--replay-sample", "1")
+    (pack := tmp_path / "ours.yaml").write_text(
+        "pack: ours\nwhen: {task: look}\nrules:\n- {id: lab, reason: Needed., require: {write: ServiceRequest}}\n"
+    )
+    flags += ("--rules", str(pack), "--run-idle", "1")
     async with ehr_server() as twin, as_process(ehr.base, folder, *flags, "--shadow-upstream", twin.base) as proxy:
         await until(lambda: is_scraped_since(0))
         model.next["key"], asked = ("", [create(order())]), {"messages": [{"role": "user", "content": "Order it."}]}
         await proxy.call("POST", f"http://{tap}/v1/chat/completions", asked, {"Authorization": "Bearer key"})
         assert (await readback("demo-agent", "--base", proxy.base, "--pause", "0", "--count", "8")).code == 0
+        names = {"X-Readback-Run": "looking", "X-Readback-Task": "look"}
+        await proxy.fhir("GET MedicationRequest?patient=ada-quill", None, names)
+        await until(lambda: stack.query("readback_workflows_total > 0"))
         await proxy.idle()
         await until(partial(is_scraped_since, time.time() + 1))
         await until(lambda: stack.query("sum(ledger:readback_open_findings:critical) == 3"))
@@ -221,7 +228,7 @@ async def test_the_production_fleet_pages_once_outlasts_a_sidecar_and_a_hub_and_
         await until(lambda: stack.query("ledger:readback_hub_leader:max == 1"))
         for agent in (".*", "ward"):
             shown, empty = await drawn(stack, all_but("stability"), agent)
-            assert empty == set()
+            assert empty == {"Steps done", "Whole tasks done"}  # these values name no workflow
             ones = ("Open now", "Critical findings", "Sidecars", "Live sidecars", "Writes")
             assert [shown[title] for title in (*ones, "Hubs", "Gaps")] == [[1]] * 5 + [[2], [0]]
 
