@@ -257,6 +257,12 @@ HEALTH = dashboard(
             "ops",
             {"{{tap}} {{reading}}": rate("readback_tap_requests_total", "tap, reading")},
         ),
+        graph(
+            "Overload",
+            "What was refused, dropped or forgotten early, by cap.",
+            "ops",
+            {"{{cap}}": rate("readback_overload_total", "cap")},
+        ),
         graph("Open runs", "Those that have not ended.", "short", {"{{instance}}": chosen("readback_open_runs")}),
         graph(
             "Corrections and fallbacks",

@@ -93,6 +93,23 @@ _OF_HUBS = {
 
 Role = Literal["alone", "sidecar", "hub"]  # the last two are of a fleet
 SetAside = Literal["unreadable", "key", "chain"]
+Cap = Literal[
+    "connections",
+    "request_bytes",
+    "slow_clients",
+    "open_checks",
+    "recent_orders",
+    "later_looks",
+    "unheard_creates",
+    "whereabouts",
+    "open_runs",
+    "waiting_runs",
+    "sightings",
+    "calls",
+    "conversation_size",
+    "workflow_runs",
+    "fleet_comparisons",
+]
 
 
 class Metrics:
@@ -154,6 +171,7 @@ class Metrics:
             for value in get_args(values):
                 counter.labels(value)
         self._revisions.labels("not_stored", "confirmed")
+        self._overload = self._counter("overload", "What was refused, dropped or forgotten early at a cap.", "cap")
         self.calibration = None if role == "sidecar" else CalibrationGauges(self.registry)
         self._commits = self._histogram("ledger_commit_duration", "The time that a commit takes.", _LATENCIES)
         self._gauge("build_info", "Always 1.", "version").labels(version).set(1)
@@ -270,6 +288,11 @@ class Metrics:
                 self._counted[name] = level
             else:
                 self._levels[name].set(level)
+
+    def set_overload(self, counts: Mapping[Cap, int]) -> None:
+        for cap in get_args(Cap):
+            self._overload.labels(cap).inc(counts.get(cap, 0) - self._counted.get(cap, 0))
+            self._counted[cap] = counts.get(cap, 0)
 
     def set_unsettled(self, counts: Iterable[tuple[str, str, str, str, str, str, int]]) -> None:
         """Each count is of one state, cause, kind, severity, layer and agent."""

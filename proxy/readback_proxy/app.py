@@ -16,6 +16,7 @@ from readback_proxy import __version__, exporting, process
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
 from readback_proxy.checks.reads import Reads
+from readback_proxy.connections import Connections
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.ledger.keys import Keys
@@ -125,7 +126,8 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
 
         health = Health(live, books, metrics, levels)
         admin, admin_address = await process.open_admin(stack, live, books, health, metrics)
-        listener = web.ServerRunner(relay.server(), shutdown_timeout=0.1)
+        connections = Connections(settings.upstream_timeout)
+        listener = web.ServerRunner(relay.server(connections), shutdown_timeout=0.1)
         stack.push_async_callback(listener.cleanup)
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
         taps: dict[str, Address] = {}
@@ -136,7 +138,8 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             if isinstance(tap, ModelTap) and books:
                 tap.decisions = books.decisions
             stack.push_async_callback(tap.close)
-            stack.push_async_callback((runner := web.ServerRunner(tap.server(), shutdown_timeout=0.1)).cleanup)
+            runner = web.ServerRunner(tap.server(connections), shutdown_timeout=0.1)
+            stack.push_async_callback(runner.cleanup)
             key = f"{tap.name}_listen"
             taps[tap.name] = listeners[tap.url] = await listen(runner, key, Address.parse(key, tap.listen))
         if settings.intercept_listen:

@@ -18,6 +18,7 @@ from readback_proxy.admin.desk import Desk
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
 from readback_proxy.books import Books, Work
+from readback_proxy.connections import Connections
 from readback_proxy.console.server import Console
 from readback_proxy.errors import Problem
 from readback_proxy.listening import listen
@@ -28,6 +29,8 @@ from readback_rules.events import Started
 if TYPE_CHECKING:
     from readback_proxy.telemetry import Telemetry
 
+_MOST_OF_ADMIN = 256  # connections
+
 log = logging.getLogger("readback")
 
 
@@ -36,7 +39,14 @@ async def open_admin(
 ) -> tuple[Admin, Address]:
     desk = books.desk() if books else Desk(live.settings, None, live)
     admin = Admin(live, health, desk, Api(books.ledger, books.reader) if books else None, Console(live, desk, books))
-    listener = web.AppRunner(admin.application(), access_log=None, shutdown_timeout=0.1)
+    await (routes := web.AppRunner(admin.application())).setup()
+    stack.push_async_callback(routes.cleanup)
+    assert routes.server is not None
+    # With limits of its own, so that metrics and probes are answered while the agent's listeners are full.
+    server = Connections(live.settings.upstream_timeout, _MOST_OF_ADMIN).server(
+        routes.server.request_handler, request_factory=routes.server.request_factory, access_log=None
+    )
+    listener = web.ServerRunner(server, shutdown_timeout=0.1)
     stack.push_async_callback(listener.cleanup)
     address = await listen(listener, "admin_listen", Address.parse("admin_listen", live.settings.admin_listen))
     metrics.console = live.settings.console(address)

@@ -130,6 +130,7 @@ async def test_an_overloaded_checker_still_records_and_says_that_it_cannot_tell(
     writes = await proxy.writes()
     assert [write["verdict"] for write in writes] == ["confirmed", "confirmed", "unverifiable"]
     assert writes[2]["reason"] == "too many checks were waiting"
+    assert await proxy.metric("overload_total", cap="open_checks") == 1
 
 
 @pytest.mark.logs_an_exception

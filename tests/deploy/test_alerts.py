@@ -185,6 +185,11 @@ CASES = {
     "a few replays fail": ("ReplayFailing", outcomes("decisions", failed="0+1x60", no_order="0+9x60"), {45: None}),
     "the shadow is the record": ("ShadowIsTheRecord", {of("mirror_stopped"): "0x9 1x9"}, {5: None, 15: "warning"}),
     "a backlog": ("CheckBacklog", {of("pending_checks"): "900x3 5x9 900x20"}, {12: None, 30: "warning"}),
+    "a cap is reached, and then no more": (
+        "Overloaded",
+        {of("overload_total", 'cap="connections"'): "0x9 3x40"},
+        {5: None, 12: "warning", 30: None},
+    ),
     "passthrough": (
         "PassthroughOn",
         {of("mode", 'mode="passthrough"'): "0x20 1x30"},

@@ -183,6 +183,17 @@ groups:
           console_url: *console
           runbook_url: docs/runbooks/ReadbackCheckBacklog.md
 
+      - alert: ReadbackOverloaded
+        expr: increase(readback_overload_total[15m]) > 0
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: Readback has reached one of its caps
+          description: >-
+            On {{ $labels.instance }}, the cap `{{ $labels.cap }}` was reached, so something was refused or is checked
+            less than usual.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackOverloaded.md
+
       - alert: ReadbackPassthroughOn
         expr: readback_mode{mode="passthrough"} == 1
         for: 15m

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from readback_exporters.prometheus import Metrics
+from readback_proxy import overload
 from readback_proxy.books import Books
 from readback_proxy.errors import Problem
 from readback_proxy.live import Live
@@ -19,6 +20,7 @@ class Health:
     ) -> None:
         """`levels` gives those that need no ledger."""
         self._live, self._books, self._metrics, self._levels = live, books, metrics, levels
+        self._overload_before = overload.counts.copy()
 
     async def status(self) -> dict[str, Any]:
         if (books := self._books) is None:
@@ -46,6 +48,7 @@ class Health:
         if self._books:
             levels |= await self._of_books(self._books)
         self._metrics.set_levels(live.mode, levels)
+        self._metrics.set_overload(overload.counts - self._overload_before)
 
     async def _of_books(self, books: Books) -> dict[str, float]:
         ledger, reader, levels = books.ledger, books.reader, {}

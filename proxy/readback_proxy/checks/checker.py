@@ -10,6 +10,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from typing import Any
 
+from readback_proxy import overload
 from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.looks import Looks
@@ -108,6 +109,8 @@ class Checker:
             log.exception("an answer could not be understood", extra={"exchange": exchange.id})
             exchange.end(None)
         self.rivals.answered(exchange)
+        if is_overloaded:
+            overload.count("open_checks", len(exchange.checks))
         for place, check in enumerate(exchange.checks):
             obstacle = doubt("too many checks were waiting") if is_overloaded else None
             self._start(check, self._judge(check, known.get(place), obstacle))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
+from readback_proxy import overload
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.looks import Looks
 from readback_proxy.ledger.writer import Ledger
@@ -49,7 +50,10 @@ class Conclusions:
         if judgement.verdict == "not_stored" and case.key:
             for key in (case.key, version_key(case.key, case.answer.version or "")):
                 self._recent.release(key, check.id)
-        return duplicates.place(self._recent, case.write.action, case.key, judgement, check.id, case.sent_at)
+        before = self._recent.forgotten
+        twins = duplicates.place(self._recent, case.write.action, case.key, judgement, check.id, case.sent_at)
+        overload.count("recent_orders", self._recent.forgotten - before)
+        return twins
 
     async def watch(self, check: Check, twins: list[Order]) -> None:
         """After the settle time, see whether an order and its twins are all still live."""

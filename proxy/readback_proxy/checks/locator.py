@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 from multidict import CIMultiDict
 
+from readback_proxy import overload
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger import overviews, stories
@@ -41,7 +42,11 @@ class Locator(ABC):
             self.want(event.subject)
 
     def want(self, subject: str) -> None:
-        if subject not in self._wanted and not self._waiting.full():
+        if subject in self._wanted:
+            return
+        if self._waiting.full():
+            overload.count("whereabouts")
+        else:
             self._wanted.add(subject)
             self._waiting.put_nowait(subject)
 

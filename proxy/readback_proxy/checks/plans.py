@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from readback_proxy import overload
 from readback_proxy.checks.exchange import Check
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.live import SETTLE
@@ -86,6 +87,7 @@ class Plans:
 
     def _new(self, check: Check) -> _Plan:
         if len(self._plans) >= MOST_PLANNED:
+            overload.count("later_looks")
             self.drop(next(iter(self._plans)))
         caller = None if check.case.may_be_elsewhere else check.exchange.credential
         # An agent that was told 424 orders again, so a write that was only slow must show soon.

@@ -1,5 +1,6 @@
 """The parts of a run that several sidecars each saw. They have its name, or share a call. Everything here blocks."""
 
+from readback_proxy import overload
 from readback_proxy.ledger import sidecars, stories
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.stories import Story
@@ -24,6 +25,7 @@ def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, Story]:
             linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MOST_PARTS, True)}
         queue += sorted((one for one in linked - seen if abs(int(one[:8], 16) - began) <= LIFETIME), reverse=True)
         seen |= linked
+    overload.count("fleet_comparisons", bool(queue))
     return dict(sorted(parts.items(), key=lambda part: part[0]))
 
 

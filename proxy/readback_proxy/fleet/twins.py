@@ -13,6 +13,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from readback_proxy import overload
 from readback_proxy.errors import Problem
 from readback_proxy.fleet.asking import Asking
 from readback_proxy.fleet.roll import Roll
@@ -77,6 +78,7 @@ class Twins:
                 by_patient[patient].append(_Lead(entry.position, patient, stored))
         spans = {name: _span([lead.own for lead in its]) for name, its in by_patient.items()}
         for patient, writes in sidecars.writes_between(self._reader, spans, _MOST_NEARBY).items():
+            overload.count("fleet_comparisons", len(writes) >= _MOST_NEARBY)
             nearby = self._load(writes) if len(writes) > 1 else []
             for lead in by_patient[patient]:
                 if across.rival(lead.own, nearby):

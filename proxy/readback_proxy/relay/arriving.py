@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import HttpVersion11, web
 
+from readback_proxy.connections import Connections
 from readback_proxy.relay import headers as header_rules
 from readback_proxy.relay.upstream import FAILURES, LONGEST_LINE, MOST_HEADERS
 from readback_rules.events import Failure
@@ -15,9 +16,9 @@ _HOST = re.compile(r"[\w.:\[\]-]{1,255}", re.ASCII)
 Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
 
 
-def server(handler: Handler, ends_with_caller: bool = False) -> web.Server:
+def server(handler: Handler, connections: Connections, ends_with_caller: bool = False) -> web.Server:
     header_rules.keep_all_bytes()
-    return web.Server(
+    return connections.server(
         handler,
         access_log=None,
         auto_decompress=False,

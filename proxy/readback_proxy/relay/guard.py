@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from readback_proxy import overload
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import without_reads
@@ -226,6 +227,7 @@ class Guard:
         self._unheard.append(attempt)
         while len(self._unheard) > MOST_UNHEARD or (self._unheard and self._unheard[0].at < time.time() - WINDOW):
             oldest = self._unheard.popleft()
+            overload.count("unheard_creates", oldest.at >= time.time() - WINDOW)
             for key in (key for keys in oldest.keys for key in keys):
                 self._forget(key, lambda other: other is oldest)  # noqa: B023
 

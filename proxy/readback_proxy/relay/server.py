@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from aiohttp import web
 
+from readback_proxy.connections import Connections
 from readback_proxy.live import Live
 from readback_proxy.relay import arriving, naming
 from readback_proxy.relay import headers as header_rules
@@ -29,8 +30,8 @@ class Relay:
         self._origins = {split_origin(name)[0] for name in self._base.names}
         self._on_request, self._limit = on_request, live.settings.max_body_mib * 2**20
 
-    def server(self) -> web.Server:
-        return arriving.server(self._handle)
+    def server(self, connections: Connections) -> web.Server:
+        return arriving.server(self._handle, connections)
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         prefix, target = naming.split_prefix(split_origin(request.raw_path)[1])

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
+from readback_proxy.connections import Connections
 from readback_proxy.credentials.caller import Credential, without_secrets
 from readback_proxy.listening import listen
 from readback_proxy.relay import arriving, recording
@@ -155,7 +156,7 @@ class Overlays:
 @contextlib.asynccontextmanager
 async def listening() -> AsyncIterator[Overlays]:
     overlays = Overlays()
-    runner = web.ServerRunner(arriving.server(overlays.handle), shutdown_timeout=0.1)
+    runner = web.ServerRunner(arriving.server(overlays.handle, Connections()), shutdown_timeout=0.1)
     try:
         overlays.address = await listen(runner, "listen", overlays.address)
         yield overlays

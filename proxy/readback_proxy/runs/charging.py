@@ -93,7 +93,6 @@ class Charging:
             f"{self._run.id}.0",
             Charge(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={}),
         )
-        self._run.texts.clear()
         if not self._run.is_open:
             self._ledger.append(events.Closed(subject=self._run.id))
 

@@ -20,6 +20,7 @@ from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.run import Run, Watched, hearing
 from readback_proxy.runs.sightings import LIFETIME, Sightings
 from readback_rules import events
+from readback_rules.claims.reading import LONGEST_TEXT
 from readback_rules.conversation import calls, notes, results, threads
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
 from readback_rules.conversation.notes import Text
@@ -37,6 +38,10 @@ class Intake:
         self.runs = runs
         self._live, self._ledger, self._sightings, self._judge = live, ledger, sightings, judge
         self._unsent: OrderedDict[str, list[Watched]] = OrderedDict()  # model calls that may yet be seen in MCP
+
+    @property
+    def is_overloaded(self) -> bool:
+        return self._judge.is_overloaded
 
     def asked(
         self, names: Names, question: Question, since: float, holds: bool
@@ -218,7 +223,7 @@ class Intake:
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
-            words = self._storable(run, text.words.encode(errors="replace")).decode()
+            words = self._storable(run, text.words[:LONGEST_TEXT].encode(errors="replace")).decode()
             self._judge.read(run, text._replace(words=words))
 
     def _take_words(self, run: Run, messages: list[Message]) -> None:

@@ -3,6 +3,9 @@
 It works from the ledger, so it also serves the runs of an earlier process. A result is due at once, and a claim when
 its run has ended. What rests on absence waits for the settle time, and for a search of the chart. In a fleet
 it sees only a part of the writes, so it refers what it has weighed to a hub, and raises nothing itself.
+
+Overload policy: with `MOST_WAITING` runs, or `MOST_UNREAD` characters of text, still to do, it says that it is
+overloaded, and the taps take in no more.
 """
 
 import asyncio
@@ -33,6 +36,8 @@ from readback_rules.conversation.story import Outcome
 from readback_rules.conversation.weighing import Weights
 
 CORRECTED = "Readback checked the record, and corrected this result:"
+MOST_WAITING = 5000
+MOST_UNREAD = 64 * 2**20
 _MOST_AT_ONCE = 2
 _POLLS = (0.02, 1.0)  # for a verdict: the first pause, and the longest
 
@@ -50,12 +55,17 @@ class Judge:
         self.on_named: Callable[[Run], object] = lambda run: None
         self._busy: set[Run] = set()
         self._reading: set[Run] = set()
+        self._unread = 0
         self._watching: set[Run] = set()  # those with later looks
         self._room, self._loading = asyncio.Semaphore(_MOST_AT_ONCE), asyncio.Lock()
 
     @property
     def pending(self) -> int:
         return len(self._busy | self._reading)
+
+    @property
+    def is_overloaded(self) -> bool:
+        return max(len(self._busy), len(self._reading)) >= MOST_WAITING or self._unread >= MOST_UNREAD
 
     def stir(self, run: Run) -> None:
         run.is_stirred.set()
@@ -66,6 +76,7 @@ class Judge:
     def read(self, run: Run, text: Text) -> None:
         """In a task of its own, since a model that extracts claims must not delay a result that is held."""
         run.texts.append((text, time.time()))
+        self._unread += len(text.words)
         run.is_recorded.clear()
         if run not in self._reading:
             self._reading.add(run)
@@ -102,6 +113,7 @@ class Judge:
     def _fail(self, run: Run) -> None:
         log.exception("a run could not be weighed", extra={"run_id": run.id})
         run.due = None
+        self._drop_texts(run, len(run.texts))
         Charging(self._live, self._ledger, run, Story(), []).failed()
 
     async def _work(self, run: Run) -> None:
@@ -182,7 +194,11 @@ class Judge:
                     events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
                 )
                 run.due = run.due or time.monotonic() + 2 * self._live.settings.run_idle
-            del run.texts[:1]
+            self._drop_texts(run, 1)
+
+    def _drop_texts(self, run: Run, count: int) -> None:
+        self._unread -= sum(len(text.words) for text, _ in run.texts[:count])
+        del run.texts[:count]
 
     async def _load(self, run: Run, with_sayings: bool = True) -> Evidence:
         await self._ledger.durable()

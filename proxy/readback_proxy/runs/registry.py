@@ -11,6 +11,7 @@ from collections import OrderedDict, deque
 from collections.abc import Iterable
 from typing import Literal
 
+from readback_proxy import overload
 from readback_proxy.ledger import stories
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.reader import Reader
@@ -161,7 +162,9 @@ class Runs:
     def _add(self, run: Run) -> Run:
         self._all[run.id] = run
         if len(self._all) > MOST_RUNS:
-            self._forget(next(iter(self._all.values())))
+            oldest = next(iter(self._all.values()))
+            overload.count("open_runs", oldest.is_open)
+            self._forget(oldest)
         return run
 
     def _forget(self, run: Run) -> None:

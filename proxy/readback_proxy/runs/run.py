@@ -98,14 +98,16 @@ class Run:
         """Which call each pair is. Retries share a key, and a history is trimmed at its start, so they count from
         the end. An earlier result is known by its words too, so that no correction lands on another call."""
         found: list[Watched | None] = []
+        taken: set[Watched | None] = set()
         for pair in reversed(pairs):
-            known = [one for one in reversed(self.by_key.get(pair.key, ())) if one not in found]
+            known = [one for one in reversed(self.by_key.get(pair.key, ())) if one not in taken]
             if known and pair.result and not pair.is_unique:
                 heard = hearing(pair.result.text)
                 waiting = [one for one in known if not one.heard and (pair.is_fresh or through == "transcript")]
                 same = [one for one in known if one.heard == heard]
                 known = waiting + same if through == "model" else same + waiting + known
             found.append(next(iter(known), None))
+            taken.add(found[-1])
         return found[::-1]
 
     def opened(self) -> events.Opened:

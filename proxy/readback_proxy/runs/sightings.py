@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from multidict import CIMultiDict
 
+from readback_proxy import overload
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.runs.run import MOST_PATIENTS, Run
 
 CAPACITY = 2000
 LIFETIME = 3600.0
+_IN_USE = 60.0  # seconds; to forget an older one is no overload, since its run has most likely ended
 
 
 class _Sighting(NamedTuple):
@@ -72,4 +74,5 @@ def _put(sightings: OrderedDict[str, _Sighting], key: str, sighting: _Sighting) 
     sightings[key] = sighting
     sightings.move_to_end(key)
     if len(sightings) > CAPACITY:
-        sightings.popitem(last=False)
+        _, oldest = sightings.popitem(last=False)
+        overload.count("sightings", sighting.at - oldest.at < _IN_USE)

@@ -7,6 +7,7 @@ import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 
+from readback_proxy import overload
 from readback_proxy.live import Live
 from readback_proxy.relay import naming
 from readback_proxy.relay.naming import Names
@@ -14,7 +15,7 @@ from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
 from readback_proxy.settings import Settings
 from readback_proxy.taps.passage import OnRequest, Tap, Watcher, content_of, guarded
-from readback_rules.conversation import mcp
+from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.streams import Splitter
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
@@ -53,12 +54,13 @@ class _Messages(Watcher):
         self._own: dict[str, Watched] = {}
         self._is_read = request.method == "GET" and bool(self._session)  # whether the answer is of any interest
         self._splitter: Splitter | None = None
-        self._encoding, self._kept = "", list[bytes]()
+        self._encoding, self._kept = "", bytearray()
 
     async def request(self, body: bytes) -> bytes:
         if self._request.method != "POST":
             return body
         content = content_of(self._request, body)
+        limits.check_messages(dicts(content))
         self.reading = "understood" if any("jsonrpc" in message for message in dicts(content)) else "not_understood"
         for call, trace in mcp.calls(content):
             if watched := self._intake.called(names_with(self._names, trace, self._settings), self._session, call):
@@ -67,6 +69,7 @@ class _Messages(Watcher):
                     self._tap.unanswered[self._session, call.id] = watched
         while len(self._tap.unanswered) > _MOST_UNANSWERED:
             self._tap.unanswered.popitem(last=False)
+            overload.count("calls")
         self._is_read = bool(self._own) or any(message.get("method") == "tools/list" for message in dicts(content))
         return body
 
@@ -88,12 +91,18 @@ class _Messages(Watcher):
     async def chunk(self, data: bytes, is_last: bool) -> bytes:
         if not self._is_read:
             return data
-        whole = data
+        whole, held = data, self._splitter.held if self._splitter and not self._encoding else self._kept
+        if len(held) + len(data) > limits.LARGEST:
+            overload.count("conversation_size")
+            self._is_read, self.reading = False, "not_understood"
+            whole = bytes(held) + data if self.rewrites else data
+            held.clear()
+            return whole
         if self._encoding or not self._splitter:
-            self._kept.append(data)
+            self._kept += data
             if not is_last:
                 return b"" if self.rewrites else data
-            whole = bodies.decompress(b"".join(self._kept), self._encoding)
+            whole = bodies.decompress(bytes(self._kept), self._encoding)
         if not self._splitter:
             whole = await self._take(whole) or whole
             return whole if self.rewrites else data
@@ -106,7 +115,7 @@ class _Messages(Watcher):
     async def _take(self, message: bytes) -> bytes | None:
         """The message as corrected, if it is."""
         with guarded(self):
-            content: Any = bodies.load(message)
+            content: Any = bodies.load(limits.checked(message))
             self._tap.typed |= mcp.typed_tools(content)
             found = []
             for result in mcp.results(content):

@@ -1,6 +1,8 @@
 """What the model tap and the MCP tap share: a request goes upstream once, and its answer streams back as it comes.
 
 Nothing that goes wrong in reading the traffic fails a request.
+
+Overload policy: a conversation beyond `limits`, or one that comes while the judge is too far behind, passes unread.
 """
 
 import contextlib
@@ -13,6 +15,8 @@ import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 
+from readback_proxy import overload
+from readback_proxy.connections import Connections
 from readback_proxy.live import Live
 from readback_proxy.relay import arriving, naming
 from readback_proxy.relay import headers as header_rules
@@ -20,6 +24,7 @@ from readback_proxy.relay.links import Links
 from readback_proxy.relay.naming import Names
 from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, tap_tls
 from readback_proxy.runs.intake import Intake
+from readback_rules.conversation import limits
 from readback_rules.events import Failure
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base, split_origin
@@ -73,8 +78,8 @@ class Tap(ABC):
         timeout = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.tap_timeout)
         self._upstream, self._base = Upstream(self.url, tap_tls(settings), timeout), Base(split_origin(self.url)[0])
 
-    def server(self) -> web.Server:
-        return arriving.server(self._handle, ends_with_caller=True)
+    def server(self, connections: Connections) -> web.Server:
+        return arriving.server(self._handle, connections, ends_with_caller=True)
 
     async def close(self) -> None:
         await self._upstream.close()
@@ -88,7 +93,9 @@ class Tap(ABC):
             return error(501, "Readback's taps carry HTTP only.")
         settings, watcher = self._live.settings, Watcher()
         prefix, target = naming.split_prefix(split_origin(request.raw_path)[1])
-        if self._intake and self._live.mode != "passthrough":
+        if self._intake and self._intake.is_overloaded:
+            overload.count("waiting_runs")
+        elif self._intake and self._live.mode != "passthrough":
             await self._intake.runs.is_resumed.wait()
             names = naming.names_of(request.headers, prefix, settings.agent, settings.agent_version)
             watcher = self.watcher(self._intake, request, target.partition("?")[0], names)
@@ -159,7 +166,8 @@ async def _stream(
 def guarded(watcher: Watcher) -> Iterator[None]:
     try:
         yield
-    except (bodies.Unreadable, RecursionError):
+    except (bodies.Unreadable, RecursionError) as problem:
+        overload.count("conversation_size", isinstance(problem, limits.TooLarge))
         watcher.reading = "not_understood"
     except Exception:
         log.exception("a tap could not read what it passed on")
@@ -169,7 +177,7 @@ def guarded(watcher: Watcher) -> Iterator[None]:
 def content_of(request: web.BaseRequest, body: bytes) -> Any:
     """Raises `Unreadable`."""
     plain = bodies.decompress(body, request.headers.get("Content-Encoding", ""))
-    return bodies.load(plain, request.headers.get("Content-Type", ""))
+    return bodies.load(limits.checked(plain), request.headers.get("Content-Type", ""))
 
 
 def error(status: int, message: str) -> web.Response:

@@ -10,6 +10,7 @@ from typing import Any
 
 from aiohttp import web
 
+from readback_proxy import overload
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
@@ -21,10 +22,10 @@ from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
 from readback_proxy.taps.mcp import SESSION, names_with
 from readback_proxy.taps.passage import OnRequest, content_of
-from readback_rules.conversation import dialects, mcp
+from readback_rules.conversation import dialects, limits, mcp
 from readback_rules.conversation.messages import Message, words
 from readback_rules.fhir.addresses import split_origin
-from readback_rules.fhir.bodies import Unreadable, dig, dump, text
+from readback_rules.fhir.bodies import Unreadable, dicts, dig, dump, text
 
 _PATIENCE = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
 _MOST_UNANSWERED = 5000
@@ -57,6 +58,9 @@ class Submissions:
         await self._intake.runs.is_resumed.wait()
         try:
             answer = await route(request, names, content_of(request, body))
+        except limits.TooLarge as problem:
+            overload.count("conversation_size")
+            answer = outcome(413, "too-long", f"The body {problem}, which is more than Readback reads.")
         except Unreadable as problem:
             answer = outcome(400, "invalid", f"The body {problem}.")
         except RecursionError:
@@ -67,9 +71,14 @@ class Submissions:
     async def _transcript(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
         if not names.run:
             return outcome(400, "required", "A transcript is of a named run. Send X-Readback-Run, as with its writes.")
+        if self._intake.is_overloaded:
+            overload.count("waiting_runs")
+            return outcome(503, "throttled", "Too many runs wait to be weighed. Send the transcript again later.")
         listed = content if isinstance(content, list) else dig(content, "messages")
+        limits.check_messages(dicts(listed))
         if not isinstance(listed, list) or not (messages := dialects.transcript(listed)):
             raise Unreadable('holds no messages; send {"messages": [{"role": ..., "content": ...}]}')
+        limits.check_calls(messages)
         if isinstance(content, dict) and (prompt := words(content.get("system"))):
             messages.insert(0, Message("system", prompt))
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
@@ -94,6 +103,7 @@ class Submissions:
             self._unanswered[ticket := secrets.token_hex(16)] = watched
             if len(self._unanswered) > _MOST_UNANSWERED:
                 self._unanswered.popitem(last=False)
+                overload.count("calls")
             return _reply(200, {"ticket": ticket, "hold": self._live.hold if holds else 0})
         for result in mcp.results(dig(content, "result"))[:1]:
             if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:

@@ -16,6 +16,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from readback_proxy import overload
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import episodes, stories
 from readback_proxy.ledger.episodes import Key
@@ -105,7 +106,9 @@ class Watcher:
                     if self._position == before:
                         break
                 for place, (key, one) in enumerate(list(self._open.items())):
-                    one.has_ended |= ends_all or place < len(self._open) - MOST_OPEN
+                    is_too_many = place < len(self._open) - MOST_OPEN
+                    overload.count("workflow_runs", is_too_many and not one.has_ended)
+                    one.has_ended |= ends_all or is_too_many
                     due = min(one.due, one.since + _ENDLESS * self._live.settings.run_idle)
                     if (one.has_ended or due <= time.time()) and self._is_whole and self._is_whole(due):
                         await self._finish(key, one)

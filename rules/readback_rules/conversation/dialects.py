@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from readback_rules.conversation import anthropic, chat, responses, textual
+from readback_rules.conversation import anthropic, chat, limits, responses, textual
 from readback_rules.conversation.messages import Answer, Assembly, Message, Question
 from readback_rules.conversation.streams import Event, Splitter
 from readback_rules.fhir import bodies
@@ -32,9 +32,14 @@ def of_path(path: str) -> Dialect | None:
 
 
 def question(dialect: Dialect, body: Any) -> Question | None:
-    if not isinstance(body, dict) or not ((found := dialect.question(body)).messages or found.follows):
+    """Raises `TooLarge`."""
+    if not isinstance(body, dict):
+        return None
+    limits.check_messages(dicts(body.get("messages") or body.get("input")))
+    if not ((found := dialect.question(body)).messages or found.follows):
         return None
     textual.find_calls(found.messages)
+    limits.check_calls(found.messages)
     return found
 
 
@@ -61,11 +66,19 @@ class Listener:
         self._dialect, self._is_stream, self._encoding = dialect, is_stream, content_encoding
         self._splitter, self._stream = Splitter(), dialect.stream()
         self._kept: list[bytes] = []
+        self._size = 0
         self.is_done = False
 
     def feed(self, chunk: bytes) -> Answer | None:
+        """Raises `TooLarge`, and then reads no more."""
+        if self.is_done:
+            return None
+        self._size += len(chunk)
+        if self._size > limits.LARGEST:
+            self.is_done, self._kept, self._splitter = True, [], Splitter()
+            limits.check_size(self._size)
         if self._is_stream and not self._encoding:
-            return None if self.is_done else self._take(self._splitter.feed(chunk))
+            return self._take(self._splitter.feed(chunk))
         self._kept.append(chunk)
         return None
 
@@ -79,7 +92,7 @@ class Listener:
             if not found and ((part := self._stream.so_far()).message.calls or part.message.text):
                 found = self._done(part)
         else:
-            content = bodies.load(body)
+            content = bodies.load(limits.checked(body))
             found = self._done(self._dialect.answer(content) if isinstance(content, dict) else None)
         if found is None:
             raise bodies.Unreadable("is no answer of a model")
@@ -91,7 +104,7 @@ class Listener:
                 found = self._stream.so_far()
                 return self._done(Answer(found.message, found.id, found.model))
             with contextlib.suppress(bodies.Unreadable):
-                if event.data and (whole := self._stream.take(bodies.load(event.data))):
+                if event.data and (whole := self._stream.take(bodies.load(limits.checked(event.data)))):
                     return self._done(whole)
         return None
 
@@ -99,4 +112,5 @@ class Listener:
         self.is_done = True
         if answer:
             textual.find_calls([answer.message])
+            limits.check_calls([answer.message])
         return answer

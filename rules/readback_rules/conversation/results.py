@@ -82,7 +82,7 @@ def _of_text(written: str, depth: int) -> set[str]:
     """Words around JSON count with it, as in "Error 422: {...}"."""
     start = re.search(r"[{\[]", written)
     if start and not isinstance(content := _structure(written[start.start() :].strip(" \n`")), str):
-        return _of_words(written[: start.start()]) | _signs(content, depth + 1)
+        return _of_words(written[: min(start.start(), _LONGEST)]) | _signs(content, depth + 1)
     if start and re.search(r"""["']severity["']: ?["'](?:error|fatal)""", written[:_LONGEST]):
         return {"refusal"}
     return _of_words(written.partition('{"resourceType"')[0][:_LONGEST])

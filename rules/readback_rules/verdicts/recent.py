@@ -25,6 +25,7 @@ class Order(NamedTuple):
 
 class Recent:
     def __init__(self) -> None:
+        self.forgotten = 0  # orders that went early
         self._credits: OrderedDict[str, str] = OrderedDict()
         self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
         self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
@@ -68,7 +69,7 @@ class Recent:
             twins.update({other.key: other for other in others})
             self._orders[fingerprint] = (*others, order)
         while self._orders and (len(self._orders) > CAPACITY or next(iter(self._orders.values()))[-1].at < at - WINDOW):
-            self._orders.popitem(last=False)
+            self.forgotten += self._orders.popitem(last=False)[1][-1].at >= at - WINDOW
         return [
             twin for twin in twins.values() if not (twin.codes and order.codes and conflict(twin.codes, order.codes))
         ]

@@ -1,0 +1,39 @@
+"""How much of a conversation is read. It is read on the event loop, so these bound how long others wait."""
+
+from collections.abc import Sized
+
+from readback_rules.conversation.messages import Message
+from readback_rules.fhir.bodies import Unreadable
+
+LARGEST = 32 * 2**20
+MOST_VALUES = 500_000
+MOST_MESSAGES = 10_000
+MOST_CALLS = 2000
+
+
+class TooLarge(Unreadable):
+    pass
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST:
+        raise TooLarge(f"is larger than {LARGEST >> 20} MiB")
+
+
+def checked(body: bytes) -> bytes:
+    """Values are counted inside strings too, since a call's arguments and its result are parsed in turn."""
+    check_size(len(body))
+    if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
+        raise TooLarge(f"has more than {MOST_VALUES:,} commas and opening brackets")
+    return body
+
+
+def check_messages(messages: Sized) -> None:
+    if len(messages) > MOST_MESSAGES:
+        raise TooLarge(f"has more than {MOST_MESSAGES:,} messages")
+
+
+def check_calls(messages: list[Message]) -> None:
+    for part in ("calls", "results"):
+        if sum(len(getattr(message, part)) for message in messages) > MOST_CALLS:
+            raise TooLarge(f"has more than {MOST_CALLS:,} tool {part}")
