@@ -8,9 +8,12 @@ its class and where it arose.
 import json
 import logging
 import sys
+import threading
 import traceback
 from datetime import UTC, datetime
 from pathlib import Path
+from types import TracebackType
+from typing import Any
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
@@ -40,3 +43,15 @@ def configure(level: str) -> None:
     logging.getLogger("readback").setLevel(level.upper())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # a failing handler would print the record's arguments
+    # Python's own hooks print an exception's text.
+    sys.excepthook = _uncaught
+    threading.excepthook = sys.unraisablehook = _uncaught_elsewhere
+
+
+def _uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    logging.getLogger("readback").critical("an exception was not caught", exc_info=(kind, error, trace))
+
+
+def _uncaught_elsewhere(found: Any) -> None:
+    if found.exc_type is not SystemExit:  # with which a thread may end
+        _uncaught(found.exc_type, found.exc_value, found.exc_traceback)

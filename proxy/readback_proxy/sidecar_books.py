@@ -81,7 +81,7 @@ class SidecarBooks(Books):
         self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
         base = self.checker.base
         self.locator = RecordLocator(base, reads, ledger, own, sightings) if settings.locate_patients else None
-        raising = Raising(live, ledger)
+        raising = Raising(live, ledger, own)
         self.mirror = Mirror(live, ledger, own, raising) if settings.shadow_upstream else None
         self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
         self._replays = [part for part in (self.mirror, self.decisions) if part]

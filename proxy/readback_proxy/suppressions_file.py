@@ -14,11 +14,12 @@ from readback_rules.findings.baseline import Habit
 from readback_rules.findings.suppressions import Suppression
 
 _NEEDED = ("kind", "owner", "reason", "expires")
+_FIELDS = [name for name in Suppression.__struct_fields__ if name != "salt"]
 _LISTS = ("value", "stored")
 
 
 def read(path: Path | None) -> tuple[Suppression, ...]:
-    records = read_records("suppressions_file", path, Suppression.__struct_fields__) if path else ()
+    records = read_records("suppressions_file", path, _FIELDS) if path else ()
     return tuple(_suppression(record, where) for record, where in records)
 
 

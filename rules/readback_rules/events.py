@@ -485,13 +485,17 @@ class DecisionReplayed(Event, kw_only=True):
     agent_version: str = ""
 
 
+class TrialDetail(Detail, kw_only=True):
+    key: str  # a digest of what was asked for
+
+
 class TrialBegan(Event, kw_only=True):
     """`rerun` or `probe` began a trial, which is the subject. Its pages and reruns add `.N`."""
 
     TYPE = "trial_began"
 
-    key: str  # a digest of what was asked for, salted with the subject
     is_probe: bool = False
+    detail: TrialDetail | None = None
 
 
 class PageDetail(Detail, kw_only=True):

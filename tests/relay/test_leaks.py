@@ -1,9 +1,12 @@
 """Credentials are written nowhere, and patient data only to the ledger."""
 
+import json
+import sys
+
 from aiohttp import web
 
 from support.fhir import PATIENT, order
-from support.product import as_process
+from support.product import as_process, readback
 
 SECRET = "s3cret-0123456789"
 NAME = PATIENT.removeprefix("Patient/")
@@ -41,3 +44,26 @@ async def test_a_follow_up_read_carries_its_own_callers_credential(proxy, ehr):
         ("a", "no-cache", None),
         ("b", "no-cache", None),
     ]
+
+
+async def test_the_text_of_an_exception_that_nothing_catches_is_not_logged():
+    script = f"""if True:
+        import asyncio, threading
+        from readback_proxy import logs
+
+        def fail(*_):
+            raise KeyError("{NAME}")
+
+        async def in_a_callback():
+            asyncio.get_running_loop().call_soon(fail, "{NAME}")
+            await asyncio.sleep(0)
+
+        logs.configure("info")
+        (thread := threading.Thread(target=fail)).start()
+        thread.join()
+        type("Dying", (), dict(__del__=fail))()
+        asyncio.run(in_a_callback())
+        fail()"""
+    result = await readback("-c", script, command=[sys.executable])
+    assert [json.loads(line)["error"] for line in result.errors.splitlines()] == ["KeyError"] * 4
+    assert NAME not in result.errors

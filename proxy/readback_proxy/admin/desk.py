@@ -1,6 +1,7 @@
 """What people can ask Readback to do. The API and the commands both come here."""
 
 import asyncio
+import secrets
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -167,7 +168,9 @@ class Desk:
                 )
             until = time.time() + 3600 * given.hours
             made = [
-                msgspec.to_builtins(replace(one, owner=why.by, reason=why.reason, expires=until))
+                msgspec.to_builtins(
+                    replace(one, owner=why.by, reason=why.reason, expires=until, salt=secrets.token_hex(16))
+                )
                 for one in proposal.suppressions
             ]
             detail = SuppressionDetail(by=why.by, token=why.token, reason=why.reason, suppressions=made)

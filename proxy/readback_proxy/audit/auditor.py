@@ -76,7 +76,7 @@ class Auditor:
         return list(logged.writes) or offline.as_reported(steps)
 
     def _items(self, weights: Weights) -> list[Item]:
-        items: dict[str, Item] = {}
+        items: dict[tuple[str, str | None], Item] = {}
         for subject, outcome in weights.outcomes.items():
             self.weights["result" if subject in weights.results else "claim", outcome.weight or "in_doubt"] += 1
             if (charge := outcome.charge) and not charge.mended:
@@ -87,7 +87,9 @@ class Auditor:
                     "layer": finding.layer,
                     "patient": charge.patient,
                 }
-                item = items.setdefault(finding.id, first | {"urgency": finding.urgency, "summary": ""})
+                item = items.setdefault(
+                    (finding.id, charge.patient), first | {"urgency": finding.urgency, "summary": ""}
+                )
                 item["summary"] = f"{item['summary']} {finding.summary}".strip()
         return list(items.values())
 

@@ -17,7 +17,7 @@ from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.naming import Names
-from readback_proxy.runs.charging import Charging, take_name
+from readback_proxy.runs.charging import Charging, Earlier, earlier, take_name
 from readback_proxy.runs.loading import Evidence, evidence
 from readback_proxy.runs.referring import Searched
 from readback_proxy.runs.rivals import RivalCalls
@@ -58,7 +58,7 @@ class _Weighed:
     case: Evidence
     weights: Weights
     due: dict[str, Outcome]
-    findings: list[tuple[str, str, str, str, bool]]
+    findings: Earlier
 
 
 class Referrals:
@@ -97,7 +97,7 @@ class Referrals:
             except Exception:
                 log.exception("a run could not be weighed", extra={"run_id": referral.run})
                 run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
-                Charging(self._live, self._ledger, run, Story(), []).failed()
+                Charging(self._live, self._ledger, run, Story()).failed()
             if is_done:
                 self.waiting.remove(referral)
                 if unheard := roll.unheard(referral.moment):
@@ -171,7 +171,7 @@ class Referrals:
         }
         if any(name in story.steps and not story.steps[name].wishes for name in subjects):
             raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
-        return _Weighed(run, case, weights, due, self._reader.findings_in(parts))
+        return _Weighed(run, case, weights, due, earlier(self._reader, parts))
 
     def _event(self, referral: _Referral) -> events.Referred | None:
         entries = self._reader.at([referral.position], WITH_BLOBS) if referral.position else []

@@ -122,7 +122,7 @@ class Decisions:
             )
             await self._ledger.no_erasure.wait()
             if found and erasures == self._ledger.erasures:
-                self._raise(_charge(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
+                await self._raise(_charge(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
         except Exception:
             log.exception("a decision could not be replayed")
             event.outcome = "failed"

@@ -31,13 +31,12 @@ class Journal:
         """It goes on with the last trial for which the same was `asked`, unless that has ended."""
         self._ledger, self._reader = ledger, reader
         began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MOST_TRIALS)]
-        same = [
-            one.subject for one in began if isinstance(one, events.TrialBegan) and one.key == _key(one.subject, asked)
-        ]
+        detail = events.TrialDetail(key=hashlib.sha256(asked).hexdigest())
+        same = [one.subject for one in began if isinstance(one.detail, events.TrialDetail) and one.detail == detail]
         earlier = [entry.event for entry in reader.exchange(same[-1], ("detail",))] if same and not is_fresh else []
         if not earlier or any(isinstance(event, events.TrialEnded) for event in earlier):
             self.id, earlier = new_id(), []
-            ledger.append(events.TrialBegan(subject=self.id, key=_key(self.id, asked), is_probe=is_probe))
+            ledger.append(events.TrialBegan(subject=self.id, is_probe=is_probe, detail=detail))
         else:
             self.id = same[-1]
         self.done = list(reruns(reader, self.id))
@@ -122,7 +121,3 @@ def _rerun(event: events.Reran, detail: RerunDetail) -> Rerun:
     requests = [Request(*one) for one in bodies.load(event.body or b"[]")]
     run = runs.of_requests(detail.task, str(detail.number), requests, detail.passed, detail.crash)
     return Rerun(detail, run, bodies.dump([one.body for one in requests if one.body]).decode())
-
-
-def _key(trial: str, asked: bytes) -> str:
-    return hashlib.sha256(trial.encode() + asked).hexdigest()

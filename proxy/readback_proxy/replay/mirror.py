@@ -186,7 +186,8 @@ class Mirror:
             result = Result("failed", MirrorDetail())
         await self._ledger.no_erasure.wait()
         if result:  # what it holds may have been erased meanwhile
-            self._record(job, result if erasures == self._ledger.erasures else Result(result.outcome, MirrorDetail()))
+            result = result if erasures == self._ledger.erasures else Result(result.outcome, MirrorDetail())
+            await self._charge(result, self._record(job, result), job.names)
 
     def _wants(self, patients: Iterable[str | None]) -> bool:
         named, share = list(filter(None, patients)), self._live.settings.shadow_sample
@@ -253,7 +254,7 @@ class Mirror:
 
         return await self._shadow.read(read.route, read.query, (read.status, content), is_left_out, may_lag)
 
-    def _record(self, job: _Job, result: Result) -> None:
+    def _record(self, job: _Job, result: Result) -> str:
         names = job.names
         event = Mirrored(
             subject=new_id(),
@@ -266,6 +267,10 @@ class Mirror:
         self._ledger.append(event)
         if result.outcome == "failed":
             log.warning("a request could not be mirrored", extra={"cause": result.detail.why})
+        return event.subject
+
+    async def _charge(self, result: Result, replay: str, names: Names) -> None:
+        erasures = self._ledger.erasures
         for found in result.divergences:
             charge = Charge(
                 kind="shadow_divergence",
@@ -276,4 +281,5 @@ class Mirror:
                 patient=found.patient,
                 writes=found.writes,
             )
-            self._raise(charge, found.cause, event.subject, names)
+            if erasures == self._ledger.erasures:
+                await self._raise(charge, found.cause, replay, names)

@@ -1,8 +1,10 @@
 """Records how a run's results and claims were weighed, and raises and clears the findings that follow."""
 
 import time
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, NamedTuple
 
+from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
@@ -28,10 +30,23 @@ def take_name(ledger: Ledger, run: Run, weights: Weights, record: Record) -> boo
     return True
 
 
+class Earlier(NamedTuple):
+    """The findings that a run has already."""
+
+    rows: list[tuple[str, str, str, str, bool]]  # as `Reader.findings_in` gives them
+    firsts: list[events.Raised]
+
+
+def earlier(reader: Reader, runs: Collection[str]) -> Earlier:
+    """It blocks."""
+    rows = reader.findings_in(runs)
+    found = (entry.event for entry in reader.about({row[1] for row in rows})) if rows else ()
+    return Earlier(rows, [event for event in found if isinstance(event, events.Raised) and not event.extends])
+
+
 class Charging:
-    def __init__(
-        self, live: Live, ledger: Ledger, run: Run, story: Story, findings: list[tuple[str, str, str, str, bool]]
-    ) -> None:
+    def __init__(self, live: Live, ledger: Ledger, run: Run, story: Story, known: Earlier | None = None) -> None:
+        findings, self._firsts = known or Earlier([], [])
         self._live, self._ledger, self._run, self._story = live, ledger, run, story
         self.has_raised = False
         self._raised = {(subject, finding) for subject, finding, *_ in findings}
@@ -99,7 +114,7 @@ class Charging:
     def _raise(self, subject: str, charge: Charge) -> str:
         run = self._run
         charge.repeats = charge.repeats and self._of_call.get(charge.repeats, charge.repeats)
-        finding = raising.for_charge(charge, run.id, time.time(), self._live.policy)
+        finding = raising.for_charge(charge, subject, time.time(), self._live.policy, earlier=self._firsts)
         if (subject, finding.id) in self._raised:
             return finding.id
         extends = any(finding.id == other for _, other in self._raised)
@@ -108,6 +123,7 @@ class Charging:
             event.detail.patients = tuple(self._story.patients)
         self._ledger.append(event)
         self.has_raised = True
+        self._firsts += [] if extends else [event]
         self._raised.add((subject, finding.id))
         self._standing[subject, finding.id] = finding.severity
         self._of_call[subject] = charge.repeats or finding.id

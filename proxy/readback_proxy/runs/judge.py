@@ -19,7 +19,7 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_proxy.runs.charging import Charging, take_name
+from readback_proxy.runs.charging import Charging, earlier, take_name
 from readback_proxy.runs.extractor import Extractor
 from readback_proxy.runs.loading import Evidence, evidence
 from readback_proxy.runs.referring import Referring, Searched
@@ -114,7 +114,7 @@ class Judge:
         log.exception("a run could not be weighed", extra={"run_id": run.id})
         run.due = None
         self._drop_texts(run, len(run.texts))
-        Charging(self._live, self._ledger, run, Story(), []).failed()
+        Charging(self._live, self._ledger, run, Story()).failed()
 
     async def _work(self, run: Run) -> None:
         pause = _POLLS[0]
@@ -159,7 +159,7 @@ class Judge:
                 for subject in weights.results.keys() & due.keys()
                 if due[subject].weight
             }
-        findings = await asyncio.to_thread(self._reader.findings_in, [run.id])
+        findings = await asyncio.to_thread(earlier, self._reader, [run.id])
         if self._ledger.erasures != erasures or not self._ledger.no_erasure.is_set() or (run.is_open and not was_open):
             run.wants_review |= is_review
             return 0  # what was read may be gone, or the run has gone on

@@ -58,6 +58,20 @@ def expression(text: str, variables: tuple[str, ...] | None = None) -> Expressio
     return Expression(text, variables)
 
 
+def is_element(name: str) -> bool:
+    """Whether any release of FHIR has an element of this name, anywhere."""
+    return name.removeprefix("_") in _elements()
+
+
+@functools.cache
+def _elements() -> frozenset[str]:
+    from fhirpathpy.models import models
+
+    tables = ("path2Type", "choiceTypePaths", "pathsDefinedElsewhere")
+    paths = (path for model in models.values() for table in tables for path in model[table])
+    return frozenset(name for path in paths for name in path.split(".")[1:]) | {"resourceType"}
+
+
 def strings(node: Any) -> Iterator[str]:
     """All that a resource holds, to hold `Expression.needs` against."""
     waiting = [node]

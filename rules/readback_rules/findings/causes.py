@@ -1,13 +1,11 @@
 """The likely cause of a finding, in words that are the same for every patient whom it touches."""
 
-import re
-
 from readback_rules.events import Difference, Kind
-from readback_rules.fhir import types
+from readback_rules.fhir import fhirpath, types
 from readback_rules.fhir.elements import without_indexes
 from readback_rules.verdicts.case import Case
 
-_PLAIN_PATH = re.compile(r"[a-z_][A-Za-z0-9]{0,39}(\.[a-z_][A-Za-z0-9]{0,39}){0,11}")
+_DEEPEST = 12
 _CAUSES: dict[Kind, str] = {
     "not_stored": "The server reports success for {writes} that it does not store",
     "altered": "In {writes}, the server {changes}",
@@ -55,5 +53,9 @@ def change(difference: Difference) -> str:
 
 def plain_path(difference: Difference) -> str:
     """Agents invent elements, and what they invent may name a patient."""
-    path = without_indexes(difference.path)
-    return path if _PLAIN_PATH.fullmatch(path) else "an element that FHIR does not have"
+    names = (path := without_indexes(difference.path)).split(".")
+    return (
+        path
+        if len(names) <= _DEEPEST and all(map(fhirpath.is_element, names))
+        else "an element that FHIR does not have"
+    )

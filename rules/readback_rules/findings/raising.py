@@ -3,10 +3,13 @@
 One cause, one page: a finding's id derives from its kind and its subject, and writes with the same cause have
 the same subject, so they extend one finding. The entries of a Bundle for one patient share a subject, and so do
 all the repeats of one order. Across patients, findings stay apart and share a `cause`.
+
+These ids outlive an erasure, and a digest confirms a guess. So they derive only from ids that Readback made and from
+words of closed sets. Where a finding is about a patient, the first call, claim or write that showed it stands for them.
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -99,8 +102,13 @@ def for_copies(judged: Judged, last: Stored, twins: list[Stored], seen: bool, po
     return Raised(subject=finding.id, write=last.write, detail=said, **facts)
 
 
-def for_charge(charge: Charge, run: str, now: float, policy: Policy, cause: str = "") -> Finding:
-    """All that one run gets wrong in one way about one patient is one finding."""
+def for_charge(
+    charge: Charge, of: str, now: float, policy: Policy, cause: str = "", earlier: Iterable[Raised] = ()
+) -> Finding:
+    """All that one run gets wrong in one way about one patient is one finding.
+
+    `of` is the call, the claim or the replay, and `earlier` what has been raised for its run.
+    """
     kind, resource_type = charge.kind, str(charge.resource.get("resourceType"))
     is_fixed = charge.repeats or charge.severity == "info"
     severity = charge.severity if is_fixed else severity_of(kind, resource_type, charge.severity, policy.severities)
@@ -108,8 +116,11 @@ def for_charge(charge: Charge, run: str, now: float, policy: Policy, cause: str 
     may_hide = urgency != "failed_stop"
     hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, charge.summary, [], now)
     cause = cause or causes.of_conversation(kind, resource_type)
+    way = kind, severity, bool(hidden_by), charge.repeats, bool(charge.patient)
+    theirs = (one for one in earlier if one.detail and (not charge.patient or charge.patient in one.detail.patients))
+    extended = (one.subject for one in theirs if one.subject == _id("f", one.write, *way))
     return Finding(
-        id=_id("f", kind, run, charge.patient, severity, bool(hidden_by), charge.repeats),
+        id=next(extended, None) or _id("f", of, *way),
         kind=kind,
         severity=severity,
         layer=charge.layer,

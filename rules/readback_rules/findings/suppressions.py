@@ -37,6 +37,7 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
     owner: str
     reason: str
     expires: float
+    salt: str = ""  # of one that was made from a finding: its id outlives an erasure, and must confirm no guess
 
     @property
     def id(self) -> str:
