@@ -163,6 +163,9 @@ class Settings(Struct, kw_only=True, frozen=True):
     connect_timeout: Annotated[float, _about("SECONDS", "How long connecting may take.", gt=0, le=3600)] = 10
     upstream_timeout: Annotated[float, _about("SECONDS", "How long the server may stay silent.", gt=0, le=86400)] = 120
     read_timeout: Annotated[float, _about("SECONDS", "How long a follow-up read may take.", gt=0, le=3600)] = 10
+    job_timeout: Annotated[float, _about("SECONDS", "How long a 202's job keeps its write pending.", ge=0, le=3600)] = (
+        60
+    )
     read_rate: Annotated[float, _about("NUMBER", "Most follow-up reads a second; 0 is no limit.", ge=0, le=1e6)] = 0
     ledger_timeout: Annotated[float, _about("SECONDS", "How long a write waits for the disk.", gt=0, le=3600)] = 2
     drain_timeout: Annotated[

@@ -231,6 +231,15 @@ class Answered(Event, kw_only=True):
     detail: AnswerDetail | None = None
 
 
+class Finished(Event, kw_only=True):
+    """The job that an exchange's 202 named has ended. This is its result, as the server would have answered at once."""
+
+    TYPE = "finished"
+
+    status: int
+    detail: AnswerDetail | None = None
+
+
 class Handed(Event, kw_only=True):
     """Enforce mode ended its hold on an answer. The body is what it handed over, if that was not the server's."""
 

@@ -30,6 +30,18 @@ async def becomes(proxy, states):
     await until(has_become)
 
 
+async def test_an_order_that_turns_up_in_the_middle_of_a_look_is_not_taken_for_a_second_one(start, ehr):
+    proxy, ehr.on_read = await start(ehr.base), hidden
+    await proxy.fhir(CREATE, order())
+    await proxy.idle()
+    before = len(ehr.reads)
+    await recheck(proxy)
+    searches = [place for place, read in enumerate(ehr.reads[before:], len(ehr.reads)) if "?" in read]
+    ehr.on_read = lambda request: hidden(request) if len(ehr.reads) <= searches[0] + 1 else None
+    await recheck(proxy)
+    assert (await proxy.states(), await proxy.verdicts()) == (["not_stored retracted"], ["confirmed"])
+
+
 async def test_a_later_look_retracts_the_finding_of_an_order_that_turned_up(start, ehr):
     proxy = await start(ehr.base, later_looks=(0.05,))
     ehr.on_read = hidden

@@ -268,7 +268,7 @@ async def test_a_write_put_off_with_202_is_never_called_lost(proxy, ehr, fault, 
 @pytest.mark.parametrize(
     "body",
     [b"", b'{"resourceType": "Medic', b"\xff\xfe\x00\x80", b"[1, 2]", b"null", b"[" * 100_000, b'{"resourceType": 7}',
-     b'{"resourceType": "\\ud800"}', b'{"resourceType": "Patient", "id": 1e999999999}', b"<MedicationRequest/>"],
+     b'{"resourceType": "\\ud800"}', b'{"resourceType": "Patient", "id": 1e999999999}', b"<MedicationRequest>"],
     ids=lambda body: repr(body[:24]),
 )  # fmt: skip
 @pytest.mark.parametrize(("status", "verdict"), [(400, "rejected"), (201, "unverifiable")])

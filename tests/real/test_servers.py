@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from decimal import Decimal
 
 import pytest
 from fhirclient.client import FHIRClient
@@ -11,6 +12,7 @@ from fhirclient.models.servicerequest import ServiceRequest
 from fhirpy import AsyncFHIRClient, SyncFHIRClient
 from fhirpy.base.exceptions import BaseFHIRError
 
+from readback_rules.fhir import formats, xml
 from support import parts
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.product import as_process, readback
@@ -118,3 +120,24 @@ async def test_the_doctor_finds_the_server_fit(proxy, server, about, folder):
         "doctor", "--upstream", server, "--type", "MedicationRequest", "--data-dir", folder, "--json"
     )
     assert (result.code, [check["state"] for check in result.json["checks"]]) == (0, ["ok"] * 6)
+
+
+async def test_xml_is_verified_where_the_server_takes_it(proxy, about, server):
+    headers = {"Content-Type": formats.XML, "Accept": formats.XML}
+    sent = bundle("transaction", entry(order(Decimal("2.50"), **about)), entry(lab(**about)), entry(lab("1", **about)))
+    answer = await proxy.fhir("POST", xml.write(sent), headers)
+    if "R4" in server:  # Medplum's router takes only JSON
+        assert (answer.status, await proxy.verdicts()) == (400, ["confirmed"] + ["rejected"] * 3)
+        return
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"] * 4, [])
+    search = f"GET ServiceRequest?patient={about['subject']['reference']}&_count=1"
+    as_xml, as_json = xml.read((await proxy.fhir(search, None, headers)).body), (await proxy.fhir(search)).json
+    assert all(link["url"].startswith(proxy.base) for link in as_xml["link"])
+    assert as_xml["entry"][0]["resource"] | {"meta": None} == as_json["entry"][0]["resource"] | {"meta": None}
+
+
+async def test_a_transaction_within_a_batch_raises_no_false_alarm(proxy, about):
+    inner = entry(bundle("transaction", entry(order(**about)), entry(lab(**about))), url="/")
+    answer = await proxy.fhir("POST", bundle("batch", entry(lab("1", **about)), inner))
+    verdict = "confirmed" if answer.json["entry"][1]["response"]["status"].startswith("2") else "rejected"
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"] * 2 + [verdict] * 2, [])

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_proxy.relay.links import Links, PageRewriter
+from readback_proxy.relay.links import Links
+from readback_proxy.relay.pages import JsonPage, XmlPage
+from readback_rules.fhir import xml
 from readback_rules.fhir.addresses import Base
 from support.fhir import order
 
@@ -27,9 +29,17 @@ def page(url):
 @given(st.lists(st.integers(0, 400), max_size=30), st.sampled_from([None, 1]))
 def test_only_the_pages_own_links_change_wherever_the_stream_is_split(cuts, indent):
     raw, edges = json.dumps(page(f"{UPSTREAM}/Patient?p=]"), indent=indent).encode(), [0, *sorted(cuts), None]
-    rewriter = PageRewriter(Links(Base(UPSTREAM), HOME, ["Patient"]))
+    rewriter = JsonPage(Links(Base(UPSTREAM), HOME, ["Patient"]))
     passed = b"".join(rewriter.feed(raw[a:b], last=b is None) for a, b in zip(edges, edges[1:], strict=False))  # noqa: RUF007
     assert json.loads(passed) == page(f"{HOME}/fhir/Patient?p=]")
+
+
+@given(st.lists(st.integers(0, 600), max_size=30))
+def test_the_same_holds_for_a_page_in_xml(cuts):
+    raw, edges = xml.write(page(f"{UPSTREAM}/Patient?p='&copy=1")), [0, *sorted(cuts), None]
+    rewriter = XmlPage(Links(Base(UPSTREAM), HOME, ["Patient"]))
+    passed = b"".join(rewriter.feed(raw[a:b], last=b is None) for a, b in zip(edges, edges[1:], strict=False))  # noqa: RUF007
+    assert xml.read(passed) == xml.read(xml.write(page(f"{HOME}/fhir/Patient?p='&copy=1")))
 
 
 @pytest.mark.parametrize(
@@ -43,7 +53,7 @@ def test_only_the_pages_own_links_change_wherever_the_stream_is_split(cuts, inde
 )
 def test_a_link_under_another_of_the_servers_names_is_rewritten(link, expected):
     links = Links(Base(UPSTREAM, ("https://alias.example/r4",)), HOME, ["Patient"])
-    assert json.loads(PageRewriter(links).feed(json.dumps(page(link)).encode(), last=True)) == page(expected)
+    assert json.loads(JsonPage(links).feed(json.dumps(page(link)).encode(), last=True)) == page(expected)
 
 
 async def test_a_compressed_page_is_rewritten_and_its_headers_agree(start, wire):

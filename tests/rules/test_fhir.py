@@ -1,13 +1,14 @@
 """Values, bodies, patches, orders and words."""
 
 import gzip
+import json
 import zlib
 from decimal import Decimal
 
 import brotli
 import pytest
 
-from readback_rules.fhir import bodies, patches, words
+from readback_rules.fhir import bodies, formats, patches, words
 from readback_rules.fhir.addresses import Base, parse_address
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.fhirpath_patch import Inapplicable
@@ -54,10 +55,26 @@ def test_a_content_coding_is_undone(coding, packed):
     assert bodies.decompress(packed, coding) == b"{}"
 
 
-def test_a_body_that_unpacks_without_end_is_unreadable(monkeypatch):
-    monkeypatch.setattr(bodies, "MAX_DECOMPRESSED", 100)
-    with pytest.raises(bodies.Unreadable, match="too large"):
-        bodies.decompress(gzip.compress(bytes(10_000)), "gzip")
+def test_members_in_a_row_are_one_body():
+    assert bodies.decompress(gzip.compress(b"{") + gzip.compress(b"}") + bytes(4), "gzip") == b"{}"
+
+
+@pytest.mark.parametrize("packed", [gzip.compress(bytes(10_000)), gzip.compress(bytes(60)) * 2])
+def test_a_body_that_unpacks_without_end_is_unreadable(packed):
+    with pytest.raises(bodies.Unreadable, match="once decompressed"):
+        bodies.decompress(packed, "gzip", limit=100)
+
+
+def test_json_is_taken_up_to_its_limits_and_no_further(monkeypatch):
+    monkeypatch.setattr(bodies, "MAX_VALUES", 1000)
+    monkeypatch.setattr(bodies, "_SLICE", 7)
+    deep = b'{"a":[' * (bodies.MAX_DEPTH // 2) + rb'"[[[\\\"[[\\"' + b"]}" * (bodies.MAX_DEPTH // 2)
+    many = b"[" + b'"a,b",' * 999 + b"0]"
+    assert [formats.parse(deep), formats.parse(many)] == [json.loads(deep), json.loads(many)]
+    for body, cause in ((b"[%b]" % deep, "nested"), (b"[0," + many[1:], "values")):
+        for written in (body, body.decode().encode("utf-16")):
+            with pytest.raises(bodies.Unreadable, match=cause):
+                formats.parse(written)
 
 
 def test_json_is_read_with_a_byte_order_mark_or_in_its_declared_charset():

@@ -13,6 +13,7 @@ from typing import Any
 from readback_proxy import overload
 from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.exchange import Check, Exchange, Hold
+from readback_proxy.checks.jobs import Jobs
 from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rivals import Rivals
@@ -49,6 +50,7 @@ class Checker:
         self.has_own_credential = reads.own is not None
         self.rivals = Rivals(self.recent)
         self.looks = Looks(reads, self.rivals)
+        self.jobs = Jobs(ledger, self.looks, self.rivals, settings.job_timeout)
         self.conclusions = Conclusions(live, ledger, self.recent, self.looks)
         # In a fleet: the write of another sidecar that made a resource, if one did.
         self.owner_of: Callable[[Check, str], Awaitable[str | None]] | None = None
@@ -137,7 +139,7 @@ class Checker:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _start(self, check: Check, work: Coroutine[Any, Any, None]) -> None:
-        share = len(check.exchange.requested.body or b"") // len(check.exchange.checks)
+        share = max(len(check.exchange.requested.body or b""), check.exchange.intent.size) // len(check.exchange.checks)
 
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
@@ -165,6 +167,8 @@ class Checker:
         try:
             if not self.remembers.is_set():
                 await self.remembers.wait()
+            if check.case.answer.job and not (known or obstacle):
+                await self.jobs.follow(check)
             judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
             if hold:  # the verdict is recorded once it is known what the agent was handed
                 self.rivals.judged(check)

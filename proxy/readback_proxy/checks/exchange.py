@@ -1,6 +1,7 @@
 """An exchange while its writes are being checked, and the events that tell of them."""
 
 import asyncio
+import functools
 import time
 from dataclasses import dataclass, field
 
@@ -8,15 +9,16 @@ from readback_proxy.credentials.caller import Credential
 from readback_rules import events
 from readback_rules.fhir import types, words
 from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.answers import Answer, read_answers
+from readback_rules.fhir.answers import Answer, in_the_end, read_answers
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.findings.raising import Finding
-from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, references_of
+from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, resolve_references
 
 _NOT_YET = Answer(told="unknown")
+_MOST_READS = 12  # in flight for one Bundle, which leaves some for other writes
 
 
 class Hold:
@@ -51,6 +53,7 @@ class Exchange:
         self.ended: float | None = None
         self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
+        self.was_job_followed = False
         self.hold: Hold | None = None
         self.was_heard = False  # through a repeat
         self.erasures = 0  # the ledger's count when this was read from it
@@ -66,16 +69,37 @@ class Exchange:
         ]
         self._first_for: dict[str | None, str] = {}
 
-    def end(self, answered: events.Answered | None, ago: float = 0.0) -> None:
-        self.ended, self.answered = time.monotonic() - ago, answered
-        cases = [check.case for check in self.checks]
-        for check, answer in zip(self.checks, read_answers(self.intent, answered), strict=True):
+    @functools.cached_property
+    def job_turn(self) -> asyncio.Lock:
+        return asyncio.Lock()
+
+    @functools.cached_property
+    def read_turns(self) -> asyncio.Semaphore:
+        return asyncio.Semaphore(_MOST_READS)
+
+    def end(self, answered: events.Answered | None, ago: float = 0.0, answers: list[Answer] | None = None) -> None:
+        """`answers` are those of `read_answers`, if they are at hand."""
+        self.answered = answered
+        self._take(answers or read_answers(self.intent, answered), ago)
+        self.has_ended.set()
+
+    def finish(self, finished: events.Finished, ago: float = 0.0) -> None:
+        """Take in its job's result. The exchange then counts as having lasted until now."""
+        assert self.answered is not None
+        answers = read_answers(self.intent, self.answered, finished)
+        for check, answer in zip(self.checks, answers, strict=True):
+            known = check.case.answer
+            if check.repeats or known.hung_up:
+                answer.told, answer.hung_up = known.told, known.hung_up
+        self.answered = in_the_end(self.answered, finished)
+        self._take(answers, ago)
+
+    def _take(self, answers: list[Answer], ago: float) -> None:
+        self.ended, cases = time.monotonic() - ago, [check.case for check in self.checks]
+        for check, answer in zip(self.checks, answers, strict=True):
             check.case.answer = Answer(told=answer.told, failure="withheld") if check.repeats else answer
             check.case.lasted = self.ended - self.sent
-        references, unplaced = references_of(cases, self.detail.proxy + cases[0].base.path)
-        for case in cases:
-            case.references, case.unplaced = references, unplaced
-        self.has_ended.set()
+        resolve_references(cases, self.intent.nest, self.detail.proxy + cases[0].base.path)
 
     def handed(self, handed: events.Handed | None) -> None:
         """Take in how a hold ended; None if that was lost in a crash."""

@@ -13,6 +13,7 @@ import aiohttp
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.relay.headers import storable
 from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, tls_context
 from readback_proxy.settings import Settings
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
@@ -21,7 +22,7 @@ from readback_rules.verdicts.schedule import retry_after
 
 MOST_IN_FLIGHT = 16
 
-_KEPT_HEADERS = ("content-type", "content-encoding", "date")
+_KEPT_HEADERS = ("content-type", "content-encoding", "date", "etag", "location", "retry-after")
 _FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
 
 T = TypeVar("T")
@@ -107,7 +108,7 @@ class Reads:
             now = time.monotonic()
             self._paused = {key: until for key, until in self._paused.items() if until > now}
             self._paused[self._account(credential)] = now + pause
-        kept = {name: value for name in _KEPT_HEADERS if (value := answer.headers.get(name))}
+        kept = {name: storable(value) for name in _KEPT_HEADERS if (value := answer.headers.get(name))}
         return Reply(status=answer.status, headers=kept, body=b"".join(chunks))
 
     def _account(self, credential: Credential) -> tuple[str, ...]:

@@ -49,6 +49,9 @@ def restored(
             check.is_concluded.set()
     intent.withheld = frozenset(check.case.write.entry or 0 for check in exchange.checks if check.repeats)
     exchange.end(*(answer or (None, 0.0)))
+    for entry in entries:
+        if answer and isinstance(entry.event, events.Finished):
+            exchange.finish(entry.event, max(time.time() - entry.time, 0))
     if answer and answer[0].held:
         exchange.handed(handed)
     for entry in entries:

@@ -20,7 +20,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_rules.events import Entry, Heard, Judged, Raised, exchange_of
+from readback_rules.events import Entry, Finished, Heard, Judged, Raised, exchange_of
 from readback_rules.fhir.resources import key_of
 from readback_rules.findings import settling
 from readback_rules.findings.raising import Finding
@@ -74,7 +74,7 @@ class Revisits:
                 exchange.erasures = erasures
             yield exchange
 
-    async def revisit(self, check: Check) -> str:
+    async def revisit(self, check: Check, is_second: bool = False) -> str:
         """Revise a write's verdict and settle its findings, as far as the record allows. Say what stood in the way."""
         standing, case, conclusions = check.judgement, check.case, self._checker.conclusions
         if standing is None:
@@ -84,6 +84,10 @@ class Revisits:
         findings, obstacle = await asyncio.to_thread(self._standing_findings, check.id), ""
         if not check.repeats and revising.may_change(case, standing):
             restoring.remember(self._checker.recent, await asyncio.to_thread(self._later_writes, check))
+            if case.answer.job and not check.exchange.was_job_followed:
+                check.exchange.was_job_followed, found = True, await self._checker.jobs.ask(check)
+                if isinstance(found, Finished) and not self._meets_an_erasure(check):
+                    self._checker.jobs.record(check.exchange, found)
             revising.as_the_agent_knows_it(case, standing)
             fresh = await self._checker.looks.run(check, look(case, True), True)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
@@ -102,6 +106,8 @@ class Revisits:
         for finding in list(findings):
             resources = finding.detail.resources if finding.detail else ()
             why = await self._checker.looks.run(check, settling.look(case, standing, finding.kind, resources))
+            if why and finding.kind == "not_stored" and not is_second:  # it may be this very write, just turned up
+                return await self.revisit(check, is_second=True)
             if why and self._meets_an_erasure(check):
                 self._queue([check.id], counts=False)
             elif why:

@@ -12,7 +12,7 @@ from readback_proxy.ledger.views import Item
 from readback_rules import events
 from readback_rules.conversation.told import quoted
 from readback_rules.events import UNSETTLED, Difference, Whereabouts
-from readback_rules.fhir import words
+from readback_rules.fhir import nesting, words
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.values import iso
@@ -220,9 +220,12 @@ def _answered(write: Item) -> str:
         return "No answer is recorded."
     if answer["status"] is None:
         return _NO_ANSWER.get(answer["failure"], "Readback did not send it.")
+    if answer["status"] == 202 and not answer["job"]:
+        return "The EHR took it on, to save it later, and gave no result."
+    answer = answer | (answer["job"] or {})
     hold, is_accepted = answer["hold"] or {}, answer["status"] < 300
     if "." in write["id"] and is_accepted:
-        own = str(dig(_entry(answer["body"], write), "response", "status") or "")
+        own = str(dig(_entry(write, answer), "response", "status") or "")
         if not own[:1].isdigit() and write["told"] not in ("success", "error"):
             return "The EHR's answer says nothing of this entry."
         is_accepted = own.startswith("2") if own[:1].isdigit() else write["told"] == "success"
@@ -251,13 +254,19 @@ def _sent(write: Item) -> Item:
     body = dig(write["request"], "body")
     if write["action"] == "patch":
         return next(iter(dicts(write["earlier"])), {})
-    body = _entry(body, write).get("resource") if "." in write["id"] else body
+    body = _entry(write).get("resource") if "." in write["id"] else body
     return body if isinstance(body, dict) else {}
 
 
-def _entry(bundle: Any, write: Item) -> Item:
-    entries, place = bundle.get("entry") if isinstance(bundle, dict) else None, int(write["id"].partition(".")[2])
-    return next(iter(dicts((entries if isinstance(entries, list) else [entries])[place : place + 1])), {})
+def _entry(write: Item, answer: Item | None = None) -> Item:
+    """A write's entry in its request, or else in the answer to that."""
+    request, place = dig(write["request"], "body"), int(write["id"].partition(".")[2])
+    if not nesting.kind_of(request):
+        return {}
+    entries, nest = nesting.flat(request)
+    if answer:
+        entries = nesting.flat_answer(nest, answer["body"]) or []
+    return next(iter(dicts(entries[place : place + 1])), {})
 
 
 def _differences(write: Item) -> list[Difference]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from readback_proxy.ledger.reader import WITH_BLOBS, Reader
 from readback_rules import events
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.mentions import Mentions
 from readback_rules.fhir.resources import key_of
 from readback_rules.verdicts.duplicates import STORED
@@ -71,8 +71,8 @@ def _mentions(reader: Reader, patient: str, subjects: set[str], also: Sequence[s
 def _as_sent(reader: Reader, write: str) -> list[bodies.Resource]:
     exchange, _, place = write.partition(".")
     with contextlib.suppress(bodies.Unreadable, LookupError, TypeError):
-        content = bodies.load(_unpacked(reader, exchange))
-        return bodies.dicts(content["entry"][int(place)]["resource"] if place else content)
+        content = formats.parse(_unpacked(reader, exchange))
+        return bodies.dicts(nesting.flat(content)[0][int(place)]["resource"] if place else content)
     return []
 
 

@@ -1,5 +1,6 @@
 """Reads a run, and the writes that may be its own, back from the ledger. Everything here blocks."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.story import Record, Saying, Sent, Step
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Entry, Weight, exchange_of
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import dicts, text
 from readback_rules.fhir.resources import entries_of, patient_of
@@ -169,7 +170,7 @@ def _sent(
     for event in (entry.event for entry in (*of_exchange, *own)):
         if event.subject == subject and event.detail and event.detail.patients:
             sent.patient = sent.patient or event.detail.patients[0]
-        if isinstance(event, events.Answered):
+        if isinstance(event, events.Answered | events.Finished):
             sent.refusal = _refusal(event) if write.entry is None else ""
         elif isinstance(event, events.Handed) and subject in event.corrected:
             misreport = None  # the harness was told the truth
@@ -193,9 +194,11 @@ def _sent(
     ]  # fmt: skip
 
 
-def _refusal(answered: events.Answered) -> str:
+def _refusal(answered: events.Answered | events.Finished) -> str:
     if not answered.status or answered.status < 300:
         return ""
-    outcome = parsed((answered.body or b"")[:65536].decode(errors="replace"))
+    outcome = None
+    with contextlib.suppress(bodies.Unreadable):
+        outcome = formats.parse((answered.body or b"")[:65536])
     said = text(outcome, "issue", "diagnostics") or text(outcome, "issue", "details", "text") or ""
     return f"HTTP {answered.status}: {' '.join(said.split())[:120]}".rstrip(": ")

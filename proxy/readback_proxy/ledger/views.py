@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from readback_proxy.ledger.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Event
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 
@@ -82,9 +82,13 @@ def story(reader: Reader, write: str) -> Item | None:
             "handed": answered.handed,
             "failure": answered.failure,
             "hold": None,
+            "job": None,
             "headers": headers,
             "body": _body(answered.body, headers),
         }
+        if finished := _last(entries, events.Finished):
+            result = finished.detail.headers if finished.detail else {}
+            item["answer"]["job"] = {"status": finished.status, "headers": result, "body": _body(finished.body, {})}
         if handed := _last(entries, events.Handed):
             instead = {"outcome": handed.outcome, "seconds": handed.seconds, "body": _body(handed.body, {})}
             item["answer"].update(handed=handed.status, hold=instead | {"corrected": write in handed.corrected})
@@ -193,11 +197,11 @@ def _step(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
 
 
 def _body(body: bytes | None, headers: dict[str, str], content_encoding: str = "") -> Any:
-    """JSON where it is JSON, and text otherwise."""
+    """As JSON where it is JSON or FHIR XML, and as text otherwise."""
     if not body:
         return None
     try:
         body = bodies.decompress(body, content_encoding)
-        return bodies.load(body, headers.get("content-type", ""))
+        return formats.parse(body, headers.get("content-type", ""))
     except bodies.Unreadable:
         return body.decode(errors="backslashreplace")

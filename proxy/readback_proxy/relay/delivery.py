@@ -9,10 +9,11 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay.links import Links, PageRewriter
+from readback_proxy.relay.links import Links
+from readback_proxy.relay.pages import Rewriter, rewriter_for
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats
 from readback_rules.verdicts import honest
 
 _LARGEST_PACKED_PAGE = 8 * 2**20
@@ -29,9 +30,16 @@ OUTCOMES: dict[Failure, tuple[int, str, str]] = {
 }  # fmt: skip
 
 
-def outcome(status: int, code: str, diagnostics: str) -> web.Response:
-    body = bodies.dump(honest.outcome("error", code, diagnostics))
-    return web.Response(status=status, body=body, content_type="application/fhir+json")
+def outcome(status: int, code: str, diagnostics: str, media_type: str = formats.JSON) -> web.Response:
+    body = formats.written(honest.outcome("error", code, diagnostics), media_type)
+    return web.Response(status=status, body=body, content_type=media_type)
+
+
+def media_type_for(request: web.BaseRequest) -> str:
+    headers = request.headers
+    return formats.wanted(
+        request.raw_path.partition("?")[2], headers.get("Accept", ""), headers.get("Content-Type", "")
+    )
 
 
 def is_listening(request: web.BaseRequest) -> bool:
@@ -69,7 +77,7 @@ class Delivery:
     async def fail(self, failure: Failure) -> None:
         self.failure = failure
         if not self.response.prepared:
-            await self._send_whole(outcome(*OUTCOMES[failure]))
+            await self._send_whole(outcome(*OUTCOMES[failure], media_type_for(self._request)))
         else:  # ending the body properly would pass half an answer off as a whole one
             self.handed = None
             self._cut_off()
@@ -78,19 +86,19 @@ class Delivery:
         headers, content = header_rules.for_agent(answer.headers), answer.content
         self._links.rewrite_headers(headers, answer.status)
         media_type = headers.get("Content-Type", "").partition(";")[0]
-        is_page = answer.status == 200 and "json" in media_type and "ndjson" not in media_type and self._links.may_page
+        rewriter = rewriter_for(media_type, self._links) if answer.status == 200 and self._links.may_page else None
         is_packed = headers.get("Content-Encoding", "identity") != "identity"
 
         # A body of known length follows its head at once, and usually whole.
         body += await self._next(content) if content.is_eof() or "Content-Length" in headers else b""
-        while is_page and is_packed and not content.at_eof() and len(body) < _LARGEST_PACKED_PAGE:
+        while rewriter and is_packed and not content.at_eof() and len(body) < _LARGEST_PACKED_PAGE:
             body += await self._next(content)
         if content.at_eof():
-            body = self._rewritten(body, headers) if is_page and body else body
+            body = _rewritten(rewriter, body, headers) if rewriter and body else body
             await self._send_whole(web.Response(status=answer.status, reason=answer.reason, headers=headers, body=body))
             return
 
-        rewriter = PageRewriter(self._links) if is_page and not is_packed else None
+        rewriter = None if is_packed else rewriter
         if rewriter:
             headers.popall("Content-Length", None)
         self.response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
@@ -108,18 +116,6 @@ class Delivery:
             self.kept.append(chunk[: self._room])
             self._room -= len(chunk)
         return chunk
-
-    def _rewritten(self, body: bytes, headers: CIMultiDict[str]) -> bytes:
-        try:
-            plain = bodies.decompress(body, headers.get("Content-Encoding", ""))
-        except bodies.Unreadable:
-            return body
-        rewritten = PageRewriter(self._links).feed(plain, last=True)
-        if rewritten == plain:
-            return body
-        for stale in ("Content-Length", "Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
-            headers.popall(stale, None)
-        return rewritten
 
     async def _send_whole(self, response: web.Response) -> None:
         self.response = response
@@ -154,3 +150,16 @@ class Delivery:
         self._listening = False
         if transport := self._request.transport:
             transport.abort()
+
+
+def _rewritten(rewriter: Rewriter, body: bytes, headers: CIMultiDict[str]) -> bytes:
+    try:
+        plain = bodies.decompress(body, headers.get("Content-Encoding", ""))
+    except bodies.Unreadable:
+        return body
+    rewritten = rewriter.feed(plain, last=True)
+    if rewritten == plain:
+        return body
+    for stale in ("Content-Length", "Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
+        headers.popall(stale, None)
+    return rewritten

@@ -14,13 +14,13 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening
+from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening, media_type_for
 from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.guard import First
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure, Handed, Outcome
-from readback_rules.fhir import bodies
+from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import honest
 from readback_rules.verdicts.honest import Honest
@@ -36,18 +36,17 @@ def withhold(arrival: Arrival, intent: Intent, firsts: Mapping[int, First]) -> N
     if not firsts:
         return
     intent.withheld = frozenset(intent.writes[place].entry or 0 for place in firsts)
-    if intent.bundle != "batch" or len(firsts) == intent.entries:
+    unsent = nesting.unsent(intent.nest, intent.withheld) if intent.nest else intent.withheld
+    if intent.nest is None or len(unsent) == intent.entries:
         arrival.refusal = "withheld"
         return
     headers = arrival.headers
-    batch = bodies.load(
-        bodies.decompress(arrival.body, headers.get("Content-Encoding", "")), headers.get("Content-Type", "")
-    )
-    entries = [entry for place, entry in enumerate(batch["entry"]) if place not in intent.withheld]
-    arrival.body = bodies.dump(batch | {"entry": entries})
+    batch = formats.parse(arrival.body, headers.get("Content-Type", ""), headers.get("Content-Encoding", ""))
+    media_type = formats.wanted("", "", headers.get("Content-Type", ""))
+    arrival.body = formats.written(nesting.without(batch, intent.nest, unsent), media_type)
     for stale in ("Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
         headers.popall(stale, None)
-    headers["Content-Type"] = "application/fhir+json"
+    headers["Content-Type"] = media_type
 
 
 def _has_just_left(request: web.BaseRequest) -> bool:
@@ -121,10 +120,11 @@ class HeldDelivery(Delivery):
             return
         self._outcome = "corrected" if said else "ran_out" if "pending" in verdicts else "unchanged"
         self._corrected = tuple(exchange.checks[place].id for place in said)
-        self.successes = [
+        successes = [
             self.handed < 300 and (said[place].status < 300 if place in said else check.case.answer.told == "success")
             for place, check in enumerate(exchange.checks)
         ]
+        self.successes = honest.heard(exchange.intent, successes)
 
     def end(self, exchange: Exchange) -> Handed:
         """Let the checks go on, however the hold ended."""
@@ -174,6 +174,10 @@ class HeldDelivery(Delivery):
             headers["Location"] = self._links.below_base(whole.location)
         if whole.version:
             headers["ETag"] = f'W/"{whole.version}"'
+        if whole.job:
+            headers["Content-Location"] = whole.job
+            self._links.rewrite_headers(headers, whole.status)
         if whole.content:
-            headers["Content-Type"], self._instead = "application/fhir+json", bodies.dump(whole.content)
+            headers["Content-Type"] = media_type_for(self._request)
+            self._instead = formats.written(whole.content, headers["Content-Type"])
         return said, web.Response(status=whole.status, headers=headers, body=self._instead)

@@ -7,6 +7,7 @@ in checking fails a request, and in observe mode nothing that goes wrong in reco
 import logging
 from collections.abc import Mapping
 
+from readback_proxy.aside import aside, size_of
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.credentials.caller import Credential
@@ -65,7 +66,8 @@ class Recorder:
         """None, and nothing is done, if the request turns out to hold no write."""
         credential = Credential.of_caller(arrival.headers, arrival.target)
         requested = recording.requested(arrival, credential, self._checker.base.url, self._live.settings)
-        if not (intent := self._checker.intent_of(requested)).writes:
+        size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
+        if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
         await self._ledger.room()
         if mode == "enforce":
@@ -77,12 +79,12 @@ class Recorder:
     async def _enforce(
         self, arrival: Arrival, requested: Requested, intent: Intent, credential: Credential
     ) -> Delivery:
-        attempt, firsts = self._guard.attempt(requested, intent, credential), {}
+        attempt, firsts = await aside(intent.size, lambda: self._guard.attempt(requested, intent, credential)), {}
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
         elif not arrival.refusal:
             firsts = await self._guard.look_first(attempt, credential)
-            firsts = firsts if repeats.must_withhold(intent, firsts) else {}
+            firsts = {place: firsts[place] for place in repeats.to_withhold(intent, firsts)}
             if attempt.has_waited and not is_listening(arrival.request):
                 arrival.refusal = "withheld"  # its caller has given up on it, and may be sending the next
             enforce.withhold(arrival, intent, firsts)

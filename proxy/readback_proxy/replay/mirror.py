@@ -26,7 +26,7 @@ from readback_proxy.replay.raising import Raising
 from readback_proxy.replay.shadow import UNPROVEN, IsTheRecord, Result, Shadow
 from readback_rules.conversation.story import Charge
 from readback_rules.events import MirrorDetail, Mirrored
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import patient_of, version_of
 from readback_rules.replay import mirroring
@@ -229,9 +229,9 @@ class Mirror:
     async def _read(self, read: _Read) -> Result | None:
         content = None
         with contextlib.suppress(bodies.Unreadable):
-            content = bodies.load(bodies.decompress(read.body, read.encoding))
+            content = formats.parse(read.body, "", read.encoding)
         if read.status == 200 and not isinstance(content, dict):
-            return Result("skipped", MirrorDetail(why="the answer is too long, or not JSON"))
+            return Result("skipped", MirrorDetail(why="the answer is too long, or unreadable"))
         shown = mirroring.resources(content, self._shadow.ids, False)
         if not all(self._wants([patient_of(resource)]) for resource in shown.values()):
             return None

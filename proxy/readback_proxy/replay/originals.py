@@ -5,7 +5,7 @@ import contextlib
 from readback_proxy.credentials.caller import without_secrets
 from readback_proxy.ledger.reader import Reader
 from readback_rules import events
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer, read_answers
 from readback_rules.fhir.resources import key_of, patient_of
@@ -30,7 +30,7 @@ def load(reader: Reader, exchange: str) -> Original | None:
         body = bodies.decompress(body, detail.headers.get("content-encoding", ""))
         # A reference that leads through the proxy names its port and its run, and means the server.
         body = body.replace(f'"{detail.proxy}{base.path}/'.encode(), f'"{base.url}/'.encode())
-        content = bodies.load(body, detail.headers.get("content-type", ""))
+        content = formats.parse(body, detail.headers.get("content-type", ""))
     intended = {event.subject: event for event in found if isinstance(event, events.Intended)}
     judged = {event.subject: event for event in found if isinstance(event, events.Judged)}
     subjects = [exchange if write.entry is None else f"{exchange}.{write.entry}" for write in intent.writes]
@@ -38,7 +38,8 @@ def load(reader: Reader, exchange: str) -> Original | None:
     intent.withheld = frozenset(
         write.entry or 0 for write, subject in zip(intent.writes, subjects, strict=True) if subject in withheld
     )
-    answers = read_answers(intent, next((event for event in found if isinstance(event, events.Answered)), None))
+    answered = next((event for event in found if isinstance(event, events.Answered)), None)
+    answers = read_answers(intent, answered, next((e for e in found if isinstance(e, events.Finished)), None))
     writes = []
     for subject, write, answer in zip(subjects, intent.writes, answers, strict=True):
         verdict = judged.get(subject)
@@ -57,6 +58,10 @@ def load(reader: Reader, exchange: str) -> Original | None:
             )
         )
     headers = {name: value for name, value in detail.headers.items() if name in _SENT_AGAIN}
+    if formats.is_xml(body):  # the shadow is sent JSON
+        headers["content-type"] = formats.JSON
+    if intent.expects_a_job:  # and is to answer at once
+        del headers["prefer"]
     return Original(
         request.method, route, without_secrets(query), headers, content, intent, writes, base.url, detail.run
     )

@@ -21,9 +21,9 @@ from readback_proxy.sandbox import server
 from readback_proxy.sandbox.rest import Refusal, Request, Response
 from readback_proxy.settings import Address
 from readback_rules.conversation.calls import writes_at
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, nesting
 from readback_rules.fhir.addresses import parse_address, segments, split_origin
-from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.fhir.bodies import dicts, text
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.fhir.writes import ACTIONS
 from readback_rules.replay import runs
@@ -70,7 +70,7 @@ class Overlay:
         if request.method not in ACTIONS or request.route[-1:] == ["_search"]:
             patients, route = recording.patients_of(list(request.route), request.query)
             return [steps.of_read("".join(route[:1]), patients, response.content)] * (response.status < 300)
-        found, answers = [], dicts(dig(response.content, "entry"))
+        found, answers = [], _entries(request, response)[1] if has_written and not request.route else []
         for write in writes_at(request.method, f"{'/'.join(request.route)}?{request.query}", request.content):
             answer = next(iter(answers[write.entry :]), {}) if write.entry is not None else {}
             is_stored = has_written and (write.entry is None or (text(answer, "response", "status") or "")[:1] == "2")
@@ -87,8 +87,8 @@ class Overlay:
         method, path, content = request.method, "/".join(request.route), request.content
         url, held = f"{path}?{request.query}".removesuffix("?"), response.content if method == "PATCH" else None
         if has_written and not path:
-            answered = (text(entry, "response", "status") or "" for entry in dicts(dig(response.content, "entry")))
-            pairs = zip(dicts(content.get("entry")), answered, strict=True)
+            entries, answers = _entries(request, response)
+            pairs = zip(entries, (text(answer, "response", "status") or "" for answer in answers), strict=False)
             content = content | {"entry": [entry for entry, status in pairs if _took_effect(entry, status)]}
         elif has_written and method == "DELETE" and len(request.route) == 2:
             held = next(one.resource for one in reversed(self.rest.store.versions(*request.route)) if one.resource)
@@ -101,6 +101,11 @@ class Overlay:
         self.failed_searches += method == "GET" and len(request.route) == 1 and 400 <= response.status < 500
         if seeds := self.rest.store.seeds:
             self.has_read |= not seeds.keys().isdisjoint(self.rest.left_out | set(_keys(response.content)))
+
+
+def _entries(request: Request, response: Response) -> tuple[list[Any], list[nesting.Entry]]:
+    entries, nest = nesting.flat(request.content)
+    return entries, nesting.flat_answer(nest, response.content) or []
 
 
 class Overlays:

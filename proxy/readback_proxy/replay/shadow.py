@@ -153,9 +153,7 @@ class Shadow:
         answered = await self._send(original.method, route, query, headers, content)
         if answered.status == 404 and original.method == "POST" and any(one.took_effect for one in original.writes):
             raise Failed("the shadow answered a create with HTTP 404, so its base may be wrong")
-        answers = read_answers(
-            Intent(original.intent.writes, original.intent.bundle, original.intent.entries), answered
-        )
+        answers = read_answers(Intent(original.intent.writes, original.intent.nest), answered)
         pairs = list(zip(original.writes, answers, strict=True))
         detail = mirroring.learned(pairs)
         detail.shadow = self.base.url

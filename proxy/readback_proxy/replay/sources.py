@@ -12,7 +12,7 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.replay import originals, tasks
 from readback_rules import events
 from readback_rules.conversation.tools import Tools
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, nesting
 from readback_rules.replay import runs
 from readback_rules.replay.runs import NoRun, Request, Run
 
@@ -88,7 +88,7 @@ def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
             continue
         content, url = original.content, "/".join(original.route)
         if original.intent.bundle:
-            listed = content["entry"] if isinstance(content["entry"], list) else [content["entry"]]
+            listed = nesting.flat(content)[0]
             content = content | {"entry": [listed[one.write.entry or 0] for one in kept]}
         written = bodies.dump(content)
         for key, name in own.items():

@@ -26,7 +26,7 @@ def run(rest: Rest, bundle: Any) -> Response:
             requests = [request._replace(content=_resolved(rest, request.content, places)) for request in requests]
     except Refusal as refusal:
         return refusal.response
-    responses = [rest.answer(request) for request in requests]
+    responses = [run(rest, r.content) if r.method == "POST" and not r.route else rest.answer(r) for r in requests]
     if kind == "transaction" and (failure := next((r for r in responses if r.status >= 400), None)):
         if rest.fault != "fail-after-store":
             rest.store.undo(mark)

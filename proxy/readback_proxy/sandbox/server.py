@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator, Mapping
 from aiohttp import web
 
 from readback_proxy.listening import listen
+from readback_proxy.relay.delivery import media_type_for
 from readback_proxy.sandbox import bundles
 from readback_proxy.sandbox.faults import FAULTS
 from readback_proxy.sandbox.rest import Refusal, Request, Response, Rest
 from readback_proxy.sandbox.store import Store
 from readback_proxy.settings import Address
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import segments
 from readback_rules.fhir.resources import version_of
 
@@ -34,7 +35,7 @@ class Sandbox:
         response = answer(rest, parsed(request.method, route, query, request.headers, await request.read()))
         if fault == "disconnect" and request.method != "GET" and request.transport:
             request.transport.abort()
-        return sent(response)
+        return sent(response, media_type_for(request))
 
 
 def parsed(method: str, route: list[str], query: str, headers: Mapping[str, str], body: bytes) -> Request:
@@ -43,7 +44,7 @@ def parsed(method: str, route: list[str], query: str, headers: Mapping[str, str]
         query = f"{query}&{body.decode(errors='replace')}".strip("&")
     elif body:
         with contextlib.suppress(bodies.Unreadable):
-            content = bodies.load(body, headers.get("Content-Type", ""))
+            content = formats.parse(body, headers.get("Content-Type", ""))
     return Request(method, route, query, content, headers)
 
 
@@ -64,14 +65,14 @@ def _known(fault: str) -> str:
     return fault
 
 
-def sent(response: Response) -> web.Response:
+def sent(response: Response, media_type: str = formats.JSON) -> web.Response:
     if response.content is None:
         return web.Response(status=response.status)
     version = version_of(response.content)
     given = {"Location": response.location, "ETag": version and f'W/"{version}"'}
     headers = {name: value for name, value in given.items() if value}
-    body = bodies.dump(response.content)
-    return web.Response(status=response.status, body=body, headers=headers, content_type="application/fhir+json")
+    body = formats.written(response.content, media_type)
+    return web.Response(status=response.status, body=body, headers=headers, content_type=media_type)
 
 
 @contextlib.asynccontextmanager

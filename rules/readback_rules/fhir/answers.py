@@ -4,10 +4,10 @@ import contextlib
 import re
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from readback_rules.events import Answered, Failure, Told
-from readback_rules.fhir import bodies
+from readback_rules.events import Answered, Failure, Finished, Told
+from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Address, parse_address
 from readback_rules.fhir.bodies import Unreadable, dig, text
 from readback_rules.fhir.resources import version_of
@@ -27,6 +27,8 @@ class Answer(Struct, kw_only=True):
     version: str | None = None
     base: str = ""  # what the server called itself
     date: str = ""  # its Date header
+    job: str | None = None  # where the server will say what became of a write that it has put off
+    is_of_job: bool = False  # `status` is that job's result
 
     def heard(self) -> None:
         """The caller has since been handed a success for this write."""
@@ -50,10 +52,33 @@ class Answer(Struct, kw_only=True):
         return self.failure in ("too_large", "incomplete", "unrecorded", "withheld", "unreachable")
 
 
-def read_answers(intent: Intent, answered: Answered | None) -> list[Answer]:
+def read_answers(intent: Intent, answered: Answered | None, finished: Finished | None = None) -> list[Answer]:
     """One answer for each write. `answered` is None if it was lost in a crash."""
     if answered is None:
         return [Answer(told="unknown") for _ in intent.writes]
+    answers, job = _read(intent, in_the_end(answered, finished)), None if finished else _job_of(intent, answered)
+    for answer in answers:
+        answer.job, answer.is_of_job = job, finished is not None
+        if finished and not intent.expects_a_job and answered.handed == 202:  # it has no cause to ask for the result
+            answer.told = "success"
+    return answers
+
+
+def in_the_end(answered: Answered, finished: Finished | None) -> Answered:
+    if finished is None:
+        return answered
+    return structs.replace(answered, status=finished.status, detail=finished.detail, body=finished.body)
+
+
+def _job_of(intent: Intent, answered: Answered) -> str | None:
+    if answered.status != 202 or answered.detail is None:
+        return None
+    url = answered.detail.headers.get("content-location") or answered.detail.headers.get("location")
+    address = parse_address(url or "")
+    return None if address and address.resource_type == intent.writes[0].resource_type else url
+
+
+def _read(intent: Intent, answered: Answered) -> list[Answer]:
     headers = answered.detail.headers if answered.detail else {}
     if not intent.bundle:
         answer = _plain(answered, answered.status)
@@ -69,22 +94,16 @@ def read_answers(intent: Intent, answered: Answered | None) -> list[Answer]:
 
 
 def paired_entries(intent: Intent, content: Any) -> list[dict[str, Any]] | None:
-    """A response's entries, one for each of the request's, if they can be paired. Those not sent are empty."""
-    entries = _listed(content)
-    for place in sorted(intent.withheld):
-        entries.insert(place, {})
-    fit = len(entries) == intent.entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes)
-    return entries if fit else None
-
-
-def _listed(content: Any) -> list[dict[str, Any]]:
-    return bodies.dicts(dig(content, "entry")) if dig(content, "resourceType") == "Bundle" else []
+    """A response's entries, one for each of the request's, if they can be paired. Those not sent say 424."""
+    assert intent.nest is not None
+    entries = nesting.flat_answer(intent.nest, content, nesting.unsent(intent.nest, intent.withheld))
+    return entries if entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes) else None
 
 
 def content_of(answered: Answered) -> Any:
     headers = answered.detail.headers if answered.detail else {}
     with contextlib.suppress(Unreadable):
-        return bodies.load(answered.body or b"", headers.get("content-type", ""))
+        return formats.parse(answered.body or b"", headers.get("content-type", ""))
     return None
 
 
@@ -102,7 +121,7 @@ def _entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
         return [_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
 
     # The entries cannot be paired with the writes, so they speak for them only if they all say the same.
-    statuses = [_status(entry) or 200 for entry in _listed(content)]
+    statuses = [status_of(entry) or 200 for entry in nesting.all_entries_in(content)]
     opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
     if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
         return [_plain(answered, answered.status) for _ in intent.writes]
@@ -114,13 +133,13 @@ def _fits(write: Write, entry: Any) -> bool:
     return address is None or write.action == "operation" or address.resource_type == write.resource_type
 
 
-def _status(entry: Any) -> int | None:
+def status_of(entry: Any) -> int | None:
     found = _STATUS.match(str(dig(entry, "response", "status")))
     return int(found[1]) if found else None
 
 
 def _entry(write: Write, answered: Answered, entry: Any) -> Answer:
-    answer = _plain(answered, _status(entry) or answered.status)
+    answer = _plain(answered, status_of(entry) or answered.status)
     if answer.accepted:
         places = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
         _locate(answer, write, places, text(entry, "response", "etag"), entry.get("resource"))

@@ -4,6 +4,7 @@ import codecs
 import re
 import sys
 import zlib
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -17,10 +18,17 @@ else:
 
 Resource = dict[str, Any]
 
-MAX_DECOMPRESSED = 128 * 2**20
+MAX_DECOMPRESSED = 64 * 2**20
+MAX_VALUES = 500_000  # each takes up to 200 bytes once it is parsed, though two bytes can write it
+MAX_DEPTH = 128
+TOO_MANY, TOO_DEEP = f"has more than {MAX_VALUES:,} values", "is nested too deeply"
 
 _decoder = msgspec.json.Decoder(float_hook=Decimal)
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
+_SLICE = 2**20  # other threads run between two
+_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_MOST_MEMBERS = 1000
 
 dump = msgspec.json.Encoder(decimal_format="number").encode
 
@@ -29,48 +37,93 @@ class Unreadable(Exception):
     """A body cannot be read. The message ends the sentence "the body ...", and quotes nothing of it."""
 
 
-def decompress(body: bytes, content_encoding: str) -> bytes:
+def decompress(body: bytes, content_encoding: str, limit: int = MAX_DECOMPRESSED) -> bytes:
     if not body or not content_encoding:
         return body
-    for coding in reversed(content_encoding.lower().split(",")):
+    codings = [
+        coding for part in content_encoding.lower().split(",") if (coding := part.strip()) not in ("", "identity")
+    ]
+    if len(codings) > 2:
+        raise Unreadable("is compressed more than twice")
+    for coding in reversed(codings):
         try:
-            body = _undo(coding.strip(), body)
+            body = _undo(coding, body, limit + 1)
         except (zlib.error, brotli.error, zstd.ZstdError, EOFError) as error:
             raise Unreadable("is not compressed as its Content-Encoding says") from error
-        if len(body) > MAX_DECOMPRESSED:
-            raise Unreadable("is too large once decompressed")
+        if len(body) > limit:
+            raise Unreadable(f"is larger than {limit >> 20} MiB once decompressed")
     return body
 
 
-def _undo(coding: str, body: bytes) -> bytes:
-    limit = MAX_DECOMPRESSED + 1
-    if coding in ("", "identity"):
-        return body
+def _undo(coding: str, body: bytes, limit: int) -> bytes:
     if coding == "br":
         return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))
     if coding == "zstd":
-        return zstd.ZstdDecompressor().decompress(body, limit)
+        return _members(zstd.ZstdDecompressor, body, limit)
     if coding not in ("gzip", "x-gzip", "deflate"):
         raise Unreadable("has an unknown Content-Encoding")
     try:
-        return zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(body, limit)
+        return _members(lambda: zlib.decompressobj(32 + zlib.MAX_WBITS), body, limit)
     except zlib.error:  # some senders omit the wrapper that "deflate" calls for (RFC 9110, 8.4.1.2)
         return zlib.decompressobj(-zlib.MAX_WBITS).decompress(body, limit)
 
 
+def _members(decompressor: Callable[[], Any], body: bytes, limit: int) -> bytes:
+    """A sender that compresses as it goes may write several members in a row (RFC 1952, 2.2)."""
+    parts: list[bytes] = []
+    magic = body[:2]
+    while limit > 0 and body.startswith(magic):
+        if len(parts) == _MOST_MEMBERS:
+            raise Unreadable(f"is compressed in more than {_MOST_MEMBERS:,} parts")
+        member = decompressor()
+        parts.append(member.decompress(body, limit))
+        body, limit = member.unused_data, limit - len(parts[-1])
+    return b"".join(parts)
+
+
+def bounded(body: bytes) -> bytes:
+    """The same JSON, unless it has more values or levels than Readback will parse."""
+    if len(body) < MAX_VALUES and body.count(b"{") + body.count(b"[") <= MAX_DEPTH:
+        return body
+    brackets, values, is_in_string, carried = [], 0, False, b""
+    for start in range(0, len(body), _SLICE):
+        part = carried + body[start : start + _SLICE]
+        if b"\\" in part:
+            part = part.replace(b"\\\\", b"").replace(b'\\"', b"")
+        carried = b"\\" * part.endswith(b"\\")
+        pieces = part.translate(_BRACKETS, _NO_STRUCTURE).replace(b'""', b"").split(b'"')
+        outside = b"".join(pieces[is_in_string::2])
+        is_in_string ^= len(pieces) % 2 == 0
+        values += len(outside) - outside.count(b"]")
+        if values > MAX_VALUES:
+            raise Unreadable(TOO_MANY)
+        brackets.append(outside.replace(b",", b""))
+    left = b"".join(brackets)[: 2 * MAX_VALUES]
+    for _ in range(MAX_DEPTH):  # each round takes off the innermost level
+        left = left.replace(b"[]", b"")
+    if b"[]" in left:
+        raise Unreadable(TOO_DEEP)
+    return body
+
+
+def charset_of(content_type: str) -> str | None:
+    found = _CHARSET.search(content_type)
+    return found[1] if found else None
+
+
 def load(body: bytes, content_type: str = "") -> Any:
-    """Parse JSON whatever the media type says: servers and agents both mislabel it."""
-    body = body.removeprefix(codecs.BOM_UTF8)
+    """Parse JSON, in UTF-8 or else as its byte order mark or the media type's charset says."""
     try:
         try:
-            return _decoder.decode(body)
+            return _decoder.decode(body.removeprefix(codecs.BOM_UTF8))
         except ValueError:
-            charset = _CHARSET.search(content_type)
-            if not charset or codecs.lookup(charset[1]).name in ("utf-8", "punycode", "idna"):
+            is_wide = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            charset = "utf-16" if is_wide else charset_of(content_type)
+            if not charset or codecs.lookup(charset).name in ("utf-8", "punycode", "idna"):
                 raise
-            return _decoder.decode(body.decode(charset[1]))
+            return _decoder.decode(bounded(body.decode(charset).removeprefix("\ufeff").encode()))
     except RecursionError as error:
-        raise Unreadable("is nested too deeply") from error
+        raise Unreadable(TOO_DEEP) from error
     except (ValueError, ArithmeticError, LookupError) as error:
         if not body.strip():
             raise Unreadable("is empty") from error
@@ -78,7 +131,7 @@ def load(body: bytes, content_type: str = "") -> Any:
 
 
 def is_web_page(body: bytes) -> bool:
-    start = body[:512].lower()
+    start = body[:512].lower().removeprefix(codecs.BOM_UTF8)
     return start.lstrip()[:1] == b"<" and (b"<html" in start or b"<!doctype html" in start)
 
 

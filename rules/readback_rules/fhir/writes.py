@@ -8,9 +8,10 @@ from typing import Any
 from msgspec import Struct
 
 from readback_rules.events import Action
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.bodies import Resource, Unreadable, dig, text
+from readback_rules.fhir.nesting import Nest
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 ACTIONS: dict[str, Action] = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
@@ -44,15 +45,25 @@ class Write(Struct, kw_only=True):
     patch: Any = None
     operation: str | None = None
     flaw: str | None = None  # why no server could take the request at its word, or why Readback cannot
-    entry: int | None = None  # its place in a Bundle
+    entry: int | None = None  # its number in a Bundle, counted through the Bundles within
     full_url: str | None = None
 
 
 class Intent(Struct):
     writes: list[Write]
-    bundle: str | None = None  # "transaction" or "batch"
-    entries: int = 0  # in the Bundle, reads included
+    nest: Nest | None = None  # of a transaction or batch
     withheld: frozenset[int] = frozenset()  # entries that were left out, since they repeat stored ones
+    size: int = 0  # of the body, decompressed
+    expects_a_job: bool = False  # the agent asked for one, so it knows that a 202 is no result
+
+    @property
+    def bundle(self) -> str | None:
+        return self.nest.kind if self.nest else None
+
+    @property
+    def entries(self) -> int:
+        """In the Bundle, reads included."""
+        return len(self.nest.numbers) if self.nest else 0
 
 
 def is_sign_in(route: list[str], body: bytes) -> bool:
@@ -61,7 +72,7 @@ def is_sign_in(route: list[str], body: bytes) -> bool:
         return False
     if any(_SIGN_IN.fullmatch(part.lower()) for part in route):
         return True
-    return _SIGN_IN_BODY.search(body[:65536]) is not None and b'"resourceType"' not in body
+    return _SIGN_IN_BODY.search(body[:65536]) is not None and b'"resourceType"' not in body and not formats.is_xml(body)
 
 
 def read_intent(
@@ -76,38 +87,37 @@ def read_intent(
     """The writes in a request to `route` under the base. `headers` has lower-case names."""
     if method not in ACTIONS or route[-1:] == ["_search"]:
         return Intent([])
+    expects_a_job = "respond-async" in headers.get("prefer", "").lower()
     content: Any
-    content, flaw = (None, None) if method == "DELETE" else _content(route, headers, body)
-    kind = text(content, "type") if _is_resource(content) and content["resourceType"] == "Bundle" else None
-    if method == "POST" and not route and kind in ("transaction", "batch"):
-        entries = content.get("entry") or []
-        entries = entries if isinstance(entries, list) else [entries]
+    content, flaw, size = (None, None, 0) if method == "DELETE" else _content(route, headers, body)
+    if method == "POST" and not route and (kind := nesting.kind_of(content)):
+        entries, nest = nesting.flat(content)
         if len(entries) > MAX_ENTRIES:
             flaw = f"the {kind} has more than {MAX_ENTRIES:,} entries"
             return Intent([Write(action="operation", resource_type="", operation=kind, flaw=flaw)])
         writes = (_entry(number, entry, base, read_only) for number, entry in enumerate(entries))
-        return Intent([write for write in writes if write], kind, len(entries))
+        return Intent([write for write in writes if write], nest, size=size, expects_a_job=expects_a_job)
     if route[-1:] == ["$graphql"] and content is None:
         content = body.decode(errors="replace")
     write = _write(method, route, query, headers.get("if-none-exist"), content, read_only)
     if write and flaw:
         write.flaw = flaw
-    return Intent([write] if write else [])
+    return Intent([write] if write else [], size=size, expects_a_job=expects_a_job)
 
 
-def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, str | None]:
+def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, str | None, int]:
     content_type = headers.get("content-type", "")
     try:
         body = bodies.decompress(body, headers.get("content-encoding", ""))
     except Unreadable as problem:
-        return None, f"the request's body {problem}"
+        return None, f"the request's body {problem}", 0
     try:
-        content, flaw = bodies.load(body, content_type), None
+        content, flaw = formats.parse(body, content_type), None
     except Unreadable as problem:
         content, flaw = None, f"the request's body {problem}"
     if route[:1] == ["Binary"] and body and "fhir" not in content_type and dig(content, "resourceType") != "Binary":
-        return {"resourceType": "Binary", "data": base64.b64encode(body).decode()}, None  # sent in its native form
-    return content, flaw
+        content, flaw = {"resourceType": "Binary", "data": base64.b64encode(body).decode()}, None  # its native form
+    return content, flaw, len(body)
 
 
 def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | None:
@@ -135,7 +145,7 @@ def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | 
 def unwrapped_patch(binary: Any) -> Any:
     """A JSON Patch travels in a Bundle as a Binary."""
     try:
-        return bodies.load(base64.b64decode(text(binary, "data") or ""))
+        return formats.parse(base64.b64decode(text(binary, "data") or ""))
     except (ValueError, Unreadable):
         return None
 
@@ -177,7 +187,7 @@ def _take_resource(write: Write, content: Any) -> None:
         write.flaw = "the request holds no FHIR resource"
         return
     if not write.resource_type and content["resourceType"] == "Bundle" and content.get("type") != "collection":
-        write.action, write.operation = "operation", "Bundle"  # a message, or a transaction inside a batch
+        write.action, write.operation = "operation", "Bundle"  # such as a message
     elif content["resourceType"] != write.resource_type:
         write.flaw = "the resource's type is not the one in the address"
     write.resource, write.resource_type = content, content["resourceType"]

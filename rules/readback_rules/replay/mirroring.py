@@ -15,6 +15,7 @@ from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.elements import without_indexes
+from readback_rules.fhir.nesting import Nest
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.values import same_value, timestamp
@@ -75,7 +76,9 @@ class Divergence(NamedTuple):
 def why_not(original: Original) -> str:
     """Why a write cannot be compared; empty if it can."""
     if original.content is None and original.method != "DELETE":
-        return "its body is not JSON"
+        return "its body cannot be read"
+    if original.intent.nest and any(isinstance(part, Nest) for part in original.intent.nest.parts):
+        return "it nests one Bundle in another"
     if not original.writes or any(one.write.action == "operation" for one in original.writes):
         return "it is an operation, which might reach beyond the shadow"
     if all(one.took_effect or one.answer.status in _ON_CONTENT for one in original.writes):

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from readback_rules.events import Action, Difference, Layer, Verdict
+from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.addresses import Base, canonical
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.nesting import Nest
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Write
@@ -66,20 +68,29 @@ class Case(Struct, kw_only=True):
         return resolved if resolved and resolved.startswith("Patient/") else patient_of(resource)
 
 
-def references_of(cases: list[Case], proxy: str) -> tuple[References, dict[str, Write]]:
-    """What the references in one exchange may have become, and the placeholders whose fate its answer leaves open."""
+def resolve_references(cases: list[Case], nest: Nest | None, proxy: str) -> None:
+    """Note what the references in one exchange may have become, and the placeholders whose fate its answer leaves open.
+
+    Nested Bundles may use the same placeholder, each for its own entry.
+    """
     base = cases[0].base
-    bases = {*base.names, canonical(proxy), *(canonical(case.answer.base) for case in cases if case.answer.base)}
-    references, unplaced = References(tuple(bases), {}), {}
-    for case in cases:
-        if (full_url := case.write.full_url) and case.write.resource is not None:
-            # Entries may also refer to each other relative to their own full URLs.
-            relative = "/".join(full_url.split("/")[-2:]) if full_url.startswith("http") else full_url
-            for name in (full_url, relative):
-                references.resolved[name] = case.key
-                if case.key is None:
-                    unplaced[name] = case.write
-    return references, unplaced
+    bases = tuple({*base.names, canonical(proxy), *(canonical(case.answer.base) for case in cases if case.answer.base)})
+    scopes, names = [cases], [case.write.full_url for case in cases if case.write.full_url]
+    if nest and len(set(names)) < len(names):
+        by_entry = {case.write.entry: case for case in cases}
+        numbers = ([part for part in inner.parts if isinstance(part, int)] for inner in nesting.within(nest))
+        scopes = [[by_entry[number] for number in own if number in by_entry] for own in numbers]
+    for scope in scopes:
+        references, unplaced = References(bases, {}), dict[str, Write]()
+        for case in scope:
+            case.references, case.unplaced = references, unplaced
+            if (full_url := case.write.full_url) and case.write.resource is not None:
+                # Entries may also refer to each other relative to their own full URLs.
+                relative = "/".join(full_url.split("/")[-2:]) if full_url.startswith("http") else full_url
+                for name in (full_url, relative):
+                    references.resolved[name] = case.key
+                    if case.key is None:
+                        unplaced[name] = case.write
 
 
 # A check does no I/O. It yields one of these commands, and is sent the result.
@@ -112,6 +123,10 @@ class Reply(Struct, kw_only=True):
     has_no_credential: bool = False
     began: float = 0.0  # seconds after the write was sent
     ended: float = 0.0
+
+    def content(self) -> Any:
+        """Raises `Unreadable`."""
+        return formats.parse(self.body, self.headers.get("content-type", ""), self.headers.get("content-encoding", ""))
 
 
 class Overlap(Struct):

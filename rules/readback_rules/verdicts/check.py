@@ -57,7 +57,7 @@ def without_a_look(case: Case) -> Judgement | None:
     write, answer = case.write, case.answer
     if answer.never_left:
         return Judgement("rejected", handed(answer))
-    if answer.refused and (write.flaw or write.action == "operation"):
+    if answer.refused and answer.told != "success" and (write.flaw or write.action == "operation"):
         return Judgement("rejected", "; ".join(filter(None, (handed(answer), write.flaw))))
     if write.action == "operation":
         flaw = write.flaw if write.operation in ("transaction", "batch") else None
@@ -86,8 +86,8 @@ def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
     if sight.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
         return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
     final = settled or answer.refused or not sight.may_lag
-    if answer.status == 202 and sight.may_lag:
-        reason = "the server put the write off until later (202), and it has not shown"
+    if (answer.status == 202 or answer.job) and sight.may_lag:
+        reason = "the server put the write off until later (202), gave no result, and it has not shown"
         return Judgement("unverifiable", reason, final=final)
     verdict = VERDICTS[answer.told][sight.holds]
     reason = "; ".join(filter(None, (handed(answer), sight.note)))
@@ -113,6 +113,8 @@ def handed(answer: Answer) -> str:
         return _FAILURES[answer.failure]
     if answer.hung_up:
         return "the agent hung up before the answer came"
+    if answer.is_of_job and not answer.accepted:
+        return f"the server put the write off until later (202), and its job ended with {answer.status}"
     return "" if answer.told == "success" else f"the server answered {answer.status}"
 
 

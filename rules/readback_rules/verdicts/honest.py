@@ -4,7 +4,7 @@ A write that is in the record is never called a failure, since the agent would p
 nothing, for the same reason.
 """
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +12,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from readback_rules.events import Answered
-from readback_rules.fhir import words
+from readback_rules.fhir import nesting, words
 from readback_rules.fhir.answers import content_of, paired_entries
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import version_of
@@ -28,6 +28,7 @@ class Honest(Struct):
     content: Resource | None = None
     location: str | None = None  # relative to the base
     version: str | None = None
+    job: str | None = None  # as the server named it
 
     @classmethod
     def stored(cls, status: int, resource: Resource) -> "Honest":
@@ -63,7 +64,7 @@ def for_write(case: Case, judgement: Judgement) -> Honest | None:
             return Honest(200, outcome("information", "informational", "Readback read the record: it was deleted."))
         return Honest.stored(201 if case.write.action == "create" else 200, stored)
     if verdict in ("altered", "no_effect") and stored and case.answer.accepted:
-        return Honest.stored(case.answer.status or 200, stored)
+        return Honest.stored(200 if case.answer.job else case.answer.status or 200, stored)
     return None
 
 
@@ -75,6 +76,9 @@ def changed_nothing(case: Case, judgement: Judgement) -> bool:
 
 def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest], idle: Set[int]) -> Honest | None:
     """The answer to a transaction or batch, given what to say of some entries, and which did nothing."""
+    assert intent.nest is not None
+    if len(said) == len(intent.writes) and len(jobs := {honest.job for honest in said.values()}) == 1 and any(jobs):
+        return next(iter(said.values()))
     status, content = answered.status if answered.failure is None else None, content_of(answered)
     succeeded = status is not None and 200 <= status < 300
     stored = {place: honest for place, honest in said.items() if honest.status < 300}
@@ -83,10 +87,10 @@ def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest], i
         return Honest(NOT_STORED, outcome("error", "no-store", lost))
     if succeeded and (entries := paired_entries(intent, content)):
         corrected = [_entry(said[place]) if place in said else entry for place, entry in enumerate(entries)]
-        return Honest(status or 200, content | {"entry": corrected})
+        return Honest(status or 200, content | {"entry": nesting.nested_answer(intent.nest, corrected)})
 
     rest = Honest((status if succeeded else answered.handed) or NOT_STORED)
-    if succeeded and (len(intent.writes) < intent.entries or b'"status"' in (answered.body or b"")):
+    if succeeded and (status == 202 or len(intent.writes) < intent.entries or b"status" in (answered.body or b"")):
         if len(said) < intent.entries:
             return None  # what the server said of the other entries would be lost
     elif not succeeded and intent.bundle == "transaction" and len(stored) < len(intent.writes):
@@ -96,8 +100,17 @@ def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest], i
         if unknown := [f"entry[{w.entry}]" for w in intent.writes if w.entry not in stored and w.entry not in idle]:
             partly += f" These may be stored too, so read the record before you send them: {', '.join(unknown)}."
         return Honest(rest.status, outcome("error", "incomplete", partly))
-    entries = [_entry(said.get(place, rest)) for place in range(intent.entries)]
+    entries = nesting.nested_answer(intent.nest, [_entry(said.get(place, rest)) for place in range(intent.entries)])
     return Honest(200, {"resourceType": "Bundle", "type": f"{intent.bundle}-response", "entry": entries})
+
+
+def heard(intent: Intent, successes: Sequence[bool]) -> list[bool]:
+    """Which writes the agent takes for stored. A transaction within a batch is answered as failed if any of it is."""
+    if intent.nest is None or intent.bundle != "batch":
+        return list(successes)
+    pairs = list(zip((write.entry or 0 for write in intent.writes), successes, strict=True))
+    failed = nesting.unsent(intent.nest, {number for number, success in pairs if not success})
+    return [number not in failed for number, _ in pairs]
 
 
 def _entry(honest: Honest) -> dict[str, Any]:

@@ -144,8 +144,7 @@ def _content(reply: Reply, what: str) -> Resource:
     if bodies.is_web_page(reply.body):
         raise Doubt(f"the follow-up {what} got a web page, perhaps a login page")
     try:
-        body = bodies.decompress(reply.body, reply.headers.get("content-encoding", ""))
-        content = bodies.load(body, reply.headers.get("content-type", ""))
+        content = reply.content()
     except Unreadable as problem:
         raise Doubt(f"the body of the follow-up {what} {problem}") from problem
     return content if isinstance(content, dict) else {}

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection
 from typing import Any
 
+from readback_rules.fhir import nesting
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import patient_of
@@ -22,11 +23,12 @@ def keys(intent: Intent, target: str, body: bytes) -> list[tuple[bytes | None, b
     part, so its other writes count too.
     """
     whole = _digest(target.encode(errors="replace"), body)
-    has_create = any(write.action == "create" for write in intent.writes)
+    creates = {write.entry or 0 for write in intent.writes if write.action == "create"}
+    beside_a_create = nesting.unsent(intent.nest, creates) if intent.nest else creates
     found: list[tuple[bytes | None, bytes | None]] = []
     for write in intent.writes:
         is_create = write.action == "create"
-        is_guarded = is_create or (has_create and intent.bundle == "transaction")
+        is_guarded = (write.entry or 0) in beside_a_create
         of_request = _digest(whole, dump([write.entry, write.condition])) if is_guarded else None
         of_create = _digest(dump([write.resource, write.condition])) if is_create and write.resource else None
         found.append((of_request, of_create))
@@ -43,6 +45,8 @@ def stands_in(case: Case, judgement: Judgement | None, echo: Any, settled: bool,
         if not (answer.accepted and is_sure):
             return None
         # Without the hold, the caller would have had this success, and would not have come again.
+        if answer.job:
+            return Honest(202, job=answer.job)
         content = echo if isinstance(echo, dict) and write.entry is None else None
         return Honest.at(answer.status or 200, write.resource_type, answer.resource_id, answer.version, content)
     if judgement.verdict not in (*STORED, "no_effect"):
@@ -61,11 +65,16 @@ def stands_in(case: Case, judgement: Judgement | None, echo: Any, settled: bool,
     return None if was_withdrawn or is_another else Honest.stored(status, seen.resource)
 
 
-def must_withhold(intent: Intent, answered_for: Collection[int]) -> bool:
-    """Given the places of the writes that earlier ones answer for. A transaction that doubles nothing can go again."""
-    if intent.bundle != "transaction" or len(answered_for) == len(intent.writes):
-        return bool(answered_for)
-    return any(intent.writes[place].action == "create" and not intent.writes[place].condition for place in answered_for)
+def to_withhold(intent: Intent, answered_for: Collection[int]) -> set[int]:
+    """Of the places of the writes that earlier ones answer for. A transaction that doubles nothing can go again."""
+    withheld = set(answered_for)
+    places = {write.entry: place for place, write in enumerate(intent.writes)} if withheld else {}
+    for numbers in nesting.transactions(intent.nest) if intent.nest and withheld else ():
+        own = {places[number] for number in numbers if number in places}
+        repeated = (intent.writes[place] for place in own & withheld)
+        if not own <= withheld and not any(write.action == "create" and not write.condition for write in repeated):
+            withheld -= own
+    return withheld
 
 
 def judgement_of(first: str, verdict: str, honest: Honest) -> Judgement:

@@ -21,6 +21,11 @@ def next_pause(judgement: Judgement, looks: int, elapsed: float, settle: float) 
     return GRACE / 2 if elapsed < settle + GRACE or looks < 2 else None
 
 
+def job_pause(polls: int, asked_for: float) -> float:
+    """Seconds to wait after so many polls of a job."""
+    return max(min(FIRST_PAUSE * 1.5 ** min(polls - 1, 16), LONGEST_PAUSE), asked_for)
+
+
 def retry_after(header: str, now: float) -> float:
     """The seconds for which a server asks to be left alone."""
     seconds = float(header) if header.isascii() and header.strip().isdigit() else (http_date(header) or now) - now

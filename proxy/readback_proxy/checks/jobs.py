@@ -1,0 +1,52 @@
+"""Follows the job of an exchange that was answered with 202, and records its result."""
+
+import asyncio
+import time
+
+from readback_proxy.checks.exchange import Check, Exchange
+from readback_proxy.checks.looks import Looks
+from readback_proxy.checks.rivals import Rivals
+from readback_proxy.credentials.caller import redacted
+from readback_proxy.ledger.writer import Ledger
+from readback_rules.events import AnswerDetail, Finished
+from readback_rules.verdicts import jobs, schedule
+
+
+class Jobs:
+    def __init__(self, ledger: Ledger, looks: Looks, rivals: Rivals, patience: float) -> None:
+        self._ledger, self._looks, self._rivals, self._patience = ledger, looks, rivals, patience
+
+    async def follow(self, check: Check) -> None:
+        """Until it has ended, cannot be followed, or has had its time. One of a Bundle's checks asks for all."""
+        exchange = check.exchange
+        async with exchange.job_turn:
+            polls, deadline = 0, (exchange.ended or 0) + self._patience
+            while not exchange.was_job_followed and isinstance(found := await self.ask(check), jobs.Running):
+                if (left := deadline - time.monotonic()) <= 0:
+                    break
+                asked_for, polls = schedule.retry_after(found.retry_after, time.time()), polls + 1
+                await asyncio.sleep(min(schedule.job_pause(polls, asked_for), left))
+            if exchange.was_job_followed:
+                return
+            exchange.was_job_followed = True
+            if isinstance(found, Finished):
+                for other in exchange.checks:  # each is filed anew, under what the result names
+                    self._rivals.judged(other)
+                self.record(exchange, found)
+                self._rivals.answered(exchange)
+                for other in (other for other in exchange.checks if other.repeats):
+                    self._rivals.judged(other)
+
+    async def ask(self, check: Check) -> Finished | jobs.Running | None:
+        case = check.case
+        return await self._looks.run(check, jobs.ask(case.base, check.exchange.intent, case.answer.job or ""))
+
+    def record(self, exchange: Exchange, finished: Finished) -> None:
+        assert exchange.credential is not None
+        assert finished.detail is not None
+        finished.subject, finished.body = exchange.id, finished.body and exchange.credential.scrubbed(finished.body)
+        finished.detail = AnswerDetail(
+            headers={name: redacted(value) for name, value in finished.detail.headers.items()}
+        )
+        self._ledger.append(finished)
+        exchange.finish(finished)

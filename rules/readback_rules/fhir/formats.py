@@ -1,0 +1,42 @@
+"""A FHIR body in whichever form it crosses the wire: JSON or XML, compressed or not."""
+
+import codecs
+from typing import Any
+from urllib.parse import parse_qsl
+
+from readback_rules.fhir import bodies, xml
+from readback_rules.fhir.bodies import Resource
+
+JSON, XML = "application/fhir+json", "application/fhir+xml"
+
+
+def parse(body: bytes, content_type: str = "", content_encoding: str = "") -> Any:
+    """As JSON, whatever the media type says: servers and agents both mislabel it. Raises `Unreadable`."""
+    body = bodies.decompress(body, content_encoding)
+    if not is_xml(body):
+        return bodies.load(bodies.bounded(body), content_type)
+    has_mark = body.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return xml.read(body.lstrip(), None if has_mark else bodies.charset_of(content_type))
+
+
+def is_xml(body: bytes) -> bool:
+    return body[:1024].lstrip(b" \t\r\n\x00\xef\xbb\xbf\xfe\xff")[:1] == b"<"
+
+
+def written(resource: Resource, media_type: str) -> bytes:
+    return xml.write(resource) if media_type == XML else bodies.dump(resource)
+
+
+def wanted(query: str, accept: str, content_type: str) -> str:
+    """The media type in which a request is to be answered (FHIR R4, 3.1.0.1.9)."""
+    if "_format=" in query and (named := dict(parse_qsl(query)).get("_format")):
+        return XML if "xml" in named.lower() else JSON
+    offers = [offer for offer in accept.lower().split(",") if "json" in offer or "xml" in offer]
+    return XML if "xml" in max(offers, key=_quality, default=content_type.lower()) else JSON
+
+
+def _quality(offer: str) -> float:
+    try:
+        return float(offer.partition("q=")[2].partition(";")[0] or 1)
+    except ValueError:
+        return 0

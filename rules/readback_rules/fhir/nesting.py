@@ -1,0 +1,158 @@
+"""Transactions and batches within each other.
+
+Everything else sees one flat list of entries, numbered in the order in which they are written. A `Nest` remembers
+which of them belong together, so that an answer can be made flat in the same way, and nested again.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import Any
+
+from msgspec import Struct
+
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+
+Entry = dict[str, Any]
+
+_NOT_SENT = {"response": {"status": "424 Failed Dependency"}}
+
+
+class Nest(Struct):
+    kind: str  # "transaction" or "batch"
+    parts: list["int | Nest"]  # an entry's number, or a Bundle
+    numbers: range  # of all the entries within
+
+
+def kind_of(content: Any) -> str | None:
+    kind = text(content, "type") if isinstance(content, dict) and content.get("resourceType") == "Bundle" else None
+    return kind if kind in ("transaction", "batch") else None
+
+
+def flat(bundle: Resource) -> tuple[list[Any], Nest]:
+    """The entries of a transaction or batch, with those of each one that an entry posts to the base in its place."""
+    entries: list[Any] = []
+
+    def take(bundle: Resource) -> Nest:
+        parts: list[int | Nest] = []
+        first = len(entries)
+        for entry in _listed(bundle):
+            if _holds_a_nest(entry):
+                parts.append(take(entry["resource"]))
+            else:
+                parts.append(len(entries))
+                entries.append(entry)
+        return Nest(bundle["type"], parts, range(first, len(entries)))
+
+    return entries, take(bundle)
+
+
+def within(nest: Nest) -> Iterator[Nest]:
+    """Itself, and then each that it holds."""
+    yield nest
+    for part in nest.parts:
+        if isinstance(part, Nest):
+            yield from within(part)
+
+
+def transactions(nest: Nest) -> Iterator[range]:
+    """The numbers of the entries that can only be sent together."""
+    if nest.kind == "transaction":
+        yield nest.numbers
+    else:
+        yield from (numbers for part in nest.parts if isinstance(part, Nest) for numbers in transactions(part))
+
+
+def unsent(nest: Nest, withheld: Set[int]) -> Set[int]:
+    """What is not sent, if these are not."""
+    spoilt = (numbers for numbers in transactions(nest) if withheld and not withheld.isdisjoint(numbers))
+    return withheld | {number for numbers in spoilt for number in numbers}
+
+
+def without(bundle: Resource, nest: Nest, left_out: Set[int]) -> Resource:
+    entries = [
+        entry if isinstance(part, int) else entry | {"resource": without(entry["resource"], part, left_out)}
+        for entry, part in zip(_listed(bundle), nest.parts, strict=True)
+        if not _is_left_out(part, left_out)
+    ]
+    return bundle | {"entry": entries}
+
+
+def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> list[Entry] | None:
+    """An answer's entries, one for each of the request's; None if they cannot be paired."""
+    listed, found = entries_in(content), []
+    if len(listed) != sum(not _is_left_out(part, left_out) for part in nest.parts):
+        return None
+    answers = iter(listed)
+    for part in nest.parts:
+        if _is_left_out(part, left_out):
+            found += [_NOT_SENT] * (1 if isinstance(part, int) else len(part.numbers))
+        elif isinstance(part, int):
+            found.append(next(answers))
+        elif (inner := _of_nest(part, next(answers), left_out)) is None:
+            return None
+        else:
+            found += inner
+    return found
+
+
+def nested_answer(nest: Nest, entries: Sequence[Entry]) -> list[Entry]:
+    """The way back from `flat_answer`."""
+    return [entries[part] if isinstance(part, int) else _for_nest(part, entries) for part in nest.parts]
+
+
+def entries_in(content: Any) -> list[Entry]:
+    return dicts(dig(content, "entry")) if dig(content, "resourceType") == "Bundle" else []
+
+
+def all_entries_in(content: Any) -> Iterator[Entry]:
+    for entry in entries_in(content):
+        yield entry
+        if is_answer(entry.get("resource")):
+            yield from all_entries_in(entry["resource"])
+
+
+def is_answer(content: Any) -> bool:
+    return text(content, "type") in ("transaction-response", "batch-response")
+
+
+def is_error(entry: Entry) -> bool:
+    return str(dig(entry, "response", "status")).strip().removeprefix("HTTP/1.1 ")[:1] in ("3", "4", "5")
+
+
+def _of_nest(nest: Nest, answer: Entry, left_out: Set[int]) -> list[Entry] | None:
+    if not is_error(answer) and (inner := flat_answer(nest, answer.get("resource"), left_out)) is not None:
+        return inner
+    if not is_error(answer) and any(map(is_error, all_entries_in(answer.get("resource")))):
+        return None
+    # Its one status speaks for all its entries. A 201 is of the Bundle, and says nothing of a condition in it.
+    said = answer if is_error(answer) else {"response": {"status": "200 OK"}}
+    return [_NOT_SENT if number in left_out else said for number in nest.numbers]
+
+
+def _for_nest(nest: Nest, entries: Sequence[Entry]) -> Entry:
+    own = [entries[number] for number in nest.numbers]
+    failed = next(filter(is_error, own), None)
+    if failed and all(entry is failed for entry in own):
+        return failed
+    inner = {"resourceType": "Bundle", "type": f"{nest.kind}-response", "entry": nested_answer(nest, entries)}
+    # Clients take a transaction's success for the success of all of it.
+    response = failed["response"] if failed and nest.kind == "transaction" else {"status": "200 OK"}
+    return {"resource": inner, "response": response}
+
+
+def _holds_a_nest(entry: Any) -> bool:
+    if not isinstance(entry, dict) or not kind_of(entry.get("resource")):
+        return False
+    url = (text(entry, "request", "url") or "").partition("?")[0].strip("/.")
+    is_base = not url or ("://" in url and not url.endswith("/Bundle") and "$" not in url)
+    return is_base and (text(entry, "request", "method") or "POST").upper() == "POST"
+
+
+def _is_left_out(part: int | Nest, left_out: Set[int]) -> bool:
+    if isinstance(part, int):
+        return part in left_out
+    return bool(part.numbers) and all(number in left_out for number in part.numbers)
+
+
+def _listed(bundle: Resource) -> list[Any]:
+    entries = bundle.get("entry") or []
+    return entries if isinstance(entries, list) else [entries]

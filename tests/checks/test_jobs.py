@@ -1,0 +1,141 @@
+"""A write that the server puts off with 202 is followed to its result."""
+
+import base64
+import json
+
+import pytest
+from aiohttp import web
+
+from readback_proxy.sandbox.rest import Rest
+from readback_proxy.sandbox.server import answer, parsed
+from readback_rules.fhir import bodies
+from support.fhir import STOP, bundle, dose, entry, lab, order
+from support.product import PATIENCE, in_process, until
+from support.servers import outcome
+
+LATER = {"Prefer": "respond-async"}
+
+
+class Job:
+    """Puts off the next write until its job has been polled `polls` times."""
+
+    def __init__(self, ehr, style="wrapped", polls=2, refusal=None):
+        self.ehr, self.style, self.polls, self.refusal, self.result = ehr, style, polls, refusal, None
+        ehr.on_write, ehr.on_read = self.put_off, self.status
+
+    async def put_off(self, request):
+        route = request.path.split("/")[2:]
+        self.request = parsed(request.method, route, "", request.headers, await request.read())
+        return web.Response(status=202, headers={"Content-Location": f"{self.ehr.base}/job/1"})
+
+    def status(self, request):
+        if request.path.endswith("/Binary/results"):
+            data = base64.b64encode(bodies.dump(self.result.content)).decode()
+            return web.json_response({"resourceType": "Binary", "data": data})
+        if request.path.endswith("/job/1/result"):
+            return web.json_response(self.result.content, status=self.result.status)
+        if not request.path.endswith("/job/1"):
+            return None
+        self.polls -= 1
+        if self.polls > 0:
+            return web.Response(status=202)
+        if self.refusal:
+            return web.json_response(bundle("batch-response", {"response": {"status": self.refusal}}))
+        self.result = result = self.result or answer(Rest(self.ehr.store, self.ehr.base, self.ehr.fault), self.request)
+        if self.style == "redirect":
+            return web.Response(status=303, headers={"Location": f"{self.ehr.base}/job/1/result"})
+        if self.style == "medplum":
+            output = {"parameter": [{"name": "results", "valueReference": {"reference": "Binary/results"}}]}
+            return web.json_response({"resourceType": "AsyncJob", "status": "completed", "output": output})
+        said = {"resource": result.content, "response": {"status": str(result.status), "location": result.location}}
+        return web.json_response(result.content if self.style == "bare" else bundle("batch-response", said))
+
+
+@pytest.mark.parametrize("style", ["wrapped", "redirect"])
+@pytest.mark.parametrize(("fault", "verdict"), [("none", "confirmed"), ("lose", "not_stored"), ("reject", "rejected")])
+async def test_the_jobs_result_is_the_answer(proxy, ehr, style, fault, verdict):
+    ehr.fault, _ = fault, Job(ehr, style)
+    put_off = await proxy.fhir("POST MedicationRequest", order(), LATER)
+    assert (put_off.status, put_off.headers["Content-Location"]) == (202, f"{proxy.base}/job/1")
+    assert (await proxy.verdicts(), len(ehr.writes)) == ([verdict], 1)
+
+
+@pytest.mark.parametrize("style", ["wrapped", "redirect", "bare", "medplum"])
+async def test_a_bundles_job_is_polled_once_for_all_and_judged_by_entry(proxy, ehr, style):
+    ehr.store.edit = lambda resource: "dosageInstruction" in resource and dose(resource).update(value=50)
+    Job(ehr, style)
+    await proxy.fhir("POST", bundle("batch", entry(lab()), entry(order()), entry(None, "PUT", "Patient/1")), LATER)
+    assert await proxy.verdicts() == ["confirmed", "altered", "rejected"]
+    assert ehr.reads.count("job/1") == 2
+
+
+async def test_a_change_is_judged_once_its_job_has_made_it(proxy, ehr):
+    ehr.seed(order(id="a"))
+    Job(ehr)
+    await proxy.fhir("PATCH MedicationRequest/a", STOP, LATER | {"Content-Type": "application/json-patch+json"})
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"], [])
+
+
+async def test_a_failed_job_pages_if_the_agent_had_asked_for_none(proxy, ehr):
+    Job(ehr, refusal="422")
+    await proxy.fhir("POST MedicationRequest", order())
+    [write] = await proxy.writes()
+    assert (write["verdict"], await proxy.alarms()) == ("not_stored", ["critical not_stored"])
+    assert "its job ended with 422" in write["reason"]
+
+
+@pytest.mark.parametrize("poll", [outcome(500), outcome(403), web.json_response({"state": "working"})], ids=str)
+async def test_a_poll_that_gives_no_result_never_makes_a_write_lost(proxy, ehr, poll):
+    Job(ehr)
+    ehr.on_read = lambda request: poll if "/job/" in request.path else None
+    await proxy.fhir("POST MedicationRequest", order(), LATER)
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_job_on_another_host_is_not_asked(proxy, ehr, wire):
+    ehr.on_write = lambda request: web.Response(status=202, headers={"Content-Location": wire.base[:-5] + "/job/1"})
+    await proxy.fhir("POST MedicationRequest", order(), LATER)
+    assert (await proxy.verdicts(), wire.received) == (["unverifiable"], [])
+
+
+async def test_a_job_that_outlasts_its_time_is_asked_again_by_a_later_look(start, ehr):
+    proxy, ehr.fault, _ = await start(ehr.base, job_timeout=0), "lose", Job(ehr)
+    await proxy.fhir("POST MedicationRequest", order(), LATER)
+    [write] = await proxy.writes()
+    await proxy.api(f"writes/{write['id']}/recheck", {})
+    assert [write["verdict"], *await proxy.verdicts()] == ["unverifiable", "not_stored"]
+    assert (await proxy.api(f"writes/{write['id']}")).json["answer"]["job"]["status"] == 201
+
+
+async def test_a_job_is_followed_across_a_restart(ehr, folder):
+    job = Job(ehr, polls=10**6)
+    async with in_process(ehr.base, folder) as first:
+        await first.fhir("POST MedicationRequest", order(), LATER)
+        await until(lambda: ehr.reads)
+    job.polls = 0
+    async with in_process(ehr.base, folder) as second:
+        assert await second.verdicts() == ["confirmed"]
+
+
+async def test_enforce_answers_for_a_job_that_ends_within_the_hold(start, ehr):
+    proxy, ehr.fault, _ = await start(ehr.base, mode="enforce", hold=PATIENCE), "lose", Job(ehr)
+    assert (await proxy.fhir("POST MedicationRequest", order(), LATER)).status == 424
+
+
+async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr):
+    proxy, job = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=3600), Job(ehr, polls=10**6)
+    _, writer = await proxy.connect()
+    body, gone = json.dumps(order()).encode(), []
+
+    async def put_off(request):
+        await until(lambda: gone and not proxy.sidecar.listener.server.connections[0].transport)
+        return await job.put_off(request)
+
+    ehr.on_write = put_off
+    writer.write(b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\n")
+    writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+    await until(lambda: ehr.writes)
+    gone.append(writer.close())
+    await until(lambda: not proxy.sidecar.relay.in_flight)
+    again = await proxy.fhir("POST MedicationRequest", body, {"X-Readback-Run": "r"})
+    assert (again.status, again.headers["Content-Location"], len(ehr.writes)) == (202, f"{proxy.base}/job/1", 1)
