@@ -51,7 +51,7 @@ class Conclusions:
             for key in (case.key, version_key(case.key, case.answer.version or "")):
                 self._recent.release(key, check.id)
         before = self._recent.forgotten
-        twins = duplicates.place(self._recent, case.write.action, case.key, judgement, check.id, case.sent_at)
+        twins = duplicates.place(self._recent, case.write.action, case.key, judgement, check.id, check.exchange.sent)
         overload.count("recent_orders", self._recent.forgotten - before)
         return twins
 

@@ -61,7 +61,7 @@ class Plans:
             self._watching.setdefault(key, {})[check.id] = None
             plan.keys.add(key)
 
-        age = time.time() - case.sent_at
+        age = time.monotonic() - exchange.sent
         plan.times = [moment for moment in plan.times if moment > age]
         needs_caller = exchange.requested.credentialed and not self._has_own_credential
         if not plan.times and may_settle and "critical" in severities and not needs_caller:

@@ -71,7 +71,8 @@ def remember(recent: Recent, entries: Iterable[Entry]) -> None:
             judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
             credit = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
             recent.credit(credit, event.subject)
-            duplicates.place(recent, event.action, key, judgement, event.subject, entry.time - event.seconds)
+            sent = time.monotonic() - (time.time() - entry.time) - event.seconds
+            duplicates.place(recent, event.action, key, judgement, event.subject, sent)
 
 
 def _judgement(event: events.Judged) -> Judgement:

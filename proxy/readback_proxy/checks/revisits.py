@@ -69,7 +69,7 @@ class Revisits:
         async with self._turns.setdefault(name, asyncio.Lock()):
             erasures = self._ledger.erasures
             await self._ledger.durable()
-            entries = await asyncio.to_thread(self._reader.exchange, name)
+            entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
             if exchange := restoring.restored(self._checker, entries, 0, caller or self._plans.credential(name)):
                 exchange.erasures = erasures
             yield exchange
@@ -83,7 +83,8 @@ class Revisits:
             return "the caller's credential is no longer at hand, and Readback has none of its own"
         findings, obstacle = await asyncio.to_thread(self._standing_findings, check.id), ""
         if not check.repeats and revising.may_change(case, standing):
-            restoring.remember(self._checker.recent, await asyncio.to_thread(self._later_writes, check))
+            later = await asyncio.to_thread(self._later_writes, check)
+            restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
             if case.answer.job and not check.exchange.was_job_followed:
                 check.exchange.was_job_followed, found = True, await self._checker.jobs.ask(check)
                 if isinstance(found, Finished) and not self._meets_an_erasure(check):
@@ -167,7 +168,7 @@ class Revisits:
         key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
         actions = [other.action for other in await self._checker.rivals.overlaps(check, key) if other.came_after]
         await self._ledger.durable()
-        for entry in await asyncio.to_thread(self._later_writes, check):
+        for entry in self._ledger.by_the_present_clock(await asyncio.to_thread(self._later_writes, check)):
             if isinstance(event := entry.event, Judged) and event.verdict in STORED and event.detail:
                 is_later = entry.time - event.seconds > check.case.sent_at
                 actions += [event.action] * (is_later and f"{event.resource_type}/{event.detail.resource_id}" == key)

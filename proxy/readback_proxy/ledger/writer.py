@@ -22,6 +22,7 @@ from typing import TypeVar
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.chain import Sealed
+from readback_proxy.ledger.jumps import Jumps
 from readback_proxy.ledger.store import Store
 from readback_rules.events import Entry, Event, Lost, ReadRelayed
 
@@ -52,6 +53,7 @@ class Ledger:
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Sealed] = []
         self._held = 0
+        self.jumps = Jumps()
         self._unmarked = 0
         self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
         self._timer: asyncio.Handle | None = None
@@ -82,11 +84,15 @@ class Ledger:
             self._hold(event)
 
     def _hold(self, event: Event) -> None:
-        sealed = self._store.chain.seal(event, time.time())
+        sealed = self._store.chain.seal(event, self.jumps.now(self.committed + self.uncommitted))
         self._waiting.append(sealed)
         self._held += sealed.size + _OVERHEAD
         if self._timer is None and not self._busy:
             self._timer = self._loop.call_later(RIDE_ALONG, self._begin)
+
+    def by_the_present_clock(self, entries: list[Entry]) -> list[Entry]:
+        self.jumps.now(self.committed + self.uncommitted)
+        return self.jumps.undone(entries)
 
     @contextlib.contextmanager
     def erasing(self) -> Iterator[None]:

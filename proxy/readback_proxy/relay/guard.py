@@ -62,7 +62,7 @@ class Attempt:
     keys: list[tuple[bytes | None, bytes | None]]
     names: tuple[str, str | None]  # the agent and the run
     identity: bytes | None  # None where the credential died with an earlier process
-    at: float = field(default_factory=time.time)
+    at: float = field(default_factory=time.monotonic)
     until: float = math.inf  # when a repeat no longer counts as one
     has_waited: bool = False
     exchange: Callable[[], Exchange | None] = lambda: None  # while it is in memory
@@ -123,9 +123,9 @@ class Guard:
             if not is_whole:
                 self._keep(attempt)
 
-        attempt.until = time.time() + WINDOW
+        attempt.until = time.monotonic() + WINDOW
         if any(successes) and held >= SLOW_HOLD and request.keep_alive:
-            attempt.until = time.time() + (CLOSE_CALL_WINDOW if all(successes) else WINDOW)
+            attempt.until = time.monotonic() + (CLOSE_CALL_WINDOW if all(successes) else WINDOW)
             attempt.may_hear = lambda: is_listening(request)
             asyncio.get_running_loop().call_later(CLOSE_CALL, lambda: settle(is_listening(request)))
         else:
@@ -142,7 +142,7 @@ class Guard:
         """An exchange of an earlier process, whose caller may not have heard of its success."""
         if (exchange.answered is None or exchange.answered.held) and not exchange.was_heard:
             attempt = self.attempt(exchange.requested, exchange.intent, None)
-            attempt.at = exchange.checks[0].case.sent_at
+            attempt.at = exchange.sent
             attempt.until = attempt.at + WINDOW
             self._file(attempt, exchange)
             self._keep(attempt)
@@ -152,7 +152,7 @@ class Guard:
     ) -> dict[Attempt, dict[int, int]]:
         """For each earlier attempt, this request's places and the ones of that attempt which they repeat."""
         earlier: dict[Attempt, dict[int, int]] = {}
-        now = time.time()
+        now = time.monotonic()
         for place, keys in enumerate(attempt.keys):
             for key in () if place in found else keys:
                 for other, its_place in self._by_key.get(key or b"", ()):
@@ -225,9 +225,9 @@ class Guard:
 
     def _keep(self, attempt: Attempt) -> None:
         self._unheard.append(attempt)
-        while len(self._unheard) > MOST_UNHEARD or (self._unheard and self._unheard[0].at < time.time() - WINDOW):
+        while len(self._unheard) > MOST_UNHEARD or (self._unheard and self._unheard[0].at < time.monotonic() - WINDOW):
             oldest = self._unheard.popleft()
-            overload.count("unheard_creates", oldest.at >= time.time() - WINDOW)
+            overload.count("unheard_creates", oldest.at >= time.monotonic() - WINDOW)
             for key in (key for keys in oldest.keys for key in keys):
                 self._forget(key, lambda other: other is oldest)  # noqa: B023
 

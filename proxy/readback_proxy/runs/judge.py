@@ -224,9 +224,11 @@ class Judge:
             run.due = time.monotonic() + min(waiting) if waiting else None
             sayings = [saying for saying in sayings if saying.at + idle <= time.time()]
         async with self._room:
-            return await asyncio.to_thread(
+            weights = await asyncio.to_thread(
                 weighing.weigh, list(case.story.steps.values()), sayings, case.patients, case.record, known
             )
+        has_jumped = self._ledger.jumps.last > max(run.began, time.monotonic() - 2 * idle)
+        return weighing.out_of_order(weights) if has_jumped else weights
 
     def _wait_for_chart(self, run: Run, case: Evidence, subject: str) -> float:
         settle, step = self._live.settle(self._live.mode), case.story.steps.get(subject)

@@ -46,6 +46,7 @@ class Run:
     through: Through
     since: float
     is_open: bool = False
+    began: float = field(default_factory=time.monotonic)
     last_seen: float = field(default_factory=time.monotonic)
     ended: float = 0.0  # on that clock too
     in_flight: int = 0

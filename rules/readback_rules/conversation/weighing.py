@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, joining, told
 from readback_rules.conversation.joining import Join
@@ -54,6 +56,22 @@ def weigh(
                     Outcome(None, needs=outcome.needs) if is_early and outcome.weight != "borne_out" else outcome
                 )
     return Weights(results, claims, joined)
+
+
+def out_of_order(weights: Weights) -> Weights:
+    """For a run during which the clock was set. Calls are joined to writes by time, so nobody is accused."""
+
+    def doubted(outcome: Outcome) -> Outcome:
+        if outcome.weight != "contradicted" or not (was := outcome.charge):
+            return outcome
+        summary = f"Readback's clock was set during this run, so this may be mistaken: {was.summary}"
+        doubt = replace(was, kind="unverifiable", severity="warning", layer="proxy", summary=summary, correction="")
+        return Outcome("in_doubt", doubt)
+
+    results, claims = (
+        {subject: doubted(one) for subject, one in part.items()} for part in (weights.results, weights.claims)
+    )
+    return Weights(results, claims, weights.joined)
 
 
 def _is_certain(join: Join) -> bool:
