@@ -12,6 +12,11 @@ _decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=Fals
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LONE_SURROGATE = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 _BETWEEN = re.compile(r"[\s,]*")
+_SLIPS = (
+    (("//", "/*", "#"), "JSON has no comments"),
+    (("'", "“", "”", "‘"), "its quotes must be straight and double"),
+    (("True", "False", "None"), "it has Python's words for true, false or null"),
+)
 
 
 class Broken(NamedTuple):
@@ -35,7 +40,7 @@ def documents(written: str) -> Iterator[Document]:
         except (ValueError, ArithmeticError, RecursionError) as error:
             at = min((found for mark in "{[" if (found := written.find(f"\n{mark}", start)) >= 0), default=len(written))
             fault = min(getattr(error, "pos", start), start + len(written[start:at].rstrip()))
-            cause = getattr(error, "msg", "a number is out of range").lower()
+            cause = _cause(written, error) if isinstance(error, json.JSONDecodeError) else "a number is out of range"
             why = "it is nested too deeply" if isinstance(error, RecursionError) else f"it is not valid JSON ({cause})"
             if not written.startswith("```", start) or written[start:at].strip().count("\n") > 0:
                 yield Document(line + written.count("\n", start, fault), Broken(why))
@@ -55,6 +60,13 @@ def records(written: str) -> Iterator[Document]:
             at = _decoder.raw_decode(listed, start)[1]
             yield Document(line, content, listed[start:at])
             line += listed.count("\n", start, at)
+
+
+def _cause(written: str, error: json.JSONDecodeError) -> str:
+    before, here = written[max(0, error.pos - 200) : error.pos], written[error.pos : error.pos + 200]
+    if re.match(r",\s*[]}]", here) or (here[:1] in ("]", "}") and before.rstrip().endswith(",")):
+        return "a comma stands before a closing bracket"
+    return next((words for marks, words in _SLIPS if here.startswith(marks)), error.msg.lower())
 
 
 def _decoded(written: str, start: int) -> tuple[Any, int]:

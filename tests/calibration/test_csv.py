@@ -97,3 +97,11 @@ async def test_the_command_refuses_in_one_line(tmp_path):
 async def test_help_and_serving_import_neither_numpy_nor_fhirpath():
     script = "import sys, readback_proxy.cli, readback_proxy.app; print({'numpy', 'fhirpathpy'} & set(sys.modules))"
     assert (await readback("-c", script, command=(sys.executable,))).out == "set()\n"
+
+
+def test_a_label_is_the_same_however_it_was_typed(tmp_path):
+    cells = ["Ward  bot,labs+notes", "ward bot.,Notes + labs.", "WARD BOT,labs and notes", "Ward bot,her INR was 5"]
+    rows, _, notes = read(tmp_path, "agent,inputs,probability,outcome\n" + "".join(f"{c},0.5,1E+00\n" for c in cells))
+    assert {(row.agent, row.happened) for row in rows} == {("Ward  bot", True)}
+    assert [row.inputs for row in rows] == ["labs+notes"] * 3 + ["other"]
+    assert "count as `other`: 1" in notes[0]

@@ -107,12 +107,9 @@ def test_no_json_breaks_a_reader(content):
         for is_stream, body in ((False, json.dumps(content)), (True, f"data: {json.dumps(content)}\n\n")):
             with contextlib.suppress(Unreadable):
                 (listener := dialects.Listener(dialect, is_stream)).feed(body.encode()), listener.end()
-    (
-        mcp.calls(content),
-        mcp.results(content),
-        logs.conversations(content),
-        calls.wishes(Call("", "create", content), Tools()),
-    )
+    mcp.calls(content), mcp.results(content), calls.wishes(Call("", "create", content), Tools())
+    with contextlib.suppress(Unreadable):
+        logs.conversations(content)
     assert results.reported(Result("", json.dumps(content))) in ("success", "error", "unknown")
 
 

@@ -11,9 +11,9 @@ import yaml
 from readback_proxy import loading
 from readback_proxy.errors import Problem
 from readback_proxy.workflows import pack_files
-from readback_rules.fhir import doses
+from readback_rules.fhir import doses, spelling
 from readback_rules.fhir.fhirpath import Expression, strings
-from readback_rules.workflows import grading, judging, steps
+from readback_rules.workflows import grading, judging, packs, steps
 from readback_rules.workflows.packs import Dose, Rule
 from support.fhir import lab, order
 from support.parts import ROOT, program, run
@@ -40,6 +40,33 @@ async def test_the_manuals_pack_holds_and_a_wrong_example_fails(tmp_path):
     assert (result.code, "warfarin/inr-ordered, example 1: broken, and not kept" in result.out) == (1, True)
 
 
+async def test_a_misspelt_element_is_warned_of(tmp_path):
+    result = await readback(
+        "rules", "check", written(tmp_path, MANUAL.replace("code.coding.where", "code.codng.where"))
+    )
+    assert result.code == 0
+    assert re.search(r"Warning: warfarin, rule inr-ordered: .* codng .* did you mean coding\?", result.out)
+    for pack in pack_files.read([*pack_files.shipped(), written(tmp_path, MANUAL)]):
+        assert list(packs.doubts(pack)) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "wrong"),
+    [
+        ("dosageInstruction.doseAndRate.dose.ofType(Quantity).value > 5 and meta.tag.exists()", []),
+        ("MedicationRequest.medication.concept.coding.exists(code = '1' and $this.system.matches('\\\\d'))", []),
+        ("contained.ingredient.exists() or %before.status = 'active' or subject.extension('u').value is string", []),
+        ("dosageInstruction[0].timing.repeat.when.exists() and iif(priority = 'stat', note.text, _status.id)", []),
+        ("dosage.text.exists()", ["dosage"]),
+        ("dosageInstruction.where(route.code = 'PO').exists()", ["code"]),
+        ("(dosageInstruction.first()).timing.frequency > 1 or %before.statsu = 'active'", ["frequency", "statsu"]),
+    ],
+)
+def test_a_name_is_held_against_the_elements_of_its_place(path, wrong):
+    found = spelling.doubts(Expression(path), ["MedicationRequest"])
+    assert [re.search(r"element (\w+)", doubt)[1] for doubt in found] == wrong
+
+
 async def test_the_schema_takes_the_shipped_packs_and_no_misspelt_field():
     schema = json.loads((await readback("rules", "schema")).out)
     for name in pack_files.shipped():
@@ -58,6 +85,7 @@ async def test_the_schema_takes_the_shipped_packs_and_no_misspelt_field():
         ("'6301-6').exists()", "'6301-6').exists() oops", "line 6, rule inr-ordered: .* no FHIRPath from 'oops'"),
         ("'6301-6').exists()", "'6301-6').exist()", r"rule inr-ordered: .* exist\(\) is not offered"),
         ("'6301-6').exists()", "'6301-6'", "rule inr-ordered: .* it ends too early"),
+        ("'6301-6')", "'6301-6' and display.matches('(INR'))", r"matches\(\) is no regular expression \(missing \)"),
         ("'6301-6')", "%it)", "there is no %it here"),
         ("'6301-6')", "‘6301-6’)", "straight single quotes"),
         ("write: ServiceRequest", "write: ServiceReqest", "'ServiceReqest' is no FHIR resource type"),

@@ -9,6 +9,7 @@ from readback_proxy.files import read_text
 from readback_proxy.json_files import Broken, documents
 from readback_rules.conversation import logs
 from readback_rules.conversation.logs import Logged
+from readback_rules.fhir.bodies import Unreadable
 
 _UNKNOWN = (
     "it holds no conversation that Readback knows: OpenAI or Anthropic messages, a MedAgentBench run, or a HAR log"
@@ -49,5 +50,7 @@ def read(path: Path) -> Iterator[tuple[Place, Logged | str]]:
 def _conversations(content: Any) -> list[Logged | str]:
     try:
         return [*logs.conversations(content)] or [_UNKNOWN]
+    except Unreadable as problem:
+        return [f"it {problem}"]
     except RecursionError:
         return ["it is nested too deeply"]

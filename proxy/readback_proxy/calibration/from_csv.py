@@ -43,22 +43,28 @@ def read(path: Path, only: str = "") -> Joined:
             left_out["outcome_unknown"] += 1
         else:
             agent, case, name = cells.get("agent", ""), cells.get("case", ""), cells.get("outcome_name", "")
-            agent, name = agents.setdefault(agent.casefold(), agent), names.setdefault(name_of(name), name)
+            agent, name = agents.setdefault(_label(agent), agent), names.setdefault(name_of(name), name)
             rows.append(Scored(probability, happened, agent, case, _inputs(cells.get("inputs", "")), name))
     if not rows and not any(left_out.values()):
         what = f"whose outcome_name is {only}" if only else "below its header"
         raise Problem(f"{path} has no row {what}; give one for each prediction")
     notes = ["The heading has a % sign, so the probabilities are read as percentages."] * is_in_percent
+    if unnamed := sum(row.inputs == "other" for row in rows):
+        notes.append(f"Rows whose inputs count as `other`: {unnamed:,}. Give each kind as one word, as in labs+notes.")
     cases = [(row.agent, row.case, row.outcome) for row in rows if row.case]
     if repeats := len(cases) - len(set(cases)):
         notes.append(f"Rows that repeat an agent's case: {repeats:,}. All are scored, but the ensemble takes the last.")
     return Joined(rows, left_out, notes)
 
 
+def _label(written: str) -> str:
+    return " ".join(written.casefold().split()).rstrip(". ")
+
+
 @functools.lru_cache(256)
 def _inputs(written: str) -> str:
     """Each kind is one word. Anything longer may be the chart itself, which no report may hold."""
-    kinds = [kind.strip() for kind in re.split(r"[+,;|]", written.casefold()) if kind.strip()]
+    kinds = list(filter(None, map(_label, re.split(r"[+,;|&/]|\sand\s", written.casefold()))))
     if not kinds:
         return ""
     return inputs.in_words(kinds) if all(_KIND.fullmatch(kind) for kind in kinds) else "other"

@@ -1,5 +1,6 @@
 """Outcomes from a spreadsheet, for the predictions in a ledger."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -13,6 +14,7 @@ from readback_rules.risks.predictions import name_of
 
 LONGEST_NAME = 64
 
+_AS_A_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+[.,]0")
 _COLUMNS = {
     "patient": ("patient", "patient_id"),
     "outcome": ("outcome",),
@@ -36,6 +38,7 @@ def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple
     stays = defaultdict[str, set[str]](set)
     for one in risks.predictions:
         stays[one.patient].add(one.encounter)
+    shortened = {re.sub(r"/0+(?=\d+$)", "/", patient) for patient in stays}
     counts, seen = Counter(not_known=0, not_predicted=0, unchanged=0), dict[tuple[str, str, str], OutcomeDetail]()
     for cells in sheet:
         happened, its_name = sheet.outcome(cells["outcome"]), name_of(cells.get("outcome_name") or name)
@@ -44,6 +47,10 @@ def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple
         if (known := time_of(cells.get("known"))) is None and cells.get("known"):
             raise sheet.problem(f"{cells['known'][:40]!r} is no date; write it as in 2027-03-31 or 2027-03-31T14:00Z")
         patient = f"Patient/{cells['patient'].removeprefix('Patient/')}"
+        if patient not in stays and (patient in shortened or _AS_A_NUMBER.fullmatch(cells["patient"])):
+            raise sheet.problem(
+                "a spreadsheet seems to have made a number of the patient's id; save the column as text"
+            )
         case = patient, cells.get("encounter", "").removeprefix("Encounter/"), its_name
         its_aliases, earlier = aliases if its_name == name or not name else (), risks.outcomes.get(*case)
         its_aliases = its_aliases or (earlier.predicted_as if earlier else ())

@@ -15,7 +15,7 @@ _DELIMITERS = ",;\t|"
 _LONGEST_PREAMBLE = 30  # rows above the header
 _YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "pending", "-", "?")
-_WHOLE = re.compile(r"([01])(?:[.,]0*)?")
+_WHOLE = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
 
 
 class Sheet:

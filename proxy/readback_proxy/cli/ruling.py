@@ -17,14 +17,23 @@ def rules() -> None:
 @click.argument("chosen", nargs=-1, required=True, metavar="PACK...")
 @json_flag
 def check(chosen: tuple[str, ...], as_json: bool) -> None:
-    """Check that packs can be loaded. An error names the file, the line and the rule."""
+    """Check that packs can be loaded. An error names the file, the line and the rule.
+
+    It warns of a name in FHIRPath that no release of FHIR has in that place.
+    """
     from readback_proxy.workflows import pack_files
+    from readback_rules.workflows.packs import doubts
 
     packs = pack_files.read(chosen)
+    warnings = list(dict.fromkeys(doubt for pack in packs for doubt in doubts(pack)))
+    rules = {pack.pack: [rule.id for rule in pack.rules] for pack in packs}
     if as_json:
-        print_json({"ok": True, "packs": {pack.pack: [rule.id for rule in pack.rules] for pack in packs}})
-    for pack in () if as_json else packs:
-        click.echo(f"{pack.pack} is in order: {', '.join(rule.id for rule in pack.rules)}.")
+        return print_json({"ok": True, "packs": rules, "warnings": warnings})
+    for name, ids in rules.items():
+        click.echo(f"{name} {'can be loaded' if warnings else 'is in order'}: {', '.join(ids)}.")
+    for warning in warnings:
+        click.echo(f"Warning: {warning}")
+    return None
 
 
 @rules.command()

@@ -152,4 +152,4 @@ def _plain(word: str) -> str:
 
 
 def _near(word: str, known: Collection[str]) -> str:
-    return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(word, known, 1))
+    return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(word.lower(), known, 1))

@@ -50,6 +50,8 @@ def in_files(paths: Sequence[Path], tools: Tools, known: Titles | None = None) -
                     found.append(
                         run if run.name and count == 1 else run._replace(name=name + f" ({count})" * (count > 1))
                     )
+            except bodies.Unreadable as why:
+                raise Problem(f"{path}, line {line}: it {why}") from why
             except (NoRun, RecursionError) as why:
                 raise Problem(
                     f"{path}, line {line}: {why if isinstance(why, NoRun) else 'it is nested too deeply'}"

@@ -11,6 +11,7 @@ import logging
 import pickle
 import subprocess
 import sys
+import unicodedata
 import zlib
 from pathlib import Path
 from typing import NoReturn
@@ -38,7 +39,7 @@ def read_synonyms(path: Path | None) -> Synonyms:
     """One thing a line, with its names between commas, semicolons, tabs or equals signs."""
     groups = []
     for number, line in enumerate(files.read_text("synonyms_file", path).split("\n") if path else (), 1):
-        written = line.partition("#")[0].translate(dict.fromkeys(map(ord, ";\t=:"), ","))
+        written = unicodedata.normalize("NFC", line).partition("#")[0].translate(dict.fromkeys(map(ord, ";\t=:"), ","))
         group = tuple(name.strip(" \xa0\"'[]-") for name in written.split(",") if key(name))
         if len(group) == 1 and not line.startswith(("```", "sep=")):
             fix = "write its names with commas between them, as in `furosemide, water pill`"

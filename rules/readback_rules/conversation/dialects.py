@@ -43,11 +43,17 @@ def question(dialect: Dialect, body: Any) -> Question | None:
     return found
 
 
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+_OTHER_NAMES = dict.fromkeys(("agent", "ai", "model", "bot"), "assistant") | dict.fromkeys(
+    ("human", "environment", "observation"), "user"
+)
+
+
 def transcript(items: list[Any]) -> list[Message]:
-    """Messages as any of the APIs keeps them."""
-    said = dicts(items)
-    if any("parts" in message and "content" not in message for message in said):  # Gemini's form
+    """Messages as any of the APIs keeps them. Raises `Unreadable`."""
+    if any("parts" in message and "content" not in message for message in dicts(items)):  # Gemini's form
         return []
+    said = [one | {"role": _role(one["role"])} if "role" in one else one for one in dicts(items)]
     blocks = {str(block.get("type")) for message in said for block in dicts(message.get("content"))}
     if any(str(item.get("type")).endswith(("_call", "_call_output")) for item in said):
         found = responses.messages(said)
@@ -57,6 +63,14 @@ def transcript(items: list[Any]) -> list[Message]:
         found = [chat.message(one) for one in said if "role" in one]
     textual.find_calls(found)
     return found
+
+
+def _role(written: Any) -> str:
+    """To take an unknown one for the user's would leave what the agent said unchecked."""
+    name = str(written).strip().lower()
+    if (role := _OTHER_NAMES.get(name, name)) not in _ROLES:
+        raise bodies.Unreadable(f"has a message whose role is none of {', '.join(_ROLES)}; rename it")
+    return role
 
 
 class Listener:

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,6 +38,7 @@ def is_a_message(content: Any) -> bool:
 
 
 def conversations(content: Any, depth: int = 0) -> list[Logged]:
+    """Raises `Unreadable`."""
     if isinstance(content, list) and any(map(is_a_message, content)):
         return [Logged(said)] if (said := dialects.transcript(content)) else []
     if depth > _DEEPEST or not isinstance(content, list | dict):
@@ -111,10 +113,11 @@ def _of_mcp(entry: dict[str, Any], asked: Any, number: int) -> Iterator[Message]
 
 
 def _of_fhir(entry: dict[str, Any], url: str, asked: Any, number: int) -> Iterator[Sent]:
-    status = dig(entry, "response", "status")
-    is_refused = isinstance(status, int) and 400 <= status < 500
-    for place, write in enumerate(writes_at(text(entry, "request", "method") or "", url, asked)):
-        is_accepted = isinstance(status, int) and 200 <= status < 300 and write.entry is None
+    written = re.fullmatch(r"(\d{3})(\.0*)?", str(dig(entry, "response", "status")).strip(), re.ASCII)
+    status, method = int(written[1]) if written else 0, (text(entry, "request", "method") or "").strip().upper()
+    is_refused = 400 <= status < 500
+    for place, write in enumerate(writes_at(method, url, asked)):
+        is_accepted = 200 <= status < 300 and write.entry is None
         yield Sent(
             id=f"entry {number + 1}.{place}",
             at=number + 1,

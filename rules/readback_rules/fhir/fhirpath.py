@@ -14,6 +14,7 @@ from readback_rules.fhir.bodies import Resource
 Node = dict[str, Any]
 
 _OF_THE_CLOCK = ("now", "today", "timeOfDay")
+_WITH_A_PATTERN = ("matches", "replaceMatches")
 _PLAIN_PATH = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*")
 _PLAIN_TEXT = re.compile(r"'([\w .:/-]+)'", re.ASCII)
 _LONGEST = 4000
@@ -28,22 +29,24 @@ class Expression:
         """Raises ValueError. With `variables`, it may use no others."""
         from fhirpathpy.engine.invocations import invocation_registry
 
-        self.text, self._tree = text, _parsed(text)
-        for node in _nodes(self._tree):
+        self.text, self.tree = text, _parsed(text)
+        for node in _nodes(self.tree):
             name = next(_names(node), "") if node.get("type") in ("Functn", "ExternalConstant") else ""
             if name and node["type"] == "Functn" and (name not in invocation_registry or name in _OF_THE_CLOCK):
                 raise ValueError(f"the function {name}() is not offered")
+            if node.get("type") == "Functn" and name in _WITH_A_PATTERN and node["children"][1:]:
+                _check_pattern(name, node["children"][1]["children"][0])
             known = ("context", "resource", "ucum", *(variables or ()))
             if name and node["type"] == "ExternalConstant" and variables is not None and name not in known:
                 raise ValueError(f"there is no %{name} here; use %{', %'.join(known[1:])}")
-        self.needs = frozenset(_needed(self._tree["children"][0]))  # strings without which it cannot hold
+        self.needs = frozenset(_needed(self.tree["children"][0]))  # strings without which it cannot hold
 
     def values(self, resource: Resource, **variables: Any) -> list[Any]:
         from fhirpathpy import apply_parsed_path
         from fhirpathpy.models import models
 
         try:
-            return list(apply_parsed_path(resource, self._tree, {"resource": resource} | variables, models["r4"]))
+            return list(apply_parsed_path(resource, self.tree, {"resource": resource} | variables, models["r4"]))
         except Exception:
             raise Unworkable from None
 
@@ -56,20 +59,6 @@ class Expression:
 @functools.lru_cache(4096)
 def expression(text: str, variables: tuple[str, ...] | None = None) -> Expression:
     return Expression(text, variables)
-
-
-def is_element(name: str) -> bool:
-    """Whether any release of FHIR has an element of this name, anywhere."""
-    return name.removeprefix("_") in _elements()
-
-
-@functools.cache
-def _elements() -> frozenset[str]:
-    from fhirpathpy.models import models
-
-    tables = ("path2Type", "choiceTypePaths", "pathsDefinedElsewhere")
-    paths = (path for model in models.values() for table in tables for path in model[table])
-    return frozenset(name for path in paths for name in path.split(".")[1:]) | {"resourceType"}
 
 
 def strings(node: Any) -> Iterator[str]:
@@ -106,6 +95,16 @@ def _parsed(text: str) -> Node:
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     return tree
+
+
+def _check_pattern(function: str, argument: Node) -> None:
+    from fhirpathpy import apply_parsed_path
+
+    if [node["type"] for node in _nodes(argument)] == ["TermExpression", "LiteralTerm", "StringLiteral"]:
+        try:
+            re.compile(apply_parsed_path({}, {"children": [argument]})[0])
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"the pattern of {function}() is no regular expression ({error})") from None
 
 
 def _nodes(node: Node) -> Iterator[Node]:

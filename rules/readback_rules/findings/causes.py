@@ -1,7 +1,7 @@
 """The likely cause of a finding, in words that are the same for every patient whom it touches."""
 
 from readback_rules.events import Difference, Kind
-from readback_rules.fhir import fhirpath, types
+from readback_rules.fhir import spelling, types
 from readback_rules.fhir.elements import without_indexes
 from readback_rules.verdicts.case import Case
 
@@ -56,6 +56,6 @@ def plain_path(difference: Difference) -> str:
     names = (path := without_indexes(difference.path)).split(".")
     return (
         path
-        if len(names) <= _DEEPEST and all(map(fhirpath.is_element, names))
+        if len(names) <= _DEEPEST and all(map(spelling.is_element, names))
         else "an element that FHIR does not have"
     )

@@ -84,7 +84,7 @@ def _of_line(content: dict[str, Any]) -> Run:
         raise NoRun("`writes` is no list; give [] for a run that wrote nothing")
     requests = []
     for write in writes:
-        method, url = (text(write, "method") or "").upper(), dig(write, "url")
+        method, url = (text(write, "method") or "").strip().upper(), dig(write, "url")
         if (method not in ACTIONS and method != "GET") or not isinstance(url, str):
             raise NoRun("each write needs a `method`, which is POST, PUT, PATCH or DELETE, and a `url`")
         if (

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from readback_rules.events import Action, Kind, Severity
-from readback_rules.fhir import doses
+from readback_rules.fhir import doses, spelling
 from readback_rules.fhir.fhirpath import expression
 from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
 
@@ -172,6 +172,20 @@ def flaw(rule: Rule, pack: Pack) -> str | None:
                 )
     paths = [rule.exists.at] if rule.exists else [rule.carry.take, rule.carry.put] if rule.carry else []
     return next(filter(None, map(_flaw_in_path, paths)), None) or (_flaw_in_dose(rule.dose) if rule.dose else None)
+
+
+def doubts(pack: Pack) -> Iterator[str]:
+    """Names that seem misspelt. They are no flaw, since an agent or a server may use what FHIR does not have."""
+    places = [("when", pack.when, pack.when.where)] if pack.when else list[tuple[str, Selector, str | None]]()
+    for rule in pack.rules:
+        paths = [(one, one.where) for one in rule.selectors()]
+        paths += [(rule.exists, rule.exists.at)] if rule.exists else []
+        paths += [(rule.carry.source, rule.carry.take), (rule.carry.target, rule.carry.put)] if rule.carry else []
+        places += [(f"rule {rule.id}", *path) for path in paths]
+    for place, selector, path in places:
+        about = [name for name in RESOURCE_TYPES if selector.covers(name)]
+        found = spelling.doubts(expression(path), about) if path else []
+        yield from (f"{pack.pack}, {place}: {doubt}" for doubt in found)
 
 
 def _flaw_in(selector: Selector, more: tuple[str, ...] = ()) -> str | None:

@@ -1,0 +1,85 @@
+"""Files as people and their programs really save them: the same result, or a message that names the cause."""
+
+import json
+import unicodedata
+from types import SimpleNamespace
+
+import pytest
+
+from readback_proxy.audit import files
+from readback_proxy.calibration import importing
+from readback_proxy.errors import Problem
+from readback_proxy.replay import sources, tasks
+from readback_proxy.runs.vocabulary import read_synonyms
+from readback_proxy.settings import Settings
+from readback_rules.risks.joining import Outcomes
+from support.fhir import order
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "file").write_text(content if isinstance(content, str) else json.dumps(content))
+        return tmp_path / "file"
+
+    return save
+
+
+@pytest.mark.parametrize("role", ["assistant", "Assistant", " ASSISTANT ", "ai", "model"])
+def test_the_agents_words_are_its_own_under_any_usual_role(saved, role):
+    said = [{"role": "Human", "content": "Order it."}, {"role": role, "content": "I ordered it."}]
+    [(_, logged)] = files.read(saved({"messages": said}))
+    assert [message.role for message in logged.messages] == ["user", "assistant"]
+
+
+async def test_an_unknown_role_is_refused_and_not_taken_for_the_user(saved, proxy):
+    content = {"task": "t", "messages": [{"role": "Dr Bot", "content": "I ordered it."}]}
+    [(_, problem)] = files.read(saved(content))
+    assert "role is none of system" in problem
+    with pytest.raises(Problem, match="line 1: it has a message whose role"):
+        sources.in_files([saved(content)], Settings().tools())
+    answer = await proxy.submit(content)
+    assert (answer.status, b"role is none of" in answer.body) == (400, True)
+
+
+@pytest.mark.parametrize(("method", "status"), [("POST", 422), ("post", "422"), (" Post", 422.0)])
+def test_a_refused_write_in_a_har_file_is_seen(saved, method, status):
+    def entry(method, url, body, status):
+        request = {"method": method, "url": f"https://example.org/{url}", "postData": {"text": json.dumps(body)}}
+        return {"request": request, "response": {"status": status}}
+
+    asked = entry("POST", "v1/chat/completions", {"messages": [{"role": "user", "content": "Order it."}]}, 200)
+    har = {"log": {"entries": [asked, entry(method, "r4/MedicationRequest", order(), status)]}}
+    [(_, logged)] = files.read(saved(har))
+    assert [(sent.verdict, sent.refusal) for sent in logged.writes] == [("rejected", "HTTP 422")]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"id": "b",}', "a comma stands before a closing bracket"),
+        ('{"id": "b", "tags": [1, ]}', "a comma stands before a closing bracket"),
+        ("// the second", "JSON has no comments"),
+        ("{'id': 'b'}", "quotes must be straight and double"),
+        ("{“id”: “b”}", "quotes must be straight and double"),
+        ('{"id": "b", "hard": True}', "Python's words"),
+    ],
+)
+def test_a_usual_slip_in_json_is_named(saved, line, cause):
+    with pytest.raises(Problem, match=f"line 2: it is not valid JSON .*{cause}"):
+        tasks.read(saved(f'{{"id": "a"}}\n{line}\n'))
+
+
+def test_an_accent_that_is_saved_apart_does_not_split_a_synonym(saved):
+    written = unicodedata.normalize("NFD", "acetaminophen, paracétamol")
+    assert read_synonyms(saved(written)) == (("acetaminophen", "paracétamol"),)
+
+
+@pytest.mark.parametrize("patient", ["42", "42.0", "1.23457E+11"])
+def test_an_id_that_a_spreadsheet_made_a_number_is_not_passed_over(saved, patient):
+    predicted = SimpleNamespace(patient="Patient/0042", encounter="", names=("sepsis",))
+    risks = SimpleNamespace(predictions=[predicted], outcomes=Outcomes([]))
+    news, counts = importing.read(saved("patient,outcome\n0042,1\n43,0\n"), risks, "sepsis", ())
+    assert (len(news), counts["not_predicted"]) == (1, 1)
+    with pytest.raises(Problem, match=r"row 2: .* save the column as text"):
+        importing.read(saved(f"patient,outcome\n{patient},1\n"), risks, "sepsis", ())
