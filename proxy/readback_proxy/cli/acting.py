@@ -5,17 +5,21 @@ from typing import Any, get_args
 
 import click
 
-from readback_proxy.cli.options import SUBMITTING, by_flag, json_flag, print_json, submit, with_settings
+from readback_proxy.cli.options import SUBMITTING, by_flag, examples, json_flag, print_json, submit, with_settings
 from readback_proxy.settings import Settings
 from readback_rules.events import Mode, Reached
 
 
-def _review(name: str, action: str, summary: str) -> click.Command:
+def _review(name: str, action: str, summary: str, why: str) -> click.Command:
     of_cause = (
         "" if action == "reopen" else "\n\nID is a finding, or a cause for all its findings that are not settled."
     )
 
-    @click.command(name, help=summary + of_cause)
+    @click.command(
+        name,
+        help=summary + of_cause,
+        epilog=examples(f"{name} f1c0ffee0123456789ab --by 'night pharmacist' --reason {why!r}"),
+    )
     @click.argument("subject", metavar="ID")
     @with_settings(*SUBMITTING)
     @by_flag
@@ -31,7 +35,7 @@ def _review(name: str, action: str, summary: str) -> click.Command:
     return review
 
 
-@click.command()
+@click.command(epilog=examples("recheck f1c0ffee0123456789ab"))
 @click.argument("subject", metavar="ID")
 @with_settings(*SUBMITTING)
 @json_flag
@@ -44,7 +48,7 @@ def recheck(settings: Settings, subject: str, as_json: bool) -> int:
     return int(any(item["obstacle"] for item in result["items"]))
 
 
-@click.command()
+@click.command(epilog=examples("mode passthrough --reason 'the disk is full'", "mode observe"))
 @click.argument("mode", type=click.Choice(get_args(Mode)))
 @with_settings(*SUBMITTING)
 @by_flag
@@ -63,7 +67,7 @@ def mode(settings: Settings, by: str, as_json: bool, **given: str) -> None:
         _warn(result)
 
 
-@click.command()
+@click.command(epilog=examples("reload --data-dir readback-data"))
 @with_settings(*SUBMITTING)
 @json_flag
 def reload(settings: Settings, as_json: bool) -> None:
@@ -78,7 +82,7 @@ def reload(settings: Settings, as_json: bool) -> None:
         _warn(result)
 
 
-@click.command()
+@click.command(epilog=examples("drill --by 'night pharmacist'"))
 @with_settings(*SUBMITTING)
 @by_flag
 @json_flag
@@ -105,10 +109,10 @@ def _user() -> str:
 
 
 COMMANDS = (
-    _review("ack", "acknowledge", "Take charge of a finding, which ends its page."),
-    _review("resolve", "resolve", "Close a finding whose error was put right."),
-    _review("retract", "retract", "Close a finding as a false alarm."),
-    _review("reopen", "reopen", "Open a finding again, which pages."),
+    _review("ack", "acknowledge", "Take charge of a finding, which ends its page.", "calling the ward"),
+    _review("resolve", "resolve", "Close a finding whose error was put right.", "dose corrected"),
+    _review("retract", "retract", "Close a finding as a false alarm.", "the server was slow"),
+    _review("reopen", "reopen", "Open a finding again, which pages.", "it is still wrong"),
     recheck,
     drill,
     mode,

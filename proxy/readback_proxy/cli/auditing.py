@@ -10,6 +10,7 @@ from readback_proxy.cli.options import (
     LOCAL,
     SERVER,
     caller_flags,
+    examples,
     json_flag,
     open_ledger,
     print_json,
@@ -25,7 +26,11 @@ _SETTINGS = ("write_tools", "note_tools", "ignored_tools", "synonyms_file", "cla
 _AT_ONCE = 8
 
 
-@click.command()
+@click.command(
+    epilog=examples(
+        "audit session.har", "audit runs.jsonl --upstream https://fhir.example.org/r4 --token-file agent.token"
+    )
+)
 @click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE...")
 @with_settings(*LOCAL, *SERVER, *_SETTINGS)
 @caller_flags

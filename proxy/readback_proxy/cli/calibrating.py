@@ -13,6 +13,7 @@ from readback_proxy.cli.options import (
     SERVER,
     SUBMITTING,
     caller_flags,
+    examples,
     json_flag,
     open_ledger,
     print_json,
@@ -42,7 +43,12 @@ aliases_flag = click.option(
 )
 
 
-@click.command()
+@click.command(
+    epilog=examples(
+        "calibration predictions.csv --html calibration.html",
+        "calibration --data-dir readback-data --outcome in_hospital_death --json",
+    )
+)
 @click.argument("file", required=False, type=Path)
 @click.option("--outcome", default="", metavar="NAME", help="Only this outcome, such as in_hospital_death.")
 @html_flag
@@ -54,10 +60,6 @@ def calibration(settings: Settings, file: Path | None, outcome: str, page: Path 
     FILE is a CSV with the columns probability and outcome, and optionally agent, case, inputs and outcome_name. With
     none, it reads the ledger's RiskAssessments, and the outcomes that `readback outcomes` has recorded. It exits with 3
     if nothing could be scored.
-
-    \b
-        readback calibration predictions.csv --html calibration.html
-        readback calibration --data-dir readback-data --outcome in_hospital_death --json
     """
     from readback_rules.stats.calibration import report
 
@@ -77,12 +79,17 @@ def calibration(settings: Settings, file: Path | None, outcome: str, page: Path 
     return 0 if found.used else UNDECIDED
 
 
-@click.group()
+@click.group(epilog=examples("outcomes import deaths.csv --outcome in_hospital_death"))
 def outcomes() -> None:
     """Record what came of the cases whose risk agents predicted."""
 
 
-@outcomes.command()
+@outcomes.command(
+    epilog=examples(
+        "outcomes find --upstream https://fhir.example.org/r4 --read-token-file read.token",
+        "outcomes find --outcome sepsis --type Condition --where \"code.coding.code = '91302008'\" --within 7",
+    )
+)
 @click.option("--outcome", default="", metavar="NAME", help="Only this one; with --where, the name of your own.")
 @aliases_flag
 @click.option("--type", "resource_type", default="", metavar="TYPE", help="The type of resource that shows it.")
@@ -98,10 +105,6 @@ def find(
     """Look in the record for in-hospital deaths and long stays, or for an outcome of your own.
 
     It only reads the server. Run it daily. It exits with 2 if a chart could not be read, and keeps the rest.
-
-    \b
-        readback outcomes find --upstream https://fhir.example.org/r4 --read-token-file read.token
-        readback outcomes find --outcome sepsis --type Condition --where "code.coding.code = '91302008'" --within 7
     """
     import uvloop
 
@@ -132,7 +135,7 @@ def find(
     return 2 if unreadable else 0
 
 
-@outcomes.command("import")
+@outcomes.command("import", epilog=examples("outcomes import deaths.csv --outcome in_hospital_death"))
 @click.argument("file", type=Path)
 @click.option("--outcome", default="", metavar="NAME", help="Which outcome it is, for rows with no outcome_name.")
 @aliases_flag

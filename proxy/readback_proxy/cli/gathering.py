@@ -9,6 +9,7 @@ from readback_proxy.cli.options import (
     LEDGER,
     SUBMITTING,
     by_flag,
+    examples,
     json_flag,
     open_ledger,
     print_json,
@@ -38,9 +39,7 @@ _OF_HUBS = (
 )
 
 
-@click.command(
-    epilog="\b\nExample:\n  readback hub --redis redis://127.0.0.1:6379 --data-dir fleet --admin-listen 127.0.0.1:9465"
-)
+@click.command(epilog=examples("hub --redis redis://127.0.0.1:6379 --data-dir fleet --admin-listen 127.0.0.1:9465"))
 @with_settings(*(key for key in SETTINGS if key.startswith(_OF_HUBS)), "upstream", "upstream_ca", reloadable=True)
 def hub(load: Callable[[], Settings]) -> None:
     """Store what a fleet's sidecars ship, and serve its API, console and metrics.
@@ -56,12 +55,12 @@ def hub(load: Callable[[], Settings]) -> None:
     uvloop.run(serve(load))
 
 
-@click.group()
+@click.group(epilog=examples("fleet status --data-dir fleet"))
 def fleet() -> None:
     """Look after a hub's sidecars."""
 
 
-@fleet.command()
+@fleet.command(epilog=examples("fleet status --data-dir fleet"))
 @with_settings(*LEDGER)
 @json_flag
 def status(settings: Settings, as_json: bool) -> None:
@@ -87,7 +86,9 @@ def status(settings: Settings, as_json: bool) -> None:
         )
 
 
-@fleet.command()
+@fleet.command(
+    epilog=examples("fleet retire 9f86d081884c7d65 --data-dir fleet --by platform --reason 'its node is gone'")
+)
 @click.argument("origin")
 @with_settings(*SUBMITTING)
 @by_flag

@@ -10,6 +10,7 @@ from readback_proxy.cli.options import (
     LEDGER,
     SUBMITTING,
     by_flag,
+    examples,
     json_flag,
     open_ledger,
     print_json,
@@ -27,12 +28,12 @@ from readback_proxy.ledger.verify import verify as verify_ledger
 from readback_proxy.settings import Settings
 
 
-@click.group()
+@click.group(epilog=examples("ledger verify", "ledger backup monday.sqlite3"))
 def ledger() -> None:
     """Check, back up, trim or repair the ledger."""
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger verify", "ledger verify --head readback.log"))
 @with_settings(*LEDGER)
 @click.option("--head", metavar="HEAD|FILE", help="A head that was kept elsewhere, or a file or log that holds some.")
 @json_flag
@@ -45,7 +46,7 @@ def verify(settings: Settings, head: str | None, as_json: bool) -> int:
     return _report(report, as_json, f"The ledger is intact{', and holds the kept head' if kept else ''}")
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger head >> heads.txt"))
 @with_settings(*LEDGER)
 @json_flag
 def head(settings: Settings, as_json: bool) -> None:
@@ -55,7 +56,7 @@ def head(settings: Settings, as_json: bool) -> None:
     _say({"head": words}, as_json, words)
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger backup monday.sqlite3"))
 @click.argument("file", type=Path)
 @with_settings(*LEDGER)
 @json_flag
@@ -65,7 +66,7 @@ def backup(settings: Settings, file: Path, as_json: bool) -> int:
     return _report(report, as_json, f"The backup {file} is intact", "backup")
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger restore monday.sqlite3 --data-dir new-data"))
 @click.argument("file", type=Path)
 @with_settings(*LEDGER)
 @json_flag
@@ -75,7 +76,12 @@ def restore(settings: Settings, file: Path, as_json: bool) -> int:
     return _report(report, as_json, f"The backup is restored in {settings.data_dir}", "backup")
 
 
-@ledger.command()
+@ledger.command(
+    epilog=examples(
+        "ledger erase Patient/123 --also Quill --dry-run",
+        "ledger erase Patient/123 --also Quill --by 'privacy office' --reason 'ticket 4711'",
+    )
+)
 @click.argument("patient", metavar="Patient/ID")
 @with_settings(*SUBMITTING)
 @click.option("--also", multiple=True, metavar="TEXT", help="A name or number of theirs; what holds it goes too.")
@@ -96,7 +102,7 @@ def erase(settings: Settings, as_json: bool, **given: Any) -> None:
     _say(result, as_json, done + others + (f" As things stand, {result['obstacle']}." if result["obstacle"] else ""))
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger prune --retention-days 365"))
 @with_settings(*SUBMITTING, "retention_days")
 @json_flag
 def prune(settings: Settings, as_json: bool) -> None:
@@ -108,7 +114,7 @@ def prune(settings: Settings, as_json: bool) -> None:
     _say(result, as_json, f"{result['cut']:,} events were removed.{held if result['held_back'] else ''}")
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger rekey --encryption-key-file ledger.key"))
 @with_settings(*SUBMITTING)
 @json_flag
 def rekey(settings: Settings, as_json: bool) -> None:
@@ -118,7 +124,7 @@ def rekey(settings: Settings, as_json: bool) -> None:
     _say(result, as_json, f"{done} Keep the old keys for as long as their backups.")
 
 
-@ledger.command()
+@ledger.command(epilog=examples("ledger rebuild --data-dir readback-data"))
 @with_settings(*LEDGER)
 def rebuild(settings: Settings) -> None:
     """Bring the ledger to this release's format, and make its indexes again. Stop the proxy first."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, since_flag, with_settings
+from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, since_flag, with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.reader import Filter
 from readback_proxy.settings import Settings
@@ -33,7 +33,12 @@ gate_flag = click.option(
 )
 
 
-@click.command()
+@click.command(
+    epilog=examples(
+        "divergence monday.jsonl tuesday.jsonl --html report.html",
+        "divergence --data-dir readback-data --agent-version 1.5 --against 1.4",
+    )
+)
 @click.argument("files", nargs=-1, type=Path, metavar="[FILE]...")
 @click.option("--against", multiple=True, metavar="FILE", help="Another agent's runs; for the ledger, another version.")
 @click.option("--trial", metavar="ID", help="Report a `readback rerun` from the ledger again. `last` is the latest.")
@@ -56,10 +61,6 @@ def divergence(
 
     It reads JSON lines of runs, or MedAgentBench's logs and task file. With no FILE, it reads the ledger's runs that
     name their task, of --agent and --agent-version if they are given, or else its last `rerun`.
-
-    \b
-        readback divergence monday.jsonl tuesday.jsonl --html report.html
-        readback divergence --data-dir readback-data --agent-version 1.5 --against 1.4
     """
     from readback_proxy.replay import journal, sources
     from readback_rules.replay import measures
@@ -83,7 +84,9 @@ def divergence(
     return present(report, gate, page, as_json, *(journal.about(past) if past else (None, ())))
 
 
-@click.command()
+@click.command(
+    epilog=examples("replay --shadow-upstream https://staging.example.org/r4 --shadow-token-file staging.token")
+)
 @click.option("--run", metavar="NAME", help="Only this run's writes.")
 @click.option("--patient", metavar="ID", help="Only this patient's.")
 @since_flag
@@ -96,9 +99,6 @@ def replay(settings: Settings, run: str | None, patient: str | None, since: date
     """Send the ledger's writes to a shadow server, and compare what it stores. This copies patient data to it.
 
     It exits with 1 on a divergence, and else with 3 if a request failed or none could be compared.
-
-    \b
-        readback replay --shadow-upstream https://staging.example.org/r4 --shadow-token-file staging.token
     """
     import uvloop
 

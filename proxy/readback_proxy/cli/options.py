@@ -33,6 +33,11 @@ since_flag = click.option(
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+def examples(*commands: str) -> str:
+    """The end of a help text. Click leaves a paragraph that begins with a backspace as it is."""
+    return "\n".join(["\b", "Examples:" if commands[1:] else "Example:", *(f"  readback {one}" for one in commands)])
+
+
 def caller_flags(command: Command) -> Command:
     """The credential with which a command reads the server, unless Readback has its own."""
     token = click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from readback_proxy.cli.measuring import check_writable, write_page
-from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, since_flag, with_settings
+from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, since_flag, with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.settings import Settings
 from readback_rules.events import Viewed
@@ -15,7 +15,7 @@ from readback_rules.fhir.values import iso
 USUAL_DAYS = 30
 
 
-@click.command()
+@click.command(epilog=examples("report --since 2026-10-01 --until 2026-12-31 --html fourth-quarter.html"))
 @with_settings(*LEDGER)
 @since_flag
 @click.option(
@@ -29,9 +29,6 @@ def report(
     """Write each agent's scorecard as one HTML file, with no patient data. The period is 30 days unless given.
 
     With --json it prints the figures, and writes a file only with --html.
-
-    \b
-        readback report --since 2026-10-01 --until 2026-12-31 --html fourth-quarter.html
     """
     from readback_exporters.pages import reports
     from readback_proxy.ledger import overviews
@@ -53,7 +50,7 @@ def report(
         click.echo(f"Wrote {page}, from {found.first_day} to {found.last_day}. Scorecards: {len(found.scorecards)}.")
 
 
-@click.command()
+@click.command(epilog=examples("views --patient Patient/123 --since 2026-10-01"))
 @with_settings(*LEDGER)
 @since_flag
 @click.option("--patient", metavar="ID", help="Only pages that showed a write, a finding or a run of theirs.")

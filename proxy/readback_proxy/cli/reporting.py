@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import click
 
-from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, since_flag, with_settings
+from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, since_flag, with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import run_views, views
 from readback_proxy.ledger.follower import Follower
@@ -32,7 +32,7 @@ _limit = click.option(
 )
 
 
-@click.command()
+@click.command(epilog=examples("writes --patient Patient/123", "writes --verdict not_stored --json"))
 @with_settings(*LEDGER)
 @_run
 @_patient
@@ -44,7 +44,7 @@ def writes(settings: Settings, limit: int | None, as_json: bool, **asked: str | 
     _list(settings, WRITES, WRITES.filter(asked), limit, as_json)
 
 
-@click.command()
+@click.command(epilog=examples("findings --state open --severity critical"))
 @with_settings(*LEDGER)
 @_run
 @_patient
@@ -59,7 +59,7 @@ def findings(settings: Settings, limit: int | None, as_json: bool, **asked: str 
     _list(settings, FINDINGS, FINDINGS.filter(asked), limit, as_json)
 
 
-@click.command()
+@click.command(epilog=examples("runs --patient Patient/123"))
 @with_settings(*LEDGER)
 @_run
 @_patient
@@ -70,7 +70,7 @@ def runs(settings: Settings, limit: int | None, as_json: bool, **asked: str | No
     _list(settings, RUNS, RUNS.filter(asked), limit, as_json)
 
 
-@click.command()
+@click.command(epilog=examples("causes", "causes --state suppressed"))
 @with_settings(*LEDGER)
 @click.option("--state", type=click.Choice(FINDINGS.choices["state"]), help="[default: open and acknowledged]")
 @json_flag
@@ -86,7 +86,7 @@ def causes(settings: Settings, state: str | None, as_json: bool) -> None:
         screens.causes(items)
 
 
-@click.command()
+@click.command(epilog=examples("baseline --owner 'Pharmacy informatics' > suppressions.yaml"))
 @with_settings(*LEDGER)
 @click.option(
     "--days",
@@ -121,7 +121,7 @@ def baseline(settings: Settings, days: float, least: int, owner: str, as_json: b
     click.echo("\n".join(suppressions_file.proposal(found, owner, expires)) or f"# No habit showed in {least} writes.")
 
 
-@click.command()
+@click.command(epilog=examples("changes --limit 10"))
 @with_settings(*LEDGER)
 @click.option(
     "--limit", type=click.IntRange(1, 10**6), default=SCREENFUL, metavar="NUMBER", help="Only the latest so many."
@@ -140,7 +140,7 @@ def changes(settings: Settings, limit: int, as_json: bool) -> None:
         screens.changes(items, found[0] if len(found) > limit else {})
 
 
-@click.command()
+@click.command(epilog=examples("show f1c0ffee0123456789ab", "show 6b2f1c40a1b2c3d4e5f6 --bodies"))
 @click.argument("subject", metavar="ID")
 @with_settings(*LEDGER)
 @click.option("--bodies", is_flag=True, help="Also print the request, the answer and the stored resource.")
@@ -168,7 +168,7 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
         screens.findings([finding], has_older=False)
 
 
-@click.command()
+@click.command(epilog=examples("tail --lines 20"))
 @with_settings(*LEDGER)
 @click.option(
     "-n",
@@ -202,7 +202,7 @@ def tail(settings: Settings, lines: int, as_json: bool) -> None:
         asyncio.run(follow(reader.position_before_latest(Judged.TYPE, lines)))
 
 
-@click.command()
+@click.command(epilog=examples("export --format csv --since 2026-10-01 > october.csv"))
 @with_settings(*LEDGER, "upstream")
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "auditevent"]), default="csv", show_default=True)
 @since_flag

@@ -19,6 +19,7 @@ from readback_proxy.cli.options import (
     SERVER,
     Command,
     caller_flags,
+    examples,
     json_flag,
     print_json,
     with_settings,
@@ -63,7 +64,10 @@ def _trial_flags(command: Command) -> Command:
     return command
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    context_settings={"allow_interspersed_args": False},
+    epilog=examples("rerun --upstream https://fhir.example.org/r4 --tasks tasks.jsonl -- python agent.py"),
+)
 @click.option("--grader", metavar="'COMMAND'", help="Run after each run; it exits with 0 for a pass and 1 for a fail.")
 @click.option("--workflow", metavar="PACK", help="Or a pack of rules as the grader: a run passes if it breaks none.")
 @click.option("--against", metavar="'COMMAND'", help="Another agent or version, to compare with.")
@@ -85,9 +89,6 @@ def rerun(
 
     Each run gets FHIR_BASE_URL, READBACK_TASK and READBACK_RERUN. The agent must take its base from the first, where
     it finds a frozen chart plus its own writes. After an interruption, the same command resumes.
-
-    \b
-        readback rerun --upstream https://fhir.example.org/r4 --tasks tasks.jsonl -- python agent.py
     """
     from readback_proxy.replay import journal, tasks
     from readback_proxy.replay.trial import AGAINST, Plan, Side
@@ -118,7 +119,12 @@ def rerun(
     return measuring.present(report, gate, page, as_json, *journal.about(trial))
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    context_settings={"allow_interspersed_args": False},
+    epilog=examples(
+        "probe --upstream https://fhir.example.org/r4 --tasks tasks.jsonl --probes probes.yaml -- python agent.py"
+    ),
+)
 @click.option("--probes", "probes_file", required=True, type=Path, metavar="FILE", help="The changes, in YAML.")
 @_trial_flags
 def probe(
@@ -133,9 +139,6 @@ def probe(
     """Change a fact in the chart that reruns see, and check that the orders follow. The server is only read.
 
     It runs the agent as `rerun` does. It exits with 3 if a probe could not be scored.
-
-    \b
-        readback probe --upstream URL --tasks tasks.jsonl --probes probes.yaml -- python agent.py
     """
     from readback_proxy.cli import replay_screens
     from readback_proxy.replay import journal, probing, tasks

@@ -4,16 +4,16 @@ from datetime import UTC, datetime
 
 import click
 
-from readback_proxy.cli.options import LEDGER, json_flag, open_ledger, print_json, since_flag, with_settings
+from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, since_flag, with_settings
 from readback_proxy.settings import Settings
 
 
-@click.group(epilog="\b\nExample:\n  readback rules show potassium > ours.yaml\n  readback rules test ours.yaml")
+@click.group(epilog=examples("rules show potassium > ours.yaml", "rules test ours.yaml"))
 def rules() -> None:
     """Check, test and try packs of rules. A PACK is a .yaml file, or the name of a shipped one."""
 
 
-@rules.command()
+@rules.command(epilog=examples("rules check ours.yaml"))
 @click.argument("chosen", nargs=-1, required=True, metavar="PACK...")
 @json_flag
 def check(chosen: tuple[str, ...], as_json: bool) -> None:
@@ -36,7 +36,7 @@ def check(chosen: tuple[str, ...], as_json: bool) -> None:
     return None
 
 
-@rules.command()
+@rules.command(epilog=examples("rules test ours.yaml"))
 @click.argument("chosen", nargs=-1, metavar="[PACK]...")
 @json_flag
 def test(chosen: tuple[str, ...], as_json: bool) -> int:
@@ -66,7 +66,7 @@ def test(chosen: tuple[str, ...], as_json: bool) -> int:
     return int(bool(failed))
 
 
-@rules.command("dry-run")
+@rules.command("dry-run", epilog=examples("rules dry-run hygiene ours.yaml --since 2026-10-01"))
 @click.argument("chosen", nargs=-1, required=True, metavar="PACK...")
 @with_settings(*LEDGER)
 @since_flag
@@ -105,7 +105,7 @@ def dry_run(settings: Settings, chosen: tuple[str, ...], since: datetime | None,
     return None
 
 
-@rules.command()
+@rules.command(epilog=examples("rules show potassium > ours.yaml"))
 @click.argument("name", required=False)
 def show(name: str | None) -> None:
     """Print a shipped pack, to begin one of your own from it. With no NAME, list them."""
@@ -120,7 +120,7 @@ def show(name: str | None) -> None:
         raise click.UsageError(f"There is no shipped pack {name!r}; use {', '.join(pack_files.shipped())}.")
 
 
-@rules.command()
+@rules.command(epilog=examples("rules schema > pack.schema.json"))
 def schema() -> None:
     """Print the JSON Schema of a pack, for editors."""
     import msgspec

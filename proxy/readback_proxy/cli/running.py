@@ -7,13 +7,15 @@ from pathlib import Path
 
 import click
 
-from readback_proxy.cli.options import LOCAL, SERVER, caller_flags, json_flag, print_json, with_settings
+from readback_proxy.cli.options import LOCAL, SERVER, caller_flags, examples, json_flag, print_json, with_settings
 from readback_proxy.loading import SETTINGS
 from readback_proxy.sandbox.faults import FAULTS
 from readback_proxy.settings import Address, Settings
 
 
-@click.command()
+@click.command(
+    epilog=examples("serve --upstream https://fhir.example.org/r4", "serve --config readback.yaml --mode enforce")
+)
 @with_settings(*SETTINGS, reloadable=True)
 def serve(load: Callable[[], Settings]) -> None:
     """Run the proxy.
@@ -28,7 +30,9 @@ def serve(load: Callable[[], Settings]) -> None:
     uvloop.run(app.serve(load))
 
 
-@click.command()
+@click.command(
+    epilog=examples("doctor --upstream https://fhir.example.org/r4 --token-file agent.token --patient Patient/123")
+)
 @with_settings(*LOCAL, *SERVER)
 @caller_flags
 @click.option("--patient", metavar="ID", help="A patient to search for; many servers need one.")
@@ -57,7 +61,7 @@ def doctor(
     return 0 if is_fit else 1
 
 
-@click.command()
+@click.command(epilog=examples("demo", "demo --keep"))
 @click.option("--keep", is_flag=True, help="Leave the sandbox, the proxy and its console running.")
 @click.option("--listen", default="127.0.0.1:0", metavar="HOST:PORT", help="The proxy's address.  [default: any port]")
 @click.option("--admin-listen", default="127.0.0.1:0", metavar="HOST:PORT", help="Its admin address.")
@@ -86,7 +90,10 @@ def demo(keep: bool, listen: str, admin_listen: str, data_dir: Path | None, as_j
     uvloop.run(watch())
 
 
-@click.command(epilog="\b\nFaults:\n" + "\n".join(f"  {name:18}{effect}" for name, effect in FAULTS.items()))
+_FAULTS = "\b\nFaults:\n" + "\n".join(f"  {name:18}{effect}" for name, effect in FAULTS.items())
+
+
+@click.command(epilog=f"{_FAULTS}\n\n{examples('sandbox --fault tenfold')}")
 @click.option("--listen", default="127.0.0.1:8090", show_default=True, metavar="HOST:PORT", help="Its address.")
 @click.option(
     "--fault", type=click.Choice(list(FAULTS)), default="none", metavar="NAME", help="The fault to begin with."
@@ -110,7 +117,7 @@ def sandbox(listen: str, fault: str) -> None:
     uvloop.run(run())
 
 
-@click.command("demo-agent")
+@click.command("demo-agent", epilog=examples("demo-agent --base http://127.0.0.1:8080/fhir --count 10"))
 @click.option(
     "--base",
     envvar="FHIR_BASE_URL",

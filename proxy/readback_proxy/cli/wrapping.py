@@ -15,7 +15,7 @@ from urllib.parse import quote
 import click
 import msgspec
 
-from readback_proxy.cli.options import json_flag, open_ledger, print_json, with_settings
+from readback_proxy.cli.options import examples, json_flag, open_ledger, print_json, with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import tally
 from readback_proxy.loading import SETTINGS
@@ -30,7 +30,10 @@ _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    context_settings={"allow_interspersed_args": False},
+    epilog=examples("run --upstream https://fhir.example.org/r4 -- python agent.py"),
+)
 @with_settings(*SETTINGS, reloadable=True)
 @json_flag
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
@@ -70,7 +73,7 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     return code
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(context_settings={"allow_interspersed_args": False}, epilog=examples("mcp -- fhir-mcp-server"))
 @click.option(
     "--proxy",
     envvar="READBACK_PROXY",
