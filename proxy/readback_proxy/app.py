@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import aiohttp
 from aiohttp import web
 
 from readback_exporters import prometheus
@@ -26,7 +25,7 @@ from readback_proxy.live import Live
 from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
-from readback_proxy.relay.upstream import Upstream, tls_context
+from readback_proxy.relay.upstream import Upstream
 from readback_proxy.replay.shadow import refuse_the_record
 from readback_proxy.settings import Address, Settings
 from readback_proxy.sidecar_books import SidecarBooks
@@ -35,6 +34,7 @@ from readback_proxy.taps.mcp import McpTap
 from readback_proxy.taps.model import ModelTap
 from readback_proxy.taps.passage import Tap
 from readback_proxy.taps.submissions import Submissions
+from readback_proxy.tls import tls_context
 from readback_rules.fhir.addresses import Base
 
 if TYPE_CHECKING:
@@ -100,15 +100,14 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         )
     telemetry = process.wanted_telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
-        idle = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.upstream_timeout)
-        forwarding = Upstream(settings.upstream, tls, idle)
-        following = Upstream(settings.upstream, tls, aiohttp.ClientTimeout(total=settings.read_timeout))
+        forwarding = Upstream(settings.upstream, tls, connect=settings.connect_timeout, idle=settings.upstream_timeout)
+        following = Upstream(settings.upstream, tls, total=settings.read_timeout)
         stack.push_async_callback(forwarding.close)
         stack.push_async_callback(following.close)
         if own:
             stack.push_async_callback(own.close)
         wire = _wire(stack, settings)
-        forwarder, store = Forwarder(settings, forwarding, own), _store(live, keys)
+        forwarder, store = Forwarder(forwarding, own), _store(live, keys)
 
         books, recorder = None, None
         if store:

@@ -8,14 +8,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-import aiohttp
-
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.relay.headers import storable
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, tls_context
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.settings import Settings
+from readback_proxy.tls import tls_context
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
 from readback_rules.verdicts.case import Read, Reply, Steps
 from readback_rules.verdicts.schedule import retry_after
@@ -93,23 +92,18 @@ class Reads:
         else:
             target, headers = credential.sign(target), credential.headers
         try:
-            answer = await self._upstream.send("GET", target, headers)
-            try:
-                chunks, size = [], 0
-                while chunk := await answer.content.readany():
-                    chunks.append(chunk)
-                    if (size := size + len(chunk)) > MAX_DECOMPRESSED:
-                        return Reply(failure="was too large")
-            finally:
-                answer.release()
+            async with await self._upstream.send("GET", target, headers) as answer:
+                body = await answer.read(MAX_DECOMPRESSED)
         except FAILURES as error:
             return Reply(failure=_FAILED[failure_of(error)])
+        if len(body) > MAX_DECOMPRESSED:
+            return Reply(failure="was too large")
         if answer.status in (429, 503) and (pause := retry_after(answer.headers.get("Retry-After", ""), time.time())):
             now = time.monotonic()
             self._paused = {key: until for key, until in self._paused.items() if until > now}
             self._paused[self._account(credential)] = now + pause
         kept = {name: storable(value) for name in _KEPT_HEADERS if (value := answer.headers.get(name))}
-        return Reply(status=answer.status, headers=kept, body=b"".join(chunks))
+        return Reply(status=answer.status, headers=kept, body=body)
 
     def _account(self, credential: Credential) -> tuple[str, ...]:
         return () if self.own else credential.secrets
@@ -144,7 +138,7 @@ class Reads:
 def reading(stack: contextlib.AsyncExitStack, settings: Settings) -> Reads:
     """For a command that only reads the server."""
     settings.check_for_upstream()
-    upstream = Upstream(settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
+    upstream = Upstream(settings.upstream, tls_context(settings), total=settings.read_timeout)
     stack.push_async_callback(upstream.close)
     if own := own_credential(settings):
         stack.push_async_callback(own.close)

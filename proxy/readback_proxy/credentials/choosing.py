@@ -6,8 +6,8 @@ from typing import Any
 from readback_proxy.credentials.aws import Aws
 from readback_proxy.credentials.oauth import OAuth
 from readback_proxy.credentials.own import Own, TokenFile
-from readback_proxy.relay.upstream import tls_context
 from readback_proxy.settings import Settings
+from readback_proxy.tls import tls_context
 
 
 def own_credential(settings: Settings) -> Own[Any] | None:

@@ -2,13 +2,13 @@
 
 import os
 import re
+import socket
 import ssl
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import aiohttp
 from multidict import CIMultiDict
 
 from readback_proxy.credentials.caller import Credential
@@ -22,9 +22,10 @@ from readback_proxy.files import read_token
 from readback_proxy.ledger import schema
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
-from readback_proxy.relay.upstream import FAILURES, Upstream, tls_context
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.settings import Settings
-from readback_rules.fhir import bodies
+from readback_proxy.tls import tls_context
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.resources import key_of, version_of
@@ -63,7 +64,7 @@ async def examine(settings: Settings, caller: Credential, types: Sequence[str], 
     own, types = own_credential(settings), types or USUAL_TYPES
     results = [_folder(settings), *([await _sign_in(own)] if own else [])]
     has_signed_in = results[-1].state != "failed" or own is None
-    upstream = Upstream(settings.upstream, tls_context(settings), aiohttp.ClientTimeout(total=settings.read_timeout))
+    upstream = Upstream(settings.upstream, tls_context(settings), total=settings.read_timeout)
     server = _Server(upstream, Base(settings.upstream), caller, own if has_signed_in else None)
     try:
         results.append(await server.reach())
@@ -170,7 +171,7 @@ class _Server:
         try:
             headers = self._caller.replaced_by(await self._own.headers("GET", target)) if self._own else headers
             async with await self._upstream.send("GET", target, headers) as answer:
-                body = await answer.read()
+                body = await answer.read(bodies.MAX_DECOMPRESSED)
         except NoCredential as why:
             raise _Ailment(f"Readback has no credential: {why}", why.fix) from why
         except FAILURES as error:
@@ -182,7 +183,7 @@ class _Server:
         if answer.status != 200:
             raise _Ailment(f"the server answered {answer.status}", self._remedy(answer.status), answer.status)
         try:
-            content = bodies.load(bodies.decompress(body, answer.headers.get("Content-Encoding", "")))
+            content = formats.parse(body, "", answer.headers.get("Content-Encoding", ""))
         except bodies.Unreadable:
             content = None
         if not isinstance(content, dict) or content.get("resourceType") != wanted:
@@ -205,19 +206,20 @@ class _Server:
         }.get(status, "see the server's own log")
 
 
-def _unreached(error: BaseException) -> tuple[str, str]:
+def _unreached(problem: BaseException) -> tuple[str, str]:
+    error, failure = problem.__cause__ or problem, failure_of(problem)
     if isinstance(error, ssl.SSLCertVerificationError):
-        cause = getattr(getattr(error, "certificate_error", error), "verify_message", "it cannot be verified")
+        cause = getattr(error, "verify_message", "it cannot be verified")
         return (
             f"its certificate is not trusted ({cause})",
             "give its authority in --upstream-ca, and use the name on it",
         )
-    if isinstance(error, aiohttp.ClientConnectorDNSError):
+    if isinstance(error, socket.gaierror):
         return "its host name is not known", "check the spelling in --upstream, and DNS"
     if isinstance(error, ssl.SSLError):
         return "the TLS handshake failed", "check that it speaks https, and whether it wants --upstream-cert"
-    if isinstance(error, TimeoutError):
+    if failure == "timeout" or isinstance(error, TimeoutError):
         return "it did not answer in time", "check firewalls and network policies, or raise --read-timeout"
-    if isinstance(error, aiohttp.ClientConnectorError):
+    if failure == "unreachable":
         return "no connection could be made", "check the host and port in --upstream, and that the server is up"
     return "it closed the connection", "check http or https in --upstream, and whether it wants --upstream-cert"

@@ -5,10 +5,11 @@ import re
 from collections.abc import Awaitable, Callable
 
 from aiohttp import HttpVersion11, web
+from aiohttp.http import HttpProcessingError
 
 from readback_proxy.connections import Connections
 from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay.upstream import FAILURES, LONGEST_LINE, MOST_HEADERS
+from readback_proxy.relay.responses import LONGEST_LINE, MOST_HEADERS
 from readback_rules.events import Failure
 
 _HOST = re.compile(r"[\w.:\[\]-]{1,255}", re.ASCII)
@@ -53,6 +54,6 @@ async def read_body(request: web.BaseRequest, limit: int, patience: float) -> tu
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > limit:
                     return b"", "too_large"
-    except (*FAILURES, web.RequestPayloadError):
+    except (OSError, HttpProcessingError, web.RequestPayloadError):
         return b"".join(chunks), "incomplete"
     return b"".join(chunks), None

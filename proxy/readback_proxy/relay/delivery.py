@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 from collections.abc import Mapping
 
-import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.relay import headers as header_rules
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.pages import Rewriter, rewriter_for
+from readback_proxy.relay.responses import Response
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure
 from readback_rules.fhir import bodies, formats
@@ -64,7 +64,7 @@ class Delivery:
         self._keeps, self._room = keep > 0 and not is_read, keep
         self._listening = True
 
-    async def relay(self, answer: aiohttp.ClientResponse, begun: bytes = b"") -> None:
+    async def relay(self, answer: Response, begun: bytes = b"") -> None:
         """`begun` is what has been read of the body."""
         self.status, self.headers = answer.status, answer.headers
         try:
@@ -82,18 +82,18 @@ class Delivery:
             self.handed = None
             self._cut_off()
 
-    async def _relay(self, answer: aiohttp.ClientResponse, body: bytes) -> None:
-        headers, content = header_rules.for_agent(answer.headers), answer.content
+    async def _relay(self, answer: Response, body: bytes) -> None:
+        headers = header_rules.for_agent(answer.headers)
         self._links.rewrite_headers(headers, answer.status)
-        media_type = headers.get("Content-Type", "").partition(";")[0]
-        rewriter = rewriter_for(media_type, self._links) if answer.status == 200 and self._links.may_page else None
+        may_page = answer.status == 200 and self._links.may_page
+        rewriter = rewriter_for(answer.content_type, self._links) if may_page else None
         is_packed = headers.get("Content-Encoding", "identity") != "identity"
 
         # A body of known length follows its head at once, and usually whole.
-        body += await self._next(content) if content.is_eof() or "Content-Length" in headers else b""
-        while rewriter and is_packed and not content.at_eof() and len(body) < _LARGEST_PACKED_PAGE:
-            body += await self._next(content)
-        if content.at_eof():
+        body += await self._next(answer) if answer.has_arrived or "Content-Length" in headers else b""
+        while rewriter and is_packed and not answer.is_read and len(body) < _LARGEST_PACKED_PAGE:
+            body += await self._next(answer)
+        if answer.is_read:
             body = _rewritten(rewriter, body, headers) if rewriter and body else body
             await self._send_whole(web.Response(status=answer.status, reason=answer.reason, headers=headers, body=body))
             return
@@ -104,14 +104,14 @@ class Delivery:
         self.response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
         await self._begin()
         while self._listening or self._keeps:
-            last = content.at_eof()
+            last = answer.is_read
             await self._write(rewriter.feed(body, last) if rewriter else body)
             if last:
                 break
-            body = await self._next(content)
+            body = await self._next(answer)
 
-    async def _next(self, content: aiohttp.StreamReader) -> bytes:
-        chunk = await content.readany()
+    async def _next(self, answer: Response) -> bytes:
+        chunk = await answer.read_some()
         if self._room > 0:
             self.kept.append(chunk[: self._room])
             self._room -= len(chunk)
@@ -160,6 +160,5 @@ def _rewritten(rewriter: Rewriter, body: bytes, headers: CIMultiDict[str]) -> by
     rewritten = rewriter.feed(plain, last=True)
     if rewritten == plain:
         return body
-    for stale in ("Content-Length", "Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
-        headers.popall(stale, None)
+    header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
     return rewritten

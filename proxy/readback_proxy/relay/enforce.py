@@ -8,7 +8,6 @@ import select
 import time
 from collections.abc import Mapping
 
-import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 
@@ -18,6 +17,7 @@ from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening, medi
 from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.guard import First
 from readback_proxy.relay.links import Links
+from readback_proxy.relay.responses import Response
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure, Handed, Outcome
 from readback_rules.fhir import formats, nesting
@@ -44,9 +44,7 @@ def withhold(arrival: Arrival, intent: Intent, firsts: Mapping[int, First]) -> N
     batch = formats.parse(arrival.body, headers.get("Content-Type", ""), headers.get("Content-Encoding", ""))
     media_type = formats.wanted("", "", headers.get("Content-Type", ""))
     arrival.body = formats.written(nesting.without(batch, intent.nest, unsent), media_type)
-    for stale in ("Content-Encoding", "Content-Digest", "Content-MD5", "Digest"):
-        headers.popall(stale, None)
-    headers["Content-Type"] = media_type
+    header_rules.without(headers, header_rules.OF_THE_OLD_BODY)["Content-Type"] = media_type
 
 
 def _has_just_left(request: web.BaseRequest) -> bool:
@@ -64,7 +62,7 @@ class HeldDelivery(Delivery):
     def __init__(self, request: web.BaseRequest, links: Links, patience: float, keep: int) -> None:
         super().__init__(request, links, patience, keep)
         self.successes: list[bool] = []  # for each write, whether the agent was told that it is stored
-        self._answer: aiohttp.ClientResponse | None = None
+        self._answer: Response | None = None
         self._body = b""
         self._added: dict[str, str] = {}
         self._seconds = 0.0
@@ -73,11 +71,11 @@ class HeldDelivery(Delivery):
         self._instead: bytes | None = None
         self._is_handed = False
 
-    async def relay(self, answer: aiohttp.ClientResponse, begun: bytes = b"") -> None:
+    async def relay(self, answer: Response, begun: bytes = b"") -> None:
         self._answer, self.status, self.headers, chunks = answer, answer.status, answer.headers, [begun]
         try:
-            while self._room > 0 and not answer.content.at_eof():
-                chunks.append(await self._next(answer.content))
+            while self._room > 0 and not answer.is_read:
+                chunks.append(await self._next(answer))
         except FAILURES as error:
             await self.fail(failure_of(error))
         else:

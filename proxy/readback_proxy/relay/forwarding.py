@@ -1,6 +1,5 @@
 """A request as it has arrived, and its one trip upstream."""
 
-import asyncio
 import contextlib
 import logging
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.relay.delivery import Delivery
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
-from readback_proxy.settings import Settings
 from readback_rules.events import Failure
 
 log = logging.getLogger("readback.relay")
@@ -34,8 +32,8 @@ class Arrival:
 
 
 class Forwarder:
-    def __init__(self, settings: Settings, upstream: Upstream, own: Own[Any] | None) -> None:
-        self._settings, self._upstream = settings, upstream
+    def __init__(self, upstream: Upstream, own: Own[Any] | None) -> None:
+        self._upstream = upstream
         self._signer = own if own and own.signs_forwarded else None
 
     def take_over_signing(self, arrival: Arrival) -> None:
@@ -55,14 +53,12 @@ class Forwarder:
                 headers.update(signature)
                 arrival.secrets = tuple(value for name, value in signature.items() if name.endswith("Token"))
         try:
-            # aiohttp's own timeout starts once the body is sent, which a server that reads nothing prevents.
-            if len(body) > 2**15:
-                async with asyncio.timeout(self._settings.connect_timeout + self._settings.upstream_timeout):
-                    answer = await self._upstream.send(method, target, headers, body)
-            else:
-                answer = await self._upstream.send(method, target, headers, body)
+            answer = await self._upstream.send(method, target, headers, body)
         except FAILURES as error:
-            log.warning("the upstream failed", extra={"failure": failure_of(error), "error": type(error).__name__})
+            log.warning(
+                "the upstream failed",
+                extra={"failure": failure_of(error), "error": type(error.__cause__ or error).__name__},
+            )
             await delivery.fail(failure_of(error))
         else:
             await delivery.relay(answer)

@@ -5,26 +5,23 @@ from collections.abc import Iterable
 from typing import Any
 
 from aiohttp import http_writer
-from multidict import CIMultiDict, CIMultiDictProxy, istr
+from multidict import CIMultiDict, MultiMapping, istr
 
 INTERCEPTED = istr("X-Readback-Intercepted")  # the origin that the agent asked for; it goes no further
+OF_THE_OLD_BODY = ("Content-Length", "Content-Encoding", "Content-Digest", "Repr-Digest", "Content-MD5", "Digest")
 _HOP_BY_HOP = ("Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
                "Trailer", "Transfer-Encoding", "Upgrade")  # fmt: skip
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-_NOT_DOWNSTREAM = tuple(map(istr, _HOP_BY_HOP))
-_NOT_UPSTREAM = tuple(map(istr, (*_HOP_BY_HOP, "Host", "Expect", "Content-Length")))
+_NOT_DOWNSTREAM = frozenset(name.lower() for name in _HOP_BY_HOP)
+_NOT_UPSTREAM = _NOT_DOWNSTREAM | {"host", "expect", "content-length"}
 
 
-def for_upstream(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
-    passed = _hop_by_hop_removed(headers, _NOT_UPSTREAM)
-    if len({name.lower() for name in passed}) < len(passed):  # aiohttp keeps a repeated name only in one spelling
-        spelling = {name.lower(): name for name in passed}
-        passed = CIMultiDict((spelling[name.lower()], value) for name, value in passed.items())
-    return passed
+def for_upstream(headers: MultiMapping[str]) -> CIMultiDict[str]:
+    return _passed(headers, _NOT_UPSTREAM)
 
 
-def for_agent(headers: CIMultiDictProxy[str]) -> CIMultiDict[str]:
-    return _hop_by_hop_removed(headers, _NOT_DOWNSTREAM)
+def for_agent(headers: MultiMapping[str]) -> CIMultiDict[str]:
+    return _passed(headers, _NOT_DOWNSTREAM)
 
 
 def without(headers: CIMultiDict[str], names: Iterable[str]) -> CIMultiDict[str]:
@@ -33,11 +30,19 @@ def without(headers: CIMultiDict[str], names: Iterable[str]) -> CIMultiDict[str]
     return headers
 
 
-def _hop_by_hop_removed(headers: CIMultiDictProxy[str], names: tuple[istr, ...]) -> CIMultiDict[str]:
-    listed = [
-        name.strip() for value in headers.getall("Connection", ()) for name in value.split(",")
-    ]  # RFC 9110, 7.6.1
-    return without(headers.copy(), (*listed, *names))
+def _passed(headers: MultiMapping[str], names: frozenset[str]) -> CIMultiDict[str]:
+    if listed := headers.getall("Connection", None):  # RFC 9110, 7.6.1
+        names = names.union(name.strip() for name in ",".join(listed).lower().split(","))
+    return CIMultiDict([pair for pair in headers.items() if pair[0].lower() not in names])
+
+
+def written(first_line: str, framing: str, headers: MultiMapping[str]) -> bytes:
+    """A request's head. No text in it can begin another line."""
+    lines = [first_line, *map(": ".join, headers.items())]
+    if _CONTROL.search("".join(lines)):
+        lines = [_CONTROL.sub(" ", line) for line in lines]
+    lines.insert(1, framing)
+    return ("\r\n".join(lines) + "\r\n\r\n").encode(errors="surrogateescape")
 
 
 def storable(value: str) -> str:
@@ -52,8 +57,8 @@ def storable(value: str) -> str:
 
 
 def keep_all_bytes() -> None:
-    """aiohttp silently leaves out header bytes that are not UTF-8, and has no setting for it. That would turn an
-    `If-None-Exist: family=Müller` from `requests` into another condition, so such heads are written here."""
+    """aiohttp silently leaves out header bytes that are not UTF-8, and has no setting for it. So an answer's
+    head that has such bytes is written here."""
     usual = getattr(http_writer._serialize_headers, "usual", http_writer._serialize_headers)
 
     def serialize(status_line: str, headers: Any) -> bytes:

@@ -18,7 +18,7 @@ from readback_proxy.relay.delivery import Delivery, is_listening
 from readback_proxy.relay.enforce import HeldDelivery
 from readback_proxy.relay.forwarding import Arrival, Forwarder
 from readback_proxy.relay.guard import First, Guard
-from readback_proxy.relay.upstream import LONGEST_LINE
+from readback_proxy.relay.responses import LONGEST_LINE
 from readback_proxy.replay.mirror import LARGEST_READ, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Mode, Requested

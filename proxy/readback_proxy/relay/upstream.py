@@ -1,112 +1,137 @@
-"""Connections to an upstream, with every helpful default of aiohttp's client turned off."""
+"""A pool of connections to an upstream. It sends what it is given, once, and can reach no other origin.
 
+aiohttp's client took a third of a request's time, and a proxy has to turn off most of what it does: it resends, follows
+redirects, keeps cookies, adds headers, decompresses and re-encodes.
+"""
+
+import asyncio
+import functools
+import math
+import socket
 import ssl
-from pathlib import Path
+from typing import Any
 
-import aiohttp
+import aiohappyeyeballs
 from multidict import CIMultiDict
 from yarl import URL
 
-from readback_proxy.errors import Problem
-from readback_proxy.settings import Settings
+from readback_proxy.relay.headers import written
+from readback_proxy.relay.responses import Connection, Response, UpstreamFailed
 from readback_rules.events import Failure
 
-LONGEST_LINE = 2**17  # paging links and tokens run to many kB
-MOST_HEADERS = 256
 # Shorter than the 5 s after which Node and uvicorn close an idle connection. A write that meets such a close
 # cannot be sent again.
 KEEP_ALIVE = 4.0
+_ADDRESSES_KEPT = 10.0  # seconds
+_WITHOUT_BODY = ("GET", "HEAD", "OPTIONS", "TRACE")
 
-
-class UpstreamFailed(Exception):
-    def __init__(self, failure: Failure) -> None:
-        self.failure = failure
+FAILURES = (UpstreamFailed, OSError)
 
 
 def failure_of(error: BaseException) -> Failure:
     if isinstance(error, UpstreamFailed):
         return error.failure
-    if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-        return "unreachable"
     return "timeout" if isinstance(error, TimeoutError) else "dropped"
 
 
-FAILURES = (UpstreamFailed, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
-
-
-def tls_context(settings: Settings) -> ssl.SSLContext | bool:
-    if not settings.upstream.lower().startswith("https:"):
-        return True
-    context = _trusting("upstream_ca", settings.upstream_ca)
-    if settings.upstream_cert:
-        try:
-            context.load_cert_chain(settings.upstream_cert, settings.upstream_key, password="")
-        except OSError as error:
-            wanted = "a PEM certificate, with its unencrypted key in the same file or in upstream_key"
-            raise _unusable("upstream_cert", settings.upstream_cert, error, wanted) from error
-    return context
-
-
-def tap_tls(settings: Settings) -> ssl.SSLContext | bool:
-    """`tap_ca` adds to the system's roots, since the model may be public and the MCP server not."""
-    if settings.tap_ca is None:
-        return True
-    context = _trusting("tap_ca", settings.tap_ca)
-    context.load_default_certs()
-    return context
-
-
-def shadow_tls(settings: Settings) -> ssl.SSLContext | bool:
-    return _trusting("shadow_ca", settings.shadow_ca) if settings.shadow_ca else True
-
-
-def _trusting(key: str, path: Path | None) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=path)
-    except OSError as error:
-        raise _unusable(key, path, error, "a file of PEM certificates") from error
-
-
-def _unusable(key: str, path: Path | None, error: OSError, wanted: str) -> Problem:
-    cause = "it is not what is needed" if isinstance(error, ssl.SSLError) else (error.strerror or "").lower()
-    return Problem(f"{key}: cannot use {path} ({cause}); give {wanted}")
-
-
-async def _only_once(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """aiohttp sends a PUT or DELETE again when its connection drops, unless the error is not its own."""
-    try:
-        return await send(request)
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
-        raise UpstreamFailed(failure_of(error)) from error
-
-
 class Upstream:
-    """A pool of connections. It can reach the configured origin and no other."""
-
-    def __init__(self, url: str, tls: ssl.SSLContext | bool, timeout: aiohttp.ClientTimeout) -> None:
+    def __init__(
+        self,
+        url: str,
+        tls: ssl.SSLContext | bool,
+        *,
+        total: float = math.inf,
+        connect: float = math.inf,
+        idle: float = math.inf,
+    ) -> None:
+        """The timeouts are for a whole exchange, for connecting, and for the server's silence."""
         origin = URL(url)
-        self._scheme, self._authority = origin.scheme, origin.raw_authority
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=tls, keepalive_timeout=KEEP_ALIVE),
-            timeout=timeout,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-            max_line_size=LONGEST_LINE,
-            max_field_size=LONGEST_LINE,
-            max_headers=MOST_HEADERS,
-        )
+        self._host, self._port, self._authority = origin.raw_host or "", origin.port, origin.host_port_subcomponent
+        self._tls = tls if origin.scheme == "https" else False
+        self._total, self._connect, self._idle = total, connect, idle
+        self._open: set[Connection] = set()
+        self._unused: dict[Connection, float] = {}  # since when, the latest last
+        self._sweep: asyncio.TimerHandle | None = None
+        self._addresses: tuple[float, list[Any]] = -math.inf, []
 
-    async def send(
-        self, method: str, target: str, headers: CIMultiDict[str], body: bytes = b""
-    ) -> aiohttp.ClientResponse:
-        """Raises one of `FAILURES`."""
-        # With the whole target as the path, yarl leaves every byte of it alone.
-        url = URL.build(scheme=self._scheme, authority=self._authority, path=target, encoded=True)
-        middlewares = None if method in ("GET", "HEAD") else (_only_once,)
-        return await self._session.request(
-            method, url, headers=headers, data=body or None, allow_redirects=False, middlewares=middlewares
-        )
+    async def send(self, method: str, target: str, headers: CIMultiDict[str], body: bytes = b"") -> Response:
+        """Raises `UpstreamFailed`. The response is to be released."""
+        length = f"\r\nContent-Length: {len(body)}" if body or method not in _WITHOUT_BODY else ""
+        head = written(f"{method} {target} HTTP/1.1", f"Host: {self._authority}{length}", headers)
+        now = asyncio.get_running_loop().time()
+        deadline, connection = now + self._total, self._reused(now)
+        may_be_stale = connection is not None and method in ("GET", "HEAD")
+        while True:
+            connection = connection or await self._connected(deadline)
+            response = Response(connection, method != "HEAD", self._idle, deadline)
+            try:
+                connection.transport.writelines((head, body))
+                await response.head()
+                return response
+            except UpstreamFailed as error:
+                response.release()
+                if not may_be_stale or response.received or error.failure != "dropped":
+                    raise
+            except BaseException:
+                response.release()
+                raise
+            connection, may_be_stale = None, False  # a read that met the close of an idle connection goes again
 
     async def close(self) -> None:
-        await self._session.close()
+        if self._sweep:
+            self._sweep.cancel()
+        for connection in list(self._open):
+            connection.transport.abort()
+        await asyncio.sleep(0)
+
+    def _reused(self, now: float) -> Connection | None:
+        while self._unused:
+            connection, since = self._unused.popitem()
+            if now - since < KEEP_ALIVE and not connection.transport.is_closing():
+                return connection
+            connection.transport.abort()
+        return None
+
+    async def _connected(self, deadline: float) -> Connection:
+        loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout_at(min(deadline, loop.time() + self._connect)):
+                if loop.time() - self._addresses[0] > _ADDRESSES_KEPT:
+                    found = await loop.getaddrinfo(self._host, self._port, type=socket.SOCK_STREAM)
+                    self._addresses = loop.time(), list(found)
+                plain = await aiohappyeyeballs.start_connection(self._addresses[1], happy_eyeballs_delay=0.25)
+                plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                tls = _system_roots() if self._tls is True else self._tls or None
+                _, connection = await loop.create_connection(
+                    lambda: Connection(self._put_back, self._forget),
+                    sock=plain,
+                    ssl=tls,
+                    server_hostname=self._host.rstrip(".") if tls else None,
+                )
+        except (OSError, UnicodeError) as error:
+            raise UpstreamFailed("unreachable") from error
+        if connection.transport.is_closing():
+            raise UpstreamFailed("unreachable")
+        self._open.add(connection)
+        return connection
+
+    def _put_back(self, connection: Connection) -> None:
+        loop = asyncio.get_running_loop()
+        self._unused[connection] = loop.time()
+        self._sweep = self._sweep or loop.call_later(KEEP_ALIVE, self._close_unused)
+
+    def _forget(self, connection: Connection) -> None:
+        self._open.discard(connection)
+        self._unused.pop(connection, None)
+
+    def _close_unused(self) -> None:
+        loop = asyncio.get_running_loop()
+        for connection in [one for one, since in self._unused.items() if loop.time() - since >= KEEP_ALIVE]:
+            del self._unused[connection]
+            connection.transport.close()
+        self._sweep = loop.call_later(KEEP_ALIVE, self._close_unused) if self._unused else None
+
+
+@functools.cache
+def _system_roots() -> ssl.SSLContext:
+    return ssl.create_default_context()

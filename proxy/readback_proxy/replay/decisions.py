@@ -13,7 +13,6 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-import aiohttp
 from multidict import CIMultiDict
 
 from readback_proxy.errors import Problem
@@ -22,8 +21,10 @@ from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.naming import Names
-from readback_proxy.relay.upstream import FAILURES, Upstream, tap_tls
+from readback_proxy.relay.responses import Response
+from readback_proxy.relay.upstream import FAILURES, Upstream
 from readback_proxy.replay.raising import Raising
+from readback_proxy.tls import tap_tls
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.dialects import ANTHROPIC, Dialect, Listener
 from readback_rules.conversation.messages import Answer
@@ -66,9 +67,7 @@ class Decisions:
         self._settings = settings = live.settings
         self._live, self._ledger, self._raise, self._vocabulary = live, ledger, raising, vocabulary
         self._key()
-        self._upstream = Upstream(
-            settings.model_upstream, tap_tls(settings), aiohttp.ClientTimeout(total=settings.tap_timeout)
-        )
+        self._upstream = Upstream(settings.model_upstream, tap_tls(settings), total=settings.tap_timeout)
         self._room = asyncio.Semaphore(settings.replay_concurrency)
         self._tasks: dict[asyncio.Task[None], int] = {}  # and the bytes that each holds
         self._spent: deque[tuple[float, DecisionReplayed]] = deque()
@@ -168,11 +167,9 @@ class Decisions:
         return read_token("replay_key_file", path).removeprefix("Bearer ") if path else ""
 
 
-async def _heard(
-    answer: aiohttp.ClientResponse, dialect: Dialect, event: DecisionReplayed, estimate: int
-) -> Answer | None:
+async def _heard(answer: Response, dialect: Dialect, event: DecisionReplayed, estimate: int) -> Answer | None:
     body = bytearray()
-    while len(body) < _LARGEST_ANSWER and (chunk := await answer.content.readany()):
+    while len(body) < _LARGEST_ANSWER and (chunk := await answer.read_some()):
         body += chunk
     plain = bodies.decompress(bytes(body), answer.headers.get("Content-Encoding", ""))
     event.tokens += (decisions.tokens(plain) or estimate) - estimate

@@ -11,15 +11,15 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
-import aiohttp
 from multidict import CIMultiDict
 
 from readback_proxy.credentials.caller import without_secrets
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
 from readback_proxy.relay.recording import ANSWER_HEADERS, kept_headers
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, shadow_tls
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.settings import Address, Settings
+from readback_proxy.tls import shadow_tls
 from readback_rules.events import AnswerDetail, Answered, MirrorDetail, Mirroring
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base, segments
@@ -83,8 +83,7 @@ class Shadow:
         self._settings, self._settle = settings, settle
         self.is_separate = False
         self._headers()
-        timeout = aiohttp.ClientTimeout(total=settings.read_timeout)
-        self._upstream = Upstream(settings.shadow_upstream, shadow_tls(settings), timeout)
+        self._upstream = Upstream(settings.shadow_upstream, shadow_tls(settings), total=settings.read_timeout)
 
     async def close(self) -> None:
         await self._upstream.close()
@@ -209,15 +208,13 @@ class Shadow:
             async with await self._upstream.send(
                 method, f"{target}?{query}".removesuffix("?"), headers, body
             ) as answer:
-                chunks = bytearray()
-                while len(chunks) <= LARGEST_ANSWER and (chunk := await answer.content.readany()):
-                    chunks += chunk
-            plain = bodies.decompress(bytes(chunks), answer.headers.get("Content-Encoding", ""))
+                packed = await answer.read(LARGEST_ANSWER)
+            plain = bodies.decompress(packed, answer.headers.get("Content-Encoding", ""))
         except FAILURES as error:
             raise Failed(f"the shadow gave no answer ({failure_of(error)})") from error
         except (Problem, bodies.Unreadable) as error:
             raise Failed("the shadow's token or its answer cannot be read") from error
-        if answer.status in NO_ANSWER or 300 <= answer.status < 400 or len(chunks) > LARGEST_ANSWER:
+        if answer.status in NO_ANSWER or 300 <= answer.status < 400 or len(packed) > LARGEST_ANSWER:
             raise Failed(
                 f"the shadow answered HTTP {answer.status}" + ", at too great a length" * (answer.status < 300)
             )

@@ -8,8 +8,8 @@ import aiohttp
 
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
-from readback_proxy.relay.upstream import tap_tls
 from readback_proxy.settings import Settings
+from readback_proxy.tls import tap_tls
 from readback_rules.claims import extraction, reading
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.notes import Text

@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from typing import Any
 
-import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 
@@ -11,6 +10,7 @@ from readback_proxy import overload
 from readback_proxy.live import Live
 from readback_proxy.relay import naming
 from readback_proxy.relay.naming import Names
+from readback_proxy.relay.responses import Response
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
 from readback_proxy.settings import Settings
@@ -73,7 +73,7 @@ class _Messages(Watcher):
         self._is_read = bool(self._own) or any(message.get("method") == "tools/list" for message in dicts(content))
         return body
 
-    def head(self, answer: aiohttp.ClientResponse) -> None:
+    def head(self, answer: Response) -> None:
         if answer.status != 200:
             self.reading = (
                 "not_understood" if self._own and answer.status == 202 else self.reading

@@ -3,11 +3,11 @@
 import asyncio
 import time
 
-import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.relay.naming import Names
+from readback_proxy.relay.responses import Response
 from readback_proxy.replay.decisions import Decisions, Turn
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, Watched
@@ -79,7 +79,7 @@ class _Turn(Watcher):
     def sending(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
         self._sent = target, headers, body
 
-    def head(self, answer: aiohttp.ClientResponse) -> None:
+    def head(self, answer: Response) -> None:
         if answer.status != 200:
             self.reading = "failed"
             return

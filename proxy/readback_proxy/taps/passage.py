@@ -11,7 +11,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
-import aiohttp
 from aiohttp import web
 from multidict import CIMultiDict
 
@@ -22,8 +21,10 @@ from readback_proxy.relay import arriving, naming
 from readback_proxy.relay import headers as header_rules
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.naming import Names
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of, tap_tls
+from readback_proxy.relay.responses import Response
+from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.runs.intake import Intake
+from readback_proxy.tls import tap_tls
 from readback_rules.conversation import limits
 from readback_rules.events import Failure
 from readback_rules.fhir import bodies
@@ -39,7 +40,6 @@ _REFUSALS: dict[Failure, tuple[int, str]] = {
     "dropped": (502, "Readback's connection to {tap}_upstream was lost. The request may have been carried out."),
     "timeout": (504, "{tap}_upstream was silent for longer than tap_timeout. The request may have been carried out."),
 }
-_OF_THE_OLD_BODY = ("Content-Length", "Content-Encoding", "Content-Digest", "Content-MD5", "Digest")
 
 log = logging.getLogger("readback.taps")
 
@@ -56,7 +56,7 @@ class Watcher:
     def sending(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
         return
 
-    def head(self, answer: aiohttp.ClientResponse) -> None:
+    def head(self, answer: Response) -> None:
         return
 
     async def chunk(self, data: bytes, is_last: bool) -> bytes:
@@ -75,8 +75,10 @@ class Tap(ABC):
         self.url, self.listen = getattr(settings, f"{self.name}_upstream"), getattr(settings, f"{self.name}_listen")
         self.in_flight = 0
         self._live, self._intake, self._on_request = live, intake, on_request
-        timeout = aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.tap_timeout)
-        self._upstream, self._base = Upstream(self.url, tap_tls(settings), timeout), Base(split_origin(self.url)[0])
+        self._upstream = Upstream(
+            self.url, tap_tls(settings), connect=settings.connect_timeout, idle=settings.tap_timeout
+        )
+        self._base = Base(split_origin(self.url)[0])
 
     def server(self, connections: Connections) -> web.Server:
         return arriving.server(self._handle, connections, ends_with_caller=True)
@@ -115,14 +117,17 @@ class Tap(ABC):
             return self._refusal(failure, watcher)
         with guarded(watcher):
             if (changed := await watcher.request(body)) is not body:
-                body, headers = changed, header_rules.without(headers, _OF_THE_OLD_BODY)
+                body, headers = changed, header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
         is_intercepted = header_rules.INTERCEPTED in headers
         own = [name for name in headers if name.lower().startswith("x-readback-")]  # a run's name may be a patient's
         watcher.sending(target, header_rules.without(headers, own), body)
         try:
             answer = await self._upstream.send(request.method, target, headers, body)
         except FAILURES as problem:
-            log.warning("a tap's upstream failed", extra={"tap": self.name, "error": type(problem).__name__})
+            log.warning(
+                "a tap's upstream failed",
+                extra={"tap": self.name, "error": type(problem.__cause__ or problem).__name__},
+            )
             return self._refusal(failure_of(problem), watcher)
         try:
             home = self._base.origin if is_intercepted else arriving.origin_of(request, self.listen)
@@ -136,9 +141,7 @@ class Tap(ABC):
         return error(status, message.format(tap=self.name))
 
 
-async def _stream(
-    request: web.BaseRequest, answer: aiohttp.ClientResponse, links: Links, watcher: Watcher
-) -> web.StreamResponse:
+async def _stream(request: web.BaseRequest, answer: Response, links: Links, watcher: Watcher) -> web.StreamResponse:
     headers = header_rules.for_agent(answer.headers)
     links.rewrite_headers(headers, answer.status)
     with guarded(watcher):
@@ -150,8 +153,8 @@ async def _stream(
         await response.prepare(request)
         is_last = False
         while not is_last:
-            data = await answer.content.readany()
-            is_last = answer.content.at_eof()
+            data = await answer.read_some()
+            is_last = answer.is_read
             with guarded(watcher):  # before the agent has it, and can send its next request
                 data = await watcher.chunk(data, is_last)
             await (response.write_eof(data) if is_last else response.write(data))

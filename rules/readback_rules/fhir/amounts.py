@@ -16,8 +16,10 @@ _LISTED_OF_REPEAT = {"dayOfWeek": "on", "timeOfDay": "at", "when": "at"}
 def concept(node: Any) -> str | None:
     if isinstance(node, str):
         return node
-    paths = (("text",), ("coding", "display"), ("display",), ("coding", "code"), ("reference",))
-    return next((found for path in paths if (found := text(node, *path))), None)
+    if not node:
+        return None
+    words = text(node, "text") or text(node, "coding", "display") or text(node, "display")
+    return words or text(node, "coding", "code") or text(node, "reference")
 
 
 def number(value: Any) -> str:

@@ -155,5 +155,10 @@ def dig(node: Any, *names: str) -> Any:
 
 def text(node: Any, *names: str) -> str | None:
     """The string at a path; None if there is none, or if it is something else."""
-    value = dig(node, *names)
-    return value if isinstance(value, str) and value else None
+    for name in names:  # as `dig` does; a write asks a hundred times, and the call was half the cost
+        if isinstance(node, list) and node:
+            node = node[0]
+        if not isinstance(node, dict):
+            return None
+        node = node.get(name)
+    return node if isinstance(node, str) and node else None

@@ -1,0 +1,121 @@
+"""The connections to an upstream: each request gets its own answer, however that is framed."""
+
+import asyncio
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from multidict import CIMultiDict
+
+from readback_proxy.relay.responses import Connection, Response, UpstreamFailed
+from readback_proxy.relay.upstream import Upstream
+from support.product import PATIENCE, until
+
+OK = b"HTTP/1.1 201 Created\r\nContent-Length: 2\r\n\r\nok"
+CHUNKED = b"HTTP/1.1 201 Created\r\nTransfer-Encoding: chunked\r\n\r\n1 \r\no\r\n1;a=b\r\nk\r\n0\r\nLate: 1\r\n\r\n"
+INTERIM = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLate: 1\r\n\r\n"
+
+
+@pytest.fixture
+async def ask(wire):
+    upstream = Upstream(wire.base, True, total=PATIENCE)
+
+    async def ask(method="POST", body=b"", **headers):
+        async with await upstream.send(method, "/fhir", CIMultiDict(headers), body) as answer:
+            assert "Late" not in answer.headers
+            return answer.status, await answer.read(2**30)
+
+    yield ask
+    await upstream.close()
+
+
+def closing(reply):
+    async def answer(writer):
+        writer.write(reply)
+        writer.close()
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        OK,
+        CHUNKED,
+        INTERIM + OK,
+        OK.replace(b"\r", b""),
+        OK.replace(b"d\r\n", b"d\r\nUpgrade: h2\r\nConnection: Upgrade\r\n"),
+    ],
+    ids=["length", "chunks", "interim", "bare line feeds", "an offer to upgrade"],
+)
+async def test_a_connection_is_used_again_after_a_whole_answer(ask, wire, reply):
+    wire.reply = reply
+    assert ([await ask(), await ask()], len(wire._tasks)) == ([(201, b"ok")] * 2, 1)
+
+
+@given(st.sampled_from([OK, CHUNKED, INTERIM + OK]), st.lists(st.integers(0, 130), max_size=20))
+def test_an_answer_is_the_same_wherever_it_is_split(reply, cuts):
+    response, edges = Response(Connection(print, print), True, 1, 1), [0, *sorted(cuts), None]
+    for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+        response.feed(reply[start:end])
+    assert (response.status, response.reason, len(response.headers)) == (201, "Created", 1)
+    assert asyncio.run(response.read(9)) == b"ok"
+
+
+async def test_a_body_without_a_length_ends_with_the_connection(ask, wire):
+    wire.reply = closing(b"HTTP/1.0 201 Created\r\n\r\nok")
+    assert await ask() == (201, b"ok")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [OK[:-1], CHUNKED[:-15], OK[:30], b"SSH-2.0\r\n", b"HTTP/1.1 101 Go\r\nUpgrade: a\r\nConnection: upgrade\r\n\r\n",
+     OK[:22] + b"A: b\r\n" * 300 + OK[22:], OK[:22] + b"A: " + b"b" * 2**21],
+    ids=range(7),
+)  # fmt: skip
+async def test_what_is_no_whole_answer_fails_and_is_not_asked_again(ask, wire, reply):
+    wire.reply = closing(reply)
+    with pytest.raises(UpstreamFailed) as raised:
+        await ask("GET")
+    assert (raised.value.failure, len(wire.received)) == ("dropped", 1)
+
+
+@pytest.mark.parametrize("extra", [b"!", b"HTTP/1.1 200 OK\r\n", b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n!"])
+@pytest.mark.parametrize("is_late", [False, True])
+async def test_bytes_after_an_answer_are_never_the_next_ones(ask, wire, extra, is_late):
+    writers = []
+
+    async def answer(writer):
+        writers.append(writer)
+        writer.write(OK + extra * (not is_late and len(writers) == 1))
+
+    wire.reply = answer
+    first = await ask()
+    if is_late:
+        writers[0].write(extra)
+        await until(writers[0].is_closing)
+    assert ([first, await ask()], len(set(writers))) == ([(201, b"ok")] * 2, 2)
+
+
+async def test_only_a_read_goes_again_when_a_used_connection_closes(ask, wire):
+    async def every_other(writer):
+        return writer.write(OK) if len(wire.received) % 2 else writer.close()
+
+    wire.reply = every_other
+    assert [await ask("GET"), await ask("GET")] == [(201, b"ok")] * 2
+    with pytest.raises(UpstreamFailed):
+        await ask("PUT")
+    assert len(wire.received) == 4
+
+
+async def test_large_bodies_pass_both_ways_and_leave_the_connection_usable(ask, wire):
+    large = bytes(range(256)) * 2**14
+    wire.reply = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(large), large)
+    assert [await ask(body=large), await ask()] == [(200, large)] * 2
+    assert (wire.received[0][1], len(wire._tasks)) == (large, 1)
+
+
+async def test_a_headers_text_cannot_begin_another(ask, wire):
+    wire.reply = OK
+    await ask(A="b\r\nC: d")
+    assert wire.received[0][0].endswith(b"\r\nContent-Length: 0\r\nA: b  C: d\r\n\r\n")
