@@ -1,13 +1,10 @@
 """The admin port."""
 
-import re
-
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from readback_exporters.prometheus import MOST_AGENTS
 from support.fhir import DOSE, PATIENT, order
-from support.parts import ROOT
 
 LOSE = {"X-Sandbox-Fault": "lose"}
 
@@ -92,10 +89,3 @@ async def test_what_agents_invent_cannot_grow_the_labels(proxy):
     assert len({sample.labels.get("agent", "") for sample in samples}) <= MOST_AGENTS + 1
     assert not any("Type" in sample.labels.get("resource_type", "") for sample in samples)
     assert await proxy.metric("writes_total") == 3 * MOST_AGENTS
-
-
-async def test_the_manual_has_every_metric(proxy):
-    manual = (ROOT / "docs/api.md").read_text()
-    names = re.findall(r"^# TYPE readback_(\w+)", await proxy.metrics(), re.M)
-    assert len(names) > 20
-    assert [name for name in names if f"`{name}`" not in manual] == []

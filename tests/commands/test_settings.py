@@ -6,8 +6,7 @@ import socket
 import pytest
 
 from readback_proxy.errors import Problem
-from readback_proxy.loading import SETTINGS, load
-from support.parts import ROOT
+from readback_proxy.loading import load
 from support.product import readback
 
 UPSTREAM = "http://127.0.0.1:1/fhir"
@@ -75,8 +74,3 @@ async def test_a_port_in_use_is_named(folder):
         result = await readback("serve", "--upstream", UPSTREAM, "--data-dir", folder, *flags)
     assert result.code == 2
     assert re.fullmatch(r"readback: listen: .*already in use.*choose another port\n", result.errors)
-
-
-def test_the_manual_has_every_setting():
-    manual = (ROOT / "docs/configuration.md").read_text()
-    assert [key for key in SETTINGS if f"`{key}`" not in manual] == []

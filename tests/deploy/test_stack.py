@@ -25,7 +25,7 @@ from support.chart import VALUES, Node, kinds, ready, render
 from support.fhir import order
 from support.fleet_servers import postgres_server, redis_server
 from support.parts import ROOT, free_port, need, program, run, running, type_check
-from support.product import as_process, environment, readback, session, started, until
+from support.product import as_process, environment, in_process, readback, session, started, until
 from support.servers import ehr_server, serving
 from support.talk import create
 
@@ -133,12 +133,23 @@ async def drawn(stack, boards, agent):
     """Each panel's first values, and the titles of those with a query that gives nothing."""
     given, shown, empty = {"agent": agent, "__range": "1h", "__rate_interval": "5m"}, {}, set()
     for panel in (panel for board in boards for panel in board["panels"]):
-        if "readback_calibration" in panel["targets"][0]["expr"]:  # these need outcomes; see test_alerts.py
-            continue
         results = [await stack.query(Template(target["expr"]).substitute(given)) for target in panel["targets"]]
         shown[panel["title"]] = results[0]
         empty |= {panel["title"] for values in results if all(map(math.isnan, values))}
     return shown, empty
+
+
+async def predict_four_risks(ehr, folder):
+    """A proxy scores what its ledger holds as it starts, and then only each half minute. One pair is out of order."""
+    cases = {"a": (0.1, False), "b": (0.4, True), "c": (0.6, False), "d": (0.9, True)}
+    async with in_process(ehr.base, folder, agent="demo") as proxy:
+        for name, (probability, _) in cases.items():
+            risk = {"resourceType": "RiskAssessment", "status": "final", "subject": {"reference": f"Patient/{name}"}}
+            prediction = {"outcome": {"text": "sepsis"}, "probabilityDecimal": probability}
+            await proxy.fhir("POST RiskAssessment", risk | {"prediction": [prediction]})
+        await proxy.idle()
+        items = [{"patient": f"Patient/{name}", "happened": happened} for name, (_, happened) in cases.items()]
+        assert (await proxy.api("outcomes", {"outcome": "sepsis", "items": items})).status == 200
 
 
 async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, model, folder, tmp_path):
@@ -153,6 +164,7 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, mo
         "pack: ours\nwhen: {task: look}\nrules:\n- {id: lab, reason: Needed., require: {write: ServiceRequest}}\n"
     )
     flags += ("--rules", str(pack), "--run-idle", "1")
+    await predict_four_risks(ehr, folder)
     async with ehr_server() as twin, as_process(ehr.base, folder, *flags, "--shadow-upstream", twin.base) as proxy:
         await until(lambda: is_scraped_since(0))
         model.next["key"], asked = ("", [create(order())]), {"messages": [{"role": "user", "content": "Order it."}]}
@@ -161,6 +173,7 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, mo
         names = {"X-Readback-Run": "looking", "X-Readback-Task": "look"}
         await proxy.fhir("GET MedicationRequest?patient=ada-quill", None, names)
         await until(lambda: stack.query("readback_workflows_total > 0"))
+        await until(lambda: stack.query("readback_calibration_score{measure='auroc', bound='value'} == 0.75"))
         await proxy.idle()
         await until(partial(is_scraped_since, time.time() + 1))
         await until(lambda: stack.query("sum(ledger:readback_open_findings:critical) == 3"))

@@ -1,7 +1,6 @@
 """Several hubs on one ledger, and what a hub refuses."""
 
 import json
-import re
 import shutil
 import time
 
@@ -11,7 +10,6 @@ from readback_proxy.errors import Problem
 from readback_proxy.fleet import shipper
 from support.console import Visitor, faulty
 from support.fhir import order
-from support.parts import ROOT
 from support.product import in_process, readback, until
 from support.talk import transcript
 
@@ -94,12 +92,6 @@ async def test_the_console_says_when_it_may_lack_something(fleet, redis, monkeyp
     await until(lambda: says(hub, "A sidecar is in passthrough mode"))
     await redis.kill()
     await until(lambda: says(hub, "findings may be missing"))
-
-
-async def test_the_manual_has_every_metric(three):
-    manual = (ROOT / "docs/api.md").read_text()
-    names = [name for one in three for name in re.findall(r"^# TYPE readback_(\w+)", await one.metrics(), re.M)]
-    assert ("hub_gaps" in names, [name for name in names if f"`{name}`" not in manual]) == (True, [])
 
 
 async def test_a_hub_with_another_ledger_takes_nothing_from_the_stream(fleet):

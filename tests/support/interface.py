@@ -2,13 +2,14 @@
 
 import importlib
 import re
+import shlex
 from typing import get_args
 
 import click
 
 from readback_exporters.prometheus import Metrics, Role
 from readback_proxy.cli import readback
-from readback_proxy.loading import SETTINGS
+from readback_proxy.loading import SETTINGS, load
 from readback_rules import events
 from support.parts import ROOT
 
@@ -26,6 +27,16 @@ def commands(group=readback, path="readback"):
 
 def flags(command):
     return [flag for one in command.params if isinstance(one, click.Option) for flag in one.opts]
+
+
+def parse(line):
+    """Read a line of a shell as its command would, short of running it. Give the command's whole name."""
+    words, known = shlex.split(re.sub(r" (>>?|&|\|)( .*)?$", "", line), comments=True), commands()
+    name = max((name for name in known if words[: len(name.split())] == name.split()), key=len)
+    assert not isinstance(known[name], click.Group), line
+    given = known[name].make_context(name, words[len(name.split()) :]).params
+    load({key: value for key, value in given.items() if key in SETTINGS and isinstance(value, str)}, {})
+    return name
 
 
 def metrics():
@@ -55,7 +66,7 @@ def promised(proxy):
     yield from (
         f"route {route}:" for route in routes(proxy) if re.search("/api/|z$|/metrics|GET /(findings/ID)?$", route)
     )
-    yield from (f"route POST {path}:" for path in proxy.sidecar.books.submissions.routes())
+    yield from (f"route POST {path}:" for path in proxy.sidecar.relay.own_routes)
     yield from (f"metric {name}: {' '.join(sorted(labels))}" for name, labels in metrics().items())
     yield from (f"words {name}: {' '.join(get_args(getattr(events, name)))}" for name in _WORDS)
     yield from (f"python {name}: {' '.join(importlib.import_module(name).__all__)}" for name in _MODULES)

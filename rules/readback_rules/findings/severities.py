@@ -15,7 +15,6 @@ BOOKKEEPING = frozenset(
     """.split()  # noqa: SIM905
 )
 KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "drill")  # those that users may tune
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 # The findings to expect with no setting changed, so that their metrics can exist before the first one.
 USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("not_stored", "critical", "server"),

@@ -1,0 +1,92 @@
+"""The manual's references have all that the code has, and nothing else. Its links lead somewhere."""
+
+import re
+from typing import get_args
+
+import click
+import pytest
+
+from readback_proxy.loading import SETTINGS, load
+from readback_rules.events import Kind
+from readback_rules.findings.severities import USUAL
+from support import interface
+from support.parts import ROOT
+
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def rows(page, *heads):
+    """The cells of each row of the tables whose header begins so."""
+    tables = re.findall(r"(?:^\|.*\n)+", (ROOT / "docs" / page).read_text(), re.M)
+    lines = [
+        line for table in tables if table.startswith(f"| {' | '.join(heads)} |") for line in table.splitlines()[2:]
+    ]
+    return [[cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in lines]
+
+
+def names(cell):
+    return re.findall("`([^`]+)`", cell)
+
+
+def test_settings():
+    listed = rows("configuration.md", "Key", "Default")
+    assert sorted(key for keys, *_ in listed for key in names(keys)) == sorted(SETTINGS)
+    for keys, shown, _ in listed:
+        defaults = shown.split("; ")
+        for place, key in enumerate(names(keys)):
+            if SETTINGS[key].default not in (None, "", (), {}):
+                written = defaults[min(place, len(defaults) - 1)].strip("`")
+                assert getattr(load({key: written}, {}), key) == SETTINGS[key].default, key
+
+
+def test_metrics():
+    listed = {}
+    for metrics, labels, _ in rows("api.md", "Metric", "Labels"):
+        each = labels.split("; ")
+        listed |= {f"readback_{name}": set(names(each[at % len(each)])) for at, name in enumerate(names(metrics))}
+    assert listed == interface.metrics()
+
+
+async def test_routes(proxy):
+    listed = {f"GET {path.removeprefix('GET ')}" for paths, _ in rows("api.md", "Route") for path in names(paths)}
+    listed |= {f"POST /api/v1/{path}" for paths, *_ in rows("api.md", "`POST /api/v1/...`") for path in names(paths)}
+    assert listed == {route for route in interface.routes(proxy) if re.search("/api/|z$|/metrics|GET /$", route)}
+
+
+def test_kinds_of_finding():
+    listed = {names(kind)[0]: (usual, layers) for kind, usual, layers, _ in rows("findings.md", "Kind", "Severity")}
+    assert sorted(listed) == sorted(get_args(Kind))
+    for kind, (severities, layers) in listed.items():
+        assert set(severities.split(", ")) == {severity for its, severity, _ in USUAL if its == kind}, kind
+        assert set(layers.split(", ")) == {layer for its, _, layer in USUAL if its == kind}, kind
+
+
+def test_commands():
+    commands, listed = interface.commands(), []
+    for usages, does in rows("commands.md", "Command"):
+        listed += (own := [f"readback {re.match('[a-z][a-z-]*( [a-z][a-z-]*)?', one)[0]}" for one in names(usages)])
+        offered = {flag for name in own for flag in interface.flags(commands[name])}
+        assert set(re.findall("`(--[a-z-]+)", does)) <= offered, own
+    assert sorted(listed) == sorted(name for name, one in commands.items() if not isinstance(one, click.Group))
+
+
+@each_page
+def test_each_command_on_a_page_parses(page):
+    blocks = "\n".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)).replace("\\\n", " ")
+    for line in re.findall(r"^ *(?:\.venv/bin/)?(readback .*)", blocks, re.M):
+        interface.parse(line.removesuffix(" ..."))
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+@each_page
+def test_each_link_leads_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall("^#+ (.*)", prose(linked), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], target
