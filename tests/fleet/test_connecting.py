@@ -7,8 +7,8 @@ import pytest
 
 from readback_proxy.errors import Problem
 from readback_proxy.fleet import connecting
-from readback_proxy.fleet.causes import TROUBLE, cause, is_disconnection
 from readback_proxy.fleet.connecting import close, connect
+from readback_proxy.fleet.troubles import TROUBLE, cause, is_disconnection
 from readback_proxy.settings import Settings
 from support.fleet_servers import (
     PATIENCE,

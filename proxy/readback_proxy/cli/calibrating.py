@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from readback_proxy.cli.measuring import UNDECIDED, check_writable, html_flag, write_page
 from readback_proxy.cli.options import (
     LEDGER,
     SERVER,
@@ -19,6 +18,7 @@ from readback_proxy.cli.options import (
     print_json,
     with_settings,
 )
+from readback_proxy.cli.presenting import UNDECIDED, check_writable, html_flag, write_page
 from readback_proxy.errors import Problem
 from readback_proxy.settings import Settings
 from readback_rules.fhir.types import RESOURCE_TYPES
@@ -108,7 +108,7 @@ def find(
     """
     import uvloop
 
-    from readback_proxy.calibration import finding, keeping
+    from readback_proxy.calibration import keeping, searching
     from readback_proxy.checks.reads import reading
     from readback_proxy.cli.printing import progress
     from readback_proxy.doctor.examining import credential
@@ -117,15 +117,15 @@ def find(
     own, caller = _definition(**defining), credential(token_file, headers)
     settings.check_for_upstream()
     risks = _risks(settings)
-    asked, undefined = finding.questions(risks, own, name_of(defining["outcome"]), again)
+    asked, undefined = searching.questions(risks, own, name_of(defining["outcome"]), again)
     if own and all({own.name, *own.predicted_as}.isdisjoint(one.names) for one in risks.predictions):
         raise Problem(f"--outcome: no agent predicted {own.name}; give the agents' text or code with --predicted-as")
 
-    async def search() -> finding.Search:
+    async def search() -> searching.Search:
         async with contextlib.AsyncExitStack() as stack:
             base, reads = Base(settings.upstream, settings.upstream_aliases), reading(stack, settings)
             with progress("Cases", len(asked)) as advance:
-                return await finding.find(asked, own, base, reads, caller, advance)
+                return await searching.find(asked, own, base, reads, caller, advance)
 
     found, not_known, unreadable = uvloop.run(search())
     news = [one for one in found if one != risks.outcomes.get(one.patients[0], one.encounter, one.name)]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from readback_proxy.cli.measuring import check_writable, write_page
 from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, since_flag, with_settings
+from readback_proxy.cli.presenting import check_writable, write_page
 from readback_proxy.errors import Problem
 from readback_proxy.settings import Settings
 from readback_rules.events import Viewed
@@ -81,7 +81,7 @@ def views(settings: Settings, since: datetime | None, patient: str | None, as_js
         ]
         printing.show(printing.table_of(rows, "TIME (UTC)", "WHO", "PAGE", "OF"), width=1000)
     else:
-        click.echo("Nobody has viewed the console.")
+        click.echo("No view of the console fits that." if patient or since else "Nobody has viewed the console.")
 
 
 COMMANDS = (report, views)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from readback_proxy.cli import measuring
+from readback_proxy.cli import presenting
 from readback_proxy.cli.options import (
     LOCAL,
     SERVER,
@@ -53,7 +53,7 @@ def _trial_flags(command: Command) -> Command:
             help="How long one run may take.  [default: 600]",
         ),
         click.option("--fresh", is_flag=True, help="Start over, and do not resume."),
-        measuring.html_flag,
+        presenting.html_flag,
         json_flag,
         caller_flags,
         with_settings(*LOCAL, *SERVER, "read_rate", "synonyms_file"),
@@ -71,7 +71,7 @@ def _trial_flags(command: Command) -> Command:
 @click.option("--grader", metavar="'COMMAND'", help="Run after each run; it exits with 0 for a pass and 1 for a fail.")
 @click.option("--workflow", metavar="PACK", help="Or a pack of rules as the grader: a run passes if it breaks none.")
 @click.option("--against", metavar="'COMMAND'", help="Another agent or version, to compare with.")
-@measuring.gate_flag
+@presenting.gate_flag
 @_trial_flags
 def rerun(
     settings: Settings,
@@ -104,8 +104,8 @@ def rerun(
         if grader is not None or len(packs := pack_files.read([workflow])) != 1:
             raise Problem("--workflow: give one pack, and no --grader beside it")
         plan = plan._replace(workflow=packs[0])
-    gate, known = measuring.gate_of(fail_above, bool(against)), measuring.vocabulary_of(settings)
-    measuring.check_writable(page)
+    gate, known = presenting.gate_of(fail_above, bool(against)), presenting.vocabulary_of(settings)
+    presenting.check_writable(page)
 
     async def sides(_: "Trial") -> list["Side"]:
         return [Side(task, name, agent) for task in listed for name, agent in agents.items()]
@@ -116,7 +116,7 @@ def rerun(
     ours, others = ([one.run for one in done if one.detail.side == side] for side in ("", AGAINST))
     report = measures.report(ours, known, {task.id: task.title for task in listed})
     report.against = measures.against(ours, others, known) if against else None
-    return measuring.present(report, gate, page, as_json, *journal.about(trial))
+    return presenting.present(report, gate, page, as_json, *journal.about(trial))
 
 
 @click.command(
@@ -146,8 +146,8 @@ def probe(
     from readback_proxy.replay.trial import Plan, Side
 
     listed, agent = {task.id: task for task in tasks.read(tasks_file)}, _program("COMMAND", command)
-    (registered, sha256), known = file.read(probes_file, listed), measuring.vocabulary_of(settings)
-    measuring.check_writable(page)
+    (registered, sha256), known = file.read(probes_file, listed), presenting.vocabulary_of(settings)
+    presenting.check_writable(page)
 
     async def sides(trial: "Trial") -> list["Side"]:
         found = [Side(listed[task], "", agent) for task in dict.fromkeys(one.probe.task for one in registered)]
@@ -169,12 +169,12 @@ def probe(
     if page:
         from readback_exporters.pages import reports
 
-        measuring.write_page(page, reports.of_probes(report, notes))
+        presenting.write_page(page, reports.of_probes(report, notes))
     if as_json:
         print_json(msgspec.structs.asdict(report) | more)
     else:
         replay_screens.sensitivity(report, notes)
-    return measuring.UNDECIDED * any(one.unscored for one in report.probes)
+    return presenting.UNDECIDED * any(one.unscored for one in report.probes)
 
 
 def _program(flag: str, given: str | Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from redis.credentials import CredentialProvider
 
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_text, read_token
-from readback_proxy.fleet.causes import TROUBLE, is_disconnection
+from readback_proxy.fleet.troubles import TROUBLE, is_disconnection
 from readback_proxy.settings import Address, Settings
 
 Client = Redis | RedisCluster

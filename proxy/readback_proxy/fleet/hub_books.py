@@ -13,9 +13,9 @@ from readback_exporters.sinks import Sink
 from readback_proxy.books import Books
 from readback_proxy.errors import Problem
 from readback_proxy.fleet.asking import Asking
-from readback_proxy.fleet.causes import TROUBLE
 from readback_proxy.fleet.leader import Leader
 from readback_proxy.fleet.roll import COUNTED, Roll, Stream
+from readback_proxy.fleet.troubles import TROUBLE
 from readback_proxy.fleet.wire import HEARTBEAT, Wire
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger import overviews, sidecars

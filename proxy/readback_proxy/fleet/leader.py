@@ -15,8 +15,8 @@ from readback_proxy.books import EXPORT_PATIENCE
 from readback_proxy.errors import Problem
 from readback_proxy.fleet import referrals, silence, twins
 from readback_proxy.fleet.asking import Asking
-from readback_proxy.fleet.causes import TROUBLE
 from readback_proxy.fleet.roll import Roll
+from readback_proxy.fleet.troubles import TROUBLE
 from readback_proxy.fleet.twins import Twins
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger import arrivals, sidecars

@@ -10,7 +10,7 @@ import time
 from typing import NamedTuple
 
 from readback_proxy.fleet import wire
-from readback_proxy.fleet.causes import TROUBLE
+from readback_proxy.fleet.troubles import TROUBLE
 from readback_proxy.fleet.wire import GROUP, PATIENCE, Wire
 from readback_proxy.ledger.sidecars import Gap, Sidecar
 

@@ -19,8 +19,8 @@ from functools import partial
 
 from readback_proxy import __version__
 from readback_proxy.errors import Problem
-from readback_proxy.fleet import causes, wire
-from readback_proxy.fleet.causes import TROUBLE
+from readback_proxy.fleet import troubles, wire
+from readback_proxy.fleet.troubles import TROUBLE
 from readback_proxy.fleet.wire import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.ledger import outbox
 from readback_proxy.ledger.reader import Reader
@@ -145,11 +145,11 @@ class Shipper:
 
     def _fail(self, error: Exception) -> None:
         self._failures += 1
-        if (cause := causes.cause(error)) != self._trouble:
+        if (cause := troubles.cause(error)) != self._trouble:
             words = "the ledger cannot be shipped, and its events wait"
             log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
         self._trouble = cause
-        if causes.is_disconnection(error):
+        if troubles.is_disconnection(error):
             self._clock, self._answered_at, self._has_said_goodbye = None, time.monotonic(), False
             for chain in self._chains:
                 chain.rewind()

@@ -16,8 +16,8 @@ from typing import Any
 
 from readback_exporters.prometheus import SetAside
 from readback_proxy.errors import Problem
-from readback_proxy.fleet import causes, wire
-from readback_proxy.fleet.causes import TROUBLE
+from readback_proxy.fleet import troubles, wire
+from readback_proxy.fleet.troubles import TROUBLE
 from readback_proxy.fleet.wire import GROUP, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.ledger import arrivals, chain, sidecars
 from readback_proxy.ledger.arrivals import Arrival, Taken
@@ -101,7 +101,7 @@ class Worker:
         self.failures, self._has_group = self.failures + 1, False
         if isinstance(error, TimeoutError):  # the entries may be large
             self._count, self._patience = 1, min(2 * self._patience, 120)
-        if (cause := causes.cause(error)) != self._trouble:
+        if (cause := troubles.cause(error)) != self._trouble:
             words = "the hub cannot store, and keeps trying"
             log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
         self._trouble = cause

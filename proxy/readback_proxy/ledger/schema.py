@@ -164,7 +164,9 @@ def require(folder: Path) -> Path:
     try:
         (folder / FILE).stat()
     except (FileNotFoundError, NotADirectoryError) as error:
-        raise Problem(f"data_dir: there is no ledger in {folder}; give the --data-dir of `readback serve`") from error
+        raise Problem(
+            f"data_dir: there is no ledger in {folder}; give the --data-dir of `readback serve` or `hub`"
+        ) from error
     except OSError as error:
         raise Problem(f"data_dir: cannot read {folder} ({error.strerror}); run as the user who owns it") from error
     return folder / FILE

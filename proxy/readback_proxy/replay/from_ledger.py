@@ -38,7 +38,10 @@ async def replay(
     try:
         await shadow.look_for(_latest(reader))
         if exchanges and not shadow.is_separate:
-            raise Problem("shadow_upstream: no recent write shows that it is a separate server, so nothing was sent")
+            raise Problem(
+                "shadow_upstream: no recent write shows that it is a separate server, so nothing was sent; "
+                "try again once the proxy has confirmed a new write"
+            )
         for exchange in exchanges:
             advance(1)
             if (original := originals.load(reader, exchange)) is None:

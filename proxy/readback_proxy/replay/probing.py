@@ -34,16 +34,16 @@ async def seeds(registered: Registered, unchanged: Overlay) -> Changes:
         held = {key_of(one): one for one in await _named(edit.target, where, unchanged)}
         first = held | first
         if not (before := {key: one for key in held if (one := found.get(key, held[key]))}):
-            raise Problem(f"{where}: the chart has no {edit.target}, so this changes nothing")
+            raise Problem(f"{where}: the chart has no {edit.target}, so this changes nothing; check the id or search")
         try:
             after = {key: None if edit.removes else edits.applied(edit, one) for key, one in before.items()}
         except edits.Misfit as misfit:
             raise Problem(f"{where}: {misfit}") from misfit
         if canonical(after) == canonical(before):
-            raise Problem(f"{where}: {edit.target} is like this already, so this changes nothing")
+            raise Problem(f"{where}: {edit.target} is like this already, so this changes nothing; give another value")
         found |= after
     if not (changed := {key: one for key, one in found.items() if canonical(one) != canonical(first.get(key))}):
-        raise Problem(f"{registered.where}: its changes undo each other, so this probe changes nothing")
+        raise Problem(f"{registered.where}: its changes undo each other, so this probe changes nothing; take one out")
     return changed
 
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 
+from readback_proxy.errors import Problem
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
@@ -46,8 +47,11 @@ class Raising:
             said.add(_sentence(event))
 
     def _earlier(self, run: str | None, patient: str | None, cause: str) -> list[Raised]:
-        rows = self._reader.findings(Filter(run, patient, (("cause", cause),)), limit=_MOST_EARLIER, newest=True)
-        found = (entry.event for entry in self._reader.about([subject for _, subject in rows]))
+        try:
+            rows = self._reader.findings(Filter(run, patient, (("cause", cause),)), limit=_MOST_EARLIER, newest=True)
+            found = [entry.event for entry in self._reader.about([subject for _, subject in rows])]
+        except Problem:  # a second finding is better than none
+            return []
         return [one for one in found if isinstance(one, Raised) and one.detail and one.detail.run == run]
 
 
