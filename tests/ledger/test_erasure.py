@@ -26,8 +26,8 @@ def erase(proxy, patient=PATIENT, **more):
 
 
 def backdate(patch, days):
-    clock = SimpleNamespace(time=lambda: time.time() - days * 86400, perf_counter=time.perf_counter)
-    patch.setattr("readback_proxy.ledger.writer.time", clock)
+    clock = SimpleNamespace(**vars(time) | {"time": lambda: time.time() - days * 86400})
+    patch.setattr("readback_proxy.ledger.jumps.time", clock)
 
 
 def marked(number, **changes):
