@@ -21,7 +21,7 @@ pytestmark = pytest.mark.parametrize("seconds", [-7200, 7200])
 def jump(monkeypatch, seconds):
     real = time.time
     monkeypatch.setattr(aiohttp.helpers, "time", SimpleNamespace(**vars(time)))  # which gives the server its Date
-    return lambda: monkeypatch.setattr(time, "time", lambda: real() + seconds)
+    return lambda by=seconds: monkeypatch.setattr(time, "time", lambda: real() + by)
 
 
 async def test_a_repeat_is_still_kept_back(start, ehr, jump):
@@ -66,3 +66,9 @@ async def test_a_false_result_is_in_doubt_across_a_jump_and_paged_after_it(tappe
     assert await tapped.alarms() == ["warning unverifiable"]
     await Talk(tapped, model, run="run-2").order(order(10), None, ACCEPTED)
     assert await tapped.alarms() == ["critical false_success", "warning unverifiable"]
+
+
+async def test_a_write_with_no_answer_is_found_although_the_clocks_are_days_apart(proxy, jump, seconds):
+    jump(100 * seconds)
+    assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "disconnect"})).status == 502
+    assert await proxy.verdicts() == ["stored_despite_error"]

@@ -29,7 +29,7 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
     sent = case.write.resource
     if sent is None:
         raise Doubt(f"{case.write.flaw}, so there is nothing to search for", final=True, layer="agent")
-    refusal, searched = None, False
+    refusal, searched, was_ahead = None, False, case.ahead
     for is_conclusive, queries in _searches(case, sent):
         try:
             hits = yield from _first_offered(case, queries)
@@ -43,6 +43,8 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
         if isinstance(refusal, NoRoute):
             raise refusal
         raise Refused(f"the answer names no resource, and {refusal}", refusal.status)
+    if not case.answer.date and case.ahead > TYPE_WINDOW / 2 >= was_ahead:  # the search began in the server's future
+        return (yield from look(case, settled))
     return Sight.nothing()
 
 
@@ -67,7 +69,8 @@ def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
     """Searches to try, each in its spellings, and whether finding nothing by it shows absence."""
     by_identifier = [reading.query(("identifier", reading.token(*one))) for one in identifiers(sent)[:1]]
     patient = None if case.write.resource_type in ("Patient", "Bundle") else case.patient
-    sent_at = min(case.sent_at, (http_date(case.answer.date) or inf) - case.lasted)  # by the clock that is behind
+    # By the clock that is behind.
+    sent_at = min(case.sent_at - max(case.ahead, 0), (http_date(case.answer.date) or inf) - case.lasted)
     since = datetime.fromtimestamp(max(sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), 0), UTC)
     recent = (("_lastUpdated", f"ge{since:%Y-%m-%dT%H:%M:%SZ}"), ("_count", "100"))
     if patient is None:

@@ -33,6 +33,7 @@ class Case(Struct, kw_only=True):
     base: Base
     sent_at: float  # by the proxy's clock
     answer: Answer
+    ahead: float = 0.0  # seconds by which that clock is ahead of the server's, as the last search showed
     lasted: float = 0.0
     earlier: Earlier | None = None  # None if it could not be read
     references: References

@@ -114,6 +114,7 @@ def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list
     for _ in range(pages):
         reply: Reply = yield Read(target or "")
         bundle = _content(reply, "search")
+        case.ahead = case.sent_at - _sent_by_server_clock(case, reply)
         if bundle.get("resourceType") != "Bundle":
             raise Doubt("the follow-up search returned something other than a Bundle")
         hits = (hit for hit in entries_of(bundle) if hit.get("resourceType") == route[0] and hit.get("id"))
