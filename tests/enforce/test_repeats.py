@@ -294,3 +294,17 @@ async def test_enforce_never_leaves_more_orders_than_observe_would(tmp_path, mon
     assert {patient: n for patient, n in enforced.items() if n > max(observed[patient], 1)} == {}
     if hold == PATIENCE:
         assert {enforced[patient] for patient in may_read if may_read[patient]} == {1}
+
+
+async def test_a_repeat_waits_for_a_check_that_is_slower_than_hold_and_settle(start, ehr):
+    proxy, may_read = await start(ehr.base, mode="enforce", hold=0.01), asyncio.Event()
+
+    async def slow(read):
+        await may_read.wait()
+
+    ehr.on_read = slow
+    assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "fail-after-store"})).status == 500
+    again = asyncio.create_task(proxy.fhir(CREATE, order()))
+    await asyncio.wait([again], timeout=0.3)
+    may_read.set()
+    assert ((await again).status, len(ehr.writes)) == (201, 1)

@@ -166,10 +166,13 @@ class Guard:
     async def _look(self, other: Attempt, places: Mapping[int, int], credential: Credential) -> dict[int, First]:
         if live := other.exchange():
             await live.has_ended.wait()
-            # What the server accepted can answer without its verdict. For anything else, only the verdict tells.
+            # What the server accepted can answer without its verdict. For anything else, only the verdict tells,
+            # and under load that takes far longer than the settle time.
             is_accepted = all(live.checks[its_place].case.answer.accepted for its_place in places.values())
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(self._live.hold + (0 if is_accepted else live.settle)):
+                async with asyncio.timeout(
+                    self._live.hold + (0 if is_accepted else self._live.settings.upstream_timeout)
+                ):
                     for its_place in places.values():
                         await live.checks[its_place].is_concluded.wait()
         is_sure = other.identity is not None or other.names[1] is not None
