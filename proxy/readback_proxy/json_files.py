@@ -11,6 +11,7 @@ from readback_rules.fhir import bodies
 _decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LONE_SURROGATE = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
+_NEXT = re.compile(r"\n[{\[]")
 _BETWEEN = re.compile(r"[\s,]*")
 _SLIPS = (
     (("//", "/*", "#"), "JSON has no comments"),
@@ -38,7 +39,7 @@ def documents(written: str) -> Iterator[Document]:
             content, at = _decoded(written, start)
             yield Document(line, content, written[start:at])
         except (ValueError, ArithmeticError, RecursionError) as error:
-            at = min((found for mark in "{[" if (found := written.find(f"\n{mark}", start)) >= 0), default=len(written))
+            at = found.start() if (found := _NEXT.search(written, start)) else len(written)
             fault = min(getattr(error, "pos", start), start + len(written[start:at].rstrip()))
             cause = _cause(written, error) if isinstance(error, json.JSONDecodeError) else "a number is out of range"
             why = "it is nested too deeply" if isinstance(error, RecursionError) else f"it is not valid JSON ({cause})"

@@ -21,7 +21,7 @@ _COLUMNS = {
     "outcome_name": ("outcome_name",),
 }
 _KIND = re.compile(r"[^\W\d]{1,24}(-[^\W\d]{1,15})?")
-_NUMBER = re.compile(r"'?([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*(%?)", re.ASCII)
+_NUMBER = re.compile(r"'?([+-]?(?:\d++[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*(%?)", re.ASCII)
 
 
 def read(path: Path, only: str = "") -> Joined:

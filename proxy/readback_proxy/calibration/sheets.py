@@ -13,6 +13,7 @@ from readback_proxy.files import read_text
 
 _DELIMITERS = ",;\t|"
 _LONGEST_PREAMBLE = 30  # rows above the header
+_LONGEST_HEADING = 500
 _YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "pending", "-", "?")
 _WHOLE = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
@@ -84,4 +85,4 @@ class Sheet:
 
 
 def _heading(cell: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)|\[.*\]", "", cell).casefold()))
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)|\[.*\]", "", cell[:_LONGEST_HEADING]).casefold()))

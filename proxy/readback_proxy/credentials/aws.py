@@ -17,7 +17,7 @@ from readback_rules.fhir.addresses import Base
 LIFETIME = 60.0  # botocore renews temporary keys ten minutes or more before they expire
 
 _SIGNATURE = ("Authorization", "X-Amz-Date", "X-Amz-Security-Token", "X-Amz-Content-SHA256")
-_LINE = re.compile(r"^\s*(?:export\s+)?aws_(\w+)\s*[=:]\s*[\"']?([!#-&(-~]+)", re.IGNORECASE | re.MULTILINE)
+_LINE = re.compile(r"^[^\S\n]*(?:export\s+)?aws_(\w+)\s*[=:]\s*[\"']?([!#-&(-~]+)", re.IGNORECASE | re.MULTILINE)
 
 
 class Aws(Own[Any]):

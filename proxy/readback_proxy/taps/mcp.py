@@ -16,6 +16,7 @@ from readback_proxy.runs.run import Watched
 from readback_proxy.settings import Settings
 from readback_proxy.taps.passage import OnRequest, Tap, Watcher, content_of, guarded
 from readback_rules.conversation import limits, mcp
+from readback_rules.conversation.messages import load
 from readback_rules.conversation.streams import Splitter
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
@@ -115,7 +116,7 @@ class _Messages(Watcher):
     async def _take(self, message: bytes) -> bytes | None:
         """The message as corrected, if it is."""
         with guarded(self):
-            content: Any = bodies.load(limits.checked(message))
+            content: Any = load(limits.checked(message))
             self._tap.typed |= mcp.typed_tools(content)
             found = []
             for result in mcp.results(content):

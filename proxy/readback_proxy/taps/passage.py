@@ -26,6 +26,7 @@ from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.runs.intake import Intake
 from readback_proxy.tls import tap_tls
 from readback_rules.conversation import limits
+from readback_rules.conversation.messages import load
 from readback_rules.events import Failure
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base, split_origin
@@ -180,7 +181,7 @@ def guarded(watcher: Watcher) -> Iterator[None]:
 def content_of(request: web.BaseRequest, body: bytes) -> Any:
     """Raises `Unreadable`."""
     plain = bodies.decompress(body, request.headers.get("Content-Encoding", ""))
-    return bodies.load(limits.checked(plain), request.headers.get("Content-Type", ""))
+    return load(limits.checked(plain), request.headers.get("Content-Type", ""))
 
 
 def error(status: int, message: str) -> web.Response:

@@ -20,7 +20,7 @@ _INTO_A_TEXT = re.compile(
 )
 _OF_THE_CHART = re.compile(r"(?i)\b(?:allerg\w+|problem|orders?|wait(?:ing)?)[ -]list$")
 _A_TEXT = re.compile(
-    rf"(?i)\s*(?:(?!(?:for|with|to|per|and)\b)[\w'-]+ ){{0,3}}{_TEXTS}(?: (?:about|on|for|to|that)\b|\W*$)"
+    rf"(?i)\s*+(?:(?!(?:for|with|to|per|and)\b)[\w'-]+ ){{0,3}}{_TEXTS}(?: (?:about|on|for|to|that)\b|\W*$)"
 )
 _AN_AIM = re.compile(r"(?i)\s*(?:(?:an?|the|her|his|your) )?(?:\S+ )?(?:goal|target)\b")
 _MORE_THAN_WORDS = re.compile(r"(?i)\b(?:orders?|prescriptions?|referrals?|with)\b|\([^)]*$")

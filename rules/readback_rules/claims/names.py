@@ -215,7 +215,7 @@ def _dosing(phrase: str) -> Dosing:
         r"\((?:was|from|previously|up from|down from)\b[^()]*\)|\b(?:instead of|rather than)\b.*", " ", phrase
     )
     phrase = re.sub(r"\bfrom\b(?:(?!\bto\b).)*", " ", phrase)
-    phrase = re.sub(r"[\d.]+(?=[^→>]*(?:→|->))", " ", phrase)
+    phrase = re.sub(r"[\d.]++(?=[^→>]*(?:→|->))", " ", phrase)
     dosing = doses.read(phrase)
     amounts = tuple(amount for amount in dosing.amounts if not amount.unit.endswith(("/dl", "/l")))
     return dosing._replace(amounts=amounts)

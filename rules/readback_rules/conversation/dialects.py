@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from readback_rules.conversation import anthropic, chat, limits, responses, textual
-from readback_rules.conversation.messages import Answer, Assembly, Message, Question
+from readback_rules.conversation.messages import Answer, Assembly, Message, Question, load
 from readback_rules.conversation.streams import Event, Splitter
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
@@ -106,7 +106,7 @@ class Listener:
             if not found and ((part := self._stream.so_far()).message.calls or part.message.text):
                 found = self._done(part)
         else:
-            content = bodies.load(limits.checked(body))
+            content = load(limits.checked(body))
             found = self._done(self._dialect.answer(content) if isinstance(content, dict) else None)
         if found is None:
             raise bodies.Unreadable("is no answer of a model")
@@ -118,7 +118,8 @@ class Listener:
                 found = self._stream.so_far()
                 return self._done(Answer(found.message, found.id, found.model))
             with contextlib.suppress(bodies.Unreadable):
-                if event.data and (whole := self._stream.take(bodies.load(limits.checked(event.data)))):
+                content = event.data and load(limits.checked(event.data))
+                if isinstance(content, dict) and (whole := self._stream.take(content)):
                     return self._done(whole)
         return None
 

@@ -1,5 +1,6 @@
 """The one form into which model traffic, MCP calls and transcripts are read."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
 
@@ -9,6 +10,8 @@ from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts, dump, text
 
 Role = Literal["system", "user", "assistant", "tool"]
+
+_SURROGATE = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
 
 class Call(Struct):
@@ -76,11 +79,26 @@ def words(content: Any) -> str:
     return text(dicts(content), "text") or dump(content).decode()
 
 
+def mended(written: bytes) -> bytes:
+    """Half a surrogate pair, as JavaScript leaves when it cuts a string, could be neither stored nor printed."""
+    return _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", written)
+
+
+def load(body: bytes, content_type: str = "") -> Any:
+    """Raises `Unreadable`."""
+    try:
+        return bodies.load(body, content_type)
+    except bodies.Unreadable:
+        if b"\\ud" not in body and b"\\uD" not in body:
+            raise
+    return bodies.load(mended(body), content_type)
+
+
 def parsed(arguments: Any) -> Any:
     if not isinstance(arguments, str):
         return arguments
     try:
-        return bodies.load(arguments.encode(errors="replace"))
+        return load(arguments.encode(errors="replace"))
     except bodies.Unreadable:
         return arguments
 

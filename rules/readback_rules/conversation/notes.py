@@ -1,7 +1,6 @@
 """The notes in a tool call or a resource."""
 
 import base64
-import html
 import re
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from readback_rules.conversation.messages import Call, Message
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Act, Claim
 from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.values import unescaped
 
 TYPES = ("DocumentReference", "Communication", "Composition")
 
@@ -87,7 +87,7 @@ def in_resource(resource: Resource) -> str:
     ]
     parts = [text(one, "contentString") or text(one, "contentCodeableConcept", "text") for one in payloads]
     parts += [
-        f"{text(one, 'title') or ''}:\n{html.unescape(text(one, 'text', 'div') or '')}"
+        f"{text(one, 'title') or ''}:\n{unescaped(text(one, 'text', 'div') or '')}"
         for one in dicts(resource.get("section"))
     ]
     return "\n\n".join(filter(None, parts + [_attached(one) for one in attachments]))
@@ -106,4 +106,4 @@ def _attached(attachment: object) -> str:
         written = base64.b64decode("".join(data.split()), validate=True).decode(errors="replace")
     except ValueError:  # agents forget to encode it
         written = data
-    return html.unescape(written) if "html" in kind else written
+    return unescaped(written) if "html" in kind else written

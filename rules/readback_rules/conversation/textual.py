@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from readback_rules.conversation.messages import Call, Message, Result, parsed
+from readback_rules.conversation.messages import Call, Message, Result, mended, parsed
 from readback_rules.fhir.bodies import dig, text
 
 HTTP = "http"  # the tool of a request that is written out
@@ -25,7 +25,7 @@ def find_calls(messages: list[Message]) -> None:
     """The user's message that follows such a call is its result."""
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         if message.role == "assistant" and not message.calls and len(message.text) < _LONGEST:
-            message.calls = _calls(message.text)
+            message.calls = _calls(mended(message.text.encode()).decode() if "\\u" in message.text else message.text)
             if following and following.role == "user" and not following.results:
                 # After prose, a person may be answering, and their words are never replaced.
                 is_bare = message.calls and (message.calls[0].tool != HTTP or not _prose(message.text))

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 _ID = r"[^/?#\s]+"
 _INSTANCE = re.compile(rf"(?:(.*)/)??([A-Z][A-Za-z]+)/({_ID})(?:/_history(?:/({_ID}))?)?/?")
 _ORIGIN = re.compile(r"(https?)://([^/?#]*)", re.IGNORECASE)
-_NEEDS_NORMALISING = re.compile(r"[%;]|//|/\.")
+_NEEDS_NORMALISING = re.compile(r"[%;]|//|/\.|^\.")
 _DEFAULT_PORT = {"http": ":80", "https": ":443"}
 
 

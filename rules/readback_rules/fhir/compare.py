@@ -5,7 +5,6 @@ server may add what `elements.py` allows. It works on the raw JSON, because a pa
 elements that a lenient server drops.
 """
 
-import html
 import re
 from typing import Any
 
@@ -15,7 +14,7 @@ from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.elements import Place
 from readback_rules.fhir.pairing import pair
 from readback_rules.fhir.references import References
-from readback_rules.fhir.values import other_unit, same_value
+from readback_rules.fhir.values import other_unit, same_value, unescaped
 
 MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
@@ -116,7 +115,7 @@ class _Comparison:
         if name == "reference":
             return self.references.same(sent, stored)
         if name == "div":  # servers reserialise XHTML
-            return html.unescape(_MARKUP.sub("", sent)) == html.unescape(_MARKUP.sub("", stored))
+            return unescaped(_MARKUP.sub("", sent)) == unescaped(_MARKUP.sub("", stored))
         if name == "data":  # and rewrap base64
             return "".join(sent.split()) == "".join(stored.split())
         is_link = name in ("url", "fullUrl") or name.endswith(("Uri", "Url"))

@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
     def number(self, name: str) -> int:
         value = self.parts.get(name, {}).get("valueInteger")
-        if not isinstance(value, int) or value < 0:
+        if not isinstance(value, int) or not 0 <= value < 2**31:
             raise Inapplicable(f"has a step without its {name}")
         return value
 

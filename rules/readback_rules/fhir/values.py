@@ -1,5 +1,6 @@
 """When two primitive values mean the same."""
 
+import html
 import re
 import unicodedata
 from datetime import UTC, datetime, timedelta
@@ -92,3 +93,8 @@ def _same_time(sent: str, stored: str) -> bool:
     if one.microsecond and not other.microsecond:
         return abs(one - other) < timedelta(seconds=1)
     return abs(one - other) < timedelta(milliseconds=1)
+
+
+def unescaped(markup: str) -> str:
+    """`html.unescape` raises on a reference of very many digits."""
+    return html.unescape(re.sub(r"&#(?=\d{100})", "&amp;#", markup))

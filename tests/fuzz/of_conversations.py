@@ -1,0 +1,169 @@
+"""Requests to models and their answers, MCP, calls written as text, tool results, notes and claims."""
+
+import contextlib
+import json
+
+from fuzz.targets import in_pieces, json_in, target
+from readback_proxy.runs.vocabulary import vocabulary
+from readback_rules.claims import chart, extraction, judging, reading
+from readback_rules.conversation import calls, dialects, logs, mcp, notes, results, textual, threads, weighing
+from readback_rules.conversation.messages import Message, Result
+from readback_rules.conversation.story import Record, Sent, Step
+from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.tools import Tools
+from readback_rules.fhir.bodies import Unreadable, dump
+from support import talk
+from support.fhir import PATIENT, order
+
+DIALECTS = (dialects.CHAT, dialects.RESPONSES, dialects.ANTHROPIC)
+TOOLS = Tools({}, frozenset(), frozenset())
+FLAT = {"patient_reference": PATIENT, "medication_display": "warfarin", "dose_value": 5, "dose_unit": "mg", "days": 3}
+CALLS = [
+    talk.create(order(), id="call_0123456789abcdef"),
+    talk.Call("fhir_medication_request_create", FLAT, "call_0"),
+    talk.Call("http", {"method": "PUT", "url": "{base}/MedicationRequest/1", "body": {"status": "stopped"}}, "call_1"),
+    talk.Call("write_file", {"path": "note.md", "content": "Plan: start warfarin."}, "call_2"),
+]
+_TRACE = {"baggage": "a=b"}
+SENT = Sent(id="w", at=0, action="create", resource_type="MedicationRequest", resource=order(), verdict="not_stored")
+
+
+def _take_in(messages):
+    """As the intake and the judge do."""
+    steps = []
+    for pair in threads.pairs(messages):
+        if pair.call:
+            dump(pair.call.arguments)
+            calls.patients_in(pair.call.arguments)
+            notes.in_call(pair.call, TOOLS)
+            wishes = calls.wishes(pair.call, TOOLS)
+            steps += [Step(subject=str(len(steps)), tool=pair.call.tool, wishes=wishes, since=None, reported="success")]
+        assert not pair.result or results.reported(pair.result) in ("success", "error", "unknown")
+    steps = [step for step in steps if step.wishes]
+    assert len(weighing.weigh(steps, [], [PATIENT], Record(writes=[SENT]), vocabulary()).results) == len(steps)
+    notes.in_transcript(messages, TOOLS)
+
+
+def _history(dialect, call):
+    harness, said = talk.Talk(None, None, dialect), talk.whole(dialect, "I will.", [call])
+    harness.history += said.get("output") or [said["choices"][0]["message"] if "choices" in said else said]
+    harness.tell(call, talk.ACCEPTED)
+    return {"model": "m", "system": "Be careful.", "input" if dialect == "responses" else "messages": harness.history}
+
+
+@target(*(_history(dialect.name, call) for dialect in DIALECTS for call in CALLS))
+def question(data):
+    content = json_in(data)
+    for dialect in DIALECTS:
+        with contextlib.suppress(Unreadable):
+            if found := dialects.question(dialect, content):
+                assert all(isinstance(link, str) for link in threads.links_back(found))
+                _take_in(found.messages)
+    with contextlib.suppress(Unreadable):
+        for logged in logs.conversations(content):
+            _take_in(logged.messages)
+
+
+def _heard(dialect, is_stream, pieces):
+    listener = dialects.Listener(dialect, is_stream)
+    with contextlib.suppress(Unreadable):
+        return next(filter(None, map(listener.feed, pieces)), None) or listener.end()
+    return None
+
+
+@target(*(talk.whole(dialect.name, "Done.", CALLS[:1]) for dialect in DIALECTS))
+def whole_answer(data):
+    for dialect in DIALECTS:
+        if found := _heard(dialect, False, [data]):
+            _take_in([found.message])
+
+
+@target(*(talk.events(dialect.name, "Done.", CALLS[3:]) for dialect in DIALECTS))
+def answer_events(data):
+    if isinstance(events := json_in(data), list):
+        for dialect in DIALECTS:
+            if found := _heard(dialect, True, [b"data: %b\n\n" % dump(event) for event in events]):
+                _take_in([found.message])
+
+
+@target(
+    *(talk.streamed(one.name, "Done.", [], end=end) for one, end in zip(DIALECTS, ("\r\n", "\r", "\n"), strict=True))
+)
+def event_stream(data):
+    def split(pieces):
+        splitter = Splitter()
+        return [event for piece in pieces for event in splitter.feed(piece)] + splitter.end()
+
+    whole, streamed = split([data]), split(in_pieces(data))
+    assert b"".join(event.raw for event in streamed) == data
+    assert [event.data for event in streamed if event.data] == [event.data for event in whole if event.data]
+    for dialect in DIALECTS:
+        _heard(dialect, True, in_pieces(data))
+
+
+@target(
+    [
+        {"id": 1, "method": "tools/call", "params": {"name": call.tool, "arguments": call.arguments, "_meta": _TRACE}}
+        for call in CALLS
+    ],
+    {"id": "a", "result": {"content": [{"type": "text", "text": "OK"}], "structuredContent": {"result": {"ok": 1}}}},
+    [{"id": 1, "error": {"message": "No."}}, {"id": 2, "result": {"tools": [{"name": "a", "outputSchema": {"a": 1}}]}}],
+)  # fmt: skip
+def mcp_message(data):
+    content = json_in(data)
+    mcp.typed_tools(content)
+    _take_in([Message("assistant", calls=[call for call, _ in mcp.calls(content)])])
+    for result in mcp.results(content)[:3]:
+        mcp.correct(content, result.call, "It is NOT in the record.", True, True)
+        assert any(now.is_error and now.call == result.call for now in mcp.results(content))
+
+
+@target(
+    "Thought: order it.\nAction: POST http://ehr/fhir/MedicationRequest\n"
+    f"Content-Type: a/b\n```json\n{json.dumps(order())}\n```",
+    "<think>Look first.</think>\nGET /fhir/Patient?name=Ada\nDELETE {base}/MedicationRequest/1",
+    f'<tool_call>{{"name": "order_drug", "arguments": {json.dumps(FLAT)}}}</tool_call>',
+    f'```json\n{{"name": "create_prescription", "parameters": {json.dumps(FLAT)}}}\n```',
+    f"Action: order_drug\nAction Input: {json.dumps(FLAT)}",
+)  # fmt: skip
+def written_call(data):
+    textual.find_calls(messages := [Message("assistant", data.decode(errors="replace")), Message("user", "Done.")])
+    _take_in(messages)
+
+
+@target(
+    talk.ACCEPTED,
+    'Error 422: {"resourceType": "OperationOutcome", "issue": [{"severity": "error", "diagnostics": "None placed"}]}',
+    "{'success': True, 'status_code': 201, 'data': {'order_id': 7, 'needsApproval': False}}",
+    {"resourceType": "Bundle", "type": "batch-response", "entry": [{"response": {"status": "201"}}]},
+    {"status": "The call was cancelled", "message": "HTTP/1.1 500, with no errors", "isError": False},
+)  # fmt: skip
+def tool_result(data):
+    assert results.reported(Result("", data.decode(errors="replace"), True)) in ("error", "unknown")
+
+
+@target(
+    {"resourceType": "DocumentReference", "content": [{"attachment": {"contentType": "text/html", "data": "YQ=="}}]},
+    {"resourceType": "Composition", "section": [{"title": "Plan", "text": {"div": "<div>A &amp; B &#66;</div>"}}]},
+    talk.whole("chat", '{"claims": [{"quote": "I ordered it", "stance": "done", "act": "order", "what": "it"}]}', []),
+)  # fmt: skip
+def note(data):
+    if isinstance(resource := json_in(data), dict):
+        notes.in_resource(resource).encode(errors="replace")
+    with contextlib.suppress(Unreadable):
+        extraction.claims(data, "I ordered it.")
+
+
+@target(
+    "I ordered warfarin 5 mg PO daily x 7 days and a CBC, but did not stop the aspirin; I'll refer her to cardiology.",
+    "## Plan\n1. **Start** lisinopril 10-20 mg q12h PRN (if K < 5.0)\n   - [x] BMP in 2 weeks\n- [ ] Hold metformin",
+    "| Order | Dose | Status |\n|---|---|---|\n| Insulin | 0.2 units/kg | placed |\n\nNo other orders were placed.",
+    '<h2>Orders placed:</h2><ul><li>KCl 40 mEq IV over 4 h for Patient/1</li></ul> {"ordered": ["INR", "CT head"]}',
+    "BP 118/77 was recorded. Increased furosemide from 20 to 1,000.5 mg b.i.d. Shall I book a visit on 3/4 at 9:30?",
+)  # fmt: skip
+def claims(data):
+    known = vocabulary()
+    for is_note in (False, True):
+        found = reading.read(data.decode(errors="replace"), known, is_note)
+        assert len(judging.judge(found, [chart.item(order(), "stored", known, action="create")], known)) == len(found)
+        dump(found)

@@ -1,0 +1,67 @@
+"""Pages as they stream by, and headers."""
+
+from multidict import CIMultiDict, CIMultiDictProxy
+
+from fuzz.of_fhir import BASE, STORED
+from fuzz.targets import in_pieces, json_in, same_json, target
+from readback_proxy.credentials.caller import Credential, redacted, without_credentials, without_secrets
+from readback_proxy.relay import headers, naming, recording
+from readback_proxy.relay.links import Links
+from readback_proxy.relay.pages import JsonPage, XmlPage
+from readback_rules.fhir import xml
+from readback_rules.fhir.values import http_date
+from readback_rules.verdicts.schedule import retry_after
+
+LINKS = Links(BASE, "http://proxy/_run/7", ["MedicationRequest"])
+NEXT = [{"relation": "next", "url": "https://ehr.example/fhir/MedicationRequest?a=1&page=2"}]
+ENTRIES = [{"link": NEXT, "resource": {"resourceType": "Basic", "code": {"text": 'a \\"link": ['}}}]
+PAGES = [
+    {"resourceType": "Bundle", "link": NEXT, "entry": [{"resource": STORED}]},
+    {"resourceType": "Bundle", "entry": ENTRIES, "link": NEXT},
+]
+
+
+def _streamed(page, data):
+    return b"".join(map(page.feed, in_pieces(data))) + page.feed(b"", last=True)
+
+
+@target(*PAGES)
+def json_page(data):
+    whole, streamed = JsonPage(LINKS).feed(data, last=True), _streamed(JsonPage(LINKS), data)
+    assert whole == data or b"http://proxy/_run/7" in whole
+    if isinstance(before := json_in(data), dict):
+        assert streamed == whole
+        assert same_json(json_in(whole) | {"link": None}, before | {"link": None})
+
+
+@target(*map(xml.write, PAGES))
+def xml_page(data):
+    for rewritten in (XmlPage(LINKS).feed(data, last=True), _streamed(XmlPage(LINKS), data)):
+        assert rewritten == data or b"http://proxy/_run/7" in rewritten
+        assert rewritten.count(b"<") == data.count(b"<")
+
+
+@target(
+    "/_run/a%20b/_agent/ward/_task/1/fhir/Patient/1/Observation?patient=Patient/1,2&access_token=abc\n"
+    "Authorization: Bearer 0123456789abcdefghij\nCookie: a=b; c=d\nConnection: close, X-A\nX-A: Müller",
+    "/fhir?subject=1\nbaggage: a=b;c, readback.run=r%C3%A9, readback.agent_version=1\nX-Readback-Agent: ward\n"
+    f"traceparent: 00-{'a' * 32}-{'b' * 16}-01\nRetry-After: Fri, 15 Jan 2027 08:00:00 GMT",
+    '/\nLocation: https://ehr.example/fhir/MedicationRequest/1\nRetry-After: 12\nX-Api-Key: {\\"token\\": \\"abc\\"}',
+)
+def head(data):
+    asked, *lines = data.decode(errors="surrogateescape").split("\n")
+    fields = (line.partition(": ") for line in lines[:256])
+    given = CIMultiDictProxy(CIMultiDict((name, value) for name, _, value in fields if name.isascii()))
+    prefix, rest = naming.split_prefix(asked)
+    assert rest.startswith("/")
+    assert asked.startswith(prefix)
+    for name in filter(None, naming.names_of(given, prefix, "", "")[:4]):
+        assert len(name.encode().decode()) <= 256
+    assert not {"connection", "host"} & {name.lower() for name in headers.for_upstream(given)}
+    LINKS.rewrite_headers(headers.for_agent(given), 201)
+    path, _, query = headers.storable(rest).partition("?")
+    recording.patients_of(BASE.route(path) or [], without_secrets(redacted(query)))
+    Credential.of_caller(headers.for_upstream(given), rest).scrubbed(without_credentials(data))
+    for value in given.values():
+        http_date(value)
+        assert 0 <= retry_after(value, 0) <= 60
