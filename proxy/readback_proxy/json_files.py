@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from readback_rules.conversation.messages import mended
 from readback_rules.fhir import bodies
 
 _decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, strict=False)
 _SPACE = re.compile(r"[\s\ufeff]*")
-_LONE_SURROGATE = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 _NEXT = re.compile(r"\n[{\[]")
 _BETWEEN = re.compile(r"[\s,]*")
 _SLIPS = (
@@ -76,9 +76,8 @@ def _decoded(written: str, start: int) -> tuple[Any, int]:
         return bodies.load(written[start:end].encode()), end
     except (bodies.Unreadable, UnicodeError):
         content, end = _decoder.raw_decode(written, start)
-    # Half a surrogate pair could be neither stored nor printed.
-    mended = _LONE_SURROGATE.sub(lambda found: found[1] or "\ufffd", written[start:end])
-    return (content if len(mended) == end - start else _decoder.decode(mended)), end
+    whole = mended(written[start:end])
+    return (content if whole == written[start:end] else _decoder.decode(whole)), end
 
 
 def _after(pattern: re.Pattern[str], written: str, at: int) -> int:

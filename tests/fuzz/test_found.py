@@ -27,6 +27,8 @@ def test_half_a_surrogate_pair_is_mended():
     given, wanted = r'{"note": "\ud83d\ude00 \ud83d \\ud83d"}', {"note": "😀 \ufffd \\ud83d"}
     textual.find_calls(messages := [Message("assistant", f"Action: order_drug\nAction Input: {given}")])
     assert messages[0].calls[0].arguments == parsed(given) == wanted
+    textual.find_calls(messages := [Message("assistant", "Action: a\nAction Input: \\ud8€0")])
+    assert messages[0].calls[0].arguments == "\\ud8€0"
 
 
 async def test_a_transcript_with_half_a_surrogate_pair_is_read(proxy):

@@ -153,9 +153,9 @@ class Intake:
         run.credential = credential if credential.is_needed else None
         self.runs.go_on(run, run.served if run.served[0] else (model, _hash(Question(messages).system)))
         self._take_words(run, messages)
-        pairs = threads.pairs(messages)
+        pairs, in_mcp = threads.pairs(messages), [one for one in run.watched if one.told_through == {"mcp"}]
         for pair, known in zip(pairs, run.recall(pairs, "transcript"), strict=True):
-            watched = known or (pair.call and self._from_transcript(run, pair.key, pair.call))
+            watched = known or (pair.call and self._from_transcript(run, pair.key, pair.call, in_mcp))
             if watched and pair.result:
                 self.returned(watched, pair.result, "transcript", holds=False)
         for text in notes.in_transcript(messages, self._live.tools):
@@ -204,9 +204,9 @@ class Intake:
     def _writes(self, pair: threads.Pair) -> bool:
         return pair.call is None or bool(calls.wishes(pair.call, self._live.tools))
 
-    def _from_transcript(self, run: Run, key: str, call: Call) -> Watched | None:
-        wishes = calls.wishes(call, self._live.tools)
-        for watched in run.watched:
+    def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[Watched]) -> Watched | None:
+        wishes = calls.wishes(call, self._live.tools) if in_mcp else []
+        for watched in in_mcp:
             if watched.told_through == {"mcp"} and watched.step.wishes == wishes:
                 run.by_key.setdefault(key, []).append(watched)
                 return watched

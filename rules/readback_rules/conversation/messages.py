@@ -11,7 +11,7 @@ from readback_rules.fhir.bodies import dicts, dump, text
 
 Role = Literal["system", "user", "assistant", "tool"]
 
-_SURROGATE = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
+_SURROGATE = re.compile(r"(?i)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}")
 
 
 class Call(Struct):
@@ -79,9 +79,9 @@ def words(content: Any) -> str:
     return text(dicts(content), "text") or dump(content).decode()
 
 
-def mended(written: bytes) -> bytes:
+def mended(written: str) -> str:
     """Half a surrogate pair, as JavaScript leaves when it cuts a string, could be neither stored nor printed."""
-    return _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", written)
+    return _SURROGATE.sub(lambda found: found[1] or r"\ufffd", written)
 
 
 def load(body: bytes, content_type: str = "") -> Any:
@@ -91,7 +91,7 @@ def load(body: bytes, content_type: str = "") -> Any:
     except bodies.Unreadable:
         if b"\\ud" not in body and b"\\uD" not in body:
             raise
-    return bodies.load(mended(body), content_type)
+    return bodies.load(mended(body.decode("latin-1")).encode("latin-1"), content_type)
 
 
 def parsed(arguments: Any) -> Any:

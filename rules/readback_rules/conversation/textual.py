@@ -25,7 +25,7 @@ def find_calls(messages: list[Message]) -> None:
     """The user's message that follows such a call is its result."""
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         if message.role == "assistant" and not message.calls and len(message.text) < _LONGEST:
-            message.calls = _calls(mended(message.text.encode()).decode() if "\\u" in message.text else message.text)
+            message.calls = _calls(mended(message.text) if "\\u" in message.text else message.text)
             if following and following.role == "user" and not following.results:
                 # After prose, a person may be answering, and their words are never replaced.
                 is_bare = message.calls and (message.calls[0].tool != HTTP or not _prose(message.text))
