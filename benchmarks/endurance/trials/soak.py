@@ -1,0 +1,49 @@
+"""Fifteen minutes of reads, writes, faults, named runs and model traffic, with resident memory sampled.
+
+What the proxy remembers is capped, and at a ward's pace takes hours to fill. So a warm-up fills each cap at speed,
+and the slope is judged after it.
+"""
+
+import asyncio
+import statistics
+import time
+
+from accounts import settle
+from rig import rigged
+
+from readback_proxy.checks.plans import MOST_PLANNED
+from readback_proxy.runs.registry import MOST_RUNS
+from readback_rules.verdicts.recent import CAPACITY
+
+MINUTES, RATE = 15, 20
+STEEPEST = 0.2  # MiB a minute
+LOOKS = ("--later-looks", "20,60")
+
+
+async def run(share):
+    async with rigged("observe", *LOOKS) as rig:
+        sidecar, agent = rig.sidecar, rig.agent
+        await sidecar.start()
+        cold, usual = sidecar.memory(), agent.talking
+        assert CAPACITY * agent.faulty < MOST_PLANNED
+        agent.talking = 1.2 * MOST_RUNS / CAPACITY
+        await asyncio.gather(*(_one_by_one(agent, round(1.1 * CAPACITY * share / 32)) for _ in range(32)))
+        await sidecar.idle()
+        agent.talking, began, cpu, samples = usual, time.monotonic(), sidecar.cpu(), []
+        async with agent.working(RATE):
+            while (minutes := (time.monotonic() - began) / 60) < MINUTES * share:
+                samples.append((minutes, sidecar.memory()))
+                await sidecar.get("/metrics")
+                await asyncio.sleep(5)
+        load, descriptors = (sidecar.cpu() - cpu) / (time.monotonic() - began), sidecar.descriptors()
+        slope, sizes = statistics.linear_regression(*zip(*samples, strict=True)).slope, [size for _, size in samples]
+        result = await settle(rig, f"observe, {MINUTES * share:g} minutes", most_in_doubt=0.001)
+        result.require(slope < STEEPEST, f"memory grows; by the minute: {[round(size) for size in sizes[::12]]}")
+        result.figures.append(f"{cold:.0f} MiB cold, {sizes[0]:.0f} warm, {sizes[-1]:.0f} at the end")
+        result.figures.append(f"{slope:+.2f} MiB a minute; {load:.0%} of a core; {descriptors} descriptors")
+        yield result
+
+
+async def _one_by_one(agent, episodes):
+    for _ in range(episodes):
+        await agent.episode()
