@@ -122,6 +122,18 @@ async def test_enforce_answers_for_a_job_that_ends_within_the_hold(start, ehr):
     assert (await proxy.fhir("POST MedicationRequest", order(), LATER)).status == 424
 
 
+async def test_enforce_keeps_a_failed_job_an_error_where_its_transaction_is_stored_in_part(start, ehr):
+    proxy, job = await start(ehr.base, mode="enforce", hold=PATIENCE), Job(ehr, refusal="409")
+
+    async def put_off(request):
+        ehr.seed(order(id="a"), long_ago=False)
+        return await job.put_off(request)
+
+    ehr.on_write = put_off
+    handed = await proxy.fhir("POST", bundle("transaction", entry(order()), entry(lab())), LATER)
+    assert (handed.status, await proxy.verdicts()) == (409, ["stored_despite_error", "rejected"])
+
+
 async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr):
     proxy, job = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=3600), Job(ehr, polls=10**6)
     _, writer = await proxy.connect()

@@ -89,7 +89,8 @@ def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest], i
         corrected = [_entry(said[place]) if place in said else entry for place, entry in enumerate(entries)]
         return Honest(status or 200, content | {"entry": nesting.nested_answer(intent.nest, corrected)})
 
-    rest = Honest((status if succeeded else answered.handed) or NOT_STORED)
+    is_of_job = answered.handed == 202  # which is no status for a job that failed
+    rest = Honest((status if succeeded or is_of_job else answered.handed) or NOT_STORED)
     if succeeded and (status == 202 or len(intent.writes) < intent.entries or b"status" in (answered.body or b"")):
         if len(said) < intent.entries:
             return None  # what the server said of the other entries would be lost
