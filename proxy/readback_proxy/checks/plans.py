@@ -5,6 +5,7 @@ if that needs no caller's credential. Overload policy: past `MOST_PLANNED` excha
 """
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -55,14 +56,21 @@ class Plans:
             self._forget(exchange.id, check.id)
             return
         plan = self._plans.get(exchange.id) or self._new(check)
+        age = time.monotonic() - exchange.sent
+        if check.id not in plan.writes or not revising.was_hasty(case, judgement):
+            times = sorted({*plan.times, *(moment for moment in self._moments(check, age) if moment > age)})
+            if plan.timer and times[:1] != plan.times[:1]:
+                plan.timer.cancel()
+                plan.timer = None
+            plan.times = times
         plan.writes.add(check.id)
         is_missing = judgement.verdict in ("not_stored", "no_effect") and settling.is_new(case)
         for key in (*resources, *settling.stirred_by(case) * is_missing) if may_settle else ():
             self._watching.setdefault(key, {})[check.id] = None
             plan.keys.add(key)
 
-        age = time.monotonic() - exchange.sent
-        plan.times = [moment for moment in plan.times if moment > age]
+        if plan.timer is None:
+            plan.times = [moment for moment in plan.times if moment > age]
         needs_caller = exchange.requested.credentialed and not self._has_own_credential
         if not plan.times and may_settle and "critical" in severities and not needs_caller:
             plan.times = [age + self._later[-1]]
@@ -90,13 +98,13 @@ class Plans:
             overload.count("later_looks")
             self.drop(next(iter(self._plans)))
         caller = None if check.case.may_be_elsewhere else check.exchange.credential
+        return self._plans.setdefault(check.exchange.id, _Plan(caller, []))
+
+    def _moments(self, check: Check, age: float) -> Sequence[float]:
+        if check.judgement and revising.was_hasty(check.case, check.judgement):
+            return [math.ceil(max(age, check.case.lasted) + check.exchange.settle)] if check.exchange.settle else []
         # An agent that was told 424 orders again, so a write that was only slow must show soon.
-        times = (
-            sorted([*self._later, SETTLE])
-            if check.case.corrected or check.case.answer.was_denied
-            else list(self._later)
-        )
-        return self._plans.setdefault(check.exchange.id, _Plan(caller, times))
+        return [*self._later, SETTLE] if check.case.corrected or check.case.answer.was_denied else self._later
 
     def _forget(self, exchange: str, write: str) -> None:
         if plan := self._plans.get(exchange):

@@ -59,7 +59,12 @@ class Rivals:
         await self._wait_for_answers(check, key)
         others = (other for other in self._by_resource.get(key, ()) if other is not check)
         return [
-            Overlap(other.case.write.action, other.case.answer, other.exchange.sent > (check.exchange.ended or 0))
+            Overlap(
+                other.case.write.action,
+                other.case.answer,
+                other.exchange.sent > (check.exchange.ended or 0),
+                other.case.earlier,
+            )
             for other in others
             if not other.case.answer.never_left and (other.exchange.ended or float("inf")) > check.exchange.sent
         ]

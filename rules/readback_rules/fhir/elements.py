@@ -108,6 +108,12 @@ def is_server_kept(at: Place, parent: Place) -> bool:
     return bool(_SERVER_KEPT.fullmatch(at.name)) or (parent.top and at.name == "text")
 
 
+def may_be_upkeep(path: str, is_lost: bool) -> bool:
+    """Whether a server may make such a change unasked. It notes who saved a resource and when, but loses nothing."""
+    names = without_indexes(path).split(".")
+    return names[0] == "text" or "extension" in names or not (is_lost or names[0] == "note")
+
+
 def is_default(name: str, value: Any) -> bool:
     """Whether a value says only what its absence would."""
     return value is False or value in _DEFAULTS.get(name, ())

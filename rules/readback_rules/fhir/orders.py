@@ -71,7 +71,8 @@ def meaning(node: Any) -> Any:
     if not isinstance(node, dict):
         return _amount(node)
     if "coding" in node or "reference" in node:
-        return sorted(meanings(node))
+        codes = sorted(meanings(node))  # beside a standard code, a local one may come and go
+        return [code for code in codes if code.startswith("http://snomed.info/sct|")] or codes
     if isinstance(node.get("value"), int | Decimal):
         unit = unit_name(str(node.get("code") or node.get("unit") or ""))
         unit, scale = _SCALES.get(unit, (unit, Decimal(1)))

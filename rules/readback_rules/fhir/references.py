@@ -1,10 +1,12 @@
 """When two references point at the same resource."""
 
 import re
+from typing import Any
 
 from msgspec import Struct
 
 from readback_rules.fhir.addresses import canonical, parse_address
+from readback_rules.fhir.bodies import Resource, dump
 
 _CONDITIONAL = re.compile(r"([A-Z][A-Za-z]+)\?(.+=.*)", re.DOTALL)
 
@@ -25,7 +27,7 @@ class References(Struct):
         if sent in self.resolved:
             if self.resolved[sent] == self.local(stored):
                 return True
-            if sent.startswith(("urn:", "#")):  # a placeholder that is left as it was points at nothing
+            if sent.startswith(("urn:", "#")) or conditional(sent):  # left as it was, it points at nothing
                 return False
         return sent == stored or self.local(sent) == self.local(stored)
 
@@ -34,3 +36,16 @@ def conditional(reference: str) -> tuple[str, str] | None:
     """The type and query of a reference such as `Patient?identifier=...`."""
     found = _CONDITIONAL.fullmatch(reference)
     return (found[1], found[2]) if found else None
+
+
+def conditionals_in(resource: Resource) -> list[str]:
+    found: list[str] = []
+    waiting: list[Any] = [resource] if b"?" in dump(resource) and resource.get("resourceType") != "Bundle" else []
+    while waiting:
+        if isinstance(node := waiting.pop(), dict):
+            if isinstance(reference := node.get("reference"), str) and conditional(reference):
+                found.append(reference)
+            waiting += node.values()
+        elif isinstance(node, list):
+            waiting += node
+    return found

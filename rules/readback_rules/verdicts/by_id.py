@@ -1,31 +1,36 @@
 """A look for a create, update or patch whose resource is known by id."""
 
+from msgspec.structs import replace
+
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
-from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts import matching, patched, reading
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Absent, Age, Refused, Seen, Unanswered
 
 _WRONG_ZONE = 26 * 3600  # the most by which a server that mistakes its zone misdates a write
+_UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether it did before"
 _OVERTAKEN = "the resource was changed again before it could be read back"
 
 
 def look(case: Case, resource_id: str) -> Steps[Sight]:
+    sight = yield from _look(case, resource_id)
+    is_changed = sight.stored is not None and sight.holds is not Holds.NOTHING_NEW and case.write.action != "create"
+    if case.answer.was_denied and is_changed and not (yield from _claim(sight.stored or {}, keep=False)):
+        return Sight.nothing(sight.stored)  # the agent was told to try again, and did
+    is_patched = case.write.action == "patch" and case.answer.accepted and sight.holds is Holds.WHAT_WAS_SENT
+    return (yield from patched.look_at_the_rest(case, sight)) if is_patched else sight
+
+
+def _look(case: Case, resource_id: str) -> Steps[Sight]:
     answer, resource_type = case.answer, case.write.resource_type
     version = answer.version if answer.accepted and answer.resource_id in (None, resource_id) else None
     has_vread = True
     if version:
-        try:
-            written = yield from reading.read(case, resource_type, resource_id, version)
-        except Refused:
-            written, has_vread = None, False
-        except Unanswered:
-            raise
-        except Doubt:
-            written = None
-        if isinstance(written, Seen) and version_of(written.resource) == version:
+        written, has_vread = yield from _read_version(case, resource_id, version)
+        if written:
             if sight := (yield from _written_version(case, written)):
                 return sight
             version = None
@@ -34,12 +39,17 @@ def look(case: Case, resource_id: str) -> Steps[Sight]:
     if isinstance(current, Absent):
         return (yield from _absent(case, current))
     if not answer.accepted:
-        return (yield from _not_accepted(case, current))
+        sight = yield from _not_accepted(case, current)
+        if sight.holds is not Holds.NOTHING_NEW and sight.stored is current.resource:
+            yield from _confirm(case, current.resource)
+        return sight
     differences = yield from matching.differences(case, current.resource)
     if differences:
         return (yield from _mismatch(case, current, differences))
     if version:
         yield from _confirm_by_search(case, current.resource, has_vread)
+    elif not _is_unchanged(case, current):
+        yield from _confirm(case, current.resource)
     return _as_sent(case, current)
 
 
@@ -47,18 +57,33 @@ def version_key(key: str, version: str) -> str:
     return f"{key}/_history/{version}"
 
 
+def _read_version(case: Case, resource_id: str, version: str) -> Steps[tuple[Seen | None, bool]]:
+    """The version, if it can be read, and whether the server offers such reads."""
+    try:
+        seen = yield from reading.read(case, case.write.resource_type, resource_id, version)
+    except Refused:
+        return None, False
+    except Unanswered:
+        raise
+    except Doubt:
+        return None, True
+    return seen if isinstance(seen, Seen) and version_of(seen.resource) == version else None, True
+
+
 def _written_version(case: Case, written: Seen) -> Steps[Sight | None]:
     """The version that the answer names is this write's, whatever came after."""
     differences = yield from matching.differences(case, written.resource)
     if not differences:
         return _as_sent(case, written)
-    if _is_unchanged(case, written):
+    if _is_unchanged(case, written) or _seems_unchanged(case, written, differences):
         return None  # the server skipped the write as a no-op, unless the current version says otherwise
     overlaps: list[Overlap] = yield Overlaps(key_of(written.resource))
     if rivals := [other for other in overlaps if other.answer.version == case.answer.version]:
         if all(other.came_after for other in rivals) and matching.is_next_version(case.before, written.resource):
             return Sight.nothing(written.resource, differences)  # the version was still free, so it was never stored
         raise Doubt("an overlapping write was given the same version")
+    if case.write.action == "create" and not (yield from _claim(written.resource, keep=False)):
+        raise Doubt("another write was given the same version")
     return Sight.of(written.resource, differences)
 
 
@@ -78,8 +103,15 @@ def _as_sent(case: Case, seen: Seen) -> Sight:
     return Sight.of(seen.resource, [])
 
 
+def _confirm(case: Case, stored: Resource) -> Steps[None]:
+    """A cache can serve a plain read of what was rolled back. The versions and the search index then lack it."""
+    if version := version_of(stored):
+        seen, has_vread = yield from _read_version(case, str(stored["id"]), version)
+        if seen is None:
+            yield from _confirm_by_search(case, stored, has_vread)
+
+
 def _confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[None]:
-    """A cache can serve a resource that was rolled back. Its versions and the search index then lack it."""
     try:
         hits = yield from reading.search(case, stored["resourceType"], reading.query(("_id", str(stored["id"]))))
     except Refused:
@@ -88,16 +120,17 @@ def _confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[N
         return
     for hit in hits:
         if key_of(hit.resource) == key_of(stored):
-            newer = (reading.last_updated(hit.resource) or 0) > (reading.last_updated(stored) or 0)
-            if newer or version_of(hit.resource) in (version_of(stored), None):
+            if version_of(hit.resource) in (version_of(stored), None):
                 return
+            if (reading.last_updated(hit.resource) or 0) > (reading.last_updated(stored) or 0):
+                raise Doubt(_OVERTAKEN)  # which shows nothing of the version before
     raise Doubt("only a plain read finds the write, not its version or a search; it may exist only in a cache")
 
 
 def _absent(case: Case, absent: Absent) -> Steps[Sight]:
-    if case.answer.refused:
-        return Sight.nothing()
     overlaps: list[Overlap] = yield Overlaps(case.key or "")
+    if case.answer.refused and not any(o.action == "delete" and o.came_after and case.before for o in overlaps):
+        return Sight.nothing()
     was_deleted = case.earlier is not None and case.earlier.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
         raise Doubt("the resource was deleted before it could be read back")
@@ -114,6 +147,12 @@ def _is_unchanged(case: Case, seen: Seen) -> bool:
     return case.before == seen.resource or (case.before is not None and _same_stamp(case.before, seen.resource))
 
 
+def _seems_unchanged(case: Case, seen: Seen, differences: list[Difference]) -> bool:
+    """With no earlier state, a date is weak evidence. It only chooses which of two critical verdicts to give."""
+    is_unknown = case.write.action != "create" and case.earlier is None
+    return is_unknown and seen.is_dated_before and any(difference.clinical for difference in differences)
+
+
 def _same_stamp(one: Resource, other: Resource) -> bool:
     """A search hit and a read of one version may differ in what the server derives."""
     updated = reading.last_updated(one)
@@ -128,6 +167,8 @@ def _mismatch(case: Case, current: Seen, differences: list[Difference]) -> Steps
     overlapped = any(not other.answer.refused for other in overlaps)
     named, held = version_number(case.answer.version), version_number(version_of(stored))
     if _is_unchanged(case, current) and not (overlapped and reading.last_updated(stored) is None):
+        return Sight.nothing(stored, differences)
+    if _seems_unchanged(case, current, differences):
         return Sight.nothing(stored, differences)
     if named is not None and held is not None and held < named and case.write.action != "create":
         return Sight.nothing(stored, differences)
@@ -165,6 +206,8 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight
     own = named or (versions[:1] if case.write.action == "create" or is_alone else [])
     if not own or (overlapped and case.write.action != "create"):
         raise Doubt(_OVERTAKEN)
+    if (case.write.action == "create" or not named) and not (yield from _any_free(own)):
+        raise Doubt(_OVERTAKEN)  # an update can make the resource that a lost create named
     return Sight.of(own[0].resource, (yield from matching.differences(case, own[0].resource)))
 
 
@@ -180,8 +223,11 @@ def _versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
     versions = yield from reading.history(case, case.write.resource_type, str(stored["id"]))
     if not versions:
         raise Doubt(_OVERTAKEN)
-    if case.before is None:
-        return [seen for seen in versions if case.write.action == "create" or seen.age is not Age.OLDER]
+    if case.write.action == "create":
+        return versions
+    if case.before is None:  # an earlier version that happens to hold what was sent shows nothing
+        named = case.answer.version or ""
+        return [seen for seen in versions if not seen.is_dated_before or version_of(seen.resource) == named]
     labels = [version_of(seen.resource) for seen in versions]
     if version_of(case.before) not in labels:
         raise Doubt(_OVERTAKEN)
@@ -191,6 +237,8 @@ def _versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
 def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
     """The server gave an error or no answer. The write is in the record only if a new version is its own."""
     stored, answer = current.resource, case.answer
+    if case.earlier and not case.earlier.resources and not (yield Credit(key_of(stored), keep=False)):
+        case = replace(case, earlier=None)  # another write made the resource, so the earlier read may have lagged
     unchanged = _is_unchanged(case, current)
     if unchanged and answer.told != "unknown":
         return Sight.nothing(stored)
@@ -203,14 +251,16 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
     if _carries_the_change(case, differences):
         if case.earlier is None and current.age is Age.UNCLEAR:
-            raise Doubt("the record holds what was sent, but it is not known whether it did before")
+            raise Doubt(_UNKNOWN_BEFORE)
         if any(other.answer.accepted and other.answer.version is None for other in overlaps):
             raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
         if (yield from _claim(stored, keep=current.age is not Age.LATER)):
             if current.age is Age.LATER and answer.is_complete:
                 raise Doubt("the record holds what was sent, but only since well after the server's error")
             return Sight.of(stored, differences)
-    elif answer.refused:
+        if any(other.answer.version == version_of(stored) and not other.came_after for other in overlaps):
+            raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
+    elif answer.refused and not any(other.came_after for other in overlaps):
         return Sight.nothing(stored)
 
     if matching.is_next_version(case.before, stored) and not (yield from _claim(stored, keep=False)):
@@ -218,7 +268,7 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
     try:
         versions = yield from _versions_since(case, stored)
     except Doubt:
-        if answer.refused:
+        if answer.refused and not any(other.came_after for other in overlaps):
             return Sight.nothing(stored)
         raise Doubt(_OVERTAKEN) from None
     return (yield from _among(case, versions, stored))
@@ -229,6 +279,8 @@ def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
     for seen in versions:
         if (yield from _claim(seen.resource, keep=False)):
             differences = yield from matching.differences(case, seen.resource)
+            if not differences and case.earlier is None and seen.age is Age.UNCLEAR:
+                raise Doubt(_UNKNOWN_BEFORE)
             if not differences and (yield from _claim(seen.resource)):
                 return Sight.of(seen.resource, [])
             unexplained |= previous is None or _faults(differences) != _faults(

@@ -135,6 +135,7 @@ def _may_be(case: Case, sent: Resource, hit: Resource) -> bool:
 
 
 def _kinship(sent: Resource, hit: Resource, differences: list[Difference]) -> _Kinship | None:
+    differences = [d for d in differences if d.sent != d.stored]  # a reference left unresolved is still this write's
     if not differences:
         return _Kinship.EXACT
     ordered = meanings(what_is_ordered(sent))

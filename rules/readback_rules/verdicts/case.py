@@ -134,6 +134,7 @@ class Overlap(Struct):
     action: Action
     answer: Answer
     came_after: bool  # it was sent once this one had ended
+    earlier: Earlier | None = None
 
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.verdicts import by_id, reading
 from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
-from readback_rules.verdicts.reading import Absent, Age, Seen
+from readback_rules.verdicts.reading import OWN_STAMP, Absent, Age, Seen
 
 MAX_MATCHES = 100
 
@@ -22,7 +22,8 @@ def look(case: Case) -> Steps[Sight]:
     for before in earlier.resources:
         seen = yield from reading.read(case, write.resource_type, str(before["id"]))
         if isinstance(seen, Absent):
-            gone.append(before)
+            if not (case.answer.refused and seen.at > case.lasted + OWN_STAMP):
+                gone.append(before)
         else:
             remaining.append((before, seen))
     if not case.answer.accepted:
@@ -40,10 +41,11 @@ def look(case: Case) -> Steps[Sight]:
 def _is_own(case: Case, before: Resource) -> Steps[bool]:
     """Whether it was this delete, which was not answered with success, that removed a resource."""
     overlaps: list[Overlap] = yield Overlaps(key_of(before))
-    if case.answer.status in (404, 410) or any(
-        other.action == "delete" and other.answer.accepted for other in overlaps
-    ):
+    rivals = [other for other in overlaps if other.action == "delete" and other.answer.accepted]
+    if case.answer.status in (404, 410) or any(other.earlier and other.earlier.resources for other in rivals):
         return False
+    if any(other.earlier is None for other in rivals):  # servers also accept a delete of what is gone
+        raise Doubt("the resource is gone, but an overlapping delete may have removed it")
     return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
 
 
@@ -70,8 +72,12 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
         raise Doubt("the resource is there, but it may have been written after the delete")
     if deleted and answer.accepted and (earlier is None or not earlier.deleted):
         return Sight(Holds.WHAT_WAS_SENT)
+    if earlier is not None and not earlier.deleted and not answer.accepted and answer.status not in (404, 410):
+        is_recent = write.resource_id and not (yield Credit(case.key or "", keep=False))
+        if deleted or is_recent:  # then the earlier read may have lagged
+            raise Doubt(_UNKNOWN_BEFORE)
     if earlier is not None:
         return Sight(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
-    if answer.refused and (not deleted or answer.status in (404, 410)):
+    if answer.status in (404, 410):
         return Sight.nothing()
     raise Doubt(_UNKNOWN_BEFORE)

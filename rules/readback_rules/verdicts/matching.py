@@ -7,9 +7,9 @@ from readback_rules.fhir import patches
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
-from readback_rules.fhir.elements import is_within, without_indexes
+from readback_rules.fhir.elements import is_within, may_be_upkeep, without_indexes
 from readback_rules.fhir.fhirpath_patch import Inapplicable
-from readback_rules.fhir.references import References, conditional
+from readback_rules.fhir.references import References, conditional, conditionals_in
 from readback_rules.fhir.resources import identifiers, version_number, version_of
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps
@@ -36,6 +36,8 @@ def local_differences(case: Case, stored: Resource, references: References | Non
         return _after_patch(case, stored, references)
     if write.resource is None:
         raise Doubt(f"{write.flaw}, so there is nothing to compare", final=True, layer="agent")
+    if write.entry is not None and (left := conditionals_in(stored)):
+        references = References(references.bases, dict.fromkeys(left) | references.resolved)
     return compare(write.resource, stored, references, case.before if write.action == "update" else None)
 
 
@@ -44,13 +46,26 @@ def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
     return before is not None and now == before + 1
 
 
+def patch_faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference]:
+    """All that a patch did wrong, if no other version lies between these two. Raises `Inapplicable`."""
+    found, intended = _against_patched(case, earlier, stored, case.references)
+    return [difference for difference in found if _is_harm(difference, intended)]
+
+
+def _against_patched(
+    case: Case, earlier: Resource, stored: Resource, references: References
+) -> tuple[list[Difference], list[str]]:
+    """The differences from the patched earlier state and, if there are any, the paths that the patch changes."""
+    expected = patches.apply(case.write.patch, earlier, stored)
+    found = compare(expected, stored, references, earlier, patched=True)
+    return found, [d.path for d in compare(expected, earlier, references, earlier, patched=True)] if found else []
+
+
 def _after_patch(case: Case, stored: Resource, references: References) -> list[Difference]:
     patch, earlier = case.write.patch, case.before
     try:
         if earlier is not None:
-            expected = patches.apply(patch, earlier, stored)
-            found = compare(expected, stored, references, earlier, patched=True)
-            intended = [d.path for d in compare(expected, earlier, references, earlier, patched=True)] if found else []
+            found, intended = _against_patched(case, earlier, stored, references)
             return [d for d in found if _is_the_patchs(d, intended, earlier, stored)]
     except Inapplicable:
         pass  # the earlier state may have been stale
@@ -62,14 +77,22 @@ def _after_patch(case: Case, stored: Resource, references: References) -> list[D
 
 def _is_the_patchs(difference: Difference, intended: list[str], earlier: Resource, stored: Resource) -> bool:
     """Damage to what a patch left alone is its own only if no other version lies between."""
-    beside = any(_element(path) == _element(difference.path) for path in intended)
     if is_next_version(earlier, stored):
-        return beside or difference.clinical
-    if beside and difference.stored is None and version_number(version_of(stored)) is None:
+        return _is_harm(difference, intended)
+    if _is_beside(difference, intended) and difference.stored is None and version_number(version_of(stored)) is None:
         return True  # the versions cannot show it, and other writes seldom remove
     if difference.sent is None:  # its path counts the stored lists, whose order may be another
         return without_indexes(difference.path) in map(without_indexes, intended)
     return any(is_within(difference.path, path) or is_within(path, difference.path) for path in intended)
+
+
+def _is_harm(difference: Difference, intended: list[str]) -> bool:
+    is_upkeep = may_be_upkeep(difference.path, is_lost=difference.stored is None)
+    return difference.clinical or _is_beside(difference, intended) or not is_upkeep
+
+
+def _is_beside(difference: Difference, intended: list[str]) -> bool:
+    return any(_element(path) == _element(difference.path) for path in intended)
 
 
 def _element(path: str) -> str:

@@ -15,7 +15,10 @@ from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
 ELSEWHERE = "the record shows nothing, but the caller's headers are gone, and may have chosen another tenant"
 MAX_PAGES = 50
+_STAMP_GRAIN = 0.002
+_SHORTEST_PAGE = 10  # a shorter listing was not cut, though its total may count what the caller may not see
 CLOCK_SLACK = 0.5  # seconds by which clocks that seem to agree may still differ
+OWN_STAMP = 60.0  # a change that comes later than this after a write is somebody's repair, and not the write itself
 GREY_ZONE = 5.0  # seconds around an exchange in which a timestamp proves nothing
 
 
@@ -32,10 +35,12 @@ class Seen(Struct):
     resource: Resource
     age: Age
     is_of_exchange: bool = False  # it was written while the server had this request
+    is_dated_before: bool = False  # the request, if only by less than clocks may differ
 
 
 class Absent(Struct):
     deleted: bool
+    at: float = 0.0  # seconds after the write was sent
 
 
 class Refused(Doubt):
@@ -64,12 +69,14 @@ def read(case: Case, resource_type: str, resource_id: str, version: str | None =
     if reply.status in (404, 410) and not bodies.is_web_page(reply.body):  # a gateway's 404 page is no answer
         if case.may_be_elsewhere:
             raise Doubt(ELSEWHERE, layer="proxy")
-        return Absent(deleted=reply.status == 410)
+        if version is None and _is_bare_404(reply):
+            yield from _rule_out_no_route(case, resource_type, resource_id)
+        return Absent(reply.status == 410, reply.began)
     resource = _content(reply, "read")
     if resource.get("resourceType") != resource_type or str(resource.get("id", resource_id)) != resource_id:
         raise Doubt("the follow-up read returned something other than the resource")
     resource.setdefault("id", resource_id)
-    return Seen(resource, _age(resource, case, reply))
+    return _seen(resource, case, reply)
 
 
 def search(case: Case, resource_type: str, query: str, pages: int = MAX_PAGES) -> Steps[list[Seen]]:
@@ -111,6 +118,7 @@ def segment(value: str) -> str:
 def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list[Seen]]:
     target: str | None = f"{case.base.path}/{'/'.join(route)}{query}"
     found: list[Seen] = []
+    listed = 0
     for _ in range(pages):
         reply: Reply = yield Read(target or "")
         bundle = _content(reply, "search")
@@ -118,8 +126,11 @@ def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list
         if bundle.get("resourceType") != "Bundle":
             raise Doubt("the follow-up search returned something other than a Bundle")
         hits = (hit for hit in entries_of(bundle) if hit.get("resourceType") == route[0] and hit.get("id"))
-        found += [Seen(hit, _age(hit, case, reply), _is_of_exchange(hit, case, reply)) for hit in hits]
+        found += [_seen(hit, case, reply) for hit in hits]
+        listed += len(dicts(bundle.get("entry")))
         if (link := _next(dicts(bundle.get("link")))) is None:
+            if isinstance(total := bundle.get("total"), int) and total > listed >= _SHORTEST_PAGE:
+                raise Doubt("the follow-up search has more hits than it lists, and no next page")
             return found
         if (target := case.base.page_target(link, route)) is None:
             raise Doubt("the next page of the follow-up search is not on the upstream; see upstream_aliases")
@@ -130,6 +141,20 @@ def _next(links: Iterable[dict[str, Any]]) -> str | None:
     return next((text(link, "url") for link in links if link.get("relation") == "next"), None)
 
 
+def _is_bare_404(reply: Reply) -> bool:
+    return reply.status == 404 and "content-encoding" not in reply.headers and b"OperationOutcome" not in reply.body
+
+
+def _rule_out_no_route(case: Case, resource_type: str, resource_id: str) -> Steps[None]:
+    """A server may give a bare 404 for a missing resource, but only a gateway gives one for a search."""
+    try:
+        yield from search(case, resource_type, query(("_id", resource_id)), pages=1)
+    except (NoRoute, Unanswered):
+        raise
+    except Doubt:
+        pass
+
+
 def _content(reply: Reply, what: str) -> Resource:
     if reply.failure or reply.status in (408, 429, 502, 503, 504):
         raise Unanswered(f"the follow-up {what} {reply.failure or f'got {reply.status}'}", reply.has_no_credential)
@@ -138,7 +163,7 @@ def _content(reply: Reply, what: str) -> Resource:
         raise Refused(f"the follow-up {what} got {reply.status}: the credential {why}", reply.status)
     if reply.status >= 500 and reply.status != 501:
         raise Doubt(f"the follow-up {what} got {reply.status}", passing=True)
-    if reply.status == 404 and "content-encoding" not in reply.headers and b"OperationOutcome" not in reply.body:
+    if _is_bare_404(reply):
         raise NoRoute(f"the follow-up {what} got a 404 that is no FHIR server's; a gateway may pass no reads", 404)
     if reply.status != 200:
         raise Refused(f"the follow-up {what} got {reply.status}", reply.status)
@@ -151,20 +176,21 @@ def _content(reply: Reply, what: str) -> Resource:
     return content if isinstance(content, dict) else {}
 
 
-def _age(resource: Resource, case: Case, reply: Reply) -> Age:
+def _seen(resource: Resource, case: Case, reply: Reply) -> Seen:
     updated = last_updated(resource)
     if updated is None or updated == last_updated(case.write.resource):  # some servers keep the client's stamp
-        return Age.UNCLEAR
-    since = updated - _sent_by_server_clock(case, reply)
+        return Seen(resource, Age.UNCLEAR)
+    since, grain = updated - _sent_by_server_clock(case, reply), 1 if updated.is_integer() else 0
+    is_of_exchange = -_STAMP_GRAIN <= since <= case.lasted + CLOCK_SLACK
+    return Seen(resource, _age(case, since, grain), is_of_exchange, since < -grain - _STAMP_GRAIN)
+
+
+def _age(case: Case, since: float, grain: float) -> Age:
     # A refusal is seldom false, so after one the slack goes to the server's word.
-    slack = (0.002 if case.answer.refused else CLOCK_SLACK) + (1 if updated.is_integer() else 0)
+    slack = (_STAMP_GRAIN if case.answer.refused else CLOCK_SLACK) + grain
     if since < -slack:
         return Age.OLDER if since < -GREY_ZONE else Age.UNCLEAR
     return Age.LATER if since > case.lasted + GREY_ZONE else Age.NEW
-
-
-def _is_of_exchange(resource: Resource, case: Case, reply: Reply) -> bool:
-    return -0.002 <= (last_updated(resource) or 0) - _sent_by_server_clock(case, reply) <= case.lasted + CLOCK_SLACK
 
 
 def _sent_by_server_clock(case: Case, reply: Reply) -> float:

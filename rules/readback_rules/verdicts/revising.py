@@ -11,8 +11,7 @@ from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.duplicates import STORED
 
-# A change that is dated later than this after a write is somebody's repair, and not the write itself.
-_OWN_STAMP = 60.0
+_TURNED_AWAY = (401, 403, 429)  # at the door, before any work began
 
 
 def may_change(case: Case, standing: Judgement) -> bool:
@@ -21,10 +20,16 @@ def may_change(case: Case, standing: Judgement) -> bool:
         return False
     is_create = case.write.action == "create"
     if standing.verdict == "rejected":
-        return (is_create and not case.answer.refused) or case.answer.told == "success"
+        return (is_create and not case.answer.refused) or case.answer.told == "success" or was_hasty(case, standing)
     return standing.verdict == "not_stored" or (
         standing.verdict == "unverifiable" and (is_create or case.answer.accepted)
     )
+
+
+def was_hasty(case: Case, standing: Judgement) -> bool:
+    """A refusal is believed after one look, which a slow replica could have misled. So it gets one more."""
+    answer = case.answer
+    return standing.verdict == "rejected" and answer.refused and answer.status not in _TURNED_AWAY
 
 
 def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
@@ -48,7 +53,7 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return not is_overwritten
     if fresh.differences and case.write.action != "create":
         return False  # a version that lacks the change is no sign of it
-    is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + _OWN_STAMP
+    is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + reading.OWN_STAMP
     return is_own and not is_overwritten
 
 

@@ -1,0 +1,81 @@
+"""Whether a patch that took effect left the rest of its resource alone.
+
+Only the version just before the patch's own can show that, since any other change may be another write's. Where
+versions are numbered and the earlier state was read, that is at hand. Otherwise it is read here, but only if
+something else has changed, or the earlier state is not known.
+"""
+
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from readback_rules.events import Difference
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.fhirpath_patch import Inapplicable
+from readback_rules.fhir.resources import version_number, version_of
+from readback_rules.verdicts import matching, reading
+from readback_rules.verdicts.case import Case, Doubt, Earlier, Sight, Steps
+from readback_rules.verdicts.reading import Age, Refused, Seen
+
+_UNCLEAR = "the patch took effect, but more has changed, and the versions do not show by which write"
+
+
+def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
+    stored, before = sight.stored, case.before
+    if stored is None or matching.is_next_version(before, stored):
+        return sight
+    changed = _faults(case, before, stored) if before else None
+    if changed == []:
+        return sight
+    try:
+        own = yield from _own_version(case, stored)
+    except Refused:
+        if any(difference.clinical for difference in changed or ()):
+            raise Doubt(_UNCLEAR) from None
+        return sight if before else replace(sight, note="only what it changes was compared: no earlier state was read")
+    if own is None:
+        return sight
+    earlier, version = own
+    faults = min((_faults(case, one, version) or [] for one in earlier), key=len)
+    return Sight.of(version, faults) if faults else sight
+
+
+def _faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference] | None:
+    try:
+        return matching.patch_faults(case, earlier, stored)
+    except Inapplicable:
+        return None
+
+
+def _own_version(case: Case, stored: Resource) -> Steps[tuple[list[Resource], Resource] | None]:
+    """The version that the patch made, and the one before it: several, where their stamps leave the order open."""
+    kind, resource_id = case.write.resource_type, str(stored["id"])
+    is_named = case.answer.version is not None and version_of(stored) == case.answer.version
+    if is_named and (number := version_number(case.answer.version) or 0) > 1:
+        seen = yield from reading.read(case, kind, resource_id, str(number - 1))
+        if isinstance(seen, Seen) and matching.is_next_version(seen.resource, stored):
+            return [seen.resource], stored
+    history = yield from reading.history(case, kind, resource_id)
+    versions = [seen.resource for seen in history]
+    if version_of(stored) not in map(version_of, versions):
+        raise Doubt(_UNCLEAR)
+    if is_named:
+        own: Resource | None = stored
+    else:
+        new = [(one.resource, next_.resource) for one, next_ in pairwise(history) if next_.age is not Age.OLDER]
+        own = next((after for earlier, after in reversed(new) if _brings_it(case, earlier, after)), None)
+    if own is None:
+        return None
+    place, stamp = [*map(version_of, versions)].index(version_of(own)), reading.last_updated(own)
+    older = [one for one in versions[:place] if stamp is None or reading.last_updated(one) != stamp]
+    tied = [one for one in versions if one is not versions[place] and stamp and reading.last_updated(one) == stamp]
+    return (earlier, own) if (earlier := older[-1:] + tied) else None
+
+
+def _brings_it(case: Case, earlier: Resource, version: Resource) -> bool:
+    """Whether this is the version in which the patch's change appears."""
+    alone = replace(case, earlier=Earlier([earlier | {"meta": {}}]))
+    try:
+        return bool(matching.local_differences(alone, earlier)) and not matching.local_differences(alone, version)
+    except Doubt:
+        return False

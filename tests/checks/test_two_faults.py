@@ -1,0 +1,189 @@
+"""A misreport that a second fault, or the next write, could hide."""
+
+import asyncio
+import copy
+import uuid
+
+import pytest
+from aiohttp import web
+
+from readback_proxy.sandbox.store import Store
+from readback_rules.fhir import bodies
+from support.fhir import STOP, bundle, concept, dosage, edited, entry, order
+from support.product import until
+from support.servers import outcome
+
+ORDER = "MedicationRequest/o1"
+LOSE = {"X-Sandbox-Fault": "lose"}
+
+
+def as_json(content):
+    return web.Response(body=bodies.dump(content), content_type="application/fhir+json")
+
+
+def no_earlier_state(ehr):
+    return lambda request: outcome(403) if not ehr.writes and "_history" not in request.path else None
+
+
+def with_opaque_versions(ehr):
+    """As servers whose versions are no numbers: nothing but the history shows their order."""
+    held = [copy.deepcopy(ehr.orders()[0])]
+    held[0]["meta"]["versionId"] = "first"
+
+    def add(resource):
+        stamp = {"versionId": uuid.uuid4().hex, "lastUpdated": f"2099-01-01T00:00:0{len(held)}.5Z"}
+        held.append(resource | {"meta": stamp})
+        return held[-1]
+
+    def read(request):
+        if request.path.endswith("_history"):
+            return as_json(bundle("history", *({"resource": version} for version in held)))
+        return as_json(next((one for one in held if one["meta"]["versionId"] in request.path), held[-1]))
+
+    ehr.on_read = read
+    return add
+
+
+@pytest.mark.parametrize("is_the_patchs", [True, False])
+async def test_a_patch_answers_for_what_changed_beside_it_in_its_own_version(proxy, ehr, is_the_patchs):
+    ehr.seed(order(id="o1"))
+    add = with_opaque_versions(ehr)
+
+    def patch(request):
+        if not is_the_patchs:
+            add(order(50, id="o1"))
+        return as_json(add(order(50, id="o1", status="stopped")))
+
+    ehr.on_write = patch
+    await proxy.fhir(f"PATCH {ORDER}", STOP)
+    assert await proxy.alarms() == ["critical altered"] * is_the_patchs
+
+
+@pytest.mark.parametrize("names_a_version", [True, False])
+async def test_a_patchs_damage_shows_without_the_earlier_state(proxy, ehr, names_a_version):
+    ehr.seed(order(id="o1"))
+    ehr.on_read, ehr.on_answer = no_earlier_state(ehr), lambda response: None if names_a_version else web.Response()
+    await proxy.fhir(f"PATCH {ORDER}", STOP, {"X-Sandbox-Fault": "tenfold"})
+    assert await proxy.alarms() == ["critical altered"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "alarms"), [(lambda r: r.pop("note"), ["warning altered"]), (lambda r: r.update(authoredOn="2027"), [])]
+)
+async def test_a_patch_may_not_lose_a_note_but_a_server_may_date_its_work(proxy, ehr, edit, alarms):
+    ehr.seed(order(id="o1", note=[{"text": "x"}], authoredOn="2026"))
+    ehr.store.edit = edit
+    await proxy.fhir(f"PATCH {ORDER}", STOP)
+    assert await proxy.alarms() == alarms
+
+
+@pytest.mark.parametrize("method", ["PUT", "PATCH", "DELETE"])
+async def test_a_gateways_404_shows_no_absence_of_a_change(proxy, ehr, method):
+    ehr.seed(order(id="o1"))
+    ehr.on_read = lambda request: web.Response(status=404, text="no route")
+    await proxy.fhir(f"{method} {ORDER}", {"PUT": order(7, id="o1"), "PATCH": STOP}.get(method))
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_servers_own_bare_404_shows_absence(proxy, ehr):
+    ehr.on_read = lambda request: None if request.query else web.Response(status=404)
+    await proxy.fhir(f"PUT {ORDER}", order(id="o1"), LOSE)
+    assert await proxy.verdicts() == ["not_stored"]
+
+
+@pytest.mark.parametrize("status", [200, 500])
+async def test_a_cache_is_not_believed_where_the_answer_names_no_version(proxy, ehr, status):
+    ehr.seed(order(id="o1"))
+
+    def roll_back(request):
+        cached = Store().put("MedicationRequest", "o1", order(7, id="o1")).resource
+        cached["meta"]["versionId"] = "2"
+        ehr.on_read = lambda request: as_json(cached) if request.path.endswith(ORDER) else None
+        return web.Response(status=status)
+
+    ehr.on_write = roll_back
+    await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"))
+    [write] = await proxy.writes()
+    assert (write["verdict"], "cache" in write["reason"]) == ("unverifiable", True)
+
+
+async def test_a_conditional_reference_left_as_it_was_puts_the_order_in_no_chart(proxy, ehr):
+    nobody = {"subject": {"reference": "Patient?identifier=a"}}
+    ehr.seed({"resourceType": "Patient", "id": "a", "identifier": [{"value": "a"}]})
+    ehr.store.edit = lambda resource: resource.update(nobody)
+    await proxy.fhir("POST", bundle("transaction", entry(order(**nobody))))
+    assert await proxy.alarms() == ["critical altered"]
+
+
+async def test_a_search_that_is_cut_off_with_no_next_page_shows_no_absence(proxy, ehr):
+    others = ({"resource": order(mg, id=f"o{mg}", meta={"lastUpdated": "2026-01-05T09:30:00Z"})} for mg in range(20))
+    page = bundle("searchset", *others) | {"total": 21}
+    ehr.on_read = lambda request: as_json(page)
+    await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "fail-after-store"})
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_refused_delete_is_in_doubt_if_nothing_is_there_and_no_earlier_state(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    ehr.on_read, ehr.on_answer = lambda request: outcome(404 if ehr.writes else 403), lambda response: outcome(409)
+    await proxy.fhir(f"DELETE {ORDER}")
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status", "verdicts"),
+    [
+        (("PUT", order(7, id="o1")), ("PUT", order(9, id="o1")), 409, ["stored_despite_error", "confirmed"]),
+        (("DELETE", None), ("DELETE", None), 503, ["stored_despite_error", "no_effect"]),
+    ],
+    ids=["update", "delete"],
+)
+async def test_the_next_write_hides_no_write_stored_despite_an_error(proxy, ehr, first, second, status, verdicts):
+    async def after_both(request):
+        if len(ehr.reads) == 2:
+            await until(lambda: len(ehr.writes) == 2)
+
+    ehr.seed(order(id="o1"))
+    ehr.on_read, ehr.on_answer = after_both, lambda response: outcome(status) if len(ehr.writes) == 1 else None
+    await proxy.fhir(f"{first[0]} {ORDER}", first[1])
+    await until(lambda: len(ehr.reads) == 2)
+    await proxy.fhir(f"{second[0]} {ORDER}", second[1])
+    assert await proxy.verdicts() == verdicts
+
+
+async def test_a_refusal_gets_a_second_look_after_the_settle_time(start, ehr):
+    async def is_revised():
+        return await proxy.alarms() == ["critical stored_despite_error"]
+
+    proxy = await start(ehr.base, settle=0.2)
+    ehr.on_read = lambda request: as_json(bundle("searchset")) if len(ehr.reads) == 1 else None
+    ehr.on_answer = lambda response: outcome(409)
+    await proxy.fhir("POST MedicationRequest", order())
+    await until(is_revised)
+    [write] = await proxy.writes()
+    judged = (await proxy.api(f"writes/{write['id']}")).json["verdicts"]
+    assert [one["verdict"] for one in judged] == ["rejected", "stored_despite_error"]
+
+
+async def test_a_lagging_earlier_read_does_not_make_a_create_the_work_of_a_failed_update(proxy, ehr):
+    created = (await proxy.fhir("POST MedicationRequest", order())).json
+    await proxy.idle()
+    ehr.on_read, ehr.on_write = lambda request: outcome(404) if len(ehr.writes) == 1 else None, lambda _: outcome(503)
+    await proxy.fhir(f"PUT MedicationRequest/{created['id']}", order(7, id=created["id"]))
+    assert "critical stored_despite_error" not in await proxy.alarms()
+
+
+async def test_a_version_from_before_a_lost_change_does_not_confirm_it(proxy, ehr):
+    ehr.seed(order(id="o1", status="stopped"), order(id="o1"), long_ago=False)
+    await asyncio.sleep(0.02)
+    ehr.on_read, ehr.on_write = no_earlier_state(ehr), lambda request: web.Response()
+    await proxy.fhir(f"PATCH {ORDER}", STOP)
+    assert await proxy.verdicts() == ["not_stored"]
+
+
+async def test_a_local_code_beside_the_routes_hides_no_duplicate(proxy):
+    route = concept("http://snomed.info/sct", "26643006")
+    for codings in (route["coding"], [*route["coding"], {"system": "urn:example:routes", "code": "PO"}]):
+        twin = edited(order(), lambda r, codings=codings: dosage(r).update(route={"coding": codings}))
+        await proxy.fhir("POST MedicationRequest", twin)
+    assert await proxy.alarms() == ["critical duplicate_order"]
