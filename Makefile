@@ -15,9 +15,10 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.has-bench .parts/mitmproxy/.done .parts/fleet/.done
+bench: .venv/.has-bench $(patsubst %,.parts/%/.done,nginx envoy mitmproxy fleet)
 	@$(BIN)/python benchmarks/proxy.py
-	@$(BIN)/python benchmarks/taps.py
+	@$(BIN)/python benchmarks/sizes.py
+	@$(BIN)/python benchmarks/notes.py
 	@$(BIN)/python benchmarks/replay.py
 	@$(BIN)/python benchmarks/calibration.py
 	@$(BIN)/python benchmarks/console.py
@@ -68,7 +69,9 @@ $(BIN)/python:
 	@touch $@
 
 # Unpacked, and not installed, so that no service starts.
-.parts/monitoring/.done:
-	mkdir -p $(@D) && cd $(@D) && apt-get download --quiet=2 prometheus prometheus-alertmanager
+.parts/monitoring/.done: DEBS = prometheus prometheus-alertmanager
+.parts/nginx/.done: DEBS = nginx
+.parts/monitoring/.done .parts/nginx/.done:
+	mkdir -p $(@D) && cd $(@D) && apt-get download --quiet=2 $(DEBS)
 	cd $(@D) && for package in *.deb; do dpkg-deb --extract $$package . && rm $$package; done
 	@touch $@

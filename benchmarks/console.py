@@ -16,7 +16,7 @@ import uvloop
 
 import large_ledger
 import load
-from proxy import ROOT, fetch, free_port, started
+from processes import ROOT, fetch, free_port, started
 
 LOADS = 20  # of each page
 ROUNDS, SECONDS = 6, 5

@@ -18,7 +18,7 @@ import uvloop
 
 import large_ledger
 import load
-from proxy import ROOT, fetch, free_port, started
+from processes import ROOT, fetch, free_port, started
 from readback_proxy.fleet.wire import Parcel, Wire
 from readback_proxy.ledger.chain import Chain, new_id
 from readback_proxy.ledger.schema import new_origin

@@ -1,115 +1,135 @@
-"""Readback beside `mitmdump --mode reverse`, on the same upstream and load. The method is in docs/performance.md."""
+"""Readback beside other proxies, on the same upstream and load. The method is in docs/performance.md."""
 
 import argparse
 import contextlib
-import json
 import platform
-import re
-import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-import urllib.request
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 import uvloop
 
+import contenders
 import load
-
-ROOT = Path(__file__).parent.parent
-MITMDUMP = ROOT / ".parts/mitmproxy/bin/mitmdump"
-CONNECTIONS = 32
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+import processes
+from contenders import Door
+from processes import cpu, fetch, free_port, until_idle
 
 
-@contextlib.contextmanager
-def started(port: int, *command):
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            while process.poll() is None:
-                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            else:
-                sys.exit(f"{command[0]} did not start")
-            yield psutil.Process(process.pid)
-        finally:
-            process.kill()
+class Traffic(NamedTuple):
+    name: str
+    request: Callable[[], bytes]
+    rate: int  # a second, for the latencies
+    writes: int = 0
+    connections: int = 32
+    most: int = sys.maxsize  # in a round
 
 
-def fetch(port: int, route: str) -> str:
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}{route}") as answer:
-        return answer.read().decode()
+TRAFFIC = (
+    Traffic("Read", load.read, 200),
+    Traffic("Write", load.write, 200, writes=1),
+    # Observe mode answers before it checks, so without an end this would only measure the cap on open checks.
+    Traffic("Bundle of 100", load.bundle, 5, writes=100, connections=4, most=40),
+    Traffic("Model stream", load.turn, 50),
+)
 
 
-def measure(process: psutil.Process, port: int, request, seconds: float, admin: int | None) -> dict[str, float]:
-    """Time and CPU run on until every check has ended and is counted."""
-    began, cpu = time.perf_counter(), sum(process.cpu_times()[:2])
-    latencies = uvloop.run(load.run(port, request, CONNECTIONS, seconds))
-    while admin and json.loads(fetch(admin, "/api/v1/status"))["pending"]:
-        time.sleep(0.02)
-    if admin:
-        fetch(admin, "/metrics")
-    return {
-        "count": len(latencies),
-        "rate": len(latencies) / (time.perf_counter() - began),
-        "cpu": (sum(process.cpu_times()[:2]) - cpu) / len(latencies) * 1e6,
-        "p99": statistics.quantiles(latencies, n=100)[98] * 1e3,
-        "memory": process.memory_info().rss / 2**20,
-    }
+class Results:
+    def __init__(self) -> None:
+        self.rates, self.cpus, self.latencies = [], [], []
+        self.requests = self.served = 0
+        self.memory = 0.0
+
+    def take(self, door: Door, traffic: Traffic, server: int, seconds: float) -> None:
+        """Time and CPU run on until every check has ended and is counted."""
+        served = int(fetch(server, "/count"))
+        began, used = time.perf_counter(), door.process and cpu(door.process)
+        count = len(uvloop.run(load.run(door.port, traffic.request, traffic.connections, seconds, most=traffic.most)))
+        self._rest(door)
+        self.rates.append(count / (time.perf_counter() - began))
+        self.cpus.append((cpu(door.process) - used) / count if door.process else 0)
+        self.latencies += (paced := uvloop.run(load.at_rate(door.port, traffic.request, traffic.rate, seconds)))
+        self._rest(door)
+        self.requests += count + len(paced)
+        self.served += int(fetch(server, "/count")) - served
+
+    def _rest(self, door: Door) -> None:
+        if door.admin:
+            until_idle(door.admin)
+        if door.process:
+            self.memory = max(self.memory, door.process.memory_info().rss / 2**20)
+
+    def row(self) -> str:
+        centiles = statistics.quantiles(self.latencies, n=100, method="inclusive")
+        figures = (
+            f"{statistics.median(self.rates):,.0f}",
+            f"{statistics.median(self.cpus) * 1e6:,.0f}" if self.memory else "",
+            f"{centiles[49] * 1e3:.2f}",
+            f"{centiles[98] * 1e3:.1f}",
+            f"{self.memory:.0f}" if self.memory else "",
+            f"{(self.served - self.requests) / self.requests:.3g}",
+        )
+        return " | ".join(figures)
+
+
+def side_by_side(server: int, folder: Path, rounds: int, seconds: float) -> None:
+    results, written = defaultdict(Results), Counter()
+    with contextlib.ExitStack() as stack:
+        doors = list(contenders.all_of_them(stack, server, folder))
+        time.sleep(5)  # for the tap's vocabulary
+        for traffic in TRAFFIC:
+            for _ in range(rounds):  # in turns, so that a noisy moment falls on all
+                for name, of_fhir, of_model in doors:
+                    door = of_model if traffic.request is load.turn else of_fhir
+                    results[traffic.name, name].take(door, traffic, server, seconds)
+            written.update({name: results[traffic.name, name].requests * traffic.writes for name, _, _ in doors})
+        for name, door, _ in doors:
+            if door.admin and (found := processes.verdicts(door.admin)) != {"confirmed": written[name]}:
+                sys.exit(f"{name} had {written[name]} writes, and its verdicts are {found}, so the figures are void.")
+
+    print("| Traffic | Through | A second | CPU, µs | p50, ms | p99, ms | MiB | Extra reads |")
+    print("|---|---|---:|---:|---:|---:|---:|---:|")
+    for (traffic, name), result in results.items():
+        print(f"| {traffic * (name == 'direct')} | {name} | {result.row()} |")
+    for traffic in ("Read", "Write"):
+        direct, theirs, ours = (results[traffic, name] for name in ("direct", "mitmproxy", "Readback, observe"))
+        ratios = sorted(one / other for one, other in zip(ours.rates, theirs.rates, strict=True))
+        added = (statistics.median(ours.latencies) - statistics.median(direct.latencies)) * 1e3
+        print(
+            f"{traffic}s: {statistics.median(ratios):.2f} times mitmproxy's ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+            end="",
+        )
+        print(f", and {added:.2f} ms added at the median")
+
+
+def starting(server: int, folder: Path) -> None:
+    ready, helped = [], []
+    for number in range(9):
+        began, admin = time.perf_counter(), free_port()
+        with processes.readback(server, free_port(), admin, folder / f"start-{number}"):
+            fetch(admin, "/readyz")
+            ready.append(time.perf_counter() - began)
+        began = time.perf_counter()
+        subprocess.run([*processes.READBACK, "--help"], stdout=subprocess.DEVNULL, check=True)
+        helped.append(time.perf_counter() - began)
+    print(f"Ready in {statistics.median(ready):.2f} s; `readback --help` in {statistics.median(helped):.2f} s")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=5, help="the length of one round")
+    parser.add_argument("--seconds", type=float, default=2, help="the length of one round")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    server, ours, admin, theirs = (free_port() for _ in range(4))
-    upstream, rounds = f"http://127.0.0.1:{server}", {}
-    with contextlib.ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=ROOT / ".parts"))  # a disk, which /tmp may not be
-        stack.enter_context(started(server, sys.executable, ROOT / "benchmarks/upstream.py", server))
-        serve = ("serve", "--upstream", f"{upstream}/fhir", "--data-dir", folder, "--listen", f"127.0.0.1:{ours}")
-        readback = (sys.executable, "-m", "readback_proxy", *serve, "--admin-listen", f"127.0.0.1:{admin}")
-        mitmdump = (MITMDUMP, "-q", "--mode", f"reverse:{upstream}@127.0.0.1:{theirs}", "--set", f"confdir={folder}")
-        proxies = {
-            "Readback": (stack.enter_context(started(ours, *readback)), ours, admin),
-            "mitmdump": (stack.enter_context(started(theirs, *mitmdump)), theirs, None),
-        }
-        for _ in range(options.rounds):  # in turns, so that a noisy moment falls on both
-            for request in (load.read, load.write):
-                for name, (process, port, status) in proxies.items():
-                    result = measure(process, port, request, options.seconds, status)
-                    rounds.setdefault((name, request.__name__), []).append(result)
-        confirmed = re.findall(r'^readback_writes_total{.*verdict="confirmed".*} (\S+)', fetch(admin, "/metrics"), re.M)
-    written = sum(result["count"] for result in rounds["Readback", "write"])
-    if sum(map(float, confirmed)) != written:
-        sys.exit(f"Only {sum(map(float, confirmed)):.0f} of {written} writes were confirmed, so the figures are void.")
-    report(rounds, written)
-
-
-def report(rounds: dict[tuple[str, str], list[dict[str, float]]], written: int) -> None:
-    def median(name: str, traffic: str, figure: str) -> float:
-        return statistics.median(result[figure] for result in rounds[name, traffic])
-
-    version = subprocess.run([MITMDUMP, "--version"], capture_output=True, text=True).stdout.split()[1]
-    machine = f"{psutil.cpu_count()} cores, Python {platform.python_version()}"
-    print(f"{CONNECTIONS} connections, {machine}, mitmproxy {version}")
-    print(f"{'medians':28}{'Readback':>10}{'mitmdump':>10}{'ratio':>8}")
-    for traffic in ("read", "write"):
-        for figure, unit in (("rate", "per second"), ("cpu", "CPU, µs each"), ("p99", "99th centile, ms")):
-            ours, theirs = (median(name, traffic, figure) for name in ("Readback", "mitmdump"))
-            print(f"{f'{traffic}s: {unit}':28}{ours:10,.0f}{theirs:10,.0f}{ours / theirs:8.2f}")
-    ours, theirs = (max(result["memory"] for result in rounds[name, "write"]) for name in ("Readback", "mitmdump"))
-    print(f"{'most memory seen, MiB':28}{ours:10,.0f}{theirs:10,.0f}{ours / theirs:8.2f}")
-    print(f"Readback recorded, read back and confirmed all {written:,} of its writes; mitmdump only forwards.")
+    print(f"{psutil.cpu_count()} cores, Python {platform.python_version()}")
+    with processes.folder() as folder, processes.upstream(server := free_port()):
+        side_by_side(server, Path(folder), options.rounds, options.seconds)
+        starting(server, Path(folder))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import uvloop
 
-from proxy import ROOT, free_port, started
+from processes import ROOT, free_port, started
 from readback_proxy.sandbox.ward import order
 
 TASKS, RUNS = 20_000, 5

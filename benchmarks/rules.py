@@ -9,7 +9,7 @@ from pathlib import Path
 import uvloop
 
 import load
-from proxy import ROOT, fetch, free_port, started
+from processes import ROOT, fetch, free_port, started
 
 RULES, ROUNDS, SECONDS = 50, 3, 3
 

@@ -1,13 +1,16 @@
 """A FHIR server that does as little as it can, so that the proxy is what is measured: upstream.py PORT
 
-It stores what is posted, and serves it back once. It also streams a model's answer.
+It stores what is posted, and serves it back once. It also streams a model's answer, and `/count` says how many other
+requests it has had.
 """
 
 import asyncio
 import itertools
 import re
 import sys
+from collections import OrderedDict
 
+import msgspec
 import uvloop
 
 LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
@@ -18,38 +21,72 @@ TOKEN = b'data: {"choices":[{"index":0,"delta":{"content":"word "},"finish_reaso
 FIRST, REST = TOKEN % b"null", TOKEN % b"null" * 20 + TOKEN % b'"stop"' + b"data: [DONE]\n\n"
 STREAM = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 
-stored: dict[bytes, bytes] = {}
+stored: OrderedDict[bytes, bytes] = OrderedDict()
 ids = itertools.count()
 
 
-def answer(line: bytes, body: bytes) -> bytes:
-    status, headers = b"200 OK", b""
-    if line.startswith(b"POST"):
-        name = b"%d" % next(ids)
-        place = b"/fhir/MedicationRequest/%b/_history/1" % name
-        body = stored[place] = b'{"id":"%b","meta":{"versionId":"1"},%b' % (name, body[1:])
+class Entry(msgspec.Struct):
+    resource: msgspec.Raw
+
+
+class Bundle(msgspec.Struct):
+    entry: list[Entry]
+
+
+def store(kind: bytes, body: bytes) -> tuple[bytes, bytes]:
+    name = b"%d" % next(ids)
+    place = b"/fhir/%b/%b/_history/1" % (kind, name)
+    if body.startswith(b"<"):
+        stored[place] = body.replace(b'fhir">', b'fhir"><id value="%b"/><meta><versionId value="1"/></meta>' % name, 1)
+    else:
+        stored[place] = b'{"id":"%b","meta":{"versionId":"1"},%b' % (name, body[1:])
+    if len(stored) > 50_000:  # most proxies never read back
+        stored.popitem(last=False)
+    return place, stored[place]
+
+
+def answer(head: bytes, body: bytes) -> bytes:
+    (method, target, _), status, headers = head.split(b" ", 2), b"200 OK", b""
+    if method == b"POST" and target == b"/fhir":
+        entries = msgspec.json.decode(body, type=Bundle).entry
+        places = (store(b"MedicationRequest", bytes(entry.resource))[0] for entry in entries)
+        listed = b",".join(b'{"response":{"status":"201 Created","location":"%b"}}' % place for place in places)
+        body = b'{"resourceType":"Bundle","type":"transaction-response","entry":[%b]}' % listed
+    elif b"/Refused" in target:
+        status, body = b"400 Bad Request", b""
+    elif method == b"POST":
+        place, body = store(target.rpartition(b"/")[2], body)
         status, headers = b"201 Created", b'Location: %b\r\nETag: W/"1"\r\n' % place
     else:
-        body = stored.pop(line.split(b" ")[1], READ)
+        body = stored.pop(target, READ)
     return HEAD % (status, headers, len(body), body)
 
 
 class Connection(asyncio.Protocol):
+    count = 0
+
     def connection_made(self, transport) -> None:
-        self.transport, self.buffer = transport, b""
+        self.transport, self.buffer = transport, bytearray()
 
     def data_received(self, data: bytes) -> None:
         self.buffer += data
-        head, gap, rest = self.buffer.partition(b"\r\n\r\n")
-        length = int(found[1]) if (found := LENGTH.search(head)) else 0
-        if gap and len(rest) >= length:
-            self.buffer = rest[length:]
-            if head.startswith(b"POST /v1/"):
-                self.transport.write(STREAM + b"%x\r\n%b\r\n" % (len(FIRST), FIRST))
-                ending = b"%x\r\n%b\r\n0\r\n\r\n" % (len(REST), REST)
-                asyncio.get_running_loop().call_later(0.005, self.transport.write, ending)
-            else:
-                self.transport.write(answer(head, rest[:length]))
+        if (gap := self.buffer.find(b"\r\n\r\n")) < 0:
+            return
+        head = bytes(self.buffer[:gap])
+        end = gap + 4 + (int(found[1]) if (found := LENGTH.search(head)) else 0)
+        if len(self.buffer) < end:
+            return
+        body, self.buffer = bytes(self.buffer[gap + 4 : end]), self.buffer[end:]
+        if head.startswith(b"GET /count"):
+            self.transport.write(HEAD % (b"200 OK", b"", 12, b"%12d" % Connection.count))
+            return
+        Connection.count += 1
+        if head.startswith(b"POST /v1/"):
+            self.transport.write(STREAM + b"%x\r\n%b\r\n" % (len(FIRST), FIRST))
+            ending = b"%x\r\n%b\r\n0\r\n\r\n" % (len(REST), REST)
+            asyncio.get_running_loop().call_later(0.005, self.transport.write, ending)
+        else:
+            self.transport.write(answer(head, body))
 
 
 async def main() -> None:

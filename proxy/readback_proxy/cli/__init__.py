@@ -6,46 +6,19 @@ import sys
 import click
 
 from readback_proxy import __version__
-from readback_proxy.cli import (
-    acting,
-    auditing,
-    calibrating,
-    gathering,
-    keeping,
-    measuring,
-    overseeing,
-    reporting,
-    rerunning,
-    ruling,
-    running,
-    wrapping,
-)
+from readback_proxy.cli.contents import Contents
 from readback_proxy.errors import Problem
 
 __all__ = ["main"]
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.group(cls=Contents, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(__version__, prog_name="readback")
 def readback() -> None:
-    """Read a clinical AI agent's FHIR writes back from the record. To see it work, run `readback demo`."""
+    """Read a clinical AI agent's FHIR writes back from the record.
 
-
-for _command in (
-    *running.COMMANDS,
-    *gathering.COMMANDS,
-    *wrapping.COMMANDS,
-    *reporting.COMMANDS,
-    *overseeing.COMMANDS,
-    *auditing.COMMANDS,
-    *rerunning.COMMANDS,
-    *measuring.COMMANDS,
-    *ruling.COMMANDS,
-    *calibrating.COMMANDS,
-    *acting.COMMANDS,
-    *keeping.COMMANDS,
-):
-    readback.add_command(_command)
+    To see it work, run `readback demo`. Each command's --help has an example.
+    """
 
 
 def main() -> None:

@@ -27,6 +27,8 @@ _details = {
 }
 
 _NAME = re.compile(r"[ -~]{1,200}")
+_unused: list[bytes] = []
+os.register_at_fork(after_in_child=_unused.clear)
 
 Row = tuple[Any, ...]
 Blob = tuple[str, bytes, bytes]  # name, salt and content
@@ -47,7 +49,10 @@ class Sealed(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.envelope) + sum(len(blob[2]) for blob in self.blobs)
+        size = len(self.envelope)
+        for blob in self.blobs:
+            size += len(blob[2])
+        return size
 
 
 class Chain:
@@ -63,7 +68,7 @@ class Chain:
         digests, blobs = {}, []
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
-                salt = os.urandom(SALT)
+                salt = _random()
                 digests[name] = digest(salt, content)
                 blobs.append((name, salt, content))
         envelope = dump(
@@ -109,7 +114,17 @@ def _facts(kind: type[Event]) -> list[tuple[str, Any]]:
 
 def new_id() -> str:
     """Unique across a fleet, and roughly in order of time, which keeps the ledger's indexes compact."""
-    return f"{int(time.time()):08x}{os.urandom(6).hex()}"
+    return f"{int(time.time()):08x}{_random()[:6].hex()}"
+
+
+def _random() -> bytes:
+    """`SALT` bytes. Asking the system each time would hand the interpreter's lock to the ledger's thread."""
+    while True:
+        try:
+            return _unused.pop()
+        except IndexError:
+            block = os.urandom(256 * SALT)
+            _unused.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
 
 
 def digest(salt: bytes, content: bytes) -> str:

@@ -1,5 +1,6 @@
 """URLs and references: what lies under a FHIR base, and what an address points at."""
 
+import functools
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -24,7 +25,12 @@ class Address(NamedTuple):
 
 def parse_address(url: str) -> Address | None:
     """Read `[base/]Type/id[/_history/version]`."""
-    found = _INSTANCE.fullmatch(url.strip().partition("?")[0]) if len(url) < 2048 else None
+    return _parsed(url) if len(url) < 2048 else None
+
+
+@functools.lru_cache(maxsize=256)  # each write asks about its patient several times
+def _parsed(url: str) -> Address | None:
+    found = _INSTANCE.fullmatch(url.strip().partition("?")[0])
     if not found or found[3][0] in "$_" or not found[3].strip("."):
         return None
     return Address(found[1] or "", found[2], unquote(found[3]), found[4] and unquote(found[4]))
