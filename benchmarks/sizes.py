@@ -69,12 +69,13 @@ async def send(port: int, admin: int, requests: list[bytes]) -> tuple[float, flo
 
     reading = asyncio.create_task(read_on())
     for request in requests:
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=8 * MIB)
         began = time.perf_counter()
         writer.write(request)
         head = await reader.readuntil(b"\r\n\r\n")
         answers.append(time.perf_counter() - began)
-        await reader.readexactly(int(load.LENGTH.search(head)[1]))
+        length = load.LENGTH.search(head)
+        await (reader.readexactly(int(length[1])) if length else reader.readuntil(b"\r\n0\r\n\r\n"))
         writer.close()
         await asyncio.to_thread(processes.until_idle, admin)
     reading.cancel()

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from readback_rules.fhir import bodies, formats, xml
 from support.fhir import DOSE, bundle, dose, entry, lab, order
-from support.product import PATIENCE
+from support.product import PATIENCE, readback
 
 AS_XML = {"Content-Type": formats.XML, "Accept": formats.XML}
 FORMS = {
@@ -36,6 +36,12 @@ async def test_each_form_gets_the_verdicts_of_json(proxy, ehr, form):
     writes = await proxy.writes()
     assert [write["verdict"] for write in writes] == ["confirmed", "not_stored", "confirmed", "altered"]
     assert [(one["path"], one["sent"], one["stored"]) for one in writes[3]["differences"]] == [(DOSE, 3, 50)]
+
+
+async def test_a_huge_body_is_chained_like_any_other(proxy, folder):
+    await proxy.fhir("POST MedicationRequest", order(implicitRules="x" * 2**21))
+    assert await proxy.verdicts() == ["confirmed"]
+    assert (await readback("ledger", "verify", "--data-dir", folder, "--json")).json["intact"]
 
 
 async def test_a_server_that_speaks_only_xml_is_read(proxy, ehr):

@@ -8,9 +8,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from functools import partial
 from typing import Any
 
 from readback_proxy import overload
+from readback_proxy.aside import HUGE, aside
 from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.jobs import Jobs
@@ -21,7 +23,10 @@ from readback_proxy.credentials.caller import Credential, without_secrets
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_rules.events import Answered, Mode, Requested
+from readback_rules.fhir import words
 from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.answers import Answer
+from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
 from readback_rules.verdicts import earlier, revising, schedule
 from readback_rules.verdicts.case import Judgement
@@ -65,9 +70,12 @@ class Checker:
         route, body = self.base.route(path) or [], requested.body or b""
         try:
             query = query and without_secrets(query)
-            return read_intent(
+            intent = read_intent(
                 requested.method, route, query, requested.detail.headers, body, self.base, self._read_only
             )
+            for write in intent.writes:  # here, since a large Bundle is read off the event loop
+                write.description = words.describe_write(write)
+            return intent
         except Exception:
             log.exception("a request could not be understood", extra={"exchange": requested.subject})
             return Intent([Write(action=ACTIONS[requested.method], resource_type="", flaw="the request is unreadable")])
@@ -101,15 +109,13 @@ class Checker:
                 reading.cancel()  # a reply that came after the write would show its effect
         return is_durable
 
-    def answered(self, exchange: Exchange, answered: Answered, known: Mapping[int, Judgement]) -> None:
-        """`known` holds the verdicts that need no look, by the writes' places."""
+    def answered(
+        self, exchange: Exchange, answered: Answered, answers: list[Answer] | None, known: Mapping[int, Judgement]
+    ) -> None:
+        """With no `answers`, the answer counts as lost. `known` holds the verdicts that need no look, by place."""
         self._ledger.append(answered)
         is_overloaded = self.pending - len(exchange.checks) > MOST_OPEN or self._bytes > MOST_BYTES
-        try:
-            exchange.end(answered)
-        except Exception:
-            log.exception("an answer could not be understood", extra={"exchange": exchange.id})
-            exchange.end(None)
+        exchange.end(answered if answers else None, answers=answers)
         self.rivals.answered(exchange)
         if is_overloaded:
             overload.count("open_checks", len(exchange.checks))
@@ -139,17 +145,19 @@ class Checker:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _start(self, check: Check, work: Coroutine[Any, Any, None]) -> None:
-        share = max(len(check.exchange.requested.body or b""), check.exchange.intent.size) // len(check.exchange.checks)
+        share = check.exchange.share
 
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             self.pending -= 1
             self._bytes -= share
             check.is_concluded.set()
+            check.exchange.check_ended()
             if not task.cancelled() and (error := task.exception()):
                 log.error("a check failed", exc_info=error, extra={"write": check.id})
 
         self._bytes += share
+        check.exchange.open_checks += 1
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(finished)
@@ -170,6 +178,9 @@ class Checker:
             if check.case.answer.job and not (known or obstacle):
                 await self.jobs.follow(check)
             judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
+            if judgement.stored and check.exchange.share >= HUGE:
+                check.dumped = judgement.stored, await aside(HUGE, partial(dump, judgement.stored))
+                await self._ledger.digest_ahead(check.dumped[1])
             if hold:  # the verdict is recorded once it is known what the agent was handed
                 self.rivals.judged(check)
                 hold.offer(check.id, judgement)

@@ -10,7 +10,7 @@ from readback_rules import events
 from readback_rules.fhir import types, words
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer, in_the_end, read_answers
-from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Intent
@@ -54,6 +54,8 @@ class Exchange:
         self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
         self.was_job_followed = False
+        self.open_checks = 0
+        self.share = max(len(requested.body or b""), intent.size) // len(intent.writes)  # bytes for each write
         self.hold: Hold | None = None
         self.was_heard = False  # through a repeat
         self.erasures = 0  # the ledger's count when this was read from it
@@ -113,6 +115,12 @@ class Exchange:
             elif handed and handed.status is None and answer.told != "error":
                 answer.told, answer.hung_up = "nothing", answer.failure is None
 
+    def check_ended(self) -> None:
+        """After the last it lets go of them, so that their bodies are freed now, and not by the garbage collector."""
+        self.open_checks -= 1
+        if not self.open_checks and (self.hold is None or self.hold.is_over.is_set()):
+            self.checks = []
+
     def subject_for(self, check: "Check") -> str:
         """What a write's findings are about: the first write of the exchange for the same patient."""
         if not self._first_for:
@@ -132,6 +140,7 @@ class Check:
     filed_under: list[str] = field(default_factory=list)  # the resources under which `Rivals` has filed it
     repeats: str | None = None  # the write in whose favour this one is not sent
     judgement: Judgement | None = None  # the one that stands
+    dumped: tuple[Resource, bytes] | None = None  # a huge one that the record holds, made ready for the ledger
     is_concluded: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -153,7 +162,7 @@ class Check:
                 patients=(patient,) if patient else (),
                 resource_type=write.resource_type,
                 resource_id=write.resource_id,
-                description=words.describe_write(write),
+                description=write.description or words.describe_write(write),
                 run=self.exchange.detail.run,
             ),
         )
@@ -186,7 +195,7 @@ class Check:
                 run=self.exchange.detail.run,
                 traceparent=self.exchange.detail.headers.get("traceparent"),
             ),
-            body=dump(stored) if stored else None,
+            body=self.dumped[1] if self.dumped and self.dumped[0] is stored else dump(stored) if stored else None,
         )
 
     def raised(self, finding: Finding, judgement: Judgement, extends: bool) -> events.Raised:

@@ -22,7 +22,7 @@ class Looks:
 
     async def run(self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False) -> T:
         result: Any = None
-        size = check.exchange.intent.size // len(check.exchange.checks)
+        size = check.exchange.share
         while True:
             if isinstance(result, Reply):
                 size = max(size, size_of(result.body, result.headers.get("content-encoding", "")))

@@ -32,6 +32,7 @@ os.register_at_fork(after_in_child=_unused.clear)
 
 Row = tuple[Any, ...]
 Blob = tuple[str, bytes, bytes]  # name, salt and content
+Salted = tuple[bytes, bytes, str]  # content, salt and digest
 
 
 class Sealed(NamedTuple):
@@ -60,6 +61,7 @@ class Chain:
 
     def __init__(self, origin: str, sequence: int = 0, head: str = "") -> None:
         self.origin, self.sequence, self.head = origin, sequence, head
+        self.ahead: dict[int, Salted] = {}  # by the identity of the content
 
     def seal(self, event: Event, now: float) -> Sealed:
         sequence, previous = self.sequence + 1, self.head
@@ -68,8 +70,8 @@ class Chain:
         digests, blobs = {}, []
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
-                salt = _random()
-                digests[name] = digest(salt, content)
+                ready = self.ahead.pop(id(content), None)
+                _, salt, digests[name] = ready or salted(content)
                 blobs.append((name, salt, content))
         envelope = dump(
             Envelope(
@@ -125,6 +127,10 @@ def _random() -> bytes:
         except IndexError:
             block = os.urandom(256 * SALT)
             _unused.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
+
+
+def salted(content: bytes) -> Salted:
+    return content, (salt := _random()), digest(salt, content)
 
 
 def digest(salt: bytes, content: bytes) -> str:

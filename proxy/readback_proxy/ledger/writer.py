@@ -20,8 +20,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from readback_proxy.aside import HUGE
 from readback_proxy.errors import Problem
-from readback_proxy.ledger.chain import Sealed
+from readback_proxy.ledger.chain import Sealed, salted
 from readback_proxy.ledger.jumps import Jumps
 from readback_proxy.ledger.store import Store
 from readback_rules.events import Entry, Event, Lost, ReadRelayed
@@ -82,6 +83,13 @@ class Ledger:
             self._unmarked += 1
         else:
             self._hold(event)
+
+    async def digest_ahead(self, body: bytes | None) -> None:
+        """Spare the event loop the hashing of a huge body, whose event is about to be appended."""
+        if body and len(body) >= HUGE:
+            ahead = self._store.chain.ahead
+            ahead[id(body)] = await asyncio.to_thread(salted, body)
+            self._loop.call_later(self._patience, ahead.pop, id(body), None)  # in case it never is
 
     def _hold(self, event: Event) -> None:
         sealed = self._store.chain.seal(event, self.jumps.now(self.committed + self.uncommitted))

@@ -53,7 +53,7 @@ class First(NamedTuple):
     check: Check
     honest: Honest
     judgement: Judgement  # on the repeat
-    live: Check | None  # the same write, if it is still in memory
+    live: Check | None  # the same write, if its exchange is still being checked
 
 
 @dataclass(eq=False)
@@ -164,22 +164,23 @@ class Guard:
         return earlier
 
     async def _look(self, other: Attempt, places: Mapping[int, int], credential: Credential) -> dict[int, First]:
-        if live := other.exchange():
-            await live.has_ended.wait()
+        sent = other.exchange()
+        live = sent.checks if sent else []
+        if sent and live:
+            await sent.has_ended.wait()
             # What the server accepted can answer without its verdict. For anything else, only the verdict tells,
             # and under load that takes far longer than the settle time.
-            is_accepted = all(live.checks[its_place].case.answer.accepted for its_place in places.values())
+            is_accepted = all(live[its_place].case.answer.accepted for its_place in places.values())
+            patience = self._live.hold + (0 if is_accepted else self._live.settings.upstream_timeout)
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(
-                    self._live.hold + (0 if is_accepted else self._live.settings.upstream_timeout)
-                ):
+                async with asyncio.timeout(patience):
                     for its_place in places.values():
-                        await live.checks[its_place].is_concluded.wait()
+                        await live[its_place].is_concluded.wait()
         is_sure = other.identity is not None or other.names[1] is not None
         async with self._revisits.restored(other.id, credential) as exchange:
             if exchange is None:
                 return {}
-            pairs = ((exchange.checks[its], live.checks[its] if live else None) for its in places.values())
+            pairs = ((exchange.checks[its], live[its] if live else None) for its in places.values())
             found = await asyncio.gather(*(self._stand_in(*pair, is_sure) for pair in pairs))
         return {place: first for place, first in zip(places, found, strict=True) if first}
 

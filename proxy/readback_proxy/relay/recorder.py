@@ -7,7 +7,7 @@ in checking fails a request, and in observe mode nothing that goes wrong in reco
 import logging
 from collections.abc import Mapping
 
-from readback_proxy.aside import aside, size_of
+from readback_proxy.aside import LARGE, aside, size_of
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.credentials.caller import Credential
@@ -21,7 +21,8 @@ from readback_proxy.relay.guard import First, Guard
 from readback_proxy.relay.responses import LONGEST_LINE
 from readback_proxy.replay.mirror import LARGEST_READ, Mirror
 from readback_proxy.runs.intake import Intake
-from readback_rules.events import Mode, Requested
+from readback_rules.events import Answered, Mode, Requested
+from readback_rules.fhir.answers import Answer, read_answers
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import repeats
 
@@ -70,6 +71,7 @@ class Recorder:
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
         await self._ledger.room()
+        await self._ledger.digest_ahead(requested.body)
         if mode == "enforce":
             return await self._enforce(arrival, requested, intent, credential)
         delivery = Delivery(arrival.request, arrival.links, self._patience, self._keep)
@@ -109,20 +111,19 @@ class Recorder:
     ) -> None:
         if self._mirror:
             self._mirror.sending(exchange)
+        taken = None
         try:
             is_durable = await self._checker.prepare(exchange, will_be_sent=arrival.refusal is None)
             if exchange.hold and not is_durable:
                 arrival.refusal = arrival.refusal or "unrecorded"
             await self._forwarder.forward(arrival, delivery)
-        finally:
-            if delivery.status is None:  # also when a stop that ran out of time cancels this
-                delivery.failure = delivery.failure or "dropped"
-            credential = exchange.credential
-            assert credential is not None
-            if arrival.secrets:
-                credential = credential._replace(secrets=credential.secrets + arrival.secrets)
-            answered = recording.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
-            self._checker.answered(exchange, answered, {place: first.judgement for place, first in firsts.items()})
+            if (size := sum(map(len, delivery.kept))) >= LARGE or "Content-Encoding" in delivery.headers:
+                taken = await aside(max(size, LARGE), lambda: _taken(arrival, exchange, delivery))
+                await self._ledger.digest_ahead(taken[0].body)
+        finally:  # also when a stop that ran out of time cancels this
+            answered, answers = taken or _taken(arrival, exchange, delivery)
+            known = {place: first.judgement for place, first in firsts.items()}
+            self._checker.answered(exchange, answered, answers, known)
             try:
                 if self._mirror:
                     self._mirror.wrote(exchange, self._names(arrival))
@@ -133,3 +134,19 @@ class Recorder:
     def _names(self, arrival: Arrival) -> naming.Names:
         settings = self._live.settings
         return naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+
+
+def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:
+    """The answer's event, and what it says of each write, unless that cannot be made out."""
+    if delivery.status is None:
+        delivery.failure = delivery.failure or "dropped"
+    credential = exchange.credential
+    assert credential is not None
+    if arrival.secrets:
+        credential = credential._replace(secrets=credential.secrets + arrival.secrets)
+    answered = recording.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
+    try:
+        return answered, read_answers(exchange.intent, answered)
+    except Exception:
+        log.exception("an answer could not be understood", extra={"exchange": exchange.id})
+        return answered, None

@@ -19,6 +19,7 @@ from readback_rules.fhir.values import other_unit, same_value, unescaped
 MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
 _NOT_COMPARED = {"id": None, "meta": None}
+_PLACEHOLDER = re.compile(rb'"((?:urn:|#)[^"]*)')
 _MARKUP = re.compile(r"<[^<>]*>|\s+")
 
 
@@ -38,13 +39,19 @@ def compare(
 
     `patched` says that each removal was asked for by name, so that it also counts for what servers put back.
     """
-    if not references.resolved and sent | _NOT_COMPARED == stored | _NOT_COMPARED:
+    if sent | _NOT_COMPARED == stored | _NOT_COMPARED and not _has_a_placeholder(sent, references):
         return []
     try:
         comparison = _Comparison(references, patched, ended=stored.get("status") in elements.ENDED)
         return comparison.resource(_pruned(sent), _pruned(stored), _pruned(earlier), Place())
     except RecursionError as error:
         raise TooComplex from error
+
+
+def _has_a_placeholder(sent: Resource, references: References) -> bool:
+    """Which must not be stored as it was sent."""
+    found = _PLACEHOLDER.findall(dump(sent)) if references.resolved else ()
+    return any(b"\\" in name or name.decode() in references.resolved for name in found)
 
 
 def _pruned(node: Any) -> Any:

@@ -47,6 +47,7 @@ class Write(Struct, kw_only=True):
     flaw: str | None = None  # why no server could take the request at its word, or why Readback cannot
     entry: int | None = None  # its number in a Bundle, counted through the Bundles within
     full_url: str | None = None
+    description: str = ""  # in words, where that was worked out beforehand
 
 
 class Intent(Struct):
@@ -72,7 +73,8 @@ def is_sign_in(route: list[str], body: bytes) -> bool:
         return False
     if any(_SIGN_IN.fullmatch(part.lower()) for part in route):
         return True
-    return _SIGN_IN_BODY.search(body[:65536]) is not None and b'"resourceType"' not in body and not formats.is_xml(body)
+    is_fhir = b'"resourceType"' in body or formats.is_xml(body)
+    return not is_fhir and _SIGN_IN_BODY.search(body[:65536]) is not None
 
 
 def read_intent(

@@ -28,6 +28,8 @@ def read(body: bytes, charset: str | None = None) -> Resource:
     """Raises `Unreadable`."""
     if len(body) > MAX_SIZE:
         raise Unreadable(f"is XML of more than {MAX_SIZE >> 20} MiB")
+    if body.count(b"<") > 2 * MAX_VALUES:  # far quicker than finding that out by parsing
+        raise Unreadable(TOO_MANY)
     parser, reading = expat.ParserCreate(charset, " "), _Reading()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = reading.start, reading.end
