@@ -11,6 +11,7 @@ from readback_rules.conversation import calls, dialects, logs, mcp, notes, resul
 from readback_rules.conversation.messages import Call, Result
 from readback_rules.conversation.streams import Splitter
 from readback_rules.conversation.tools import Tools
+from readback_rules.fhir import xml
 from readback_rules.fhir.bodies import Unreadable
 from support import talk
 from support.fhir import PATIENT, bundle, entry, lab, order
@@ -182,8 +183,10 @@ def test_calls_that_are_written_as_text(said, count):
     assert found == [(PATIENT, "Fine.")] * count
 
 
+REFUSED_ENTRY = bundle("batch-response", {"response": {"status": "400"}})
 REPORTS = {
     "success": [
+        xml.write(order(id="1", note=[{"text": "refused before [sic]"}])).decode(),
         talk.ACCEPTED,
         "OK",
         "500 mg metformin ordered",
@@ -205,6 +208,7 @@ REPORTS = {
         json.dumps({"ok": True, "body": '{"resourceType": "OperationOutcome", "issue": [{"severity": "fatal"}]}'}),
         'HTTP 422: {"detail": "route"}',
         '{"success": false}',
+        "Done: " + xml.write({"resourceType": "OperationOutcome", "issue": [{"severity": "error"}]}).decode(),
         "Error: the resource could not be saved",
     ],
     "unknown": [
@@ -216,6 +220,9 @@ REPORTS = {
         '{"resourceType": "Bundle", "id": "1", "type": "searchset"}',
         "Order created, awaiting signature.",
         '{"status": 202}',
+        '{"resourceType": "AsyncJob", "id": "1", "status": "accepted"}',
+        xml.write(order(id="1", note=[{"text": "refused before"}])).decode()[:-9],
+        json.dumps(bundle("batch-response", {"response": {"status": "200"}, "resource": REFUSED_ENTRY})),
         '{"error": "This order already exists"}',
         "The request timed out. A write may have been stored.",
         "Saved the first, but the second failed.",
@@ -260,3 +267,9 @@ def test_an_mcp_result_that_asks_for_more_is_no_success():
 def test_which_calls_hold_a_text(tool, arguments, is_note):
     text = notes.in_call(Call("", tool, arguments), Tools(noting=frozenset({"dictate"})))
     assert (text and (text.words, text.is_note)) == (None if is_note is None else ("A", is_note))
+
+
+@pytest.mark.parametrize("more", [{}, {"method": "POST", "url": "MedicationRequest"}, {"type": "MedicationRequest"}])
+def test_a_resource_in_xml_is_a_write_as_in_json(more):
+    as_xml, as_json = (Call("1", "fhir", more | {"body": body}) for body in (xml.write(order()).decode(), order()))
+    assert calls.wishes(as_xml, Tools()) == calls.wishes(as_json, Tools()) != []

@@ -194,7 +194,7 @@ def writes_at(method: str, url: str, body: Any) -> list[Write]:
 
 
 def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
-    node = parsed(node) if isinstance(node, str) and node.lstrip()[:1] == "{" else node
+    node = parsed(node) if isinstance(node, str) and node.lstrip()[:1] in ("{", "<") else node
     if (
         isinstance(node, dict)
         and text(node, "resourceType") in RESOURCE_TYPES

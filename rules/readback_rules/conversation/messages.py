@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, formats, xml
 from readback_rules.fhir.bodies import dicts, dump, text
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -97,8 +97,9 @@ def load(body: bytes, content_type: str = "") -> Any:
 def parsed(arguments: Any) -> Any:
     if not isinstance(arguments, str):
         return arguments
+    written = arguments.encode(errors="replace")
     try:
-        return load(arguments.encode(errors="replace"))
+        return xml.read(written.lstrip(), "utf-8") if formats.is_xml(written) else load(written)
     except bodies.Unreadable:
         return arguments
 

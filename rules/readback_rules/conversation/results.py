@@ -7,6 +7,7 @@ from typing import Any
 from readback_rules.conversation.messages import Result, parsed
 from readback_rules.events import Reported
 from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.fhir.nesting import all_entries_in
 
 _LONGEST = 4000
 _DEEPEST = 4
@@ -42,6 +43,7 @@ _SUCCEEDED = re.compile(
     rf"(?i)\b(?:success(?:fully)?|succeeded|ok|{_DEEDS})\b|"
     rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)20[014]\b{_NO_UNIT}"
 )
+_XML = re.compile(r"""<\?xml |<[A-Z]\w{1,40} xmlns=["']http://hl7.org/fhir""")
 _FLAGS = ("success", "ok", "succeeded", "created")
 _STATUSES = ("status", "status_code", "statusCode", "http_status", "code", "state")
 _MESSAGES = (
@@ -80,11 +82,13 @@ def _signs(node: Any, depth: int) -> set[str]:
 
 def _of_text(written: str, depth: int) -> set[str]:
     """Words around JSON count with it, as in "Error 422: {...}"."""
-    start = re.search(r"[{\[]", written)
+    start = _XML.search(written, 0, _LONGEST) or re.search(r"[{\[]", written)
     if start and not isinstance(content := _structure(written[start.start() :].strip(" \n`")), str):
         return _of_words(written[: min(start.start(), _LONGEST)]) | _signs(content, depth + 1)
-    if start and re.search(r"""["']severity["']: ?["'](?:error|fatal)""", written[:_LONGEST]):
+    if start and re.search(r"""severity(?:["']: ?| value=)["'](?:error|fatal)""", written[:_LONGEST]):
         return {"refusal"}
+    if start and start[0][0] == "<":  # cut short, and its words are the order's own
+        return _of_words(written[: start.start()])
     return _of_words(written.partition('{"resourceType"')[0][:_LONGEST])
 
 
@@ -104,10 +108,12 @@ def _of_object(node: dict[str, Any], depth: int) -> set[str]:
     if any(issue.get("severity") in ("error", "fatal") for issue in issues):
         return {"open"} if any(_OPEN.search(str(issue.get("diagnostics"))) for issue in issues) else {"refusal"}
     if kind == "Bundle" and str(node.get("type")).endswith("-response"):
-        statuses = {str(dig(entry, "response", "status"))[:1] for entry in dicts(node.get("entry"))}
+        statuses = {str(dig(entry, "response", "status"))[:1] for entry in all_entries_in(node)}
         return {"success"} if statuses == {"2"} else {"open"} if "2" in statuses else {"refusal"}
     if kind == "Bundle" and node.get("type") == "searchset":
         return set()
+    if kind == "AsyncJob":
+        return {"open"}
     if kind:  # its own status is that of the order
         return {"success"} if node.get("id") or kind == "OperationOutcome" else set()
     signs = {"success" if node[name] else "error" for name in _FLAGS if isinstance(node.get(name), bool)}
