@@ -9,7 +9,7 @@ from aiohttp import web
 
 from readback_proxy.sandbox.store import Store
 from readback_rules.fhir import bodies
-from support.fhir import STOP, bundle, concept, dosage, edited, entry, order
+from support.fhir import STOP, bundle, concept, dosage, edited, entry, lab, order
 from support.product import until
 from support.servers import outcome
 
@@ -187,3 +187,32 @@ async def test_a_local_code_beside_the_routes_hides_no_duplicate(proxy):
         twin = edited(order(), lambda r, codings=codings: dosage(r).update(route={"coding": codings}))
         await proxy.fhir("POST MedicationRequest", twin)
     assert await proxy.alarms() == ["critical duplicate_order"]
+
+
+async def test_a_failed_delete_is_not_blamed_for_what_a_cache_forgot(proxy, ehr):
+    created = (await proxy.fhir("POST MedicationRequest", order(), LOSE)).json
+    await proxy.idle()
+    cached = Store().put("MedicationRequest", created["id"], order()).resource
+    ehr.on_read = lambda request: as_json(cached) if len(ehr.writes) == 1 and not request.query else None
+    ehr.on_write = lambda request: outcome(503)
+    cached["meta"]["lastUpdated"] = "2099-01-01T00:00:00Z"  # so that it is young on a slow machine too
+    await proxy.fhir(f"DELETE MedicationRequest/{created['id']}")
+    assert "critical stored_despite_error" not in await proxy.alarms()
+
+
+@pytest.mark.parametrize("comes_first", [True, False])
+async def test_a_like_order_from_the_same_moment_does_not_hide_a_misreport(proxy, ehr, comes_first):
+    twin = order(id="theirs", authoredOn="2026-03-02")
+    if comes_first:
+        ehr.seed(twin, long_ago=False)
+        await asyncio.sleep(0.02)
+    ehr.on_answer = lambda response: (not comes_first and ehr.seed(twin, long_ago=False)) or web.Response(status=201)
+    fault = {"X-Sandbox-Fault": "lose" if comes_first else "tenfold"}
+    await proxy.fhir("POST MedicationRequest", order(authoredOn="2026-03-01"), fault)
+    assert await proxy.verdicts() in (["unverifiable"], ["not_stored"] * comes_first)
+
+
+async def test_a_changed_instruction_is_no_other_patient(proxy, ehr):
+    ehr.store.edit, ehr.on_answer = lambda r: r.update(patientInstruction="?"), lambda _: web.Response(status=201)
+    await proxy.fhir("POST ServiceRequest", lab(patientInstruction="Nüchtern"))
+    assert await proxy.verdicts() == ["altered"]

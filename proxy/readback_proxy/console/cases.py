@@ -98,7 +98,7 @@ def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str
     about = next((one["id"] for one in (write, first) if one and one["patient"]), subjects[0])
     patients, reads = overviews.patients(reader, about)[: 2 if write else 1], located(reader, subjects)
     differences = _differences(write) if write else []
-    if not any(one.path.startswith(("subject", "patient")) for one in differences):
+    if not any(one.path.partition(".")[0] in ("subject", "patient") for one in differences):
         patients = patients[:1]
     places = [_place(reader, reads, patient, write, patient == patients[-1], ehr_url) for patient in patients]
     run, call, claims = _conversation(reader, findings, write)

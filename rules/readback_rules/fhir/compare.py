@@ -19,7 +19,7 @@ from readback_rules.fhir.values import other_unit, same_value, unescaped
 MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
 _NOT_COMPARED = {"id": None, "meta": None}
-_PLACEHOLDER = re.compile(rb'"((?:urn:|#)[^"]*)')
+_PLACEHOLDER = re.compile(rb'"((?:urn:|#|[A-Z][A-Za-z]+\?)[^"]*)')
 _MARKUP = re.compile(r"<[^<>]*>|\s+")
 
 

@@ -39,10 +39,7 @@ def _look(case: Case, resource_id: str) -> Steps[Sight]:
     if isinstance(current, Absent):
         return (yield from _absent(case, current))
     if not answer.accepted:
-        sight = yield from _not_accepted(case, current)
-        if sight.holds is not Holds.NOTHING_NEW and sight.stored is current.resource:
-            yield from _confirm(case, current.resource)
-        return sight
+        return (yield from _not_accepted(case, current))
     differences = yield from matching.differences(case, current.resource)
     if differences:
         return (yield from _mismatch(case, current, differences))
@@ -244,6 +241,7 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
         return Sight.nothing(stored)
     differences = yield from matching.differences(case, stored)
     if answer.told == "unknown" and not differences:
+        yield from _confirm(case, stored)
         return Sight.of(stored, [])
     if unchanged:
         return Sight.nothing(stored, differences)
@@ -252,15 +250,15 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
     if _carries_the_change(case, differences):
         if case.earlier is None and current.age is Age.UNCLEAR:
             raise Doubt(_UNKNOWN_BEFORE)
-        if any(other.answer.accepted and other.answer.version is None for other in overlaps):
-            raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
+        _rule_out_unnamed(overlaps)
+        yield from _confirm(case, stored)
         if (yield from _claim(stored, keep=current.age is not Age.LATER)):
             if current.age is Age.LATER and answer.is_complete:
                 raise Doubt("the record holds what was sent, but only since well after the server's error")
             return Sight.of(stored, differences)
         if any(other.answer.version == version_of(stored) and not other.came_after for other in overlaps):
             raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
-    elif answer.refused and not any(other.came_after for other in overlaps):
+    elif answer.refused and case.before is None and not any(other.came_after for other in overlaps):
         return Sight.nothing(stored)
 
     if matching.is_next_version(case.before, stored) and not (yield from _claim(stored, keep=False)):
@@ -271,18 +269,26 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
         if answer.refused and not any(other.came_after for other in overlaps):
             return Sight.nothing(stored)
         raise Doubt(_OVERTAKEN) from None
-    return (yield from _among(case, versions, stored))
+    return (yield from _among(case, versions, stored, overlaps))
 
 
-def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
+def _rule_out_unnamed(overlaps: list[Overlap]) -> None:
+    """A write whose answer names no true version has claimed none."""
+    if any(other.answer.accepted and other.answer.version in (None, "0") for other in overlaps):
+        raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
+
+
+def _among(case: Case, versions: list[Seen], stored: Resource, overlaps: list[Overlap]) -> Steps[Sight]:
     unexplained, previous = False, case.before
     for seen in versions:
         if (yield from _claim(seen.resource, keep=False)):
             differences = yield from matching.differences(case, seen.resource)
-            if not differences and case.earlier is None and seen.age is Age.UNCLEAR:
-                raise Doubt(_UNKNOWN_BEFORE)
-            if not differences and (yield from _claim(seen.resource)):
-                return Sight.of(seen.resource, [])
+            if not differences and not (seen.age is Age.LATER and case.answer.is_complete):
+                if case.earlier is None and seen.age is Age.UNCLEAR:
+                    raise Doubt(_UNKNOWN_BEFORE)
+                _rule_out_unnamed(overlaps)
+                if (yield from _claim(seen.resource)):
+                    return Sight.of(seen.resource, [])
             unexplained |= previous is None or _faults(differences) != _faults(
                 matching.local_differences(case, previous)
             )

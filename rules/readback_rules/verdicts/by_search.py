@@ -112,7 +112,11 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
     for kinship, hit, differences in kin:
         if kinship is not _Kinship.EXACT and not lenient:
             break
-        if _is_proof(case, kinship, hit):
+        # What is neither exact nor numbered alike is this write's only if no other like resource could be.
+        is_sure = kinship is _Kinship.EXACT or bool(set(identifiers(sent)) & set(identifiers(hit.resource)))
+        others = [] if is_sure else [other for _, other, _ in kin if other is not hit and other.is_of_exchange]
+        is_alone = is_sure or not (hit.is_dated_before or (yield from _any_free(others)))
+        if is_alone and _is_proof(case, kinship, hit):
             if (yield Credit(key_of(hit.resource))):
                 return Sight.of(hit.resource, differences)
         elif doubt is None and (yield Credit(key_of(hit.resource), keep=False)):
@@ -122,6 +126,13 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
     if kin and not lenient:
         return Sight.nothing()
     return None
+
+
+def _any_free(hits: list[Seen]) -> Steps[bool]:
+    for hit in hits:
+        if (yield Credit(key_of(hit.resource), keep=False)):
+            return True
+    return False
 
 
 def _may_be(case: Case, sent: Resource, hit: Resource) -> bool:
@@ -142,7 +153,7 @@ def _kinship(sent: Resource, hit: Resource, differences: list[Difference]) -> _K
     same_thing = bool(ordered & meanings(what_is_ordered(hit)))
     if set(identifiers(sent)) & set(identifiers(hit)):
         return _Kinship.CLOSE if same_thing or not ordered else _Kinship.SIMILAR
-    if any(d.path.startswith(("subject", "patient")) and d.clinical for d in differences):
+    if any(d.path.partition(".")[0] in ("subject", "patient") and d.clinical for d in differences):
         return None
     if any(
         d.path.startswith("identifier") and d.path.endswith(".value") and _shares_system(sent, hit) for d in differences

@@ -23,12 +23,12 @@ def look(case: Case) -> Steps[Sight]:
         seen = yield from reading.read(case, write.resource_type, str(before["id"]))
         if isinstance(seen, Absent):
             if not (case.answer.refused and seen.at > case.lasted + OWN_STAMP):
-                gone.append(before)
+                gone.append((before, seen))
         else:
             remaining.append((before, seen))
     if not case.answer.accepted:
-        for before in gone:
-            if (yield from _is_own(case, before)):
+        for before, absent in gone:
+            if (yield from _is_own(case, before, absent)):
                 return Sight(Holds.WHAT_WAS_SENT)
     for before, seen in remaining:
         if not case.answer.refused and not (yield from _is_untouched(before, seen)):
@@ -38,7 +38,7 @@ def look(case: Case) -> Steps[Sight]:
     return Sight(Holds.WHAT_WAS_SENT)
 
 
-def _is_own(case: Case, before: Resource) -> Steps[bool]:
+def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
     """Whether it was this delete, which was not answered with success, that removed a resource."""
     overlaps: list[Overlap] = yield Overlaps(key_of(before))
     rivals = [other for other in overlaps if other.action == "delete" and other.answer.accepted]
@@ -46,6 +46,8 @@ def _is_own(case: Case, before: Resource) -> Steps[bool]:
         return False
     if any(other.earlier is None for other in rivals):  # servers also accept a delete of what is gone
         raise Doubt("the resource is gone, but an overlapping delete may have removed it")
+    if not absent.deleted and case.sent_at - (reading.last_updated(before) or 0) < reading.GREY_ZONE:
+        raise Doubt("the resource is gone, but it was only just written, and may have existed only in a cache")
     return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
 
 

@@ -53,6 +53,8 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return not is_overwritten
     if fresh.differences and case.write.action != "create":
         return False  # a version that lacks the change is no sign of it
+    if was_hasty(case, standing) and 0 <= (reading.last_updated(stored) or 0) - case.sent_at <= case.lasted:
+        return True  # it was stored before the refusal came, so whatever followed is no matter
     is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + reading.OWN_STAMP
     return is_own and not is_overwritten
 
