@@ -216,3 +216,27 @@ async def test_a_changed_instruction_is_no_other_patient(proxy, ehr):
     ehr.store.edit, ehr.on_answer = lambda r: r.update(patientInstruction="?"), lambda _: web.Response(status=201)
     await proxy.fhir("POST ServiceRequest", lab(patientInstruction="Nüchtern"))
     assert await proxy.verdicts() == ["altered"]
+
+
+async def test_a_failed_create_does_not_take_what_a_slower_one_stored(proxy, ehr):
+    async def fail(request):
+        if "X-Correlation-Id" not in request.headers:
+            await until(ehr.orders)
+            return outcome(503)
+        await until(lambda: len(ehr.writes) == 2)
+        return None
+
+    async def hold_up(request):
+        async def is_other_judged():
+            return {write["verdict"] for write in await proxy.items("writes")} != {"pending"}
+
+        if "X-Correlation-Id" in request.headers:
+            await until(is_other_judged)
+
+    ehr.on_write, ehr.on_read, ehr.on_answer = fail, hold_up, lambda response: outcome(500)
+    slower = proxy.fhir("POST MedicationRequest", order(10), {"X-Correlation-Id": "slower"})
+    await asyncio.gather(slower, proxy.fhir("POST MedicationRequest", order(5)))
+    assert {(write["verdict"], len(write["differences"])) for write in await proxy.writes()} == {
+        ("stored_despite_error", 0),
+        ("rejected", 0),
+    }

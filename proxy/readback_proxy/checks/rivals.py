@@ -18,14 +18,14 @@ class Rivals:
     def sent(self, exchange: Exchange) -> None:
         self._in_flight.add(exchange)
         for check in exchange.checks:
-            self._file(check)
+            self._file(check, check.case.key)
 
     def answered(self, exchange: Exchange) -> None:
         """What an answer names is that write's, before any search can find it for another."""
         self._in_flight.discard(exchange)
         for check in exchange.checks:
-            self._file(check)
             case = check.case
+            self._file(check, case.key or case.chart)
             write, answer, key = case.write, case.answer, case.key
             if not answer.accepted or write.action in ("delete", "operation") or check.judgement:
                 continue
@@ -64,6 +64,7 @@ class Rivals:
                 other.case.answer,
                 other.exchange.sent > (check.exchange.ended or 0),
                 other.case.earlier,
+                other.case.write.resource,
             )
             for other in others
             if not other.case.answer.never_left and (other.exchange.ended or float("inf")) > check.exchange.sent
@@ -92,8 +93,7 @@ class Rivals:
         patients = (other.case.patient, check.case.patient)
         return None in patients or patients[0] == patients[1]
 
-    def _file(self, check: Check) -> None:
-        key = check.case.key
+    def _file(self, check: Check, key: str | None) -> None:
         if key and key not in check.filed_under:
             check.filed_under.append(key)
             self._by_resource.setdefault(key, []).append(check)

@@ -6,11 +6,12 @@ from math import inf
 
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
@@ -114,6 +115,8 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
             break
         # What is neither exact nor numbered alike is this write's only if no other like resource could be.
         is_sure = kinship is _Kinship.EXACT or bool(set(identifiers(sent)) & set(identifiers(hit.resource)))
+        if not is_sure and (yield from _is_a_rivals(case, hit.resource)):
+            continue
         others = [] if is_sure else [other for _, other, _ in kin if other is not hit and other.is_of_exchange]
         is_alone = is_sure or not (hit.is_dated_before or (yield from _any_free(others)))
         if is_alone and _is_proof(case, kinship, hit):
@@ -126,6 +129,12 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
     if kin and not lenient:
         return Sight.nothing()
     return None
+
+
+def _is_a_rivals(case: Case, hit: Resource) -> Steps[bool]:
+    """Whether it is just what another write with no id sent, whose own search may be slower."""
+    overlaps: list[Overlap] = yield Overlaps(case.chart)
+    return any(other.sent and not compare(other.sent, hit, case.references) for other in overlaps)
 
 
 def _any_free(hits: list[Seen]) -> Steps[bool]:

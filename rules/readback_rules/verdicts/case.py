@@ -61,6 +61,11 @@ class Case(Struct, kw_only=True):
         return resource_id and f"{self.write.resource_type}/{resource_id}"
 
     @property
+    def chart(self) -> str:
+        """What stands for the key of a new resource that has none."""
+        return f"{self.write.resource_type} of {self.patient}"
+
+    @property
     def patient(self) -> str | None:
         if self.write.resource_type == "Patient":
             return self.key
@@ -135,6 +140,7 @@ class Overlap(Struct):
     answer: Answer
     came_after: bool  # it was sent once this one had ended
     earlier: Earlier | None = None
+    sent: Resource | None = None
 
 
 T = TypeVar("T")
