@@ -1,4 +1,6 @@
-"""Pages as they stream by, and headers."""
+"""Responses and pages as they stream by, and headers."""
+
+from types import SimpleNamespace
 
 from multidict import CIMultiDict, CIMultiDictProxy
 
@@ -8,6 +10,7 @@ from readback_proxy.credentials.caller import Credential, redacted, without_cred
 from readback_proxy.relay import headers, naming, recording
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.pages import JsonPage, XmlPage
+from readback_proxy.relay.responses import Connection, Response
 from readback_rules.fhir import xml
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts.schedule import retry_after
@@ -65,3 +68,29 @@ def head(data):
     for value in given.values():
         http_date(value)
         assert 0 <= retry_after(value, 0) <= 60
+
+
+def _received(pieces):
+    transport = SimpleNamespace(pause_reading=lambda: None, is_closing=lambda: True)
+    (connection := Connection(None, lambda lost: None)).connection_made(transport)
+    response = Response(connection, True, 0, 0)
+    for piece in pieces:
+        connection.data_received(piece)
+    connection.connection_lost(None)
+    if not response.has_arrived:
+        return None
+    try:
+        response.read(2**30).send(None)
+    except StopIteration as end:
+        return response.status, response.headers, end.value
+
+
+@target(
+    "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 201 Created\r\nLocation: /fhir/Basic/1\r\nContent-Length: 2\r\n\r\n{}",
+    "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;a=b\r\n{\r\n1 \r\n}\r\n0\r\nX-Trailer: 1\r\n\r\n",
+    "HTTP/1.0 500 Müller\nConnection: close\nX-Folded: a\n b\n\nIt failed.",
+)
+def response(data):
+    if (whole := _received([data])) and (streamed := _received(in_pieces(data))):
+        assert whole[::2] == streamed[::2]
+        assert whole[0] >= 200

@@ -6,7 +6,8 @@ import pytest
 
 from readback_rules.conversation import dialects, notes, textual
 from readback_rules.conversation.messages import Message, parsed
-from readback_rules.fhir import addresses, patches
+from readback_rules.fhir import addresses, patches, xml
+from readback_rules.fhir.bodies import Unreadable
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.references import References
@@ -51,3 +52,8 @@ def test_a_patch_with_a_huge_index_is_inapplicable():
 
 def test_a_relative_address_may_begin_with_a_dot():
     assert addresses.segments("./MedicationRequest/1") == ["MedicationRequest", "1"]
+
+
+def test_nothing_is_no_xml():
+    with pytest.raises(Unreadable, match="well-formed"):
+        xml.read(b"")

@@ -1,7 +1,7 @@
 """Fifteen minutes of reads, writes, faults, named runs and model traffic, with resident memory sampled.
 
-What the proxy remembers is capped, and at a ward's pace takes hours to fill. So a warm-up fills each cap at speed,
-and the slope is judged after it.
+What the proxy remembers is capped, and at a ward's pace takes hours to fill. So a warm-up fills the caps on runs and
+orders at speed, and the slope is judged after it. Changed orders and later looks go on filling theirs.
 """
 
 import asyncio
@@ -11,7 +11,6 @@ import time
 from accounts import settle
 from rig import rigged
 
-from readback_proxy.checks.plans import MOST_PLANNED
 from readback_proxy.runs.registry import MOST_RUNS
 from readback_rules.verdicts.recent import CAPACITY
 
@@ -25,7 +24,6 @@ async def run(share):
         sidecar, agent = rig.sidecar, rig.agent
         await sidecar.start()
         cold, usual = sidecar.memory(), agent.talking
-        assert CAPACITY * agent.faulty < MOST_PLANNED
         agent.talking = 1.2 * MOST_RUNS / CAPACITY
         await asyncio.gather(*(_one_by_one(agent, round(1.1 * CAPACITY * share / 32)) for _ in range(32)))
         await sidecar.idle()
@@ -38,8 +36,8 @@ async def run(share):
         load, descriptors = (sidecar.cpu() - cpu) / (time.monotonic() - began), sidecar.descriptors()
         slope, sizes = statistics.linear_regression(*zip(*samples, strict=True)).slope, [size for _, size in samples]
         result = await settle(rig, f"observe, {MINUTES * share:g} minutes", most_in_doubt=0.001)
-        result.require(slope < STEEPEST, f"memory grows; by the minute: {[round(size) for size in sizes[::12]]}")
-        result.figures.append(f"{cold:.0f} MiB cold, {sizes[0]:.0f} warm, {sizes[-1]:.0f} at the end")
+        result.require(slope < STEEPEST, "memory grows")
+        result.figures.append(f"{cold:.0f} MiB cold, then {' '.join(f'{size:.1f}' for size in sizes[::22])}")
         result.figures.append(f"{slope:+.2f} MiB a minute; {load:.0%} of a core; {descriptors} descriptors")
         yield result
 

@@ -35,7 +35,7 @@ def read(body: bytes, charset: str | None = None) -> Resource:
     parser.StartElementHandler, parser.EndElementHandler = reading.start, reading.end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = reading.text, _refuse_doctype
     try:
-        for start in range(0, len(body), _SLICE):
+        for start in range(0, len(body) or 1, _SLICE):
             parser.Parse(body[start : start + _SLICE], start + _SLICE >= len(body))
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise Unreadable("is not well-formed XML") from error
