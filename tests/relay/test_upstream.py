@@ -1,8 +1,12 @@
 """The connections to an upstream: each request gets its own answer, however that is framed."""
 
 import asyncio
+import socket
+import ssl
+import threading
 
 import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 from multidict import CIMultiDict
@@ -119,3 +123,70 @@ async def test_a_headers_text_cannot_begin_another(ask, wire):
     wire.reply = OK
     await ask(A="b\r\nC: d")
     assert wire.received[0][0].endswith(b"\r\nContent-Length: 0\r\nA: b  C: d\r\n\r\n")
+
+
+@pytest.fixture
+async def over_tls():
+    """An upstream whose server reads a request's head, and then runs `serve`."""
+    authority, ours, theirs = trustme.CA(), ssl.create_default_context(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("localhost").configure_cert(theirs)
+    authority.configure_trust(ours)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        upstream = Upstream(f"https://localhost:{listener.getsockname()[1]}", ours, total=PATIENCE)
+        listener.settimeout(PATIENCE)
+
+        def once(serve):
+            with theirs.wrap_socket(listener.accept()[0], server_side=True) as peer:
+                peer.recv(2**16)
+                serve(peer)
+
+        yield upstream, lambda serve: asyncio.create_task(asyncio.to_thread(once, serve))
+        await upstream.close()
+
+
+@pytest.mark.parametrize("length", [b"Content-Length: 400000\r\n", b""])
+async def test_a_slow_reader_gets_all_that_a_tls_server_sent_before_it_closed(over_tls, length):
+    upstream, serving = over_tls
+    may_go_on = threading.Event()
+
+    def serve(peer):
+        peer.sendall(b"HTTP/1.1 200 OK\r\n%b\r\n%b" % (length, bytes(380_000)))
+        may_go_on.wait(PATIENCE)
+        peer.sendall(bytes(20_000))
+
+    served = serving(serve)
+    async with await upstream.send("GET", "/", CIMultiDict()) as answer:
+        await until(lambda: answer.received > 2**18)
+        may_go_on.set()
+        await served
+        await asyncio.sleep(0.05)
+        assert len(await answer.read(2**30)) == 400_000
+
+
+async def test_an_early_answer_ends_where_the_server_stops_sending():
+    done = threading.Event()
+
+    def serve(listener):
+        with listener.accept()[0] as peer:
+            peer.recv(1024)
+            peer.sendall(b"HTTP/1.0 413 Too Large\r\n\r\nno")
+            peer.shutdown(socket.SHUT_WR)
+            done.wait(PATIENCE)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        served = asyncio.create_task(asyncio.to_thread(serve, listener))
+        upstream = Upstream(f"http://127.0.0.1:{listener.getsockname()[1]}", True, total=PATIENCE / 2)
+        try:
+            async with await upstream.send("POST", "/", CIMultiDict(), bytes(2**25)) as answer:
+                assert (answer.status, await answer.read(9)) == (413, b"no")
+        finally:
+            done.set()
+            await served
+
+
+@pytest.mark.parametrize(("target", "sent"), [("", b"/"), ("?page=2", b"/?page=2"), ("*", b"*")])
+async def test_a_target_at_the_root_of_the_host_gets_its_slash(wire, target, sent):
+    upstream = Upstream(wire.base, True, total=PATIENCE)
+    (await upstream.send("OPTIONS", target, CIMultiDict())).release()
+    await upstream.close()
+    assert wire.received[0][0].startswith(b"OPTIONS %b HTTP" % sent)

@@ -30,12 +30,19 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: Any) -> None:
         self.transport: asyncio.Transport = transport
+        # While reading is paused, uvloop's TLS reads ahead, and discards all that if it then meets the server's close.
+        if hasattr(transport, "set_read_buffer_limits"):
+            transport.set_read_buffer_limits(1, 0)
 
     def data_received(self, data: bytes) -> None:
         if self.response:
             self.response.feed(data)
         else:  # it would be taken for the next request's answer
             self.transport.abort()
+
+    def eof_received(self) -> None:
+        """The loss is reported only once all is sent, which a server that has answered early may never allow."""
+        self.connection_lost(None)
 
     def connection_lost(self, error: Exception | None) -> None:
         self._on_lost(self)

@@ -56,6 +56,8 @@ class Upstream:
 
     async def send(self, method: str, target: str, headers: CIMultiDict[str], body: bytes = b"") -> Response:
         """Raises `UpstreamFailed`. The response is to be released."""
+        if target[:1] in ("", "?"):  # a base at the root of its host
+            target = f"/{target}"
         length = f"\r\nContent-Length: {len(body)}" if body or method not in _WITHOUT_BODY else ""
         head = written(f"{method} {target} HTTP/1.1", f"Host: {self._authority}{length}", headers)
         now = asyncio.get_running_loop().time()
