@@ -115,6 +115,8 @@ class _Connection(web.RequestHandler):
         if self._request_count != requests:
             is_head, self._body = False, self._messages[-1][1]
             self._end_head()
+        if not is_head and self._request_count == self._answered:  # of a body that was refused, and is thrown away
+            return
         self._shared.held += len(data)
         self.arriving += len(data)
         if is_head or not self._body.is_eof():
@@ -126,6 +128,8 @@ class _Connection(web.RequestHandler):
         """aiohttp calls this after each answer."""
         self._answered += 1
         self.idle_since = self._loop.time()
+        if self._request_count == self._answered and not self._body.is_eof():
+            self._arrived, self.arriving = self._arrived + self.arriving, 0
         self._shared.held -= self._arrived
         self._arrived = 0
 

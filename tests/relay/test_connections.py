@@ -124,3 +124,13 @@ async def test_an_idle_connection_gives_way_and_a_busy_one_does_not(start, ehr, 
     assert await proxy.metric("overload_total", cap="connections") == 1
     may_answer.set()
     assert ((await first).status, len(ehr.writes)) == (201, 1)
+
+
+async def test_the_body_of_a_refused_request_does_not_count(start, ehr, connect, monkeypatch):
+    monkeypatch.setattr(connections, "MOST_HELD", 2_500_000)
+    proxy, head = await start(ehr.base, max_body_mib=1), b"POST /fhir/Basic HTTP/1.1\r\nHost: a\r\n"
+    reader, writer = await connect(proxy.origin, head + b"Content-Length: 2400000\r\n\r\n")
+    assert (await reader.readuntil(b"}]}")).startswith(b"HTTP/1.1 413 ")
+    writer.write(bytes(2_400_000))
+    await until(lambda: any(one.is_waiting for one in proxy.sidecar.listener.server.connections))
+    assert (await proxy.fhir("POST MedicationRequest", order(note=[{"text": "x" * 900_000}]))).status == 201
