@@ -72,3 +72,17 @@ async def test_enforce_leaves_a_repeat_out_and_never_splits_a_transaction(start,
     assert [one["response"]["status"][:3] for one in answer.json["entry"]] == ["200", "424"]
     assert json.loads(await ehr.writes[-1].read()) == bundle("batch", nested("batch", entry(lab("1"))))
     assert (len(ehr.orders()), (await proxy.verdicts())[2:]) == (2, ["no_effect", "confirmed", "no_effect", "rejected"])
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+async def test_the_same_order_for_another_newcomer_is_no_repeat(start, ehr, is_nested):
+    def admitting(*families):
+        return bundle("batch", *map(admission, families)) if is_nested else admission(families[0])["resource"]
+
+    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    ehr.on_read = lambda request: outcome(403)
+    ehr.on_answer = lambda response: outcome(500)
+    await proxy.fhir("POST", admitting("Quill"))
+    ehr.on_answer = ehr.on_read = None
+    await proxy.fhir("POST", admitting("Reed", "Quill"))
+    assert (len(ehr.orders("Patient")), len(ehr.orders())) == (2, 2)

@@ -7,7 +7,7 @@ from typing import Any
 from readback_rules.fhir import nesting
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.elements import WITHDRAWN
-from readback_rules.fhir.resources import patient_of
+from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
@@ -26,12 +26,30 @@ def keys(intent: Intent, target: str, body: bytes) -> list[tuple[bytes | None, b
     creates = {write.entry or 0 for write in intent.writes if write.action == "create"}
     beside_a_create = nesting.unsent(intent.nest, creates) if intent.nest else creates
     found: list[tuple[bytes | None, bytes | None]] = []
+    newcomers = _newcomers(intent)
     for write in intent.writes:
         is_create = write.action == "create"
         is_guarded = (write.entry or 0) in beside_a_create
         of_request = _digest(whole, dump([write.entry, write.condition])) if is_guarded else None
-        of_create = _digest(dump([write.resource, write.condition])) if is_create and write.resource else None
+        whom = newcomers.get(write.entry, b"")
+        of_create = _digest(dump([write.resource, write.condition]), whom) if is_create and write.resource else None
         found.append((of_request, of_create))
+    return found
+
+
+def _newcomers(intent: Intent) -> dict[int | None, bytes]:
+    """By entry, the patient for whom its placeholder stands. Agents use one placeholder for patient after patient."""
+    patients = {
+        write.entry: (write.full_url, _digest(dump(write.resource_id or write.condition or write.resource)))
+        for write in intent.writes
+        if write.resource_type == "Patient" and write.full_url and write.full_url.startswith("urn:")
+    }
+    if not (patients and intent.nest):
+        return {}
+    subjects, found = {write.entry: subject_of(write.resource) for write in intent.writes}, dict[int | None, bytes]()
+    for nest in nesting.within(intent.nest):  # an inner Bundle comes after its outer one, and so overrules it
+        named = dict(patients[part] for part in nest.parts if isinstance(part, int) and part in patients)
+        found |= {number: named[name] for number in nest.numbers if (name := subjects.get(number)) and name in named}
     return found
 
 
