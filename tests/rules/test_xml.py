@@ -8,6 +8,8 @@ import pytest
 from fhirpathpy.models import models
 
 from readback_rules.fhir import bodies, formats, structure, xml
+from readback_rules.fhir.compare import compare
+from readback_rules.fhir.references import References
 from support import parts
 from support.fhir import bundle, entry, order
 
@@ -99,6 +101,7 @@ def test_no_text_becomes_markup():
         ("utf-8-sig", "", "application/fhir+xml; charset=latin-1"),
         ("utf-16", '<?xml version="1.0" encoding="UTF-16"?>', ""),
         ("latin-1", '<?xml version="1.0" encoding="ISO-8859-1"?>', "application/fhir+json"),
+        ("utf-8", "", "text/xml; charset=UTF8"),
         ("cp1252", "", "text/xml; charset=windows-1252"),
         ("utf-8", '\r\n <?xml version="1.0"?>', ""),
     ],
@@ -106,6 +109,12 @@ def test_no_text_becomes_markup():
 def test_any_usual_encoding_and_prefix_is_read(encoding, head, content_type):
     written = head + '<f:Patient xmlns:f="http://hl7.org/fhir"><f:name><f:family value="Müller"/></f:name></f:Patient>'
     assert formats.parse(written.encode(encoding), content_type)["name"] == [{"family": "Müller"}]
+
+
+def test_a_narrative_is_the_same_however_its_spaces_are_written():
+    div = DIV.replace(" <b>", "&#160;<b>")
+    stored = {"resourceType": "Basic", "text": {"div": div}}
+    assert compare(formats.parse(fhir("Basic", f"<text>{div}</text>")), stored, References()) == []
 
 
 def test_what_r4_does_not_define_is_kept():

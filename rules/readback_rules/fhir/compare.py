@@ -20,7 +20,7 @@ MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ thr
 
 _NOT_COMPARED = {"id": None, "meta": None}
 _PLACEHOLDER = re.compile(rb'"((?:urn:|#|[A-Z][A-Za-z]+\?)[^"]*)')
-_MARKUP = re.compile(r"<[^<>]*>|\s+")
+_MARKUP = re.compile(r"<[^<>]*>")
 
 
 class TooComplex(Exception):
@@ -61,6 +61,10 @@ def _pruned(node: Any) -> Any:
     if isinstance(node, list):
         return [kept for value in node if (kept := _pruned(value)) is not None] or None
     return None if isinstance(node, str) and not node.strip() else node
+
+
+def _letters(xhtml: str) -> str:
+    return "".join(unescaped(_MARKUP.sub("", xhtml)).split())
 
 
 def _listed(node: Any) -> list[Any]:
@@ -122,7 +126,7 @@ class _Comparison:
         if name == "reference":
             return self.references.same(sent, stored)
         if name == "div":  # servers reserialise XHTML
-            return unescaped(_MARKUP.sub("", sent)) == unescaped(_MARKUP.sub("", stored))
+            return _letters(sent) == _letters(stored)
         if name == "data":  # and rewrap base64
             return "".join(sent.split()) == "".join(stored.split())
         is_link = name in ("url", "fullUrl") or name.endswith(("Uri", "Url"))

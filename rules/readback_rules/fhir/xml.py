@@ -30,7 +30,8 @@ def read(body: bytes, charset: str | None = None) -> Resource:
         raise Unreadable(f"is XML of more than {MAX_SIZE >> 20} MiB")
     if body.count(b"<") > 2 * MAX_VALUES:  # far quicker than finding that out by parsing
         raise Unreadable(TOO_MANY)
-    parser, reading = expat.ParserCreate(charset, " "), _Reading()
+    is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat knows one spelling
+    parser, reading = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _Reading()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = reading.start, reading.end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = reading.text, _refuse_doctype
