@@ -134,8 +134,10 @@ async def test_enforce_keeps_a_failed_job_an_error_where_its_transaction_is_stor
     assert (handed.status, await proxy.verdicts()) == (409, ["stored_despite_error", "rejected"])
 
 
-async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr):
-    proxy, job = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=3600), Job(ehr, polls=10**6)
+@pytest.mark.parametrize(("refusal", "verdict"), [(None, "confirmed"), ("422", "rejected")])
+async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr, refusal, verdict):
+    proxy = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=3600)
+    job = Job(ehr, polls=10**6, refusal=refusal)
     _, writer = await proxy.connect()
     body, gone = json.dumps(order()).encode(), []
 
@@ -145,9 +147,41 @@ async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr):
 
     ehr.on_write = put_off
     writer.write(b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\n")
-    writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+    writer.write(b"Prefer: respond-async\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
     await until(lambda: ehr.writes)
     gone.append(writer.close())
     await until(lambda: not proxy.sidecar.relay.in_flight)
-    again = await proxy.fhir("POST MedicationRequest", body, {"X-Readback-Run": "r"})
+    again = await proxy.fhir("POST MedicationRequest", body, LATER | {"X-Readback-Run": "r"})
     assert (again.status, again.headers["Content-Location"], len(ehr.writes)) == (202, f"{proxy.base}/job/1", 1)
+    job.polls = 0
+    await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
+    assert ((await proxy.verdicts())[0], [one for one in await proxy.alarms() if "critical" in one]) == (verdict, [])
+
+
+async def test_a_job_whose_address_holds_a_secret_is_not_asked_without_it(proxy, ehr):
+    ehr.on_write = lambda request: web.Response(status=202, headers={"Content-Location": f"{ehr.base}/job?token=a1"})
+    ehr.on_read = lambda request: outcome(400) if request.query.get("token", "a1") != "a1" else None
+    await proxy.fhir("POST MedicationRequest", order())
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_redirect_to_the_resource_does_not_say_which_version_the_job_made(proxy, ehr):
+    def put_off(request):
+        ehr.seed(order(id="a"), order(id="a", status="stopped"), long_ago=False)
+        return web.Response(status=202, headers={"Content-Location": f"{ehr.base}/job/1"})
+
+    done = web.Response(status=303, headers={"Location": f"{ehr.base}/MedicationRequest/a"})
+    ehr.on_write, ehr.on_read = put_off, lambda request: done if "/job/" in request.path else None
+    await proxy.fhir("POST MedicationRequest", order(), LATER)
+    assert await proxy.verdicts() == ["confirmed"]
+
+
+async def test_a_batch_that_is_sent_in_part_asks_for_no_job(start, ehr):
+    """The job's result would have fewer entries than the agent sent."""
+    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    ehr.on_answer, ehr.on_read = lambda response: outcome(500), lambda request: outcome(403)
+    await proxy.fhir("POST", bundle("batch", entry(order())))
+    ehr.on_answer = ehr.on_read = None
+    prefer = {"Prefer": "respond-async, return=minimal"}
+    await proxy.fhir("POST", bundle("batch", entry(order()), entry(lab())), prefer)
+    assert (ehr.writes[-1].headers["Prefer"], len(ehr.orders())) == ("return=minimal", 1)

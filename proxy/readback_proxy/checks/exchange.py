@@ -91,7 +91,9 @@ class Exchange:
         answers = read_answers(self.intent, self.answered, finished)
         for check, answer in zip(self.checks, answers, strict=True):
             known = check.case.answer
-            if check.repeats or known.hung_up:
+            if known.was_heard:
+                answer.heard()
+            elif check.repeats or known.hung_up:
                 answer.told, answer.hung_up = known.told, known.hung_up
         self.answered = in_the_end(self.answered, finished)
         self._take(answers, ago)

@@ -6,7 +6,7 @@ import time
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.rivals import Rivals
-from readback_proxy.credentials.caller import redacted
+from readback_proxy.credentials.caller import redacted, without_secrets
 from readback_proxy.ledger.writer import Ledger
 from readback_rules.events import AnswerDetail, Finished
 from readback_rules.verdicts import jobs, schedule
@@ -34,12 +34,14 @@ class Jobs:
                     self._rivals.judged(other)
                 self.record(exchange, found)
                 self._rivals.answered(exchange)
-                for other in (other for other in exchange.checks if other.repeats):
+                for other in (other for other in exchange.checks if other.repeats or other.judgement):
                     self._rivals.judged(other)
 
     async def ask(self, check: Check) -> Finished | jobs.Running | None:
-        case = check.case
-        return await self._looks.run(check, jobs.ask(case.base, check.exchange.intent, case.answer.job or ""))
+        job = check.case.answer.job or ""
+        if without_secrets(query := job.partition("?")[2]) != query:
+            return None  # the secret was not kept, and a refusal would be taken for the job's
+        return await self._looks.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
     def record(self, exchange: Exchange, finished: Finished) -> None:
         assert exchange.credential is not None

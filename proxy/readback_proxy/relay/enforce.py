@@ -45,6 +45,10 @@ def withhold(arrival: Arrival, intent: Intent, firsts: Mapping[int, First]) -> N
     media_type = formats.wanted("", "", headers.get("Content-Type", ""))
     arrival.body = formats.written(nesting.without(batch, intent.nest, unsent), media_type)
     header_rules.without(headers, header_rules.OF_THE_OLD_BODY)["Content-Type"] = media_type
+    if intent.expects_a_job:  # the agent could not pair the entries of the job's result with those that it sent
+        wishes = map(str.strip, re.split("[,;]", ",".join(headers.popall("Prefer", ()))))
+        if kept := ", ".join(wish for wish in wishes if wish.lower() != "respond-async"):
+            headers["Prefer"] = kept
 
 
 def _has_just_left(request: web.BaseRequest) -> bool:

@@ -29,10 +29,13 @@ class Answer(Struct, kw_only=True):
     date: str = ""  # its Date header
     job: str | None = None  # where the server will say what became of a write that it has put off
     is_of_job: bool = False  # `status` is that job's result
+    is_fetched: bool = False  # the agent asked for the job, so that result is what it is told
+    was_heard: bool = False
 
     def heard(self) -> None:
-        """The caller has since been handed a success for this write."""
-        self.told, self.hung_up, self.was_denied = "success", False, False
+        """The caller has since been handed a success for this write, or its job."""
+        self.told = "error" if self.is_fetched and not self.accepted else "success"
+        self.hung_up, self.was_denied, self.was_heard = False, False, True
 
     @property
     def accepted(self) -> bool:
@@ -59,6 +62,7 @@ def read_answers(intent: Intent, answered: Answered | None, finished: Finished |
     answers, job = _read(intent, in_the_end(answered, finished)), None if finished else _job_of(intent, answered)
     for answer in answers:
         answer.job, answer.is_of_job = job, finished is not None
+        answer.is_fetched = answer.is_of_job and intent.expects_a_job
         if finished and not intent.expects_a_job and answered.handed == 202:  # it has no cause to ask for the result
             answer.told = "success"
     return answers

@@ -33,6 +33,9 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | None
     reply: Reply = yield Read(target)
     if reply.status == 303 and (target := base.page_target(reply.headers.get("location", ""), [])):
         reply = yield Read(target)
+        if reply.status == 200 and _is_the_resource(intent, target):
+            # As it is by now, which may be a later write's version.
+            return _finished(_success_of(intent), None, {"location": target, "date": reply.headers.get("date", "")})
     if reply.has_no_credential:
         return None
     content = _content(reply)
@@ -50,6 +53,18 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | None
     return _result(intent, reply, content) if reply.status in (200, 201) else None
 
 
+def _is_the_resource(intent: Intent, target: str) -> bool:
+    address = parse_address(target)
+    kind = address.resource_type if address else None
+    # A Binary or a Bundle may just as well hold the result.
+    return intent.nest is None and kind == intent.writes[0].resource_type and kind not in ("Binary", "Bundle")
+
+
+def _success_of(intent: Intent) -> int:
+    """Only the read's age can then tell a condition that matched."""
+    return 201 if intent.writes[0].action == "create" else 200
+
+
 def _result(intent: Intent, reply: Reply, content: Any) -> Finished | None:
     entries = nesting.entries_in(content) if nesting.is_answer(content) else []
     only, date = entries[0] if len(entries) == 1 else {}, {"date": reply.headers.get("date", "")}
@@ -58,10 +73,8 @@ def _result(intent: Intent, reply: Reply, content: Any) -> Finished | None:
         if status and status != 202:
             places = {name: text(only, "response", name) or "" for name in ("location", "etag")}
             return _finished(status, inner, places | date)
-        write = intent.writes[0]
-        if reply.status == 201 or dig(content, "resourceType") == write.resource_type != "Bundle":
-            # Only the read's age can then tell a condition that matched.
-            return _finished(201 if write.action == "create" else 200, content, reply.headers)
+        if reply.status == 201 or dig(content, "resourceType") == intent.writes[0].resource_type != "Bundle":
+            return _finished(_success_of(intent), content, reply.headers)
         return None
     is_direct = len(intent.nest.parts) == 1 and isinstance(intent.nest.parts[0], nesting.Nest)
     is_direct = is_direct and not any(nesting.is_answer(entry.get("resource")) for entry in nesting.entries_in(inner))
