@@ -189,6 +189,10 @@ async def test_a_review_that_names_the_patient_goes_and_the_other_patients_findi
         ('{"value": "1042", "system": "urn:mrn"}', True),
         ('{"id": "1042", "identifier": [{"system": "urn:mrn", "value": "7"}]}', False),
         ('{"requester": {"reference": "Practitioner/E1000234"}}', False),
+        ("<system value='urn:mrn'/><value value='1042'/>", True),
+        (f'<system value="urn:mrn"/>{" " * 90}<value value="1042"/>', True),
+        ('<family value="Qu&#105;ll"/>', True),
+        ('<value value="1042"/></identifier><identifier><system value="urn:mrn"/><value value="7"/>', False),
         ("Patient/E1000234.1 saw a quillwort", False),
     ],
 )

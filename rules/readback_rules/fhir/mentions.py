@@ -1,5 +1,6 @@
 """Whether some bytes speak of a patient. Erasure needs this for what no index covers, such as a malformed request."""
 
+import html
 import json
 import re
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from readback_rules.fhir.resources import identifiers
 
 _END = r"(?![\w-]|\.\w)"
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[\\/bfnrt]")
+_IN_XML = re.compile(r"&(?:#x?[0-9a-fA-F]{1,7}|amp|apos|quot|lt|gt);")
+_NEAR = r"(?:\s*+(?!</[\w:]*dentifier)[^{}\s]){0,80}?\s*+"  # within one identifier, however it is indented
 _KEY = re.compile(r"\b[A-Z][A-Za-z]{2,40}/[\w.-]{1,64}")
 
 
@@ -45,8 +48,9 @@ class Mentions:
 
 def _pair(system: str, value: str) -> str:
     """An identifier as a search token, or as one object in JSON or XML."""
-    system, value, near = re.escape(system), re.escape(value), r"[^{}]{0,80}?"
-    return rf'{system}\|{value}{_END}|"{system}"{near}"{value}"|"{value}"{near}"{system}"'
+    token = rf"{re.escape(system)}\|{re.escape(value)}{_END}"
+    system, value = (rf"""["']{re.escape(text)}["']""" for text in (system, value))
+    return f"{token}|{system}{_NEAR}{value}|{value}{_NEAR}{system}"
 
 
 def _readable(content: bytes) -> str:
@@ -57,4 +61,5 @@ def _readable(content: bytes) -> str:
             text = content.decode()
         except UnicodeDecodeError:
             text = content.decode("latin-1")
+    text = _IN_XML.sub(lambda found: html.unescape(found[0]), text)
     return unquote(_ESCAPE.sub(lambda found: str(json.loads(f'"{found[0]}"')), text))
