@@ -185,3 +185,11 @@ async def test_a_batch_that_is_sent_in_part_asks_for_no_job(start, ehr):
     prefer = {"Prefer": "respond-async, return=minimal"}
     await proxy.fhir("POST", bundle("batch", entry(order()), entry(lab())), prefer)
     assert (ehr.writes[-1].headers["Prefer"], len(ehr.orders())) == ("return=minimal", 1)
+
+
+async def test_a_running_job_holds_up_no_other_orders_verdict(start, ehr):
+    proxy, _ = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6)
+    await proxy.fhir("POST MedicationRequest", order(1), LATER)
+    ehr.on_write, ehr.on_answer = None, lambda response: outcome(500)
+    await proxy.fhir("POST MedicationRequest", order(2))
+    await until(lambda: proxy.metric("writes_total", verdict="stored_despite_error"))

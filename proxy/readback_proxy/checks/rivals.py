@@ -75,8 +75,9 @@ class Rivals:
         await self._wait_for_answers(check, key.partition("/_history/")[0])
         if not check.case.answer.accepted:
             group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
-            for done in list(group.values()):
-                await done.wait()
+            for other, done in list(group.items()):  # a job may run for long, so only a twin waits for it
+                if not other.case.answer.job or other.case.write.resource == check.case.write.resource:
+                    await done.wait()
         return self._recent.credit(key, check.id, keep)
 
     async def _wait_for_answers(self, check: Check, key: str) -> None:
