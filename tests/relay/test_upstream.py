@@ -163,6 +163,21 @@ async def test_a_slow_reader_gets_all_that_a_tls_server_sent_before_it_closed(ov
         assert len(await answer.read(2**30)) == 400_000
 
 
+async def test_no_request_queues_behind_a_body_that_a_tls_server_refused_unread(over_tls):
+    upstream, serving = over_tls
+    done = threading.Event()
+    first = serving(lambda peer: (peer.sendall(OK.replace(b"201", b"401")), done.wait(PATIENCE)))
+    async with await upstream.send("POST", "/", CIMultiDict(), bytes(2**22)) as answer:
+        await answer.read(9)
+    second = serving(lambda peer: peer.sendall(OK))
+    try:
+        async with await upstream.send("POST", "/", CIMultiDict()) as answer:
+            assert answer.status == 201
+    finally:
+        done.set()
+    await asyncio.gather(first, second)
+
+
 async def test_an_early_answer_ends_where_the_server_stops_sending():
     done = threading.Event()
 

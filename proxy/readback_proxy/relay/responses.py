@@ -59,6 +59,7 @@ class Response:
         self.headers: CIMultiDict[str] = CIMultiDict()
         self.has_arrived = False  # all of it
         self.received = 0  # bytes
+        self.is_last = False  # on its connection
         self._connection: Connection | None = connection
         self._has_body, self._idle, self._deadline = has_body, idle, deadline
         self._chunks: list[bytes] = []
@@ -106,7 +107,8 @@ class Response:
         connection, self._connection, self._parser = self._connection, None, None
         if connection:
             connection.response, transport = None, connection.transport
-            if self._is_reusable and self.is_read and not (transport.is_closing() or transport.get_write_buffer_size()):
+            is_done = self._is_reusable and self.is_read and not self.is_last
+            if is_done and not (transport.is_closing() or transport.get_write_buffer_size()):
                 connection.on_idle(connection)
             else:
                 transport.abort()

@@ -23,6 +23,7 @@ from readback_rules.events import Failure
 # cannot be sent again.
 KEEP_ALIVE = 4.0
 _ADDRESSES_KEPT = 10.0  # seconds
+_SENT_AT_ONCE = 2**14  # bytes
 _WITHOUT_BODY = ("GET", "HEAD", "OPTIONS", "TRACE")
 
 FAILURES = (UpstreamFailed, OSError)
@@ -69,6 +70,8 @@ class Upstream:
             try:
                 connection.transport.writelines((head, body))
                 await response.head()
+                # A server may refuse a body unread, and over TLS nothing shows that some of it is still unsent.
+                response.is_last = len(body) > _SENT_AT_ONCE and response.status >= 300
                 return response
             except UpstreamFailed as error:
                 response.release()
