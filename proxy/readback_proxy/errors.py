@@ -1,5 +1,7 @@
 """The exceptions that are meant for a user's eyes."""
 
+import sys
+
 
 class Problem(Exception):
     """Something that the user can put right. The message is one line: the cause, then the likely fix."""
@@ -11,3 +13,7 @@ class Conflict(Problem):
 
 class Unknown(LookupError):
     """An id that names nothing. Any other LookupError is a fault of the code."""
+
+
+def installing(extra: str) -> str:
+    return f"in Readback's checkout, run `{sys.executable} -m pip install '.[{extra}]'`"

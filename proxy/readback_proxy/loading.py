@@ -14,8 +14,8 @@ from readback_proxy.settings import Settings
 
 PREFIX = "READBACK_"
 
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|h)")
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|min|m|h)")
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 _SEVERITIES = "critical, warning or info"
 # Kubernetes gives a pod such variables for every Service, and one may well be called readback.
 _SERVICE_LINK = re.compile(r".*_(SERVICE_HOST|PORT)(_.*)?")
@@ -120,7 +120,7 @@ def _expected(setting: Setting) -> str:
             meta.title or "", "a whole number" if setting.type is int else "a number"
         )
         least = f"from {meta.ge:g}" if meta.ge is not None else f"above {meta.gt:g} and up"
-        return f"{what} {least} to {meta.le:.0f}"
+        return f"{what} {least} to {meta.le:.0f}" + ", or a time such as 250ms or 5m" * (meta.title == "SECONDS")
     if setting.type is bool:
         return "true or false"
     if get_origin(setting.type) is dict:

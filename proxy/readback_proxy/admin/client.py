@@ -35,7 +35,7 @@ def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> 
     try:
         return asyncio.run(_alone(settings, store, action, subject, content))
     except (ValueError, Unknown) as error:
-        raise Problem(str(error)) from error
+        raise Problem(_with_flags(str(error))) from error
 
 
 async def _alone(settings: Settings, store: Store, action: Action, subject: str, content: Any) -> dict[str, Any]:
@@ -61,5 +61,10 @@ def _post(url: str, route: str, content: dict[str, Any], token: str) -> dict[str
     if answer.status == 401:
         raise Problem("admin_token: the running proxy wants a token; give yours with --admin-token-file")
     if answer.status >= 300:
-        raise Problem(str(replied.get("error")))
+        raise Problem(_with_flags(str(replied.get("error"))))
     return replied
+
+
+def _with_flags(message: str) -> str:
+    """The API's messages name its fields."""
+    return message.replace("in `by`", "with --by").replace("in `reason`", "with --reason")

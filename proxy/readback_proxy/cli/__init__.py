@@ -28,7 +28,8 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:
-        _stop(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'readback'} --help`.")
+        where = error.ctx.command_path if error.ctx else " ".join(["readback", *sys.argv[1:2]])
+        _stop(f"{error.format_message()} See `{where} --help`.")
     except (Problem, click.ClickException) as error:
         _stop(str(error))
     except click.Abort:

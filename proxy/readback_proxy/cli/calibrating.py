@@ -87,7 +87,8 @@ def outcomes() -> None:
 @outcomes.command(
     epilog=examples(
         "outcomes find --upstream https://fhir.example.org/r4 --read-token-file read.token",
-        "outcomes find --outcome sepsis --type Condition --where \"code.coding.code = '91302008'\" --within 7",
+        "outcomes find --upstream https://fhir.example.org/r4 --outcome sepsis --type Condition"
+        " --where \"code.coding.code = '91302008'\" --within 7",
     )
 )
 @click.option("--outcome", default="", metavar="NAME", help="Only this one; with --where, the name of your own.")

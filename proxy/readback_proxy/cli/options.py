@@ -3,7 +3,7 @@
 import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -62,9 +62,11 @@ def open_ledger(settings: Settings) -> Reader:
     return Reader(settings.home, Keys.read(settings.encryption_key_file))
 
 
-def with_settings(*keys: str, reloadable: bool = False) -> Callable[[Command], Command]:
+def with_settings(
+    *keys: str, reloadable: bool = False, shown: Mapping[str, str] | None = None
+) -> Callable[[Command], Command]:
     """Give a command `--config` and a flag for each of these settings. It is called with the merged `Settings`, or if
-    it is `reloadable`, with a function that merges them."""
+    it is `reloadable`, with a function that merges them. `shown` are defaults of the command's own, for its help."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -76,18 +78,20 @@ def with_settings(*keys: str, reloadable: bool = False) -> Callable[[Command], C
             return command(load if reloadable else load(), **given)
 
         for key in reversed(keys):
-            call = _flag(loading.SETTINGS[key])(call)  # type: ignore[assignment]
+            call = _flag(loading.SETTINGS[key], (shown or {}).get(key))(call)  # type: ignore[assignment]
         return click.option("--config", metavar="FILE", help="A YAML file of settings.")(call)
 
     return decorate
 
 
-def _flag(setting: loading.Setting) -> Callable[[Command], Command]:
-    shown = ",".join(map(str, setting.default)) if isinstance(setting.default, tuple) else setting.default
-    default = f"  [default: {shown}]" if shown else ""
+def _flag(setting: loading.Setting, shown: str | None) -> Callable[[Command], Command]:
+    usual = ",".join(map(str, setting.default)) if isinstance(setting.default, tuple) else setting.default
+    default = f"  [default: {shown or usual}]" if shown or usual else ""
+    may_stand_alone: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if setting.default is False else {}
     return click.option(
         f"--{setting.key.replace('_', '-')}",
         metavar=setting.meta.title,
         multiple=isinstance(setting.default, tuple | dict),
         help=f"{setting.meta.description}{default}",
+        **may_stand_alone,
     )

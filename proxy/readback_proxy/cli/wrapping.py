@@ -26,6 +26,7 @@ from readback_rules.fhir.addresses import split_origin
 CRITICAL, NO_TRAFFIC = 1, 3
 
 _ANY_PORT = "127.0.0.1:0"
+_SHOWN = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
@@ -34,7 +35,7 @@ _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, si
     context_settings={"allow_interspersed_args": False},
     epilog=examples("run --upstream https://fhir.example.org/r4 -- python agent.py"),
 )
-@with_settings(*SETTINGS, reloadable=True)
+@with_settings(*SETTINGS, reloadable=True, shown=_SHOWN)
 @json_flag
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
 def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) -> int:

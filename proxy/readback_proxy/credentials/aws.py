@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from multidict import CIMultiDict
 
 from readback_proxy.credentials.own import FILE_LIFETIME, NoCredential, Own
-from readback_proxy.errors import Problem
+from readback_proxy.errors import Problem, installing
 from readback_proxy.files import read_text
 from readback_proxy.settings import Settings
 from readback_rules.fhir.addresses import Base
@@ -28,9 +28,7 @@ class Aws(Own[Any]):
         try:
             import botocore.auth  # noqa: F401
         except ImportError as error:
-            raise Problem(
-                "aws_region: signing needs botocore; install the extra `aws`, or run `pip install botocore`"
-            ) from error
+            raise Problem(f"aws_region: signing needs the extra `aws`; {installing('aws')}") from error
         self._settings, self._origin, self._chain = settings, Base(settings.upstream).origin, None
         if settings.aws_keys_file:
             _keys_in(settings.aws_keys_file)  # a wrong file stops start-up

@@ -187,7 +187,7 @@ class _Server:
         except bodies.Unreadable:
             content = None
         if not isinstance(content, dict) or content.get("resourceType") != wanted:
-            got = "a web page" if bodies.is_web_page(body) else f"no {wanted} in JSON"
+            got = "a web page" if bodies.is_web_page(body) else f"no {wanted}"
             raise _Ailment(
                 f"the server sent {got}", "check that --upstream is the FHIR base, not a portal or its login"
             )

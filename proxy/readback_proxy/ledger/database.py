@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from readback_proxy.errors import Problem
+from readback_proxy.errors import Problem, installing
 
 ALL = sys.maxsize  # as a limit
 
@@ -39,7 +39,7 @@ class Postgres(NamedTuple):
         try:
             from readback_proxy.ledger.postgres import Translated
         except ImportError as error:
-            raise Problem("database: it needs the extra `postgres`; pip install 'fhir-readback[postgres]'") from error
+            raise Problem(f"database: it needs the extra `postgres`; {installing('postgres')}") from error
         return Translated(self, patience)
 
 

@@ -103,7 +103,7 @@ class Rest:
         if len(rest) > (method != "POST") or method not in ("POST", "PUT", "PATCH", "DELETE"):
             raise Refusal(405, "The sandbox does not offer this.")
         if method in ("POST", "PUT") and (not isinstance(content, dict) or content.get("resourceType") != kind):
-            raise Refusal(400, f"The body is no {kind} in JSON.")
+            raise Refusal(400, f"The body cannot be read as a {kind}, in JSON or XML.")
         condition = request.headers.get("if-none-exist", "") if method == "POST" else request.query
         if method != "POST" and not rest and not condition:
             raise Refusal(400, "Give an id or a condition.")

@@ -32,7 +32,11 @@ class Sandbox:
         fault = _known(request.headers.get(FAULT_HEADER, self.fault))
         rest = Rest(self.store, f"http://{request.host}{PATH}", fault)
         route, query = segments(request.rel_url.raw_path)[1:], request.rel_url.raw_query_string
-        response = answer(rest, parsed(request.method, route, query, request.headers, await request.read()))
+        try:
+            body = await request.read()
+        except web.RequestPayloadError:
+            return sent(Refusal(400, "The body is not compressed as its Content-Encoding says.").response)
+        response = answer(rest, parsed(request.method, route, query, request.headers, body))
         if fault == "disconnect" and request.method != "GET" and request.transport:
             request.transport.abort()
         return sent(response, media_type_for(request))

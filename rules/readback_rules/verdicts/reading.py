@@ -164,7 +164,8 @@ def _content(reply: Reply, what: str) -> Resource:
     if reply.status >= 500 and reply.status != 501:
         raise Doubt(f"the follow-up {what} got {reply.status}", passing=True)
     if _is_bare_404(reply):
-        raise NoRoute(f"the follow-up {what} got a 404 that is no FHIR server's; a gateway may pass no reads", 404)
+        why = "check the path in upstream, and that a gateway passes reads"
+        raise NoRoute(f"the follow-up {what} got a 404 that is no FHIR server's; {why}", 404)
     if reply.status != 200:
         raise Refused(f"the follow-up {what} got {reply.status}", reply.status)
     if bodies.is_web_page(reply.body):
