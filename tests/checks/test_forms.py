@@ -74,7 +74,7 @@ async def test_enforce_corrects_an_xml_client_in_xml(start, ehr):
 async def test_a_body_beyond_a_limit_is_sent_as_it_is_and_is_unverifiable(start, wire, body, headers, cause):
     async def reply(writer):
         is_write = wire.received[-1][0].startswith(b"POST")
-        stored = b"" if is_write else bodies.dump(order(id="1"))
+        stored = b"" if is_write else b"[" * 200 + b"]" * 200
         head = b"HTTP/1.1 %d OK\r\nLocation: MedicationRequest/1\r\nContent-Length: %d\r\n\r\n"
         writer.write(head % (201 if is_write else 200, len(stored)) + stored)
 
@@ -82,4 +82,5 @@ async def test_a_body_beyond_a_limit_is_sent_as_it_is_and_is_unverifiable(start,
     assert (await proxy.fhir("POST MedicationRequest", body, headers)).status == 201
     [write] = await proxy.writes()
     assert (write["verdict"], wire.sent("POST")[0][1]) == ("unverifiable", body)
-    assert cause in write["reason"]
+    assert (cause in write["reason"], write["reason"].startswith("the request's body")) == (True, True)
+    assert [finding["layer"] for finding in await proxy.findings()] == ["proxy"]

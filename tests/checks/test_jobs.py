@@ -84,12 +84,24 @@ async def test_a_failed_job_pages_if_the_agent_had_asked_for_none(proxy, ehr):
     assert "its job ended with 422" in write["reason"]
 
 
-@pytest.mark.parametrize("poll", [outcome(500), outcome(403), web.json_response({"state": "working"})], ids=str)
-async def test_a_poll_that_gives_no_result_never_makes_a_write_lost(proxy, ehr, poll):
-    Job(ehr)
-    ehr.on_read = lambda request: poll if "/job/" in request.path else None
+@pytest.mark.parametrize(
+    ("status", "content", "why"),
+    [(500, {}, "got 500"), (403, {}, "got 403"), (200, {"state": "working"}, "no form"), (202, {}, "job_timeout")],
+)
+async def test_a_poll_that_gives_no_result_never_makes_a_write_lost(start, ehr, status, content, why):
+    proxy, _ = await start(ehr.base, job_timeout=0), Job(ehr)
+    ehr.on_read = lambda request: web.json_response(content, status=status) if "/job/" in request.path else None
     await proxy.fhir("POST MedicationRequest", order(), LATER)
-    assert await proxy.verdicts() == ["unverifiable"]
+    [write] = await proxy.writes()
+    assert (write["verdict"], why in write["reason"]) == ("unverifiable", True)
+
+
+@pytest.mark.parametrize(("headers", "verdict"), [(LATER, "rejected"), ({}, "not_stored")])
+async def test_an_async_job_in_error_has_failed(proxy, ehr, headers, verdict):
+    failed, _ = {"resourceType": "AsyncJob", "status": "error"}, Job(ehr)
+    ehr.on_read = lambda request: web.json_response(failed) if "/job/" in request.path else None
+    await proxy.fhir("POST", bundle("batch", entry(order())), headers)
+    assert await proxy.verdicts() == [verdict]
 
 
 async def test_a_job_on_another_host_is_not_asked(proxy, ehr, wire):

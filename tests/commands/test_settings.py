@@ -3,8 +3,10 @@
 import re
 import socket
 
+import click
 import pytest
 
+from readback_proxy.cli.options import with_settings
 from readback_proxy.errors import Problem
 from readback_proxy.loading import load
 from support.product import readback
@@ -23,6 +25,18 @@ def test_a_flag_beats_a_variable_which_beats_the_file(tmp_path):
     settings = load({"settle": "3m"}, environment | {"READBACK_PORT": "tcp://10.0.0.1:80", "READBACK_TASK": "{}"})
     assert (settings.settle, settings.read_timeout, settings.agent_version) == (180, 2, "1.10")
     assert settings.data_dir == tmp_path / "here"
+
+
+@pytest.mark.parametrize("written", ["300", "300s", "5m", "5 min", "300000ms"])
+def test_a_time_may_have_a_unit(written):
+    assert load({"settle": written}, {}).settle == 300
+
+
+@pytest.mark.parametrize(("flags", "is_on"), [([], False), (["--X"], True), (["--X", "false"], False)])
+def test_a_flag_for_true_needs_no_value(flags, is_on):
+    command = click.command()(with_settings("aws_default_chain", reloadable=True)(lambda load: load()))
+    flags = [flag.replace("X", "aws-default-chain") for flag in flags]
+    assert command.main(flags, standalone_mode=False).aws_default_chain == is_on
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -59,6 +73,7 @@ def test_a_fault_in_the_file_is_named(tmp_path, content, problem):
         (["--severities", "alterd=info"], "severities: 'alterd' is no kind"),
         (["--upstream", "https://127.0.0.1:1", "--upstream-ca", "missing.pem"], "upstream_ca: .*no such file"),
         (["--setle", "1"], "--settle"),
+        (["--settle"], "See `readback serve --help`"),
     ],
 )
 async def test_a_wrong_setting_stops_start_up_with_one_line(folder, flags, problem):

@@ -36,11 +36,15 @@ class Jobs:
                 self._rivals.answered(exchange)
                 for other in (other for other in exchange.checks if other.repeats or other.judgement):
                     self._rivals.judged(other)
+            else:
+                for other in exchange.checks:
+                    other.case.answer.why_no_result = found.why
 
-    async def ask(self, check: Check) -> Finished | jobs.Running | None:
+    async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
         if without_secrets(query := job.partition("?")[2]) != query:
-            return None  # the secret was not kept, and a refusal would be taken for the job's
+            # The secret was not kept, and a refusal would be taken for the job's.
+            return jobs.NoResult("its job's address holds a token, and Readback keeps none")
         return await self._looks.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
     def record(self, exchange: Exchange, finished: Finished) -> None:

@@ -171,7 +171,7 @@ def guarded(watcher: Watcher) -> Iterator[None]:
     try:
         yield
     except (bodies.Unreadable, RecursionError) as problem:
-        overload.count("conversation_size", isinstance(problem, limits.TooLarge))
+        overload.count("conversation_size", isinstance(problem, bodies.TooLarge))
         watcher.reading = "not_understood"
     except Exception:
         log.exception("a tap could not read what it passed on")

@@ -25,7 +25,7 @@ from readback_proxy.taps.passage import OnRequest, content_of
 from readback_rules.conversation import dialects, limits, mcp
 from readback_rules.conversation.messages import Message, words
 from readback_rules.fhir.addresses import split_origin
-from readback_rules.fhir.bodies import Unreadable, dicts, dig, dump, text
+from readback_rules.fhir.bodies import TooLarge, Unreadable, dicts, dig, dump, text
 
 _PATIENCE = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
 _MOST_UNANSWERED = 5000
@@ -58,7 +58,7 @@ class Submissions:
         await self._intake.runs.is_resumed.wait()
         try:
             answer = await route(request, names, content_of(request, body))
-        except limits.TooLarge as problem:
+        except TooLarge as problem:
             overload.count("conversation_size")
             answer = outcome(413, "too-long", f"The body {problem}, which is more than Readback reads.")
         except Unreadable as problem:

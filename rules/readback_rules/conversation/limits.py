@@ -3,16 +3,12 @@
 from collections.abc import Sized
 
 from readback_rules.conversation.messages import Message
-from readback_rules.fhir.bodies import Unreadable
+from readback_rules.fhir.bodies import TooLarge
 
 LARGEST = 32 * 2**20
 MOST_VALUES = 500_000
 MOST_MESSAGES = 10_000
 MOST_CALLS = 2000
-
-
-class TooLarge(Unreadable):
-    pass
 
 
 def check_size(size: int) -> None:

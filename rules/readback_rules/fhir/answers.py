@@ -28,6 +28,7 @@ class Answer(Struct, kw_only=True):
     base: str = ""  # what the server called itself
     date: str = ""  # its Date header
     job: str | None = None  # where the server will say what became of a write that it has put off
+    why_no_result: str = ""  # of that job
     is_of_job: bool = False  # `status` is that job's result
     is_fetched: bool = False  # the agent asked for the job, so that result is what it is told
     was_heard: bool = False

@@ -37,6 +37,10 @@ class Unreadable(Exception):
     """A body cannot be read. The message ends the sentence "the body ...", and quotes nothing of it."""
 
 
+class TooLarge(Unreadable):
+    """It may be sound, and is beyond a limit of Readback's."""
+
+
 def decompress(body: bytes, content_encoding: str, limit: int = MAX_DECOMPRESSED) -> bytes:
     if not body or not content_encoding:
         return body
@@ -44,14 +48,14 @@ def decompress(body: bytes, content_encoding: str, limit: int = MAX_DECOMPRESSED
         coding for part in content_encoding.lower().split(",") if (coding := part.strip()) not in ("", "identity")
     ]
     if len(codings) > 2:
-        raise Unreadable("is compressed more than twice")
+        raise TooLarge("is compressed more than twice")
     for coding in reversed(codings):
         try:
             body = _undo(coding, body, limit + 1)
         except (zlib.error, brotli.error, zstd.ZstdError, EOFError) as error:
             raise Unreadable("is not compressed as its Content-Encoding says") from error
         if len(body) > limit:
-            raise Unreadable(f"is larger than {limit >> 20} MiB once decompressed")
+            raise TooLarge(f"is larger than {limit >> 20} MiB once decompressed")
     return body
 
 
@@ -74,7 +78,7 @@ def _members(decompressor: Callable[[], Any], body: bytes, limit: int) -> bytes:
     magic = body[:2]
     while limit > 0 and body.startswith(magic):
         if len(parts) == _MOST_MEMBERS:
-            raise Unreadable(f"is compressed in more than {_MOST_MEMBERS:,} parts")
+            raise TooLarge(f"is compressed in more than {_MOST_MEMBERS:,} parts")
         member = decompressor()
         parts.append(member.decompress(body, limit))
         body, limit = member.unused_data, limit - len(parts[-1])
@@ -96,13 +100,13 @@ def bounded(body: bytes) -> bytes:
         is_in_string ^= len(pieces) % 2 == 0
         values += len(outside) - outside.count(b"]")
         if values > MAX_VALUES:
-            raise Unreadable(TOO_MANY)
+            raise TooLarge(TOO_MANY)
         brackets.append(outside.replace(b",", b""))
     left = b"".join(brackets)[: 2 * MAX_VALUES]
     for _ in range(MAX_DEPTH):  # each round takes off the innermost level
         left = left.replace(b"[]", b"")
     if b"[]" in left:
-        raise Unreadable(TOO_DEEP)
+        raise TooLarge(TOO_DEEP)
     return body
 
 
@@ -123,7 +127,7 @@ def load(body: bytes, content_type: str = "") -> Any:
                 raise
             return _decoder.decode(bounded(body.decode(charset).removeprefix("\ufeff").encode()))
     except RecursionError as error:
-        raise Unreadable(TOO_DEEP) from error
+        raise TooLarge(TOO_DEEP) from error
     except (ValueError, ArithmeticError, LookupError) as error:
         if not body.strip():
             raise Unreadable("is empty") from error

@@ -10,7 +10,7 @@ from msgspec import Struct
 from readback_rules.events import Action
 from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Base, segments, split_origin
-from readback_rules.fhir.bodies import Resource, Unreadable, dig, text
+from readback_rules.fhir.bodies import Resource, TooLarge, Unreadable, dig, text
 from readback_rules.fhir.nesting import Nest
 from readback_rules.fhir.types import RESOURCE_TYPES
 
@@ -45,6 +45,7 @@ class Write(Struct, kw_only=True):
     patch: Any = None
     operation: str | None = None
     flaw: str | None = None  # why no server could take the request at its word, or why Readback cannot
+    is_too_large: bool = False  # the flaw is a limit of Readback's
     entry: int | None = None  # its number in a Bundle, counted through the Bundles within
     full_url: str | None = None
     description: str = ""  # in words, where that was worked out beforehand
@@ -91,7 +92,7 @@ def read_intent(
         return Intent([])
     expects_a_job = "respond-async" in headers.get("prefer", "").lower()
     content: Any
-    content, flaw, size = (None, None, 0) if method == "DELETE" else _content(route, headers, body)
+    content, problem, size = (None, None, 0) if method == "DELETE" else _content(route, headers, body)
     if method == "POST" and not route and (kind := nesting.kind_of(content)):
         entries, nest = nesting.flat(content)
         if len(entries) > MAX_ENTRIES:
@@ -102,24 +103,27 @@ def read_intent(
     if route[-1:] == ["$graphql"] and content is None:
         content = body.decode(errors="replace")
     write = _write(method, route, query, headers.get("if-none-exist"), content, read_only)
-    if write and flaw:
-        write.flaw = flaw
+    if write and problem:
+        write.flaw, write.is_too_large = f"the request's body {problem}", isinstance(problem, TooLarge)
     return Intent([write] if write else [], size=size, expects_a_job=expects_a_job)
 
 
-def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, str | None, int]:
+def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, Unreadable | None, int]:
     content_type = headers.get("content-type", "")
     try:
         body = bodies.decompress(body, headers.get("content-encoding", ""))
     except Unreadable as problem:
-        return None, f"the request's body {problem}", 0
+        return None, problem, 0
+    may_be_native = route[:1] == ["Binary"] and body and "fhir" not in content_type
     try:
-        content, flaw = formats.parse(body, content_type), None
+        content = formats.parse(body, content_type)
     except Unreadable as problem:
-        content, flaw = None, f"the request's body {problem}"
-    if route[:1] == ["Binary"] and body and "fhir" not in content_type and dig(content, "resourceType") != "Binary":
-        content, flaw = {"resourceType": "Binary", "data": base64.b64encode(body).decode()}, None  # its native form
-    return content, flaw, len(body)
+        if not may_be_native:
+            return None, problem, len(body)
+        content = None
+    if may_be_native and dig(content, "resourceType") != "Binary":
+        content = {"resourceType": "Binary", "data": base64.b64encode(body).decode()}
+    return content, None, len(body)
 
 
 def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | None:

@@ -10,7 +10,7 @@ from typing import Any
 from xml.parsers import expat
 
 from readback_rules.fhir import structure
-from readback_rules.fhir.bodies import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY, Resource, Unreadable
+from readback_rules.fhir.bodies import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY, Resource, TooLarge, Unreadable
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 MAX_SIZE = 16 * 2**20  # expat takes quadratic time over one long attribute
@@ -27,9 +27,9 @@ _IN_ATTRIBUTE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&
 def read(body: bytes, charset: str | None = None) -> Resource:
     """Raises `Unreadable`."""
     if len(body) > MAX_SIZE:
-        raise Unreadable(f"is XML of more than {MAX_SIZE >> 20} MiB")
+        raise TooLarge(f"is XML of more than {MAX_SIZE >> 20} MiB")
     if body.count(b"<") > 2 * MAX_VALUES:  # far quicker than finding that out by parsing
-        raise Unreadable(TOO_MANY)
+        raise TooLarge(TOO_MANY)
     is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat knows one spelling
     parser, reading = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _Reading()
     parser.buffer_text = True
@@ -88,9 +88,9 @@ class _Reading:
         space, _, name = tag.rpartition(" ")
         self._count += 1 + len(attributes) // 2
         if self._count > MAX_VALUES:
-            raise Unreadable(TOO_MANY)
+            raise TooLarge(TOO_MANY)
         if len(self._open) + self._xhtml_depth >= MAX_DEPTH // 2:  # in JSON, one element may take two levels
-            raise Unreadable(TOO_DEEP)
+            raise TooLarge(TOO_DEEP)
         if not self._open and not (name[0].isupper() if space == _FHIR else not space and name in RESOURCE_TYPES):
             raise Unreadable("is XML or HTML, and no FHIR resource")
         if self._xhtml_depth or name == "div":

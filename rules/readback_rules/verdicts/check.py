@@ -63,7 +63,8 @@ def without_a_look(case: Case) -> Judgement | None:
         flaw = write.flaw if write.operation in ("transaction", "batch") else None
         return Judgement("unverifiable", flaw or "an operation does not say what it will write", layer="proxy")
     if not write.resource_type or (write.action != "create" and not (write.resource_id or write.condition)):
-        return Judgement("unverifiable", f"{write.flaw}, so there is nothing to read", layer="agent")
+        layer: Layer = "proxy" if write.is_too_large else "agent"
+        return Judgement("unverifiable", f"{write.flaw}, so there is nothing to read", layer=layer)
     return None
 
 
@@ -75,6 +76,8 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
         final = doubt.final or (settled and not doubt.passing)
         judgement = Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
         judgement.is_locked_out, judgement.is_hopeless = doubt.is_locked_out, doubt.final
+        if case.write.is_too_large:  # the look could only have shown that it is absent
+            judgement.reason, judgement.layer = f"{case.write.flaw}, so Readback cannot compare it", "proxy"
         return judgement
     except TooComplex:
         return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy", is_hopeless=True)
@@ -87,7 +90,8 @@ def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
         return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
     final = settled or answer.refused or not sight.may_lag
     if (answer.status == 202 or answer.job) and sight.may_lag:
-        reason = "the server put the write off until later (202), gave no result, and it has not shown"
+        why = answer.why_no_result or ("its job gave no result" if answer.job else "it named no job")
+        reason = f"the server put the write off until later (202), and it has not shown; {why}"
         return Judgement("unverifiable", reason, final=final)
     verdict = VERDICTS[answer.told][sight.holds]
     reason = "; ".join(filter(None, (handed(answer), sight.note)))

@@ -24,12 +24,19 @@ _PASSING = ("transient", "lock-error", "timeout", "throttled", "incomplete")
 
 class Running(NamedTuple):
     retry_after: str = ""  # the header
+    why: str = "its job had not ended after job_timeout"
 
 
-def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | None]:
-    """None if the job cannot be followed. A result's subject is left empty."""
+class NoResult(NamedTuple):
+    """The job cannot be followed."""
+
+    why: str
+
+
+def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | NoResult]:
+    """A result's subject is left empty."""
     if (target := base.page_target(job, [])) is None:
-        return None
+        return NoResult("its job is not on the upstream; see upstream_aliases")
     reply: Reply = yield Read(target)
     if reply.status == 303 and (target := base.page_target(reply.headers.get("location", ""), [])):
         reply = yield Read(target)
@@ -37,7 +44,7 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | None
             # As it is by now, which may be a later write's version.
             return _finished(_success_of(intent), None, {"location": target, "date": reply.headers.get("date", "")})
     if reply.has_no_credential:
-        return None
+        return NoResult("there is no credential to ask its job with")
     content = _content(reply)
     if reply.status in (0, 202, 408, 429) or text(content, "issue", "code") in _PASSING or reply.status > 500:
         return Running(reply.headers.get("retry-after", ""))
@@ -46,11 +53,15 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | None
     if reply.status == 200 and dig(content, "resourceType") == "AsyncJob":
         if content.get("status") in ("accepted", "active"):
             return Running(reply.headers.get("retry-after", ""))
+        if content.get("status") == "error":
+            return _finished(500, None, {"date": reply.headers.get("date", "")})
         content = yield from _output(base, content)
         if isinstance(content, Running):
             return content
     # A 500 may be the job's or the poll's, and taking it for the job's would page for a write that went well.
-    return _result(intent, reply, content) if reply.status in (200, 201) else None
+    if reply.status not in (200, 201):
+        return NoResult(f"asking its job got {reply.status}")
+    return _result(intent, reply, content) or NoResult("its job's result is in no form that Readback knows")
 
 
 def _is_the_resource(intent: Intent, target: str) -> bool:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from readback_rules.events import Layer
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
 from readback_rules.fhir.resources import entries_of
@@ -173,7 +174,8 @@ def _content(reply: Reply, what: str) -> Resource:
     try:
         content = reply.content()
     except Unreadable as problem:
-        raise Doubt(f"the body of the follow-up {what} {problem}") from problem
+        layer: Layer = "proxy" if isinstance(problem, bodies.TooLarge) else "server"
+        raise Doubt(f"the body of the follow-up {what} {problem}", layer=layer) from problem
     return content if isinstance(content, dict) else {}
 
 
