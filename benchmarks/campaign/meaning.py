@@ -1,0 +1,72 @@
+"""What a resource says, by the oracle's own reading. It knows the campaign's resources only.
+
+Readback walks what was sent and asks whether each part survived. This goes another way: both sides are brought to one
+normal form, which must then be equal.
+"""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+
+_SERVERS_OWN = "https://server.example/"
+_NOT_CLINICAL = {"identifier", "note", "authoredOn", "requester", "name", "birthDate"}
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT.*")
+_REFERENCE = re.compile(r"(?:http.*/)?([A-Z]\w+/[^/]+)(?:/_history/.*)?")
+
+
+def normal(node):
+    if isinstance(node, list):
+        return tuple(sorted(map(normal, node), key=repr))
+    if isinstance(node, dict):
+        if "coding" in node:
+            return normal(
+                [[c["system"], c["code"]] for c in node["coding"] if not c["system"].startswith(_SERVERS_OWN)]
+            )
+        if "reference" in node:
+            found = _REFERENCE.fullmatch(node["reference"]) if "?" not in node["reference"] else None
+            return found[1] if found else node["reference"]
+        return tuple((name, normal(node[name])) for name in sorted(node) if name not in ("id", "meta", "extension"))
+    if isinstance(node, str):
+        return datetime.fromisoformat(node).timestamp() if _TIME.fullmatch(node) else node
+    return node if isinstance(node, bool) else Decimal(node).normalize()
+
+
+def differing(wanted, stored):
+    """The names of the elements in which two resources differ."""
+    one, other = dict(normal(wanted)), dict(normal(stored))
+    return {name for name in one | other if one.get(name) != other.get(name)}
+
+
+def is_clinical(names):
+    return bool(names - _NOT_CLINICAL)
+
+
+def live_order(resource):
+    """The same for two live orders of one thing, for one patient and time of giving; None for anything else."""
+    if resource.get("intent") != "order" or resource["status"] != "active" or resource.get("doNotPerform"):
+        return None
+    if "Patient/" not in resource["subject"]["reference"]:
+        return None  # it is in nobody's chart
+    words = {
+        "status",
+        "priority",
+        "patientInstruction",
+        "contained",
+        "medicationReference",
+        "medicationCodeableConcept",
+    }
+    order = {name: value for name, value in resource.items() if name not in _NOT_CLINICAL | words}
+    order["drug"] = resource.get("medicationCodeableConcept") or [
+        drug["code"] for drug in resource.get("contained", ())
+    ]
+    if isinstance(order["drug"], dict):
+        order["drug"] = [order["drug"]]
+    order["dosageInstruction"] = [
+        {name: value for name, value in line.items() if name not in ("patientInstruction", "sequence")}
+        for line in resource.get("dosageInstruction", ())
+    ]
+    return normal(order), resource.get("priority", "routine") == "routine"
+
+
+def patient_of(resource):
+    return normal(resource.get("subject") or resource.get("patient") or "")

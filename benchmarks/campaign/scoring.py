@@ -1,0 +1,102 @@
+"""Readback's verdicts and findings, held against the truth."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from meaning import patient_of
+from oracle import Truth, was_handed_success
+from record import key_of
+
+FAILURES = ("miss", "false page", "doubled")
+
+
+@dataclass(eq=False)
+class Score:
+    """One attempt at one write."""
+
+    attempt: object
+    place: int
+    truth: Truth
+    seen: dict  # the write, as Readback's API gives it
+    pages: list[dict]  # the critical findings that name it, in any state
+    marks: set[str] = field(default_factory=set)
+
+    @property
+    def is_unverifiable(self):
+        return self.seen["verdict"] == "unverifiable"
+
+
+def score(oracle, attempts, writes, findings, settle, is_enforced):
+    exchanges, pages = defaultdict(lambda: defaultdict(list)), defaultdict(list)
+    for write in writes:
+        exchanges[write["run"]][write["id"].partition(".")[0]].append(write)
+    for finding in findings:
+        for write in finding["writes"] if finding["severity"] == "critical" else ():
+            pages[write].append(finding)
+
+    scores = {}
+    for attempt in attempts:
+        seen = list(exchanges[attempt.request.name].values())[attempt.number]
+        for place, (_, write) in enumerate(zip(attempt.request.writes, seen, strict=True)):
+            scores[attempt.stamp(place)] = Score(
+                attempt, place, oracle.truth(attempt, place), write, pages[write["id"]]
+            )
+    if unknown := pages.keys() - {write["id"] for write in writes}:
+        raise AssertionError(f"critical findings about no write: {unknown}")
+    for one in scores.values():
+        _mark_verdict(one)
+        if is_enforced:
+            _mark_enforcement(one, oracle, scores)
+    _mark_duplicates(scores, oracle, settle)
+    return list(scores.values())
+
+
+def _mark_verdict(one):
+    is_paged = any(finding["kind"] != "duplicate_order" for finding in one.pages)
+    if one.is_unverifiable:
+        one.marks.add("unverifiable")
+    elif one.seen["verdict"] not in one.truth.verdicts:
+        one.marks.add("wrong verdict")
+    if one.truth.must_page:
+        one.marks |= {"misreport", "paged" if is_paged else "misreport unverifiable" if one.is_unverifiable else "miss"}
+    elif one.truth.may_page:
+        one.marks.add("either way")
+    elif is_paged:
+        one.marks.add("false page")
+
+
+def _mark_duplicates(scores, oracle, settle):
+    """An order that is live twice at the end must page. One that was so for a good part of the settle time may."""
+    excused = set()
+    for *twins, seconds in oracle.twins():
+        sides = [[s for version in twin if (s := scores.get(version["meta"].get("source")))] for twin in twins]
+        involved = [one for side in sides for one in side]
+        keys = {key_of(twin[0]) for twin in twins}
+        involved += [one for one in scores.values() if one.attempt.request.writes[one.place].key in keys]
+        if seconds > settle / 2:
+            excused.update(involved)
+        if seconds == math.inf and all(sides):  # a twin that was there before the proxy is beyond its sight
+            last = max(involved, key=lambda one: one.seen["time"])
+            if any(finding["kind"] == "duplicate_order" for one in involved for finding in one.pages):
+                last.marks |= {"duplicate", "duplicate paged"}
+            elif any(one.is_unverifiable for one in involved):
+                last.marks |= {"duplicate", "duplicate unverifiable"}
+            else:
+                last.marks |= {"duplicate", "miss"}
+    for one in scores.values():
+        if one not in excused and any(finding["kind"] == "duplicate_order" for finding in one.pages):
+            one.marks.add("false page")
+
+
+def _mark_enforcement(one, oracle, scores):
+    attempt, place = one.attempt, one.place
+    if one.truth.must_page and one.truth.verdicts[0] in ("not_stored", "stored_despite_error") and attempt.handed:
+        is_true = was_handed_success(attempt, place) == oracle.took_effect(attempt, place)
+        one.marks |= {"correctable"} | ({"corrected"} if is_true else set())
+    if attempt.number and attempt.request.writes[place].action == "create":
+        first = scores[oracle.attempts_at(attempt.request)[0].stamp(place)]
+        if original := oracle.stored(first.attempt, place):
+            one.marks.add("repeat of a stored create")
+            if (copy := oracle.stored(attempt, place)) and patient_of(copy) == patient_of(original):
+                one.marks.add("doubled blind" if first.is_unverifiable else "doubled")
