@@ -126,11 +126,13 @@ class Oracle:
         return misreport("not_stored")
 
     def _match(self, attempt, write):
-        """What a conditional create was answered with, or else what its condition finds."""
+        """What a conditional create was answered with, or else what its condition found at that time."""
         if attempt.said and (versions := self._record.versions(f"{write.type}/{id_in(attempt.said, write.type)}")):
             return versions[0]
         held = (self._record.versions(key)[0] for key in self._record.keys() if key.startswith(f"{write.type}/"))  # noqa: SIM118
-        return next((one for one in held if one.get("identifier") == write.resource["identifier"]), None)
+        retried = {retry.stamp(0) for retry in self.attempts_at(attempt.request)[attempt.number + 1 :]}
+        found = (one for one in held if one.get("identifier") == write.resource["identifier"])
+        return next((one for one in found if one["meta"].get("source") not in retried), None)
 
     def _before(self, version):
         """The version before this one; several, if they were stored in one millisecond."""

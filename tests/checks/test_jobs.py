@@ -205,3 +205,13 @@ async def test_a_running_job_holds_up_no_other_orders_verdict(start, ehr):
     ehr.on_write, ehr.on_answer = None, lambda response: outcome(500)
     await proxy.fhir("POST MedicationRequest", order(2))
     await until(lambda: proxy.metric("writes_total", verdict="stored_despite_error"))
+
+
+async def test_a_jobs_refusal_is_in_doubt_once_the_agents_next_write_has_deleted_the_resource(start, ehr):
+    ehr.seed(order(id="a"))
+    proxy, job = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6, refusal="409")
+    await proxy.fhir("PUT MedicationRequest/a", order(7, id="a"), LATER)
+    ehr.on_write = None
+    await proxy.fhir("DELETE MedicationRequest/a")
+    job.polls = 0
+    assert await proxy.verdicts() == ["unverifiable", "confirmed"]

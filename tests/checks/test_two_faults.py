@@ -10,7 +10,7 @@ from aiohttp import web
 from readback_proxy.sandbox.store import Store
 from readback_rules.fhir import bodies
 from support.fhir import STOP, bundle, concept, dosage, edited, entry, lab, order
-from support.product import until
+from support.product import PATIENCE, until
 from support.servers import outcome
 
 ORDER = "MedicationRequest/o1"
@@ -240,3 +240,49 @@ async def test_a_failed_create_does_not_take_what_a_slower_one_stored(proxy, ehr
         ("stored_despite_error", 0),
         ("rejected", 0),
     }
+
+
+async def test_a_batch_whose_answer_is_cut_short_has_failed_for_the_agent(start, ehr):
+    async def cut_short(response):
+        head = b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n"
+        ehr.writes[-1].transport.write(head + b'{"resourceType": "Bundle", "entry": [')
+        ehr.writes[-1].transport.close()
+
+    proxy, ehr.on_answer = await start(ehr.base, mode="enforce", hold=PATIENCE), cut_short
+    handed = await proxy.fhir("POST", bundle("batch", entry(order())))
+    assert (handed.status, await proxy.verdicts()) == (200, ["stored_despite_error"])
+
+
+async def test_an_update_that_changes_nothing_is_not_confirmed_by_a_lagging_replica(start, ehr):
+    ehr.seed(order(id="o1"))
+    [before], proxy = ehr.orders(), await start(ehr.base, settle=PATIENCE)
+
+    def lag(request):
+        if sum("_history" in read for read in ehr.reads) > 1:
+            return None
+        hits = bundle("searchset", {"resource": before})
+        return outcome(404) if "_history" in request.path else as_json(hits if request.query else before)
+
+    ehr.on_read = lag
+    await proxy.fhir(f"PUT {ORDER}", order(id="o1"), {"X-Sandbox-Fault": "tenfold"})
+    assert await proxy.verdicts() == ["altered"]
+
+
+async def test_a_patch_answers_for_the_write_that_it_wiped_out(proxy, ehr):
+    def patch_a_stale_copy(request):
+        ehr.seed(order(2, id="o1"), order(id="o1", status="stopped"), long_ago=False)
+        return as_json(ehr.orders()[0])
+
+    ehr.seed(order(id="o1"))
+    ehr.on_write = patch_a_stale_copy
+    await proxy.fhir(f"PATCH {ORDER}", STOP)
+    [write] = await proxy.writes()
+    assert (write["verdict"], [(d["sent"], d["stored"]) for d in write["differences"]]) == ("altered", [(2, 5)])
+
+
+@pytest.mark.parametrize(("label", "verdict"), [("INR", "altered"), ("Potassium", "not_stored")])
+async def test_with_no_id_an_order_is_known_by_its_label_where_its_code_was_changed(proxy, ehr, label, verdict):
+    ehr.store.edit = lambda resource: resource.update(code=concept("http://loinc.org", "2823-3", label))
+    ehr.on_answer = lambda response: web.Response(status=201)
+    await proxy.fhir("POST ServiceRequest", lab())
+    assert await proxy.verdicts() == [verdict]

@@ -30,8 +30,8 @@ class Jobs:
                 return
             exchange.was_job_followed = True
             if isinstance(found, Finished):
-                for other in exchange.checks:  # each is filed anew, under what the result names
-                    self._rivals.judged(other)
+                for other in exchange.checks:  # the result may name its resource
+                    self._rivals.end_search(other)
                 self.record(exchange, found)
                 self._rivals.answered(exchange)
                 for other in (other for other in exchange.checks if other.repeats or other.judgement):

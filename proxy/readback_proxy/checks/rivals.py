@@ -40,12 +40,15 @@ class Rivals:
                 if answer.version:
                     self._recent.credit(version_key(key, answer.version), check.id)
 
-    def judged(self, check: Check) -> None:
+    def end_search(self, check: Check) -> None:
         group = (check.case.write.resource_type, check.case.patient) if self._searching else None
         if group in self._searching and check in self._searching[group]:
             self._searching[group].pop(check).set()
             if not self._searching[group]:
                 del self._searching[group]
+
+    def judged(self, check: Check) -> None:
+        self.end_search(check)
         keys, check.filed_under = check.filed_under, []
         for key in keys:  # a finished write matters for as long as it overlaps an open one
             filed = self._by_resource[key]

@@ -130,7 +130,8 @@ def _entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
     opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
     if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
         return [_plain(answered, answered.status) for _ in intent.writes]
-    return [_plain(answered, None) if answered.handed is None else Answer(told="unknown") for _ in intent.writes]
+    was_handed = answered.handed is not None and answered.handed < 300
+    return [Answer(told="unknown") if was_handed else _plain(answered, None) for _ in intent.writes]
 
 
 def _fits(write: Write, entry: Any) -> bool:

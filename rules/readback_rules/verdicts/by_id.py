@@ -47,7 +47,10 @@ def _look(case: Case, resource_id: str) -> Steps[Sight]:
         yield from _confirm_by_search(case, current.resource, has_vread)
     elif not _is_unchanged(case, current):
         yield from _confirm(case, current.resource)
-    return _as_sent(case, current)
+    sight = _as_sent(case, current)
+    # An update that changes nothing is borne out by the earlier state, which a slow replica shows in any case.
+    sight.may_lag |= _is_unchanged(case, current) and version_of(current.resource) != answer.version
+    return sight
 
 
 def version_key(key: str, version: str) -> str:
@@ -126,7 +129,7 @@ def _confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[N
 
 def _absent(case: Case, absent: Absent) -> Steps[Sight]:
     overlaps: list[Overlap] = yield Overlaps(case.key or "")
-    if case.answer.refused and not any(o.action == "delete" and o.came_after and case.before for o in overlaps):
+    if case.answer.refused and not (case.before and any(o.action == "delete" for o in _next(case, overlaps))):
         return Sight.nothing()
     was_deleted = case.earlier is not None and case.earlier.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
@@ -134,6 +137,11 @@ def _absent(case: Case, absent: Absent) -> Steps[Sight]:
     if case.before is not None:
         raise Doubt("the resource could be read before the write, and no longer can; some servers hide what has ended")
     return Sight.nothing()
+
+
+def _next(case: Case, overlaps: list[Overlap]) -> list[Overlap]:
+    """The writes that may have followed this one. An agent can learn a job's result before Readback does."""
+    return [other for other in overlaps if other.came_after or case.answer.is_of_job]
 
 
 def _is_unchanged(case: Case, seen: Seen) -> bool:
@@ -258,7 +266,7 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
             return Sight.of(stored, differences)
         if any(other.answer.version == version_of(stored) and not other.came_after for other in overlaps):
             raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
-    elif answer.refused and case.before is None and not any(other.came_after for other in overlaps):
+    elif answer.refused and case.before is None and not _next(case, overlaps):
         return Sight.nothing(stored)
 
     if matching.is_next_version(case.before, stored) and not (yield from _claim(stored, keep=False)):
@@ -266,7 +274,7 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
     try:
         versions = yield from _versions_since(case, stored)
     except Doubt:
-        if answer.refused and not any(other.came_after for other in overlaps):
+        if answer.refused and not _next(case, overlaps):
             return Sight.nothing(stored)
         raise Doubt(_OVERTAKEN) from None
     return (yield from _among(case, versions, stored, overlaps))

@@ -5,7 +5,7 @@ from enum import IntEnum
 from math import inf
 
 from readback_rules.events import Difference
-from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
@@ -107,6 +107,9 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
             differences = yield from matching.differences(case, hit.resource)
             if (kinship := _kinship(sent, hit.resource, differences)) is not None:
                 kin.append((kinship, hit, differences))
+                continue
+        if lenient and (differences := _if_miscoded(case, hit)):
+            kin.append((_Kinship.SIMILAR, hit, differences))
     kin.sort(key=lambda found: (found[0], found[1].age is Age.UNCLEAR, len(found[2])))
 
     doubt = None
@@ -129,6 +132,21 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
     if kin and not lenient:
         return Sight.nothing()
     return None
+
+
+def _if_miscoded(case: Case, hit: Seen) -> list[Difference]:
+    """The differences of a hit that was written during an accepted exchange, and has its labels under other codes."""
+    sent = case.write.resource or {}
+    if not (case.answer.accepted and hit.is_of_exchange and _labels(sent) & _labels(hit.resource)):
+        return []
+    differences = matching.local_differences(case, hit.resource)
+    return differences if all(".coding[" in difference.path for difference in differences) else []
+
+
+def _labels(resource: Resource) -> set[str]:
+    what = what_is_ordered(resource)
+    labels = (text(what, "text"), *(text(coding, "display") for coding in dicts(dig(what, "coding"))))
+    return set(filter(None, labels))
 
 
 def _is_a_rivals(case: Case, hit: Resource) -> Steps[bool]:

@@ -2,7 +2,7 @@
 
 Only the version just before the patch's own can show that, since any other change may be another write's. Where
 versions are numbered and the earlier state was read, that is at hand. Otherwise it is read here, but only if
-something else has changed, or the earlier state is not known.
+something else has changed, another write may lie between, or the earlier state is not known.
 """
 
 from itertools import pairwise
@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.fhirpath_patch import Inapplicable
-from readback_rules.fhir.resources import version_number, version_of
+from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Doubt, Earlier, Sight, Steps
+from readback_rules.verdicts.case import Case, Doubt, Earlier, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
 
 _UNCLEAR = "the patch took effect, but more has changed, and the versions do not show by which write"
@@ -25,7 +25,7 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     if stored is None or matching.is_next_version(before, stored):
         return sight
     changed = _faults(case, before, stored) if before else None
-    if changed == []:
+    if changed == [] and not (yield from _may_have_undone(case, stored)):
         return sight
     try:
         own = yield from _own_version(case, stored)
@@ -38,6 +38,13 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     earlier, version = own
     faults = min((_faults(case, one, version) or [] for one in earlier), key=len)
     return Sight.of(version, faults) if faults else sight
+
+
+def _may_have_undone(case: Case, stored: Resource) -> Steps[bool]:
+    """A server that patches a stale copy wipes out the write between, and the earlier state shows no trace of that."""
+    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
+    is_numbered = version_number(version_of(stored)) is not None and version_of(stored) != version_of(case.before)
+    return is_numbered or any(not other.came_after for other in overlaps)
 
 
 def _faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference] | None:
