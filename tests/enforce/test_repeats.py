@@ -308,3 +308,13 @@ async def test_a_repeat_waits_for_a_check_that_is_slower_than_hold_and_settle(st
     await asyncio.wait([again], timeout=0.3)
     may_read.set()
     assert ((await again).status, len(ehr.writes)) == (201, 1)
+
+
+async def test_a_repeat_waits_out_a_settle_time_that_is_longer_than_the_upstream_timeout(start, ehr):
+    proxy = await start(ehr.base, mode="enforce", hold=0.01, settle=PATIENCE, upstream_timeout=0.5)
+    ehr.on_read = lambda request: web.json_response(bundle("searchset"))
+    assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "fail-after-store"})).status == 500
+    again = asyncio.create_task(proxy.fhir(CREATE, order()))
+    await asyncio.wait([again], timeout=1)
+    ehr.on_read = None
+    assert ((await again).status, len(ehr.writes)) == (201, 1)

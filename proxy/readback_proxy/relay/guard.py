@@ -171,7 +171,7 @@ class Guard:
             # What the server accepted can answer without its verdict. For anything else, only the verdict tells,
             # and under load that takes far longer than the settle time.
             is_accepted = all(live[its_place].case.answer.accepted for its_place in places.values())
-            patience = self._live.hold + (0 if is_accepted else self._live.settings.upstream_timeout)
+            patience = self._live.hold + (0 if is_accepted else sent.settle + self._live.settings.upstream_timeout)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(patience):
                     for its_place in places.values():
