@@ -278,3 +278,13 @@ async def test_erasure_takes_a_divergence(mirroring, twin):
     await proxy.api("ledger/erase", {"by": "a test", "reason": "ticket 1", "patient": PATIENT})
     assert [word for word in (b"ada-quill", b"warfarin") if word in proxy.bytes_on_disk()] == []
     assert (await proxy.items("findings?run=r"), "warfarin" in json.dumps(await proxy.findings())) == ([], False)
+
+
+async def test_one_bundle_that_diverges_for_two_patients_is_two_findings(mirroring, twin):
+    proxy = await mirroring()
+    twin.store.edit = lambda resource: resource.update(priority="stat", intent="plan")
+    both = [entry(order(subject={"reference": f"Patient/{name}"})) for name in "ab"]
+    for _ in range(2):
+        await proxy.fhir("POST", bundle("transaction", *both), RUN)
+    found = [one for one in await proxy.findings() if one["kind"] == "shadow_divergence"]
+    assert sorted(one["patient"] for one in found) == ["Patient/a", "Patient/b"]

@@ -271,7 +271,7 @@ class Mirror:
 
     async def _charge(self, result: Result, replay: str, names: Names) -> None:
         erasures = self._ledger.erasures
-        for found in result.divergences:
+        for number, found in enumerate(result.divergences):  # numbered, since a finding's id derives from that alone
             charge = Charge(
                 kind="shadow_divergence",
                 severity="warning",
@@ -282,4 +282,4 @@ class Mirror:
                 writes=found.writes,
             )
             if erasures == self._ledger.erasures:
-                await self._raise(charge, found.cause, replay, names)
+                await self._raise(charge, found.cause, f"{replay}.{number}", names)
