@@ -286,3 +286,12 @@ async def test_with_no_id_an_order_is_known_by_its_label_where_its_code_was_chan
     ehr.on_answer = lambda response: web.Response(status=201)
     await proxy.fhir("POST ServiceRequest", lab())
     assert await proxy.verdicts() == [verdict]
+
+
+async def test_a_retry_that_has_found_its_own_order_leaves_the_other_to_the_first(start, ehr):
+    proxy = await start(ehr.base, settle=1)
+    ehr.store.edit, ehr.on_answer = lambda r: r.pop("note", None), lambda response: outcome(500)
+    await proxy.fhir("POST MedicationRequest", order(note=[{"text": "x"}]))
+    await proxy.fhir("POST MedicationRequest", order())
+    assert await proxy.verdicts() == ["stored_despite_error"] * 2
+    assert "critical duplicate_order" in await proxy.alarms()

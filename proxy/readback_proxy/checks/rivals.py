@@ -67,7 +67,7 @@ class Rivals:
                 other.case.answer,
                 other.exchange.sent > (check.exchange.ended or 0),
                 other.case.earlier,
-                other.case.write.resource,
+                None if other.judgement and other.judgement.stored else other.case.write.resource,
             )
             for other in others
             if not other.case.answer.never_left and (other.exchange.ended or float("inf")) > check.exchange.sent

@@ -152,7 +152,7 @@ def _labels(resource: Resource) -> set[str]:
 def _is_a_rivals(case: Case, hit: Resource) -> Steps[bool]:
     """Whether it is just what another write with no id sent, whose own search may be slower."""
     overlaps: list[Overlap] = yield Overlaps(case.chart)
-    return any(other.sent and not compare(other.sent, hit, case.references) for other in overlaps)
+    return any(other.unfound and not compare(other.unfound, hit, case.references) for other in overlaps)
 
 
 def _any_free(hits: list[Seen]) -> Steps[bool]:

@@ -140,7 +140,7 @@ class Overlap(Struct):
     answer: Answer
     came_after: bool  # it was sent once this one had ended
     earlier: Earlier | None = None
-    sent: Resource | None = None
+    unfound: Resource | None = None  # what it sent, unless its check has found that
 
 
 T = TypeVar("T")
