@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import uuid
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from aiohttp import web
@@ -295,3 +296,12 @@ async def test_a_retry_that_has_found_its_own_order_leaves_the_other_to_the_firs
     await proxy.fhir("POST MedicationRequest", order())
     assert await proxy.verdicts() == ["stored_despite_error"] * 2
     assert "critical duplicate_order" in await proxy.alarms()
+
+
+async def test_a_refused_order_that_a_person_places_later_pages_nobody(proxy, ehr):
+    await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "reject"})
+    [write] = await proxy.writes()
+    ehr.seed(order(id="by-hand"))
+    ehr.orders()[0]["meta"]["lastUpdated"] = (datetime.now(UTC) + timedelta(seconds=20)).isoformat()
+    assert (await proxy.api(f"writes/{write['id']}/recheck", {})).status == 200
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["rejected"], [])

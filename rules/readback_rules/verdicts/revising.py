@@ -55,7 +55,10 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return False  # a version that lacks the change is no sign of it
     if was_hasty(case, standing) and 0 <= (reading.last_updated(stored) or 0) - case.sent_at <= case.lasted:
         return True  # it was stored before the refusal came, so whatever followed is no matter
-    is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + reading.OWN_STAMP
+    # A server may finish what it failed at, but not what it refused. A slow replica changes no stamp.
+    was_refused = case.write.action == "create" and was_hasty(case, standing)
+    slack = reading.GREY_ZONE - case.ahead if was_refused else reading.OWN_STAMP
+    is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + slack
     return is_own and not is_overwritten
 
 
