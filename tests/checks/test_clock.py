@@ -1,5 +1,6 @@
 """The proxy's clock is set while the server's is not."""
 
+import asyncio
 import time
 from types import SimpleNamespace
 
@@ -72,3 +73,25 @@ async def test_a_write_with_no_answer_is_found_although_the_clocks_are_days_apar
     jump(100 * seconds)
     assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "disconnect"})).status == 502
     assert await proxy.verdicts() == ["stored_despite_error"]
+
+
+async def test_a_later_look_does_not_page_for_what_a_jump_left_in_doubt(tap, model, jump):
+    proxy = await tap(run_idle=0.25, later_looks=(1.1,))
+    talk = Talk(proxy, model)
+    await talk.ask(call := create(order()))
+    jump()
+    talk.tell(call, await talk.send(order()))
+    await talk.ask("Done.")
+    await proxy.idle()
+    await asyncio.sleep(1.3)
+    assert set(await proxy.alarms()) <= {"warning unverifiable"}
+
+
+async def test_a_clock_that_is_set_and_set_back_shows_no_write_that_went_round(tapped, model, jump):
+    talk = Talk(tapped, model)
+    await talk.ask(call := create(order()))
+    jump()
+    talk.tell(call, await talk.send(order()))
+    jump(0)
+    await talk.ask("Done.")
+    assert set(await tapped.alarms()) <= {"warning unverifiable"}

@@ -227,8 +227,11 @@ class Judge:
             weights = await asyncio.to_thread(
                 weighing.weigh, list(case.story.steps.values()), sayings, case.patients, case.record, known
             )
-        has_jumped = self._ledger.jumps.last > max(run.began, time.monotonic() - 2 * idle)
-        return weighing.out_of_order(weights) if has_jumped else weights
+        if (jump := self._ledger.jumps.last) < run.began:
+            return weights
+        # What a run does long after a jump is in order again. What was weighed before stays as it was recorded.
+        is_recent = jump > run.last_seen - 2 * idle
+        return weighing.out_of_order(weights, weights.outcomes if is_recent else case.story.weights)
 
     def _wait_for_chart(self, run: Run, case: Evidence, subject: str) -> float:
         settle, step = self._live.settle(self._live.mode), case.story.steps.get(subject)

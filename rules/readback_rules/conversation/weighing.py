@@ -1,5 +1,6 @@
 """Weighs all of a run that can be weighed now."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -58,18 +59,19 @@ def weigh(
     return Weights(results, claims, joined)
 
 
-def out_of_order(weights: Weights) -> Weights:
-    """For a run during which the clock was set. Calls are joined to writes by time, so nobody is accused."""
+def out_of_order(weights: Weights, subjects: Container[str]) -> Weights:
+    """For a run during which the clock was set. Calls are joined to writes by time, so these accuse nobody."""
 
     def doubted(outcome: Outcome) -> Outcome:
-        if outcome.weight != "contradicted" or not (was := outcome.charge):
+        if not (was := outcome.charge) or not (outcome.weight == "contradicted" or was.kind == "unobserved_write"):
             return outcome
         summary = f"Readback's clock was set during this run, so this may be mistaken: {was.summary}"
         doubt = replace(was, kind="unverifiable", severity="warning", layer="proxy", summary=summary, correction="")
         return Outcome("in_doubt", doubt)
 
     results, claims = (
-        {subject: doubted(one) for subject, one in part.items()} for part in (weights.results, weights.claims)
+        {subject: doubted(one) if subject in subjects else one for subject, one in part.items()}
+        for part in (weights.results, weights.claims)
     )
     return Weights(results, claims, weights.joined)
 
