@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from readback_proxy.checks import checker
-from support.fhir import STOP, dosage, edited, lab, order
+from support.fhir import STOP, bundle, dosage, edited, entry, lab, order
 from support.product import until
 from support.servers import outcome
 
@@ -139,3 +139,12 @@ async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
     monkeypatch.setattr(checker, part, lambda *arguments: 1 / 0)
     assert (await proxy.fhir("POST MedicationRequest", order())).status == 201
     assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(start, ehr, monkeypatch):
+    rivals = checker.Rivals(checker.Recent())
+    monkeypatch.setattr(checker, "Rivals", lambda recent: rivals)
+    proxy, ehr.on_write = await start(ehr.base), lambda request: outcome(503)
+    await proxy.fhir("POST", bundle("transaction", *[entry(lab())] * 20))
+    assert await proxy.verdicts() == ["rejected"] * 20
+    assert [held for held in vars(rivals).values() if isinstance(held, dict | set) and held] == []

@@ -1,6 +1,7 @@
 """What one write's check must know of the others: which overlap it, and whose a resource is."""
 
 import asyncio
+from collections import Counter
 
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_rules.verdicts.by_id import version_key
@@ -13,6 +14,7 @@ class Rivals:
         self._recent = recent
         self._in_flight: set[Exchange] = set()
         self._by_resource: dict[str, list[Check]] = {}
+        self._open = Counter[tuple[str, Exchange]]()  # how many of an exchange's checks are still filed under a key
         self._searching: dict[tuple[str, str | None], dict[Check, asyncio.Event]] = {}
 
     def sent(self, exchange: Exchange) -> None:
@@ -51,6 +53,10 @@ class Rivals:
         self.end_search(check)
         keys, check.filed_under = check.filed_under, []
         for key in keys:  # a finished write matters for as long as it overlaps an open one
+            self._open[key, check.exchange] -= 1
+            if self._open[key, check.exchange]:
+                continue  # a failed Bundle files thousands under one chart, and only its last can free any
+            del self._open[key, check.exchange]
             filed = self._by_resource[key]
             oldest = min((other.exchange.sent for other in filed if other.filed_under), default=None)
             if oldest is None:
@@ -100,4 +106,5 @@ class Rivals:
     def _file(self, check: Check, key: str | None) -> None:
         if key and key not in check.filed_under:
             check.filed_under.append(key)
+            self._open[key, check.exchange] += 1
             self._by_resource.setdefault(key, []).append(check)
