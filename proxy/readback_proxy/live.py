@@ -16,8 +16,8 @@ from readback_proxy.errors import Conflict, Problem
 from readback_proxy.files import end_of
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.chain import new_id
-from readback_proxy.runs.vocabulary import Synonyms, read_synonyms
 from readback_proxy.settings import Address, Settings
+from readback_proxy.synonyms_file import Synonyms, read_synonyms
 from readback_proxy.workflows import pack_files
 from readback_proxy.workflows.needs import Needs
 from readback_rules.conversation.tools import Tools

@@ -10,8 +10,8 @@ from readback_proxy.audit import files
 from readback_proxy.calibration import importing
 from readback_proxy.errors import Problem
 from readback_proxy.replay import sources, tasks
-from readback_proxy.runs.vocabulary import read_synonyms
 from readback_proxy.settings import Settings
+from readback_proxy.synonyms_file import read_synonyms
 from readback_rules.risks.joining import Outcomes
 from support.fhir import order
 
@@ -73,6 +73,32 @@ def test_a_usual_slip_in_json_is_named(saved, line, cause):
 def test_an_accent_that_is_saved_apart_does_not_split_a_synonym(saved):
     written = unicodedata.normalize("NFD", "acetaminophen, paracétamol")
     assert read_synonyms(saved(written)) == (("acetaminophen", "paracétamol"),)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "furosemide, water pill # not torsemide, ever",
+        "Name,Synonym\nfurosemide,water pill",
+        "name,synonym,comment\nfurosemide,water pill,not torsemide, ever\n# a, remark\n,,only a remark",
+        'sep=;\nID;Drug;Notes;Ward shorthand;Added by\n7;furosemide;"#2; not\ntorsemide";water pill;Ada',
+        'Comment\tNames\nnot torsemide\t"furosemide, water pill"',
+    ],
+)
+def test_neither_a_header_nor_a_remark_is_a_synonym(saved, written):
+    assert read_synonyms(saved(written)) == (("furosemide", "water pill"),)
+
+
+def test_a_first_row_of_names_is_not_taken_for_a_header(saved):
+    assert read_synonyms(saved("infectious diseases, ID")) == (("infectious diseases", "ID"),)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("furosemide,,loop", "line 2 has one name only"), ('a,b,"open\nc,d,e', "is not valid CSV")]
+)
+def test_a_faulty_row_of_synonyms_is_named(saved, row, cause):
+    with pytest.raises(Problem, match=cause):
+        read_synonyms(saved(f"name,synonym,comment\n{row}"))
 
 
 @pytest.mark.parametrize("patient", ["42", "42.0", "1.23457E+11"])

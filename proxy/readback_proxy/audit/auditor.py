@@ -13,8 +13,9 @@ from readback_proxy.ledger import stories
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.runs.extractor import Extractor
 from readback_proxy.runs.searches import Searches
-from readback_proxy.runs.vocabulary import read_synonyms, vocabulary
+from readback_proxy.runs.vocabulary import vocabulary
 from readback_proxy.settings import Settings
+from readback_proxy.synonyms_file import read_synonyms
 from readback_rules.conversation import charts, notes, offline, weighing
 from readback_rules.conversation.logs import Logged
 from readback_rules.conversation.story import Chart, Record, Saying, Sent, Step

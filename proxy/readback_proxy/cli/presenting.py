@@ -47,7 +47,8 @@ def gate_of(given: str | None, is_against: bool) -> "Gate | None":
 
 
 def vocabulary_of(settings: Settings) -> "Known":
-    from readback_proxy.runs.vocabulary import read_synonyms, vocabulary
+    from readback_proxy.runs.vocabulary import vocabulary
+    from readback_proxy.synonyms_file import read_synonyms
 
     return functools.partial(vocabulary, read_synonyms(settings.synonyms_file))
 

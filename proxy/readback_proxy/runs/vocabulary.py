@@ -1,4 +1,4 @@
-"""Loads the names of drugs, from the data of the package drug-named-entity-recognition, and the user's synonyms.
+"""Loads the names of drugs, from the data of the package drug-named-entity-recognition.
 
 That data takes 60 MiB as Python objects. So a child process packs what is needed of it into a hash table of plain
 bytes, of under 3 MiB.
@@ -11,16 +11,12 @@ import logging
 import pickle
 import subprocess
 import sys
-import unicodedata
 import zlib
 from pathlib import Path
 from typing import NoReturn
 
-from readback_proxy import files
-from readback_proxy.errors import Problem
+from readback_proxy.synonyms_file import Synonyms
 from readback_rules.claims.vocabulary import UNSURE, Vocabulary, key
-
-Synonyms = tuple[tuple[str, ...], ...]
 
 _PACKAGE, _DATA = "drug_named_entity_recognition", "drug_ner_dictionary.pkl.bz2"
 _BUCKETS = 8192
@@ -33,19 +29,6 @@ log = logging.getLogger("readback.runs")
 def vocabulary(synonyms: Synonyms = ()) -> Vocabulary:
     """It blocks for a second or two, the first time."""
     return Vocabulary(functools.partial(_look_up, _packed().split(b"\0")), synonyms)
-
-
-def read_synonyms(path: Path | None) -> Synonyms:
-    """One thing a line, with its names between commas, semicolons, tabs or equals signs."""
-    groups = []
-    for number, line in enumerate(files.read_text("synonyms_file", path).split("\n") if path else (), 1):
-        written = unicodedata.normalize("NFC", line).partition("#")[0].translate(dict.fromkeys(map(ord, ";\t=:"), ","))
-        group = tuple(name.strip(" \xa0\"'[]-") for name in written.split(",") if key(name))
-        if len(group) == 1 and not line.startswith(("```", "sep=")):
-            fix = "write its names with commas between them, as in `furosemide, water pill`"
-            raise Problem(f"synonyms_file: {path}, line {number} has one name only; {fix}")
-        groups += [group] if len(group) > 1 else []
-    return tuple(groups)
 
 
 @functools.cache
