@@ -305,3 +305,48 @@ async def test_a_refused_order_that_a_person_places_later_pages_nobody(proxy, eh
     ehr.orders()[0]["meta"]["lastUpdated"] = (datetime.now(UTC) + timedelta(seconds=20)).isoformat()
     assert (await proxy.api(f"writes/{write['id']}/recheck", {})).status == 200
     assert (await proxy.verdicts(), await proxy.alarms()) == (["rejected"], [])
+
+
+async def test_a_cache_is_not_believed_where_its_version_went_to_another_write(proxy, ehr):
+    def roll_back(request):
+        ehr.seed(order(2, id="o1"), long_ago=False)
+        cached = order(7, id="o1", meta=ehr.orders()[0]["meta"])
+        ehr.on_read = lambda request: as_json(cached) if request.path.endswith(ORDER) else None
+        return outcome(500)
+
+    ehr.seed(order(id="o1"))
+    ehr.on_write = roll_back
+    await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"))
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_later_write_that_kept_the_version_does_not_own_it(proxy, ehr):
+    async def read(request):
+        if len(ehr.reads) == 2:  # the first one's look
+            await until(lambda: handed)
+
+    ehr.seed(order(id="o1"))
+    handed, ehr.on_read = [], read
+    await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"), {"X-Sandbox-Fault": "fail-after-store"})
+    await until(lambda: len(ehr.reads) == 2)
+    ehr.on_write = lambda request: as_json(ehr.orders()[0])
+    handed.append(await proxy.fhir(f"PUT {ORDER}", order(7, id="o1")))
+    assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+
+
+async def test_a_patch_that_raced_another_write_is_in_doubt_with_no_versions_to_read(proxy, ehr):
+    async def write(request):
+        if request.method == "PATCH":
+            await until(lambda: handed)
+            ehr.seed(order(id="o1", status="stopped"), long_ago=False)
+            return as_json(ehr.orders()[0])
+        return None
+
+    ehr.seed(order(id="o1"))
+    handed, ehr.on_write = [], write
+    ehr.on_read = lambda request: outcome(501) if "_history" in request.path else None
+    patching = asyncio.create_task(proxy.fhir(f"PATCH {ORDER}", STOP))
+    await until(lambda: ehr.writes)
+    handed.append(await proxy.fhir(f"PUT {ORDER}", order(2, id="o1")))
+    await patching
+    assert (await proxy.verdicts())[0] == "unverifiable"

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_rules.conversation import calls, dialects, logs, mcp, notes, results, threads
+from readback_rules.conversation import calls, dialects, limits, logs, mcp, notes, results, threads
 from readback_rules.conversation.messages import Call, Result
 from readback_rules.conversation.streams import Splitter
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir import xml
-from readback_rules.fhir.bodies import Unreadable
+from readback_rules.fhir.bodies import TooLarge, Unreadable
 from support import talk
 from support.fhir import PATIENT, bundle, entry, lab, order
 
@@ -273,3 +273,10 @@ def test_which_calls_hold_a_text(tool, arguments, is_note):
 def test_a_resource_in_xml_is_a_write_as_in_json(more):
     as_xml, as_json = (Call("1", "fhir", more | {"body": body}) for body in (xml.write(order()).decode(), order()))
     assert calls.wishes(as_xml, Tools()) == calls.wishes(as_json, Tools()) != []
+
+
+def test_a_streamed_event_beyond_a_limit_ends_the_reading():
+    listener = dialects.Listener(dialects.CHAT, True)
+    with pytest.raises(TooLarge):
+        listener.feed(b"data: [%b0]\n\n" % (b"0," * limits.MOST_VALUES))
+    assert listener.feed(talk.streamed("chat", "Done.", [])) is None

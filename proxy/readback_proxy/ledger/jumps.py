@@ -24,8 +24,8 @@ class Jumps:
 
     def now(self, position: int) -> float:
         """The time of the event that follows this position."""
-        now = time.time()
-        if abs(jump := now - time.clock_gettime(_STEADY) - self._offset) > _LEAST:
+        began, now, ended = time.clock_gettime(_STEADY), time.time(), time.clock_gettime(_STEADY)
+        if abs(jump := now - ended - self._offset) > _LEAST + ended - began:  # the process may be held up between them
             self._offset, self.last = self._offset + jump, time.monotonic()
             self._jumps.append((position, jump))
             log.warning("the clock has jumped", extra={"seconds": round(jump, 1)})

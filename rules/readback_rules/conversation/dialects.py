@@ -1,6 +1,5 @@
 """Which API a request to a model speaks, and its answer from bytes as they come."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -117,10 +116,15 @@ class Listener:
             if event.data.strip() == b"[DONE]" and self._dialect is CHAT:  # from a server that gives no reason
                 found = self._stream.so_far()
                 return self._done(Answer(found.message, found.id, found.model))
-            with contextlib.suppress(bodies.Unreadable):
+            try:
                 content = event.data and load(limits.checked(event.data))
                 if isinstance(content, dict) and (whole := self._stream.take(content)):
                     return self._done(whole)
+            except bodies.TooLarge:
+                self.is_done = True
+                raise
+            except bodies.Unreadable:
+                continue
         return None
 
     def _done(self, answer: Answer | None) -> Answer | None:

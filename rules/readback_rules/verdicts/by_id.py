@@ -109,6 +109,12 @@ def _confirm(case: Case, stored: Resource) -> Steps[None]:
         seen, has_vread = yield from _read_version(case, str(stored["id"]), version)
         if seen is None:
             yield from _confirm_by_search(case, stored, has_vread)
+        elif _lacks(case, seen.resource) != _lacks(case, stored):
+            raise Doubt("a plain read finds the write, and its version holds another; it may exist only in a cache")
+
+
+def _lacks(case: Case, stored: Resource) -> set[str]:
+    return {difference.path for difference in matching.local_differences(case, stored)}
 
 
 def _confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[None]:
@@ -205,18 +211,18 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight
     for seen in versions:
         if not (yield from matching.differences(case, seen.resource)):
             return Sight.of(seen.resource, [])
-    if case.before is not None and not named and not (yield from _any_free(versions)):
+    if case.before is not None and not named and not (yield from _may_be_its_own(versions)):
         return Sight.nothing(stored, (yield from matching.differences(case, stored)))
     is_alone = len(versions) == 1 and not overlapped and case.answer.version is None and case.earlier is not None
     own = named or (versions[:1] if case.write.action == "create" or is_alone else [])
     if not own or (overlapped and case.write.action != "create"):
         raise Doubt(_OVERTAKEN)
-    if (case.write.action == "create" or not named) and not (yield from _any_free(own)):
+    if (case.write.action == "create" or not named) and not (yield from _may_be_its_own(own)):
         raise Doubt(_OVERTAKEN)  # an update can make the resource that a lost create named
     return Sight.of(own[0].resource, (yield from matching.differences(case, own[0].resource)))
 
 
-def _any_free(versions: list[Seen]) -> Steps[bool]:
+def _may_be_its_own(versions: list[Seen]) -> Steps[bool]:
     """Whether any of these versions is not known to be another write's."""
     for seen in versions:
         if (yield from _claim(seen.resource, keep=False)):
@@ -264,7 +270,7 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
             if current.age is Age.LATER and answer.is_complete:
                 raise Doubt("the record holds what was sent, but only since well after the server's error")
             return Sight.of(stored, differences)
-        if any(other.answer.version == version_of(stored) and not other.came_after for other in overlaps):
+        if any(other.answer.version == version_of(stored) and _may_have_found_it(other) for other in overlaps):
             raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
     elif answer.refused and case.before is None and not _next(case, overlaps):
         return Sight.nothing(stored)
@@ -278,6 +284,12 @@ def _not_accepted(case: Case, current: Seen) -> Steps[Sight]:
             return Sight.nothing(stored)
         raise Doubt(_OVERTAKEN) from None
     return (yield from _among(case, versions, stored, overlaps))
+
+
+def _may_have_found_it(other: Overlap) -> bool:
+    """Whether the version that a write was given may have been there already. A server keeps it for a no-op."""
+    before = other.earlier.only if other.earlier else None
+    return not other.came_after or version_of(before) == other.answer.version
 
 
 def _rule_out_unnamed(overlaps: list[Overlap]) -> None:
@@ -297,7 +309,7 @@ def _among(case: Case, versions: list[Seen], stored: Resource, overlaps: list[Ov
                 _rule_out_unnamed(overlaps)
                 if (yield from _claim(seen.resource)):
                     return Sight.of(seen.resource, [])
-            unexplained |= previous is None or _faults(differences) != _faults(
+            unexplained |= previous is None or _clinical_losses(differences) != _clinical_losses(
                 matching.local_differences(case, previous)
             )
         previous = seen.resource
@@ -306,7 +318,7 @@ def _among(case: Case, versions: list[Seen], stored: Resource, overlaps: list[Ov
     return Sight.nothing(stored)
 
 
-def _faults(differences: list[Difference]) -> list[Difference]:
+def _clinical_losses(differences: list[Difference]) -> list[Difference]:
     return [difference for difference in differences if difference.sent is not None and difference.clinical]
 
 

@@ -17,7 +17,7 @@ from readback_rules.verdicts import matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Earlier, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
 
-_UNCLEAR = "the patch took effect, but more has changed, and the versions do not show by which write"
+_UNCLEAR = "the patch took effect, but the versions do not show whether it changed more"
 
 
 def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
@@ -25,12 +25,14 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     if stored is None or matching.is_next_version(before, stored):
         return sight
     changed = _faults(case, before, stored) if before else None
-    if changed == [] and not (yield from _may_have_undone(case, stored)):
+    # A server that patches a stale copy wipes out the write between, and the earlier state shows no trace of that.
+    is_raced = changed == [] and (yield from _is_raced(stored))
+    if changed == [] and not is_raced and not _skips_a_number(before, stored):
         return sight
     try:
         own = yield from _own_version(case, stored)
     except Refused:
-        if any(difference.clinical for difference in changed or ()):
+        if is_raced or any(difference.clinical for difference in changed or ()):
             raise Doubt(_UNCLEAR) from None
         return sight if before else replace(sight, note="only what it changes was compared: no earlier state was read")
     if own is None:
@@ -40,11 +42,13 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     return Sight.of(version, faults) if faults else sight
 
 
-def _may_have_undone(case: Case, stored: Resource) -> Steps[bool]:
-    """A server that patches a stale copy wipes out the write between, and the earlier state shows no trace of that."""
+def _is_raced(stored: Resource) -> Steps[bool]:
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
-    is_numbered = version_number(version_of(stored)) is not None and version_of(stored) != version_of(case.before)
-    return is_numbered or any(not other.came_after for other in overlaps)
+    return any(not (other.came_after or other.answer.refused) for other in overlaps)
+
+
+def _skips_a_number(before: Resource | None, stored: Resource) -> bool:
+    return version_number(version_of(stored)) not in (None, version_number(version_of(before)))
 
 
 def _faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference] | None:
