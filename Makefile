@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench parts pins
+.PHONY: demo test lint bench campaign endurance parts pins
 
 demo: .venv/.has-base
 	@$(BIN)/readback demo
@@ -24,6 +24,12 @@ bench: .venv/.has-bench $(patsubst %,.parts/%/.done,nginx envoy mitmproxy fleet)
 	@$(BIN)/python benchmarks/console.py
 	@$(BIN)/python benchmarks/fleet.py
 	@$(BIN)/python benchmarks/rules.py
+
+campaign: .venv/.has-bench $(patsubst %,.parts/%/.done,sekmet medplum)
+	@$(BIN)/python benchmarks/campaign $(if $(SEED),--seed $(SEED))
+
+endurance: .venv/.has-bench
+	@$(BIN)/python benchmarks/endurance $(TRIALS)
 
 # The image's dependencies, with their hashes.
 COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
