@@ -73,4 +73,5 @@ def verdicts(admin: int) -> dict[str, int]:
 
 
 def cpu(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
+    """Seconds, by Linux's clock for that process. `cpu_times` counts in ticks of 10 ms, too coarse for nginx."""
+    return time.clock_gettime(~process.pid << 3 | 2)
