@@ -113,7 +113,7 @@ def in_utc(resource):
 def enriched(resource):
     for concept in _having(resource, "coding"):
         first = concept["coding"][0]
-        first["display"] = concept["text"] = first["display"].upper()
+        first["display"] = concept["text"] = first.get("display", first["code"]).upper()
         concept["coding"].insert(0, {"system": f"{OWN}codes", "code": f"local-{first['code']}"})
     if resource["resourceType"] != "Bundle":
         resource["extension"] = [{"url": f"{OWN}entered-by", "valueString": "interface"}]

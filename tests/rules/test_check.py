@@ -63,6 +63,18 @@ def test_an_honest_create_takes_one_read_of_the_version_written():
     assert (judgement.verdict, judgement.final, asked) == ("confirmed", True, ["MedicationRequest/1/_history/1"])
 
 
+@pytest.mark.parametrize("status", [200, 500, None])
+@pytest.mark.parametrize(
+    ("age", "absence", "verdict"),
+    [(1, 404, "unverifiable"), (1, 410, "stored_despite_error"), (60, 404, "stored_despite_error")],
+)
+def test_an_unheard_delete_is_not_blamed_for_what_only_a_cache_may_have_held(status, age, absence, verdict):
+    [case] = cases("DELETE MedicationRequest/1", None, status)
+    case.answer.told, case.earlier, case.sent_at = "nothing", Earlier([STORED]), NOW + age
+    judgement, _ = played(case, lambda target: (absence, {"resourceType": "OperationOutcome"}))
+    assert judgement.verdict == verdict
+
+
 @pytest.mark.parametrize("settled", [False, True])
 def test_absence_is_final_only_from_a_look_after_the_settle_time(settled):
     judgement, _ = played(created(), lambda target: (200, bundle("searchset")) if "?" in target else (404, {}), settled)

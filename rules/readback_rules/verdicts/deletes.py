@@ -35,6 +35,8 @@ def look(case: Case) -> Steps[Sight]:
             raise Doubt("the resource is there, but it has changed: it was marked instead of deleted, or written again")
     if remaining or not case.answer.accepted:
         return Sight.nothing(remaining[0][1].resource if remaining else None)
+    if case.answer.told in ("error", "nothing"):  # the server's success did not reach the agent
+        _rule_out_a_cache(case, *gone[0])
     return Sight(Holds.WHAT_WAS_SENT)
 
 
@@ -46,9 +48,13 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
         return False
     if any(other.earlier is None for other in rivals):  # servers also accept a delete of what is gone
         raise Doubt("the resource is gone, but an overlapping delete may have removed it")
+    _rule_out_a_cache(case, before, absent)
+    return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
+
+
+def _rule_out_a_cache(case: Case, before: Resource, absent: Absent) -> None:
     if not absent.deleted and case.sent_at - (reading.last_updated(before) or 0) < reading.GREY_ZONE:
         raise Doubt("the resource is gone, but it was only just written, and may have existed only in a cache")
-    return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
 
 
 def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
