@@ -51,7 +51,7 @@ def code(resource):
 
 def route(resource):
     for line in _having(resource, "route")[-1:]:
-        line["route"]["coding"][0].update(code="72607000", display="Intrathecal")
+        line["route"]["coding"][-1].update(code="72607000", display="Intrathecal")
 
 
 def status(resource):

@@ -350,3 +350,24 @@ async def test_a_patch_that_raced_another_write_is_in_doubt_with_no_versions_to_
     handed.append(await proxy.fhir(f"PUT {ORDER}", order(2, id="o1")))
     await patching
     assert (await proxy.verdicts())[0] == "unverifiable"
+
+
+async def test_what_a_gateway_gave_up_on_is_not_taken_by_the_next_write(start, ehr):
+    async def hold_up(request):
+        async def is_other_judged():
+            return {write["verdict"] for write in await proxy.items("writes")} != {"pending"}
+
+        if "X-Correlation-Id" in request.headers:
+            await until(is_other_judged)
+
+    def store_the_first(request):
+        ehr.seed(first | {"id": "late"}, long_ago=False)
+        return web.Response(status=201)
+
+    proxy, first = await start(ehr.base, read_timeout=PATIENCE), order(authoredOn="2026-03-01")
+    ehr.on_read, ehr.on_write = hold_up, lambda request: outcome(504)
+    await proxy.fhir("POST MedicationRequest", first, {"X-Correlation-Id": "slower"})
+    await asyncio.sleep(0.02)
+    ehr.on_write = store_the_first
+    await proxy.fhir("POST MedicationRequest", order(authoredOn="2026-03-02"))
+    assert await proxy.verdicts() == ["stored_despite_error", "not_stored"]

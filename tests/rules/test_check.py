@@ -5,53 +5,19 @@ from email.utils import formatdate
 
 import pytest
 
-from readback_rules.events import AnswerDetail, Answered
 from readback_rules.fhir import words
-from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.answers import read_answers
-from readback_rules.fhir.bodies import dump
-from readback_rules.fhir.references import References
-from readback_rules.fhir.writes import read_intent
 from readback_rules.findings import raising
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule
-from readback_rules.verdicts.case import Case, Credit, Earlier, Judgement, Read, Reply
-from readback_rules.verdicts.check import check, without_a_look
+from readback_rules.verdicts.case import Earlier, Judgement
+from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.recent import WINDOW, Recent
 from support.fhir import STOP, STOP_BY_PATH, bundle, entry, order
 from support.garbling import garbled
+from support.looks import NOW, cases, played
 
-BASE = Base("https://ehr.example/fhir")
 ROUNDS = 2000
-NOW = 1_800_000_000  # 2027-01-15T08:00:00Z
 STORED = order(id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
-
-
-def cases(request, body, status, answer=None, **headers):
-    method, _, path = request.partition(" ")
-    intent = read_intent(method, path.split("/") if path else [], "", {}, dump(body), BASE)
-    answered = Answered(
-        subject="x", status=status, handed=status, detail=AnswerDetail(headers=headers), body=dump(answer)
-    )
-    return [
-        Case(write=write, base=BASE, sent_at=NOW, answer=answer, references=References(BASE.names))
-        for write, answer in zip(intent.writes, read_answers(intent, answered), strict=True)
-    ]
-
-
-def played(case, server, settled=True):
-    """`server` gives the status and content for a target. The result is the judgement, and the targets read."""
-    steps, result, asked = check(case, settled), None, []
-    try:
-        while True:
-            command = steps.send(result)
-            result = isinstance(command, Credit) or []
-            if isinstance(command, Read):
-                asked.append(command.target.removeprefix("/fhir/"))
-                status, content = server(asked[-1])
-                result = Reply(status=status, body=dump(content))
-    except StopIteration as end:
-        return end.value, asked
 
 
 def created():

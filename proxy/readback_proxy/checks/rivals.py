@@ -76,8 +76,14 @@ class Rivals:
                 None if other.judgement and other.judgement.stored else other.case.write.resource,
             )
             for other in others
-            if not other.case.answer.never_left and (other.exchange.ended or float("inf")) > check.exchange.sent
+            if not other.case.answer.never_left and self._may_last_until(other, check.exchange.sent)
         ]
+
+    @staticmethod
+    def _may_last_until(check: Check, moment: float) -> bool:
+        """The server may go on with a write that a gateway gave up on, for as long as its check is open."""
+        is_loose = bool(check.filed_under) and not check.case.answer.is_complete
+        return is_loose or (check.exchange.ended or float("inf")) > moment
 
     async def credit(self, check: Check, key: str, keep: bool) -> bool:
         """A write whose answer is still to come, or that was answered with success, has the better claim."""

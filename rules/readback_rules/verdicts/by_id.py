@@ -209,7 +209,10 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight
         raise Doubt(_OVERTAKEN) from None
     named = [seen for seen in versions if version_of(seen.resource) == case.answer.version]
     for seen in versions:
-        if not (yield from matching.differences(case, seen.resource)):
+        if (yield from matching.differences(case, seen.resource)):
+            continue
+        # Another write's version stands for this one only if none is left that this one could have made.
+        if seen in named or (yield from _may_be_its_own([seen])) or not (yield from _may_be_its_own(versions)):
             return Sight.of(seen.resource, [])
     if case.before is not None and not named and not (yield from _may_be_its_own(versions)):
         return Sight.nothing(stored, (yield from matching.differences(case, stored)))
@@ -309,17 +312,17 @@ def _among(case: Case, versions: list[Seen], stored: Resource, overlaps: list[Ov
                 _rule_out_unnamed(overlaps)
                 if (yield from _claim(seen.resource)):
                     return Sight.of(seen.resource, [])
-            unexplained |= previous is None or _clinical_losses(differences) != _clinical_losses(
-                matching.local_differences(case, previous)
-            )
+            unexplained |= previous is None or _has_moved(matching.local_differences(case, previous), differences)
         previous = seen.resource
     if unexplained and not case.answer.refused:
         raise Doubt("the resource changed, but not into what was sent; the change may be this write's or another's")
     return Sight.nothing(stored)
 
 
-def _clinical_losses(differences: list[Difference]) -> list[Difference]:
-    return [difference for difference in differences if difference.sent is not None and difference.clinical]
+def _has_moved(before: list[Difference], after: list[Difference]) -> bool:
+    """Whether a version changed anything clinical that the write sent, or removed what it left out."""
+    is_mended = any(difference.clinical and difference not in after for difference in before)
+    return is_mended or any(d.clinical and d.sent is not None and d not in before for d in after)
 
 
 def _carries_the_change(case: Case, remaining: list[Difference]) -> bool:

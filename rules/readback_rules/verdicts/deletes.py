@@ -44,9 +44,11 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
     """Whether it was this delete, which was not answered with success, that removed a resource."""
     overlaps: list[Overlap] = yield Overlaps(key_of(before))
     rivals = [other for other in overlaps if other.action == "delete" and other.answer.accepted]
-    if case.answer.status in (404, 410) or any(other.earlier and other.earlier.resources for other in rivals):
+    found_it = any(other.earlier and other.earlier.resources for other in rivals)
+    if case.answer.status in (404, 410) or (found_it and case.answer.refused):
         return False
-    if any(other.earlier is None for other in rivals):  # servers also accept a delete of what is gone
+    # Servers also accept a delete of what is gone, and a slow replica may still have shown it.
+    if found_it or any(other.earlier is None for other in rivals):
         raise Doubt("the resource is gone, but an overlapping delete may have removed it")
     _rule_out_a_cache(case, before, absent)
     return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))

@@ -39,7 +39,8 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
         return sight
     earlier, version = own
     faults = min((_faults(case, one, version) or [] for one in earlier), key=len)
-    return Sight.of(version, faults) if faults else sight
+    may_lag = not any(matching.is_next_version(one, version) for one in earlier)  # a version between may yet show
+    return replace(Sight.of(version, faults), may_lag=may_lag) if faults else sight
 
 
 def _is_raced(stored: Resource) -> Steps[bool]:

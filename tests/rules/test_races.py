@@ -1,0 +1,70 @@
+"""Looks at a resource that another write changed too, as scripted exchanges."""
+
+import pytest
+
+from readback_rules.fhir.answers import Answer
+from readback_rules.verdicts.case import Earlier, Overlap
+from support.fhir import STOP, bundle, order
+from support.looks import cases, played
+
+ORDER = "MedicationRequest/1"
+ACCEPTED = Answer(told="success", status=200)
+
+
+def version(number, dose=5, **more):
+    stamp = "2026-01-05T09:30:00.100Z" if number == 1 else f"2027-01-15T08:00:00.{number}00Z"
+    return order(dose, id="1", meta={"versionId": str(number), "lastUpdated": stamp}, **more)
+
+
+def holding(*versions):
+    def server(target):
+        if target.endswith("_history"):
+            return 200, bundle("history", *({"resource": one} for one in reversed(versions)))
+        if "?" in target:
+            return 200, bundle("searchset", {"resource": versions[-1]})
+        named = {f"{ORDER}/_history/{one['meta']['versionId']}": one for one in versions} | {ORDER: versions[-1]}
+        return (200, named[target]) if target in named else (404, {"resourceType": "OperationOutcome"})
+
+    return server
+
+
+def after(earlier, method, body, status, **headers):
+    [case] = cases(f"{method} {ORDER}", body, status, **headers)
+    case.earlier = Earlier([earlier])
+    return case
+
+
+@pytest.mark.parametrize(("own", "stopped"), [(2, {"status": "stopped"}), (3, {"priority": "stat"})])
+def test_a_patch_is_not_blamed_at_once_where_a_version_may_yet_show(own, stopped):
+    case = after(version(1), "PATCH", STOP, 200, etag=f'W/"{own}"')
+    first, between, last = version(1), version(2, **stopped), version(3, status="stopped", priority="stat")
+    lagging, _ = played(case, holding(first, last), settled=False)
+    caught_up, _ = played(case, holding(first, between, last))
+    with_gaps, _ = played(case, holding(first, last))  # some servers number all their versions through
+    assert (lagging.final, caught_up.verdict, with_gaps.verdict) == (False, "confirmed", "altered")
+
+
+def test_a_patch_is_blamed_at_once_where_no_version_can_lie_between():
+    case = after(version(1), "PATCH", STOP, 200, etag='W/"3"')
+    judgement, _ = played(case, holding(version(1), version(2), version(3, 50, status="stopped")), settled=False)
+    assert (judgement.verdict, judgement.final) == ("altered", True)
+
+
+@pytest.mark.parametrize(("taken", "verdict"), [([3], "confirmed"), ([2], "unverifiable"), ([2, 3], "confirmed")])
+def test_another_writes_version_does_not_confirm_an_update_that_may_have_made_the_next(taken, verdict):
+    case, theirs = after(version(1), "PUT", order(7, id="1"), 200), [f"{ORDER}/_history/{n}" for n in taken]
+    server = holding(version(1), version(2, 7), version(3, 70))
+    assert played(case, server, taken=theirs, overlaps=[Overlap("update", ACCEPTED, False)])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("left", "verdict"), [({}, "unverifiable"), ({"priority": "stat"}, "rejected")])
+def test_a_failed_update_may_have_removed_what_it_left_out(left, verdict):
+    earlier = version(1, 70, priority="stat")
+    case = after(earlier, "PUT", order(7, id="1"), 500)
+    assert played(case, holding(earlier, version(2, 70, **left)))[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(502, "unverifiable"), (409, "rejected")])
+def test_what_a_quick_retry_saw_does_not_clear_a_failed_delete(status, verdict):
+    case, retry = after(version(1), "DELETE", None, status), Overlap("delete", ACCEPTED, True, Earlier([version(1)]))
+    assert played(case, lambda target: (410, {}), overlaps=[retry])[0].verdict == verdict

@@ -1,0 +1,43 @@
+"""Plays a check against scripted replies."""
+
+from readback_rules.events import AnswerDetail, Answered
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.answers import read_answers
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.references import References
+from readback_rules.fhir.writes import read_intent
+from readback_rules.verdicts.case import Case, Credit, Read, Reply
+from readback_rules.verdicts.check import check
+
+BASE = Base("https://ehr.example/fhir")
+NOW = 1_800_000_000  # 2027-01-15T08:00:00Z
+
+
+def cases(request, body, status, answer=None, **headers):
+    method, _, path = request.partition(" ")
+    intent = read_intent(method, path.split("/") if path else [], "", {}, dump(body), BASE)
+    answered = Answered(
+        subject="x", status=status, handed=status, detail=AnswerDetail(headers=headers), body=dump(answer)
+    )
+    return [
+        Case(write=write, base=BASE, sent_at=NOW, answer=answer, references=References(BASE.names))
+        for write, answer in zip(intent.writes, read_answers(intent, answered), strict=True)
+    ]
+
+
+def played(case, server, settled=True, taken=(), overlaps=()):
+    """`server` gives the status and content for a target. The result is the judgement, and the targets read.
+
+    `taken` are the resources and versions that are credited to other writes.
+    """
+    steps, result, asked = check(case, settled), None, []
+    try:
+        while True:
+            command = steps.send(result)
+            result = command.key not in taken if isinstance(command, Credit) else list(overlaps)
+            if isinstance(command, Read):
+                asked.append(command.target.removeprefix("/fhir/"))
+                status, content = server(asked[-1])
+                result = Reply(status=status, body=dump(content))
+    except StopIteration as end:
+        return end.value, asked
