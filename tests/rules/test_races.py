@@ -68,3 +68,31 @@ def test_a_failed_update_may_have_removed_what_it_left_out(left, verdict):
 def test_what_a_quick_retry_saw_does_not_clear_a_failed_delete(status, verdict):
     case, retry = after(version(1), "DELETE", None, status), Overlap("delete", ACCEPTED, True, Earlier([version(1)]))
     assert played(case, lambda target: (410, {}), overlaps=[retry])[0].verdict == verdict
+
+
+def phantom():
+    """What a cache serves of a write that was rolled back."""
+    return version(2, 9) | {"meta": {"versionId": "2", "lastUpdated": "2027-01-15T07:59:59.500Z"}}
+
+
+def test_a_version_from_before_the_earlier_state_is_not_a_failed_writes():
+    case = after(phantom(), "PUT", order(id="1"), 500)
+    assert played(case, holding(version(1)))[0].verdict == "rejected"
+
+
+@pytest.mark.parametrize("retries", [1, 2])
+@pytest.mark.parametrize(("second", "verdict"), [(phantom(), "rejected"), (version(2, 7), "unverifiable")])
+def test_an_earlier_state_that_was_never_stored_hides_no_failed_write(second, verdict, retries):
+    case, later = after(phantom(), "PUT", order(7, id="1"), 500), [version(3 + n, 7) for n in range(retries)]
+    theirs = [f"{ORDER}/_history/{one['meta']['versionId']}" for one in later]
+    assert played(case, holding(version(1), second, *later), taken=theirs)[0].verdict == verdict
+
+
+def test_a_retry_that_comes_during_a_look_may_own_what_it_finds():
+    def server(target):
+        if "_history" in target:
+            overlaps.append(Overlap("update", ACCEPTED, True))
+        return holding(version(1), version(2, 7))(target)
+
+    case, overlaps = after(version(1), "PUT", order(7, id="1"), 500), []
+    assert played(case, server, overlaps=overlaps)[0].verdict == "unverifiable"

@@ -14,9 +14,9 @@ from readback_rules.events import Cleared, ReasonDetail, WatchEnded
 from readback_rules.findings import raising, settling
 from readback_rules.findings.raising import Finding
 from readback_rules.verdicts import duplicates
-from readback_rules.verdicts.by_id import version_key
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import Order, Recent
+from readback_rules.verdicts.versions import version_key
 
 TOLD = "Readback told the agent that it is in the record"
 

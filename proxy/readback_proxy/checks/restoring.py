@@ -13,9 +13,9 @@ from readback_rules.events import Entry
 from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import version_of
 from readback_rules.verdicts import duplicates
-from readback_rules.verdicts.by_id import version_key
 from readback_rules.verdicts.case import Earlier, Judgement
 from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.versions import version_key
 
 
 def restored(

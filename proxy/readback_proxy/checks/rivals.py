@@ -4,9 +4,9 @@ import asyncio
 from collections import Counter
 
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_rules.verdicts.by_id import version_key
 from readback_rules.verdicts.case import Overlap
 from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.versions import version_key
 
 
 class Rivals:

@@ -2,9 +2,10 @@
 
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
-from readback_rules.verdicts import by_id, reading
+from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import OWN_STAMP, Absent, Age, Seen
+from readback_rules.verdicts.versions import version_key
 
 MAX_MATCHES = 100
 
@@ -51,7 +52,7 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
     if found_it or any(other.earlier is None for other in rivals):
         raise Doubt("the resource is gone, but an overlapping delete may have removed it")
     _rule_out_a_cache(case, before, absent)
-    return bool((yield Credit(by_id.version_key(key_of(before), f"after {version_of(before)}"))))
+    return bool((yield Credit(version_key(key_of(before), f"after {version_of(before)}"))))
 
 
 def _rule_out_a_cache(case: Case, before: Resource, absent: Absent) -> None:

@@ -1,0 +1,118 @@
+"""A look at a resource that is there, after the server gave an error or no answer."""
+
+from msgspec.structs import replace
+
+from readback_rules.events import Difference
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, version_number, version_of
+from readback_rules.verdicts import matching
+from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.reading import Age, Seen
+from readback_rules.verdicts.versions import (
+    OVERTAKEN,
+    claim,
+    confirm,
+    followers,
+    is_unchanged,
+    read_version,
+    rule_out_a_phantom,
+    versions_since,
+)
+
+_UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether it did before"
+
+
+def look(case: Case, current: Seen) -> Steps[Sight]:
+    """The write is in the record only if a new version is its own."""
+    stored, answer = current.resource, case.answer
+    if case.earlier and not case.earlier.resources and not (yield Credit(key_of(stored), keep=False)):
+        case = replace(case, earlier=None)  # another write made the resource, so the earlier read may have lagged
+    unchanged = is_unchanged(case, current)
+    if unchanged and answer.told != "unknown":
+        return Sight.nothing(stored)
+    differences = yield from matching.differences(case, stored)
+    if answer.told == "unknown" and not differences:
+        yield from confirm(case, stored)
+        return Sight.of(stored, [])
+    if unchanged:
+        return Sight.nothing(stored, differences)
+    held, was = version_number(version_of(stored)), version_number(version_of(case.before))
+    if held and was and held < was and current.is_dated_before:
+        return Sight.nothing(stored)  # a replica lags, or a cache gave the earlier state
+
+    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
+    if _carries_the_change(case, differences):
+        if case.earlier is None and current.age is Age.UNCLEAR:
+            raise Doubt(_UNKNOWN_BEFORE)
+        yield from confirm(case, stored)
+        yield from _rule_out_unnamed(stored)
+        if (yield from claim(stored, keep=current.age is not Age.LATER)):
+            if current.age is Age.LATER and answer.is_complete:
+                raise Doubt("the record holds what was sent, but only since well after the server's error")
+            return Sight.of(stored, differences)
+        if any(other.answer.version == version_of(stored) and _may_have_found_it(other) for other in overlaps):
+            raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
+    elif answer.refused and case.before is None and not followers(case, overlaps):
+        return Sight.nothing(stored)
+
+    if matching.is_next_version(case.before, stored) and not (yield from claim(stored, keep=False)):
+        if not answer.refused:
+            seen, _ = yield from read_version(case, str(stored["id"]), version_of(case.before) or "")
+            rule_out_a_phantom(case, seen)
+        return Sight.nothing(stored)  # the only new version is another write's
+    try:
+        versions = yield from versions_since(case, stored)
+    except Doubt:
+        if answer.refused and not followers(case, overlaps):
+            return Sight.nothing(stored)
+        raise Doubt(OVERTAKEN) from None
+    return (yield from _among(case, versions, stored))
+
+
+def _may_have_found_it(other: Overlap) -> bool:
+    """Whether the version that a write was given may have been there already. A server keeps it for a no-op."""
+    before = other.earlier.only if other.earlier else None
+    return not other.came_after or version_of(before) == other.answer.version
+
+
+def _rule_out_unnamed(stored: Resource) -> Steps[None]:
+    """A write whose answer names no true version has claimed none. Ask after the last read, which one may precede."""
+    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
+    if any(other.answer.accepted and other.answer.version in (None, "0") for other in overlaps):
+        raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
+
+
+def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
+    unexplained, previous = False, case.before
+    for seen in versions:
+        if (yield from claim(seen.resource, keep=False)):
+            differences = yield from matching.differences(case, seen.resource)
+            if not differences and not (seen.age is Age.LATER and case.answer.is_complete):
+                if case.earlier is None and seen.age is Age.UNCLEAR:
+                    raise Doubt(_UNKNOWN_BEFORE)
+                yield from _rule_out_unnamed(stored)
+                if (yield from claim(seen.resource)):
+                    return Sight.of(seen.resource, [])
+            unexplained |= previous is None or _has_moved(matching.local_differences(case, previous), differences)
+        previous = seen.resource
+    if unexplained and not case.answer.refused:
+        raise Doubt("the resource changed, but not into what was sent; the change may be this write's or another's")
+    return Sight.nothing(stored)
+
+
+def _has_moved(before: list[Difference], after: list[Difference]) -> bool:
+    """Whether a version changed anything clinical that the write sent, or removed what it left out."""
+    is_mended = any(difference.clinical and difference not in after for difference in before)
+    return is_mended or any(d.clinical and d.sent is not None and d not in before for d in after)
+
+
+def _carries_the_change(case: Case, remaining: list[Difference]) -> bool:
+    """Whether the resource has what the write set out to change, even if the server also dropped something."""
+    if not remaining or case.earlier is None:
+        return not remaining
+    if case.before is None:
+        return not case.answer.refused or not any(difference.clinical for difference in remaining)
+    intended = matching.local_differences(case, case.before)
+    clinical = {difference.path for difference in intended if difference.clinical}
+    left = {difference.path for difference in remaining}
+    return not clinical & left and bool({difference.path for difference in intended} - left)

@@ -1,0 +1,105 @@
+"""What a resource's versions show: which are new, which are real, and whose they are."""
+
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.verdicts import matching, reading
+from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Steps
+from readback_rules.verdicts.reading import Age, Refused, Seen, Unanswered
+
+OVERTAKEN = "the resource was changed again before it could be read back"
+
+
+def version_key(key: str, version: str) -> str:
+    return f"{key}/_history/{version}"
+
+
+def claim(stored: Resource, keep: bool = True) -> Steps[bool]:
+    version = version_of(stored) or str(reading.last_updated(stored))
+    return bool((yield Credit(version_key(key_of(stored), version), keep)))
+
+
+def read_version(case: Case, resource_id: str, version: str) -> Steps[tuple[Seen | None, bool]]:
+    """The version, if it can be read, and whether the server offers such reads."""
+    try:
+        seen = yield from reading.read(case, case.write.resource_type, resource_id, version)
+    except Refused:
+        return None, False
+    except Unanswered:
+        raise
+    except Doubt:
+        return None, True
+    return seen if isinstance(seen, Seen) and version_of(seen.resource) == version else None, True
+
+
+def confirm(case: Case, stored: Resource) -> Steps[None]:
+    """A cache can serve a plain read of what was rolled back. The versions and the search index then lack it."""
+    if version := version_of(stored):
+        seen, has_vread = yield from read_version(case, str(stored["id"]), version)
+        if seen is None:
+            yield from confirm_by_search(case, stored, has_vread)
+        elif _lacks(case, seen.resource) != _lacks(case, stored):
+            raise Doubt("a plain read finds the write, and its version holds another; it may exist only in a cache")
+
+
+def _lacks(case: Case, stored: Resource) -> set[str]:
+    return {difference.path for difference in matching.local_differences(case, stored)}
+
+
+def confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[None]:
+    try:
+        hits = yield from reading.search(case, stored["resourceType"], reading.query(("_id", str(stored["id"]))))
+    except Refused:
+        if has_vread:
+            raise Doubt("a plain read finds the write, its version cannot be read, and search is refused") from None
+        return
+    for hit in hits:
+        if key_of(hit.resource) == key_of(stored):
+            if version_of(hit.resource) in (version_of(stored), None):
+                return
+            if (reading.last_updated(hit.resource) or 0) > (reading.last_updated(stored) or 0):
+                raise Doubt(OVERTAKEN)  # which shows nothing of the version before
+    raise Doubt("only a plain read finds the write, not its version or a search; it may exist only in a cache")
+
+
+def is_unchanged(case: Case, seen: Seen) -> bool:
+    if case.write.action == "create":
+        return False
+    if case.earlier is None:
+        return seen.age is Age.OLDER
+    return case.before == seen.resource or (case.before is not None and _same_stamp(case.before, seen.resource))
+
+
+def _same_stamp(one: Resource, other: Resource) -> bool:
+    """A search hit and a read of one version may differ in what the server derives."""
+    updated = reading.last_updated(one)
+    stamped = updated is not None and not updated.is_integer() and updated == reading.last_updated(other)
+    return stamped and version_of(one) is not None and version_of(one) == version_of(other)
+
+
+def versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
+    versions = yield from reading.history(case, case.write.resource_type, str(stored["id"]))
+    if not versions:
+        raise Doubt(OVERTAKEN)
+    if case.write.action == "create":
+        return versions
+    if case.before is None:  # an earlier version that happens to hold what was sent shows nothing
+        named = case.answer.version or ""
+        return [seen for seen in versions if not seen.is_dated_before or version_of(seen.resource) == named]
+    labels = [version_of(seen.resource) for seen in versions]
+    if version_of(case.before) not in labels:
+        raise Doubt(OVERTAKEN)
+    place = labels.index(version_of(case.before))
+    rule_out_a_phantom(case, versions[place])
+    return versions[place + 1 :]
+
+
+def rule_out_a_phantom(case: Case, version: Seen | None) -> None:
+    """A cache can serve a write that was rolled back as the earlier state, and its version then goes to the next."""
+    stamps = {reading.last_updated(case.before), version and reading.last_updated(version.resource)}
+    if len(stamps) > 1 and all(stamp and not stamp.is_integer() for stamp in stamps):
+        raise Doubt("the earlier state is not what its version holds; it may have existed only in a cache")
+
+
+def followers(case: Case, overlaps: list[Overlap]) -> list[Overlap]:
+    """The writes that may have followed this one. An agent can learn a job's result before Readback does."""
+    return [other for other in overlaps if other.came_after or case.answer.is_of_job]
