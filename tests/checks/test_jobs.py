@@ -215,3 +215,15 @@ async def test_a_jobs_refusal_is_in_doubt_once_the_agents_next_write_has_deleted
     await proxy.fhir("DELETE MedicationRequest/a")
     job.polls = 0
     assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+
+
+async def test_an_order_that_the_agent_deleted_before_its_jobs_result_came_is_not_called_lost(start, ehr):
+    proxy, job = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6)
+    await proxy.fhir("POST MedicationRequest", order(), LATER)
+    job.result = answer(Rest(ehr.store, ehr.base, ehr.fault), job.request)
+    ehr.on_write, [stored] = None, ehr.orders()
+    await proxy.fhir(f"DELETE MedicationRequest/{stored['id']}")
+    await until(lambda: proxy.metric("writes_total", verdict="confirmed"))
+    ehr.on_read = lambda request: outcome(404) if stored["id"] in request.path else job.status(request)  # no trace
+    job.polls = 0
+    assert await proxy.verdicts() == ["unverifiable", "confirmed"]

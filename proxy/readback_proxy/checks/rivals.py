@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 
 from readback_proxy.checks.exchange import Check, Exchange
+from readback_rules.fhir.answers import Answer
 from readback_rules.verdicts.case import Overlap
 from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.versions import version_key
@@ -67,7 +68,7 @@ class Rivals:
     async def overlaps(self, check: Check, key: str) -> list[Overlap]:
         await self._wait_for_answers(check, key)
         others = (other for other in self._by_resource.get(key, ()) if other is not check)
-        return [
+        found = [
             Overlap(
                 other.case.write.action,
                 other.case.answer,
@@ -78,6 +79,10 @@ class Rivals:
             for other in others
             if not other.case.answer.never_left and self._may_last_until(other, check.exchange.sent)
         ]
+        # Until its job's result, a create is not filed under its resource, so a write that has ended there is not kept.
+        if check.case.answer.is_of_job and check.case.write.action == "create" and self._recent.may_be_deleted(key):
+            found.append(Overlap("delete", Answer(told="success", status=200), came_after=True))
+        return found
 
     @staticmethod
     def _may_last_until(check: Check, moment: float) -> bool:

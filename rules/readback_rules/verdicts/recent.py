@@ -51,7 +51,11 @@ class Recent:
 
     def has_ended(self, stored: Resource) -> bool:
         """Whether a write is known to have stopped or deleted this order."""
-        return self._changed.get(key_of(stored)) == [] and bool(fingerprints(stored))
+        return self.may_be_deleted(key_of(stored)) and bool(fingerprints(stored))
+
+    def may_be_deleted(self, key: str) -> bool:
+        """Whether a write is known to have changed this resource, and left no live order."""
+        return self._changed.get(key) == []
 
     def may_hold(self, key: str, prints: Collection[bytes]) -> bool:
         """False if a write is known to have stopped this order, or made it another."""
