@@ -30,8 +30,10 @@ class Call:
         """The resource that an entry asks for, to be changed in place. A patch becomes an update."""
         entry, before = self.entries[place], self.before(place)
         if entry["request"]["method"] == "PATCH":
+            if before is None:
+                return None
             try:
-                entry["resource"] = jsonpatch.apply_patch(before or {}, wire.patch_in(entry))
+                entry["resource"] = jsonpatch.apply_patch(before, wire.patch_in(entry))
             except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException):
                 return None
             entry["request"]["method"] = "PUT"

@@ -318,3 +318,21 @@ async def test_a_repeat_waits_out_a_settle_time_that_is_longer_than_the_upstream
     await asyncio.wait([again], timeout=1)
     ehr.on_read = None
     assert ((await again).status, len(ehr.writes)) == (201, 1)
+
+
+async def test_a_later_look_for_a_lost_order_does_not_take_its_repeats(start, ehr):
+    async def slow_for_the_repeat(request):
+        if request.headers.get("X-Correlation-Id") == "again" and ehr.orders():
+            await until(lambda: has_looked)
+
+    proxy, has_looked = await start(ehr.base, mode="enforce", hold=PATIENCE, read_timeout=PATIENCE), []
+    ehr.on_read, ehr.on_answer = slow_for_the_repeat, lambda response: web.Response(status=201)
+    assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "lose"})).status == 424
+    [lost] = await proxy.writes()
+    repeat = asyncio.create_task(proxy.fhir(CREATE, order(), {"X-Correlation-Id": "again"}))
+    await until(lambda: ehr.orders() and ehr.requests[-1].method == "GET")
+    recheck = asyncio.create_task(proxy.api(f"writes/{lost['id']}/recheck", {}))
+    await asyncio.wait([recheck], timeout=0.5)  # it is to wait for the repeat's search
+    has_looked.append(True)
+    await recheck
+    assert ((await repeat).status, await proxy.verdicts()) == (201, ["not_stored", "confirmed"])

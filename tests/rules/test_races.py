@@ -96,3 +96,61 @@ def test_a_retry_that_comes_during_a_look_may_own_what_it_finds():
 
     case, overlaps = after(version(1), "PUT", order(7, id="1"), 500), []
     assert played(case, server, overlaps=overlaps)[0].verdict == "unverifiable"
+
+
+def two_lines(number, *doses):
+    lines = [{"sequence": sequence, "doseAndRate": [{"doseQuantity": {"value": dose}}]} for sequence, dose in doses]
+    return version(number) | {"dosageInstruction": lines}
+
+
+@pytest.mark.parametrize(("dose", "verdict"), [(7, "confirmed"), (70, "altered")])
+def test_with_no_earlier_state_the_version_before_shows_which_line_a_patch_meant(dose, verdict):
+    patch = [{"op": "replace", "path": "/dosageInstruction/0/doseAndRate/0/doseQuantity/value", "value": 7}]
+    [case] = cases(f"PATCH {ORDER}", patch, 200, etag='W/"2"')
+    server = holding(two_lines(1, (1, 5), (2, 9)), two_lines(2, (2, 9), (1, dose)))
+    assert played(case, server)[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("is_the_others", "verdict"), [(True, "confirmed"), (False, "altered")])
+def test_a_patch_is_not_blamed_for_what_a_racing_write_removed(is_the_others, verdict):
+    def unnumbered(number, dose, has_route):
+        resource = version(number, dose)
+        resource["meta"]["versionId"] = f"v{number}"
+        resource["dosageInstruction"][0]["route"] = {"text": "oral"}
+        if not has_route:
+            del resource["dosageInstruction"][0]["route"]
+        return resource
+
+    patch = [{"op": "replace", "path": "/dosageInstruction/0/doseAndRate/0/doseQuantity/value", "value": 7}]
+    case = after(first := unnumbered(1, 5, True), "PATCH", patch, 200, etag='W/"v3"')
+    server = holding(first, unnumbered(2, 5, not is_the_others), unnumbered(3, 7, False))
+    assert played(case, server, overlaps=[Overlap("update", ACCEPTED, False)])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("has_history", "verdict"), [(True, "stored_despite_error"), (False, "unverifiable")])
+@pytest.mark.parametrize("earlier", [None, Earlier([version(1)])])
+def test_a_racing_write_hides_no_write_stored_despite_a_refusal(earlier, has_history, verdict):
+    def server(target):
+        is_refused = "_history" in target and not has_history
+        return (501, {}) if is_refused else holding(version(1), version(2, 7), version(3, 9))(target)
+
+    [case] = cases(f"PUT {ORDER}", order(7, id="1"), 409)
+    case.earlier, racing = earlier, Overlap("update", Answer(told="success", status=200, version="3"), False)
+    case.answer.date = "Fri, 15 Jan 2027 08:00:00 GMT"
+    assert played(case, server, taken=[f"{ORDER}/_history/3"], overlaps=[racing])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("taken", "verdict"), [([ORDER], "unverifiable"), ([], "rejected")])
+@pytest.mark.parametrize(("method", "status"), [("PATCH", 422), ("DELETE", 200)])
+def test_an_earlier_read_may_have_missed_what_was_just_created(method, status, taken, verdict):
+    [case] = cases(f"{method} {ORDER}", STOP if method == "PATCH" else None, status)
+    case.earlier, case.answer.told = Earlier([]), "nothing"
+    deleted = [Overlap("delete", ACCEPTED, True)] * (method == "PATCH")
+    gone = 404, {"resourceType": "OperationOutcome"}
+    assert played(case, lambda target: gone, taken=taken, overlaps=deleted)[0].verdict == verdict
+
+
+def test_a_patch_that_found_nothing_did_not_make_what_is_there_now():
+    [case] = cases(f"PATCH {ORDER}", STOP, 404)
+    case.earlier = Earlier([])
+    assert played(case, holding(version(2, status="stopped")))[0].verdict == "rejected"

@@ -91,9 +91,12 @@ class Rivals:
         return is_loose or (check.exchange.ended or float("inf")) > moment
 
     async def credit(self, check: Check, key: str, keep: bool) -> bool:
-        """A write whose answer is still to come, or that was answered with success, has the better claim."""
+        """A write whose answer is still to come, or that was answered with success, has the better claim.
+
+        So has any first look over a later one, since an agent that was told of a lost write sends it again.
+        """
         await self._wait_for_answers(check, key.partition("/_history/")[0])
-        if not check.case.answer.accepted:
+        if not check.case.answer.accepted or check.judgement:
             group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
             for other, done in list(group.items()):  # a job may run for long, so only a twin waits for it
                 if not other.case.answer.job or other.case.write.resource == check.case.write.resource:

@@ -5,7 +5,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, not_accepted, patched, reading
-from readback_rules.verdicts.case import Case, Doubt, Holds, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Absent, Age, Seen
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -26,8 +26,11 @@ def look(case: Case, resource_id: str) -> Steps[Sight]:
     is_changed = sight.stored is not None and sight.holds is not Holds.NOTHING_NEW and case.write.action != "create"
     if case.answer.was_denied and is_changed and not (yield from claim(sight.stored or {}, keep=False)):
         return Sight.nothing(sight.stored)  # the agent was told to try again, and did
-    is_patched = case.write.action == "patch" and case.answer.accepted and sight.holds is Holds.WHAT_WAS_SENT
-    return (yield from patched.look_at_the_rest(case, sight)) if is_patched else sight
+    if case.write.action != "patch" or not case.answer.accepted:
+        return sight
+    if sight.holds is Holds.SOMETHING_ELSE:
+        return (yield from patched.reconsider(case, sight))
+    return (yield from patched.look_at_the_rest(case, sight)) if sight.holds is Holds.WHAT_WAS_SENT else sight
 
 
 def _look(case: Case, resource_id: str) -> Steps[Sight]:
@@ -94,8 +97,11 @@ def _as_sent(case: Case, seen: Seen) -> Sight:
 
 def _absent(case: Case, absent: Absent) -> Steps[Sight]:
     overlaps: list[Overlap] = yield Overlaps(case.key or "")
-    if case.answer.refused and not (case.before and any(o.action == "delete" for o in followers(case, overlaps))):
-        return Sight.nothing()
+    if case.answer.refused:
+        is_deleted = case.write.action != "create" and any(o.action == "delete" for o in followers(case, overlaps))
+        # What another write has made was there, though a slow replica may not have shown it.
+        if not (is_deleted and (case.before or not (yield Credit(case.key or "", keep=False)))):
+            return Sight.nothing()
     was_deleted = case.earlier is not None and case.earlier.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
         raise Doubt("the resource was deleted before it could be read back")

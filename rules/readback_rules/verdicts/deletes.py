@@ -83,7 +83,8 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
         raise Doubt("the resource is there, but it may have been written after the delete")
     if deleted and answer.accepted and (earlier is None or not earlier.deleted):
         return Sight(Holds.WHAT_WAS_SENT)
-    if earlier is not None and not earlier.deleted and not answer.accepted and answer.status not in (404, 410):
+    has_failed = not answer.accepted or answer.told in ("error", "nothing")
+    if earlier is not None and not earlier.deleted and has_failed and answer.status not in (404, 410):
         is_recent = write.resource_id and not (yield Credit(case.key or "", keep=False))
         if deleted or is_recent:  # then the earlier read may have lagged
             raise Doubt(_UNKNOWN_BEFORE)

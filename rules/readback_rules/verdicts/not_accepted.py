@@ -25,6 +25,8 @@ _UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether i
 def look(case: Case, current: Seen) -> Steps[Sight]:
     """The write is in the record only if a new version is its own."""
     stored, answer = current.resource, case.answer
+    if case.write.action == "patch" and answer.status in (404, 410) and case.earlier and not case.earlier.resources:
+        return Sight.nothing(stored)  # a patch makes no resource
     if case.earlier and not case.earlier.resources and not (yield Credit(key_of(stored), keep=False)):
         case = replace(case, earlier=None)  # another write made the resource, so the earlier read may have lagged
     unchanged = is_unchanged(case, current)
@@ -41,6 +43,7 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
         return Sight.nothing(stored)  # a replica lags, or a cache gave the earlier state
 
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
+    is_believed = answer.refused and not followers(case, overlaps) and all(other.answer.refused for other in overlaps)
     if _carries_the_change(case, differences):
         if case.earlier is None and current.age is Age.UNCLEAR:
             raise Doubt(_UNKNOWN_BEFORE)
@@ -52,7 +55,7 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
             return Sight.of(stored, differences)
         if any(other.answer.version == version_of(stored) and _may_have_found_it(other) for other in overlaps):
             raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
-    elif answer.refused and case.before is None and not followers(case, overlaps):
+    elif is_believed and case.before is None:
         return Sight.nothing(stored)
 
     if matching.is_next_version(case.before, stored) and not (yield from claim(stored, keep=False)):
@@ -63,7 +66,7 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
     try:
         versions = yield from versions_since(case, stored)
     except Doubt:
-        if answer.refused and not followers(case, overlaps):
+        if is_believed:
             return Sight.nothing(stored)
         raise Doubt(OVERTAKEN) from None
     return (yield from _among(case, versions, stored))

@@ -1,4 +1,4 @@
-"""Whether a patch that took effect left the rest of its resource alone.
+"""Whether a patch did to its resource what it says, and no more.
 
 Only the version just before the patch's own can show that, since any other change may be another write's. Where
 versions are numbered and the earlier state was read, that is at hand. Otherwise it is read here, but only if
@@ -41,6 +41,20 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     faults = min((_faults(case, one, version) or [] for one in earlier), key=len)
     may_lag = not any(matching.is_next_version(one, version) for one in earlier)  # a version between may yet show
     return replace(Sight.of(version, faults), may_lag=may_lag) if faults else sight
+
+
+def reconsider(case: Case, sight: Sight) -> Steps[Sight]:
+    """A patch seems to have gone wrong, but what it was applied to is not known, or another write may lie between."""
+    stored, before = sight.stored or {}, case.before
+    if case.answer.version is None or version_of(stored) != case.answer.version:
+        return sight
+    if matching.is_next_version(before, stored) or (before and not (yield from _is_raced(stored))):
+        return sight
+    try:
+        own = yield from _own_version(case, stored)
+    except Doubt:
+        return sight
+    return Sight.of(stored, []) if own and any(_faults(case, one, stored) == [] for one in own[0]) else sight
 
 
 def _is_raced(stored: Resource) -> Steps[bool]:
