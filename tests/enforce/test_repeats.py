@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import random
+import time
 from collections import Counter
 
 import pytest
@@ -336,3 +337,19 @@ async def test_a_later_look_for_a_lost_order_does_not_take_its_repeats(start, eh
     has_looked.append(True)
     await recheck
     assert ((await repeat).status, await proxy.verdicts()) == (201, ["not_stored", "confirmed"])
+
+
+async def test_a_repeat_with_a_new_token_waits_out_the_settle_time_of_a_first_that_could_not_be_read(start, ehr):
+    def read(request):
+        if request.headers["Authorization"] == "Bearer expired":
+            return outcome(401)
+        if time.monotonic() - began >= settle and not ehr.orders():  # the server went on with the first
+            ehr.seed(order(id="late"), long_ago=False)
+        return None
+
+    settle = 0.5
+    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE, settle=settle)
+    ehr.on_read, ehr.on_write, began = read, lambda request: outcome(504), time.monotonic()
+    await proxy.fhir(CREATE, order(), {"Authorization": "Bearer expired", "X-Readback-Run": "r"})
+    repeat = await proxy.fhir(CREATE, order(), {"Authorization": "Bearer renewed", "X-Readback-Run": "r"})
+    assert (repeat.status, len(ehr.writes)) == (201, 1)

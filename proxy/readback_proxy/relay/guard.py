@@ -211,7 +211,9 @@ class Guard:
 
     async def _look_again(self, check: Check, settle: float) -> None:
         """What the server accepted may only be slow, so it gets a second settle time before its repeat is sent."""
-        last = (check.exchange.ended or 0) + 2 * settle
+        last, answer = (check.exchange.ended or 0) + 2 * settle, check.case.answer
+        if check.judgement and check.judgement.verdict == "unverifiable" and not (answer.accepted or answer.refused):
+            await asyncio.sleep(last - settle - time.monotonic())  # its check gave up early, and the server may go on
         while check.judgement and check.judgement.verdict in ("not_stored", "rejected", "unverifiable"):
             left = last - time.monotonic()
             await self._revisits.revisit(check)
