@@ -56,7 +56,8 @@ class Telemetry:
     async def close(self, measure: Callable[[], Awaitable[None]]) -> None:
         steps = [self._push(measure), *([common.in_background(self._spans.close)] if self._spans else [])]
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*steps), EXPORT_PATIENCE)
+            async with asyncio.timeout(EXPORT_PATIENCE):
+                await asyncio.gather(*steps)
 
     async def _push(self, measure: Callable[[], Awaitable[None]]) -> None:
         if self._pusher:

@@ -10,6 +10,7 @@ import re
 import signal
 import socket
 import ssl
+import sys
 from datetime import UTC, datetime
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -439,3 +440,20 @@ async def test_a_missing_or_broken_mitmproxy_is_named(tmp_path, monkeypatch):
     assert "mitmproxy is not installed" in await problem_of(tmp_path)
     monkeypatch.setattr(child, "command", lambda: ["false"])
     assert "did not start from false (it exited with 1)" in await problem_of(tmp_path)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+async def test_a_stop_is_heeded_while_a_dead_child_is_cleared_away(tmp_path, turns):
+    async def clear_away_and_go_on():
+        await dead.stop()
+        await asyncio.Event().wait()
+
+    with socket.socket() as listening:
+        dead = child.Child([sys.executable, "-c", ""], listening, tmp_path, {})
+        with pytest.raises(Problem, match="exited with 0"):
+            await dead.start()
+    keeping = asyncio.create_task(clear_away_and_go_on())
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    keeping.cancel()
+    await until(keeping.cancelled)

@@ -34,7 +34,8 @@ async def run(command: Sequence[str], environment: Mapping[str, str], timeout: f
             cause = (error.strerror or "").lower()
             raise Problem(f"cannot run {command[0]!r} ({cause}); put its interpreter before it") from error
         try:
-            code: int | None = await asyncio.wait_for(child.wait(), timeout)
+            async with asyncio.timeout(timeout):
+                code: int | None = await child.wait()
         except TimeoutError:
             code = None
         finally:

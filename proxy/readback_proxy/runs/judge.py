@@ -123,7 +123,8 @@ class Judge:
                 run.is_stirred.clear()
                 if (wait := await self._pass(run, pause)) is not None:
                     with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(run.is_stirred.wait(), wait)
+                        async with asyncio.timeout(wait):
+                            await run.is_stirred.wait()
                     run.is_stirred.set()
                     pause = min(2 * pause, _POLLS[1])
         except Exception:

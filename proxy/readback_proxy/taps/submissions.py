@@ -84,7 +84,8 @@ class Submissions:
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
         run = self._intake.transcript(names, messages, text(content, "model") or "", credential)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(run.is_recorded.wait(), _PATIENCE if run.texts and self._ledger.healthy else 0)
+            async with asyncio.timeout(_PATIENCE if run.texts and self._ledger.healthy else 0):
+                await run.is_recorded.wait()
         if not await self._ledger.durable():
             return outcome(503, "transient", "Readback cannot write its ledger. Send the transcript again later.")
         if run.texts:

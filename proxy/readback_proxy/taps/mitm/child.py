@@ -128,7 +128,8 @@ class Child:
         self._lifeline.close()
         try:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._process.wait(), STOP_PATIENCE)
+                async with asyncio.timeout(STOP_PATIENCE):
+                    await self._process.wait()
         finally:
             if self._process.returncode is None:
                 with contextlib.suppress(ProcessLookupError):
