@@ -18,6 +18,11 @@ def pytest_asyncio_loop_factories(config, item):
     return {"uvloop": uvloop.new_event_loop}
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Every worker must collect the same ids, and packed bytes may hold the time at which they were made."""
+    return argname if isinstance(val, bytes) and not val.isascii() else None
+
+
 @pytest.fixture(autouse=True)
 def no_telemetry_of_this_machine(monkeypatch):
     monkeypatch.setenv("OTEL_SDK_DISABLED", "true")

@@ -59,7 +59,7 @@ def test_members_in_a_row_are_one_body():
     assert bodies.decompress(gzip.compress(b"{") + gzip.compress(b"}") + bytes(4), "gzip") == b"{}"
 
 
-@pytest.mark.parametrize("packed", [gzip.compress(bytes(10_000)), gzip.compress(bytes(60)) * 2])
+@pytest.mark.parametrize("packed", [gzip.compress(bytes(10_000)), gzip.compress(bytes(60)) * 2], ids=["one", "two"])
 def test_a_body_that_unpacks_without_end_is_unreadable(packed):
     with pytest.raises(bodies.Unreadable, match="once decompressed"):
         bodies.decompress(packed, "gzip", limit=100)
