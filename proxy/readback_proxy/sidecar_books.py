@@ -102,7 +102,7 @@ class SidecarBooks(Books):
         self.work += [self.follower.follow, self.revisits.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
-        self.work.append(lambda: resumption.run(self.guard.remember))
+        self.work.append(lambda: resumption.run(self.guard.attempts.remember))
         self.work += [part.work for part in (self.mirror, self.locator) if part]
         if days:
             self.work.append(lambda: self.keeper.retain(days))

@@ -227,3 +227,33 @@ async def test_an_order_that_the_agent_deleted_before_its_jobs_result_came_is_no
     ehr.on_read = lambda request: outcome(404) if stored["id"] in request.path else job.status(request)  # no trace
     job.polls = 0
     assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+
+
+@pytest.mark.parametrize("method", ["PATCH", "PUT"])
+async def test_a_change_that_comes_before_the_jobs_result_does_not_take_the_order_from_its_create(start, ehr, method):
+    proxy, job = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6)
+    await proxy.fhir("POST MedicationRequest", order(), LATER)
+    job.result = answer(Rest(ehr.store, ehr.base, ehr.fault), job.request)
+    ehr.on_write, [stored] = None, ehr.orders()
+    ehr.on_read = lambda request: job.status(request) or (outcome(404) if len(ehr.writes) == 1 else None)  # stale
+    change = STOP if method == "PATCH" else stored | {"status": "stopped"}
+    await proxy.fhir(f"{method} MedicationRequest/{stored['id']}", change)
+    job.polls = 0
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed", "confirmed"], [])
+
+
+@pytest.mark.parametrize("job_timeout", [0, 3600])
+@pytest.mark.parametrize(
+    ("polls", "refusal", "is_stored", "sent"),
+    [(0, "500", True, 1), (0, "500", False, 2), (0, None, False, 2), (10**6, None, False, 2)],
+    ids=["stored and failed", "failed", "succeeded", "running"],
+)
+async def test_a_create_repeats_a_handed_job_only_once_that_has_failed(
+    start, ehr, job_timeout, polls, refusal, is_stored, sent
+):
+    proxy = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=job_timeout, read_timeout=PATIENCE)
+    job = Job(ehr, polls=10**6, refusal=refusal)
+    assert (await proxy.fhir("POST MedicationRequest", order(), LATER)).status == 202
+    ehr.seed(*[order(id="a")] * is_stored, long_ago=False)
+    job.polls, ehr.on_write = polls, None
+    assert ((await proxy.fhir("POST MedicationRequest", order())).status, len(ehr.writes)) == (201, sent)

@@ -371,3 +371,49 @@ async def test_what_a_gateway_gave_up_on_is_not_taken_by_the_next_write(start, e
     ehr.on_write = store_the_first
     await proxy.fhir("POST MedicationRequest", order(authoredOn="2026-03-02"))
     assert await proxy.verdicts() == ["stored_despite_error", "not_stored"]
+
+
+@pytest.mark.parametrize(("is_there", "verdict"), [(True, "no_effect"), (False, "not_stored")])
+async def test_a_bare_201_may_hide_a_condition_that_matched(proxy, ehr, is_there, verdict):
+    numbered = order(identifier=[{"system": "urn:ward", "value": "7"}])
+    ehr.seed(*[numbered | {"id": "o1"}] * is_there)
+    ehr.on_write = lambda request: web.Response(status=201)
+    await proxy.fhir("POST MedicationRequest", numbered, {"If-None-Exist": "identifier=urn:ward|7"})
+    assert (await proxy.verdicts(), await proxy.alarms()) == ([verdict], ["critical not_stored"] * (not is_there))
+
+
+async def test_a_second_look_that_finds_a_new_order_gone_distrusts_the_refused_delete(start, ehr):
+    async def verdicts():
+        [write] = await proxy.writes()
+        return [one["verdict"] for one in (await proxy.api(f"writes/{write['id']}")).json["verdicts"]]
+
+    async def is_revised():
+        return len(await verdicts()) == 2
+
+    proxy, lagging = await start(ehr.base, settle=0.2), order(id="o1", meta={"lastUpdated": "2099-01-01T00:00:00Z"})
+    ehr.on_read = lambda request: as_json(lagging) if len(ehr.reads) <= 2 else outcome(404)
+    ehr.on_write = lambda request: outcome(409)
+    await proxy.fhir(f"DELETE {ORDER}")
+    await until(is_revised)
+    assert await verdicts() == ["rejected", "unverifiable"]
+
+
+async def test_a_retry_that_names_nothing_may_own_what_a_failed_conditional_update_finds(start, ehr):
+    async def read(request):
+        if "X-Correlation-Id" not in request.headers:
+            return outcome(403) if len(ehr.writes) == 1 else None  # so the retry has no earlier state
+        if ehr.writes:
+            await until(lambda: proxy.metric("writes_total", verdict="confirmed"))
+        return None
+
+    proxy = await start(ehr.base, read_timeout=PATIENCE)
+    number, update = (
+        {"identifier": [{"system": "urn:ward", "value": "7"}]},
+        "PUT MedicationRequest?identifier=urn:ward|7",
+    )
+    ehr.seed(order(id="o1", **number))
+    ehr.on_read, ehr.on_write = read, lambda request: outcome(504)
+    await proxy.fhir(update, order(7, **number), {"X-Correlation-Id": "slower"})
+    ehr.on_write, ehr.on_answer = None, lambda response: web.Response(status=200)
+    await proxy.fhir(update, order(7, **number))
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["unverifiable", "confirmed"], ["warning unverifiable"])

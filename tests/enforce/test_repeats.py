@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from aiohttp import web
 
-from readback_proxy.relay import guard
+from readback_proxy.relay import attempts
 from readback_proxy.sandbox import faults
 from readback_proxy.sandbox.server import Sandbox
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
@@ -146,8 +146,8 @@ async def test_a_transaction_that_comes_again_is_not_sent_if_any_of_it_is_stored
 
 
 async def test_a_caller_that_leaves_just_as_it_is_answered_may_not_have_heard(proxy, ehr, monkeypatch):
-    monkeypatch.setattr(guard, "SLOW_HOLD", 0)
-    monkeypatch.setattr(guard, "CLOSE_CALL", PATIENCE)
+    monkeypatch.setattr(attempts, "SLOW_HOLD", 0)
+    monkeypatch.setattr(attempts, "CLOSE_CALL", PATIENCE)
     body = json.dumps(order()).encode()
     reader, writer = await proxy.connect()
     with contextlib.closing(writer):

@@ -85,7 +85,8 @@ def test_a_version_from_before_the_earlier_state_is_not_a_failed_writes():
 def test_an_earlier_state_that_was_never_stored_hides_no_failed_write(second, verdict, retries):
     case, later = after(phantom(), "PUT", order(7, id="1"), 500), [version(3 + n, 7) for n in range(retries)]
     theirs = [f"{ORDER}/_history/{one['meta']['versionId']}" for one in later]
-    assert played(case, holding(version(1), second, *later), taken=theirs)[0].verdict == verdict
+    answers = [Overlap("update", Answer(told="success", status=200, version=key[-1]), True) for key in theirs]
+    assert played(case, holding(version(1), second, *later), taken=theirs, overlaps=answers)[0].verdict == verdict
 
 
 def test_a_retry_that_comes_during_a_look_may_own_what_it_finds():
@@ -99,7 +100,10 @@ def test_a_retry_that_comes_during_a_look_may_own_what_it_finds():
 
 
 def two_lines(number, *doses):
-    lines = [{"sequence": sequence, "doseAndRate": [{"doseQuantity": {"value": dose}}]} for sequence, dose in doses]
+    lines = [
+        {"sequence": line, "route": {"text": f"route {line}"}, "doseAndRate": [{"doseQuantity": {"value": dose}}]}
+        for line, dose in doses
+    ]
     return version(number) | {"dosageInstruction": lines}
 
 
@@ -154,3 +158,33 @@ def test_a_patch_that_found_nothing_did_not_make_what_is_there_now():
     [case] = cases(f"PATCH {ORDER}", STOP, 404)
     case.earlier = Earlier([])
     assert played(case, holding(version(2, status="stopped")))[0].verdict == "rejected"
+
+
+@pytest.mark.parametrize(("dose", "verdict"), [(7, "confirmed"), (70, "altered")])
+def test_a_patch_means_the_line_of_a_version_that_the_earlier_read_did_not_show_yet(dose, verdict):
+    patch = [{"op": "replace", "path": "/dosageInstruction/0/doseAndRate/0/doseQuantity/value", "value": 7}]
+    case = after(lagging := two_lines(1, (1, 5), (2, 9)), "PATCH", patch, 200, etag='W/"3"')
+    server = holding(lagging, two_lines(2, (2, 9), (1, 5)), two_lines(3, (2, dose), (1, 5)))
+    assert played(case, server)[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("owner", "verdict"),
+    [
+        ([], "unverifiable"),
+        ([Overlap("update", Answer(told="error", status=500), False)], "unverifiable"),
+        ([Overlap("update", Answer(told="success", status=200, version="2"), True)], "rejected"),
+    ],
+    ids=["ended before, with a forged version", "failed too", "the retry"],
+)
+def test_a_version_from_a_failed_updates_own_moment_is_anothers_only_by_a_later_answer(owner, verdict):
+    case, server = after(version(1), "PUT", order(7, id="1"), 504), holding(version(1), version(2, 7))
+    assert played(case, server, taken=[f"{ORDER}/_history/2"], overlaps=owner)[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("theirs", "verdict"), [(500, "rejected"), (422, "stored_despite_error")])
+def test_a_changed_order_goes_to_the_failed_create_that_is_most_like_it(theirs, verdict):
+    [case] = cases("POST MedicationRequest", order(1, priority="stat"), 500)
+    rival = Overlap("create", Answer(told="error", status=theirs), False, unfound=order(4))
+    stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
+    assert played(case, holding(stored), overlaps=[rival])[0].verdict == verdict

@@ -92,7 +92,7 @@ class Revisits:
             revising.as_the_agent_knows_it(case, standing)
             fresh = await self._checker.looks.run(check, look(case, True), True)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
-            is_news = fresh.verdict not in (standing.verdict, "unverifiable")
+            is_news = revising.is_news(case, standing, fresh)
             if is_news and revising.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
                 self._queue([check.id], counts=True)  # which plans for the findings that stand from now on
                 if self._meets_an_erasure(check):

@@ -4,10 +4,9 @@ import asyncio
 from collections import Counter
 
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_rules.fhir.answers import Answer
+from readback_rules.verdicts import rivalry
 from readback_rules.verdicts.case import Overlap
 from readback_rules.verdicts.recent import Recent
-from readback_rules.verdicts.versions import version_key
 
 
 class Rivals:
@@ -22,6 +21,7 @@ class Rivals:
         self._in_flight.add(exchange)
         for check in exchange.checks:
             self._file(check, check.case.key)
+            self._file(check, check.case.query)
 
     def answered(self, exchange: Exchange) -> None:
         """What an answer names is that write's, before any search can find it for another."""
@@ -34,14 +34,9 @@ class Rivals:
                 continue
             if key is None:
                 self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()
-            elif write.action == "create":
-                if not (write.condition and answer.status == 200):
-                    case.already_credited = not self._recent.credit(key, check.id)
             else:
-                if answer.status == 201 or (case.earlier is not None and case.before is None):
-                    self._recent.credit(key, check.id)
-                if answer.version:
-                    self._recent.credit(version_key(key, answer.version), check.id)
+                jobs = (other.case for group in self._searching.values() for other in group if other.case.answer.job)
+                rivalry.credit_what_is_named(case, key, check.id, self._recent, jobs)
 
     def end_search(self, check: Check) -> None:
         group = (check.case.write.resource_type, check.case.patient) if self._searching else None
@@ -67,7 +62,9 @@ class Rivals:
 
     async def overlaps(self, check: Check, key: str) -> list[Overlap]:
         await self._wait_for_answers(check, key)
-        others = (other for other in self._by_resource.get(key, ()) if other is not check)
+        case, others = check.case, self._by_resource.get(key, [])
+        if case.query and key != case.chart:
+            others = others + [other for other in self._by_resource.get(case.query, ()) if other.case.key is None]
         found = [
             Overlap(
                 other.case.write.action,
@@ -77,18 +74,10 @@ class Rivals:
                 None if other.judgement and other.judgement.stored else other.case.write.resource,
             )
             for other in others
-            if not other.case.answer.never_left and self._may_last_until(other, check.exchange.sent)
+            if other is not check
+            and rivalry.may_last_until(check.exchange.sent, other.case, other.exchange.ended, bool(other.filed_under))
         ]
-        # Until its job's result, a create is not filed under its resource, so a write that has ended there is not kept.
-        if check.case.answer.is_of_job and check.case.write.action == "create" and self._recent.may_be_deleted(key):
-            found.append(Overlap("delete", Answer(told="success", status=200), came_after=True))
-        return found
-
-    @staticmethod
-    def _may_last_until(check: Check, moment: float) -> bool:
-        """The server may go on with a write that a gateway gave up on, for as long as its check is open."""
-        is_loose = bool(check.filed_under) and not check.case.answer.is_complete
-        return is_loose or (check.exchange.ended or float("inf")) > moment
+        return found + rivalry.presumed(case, key, self._recent)
 
     async def credit(self, check: Check, key: str, keep: bool) -> bool:
         """A write whose answer is still to come, or that was answered with success, has the better claim.
@@ -105,17 +94,8 @@ class Rivals:
 
     async def _wait_for_answers(self, check: Check, key: str) -> None:
         for exchange in list(self._in_flight):
-            if any(self._may_concern(other, check, key) for other in exchange.checks):
+            if any(rivalry.may_concern(other.case, check.case, key) for other in exchange.checks):
                 await exchange.has_ended.wait()
-
-    @staticmethod
-    def _may_concern(other: Check, check: Check, key: str) -> bool:
-        if other.case.write.resource_type != check.case.write.resource_type:
-            return False
-        if other.case.key is not None:
-            return other.case.key == key
-        patients = (other.case.patient, check.case.patient)
-        return None in patients or patients[0] == patients[1]
 
     def _file(self, check: Check, key: str | None) -> None:
         if key and key not in check.filed_under:

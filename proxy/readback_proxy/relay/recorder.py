@@ -14,6 +14,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay import enforce, naming, recording
+from readback_proxy.relay.attempts import attempt_of
 from readback_proxy.relay.delivery import Delivery, is_listening
 from readback_proxy.relay.enforce import HeldDelivery
 from readback_proxy.relay.forwarding import Arrival, Forwarder
@@ -81,7 +82,7 @@ class Recorder:
     async def _enforce(
         self, arrival: Arrival, requested: Requested, intent: Intent, credential: Credential
     ) -> Delivery:
-        attempt, firsts = await aside(intent.size, lambda: self._guard.attempt(requested, intent, credential)), {}
+        attempt, firsts = await aside(intent.size, lambda: attempt_of(requested, intent, credential)), {}
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
         elif not arrival.refusal:
@@ -93,7 +94,7 @@ class Recorder:
 
         withheld = {place: first.check.id for place, first in firsts.items()}
         exchange = self._checker.open(requested, intent, credential, "enforce", withheld)
-        self._guard.begin(attempt, exchange, arrival.request)
+        self._guard.attempts.begin(attempt, exchange, arrival.request)
         delivery = HeldDelivery(arrival.request, arrival.links, self._patience, self._keep)
         try:
             await self._send(arrival, exchange, delivery, firsts)
@@ -101,7 +102,7 @@ class Recorder:
         finally:
             handed = delivery.end(exchange)
             self._ledger.append(handed)
-            self._guard.end(attempt, delivery.successes, handed.seconds, arrival.request)
+            self._guard.attempts.end(attempt, delivery.successes, handed.seconds, arrival.request)
         if handed.corrected:
             self._guard.told(firsts.values(), exchange.id)
         return delivery

@@ -66,6 +66,12 @@ class Case(Struct, kw_only=True):
         return f"{self.write.resource_type} of {self.patient}"
 
     @property
+    def query(self) -> str | None:
+        """What stands for the key of a resource that a change names by a condition."""
+        write = self.write
+        return f"{write.resource_type}?{write.condition}" if write.condition and write.action != "create" else None
+
+    @property
     def patient(self) -> str | None:
         if self.write.resource_type == "Patient":
             return self.key
@@ -159,6 +165,10 @@ class Doubt(Exception):
         self.layer = layer
 
 
+class Suspicion(Doubt):
+    """The record is as the write would have left it, but something else may have done that."""
+
+
 class Holds(Enum):
     WHAT_WAS_SENT = auto()
     SOMETHING_ELSE = auto()
@@ -195,6 +205,7 @@ class Judgement(Struct):
     sight: Sight | None = None
     is_locked_out: bool = False  # the credential is missing or refused
     is_hopeless: bool = False  # no later look would help
+    is_suspect: bool = False  # the doubt is a `Suspicion`
 
 
 def of_no_write(base: Base, since: float) -> Case:

@@ -14,7 +14,7 @@ from readback_rules.events import Layer, Told, Verdict
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.compare import TooComplex
 from readback_rules.verdicts import by_id, by_search, creates, deletes
-from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Sight, Steps
+from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Sight, Steps, Suspicion
 from readback_rules.verdicts.reading import ELSEWHERE
 
 _MISSED: dict[Holds, Verdict] = {
@@ -76,6 +76,7 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
         final = doubt.final or (settled and not doubt.passing)
         judgement = Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
         judgement.is_locked_out, judgement.is_hopeless = doubt.is_locked_out, doubt.final
+        judgement.is_suspect = isinstance(doubt, Suspicion)
         if case.write.is_too_large:  # the look could only have shown that it is absent
             judgement.reason, judgement.layer = f"{case.write.flaw}, so Readback cannot compare it", "proxy"
         return judgement

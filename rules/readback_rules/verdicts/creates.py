@@ -2,7 +2,7 @@
 
 from readback_rules.verdicts import by_id, by_search, matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Sight, Steps
-from readback_rules.verdicts.reading import Absent, Age, NoRoute, Seen
+from readback_rules.verdicts.reading import Absent, Age, NoRoute, Refused, Seen
 
 
 def look(case: Case, settled: bool) -> Steps[Sight]:
@@ -11,7 +11,10 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
     if answer.resource_id is None:
         if matched and (match := (yield from _find_match(case))):
             return (yield from _unchanged(case, match))
-        return (yield from by_search.look(case, settled))
+        sight = yield from by_search.look(case, settled)
+        if sight.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and not matched:
+            return (yield from _matched_after_all(case)) or sight
+        return sight
 
     if matched or write.condition:  # some servers answer 201 to a condition that matched
         seen = yield from reading.read(case, write.resource_type, answer.resource_id)
@@ -33,6 +36,15 @@ def _find_match(case: Case) -> Steps[Seen | None]:
     if len(hits) > 1:
         raise Doubt("the answer names no resource, and the condition finds several")
     return hits[0] if hits else None
+
+
+def _matched_after_all(case: Case) -> Steps[Sight | None]:
+    """Some servers answer 201 to a condition that matched. A match that came later is another write's."""
+    try:
+        match = yield from _find_match(case)
+    except Refused:
+        return None
+    return (yield from _unchanged(case, match)) if match and match.is_dated_before else None
 
 
 def _under_another_id(case: Case) -> Steps[Sight | None]:

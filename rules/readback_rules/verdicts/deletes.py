@@ -3,7 +3,7 @@
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps, Suspicion
 from readback_rules.verdicts.reading import OWN_STAMP, Absent, Age, Seen
 from readback_rules.verdicts.versions import version_key
 
@@ -57,7 +57,7 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
 
 def _rule_out_a_cache(case: Case, before: Resource, absent: Absent) -> None:
     if not absent.deleted and case.sent_at - (reading.last_updated(before) or 0) < reading.GREY_ZONE:
-        raise Doubt("the resource is gone, but it was only just written, and may have existed only in a cache")
+        raise Suspicion("the resource is gone, but it was only just written, and may have existed only in a cache")
 
 
 def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
@@ -87,7 +87,7 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
     if earlier is not None and not earlier.deleted and has_failed and answer.status not in (404, 410):
         is_recent = write.resource_id and not (yield Credit(case.key or "", keep=False))
         if deleted or is_recent:  # then the earlier read may have lagged
-            raise Doubt(_UNKNOWN_BEFORE)
+            raise Suspicion(_UNKNOWN_BEFORE)
     if earlier is not None:
         return Sight(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
     if answer.status in (404, 410):

@@ -6,7 +6,7 @@ from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
-from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Age, Seen
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -44,22 +44,29 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
 
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
     is_believed = answer.refused and not followers(case, overlaps) and all(other.answer.refused for other in overlaps)
-    if _carries_the_change(case, differences):
-        if case.earlier is None and current.age is Age.UNCLEAR:
-            raise Doubt(_UNKNOWN_BEFORE)
-        yield from confirm(case, stored)
-        yield from _rule_out_unnamed(stored)
-        if (yield from claim(stored, keep=current.age is not Age.LATER)):
-            if current.age is Age.LATER and answer.is_complete:
-                raise Doubt("the record holds what was sent, but only since well after the server's error")
-            return Sight.of(stored, differences)
-        if any(other.answer.version == version_of(stored) and _may_have_found_it(other) for other in overlaps):
-            raise Doubt("the record holds what was sent, in a version that an overlapping write was given")
-    elif is_believed and case.before is None:
-        return Sight.nothing(stored)
+    if not _carries_the_change(case, differences):
+        if is_believed and case.before is None:
+            return Sight.nothing(stored)
+        return (yield from _in_history(case, stored, is_believed))
 
+    if case.earlier is None and current.age is Age.UNCLEAR:
+        raise Doubt(_UNKNOWN_BEFORE)
+    yield from confirm(case, stored)
+    yield from _rule_out_unnamed(stored)
+    if (yield from claim(stored, keep=current.age is not Age.LATER)):
+        if current.age is Age.LATER and answer.is_complete:
+            raise Doubt("the record holds what was sent, but only since well after the server's error")
+        return Sight.of(stored, differences)
+    sight = yield from _in_history(case, stored, is_believed)
+    if sight.holds is Holds.NOTHING_NEW:
+        yield from _rule_out_a_false_owner(current)
+    return sight
+
+
+def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Sight]:
+    """The current version is not this write's, but one before it may be."""
     if matching.is_next_version(case.before, stored) and not (yield from claim(stored, keep=False)):
-        if not answer.refused:
+        if not case.answer.refused:
             seen, _ = yield from read_version(case, str(stored["id"]), version_of(case.before) or "")
             rule_out_a_phantom(case, seen)
         return Sight.nothing(stored)  # the only new version is another write's
@@ -70,6 +77,14 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
             return Sight.nothing(stored)
         raise Doubt(OVERTAKEN) from None
     return (yield from _among(case, versions, stored))
+
+
+def _rule_out_a_false_owner(current: Seen) -> Steps[None]:
+    """A version is credited to the first write that names or finds it, which need not be the one that made it."""
+    overlaps: list[Overlap] = yield Overlaps(key_of(current.resource))
+    named = [other for other in overlaps if other.answer.version == version_of(current.resource)]
+    if any(map(_may_have_found_it, named)) or (current.is_of_exchange and not named):
+        raise Doubt("the record holds what was sent, in a version that another write lays claim to")
 
 
 def _may_have_found_it(other: Overlap) -> bool:

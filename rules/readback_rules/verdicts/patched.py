@@ -44,11 +44,10 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
 
 
 def reconsider(case: Case, sight: Sight) -> Steps[Sight]:
-    """A patch seems to have gone wrong, but what it was applied to is not known, or another write may lie between."""
-    stored, before = sight.stored or {}, case.before
-    if case.answer.version is None or version_of(stored) != case.answer.version:
-        return sight
-    if matching.is_next_version(before, stored) or (before and not (yield from _is_raced(stored))):
+    """A patch seems to have gone wrong, but what it was applied to is not known, or a version may lie between."""
+    stored = sight.stored or {}
+    is_named = case.answer.version is not None and version_of(stored) == case.answer.version
+    if not is_named or matching.is_next_version(case.before, stored):
         return sight
     try:
         own = yield from _own_version(case, stored)

@@ -1,7 +1,7 @@
 """When a write repeats one whose success the caller never heard of, and the first can answer for it."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from readback_rules.fhir import nesting
@@ -51,6 +51,11 @@ def _newcomers(intent: Intent) -> dict[int | None, bytes]:
         named = dict(patients[part] for part in nest.parts if isinstance(part, int) and part in patients)
         found |= {number: named[name] for number in nest.numbers if (name := subjects.get(number)) and name in named}
     return found
+
+
+def may_yet_fail(intent: Intent, cases: Iterable[Case]) -> bool:
+    """Whether the success that a caller was handed is only a job that it asked for, which has not ended."""
+    return intent.expects_a_job and any(case.answer.job for case in cases)
 
 
 def stands_in(case: Case, judgement: Judgement | None, echo: Any, settled: bool, is_sure: bool) -> Steps[Honest | None]:

@@ -38,12 +38,19 @@ def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
         case.corrected, case.answer.told, case.answer.was_denied = False, "error", True
 
 
+def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
+    """A later look that cannot tell changes nothing, unless it has seen cause to distrust a refusal."""
+    if fresh.verdict == "unverifiable":
+        return fresh.is_suspect and was_hasty(case, standing)
+    return fresh.verdict != standing.verdict
+
+
 def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
     """`is_overwritten` says that another write through the proxy has since stored the resource in question."""
     stored = fresh.stored
-    if fresh.verdict in (standing.verdict, "unverifiable"):
+    if not is_news(case, standing, fresh):
         return False
-    if standing.verdict == "unverifiable":
+    if "unverifiable" in (standing.verdict, fresh.verdict):
         return not is_overwritten or fresh.verdict == "confirmed"
     if fresh.verdict == "not_stored":  # once a repeat was told that the write is stored
         return case.answer.told == "success"

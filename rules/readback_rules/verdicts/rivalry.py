@@ -1,0 +1,47 @@
+"""Which other writes bear on a write's check, and what an answer shows to be its own."""
+
+from collections.abc import Iterable
+
+from readback_rules.fhir.answers import Answer
+from readback_rules.verdicts.case import Case, Overlap
+from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.versions import version_key
+
+
+def credit_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs: Iterable[Case]) -> None:
+    """For a create, update or patch that was accepted. `jobs` are the writes whose jobs have yet to name a resource."""
+    answer = case.answer
+    if case.write.action == "create":
+        if not (case.write.condition and answer.status == 200):
+            case.already_credited = not recent.credit(key, write)
+        return
+    # The earlier read may have lagged behind a job, whose result the agent can learn before Readback does.
+    was_absent = case.earlier is not None and case.before is None
+    kinds = (job.write.resource_type for job in jobs)
+    if answer.status == 201 or (was_absent and case.write.resource_type not in kinds):
+        recent.credit(key, write)
+    if answer.version:
+        recent.credit(version_key(key, answer.version), write)
+
+
+def may_concern(other: Case, case: Case, key: str) -> bool:
+    """Whether a write whose answer is still to come may turn out to be about this resource."""
+    if other.write.resource_type != case.write.resource_type:
+        return False
+    if other.key is not None:
+        return other.key == key
+    patients = (other.patient, case.patient)
+    return None in patients or patients[0] == patients[1]
+
+
+def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool) -> bool:
+    """The server may go on with a write that a gateway gave up on, for as long as its check is open."""
+    if case.answer.never_left:
+        return False
+    return ended is None or ended > moment or (is_open and not case.answer.is_complete)
+
+
+def presumed(case: Case, key: str, recent: Recent) -> list[Overlap]:
+    """Until its job's result a create has no key, so a delete that ended meanwhile is known only by its trace."""
+    is_deleted = case.answer.is_of_job and case.write.action == "create" and recent.may_be_deleted(key)
+    return [Overlap("delete", Answer(told="success", status=200), came_after=True)] if is_deleted else []
