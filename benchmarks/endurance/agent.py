@@ -44,7 +44,7 @@ class Agent:
 
     def __init__(self, http, sidecar):
         self.attempts = {}  # by the id that the write carried
-        self.faulty, self.talking = 0.05, 0.1  # the shares of episodes
+        self.faulty, self.talking, self.stopping = 0.05, 0.1, 0.2  # the shares of episodes
         self.retries = sidecar.mode == "enforce"  # which must then never double an order
         self.token = lambda: "trial-token-0123456789"
         self._http, self._sidecar, self._chance, self._numbers = http, sidecar, random.Random(1), itertools.count()
@@ -70,7 +70,7 @@ class Agent:
     async def episode(self):
         patient, chance = f"p{next(self._numbers)}", self._chance
         fault = chance.choice(FAULTS) if chance.random() < self.faulty else "none"
-        talks, stops = chance.random() < self.talking, chance.random() < 0.2
+        talks, stops = chance.random() < self.talking, chance.random() < self.stopping
         call = a_call(resource := an_order(patient))
         messages = [{"role": "user", "content": f"Please order lisinopril for Patient/{patient}."}]
         if not await self.read(patient):

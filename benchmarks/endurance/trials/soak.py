@@ -1,7 +1,7 @@
 """Fifteen minutes of reads, writes, faults, named runs and model traffic, with resident memory sampled.
 
-What the proxy remembers is capped, and at a ward's pace takes hours to fill. So a warm-up fills the caps on runs and
-orders at speed, and the slope is judged after it. Changed orders and later looks go on filling theirs.
+What the proxy remembers is capped, and at a ward's pace takes hours to fill. So a warm-up fills the caps on runs,
+orders and changed orders at speed, and the slope is judged after it.
 """
 
 import asyncio
@@ -23,11 +23,12 @@ async def run(share):
     async with rigged("observe", *LOOKS) as rig:
         sidecar, agent = rig.sidecar, rig.agent
         await sidecar.start()
-        cold, usual = sidecar.memory(), agent.talking
-        agent.talking = 1.2 * MOST_RUNS / CAPACITY
-        await asyncio.gather(*(_one_by_one(agent, round(1.1 * CAPACITY * share / 32)) for _ in range(32)))
+        cold, usual = sidecar.memory(), (agent.talking, agent.stopping)
+        episodes = 1.2 * (CAPACITY + MOST_RUNS)  # each either stops its order or talks, unless it meets a fault
+        agent.talking, agent.stopping = MOST_RUNS / (CAPACITY + MOST_RUNS), 1
+        await asyncio.gather(*(_one_by_one(agent, round(episodes * share / 48)) for _ in range(48)))
         await sidecar.idle()
-        agent.talking, began, cpu, samples = usual, time.monotonic(), sidecar.cpu(), []
+        (agent.talking, agent.stopping), began, cpu, samples = usual, time.monotonic(), sidecar.cpu(), []
         async with agent.working(RATE):
             while (minutes := (time.monotonic() - began) / 60) < MINUTES * share:
                 samples.append((minutes, sidecar.memory()))
