@@ -41,7 +41,7 @@ sidecar:
   env: []  # such as OTEL_EXPORTER_OTLP_ENDPOINT
   volumeMounts: []  # of workload.volumes, such as a projected token
   resources:
-    requests: {cpu: 100m, memory: 160Mi}
+    requests: {cpu: 100m, memory: 256Mi}  # for a sidecar that remembers all that it may
     limits: {memory: 1Gi}
 
 agent:
