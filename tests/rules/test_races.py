@@ -188,3 +188,42 @@ def test_a_changed_order_goes_to_the_failed_create_that_is_most_like_it(theirs, 
     rival = Overlap("create", Answer(told="error", status=theirs), False, unfound=order(4))
     stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
     assert played(case, holding(stored), overlaps=[rival])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("stamp", "verdict"), [("00.100", "altered"), ("02.100", "not_stored")])
+def test_a_lost_create_does_not_take_what_a_later_one_is_more_like(stamp, verdict):
+    [case] = cases("POST MedicationRequest", order(1, priority="stat"), 201)
+    later = Overlap("create", Answer(told="error", status=500), True, unfound=order(4))
+    stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": f"2027-01-15T08:00:{stamp}Z"})
+    assert played(case, holding(stored), overlaps=[later])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("first", "has_history", "verdict"), [(7, True, "confirmed"), (70, True, "altered"), (70, False, "unverifiable")]
+)
+def test_a_later_write_that_mends_a_create_does_not_confirm_it(first, has_history, verdict):
+    def server(target):
+        is_refused = "_history/" in target or ("_history" in target and not has_history)
+        return (501, {}) if is_refused else holding(version(1, first), version(2, 7))(target)
+
+    [case] = cases("POST MedicationRequest", order(7), 201, location=f"{ORDER}/_history/1")
+    assert played(case, server, taken=[f"{ORDER}/_history/2"])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("dose", "taken", "verdict"), [(5, [], "confirmed"), (50, [], "unverifiable"), (50, [3], "confirmed")]
+)
+def test_a_patch_that_names_no_version_may_have_come_after_a_like_one(dose, taken, verdict):
+    case, theirs = after(version(1), "PATCH", STOP, 200), [f"{ORDER}/_history/{n}" for n in taken]
+    server = holding(version(1), version(2, status="stopped"), version(3, dose, status="stopped"))
+    assert played(case, server, taken=theirs, overlaps=[Overlap("patch", ACCEPTED, False)])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "dose", "verdict"),
+    [(500, 504, 7, "unverifiable"), (504, 500, 7, "stored_despite_error"), (500, 504, 9, "stored_despite_error")],
+)
+def test_of_two_like_updates_the_one_that_got_no_answer_is_taken_for_stored(own, theirs, dose, verdict):
+    case = after(version(1), "PUT", order(7, id="1"), own)
+    rival = Overlap("update", Answer(told="error", status=theirs), False, unfound=order(dose, id="1"))
+    assert played(case, holding(version(1), version(2, 7)), overlaps=[rival])[0].verdict == verdict

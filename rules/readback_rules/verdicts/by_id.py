@@ -52,6 +52,8 @@ def _look(case: Case, resource_id: str) -> Steps[Sight]:
     differences = yield from matching.differences(case, current.resource)
     if differences:
         return (yield from _mismatch(case, current, differences))
+    if case.write.action == "create" and _is_superseded(case, current) and not (yield from _may_be_its_own([current])):
+        return (yield from _from_history(case, current.resource, True))  # a later write may have mended it
     if version:
         yield from confirm_by_search(case, current.resource, has_vread)
     elif not is_unchanged(case, current):

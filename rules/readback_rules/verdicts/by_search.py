@@ -118,7 +118,7 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
             break
         # What is neither exact nor numbered alike is this write's only if no other like resource could be.
         is_sure = kinship is _Kinship.EXACT or bool(set(identifiers(sent)) & set(identifiers(hit.resource)))
-        if not is_sure and (yield from _is_a_rivals(case, sent, hit.resource)):
+        if not is_sure and (yield from _is_a_rivals(case, sent, hit)):
             continue
         others = [] if is_sure else [other for _, other, _ in kin if other is not hit and other.is_of_exchange]
         is_alone = is_sure or not (hit.is_dated_before or (yield from _any_free(others)))
@@ -149,15 +149,15 @@ def _labels(resource: Resource) -> set[str]:
     return set(filter(None, labels))
 
 
-def _is_a_rivals(case: Case, sent: Resource, hit: Resource) -> Steps[bool]:
+def _is_a_rivals(case: Case, sent: Resource, hit: Seen) -> Steps[bool]:
     """Whether it is more like what another write with no id sent, whose own search may be slower."""
     overlaps: list[Overlap] = yield Overlaps(case.chart)
-    own = len(compare(sent, hit, case.references))
+    own = len(compare(sent, hit.resource, case.references))
     for other in overlaps:
         if other.unfound:
-            theirs = len(compare(other.unfound, hit, case.references))
-            could_be_changed = not (other.answer.refused or other.came_after) and _may_be(case, other.unfound, hit)
-            if not theirs or (theirs < own and could_be_changed):
+            theirs = len(compare(other.unfound, hit.resource, case.references))
+            is_unlikely = other.answer.refused or (other.came_after and hit.is_of_exchange)
+            if not theirs or (theirs < own and not is_unlikely and _may_be(case, other.unfound, hit.resource)):
                 return True
     return False
 

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
 from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
@@ -52,7 +53,7 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
     if case.earlier is None and current.age is Age.UNCLEAR:
         raise Doubt(_UNKNOWN_BEFORE)
     yield from confirm(case, stored)
-    yield from _rule_out_unnamed(stored)
+    yield from _rule_out_unnamed(case, stored)
     if (yield from claim(stored, keep=current.age is not Age.LATER)):
         if current.age is Age.LATER and answer.is_complete:
             raise Doubt("the record holds what was sent, but only since well after the server's error")
@@ -93,11 +94,19 @@ def _may_have_found_it(other: Overlap) -> bool:
     return not other.came_after or version_of(before) == other.answer.version
 
 
-def _rule_out_unnamed(stored: Resource) -> Steps[None]:
+def _rule_out_unnamed(case: Case, stored: Resource) -> Steps[None]:
     """A write whose answer names no true version has claimed none. Ask after the last read, which one may precede."""
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
-    if any(other.answer.accepted and other.answer.version in (None, "0") for other in overlaps):
+    if any(_is_likelier(case, other, stored) for other in overlaps):
         raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
+
+
+def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
+    """A write that was accepted is likelier to be stored than one that got no answer, and that than one that failed."""
+    if other.answer.accepted:
+        return other.answer.version in (None, "0")
+    is_loose = case.answer.is_complete and not other.answer.is_complete
+    return is_loose and other.unfound is not None and not compare(other.unfound, stored, case.references)
 
 
 def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
@@ -108,7 +117,7 @@ def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
             if not differences and not (seen.age is Age.LATER and case.answer.is_complete):
                 if case.earlier is None and seen.age is Age.UNCLEAR:
                     raise Doubt(_UNKNOWN_BEFORE)
-                yield from _rule_out_unnamed(stored)
+                yield from _rule_out_unnamed(case, seen.resource)
                 if (yield from claim(seen.resource)):
                     return Sight.of(seen.resource, [])
             unexplained |= previous is None or _has_moved(matching.local_differences(case, previous), differences)

@@ -16,6 +16,7 @@ from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Earlier, Overlap, Overlaps, Sight, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
+from readback_rules.verdicts.versions import claim
 
 _UNCLEAR = "the patch took effect, but the versions do not show whether it changed more"
 
@@ -89,12 +90,21 @@ def _own_version(case: Case, stored: Resource) -> Steps[tuple[list[Resource], Re
     else:
         new = [(one.resource, next_.resource) for one, next_ in pairwise(history) if next_.age is not Age.OLDER]
         own = next((after for earlier, after in reversed(new) if _brings_it(case, earlier, after)), None)
+        if own and (yield from _is_raced(stored)):
+            yield from _rule_out_a_like_patch(case, new[[after for _, after in new].index(own) + 1 :])
     if own is None:
         return None
     place, stamp = [*map(version_of, versions)].index(version_of(own)), reading.last_updated(own)
     older = [one for one in versions[:place] if stamp is None or reading.last_updated(one) != stamp]
     tied = [one for one in versions if one is not versions[place] and stamp and reading.last_updated(one) == stamp]
     return (earlier, own) if (earlier := older[-1:] + tied) else None
+
+
+def _rule_out_a_like_patch(case: Case, later: list[tuple[Resource, Resource]]) -> Steps[None]:
+    """A racing write may have brought the same change first, and then the patch's own version is a later one."""
+    for earlier, version in later:
+        if _faults(case, earlier, version) and (yield from claim(version, keep=False)):
+            raise Doubt(_UNCLEAR)
 
 
 def _brings_it(case: Case, earlier: Resource, version: Resource) -> bool:
