@@ -227,3 +227,11 @@ def test_of_two_like_updates_the_one_that_got_no_answer_is_taken_for_stored(own,
     case = after(version(1), "PUT", order(7, id="1"), own)
     rival = Overlap("update", Answer(told="error", status=theirs), False, unfound=order(dose, id="1"))
     assert played(case, holding(version(1), version(2, 7)), overlaps=[rival])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("lasted", "verdict"), [(0.3, "unverifiable"), (0.1, "rejected")])
+def test_a_later_write_does_not_own_a_version_that_was_made_before_it_was_sent(lasted, verdict):
+    case = after(version(1), "PUT", order(7, id="1"), 500)
+    case.lasted, skipped = lasted, Overlap("update", Answer(told="success", status=200, version="2"), True)
+    server = holding(version(1), version(2, 70))
+    assert played(case, server, taken=[f"{ORDER}/_history/2"], overlaps=[skipped])[0].verdict == verdict

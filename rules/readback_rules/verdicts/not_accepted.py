@@ -8,7 +8,7 @@ from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
 from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
-from readback_rules.verdicts.reading import Age, Seen
+from readback_rules.verdicts.reading import Age, Seen, is_stamped_within, last_updated
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
     claim,
@@ -66,7 +66,7 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
 
 def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Sight]:
     """The current version is not this write's, but one before it may be."""
-    if matching.is_next_version(case.before, stored) and not (yield from claim(stored, keep=False)):
+    if matching.is_next_version(case.before, stored) and not (yield from _may_have_made(case, stored)):
         if not case.answer.refused:
             seen, _ = yield from read_version(case, str(stored["id"]), version_of(case.before) or "")
             rule_out_a_phantom(case, seen)
@@ -78,6 +78,15 @@ def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Sight]
             return Sight.nothing(stored)
         raise Doubt(OVERTAKEN) from None
     return (yield from _among(case, versions, stored))
+
+
+def _may_have_made(case: Case, version: Resource) -> Steps[bool]:
+    """A server that skips a write names the version that it holds, so a later write may be credited with this one's."""
+    if (yield from claim(version, keep=False)):
+        return True
+    overlaps: list[Overlap] = yield Overlaps(key_of(version))
+    is_named_later = any(other.came_after and other.answer.version == version_of(version) for other in overlaps)
+    return is_named_later and is_stamped_within(case, version) and not (last_updated(version) or 0.0).is_integer()
 
 
 def _rule_out_a_false_owner(current: Seen) -> Steps[None]:
@@ -112,7 +121,7 @@ def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
 def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
     unexplained, previous = False, case.before
     for seen in versions:
-        if (yield from claim(seen.resource, keep=False)):
+        if (yield from _may_have_made(case, seen.resource)):
             differences = yield from matching.differences(case, seen.resource)
             if not differences and not (seen.age is Age.LATER and case.answer.is_complete):
                 if case.earlier is None and seen.age is Age.UNCLEAR:

@@ -110,6 +110,11 @@ def last_updated(resource: Resource | None) -> float | None:
     return timestamp(dig(resource, "meta", "lastUpdated"))
 
 
+def is_stamped_within(case: Case, resource: Resource | None) -> bool:
+    """Between the request and its answer, if the clocks agree."""
+    return 0 <= (last_updated(resource) or 0) - case.sent_at <= case.lasted
+
+
 def segment(value: str) -> str:
     if not value.strip("."):
         raise Doubt("the write names no resource that could be read", final=True, layer="agent")

@@ -60,7 +60,7 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return not is_overwritten
     if fresh.differences and case.write.action != "create":
         return False  # a version that lacks the change is no sign of it
-    if was_hasty(case, standing) and 0 <= (reading.last_updated(stored) or 0) - case.sent_at <= case.lasted:
+    if was_hasty(case, standing) and reading.is_stamped_within(case, stored):
         return True  # it was stored before the refusal came, so whatever followed is no matter
     # A server may finish what it failed at, but not what it refused. A slow replica changes no stamp.
     was_refused = case.write.action == "create" and was_hasty(case, standing)
