@@ -257,3 +257,17 @@ async def test_a_create_repeats_a_handed_job_only_once_that_has_failed(
     ehr.seed(*[order(id="a")] * is_stored, long_ago=False)
     job.polls, ehr.on_write = polls, None
     assert ((await proxy.fhir("POST MedicationRequest", order())).status, len(ehr.writes)) == (201, sent)
+
+
+async def test_a_failed_update_does_not_take_what_a_running_job_has_stored(start, ehr):
+    def fail(request):
+        ehr.seed(order(7, id="a"), long_ago=False)  # the job's work
+        return outcome(500)
+
+    ehr.seed(order(id="a"))
+    proxy, _ = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6)
+    await proxy.fhir("PUT MedicationRequest/a", order(7, id="a"), LATER)
+    ehr.on_write = fail
+    await proxy.fhir("PUT MedicationRequest/a", order(7, id="a"))
+    await until(lambda: proxy.metric("writes_total", verdict="unverifiable"))
+    assert not await proxy.metric("writes_total", verdict="stored_despite_error")

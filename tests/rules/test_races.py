@@ -235,3 +235,12 @@ def test_a_later_write_does_not_own_a_version_that_was_made_before_it_was_sent(l
     case.lasted, skipped = lasted, Overlap("update", Answer(told="success", status=200, version="2"), True)
     server = holding(version(1), version(2, 70))
     assert played(case, server, taken=[f"{ORDER}/_history/2"], overlaps=[skipped])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("held", "verdict"), [(phantom(), "rejected"), (version(2, 7), "unverifiable")])
+def test_a_cache_that_serves_a_rivals_lost_version_hides_no_failed_write(held, verdict):
+    def server(target):
+        return (200, phantom()) if target == ORDER else holding(version(1), held)(target)
+
+    case = after(version(1), "PUT", order(7, id="1"), 502)
+    assert played(case, server, taken=[f"{ORDER}/_history/2"])[0].verdict == verdict

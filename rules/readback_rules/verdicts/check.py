@@ -90,7 +90,7 @@ def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
     if sight.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
         return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
     final = settled or answer.refused or not sight.may_lag
-    if (answer.status == 202 or answer.job) and sight.may_lag:
+    if answer.is_put_off and sight.may_lag:
         why = answer.why_no_result or ("its job gave no result" if answer.job else "it named no job")
         reason = f"the server put the write off until later (202), and it has not shown; {why}"
         return Judgement("unverifiable", reason, final=final)

@@ -67,9 +67,9 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
 def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Sight]:
     """The current version is not this write's, but one before it may be."""
     if matching.is_next_version(case.before, stored) and not (yield from _may_have_made(case, stored)):
-        if not case.answer.refused:
-            seen, _ = yield from read_version(case, str(stored["id"]), version_of(case.before) or "")
-            rule_out_a_phantom(case, seen)
+        for plainly_read in () if case.answer.refused else (case.before, stored):
+            seen, _ = yield from read_version(case, str(stored["id"]), version_of(plainly_read) or "")
+            rule_out_a_phantom(plainly_read, seen)
         return Sight.nothing(stored)  # the only new version is another write's
     try:
         versions = yield from versions_since(case, stored)
@@ -81,12 +81,12 @@ def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Sight]
 
 
 def _may_have_made(case: Case, version: Resource) -> Steps[bool]:
-    """A server that skips a write names the version that it holds, so a later write may be credited with this one's."""
+    """A server that skips a write names the version that it holds, so another may be credited with this one's."""
     if (yield from claim(version, keep=False)):
         return True
     overlaps: list[Overlap] = yield Overlaps(key_of(version))
-    is_named_later = any(other.came_after and other.answer.version == version_of(version) for other in overlaps)
-    return is_named_later and is_stamped_within(case, version) and not (last_updated(version) or 0.0).is_integer()
+    is_named = any(other.answer.version == version_of(version) for other in overlaps)
+    return is_named and is_stamped_within(case, version) and not (last_updated(version) or 0.0).is_integer()
 
 
 def _rule_out_a_false_owner(current: Seen) -> Steps[None]:

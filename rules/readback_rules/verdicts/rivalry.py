@@ -35,10 +35,11 @@ def may_concern(other: Case, case: Case, key: str) -> bool:
 
 
 def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool) -> bool:
-    """The server may go on with a write that a gateway gave up on, for as long as its check is open."""
+    """The server may go on with a write that a gateway gave up on, or that it put off, while its check is open."""
     if case.answer.never_left:
         return False
-    return ended is None or ended > moment or (is_open and not case.answer.is_complete)
+    is_loose = not case.answer.is_complete or case.answer.is_put_off
+    return ended is None or ended > moment or (is_open and is_loose)
 
 
 def presumed(case: Case, key: str, recent: Recent) -> list[Overlap]:

@@ -89,15 +89,15 @@ def versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
     if version_of(case.before) not in labels:
         raise Doubt(OVERTAKEN)
     place = labels.index(version_of(case.before))
-    rule_out_a_phantom(case, versions[place])
+    rule_out_a_phantom(case.before, versions[place])
     return versions[place + 1 :]
 
 
-def rule_out_a_phantom(case: Case, version: Seen | None) -> None:
-    """A cache can serve a write that was rolled back as the earlier state, and its version then goes to the next."""
-    stamps = {reading.last_updated(case.before), version and reading.last_updated(version.resource)}
+def rule_out_a_phantom(plainly_read: Resource | None, version: Seen | None) -> None:
+    """A cache can serve a write that was rolled back, whose version then goes to the next."""
+    stamps = {reading.last_updated(plainly_read), version and reading.last_updated(version.resource)}
     if len(stamps) > 1 and all(stamp and not stamp.is_integer() for stamp in stamps):
-        raise Doubt("the earlier state is not what its version holds; it may have existed only in a cache")
+        raise Doubt("a plain read did not give what its version holds; that may have existed only in a cache")
 
 
 def followers(case: Case, overlaps: list[Overlap]) -> list[Overlap]:
