@@ -26,8 +26,8 @@ def rounds(writes, first):
 
 def main():
     parser = argparse.ArgumentParser(prog="python benchmarks/campaign", description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--writes", type=int, default=10_000, help="so many are planned, and retries add to them")
+    parser.add_argument("--seed", type=int, nargs="+", default=[1], help="the figures of several are pooled")
+    parser.add_argument("--writes", type=int, default=10_000, help="planned for each seed; retries add to them")
     parser.add_argument("--at-once", type=int, default=2, metavar="ROUNDS")
     parser.add_argument("--first-round", type=int, default=0, help="to play again a round that failed")
     parser.add_argument("--only", default="", metavar="TEXT", help="use only the faults with this in their name")
@@ -37,15 +37,17 @@ def main():
     given = parser.parse_args()
 
     def one_round(planned):
-        number, lane, writes = planned
-        scores, oracle = asyncio.run(play(f"{given.seed}-{number}", writes, *lane, given.only, given.flags))
+        seed, (number, lane, writes) = planned
+        scores, oracle = asyncio.run(play(f"{seed}-{number}", writes, *lane, given.only, given.flags))
         shown = [report.in_full(one, oracle) for one in scores if one.marks & {*FAILURES, *given.show}]
-        print("\n".join([*shown, f"round {number} ({', '.join(lane)}): {len(scores)} writes"]), file=sys.stderr)
+        ending = f"seed {seed}, round {number} ({', '.join(lane)}): {len(scores)} writes"
+        print("\n".join([*shown, ending]), file=sys.stderr)
         return lane, scores
 
     lanes = defaultdict(list)
+    plan = itertools.product(given.seed, rounds(given.writes, given.first_round))
     with ThreadPoolExecutor(given.at_once) as pool:
-        for lane, scores in pool.map(one_round, rounds(given.writes, given.first_round)):
+        for lane, scores in pool.map(one_round, plan):
             lanes[lane] += scores
     print(report.markdown(dict(sorted(lanes.items()))))
     return any(report.count(scores)[mark] for scores in lanes.values() for mark in FAILURES)

@@ -32,13 +32,7 @@ def markdown(lanes):
         return [one for one in scores if test(one.attempt.request)]
 
     alone = {name: where(lambda r, name=name: (r.fault, r.circumstance) == (name, None)) for name in (None, *FAULTS)}
-    paired = {
-        name + suffix: where(
-            lambda r, name=name, suffix=suffix: r.circumstance == name and bool(r.fault) == bool(suffix)
-        )
-        for name in CIRCUMSTANCES
-        for suffix in ("", ", with a fault")
-    }
+    circumstances = {name: where(lambda r, name=name: r.circumstance == name) for name in CIRCUMSTANCES}
     forms = {
         form: where(lambda r, form=form: r.form == form) for form in sorted({s.attempt.request.form for s in scores})
     }
@@ -59,7 +53,7 @@ def markdown(lanes):
             table("Server and mode", {", ".join(lane): of for lane, of in lanes.items()} | {"**All**": scores}),
             "\n".join(["| | Count |", "|---|--:|", *(f"| {fact} | {marks[mark]:,} |" for fact, mark in facts.items())]),
             table("Fault", {name or "none": of for name, of in alone.items()}),
-            table("Circumstance", paired),
+            table("Circumstance", circumstances),
             table("Form of the request", forms),
         )
     )
