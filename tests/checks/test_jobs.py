@@ -1,54 +1,14 @@
 """A write that the server puts off with 202 is followed to its result."""
 
-import base64
-import json
-
 import pytest
 from aiohttp import web
 
 from readback_proxy.sandbox.rest import Rest
-from readback_proxy.sandbox.server import answer, parsed
-from readback_rules.fhir import bodies
+from readback_proxy.sandbox.server import answer
 from support.fhir import STOP, bundle, dose, entry, lab, order
+from support.jobs import LATER, Job
 from support.product import PATIENCE, in_process, until
 from support.servers import outcome
-
-LATER = {"Prefer": "respond-async"}
-
-
-class Job:
-    """Puts off the next write until its job has been polled `polls` times."""
-
-    def __init__(self, ehr, style="wrapped", polls=2, refusal=None):
-        self.ehr, self.style, self.polls, self.refusal, self.result = ehr, style, polls, refusal, None
-        ehr.on_write, ehr.on_read = self.put_off, self.status
-
-    async def put_off(self, request):
-        route = request.path.split("/")[2:]
-        self.request = parsed(request.method, route, "", request.headers, await request.read())
-        return web.Response(status=202, headers={"Content-Location": f"{self.ehr.base}/job/1"})
-
-    def status(self, request):
-        if request.path.endswith("/Binary/results"):
-            data = base64.b64encode(bodies.dump(self.result.content)).decode()
-            return web.json_response({"resourceType": "Binary", "data": data})
-        if request.path.endswith("/job/1/result"):
-            return web.json_response(self.result.content, status=self.result.status)
-        if not request.path.endswith("/job/1"):
-            return None
-        self.polls -= 1
-        if self.polls > 0:
-            return web.Response(status=202)
-        if self.refusal:
-            return web.json_response(bundle("batch-response", {"response": {"status": self.refusal}}))
-        self.result = result = self.result or answer(Rest(self.ehr.store, self.ehr.base, self.ehr.fault), self.request)
-        if self.style == "redirect":
-            return web.Response(status=303, headers={"Location": f"{self.ehr.base}/job/1/result"})
-        if self.style == "medplum":
-            output = {"parameter": [{"name": "results", "valueReference": {"reference": "Binary/results"}}]}
-            return web.json_response({"resourceType": "AsyncJob", "status": "completed", "output": output})
-        said = {"resource": result.content, "response": {"status": str(result.status), "location": result.location}}
-        return web.json_response(result.content if self.style == "bare" else bundle("batch-response", said))
 
 
 @pytest.mark.parametrize("style", ["wrapped", "redirect"])
@@ -146,30 +106,6 @@ async def test_enforce_keeps_a_failed_job_an_error_where_its_transaction_is_stor
     assert (handed.status, await proxy.verdicts()) == (409, ["stored_despite_error", "rejected"])
 
 
-@pytest.mark.parametrize(("refusal", "verdict"), [(None, "confirmed"), ("422", "rejected")])
-async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr, refusal, verdict):
-    proxy = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=3600)
-    job = Job(ehr, polls=10**6, refusal=refusal)
-    _, writer = await proxy.connect()
-    body, gone = json.dumps(order()).encode(), []
-
-    async def put_off(request):
-        await until(lambda: gone and not proxy.sidecar.listener.server.connections[0].transport)
-        return await job.put_off(request)
-
-    ehr.on_write = put_off
-    writer.write(b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\n")
-    writer.write(b"Prefer: respond-async\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
-    await until(lambda: ehr.writes)
-    gone.append(writer.close())
-    await until(lambda: not proxy.sidecar.relay.in_flight)
-    again = await proxy.fhir("POST MedicationRequest", body, LATER | {"X-Readback-Run": "r"})
-    assert (again.status, again.headers["Content-Location"], len(ehr.writes)) == (202, f"{proxy.base}/job/1", 1)
-    job.polls = 0
-    await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
-    assert ((await proxy.verdicts())[0], [one for one in await proxy.alarms() if "critical" in one]) == (verdict, [])
-
-
 async def test_a_job_whose_address_holds_a_secret_is_not_asked_without_it(proxy, ehr):
     ehr.on_write = lambda request: web.Response(status=202, headers={"Content-Location": f"{ehr.base}/job?token=a1"})
     ehr.on_read = lambda request: outcome(400) if request.query.get("token", "a1") != "a1" else None
@@ -186,17 +122,6 @@ async def test_a_redirect_to_the_resource_does_not_say_which_version_the_job_mad
     ehr.on_write, ehr.on_read = put_off, lambda request: done if "/job/" in request.path else None
     await proxy.fhir("POST MedicationRequest", order(), LATER)
     assert await proxy.verdicts() == ["confirmed"]
-
-
-async def test_a_batch_that_is_sent_in_part_asks_for_no_job(start, ehr):
-    """The job's result would have fewer entries than the agent sent."""
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
-    ehr.on_answer, ehr.on_read = lambda response: outcome(500), lambda request: outcome(403)
-    await proxy.fhir("POST", bundle("batch", entry(order())))
-    ehr.on_answer = ehr.on_read = None
-    prefer = {"Prefer": "respond-async, return=minimal"}
-    await proxy.fhir("POST", bundle("batch", entry(order()), entry(lab())), prefer)
-    assert (ehr.writes[-1].headers["Prefer"], len(ehr.orders())) == ("return=minimal", 1)
 
 
 async def test_a_running_job_holds_up_no_other_orders_verdict(start, ehr):
@@ -240,23 +165,6 @@ async def test_a_change_that_comes_before_the_jobs_result_does_not_take_the_orde
     await proxy.fhir(f"{method} MedicationRequest/{stored['id']}", change)
     job.polls = 0
     assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed", "confirmed"], [])
-
-
-@pytest.mark.parametrize("job_timeout", [0, 3600])
-@pytest.mark.parametrize(
-    ("polls", "refusal", "is_stored", "sent"),
-    [(0, "500", True, 1), (0, "500", False, 2), (0, None, False, 2), (10**6, None, False, 2)],
-    ids=["stored and failed", "failed", "succeeded", "running"],
-)
-async def test_a_create_repeats_a_handed_job_only_once_that_has_failed(
-    start, ehr, job_timeout, polls, refusal, is_stored, sent
-):
-    proxy = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=job_timeout, read_timeout=PATIENCE)
-    job = Job(ehr, polls=10**6, refusal=refusal)
-    assert (await proxy.fhir("POST MedicationRequest", order(), LATER)).status == 202
-    ehr.seed(*[order(id="a")] * is_stored, long_ago=False)
-    job.polls, ehr.on_write = polls, None
-    assert ((await proxy.fhir("POST MedicationRequest", order())).status, len(ehr.writes)) == (201, sent)
 
 
 async def test_a_failed_update_does_not_take_what_a_running_job_has_stored(start, ehr):

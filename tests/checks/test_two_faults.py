@@ -417,3 +417,15 @@ async def test_a_retry_that_names_nothing_may_own_what_a_failed_conditional_upda
     ehr.on_write, ehr.on_answer = None, lambda response: web.Response(status=200)
     await proxy.fhir(update, order(7, **number))
     assert (await proxy.verdicts(), await proxy.alarms()) == (["unverifiable", "confirmed"], ["warning unverifiable"])
+
+
+@pytest.mark.parametrize("mode", ["observe", "enforce"])
+async def test_an_order_that_lost_its_notes_is_not_left_to_its_sibling_of_another_dose(start, ehr, mode):
+    proxy = await start(ehr.base, mode=mode, hold=PATIENCE)
+    ehr.store.edit = lambda resource: [resource.pop(name, None) for name in ("note", "reasonCode")]
+    ehr.on_answer = lambda _: web.json_response(bundle("batch-response", *[{"response": {"status": "201"}}] * 2))
+    loading = order(10, note=[{"text": "loading dose"}], reasonCode=[{"text": "atrial fibrillation"}])
+    handed = await proxy.fhir("POST", bundle("batch", entry(loading), entry(order(5))))
+    assert [one["response"]["status"][:3] for one in handed.json["entry"]] == ["201", "201"]
+    # It is in doubt if it looks before its sibling has taken the other order.
+    assert await proxy.verdicts() in (["altered", "confirmed"], ["unverifiable", "confirmed"])

@@ -4,7 +4,7 @@ import pytest
 
 from readback_rules.fhir.answers import Answer
 from readback_rules.verdicts.case import Earlier, Overlap
-from support.fhir import STOP, bundle, order
+from support.fhir import STOP, bundle, numbered, order
 from support.looks import cases, played
 
 ORDER = "MedicationRequest/1"
@@ -182,20 +182,23 @@ def test_a_version_from_a_failed_updates_own_moment_is_anothers_only_by_a_later_
     assert played(case, server, taken=[f"{ORDER}/_history/2"], overlaps=owner)[0].verdict == verdict
 
 
-@pytest.mark.parametrize(("theirs", "verdict"), [(500, "rejected"), (422, "stored_despite_error")])
-def test_a_changed_order_goes_to_the_failed_create_that_is_most_like_it(theirs, verdict):
+@pytest.mark.parametrize(("theirs", "verdict"), [(500, "unverifiable"), (422, "stored_despite_error")])
+def test_a_changed_order_is_left_to_the_failed_create_that_is_most_like_it(theirs, verdict):
     [case] = cases("POST MedicationRequest", order(1, priority="stat"), 500)
-    rival = Overlap("create", Answer(told="error", status=theirs), False, unfound=order(4))
+    rival = Overlap("create", Answer(told="error", status=theirs), False, sent=order(4))
     stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
     assert played(case, holding(stored), overlaps=[rival])[0].verdict == verdict
 
 
-@pytest.mark.parametrize(("stamp", "verdict"), [("00.100", "altered"), ("02.100", "not_stored")])
-def test_a_lost_create_does_not_take_what_a_later_one_is_more_like(stamp, verdict):
+@pytest.mark.parametrize(
+    ("stamp", "taken", "verdict"),
+    [("00.100", [], "altered"), ("02.100", [], "unverifiable"), ("02.100", [ORDER], "not_stored")],
+)
+def test_a_lost_create_does_not_take_what_a_later_one_is_more_like(stamp, taken, verdict):
     [case] = cases("POST MedicationRequest", order(1, priority="stat"), 201)
-    later = Overlap("create", Answer(told="error", status=500), True, unfound=order(4))
+    later = Overlap("create", Answer(told="error", status=500), True, sent=order(4))
     stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": f"2027-01-15T08:00:{stamp}Z"})
-    assert played(case, holding(stored), overlaps=[later])[0].verdict == verdict
+    assert played(case, holding(stored), taken=taken, overlaps=[later])[0].verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -225,7 +228,7 @@ def test_a_patch_that_names_no_version_may_have_come_after_a_like_one(dose, take
 )
 def test_of_two_like_updates_the_one_that_got_no_answer_is_taken_for_stored(own, theirs, dose, verdict):
     case = after(version(1), "PUT", order(7, id="1"), own)
-    rival = Overlap("update", Answer(told="error", status=theirs), False, unfound=order(dose, id="1"))
+    rival = Overlap("update", Answer(told="error", status=theirs), False, sent=order(dose, id="1"))
     assert played(case, holding(version(1), version(2, 7)), overlaps=[rival])[0].verdict == verdict
 
 
@@ -244,3 +247,42 @@ def test_a_cache_that_serves_a_rivals_lost_version_hides_no_failed_write(held, v
 
     case = after(version(1), "PUT", order(7, id="1"), 502)
     assert played(case, server, taken=[f"{ORDER}/_history/2"])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(("saw", "verdict"), [(1, "unverifiable"), (2, "stored_despite_error")])
+@pytest.mark.parametrize("answer", [Answer(told="error", status=502), ACCEPTED])
+def test_a_retry_did_not_make_the_version_that_its_earlier_read_showed(answer, saw, verdict):
+    case, held = after(version(1), "PUT", order(7, id="1"), 500), [version(1), version(2, 7)]
+    retry = Overlap("update", answer, True, Earlier([held[saw - 1]]), order(7, id="1"))
+    assert played(case, holding(*held), overlaps=[retry])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("status", "theirs", "verdict"), [(412, 3, "rejected"), (500, 9, "rejected"), (500, 3, "unverifiable")]
+)
+def test_the_loser_of_a_race_is_in_doubt_only_if_the_winners_version_is_not_what_that_sent(status, theirs, verdict):
+    def server(target):
+        return (501, {}) if target.endswith("_history") else holding(version(1), version(2, 9))(target)
+
+    case, named = after(version(1), "PUT", order(7, id="1"), status), Answer(told="success", status=200, version="2")
+    case.lasted, winner = 0.3, Overlap("update", named, False, sent=order(theirs, id="1"))
+    assert played(case, server, taken=[f"{ORDER}/_history/2"], overlaps=[winner])[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("held", "settled", "verdict"),
+    [
+        ([numbered()], True, "no_effect"),
+        ([numbered(), {}], True, "no_effect"),
+        ([numbered()], False, "not_stored"),
+        ([{}], True, "not_stored"),
+        ([{"subject": {"reference": "Patient/other"}}] * 2, True, "not_stored"),
+    ],
+)
+def test_a_bare_201_is_taken_for_a_match_only_of_the_same_order_and_in_the_end(held, settled, verdict):
+    [case] = cases("POST MedicationRequest", order(7, **numbered()), 201)
+    case.write.condition = "identifier=n1"  # which this server ignores
+    hits = ({"resource": version(1, 7, **more) | {"id": str(number)}} for number, more in enumerate(held))
+    found = bundle("searchset", *hits)
+    judgement, _ = played(case, lambda target: (200, found), settled=settled)
+    assert (judgement.verdict, judgement.final) == (verdict, settled)

@@ -54,6 +54,8 @@ class Exchange:
         self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
         self.was_job_followed = False
+        self.finished: events.Finished | None = None
+        self.caller_has_job = False  # enforce mode handed over the job that it had asked for
         self.open_checks = 0
         self.share = max(len(requested.body or b""), intent.size) // len(intent.writes)  # bytes for each write
         self.hold: Hold | None = None
@@ -76,6 +78,10 @@ class Exchange:
         return asyncio.Lock()
 
     @functools.cached_property
+    def has_finished(self) -> asyncio.Event:
+        return asyncio.Event()
+
+    @functools.cached_property
     def read_turns(self) -> asyncio.Semaphore:
         return asyncio.Semaphore(_MOST_READS)
 
@@ -95,8 +101,9 @@ class Exchange:
                 answer.heard()
             elif check.repeats or known.hung_up:
                 answer.told, answer.hung_up = known.told, known.hung_up
-        self.answered = in_the_end(self.answered, finished)
+        self.answered, self.finished = in_the_end(self.answered, finished), finished
         self._take(answers, ago)
+        self.has_finished.set()
 
     def _take(self, answers: list[Answer], ago: float) -> None:
         self.ended, cases = time.monotonic() - ago, [check.case for check in self.checks]
@@ -108,6 +115,7 @@ class Exchange:
     def handed(self, handed: events.Handed | None) -> None:
         """Take in how a hold ended; None if that was lost in a crash."""
         corrected = set(handed.corrected if handed else ())
+        self.caller_has_job = handed is not None and handed.status == 202 and self.intent.expects_a_job
         for check in self.checks:
             answer, check.case.corrected = check.case.answer, check.id in corrected
             if check.repeats and check.case.corrected:
@@ -150,6 +158,13 @@ class Check:
         write = self.case.write
         unplaced = write.full_url if write.resource_type == "Patient" else subject_of(write.resource)
         return self.case.patient or unplaced
+
+    @property
+    def has_found(self) -> bool:
+        """Whether it has judged a resource, also where a hold keeps that verdict from standing yet."""
+        hold = self.exchange.hold
+        judgement = self.judgement or (hold.judgements.get(self.id) if hold else None)
+        return judgement is not None and judgement.stored is not None
 
     def intended(self) -> events.Intended:
         write, requested, patient = self.case.write, self.exchange.requested, self.case.patient

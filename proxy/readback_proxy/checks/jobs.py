@@ -1,6 +1,7 @@
 """Follows the job of an exchange that was answered with 202, and records its result."""
 
 import asyncio
+import contextlib
 import time
 
 from readback_proxy.checks.exchange import Check, Exchange
@@ -25,20 +26,24 @@ class Jobs:
                 if (left := deadline - time.monotonic()) <= 0:
                     break
                 asked_for, polls = schedule.retry_after(found.retry_after, time.time()), polls + 1
-                await asyncio.sleep(min(schedule.job_pause(polls, asked_for), left))
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(min(schedule.job_pause(polls, asked_for), left)):
+                        await exchange.has_finished.wait()
             if exchange.was_job_followed:
                 return
             exchange.was_job_followed = True
             if isinstance(found, Finished):
-                for other in exchange.checks:  # the result may name its resource
-                    self._rivals.end_search(other)
                 self.record(exchange, found)
-                self._rivals.answered(exchange)
-                for other in (other for other in exchange.checks if other.repeats or other.judgement):
-                    self._rivals.judged(other)
+                self._take(exchange, found)
             else:
                 for other in exchange.checks:
                     other.case.answer.why_no_result = found.why
+
+    def pass_on(self, exchange: Exchange, finished: Finished) -> None:
+        """Give a result that another has fetched to an exchange whose job is still being followed."""
+        if exchange.job_turn.locked() and not exchange.was_job_followed:
+            exchange.was_job_followed = True
+            self._take(exchange, finished)
 
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
@@ -55,4 +60,11 @@ class Jobs:
             headers={name: redacted(value) for name, value in finished.detail.headers.items()}
         )
         self._ledger.append(finished)
+
+    def _take(self, exchange: Exchange, finished: Finished) -> None:
+        for check in exchange.checks:  # the result may name its resource
+            self._rivals.end_search(check)
         exchange.finish(finished)
+        self._rivals.answered(exchange)
+        for check in (check for check in exchange.checks if check.repeats or check.judgement):
+            self._rivals.judged(check)

@@ -57,7 +57,7 @@ class Resumption:
             entries, _ = await asyncio.to_thread(reader.after, page, ("judged", "raised", "handed"), WITH_BLOBS)
             restoring.remember(self._checker.recent, entries)
             for entry in entries if self._live.mode == "enforce" else ():
-                if entry.time > recently and _went_unheard(entry):
+                if entry.time > recently and _may_come_again(entry):
                     self._unheard.add(events.exchange_of(entry.event.subject))
 
     def _resume(self, entries: list[Entry], writes: set[str]) -> Exchange | None:
@@ -97,8 +97,8 @@ class Resumption:
         self._checker.conclusions.conclude(check, doubt(reason))
 
 
-def _went_unheard(entry: Entry) -> bool:
+def _may_come_again(entry: Entry) -> bool:
     event = entry.event
     if isinstance(event, events.Judged):
         return event.action == "create" and event.told != "success"
-    return isinstance(event, events.Handed) and event.outcome in ("hung_up", "corrected")
+    return isinstance(event, events.Handed) and (event.outcome in ("hung_up", "corrected") or event.status == 202)

@@ -85,10 +85,7 @@ class Revisits:
         if not check.repeats and revising.may_change(case, standing):
             later = await asyncio.to_thread(self._later_writes, check)
             restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
-            if case.answer.job and not check.exchange.was_job_followed:
-                check.exchange.was_job_followed, found = True, await self._checker.jobs.ask(check)
-                if isinstance(found, Finished) and not self._meets_an_erasure(check):
-                    self._checker.jobs.record(check.exchange, found)
+            await self.ask_job(check.exchange)
             revising.as_the_agent_knows_it(case, standing)
             fresh = await self._checker.looks.run(check, look(case, True), True)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
@@ -117,6 +114,21 @@ class Revisits:
         about = (key for finding in findings if finding.detail for key in finding.detail.resources)
         self._plans.update(check, about, [finding.severity for finding in findings])
         return obstacle
+
+    async def ask_job(self, exchange: Exchange, live: Exchange | None = None) -> None:
+        """Take in the result that a restored exchange's job has by now. `live` is the same exchange, in memory."""
+        waiting, jobs = next((check for check in exchange.checks if check.case.answer.job), None), self._checker.jobs
+        if waiting is None or exchange.was_job_followed:
+            return
+        exchange.was_job_followed, found = True, await jobs.ask(waiting)
+        if live and live.finished:  # its own check was as quick
+            exchange.finish(live.finished)
+        elif isinstance(found, Finished):
+            exchange.finish(found)
+            if not self._meets_an_erasure(waiting):
+                jobs.record(exchange, found)
+                if live:
+                    jobs.pass_on(live, found)
 
     async def recheck(self, check: Check) -> tuple[str, str | None]:
         """A revisit that a person asked for. Also say what the record holds now, where that can be read."""

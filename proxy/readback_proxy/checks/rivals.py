@@ -29,6 +29,7 @@ class Rivals:
         for check in exchange.checks:
             case = check.case
             self._file(check, case.key or case.chart)
+            self._file(check, case.query)  # for one that is resumed
             write, answer, key = case.write, case.answer, case.key
             if not answer.accepted or write.action in ("delete", "operation") or check.judgement:
                 continue
@@ -71,7 +72,8 @@ class Rivals:
                 other.case.answer,
                 other.exchange.sent > (check.exchange.ended or 0),
                 other.case.earlier,
-                None if other.judgement and other.judgement.stored else other.case.write.resource,
+                other.case.write.resource,
+                other.has_found,
             )
             for other in others
             if other is not check

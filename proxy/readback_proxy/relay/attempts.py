@@ -8,7 +8,7 @@ import math
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Sequence, Set
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -40,9 +40,9 @@ class Attempt:
     at: float = field(default_factory=time.monotonic)
     until: float = math.inf  # when a repeat no longer counts as one
     has_waited: bool = False
-    is_put_off: bool = False  # its caller was handed a job that had not ended
     exchange: Callable[[], Exchange | None] = lambda: None  # while it is in memory
     may_hear: Callable[[], bool] = lambda: False
+    caller_has_job: Callable[[], bool] = lambda: False  # which had not ended when it was handed over
 
     def is_from_caller_of(self, other: "Attempt") -> bool:
         """A named run is one caller, although its token may have been renewed."""
@@ -57,6 +57,17 @@ def attempt_of(requested: Requested, intent: Intent, credential: Credential | No
     return Attempt(requested.subject, keys, names, identity)
 
 
+def _hand_job(attempt: Attempt, close_call: web.BaseRequest | None) -> None:
+    def settle(since: float) -> None:
+        attempt.caller_has_job = lambda: time.monotonic() >= since
+
+    if close_call is None:
+        settle(0)
+    else:
+        attempt.caller_has_job, late = lambda: is_listening(close_call), time.monotonic() + CLOSE_CALL_WINDOW
+        asyncio.get_running_loop().call_later(CLOSE_CALL, lambda: settle(0 if is_listening(close_call) else late))
+
+
 class Attempts:
     def __init__(self) -> None:
         self._by_key: dict[bytes, list[tuple[Attempt, int]]] = {}  # with the write's place
@@ -67,11 +78,14 @@ class Attempts:
         attempt.may_hear = lambda: exchange.ended is None and is_listening(request)
         self._file(attempt, exchange)
 
-    def end(self, attempt: Attempt, successes: Sequence[bool], held: float, request: web.BaseRequest) -> None:
-        """`successes` is empty if nothing was handed."""
-        exchange = attempt.exchange()
-        if any(successes) and exchange and repeats.may_yet_fail(exchange.intent, (c.case for c in exchange.checks)):
-            attempt.is_put_off, successes = True, ()
+    def end(
+        self, attempt: Attempt, successes: Sequence[bool], jobs: Set[Attempt], held: float, request: web.BaseRequest
+    ) -> None:
+        """`successes` is empty if nothing was handed. `jobs` are the attempts whose running job was handed instead."""
+        is_close_call = held >= SLOW_HOLD and request.keep_alive
+        for put_off in jobs:
+            successes = ()
+            _hand_job(put_off, request if is_close_call else None)
 
         def settle(was_heard: bool) -> None:
             attempt.may_hear = lambda: False
@@ -88,7 +102,7 @@ class Attempts:
                 self._keep(attempt)
 
         attempt.until = time.monotonic() + WINDOW
-        if any(successes) and held >= SLOW_HOLD and request.keep_alive:
+        if any(successes) and is_close_call:
             attempt.until = time.monotonic() + (CLOSE_CALL_WINDOW if all(successes) else WINDOW)
             attempt.may_hear = lambda: is_listening(request)
             asyncio.get_running_loop().call_later(CLOSE_CALL, lambda: settle(is_listening(request)))
@@ -96,9 +110,13 @@ class Attempts:
             settle(bool(successes))
 
     def remember(self, exchange: Exchange) -> None:
-        """An exchange of an earlier process, whose caller may not have heard of its success."""
-        if (exchange.answered is None or exchange.answered.held) and not exchange.was_heard:
+        """An exchange of an earlier process, whose caller may not have heard of its success, or has only its job."""
+        is_put_off = any(check.case.answer.job or check.case.answer.is_of_job for check in exchange.checks)
+        has_job = exchange.caller_has_job and is_put_off
+        if (exchange.answered is None or exchange.answered.held) and (has_job or not exchange.was_heard):
             attempt = attempt_of(exchange.requested, exchange.intent, None)
+            if has_job:
+                _hand_job(attempt, None)
             attempt.at = exchange.sent
             attempt.until = attempt.at + WINDOW
             self._file(attempt, exchange)

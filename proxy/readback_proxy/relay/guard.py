@@ -12,13 +12,12 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import without_reads
 from readback_proxy.checks.revisits import Revisits
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.live import Live
 from readback_proxy.relay.attempts import Attempt, Attempts
-from readback_rules.events import Finished
 from readback_rules.fhir.answers import content_of
 from readback_rules.verdicts import repeats
 from readback_rules.verdicts.case import Judgement, Steps
@@ -32,6 +31,7 @@ log = logging.getLogger("readback.relay")
 class First(NamedTuple):
     """An earlier write that answers for its repeat."""
 
+    attempt: Attempt
     check: Check
     honest: Honest
     judgement: Judgement  # on the repeat
@@ -52,11 +52,19 @@ class Guard:
         while earlier := self.attempts.earlier(attempt, found, tried):
             attempt.has_waited = True
             for other, places in earlier.items():
+                left = {place: its for place, its in places.items() if place not in found}
                 try:
-                    found |= await self._look(other, {p: q for p, q in places.items() if p not in found}, credential)
+                    found |= await self._look(attempt, other, left, credential)
                 except Exception:
                     log.exception("an earlier write could not be looked for", extra={"exchange": other.id})
         return found
+
+    def jobs_handed(self, attempt: Attempt, exchange: Exchange, firsts: Collection[First]) -> set[Attempt]:
+        """The attempts whose running job the caller was handed for this one: its own, or those that it repeats."""
+        if not exchange.caller_has_job:
+            return set()
+        own = [attempt] * any(check.case.answer.job for check in exchange.checks)
+        return {*own, *(first.attempt for first in firsts if first.honest.job)}
 
     def told(self, firsts: Collection[First], through: str) -> None:
         """The caller has now been told that these writes are in the record."""
@@ -65,8 +73,11 @@ class Guard:
                 first.live.case.answer.heard()
         self._revisits.told([first.check for first in firsts], through)
 
-    async def _look(self, other: Attempt, places: Mapping[int, int], credential: Credential) -> dict[int, First]:
-        if other.is_put_off and not (places := await self._failed_in_job(other, places, credential)):
+    async def _look(
+        self, attempt: Attempt, other: Attempt, places: Mapping[int, int], credential: Credential
+    ) -> dict[int, First]:
+        has_job = other.caller_has_job()
+        if has_job and not (places := await self._failed_in_job(attempt, other, places, credential)):
             return {}
         sent = other.exchange()
         live = sent.checks if sent else []
@@ -74,34 +85,40 @@ class Guard:
             await sent.has_ended.wait()
             # What the server accepted can answer without its verdict. For anything else, only the verdict tells,
             # and under load that takes far longer than the settle time.
-            is_accepted = not other.is_put_off and all(live[its].case.answer.accepted for its in places.values())
+            is_accepted = not has_job and all(live[its].case.answer.accepted for its in places.values())
             patience = self._live.hold + (0 if is_accepted else sent.settle + self._live.settings.upstream_timeout)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(patience):
                     for its_place in places.values():
                         await live[its_place].is_concluded.wait()
-        is_sure = other.identity is not None or other.names[1] is not None
         async with self._revisits.restored(other.id, credential) as exchange:
             if exchange is None:
                 return {}
             pairs = ((exchange.checks[its], live[its] if live else None) for its in places.values())
-            found = await asyncio.gather(*(self._stand_in(*pair, is_sure) for pair in pairs))
+            found = await asyncio.gather(*(self._stand_in(other, *pair) for pair in pairs))
         return {place: first for place, first in zip(places, found, strict=True) if first}
 
-    async def _failed_in_job(self, other: Attempt, places: Mapping[int, int], credential: Credential) -> dict[int, int]:
+    async def _failed_in_job(
+        self, attempt: Attempt, other: Attempt, places: Mapping[int, int], credential: Credential
+    ) -> dict[int, int]:
         """The caller may have learnt of the job's end before Readback, so the job is asked now."""
+        live = other.exchange()
         async with self._revisits.restored(other.id, credential) as exchange:
             if exchange is None:
                 return {}
-            checks = exchange.checks
-            if waiting := next((check for check in checks if check.case.answer.job), None):
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):
-                        if isinstance(found := await self._checker.jobs.ask(waiting), Finished):
-                            exchange.finish(found)
-            return {place: its for place, its in places.items() if checks[its].case.answer.told == "error"}
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):
+                    await self._revisits.ask_job(exchange, live)
+            failed = repeats.failed_in_job(exchange.intent, [check.case for check in exchange.checks])
+        # A batch that failed in part is sent again whole.
+        return {
+            place: its
+            for place, its in places.items()
+            if its in failed or (failed and attempt.keys[place][0] == other.keys[its][0])
+        }
 
-    async def _stand_in(self, check: Check, live: Check | None, is_sure: bool) -> First | None:
+    async def _stand_in(self, attempt: Attempt, check: Check, live: Check | None) -> First | None:
+        is_sure = attempt.identity is not None or attempt.names[1] is not None
         exchange, case, settle = check.exchange, check.case, self._live.settle("enforce")
         if check.repeats or case.answer.never_left:
             return None
@@ -124,7 +141,7 @@ class Guard:
         except TimeoutError:
             honest = without_reads(steps())
         verdict = check.judgement.verdict if check.judgement else "pending"
-        return First(check, honest, repeats.judgement_of(check.id, verdict, honest), live) if honest else None
+        return First(attempt, check, honest, repeats.judgement_of(check.id, verdict, honest), live) if honest else None
 
     async def _look_again(self, check: Check, settle: float) -> None:
         """What the server accepted may only be slow, so it gets a second settle time before its repeat is sent."""

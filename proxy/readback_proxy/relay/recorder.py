@@ -102,7 +102,8 @@ class Recorder:
         finally:
             handed = delivery.end(exchange)
             self._ledger.append(handed)
-            self._guard.attempts.end(attempt, delivery.successes, handed.seconds, arrival.request)
+            jobs = self._guard.jobs_handed(attempt, exchange, firsts.values())
+            self._guard.attempts.end(attempt, delivery.successes, jobs, handed.seconds, arrival.request)
         if handed.corrected:
             self._guard.told(firsts.values(), exchange.id)
         return delivery

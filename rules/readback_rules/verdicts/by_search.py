@@ -18,6 +18,7 @@ from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 # server whose clock is in the wrong zone.
 PATIENT_WINDOW = 86400
 TYPE_WINDOW = 600
+_EXACT = (0, 0)  # as a distance
 
 
 class _Kinship(IntEnum):
@@ -64,6 +65,12 @@ def look_by_condition(case: Case, settled: bool) -> Steps[Sight]:
 def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
     """The patient's recent resources of this type, and perhaps others."""
     return (yield from _first_offered(case, _searches(case, sent)[-1][1]))
+
+
+def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
+    """For the hit of a condition, which the server may have ignored."""
+    numbers = set(identifiers(sent))
+    return bool(numbers & set(identifiers(hit))) if numbers else _may_be(case, sent, hit)
 
 
 def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
@@ -118,10 +125,11 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
             break
         # What is neither exact nor numbered alike is this write's only if no other like resource could be.
         is_sure = kinship is _Kinship.EXACT or bool(set(identifiers(sent)) & set(identifiers(hit.resource)))
-        if not is_sure and (yield from _is_a_rivals(case, sent, hit)):
+        rivals = [] if is_sure else (yield from _closer_rivals(case, sent, hit))
+        if _EXACT in rivals:
             continue
         others = [] if is_sure else [other for _, other, _ in kin if other is not hit and other.is_of_exchange]
-        is_alone = is_sure or not (hit.is_dated_before or (yield from _any_free(others)))
+        is_alone = is_sure or not (rivals or hit.is_dated_before or (yield from _any_free(others)))
         if is_alone and _is_proof(case, kinship, hit):
             if (yield Credit(key_of(hit.resource))):
                 return Sight.of(hit.resource, differences)
@@ -149,17 +157,23 @@ def _labels(resource: Resource) -> set[str]:
     return set(filter(None, labels))
 
 
-def _is_a_rivals(case: Case, sent: Resource, hit: Seen) -> Steps[bool]:
-    """Whether it is more like what another write with no id sent, whose own search may be slower."""
+def _closer_rivals(case: Case, sent: Resource, hit: Seen) -> Steps[list[tuple[int, int]]]:
+    """Its distance from each other write with no id that it is more like, whose own search may be slower."""
     overlaps: list[Overlap] = yield Overlaps(case.chart)
-    own = len(compare(sent, hit.resource, case.references))
+    own, closer = _distance(case, sent, hit), []
     for other in overlaps:
-        if other.unfound:
-            theirs = len(compare(other.unfound, hit.resource, case.references))
+        if other.sent and not other.has_found:
+            theirs = _distance(case, other.sent, hit)
             is_unlikely = other.answer.refused or (other.came_after and hit.is_of_exchange)
-            if not theirs or (theirs < own and not is_unlikely and _may_be(case, other.unfound, hit.resource)):
-                return True
-    return False
+            if theirs == _EXACT or (theirs < own and not is_unlikely and _may_be(case, other.sent, hit.resource)):
+                closer.append(theirs)
+    return closer
+
+
+def _distance(case: Case, sent: Resource, hit: Seen) -> tuple[int, int]:
+    """The number of values that were changed, which servers seldom do, and then that of all differences."""
+    differences = compare(sent, hit.resource, case.references)
+    return sum(d.clinical and d.stored is not None for d in differences), len(differences)
 
 
 def _any_free(hits: list[Seen]) -> Steps[bool]:

@@ -146,7 +146,8 @@ class Overlap(Struct):
     answer: Answer
     came_after: bool  # it was sent once this one had ended
     earlier: Earlier | None = None
-    unfound: Resource | None = None  # what it sent, unless its check has found that
+    sent: Resource | None = None
+    has_found: bool = False  # its check has ended at a resource
 
 
 T = TypeVar("T")

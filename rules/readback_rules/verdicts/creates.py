@@ -9,10 +9,10 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
     write, answer = case.write, case.answer
     matched = case.already_credited or (write.condition is not None and answer.status == 200)
     if answer.resource_id is None:
-        if matched and (match := (yield from _find_match(case))):
+        if matched and (match := _only((yield from _matches(case)))):
             return (yield from _unchanged(case, match))
         sight = yield from by_search.look(case, settled)
-        if sight.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and not matched:
+        if sight.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and settled and not matched:
             return (yield from _matched_after_all(case)) or sight
         return sight
 
@@ -31,8 +31,11 @@ def _unchanged(case: Case, match: Seen) -> Steps[Sight]:
     return Sight(Holds.NO_CHANGE_LAWFULLY, match.resource, (yield from matching.differences(case, match.resource)))
 
 
-def _find_match(case: Case) -> Steps[Seen | None]:
-    hits = yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or ""))
+def _matches(case: Case) -> Steps[list[Seen]]:
+    return (yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or "")))
+
+
+def _only(hits: list[Seen]) -> Seen | None:
     if len(hits) > 1:
         raise Doubt("the answer names no resource, and the condition finds several")
     return hits[0] if hits else None
@@ -41,10 +44,12 @@ def _find_match(case: Case) -> Steps[Seen | None]:
 def _matched_after_all(case: Case) -> Steps[Sight | None]:
     """Some servers answer 201 to a condition that matched. A match that came later is another write's."""
     try:
-        match = yield from _find_match(case)
+        hits = yield from _matches(case)
     except Refused:
         return None
-    return (yield from _unchanged(case, match)) if match and match.is_dated_before else None
+    sent = case.write.resource or {}
+    match = _only([hit for hit in hits if hit.is_dated_before and by_search.is_same_order(case, sent, hit.resource)])
+    return (yield from _unchanged(case, match)) if match else None
 
 
 def _under_another_id(case: Case) -> Steps[Sight | None]:

@@ -85,8 +85,13 @@ def _may_have_made(case: Case, version: Resource) -> Steps[bool]:
     if (yield from claim(version, keep=False)):
         return True
     overlaps: list[Overlap] = yield Overlaps(key_of(version))
-    is_named = any(other.answer.version == version_of(version) for other in overlaps)
-    return is_named and is_stamped_within(case, version) and not (last_updated(version) or 0.0).is_integer()
+    named = (other for other in overlaps if other.answer.version and other.answer.version == version_of(version))
+    is_disputed = any(other.came_after or not (case.answer.refused or _sent(case, other, version)) for other in named)
+    return is_disputed and is_stamped_within(case, version) and not (last_updated(version) or 0.0).is_integer()
+
+
+def _sent(case: Case, other: Overlap, version: Resource) -> bool:
+    return other.sent is not None and not compare(other.sent, version, case.references)
 
 
 def _rule_out_a_false_owner(current: Seen) -> Steps[None]:
@@ -112,10 +117,12 @@ def _rule_out_unnamed(case: Case, stored: Resource) -> Steps[None]:
 
 def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
     """A write that was accepted is likelier to be stored than one that got no answer, and that than one that failed."""
+    if other.earlier and version_of(other.earlier.only) == (version_of(stored) or "0") != "0":
+        return False  # it was there before that one was sent
     if other.answer.accepted:
         return other.answer.version in (None, "0")
     is_loose = case.answer.is_complete and not other.answer.is_complete
-    return is_loose and other.unfound is not None and not compare(other.unfound, stored, case.references)
+    return is_loose and not other.has_found and _sent(case, other, stored)
 
 
 def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:

@@ -12,7 +12,7 @@ from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.duplicates import STORED
-from readback_rules.verdicts.honest import Honest, outcome
+from readback_rules.verdicts.honest import Honest, heard, outcome
 from readback_rules.verdicts.reading import Absent
 
 
@@ -53,9 +53,10 @@ def _newcomers(intent: Intent) -> dict[int | None, bytes]:
     return found
 
 
-def may_yet_fail(intent: Intent, cases: Iterable[Case]) -> bool:
-    """Whether the success that a caller was handed is only a job that it asked for, which has not ended."""
-    return intent.expects_a_job and any(case.answer.job for case in cases)
+def failed_in_job(intent: Intent, cases: Iterable[Case]) -> set[int]:
+    """The places of the writes that the job's result gives the caller cause to send again."""
+    successes = heard(intent, [case.answer.accepted or not case.answer.is_of_job for case in cases])
+    return {place for place, success in enumerate(successes) if not success}
 
 
 def stands_in(case: Case, judgement: Judgement | None, echo: Any, settled: bool, is_sure: bool) -> Steps[Honest | None]:

@@ -1,0 +1,138 @@
+"""A create that was put off with 202 is neither doubled by its repeat, nor keeps back an order that is meant."""
+
+import contextlib
+import json
+
+import pytest
+from aiohttp import web
+
+from readback_proxy.relay import attempts
+from support.fhir import bundle, entry, lab, order
+from support.jobs import LATER, Job
+from support.product import PATIENCE, in_process, until
+from support.servers import outcome
+
+CREATE, RUN = "POST MedicationRequest", {"X-Readback-Run": "r"}
+BODY = json.dumps(order()).encode()
+RAW = b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\nPrefer: respond-async\r\n"
+RAW += b"Content-Length: %d\r\n\r\n%b" % (len(BODY), BODY)
+ENFORCE = {"mode": "enforce", "hold": 0.2, "job_timeout": 3600, "read_timeout": PATIENCE}
+
+
+async def miss_the_job(proxy, ehr, job):
+    async def put_off(request):
+        await until(lambda: gone and not proxy.sidecar.listener.server.connections[0].transport)
+        return await job.put_off(request)
+
+    (_, writer), ehr.on_write, gone = await proxy.connect(), put_off, []
+    writer.write(RAW)
+    await until(lambda: ehr.writes)
+    gone.append(writer.close())
+    await until(lambda: not proxy.sidecar.relay.in_flight)
+
+
+@pytest.mark.parametrize(("refusal", "verdict"), [(None, "confirmed"), ("422", "rejected")])
+async def test_a_repeat_of_a_running_job_is_given_that_job(start, ehr, refusal, verdict):
+    proxy, job = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6, refusal=refusal)
+    await miss_the_job(proxy, ehr, job)
+    again = await proxy.fhir(CREATE, BODY, LATER | RUN)
+    assert (again.status, again.headers["Content-Location"], len(ehr.writes)) == (202, f"{proxy.base}/job/1", 1)
+    job.polls = 0
+    await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
+    assert ((await proxy.verdicts())[0], [one for one in await proxy.alarms() if "critical" in one]) == (verdict, [])
+
+
+async def test_a_batch_that_is_sent_in_part_asks_for_no_job(start, ehr):
+    """The job's result would have fewer entries than the agent sent."""
+    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    ehr.on_answer, ehr.on_read = lambda response: outcome(500), lambda request: outcome(403)
+    await proxy.fhir("POST", bundle("batch", entry(order())))
+    ehr.on_answer = ehr.on_read = None
+    prefer = {"Prefer": "respond-async, return=minimal"}
+    await proxy.fhir("POST", bundle("batch", entry(order()), entry(lab())), prefer)
+    assert (ehr.writes[-1].headers["Prefer"], len(ehr.orders())) == ("return=minimal", 1)
+
+
+@pytest.mark.parametrize("job_timeout", [0, 3600])
+@pytest.mark.parametrize(
+    ("polls", "refusal", "is_stored", "sent"),
+    [(0, "500", True, 1), (0, "500", False, 2), (0, None, False, 2), (10**6, None, False, 2)],
+    ids=["stored and failed", "failed", "succeeded", "running"],
+)
+async def test_a_create_repeats_a_handed_job_only_once_that_has_failed(
+    start, ehr, job_timeout, polls, refusal, is_stored, sent
+):
+    proxy = await start(ehr.base, mode="enforce", hold=0.2, job_timeout=job_timeout, read_timeout=PATIENCE)
+    job = Job(ehr, polls=10**6, refusal=refusal)
+    assert (await proxy.fhir(CREATE, order(), LATER)).status == 202
+    ehr.seed(*[order(id="a")] * is_stored, long_ago=False)
+    job.polls, ehr.on_write = polls, None
+    assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, sent)
+
+
+@pytest.mark.parametrize("job_timeout", [0, 3600])
+@pytest.mark.parametrize("is_missed", [False, True], ids=["handed", "handed to a repeat"])
+@pytest.mark.parametrize(("refusal", "sent"), [("500", 1), (None, 2)], ids=["stored and failed", "succeeded"])
+async def test_a_handed_job_is_remembered_across_a_restart(ehr, folder, job_timeout, is_missed, refusal, sent):
+    job = Job(ehr, polls=10**6, refusal=refusal)
+    async with in_process(ehr.base, folder, **ENFORCE | {"job_timeout": job_timeout}) as first:
+        if is_missed:
+            await miss_the_job(first, ehr, job)
+        assert (await first.fhir(CREATE, BODY, LATER | RUN)).status == 202
+        if not job_timeout:
+            await first.idle()
+    ehr.seed(*[order(id="a")] * bool(refusal), long_ago=False)
+    job.polls, ehr.on_write = 0, None
+    async with in_process(ehr.base, folder, **ENFORCE) as second:
+        assert ((await second.fhir(CREATE, BODY, RUN)).status, len(ehr.writes)) == (201, sent)
+
+
+async def test_a_job_that_was_handed_to_a_repeat_is_still_guarded(start, ehr):
+    proxy, job = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6, refusal="500")
+    await miss_the_job(proxy, ehr, job)
+    assert (await proxy.fhir(CREATE, BODY, LATER | RUN)).status == 202
+    ehr.seed(order(id="a"), long_ago=False)
+    job.polls, ehr.on_write = 0, None
+    assert ((await proxy.fhir(CREATE, BODY, RUN)).status, len(ehr.writes)) == (201, 1)
+
+
+async def test_a_caller_that_leaves_just_as_it_is_handed_a_job_may_not_have_it(start, ehr, monkeypatch):
+    monkeypatch.setattr(attempts, "SLOW_HOLD", 0)
+    monkeypatch.setattr(attempts, "CLOSE_CALL", PATIENCE)
+    proxy, _ = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6)
+    reader, writer = await proxy.connect()
+    with contextlib.closing(writer):
+        writer.write(RAW)
+        await reader.read(1)
+    await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
+    assert ((await proxy.fhir(CREATE, BODY, LATER | RUN)).status, len(ehr.writes)) == (202, 1)
+
+
+@pytest.mark.parametrize(("second", "orders"), [("500", 1), ("201", 2)])
+async def test_a_batch_whose_job_failed_in_part_comes_again_without_what_is_stored(start, ehr, second, orders):
+    proxy, _ = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6)
+    batch = bundle("batch", entry(order()), entry(lab()))
+    assert (await proxy.fhir("POST", batch, LATER)).status == 202
+    ehr.seed(order(id="a"), long_ago=False)
+    stored = {"response": {"status": "201", "location": "MedicationRequest/a/_history/1"}}
+    result = bundle("batch-response", stored, {"response": {"status": second}})
+    ehr.on_write, ehr.on_read = None, lambda request: web.json_response(result) if "/job/" in request.path else None
+    assert ((await proxy.fhir("POST", batch)).status, len(ehr.writes), len(ehr.orders())) == (200, 2, orders)
+
+
+async def test_the_result_that_a_repeat_has_fetched_is_kept_and_ends_the_first_check(start, ehr):
+    def once(request):
+        if "/job/" not in request.path:
+            return None
+        if job.polls < 0:
+            return outcome(404)
+        response = job.status(request)
+        response.headers["Retry-After"] = "3600"
+        return response
+
+    proxy, job = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6, refusal="422")
+    ehr.on_read = once
+    assert (await proxy.fhir(CREATE, order(), LATER)).status == 202
+    await until(lambda: job.polls < 10**6)
+    job.polls, ehr.on_write = 0, None
+    assert ((await proxy.fhir(CREATE, order())).status, await proxy.verdicts()) == (201, ["rejected", "confirmed"])
