@@ -64,7 +64,7 @@ class SidecarBooks(Books):
         ]
         self.checker = Checker(live, ledger, reads)
         self.revisits = Revisits(live, ledger, own, self.checker)
-        self.guard = Guard(live, self.checker, self.revisits)
+        self.guard = Guard(live, ledger, self.checker, self.revisits)
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
         self.judge = Judge(live, ledger, own, sightings, searches, extractor)

@@ -250,6 +250,7 @@ class Handed(Event, kw_only=True):
     outcome: Outcome
     repeats: int = 0  # writes that were answered from the record, and not sent
     corrected: tuple[str, ...] = ()  # writes
+    failed: tuple[str, ...] = ()  # the writes for which what was handed is no success
 
 
 class Heard(Event, kw_only=True):
@@ -258,6 +259,8 @@ class Heard(Event, kw_only=True):
     TYPE = "heard"
 
     through: str  # the exchange of the repeat
+    is_job: bool = False  # what it was handed is the write's running job, and it had asked for one
+    is_whole: bool = False  # the repeat was the same request, and all of it succeeded
 
 
 class VerdictDetail(Detail, kw_only=True):

@@ -14,6 +14,7 @@ from readback_proxy.relay import attempts
 from readback_proxy.sandbox import faults
 from readback_proxy.sandbox.server import Sandbox
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
+from support.jobs import Job
 from support.product import PATIENCE, as_process, in_process, until
 from support.servers import ehr_server, outcome
 
@@ -353,3 +354,32 @@ async def test_a_repeat_with_a_new_token_waits_out_the_settle_time_of_a_first_th
     await proxy.fhir(CREATE, order(), {"Authorization": "Bearer expired", "X-Readback-Run": "r"})
     repeat = await proxy.fhir(CREATE, order(), {"Authorization": "Bearer renewed", "X-Readback-Run": "r"})
     assert (repeat.status, len(ehr.writes)) == (201, 1)
+
+
+@pytest.mark.parametrize("how", ["corrected", "put off", "heard through a repeat"])
+async def test_a_create_that_follows_a_success_is_meant_after_a_restart_too(ehr, folder, how):
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as first:
+        if how == "corrected":
+            ehr.on_answer = lambda response: outcome(500)
+        elif how == "put off":
+            Job(ehr, polls=1)
+        else:
+            await hang_up_in_the_hold(first, ehr)
+        assert (await first.fhir(CREATE, order())).status in (201, 202)
+        await first.idle()
+    ehr.on_write = ehr.on_answer = None
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as second:
+        assert ((await second.fhir(CREATE, order())).status, len(ehr.orders())) == (201, 2)
+
+
+@pytest.mark.parametrize(("again", "orders"), [("batch", 1), ("create", 2)])
+async def test_a_batch_whose_update_failed_is_guarded_after_a_restart(ehr, folder, again, orders):
+    ehr.seed(lab(id="l"))
+    stale = entry(lab(id="l", priority="stat"), "PUT", "ServiceRequest/l", ifMatch='W/"9"')
+    batch = bundle("batch", entry(order()), stale)
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as first:
+        await first.fhir("POST", batch)
+        assert await first.verdicts() == ["confirmed", "rejected"]
+    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as second:
+        await second.fhir(*(("POST", batch) if again == "batch" else (CREATE, order())))
+    assert len(ehr.orders()) == orders

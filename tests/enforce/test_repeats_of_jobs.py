@@ -14,18 +14,34 @@ from support.servers import outcome
 
 CREATE, RUN = "POST MedicationRequest", {"X-Readback-Run": "r"}
 BODY = json.dumps(order()).encode()
-RAW = b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\nPrefer: respond-async\r\n"
-RAW += b"Content-Length: %d\r\n\r\n%b" % (len(BODY), BODY)
 ENFORCE = {"mode": "enforce", "hold": 0.2, "job_timeout": 3600, "read_timeout": PATIENCE}
 
 
-async def miss_the_job(proxy, ehr, job):
+def raw(path=b"/MedicationRequest", body=BODY):
+    head = b"POST /fhir%b HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\nPrefer: respond-async\r\n" % path
+    return head + b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+
+
+def job_says(respond):
+    return lambda request: respond(request) if "/job/" in request.path else None
+
+
+def ask_in_an_hour(request):
+    return web.Response(status=202, headers={"Retry-After": "3600"})
+
+
+def stored_and(status):
+    stored = {"response": {"status": "201", "location": "MedicationRequest/a/_history/1"}}
+    return job_says(lambda _: web.json_response(bundle("batch-response", stored, {"response": {"status": status}})))
+
+
+async def miss_the_job(proxy, ehr, job, *request):
     async def put_off(request):
         await until(lambda: gone and not proxy.sidecar.listener.server.connections[0].transport)
         return await job.put_off(request)
 
     (_, writer), ehr.on_write, gone = await proxy.connect(), put_off, []
-    writer.write(RAW)
+    writer.write(raw(*request))
     await until(lambda: ehr.writes)
     gone.append(writer.close())
     await until(lambda: not proxy.sidecar.relay.in_flight)
@@ -102,7 +118,7 @@ async def test_a_caller_that_leaves_just_as_it_is_handed_a_job_may_not_have_it(s
     proxy, _ = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6)
     reader, writer = await proxy.connect()
     with contextlib.closing(writer):
-        writer.write(RAW)
+        writer.write(raw())
         await reader.read(1)
     await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
     assert ((await proxy.fhir(CREATE, BODY, LATER | RUN)).status, len(ehr.writes)) == (202, 1)
@@ -114,9 +130,7 @@ async def test_a_batch_whose_job_failed_in_part_comes_again_without_what_is_stor
     batch = bundle("batch", entry(order()), entry(lab()))
     assert (await proxy.fhir("POST", batch, LATER)).status == 202
     ehr.seed(order(id="a"), long_ago=False)
-    stored = {"response": {"status": "201", "location": "MedicationRequest/a/_history/1"}}
-    result = bundle("batch-response", stored, {"response": {"status": second}})
-    ehr.on_write, ehr.on_read = None, lambda request: web.json_response(result) if "/job/" in request.path else None
+    ehr.on_write, ehr.on_read = None, stored_and(second)
     assert ((await proxy.fhir("POST", batch)).status, len(ehr.writes), len(ehr.orders())) == (200, 2, orders)
 
 
@@ -136,3 +150,69 @@ async def test_the_result_that_a_repeat_has_fetched_is_kept_and_ends_the_first_c
     await until(lambda: job.polls < 10**6)
     job.polls, ehr.on_write = 0, None
     assert ((await proxy.fhir(CREATE, order())).status, await proxy.verdicts()) == (201, ["rejected", "confirmed"])
+
+
+async def test_a_batch_that_fails_in_part_again_is_still_guarded_after_a_restart(ehr, folder):
+    batch, _ = bundle("batch", entry(order()), entry(lab())), Job(ehr, polls=10**6)
+    async with in_process(ehr.base, folder, **ENFORCE) as first:
+        assert (await first.fhir("POST", batch, LATER | RUN)).status == 202
+        ehr.seed(order(id="a"), long_ago=False)
+        failed = bundle("batch-response", {"response": {"status": "500"}})
+        ehr.on_read, ehr.on_write = stored_and("500"), lambda request: web.json_response(failed)
+        await first.fhir("POST", batch, RUN)
+        await first.idle()
+    ehr.on_write = None
+    async with in_process(ehr.base, folder, **ENFORCE) as second:
+        await second.fhir("POST", batch, RUN)
+    assert (len(ehr.writes), len(ehr.orders())) == (3, 1)
+
+
+async def test_a_job_that_fails_pages_if_its_repeat_could_not_be_handed_it(start, ehr):
+    proxy, job = await start(ehr.base, **ENFORCE), Job(ehr, polls=10**6, refusal="422")
+    batch = bundle("batch", entry(order()), entry(lab(id="l"), "PUT", "ServiceRequest/l"))
+    await miss_the_job(proxy, ehr, job, b"", json.dumps(batch).encode())
+    ehr.on_write = None
+    assert (await proxy.fhir("POST", batch, LATER | RUN)).status == 200
+    job.polls = 0
+    assert ((await proxy.verdicts())[0], "critical not_stored" in await proxy.alarms()) == ("not_stored", True)
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+@pytest.mark.parametrize("status", [500, 404, 429])
+async def test_where_the_job_does_not_say_how_it_ended_the_record_decides(start, ehr, status, is_stored):
+    proxy, job = await start(ehr.base, **ENFORCE), Job(ehr, polls=0, refusal="500")
+    ehr.on_read = job_says(ask_in_an_hour)
+    assert (await proxy.fhir(CREATE, order(), LATER)).status == 202
+    ehr.seed(*[order(id="a")] * is_stored, long_ago=False)
+    passing = iter([outcome(429)])
+    ehr.on_write = None
+    ehr.on_read = job_says(lambda request: next(passing, job.status(request)) if status == 429 else outcome(status))
+    again = await proxy.fhir(CREATE, order())
+    assert (again.status, len(ehr.writes), len(ehr.orders())) == (201, 2 - is_stored, 1)
+
+
+async def test_a_result_that_a_renewed_token_fetches_does_not_keep_the_old_one(start, ehr):
+    old, new = ({"Authorization": f"Bearer {age}-invented-token"} for age in ("old", "new"))
+    proxy, _ = await start(ehr.base, **ENFORCE), Job(ehr)
+    ehr.on_read = job_says(ask_in_an_hour)
+    write = (await proxy.fhir(CREATE, order(), LATER | RUN | old)).headers["X-Readback-Id"]
+    said = {"resourceType": "OperationOutcome", "issue": [{"diagnostics": "old-invented-token has expired"}]}
+    result = bundle("batch-response", {"response": {"status": "401", "outcome": said}})
+    ehr.on_write, ehr.on_read = None, job_says(lambda request: web.json_response(result))
+    await proxy.fhir(CREATE, order(), RUN | new)
+    await proxy.idle()
+    kept = b"".join(entry.event.body or b"" for entry in proxy.sidecar.books.reader.exchange(write))
+    assert (b"has expired" in kept, b"invented-token" in kept) == (True, False)
+
+
+async def test_a_refusal_of_a_caller_who_may_be_another_is_not_the_jobs_result(ehr, folder):
+    Job(ehr, polls=10**6)
+    async with in_process(ehr.base, folder, **ENFORCE | {"job_timeout": 0}) as first:
+        await first.fhir(CREATE, order(), LATER | {"X-Tenant": "1"})
+        await first.idle()
+    ehr.on_write = None
+    ehr.on_read = job_says(lambda request: outcome(400 if request.headers.get("X-Tenant") == "2" else 404))
+    async with in_process(ehr.base, folder, **ENFORCE) as second:
+        await second.idle()
+        await second.fhir(CREATE, order(), {"X-Tenant": "2"})
+        assert await second.verdicts() == ["unverifiable", "confirmed"]

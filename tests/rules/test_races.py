@@ -286,3 +286,9 @@ def test_a_bare_201_is_taken_for_a_match_only_of_the_same_order_and_in_the_end(h
     found = bundle("searchset", *hits)
     judgement, _ = played(case, lambda target: (200, found), settled=settled)
     assert (judgement.verdict, judgement.final) == (verdict, settled)
+
+
+def test_a_bare_201_may_hide_a_match_that_is_numbered_otherwise():
+    [case] = cases("POST MedicationRequest", order(7, **numbered("new")), 201)
+    case.write.condition = "patient=ada-quill&status=active"
+    assert played(case, holding(version(1, 7, **numbered("old"))))[0].verdict == "no_effect"

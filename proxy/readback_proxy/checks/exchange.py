@@ -59,7 +59,8 @@ class Exchange:
         self.open_checks = 0
         self.share = max(len(requested.body or b""), intent.size) // len(intent.writes)  # bytes for each write
         self.hold: Hold | None = None
-        self.was_heard = False  # through a repeat
+        self.successes: set[str] = set()  # the writes for which enforce mode handed one, at once or to a repeat
+        self.was_heard_whole = False
         self.erasures = 0  # the ledger's count when this was read from it
         self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
         references = References(base.names)
@@ -78,7 +79,7 @@ class Exchange:
         return asyncio.Lock()
 
     @functools.cached_property
-    def has_finished(self) -> asyncio.Event:
+    def job_has_news(self) -> asyncio.Event:
         return asyncio.Event()
 
     @functools.cached_property
@@ -97,13 +98,12 @@ class Exchange:
         answers = read_answers(self.intent, self.answered, finished)
         for check, answer in zip(self.checks, answers, strict=True):
             known = check.case.answer
-            if known.was_heard:
-                answer.heard()
+            if known.heard:
+                answer.hear(known.heard)
             elif check.repeats or known.hung_up:
                 answer.told, answer.hung_up = known.told, known.hung_up
         self.answered, self.finished = in_the_end(self.answered, finished), finished
         self._take(answers, ago)
-        self.has_finished.set()
 
     def _take(self, answers: list[Answer], ago: float) -> None:
         self.ended, cases = time.monotonic() - ago, [check.case for check in self.checks]
@@ -115,7 +115,11 @@ class Exchange:
     def handed(self, handed: events.Handed | None) -> None:
         """Take in how a hold ended; None if that was lost in a crash."""
         corrected = set(handed.corrected if handed else ())
-        self.caller_has_job = handed is not None and handed.status == 202 and self.intent.expects_a_job
+        if handed and handed.status == 202 and self.intent.expects_a_job:
+            self.caller_has_job = any(c.repeats or c.case.answer.job or c.case.answer.is_of_job for c in self.checks)
+        if handed and handed.status and not self.caller_has_job:
+            self.successes = {check.id for check in self.checks}.difference(handed.failed)
+            self.was_heard_whole = not handed.failed
         for check in self.checks:
             answer, check.case.corrected = check.case.answer, check.id in corrected
             if check.repeats and check.case.corrected:
@@ -124,6 +128,15 @@ class Exchange:
                 answer.told = "unknown"
             elif handed and handed.status is None and answer.told != "error":
                 answer.told, answer.hung_up = "nothing", answer.failure is None
+
+    def hear(self, check: "Check", heard: events.Heard) -> None:
+        check.case.corrected = False
+        check.case.answer.hear(heard)
+        if heard.is_job:
+            self.caller_has_job = True
+        else:
+            self.successes.add(check.id)
+            self.was_heard_whole |= heard.is_whole
 
     def check_ended(self) -> None:
         """After the last it lets go of them, so that their bodies are freed now, and not by the garbage collector."""

@@ -7,7 +7,7 @@ import time
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.rivals import Rivals
-from readback_proxy.credentials.caller import redacted, without_secrets
+from readback_proxy.credentials.caller import Credential, redacted, without_secrets
 from readback_proxy.ledger.writer import Ledger
 from readback_rules.events import AnswerDetail, Finished
 from readback_rules.verdicts import jobs, schedule
@@ -28,7 +28,8 @@ class Jobs:
                 asked_for, polls = schedule.retry_after(found.retry_after, time.time()), polls + 1
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(min(schedule.job_pause(polls, asked_for), left)):
-                        await exchange.has_finished.wait()
+                        await exchange.job_has_news.wait()
+                exchange.job_has_news.clear()
             if exchange.was_job_followed:
                 return
             exchange.was_job_followed = True
@@ -39,11 +40,13 @@ class Jobs:
                 for other in exchange.checks:
                     other.case.answer.why_no_result = found.why
 
-    def pass_on(self, exchange: Exchange, finished: Finished) -> None:
-        """Give a result that another has fetched to an exchange whose job is still being followed."""
+    def pass_on(self, exchange: Exchange, found: Finished | jobs.NoResult) -> None:
+        """Tell an exchange whose job is still being followed what another has found. With no result, it asks itself."""
         if exchange.job_turn.locked() and not exchange.was_job_followed:
-            exchange.was_job_followed = True
-            self._take(exchange, finished)
+            if isinstance(found, Finished):
+                exchange.was_job_followed = True
+                self._take(exchange, found)
+            exchange.job_has_news.set()
 
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
@@ -52,10 +55,12 @@ class Jobs:
             return jobs.NoResult("its job's address holds a token, and Readback keeps none")
         return await self._looks.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
-    def record(self, exchange: Exchange, finished: Finished) -> None:
-        assert exchange.credential is not None
+    def record(self, exchange: Exchange, finished: Finished, *earlier: Credential | None) -> None:
+        """A result may quote the token with which the write was sent, which is `earlier` if it has been renewed."""
         assert finished.detail is not None
-        finished.subject, finished.body = exchange.id, finished.body and exchange.credential.scrubbed(finished.body)
+        finished.subject = exchange.id
+        for credential in filter(None, (exchange.credential, *earlier)):
+            finished.body = finished.body and credential.scrubbed(finished.body)
         finished.detail = AnswerDetail(
             headers={name: redacted(value) for name, value in finished.detail.headers.items()}
         )

@@ -49,18 +49,14 @@ def restored(
             check.is_concluded.set()
     intent.withheld = frozenset(check.case.write.entry or 0 for check in exchange.checks if check.repeats)
     exchange.end(*(answer or (None, 0.0)))
-    is_running = any(check.case.answer.job for check in exchange.checks)
     for entry in entries:
         if answer and isinstance(entry.event, events.Finished):
             exchange.finish(entry.event, max(time.time() - entry.time, 0))
     if answer and answer[0].held:
         exchange.handed(handed)
     for entry in entries:
-        is_running &= not isinstance(entry.event, events.Finished)
         if isinstance(entry.event, events.Heard) and (check := checks.get(entry.event.subject)):
-            exchange.was_heard, check.case.corrected = True, False
-            exchange.caller_has_job = is_running and intent.expects_a_job
-            check.case.answer.heard()
+            exchange.hear(check, entry.event)
     return exchange
 
 

@@ -101,4 +101,6 @@ def _may_come_again(entry: Entry) -> bool:
     event = entry.event
     if isinstance(event, events.Judged):
         return event.action == "create" and event.told != "success"
-    return isinstance(event, events.Handed) and (event.outcome in ("hung_up", "corrected") or event.status == 202)
+    return isinstance(event, events.Handed) and (
+        event.outcome == "hung_up" or event.status == 202 or bool(event.failed)
+    )

@@ -20,7 +20,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_rules.events import Entry, Finished, Heard, Judged, Raised, exchange_of
+from readback_rules.events import Entry, Finished, Judged, Raised, exchange_of
 from readback_rules.fhir.resources import key_of
 from readback_rules.findings import settling
 from readback_rules.findings.raising import Finding
@@ -28,6 +28,7 @@ from readback_rules.verdicts import revising
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.duplicates import STORED
+from readback_rules.verdicts.jobs import Running
 
 MOST_AT_ONCE = 4
 _MOST_AT_START = 2000
@@ -85,7 +86,9 @@ class Revisits:
         if not check.repeats and revising.may_change(case, standing):
             later = await asyncio.to_thread(self._later_writes, check)
             restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
-            await self.ask_job(check.exchange)
+            if not check.exchange.was_job_followed:
+                check.exchange.was_job_followed = True
+                await self.ask_job(check.exchange)
             revising.as_the_agent_knows_it(case, standing)
             fresh = await self._checker.looks.run(check, look(case, True), True)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
@@ -115,20 +118,25 @@ class Revisits:
         self._plans.update(check, about, [finding.severity for finding in findings])
         return obstacle
 
-    async def ask_job(self, exchange: Exchange, live: Exchange | None = None) -> None:
+    async def ask_job(self, exchange: Exchange, live: Exchange | None = None, records: bool = True) -> Running | None:
         """Take in the result that a restored exchange's job has by now. `live` is the same exchange, in memory."""
         waiting, jobs = next((check for check in exchange.checks if check.case.answer.job), None), self._checker.jobs
-        if waiting is None or exchange.was_job_followed:
-            return
-        exchange.was_job_followed, found = True, await jobs.ask(waiting)
+        if waiting is None:
+            return None
+        found = await jobs.ask(waiting)
         if live and live.finished:  # its own check was as quick
             exchange.finish(live.finished)
-        elif isinstance(found, Finished):
+            return None
+        if isinstance(found, Running):
+            return found
+        if isinstance(found, Finished):
             exchange.finish(found)
-            if not self._meets_an_erasure(waiting):
-                jobs.record(exchange, found)
-                if live:
-                    jobs.pass_on(live, found)
+        if records and not self._meets_an_erasure(waiting):
+            if isinstance(found, Finished):
+                jobs.record(exchange, found, live.credential if live else None, self._plans.credential(exchange.id))
+            if live:
+                jobs.pass_on(live, found)
+        return None
 
     async def recheck(self, check: Check) -> tuple[str, str | None]:
         """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
@@ -154,10 +162,8 @@ class Revisits:
             self._start(conclusions.watch(check, twins), counts=True)
         return True
 
-    def told(self, checks: list[Check], through: str) -> None:
+    def told(self, checks: list[Check]) -> None:
         """The agent has now been told that these writes are in the record."""
-        for check in checks:
-            self._ledger.append(Heard(subject=check.id, through=through))
         # One that was still open may have ended just now, as if its caller had been told nothing.
         self._queue([check.id for check in checks if check.judgement is None], counts=True)
         writes = [check.id for check in checks if check.judgement and settling.is_mended_by_telling(check.judgement)]

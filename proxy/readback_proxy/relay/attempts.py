@@ -44,6 +44,14 @@ class Attempt:
     may_hear: Callable[[], bool] = lambda: False
     caller_has_job: Callable[[], bool] = lambda: False  # which had not ended when it was handed over
 
+    @property
+    def is_caller_known(self) -> bool:
+        return self.identity is not None or self.names[1] is not None
+
+    def is_same_request(self, other: "Attempt") -> bool:
+        own, theirs = (next((key for key, _ in one.keys if key), None) for one in (self, other))
+        return own == theirs
+
     def is_from_caller_of(self, other: "Attempt") -> bool:
         """A named run is one caller, although its token may have been renewed."""
         is_same_run = self.names == other.names and (self.names[1] is not None or self.identity is None)
@@ -111,11 +119,13 @@ class Attempts:
 
     def remember(self, exchange: Exchange) -> None:
         """An exchange of an earlier process, whose caller may not have heard of its success, or has only its job."""
-        is_put_off = any(check.case.answer.job or check.case.answer.is_of_job for check in exchange.checks)
-        has_job = exchange.caller_has_job and is_put_off
-        if (exchange.answered is None or exchange.answered.held) and (has_job or not exchange.was_heard):
+        if (exchange.answered is None or exchange.answered.held) and not exchange.was_heard_whole:
             attempt = attempt_of(exchange.requested, exchange.intent, None)
-            if has_job:
+            attempt.keys = [
+                (of_request, None if check.id in exchange.successes else of_create)
+                for check, (of_request, of_create) in zip(exchange.checks, attempt.keys, strict=True)
+            ]
+            if exchange.caller_has_job:
                 _hand_job(attempt, None)
             attempt.at = exchange.sent
             attempt.until = attempt.at + WINDOW

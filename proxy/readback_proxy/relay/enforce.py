@@ -139,6 +139,7 @@ class HeldDelivery(Delivery):
             outcome=self._outcome,
             repeats=len(exchange.intent.withheld),
             corrected=self._corrected,
+            failed=tuple(check.id for check, went in zip(exchange.checks, self.successes, strict=False) if not went),
             body=self._instead,
         )
         exchange.handed(handed)

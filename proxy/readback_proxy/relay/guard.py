@@ -6,6 +6,7 @@ stored it answers for the repeat. A create that follows a success is meant, and 
 
 import asyncio
 import contextlib
+import itertools
 import logging
 import time
 from collections.abc import Collection, Mapping
@@ -16,10 +17,12 @@ from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import without_reads
 from readback_proxy.checks.revisits import Revisits
 from readback_proxy.credentials.caller import Credential
+from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.attempts import Attempt, Attempts
+from readback_rules.events import Heard
 from readback_rules.fhir.answers import content_of
-from readback_rules.verdicts import repeats
+from readback_rules.verdicts import repeats, schedule
 from readback_rules.verdicts.case import Judgement, Steps
 from readback_rules.verdicts.honest import Honest
 
@@ -39,8 +42,8 @@ class First(NamedTuple):
 
 
 class Guard:
-    def __init__(self, live: Live, checker: Checker, revisits: Revisits) -> None:
-        self._live, self._checker, self._revisits = live, checker, revisits
+    def __init__(self, live: Live, ledger: Ledger, checker: Checker, revisits: Revisits) -> None:
+        self._live, self._ledger, self._checker, self._revisits = live, ledger, checker, revisits
         self.attempts = Attempts()
 
     async def look_first(self, attempt: Attempt, credential: Credential) -> dict[int, First]:
@@ -66,12 +69,15 @@ class Guard:
         own = [attempt] * any(check.case.answer.job for check in exchange.checks)
         return {*own, *(first.attempt for first in firsts if first.honest.job)}
 
-    def told(self, firsts: Collection[First], through: str) -> None:
-        """The caller has now been told that these writes are in the record."""
+    def told(self, attempt: Attempt, exchange: Exchange, firsts: Collection[First]) -> None:
+        """The caller has now been told that these writes are in the record, or has been handed their job."""
         for first in firsts:
+            heard = Heard(subject=first.check.id, through=exchange.id, is_job=exchange.caller_has_job)
+            heard.is_whole = exchange.was_heard_whole and attempt.is_same_request(first.attempt)
+            self._ledger.append(heard)
             if first.live:  # whose check may still be open
-                first.live.case.answer.heard()
-        self._revisits.told([first.check for first in firsts], through)
+                first.live.case.answer.hear(heard)
+        self._revisits.told([first.check for first in firsts])
 
     async def _look(
         self, attempt: Attempt, other: Attempt, places: Mapping[int, int], credential: Credential
@@ -94,31 +100,38 @@ class Guard:
         async with self._revisits.restored(other.id, credential) as exchange:
             if exchange is None:
                 return {}
+            exchange.was_job_followed = not other.is_caller_known  # a refusal of this caller would pass for the job's
             pairs = ((exchange.checks[its], live[its] if live else None) for its in places.values())
             found = await asyncio.gather(*(self._stand_in(other, *pair) for pair in pairs))
-        return {place: first for place, first in zip(places, found, strict=True) if first}
+        firsts = zip(places, found, strict=True)
+        return {place: first for place, first in firsts if first and not (has_job and first.honest.job)}
 
     async def _failed_in_job(
         self, attempt: Attempt, other: Attempt, places: Mapping[int, int], credential: Credential
-    ) -> dict[int, int]:
-        """The caller may have learnt of the job's end before Readback, so the job is asked now."""
+    ) -> Mapping[int, int]:
+        """Or may have. The caller can learn of the job's end before Readback, so the job is asked now."""
         live = other.exchange()
         async with self._revisits.restored(other.id, credential) as exchange:
-            if exchange is None:
+            if exchange is None or await self._is_running(exchange, live, other.is_caller_known):
                 return {}
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):
-                    await self._revisits.ask_job(exchange, live)
             failed = repeats.failed_in_job(exchange.intent, [check.case for check in exchange.checks])
-        # A batch that failed in part is sent again whole.
-        return {
-            place: its
-            for place, its in places.items()
-            if its in failed or (failed and attempt.keys[place][0] == other.keys[its][0])
-        }
+        if failed and attempt.is_same_request(other):  # a batch that failed in part is sent again whole
+            return places
+        return {place: its for place, its in places.items() if its in failed}
+
+    async def _is_running(self, exchange: Exchange, live: Exchange | None, records: bool) -> bool:
+        """Whether the server itself says so of the job."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):
+                for polls in itertools.count(1):
+                    running = await self._revisits.ask_job(exchange, live, records)
+                    if running is None or running.is_said:
+                        return running is not None
+                    asked_for = schedule.retry_after(running.retry_after, time.time())
+                    await asyncio.sleep(schedule.job_pause(polls, asked_for))
+        return False
 
     async def _stand_in(self, attempt: Attempt, check: Check, live: Check | None) -> First | None:
-        is_sure = attempt.identity is not None or attempt.names[1] is not None
         exchange, case, settle = check.exchange, check.case, self._live.settle("enforce")
         if check.repeats or case.answer.never_left:
             return None
@@ -133,7 +146,7 @@ class Guard:
                 exchange.answered and content_of(exchange.answered),
                 time.monotonic() - (exchange.ended or 0) > settle,
             )
-            return repeats.stands_in(case, check.judgement, echo, settled, is_sure)
+            return repeats.stands_in(case, check.judgement, echo, settled, attempt.is_caller_known)
 
         try:
             async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):

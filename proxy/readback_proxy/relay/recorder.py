@@ -105,7 +105,7 @@ class Recorder:
             jobs = self._guard.jobs_handed(attempt, exchange, firsts.values())
             self._guard.attempts.end(attempt, delivery.successes, jobs, handed.seconds, arrival.request)
         if handed.corrected:
-            self._guard.told(firsts.values(), exchange.id)
+            self._guard.told(attempt, exchange, firsts.values())
         return delivery
 
     async def _send(

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from readback_rules.events import Answered, Failure, Finished, Told
+from readback_rules.events import Answered, Failure, Finished, Heard, Told
 from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Address, parse_address
 from readback_rules.fhir.bodies import Unreadable, dig, text
@@ -30,13 +30,12 @@ class Answer(Struct, kw_only=True):
     job: str | None = None  # where the server will say what became of a write that it has put off
     why_no_result: str = ""  # of that job
     is_of_job: bool = False  # `status` is that job's result
-    is_fetched: bool = False  # the agent asked for the job, so that result is what it is told
-    was_heard: bool = False
+    heard: Heard | None = None
 
-    def heard(self) -> None:
-        """The caller has since been handed a success for this write, or its job."""
-        self.told = "error" if self.is_fetched and not self.accepted else "success"
-        self.hung_up, self.was_denied, self.was_heard = False, False, True
+    def hear(self, heard: Heard) -> None:
+        """The caller has since been handed a success for this write, or its job, whose result is what it is told."""
+        self.told = "error" if heard.is_job and self.is_of_job and not self.accepted else "success"
+        self.hung_up, self.was_denied, self.heard = False, False, heard
 
     @property
     def accepted(self) -> bool:
@@ -67,7 +66,6 @@ def read_answers(intent: Intent, answered: Answered | None, finished: Finished |
     answers, job = _read(intent, in_the_end(answered, finished)), None if finished else _job_of(intent, answered)
     for answer in answers:
         answer.job, answer.is_of_job = job, finished is not None
-        answer.is_fetched = answer.is_of_job and intent.expects_a_job
         if finished and not intent.expects_a_job and answered.handed == 202:  # it has no cause to ask for the result
             answer.told = "success"
     return answers

@@ -69,7 +69,7 @@ def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
 
 def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
     """For the hit of a condition, which the server may have ignored."""
-    numbers = set(identifiers(sent))
+    numbers = set(identifiers(sent) if "identifier" in (case.write.condition or "") else ())
     return bool(numbers & set(identifiers(hit))) if numbers else _may_be(case, sent, hit)
 
 

@@ -54,8 +54,8 @@ def _newcomers(intent: Intent) -> dict[int | None, bytes]:
 
 
 def failed_in_job(intent: Intent, cases: Iterable[Case]) -> set[int]:
-    """The places of the writes that the job's result gives the caller cause to send again."""
-    successes = heard(intent, [case.answer.accepted or not case.answer.is_of_job for case in cases])
+    """The places of the writes that a job's result does not show to have succeeded; all, if it has none."""
+    successes = heard(intent, [case.answer.accepted and case.answer.is_of_job for case in cases])
     return {place for place, success in enumerate(successes) if not success}
 
 
