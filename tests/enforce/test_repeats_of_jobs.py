@@ -17,8 +17,8 @@ BODY = json.dumps(order()).encode()
 ENFORCE = {"mode": "enforce", "hold": 0.2, "job_timeout": 3600, "read_timeout": PATIENCE}
 
 
-def raw(path=b"/MedicationRequest", body=BODY):
-    head = b"POST /fhir%b HTTP/1.1\r\nHost: a\r\nX-Readback-Run: r\r\nPrefer: respond-async\r\n" % path
+def raw(path=b"/MedicationRequest", body=BODY, run=b"X-Readback-Run: r\r\n"):
+    head = b"POST /fhir%b HTTP/1.1\r\nHost: a\r\n%bPrefer: respond-async\r\n" % (path, run)
     return head + b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
 
 
@@ -216,3 +216,41 @@ async def test_a_refusal_of_a_caller_who_may_be_another_is_not_the_jobs_result(e
         await second.idle()
         await second.fhir(CREATE, order(), {"X-Tenant": "2"})
         assert await second.verdicts() == ["unverifiable", "confirmed"]
+
+
+@pytest.mark.parametrize(("status", "sent"), [(202, 1), (403, 2)])
+async def test_after_a_restart_a_missed_job_goes_to_a_caller_who_may_ask_it(ehr, folder, status, sent):
+    job = Job(ehr, polls=10**6)
+    async with in_process(ehr.base, folder, **ENFORCE | {"job_timeout": 0}) as first:
+        await miss_the_job(first, ehr, job, b"/MedicationRequest", BODY, b"")
+        await first.idle()
+    ehr.on_write, ehr.on_read = job.put_off, job_says(lambda request: web.Response(status=status))
+    async with in_process(ehr.base, folder, **ENFORCE | {"job_timeout": 0}) as second:
+        assert ((await second.fhir(CREATE, BODY, LATER)).status, len(ehr.writes)) == (202, sent)
+
+
+async def test_a_missed_job_whose_repeat_failed_in_part_is_remembered_across_a_restart(ehr, folder):
+    batch = json.dumps(bundle("batch", entry(order()), entry(lab(id="l"), "PUT", "ServiceRequest/l"))).encode()
+    async with in_process(ehr.base, folder, **ENFORCE | {"job_timeout": 1}) as first:
+        await miss_the_job(first, ehr, Job(ehr, polls=10**6), b"", batch)
+        ehr.on_write = lambda request: web.json_response(bundle("batch-response", {"response": {"status": "500"}}))
+        await first.fhir("POST", batch, LATER | RUN)
+        ehr.seed(order(id="a"), long_ago=False)
+        await first.idle()
+    ehr.on_write = None
+    async with in_process(ehr.base, folder, **ENFORCE) as second:
+        await second.fhir("POST", batch, RUN)
+    assert len(ehr.orders()) == 1
+
+
+async def test_a_retry_after_a_restart_does_not_wait_for_the_next_poll(ehr, folder):
+    job, ehr.on_read = Job(ehr, polls=0, refusal="422"), job_says(ask_in_an_hour)
+    async with in_process(ehr.base, folder, **ENFORCE) as first:
+        await first.fhir(CREATE, order(), LATER)
+        await until(lambda: ehr.reads)
+    ehr.reads.clear()
+    async with in_process(ehr.base, folder, **ENFORCE) as second:
+        await until(lambda: "job/1" in ehr.reads)
+        ehr.on_write, ehr.on_read = None, job.status
+        assert (await second.fhir(CREATE, order())).status == 201
+        assert await second.verdicts() == ["rejected", "confirmed"]

@@ -40,12 +40,12 @@ class Jobs:
                 for other in exchange.checks:
                     other.case.answer.why_no_result = found.why
 
-    def pass_on(self, exchange: Exchange, found: Finished | jobs.NoResult) -> None:
-        """Tell an exchange whose job is still being followed what another has found. With no result, it asks itself."""
+    def pass_on(self, exchange: Exchange, finished: Finished | None) -> None:
+        """Tell an exchange that still follows its job what another has recorded. With no result, it asks at once."""
         if exchange.job_turn.locked() and not exchange.was_job_followed:
-            if isinstance(found, Finished):
+            if finished:
                 exchange.was_job_followed = True
-                self._take(exchange, found)
+                self._take(exchange, finished)
             exchange.job_has_news.set()
 
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:

@@ -101,6 +101,4 @@ def _may_come_again(entry: Entry) -> bool:
     event = entry.event
     if isinstance(event, events.Judged):
         return event.action == "create" and event.told != "success"
-    return isinstance(event, events.Handed) and (
-        event.outcome == "hung_up" or event.status == 202 or bool(event.failed)
-    )
+    return isinstance(event, events.Handed) and (event.status in (None, 202) or bool(event.failed))

@@ -129,13 +129,13 @@ class Revisits:
             return None
         if isinstance(found, Running):
             return found
+        recorded = found if isinstance(found, Finished) and records and not self._meets_an_erasure(waiting) else None
+        if recorded:
+            jobs.record(exchange, recorded, live.credential if live else None, self._plans.credential(exchange.id))
         if isinstance(found, Finished):
             exchange.finish(found)
-        if records and not self._meets_an_erasure(waiting):
-            if isinstance(found, Finished):
-                jobs.record(exchange, found, live.credential if live else None, self._plans.credential(exchange.id))
-            if live:
-                jobs.pass_on(live, found)
+        if live:
+            jobs.pass_on(live, recorded)
         return None
 
     async def recheck(self, check: Check) -> tuple[str, str | None]:

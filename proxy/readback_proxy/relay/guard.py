@@ -85,6 +85,7 @@ class Guard:
         has_job = other.caller_has_job()
         if has_job and not (places := await self._failed_in_job(attempt, other, places, credential)):
             return {}
+        is_sure = other.is_caller_known or (not has_job and await self._may_follow_job(other, credential))
         sent = other.exchange()
         live = sent.checks if sent else []
         if sent and live:
@@ -102,7 +103,7 @@ class Guard:
                 return {}
             exchange.was_job_followed = not other.is_caller_known  # a refusal of this caller would pass for the job's
             pairs = ((exchange.checks[its], live[its] if live else None) for its in places.values())
-            found = await asyncio.gather(*(self._stand_in(other, *pair) for pair in pairs))
+            found = await asyncio.gather(*(self._stand_in(other, *pair, is_sure) for pair in pairs))
         firsts = zip(places, found, strict=True)
         return {place: first for place, first in firsts if first and not (has_job and first.honest.job)}
 
@@ -119,6 +120,12 @@ class Guard:
             return places
         return {place: its for place, its in places.items() if its in failed}
 
+    async def _may_follow_job(self, other: Attempt, credential: Credential) -> bool:
+        """Whether the server tells this caller that the other's job runs, which shows as much as a read would."""
+        live = other.exchange()
+        async with self._revisits.restored(other.id, credential) as exchange:
+            return exchange is not None and await self._is_running(exchange, live, records=False)
+
     async def _is_running(self, exchange: Exchange, live: Exchange | None, records: bool) -> bool:
         """Whether the server itself says so of the job."""
         with contextlib.suppress(TimeoutError):
@@ -131,7 +138,7 @@ class Guard:
                     await asyncio.sleep(schedule.job_pause(polls, asked_for))
         return False
 
-    async def _stand_in(self, attempt: Attempt, check: Check, live: Check | None) -> First | None:
+    async def _stand_in(self, attempt: Attempt, check: Check, live: Check | None, is_sure: bool) -> First | None:
         exchange, case, settle = check.exchange, check.case, self._live.settle("enforce")
         if check.repeats or case.answer.never_left:
             return None
@@ -146,7 +153,7 @@ class Guard:
                 exchange.answered and content_of(exchange.answered),
                 time.monotonic() - (exchange.ended or 0) > settle,
             )
-            return repeats.stands_in(case, check.judgement, echo, settled, attempt.is_caller_known)
+            return repeats.stands_in(case, check.judgement, echo, settled, is_sure)
 
         try:
             async with asyncio.timeout(max(self._live.hold, _SHORTEST_LOOK)):

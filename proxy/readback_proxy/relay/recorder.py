@@ -104,7 +104,7 @@ class Recorder:
             self._ledger.append(handed)
             jobs = self._guard.jobs_handed(attempt, exchange, firsts.values())
             self._guard.attempts.end(attempt, delivery.successes, jobs, handed.seconds, arrival.request)
-        if handed.corrected:
+        if firsts and (handed.corrected or exchange.was_heard_whole):
             self._guard.told(attempt, exchange, firsts.values())
         return delivery
 

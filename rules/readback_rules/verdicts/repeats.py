@@ -55,7 +55,8 @@ def _newcomers(intent: Intent) -> dict[int | None, bytes]:
 
 def failed_in_job(intent: Intent, cases: Iterable[Case]) -> set[int]:
     """The places of the writes that a job's result does not show to have succeeded; all, if it has none."""
-    successes = heard(intent, [case.answer.accepted and case.answer.is_of_job for case in cases])
+    answers = (case.answer for case in cases)
+    successes = heard(intent, [(one.accepted and one.is_of_job) or one.failure == "withheld" for one in answers])
     return {place for place, success in enumerate(successes) if not success}
 
 
