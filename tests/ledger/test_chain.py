@@ -3,6 +3,8 @@
 import contextlib
 import sqlite3
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -125,3 +127,10 @@ def test_a_network_file_system_is_refused(tmp_path, monkeypatch):
     Store(tmp_path / "disk/data").close()
     with pytest.raises(Problem, match="network file system"):
         Store(tmp_path / "data")
+
+
+def test_a_process_that_reads_a_ledger_keeps_its_locks_when_it_opens_it_to_write(filled):
+    take = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('PRAGMA journal_mode = DELETE')"
+    with contextlib.closing(schema.open_for_reading(filled)), contextlib.closing(Store(filled)):
+        other = subprocess.run([sys.executable, "-c", take, filled / schema.FILE], capture_output=True, check=False)
+    assert b"database is locked" in other.stderr

@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import re
+import subprocess
 import sys
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -111,7 +112,9 @@ class Proxy:
         return head + b"\r\n", body
 
     def bytes_on_disk(self):
-        return b"".join(path.read_bytes() for path in self.folder.rglob("*") if path.is_file())
+        """Read by another process, since closing a ledger's file in this one would drop SQLite's locks on it."""
+        files = [path for path in self.folder.rglob("*") if path.is_file()]
+        return subprocess.run(["cat", os.devnull, *files], stdout=subprocess.PIPE, check=True).stdout
 
 
 def session():

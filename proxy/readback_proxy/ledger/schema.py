@@ -153,7 +153,8 @@ def open_for_writing(home: Home, unlock: Callable[[Connection], object]) -> Conn
 
 def _open_file(folder: Path) -> Connection:
     path = folder / FILE
-    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
+    if not os.access(path, os.R_OK | os.W_OK):  # closing a file that SQLite has open would drop this process's locks
+        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
     for existing in folder.glob(f"{FILE}*"):
         if existing.stat().st_mode & 0o077:
             existing.chmod(0o600)
