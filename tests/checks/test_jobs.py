@@ -179,3 +179,12 @@ async def test_a_failed_update_does_not_take_what_a_running_job_has_stored(start
     await proxy.fhir("PUT MedicationRequest/a", order(7, id="a"))
     await until(lambda: proxy.metric("writes_total", verdict="unverifiable"))
     assert not await proxy.metric("writes_total", verdict="stored_despite_error")
+
+
+@pytest.mark.parametrize("has_result", [True, False])
+async def test_an_unread_transaction_at_bundle_is_called_filed_only_if_its_job_says_so(proxy, ehr, has_result):
+    job = Job(ehr)
+    ehr.on_read = lambda request: job.status(request) if has_result and "/job/" in request.path else outcome(403)
+    await proxy.fhir("POST Bundle", bundle("transaction", entry(order())), LATER)
+    assert await proxy.verdicts() == ["unverifiable"]
+    assert ("critical unexecuted_bundle" in await proxy.alarms()) == has_result

@@ -429,3 +429,67 @@ async def test_an_order_that_lost_its_notes_is_not_left_to_its_sibling_of_anothe
     assert [one["response"]["status"][:3] for one in handed.json["entry"]] == ["201", "201"]
     # It is in doubt if it looks before its sibling has taken the other order.
     assert await proxy.verdicts() in (["altered", "confirmed"], ["unverifiable", "confirmed"])
+
+
+@pytest.mark.parametrize("lacks", ["a version", "versions"])
+async def test_a_patch_of_what_seemed_absent_is_in_doubt_without_the_version_before(proxy, ehr, lacks):
+    ehr.seed(order(id="o1"))
+
+    def lag(request):
+        if not ehr.writes or request.path.endswith("_history/1"):
+            return outcome(404)
+        if request.path.endswith("_history"):
+            return outcome(405) if lacks == "versions" else as_json(bundle("history", {"resource": ehr.orders()[0]}))
+        return None
+
+    ehr.on_read = lag
+    await proxy.fhir(f"PATCH {ORDER}", STOP, {"X-Sandbox-Fault": "tenfold"})
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_damage_beside_a_patch_is_in_doubt_where_a_history_holds_one_version(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    add, damaged = with_opaque_versions(ehr), []
+    read = ehr.on_read
+
+    def patch(request):
+        damaged.append(add(order(50, id="o1", status="stopped")))
+        return as_json(damaged[0])
+
+    def forget(request):
+        is_history = request.path.endswith("_history")
+        return as_json(bundle("history", {"resource": damaged[0]})) if is_history else read(request)
+
+    ehr.on_write, ehr.on_read = patch, forget
+    await proxy.fhir(f"PATCH {ORDER}", STOP)
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_patch_with_no_earlier_state_and_no_versions_says_what_was_compared(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    ehr.on_read = lambda request: outcome(403) if not ehr.writes or "_history" in request.path else None
+    await proxy.fhir(f"PATCH {ORDER}", STOP)
+    [write] = await proxy.writes()
+    assert (write["verdict"], "only what it changes" in write["reason"]) == ("confirmed", True)
+
+
+async def test_an_update_that_makes_a_lost_creates_resource_does_not_confirm_it(proxy, ehr):
+    made = order(id="o1", meta={"versionId": "real", "lastUpdated": datetime.now(UTC).isoformat()})
+    is_made = asyncio.Event()
+
+    def write(request):
+        version = "forged" if request.method == "POST" else "real"
+        return web.Response(status=201, headers={"Location": f"{ehr.base}/{ORDER}/_history/{version}"})
+
+    async def read(request):
+        if request.path.endswith("forged"):
+            await is_made.wait()
+        if request.path.endswith("forged") or len(ehr.writes) < 2:
+            return outcome(404)
+        return as_json(made if request.path.endswith(("o1", "real")) else bundle("history", {"resource": made}))
+
+    ehr.on_write, ehr.on_read = write, read
+    await proxy.fhir("POST MedicationRequest", order())
+    await proxy.fhir(f"PUT {ORDER}", order(id="o1"))
+    is_made.set()
+    assert await proxy.verdicts() == ["unverifiable", "confirmed"]

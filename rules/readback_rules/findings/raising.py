@@ -304,8 +304,9 @@ def _unexecuted(case: Case, judgement: Judgement) -> str | None:
     write, bundle = case.write, case.write.resource or {}
     if write.resource_type != "Bundle" or write.flaw or bundle.get("type") not in ("transaction", "batch"):
         return None
+    is_taken = case.answer.accepted and not case.answer.is_put_off
     filed = judgement.verdict in ("confirmed", "altered") or (
-        case.answer.accepted if judgement.verdict == "unverifiable" else case.corrected and bool(judgement.stored)
+        is_taken if judgement.verdict == "unverifiable" else case.corrected and bool(judgement.stored)
     )
     if write.action == "operation" or not filed:
         return None

@@ -155,11 +155,14 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight
     except Doubt:
         raise Doubt(OVERTAKEN) from None
     named = [seen for seen in versions if version_of(seen.resource) == case.answer.version]
+    is_unmade = case.write.action == "create" and case.answer.version not in (None, "0") and not named
     for seen in versions:
         if (yield from matching.differences(case, seen.resource)):
             continue
+        if seen in named or (yield from _may_be_its_own([seen])):
+            return Sight.of(seen.resource, [])
         # Another write's version stands for this one only if none is left that this one could have made.
-        if seen in named or (yield from _may_be_its_own([seen])) or not (yield from _may_be_its_own(versions)):
+        if not is_unmade and not (yield from _may_be_its_own(versions)):
             return Sight.of(seen.resource, [])
     if case.before is not None and not named and not (yield from _may_be_its_own(versions)):
         return Sight.nothing(stored, (yield from matching.differences(case, stored)))

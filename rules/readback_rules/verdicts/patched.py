@@ -33,12 +33,15 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     try:
         own = yield from _own_version(case, stored)
     except Refused:
-        if is_raced or any(difference.clinical for difference in changed or ()):
-            raise Doubt(_UNCLEAR) from None
-        return sight if before else replace(sight, note="only what it changes was compared: no earlier state was read")
+        own = [], stored
     if own is None:
         return sight
     earlier, version = own
+    if not earlier:
+        seemed_absent = case.earlier is not None and not case.earlier.resources  # so reads lag
+        if is_raced or seemed_absent or any(difference.clinical for difference in changed or ()):
+            raise Doubt(_UNCLEAR)
+        return sight if before else replace(sight, note="only what it changes was compared: no earlier state was read")
     faults = min((_faults(case, one, version) or [] for one in earlier), key=len)
     may_lag = not any(matching.is_next_version(one, version) for one in earlier)  # a version between may yet show
     return replace(Sight.of(version, faults), may_lag=may_lag) if faults else sight
@@ -74,7 +77,7 @@ def _faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference]
 
 
 def _own_version(case: Case, stored: Resource) -> Steps[tuple[list[Resource], Resource] | None]:
-    """The version that the patch made, and the one before it: several, where their stamps leave the order open."""
+    """The version that the patch made, and the one before it, if it shows: several, where stamps leave it open."""
     kind, resource_id = case.write.resource_type, str(stored["id"])
     is_named = case.answer.version is not None and version_of(stored) == case.answer.version
     if is_named and (number := version_number(case.answer.version) or 0) > 1:
@@ -97,7 +100,7 @@ def _own_version(case: Case, stored: Resource) -> Steps[tuple[list[Resource], Re
     place, stamp = [*map(version_of, versions)].index(version_of(own)), reading.last_updated(own)
     older = [one for one in versions[:place] if stamp is None or reading.last_updated(one) != stamp]
     tied = [one for one in versions if one is not versions[place] and stamp and reading.last_updated(one) == stamp]
-    return (earlier, own) if (earlier := older[-1:] + tied) else None
+    return older[-1:] + tied, own
 
 
 def _rule_out_a_like_patch(case: Case, later: list[tuple[Resource, Resource]]) -> Steps[None]:
