@@ -493,3 +493,36 @@ async def test_an_update_that_makes_a_lost_creates_resource_does_not_confirm_it(
     await proxy.fhir(f"PUT {ORDER}", order(id="o1"))
     is_made.set()
     assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+
+
+async def test_a_retry_that_names_nothing_may_own_a_version_that_a_cache_showed_before_it(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    cached = order(7, id="o1", meta={"versionId": "2", "lastUpdated": "2026-01-05T09:30:00.5Z"})
+    is_retried = asyncio.Event()
+
+    async def read(request):
+        if len(ehr.writes) == 1 and request.path.endswith(ORDER):
+            return as_json(cached)
+        if ehr.writes:
+            await is_retried.wait()
+        return None
+
+    ehr.on_write = lambda request: outcome(500) if len(ehr.writes) == 1 else None
+    ehr.on_read, ehr.on_answer = read, lambda response: web.Response() if response.status == 200 else None
+    for _ in range(2):
+        await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"))
+    is_retried.set()
+    assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+
+
+async def test_damage_beside_a_patch_is_in_doubt_where_a_like_patch_came_just_before(proxy, ehr):
+    ehr.seed(order(id="o1", note=[{"text": "x"}]))
+    add = with_opaque_versions(ehr)
+
+    def patch(request):
+        add(order(id="o1"))
+        return as_json(add(order(50, id="o1")))
+
+    ehr.on_write = patch
+    await proxy.fhir(f"PATCH {ORDER}", [{"op": "remove", "path": "/note"}])
+    assert await proxy.verdicts() == ["unverifiable"]

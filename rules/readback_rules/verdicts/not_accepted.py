@@ -117,8 +117,9 @@ def _rule_out_unnamed(case: Case, stored: Resource) -> Steps[None]:
 
 def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
     """A write that was accepted is likelier to be stored than one that got no answer, and that than one that failed."""
-    if other.earlier and version_of(other.earlier.only) == (version_of(stored) or "0") != "0":
-        return False  # it was there before that one was sent
+    before = other.earlier.only if other.earlier else None
+    if version_of(before) == (version_of(stored) or "0") != "0" and last_updated(before) == last_updated(stored):
+        return False  # it was there before that one was sent, and not only in a cache
     if other.answer.accepted:
         return other.answer.version in (None, "0")
     is_loose = case.answer.is_complete and not other.answer.is_complete

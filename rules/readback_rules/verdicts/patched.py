@@ -37,12 +37,13 @@ def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
     if own is None:
         return sight
     earlier, version = own
-    if not earlier:
+    found = [faults for one in earlier if (faults := _faults(case, one, version)) is not None]
+    if not found:  # no version shows what the patch was applied to
         seemed_absent = case.earlier is not None and not case.earlier.resources  # so reads lag
         if is_raced or seemed_absent or any(difference.clinical for difference in changed or ()):
             raise Doubt(_UNCLEAR)
         return sight if before else replace(sight, note="only what it changes was compared: no earlier state was read")
-    faults = min((_faults(case, one, version) or [] for one in earlier), key=len)
+    faults = min(found, key=len)
     may_lag = not any(matching.is_next_version(one, version) for one in earlier)  # a version between may yet show
     return replace(Sight.of(version, faults), may_lag=may_lag) if faults else sight
 

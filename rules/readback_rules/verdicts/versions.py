@@ -39,6 +39,7 @@ def confirm(case: Case, stored: Resource) -> Steps[None]:
             yield from confirm_by_search(case, stored, has_vread)
         elif _lacks(case, seen.resource) != _lacks(case, stored):
             raise Doubt("a plain read finds the write, and its version holds another; it may exist only in a cache")
+        rule_out_a_phantom(stored, seen)
 
 
 def _lacks(case: Case, stored: Resource) -> set[str]:
