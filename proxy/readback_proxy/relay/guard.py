@@ -110,7 +110,7 @@ class Guard:
     async def _failed_in_job(
         self, attempt: Attempt, other: Attempt, places: Mapping[int, int], credential: Credential
     ) -> Mapping[int, int]:
-        """Or may have. The caller can learn of the job's end before Readback, so the job is asked now."""
+        """The places that may have failed. The caller can learn of the job's end first, so the job is asked now."""
         live = other.exchange()
         async with self._revisits.restored(other.id, credential) as exchange:
             if exchange is None or await self._is_running(exchange, live, other.is_caller_known):
