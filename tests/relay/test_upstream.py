@@ -48,16 +48,46 @@ def closing(reply):
         CHUNKED,
         INTERIM + OK,
         OK.replace(b"\r", b""),
+        OK.replace(b" Created", b""),
+        OK.replace(b"d\r\n", b"d\r\nWarning: one\r\n two\r\n"),
         OK.replace(b"d\r\n", b"d\r\nUpgrade: h2\r\nConnection: Upgrade\r\n"),
     ],
-    ids=["length", "chunks", "interim", "bare line feeds", "an offer to upgrade"],
+    ids=["length", "chunks", "interim", "bare line feeds", "no reason", "a folded line", "an offer to upgrade"],
 )
 async def test_a_connection_is_used_again_after_a_whole_answer(ask, wire, reply):
     wire.reply = reply
     assert ([await ask(), await ask()], len(wire._tasks)) == ([(201, b"ok")] * 2, 1)
 
 
-@given(st.sampled_from([OK, CHUNKED, INTERIM + OK]), st.lists(st.integers(0, 130), max_size=20))
+LENGTH, CHUNKS = b"Content-Length: 2\r\n", b"Transfer-Encoding: chunked\r\n"
+UNTIDY = {
+    "a repeated length": OK.replace(LENGTH, LENGTH * 2),
+    "a list of lengths": OK.replace(b": 2", b": 2, 2"),
+    "lengths that differ": OK.replace(LENGTH, LENGTH + b"Content-Length: 7\r\n"),
+    "a length before chunks": CHUNKED.replace(CHUNKS, b"Content-Length: 1\r\n" + CHUNKS),
+    "a length after chunks": CHUNKED.replace(CHUNKS, CHUNKS + b"Content-Length: 1\r\n"),
+    "chunks said twice": CHUNKED.replace(CHUNKS, CHUNKS * 2),
+    "a length and no coding": OK.replace(LENGTH, LENGTH + b"Transfer-Encoding: identity\r\n"),
+    "a line that is no header": OK.replace(LENGTH, b"Server is busy\r\n" + LENGTH),
+    "two spaces before the status": OK.replace(b" 201", b"  201"),
+    "after an interim answer": INTERIM + OK.replace(LENGTH, LENGTH * 2),
+}
+
+
+@pytest.mark.parametrize("reply", UNTIDY.values(), ids=UNTIDY)
+async def test_an_untidy_head_is_accepted_and_its_connection_is_not_used_again(ask, wire, reply):
+    wire.reply = reply
+    assert ([await ask(), await ask()], len(wire._tasks)) == ([(201, b"ok")] * 2, 2)
+
+
+@pytest.mark.parametrize("reply", UNTIDY.values(), ids=UNTIDY)
+async def test_the_agent_gets_a_201_that_came_with_an_untidy_head(start, wire, reply):
+    wire.reply = reply
+    answer = await (await start(wire.base)).fhir("POST MedicationRequest", b"{}")
+    assert (answer.status, answer.body) == (201, b"ok")
+
+
+@given(st.sampled_from([OK, CHUNKED, INTERIM + OK, *UNTIDY.values()]), st.lists(st.integers(0, 130), max_size=20))
 def test_an_answer_is_the_same_wherever_it_is_split(reply, cuts):
     response, edges = Response(Connection(print, print), True, 1, 1), [0, *sorted(cuts), None]
     for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
@@ -68,6 +98,11 @@ def test_an_answer_is_the_same_wherever_it_is_split(reply, cuts):
 
 async def test_a_body_without_a_length_ends_with_the_connection(ask, wire):
     wire.reply = closing(b"HTTP/1.0 201 Created\r\n\r\nok")
+    assert await ask() == (201, b"ok")
+
+
+async def test_a_body_whose_length_is_no_number_ends_with_the_connection(ask, wire):
+    wire.reply = closing(OK.replace(b": 2", b": unknown"))
     assert await ask() == (201, b"ok")
 
 

@@ -1,6 +1,7 @@
 """One connection to an upstream, and the response that is arriving on it. llhttp, through httptools, parses.
 
-A connection is used again only if its response ended exactly where the parser says, and was read to that end.
+A connection is used again only if its response had a tidy head, ended exactly where the parser says, and was read to
+that end.
 """
 
 import asyncio
@@ -10,6 +11,7 @@ from typing import Any, Self
 import httptools
 from multidict import CIMultiDict
 
+from readback_proxy.relay.heads import tidied
 from readback_rules.events import Failure
 
 LONGEST_LINE = 2**17  # paging links and tokens run to many kB
@@ -67,11 +69,9 @@ class Response:
         self._is_reusable = False
         self._failure: UpstreamFailed | None = None
         self._waiter: asyncio.Future[None] | None = None
-        self._parser: httptools.HttpResponseParser | None = httptools.HttpResponseParser(self)
-        # As lenient as browsers: a 201 that cannot be read would be an order with an unknown fate.
-        self._parser.set_dangerous_leniencies(
-            lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
-        )
+        self._before_status = b""  # all that has come, until the parser has accepted the head
+        self._is_untidy = False  # the parser has refused the head
+        self._parser: httptools.HttpResponseParser | None = self._new_parser()
         connection.response = self
 
     @property
@@ -107,7 +107,7 @@ class Response:
         connection, self._connection, self._parser = self._connection, None, None
         if connection:
             connection.response, transport = None, connection.transport
-            is_done = self._is_reusable and self.is_read and not self.is_last
+            is_done = self._is_reusable and self.is_read and not (self.is_last or self._is_untidy)
             if is_done and not (transport.is_closing() or transport.get_write_buffer_size()):
                 connection.on_idle(connection)
             else:
@@ -125,8 +125,11 @@ class Response:
             self._is_reusable = False
             return
         try:
-            self._parser.feed_data(data)
-        except (httptools.HttpParserError, httptools.HttpParserUpgrade) as error:
+            if self.status:
+                self._parser.feed_data(data)
+            else:
+                self._feed_head(self._parser, data)
+        except (httptools.HttpParserError, httptools.HttpParserUpgrade, ValueError) as error:
             self._fail("dropped", error)
         if not self.status and self.received > _LARGEST_HEAD:
             self._fail("dropped", None)
@@ -138,6 +141,28 @@ class Response:
         is_framed = "Content-Length" in self.headers or "chunked" in self.headers.get("Transfer-Encoding", "").lower()
         self.has_arrived |= bool(self.status) and not (is_framed or error or self._failure)  # RFC 9112, 6.3
         self._fail("dropped", error)
+
+    def _new_parser(self) -> httptools.HttpResponseParser:
+        parser = httptools.HttpResponseParser(self)
+        parser.set_dangerous_leniencies(
+            lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
+        )
+        return parser
+
+    def _feed_head(self, parser: httptools.HttpResponseParser, data: bytes) -> None:
+        self._before_status += data
+        try:
+            if not self._is_untidy:
+                parser.feed_data(data)
+        except httptools.HttpParserError:
+            if self.status:
+                raise
+            self._is_untidy = True
+        if self._is_untidy and (tidy := tidied(self._before_status)):
+            self.reason, self.headers, self._parser = "", CIMultiDict(), self._new_parser()
+            self._parser.feed_data(tidy)
+        if self.status:
+            self._before_status = b""
 
     # The parser calls these.
 
@@ -159,6 +184,8 @@ class Response:
         if (status := self._parser.get_status_code()) < 200:
             self.reason, self.headers = "", CIMultiDict()
             return
+        if "Transfer-Encoding" in self.headers and not self._is_untidy and _is_framed_twice(self.headers):
+            raise ValueError
         self.status = status
         if not self._has_body:
             self.has_arrived, self._is_reusable = True, False  # the parser does not know that it was a HEAD
@@ -207,3 +234,7 @@ class Response:
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():
             self._waiter.set_result(None)
+
+
+def _is_framed_twice(headers: CIMultiDict[str]) -> bool:
+    return "Content-Length" in headers or ",".join(headers.getall("Transfer-Encoding")).lower() != "chunked"
