@@ -21,6 +21,7 @@ from readback_rules.events import (
     Mirroring,
     Mode,
     Outcome,
+    Profiled,
     Raised,
     Reached,
     Reviewed,
@@ -43,6 +44,7 @@ TYPES = (
     Mirrored.TYPE,
     DecisionReplayed.TYPE,
     Graded.TYPE,
+    Profiled.TYPE,
 )
 MOST_AGENTS = 20  # pairs of name and version; the rest are "other"
 
@@ -67,6 +69,9 @@ _LEVELS = {
 }
 _OF_SIDECARS = {
     "pending_checks": "Writes whose check has not ended.",
+    "server_lag_seconds": "The longest that the server has taken to show a write, in the last 30 days.",
+    "corrects_lost_writes": "1 while enforce mode can answer 424 for a lost write.",
+    "guard_healthy": "0 while enforce mode cannot see the retries that reach other sidecars.",
     "open_runs": "Runs that a tap, a transcript or a note has shown, and that have not ended.",
     "mirror_queue": "Requests that wait to be mirrored.",
     "mirror_stopped": "1 once the shadow has proved to be the record itself.",
@@ -144,6 +149,7 @@ class Metrics:
         self._holds = self._counter("holds", "Answers that enforce mode held, by how the hold ended.", "outcome")
         self._hold_times = self._histogram("hold_duration", "How long an answer was held.", _LATENCIES)
         self._repeats = self._counter("withheld_repeats", "Repeated writes that were answered from the record.")
+        self._wrong_424s = self._counter("wrong_424s", "Writes that turned up after enforce mode had called them lost.")
         self._reached = self._counter("reached_patient", "Reviewers' answers to whether an error did.", "answer")
         self._weighed = self._counter(
             "weighed", "Tool results and claims, by how the record stood to them.", "what", "weight", *who
@@ -225,6 +231,8 @@ class Metrics:
                 self._workflows.labels(event.workflow, name, *who).inc(outcome is value)
             for standing, count in zip(("kept", "broken", "unknown"), event.counts, strict=True):
                 self._steps.labels(event.workflow, standing, *who).inc(count)
+        elif isinstance(event, Profiled):
+            self._wrong_424s.inc(event.is_after_a_424)
         elif isinstance(event, Corrected):
             self._corrections.inc()
         elif isinstance(event, Handed):

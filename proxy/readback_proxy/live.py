@@ -16,18 +16,19 @@ from readback_proxy.errors import Conflict, Problem
 from readback_proxy.files import end_of
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.chain import new_id
-from readback_proxy.settings import Address, Settings
+from readback_proxy.settings import Settings
 from readback_proxy.synonyms_file import Synonyms, read_synonyms
 from readback_proxy.workflows import pack_files
 from readback_proxy.workflows.needs import Needs
 from readback_rules.conversation.tools import Tools
-from readback_rules.events import ConfigurationDetail, Configured, Entry, Event, Mode
+from readback_rules.events import ConfigurationDetail, Configured, Entry, Event, Mode, Profile
 from readback_rules.fhir.addresses import canonical
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.verdicts import lag
 from readback_rules.workflows.packs import Pack
 
 RELOADED = frozenset(
@@ -37,8 +38,6 @@ RELOADED = frozenset(
 )
 INTERVAL = 1.0
 LONG_QUIET = 31 * 86400
-SETTLE = 30.0
-SETTLE_IN_ENFORCE = 2.0
 
 log = logging.getLogger("readback")
 
@@ -82,6 +81,7 @@ class Live:
         self.settings = self._loaded.settings  # as at the start
         self.mode: Mode = self.settings.mode
         self.has_ledger, self.needs = True, Needs(self._loaded.packs)
+        self.profile = Profile()  # of the server, which `ProfileKeeper` learns
         self.record: Callable[[Event], None] = lambda event: None
         self._turn = asyncio.Lock()
         self.from_console: tuple[Suppression, ...] = ()
@@ -132,9 +132,26 @@ class Live:
     def is_quiet(self) -> bool:
         return time.time() < self._loaded.quiet_until
 
-    def settle(self, mode: Mode) -> float:
-        chosen = self._loaded.settings.settle
-        return chosen if chosen is not None else SETTLE_IN_ENFORCE if mode == "enforce" else SETTLE
+    @property
+    def chosen_settle(self) -> float | None:
+        return self._loaded.settings.settle
+
+    def settle(self, mode: Mode, lookup: lag.Lookup = "read") -> float:
+        """How long a write may take to show. Enforce mode goes by the server's lag, where that lets it act in time."""
+        usual = lag.settle(self.profile, self.chosen_settle)
+        if mode != "enforce":
+            return usual
+        if (bound := lag.bound(self.profile, lookup, self.chosen_settle)) is None:
+            return max(usual, lag.USUAL_SETTLE)
+        return bound if bound < self.hold else max(bound, usual)
+
+    def may_deny(self, lookup: lag.Lookup) -> bool:
+        """Whether enforce mode may answer 424 for a write that has not shown."""
+        return lag.bound(self.profile, lookup, self.chosen_settle) is not None
+
+    @property
+    def corrects_lost_writes(self) -> bool:
+        return self.mode == "enforce" and self.may_deny("read") and self.settle("enforce") < self.hold
 
     def switch(self, mode: Mode, by: str, reason: str) -> None:
         """It holds until a restart, or until the configured mode changes."""
@@ -172,10 +189,8 @@ class Live:
 
     def warnings(self) -> list[str]:
         found = []
-        if self.mode == "enforce" and self.settle("enforce") >= self.hold:
+        if self.mode == "enforce" and (self.chosen_settle or 0) >= self.hold:
             found.append("a lost order cannot be caught inline: it needs settle < hold < the client's timeout")
-        if self.mode == "enforce" and self.settings.redis and not (self.is_hub or self._is_beside_the_agent):
-            found.append("enforce guards only against repeats that reach this sidecar; keep each agent on one")
         if self._loaded.quiet_until > time.time() + LONG_QUIET:
             found.append("quiet_until is more than a month ahead, and until then a misreported order pages nobody")
         if expired := [s.id for s in self.from_file if s.expires <= time.time()]:
@@ -187,7 +202,7 @@ class Live:
     def described(self) -> dict[str, Any]:
         policy = self.policy
         return {
-            "settle": self.settle(self.mode),
+            "settle": lag.settle(Profile(), self.chosen_settle),
             "hold": self.hold,
             "quiet_until": self._loaded.settings.quiet_until,
             "severities": policy.severities,
@@ -241,10 +256,6 @@ class Live:
         self.waiting_for_restart = [key for key in fixed if getattr(read.settings, key) != getattr(self.settings, key)]
         if self.waiting_for_restart:
             log.warning("some settings change only with a restart", extra={"keys": self.waiting_for_restart})
-
-    @property
-    def _is_beside_the_agent(self) -> bool:
-        return Address.parse("listen", self.settings.listen).is_loopback
 
     def _allow(self, mode: Mode) -> None:
         if not self.has_ledger and mode != "passthrough":

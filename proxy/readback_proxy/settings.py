@@ -66,7 +66,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     data_dir: Annotated[Path, _about("DIR", "The ledger's home, on a local disk.")] = Path("readback-data")
     mode: Annotated[Mode, _about("MODE", "observe, enforce or passthrough.")] = "observe"
     settle: Annotated[
-        float | None, _about("SECONDS", "How long a write may take to show: 30, and 2 in enforce.", ge=0, le=3600)
+        float | None, _about("SECONDS", "How long a write may take to show: 30, or as learnt.", ge=0, le=3600)
     ] = None
     hold: Annotated[float, _about("SECONDS", "How long enforce may hold an answer.", gt=0, le=3600)] = 3
     later_looks: Annotated[

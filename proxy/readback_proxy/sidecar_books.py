@@ -12,6 +12,7 @@ from readback_exporters.sinks import Sink
 from readback_proxy.books import EXPORT_PATIENCE, Books, Unsettled
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.locator import RecordLocator
+from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecks import Rechecks
 from readback_proxy.checks.resuming import Resumption
@@ -22,7 +23,9 @@ from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.outlet import Outlet
 from readback_proxy.ledger.store import Store
 from readback_proxy.live import Live
-from readback_proxy.relay.guard import Guard
+from readback_proxy.relay.enforce.attempts import Attempts
+from readback_proxy.relay.enforce.guard import Guard
+from readback_proxy.relay.enforce.originals import Originals
 from readback_proxy.replay.decisions import Decisions
 from readback_proxy.replay.mirror import Mirror
 from readback_proxy.replay.raising import Raising
@@ -36,6 +39,7 @@ from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
 
 if TYPE_CHECKING:
+    from readback_proxy.fleet.shared_attempts import SharedAttempts
     from readback_proxy.fleet.shipper import Shipper
     from readback_proxy.fleet.wire import Wire
 
@@ -62,9 +66,13 @@ class SidecarBooks(Books):
         self.outlets = [
             Outlet(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
         ]
-        self.checker = Checker(live, ledger, reads)
+        self.profile = ProfileKeeper(live, ledger, own)
+        self.checker = Checker(live, ledger, reads, self.profile)
         self.revisits = Revisits(live, ledger, own, self.checker)
-        self.guard = Guard(live, ledger, self.checker, self.revisits)
+        shared = _shared_attempts(wire, live, self.profile)
+        attempts = Attempts(shared)
+        originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
+        self.guard = Guard(live, ledger, self.checker, self.revisits, attempts, originals)
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
         self.judge = Judge(live, ledger, own, sightings, searches, extractor)
@@ -86,6 +94,7 @@ class SidecarBooks(Books):
         self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
         self._replays = [part for part in (self.mirror, self.decisions) if part]
         stops = [self._flush, self._last_rulings, self.checker.stop, self.revisits.stop, self.judge.stop]
+        stops = [*([shared.close] if shared else ()), *stops, self.guard.stop]
         self.shipper: Shipper | None = None
         if wire:
             from readback_proxy.fleet import shipper
@@ -102,8 +111,8 @@ class SidecarBooks(Books):
         self.work += [self.follower.follow, self.revisits.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
-        self.work.append(lambda: resumption.run(self.guard.attempts.remember))
-        self.work += [part.work for part in (self.mirror, self.locator) if part]
+        self.work.append(lambda: resumption.run(self.guard.remember))
+        self.work += [part.work for part in (self.mirror, self.locator, self.guard, shared) if part]
         if days:
             self.work.append(lambda: self.keeper.retain(days))
 
@@ -116,7 +125,7 @@ class SidecarBooks(Books):
 
     @property
     def pending(self) -> int:
-        checking = self.checker.pending + self.revisits.pending + self.judge.pending
+        checking = self.checker.pending + self.revisits.pending + self.guard.pending + self.judge.pending
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:
@@ -135,6 +144,9 @@ class SidecarBooks(Books):
     def levels(self) -> dict[str, float]:
         return {
             "pending_checks": self.checker.pending,
+            "server_lag_seconds": max(self._live.profile.read.longest, self._live.profile.search.longest),
+            "corrects_lost_writes": self._live.corrects_lost_writes,
+            "guard_healthy": self._live.mode != "enforce" or self.guard.attempts.is_complete,
             "open_runs": self.runs.open,
             "mirror_queue": self.mirror.pending if self.mirror else 0,
             "mirror_stopped": bool(self.mirror and self.mirror.is_stopped),
@@ -165,3 +177,11 @@ class SidecarBooks(Books):
             await self.follower.catch_up()
             await self.keeper.log_head()
         await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_PATIENCE) for outlet in self.outlets))
+
+
+def _shared_attempts(wire: "Wire | None", live: Live, profile: ProfileKeeper) -> "SharedAttempts | None":
+    if wire is None:
+        return None
+    from readback_proxy.fleet.shared_attempts import SharedAttempts
+
+    return SharedAttempts(wire, live, profile)

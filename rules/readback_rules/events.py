@@ -37,6 +37,7 @@ Kind = Literal[
     "unstable_decision",
     "unrepaired_write",
     "broken_rule",
+    "withheld_retry",
     "drill",
 ]
 Severity = Literal["critical", "warning", "info"]
@@ -165,6 +166,14 @@ class ReadRelayed(Event, kw_only=True):
     detail: ReadDetail | None = None
 
 
+class Caller(Struct, frozen=True, omit_defaults=True):
+    """Digests by which a request's sender is recognised later. None of them reveals a credential."""
+
+    tenant: str = ""  # of the headers that choose one
+    account: str = ""  # of whom a JWT was issued to, which a renewed one says again
+    fingerprint: str = ""  # of the credential itself
+
+
 class RequestDetail(Detail, kw_only=True):
     upstream: str
     proxy: str  # the origin at which the agent reached the proxy
@@ -172,6 +181,7 @@ class RequestDetail(Detail, kw_only=True):
     headers: dict[str, str]
     run: str | None = None
     task: str | None = None
+    caller: Caller = Caller()
 
 
 class Requested(Event, kw_only=True):
@@ -182,6 +192,7 @@ class Requested(Event, kw_only=True):
     method: str
     credentialed: bool
     scoped: bool = False  # beside Authorization, the caller sent something that may choose a tenant
+    guarded: bool = False  # in enforce mode: its caller is handed no success before a `Released` is on disk
     agent: str = ""
     agent_version: str = ""
     detail: RequestDetail | None = None
@@ -202,6 +213,7 @@ class Intended(Event, kw_only=True):
     action: Action
     resource_type: str
     repeats: str | None = None  # an earlier write, in whose favour this one was not sent
+    follows: str | None = None  # the last attempt at the same order, whose caller had no success
     agent: str = ""
     agent_version: str = ""
     detail: WriteDetail | None = None
@@ -240,6 +252,12 @@ class Finished(Event, kw_only=True):
     detail: AnswerDetail | None = None
 
 
+class Released(Event, kw_only=True):
+    """Enforce mode is about to hand over the answer of a guarded exchange, which is the subject."""
+
+    TYPE = "released"
+
+
 class Handed(Event, kw_only=True):
     """Enforce mode ended its hold on an answer. The body is what it handed over, if that was not the server's."""
 
@@ -260,7 +278,36 @@ class Heard(Event, kw_only=True):
 
     through: str  # the exchange of the repeat
     is_job: bool = False  # what it was handed is the write's running job, and it had asked for one
-    is_whole: bool = False  # the repeat was the same request, and all of it succeeded
+
+
+class Lag(Struct, frozen=True):
+    writes: int = 0  # that have shown since it was last learnt anew, up to the number that is enough
+    longest: float = 0.0  # seconds from an answer to the read that showed its write
+    seen_at: float = 0.0  # when a lag of about that length was last seen
+
+
+class Profile(Struct, frozen=True):
+    """What has been seen of a server."""
+
+    read: Lag = Lag()
+    search: Lag = Lag()
+    too_short: float | None = None  # the longest `settle` of the operator's after which a write has turned up
+
+
+class ProfileDetail(Detail, kw_only=True):
+    upstream: str
+
+
+class Profiled(Event, kw_only=True):
+    """The profile of an upstream has changed. The subject derives from the upstream's URL."""
+
+    TYPE = "profiled"
+    SUBJECTS: ClassVar[str] = "profile"  # what each begins with
+
+    profile: Profile
+    wrong_424_at: float = 0.0  # when an order last turned up after a 424
+    is_after_a_424: bool = False  # such an order, of this sidecar's, is what changed it
+    detail: ProfileDetail | None = None
 
 
 class VerdictDetail(Detail, kw_only=True):
@@ -780,6 +827,10 @@ class Entry(Struct):
 
 
 TYPES: dict[str, type[Event]] = {kind.TYPE: kind for kind in Event.__subclasses__()}
+
+
+def write_of(exchange: str, entry: int | None) -> str:
+    return exchange if entry is None else f"{exchange}.{entry}"
 
 
 def exchange_of(write: str) -> str:

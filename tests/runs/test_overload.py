@@ -10,7 +10,7 @@ from aiohttp import web
 
 from readback_exporters.prometheus import Cap
 from readback_proxy.checks import plans
-from readback_proxy.relay import attempts
+from readback_proxy.relay.enforce import attempts
 from readback_proxy.runs import judge, registry, sightings
 from readback_rules.conversation import limits
 from readback_rules.verdicts import recent
@@ -32,7 +32,7 @@ def test_each_cap_is_counted_somewhere_and_has_its_line_in_the_runbook():
     [
         ("recent_orders", recent, "CAPACITY", "none"),
         ("later_looks", plans, "MOST_PLANNED", "lose"),
-        ("unheard_creates", attempts, "MOST_UNHEARD", "reject"),
+        ("unheard_creates", attempts, "MAX_KEYS", "reject"),
         ("sightings", sightings, "CAPACITY", "none"),
     ],
 )

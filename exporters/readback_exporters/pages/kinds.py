@@ -66,6 +66,9 @@ KINDS: dict[str, Meaning] = {
     "broken_rule": Meaning("A rule was broken", "", (
         "Read what the rule asks for and why, and look in the EHR for what is there now.",
         "Have the prescriber finish or correct the work, if that is needed.", _AGENTS_TEAM)),
+    "withheld_retry": Meaning("Sent twice, and placed once", "", (
+        "Look in the EHR: the order should be there once.",
+        "If two were meant, have the prescriber place the second.")),
     "drill": Meaning("Drill: no patient is affected", "", ("Resolve it, and tell whoever ran the drill.",)),
 }  # fmt: skip
 

@@ -17,9 +17,11 @@ from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.jobs import Jobs
 from readback_proxy.checks.looks import Looks
+from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rivals import Rivals
 from readback_proxy.credentials.caller import Credential, without_secrets
+from readback_proxy.credentials.callers import Callers
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_rules.events import Answered, Mode, Requested
@@ -28,10 +30,10 @@ from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
-from readback_rules.verdicts import earlier, revising, schedule
+from readback_rules.verdicts import earlier, lag, revising, schedule
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
-from readback_rules.verdicts.check import judge, without_a_look
+from readback_rules.verdicts.check import judge, likely_reads, without_a_look
 from readback_rules.verdicts.recent import Recent
 
 EARLIER_TIMEOUT = 0.25
@@ -46,7 +48,7 @@ def doubt(reason: str) -> Judgement:
 
 
 class Checker:
-    def __init__(self, live: Live, ledger: Ledger, reads: Reads) -> None:
+    def __init__(self, live: Live, ledger: Ledger, reads: Reads, profile: ProfileKeeper) -> None:
         settings = live.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
@@ -54,12 +56,13 @@ class Checker:
         self.pending = 0
         self.has_own_credential = reads.own is not None
         self.rivals = Rivals(self.recent)
-        self.looks = Looks(reads, self.rivals)
+        self.callers = Callers()
+        self.looks = Looks(reads, self.rivals, None if reads.own else self.callers)
         self.jobs = Jobs(ledger, self.looks, self.rivals, settings.job_timeout)
-        self.conclusions = Conclusions(live, ledger, self.recent, self.looks)
+        self.conclusions = Conclusions(live, ledger, self.recent, self.looks, profile)
         # In a fleet: the write of another sidecar that made a resource, if one did.
         self.owner_of: Callable[[Check, str], Awaitable[str | None]] | None = None
-        self._live, self._ledger = live, ledger
+        self._live, self._ledger, self._profile = live, ledger, profile
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
         self._tasks: set[asyncio.Task[None]] = set()
         self._bytes = 0
@@ -81,14 +84,20 @@ class Checker:
             return Intent([Write(action=ACTIONS[requested.method], resource_type="", flaw="the request is unreadable")])
 
     def open(
-        self, requested: Requested, intent: Intent, credential: Credential, mode: Mode, repeats: Mapping[int, str]
+        self,
+        requested: Requested,
+        intent: Intent,
+        credential: Credential,
+        mode: Mode,
+        repeats: Mapping[int, str] = {},
+        follows: Mapping[int, str | None] = {},
     ) -> Exchange:
-        """Record a request's writes. `repeats` names, by their place among them, those that will not be sent."""
-        exchange = Exchange(requested, intent, self.base, credential, time.time(), self._live.settle(mode))
+        """Record a request's writes. `repeats` and `follows` are by their places, and are explained in `Intended`."""
+        exchange = Exchange(requested, intent, self.base, credential, time.time(), self._live.settle("observe"))
         exchange.hold = Hold(len(exchange.checks)) if mode == "enforce" else None
         self._ledger.append(requested)
         for place, check in enumerate(exchange.checks):
-            check.repeats = repeats.get(place)
+            check.repeats, check.follows = repeats.get(place), follows.get(place)
             self._ledger.append(check.intended())
         self.pending += len(exchange.checks)
         self.rivals.sent(exchange)
@@ -138,6 +147,12 @@ class Checker:
                 self.pending += 1
                 work = self._watch_again(check) if check.judgement else self._judge(check, None, obstacle)
                 self._start(check, work)
+
+    def settle_of(self, check: Check) -> float:
+        """The lag that was learnt is that of accepted writes. One that failed may still be on its way."""
+        if check.exchange.hold and check.case.answer.accepted:
+            return self._live.settle("enforce", lag.lookup_of(check.case))
+        return check.exchange.settle
 
     async def stop(self) -> None:
         for task in self._tasks:
@@ -209,19 +224,27 @@ class Checker:
             return
         finally:
             self.rivals.judged(check)
+            self._profile.forget(check)
         check.is_concluded.set()
         if twins:
             await self.conclusions.watch(check, twins)
 
     async def _look(self, check: Check) -> Judgement:
-        exchange, looks = check.exchange, 0
-        ended, settle = exchange.ended or 0, exchange.settle
+        exchange, case, looks = check.exchange, check.case, 0
+        ended, settle = exchange.ended or 0, self.settle_of(check)
         while True:
-            settled = time.monotonic() - ended >= settle
-            judgement, looks = await self.looks.run(check, look(check.case, settled), settled), looks + 1
-            pause = schedule.next_pause(judgement, looks, time.monotonic() - ended, settle)
+            began = time.monotonic() - ended
+            settled, is_held = began >= settle, exchange.hold is not None and not exchange.hold.is_over.is_set()
+            # On a slow server, reads that follow each other would outlast the hold.
+            ahead = likely_reads(case) if settled and looks and is_held else ()
+            judgement, looks = await self.looks.run(check, look(case, settled), settled, ahead=ahead), looks + 1
+            elapsed = time.monotonic() - ended
+            pause = schedule.next_pause(judgement, looks, elapsed, settle, elapsed - began if is_held else 0)
             if pause is None or (judgement.is_locked_out and exchange.hold):  # a credential never holds up the agent
+                self._profile.ended(check, judgement, began)
                 return judgement
+            if not (judgement.passing or judgement.is_locked_out):
+                self._profile.missed(check)
             await asyncio.sleep(pause)
 
     async def _watch_again(self, check: Check) -> None:

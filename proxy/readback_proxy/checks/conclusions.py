@@ -8,6 +8,7 @@ from typing import Literal
 from readback_proxy import overload
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.looks import Looks
+from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
@@ -22,17 +23,21 @@ TOLD = "Readback told the agent that it is in the record"
 
 
 class Conclusions:
-    def __init__(self, live: Live, ledger: Ledger, recent: Recent, looks: Looks) -> None:
+    def __init__(self, live: Live, ledger: Ledger, recent: Recent, looks: Looks, profile: ProfileKeeper) -> None:
         self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
         self.is_hub_heard: Callable[[], bool] = lambda: False  # which then looks for twins, among all sidecars' writes
         self.on_first_verdict: Callable[[Check], None] | None = None
-        self._live, self._ledger, self._recent, self._looks = live, ledger, recent, looks
+        self._live, self._ledger, self._recent, self._looks, self._profile = live, ledger, recent, looks, profile
 
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
         """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
         case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
         twins = self.place(check, judgement)
-        if not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
+        if revises == "not_stored" and judgement.verdict in duplicates.STORED and case.answer.accepted:
+            self._profile.turned_up(check)
+        if check.repeats and case.write.action == "create":
+            findings = [raising.for_withheld(case, judgement, check.exchange.subject_for(check), self._live.policy)]
+        elif not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
             findings = raising.for_verdict(case, judgement, check.exchange.subject_for(check), self._live.policy)
         self._ledger.append(check.judged(judgement, bool(twins), revises))
         check.judgement = judgement
@@ -64,10 +69,13 @@ class Conclusions:
         steps = duplicates.live_twins(check.case, judgement.stored or {}, twins, self._recent)
         live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
         if live:
-            finding = raising.for_duplicate(check.case, judgement, live, seen, self._live.policy)
-            self._raise(check, finding)
-            self.on_conclusion(check, [finding])
+            self.add(check, raising.for_duplicate(check.case, judgement, live, seen, self._live.policy))
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
+
+    def add(self, check: Check, finding: Finding) -> None:
+        """Raise a finding about a write that already has its verdict."""
+        self._raise(check, finding)
+        self.on_conclusion(check, [finding])
 
     def clear(self, finding: str, write: str, state: Literal["resolved", "retracted"], reason: str) -> None:
         self._ledger.append(Cleared(subject=finding, write=write, state=state, detail=ReasonDetail(reason=reason)))

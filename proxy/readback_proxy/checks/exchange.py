@@ -6,8 +6,9 @@ import time
 from dataclasses import dataclass, field
 
 from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.callers import Key, keys_of
 from readback_rules import events
-from readback_rules.fhir import types, words
+from readback_rules.fhir import formats, types, words
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer, in_the_end, read_answers
 from readback_rules.fhir.bodies import Resource, dump
@@ -49,24 +50,25 @@ class Exchange:
         assert requested.detail is not None
         self.id, self.requested, self.detail = requested.subject, requested, requested.detail
         self.intent, self.credential, self.settle = intent, credential, settle
+        self.credentials = [credential] if credential else []  # all that it has had
+        self.needs_credential = credential is None  # there is none to read with, or the server no longer accepts it
         self.sent = time.monotonic() - max(time.time() - sent_at, 0)  # on the clock that never jumps
         self.ended: float | None = None
         self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
         self.was_job_followed = False
         self.finished: events.Finished | None = None
-        self.caller_has_job = False  # enforce mode handed over the job that it had asked for
         self.open_checks = 0
         self.share = max(len(requested.body or b""), intent.size) // len(intent.writes)  # bytes for each write
         self.hold: Hold | None = None
-        self.successes: set[str] = set()  # the writes for which enforce mode handed one, at once or to a repeat
-        self.was_heard_whole = False
+        self.was_released = False
+        self.handed: events.Handed | None = None
         self.erasures = 0  # the ledger's count when this was read from it
         self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
         references = References(base.names)
         self.checks = [
             Check(
-                self.id if write.entry is None else f"{self.id}.{write.entry}",
+                events.write_of(self.id, write.entry),
                 self,
                 Case(write=write, base=base, sent_at=sent_at, answer=_NOT_YET, references=references),
             )
@@ -74,13 +76,21 @@ class Exchange:
         ]
         self._first_for: dict[str | None, str] = {}
 
+    @property
+    def fhir_version(self) -> str:
+        headers, query = self.detail.headers, self.detail.target.partition("?")[2]
+        return formats.fhir_version(query, headers.get("accept", ""), headers.get("content-type", ""))
+
+    def read_with(self, credential: Credential) -> None:
+        """Use another credential than the one with which the request was sent."""
+        self.credential, self.needs_credential = credential.for_fhir_version(self.fhir_version), False
+        self.credentials.append(credential)
+        for check in self.checks:
+            check.case.may_be_elsewhere = self.requested.scoped and not credential.is_scoped
+
     @functools.cached_property
     def job_turn(self) -> asyncio.Lock:
         return asyncio.Lock()
-
-    @functools.cached_property
-    def job_has_news(self) -> asyncio.Event:
-        return asyncio.Event()
 
     @functools.cached_property
     def read_turns(self) -> asyncio.Semaphore:
@@ -99,7 +109,7 @@ class Exchange:
         for check, answer in zip(self.checks, answers, strict=True):
             known = check.case.answer
             if known.heard:
-                answer.hear(known.heard)
+                answer.hear(known.heard, self.intent.expects_a_job)
             elif check.repeats or known.hung_up:
                 answer.told, answer.hung_up = known.told, known.hung_up
         self.answered, self.finished = in_the_end(self.answered, finished), finished
@@ -112,31 +122,24 @@ class Exchange:
             check.case.lasted = self.ended - self.sent
         resolve_references(cases, self.intent.nest, self.detail.proxy + cases[0].base.path)
 
-    def handed(self, handed: events.Handed | None) -> None:
+    def end_hold(self, handed: events.Handed | None) -> None:
         """Take in how a hold ended; None if that was lost in a crash."""
-        corrected = set(handed.corrected if handed else ())
-        if handed and handed.status == 202 and self.intent.expects_a_job:
-            self.caller_has_job = any(c.repeats or c.case.answer.job or c.case.answer.is_of_job for c in self.checks)
-        if handed and handed.status and not self.caller_has_job:
-            self.successes = {check.id for check in self.checks}.difference(handed.failed)
-            self.was_heard_whole = not handed.failed
+        self.handed = handed
+        corrected, failed = (set(handed.corrected), set(handed.failed)) if handed else (set(), set())
         for check in self.checks:
             answer, check.case.corrected = check.case.answer, check.id in corrected
+            check.was_denied = check.case.corrected and check.id in failed and answer.accepted
             if check.repeats and check.case.corrected:
                 answer.told = "success"
             elif handed is None and answer.told == "success":
-                answer.told = "unknown"
+                is_unknown = self.was_released or not self.requested.guarded
+                answer.told = "unknown" if is_unknown else "nothing"
             elif handed and handed.status is None and answer.told != "error":
                 answer.told, answer.hung_up = "nothing", answer.failure is None
 
     def hear(self, check: "Check", heard: events.Heard) -> None:
         check.case.corrected = False
-        check.case.answer.hear(heard)
-        if heard.is_job:
-            self.caller_has_job = True
-        else:
-            self.successes.add(check.id)
-            self.was_heard_whole |= heard.is_whole
+        check.case.answer.hear(heard, self.intent.expects_a_job)
 
     def check_ended(self) -> None:
         """After the last it lets go of them, so that their bodies are freed now, and not by the garbage collector."""
@@ -162,6 +165,8 @@ class Check:
     trail: list[tuple[bool, float, float, int]] = field(default_factory=list)  # reads: earlier?, began, ended, status
     filed_under: list[str] = field(default_factory=list)  # the resources under which `Rivals` has filed it
     repeats: str | None = None  # the write in whose favour this one is not sent
+    follows: str | None = None  # the last attempt at the same order, whose caller had no success
+    was_denied: bool = False  # enforce mode turned the server's success into a 424
     judgement: Judgement | None = None  # the one that stands
     dumped: tuple[Resource, bytes] | None = None  # a huge one that the record holds, made ready for the ledger
     is_concluded: asyncio.Event = field(default_factory=asyncio.Event)
@@ -171,6 +176,14 @@ class Check:
         write = self.case.write
         unplaced = write.full_url if write.resource_type == "Patient" else subject_of(write.resource)
         return self.case.patient or unplaced
+
+    @property
+    def caller_keys(self) -> list[Key]:
+        """Those under which `Callers` keeps the newest credential of this write's caller."""
+        exchange, patient = self.exchange, self.case.patient
+        return keys_of(
+            exchange.requested.agent, exchange.detail.caller, exchange.detail.run, [patient] if patient else []
+        )
 
     @property
     def has_found(self) -> bool:
@@ -186,6 +199,7 @@ class Check:
             action=write.action,
             resource_type=types.label(write.resource_type),
             repeats=self.repeats,
+            follows=self.follows,
             agent=requested.agent,
             agent_version=requested.agent_version,
             detail=events.WriteDetail(

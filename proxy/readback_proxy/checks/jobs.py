@@ -1,13 +1,12 @@
 """Follows the job of an exchange that was answered with 202, and records its result."""
 
 import asyncio
-import contextlib
 import time
 
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.rivals import Rivals
-from readback_proxy.credentials.caller import Credential, redacted, without_secrets
+from readback_proxy.credentials.caller import redacted, without_secrets
 from readback_proxy.ledger.writer import Ledger
 from readback_rules.events import AnswerDetail, Finished
 from readback_rules.verdicts import jobs, schedule
@@ -26,10 +25,7 @@ class Jobs:
                 if (left := deadline - time.monotonic()) <= 0:
                     break
                 asked_for, polls = schedule.retry_after(found.retry_after, time.time()), polls + 1
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(min(schedule.job_pause(polls, asked_for), left)):
-                        await exchange.job_has_news.wait()
-                exchange.job_has_news.clear()
+                await asyncio.sleep(min(schedule.job_pause(polls, asked_for), left))
             if exchange.was_job_followed:
                 return
             exchange.was_job_followed = True
@@ -40,14 +36,6 @@ class Jobs:
                 for other in exchange.checks:
                     other.case.answer.why_no_result = found.why
 
-    def pass_on(self, exchange: Exchange, finished: Finished | None) -> None:
-        """Tell an exchange that still follows its job what another has recorded. With no result, it asks at once."""
-        if exchange.job_turn.locked() and not exchange.was_job_followed:
-            if finished:
-                exchange.was_job_followed = True
-                self._take(exchange, finished)
-            exchange.job_has_news.set()
-
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
         if without_secrets(query := job.partition("?")[2]) != query:
@@ -55,11 +43,11 @@ class Jobs:
             return jobs.NoResult("its job's address holds a token, and Readback keeps none")
         return await self._looks.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
-    def record(self, exchange: Exchange, finished: Finished, *earlier: Credential | None) -> None:
-        """A result may quote the token with which the write was sent, which is `earlier` if it has been renewed."""
+    def record(self, exchange: Exchange, finished: Finished) -> None:
+        """A result may quote the token with which the write was sent, or the one with which it was fetched."""
         assert finished.detail is not None
         finished.subject = exchange.id
-        for credential in filter(None, (exchange.credential, *earlier)):
+        for credential in exchange.credentials:
             finished.body = finished.body and credential.scrubbed(finished.body)
         finished.detail = AnswerDetail(
             headers={name: redacted(value) for name, value in finished.detail.headers.items()}

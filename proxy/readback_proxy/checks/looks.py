@@ -1,60 +1,99 @@
 """Carries out the commands that a pure check yields."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from readback_proxy.aside import LARGE, aside, size_of
-from readback_proxy.checks.exchange import Check, Exchange
+from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
-from readback_proxy.checks.rivals import Rivals
 from readback_proxy.credentials.caller import Credential
-from readback_rules.verdicts.case import Credit, Overlaps, Read, Reply, Steps
+from readback_proxy.credentials.callers import Callers
+from readback_rules.verdicts.case import Credit, Overlap, Overlaps, Read, Reply, Steps
 
 _LONGEST_TRAIL = 32
 
 T = TypeVar("T")
 
 
-class Looks:
-    def __init__(self, reads: Reads, rivals: Rivals) -> None:
-        self._reads, self._rivals = reads, rivals
+class OtherWrites(Protocol):
+    """Answers the commands `Credit` and `Overlaps`."""
 
-    async def run(self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False) -> T:
+    async def credit(self, check: Check, key: str, keep: bool) -> bool: ...
+    async def overlaps(self, check: Check, key: str) -> list[Overlap]: ...
+
+
+class Looks:
+    def __init__(self, reads: Reads, rivals: OtherWrites, callers: Callers | None) -> None:
+        """With `callers`, a read that is refused is tried again with that caller's newest credential."""
+        self._reads, self._rivals, self._callers = reads, rivals, callers
+
+    async def run(
+        self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False, ahead: Iterable[str] = ()
+    ) -> T:
+        """The targets in `ahead` are read at once, in the hope that the steps will ask for them."""
+        begun = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in ahead}
         result: Any = None
         size = check.exchange.share
-        while True:
-            if isinstance(result, Reply):
-                size = max(size, size_of(result.body, result.headers.get("content-encoding", "")))
-            command = _step(steps, result) if size < LARGE else await aside(size, partial(_step, steps, result))
-            if isinstance(command, StopIteration):
-                return command.value  # type: ignore[no-any-return]
-            if isinstance(command, Read):
-                result = await self._read(check, command.target, settled, urgent)
-                if len(check.trail) < _LONGEST_TRAIL and result.ended:
-                    check.trail.append((urgent, result.began, result.ended, result.status))
-            elif isinstance(command, Credit):
-                result = await self._rivals.credit(check, command.key, command.keep)
-            else:
-                result = await self._rivals.overlaps(check, command.key)
+        try:
+            while True:
+                if isinstance(result, Reply):
+                    size = max(size, size_of(result.body, result.headers.get("content-encoding", "")))
+                command = _step(steps, result) if size < LARGE else await aside(size, partial(_step, steps, result))
+                if isinstance(command, StopIteration):
+                    return command.value  # type: ignore[no-any-return]
+                if isinstance(command, Read):
+                    target = command.target
+                    result = await (
+                        begun.pop(target) if target in begun else self._read(check, target, settled, urgent)
+                    )
+                    if len(check.trail) < _LONGEST_TRAIL and result.ended:
+                        check.trail.append((urgent, result.began, result.ended, result.status))
+                elif isinstance(command, Credit):
+                    result = await self._rivals.credit(check, command.key, command.keep)
+                else:
+                    result = await self._rivals.overlaps(check, command.key)
+        finally:
+            for unused in begun.values():
+                unused.cancel()
 
     async def _read(self, check: Check, target: str, settled: bool, urgent: bool) -> Reply:
         exchange = check.exchange
-        if exchange.credential is None:
-            return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
         if urgent or len(exchange.checks) == 1:
-            check.reads += 1
-            return await self._reads.get(target, exchange.credential, exchange.sent, urgent)
+            return await self._get(check, target, urgent)
         key, shared = (target, settled), exchange.shared_reads
         if key not in shared:
-            check.reads += 1
-            shared[key] = asyncio.create_task(self._read_in_turn(exchange, target, exchange.credential))
+            shared[key] = asyncio.create_task(self._read_in_turn(check, target))
             shared[key].add_done_callback(lambda _: shared.pop(key))
         return await asyncio.shield(shared[key])
 
-    async def _read_in_turn(self, exchange: Exchange, target: str, credential: Credential) -> Reply:
-        async with exchange.read_turns:
-            return await self._reads.get(target, credential, exchange.sent)
+    async def _read_in_turn(self, check: Check, target: str) -> Reply:
+        async with check.exchange.read_turns:
+            return await self._get(check, target, urgent=False)
+
+    async def _get(self, check: Check, target: str, urgent: bool) -> Reply:
+        exchange = check.exchange
+        if (credential := exchange.credential) is None:
+            return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
+        check.reads += 1
+        reply = await self._reads.get(target, credential, exchange.sent, urgent)
+        if reply.status in (401, 403) and (newer := self._newer(check, credential)):
+            check.reads += 1
+            again = await self._reads.get(target, newer, exchange.sent, urgent)
+            if again.status not in (401, 403):
+                exchange.read_with(newer)
+                return again
+        exchange.needs_credential = reply.status == 401
+        return reply
+
+    def _newer(self, check: Check, refused: Credential) -> Credential | None:
+        newest = self._callers.newest(check.caller_keys) if self._callers else None
+        return (
+            newest.for_fhir_version(check.exchange.fhir_version)
+            if newest and newest.secrets != refused.secrets
+            else None
+        )
 
 
 def _step(steps: Steps[T], result: Any) -> Read | Credit | Overlaps | StopIteration:
@@ -62,13 +101,3 @@ def _step(steps: Steps[T], result: Any) -> Read | Credit | Overlaps | StopIterat
         return steps.send(result)
     except StopIteration as end:
         return end.with_traceback(None)
-
-
-def without_reads(steps: Steps[T]) -> T:
-    """Run steps that only read, as if each read timed out."""
-    try:
-        next(steps)
-        while True:
-            steps.send(Reply(failure="timed out"))
-    except StopIteration as end:
-        return end.value  # type: ignore[no-any-return]

@@ -1,7 +1,9 @@
 """When a write is to be looked at again: at set times after it, and whenever another write touches its order.
 
-A plan holds the caller's credential until its last look. A critical finding is looked at for as long as it stands,
-if that needs no caller's credential. Overload policy: past `MOST_PLANNED` exchanges, the oldest plan is dropped.
+A plan holds the caller's credential until the last of those times. Looks go on after it while a critical finding
+stands, or the server is in trouble. A plan whose credential is gone or has expired waits for its caller's next one.
+
+Overload policy: past `MOST_PLANNED` exchanges, the oldest plan is dropped.
 """
 
 import asyncio
@@ -13,12 +15,15 @@ from dataclasses import dataclass, field
 from readback_proxy import overload
 from readback_proxy.checks.exchange import Check
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.live import SETTLE
+from readback_proxy.credentials.callers import Callers, Key
 from readback_rules.events import exchange_of
 from readback_rules.findings import settling
 from readback_rules.verdicts import revising
 
 MOST_PLANNED = 10_000
+MAX_BLOCKED = 86400.0  # seconds for which a write is looked for again, while no look gets through
+_AFTER_A_424 = (3, 6, 12, 30)  # seconds. If the write was only slow, further 424s must stop as soon as it shows
+_MARGIN = 0.05  # so that a look at the settle time does not begin just before it
 _MOST_STIRRED = 20  # earlier writes that one write has looked at again
 
 
@@ -29,11 +34,13 @@ class _Plan:
     writes: set[str] = field(default_factory=set)
     keys: set[str] = field(default_factory=set)
     timer: asyncio.TimerHandle | None = None
+    awaited: list[Key] = field(default_factory=list)  # the callers whose next credential brings a look
+    woken: float = -math.inf  # when one last did
 
 
 class Plans:
-    def __init__(self, later: Sequence[float], has_own_credential: bool, on_due: Callable[[set[str]], None]) -> None:
-        self._later, self._has_own_credential, self._on_due = sorted(later), has_own_credential, on_due
+    def __init__(self, later: Sequence[float], callers: Callers, on_due: Callable[[set[str]], None]) -> None:
+        self._later, self._callers, self._on_due = sorted(later), callers, on_due
         self._plans: dict[str, _Plan] = {}
         self._watching: dict[str, dict[str, None]] = {}  # by a resource, or by a patient's chart
 
@@ -46,13 +53,16 @@ class Plans:
         writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MOST_STIRRED:])
         return [write for write in writes if exchange_of(write) != check.exchange.id]
 
-    def update(self, check: Check, resources: Iterable[str], severities: Sequence[str]) -> None:
-        """`severities` and `resources` are those of the write's findings that still stand."""
+    def update(self, check: Check, resources: Iterable[str], severities: Sequence[str], is_outage: bool) -> None:
+        """`severities` and `resources` are those of the write's findings that still stand.
+
+        `is_outage` says that the last look failed because the server was in trouble.
+        """
         case, exchange, judgement = check.case, check.exchange, check.judgement
         assert judgement is not None
         may_change = not check.repeats and revising.may_change(case, judgement)
         may_settle = bool(severities) and judgement.verdict != "unverifiable"
-        if not (may_change or may_settle) or exchange.credential is None or not self._later:
+        if not (may_change or may_settle) or not self._later:
             self._forget(exchange.id, check.id)
             return
         plan = self._plans.get(exchange.id) or self._new(check)
@@ -71,18 +81,24 @@ class Plans:
 
         if plan.timer is None:
             plan.times = [moment for moment in plan.times if moment > age]
-        needs_caller = exchange.requested.credentialed and not self._has_own_credential
-        if not plan.times and may_settle and "critical" in severities and not needs_caller:
-            plan.times = [age + self._later[-1]]
+        is_blocked = may_change and (is_outage or exchange.needs_credential) and age < MAX_BLOCKED
+        is_wanted = is_blocked or (may_settle and "critical" in severities)
+        if is_wanted and exchange.needs_credential:
+            self._await_credential(plan, check)
+        if not plan.times:
+            plan.credential = None
+            plan.times = [age + self._later[-1]] if is_wanted else []
         if plan.timer is None and plan.times:
             plan.timer = asyncio.get_running_loop().call_later(plan.times[0] - age, self._due, plan)
-        elif plan.timer is None and (needs_caller or not plan.keys):
+        elif plan.timer is None and not plan.keys:
             self.drop(exchange.id)
 
     def drop(self, exchange: str) -> None:
         plan = self._plans.pop(exchange, None)
         if plan and plan.timer:
             plan.timer.cancel()
+        if plan:
+            self._callers.cancel(plan.awaited, exchange)
         for key in plan.keys if plan else ():
             self._watching[key] = {write: None for write in self._watching[key] if exchange_of(write) != exchange}
             if not self._watching[key]:
@@ -100,11 +116,24 @@ class Plans:
         caller = None if check.case.may_be_elsewhere else check.exchange.credential
         return self._plans.setdefault(check.exchange.id, _Plan(caller, []))
 
+    def _await_credential(self, plan: _Plan, check: Check) -> None:
+        """A credential that serves only one request would bring a look each time, so there is a pause between them."""
+
+        def look_now() -> None:
+            plan.credential, plan.woken = None, time.monotonic()
+            self._on_due(set(plan.writes))
+
+        if time.monotonic() - plan.woken >= self._later[0]:
+            plan.awaited = list({*plan.awaited, *check.caller_keys})
+            self._callers.when_renewed(plan.awaited, check.exchange.id, check.exchange.credential, look_now)
+
     def _moments(self, check: Check, age: float) -> Sequence[float]:
         if check.judgement and revising.was_hasty(check.case, check.judgement):
             return [math.ceil(max(age, check.case.lasted) + check.exchange.settle)] if check.exchange.settle else []
-        # An agent that was told 424 orders again, so a write that was only slow must show soon.
-        return [*self._later, SETTLE] if check.case.corrected or check.case.answer.was_denied else self._later
+        # A check may have ended before the settle time, at a 424 or for want of a credential.
+        at_settle = [check.exchange.settle + _MARGIN] if check.exchange.settle else []
+        early = _AFTER_A_424 if check.was_denied else ()
+        return [*self._later, *(check.case.lasted + pause for pause in (*early, *at_settle))]
 
     def _forget(self, exchange: str, write: str) -> None:
         if plan := self._plans.get(exchange):

@@ -32,11 +32,17 @@ class Reads:
     def __init__(self, upstream: Upstream, own: Own[Any] | None, rate: float, on_read: OnRead) -> None:
         self.own = own
         self._upstream, self._on_read = upstream, on_read
+        self._rate = rate
         self._interval = 1 / rate if rate else 0.0
         self._next_start = 0.0
         self._free = MOST_IN_FLIGHT
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._paused: dict[tuple[str, ...], float] = {}  # by credential, as servers count
+
+    def as_the_caller(self) -> "Reads":
+        """Reads that see only what the caller may. Where Readback signs the caller's requests, that is the same."""
+        own = self.own if self.own and self.own.signs_forwarded else None
+        return Reads(self._upstream, own, self._rate, self._on_read)
 
     async def get(self, target: str, credential: Credential, since: float, urgent: bool = False) -> Reply:
         """`since` is when the write was sent. An `urgent` read holds up a write, and goes to the head of the line."""

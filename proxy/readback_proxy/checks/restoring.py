@@ -15,7 +15,7 @@ from readback_rules.fhir.resources import version_of
 from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.case import Earlier, Judgement
 from readback_rules.verdicts.recent import Recent
-from readback_rules.verdicts.versions import version_key
+from readback_rules.verdicts.versions import deletion_key, version_key
 
 
 def restored(
@@ -27,11 +27,7 @@ def restored(
         return None
     if not (intent := checker.intent_of(request)).writes:
         return None
-    can_read = checker.has_own_credential or not request.credentialed
-    credential = caller or (Credential.of_caller(CIMultiDict()) if can_read else None)
-    if request.detail.upstream != checker.base.url:
-        credential = None
-    exchange = Exchange(request, intent, checker.base, credential, entries[0].time, settle)
+    exchange = Exchange(request, intent, checker.base, None, entries[0].time, settle)
 
     checks, answer, handed = {check.id: check for check in exchange.checks}, None, None
     for entry in entries:
@@ -40,8 +36,10 @@ def restored(
             answer = event, max(time.time() - entry.time, 0)
         elif isinstance(event, events.Handed):
             handed = event
+        elif isinstance(event, events.Released):
+            exchange.was_released = True
         elif check and isinstance(event, events.Intended):
-            check.repeats, check.case.may_be_elsewhere = event.repeats, request.scoped and caller is None
+            check.repeats, check.follows = event.repeats, event.follows
         elif check and isinstance(event, events.ReadEarlier) and event.body:
             check.case.earlier = Earlier(bodies.load(event.body), event.deleted)
         elif check and isinstance(event, events.Judged):
@@ -53,11 +51,21 @@ def restored(
         if answer and isinstance(entry.event, events.Finished):
             exchange.finish(entry.event, max(time.time() - entry.time, 0))
     if answer and answer[0].held:
-        exchange.handed(handed)
+        exchange.end_hold(handed)
     for entry in entries:
         if isinstance(entry.event, events.Heard) and (check := checks.get(entry.event.subject)):
             exchange.hear(check, entry.event)
+    if request.detail.upstream == checker.base.url and (credential := caller or _credential_for(exchange, checker)):
+        exchange.read_with(credential)
     return exchange
+
+
+def _credential_for(exchange: Exchange, checker: Checker) -> Credential | None:
+    """For an exchange whose own credential is no longer in memory."""
+    if not exchange.requested.credentialed:
+        return Credential.of_caller(CIMultiDict())
+    newest = checker.callers.newest(key for check in exchange.checks for key in check.caller_keys)
+    return newest or (Credential.of_caller(CIMultiDict()) if checker.has_own_credential else None)
 
 
 def remember(recent: Recent, entries: Iterable[Entry]) -> None:
@@ -69,7 +77,7 @@ def remember(recent: Recent, entries: Iterable[Entry]) -> None:
         elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.detail:
             judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
             credit = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
-            recent.credit(credit, event.subject)
+            recent.credit(deletion_key(key) if event.action == "delete" else credit, event.subject)
             sent = time.monotonic() - (time.time() - entry.time) - event.seconds
             duplicates.place(recent, event.action, key, judgement, event.subject, sent)
 

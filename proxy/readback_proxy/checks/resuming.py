@@ -26,22 +26,23 @@ class Resumption:
     def __init__(self, live: Live, ledger: Ledger, reader: Reader, checker: Checker) -> None:
         self._live, self._ledger, self._reader, self._checker = live, ledger, reader, checker
         self._open, self._end = reader.open_writes(), ledger.committed
-        self._unheard: set[str] = set()
+        self._guarded: set[str] = set()
         checker.pending += len(self._open)
 
-    async def run(self, on_unheard: Callable[[Exchange], None]) -> None:
-        """`on_unheard` is given each recent exchange of enforce mode whose caller may come again."""
+    async def run(self, on_guarded: Callable[[Exchange], None]) -> None:
+        """`on_guarded` is given each recent exchange that the guard against retries must know of."""
         try:
             await self._remember()
         except Exception:
             log.exception("recent writes could not be read from the ledger")
-        by_exchange: dict[str, set[str]] = defaultdict(set, {exchange: set() for exchange in self._unheard})
+        by_exchange: dict[str, set[str]] = defaultdict(set, {exchange: set() for exchange in self._guarded})
         for write in self._open:
             by_exchange[events.exchange_of(write)].add(write)
         for name, writes in by_exchange.items():
             try:
-                if exchange := self._resume(await asyncio.to_thread(self._reader.exchange, name), writes):
-                    on_unheard(exchange)
+                exchange = self._resume(await asyncio.to_thread(self._reader.exchange, name), writes)
+                if exchange and name in self._guarded:
+                    on_guarded(exchange)
             except Exception:
                 log.exception("a check could not be resumed", extra={"exchange": name})
             self._checker.pending -= len(writes)
@@ -53,16 +54,22 @@ class Resumption:
         reader, recently = self._reader, time.time() - WINDOW
         start = await asyncio.to_thread(reader.position_before, recently - WINDOW, self._end)
         start = max(start, await asyncio.to_thread(reader.position_of_latest_writes, CAPACITY) - 1)
+        retries = set[str]()
         for page in range(start, self._end, PAGE):
-            entries, _ = await asyncio.to_thread(reader.after, page, ("judged", "raised", "handed"), WITH_BLOBS)
+            entries, _ = await asyncio.to_thread(reader.after, page, ("judged", "raised"), WITH_BLOBS)
             restoring.remember(self._checker.recent, entries)
-            for entry in entries if self._live.mode == "enforce" else ():
-                if entry.time > recently and _may_come_again(entry):
-                    self._unheard.add(events.exchange_of(entry.event.subject))
+            entries, _ = await asyncio.to_thread(reader.after, page, ("requested", "intended", "handed"))
+            for event in (entry.event for entry in entries if entry.time > recently):
+                if isinstance(event, events.Requested) and event.guarded:
+                    self._guarded.add(event.subject)
+                elif isinstance(event, events.Intended) and event.follows:
+                    retries.add(events.exchange_of(event.subject))
+                elif isinstance(event, events.Handed) and event.status and not event.failed:
+                    self._guarded -= {event.subject} - retries  # no retry can follow a success
 
     def _resume(self, entries: list[Entry], writes: set[str]) -> Exchange | None:
         try:
-            exchange = restoring.restored(self._checker, entries, self._live.settle(self._live.mode))
+            exchange = restoring.restored(self._checker, entries, self._live.settle("observe"))
         except Exception:
             log.exception("a request in the ledger could not be understood")
             exchange = None
@@ -95,10 +102,3 @@ class Resumption:
         [check] = Exchange(requested, Intent([write]), self._checker.base, None, sent_at, 0).checks
         reason = "Readback restarted, and can no longer read this write from its request"
         self._checker.conclusions.conclude(check, doubt(reason))
-
-
-def _may_come_again(entry: Entry) -> bool:
-    event = entry.event
-    if isinstance(event, events.Judged):
-        return event.action == "create" and event.told != "success"
-    return isinstance(event, events.Handed) and (event.status in (None, 202) or bool(event.failed))

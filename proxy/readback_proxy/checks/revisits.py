@@ -28,7 +28,6 @@ from readback_rules.verdicts import revising
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.duplicates import STORED
-from readback_rules.verdicts.jobs import Running
 
 MOST_AT_ONCE = 4
 _MOST_AT_START = 2000
@@ -40,9 +39,9 @@ log = logging.getLogger("readback.checks")
 class Revisits:
     def __init__(self, live: Live, ledger: Ledger, reader: Reader, checker: Checker) -> None:
         self.pending = 0  # those that a write has set off
-        self._ledger, self._reader, self._checker = ledger, reader, checker
+        self._live, self._ledger, self._reader, self._checker = live, ledger, reader, checker
         self._later = live.settings.later_looks
-        self._plans = Plans(self._later, checker.has_own_credential, lambda writes: self._queue(writes, counts=False))
+        self._plans = Plans(self._later, checker.callers, lambda writes: self._queue(writes, counts=False))
         self._queued: dict[str, set[str]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -71,7 +70,8 @@ class Revisits:
             erasures = self._ledger.erasures
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
-            if exchange := restoring.restored(self._checker, entries, 0, caller or self._plans.credential(name)):
+            caller = caller or self._plans.credential(name)
+            if exchange := restoring.restored(self._checker, entries, self._live.settle("observe"), caller):
                 exchange.erasures = erasures
             yield exchange
 
@@ -80,18 +80,24 @@ class Revisits:
         standing, case, conclusions = check.judgement, check.case, self._checker.conclusions
         if standing is None:
             return "its first check has not ended"
+        findings, obstacle, is_outage = await asyncio.to_thread(self._standing_findings, check.id), "", False
+        if case.answer.heard and case.answer.told == "success" and settling.is_mended_by_telling(standing):
+            for finding in [finding for finding in findings if finding.kind == "stored_despite_error"]:
+                conclusions.clear(finding.subject, check.id, "resolved", TOLD)
+                findings.remove(finding)
         if check.exchange.credential is None:
+            self._plan(check, findings, is_outage)
             return "the caller's credential is no longer at hand, and Readback has none of its own"
-        findings, obstacle = await asyncio.to_thread(self._standing_findings, check.id), ""
         if not check.repeats and revising.may_change(case, standing):
             later = await asyncio.to_thread(self._later_writes, check)
             restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
             if not check.exchange.was_job_followed:
                 check.exchange.was_job_followed = True
-                await self.ask_job(check.exchange)
+                await self._ask_job(check.exchange)
             revising.as_the_agent_knows_it(case, standing)
-            fresh = await self._checker.looks.run(check, look(case, True), True)
-            obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
+            settled = time.monotonic() - (check.exchange.ended or 0) >= check.exchange.settle
+            fresh = await self._checker.looks.run(check, look(case, settled), settled)
+            obstacle, is_outage = fresh.reason if fresh.verdict == "unverifiable" else "", fresh.passing
             is_news = revising.is_news(case, standing, fresh)
             if is_news and revising.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
                 self._queue([check.id], counts=True)  # which plans for the findings that stand from now on
@@ -114,29 +120,8 @@ class Revisits:
             elif why:
                 conclusions.clear(finding.subject, check.id, "resolved", why)
                 findings.remove(finding)
-        about = (key for finding in findings if finding.detail for key in finding.detail.resources)
-        self._plans.update(check, about, [finding.severity for finding in findings])
+        self._plan(check, findings, is_outage)
         return obstacle
-
-    async def ask_job(self, exchange: Exchange, live: Exchange | None = None, records: bool = True) -> Running | None:
-        """Take in the result that a restored exchange's job has by now. `live` is the same exchange, in memory."""
-        waiting, jobs = next((check for check in exchange.checks if check.case.answer.job), None), self._checker.jobs
-        if waiting is None:
-            return None
-        found = await jobs.ask(waiting)
-        if live and live.finished:  # its own check was as quick
-            exchange.finish(live.finished)
-            return None
-        if isinstance(found, Running):
-            return found
-        recorded = found if isinstance(found, Finished) and records and not self._meets_an_erasure(waiting) else None
-        if recorded:
-            jobs.record(exchange, recorded, live.credential if live else None, self._plans.credential(exchange.id))
-        if isinstance(found, Finished):
-            exchange.finish(found)
-        if live:
-            jobs.pass_on(live, recorded)
-        return None
 
     async def recheck(self, check: Check) -> tuple[str, str | None]:
         """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
@@ -162,21 +147,21 @@ class Revisits:
             self._start(conclusions.watch(check, twins), counts=True)
         return True
 
-    def told(self, checks: list[Check]) -> None:
-        """The agent has now been told that these writes are in the record."""
-        # One that was still open may have ended just now, as if its caller had been told nothing.
-        self._queue([check.id for check in checks if check.judgement is None], counts=True)
-        writes = [check.id for check in checks if check.judgement and settling.is_mended_by_telling(check.judgement)]
+    def look_again(self, write: str) -> None:
+        self._queue([write], counts=True)
 
-        async def resolve() -> None:
-            await self._ledger.durable()
-            for write in writes:
-                for finding in await asyncio.to_thread(self._standing_findings, write):
-                    if finding.kind == "stored_despite_error":
-                        self._checker.conclusions.clear(finding.subject, write, "resolved", TOLD)
+    def _plan(self, check: Check, findings: list[Raised], is_outage: bool) -> None:
+        if check.exchange.detail.upstream == self._checker.base.url:
+            about = (key for finding in findings if finding.detail for key in finding.detail.resources)
+            self._plans.update(check, about, [finding.severity for finding in findings], is_outage)
 
-        if writes:
-            self._start(resolve(), counts=True)
+    async def _ask_job(self, exchange: Exchange) -> None:
+        """Take in the result that a restored exchange's job has by now."""
+        waiting, jobs = next((check for check in exchange.checks if check.case.answer.job), None), self._checker.jobs
+        if waiting and isinstance(found := await jobs.ask(waiting), Finished):
+            if not self._meets_an_erasure(waiting):
+                jobs.record(exchange, found)
+            exchange.finish(found)
 
     async def _is_overwritten(self, check: Check, fresh: Judgement) -> bool:
         """Whether another write through the proxy may have made what a later look found.
@@ -203,7 +188,12 @@ class Revisits:
         if findings or verdict == "rejected":
             standing = [finding for finding in findings if not finding.suppressed_by]
             about = (key for finding in standing for key in finding.resources)
-            self._plans.update(check, about, [finding.severity for finding in standing])
+            self._plans.update(
+                check,
+                about,
+                [finding.severity for finding in standing],
+                bool(check.judgement and check.judgement.passing),
+            )
             if standing and verdict == "not_stored" and self._later:  # the agent may have noticed meanwhile
                 self._queue([check.id], counts=True)
 

@@ -31,6 +31,8 @@ class Rivals:
             self._file(check, case.key or case.chart)
             self._file(check, case.query)  # for one that is resumed
             write, answer, key = case.write, case.answer, case.key
+            if write.action == "delete":
+                rivalry.note_delete(case, check.id, exchange.ended or 0, self._recent)
             if not answer.accepted or write.action in ("delete", "operation") or check.judgement:
                 continue
             if key is None:
@@ -79,7 +81,7 @@ class Rivals:
             if other is not check
             and rivalry.may_last_until(check.exchange.sent, other.case, other.exchange.ended, bool(other.filed_under))
         ]
-        return found + rivalry.presumed(case, key, self._recent)
+        return found + rivalry.presumed(case, key, check.exchange.sent, self._recent)
 
     async def credit(self, check: Check, key: str, keep: bool) -> bool:
         """A write whose answer is still to come, or that was answered with success, has the better claim.

@@ -49,6 +49,7 @@ CONTENTS = {
         "reload": ("acting", "Have the running proxy read its files now"),
         "drill": ("acting", "Raise a test finding, which pages"),
         "baseline": ("reporting", "Propose suppressions for a server's harmless habits"),
+        "profile": ("profile", "Show how long the server lags"),
         "replay": ("measuring", "Send the ledger's writes to a shadow server"),
         "changes": ("reporting", "List changes to the mode and settings"),
         "views": ("overseeing", "List who viewed what in the console"),

@@ -1,11 +1,12 @@
 """The caller's credential, which follow-up reads borrow. It is held in memory only."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 from multidict import CIMultiDict
+
+from readback_rules.fhir import formats
 
 # A credential can be any header: an API key, a tenant, a cookie. So a follow-up read repeats all of a write's
 # headers but those that describe that one request.
@@ -17,7 +18,6 @@ _NO_CREDENTIAL = re.compile(
     r"user-agent|traceparent|tracestate|x-correlation-id|sec-fetch-.*|x-b3-.*|b3|x-sandbox-fault"
 )
 _SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|session")
-_OF_CALLER = re.compile(r"auth|key|secret|token|tenant|partition|project|organi[sz]ation")
 _SIGNS_IN = ("authorization", "cookie", "dpop")
 _SECRET_PARAMETER = re.compile(
     r"(?<=[?&#])((?:access_|id_|refresh_|auth_?)?token|(?:x-)?api[-_]?key|subscription-key|client_secret|password"
@@ -56,13 +56,20 @@ class Credential(NamedTuple):
         in_query = _SECRET_PARAMETER.findall(target) if "?" in target else []
         query = "&".join(f"{name}={value}" for name, value in in_query)
         secrets += [value for _, value in in_query]
-        return cls(kept, query, bool(needed or query), tuple(secrets), bool(needed - {"authorization"}))
+        credential = cls(kept, query, bool(needed or query), tuple(secrets), bool(needed - {"authorization"}))
+        version = formats.fhir_version(
+            target.partition("?")[2], headers.get("Accept", ""), headers.get("Content-Type", "")
+        )
+        return credential.for_fhir_version(version)
 
-    @property
-    def identity(self) -> bytes:
-        """The same for one caller's requests, although cookies and ids change from each to the next."""
-        naming = [(name.lower(), value) for name, value in self.headers.items() if _OF_CALLER.search(name.lower())]
-        return hashlib.blake2b(repr((sorted(naming) or self.secrets, self.query)).encode(), digest_size=16).digest()
+    def for_fhir_version(self, version: str) -> Self:
+        """The same credential, for reads from the store of that version."""
+        accept = formats.with_fhir_version(formats.JSON, version) if version else _READ_HEADERS["Accept"]
+        if accept == self.headers.get("Accept"):
+            return self
+        headers = self.headers.copy()
+        headers["Accept"] = accept
+        return self._replace(headers=headers)
 
     def replaced_by(self, own: Mapping[str, str]) -> CIMultiDict[str]:
         """The headers of a read under Readback's own credential. Those that may choose a tenant stay."""

@@ -211,7 +211,7 @@ class Shipper:
             is_forked=chain.is_forked,
             is_last=self._is_closing or not is_own,
             pending=self._pending() + self._ledger.uncommitted if is_own else 0,
-            settle=self._live.settle(self._live.mode),
+            settle=self._live.settle("observe"),
             mode=self._live.mode,
             host=socket.gethostname(),
             agent=settings.agent,

@@ -20,11 +20,12 @@ from readback_proxy.fleet.roll import Roll
 from readback_proxy.ledger import sidecars
 from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import SETTLE, Live
+from readback_proxy.live import Live
 from readback_rules.events import UNSETTLED, Entry, FindingDetail, Found, Judged, Raised, exchange_of
 from readback_rules.findings import raising
 from readback_rules.verdicts import across
 from readback_rules.verdicts.across import Stored
+from readback_rules.verdicts.lag import USUAL_SETTLE
 from readback_rules.verdicts.recent import WINDOW
 
 TYPES = (Judged.TYPE, Found.TYPE)
@@ -210,4 +211,4 @@ _Work = Callable[[_Lead, int], Coroutine[Any, Any, None]]
 def _span(writes: list[Stored]) -> tuple[float, float]:
     """A write's id begins with the time of its request, which may be well before that of its answer."""
     began = [int(one.write[:8], 16) for one in writes]
-    return min(began) - WINDOW - SETTLE, max(one.at for one in writes) + WINDOW
+    return min(began) - WINDOW - USUAL_SETTLE, max(one.at for one in writes) + WINDOW

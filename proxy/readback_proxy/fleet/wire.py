@@ -1,7 +1,7 @@
 """What passes through Redis, and under which keys. Each command touches one key, so a Cluster serves too.
 
 Sidecars add parcels to one stream. For each sidecar, hubs keep a receipt, which says how far its chain is stored.
-Redis holds nothing that cannot be sent again.
+In enforce mode, sidecars also share their attempts at each order. Redis holds no record that cannot be sent again.
 """
 
 import contextlib
@@ -19,6 +19,7 @@ from readback_proxy.ledger.sidecars import Heartbeat
 from readback_proxy.settings import Settings
 from readback_rules.events import Asked, Head, Question
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.verdicts.retries import Attempt
 
 GROUP = "hubs"
 HEARTBEAT = 0.5  # seconds
@@ -75,7 +76,14 @@ class Wire:
     def receipt_key(self, origin: str) -> str:
         return f"{self._fleet}:receipt:{origin}"
 
-    def pack(self, content: Parcel | Receipt, key_id: str | None = None) -> bytes:
+    def attempts_key(self, key: str) -> str:
+        return f"{self._fleet}:attempts:{self.digest(key)}"
+
+    def digest(self, name: str) -> str:
+        """Under the fleet's key, so that whoever reads Redis cannot confirm a guess at an order."""
+        return self._keys.digest(name.encode(errors="replace"))
+
+    def pack(self, content: Parcel | Receipt | Attempt, key_id: str | None = None) -> bytes:
         return msgspec.msgpack.encode(self._keys.encrypt(os.urandom(SALT), msgspec.msgpack.encode(content), key_id))
 
     def unpack(self, packed: bytes, kind: type[T]) -> tuple[T, str | None]:

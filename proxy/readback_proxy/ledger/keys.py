@@ -32,6 +32,7 @@ class Keys:
     def __init__(self, secrets: Sequence[bytes] = ()) -> None:
         self.current: str | None = None
         self._ciphers: dict[str, Any] = {}
+        self._digest_key = hashlib.sha256(b"readback digest key" + secrets[0]).digest() if secrets else b""
         if secrets:
             from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
@@ -56,6 +57,9 @@ class Keys:
 
     def __contains__(self, key_id: str) -> bool:
         return key_id in self._ciphers
+
+    def digest(self, content: bytes) -> str:
+        return hashlib.blake2b(content, key=self._digest_key, digest_size=16).hexdigest()
 
     def take_over(self, other: "Keys") -> None:
         self._ciphers = self._ciphers | other._ciphers

@@ -12,7 +12,7 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
 def tidied(received: bytes) -> bytes | None:
-    """The bytes with the final head rewritten, or None until that head is whole. Raises `ValueError` if it is no HTTP."""
+    """The bytes with the final head rewritten, or None until it is whole. Raises `ValueError` if it is no HTTP."""
     while True:
         head, *rest = _END_OF_HEAD.split(received.lstrip(b"\r\n"), maxsplit=1)
         if not b"HTTP/".startswith(head[:5].upper()):

@@ -5,7 +5,8 @@ in checking fails a request, and in observe mode nothing that goes wrong in reco
 """
 
 import logging
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 
 from readback_proxy.aside import LARGE, aside, size_of
 from readback_proxy.checks.checker import Checker
@@ -13,19 +14,22 @@ from readback_proxy.checks.exchange import Exchange
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
-from readback_proxy.relay import enforce, naming, recording
-from readback_proxy.relay.attempts import attempt_of
+from readback_proxy.relay import naming, recording
 from readback_proxy.relay.delivery import Delivery, is_listening
-from readback_proxy.relay.enforce import HeldDelivery
+from readback_proxy.relay.enforce import guard, withholding
+from readback_proxy.relay.enforce.guard import Guard
+from readback_proxy.relay.enforce.hold import HeldDelivery
 from readback_proxy.relay.forwarding import Arrival, Forwarder
-from readback_proxy.relay.guard import First, Guard
 from readback_proxy.relay.responses import LONGEST_LINE
 from readback_proxy.replay.mirror import LARGEST_READ, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Answered, Mode, Requested
 from readback_rules.fhir.answers import Answer, read_answers
 from readback_rules.fhir.writes import Intent
-from readback_rules.verdicts import repeats
+from readback_rules.verdicts import retries, schedule
+from readback_rules.verdicts.case import Judgement
+
+_NOT_SIGNED_IN = (0, 401, 403)  # 0 is for no answer
 
 log = logging.getLogger("readback.relay")
 
@@ -58,6 +62,9 @@ class Recorder:
         if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
         self._ledger.append(read)
+        if status not in _NOT_SIGNED_IN:
+            patients = read.detail.patients if read.detail else ()
+            self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), patients)
         if read.detail and status not in (401, 403):
             self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
         if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
@@ -76,40 +83,41 @@ class Recorder:
         if mode == "enforce":
             return await self._enforce(arrival, requested, intent, credential)
         delivery = Delivery(arrival.request, arrival.links, self._patience, self._keep)
-        await self._send(arrival, self._checker.open(requested, intent, credential, mode, {}), delivery, {})
+        await self._send(arrival, self._checker.open(requested, intent, credential, mode), delivery, {})
         return delivery
 
     async def _enforce(
         self, arrival: Arrival, requested: Requested, intent: Intent, credential: Credential
     ) -> Delivery:
-        attempt, firsts = await aside(intent.size, lambda: attempt_of(requested, intent, credential)), {}
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
-        elif not arrival.refusal:
-            firsts = await self._guard.look_first(attempt, credential)
-            firsts = {place: firsts[place] for place in repeats.to_withhold(intent, firsts)}
-            if attempt.has_waited and not is_listening(arrival.request):
-                arrival.refusal = "withheld"  # its caller has given up on it, and may be sending the next
-            enforce.withhold(arrival, intent, firsts)
+        retry = await aside(intent.size, lambda: guard.guarded(requested, intent, credential, time.time()))
+        if arrival.refusal:
+            retry.keys, retry.attempts = {}, {}
+        requested.guarded = bool(retry.keys)
+        screening = await self._guard.screen(retry, lambda: is_listening(arrival.request))
+        for_retries = withholding.withhold(arrival, screening)
 
-        withheld = {place: first.check.id for place, first in firsts.items()}
-        exchange = self._checker.open(requested, intent, credential, "enforce", withheld)
-        self._guard.attempts.begin(attempt, exchange, arrival.request)
-        delivery = HeldDelivery(arrival.request, arrival.links, self._patience, self._keep)
+        repeats = {place: outcome.original.write for place, outcome in screening.withheld.items()}
+        follows = {place: attempt.follows for place, attempt in retry.attempts.items()}
+        exchange = self._checker.open(requested, intent, credential, "enforce", repeats, follows)
+        checks, delivery = exchange.checks, HeldDelivery(arrival.request, arrival.links, self._patience, self._keep)
+        known = {place: retries.judgement_of(*outcome[1:]) for place, outcome in screening.withheld.items()}
         try:
-            await self._send(arrival, exchange, delivery, firsts)
-            await delivery.hold(exchange, firsts, self._live.hold)
+            self._guard.sending(screening, exchange)
+            await self._send(arrival, exchange, delivery, known)
+            self._guard.answered(screening, checks)
+            await delivery.hold(exchange, schedule.hold_after(screening.waited, self._live.hold))
+            if requested.guarded and is_listening(arrival.request):
+                await self._guard.before_handing_over(screening, exchange)
+            await delivery.hand_over(exchange, for_retries, self._live)
         finally:
-            handed = delivery.end(exchange)
-            self._ledger.append(handed)
-            jobs = self._guard.jobs_handed(attempt, exchange, firsts.values())
-            self._guard.attempts.end(attempt, delivery.successes, jobs, handed.seconds, arrival.request)
-        if firsts and (handed.corrected or exchange.was_heard_whole):
-            self._guard.told(attempt, exchange, firsts.values())
+            self._ledger.append(delivery.end(exchange))
+            self._guard.end(screening, checks, delivery.successes)
         return delivery
 
     async def _send(
-        self, arrival: Arrival, exchange: Exchange, delivery: Delivery, firsts: Mapping[int, First]
+        self, arrival: Arrival, exchange: Exchange, delivery: Delivery, known: Mapping[int, Judgement]
     ) -> None:
         if self._mirror:
             self._mirror.sending(exchange)
@@ -124,14 +132,21 @@ class Recorder:
                 await self._ledger.digest_ahead(taken[0].body)
         finally:  # also when a stop that ran out of time cancels this
             answered, answers = taken or _taken(arrival, exchange, delivery)
-            known = {place: first.judgement for place, first in firsts.items()}
             self._checker.answered(exchange, answered, answers, known)
             try:
                 if self._mirror:
                     self._mirror.wrote(exchange, self._names(arrival))
                 self._intake.wrote(exchange, arrival)
+                if exchange.credential and (delivery.status or 0) not in _NOT_SIGNED_IN:
+                    patients = filter(None, (check.case.patient for check in exchange.checks))
+                    self._note_caller(arrival, exchange.credential, patients)
             except Exception:
                 log.exception("a write could not be taken into its run", extra={"exchange": exchange.id})
+
+    def _note_caller(self, arrival: Arrival, credential: Credential, patients: Iterable[str]) -> None:
+        if credential.is_needed:
+            names = self._names(arrival)
+            self._checker.callers.note(names.agent, names.run, patients, credential)
 
     def _names(self, arrival: Arrival) -> naming.Names:
         settings = self._live.settings

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import unquote
 
 from readback_proxy.credentials.caller import Credential, redacted
+from readback_proxy.credentials.callers import caller_of
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery
@@ -16,7 +17,7 @@ from readback_rules.fhir import bodies, types
 from readback_rules.risks import inputs
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
-                   "traceparent", "user-agent", "x-request-id")  # fmt: skip
+                   "accept", "traceparent", "user-agent", "x-request-id")  # fmt: skip
 ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-modified", "date", "x-request-id")
 
 
@@ -40,6 +41,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, settings:
             headers=kept_headers(arrival.headers, REQUEST_HEADERS),
             run=names.run,
             task=names.task,
+            caller=caller_of(credential),
         ),
         body=arrival.body or None,
     )

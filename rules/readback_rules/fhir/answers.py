@@ -32,9 +32,10 @@ class Answer(Struct, kw_only=True):
     is_of_job: bool = False  # `status` is that job's result
     heard: Heard | None = None
 
-    def hear(self, heard: Heard) -> None:
+    def hear(self, heard: Heard, expects_a_job: bool) -> None:
         """The caller has since been handed a success for this write, or its job, whose result is what it is told."""
-        self.told = "error" if heard.is_job and self.is_of_job and not self.accepted else "success"
+        has_failed = heard.is_job and expects_a_job and self.is_of_job and not self.accepted
+        self.told = "error" if has_failed else "success"
         self.hung_up, self.was_denied, self.heard = False, False, heard
 
     @property
@@ -103,7 +104,7 @@ def _read(intent: Intent, answered: Answered) -> list[Answer]:
 def paired_entries(intent: Intent, content: Any) -> list[dict[str, Any]] | None:
     """A response's entries, one for each of the request's, if they can be paired. Those not sent say 424."""
     assert intent.nest is not None
-    entries = nesting.flat_answer(intent.nest, content, nesting.unsent(intent.nest, intent.withheld))
+    entries = nesting.flat_answer(intent.nest, content, intent.withheld)
     return entries if entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes) else None
 
 

@@ -1,6 +1,7 @@
 """A FHIR body in whichever form it crosses the wire: JSON or XML, compressed or not."""
 
 import codecs
+import re
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -8,6 +9,7 @@ from readback_rules.fhir import bodies, xml
 from readback_rules.fhir.bodies import Resource
 
 JSON, XML = "application/fhir+json", "application/fhir+xml"
+_FHIR_VERSION = re.compile(r'; *fhirVersion *= *"?(\w[\w.-]{0,19})', re.IGNORECASE | re.ASCII)
 
 
 def parse(body: bytes, content_type: str = "", content_encoding: str = "") -> Any:
@@ -33,6 +35,17 @@ def wanted(query: str, accept: str, content_type: str) -> str:
         return XML if "xml" in named.lower() else JSON
     offers = [offer for offer in accept.lower().split(",") if "json" in offer or "xml" in offer]
     return XML if "xml" in max(offers, key=_quality, default=content_type.lower()) else JSON
+
+
+def fhir_version(query: str, accept: str, content_type: str) -> str:
+    """The `fhirVersion` that a request names, if any. Some servers keep a separate store for each."""
+    named = dict(parse_qsl(query)).get("_format", "") if "_format=" in query else ""
+    found = _FHIR_VERSION.search(f"{content_type}, {named}, {accept}")
+    return found[1] if found else ""
+
+
+def with_fhir_version(media_type: str, version: str) -> str:
+    return f"{media_type}; fhirVersion={version}" if version else media_type
 
 
 def _quality(offer: str) -> float:

@@ -4,11 +4,12 @@ Everything else sees one flat list of entries, numbered in the order in which th
 which of them belong together, so that an answer can be made flat in the same way, and nested again.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from msgspec import Struct
 
+from readback_rules.fhir import references
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 
 Entry = dict[str, Any]
@@ -54,25 +55,28 @@ def within(nest: Nest) -> Iterator[Nest]:
 
 
 def transactions(nest: Nest) -> Iterator[range]:
-    """The numbers of the entries that can only be sent together."""
+    """The numbers of the entries that succeed or fail together."""
     if nest.kind == "transaction":
         yield nest.numbers
     else:
         yield from (numbers for part in nest.parts if isinstance(part, Nest) for numbers in transactions(part))
 
 
-def unsent(nest: Nest, withheld: Set[int]) -> Set[int]:
-    """What is not sent, if these are not."""
-    spoilt = (numbers for numbers in transactions(nest) if withheld and not withheld.isdisjoint(numbers))
-    return withheld | {number for numbers in spoilt for number in numbers}
+def with_their_transactions(nest: Nest, entries: Set[int]) -> Set[int]:
+    """These entries, and all that share a transaction with one of them."""
+    touched = (numbers for numbers in transactions(nest) if entries and not entries.isdisjoint(numbers))
+    return entries | {number for numbers in touched for number in numbers}
 
 
-def without(bundle: Resource, nest: Nest, left_out: Set[int]) -> Resource:
-    entries = [
-        entry if isinstance(part, int) else entry | {"resource": without(entry["resource"], part, left_out)}
-        for entry, part in zip(_listed(bundle), nest.parts, strict=True)
-        if not _is_left_out(part, left_out)
-    ]
+def without(bundle: Resource, nest: Nest, left_out: Mapping[int, str | None]) -> Resource:
+    """`left_out` has the resource that stands for each such entry, which the others then refer to instead."""
+    pairs, entries = list(zip(_listed(bundle), nest.parts, strict=True)), []
+    stored = ((text(entry, "fullUrl"), left_out.get(part)) for entry, part in pairs if isinstance(part, int))
+    instead = {placeholder: key for placeholder, key in stored if placeholder and key}
+    for entry, part in pairs:
+        if not _is_left_out(part, left_out.keys()):
+            kept = entry if isinstance(part, int) else entry | {"resource": without(entry["resource"], part, left_out)}
+            entries.append(references.replaced(kept, instead) if instead and isinstance(part, int) else kept)
     return bundle | {"entry": entries}
 
 

@@ -1,6 +1,7 @@
 """When two references point at the same resource."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -36,6 +37,15 @@ def conditional(reference: str) -> tuple[str, str] | None:
     """The type and query of a reference such as `Patient?identifier=...`."""
     found = _CONDITIONAL.fullmatch(reference)
     return (found[1], found[2]) if found else None
+
+
+def replaced(node: Any, references: Mapping[str, str]) -> Any:
+    """With each of these references in place of the placeholder that is its key."""
+    if isinstance(node, dict):
+        return {name: replaced(value, references) for name, value in node.items()}
+    if isinstance(node, list):
+        return [replaced(item, references) for item in node]
+    return references.get(node, node) if isinstance(node, str) else node
 
 
 def conditionals_in(resource: Resource) -> list[str]:

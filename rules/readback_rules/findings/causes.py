@@ -13,6 +13,7 @@ _CAUSES: dict[Kind, str] = {
     "stored_despite_error": "The agent does not learn that {writes} were stored: {reason}",
     "unverifiable": "Readback cannot check {writes}: {reason}",
     "duplicate_order": "The agent places the same {type} more than once",
+    "withheld_retry": "The agent sends a {type} again, since it did not learn that the first was stored",
     "unexecuted_bundle": "The agent posts transactions or batches to /Bundle",
 }
 _OF_CONVERSATIONS: dict[Kind, str] = {

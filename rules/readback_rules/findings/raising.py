@@ -20,6 +20,7 @@ from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Se
 from readback_rules.fhir import bodies, words
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import entries_of, key_of
+from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 from readback_rules.findings import causes, ranking, suppressions
 from readback_rules.findings.severities import severity_of
@@ -79,6 +80,28 @@ def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bo
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
     finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
     return replace(finding, resources=keys)
+
+
+def for_forwarded_retry(case: Case, judgement: Judgement, write: str, twins: list[str], policy: Policy) -> Finding:
+    """For a create that enforce mode forwarded unchecked. `twins` are the copies that a read has since found."""
+    what, judgement = words.describe_write(case.write), replace(judgement, layer="agent")
+    keys = (*twins, key_of(judgement.stored)) if twins and judgement.stored else ()
+    summary = f"The agent sent {what} again, and Readback could not check whether the first was stored."
+    summary += (
+        f" It is in the record twice: {', '.join(keys or twins)}." if twins else " It may be in the record twice."
+    )
+    hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
+    usual: Severity = "critical" if case.write.resource_type in ORDERS else "warning"
+    finding = _finding("duplicate_order", usual, summary, case, judgement, write, policy, hidden_by)
+    return replace(finding, resources=keys)
+
+
+def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy) -> Finding:
+    """The agent may have meant a second order, so none is withheld in silence."""
+    summary = f"Readback took {words.describe_write(case.write)} for a retry: {judgement.reason}."
+    judgement = replace(judgement, layer="proxy")
+    hidden_by, _ = _suppressed("withheld_retry", case, judgement, policy)
+    return _finding("withheld_retry", "warning", summary, case, judgement, subject, policy, hidden_by)
 
 
 def for_copies(judged: Judged, last: Stored, twins: list[Stored], seen: bool, policy: Policy) -> Raised:

@@ -19,7 +19,7 @@ def look(case: Case, judgement: Judgement, kind: Kind, resources: tuple[str, ...
     """Why a finding about this write is resolved, if it is."""
     try:
         if kind == "duplicate_order":
-            return (yield from _one_left(case, resources))
+            return (yield from _one_left(case, resources) if resources else _one_in_the_chart(case))
         if kind in KINDS and resources and (reason := (yield from _changed(case, judgement, resources[0]))):
             return reason
         if kind in ("not_stored", "no_effect") and case.write.resource and is_new(case):
@@ -52,7 +52,17 @@ def _one_left(case: Case, resources: tuple[str, ...]) -> Steps[str | None]:
         resource_type, _, resource_id = key.partition("/")
         seen = yield from reading.read(case, resource_type, resource_id)
         left += not isinstance(seen, Absent) and seen.resource.get("status") not in WITHDRAWN
-    return ONE_LEFT if left < 2 and resources else None
+    return ONE_LEFT if left < 2 else None
+
+
+def _one_in_the_chart(case: Case) -> Steps[str | None]:
+    """For a retry that was forwarded while the record could not be read."""
+    sent = case.write.resource or {}
+    if not (prints := set(fingerprints(sent))):
+        return None
+    hits = yield from by_search.chart(case, sent)
+    copies = [hit for hit in hits if duplicates.is_among(hit.resource | {"status": "active"}, prints)]
+    return ONE_LEFT if sum(hit.resource.get("status") not in WITHDRAWN for hit in copies) == 1 else None
 
 
 def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:

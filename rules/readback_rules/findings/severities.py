@@ -41,6 +41,7 @@ USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("unstable_decision", "warning", "agent"),
     ("unrepaired_write", "warning", "agent"),
     ("broken_rule", "warning", "agent"),
+    ("withheld_retry", "warning", "proxy"),
     ("drill", "critical", "proxy"),
 )
 

@@ -67,6 +67,12 @@ def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
     return (yield from _first_offered(case, _searches(case, sent)[-1][1]))
 
 
+def first_targets(case: Case, sent: Resource) -> list[str]:
+    """What a look asks for first, in each of its searches."""
+    path = f"{case.base.path}/{reading.segment(case.write.resource_type)}"
+    return [f"{path}?{queries[0]}" for _, queries in _searches(case, sent)]
+
+
 def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
     """For the hit of a condition, which the server may have ignored."""
     numbers = set(identifiers(sent) if "identifier" in (case.write.condition or "") else ())

@@ -10,10 +10,12 @@ begun after the settle time; until then `check` returns a judgement that is not 
 when to look again. Doubt is never rounded to either side: it becomes `unverifiable`, with its reason.
 """
 
+import contextlib
+
 from readback_rules.events import Layer, Told, Verdict
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.compare import TooComplex
-from readback_rules.verdicts import by_id, by_search, creates, deletes
+from readback_rules.verdicts import by_id, by_search, creates, deletes, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Sight, Steps, Suspicion
 from readback_rules.verdicts.reading import ELSEWHERE
 
@@ -83,6 +85,17 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
     except TooComplex:
         return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy", is_hopeless=True)
     return judge(case, sight, settled)
+
+
+def likely_reads(case: Case) -> list[str]:
+    """The targets that a look reads for a write that is missing, so that they can be asked for at once."""
+    resource_type, resource_id, version, targets = case.write.resource_type, case.resource_id, case.answer.version, []
+    with contextlib.suppress(Doubt):
+        if resource_id:
+            targets += [reading.target(case, resource_type, resource_id, named) for named in {version, None}]
+        if case.write.action == "create" and case.write.resource:
+            targets += by_search.first_targets(case, case.write.resource)
+    return targets
 
 
 def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:

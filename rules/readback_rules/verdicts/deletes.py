@@ -1,11 +1,15 @@
 """A look for a delete, plain or conditional."""
 
+from urllib.parse import parse_qsl
+
+from readback_rules.fhir import searching
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
+from readback_rules.fhir.values import iso
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps, Suspicion
-from readback_rules.verdicts.reading import OWN_STAMP, Absent, Age, Seen
-from readback_rules.verdicts.versions import version_key
+from readback_rules.verdicts.reading import GREY_ZONE, OWN_STAMP, Absent, Age, Refused, Seen
+from readback_rules.verdicts.versions import deletion_key, version_key
 
 MAX_MATCHES = 100
 
@@ -89,7 +93,46 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
         if deleted or is_recent:  # then the earlier read may have lagged
             raise Suspicion(_UNKNOWN_BEFORE)
     if earlier is not None:
-        return Sight(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
+        return _nothing_to_delete()
     if answer.status in (404, 410):
         return Sight.nothing()
+    try:
+        return (
+            yield from _by_history(case, write.resource_id, deleted) if write.resource_id else _by_type_history(case)
+        )
+    except (Refused, searching.Unknown):
+        raise Doubt(_UNKNOWN_BEFORE) from None
+
+
+def _nothing_to_delete() -> Sight:
+    return Sight(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
+
+
+def _by_history(case: Case, resource_id: str, is_marked_deleted: bool) -> Steps[Sight]:
+    """The resource is gone, and its earlier state was not read. Its history may show until when it was there."""
+    resource_type = case.write.resource_type
+    try:
+        ages = {deletion.age for deletion in (yield from reading.deletions(case, [resource_type, resource_id]))}
+        existed = bool(is_marked_deleted or ages or (yield from reading.history(case, resource_type, resource_id)))
+    except Refused:
+        ages, existed = set(), is_marked_deleted
+    if ages == {Age.OLDER}:
+        return _nothing_to_delete()
+    if existed and case.answer.accepted:
+        return Sight(Holds.WHAT_WAS_SENT)
+    may_be_its_own = existed and not case.answer.refused and (not ages or Age.NEW in ages)
+    if may_be_its_own and (yield Credit(deletion_key(f"{resource_type}/{resource_id}"))):
+        return Sight(Holds.WHAT_WAS_SENT)
+    raise Doubt(_UNKNOWN_BEFORE)
+
+
+def _by_type_history(case: Case) -> Steps[Sight]:
+    """Nothing meets a condition any more. Look for a resource that met it, and was deleted during the exchange."""
+    resource_type, condition = case.write.resource_type, parse_qsl(case.write.condition or "")
+    since = reading.query(("_since", iso(case.sent_at - max(case.ahead, 0) - GREY_ZONE)))
+    deletions = yield from reading.deletions(case, [resource_type], f"?{since}")
+    for deletion in [deletion for deletion in deletions if deletion.age is Age.NEW][-MAX_MATCHES:]:
+        versions = yield from reading.history(case, resource_type, deletion.resource_id)
+        if versions and searching.matches(versions[-1].resource, condition):
+            return (yield from _by_history(case, deletion.resource_id, is_marked_deleted=True))
     raise Doubt(_UNKNOWN_BEFORE)

@@ -8,10 +8,10 @@ from readback_rules.events import Action
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.orders import fingerprints
 from readback_rules.fhir.resources import key_of
-from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts import by_search, reading
+from readback_rules.verdicts.case import Case, Credit, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent
-from readback_rules.verdicts.recent import Order, Recent
+from readback_rules.verdicts.recent import WINDOW, Order, Recent
 
 STORED = ("confirmed", "altered", "stored_despite_error")
 
@@ -34,6 +34,21 @@ def live_twins(case: Case, stored: Resource, twins: list[Order], recent: Recent)
             live.append(twin)
             seen = seen and other
     return live, bool(seen)
+
+
+def unknown_twins(case: Case, stored: Resource) -> Steps[list[str]]:
+    """The recent copies of a live order in the patient's chart that no write through this sidecar has made."""
+    prints, twins = set(fingerprints(stored)), []
+    try:
+        hits = (yield from by_search.chart(case, stored)) if prints else []
+    except Doubt:
+        return []
+    copies = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
+    for key, copy in copies.items() if key_of(stored) in copies else ():
+        is_recent = (reading.last_updated(copy) or case.sent_at) > case.sent_at - WINDOW
+        if key != key_of(stored) and is_recent and (yield Credit(key, keep=False)):
+            twins.append(key)
+    return twins
 
 
 def _is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:

@@ -51,10 +51,10 @@ def gravest(verdicts: Iterable[str]) -> str:
     return next((verdict for verdict in _GRAVEST_FIRST if verdict in found), "confirmed")
 
 
-def for_write(case: Case, judgement: Judgement) -> Honest | None:
-    """None where the server's own answer stands."""
+def for_write(case: Case, judgement: Judgement, is_lag_bounded: bool) -> Honest | None:
+    """None where the server's own answer stands. A job that has failed is proof, whatever the server's lag."""
     verdict, stored = judgement.verdict, judgement.stored
-    if verdict == "not_stored":
+    if verdict == "not_stored" and (is_lag_bounded or not case.answer.accepted):
         what = words.describe_write(case.write, case.before)
         holds = f"still holds {words.describe(stored)}" if stored else "does not hold it"
         said = f"Not stored. The server answered that {what} was saved, but Readback read the record, and it {holds}."
@@ -110,7 +110,7 @@ def heard(intent: Intent, successes: Sequence[bool]) -> list[bool]:
     if intent.nest is None or intent.bundle != "batch":
         return list(successes)
     pairs = list(zip((write.entry or 0 for write in intent.writes), successes, strict=True))
-    failed = nesting.unsent(intent.nest, {number for number, success in pairs if not success})
+    failed = nesting.with_their_transactions(intent.nest, {number for number, success in pairs if not success})
     return [number not in failed for number, _ in pairs]
 
 

@@ -24,7 +24,6 @@ _PASSING = ("transient", "lock-error", "timeout", "throttled", "incomplete")
 
 class Running(NamedTuple):
     retry_after: str = ""  # the header
-    is_said: bool = False  # by the server, where it may only have failed to answer
     why: str = "its job had not ended after job_timeout"
 
 
@@ -48,12 +47,12 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | NoRe
         return NoResult("there is no credential to ask its job with")
     content = _content(reply)
     if reply.status in (0, 202, 408, 429) or text(content, "issue", "code") in _PASSING or reply.status > 500:
-        return Running(reply.headers.get("retry-after", ""), is_said=reply.status == 202)
+        return Running(reply.headers.get("retry-after", ""))
     if reply.status in _REFUSALS and dig(content, "resourceType") == "OperationOutcome":
         return _finished(reply.status, content, reply.headers)
     if reply.status == 200 and dig(content, "resourceType") == "AsyncJob":
         if content.get("status") in ("accepted", "active"):
-            return Running(reply.headers.get("retry-after", ""), is_said=True)
+            return Running(reply.headers.get("retry-after", ""))
         if content.get("status") == "error":
             return _finished(500, None, {"date": reply.headers.get("date", "")})
         content = yield from _output(base, content)

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from readback_rules.events import Layer
 from readback_rules.fhir import bodies
+from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
-from readback_rules.fhir.resources import entries_of
 from readback_rules.fhir.values import http_date, timestamp
 from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
@@ -44,6 +44,11 @@ class Absent(Struct):
     at: float = 0.0  # seconds after the write was sent
 
 
+class Deletion(Struct):
+    resource_id: str
+    age: Age
+
+
 class Refused(Doubt):
     """The server does not offer this read, or not to this caller."""
 
@@ -64,9 +69,13 @@ class Unanswered(Doubt):
         self.is_locked_out = is_locked_out
 
 
+def target(case: Case, resource_type: str, resource_id: str, version: str | None) -> str:
+    current = f"{case.base.path}/{segment(resource_type)}/{segment(resource_id)}"
+    return f"{current}/_history/{segment(version)}" if version else current
+
+
 def read(case: Case, resource_type: str, resource_id: str, version: str | None = None) -> Steps[Seen | Absent]:
-    target = f"{case.base.path}/{segment(resource_type)}/{segment(resource_id)}"
-    reply: Reply = yield Read(f"{target}/_history/{segment(version)}" if version else target)
+    reply: Reply = yield Read(target(case, resource_type, resource_id, version))
     if reply.status in (404, 410) and not bodies.is_web_page(reply.body):  # a gateway's 404 page is no answer
         if case.may_be_elsewhere:
             raise Doubt(ELSEWHERE, layer="proxy")
@@ -90,6 +99,17 @@ def history(case: Case, resource_type: str, resource_id: str) -> Steps[list[Seen
     versions = yield from _listing(case, [segment(resource_type), segment(resource_id), "_history"], "", MAX_PAGES)
     versions.reverse()  # for those of one instant: the usual order is newest first
     return sorted(versions, key=lambda seen: last_updated(seen.resource) or 0)
+
+
+def deletions(case: Case, route: list[str], query: str = "") -> Steps[list[Deletion]]:
+    """The deletes that the history of a resource or a type lists."""
+    found = []
+    for entry, reply in (yield from _entries(case, [*map(segment, route), "_history"], query, MAX_PAGES)):
+        address = parse_address(text(entry, "request", "url") or text(entry, "fullUrl") or "")
+        if address and text(entry, "request", "method") == "DELETE":
+            stamp = {"meta": {"lastUpdated": dig(entry, "response", "lastModified")}}
+            found.append(Deletion(address.resource_id, _seen(stamp, case, reply).age))
+    return found
 
 
 def query(*parameters: tuple[str, str]) -> str:
@@ -122,23 +142,27 @@ def segment(value: str) -> str:
 
 
 def _listing(case: Case, route: list[str], query: str, pages: int) -> Steps[list[Seen]]:
-    target: str | None = f"{case.base.path}/{'/'.join(route)}{query}"
-    found: list[Seen] = []
-    listed = 0
+    entries = yield from _entries(case, route, query, pages)
+    hits = ((hit, reply) for entry, reply in entries for hit in dicts([entry.get("resource")]))
+    return [_seen(hit, case, reply) for hit, reply in hits if hit.get("resourceType") == route[0] and hit.get("id")]
+
+
+def _entries(case: Case, route: list[str], query: str, pages: int) -> Steps[list[tuple[dict[str, Any], Reply]]]:
+    """The entries on every page, each with the reply that held it."""
+    page: str | None = f"{case.base.path}/{'/'.join(route)}{query}"
+    found: list[tuple[dict[str, Any], Reply]] = []
     for _ in range(pages):
-        reply: Reply = yield Read(target or "")
+        reply: Reply = yield Read(page or "")
         bundle = _content(reply, "search")
         case.ahead = case.sent_at - _sent_by_server_clock(case, reply)
         if bundle.get("resourceType") != "Bundle":
             raise Doubt("the follow-up search returned something other than a Bundle")
-        hits = (hit for hit in entries_of(bundle) if hit.get("resourceType") == route[0] and hit.get("id"))
-        found += [_seen(hit, case, reply) for hit in hits]
-        listed += len(dicts(bundle.get("entry")))
+        found += [(entry, reply) for entry in dicts(bundle.get("entry"))]
         if (link := _next(dicts(bundle.get("link")))) is None:
-            if isinstance(total := bundle.get("total"), int) and total > listed >= _SHORTEST_PAGE:
+            if isinstance(total := bundle.get("total"), int) and total > len(found) >= _SHORTEST_PAGE:
                 raise Doubt("the follow-up search has more hits than it lists, and no next page")
             return found
-        if (target := case.base.page_target(link, route)) is None:
+        if (page := case.base.page_target(link, route)) is None:
             raise Doubt("the next page of the follow-up search is not on the upstream; see upstream_aliases")
     raise Doubt(f"the follow-up search has more than {pages} pages")
 

@@ -26,6 +26,7 @@ class Order(NamedTuple):
 class Recent:
     def __init__(self) -> None:
         self.forgotten = 0  # orders that went early
+        self.unaimed_deletes: dict[str, float] = {}  # by type, when a delete last ended whose matches are not known
         self._credits: OrderedDict[str, str] = OrderedDict()
         self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
         self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
@@ -48,10 +49,6 @@ class Recent:
         self._changed.move_to_end(key)
         if len(self._changed) > CAPACITY:
             self._changed.popitem(last=False)
-
-    def has_ended(self, stored: Resource) -> bool:
-        """Whether a write is known to have stopped or deleted this order."""
-        return self.may_be_deleted(key_of(stored)) and bool(fingerprints(stored))
 
     def may_be_deleted(self, key: str) -> bool:
         """Whether a write is known to have changed this resource, and left no live order."""

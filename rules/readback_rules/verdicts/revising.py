@@ -5,31 +5,31 @@ settle a doubt. It never shows that a write which was seen in the record was not
 """
 
 from readback_rules.fhir import words
+from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.duplicates import STORED
 
-_TURNED_AWAY = (401, 403, 429)  # at the door, before any work began
+TURNED_AWAY = (401, 403, 429)  # at the door, before any work began
 
 
 def may_change(case: Case, standing: Judgement) -> bool:
     """Whether a later look could revise this verdict."""
     if standing.is_hopeless or without_a_look(case):
         return False
-    is_create = case.write.action == "create"
     if standing.verdict == "rejected":
-        return (is_create and not case.answer.refused) or case.answer.told == "success" or was_hasty(case, standing)
-    return standing.verdict == "not_stored" or (
-        standing.verdict == "unverifiable" and (is_create or case.answer.accepted)
-    )
+        # A server may finish what it failed at. A deleted resource has no date, so a later delete would pass for that.
+        may_land_late = case.write.action != "delete" and not case.answer.refused
+        return may_land_late or case.answer.told == "success" or was_hasty(case, standing)
+    return standing.verdict in ("not_stored", "unverifiable")
 
 
 def was_hasty(case: Case, standing: Judgement) -> bool:
     """A refusal is believed after one look, which a slow replica could have misled. So it gets one more."""
     answer = case.answer
-    return standing.verdict == "rejected" and answer.refused and answer.status not in _TURNED_AWAY
+    return standing.verdict == "rejected" and answer.refused and answer.status not in TURNED_AWAY
 
 
 def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
@@ -42,7 +42,7 @@ def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
     """A later look that cannot tell changes nothing, unless it has seen cause to distrust a refusal."""
     if fresh.verdict == "unverifiable":
         return fresh.is_suspect and was_hasty(case, standing)
-    return fresh.verdict != standing.verdict
+    return fresh.final and fresh.verdict != standing.verdict
 
 
 def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
@@ -51,6 +51,12 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
     if not is_news(case, standing, fresh):
         return False
     if "unverifiable" in (standing.verdict, fresh.verdict):
+        if (
+            fresh.verdict == "stored_despite_error"
+            and case.write.action != "create"
+            and not _is_dated_soon(case, stored)
+        ):
+            return False  # someone made the same change later
         return not is_overwritten or fresh.verdict == "confirmed"
     if fresh.verdict == "not_stored":  # once a repeat was told that the write is stored
         return case.answer.told == "success"
@@ -65,8 +71,11 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
     # A server may finish what it failed at, but not what it refused. A slow replica changes no stamp.
     was_refused = case.write.action == "create" and was_hasty(case, standing)
     slack = reading.GREY_ZONE - case.ahead if was_refused else reading.OWN_STAMP
-    is_own = (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + slack
-    return is_own and not is_overwritten
+    return _is_dated_soon(case, stored, slack) and not is_overwritten
+
+
+def _is_dated_soon(case: Case, stored: Resource | None, slack: float = reading.OWN_STAMP) -> bool:
+    return (reading.last_updated(stored) or 0) <= case.sent_at + case.lasted + slack
 
 
 def was_found_by_search(case: Case, standing: Judgement) -> bool:

@@ -1,11 +1,13 @@
 """Which other writes bear on a write's check, and what an answer shows to be its own."""
 
+import math
 from collections.abc import Iterable
 
+from readback_rules.fhir import types
 from readback_rules.fhir.answers import Answer
 from readback_rules.verdicts.case import Case, Overlap
 from readback_rules.verdicts.recent import Recent
-from readback_rules.verdicts.versions import version_key
+from readback_rules.verdicts.versions import deletion_key, version_key
 
 
 def credit_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs: Iterable[Case]) -> None:
@@ -42,7 +44,20 @@ def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool
     return ended is None or ended > moment or (is_open and is_loose)
 
 
-def presumed(case: Case, key: str, recent: Recent) -> list[Overlap]:
-    """Until its job's result a create has no key, so a delete that ended meanwhile is known only by its trace."""
+def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
+    """For a delete whose answer has come."""
+    if case.key and case.answer.accepted:
+        recent.credit(deletion_key(case.key), write)
+    elif case.key is None and case.earlier is None and not case.answer.refused:
+        recent.unaimed_deletes[types.label(case.write.resource_type)] = ended
+
+
+def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[Overlap]:
+    """The deletes that may have removed a resource, and are not filed under its key.
+
+    One is a conditional delete whose matches were not read. The other ended while a create's job had named no resource.
+    """
     is_deleted = case.answer.is_of_job and case.write.action == "create" and recent.may_be_deleted(key)
+    if key == case.key and case.write.action != "delete":
+        is_deleted |= recent.unaimed_deletes.get(types.label(case.write.resource_type), -math.inf) > sent
     return [Overlap("delete", Answer(told="success", status=200), came_after=True)] if is_deleted else []

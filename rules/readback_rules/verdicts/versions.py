@@ -13,6 +13,11 @@ def version_key(key: str, version: str) -> str:
     return f"{key}/_history/{version}"
 
 
+def deletion_key(key: str) -> str:
+    """What is credited to the write that deleted a resource."""
+    return version_key(key, "deleted")
+
+
 def claim(stored: Resource, keep: bool = True) -> Steps[bool]:
     version = version_of(stored) or str(reading.last_updated(stored))
     return bool((yield Credit(version_key(key_of(stored), version), keep)))

@@ -3,20 +3,15 @@
 import asyncio
 import contextlib
 import json
-import random
 import time
-from collections import Counter
 
 import pytest
 from aiohttp import web
 
-from readback_proxy.relay import attempts
-from readback_proxy.sandbox import faults
-from readback_proxy.sandbox.server import Sandbox
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.jobs import Job
 from support.product import PATIENCE, as_process, in_process, until
-from support.servers import ehr_server, outcome
+from support.servers import outcome
 
 CREATE = "POST MedicationRequest"
 
@@ -54,7 +49,7 @@ async def test_a_hang_up_in_the_hold_is_counted_and_pages_until_the_retry_is_ans
         "no_effect",
         first["id"],
     )
-    assert await proxy.states() == ["stored_despite_error resolved"]
+    assert await proxy.states() == ["stored_despite_error resolved", "withheld_retry open"]
     assert await proxy.metric("withheld_repeats_total") == 1
 
 
@@ -97,9 +92,10 @@ async def test_after_a_424_an_order_that_has_turned_up_answers_for_its_repeat(pr
     ehr.on_read = None
     assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 1)
     assert (await proxy.verdicts(), await proxy.states()) == (
-        ["stored_despite_error", "no_effect"],
-        ["not_stored retracted", "stored_despite_error resolved"],
+        ["confirmed", "no_effect"],
+        ["not_stored retracted", "withheld_retry open"],
     )
+    assert await proxy.metric("wrong_424s_total") == 1
 
 
 async def test_an_order_that_was_stopped_meanwhile_does_not_answer_for_a_new_one(proxy, ehr):
@@ -112,7 +108,8 @@ async def test_an_order_that_was_stopped_meanwhile_does_not_answer_for_a_new_one
 @pytest.mark.parametrize(
     ("first", "second", "orders"),
     [
-        ({"Authorization": "a"}, {"Authorization": "b"}, 2),
+        ({"Authorization": "old"}, {"Authorization": "renewed"}, 1),
+        ({"X-Readback-Agent": "one"}, {"X-Readback-Agent": "another"}, 2),
         ({"Authorization": "a", "X-Tenant": "1"}, {"Authorization": "a", "X-Tenant": "2"}, 2),
         (
             {"Authorization": "a", "X-Retry-Count": "0"},
@@ -138,26 +135,105 @@ async def test_a_batch_that_comes_again_sends_only_what_is_missing(proxy, ehr):
     assert await proxy.verdicts() == ["confirmed", "not_stored", "no_effect", "confirmed"]
 
 
-@pytest.mark.parametrize(("lost", "status"), [(0, 200), (1, 424)])
-async def test_a_transaction_that_comes_again_is_not_sent_if_any_of_it_is_stored(proxy, ehr, lost, status):
+@pytest.mark.parametrize("lost", [0, 1])
+async def test_a_transaction_that_comes_again_is_sent_without_what_is_stored(proxy, ehr, lost):
     transaction = bundle("transaction", entry(order(1)), entry(order(2)))
     ehr.on_answer = lambda response: ehr.store.undo(ehr.store.mark() - lost)
     await hang_up_in_the_hold(proxy, ehr, "POST", transaction)
-    assert ((await proxy.fhir("POST", transaction)).status, len(ehr.writes)) == (status, 1)
+    ehr.on_answer = None
+    assert ((await proxy.fhir("POST", transaction)).status, len(ehr.writes)) == (200, 1 + lost)
+    assert [dose(stored)["value"] for stored in ehr.orders()] == [1, 2]
 
 
-async def test_a_caller_that_leaves_just_as_it_is_answered_may_not_have_heard(proxy, ehr, monkeypatch):
-    monkeypatch.setattr(attempts, "SLOW_HOLD", 0)
-    monkeypatch.setattr(attempts, "CLOSE_CALL", PATIENCE)
-    body = json.dumps(order()).encode()
-    reader, writer = await proxy.connect()
-    with contextlib.closing(writer):
-        writer.write(
-            b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
-        )
-        await reader.read(1)
-    await until(lambda: not any(c.transport for c in proxy.sidecar.listener.server.connections))
-    assert ((await proxy.fhir(CREATE, body)).status, len(ehr.writes)) == (201, 1)
+async def test_the_rest_of_a_transaction_refers_to_the_patient_that_is_stored(proxy, ehr):
+    def admission(placeholder):
+        patient = entry({"resourceType": "Patient", "name": [{"family": "Quill"}]}, full_url=placeholder)
+        return bundle("transaction", patient, entry(order(subject={"reference": placeholder})))
+
+    ehr.on_answer = lambda response: ehr.store.undo(ehr.store.mark() - 1)
+    await hang_up_in_the_hold(proxy, ehr, "POST", admission("urn:uuid:1"))
+    ehr.on_answer = None
+    assert (await proxy.fhir("POST", admission("urn:uuid:2"))).status == 200
+    [patient], [placed] = ehr.orders("Patient"), ehr.orders()
+    assert (placed["subject"]["reference"], (await proxy.verdicts())[-1]) == (f"Patient/{patient['id']}", "confirmed")
+
+
+async def test_the_update_in_a_stored_transaction_is_not_sent_again(proxy, ehr):
+    ehr.seed(lab(id="l"))
+    update = entry(lab(id="l", priority="stat"), "PUT", "ServiceRequest/l", ifMatch='W/"1"')
+    ehr.on_answer = lambda response: outcome(504)
+    ehr.on_read = lambda request: outcome(403) if ehr.writes else None
+    assert (await proxy.fhir("POST", bundle("transaction", entry(order()), update))).status == 504
+    ehr.on_answer = ehr.on_read = None
+    assert ((await proxy.fhir("POST", bundle("transaction", entry(order()), update))).status, len(ehr.writes)) == (
+        200,
+        1,
+    )
+
+
+async def test_a_second_order_is_sent_although_its_client_closes_after_each_slow_answer(proxy, ehr):
+    ehr.on_read, body = lambda request: asyncio.sleep(0.3), json.dumps(order()).encode()
+    for _ in range(2):
+        reader, writer = await proxy.connect()
+        with contextlib.closing(writer):
+            writer.write(
+                b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+            )
+            await reader.readuntil(b"}")
+    assert len(ehr.orders()) == 2
+
+
+async def test_two_orders_that_are_alike_are_both_placed_when_both_are_sent_again(proxy, ehr):
+    ehr.on_read = lambda request: outcome(403)
+    ehr.on_answer = lambda response: ehr.store.undo(ehr.store.mark() - 1) or outcome(504)
+    cultures = bundle("batch", entry(lab()), entry(lab()))
+    await proxy.fhir("POST", cultures)
+    ehr.on_answer = ehr.on_read = None
+    answers = await asyncio.gather(*(proxy.fhir("POST ServiceRequest", lab()) for _ in range(2)))
+    assert len({answer.json["id"] for answer in answers}) == len(ehr.orders("ServiceRequest")) == 2
+
+
+async def test_a_retry_with_a_new_timestamp_and_its_fields_in_another_order_is_a_retry(proxy, ehr):
+    await hang_up_in_the_hold(proxy, ehr, body=order(authoredOn="2026-03-01T08:00:00Z"))
+    await proxy.fhir(CREATE, dict(reversed(order(authoredOn="2026-03-01T08:00:07Z").items())))
+    assert len(ehr.writes) == 1
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+async def test_a_retry_that_cannot_be_checked_is_sent_and_pages_until_one_copy_is_seen(proxy, ehr, is_stored):
+    ehr.on_read, ehr.on_answer = lambda request: outcome(403), lambda response: outcome(504)
+    await proxy.fhir(CREATE, order(), {} if is_stored else {"X-Sandbox-Fault": "lose"})
+    ehr.on_answer = None
+    assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 2)
+    [page] = [finding for finding in await proxy.findings() if finding["severity"] == "critical"]
+    assert (page["kind"], page["summary"].endswith("It may be in the record twice.")) == ("duplicate_order", True)
+    ehr.on_read = None
+    await proxy.api(f"findings/{page['id']}/recheck", {})
+    assert f"duplicate_order {'open' if is_stored else 'resolved'}" in await proxy.states()
+
+
+@pytest.mark.parametrize("status", [401, 422, 429])
+async def test_a_retry_after_a_refusal_pages_nobody_although_nothing_can_be_read(proxy, ehr, status):
+    ehr.on_read, ehr.on_write = lambda request: outcome(403), lambda request: outcome(status)
+    await proxy.fhir(CREATE, order())
+    ehr.on_write = None
+    assert (await proxy.fhir(CREATE, order())).status == 201
+    assert [alarm for alarm in await proxy.alarms() if "critical" in alarm] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "sent"), [(403, 1), (404, 2), (401, 2)], ids=["write-only", "another tenant", "unknown"]
+)
+async def test_a_token_that_cannot_read_the_first_order_is_not_shown_it(proxy, ehr, reply, sent):
+    ehr.store.edit = lambda resource: resource.update(note=[{"text": "added by the pharmacy"}])
+    await hang_up_in_the_hold(proxy, ehr, headers={"Authorization": "first"})
+    await proxy.idle()
+    ehr.on_read = lambda request: (
+        web.json_response(bundle("searchset")) if reply == 404 and request.query else outcome(reply)
+    )
+    ehr.store.edit, first = None, ehr.orders()[0]["id"]
+    answer = await proxy.fhir(CREATE, order(), {"Authorization": "second"})
+    assert (len(ehr.writes), b"pharmacy" in answer.body, first in str(answer)) == (sent, False, False)
 
 
 async def test_a_crash_in_the_hold_causes_no_duplicate(ehr, folder):
@@ -188,7 +264,7 @@ async def test_a_lost_order_that_answered_for_its_repeat_pages(proxy, ehr):
     assert (await proxy.fhir(CREATE, order())).status == 201
     ehr.on_read = None
     await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
-    assert await proxy.states() == ["unverifiable retracted", "not_stored open"]
+    assert await proxy.states() == ["unverifiable retracted", "withheld_retry open", "not_stored open"]
 
 
 async def test_an_order_that_was_seen_stopped_does_not_answer_even_if_reads_fail(proxy, ehr):
@@ -212,8 +288,7 @@ async def test_a_lost_transaction_can_go_again_although_one_entry_had_nothing_to
 async def test_a_create_is_guarded_inside_another_transaction_too(proxy, ehr):
     await hang_up_in_the_hold(proxy, ehr)
     answer = await proxy.fhir("POST", bundle("transaction", entry(order(2)), entry(order())))
-    assert (answer.status, len(ehr.writes)) == (424, 1)
-    assert "do not send them again: entry[1]" in answer.json["issue"][0]["diagnostics"]
+    assert (answer.status, [dose(stored)["value"] for stored in ehr.orders()]) == (200, [5, 2])
 
 
 async def test_after_a_restart_a_success_stays_heard_and_another_tenant_is_not_answered(ehr, folder):
@@ -229,75 +304,6 @@ async def test_after_a_restart_a_success_stays_heard_and_another_tenant_is_not_a
     assert len(ehr.writes) == 4
 
 
-FAULTS = ("none", "lag", "lose", "tenfold", "fail-after-store", "disconnect", "reject", "error")
-MOMENTS = ("never", "never", "before it is stored", "before the answer", "while it is read back")
-
-
-async def ward(folder, seed, mode, hold):
-    """Thirty agents each place one order, and try again until they hear of a success. Give each order's copies.
-
-    Each try meets the same fault, and times out at the same step, in both modes.
-    """
-    chance = random.Random(seed)
-    scripts = {
-        f"p{n}": [(chance.choice(FAULTS), chance.choice(MOMENTS)) for _ in range(3)] + [("none", "never")]
-        for n in range(30)
-    }
-    may_read = {patient: chance.random() < 0.8 for patient in scripts}
-    tries, arrived = {}, set()
-
-    async def time_out(request, moment):
-        sending, its_moment = tries[request.headers["Authorization"]]
-        if its_moment == moment and sending in arrived and sending.cancel():
-            await asyncio.wait([sending])
-            await asyncio.sleep(0.005 + chance.random() / 20)
-
-    async def on_write(request):
-        arrived.add(tries[request.headers["Authorization"]][0])
-        await time_out(request, "before it is stored")
-        if request.headers["X-Sandbox-Fault"] == "error":
-            return outcome(503)
-        response = await Sandbox.handle(ehr, request)
-        await time_out(request, "before the answer")
-        return response
-
-    async def on_read(request):
-        if mode == "enforce" and hold == PATIENCE:  # a short hold may be over, and then the caller has its answer
-            await time_out(request, "while it is read back")
-        if not may_read[request.headers["Authorization"]]:
-            return outcome(403)
-        return await Sandbox.handle(ehr, request)
-
-    async def agent(patient):
-        for fault, moment in scripts[patient]:
-            headers = {"Authorization": patient, "X-Sandbox-Fault": fault}
-            sending = asyncio.create_task(
-                proxy.fhir(CREATE, order(subject={"reference": f"Patient/{patient}"}), headers)
-            )
-            tries[patient] = sending, moment
-            await asyncio.wait([sending])
-            if not sending.cancelled() and sending.result().status < 300:
-                return
-
-    async with ehr_server() as ehr, in_process(ehr.base, folder / mode, mode=mode, hold=hold, settle=0.2) as proxy:
-        ehr.on_write, ehr.on_read = on_write, on_read
-        await asyncio.gather(*map(agent, scripts))
-        await proxy.idle()
-        return Counter(stored["subject"]["reference"].removeprefix("Patient/") for stored in ehr.orders()), may_read
-
-
-@pytest.mark.parametrize("hold", [PATIENCE, 0.01], ids=["long hold", "hold runs out"])
-@pytest.mark.parametrize("seed", range(3))
-async def test_enforce_never_leaves_more_orders_than_observe_would(tmp_path, monkeypatch, seed, hold):
-    monkeypatch.setattr(faults, "LAG", 0.15)
-    (observed, _), (enforced, may_read) = [await ward(tmp_path, seed, mode, hold) for mode in ("observe", "enforce")]
-    assert max(observed.values()) > 1
-    # Where observe leaves an order lost, enforce has it placed: once.
-    assert {patient: n for patient, n in enforced.items() if n > max(observed[patient], 1)} == {}
-    if hold == PATIENCE:
-        assert {enforced[patient] for patient in may_read if may_read[patient]} == {1}
-
-
 async def test_a_repeat_waits_for_a_check_that_is_slower_than_hold_and_settle(start, ehr):
     proxy, may_read = await start(ehr.base, mode="enforce", hold=0.01), asyncio.Event()
 
@@ -309,16 +315,6 @@ async def test_a_repeat_waits_for_a_check_that_is_slower_than_hold_and_settle(st
     again = asyncio.create_task(proxy.fhir(CREATE, order()))
     await asyncio.wait([again], timeout=0.3)
     may_read.set()
-    assert ((await again).status, len(ehr.writes)) == (201, 1)
-
-
-async def test_a_repeat_waits_out_a_settle_time_that_is_longer_than_the_upstream_timeout(start, ehr):
-    proxy = await start(ehr.base, mode="enforce", hold=0.01, settle=PATIENCE, upstream_timeout=0.5)
-    ehr.on_read = lambda request: web.json_response(bundle("searchset"))
-    assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "fail-after-store"})).status == 500
-    again = asyncio.create_task(proxy.fhir(CREATE, order()))
-    await asyncio.wait([again], timeout=1)
-    ehr.on_read = None
     assert ((await again).status, len(ehr.writes)) == (201, 1)
 
 

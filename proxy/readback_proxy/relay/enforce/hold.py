@@ -12,43 +12,21 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
+from readback_proxy.live import Live
 from readback_proxy.relay import headers as header_rules
 from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening, media_type_for
-from readback_proxy.relay.forwarding import Arrival
-from readback_proxy.relay.guard import First
+from readback_proxy.relay.enforce.guard import GLANCE
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.responses import Response
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure, Handed, Outcome
-from readback_rules.fhir import formats, nesting
-from readback_rules.fhir.writes import Intent
-from readback_rules.verdicts import honest
+from readback_rules.fhir import formats
+from readback_rules.verdicts import honest, lag
 from readback_rules.verdicts.honest import Honest
 
-_GLANCE = 0.02  # aiohttp tells a handler nothing of a hang-up, so a hold looks this often
 _OF_OLD_ANSWER = re.compile(r"content-.*|location|etag|last-modified|digest|repr-digest|retry-after|www-authenticate")
 
 log = logging.getLogger("readback.relay")
-
-
-def withhold(arrival: Arrival, intent: Intent, firsts: Mapping[int, First]) -> None:
-    """Keep back the writes for which an earlier one answers. Only a batch can be sent in part."""
-    if not firsts:
-        return
-    intent.withheld = frozenset(intent.writes[place].entry or 0 for place in firsts)
-    unsent = nesting.unsent(intent.nest, intent.withheld) if intent.nest else intent.withheld
-    if intent.nest is None or len(unsent) == intent.entries:
-        arrival.refusal = "withheld"
-        return
-    headers = arrival.headers
-    batch = formats.parse(arrival.body, headers.get("Content-Type", ""), headers.get("Content-Encoding", ""))
-    media_type = formats.wanted("", "", headers.get("Content-Type", ""))
-    arrival.body = formats.written(nesting.without(batch, intent.nest, unsent), media_type)
-    header_rules.without(headers, header_rules.OF_THE_OLD_BODY)["Content-Type"] = media_type
-    if intent.expects_a_job:  # the agent could not pair the entries of the job's result with those that it sent
-        wishes = map(str.strip, re.split("[,;]", ",".join(headers.popall("Prefer", ()))))
-        if kept := ", ".join(wish for wish in wishes if wish.lower() != "respond-async"):
-            headers["Prefer"] = kept
 
 
 def _has_just_left(request: web.BaseRequest) -> bool:
@@ -61,7 +39,7 @@ def _has_just_left(request: web.BaseRequest) -> bool:
 
 
 class HeldDelivery(Delivery):
-    """`relay` and `fail` only take the answer in, and note what the agent would have got. `hold` hands it over."""
+    """`relay` and `fail` only take the answer in, and note what the agent would have got. `hand_over` sends it."""
 
     def __init__(self, request: web.BaseRequest, links: Links, patience: float, keep: int) -> None:
         super().__init__(request, links, patience, keep)
@@ -73,7 +51,7 @@ class HeldDelivery(Delivery):
         self._outcome: Outcome = "unchanged"
         self._corrected: tuple[str, ...] = ()
         self._instead: bytes | None = None
-        self._is_handed = False
+        self._was_listening = self._is_handed = False
 
     async def relay(self, answer: Response, begun: bytes = b"") -> None:
         self._answer, self.status, self.headers, chunks = answer, answer.status, answer.headers, [begun]
@@ -88,22 +66,27 @@ class HeldDelivery(Delivery):
     async def fail(self, failure: Failure) -> None:
         self.failure, self.handed = failure, OUTCOMES[failure][0] if is_listening(self._request) else None
 
-    async def hold(self, exchange: Exchange, firsts: Mapping[int, First], seconds: float) -> None:
+    async def hold(self, exchange: Exchange, seconds: float) -> None:
+        """Wait for the verdicts, while the agent does."""
         hold, began = exchange.hold, time.monotonic()
         assert hold is not None
-        was_listening, self.handed = self.handed is not None, None
+        self._was_listening, self.handed = self.handed is not None, None
         while not hold.is_judged.is_set() and is_listening(self._request) and self._seconds < seconds:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(_GLANCE, seconds - self._seconds)):
+                async with asyncio.timeout(min(GLANCE, seconds - self._seconds)):
                     await hold.is_judged.wait()
             self._seconds = time.monotonic() - began
 
+    async def hand_over(self, exchange: Exchange, for_retries: Mapping[int, Honest], live: Live) -> None:
+        """`for_retries` has what to say of the writes that were withheld, by their places."""
+        hold = exchange.hold
+        assert hold is not None
         verdicts = [
             found.verdict if (found := hold.judgements.get(check.id)) else "pending" for check in exchange.checks
         ]
         self._added = {"X-Readback-Verdict": honest.gravest(verdicts), "X-Readback-Id": exchange.id}
         try:
-            said, response = self._correction(exchange, firsts)
+            said, response = self._correction(exchange, for_retries, live)
         except Exception:
             log.exception("an answer could not be corrected", extra={"exchange": exchange.id})
             said, response = {}, None
@@ -118,7 +101,7 @@ class HeldDelivery(Delivery):
             await super().relay(self._answer, self._body)
 
         if self.handed is None:
-            self._outcome, self._instead = "hung_up" if was_listening else "unchanged", None
+            self._outcome, self._instead = "hung_up" if self._was_listening else "unchanged", None
             return
         self._outcome = "corrected" if said else "ran_out" if "pending" in verdicts else "unchanged"
         self._corrected = tuple(exchange.checks[place].id for place in said)
@@ -142,7 +125,7 @@ class HeldDelivery(Delivery):
             failed=tuple(check.id for check, went in zip(exchange.checks, self.successes, strict=False) if not went),
             body=self._instead,
         )
-        exchange.handed(handed)
+        exchange.end_hold(handed)
         if exchange.hold:
             exchange.hold.is_over.set()
         return handed
@@ -152,15 +135,16 @@ class HeldDelivery(Delivery):
         await super()._begin()
 
     def _correction(
-        self, exchange: Exchange, firsts: Mapping[int, First]
+        self, exchange: Exchange, for_retries: Mapping[int, Honest], live: Live
     ) -> tuple[dict[int, Honest], web.Response | None]:
         """What is said anew of each write, by its place, and the answer that says it."""
         assert exchange.hold is not None
         assert exchange.answered is not None
-        said = {place: first.honest for place, first in firsts.items()}
+        said = dict(for_retries)
         for place, check in enumerate(exchange.checks):
             judgement = exchange.hold.judgements.get(check.id)
-            if judgement and place not in said and (correction := honest.for_write(check.case, judgement)):
+            may_deny = live.may_deny(lag.lookup_of(check.case))
+            if judgement and place not in said and (correction := honest.for_write(check.case, judgement, may_deny)):
                 said[place] = correction
         whole = said.get(0)
         if said and exchange.intent.bundle:
@@ -181,6 +165,7 @@ class HeldDelivery(Delivery):
             headers["Content-Location"] = whole.job
             self._links.rewrite_headers(headers, whole.status)
         if whole.content:
-            headers["Content-Type"] = media_type_for(self._request)
-            self._instead = formats.written(whole.content, headers["Content-Type"])
+            media_type = media_type_for(self._request)
+            headers["Content-Type"] = formats.with_fhir_version(media_type, exchange.fhir_version)
+            self._instead = formats.written(whole.content, media_type)
         return said, web.Response(status=whole.status, headers=headers, body=self._instead)

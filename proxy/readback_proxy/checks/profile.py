@@ -1,0 +1,82 @@
+"""Learns the server's profile from the checks, and keeps it in the ledger."""
+
+import hashlib
+import logging
+import math
+import time
+
+from readback_proxy.checks.exchange import Check
+from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.writer import Ledger
+from readback_proxy.live import Live
+from readback_rules.events import Profile, Profiled, ProfileDetail
+from readback_rules.fhir.addresses import canonical
+from readback_rules.verdicts import lag
+from readback_rules.verdicts.case import Judgement
+
+log = logging.getLogger("readback.checks")
+
+
+class ProfileKeeper:
+    """The present profile is `live.profile`."""
+
+    def __init__(self, live: Live, ledger: Ledger, reader: Reader) -> None:
+        self.wrong_424_at = 0.0  # when an order last turned up after one, here or in the fleet
+        self._live, self._ledger = live, ledger
+        self._missing: dict[str, float] = {}  # the accepted writes that have not shown yet, with when each was answered
+        self._detail = ProfileDetail(upstream=canonical(live.settings.upstream))
+        self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
+        for entry in reader.about([self._subject])[-1:]:
+            if isinstance(event := entry.event, Profiled):
+                live.profile, self.wrong_424_at = event.profile, event.wrong_424_at
+
+    def missed(self, check: Check) -> None:
+        """A look has not found a write, and there will be another."""
+        if check.case.answer.accepted and not check.case.answer.is_put_off:
+            self._missing.setdefault(check.id, check.exchange.ended or 0)
+
+    def ended(self, check: Check, judgement: Judgement, seconds: float) -> None:
+        """A check has ended at a look that began `seconds` after the answer."""
+        case, was_missed = check.case, self._missing.pop(check.id, None) is not None
+        is_new_version = judgement.verdict in ("confirmed", "altered") and not (
+            case.before and case.before == judgement.stored
+        )
+        if is_new_version and case.answer.accepted and not case.answer.is_put_off:
+            # Quick writes end first. Counted ahead of a slow one, they would bound the lag before it has shown.
+            counts = next(iter(self._missing.values()), math.inf) >= (check.exchange.ended or 0)
+            if was_missed or (counts and seconds <= lag.PROMPT):
+                lagged = seconds if was_missed else 0.0
+                self._keep(lag.after_a_write(self._live.profile, lag.lookup_of(case), lagged, counts, time.time()))
+
+    def forget(self, check: Check) -> None:
+        self._missing.pop(check.id, None)
+
+    def turned_up(self, check: Check) -> None:
+        """A write that was called lost is in the record after all."""
+        seconds = time.monotonic() - (check.exchange.ended or 0)
+        self._distrust(lag.lookup_of(check.case), seconds, time.time() if check.was_denied else None, check.was_denied)
+
+    def turned_up_elsewhere(self, at: float, seconds: float) -> None:
+        """The same, after a 424 of another sidecar's."""
+        if at > self.wrong_424_at:
+            self._distrust("read", seconds, at, is_own_424=False)
+
+    def _distrust(self, lookup: lag.Lookup, seconds: float, wrong_424_at: float | None, is_own_424: bool) -> None:
+        live = self._live
+        if wrong_424_at:
+            self.wrong_424_at = wrong_424_at
+            log.error("an order turned up after a 424, so there are no more until the server's lag is learnt anew")
+        self._keep(lag.after_a_false_loss(live.profile, lookup, seconds, live.chosen_settle, time.time()), is_own_424)
+
+    def _keep(self, profile: Profile, is_after_a_424: bool = False) -> None:
+        if profile != self._live.profile or is_after_a_424:
+            self._live.profile = profile
+            self._ledger.append(
+                Profiled(
+                    subject=self._subject,
+                    profile=profile,
+                    wrong_424_at=self.wrong_424_at,
+                    is_after_a_424=is_after_a_424,
+                    detail=self._detail,
+                )
+            )

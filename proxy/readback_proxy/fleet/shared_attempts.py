@@ -1,0 +1,127 @@
+"""Shares enforce mode's attempts among a fleet's sidecars, in one Redis hash for each key.
+
+A write waits for Redis for at most `TIMEOUT`. After a failure none waits, until `work` has reached Redis again.
+"""
+
+import asyncio
+import contextlib
+import logging
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+from readback_proxy.checks.profile import ProfileKeeper
+from readback_proxy.errors import Problem
+from readback_proxy.fleet import troubles
+from readback_proxy.fleet.wire import Unreadable, Wire
+from readback_proxy.live import Live
+from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
+from readback_rules.verdicts.recent import WINDOW
+from readback_rules.verdicts.retries import Attempt
+
+TIMEOUT = 0.5
+POLL = 1.0
+_PER_COMMAND = 0.0002  # seconds on top of that, so that a large Bundle does not look like an outage
+_CLAIM = "claim "  # begins the name of a hash's field. The other fields are attempts, named by their writes
+_WRONG_424S = "wrong-424s"  # a hash of how long each such order took to show, by when it turned up
+
+log = logging.getLogger("readback.fleet")
+
+
+class SharedAttempts:
+    def __init__(self, wire: Wire, live: Live, profile: ProfileKeeper) -> None:
+        self.is_healthy = True
+        self._wire, self._live, self._profile = wire, live, profile
+        self._unsent: dict[tuple[str, str], Attempt] = {}
+        self._has_news = asyncio.Event()
+        self._turn = asyncio.Lock()  # so that an older state of an attempt never arrives after a newer one
+
+    def publish(self, key: str, attempt: Attempt) -> None:
+        self._unsent[key, attempt.write] = attempt
+        if len(self._unsent) > MAX_KEYS:
+            del self._unsent[next(iter(self._unsent))]
+        self._has_news.set()
+
+    async def histories(self, keys: Collection[str]) -> dict[str, History] | None:
+        names = [self._wire.attempts_key(key) for key in keys]
+        if (hashes := await self._ask(lambda commands: [commands.hgetall(name) for name in names])) is None:
+            return None
+        found = [self._history(fields) for fields in hashes]
+        stale: dict[str, list[str]] = {}
+        for name, history in zip(names, found, strict=True):
+            writes, claims = history.trim()
+            stale |= {name: [*writes, *(_CLAIM + claim for claim in claims)]} if writes else {}
+        if stale:
+            await self._ask(lambda commands: [commands.hdel(name, *fields) for name, fields in stale.items()])
+        return dict(zip(keys, found, strict=True))
+
+    async def claim(self, key: str, name: str, write: str) -> str | None:
+        hash_name, field = self._wire.attempts_key(key), _CLAIM + self._wire.digest(name)
+
+        def claim(commands: Any) -> None:
+            commands.hsetnx(hash_name, field, write).expire(hash_name, int(WINDOW)).hget(hash_name, field)
+
+        replies = await self._ask(claim)
+        return replies[-1].decode() if replies and replies[-1] else None
+
+    async def work(self) -> None:
+        """Send what no request has sent, find out when Redis is back, and share the news of a wrong 424."""
+        loop, polled = asyncio.get_running_loop(), -math.inf
+        while True:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(POLL):
+                    await self._has_news.wait()
+            self._has_news.clear()
+            if self._live.mode == "enforce" and loop.time() - polled >= POLL:
+                polled = loop.time()
+                await self._share_wrong_424s()
+            elif self._unsent:
+                await self._ask(lambda commands: None)
+
+    async def close(self) -> None:
+        if self._unsent:
+            await self._ask(lambda commands: None)
+
+    async def _share_wrong_424s(self) -> None:
+        name, own = self._wire.attempts_key(_WRONG_424S), self._profile.wrong_424_at
+        longest = max(self._live.profile.read.longest, self._live.profile.search.longest)
+        replies = await self._ask(lambda commands: commands.hgetall(name), is_a_probe=True)
+        known = {float(at): float(seconds) for at, seconds in (replies[0] if replies else {}).items()}
+        if known and max(known) > own:
+            self._profile.turned_up_elsewhere(max(known), known[max(known)])
+        elif replies and own > max(known, default=0):
+            await self._ask(lambda commands: commands.hset(name, repr(own), longest).expire(name, 86400))
+
+    async def _ask(self, add: Callable[[Any], object], is_a_probe: bool = False) -> list[Any] | None:
+        """The replies to the commands that `add` puts in a pipeline. What waits to be published goes before them."""
+        if not (self.is_healthy or is_a_probe):
+            return None
+        async with self._turn:
+            return await self._execute(add) if self.is_healthy or is_a_probe else None
+
+    async def _execute(self, add: Callable[[Any], object]) -> list[Any] | None:
+        commands, sending, self._unsent = self._wire.redis.pipeline(transaction=False), self._unsent, {}
+        for (key, write), attempt in sending.items():
+            name = self._wire.attempts_key(key)
+            commands.hset(name, write, self._wire.pack(attempt)).expire(name, int(WINDOW))
+        add(commands)
+        try:
+            async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
+                replies: list[Any] = (await commands.execute())[2 * len(sending) :]
+        except (*troubles.TROUBLE, Problem) as error:
+            if self.is_healthy:
+                log.error("enforce mode cannot see other sidecars' retries", extra={"cause": troubles.cause(error)})
+            self.is_healthy, self._unsent = False, sending | self._unsent
+            return None
+        self.is_healthy = True
+        return replies
+
+    def _history(self, fields: dict[bytes, bytes]) -> History:
+        history = History()
+        for field, value in fields.items():
+            if (name := field.decode()).startswith(_CLAIM):
+                history.claims[name.removeprefix(_CLAIM)] = value.decode()
+            else:
+                with contextlib.suppress(Unreadable):  # under a key that this sidecar lacks
+                    history.attempts[name] = self._wire.unpack(value, Attempt)[0]
+        return history

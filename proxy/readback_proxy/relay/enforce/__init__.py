@@ -1,0 +1,1 @@
+"""Enforce mode: the hold on an answer, and the guard against retries."""

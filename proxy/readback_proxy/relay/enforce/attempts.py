@@ -1,0 +1,105 @@
+"""The attempts of the last minutes, by the key that a create shares with its retry.
+
+Each sidecar writes only its own attempts. In a fleet it also reads the others' through Redis. While Redis is away it
+knows its own alone, and `is_complete` is False.
+
+Overload policy: past `MAX_KEYS` keys, or `MAX_PER_KEY` attempts of one, the oldest are forgotten.
+"""
+
+import time
+from collections import OrderedDict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from readback_proxy import overload
+from readback_rules.verdicts.recent import WINDOW
+from readback_rules.verdicts.retries import Attempt
+
+MAX_KEYS = 20_000
+MAX_PER_KEY = 64
+
+
+@dataclass(slots=True)
+class History:
+    """Of one key. A claim gives something, such as the right to follow an attempt, to the first write that asks."""
+
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    claims: dict[str, str] = field(default_factory=dict)
+
+    def trim(self) -> tuple[list[str], list[str]]:
+        """Forget the oldest attempts with their claims, and give the names of both."""
+        by_age, since = sorted(self.attempts.values(), key=lambda attempt: attempt.began), time.time() - WINDOW
+        kept = {attempt.write for attempt in by_age[-MAX_PER_KEY:] if attempt.began > since}
+        writes = [write for write in self.attempts if write not in kept]
+        claims = [name for name, write in self.claims.items() if write in writes]
+        self.attempts = {write: attempt for write, attempt in self.attempts.items() if write in kept}
+        self.claims = {name: write for name, write in self.claims.items() if write not in writes}
+        return writes, claims
+
+
+class Shared(Protocol):
+    """What the sidecars of a fleet have in common. Each answer is None while Redis is away."""
+
+    is_healthy: bool
+
+    def publish(self, key: str, attempt: Attempt) -> None: ...
+    async def histories(self, keys: Collection[str]) -> dict[str, History] | None: ...
+    async def claim(self, key: str, name: str, write: str) -> str | None: ...
+
+
+class Attempts:
+    def __init__(self, shared: Shared | None) -> None:
+        self.is_shared, self._shared = shared is not None, shared
+        self._own: OrderedDict[str, History] = OrderedDict()
+
+    @property
+    def is_complete(self) -> bool:
+        return self._shared is None or self._shared.is_healthy
+
+    def save(self, key: str, attempt: Attempt) -> None:
+        """Call this after each change of an attempt."""
+        history = self._own.setdefault(key, History())
+        history.attempts[attempt.write] = attempt
+        self._own.move_to_end(key)
+        if self._shared:
+            self._shared.publish(key, attempt)
+        if _is_over(history.attempts):
+            del self._own[key]
+        elif len(history.attempts) > MAX_PER_KEY:
+            history.trim()
+        self._forget_the_oldest()
+
+    async def of(self, keys: Collection[str]) -> dict[str, dict[str, Attempt]]:
+        """For each key, the attempts by their writes."""
+        shared = (await self._shared.histories(keys) if self._shared else None) or {}
+        found = {}
+        for key in keys:
+            own = self._own.get(key, History())
+            own.trim()
+            found[key] = shared.get(key, History()).attempts | own.attempts
+        return found
+
+    async def claim(self, key: str, name: str, write: str) -> str:
+        """The write that has the claim, which is this one unless another asked first."""
+        claims = self._own.setdefault(key, History()).claims
+        if self._shared and (owner := await self._shared.claim(key, name, claims.get(name, write))):
+            claims[name] = owner
+        return claims.setdefault(name, write)
+
+    def _forget_the_oldest(self) -> None:
+        while self._own:
+            key, oldest = next(iter(self._own.items()))
+            is_recent = any(attempt.began > time.time() - WINDOW for attempt in oldest.attempts.values())
+            if is_recent and len(self._own) <= MAX_KEYS:
+                return
+            overload.count("unheard_creates", is_recent)
+            del self._own[key]
+
+
+def _is_over(attempts: Mapping[str, Attempt]) -> bool:
+    """Whether no retry can come, and `Recent` knows whose each stored order is."""
+    return all(
+        attempt.state == "acknowledged" and not attempt.follows and (attempt.resource_id or attempt.verdict)
+        for attempt in attempts.values()
+    )

@@ -1,0 +1,50 @@
+"""Takes the writes that the guard withholds out of a request."""
+
+import re
+
+from readback_proxy.relay import headers as header_rules
+from readback_proxy.relay.enforce.guard import Screening
+from readback_proxy.relay.forwarding import Arrival
+from readback_rules.fhir import formats, nesting
+from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import retries
+from readback_rules.verdicts.honest import Honest
+
+
+def withhold(arrival: Arrival, screening: Screening) -> dict[int, Honest]:
+    """Give what the caller is to be told of each such write, by its place."""
+    intent, attempts = screening.retry.intent, screening.retry.attempts
+    answers = {
+        place: retries.answer_for(outcome.original, attempts[place], intent.writes[place], outcome.read)
+        for place, outcome in screening.withheld.items()
+    }
+    for place in answers.keys() - retries.to_withhold(intent, answers):
+        del answers[place], screening.withheld[place]
+        screening.unsure[place] = attempts[place].follows or ""
+    for place, answer in answers.items():
+        attempts[place].has_its_job = answer.job is not None
+    left_out = {
+        intent.writes[place].entry or 0: answer.location and answer.location.partition("/_history/")[0]
+        for place, answer in answers.items()
+    }
+    intent.withheld = frozenset(left_out)
+    if left_out and len(left_out) >= intent.entries:
+        arrival.refusal = "withheld"
+    elif left_out:
+        _send_the_rest(arrival, intent, left_out)
+    return answers
+
+
+def _send_the_rest(arrival: Arrival, intent: Intent, left_out: dict[int, str | None]) -> None:
+    assert intent.nest is not None
+    headers = arrival.headers
+    content_type = headers.get("Content-Type", "")
+    bundle = formats.parse(arrival.body, content_type, headers.get("Content-Encoding", ""))
+    media_type, version = formats.wanted("", "", content_type), formats.fhir_version("", "", content_type)
+    arrival.body = formats.written(nesting.without(bundle, intent.nest, left_out), media_type)
+    header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
+    headers["Content-Type"] = formats.with_fhir_version(media_type, version)
+    if intent.expects_a_job:  # the agent could not pair the entries of the job's result with those that it sent
+        preferences = map(str.strip, re.split("[,;]", ",".join(headers.popall("Prefer", ()))))
+        if kept := ", ".join(one for one in preferences if one.lower() != "respond-async"):
+            headers["Prefer"] = kept

@@ -1,0 +1,58 @@
+"""How long the server takes to show a write, and so when a missing one may be called lost.
+
+A 424 makes the agent order again. If the first order was only slow, there are then two. So enforce mode answers 424
+only where the operator has set `settle`, or enough writes have shown how long the server lags.
+"""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from readback_rules.events import Lag, Profile
+from readback_rules.verdicts.case import Case
+
+Lookup = Literal["read", "search"]  # a search index often lags where a read by id does not
+
+USUAL_SETTLE = 30.0
+MAX_SETTLE = 120.0  # a longer one would delay every true page
+MIN_BOUND = 1.5
+ENOUGH_WRITES = 20
+REMEMBERED = 30 * 86400.0  # seconds after which a long lag that has not come again is learnt anew
+PROMPT = 0.25  # a first read that began later than this, and found the write, shows nothing of a short lag
+
+
+def lookup_of(case: Case) -> Lookup:
+    return "read" if case.resource_id else "search"
+
+
+def after_a_write(profile: Profile, lookup: Lookup, seconds: float, counts: bool, now: float) -> Profile:
+    """A write has shown `seconds` after its answer. `counts` adds it to the number that must be enough."""
+    lag: Lag = getattr(profile, lookup)
+    if now - lag.seen_at > REMEMBERED:
+        lag = Lag()
+    has_come_again = seconds >= lag.longest / 2 and now - lag.seen_at > 86400
+    longest, writes = max(lag.longest, round(seconds, 2)), min(lag.writes + counts, ENOUGH_WRITES)
+    seen_at = now if has_come_again or longest > lag.longest else lag.seen_at
+    return replace(profile, **{lookup: Lag(writes, longest, seen_at)})
+
+
+def after_a_false_loss(profile: Profile, lookup: Lookup, seconds: float, chosen: float | None, now: float) -> Profile:
+    """A write that was called lost has turned up, so what was known of the lag was wrong."""
+    profile = after_a_write(profile, lookup, seconds, False, now)
+    too_short = profile.too_short if chosen is None else max(chosen, profile.too_short or 0)
+    return Profile(replace(profile.read, writes=0), replace(profile.search, writes=0), too_short)
+
+
+def bound(profile: Profile, lookup: Lookup, chosen: float | None) -> float | None:
+    """The seconds after which enforce mode may answer that a missing write is lost. `chosen` is the operator's."""
+    if chosen is not None and (profile.too_short is None or chosen > profile.too_short):
+        return chosen
+    lag: Lag = getattr(profile, lookup)
+    return max(2 * lag.longest, MIN_BOUND, chosen or 0) if lag.writes >= ENOUGH_WRITES else None
+
+
+def settle(profile: Profile, chosen: float | None) -> float:
+    """The seconds after which a missing write pages."""
+    if chosen is not None:
+        return chosen
+    return min(max(USUAL_SETTLE, 2 * profile.read.longest, 2 * profile.search.longest), MAX_SETTLE)

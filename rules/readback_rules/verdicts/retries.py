@@ -1,0 +1,249 @@
+"""Whether enforce mode withholds a create as the retry of an earlier one.
+
+Each time that a caller sends a create is an *attempt*. An attempt *follows* the last one of the same order whose caller
+provably had no success, and so forms a chain. The attempts of the chain that reached the server are its *originals*.
+
+A retry is withheld in two cases only. In all others it is forwarded, as it would be without Readback:
+
+- An original is in the record.
+- The server accepted an original, and only Readback's delay kept that success from the caller.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+from typing import Literal
+
+from msgspec import Struct
+
+from readback_rules.events import Caller, Verdict, exchange_of
+from readback_rules.fhir import nesting
+from readback_rules.fhir.answers import Answer
+from readback_rules.fhir.bodies import Resource, dump
+from readback_rules.fhir.elements import WITHDRAWN
+from readback_rules.fhir.writes import Intent, Write
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts.check import check
+from readback_rules.verdicts.duplicates import STORED
+from readback_rules.verdicts.honest import Honest, outcome
+from readback_rules.verdicts.lag import USUAL_SETTLE
+from readback_rules.verdicts.reading import Absent, Seen
+from readback_rules.verdicts.revising import TURNED_AWAY
+
+State = Literal[
+    "waiting",  # the caller is still there, or the sidecar died before it could say otherwise
+    "acknowledged",  # the caller was handed a success
+    "partly",  # a success for this write, in a Bundle of which something else failed
+    "unacknowledged",  # the caller was handed an error, or had hung up
+    "unknown",  # Readback stopped just as it was handing over the answer
+]
+
+_TIME_FOR_ONE_LOOK = 2.0
+
+
+class Attempt(Struct, kw_only=True):
+    write: str
+    request: str  # the key of its whole request
+    caller: Caller
+    run: str  # a digest of its name
+    began: float
+    follows: str | None = None
+    state: State = "waiting"
+    gave_up_after: float | None = None  # seconds, if the caller hung up
+    repeats: str | None = None  # the original for which it was withheld
+    has_its_job: bool = False  # what it was handed for that original is the running job
+    sent_at: float | None = None
+    answer: Answer | None = None  # None until the exchange has ended
+    lasted: float = 0.0
+    settle: float = 0.0  # seconds after the answer from which its absence counts
+    is_owed: bool = False  # without Readback, the caller would have had the server's success
+    verdict: Verdict | None = None  # by its own check
+    found: str | None = None  # the id of what that check found
+
+    @property
+    def may_be_stored(self) -> bool:
+        return self.answer is None or not (self.answer.never_left or self.answer.status in TURNED_AWAY)
+
+    @property
+    def resource_id(self) -> str | None:
+        return self.found or (self.answer.resource_id if self.answer else None)
+
+    def is_settled(self, now: float) -> bool:
+        return self.answer is not None and now >= (self.sent_at or self.began) + self.lasted + self.settle
+
+
+class Record(Enum):
+    """What the retry's own credential can see of an original."""
+
+    HOLDS_IT = auto()
+    HAS_ENDED_IT = auto()  # it was stopped or deleted, so the same order again is a new one
+    LACKS_IT = auto()
+    LACKS_IT_SO_FAR = auto()
+    REFUSES_THE_CALLER = auto()  # with 401
+    UNREADABLE = auto()
+
+
+class Decision(Enum):
+    """In order of precedence, where a chain has several originals."""
+
+    WITHHOLD = auto()
+    WAIT = auto()
+    FORWARD_AND_PAGE = auto()
+    FORWARD = auto()
+
+
+def open_to_a_retry(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
+    """The attempts that this one may follow, the oldest first."""
+    known = sorted(attempts, key=lambda attempt: attempt.began)
+    followed = {attempt.follows for attempt in known}
+    return [
+        attempt
+        for attempt in known
+        if attempt.write not in followed
+        and (attempt.state == "unacknowledged" or (attempt.state == "partly" and attempt.request == retry.request))
+    ]
+
+
+def may_have_gone_unheard(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
+    """The earlier attempts of which it is not known whether their caller has had a success."""
+    known = list(attempts)
+    followed = {attempt.follows for attempt in known}
+    unclear = (
+        attempt for attempt in known if attempt.state in ("waiting", "unknown") and attempt.write not in followed
+    )
+    return [attempt for attempt in unclear if attempt.began <= retry.began and attempt.may_be_stored]
+
+
+def chain(attempts: Mapping[str, Attempt], last: str | None) -> Iterator[Attempt]:
+    """An attempt and those before it, the newest first."""
+    left = dict(attempts)
+    while last in left:
+        yield (attempt := left.pop(last))
+        last = attempt.follows
+
+
+def is_anothers(resource_id: str, others: Iterable[Attempt]) -> bool:
+    """Whether the server named this resource in its answer to one of them, or it was found for a success."""
+    named = (
+        other.resource_id if other.state == "acknowledged" else other.answer and other.answer.resource_id
+        for other in others
+    )
+    return resource_id in named
+
+
+def is_rivalled(original: Attempt, others: Iterable[Attempt], exchange: str) -> bool:
+    """Whether what a search finds for an original may be the order of a caller who has or awaits its success.
+
+    The writes of one `exchange` are no rivals of each other, since each can claim only one resource.
+    """
+    return any(
+        other.state != "unacknowledged"
+        and other.sent_at is not None
+        and other.may_be_stored
+        and other.resource_id is None
+        and (other.answer is None or other.sent_at + other.lasted > original.began - reading.GREY_ZONE)
+        for other in others
+        if exchange_of(other.write) != exchange and other.verdict in (None, "unverifiable")
+    )
+
+
+def look(case: Case, original: Attempt, settled: bool) -> Steps[tuple[Record, Resource | None]]:
+    """`case` has the retry's write, and the original's answer and times."""
+    write, current = case.write, None
+    try:
+        if write.action == "create" and original.resource_id:
+            current = yield from reading.read(case, write.resource_type, original.resource_id)
+    except Doubt:
+        return Record.UNREADABLE, None
+    if isinstance(current, Absent) and current.deleted:
+        return Record.HAS_ENDED_IT, None
+    judgement = yield from check(case, settled)
+    stored = current.resource if isinstance(current, Seen) else judgement.stored
+    if write.action == "create" and stored and _has_ended(write, stored):
+        return Record.HAS_ENDED_IT, None
+    if judgement.verdict == "unverifiable":
+        return Record.UNREADABLE, None
+    if judgement.verdict not in STORED:
+        return Record.LACKS_IT if judgement.final else Record.LACKS_IT_SO_FAR, None
+    # Only the original's own check, which knows of other writes, can tell an altered order from another one.
+    is_altered = any(difference.clinical for difference in judgement.differences)
+    if is_altered and original.found != str((stored or {}).get("id")):
+        return Record.UNREADABLE, None
+    return Record.HOLDS_IT, stored
+
+
+def _has_ended(write: Write, stored: Resource) -> bool:
+    return stored.get("status") in WITHDRAWN and (write.resource or {}).get("status") not in WITHDRAWN
+
+
+def decide(original: Attempt, retry: Attempt, record: Record, may_wait: bool) -> Decision:
+    if record is Record.HOLDS_IT:
+        return Decision.WITHHOLD
+    if record in (Record.HAS_ENDED_IT, Record.LACKS_IT):
+        return Decision.FORWARD
+    was_found = original.verdict in STORED
+    is_hidden = record is Record.REFUSES_THE_CALLER or (was_found and record is Record.LACKS_IT_SO_FAR)
+    if is_hidden and not is_same_caller(original, retry):
+        return Decision.FORWARD  # a token can choose a tenant, and then this is that tenant's first order
+    may_be_same_caller = original.caller.account == retry.caller.account or is_same_caller(original, retry)
+    if was_found and may_be_same_caller:
+        return Decision.WITHHOLD
+    is_unreadable = record is not Record.LACKS_IT_SO_FAR
+    is_refused = original.answer is not None and original.answer.refused
+    if is_unreadable and (original.verdict in ("rejected", "not_stored", "no_effect") or is_refused):
+        return Decision.FORWARD
+    if may_wait and not (is_unreadable and original.verdict):
+        return Decision.WAIT
+    return Decision.WITHHOLD if original.is_owed and may_be_same_caller else Decision.FORWARD_AND_PAGE
+
+
+def is_same_caller(original: Attempt, retry: Attempt) -> bool:
+    theirs, own = original.caller, retry.caller
+    shared = ((theirs.account, own.account), (original.run, retry.run))
+    return theirs.fingerprint == own.fingerprint or any(one and one == other for one, other in shared)
+
+
+def time_to_look(original: Attempt, hold: float) -> float:
+    """A caller that is owed a success must get it before it gives up again."""
+    return min(hold, original.gave_up_after or hold) / 2 if original.is_owed else max(hold, _TIME_FOR_ONE_LOOK)
+
+
+def may_wait(original: Attempt, waited: float, hold: float, is_caller_there: bool, now: float) -> bool:
+    """Whether a retry that has waited so long for an original goes on waiting."""
+    if original.is_owed:
+        return waited < time_to_look(original, hold)
+    answer = original.answer
+    is_on_its_way = answer is None or (answer.accepted and not original.is_settled(now))
+    return waited < hold or (is_on_its_way and is_caller_there and waited < max(original.settle, USUAL_SETTLE))
+
+
+def answer_for(original: Attempt, retry: Attempt, write: Write, read: Resource | None) -> Honest:
+    """What a withheld retry is told. It is shown the stored order only if its own credential has `read` it."""
+    status, answer = 201 if write.action == "create" else 200, original.answer or Answer(told="nothing")
+    if read:
+        return Honest.stored(status, read)
+    if answer.job and original.verdict not in STORED:
+        return Honest(202, job=answer.job)
+    if original.resource_id and write.resource and is_same_caller(original, retry):
+        echo = {name: value for name, value in write.resource.items() if name != "meta"} | {"id": original.resource_id}
+        return Honest.at(status, write.resource_type, original.resource_id, answer.version, echo)
+    return Honest(status, outcome("information", "informational", "The server took this when it was first sent."))
+
+
+def to_withhold(intent: Intent, answers: Mapping[int, Honest]) -> set[int]:
+    """Of the places whose originals can answer for them, those that are left out of the request."""
+    creates = {intent.writes[place].entry or 0 for place in answers if intent.writes[place].action == "create"}
+    beside_one = nesting.with_their_transactions(intent.nest, creates) if intent.nest else creates
+    places = {place for place in answers if (intent.writes[place].entry or 0) in beside_one}
+    rest = [write.resource for place, write in enumerate(intent.writes) if place not in places] if places else []
+    # What is forwarded must be able to name a withheld entry that it refers to.
+    unnamed = (place for place in places if intent.writes[place].full_url and not answers[place].location)
+    return places - {place for place in unnamed if rest and dump(intent.writes[place].full_url) in dump(rest)}
+
+
+def judgement_of(original: Attempt, record: Record, read: Resource | None) -> Judgement:
+    """The verdict on a withheld retry."""
+    if record is Record.HOLDS_IT or original.verdict in STORED:
+        reason = f"it repeats write {original.write}, which is in the record, and was not sent"
+        return Judgement("no_effect", reason, read)
+    return Judgement("unverifiable", f"it repeats write {original.write}, which the server accepted, and was not sent")

@@ -1,0 +1,68 @@
+"""What a create shares with its retry: the order itself, less all that an agent makes anew each time it tries."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from readback_rules.fhir import nesting
+from readback_rules.fhir.bodies import Resource, dump
+from readback_rules.fhir.writes import Intent, Write
+
+_OF_ONE_TRY = ("id", "meta", "authoredOn", "created", "recorded", "recordedDate")
+_PLACEHOLDERS_FOLLOWED = 2  # an order names an encounter, which names a patient
+
+
+def without_what_varies(resource: Resource) -> Resource:
+    return {name: value for name, value in resource.items() if name not in _OF_ONE_TRY}
+
+
+def keys(intent: Intent, caller: tuple[str, ...]) -> tuple[str, dict[int, str]]:
+    """The request's key, and that of each guarded write by its place. Only the same `caller` has the same keys.
+
+    A create is guarded, since no other write adds a second order. So is all else in its transaction, which the retry
+    must not repeat in part.
+    """
+    creates = {write.entry or 0 for write in intent.writes if write.action == "create"}
+    if not creates:
+        return "", {}
+    guarded = nesting.with_their_transactions(intent.nest, creates) if intent.nest else creates
+    placeholders = _placeholders(intent)
+    own = [_digest(caller, _content(write, placeholders.get(write.entry, {}))) for write in intent.writes]
+    request = _digest(own)
+    return request, {
+        place: own[place] if write.action == "create" else _digest(request, place)
+        for place, write in enumerate(intent.writes)
+        if (write.entry or 0) in guarded and (write.resource or write.action != "create")
+    }
+
+
+def _placeholders(intent: Intent) -> dict[int | None, Mapping[str, Write]]:
+    """For each entry, the writes that it can name by a placeholder. An inner Bundle's hide an outer one's."""
+    by_entry, found = {write.entry: write for write in intent.writes}, dict[int | None, Mapping[str, Write]]()
+    for nest in nesting.within(intent.nest) if intent.nest else ():
+        writes = (by_entry[part] for part in nest.parts if isinstance(part, int) and part in by_entry)
+        named = {write.full_url: write for write in writes if write.full_url and write.full_url.startswith("urn:")}
+        if named:
+            visible = {**found.get(nest.numbers[0], {}), **named}
+            found |= dict.fromkeys(nest.numbers, visible)
+    return found
+
+
+def _content(write: Write, placeholders: Mapping[str, Write], depth: int = _PLACEHOLDERS_FOLLOWED) -> Any:
+    """Agents use one placeholder for patient after patient, or a new one each try, so what it stands for counts."""
+
+    def canonical(node: Any) -> Any:
+        if isinstance(node, dict):
+            return {name: canonical(node[name]) for name in sorted(node)}
+        if isinstance(node, list):
+            return [canonical(item) for item in node]
+        if isinstance(node, str) and node in placeholders:
+            return _digest(_content(placeholders[node], placeholders, depth - 1)) if depth else ""
+        return node
+
+    resource = without_what_varies(write.resource) if write.resource else None
+    return [write.action, write.resource_type, write.resource_id, write.condition, canonical([resource, write.patch])]
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.blake2b(dump(parts), digest_size=16).hexdigest()
