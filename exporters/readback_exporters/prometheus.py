@@ -64,6 +64,10 @@ _LEVELS = {
     "ledger_oldest_event_timestamp_seconds": "When the oldest event that is kept was recorded.",
     "ledger_failures_total": "Commits that failed or stalled.",
     "ledger_dropped_events_total": "Events dropped while the ledger was failing.",
+    "ledger_last_gap_timestamp_seconds": "When a loss of records was last recorded; 0 if none was.",
+    "ledger_disk_free_bytes": "What is free on the ledger's disk.",
+    "ledger_disk_size_bytes": "The size of that disk; 0 for PostgreSQL.",
+    "ledger_reserve_bytes": "Disk space held back for when the disk fills.",
 }
 _OF_SIDECARS = {
     "pending_checks": "Writes whose check has not ended.",

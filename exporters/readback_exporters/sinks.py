@@ -24,6 +24,7 @@ class Sink(ABC):
     types: tuple[str, ...]
     blobs: tuple[str, ...] = ()  # with "detail", it sees patient data
     batch = 100
+    pages = False  # so that it cannot wait for a failing ledger
 
     @abstractmethod
     async def send(self, entries: Sequence[Entry]) -> None:

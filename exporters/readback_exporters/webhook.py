@@ -19,6 +19,7 @@ _log = logging.getLogger("readback.exporters")
 
 class Webhook(HttpSink):
     name, types, batch = "webhook", (Raised.TYPE, Cleared.TYPE, Reviewed.TYPE), 1
+    pages = True
 
     def __init__(self, url: str, tls: ssl.SSLContext | bool, key: Callable[[], bytes], console: str) -> None:
         super().__init__(url, tls)

@@ -18,6 +18,7 @@ from readback_proxy.checks.reads import Reads
 from readback_proxy.connections import Connections
 from readback_proxy.credentials.choosing import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.ledger.guarded import GuardedStore
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.store import Store, Unusable
 from readback_proxy.listening import listen, stop_signal
@@ -83,9 +84,13 @@ class Sidecar:
         return self._in_flight + (self.books.pending if self.books else 0)
 
 
-@contextlib.asynccontextmanager
-async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
+def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Sidecar]:
     """`load` gives the settings, and is called again for each reload."""
+    return process.despite_damage(lambda: _running(load))
+
+
+@contextlib.asynccontextmanager
+async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     live = Live(load)
     settings = live.settings
     tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
@@ -113,7 +118,8 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if store:
             reads = Reads(following, own, settings.read_rate, metrics.on_read)
             sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
-            books = SidecarBooks(stack, live, store, reads, metrics, sinks, wire)
+            with store.starting():
+                books = SidecarBooks(stack, live, store, reads, metrics, sinks, wire)
             books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
             recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake, books.mirror)
         relay = Relay(live, forwarder, recorder, metrics.on_request)
@@ -171,7 +177,7 @@ async def serve(load: Callable[[], Settings]) -> None:
 
 def _store(live: Live, keys: Keys) -> Store | None:
     try:
-        store = Store(live.settings.data_dir, keys, adopt=True)
+        store = GuardedStore(live.settings.data_dir, keys)
         if store.is_of_fleet:
             store.close()
             raise Unusable(f"data_dir: {store.home} holds a hub's ledger; give this sidecar a folder of its own")

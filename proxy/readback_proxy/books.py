@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from typing import Any
 
+from readback_exporters import log as log_exporter
+from readback_exporters import prometheus
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy.admin.desk import Desk
@@ -16,15 +19,19 @@ from readback_proxy.checks.rechecks import Rechecking
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.outlet import Outlet
-from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
+from readback_rules.events import Entry
 
 EXPORT_PATIENCE = 5.0  # seconds that a stop gives exporters to catch up
+_REPORTED = frozenset((*prometheus.TYPES, *log_exporter.TYPES))
+_RECENT = 86400  # seconds for which the console tells of a gap
 
 Work = Callable[[], Coroutine[Any, Any, object]]
 Unsettled = list[tuple[str, str, str, str, str, str, int]]
+
+log = logging.getLogger("readback")
 
 
 class Books(ABC):
@@ -38,13 +45,14 @@ class Books(ABC):
         self._live, self._metrics, patience = live, metrics, live.settings.ledger_timeout
         for sink in sinks:
             stack.push_async_callback(sink.close)
-        self.ledger = ledger = Ledger(store, patience, metrics.on_commit)
+        self.store, self.ledger = store, (ledger := Ledger(store, patience, metrics.on_commit))
+        ledger.on_reported = self._report
         stack.push_async_callback(ledger.close, 5 * patience)
         # People's queries have a connection of their own, so that a slow one holds up no check.
-        self._own, self.reader = (stack.enter_context(Reader(store.home, store.keys)) for _ in range(2))
+        self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
         self.keeper = Keeper(ledger, self.reader, self._slowest)
         self.outlets: list[Outlet] = []
-        self.work: list[Work] = [self.keeper.log_heads]
+        self.work: list[Work] = [self.keeper.log_heads, ledger.watch]
         if metrics.calibration:
             self.work.append(Watch(self.reader, live.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
@@ -53,9 +61,18 @@ class Books(ABC):
     def desk(self) -> Desk:
         return Desk(self._live.settings, (self.reader, self.keeper), self._live, self.rechecks, self.locator)
 
-    async def unsettled(self) -> Unsettled:
-        """The findings for which this process pages."""
-        return await asyncio.to_thread(self.reader.unsettled_findings)
+    async def unsettled(self, but: Collection[str]) -> Unsettled:
+        """The stored findings for which this process pages, but for some."""
+        return await asyncio.to_thread(self.reader.unsettled_findings, but)
+
+    def _report(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if entry.event.TYPE in _REPORTED:
+                try:
+                    self._metrics.export(entry)
+                    log_exporter.export(entry)
+                except Exception:
+                    log.exception("an exporter failed on an event")
 
     @abstractmethod
     async def status(self) -> dict[str, Any]:
@@ -64,9 +81,10 @@ class Books(ABC):
     @abstractmethod
     def levels(self) -> dict[str, float]: ...
 
-    @abstractmethod
     def caveat(self) -> str:
         """Why the console may lack something, if it may."""
+        has_gap = time.time() - self.store.last_gap < _RECENT
+        return "Records were lost within the last day, so findings may be missing. Ask the platform team." * has_gap
 
     @abstractmethod
     def _slowest(self) -> int:

@@ -7,7 +7,8 @@ import logging
 import os
 import resource
 import signal
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from aiohttp import web
 
@@ -21,6 +22,7 @@ from readback_proxy.books import Books, Work
 from readback_proxy.connections import Connections
 from readback_proxy.console.server import Console
 from readback_proxy.errors import Problem
+from readback_proxy.ledger.guarded import FoundDamaged
 from readback_proxy.listening import listen
 from readback_proxy.live import Live
 from readback_proxy.settings import Address
@@ -31,7 +33,19 @@ if TYPE_CHECKING:
 
 _MOST_OF_ADMIN = 256  # connections
 
+T = TypeVar("T")
 log = logging.getLogger("readback")
+
+
+@contextlib.asynccontextmanager
+async def despite_damage(start: Callable[[], contextlib.AbstractAsyncContextManager[T]]) -> AsyncIterator[T]:
+    """A large ledger is still being examined as the process starts, so the start itself may meet the damage."""
+    async with contextlib.AsyncExitStack() as stack:
+        try:
+            started = await stack.enter_async_context(start())
+        except FoundDamaged:
+            started = await stack.enter_async_context(start())
+        yield started
 
 
 async def open_admin(

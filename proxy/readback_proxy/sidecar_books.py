@@ -3,10 +3,9 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from readback_exporters import log as log_exporter
 from readback_exporters import prometheus
 from readback_exporters.sinks import Sink
 from readback_proxy.books import EXPORT_PATIENCE, Books, Unsettled
@@ -18,7 +17,6 @@ from readback_proxy.checks.resuming import Resumption
 from readback_proxy.checks.revisits import Revisits
 from readback_proxy.fleet.answering import Answering
 from readback_proxy.ledger import outbox
-from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.outlet import Outlet
 from readback_proxy.ledger.store import Store
 from readback_proxy.live import Live
@@ -58,7 +56,7 @@ class SidecarBooks(Books):
         super().__init__(stack, live, store, metrics, sinks)
         ledger, own = self.ledger, self._own
         self._opened_at = ledger.committed
-        self.follower = Follower(own, ledger.committed, {*prometheus.TYPES, *log_exporter.TYPES}, self._export)
+        ledger.on_stored, ledger.on_reopened = self._locate, self._follow_reopened
         self.outlets = [
             Outlet(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
         ]
@@ -99,7 +97,7 @@ class SidecarBooks(Books):
             stack.push_async_callback(step)
 
         resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
-        self.work += [self.follower.follow, self.revisits.resume, self.runs.watch, self.watcher.work]
+        self.work += [self.revisits.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.attempts.remember))
@@ -125,12 +123,11 @@ class SidecarBooks(Books):
         shipping = {"unshipped": self.shipper.unshipped + self.ledger.uncommitted} if self.shipper else {}
         return {"pending": pending, "mode": self._live.mode} | shipping
 
-    async def unsettled(self) -> Unsettled:
-        await self.follower.catch_up()
+    async def unsettled(self, but: Collection[str]) -> Unsettled:
         if self.shipper is None:
-            return await super().unsettled()
+            return await super().unsettled(but)
         since = time.time() - PAGES_ITSELF_AFTER
-        return await asyncio.to_thread(outbox.unsettled, self.reader, self.shipper.position, since)
+        return await asyncio.to_thread(outbox.unsettled, self.reader, self.shipper.position, since, but)
 
     def levels(self) -> dict[str, float]:
         return {
@@ -141,17 +138,26 @@ class SidecarBooks(Books):
         } | (self.shipper.levels() if self.shipper else {})
 
     def caveat(self) -> str:
-        return "This is one sidecar of a fleet, and shows a part. Use the hub's console." if self.shipper else ""
+        if self.shipper:
+            return "This is one sidecar of a fleet, and shows a part. Use the hub's console."
+        return super().caveat()
 
     def _slowest(self) -> int:
         shipped = [self.shipper.position] if self.shipper else []
-        return min([self.follower.position, *(outlet.saved for outlet in self.outlets), *shipped])
+        return min([self.ledger.committed, *(outlet.saved for outlet in self.outlets), *shipped])
 
-    def _export(self, entry: Entry) -> None:
-        self._metrics.export(entry)
-        log_exporter.export(entry)
+    def _locate(self, entries: list[Entry]) -> None:
         if self.locator:
-            self.locator.consider(entry)
+            for entry in entries:
+                self.locator.consider(entry)
+
+    def _follow_reopened(self) -> None:
+        """A ledger that could not be read at the start has cursors of its own."""
+        self.watcher.skip_to(self.store.cursors[watcher.CURSOR])
+        for outlet in self.outlets:
+            outlet.skip_to(self.store.cursors[outlet.name])
+        if self.shipper:
+            self.shipper.follow(self.store.cursors)
 
     async def _last_rulings(self) -> None:
         with contextlib.suppress(TimeoutError):
@@ -162,6 +168,5 @@ class SidecarBooks(Books):
 
     async def _flush(self) -> None:
         if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():
-            await self.follower.catch_up()
             await self.keeper.log_head()
         await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_PATIENCE) for outlet in self.outlets))

@@ -62,6 +62,8 @@ Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable"
 Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]  # from a hub to a sidecar
 Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # the last are of another category, or of none
 Reached = Literal["yes", "no", "unknown"]
+# Why the ledger has a gap. The first two are of a failing disk, and the last three are what befell its file.
+Loss = Literal["dropped", "unwritten", "killed", "removed", "replaced", "damaged"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
 OF_RULES: tuple[Kind, ...] = ("unrepaired_write", "broken_rule")
@@ -140,11 +142,14 @@ class Configured(Event, kw_only=True):
 
 
 class Lost(Event, kw_only=True):
-    """Events were dropped while the ledger could not be written. The subject is the origin."""
+    """Up to now, events were or may have been lost. The subject is the origin."""
 
     TYPE = "lost"
 
-    count: int
+    count: int  # 0 if it is not known
+    cause: Loss = "dropped"
+    since: float | None = None  # None if the gap may reach back to the ledger's first event
+    kept: str = ""  # the folder in the data directory to which the ledger's files were moved
 
 
 class ReadDetail(Detail, kw_only=True):

@@ -26,14 +26,12 @@ async def test_passthrough_only_forwards(start, ehr):
     assert (await proxy.metric("mode", mode="passthrough"), await proxy.metric("mode")) == (1, 1)
 
 
-async def test_passthrough_starts_although_the_ledger_is_ruined(start, ehr, folder):
-    folder.mkdir()
-    (folder / "ledger.sqlite3").write_bytes(b"ruined" * 1000)
+async def test_passthrough_starts_although_the_folder_is_of_no_use(start, ehr, folder):
+    folder.write_bytes(b"ruined")
     proxy = await start(ehr.base, mode="passthrough")
     assert (await proxy.fhir(CREATE, order())).status == 201
     assert await proxy.metric("ledger_healthy") == 0
     assert (await proxy.api("mode", {"mode": "enforce"})).status == 409
-    assert (folder / "ledger.sqlite3").read_bytes() == b"ruined" * 1000
 
 
 async def test_a_command_switches_the_mode_and_the_ledger_says_who_and_why(proxy, folder):

@@ -45,6 +45,10 @@ def tapped(bad, good):
     return {of("tap_requests_total", f'tap="model", reading="{reading}"'): values for reading, values in readings}
 
 
+def disk(free, size=10**7):
+    return sidecar() | {of("ledger_disk_free_bytes"): free, of("ledger_disk_size_bytes"): f"{size}x400"}
+
+
 def unverifiable(bad, good):
     return {
         of("writes_total", f'agent="ward", verdict="{verdict}"'): values
@@ -147,6 +151,16 @@ CASES = {
         sidecar() | {of("ledger_dropped_events_total"): "0x9 7x60"},
         {9: None, 13: "critical", 40: None},
     ),
+    "a gap, also from before the first scrape": (
+        "LedgerGap",
+        sidecar() | {of("ledger_last_gap_timestamp_seconds"): "0x9 300x90"},
+        {5: None, 11: "critical", 60: "critical", 70: None},
+    ),
+    "a disk that will be full in four days": ("DiskFilling", disk("5760000-1000x200"), {60: None, 100: "warning"}),
+    "a disk that will last": ("DiskFilling", disk("5760000-100x200"), {200: None}),
+    "little is free": ("DiskFilling", disk("900000x200"), {40: "warning"}),
+    "a full disk": ("DiskFull", disk("90000000x9 1000x9"), {9: None, 12: "critical"}),
+    "a hub with PostgreSQL has no disk to fill": ("DiskFull", disk("0x20", size=0), {10: None}),
     "much is unverifiable": ("ManyUnverifiable", unverifiable("0+1x60", "0+4x60"), {5: None, 30: "warning"}),
     "little is unverifiable": ("ManyUnverifiable", unverifiable("0+1x60", "0+40x60"), {30: None}),
     "one write is unverifiable": ("ManyUnverifiable", unverifiable("0x4 1x60", "0x64"), {30: None}),

@@ -142,10 +142,54 @@ groups:
         annotations:
           summary: Readback cannot write its ledger
           description: >-
-            On {{ $labels.instance }}, new findings page nobody and records are at risk. In enforce mode, a sidecar
+            On {{ $labels.instance }}, records wait in memory, and a restart loses them. In enforce mode, a sidecar
             refuses the agent's writes.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackLedgerFailing.md
+
+      # The time is kept in the ledger, so this also fires for a gap that a start has found.
+      - alert: ReadbackLedgerGap
+        expr: |
+          (time() - (readback_ledger_last_gap_timestamp_seconds > 0) < 3600)
+          * on (job, instance) group_left (agent, quiet) instance:readback:info
+        labels:
+          team: platform
+          severity: *urgent
+        annotations:
+          summary: Readback has lost records
+          description: The ledger on {{ $labels.instance }} has a new gap. Orders and findings may be missing from it.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackLedgerGap.md
+
+      - alert: ReadbackDiskFilling
+        expr: |
+          (
+            readback_ledger_disk_free_bytes / readback_ledger_disk_size_bytes < 0.1
+            or predict_linear(readback_ledger_disk_free_bytes[1d], 5 * 86400) < 0
+            and readback_ledger_disk_free_bytes offset 1h
+          )
+          * on (job, instance) group_left (agent) instance:readback:info
+        for: 30m
+        labels: {team: platform, severity: warning}
+        annotations:
+          summary: The disk of Readback's ledger is filling
+          description: On {{ $labels.instance }}, under a tenth of it is free, or it will be full within five days.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackDiskFilling.md
+
+      - alert: ReadbackDiskFull
+        expr: |
+          (readback_ledger_disk_free_bytes < 32 * 2^20 and readback_ledger_disk_size_bytes > 0)
+          * on (job, instance) group_left (agent, quiet) instance:readback:info
+        for: 1m
+        labels:
+          team: platform
+          severity: *urgent
+        annotations:
+          summary: The disk of Readback's ledger is full
+          description: On {{ $labels.instance }}, the ledger is about to use up its reserve, and then cannot be written.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackDiskFull.md
 
       - alert: ReadbackManyUnverifiable
         expr: |

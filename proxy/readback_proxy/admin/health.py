@@ -1,14 +1,20 @@
 """How a sidecar or a hub is doing, for `/api/v1/status` and `/metrics`."""
 
 import asyncio
+import contextlib
+import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 from readback_exporters.prometheus import Metrics
 from readback_proxy import overload
-from readback_proxy.books import Books
+from readback_proxy.books import Books, Unsettled
 from readback_proxy.errors import Problem
+from readback_proxy.ledger import unstored
+from readback_proxy.ledger.database import Home
+from readback_proxy.ledger.reserve import Reserve
 from readback_proxy.live import Live
 
 _READ_PATIENCE = 5.0
@@ -21,6 +27,7 @@ class Health:
         """`levels` gives those that need no ledger."""
         self._live, self._books, self._metrics, self._levels = live, books, metrics, levels
         self._overload_before = overload.counts.copy()
+        self._stored: Unsettled | None = None  # as last read from the ledger
 
     async def status(self) -> dict[str, Any]:
         if (books := self._books) is None:
@@ -36,8 +43,6 @@ class Health:
 
     async def measure(self) -> None:
         live, books, now = self._live, self._books, time.time()
-        delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
-        self._metrics.set_sidecar(books.ledger.name if books else "", live.is_quiet, delays)
         ends = [suppression.expires for suppression in live.policy.suppressions if suppression.expires > now]
         levels = self._levels() | {
             "reload_successful": not live.last_problem,
@@ -45,29 +50,51 @@ class Health:
             "next_suppression_expiry_timestamp_seconds": min(ends, default=0),
             "ledger_healthy": False,
         }
-        if self._books:
-            levels |= await self._of_books(self._books)
+        entries = list(books.ledger.unstored) if books else []
+        waiting = await asyncio.to_thread(unstored.unsettled, entries) if entries else {}
+        if books:
+            levels |= await self._of_books(books, waiting)
+        # The name is taken last, so that the count of a ledger that has just replaced another ends no page of that one.
+        delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
+        self._metrics.set_sidecar(books.ledger.name if books else "", live.is_quiet, delays)
+        if self._stored is not None or waiting:
+            self._metrics.set_unsettled([*(self._stored or ()), *waiting.values()])
         self._metrics.set_levels(live.mode, levels)
         self._metrics.set_overload(overload.counts - self._overload_before)
 
-    async def _of_books(self, books: Books) -> dict[str, float]:
-        ledger, reader, levels = books.ledger, books.reader, {}
+    async def _of_books(self, books: Books, waiting: Collection[str]) -> dict[str, float]:
+        """`waiting` are the findings that are counted from memory."""
+        ledger, reader, levels = books.ledger, books.reader, dict[str, float]()
         try:
             async with asyncio.timeout(_READ_PATIENCE):
-                self._metrics.set_unsettled(await books.unsettled())
+                levels |= await asyncio.to_thread(_of_disk, reader.home)
+                self._stored = await books.unsettled(but=waiting)
                 size, oldest = await asyncio.to_thread(lambda: (reader.size(), reader.time_at(0)))
-            levels = {
+            levels |= {
                 "ledger_healthy": ledger.healthy,
                 "ledger_size_bytes": size,
                 "ledger_oldest_event_timestamp_seconds": oldest,
             }
         except (Problem, TimeoutError):
-            pass  # which the scrape reports, as an unhealthy ledger. Open findings keep their last values
+            pass  # which the scrape reports, as an unhealthy ledger. Stored findings keep their last counts
         return {
             "ledger_position": ledger.committed,
             "ledger_uncommitted_events": ledger.uncommitted,
             "ledger_failures_total": ledger.failures,
             "ledger_dropped_events_total": ledger.dropped,
+            "ledger_last_gap_timestamp_seconds": books.store.last_gap,
             **levels,
             **books.levels(),
         }
+
+
+def _of_disk(home: Home) -> dict[str, float]:
+    with contextlib.suppress(OSError):
+        if isinstance(home, Path):
+            disk = shutil.disk_usage(home)
+            return {
+                "ledger_disk_free_bytes": disk.free,
+                "ledger_disk_size_bytes": disk.total,
+                "ledger_reserve_bytes": Reserve(home).size,
+            }
+    return {}

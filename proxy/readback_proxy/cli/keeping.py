@@ -23,9 +23,19 @@ from readback_proxy.ledger import backup as backups
 from readback_proxy.ledger import schema
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.verify import Report, head_in_words, heads_in
+from readback_proxy.ledger.verify import Gap, Report, head_in_words, heads_in
 from readback_proxy.ledger.verify import verify as verify_ledger
 from readback_proxy.settings import Settings
+
+_CAUSES = {
+    "dropped": "more events waited for a failing disk than memory may hold",
+    "unwritten": "events waited for a failing disk, and were not written",
+    "killed": "Readback did not stop in order. If its disk was working, no write is missing",
+    "removed": "the ledger's files were removed",
+    "replaced": "the ledger was replaced by another, or lost its end",
+    "damaged": "the ledger was emptied or damaged",
+    "skipped": "events of the sidecar {origin} never arrived, and were given up",
+}
 
 
 @click.group(epilog=examples("ledger verify", "ledger backup monday.sqlite3"))
@@ -99,6 +109,8 @@ def erase(settings: Settings, as_json: bool, **given: Any) -> None:
         others += " Sidecars are asked to erase their copies; `readback fleet status` shows any that has not answered."
     if not result["writes"] + result["findings"] + result["other"]:
         done = "The ledger holds nothing of this patient. If that is a surprise, check the id."
+    if result.get("set_aside"):
+        others += f" Ledgers that were set aside may still hold this patient; delete {', '.join(result['set_aside'])}."
     _say(result, as_json, done + others + (f" As things stand, {result['obstacle']}." if result["obstacle"] else ""))
 
 
@@ -154,8 +166,6 @@ def _report(report: Report, as_json: bool, success: str, what: str = "ledger") -
         notes = (
             (report.erased, "The content of {:,} of them was erased."),
             (report.cut, "Retention has removed {:,} earlier ones."),
-            (report.skipped, "{:,} events of sidecars never arrived, and were given up."),
-            (report.lost, "It records that {:,} more were dropped while it could not be written."),
         )
         for count, note in notes:
             if count:
@@ -164,7 +174,18 @@ def _report(report: Report, as_json: bool, success: str, what: str = "ledger") -
         click.echo(f"The {what} is NOT intact. Keep a copy of it as it is.")
         for fault in report.faults:
             click.echo(f"  event {fault.position}: {fault.problem}" if fault.position else f"  {fault.problem}")
+    if report.gaps and not as_json:
+        click.echo("It has gaps, in which records were or may have been lost:")
+        for gap in report.gaps:
+            click.echo(f"  {_gap_in_words(gap)}")
     return 0 if report.intact else 1
+
+
+def _gap_in_words(gap: Gap) -> str:
+    span = f"{f'from {gap.since} ' if gap.since else ''}until {gap.until or 'now'}"
+    count = f" {gap.events:,} events are missing." if gap.events else ""
+    kept = f" The files are kept in {gap.kept}." if gap.kept else ""
+    return f"{span}: {_CAUSES[gap.cause].format(origin=gap.origin)}.{count}{kept}"
 
 
 COMMANDS = (ledger,)

@@ -10,6 +10,7 @@ from readback_proxy import __version__, exporting, process
 from readback_proxy.admin.health import Health
 from readback_proxy.fleet.hub_books import HubBooks
 from readback_proxy.fleet.wire import Wire
+from readback_proxy.ledger.guarded import GuardedStore
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.store import Store
 from readback_proxy.listening import stop_signal
@@ -25,9 +26,13 @@ class Hub(NamedTuple):
     books: HubBooks
 
 
-@contextlib.asynccontextmanager
-async def running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
+def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Hub]:
     """`load` gives the settings, and is called again for each reload."""
+    return process.despite_damage(lambda: _running(load))
+
+
+@contextlib.asynccontextmanager
+async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
     live = Live(load, is_hub=True)
     settings, keys = live.settings, Keys.read(live.settings.encryption_key_file)
     metrics = Metrics(__version__, settings.agent, settings.agent_version, "hub")
@@ -35,9 +40,11 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
     telemetry = process.wanted_telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback((wire := Wire(settings)).close)
-        store = Store(settings.data_dir, keys, adopt=True, home=settings.home)
+        folder = settings.data_dir
+        store = Store(folder, keys, adopt=True, home=settings.home) if settings.database else GuardedStore(folder, keys)
         sinks = exporting.sinks(settings) + (telemetry.sinks if telemetry else [])
-        books = HubBooks(stack, live, store, metrics, sinks, wire)
+        with store.starting():
+            books = HubBooks(stack, live, store, metrics, sinks, wire)
         health = Health(live, books, metrics)
         admin, address = await process.open_admin(stack, live, books, health, metrics)
         store.announce(address.url)

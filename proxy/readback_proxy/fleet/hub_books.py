@@ -7,7 +7,6 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from readback_exporters import log as log_exporter
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy.books import Books
@@ -20,7 +19,6 @@ from readback_proxy.fleet.wire import HEARTBEAT, Wire
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger import overviews, sidecars
 from readback_proxy.ledger.lead import Lead
-from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store
 from readback_proxy.live import Live
 from readback_proxy.workflows import watcher
@@ -49,14 +47,14 @@ class HubBooks(Books):
         super().__init__(stack, live, store, metrics, sinks)
         self._sinks, self._stream, self._missing = sinks, Stream(wire), 0
         # Neither storing nor the roll may wait for what the leader reads.
-        self._quick = stack.enter_context(Reader(store.home, store.keys))
+        self._quick = stack.enter_context(store.reader())
         self.worker = Worker(live, wire, self.ledger, self._quick, metrics.on_set_aside)
         self.rechecks = self._asking = Asking(self.ledger, self._own)
         self.locator = self._asking if live.settings.locate_patients else None
         self.roll = self._read_the_roll()
         self.leader: Leader | None = None
         self._lead, self._leading = Lead(store.home), list[asyncio.Task[None]]()
-        self.ledger.on_stored = self._export
+        self.ledger.on_stored = self._follow_up
         self.work += [self.worker.work, self._keep_the_roll, self._seek_the_lead, self._asking.work]
         stack.callback(self._lead.close)
         stack.push_async_callback(self._stop)
@@ -95,15 +93,16 @@ class HubBooks(Books):
         if self._stream.has_failed or self._stream.lag > _BEHIND or self.roll.with_gaps():
             return "Some orders have not reached this hub, so findings may be missing. Tell the platform team."
         is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.roll.live)
-        return "A sidecar is in passthrough mode. Its orders are neither recorded nor checked." * is_unchecked
+        return (
+            "A sidecar is in passthrough mode. Its orders are neither recorded nor checked." * is_unchecked
+            or super().caveat()
+        )
 
     def _slowest(self) -> int:
         return self._followed_to
 
-    def _export(self, entries: list[Entry]) -> None:
+    def _follow_up(self, entries: list[Entry]) -> None:
         for entry in entries:
-            self._metrics.export(entry)
-            log_exporter.export(entry)
             if isinstance(event := entry.event, Skipped):
                 self._missing += (count := event.head.sequence - event.after)
                 log.error("events of a sidecar were given up", extra={"origin": event.subject, "count": count})

@@ -13,7 +13,7 @@ import logging
 import socket
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -23,7 +23,6 @@ from readback_proxy.fleet import troubles, wire
 from readback_proxy.fleet.troubles import TROUBLE
 from readback_proxy.fleet.wire import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.ledger import outbox
-from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.sidecars import Heartbeat
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
@@ -73,20 +72,27 @@ class Shipper:
         pending: Callable[[], int],
     ) -> None:
         self._live, self._wire, self._ledger, self._on_ask, self._pending = live, through, ledger, on_ask, pending
-        self._reader = Reader(store.home, store.keys)
-        ends: dict[str, int | None] = {**outbox.chains(self._reader), ledger.origin: None}
-        self._chains = [_Chain(name, store.cursor(f"fleet {name}", 0), end) for name, end in ends.items()]
-        for chain in self._chains:
-            chain.sent = chain.saved = chain.stored
+        self._reader = store.reader()
+        self._chains: list[_Chain] = []
         self.position = 0  # up to which all is stored by a hub
         self._oldest: float | None = None
-        self._take_stock()
+        self.follow(store.cursors)
         self._failures = self._number = 0
         self._trouble, self._is_closing, self._has_said_goodbye = "", False, False
         self._clock: tuple[int, float] | None = None  # Redis's time, and a moment at which it was at least that
         self._sent_at = self._polled_at = self._saved_at = 0.0
         self._answered_at = time.monotonic()
         self._task: asyncio.Task[None] | None = None
+
+    def follow(self, cursors: Mapping[str, int]) -> None:
+        """Take the chains from the ledger, at the start and whenever it was opened anew."""
+        ends: dict[str, int | None] = {**outbox.chains(self._reader), self._ledger.origin: None}
+        for chain in self._chains:  # so that a turn that is under way sends no more of it
+            chain.end = chain.stored
+        self._chains = [_Chain(name, cursors.get(f"fleet {name}", 0), end) for name, end in ends.items()]
+        for chain in self._chains:
+            chain.sent = chain.saved = chain.stored
+        self._take_stock()
 
     @property
     def unshipped(self) -> int:

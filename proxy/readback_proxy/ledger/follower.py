@@ -1,16 +1,15 @@
 """Hands a ledger's events to a consumer, in commit order, from a cursor. It reads only what is on disk."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 
 from readback_proxy.errors import Problem
+from readback_proxy.ledger import damage, schema
 from readback_proxy.ledger.reader import Reader
 from readback_rules.events import Entry
 
 INTERVAL = 0.2
-
-log = logging.getLogger("readback.ledger")
 
 
 class Follower:
@@ -25,9 +24,12 @@ class Follower:
         self.position = position
         self._reader, self._types, self._consume, self._blobs = reader, types, consume, blobs
         self._turn = asyncio.Lock()
+        self._followed = self._file()
 
     async def catch_up(self) -> None:
         """Consume all that was committed before this call."""
+        if self._file() != self._followed:
+            raise Problem("data_dir: the ledger was removed or replaced; run this again")
         async with self._turn:
             last = await asyncio.to_thread(self._reader.last_position)
             while self.position < last:
@@ -37,16 +39,6 @@ class Follower:
                     self._consume(entry)
                 self.position = end
 
-    async def follow(self) -> None:
-        failing = False
-        while True:
-            try:
-                await self.catch_up()
-                failing = False
-            except Problem:
-                if not failing:
-                    log.exception("the ledger cannot be read")
-                failing = True
-            except Exception:
-                log.exception("an exporter failed on an event")
-            await asyncio.sleep(INTERVAL)
+    def _file(self) -> object:
+        home = self._reader.home
+        return isinstance(home, Path) and (found := damage.stamp(home / schema.FILE)) and found.identity

@@ -8,10 +8,11 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from readback_proxy.errors import Conflict, Problem
-from readback_proxy.ledger import erasure, overviews, sidecars
+from readback_proxy.ledger import damage, erasure, overviews, sidecars
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.projections import DAY
@@ -96,6 +97,7 @@ class Keeper:
             "of_others": found.of_others,
             "sidecars": len({one.sidecar for one in asked}),
             "obstacle": obstacle or None,
+            "set_aside": await self._out_of_reach(),
         }
 
     async def erase_as_asked(self, subjects: tuple[str, ...]) -> None:
@@ -105,6 +107,13 @@ class Keeper:
                 await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
                 self.on_erased("", set(subjects))
             await self._empty_log()
+        await self._out_of_reach()
+
+    async def _out_of_reach(self) -> list[str]:
+        home = self._reader.home
+        if kept := await asyncio.to_thread(damage.kept_in, home) if isinstance(home, Path) else []:
+            log.warning("erasure does not reach the ledgers that were set aside", extra={"count": len(kept)})
+        return kept
 
     async def prune(self, before: float) -> dict[str, Any]:
         """Cut the events from before a time, as far as nothing still needs them."""

@@ -1,11 +1,13 @@
 """A sidecar's ledger, as what it has to ship. Everything here blocks."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from readback_proxy.ledger import chain, schema
 from readback_proxy.ledger.chain import Blob
 from readback_proxy.ledger.reader import Reader
 from readback_rules.events import Head
+from readback_rules.fhir.bodies import dump
 
 MOST_EVENTS = 500
 MOST_BYTES = 2**20  # unless one event is larger
@@ -60,9 +62,12 @@ def holds(reader: Reader, origin: str, head: Head) -> bool:
     return bool(rows) and (rows[0][0] > head.sequence or rows[0][1] == head.hash)
 
 
-def unsettled(reader: Reader, after: int, before: float) -> list[tuple[str, str, str, str, str, str, int]]:
+def unsettled(
+    reader: Reader, after: int, before: float, but: Collection[str]
+) -> list[tuple[str, str, str, str, str, str, int]]:
     """As `Reader.unsettled_findings`, of those after a position that were raised before a time."""
     columns = "state, cause, kind, severity, layer, agent"
     found = f"""SELECT {columns}, count(*) FROM findings JOIN events USING (position) WHERE position > ?
-        AND +state IN ('open', 'acknowledged') AND json_extract(envelope, '$.time') < ? GROUP BY {columns}"""
-    return reader.rows(found, (after, int(before * 1e6)))
+        AND +state IN ('open', 'acknowledged') AND json_extract(envelope, '$.time') < ?
+        AND id NOT IN (SELECT value FROM json_each(?)) GROUP BY {columns}"""
+    return reader.rows(found, (after, int(before * 1e6), dump(list(but)).decode()))

@@ -4,7 +4,7 @@ import bisect
 import contextlib
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +12,7 @@ import msgspec
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import chain, projections, schema
-from readback_proxy.ledger.database import ALL, Home, setting_of
+from readback_proxy.ledger.database import ALL, Connection, Home, setting_of
 from readback_proxy.ledger.keys import Damaged, Keys
 from readback_rules.events import Entry, Head, State, Urgency
 
@@ -41,12 +41,33 @@ class Filter(NamedTuple):
 
 
 class Reader:
-    def __init__(self, home: Home, keys: Keys | None = None) -> None:
-        self.home, self._keys = home, keys or Keys()
-        self._lock = threading.Lock()
+    def __init__(
+        self,
+        home: Home,
+        keys: Keys | None = None,
+        connect: Callable[[], Connection] | None = None,
+        on_error: Callable[[Exception], None] = lambda error: None,
+    ) -> None:
+        self.home, self._keys, self._on_error = home, keys or Keys(), on_error
+        self._connect = connect or (lambda: schema.open_for_reading(home))
+        self._lock, self._is_closed = threading.Lock(), False
+        self._open()
+
+    def _open(self) -> None:
         with self._errors():
-            self._db = schema.open_for_reading(home)
+            self._db = self._connect()
             self.index = projections.Index(self._keys.unlock(self._db))
+
+    @contextlib.contextmanager
+    def reconnecting(self) -> Iterator[None]:
+        """Hold queries back while the ledger is opened anew. If it cannot be, they fail until the next try."""
+        with self._lock:
+            self._db.close()
+            try:
+                yield
+            finally:
+                if not self._is_closed:
+                    self._open()
 
     def __enter__(self) -> Self:
         return self
@@ -56,6 +77,7 @@ class Reader:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             self._db.close()
 
     def last_position(self) -> int:
@@ -226,10 +248,11 @@ class Reader:
     def open_writes(self) -> list[str]:
         return [row[0] for row in self.rows("SELECT id FROM writes WHERE open = 1")]
 
-    def unsettled_findings(self) -> list[tuple[str, str, str, str, str, str, int]]:
+    def unsettled_findings(self, but: Collection[str] = ()) -> list[tuple[str, str, str, str, str, str, int]]:
         """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
         columns = "state, cause, kind, severity, layer, agent"
-        return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {_UNSETTLED} GROUP BY {columns}")
+        which = f"{_UNSETTLED} AND id NOT IN {_LISTED}"
+        return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {which} GROUP BY {columns}", (_json(but),))
 
     def size(self) -> int:
         if not isinstance(self.home, Path):
@@ -294,6 +317,7 @@ class Reader:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
+            self._on_error(error)
             is_local = isinstance(self.home, Path)
             fix = "check the disk, and run as the user who owns the folder" if is_local else "check the database"
             raise Problem(f"{setting_of(self.home)}: cannot read the ledger in {self.home} ({error}); {fix}") from error

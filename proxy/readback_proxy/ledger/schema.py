@@ -5,6 +5,7 @@
 A released step is never edited: add one.
 """
 
+import contextlib
 import os
 import secrets
 import sqlite3
@@ -15,6 +16,7 @@ from readback_proxy.errors import Problem
 from readback_proxy.ledger.database import Connection, Home, setting_of
 
 FILE = "ledger.sqlite3"
+LOG = f"{FILE}-wal"
 ERASED = "nil"  # the codec of a blob that was overwritten with zeros
 # The condition under which SQLite uses the index of these rare events.
 KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
@@ -137,7 +139,7 @@ def open_for_writing(home: Home, unlock: Callable[[Connection], object]) -> Conn
     """The caller holds a folder's lock. `unlock` may refuse an existing ledger before anything is written."""
     db = _open_file(home) if isinstance(home, Path) else home.connect(_LONGEST_PAUSE)
     try:
-        if _version(db, len(MIGRATIONS)):
+        if version(db):
             unlock(db)
         if isinstance(home, Path):
             if db.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
@@ -153,17 +155,43 @@ def open_for_writing(home: Home, unlock: Callable[[Connection], object]) -> Conn
 
 def _open_file(folder: Path) -> Connection:
     path = folder / FILE
-    if not os.access(path, os.R_OK | os.W_OK):  # closing a file that SQLite has open would drop this process's locks
-        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files the same mode
+    if not path.exists():
+        with contextlib.closing(in_memory()) as new:
+            place(new, folder)
+    require(folder)
+    if not os.access(path, os.R_OK | os.W_OK):  # SQLite would open it for reading, and say nothing
+        os.close(os.open(path, os.O_RDWR))
     for existing in folder.glob(f"{FILE}*"):
         if existing.stat().st_mode & 0o077:
             existing.chmod(0o600)
     return sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
 
 
+def in_memory() -> sqlite3.Connection:
+    """A new ledger."""
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    migrate(db, MIGRATIONS)
+    return db
+
+
+def place(source: sqlite3.Connection, folder: Path) -> None:
+    """Make a copy the folder's ledger. It gets its name once it is whole, so an empty file always means damage."""
+    partial = folder / "ledger.partial"
+    try:
+        os.close(os.open(partial, os.O_CREAT | os.O_TRUNC | os.O_RDWR, 0o600))  # SQLite's other files get this mode
+        with contextlib.closing(sqlite3.connect(partial)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            source.backup(copy)
+        partial.rename(folder / FILE)
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
 def require(folder: Path) -> Path:
     try:
-        (folder / FILE).stat()
+        if not (folder / FILE).stat().st_size:
+            raise Problem(f"data_dir: the ledger in {folder} was emptied; `readback serve` or `hub` begins a new one")
     except (FileNotFoundError, NotADirectoryError) as error:
         raise Problem(
             f"data_dir: there is no ledger in {folder}; give the --data-dir of `readback serve` or `hub`"
@@ -175,22 +203,44 @@ def require(folder: Path) -> Path:
 
 def open_for_reading(home: Home) -> Connection:
     """`home` may also be the file of a backup."""
-    db: Connection
-    if isinstance(home, Path):
-        address = f"{(home if home.is_file() else require(home)).resolve().as_uri()}?mode=ro"
-        db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
-    else:
-        db = home.connect()
+    db = connect_to_read(home if home.is_file() else require(home)) if isinstance(home, Path) else home.connect()
     try:
-        if not (version := _version(db, len(MIGRATIONS))) and not isinstance(home, Path):
+        if not (found := version(db)) and not isinstance(home, Path):
             raise Problem("database: it holds no ledger; give the --database of `readback hub`")
-        if version < len(MIGRATIONS):
+        if found < len(MIGRATIONS):
             fix = "run `readback ledger rebuild`"
             raise Problem(f"{setting_of(home)}: the ledger in {home} is of an older format; {fix}")
     except BaseException:
         db.close()
         raise
     return db
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    """Also on a disk that is full or read-only, where SQLite cannot make the file that its readers share."""
+
+    def connect(options: str) -> sqlite3.Connection:
+        address = f"{path.resolve().as_uri()}?mode=ro{options}"
+        db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+        try:
+            db.execute("PRAGMA user_version")
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    try:
+        return connect("")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
+        its_log = path.with_name(f"{path.name}-wal")
+        return connect("&readonly_shm=1" if its_log.exists() and its_log.stat().st_size else "&immutable=1")
+
+
+def version(db: Connection) -> int:
+    """Raises `Problem` unless this release can read that format."""
+    return _version(db, len(MIGRATIONS))
 
 
 def meta(db: Connection, name: str) -> str:

@@ -2,6 +2,8 @@
 
 A ledger in PostgreSQL has many who append, each under an origin of its own. A hub still holds a data directory then,
 so that commands beside it can find it.
+
+A command gives up on a ledger that is damaged or cannot be written. A proxy or hub does not: see `guarded.py`.
 """
 
 import contextlib
@@ -9,8 +11,9 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import projections, removal, schema
@@ -19,10 +22,12 @@ from readback_proxy.ledger.chain import CODEC, Chain, Row, Sealed
 from readback_proxy.ledger.database import Connection, Home, setting_of
 from readback_proxy.ledger.keys import Damaged, Keys
 from readback_proxy.ledger.reader import Reader
-from readback_rules.events import Erased, Event
+from readback_rules.events import Erased, Event, Lost
 
 LOCK = "lock"
 MOUNTS = Path("/proc/self/mounts")
+
+T = TypeVar("T")
 
 
 class Unusable(Problem):
@@ -44,8 +49,9 @@ class Store:
         self.home, self.keys, self._adopts = place, keys or Keys(), adopt
         self.is_shared = not isinstance(place, Path)
         self.advice = "check the database" if self.is_shared else "check the disk"
-        self._lock = _lock(folder, not self.is_shared) if folder else None
-        self._in_doubt = self._is_unsure = False  # whether its own last batch, and the last transaction, were stored
+        self._lock, self._admin_url = take_lock(folder, not self.is_shared) if folder else None, ""
+        self.trouble = ""  # why it is not open for writing
+        self.position = 0
         self._end = 0  # the last position within a transaction
         try:
             self._open()
@@ -60,27 +66,61 @@ class Store:
             if not self.is_shared:
                 db.execute("PRAGMA busy_timeout = 100")  # only a checkpoint ever waits, and commits wait for it
             (self.keys.adopt if self._adopts else self.keys.follow)(db)
-            self._index = projections.Index(self.keys.unlock(db))
-            self.name = schema.meta(db, "name")  # its first origin, which a restore keeps
-            origin = schema.new_origin() if self.is_shared else schema.meta(db, "origin")
-            self.chain, self.position = Chain(origin, *self._head(origin)), self._last_position()
-            self.is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
+            self._take_stock()
         except (sqlite3.Error, OSError) as error:
             fix = self.advice + ", or move the folder aside to start a new ledger" * (not self.is_shared)
             raise Unusable(
                 f"{setting_of(self.home)}: cannot open the ledger in {self.home} ({error}); {fix}"
             ) from error
 
+    def _take_stock(self) -> None:
+        db = self._db
+        self._index = projections.Index(self.keys.unlock(db))
+        self.name = schema.meta(db, "name")  # its first origin, which a restore keeps
+        origin = schema.new_origin() if self.is_shared else schema.meta(db, "origin")
+        self.chain, self.position = Chain(origin, *self.head(origin)), self._last_position()
+        self.is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
+        self.cursors: dict[str, int] = dict(db.execute("SELECT name, position FROM cursors").fetchall())  # as opened
+        self.last_gap = float((db.execute("SELECT value FROM meta WHERE name = 'last_gap'").fetchone() or (0,))[0])
+        self._in_doubt = self._is_unsure = False  # whether its own last batch, and the last transaction, were stored
+
     def announce(self, admin_url: str) -> None:
         """Tell commands where to submit events while this process holds the lock."""
+        self._admin_url = admin_url
         if self._lock is not None:
-            os.pwrite(self._lock, admin_url.encode(), 0)
+            with contextlib.suppress(OSError):  # on a full disk, commands find the folder in use and say so
+                os.pwrite(self._lock, admin_url.encode(), 0)
+
+    def reader(self) -> Reader:
+        return Reader(self.home, self.keys)
+
+    def starting(self) -> contextlib.AbstractContextManager[None]:
+        """Surrounds the reads without which a process cannot start."""
+        return contextlib.nullcontext()
+
+    def record(self, batch: list[Sealed]) -> bool:
+        """Commit a batch, which may be empty. False if the ledger was opened anew instead, and has another `chain`."""
+        if batch:
+            self.commit(batch)
+        return True
+
+    def perform(self, job: Callable[["Store"], T]) -> T:
+        return job(self)
+
+    def keep_up(self) -> None:
+        """Call this after each batch, unless events still wait from a time when the disk was failing."""
+
+    def mark_failing(self) -> None:
+        """Leave word for the next start that events wait in memory. Any thread may call this."""
+
+    def mark_lost(self, count: int) -> None:
+        """Leave word for the next start that events were lost. Any thread may call this."""
 
     def commit(self, batch: list[Sealed]) -> None:
         """Store a batch durably. After a failure, call again with a batch that begins with the same events."""
         was_in_doubt, self._in_doubt = self._in_doubt, True  # a commit can fail after it reached the disk
         with self.transaction():
-            last = self._head(self.chain.origin)[0] if was_in_doubt else 0
+            last = self.head(self.chain.origin)[0] if was_in_doubt else 0
             self.insert([sealed for sealed in batch if sealed.sequence > last])
         self._in_doubt = False
 
@@ -92,7 +132,9 @@ class Store:
             self._db.rollback()
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
-            self._end = self._last_position() if is_unsure or self.is_shared else self.position
+            self._end = self.position
+            if is_unsure or self.is_shared:
+                self._end = max(self._last_position(), 0 if self.is_shared else self.position)
             if self.is_shared and (self.keys.current or "") not in (schema.meta(db, "key_ids").split() or [""]):
                 raise Problem("encryption_key_file: another hub has changed the ledger's key; restart with the new one")
             yield db
@@ -114,6 +156,12 @@ class Store:
         for entry in entries:
             if are_own or (isinstance(entry.event, Erased) and entry.event.was_asked):
                 removal.apply(db, self.keys, self._index, entry)
+            if are_own and isinstance(entry.event, Lost) and entry.event.cause != "killed":
+                self.last_gap = entry.time
+                noted = (
+                    "INSERT INTO meta VALUES ('last_gap', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
+                )
+                db.execute(noted, (str(entry.time),))
         self._end += len(batch)
 
     def append(self, *events: Event) -> None:
@@ -134,7 +182,8 @@ class Store:
         return int(self._db.execute("SELECT position FROM cursors WHERE name = ?", (name,)).fetchone()[0])
 
     def move_cursor(self, name: str, position: int) -> None:
-        self._db.execute("UPDATE cursors SET position = ? WHERE name = ?", (position, name))
+        moved = "INSERT INTO cursors VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET position = excluded.position"
+        self._db.execute(moved, (name, position))
 
     def empty_log(self) -> bool:
         """Move SQLite's log into the ledger and cut it to nothing. False if a reader still needs it."""
@@ -168,7 +217,8 @@ class Store:
         self.chain = Chain(schema.new_origin())
         self._db.execute("UPDATE meta SET value = ? WHERE name = 'origin'", (self.chain.origin,))
 
-    def close(self) -> None:
+    def close(self, in_order: bool = True) -> None:
+        """`in_order` is false if events were lost."""
         self._db.close()
         if self._lock is not None:
             os.close(self._lock)
@@ -183,7 +233,7 @@ class Store:
         salt, key_id, content = self.keys.encrypt(salt, content)
         return position, name, salt, CODEC, key_id, content
 
-    def _head(self, origin: str) -> tuple[int, str]:
+    def head(self, origin: str) -> tuple[int, str]:
         last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
         return self._db.execute(last, (origin,)).fetchone() or (0, "")
 
@@ -201,7 +251,7 @@ def holder(folder: Path) -> str:
     return ""
 
 
-def _lock(folder: Path, holds_the_ledger: bool) -> int:
+def take_lock(folder: Path, holds_the_ledger: bool) -> int:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if holds_the_ledger and _is_on_network(folder):

@@ -1,19 +1,26 @@
-"""Checks that no event or blob was changed, removed or reordered, but for what erasure and retention took."""
+"""Checks that no event or blob was changed, removed or reordered, but for what erasure and retention took.
+
+It also lists the gaps. A ledger with gaps is intact if what it does hold is as it was written.
+"""
 
 import contextlib
 import hashlib
+import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import chain, projections, schema
+from readback_proxy.ledger import chain, damage, notes, projections, schema
 from readback_proxy.ledger.database import Connection, Home
 from readback_proxy.ledger.keys import Damaged, Keys
-from readback_rules.events import Cut, Erased, Head, Restored, Skipped
+from readback_proxy.ledger.store import holder
+from readback_rules.events import Cut, Erased, Head, Loss, Lost, Restored, Skipped
+from readback_rules.fhir.values import iso
 
 _MOST_FAULTS = 20
 _HEAD = re.compile(r"([0-9a-f]{16}):(\d{1,18}):([0-9a-f]{64})")
@@ -24,15 +31,32 @@ class Fault(Struct):
     problem: str
 
 
+class Gap(Struct):
+    """A span in which records were or may have been lost."""
+
+    cause: Loss | Literal["skipped"]
+    since: str | None  # None if it may reach back to the ledger's first event
+    until: str | None  # None until a proxy or hub has recorded it
+    events: int | None  # None if their number is not known
+    origin: str | None
+    kept: str | None = None  # the folder in the data directory that holds the files which were set aside
+
+    @classmethod
+    def of(cls, lost: Lost, until: float | None = None) -> "Gap":
+        since, end = (iso(moment) if moment else None for moment in (lost.since, until))
+        return cls(lost.cause, since, end, lost.count or None, lost.subject or None, lost.kept or None)
+
+
 class Report(Struct):
     intact: bool = True
     events: int = 0
-    lost: int = 0  # events that the proxy itself recorded as dropped
+    lost: int = 0  # events that the proxy itself recorded as lost
     skipped: int = 0  # events of sidecars that a hub gave up
     erased: int = 0  # events whose blobs were erased
     cut: int = 0  # events that retention removed
     heads: dict[str, Head] = {}  # by origin
     faults: list[Fault] = []
+    gaps: list[Gap] = []
 
 
 def head_in_words(origin: str, head: Head) -> str:
@@ -46,16 +70,27 @@ def heads_in(words: str) -> list[tuple[str, Head]]:
 
 def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
     """`kept` are heads that were noted elsewhere, and must still be in the chain."""
-    report = Report()
+    report, note, unrecorded = Report(), None, []
+    if isinstance(home, Path) and os.access(home, os.X_OK) and home.is_dir():
+        note, is_held = notes.read(home), holder(home)  # before the ledger, which is never behind its note
+        unrecorded = [Gap.of(gap) for gap in notes.gaps_of_last_run(home) if not (is_held and gap.cause == "killed")]
+        if loss := damage.of_files(home):
+            fault = Fault(None, f"{schema.FILE} was {'removed' if loss == 'removed' else 'emptied'}")
+            return Report(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss, None, None, None, None)])
     try:
         with contextlib.closing(schema.open_for_reading(home)) as db:
             db.execute("BEGIN")  # one snapshot, however much is appended meanwhile
+            last = db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0]
+            if note and not note.is_of(schema.meta(db, "name"), last):
+                unrecorded.append(Gap("replaced", None, None, None, None))
             for fault in _Walk(db, keys or Keys(), report).faults(kept):
                 report.faults.append(fault)
                 if len(report.faults) == _MOST_FAULTS:
                     break
     except sqlite3.DatabaseError as error:
         report.faults.append(Fault(None, f"the database cannot be read: {error}"))
+        unrecorded += [Gap("damaged", None, None, None, None)] * damage.is_damage(error)
+    report.gaps += unrecorded
     report.intact = not report.faults
     return report
 
@@ -158,13 +193,16 @@ class _Walk:
             yield f"sequence {envelope.sequence} follows {head.sequence}: events were removed or reordered"
         elif envelope.previous != head.hash:
             yield "the event before this one was replaced"
-        if envelope.type == "lost":
-            self._report.lost += envelope.facts.get("count", 0)
+        if envelope.type == Lost.TYPE:
+            lost = convert(envelope.facts | {"subject": subject}, Lost)
+            self._report.lost += lost.count
+            self._report.gaps.append(Gap.of(lost, envelope.time / 1e6))
         if envelope.type == Skipped.TYPE:
             after, end = envelope.facts["after"], Head(**envelope.facts["head"])
             if heads.get(subject, Head(0, "")).sequence == after:
                 heads[subject] = end
                 self._report.skipped += end.sequence - after
+                self._report.gaps.append(Gap("skipped", None, iso(envelope.time / 1e6), end.sequence - after, subject))
         is_restored = envelope.type == Restored.TYPE and origin not in self._foreign
         began_from = envelope.facts.get("heads", {}) if is_restored else {}
         if any(heads.get(before) != Head(**end) for before, end in began_from.items()):

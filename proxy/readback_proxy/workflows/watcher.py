@@ -78,6 +78,9 @@ class Watcher:
     def pending(self) -> int:
         return sum(one.has_ended for one in self._open.values())
 
+    def skip_to(self, position: int) -> None:
+        self._position = max(self._position, position)
+
     async def hurried(self) -> int:
         """What is pending after a short try to get it done."""
         if self._hurrying is None or self._hurrying.done():
