@@ -16,6 +16,7 @@ from readback_exporters import files
 from readback_proxy import books
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import outlet
+from readback_proxy.ledger.store import Store
 from support import parts
 from support.fhir import PATIENT, STOP, order
 from support.product import in_process, readback, until
@@ -62,6 +63,21 @@ async def test_a_webhook_is_signed_and_holds_no_patient_data(start, ehr, hook):
     assert (hook.got[0]["data"]["kind"], hook.got[1]["data"]["state"]) == ("not_stored", "resolved")
     assert hook.got[0]["data"]["url"] == f"https://readback.example.org/findings/{finding['id']}"
     assert [word for word in ("ada-quill", "warfarin") if word in str(hook.got)] == []
+
+
+async def test_a_webhook_pages_once_while_the_ledger_cannot_be_written(start, ehr, hook, monkeypatch):
+    def full(store, batch):
+        raise OSError("the disk is full")
+
+    proxy = await start(ehr.base, **hook.settings)
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "commit", full)
+        await proxy.fhir(CREATE, order(), LOSE)
+        await until(lambda: hook.got)
+    [finding] = await proxy.findings()
+    await proxy.api(f"findings/{finding['id']}/resolve", {"by": "a", "reason": "b"})
+    await until(lambda: len(hook.got) > 1)
+    assert [post["type"] for post in hook.got] == ["finding.raised", "finding.reviewed"]
 
 
 async def test_an_outage_and_a_restart_lose_no_event_repeat_none_and_hold_up_no_other_exporter(

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import os
 import re
 import shutil
 import time
@@ -205,6 +206,32 @@ async def test_a_restored_ledger_ships_both_its_origins(fleet, ehr, tmp_path):
     assert sorted(await hub.verdicts()) == ["confirmed", "not_stored"]
     assert [one["state"] for one in await hub.items("sidecars")] == ["live", "stopped"]
     assert (await readback("ledger", "verify", *hub.flags, "--json")).json["intact"]
+
+
+async def test_a_sidecar_whose_ledger_is_emptied_ships_the_new_one_with_its_gap(fleet):
+    hub, a = await fleet.hub(), await fleet.sidecar()
+    await faulty(a)
+    await fleet.shipped()
+    os.truncate(a.folder / "ledger.sqlite3", 0)
+    await a.fhir("POST MedicationRequest", order(2))
+    await fleet.shipped()
+    assert sorted(write["verdict"] for write in await hub.items("writes")) == ["confirmed", "not_stored"]
+    report = (await readback("ledger", "verify", *hub.flags, "--json")).json
+    gaps = [(gap["cause"], gap["origin"]) for gap in report["gaps"]]
+    assert (report["intact"], gaps) == (True, [("damaged", a.sidecar.books.ledger.origin)])
+
+
+async def test_a_hub_whose_ledger_is_emptied_is_sent_everything_again(fleet, monkeypatch):
+    monkeypatch.setattr(worker, "_VOUCHED_FOR", 1)
+    hub, a = await fleet.hub(), await fleet.sidecar()
+    await faulty(a)
+    await fleet.shipped()
+    os.truncate(hub.folder / "ledger.sqlite3", 0)
+    await until(lambda: hub.metric("ledger_last_gap_timestamp_seconds"))
+    await until(lambda: hub.metric("open_findings", severity="critical"))
+    assert await hub.verdicts() == ["not_stored"]
+    report = (await readback("ledger", "verify", *hub.flags, "--json")).json
+    assert (report["intact"], [gap["cause"] for gap in report["gaps"]]) == (True, ["damaged"])
 
 
 async def test_a_ledger_that_was_rolled_back_is_never_taken_for_shipped(fleet, tmp_path, monkeypatch):

@@ -105,7 +105,7 @@ async def test_a_lost_order_pages_once_while_the_disk_fails(proxy, fail, caplog)
     await proxy.idle()
     mend = fail()
     await proxy.fhir(CREATE, order(2), LOSE)
-    await until(lambda: not proxy.sidecar.books.pending)
+    await until(lambda: not proxy.sidecar.books.checker.pending)
     assert (await counts(), await proxy.metric("ledger_healthy")) == ([2, 2, 2], 0)
     mend()
     await proxy.idle()
@@ -113,11 +113,20 @@ async def test_a_lost_order_pages_once_while_the_disk_fails(proxy, fail, caplog)
     await until(lambda: causes(proxy.folder) == [])
 
 
+async def test_a_later_look_that_falls_due_while_the_disk_fails_is_not_given_up(proxy, ehr, fail):
+    mend = fail()
+    lost = await proxy.fhir(CREATE, order(), LOSE)
+    await until(lambda: proxy.metric("open_findings", severity="critical"))
+    ehr.store.put("MedicationRequest", lost.json["id"], lost.json)
+    mend()
+    assert await proxy.states() == ["not_stored retracted"]
+
+
 async def test_findings_are_kept_when_other_events_are_dropped(proxy, fail, monkeypatch):
     monkeypatch.setattr(writer, "MOST_HELD", 0)
     mend = fail()
     await proxy.fhir(CREATE, order(), LOSE)
-    await until(lambda: not proxy.sidecar.books.pending)
+    await until(lambda: not proxy.sidecar.books.checker.pending)
     assert await proxy.metric("open_findings", severity="critical") == 1
     monkeypatch.setattr(writer, "MOST_HELD", 2**20)
     mend()
@@ -208,7 +217,7 @@ async def test_observe_starts_on_a_disk_that_takes_nothing_and_records_once_it_d
     mend, earlier = spoil(small_disk), before in ("a stop", "a kill")
     async with in_process(ehr.base, folder) as proxy:
         assert (await proxy.fhir(CREATE, order(9), LOSE)).status == 201
-        await until(lambda: not proxy.sidecar.books.pending)
+        await until(lambda: not proxy.sidecar.books.checker.pending)
         assert await proxy.metric("open_findings", severity="critical") == 1 + earlier
         assert await proxy.metric("ledger_healthy") == 0
         mend()
@@ -377,6 +386,7 @@ async def test_a_command_does_not_take_an_emptied_ledger_for_a_new_one(ehr, fold
 async def test_erasure_names_the_ledgers_that_were_set_aside(ehr, folder):
     await filled(ehr, folder)
     overwrite_an_order(folder)
-    await filled(ehr, folder)
+    async with in_process(ehr.base, folder) as proxy:
+        assert await records(proxy)
     result = await readback("ledger", "erase", PATIENT, "--by", "a", "--reason", "b", "--data-dir", folder)
     assert f"may still hold this patient; delete {folder / verify(folder).gaps[0].kept}" in result.out

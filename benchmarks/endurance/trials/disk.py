@@ -11,6 +11,8 @@ import subprocess
 from accounts import settle
 from rig import MODES, rigged
 
+from readback_proxy.ledger.verify import verify
+
 
 async def run(share):
     for mode in MODES:
@@ -25,10 +27,11 @@ async def _trial(rig, disk, is_killed):
     async with rig.agent.working(30):
         await asyncio.sleep(3)
         before = set(received)
-        disk.fill()
         async with asyncio.timeout(60):
             while await sidecar.metric("ledger_healthy"):
+                disk.fill()  # again, to take what the ledger gives up of its reserve
                 await asyncio.sleep(0.1)
+        disk.fill()
         await asyncio.sleep(6)
         failures = await sidecar.metric("ledger_failures_total")
         if is_killed:
@@ -45,6 +48,8 @@ async def _trial(rig, disk, is_killed):
     refused = sum(attempt.status == 503 for attempt in rig.agent.attempts.values())
     result.require(failures, "no failed commit was counted")
     result.require(bool(refused) == (sidecar.mode == "enforce"), f"{refused} writes were refused")
+    gaps = [gap.cause for gap in verify(sidecar.data).gaps if gap.cause != "killed"]
+    result.require(gaps == ["unwritten"] * is_killed, f"the ledger lists the gaps {gaps}")
     result.figures.append(f"{refused} refused with 503")
     return result
 
@@ -56,7 +61,7 @@ class _Tmpfs:
         self._ballast = sidecar.data.with_name("ballast")
 
     def fill(self):
-        with contextlib.suppress(OSError), self._ballast.open("wb", buffering=0) as file:
+        with contextlib.suppress(OSError), self._ballast.open("ab", buffering=0) as file:
             for _ in range(2**14):  # twice the disk
                 file.write(bytes(4096))
 

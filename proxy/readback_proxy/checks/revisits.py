@@ -227,6 +227,7 @@ class Revisits:
 
     async def _work(self, name: str) -> None:
         async with self._room:
+            await self._ledger.durable_at_last()  # or else the look would find no write, and be given up
             await self._ledger.no_erasure.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:

@@ -251,7 +251,7 @@ class Reader:
     def unsettled_findings(self, but: Collection[str] = ()) -> list[tuple[str, str, str, str, str, str, int]]:
         """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
         columns = "state, cause, kind, severity, layer, agent"
-        which = f"{_UNSETTLED} AND id NOT IN {_LISTED}"
+        which = f"{_UNSETTLED} AND NOT (id IN {_LISTED})"
         return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {which} GROUP BY {columns}", (_json(but),))
 
     def size(self) -> int:

@@ -148,6 +148,11 @@ class Ledger:
             self._timer = self._loop.call_soon(self._begin)  # the rest of this turn of the loop joins the group
         return await waiter
 
+    async def durable_at_last(self) -> None:
+        """Wait until all that was appended is on disk, for however long the disk fails."""
+        while not await self.durable():
+            await asyncio.sleep(RETRY)
+
     async def between_commits(self, job: Callable[[Store], T]) -> T:
         """Run a job on the ledger's thread. Commits wait for it, so it should be short."""
         done: concurrent.futures.Future[T] = concurrent.futures.Future()
