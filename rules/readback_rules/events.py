@@ -62,8 +62,8 @@ Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable"
 Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]  # from a hub to a sidecar
 Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # the last are of another category, or of none
 Reached = Literal["yes", "no", "unknown"]
-# Why the ledger has a gap. The first two are of a failing disk, and the last three are what befell its file.
-Loss = Literal["dropped", "unwritten", "killed", "removed", "replaced", "damaged"]
+# Why the ledger has a gap. The first two are of a failing disk, and the last four are what befell its file.
+Loss = Literal["dropped", "unwritten", "killed", "removed", "replaced", "damaged", "changed"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
 OF_RULES: tuple[Kind, ...] = ("unrepaired_write", "broken_rule")

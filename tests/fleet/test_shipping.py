@@ -208,6 +208,7 @@ async def test_a_restored_ledger_ships_both_its_origins(fleet, ehr, tmp_path):
     assert (await readback("ledger", "verify", *hub.flags, "--json")).json["intact"]
 
 
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
 async def test_a_sidecar_whose_ledger_is_emptied_ships_the_new_one_with_its_gap(fleet):
     hub, a = await fleet.hub(), await fleet.sidecar()
     await faulty(a)
@@ -221,6 +222,7 @@ async def test_a_sidecar_whose_ledger_is_emptied_ships_the_new_one_with_its_gap(
     assert (report["intact"], gaps) == (True, [("damaged", a.sidecar.books.ledger.origin)])
 
 
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
 async def test_a_hub_whose_ledger_is_emptied_is_sent_everything_again(fleet, monkeypatch):
     monkeypatch.setattr(worker, "_VOUCHED_FOR", 1)
     hub, a = await fleet.hub(), await fleet.sidecar()

@@ -1,5 +1,6 @@
 """What befalls the disk or the ledger's files stops no order in observe mode, holds back no page, and shows."""
 
+import errno
 import os
 import resource
 import shutil
@@ -11,7 +12,8 @@ from functools import partial
 import pytest
 
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import notes, reserve, schema, scrub, writer
+from readback_proxy.ledger import damage as damage_module
+from readback_proxy.ledger import guarded, notes, reserve, schema, scrub, writer
 from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store, holder
@@ -261,11 +263,12 @@ async def test_a_damaged_ledger_is_kept_and_a_new_one_records_the_gap(ehr, folde
 
 
 @each_damage
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
 async def test_damage_while_it_runs_is_found_with_no_traffic(ehr, folder, damage):
     origin = await filled(ehr, folder)
     async with in_process(ehr.base, folder) as proxy:
         await proxy.idle()
-        await proxy.sidecar.books.ledger.between_commits(lambda store: store.empty_log())
+        await proxy.sidecar.books.ledger.between_commits(Store.empty_log)
         damage(folder)
         await until(lambda: proxy.metric("ledger_last_gap_timestamp_seconds"))
         assert await records(proxy)
@@ -276,6 +279,7 @@ async def test_damage_while_it_runs_is_found_with_no_traffic(ehr, folder, damage
 
 
 @pytest.mark.parametrize("script", [": > ledger.sqlite3", ": > ledger.sqlite3-wal"])
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
 async def test_a_write_just_after_the_damage_is_recorded_before_enforce_sends_it(ehr, folder, script):
     seen = []
     async with in_process(ehr.base, folder, mode="enforce") as proxy:
@@ -337,6 +341,7 @@ async def test_a_start_that_meets_damage_before_the_scrub_does_starts_again(ehr,
     assert causes(folder) == ["damaged"]
 
 
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
 async def test_a_check_that_is_open_as_the_ledger_is_emptied_pages_from_the_new_one(proxy, ehr, folder):
     async def empty(request):
         DAMAGE["emptied"](folder)
@@ -361,11 +366,45 @@ async def test_a_follower_in_another_process_does_not_go_on_reading_a_ledger_tha
             await follower.catch_up()
 
 
-async def test_a_file_that_was_only_touched_stays(proxy, folder):
+async def test_a_commit_after_which_the_files_cannot_be_looked_at_is_not_stored_twice(proxy, folder, monkeypatch):
+    def commit(store, batch, usual=Store.commit):
+        usual(store, batch)
+        looks.extend([OSError(errno.EIO, "")] * (len(commits) == 0))
+        commits.append(batch)
+
+    def stamp(path, usual=damage_module.stamp):
+        if looks:
+            raise looks.pop()
+        return usual(path)
+
+    looks, commits = [], []
+    monkeypatch.setattr(Store, "commit", commit)
+    monkeypatch.setattr(damage_module, "stamp", stamp)
+    assert await records(proxy)
+    assert (await proxy.metric("ledger_failures_total"), verify(folder).intact) == (1, True)
+
+
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
+async def test_rot_that_leaves_no_trace_on_the_file_is_found_by_the_daily_scrub(ehr, folder, monkeypatch):
+    await filled(ehr, folder)
+    async with in_process(ehr.base, folder) as proxy:
+        await proxy.idle()
+        await proxy.sidecar.books.ledger.between_commits(Store.empty_log)
+        usual = damage_module.stamp
+        as_it_was = {folder / schema.FILE: usual(folder / schema.FILE)}
+        monkeypatch.setattr(damage_module, "stamp", lambda path: usual(path) and as_it_was.get(path, usual(path)))
+        overwrite_an_order(folder)
+        monkeypatch.setattr(guarded, "SCRUB_INTERVAL", 0)
+        await until(lambda: proxy.metric("ledger_last_gap_timestamp_seconds"))
+    assert causes(folder) == ["damaged"]
+
+
+async def test_a_file_that_another_program_changed_and_left_sound_stays_and_alerts(proxy, folder):
     assert await records(proxy, 1)
     os.utime(folder / schema.FILE, (1, 1))
     assert await records(proxy, 2)
-    assert (causes(folder), len(await proxy.writes())) == ([], 2)
+    assert (causes(folder), len(await proxy.writes())) == (["changed"], 2)
+    assert await proxy.metric("ledger_last_gap_timestamp_seconds") > 0
 
 
 async def test_a_newer_format_is_not_set_aside(ehr, folder):

@@ -34,6 +34,7 @@ _CAUSES = {
     "removed": "the ledger's files were removed",
     "replaced": "the ledger was replaced by another, or lost its end",
     "damaged": "the ledger was emptied or damaged",
+    "changed": "another program changed the ledger's file, which then seemed sound",
     "skipped": "events of the sidecar {origin} never arrived, and were given up",
 }
 

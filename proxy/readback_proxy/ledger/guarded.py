@@ -69,6 +69,7 @@ class GuardedStore(Store):
                     self._write(lambda store: store.commit(batch))
                 return True
             except _TROUBLE as error:
+                self._in_doubt = True  # it may be the look after the commit that failed
                 if not self._loss and not self._make_room(error):
                     raise
         self._reopen()
@@ -107,8 +108,8 @@ class GuardedStore(Store):
         self._tended_at = time.monotonic()
         self._write_note()
         self._reserve.refill()
-        if self._scrub and not self._scrub.is_running and time.monotonic() - self._scrub.began > SCRUB_INTERVAL:
-            self._examine()
+        if self._scrub and self._scrub.has_passed and time.monotonic() - self._scrub.began > SCRUB_INTERVAL:
+            self._scrub = Scrub(self._folder, self.keys, waits=False)
         with contextlib.suppress(Unusable):
             self._hold_folder()
 
@@ -145,9 +146,6 @@ class GuardedStore(Store):
         finally:
             self._stamps[1:] = self._look()[1:]
 
-    def empty_log(self) -> bool:
-        return self._checkpoint("TRUNCATE")
-
     def close(self, in_order: bool = True) -> None:
         self._stop_examining()
         if in_order and not self.trouble:
@@ -175,7 +173,8 @@ class GuardedStore(Store):
 
     def _reopen(self) -> None:
         """Open the ledger for writing, and first put a sound one in its place if need be."""
-        may_replace = True  # once, so that a disk which damages all that it is given does not fill with ledgers
+        self.trouble = self.trouble or "not open"
+        may_replace = True  # once more, so that a disk which damages all that it is given does not fill with ledgers
         while True:
             try:
                 self._open_to_write()
@@ -197,7 +196,10 @@ class GuardedStore(Store):
         if self._loss in ("removed", "replaced"):
             time.sleep(_PAUSE)
         self._hold_folder()
-        if self._loss:
+        if self._loss == "changed":
+            self._gaps.append(Lost(subject="", count=0, cause="changed"))
+            self._loss = None
+        elif self._loss:
             self._replace(self._loss)
         self._floor, self._stamps = max(self._floor, self.position), []
         with contextlib.ExitStack() as paused:  # connections of one process share SQLite's view of the log
@@ -273,7 +275,8 @@ class GuardedStore(Store):
         elif has_changed or (before[1] != its_log and not has_written):
             log.warning("another program has changed the ledger's files")
             self._examine()
-            self._loss = None if self._is_sound() else "damaged"
+            # A large ledger has not yet been read to its end, so a change to its own file is never passed over.
+            self._loss = "damaged" if not self._is_sound() else "changed" if has_changed else None
         return self._loss
 
     def _is_sound(self) -> bool:
@@ -309,7 +312,7 @@ class GuardedStore(Store):
 
     def _checkpoint(self, mode: str) -> bool:
         try:
-            return not self._db.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
+            return super()._checkpoint(mode)
         finally:  # a file that was removed or replaced meanwhile keeps its old stamp, for the next look to find
             pairs = zip(self._stamps, self._look(), strict=True)
             self._stamps = [new if old and new and old.identity == new.identity else old for old, new in pairs]
@@ -344,5 +347,5 @@ class GuardedStore(Store):
         """So that it needs a new origin: a hub, an exporter or a copy may hold events of the old one that it lacks."""
         return any(gap.cause in ("removed", "replaced", "damaged") for gap in self._gaps)
 
-    def _unusable(self) -> Problem:
-        return Problem(f"the ledger cannot be written ({self.trouble or self._loss}); {self.advice}")
+    def _unusable(self) -> Unusable:
+        return Unusable(f"the ledger cannot be written ({self.trouble or self._loss}); {self.advice}")

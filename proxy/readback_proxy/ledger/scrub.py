@@ -30,18 +30,18 @@ log = logging.getLogger("readback.ledger")
 
 
 class Scrub:
-    def __init__(self, folder: Path, keys: Keys) -> None:
+    def __init__(self, folder: Path, keys: Keys, waits: bool = True) -> None:
         self.found_damage = False
         self.began = time.monotonic()
         self._path, self._keys = folder / schema.FILE, keys
         self._is_cancelled, self._hurries = False, threading.Event()
         self._thread = threading.Thread(target=self._run, name="scrub", daemon=True)
         self._thread.start()
-        self._thread.join(HEAD_START)
+        self._thread.join(HEAD_START * waits)
 
     @property
-    def is_running(self) -> bool:
-        return self._thread.is_alive()
+    def has_passed(self) -> bool:
+        return not (self._thread.is_alive() or self.found_damage)
 
     def finish(self) -> None:
         self._hurries.set()

@@ -190,7 +190,11 @@ class Store:
         if self.is_shared:
             self._db.execute("VACUUM blobs, patients")
             return True
-        return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return self._checkpoint("TRUNCATE")
+
+    def _checkpoint(self, mode: str) -> bool:
+        """The one way in which the ledger's own file is written while it is open."""
+        return not self._db.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
 
     def drop_plain_text(self) -> None:
         """Rows that were first encrypted grew, and moved, and may have left a copy. So write the whole file anew."""

@@ -226,7 +226,7 @@ class Ledger:
             if (store.trouble or store.chain is self._chain) and store.record(batch):
                 outcome = partial(self._committed, len(batch), time.perf_counter() - began)
                 if not (was_failing or self._failing):
-                    store.keep_up()
+                    self._keep_up()
             else:
                 outcome = partial(self._reopened, store.head(self.origin)[0])
         except Exception as error:
@@ -234,6 +234,12 @@ class Ledger:
             outcome = partial(self._failed, damage.cause_in_words(error))
         with contextlib.suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(self._end, outcome)
+
+    def _keep_up(self) -> None:
+        try:
+            self._store.keep_up()
+        except Exception:  # which must not make a batch that is stored count as failed
+            log.exception("the upkeep of the ledger's folder failed")
 
     def _end(self, outcome: Callable[[], None]) -> None:
         if self._timer:
