@@ -16,7 +16,7 @@ import uvloop
 
 import large_ledger
 import load
-from processes import ROOT, fetch, free_port, started
+from processes import ROOT, TOKEN, fetch, free_port, started
 
 LOADS = 20  # of each page
 ROUNDS, SECONDS = 6, 5
@@ -63,13 +63,14 @@ async def agent(port: int, admin: int, routes: list[str]) -> dict[str, list[floa
     """Its latencies, while these pages are asked for in turn."""
 
     async def view(http: aiohttp.ClientSession) -> None:
+        await http.post(f"http://127.0.0.1:{admin}/sign-in", data={"token": TOKEN}, allow_redirects=False)
         for route in itertools.cycle(routes):
             async with asyncio.TaskGroup() as both:
                 both.create_task(asyncio.sleep(REFRESH / VIEWERS))
                 await (await http.get(f"http://127.0.0.1:{admin}{route}", raise_for_status=True)).read()
 
     waits: dict[str, list[float]] = {"read": [], "write": []}
-    async with aiohttp.ClientSession() as http:
+    async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
         viewing, end = asyncio.create_task(view(http)), time.perf_counter() + SECONDS
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         while time.perf_counter() < end:
@@ -113,6 +114,7 @@ def main() -> None:
         ):
             while json.loads(fetch(admin, "/api/v1/status"))["pending"]:
                 time.sleep(0.1)
+            fetch(admin, "/sign-in", f"token={TOKEN}".encode())
             time_pages(admin, routes := pages(admin))
             time_agent(port, admin, list(routes.values()))
 

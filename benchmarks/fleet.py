@@ -18,7 +18,7 @@ import uvloop
 
 import large_ledger
 import load
-from processes import ROOT, fetch, free_port, started
+from processes import AS_ADMIN, ROOT, fetch, free_port, started
 from readback_proxy.fleet.wire import Parcel, Wire
 from readback_proxy.ledger.chain import Chain, new_id
 from readback_proxy.ledger.schema import new_origin
@@ -109,7 +109,7 @@ async def findings(wire: Wire, admin: int, port: int, others: list[tuple[bytes, 
                 f"http://127.0.0.1:{port}/fhir/MedicationRequest", data=load.BODY % patient, headers=headers
             )
             listed = f"http://127.0.0.1:{admin}/api/v1/findings?patient=p{patient}"
-            while not (await (await http.get(listed)).json())["items"]:
+            while not (await (await http.get(listed, headers=AS_ADMIN)).json())["items"]:
                 await asyncio.sleep(0.02)
             waits.append(time.perf_counter() - began)
             await asyncio.sleep(random.uniform(0.1, 0.3))

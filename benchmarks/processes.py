@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import re
+import secrets
 import socket
 import subprocess
 import sys
@@ -15,6 +17,10 @@ import psutil
 
 ROOT = Path(__file__).parent.parent
 READBACK = (sys.executable, "-m", "readback_proxy")
+TOKEN = secrets.token_hex(24)  # of every proxy and hub that is started here
+AS_ADMIN = {"Authorization": f"Bearer {TOKEN}"}
+
+_opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
 
 
 def free_port() -> int:
@@ -24,7 +30,8 @@ def free_port() -> int:
 
 @contextlib.contextmanager
 def started(port: int, *command):
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    environment, quiet = os.environ | {"READBACK_ADMIN_TOKEN": TOKEN}, subprocess.DEVNULL
+    with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, env=environment) as process:
         try:
             while process.poll() is None:
                 with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
@@ -37,8 +44,9 @@ def started(port: int, *command):
             process.kill()
 
 
-def fetch(port: int, route: str) -> str:
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}{route}") as answer:
+def fetch(port: int, route: str, form: bytes | None = None) -> str:
+    request = urllib.request.Request(f"http://127.0.0.1:{port}{route}", form, AS_ADMIN)
+    with _opener.open(request) as answer:
         return answer.read().decode()
 
 

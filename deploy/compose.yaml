@@ -1,6 +1,7 @@
 # A trial of the whole path, on invented data:  docker compose --file deploy/compose.yaml up --build
 # It is a fleet of one sidecar and one hub. The console is at 127.0.0.1:9464, Grafana at :3000,
 # Prometheus at :9090 and Alertmanager at :9093.
+# For a link that signs you in:  docker compose --file deploy/compose.yaml exec hub readback console
 name: readback
 
 x-readback: &readback
@@ -14,7 +15,7 @@ x-fleet: &fleet
   READBACK_REDIS: redis://redis:6379
   READBACK_REDIS_PASSWORD_FILE: /run/secrets/password
   READBACK_ADMIN_LISTEN: 0.0.0.0:9464
-  READBACK_ADMIN_TOKEN: ${READBACK_ADMIN_TOKEN:-for-invented-data-only}
+  READBACK_ADMIN_TOKEN: ${READBACK_ADMIN_TOKEN:-}  # with none, each makes its own, which the agent cannot read
 
 services:
   sandbox:

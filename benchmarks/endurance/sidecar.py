@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import re
+import secrets
 import socket
 import sys
 from pathlib import Path
@@ -28,6 +29,8 @@ class Sidecar:
     def __init__(self, http, folder, upstream, mode, flags):
         self.mode, self.data, self.log, self.flags = mode, folder / "data", folder / "log", list(flags)
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("READBACK_")}
+        self.environment["READBACK_ADMIN_TOKEN"] = token = secrets.token_hex(24)
+        self._as_admin = {"Authorization": f"Bearer {token}"}
         self.addresses = {key: _free_address() for key in ("listen", "admin-listen", "model-listen", "mcp-listen")}
         self.fhir, self.admin, self.model, self.mcp = (f"http://{h}:{p}" for h, p in self.addresses.values())
         self.process = None
@@ -63,7 +66,7 @@ class Sidecar:
             await self.process.wait()
 
     async def get(self, route):
-        async with self._http.get(self.admin + route, raise_for_status=True) as answer:
+        async with self._http.get(self.admin + route, headers=self._as_admin, raise_for_status=True) as answer:
             return await (answer.json() if "json" in answer.content_type else answer.text())
 
     async def idle(self):

@@ -164,6 +164,7 @@ async def serve(load: Callable[[], Settings]) -> None:
             "ready",
             extra={"version": __version__, "mode": live.mode, **where, "upstream": Base(live.settings.upstream).url},
         )
+        process.offer_sign_in(sidecar.admin, live.own_token)
         await process.reload_until(stop, hung_up, live)
         await sidecar.drain(impatient=stop_signal())
     log.info("stopped")

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from readback_proxy import suppressions_file
-from readback_proxy.admin import access
+from readback_proxy.admin import access, own_token
 from readback_proxy.errors import Conflict, Problem
 from readback_proxy.files import end_of
 from readback_proxy.ledger import overviews
@@ -87,6 +87,7 @@ class Live:
         self.from_console: tuple[Suppression, ...] = ()
         self._merged: tuple[Policy | None, Policy] = None, self._loaded.policy
         self.last_problem = ""
+        self.own_token = ""  # made once it is needed
         self.waiting_for_restart: list[str] = []
 
     @property
@@ -110,7 +111,13 @@ class Live:
 
     @property
     def callers(self) -> dict[str, access.Caller]:
-        return self._loaded.callers
+        """By the digests of their tokens. Readback's own token counts only while the settings give none."""
+        return self._loaded.callers or ({access.digest(self.own_token): access.ADMIN} if self.own_token else {})
+
+    def ensure_a_token(self) -> None:
+        """Call this once the data directory has been opened."""
+        if not self.callers:
+            self.own_token = own_token.read_or_make(self.settings.data_dir)
 
     @property
     def sign_on(self) -> access.SignOn | None:
@@ -228,13 +235,12 @@ class Live:
     def _apply(self, read: Loaded, by: str) -> None:
         if read == self._loaded:
             return
-        if self.callers and not read.callers:
-            raise Problem("admin_token: no token is left, which would open the API; restart if that is meant")
         was = self.mode, self.described(), self.callers
         if read.settings.mode != self._loaded.settings.mode:
             self._allow(read.settings.mode)
             self.mode = read.settings.mode
         self._loaded, self.needs = read, Needs(read.packs)
+        self.ensure_a_token()
         if was != (self.mode, self.described(), self.callers):
             self.announce("reload", by)
         fixed = (key for key in Settings.__struct_fields__ if key not in RELOADED)

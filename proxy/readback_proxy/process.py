@@ -7,6 +7,7 @@ import logging
 import os
 import resource
 import signal
+import sys
 from typing import TYPE_CHECKING
 
 from aiohttp import web
@@ -17,6 +18,7 @@ from readback_proxy.admin.api import Api
 from readback_proxy.admin.desk import Desk
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
+from readback_proxy.admin.viewing import Views
 from readback_proxy.books import Books, Work
 from readback_proxy.connections import Connections
 from readback_proxy.console.server import Console
@@ -37,8 +39,10 @@ log = logging.getLogger("readback")
 async def open_admin(
     stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, metrics: prometheus.Metrics
 ) -> tuple[Admin, Address]:
+    live.ensure_a_token()
     desk = books.desk() if books else Desk(live.settings, None, live)
-    admin = Admin(live, health, desk, Api(books.ledger, books.reader) if books else None, Console(live, desk, books))
+    api, views = (Api(books.ledger, books.reader), Views(books.ledger)) if books else (None, None)
+    admin = Admin(live, health, desk, api, Console(live, desk, books, views), views)
     await (routes := web.AppRunner(admin.application())).setup()
     stack.push_async_callback(routes.cleanup)
     assert routes.server is not None
@@ -49,8 +53,14 @@ async def open_admin(
     listener = web.ServerRunner(server, shutdown_timeout=0.1)
     stack.push_async_callback(listener.cleanup)
     address = await listen(listener, "admin_listen", Address.parse("admin_listen", live.settings.admin_listen))
-    metrics.console = live.settings.console(address)
+    metrics.console = admin.console_url = live.settings.console(address)
     return admin, address
+
+
+def offer_sign_in(admin: Admin, token: str) -> None:
+    """Only to a person at a terminal. The terminal of a container's first process is that container's log."""
+    if token and sys.stderr.isatty() and os.getpid() != 1:
+        print(f"readback: to sign in to the console, open {admin.sign_in_link(token)}", file=sys.stderr, flush=True)
 
 
 def set_to_work(

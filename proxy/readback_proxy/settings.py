@@ -123,7 +123,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     database_password_file: Annotated[Path | None, _about("FILE", "Its password. It may rotate.")] = None
     silence: Annotated[float, _about("SECONDS", "For hubs: after how long a sidecar is silent.", ge=1, le=3600)] = 30
 
-    admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything.")] = ""
+    admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything. With none, one is made.")] = ""
     admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
     tokens_file: Annotated[Path | None, _about("FILE", "Named API tokens, with their roles.")] = None
     console_url: Annotated[str, _about("URL", "Where people reach the console, for links. It may hold {hostname}.")] = (
@@ -260,8 +260,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     def _check_shared(self) -> None:
         self.risk_scales()
         self._check_console()
-        if not Address.parse("admin_listen", self.admin_listen).is_loopback and not (self.token() or self.tokens_file):
-            raise Problem("admin_listen: beyond loopback the API needs a token; set admin_token_file or tokens_file")
+        Address.parse("admin_listen", self.admin_listen)
         of_fleet = (key for key in self.__struct_fields__ if key.startswith(("redis_", "fleet")))
         if not self.redis and (given := [key for key in of_fleet if getattr(self, key) != getattr(Settings(), key)]):
             raise Problem(f"{given[0]}: it has no effect alone; set redis too")
@@ -313,8 +312,6 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem(f"{given[0]}: it has no effect alone; set sign_on_header too")
         if given and not (self.sign_on_viewers or self.sign_on_reviewers):
             raise Problem("sign_on_header: nobody has a role; set sign_on_reviewers, or sign_on_viewers")
-        if given and not (self.token() or self.tokens_file):
-            raise Problem("sign_on_header: with no token, the API is open to whoever signs on; set admin_token_file")
         for key in ("sign_on_header", "sign_on_groups_header"):
             if not re.fullmatch(r"[\w-]*", getattr(self, key), re.ASCII):
                 raise Problem(f"{key}: this is no header's name; write it as in X-Forwarded-Email")
@@ -363,6 +360,10 @@ class Settings(Struct, kw_only=True, frozen=True):
                 ):
                     fix = f"choose another, as in --{key.replace('_', '-')} 127.0.0.1:8090"
                     raise Problem(f"{key}: the upstream is at this very address; {fix}")
+
+    @property
+    def has_tokens(self) -> bool:
+        return bool(self.admin_token or self.admin_token_file or self.tokens_file)
 
     def token(self) -> str:
         if self.admin_token_file is None:

@@ -643,12 +643,15 @@ class Located(Event, kw_only=True):
 
 
 class Viewed(Event, kw_only=True):
-    """A person opened a page of the console. The subject is `seen-` and the id in the page's address, or its name."""
+    """Someone opened a page of the console, or read patient data through the API, whose `page` is `api`.
+
+    The subject is `seen-` and the id in the page's address, or else the name of the page or of the API's collection.
+    """
 
     TYPE = "viewed"
 
     page: str
-    shown: tuple[str, ...] = ()  # the findings, writes and runs on it
+    shown: tuple[str, ...] = ()  # the findings, writes and runs on it, less those in a like view just before
     detail: ReasonDetail | None = None
 
 

@@ -18,11 +18,6 @@ async def test_a_token_guards_the_api_and_not_the_probes(start, ehr):
         assert {(await proxy.api(route)).status for route in ("status", "writes", "findings")} == {status}
 
 
-async def test_with_no_token_a_web_page_cannot_reach_the_api_under_its_own_name(proxy):
-    proxy.admin_headers = {"Host": "rebound.example"}
-    assert (await proxy.api("writes")).status == 403
-
-
 async def test_writes_come_in_pages_oldest_first_and_can_be_filtered(proxy):
     for mg in range(1, 8):
         subject = {"reference": PATIENT if mg % 2 else "Patient/other"}

@@ -9,18 +9,21 @@ import sys
 import pytest
 from aiohttp import web
 
+from support.console import Visitor
 from support.fhir import order
 from support.parts import ROOT, need, run
-from support.product import readback, session, started
+from support.product import Proxy, readback, session, started
 
 VERDICTS = ["confirmed", "not_stored", "altered", "stored_despite_error", "rejected", "confirmed"]
 
 
-async def test_the_demo_can_be_kept_running(folder):
+async def test_the_demo_can_be_kept_running_and_its_link_signs_in(folder):
     async with started("demo", "--keep", "--json", "--data-dir", folder) as demo, session() as http:
         show = json.loads(await demo.stdout.readline())
-        async with http.get(f"{show['admin']}/api/v1/writes") as answer:
-            assert [write["verdict"] for write in (await answer.json())["items"][:6]] == VERDICTS
+        proxy = Proxy(http, "", show["admin"], "", folder)
+        assert (await proxy.verdicts())[:6] == VERDICTS
+        inbox = await Visitor(proxy, is_stranger=True).get(show["sign_in"].removeprefix(f"{proxy.admin}/"))
+        assert (inbox.status, "apixaban" in inbox.text) == (200, True)
         demo.send_signal(signal.SIGINT)
         assert await demo.wait() == 0
 

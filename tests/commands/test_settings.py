@@ -68,7 +68,7 @@ def test_a_fault_in_the_file_is_named(tmp_path, content, problem):
         (["--upstream", "ehr.example/fhir"], "upstream: .*write it as in https"),
         (["--upstream", "http://user:hunter2@127.0.0.1:1/"], "upstream: the URL holds a user name"),
         (["--listen", "8080"], "listen: .*HOST:PORT"),
-        (["--admin-listen", "0.0.0.0:9464"], "admin_listen: .*needs a token"),
+        (["--admin-listen", "9464"], "admin_listen: .*HOST:PORT"),
         (["--mode", "enforse"], "mode: .*give observe or enforce"),
         (["--severities", "alterd=info"], "severities: 'alterd' is no kind"),
         (["--upstream", "https://127.0.0.1:1", "--upstream-ca", "missing.pem"], "upstream_ca: .*no such file"),

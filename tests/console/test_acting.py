@@ -49,7 +49,7 @@ async def test_a_suppression_hides_only_its_like_outlasts_a_restart_and_can_be_l
         assert (await faulty(proxy, "drop-route", order(4)))["state"] == "suppressed"
         assert (await faulty(proxy, "tenfold", order(6)))["state"] == "open"
         page = await Visitor(proxy).get("suppressions")
-        assert "sent as Oral and stored as nothing Known. a local user" in page.text
+        assert "sent as Oral and stored as nothing Known. the admin token" in page.text
         await act(proxy, page.html.partition("act/")[2].partition('"')[0], "lift")
         assert (await faulty(proxy, "drop-route", order(7)))["state"] == "open"
     async with in_process(ehr.base, folder) as proxy:

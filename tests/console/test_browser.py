@@ -130,6 +130,7 @@ async def test_markup_in_an_order_is_shown_as_text(page, start, ehr):
     await proxy.api(f"findings/{finding['id']}/acknowledge", {"by": MARKUP, "reason": MARKUP})
     await proxy.api(f"findings/{finding['id']}/recheck", {})
     write = finding["writes"][0]
+    await page.goto((await proxy.api("sign-in", {})).json["url"])
     folders = ("writes", "patients", "runs", "reruns")
     for path in ("", "writes", "runs", "reruns", f"findings/{finding['id']}", *(f"{one}/{write}" for one in folders)):
         await page.goto(f"{proxy.admin}/{path}")
@@ -140,7 +141,9 @@ async def test_markup_in_an_order_is_shown_as_text(page, start, ehr):
 async def test_the_demo_fills_every_page_and_each_is_accessible_and_fits_a_phone(page, guarded, folder, tmp_path):
     need(AXE.exists(), "axe-core: run `make parts`")
     async with started("demo", "--keep", "--json", "--data-dir", tmp_path / "demo") as demo:
-        admin = json.loads(await demo.stdout.readline())["admin"]
+        show = json.loads(await demo.stdout.readline())
+        admin = show["admin"]
+        await page.goto(show["sign_in"])
         await readback("report", "--data-dir", tmp_path / "demo", "--html", tmp_path / "report.html")
         await page.route(f"{admin}/report", lambda route: route.fulfill(path=tmp_path / "report.html"))
         waiting, kinds = [f"{admin}/", guarded.admin, f"{admin}/report", f"{admin}/nowhere"], set()

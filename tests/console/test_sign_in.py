@@ -88,18 +88,12 @@ async def test_a_viewer_cannot_act_even_with_a_form_of_their_own(guarded, verb):
         {"headers": {"Sec-Fetch-Site": "same-site"}},
     ],
 )
-async def test_a_form_from_another_site_does_nothing_with_or_without_tokens(proxy, forged):
+async def test_a_form_from_another_site_does_nothing(proxy, forged):
     finding, visitor = await faulty(proxy), Visitor(proxy)
     assert (await visitor.post(f"act/{finding['id']}", do="acknowledge", **forged)).status == 403
     assert await proxy.states() == ["not_stored open"]
     await visitor.post(f"act/{finding['id']}", {"Origin": proxy.admin}, do="acknowledge")
     assert await proxy.states() == ["not_stored acknowledged"]
-
-
-async def test_with_no_token_it_answers_only_as_localhost(proxy):
-    await faulty(proxy)
-    page = await Visitor(proxy, Host="rebound.invalid").get()
-    assert (page.status, "warfarin" in page.html) == (403, False)
 
 
 async def test_the_ledger_has_who_viewed_and_who_acted(guarded, folder):
@@ -114,6 +108,7 @@ async def test_the_ledger_has_who_viewed_and_who_acted(guarded, folder):
     assert (step["by"], step["token"]) == ("the reviewer", "the reviewer")
     seen = (await readback("views", "--data-dir", folder, "--json")).json["items"]
     assert [(one["by"], one["page"]) for one in seen if finding in one["shown"]] == [
+        ("the reviewer", "api"),
         ("the viewer", "inbox"),
         ("the viewer", "findings"),
         ("the reviewer", "inbox"),
@@ -155,7 +150,6 @@ async def test_the_header_counts_only_from_the_proxys_network(guarded, secret, n
         (SIGN_ON, "the agent, or anyone, could send that header"),
         (SIGN_ON | {"sign_on_proxies": ("0.0.0.0/0",)}, "the agent, or anyone, could send that header"),
         (SIGN_ON | {"sign_on_proxies": ("ingress",)}, "sign_on_proxies: this is no address"),
-        (SIGN_ON | {"sign_on_proxies": ("192.0.2.1",), "admin_token": ""}, "with no token"),
         ({"sign_on_header": "X-User"}, "nobody has a role"),
         ({"sign_on_viewers": ("*",)}, "set sign_on_header too"),
         ({"ehr_url": "https://ehr.example.org/{mrn}"}, "there is no {mrn}"),
@@ -172,4 +166,4 @@ async def test_the_header_counts_only_from_the_proxys_network(guarded, secret, n
 )
 def test_unsafe_settings_are_refused(given, problem):
     with pytest.raises(Problem, match=problem):
-        Settings(**{"upstream": "http://127.0.0.1:1", "admin_token": TOKENS["reviewer"]} | given).check_for_serving()
+        Settings(**{"upstream": "http://127.0.0.1:1"} | given).check_for_serving()

@@ -42,6 +42,13 @@ def test_each_set_of_values_passes_a_strict_dry_run_under_restricted_pod_securit
         cluster.dry_run(pod_of(workload))
 
 
+def test_the_agent_is_given_neither_the_ledger_nor_the_token():
+    pod = kinds(render(*VALUES["production"]))["StatefulSet"]["spec"]["template"]["spec"]
+    [agent] = pod["containers"]
+    assert re.findall("readback-(?:ledger|secrets)|admin.token", json.dumps(agent), re.I) == []
+    assert not pod.get("shareProcessNamespace")
+
+
 def test_the_dry_run_can_fail(cluster):
     assert "unknown field" in cluster.dry_run(render().replace("startupProbe", "startProbe"), ok=False)
     rooted = kinds(render("--set", "agent.securityContext.runAsNonRoot=false"))["StatefulSet"]

@@ -21,6 +21,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import generate
+from readback_proxy.admin import own_token
 from support.chart import VALUES, Node, kinds, ready, render
 from support.fhir import order
 from support.fleet_servers import postgres_server, redis_server
@@ -293,16 +294,21 @@ async def test_composes_sidecar_and_hub_find_a_lost_order(ehr, tmp_path):
             "0.0.0.0:8080": listen,
         }
 
-        def container(name):
+        async def container(name):
             admin, given = f"127.0.0.1:{free_port()}", services[name]["environment"]
             here = {key: (changes | {"0.0.0.0:9464": admin}).get(value, value) for key, value in given.items()}
             starting = started(*services[name]["command"], env=environment(**here), cwd=tmp_path)
-            return containers.enter_async_context(ready(starting, admin, given["READBACK_ADMIN_TOKEN"]))
+            api = await containers.enter_async_context(ready(starting, admin, given["READBACK_ADMIN_TOKEN"]))
+            assert (await api.api("findings")).status == 401, "the agent's container must know no token"
+            token = own_token.read(tmp_path / here.get("READBACK_DATA_DIR", "readback-data"))
+            api.admin_headers = {"Authorization": f"Bearer {token}"}
+            return api
 
         sidecar, hub = await asyncio.gather(container("readback"), container("hub"))
         await sidecar.call("POST", f"http://{listen}{urlsplit(ehr.base).path}/MedicationRequest", order(), LOSE)
         await until(lambda: hub.items("findings"))
         assert await hub.alarms() == ["critical not_stored"]
+    assert "volumes" not in services["agent"]
 
 
 def test_the_dashboards_fit_grafanas_own_types(tmp_path):

@@ -38,8 +38,10 @@ async def faulty(proxy, fault="lose", resource=None, **headers):
 
 
 class Visitor:
-    def __init__(self, proxy, **headers):
-        self.proxy, self.headers = proxy, headers
+    """Unless it is a stranger, it signs in by itself where the proxy has made its own token."""
+
+    def __init__(self, proxy, is_stranger=False, **headers):
+        self.proxy, self.headers, self._token = proxy, headers, "" if is_stranger else proxy.own_token
 
     async def get(self, path=""):
         return await self._ask("GET", f"{self.proxy.admin}/{path}")
@@ -54,6 +56,10 @@ class Visitor:
         return await self.post("sign-in", token=TOKENS[role], **fields)
 
     async def _ask(self, method, url, body=None, headers=None):
+        if token := self._token:
+            self._token, form = "", {"Content-Type": "application/x-www-form-urlencoded"}
+            begun = await self.proxy.call("POST", f"{self.proxy.admin}/sign-in", f"token={token}", form)
+            self.headers["Cookie"] = begun.headers["Set-Cookie"].partition(";")[0]
         answer = await self.proxy.call(method, url, body, self.headers | (headers or {}))
         if cookie := answer.headers.get("Set-Cookie"):
             self.cookie, self.headers["Cookie"] = cookie, cookie.partition(";")[0]

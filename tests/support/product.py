@@ -14,6 +14,7 @@ import aiohttp
 from yarl import URL
 
 from readback_proxy import app
+from readback_proxy.admin import own_token
 from readback_proxy.settings import Settings
 
 COMMAND = (sys.executable, "-m", "readback_proxy")
@@ -32,7 +33,8 @@ class Proxy:
     def __init__(self, http, origin, admin, upstream, folder):
         self.http, self.origin, self.admin, self.folder = http, origin, admin, folder
         self.base = origin + urlsplit(upstream).path
-        self.admin_headers = {}
+        self.own_token = own_token.read(folder) if folder else ""
+        self.admin_headers = {"Authorization": f"Bearer {self.own_token}"} if self.own_token else {}
 
     async def call(self, method, url, body=None, headers=None):
         data = json.dumps(body).encode() if isinstance(body, dict | list) else body
@@ -134,6 +136,8 @@ async def in_process(upstream, folder, **settings):
     async with app.running(lambda: Settings(upstream=upstream, data_dir=folder, **given)) as sidecar, session() as http:
         proxy = Proxy(http, sidecar.address.url, sidecar.admin_address.url, upstream, folder)
         proxy.sidecar, proxy.settings = sidecar, given
+        if token := sidecar.live.own_token:  # which has no file if the folder cannot be written
+            proxy.own_token, proxy.admin_headers = token, {"Authorization": f"Bearer {token}"}
         yield proxy
 
 

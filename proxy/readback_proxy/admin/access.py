@@ -10,7 +10,7 @@ from multidict import CIMultiDictProxy
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_records, read_token
 from readback_proxy.relay.headers import storable
-from readback_proxy.settings import Address, Settings
+from readback_proxy.settings import Settings
 
 Role = Literal["viewer", "reviewer", "admin"]  # each may do all that the ones before it may
 
@@ -24,6 +24,10 @@ class Caller(NamedTuple):
 
     def may(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
+
+    @property
+    def shown_as(self) -> str:
+        return self.name or "the admin token"
 
 
 ADMIN = Caller("", "admin")
@@ -67,17 +71,13 @@ def sign_on(settings: Settings) -> SignOn | None:
     return SignOn(settings, secret and digest(secret)) if settings.sign_on_header else None
 
 
-def is_local(host: str) -> bool:
-    """Of a Host header. A web page can point a name of its own at 127.0.0.1, and would then be this origin."""
-    return Address(host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0], 0).is_loopback
-
-
 def digest(token: str) -> str:
     """Tokens are looked up by this, so the time that a lookup takes tells nothing of them."""
     return hashlib.sha256(token.encode(errors="surrogateescape")).hexdigest()
 
 
 def read(settings: Settings) -> dict[str, Caller]:
+    """The tokens that the settings give, by their digests."""
     callers = {digest(token): ADMIN} if (token := settings.token()) else {}
     if settings.tokens_file is None:
         return callers
@@ -96,5 +96,5 @@ def read(settings: Settings) -> dict[str, Caller]:
             raise Problem(f"{where}: this token is in use already; give each holder their own")
         callers[hashed] = Caller(record["name"], role)
     if not callers:
-        raise Problem(f"tokens_file: {settings.tokens_file} holds no token, which would open the API; add one")
+        raise Problem(f"tokens_file: {settings.tokens_file} holds no token; add one")
     return callers

@@ -20,8 +20,14 @@ LARGEST_PAGE = 1000
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
+class Reply(web.Response):
+    content: Any  # from which the admin port learns what it has shown
+
+
 def reply(content: Any, status: int = 200) -> web.Response:
-    return web.Response(status=status, body=dump(content), content_type="application/json", headers=_HEADERS)
+    response = Reply(status=status, body=dump(content), content_type="application/json", headers=_HEADERS)
+    response.content = content
+    return response
 
 
 def error(status: int, message: str) -> web.Response:

@@ -7,7 +7,7 @@ import json
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from readback_proxy.admin import access
+from readback_proxy.admin import access, own_token
 from readback_proxy.admin.desk import ACTIONS, Action, Desk
 from readback_proxy.errors import Problem, Unknown
 from readback_proxy.ledger import schema
@@ -25,7 +25,7 @@ _PATIENCE = 3600  # an erasure reads the whole ledger
 def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> dict[str, Any]:
     action = ACTIONS[name]
     if url := holder(settings.data_dir):
-        return _post(url, action.routes[0].format(id=quote(subject, safe="")), content, settings.token())
+        return _post(url, action.routes[0].format(id=quote(subject, safe="")), content, settings)
     keys = Keys.read(settings.encryption_key_file)
     if settings.database:
         Reader(settings.home, keys).close()  # so that no new ledger is made
@@ -49,7 +49,14 @@ async def _alone(settings: Settings, store: Store, action: Action, subject: str,
         await ledger.close(settings.ledger_timeout)
 
 
-def _post(url: str, route: str, content: dict[str, Any], token: str) -> dict[str, Any]:
+def sign_in_link(settings: Settings) -> str:
+    if not (url := holder(settings.data_dir)):
+        raise Problem(f"no proxy or hub is running on {settings.data_dir}; start one, or give its --data-dir")
+    return str(_post(url, "sign-in", {}, settings)["url"])
+
+
+def _post(url: str, route: str, content: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    token = settings.token() or own_token.read(settings.data_dir)
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}".encode()}
     try:
         with contextlib.closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=_PATIENCE)) as connection:
@@ -59,7 +66,8 @@ def _post(url: str, route: str, content: dict[str, Any], token: str) -> dict[str
     except (OSError, bodies.Unreadable, http.client.HTTPException) as error:
         raise Problem(f"the proxy that holds the ledger does not answer at {url}; run this where it runs") from error
     if answer.status == 401:
-        raise Problem("admin_token: the running proxy wants a token; give yours with --admin-token-file")
+        fix = "give yours with --admin-token-file, or if it was given none, run this as the user who runs it"
+        raise Problem(f"admin_token: the running proxy wants a token that it knows; {fix}")
     if answer.status >= 300:
         raise Problem(_with_flags(str(replied.get("error"))))
     return replied

@@ -8,20 +8,25 @@ from aiohttp.typedefs import Handler
 
 from readback_proxy.admin import access
 from readback_proxy.admin.access import Caller
-from readback_proxy.admin.api import Api, error, reply
+from readback_proxy.admin.api import Api, Reply, error, reply
 from readback_proxy.admin.desk import ACTIONS, Action, Desk
 from readback_proxy.admin.health import Health
+from readback_proxy.admin.viewing import Views, shown_in
 from readback_proxy.console.server import Console
 from readback_proxy.errors import Conflict, Problem, Unknown
 from readback_proxy.live import Live
+from readback_rules.events import ReasonDetail
 
 _OPEN = ("/healthz", "/readyz", "/metrics")
 
 
 class Admin:
-    def __init__(self, live: Live, health: Health, desk: Desk, api: Api | None, console: Console) -> None:
-        self._console = console
+    def __init__(
+        self, live: Live, health: Health, desk: Desk, api: Api | None, console: Console, views: Views | None
+    ) -> None:
+        self._console, self._views = console, views
         self.ready = False
+        self.console_url = ""  # known once the port is bound
         self._live, self._health, self._desk, self._api = live, health, desk, api
 
     def application(self) -> web.Application:
@@ -31,34 +36,44 @@ class Admin:
         app.router.add_get("/readyz", self._readyz)
         app.router.add_get("/metrics", self._scrape)
         app.router.add_get("/api/v1/status", self._status)
+        app.router.add_post("/api/v1/sign-in", self._sign_in)
         app.router.add_routes(self._api.routes() if self._api else [])
         for action in ACTIONS.values():
             for route in action.routes:
                 app.router.add_post(f"/api/v1/{route}", partial(self._perform, action))
         return app
 
+    def sign_in_link(self, token: str) -> str:
+        """It signs one browser in to the console, as the token's holder."""
+        return self._console.sign_in.link(self.console_url, token)
+
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if request.path not in _OPEN and not request.path.startswith("/api/"):
+        if request.path in _OPEN:
+            return await handler(request)
+        if not request.path.startswith("/api/"):
             return await self._console.guard(request, handler)
-        if request.path not in _OPEN and self._caller(request) is None:
-            if not self._live.callers:
-                return error(403, "with no admin token, call the API as localhost")
+        if (caller := self._caller(request)) is None:
             refusal = error(401, "send a token as `Authorization: Bearer TOKEN`")
             refusal.headers["WWW-Authenticate"] = "Bearer"
             return refusal
         try:
-            return await handler(request)
+            response = await handler(request)
         except web.HTTPClientError as refused:
             return error(refused.status, refused.text or refused.reason)
         except Problem as problem:
             return error(409 if isinstance(problem, Conflict) else 503, str(problem))
+        if self._views and isinstance(response, Reply) and (shown := list(shown_in(response.content))):
+            who, collection = ReasonDetail(reason="", by=caller.shown_as, token=caller.name), request.path.split("/")[3]
+            await self._views.record(who, request.path, "api", collection, shown)
+        return response
 
     def _caller(self, request: web.Request) -> Caller | None:
-        if not self._live.callers:
-            return access.ADMIN if access.is_local(request.headers.get("Host", "localhost")) else None
-        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        return self._live.callers.get(access.digest(given.strip())) if scheme.lower() == "bearer" else None
+        token = _bearer_token(request)
+        return self._live.callers.get(access.digest(token)) if token else None
+
+    async def _sign_in(self, request: web.Request) -> web.Response:
+        return reply({"url": self.sign_in_link(_bearer_token(request))})
 
     async def _perform(self, action: Action, request: web.Request) -> web.Response:
         if not (caller := self._caller(request)) or not caller.may(action.role):
@@ -85,3 +100,8 @@ class Admin:
     async def _scrape(self, request: web.Request) -> web.Response:
         body, media_type = await self._health.scrape(request.headers.get("Accept", ""))
         return web.Response(body=body, headers={"Content-Type": media_type})
+
+
+def _bearer_token(request: web.Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""

@@ -96,6 +96,20 @@ def drill(settings: Settings, by: str, as_json: bool) -> None:
         click.echo(f"  readback resolve {finding['id']} --by NAME --reason 'the page arrived'")
 
 
+@click.command(epilog=examples("console --data-dir readback-data"))
+@with_settings("data_dir", "admin_token", "admin_token_file")
+@json_flag
+def console(settings: Settings, as_json: bool) -> None:
+    """Print a link that signs you in to the running proxy's console. It works once, within 15 minutes."""
+    from readback_proxy.admin import client
+
+    url = client.sign_in_link(settings)
+    if as_json:
+        print_json({"url": url})
+    else:
+        click.echo(url)
+
+
 def _warn(result: dict[str, Any]) -> None:
     for warning in result["warnings"]:
         click.echo(f"Warning: {warning}.")
@@ -117,4 +131,5 @@ COMMANDS = (
     drill,
     mode,
     reload,
+    console,
 )

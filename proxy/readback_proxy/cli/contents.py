@@ -19,6 +19,7 @@ CONTENTS = {
         "hub": ("gathering", "Gather the ledgers of a fleet"),
     },
     "See what happened": {
+        "console": ("acting", "Print a link that signs you in to the console"),
         "findings": ("reporting", "List what a person should look at"),
         "causes": ("reporting", "Group findings by their likely cause"),
         "writes": ("reporting", "List writes and their verdicts"),
@@ -51,7 +52,7 @@ CONTENTS = {
         "baseline": ("reporting", "Propose suppressions for a server's harmless habits"),
         "replay": ("measuring", "Send the ledger's writes to a shadow server"),
         "changes": ("reporting", "List changes to the mode and settings"),
-        "views": ("overseeing", "List who viewed what in the console"),
+        "views": ("overseeing", "List who viewed what, in the console or through the API"),
         "ledger": ("keeping", "Check, back up, trim or repair the ledger"),
         "fleet": ("gathering", "Look after a hub's sidecars"),
     },

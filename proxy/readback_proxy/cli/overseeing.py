@@ -53,10 +53,10 @@ def report(
 @click.command(epilog=examples("views --patient Patient/123 --since 2026-10-01"))
 @with_settings(*LEDGER)
 @since_flag
-@click.option("--patient", metavar="ID", help="Only pages that showed a write, a finding or a run of theirs.")
+@click.option("--patient", metavar="ID", help="Only views that showed a write, a finding or a run of theirs.")
 @json_flag
 def views(settings: Settings, since: datetime | None, patient: str | None, as_json: bool) -> None:
-    """List who viewed what in the console. Who acted is in each finding's history."""
+    """List who viewed what, in the console or through the API. Who acted is in each finding's history."""
     from readback_proxy.cli import printing
 
     items = []
@@ -81,7 +81,7 @@ def views(settings: Settings, since: datetime | None, patient: str | None, as_js
         ]
         printing.show(printing.table_of(rows, "TIME (UTC)", "WHO", "PAGE", "OF"), width=1000)
     else:
-        click.echo("No view of the console fits that." if patient or since else "Nobody has viewed the console.")
+        click.echo("No view fits that." if patient or since else "Nobody has viewed anything.")
 
 
 COMMANDS = (report, views)

@@ -192,11 +192,12 @@ def demo(seen: "Show", keeps_running: bool) -> None:
         show(f"To see this in the console, run `{command} demo --keep`.")
         return
     tries = (
-        ("The console", f"{seen.admin}/"),
+        ("The console", seen.sign_in),
+        ("Another link to it", f"readback console --data-dir {seen.data_dir}"),
         ("FHIR, through the proxy", seen.proxy),
         ("FHIR, direct", seen.sandbox),
         ("Metrics", f"{seen.admin}/metrics"),
-        ("Findings", f"{seen.admin}/api/v1/findings"),
+        ("Findings", f"readback findings --data-dir {seen.data_dir}"),
         ("One order's story", f"readback show {seen.scenes[2].write['id']} --data-dir {seen.data_dir}"),
     )
     show("", table_of(tries), "", "Running until Ctrl-C.", width=1000)

@@ -47,9 +47,14 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     import uvloop
 
     from readback_proxy import logs
+    from readback_proxy.admin import own_token
     from readback_proxy.taps.mitm import child
 
-    load = functools.partial(load, defaults=_defaults(load(), can_intercept=child.command() is not None))
+    # The agent runs as this user, and could read a token's file. So this one stays in memory.
+    given = load()
+    token = "" if given.has_tokens else own_token.new()
+    defaults = _defaults(given, can_intercept=child.command() is not None) | {"admin_token": token}
+    load = functools.partial(load, defaults=defaults)
     settings = load()
     settings.check_for_serving()
     if settings.mode == "passthrough":
@@ -59,7 +64,7 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     if not settings.intercept_listen:
         _say(f"without mitmproxy only an agent that uses FHIR_BASE_URL is seen; {child.INSTALL}")
     logs.configure(settings.log_level)
-    agent_code, start = uvloop.run(_watch(load, command, as_json))
+    agent_code, start = uvloop.run(_watch(load, command, as_json, token))
 
     with open_ledger(settings) as reader:
         seen = tally.since(reader, start)
@@ -105,15 +110,16 @@ def _defaults(given: Settings, can_intercept: bool) -> dict[str, str]:
     return dict.fromkeys(keys + ["intercept_listen"] * can_intercept, _ANY_PORT) | {"log_level": "warning"}
 
 
-async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: bool) -> tuple[int, int]:
+async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: bool, token: str) -> tuple[int, int]:
     """Give the agent's exit code, and where the ledger stood before it began."""
-    from readback_proxy import app
+    from readback_proxy import app, process
     from readback_proxy.cli import surroundings
     from readback_proxy.listening import stop_signal
 
     async with app.running(load) as sidecar:
         assert sidecar.books  # only passthrough mode runs without them
         start = sidecar.books.ledger.committed
+        process.offer_sign_in(sidecar.admin, token)
         with tempfile.TemporaryDirectory(prefix="readback-run-") as scratch:
             settings = sidecar.live.settings
             environment = surroundings.for_agent(os.environ, settings, sidecar.address, sidecar.taps, Path(scratch))

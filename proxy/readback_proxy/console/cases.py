@@ -44,8 +44,10 @@ def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     beside = [one for one in write["findings"] if one["id"] != subject] if write else []
     others = [one for one in found[0]["writes"] if one != shown][-_MOST:]
     cleared = _cleared(reader, [subject])
-    return _case(reader, [*found, *beside], write, ehr_url) | {
-        "others": [one | {"is_cleared": (subject, one["id"]) in cleared} for one in views.writes(reader, others)]
+    page = _case(reader, [*found, *beside], write, ehr_url)
+    return page | {
+        "others": [one | {"is_cleared": (subject, one["id"]) in cleared} for one in views.writes(reader, others)],
+        "shown": [*page["shown"], *others],
     }
 
 

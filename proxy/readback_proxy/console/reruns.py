@@ -31,7 +31,7 @@ def index(reader: Reader) -> Page:
 
 def side_by_side(reader: Reader, subject: str, known: Known) -> Page | None:
     """Of a trial, or of the task that an event names."""
-    links: dict[str, str] = {}
+    links, shown = dict[str, str](), [subject]
     if named := _named(reader, subject):
         done = []
         for task, name in filter(
@@ -39,6 +39,7 @@ def side_by_side(reader: Reader, subject: str, known: Known) -> Page | None:
         ):
             writes = [write for _, write in reader.writes(Filter(run=name), 0, _MOST_WRITES)]
             links |= {name: writes[0]} if writes else {}
+            shown += writes
             done.append(
                 runs.of_requests(
                     task, name, sources.requests(reader, list(dict.fromkeys(map(events.exchange_of, writes))))
@@ -54,7 +55,7 @@ def side_by_side(reader: Reader, subject: str, known: Known) -> Page | None:
     compared = {task.task: task for task in report.by_task}
     ranked = [*compared, *(task for task in by_task if task not in compared)][:MOST_TASKS]
     tasks = [(task, compared.get(task), measures.variants(by_task[task], Comparison(known))) for task in ranked]
-    return {"report": report, "tasks": tasks, "links": links, "is_trial": not named, "shown": [subject]}
+    return {"report": report, "tasks": tasks, "links": links, "is_trial": not named, "shown": shown}
 
 
 def _named(reader: Reader, subject: str) -> tuple[str, str] | None:

@@ -3,9 +3,7 @@
 import asyncio
 import functools
 import re
-import time
-from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from readback_proxy.admin.desk import ACTIONS, Desk
+from readback_proxy.admin.viewing import Views, shown_in
 from readback_proxy.books import Books
 from readback_proxy.console import cases, lists, rendering, reruns, sign_in
 from readback_proxy.console.cases import Page
@@ -23,12 +22,10 @@ from readback_proxy.ledger import overviews
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.live import Live
 from readback_proxy.runs.vocabulary import vocabulary
-from readback_rules.events import UNSETTLED, ReasonDetail, Viewed
+from readback_rules.events import UNSETTLED, ReasonDetail
 from readback_rules.stats import scorecards
 
 PERIODS = (1, 7, 30, 90, 365)  # days
-_SAME_VIEW = 600  # seconds in which seeing the same again is not recorded again
-_MOST_VIEWS = 5000
 _ID = r"{id:[0-9a-f]{8}[0-9a-f.]{0,56}}"
 _BACK = re.compile(r"(?:[a-z]+(?:/\w[\w.-]{0,63})?)?(?:\?[\w=&%+.-]*)?", re.ASCII)
 _DONE = {
@@ -45,9 +42,9 @@ Load = Callable[[Reader, web.Request], Page | None]
 
 
 class Console:
-    def __init__(self, live: Live, desk: Desk, books: Books | None) -> None:
-        self._live, self._desk, self._books, self._sign_in = live, desk, books, SignIn(live)
-        self._views: OrderedDict[int, float] = OrderedDict()
+    def __init__(self, live: Live, desk: Desk, books: Books | None, views: Views | None) -> None:
+        self._live, self._desk, self._books, self._views = live, desk, books, views
+        self.sign_in = SignIn(live)
         self._notices: dict[str, str] = {}  # for each user's next page
         self._turn = asyncio.Semaphore(1)  # pages share the interpreter with the agent's requests
 
@@ -78,6 +75,7 @@ class Console:
         return [
             *(web.get(path, functools.partial(self._page, *page)) for path, page in pages.items()),
             web.get("/assets/{name}", _asset),
+            web.get("/sign-in", self._follow_link, allow_head=False),
             web.post("/sign-in", self._begin),
             web.post("/sign-out", self._end),
             web.post("/find", self._find),
@@ -85,24 +83,20 @@ class Console:
         ]
 
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        user = self._sign_in.user(request)
+        user = self.sign_in.user(request)
         try:
             if request.method == "POST" and not sign_in.is_from_here(request):
                 return await self._message(request, 403, "This form came from another site", "Nothing was done.")
-            if request.path.startswith("/assets/") or (request.path == "/sign-in" and request.method == "POST"):
+            if request.path.startswith("/assets/") or request.path == "/sign-in":
                 return await handler(request)
-            if user is None and not self._live.callers:
-                return await self._message(
-                    request, 403, "Open this as localhost", "With no token set, the console answers to no other name."
-                )
             if user is None:
                 back = request.path_qs[1:] if request.method == "GET" else await _field(request, "back")
-                return await self._render(request, "sign_in", {"back": back, "is_refused": False}, 401)
+                return await self._ask_to_sign_in(request, back)
             if user.role is None:
                 return await self._message(
                     request, 403, "You have no role here", "Ask the platform team to add you as a viewer or a reviewer."
                 )
-            if request.method == "POST" and not self._sign_in.is_sealed(user, await _field(request, "seal")):
+            if request.method == "POST" and not self.sign_in.is_sealed(user, await _field(request, "seal")):
                 return await self._message(
                     request,
                     403,
@@ -127,15 +121,8 @@ class Console:
             )
         if not page:
             raise Unknown
-        subject, shown, now = request.match_info.get("id", template), tuple(page.get("shown", ())), time.monotonic()
-        if now - self._views.get(view := hash((user.name, template, subject, shown)), -_SAME_VIEW) >= _SAME_VIEW:
-            who = ReasonDetail(reason="", by=user.name, token=user.token)
-            books.ledger.append(
-                Viewed(subject=f"seen-{subject}", page=request.path.split("/")[1] or "inbox", shown=shown, detail=who)
-            )
-            self._views[view] = now
-            if len(self._views) > _MOST_VIEWS:
-                self._views.popitem(last=False)
+        subject = request.match_info.get("id", template)
+        await self._record(request, request.path.split("/")[1] or "inbox", subject, page.get("shown", ()))
         if books.locator and page.get("unlocated"):
             books.locator.want(page["unlocated"])
             page["is_locating"] = True
@@ -165,10 +152,15 @@ class Console:
             return await self._message(request, 409, "This was closed meanwhile", why)
         result = await ACTIONS[verb].perform(self._desk, _id(request), given, user.caller)
         if verb == "recheck":
-            who = ReasonDetail(reason="recheck", by=user.name, token=user.token)
-            self._ledger().ledger.append(Viewed(subject=f"seen-{_id(request)}", page="recheck", detail=who))
+            await self._record(request, "recheck", _id(request), list(dict.fromkeys(shown_in(result))))
         self._notices[user.name] = _outcome(verb, result)
         return await _back(request)
+
+    async def _record(self, request: web.Request, page: str, subject: str, shown: Sequence[str]) -> None:
+        if self._views:
+            user = self._user(request)
+            who = ReasonDetail(reason="", by=user.name, token=user.token)
+            await self._views.record(who, request.path, page, subject, shown)
 
     async def _is_settled(self, finding: str) -> bool:
         """The form was drawn while it was not, so its sender has not seen what a colleague said."""
@@ -185,25 +177,36 @@ class Console:
         return await self._message(request, 404, "Nothing was found", why)
 
     async def _begin(self, request: web.Request) -> web.Response:
-        if self._sign_in.begin(request, await _field(request, "token"), response := await _back(request)):
+        if self.sign_in.with_token(request, await _field(request, "token"), response := await _back(request)):
             return response
-        return await self._render(request, "sign_in", {"back": await _field(request, "back"), "is_refused": True}, 401)
+        return await self._ask_to_sign_in(request, await _field(request, "back"), is_refused=True)
+
+    async def _follow_link(self, request: web.Request) -> web.Response:
+        if self.sign_in.with_link(request, response := _redirect("./")) or self.sign_in.user(request):
+            return response
+        return await self._ask_to_sign_in(request, "", is_stale="code" in request.query)
+
+    async def _ask_to_sign_in(
+        self, request: web.Request, back: str, is_refused: bool = False, is_stale: bool = False
+    ) -> web.Response:
+        page = {"back": back, "is_refused": is_refused, "is_stale": is_stale}
+        return await self._render(request, "sign_in", page, 401)
 
     async def _end(self, request: web.Request) -> web.Response:
-        self._sign_in.end(self._user(request), response := _redirect("./"))
+        self.sign_in.end(self._user(request), response := _redirect("./"))
         return response
 
     async def _message(self, request: web.Request, status: int, title: str, words: str) -> web.Response:
         return await self._render(request, "message", {"title": title, "words": words}, status)
 
     async def _render(self, request: web.Request, template: str, page: Page, status: int = 200) -> web.Response:
-        user, live = self._sign_in.user(request), self._live
+        user, live = self.sign_in.user(request), self._live
         around = {
             "root": _root(request),
             "here": request.path_qs[1:] if request.method == "GET" else "",
             "section": request.path.split("/")[1],
             "user": user,
-            "seal": user and self._sign_in.seal(user),
+            "seal": user and self.sign_in.seal(user),
             "paging": 0,
             "notice": "",
             "is_locating": False,
@@ -217,7 +220,7 @@ class Console:
             return rendering.response(await asyncio.to_thread(rendering.html, template, around | page), status)
 
     def _user(self, request: web.Request) -> User:
-        if (user := self._sign_in.user(request)) is None:
+        if (user := self.sign_in.user(request)) is None:
             raise Problem("your session has just ended; sign in again")
         return user
 

@@ -1,6 +1,7 @@
 """Who is at the console, and whether a form came from it.
 
 A session holds only its token's digest, so it ends when that token is taken away. Sessions are in memory.
+A sign-in link holds a code in place of the token, since a link ends up in browsers' histories and proxies' logs.
 """
 
 import hmac
@@ -17,7 +18,8 @@ from readback_proxy.admin.access import Caller, Role
 from readback_proxy.live import Live
 
 LIFETIME = 12 * 3600
-_MOST_SESSIONS = 2000
+LINK_LIFETIME = 15 * 60
+_MAX_PASSES = 2000
 
 
 class User(NamedTuple):
@@ -35,10 +37,30 @@ class User(NamedTuple):
         return Caller(self.token, self.role or "viewer")
 
 
+class _Passes:
+    """Random words that each stand for a token's digest, for a time."""
+
+    def __init__(self) -> None:
+        self._issued: OrderedDict[str, tuple[str, float]] = OrderedDict()
+
+    def issue(self, token_digest: str, lifetime: float) -> str:
+        self._issued[access.digest(word := secrets.token_urlsafe(24))] = token_digest, time.time() + lifetime
+        if len(self._issued) > _MAX_PASSES:
+            self._issued.popitem(last=False)
+        return word
+
+    def look_up(self, word: str) -> str:
+        token_digest, ends = self._issued.get(access.digest(word), ("", 0))
+        return token_digest if time.time() < ends else ""
+
+    def withdraw(self, word: str) -> None:
+        self._issued.pop(access.digest(word), None)
+
+
 class SignIn:
     def __init__(self, live: Live) -> None:
         self._live, self._key = live, secrets.token_bytes(32)
-        self._sessions: OrderedDict[str, tuple[str, float]] = OrderedDict()
+        self._sessions, self._links = _Passes(), _Passes()
         # Browsers share cookies between a host's ports, and several consoles may be forwarded to one machine.
         self._cookie = f"readback-{secrets.token_hex(4)}"
 
@@ -46,25 +68,32 @@ class SignIn:
         live, headers = self._live, request.headers
         if live.sign_on and (name := live.sign_on.user(request.remote, headers)):
             return User(name, live.sign_on.role(name, headers))
-        if not live.callers:
-            return User("a local user", "admin") if access.is_local(headers.get("Host", "localhost")) else None
-        token, ends = self._sessions.get(session := access.digest(request.cookies.get(self._cookie, "")), ("", 0))
-        caller = live.callers.get(token) if time.time() < ends else None
-        return caller and User(caller.name or "the admin token", caller.role, caller.name, session)
+        caller = live.callers.get(self._sessions.look_up(session := request.cookies.get(self._cookie, "")))
+        return caller and User(caller.shown_as, caller.role, caller.name, session)
 
-    def begin(self, request: web.Request, token: str, response: web.StreamResponse) -> bool:
-        if (known := access.digest(token.strip())) not in self._live.callers:
+    def link(self, console: str, token: str) -> str:
+        return f"{console}/sign-in?code={self._links.issue(access.digest(token), LINK_LIFETIME)}"
+
+    def with_token(self, request: web.Request, token: str, response: web.StreamResponse) -> bool:
+        return self._begin(request, access.digest(token.strip()), response)
+
+    def with_link(self, request: web.Request, response: web.StreamResponse) -> bool:
+        token_digest = self._links.look_up(code := request.query.get("code", ""))
+        self._links.withdraw(code)
+        return self._begin(request, token_digest, response)
+
+    def _begin(self, request: web.Request, token_digest: str, response: web.StreamResponse) -> bool:
+        if token_digest not in self._live.callers:
             return False
-        self._sessions[access.digest(session := secrets.token_urlsafe(32))] = known, time.time() + LIFETIME
-        if len(self._sessions) > _MOST_SESSIONS:
-            self._sessions.popitem(last=False)
-        is_secure = request.headers.get("Origin", "").startswith("https:")
+        session = self._sessions.issue(token_digest, LIFETIME)
+        # A browser sends no Origin when it follows a link.
+        is_secure = request.headers.get("Origin", self._live.settings.console_url).startswith("https:")
         # Lax, since the link in a page comes from another site.
         response.set_cookie(self._cookie, session, max_age=LIFETIME, httponly=True, samesite="Lax", secure=is_secure)
         return True
 
     def end(self, user: User, response: web.StreamResponse) -> None:
-        self._sessions.pop(user.session, None)
+        self._sessions.withdraw(user.session)
         response.del_cookie(self._cookie)
 
     def seal(self, user: User) -> str:

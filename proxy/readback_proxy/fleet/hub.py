@@ -8,6 +8,7 @@ from typing import NamedTuple
 from readback_exporters.prometheus import Metrics
 from readback_proxy import __version__, exporting, process
 from readback_proxy.admin.health import Health
+from readback_proxy.admin.server import Admin
 from readback_proxy.fleet.hub_books import HubBooks
 from readback_proxy.fleet.wire import Wire
 from readback_proxy.ledger.keys import Keys
@@ -23,6 +24,7 @@ class Hub(NamedTuple):
     admin_address: Address
     live: Live
     books: HubBooks
+    admin: Admin
 
 
 @contextlib.asynccontextmanager
@@ -43,7 +45,7 @@ async def running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
         store.announce(address.url)
         process.set_to_work(stack, live, books, health, telemetry)
         admin.ready = True
-        yield Hub(address, live, books)
+        yield Hub(address, live, books, admin)
 
 
 async def serve(load: Callable[[], Settings]) -> None:
@@ -51,5 +53,6 @@ async def serve(load: Callable[[], Settings]) -> None:
     async with running(load) as hub:
         where = {"admin": hub.admin_address.url, "console": hub.live.settings.console(hub.admin_address)}
         log.info("ready", extra={"version": __version__, "ledger": str(hub.live.settings.home), **where})
+        process.offer_sign_in(hub.admin, hub.live.own_token)
         await process.reload_until(stop, hung_up, hub.live)
     log.info("stopped")

@@ -96,6 +96,7 @@ class Show(Struct):
     admin: str
     sandbox: str
     data_dir: str
+    sign_in: str | None  # a link, if the console stays
 
 
 @contextlib.asynccontextmanager
@@ -121,10 +122,12 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None, furni
             )
         sidecar = await stack.enter_async_context(app.running(lambda: settings))
         http = await stack.enter_async_context(aiohttp.ClientSession())
+        token = sidecar.live.own_token
+        api = await stack.enter_async_context(aiohttp.ClientSession(headers={"Authorization": f"Bearer {token}"}))
         proxy, admin = sidecar.address.url + server.PATH, sidecar.admin_address.url
 
         async def ask(route: str) -> Item:
-            async with http.get(f"{admin}/api/v1/{route}", raise_for_status=True) as answer:
+            async with api.get(f"{admin}/api/v1/{route}", raise_for_status=True) as answer:
                 return dict(await answer.json())
 
         # A ledger that is kept may remember an earlier demo, so each has a patient of its own.
@@ -153,10 +156,10 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None, furni
             lines = (await scraped.text()).splitlines()
         metrics = [line for line in lines if line.startswith("readback_open_findings") and not line.endswith(" 0.0")]
         if furnishes:
-            await ward.furnish(http, sidecar, sandbox, run)
-        yield Show(
-            scenes, stories, await _reruns(stack, sandbox.base, run), metrics, proxy, admin, sandbox.base, str(folder)
-        )
+            await ward.furnish(http, api, sidecar, sandbox, run)
+        reruns = await _reruns(stack, sandbox.base, run)
+        link = sidecar.admin.sign_in_link(token) if furnishes else None
+        yield Show(scenes, stories, reruns, metrics, proxy, admin, sandbox.base, str(folder), link)
 
 
 async def _reruns(stack: contextlib.AsyncExitStack, base: str, patient: str) -> Report:

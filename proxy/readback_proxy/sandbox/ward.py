@@ -77,7 +77,11 @@ async def model() -> AsyncIterator[str]:
         await runner.cleanup()
 
 
-async def furnish(http: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbox, prefix: str) -> None:
+async def furnish(
+    http: aiohttp.ClientSession, admin: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbox, prefix: str
+) -> None:
+    """`http` is the agent's session, and `admin` one that sends the API's token."""
+
     async def send(method: str, url: str, body: Any = None, fault: str = "none", **names: str) -> Any:
         headers = {FAULT_HEADER: fault, "X-Readback-Agent-Version": "1.1"} | {
             f"X-Readback-{k}": v for k, v in names.items()
@@ -85,11 +89,15 @@ async def furnish(http: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbo
         async with http.request(method, url, json=body, headers=headers) as answer:
             return await answer.json(content_type=None)
 
+    async def ask(method: str, route: str, body: Any = None) -> Any:
+        async with admin.request(method, f"{sidecar.admin_address.url}/api/v1/{route}", json=body) as answer:
+            return await answer.json()
+
     async def settled() -> None:
-        while (await send("GET", f"{api}/status"))["pending"]:
+        while (await ask("GET", "status"))["pending"]:
             await asyncio.sleep(0.05)
 
-    orders, api = f"{sidecar.address.url}{PATH}/MedicationRequest", f"{sidecar.admin_address.url}/api/v1"
+    orders = f"{sidecar.address.url}{PATH}/MedicationRequest"
     patients = [f"{prefix}-{name}" for name in "def"]
     for number, patient in enumerate(patients, 3):
         admit(sandbox.store, patient, number)
@@ -124,5 +132,5 @@ async def furnish(http: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbo
         (patients[2], "not_stored", "retract", {}),
         (patients[2], "unverifiable", "suppress", {"hours": 12}),
     ):
-        for finding in (await send("GET", f"{api}/findings?patient={patient}&kind={kind}"))["items"]:
-            await send("POST", f"{api}/findings/{finding['id']}/{verb}", why | more)
+        for finding in (await ask("GET", f"findings?patient={patient}&kind={kind}"))["items"]:
+            await ask("POST", f"findings/{finding['id']}/{verb}", why | more)

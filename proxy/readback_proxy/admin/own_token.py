@@ -1,0 +1,59 @@
+"""The admin token that Readback makes when the settings give none. Its file is in the data directory."""
+
+import contextlib
+import logging
+import os
+import re
+import secrets
+import tempfile
+from pathlib import Path
+
+FILE = "admin.token"
+
+_FORM = re.compile("[0-9a-f]{48}")
+
+log = logging.getLogger("readback")
+
+
+def new() -> str:
+    return secrets.token_hex(24)
+
+
+def read(folder: Path) -> str:
+    """Empty if the folder has none that this user can read."""
+    with contextlib.suppress(OSError, ValueError):
+        if _FORM.fullmatch(token := (folder / FILE).read_text().strip()):
+            return token
+    return ""
+
+
+def read_or_make(folder: Path) -> str:
+    """A token that cannot be saved lasts until the process ends, since a disk's fault must stop no order."""
+    if _is_private(folder / FILE) and (token := read(folder)):
+        return token
+    token = new()
+    try:
+        _save(folder, token)
+    except OSError as error:
+        words = "the admin token cannot be saved in data_dir, so commands cannot find it; set admin_token_file"
+        log.error(words, extra={"cause": error.strerror})
+    return token
+
+
+def _is_private(path: Path) -> bool:
+    """If it is not, another user may have read the token, or chosen it."""
+    try:
+        found = path.lstat()
+    except OSError:
+        return False
+    return found.st_uid == os.geteuid() and not found.st_mode & 0o077
+
+
+def _save(folder: Path, token: str) -> None:
+    descriptor, name = tempfile.mkstemp(prefix=f".{FILE}.", dir=folder)  # with mode 0600
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(f"{token}\n")
+        Path(name).replace(folder / FILE)
+    finally:
+        Path(name).unlink(missing_ok=True)
