@@ -1,4 +1,4 @@
-"""Prometheus metrics. Every label comes from a closed set or is capped, and series for rare events start at zero."""
+"""Prometheus metrics. Every label comes from a closed set or the settings, and series for rare events start at zero."""
 
 import itertools
 from collections import Counter as Tally

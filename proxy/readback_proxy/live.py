@@ -28,11 +28,12 @@ from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.labels import Agents
 from readback_rules.workflows.packs import Pack
 
 RELOADED = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
-    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file", "rules"}
+    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file", "rules", "agents", "agent_versions"}
     | {"write_tools", "note_tools", "ignored_tools", "sign_on_viewers", "sign_on_reviewers", "sign_on_secret_file"}
 )
 INTERVAL = 1.0
@@ -124,6 +125,11 @@ class Live:
         return self._loaded.sign_on
 
     @property
+    def agents(self) -> Agents:
+        first, now = self.settings, self._loaded.settings
+        return Agents((first.agent, first.agent_version), now.agents, now.agent_versions)
+
+    @property
     def tools(self) -> Tools:
         return self._loaded.tools
 
@@ -203,6 +209,8 @@ class Live:
             ],
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
             "rules": {pack.pack: hashlib.sha256(dump(pack)).hexdigest()[:12] for pack in self._loaded.packs},
+            "agents": self.agents.names,
+            "agent_versions": self.agents.versions,
             "ignored_tools": self._loaded.settings.ignored_tools,
             "shadow_upstream": canonical(self.settings.shadow_upstream),
             "sign_on_viewers": self._loaded.settings.sign_on_viewers,

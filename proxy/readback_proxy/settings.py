@@ -75,6 +75,8 @@ class Settings(Struct, kw_only=True, frozen=True):
     ] = (300, 3600)
     agent: Annotated[str, _about("NAME", "The agent's name, for requests that give none.")] = ""
     agent_version: Annotated[str, _about("NAME", "The agent's version, for requests that give none.")] = ""
+    agents: Annotated[tuple[str, ...], _about("NAME,...", "More names that may be labels; the rest are `other`.")] = ()
+    agent_versions: Annotated[tuple[str, ...], _about("NAME,...", "More such versions, beside those like 1.2.3.")] = ()
 
     model_upstream: Annotated[str, _about("URL", "The model's API, for the model tap. Paths are kept.")] = ""
     model_listen: Annotated[str, _about("HOST:PORT", "Where the agent reaches it.")] = "127.0.0.1:8081"
@@ -266,8 +268,9 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem(f"{given[0]}: it has no effect alone; set redis too")
         if not re.fullmatch(r"[\w.:-]{1,64}", self.fleet, re.ASCII):
             raise Problem("fleet: it begins each Redis key; use up to 64 letters, digits and ._:-")
-        for key in ("agent", "agent_version"):
-            if getattr(self, key) and not AGENT_NAME.fullmatch(getattr(self, key)):
+        labels = {"agent": [self.agent], "agent_version": [self.agent_version]}
+        for key, names in (labels | {"agents": [*self.agents], "agent_versions": [*self.agent_versions]}).items():
+            if any(name and not AGENT_NAME.fullmatch(name) for name in names):
                 raise Problem(f"{key}: it becomes a metric label; use up to 64 letters, digits, spaces and ._:/@+-")
         if problem := check_keys(self.severities):
             raise Problem(f"severities: {problem}")

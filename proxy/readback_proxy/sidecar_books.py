@@ -128,9 +128,12 @@ class SidecarBooks(Books):
     async def unsettled(self) -> Unsettled:
         await self.follower.catch_up()
         if self.shipper is None:
-            return await super().unsettled()
-        since = time.time() - PAGES_ITSELF_AFTER
-        return await asyncio.to_thread(outbox.unsettled, self.reader, self.shipper.position, since)
+            rows = await super().unsettled()
+        else:
+            since = time.time() - PAGES_ITSELF_AFTER
+            rows = await asyncio.to_thread(outbox.unsettled, self.reader, self.shipper.position, since)
+        label = self._live.agents.name_label  # a stored name may be from before there was a list
+        return [(*row[:5], label(row[5]), row[6]) for row in rows]
 
     def levels(self) -> dict[str, float]:
         return {

@@ -147,7 +147,11 @@ class Lost(Event, kw_only=True):
     count: int
 
 
-class ReadDetail(Detail, kw_only=True):
+class NamingDetail(Detail, kw_only=True):
+    unlisted: tuple[str, str] | None = None  # the agent's name and version as given, where a fact has `other` for one
+
+
+class ReadDetail(NamingDetail, kw_only=True):
     run: str | None = None
     task: str | None = None
 
@@ -165,7 +169,7 @@ class ReadRelayed(Event, kw_only=True):
     detail: ReadDetail | None = None
 
 
-class RequestDetail(Detail, kw_only=True):
+class RequestDetail(NamingDetail, kw_only=True):
     upstream: str
     proxy: str  # the origin at which the agent reached the proxy
     target: str
@@ -185,6 +189,11 @@ class Requested(Event, kw_only=True):
     agent: str = ""
     agent_version: str = ""
     detail: RequestDetail | None = None
+
+    @property
+    def sender(self) -> str:
+        """The agent's name as it gave it. Compare this, since all agents that are not listed share one `agent`."""
+        return self.detail.unlisted[0] if self.detail and self.detail.unlisted else self.agent
 
 
 class WriteDetail(Detail, kw_only=True):
@@ -299,7 +308,7 @@ class WatchEnded(Event, kw_only=True):
     reads: int
 
 
-class RunDetail(Detail, kw_only=True):
+class RunDetail(NamingDetail, kw_only=True):
     run: str  # its name; for a run that was given none, its id
     task: str | None = None
     model: str = ""

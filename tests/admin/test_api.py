@@ -76,7 +76,8 @@ async def test_metrics_start_at_zero_and_count(proxy):
     assert await proxy.metric("request_duration_seconds_count", traffic="read") == 1
 
 
-async def test_what_agents_invent_cannot_grow_the_labels(proxy):
+async def test_what_agents_invent_cannot_grow_the_labels(start, ehr):
+    proxy = await start(ehr.base, agents=tuple(f"a{number}" for number in range(3 * MOST_AGENTS)))
     for number in range(3 * MOST_AGENTS):
         await proxy.fhir(f"POST Type{number}", {"resourceType": f"Type{number}"}, {"X-Readback-Agent": f"a{number}"})
     await proxy.idle()

@@ -56,7 +56,8 @@ async def is_scored(proxy, count):
     return "calibration_outcomes{" in await proxy.metrics() and await proxy.metric("calibration_outcomes") == count
 
 
-async def test_predictions_meet_their_outcomes_in_the_record_and_erasure_reaches_both(proxy, ehr, folder):
+async def test_predictions_meet_their_outcomes_in_the_record_and_erasure_reaches_both(start, ehr, folder):
+    proxy = await start(ehr.base, agents=("ward",))
     await predict(proxy, "ada-quill", 0.3)
     await predict(proxy, "ada-quill", 0.8, reads=["Observation?category=laboratory", "DocumentReference?patient=x"])
     await predict(proxy, "ada-quill", 0.1, fault="lose")
@@ -203,3 +204,22 @@ async def test_in_a_fleet_only_the_hub_scores(tmp_path, ehr):
         assert "calibration" not in await sidecar.metrics()
         with Reader(hub.books.reader.home) as reader:
             assert [one.inputs for one in risks.read(reader).predictions] == ["imaging"]
+
+
+async def test_agents_that_are_not_listed_are_scored_apart_and_named_in_nothing_that_is_shared(
+    start, ehr, folder, tmp_path, caplog
+):
+    proxy = await start(ehr.base, risk_scale=("mara.quill=percent",))
+    for agent in ("mara.quill", "ada.quill"):
+        await proxy.fhir("POST RiskAssessment", assessment("a", 0.5), {"X-Readback-Agent": agent})
+        await proxy.idle()
+    await proxy.api("outcomes", {"outcome": "in_hospital_death", "items": [{"patient": "a", "happened": False}]})
+    await until(lambda: is_scored(proxy, 2))
+    for label, error in (("other", 0.005), ("other 2", 0.5)):
+        assert (
+            await proxy.metric("calibration_score", agent=label, measure="ece_of_probability", bound="value") == error
+        )
+    assert "mara.quill" in (await readback("calibration", "--data-dir", folder, "--json")).out
+    await readback("calibration", "--data-dir", folder, "--html", page := tmp_path / "page.html")
+    logged = str([vars(record) for record in caplog.records])
+    assert ("other 2" in logged, "quill" in await proxy.metrics() + page.read_text() + logged) == (True, False)

@@ -65,6 +65,13 @@ async def test_a_create_that_follows_a_success_is_meant_and_is_sent(proxy, ehr):
     assert len(ehr.writes) == 3
 
 
+async def test_agents_that_are_not_listed_are_not_taken_for_one_caller(proxy, ehr):
+    first, second = ({"X-Readback-Run": "1", "X-Readback-Agent": name, "Authorization": name} for name in "ab")
+    await hang_up_in_the_hold(proxy, ehr, headers=first)
+    await proxy.fhir(CREATE, order(), second)
+    assert len(ehr.writes) == 2
+
+
 async def test_a_success_that_cannot_be_checked_answers_for_its_repeat(proxy, ehr):
     await hang_up_in_the_hold(proxy, ehr, then=lambda read: outcome(403))
     answer = await proxy.fhir(CREATE, order())

@@ -13,6 +13,7 @@ from readback_proxy.relay.pages import JsonPage, XmlPage
 from readback_proxy.relay.responses import Connection, Response
 from readback_rules.fhir import xml
 from readback_rules.fhir.values import http_date
+from readback_rules.labels import Agents
 from readback_rules.verdicts.schedule import retry_after
 
 LINKS = Links(BASE, "http://proxy/_run/7", ["MedicationRequest"])
@@ -58,7 +59,7 @@ def head(data):
     prefix, rest = naming.split_prefix(asked)
     assert rest.startswith("/")
     assert asked.startswith(prefix)
-    for name in filter(None, naming.names_of(given, prefix, "", "")[:4]):
+    for name in filter(None, naming.names_of(given, prefix, Agents())[:4]):
         assert len(name.encode().decode()) <= 256
     assert not {"connection", "host"} & {name.lower() for name in headers.for_upstream(given)}
     LINKS.rewrite_headers(headers.for_agent(given), 201)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from readback_rules.labels import OTHER
 from readback_rules.replay import probes
 from readback_rules.replay.comparing import worded
 from readback_rules.replay.gates import Gate
@@ -129,7 +130,12 @@ def exact(share: Share) -> str:
 
 
 def who(card: scorecards.Scorecard) -> str:
-    return f"{card.agent or 'Unnamed agent'} {card.agent_version}".strip()
+    name = "Agents that are not listed" if card.agent == OTHER else card.agent or "Unnamed agent"
+    return (
+        f"{name}, in versions that are not listed"
+        if card.agent_version == OTHER
+        else f"{name} {card.agent_version}".strip()
+    )
 
 
 def busy(points: Sequence[scorecards.Figures]) -> list[tuple[int, scorecards.Figures]]:

@@ -28,7 +28,7 @@
 
 {{/* Of a settings file. It changes with the settings that need a restart. The others reload. */}}
 {{- define "readback.checksum" -}}
-checksum/readback: {{ omit (fromYaml .) "mode" "settle" "hold" "severities" "high_alert_drugs" "quiet_until" "write_tools" "note_tools" "ignored_tools" "sign_on_viewers" "sign_on_reviewers" "drain_timeout" | toYaml | sha256sum }}
+checksum/readback: {{ omit (fromYaml .) "mode" "settle" "hold" "severities" "high_alert_drugs" "quiet_until" "agents" "agent_versions" "write_tools" "note_tools" "ignored_tools" "sign_on_viewers" "sign_on_reviewers" "drain_timeout" | toYaml | sha256sum }}
 {{- end }}
 
 {{/* It takes the chart's scope and a name. An upgrade keeps the token. */}}

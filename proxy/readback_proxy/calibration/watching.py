@@ -11,7 +11,7 @@ from readback_exporters.calibration import MOST_SERIES, CalibrationGauges
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import risks
 from readback_proxy.ledger.reader import Reader
-from readback_rules.risks.joining import LeftOut, Scored, join
+from readback_rules.risks.joining import LeftOut, Scored, join, labelled
 
 if TYPE_CHECKING:
     from readback_rules.stats.scoring import Scores
@@ -43,7 +43,9 @@ class Watch:
             await asyncio.sleep(max(INTERVAL, _REST * (time.monotonic() - began)))
 
     def _measure(self) -> tuple[dict[tuple[str, str], "Scores"], dict[LeftOut, int]]:
-        joined = join(*risks.read(self._reader, MOST_EVENTS), self._scales)
+        found = risks.read(self._reader, MOST_EVENTS)
+        predictions, scales = labelled(found.predictions, self._scales)
+        joined = join(predictions, found.outcomes, scales)
         for note in joined.notes[:MOST_SERIES]:
             if note not in self._notes:
                 log.warning("the scale of an agent's risks is not set", extra={"note": note})

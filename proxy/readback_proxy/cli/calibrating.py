@@ -65,7 +65,8 @@ def calibration(settings: Settings, file: Path | None, outcome: str, page: Path 
 
     check_writable(page)
     gc.disable()  # little here is garbage, and collecting would scan every prediction many times
-    found = report(*(_in_file(file, name_of(outcome)) if file else _in_ledger(settings, name_of(outcome))))
+    only = name_of(outcome)
+    found = report(*(_in_file(file, only) if file else _in_ledger(settings, only, is_for_sharing=page is not None)))
     if page:
         from readback_exporters.pages import reports
 
@@ -169,12 +170,14 @@ def _in_file(file: Path, only: str) -> "Joined":
     return from_csv.read(file, only)
 
 
-def _in_ledger(settings: Settings, only: str) -> "Joined":
-    from readback_rules.risks.joining import join
+def _in_ledger(settings: Settings, only: str, is_for_sharing: bool) -> "Joined":
+    from readback_rules.risks.joining import join, labelled
 
     scales, (predictions, known) = settings.risk_scales(), _risks(settings)
     if only and not any(only in (*one.names, *known.names_of(one)) for one in predictions):
         raise Problem(f"--outcome: {settings.home} holds no prediction of {only}; leave it out to see those it has")
+    if is_for_sharing:
+        predictions, scales = labelled(predictions, scales)
     joined = join(predictions, known, scales, only)
     if not predictions:
         joined.notes.append("The ledger holds no stored RiskAssessment. To score a CSV, give it as FILE.")

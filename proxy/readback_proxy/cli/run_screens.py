@@ -40,7 +40,7 @@ def story(item: Item, with_bodies: bool) -> None:
     rows = [
         ("Run", item["run"]),
         ("Time (UTC)", clock(item["time"])),
-        ("Agent", " ".join(filter(None, (item["agent"], item["agent_version"])))),
+        ("Agent", screens.agent(item)),
         ("Task", item["task"]),
         ("Patients", ", ".join(item["patients"])),
         ("Model", _models(item)),

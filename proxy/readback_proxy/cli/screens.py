@@ -115,6 +115,8 @@ def changes(items: list[Item], before: Item) -> None:
             "high_alert_drugs",
             "rules",
             "ignored_tools",
+            "agents",
+            "agent_versions",
             "tokens",
             "suppressions",
         ):
@@ -203,13 +205,18 @@ def demo(seen: "Show", keeps_running: bool) -> None:
     show("", table_of(tries), "", "Running until Ctrl-C.", width=1000)
 
 
+def agent(item: Item) -> str:
+    remark = "(not listed in agents or agent_versions)" * item["agent_unlisted"]
+    return " ".join(filter(None, (item["agent"], item["agent_version"], remark)))
+
+
 def _story(item: Item, with_bodies: bool) -> None:
     request = item["request"]
     rows = [
         ("Write", item["id"]),
         ("Time (UTC)", clock(item["time"])),
         ("Patient", item["patient"]),
-        ("Agent", " ".join(filter(None, (item["agent"], item["agent_version"])))),
+        ("Agent", agent(item)),
         ("Run", item["run"]),
         ("Task", item["task"]),
         ("Request", request and f"{request['method']} {request['target']}"),

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from readback_proxy.ledger import agents
 from readback_proxy.ledger.database import ALL
 from readback_proxy.ledger.reader import WITH_BLOBS, Reader
 from readback_rules.events import Entry, Judged, OutcomeDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import patient_of
+from readback_rules.labels import OTHER
 from readback_rules.risks import inputs
 from readback_rules.risks.joining import Outcomes
 from readback_rules.risks.predictions import WITHDRAWN, Prediction, predictions_in
@@ -45,10 +47,12 @@ def read(reader: Reader, most: int = ALL) -> Risks:
     outcomes, by_write = [], dict[str, _Version | None]()
     for start in range(0, len(positions), _PAGE):
         entries = reader.at(positions[start : start + _PAGE], WITH_BLOBS)
-        read_before = _inputs(reader, [entry.event.subject for entry in entries if isinstance(entry.event, Judged)])
+        labels = {e.subject: (e.agent, "") for entry in entries if isinstance(e := entry.event, Judged)}
+        read_before, given = _inputs(reader, list(labels)), agents.as_given(reader, labels)
         for entry in entries:
             if isinstance(event := entry.event, Judged) and not event.presumed:  # a later verdict revises an earlier
-                by_write[event.subject] = _version(entry, event, read_before.get(event.subject, ""))
+                agent = given[event.subject][0]
+                by_write[event.subject] = _version(entry, event, agent, read_before.get(event.subject, ""))
             elif isinstance(event.detail, OutcomeDetail):
                 outcomes.append(event.detail)
     versions = sorted(filter(None, by_write.values()), key=lambda one: one.made)
@@ -62,7 +66,7 @@ def read(reader: Reader, most: int = ALL) -> Risks:
     return Risks(predictions, Outcomes(outcomes))
 
 
-def _version(entry: Entry, judged: Judged, read_before: str) -> _Version | None:
+def _version(entry: Entry, judged: Judged, agent: str, read_before: str) -> _Version | None:
     if judged.verdict not in STORED or judged.detail is None:
         return None
     name, made = judged.detail.resource_id or judged.subject, entry.time - judged.seconds
@@ -71,7 +75,8 @@ def _version(entry: Entry, judged: Judged, read_before: str) -> _Version | None:
         return _Version(name, made, None, [])
     if not (patient := patient_of(stored)):  # it is of a group, or of nobody
         return None
-    return _Version(name, made, patient, predictions_in(stored, judged.agent, patient, made, read_before))
+    found = predictions_in(stored, agent, patient, made, read_before)
+    return _Version(name, made, patient, [replace(one, is_unlisted=judged.agent == OTHER) for one in found])
 
 
 def _inputs(reader: Reader, writes: Sequence[str]) -> dict[str, str]:

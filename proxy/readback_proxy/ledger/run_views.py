@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from readback_proxy.ledger import views
+from readback_proxy.ledger import agents, views
 from readback_proxy.ledger.reader import Filter, Reader
 from readback_proxy.ledger.views import GONE, Item
 from readback_rules import events
@@ -64,14 +64,14 @@ def _run(run: str, entries: list[Entry]) -> Item | None:
     details = [event.detail for event in opened if event.detail]
     names = [e.detail.run for e in found if isinstance(e, events.Opened | events.Named) and e.detail]
     last = next(event for event in reversed(found) if isinstance(event, events.Opened | events.Ended))
+    labels = opened[-1].agent, opened[-1].agent_version
     served = dict.fromkeys((detail.model, detail.prompt) for detail in details if detail.model or detail.prompt)
     return {
         "id": run,
         "time": iso(entries[0].time),
         "run": names[-1] if names else None,
         "task": details[-1].task if details else None,
-        "agent": opened[-1].agent or None,
-        "agent_version": opened[-1].agent_version or None,
+        **agents.fields(labels, (details and details[-1].unlisted) or labels),
         "patients": list(
             dict.fromkeys(p for e in found if isinstance(e, events.Ended) and e.detail for p in e.detail.patients)
         ),

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
+from readback_proxy.ledger import agents
 from readback_proxy.ledger.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Event
@@ -20,16 +21,17 @@ _MOST_SENTENCES = 10
 
 def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
     stories = _by_subject(reader, ids)
-    return [_write(write, stories[write]) for write in ids if stories[write]]
+    return _with_agents(reader, [(write, _write(write, stories[write])) for write in ids if stories[write]])
 
 
 def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
     stories, states = _by_subject(reader, ids), reader.states(ids)
-    return [
-        _finding(name, stories[name], *states[name])
+    found = [
+        (raised.write, _finding(name, stories[name], *states[name]))
         for name in ids
-        if name in states and _last(stories[name], events.Raised)
+        if name in states and (raised := _last(stories[name][::-1], events.Raised))
     ]
+    return _with_agents(reader, found)
 
 
 def causes(reader: Reader, states: Collection[str]) -> list[Item]:
@@ -70,7 +72,11 @@ def story(reader: Reader, write: str) -> Item | None:
         return None
     requested, answered = _last(entries, events.Requested), _last(entries, events.Answered)
     earlier, judged = _last(own, events.ReadEarlier), _standing(own)
-    item: Item = _write(write, own) | {"task": None, "request": None, "answer": None}
+    item: Item = _with_agents(reader, [(write, _write(write, own))])[0] | {
+        "task": None,
+        "request": None,
+        "answer": None,
+    }
     if requested and (asked := requested.detail):
         body = _body(requested.body, asked.headers, asked.headers.get("content-encoding", ""))
         item["request"] = {"method": requested.method, "target": asked.target, "headers": asked.headers, "body": body}
@@ -99,6 +105,13 @@ def story(reader: Reader, write: str) -> Item | None:
         "stored": judged and _body(judged.body, {}),
         "findings": findings(reader, reader.findings_of(write)),
     }
+
+
+def _with_agents(reader: Reader, found: list[tuple[str, Item]]) -> list[Item]:
+    """Each item comes with the write, call or claim whose sender it names."""
+    labels = {subject: (item["agent"] or "", item["agent_version"] or "") for subject, item in found}
+    given = agents.as_given(reader, labels)
+    return [item | agents.fields(labels[subject], given[subject]) for subject, item in found]
 
 
 def _by_subject(reader: Reader, ids: Collection[str]) -> dict[str, list[Entry]]:
@@ -158,6 +171,7 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         "time": iso(entries[0].time),
         "run": details[0].run if details else None,
         "agent": raised[0].agent or None,
+        "agent_version": raised[0].agent_version or None,
         "patient": next((patient for detail in details for patient in detail.patients), None),
         "kind": raised[0].kind,
         "severity": raised[0].severity,

@@ -61,7 +61,7 @@ class Attempt:
 def attempt_of(requested: Requested, intent: Intent, credential: Credential | None) -> Attempt:
     assert requested.detail is not None
     keys = repeats.keys(intent, requested.detail.target, requested.body or b"")
-    names, identity = (requested.agent, requested.detail.run), credential.identity if credential else None
+    names, identity = (requested.sender, requested.detail.run), credential.identity if credential else None
     return Attempt(requested.subject, keys, names, identity)
 
 

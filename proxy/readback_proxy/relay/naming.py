@@ -1,5 +1,7 @@
 """Which run, agent and task a request belongs to: by header, else by baggage, else by path prefix."""
 
+import functools
+import logging
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -8,18 +10,22 @@ from multidict import CIMultiDictProxy
 
 from readback_proxy.relay.headers import storable
 from readback_proxy.settings import AGENT_NAME
+from readback_rules.labels import OTHER, Agents, Who
 
 _PREFIX = re.compile(r"/_(run|agent|agent-version|task)/([^/?]+)")
 _TRACE_ID = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-")
 _LONGEST = 256
 
+log = logging.getLogger("readback")
+
 
 class Names(NamedTuple):
     run: str | None
     task: str | None
-    agent: str
+    agent: str  # this and the version are labels, and so safe anywhere
     agent_version: str
     is_named: bool = False  # the run, and not by a trace id
+    unlisted: Who | None = None  # those two as given, if the labels differ. It may be patient data
 
     @property
     def who(self) -> tuple[str, str]:
@@ -42,14 +48,25 @@ def task_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
     return _name("task", headers, prefix)
 
 
-def names_of(headers: CIMultiDictProxy[str], prefix: str, agent: str, agent_version: str) -> Names:
-    def label(what: str, default: str) -> str:
-        name = _name(what, headers, prefix) or default
-        return name if not name or AGENT_NAME.fullmatch(name) else "other"
+def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, default: Who | None = None) -> Names:
+    """`default` is for a message within a request that has named its agent already."""
+
+    def given(what: str, usual: str) -> str:
+        name = _name(what, headers, prefix) or usual
+        return name if not name or AGENT_NAME.fullmatch(name) else OTHER
 
     task, named = _name("task", headers, prefix), _name("run", headers, prefix)
-    who = label("agent", agent), label("agent-version", agent_version)
-    return Names(named or _trace_of(headers), task, *who, is_named=bool(named))
+    name, version = default or agents.default
+    who = given("agent", name), given("agent-version", version)
+    labels = agents.name_label(who[0]), agents.version_label(who[1])
+    if who != labels:
+        _warn_once(agents)
+    return Names(named or _trace_of(headers), task, *labels, bool(named), who if who != labels else None)
+
+
+@functools.lru_cache(1)  # and once more after the lists have changed
+def _warn_once(agents: Agents) -> None:
+    log.warning("an agent's name or version is not in agents or agent_versions, so it is labelled `other`")
 
 
 def _trace_of(headers: CIMultiDictProxy[str]) -> str | None:

@@ -54,7 +54,7 @@ class Recorder:
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
-        read = recording.read(arrival, route, query, status, self._live.settings)
+        read = recording.read(arrival, route, query, status, self._live.agents)
         if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
         self._ledger.append(read)
@@ -67,7 +67,7 @@ class Recorder:
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
         credential = Credential.of_caller(arrival.headers, arrival.target)
-        requested = recording.requested(arrival, credential, self._checker.base.url, self._live.settings)
+        requested = recording.requested(arrival, credential, self._checker.base.url, self._live.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
@@ -134,8 +134,7 @@ class Recorder:
                 log.exception("a write could not be taken into its run", extra={"exchange": exchange.id})
 
     def _names(self, arrival: Arrival) -> naming.Names:
-        settings = self._live.settings
-        return naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+        return naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
 
 
 def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:

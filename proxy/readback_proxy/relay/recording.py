@@ -10,9 +10,9 @@ from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery
 from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.headers import storable
-from readback_proxy.settings import Settings
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, types
+from readback_rules.labels import Agents
 from readback_rules.risks import inputs
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
@@ -24,8 +24,8 @@ def kept_headers(headers: Mapping[str, str], names: tuple[str, ...]) -> dict[str
     return {name: redacted(storable(value)) for name in names if (value := headers.get(name)) is not None}
 
 
-def requested(arrival: Arrival, credential: Credential, upstream: str, settings: Settings) -> Requested:
-    names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+def requested(arrival: Arrival, credential: Credential, upstream: str, agents: Agents) -> Requested:
+    names = naming.names_of(arrival.request.headers, arrival.prefix, agents)
     return Requested(
         subject=new_id(),
         method=arrival.request.method,
@@ -40,6 +40,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, settings:
             headers=kept_headers(arrival.headers, REQUEST_HEADERS),
             run=names.run,
             task=names.task,
+            unlisted=names.unlisted,
         ),
         body=arrival.body or None,
     )
@@ -64,7 +65,7 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
     )
 
 
-def read(arrival: Arrival, route: list[str], query: str, status: int, settings: Settings) -> ReadRelayed:
+def read(arrival: Arrival, route: list[str], query: str, status: int, agents: Agents) -> ReadRelayed:
     """A read's summary."""
     patients, route = patients_of(route, query)
     run = naming.run_of(arrival.request.headers, arrival.prefix)
@@ -72,9 +73,9 @@ def read(arrival: Arrival, route: list[str], query: str, status: int, settings: 
     detail = ReadDetail(patients=patients, run=run, task=task) if patients or run else None
     read = ReadRelayed(subject=new_id(), resource_type=types.label("".join(route[:1])), status=status, detail=detail)
     read.data = inputs.asked_for(read.resource_type, query) if run else ()
-    if task:  # so that a run which wrote nothing is known to be an agent's
-        names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
-        read.agent, read.agent_version = names.agent, names.agent_version
+    if detail and task:  # so that a run which wrote nothing is known to be an agent's
+        names = naming.names_of(arrival.request.headers, arrival.prefix, agents)
+        read.agent, read.agent_version, detail.unlisted = names.agent, names.agent_version, names.unlisted
     return read
 
 

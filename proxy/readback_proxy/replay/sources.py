@@ -78,7 +78,7 @@ def in_ledger(reader: Reader, since: float) -> list[Live]:
             ):
                 exchanges[key := (detail.task, detail.run)] += [event.subject] * isinstance(event, events.Requested)
                 if isinstance(event, events.Requested | events.Opened | events.ReadRelayed):
-                    who[key] = max(who.get(key, ("", "")), (event.agent, event.agent_version))
+                    who[key] = max(who.get(key, ("", "")), detail.unlisted or (event.agent, event.agent_version))
     return [Live(runs.of_requests(*key, requests(reader, its)), *who[key]) for key, its in exchanges.items()]
 
 

@@ -170,14 +170,14 @@ class Intake:
 
     def wrote(self, exchange: Exchange, arrival: Arrival) -> None:
         """A note among the writes is judged when its run ends. A write may also mend what its run got wrong."""
-        name, settings = exchange.detail.run, self._live.settings
+        name = exchange.detail.run
         self.read(
             name, filter(None, (check.case.patient for check in exchange.checks)), arrival.headers, arrival.target
         )
         run = self.runs.named(name)
         for case in (check.case for check in exchange.checks if check.case.write.resource_type in notes.TYPES):
             if written := notes.in_resource(case.write.resource or {}):
-                names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+                names = naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
                 run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
                 run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
                 run.mention({case.patient: True} if case.patient else {})

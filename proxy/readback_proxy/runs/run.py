@@ -74,7 +74,7 @@ class Run:
     @classmethod
     def of(cls, opened: events.Opened, detail: events.RunDetail) -> "Run":
         name = None if detail.run == opened.subject else detail.run
-        names = Names(name, detail.task, opened.agent, opened.agent_version, opened.is_named)
+        names = Names(name, detail.task, opened.agent, opened.agent_version, opened.is_named, detail.unlisted)
         return cls(opened.subject, names, opened.through, opened.since, served=(detail.model, detail.prompt))
 
     @property
@@ -127,5 +127,6 @@ class Run:
                 model=model,
                 prompt=prompt,
                 keys=self.history,
+                unlisted=self.names.unlisted,
             ),
         )

@@ -13,13 +13,13 @@ from readback_proxy.relay.naming import Names
 from readback_proxy.relay.responses import Response
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
-from readback_proxy.settings import Settings
 from readback_proxy.taps.passage import OnRequest, Tap, Watcher, content_of, guarded
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import load
 from readback_rules.conversation.streams import Splitter
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
+from readback_rules.labels import Agents
 
 SESSION = "Mcp-Session-Id"
 _MOST_UNANSWERED = 5000
@@ -38,19 +38,17 @@ class McpTap(Tap):
         return _Messages(self, intake, request, names, self._live) if request.method in ("GET", "POST") else Watcher()
 
 
-def names_with(names: Names, trace: dict[str, str], settings: Settings) -> Names:
+def names_with(names: Names, trace: dict[str, str], agents: Agents) -> Names:
     """The trace context may be in the call alone."""
     if names.is_named or not trace:
         return names
-    inner = naming.names_of(
-        CIMultiDictProxy(CIMultiDict(trace)), "", names.agent or settings.agent, names.agent_version
-    )
+    inner = naming.names_of(CIMultiDictProxy(CIMultiDict(trace)), "", agents, names.unlisted or names.who)
     return inner._replace(run=inner.run or names.run, task=inner.task or names.task)
 
 
 class _Messages(Watcher):
     def __init__(self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: Names, live: Live) -> None:
-        self._tap, self._intake, self._request, self._names, self._settings = tap, intake, request, names, live.settings
+        self._tap, self._intake, self._request, self._names, self._agents = tap, intake, request, names, live.agents
         self._enforces, self._session = live.mode == "enforce", request.headers.get(SESSION, "")
         self._own: dict[str, Watched] = {}
         self._is_read = request.method == "GET" and bool(self._session)  # whether the answer is of any interest
@@ -64,7 +62,7 @@ class _Messages(Watcher):
         limits.check_messages(dicts(content))
         self.reading = "understood" if any("jsonrpc" in message for message in dicts(content)) else "not_understood"
         for call, trace in mcp.calls(content):
-            if watched := self._intake.called(names_with(self._names, trace, self._settings), self._session, call):
+            if watched := self._intake.called(names_with(self._names, trace, self._agents), self._session, call):
                 self._own[call.id] = watched
                 if self._session:
                     self._tap.unanswered[self._session, call.id] = watched

@@ -94,13 +94,13 @@ class Tap(ABC):
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
             self._on_request(self.name, "not_understood")
             return error(501, "Readback's taps carry HTTP only.")
-        settings, watcher = self._live.settings, Watcher()
+        watcher = Watcher()
         prefix, target = naming.split_prefix(split_origin(request.raw_path)[1])
         if self._intake and self._intake.is_overloaded:
             overload.count("waiting_runs")
         elif self._intake and self._live.mode != "passthrough":
             await self._intake.runs.is_resumed.wait()
-            names = naming.names_of(request.headers, prefix, settings.agent, settings.agent_version)
+            names = naming.names_of(request.headers, prefix, self._live.agents)
             watcher = self.watcher(self._intake, request, target.partition("?")[0], names)
         self.in_flight += request.method != "GET"  # which may be a stream that never ends
         try:

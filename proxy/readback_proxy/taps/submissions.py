@@ -54,7 +54,7 @@ class Submissions:
         if self._live.mode == "passthrough":
             return _reply(202, {"checked": False})
         prefix = naming.split_prefix(split_origin(request.raw_path)[1])[0]
-        names = naming.names_of(request.headers, prefix, settings.agent, settings.agent_version)
+        names = naming.names_of(request.headers, prefix, self._live.agents)
         await self._intake.runs.is_resumed.wait()
         try:
             answer = await route(request, names, content_of(request, body))
@@ -97,7 +97,7 @@ class Submissions:
         holds = self._live.mode == "enforce"
         for call, trace in mcp.calls(dig(content, "call"))[:1]:
             watched = self._intake.called(
-                names_with(names, trace, self._live.settings), request.headers.get(SESSION, ""), call
+                names_with(names, trace, self._live.agents), request.headers.get(SESSION, ""), call
             )
             if watched is None:
                 return _reply(200, {"ticket": None})

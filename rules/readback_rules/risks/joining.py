@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from readback_rules.events import OutcomeDetail
+from readback_rules.labels import OTHER
 from readback_rules.risks import scales
 from readback_rules.risks.predictions import Prediction
 
@@ -61,6 +63,19 @@ class Outcomes:
             if (found := self.get(prediction.patient, "", name)) and found.is_imported:
                 return found
         return None
+
+
+def labelled(
+    predictions: Sequence[Prediction], given_scales: Mapping[str, str]
+) -> tuple[list[Prediction], dict[str, str]]:
+    """For what holds no patient data. Agents that are not listed are numbered, since their scores must not mix."""
+    listed = {one.agent for one in predictions if not one.is_unlisted}
+    unlisted = dict.fromkeys(one.agent for one in predictions if one.agent not in listed)
+    labels = {name: f"{OTHER} {number}" if number > 1 else OTHER for number, name in enumerate(unlisted, 1)}
+    return (
+        [replace(one, agent=labels[one.agent]) if one.agent in labels else one for one in predictions],
+        {labels.get(name, name): scale for name, scale in given_scales.items()},
+    )
 
 
 def join(

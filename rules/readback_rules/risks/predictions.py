@@ -35,6 +35,7 @@ class Prediction(Struct, frozen=True, gc=False):
     made: float
     inputs: str = ""
     is_withdrawn: bool = False
+    is_unlisted: bool = False  # its agent's name is only the caller's word, and may be patient data
 
 
 def name_of(words: str) -> str:
