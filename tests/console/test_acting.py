@@ -96,6 +96,6 @@ async def test_who_saw_a_patient_can_be_listed(proxy):
     for path in (f"findings/{ours['id']}", "scorecards"):
         await Visitor(proxy).get(path)
     await proxy.idle()
-    for patient, pages in (("ada-quill", ["findings"]), ("zed", [])):
+    for patient, pages in (("ada-quill", ["api", "findings"]), ("zed", ["api"])):
         seen = await readback("views", "--data-dir", proxy.folder, "--patient", patient, "--json")
         assert [one["page"] for one in seen.json["items"]] == pages
