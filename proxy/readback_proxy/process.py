@@ -103,6 +103,8 @@ def prepare() -> asyncio.Event:
     with contextlib.suppress(ValueError, OSError):
         _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536) if hard > 0 else 10240, hard))
+    # A core dump would hold credentials and patient data in the clear.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     # The default thresholds scan the long-lived heap many times a second under load.
     gc.freeze()
     gc.set_threshold(10_000, 10, 10)

@@ -1,12 +1,13 @@
 """Credentials are written nowhere, and patient data only to the ledger."""
 
 import json
+import resource
 import sys
 
 from aiohttp import web
 
 from support.fhir import PATIENT, order
-from support.product import as_process, readback
+from support.product import COMMAND, as_process, readback
 
 SECRET = "s3cret-0123456789"
 NAME = PATIENT.removeprefix("Patient/")
@@ -33,6 +34,14 @@ async def test_no_credential_reaches_the_disk_and_no_patient_the_log_or_the_metr
     assert NAME.encode() in on_disk
     assert SECRET.encode() not in on_disk
     assert [word for word in (SECRET, NAME, "warfarin") if word in public] == []
+
+
+async def test_a_crash_leaves_no_core_dump(ehr, folder):
+    most = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    async with as_process(
+        ehr.base, folder, command=("sh", "-c", 'ulimit -Sc "$(ulimit -Hc)"; exec "$@"', "sh", *COMMAND)
+    ) as proxy:
+        assert resource.prlimit(proxy.process.pid, resource.RLIMIT_CORE) == (0, most)
 
 
 async def test_a_follow_up_read_carries_its_own_callers_credential(proxy, ehr):

@@ -135,6 +135,12 @@ async def test_a_suppressed_finding_does_not_fail_the_run(flags, bare, tmp_path)
     assert [finding["state"] for finding in result.json["findings"]] == ["suppressed"]
 
 
+async def test_a_check_that_is_cut_short_is_no_pass(flags, bare):
+    waits = ("--settle", "3600", "--drain-timeout", "0")
+    result = await readback(*flags, *waits, "--json", *agent(f"place({order()}, 'lose')"), env=bare)
+    assert (result.code, result.json["agent_exit_code"], result.json["verdicts"]) == (3, 0, {"pending": 1})
+
+
 async def test_a_signal_is_forwarded_and_the_checks_still_end(flags, bare):
     script = agent(f"place({order()})", "print('placed', flush=True)", f"time.sleep({PATIENCE})")
     async with started(*flags, *script, env=bare) as process:
@@ -230,6 +236,19 @@ def test_each_sdk_gets_the_base_that_it_expects(surround, path, openai, anthropi
     assert made["OPENAI_BASE_URL"] == f"http://127.0.0.1:8001{openai}"
     assert made["ANTHROPIC_BASE_URL"] == f"http://127.0.0.1:8001{anthropic}"
     assert made["MCP_URL"] == "http://127.0.0.1:8002/mcp/"
+
+
+@pytest.mark.parametrize(
+    ("upstream", "inherited", "tapped"),
+    [
+        ("https://api.openai.com/v1", {}, "OPENAI_BASE_URL"),
+        ("https://api.anthropic.com", {"OPENAI_BASE_URL": "https://llm.test/v1"}, "ANTHROPIC_BASE_URL"),
+        ("https://llm.test/v1", {"OPENAI_BASE_URL": "https://llm.test/v1"}, "OPENAI_BASE_URL"),
+    ],
+)
+def test_one_providers_key_is_not_sent_to_another(surround, upstream, inherited, tapped):
+    made = surround(inherited, ("model",), model_upstream=upstream)
+    assert [name for name, value in made.items() if value.startswith("http://127.0.0.1:8001")] == [tapped]
 
 
 def test_the_bundle_holds_the_ca_the_users_roots_and_the_public_ones_and_no_key(surround, tmp_path):

@@ -17,6 +17,7 @@ from readback_rules.fhir.addresses import Base, split_origin
 
 CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "AWS_CA_BUNDLE",
                 "GIT_SSL_CAINFO", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS", "DENO_CERT")  # fmt: skip
+_PROVIDERS = {"OPENAI_BASE_URL": "https://api.openai.com", "ANTHROPIC_BASE_URL": "https://api.anthropic.com"}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
@@ -26,7 +27,7 @@ def for_agent(
 ) -> dict[str, str]:
     """`scratch` is a folder that lasts as long as the agent."""
     environment = {name: value for name, value in inherited.items() if not _is_setting(name)}
-    environment |= _urls(settings, fhir, taps)
+    environment |= _urls(inherited, settings, fhir, taps)
     entries = re.split(r"[,\s]+", f"{inherited.get('no_proxy', '')},{inherited.get('NO_PROXY', '')}")
     listeners = [address.local for address in (fhir, *(taps[tap] for tap in ("model", "mcp") if tap in taps))]
     if proxy := taps.get("intercept"):
@@ -48,15 +49,27 @@ def _in_both_cases(value: str, *names: str) -> dict[str, str]:
     return {spelling: value for name in names for spelling in (name, name.upper())}
 
 
-def _urls(settings: Settings, fhir: Address, taps: Mapping[str, Address]) -> dict[str, str]:
+def _urls(
+    inherited: Mapping[str, str], settings: Settings, fhir: Address, taps: Mapping[str, Address]
+) -> dict[str, str]:
     urls = {"FHIR_BASE_URL": fhir.local.url + Base(settings.upstream).path, "READBACK_PROXY": fhir.local.url}
     if model := taps.get("model"):  # OpenAI's clients take a base with the version in it, and Anthropic's one without
         path = split_origin(settings.model_upstream)[1].rstrip("/")
-        urls["OPENAI_BASE_URL"] = model.local.url + (path or "/v1")
-        urls["ANTHROPIC_BASE_URL"] = model.local.url + path.removesuffix("/v1")
+        paths = {"OPENAI_BASE_URL": path or "/v1", "ANTHROPIC_BASE_URL": path.removesuffix("/v1")}
+        urls |= {name: model.local.url + paths[name] for name in _served_by(settings.model_upstream, inherited)}
     if mcp := taps.get("mcp"):
         urls["MCP_URL"] = mcp.local.url + split_origin(settings.mcp_upstream)[1]
     return urls
+
+
+def _served_by(upstream: str, inherited: Mapping[str, str]) -> list[str]:
+    """The variables to point at the tap. If the upstream is one provider's, the other's key must not go there."""
+    hosts = {name: (_host(usual), _host(inherited.get(name, ""))) for name, usual in _PROVIDERS.items()}
+    return [name for name, its in hosts.items() if _host(upstream) in its] or list(_PROVIDERS)
+
+
+def _host(url: str) -> str:
+    return split_origin(url)[0].partition("://")[2].lower().removesuffix(":443")
 
 
 def _direct(entries: Iterable[str], settings: Settings, listeners: list[Address]) -> list[str]:

@@ -23,7 +23,7 @@ from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED
 from readback_rules.fhir.addresses import split_origin
 
-CRITICAL, NO_TRAFFIC = 1, 3
+CRITICAL, UNCHECKED = 1, 3
 
 _ANY_PORT = "127.0.0.1:0"
 _SHOWN = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
@@ -42,7 +42,8 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     """Run an agent under the proxy, and print what was found.
 
     It takes the settings of `serve`, but listens on free ports, intercepts if mitmproxy is installed, and logs only
-    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic, and else as the agent did.
+    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or left a check open, and else as
+    the agent did.
     """
     import uvloop
 
@@ -69,12 +70,13 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     with open_ledger(settings) as reader:
         seen = tally.since(reader, start)
     is_critical = any(item["severity"] == "critical" and item["state"] in UNSETTLED for item in seen.findings)
-    code = CRITICAL if is_critical else agent_code if seen.reads or seen.writes else NO_TRAFFIC
+    has_traffic, is_cut_short = bool(seen.reads or seen.writes), bool(seen.verdicts.get("pending"))
+    code = CRITICAL if is_critical else UNCHECKED if not has_traffic else agent_code or UNCHECKED * is_cut_short
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
     else:
         _show(seen, agent_code)
-    if not seen.reads and not seen.writes:
+    if not has_traffic:
         _say("it saw no FHIR traffic, so no write was checked. Likely causes:", *_causes(settings, agent_code))
     return code
 
