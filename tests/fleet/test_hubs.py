@@ -56,7 +56,7 @@ async def test_a_hub_pages_on_a_drill_and_has_no_mode(fleet):
         (("hub", "--redis", "localhost:6379"), "this is no Redis URL"),
         (("hub", "--redis", "redis://127.0.0.1:1", "--database", "mysql://u:hunter2@x"), "no PostgreSQL URL"),
         (("hub", "--redis", "redis://127.0.0.1:1", "--fleet", "a b"), "fleet: it begins each Redis key"),
-        (("hub", "--redis", "redis://127.0.0.1:1", "--admin-listen", "0.0.0.0:0"), "needs a token"),
+        (("hub", "--redis", "redis://127.0.0.1:1", "--admin-listen", "9464"), "is not HOST:PORT"),
         (("serve", "--upstream", "http://127.0.0.1:1", "--fleet", "other"), "set redis too"),
         (("serve", "--upstream", "http://127.0.0.1:1", "--database", "postgresql://x"), "it is for `readback hub`"),
         (("ledger", "backup", "copy", "--database", "postgresql://x"), "pg_dump"),
