@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from readback_proxy import suppressions_file
-from readback_proxy.admin import access
+from readback_proxy.admin import access, own_token
 from readback_proxy.errors import Conflict, Problem
 from readback_proxy.files import end_of
 from readback_proxy.ledger import overviews
@@ -28,12 +28,13 @@ from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
 from readback_rules.findings.raising import Policy
 from readback_rules.findings.suppressions import Suppression
+from readback_rules.labels import Agents
 from readback_rules.verdicts import lag
 from readback_rules.workflows.packs import Pack
 
 RELOADED = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
-    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file", "rules"}
+    | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file", "rules", "agents", "agent_versions"}
     | {"write_tools", "note_tools", "ignored_tools", "sign_on_viewers", "sign_on_reviewers", "sign_on_secret_file"}
 )
 INTERVAL = 1.0
@@ -87,6 +88,7 @@ class Live:
         self.from_console: tuple[Suppression, ...] = ()
         self._merged: tuple[Policy | None, Policy] = None, self._loaded.policy
         self.last_problem = ""
+        self.own_token = ""  # made once it is needed
         self.waiting_for_restart: list[str] = []
 
     @property
@@ -110,11 +112,22 @@ class Live:
 
     @property
     def callers(self) -> dict[str, access.Caller]:
-        return self._loaded.callers
+        """By the digests of their tokens. Readback's own token counts only while the settings give none."""
+        return self._loaded.callers or ({access.digest(self.own_token): access.ADMIN} if self.own_token else {})
+
+    def ensure_a_token(self) -> None:
+        """Call this once the data directory has been opened."""
+        if not self.callers:
+            self.own_token = own_token.read_or_make(self.settings.data_dir)
 
     @property
     def sign_on(self) -> access.SignOn | None:
         return self._loaded.sign_on
+
+    @property
+    def agents(self) -> Agents:
+        first, now = self.settings, self._loaded.settings
+        return Agents((first.agent, first.agent_version), now.agents, now.agent_versions)
 
     @property
     def tools(self) -> Tools:
@@ -211,6 +224,8 @@ class Live:
             ],
             "high_alert_drugs": self._loaded.settings.high_alert_drugs,
             "rules": {pack.pack: hashlib.sha256(dump(pack)).hexdigest()[:12] for pack in self._loaded.packs},
+            "agents": self.agents.names,
+            "agent_versions": self.agents.versions,
             "ignored_tools": self._loaded.settings.ignored_tools,
             "shadow_upstream": canonical(self.settings.shadow_upstream),
             "sign_on_viewers": self._loaded.settings.sign_on_viewers,
@@ -243,13 +258,12 @@ class Live:
     def _apply(self, read: Loaded, by: str) -> None:
         if read == self._loaded:
             return
-        if self.callers and not read.callers:
-            raise Problem("admin_token: no token is left, which would open the API; restart if that is meant")
         was = self.mode, self.described(), self.callers
         if read.settings.mode != self._loaded.settings.mode:
             self._allow(read.settings.mode)
             self.mode = read.settings.mode
         self._loaded, self.needs = read, Needs(read.packs)
+        self.ensure_a_token()
         if was != (self.mode, self.described(), self.callers):
             self.announce("reload", by)
         fixed = (key for key in Settings.__struct_fields__ if key not in RELOADED)

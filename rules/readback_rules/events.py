@@ -153,7 +153,11 @@ class Lost(Event, kw_only=True):
     kept: str = ""  # the folder in the data directory to which the ledger's files were moved
 
 
-class ReadDetail(Detail, kw_only=True):
+class NamingDetail(Detail, kw_only=True):
+    unlisted: tuple[str, str] | None = None  # the agent's name and version as given, where a fact has `other` for one
+
+
+class ReadDetail(NamingDetail, kw_only=True):
     run: str | None = None
     task: str | None = None
 
@@ -179,7 +183,7 @@ class Caller(Struct, frozen=True, omit_defaults=True):
     fingerprint: str = ""  # of the credential itself
 
 
-class RequestDetail(Detail, kw_only=True):
+class RequestDetail(NamingDetail, kw_only=True):
     upstream: str
     proxy: str  # the origin at which the agent reached the proxy
     target: str
@@ -201,6 +205,11 @@ class Requested(Event, kw_only=True):
     agent: str = ""
     agent_version: str = ""
     detail: RequestDetail | None = None
+
+    @property
+    def sender(self) -> str:
+        """The agent's name as it gave it. Compare this, since all agents that are not listed share one `agent`."""
+        return self.detail.unlisted[0] if self.detail and self.detail.unlisted else self.agent
 
 
 class WriteDetail(Detail, kw_only=True):
@@ -351,7 +360,7 @@ class WatchEnded(Event, kw_only=True):
     reads: int
 
 
-class RunDetail(Detail, kw_only=True):
+class RunDetail(NamingDetail, kw_only=True):
     run: str  # its name; for a run that was given none, its id
     task: str | None = None
     model: str = ""
@@ -695,12 +704,15 @@ class Located(Event, kw_only=True):
 
 
 class Viewed(Event, kw_only=True):
-    """A person opened a page of the console. The subject is `seen-` and the id in the page's address, or its name."""
+    """Someone opened a page of the console, or read patient data through the API, whose `page` is `api`.
+
+    The subject is `seen-` and the id in the page's address, or else the name of the page or of the API's collection.
+    """
 
     TYPE = "viewed"
 
     page: str
-    shown: tuple[str, ...] = ()  # the findings, writes and runs on it
+    shown: tuple[str, ...] = ()  # the findings, writes and runs on it, less those in a like view just before
     detail: ReasonDetail | None = None
 
 

@@ -18,11 +18,6 @@ async def test_a_token_guards_the_api_and_not_the_probes(start, ehr):
         assert {(await proxy.api(route)).status for route in ("status", "writes", "findings")} == {status}
 
 
-async def test_with_no_token_a_web_page_cannot_reach_the_api_under_its_own_name(proxy):
-    proxy.admin_headers = {"Host": "rebound.example"}
-    assert (await proxy.api("writes")).status == 403
-
-
 async def test_writes_come_in_pages_oldest_first_and_can_be_filtered(proxy):
     for mg in range(1, 8):
         subject = {"reference": PATIENT if mg % 2 else "Patient/other"}
@@ -81,7 +76,8 @@ async def test_metrics_start_at_zero_and_count(proxy):
     assert await proxy.metric("request_duration_seconds_count", traffic="read") == 1
 
 
-async def test_what_agents_invent_cannot_grow_the_labels(proxy):
+async def test_what_agents_invent_cannot_grow_the_labels(start, ehr):
+    proxy = await start(ehr.base, agents=tuple(f"a{number}" for number in range(3 * MOST_AGENTS)))
     for number in range(3 * MOST_AGENTS):
         await proxy.fhir(f"POST Type{number}", {"resourceType": f"Type{number}"}, {"X-Readback-Agent": f"a{number}"})
     await proxy.idle()

@@ -49,7 +49,7 @@ async def test_a_suppression_hides_only_its_like_outlasts_a_restart_and_can_be_l
         assert (await faulty(proxy, "drop-route", order(4)))["state"] == "suppressed"
         assert (await faulty(proxy, "tenfold", order(6)))["state"] == "open"
         page = await Visitor(proxy).get("suppressions")
-        assert "sent as Oral and stored as nothing Known. a local user" in page.text
+        assert "sent as Oral and stored as nothing Known. the admin token" in page.text
         await act(proxy, page.html.partition("act/")[2].partition('"')[0], "lift")
         assert (await faulty(proxy, "drop-route", order(7)))["state"] == "open"
     async with in_process(ehr.base, folder) as proxy:
@@ -96,6 +96,6 @@ async def test_who_saw_a_patient_can_be_listed(proxy):
     for path in (f"findings/{ours['id']}", "scorecards"):
         await Visitor(proxy).get(path)
     await proxy.idle()
-    for patient, pages in (("ada-quill", ["findings"]), ("zed", [])):
+    for patient, pages in (("ada-quill", ["api", "findings"]), ("zed", ["api"])):
         seen = await readback("views", "--data-dir", proxy.folder, "--patient", patient, "--json")
         assert [one["page"] for one in seen.json["items"]] == pages

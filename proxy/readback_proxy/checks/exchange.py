@@ -182,7 +182,7 @@ class Check:
         """Those under which `Callers` keeps the newest credential of this write's caller."""
         exchange, patient = self.exchange, self.case.patient
         return keys_of(
-            exchange.requested.agent, exchange.detail.caller, exchange.detail.run, [patient] if patient else []
+            exchange.requested.sender, exchange.detail.caller, exchange.detail.run, [patient] if patient else []
         )
 
     @property

@@ -115,6 +115,8 @@ def changes(items: list[Item], before: Item) -> None:
             "high_alert_drugs",
             "rules",
             "ignored_tools",
+            "agents",
+            "agent_versions",
             "tokens",
             "suppressions",
         ):
@@ -192,14 +194,20 @@ def demo(seen: "Show", keeps_running: bool) -> None:
         show(f"To see this in the console, run `{command} demo --keep`.")
         return
     tries = (
-        ("The console", f"{seen.admin}/"),
+        ("The console", seen.sign_in),
+        ("Another link to it", f"readback console --data-dir {seen.data_dir}"),
         ("FHIR, through the proxy", seen.proxy),
         ("FHIR, direct", seen.sandbox),
         ("Metrics", f"{seen.admin}/metrics"),
-        ("Findings", f"{seen.admin}/api/v1/findings"),
+        ("Findings", f"readback findings --data-dir {seen.data_dir}"),
         ("One order's story", f"readback show {seen.scenes[2].write['id']} --data-dir {seen.data_dir}"),
     )
     show("", table_of(tries), "", "Running until Ctrl-C.", width=1000)
+
+
+def agent(item: Item) -> str:
+    remark = "(not listed in agents or agent_versions)" * item["agent_unlisted"]
+    return " ".join(filter(None, (item["agent"], item["agent_version"], remark)))
 
 
 def _story(item: Item, with_bodies: bool) -> None:
@@ -208,7 +216,7 @@ def _story(item: Item, with_bodies: bool) -> None:
         ("Write", item["id"]),
         ("Time (UTC)", clock(item["time"])),
         ("Patient", item["patient"]),
-        ("Agent", " ".join(filter(None, (item["agent"], item["agent_version"])))),
+        ("Agent", agent(item)),
         ("Run", item["run"]),
         ("Task", item["task"]),
         ("Request", request and f"{request['method']} {request['target']}"),

@@ -23,7 +23,7 @@ from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED
 from readback_rules.fhir.addresses import split_origin
 
-CRITICAL, NO_TRAFFIC = 1, 3
+CRITICAL, UNCHECKED = 1, 3
 
 _ANY_PORT = "127.0.0.1:0"
 _SHOWN = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
@@ -42,14 +42,20 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     """Run an agent under the proxy, and print what was found.
 
     It takes the settings of `serve`, but listens on free ports, intercepts if mitmproxy is installed, and logs only
-    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic, and else as the agent did.
+    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or left a check open, and else as
+    the agent did.
     """
     import uvloop
 
     from readback_proxy import logs
+    from readback_proxy.admin import own_token
     from readback_proxy.taps.mitm import child
 
-    load = functools.partial(load, defaults=_defaults(load(), can_intercept=child.command() is not None))
+    # The agent runs as this user, and could read a token's file. So this one stays in memory.
+    given = load()
+    token = "" if given.has_tokens else own_token.new()
+    defaults = _defaults(given, can_intercept=child.command() is not None) | {"admin_token": token}
+    load = functools.partial(load, defaults=defaults)
     settings = load()
     settings.check_for_serving()
     if settings.mode == "passthrough":
@@ -59,17 +65,18 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     if not settings.intercept_listen:
         _say(f"without mitmproxy only an agent that uses FHIR_BASE_URL is seen; {child.INSTALL}")
     logs.configure(settings.log_level)
-    agent_code, start = uvloop.run(_watch(load, command, as_json))
+    agent_code, start = uvloop.run(_watch(load, command, as_json, token))
 
     with open_ledger(settings) as reader:
         seen = tally.since(reader, start)
     is_critical = any(item["severity"] == "critical" and item["state"] in UNSETTLED for item in seen.findings)
-    code = CRITICAL if is_critical else agent_code if seen.reads or seen.writes else NO_TRAFFIC
+    has_traffic, is_cut_short = bool(seen.reads or seen.writes), bool(seen.verdicts.get("pending"))
+    code = CRITICAL if is_critical else UNCHECKED if not has_traffic else agent_code or UNCHECKED * is_cut_short
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
     else:
         _show(seen, agent_code)
-    if not seen.reads and not seen.writes:
+    if not has_traffic:
         _say("it saw no FHIR traffic, so no write was checked. Likely causes:", *_causes(settings, agent_code))
     return code
 
@@ -105,15 +112,16 @@ def _defaults(given: Settings, can_intercept: bool) -> dict[str, str]:
     return dict.fromkeys(keys + ["intercept_listen"] * can_intercept, _ANY_PORT) | {"log_level": "warning"}
 
 
-async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: bool) -> tuple[int, int]:
+async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: bool, token: str) -> tuple[int, int]:
     """Give the agent's exit code, and where the ledger stood before it began."""
-    from readback_proxy import app
+    from readback_proxy import app, process
     from readback_proxy.cli import surroundings
     from readback_proxy.listening import stop_signal
 
     async with app.running(load) as sidecar:
         assert sidecar.books  # only passthrough mode runs without them
         start = sidecar.books.ledger.committed
+        process.offer_sign_in(sidecar.admin, token)
         with tempfile.TemporaryDirectory(prefix="readback-run-") as scratch:
             settings = sidecar.live.settings
             environment = surroundings.for_agent(os.environ, settings, sidecar.address, sidecar.taps, Path(scratch))

@@ -58,7 +58,7 @@ class Recorder:
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
-        read = recording.read(arrival, route, query, status, self._live.settings)
+        read = recording.read(arrival, route, query, status, self._live.agents)
         if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
         self._ledger.append(read)
@@ -74,7 +74,7 @@ class Recorder:
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
         credential = Credential.of_caller(arrival.headers, arrival.target)
-        requested = recording.requested(arrival, credential, self._checker.base.url, self._live.settings)
+        requested = recording.requested(arrival, credential, self._checker.base.url, self._live.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
@@ -146,11 +146,10 @@ class Recorder:
     def _note_caller(self, arrival: Arrival, credential: Credential, patients: Iterable[str]) -> None:
         if credential.is_needed:
             names = self._names(arrival)
-            self._checker.callers.note(names.agent, names.run, patients, credential)
+            self._checker.callers.note((names.unlisted or names.who)[0], names.run, patients, credential)
 
     def _names(self, arrival: Arrival) -> naming.Names:
-        settings = self._live.settings
-        return naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+        return naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
 
 
 def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:

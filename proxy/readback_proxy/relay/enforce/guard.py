@@ -62,7 +62,7 @@ def guarded(requested: Requested, intent: Intent, credential: Credential, began:
     assert detail is not None
     headers, query = detail.headers, detail.target.partition("?")[2]
     version = formats.fhir_version(query, headers.get("accept", ""), headers.get("content-type", ""))
-    request, keys = retry_keys.keys(intent, (requested.agent, detail.caller.tenant, version))
+    request, keys = retry_keys.keys(intent, (requested.sender, detail.caller.tenant, version))
     run = hashlib.blake2b(detail.run.encode(errors="replace"), digest_size=8).hexdigest() if detail.run else ""
     writes = {place: write_of(requested.subject, intent.writes[place].entry) for place in keys}
     attempts = {
