@@ -3,6 +3,7 @@
 import pytest
 from aiohttp import web
 
+from readback_proxy.ledger.uncut import Uncut
 from readback_proxy.sandbox.rest import Rest
 from readback_proxy.sandbox.server import answer
 from support.fhir import STOP, bundle, dose, entry, lab, order
@@ -106,11 +107,15 @@ async def test_enforce_keeps_a_failed_job_an_error_where_its_transaction_is_stor
     assert (handed.status, await proxy.verdicts()) == (409, ["stored_despite_error", "rejected"])
 
 
-async def test_a_job_whose_address_holds_a_secret_is_not_asked_without_it(proxy, ehr):
+async def test_a_job_whose_address_holds_a_secret_is_asked_with_it_and_never_without(proxy, ehr):
     ehr.on_write = lambda request: web.Response(status=202, headers={"Content-Location": f"{ehr.base}/job?token=a1"})
     ehr.on_read = lambda request: outcome(400) if request.query.get("token", "a1") != "a1" else None
     await proxy.fhir("POST MedicationRequest", order())
     assert await proxy.verdicts() == ["unverifiable"]
+    proxy.sidecar.books.ledger.uncut = Uncut()  # as after a restart
+    await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
+    assert {read for read in ehr.reads if "job" in read} == {"job?token=a1"}
+    assert (await proxy.verdicts(), b"token=a1" in proxy.bytes_on_disk()) == (["unverifiable"], False)
 
 
 async def test_a_redirect_to_the_resource_does_not_say_which_version_the_job_made(proxy, ehr):

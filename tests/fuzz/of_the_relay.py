@@ -6,12 +6,13 @@ from multidict import CIMultiDict, CIMultiDictProxy
 
 from fuzz.of_fhir import BASE, STORED
 from fuzz.targets import in_pieces, json_in, same_json, target
-from readback_proxy.credentials.caller import Credential, redacted, without_credentials, without_secrets
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.relay import headers, naming, recording
 from readback_proxy.relay.links import Links
 from readback_proxy.relay.pages import JsonPage, XmlPage
 from readback_proxy.relay.responses import Connection, Response
-from readback_rules.fhir import xml
+from readback_rules.fhir import urls, xml
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts.schedule import retry_after
 
@@ -63,7 +64,7 @@ def head(data):
     assert not {"connection", "host"} & {name.lower() for name in headers.for_upstream(given)}
     LINKS.rewrite_headers(headers.for_agent(given), 201)
     path, _, query = headers.storable(rest).partition("?")
-    recording.patients_of(BASE.route(path) or [], without_secrets(redacted(query)))
+    recording.patients_of(BASE.route(path) or [], urls.cut_condition(query))
     Credential.of_caller(headers.for_upstream(given), rest).scrubbed(without_credentials(data))
     for value in given.values():
         http_date(value)

@@ -92,6 +92,18 @@ async def test_the_shadow_gets_its_own_credential_and_its_own_ids(mirroring, twi
     assert len(ehr.writes) == len(twin.writes)
 
 
+async def test_the_shadow_gets_no_parameter_that_is_not_fhirs_and_no_wider_condition(mirroring, twin):
+    proxy = await mirroring()
+    await proxy.fhir("POST MedicationRequest?zorp=of-the-agent", order()), await proxy.idle()
+    await proxy.fhir(f"GET MedicationRequest?patient={PATIENT}&zorp=of-the-agent")
+    await proxy.fhir(f"DELETE MedicationRequest?patient={PATIENT}&zorp=of-the-agent")
+    assert await outcomes(proxy, "agreed", "skipped") == [1, 1]
+    assert ([one.method for one in twin.writes], [one for one in twin.requests if "zorp" in one.query]) == (
+        ["POST"],
+        [],
+    )
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs", "words"),
     [

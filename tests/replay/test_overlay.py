@@ -328,3 +328,12 @@ async def test_an_overlay_answers_searches_as_a_real_server_does_after_the_same_
             ]
             emulated = await play(opening())
             assert (emulated, len(emulated[0])) == (await play(real), 5)
+
+
+def test_a_resumed_chart_asks_again_for_a_page_whose_link_was_cut_and_keeps_its_resources():
+    frozen, target = chart.FrozenChart(Base("https://ehr.example/fhir"), None), f"/fhir/{MINE}"
+    link = {"relation": "next", "url": "https://ehr.example/fhir?_getpages=redacted"}
+    frozen.resume(target, chart.Page(200, bundle("searchset", {"resource": order(id="a")}) | {"link": [link]}))
+    with pytest.raises(chart.Needs):
+        frozen.page(target)
+    assert frozen.resource("MedicationRequest/a").content == order(id="a")

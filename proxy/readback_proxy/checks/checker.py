@@ -19,11 +19,11 @@ from readback_proxy.checks.jobs import Jobs
 from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rivals import Rivals
-from readback_proxy.credentials.caller import Credential, without_secrets
+from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_rules.events import Answered, Mode, Requested
-from readback_rules.fhir import words
+from readback_rules.fhir import urls, words
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import dump
@@ -69,7 +69,7 @@ class Checker:
         path, _, query = requested.detail.target.partition("?")
         route, body = self.base.route(path) or [], requested.body or b""
         try:
-            query = query and without_secrets(query)
+            query = query and (urls.without_credentials(query) or query)
             intent = read_intent(
                 requested.method, route, query, requested.detail.headers, body, self.base, self._read_only
             )

@@ -7,9 +7,10 @@ import time
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.rivals import Rivals
-from readback_proxy.credentials.caller import Credential, redacted, without_secrets
+from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.writer import Ledger
-from readback_rules.events import AnswerDetail, Finished
+from readback_rules.events import Finished
+from readback_rules.fhir import urls
 from readback_rules.verdicts import jobs, schedule
 
 
@@ -50,20 +51,15 @@ class Jobs:
 
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
-        if without_secrets(query := job.partition("?")[2]) != query:
-            # The secret was not kept, and a refusal would be taken for the job's.
-            return jobs.NoResult("its job's address holds a token, and Readback keeps none")
+        if urls.is_cut(job):  # a refusal would be taken for the job's
+            return jobs.NoResult("a part of its job's address could be a credential, and was not kept")
         return await self._looks.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
     def record(self, exchange: Exchange, finished: Finished, *earlier: Credential | None) -> None:
         """A result may quote the token with which the write was sent, which is `earlier` if it has been renewed."""
-        assert finished.detail is not None
         finished.subject = exchange.id
         for credential in filter(None, (exchange.credential, *earlier)):
             finished.body = finished.body and credential.scrubbed(finished.body)
-        finished.detail = AnswerDetail(
-            headers={name: redacted(value) for name, value in finished.detail.headers.items()}
-        )
         self._ledger.append(finished)
 
     def _take(self, exchange: Exchange, finished: Finished) -> None:

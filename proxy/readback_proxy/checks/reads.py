@@ -22,6 +22,7 @@ from readback_rules.verdicts.schedule import retry_after
 MOST_IN_FLIGHT = 16
 
 _KEPT_HEADERS = ("content-type", "content-encoding", "date", "etag", "location", "retry-after")
+_SHUT_OUT = (302, 401, 403)
 _FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
 
 T = TypeVar("T")
@@ -51,6 +52,8 @@ class Reads:
                 self.own.refused()
                 if await self.own.secret() != secret:
                     reply = await self._in_turn(target, credential, since, urgent)
+            elif not self.own and reply.status in _SHUT_OUT and (fuller := credential.with_spares(target)) != target:
+                reply = await self._in_turn(fuller, credential, since, urgent)
         except NoCredential as why:
             return Reply(failure=f"has no credential: {why}", has_no_credential=True)
         if self.own and reply.status in (200, 404, 410):

@@ -71,6 +71,7 @@ class Revisits:
             erasures = self._ledger.erasures
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
+            self._ledger.uncut.restore(entries)
             if exchange := restoring.restored(self._checker, entries, 0, caller or self._plans.credential(name)):
                 exchange.erasures = erasures
             yield exchange

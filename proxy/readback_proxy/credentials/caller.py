@@ -2,10 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
+from urllib.parse import unquote
 
 from multidict import CIMultiDict
+
+from readback_rules.fhir import urls
 
 # A credential can be any header: an API key, a tenant, a cookie. So a follow-up read repeats all of a write's
 # headers but those that describe that one request.
@@ -19,18 +22,6 @@ _NO_CREDENTIAL = re.compile(
 _SECRET_HEADER = re.compile(r"auth|cookie|key|secret|token|session")
 _OF_CALLER = re.compile(r"auth|key|secret|token|tenant|partition|project|organi[sz]ation")
 _SIGNS_IN = ("authorization", "cookie", "dpop")
-_SECRET_PARAMETER = re.compile(
-    r"(?<=[?&#])((?:access_|id_|refresh_|auth_?)?token|(?:x-)?api[-_]?key|subscription-key|client_secret|password"
-    r"|x-amz-(?:signature|credential|security-token))=([^&]*)",
-    re.IGNORECASE,
-)
-# A field with a telling name, also in JSON inside a JSON string; a token after its scheme; a token in a URL.
-_IN_TEXT = re.compile(
-    rb"(?i)((?:authorization|api[-_]?key|token|secret|password|cookie)\\*[\"']\s?:\s?\\*[\"']|"
-    rb"\bbearer (?=[\w.~+/=-]{16})|\bbasic (?=[\w+/=]{16})(?=[a-z]*(?-i:[\d+/=]|[a-z][A-Z]))|"
-    rb"[?&](?:\w{0,12}token|api[-_]?key|client_secret)=)(?:(?<=[\"'])[^\"'\\]+|[\w.~+/=%-]+)"
-)
-_REDACTED = "redacted"
 _READ_HEADERS = {"Accept": "application/fhir+json, application/json;q=0.9", "Cache-Control": "no-cache"}
 
 
@@ -40,9 +31,13 @@ class Credential(NamedTuple):
     is_needed: bool = False
     secrets: tuple[str, ...] = ()
     is_scoped: bool = False  # it has more than Authorization, which may choose a tenant
+    # Other parameters of the URL that are not FHIR's. They may be a credential, or may change what a read finds, so
+    # they are sent only after a read without them was refused.
+    spare_path: tuple[str, ...] = ()
+    spare_query: tuple[str, ...] = ()
 
     @classmethod
-    def of_caller(cls, headers: CIMultiDict[str], target: str = "") -> Self:
+    def of_caller(cls, headers: CIMultiDict[str], target: str = "", may_search: bool = True) -> Self:
         kept, secrets, needed = CIMultiDict(_READ_HEADERS), [], set()
         for name, value in headers.items():
             lower = name.lower()
@@ -53,10 +48,14 @@ class Credential(NamedTuple):
                 if _SECRET_HEADER.search(lower):
                     parts = [part.partition("=")[2] for part in value.split(";")] if lower == "cookie" else [value]
                     secrets += [part.rpartition(" ")[2] for part in parts]
-        in_query = _SECRET_PARAMETER.findall(target) if "?" in target else []
-        query = "&".join(f"{name}={value}" for name, value in in_query)
-        secrets += [value for _, value in in_query]
-        return cls(kept, query, bool(needed or query), tuple(secrets), bool(needed - {"authorization"}))
+        is_scoped = bool(needed - {"authorization"})
+        if "?" not in target and ";" not in target:
+            return cls(kept, "", bool(needed), tuple(secrets), is_scoped)
+        in_path, in_query = urls.foreign(target, may_search)
+        query = "&".join(filter(urls.is_credential, in_query))
+        secrets += _values(filter(urls.is_credential, in_path + in_query))
+        spare = tuple(part for part in in_query if not urls.is_credential(part))
+        return cls(kept, query, bool(needed or query), tuple(secrets), is_scoped, tuple(in_path), spare)
 
     @property
     def identity(self) -> bytes:
@@ -74,26 +73,25 @@ class Credential(NamedTuple):
             return target
         return f"{target}{'&' if '?' in target else '?'}{self.query}"
 
-    def scrubbed(self, body: bytes) -> bytes:
+    def with_spares(self, target: str) -> str:
+        if not (self.spare_path or self.spare_query):
+            return target
+        path, _, query = target.partition("?")
+        parts = dict.fromkeys(filter(None, (*query.split("&"), *self.spare_query)))
+        return f"{';'.join((path, *self.spare_path))}?{'&'.join(parts)}".removesuffix("?")
+
+    def scrubbed(self, body: bytes, is_refusal: bool = False) -> bytes:
         """Servers quote a token in the error that refuses it."""
-        for secret in self.secrets:
+        for secret in (*self.secrets, *_values(self.spare_path + self.spare_query)) if is_refusal else self.secrets:
             if len(secret) >= 12:  # anything shorter might be an innocent word or id
-                body = body.replace(secret.encode(errors="surrogateescape"), _REDACTED.encode())
+                body = body.replace(secret.encode(errors="surrogateescape"), urls.REDACTED.encode())
         return body
 
     def __repr__(self) -> str:
         return "Credential(...)"
 
 
-def redacted(url: str) -> str:
-    return _SECRET_PARAMETER.sub(rf"\1={_REDACTED}", url) if "=" in url else url
-
-
-def without_credentials(body: bytes) -> bytes:
-    """For a tool's arguments and results, into which harnesses and servers put whatever they have."""
-    return _IN_TEXT.sub(rb"\1" + _REDACTED.encode(), body)
-
-
-def without_secrets(query: str) -> str:
-    """A query less its credential, which is no part of a condition."""
-    return "&".join(part for part in query.split("&") if not _SECRET_PARAMETER.search(f"?{part}"))
+def _values(parameters: Iterable[str]) -> list[str]:
+    """As they were written, and as a server reads them."""
+    written = [part.partition("=")[2] or part for part in parameters]
+    return list(dict.fromkeys([*written, *map(unquote, written)]))

@@ -14,6 +14,7 @@ import msgspec
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.keys import SALT
 from readback_rules.events import FORMAT, TYPES, Entry, Envelope, Event
+from readback_rules.fhir import links
 from readback_rules.fhir.bodies import dump
 
 CODEC = "raw"
@@ -27,6 +28,7 @@ _details = {
 }
 
 _NAME = re.compile(r"[ -~]{1,200}")
+_NAMES = (b"run", b"task")  # fields of a detail by which events are found, however like a link they look
 _unused: list[bytes] = []
 os.register_at_fork(after_in_child=_unused.clear)
 
@@ -47,6 +49,7 @@ class Sealed(NamedTuple):
     previous: str
     blobs: list[Blob]
     entry: Entry | None  # None for a type that this release does not know
+    is_cut: bool = False  # its blobs lack something that `entry` has
 
     @property
     def size(self) -> int:
@@ -67,12 +70,13 @@ class Chain:
         sequence, previous = self.sequence + 1, self.head
         subject, detail, body = event.subject, event.detail, event.body
         facts = {name: value for name, usual in _facts(type(event)) if (value := getattr(event, name)) != usual}
-        digests, blobs = {}, []
+        digests, blobs, is_cut = {}, [], False
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
                 ready = self.ahead.pop(id(content), None)
-                _, salt, digests[name] = ready or salted(content)
-                blobs.append((name, salt, content))
+                kept, salt, digests[name] = ready or as_blob(content, _NAMES if name == "detail" else ())
+                blobs.append((name, salt, kept))
+                is_cut |= kept is not content
         envelope = dump(
             Envelope(
                 format=FORMAT,
@@ -88,7 +92,8 @@ class Chain:
         )
         self.sequence, self.head = sequence, hashlib.sha256(envelope).hexdigest()
         entry = Entry(0, now, event, f"{self.origin}-{sequence}")
-        return Sealed(self.origin, sequence, event.TYPE, subject, envelope.decode(), self.head, previous, blobs, entry)
+        filed = self.origin, sequence, event.TYPE, subject
+        return Sealed(*filed, envelope.decode(), self.head, previous, blobs, entry, is_cut)
 
 
 def received(stored: str, blobs: list[Blob]) -> Sealed:
@@ -129,8 +134,10 @@ def _random() -> bytes:
             _unused.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
 
 
-def salted(content: bytes) -> Salted:
-    return content, (salt := _random()), digest(salt, content)
+def as_blob(content: bytes, spared: tuple[bytes, ...] = ()) -> Salted:
+    """Every blob passes here, so no event can bring a credential into the ledger in a link."""
+    kept = links.cut(content, spared)
+    return kept, (salt := _random()), digest(salt, kept)
 
 
 def digest(salt: bytes, content: bytes) -> str:

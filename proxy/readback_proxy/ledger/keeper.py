@@ -85,6 +85,7 @@ class Keeper:
                     if found.reviews:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
                     await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
+                    self._ledger.uncut.erase(found.subjects)
                     self.on_erased(patient, found.subjects)
             if not dry_run:
                 await self._empty_log()
@@ -103,6 +104,7 @@ class Keeper:
         async with self._turn:
             with self._ledger.erasing():
                 await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
+                self._ledger.uncut.erase(set(subjects))
                 self.on_erased("", set(subjects))
             await self._empty_log()
 

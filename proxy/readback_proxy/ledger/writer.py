@@ -22,9 +22,10 @@ from typing import TypeVar
 
 from readback_proxy.aside import HUGE
 from readback_proxy.errors import Problem
-from readback_proxy.ledger.chain import Sealed, salted
+from readback_proxy.ledger.chain import Sealed, as_blob
 from readback_proxy.ledger.jumps import Jumps
 from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.uncut import Uncut
 from readback_rules.events import Entry, Event, Lost, ReadRelayed
 
 RIDE_ALONG = 0.025
@@ -55,6 +56,7 @@ class Ledger:
         self._waiting: list[Sealed] = []
         self._held = 0
         self.jumps = Jumps()
+        self.uncut = Uncut()
         self._unmarked = 0
         self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
         self._timer: asyncio.Handle | None = None
@@ -88,12 +90,14 @@ class Ledger:
         """Spare the event loop the hashing of a huge body, whose event is about to be appended."""
         if body and len(body) >= HUGE:
             ahead = self._store.chain.ahead
-            ahead[id(body)] = await asyncio.to_thread(salted, body)
+            ahead[id(body)] = await asyncio.to_thread(as_blob, body)
             self._loop.call_later(self._patience, ahead.pop, id(body), None)  # in case it never is
 
     def _hold(self, event: Event) -> None:
         sealed = self._store.chain.seal(event, self.jumps.now(self.committed + self.uncommitted))
         self._waiting.append(sealed)
+        if sealed.is_cut and sealed.entry:
+            self.uncut.keep(sealed.entry, sealed.size)
         self._held += sealed.size + _OVERHEAD
         if self._timer is None and not self._busy:
             self._timer = self._loop.call_later(RIDE_ALONG, self._begin)

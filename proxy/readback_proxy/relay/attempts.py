@@ -18,6 +18,7 @@ from readback_proxy.checks.exchange import Exchange
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.relay.delivery import is_listening
 from readback_rules.events import Requested
+from readback_rules.fhir import urls
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import repeats
 from readback_rules.verdicts.recent import WINDOW
@@ -60,7 +61,7 @@ class Attempt:
 
 def attempt_of(requested: Requested, intent: Intent, credential: Credential | None) -> Attempt:
     assert requested.detail is not None
-    keys = repeats.keys(intent, requested.detail.target, requested.body or b"")
+    keys = repeats.keys(intent, urls.cut(requested.detail.target), requested.body or b"")
     names, identity = (requested.agent, requested.detail.run), credential.identity if credential else None
     return Attempt(requested.subject, keys, names, identity)
 

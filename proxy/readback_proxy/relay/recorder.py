@@ -66,11 +66,13 @@ class Recorder:
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
-        credential = Credential.of_caller(arrival.headers, arrival.target)
+        credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
         requested = recording.requested(arrival, credential, self._checker.base.url, self._live.settings)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
+        if "Content-Encoding" in arrival.headers:
+            await aside(size, lambda: recording.cut_if_compressed(requested))
         await self._ledger.room()
         await self._ledger.digest_ahead(requested.body)
         if mode == "enforce":

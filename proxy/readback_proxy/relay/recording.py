@@ -1,10 +1,14 @@
-"""What the ledger keeps of the requests and answers that cross the relay. It never keeps a credential."""
+"""What the ledger keeps of the requests and answers that cross the relay. It never keeps a credential.
+
+Only listed headers are kept. The ledger itself cuts the links in all that it stores, so that checks have them whole.
+"""
 
 import contextlib
+import gzip
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from readback_proxy.credentials.caller import Credential, redacted
+from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery
@@ -12,7 +16,7 @@ from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.headers import storable
 from readback_proxy.settings import Settings
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
-from readback_rules.fhir import bodies, types
+from readback_rules.fhir import bodies, links, types, urls
 from readback_rules.risks import inputs
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
@@ -21,11 +25,14 @@ ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-
 
 
 def kept_headers(headers: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
-    return {name: redacted(storable(value)) for name in names if (value := headers.get(name)) is not None}
+    return {name: storable(value) for name in names if (value := headers.get(name)) is not None}
 
 
 def requested(arrival: Arrival, credential: Credential, upstream: str, settings: Settings) -> Requested:
     names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
+    target = storable(arrival.target)
+    if "?" in target and arrival.request.method == "POST":  # its query is no condition, so no check needs it
+        target = urls.cut(target, may_search=False)
     return Requested(
         subject=new_id(),
         method=arrival.request.method,
@@ -36,7 +43,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, settings:
         detail=RequestDetail(
             upstream=upstream,
             proxy=arrival.links.home,
-            target=redacted(storable(arrival.target)),
+            target=target,
             headers=kept_headers(arrival.headers, REQUEST_HEADERS),
             run=names.run,
             task=names.task,
@@ -45,11 +52,21 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, settings:
     )
 
 
+def cut_if_compressed(requested: Requested) -> None:
+    """The ledger cannot see into a compressed body. Call this once the writes have been read from it."""
+    headers = requested.detail.headers if requested.detail else {}
+    if requested.body and (coding := headers.get("content-encoding")):
+        with contextlib.suppress(bodies.Unreadable):
+            plain = bodies.decompress(requested.body, coding)
+            if (kept := links.cut(plain)) is not plain:
+                requested.body, headers["content-encoding"] = gzip.compress(kept, 1, mtime=0), "gzip"
+
+
 def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
     body = b"".join(delivery.kept)
     with contextlib.suppress(bodies.Unreadable):
         body = bodies.decompress(body, delivery.headers.get("Content-Encoding", ""))
-    return credential.scrubbed(body) or None
+    return credential.scrubbed(body, is_refusal=(delivery.status or 0) >= 400) or None
 
 
 def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:

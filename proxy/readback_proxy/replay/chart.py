@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, urls
 from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import http_date, timestamp
 
@@ -95,6 +95,12 @@ class FrozenChart:
             key = target.removeprefix(f"{self.base.path}/")
             self._resources.setdefault(key, self._first(content, page) if page.status == 200 else None)
         self._pages[target] = page._replace(content=content)
+
+    def resume(self, target: str, page: Page) -> None:
+        """Take a page from the ledger. If its address or a link was cut, it is asked anew; its resources stand."""
+        self.take(target, page)
+        if urls.is_cut(f"{target} {dig(page.content, 'link')}"):
+            del self._pages[target]
 
     def _first(self, resource: Any, page: Page) -> Resource | None:
         if not isinstance(resource, dict) or not resource.get("id"):

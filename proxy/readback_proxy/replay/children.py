@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from typing import IO, NamedTuple
 
-from readback_proxy.credentials.caller import without_credentials
+from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.errors import Problem
 
 _KEPT = 2**16  # bytes, from the end of its output

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from readback_proxy.credentials.caller import without_credentials
+from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.writer import Ledger

@@ -14,7 +14,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.credentials.caller import without_secrets
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.writer import Ledger
@@ -26,7 +25,7 @@ from readback_proxy.replay.raising import Raising
 from readback_proxy.replay.shadow import UNPROVEN, IsTheRecord, Result, Shadow
 from readback_rules.conversation.story import Charge
 from readback_rules.events import MirrorDetail, Mirrored
-from readback_rules.fhir import bodies, formats
+from readback_rules.fhir import bodies, formats, urls
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import patient_of, version_of
 from readback_rules.replay import mirroring
@@ -134,7 +133,7 @@ class Mirror:
         route, status = [part for part in route if part != "_search"], delivery.status or 0
         if self._wants(patients) and mirroring.is_comparable(route, query, status) and not delivery.failure:
             body, encoding = b"".join(delivery.kept), delivery.headers.get("Content-Encoding", "")
-            read = _Read(route, without_secrets(query), status, body, encoding, began, time.monotonic())
+            read = _Read(route, urls.only_fhirs(query), status, body, encoding, began, time.monotonic())
             self._offer(_Job(names, self._ledger.erasures, read))
 
     async def work(self) -> None:

@@ -2,10 +2,9 @@
 
 import contextlib
 
-from readback_proxy.credentials.caller import without_secrets
 from readback_proxy.ledger.reader import Reader
 from readback_rules import events
-from readback_rules.fhir import bodies, formats
+from readback_rules.fhir import bodies, formats, links, urls
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer, read_answers
 from readback_rules.fhir.resources import key_of, patient_of
@@ -30,7 +29,7 @@ def load(reader: Reader, exchange: str) -> Original | None:
         body = bodies.decompress(body, detail.headers.get("content-encoding", ""))
         # A reference that leads through the proxy names its port and its run, and means the server.
         body = body.replace(f'"{detail.proxy}{base.path}/'.encode(), f'"{base.url}/'.encode())
-        content = formats.parse(body, detail.headers.get("content-type", ""))
+        content = formats.parse(links.cut(body), detail.headers.get("content-type", ""))
     intended = {event.subject: event for event in found if isinstance(event, events.Intended)}
     judged = {event.subject: event for event in found if isinstance(event, events.Judged)}
     subjects = [exchange if write.entry is None else f"{exchange}.{write.entry}" for write in intent.writes]
@@ -63,7 +62,7 @@ def load(reader: Reader, exchange: str) -> Original | None:
     if intent.expects_a_job:  # and is to answer at once
         del headers["prefer"]
     return Original(
-        request.method, route, without_secrets(query), headers, content, intent, writes, base.url, detail.run
+        request.method, route, urls.only_fhirs(query), headers, content, intent, writes, base.url, detail.run
     )
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from readback_proxy.connections import Connections
-from readback_proxy.credentials.caller import Credential, without_secrets
+from readback_proxy.credentials.caller import Credential
 from readback_proxy.listening import listen
 from readback_proxy.relay import arriving, recording
 from readback_proxy.relay import headers as header_rules
@@ -21,7 +21,7 @@ from readback_proxy.sandbox import server
 from readback_proxy.sandbox.rest import Refusal, Request, Response
 from readback_proxy.settings import Address
 from readback_rules.conversation.calls import writes_at
-from readback_rules.fhir import bodies, nesting
+from readback_rules.fhir import bodies, nesting, urls
 from readback_rules.fhir.addresses import parse_address, segments, split_origin
 from readback_rules.fhir.bodies import dicts, text
 from readback_rules.fhir.resources import entries_of, key_of
@@ -136,9 +136,8 @@ class Overlays:
         body = body.replace(here.encode(), base.url.encode())
         asked = server.parsed(request.method, route, query, request.headers, body)
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), f"?{asked.query}")
-        query = (
-            without_secrets(asked.query).replace(here, base.url).replace(quote(here, safe=""), quote(base.url, safe=""))
-        )
+        query = urls.without_credentials(asked.query)
+        query = query.replace(here, base.url).replace(quote(here, safe=""), quote(base.url, safe=""))
         if body.lstrip()[:1] == b"<":
             return server.sent(overlay.rest.refuse("XML").response)
         response = await overlay.answer(asked._replace(query=query), credential)

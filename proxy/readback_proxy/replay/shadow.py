@@ -13,7 +13,6 @@ from urllib.parse import quote, urlsplit
 
 from multidict import CIMultiDict
 
-from readback_proxy.credentials.caller import without_secrets
 from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
 from readback_proxy.relay.recording import ANSWER_HEADERS, kept_headers
@@ -21,12 +20,12 @@ from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.settings import Address, Settings
 from readback_proxy.tls import shadow_tls
 from readback_rules.events import AnswerDetail, Answered, MirrorDetail, Mirroring
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, urls
 from readback_rules.fhir.addresses import Base, segments
 from readback_rules.fhir.answers import Answer, content_of, read_answers
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.compare import TooComplex
-from readback_rules.fhir.writes import Intent
+from readback_rules.fhir.writes import Intent, query_of
 from readback_rules.replay import mirroring
 from readback_rules.replay.ids import Ids, OutOfStep
 from readback_rules.replay.mirroring import NO_ANSWER, Divergence, Original, Written
@@ -143,9 +142,9 @@ class Shadow:
             return self.unsent(original, "skipped", why)
         kind, headers = "".join(original.route[:1]), dict(original.headers)
         route, query = self.ids.route(original.route), self.ids.query(kind, original.query)
-        content = mirroring.content_for(original, self.ids, without_secrets)
+        content = mirroring.content_for(original, self.ids)
         if "if-none-exist" in headers:
-            headers["if-none-exist"] = self.ids.query(kind, without_secrets(headers["if-none-exist"]))
+            headers["if-none-exist"] = self.ids.query(kind, urls.only_fhirs(query_of(headers["if-none-exist"])))
         await self.look_for([one for one in original.writes if one.took_effect][:_MOST_PROOFS])
         if not self.is_separate:
             return self.unsent(original, "skipped", UNPROVEN)

@@ -65,7 +65,7 @@ class Trial:
         if task not in self._charts:
             self._charts[task] = FrozenChart(self._base, self._reads, functools.partial(self.journal.freeze, task))
             for target, page in self.journal.pages(task):
-                self._charts[task].take(target, page)
+                self._charts[task].resume(target, page)
         return Overlay(self._charts[task], seeds, self._caller)
 
     def left(self, sides: Sequence[Side], plan: Plan) -> list[tuple[Side, int]]:

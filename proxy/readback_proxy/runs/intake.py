@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.credentials.caller import Credential, without_credentials
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay import naming

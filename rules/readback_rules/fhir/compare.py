@@ -5,11 +5,12 @@ server may add what `elements.py` allows. It works on the raw JSON, because a pa
 elements that a lenient server drops.
 """
 
+import base64
 import re
 from typing import Any
 
 from readback_rules.events import Difference
-from readback_rules.fhir import elements
+from readback_rules.fhir import elements, links, urls
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.elements import Place
 from readback_rules.fhir.pairing import pair
@@ -61,6 +62,19 @@ def _pruned(node: Any) -> Any:
     if isinstance(node, list):
         return [kept for value in node if (kept := _pruned(value)) is not None] or None
     return None if isinstance(node, str) and not node.strip() else node
+
+
+def _same_once_cut(sent: str, stored: str) -> bool:
+    return (urls.is_cut(sent) or urls.is_cut(stored)) and urls.cut(sent) == urls.cut(stored)
+
+
+def _same_data_once_cut(sent: str, stored: str) -> bool:
+    """A Binary that was sent in its own format had its links cut like any other body."""
+    try:
+        kept = base64.b64decode(sent)
+        return urls.REDACTED.encode() in kept and kept == links.cut(base64.b64decode(stored))
+    except ValueError:
+        return False
 
 
 def _letters(xhtml: str) -> str:
@@ -124,11 +138,14 @@ class _Comparison:
         if not (isinstance(sent, str) and isinstance(stored, str)):
             return same_value(sent, stored)
         if name == "reference":
-            return self.references.same(sent, stored)
+            is_unresolved = stored in self.references.resolved
+            return self.references.same(sent, stored) or (not is_unresolved and _same_once_cut(sent, stored))
+        if urls.is_cut(sent) or urls.is_cut(stored):  # one of them is the ledger's copy
+            sent, stored = links.without_parameters(sent), links.without_parameters(stored)
         if name == "div":  # servers reserialise XHTML
             return _letters(sent) == _letters(stored)
         if name == "data":  # and rewrap base64
-            return "".join(sent.split()) == "".join(stored.split())
+            return "".join(sent.split()) == "".join(stored.split()) or _same_data_once_cut(sent, stored)
         is_link = name in ("url", "fullUrl") or name.endswith(("Uri", "Url"))
         return same_value(sent, stored) or (is_link and self.references.same(sent, stored))
 

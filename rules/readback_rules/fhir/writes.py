@@ -168,7 +168,7 @@ def _write(
 
     write = Write(action=ACTIONS[method], resource_type=named)
     if write.action == "create":
-        write.condition = _query_of(if_none_exist) if if_none_exist else None
+        write.condition = query_of(if_none_exist) if if_none_exist else None
     elif len(route) > 1:
         write.resource_id = route[1]
     else:
@@ -203,7 +203,7 @@ def _is_resource(content: Any) -> bool:
     return isinstance(content, dict) and text(content, "resourceType") is not None
 
 
-def _query_of(condition: str) -> str:
+def query_of(condition: str) -> str:
     """Clients send If-None-Exist as the bare query, as `Type?query`, or as a whole URL."""
     before, mark, after = condition.partition("?")
     return after if mark and "=" not in before else condition

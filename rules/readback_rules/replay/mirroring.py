@@ -9,17 +9,17 @@ from urllib.parse import parse_qsl
 from msgspec import Struct
 
 from readback_rules.events import Difference, MirrorDetail, Verdict
-from readback_rules.fhir import types, words
+from readback_rules.fhir import types, urls, words
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.elements import without_indexes
 from readback_rules.fhir.nesting import Nest
-from readback_rules.fhir.references import References
+from readback_rules.fhir.references import References, conditionals_in
 from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.values import same_value, timestamp
-from readback_rules.fhir.writes import Intent, Write, unwrapped_patch
+from readback_rules.fhir.writes import Intent, Write, query_of, unwrapped_patch
 from readback_rules.findings import causes
 from readback_rules.replay.ids import Ids, group
 from readback_rules.verdicts.duplicates import STORED
@@ -81,9 +81,21 @@ def why_not(original: Original) -> str:
         return "it nests one Bundle in another"
     if not original.writes or any(one.write.action == "operation" for one in original.writes):
         return "it is an operation, which might reach beyond the shadow"
+    if any(map(_is_not_fhirs, (condition for one in original.writes for condition in _conditions(one.write)))):
+        return "a condition has a parameter that is not FHIR's, and could be the agent's credential"
     if all(one.took_effect or one.answer.status in _ON_CONTENT for one in original.writes):
         return ""
     return "the server neither took it nor refused its content"
+
+
+def _conditions(write: Write) -> list[str]:
+    references = [reference.partition("?")[2] for reference in conditionals_in(write.resource or {})]
+    return [*filter(None, [write.condition]), *references]
+
+
+def _is_not_fhirs(query: str) -> bool:
+    """Then the shadow cannot be asked the same: it gets only FHIR's parameters."""
+    return urls.lacks_a_part(urls.cut_condition(query))
 
 
 def is_comparable(route: list[str], query: str, status: int) -> bool:
@@ -91,11 +103,11 @@ def is_comparable(route: list[str], query: str, status: int) -> bool:
     is_plain = len(route) in (1, 2) or (len(route) == 3 and route[2] in types.RESOURCE_TYPES)
     is_paged = any(_PAGING.fullmatch(name) for name, _ in parse_qsl(query))
     is_plain = is_plain and route[0] in types.RESOURCE_TYPES and all(part[0] not in "$_" for part in route)
+    is_plain = is_plain and (len(route) == 2 or not _is_not_fhirs(urls.without_credentials(query)))
     return is_plain and not is_paged and status in (200, *_ON_CONTENT)
 
 
-def content_for(original: Original, ids: Ids, cleaned: Callable[[str], str]) -> Any:
-    """`cleaned` takes a credential out of a query."""
+def content_for(original: Original, ids: Ids) -> Any:
     if not original.intent.bundle:
         return _addressed(ids.for_shadow(original.content), original.method, original.route, ids)
     base, entries = Base(original.upstream), []
@@ -104,9 +116,9 @@ def content_for(original: Original, ids: Ids, cleaned: Callable[[str], str]) -> 
         path, mark, query = split_origin(url)[1].partition("?")
         route = (base.route(path) if url.startswith(("http", "/")) else None) or segments(path)
         kind, mapped = "".join(route[:1]), ids.for_shadow(entry)
-        request = {"method": method, "url": "/".join(ids.route(route)) + mark + ids.query(kind, cleaned(query))}
+        request = {"method": method, "url": "/".join(ids.route(route)) + mark + ids.query(kind, urls.only_fhirs(query))}
         if condition := text(entry, "request", "ifNoneExist"):
-            request["ifNoneExist"] = ids.query(kind, cleaned(condition))
+            request["ifNoneExist"] = ids.query(kind, urls.only_fhirs(query_of(condition)))
         if method == "PATCH" and text(entry, "resource", "data") and (patch := unwrapped_patch(entry["resource"])):
             mapped["resource"]["data"] = base64.b64encode(dump(ids.for_shadow(patch))).decode()
         if "resource" in mapped:

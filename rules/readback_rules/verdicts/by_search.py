@@ -5,6 +5,7 @@ from enum import IntEnum
 from math import inf
 
 from readback_rules.events import Difference
+from readback_rules.fhir import urls
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
@@ -47,6 +48,8 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
         raise Refused(f"the answer names no resource, and {refusal}", refusal.status)
     if not case.answer.date and case.ahead > TYPE_WINDOW / 2 >= was_ahead:  # the search began in the server's future
         return (yield from look(case, settled))
+    if not case.answer.refused and urls.is_cut(str((identifiers(sent), what_is_ordered(sent)))):
+        raise Doubt(reading.NOT_KEPT.format("what identifies the resource"), final=True, layer="proxy")
     return Sight.nothing()
 
 

@@ -8,13 +8,14 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from readback_rules.events import Layer
-from readback_rules.fhir import bodies
+from readback_rules.fhir import bodies, urls
 from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
 from readback_rules.fhir.resources import entries_of
 from readback_rules.fhir.values import http_date, timestamp
 from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
 ELSEWHERE = "the record shows nothing, but the caller's headers are gone, and may have chosen another tenant"
+NOT_KEPT = "a part of {} could be a credential, and was not kept"
 MAX_PAGES = 50
 _STAMP_GRAIN = 0.002
 _SHORTEST_PAGE = 10  # a shorter listing was not cut, though its total may count what the caller may not see
@@ -98,6 +99,10 @@ def query(*parameters: tuple[str, str]) -> str:
 
 def as_sent(condition: str) -> str:
     """An agent's own query, with only what cannot stand in a request target escaped."""
+    if urls.lacks_a_part(condition):
+        raise Doubt(NOT_KEPT.format("the condition"), final=True, layer="proxy")
+    if urls.is_cut(condition):
+        condition = urls.without_credentials(condition)
     return quote(condition, safe="%&=+:/,$!'()*;@?")
 
 

@@ -1,0 +1,113 @@
+"""Finds the links in a body, and cuts them as `urls.py` says. The rest stays byte for byte.
+
+It works on bytes, since a body may be JSON, XML, prose, JSON within JSON, or malformed. Nearly all bodies have no
+link with parameters, so it looks first for the few marks that such a link must have.
+"""
+
+import base64
+import binascii
+import codecs
+import re
+from collections.abc import Collection
+
+from readback_rules.fhir import urls
+from readback_rules.fhir.types import RESOURCE_TYPES
+
+_EQUALS = rb"(?:=|\\{1,8}u003[dD])"
+# Each begins with a literal, which makes its search quick. The first of each pair is quicker still.
+_MARKS = (
+    (b"?", re.compile(rb"\?(?=[^\s\"<>?=]{16}|[^\s\"<>?=]{1,15}%b)" % _EQUALS)),
+    (b";", re.compile(rb";(?=[\w.~%%-]{1,60}%b)|;(?<=&#63;)|;(?<=&#x3[fF];)" % _EQUALS)),
+    (b"#", re.compile(rb"#(?=[\w.-]{1,60}%b)" % _EQUALS)),
+    (b"@", re.compile(rb"/(?=[^/@\s\"<>]{1,300}+@)")),
+    (b"\\", re.compile(rb"\\u003[fF]")),
+)
+_CONDITIONS = (
+    (b"ifNoneExist", re.compile(rb"""ifNoneExist(?:\\*"\s*:\s*\\*"|\s+value\s*=\s*["'])""")),
+    (b"if-none-exist", re.compile(rb'if-none-exist":"')),
+)
+_FIELD = re.compile(rb"""([\w-]+)(?:"\s{0,9}:\s{0,9}"|\s{1,9}value\s?=\s?["'])$""")
+# These hold nothing but an address, which may then have spaces and quotes in it.
+_ADDRESSES = (b"url", b"fullUrl", b"reference", b"target", b"location", b"content-location")
+_BEFORE = re.compile(rb"""(?:(?![nrt]\\)[^\s"'<>(])*+""")  # matched backwards, so `n\` is a line's end
+_WORD = re.compile(
+    rb"""(?:[^\s"'<>\\&]++|&(?!quot;|apos;|lt;|gt;|#3[49];)|'(?=\w)|\\++(?:/|u(?!00(?:[01].|2[027]|3[cCeE]))\w{4}))*+"""
+)
+_IN_QUOTES = {b'"': re.compile(rb'(?:[^"\\\n]++|\\.)*+'), b"'": re.compile(rb"[^'\n]*+")}
+_AND = re.compile(r"(?:&|\\+u0026)(?:amp;|#0*38;|#x26;)+|\\+u0026")
+_ESCAPED = re.compile(r"\\+u003([dDfF])|&#x3([dDfF]);|&#6([13]);")
+_PLACE = re.compile(r"(?:https?:)?\\*/|.*?:\\*/\\*/|([A-Z][A-Za-z]+)(?:[;#]|\\*/)")
+_PATCH = re.compile(rb"""(?<=["'])W[wy3][A-Za-z0-9+/]{20,}+=*(?=["'])""")  # a JSON list, in base64
+_PARAMETERS = re.compile(r"(?<=//)[^/@\s]++@|[?;#](?=[^\s\"<>])[^\s\"<>]*+")
+_LONGEST_PATH = 2048
+
+
+def cut(body: bytes, spared: Collection[bytes] = ()) -> bytes:
+    """The same object if there is nothing to cut. `spared` are JSON fields that are left alone."""
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        narrow = body.decode("utf-16", errors="replace").encode()
+        return body if (kept := cut(narrow)) is narrow else kept.decode(errors="replace").encode("utf-16")
+    marks = [(found.start(), False) for mark, pattern in _MARKS if mark in body for found in pattern.finditer(body)]
+    marks += [(found.end(), True) for mark, pattern in _CONDITIONS if mark in body for found in pattern.finditer(body)]
+    kept = _cut_at(body, marks, spared) if marks else body
+    if b"-patch+json" in kept and (unwrapped := _PATCH.sub(_cut_patch, kept)) != kept:
+        return unwrapped
+    return kept
+
+
+def without_parameters(text: str) -> str:
+    """What a text with a cut link still has in common with the original."""
+    return _PARAMETERS.sub("", text)
+
+
+def _cut_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes]) -> bytes:
+    """Each mark is a position, and whether a condition begins there."""
+    pieces, copied, end = list[bytes](), 0, 0
+    for position, is_condition in sorted(marks, key=lambda mark: (mark[0], not mark[1])):
+        if position < end:
+            continue
+        before = b"" if is_condition else body[max(position - _LONGEST_PATH, end) : position][::-1]
+        start = position - _length(_BEFORE, before, 0)
+        field = _FIELD.search(body, max(start - 40, 0), start) if body[start - 1 : start] in _IN_QUOTES else None
+        is_whole = field is not None and (is_condition or field[1] in _ADDRESSES)
+        end = position + _length(_IN_QUOTES[body[start - 1 : start]] if is_whole else _WORD, body, position)
+        word = body[start:end] if is_whole else body[start:end].rstrip(b".,:)]}")
+        if not (field and field[1] in spared) and (kept := _cut_word(word, is_condition)) != word:
+            pieces += body[copied:start], kept
+            copied = start + len(word)
+    return b"".join([*pieces, body[copied:]]) if pieces else body
+
+
+def _length(pattern: re.Pattern[bytes], body: bytes, start: int) -> int:
+    found = pattern.match(body, start)
+    return found.end() - start if found else 0
+
+
+def _cut_word(word: bytes, is_condition: bool) -> bytes:
+    """It keeps the spelling of `&` that the JSON or XML around it needs."""
+    written = word.decode("latin-1")
+    spelling = _AND.search(written)
+    plain = _ESCAPED.sub(lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AND.sub("&", written))
+    if not (is_condition or _is_link(plain)):
+        return word
+    if (kept := urls.cut_condition(plain) if is_condition else urls.cut(plain)) == plain:
+        return word
+    return (spelling[0].join(urls.parameters(kept)) if spelling else kept).encode("latin-1")
+
+
+def _is_link(word: str) -> bool:
+    """Unlike `text/plain;charset=utf-8`, `K=4.1;Na=140` or an email address."""
+    path, _, query = word.partition("?")
+    if "=" in query or (query and "/" in path):
+        return True
+    place = _PLACE.match(word)
+    return place is not None and (place[1] is None or place[1] in RESOURCE_TYPES)
+
+
+def _cut_patch(found: re.Match[bytes]) -> bytes:
+    """A JSON Patch travels in a Bundle as a Binary."""
+    try:
+        patch = base64.b64decode(found[0])
+    except binascii.Error:
+        return found[0]
+    return found[0] if (kept := cut(patch)) is patch else base64.b64encode(kept)
