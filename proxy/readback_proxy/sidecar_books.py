@@ -78,6 +78,7 @@ class SidecarBooks(Books):
         )
         self.runs = Runs(live, ledger, own, sightings, self.judge)
         self.keeper.on_erased, self.rechecks = self.runs.erase, Rechecks(self.revisits, self.runs)
+        self.keeper.identify = lambda wanted: searches.identify(sightings.for_patient(wanted.patient or ""), wanted)
         self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
         base = self.checker.base
         self.locator = RecordLocator(base, reads, ledger, own, sightings) if settings.locate_patients else None

@@ -150,6 +150,7 @@ class Lost(Event, kw_only=True):
 class ReadDetail(Detail, kw_only=True):
     run: str | None = None
     task: str | None = None
+    numbers: dict[str, tuple[str, ...]] = {}  # of a Patient that was read: `SYSTEM|DIGEST` for each identifier
 
 
 class ReadRelayed(Event, kw_only=True):

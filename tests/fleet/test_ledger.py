@@ -102,6 +102,19 @@ async def test_an_erasure_reaches_each_sidecar(fleet, ehr):
     assert (await is_intact(hub))["intact"]
 
 
+async def test_a_hub_erases_an_order_by_the_number_that_another_sidecar_read(fleet, ehr):
+    number = {"system": "urn:example:mrn", "value": "88771234"}
+    ehr.seed({"resourceType": "Patient", "id": "ada-quill", "identifier": [number]})
+    hub, a, b = await fleet.hub(), await fleet.sidecar(), await fleet.sidecar()
+    await a.fhir(f"GET {PATIENT}")
+    await b.fhir("POST MedicationRequest", order(subject={"identifier": number}))
+    await fleet.shipped()
+    await hub.idle()
+    result = (await hub.api("ledger/erase", WHY | {"patient": PATIENT})).json
+    assert (result["writes"], result["unattributed"]) == (1, 0)
+    await until(lambda: b"88771234" not in hub.bytes_on_disk() + b.bytes_on_disk())
+
+
 async def test_retention_on_either_side_leaves_the_other_whole(fleet, three, monkeypatch):
     hub, a, _ = three
     monkeypatch.setattr(keeper, "STEP", 7)

@@ -11,6 +11,7 @@ import pytest
 from readback_proxy.ledger import projections
 from readback_proxy.ledger.verify import verify
 from readback_rules.fhir.mentions import Mentions
+from readback_rules.fhir.namings import Number
 from support.fhir import PATIENT, STOP, bundle, entry, order
 from support.ledgers import sql
 from support.product import in_process, readback, until
@@ -193,9 +194,12 @@ async def test_a_review_that_names_the_patient_goes_and_the_other_patients_findi
         (f'<system value="urn:mrn"/>{" " * 90}<value value="1042"/>', True),
         ('<family value="Qu&#105;ll"/>', True),
         ('<value value="1042"/></identifier><identifier><system value="urn:mrn"/><value value="7"/>', False),
+        ("Task?patient=7,E1000234", True),
+        ("Task?patient.identifier=1042", True),
+        ("Task?identifier=1042", False),
         ("Patient/E1000234.1 saw a quillwort", False),
     ],
 )
 def test_what_names_a_patient(text, is_named):
-    known = [{"identifier": [{"system": "urn:mrn", "value": "1042"}]}]
-    assert Mentions("Patient/E1000234", known, ["Quill"], []).names_the_patient(text.encode()) == is_named
+    mentions = Mentions("Patient/E1000234", [Number("urn:mrn", "1042")], ["1042"], ["Quill"], [])
+    assert mentions.names_the_patient(text.encode()) == is_named

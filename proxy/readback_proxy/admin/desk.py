@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated, Any, NamedTuple
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Meta, Struct
@@ -40,6 +41,8 @@ from readback_rules.events import (
     SuppressionDetail,
     Urgency,
 )
+from readback_rules.fhir.namings import Number
+from readback_rules.fhir.person import Wanted
 from readback_rules.fhir.values import iso
 from readback_rules.findings import raising
 from readback_rules.risks.predictions import name_of, spelling
@@ -76,9 +79,22 @@ class Switch(Why, kw_only=True):
 
 
 class Erasure(Why, kw_only=True):
-    patient: Annotated[str, Meta(pattern=r"^(Patient/)?[^/\s]{1,200}$")]
+    patient: Annotated[str, Meta(pattern=r"^((Patient/)?[^/\s]{1,200}|Patient\?identifier=.+|\S+\|.+|)$")] = ""
+    identifiers: tuple[Annotated[str, Meta(pattern=r"[^|\s]", max_length=500)], ...] = ()
     also: tuple[str, ...] = ()
     dry_run: bool = False
+
+    def wanted(self) -> Wanted:
+        """`patient` may be an identifier too."""
+        token = self.patient.removeprefix("Patient?identifier=")
+        is_number = token != self.patient or "|" in token
+        numbers = [Number.of_token(one) for one in (*self.identifiers, *[unquote(token)] * is_number)]
+        patient = f"Patient/{token.removeprefix('Patient/')}" if token and not is_number else None
+        if not (patient or any(number.value for number in numbers)):
+            raise ValueError("name the patient as Patient/ID, or by an identifier as 'SYSTEM|VALUE'")
+        if any(sum(map(str.isalnum, text)) < 2 for text in self.also):
+            raise ValueError("`also` needs two letters or digits at least, or it would match other patients")
+        return Wanted(patient, numbers, self.also)
 
 
 class Pruning(Nothing, kw_only=True):
@@ -215,12 +231,9 @@ class Desk:
 
     async def erase(self, subject: str, given: Erasure, caller: Caller) -> Item:
         why = ReasonDetail(reason="") if given.dry_run else given.detail(caller)
-        if any(sum(map(str.isalnum, text)) < 2 for text in given.also):
-            raise ValueError("`also` needs two letters or digits at least, or it would match other patients")
-        patient = f"Patient/{given.patient.removeprefix('Patient/')}"
         reader, keeper = self._ledger()
         try:
-            return await keeper.erase(patient, given.also, why, given.dry_run)
+            return await keeper.erase(given.wanted(), why, given.dry_run)
         finally:
             if self._live:
                 self._live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))

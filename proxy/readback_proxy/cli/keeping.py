@@ -79,17 +79,25 @@ def restore(settings: Settings, file: Path, as_json: bool) -> int:
 @ledger.command(
     epilog=examples(
         "ledger erase Patient/123 --also Quill --dry-run",
+        "ledger erase --identifier 'urn:example:mrn|88771234' --dry-run",
         "ledger erase Patient/123 --also Quill --by 'privacy office' --reason 'ticket 4711'",
     )
 )
-@click.argument("patient", metavar="Patient/ID")
+@click.argument("patient", metavar="[Patient/ID]", default="")
 @with_settings(*SUBMITTING)
+@click.option(
+    "--identifier",
+    "identifiers",
+    multiple=True,
+    metavar="SYSTEM|VALUE",
+    help="A record number or other identifier of theirs. `SYSTEM|` says that they have none there.",
+)
 @click.option("--also", multiple=True, metavar="TEXT", help="A name or number of theirs; what holds it goes too.")
 @by_flag
 @click.option("--reason", default="", metavar="TEXT", help="Why. It is kept, so it must not name the patient.")
 @click.option("--dry-run", is_flag=True, help="Only count what would go.")
 @json_flag
-def erase(settings: Settings, as_json: bool, **given: Any) -> None:
+def erase(settings: Settings, as_json: bool, **given: Any) -> int:
     """Destroy all that the ledger holds of one patient. It cannot be undone."""
     result = submit(settings, "erase", **given)
     counts = f"{result['writes']:,} writes, {result['findings']:,} findings and {result['other']:,} other records"
@@ -97,9 +105,23 @@ def erase(settings: Settings, as_json: bool, **given: Any) -> None:
     others = f" Of those writes, {result['of_others']:,} are for other patients." if result["of_others"] else ""
     if result["erased"] and result["sidecars"]:
         others += " Sidecars are asked to erase their copies; `readback fleet status` shows any that has not answered."
-    if not result["writes"] + result["findings"] + result["other"]:
+    left = result.get("unattributed", 0)  # a proxy of an earlier release does not say
+    if not result["writes"] + result["findings"] + result["other"] + left:
         done = "The ledger holds nothing of this patient. If that is a surprise, check the id."
-    _say(result, as_json, done + others + (f" As things stand, {result['obstacle']}." if result["obstacle"] else ""))
+    obstacle = f" As things stand, {result['obstacle']}." if result["obstacle"] else ""
+    _say(
+        result, as_json, done + others + obstacle + (_unattributed(left, result["unattributed_writes"]) if left else "")
+    )
+    return 1 if left else 0
+
+
+def _unattributed(count: int, writes: list[str]) -> str:
+    return (
+        f"\nNOT COMPLETE: {count:,} other writes stay that could be this patient's. Readback cannot tell whom they "
+        "name. Run this again with the patient's id, an --identifier 'SYSTEM|VALUE' for each of their numbers, and "
+        f"--also for their name. `readback show ID` shows a write: {', '.join(writes[:5])}"
+        f"{', and more in --json' * (count > 5)}."
+    )
 
 
 @ledger.command(epilog=examples("ledger prune --retention-days 365"))

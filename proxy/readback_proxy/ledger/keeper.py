@@ -6,7 +6,7 @@ Each goes in short steps, between which the proxy's own events are committed.
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -31,11 +31,14 @@ from readback_rules.events import (
     Reviewed,
     exchange_of,
 )
+from readback_rules.fhir.namings import Naming
+from readback_rules.fhir.person import Wanted
 
 STEP = 500  # events
 RETENTION_INTERVAL = 3600
 HEAD_INTERVAL = 60
 READER_PATIENCE = 30
+MAX_LISTED = 100
 
 _PARKED = "events of a sidecar wait behind a gap, out of reach; see `readback fleet status`, and try again"
 
@@ -49,6 +52,7 @@ class Keeper:
         self._turn = asyncio.Lock()
         self._logged = ""
         self.is_shipped: Callable[[], bool] | None = None  # for a sidecar of a fleet
+        self.identify: Callable[[Wanted], Awaitable[list[Naming] | None]] | None = None  # asks the FHIR server
         self.on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None  # for what memory holds
 
     @property
@@ -66,11 +70,13 @@ class Keeper:
                 raise Problem("the ledger cannot be written; what was asked is held until it can")
             await asyncio.sleep(0.1)
 
-    async def erase(self, patient: str, also: Sequence[str], why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
+    async def erase(self, wanted: Wanted, why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
+        if self.identify:
+            wanted = wanted._replace(on_server=await self.identify(wanted))
         async with self._turn:
             with self._ledger.erasing():
                 await self._ledger.durable()
-                found = await asyncio.to_thread(erasure.traces, self._reader, patient, also)
+                found = await asyncio.to_thread(erasure.traces, self._reader, wanted)
                 if found.mentions.may_name_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
                     raise ValueError("`reason` names the patient, and would outlive the erasure; cite a ticket instead")
                 await self._ledger.durable()
@@ -86,7 +92,7 @@ class Keeper:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
                     await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
                     self._ledger.uncut.erase(found.subjects)
-                    self.on_erased(patient, found.subjects)
+                    self.on_erased(found.patient or "", found.subjects)
             if not dry_run:
                 await self._empty_log()
         counts = {"writes": len(found.writes), "findings": len(findings)}
@@ -95,6 +101,8 @@ class Keeper:
             **counts,
             "other": len(subjects) - sum(counts.values()),
             "of_others": found.of_others,
+            "unattributed": len(found.unattributed),
+            "unattributed_writes": found.unattributed[:MAX_LISTED],
             "sidecars": len({one.sidecar for one in asked}),
             "obstacle": obstacle or None,
         }

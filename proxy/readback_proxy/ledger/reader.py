@@ -126,6 +126,11 @@ class Reader:
         for start in range(self.first_position() - 1, self.last_position(), PAGE):
             yield self._entries(_RANGE, (start, start + PAGE), ("detail",))
 
+    def everything(self) -> Iterator[Entry]:
+        """The whole ledger, with details and bodies."""
+        for start in range(self.first_position() - 1, self.last_position(), _FEW):
+            yield from self._entries(_RANGE, (start, start + _FEW), WITH_BLOBS)
+
     def blobs(self) -> Iterator[tuple[str, bytes]]:
         """Every blob, with its event's subject."""
         rows = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)

@@ -46,9 +46,10 @@ class Recorder:
         self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
         self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
 
-    @property
-    def keep_of_reads(self) -> int:
-        return LARGEST_READ if self._mirrors_reads or self._live.needs.keeps_reads else 0
+    def keep_of_read(self, route: list[str]) -> int:
+        if self._mirrors_reads or self._live.needs.keeps_reads:
+            return LARGEST_READ
+        return LARGE if route[:1] == ["Patient"] else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
         status = delivery.status or 0
@@ -57,6 +58,8 @@ class Recorder:
         read = recording.read(arrival, route, query, status, self._live.settings)
         if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
+        if read.resource_type == "Patient" and status == 200:
+            recording.note_numbers(read, delivery)
         self._ledger.append(read)
         if read.detail and status not in (401, 403):
             self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)

@@ -8,6 +8,7 @@ import gzip
 from collections.abc import Mapping
 from urllib.parse import unquote
 
+from readback_proxy.aside import LARGE
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.relay import naming
@@ -16,7 +17,9 @@ from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.headers import storable
 from readback_proxy.settings import Settings
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
-from readback_rules.fhir import bodies, links, types, urls
+from readback_rules.fhir import bodies, formats, links, types, urls
+from readback_rules.fhir.namings import Number
+from readback_rules.fhir.resources import entries_of, identifiers, patient_of
 from readback_rules.risks import inputs
 
 REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
@@ -93,6 +96,20 @@ def read(arrival: Arrival, route: list[str], query: str, status: int, settings: 
         names = naming.names_of(arrival.request.headers, arrival.prefix, settings.agent, settings.agent_version)
         read.agent, read.agent_version = names.agent, names.agent_version
     return read
+
+
+def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
+    """If a read showed one patient, note which identifiers are theirs. Erasure needs that for orders with no id."""
+    try:
+        body = bodies.decompress(b"".join(delivery.kept), delivery.headers.get("Content-Encoding", ""), LARGE)
+        content = formats.parse(body) if len(body) < LARGE and b"identifier" in body else None
+    except bodies.Unreadable:
+        return
+    shown = [one for whole in bodies.dicts(content) for one in (whole, *entries_of(whole))]
+    people = [one for one in shown if one.get("resourceType") == "Patient"]
+    if len(people) == 1 and (patient := patient_of(people[0])):
+        read.detail = read.detail or ReadDetail()
+        read.detail.numbers = {patient: tuple(Number(*one).sealed(patient) for one in identifiers(people[0]))}
 
 
 def patients_of(route: list[str], query: str) -> tuple[tuple[str, ...], list[str]]:

@@ -11,6 +11,9 @@ from readback_proxy.credentials.caller import Credential
 from readback_rules.conversation import charts
 from readback_rules.conversation.story import Chart, Sent, Step
 from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.namings import Naming
+from readback_rules.fhir.person import Wanted
+from readback_rules.verdicts import identifying
 from readback_rules.verdicts.case import of_no_write
 from readback_rules.workflows import references
 
@@ -23,6 +26,10 @@ class Searches:
 
     async def look_up(self, credential: Credential | None, wanted: list[str]) -> dict[str, bool | None]:
         steps = references.look_up(of_no_write(self._base, now := time.time()), wanted)
+        return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
+
+    async def identify(self, credential: Credential | None, wanted: Wanted) -> list[Naming] | None:
+        steps = identifying.read(of_no_write(self._base, now := time.time()), wanted)
         return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
 
     async def chart(

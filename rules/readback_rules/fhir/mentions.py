@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.resources import identifiers
+from readback_rules.fhir.namings import Number
 
 _END = r"(?![\w-]|\.\w)"
+_NOTHING = r"(?!)"
+_BY_ID = r"(?:\b(?:patient|subject)(?::Patient)?(?:\._id)?|Patient\?_id)=(?:[\w./-]{1,80},){0,100}"
+_BY_NUMBER = r"(?:\b(?:patient|subject)(?::Patient)?[.:]|Patient\?)identifier=\|?"
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[\\/bfnrt]")
 _IN_XML = re.compile(r"&(?:#x?[0-9a-fA-F]{1,7}|amp|apos|quot|lt|gt);")
 _NEAR = r"(?:\s*+(?!</[\w:]*dentifier)[^{}\s]){0,80}?\s*+"  # within one identifier, however it is indented
@@ -19,29 +21,38 @@ _KEY = re.compile(r"\b[A-Z][A-Za-z]{2,40}/[\w.-]{1,64}")
 class Mentions:
     """An id alone could be anyone's, or a dose or a code. It names the patient only where it stands for one."""
 
-    def __init__(self, patient: str, known: Iterable[Resource], also: Iterable[str], resources: Iterable[str]) -> None:
-        """`known` are the patient's own Patient resources, and `resources` the keys of their orders and results."""
-        name, texts = (
-            patient.removeprefix("Patient/"),
-            {form for text in also for form in (text, text.replace(" ", "+"))},
-        )
-        as_patient = rf"(?:Patient/|\b(?:patient|subject|subject:Patient)=){re.escape(name)}{_END}"
-        others = (rf"(?<!\w)(?i:{re.escape(text)})(?!\w)" for text in sorted(texts))
-        numbers = sorted({number for resource in known for number in identifiers(resource) if number[0]})
-        self._named = re.compile("|".join([as_patient, *others, *(_pair(*number) for number in numbers)]))
-        self._clues = [""] if texts else [name, *(value for _, value in numbers)]  # far quicker to look for
-        is_telling = len(name) >= 8 and not name.isdigit()
-        self._bare = re.compile(rf"(?<![\w-]){re.escape(name)}{_END}") if is_telling else None
-        self._name, self._resources = name, frozenset(resources)
+    def __init__(
+        self,
+        patient: str | None,
+        numbers: Iterable[Number],
+        values: Iterable[str],
+        also: Iterable[str],
+        resources: Iterable[str],
+    ) -> None:
+        """`values` are those of `numbers` that nobody else has, and `resources` the keys of the patient's orders."""
+        ids, numbers, values = [patient.removeprefix("Patient/")] if patient else [], sorted(numbers), sorted(values)
+        texts = sorted({form for text in also for form in (text, text.replace(" ", "+"))})
+        forms = [
+            *(rf"(?:Patient/|{_BY_ID}){re.escape(name)}{_END}" for name in ids),
+            *(_pair(*number) for number in numbers if number.system),
+            *(rf"{_BY_NUMBER}{re.escape(value)}{_END}" for value in values),
+            *(rf"(?<!\w)(?i:{re.escape(text)})(?!\w)" for text in texts),
+        ]
+        self._named = re.compile("|".join(forms) or _NOTHING)
+        self._clues = [""] if texts else [*ids, *(number.value for number in numbers)]  # far quicker to look for
+        telling = [name for name in ids if len(name) >= 8 and not name.isdigit()]
+        telling += [value for value in values if len(value) >= 6]
+        self._bare = re.compile("|".join(rf"(?<![\w.-]){re.escape(one)}{_END}" for one in telling) or _NOTHING)
+        self._telling, self._resources = telling, frozenset(resources)
 
     def names_the_patient(self, content: bytes) -> bool:
         text = _readable(content)
         return any(clue in text for clue in self._clues) and bool(self._named.search(text))
 
     def may_name_the_patient(self, content: bytes) -> bool:
-        """Also by their bare id, or by one of their resources. That counts where no other patient is concerned."""
+        """Also by a bare id or number, or by one of their resources. That counts if no other patient is concerned."""
         text = _readable(content)
-        if self._bare and self._name in text and self._bare.search(text):
+        if any(one in text for one in self._telling) and self._bare.search(text):
             return True
         return not self._resources.isdisjoint(_KEY.findall(text)) or self.names_the_patient(content)
 

@@ -1,0 +1,139 @@
+"""The ways in which a write or a resource says which patient it is about."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
+
+from readback_rules.fhir import urls
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.references import conditional
+from readback_rules.fhir.resources import key_of, subject_of
+from readback_rules.fhir.writes import Write
+
+_ABOUT = ("subject", "patient", "for", "beneficiary")
+_OF_THE_PATIENT = re.compile(r"(?:patient|subject|beneficiary)(?::Patient)?(?:[.:](.+))?")
+_TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "patient"))
+
+
+class Number(NamedTuple):
+    """An identifier, such as a record number."""
+
+    system: str  # empty if it was not given
+    value: str
+
+    @classmethod
+    def of_token(cls, token: str) -> "Number":
+        """From `SYSTEM|VALUE` or `VALUE`, as in a search."""
+        *system, value = (re.sub(r"\\(.)", r"\1", part) for part in re.split(r"(?<!\\)\|", token, maxsplit=1))
+        return cls("".join(system), value)
+
+    def sealed(self, patient: str) -> str:
+        """Enough to recognise a patient's number without storing it. The digest is patient data all the same."""
+        digest = hashlib.blake2b(f"{patient} {self.value}".encode(errors="replace"), digest_size=8)
+        return f"{self.system}|{digest.hexdigest()}"
+
+
+class Naming(NamedTuple):
+    """What one place says of one patient. It may be nothing that Readback can use."""
+
+    patient: str | None = None  # `Patient/ID`
+    numbers: tuple[Number, ...] = ()
+    names: frozenset[str] = frozenset()  # their words, in lower case
+    birth_date: str = ""
+
+
+def in_resource(node: Any, has_own_id: bool = True) -> Iterator[Naming]:
+    """At any depth. The id of a Patient that is contained, or that an agent sends, is not the server's."""
+    for one in dicts(node):
+        if one.get("resourceType") == "Patient":
+            yield of_patient(one, key_of(one) if has_own_id and text(one, "id") else None)
+        for name, value in one.items():
+            if isinstance(value, dict | list):
+                yield from filter(None, (_of_reference(item, name in _ABOUT) for item in dicts(value)))
+                yield from in_resource(value, has_own_id and name != "contained" and not _is_document(one))
+            elif name in _ABOUT and isinstance(value, str) and (naming := _of_reference({"reference": value}, True)):
+                yield naming
+
+
+def of_patient(resource: Resource, patient: str | None) -> Naming:
+    parts = (name.get(part) for name in dicts(resource.get("name")) for part in ("text", "family", "given"))
+    names = " ".join(str(part) for part in parts if part)
+    return Naming(patient, _numbers(resource), _words(names), text(resource, "birthDate") or "")
+
+
+def in_writes(writes: Sequence[Write]) -> list[list[Naming]]:
+    """For each write of one request. A placeholder stands for what its own entry says."""
+    own = [list(_in_write(write)) for write in writes]
+    placed: dict[str | None, list[Naming]] = {}
+    for write, namings in zip(writes, own, strict=True):
+        if write.resource_type == "Patient" and write.full_url:
+            placed.setdefault(write.full_url, []).extend(namings)
+    return [its + placed.get(subject_of(write.resource), []) for write, its in zip(writes, own, strict=True)]
+
+
+def _in_write(write: Write) -> Iterator[Naming]:
+    content = write.resource or write.patch
+    condition = _of_condition(write.resource_type, write.condition) if write.condition else None
+    if write.resource_type == "Patient":
+        sent = of_patient(write.resource or {}, f"Patient/{write.resource_id}" if write.resource_id else None)
+        if condition and not write.resource:
+            yield condition
+        else:
+            yield sent._replace(numbers=sent.numbers + (condition.numbers if condition else ()))
+    else:
+        yield from filter(None, [condition])
+        yield from in_resource(content, has_own_id=False)
+
+
+def _is_document(node: dict[str, Any]) -> bool:
+    """A stored Bundle, whose entries have the ids that its author gave them."""
+    return node.get("resourceType") == "Bundle" and node.get("type") in ("document", "message", "collection")
+
+
+def _of_reference(node: dict[str, Any], is_subject: bool) -> Naming | None:
+    reference, kind = text(node, "reference") or "", text(node, "type")
+    if "resourceType" in node or not (is_subject or kind == "Patient" or "Patient" in reference):
+        return None
+    said = Naming(None, _numbers(node), _words(text(node, "display") or ""))
+    if condition := conditional(reference):
+        return _of_condition(*condition) if condition[0] == "Patient" else None
+    if address := parse_address(reference):
+        return said._replace(patient=address.key) if address.resource_type == "Patient" else None
+    if reference.startswith(("#", "urn:")):  # what it points at speaks for itself
+        return said if said.numbers else None
+    if reference:  # a bare id or number
+        return said._replace(numbers=(*said.numbers, Number.of_token(reference)))
+    return said if kind in (None, "Patient") and (said.numbers or said.names) else None
+
+
+def _of_condition(resource_type: str, query: str) -> Naming | None:
+    """None if it says nothing of a patient."""
+    said: dict[str, str] = {}
+    for name, value in parse_qsl(query):
+        if resource_type == "Patient":
+            said[name.partition(":")[0]] = value
+        elif chain := _OF_THE_PATIENT.fullmatch(name):
+            said[chain[1] or "_id"] = value
+    if not said:
+        return None
+    said = {name: value for name, value in said.items() if value != urls.REDACTED}
+    tokens = re.split(r"(?<!\\),", said.get("identifier", ""))
+    return Naming(
+        f"Patient/{said['_id'].rpartition('/')[2]}" if "_id" in said else None,
+        tuple(number for number in map(Number.of_token, tokens) if number.value),
+        _words(" ".join(said.get(name, "") for name in ("name", "family", "given"))),
+        said.get("birthdate", "").removeprefix("eq"),
+    )
+
+
+def _numbers(node: dict[str, Any]) -> tuple[Number, ...]:
+    """Agents also send a value as a JSON number."""
+    given = ((text(one, "system") or "", dig(one, "value")) for one in dicts(node.get("identifier")))
+    return tuple(Number(system, str(value)) for system, value in given if value and isinstance(value, str | int))
+
+
+def _words(names: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d]{2,}", names.casefold())) - _TITLES

@@ -1,0 +1,166 @@
+"""Whether a record is about one patient, however it names them.
+
+A `Register` gathers which ids and numbers belong together. A `Person` is one patient as the register knows them, and
+says of any naming: theirs, another's, or cannot tell. A number that two patients share proves nothing, and a name
+can only show that a record is another's.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from readback_rules.fhir.namings import Naming, Number
+
+
+class Whose(IntEnum):
+    """Of several namings in one record, the greatest counts."""
+
+    ANOTHERS = 0
+    UNKNOWN = 1
+    THEIRS = 2
+
+
+class Wanted(NamedTuple):
+    """The patient, as the operator and the FHIR server name them."""
+
+    patient: str | None
+    numbers: Sequence[Number] = ()  # one with no value says that they have none in its system
+    also: Sequence[str] = ()
+    on_server: Sequence[Naming] | None = None  # they, and whoever shares a number; None if it did not say
+
+
+class Register:
+    def __init__(self) -> None:
+        self._by_id: dict[str, set[Naming]] = defaultdict(set)
+        self._sealed: dict[str, set[str]] = defaultdict(set)
+        self._systems: dict[str, set[str]] = defaultdict(set)  # by value
+        self._holders: dict[Number, set[str]] = defaultdict(set)
+
+    def note(self, naming: Naming) -> None:
+        for number in naming.numbers:
+            self._systems[number.value].add(number.system)
+            if naming.patient:
+                self._holders[number].add(naming.patient)
+        if naming.patient:
+            self._by_id[naming.patient].add(naming)
+            self._systems.setdefault(naming.patient.removeprefix("Patient/"), set())  # agents take a number for an id
+
+    def note_sealed(self, patient: str, sealed: Iterable[str]) -> None:
+        """The numbers of a Patient as the server showed it."""
+        self._sealed[patient].update(sealed)
+
+    def namings(self, patient: str) -> set[Naming]:
+        return self._by_id.get(patient, set())
+
+    def systems_of(self, patient: str) -> set[str]:
+        """Those in which a number of theirs is known."""
+        plain = {number.system for naming in self.namings(patient) for number in naming.numbers}
+        return plain | {sealed.rpartition("|")[0] for sealed in self._sealed.get(patient, ())}
+
+    def numbers_of(self, patient: str) -> set[Number]:
+        """A sealed number is known only if its value is somewhere in the register."""
+        sealed = self._sealed.get(patient, set())
+        systems = {one.rpartition("|")[0] for one in sealed}
+        guesses = (Number(system, value) for system in systems for value in self._systems)
+        plain = {number for naming in self.namings(patient) for number in naming.numbers}
+        return plain | {number for number in guesses if number.sealed(patient) in sealed}
+
+    def holders(self, number: Number) -> set[str]:
+        sealed = (patient for patient, its in self._sealed.items() if number.sealed(patient) in its)
+        return {*self._holders.get(number, ()), *sealed}
+
+    def systems_with(self, value: str) -> set[str]:
+        """Those in which somebody has this value."""
+        found = set(self._systems.get(value, ()))
+        for patient, its in self._sealed.items():
+            digest = Number("", value).sealed(patient)
+            found.update(sealed.removesuffix(digest) for sealed in its if sealed.endswith(digest))
+        return found - {""}
+
+    def with_its_system(self, number: Number) -> list[Number]:
+        """A number that came with no system. Only a long one is unlikely to be another's in another system."""
+        systems = self.systems_with(number.value) if not number.system and len(number.value) >= 6 else set()
+        return [Number(system, number.value) for system in systems if len(systems) == 1]
+
+    def is_denied(self, patient: str, number: Number) -> bool:
+        """Whether the server gave the patient only other numbers in that system. An agent may have mixed two up."""
+        sealed = self._sealed.get(patient, set())
+        return number.sealed(patient) not in sealed and any(one.startswith(f"{number.system}|") for one in sealed)
+
+    def is_held(self, number: Number) -> bool:
+        return number in self._holders
+
+
+class Person:
+    def __init__(self, register: Register, wanted: Wanted) -> None:
+        """Raises ValueError if what the operator gave could be two patients."""
+        for naming in wanted.on_server or ():
+            register.note(naming)
+            register.note_sealed(naming.patient or "", (one.sealed(naming.patient or "") for one in naming.numbers))
+        given = {_with_system(register, number) for number in wanted.numbers if number.value}
+        holders = {holder for number in given for holder in register.holders(number)}
+        if holders and (wanted.patient not in holders if wanted.patient else len(holders) > 1):
+            listed = ", ".join(sorted(holders)[:5])
+            raise ValueError(f"that identifier belongs to {listed}; check it, or name one patient by their id")
+        self.patient = patient = wanted.patient or next(iter(holders), None)
+        known = given | (register.numbers_of(patient) if patient else set())
+        known |= {found for number in known for found in register.with_its_system(number)}
+        self._doubtful = {number for number in known if register.holders(number) - {patient}}
+        self._doubtful |= {number for number in known - given if patient and register.is_denied(patient, number)}
+        self.numbers = known - self._doubtful
+        # Values that nobody else has in any system, so that they need none beside them.
+        self.values = {one.value for one in self.numbers if register.systems_with(one.value) <= {one.system}}
+        self._all_values = {number.value for number in known}
+        self._systems = {number.system for number in (*wanted.numbers, *known)}
+        self._systems |= register.systems_of(patient) if patient else set()
+        self._own = register.namings(patient) if patient else set()
+        self._register, self._is_known_whole = register, wanted.on_server is not None
+
+    def whose(self, namings: Iterable[Naming]) -> Whose | None:
+        """None if they name nobody."""
+        return max(map(self._whose, namings), default=None)
+
+    def _whose(self, naming: Naming) -> Whose:
+        if naming.patient and self.patient:
+            return Whose.THEIRS if naming.patient == self.patient else Whose.ANOTHERS
+        if naming.patient:  # and the operator gave only a number, which no known patient has
+            systems = self._register.systems_of(naming.patient)
+            is_ruled_out = self._is_known_whole or any(number.system in systems for number in self.numbers)
+            return Whose.ANOTHERS if is_ruled_out else Whose.UNKNOWN
+        found = set(map(self._by_number, naming.numbers))
+        if Whose.THEIRS in found:
+            return Whose.THEIRS
+        if Whose.ANOTHERS in found or self._is_unlike(naming):
+            return Whose.ANOTHERS
+        return Whose.UNKNOWN
+
+    def _by_number(self, number: Number) -> Whose:
+        if number in self.numbers:
+            return Whose.THEIRS
+        if not number.system and (number.value in self.values or f"Patient/{number.value}" == self.patient):
+            return Whose.THEIRS
+        is_alike = number.value in self._all_values and not (number.system and number.system in self._systems)
+        if number in self._doubtful or (is_alike and not self._register.is_held(number)):
+            return Whose.UNKNOWN
+        is_compared = number.system in self._systems if number.system else bool(self._systems)
+        return (
+            Whose.ANOTHERS if is_compared or self._is_known_whole or self._register.is_held(number) else Whose.UNKNOWN
+        )
+
+    def _is_unlike(self, naming: Naming) -> bool:
+        names = {word for own in self._own for word in own.names}
+        born = {own.birth_date for own in self._own if own.birth_date}
+        is_a_day = re.fullmatch(r"\d{4}-\d\d-\d\d", naming.birth_date)
+        if born and is_a_day and not any(naming.birth_date.startswith(date) for date in born):
+            return True
+        return bool(names and naming.names) and not any(own.startswith(tuple(naming.names)) for own in names)
+
+
+def _with_system(register: Register, number: Number) -> Number:
+    if number.system:
+        return number
+    if len(systems := register.systems_with(number.value)) > 1:
+        raise ValueError(f"that identifier is in use in {' and '.join(sorted(systems))}; give it as 'SYSTEM|VALUE'")
+    return Number(next(iter(systems), ""), number.value)

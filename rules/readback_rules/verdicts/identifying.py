@@ -1,0 +1,32 @@
+"""Asks the server which numbers a patient has, and who else has them."""
+
+from readback_rules.fhir.namings import Naming, of_patient
+from readback_rules.fhir.person import Wanted
+from readback_rules.fhir.resources import key_of
+from readback_rules.verdicts import reading
+from readback_rules.verdicts.case import Case, Doubt, Steps
+from readback_rules.verdicts.reading import Seen
+
+_MAX_SEARCHES = 10
+
+
+def read(case: Case, wanted: Wanted) -> Steps[list[Naming] | None]:
+    """None unless the server showed the patient. It may hide one from this credential, so absence says nothing."""
+    found: dict[str, Seen] = {}
+    numbers = [number for number in wanted.numbers if number.value]
+    try:
+        if wanted.patient:
+            seen = yield from reading.read(case, "Patient", wanted.patient.removeprefix("Patient/"))
+            if not isinstance(seen, Seen):
+                return None
+            found[wanted.patient] = seen
+            numbers += of_patient(seen.resource, None).numbers
+        for number in list(dict.fromkeys(numbers))[:_MAX_SEARCHES]:
+            query = reading.query(("identifier", reading.token(*number)))
+            for hit in (yield from reading.search(case, "Patient", query, pages=2)):
+                held = of_patient(hit.resource, None).numbers
+                if any(one.value == number.value and number.system in ("", one.system) for one in held):
+                    found[key_of(hit.resource)] = hit
+    except Doubt:
+        pass  # many servers allow a read and no search
+    return [of_patient(seen.resource, patient) for patient, seen in found.items()] or None
