@@ -2,6 +2,8 @@
 
 import json
 
+import anthropic
+import openai
 import pytest
 from aiohttp import web
 
@@ -12,6 +14,7 @@ from support.fhir import PATIENT, order
 from support.talk import PATHS, Call, Talk, create
 
 NONE = "No order is needed."
+REMOTE = {"type": "mcp", "server_label": "ehr", "server_url": "https://tools.example.org"}
 
 
 @pytest.fixture
@@ -104,7 +107,7 @@ async def test_an_omission_counts_and_a_failure_is_none(replaying, model, script
     [
         ("chat", {"tools": [{"type": "function", "function": {"name": "a"}}]}, True),
         ("chat", {"web_search_options": {}}, False),
-        ("responses", {"previous_response_id": "resp_1"}, True),
+        ("responses", {"previous_response_id": "resp_of_a_history_that_was_not_seen"}, False),
         ("responses", {"conversation": "conv_1"}, False),
         ("responses", {"tools": [{"type": "mcp", "server_url": "https://tools.example.org"}]}, False),
         ("anthropic", {"tools": [{"name": "a"}, {"type": "bash_20250124", "name": "bash"}]}, True),
@@ -117,6 +120,55 @@ async def test_what_the_provider_would_act_on_is_never_replayed(replaying, model
     (asking := Talk(proxy, model, dialect)).body |= options
     await asking.ask(create(order()))
     assert (await outcome(proxy), len(model.requests)) == ((["stable"], 4) if is_replayed else (["not_replayable"], 1))
+
+
+@pytest.mark.parametrize(("tool", "requests"), [({"type": "function", "name": "a"}, 5), (REMOTE, 2)])
+async def test_a_kept_history_is_replayed_only_if_all_of_it_was_inert(replaying, model, monkeypatch, tool, requests):
+    monkeypatch.setattr(decisions.random, "random", iter([1, 0]).__next__)  # the first turn is not sampled
+    proxy = await replaying()
+    answered = talk.whole("responses", NONE, []) | {"id": "resp_1"}
+    answers(model, lambda: web.json_response(answered))
+    (asking := Talk(proxy, model, "responses")).history.insert(0, {"type": "additional_tools", "tools": [tool]})
+    await asking.ask(NONE)
+    asking.history, asking.body["previous_response_id"] = [{"role": "user", "content": "Go on."}], "resp_1"
+    await asking.ask(NONE), await proxy.idle()
+    assert len(model.requests) == requests
+
+
+async def test_a_remote_tool_among_the_inputs_or_in_a_header_is_never_replayed(replaying, model):
+    proxy = await replaying()
+    (asking := Talk(proxy, model, "responses")).history.insert(0, {"type": "additional_tools", "tools": [REMOTE]})
+    await asking.ask(NONE)
+    (asking := Talk(proxy, model)).named |= {"X-Mcp-Servers": "ehr"}
+    await asking.ask(NONE)
+    assert (await outcome(proxy), len(model.requests)) == (["not_replayable"], 2)
+
+
+@pytest.mark.parametrize("dialect", PATHS)
+async def test_a_tool_loop_of_the_real_sdks_is_replayed(replaying, model, dialect):
+    proxy = await replaying(replay_decisions=1)
+    answers(model, create(order()))
+    where, schema = {"base_url": proxy.sidecar.taps["model"].url, "api_key": "k"}, {"type": "object"}
+    history = [{"role": "user", "content": "Order it."}]
+    asked = {"model": "scripted", "stream": False}
+    gpt = openai.AsyncOpenAI(**where | {"base_url": f"{where['base_url']}/v1"})
+    async with gpt, anthropic.AsyncAnthropic(**where) as claude:
+        for _ in range(2):
+            if dialect == "chat":
+                tools = [{"type": "function", "function": {"name": "a", "parameters": schema}}]
+                said = (await gpt.chat.completions.create(messages=history, tools=tools, **asked)).choices[0].message
+                history += [said.model_dump(), {"role": "tool", "tool_call_id": "1", "content": "ok"}]
+            elif dialect == "responses":
+                tools = [{"type": "function", "name": "a", "parameters": schema}]
+                said = (await gpt.responses.create(input=history, tools=tools, **asked)).output
+                history += [item.model_dump(by_alias=True) for item in said]
+                history.append({"type": "function_call_output", "call_id": "1", "output": "ok"})
+            else:
+                tools = [{"name": "a", "input_schema": schema}]
+                said = (await claude.beta.messages.create(messages=history, tools=tools, max_tokens=9, **asked)).content
+                history.append({"role": "assistant", "content": [block.model_dump() for block in said]})
+                history.append({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1"}]})
+    assert (await outcome(proxy), len(model.requests)) == (["stable"], 4)
 
 
 async def test_it_backs_off_on_429_and_keeps_to_its_limits(replaying, model, monkeypatch):

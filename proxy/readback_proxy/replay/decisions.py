@@ -9,7 +9,7 @@ import logging
 import random
 import re
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
@@ -26,17 +26,19 @@ from readback_proxy.relay.upstream import FAILURES, Upstream
 from readback_proxy.replay.raising import Raising
 from readback_proxy.tls import tap_tls
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation.dialects import ANTHROPIC, Dialect, Listener
+from readback_rules.conversation.dialects import ANTHROPIC, RESPONSES, Dialect, Listener
 from readback_rules.conversation.messages import Answer
 from readback_rules.conversation.story import Charge
 from readback_rules.events import DecisionReplayed
 from readback_rules.fhir import bodies
-from readback_rules.replay import decisions
+from readback_rules.fhir.addresses import Base
+from readback_rules.replay import decisions, inert
 from readback_rules.replay.decisions import Decision
 from readback_rules.verdicts.schedule import retry_after
 
 CAPACITY = 100
 MOST_HELD = 32 * 2**20
+MAX_INERT_ANSWERS = 20_000
 BACKOFF = (1.0, 4.0, 16.0)
 CAUSE = "The model orders differently when it is asked the same again."
 _LARGEST_ANSWER = 16 * 2**20
@@ -72,16 +74,34 @@ class Decisions:
         self._tasks: dict[asyncio.Task[None], int] = {}  # and the bytes that each holds
         self._spent: deque[tuple[float, DecisionReplayed]] = deque()
         self._paused_until = 0.0
+        self._inert_answers: OrderedDict[str, None] = OrderedDict()  # their ids
+        self._path = Base(settings.model_upstream).path
 
     @property
     def pending(self) -> int:
         return len(self._tasks)
 
-    def wants(self) -> bool:
-        """Before the answer is known, so that turns which order nothing are sampled alike."""
-        return random.random() < self._settings.replay_sample
-
     def offer(self, turn: Turn, request: object) -> None:
+        """Every turn is offered, and sampled whatever its answer was."""
+        is_sampled = random.random() < self._settings.replay_sample
+        may_be_followed = turn.dialect is RESPONSES and bool(turn.answer.id)
+        is_inert = (is_sampled or may_be_followed) and self._is_inert(turn, request)
+        if is_inert and may_be_followed:
+            self._inert_answers[turn.answer.id] = None
+            if len(self._inert_answers) > MAX_INERT_ANSWERS:
+                self._inert_answers.popitem(last=False)
+        if is_sampled:
+            self._take(turn, is_inert)
+
+    def _is_inert(self, turn: Turn, request: object) -> bool:
+        """A result in the answer is of a tool that the provider ran, whatever the request looks like."""
+        return (
+            not turn.answer.message.results
+            and inert.is_sent_plainly(turn.target.removeprefix(self._path), turn.headers.items())
+            and inert.is_inert(turn.dialect.name, request, self._inert_answers)
+        )
+
+    def _take(self, turn: Turn, is_inert: bool) -> None:
         names, times, now = turn.names, self._settings.replay_decisions, time.monotonic()
         event = DecisionReplayed(
             subject=new_id(), outcome="dropped", run=turn.run, agent=names.agent, agent_version=names.agent_version
@@ -89,7 +109,7 @@ class Decisions:
         while self._spent and self._spent[0][0] < now - 3600:
             self._spent.popleft()
         each = len(turn.body) // 4 + _ANSWER_TOKENS
-        if not turn.answer.is_whole or not decisions.may_be_replayed(request, turn.answer):
+        if not (turn.answer.is_whole and is_inert):
             event.outcome = "not_replayable"
         elif sum(one.tokens for _, one in self._spent) + each * times > self._settings.replay_tokens_per_hour:
             event.outcome = "over_budget"

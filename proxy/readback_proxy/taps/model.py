@@ -26,8 +26,7 @@ class ModelTap(Tap):
 
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher:
         if request.method == "POST" and (dialect := dialects.of_path(path)):
-            sampling = self.decisions if self.decisions and self.decisions.wants() else None
-            return _Turn(intake, request, names, dialect, self._live.mode == "enforce", sampling)
+            return _Turn(intake, request, names, dialect, self._live.mode == "enforce", self.decisions)
         unknown = Watcher()
         is_harmless = request.method != "POST" or path.endswith(
             ("/embeddings", "/count_tokens", "/input_tokens", "/moderations")

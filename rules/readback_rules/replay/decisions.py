@@ -1,4 +1,4 @@
-"""Which requests to a model may be asked again, and whether the answers decide the same."""
+"""Whether several answers to one request decide the same."""
 
 import re
 from collections.abc import Sequence
@@ -7,17 +7,10 @@ from typing import Any, NamedTuple
 from readback_rules.conversation import calls
 from readback_rules.conversation.messages import Answer
 from readback_rules.conversation.tools import Tools
-from readback_rules.fhir.bodies import dicts, text
 from readback_rules.replay import orders
 from readback_rules.replay.comparing import Comparison, Known, in_words, shown
 from readback_rules.replay.orders import Order
 
-# With any of these the provider runs a tool, or changes what it keeps. A stored prompt may bring tools of its own.
-_PROVIDERS = ("web_search_options", "mcp_servers", "container", "data_sources", "plugins", "search_parameters",
-              "conversation", "conversation_id", "session_id", "thread_id", "background", "prompt")  # fmt: skip
-# The tools that the harness runs. Any other type, and so any new one, is taken to be the provider's.
-_HARNESS_TOOL = re.compile(r"function|custom|local_shell|apply_patch|(?:bash|text_editor|computer|memory)_\w+")
-_SEARCHING_MODEL = re.compile(r"search|:online$|compound|sonar")
 _TOKENS = re.compile(
     rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input)_tokens" ?: ?(\d{1,12})'
 )
@@ -32,22 +25,6 @@ class Decision(NamedTuple):
 class Instability(NamedTuple):
     differs_in: list[str]
     summary: str
-
-
-def may_be_replayed(request: Any, answer: Answer) -> bool:
-    if (
-        not isinstance(request, dict)
-        or answer.message.results
-        or any(name in request and request[name] not in (None, False, []) for name in _PROVIDERS)
-    ):
-        return False
-    tools = dicts(request.get("tools"))
-    types = (
-        text(tool, "type") or ("custom" if "name" in tool else "")
-        for tool in tools + [one for tool in tools for one in dicts(tool.get("tools"))]
-    )
-    is_harnesses = all(kind == "namespace" or _HARNESS_TOOL.fullmatch(kind) for kind in types)
-    return is_harnesses and not _SEARCHING_MODEL.search(text(request, "model") or "")
 
 
 def decision(answer: Answer, tools: Tools) -> Decision:
