@@ -57,6 +57,18 @@ async def test_a_ledger_of_this_format_opens_whole_and_can_be_added_to(fixture, 
         assert await proxy.verdicts() == [*(write["verdict"] for write in expected["writes"]), "confirmed"]
 
 
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("format-*")), ids=lambda path: path.name)
+async def test_an_erasure_finds_a_patient_in_a_ledger_of_this_format(fixture, folder):
+    folder.mkdir()
+    with contextlib.closing(sqlite3.connect(folder / schema.FILE)) as db:
+        db.executescript((fixture / "ledger.sql").read_text())
+    flags = ("--data-dir", folder, "--encryption-key-file", KEY)
+    await readback("ledger", "rebuild", *flags)
+    writes = json.loads((fixture / "expected.json").read_text())["writes"]
+    found = (await readback("ledger", "erase", "ada-quill", "--dry-run", "--json", *flags)).json
+    assert (found["writes"], found["unattributed"]) == (sum(one["patient"] == "Patient/ada-quill" for one in writes), 0)
+
+
 async def make(folder):
     why = {"by": "night pharmacist", "reason": "called the ward"}
     async with ehr_server() as ehr:

@@ -27,6 +27,7 @@ SECRETS = [
     "https://app.example/back#access_token=HUSH&state=1",
     "https://ehr.example/fhir/Task/1;jsessionid=HUSH",
     "Task;jsessionid=HUSH/1?_format=json",
+    "Task;jsessionid=HUSH==",
     "Patient?family=O'Brien&zorp=HUSH",
     "Patient?identifier=a|1;jsessionid=HUSH",
     "Patient?general-practitioner.zorp=HUSH",
@@ -75,6 +76,10 @@ def test_a_secret_is_cut_and_the_body_stays_well_formed(url, form):
 )
 def test_a_secret_is_cut_from_an_untidy_address(body):
     assert b"HUSH" not in links.cut(body)
+
+
+def test_a_backslash_escapes_nothing_in_xml():
+    assert links.cut(b'<a><url value="/a?sig=HUSH\\"/></a>') == b'<a><url value="/a?sig=redacted"/></a>'
 
 
 def test_a_secret_is_cut_from_utf_16_and_from_a_wrapped_patch():

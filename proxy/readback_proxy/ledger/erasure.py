@@ -56,7 +56,9 @@ def traces(reader: Reader, wanted: Wanted) -> Traces:
             reviews |= all_of_it & named
         elif all_of_it & named or not filed:
             subjects |= all_of_it - (filed - named)
-            its_writes = {event.subject for event in found if isinstance(event, events.Intended | events.Judged)}
+            its_writes = {
+                one.subject for one in found if isinstance(one, events.Intended | events.Judged) and one.detail
+            }
             writes |= its_writes & subjects
             of_others |= {write for write in (filed & its_writes & subjects) - own if whose.get(write) != Whose.UNKNOWN}
     unattributed = sorted(write for write, its in whose.items() if its is Whose.UNKNOWN and write not in subjects)

@@ -141,6 +141,8 @@ class _Comparison:
             is_unresolved = stored in self.references.resolved
             return self.references.same(sent, stored) or (not is_unresolved and _same_once_cut(sent, stored))
         if urls.is_cut(sent) or urls.is_cut(stored):  # one of them is the ledger's copy
+            if _same_once_cut(sent, stored):
+                return True
             sent, stored = links.without_parameters(sent), links.without_parameters(stored)
         if name == "div":  # servers reserialise XHTML
             return _letters(sent) == _letters(stored)

@@ -33,7 +33,8 @@ _BEFORE = re.compile(rb"""(?:(?![nrt]\\)[^\s"'<>(])*+""")  # matched backwards, 
 _WORD = re.compile(
     rb"""(?:[^\s"'<>\\&]++|&(?!quot;|apos;|lt;|gt;|#3[49];)|'(?=\w)|\\++(?:/|u(?!00(?:[01].|2[027]|3[cCeE]))\w{4}))*+"""
 )
-_IN_QUOTES = {b'"': re.compile(rb'(?:[^"\\\n]++|\\.)*+'), b"'": re.compile(rb"[^'\n]*+")}
+_IN_JSON = re.compile(rb'(?:[^"\\\n]++|\\.)*+')
+_IN_XML = {b'"': re.compile(rb'[^"\n]*+'), b"'": re.compile(rb"[^'\n]*+")}
 _AND = re.compile(r"(?:&|\\+u0026)(?:amp;|#0*38;|#x26;)+|\\+u0026")
 _ESCAPED = re.compile(r"\\+u003([dDfF])|&#x3([dDfF]);|&#6([13]);")
 _PLACE = re.compile(r"(?:https?:)?\\*/|.*?:\\*/\\*/|([A-Z][A-Za-z]+)(?:[;#]|\\*/)")
@@ -68,9 +69,11 @@ def _cut_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes
             continue
         before = b"" if is_condition else body[max(position - _LONGEST_PATH, end) : position][::-1]
         start = position - _length(_BEFORE, before, 0)
-        field = _FIELD.search(body, max(start - 40, 0), start) if body[start - 1 : start] in _IN_QUOTES else None
+        quote = body[start - 1 : start]
+        field = _FIELD.search(body, max(start - 40, 0), start) if quote in _IN_XML else None
         is_whole = field is not None and (is_condition or field[1] in _ADDRESSES)
-        end = position + _length(_IN_QUOTES[body[start - 1 : start]] if is_whole else _WORD, body, position)
+        in_quotes = _IN_XML[quote] if field and b"=" in field[0] else _IN_JSON
+        end = position + _length(in_quotes if is_whole else _WORD, body, position)
         word = body[start:end] if is_whole else body[start:end].rstrip(b".,:)]}")
         if not (field and field[1] in spared) and (kept := _cut_word(word, is_condition)) != word:
             pieces += body[copied:start], kept

@@ -32,7 +32,7 @@ _AUTHORITY = re.compile(r"(?:[a-zA-Z][\w+.-]*+:)?\\*/\\*/[^/\\]*")
 _PATH_PARAMETER = re.compile(r";([\w.~%-]+=[^;/\\]*)")
 _NAME = re.compile(r"[\w.:%$\[\]-]{1,60}")
 _NESTED = re.compile(r"[?;#&]([\w.:-]+)=")
-_WAS_CUT = re.compile(rf"[=?&]{REDACTED}\b|/{REDACTED}@")
+_WAS_CUT = re.compile(rf"[=?&;#]{REDACTED}\b|/{REDACTED}@")
 
 
 def cut(url: str, may_search: bool = True) -> str:
