@@ -160,6 +160,7 @@ class NamingDetail(Detail, kw_only=True):
 class ReadDetail(NamingDetail, kw_only=True):
     run: str | None = None
     task: str | None = None
+    numbers: dict[str, tuple[str, ...]] = {}  # of a Patient that was read: `SYSTEM|DIGEST` for each identifier
 
 
 class ReadRelayed(Event, kw_only=True):

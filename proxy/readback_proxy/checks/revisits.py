@@ -70,6 +70,7 @@ class Revisits:
             erasures = self._ledger.erasures
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
+            self._ledger.uncut.restore(entries)
             caller = caller or self._plans.credential(name)
             if exchange := restoring.restored(self._checker, entries, self._live.settle("observe"), caller):
                 exchange.erasures = erasures

@@ -25,9 +25,10 @@ from typing import TypeVar
 from readback_proxy.aside import HUGE
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import damage
-from readback_proxy.ledger.chain import Sealed, salted
+from readback_proxy.ledger.chain import Sealed, as_blob
 from readback_proxy.ledger.jumps import Jumps
 from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.uncut import Uncut
 from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelayed, Reviewed
 
 RIDE_ALONG = 0.025
@@ -65,6 +66,7 @@ class Ledger:
         self._reported = 0  # how many of them
         self._held = 0
         self.jumps = Jumps()
+        self.uncut = Uncut()
         self._gap: Lost | None = None  # for dropped events, until there is room for it
         self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
         self._timer: asyncio.Handle | None = None
@@ -112,11 +114,13 @@ class Ledger:
         """Spare the event loop the hashing of a huge body, whose event is about to be appended."""
         if body and len(body) >= HUGE:
             ahead = self._chain.ahead
-            ahead[id(body)] = await asyncio.to_thread(salted, body)
+            ahead[id(body)] = await asyncio.to_thread(as_blob, body)
             self._loop.call_later(self._patience, ahead.pop, id(body), None)  # in case it never is
 
     def _hold(self, event: Event, now: float) -> None:
         self._waiting.append(sealed := self._chain.seal(event, now))
+        if sealed.is_cut and sealed.entry:
+            self.uncut.keep(sealed.entry, sealed.size)
         self._held += sealed.size + _OVERHEAD
 
     def by_the_present_clock(self, entries: list[Entry]) -> list[Entry]:

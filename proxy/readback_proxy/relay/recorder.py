@@ -50,9 +50,10 @@ class Recorder:
         self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
         self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
 
-    @property
-    def keep_of_reads(self) -> int:
-        return LARGEST_READ if self._mirrors_reads or self._live.needs.keeps_reads else 0
+    def keep_of_read(self, route: list[str]) -> int:
+        if self._mirrors_reads or self._live.needs.keeps_reads:
+            return LARGEST_READ
+        return LARGE if route[:1] == ["Patient"] else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
         status = delivery.status or 0
@@ -61,6 +62,8 @@ class Recorder:
         read = recording.read(arrival, route, query, status, self._live.agents)
         if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
+        if read.resource_type == "Patient" and status == 200:
+            recording.note_numbers(read, delivery)
         self._ledger.append(read)
         if status not in _NOT_SIGNED_IN:
             patients = read.detail.patients if read.detail else ()
@@ -73,11 +76,13 @@ class Recorder:
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
-        credential = Credential.of_caller(arrival.headers, arrival.target)
+        credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
         requested = recording.requested(arrival, credential, self._checker.base.url, self._live.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
+        if "Content-Encoding" in arrival.headers:
+            await aside(size, lambda: recording.cut_if_compressed(requested))
         await self._ledger.room()
         await self._ledger.digest_ahead(requested.body)
         if mode == "enforce":

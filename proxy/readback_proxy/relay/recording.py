@@ -1,10 +1,15 @@
-"""What the ledger keeps of the requests and answers that cross the relay. It never keeps a credential."""
+"""What the ledger keeps of the requests and answers that cross the relay. It never keeps a credential.
+
+Only listed headers are kept. The ledger itself cuts the links in all that it stores, so that checks have them whole.
+"""
 
 import contextlib
+import gzip
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from readback_proxy.credentials.caller import Credential, redacted
+from readback_proxy.aside import LARGE
+from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import caller_of
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.relay import naming
@@ -12,7 +17,9 @@ from readback_proxy.relay.delivery import Delivery
 from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.headers import storable
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
-from readback_rules.fhir import bodies, types
+from readback_rules.fhir import bodies, formats, links, types, urls
+from readback_rules.fhir.namings import Number
+from readback_rules.fhir.resources import entries_of, identifiers, patient_of
 from readback_rules.labels import Agents
 from readback_rules.risks import inputs
 
@@ -22,11 +29,14 @@ ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-
 
 
 def kept_headers(headers: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
-    return {name: redacted(storable(value)) for name in names if (value := headers.get(name)) is not None}
+    return {name: storable(value) for name in names if (value := headers.get(name)) is not None}
 
 
 def requested(arrival: Arrival, credential: Credential, upstream: str, agents: Agents) -> Requested:
     names = naming.names_of(arrival.request.headers, arrival.prefix, agents)
+    target = storable(arrival.target)
+    if "?" in target and arrival.request.method == "POST":  # its query is no condition, so no check needs it
+        target = urls.cut(target, may_search=False)
     return Requested(
         subject=new_id(),
         method=arrival.request.method,
@@ -37,7 +47,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, agents: A
         detail=RequestDetail(
             upstream=upstream,
             proxy=arrival.links.home,
-            target=redacted(storable(arrival.target)),
+            target=target,
             headers=kept_headers(arrival.headers, REQUEST_HEADERS),
             run=names.run,
             task=names.task,
@@ -48,11 +58,21 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, agents: A
     )
 
 
+def cut_if_compressed(requested: Requested) -> None:
+    """The ledger cannot see into a compressed body. Call this once the writes have been read from it."""
+    headers = requested.detail.headers if requested.detail else {}
+    if requested.body and (coding := headers.get("content-encoding")):
+        with contextlib.suppress(bodies.Unreadable):
+            plain = bodies.decompress(requested.body, coding)
+            if (kept := links.cut(plain)) is not plain:
+                requested.body, headers["content-encoding"] = gzip.compress(kept, 1, mtime=0), "gzip"
+
+
 def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
     body = b"".join(delivery.kept)
     with contextlib.suppress(bodies.Unreadable):
         body = bodies.decompress(body, delivery.headers.get("Content-Encoding", ""))
-    return credential.scrubbed(body) or None
+    return credential.scrubbed(body, is_refusal=(delivery.status or 0) >= 400) or None
 
 
 def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:
@@ -79,6 +99,20 @@ def read(arrival: Arrival, route: list[str], query: str, status: int, agents: Ag
         names = naming.names_of(arrival.request.headers, arrival.prefix, agents)
         read.agent, read.agent_version, detail.unlisted = names.agent, names.agent_version, names.unlisted
     return read
+
+
+def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
+    """If a read showed one patient, note which identifiers are theirs. Erasure needs that for orders with no id."""
+    try:
+        body = bodies.decompress(b"".join(delivery.kept), delivery.headers.get("Content-Encoding", ""), LARGE)
+        content = formats.parse(body) if len(body) < LARGE and b"identifier" in body else None
+    except bodies.Unreadable:
+        return
+    shown = [one for whole in bodies.dicts(content) for one in (whole, *entries_of(whole))]
+    people = [one for one in shown if one.get("resourceType") == "Patient"]
+    if len(people) == 1 and (patient := patient_of(people[0])):
+        read.detail = read.detail or ReadDetail()
+        read.detail.numbers = {patient: tuple(Number(*one).sealed(patient) for one in identifiers(people[0]))}
 
 
 def patients_of(route: list[str], query: str) -> tuple[tuple[str, ...], list[str]]:
