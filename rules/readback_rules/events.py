@@ -595,7 +595,13 @@ class Raised(Event, kw_only=True):
     repeats: str | None = None  # the finding of an earlier link, to which this one is attached
     agent: str = ""
     agent_version: str = ""
+    is_of_rule: bool = False  # that could not be judged; `write` is then the finding's own id
     detail: FindingDetail | None = None
+
+    @property
+    def is_filed_by_name(self) -> bool:
+        """Under its run's name, since it belongs to no conversation."""
+        return self.kind in OF_NO_CONVERSATION or self.is_of_rule
 
 
 class ReasonDetail(Detail, kw_only=True):

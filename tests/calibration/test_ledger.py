@@ -110,6 +110,16 @@ async def test_an_outcome_of_ones_own_is_found_by_fhirpath_and_an_unread_chart_g
     )
 
 
+async def test_a_condition_that_never_ends_leaves_the_chart_unread(proxy, ehr, folder):
+    await predict(proxy, "a", 20, "shock", encounter={"reference": "Encounter/stay-a"})
+    await proxy.idle()
+    admit(ehr, "a", "home")
+    ehr.seed({"resourceType": "Condition", "id": "a", "subject": {"reference": "Patient/a"}})
+    own = ("--outcome", "shock", "--type", "Condition", "--where", "1.repeat($this + 1).exists()")
+    found = await readback("outcomes", "find", *own, "--data-dir", folder, "--upstream", ehr.base, "--json")
+    assert (found.code, found.json["unreadable"]) == (2, {"--where needed too much time or memory on a Condition": 1})
+
+
 async def test_imported_outcomes_are_kept_once_and_only_for_those_with_a_prediction(proxy, folder, tmp_path):
     for patient in "abc":
         await predict(proxy, patient, 0.5, encounter={"reference": "Encounter/e"})

@@ -11,6 +11,7 @@ import yaml
 from readback_proxy import loading
 from readback_proxy.errors import Problem
 from readback_proxy.workflows import pack_files
+from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.fhir import doses, spelling
 from readback_rules.fhir.fhirpath import Expression, strings
 from readback_rules.workflows import grading, judging, packs, steps
@@ -196,6 +197,6 @@ def test_the_grader_takes_no_lab_for_another_patient():
         lab("2823-3", occurrenceDateTime="2026", subject={"reference": "Patient/b"}),
     )
     [grade] = grading.as_a_grader(
-        *pack_files.read(["potassium"]), [steps.of_resource("stored", one, "create") for one in written]
+        *pack_files.read(["potassium"]), [steps.of_resource("stored", one, "create") for one in written], time_limit
     )
     assert grade.standings["follow-up-lab"] == "broken"

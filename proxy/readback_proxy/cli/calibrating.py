@@ -199,7 +199,8 @@ def _definition(
         )
     if resource_type not in RESOURCE_TYPES:
         raise Problem(f"--type: {resource_type!r} is no FHIR resource type; write it as in Condition")
-    from readback_rules.fhir.fhirpath import Expression, Unworkable
+    from readback_proxy.workflows.time_limit import time_limit
+    from readback_rules.fhir.fhirpath import Expression, Overrun, Unworkable
 
     try:
         expression = Expression(where, ("encounter",))
@@ -208,7 +209,10 @@ def _definition(
 
     def holds(resource: "Resource", encounter: "Resource | None") -> bool:
         try:
-            return expression.holds(resource, encounter=encounter or [])
+            with time_limit("--where"):
+                return expression.holds(resource, encounter=encounter or [])
+        except Overrun as error:
+            raise Doubt(f"--where needed too much time or memory on a {resource_type}") from error
         except Unworkable as error:
             raise Doubt(f"--where could not be evaluated on a {resource_type}") from error
 

@@ -42,15 +42,16 @@ def check(chosen: tuple[str, ...], as_json: bool) -> None:
 def test(chosen: tuple[str, ...], as_json: bool) -> int:
     """Hold each rule to its examples. With no PACK, those of the shipped packs."""
     from readback_proxy.workflows import pack_files
+    from readback_proxy.workflows.time_limit import time_limit
     from readback_rules.workflows import judging, steps
 
-    named = [(f"{p.pack}/{r.id}", r) for p in pack_files.read(chosen or pack_files.shipped()) for r in p.rules]
+    named = [(p.name_of(r), r) for p in pack_files.read(chosen or pack_files.shipped()) for r in p.rules]
     results = [
         {"rule": name, "example": number, "expected": example.expect, "got": judging.standing(found)}
         | {"why": next((one.why for one in found if one.why), None)}
         for name, rule in named
         for number, example in enumerate(rule.examples, 1)
-        for found in [judging.judge(rule, steps.of_example(example))]
+        for found in [judging.in_time(time_limit, name, rule, steps.of_example(example))]
     ]
     failed = [one for one in results if one["got"] != one["expected"]]
     untested = [name for name, rule in named if not rule.examples]
@@ -85,6 +86,9 @@ def dry_run(settings: Settings, chosen: tuple[str, ...], since: datetime | None,
         return print_json(report)
     rows = [(one["rule"], *(f"{one[name]:,}" for name in ("kept", "broken", "unknown"))) for one in report["rules"]]
     printing.show(printing.table_of(rows, "RULE", "KEPT", "BROKEN", "UNKNOWN"))
+    for one in report["rules"]:
+        for why, count in one["not_judged"].items():
+            click.echo(f"{one['rule']} was not judged in {count:,} of its unknown cases: {why}.")
     done = [
         (
             one["workflow"],

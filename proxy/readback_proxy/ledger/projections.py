@@ -8,7 +8,6 @@ from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
 from readback_proxy.ledger.database import Connection
 from readback_rules.events import (
-    OF_NO_CONVERSATION,
     UNSETTLED,
     Asked,
     Called,
@@ -116,7 +115,7 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
         elif isinstance(event, Raised):
             state = "suppressed" if event.suppressed_by else "open"
             facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
-            run = event.detail.run if event.detail and event.kind in OF_NO_CONVERSATION else None
+            run = event.detail.run if event.detail and event.is_filed_by_name else None
             rare.append(
                 (_RAISE, (entry.position, event.subject, *facts, index(run) if run else None, event.agent_version, day))
             )

@@ -171,7 +171,7 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
             dict.fromkeys(write for event in raised if event.kind != "drill" for write in _writes_of(event))
         ),
         "run_id": events.exchange_of(raised[0].write)
-        if raised[0].about is not None and raised[0].kind not in events.OF_NO_CONVERSATION
+        if raised[0].about is not None and not raised[0].is_filed_by_name
         else None,
         "repeats": raised[0].repeats,
         "state": state,

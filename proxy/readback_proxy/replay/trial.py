@@ -23,6 +23,7 @@ from readback_proxy.replay.overlay_store import Changes
 from readback_proxy.replay.tasks import Task
 from readback_proxy.runs.searches import Searches
 from readback_proxy.settings import Settings
+from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import RerunDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
@@ -143,9 +144,9 @@ class Trial:
         if pack.when and pack.when.task and not fnmatchcase(detail.task, pack.when.task):
             return
         for step in steps:
-            if wanted := references.wanted(pack.rules, step):
+            if wanted := await asyncio.to_thread(references.wanted, [pack], step, time_limit):
                 step.found = await Searches(self._base, self._reads).look_up(self._caller, wanted)
-        grades = grading.as_a_grader(pack, steps)
+        grades = await asyncio.to_thread(grading.as_a_grader, pack, steps, time_limit)
         detail.passed = grading.is_complete(*map(sum, zip(*(grade.counts for grade in grades), strict=True)))
         if detail.passed is None:
             unknown = next(one for grade in grades for one in grade.rulings if one.result.standing == "unknown")

@@ -9,6 +9,7 @@ from readback_proxy.ledger.episodes import Key
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.workflows import rulings
 from readback_proxy.workflows.needs import Needs
+from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import Judged, ReadDetail, ReadRelayed
 from readback_rules.stats import scorecards
 from readback_rules.workflows import grading
@@ -21,17 +22,19 @@ _EXAMPLES = 5  # of each rule
 def report(reader: Reader, packs: tuple[Pack, ...], start: int) -> dict[str, Any]:
     """This shape is public."""
     counts, shown = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[dict[str, Any]]](list)
-    tallies = defaultdict[str, Counter[str]](Counter)
+    tallies, unjudged = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
     for key, ruling in _rulings(reader, Needs(packs), start, tallies):
         counts[ruling.name][ruling.result.standing] += 1
+        unjudged[ruling.name].update([ruling.result.why] * ruling.result.is_capped)
         if ruling.result.standing == "broken" and len(shown[ruling.name]) < _EXAMPLES:
             step = ruling.result.step
             write = step.id if step and step.fate != "read" else None
             shown[ruling.name].append({"run": key.run, "write": write, "why": ruling.result.why})
-    names = [f"{pack.pack}/{rule.id}" for pack in packs for rule in pack.rules]
+    names = [pack.name_of(rule) for pack in packs for rule in pack.rules]
     return {
         "rules": [
             {"rule": name, **{one: counts[name][one] for one in ("kept", "broken", "unknown")}, "examples": shown[name]}
+            | {"not_judged": dict(unjudged[name])}
             for name in names
         ],
         "workflows": [
@@ -54,7 +57,7 @@ def _rulings(
         wanted = {name for name, event in judged.items() if needs.judges_write(event) or needs.judges_run(event)} - seen
         seen |= wanted
         for one in episodes.written(reader, wanted):
-            yield from ((one.key, ruling) for ruling in grading.of_write(needs.packs, one.step))
+            yield from ((one.key, ruling) for ruling in grading.of_write(needs.packs, [one.step], time_limit))
             runs[one.key] += [one.step.at] * needs.judges_run(judged[one.step.id])
         for entry in entries:
             if isinstance(detail := entry.event.detail, ReadDetail) and detail.run:

@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterable
 
 from readback_proxy.ledger import views
-from readback_proxy.ledger.episodes import Episode, Key
+from readback_proxy.ledger.episodes import MOST_STEPS, Episode, Key
 from readback_proxy.ledger.projections import DAY
 from readback_proxy.ledger.reader import Reader
+from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import UNSETTLED, Cleared, Event, Graded, Raised, ReasonDetail
 from readback_rules.findings import raising
 from readback_rules.findings.raising import Policy
@@ -17,10 +18,12 @@ from readback_rules.workflows.packs import Pack
 
 
 def of_episode(packs: Iterable[Pack], episode: Episode) -> tuple[list[Ruling], list[Grade]]:
-    """Of a run that is longer than what was read, a step that seems to be missing may not be."""
-    grades = list(grading.workflows(packs, episode.steps, episode.task)) if not episode.is_cut_short else []
-    rulings = [*grading.of_run(packs, episode.steps, episode.others), *(one for its in grades for one in its.rulings)]
-    return [one for one in rulings if not episode.is_cut_short or one.rule.limit or one.rule.repaired], grades
+    if episode.is_cut_short:
+        why = f"of a run with more than {MOST_STEPS} reads or writes, only the latest are read"
+        return grading.of_part_of_run(packs, episode.steps, episode.others, why, time_limit), []
+    grades = list(grading.workflows(packs, episode.steps, episode.task, time_limit))
+    rulings = grading.of_run(packs, episode.steps, episode.others, time_limit)
+    return [*rulings, *(one for its in grades for one in its.rulings)], grades
 
 
 def findings(
@@ -31,7 +34,9 @@ def findings(
     }
     states, found = reader.states(by_id) if by_id else {}, list[Event]()
     for finding, ruling in by_id.items():
-        if ruling.result.standing == "broken" and finding not in states:
+        if ruling.result.is_capped and finding not in states:
+            found.append(raising.for_unjudged(ruling, anchor, key.run, who, time.time(), policy))
+        elif ruling.result.standing == "broken" and finding not in states:
             found.append(
                 raising.for_ruling(ruling, anchor, key.run, who, time.time(), policy, _earlier(reader, ruling))
             )

@@ -26,6 +26,7 @@ from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.workflows import rulings
+from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import Closed, Entry, Event, Followed, FollowedDetail, Judged, ReadDetail, ReadRelayed
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.workflows import grading, references
@@ -182,13 +183,14 @@ class Watcher:
         needs, step = self._live.needs, written.step
         found = list[Event]()
         try:
-            if wanted := await asyncio.to_thread(references.wanted, needs.rules, step) if needs.looks_up else []:
+            if needs.looks_up and (wanted := await asyncio.to_thread(references.wanted, needs.packs, step, time_limit)):
                 step.found = await look_up(next(iter(step.patients), None), wanted)
                 found.append(Followed(subject=step.id, detail=FollowedDetail(patients=step.patients, found=step.found)))
 
             def judge() -> list[Event]:
-                ruled = grading.of_write(needs.packs, *episodes.with_a_broken_rule(self._reader, step), step)
-                news = [one for one in ruled if one.result.standing == "broken" or one.result.step is not step]
+                steps = [*episodes.with_a_broken_rule(self._reader, step), step]
+                ruled = grading.of_write(needs.packs, steps, time_limit)
+                news = [one for one in ruled if one.result.standing != "kept" or one.result.step is not step]
                 return rulings.findings(self._reader, news, step.id, written.key, written.who, self._live.policy)
 
             found += await asyncio.to_thread(judge)

@@ -6,12 +6,19 @@ here first.
 
 import functools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from typing import Any
 
 from readback_rules.fhir.bodies import Resource
 
 Node = dict[str, Any]
+Evaluator = Callable[[str, Resource, dict[str, Any]], list[Any]]
+# Given a rule's name, it sets `evaluator` to one that raises `Overrun` once that rule's time is up.
+TimeLimit = Callable[[str], AbstractContextManager[None]]
+
+evaluator: ContextVar[Evaluator | None] = ContextVar("evaluator", default=None)
 
 _OF_THE_CLOCK = ("now", "today", "timeOfDay")
 _WITH_A_PATTERN = ("matches", "replaceMatches")
@@ -22,6 +29,10 @@ _LONGEST = 4000
 
 class Unworkable(Exception):
     """An expression failed on a resource, as when it compares a list. The cause is left out, since it quotes data."""
+
+
+class Overrun(Exception):
+    """A rule's expressions need more time or memory than they may have."""
 
 
 class Expression:
@@ -42,11 +53,20 @@ class Expression:
         self.needs = frozenset(_needed(self.tree["children"][0]))  # strings without which it cannot hold
 
     def values(self, resource: Resource, **variables: Any) -> list[Any]:
+        """Raises `Unworkable`, and under a time limit `Overrun`."""
+        used = {name: value for name, value in variables.items() if name in self.text}
+        limited = evaluator.get()
+        return limited(self.text, resource, used) if limited else self.evaluate(resource, used)
+
+    def evaluate(self, resource: Resource, variables: dict[str, Any]) -> list[Any]:
+        """In this process, for as long as it takes."""
         from fhirpathpy import apply_parsed_path
         from fhirpathpy.models import models
 
         try:
             return list(apply_parsed_path(resource, self.tree, {"resource": resource} | variables, models["r4"]))
+        except (MemoryError, RecursionError):
+            raise
         except Exception:
             raise Unworkable from None
 

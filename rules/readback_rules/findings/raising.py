@@ -193,8 +193,28 @@ def for_ruling(
     return event
 
 
+def for_unjudged(
+    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """A limit kept the rule from being judged. This is not filed as the write's own, whose check would clear it."""
+    step, words = ruling.result.step, f"The rule {ruling.name} was not judged: {ruling.result.why}."
+    charge = Charge(
+        kind="unverifiable",
+        severity="warning",
+        layer="proxy",
+        summary=words,
+        resource=step.resource if step else {},
+        patient=ruling.patient,
+        writes=(step.id,) if step else (),
+    )
+    finding = replace(for_charge(charge, "", now, policy, words), id=ruling_id(ruling, anchor))
+    return replace(raised(finding, charge, finding.id, run, who, extends=False), is_of_rule=True)
+
+
 def ruling_id(ruling: Ruling, anchor: str) -> str:
     """It is the same when a run that went on is judged again."""
+    if ruling.result.is_capped:
+        return _id("f", "unjudged", ruling.name, ruling.first or anchor)
     limit, require = ruling.rule.limit, ruling.rule.require
     is_of_the_run = (limit and limit.requests) or (require and not require.for_each)
     step = None if is_of_the_run else ruling.result.step

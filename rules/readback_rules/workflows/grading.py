@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from readback_rules.workflows.judging import Result, judge, standing
+from readback_rules.fhir.fhirpath import Overrun, TimeLimit
+from readback_rules.workflows.judging import Result, capped, in_time, standing
 from readback_rules.workflows.packs import Pack, Rule, Standing
 from readback_rules.workflows.steps import Step
+
+_WHEN_OVERRAN = "the `when` of its pack needed more time or memory than a rule may have"
 
 
 class Ruling(NamedTuple):
@@ -18,7 +21,7 @@ class Ruling(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.pack.pack}/{self.rule.id}"
+        return self.pack.name_of(self.rule)
 
 
 class Grade(NamedTuple):
@@ -40,41 +43,66 @@ def is_complete(kept: int, broken: int, unknown: int) -> bool | None:
     return False if broken else None if unknown else True
 
 
-def of_write(packs: Iterable[Pack], *steps: Step) -> list[Ruling]:
-    """By the rules that need no more than one write, and are no workflow's steps. Earlier ones may be mended by it."""
+def of_write(packs: Iterable[Pack], steps: Sequence[Step], limit: TimeLimit) -> list[Ruling]:
+    """By the rules that need no more than one write, and are no workflow's steps. The last step is that write, and
+    the others are earlier ones that it may mend."""
     rules = ((pack, rule) for pack in packs if not pack.when for rule in pack.rules if rule.of_a_write)
-    return [_ruling(pack, rule, result) for pack, rule in rules for result in judge(rule, steps)]
+    return [one for pack, rule in rules for one in _rulings(pack, rule, steps, (), limit)]
 
 
-def of_run(packs: Iterable[Pack], steps: Sequence[Step], others: Sequence[Step] = ()) -> list[Ruling]:
+def of_run(packs: Iterable[Pack], steps: Sequence[Step], others: Sequence[Step], limit: TimeLimit) -> list[Ruling]:
     """By the other rules that are no workflow's steps."""
     rules = ((pack, rule) for pack in packs if not pack.when for rule in pack.rules if not rule.of_a_write)
-    return [_ruling(pack, rule, result) for pack, rule in rules for result in judge(rule, steps, others)]
+    return [one for pack, rule in rules for one in _rulings(pack, rule, steps, others, limit)]
 
 
-def workflows(packs: Iterable[Pack], steps: Sequence[Step], task: str | None) -> Iterator[Grade]:
+def of_part_of_run(
+    packs: Iterable[Pack], steps: Sequence[Step], others: Sequence[Step], why: str, limit: TimeLimit
+) -> list[Ruling]:
+    """Where only the latest steps were read, one that seems to be missing may not be. `why` says so."""
+    found = []
+    rules = ((pack, rule) for pack in packs for rule in pack.rules if pack.when or not rule.of_a_write)
+    for pack, rule in rules:
+        if not pack.when and (rule.limit or rule.repaired):
+            found += _rulings(pack, rule, steps, others, limit)
+        else:
+            found.append(_ruling(pack, rule, capped(steps, why)))
+    return found
+
+
+def workflows(packs: Iterable[Pack], steps: Sequence[Step], task: str | None, limit: TimeLimit) -> Iterator[Grade]:
     for pack in packs:
         if (when := pack.when) is None:
             continue
-        starts = [step for step in steps if when.names and _starts(step, pack)]
+        try:
+            with limit(pack.pack):
+                starts = [step for step in steps if when.names and _starts(step, pack)]
+        except Overrun:
+            rulings = [_ruling(pack, rule, capped(steps, _WHEN_OVERRAN)) for rule in pack.rules]
+            yield Grade(pack, None, {rule.id: "unknown" for rule in pack.rules}, rulings)
+            continue
         is_named = bool(when.task and task and fnmatchcase(task, when.task))
         if is_named and not starts:
             starts = [step for step in steps if step.fate != "read" and step.patients]
         for patient in dict.fromkeys(next(iter(step.patients), None) for step in starts) or [None] * is_named:
-            yield grade(pack, steps, patient)
+            yield _grade(pack, steps, patient, limit)
 
 
-def as_a_grader(pack: Pack, steps: Sequence[Step]) -> list[Grade]:
+def as_a_grader(pack: Pack, steps: Sequence[Step], limit: TimeLimit) -> list[Grade]:
     """The run is of this workflow, whether or not it began it."""
-    return list(workflows([pack], steps, None)) or [grade(pack, steps)]
+    return list(workflows([pack], steps, None, limit)) or [_grade(pack, steps, None, limit)]
 
 
-def grade(pack: Pack, steps: Sequence[Step], patient: str | None = None) -> Grade:
+def _grade(pack: Pack, steps: Sequence[Step], patient: str | None, limit: TimeLimit) -> Grade:
     own = [step for step in steps if patient is None or not step.patients or patient in step.patients]
-    results = [(rule, judge(rule, own)) for rule in pack.rules]
+    results = [(rule, in_time(limit, pack.name_of(rule), rule, own)) for rule in pack.rules]
     first = next((step.id for step in own if patient in step.patients), "")
     rulings = [_ruling(pack, rule, result, patient)._replace(first=first) for rule, its in results for result in its]
     return Grade(pack, patient, {rule.id: standing(its) for rule, its in results}, rulings)
+
+
+def _rulings(pack: Pack, rule: Rule, steps: Sequence[Step], others: Sequence[Step], limit: TimeLimit) -> list[Ruling]:
+    return [_ruling(pack, rule, result) for result in in_time(limit, pack.name_of(rule), rule, steps, others)]
 
 
 def _starts(step: Step, pack: Pack) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from readback_rules.fhir import doses
 from readback_rules.fhir.bodies import dicts, dump
 from readback_rules.fhir.elements import WITHDRAWN
-from readback_rules.fhir.fhirpath import Unworkable
+from readback_rules.fhir.fhirpath import Overrun, TimeLimit, Unworkable
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
@@ -18,12 +18,31 @@ from readback_rules.workflows.steps import Step
 
 _RANK: tuple[Standing, ...] = ("broken", "unknown", "kept", "idle")
 _UNREAD = "it rests on a write that could not be checked, a read that was not kept, or an expression that failed"
+OVERRAN = "it needed more time or memory than a rule may have"
+_TOO_MANY_REFERENCES = f"only {references.MOST} references of one write are looked up"
 
 
 class Result(NamedTuple):
     standing: Standing
     step: Step | None = None  # that it is about
     why: str = ""
+    is_capped: bool = False  # a limit of Readback's kept the rule from being judged, and `why` says which
+
+
+def capped(steps: Sequence[Step], why: str) -> Result:
+    """It is about the last write among these steps."""
+    return Result("unknown", next((step for step in reversed(steps) if step.fate != "read"), None), why, True)
+
+
+def in_time(
+    limit: TimeLimit, name: str, rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()
+) -> list[Result]:
+    """As `judge`, under the time limit of the rule with this name."""
+    try:
+        with limit(name):
+            return judge(rule, steps, others)
+    except Overrun:
+        return [capped(steps, OVERRAN)]
 
 
 def judge(rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()) -> list[Result]:
@@ -109,6 +128,12 @@ def _of_a_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Step
     own = {f"#{one.get('id')}" for one in dicts(step.resource.get("contained"))}
     leads = {name: step.found.get(name) or name in made | own or step.found.get(name) for name in wanted}
     missing = ", ".join(name for name, is_there in leads.items() if is_there is False)
+    if (
+        not missing
+        and len(step.found) >= references.MOST
+        and any(not leads[name] for name in leads.keys() - step.found)
+    ):
+        return capped([step], _TOO_MANY_REFERENCES)
     return _result(_all(*leads.values()), step, f"{step.words} refers to {missing}, which the record lacks", fits)
 
 

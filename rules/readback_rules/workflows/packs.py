@@ -142,6 +142,9 @@ class Pack(Part, frozen=True, kw_only=True):
     rules: Annotated[tuple[Rule, ...], Meta(min_length=1)]
     shared: Annotated[Any, Meta(description="A place for YAML anchors")] = None
 
+    def name_of(self, rule: Rule) -> str:
+        return f"{self.pack}/{rule.id}"
+
 
 def flaw_in_when(when: When) -> str | None:
     if when.task and not (when.names or when.where or when.action):

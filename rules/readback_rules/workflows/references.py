@@ -6,11 +6,11 @@ from typing import Any
 
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, text
-from readback_rules.fhir.fhirpath import Unworkable
+from readback_rules.fhir.fhirpath import Overrun, TimeLimit, Unworkable
 from readback_rules.fhir.references import References
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps
-from readback_rules.workflows.packs import Rule
+from readback_rules.workflows.packs import Pack, Rule
 from readback_rules.workflows.steps import Step
 
 MOST = 20  # of one write
@@ -24,11 +24,12 @@ def of_rule(rule: Rule, step: Step) -> list[str]:
     return [found for one in values if (found := one if isinstance(one, str) else text(one, "reference"))]
 
 
-def wanted(rules: Iterable[Rule], step: Step) -> list[str]:
+def wanted(packs: Iterable[Pack], step: Step, limit: TimeLimit) -> list[str]:
+    """A rule that fails or overruns here does so again when it is judged, which reports it."""
     found: list[str] = []
-    for rule in rules:
-        if (selector := rule.exists or rule.attachment) and step.fits(selector):
-            with contextlib.suppress(Unworkable):
+    for name, rule in {pack.name_of(one): one for pack in packs for one in pack.rules}.items():
+        with contextlib.suppress(Unworkable, Overrun), limit(name):
+            if (selector := rule.exists or rule.attachment) and step.fits(selector):
                 found += of_rule(rule, step)
     return list(dict.fromkeys(found))[:MOST]
 

@@ -1,0 +1,108 @@
+"""Gives each of a user's rules a limited time, in a place where it cannot stall a request.
+
+A regular expression that backtracks holds the interpreter's lock, so a thread would not do. FHIRPath is therefore
+evaluated in a child process, which starts when it is first needed. The default rule has none, and never starts it.
+
+The time is that of the CPU, so that a busy machine makes no rule overrun. A rule that has used it all up gets far less
+for a while: it is still judged where it is quick, and the other rules do not wait long behind it.
+"""
+
+import atexit
+import contextlib
+import logging
+import math
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
+from typing import Any
+
+from readback_rules.fhir import fhirpath
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.fhirpath import Overrun, Unworkable
+
+SECONDS = 2.0  # for one rule, on one write or one run
+SECONDS_AFTER_OVERRUN = 0.05
+_PROBATION = 60.0
+_TIMEOUT = 60.0  # by the clock, for a child that gets no CPU at all
+
+log = logging.getLogger("readback.rules")
+
+
+class _Child:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    def ask(self, *request: object) -> tuple[str, list[Any], float]:
+        with self._lock:
+            try:
+                connection = self._connection()
+                connection.send(request)
+                if not connection.poll(_TIMEOUT):
+                    raise TimeoutError
+                answer: tuple[str, list[Any], float] = connection.recv()
+            except (EOFError, OSError) as error:
+                log.warning("the process that evaluates FHIRPath gave no answer", extra={"error": type(error).__name__})
+                self.stop()
+                raise Overrun from None
+            return answer
+
+    def stop(self) -> None:
+        running, self._running = self._running, None
+        if running:
+            with running[0] as process, running[1]:
+                process.kill()
+
+    def _connection(self) -> Connection:
+        if self._running is None or self._running[0].poll() is not None:
+            self.stop()
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", f"{__package__}.evaluator", str(theirs.fileno())],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,  # FHIRPath's trace() prints patient data
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                    pass_fds=(theirs.fileno(),),
+                    start_new_session=True,  # Ctrl-C must not end it before the last rules are judged
+                )
+                self._running = process, Connection(ours.detach())
+        return self._running[1]
+
+
+_child = _Child()
+atexit.register(_child.stop)
+_overran_at: dict[str, float] = {}
+
+
+@contextlib.contextmanager
+def time_limit(name: str) -> Iterator[None]:
+    """All FHIRPath inside shares the time of the rule with this name. Evaluating it blocks, and may raise `Overrun`."""
+    is_on_probation = time.monotonic() - _overran_at.get(name, -math.inf) < _PROBATION
+    left = SECONDS_AFTER_OVERRUN if is_on_probation else SECONDS
+
+    def evaluate(text: str, resource: Resource, variables: dict[str, Any]) -> list[Any]:
+        nonlocal left
+        if left <= 0:
+            raise Overrun
+        outcome, values, seconds = _child.ask(text, resource, variables, left)
+        left -= seconds
+        if outcome != "done":
+            raise Unworkable if outcome == "failed" else Overrun
+        return values
+
+    before = fhirpath.evaluator.set(evaluate)
+    try:
+        yield
+    except Overrun:
+        if not is_on_probation:
+            _overran_at[name] = time.monotonic()
+        raise
+    finally:
+        fhirpath.evaluator.reset(before)
