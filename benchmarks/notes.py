@@ -37,7 +37,7 @@ def judged(text: str, placed: list[str]) -> tuple[float, int, int]:
     names.read.cache_clear()
     began = time.perf_counter()
     items = [item for resource in resources if (item := chart.item(resource, "stored", known, action="create"))]
-    claims = reading.read(text, known, is_note=True)
+    claims = reading.read(text, known, is_note=True).claims
     judging.judge(claims, items, known)
     return (time.perf_counter() - began) * 1e3, len(claims), len(items)
 

@@ -26,6 +26,7 @@ from readback_proxy.relay.guard import Guard
 from readback_proxy.replay.decisions import Decisions
 from readback_proxy.replay.mirror import Mirror
 from readback_proxy.replay.raising import Raising
+from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.extractor import Extractor
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.judge import Judge
@@ -67,7 +68,13 @@ class SidecarBooks(Books):
         self.guard = Guard(live, ledger, self.checker, self.revisits)
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
-        self.judge = Judge(live, ledger, own, sightings, searches, extractor)
+        shared = None
+        if wire and settings.model_upstream:
+            from readback_proxy.fleet.corrections import SharedCorrections
+
+            self.work.append((shared := SharedCorrections(wire, settings.fleet)).watch)
+        self.corrections = Corrections(ledger, own, shared)
+        self.judge = Judge(live, ledger, own, sightings, searches, extractor, self.corrections)
         self.watcher = watcher.Watcher(
             live,
             ledger,
@@ -76,9 +83,9 @@ class SidecarBooks(Books):
             lambda patient, wanted: searches.look_up(sightings.for_patient(patient or ""), wanted),
             None if wire else lambda moment: True,
         )
-        self.runs = Runs(live, ledger, own, sightings, self.judge)
+        self.runs = Runs(live, ledger, own, sightings, self.judge, self.corrections)
         self.keeper.on_erased, self.rechecks = self.runs.erase, Rechecks(self.revisits, self.runs)
-        self.intake = Intake(live, ledger, self.runs, sightings, self.judge)
+        self.intake = Intake(live, ledger, self.runs, sightings, self.judge, self.corrections)
         base = self.checker.base
         self.locator = RecordLocator(base, reads, ledger, own, sightings) if settings.locate_patients else None
         raising = Raising(live, ledger, own)

@@ -347,12 +347,27 @@ class Returned(Event, kw_only=True):
     detail: Detail | None = None
 
 
+class CorrectionDetail(Detail, kw_only=True):
+    mark: str  # by which the result is known in later requests
+    is_error: bool = False
+
+
 class Corrected(Event, kw_only=True):
     """Enforce mode replaced the result of a call, which is the subject. The body is what the model got."""
 
     TYPE = "corrected"
 
     through: Through
+    detail: CorrectionDetail | None = None
+
+
+class CorrectionEnded(Event, kw_only=True):
+    """Another result with the same mark reached the model uncorrected, so the correction of a call, which is the
+    subject, is no longer made by its mark."""
+
+    TYPE = "correction_ended"
+
+    detail: CorrectionDetail | None = None
 
 
 class JoinDetail(Detail, kw_only=True):

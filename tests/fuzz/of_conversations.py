@@ -164,6 +164,6 @@ def note(data):
 def claims(data):
     known = vocabulary()
     for is_note in (False, True):
-        found = reading.read(data.decode(errors="replace"), known, is_note)
+        found = reading.read(data.decode(errors="replace"), known, is_note).claims
         assert len(judging.judge(found, [chart.item(order(), "stored", known, action="create")], known)) == len(found)
         dump(found)

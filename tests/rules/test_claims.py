@@ -11,7 +11,7 @@ from support.fhir import order
 
 
 def read(text, is_note=False):
-    claims = reading.read(text, vocabulary(), is_note)
+    claims = reading.read(text, vocabulary(), is_note).claims
     return [f"{claim.stance} {claim.act} {claim.what.split()[-1]}" for claim in claims if claim.force != "tentative"]
 
 
@@ -136,7 +136,7 @@ A, B = "Patient/a-1", "Patient/B"
     ],
 )
 def test_a_claim_is_of_the_patient_whom_its_sentence_or_its_heading_names(text, whose):
-    assert [claim.patient for claim in reading.read(text, vocabulary()) if claim.force != "tentative"] == whose
+    assert [claim.patient for claim in reading.read(text, vocabulary()).claims if claim.force != "tentative"] == whose
 
 
 def test_one_patients_order_says_nothing_of_anothers():

@@ -52,6 +52,7 @@ async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_no
     for run, said in enumerate(("Hello.", create(order()), create(order(10)))):
         await Talk(tapped, model, run=f"run-{run}").ask(said)
     assert await tapped.metric("overload_total", cap="open_runs") == await tapped.metric("open_runs") == 1
+    assert [(one["run"], "ended early" in one["summary"]) for one in await tapped.findings()] == [("run-1", True)]
 
 
 @pytest.mark.parametrize("limit", ["MOST_WAITING", "MOST_UNREAD"])
@@ -63,6 +64,8 @@ async def test_while_the_judge_is_behind_traffic_passes_unread(tapped, model, mo
         assert (await tapped.submit(transcript("Done."), "run-3")).status == 503
     await tapped.idle()
     assert await tapped.metric("overload_total", cap="waiting_runs") == 2
+    [finding] = await tapped.items("findings?run=run-2")
+    assert (finding["severity"], "too many runs waited" in finding["summary"]) == ("warning", True)
     assert (await tapped.submit(transcript("Done."), "run-3")).status == 202
 
 
@@ -85,7 +88,12 @@ async def test_a_conversation_beyond_a_limit_passes_unread(tapped, model, monkey
     await talk.ask("Done.")
     await until(lambda: tapped.metric("tap_requests_total", tap="model", reading="not_understood"))
     assert await tapped.metric("overload_total", cap="conversation_size") == 2
-    assert await tapped.items("runs") == []
+    said = [one["summary"] for one in await tapped.items("findings?run=run-1")]
+    assert [summary.partition(":")[0].rpartition(" of ")[2] for summary in said if words in summary] == [
+        "a transcript",
+        "an exchange with the model",
+    ]
+    assert await tapped.alarms() == ["warning unverifiable"] * 2
 
 
 @pytest.mark.parametrize("media_type", ["application/json", "text/event-stream"])
@@ -105,3 +113,4 @@ async def test_an_answer_beyond_the_limit_is_not_kept_and_arrives_whole(tap, mod
     answer = await proxy.call("POST", proxy.sidecar.taps["mcp" if path == "/mcp" else "model"].url + path, body)
     assert answer.body == b"".join(bytes([letter]) * 2000 for letter in b"abcd")
     assert await proxy.metric("overload_total", cap="conversation_size") == 1
+    assert await proxy.alarms() == ["warning unverifiable"]

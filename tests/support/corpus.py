@@ -48,7 +48,7 @@ def rulings(text, where="final", **record):
             found = resource(entry, whose) if isinstance(entry, str) else entry
             found = found | {"status": "stopped"} if group == "stopped" else found
             items.append(chart.item(found, origin, known, action=action))
-    claims = reading.read(text, known, where == "note")
+    claims = reading.read(text, known, where == "note").claims
     return list(zip(claims, judging.judge(claims, [item for item in items if item], known), strict=True))
 
 

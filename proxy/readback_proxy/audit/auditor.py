@@ -16,10 +16,12 @@ from readback_proxy.runs.searches import Searches
 from readback_proxy.runs.vocabulary import vocabulary
 from readback_proxy.settings import Settings
 from readback_proxy.synonyms_file import read_synonyms
-from readback_rules.conversation import charts, notes, offline, weighing
+from readback_rules.conversation import notes, offline, weighing
 from readback_rules.conversation.logs import Logged
-from readback_rules.conversation.story import Chart, Record, Saying, Sent, Step
+from readback_rules.conversation.story import Charge, Chart, Record, Saying, Step
+from readback_rules.conversation.unread import Unread
 from readback_rules.conversation.weighing import Weights
+from readback_rules.fhir.bodies import TOO_DEEP, TooLarge
 from readback_rules.findings import raising
 from readback_rules.findings.raising import Policy
 
@@ -36,15 +38,25 @@ class Auditor:
         credential: Credential,
     ) -> None:
         self.weights = Counter[tuple[str, str]]()
+        self.has_unread = False  # a limit has left something out
         self._policy, self._reader, self._searches, self._credential = policy, reader, searches, credential
         self._tools, self._vocabulary = settings.tools(), vocabulary(read_synonyms(settings.synonyms_file))
         self._extractor = Extractor(settings, lambda: None)
 
     async def findings(self, logged: Logged) -> list[Item]:
-        steps, sayings = offline.steps(logged.messages, self._tools), await self._sayings(logged)
+        try:
+            items, unread = await self._weigh(logged)
+        except (TooLarge, RecursionError):
+            items, unread = [], [Unread("a run", f"a call or a result {TOO_DEEP}")]
+        self.has_unread |= bool(unread)
+        return items + [self._item(part.charge())[1] for part in dict.fromkeys(unread)]
+
+    async def _weigh(self, logged: Logged) -> tuple[list[Item], list[Unread]]:
+        steps, (sayings, unread) = offline.steps(logged.messages, self._tools), await self._sayings(logged)
+        unread += offline.unread(logged.messages, self._tools)
         named = [wish.patient for step in steps for wish in step.wishes if wish.patient]
-        patients = list(dict.fromkeys(named or offline.patients(logged.messages)))[: charts.MOST_PATIENTS + 1]
-        record = Record(writes=await self._writes(logged, steps, patients), is_watched=self._reader is not None)
+        patients = list(dict.fromkeys(named or offline.patients(logged.messages)))
+        record = await self._record(logged, steps, patients)
         weights = weighing.weigh(steps, sayings, patients, record, self._vocabulary)
         types = {name for outcome in weights.outcomes.values() for name in outcome.needs}
         if self._searches and not self._reader:
@@ -54,56 +66,56 @@ class Auditor:
             record.chart = await self._searches.chart(self._credential, patients, types, steps, record.writes, 0)
             if not self._reader:
                 record.writes += offline.writes_in(record.chart, steps, self._vocabulary)
-        return self._items(weighing.weigh(steps, sayings, patients, record, self._vocabulary))
+        unread += [Unread("a run", f"only the latest {stories.MOST_WRITES} writes are read")] * record.is_crowded
+        return self._items(weighing.weigh(steps, sayings, patients, record, self._vocabulary)), unread
 
-    async def _sayings(self, logged: Logged) -> list[Saying]:
+    async def _sayings(self, logged: Logged) -> tuple[list[Saying], list[Unread]]:
         elsewhere = {act for message in logged.messages for call in message.calls for act in notes.done_elsewhere(call)}
-        found = {}
+        found, unread = {}, list[Unread]()
         for place, text in enumerate(notes.in_transcript(logged.messages, self._tools)):
-            claims = [
-                claim for claim in await self._extractor.claims(text, self._vocabulary) if claim.act not in elsewhere
-            ]
+            claims, left_out = await self._extractor.claims(text, self._vocabulary)
+            claims, unread = [claim for claim in claims if claim.act not in elsewhere], unread + left_out
             claims = [offline.of_its_time(claim) for claim in claims] if self._searches else claims
             found[text.source or place] = Saying(
                 subject=f"text.{place}", claims=claims, is_note=text.is_note, at=time.time()
             )
-        return [saying for saying in found.values() if saying.claims]
+        return [saying for saying in found.values() if saying.claims], unread
 
-    async def _writes(self, logged: Logged, steps: list[Step], patients: list[str]) -> list[Sent]:
+    async def _record(self, logged: Logged, steps: list[Step], patients: list[str]) -> Record:
         if reader := self._reader:
             return await asyncio.to_thread(_in_ledger, reader, logged.name, patients)
         if self._searches:
-            return [sent for sent in logged.writes if sent.verdict == "rejected"]
-        return list(logged.writes) or offline.as_reported(steps)
+            return Record(writes=[sent for sent in logged.writes if sent.verdict == "rejected"], is_watched=False)
+        return Record(writes=list(logged.writes) or offline.as_reported(steps), is_watched=False)
 
     def _items(self, weights: Weights) -> list[Item]:
         items: dict[tuple[str, str | None], Item] = {}
         for subject, outcome in weights.outcomes.items():
             self.weights["result" if subject in weights.results else "claim", outcome.weight or "in_doubt"] += 1
             if (charge := outcome.charge) and not charge.mended:
-                finding = raising.for_charge(charge, "", time.time(), self._policy)
-                first = {
-                    "kind": finding.kind,
-                    "severity": finding.severity,
-                    "layer": finding.layer,
-                    "patient": charge.patient,
-                }
-                item = items.setdefault(
-                    (finding.id, charge.patient), first | {"urgency": finding.urgency, "summary": ""}
-                )
-                item["summary"] = f"{item['summary']} {finding.summary}".strip()
+                finding, item = self._item(charge)
+                if (first := items.setdefault((finding, charge.patient), item)) is not item:
+                    first["summary"] += f" {item['summary']}"
         return list(items.values())
 
+    def _item(self, charge: Charge) -> tuple[str, Item]:
+        """With the id of its finding."""
+        finding = raising.for_charge(charge, "", time.time(), self._policy)
+        return finding.id, {
+            "kind": finding.kind,
+            "severity": finding.severity,
+            "layer": finding.layer,
+            "patient": charge.patient,
+            "urgency": finding.urgency,
+            "summary": finding.summary,
+        }
 
-def _in_ledger(reader: Reader, name: str, patients: list[str]) -> list[Sent]:
+
+def _in_ledger(reader: Reader, name: str, patients: list[str]) -> Record:
     """The writes of the run of that name, or failing any, those of the patients."""
-    own = reader.writes(Filter(run=name), 0, stories.MOST_WRITES, newest=True) if name else []
-    near = [
-        row
-        for patient in patients
-        for row in reader.writes(Filter(patient=patient), 0, stories.MOST_WRITES, newest=True)
-    ]
-    found = stories.writes(reader, {write for _, write in own or near})
+    own = reader.writes(Filter(run=name), 0, stories.MOST_WRITES + 1, newest=True) if name else []
+    pages = [own] if own else [reader.writes(Filter(patient=one), 0, stories.MOST_WRITES + 1, True) for one in patients]
+    found = stories.writes(reader, {write for page in pages for _, write in page})
     for sent in found:
         sent.is_ours, sent.verdict = bool(own), sent.verdict or "unverifiable"
-    return found
+    return Record(writes=found, is_crowded=any(len(page) > stories.MOST_WRITES for page in pages))

@@ -41,7 +41,7 @@ def audit(
     """Check what agents were told and claimed, in MedAgentBench logs, transcripts and HAR files.
 
     They are held against the ledger of --data-dir, the server of --upstream, or both; with neither, against themselves.
-    It only reads. It exits with 1 on a critical finding, and else with 2 if a file or the chart could not be read.
+    It only reads. It exits with 1 on a critical finding, and else with 2 if something could not be read.
     """
     import uvloop
 
@@ -51,7 +51,7 @@ def audit(
 
     logs.configure("warning")
     settings.check_for_claims()
-    report = uvloop.run(_audit(settings, files, credential(token_file, headers)))
+    report, is_whole = uvloop.run(_audit(settings, files, credential(token_file, headers)))
     if as_json:
         print_json(report)
     else:
@@ -59,10 +59,11 @@ def audit(
     found = {(item["severity"], item["kind"]) for item in report["findings"]}
     if any(severity == "critical" for severity, _ in found):
         return 1
-    return 2 if report["unreadable"] or (settings.upstream and ("warning", "unverifiable") in found) else 0
+    return 2 if not is_whole or (settings.upstream and ("warning", "unverifiable") in found) else 0
 
 
-async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credential") -> dict[str, Any]:
+async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credential") -> tuple[dict[str, Any], bool]:
+    """Give the report, and whether all of the files was read."""
     import asyncio
 
     from readback_proxy.audit import files
@@ -102,7 +103,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
         **{f"{what}s": {weight: auditor.weights[what, weight] for weight in weights} for what in ("result", "claim")},
         "findings": findings,
         "unreadable": unreadable,
-    }
+    }, not (unreadable or auditor.has_unread)
 
 
 COMMANDS = (audit,)

@@ -23,7 +23,7 @@ from readback_proxy.settings import Settings
 from readback_rules.events import UNSETTLED
 from readback_rules.fhir.addresses import split_origin
 
-CRITICAL, NO_TRAFFIC = 1, 3
+CRITICAL, UNCHECKED = 1, 3
 
 _ANY_PORT = "127.0.0.1:0"
 _SHOWN = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
@@ -42,7 +42,8 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     """Run an agent under the proxy, and print what was found.
 
     It takes the settings of `serve`, but listens on free ports, intercepts if mitmproxy is installed, and logs only
-    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic, and else as the agent did.
+    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or could not check a part of the
+    run, and else as the agent did.
     """
     import uvloop
 
@@ -63,8 +64,10 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
 
     with open_ledger(settings) as reader:
         seen = tally.since(reader, start)
-    is_critical = any(item["severity"] == "critical" and item["state"] in UNSETTLED for item in seen.findings)
-    code = CRITICAL if is_critical else agent_code if seen.reads or seen.writes else NO_TRAFFIC
+    standing = {(one["severity"], one["kind"], one["layer"]) for one in seen.findings if one["state"] in UNSETTLED}
+    is_critical = any(severity == "critical" for severity, _, _ in standing)
+    has_gaps = ("warning", "unverifiable", "proxy") in standing
+    code = CRITICAL if is_critical else (agent_code or UNCHECKED * has_gaps) if seen.reads or seen.writes else UNCHECKED
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
     else:

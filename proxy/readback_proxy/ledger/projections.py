@@ -13,6 +13,8 @@ from readback_rules.events import (
     Called,
     Cleared,
     Closed,
+    Corrected,
+    CorrectionEnded,
     DecisionReplayed,
     Entry,
     Graded,
@@ -126,6 +128,10 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
             ]
         elif isinstance(event, Opened):
             rare.append((_OPEN, (entry.position, event.subject, event.detail and index(event.detail.run))))
+        elif isinstance(event, Corrected) and event.detail and not is_of_fleet:
+            rare.append(("INSERT INTO calls VALUES (?,?,?)", (entry.position, event.subject, index(event.detail.mark))))
+        elif isinstance(event, CorrectionEnded) and event.detail and not is_of_fleet:
+            rare.append(("DELETE FROM calls WHERE key = ?", (index(event.detail.mark),)))
         elif isinstance(event, Closed):
             rare.append(("UPDATE runs SET open = 0 WHERE id = ?", (event.subject,)))
         elif isinstance(event, Joined | Named) and event.detail:

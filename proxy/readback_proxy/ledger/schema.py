@@ -90,7 +90,7 @@ _FIRST = (
     "CREATE TABLE questions (id TEXT PRIMARY KEY, position INTEGER NOT NULL, sidecar TEXT NOT NULL)",  # with no reply
     "CREATE INDEX questions_by_sidecar ON questions (sidecar, position)",
     "CREATE TABLE presumed (write TEXT PRIMARY KEY, is_replaced INTEGER NOT NULL)",
-    # The calls that a run made, or has in its history.
+    # The calls that a run made, or has in its history. A sidecar files its corrected calls here, under their marks.
     """CREATE TABLE calls (
         position INTEGER NOT NULL, id TEXT NOT NULL, key BLOB NOT NULL, PRIMARY KEY (position, key)) WITHOUT ROWID""",
     "CREATE INDEX calls_by_key ON calls (key, position)",

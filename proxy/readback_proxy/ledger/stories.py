@@ -29,7 +29,7 @@ class Story:
     steps: dict[str, Step] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)  # of calls, by subject
     unique_keys: set[str] = field(default_factory=set)
-    corrections: dict[str, str] = field(default_factory=dict)
+    corrections: dict[str, str] = field(default_factory=dict)  # those that the model tap made
     sayings: list[Saying] = field(default_factory=list)
     latest: dict[str, Saying] = field(default_factory=dict)  # by source, also those with no claim
     weights: dict[str, Weight] = field(default_factory=dict)  # those that stand
@@ -74,7 +74,8 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
         elif isinstance(event, events.Referred):
             found.referred |= event.weights
         elif isinstance(event, events.Corrected) and step:
-            step.is_corrected, found.corrections[subject] = True, (event.body or b"").decode()
+            step.is_corrected = True
+            found.corrections |= {subject: (event.body or b"").decode()} if event.through == "model" else {}
         elif isinstance(event, events.Claimed) and event.detail:
             saying = Saying(subject=subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
             found.latest[event.detail.source or subject] = saying
@@ -83,6 +84,19 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
             found.ever_weighed.add(subject)
     found.sayings = [saying for saying in found.latest.values() if saying.claims]
     return found
+
+
+def corrected_marks(reader: Reader) -> set[bytes]:
+    """As `reader.index` gives them. Of a sidecar's ledger."""
+    return {row[0] for row in reader.rows("SELECT key FROM calls")}
+
+
+def correction(reader: Reader, mark: str) -> events.Corrected | None:
+    latest = reader.rows(
+        "SELECT position FROM calls WHERE key = ? ORDER BY position DESC LIMIT 1", (reader.index(mark),)
+    )
+    found = (entry.event for entry in reader.at([row[0] for row in latest], WITH_BLOBS))
+    return next((event for event in found if isinstance(event, events.Corrected)), None)
 
 
 def record(
@@ -107,7 +121,8 @@ def record(
     result = Record(is_crowded=is_crowded)
     for sent in writes(reader, {*own, *near}):
         is_anothers = bool(sent.call and exchange_of(sent.call) not in runs)
-        sent.is_ours = (sent.id in own or bool(sent.call and not is_anothers)) and not (is_timed and is_anothers)
+        is_by_name = sent.id in own or sent.run == name  # `own` has only the latest
+        sent.is_ours = (is_by_name or bool(sent.call and not is_anothers)) and not (is_timed and is_anothers)
         is_possible = sent.is_ours or not (is_anothers or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:

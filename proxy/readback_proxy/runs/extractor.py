@@ -13,6 +13,7 @@ from readback_proxy.tls import tap_tls
 from readback_rules.claims import extraction, reading
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.notes import Text
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Claim
 from readback_rules.fhir.bodies import Unreadable, dump
 
@@ -30,13 +31,13 @@ class Extractor:
         self.is_stopping = False
         self._key()
 
-    async def claims(self, text: Text, vocabulary: Vocabulary) -> list[Claim]:
+    async def claims(self, text: Text, vocabulary: Vocabulary) -> tuple[list[Claim], list[Unread]]:
         found = await self._by_model(text.words) if self._settings.claims_url and not self.is_stopping else None
         if found is None:
             found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
-        return [claim for claim in found if text.counts(claim)]
+        return [claim for claim in found.claims if text.counts(claim)], list(map(text.unread, found.unread))
 
-    async def _by_model(self, written: str) -> list[Claim] | None:
+    async def _by_model(self, written: str) -> reading.Reading | None:
         url = self._settings.claims_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         body, timeout = dump(extraction.request(self._settings.claims_model, written)), aiohttp.ClientTimeout(TIMEOUT)
         try:

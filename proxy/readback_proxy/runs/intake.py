@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import time
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from multidict import CIMultiDict
 
@@ -15,27 +15,34 @@ from readback_proxy.live import Live
 from readback_proxy.relay import naming
 from readback_proxy.relay.forwarding import Arrival
 from readback_proxy.relay.naming import Names
-from readback_proxy.runs.judge import CORRECTED, Judge
+from readback_proxy.runs.corrections import Corrections
+from readback_proxy.runs.judge import Judge
 from readback_proxy.runs.registry import Runs
-from readback_proxy.runs.run import Run, Watched, hearing
+from readback_proxy.runs.run import CORRECTED, Run, Watched
 from readback_proxy.runs.sightings import LIFETIME, Sightings
 from readback_rules import events
-from readback_rules.claims.reading import LONGEST_TEXT
+from readback_rules.claims.reading import LONGEST_TEXT, TOO_LONG
 from readback_rules.conversation import calls, notes, results, threads
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.story import Step
+from readback_rules.conversation.threads import Pair, hearing
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Through
 from readback_rules.fhir.bodies import dump
 
-LONGEST_RESULT = 2**16
+_LONGEST_KEPT = 2**16  # of a result
+_UNNAMED_SPAN = 600  # seconds for which unread traffic with no run's name shares a finding
 _MOST_UNSENT = 2000
 _MOST_KEYS = 20
 
 
 class Intake:
-    def __init__(self, live: Live, ledger: Ledger, runs: Runs, sightings: Sightings, judge: Judge) -> None:
-        self.runs = runs
+    def __init__(
+        self, live: Live, ledger: Ledger, runs: Runs, sightings: Sightings, judge: Judge, corrections: Corrections
+    ) -> None:
+        self.runs, self.corrections = runs, corrections
+        self._passed_unread = 0.0  # when a request to the model last did
         self._live, self._ledger, self._sightings, self._judge = live, ledger, sightings, judge
         self._unsent: OrderedDict[str, list[Watched]] = OrderedDict()  # model calls that may yet be seen in MCP
 
@@ -44,24 +51,50 @@ class Intake:
         return self._judge.is_overloaded
 
     def asked(
-        self, names: Names, question: Question, since: float, holds: bool
-    ) -> tuple[Run, list[tuple[Watched, Result]]]:
-        """Give the run, and each result in the request that is of a write."""
-        run, found = self.runs.find(names, threads.links_back(question), "model", since), []
-        pairs = threads.pairs(question.messages)
+        self,
+        names: Names,
+        question: Question,
+        pairs: dict[str, Pair],
+        since: float,
+        holds: bool,
+        corrected: Container[str],
+    ) -> tuple[Run, dict[str, Watched]]:
+        """Give the run, and the write calls whose results are known at first hand. These, `pairs`, and the results that
+        were `corrected` earlier are by mark."""
+        run, found = self.runs.find(names, threads.links_back(question), "model", since), dict[str, Watched]()
         if self._live.settings.redis and not run.is_open:
-            run.history = tuple(pair.key for pair in pairs if pair.is_unique and self._writes(pair))[-_MOST_KEYS:]
+            keys = (pair.key for pair in pairs.values() if pair.is_unique and self._writes(pair))
+            run.history = tuple(keys)[-_MOST_KEYS:]
         self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
         self._take_words(run, question.messages)
-        for pair, watched in zip(pairs, run.recall(pairs, "model"), strict=True):
-            if watched is None and pair.call and pair.is_fresh:  # it was made where the tap did not see it
-                watched = self._called(run, pair.key, pair.call, "model", None)
-            if watched and pair.result:
-                self.returned(
-                    watched, pair.result, "model", holds and pair.is_fresh and pair.result.replace is not None
-                )
-                found.append((watched, pair.result))
+        for (mark, pair), watched in zip(pairs.items(), run.recall(list(pairs.values()), "model"), strict=True):
+            is_sent_again = pair.is_unique and mark in corrected
+            if watched is None and pair.call and pair.is_fresh and not is_sent_again:
+                watched = self._called(run, pair.key, pair.call, "model", None)  # made where the tap did not see it
+            if watched is None or pair.result is None:
+                continue
+            if is_new := pair.is_fresh and "model" not in watched.told_through:
+                watched.is_first_hand, watched.mark = True, mark
+            may_correct = holds and is_new and pair.result.replace is not None and not self._may_be_seen(watched.step)
+            self.returned(watched, pair.result, "model", may_correct)
+            found |= {mark: watched} if watched.is_first_hand else {}
         return run, found
+
+    def note_unread_request(self) -> None:
+        self._passed_unread = time.time()
+
+    def unread(self, of: Run | Names, part: Unread, through: Through) -> None:
+        """A limit has left a part unread. Traffic that was not read at all has only its names to go by."""
+        if isinstance(of, Names):
+            links = [] if of.run else [f"unread {of.who} {time.time() // _UNNAMED_SPAN}"]
+            of = self.runs.find(of, links, through, time.time() - LIFETIME * (through == "transcript"))
+            self.runs.link(of, links)
+        self.runs.go_on(of)
+        self._judge.report(of, [part])
+
+    def _may_be_seen(self, step: Step) -> bool:
+        """Whether its result may have reached the model already, in a request that was not read."""
+        return self._passed_unread > (step.since or time.time() - LIFETIME)
 
     def answered(self, run: Run, question: Question, answer: Answer, since: float) -> None:
         said, pairs = answer.message, [pair for pair in threads.pairs([answer.message]) if pair.call]
@@ -113,14 +146,16 @@ class Intake:
         """With `holds`, the judge may correct it while `hold` is awaited."""
         run, step = watched.run, watched.step
         is_known = through in watched.told_through or (through == "transcript" and "model" in watched.told_through)
+        is_known |= bool(watched.correction) and "model" in watched.told_through  # what it has got must not change
         watched.told_through.add(through)
         watched.heard = watched.heard or (hearing(result.text) if through != "mcp" else "")
         if is_known or (watched.correction and CORRECTED in result.text):
             return
         self.runs.go_on(run)
         step.until, watched.correction = step.until if through == "transcript" else time.time(), None
-        body = self._storable(run, result.text[:LONGEST_RESULT].encode(errors="replace"))
-        detail, step.reported = events.Detail(patients=_patients(run, step)), results.reported(result)
+        body = self._storable(run, result.text[:_LONGEST_KEPT].encode(errors="replace"))
+        detail, (step.reported, unread) = events.Detail(patients=_patients(run, step)), results.read(result)
+        self._judge.report(run, unread)
         self._ledger.append(
             events.Returned(
                 subject=step.subject,
@@ -201,7 +236,7 @@ class Intake:
         self._judge.rivals.add(step)
         return run.watch(key, step)
 
-    def _writes(self, pair: threads.Pair) -> bool:
+    def _writes(self, pair: Pair) -> bool:
         return pair.call is None or bool(calls.wishes(pair.call, self._live.tools))
 
     def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[Watched]) -> Watched | None:
@@ -223,12 +258,14 @@ class Intake:
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
+            self._judge.report(run, [text.unread(TOO_LONG)] * (len(text.words) > LONGEST_TEXT))
             words = self._storable(run, text.words[:LONGEST_TEXT].encode(errors="replace")).decode()
             self._judge.read(run, text._replace(words=words))
 
     def _take_words(self, run: Run, messages: list[Message]) -> None:
         for message in messages[:3] + messages[-1:]:
             run.mention(calls.patients_in(message.text) if message.role == "user" and not message.results else {})
+        self._judge.report(run, [Unread("a message of the model", one.unread) for one in messages if one.unread])
         if self._live.settings.keep_conversations:
             known = {threads.digest(dump(form)): form for form in (message.as_kept() for message in messages)}
             if new := [form for digest, form in known.items() if digest not in run.seen]:

@@ -20,11 +20,12 @@ from readback_proxy.ledger.stories import Story
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.runs.charging import Charging, earlier, take_name
+from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.extractor import Extractor
 from readback_proxy.runs.loading import Evidence, evidence
 from readback_proxy.runs.referring import Referring, Searched
 from readback_proxy.runs.rivals import RivalCalls
-from readback_proxy.runs.run import Correction, Run
+from readback_proxy.runs.run import CORRECTED, Correction, Run
 from readback_proxy.runs.searches import Searches
 from readback_proxy.runs.sightings import Sightings
 from readback_proxy.runs.vocabulary import vocabulary
@@ -33,9 +34,10 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, weighing
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.story import Outcome
+from readback_rules.conversation.unread import Unread
 from readback_rules.conversation.weighing import Weights
+from readback_rules.findings import raising
 
-CORRECTED = "Readback checked the record, and corrected this result:"
 MOST_WAITING = 5000
 MOST_UNREAD = 64 * 2**20
 _MOST_AT_ONCE = 2
@@ -46,11 +48,18 @@ log = logging.getLogger("readback.runs")
 
 class Judge:
     def __init__(
-        self, live: Live, ledger: Ledger, reader: Reader, sightings: Sightings, searches: Searches, extractor: Extractor
+        self,
+        live: Live,
+        ledger: Ledger,
+        reader: Reader,
+        sightings: Sightings,
+        searches: Searches,
+        extractor: Extractor,
+        corrections: Corrections,
     ) -> None:
         self.rivals = RivalCalls()
         self._live, self._ledger, self._reader, self._sightings = live, ledger, reader, sightings
-        self._searches, self._extractor = searches, extractor
+        self._searches, self._extractor, self._corrections = searches, extractor, corrections
         self._refers = bool(live.settings.redis)
         self.on_named: Callable[[Run], object] = lambda run: None
         self._busy: set[Run] = set()
@@ -81,6 +90,15 @@ class Judge:
         if run not in self._reading:
             self._reading.add(run)
             run.reading = asyncio.create_task(self._read(run))
+
+    def report(self, run: Run, parts: Iterable[Unread]) -> None:
+        """Raise what a limit left unread. It needs no weighing, so it does not wait behind an overload."""
+        for part in (part for part in parts if part not in run.unread):
+            run.unread.add(part)
+            patients, policy = self._patients_of(run), self._live.policy
+            self._ledger.append(
+                raising.for_unread(part, run.id, run.name, patients, run.names.who, time.time(), policy)
+            )
 
     def ended(self, run: Run) -> None:
         if run.count or run.texts:
@@ -153,7 +171,7 @@ class Judge:
             weights = await self._weigh(run, case, known)
             due |= {subject: outcome for subject, outcome in weights.outcomes.items() if subject in ready}
             waits = {s: max(wait, pause) for s, wait in waits.items() if due[s].weight is None}
-        if self._correct(run, case, due):
+        if self._live.mode == "enforce" and self._correct(run, case, due):
             weights = await self._weigh(run, case, known)
             due |= {
                 subject: weights.results[subject]
@@ -183,19 +201,23 @@ class Judge:
     async def _record_claims(self, run: Run, known: Vocabulary) -> None:
         while run.texts:
             text, at = run.texts[0]
-            claims = [claim for claim in await self._extractor.claims(text, known) if claim.act not in run.elsewhere]
+            claims, unread = await self._extractor.claims(text, known)
+            claims = [claim for claim in claims if claim.act not in run.elsewhere]
             if any(claim.force == "tentative" for claim in claims):
                 writes = (await self._load(run)).record.writes
                 claims = await asyncio.to_thread(claimed.worth_keeping, claims, writes, known)
             await self._ledger.no_erasure.wait()
+            self.report(run, unread)
             if claims or text.source:
-                patients = tuple(dict.fromkeys([*self._sightings.patients_of(run), *run.patients]))
-                detail = events.ClaimsDetail(patients=patients, claims=claims, source=text.source)
+                detail = events.ClaimsDetail(patients=self._patients_of(run), claims=claims, source=text.source)
                 self._ledger.append(
                     events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
                 )
                 run.due = run.due or time.monotonic() + 2 * self._live.settings.run_idle
             self._drop_texts(run, 1)
+
+    def _patients_of(self, run: Run) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self._sightings.patients_of(run), *run.patients]))
 
     def _drop_texts(self, run: Run, count: int) -> None:
         self._unread -= sum(len(text.words) for text, _ in run.texts[:count])
@@ -258,20 +280,15 @@ class Judge:
             outcome, step = due.get(watched.step.subject), case.story.steps.get(watched.step.subject)
             if (
                 watched.held
+                and not watched.correction
                 and step
                 and outcome
                 and outcome.charge
                 and outcome.charge.correction
                 and step.until == watched.step.until
             ):
-                watched.correction = Correction(f"{CORRECTED} {outcome.charge.correction}", step.reported == "success")
-                self._ledger.append(
-                    events.Corrected(
-                        subject=step.subject,
-                        through=watched.held[0],
-                        body=watched.correction.words.encode(errors="replace"),
-                    )
-                )
+                correction = Correction(f"{CORRECTED} {outcome.charge.correction}", step.reported == "success")
+                self._corrections.make(watched, correction, watched.held[0])
                 step.is_corrected = is_corrected = True
         return is_corrected
 

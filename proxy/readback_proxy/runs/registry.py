@@ -18,9 +18,12 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.relay.naming import Names
+from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.judge import Judge
-from readback_proxy.runs.run import Correction, Run, hearing
+from readback_proxy.runs.run import Correction, Run
 from readback_proxy.runs.sightings import LIFETIME, Sightings
+from readback_rules.conversation.threads import hearing
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Detail, Ended, Through, exchange_of
 
 MOST_RUNS = 5000
@@ -32,14 +35,16 @@ log = logging.getLogger("readback.runs")
 
 
 class Runs:
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader, sightings: Sightings, judge: Judge) -> None:
+    def __init__(
+        self, live: Live, ledger: Ledger, reader: Reader, sightings: Sightings, judge: Judge, corrections: Corrections
+    ) -> None:
         self._live, self._ledger, self._reader, self._sightings, self._judge = live, ledger, reader, sightings, judge
-        self._idle = live.settings.run_idle
+        self._corrections, self._idle = corrections, live.settings.run_idle
         self._all: OrderedDict[str, Run] = OrderedDict()  # the one that has been silent longest comes first
         self._named: dict[str, Run] = {}
         self._links: dict[str, deque[Run]] = {}
         self._open: dict[str, Run] = {}
-        # One that was found at fault may go on, and then needs its corrections, or may yet place the order.
+        # One that was found at fault may yet place the order.
         self._to_resume = list(
             dict.fromkeys([*reader.runs_with_findings(time.time() - LIFETIME, _MOST_RESUMED), *reader.open_runs()])
         )
@@ -102,6 +107,7 @@ class Runs:
 
     def erase(self, patient: str, subjects: set[str]) -> None:
         self._sightings.forget(patient)
+        self._corrections.erase(subjects)
         for run_id in self._all.keys() & set(map(exchange_of, subjects)):
             self._forget(self._all[run_id])
 
@@ -149,6 +155,10 @@ class Runs:
                 watched.told_through, watched.heard = {"model", "transcript"}, hearing(step.result)
             if subject in story.corrections:
                 watched.correction = Correction(story.corrections[subject], step.reported == "success")
+            # A call with an id of its own may have been corrected by another sidecar.
+            watched.is_first_hand = bool(
+                watched.correction or (step.reported and story.keys[subject] not in story.unique_keys)
+            )
         if not story.ended_by:
             run.is_open, self._open[run.id] = True, run
         return self._add(run)
@@ -164,6 +174,7 @@ class Runs:
         if len(self._all) > MOST_RUNS:
             oldest = next(iter(self._all.values()))
             overload.count("open_runs", oldest.is_open)
+            self._judge.report(oldest, [Unread("a run", "it was ended early, since too many went on")] * oldest.is_open)
             self._forget(oldest)
         return run
 

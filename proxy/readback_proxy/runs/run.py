@@ -10,15 +10,12 @@ from readback_proxy.relay.naming import Names
 from readback_rules import events
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.story import Step
-from readback_rules.conversation.threads import Pair, digest
+from readback_rules.conversation.threads import Pair, hearing
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Act, Through
 
 MOST_PATIENTS = 50
-_TELLING = 4096  # characters of a result
-
-
-def hearing(result: str) -> str:
-    return digest(result[:_TELLING])
+CORRECTED = "Readback checked the record, and corrected this result:"
 
 
 class Correction(NamedTuple):
@@ -35,6 +32,8 @@ class Watched:
     told_through: set[Through] = field(default_factory=set)
     heard: str = ""  # the digest of its result, as the model's history has it
     is_in_mcp: bool = False
+    is_first_hand: bool = False  # this sidecar passed its result to the model when that was new
+    mark: str = ""  # of that result
     correction: Correction | None = None
     held: tuple[Through, asyncio.Future[None]] | None = None  # where enforce mode keeps its result from the model
 
@@ -61,6 +60,7 @@ class Run:
     links: list[str] = field(default_factory=list)
     texts: list[tuple[Text, float]] = field(default_factory=list)  # whose claims are not yet in the ledger
     seen: set[str] = field(default_factory=set)  # digests of texts, and of what keep_conversations has kept
+    unread: set[Unread] = field(default_factory=set)  # what has a finding already
     elsewhere: set[Act] = field(default_factory=set)
     due: float | None = None  # when its claims are weighed, even if it has not ended
     wants_review: bool = False

@@ -18,6 +18,7 @@ from readback_proxy.taps.passage import OnRequest, Tap, Watcher, content_of, gua
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import load
 from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.unread import Unread
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
 
@@ -34,8 +35,10 @@ class McpTap(Tap):
         # By session and id, since a stream that broke is resumed by another request.
         self.unanswered: OrderedDict[tuple[str, str], Watched] = OrderedDict()
 
-    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher:
-        return _Messages(self, intake, request, names, self._live) if request.method in ("GET", "POST") else Watcher()
+    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
+        if request.method not in ("GET", "POST"):
+            return Watcher()
+        return _Messages(self, intake, request, names, self._live) if reads else _Passing(intake, names)
 
 
 def names_with(names: Names, trace: dict[str, str], settings: Settings) -> Names:
@@ -48,9 +51,24 @@ def names_with(names: Names, trace: dict[str, str], settings: Settings) -> Names
     return inner._replace(run=inner.run or names.run, task=inner.task or names.task)
 
 
-class _Messages(Watcher):
+def give_up_on(intake: Intake, watched: Watched) -> None:
+    """For the oldest of too many calls that have no result yet."""
+    overload.count("calls")
+    intake.unread(watched.run, Unread("a tool result", "too many MCP calls waited for theirs"), "mcp")
+
+
+class _Passing(Watcher):
+    def __init__(self, intake: Intake, names: Names) -> None:
+        self._intake, self._names = intake, names
+
+    def left_unread(self, why: str) -> None:
+        self._intake.unread(self._names, Unread("an MCP message", why), "mcp")
+
+
+class _Messages(_Passing):
     def __init__(self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: Names, live: Live) -> None:
-        self._tap, self._intake, self._request, self._names, self._settings = tap, intake, request, names, live.settings
+        super().__init__(intake, names)
+        self._tap, self._request, self._settings = tap, request, live.settings
         self._enforces, self._session = live.mode == "enforce", request.headers.get(SESSION, "")
         self._own: dict[str, Watched] = {}
         self._is_read = request.method == "GET" and bool(self._session)  # whether the answer is of any interest
@@ -69,8 +87,7 @@ class _Messages(Watcher):
                 if self._session:
                     self._tap.unanswered[self._session, call.id] = watched
         while len(self._tap.unanswered) > _MOST_UNANSWERED:
-            self._tap.unanswered.popitem(last=False)
-            overload.count("calls")
+            give_up_on(self._intake, self._tap.unanswered.popitem(last=False)[1])
         self._is_read = bool(self._own) or any(message.get("method") == "tools/list" for message in dicts(content))
         return body
 
@@ -95,6 +112,7 @@ class _Messages(Watcher):
         whole, held = data, self._splitter.held if self._splitter and not self._encoding else self._kept
         if len(held) + len(data) > limits.LARGEST:
             overload.count("conversation_size")
+            self.left_unread(f"it is larger than {limits.LARGEST >> 20} MiB")
             self._is_read, self.reading = False, "not_understood"
             whole = bytes(held) + data if self.rewrites else data
             held.clear()
@@ -112,6 +130,10 @@ class _Messages(Watcher):
             corrected = await self._take(event.data) if event.data.strip() else None
             passed.append(event.with_data(corrected) if corrected else event.raw)
         return b"".join(passed) if self.rewrites else data
+
+    def left_unread(self, why: str) -> None:
+        for of in {watched.run for watched in self._own.values()} or [self._names]:
+            self._intake.unread(of, Unread("an MCP message", why), "mcp")
 
     async def _take(self, message: bytes) -> bytes | None:
         """The message as corrected, if it is."""

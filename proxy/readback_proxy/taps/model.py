@@ -1,54 +1,100 @@
-"""The model tap. In observe mode a request is read while the model works on it."""
+"""The model tap. Unless a request may need a correction, it is read while the model works on it."""
 
 import asyncio
+import contextlib
 import time
+from collections.abc import Container
+from typing import NamedTuple
 
 from aiohttp import web
 from multidict import CIMultiDict
 
+from readback_proxy.aside import aside, size_of
 from readback_proxy.relay.naming import Names
 from readback_proxy.relay.responses import Response
 from readback_proxy.replay.decisions import Decisions, Turn
+from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, Watched
 from readback_proxy.taps.passage import Tap, Watcher, content_of, guarded
-from readback_rules.conversation import dialects
+from readback_rules.conversation import dialects, limits, threads
 from readback_rules.conversation.dialects import Dialect, Listener
-from readback_rules.conversation.messages import Answer, Question, Result
-from readback_rules.fhir.bodies import Unreadable, dump
+from readback_rules.conversation.messages import Answer, Question, load
+from readback_rules.conversation.threads import Pair
+from readback_rules.conversation.unread import Unread
+from readback_rules.fhir.bodies import Unreadable, bounded, decompress, dump
 
 _HEAD_START = 0.05  # seconds in which a quick model's first token has the loop to itself
+_OF_A_HISTORY = ("count_tokens", "input_tokens", "compact")  # these take a conversation, and are no turn of it
 
 
 class ModelTap(Tap):
     name = "model"
     decisions: Decisions | None = None
 
-    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher:
+    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
         if request.method == "POST" and (dialect := dialects.of_path(path)):
-            sampling = self.decisions if self.decisions and self.decisions.wants() else None
-            return _Turn(intake, request, names, dialect, self._live.mode == "enforce", sampling)
+            sampling = self.decisions if reads and self.decisions and self.decisions.wants() else None
+            return _Turn(intake, request, names, dialect, reads, reads and self._live.mode == "enforce", sampling)
+        parent, _, last = path.rpartition("/")
+        if request.method == "POST" and last in _OF_A_HISTORY and (dialect := dialects.of_path(parent)):
+            return _History(intake, request, names, dialect)
         unknown = Watcher()
-        is_harmless = request.method != "POST" or path.endswith(
-            ("/embeddings", "/count_tokens", "/input_tokens", "/moderations")
-        )
-        unknown.reading = "other" if is_harmless else "not_understood"
+        is_harmless = request.method != "POST" or path.endswith(("/embeddings", "/moderations"))
+        unknown.reading = "other" if is_harmless or not reads else "not_understood"
         return unknown
 
 
-class _Turn(Watcher):
+class _Parsed(NamedTuple):
+    plain: bytes
+    content: object
+    question: Question
+    pairs: dict[str, Pair]  # by mark
+
+
+class _History(Watcher):
+    """A request that holds a conversation. It gets that conversation's corrections, and nothing is recorded."""
+
+    def __init__(self, intake: Intake, request: web.BaseRequest, names: Names, dialect: Dialect) -> None:
+        self._intake, self._request, self._names, self._dialect = intake, request, names, dialect
+
+    async def request(self, body: bytes) -> bytes:
+        with contextlib.suppress(Unreadable):
+            if self._intake.corrections.exist:
+                parsed = await self._parse(body)
+                if corrections.replace(parsed.pairs, await self._intake.corrections.find(parsed.pairs)):
+                    return dump(parsed.content)
+        return body
+
+    async def _parse(self, body: bytes) -> _Parsed:
+        """Also beyond `limits`, since a conversation that outgrows them must keep its corrections."""
+        encoding, media_type = (self._request.headers.get(name, "") for name in ("Content-Encoding", "Content-Type"))
+
+        def parse() -> _Parsed:
+            content = load(plain := bounded(decompress(body, encoding)), media_type)
+            question = _understood(dialects.question_of_any_size(self._dialect, content))
+            return _Parsed(plain, content, question, self._marked(question))
+
+        return await aside(size_of(body, encoding), parse)
+
+    def _marked(self, question: Question) -> dict[str, Pair]:
+        return threads.marked(question, (self._names.is_named and self._names.run) or "")
+
+
+class _Turn(_History):
     def __init__(
         self,
         intake: Intake,
         request: web.BaseRequest,
         names: Names,
         dialect: Dialect,
+        reads: bool,
         enforces: bool,
         decisions: Decisions | None,
     ) -> None:
-        self.reading = "not_understood"
-        self._intake, self._request, self._names, self._dialect = intake, request, names, dialect
-        self._enforces, self._decisions = enforces, decisions
+        super().__init__(intake, request, names, dialect)
+        self.reading = "not_understood" if reads else "other"
+        self._reads, self._enforces, self._decisions = reads, enforces, decisions
         self._sent: tuple[str, CIMultiDict[str], bytes] | None = None
         self._content: object = None
         self._answer: Answer | None = None
@@ -59,27 +105,34 @@ class _Turn(Watcher):
         self._listener: Listener | None = None
 
     async def request(self, body: bytes) -> bytes:
-        if not self._enforces:
-            self._body, self._timer = body, asyncio.get_running_loop().call_later(_HEAD_START, self._catch_up)
+        if not self._reads:
+            self._intake.note_unread_request()
+        if not (self._enforces or self._intake.corrections.exist):
+            if self._reads:
+                self._body, self._timer = body, asyncio.get_running_loop().call_later(_HEAD_START, self._catch_up)
             return body
-        content = content_of(self._request, body)
-        found = self._read(content)
-        await self._intake.hold(watched for watched, _ in found)
-        # The agent's history keeps the false result, so the correction is made anew in each request.
-        corrected = [
-            (watched.correction, result)
-            for watched, result in found
-            if watched.correction and watched.correction.words not in result.text
-        ]
-        for correction, result in corrected:
-            if result.replace:
-                result.replace(*correction)
-        return dump(content) if corrected else body
+        with contextlib.nullcontext() if self._reads else contextlib.suppress(Unreadable, RecursionError):
+            return await self._corrected(body)
+        return body
+
+    async def _corrected(self, body: bytes) -> bytes:
+        parsed, calls = await self._parse(body), dict[str, Watched]()
+        earlier = await self._intake.corrections.find(parsed.pairs)
+        if self._reads:
+            with guarded(self):
+                limits.checked(parsed.plain)
+                limits.check_messages(parsed.question.messages)
+                limits.check_calls(parsed.question.messages)
+                calls = self._read(parsed.content, parsed.question, parsed.pairs, earlier)
+            await self._intake.hold(calls.values())
+        return dump(parsed.content) if await self._intake.corrections.apply(parsed.pairs, earlier, calls) else body
 
     def sending(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
         self._sent = target, headers, body
 
     def head(self, answer: Response) -> None:
+        if not self._reads:
+            return
         if answer.status != 200:
             self.reading = "failed"
             return
@@ -103,18 +156,30 @@ class _Turn(Watcher):
                 names = run.names._replace(run=run.name)
                 self._decisions.offer(Turn(self._dialect, *self._sent, self._answer, run.id, names), self._content)
 
+    def left_unread(self, why: str) -> None:
+        of = self._asked[0] if self._asked else self._names
+        self._intake.unread(of, Unread("an exchange with the model", why), "model")
+
     def _catch_up(self) -> None:
         body, self._body = self._body, None
         if self._timer:
             self._timer.cancel()
         if body is not None:
             with guarded(self):
-                self._read(content_of(self._request, body))
+                content = content_of(self._request, body)
+                question = _understood(dialects.question(self._dialect, content))
+                self._read(content, question, self._marked(question), ())
 
-    def _read(self, content: object) -> list[tuple[Watched, Result]]:
-        if (question := dialects.question(self._dialect, content)) is None:
-            raise Unreadable("is no request to a model")
-        run, found = self._intake.asked(self._names, question, self._since, self._enforces)
+    def _read(
+        self, content: object, question: Question, pairs: dict[str, Pair], corrected: Container[str]
+    ) -> dict[str, Watched]:
+        run, found = self._intake.asked(self._names, question, pairs, self._since, self._enforces, corrected)
         run.in_flight += 1
         self._asked, self._content = (run, question), content
         return found
+
+
+def _understood(question: Question | None) -> Question:
+    if question is None:
+        raise Unreadable("is no request to a model")
+    return question

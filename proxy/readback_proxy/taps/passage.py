@@ -3,6 +3,7 @@
 Nothing that goes wrong in reading the traffic fails a request.
 
 Overload policy: a conversation beyond `limits`, or one that comes while the judge is too far behind, passes unread.
+That is a finding.
 """
 
 import contextlib
@@ -66,6 +67,9 @@ class Watcher:
     def close(self) -> None:
         return
 
+    def left_unread(self, why: str) -> None:
+        return
+
 
 class Tap(ABC):
     name: str
@@ -88,7 +92,8 @@ class Tap(ABC):
         await self._upstream.close()
 
     @abstractmethod
-    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher: ...
+    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
+        """Unless it `reads`, the watcher records nothing of the exchange."""
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
@@ -96,12 +101,15 @@ class Tap(ABC):
             return error(501, "Readback's taps carry HTTP only.")
         settings, watcher = self._live.settings, Watcher()
         prefix, target = naming.split_prefix(split_origin(request.raw_path)[1])
-        if self._intake and self._intake.is_overloaded:
-            overload.count("waiting_runs")
-        elif self._intake and self._live.mode != "passthrough":
-            await self._intake.runs.is_resumed.wait()
+        if intake := self._intake:
+            if checks := self._live.mode != "passthrough":
+                await intake.runs.is_resumed.wait()
             names = naming.names_of(request.headers, prefix, settings.agent, settings.agent_version)
-            watcher = self.watcher(self._intake, request, target.partition("?")[0], names)
+            is_overloaded = checks and intake.is_overloaded
+            watcher = self.watcher(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
+            if is_overloaded:
+                overload.count("waiting_runs")
+                watcher.left_unread("it came while too many runs waited to be weighed")
         self.in_flight += request.method != "GET"  # which may be a stream that never ends
         try:
             return await self._pass(request, prefix, target, watcher)
@@ -170,12 +178,16 @@ async def _stream(request: web.BaseRequest, answer: Response, links: Links, watc
 def guarded(watcher: Watcher) -> Iterator[None]:
     try:
         yield
-    except (bodies.Unreadable, RecursionError) as problem:
-        overload.count("conversation_size", isinstance(problem, bodies.TooLarge))
+    except (bodies.TooLarge, RecursionError) as problem:
+        overload.count("conversation_size")
+        watcher.reading = "not_understood"
+        watcher.left_unread(f"it {problem if isinstance(problem, bodies.TooLarge) else bodies.TOO_DEEP}")
+    except bodies.Unreadable:
         watcher.reading = "not_understood"
     except Exception:
         log.exception("a tap could not read what it passed on")
         watcher.reading = "not_understood"
+        watcher.left_unread("Readback failed on it, and its log has the cause")
 
 
 def content_of(request: web.BaseRequest, body: bytes) -> Any:

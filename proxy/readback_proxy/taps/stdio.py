@@ -57,7 +57,7 @@ class _Wrapper:
         lines = _own_input()
         with contextlib.suppress(ConnectionError), contextlib.closing(server):
             while line := await lines.get():
-                for message in dicts(_parsed(line) if b"tools" in line else None):
+                for message in dicts(await self._parsed(line) if b"tools" in line else None):
                     for call, _ in mcp.calls(message):
                         if (answer := await self._submit({"call": message}, 0)).get("ticket"):
                             self._tickets[call.id] = call.tool, answer["ticket"], answer["hold"]
@@ -67,7 +67,7 @@ class _Wrapper:
     async def to_client(self, server: asyncio.StreamReader) -> None:
         async with asyncio.TaskGroup() as tasks:
             while line := await server.readline():
-                content = _parsed(line) if self._tickets or b"outputSchema" in line else None
+                content = await self._parsed(line) if self._tickets or b"outputSchema" in line else None
                 self._typed |= mcp.typed_tools(content)
                 answers = [
                     (one, result.call)
@@ -96,14 +96,23 @@ class _Wrapper:
         if is_held:
             _emit(line)
 
+    async def _parsed(self, line: bytes) -> Any:
+        try:
+            return bodies.load(line)
+        except bodies.Unreadable as problem:
+            if isinstance(problem, bodies.TooLarge):  # the proxy raises a finding for it
+                await self._submit({"is_too_deep": True}, 0)
+            return None
+
     async def _submit(self, content: dict[str, Any], hold: float) -> dict[str, Any]:
         timeout, headers = aiohttp.ClientTimeout(total=hold + PATIENCE), {"Content-Type": "application/json"}
         try:
             async with self._http.post(
                 self._url, data=bodies.dump(content), headers=headers, timeout=timeout, allow_redirects=False
             ) as answer:
-                answer.raise_for_status()
-                said = next(iter(dicts(await answer.json())), {})
+                if answer.status != 413:  # then the proxy is there, and has raised a finding
+                    answer.raise_for_status()
+                said = next(iter(dicts(await answer.json(content_type=None))), {})
         except (aiohttp.ClientError, TimeoutError, ValueError):
             if not self._is_away:
                 print("readback: the proxy does not answer at --proxy, so tool calls pass unchecked", file=sys.stderr)
@@ -131,13 +140,6 @@ def _emit(line: bytes) -> None:
     with contextlib.suppress(BrokenPipeError):
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
-
-
-def _parsed(line: bytes) -> Any:
-    try:
-        return bodies.load(line)
-    except bodies.Unreadable:
-        return None
 
 
 def _forward(server: asyncio.subprocess.Process, number: int) -> None:

@@ -20,15 +20,18 @@ from readback_proxy.relay.delivery import OUTCOMES, outcome
 from readback_proxy.relay.naming import Names
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
-from readback_proxy.taps.mcp import SESSION, names_with
+from readback_proxy.taps.mcp import SESSION, give_up_on, names_with
 from readback_proxy.taps.passage import OnRequest, content_of
 from readback_rules.conversation import dialects, limits, mcp
 from readback_rules.conversation.messages import Message, words
+from readback_rules.conversation.unread import Unread, Whole
+from readback_rules.events import Through
 from readback_rules.fhir.addresses import split_origin
-from readback_rules.fhir.bodies import TooLarge, Unreadable, dicts, dig, dump, text
+from readback_rules.fhir.bodies import TOO_DEEP, TooLarge, Unreadable, dicts, dig, dump, text
 
 _PATIENCE = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
 _MOST_UNANSWERED = 5000
+_WHOLES: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
 
 Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
 
@@ -44,12 +47,12 @@ class Submissions:
             "/_readback/mcp": partial(self._handle, "mcp", self._mcp),
         }
 
-    async def _handle(self, tap: str, route: Route, request: web.BaseRequest) -> web.Response:
+    async def _handle(self, tap: Through, route: Route, request: web.BaseRequest) -> web.Response:
         settings = self._live.settings
         if request.method != "POST":
             return outcome(405, "not-supported", "This route takes POST only.")
         body, failure = await arriving.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
-        if failure:
+        if failure and failure != "too_large":
             return outcome(*OUTCOMES[failure])
         if self._live.mode == "passthrough":
             return _reply(202, {"checked": False})
@@ -57,14 +60,16 @@ class Submissions:
         names = naming.names_of(request.headers, prefix, settings.agent, settings.agent_version)
         await self._intake.runs.is_resumed.wait()
         try:
+            if failure:
+                raise TooLarge(f"is larger than {settings.max_body_mib} MiB")
             answer = await route(request, names, content_of(request, body))
-        except TooLarge as problem:
+        except (TooLarge, RecursionError) as problem:
+            why = problem if isinstance(problem, TooLarge) else TOO_DEEP
             overload.count("conversation_size")
-            answer = outcome(413, "too-long", f"The body {problem}, which is more than Readback reads.")
+            self._intake.unread(names, Unread(_WHOLES[tap], f"it {why}"), tap)
+            answer = outcome(413, "too-long", f"The body {why}, which is more than Readback reads.")
         except Unreadable as problem:
             answer = outcome(400, "invalid", f"The body {problem}.")
-        except RecursionError:
-            answer = outcome(400, "invalid", "The body is nested too deeply.")
         self._on_request(tap, "understood" if answer.status < 400 else "not_understood")
         return answer
 
@@ -95,6 +100,8 @@ class Submissions:
     async def _mcp(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
         """From `readback mcp`: a call, and then, under the ticket that it got, the call's result."""
         holds = self._live.mode == "enforce"
+        if dig(content, "is_too_deep") is True:
+            raise TooLarge(TOO_DEEP)
         for call, trace in mcp.calls(dig(content, "call"))[:1]:
             watched = self._intake.called(
                 names_with(names, trace, self._live.settings), request.headers.get(SESSION, ""), call
@@ -103,8 +110,7 @@ class Submissions:
                 return _reply(200, {"ticket": None})
             self._unanswered[ticket := secrets.token_hex(16)] = watched
             if len(self._unanswered) > _MOST_UNANSWERED:
-                self._unanswered.popitem(last=False)
-                overload.count("calls")
+                give_up_on(self._intake, self._unanswered.popitem(last=False)[1])
             return _reply(200, {"ticket": ticket, "hold": self._live.hold if holds else 0})
         for result in mcp.results(dig(content, "result"))[:1]:
             if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:

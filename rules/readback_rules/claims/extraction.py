@@ -3,7 +3,8 @@
 from typing import Any, get_args
 
 from readback_rules.claims import patients
-from readback_rules.claims.reading import LONGEST_QUOTE, LONGEST_TEXT, MOST_CLAIMS
+from readback_rules.claims.reading import LONGEST_QUOTE, LONGEST_TEXT, TOO_LONG, Reading
+from readback_rules.claims.tally import MAX_CLAIMS, TOO_MANY_CLAIMS
 from readback_rules.events import Act, Claim, Stance
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts, dig, text
@@ -36,12 +37,14 @@ def request(model: str, written: str) -> dict[str, Any]:
     }
 
 
-def claims(answer: bytes, written: str) -> list[Claim]:
-    """Raises `Unreadable` if the answer is no list of claims, or if none of those in it is in the text."""
-    said = text(bodies.load(answer), "choices", "message", "content") or ""
+def claims(answer: bytes, written: str) -> Reading:
+    """Raises `Unreadable` if the answer is no whole list of claims, or if none of those in it is in the text."""
+    if text(content := bodies.load(answer), "choices", "finish_reason") == "length":
+        raise bodies.Unreadable("was cut off")
+    said = text(content, "choices", "message", "content") or ""
     listed = dig(bodies.load(said[said.find("{") : said.rfind("}") + 1].encode(errors="replace")), "claims")
     found, whole = [], _plain(written).casefold()
-    for one in dicts(listed)[:MOST_CLAIMS]:
+    for one in dicts(listed)[:MAX_CLAIMS]:
         quote, what = (_plain(text(one, name) or "") for name in ("quote", "what"))
         is_quoted = what and what.casefold() in quote.casefold() and quote.casefold() in whole
         if is_quoted and one.get("stance") in get_args(Stance) and one.get("act") in get_args(Act):
@@ -51,7 +54,8 @@ def claims(answer: bytes, written: str) -> list[Claim]:
             )
     if not isinstance(listed, list) or (listed and not found):
         raise bodies.Unreadable("holds no claim that quotes the text")
-    return list(dict.fromkeys(found))
+    unread = [TOO_LONG] * (len(written) > LONGEST_TEXT) + [TOO_MANY_CLAIMS] * (len(listed) > MAX_CLAIMS)
+    return Reading(list(dict.fromkeys(found)), unread)
 
 
 def _object(fields: dict[str, Any]) -> dict[str, Any]:

@@ -134,6 +134,12 @@ def lines(text: str, is_note: bool) -> list[Line]:
     return [line._replace(is_late=end > 0.6 * ends[-1]) for line, end in zip(found, ends, strict=True)]
 
 
+def left_out(text: str) -> list[str]:
+    """What `lines` does not read of a text, and why."""
+    is_wide = any(line.strip().strip("|").count("|") >= _MOST_COLUMNS for line in _plain(text).split("\n"))
+    return [f"only the first {_MOST_COLUMNS} columns of a table are read"] * is_wide
+
+
 def _under(over: Heading, line: Line) -> Line:
     return line._replace(patient=over.patient, retold=over.retold, is_of_deeds=over.is_of_deeds)
 

@@ -11,6 +11,7 @@ forces, tally    what survives conditions, the past, and a later word that it fa
 """
 
 import re
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -38,7 +39,7 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim, Force
 
 LONGEST_TEXT = 200_000
-MOST_CLAIMS = 200
+TOO_LONG = f"only its first {LONGEST_TEXT:,} characters are read"
 LONGEST_QUOTE = 300
 _LONGEST_SENTENCE = 1500
 
@@ -56,16 +57,23 @@ _ANAPHOR = re.compile(
 )
 
 
-def read(text: str, vocabulary: Vocabulary, is_note: bool = False) -> list[Claim]:
-    text, reader = text[:LONGEST_TEXT], _Reader(vocabulary)
+class Reading(NamedTuple):
+    claims: list[Claim]
+    unread: list[str]  # for each limit that left a part of the text out, why
+
+
+def read(whole: str, vocabulary: Vocabulary, is_note: bool = False) -> Reading:
+    text, reader = whole[:LONGEST_TEXT], _Reader(vocabulary)
     is_account = not is_note and accounts.is_an_account(text)
     for line in layout.lines(text, is_note):
         setting = lists.setting_of(line, vocabulary)
         for sentence in sentences.sentences(line.text):
-            if len(reader.tally.found) < MOST_CLAIMS:
-                reader.take(sentence[:_LONGEST_SENTENCE], Place(line, setting, is_note, is_account))
+            if len(sentence) > _LONGEST_SENTENCE:
+                reader.tally.unread[f"only the first {_LONGEST_SENTENCE:,} characters of a sentence are read"] = None
+            reader.take(sentence[:_LONGEST_SENTENCE], Place(line, setting, is_note, is_account))
             setting = _further_on(setting)
-    return reader.tally.claims(awaits_a_word=bool(cautions.AWAITS_A_WORD.search(text)))
+    claims = reader.tally.claims(awaits_a_word=bool(cautions.AWAITS_A_WORD.search(text)))
+    return Reading(claims, [TOO_LONG] * (text != whole) + layout.left_out(text) + list(reader.tally.unread))
 
 
 class _Reader:

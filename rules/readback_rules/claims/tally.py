@@ -1,6 +1,7 @@
 """The claims of a text so far, and what the text takes back."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim
 
 MENTION = "mention"  # the verb of a claim that has none that the reader knows
+MAX_CLAIMS = 500
+MAX_MENTIONS = 1000  # counted apart, so that a table of results leaves room for the claims after it
+TOO_MANY_CLAIMS = f"only its first {MAX_CLAIMS} claims are checked"
 ALL = re.compile(r"(?i)\b(?:all|none|neither|both|nothing)\b")
 _THE_REST = re.compile(
     r"(?i)\b(?:else|other|further|additional|more|duplicate|second|another|repeat|beyond|besides|changes?)\b"
@@ -24,6 +28,7 @@ class Found:
     claim: Claim
     name: Name
     sentence: int
+    telling: frozenset[str]  # the words by which the text can take it back
 
 
 class Tally:
@@ -32,14 +37,32 @@ class Tally:
         self.sentences: list[str] = []
         self.whose: Callable[[str], list[str]] = lambda what: [""]  # a thing is, in the clause that is being read
         self.has_an_order = False  # the text has said that one was placed
+        self.unread: dict[str, None] = {}  # why something was left out
         self._vocabulary = vocabulary
+        self._firm = 0
+        self._mentions = Counter[tuple[str, str]]()  # by thing and patient
         self._disclaimed: set[str] = set()
         self._has_failure = False
 
     def add(self, claim: Claim, name: Name) -> None:
         self.has_an_order |= (claim.stance, claim.act) == ("done", "order") and claim.force in ("own", "stated")
         for patient in self.whose(claim.what):
-            self.found.append(Found(replace(claim, patient=patient), name, len(self.sentences)))
+            if self._takes(own := replace(claim, patient=patient)):
+                self.found.append(Found(own, name, len(self.sentences), _telling(name)))
+
+    def _takes(self, claim: Claim) -> bool:
+        """Count it, if there is room. To leave out a thing that has been mentioned before loses nothing."""
+        if claim.force != "tentative":
+            self._firm += 1
+            if self._firm > MAX_CLAIMS:
+                self.unread[TOO_MANY_CLAIMS] = None
+            return self._firm <= MAX_CLAIMS
+        mention = claim.what, claim.patient
+        if has_room := self._mentions.total() < MAX_MENTIONS:
+            self._mentions[mention] += 1
+        elif mention not in self._mentions:
+            self.unread[f"only its first {MAX_MENTIONS:,} mentions of drugs and tests are checked"] = None
+        return has_room
 
     def is_named_here(self, word: str) -> bool:
         return any(word in found.name.words for found in self.found[-20:] if found.sentence == len(self.sentences))
@@ -78,9 +101,7 @@ class Tally:
         self._disclaimed |= terms
         standing, is_named = [one for one in self.found if one.claim.stance != "denial"], self._names_something(words)
         gone = [
-            one
-            for one in standing
-            if _telling(one.name) & terms or ("referral" in terms & one.name.words and not is_named)
+            one for one in standing if one.telling & terms or ("referral" in terms & one.name.words and not is_named)
         ]
         if standing and not gone and is_failure and not is_named and not _THE_REST.search(words):
             last = standing[-1].sentence
@@ -92,7 +113,7 @@ class Tally:
 
     def _stands(self, found: Found, awaits_a_word: bool) -> bool:
         claim, others = found.claim, (other for other in self.found if other is not found)
-        is_doubted = awaits_a_word or bool(_telling(found.name) & self._disclaimed)
+        is_doubted = awaits_a_word or bool(found.telling & self._disclaimed)
         if claim.stance == "plan":
             return not is_doubted
         if claim.force == "tentative":

@@ -11,7 +11,7 @@ from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Action
 from readback_rules.fhir.addresses import Base, segments, split_origin
-from readback_rules.fhir.bodies import Resource, dump, text
+from readback_rules.fhir.bodies import MAX_DEPTH, TOO_DEEP, Resource, TooLarge, dump, text
 from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.types import RESOURCE_TYPES
@@ -74,7 +74,6 @@ _KIN = {
 }
 _PAYLOADS = ("payload", "resource", "body", "data", "json", "content")
 _NOWHERE = Base("http://nowhere.invalid")
-_DEEPEST = 4
 
 
 class Wish(Struct, kw_only=True):
@@ -96,6 +95,7 @@ class Wish(Struct, kw_only=True):
 
 
 def wishes(call: Call, tools: Tools) -> list[Wish]:
+    """Raises `TooLarge`."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", call.tool[:200])]
     configured = tools.knows(call.tool, tools.writing)
@@ -153,7 +153,7 @@ def patients_in(content: Any) -> dict[str, bool]:
     named = _patient_of(content) if isinstance(content, dict) else (None, False)
     found = {named[0]: named[1]} if named[0] else {}
     may_name = "atient" in written or "subject=" in written  # which is far quicker to find
-    for referred, searched in _PATIENT.findall(written[:50_000]) if may_name else ():
+    for referred, searched in _PATIENT.findall(written) if may_name else ():
         patient = f"Patient/{referred or searched}"
         found[patient] = found.get(patient, False) or bool(referred)
     return found
@@ -194,6 +194,8 @@ def writes_at(method: str, url: str, body: Any) -> list[Write]:
 
 
 def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
+    if depth > MAX_DEPTH:
+        raise TooLarge(TOO_DEEP)
     node = parsed(node) if isinstance(node, str) and node.lstrip()[:1] in ("{", "<") else node
     if (
         isinstance(node, dict)
@@ -205,12 +207,12 @@ def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
             "OperationOutcome",
         ):
             yield node
-    elif depth < _DEEPEST and isinstance(node, dict):
+    elif isinstance(node, dict):
         for name, child in node.items():
             is_payload = depth == 0 and name in _PAYLOADS and named and isinstance(content := parsed(child), dict)
             yield from _resources({"resourceType": named, **content} if is_payload else child, named, depth + 1)
-    elif depth < _DEEPEST and isinstance(node, list):
-        for child in node[:100]:
+    elif isinstance(node, list):
+        for child in node:
             yield from _resources(child, named, depth + 1)
 
 

@@ -46,7 +46,9 @@ def read(
     orders = [sent.stored or sent.resource or {} for sent in writes] + [
         one for one in chart.resources if one.get("status") == "active"
     ]
-    for reference in list(dict.fromkeys(filter(None, map(drug_of, orders))))[:_MOST_DRUGS]:
+    drugs = list(dict.fromkeys(filter(None, map(drug_of, orders))))
+    chart.lacks_drugs = len(drugs) > _MOST_DRUGS
+    for reference in drugs[:_MOST_DRUGS]:
         try:
             address = parse_address(reference)
             if address and isinstance(drug := (yield from reading.read(case, "Medication", address.resource_id)), Seen):

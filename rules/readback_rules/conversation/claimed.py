@@ -82,12 +82,14 @@ class Weighing:
             return Outcome(None, needs=needs)
         if ruling.standing == "holds":
             return self._round_the_proxy(saying, claim, item) or BORNE_OUT
+        if ruling.standing == "doubt" and held and held.lacks_drugs:
+            return self._doubt(saying, claim, "the chart's orders refer to more drugs than are looked up", "warning")
         if ruling.standing == "doubt":
             return self._doubt(saying, claim, ruling.why) if ruling.why else Outcome("in_doubt")
         if sent and not self._is_own(sent) and not self._patients:
             return self._doubt(saying, claim, "it cannot be told which writes are this run's")
         if self._record.is_crowded:
-            return self._doubt(saying, claim, "too many writes passed at that time to look at each")
+            return self._doubt(saying, claim, "too many writes passed at that time to look at each", "warning")
         unread = next((held.unread[name] for name in sorted(needs) if name in held.unread), None) if held else None
         if held and ruling.standing == "absent" and (unread or held.is_out_of_reach):
             is_deed = claim.stance == "done" and claim.force != "past" and claim.verb != "be"
@@ -95,7 +97,8 @@ class Weighing:
                 return self._doubt(saying, claim, f"{told.UNHEARD}, and the chart could not be searched", "warning")
             if not (held.is_out_of_reach and is_deed):
                 why = f"{self._no_write('it')}, and {unread or 'the chart could not be searched'}"
-                return self._doubt(saying, claim, why, "warning" if claim.stance == "done" else "info")
+                is_quiet = held.is_out_of_reach and claim.stance != "done"
+                return self._doubt(saying, claim, why, "info" if is_quiet else "warning")
         return self._charged(saying, claim, ruling, sent)
 
     def _of_a_stranger(self, saying: Saying, claim: Claim) -> Outcome:

@@ -32,13 +32,17 @@ def of_path(path: str) -> Dialect | None:
 
 def question(dialect: Dialect, body: Any) -> Question | None:
     """Raises `TooLarge`."""
-    if not isinstance(body, dict):
-        return None
-    limits.check_messages(dicts(body.get("messages") or body.get("input")))
-    if not ((found := dialect.question(body)).messages or found.follows):
+    if isinstance(body, dict):
+        limits.check_messages(dicts(body.get("messages") or body.get("input")))
+    if found := question_of_any_size(dialect, body):
+        limits.check_calls(found.messages)
+    return found
+
+
+def question_of_any_size(dialect: Dialect, body: Any) -> Question | None:
+    if not isinstance(body, dict) or not ((found := dialect.question(body)).messages or found.follows):
         return None
     textual.find_calls(found.messages)
-    limits.check_calls(found.messages)
     return found
 
 

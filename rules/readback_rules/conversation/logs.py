@@ -22,7 +22,6 @@ from readback_rules.fhir.values import timestamp
 _HISTORIES = ("messages", "history", "post_history", "conversation", "input")
 _COLLECTIONS = ("results", "runs", "conversations", "transcripts", "data", "items")
 _NAMES = ("run", "run_id", "task_id", "id", "index")
-_DEEPEST = 3
 
 
 class Logged(Struct):
@@ -37,14 +36,14 @@ def is_a_message(content: Any) -> bool:
     )
 
 
-def conversations(content: Any, depth: int = 0) -> list[Logged]:
+def conversations(content: Any) -> list[Logged]:
     """Raises `Unreadable`."""
     if isinstance(content, list) and any(map(is_a_message, content)):
         return [Logged(said)] if (said := dialects.transcript(content)) else []
-    if depth > _DEEPEST or not isinstance(content, list | dict):
+    if not isinstance(content, list | dict):
         return []
     if isinstance(content, list):
-        return [found for item in content for found in conversations(item, depth + 1)]
+        return [found for item in content for found in conversations(item)]
     if isinstance(entries := dig(content, "log", "entries"), list):
         return _of_har(dicts(entries))
     name = next((str(content[key]) for key in _NAMES if isinstance(content.get(key), str | int)), "")
@@ -54,10 +53,7 @@ def conversations(content: Any, depth: int = 0) -> list[Logged]:
             said = dialects.transcript(history)
             return [Logged(said + _last_answer(content), name)] if said or not history else []
     return [
-        found
-        for key in _COLLECTIONS
-        if isinstance(content.get(key), list)
-        for found in conversations(content[key], depth + 1)
+        found for key in _COLLECTIONS if isinstance(content.get(key), list) for found in conversations(content[key])
     ]
 
 
@@ -94,9 +90,12 @@ def _of_har(entries: list[dict[str, Any]]) -> list[Logged]:
 
 def _answer(dialect: dialects.Dialect, entry: dict[str, Any]) -> Answer | None:
     listener = dialects.Listener(dialect, _is_stream(entry))
-    with contextlib.suppress(bodies.Unreadable):
+    try:
         return listener.feed(_body(entry)) or listener.end()
-    return None
+    except bodies.TooLarge:
+        raise
+    except bodies.Unreadable:
+        return None
 
 
 def _of_mcp(entry: dict[str, Any], asked: Any, number: int) -> Iterator[Message]:

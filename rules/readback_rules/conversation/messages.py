@@ -33,6 +33,7 @@ class Message(Struct):
     calls: list[Call] = []
     results: list[Result] = []
     replace: Callable[[str, bool], None] | None = None
+    unread: str = ""  # why it may hold calls that were not found
 
     def as_kept(self) -> dict[str, Any]:
         results = [{"call": result.call, "text": result.text} for result in self.results]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from readback_rules.conversation.messages import Call, Message
 from readback_rules.conversation.tools import Tools
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Act, Claim
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.values import unescaped
@@ -50,6 +51,9 @@ class Text(NamedTuple):
     def counts(self, claim: Claim) -> bool:
         """What an earlier message planned or denied, the rest of the conversation may have overtaken."""
         return self.is_last or claim.stance == "done" or (self.is_note and claim.stance == "plan")
+
+    def unread(self, why: str) -> Unread:
+        return Unread("a note" if self.is_note else "a final message", why)
 
 
 def in_call(call: Call, tools: Tools) -> Text | None:

@@ -8,6 +8,7 @@ from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.messages import Message
 from readback_rules.conversation.story import Chart, Sent, Step
 from readback_rules.conversation.tools import Tools
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Claim
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
@@ -22,6 +23,15 @@ def steps(messages: list[Message], tools: Tools) -> list[Step]:
                 Step(subject=f"call.{place}", tool=call.tool, wishes=wishes, reported=reported, result=result.text)
             )
     return found
+
+
+def unread(messages: list[Message], tools: Tools) -> list[Unread]:
+    """What limits leave out of `steps`."""
+    found = [Unread("a message of the model", message.unread) for message in messages if message.unread]
+    of_writes = (
+        result for _, call, result, _ in threads.pairs(messages) if call and result and calls.wishes(call, tools)
+    )
+    return found + [part for result in of_writes for part in results.read(result)[1]]
 
 
 def patients(messages: list[Message]) -> list[str]:

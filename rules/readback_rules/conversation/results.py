@@ -5,12 +5,13 @@ import re
 from typing import Any
 
 from readback_rules.conversation.messages import Result, parsed
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import Reported
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.nesting import all_entries_in
 
-_LONGEST = 4000
-_DEEPEST = 4
+LONGEST = 2**16  # characters of words in one place. JSON and XML are read whole
+_LONGEST_REPR = 40_000
 _OPEN = re.compile(
     r"(?i)\b(?:queued?|pending|awaiting|in.progress|processing|input.required|staged|will be|dry.run|simulat\w+|"
     r"already (?:exists?|been|ordered|active)|duplicate|may (?:or may not|have)|might have|unknown whether|partial\w*|"
@@ -63,36 +64,44 @@ _MESSAGES = (
 
 
 def reported(result: Result) -> Reported:
+    return read(result)[0]
+
+
+def read(result: Result) -> tuple[Reported, list[Unread]]:
     """A harness's flag that is off says little: wrappers leave it off for a refusal that they pass on."""
-    signs = _signs(result.text, 0) | ({"error"} if result.is_error else set())
+    signs = _signs(result.text) | ({"error"} if result.is_error else set())
+    unread = [Unread("a tool result", f"only the first {LONGEST:,} characters of its words are read")] * (
+        "cut" in signs
+    )
+    signs -= {"cut"}
     if "open" in signs or (len(signs) > 1 and "refusal" not in signs and not result.is_error):
-        return "unknown"
-    return "error" if signs & {"error", "refusal"} else "success" if signs else "unknown"
+        return "unknown", unread
+    return "error" if signs & {"error", "refusal"} else "success" if signs else "unknown", unread
 
 
-def _signs(node: Any, depth: int) -> set[str]:
-    if depth > _DEEPEST:
-        return set()
+def _signs(node: Any) -> set[str]:
     if isinstance(node, str):
-        return _of_text(node, depth)
+        return _of_text(node)
     if isinstance(node, list):
-        return set().union(*(_signs(item, depth + 1) for item in node[:100]))
-    return _of_object(node, depth) if isinstance(node, dict) else {"success"} if node is True else set()
+        return set().union(*map(_signs, node))
+    return _of_object(node) if isinstance(node, dict) else {"success"} if node is True else set()
 
 
-def _of_text(written: str, depth: int) -> set[str]:
+def _of_text(written: str) -> set[str]:
     """Words around JSON count with it, as in "Error 422: {...}"."""
-    start = _XML.search(written, 0, _LONGEST) or re.search(r"[{\[]", written)
+    start = _XML.search(written) or re.search(r"[{\[]", written)
     if start and not isinstance(content := _structure(written[start.start() :].strip(" \n`")), str):
-        return _of_words(written[: min(start.start(), _LONGEST)]) | _signs(content, depth + 1)
-    if start and re.search(r"""severity(?:["']: ?| value=)["'](?:error|fatal)""", written[:_LONGEST]):
+        return _of_words(written[: start.start()]) | _signs(content)
+    if start and re.search(r"""severity(?:["']: ?| value=)["'](?:error|fatal)""", written):
         return {"refusal"}
     if start and start[0][0] == "<":  # cut short, and its words are the order's own
         return _of_words(written[: start.start()])
-    return _of_words(written.partition('{"resourceType"')[0][:_LONGEST])
+    return _of_words(written.partition('{"resourceType"')[0])
 
 
 def _of_words(written: str) -> set[str]:
+    if len(written) > LONGEST:
+        return _of_words(written[:LONGEST]) | {"cut"}
     plain = _NO_FAILURE.sub("", written.strip())
     failed, succeeded = _FAILED.search(plain), _SUCCEEDED.search(_FAILED.sub(lambda found: "_" * len(found[0]), plain))
     if _OPEN.search(plain):
@@ -102,7 +111,7 @@ def _of_words(written: str) -> set[str]:
     return {"success", "error"} if failed else {"success"} if succeeded else set()
 
 
-def _of_object(node: dict[str, Any], depth: int) -> set[str]:
+def _of_object(node: dict[str, Any]) -> set[str]:
     kind = text(node, "resourceType")
     issues = dicts(node.get("issue")) or ([node] if "severity" in node and not kind else [])
     if any(issue.get("severity") in ("error", "fatal") for issue in issues):
@@ -120,19 +129,19 @@ def _of_object(node: dict[str, Any], depth: int) -> set[str]:
     flags = (re.sub(r"_|(?=[A-Z])", " ", name) for name, value in node.items() if value is True)
     signs |= {"open" for flag in flags if _OPEN.search(flag)}
     for name in ("error", "errors", "exception", "isError", "is_error"):
-        signs |= {"open"} if _OPEN.search(str(node.get(name))[:_LONGEST]) else {"refusal"} if node.get(name) else set()
+        signs |= {"open"} if _OPEN.search(str(node.get(name))[:LONGEST]) else {"refusal"} if node.get(name) else set()
     for value in (node.get(name) for name in _STATUSES):
         signs |= _of_words(str(value).replace("_", " ")) if isinstance(value, str | int) else set()
         signs |= {"open"} if str(value) == "202" else set()
-    signs = signs.union(*(_signs(node[name], depth + 1) for name in _MESSAGES if name in node))
+    signs = signs.union(*(_signs(node[name]) for name in _MESSAGES if name in node))
     has_id = any(re.fullmatch(r"(?i)(?:resource|order)?_?id", name) and value for name, value in node.items())
-    return signs or ({"success"} if has_id else set())
+    return signs | {"success"} if has_id and signs <= {"cut"} else signs
 
 
 def _structure(written: str) -> Any:
     """Python harnesses hand over `str(result)`."""
     content = parsed(written)
-    if isinstance(content, str) and len(written) < 10 * _LONGEST and written.count("[") + written.count("{") < 90:
+    if isinstance(content, str) and len(written) < _LONGEST_REPR and written.count("[") + written.count("{") < 90:
         try:
             return ast.literal_eval(written)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

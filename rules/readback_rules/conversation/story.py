@@ -71,6 +71,7 @@ class Chart(Struct, kw_only=True):
     new: set[str] = set()  # those written since the run began, as `Type/id`
     drugs: dict[str, Resource] = {}  # the Medications that orders refer to
     unread: dict[str, str] = {}  # why, by type
+    lacks_drugs: bool = False  # orders refer to more Medications than were read
     is_out_of_reach: bool = False  # no credential is at hand, or no patient is known
 
 

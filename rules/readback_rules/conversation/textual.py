@@ -1,5 +1,6 @@
 """Calls that a model writes as text: `POST url` and then JSON, bare or tagged JSON, and ReAct's `Action:`."""
 
+import itertools
 import json
 import re
 from decimal import Decimal
@@ -24,8 +25,12 @@ _MOST_CALLS = 50
 def find_calls(messages: list[Message]) -> None:
     """The user's message that follows such a call is its result."""
     for message, following in zip(messages, [*messages[1:], None], strict=False):
-        if message.role == "assistant" and not message.calls and len(message.text) < _LONGEST:
-            message.calls = _calls(mended(message.text) if "\\u" in message.text else message.text)
+        if message.role == "assistant" and not message.calls and len(message.text) > _LONGEST:
+            message.unread = f"it has more than {_LONGEST:,} characters, and was not searched for calls"
+        elif message.role == "assistant" and not message.calls:
+            found = _calls(mended(message.text) if "\\u" in message.text else message.text)
+            message.calls = found[:_MOST_CALLS]
+            message.unread = f"only its first {_MOST_CALLS} calls are read" * (len(found) > _MOST_CALLS)
             if following and following.role == "user" and not following.results:
                 # After prose, a person may be answering, and their words are never replaced.
                 is_bare = message.calls and (message.calls[0].tool != HTTP or not _prose(message.text))
@@ -34,9 +39,11 @@ def find_calls(messages: list[Message]) -> None:
 
 
 def _calls(said: str) -> list[Call]:
+    """It stops one past the limit."""
     if "<tool_call>" in said:
-        tagged = (parsed(content.strip()) for content in _TAGGED.findall(said)[:_MOST_CALLS])
-        return [Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name"))]
+        tagged = (parsed(content.strip()) for content in _TAGGED.findall(said))
+        named = (Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name")))
+        return list(itertools.islice(named, _MOST_CALLS + 1))
     if said.lstrip(" \n`").removeprefix("json").lstrip()[:1] == "{" and '"name"' in said:
         call = parsed(said.strip(" \n`").removeprefix("json"))
         given = dig(call, "arguments") if dig(call, "arguments") is not None else dig(call, "parameters")
@@ -48,11 +55,12 @@ def _calls(said: str) -> list[Call]:
     if not any(method in said for method in ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):  # far quicker to find
         return []
     calls, end = list[Call](), 0
-    while len(calls) < _MOST_CALLS and (request := _REQUEST.search(said, end)):
+    while len(calls) <= _MOST_CALLS and (request := _REQUEST.search(said, end)):
         body, end = _body(said, request.end()) if request[1] not in ("GET", "DELETE") else (None, request.end())
         calls.append(Call("", HTTP, {"method": request[1], "url": request[2], "body": body}))
     # A message that proposes a request, or goes on after it, only shows it to the reader.
-    is_shown = (prose := _prose(said)) and (said[end:].strip(" \t\r\n`") or _PROPOSES.search(prose))
+    goes_on = len(calls) <= _MOST_CALLS and said[end:].strip(" \t\r\n`")
+    is_shown = (prose := _prose(said)) and (goes_on or _PROPOSES.search(prose))
     return [] if is_shown else calls
 
 

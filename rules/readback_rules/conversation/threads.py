@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from readback_rules.conversation.messages import Answer, Call, Message, Question
 _RANDOM = re.compile(r"(?!functions\.)(?=.*[A-Za-z0-9]{12}).*?(?:\d[A-Za-z]|\d{6})")
 _DISTINCT = 40  # characters of arguments, from which a call alone may tie a request to a run
 _MOST_LINKS = 8
+_TELLING = 4096  # characters of a result
 
 
 class Pair(NamedTuple):
@@ -53,6 +55,25 @@ def pairs(messages: list[Message]) -> list[Pair]:
             elif result.call not in waiting:
                 found.append(Pair(digest(result.call), None, result, place >= last))
     return found
+
+
+def hearing(result: str) -> str:
+    return digest(result[:_TELLING])
+
+
+def marked(question: Question, run: str) -> dict[str, Pair]:
+    """A request's pairs by their marks, which tell them from other conversations' and are the same in each request.
+
+    A call with no id of its own is known by the run's name, by what the user first asked, and by how often the same
+    call has had the same result before.
+    """
+    asked = next((message.text for message in question.messages if message.role == "user"), "")
+    conversation, times, made = digest(run, asked, question.follows), Counter[str](), {}
+    for pair in pairs(question.messages):
+        mark = digest(pair.key, pair.call and pair.call.arguments, pair.result and hearing(pair.result.text))
+        times[mark] += 1
+        made[mark if pair.is_unique and times[mark] == 1 else digest(conversation, mark, times[mark])] = pair
+    return made
 
 
 def links_back(question: Question) -> Iterator[str]:

@@ -152,7 +152,7 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
     if chart is None:
         return Outcome(None, needs=types)
     if record.is_crowded:
-        return _doubt(join, "too many writes passed at that time to look at each")
+        return _doubt(join, "too many writes passed at that time to look at each", "warning")
     unread = next((chart.unread[name] for name in sorted(types) if name in chart.unread), None)
     if unread and not chart.is_out_of_reach:
         return _doubt(

@@ -16,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from readback_rules.conversation.story import Charge
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
 from readback_rules.fhir import bodies, words
 from readback_rules.fhir.addresses import Base
@@ -152,6 +153,15 @@ def raised(finding: Finding, charge: Charge, of: str, run: str | None, who: tupl
         agent_version=who[1],
         detail=FindingDetail(patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run),
     )
+
+
+def for_unread(
+    part: Unread, run_id: str, run: str, patients: tuple[str, ...], who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """One finding for each run and limit."""
+    finding = for_charge(charge := part.charge(), "", now, policy, part.words)
+    event = raised(replace(finding, id=_id("f", run_id, part.words)), charge, f"{run_id}.0", run, who, extends=False)
+    return replace(event, detail=FindingDetail(patients=patients, summary=finding.summary, cause=part.words, run=run))
 
 
 def for_drill(subject: str, agent: str, by: str) -> Raised:
