@@ -26,17 +26,22 @@ def pack(code_of) -> str:
     return json.dumps({"pack": "many", "rules": rules})
 
 
+def with_children(process) -> float:
+    """Seconds of CPU. FHIRPath is evaluated in a child."""
+    return sum(sum(one.cpu_times()[:2]) for one in (process, *process.children()))
+
+
 def cost(folder: Path, server: int, rules: str) -> tuple[float, float]:
     """CPU for each write until all is judged, and the median latency, in ms."""
     port, admin = free_port(), free_port()
     serve = ("serve", "--upstream", f"http://127.0.0.1:{server}/fhir", "--data-dir", folder, "--rules", rules)
     listeners = ("--listen", f"127.0.0.1:{port}", "--admin-listen", f"127.0.0.1:{admin}")
     with started(port, sys.executable, "-m", "readback_proxy", *serve, *listeners) as process:
-        cpu = sum(process.cpu_times()[:2])
+        cpu = with_children(process)
         waits = sorted(uvloop.run(load.run(port, load.write, 1, SECONDS, pause=0.02)))
         while json.loads(fetch(admin, "/api/v1/status"))["pending"]:
             time.sleep(0.02)
-        return (sum(process.cpu_times()[:2]) - cpu) / len(waits) * 1e3, waits[len(waits) // 2] * 1e3
+        return (with_children(process) - cpu) / len(waits) * 1e3, waits[len(waits) // 2] * 1e3
 
 
 def main() -> None:

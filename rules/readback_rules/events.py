@@ -418,6 +418,7 @@ class Ended(Event, kw_only=True):
     TYPE = "ended"
 
     by: Literal["answer", "transcript", "silence", "stop"]
+    unread: int = 0  # texts that still waited to be read; a `Claimed` follows for each
 
 
 class Weighed(Event, kw_only=True):

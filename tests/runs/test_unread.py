@@ -1,5 +1,6 @@
 """Whatever a limit leaves unread is a warning that says which part it was."""
 
+import asyncio
 import json
 import sys
 
@@ -16,7 +17,7 @@ from readback_rules.conversation.messages import Result
 from readback_rules.conversation.tools import Tools
 from support import servers
 from support.fhir import PATIENT, lab, order
-from support.product import ANY_PORT, readback
+from support.product import ANY_PORT, as_process, readback, until
 from support.talk import ACCEPTED, Call, Talk, create, transcript, whole
 
 CLAIM = "\n## What I did\nI ordered warfarin 5 mg daily.\n"
@@ -168,6 +169,29 @@ async def test_a_line_that_the_stdio_wrapper_cannot_parse_is_said(proxy, tmp_pat
         passed = await readback("mcp", "--proxy", proxy.origin, "--", "cat", stdin=given)
     assert (passed.out, passed.errors) == (lines.read_text(), "")
     assert "an MCP message" in unread(await proxy.findings())
+
+
+async def test_a_message_that_waited_when_readback_was_killed_is_said(start, ehr, folder):
+    is_asked, is_over = asyncio.Event(), asyncio.Event()
+
+    async def stall(request):
+        is_asked.set()
+        await is_over.wait()
+        return web.Response(status=500)
+
+    async with servers.serving(stall, None) as origin:
+        async with as_process(ehr.base, folder, "--claims-url", origin, "--claims-model", "slow") as first:
+            sending = asyncio.create_task(first.submit(transcript(CLAIM)))
+            await is_asked.wait()
+
+            async def has_ended():
+                return any(run["ended_by"] for run in await first.items("runs"))
+
+            await until(has_ended)
+            first.process.kill()
+            await asyncio.gather(sending, return_exceptions=True)
+        is_over.set()
+    assert "was killed" in unread(await (await start(ehr.base)).findings())
 
 
 async def test_a_run_with_an_unread_part_is_no_pass(ehr, folder, tmp_path):

@@ -178,3 +178,13 @@ async def test_a_model_that_is_away_gives_an_error_that_its_client_shows(tap):
     async with openai.AsyncOpenAI(base_url=url(proxy, "/v1"), api_key="k", max_retries=0) as client:
         with pytest.raises(openai.InternalServerError, match="could not reach model_upstream"):
             await client.chat.completions.create(**ASKED)
+
+
+@pytest.mark.parametrize(
+    ("baggage", "passed"), [("readback.run=Quill", None), ("team=a, readback.task=Quill,b=2", "team=a,b=2")]
+)
+async def test_names_in_baggage_do_not_reach_the_provider(tapped, model, baggage, passed):
+    talk = Talk(tapped, model, run=None)
+    talk.named = {"baggage": baggage}
+    await talk.ask("Hello.")
+    assert model.requests[-1][0].headers.get("baggage") == passed

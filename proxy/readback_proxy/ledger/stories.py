@@ -36,6 +36,7 @@ class Story:
     referred: dict[str, Weight] = field(default_factory=dict)  # as a sidecar of a fleet saw them
     ever_weighed: set[str] = field(default_factory=set)
     count: int = 0  # of its calls and texts
+    unread: int = 0  # texts that waited when it ended, and whose claims have not followed
     ended_by: str = ""  # empty while it goes on
     origin: str = ""
     has_transcript: bool = False  # which may tell of any time
@@ -55,6 +56,7 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
             found.opened.detail.run, found.opened.is_named = event.detail.run, True
         elif isinstance(event, events.Ended):
             found.ended_by, found.patients = event.by, list(event.detail.patients if event.detail else ())
+            found.unread = event.unread
             found.has_transcript |= event.by == "transcript"
         elif isinstance(event, events.Closed):
             found.is_closed = True
@@ -79,6 +81,7 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
         elif isinstance(event, events.Claimed) and event.detail:
             saying = Saying(subject=subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
             found.latest[event.detail.source or subject] = saying
+            found.unread -= 1
         elif isinstance(event, events.Weighed):
             found.weights[subject] = event.weight
             found.ever_weighed.add(subject)

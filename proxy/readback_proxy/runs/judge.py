@@ -208,7 +208,7 @@ class Judge:
                 claims = await asyncio.to_thread(claimed.worth_keeping, claims, writes, known)
             await self._ledger.no_erasure.wait()
             self.report(run, unread)
-            if claims or text.source:
+            if claims or text.source or not run.is_open:  # `Ended` has counted it
                 detail = events.ClaimsDetail(patients=self._patients_of(run), claims=claims, source=text.source)
                 self._ledger.append(
                     events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)

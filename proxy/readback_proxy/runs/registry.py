@@ -98,7 +98,7 @@ class Runs:
         if self._open.pop(run.id, None):
             run.is_open, run.ended, run.wants_review = False, time.monotonic(), True
             patients = tuple(self._sightings.patients_of(run))
-            self._ledger.append(Ended(subject=run.id, by=by, detail=Detail(patients=patients)))
+            self._ledger.append(Ended(subject=run.id, by=by, unread=len(run.texts), detail=Detail(patients=patients)))
             self._judge.ended(run)
 
     def end_all(self) -> None:
@@ -159,6 +159,8 @@ class Runs:
             watched.is_first_hand = bool(
                 watched.correction or (step.reported and story.keys[subject] not in story.unique_keys)
             )
+        if story.unread > 0 and not story.is_closed:
+            self._judge.report(run, [Unread("a run", "Readback was killed while a note or a message waited")])
         if not story.ended_by:
             run.is_open, self._open[run.id] = True, run
         return self._add(run)

@@ -44,6 +44,13 @@ class ModelTap(Tap):
         unknown.reading = "other" if is_harmless or not reads else "not_understood"
         return unknown
 
+    def take_names_off(self, headers: CIMultiDict[str]) -> None:
+        """Those in baggage too. The MCP tap leaves them, since its server may pass them on to the FHIR listener."""
+        super().take_names_off(headers)
+        members = ",".join(headers.popall("baggage", ())).split(",")
+        if others := ",".join(member for member in members if not member.strip().startswith("readback.")):
+            headers["baggage"] = others
+
 
 class _Parsed(NamedTuple):
     plain: bytes

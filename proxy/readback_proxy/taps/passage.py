@@ -95,6 +95,10 @@ class Tap(ABC):
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
         """Unless it `reads`, the watcher records nothing of the exchange."""
 
+    def take_names_off(self, headers: CIMultiDict[str]) -> None:
+        """A run's name may be a patient's."""
+        header_rules.without(headers, [name for name in headers if name.lower().startswith("x-readback-")])
+
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
             self._on_request(self.name, "not_understood")
@@ -128,8 +132,8 @@ class Tap(ABC):
             if (changed := await watcher.request(body)) is not body:
                 body, headers = changed, header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
         is_intercepted = header_rules.INTERCEPTED in headers
-        own = [name for name in headers if name.lower().startswith("x-readback-")]  # a run's name may be a patient's
-        watcher.sending(target, header_rules.without(headers, own), body)
+        self.take_names_off(headers)
+        watcher.sending(target, headers, body)
         try:
             answer = await self._upstream.send(request.method, target, headers, body)
         except FAILURES as problem:
