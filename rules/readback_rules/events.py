@@ -409,12 +409,27 @@ class Returned(Event, kw_only=True):
     detail: Detail | None = None
 
 
+class CorrectionDetail(Detail, kw_only=True):
+    mark: str  # by which the result is known in later requests
+    is_error: bool = False
+
+
 class Corrected(Event, kw_only=True):
     """Enforce mode replaced the result of a call, which is the subject. The body is what the model got."""
 
     TYPE = "corrected"
 
     through: Through
+    detail: CorrectionDetail | None = None
+
+
+class CorrectionEnded(Event, kw_only=True):
+    """Another result with the same mark reached the model uncorrected, so the correction of a call, which is the
+    subject, is no longer made by its mark."""
+
+    TYPE = "correction_ended"
+
+    detail: CorrectionDetail | None = None
 
 
 class JoinDetail(Detail, kw_only=True):
@@ -465,6 +480,7 @@ class Ended(Event, kw_only=True):
     TYPE = "ended"
 
     by: Literal["answer", "transcript", "silence", "stop"]
+    unread: int = 0  # texts that still waited to be read; a `Claimed` follows for each
 
 
 class Weighed(Event, kw_only=True):
@@ -657,7 +673,13 @@ class Raised(Event, kw_only=True):
     repeats: str | None = None  # the finding of an earlier link, to which this one is attached
     agent: str = ""
     agent_version: str = ""
+    is_of_rule: bool = False  # that could not be judged; `write` is then the finding's own id
     detail: FindingDetail | None = None
+
+    @property
+    def is_filed_by_name(self) -> bool:
+        """Under its run's name, since it belongs to no conversation."""
+        return self.kind in OF_NO_CONVERSATION or self.is_of_rule
 
 
 class ReasonDetail(Detail, kw_only=True):

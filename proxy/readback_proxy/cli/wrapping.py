@@ -42,8 +42,8 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     """Run an agent under the proxy, and print what was found.
 
     It takes the settings of `serve`, but listens on free ports, intercepts if mitmproxy is installed, and logs only
-    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or left a check open, and else as
-    the agent did.
+    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or could not check a part of the
+    run, and else as the agent did.
     """
     import uvloop
 
@@ -69,9 +69,11 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
 
     with open_ledger(settings) as reader:
         seen = tally.since(reader, start)
-    is_critical = any(item["severity"] == "critical" and item["state"] in UNSETTLED for item in seen.findings)
-    has_traffic, is_cut_short = bool(seen.reads or seen.writes), bool(seen.verdicts.get("pending"))
-    code = CRITICAL if is_critical else UNCHECKED if not has_traffic else agent_code or UNCHECKED * is_cut_short
+    standing = {(one["severity"], one["kind"], one["layer"]) for one in seen.findings if one["state"] in UNSETTLED}
+    is_critical = any(severity == "critical" for severity, _, _ in standing)
+    has_gaps = ("warning", "unverifiable", "proxy") in standing or bool(seen.verdicts.get("pending"))
+    has_traffic = bool(seen.reads or seen.writes)
+    code = CRITICAL if is_critical else (agent_code or UNCHECKED * has_gaps) if has_traffic else UNCHECKED
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
     else:

@@ -8,12 +8,13 @@ from readback_proxy.ledger.batches import insert
 from readback_proxy.ledger.chain import Row
 from readback_proxy.ledger.database import Connection
 from readback_rules.events import (
-    OF_NO_CONVERSATION,
     UNSETTLED,
     Asked,
     Called,
     Cleared,
     Closed,
+    Corrected,
+    CorrectionEnded,
     DecisionReplayed,
     Entry,
     Graded,
@@ -116,7 +117,7 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
         elif isinstance(event, Raised):
             state = "suppressed" if event.suppressed_by else "open"
             facts = (event.kind, event.severity, event.layer, event.agent, event.cause, event.urgency, state)
-            run = event.detail.run if event.detail and event.kind in OF_NO_CONVERSATION else None
+            run = event.detail.run if event.detail and event.is_filed_by_name else None
             rare.append(
                 (_RAISE, (entry.position, event.subject, *facts, index(run) if run else None, event.agent_version, day))
             )
@@ -127,6 +128,10 @@ def project(db: Connection, index: Index, entries: Sequence[Entry], is_of_fleet:
             ]
         elif isinstance(event, Opened):
             rare.append((_OPEN, (entry.position, event.subject, event.detail and index(event.detail.run))))
+        elif isinstance(event, Corrected) and event.detail and not is_of_fleet:
+            rare.append(("INSERT INTO calls VALUES (?,?,?)", (entry.position, event.subject, index(event.detail.mark))))
+        elif isinstance(event, CorrectionEnded) and event.detail and not is_of_fleet:
+            rare.append(("DELETE FROM calls WHERE key = ?", (index(event.detail.mark),)))
         elif isinstance(event, Closed):
             rare.append(("UPDATE runs SET open = 0 WHERE id = ?", (event.subject,)))
         elif isinstance(event, Joined | Named) and event.detail:

@@ -29,13 +29,14 @@ class Story:
     steps: dict[str, Step] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)  # of calls, by subject
     unique_keys: set[str] = field(default_factory=set)
-    corrections: dict[str, str] = field(default_factory=dict)
+    corrections: dict[str, str] = field(default_factory=dict)  # those that the model tap made
     sayings: list[Saying] = field(default_factory=list)
     latest: dict[str, Saying] = field(default_factory=dict)  # by source, also those with no claim
     weights: dict[str, Weight] = field(default_factory=dict)  # those that stand
     referred: dict[str, Weight] = field(default_factory=dict)  # as a sidecar of a fleet saw them
     ever_weighed: set[str] = field(default_factory=set)
     count: int = 0  # of its calls and texts
+    unread: int = 0  # texts that waited when it ended, and whose claims have not followed
     ended_by: str = ""  # empty while it goes on
     origin: str = ""
     has_transcript: bool = False  # which may tell of any time
@@ -55,6 +56,7 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
             found.opened.detail.run, found.opened.is_named = event.detail.run, True
         elif isinstance(event, events.Ended):
             found.ended_by, found.patients = event.by, list(event.detail.patients if event.detail else ())
+            found.unread = event.unread
             found.has_transcript |= event.by == "transcript"
         elif isinstance(event, events.Closed):
             found.is_closed = True
@@ -74,15 +76,30 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
         elif isinstance(event, events.Referred):
             found.referred |= event.weights
         elif isinstance(event, events.Corrected) and step:
-            step.is_corrected, found.corrections[subject] = True, (event.body or b"").decode()
+            step.is_corrected = True
+            found.corrections |= {subject: (event.body or b"").decode()} if event.through == "model" else {}
         elif isinstance(event, events.Claimed) and event.detail:
             saying = Saying(subject=subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
             found.latest[event.detail.source or subject] = saying
+            found.unread -= 1
         elif isinstance(event, events.Weighed):
             found.weights[subject] = event.weight
             found.ever_weighed.add(subject)
     found.sayings = [saying for saying in found.latest.values() if saying.claims]
     return found
+
+
+def corrected_marks(reader: Reader) -> set[bytes]:
+    """As `reader.index` gives them. Of a sidecar's ledger."""
+    return {row[0] for row in reader.rows("SELECT key FROM calls")}
+
+
+def correction(reader: Reader, mark: str) -> events.Corrected | None:
+    latest = reader.rows(
+        "SELECT position FROM calls WHERE key = ? ORDER BY position DESC LIMIT 1", (reader.index(mark),)
+    )
+    found = (entry.event for entry in reader.at([row[0] for row in latest], WITH_BLOBS))
+    return next((event for event in found if isinstance(event, events.Corrected)), None)
 
 
 def record(
@@ -107,7 +124,8 @@ def record(
     result = Record(is_crowded=is_crowded)
     for sent in writes(reader, {*own, *near}):
         is_anothers = bool(sent.call and exchange_of(sent.call) not in runs)
-        sent.is_ours = (sent.id in own or bool(sent.call and not is_anothers)) and not (is_timed and is_anothers)
+        is_by_name = sent.id in own or sent.run == name  # `own` has only the latest
+        sent.is_ours = (is_by_name or bool(sent.call and not is_anothers)) and not (is_timed and is_anothers)
         is_possible = sent.is_ours or not (is_anothers or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:

@@ -29,7 +29,7 @@ from readback_proxy.ledger.chain import Sealed, as_blob
 from readback_proxy.ledger.jumps import Jumps
 from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.uncut import Uncut
-from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelayed, Reviewed
+from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelayed, Reviewed, Viewed
 
 RIDE_ALONG = 0.025
 RETRY = 0.5
@@ -318,7 +318,7 @@ class Ledger:
 
 
 def _most_held(event: Event) -> int:
-    if isinstance(event, ReadRelayed):
+    if isinstance(event, ReadRelayed | Viewed):
         return MOST_HELD // 16
     return MOST_HELD + _ROOM_FOR_FINDINGS * isinstance(event, _OF_FINDINGS)
 

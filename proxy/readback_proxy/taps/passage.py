@@ -3,6 +3,7 @@
 Nothing that goes wrong in reading the traffic fails a request.
 
 Overload policy: a conversation beyond `limits`, or one that comes while the judge is too far behind, passes unread.
+That is a finding.
 """
 
 import contextlib
@@ -66,6 +67,9 @@ class Watcher:
     def close(self) -> None:
         return
 
+    def left_unread(self, why: str) -> None:
+        return
+
 
 class Tap(ABC):
     name: str
@@ -88,7 +92,12 @@ class Tap(ABC):
         await self._upstream.close()
 
     @abstractmethod
-    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names) -> Watcher: ...
+    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
+        """Unless it `reads`, the watcher records nothing of the exchange."""
+
+    def take_names_off(self, headers: CIMultiDict[str]) -> None:
+        """A run's name may be a patient's."""
+        header_rules.without(headers, [name for name in headers if name.lower().startswith("x-readback-")])
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
@@ -96,12 +105,15 @@ class Tap(ABC):
             return error(501, "Readback's taps carry HTTP only.")
         watcher = Watcher()
         prefix, target = naming.split_prefix(split_origin(request.raw_path)[1])
-        if self._intake and self._intake.is_overloaded:
-            overload.count("waiting_runs")
-        elif self._intake and self._live.mode != "passthrough":
-            await self._intake.runs.is_resumed.wait()
+        if intake := self._intake:
+            if checks := self._live.mode != "passthrough":
+                await intake.runs.is_resumed.wait()
             names = naming.names_of(request.headers, prefix, self._live.agents)
-            watcher = self.watcher(self._intake, request, target.partition("?")[0], names)
+            is_overloaded = checks and intake.is_overloaded
+            watcher = self.watcher(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
+            if is_overloaded:
+                overload.count("waiting_runs")
+                watcher.left_unread("it came while too many runs waited to be weighed")
         self.in_flight += request.method != "GET"  # which may be a stream that never ends
         try:
             return await self._pass(request, prefix, target, watcher)
@@ -120,8 +132,8 @@ class Tap(ABC):
             if (changed := await watcher.request(body)) is not body:
                 body, headers = changed, header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
         is_intercepted = header_rules.INTERCEPTED in headers
-        own = [name for name in headers if name.lower().startswith("x-readback-")]  # a run's name may be a patient's
-        watcher.sending(target, header_rules.without(headers, own), body)
+        self.take_names_off(headers)
+        watcher.sending(target, headers, body)
         try:
             answer = await self._upstream.send(request.method, target, headers, body)
         except FAILURES as problem:
@@ -170,12 +182,16 @@ async def _stream(request: web.BaseRequest, answer: Response, links: Links, watc
 def guarded(watcher: Watcher) -> Iterator[None]:
     try:
         yield
-    except (bodies.Unreadable, RecursionError) as problem:
-        overload.count("conversation_size", isinstance(problem, bodies.TooLarge))
+    except (bodies.TooLarge, RecursionError) as problem:
+        overload.count("conversation_size")
+        watcher.reading = "not_understood"
+        watcher.left_unread(f"it {problem if isinstance(problem, bodies.TooLarge) else bodies.TOO_DEEP}")
+    except bodies.Unreadable:
         watcher.reading = "not_understood"
     except Exception:
         log.exception("a tap could not read what it passed on")
         watcher.reading = "not_understood"
+        watcher.left_unread("Readback failed on it, and its log has the cause")
 
 
 def content_of(request: web.BaseRequest, body: bytes) -> Any:

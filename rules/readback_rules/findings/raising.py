@@ -16,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from readback_rules.conversation.story import Charge
+from readback_rules.conversation.unread import Unread
 from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
 from readback_rules.fhir import bodies, words
 from readback_rules.fhir.addresses import Base
@@ -177,6 +178,15 @@ def raised(finding: Finding, charge: Charge, of: str, run: str | None, who: tupl
     )
 
 
+def for_unread(
+    part: Unread, run_id: str, run: str, patients: tuple[str, ...], who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """One finding for each run and limit."""
+    finding = for_charge(charge := part.charge(), "", now, policy, part.words)
+    event = raised(replace(finding, id=_id("f", run_id, part.words)), charge, f"{run_id}.0", run, who, extends=False)
+    return replace(event, detail=FindingDetail(patients=patients, summary=finding.summary, cause=part.words, run=run))
+
+
 def for_drill(subject: str, agent: str, by: str) -> Raised:
     """A finding about no write and no patient, which pages as a real one does."""
     summary = f"DRILL: {by} is testing the paging path. No patient is affected. Resolve it to end the page."
@@ -216,8 +226,28 @@ def for_ruling(
     return event
 
 
+def for_unjudged(
+    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """A limit kept the rule from being judged. This is not filed as the write's own, whose check would clear it."""
+    step, words = ruling.result.step, f"The rule {ruling.name} was not judged: {ruling.result.why}."
+    charge = Charge(
+        kind="unverifiable",
+        severity="warning",
+        layer="proxy",
+        summary=words,
+        resource=step.resource if step else {},
+        patient=ruling.patient,
+        writes=(step.id,) if step else (),
+    )
+    finding = replace(for_charge(charge, "", now, policy, words), id=ruling_id(ruling, anchor))
+    return replace(raised(finding, charge, finding.id, run, who, extends=False), is_of_rule=True)
+
+
 def ruling_id(ruling: Ruling, anchor: str) -> str:
     """It is the same when a run that went on is judged again."""
+    if ruling.result.is_capped:
+        return _id("f", "unjudged", ruling.name, ruling.first or anchor)
     limit, require = ruling.rule.limit, ruling.rule.require
     is_of_the_run = (limit and limit.requests) or (require and not require.for_each)
     step = None if is_of_the_run else ruling.result.step
