@@ -217,6 +217,8 @@ CASES = {
     "traffic never begins": ("NoTraffic", sidecar() | {of("requests_total"): "0x60"}, {20: None, 40: "warning"}),
     "a refused credential": ("CredentialRefused", {of("credential_healthy"): "1x15 0x20"}, {15: None, 30: "warning"}),
     "a bad reload": ("ReloadFailed", {of("reload_successful"): "1x15 0x20"}, {15: None, 30: "warning"}),
+    "a wrong 424": ("Wrong424", sidecar() | {of("wrong_424s_total"): "0x9 1x99"}, {5: None, 12: "critical", 80: None}),
+    "a guard without Redis": ("GuardAlone", {of("guard_healthy"): "1x4 0x5 1x5"}, {4: None, 8: "critical", 13: None}),
     "hang-ups": (
         "AgentsHangUp",
         sidecar() | {of("holds_total", 'outcome="hung_up"'): "0x9 1x9 6x9"},

@@ -281,6 +281,29 @@ groups:
           console_url: *console
           runbook_url: docs/runbooks/ReadbackReloadFailed.md
 
+      - alert: ReadbackWrong424
+        expr: |
+          sum by (namespace, agent, ledger) (
+            increase(readback_wrong_424s_total[1h])
+            * on (job, instance) group_left (agent, ledger) instance:readback:info
+          ) > 0
+        labels: {team: platform, severity: critical}
+        annotations:
+          summary: An order turned up after enforce mode had called it lost
+          description: The server lagged for longer than was known, so {{ or $labels.agent "an agent" }} may have ordered twice.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackWrong424.md
+
+      - alert: ReadbackGuardAlone
+        expr: readback_guard_healthy == 0
+        for: 1m
+        labels: {team: platform, severity: critical}
+        annotations:
+          summary: Enforce mode cannot see the retries that reach other pods
+          description: A sidecar cannot use Redis, so a retry through another pod doubles its order.
+          console_url: *console
+          runbook_url: docs/runbooks/ReadbackGuardAlone.md
+
       - alert: ReadbackAgentsHangUp
         expr: |
           sum by (namespace, agent, ledger) (

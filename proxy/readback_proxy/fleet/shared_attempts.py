@@ -10,12 +10,15 @@ import math
 from collections.abc import Callable, Collection
 from typing import Any
 
+from msgspec.structs import replace
+
 from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.errors import Problem
 from readback_proxy.fleet import troubles
 from readback_proxy.fleet.wire import Unreadable, Wire
 from readback_proxy.live import Live
 from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
+from readback_rules.fhir import urls
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt
 
@@ -103,7 +106,7 @@ class SharedAttempts:
         commands, sending, self._unsent = self._wire.redis.pipeline(transaction=False), self._unsent, {}
         for (key, write), attempt in sending.items():
             name = self._wire.attempts_key(key)
-            commands.hset(name, write, self._wire.pack(attempt)).expire(name, int(WINDOW))
+            commands.hset(name, write, self._wire.pack(_without_credentials(attempt))).expire(name, int(WINDOW))
         add(commands)
         try:
             async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
@@ -125,3 +128,11 @@ class SharedAttempts:
                 with contextlib.suppress(Unreadable):  # under a key that this sidecar lacks
                     history.attempts[name] = self._wire.unpack(value, Attempt)[0]
         return history
+
+
+def _without_credentials(attempt: Attempt) -> Attempt:
+    """A job's address may hold one. A job that cannot be handed over is owed to no retry."""
+    answer = attempt.answer
+    if answer and answer.job and (job := urls.cut(answer.job)) != answer.job:
+        return replace(attempt, answer=replace(answer, job=job), is_owed=False)
+    return attempt

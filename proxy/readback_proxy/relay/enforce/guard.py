@@ -22,7 +22,7 @@ from readback_proxy.relay.enforce.attempts import Attempts
 from readback_proxy.relay.enforce.doubles import Doubles
 from readback_proxy.relay.enforce.originals import Guarded, Originals, Outcome
 from readback_rules.events import Heard, Released, Requested, exchange_of, write_of
-from readback_rules.fhir import formats
+from readback_rules.fhir import formats, urls
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, retry_keys, revising
 from readback_rules.verdicts.duplicates import STORED
@@ -154,6 +154,7 @@ class Guard:
             attempt.sent_at = None if check.repeats else attempt.began
             attempt.gave_up_after = check.case.lasted + handed.seconds if handed and not successes else None
             self._take_answer(attempt, check)
+            attempt.is_owed &= not urls.is_cut(check.case.answer.job or "")  # such a job cannot be handed over
             state = "unknown" if exchange.was_released and not handed else _state(successes, place)
             self._end(retry.keys[place], attempt, check, state)
 
