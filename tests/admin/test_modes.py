@@ -88,7 +88,7 @@ async def test_a_changed_file_is_taken_and_a_bad_one_keeps_what_was_running(ehr,
         assert (await proxy.metric("reload_successful"), (await modes(proxy))[-1]) == (1, ("passthrough", "reload"))
 
 
-@pytest.mark.parametrize(("given", "warns"), [({}, False), ({"settle": live.SETTLE}, True)])
+@pytest.mark.parametrize(("given", "warns"), [({}, False), ({"settle": 30}, True)])
 async def test_enforce_warns_if_the_hold_is_too_short_to_catch_a_lost_order(start, ehr, caplog, given, warns):
     await start(ehr.base, mode="enforce", **{"settle": None} | given)
     assert ("settle < hold" in caplog.text) == warns

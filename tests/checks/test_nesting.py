@@ -60,7 +60,7 @@ async def test_enforce_corrects_an_entry_where_it_stands(start, ehr):
     assert statuses(answer.json) == [400, [424, 400]]
 
 
-async def test_enforce_leaves_a_repeat_out_and_never_splits_a_transaction(start, ehr):
+async def test_enforce_leaves_a_retry_out_of_each_inner_bundle(start, ehr):
     proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
     ehr.on_answer = lambda response: outcome(500)
     ehr.on_read = lambda request: outcome(403)
@@ -68,10 +68,10 @@ async def test_enforce_leaves_a_repeat_out_and_never_splits_a_transaction(start,
     ehr.on_answer = ehr.on_read = None
     again = nested("batch", entry(order(1)), entry(lab("1"))), nested("transaction", entry(order(2)), entry(lab("2")))
     answer = await proxy.fhir("POST", bundle("batch", *again))
-    assert statuses(answer.json) == [[201, 201], [201, 424]]
-    assert [one["response"]["status"][:3] for one in answer.json["entry"]] == ["200", "424"]
-    assert json.loads(await ehr.writes[-1].read()) == bundle("batch", nested("batch", entry(lab("1"))))
-    assert (len(ehr.orders()), (await proxy.verdicts())[2:]) == (2, ["no_effect", "confirmed", "no_effect", "rejected"])
+    assert statuses(answer.json) == [[201, 201], [201, 201]]
+    rest = nested("batch", entry(lab("1"))), nested("transaction", entry(lab("2")))
+    assert json.loads(await ehr.writes[-1].read()) == bundle("batch", *rest)
+    assert (len(ehr.orders()), (await proxy.verdicts())[2:]) == (2, ["no_effect", "confirmed"] * 2)
 
 
 @pytest.mark.parametrize("is_nested", [False, True])

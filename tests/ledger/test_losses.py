@@ -351,7 +351,7 @@ async def test_a_check_that_is_open_as_the_ledger_is_emptied_pages_from_the_new_
     [finding] = await proxy.findings()
     assert await proxy.metric("open_findings", severity="critical") == 1
     for page in ("/", f"/findings/{finding['id']}", "/writes", "/api/v1/writes"):
-        assert (await proxy.call("GET", proxy.admin + page)).status == 200
+        assert (await proxy.call("GET", proxy.admin + page, headers=proxy.admin_headers)).status == 200
     assert (await readback("show", finding["id"], "--data-dir", folder)).code == 0
     assert (await proxy.api(f"findings/{finding['id']}/resolve", {"by": "a", "reason": "b"})).status == 200
     assert await proxy.metric("open_findings", severity="critical") == 0

@@ -89,7 +89,7 @@ def one_garbled_exchange(request_line, chance):
         duplicates.place(Recent(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)
         assert all(finding.summary for finding in raising.for_verdict(case, judgement, "x", raising.Policy()))
-        correction = honest.for_write(case, judgement)
+        correction = honest.for_write(case, judgement, True)
         assert correction is None or judgement.verdict not in ("confirmed", "rejected", "unverifiable")
         assert judgement.reason or judgement.verdict != "unverifiable"
 

@@ -173,7 +173,6 @@ async def test_retention_spares_a_correction_that_is_in_use(ward, model):
     talk = Talk(ward.proxy, model)
     await talk.order(order(), "none", '{"error": "forbidden"}')
     await ward.proxy.idle()
-    await ward.proxy.sidecar.books.follower.catch_up()
     assert (await ward.proxy.sidecar.books.keeper.prune(time.time() + 1))["cut"]
     await ward.passthrough()
     assert await goes_on(talk, ward, model)

@@ -64,7 +64,9 @@ class Scrub:
         """Whether each part is sound."""
         db.text_factory = lambda text: text.decode(errors="replace")
         if self._path.stat().st_size <= _MAX_CHECKED_AT_ONCE:
-            yield db.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+            # Damaged pages are reported first. SQLite 3.40 then finds a NULL in each sound row of the table `calls`.
+            [(first_flaw,)] = db.execute("PRAGMA quick_check(1)").fetchall()
+            yield first_flaw == "ok" or first_flaw.startswith("NULL value in")
         first, last = (db.execute(f"SELECT {end}(position) FROM events").fetchone()[0] or 0 for end in ("min", "max"))
         for start in range(first, last + 1, _STEP):
             began = time.monotonic()

@@ -18,6 +18,7 @@ from readback_rules.verdicts.retries import Attempt
 
 MAX_KEYS = 20_000
 MAX_PER_KEY = 64
+_SMALLEST_STEP = 1.0  # seconds
 
 
 @dataclass(slots=True)
@@ -52,6 +53,7 @@ class Attempts:
     def __init__(self, shared: Shared | None) -> None:
         self.is_shared, self._shared = shared is not None, shared
         self._own: OrderedDict[str, History] = OrderedDict()
+        self._clock = time.time() - time.monotonic()
 
     @property
     def is_complete(self) -> bool:
@@ -59,6 +61,7 @@ class Attempts:
 
     def save(self, key: str, attempt: Attempt) -> None:
         """Call this after each change of an attempt."""
+        self._follow_the_clock()
         history = self._own.setdefault(key, History())
         history.attempts[attempt.write] = attempt
         self._own.move_to_end(key)
@@ -74,6 +77,7 @@ class Attempts:
         """For each key, the attempts by their writes."""
         shared = (await self._shared.histories(keys) if self._shared else None) or {}
         found = {}
+        self._follow_the_clock()
         for key in keys:
             own = self._own.get(key, History())
             own.trim()
@@ -86,6 +90,13 @@ class Attempts:
         if self._shared and (owner := await self._shared.claim(key, name, claims.get(name, write))):
             claims[name] = owner
         return claims.setdefault(name, write)
+
+    def _follow_the_clock(self) -> None:
+        """When the wall clock is set, each attempt keeps its age."""
+        if abs(step := time.time() - time.monotonic() - self._clock) > _SMALLEST_STEP:
+            self._clock += step
+            for attempt in (attempt for history in self._own.values() for attempt in history.attempts.values()):
+                attempt.began, attempt.sent_at = attempt.began + step, attempt.sent_at and attempt.sent_at + step
 
     def _forget_the_oldest(self) -> None:
         while self._own:
