@@ -18,6 +18,7 @@ from readback_proxy.ledger.follower import Follower
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store, holder
 from readback_proxy.ledger.verify import verify
+from support.console import Visitor
 from support.fhir import PATIENT, order
 from support.ledgers import sql
 from support.product import as_process, in_process, readback, until
@@ -350,8 +351,9 @@ async def test_a_check_that_is_open_as_the_ledger_is_emptied_pages_from_the_new_
     await proxy.fhir(CREATE, order(), LOSE)
     [finding] = await proxy.findings()
     assert await proxy.metric("open_findings", severity="critical") == 1
-    for page in ("/", f"/findings/{finding['id']}", "/writes", "/api/v1/writes"):
-        assert (await proxy.call("GET", proxy.admin + page, headers=proxy.admin_headers)).status == 200
+    for page in ("", f"findings/{finding['id']}", "writes"):
+        assert (await Visitor(proxy).get(page)).status == 200
+    assert (await proxy.api("writes")).status == 200
     assert (await readback("show", finding["id"], "--data-dir", folder)).code == 0
     assert (await proxy.api(f"findings/{finding['id']}/resolve", {"by": "a", "reason": "b"})).status == 200
     assert await proxy.metric("open_findings", severity="critical") == 0
