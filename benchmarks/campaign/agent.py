@@ -70,6 +70,7 @@ class Agent:
             async with self._http.request(method, url, headers=headers, data=body, allow_redirects=False) as answer:
                 reply = await Reply.of(answer)
             assert reply.status != 202 or "Content-Location" in reply.headers, f"no job for {attempt.request}: {reply}"
+            attempt.was_handed_a_job = reply.status == 202
             return await self._result(reply.headers["Content-Location"]) if reply.status == 202 else reply
         return None
 

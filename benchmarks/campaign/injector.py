@@ -8,6 +8,7 @@ import codecs
 import contextlib
 import copy
 import itertools
+import re
 from collections import defaultdict
 
 import circumstances
@@ -116,18 +117,27 @@ class Injector:
 
 
 async def _received(request, planned):
-    """The request as an entry. It must be the agent's, but for entries of a batch that enforce mode keeps back."""
+    """The request as an entry. It must be the agent's, but for entries of a Bundle that enforce mode keeps back."""
     whole = copy.deepcopy(wire.whole(planned))
     method, _, _, sent = wire.encode(whole, planned.form.replace("gzip", "json"))  # aiohttp has unpacked it
     body = await request.read()
     if (request.method, body) != (method, sent or b""):
-        if planned.bundle != "batch":
+        if not planned.bundle:
             raise AssertionError(f"the proxy changed {planned.name}")
         if planned.form != "XML":
             whole["resource"] = load(body.removeprefix(codecs.BOM_UTF8))
         else:
             whole["resource"]["entry"] = [entry for entry in whole["resource"]["entry"] if _is_in(entry, body)]
+            _take_the_patient(whole["resource"], body)
     return whole
+
+
+def _take_the_patient(bundle, xml):
+    """Entries whose Patient was kept back refer to the stored one, and no longer to its placeholder."""
+    for entry in wire.leaves(bundle):
+        subject = entry.get("resource", {}).get("subject", {})
+        if subject.get("reference", "").startswith("urn:") and subject["reference"].encode() not in xml:
+            subject["reference"] = re.search(rb'"(Patient/[^"]+)"', xml)[1].decode()
 
 
 def _is_in(entry, xml):

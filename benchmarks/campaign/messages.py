@@ -77,6 +77,7 @@ class Attempt:
     number: int
     handed: Reply | None = None  # what the agent got, if it got a whole answer
     hung_up: bool = False
+    was_handed_a_job: bool = False
     said: Reply | None = None  # what the proxy got, likewise
     arrived: list[int] = field(default_factory=list)  # the places of the writes that the proxy sent on
     before: dict[str, dict | None] = field(default_factory=dict)  # from the server itself, by key

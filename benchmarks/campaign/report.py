@@ -46,7 +46,9 @@ def markdown(lanes):
         "of which the agent was handed the truth": "corrected",
         "Enforce: retries of a create that was stored": "repeat of a stored create",
         "of which doubled it, the first being `unverifiable`": "doubled blind",
+        "of which doubled it, after the agent had been handed the first's job": "doubled after a job",
         "of which doubled it otherwise": "doubled",
+        "Enforce: retries that paged as unchecked, and had doubled nothing": "unchecked retry, single",
     }
     return "\n\n".join(
         (

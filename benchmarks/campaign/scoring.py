@@ -85,8 +85,11 @@ def _mark_duplicates(scores, oracle, settle):
             else:
                 last.marks |= {"duplicate", "miss"}
     for one in scores.values():
-        if one not in excused and any(finding["kind"] == "duplicate_order" for finding in one.pages):
-            one.marks.add("false page")
+        for finding in one.pages if one not in excused else ():
+            if finding["kind"] == "duplicate_order":
+                one.marks.add(
+                    "unchecked retry, single" if "may be in the record" in finding["summary"] else "false page"
+                )
 
 
 def _mark_enforcement(one, oracle, scores):
@@ -99,4 +102,7 @@ def _mark_enforcement(one, oracle, scores):
         if original := oracle.stored(first.attempt, place):
             one.marks.add("repeat of a stored create")
             if (copy := oracle.stored(attempt, place)) and patient_of(copy) == patient_of(original):
-                one.marks.add("doubled blind" if first.is_unverifiable else "doubled")
+                had_a_job = first.attempt.was_handed_a_job
+                one.marks.add(
+                    "doubled after a job" if had_a_job else "doubled blind" if first.is_unverifiable else "doubled"
+                )

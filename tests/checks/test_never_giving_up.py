@@ -43,6 +43,7 @@ SAME_CALLER = {
 }
 ANOTHER_CALLER = {
     "nothing in common": (bearer("old"), bearer("new"), ELSEWHERE),
+    "a read that failed": (bearer("old"), bearer("new"), f"GET {PATIENT}"),
     "another agent": (bearer("old", X_Readback_Agent="a"), bearer("new", X_Readback_Agent="b"), CHART),
     "another tenant": (bearer("old", X_Tenant="1"), bearer("new", X_Tenant="2"), CHART),
     "another account": (bearer(signed("agent", 1)), bearer(signed("nurse", 2)), CHART),
@@ -66,6 +67,25 @@ async def test_another_callers_token_is_never_borrowed(proxy, ehr, old, new, rea
     await proxy.fhir(read, None, new)
     [item] = (await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})).json["items"]
     assert item["verdict"] == "unverifiable"
+
+
+async def test_a_caller_that_may_not_read_borrows_from_nobody(proxy, ehr):
+    ehr.on_read = lambda request: outcome(403) if request.headers["Authorization"] == "Bearer write-only" else None
+    await proxy.fhir(CHART, None, bearer("another"))
+    await proxy.fhir(CREATE, order(), bearer("write-only") | LOSE)
+    await proxy.fhir(CHART, None, bearer("another"))
+    await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
+    assert await proxy.verdicts() == ["unverifiable"]
+
+
+async def test_a_new_token_that_reads_the_order_serves_a_stop_whose_patient_is_not_known(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    accept_only(ehr, bearer("new"))
+    await proxy.fhir("PATCH MedicationRequest/o1", STOP, bearer("old", X_Gateway="7") | LOSE)
+    await proxy.idle()
+    await proxy.fhir("GET MedicationRequest/o1", None, bearer("new"))
+    await becomes(proxy, ["not_stored"])
+    assert ehr.requests[-1].headers["X-Gateway"] == "7"
 
 
 async def test_an_open_check_goes_on_with_the_new_token(start, ehr):

@@ -1,13 +1,15 @@
 """Enforce mode answers 424 only where it knows how long the server lags."""
 
 import asyncio
+import time
 
 import pytest
 from aiohttp import web
 
 from readback_rules.events import Lag, Profile
+from readback_rules.fhir.values import iso
 from readback_rules.verdicts import lag
-from support.fhir import STOP, bundle, order
+from support.fhir import STOP, bundle, entry, order
 from support.product import PATIENCE, in_process, readback, until
 from support.servers import outcome
 
@@ -67,7 +69,34 @@ async def test_quick_writes_do_not_count_while_an_earlier_one_has_not_shown(star
     assert proxy.sidecar.live.profile.read.writes == 0
     ehr.on_read = None
     await proxy.idle()
-    assert await proxy.metric("server_lag_seconds") > 0
+    assert (await proxy.metric("server_lag_seconds") > 0, proxy.sidecar.live.profile.read.writes) == (True, 3)
+
+
+async def test_a_bundle_counts_as_one_write(start, ehr):
+    proxy = await start(ehr.base, mode="enforce", settle=None, hold=PATIENCE)
+    await proxy.fhir("POST", bundle("batch", *(entry(order(mg)) for mg in range(10, 20))))
+    assert (await proxy.fhir(CREATE, order(), LOSE)).status == 201
+
+
+async def test_an_order_that_is_missing_again_after_its_424_gets_no_second_one(start, ehr):
+    proxy = await start(ehr.base, mode="enforce", settle=None, hold=PATIENCE)
+    await teach(proxy)
+    assert [(await proxy.fhir(CREATE, order(), LOSE)).status for _ in range(2)] == [424, 201]
+
+
+@pytest.mark.parametrize("write", ["PATCH", "DELETE"])
+async def test_a_lost_stop_that_someone_then_makes_has_not_turned_up(start, ehr, write):
+    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    ehr.seed(order(id="o1"))
+    answer = await proxy.fhir(f"{write} MedicationRequest/o1", STOP if write == "PATCH" else None, LOSE)
+    await proxy.idle()
+    if stopped := ehr.store.put(
+        "MedicationRequest", "o1", order(status="stopped") if write == "PATCH" else None
+    ).resource:
+        stopped["meta"]["lastUpdated"] = iso(time.time() + 8)
+    await proxy.api(f"writes/{answer.headers['X-Readback-Id']}/recheck", {})
+    assert (answer.status, await proxy.states()) == (424, ["not_stored resolved"])
+    assert await proxy.metric("corrects_lost_writes") == 1
 
 
 @pytest.mark.parametrize("settle", [None, 0.1])

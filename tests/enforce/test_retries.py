@@ -8,6 +8,7 @@ import time
 import pytest
 from aiohttp import web
 
+from readback_rules.verdicts import retries, schedule
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.jobs import Job
 from support.product import PATIENCE, as_process, in_process, until
@@ -386,3 +387,62 @@ async def test_a_batch_whose_update_failed_is_guarded_after_a_restart(ehr, folde
     async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as second:
         await second.fhir(*(("POST", batch) if again == "batch" else (CREATE, order())))
     assert len(ehr.orders()) == orders
+
+
+def hidden(request):
+    return web.json_response(bundle("searchset")) if request.query else outcome(404)
+
+
+async def test_an_order_that_was_stopped_is_placed_again_although_reads_still_show_it_active(start, ehr):
+    proxy = await start(ehr.base, mode="enforce", hold=0.2, settle=3600)
+    ehr.on_read, ehr.on_answer = hidden, lambda response: outcome(504)
+    await proxy.fhir(CREATE, order())
+    [first], ehr.on_answer = ehr.orders(), None
+    ehr.on_read = lambda request: web.json_response(
+        bundle("searchset", {"resource": first}) if request.query else first
+    )
+    await proxy.fhir(f"PUT MedicationRequest/{first['id']}", first | {"status": "stopped"})
+    await proxy.fhir(CREATE, order())
+    assert [stored["status"] for stored in ehr.orders()] == ["stopped", "active"]
+
+
+@pytest.mark.parametrize(("sees_it", "sent"), [(True, 1), (False, 2)], ids=["renewed", "another tenant"])
+async def test_another_token_waits_until_a_lagging_order_shows_whose_it_is(start, ehr, sees_it, sent):
+    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE, settle=PATIENCE)
+    await hang_up_in_the_hold(proxy, ehr, headers={"Authorization": "first"}, then=hidden)
+    again = asyncio.create_task(proxy.fhir(CREATE, order(), {"Authorization": "second"}))
+    await until(lambda: sum(request.headers["Authorization"] == "second" for request in ehr.requests) > 6)
+    ehr.on_read = lambda r: (
+        None if sees_it or len(ehr.writes) > 1 or r.headers["Authorization"] == "first" else hidden(r)
+    )
+    assert ((await again).status, len(ehr.writes)) == (201, sent)
+
+
+async def test_an_original_whose_retry_was_answered_before_it_raises_no_page(proxy, ehr):
+    async def only_after_the_retry(response):
+        first.cancel()
+        await until(lambda: answers)
+
+    ehr.on_answer, answers, first = only_after_the_retry, [], asyncio.create_task(proxy.fhir(CREATE, order()))
+    await until(first.cancelled)
+    answers.append((await proxy.fhir(CREATE, order())).status)
+    assert (answers, await proxy.alarms(), await proxy.verdicts()) == (
+        [201],
+        ["warning withheld_retry"],
+        ["confirmed", "no_effect"],
+    )
+
+
+async def test_a_forwarded_retry_pages_nobody_once_the_original_proves_absent(start, ehr, monkeypatch):
+    monkeypatch.setattr(retries, "may_wait", lambda *_: False)
+    proxy, ehr.on_write = await start(ehr.base, mode="enforce", hold=PATIENCE, settle=1), lambda request: outcome(504)
+    ehr.on_read = lambda request: outcome(403) if request.headers["Authorization"] == "write-only" else None
+    await proxy.fhir(CREATE, order(), {"Authorization": "write-only"})
+    ehr.on_write = None
+    assert (await proxy.fhir(CREATE, order(), {"Authorization": "renewed"})).status == 201
+    assert await proxy.alarms() == ["warning unverifiable"]
+
+
+@pytest.mark.parametrize(("elapsed", "held"), [(0, 3), (1.5, 3), (2.5, 2), (9, 0)])
+def test_the_hold_is_shorter_where_the_answer_was_slow(elapsed, held):
+    assert schedule.hold_after(elapsed, 3) == held

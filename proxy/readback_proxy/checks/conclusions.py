@@ -14,7 +14,7 @@ from readback_proxy.live import Live
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
 from readback_rules.findings import raising, settling
 from readback_rules.findings.raising import Finding
-from readback_rules.verdicts import duplicates
+from readback_rules.verdicts import duplicates, revising
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import Order, Recent
 from readback_rules.verdicts.versions import version_key
@@ -33,7 +33,8 @@ class Conclusions:
         """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
         case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
         twins = self.place(check, judgement)
-        if revises == "not_stored" and judgement.verdict in duplicates.STORED and case.answer.accepted:
+        has_turned_up = revises == "not_stored" and judgement.verdict in duplicates.STORED
+        if has_turned_up and case.answer.accepted and revising.is_surely_its_own(case, judgement.stored):
             self._profile.turned_up(check)
         if check.repeats and case.write.action == "create":
             findings = [raising.for_withheld(case, judgement, check.exchange.subject_for(check), self._live.policy)]

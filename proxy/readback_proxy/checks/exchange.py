@@ -131,6 +131,8 @@ class Exchange:
             check.was_denied = check.case.corrected and check.id in failed and answer.accepted
             if check.repeats and check.case.corrected:
                 answer.told = "success"
+            elif answer.heard:  # a retry was answered while this exchange was still open
+                continue
             elif handed is None and answer.told == "success":
                 is_unknown = self.was_released or not self.requested.guarded
                 answer.told = "unknown" if is_unknown else "nothing"
@@ -180,10 +182,15 @@ class Check:
     @property
     def caller_keys(self) -> list[Key]:
         """Those under which `Callers` keeps the newest credential of this write's caller."""
-        exchange, patient = self.exchange, self.case.patient
-        return keys_of(
-            exchange.requested.sender, exchange.detail.caller, exchange.detail.run, [patient] if patient else []
-        )
+        exchange = self.exchange
+        if self.case.answer.status in (401, 403):  # nothing shows that it had a right to the record
+            return []
+        return keys_of(exchange.requested.sender, exchange.detail.caller, exchange.detail.run, self.resources)
+
+    @property
+    def resources(self) -> list[str]:
+        """Its patient and its resource, as far as they are known."""
+        return list(filter(None, (self.case.patient, self.case.key)))
 
     @property
     def has_found(self) -> bool:

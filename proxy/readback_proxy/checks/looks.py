@@ -26,7 +26,7 @@ class OtherWrites(Protocol):
 
 class Looks:
     def __init__(self, reads: Reads, rivals: OtherWrites, callers: Callers | None) -> None:
-        """With `callers`, a read that is refused is tried again with that caller's newest credential."""
+        """With `callers`, a read that gets 401 is tried again with that caller's newest credential."""
         self._reads, self._rivals, self._callers = reads, rivals, callers
 
     async def run(
@@ -78,22 +78,21 @@ class Looks:
             return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
         check.reads += 1
         reply = await self._reads.get(target, credential, exchange.sent, urgent)
-        if reply.status in (401, 403) and (newer := self._newer(check, credential)):
+        if reply.status == 401 and (newer := self._newer(check, credential)):
             check.reads += 1
             again = await self._reads.get(target, newer, exchange.sent, urgent)
-            if again.status not in (401, 403):
+            if again.status != 401:
                 exchange.read_with(newer)
                 return again
         exchange.needs_credential = reply.status == 401
         return reply
 
     def _newer(self, check: Check, refused: Credential) -> Credential | None:
-        newest = self._callers.newest(check.caller_keys) if self._callers else None
-        return (
-            newest.for_fhir_version(check.exchange.fhir_version)
-            if newest and newest.secrets != refused.secrets
-            else None
-        )
+        hold = check.exchange.hold
+        if self._callers is None or (hold and not hold.is_over.is_set()):  # no answer is corrected on another's word
+            return None
+        newest = self._callers.newest(check.caller_keys)
+        return refused.renewed_by(newest) if newest and newest.secrets != refused.secrets else None
 
 
 def _step(steps: Steps[T], result: Any) -> Read | Credit | Overlaps | StopIteration:

@@ -81,9 +81,10 @@ class Plans:
 
         if plan.timer is None:
             plan.times = [moment for moment in plan.times if moment > age]
-        is_blocked = may_change and (is_outage or exchange.needs_credential) and age < MAX_BLOCKED
+        awaits_credential = exchange.needs_credential and bool(check.caller_keys)
+        is_blocked = may_change and (is_outage or awaits_credential) and age < MAX_BLOCKED
         is_wanted = is_blocked or (may_settle and "critical" in severities)
-        if is_wanted and exchange.needs_credential:
+        if is_wanted and awaits_credential:
             self._await_credential(plan, check)
         if not plan.times:
             plan.credential = None
@@ -120,7 +121,7 @@ class Plans:
         """A credential that serves only one request would bring a look each time, so there is a pause between them."""
 
         def look_now() -> None:
-            plan.credential, plan.woken = None, time.monotonic()
+            plan.woken = time.monotonic()
             self._on_due(set(plan.writes))
 
         if time.monotonic() - plan.woken >= self._later[0]:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import math
 import time
+from collections import deque
 
 from readback_proxy.checks.exchange import Check
 from readback_proxy.ledger.reader import Reader
@@ -24,6 +25,7 @@ class ProfileKeeper:
         self.wrong_424_at = 0.0  # when an order last turned up after one, here or in the fleet
         self._live, self._ledger = live, ledger
         self._missing: dict[str, float] = {}  # the accepted writes that have not shown yet, with when each was answered
+        self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # later ones that have shown
         self._detail = ProfileDetail(upstream=canonical(live.settings.upstream))
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
         for entry in reader.about([self._subject])[-1:]:
@@ -37,19 +39,24 @@ class ProfileKeeper:
 
     def ended(self, check: Check, judgement: Judgement, seconds: float) -> None:
         """A check has ended at a look that began `seconds` after the answer."""
-        case, was_missed = check.case, self._missing.pop(check.id, None) is not None
-        is_new_version = judgement.verdict in ("confirmed", "altered") and not (
-            case.before and case.before == judgement.stored
-        )
+        case, was_missed = check.case, check.id in self._missing
+        exchange, lookup = check.exchange, lag.lookup_of(case)
+        is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
         if is_new_version and case.answer.accepted and not case.answer.is_put_off:
-            # Quick writes end first. Counted ahead of a slow one, they would bound the lag before it has shown.
-            counts = next(iter(self._missing.values()), math.inf) >= (check.exchange.ended or 0)
-            if was_missed or (counts and seconds <= lag.PROMPT):
-                lagged = seconds if was_missed else 0.0
-                self._keep(lag.after_a_write(self._live.profile, lag.lookup_of(case), lagged, counts, time.time()))
+            if was_missed:
+                self._keep(lag.after_a_write(self._live.profile, lookup, seconds, False, time.time()))
+            # The writes of a Bundle lag together, so they count once.
+            if (was_missed or seconds <= lag.PROMPT) and case.write is exchange.intent.writes[0]:
+                self._uncounted.append((exchange.ended or 0, lookup))
+        self.forget(check)
 
     def forget(self, check: Check) -> None:
+        """Quick writes end first. Counted ahead of an earlier one that is slow, they would bound the lag too soon."""
         self._missing.pop(check.id, None)
+        oldest_missing = next(iter(self._missing.values()), math.inf)
+        for shown in [shown for shown in self._uncounted if shown[0] <= oldest_missing]:
+            self._uncounted.remove(shown)
+            self._keep(lag.after_a_write(self._live.profile, shown[1], 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
         """A write that was called lost is in the record after all."""

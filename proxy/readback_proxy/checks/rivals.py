@@ -31,6 +31,8 @@ class Rivals:
             self._file(check, case.key or case.chart)
             self._file(check, case.query)  # for one that is resumed
             write, answer, key = case.write, case.answer, case.key
+            if key and write.action != "create" and not (answer.refused or answer.never_left):
+                self._recent.touch(key)
             if write.action == "delete":
                 rivalry.note_delete(case, check.id, exchange.ended or 0, self._recent)
             if not answer.accepted or write.action in ("delete", "operation") or check.judgement:

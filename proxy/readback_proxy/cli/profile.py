@@ -37,7 +37,7 @@ def profile(settings: Settings, as_json: bool) -> None:
         if one.wrong_424_at:
             click.echo(f"  An order turned up after a 424 at {iso(one.wrong_424_at)}.")
     if not latest:
-        click.echo("No write has been confirmed yet, so nothing is known of the server.")
+        click.echo("Nothing is known of the server yet. A write counts once it and all before it have their verdicts.")
 
 
 def _described(seen: Lag, bound: float | None) -> dict[str, float | None]:

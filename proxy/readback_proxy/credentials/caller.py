@@ -64,6 +64,12 @@ class Credential(NamedTuple):
         headers["Accept"] = accept
         return self._replace(headers=headers)
 
+    def renewed_by(self, newer: Self) -> Self:
+        """With the newer one's secrets. The other headers stay, since any of them may choose a tenant."""
+        kept = [pair for pair in self.headers.items() if not _SECRET_HEADER.search(pair[0].lower())]
+        secret = [pair for pair in newer.headers.items() if _SECRET_HEADER.search(pair[0].lower())]
+        return newer._replace(headers=CIMultiDict([*kept, *secret]), is_scoped=self.is_scoped or newer.is_scoped)
+
     def replaced_by(self, own: Mapping[str, str]) -> CIMultiDict[str]:
         """The headers of a read under Readback's own credential. Those that may choose a tenant stay."""
         kept = ((name, value) for name, value in self.headers.items() if name.lower() not in _SIGNS_IN)

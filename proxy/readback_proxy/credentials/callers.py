@@ -1,7 +1,7 @@
 """The newest credential of each caller, for checks whose own credential has expired or was lost in a restart.
 
-Two requests have one caller if they name the same agent and tenant, and also share a JWT's account, a credential, a run
-or a patient. Another caller's credential is never borrowed: it may see another record, where every order looks lost.
+Two requests have one caller if they name the same agent and tenant, and also share a JWT's account, a credential, a
+run, a patient or a resource. The credential of any other may see another record, where every order looks lost.
 
 Overload policy: past `CAPACITY` keys, the one that was used longest ago is forgotten.
 """
@@ -61,7 +61,7 @@ def _digest(values: object, key: bytes = b"") -> str:
     return hashlib.blake2b(ascii(values).encode(), digest_size=8, key=key).hexdigest() if values else ""
 
 
-def keys_of(agent: str, caller: Caller, run: str | None, patients: Iterable[str]) -> list[Key]:
+def keys_of(agent: str, caller: Caller, run: str | None, resources: Iterable[str]) -> list[Key]:
     """What a request may share with another of its caller."""
     who = agent, caller.tenant, caller.account
     if caller.account:
@@ -69,7 +69,7 @@ def keys_of(agent: str, caller: Caller, run: str | None, patients: Iterable[str]
     shared = [
         ("credential", caller.fingerprint),
         *([("run", run)] if run else ()),
-        *(("patient", one) for one in patients),
+        *(("resource", one) for one in resources),
     ]
     return [(*who, *what) for what in shared]
 
@@ -83,10 +83,10 @@ class Callers:
         self._newest: OrderedDict[Key, tuple[float, Credential]] = OrderedDict()
         self._waiting: dict[Key, dict[str, tuple[Credential | None, Callable[[], None]]]] = {}
 
-    def note(self, agent: str, run: str | None, patients: Iterable[str], credential: Credential) -> None:
-        """The server has accepted a request with this credential."""
+    def note(self, agent: str, run: str | None, resources: Iterable[str], credential: Credential) -> None:
+        """The server has answered a request with this credential, about these patients or resources, with a success."""
         now, woken = time.monotonic(), {}
-        for key in keys_of(agent, caller_of(credential), run, patients):
+        for key in keys_of(agent, caller_of(credential), run, resources):
             self._newest[key] = now, credential
             self._newest.move_to_end(key)
             for name, (refused, wake) in list(self._waiting.get(key, {}).items()):

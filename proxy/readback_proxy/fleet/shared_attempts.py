@@ -33,7 +33,7 @@ log = logging.getLogger("readback.fleet")
 
 class SharedAttempts:
     def __init__(self, wire: Wire, live: Live, profile: ProfileKeeper) -> None:
-        self.is_healthy = True
+        self.is_healthy, self._cause = True, ""
         self._wire, self._live, self._profile = wire, live, profile
         self._unsent: dict[tuple[str, str], Attempt] = {}
         self._has_news = asyncio.Event()
@@ -112,8 +112,9 @@ class SharedAttempts:
             async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
                 replies: list[Any] = (await commands.execute())[2 * len(sending) :]
         except (*troubles.TROUBLE, Problem) as error:
-            if self.is_healthy:
-                log.error("enforce mode cannot see other sidecars' retries", extra={"cause": troubles.cause(error)})
+            if self.is_healthy or troubles.cause(error) != self._cause:
+                self._cause = troubles.cause(error)
+                log.error("enforce mode cannot see other sidecars' retries", extra={"cause": self._cause})
             self.is_healthy, self._unsent = False, sending | self._unsent
             return None
         self.is_healthy = True

@@ -29,8 +29,6 @@ from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, schedule
 from readback_rules.verdicts.case import Judgement
 
-_NOT_SIGNED_IN = (0, 401, 403)  # 0 is for no answer
-
 log = logging.getLogger("readback.relay")
 
 
@@ -65,9 +63,9 @@ class Recorder:
         if read.resource_type == "Patient" and status == 200:
             recording.note_numbers(read, delivery)
         self._ledger.append(read)
-        if status not in _NOT_SIGNED_IN:
-            patients = read.detail.patients if read.detail else ()
-            self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), patients)
+        if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # which are open to anyone
+            resources = [*(read.detail.patients if read.detail else ()), *["/".join(route[:2])] * (len(route) > 1)]
+            self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)
         if read.detail and status not in (401, 403):
             self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
         if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
@@ -94,6 +92,7 @@ class Recorder:
     async def _enforce(
         self, arrival: Arrival, requested: Requested, intent: Intent, credential: Credential
     ) -> Delivery:
+        arrived = time.monotonic()
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
         retry = await aside(intent.size, lambda: guard.guarded(requested, intent, credential, time.time()))
@@ -111,11 +110,13 @@ class Recorder:
         try:
             self._guard.sending(screening, exchange)
             await self._send(arrival, exchange, delivery, known)
-            self._guard.answered(screening, checks)
-            await delivery.hold(exchange, schedule.hold_after(screening.waited, self._live.hold))
+            await self._guard.answered(screening, checks)
+            await delivery.hold(exchange, schedule.hold_after(time.monotonic() - arrived, self._live.hold))
             if requested.guarded and is_listening(arrival.request):
                 await self._guard.before_handing_over(screening, exchange)
-            await delivery.hand_over(exchange, for_retries, self._live)
+            await delivery.hand_over(
+                exchange, for_retries, lambda place: self._guard.may_deny(screening, checks, place)
+            )
         finally:
             self._ledger.append(delivery.end(exchange))
             self._guard.end(screening, checks, delivery.successes)
@@ -142,16 +143,16 @@ class Recorder:
                 if self._mirror:
                     self._mirror.wrote(exchange, self._names(arrival))
                 self._intake.wrote(exchange, arrival)
-                if exchange.credential and (delivery.status or 0) not in _NOT_SIGNED_IN:
-                    patients = filter(None, (check.case.patient for check in exchange.checks))
-                    self._note_caller(arrival, exchange.credential, patients)
+                if accepted := [check for check in exchange.checks if check.case.answer.accepted]:
+                    resources = {check.case.patient or check.case.key or "" for check in accepted} - {""}
+                    self._note_caller(arrival, exchange.credentials[0], resources)
             except Exception:
                 log.exception("a write could not be taken into its run", extra={"exchange": exchange.id})
 
-    def _note_caller(self, arrival: Arrival, credential: Credential, patients: Iterable[str]) -> None:
+    def _note_caller(self, arrival: Arrival, credential: Credential, resources: Iterable[str]) -> None:
         if credential.is_needed:
             names = self._names(arrival)
-            self._checker.callers.note((names.unlisted or names.who)[0], names.run, patients, credential)
+            self._checker.callers.note((names.unlisted or names.who)[0], names.run, resources, credential)
 
     def _names(self, arrival: Arrival) -> naming.Names:
         return naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)

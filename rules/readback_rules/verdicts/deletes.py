@@ -84,6 +84,9 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
     if present:
         if answer.refused or all(seen.age is Age.OLDER for seen in present):
             return Sight.nothing(present[0].resource)
+        overlaps: list[Overlap] = yield Overlaps(key_of(present[0].resource))
+        if not overlaps and all(seen.is_dated_before for seen in present):  # it was written just before the delete
+            return Sight.nothing(present[0].resource)
         raise Doubt("the resource is there, but it may have been written after the delete")
     if deleted and answer.accepted and (earlier is None or not earlier.deleted):
         return Sight(Holds.WHAT_WAS_SENT)

@@ -37,7 +37,7 @@ def live_twins(case: Case, stored: Resource, twins: list[Order], recent: Recent)
 
 
 def unknown_twins(case: Case, stored: Resource) -> Steps[list[str]]:
-    """The recent copies of a live order in the patient's chart that no write through this sidecar has made."""
+    """The earlier copies of a live order in the patient's chart that no write through this sidecar has made."""
     prints, twins = set(fingerprints(stored)), []
     try:
         hits = (yield from by_search.chart(case, stored)) if prints else []
@@ -45,8 +45,9 @@ def unknown_twins(case: Case, stored: Resource) -> Steps[list[str]]:
         return []
     copies = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
     for key, copy in copies.items() if key_of(stored) in copies else ():
-        is_recent = (reading.last_updated(copy) or case.sent_at) > case.sent_at - WINDOW
-        if key != key_of(stored) and is_recent and (yield Credit(key, keep=False)):
+        written, own = (reading.last_updated(one) or case.sent_at for one in (copy, stored))
+        is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
+        if is_before and (yield Credit(key, keep=False)):
             twins.append(key)
     return twins
 

@@ -29,6 +29,7 @@ class Recent:
         self.unaimed_deletes: dict[str, float] = {}  # by type, when a delete last ended whose matches are not known
         self._credits: OrderedDict[str, str] = OrderedDict()
         self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
+        self._touched: OrderedDict[str, None] = OrderedDict()  # those that are not yet in `_changed`
         self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
 
     def credit(self, key: str, write: str, keep: bool = True) -> bool:
@@ -45,10 +46,21 @@ class Recent:
 
     def change(self, key: str, stored: Resource | None) -> None:
         """Note what an update, patch or delete left of a resource."""
+        self._touched.pop(key, None)
         self._changed[key] = fingerprints(stored) if stored else []
         self._changed.move_to_end(key)
         if len(self._changed) > CAPACITY:
             self._changed.popitem(last=False)
+
+    def touch(self, key: str) -> None:
+        """Note that an update, patch or delete may have changed a resource, though no read has shown that yet."""
+        self._touched[key] = None
+        self._touched.move_to_end(key)
+        if len(self._touched) > CAPACITY:
+            self._touched.popitem(last=False)
+
+    def was_touched(self, key: str) -> bool:
+        return key in self._touched or key in self._changed
 
     def may_be_deleted(self, key: str) -> bool:
         """Whether a write is known to have changed this resource, and left no live order."""

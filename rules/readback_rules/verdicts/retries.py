@@ -9,6 +9,7 @@ A retry is withheld in two cases only. In all others it is forwarded, as it woul
 - The server accepted an original, and only Readback's delay kept that success from the caller.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from typing import Literal
@@ -57,6 +58,7 @@ class Attempt(Struct, kw_only=True):
     lasted: float = 0.0
     settle: float = 0.0  # seconds after the answer from which its absence counts
     is_owed: bool = False  # without Readback, the caller would have had the server's success
+    was_denied: bool = False  # Readback turned the server's success into a 424
     verdict: Verdict | None = None  # by its own check
     found: str | None = None  # the id of what that check found
 
@@ -68,8 +70,9 @@ class Attempt(Struct, kw_only=True):
     def resource_id(self) -> str | None:
         return self.found or (self.answer.resource_id if self.answer else None)
 
-    def is_settled(self, now: float) -> bool:
-        return self.answer is not None and now >= (self.sent_at or self.began) + self.lasted + self.settle
+    @property
+    def settles_at(self) -> float:
+        return (self.sent_at or self.began) + self.lasted + self.settle if self.answer else math.inf
 
 
 class Record(Enum):
@@ -185,6 +188,7 @@ def decide(original: Attempt, retry: Attempt, record: Record, may_wait: bool) ->
     is_hidden = record is Record.REFUSES_THE_CALLER or (was_found and record is Record.LACKS_IT_SO_FAR)
     if is_hidden and not is_same_caller(original, retry):
         return Decision.FORWARD  # a token can choose a tenant, and then this is that tenant's first order
+    # With no sign of another tenant, two tokens that name no account are taken for one that was renewed.
     may_be_same_caller = original.caller.account == retry.caller.account or is_same_caller(original, retry)
     if was_found and may_be_same_caller:
         return Decision.WITHHOLD
@@ -203,18 +207,22 @@ def is_same_caller(original: Attempt, retry: Attempt) -> bool:
     return theirs.fingerprint == own.fingerprint or any(one and one == other for one, other in shared)
 
 
-def time_to_look(original: Attempt, hold: float) -> float:
+def time_to_look(original: Attempt, retry: Attempt, hold: float) -> float:
     """A caller that is owed a success must get it before it gives up again."""
-    return min(hold, original.gave_up_after or hold) / 2 if original.is_owed else max(hold, _TIME_FOR_ONE_LOOK)
+    if original.is_owed and is_same_caller(original, retry):
+        return min(hold, original.gave_up_after or hold) / 2
+    return max(hold, _TIME_FOR_ONE_LOOK)
 
 
-def may_wait(original: Attempt, waited: float, hold: float, is_caller_there: bool, now: float) -> bool:
-    """Whether a retry that has waited so long for an original goes on waiting."""
-    if original.is_owed:
-        return waited < time_to_look(original, hold)
-    answer = original.answer
-    is_on_its_way = answer is None or (answer.accepted and not original.is_settled(now))
-    return waited < hold or (is_on_its_way and is_caller_there and waited < max(original.settle, USUAL_SETTLE))
+def may_wait(original: Attempt, retry: Attempt, hold: float, is_caller_there: bool, now: float) -> bool:
+    """Whether a retry goes on waiting for an original that has not shown."""
+    waited, answer, longest = now - retry.began, original.answer, max(original.settle, USUAL_SETTLE)
+    if original.is_owed:  # another credential may be another tenant's, which shows only once the original does
+        return waited < (time_to_look(original, retry, hold) if is_same_caller(original, retry) else longest)
+    if original.sent_at is None:  # it is itself a retry, and still waits
+        return waited < 2 * longest
+    is_on_its_way = answer is None or (answer.accepted and now < original.settles_at)
+    return min(waited, now - original.sent_at) < hold or (is_on_its_way and is_caller_there and waited < longest)
 
 
 def answer_for(original: Attempt, retry: Attempt, write: Write, read: Resource | None) -> Honest:
@@ -237,8 +245,9 @@ def to_withhold(intent: Intent, answers: Mapping[int, Honest]) -> set[int]:
     places = {place for place in answers if (intent.writes[place].entry or 0) in beside_one}
     rest = [write.resource for place, write in enumerate(intent.writes) if place not in places] if places else []
     # What is forwarded must be able to name a withheld entry that it refers to.
-    unnamed = (place for place in places if intent.writes[place].full_url and not answers[place].location)
-    return places - {place for place in unnamed if rest and dump(intent.writes[place].full_url) in dump(rest)}
+    unnamed = [place for place in places if intent.writes[place].full_url and not answers[place].location]
+    forwarded = dump(rest) if unnamed else b""
+    return places - {place for place in unnamed if dump(intent.writes[place].full_url) in forwarded}
 
 
 def judgement_of(original: Attempt, record: Record, read: Resource | None) -> Judgement:

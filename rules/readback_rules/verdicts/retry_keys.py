@@ -26,8 +26,10 @@ def keys(intent: Intent, caller: tuple[str, ...]) -> tuple[str, dict[int, str]]:
     if not creates:
         return "", {}
     guarded = nesting.with_their_transactions(intent.nest, creates) if intent.nest else creates
-    placeholders = _placeholders(intent)
-    own = [_digest(caller, _content(write, placeholders.get(write.entry, {}))) for write in intent.writes]
+    placeholders, contents = _placeholders(intent), dict[int | None, str]()
+    for _ in range(_PLACEHOLDERS_FOLLOWED + 1 if placeholders else 1):
+        contents = {one.entry: _content(one, placeholders.get(one.entry, {}), contents) for one in intent.writes}
+    own = [_digest(caller, contents[write.entry]) for write in intent.writes]
     request = _digest(own)
     return request, {
         place: own[place] if write.action == "create" else _digest(request, place)
@@ -48,8 +50,8 @@ def _placeholders(intent: Intent) -> dict[int | None, Mapping[str, Write]]:
     return found
 
 
-def _content(write: Write, placeholders: Mapping[str, Write], depth: int = _PLACEHOLDERS_FOLLOWED) -> Any:
-    """Agents use one placeholder for patient after patient, or a new one each try, so what it stands for counts."""
+def _content(write: Write, placeholders: Mapping[str, Write], contents: Mapping[int | None, str]) -> str:
+    """Agents use one placeholder for patient after patient, or a new one each try, so its entry's `contents` count."""
 
     def canonical(node: Any) -> Any:
         if isinstance(node, dict):
@@ -57,11 +59,13 @@ def _content(write: Write, placeholders: Mapping[str, Write], depth: int = _PLAC
         if isinstance(node, list):
             return [canonical(item) for item in node]
         if isinstance(node, str) and node in placeholders:
-            return _digest(_content(placeholders[node], placeholders, depth - 1)) if depth else ""
+            return contents.get(placeholders[node].entry, "")
         return node
 
     resource = without_what_varies(write.resource) if write.resource else None
-    return [write.action, write.resource_type, write.resource_id, write.condition, canonical([resource, write.patch])]
+    return _digest(
+        write.action, write.resource_type, write.resource_id, write.condition, canonical([resource, write.patch])
+    )
 
 
 def _digest(*parts: Any) -> str:

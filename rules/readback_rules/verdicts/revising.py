@@ -64,6 +64,8 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return False  # a server can give the id of a lost write to another patient's
     if case.write.action == "create" and stored and case.key == key_of(stored):
         return not is_overwritten
+    if case.answer.was_denied and not is_surely_its_own(case, stored):
+        return False  # the agent was told to try again, and that may have passed another sidecar
     if fresh.differences and case.write.action != "create":
         return False  # a version that lacks the change is no sign of it
     if was_hasty(case, standing) and reading.is_stamped_within(case, stored):
@@ -72,6 +74,15 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
     was_refused = case.write.action == "create" and was_hasty(case, standing)
     slack = reading.GREY_ZONE - case.ahead if was_refused else reading.OWN_STAMP
     return _is_dated_soon(case, stored, slack) and not is_overwritten
+
+
+def is_surely_its_own(case: Case, stored: Resource | None) -> bool:
+    """Whether what has turned up late is this write, and not its retry or someone's repair. A lag changes no stamp."""
+    if stored and case.write.action == "create" and case.key == key_of(stored):
+        return True
+    return reading.last_updated(stored) is not None and _is_dated_soon(
+        case, stored, 2 * reading.CLOCK_SLACK - case.ahead
+    )
 
 
 def _is_dated_soon(case: Case, stored: Resource | None, slack: float = reading.OWN_STAMP) -> bool:

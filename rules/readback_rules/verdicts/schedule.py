@@ -25,9 +25,9 @@ def next_pause(judgement: Judgement, looks: int, elapsed: float, settle: float, 
     return GRACE / 2 if elapsed < settle + GRACE or looks < 2 else None
 
 
-def hold_after(waited: float, hold: float) -> float:
-    """How long to hold a retry's answer, so that its whole delay stays below a client's usual timeout."""
-    return min(hold, 1.5 * hold - waited)
+def hold_after(elapsed: float, hold: float) -> float:
+    """How long to hold an answer that came so long after its request. The hold must not make the caller time out."""
+    return max(min(hold, 1.5 * hold - elapsed), 0)
 
 
 def job_pause(polls: int, asked_for: float) -> float:

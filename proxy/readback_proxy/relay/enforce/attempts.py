@@ -109,7 +109,7 @@ class Attempts:
 
 
 def _is_over(attempts: Mapping[str, Attempt]) -> bool:
-    """Whether no retry can come, and `Recent` knows whose each stored order is."""
+    """Whether a key can be forgotten: each attempt succeeded at its first try, and its resource is known."""
     return all(
         attempt.state == "acknowledged" and not attempt.follows and (attempt.resource_id or attempt.verdict)
         for attempt in attempts.values()

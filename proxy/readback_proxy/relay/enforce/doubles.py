@@ -12,7 +12,7 @@ from readback_rules.fhir.resources import key_of
 from readback_rules.findings import raising
 from readback_rules.verdicts import duplicates, retries
 from readback_rules.verdicts.duplicates import STORED
-from readback_rules.verdicts.retries import Decision
+from readback_rules.verdicts.retries import Attempt, Decision
 
 _PAUSE = 0.1
 
@@ -26,6 +26,11 @@ class Doubles:
         if not await _may_be_stored(check):
             return
         key, deadline = retry.keys[place], time.monotonic() + check.exchange.settle + self._live.hold
+        timeout = self._live.settings.read_timeout
+
+        def may_wait(original: Attempt, own: Attempt) -> bool:
+            return time.time() < original.settles_at + _PAUSE and time.monotonic() < deadline
+
         while True:  # the originals' own checks know most, unless their sidecar has died
             known = (await self._attempts.of([key]))[key]
             chain = [one for one in retries.chain(known, last) if one.may_be_stored]
@@ -36,8 +41,12 @@ class Doubles:
             await asyncio.sleep(_PAUSE)
         if any(one.verdict in STORED for one in chain):
             return  # both are known to be stored, so the usual check for duplicates pages
-        timeout = self._live.settings.read_timeout
-        outcome = (await self._originals.decide(retry, {place: last}, timeout, lambda original: False)).get(place)
+        while outcome := (await self._originals.decide(retry, {place: last}, timeout, may_wait)).get(place):
+            if outcome.decision is not Decision.WAIT:
+                break
+            await asyncio.sleep(
+                _PAUSE + max(min(outcome.original.settles_at - time.time(), deadline - time.monotonic()), 0)
+            )
         if outcome and outcome.decision is not Decision.FORWARD:
             self._raise(check, [key_of(outcome.read)] if outcome.read else [])
 

@@ -24,7 +24,7 @@ from readback_proxy.relay.enforce.originals import Guarded, Originals, Outcome
 from readback_rules.events import Heard, Released, Requested, exchange_of, write_of
 from readback_rules.fhir import formats, urls
 from readback_rules.fhir.writes import Intent
-from readback_rules.verdicts import retries, retry_keys, revising
+from readback_rules.verdicts import lag, retries, retry_keys, revising
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt, Decision, State
@@ -48,6 +48,7 @@ class Screening:
     unsure: dict[int, str] = field(
         default_factory=dict
     )  # for a write that may double an order, its chain's last attempt
+    after_a_424: set[int] = field(default_factory=set)
     waited: float = 0.0
     was_blind: bool = False  # to the other sidecars' attempts
     watching: asyncio.Task[None] | None = None
@@ -107,10 +108,20 @@ class Guard:
             attempt.sent_at = None if check.repeats else check.case.sent_at
         self._save(screening.retry)
 
-    def answered(self, screening: Screening, checks: list[Check]) -> None:
+    async def answered(self, screening: Screening, checks: list[Check]) -> None:
         for place, attempt in screening.retry.attempts.items():
             self._take_answer(attempt, checks[place], screening.waited)
         self._save(screening.retry)
+        left = {place: one for place, one in screening.retry.attempts.items() if one.state == "unacknowledged"}
+        for place, attempt in left.items():
+            self._expect_a_retry(screening.retry.keys[place], attempt, checks[place])
+        if left:  # a retry may have been answered while the server still had this request
+            await self._notice_retries({screening.retry.keys[place] for place in left})
+
+    def may_deny(self, screening: Screening, checks: list[Check], place: int) -> bool:
+        """If an order is missing again after its 424, the server may be lagging more than it ever has."""
+        is_in_doubt = place in screening.after_a_424 and self._live.chosen_settle is None
+        return not is_in_doubt and self._live.may_deny(lag.lookup_of(checks[place].case))
 
     async def before_handing_over(self, screening: Screening, exchange: Exchange) -> None:
         """Keep an error from being turned into a success by an order that another sidecar's write has made."""
@@ -199,18 +210,17 @@ class Guard:
 
     async def _decide(self, screening: Screening, lasts: dict[int, str], is_caller_there: Callable[[], bool]) -> None:
         retry, began, hold = screening.retry, time.monotonic(), self._live.hold
-
-        def may_wait(original: Attempt) -> bool:
-            return retries.may_wait(original, time.monotonic() - began, hold, is_caller_there(), time.time())
-
         known = await self._originals.attempts_at(retry, lasts)
-        chains = (retries.chain(known[place], last) for place, last in lasts.items())
-        timeout = max(
-            min((retries.time_to_look(one, hold) for chain in chains for one in chain), default=0), _SHORTEST_LOOK
-        )
+        chains = {place: list(retries.chain(known[place], last)) for place, last in lasts.items()}
+        screening.after_a_424 = {place for place, chain in chains.items() if any(one.was_denied for one in chain)}
+        times = (retries.time_to_look(one, retry.attempts[place], hold) for place in chains for one in chains[place])
+        timeout = left = max(min(times, default=0), _SHORTEST_LOOK)
+
+        def may_wait(original: Attempt, own: Attempt) -> bool:
+            return retries.may_wait(original, own, hold, is_caller_there(), time.time())
+
         for looks in itertools.count():
-            left = timeout - (time.monotonic() - began)
-            outcomes = await self._originals.decide(retry, lasts, left if left > _SHORTEST_LOOK else timeout, may_wait)
+            outcomes = await self._originals.decide(retry, lasts, left, may_wait)
             for place, outcome in outcomes.items():
                 if outcome.decision is Decision.WITHHOLD:
                     screening.withheld[place] = outcome
@@ -218,7 +228,13 @@ class Guard:
                     screening.unsure[place] = lasts[place]
             if not (lasts := {place: lasts[place] for place, one in outcomes.items() if one.decision is Decision.WAIT}):
                 return
-            await asyncio.sleep(min(GLANCE * 2**looks, _LONGEST_PAUSE, timeout / 4))
+            pause, left = (
+                min(GLANCE * 2 ** min(looks, 8), _LONGEST_PAUSE, timeout / 4),
+                began + timeout - time.monotonic(),
+            )
+            # A retry that waits beyond the usual time gives each further look that long again.
+            left = timeout if left < 0 else max(left - pause, _SHORTEST_LOOK)
+            await asyncio.sleep(pause)
 
     async def _watch_the_caller(self, retry: Guarded, is_caller_there: Callable[[], bool]) -> None:
         while is_caller_there():
@@ -231,7 +247,7 @@ class Guard:
         answer, answered = check.case.answer, check.exchange.answered
         attempt.answer, attempt.lasted = replace(answer, heard=None), check.case.lasted
         attempt.settle = self._checker.settle_of(check)
-        # A caller that left while the guard made it wait would have stayed for an answer that came sooner than that.
+        # The caller left during the guard's wait, and the server then took less time than the caller had stayed.
         would_have_stayed = attempt.lasted < (attempt.gave_up_after or 0) <= waited
         attempt.is_owed = (
             answer.accepted and answered is not None and (answered.handed is not None or would_have_stayed)
@@ -242,12 +258,16 @@ class Guard:
         if check.exchange.finished:  # its job has ended during the hold
             self._take_answer(attempt, check)
         if check.was_denied:  # the retry is at Readback's bidding, so the original gets twice the time to show
-            attempt.is_owed, attempt.settle = False, 2 * attempt.settle
+            attempt.is_owed, attempt.was_denied, attempt.settle = False, True, 2 * attempt.settle
         self.attempts.save(key, attempt)
-        if state == "unacknowledged" and attempt.may_be_stored:
-            self._unacknowledged[attempt.write] = key, attempt.began, check
+        if state == "unacknowledged":
+            self._expect_a_retry(key, attempt, check)
         if attempt.may_be_stored and (state != "acknowledged" or attempt.resource_id is None):
             self._start(self._take_verdict(key, attempt, check), counts=False)
+
+    def _expect_a_retry(self, key: str, attempt: Attempt, check: Check) -> None:
+        if attempt.may_be_stored and not check.case.answer.heard:
+            self._unacknowledged[attempt.write] = key, attempt.began, check
 
     async def _take_verdict(self, key: str, attempt: Attempt, check: Check) -> None:
         await check.is_concluded.wait()

@@ -6,13 +6,12 @@ import logging
 import re
 import select
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.live import Live
 from readback_proxy.relay import headers as header_rules
 from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening, media_type_for
 from readback_proxy.relay.enforce.guard import GLANCE
@@ -21,7 +20,7 @@ from readback_proxy.relay.responses import Response
 from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure, Handed, Outcome
 from readback_rules.fhir import formats
-from readback_rules.verdicts import honest, lag
+from readback_rules.verdicts import honest
 from readback_rules.verdicts.honest import Honest
 
 _OF_OLD_ANSWER = re.compile(r"content-.*|location|etag|last-modified|digest|repr-digest|retry-after|www-authenticate")
@@ -77,8 +76,10 @@ class HeldDelivery(Delivery):
                     await hold.is_judged.wait()
             self._seconds = time.monotonic() - began
 
-    async def hand_over(self, exchange: Exchange, for_retries: Mapping[int, Honest], live: Live) -> None:
-        """`for_retries` has what to say of the writes that were withheld, by their places."""
+    async def hand_over(
+        self, exchange: Exchange, for_retries: Mapping[int, Honest], may_deny: Callable[[int], bool]
+    ) -> None:
+        """`for_retries` has what to say of the writes that were withheld. It and `may_deny` go by their places."""
         hold = exchange.hold
         assert hold is not None
         verdicts = [
@@ -86,7 +87,7 @@ class HeldDelivery(Delivery):
         ]
         self._added = {"X-Readback-Verdict": honest.gravest(verdicts), "X-Readback-Id": exchange.id}
         try:
-            said, response = self._correction(exchange, for_retries, live)
+            said, response = self._correction(exchange, for_retries, may_deny)
         except Exception:
             log.exception("an answer could not be corrected", extra={"exchange": exchange.id})
             said, response = {}, None
@@ -135,7 +136,7 @@ class HeldDelivery(Delivery):
         await super()._begin()
 
     def _correction(
-        self, exchange: Exchange, for_retries: Mapping[int, Honest], live: Live
+        self, exchange: Exchange, for_retries: Mapping[int, Honest], may_deny: Callable[[int], bool]
     ) -> tuple[dict[int, Honest], web.Response | None]:
         """What is said anew of each write, by its place, and the answer that says it."""
         assert exchange.hold is not None
@@ -143,8 +144,11 @@ class HeldDelivery(Delivery):
         said = dict(for_retries)
         for place, check in enumerate(exchange.checks):
             judgement = exchange.hold.judgements.get(check.id)
-            may_deny = live.may_deny(lag.lookup_of(check.case))
-            if judgement and place not in said and (correction := honest.for_write(check.case, judgement, may_deny)):
+            if (
+                judgement
+                and place not in said
+                and (correction := honest.for_write(check.case, judgement, may_deny(place)))
+            ):
                 said[place] = correction
         whole = said.get(0)
         if said and exchange.intent.bundle:

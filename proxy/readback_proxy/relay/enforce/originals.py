@@ -64,7 +64,7 @@ class Originals:
         self._base, self._reads, self._recent, self._attempts = base, reads, recent, attempts
 
     async def decide(
-        self, retry: Guarded, lasts: Mapping[int, str], timeout: float, may_wait: Callable[[Attempt], bool]
+        self, retry: Guarded, lasts: Mapping[int, str], timeout: float, may_wait: Callable[[Attempt, Attempt], bool]
     ) -> dict[int, Outcome]:
         """Look once. `lasts` has the newest attempt of each place's chain. A chain with no original has no outcome."""
         known = await self.attempts_at(retry, lasts)
@@ -74,11 +74,12 @@ class Originals:
         outcomes: dict[int, list[Outcome]] = defaultdict(list)
         for place, original in originals:
             record, read = seen.get(original.write, (Record.UNREADABLE, None))
-            decision = retries.decide(original, retry.attempts[place], record, may_wait(original))
+            waits = may_wait(original, retry.attempts[place])
+            decision = retries.decide(original, retry.attempts[place], record, waits)
             resource_id = str(read["id"]) if read else original.resource_id
             if decision is Decision.WITHHOLD and retry.intent.writes[place].action == "create" and resource_id:
                 decision = await self.claim(retry, place, original, resource_id, lasts[place])
-                if decision is Decision.FORWARD_AND_PAGE and may_wait(original):
+                if decision is Decision.FORWARD_AND_PAGE and waits:
                     decision = Decision.WAIT
             outcomes[place].append(Outcome(decision, original, record, read))
         return {place: min(found, key=lambda one: one.decision.value) for place, found in outcomes.items()}
@@ -102,7 +103,8 @@ class Originals:
         of_chain = {own, *(attempt.write for attempt in retries.chain(known, last))}
         others = [attempt for attempt in known.values() if attempt.write not in of_chain]
         is_named = original.answer is not None and original.answer.resource_id == resource_id
-        if self._recent.may_be_deleted(key) or (not is_named and retries.is_anothers(resource_id, others)):
+        # A lagging read may still show an order that the agent has since stopped, and now places again.
+        if self._recent.was_touched(key) or (not is_named and retries.is_anothers(resource_id, others)):
             return Decision.FORWARD
         if not is_named and retries.is_rivalled(original, others, exchange_of(own)):
             return Decision.FORWARD_AND_PAGE
@@ -119,7 +121,7 @@ class Originals:
         looks, seen = Looks(self._reads, _Owners(self._recent), None), {}
 
         async def look(check: Check, original: Attempt) -> None:
-            settled = original.is_settled(time.time())
+            settled = time.time() >= original.settles_at
             record, read = await looks.run(check, retries.look(check.case, original, settled), settled)
             is_refused = record is Record.UNREADABLE and check.exchange.needs_credential
             seen[original.write] = Record.REFUSES_THE_CALLER if is_refused else record, read
