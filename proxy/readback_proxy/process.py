@@ -15,6 +15,7 @@ from aiohttp import web
 
 from readback_exporters import otel, prometheus
 from readback_proxy import __version__
+from readback_proxy.admin import own_token
 from readback_proxy.admin.api import Api
 from readback_proxy.admin.desk import Desk
 from readback_proxy.admin.health import Health
@@ -84,6 +85,9 @@ def set_to_work(
     if books:
         books.ledger.append(Started(subject=books.ledger.origin, version=__version__))
         live.record, work = books.ledger.append, work + books.work
+        work.append(
+            lambda: own_token.keep_saved(live.settings.data_dir, lambda: live.own_token, lambda: books.ledger.origin)
+        )
     if telemetry:
         (books.last_words if books else stack).push_async_callback(telemetry.close, health.measure)
         work.append(lambda: telemetry.push_forever(health.measure))

@@ -14,7 +14,7 @@ from readback_proxy.console import sign_in
 from support import interface
 from support.console import TOKENS, Visitor, faulty, tokens_file
 from support.fhir import order
-from support.product import ANY_PORT, PATIENCE, Proxy, as_process, in_process, readback, session, started
+from support.product import ANY_PORT, PATIENCE, Proxy, as_process, in_process, readback, session, started, until
 
 
 def stranger(proxy):
@@ -65,6 +65,16 @@ async def test_a_token_that_cannot_be_saved_stops_no_order_and_opens_nothing(sta
     assert (await proxy.fhir("POST MedicationRequest", order())).status == 201
     assert (await stranger(proxy).api("writes")).status == 401
     assert ("cannot be saved" in caplog.text, proxy.own_token in caplog.text) == (True, False)
+
+
+async def test_it_is_saved_once_it_can_be_and_again_when_the_folder_was_removed(start, ehr, folder):
+    (folder / own_token.FILE).mkdir(parents=True)
+    proxy = await start(ehr.base)
+    for change in ((folder / own_token.FILE).rmdir, lambda: folder.rename(folder.with_name("gone"))):
+        change()
+        await until(lambda: own_token.read(folder) == proxy.own_token)
+        link = (await readback("console", "--data-dir", folder)).out.strip()
+        assert ((await follow(proxy, link)).status, (await stranger(proxy).api("writes")).status) == (200, 401)
 
 
 async def test_passthrough_without_a_ledger_is_closed_too(start, ehr, folder):

@@ -1,15 +1,18 @@
 """The admin token that Readback makes when the settings give none. Its file is in the data directory."""
 
+import asyncio
 import contextlib
 import logging
 import os
 import re
 import secrets
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 FILE = "admin.token"
 
+_INTERVAL = 0.5
 _FORM = re.compile("[0-9a-f]{48}")
 
 log = logging.getLogger("readback")
@@ -28,16 +31,29 @@ def read(folder: Path) -> str:
 
 
 def read_or_make(folder: Path) -> str:
-    """A token that cannot be saved lasts until the process ends, since a disk's fault must stop no order."""
+    """A token that cannot be saved counts all the same, since a disk's fault must stop no order."""
     if _is_private(folder / FILE) and (token := read(folder)):
         return token
     token = new()
     try:
-        _save(folder, token)
+        save(folder, token)
     except OSError as error:
-        words = "the admin token cannot be saved in data_dir, so commands cannot find it; set admin_token_file"
+        words = "the admin token cannot be saved in data_dir, so commands cannot find it until it can"
         log.error(words, extra={"cause": error.strerror})
     return token
+
+
+async def keep_saved(folder: Path, token: Callable[[], str], origin: Callable[[], str]) -> None:
+    """Save the token as soon as the disk allows, and again when the ledger takes a new origin, as it does when the
+    folder was removed. A file that alone is deleted stays away, since that is how a person asks for a new token."""
+    saved_under = ""
+    while True:
+        if token() and (now := origin()) != saved_under:
+            with contextlib.suppress(OSError):
+                if await asyncio.to_thread(read, folder) != token():
+                    await asyncio.to_thread(save, folder, token())
+                saved_under = now
+        await asyncio.sleep(_INTERVAL)
 
 
 def _is_private(path: Path) -> bool:
@@ -49,7 +65,7 @@ def _is_private(path: Path) -> bool:
     return found.st_uid == os.geteuid() and not found.st_mode & 0o077
 
 
-def _save(folder: Path, token: str) -> None:
+def save(folder: Path, token: str) -> None:
     descriptor, name = tempfile.mkstemp(prefix=f".{FILE}.", dir=folder)  # with mode 0600
     try:
         with os.fdopen(descriptor, "w") as file:
