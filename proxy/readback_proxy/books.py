@@ -16,11 +16,12 @@ from readback_proxy.admin.desk import Desk
 from readback_proxy.calibration.watching import Watch
 from readback_proxy.checks.locator import Locator
 from readback_proxy.checks.rechecks import Rechecking
+from readback_proxy.errors import Problem
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.keeper import Keeper
 from readback_proxy.ledger.outlet import Outlet
 from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.writer import Ledger
+from readback_proxy.ledger.writer import WATCH_INTERVAL, Ledger
 from readback_proxy.live import Live
 from readback_rules.events import Entry
 
@@ -52,18 +53,29 @@ class Books(ABC):
         self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
         self.keeper = Keeper(ledger, self.reader, self._slowest)
         self.outlets: list[Outlet] = []
-        self.work: list[Work] = [self.keeper.log_heads, ledger.watch]
+        self.work: list[Work] = [self.keeper.log_heads, ledger.watch, self._follow_suppressions]
         if metrics.calibration:
             self.work.append(Watch(self.reader, live.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
+        self._first_name = ledger.name
         live.suppress(overviews.suppressions(self._own, time.time()))
 
     def desk(self) -> Desk:
         return Desk(self._live.settings, (self.reader, self.keeper), self._live, self.rechecks, self.locator)
 
     async def unsettled(self, but: Collection[str]) -> Unsettled:
-        """The stored findings for which this process pages, but for some."""
+        """The stored findings for which this process pages, except those whose ids are in `but`."""
         return await asyncio.to_thread(self.reader.unsettled_findings, but)
+
+    async def _follow_suppressions(self) -> None:
+        """One from the console ends with the ledger that recorded it, since nobody could lift it any more."""
+        read_from = self._first_name
+        while True:
+            await asyncio.sleep(WATCH_INTERVAL)
+            if (name := self.ledger.name) != read_from:
+                with contextlib.suppress(Problem):
+                    self._live.suppress(await asyncio.to_thread(overviews.suppressions, self._own, time.time()))
+                    read_from = name
 
     def _report(self, entries: list[Entry]) -> None:
         for entry in entries:

@@ -6,8 +6,10 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+import sys
 import threading
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -15,9 +17,11 @@ from readback_proxy.errors import Problem
 from readback_proxy.ledger import damage as damage_module
 from readback_proxy.ledger import guarded, notes, reserve, schema, scrub, writer
 from readback_proxy.ledger.follower import Follower
+from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.store import Store, holder
 from readback_proxy.ledger.verify import verify
+from support.console import Visitor
 from support.fhir import PATIENT, order
 from support.ledgers import sql
 from support.product import as_process, in_process, readback, until
@@ -31,6 +35,12 @@ def shell(script):
     return lambda folder: subprocess.run(["sh", "-ec", script], cwd=folder, check=True, capture_output=True)
 
 
+def overwrite(folder, word, by):
+    """Wherever it stands between quotes."""
+    places = f"""$(grep -abo '"{word}"' ledger.sqlite3 | cut -d: -f1)"""
+    shell(f"for at in {places}; do printf {by} | dd of=ledger.sqlite3 bs=1 seek=$((at+1)) conv=notrunc; done")(folder)
+
+
 def overwrite_an_order(folder):
     at = "$(grep -abo warfarin ledger.sqlite3 | head -1 | cut -d: -f1)"
     shell(f"printf heparins | dd of=ledger.sqlite3 bs=1 seek={at} conv=notrunc")(folder)
@@ -41,7 +51,7 @@ DAMAGE = {
     "short of its last page": shell("truncate -s -4096 ledger.sqlite3"),
     "overwritten": shell("head -c 90000 /dev/urandom > ledger.sqlite3"),
     "zeroed in the middle": shell("dd if=/dev/zero of=ledger.sqlite3 bs=4096 seek=20 count=8 conv=notrunc"),
-    "with a word changed": overwrite_an_order,
+    "with an envelope changed": partial(overwrite, word="intended", by="invented"),
 }
 each_damage = pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 
@@ -399,12 +409,63 @@ async def test_rot_that_leaves_no_trace_on_the_file_is_found_by_the_daily_scrub(
     assert causes(folder) == ["damaged"]
 
 
+@pytest.mark.parametrize("is_encrypted", [False, True])
+@pytest.mark.parametrize("kind", ["requested", "intended", "answered", "judged", "raised"])
+async def test_changed_blobs_alone_are_set_aside_and_their_finding_goes_on_paging(ehr, folder, kind, is_encrypted):
+    key = Path(__file__).parents[1] / "fixtures" / "invented.key" if is_encrypted else None
+    async with in_process(ehr.base, folder, encryption_key_file=key) as proxy:
+        await proxy.fhir(CREATE, order(), LOSE)
+        [finding], origin = await proxy.findings(), proxy.sidecar.books.ledger.origin
+    [(position,)] = sql(folder, "SELECT min(position) FROM events WHERE type = ?", kind)
+    sql(folder, "UPDATE blobs SET content = CAST('garbled' AS BLOB) WHERE position = ?", position)
+    for mg in (77, 78):
+        async with in_process(ehr.base, folder, encryption_key_file=key) as proxy:
+            assert (await records(proxy, mg), await proxy.states()) == (True, ["not_stored open"])
+            assert await proxy.metric("open_findings", severity="critical") == 1
+            assert await proxy.metric("ledger_last_gap_timestamp_seconds") > 0
+            for page in ("", f"findings/{finding['id']}", "writes"):
+                assert (await Visitor(proxy).get(page)).status == 200
+    [gap] = (report := verify(folder, Keys.read(key))).gaps
+    assert (report.intact, gap.cause, gap.events, list(report.heads)) == (True, "damaged", 1, [origin])
+    assert (folder / gap.kept / f"{position}.detail").read_bytes().endswith(b"garbled")
+    sql(folder, "UPDATE blobs SET codec = 'nil' WHERE position = (SELECT max(position) FROM blobs)")
+    assert not verify(folder, Keys.read(key)).intact
+
+
+async def test_a_change_through_sqlite_while_it_runs_is_a_gap(proxy, folder):
+    await proxy.fhir(CREATE, order(), LOSE)
+    await proxy.idle()
+    script = "import sqlite3; sqlite3.connect('ledger.sqlite3', isolation_level=None).execute('DELETE FROM findings')"
+    shell(f'{sys.executable} -c "{script}"')(folder)
+    assert await records(proxy)
+    assert causes(folder) == ["changed"]
+
+
+@pytest.mark.logs_an_exception  # if a reader meets the damage first
+async def test_a_suppression_from_the_console_ends_with_the_ledger_that_recorded_it(proxy, folder):
+    await proxy.fhir(CREATE, order(1), LOSE)
+    [finding] = await proxy.findings()
+    assert (await proxy.api(f"findings/{finding['id']}/suppress", {"by": "a", "reason": "b", "hours": 1})).status == 200
+    DAMAGE["emptied"](folder)
+    await until(lambda: not proxy.sidecar.live.from_console)
+    await proxy.fhir(CREATE, order(2), LOSE)
+    assert await proxy.states() == ["not_stored open"]
+
+
 async def test_a_file_that_another_program_changed_and_left_sound_stays_and_alerts(proxy, folder):
     assert await records(proxy, 1)
     os.utime(folder / schema.FILE, (1, 1))
     assert await records(proxy, 2)
     assert (causes(folder), len(await proxy.writes())) == (["changed"], 2)
     assert await proxy.metric("ledger_last_gap_timestamp_seconds") > 0
+
+
+async def test_a_ledger_whose_name_is_no_longer_text_is_set_aside(ehr, folder):
+    await filled(ehr, folder)
+    sql(folder, "UPDATE meta SET value = CAST(x'ff' AS TEXT) WHERE name = 'name'")
+    async with in_process(ehr.base, folder) as proxy:
+        assert await proxy.metric("ledger_healthy") == 1
+    assert causes(folder) == ["damaged"]
 
 
 async def test_a_newer_format_is_not_set_aside(ehr, folder):
@@ -424,7 +485,7 @@ async def test_a_command_does_not_take_an_emptied_ledger_for_a_new_one(ehr, fold
 
 async def test_erasure_names_the_ledgers_that_were_set_aside(ehr, folder):
     await filled(ehr, folder)
-    overwrite_an_order(folder)
+    DAMAGE["short of its last page"](folder)
     async with in_process(ehr.base, folder) as proxy:
         assert await records(proxy)
     result = await readback("ledger", "erase", PATIENT, "--by", "a", "--reason", "b", "--data-dir", folder)

@@ -54,8 +54,8 @@ class Health:
         waiting = await asyncio.to_thread(unstored.unsettled, entries) if entries else {}
         if books:
             levels |= await self._of_books(books, waiting)
-        # The name is taken last, so that the count of a ledger that has just replaced another ends no page of that one.
         delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
+        # Read the name after the counts: a new ledger's zero under the old ledger's name would end that one's pages.
         self._metrics.set_sidecar(books.ledger.name if books else "", live.is_quiet, delays)
         if self._stored is not None or waiting:
             self._metrics.set_unsettled([*(self._stored or ()), *waiting.values()])

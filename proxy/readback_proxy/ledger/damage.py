@@ -19,6 +19,7 @@ from readback_rules.events import Loss
 
 _KEPT = "set-aside-"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
+_NO_TEXT = "Could not decode to UTF-8"  # Python raises this itself, with no error code
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")  # SQLite reports a full disk as any of these
 
 
@@ -39,7 +40,8 @@ def stamp(path: Path) -> Stamp | None:
 
 
 def is_damage(error: BaseException | None) -> bool:
-    return error is not None and (_name(error).startswith(_DAMAGE) or is_damage(error.__cause__))
+    is_garbled = isinstance(error, sqlite3.OperationalError) and str(error).startswith(_NO_TEXT)
+    return error is not None and (is_garbled or _name(error).startswith(_DAMAGE) or is_damage(error.__cause__))
 
 
 def may_be_full(error: BaseException | None) -> bool:
@@ -93,8 +95,19 @@ def set_aside(folder: Path) -> str:
     return kept.name
 
 
+def keep_blobs(folder: Path, ledger: str, files: dict[str, bytes]) -> str:
+    """Write them durably into the one folder for that ledger's blobs. Give its name."""
+    (kept := folder / f"{_KEPT}blobs-{ledger}").mkdir(mode=0o700, exist_ok=True)
+    for name, content in files.items():
+        with open(kept / name, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    return kept.name
+
+
 def kept_in(folder: Path) -> list[str]:
-    """The folders of ledgers that were set aside. They hold patient data, which erasure and retention do not reach."""
+    """The folders of what was set aside. They hold patient data, which erasure and retention do not reach."""
     return sorted(str(path) for path in folder.glob(f"{_KEPT}*"))
 
 

@@ -2,7 +2,8 @@
 
 There is one rule: before and after each write, the files must be the ones that this process left. If they are gone
 or damaged, what is there is set aside, a ledger under a new origin takes its place, and its first event records the
-gap. While no ledger can be opened for writing, every commit fails and tries that again, as on a full disk.
+gap. If only some blobs have changed, only those are set aside, so that the ledger's findings go on paging.
+While no ledger can be opened for writing, every commit fails and tries that again, as on a full disk.
 
 Everything here blocks.
 """
@@ -26,7 +27,7 @@ from readback_proxy.ledger.database import Connection
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.reserve import Reserve
-from readback_proxy.ledger.scrub import Scrub
+from readback_proxy.ledger.scrub import Flaw, Scrub
 from readback_proxy.ledger.store import LOCK, Store, Unusable, take_lock
 from readback_rules.events import Loss, Lost
 
@@ -58,7 +59,7 @@ class GuardedStore(Store):
         self._starts: dict[str, int | None] = {}  # of each cursor in use
         self._noted: notes.Note | None = None
         self._floor = 0  # positions never go back while the process runs, so what follows the ledger keeps its place
-        self._is_marked = True  # the last run may have left its mark
+        self._is_marked = True  # whether the file `failing` may be there, as it may from the last run
         self._is_stand_in, self._tended_at = False, 0.0
         super().__init__(None, keys, adopt=True, home=folder)  # which calls `_open`
 
@@ -81,7 +82,7 @@ class GuardedStore(Store):
         try:
             return self._write(job)
         except sqlite3.Error as error:
-            self._make_room(error)  # for its next try
+            self._make_room(error)  # so that the caller's next try may succeed
             raise
 
     def _write(self, job: Callable[[Store], T]) -> T:
@@ -174,7 +175,7 @@ class GuardedStore(Store):
     def _reopen(self) -> None:
         """Open the ledger for writing, and first put a sound one in its place if need be."""
         self.trouble = self.trouble or "not open"
-        may_replace = True  # once more, so that a disk which damages all that it is given does not fill with ledgers
+        may_replace = True  # only one retry, or a disk that damages every new ledger would fill with them
         while True:
             try:
                 self._open_to_write()
@@ -192,12 +193,14 @@ class GuardedStore(Store):
         self._write_note()
 
     def _open_to_write(self) -> None:
+        flaws = self._scrub.flaws if self._scrub and self._loss == "changed" else []
         self._stop_examining()
         if self._loss in ("removed", "replaced"):
             time.sleep(_PAUSE)
         self._hold_folder()
         if self._loss == "changed":
-            self._gaps.append(Lost(subject="", count=0, cause="changed"))
+            if not flaws:  # which have gaps of their own
+                self._gaps.append(Lost(subject="", count=0, cause="changed"))
             self._loss = None
         elif self._loss:
             self._replace(self._loss)
@@ -214,6 +217,9 @@ class GuardedStore(Store):
         if last and not last.is_of(self.name, self.position) and not self._has_lost_its_chain:
             self._gaps.append(Lost(subject="", count=0, cause="replaced"))
         self._prepare()
+        if flaws:
+            self._take_out(flaws)
+        self._stamps = self._look()
         self._examine()
 
     def _prepare(self) -> None:
@@ -228,7 +234,27 @@ class GuardedStore(Store):
         for gap in self._gaps:
             level = logging.WARNING if gap.cause == "killed" else logging.ERROR
             log.log(level, "the ledger has a gap", extra={"cause": gap.cause, "kept": gap.kept})
-        self._gaps, self._stamps = [], self._look()
+        self._gaps = []
+
+    def _take_out(self, flaws: list[Flaw]) -> None:
+        """Set changed blobs aside, and blank them as erasure would, so that nothing takes them for what was written."""
+        which = "WHERE position = ? AND name = ?"
+        read = f"SELECT CAST(salt AS BLOB), CAST(content AS BLOB) FROM blobs {which}"
+        blank = f"""UPDATE blobs SET salt = zeroblob(length(CAST(salt AS BLOB))),
+            content = zeroblob(length(CAST(content AS BLOB))), codec = '{schema.ERASED}' {which}"""
+        places = [(flaw.position, flaw.name) for flaw in flaws]
+        with self.transaction() as db:
+            files = {
+                f"{position}.{name}": b"".join(filter(None, blob))
+                for position, name in places
+                for blob in db.execute(read, (position, name))
+            }
+            kept = damage.keep_blobs(self._folder, self.name, files)
+            db.executemany(blank, places)
+            gap = Lost(subject=self.chain.origin, count=1, cause="damaged", kept=kept)
+            moments = {flaw.position: flaw.time for flaw in flaws}.values()  # by which `verify` knows the events
+            self.insert([self.chain.seal(replace(gap, since=moment), time.time()) for moment in moments])
+        log.error("the ledger has a gap", extra={"cause": "damaged", "kept": kept})
 
     def _replace(self, loss: Loss) -> None:
         """Set aside what is in the ledger's place. A file that is gone but still open is copied back."""
@@ -263,7 +289,7 @@ class GuardedStore(Store):
     def _inspect(self, has_written: bool = False) -> Loss | None:
         """Give what has befallen the files, if anything has."""
         before, self._stamps = self._stamps, self._look()
-        (ledger, its_log), has_changed = self._stamps, before[0] != self._stamps[0]
+        ledger, its_log = self._stamps
         if self._loss:
             return self._loss
         if (ledger and not ledger.size) or (self._scrub and self._scrub.found_damage):
@@ -272,11 +298,12 @@ class GuardedStore(Store):
             self._loss = "removed"
         elif any(old and new and old.identity != new.identity for old, new in zip(before, self._stamps, strict=True)):
             self._loss = "replaced"
-        elif has_changed or (before[1] != its_log and not has_written):
+        elif before[0] != ledger or (before[1] != its_log and not has_written):
             log.warning("another program has changed the ledger's files")
             self._examine()
-            # A large ledger has not yet been read to its end, so a change to its own file is never passed over.
-            self._loss = "damaged" if not self._is_sound() else "changed" if has_changed else None
+            self._loss = "changed" if self._is_sound() else "damaged"
+        elif self._scrub and self._scrub.flaws and not has_written:
+            self._loss = "changed"
         return self._loss
 
     def _is_sound(self) -> bool:
@@ -344,7 +371,7 @@ class GuardedStore(Store):
 
     @property
     def _has_lost_its_chain(self) -> bool:
-        """So that it needs a new origin: a hub, an exporter or a copy may hold events of the old one that it lacks."""
+        """If so it needs a new origin, since a hub, an exporter or a copy may hold events that it now lacks."""
         return any(gap.cause in ("removed", "replaced", "damaged") for gap in self._gaps)
 
     def _unusable(self) -> Unusable:

@@ -82,7 +82,8 @@ class Store:
         self.is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
         self.cursors: dict[str, int] = dict(db.execute("SELECT name, position FROM cursors").fetchall())  # as opened
         self.last_gap = float((db.execute("SELECT value FROM meta WHERE name = 'last_gap'").fetchone() or (0,))[0])
-        self._in_doubt = self._is_unsure = False  # whether its own last batch, and the last transaction, were stored
+        self._in_doubt = False  # the last batch of its own events failed, and may be stored all the same
+        self._is_unsure = False  # the same, of the last transaction of any kind
 
     def announce(self, admin_url: str) -> None:
         """Tell commands where to submit events while this process holds the lock."""

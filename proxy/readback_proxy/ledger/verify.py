@@ -4,6 +4,7 @@ It also lists the gaps. A ledger with gaps is intact if what it does hold is as 
 """
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -216,10 +217,22 @@ class _Walk:
         if is_erased and digests:
             yield "it is recorded as erased, and is still there"
         for name in () if is_erased else sorted(digests.keys() | envelope.blobs.keys()):
-            if name not in digests and position < self._erased_there.get(subject, 0):
+            if name not in digests and (
+                position < self._erased_there.get(subject, 0) or envelope.time / 1e6 in self._times_of_flaws
+            ):
                 continue
             if digests.get(name) != envelope.blobs.get(name):
                 yield f"its {name} was {'removed' if name not in digests else 'changed'}"
+
+    @functools.cached_property
+    def _times_of_flaws(self) -> set[float]:
+        """The times of the events whose changed blobs were set aside. Each has a gap that begins at its time."""
+        times = set()
+        for (stored,) in self._db.execute("SELECT CAST(envelope AS BLOB) FROM events WHERE type = ?", (Lost.TYPE,)):
+            with contextlib.suppress(ValueError, KeyError):
+                if (facts := chain.read_envelope(stored).facts)["cause"] == "damaged":
+                    times.add(facts["since"])
+        return times
 
     def _digests(self, position: int) -> dict[str, str]:
         blobs = """SELECT name, CAST(salt AS BLOB), key_id, CAST(content AS BLOB) FROM blobs
