@@ -118,7 +118,7 @@ class SidecarBooks(Books):
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.remember))
-        self.work += [part.work for part in (self.mirror, self.locator, self.guard, shared) if part]
+        self.work += [part.work for part in (self.mirror, self.locator, self.guard, self.profile, shared) if part]
         if days:
             self.work.append(lambda: self.keeper.retain(days))
 
@@ -175,7 +175,8 @@ class SidecarBooks(Books):
                 self.locator.consider(entry)
 
     def _follow_reopened(self) -> None:
-        """A ledger that could not be read at the start has cursors of its own."""
+        """A ledger that could not be read at the start has cursors of its own, and a new one has no profile."""
+        self.profile.record()
         self.watcher.skip_to(self.store.cursors[watcher.CURSOR])
         for outlet in self.outlets:
             outlet.skip_to(self.store.cursors[outlet.name])

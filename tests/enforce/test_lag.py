@@ -1,6 +1,7 @@
 """Enforce mode answers 424 only where it knows how long the server lags."""
 
 import asyncio
+import subprocess
 import time
 
 import pytest
@@ -149,3 +150,13 @@ def test_the_times_follow_from_the_profile_and_the_operators_choice(profile, cho
 def test_a_long_lag_that_does_not_come_again_is_learnt_anew(days, learnt):
     after = lag.after_a_write(Profile(Lag(3, 6, NOW)), "read", 0, True, NOW + days * 86400).read
     assert (after.writes, after.longest) == learnt
+
+
+async def test_the_profile_outlasts_a_ledger_that_was_emptied(ehr, folder):
+    async with in_process(ehr.base, folder, settle=None) as proxy:
+        await teach(proxy)
+        subprocess.run(["truncate", "--size=0", folder / "ledger.sqlite3"], check=True)
+        await until(lambda: proxy.metric("ledger_last_gap_timestamp_seconds"))
+        await proxy.idle()
+    async with in_process(ehr.base, folder, mode="enforce", settle=None) as proxy:
+        assert await proxy.metric("corrects_lost_writes") == 1

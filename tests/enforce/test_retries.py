@@ -3,11 +3,14 @@
 import asyncio
 import contextlib
 import json
+import sqlite3
 import time
 
 import pytest
 from aiohttp import web
 
+from readback_proxy.errors import Problem
+from readback_proxy.ledger.store import Store
 from readback_rules.verdicts import retries, schedule
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.jobs import Job
@@ -446,3 +449,17 @@ async def test_a_forwarded_retry_pages_nobody_once_the_original_proves_absent(st
 @pytest.mark.parametrize(("elapsed", "held"), [(0, 3), (1.5, 3), (2.5, 2), (9, 0)])
 def test_the_hold_is_shorter_where_the_answer_was_slow(elapsed, held):
     assert schedule.hold_after(elapsed, 3) == held
+
+
+async def test_a_success_that_a_failing_disk_did_not_record_is_not_taken_for_a_missed_one(ehr, folder, monkeypatch):
+    def full(store, batch):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as patch, pytest.raises(Problem, match="lost"):  # noqa: PT012
+        ehr.on_write = lambda request: patch.setattr(Store, "commit", full)
+        async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE, ledger_timeout=0.5) as first:
+            assert (await first.fhir(CREATE, order())).status == 201
+    ehr.on_write = None
+    async with in_process(ehr.base, folder, mode="enforce", hold=0.5) as second:
+        await second.fhir(CREATE, order())
+        assert (len(ehr.orders()), await second.alarms()) == (2, ["critical duplicate_order"])

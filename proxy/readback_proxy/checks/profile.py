@@ -1,5 +1,6 @@
 """Learns the server's profile from the checks, and keeps it in the ledger."""
 
+import asyncio
 import hashlib
 import logging
 import math
@@ -14,6 +15,8 @@ from readback_rules.events import Profile, Profiled, ProfileDetail
 from readback_rules.fhir.addresses import canonical
 from readback_rules.verdicts import lag
 from readback_rules.verdicts.case import Judgement
+
+_RECORDED_EVERY = 12 * 3600  # seconds; retention keeps at least a day
 
 log = logging.getLogger("readback.checks")
 
@@ -78,12 +81,18 @@ class ProfileKeeper:
     def _keep(self, profile: Profile, is_after_a_424: bool = False) -> None:
         if profile != self._live.profile or is_after_a_424:
             self._live.profile = profile
-            self._ledger.append(
-                Profiled(
-                    subject=self._subject,
-                    profile=profile,
-                    wrong_424_at=self.wrong_424_at,
-                    is_after_a_424=is_after_a_424,
-                    detail=self._detail,
-                )
+            self.record(is_after_a_424)
+
+    def record(self, is_after_a_424: bool = False) -> None:
+        if (profile := self._live.profile) != Profile():
+            event = Profiled(
+                subject=self._subject, profile=profile, wrong_424_at=self.wrong_424_at, detail=self._detail
             )
+            event.is_after_a_424 = is_after_a_424
+            self._ledger.append(event)
+
+    async def work(self) -> None:
+        """Record the profile again and again, so that retention never cuts its last copy."""
+        while True:
+            await asyncio.sleep(_RECORDED_EVERY)
+            self.record()

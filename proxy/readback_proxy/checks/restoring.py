@@ -19,7 +19,7 @@ from readback_rules.verdicts.versions import deletion_key, version_key
 
 
 def restored(
-    checker: Checker, entries: list[Entry], settle: float, caller: Credential | None = None
+    checker: Checker, entries: list[Entry], settle: float, last_gap: float, caller: Credential | None = None
 ) -> Exchange | None:
     """None if the request was erased, or cut by retention."""
     request = entries[0].event if entries else None
@@ -28,6 +28,7 @@ def restored(
     if not (intent := checker.intent_of(request)).writes:
         return None
     exchange = Exchange(request, intent, checker.base, None, entries[0].time, settle)
+    exchange.was_released = entries[0].time < last_gap  # that event may be among those that were lost
 
     checks, answer, handed = {check.id: check for check in exchange.checks}, None, None
     for entry in entries:

@@ -72,7 +72,8 @@ class Revisits:
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
             self._ledger.uncut.restore(entries)
             caller = caller or self._plans.credential(name)
-            if exchange := restoring.restored(self._checker, entries, self._live.settle("observe"), caller):
+            settle = self._live.settle("observe")
+            if exchange := restoring.restored(self._checker, entries, settle, self._ledger.last_gap, caller):
                 exchange.erasures = erasures
             yield exchange
 

@@ -84,6 +84,11 @@ class Ledger:
         return self._store.name
 
     @property
+    def last_gap(self) -> float:
+        """When a loss of events was last recorded. An event from before it may be missing."""
+        return self._store.last_gap
+
+    @property
     def healthy(self) -> bool:
         return not self._failing
 
