@@ -33,6 +33,10 @@ SECRETS = [
     "Patient?general-practitioner.zorp=HUSH",
     "DocumentReference?location=https%3A%2F%2Fcdn.example%2Fa%3Fsig%3DHUSH",
     "?_getpages=HUSH&_count=5",
+    "https://ehr.example/fhir/Task?_format=json;sig=HUSH",
+    "scan.pdf?zorp=HUSH",
+    "files/scan?token=HUSH",
+    "download?zorp=HUSH0123456789abcdef",
 ]
 WRITERS = {
     "json": lambda url: json.dumps({"contentType": "a/b", "url": url, "size": 1}),
@@ -78,6 +82,12 @@ def test_a_secret_is_cut_from_an_untidy_address(body):
     assert b"HUSH" not in links.cut(body)
 
 
+@pytest.mark.parametrize("filler", [b"a", b"\\"])
+def test_a_very_long_link_is_cut(filler):
+    """A pattern that tries each start within the filler would take hours."""
+    assert b"HUSH" not in links.cut(b'{"url":"/a@' + filler * 2_000_000 + b'?sig=HUSH"}')
+
+
 def test_a_backslash_escapes_nothing_in_xml():
     assert links.cut(b'<a><url value="/a?sig=HUSH\\"/></a>') == b'<a><url value="/a?sig=redacted"/></a>'
 
@@ -109,6 +119,14 @@ def test_what_is_fhirs_or_no_link_stays(text, form):
     assert links.cut(body) is body
 
 
+@pytest.mark.parametrize(
+    "text", ["?sepsis,lactate=4.1", "warfarin 5mg/day?INR=2.5", "Pain?Score=7", "N/V?ondansetron-4mg-IV-q8h"]
+)
+def test_a_clinicians_shorthand_stays(text):
+    body = json.dumps({"note": [{"text": text}]}).encode()
+    assert links.cut(body) is body
+
+
 @pytest.mark.parametrize("url", SECRETS)
 def test_a_cut_link_is_no_difference_and_another_address_is(url):
     def note(link):
@@ -117,6 +135,26 @@ def test_a_cut_link_is_no_difference_and_another_address_is(url):
     kept = json.loads(links.cut(json.dumps(note(url)).encode()))
     assert compare(kept, note(url), References()) == compare(note(url), kept, References()) == []
     assert len(compare(kept, note("https://other.example/b?sig=1"), References())) == 2
+
+
+@pytest.mark.parametrize("url", [*SECRETS, "http://example.org/fhir/CodeSystem/a?version=2|1.0"])
+def test_a_cut_link_is_no_difference_in_any_element(url):
+    concept = {"coding": [{"system": url, "code": "1"}, {"system": "urn:a", "code": url}]}
+    sent = {
+        "resourceType": "MedicationRequest",
+        "meta": {"profile": [url], "source": url, "tag": concept["coding"]},
+        "text": {"div": f'<div><a href="{url}">{url}</a>, then 5 mg</div>'},
+        "extension": [{"url": url, "valueCanonical": url}, {"url": "urn:a", "valueString": url}],
+        "identifier": [{"system": url, "value": "1"}, {"system": "urn:a", "value": url}],
+        "instantiatesCanonical": [url, "urn:a"],
+        "medicationCodeableConcept": concept,
+        "reasonReference": [{"reference": url, "display": url}],
+        "dosageInstruction": [
+            {"text": url, "route": concept, "doseAndRate": [{"doseQuantity": {"value": 1, "system": url, "code": "x"}}]}
+        ],
+    }
+    kept = json.loads(links.cut(json.dumps(sent).encode()))
+    assert compare(kept, sent, References()) == compare(sent, kept, References()) == []
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from readback_rules.fhir import urls
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 _EQUALS = rb"(?:=|\\{1,8}u003[dD])"
-# Each begins with a literal, which makes its search quick. The first of each pair is quicker still.
+# A pattern is searched for only if the bytes beside it occur in the body, which is far quicker to find out.
 _MARKS = (
     (b"?", re.compile(rb"\?(?=[^\s\"<>?=]{16}|[^\s\"<>?=]{1,15}%b)" % _EQUALS)),
     (b";", re.compile(rb";(?=[\w.~%%-]{1,60}%b)|;(?<=&#63;)|;(?<=&#x3[fF];)" % _EQUALS)),
@@ -26,7 +26,7 @@ _CONDITIONS = (
     (b"ifNoneExist", re.compile(rb"""ifNoneExist(?:\\*"\s*:\s*\\*"|\s+value\s*=\s*["'])""")),
     (b"if-none-exist", re.compile(rb'if-none-exist":"')),
 )
-_FIELD = re.compile(rb"""([\w-]+)(?:"\s{0,9}:\s{0,9}"|\s{1,9}value\s?=\s?["'])$""")
+_FIELD = re.compile(rb"""(?<![\w-])([\w-]++)(?:"\s{0,9}:\s{0,9}"|\s{1,9}value\s?=\s?["'])$""")
 # These hold nothing but an address, which may then have spaces and quotes in it.
 _ADDRESSES = (b"url", b"fullUrl", b"reference", b"target", b"location", b"content-location")
 _BEFORE = re.compile(rb"""(?:(?![nrt]\\)[^\s"'<>(])*+""")  # matched backwards, so `n\` is a line's end
@@ -35,9 +35,12 @@ _WORD = re.compile(
 )
 _IN_JSON = re.compile(rb'(?:[^"\\\n]++|\\.)*+')
 _IN_XML = {b'"': re.compile(rb'[^"\n]*+'), b"'": re.compile(rb"[^'\n]*+")}
-_AND = re.compile(r"(?:&|\\+u0026)(?:amp;|#0*38;|#x26;)+|\\+u0026")
-_ESCAPED = re.compile(r"\\+u003([dDfF])|&#x3([dDfF]);|&#6([13]);")
-_PLACE = re.compile(r"(?:https?:)?\\*/|.*?:\\*/\\*/|([A-Z][A-Za-z]+)(?:[;#]|\\*/)")
+# These try a run of backslashes only at its start. Otherwise the time would grow with the square of its length.
+_AND = re.compile(r"&(?:amp;|#0*38;|#x26;)+|\\(?<!\\\\)\\*+u0026(?:amp;|#0*38;|#x26;)*")
+_ESCAPED = re.compile(r"\\(?<!\\\\)\\*+u003([dDfF])|&#x3([dDfF]);|&#6([13]);")
+_PLACE = re.compile(r"(?:https?:)?\\*+/|.*?:\\*+/\\*+/|([A-Z][A-Za-z]+)(?:[;#]|\\*+/)")
+_FILE_OR_HOST = re.compile(r"\w\.[a-z]{2}")
+_UNLIKE_PROSE = re.compile(r"&[\w.:-]++=|=[^=&]{16}|^[\w+%]{16}")  # in a query: a second parameter, or a long token
 _PATCH = re.compile(rb"""(?<=["'])W[wy3][A-Za-z0-9+/]{20,}+=*(?=["'])""")  # a JSON list, in base64
 _PARAMETERS = re.compile(r"(?<=//)[^/@\s]++@|[?;#](?=[^\s\"<>])[^\s\"<>]*+")
 _LONGEST_PATH = 2048
@@ -75,7 +78,7 @@ def _cut_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes
         in_quotes = _IN_XML[quote] if field and b"=" in field[0] else _IN_JSON
         end = position + _length(in_quotes if is_whole else _WORD, body, position)
         word = body[start:end] if is_whole else body[start:end].rstrip(b".,:)]}")
-        if not (field and field[1] in spared) and (kept := _cut_word(word, is_condition)) != word:
+        if not (field and field[1] in spared) and (kept := _cut_word(word, is_condition, is_whole)) != word:
             pieces += body[copied:start], kept
             copied = start + len(word)
     return b"".join([*pieces, body[copied:]]) if pieces else body
@@ -86,12 +89,12 @@ def _length(pattern: re.Pattern[bytes], body: bytes, start: int) -> int:
     return found.end() - start if found else 0
 
 
-def _cut_word(word: bytes, is_condition: bool) -> bytes:
+def _cut_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
     """It keeps the spelling of `&` that the JSON or XML around it needs."""
     written = word.decode("latin-1")
     spelling = _AND.search(written)
     plain = _ESCAPED.sub(lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AND.sub("&", written))
-    if not (is_condition or _is_link(plain)):
+    if not (is_condition or (is_address and "?" in plain) or _is_link(plain)):
         return word
     if (kept := urls.cut_condition(plain) if is_condition else urls.cut(plain)) == plain:
         return word
@@ -99,12 +102,14 @@ def _cut_word(word: bytes, is_condition: bool) -> bytes:
 
 
 def _is_link(word: str) -> bool:
-    """Unlike `text/plain;charset=utf-8`, `K=4.1;Na=140` or an email address."""
-    path, _, query = word.partition("?")
-    if "=" in query or (query and "/" in path):
+    """Unlike `text/plain;charset=utf-8`, an email address, or a clinician's `K=4.1;Na=140` and `?PE,d-dimer=900`."""
+    if (place := _PLACE.match(word)) and (place[1] is None or place[1] in RESOURCE_TYPES):
         return True
-    place = _PLACE.match(word)
-    return place is not None and (place[1] is None or place[1] in RESOURCE_TYPES)
+    path, _, query = word.partition("?")
+    if not ("=" in query or (query and "/" in path)):
+        return False
+    is_place = path.rpartition("/")[2] in RESOURCE_TYPES or "$" in path or _FILE_OR_HOST.search(path)
+    return bool(is_place or urls.is_credential(query) or _UNLIKE_PROSE.search(query))
 
 
 def _cut_patch(found: re.Match[bytes]) -> bytes:

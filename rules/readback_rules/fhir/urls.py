@@ -26,9 +26,9 @@ _CREDENTIAL = re.compile(
     r"|.*(?:apikey|subscriptionkey|secret|password|signature|credential)"
 )
 _QUERY = re.compile(r"(\?|(?<!&)#(?=[\w.-]+=))")  # a fragment with parameters is treated as a query
-_AND = re.compile(r"&(?!#\w+;|(?:apos|quot|lt|gt);)")  # but for the start of an XML entity
+_AND = re.compile(r"&(?!#\w+;|(?:apos|quot|lt|gt);)")  # not the `&` that starts an XML entity
 _USER = re.compile(r"(?<=/)[^/@\s]+(?=@[^/@]*$)")
-_AUTHORITY = re.compile(r"(?:[a-zA-Z][\w+.-]*+:)?\\*/\\*/[^/\\]*")
+_AUTHORITY = re.compile(r"/\\*+/[^/\\]*+")
 _PATH_PARAMETER = re.compile(r";([\w.~%-]+=[^;/\\]*)")
 _NAME = re.compile(r"[\w.:%$\[\]-]{1,60}")
 _NESTED = re.compile(r"[?;#&]([\w.:-]+)=")
@@ -101,8 +101,8 @@ def _is_fhirs(parameter: str, is_search: bool) -> bool:
     name, _, value = parameter.partition("=")
     if not _is_defined(name, is_search):
         return not parameter
-    inner = () if name == "_format" else _NESTED.findall(unquote(value))  # a value may itself be a link
-    return all(_is_defined(one, False) for one in inner)
+    inner = _NESTED.findall(unquote(value))  # a value may itself be a link, or a media type
+    return all(_is_defined(one, False) or one.lower() in ("charset", "fhirversion") for one in inner)
 
 
 def _is_defined(name: str, is_search: bool) -> bool:
@@ -112,7 +112,7 @@ def _is_defined(name: str, is_search: bool) -> bool:
 
 
 def _cut(parameter: str) -> str:
-    """With no value, the name may be the secret."""
+    """A parameter with no value, or with an odd name, goes whole: the name itself may be the secret."""
     name, _, value = parameter.partition("=")
     return f"{name}={REDACTED}" if value.strip("=") and _NAME.fullmatch(name) else REDACTED
 
