@@ -2,13 +2,15 @@
 
 import gzip
 import json
+import threading
 
 import pytest
 from aiohttp import web
 from yarl import URL
 
+from readback_proxy.aside import LARGE
 from readback_proxy.sandbox.server import Sandbox
-from readback_rules.fhir import formats
+from readback_rules.fhir import formats, links
 from support.fhir import PATIENT, bundle, entry, numbered, order
 from support.product import in_process, readback, until
 from support.servers import outcome
@@ -64,6 +66,21 @@ async def test_no_link_in_a_request_an_answer_or_a_finding_is_kept_or_exported(p
     ]
     assert "other.pdf?sv=redacted&sig=redacted" in shown
     assert b"HUSH" not in b"".join([*bodies, proxy.bytes_on_disk(), shown.encode()])
+
+
+async def test_the_links_of_a_large_request_and_its_answer_are_cut_off_the_event_loop(proxy, monkeypatch):
+    cut, on_the_loop = links.cut, []
+
+    def watched(body, *spared):
+        if len(body) >= LARGE:
+            on_the_loop.append(threading.current_thread() is threading.main_thread())
+        return cut(body, *spared)
+
+    monkeypatch.setattr(links, "cut", watched)
+    notes = [note(content=[{"attachment": {"url": f"{SIGNED}{n}"}} for n in range(100)]) for _ in range(10)]
+    await proxy.fhir("POST", bundle("batch", *map(entry, notes)), {"Prefer": "return=representation"})
+    await proxy.idle()
+    assert (on_the_loop, b"HUSH" in proxy.bytes_on_disk()) == ([False, False], False)
 
 
 def with_a_custom_parameter(ehr):

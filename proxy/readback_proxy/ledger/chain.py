@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from readback_proxy.aside import HUGE, LARGE
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.keys import SALT
 from readback_rules.events import FORMAT, TYPES, Entry, Envelope, Event
@@ -29,6 +30,8 @@ _details = {
 
 _NAME = re.compile(r"[ -~]{1,200}")
 _NAMES = (b"run", b"task")  # fields of a detail by which events are found, however like a link they look
+_MOST_CUT_AHEAD = 32
+_cut_ahead: dict[bytes, bytes | None] = {}  # by body; None if there was nothing to cut
 _unused: list[bytes] = []
 os.register_at_fork(after_in_child=_unused.clear)
 
@@ -134,9 +137,18 @@ def _random() -> bytes:
             _unused.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
 
 
+def cut_ahead(body: bytes | None) -> None:
+    """Cut the links of a body that is about to be sealed. Called in a thread, this spares the event loop that work."""
+    if body and LARGE <= len(body) < HUGE:  # `Ledger.digest_ahead` does it for larger ones
+        if len(_cut_ahead) >= _MOST_CUT_AHEAD:  # some were never sealed
+            _cut_ahead.clear()
+        _cut_ahead[body] = None if (kept := links.cut(body)) is body else kept
+
+
 def as_blob(content: bytes, spared: tuple[bytes, ...] = ()) -> Salted:
     """Every blob passes here, so no event can bring a credential into the ledger in a link."""
-    kept = links.cut(content, spared)
+    ready = _cut_ahead.pop(content, b"") if _cut_ahead and len(content) >= LARGE else b""
+    kept = content if ready is None else ready or links.cut(content, spared)
     return kept, (salt := _random()), digest(salt, kept)
 
 

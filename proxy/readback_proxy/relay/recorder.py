@@ -81,8 +81,7 @@ class Recorder:
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
-        if "Content-Encoding" in arrival.headers:
-            await aside(size, lambda: recording.cut_if_compressed(requested))
+        await aside(size, lambda: recording.cut_links(requested))
         await self._ledger.room()
         await self._ledger.digest_ahead(requested.body)
         if mode == "enforce":

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from readback_proxy.aside import LARGE
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import caller_of
-from readback_proxy.ledger.chain import new_id
+from readback_proxy.ledger.chain import cut_ahead, new_id
 from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery
 from readback_proxy.relay.forwarding import Arrival
@@ -58,14 +58,15 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, agents: A
     )
 
 
-def cut_if_compressed(requested: Requested) -> None:
-    """The ledger cannot see into a compressed body. Call this once the writes have been read from it."""
+def cut_links(requested: Requested) -> None:
+    """Call this once the writes have been read. A compressed body is replaced, since the ledger cannot see into it."""
     headers = requested.detail.headers if requested.detail else {}
     if requested.body and (coding := headers.get("content-encoding")):
         with contextlib.suppress(bodies.Unreadable):
             plain = bodies.decompress(requested.body, coding)
             if (kept := links.cut(plain)) is not plain:
                 requested.body, headers["content-encoding"] = gzip.compress(kept, 1, mtime=0), "gzip"
+    cut_ahead(requested.body)
 
 
 def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
@@ -76,6 +77,7 @@ def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
 
 
 def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:
+    cut_ahead(body := kept_body(delivery, credential))
     return Answered(
         subject=exchange,
         status=delivery.status,
@@ -83,7 +85,7 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
         failure=delivery.failure,
         held=held,
         detail=AnswerDetail(headers=kept_headers(delivery.headers, ANSWER_HEADERS)),
-        body=kept_body(delivery, credential),
+        body=body,
     )
 
 
