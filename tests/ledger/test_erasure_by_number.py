@@ -162,3 +162,11 @@ async def test_a_tool_call_that_gives_the_number_goes(proxy, ehr, folder, field)
     await settle(proxy)
     assert b"HERS" in proxy.bytes_on_disk()
     assert ((await erase(folder, PATIENT)).code, b"HERS" in proxy.bytes_on_disk()) == (0, False)
+
+
+@pytest.mark.parametrize(("value", "code"), [("4712", 0), ("4711", 1)])
+async def test_a_malformed_request_is_in_doubt_only_if_it_holds_a_number_of_theirs(proxy, folder, value, code):
+    await proxy.fhir(CREATE, order())
+    await proxy.fhir(CREATE, json.dumps(order(subject={"identifier": {"value": value}})).encode()[:-1])
+    await settle(proxy)
+    assert (await erase(folder, PATIENT, "--identifier", f"{MRN}|4711")).code == code

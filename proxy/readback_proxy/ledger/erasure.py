@@ -11,7 +11,7 @@ from readback_proxy.ledger.reader import Reader
 from readback_proxy.ledger.survey import Survey
 from readback_rules import events
 from readback_rules.fhir import bodies
-from readback_rules.fhir.mentions import Mentions
+from readback_rules.fhir.mentions import Mentions, readable
 from readback_rules.fhir.person import Person, Wanted, Whose
 from readback_rules.verdicts.duplicates import STORED
 
@@ -38,6 +38,8 @@ def traces(reader: Reader, wanted: Wanted) -> Traces:
         filed = set(reader.subjects_of(alias))
         whose |= dict.fromkeys((filed & whose.keys()) - own, Whose.UNKNOWN)
         own |= {subject for subject in filed - whose.keys() if not _is_finding(reader, subject)}
+
+    whose |= dict.fromkeys(_malformed(reader, survey, person) - own, Whose.UNKNOWN)
 
     mentions = Mentions(person.patient, person.numbers, person.values, wanted.also, _resources(reader, own))
     named, linked = _mentioning(reader, mentions, survey.compressed)
@@ -76,6 +78,15 @@ def _mentioning(reader: Reader, mentions: Mentions, compressed: dict[str, str]) 
         elif mentions.may_name_the_patient(content):
             linked.add(subject)
     return named, linked
+
+
+def _malformed(reader: Reader, survey: Survey, person: Person) -> set[str]:
+    """The malformed requests that could be the patient's: all, or if their numbers are known, those that hold one."""
+    if not person.has_known_numbers:
+        return survey.malformed
+    found = (entry.event for entry in reader.about(survey.malformed, ("body",)))
+    texts = ((event.subject, readable(event.body)) for event in found if event.body)
+    return {subject for subject, text in texts if any(value in text for value in person.all_values)}
 
 
 def _resources(reader: Reader, writes: set[str]) -> set[str]:

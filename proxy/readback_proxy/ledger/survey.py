@@ -22,6 +22,7 @@ class Survey:
         self.by_write: dict[str, set[Naming]] = defaultdict(set)
         self.real: set[str] = set()  # ids that the server has shown to be a patient's
         self.compressed: dict[str, str] = {}  # the content coding of each such request
+        self.malformed: set[str] = set()  # requests that cannot be parsed, and may name a patient by a number
         self._alike: dict[Naming, Naming] = {}  # so that equal ones take memory once
         for entry in reader.everything():
             with contextlib.suppress(RecursionError):
@@ -60,8 +61,11 @@ class Survey:
             if write.entry is None and not (write.resource or write.patch):  # an operation, or a malformed body
                 content = _parsed(body, coding)
                 its += namings.in_resource(content, has_own_id=False)
-                is_opaque = content is None and (b"identifier" in body or (coding and body)) and b"Patient/" not in body
-                its += [Naming()] if is_opaque else []
+                if content is None and body and b"Patient/" not in body:
+                    if coding:  # nothing can be searched for in it
+                        its.append(Naming())
+                    elif b"identifier" in body:
+                        self.malformed.add(request.subject)
             for naming in its:
                 self.register.note(naming)
                 self._file(request.subject if write.entry is None else f"{request.subject}.{write.entry}", naming)

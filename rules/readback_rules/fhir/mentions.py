@@ -46,12 +46,12 @@ class Mentions:
         self._telling, self._resources = telling, frozenset(resources)
 
     def names_the_patient(self, content: bytes) -> bool:
-        text = _readable(content)
+        text = readable(content)
         return any(clue in text for clue in self._clues) and bool(self._named.search(text))
 
     def may_name_the_patient(self, content: bytes) -> bool:
         """Also by a bare id or number, or by one of their resources. That counts if no other patient is concerned."""
-        text = _readable(content)
+        text = readable(content)
         if any(one in text for one in self._telling) and self._bare.search(text):
             return True
         return not self._resources.isdisjoint(_KEY.findall(text)) or self.names_the_patient(content)
@@ -64,7 +64,8 @@ def _pair(system: str, value: str) -> str:
     return f"{token}|{system}{_NEAR}{value}|{value}{_NEAR}{system}"
 
 
-def _readable(content: bytes) -> str:
+def readable(content: bytes) -> str:
+    """With the escapes of JSON, XML and URLs undone."""
     if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
         text = content.decode("utf-16", errors="replace")
     else:

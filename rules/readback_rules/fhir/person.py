@@ -112,11 +112,12 @@ class Person:
         self.numbers = known - self._doubtful
         # Values that nobody else has in any system, so that they need none beside them.
         self.values = {one.value for one in self.numbers if register.systems_with(one.value) <= {one.system}}
-        self._all_values = {number.value for number in known}
+        self.all_values = {number.value for number in known}
         self._systems = {number.system for number in (*wanted.numbers, *known)}
         self._systems |= register.systems_of(patient) if patient else set()
         self._own = register.namings(patient) if patient else set()
         self._register, self._is_known_whole = register, wanted.on_server is not None
+        self.has_known_numbers = self._is_known_whole or bool(self._systems)  # even if they have none
 
     def whose(self, namings: Iterable[Naming]) -> Whose | None:
         """None if they name nobody."""
@@ -141,7 +142,7 @@ class Person:
             return Whose.THEIRS
         if not number.system and (number.value in self.values or f"Patient/{number.value}" == self.patient):
             return Whose.THEIRS
-        is_alike = number.value in self._all_values and not (number.system and number.system in self._systems)
+        is_alike = number.value in self.all_values and not (number.system and number.system in self._systems)
         if number in self._doubtful or (is_alike and not self._register.is_held(number)):
             return Whose.UNKNOWN
         is_compared = number.system in self._systems if number.system else bool(self._systems)
