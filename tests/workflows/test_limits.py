@@ -1,8 +1,10 @@
 """A rule that is too slow or too greedy stalls nothing, and one that was not judged says so."""
 
+import asyncio
 import json
 import os
 import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -80,6 +82,24 @@ def test_a_rule_that_has_overrun_is_given_less_time(monkeypatch):
         expression("status").values(NOTED)
 
 
+async def test_rules_that_nobody_waits_for_are_not_evaluated():
+    began, cancelled, ended, evaluated = threading.Event(), threading.Event(), threading.Event(), []
+
+    def judge():
+        began.set(), cancelled.wait()
+        try:
+            with time_limit.time_limit("quick"):
+                evaluated.append(expression("status").values(NOTED))
+        finally:
+            ended.set()
+
+    task = asyncio.create_task(time_limit.in_thread(judge))
+    await until(began.is_set)
+    task.cancel(), await asyncio.wait([task]), cancelled.set()
+    await until(ended.is_set)
+    assert evaluated == []
+
+
 def test_a_child_that_was_killed_is_replaced():
     with time_limit.time_limit("quick"):
         expression("status").values(NOTED)
@@ -105,6 +125,25 @@ async def test_a_rule_that_overruns_is_named_and_the_others_are_judged(start, eh
     found = await summaries(proxy)
     assert found["unverifiable"].startswith("warning: The rule ours/slow was not judged")
     assert "other/quick" in found["broken_rule"]
+
+
+FAILS = {"write": "MedicationRequest", "where": "note.text > 'a'"}
+
+
+@pytest.mark.parametrize(
+    ("check", "more"),
+    [
+        ({"forbid": FAILS}, {}),
+        ({"require": {"write": "ServiceRequest", "for_each": FAILS}}, {}),
+        ({"require": {"write": "ServiceRequest"}}, {"when": FAILS}),
+    ],
+)
+async def test_each_rule_whose_expression_fails_is_named(start, ehr, pack, check, more):
+    proxy = await start(ehr.base, rules=(pack(check, **more), pack(check, "other", **more)))
+    await proxy.fhir(CREATE, order(note=[{"text": "With food."}, {"text": "At night."}]), RUN)
+    await summaries(proxy)
+    said = [one["summary"] for one in await proxy.findings() if "an expression failed" in one["summary"]]
+    assert sorted(words.split()[2] for words in said) == ["other/slow", "ours/slow"]
 
 
 async def test_the_finding_leads_to_its_write_outlasts_a_recheck_and_goes_with_its_patient(start, ehr, pack):

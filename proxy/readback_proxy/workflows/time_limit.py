@@ -7,6 +7,7 @@ The time is that of the CPU, so that a busy machine makes no rule overrun. A rul
 for a while: it is still judged where it is quick, and the other rules do not wait long behind it.
 """
 
+import asyncio
 import atexit
 import contextlib
 import logging
@@ -17,9 +18,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, TypeVar
 
 from readback_rules.fhir import fhirpath
 from readback_rules.fhir.bodies import Resource
@@ -30,6 +32,7 @@ SECONDS_AFTER_OVERRUN = 0.05
 _PROBATION = 60.0
 _TIMEOUT = 60.0  # by the clock, for a child that gets no CPU at all
 
+T = TypeVar("T")
 log = logging.getLogger("readback.rules")
 
 
@@ -79,6 +82,17 @@ class _Child:
 _child = _Child()
 atexit.register(_child.stop)
 _overran_at: dict[str, float] = {}
+_given_up: ContextVar[threading.Event | None] = ContextVar("given_up", default=None)
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """If this is cancelled, `work` ends at its next expression. Otherwise a stop would wait for every slow rule."""
+    before = _given_up.set(given_up := threading.Event())
+    try:
+        return await asyncio.to_thread(work)
+    finally:
+        given_up.set()
+        _given_up.reset(before)
 
 
 @contextlib.contextmanager
@@ -89,6 +103,8 @@ def time_limit(name: str) -> Iterator[None]:
 
     def evaluate(text: str, resource: Resource, variables: dict[str, Any]) -> list[Any]:
         nonlocal left
+        if (given_up := _given_up.get()) and given_up.is_set():
+            raise asyncio.CancelledError
         if left <= 0:
             raise Overrun
         outcome, values, seconds = _child.ask(text, resource, variables, left)

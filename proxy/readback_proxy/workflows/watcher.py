@@ -26,7 +26,7 @@ from readback_proxy.ledger.store import Store
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_proxy.workflows import rulings
-from readback_proxy.workflows.time_limit import time_limit
+from readback_proxy.workflows.time_limit import in_thread, time_limit
 from readback_rules.events import Closed, Entry, Event, Followed, FollowedDetail, Judged, ReadDetail, ReadRelayed
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.workflows import grading, references
@@ -186,7 +186,9 @@ class Watcher:
         needs, step = self._live.needs, written.step
         found = list[Event]()
         try:
-            if needs.looks_up and (wanted := await asyncio.to_thread(references.wanted, needs.packs, step, time_limit)):
+            if needs.looks_up and (
+                wanted := await in_thread(partial(references.wanted, needs.packs, step, time_limit))
+            ):
                 step.found = await look_up(next(iter(step.patients), None), wanted)
                 found.append(Followed(subject=step.id, detail=FollowedDetail(patients=step.patients, found=step.found)))
 
@@ -196,7 +198,7 @@ class Watcher:
                 news = [one for one in ruled if one.result.standing != "kept" or one.result.step is not step]
                 return rulings.findings(self._reader, news, step.id, written.key, written.who, self._live.policy)
 
-            found += await asyncio.to_thread(judge)
+            found += await in_thread(judge)
         except Problem:
             raise
         except Exception:
@@ -231,7 +233,7 @@ class Watcher:
         if not await self._ledger.durable():
             return
         try:
-            found = await asyncio.to_thread(judge)
+            found = await in_thread(judge)
         except Problem:
             raise
         except Exception:

@@ -5,11 +5,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from readback_rules.fhir.fhirpath import Overrun, TimeLimit
-from readback_rules.workflows.judging import Result, capped, in_time, standing
+from readback_rules.workflows.judging import FAILED, OVERRAN, Result, capped, failures, in_time, standing
 from readback_rules.workflows.packs import Pack, Rule, Standing
 from readback_rules.workflows.steps import Step
-
-_WHEN_OVERRAN = "the `when` of its pack needed more time or memory than a rule may have"
 
 
 class Ruling(NamedTuple):
@@ -74,23 +72,32 @@ def workflows(packs: Iterable[Pack], steps: Sequence[Step], task: str | None, li
     for pack in packs:
         if (when := pack.when) is None:
             continue
+        before = failures(steps)
         try:
             with limit(pack.pack):
                 starts = [step for step in steps if when.names and _starts(step, pack)]
         except Overrun:
-            rulings = [_ruling(pack, rule, capped(steps, _WHEN_OVERRAN)) for rule in pack.rules]
-            yield Grade(pack, None, {rule.id: "unknown" for rule in pack.rules}, rulings)
+            yield _not_graded(pack, steps, OVERRAN)
             continue
+        failed = [_not_graded(pack, steps, FAILED)] if failures(steps) > before else []
         is_named = bool(when.task and task and fnmatchcase(task, when.task))
         if is_named and not starts:
             starts = [step for step in steps if step.fate != "read" and step.patients]
-        for patient in dict.fromkeys(next(iter(step.patients), None) for step in starts) or [None] * is_named:
-            yield _grade(pack, steps, patient, limit)
+        patients = dict.fromkeys(next(iter(step.patients), None) for step in starts) or [None] * is_named
+        grades = [_grade(pack, steps, patient, limit) for patient in patients]
+        if grades and failed:  # a grade of its own would count the workflow twice
+            grades[0].rulings.extend(failed[0].rulings)
+        yield from grades or failed
 
 
 def as_a_grader(pack: Pack, steps: Sequence[Step], limit: TimeLimit) -> list[Grade]:
     """The run is of this workflow, whether or not it began it."""
     return list(workflows([pack], steps, None, limit)) or [_grade(pack, steps, None, limit)]
+
+
+def _not_graded(pack: Pack, steps: Sequence[Step], why: str) -> Grade:
+    rulings = [_ruling(pack, rule, capped(steps, f"in the `when` of its pack, {why}")) for rule in pack.rules]
+    return Grade(pack, None, {rule.id: "unknown" for rule in pack.rules}, rulings)
 
 
 def _grade(pack: Pack, steps: Sequence[Step], patient: str | None, limit: TimeLimit) -> Grade:

@@ -17,7 +17,8 @@ from readback_rules.workflows.packs import Carry, Dose, Limit, Require, Rule, Se
 from readback_rules.workflows.steps import Step
 
 _RANK: tuple[Standing, ...] = ("broken", "unknown", "kept", "idle")
-_UNREAD = "it rests on a write that could not be checked, a read that was not kept, or an expression that failed"
+_UNREAD = "it rests on a write that could not be checked, or a read that was not kept"
+FAILED = "an expression failed, as one does that compares a list with a single value"
 OVERRAN = "it needed more time or memory than a rule may have"
 _TOO_MANY_REFERENCES = f"only {references.MOST} references of one write are looked up"
 
@@ -26,7 +27,7 @@ class Result(NamedTuple):
     standing: Standing
     step: Step | None = None  # that it is about
     why: str = ""
-    is_capped: bool = False  # a limit of Readback's kept the rule from being judged, and `why` says which
+    is_capped: bool = False  # a limit or a failed expression kept the rule from being judged, and `why` says which
 
 
 def capped(steps: Sequence[Step], why: str) -> Result:
@@ -38,11 +39,19 @@ def in_time(
     limit: TimeLimit, name: str, rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()
 ) -> list[Result]:
     """As `judge`, under the time limit of the rule with this name."""
+    before = failures(steps)
     try:
         with limit(name):
-            return judge(rule, steps, others)
+            results = judge(rule, steps, others)
     except Overrun:
         return [capped(steps, OVERRAN)]
+    if failures(steps) == before:
+        return results
+    return [one._replace(why=FAILED, is_capped=True) if one.why == _UNREAD else one for one in results]
+
+
+def failures(steps: Sequence[Step]) -> int:
+    return sum(len(step.failures) for step in steps)
 
 
 def judge(rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()) -> list[Result]:

@@ -34,6 +34,7 @@ class Step:
     proxy: str = ""
     why: str = ""  # it was rejected
     patched_status: str | None = None
+    failures: list[str] = field(default_factory=list)  # an expression for each time that it failed on this step
     _known: dict[object, list[Resource] | None] = field(default_factory=dict)
 
     @functools.cached_property
@@ -71,13 +72,18 @@ class Step:
     def values(self, path: str, resource: Resource | None = None, **more: Any) -> list[Any]:
         """Raises `Unworkable`."""
         given = {"before": self.before, "sent": self.sent, "proxy": self.proxy or None} | more
-        return expression(path, (*VARIABLES, *more)).values(resource or self.resource, **given)
+        try:
+            return expression(path, (*VARIABLES, *more)).values(resource or self.resource, **given)
+        except Unworkable:
+            self.failures.append(path)
+            raise
 
     def selected(self, selector: Selector, **more: Any) -> list[Resource] | None:
         """Its resources that a selector's `where` holds for; None if that cannot be told."""
         if more:
             return self._selected(selector, more)
-        if (key := (selector.names, selector.where)) not in self._known:  # a pack's rules share their conditions
+        # A pack's rules share their conditions. One that failed is tried again, so that each rule reports it.
+        if self._known.get(key := (selector.names, selector.where)) is None:
             self._known[key] = self._selected(selector, more)
         return self._known[key]
 
