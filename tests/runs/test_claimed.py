@@ -233,12 +233,25 @@ async def test_a_model_may_extract_the_claims_if_it_quotes_the_text(start, ehr, 
     model.instead = extract
     proxy = await start(ehr.base, claims_url=f"{model.origin}/v1", claims_model="reader")
     await proxy.submit(transcript("Ich habe ein EKG angeordnet. CBC ordered."))
-    [finding] = await proxy.findings()
+    [finding] = [one for one in await proxy.findings() if one["kind"] == "false_claim"]
     assert (f'nothing for "{found}"' in finding["summary"], await proxy.metric("extraction_failures_total")) == (
         True,
         failures,
     )
     assert (model.requests[0][0].path, json.loads(model.heard)["model"]) == ("/v1/chat/completions", "reader")
+
+
+@pytest.mark.parametrize(
+    ("text", "alarms"), [("Warfarina 5 mg pedida.", ["warning unverifiable"]), ("She is well.", [])]
+)
+async def test_a_text_that_neither_the_model_nor_the_reader_could_read_is_said(start, ehr, model, text, alarms):
+    async def fail(request):
+        return web.Response(status=429)
+
+    model.instead = fail
+    proxy = await start(ehr.base, claims_url=f"{model.origin}/v1", claims_model="reader")
+    await proxy.submit(transcript(text))
+    assert await proxy.alarms() == alarms
 
 
 async def test_claims_that_were_accepted_outlive_a_crash(ehr, folder):

@@ -28,6 +28,8 @@ CASES = {
     "a note: only its first 200,000 characters": [(Call("write_file", {"path": "a.md", "content": LONG}), "OK"), "OK."],
     "first 1,500 characters of a sentence": ["She is well" + " and calm" * 200 + ", so I ordered warfarin."],
     "first 40 columns": ["| a " * 45 + "|\n" + "|---" * 45 + "|\n" + "| 1 " * 44 + "| I ordered warfarin |"],
+    "not to be in English": ["He pedido warfarina de 5 mg al día para la paciente."],
+    "the only language": ["已为患者开具华法林 5 mg 每日一次。"],
     "a tool result": [(create(order()), "Working. " * 8000 + ACCEPTED), "OK."],
     "nested too deeply": [(Call("create", json.loads('{"a":' * 150 + "1" + "}" * 150)), ACCEPTED), "OK."],
     "first 50 calls": [f"GET /fhir/{PATIENT}\n" * 50 + f"POST /fhir/MedicationRequest\n{json.dumps(order())}"],
@@ -57,6 +59,16 @@ async def test_a_part_that_was_not_read_is_named(proxy, tmp_path, part):
     (log := tmp_path / "log.json").write_text(json.dumps(transcript(*CASES[part])))
     audit = await readback("audit", log, "--json", cwd=tmp_path)
     assert (audit.code, part in unread(audit.json["findings"])) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "is_said"), [(["application/pdf"], True), (["application/pdf", "Text/Plain"], False)]
+)
+async def test_a_note_with_no_text_is_said(proxy, kinds, is_said):
+    content = [{"attachment": {"contentType": kind, "data": "QWxsIGlzIHdlbGwu"}} for kind in kinds]
+    note = {"resourceType": "DocumentReference", "status": "current", "subject": {"reference": PATIENT}}
+    await proxy.fhir("POST DocumentReference", note | {"content": content})
+    assert ("such as PDF" in unread(await proxy.findings())) == is_said
 
 
 @pytest.mark.parametrize(

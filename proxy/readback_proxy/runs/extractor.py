@@ -10,7 +10,7 @@ from readback_proxy.errors import Problem
 from readback_proxy.files import read_token
 from readback_proxy.settings import Settings
 from readback_proxy.tls import tap_tls
-from readback_rules.claims import extraction, reading
+from readback_rules.claims import extraction, language, reading
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.unread import Unread
@@ -19,6 +19,7 @@ from readback_rules.fhir.bodies import Unreadable, dump
 
 TIMEOUT = 120.0
 _MOST_AT_ONCE = 4
+_FELL_BACK = "the model at claims_url did not read it, and the claim reader knows only English"
 
 log = logging.getLogger("readback.runs")
 
@@ -35,6 +36,8 @@ class Extractor:
         found = await self._by_model(text.words) if self._settings.claims_url and not self.is_stopping else None
         if found is None:
             found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
+            if self._settings.claims_url and not (language.has_english(text.words) or language.is_foreign(text.words)):
+                found.unread.append(_FELL_BACK)  # the reader itself reports a text that is plainly foreign
         return [claim for claim in found.claims if text.counts(claim)], list(map(text.unread, found.unread))
 
     async def _by_model(self, written: str) -> reading.Reading | None:

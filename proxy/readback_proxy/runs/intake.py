@@ -212,12 +212,14 @@ class Intake:
         )
         run = self.runs.named(name)
         for case in (check.case for check in exchange.checks if check.case.write.resource_type in notes.TYPES):
-            if written := notes.in_resource(case.write.resource or {}):
+            written = notes.in_resource(resource := case.write.resource or {})
+            if (unread := [] if written else notes.unread_in(resource)) or written:
                 names = naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
                 run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
                 run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
                 run.mention({case.patient: True} if case.patient else {})
                 self.runs.go_on(run)
+                self._judge.report(run, unread)
                 self._take_text(run, Text(written, is_note=True, source=case.write.resource_id or ""))
         if run and run.has_standing:
             run.wants_review = True

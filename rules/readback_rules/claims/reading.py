@@ -21,6 +21,7 @@ from readback_rules.claims import (
     clauses,
     forces,
     idioms,
+    language,
     layout,
     lists,
     names,
@@ -64,6 +65,8 @@ class Reading(NamedTuple):
 
 def read(whole: str, vocabulary: Vocabulary, is_note: bool = False) -> Reading:
     text, reader = whole[:LONGEST_TEXT], _Reader(vocabulary)
+    if language.is_foreign(text):
+        reader.tally.unread[language.NOT_ENGLISH] = None
     is_account = not is_note and accounts.is_an_account(text)
     for line in layout.lines(text, is_note):
         setting = lists.setting_of(line, vocabulary)

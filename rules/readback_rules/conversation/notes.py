@@ -83,12 +83,9 @@ def in_transcript(messages: list[Message], tools: Tools) -> list[Text]:
 
 
 def in_resource(resource: Resource) -> str:
-    if resource.get("resourceType") not in TYPES or resource.get("status") == "entered-in-error":
+    if not _is_note(resource):
         return ""
-    payloads = dicts(resource.get("payload"))
-    attachments = [one.get("attachment") for one in dicts(resource.get("content"))] + [
-        one.get("contentAttachment") for one in payloads
-    ]
+    payloads, attachments = dicts(resource.get("payload")), _attachments(resource)
     parts = [text(one, "contentString") or text(one, "contentCodeableConcept", "text") for one in payloads]
     parts += [
         f"{text(one, 'title') or ''}:\n{unescaped(text(one, 'text', 'div') or '')}"
@@ -97,13 +94,28 @@ def in_resource(resource: Resource) -> str:
     return "\n\n".join(filter(None, parts + [_attached(one) for one in attachments]))
 
 
+def unread_in(resource: Resource) -> list[Unread]:
+    """Of a note in which `in_resource` found no text."""
+    has_data = _is_note(resource) and any(text(one, "data") for one in _attachments(resource))
+    return [Unread("a note", "it is attached in a form that is not text, such as PDF")] if has_data else []
+
+
 def done_elsewhere(call: Call) -> set[Act]:
     """What a tool that writes no FHIR may do, so that the record cannot show it."""
     return {act for act, pattern in _ELSEWHERE if pattern.search(call.tool[:200])}
 
 
+def _is_note(resource: Resource) -> bool:
+    return resource.get("resourceType") in TYPES and resource.get("status") != "entered-in-error"
+
+
+def _attachments(resource: Resource) -> list[object]:
+    places = (("content", "attachment"), ("payload", "contentAttachment"))
+    return [one.get(name) for element, name in places for one in dicts(resource.get(element))]
+
+
 def _attached(attachment: object) -> str:
-    data, kind = text(attachment, "data") or "", text(attachment, "contentType") or "text/plain"
+    data, kind = text(attachment, "data") or "", (text(attachment, "contentType") or "text/plain").lower()
     if not kind.startswith("text/") and "html" not in kind:
         return ""
     try:
