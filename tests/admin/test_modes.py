@@ -5,7 +5,6 @@ import signal
 
 import pytest
 
-from readback_proxy import live
 from support.fhir import order
 from support.product import PATIENCE, as_process, readback, until
 
