@@ -463,3 +463,13 @@ async def test_a_success_that_a_failing_disk_did_not_record_is_not_taken_for_a_m
     async with in_process(ehr.base, folder, mode="enforce", hold=0.5) as second:
         await second.fhir(CREATE, order())
         assert (len(ehr.orders()), await second.alarms()) == (2, ["critical duplicate_order"])
+
+
+async def test_a_stored_entry_is_withheld_although_a_lost_one_is_for_the_same_drug(proxy, ehr):
+    taper = bundle("batch", entry(order(10)), entry(order(5)))
+    ehr.on_write = lambda request: ehr.seed(order(5, id="second"), long_ago=False) or outcome(504)
+    await proxy.fhir("POST", taper)
+    await proxy.idle()
+    ehr.on_write = None
+    await proxy.fhir("POST", taper)
+    assert sorted(dose(stored)["value"] for stored in ehr.orders()) == [5, 10]

@@ -205,7 +205,7 @@ class Keeper:
         if self.is_shipped:
             return set(states), [], obstacle if self.is_shipped() else "no hub has stored the latest events; try again"
         if critical := sorted(states.keys() & {finding for finding, _ in reader.unsettled_critical()}):
-            obstacle = f"it would take a critical finding that is not resolved; see `readback show {critical[0]}`"
+            obstacle = f"it would take a critical finding that is not resolved; first resolve {', '.join(critical[:5])}"
         return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle
 
     def _of_sidecars(self, subjects: list[str]) -> list[Asked]:

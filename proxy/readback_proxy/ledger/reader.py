@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from readback_proxy.errors import Problem
-from readback_proxy.ledger import chain, projections, schema
+from readback_proxy.ledger import chain, damage, projections, schema
 from readback_proxy.ledger.database import ALL, Connection, Home, setting_of
 from readback_proxy.ledger.keys import Damaged, Keys
 from readback_rules.events import Entry, Head, State, Urgency
@@ -325,6 +325,7 @@ class Reader:
             self._on_error(error)
             is_local = isinstance(self.home, Path)
             fix = "check the disk, and run as the user who owns the folder" if is_local else "check the database"
+            fix = "run `readback ledger verify`" if damage.is_damage(error) else fix
             raise Problem(f"{setting_of(self.home)}: cannot read the ledger in {self.home} ({error}); {fix}") from error
 
 

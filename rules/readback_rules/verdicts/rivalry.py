@@ -48,14 +48,14 @@ def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
     """For a delete whose answer has come."""
     if case.key and case.answer.accepted:
         recent.credit(deletion_key(case.key), write)
-    elif case.key is None and case.earlier is None and not case.answer.refused:
+    elif case.key is None and not (case.earlier and case.earlier.resources) and not case.answer.refused:
         recent.unaimed_deletes[types.label(case.write.resource_type)] = ended
 
 
 def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[Overlap]:
     """The deletes that may have removed a resource, and are not filed under its key.
 
-    One is a conditional delete whose matches were not read. The other ended while a create's job had named no resource.
+    One is a conditional delete whose matches were not seen. The other ended while a create's job had named no resource.
     """
     is_deleted = case.answer.is_of_job and case.write.action == "create" and recent.may_be_deleted(key)
     if key == case.key and case.write.action != "delete":

@@ -47,13 +47,15 @@ class Outcome(NamedTuple):
 class _Owners:
     """Tells a look that a resource is the original's, unless another write is known to own it."""
 
-    def __init__(self, recent: Recent) -> None:
-        self._recent = recent
-        self._owners: dict[str, str] = {}  # among the originals of one retry
+    def __init__(self, recent: Recent, owners: dict[str, str]) -> None:
+        """`owners` has the resources that the originals of one retry are known to have."""
+        self._recent, self._owners = recent, owners
 
     async def credit(self, check: Check, key: str, keep: bool) -> bool:
-        owner = self._owners.setdefault(key, check.id) if keep else self._owners.get(key, check.id)
-        return owner == check.id and self._recent.credit(key, check.id, keep=False)
+        is_free = self._owners.get(key, check.id) == check.id and self._recent.credit(key, check.id, keep=False)
+        if is_free and keep:
+            self._owners[key] = check.id
+        return is_free
 
     async def overlaps(self, check: Check, key: str) -> list[Overlap]:
         return []
@@ -118,7 +120,8 @@ class Originals:
         self, retry: Guarded, originals: list[tuple[int, Attempt]], timeout: float
     ) -> dict[str, tuple[Record, Resource | None]]:
         """By the originals' writes. One whose look has not ended in time is left out."""
-        looks, seen = Looks(self._reads, _Owners(self._recent), None), {}
+        owners = {_key(retry, place, one.found): one.write for place, one in originals if one.found}
+        looks, seen = Looks(self._reads, _Owners(self._recent, owners), None), {}
 
         async def look(check: Check, original: Attempt) -> None:
             settled = time.time() >= original.settles_at
