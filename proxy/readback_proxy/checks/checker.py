@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from readback_proxy import overload
-from readback_proxy.aside import HUGE, aside
+from readback_proxy.aside import LARGE, aside
 from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.jobs import Jobs
@@ -193,8 +193,8 @@ class Checker:
             if check.case.answer.job and not (known or obstacle):
                 await self.jobs.follow(check)
             judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
-            if judgement.stored and check.exchange.share >= HUGE:
-                check.dumped = judgement.stored, await aside(HUGE, partial(dump, judgement.stored))
+            if judgement.stored and check.exchange.share >= LARGE:
+                check.dumped = judgement.stored, await aside(check.exchange.share, partial(dump, judgement.stored))
                 await self._ledger.digest_ahead(check.dumped[1])
             if hold:  # the verdict is recorded once it is known what the agent was handed
                 self.rivals.judged(check)

@@ -170,7 +170,7 @@ class Check:
     follows: str | None = None  # the last attempt at the same order, whose caller had no success
     was_denied: bool = False  # enforce mode turned the server's success into a 424
     judgement: Judgement | None = None  # the one that stands
-    dumped: tuple[Resource, bytes] | None = None  # a huge one that the record holds, made ready for the ledger
+    dumped: tuple[Resource, bytes] | None = None  # a large one that the record holds, made ready for the ledger
     is_concluded: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from readback_proxy.aside import HUGE, LARGE
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.keys import SALT
 from readback_rules.events import FORMAT, TYPES, Entry, Envelope, Event
@@ -30,8 +29,6 @@ _details = {
 
 _NAME = re.compile(r"[ -~]{1,200}")
 _NAMES = (b"run", b"task")  # fields of a detail by which events are found, however like a link they look
-_MOST_CUT_AHEAD = 32
-_cut_ahead: dict[bytes, bytes | None] = {}  # by body; None if there was nothing to cut
 _unused: list[bytes] = []
 os.register_at_fork(after_in_child=_unused.clear)
 
@@ -67,7 +64,7 @@ class Chain:
 
     def __init__(self, origin: str, sequence: int = 0, head: str = "") -> None:
         self.origin, self.sequence, self.head = origin, sequence, head
-        self.ahead: dict[int, Salted] = {}  # by the identity of the content
+        self.ahead: dict[int, tuple[bytes, Salted]] = {}  # by the content's id, which holding it keeps from reuse
 
     def seal(self, event: Event, now: float) -> Sealed:
         sequence, previous = self.sequence + 1, self.head
@@ -76,7 +73,7 @@ class Chain:
         digests, blobs, is_cut = {}, [], False
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
-                ready = self.ahead.pop(id(content), None)
+                _, ready = self.ahead.pop(id(content), (None, None))
                 kept, salt, digests[name] = ready or as_blob(content, _NAMES if name == "detail" else ())
                 blobs.append((name, salt, kept))
                 is_cut |= kept is not content
@@ -137,18 +134,9 @@ def _random() -> bytes:
             _unused.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
 
 
-def cut_ahead(body: bytes | None) -> None:
-    """Cut the links of a body that is about to be sealed. Called in a thread, this spares the event loop that work."""
-    if body and LARGE <= len(body) < HUGE:  # `Ledger.digest_ahead` does it for larger ones
-        if len(_cut_ahead) >= _MOST_CUT_AHEAD:  # some were never sealed
-            _cut_ahead.clear()
-        _cut_ahead[body] = None if (kept := links.cut(body)) is body else kept
-
-
 def as_blob(content: bytes, spared: tuple[bytes, ...] = ()) -> Salted:
     """Every blob passes here, so no event can bring a credential into the ledger in a link."""
-    ready = _cut_ahead.pop(content, b"") if _cut_ahead and len(content) >= LARGE else b""
-    kept = content if ready is None else ready or links.cut(content, spared)
+    kept = links.cut(content, spared)
     return kept, (salt := _random()), digest(salt, kept)
 
 

@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from readback_proxy.aside import HUGE
+from readback_proxy.aside import LARGE
 from readback_proxy.errors import Problem
 from readback_proxy.ledger import damage
 from readback_proxy.ledger.chain import Sealed, as_blob
@@ -116,10 +116,10 @@ class Ledger:
             self._timer = self._loop.call_later(RIDE_ALONG, self._begin)
 
     async def digest_ahead(self, body: bytes | None) -> None:
-        """Spare the event loop the hashing of a huge body, whose event is about to be appended."""
-        if body and len(body) >= HUGE:
+        """Spare the event loop the cutting and hashing of a large body, whose event is about to be appended."""
+        if body and len(body) >= LARGE:
             ahead = self._chain.ahead
-            ahead[id(body)] = await asyncio.to_thread(as_blob, body)
+            ahead[id(body)] = body, await asyncio.to_thread(as_blob, body)
             self._loop.call_later(self._patience, ahead.pop, id(body), None)  # in case it never is
 
     def _hold(self, event: Event, now: float) -> None:

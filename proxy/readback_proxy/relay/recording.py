@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from readback_proxy.aside import LARGE
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import caller_of
-from readback_proxy.ledger.chain import cut_ahead, new_id
+from readback_proxy.ledger.chain import new_id
 from readback_proxy.relay import naming
 from readback_proxy.relay.delivery import Delivery
 from readback_proxy.relay.forwarding import Arrival
@@ -66,7 +66,6 @@ def cut_links(requested: Requested) -> None:
             plain = bodies.decompress(requested.body, coding)
             if (kept := links.cut(plain)) is not plain:
                 requested.body, headers["content-encoding"] = gzip.compress(kept, 1, mtime=0), "gzip"
-    cut_ahead(requested.body)
 
 
 def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
@@ -77,7 +76,6 @@ def kept_body(delivery: Delivery, credential: Credential) -> bytes | None:
 
 
 def answered(exchange: str, delivery: Delivery, credential: Credential, held: bool) -> Answered:
-    cut_ahead(body := kept_body(delivery, credential))
     return Answered(
         subject=exchange,
         status=delivery.status,
@@ -85,7 +83,7 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
         failure=delivery.failure,
         held=held,
         detail=AnswerDetail(headers=kept_headers(delivery.headers, ANSWER_HEADERS)),
-        body=body,
+        body=kept_body(delivery, credential),
     )
 
 
