@@ -5,17 +5,21 @@ import uuid
 from decimal import Decimal
 
 import pytest
+from aiohttp import web
 from fhirclient.client import FHIRClient
 from fhirclient.models.medicationrequest import MedicationRequest
 from fhirclient.models.patient import Patient
 from fhirclient.models.servicerequest import ServiceRequest
 from fhirpy import AsyncFHIRClient, SyncFHIRClient
 from fhirpy.base.exceptions import BaseFHIRError
+from yarl import URL
 
 from readback_rules.fhir import formats, xml
+from readback_rules.verdicts import earlier
 from support import parts
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
-from support.product import as_process, readback
+from support.product import PATIENCE, as_process, in_process, readback, session
+from support.servers import outcome, serving
 
 SERVERS = {
     "sekmet": parts.sekmet,
@@ -141,3 +145,50 @@ async def test_a_transaction_within_a_batch_raises_no_false_alarm(proxy, about):
     answer = await proxy.fhir("POST", bundle("batch", entry(lab("1", **about)), inner))
     verdict = "confirmed" if answer.json["entry"][1]["response"]["status"].startswith("2") else "rejected"
     assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"] * 2 + [verdict] * 2, [])
+
+
+async def test_a_retry_of_a_create_whose_answer_was_missed_is_answered_from_the_record(server, folder):
+    async def gateway(request):
+        """It gives up on each write that it has passed on, and lets no read of the first caller's through."""
+        if request.method == "GET" and request.headers["X-Correlation-Id"] == "first":
+            return outcome(403)
+        url, headers = URL(server).origin().join(request.rel_url), {"Content-Type": "application/fhir+json"}
+        async with (
+            session() as http,
+            http.request(request.method, url, data=await request.read(), headers=headers) as got,
+        ):
+            passed.append(request.method)
+            return (
+                web.json_response(await got.json(content_type=None), status=got.status)
+                if request.method == "GET"
+                else outcome(504)
+            )
+
+    passed, sent = [], order(subject={"reference": await new_patient(server)})
+    async with (
+        serving(gateway) as origin,
+        in_process(origin + URL(server).path, folder, mode="enforce", hold=PATIENCE) as proxy,
+    ):
+        answers = [
+            await proxy.fhir("POST MedicationRequest", sent, {"X-Correlation-Id": name}) for name in ("first", "again")
+        ]
+    assert ([answer.status for answer in answers], passed.count("POST")) == ([504, 201], 1)
+    assert answers[1].json["subject"]["reference"].endswith(sent["subject"]["reference"])
+
+
+async def test_a_conditional_delete_whose_earlier_state_was_not_read_is_found_in_the_history(
+    server, folder, monkeypatch
+):
+    monkeypatch.setattr(earlier, "is_needed", lambda write: False)
+    number, about = unique(), {"subject": {"reference": await new_patient(server)}}
+    async with in_process(server, folder) as proxy:
+        await proxy.fhir("POST MedicationRequest", order(**about, **number))
+        await proxy.idle()
+        await proxy.fhir(f"DELETE MedicationRequest?identifier={number['identifier'][0]['value']}")
+        # Medplum's router keeps no history of what it has deleted.
+        assert await proxy.verdicts() == ["confirmed", "unverifiable" if "R4" in server else "confirmed"]
+
+
+async def new_patient(server):
+    async with session() as http, http.post(f"{server}/Patient", json={"resourceType": "Patient"}) as created:
+        return f"Patient/{(await created.json(content_type=None))['id']}"
