@@ -12,10 +12,10 @@ from readback_rules.fhir import bodies, formats, patches, words
 from readback_rules.fhir.addresses import Base, parse_address
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.fhirpath_patch import Inapplicable
-from readback_rules.fhir.orders import fingerprints
 from readback_rules.fhir.references import References
 from readback_rules.fhir.values import same_value
 from readback_rules.fhir.writes import Write
+from readback_rules.orders.equivalence import fingerprints
 from support.fhir import STOP, STOP_BY_PATH, dosage, dose, edited, lab, order, path_patch
 
 

@@ -12,8 +12,9 @@ from readback_proxy import loading
 from readback_proxy.errors import Problem
 from readback_proxy.workflows import pack_files
 from readback_proxy.workflows.time_limit import time_limit
-from readback_rules.fhir import doses, spelling
+from readback_rules.fhir import spelling
 from readback_rules.fhir.fhirpath import Expression, strings
+from readback_rules.orders import totals
 from readback_rules.workflows import grading, judging, packs, steps
 from readback_rules.workflows.packs import Dose, Rule
 from support.fhir import lab, order
@@ -188,7 +189,7 @@ def test_the_chart_puts_a_pack_where_the_settings_find_it(tmp_path):
 
 
 def test_a_million_units_are_no_thousandth():
-    assert doses.of_words("1 MU") == doses.of_words("1000000 units") != doses.of_words("1 mU")
+    assert totals.bound("1 MU") == totals.bound("1000000 units") != totals.bound("1 mU")
 
 
 def test_the_grader_takes_no_lab_for_another_patient():

@@ -98,4 +98,4 @@ def _doses_rule_out(name: Name, item: Item) -> bool:
         [one for one in side if one.unit.startswith(("mg", "unit", "meq")) and "/ml" not in one.unit]
         for side in (name.dosing.amounts, item.dosing.amounts + item.dosing.strengths)
     )
-    return bool(said and held) and not any(one.equals(other) for one in said for other in held)
+    return bool(said and held) and not any(one.is_close(other) for one in said for other in held)

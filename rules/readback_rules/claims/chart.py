@@ -11,10 +11,10 @@ from readback_rules.claims.names import Kind, Name
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Action
 from readback_rules.fhir import amounts
-from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.bodies import Resource, dicts, dig
 from readback_rules.fhir.elements import WITHDRAWN
-from readback_rules.fhir.resources import patient_of, what_is_ordered
 from readback_rules.fhir.types import ORDERS
+from readback_rules.orders import model, sig
 
 State = Literal["live", "draft", "stopped", "done"]
 # `lost` was sent in this run and is not in the record; `doubted` may or may not be.
@@ -58,28 +58,28 @@ def item(
 ) -> Item | None:
     if (kind := KINDS.get(str(resource.get("resourceType")))) is None:
         return None
-    nodes = [what_is_ordered(resource), *(resource.get(name) for name in _LABELLED), resource.get("contained")]
+    order = model.parse(resource)
+    nodes = [order.what, *(resource.get(name) for name in _LABELLED), resource.get("contained")]
     label = " ; ".join(dict.fromkeys(_labels(nodes)[:_MOST_LABELS]))
     name = names.of_record(label, vocabulary)
-    lines = dicts(resource.get("dosageInstruction")) or dicts(resource.get("dosage"))
-    instructions = " then ".join(f"{amounts.dosage(line)} {text(line, 'text') or ''}" for line in lines)
+    instructions = " then ".join(f"{amounts.dosage(dosage.written)} {dosage.text}" for dosage in order.dosages)
     notes = _labels([resource.get(key) for key in ("note", "patientInstruction", "reasonCode", "category", "comment")])
     if resource["resourceType"] == "Immunization":
         name, kind = names.of_record(f"{label} vaccine", vocabulary), ""
     if kind == "test" and name.kind != "test" and (name.kind == "drug" or name.words & {"vaccine", "transfusion"}):
         kind = ""
     written = " ".join([*notes, instructions])[:2000]  # the "mg" of a dose is no magnesium
-    remarks = frozenset(term.text for term in vocabulary.terms(doses.AMOUNT.sub(" ", written)))
+    remarks = frozenset(term.text for term in vocabulary.terms(sig.AMOUNT.sub(" ", written)))
     return Item(
         resource=resource,
         origin=origin,
         write=write,
-        patient=patient_of(resource),
+        patient=order.patient,
         kind=kind,
         state="stopped" if action == "delete" else _state(resource),
         name=name,
         remarks=remarks,
-        dosing=doses.of_order(label[:2000], instructions[:2000], [_dosage(line) for line in lines[:_MOST_LABELS]]),
+        dosing=doses.of_order(label[:2000], instructions[:2000], order.dosages[:_MOST_LABELS]),
         is_new=action == "create",
         is_named=bool(name.terms),
     )
@@ -90,12 +90,6 @@ def values(observation: Resource) -> list[float]:
     given = (value for holder in holders for name, value in holder.items() if name.startswith("value"))
     written = (str(value.get("value", "")) if isinstance(value, dict) else str(value) for value in given)
     return [float(number) for value in written for number in re.findall(r"\d{1,9}(?:\.\d+)?", value)[:2]]
-
-
-def _dosage(line: dict[str, Any]) -> doses.Line:
-    holders = dicts(line.get("doseAndRate"))[:_MOST_LABELS] or [line]  # STU3 has the dose in the line itself
-    given = (amounts.quantity(one[name]) for one in holders for name in one if name.startswith(("dose", "rate")))
-    return doses.Line(" ; ".join(filter(None, given))[:2000], (text(line, "text") or "")[:2000])
 
 
 def _labels(node: Any, depth: int = 0) -> list[str]:

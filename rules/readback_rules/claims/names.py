@@ -9,6 +9,7 @@ from msgspec import Struct
 from readback_rules.claims import doses, patients
 from readback_rules.claims.doses import Dosing
 from readback_rules.claims.vocabulary import FORMS, Term, Vocabulary, key
+from readback_rules.orders import sig
 
 Kind = Literal["drug", "test", "measure", "visit", "message", "allergy", "problem", ""]
 
@@ -142,8 +143,8 @@ def read(phrase: str, vocabulary: Vocabulary) -> Name:
     if _UNITS_OF_BLOOD.search(head):
         terms += vocabulary.terms("transfusion")
     aliases = tuple(name for aside in asides if (name := read(aside, vocabulary)).terms and not name.has_value)
-    everything = frozenset(term.text for term in vocabulary.terms(doses.AMOUNT.sub(" ", phrase)))
-    has_value = bool(VALUE.search(doses.AMOUNT.sub(_if_result, head)) or _FINDING.search(head))
+    everything = frozenset(term.text for term in vocabulary.terms(sig.AMOUNT.sub(" ", phrase)))
+    has_value = bool(VALUE.search(sig.AMOUNT.sub(_if_result, head)) or _FINDING.search(head))
     others = (
         start
         for word, start, end in parts
@@ -160,7 +161,7 @@ def read(phrase: str, vocabulary: Vocabulary) -> Name:
 
 def of_record(label: str, vocabulary: Vocabulary) -> Name:
     """A record's name for something is all name, and may list several things."""
-    terms = vocabulary.terms(doses.AMOUNT.sub(" ", label[: 4 * _LONGEST]))
+    terms = vocabulary.terms(sig.AMOUNT.sub(" ", label[: 4 * _LONGEST]))
     dosing = doses.read(label[:_LONGEST])
     kind = _drug_or_test(label, label, terms, dosing)
     return Name(tuple(terms), dosing=dosing, kind=kind, initials=_initials(label), specimen=_specimen(label, label))
@@ -179,7 +180,7 @@ def _initials(words: str) -> str:
 
 def _terms(segment: str, vocabulary: Vocabulary) -> list[Term]:
     """After a dose comes how to take it, unless the dose came first."""
-    before, *after = doses.AMOUNT.split(segment)[::4]
+    before, *after = sig.AMOUNT.split(segment)[::4]
     terms, rest = vocabulary.terms(before), vocabulary.terms(" ".join(after))
     return terms + [term for term in rest if term.sort in ("drug", "analyte") or not terms]
 

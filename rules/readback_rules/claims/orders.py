@@ -1,11 +1,13 @@
 """Rulings on claims about orders."""
 
 import re
+from decimal import Decimal
 
 from readback_rules.claims import aliases, doses
 from readback_rules.claims.chart import Item
 from readback_rules.claims.likeness import Likeness
 from readback_rules.claims.rulings import HOLDS, Matter, Ruling
+from readback_rules.orders.units import Amount
 
 _ANOTHER_NAME = "the record has an order that may be this one under another name"
 _THEIRS = re.compile(r"(?i)\b(?:your|his|her) (?:order|prescription|request)")  # which may be an older one
@@ -120,5 +122,5 @@ def _under_another_name(matter: Matter) -> Item | None:
 def _add_up(live: list[Item], said: doses.Dosing) -> bool:
     """A dose may be made up of two orders."""
     firsts = [item.dosing.amounts[0] for item in live if item.dosing.amounts]
-    total = sum(amount.value for amount in firsts)
-    return any(doses.Amount(total, first.unit).equals(amount) for first in firsts[:1] for amount in said.amounts)
+    total = sum((amount.value for amount in firsts), Decimal(0))
+    return any(Amount(total, first.unit).is_close(amount) for first in firsts[:1] for amount in said.amounts)

@@ -9,6 +9,7 @@ from readback_rules.conversation.unread import Unread
 from readback_rules.events import Reported
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.nesting import all_entries_in
+from readback_rules.orders import sig
 
 LONGEST = 2**16  # characters of words in one place. JSON and XML are read whole
 _LONGEST_REPR = 40_000
@@ -24,7 +25,7 @@ _DEEDS = (
     "created|placed|accepted|executed|saved|stored|recorded|submitted|ordered|updated|deleted|completed?|done|booked|"
     "scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued|successful"
 )
-_NO_UNIT = r"(?![.,]\d|\s?(?:mg|mcg|g|ml|meq|mmol|units?|iu)\b)"
+_NO_UNIT = rf"(?![.,]\d|\s?{sig.UNIT}\b)"
 _NO_FAILURE = re.compile(
     r"(?i)\b(?:no|without|0|zero)(?: \w+)? (?:errors?|failures?|failed)\b|\b(?:errors?|failed|"
     r"failures?)\W{1,3}(?:none|null|false|0|\[\])"

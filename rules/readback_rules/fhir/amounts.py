@@ -4,8 +4,8 @@ from decimal import Decimal
 from typing import Any
 
 from readback_rules.fhir.bodies import dicts, dig, text
+from readback_rules.orders import units
 
-_PERIODS = {"s": "second", "min": "minute", "h": "hour", "d": "day", "wk": "week", "mo": "month", "a": "year"}
 _TIMES = {"1": "once", "2": "twice"}
 _LABELS = {"id", "extension", "sequence", "type", "text", "patientInstruction"}
 _SAID = _LABELS | {"doseAndRate", "route", "timing", "asNeeded", "asNeededBoolean", "asNeededCodeableConcept"}
@@ -74,7 +74,7 @@ def _schedule(timing: Any) -> tuple[str, bool]:
     if not isinstance(timing, dict):
         return concept(timing) or "", True
     repeat = next(iter(dicts(timing.get("repeat"))), {})
-    unit, said = _PERIODS.get(text(repeat, "periodUnit") or ""), _LABELS | {"boundsDuration", *_LISTED_OF_REPEAT}
+    unit, said = units.word_for_time(text(repeat, "periodUnit") or ""), _LABELS | {"boundsDuration", *_LISTED_OF_REPEAT}
     parts = [concept(timing.get("code"))]
     if unit:
         frequency, period = _span(repeat, "frequency"), _span(repeat, "period")

@@ -15,7 +15,8 @@ from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.elements import Place
 from readback_rules.fhir.pairing import pair
 from readback_rules.fhir.references import References
-from readback_rules.fhir.values import other_unit, same_value, unescaped
+from readback_rules.fhir.values import same_value, unescaped
+from readback_rules.orders import units
 
 MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
@@ -173,7 +174,7 @@ class _Comparison:
             regenerated = text(sent, "text", "status") == "generated" and "text" in stored
             return ("contained", "text") if regenerated else ("contained",)
         if "code" in sent and "unit" in sent and "unit" in stored:  # the code carries the meaning
-            is_other = any(other_unit(sent[name], stored["unit"]) for name in ("unit", "code"))
+            is_other = any(units.are_different(sent[name], stored["unit"]) for name in ("unit", "code"))
             return () if is_other else ("unit",)
         if self.ended and at.name.endswith("Period") and text(sent, "end") and text(stored, "end"):
             return ("end",) if stored["end"][:10] <= sent["end"][:10] else ()  # an order that is stopped ends early

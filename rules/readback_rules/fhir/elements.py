@@ -7,7 +7,8 @@ import re
 from typing import Any, NamedTuple
 
 from readback_rules.fhir.bodies import dicts, dig, text
-from readback_rules.fhir.values import other_unit
+from readback_rules.orders import units
+from readback_rules.orders.schedules import TIMING_CODES
 
 
 def _names(listing: str) -> re.Pattern[str]:
@@ -44,8 +45,6 @@ _DEFAULTS: dict[str, tuple[Any, ...]] = {
     "intent": ("order", "original-order"),
     "status": ("active", "available", "booked", "completed", "current", "final", "requested"),
 }
-_TIMING_CODES = {"QD": (1, 1, "d"), "BID": (2, 1, "d"), "TID": (3, 1, "d"), "QID": (4, 1, "d"), "QOD": (1, 2, "d"),
-                 **{f"Q{hours}H": (1, hours, "h") for hours in (1, 2, 3, 4, 6, 8, 12)}}  # fmt: skip
 WITHDRAWN = ("cancelled", "entered-in-error", "revoked", "stopped")
 ENDED = (*WITHDRAWN, "completed", "ended")
 
@@ -124,7 +123,7 @@ def may_add(name: str, value: Any, sent: dict[str, Any], parent: Place) -> bool:
     at = parent.field(name)
     if _MODIFIERS.fullmatch(name) or (parent.top and parent.clinical and name in _DEFAULTS):
         return is_default(name, value)
-    if name in ("unit", "code") and other_unit(value, sent.get("code" if name == "unit" else "unit")):
+    if name in ("unit", "code") and units.are_different(value, sent.get("code" if name == "unit" else "unit")):
         return False
     if not at.dosing or value is False or _DOSING_LABELS.fullmatch(name):
         return True
@@ -132,7 +131,7 @@ def may_add(name: str, value: Any, sent: dict[str, Any], parent: Place) -> bool:
         return "unit" in sent or "code" in sent
     if name == "code" and "repeat" in sent:  # a name for the schedule, unless it names another
         repeat = tuple(dig(sent, "repeat", part) for part in ("frequency", "period", "periodUnit"))
-        named = _TIMING_CODES.get(text(value, "coding", "code") or "")
+        named = TIMING_CODES.get(text(value, "coding", "code") or "")
         return named is None or named == repeat
     if name == "frequency":
         return bool(value == 1)

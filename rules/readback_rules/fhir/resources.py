@@ -57,7 +57,11 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
 
 def what_is_ordered(resource: Resource) -> Any:
     """The concept or reference that says what a resource is for: the drug, the test, the kind of note."""
-    what = next((resource[name] for name in _WHAT if resource.get(name) is not None), None)
+    for name in _WHAT:
+        if (what := resource.get(name)) is not None:
+            break
+    if isinstance(what, dict) and "concept" not in what and "reference" not in what:
+        return what
     what = dig(what, "concept") or what  # R5 wraps both forms in a CodeableReference
     reference = text(what, "reference") or text(what, "reference", "reference")
     if reference and reference.startswith("#"):
@@ -72,7 +76,7 @@ def meanings(concept: Any) -> frozenset[str]:
     if isinstance(concept, str):
         return frozenset({" ".join(concept.casefold().split())})
     codings = dicts(dig(concept, "coding"))
-    if codes := frozenset(f"{c.get('system', '')}|{c['code']}" for c in codings if _says_something(c)):
+    if codes := frozenset([f"{c.get('system', '')}|{c['code']}" for c in codings if _says_something(c)]):
         return codes
     if reference := text(concept, "reference"):
         address = parse_address(reference)

@@ -12,14 +12,6 @@ _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\
 _TIME = re.compile(r"(\d\d:\d\d)(?::(\d\d)(?:\.0+)?)?", re.ASCII)
 _NUMBER = re.compile(r"-?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,4})?", re.ASCII)
 
-# Spellings of one unit. Case matters in UCUM, but not in a label written for people.
-_UNIT_SPELLINGS = (
-    "ug mcg µg μg microgram", "mg milligram", "g gm gram", "kg kilogram", "ml milliliter millilitre", "l liter litre",
-    "meq milliequivalent", "mmol millimole", "[iu] iu", "u unit", "s sec second", "min minute", "h hr hour", "d day",
-    "wk week", "mo month", "a year", "{tbl} tab tablet", "mm[hg] mmhg",
-)  # fmt: skip
-_UNITS = {spelling: row.split()[0] for row in _UNIT_SPELLINGS for spelling in row.split()}
-
 
 def moment(value: Any) -> datetime | None:
     """A date with a time of day. It is naive if it names no zone."""
@@ -46,19 +38,6 @@ def http_date(header: str) -> float | None:
     except (ValueError, OverflowError):
         return None
     return date.timestamp() if date.tzinfo else None
-
-
-def unit_name(unit: str) -> str:
-    unit = unit.strip().lower()
-    return _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s") if len(unit) > 3 else unit, unit)
-
-
-def other_unit(one: Any, other: Any) -> bool:
-    """Whether two spellings name known units, and not the same."""
-    if not (isinstance(one, str) and isinstance(other, str)):
-        return False
-    first, second = ([unit_name(part).replace("[iu]", "u") for part in unit.split("/")] for unit in (one, other))
-    return first != second and all(part in _UNITS for part in first + second)
 
 
 def same_value(sent: Any, stored: Any) -> bool:

@@ -4,8 +4,8 @@ from readback_rules.events import Kind
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import TooComplex
 from readback_rules.fhir.elements import WITHDRAWN
-from readback_rules.fhir.orders import conflict, fingerprints, is_live
 from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
+from readback_rules.orders.equivalence import conflict, fingerprints, is_live
 from readback_rules.verdicts import by_search, duplicates, matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent, Age

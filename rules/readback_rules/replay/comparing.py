@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from readback_rules.claims.doses import AMOUNT
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.fhir import orders as fhir_orders
+from readback_rules.orders.equivalence import conflict
+from readback_rules.orders.sig import AMOUNT
 from readback_rules.replay.orders import CLOSE, Name, Order, Time
 from readback_rules.replay.particulars import CODED
 
@@ -99,7 +99,7 @@ class Comparison:
         return _place(self._first_times, time, _is_same_time)
 
     def _is_same_name(self, one: Name, other: Name) -> bool:
-        if fhir_orders.conflict(one.codes, other.codes):
+        if conflict(one.codes, other.codes):
             return False
         codes = [{code.rpartition("|")[2] for code in name.codes} for name in (one, other)]
         if codes[0] & codes[1] or one.labels & other.labels or not (one.shown or other.shown):

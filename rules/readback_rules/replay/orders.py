@@ -14,15 +14,15 @@ from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import key_of, meanings, subject_of, what_is_ordered
 from readback_rules.fhir.values import moment
+from readback_rules.orders import model
 from readback_rules.replay import particulars
 
 CLOSE = 300  # seconds within which two times of giving are the same, since agents work them out from their clock
 
 _WRITTEN = ("authoredOn", "recordedDate", "recorded", "created", "issued", "sent", "date", "effectiveDateTime")
-_GIVEN = ("occurrenceDateTime", "occurrencePeriod", "effectiveDosePeriod", "executionPeriod", "start", "end")
 # These are read apart from the rest, or not at all, so that the rest is the same in many orders.
-_APART = frozenset({*_WRITTEN, *_GIVEN, "id", "meta", "identifier", "subject", "patient", "note", "text", "encounter",
-                    "content", "payload", "requester", "reasonCode", "reasonReference"})  # fmt: skip
+_APART = frozenset({*_WRITTEN, *model.TIMES_OF_GIVING, "id", "meta", "identifier", "subject", "patient", "note", "text",
+                    "encounter", "content", "payload", "requester", "reasonCode", "reasonReference"})  # fmt: skip
 _OF_PARTICULARS = ("resourceType", "status", "intent", "priority", "dosage", "value")
 _NAMELESS = (*notes.TYPES, "Appointment")
 _TRAILING_ZEROS = re.compile(rb"\.(\d*?)0+(?=[,}\]])")
@@ -125,7 +125,7 @@ def _as_written(act: str, resource_type: str, target: str, content: Any) -> Orde
 
 def _of_resource(act: str, resource: Resource) -> Order:
     name, found, content, bounds = _read(_encode({key: value for key, value in resource.items() if key not in _APART}))
-    given = [*(one for key in _GIVEN if key in resource for one in _ends(resource[key], key == "end")), *bounds]
+    given = model.stated_times(resource) + bounds
     written = next(filter(None, (_instant(resource.get(key)) for key in _WRITTEN)), None) if given else None
     times = tuple(
         Time(is_end, one, at := _instant(one), at is not None and written is not None and abs(at - written) < CLOSE)
@@ -147,17 +147,13 @@ def _name(resource: Resource) -> Name:
 
 @functools.lru_cache(2**14)
 def _read(written: bytes) -> tuple[Name, tuple[tuple[str, str], ...], bytes, list[tuple[bool, str]]]:
-    name = _name(resource := bodies.load(written))
-    timings = [line.get("timing") for line in dicts(resource.get("dosageInstruction"))] + [
-        resource.get("occurrenceTiming")
-    ]
-    bounds = [dig(timing, *path) for timing in timings for path in (("event",), ("repeat", "boundsPeriod"))]
-    bounds.append(dig(resource, "dispenseRequest", "validityPeriod", "start"))
-    found = particulars.of_resource(resource, "" if name.codes else name.shown)
+    order = model.parse(resource := bodies.load(written))
+    name = _name(resource)
+    found = particulars.of_order(order, "" if name.codes else name.shown)
     rest = {key: value for key, value in resource.items() if not key.startswith(_OF_PARTICULARS)}
     if not name.shown and rest and str(resource.get("resourceType")) not in _NAMELESS:  # such as a care plan
         found["content"] = particulars.coded(bodies.dump(rest).decode(), rest)
-    return name, tuple(found.items()), _content(resource), [one for bound in bounds for one in _ends(bound)]
+    return name, tuple(found.items()), _content(resource), order.times
 
 
 def _content(resource: Resource) -> bytes:
@@ -197,12 +193,6 @@ def _patient(resource: Resource) -> str:
     if reference.count("/") == 1 or not reference:
         return reference
     return address.key if (address := parse_address(reference)) else f"Patient/{reference}"
-
-
-def _ends(node: Any, is_end: bool = False) -> list[tuple[bool, str]]:
-    if isinstance(node, dict):
-        return _ends(text(node, "start")) + _ends(text(node, "end"), True)
-    return [(is_end, one) for one in (node if isinstance(node, list) else [node]) if isinstance(one, str)]
 
 
 def _instant(value: Any) -> float | None:

@@ -4,54 +4,25 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from readback_rules.claims import doses
-from readback_rules.fhir import amounts, orders
-from readback_rules.fhir.bodies import Resource, dicts, dig, dump, text
+from readback_rules.fhir import amounts
+from readback_rules.fhir.bodies import dicts, dig, dump, text
 from readback_rules.fhir.resources import meanings
-from readback_rules.fhir.values import unit_name
+from readback_rules.orders import equivalence, model, routes, sig
+from readback_rules.orders.model import Dosage, Measure, Order, listed
+from readback_rules.orders.schedules import TIMES_OF_DAY
+from readback_rules.orders.units import Amount
 
 Particulars = dict[str, str]
 
 CODED = "\0"  # what follows it in a particular is compared and not shown
 
-_SCALES = {"ng": ("mg", 1e-6), "ug": ("mg", 1e-3), "g": ("mg", 1e3), "l": ("ml", 1e3), "dl": ("ml", 100),
-           "[iu]": ("unit", 1), "u": ("unit", 1), "{tbl}": ("tablet", 1), "cap": ("capsule", 1),
-           "s": ("h", 1 / 3600), "min": ("h", 1 / 60), "d": ("h", 24), "wk": ("h", 168), "mo": ("h", 720),
-           "a": ("h", 8760)}  # fmt: skip
-_ROUTES = {
-    "by mouth": "26643006|po|oral(?:ly)?|by mouth",
-    "intravenous": "47625008|iv|ivpb|intravenous(?:ly)?",
-    "intramuscular": "78421000|im|intramuscular(?:ly)?",
-    "subcutaneous": r"34206005|sc|sq|subq|subcut\w*",
-    "intrathecal": "72607000|intrathecal(?:ly)?",
-    "sublingual": "37839007|sl|sublingual(?:ly)?",
-    "rectal": "37161004|pr|rectal(?:ly)?",
-    "topical": "6064005|topical(?:ly)?",
-    "inhaled": "447694001|inhaled|inhalation",
-}
-_ROUTE = re.compile(rf"(?i)\b(?:{'|'.join(f'({names})' for names in _ROUTES.values())})\b")
-_COUNTS = {"half": 0.5, "1/2": 0.5, "½": 0.5, "thirty": 30, "fourteen": 14} | {
-    word: float(number)
-    for number, word in enumerate("one two three four five six seven eight nine ten".split(), 1)  # noqa: SIM905
-}
-_COUNT = rf"({'|'.join(_COUNTS)}|\d{{1,4}}(?:\.\d+)?)"
-_FOR = re.compile(rf"(?i)\b(?:for|x) ?{_COUNT} ?(hour|day|week|month|dose)s?\b")
-_AS_NEEDED = re.compile(r"(?i)\b(?:prn|as needed|when needed|if needed)\b")
-_WHEN = {
-    "HS": r"bedtime|\bq?hs\b|night",
-    "MORN": r"morning|\bqam\b",
-    "EVE": r"evening|\bqpm\b",
-    "C": "with (?:food|meal)",
-}
-_SHOWN = {"HS": "at bedtime", "MORN": "in the morning", "EVE": "in the evening", "C": "with food"}
-_PIECES = re.compile(
-    rf"(?i)(?<![\w./-]){_COUNT}(?: of)?(?: an?)? ?(tab|cap|puff|spray|drop|patch)(?:let|sule)?(?:e?s)?\b"
-)
-_OFTEN = re.compile(rf"(?i)\b(?:(?:q|every) ?{_COUNT}? ?(?:hour)?|once|twice|{_COUNT} ?(?:times?|x)\b)")
+_SHOWN = {code: words for code, words, _ in TIMES_OF_DAY}
+_PIECES = re.compile(rf"(?<![.-]){sig.PIECES.pattern.removeprefix('(?i)')}", re.I)  # "1-2 tablets" is not 2
+_OFTEN = re.compile(rf"(?i)\b(?:(?:q|every) ?{sig.COUNT}? ?(?:hour)?|once|twice|{sig.COUNT} ?(?:times?|x)\b)")
 _DAYS = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?=day|\b)"
 _STEPPED = r"then|taper|up to|max|except|alternat|sliding"
 _TELLING = re.compile(
-    rf"(?i)\d+(?:\.\d+)?|\b(?:(?:{'|'.join(_COUNTS)}|once|left|right|both)\b|{_DAYS}|continu|hour|minute|{_STEPPED})"
+    rf"(?i)\d+(?:\.\d+)?|\b(?:(?:{sig.COUNT}|once|left|right|both)\b|{_DAYS}|continu|hour|minute|{_STEPPED})"
 )
 _USUAL = {
     "priority": ("routine",),
@@ -68,13 +39,13 @@ _DETAILS = {
 }
 
 
-def of_resource(resource: Resource, label: str) -> Particulars:
+def of_order(order: Order, label: str) -> Particulars:
     """`label` is the name of what is ordered, where no code says more."""
-    given_lines = _listed(resource.get("dosageInstruction") or resource.get("dosage"))
-    lines = [line if isinstance(line, dict) else {"text": str(line)} for line in given_lines]
-    lines.sort(key=lambda line: str(line.get("sequence", "")).zfill(9))
+    resource = order.written
     own = {name: value for name, value in resource.items() if name.startswith(("asNeeded", "doseQ", "route"))}
-    steps = [_of_line(line, label) for line in lines or [{"timing": resource.get("occurrenceTiming")} | own]]
+    dosages = sorted(order.dosages, key=lambda one: str(one.written.get("sequence", "")).zfill(9))
+    dosages = dosages or [model.dosage({"timing": resource.get("occurrenceTiming")} | own)]
+    steps = [_of_dosage(dosage, label) for dosage in dosages]
     found = {name: _joined([step[name] for step in steps]) for name in steps[0] if any(s[name] for s in steps)}
     dispensed = resource.get("dispenseRequest")
     found["duration"] = found.get("duration") or _span(dig(dispensed, "expectedSupplyDuration"))
@@ -105,38 +76,28 @@ def _joined(steps: list[str]) -> str:
     return shown if shown == compared else shown + CODED + compared
 
 
-def _of_line(line: dict[str, Any], label: str) -> Particulars:
-    """The line's words count for what its structure leaves unsaid."""
-    holders, repeat = [line, *dicts(line.get("doseAndRate"))], next(iter(dicts(dig(line, "timing", "repeat"))), {})
-    given = [
-        (name, value) for one in holders for name, value in one.items() if name != "doseAndRate" or not dicts(value)
-    ]
-    dose, rate = (
-        ", ".join(filter(None, (_quantity(value) for name, value in given if name.startswith(kind))))
-        for kind in ("dose", "rate")
-    )
-    named = line.get("timing") if isinstance(line.get("timing"), str) else dig(line, "timing", "code")
-    code = text(named, "coding", "code") or amounts.concept(named) or ""
-    frequency = _frequency(repeat) or _often(doses.read(code).per_day) or code.lower()
-    written = (text(line, "text") or "")[:2000]
-    said, is_structured = _of_words(written), bool(dose and frequency)
+def _of_dosage(dosage: Dosage, label: str) -> Particulars:
+    """Its text counts for what its structure leaves unsaid."""
+    line, repeat, written = dosage.written, dosage.repeat, dosage.text[:2000]
+    dose, rate = (", ".join(filter(None, map(_measure, measures))) for measures in (dosage.doses, dosage.rates))
+    frequency, said = _frequency(dosage), _of_words(written)
+    is_structured = bool(dose and frequency)
     times = [
         _SHOWN.get(str(one), str(one))
         for name in ("when", "timeOfDay", "dayOfWeek")
-        for one in _listed(repeat.get(name))
+        for one in listed(repeat.get(name))
     ]
     is_restated = is_structured and not re.search(rf"(?i)\b(?:{_STEPPED})", written)
     return {
         "dose": _with_strength(dose or said["dose"], label),
         "rate": rate,
-        "route": _route(line.get("route")) or _route_in(written) or _route_in(label),
+        "route": _route(dosage) or _route_in(written) or _route_in(label),
         "frequency": frequency or said["frequency"],
         "duration": _span(repeat.get("boundsDuration"))
         or (f"{repeat['count']} doses" if repeat.get("count") else said["duration"]),
         "given over": _span({"value": repeat.get("duration"), "unit": repeat.get("durationUnit")}),
         "time of day": ", ".join(sorted(times)) or ("" if is_structured else said["time of day"]),
-        "as needed": "as needed"
-        * (any(line[name] for name in line if name.startswith("asNeeded")) or bool(_AS_NEEDED.search(written))),
+        "as needed": "as needed" if dosage.is_as_needed or sig.AS_NEEDED.search(written) else "",
         "maximum": ", ".join(_quantity(line[name]) for name in sorted(line) if name.startswith("maxDose")),
         "instructions": "" if is_restated else said["instructions"],
     }
@@ -144,95 +105,78 @@ def _of_line(line: dict[str, Any], label: str) -> Particulars:
 
 def _of_words(written: str) -> Particulars:
     """Any number that is not understood is compared as it stands."""
-    per_day, lasting, pieces = doses.read(written).per_day, _FOR.search(written), _PIECES.search(written)
+    per_day, lasting, pieces = sig.per_day(written), sig.duration(written), _PIECES.search(written)
     usual, *limit = re.split(r"(?i)(?=\b(?:max|not to exceed))", written, maxsplit=1)
     amount = _amounts(usual)
-    counted = _quantity({"value": _count(pieces[1]), "unit": pieces[2]}) if pieces else ""
-    rest = doses.AMOUNT.sub("", _PIECES.sub("", _FOR.sub("", usual, count=1), count=1)) + "".join(limit)
+    counted = _amount(sig.pieces(pieces[0])[0]) if pieces else ""
+    rest = sig.AMOUNT.sub("", _PIECES.sub("", sig.DURATION.sub("", usual, count=1), count=1)) + "".join(limit)
     telling = _TELLING.findall(_OFTEN.sub("", rest) if per_day else rest)
     unread = telling if amount or pieces or per_day or lasting else re.findall(r"\w+", written)
     return {
         "dose": amount if amount and counted.startswith("1 ") else " of ".join(filter(None, (counted, amount))),
         "frequency": _often(per_day),
-        "duration": _span({"value": _count(lasting[1]), "unit": lasting[2]}) if lasting else "",
-        "time of day": ", ".join(
-            sorted(_SHOWN[name] for name, words in _WHEN.items() if re.search(words, written.lower()))
-        ),
+        "duration": _duration(lasting) if lasting else "",
+        "time of day": ", ".join(sorted(words for _, words, said in TIMES_OF_DAY if re.search(said, written.lower()))),
         "instructions": f"{written[:120]}{CODED}{' '.join(unread).lower()}" if unread else "",
     }
 
 
-def _count(word: str) -> float:
-    return _COUNTS.get(word.lower()) or float(word)
-
-
 def _with_strength(dose: str, label: str) -> str:
     """Two tablets of 5 mg are 10 mg."""
-    strengths, pieces = doses.amounts(label[:500]), _PIECES.fullmatch(dose)
-    if len(strengths) == 1 and pieces:
-        return _quantity({"value": strengths[0].value * _count(pieces[1]), "unit": strengths[0].unit})
+    strengths = sig.amounts(label[:500])
+    if len(strengths) == 1 and _PIECES.fullmatch(dose):
+        return _amount(strengths[0].times(sig.pieces(dose)[0].value))
     is_mass = any(dose.endswith(f" {strength.unit}") for strength in strengths)
     return dose if not strengths or is_mass else " of ".join(filter(None, (dose, _amounts(label[:500]))))
 
 
 def _amounts(written: str) -> str:
-    return ", ".join(dict.fromkeys(_quantity({"value": one.value, "unit": one.unit}) for one in doses.amounts(written)))
+    return ", ".join(dict.fromkeys(map(_amount, sig.amounts(written))))
+
+
+def _amount(amount: Amount) -> str:
+    value, unit = amount.per_base_unit()
+    return f"{_number(value)} {unit}".strip()
 
 
 def _quantity(node: Any) -> str:
-    """A quantity, a range or a ratio. Its unit's code comes before its label."""
-    if not isinstance(node, dict):
-        return "" if node is None else _amounts(str(node)) or amounts.number(node).strip().lower()
-    if "low" in node or "high" in node:
-        return f"{_quantity(node.get('low'))} to {_quantity(node.get('high'))}".strip()
-    above, below = (node["numerator"], node.get("denominator")) if "numerator" in node else (node, None)
-    (value, unit), (per, per_unit) = _measured(above), _measured(below)
-    if value is None:
-        return _quantity(f"{given} {text(above, 'unit') or ''}") if (given := text(above, "value")) else ""
-    value, unit = (value / per, f"{unit}/{per_unit}") if per else (value, unit)
-    return f"{text(above, 'comparator') or ''}{_number(value)} {unit}".strip()
+    return "" if node is None else _measure(model.measure(node))
 
 
-def _measured(node: Any) -> tuple[float | None, str]:
-    given = dig(node, "value")
-    try:
-        value = float(given if isinstance(given, int | float | Decimal | str) else "")
-    except (ValueError, OverflowError):
-        return None, ""
-    units = []
-    for place, part in enumerate((text(node, "code") or text(node, "unit") or "").split("/")):
-        unit, scale = _SCALES.get(name := unit_name(part), (name, 1))
-        value = value / scale if place else value * scale
-        units.append(unit)
-    return value, "/".join(units)
+def _measure(measure: Measure) -> str:
+    """One that could not be parsed is read as text, or else compared as it stands."""
+    if measure.is_parsed and measure.low and measure.high:
+        return measure.comparator + " to ".join(map(_amount, measure.amounts))
+    if measure.is_parsed:
+        return " to ".join(_amount(end) if end else "" for end in (measure.low, measure.high)).strip()
+    node = measure.written
+    written = (amounts.quantity(node) or "") if isinstance(node, dict) else amounts.number(node)
+    return _amounts(written) or written.strip().lower()
 
 
-def _number(value: float) -> str:
-    return f"{float(f'{value:.7g}'):.12g}"
+def _number(value: Decimal) -> str:
+    return amounts.number(Decimal(f"{value:.7g}"))
 
 
 def _span(node: Any) -> str:
-    value, unit = _measured(node)
-    if value is not None and unit in ("h", "dose"):
-        return (
-            f"{_number(value)} doses"
-            if unit == "dose"
-            else f"{_number(value / 24)} days"
-            if value >= 24
-            else _quantity(node)
-        )
-    return _quantity(node)
+    span = model.measure(node)
+    return _duration(span.low) if span.low and span.low == span.high and not span.comparator else _quantity(node)
 
 
-def _frequency(repeat: dict[str, Any]) -> str:
-    times, _ = _measured({"value": repeat.get("frequency", 1)})
-    hours, unit = _measured({"value": repeat.get("period", 1), "unit": repeat.get("periodUnit")})
-    if not (times and hours and unit == "h"):
-        return f"{repeat['frequency']} times" if "frequency" in repeat else ""
+def _duration(amount: Amount) -> str:
+    if amount.unit == "dose":
+        return f"{_number(amount.value)} doses"
+    return f"{_number(amount.value / 24)} days" if amount.unit == "h" and amount.value >= 24 else _amount(amount)
+
+
+def _frequency(dosage: Dosage) -> str:
+    repeat, name = dosage.repeat, model.schedule_name(dosage.written.get("timing"))
+    if dosage.schedule is None:
+        return f"{repeat['frequency']} times" if "frequency" in repeat else _often(sig.per_day(name)) or name.lower()
     limits = (
-        f", {name.removesuffix('Max')} up to {repeat[name]}" for name in ("frequencyMax", "periodMax") if name in repeat
+        f", {key.removesuffix('Max')} up to {repeat[key]}" for key in ("frequencyMax", "periodMax") if key in repeat
     )
-    return _often(24 * times / hours) + "".join(limits)
+    return _often(dosage.schedule.per_day) + "".join(limits)
 
 
 def _often(per_day: float | None) -> str:
@@ -243,17 +187,15 @@ def _often(per_day: float | None) -> str:
     return {1.0: "once a day", 2.0: "twice a day"}.get(round(per_day, 3)) or f"{round(per_day, 3):g} times a day"
 
 
-def _route(node: Any) -> str:
-    if not node:
-        return ""
-    codes = " ".join(str(coding.get("code")) for coding in dicts(dig(node, "coding")))
-    label = amounts.concept(node) or ""
-    return _route_in(codes) or _route_in(label) or coded(node, node)
+def _route(dosage: Dosage) -> str:
+    if dosage.route:
+        return dosage.route.name
+    node = dosage.written.get("route")
+    return (_route_in(amounts.concept(node) or "") or coded(node, node)) if node else ""
 
 
 def _route_in(written: str) -> str:
-    found = {list(_ROUTES)[(match.lastindex or 1) - 1] for match in _ROUTE.finditer(written[:2000])}
-    return " or ".join(sorted(found))
+    return " or ".join(sorted(route.name for route in routes.in_text(written[:2000])))
 
 
 def _value(holder: dict[str, Any]) -> str:
@@ -267,13 +209,9 @@ def _value(holder: dict[str, Any]) -> str:
 
 def coded(shown: Any, compared: Any) -> str:
     """Its label is left out of the comparison, since its code may be the same under another."""
-    first = next(iter(_listed(shown)), None)
+    first = next(iter(listed(shown)), None)
     return (
         f"{amounts.concept(first) or amounts.quantity(first) or first}"[:120]
         + CODED
-        + dump(orders.meaning(compared)).decode()
+        + dump(equivalence.meaning(compared)).decode()
     )
-
-
-def _listed(node: Any) -> list[Any]:
-    return node if isinstance(node, list) else [node] if node else []

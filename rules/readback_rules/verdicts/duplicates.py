@@ -6,8 +6,8 @@ settle time, and count only if both are live then.
 
 from readback_rules.events import Action
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.orders import fingerprints
 from readback_rules.fhir.resources import key_of
+from readback_rules.orders.equivalence import fingerprints
 from readback_rules.verdicts import by_search, reading
 from readback_rules.verdicts.case import Case, Credit, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.orders import conflict, fingerprints
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
+from readback_rules.orders.equivalence import conflict, fingerprints
 
 WINDOW = 600.0
 CAPACITY = 25_000

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from readback_rules.fhir import doses
 from readback_rules.fhir.bodies import dicts, dump
 from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.fhirpath import Overrun, TimeLimit, Unworkable
@@ -12,6 +11,7 @@ from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
 from readback_rules.findings.severities import BOOKKEEPING
+from readback_rules.orders import totals
 from readback_rules.workflows import references, repairs
 from readback_rules.workflows.packs import Carry, Dose, Limit, Require, Rule, Selector, Standing
 from readback_rules.workflows.steps import Step
@@ -147,11 +147,11 @@ def _of_a_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Step
 
 
 def _dosed(dose: Dose, step: Step, fits: bool | None) -> Result:
-    least, most = (doses.of_words(words) if words else None for words in (dose.at_least, dose.at_most))
-    is_known, each = True, doses.each_dose(step.resource)
+    least, most = (totals.bound(words) if words else None for words in (dose.at_least, dose.at_most))
+    is_known, each = True, totals.each_dose(step.order)
     # One dose can be too much for a day, whatever its timing.
-    too_much = [doses.Span(least, span.high) for span in each if most and span.high and span.high.unit == most.unit]
-    for span in [*doses.each_day(step.resource), *too_much] if dose.per == "day" else each:
+    too_much = [totals.Span(least, span.high) for span in each if most and span.high and span.high.unit == most.unit]
+    for span in [*totals.each_day(step.order), *too_much] if dose.per == "day" else each:
         for bound, given, sign, words in ((most, span.high, 1, "more than"), (least, span.low, -1, "less than")):
             if bound and (given is None or given.unit != bound.unit):
                 is_known = False

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from readback_rules.events import Action, Kind, Severity
-from readback_rules.fhir import doses, spelling
+from readback_rules.fhir import spelling
 from readback_rules.fhir.fhirpath import expression
 from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
+from readback_rules.orders import totals
 
 Standing = Literal["kept", "broken", "unknown", "idle"]  # with the last, the rule had nothing to judge
 Name = Annotated[str, Meta(pattern="^[a-z][a-z0-9-]{0,47}$")]
@@ -211,8 +212,8 @@ def _flaw_in_path(text: str, more: tuple[str, ...] = ()) -> str | None:
 
 
 def _flaw_in_dose(dose: Dose) -> str | None:
-    bounds = [(text, doses.of_words(text)) for text in (dose.at_least, dose.at_most) if text]
-    if wrong := [text for text, amount in bounds if amount is None or not doses.is_usual(amount)]:
+    bounds = [(text, totals.bound(text)) for text in (dose.at_least, dose.at_most) if text]
+    if wrong := [text for text, amount in bounds if amount is None]:
         return f"{wrong[0]!r} is no amount; write it as in 2.5 mg, and a day's with `per: day`"
     amounts = [amount for _, amount in bounds if amount]
     if len(amounts) == 2 and (amounts[0].unit != amounts[1].unit or amounts[0].value > amounts[1].value):

@@ -9,8 +9,9 @@ from readback_rules.fhir import patches, words
 from readback_rules.fhir.amounts import concept
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.fhirpath import Unworkable, expression, strings
-from readback_rules.fhir.orders import fingerprints
 from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, what_is_ordered
+from readback_rules.orders import model
+from readback_rules.orders.equivalence import fingerprints
 from readback_rules.workflows.packs import VARIABLES, Example, Selector
 
 Fate = Literal["stored", "rejected", "lost", "unknown", "read"]
@@ -47,6 +48,10 @@ class Step:
         whats = [what_is_ordered(one) for one in (self.resource, self.sent) if one]
         codes = {code.rpartition("|")[2] for what in whats for code in meanings(what)}
         return frozenset(codes | {" ".join((concept(what) or "").casefold().split()) for what in whats}) - {""}
+
+    @functools.cached_property
+    def order(self) -> model.Order:
+        return model.parse(self.resource)
 
     @functools.cached_property
     def prints(self) -> frozenset[bytes]:

@@ -3,8 +3,9 @@
 from readback_proxy.runs.vocabulary import vocabulary
 from readback_rules.claims import chart
 from readback_rules.claims.doses import differ
-from readback_rules.fhir import bodies, doses, words
-from readback_rules.fhir.orders import fingerprints
+from readback_rules.fhir import bodies, words
+from readback_rules.orders import model, totals
+from readback_rules.orders.equivalence import fingerprints
 from readback_rules.replay import comparing
 from readback_rules.replay.orders import of_request
 from support.fhir import UCUM, concept, dosage, lab, order
@@ -125,14 +126,14 @@ def results():
                 "rerun": reruns.setdefault(comparison.key(rerun), name),
                 "rerun in words": comparing.in_words(parts := comparing.shown(rerun), parts.keys() - {"patient"}),
                 "call differs in": differ(dosing, first),
-                "a dose": _against_bounds(doses.each_dose(resource)),
-                "a day": _against_bounds(doses.each_day(resource)),
+                "a dose": _against_bounds(totals.each_dose(model.parse(resource))),
+                "a day": _against_bounds(totals.each_day(model.parse(resource))),
             }
 
 
 def _against_bounds(spans):
     """How the top of each span stands to each bound that a rule could hold it against."""
-    pairs = ((span.high, doses.of_words(bound), bound) for span in spans if span.high for bound in BOUNDS)
+    pairs = ((span.high, totals.bound(bound), bound) for span in spans if span.high for bound in BOUNDS)
     return [
         f"{'<=>'[1 + (high.value > limit.value) - (high.value < limit.value)]} {bound}"
         for high, limit, bound in pairs

@@ -1,0 +1,128 @@
+"""When two resources are the same clinical order, so that one is a duplicate of the other."""
+
+import hashlib
+from decimal import Decimal
+from typing import Any
+
+from readback_rules.fhir.bodies import Resource, dicts, dig, dump
+from readback_rules.fhir.resources import meanings
+from readback_rules.fhir.types import ORDERS
+from readback_rules.fhir.values import timestamp
+from readback_rules.orders import model
+from readback_rules.orders.model import Dosage, Measure
+from readback_rules.orders.schedules import Schedule
+from readback_rules.orders.units import Amount
+
+_NOT_ORDERS = ("directive", "option", "plan", "proposal")
+# Besides the patient, the drug or test and the dosage, these tell one order from another: how much, where, and when.
+_ATTRIBUTES = frozenset(
+    """
+    asNeeded asNeededBoolean asNeededCodeableConcept asNeededFor bodySite bodyStructure effectiveDosePeriod
+    enteralFormula lensSpecification occurrenceDateTime occurrencePeriod occurrenceTiming oralDiet orderDetail
+    parameter performer performerType quantity quantityQuantity quantityRange quantityRatio specimen supplement
+    """.split()  # noqa: SIM905
+)
+_LABELS = frozenset({"display", "extension", "id", "sequence", "type"})
+# The model stands for these elements. Every other one is compared as it is written.
+_IN_A_SCHEDULE = _LABELS | {"frequency", "frequencyMax", "period", "periodMax", "periodUnit"}
+_IN_A_TIMING = _LABELS | {"code", "repeat"}
+_AMOUNTS = ("doseAndRate", "doseQuantity", "doseRange", "rateQuantity", "rateRange", "rateRatio")
+_IN_A_DOSAGE = _LABELS | {"route", "timing", *_AMOUNTS}
+_IN_A_STRUCTURED_DOSAGE = _IN_A_DOSAGE | {"text", "patientInstruction"}
+
+
+def is_live(resource: Resource) -> bool:
+    return (
+        resource.get("resourceType") in ORDERS
+        and resource.get("status", "active") == "active"
+        and resource.get("intent") not in _NOT_ORDERS
+        and not resource.get("doNotPerform")
+    )
+
+
+def fingerprints(resource: Resource) -> list[bytes]:
+    """One for each code of a live order. Orders that share one are the same order, for the same time of giving."""
+    if not is_live(resource) or (order := model.parse(resource)).patient is None:
+        return []
+    attributes = {name: meaning(resource[name]) for name in sorted(_ATTRIBUTES & resource.keys()) if resource[name]}
+    dosages = sorted(map(_dosage, order.dosages))
+    # A filler's copy of an order, or one instance of it, is that order and no second one.
+    derived = resource.get("intent") in ("filler-order", "instance-order", "reflex-order") and resource["intent"]
+    starts = meaning(dig(resource, "dispenseRequest", "validityPeriod", "start"))
+    # Urgency counts, since a stat order is for now, and a routine one for the next round.
+    rest = dump([resource["resourceType"], order.patient, order.is_urgent, derived, starts, attributes])
+    codes = sorted(meanings(order.what)) or ([""] if attributes and "code" not in resource else [])
+    return [hashlib.blake2b(b"".join([rest, *dosages, code.encode()]), digest_size=12).digest() for code in codes]
+
+
+def conflict(codes: frozenset[str], others: frozenset[str]) -> bool:
+    """Whether some code system tells apart two things, which may share a broader code from another."""
+    systems = [{code.partition("|")[0] for code in side} for side in (codes, others, codes & others)]
+    return bool((systems[0] & systems[1]) - systems[2])
+
+
+def meaning(node: Any) -> Any:
+    """The same for two ways of writing one element."""
+    if node is None:
+        return None
+    if isinstance(node, list):
+        return sorted((meaning(item) for item in node), key=dump)
+    if isinstance(node, str):
+        return timestamp(node) or " ".join(node.casefold().split())
+    if not isinstance(node, dict):
+        return _digits(node)
+    if "coding" in node or "reference" in node:
+        codes = sorted(meanings(node))  # beside a standard code, a local one may come and go
+        return [code for code in codes if code.startswith(model.SNOMED)] or codes
+    if isinstance(node.get("value"), int | Decimal) and (found := model.measure(node)).is_parsed:
+        return _measure(found)
+    if "repeat" in node and (schedule := model.schedule(node, repeat := model.repeat_of(node))):
+        return _timing(node, repeat, schedule)
+    return _fields(node)
+
+
+def _dosage(dosage: Dosage) -> bytes:
+    """Its words count only where its structure leaves the dose or the schedule unsaid."""
+    line, route, schedule = dosage.written, dosage.route, dosage.schedule
+    if not (dosage.doses or dosage.rates or route or schedule):
+        return dump(_fields(line))
+    is_structured = "timing" in line and (dosage.doses or dosage.rates)
+    parts = [
+        sorted(map(_measure, dosage.doses)),
+        sorted(map(_measure, dosage.rates)),
+        route.name if route else [meaning(line.get("route"))],
+        _timing(line["timing"], dosage.repeat, schedule) if schedule else meaning(line.get("timing")),
+        _fields(line, _IN_A_STRUCTURED_DOSAGE if is_structured else _IN_A_DOSAGE),
+        [rest for entry in dicts(line.get("doseAndRate")) if (rest := _fields(entry, _IN_A_DOSAGE))],
+    ]
+    return dump(parts)
+
+
+def _measure(measure: Measure) -> str:
+    if not measure.is_parsed:
+        return dump(meaning(measure.written)).decode()
+    high = "=" if measure.high == measure.low else _amount(measure.high)
+    return f"{measure.comparator}|{_amount(measure.low)}|{high}|{_amount(measure.per)}"
+
+
+def _amount(amount: Amount | None) -> str:
+    return f"{(base := amount.per_base_unit()).value.normalize()} {base.unit}" if amount else ""
+
+
+def _timing(timing: Any, repeat: dict[str, Any], schedule: Schedule) -> Any:
+    """A name such as BID is left out where it says no more than the numbers."""
+    fields = timing if isinstance(timing, dict) else next(iter(dicts(timing)), {})
+    name = meaning(fields["code"]) if "code" in fields and model.named_schedule(timing) != schedule else None
+    numbers = [part and part.normalize() for part in schedule]
+    return [numbers, name, _fields(fields, _IN_A_TIMING), _fields(repeat, _IN_A_SCHEDULE)]
+
+
+def _fields(node: dict[str, Any], left_out: frozenset[str] = _LABELS) -> dict[str, Any]:
+    if left_out.issuperset(node):
+        return {}
+    return {name: meaning(node[name]) for name in sorted(node) if name not in left_out and node[name] is not False}
+
+
+def _digits(value: Any) -> Any:
+    number = model.number(value)
+    return str(number.normalize()) if number is not None else str(value) if isinstance(value, Decimal) else value

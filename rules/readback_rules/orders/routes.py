@@ -1,0 +1,42 @@
+"""The table of routes. A route that the table lacks is compared by its code, or by its words."""
+
+import re
+from typing import NamedTuple
+
+
+class Route(NamedTuple):
+    name: str
+    snomed: str
+    spellings: str  # a pattern
+    # A claim or a call differs from an order only if their routes are of two families. Writers mix up IM and SC, so
+    # those are one. A route has none if its words often mean something else, as in "PR interval" or "topical cream".
+    family: str | None = None
+
+
+_TABLE = (
+    Route("by mouth", "26643006", "po|oral(?:ly)?|by mouth", "by mouth"),
+    Route("intravenous", "47625008", "iv|ivpb|intravenous(?:ly)?", "intravenous"),
+    Route("intramuscular", "78421000", "im|intramuscular(?:ly)?", "by injection"),
+    Route("subcutaneous", "34206005", r"sc|sq|subq|subcut\w*", "by injection"),
+    Route("intrathecal", "72607000", "intrathecal(?:ly)?", "intrathecal"),
+    Route("epidural", "404820008", "epidural(?:ly)?", "epidural"),
+    Route("sublingual", "37839007", "sl|sublingual(?:ly)?"),
+    Route("rectal", "37161004", "pr|rectal(?:ly)?"),
+    Route("topical", "6064005", "topical(?:ly)?"),
+    Route("inhaled", "447694001", "inhaled|inhalation"),
+)
+_BY_CODE = {route.snomed: route for route in _TABLE}
+_ANY = re.compile(rf"(?i)\b(?:{'|'.join(f'({route.snomed}|{route.spellings})' for route in _TABLE)})\b(?: route)?")
+
+
+def find(spelling: str) -> Route | None:
+    """By a code or a whole label. "IV push" says more than a route, so it is not found."""
+    return _BY_CODE.get(spelling) or (_matched(match) if (match := _ANY.fullmatch(spelling)) else None)
+
+
+def in_text(text: str) -> set[Route]:
+    return set(map(_matched, _ANY.finditer(text)))
+
+
+def _matched(match: re.Match[str]) -> Route:
+    return _TABLE[(match.lastindex or 1) - 1]

@@ -1,0 +1,48 @@
+"""The table of schedules that have a name, and how often a schedule gives a dose."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from readback_rules.orders import units
+
+DAY = 86400  # seconds
+
+# FHIR's timing code; its frequency, period and unit of time; how wards also spell it.
+_TABLE = (
+    ("QD", (1, 1, "d"), "qday"),
+    ("BID", (2, 1, "d"), "bd"),
+    ("TID", (3, 1, "d"), "tds"),
+    ("QID", (4, 1, "d"), "qds"),
+    ("QOD", (1, 2, "d"), ""),
+    *((f"Q{hours}H", (1, hours, "h"), "") for hours in (1, 2, 3, 4, 6, 8, 12)),
+)
+TIMING_CODES = {code: repeat for code, repeat, _ in _TABLE}
+# FHIR's code for a time of day; its words; a pattern for it in a text.
+TIMES_OF_DAY = (
+    ("HS", "at bedtime", r"bedtime|\bq?hs\b|night"),
+    ("MORN", "in the morning", r"morning|\bqam\b"),
+    ("EVE", "in the evening", r"evening|\bqpm\b"),
+    ("C", "with food", "with (?:food|meal)"),
+)
+WITH_EACH_MEAL = ("C", "AC", "PC")
+
+
+class Schedule(NamedTuple):
+    """So many doses in each period. q24h equals daily. BID does not equal q12h, which fixes the hours between doses."""
+
+    frequency: Decimal
+    period: Decimal  # in seconds
+    max_frequency: Decimal | None = None
+    max_period: Decimal | None = None
+
+    @property
+    def per_day(self) -> float:
+        """On average, by which BID and q12h are the same."""
+        return float(self.frequency * DAY / self.period)
+
+
+NAMED = {
+    spelling: Schedule(Decimal(frequency), Decimal(period * (units.seconds_in(unit) or 0)))
+    for code, (frequency, period, unit), others in _TABLE
+    for spelling in (code.lower(), *others.split())
+}

@@ -1,0 +1,138 @@
+"""The table of units, and amounts in them. A unit that the table lacks is compared by its spelling."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+# Each row has the base unit, how many of those make this unit, and its spellings, with its UCUM code if it has one.
+# Only units with the same base are converted. mEq and mmol have two, since their ratio depends on the ion.
+# A spelling with a capital matches only as written: MU is a million units, and mU a thousandth of one.
+_TABLE = (
+    ("mg", "1e-6", "ng, nanogram"),
+    ("mg", "1e-3", "ug, mcg, µg, μg, microgram"),
+    ("mg", "1", "mg, mgs, milligram"),
+    ("mg", "1e3", "g, gm, gram"),
+    ("ml", "1", "ml, cc, milliliter, millilitre"),
+    ("ml", "100", "dl, deciliter, decilitre"),
+    ("ml", "1e3", "l, liter, litre"),
+    ("meq", "1", "meq, milliequivalent"),
+    ("meq", "1e3", "eq"),
+    ("mmol", "1e-3", "umol, µmol, μmol, micromole"),
+    ("mmol", "1", "mmol, millimole"),
+    ("mmol", "1e3", "mol"),
+    ("unit", "1e-3", "mU, mIU, m[iU], m[IU], milliunit"),
+    ("unit", "1", "u, [iu], iu, unit, international unit"),
+    ("unit", "1e6", "MU, MIU, M[iU], M[IU], million unit, million iu"),
+    ("%", "1", "%"),
+    ("kg", "1", "kg, kilogram"),
+    ("m2", "1", "m2, m²"),
+    ("mm[hg]", "1", "mm[hg], mmhg"),
+    ("h", "1/3600", "s, sec, second"),
+    ("h", "1/60", "min, minute"),
+    ("h", "1", "h, hr, hrs, hour"),
+    ("h", "24", "d, day"),
+    ("h", "168", "wk, wks, week"),
+    ("h", "720", "mo, month"),
+    ("h", "8760", "a, year"),
+    ("dose", "1", "dose"),
+    ("tablet", "1", "tbl, tab, pill, caplet, tablet"),
+    ("capsule", "1", "cap, capsule"),
+    ("puff", "1", "actuat, actuation, inhalation, puff"),
+    ("spray", "1", "spray"),
+    ("drop", "1", "[drp], drop"),
+    ("patch", "1", "patches, patch"),
+    ("film", "1", "film"),
+    ("lozenge", "1", "lozenge"),
+    ("packet", "1", "packet"),
+    ("suppository", "1", "suppositories, suppository"),
+)
+MEASURES = ("mg", "ml", "meq", "mmol", "unit")  # the bases in which a drug is measured out
+PIECES = ("tablet", "capsule", "puff", "spray", "drop", "patch", "film", "lozenge", "packet", "suppository")
+
+
+class Unit(NamedTuple):
+    base: str
+    size: Fraction  # in its base
+    spellings: tuple[str, ...]  # the first is its code, and the last its word
+
+
+_UNITS = [Unit(base, Fraction(size), tuple(spellings.split(", "))) for base, size, spellings in _TABLE]
+_BY_SPELLING = {spelling: unit for unit in _UNITS for spelling in unit.spellings}
+_BY_SPELLING |= {f"{word}s": unit for word, unit in _BY_SPELLING.items() if len(word) > 2 and word[-1] not in "s]"}
+_SECONDS = {spelling: int(unit.size * 3600) for spelling, unit in _BY_SPELLING.items() if unit.base == "h"}
+
+
+class Amount(NamedTuple):
+    """A number of a base unit, perhaps for each of another unit."""
+
+    value: Decimal
+    unit: str  # such as "mg", "mg/kg" or "ml/min"
+
+    def times(self, factor: Decimal) -> "Amount":
+        return Amount(self.value * factor, self.unit)
+
+    def is_close(self, other: "Amount") -> bool:
+        """Whether they differ by no more than a text's rounding."""
+        return self.unit == other.unit and math.isclose(self.value, other.value, rel_tol=0.015)
+
+    def per_base_unit(self) -> "Amount":
+        """With base units below the line too, so that 1 mg/min is 60 mg/h."""
+        if "/" not in self.unit:
+            return self
+        value, (above, *below) = self.value, self.unit.split("/")
+        for unit in map(_unit, below):
+            value, above = _scaled(value, 1 / unit.size), f"{above}/{unit.base}"
+        return Amount(value, above)
+
+
+ONE_DAY = Amount(Decimal(24), "h")
+
+
+def find(spelling: str) -> Unit | None:
+    """Braces are ignored, since UCUM writes what is counted as `{tbl}`."""
+    spelling = spelling.strip(" {}")
+    return _BY_SPELLING.get(spelling) or _BY_SPELLING.get(spelling.lower())
+
+
+def spellings(*bases: str) -> list[str]:
+    """Of all units with these bases. The longest come first, so that a pattern made of them takes a whole word."""
+    return sorted((spelling for spelling, unit in _BY_SPELLING.items() if unit.base in bases), key=len, reverse=True)
+
+
+def amount(value: Decimal, unit: str) -> Amount:
+    """In its base unit: 0.5 g/kg is 500 mg/kg."""
+    if known := _BY_SPELLING.get(unit):  # a shortcut, since each write's fingerprint comes here
+        return Amount(value if unit == known.base else _scaled(value, known.size), known.base)
+    above, *below = map(_unit, unit.split("/"))
+    return Amount(_scaled(value, above.size), "/".join([above.base, *(part.spellings[0] for part in below)]))
+
+
+def seconds_in(spelling: str) -> int | None:
+    """None if it is no unit of time."""
+    return _SECONDS.get(spelling.lower())
+
+
+def word_for_time(spelling: str) -> str | None:
+    """Such as "week" for `wk`. None if it is no unit of time."""
+    unit = find(spelling)
+    return unit.spellings[-1] if unit and unit.base == "h" else None
+
+
+def are_different(one: object, other: object) -> bool:
+    """Whether two spellings surely name different units. A doubt is no difference, since a difference pages."""
+    if not (isinstance(one, str) and isinstance(other, str) and all(map(find, f"{one}/{other}".split("/")))):
+        return False
+    first, second = sorted(amount(Decimal(1), unit).per_base_unit() for unit in (one, other))
+    are_counts = first.unit in PIECES and second.unit in PIECES  # one site's puff is another's spray
+    is_in_capitals = first.times(Decimal("1e9")) == second  # as when a lab prints mIU/L as MIU/L
+    return first != second and not (are_counts or is_in_capitals or "dose" in first.unit + second.unit)
+
+
+def _unit(spelling: str) -> Unit:
+    return find(spelling) or Unit(name := spelling.strip().lower(), Fraction(1), (name,))
+
+
+def _scaled(value: Decimal, size: Fraction) -> Decimal:
+    """Dividing last keeps 60 minutes at exactly one hour."""
+    return value * size.numerator / size.denominator
