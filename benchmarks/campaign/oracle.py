@@ -160,7 +160,9 @@ class Oracle:
             return next(key_of(p) for p in patients if reference.endswith(f"|{p['identifier'][0]['value']}"))
         for place, write in enumerate(attempt.request.writes):
             if write.full_url == reference:
-                return key_of(stored) if (stored := self.stored(attempt, place)) else "nobody"
+                # An entry that enforce mode kept back stands for what the first attempt stored.
+                maker = attempt if place in attempt.arrived else self.attempts_at(attempt.request)[0]
+                return key_of(stored) if (stored := self.stored(maker, place)) else "nobody"
         return reference
 
     def twins(self):

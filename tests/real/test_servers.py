@@ -167,7 +167,9 @@ async def test_a_retry_of_a_create_whose_answer_was_missed_is_answered_from_the_
     passed, sent = [], order(subject={"reference": await new_patient(server)})
     async with (
         serving(gateway) as origin,
-        in_process(origin + URL(server).path, folder, mode="enforce", hold=PATIENCE) as proxy,
+        in_process(
+            origin + URL(server).path, folder, mode="enforce", hold=PATIENCE, upstream_aliases=(server,)
+        ) as proxy,
     ):
         answers = [
             await proxy.fhir("POST MedicationRequest", sent, {"X-Correlation-Id": name}) for name in ("first", "again")
