@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import math
 import re
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
@@ -15,19 +16,20 @@ if TYPE_CHECKING:
 
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _DEEPEST = 3
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # the first that fits counts, and the last fits any bytes
 
 
 def read_text(key: str, path: Path) -> str:
-    """UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252."""
+    from charset_normalizer import from_bytes
+
     try:
         raw = path.read_bytes()
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise Problem(f"{key}: cannot read {path} ({cause}); check the path and its permissions") from error
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    # The library's `best` is the reading that looks most like prose, which would change the characters of a password.
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
     return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -5,10 +5,13 @@ import unicodedata
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from readback_proxy.audit import files
 from readback_proxy.calibration import importing
 from readback_proxy.errors import Problem
+from readback_proxy.files import read_text, read_token
 from readback_proxy.replay import sources, tasks
 from readback_proxy.settings import Settings
 from readback_proxy.synonyms_file import read_synonyms
@@ -23,6 +26,29 @@ def saved(tmp_path):
         return tmp_path / "file"
 
     return save
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@given(secret=st.text("abXZ019+/=-_$%!~{}äéµ§£€’", min_size=1))
+@example(secret="c9}!=9b%=£}1c€")  # which looks more like prose if its UTF-8 is read as Windows-1252
+@example(secret="+/v8AGE-")  # which begins like UTF-7
+@example(secret="<meta charset=cp1252>é")
+def test_a_secret_keeps_its_characters(tmp_path, encoding, secret):
+    (tmp_path / "secret").write_text(f"{secret}\r\n", encoding)
+    assert read_token("token_file", tmp_path / "secret") == secret
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_alone_is_no_secret(tmp_path, encoding):
+    (tmp_path / "secret").write_bytes("".encode(encoding))
+    with pytest.raises(Problem, match="must hold the secret alone"):
+        read_token("token_file", tmp_path / "secret")
+
+
+@given(remark=st.binary())
+def test_a_remark_in_any_encoding_leaves_the_rest_of_the_file_readable(tmp_path, remark):
+    (tmp_path / "file").write_bytes(b"settle: 5 # " + remark)
+    assert read_text("config", tmp_path / "file").startswith("settle: 5 # ")
 
 
 @pytest.mark.parametrize("role", ["assistant", "Assistant", " ASSISTANT ", "ai", "model"])
