@@ -22,7 +22,7 @@ NAME = {"type": "string", "pattern": f"^({AGENT_NAME.pattern})?$"}
 SET_BY_CHART = {"listen", "admin_listen", "data_dir", "suppressions_file", "admin_token", "agent", "agent_version"}
 SET_BY_CHART |= {"model_listen", "mcp_listen", *(key for key in SETTINGS if key.startswith("intercept_"))}
 _PATTERNS = dict.fromkeys(("upstream", "model_upstream", "mcp_upstream"), r"^https?://[^/@]+(/|$)")
-_PATTERNS["quiet_until"] = r"^(\d{4}-\d\d-\d\d.*)?$"
+_PATTERNS["quiet_until"] = r"^(\d{4}[-/]\d\d[-/]\d\d.*|\d\d? [A-Za-z]{3} \d{4})?$"
 # A password in a URL would be in a ConfigMap.
 _PATTERNS["redis"] = r"^(rediss?(\+sentinel|\+cluster)?://([^:/@]+@)?[^/@]+(/[^@]*)?)?$"
 _PATTERNS["database"] = r"^(postgres(ql)?://([^:/@]+@)?[^/@]*(/[^@]*)?)?$"

@@ -5,7 +5,6 @@ import functools
 import math
 import re
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,15 +37,6 @@ def read_token(key: str, path: Path) -> str:
     if not token or not token.isprintable():
         raise Problem(f"{key}: {path} must hold the secret alone, on one line")
     return token
-
-
-def end_of(key: str, written: str) -> float:
-    """A date holds to its end, in UTC."""
-    try:
-        moment = datetime.fromisoformat(written) + timedelta(seconds=0 if ":" in written else 86399)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError) as error:
-        raise Problem(f"{key}: {written!r} is no date; write year-month-day, as in 2027-03-31") from error
 
 
 def read_yaml(key: str, path: Path) -> "yaml.Node | None":

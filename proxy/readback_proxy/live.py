@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from readback_proxy import suppressions_file
 from readback_proxy.admin import access, own_token
+from readback_proxy.dates import read_date
 from readback_proxy.errors import Conflict, Problem
-from readback_proxy.files import end_of
 from readback_proxy.ledger import overviews
 from readback_proxy.ledger.chain import new_id
 from readback_proxy.settings import Settings
@@ -62,13 +62,13 @@ class Loaded(NamedTuple):
             suppressions_file.read(settings.suppressions_file),
             ranking.drugs(settings.high_alert_drugs),
         )
-        quiet_until = end_of("quiet_until", settings.quiet_until) if settings.quiet_until else 0
+        quiet = read_date("quiet_until", settings.quiet_until, to_end_of_day=True) if settings.quiet_until else None
         policy, synonyms = Policy(settings.severities, suppressions, drugs), read_synonyms(settings.synonyms_file)
         return cls(
             settings,
             policy,
             access.read(settings),
-            quiet_until,
+            quiet.timestamp() if quiet else 0,
             settings.tools(),
             synonyms,
             access.sign_on(settings),

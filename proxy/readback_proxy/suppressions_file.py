@@ -7,8 +7,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from readback_proxy.dates import read_date
 from readback_proxy.errors import Problem
-from readback_proxy.files import end_of, read_records
+from readback_proxy.files import read_records
 from readback_rules.fhir.elements import without_indexes
 from readback_rules.findings.baseline import Habit
 from readback_rules.findings.suppressions import Suppression
@@ -47,7 +48,8 @@ def _suppression(record: dict[str, Any], where: str) -> Suppression:
             raise Problem(f"{where}: {name} must be plain text; put it in quotes")
         record[name] = tuple(items) if name in _LISTS else value
     path = re.sub(r"^[A-Z]\w+\.", "", without_indexes(record.get("path", "")))  # as FHIRPath begins with the type
-    record |= {"kind": record["kind"].lower(), "path": path, "expires": end_of(f"{where}: expires", record["expires"])}
+    expires = read_date(f"{where}: expires", record["expires"], to_end_of_day=True).timestamp()
+    record |= {"kind": record["kind"].lower(), "path": path, "expires": expires}
     suppression = Suppression(**record)
     if flaw := suppression.flaw():
         raise Problem(f"{where}: {flaw}")

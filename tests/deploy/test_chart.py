@@ -42,6 +42,11 @@ def test_each_set_of_values_passes_a_strict_dry_run_under_restricted_pod_securit
         cluster.dry_run(pod_of(workload))
 
 
+@pytest.mark.parametrize("day", ["2027-03-04", "2027/03/04", "4 Mar 2027"])
+def test_a_date_with_one_meaning_is_passed_on(day):
+    assert day in render(*VALUES["production"], "--set", f"config.quiet_until={day}")
+
+
 def test_the_agent_is_given_neither_the_ledger_nor_the_token():
     pod = kinds(render(*VALUES["production"]))["StatefulSet"]["spec"]["template"]["spec"]
     [agent] = pod["containers"]
@@ -121,6 +126,8 @@ def test_the_operators_kinds_fit_its_types_and_the_rules_are_the_charts_own(tmp_
         ("agent.env[0].name=FHIR_BASE_URL,agent.env[0].value=a", "would send the agent round Readback"),
         ("config.webhook_url=https://a.example", "it needs webhook_secret_file"),
         ("config.quiet_until=2027-02-30", "day out of range"),
+        ("config.quiet_until=30 Feb 2027", "day out of range"),
+        ("config.quiet_until=03/04/2027", "quiet_until"),
         ("config.csv_file=out.csv", "csv_file"),
         ("agent.ports[0].containerPort=8080", "share their ports"),
         ("prometheusRule.overrides.ReadbackNoTraffic.for=12hours", "12hours"),

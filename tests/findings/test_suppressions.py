@@ -87,7 +87,7 @@ async def test_a_failed_stop_is_never_suppressed(start, ehr, written, stop):
     ("old", "new", "problem"),
     [
         ("owner: pharmacy, ", "", "has no owner"),
-        ("2999-01-01", "01/02/2027", "is no date"),
+        ("2999-01-01", "01/02/2027", "is ambiguous"),
         ("routine", "[routine, STAT]", "cannot be suppressed"),
         ("value: routine, ", "", "priority is clinical"),
         ("path: priority, ", "", "needs the path"),

@@ -17,7 +17,10 @@
 {{- if and (or $given.redis_ca $given.redis_cert) (not (hasPrefix "rediss" $given.redis)) }}
 {{- fail (printf "%s.redis: certificates are set, but the URL is not TLS; begin it with rediss" $where) }}
 {{- end }}
-{{- with $given.quiet_until }}{{ $_ := mustToDate "2006-01-02" (trunc 10 .) }}{{ end }}
+{{- with $given.quiet_until }}
+{{- if regexMatch "^[0-9]{4}" . }}{{ $_ := mustToDate "2006-01-02" (trunc 10 . | replace "/" "-") }}
+{{- else }}{{ $_ := mustToDate "2 Jan 2006" . }}{{ end }}
+{{- end }}
 {{- end }}
 
 {{- define "readback.checkClass" -}}

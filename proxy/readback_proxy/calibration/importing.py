@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from readback_proxy.calibration.sheets import Sheet
+from readback_proxy.dates import read_date
 from readback_proxy.errors import Problem
 from readback_proxy.ledger.risks import Risks
 from readback_rules.events import OutcomeDetail
-from readback_rules.risks.outcomes import time_of
 from readback_rules.risks.predictions import name_of
 
 LONGEST_NAME = 64
@@ -44,8 +44,7 @@ def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple
         happened, its_name = sheet.outcome(cells["outcome"]), name_of(cells.get("outcome_name") or name)
         if not cells["patient"] or not 0 < len(its_name) <= LONGEST_NAME:
             raise sheet.problem(f"it needs a patient, and an outcome_name of up to {LONGEST_NAME} letters")
-        if (known := time_of(cells.get("known"))) is None and cells.get("known"):
-            raise sheet.problem(f"{cells['known'][:40]!r} is no date; write it as in 2027-03-31 or 2027-03-31T14:00Z")
+        known = read_date(sheet.place, cells["known"]).timestamp() if cells.get("known") else None
         patient = f"Patient/{cells['patient'].removeprefix('Patient/')}"
         if patient not in stays and (patient in shortened or _AS_A_NUMBER.fullmatch(cells["patient"])):
             raise sheet.problem(

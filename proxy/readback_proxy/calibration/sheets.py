@@ -55,8 +55,12 @@ class Sheet:
             if any(row.values()) and cells != self._header:
                 yield row
 
+    @property
+    def place(self) -> str:
+        return f"{self._path}, row {self._row}"
+
     def problem(self, what: str) -> Problem:
-        return Problem(f"{self._path}, row {self._row}: {what}")
+        return Problem(f"{self.place}: {what}")
 
     def outcome(self, written: str) -> bool | None:
         word = written.casefold().removeprefix("'")

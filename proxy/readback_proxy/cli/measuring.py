@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -149,7 +149,7 @@ def _in_ledger(
 
 
 def _start(since: datetime | None) -> float:
-    return since.replace(tzinfo=UTC).timestamp() if since else 0
+    return since.timestamp() if since else 0
 
 
 COMMANDS = (divergence, replay)

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from readback_proxy import loading
+from readback_proxy.dates import read_date
 from readback_proxy.ledger.keys import Keys
 from readback_proxy.ledger.reader import Reader
 from readback_proxy.settings import Settings
@@ -27,10 +28,14 @@ SERVER = (
 SUBMITTING = (*LEDGER, "admin_token", "admin_token_file")
 
 by_flag = click.option("--by", default="", metavar="NAME", help="Who does this.  [default: the name of your token]")
-since_flag = click.option(
-    "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="From the start of this day, in UTC."
-)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def date_flag(flag: str, about: str) -> Callable[[Command], Command]:
+    return click.option(flag, type=lambda written: read_date(flag, written), metavar="DATE", help=about)
+
+
+since_flag = date_flag("--since", "From the start of this day, in UTC.")
 
 
 def examples(*commands: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from readback_proxy.cli import options
 from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, since_flag, with_settings
 from readback_proxy.cli.presenting import check_writable, write_page
 from readback_proxy.errors import Problem
@@ -18,9 +19,7 @@ USUAL_DAYS = 30
 @click.command(epilog=examples("report --since 2026-10-01 --until 2026-12-31 --html fourth-quarter.html"))
 @with_settings(*LEDGER)
 @since_flag
-@click.option(
-    "--until", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="To the end of this day.  [default: today]"
-)
+@options.date_flag("--until", "To the end of this day.  [default: today]")
 @click.option("--html", "page", type=Path, metavar="FILE", help="Where to write it.  [default: readback-report.html]")
 @json_flag
 def report(
@@ -63,9 +62,7 @@ def views(settings: Settings, since: datetime | None, patient: str | None, as_js
     with open_ledger(settings) as reader:
         theirs = set(reader.subjects_of(f"Patient/{patient.removeprefix('Patient/')}")) if patient else set()
         end, position = reader.last_position(), reader.first_position() - 1
-        position = (
-            max(position, reader.position_before(since.replace(tzinfo=UTC).timestamp(), end)) if since else position
-        )
+        position = max(position, reader.position_before(since.timestamp(), end)) if since else position
         while position < end:
             entries, position = reader.after(position, [Viewed.TYPE], ("detail",))
             for time, event in ((entry.time, one) for entry in entries if isinstance(one := entry.event, Viewed)):

@@ -214,7 +214,7 @@ def export(settings: Settings, form: str, since: datetime | None) -> None:
     with open_ledger(settings) as reader:
         end, position = reader.last_position(), reader.first_position() - 1
         if since:
-            position = max(position, reader.position_before(since.replace(tzinfo=UTC).timestamp(), end))
+            position = max(position, reader.position_before(since.timestamp(), end))
         if form == "auditevent" and not settings.upstream:
             raise Problem("upstream: an AuditEvent names the server; give the --upstream of `readback serve`")
         audit = auditevent.AuditEvents(Base(settings.upstream).url)

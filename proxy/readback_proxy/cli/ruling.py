@@ -1,6 +1,6 @@
 """Commands for packs of rules."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 import click
 
@@ -80,7 +80,7 @@ def dry_run(settings: Settings, chosen: tuple[str, ...], since: datetime | None,
 
     packs = pack_files.read(chosen)
     with open_ledger(settings) as reader:
-        start = reader.position_before(since.replace(tzinfo=UTC).timestamp(), reader.last_position()) if since else 0
+        start = reader.position_before(since.timestamp(), reader.last_position()) if since else 0
         report = dry_run.report(reader, packs, start)
     if as_json:
         return print_json(report)
