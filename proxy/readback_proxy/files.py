@@ -1,5 +1,6 @@
 """Files that users write, read as people really save them."""
 
+import csv
 import difflib
 import functools
 import math
@@ -13,8 +14,11 @@ from readback_proxy.errors import Problem
 if TYPE_CHECKING:
     import yaml
 
+DELIMITERS = ",;\t|"
+
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _DEEPEST = 3
+_LONGEST_HEADER = 2000  # the sniffer's time grows with the square of this
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # the first that fits counts, and the last fits any bytes
 
 
@@ -37,6 +41,13 @@ def read_token(key: str, path: Path) -> str:
     if not token or not token.isprintable():
         raise Problem(f"{key}: {path} must hold the secret alone, on one line")
     return token
+
+
+def delimiter_of(header: str, possible: str = DELIMITERS) -> str:
+    """It takes a CSV's header alone, since decimal commas and remarks in the rows would mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(possible, key=header.count, reverse=True)
+    return sniffer.sniff(f"{header[:_LONGEST_HEADER]},", possible).delimiter  # the comma is for a header of one cell
 
 
 def read_yaml(key: str, path: Path) -> "yaml.Node | None":

@@ -23,6 +23,10 @@ def read(tmp_path, content, encoding="utf-8"):
         "Ward é, March\n\nnote\toutcome\tprobability\na, b\tyes\t80%\n\tNo\t12,5\xa0%\n\tNA\t50%",
         'Probability (%),outcome,\r80,1.0,\r"12,5",0.0,\r50,,',
         "probability,outcome\n8E-01,1\nprobability,outcome\n.125,0\n0.5,#N/A",
+        "Outcome, March\nprobability;outcome;Name, first\n0,8;1;a, b, c\n0,125;0;\n0,5;;",
+        "probability,outcome,a;b|c\n0.8,1,;;;\n0.125,0,\n0.5,,",
+        '"Probability\n(%)"|outcome\n80|1\n12,5|0\n50|',
+        "sep=:\nprobability:outcome\n0,8:1\n0,125:0\n0,5:",
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content, encoding):

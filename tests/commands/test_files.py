@@ -109,14 +109,27 @@ def test_an_accent_that_is_saved_apart_does_not_split_a_synonym(saved):
         "name,synonym,comment\nfurosemide,water pill,not torsemide, ever\n# a, remark\n,,only a remark",
         'sep=;\nID;Drug;Notes;Ward shorthand;Added by\n7;furosemide;"#2; not\ntorsemide";water pill;Ada',
         'Comment\tNames\nnot torsemide\t"furosemide, water pill"',
+        "Ward 4 shorthand\nName,Synonym\nfurosemide,water pill",
+        '"Shorthand, ward 4",,\nExported: 2027-03-04,,\n,,\nname,synonym,comment\nfurosemide,water pill,not torsemide',
+        "Shorthand, ward 4\n\nDrug;Notes, if any;Ward shorthand;Comment\nfurosemide;;water pill;not torsemide, ever",
+        ",Ward 4 shorthand,\n,Name,Synonym\n,furosemide,water pill",
     ],
 )
-def test_neither_a_header_nor_a_remark_is_a_synonym(saved, written):
+def test_no_title_header_or_remark_is_a_synonym(saved, written):
     assert read_synonyms(saved(written)) == (("furosemide", "water pill"),)
 
 
 def test_a_first_row_of_names_is_not_taken_for_a_header(saved):
     assert read_synonyms(saved("infectious diseases, ID")) == (("infectious diseases", "ID"),)
+
+
+def test_names_are_not_taken_for_a_title(saved):
+    assert len(read_synonyms(saved("furosemide = water pill\npregnancy test, hCG test"))) == 2
+    assert len(read_synonyms(saved("furosemide,water pill\nname,synonym\nINR,clot check"))) == 2
+    with pytest.raises(Problem, match="line 1 has one name only"):
+        read_synonyms(saved("furosemide\nINR, clot check"))
+    with pytest.raises(Problem, match="line 2 has one name only"):
+        read_synonyms(saved("furosemide = water pill\nTests\nINR = clot check"))
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from readback_proxy.errors import Problem
-from readback_proxy.files import read_text
+from readback_proxy.files import DELIMITERS, delimiter_of, read_text
 
-_DELIMITERS = ",;\t|"
+_BETWEEN_CELLS = re.compile(f"[{DELIMITERS}]")
 _LONGEST_PREAMBLE = 30  # rows above the header
 _LONGEST_HEADING = 500
 _YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
@@ -27,20 +27,16 @@ class Sheet:
         text = unicodedata.normalize("NFKC", read_text("FILE", path))
         if text.startswith("PK\x03\x04") or "\0" in text:
             raise Problem(f"{path} is not CSV text; save it as CSV UTF-8")
-        declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
-        for delimiter in declared[1] if declared and declared[1] != '"' else _DELIMITERS:
-            self._rows = self._numbered(text, delimiter)
-            for cells in itertools.islice(self._rows, _LONGEST_PREAMBLE):
-                names = [_heading(cell) for cell in cells]
-                found = {
-                    column: next((name for name in known if name in names), "") for column, known in columns.items()
-                }
-                if all(found[column] for column in needed):
-                    if twice := next((name for name in found.values() if name and names.count(name) > 1), None):
-                        raise self.problem(f"two columns are called {twice}; rename one")
-                    self._places = {column: names.index(name) for column, name in found.items() if name}
-                    self.headings, self._header = {one: cells[at] for one, at in self._places.items()}, cells
-                    return
+        self._rows = self._numbered(text, _delimiter(text, {name for known in columns.values() for name in known}))
+        for cells in itertools.islice(self._rows, _LONGEST_PREAMBLE):
+            names = [_heading(cell) for cell in cells]
+            found = {column: next((name for name in known if name in names), "") for column, known in columns.items()}
+            if all(found[column] for column in needed):
+                if twice := next((name for name in found.values() if name and names.count(name) > 1), None):
+                    raise self.problem(f"two columns are called {twice}; rename one")
+                self._places = {column: names.index(name) for column, name in found.items() if name}
+                self.headings, self._header = {one: cells[at] for one, at in self._places.items()}, cells
+                return
         raise Problem(f"{path} has no header with the columns {' and '.join(needed)}; name them in its first row")
 
     def __iter__(self) -> Iterator[dict[str, str]]:
@@ -86,6 +82,15 @@ class Sheet:
                 yield cells
         except csv.Error as error:
             raise self.problem("a quote here, or in the next row, is never closed; close it") from error
+
+
+def _delimiter(text: str, headings: set[str]) -> str:
+    """The one that Excel's `sep=` line gives, or that of the line with the most headings."""
+    if declared := re.match(r'"?sep=([^"\n])', text, re.IGNORECASE):
+        return declared[1]
+    lines = filter(_BETWEEN_CELLS.search, text.split("\n", _LONGEST_PREAMBLE)[:_LONGEST_PREAMBLE])
+    header = max(lines, key=lambda line: len(headings & {*map(_heading, _BETWEEN_CELLS.split(line))}), default="")
+    return delimiter_of(header)
 
 
 def _heading(cell: str) -> str:
