@@ -9,6 +9,7 @@ import sys
 import pytest
 from aiohttp import web
 
+from support import interface
 from support.console import Visitor
 from support.fhir import order
 from support.parts import ROOT, need, run
@@ -20,12 +21,22 @@ VERDICTS = ["confirmed", "not_stored", "altered", "stored_despite_error", "rejec
 async def test_the_demo_can_be_kept_running_and_its_link_signs_in(folder):
     async with started("demo", "--keep", "--json", "--data-dir", folder) as demo, session() as http:
         show = json.loads(await demo.stdout.readline())
+        assert show["metrics"][0].startswith("readback_open_findings")
         proxy = Proxy(http, "", show["admin"], "", folder)
         assert (await proxy.verdicts())[:6] == VERDICTS
         inbox = await Visitor(proxy, is_stranger=True).get(show["sign_in"].removeprefix(f"{proxy.admin}/"))
         assert (inbox.status, "apixaban" in inbox.text) == (200, True)
         demo.send_signal(signal.SIGINT)
         assert await demo.wait() == 0
+
+
+async def test_the_demo_ends_with_commands_to_try_next():
+    story, _, steps = (await readback("demo")).out.partition("What to do next\n")
+    assert "readback_open_findings" not in story
+    commands = [
+        interface.parse(re.search("readback .*", step)[0].replace("URL", "http://a")) for step in steps.splitlines()
+    ]
+    assert commands == ["readback demo", "readback doctor", "readback run"]
 
 
 async def test_the_sandbox_runs_alone_and_its_fault_can_be_switched():

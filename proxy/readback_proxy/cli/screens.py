@@ -187,11 +187,15 @@ def demo(seen: "Show", keeps_running: bool) -> None:
     show(f"Last, one task was run {task.runs} times on a copy of the chart, and nothing was written to the record.", "")
     replay_screens.task(task, f"{len(seen.scenes) + len(seen.stories) + 1}. A steady score, and orders that are not")
     show(f"{passing if seen.reruns.pass_all else ''} {figures.headline(seen.reruns)}".strip(), "")
-    show("Prometheus sees:", *(f"  {line}" for line in seen.metrics), "", width=1000)
-    show(Text(CAVEAT, "dim"))
+    show(Text(CAVEAT, "dim"), "", Text("What to do next", "bold"))
     if not keeps_running:
         command = sys.argv[0] if sys.argv[0].endswith("readback") else "readback"
-        show(f"To see this in the console, run `{command} demo --keep`.")
+        steps = (
+            ("See these findings in the console", f"{command} demo --keep"),
+            ("Check that Readback can read your server", f"{command} doctor --upstream URL"),
+            ("Watch one run of your agent", f"{command} run --upstream URL -- COMMAND"),
+        )
+        show(table_of(steps), width=1000)
         return
     tries = (
         ("The console", seen.sign_in),
@@ -202,7 +206,7 @@ def demo(seen: "Show", keeps_running: bool) -> None:
         ("Findings", f"readback findings --data-dir {seen.data_dir}"),
         ("One order's story", f"readback show {seen.scenes[2].write['id']} --data-dir {seen.data_dir}"),
     )
-    show("", table_of(tries), "", "Running until Ctrl-C.", width=1000)
+    show(table_of(tries), "", "Running until Ctrl-C.", width=1000)
 
 
 def agent(item: Item) -> str:
