@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench campaign endurance parts pins
+.PHONY: demo test test-fast lint bench campaign endurance parts pins
 
 demo: .venv/.has-base
 	@$(BIN)/readback demo
 
 test: .venv/.has-test
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+
+test-fast: .venv/.has-test
+	$(BIN)/python -m pytest --numprocesses 4 --dist worksteal -p support.fast -r fE
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
