@@ -1,10 +1,11 @@
 """Files that users write, read as people really save them."""
 
+import csv
 import difflib
 import functools
+import math
 import re
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,21 +14,25 @@ from readback_proxy.errors import Problem
 if TYPE_CHECKING:
     import yaml
 
+DELIMITERS = ",;\t|"
+
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _DEEPEST = 3
+_LONGEST_HEADER = 2000  # the sniffer's time grows with the square of this
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # the first that fits counts, and the last fits any bytes
 
 
 def read_text(key: str, path: Path) -> str:
-    """UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252."""
+    from charset_normalizer import from_bytes
+
     try:
         raw = path.read_bytes()
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise Problem(f"{key}: cannot read {path} ({cause}); check the path and its permissions") from error
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    # The library's `best` is the reading that looks most like prose, which would change the characters of a password.
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
     return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -38,13 +43,11 @@ def read_token(key: str, path: Path) -> str:
     return token
 
 
-def end_of(key: str, written: str) -> float:
-    """A date holds to its end, in UTC."""
-    try:
-        moment = datetime.fromisoformat(written) + timedelta(seconds=0 if ":" in written else 86399)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError) as error:
-        raise Problem(f"{key}: {written!r} is no date; write year-month-day, as in 2027-03-31") from error
+def delimiter_of(header: str, possible: str = DELIMITERS) -> str:
+    """It takes a CSV's header alone, since decimal commas and remarks in the rows would mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(possible, key=header.count, reverse=True)
+    return sniffer.sniff(f"{header[:_LONGEST_HEADER]},", possible).delimiter  # the comma is for a header of one cell
 
 
 def read_yaml(key: str, path: Path) -> "yaml.Node | None":
