@@ -36,7 +36,8 @@ class Extractor:
         found = await self._by_model(text.words) if self._settings.claims_url and not self.is_stopping else None
         if found is None:
             found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
-            if self._settings.claims_url and not (language.has_english(text.words) or language.is_foreign(text.words)):
+            is_english = any(claim.force == "own" for claim in found.claims) or language.has_english(text.words)
+            if self._settings.claims_url and not (is_english or language.is_foreign(text.words)):
                 found.unread.append(_FELL_BACK)  # the reader itself reports a text that is plainly foreign
         return [claim for claim in found.claims if text.counts(claim)], list(map(text.unread, found.unread))
 
