@@ -137,6 +137,21 @@ async def test_a_change_that_met_an_outage_is_looked_for_until_that_ends(start, 
     await becomes(proxy, ["stored_despite_error" if is_stored else "rejected"])
 
 
+@pytest.mark.parametrize(("method", "body"), CHANGES[:2])
+async def test_a_failed_change_is_not_given_the_version_of_its_retry(proxy, ehr, method, body):
+    ehr.seed(order(id="o1"))
+    ehr.on_read = lambda request: outcome(403)
+    ehr.on_write = lambda request: outcome(504) if len(ehr.writes) == 1 else web.Response(status=200)
+    for _ in range(2):
+        await proxy.fhir(f"{method} MedicationRequest/o1", body)
+    ehr.seed(order(7, id="o1") if method == "PUT" else order(id="o1", status="stopped"), long_ago=False)
+    failed, retry = await proxy.writes()
+    ehr.on_read = None
+    for write in (retry, failed) if method == "PATCH" else (failed,):
+        await proxy.api(f"writes/{write['id']}/recheck", {})
+    assert [alarm for alarm in await proxy.alarms() if "critical" in alarm] == []
+
+
 def history(*entries):
     return web.json_response(bundle("history", *entries))
 

@@ -132,7 +132,7 @@ class Plans:
         if check.judgement and revising.was_hasty(check.case, check.judgement):
             return [math.ceil(max(age, check.case.lasted) + check.exchange.settle)] if check.exchange.settle else []
         # A check may have ended before the settle time, at a 424 or for want of a credential.
-        at_settle = [check.exchange.settle + _MARGIN] if check.exchange.settle else []
+        at_settle = [check.exchange.settle + _MARGIN] if age < check.case.lasted + check.exchange.settle else []
         early = _AFTER_A_424 if check.was_denied else ()
         return [*self._later, *(check.case.lasted + pause for pause in (*early, *at_settle))]
 

@@ -21,7 +21,7 @@ from readback_proxy.ledger.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.writer import Ledger
 from readback_proxy.live import Live
 from readback_rules.events import Entry, Finished, Judged, Raised, exchange_of
-from readback_rules.fhir.resources import key_of
+from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.findings import settling
 from readback_rules.findings.raising import Finding
 from readback_rules.verdicts import revising
@@ -32,6 +32,7 @@ from readback_rules.verdicts.duplicates import STORED
 MOST_AT_ONCE = 4
 _MOST_AT_START = 2000
 _MOST_OF_PATIENT = 500
+_OVERLAP = 5  # seconds by which a write that ended after another may have begun before it
 
 log = logging.getLogger("readback.checks")
 
@@ -91,7 +92,7 @@ class Revisits:
             self._plan(check, findings, is_outage)
             return "the caller's credential is no longer at hand, and Readback has none of its own"
         if not check.repeats and revising.may_change(case, standing):
-            later = await asyncio.to_thread(self._later_writes, check)
+            later = await asyncio.to_thread(self._later_writes, check, case.patient)
             restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
             if not check.exchange.was_job_followed:
                 check.exchange.was_job_followed = True
@@ -173,8 +174,9 @@ class Revisits:
         key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
         actions = [other.action for other in await self._checker.rivals.overlaps(check, key) if other.came_after]
         await self._ledger.durable()
-        for entry in self._ledger.by_the_present_clock(await asyncio.to_thread(self._later_writes, check)):
-            if isinstance(event := entry.event, Judged) and event.verdict in STORED and event.detail:
+        later = await asyncio.to_thread(self._later_writes, check, check.case.patient or patient_of(fresh.stored))
+        for entry in self._ledger.by_the_present_clock(later):
+            if isinstance(event := entry.event, Judged) and event.verdict in (*STORED, "unverifiable") and event.detail:
                 is_later = entry.time - event.seconds > check.case.sent_at
                 actions += [event.action] * (is_later and f"{event.resource_type}/{event.detail.resource_id}" == key)
         return "create" in actions if check.case.write.action == "create" else bool(actions)
@@ -243,10 +245,12 @@ class Revisits:
         raised = {e.event.subject: e.event for e in entries if isinstance(e.event, Raised) and e.event.write == write}
         return list(raised.values())
 
-    def _later_writes(self, check: Check) -> list[Entry]:
+    def _later_writes(self, check: Check, patient: str | None) -> list[Entry]:
         """The verdicts on the patient's other writes, of which memory may have forgotten some."""
-        if (patient := check.case.patient) is None:
+        if patient is None:
             return []
         found = self._reader.writes(Filter(patient=patient), 0, _MOST_OF_PATIENT, newest=True)
-        others = [write for _, write in found if write != check.id and write[:8] >= check.id[:8]]
+        others = [
+            write for _, write in found if write != check.id and int(write[:8], 16) >= int(check.id[:8], 16) - _OVERLAP
+        ]
         return [entry for entry in self._reader.about(others, WITH_BLOBS) if isinstance(entry.event, Judged)]
