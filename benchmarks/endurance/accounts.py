@@ -26,8 +26,8 @@ class Result:
 async def settle(rig, case, may_be_missing=(), most_in_doubt=0.0, was_blind=False):
     """`most_in_doubt` is the share of the writes that may be `unverifiable`.
 
-    If the proxy `was_blind`, it could not read the server for a while. Then enforce mode sends the retry of a write
-    that the server did not accept, as the agent would have done without it.
+    If the proxy `was_blind`, it could not read the server for a while, or was killed as it handed over an answer. Then
+    enforce mode forwards a retry, as would have happened without it.
     """
     sidecar, received, attempts, result = rig.sidecar, rig.record.received, rig.agent.attempts, Result(case)
     await sidecar.idle()
@@ -84,6 +84,5 @@ def _true_verdicts(received, attempt, write, mode):
         return on_success, on_error
     if mode == "observe":
         return (on_success if attempt.succeeded else on_error,)
-    # Enforce mode corrects the answer, so the agent's status does not show what the server had said.
-    may_have_succeeded = got.status < 300 and got.fault != "disconnect"
-    return (on_success if may_have_succeeded and write["told"] == "success" else on_error,)
+    # Enforce mode corrects the answer, or that of a retry, so the agent's status does not show what it has been told.
+    return (on_success if write["told"] == "success" else on_error,)

@@ -473,3 +473,18 @@ async def test_a_stored_entry_is_withheld_although_a_lost_one_is_for_the_same_dr
     ehr.on_write = None
     await proxy.fhir("POST", taper)
     assert sorted(dose(stored)["value"] for stored in ehr.orders()) == [5, 10]
+
+
+async def test_a_retry_waits_for_a_server_that_hangs(start, ehr):
+    proxy, goes_on = await start(ehr.base, mode="enforce", hold=0.01, read_timeout=0.05), asyncio.Event()
+
+    async def hang(request):
+        await goes_on.wait()
+
+    ehr.on_read, ehr.on_answer = hang, lambda response: outcome(504)
+    await proxy.fhir(CREATE, order())
+    await proxy.idle()
+    reads, again = len(ehr.reads), asyncio.create_task(proxy.fhir(CREATE, order()))
+    await until(lambda: len(ehr.reads) > reads + 2 or again.done())
+    goes_on.set()
+    assert ((await again).status, len(ehr.writes)) == (201, 1)

@@ -26,7 +26,7 @@ async def run(share):
                         await asyncio.sleep(random.uniform(0, 1.5))
                     await rig.sidecar.kill()
                 await rig.sidecar.start()
-            result = await settle(rig, f"{mode}, {kills} kills", most_in_doubt=0.1)
+            result = await settle(rig, f"{mode}, {kills} kills", most_in_doubt=0.1, was_blind=True)
             cut = sum(rig.agent.attempts[name].status is None for name in rig.record.received)
             result.figures.append(f"{cut} of them cut off by a kill")
             yield result

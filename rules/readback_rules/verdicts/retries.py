@@ -39,6 +39,7 @@ State = Literal[
     "unknown",  # Readback stopped just as it was handing over the answer
 ]
 
+MAX_SILENCE = 15.0
 _TIME_FOR_ONE_LOOK = 2.0
 
 
@@ -83,6 +84,7 @@ class Record(Enum):
     LACKS_IT = auto()
     LACKS_IT_SO_FAR = auto()
     REFUSES_THE_CALLER = auto()  # with 401
+    IS_SILENT = auto()  # the server has not answered at all
     UNREADABLE = auto()
 
 
@@ -196,7 +198,7 @@ def decide(original: Attempt, retry: Attempt, record: Record, may_wait: bool) ->
     is_refused = original.answer is not None and original.answer.refused
     if is_unreadable and (original.verdict in ("rejected", "not_stored", "no_effect") or is_refused):
         return Decision.FORWARD
-    if may_wait and not (is_unreadable and original.verdict):
+    if may_wait and not (record is not Record.IS_SILENT and is_unreadable and original.verdict):
         return Decision.WAIT
     return Decision.WITHHOLD if original.is_owed and may_be_same_caller else Decision.FORWARD_AND_PAGE
 
@@ -214,13 +216,15 @@ def time_to_look(original: Attempt, retry: Attempt, hold: float) -> float:
     return max(hold, _TIME_FOR_ONE_LOOK)
 
 
-def may_wait(original: Attempt, retry: Attempt, hold: float, is_caller_there: bool, now: float) -> bool:
+def may_wait(original: Attempt, retry: Attempt, record: Record, hold: float, is_caller_there: bool, now: float) -> bool:
     """Whether a retry goes on waiting for an original that has not shown."""
     waited, answer, longest = now - retry.began, original.answer, max(original.settle, USUAL_SETTLE)
     if original.is_owed:  # another credential may be another tenant's, which shows only once the original does
         return waited < (time_to_look(original, retry, hold) if is_same_caller(original, retry) else longest)
     if original.sent_at is None:  # it is itself a retry, and still waits
         return waited < 2 * longest
+    if record is Record.IS_SILENT and is_caller_there and waited < MAX_SILENCE:
+        return True  # the retry would hang too, and both would be stored once the server goes on
     is_on_its_way = answer is None or (answer.accepted and now < original.settles_at)
     return min(waited, now - original.sent_at) < hold or (is_on_its_way and is_caller_there and waited < longest)
 

@@ -12,7 +12,7 @@ from readback_rules.fhir.resources import key_of
 from readback_rules.findings import raising
 from readback_rules.verdicts import duplicates, retries
 from readback_rules.verdicts.duplicates import STORED
-from readback_rules.verdicts.retries import Attempt, Decision
+from readback_rules.verdicts.retries import Attempt, Decision, Record
 
 _PAUSE = 0.1
 
@@ -28,7 +28,7 @@ class Doubles:
         key, deadline = retry.keys[place], time.monotonic() + check.exchange.settle + self._live.hold
         timeout = self._live.settings.read_timeout
 
-        def may_wait(original: Attempt, own: Attempt) -> bool:
+        def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
             return time.time() < original.settles_at + _PAUSE and time.monotonic() < deadline
 
         while True:  # the originals' own checks know most, unless their sidecar has died

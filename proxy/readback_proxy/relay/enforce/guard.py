@@ -27,7 +27,7 @@ from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import lag, retries, retry_keys, revising
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.recent import WINDOW
-from readback_rules.verdicts.retries import Attempt, Decision, State
+from readback_rules.verdicts.retries import Attempt, Decision, Record, State
 
 GLANCE = 0.02  # aiohttp tells a handler nothing of a hang-up, so the guard and the hold look this often
 GRACE = 0.25  # a retry can arrive before the news that its original's caller has hung up
@@ -216,8 +216,8 @@ class Guard:
         times = (retries.time_to_look(one, retry.attempts[place], hold) for place in chains for one in chains[place])
         timeout = left = max(min(times, default=0), _SHORTEST_LOOK)
 
-        def may_wait(original: Attempt, own: Attempt) -> bool:
-            return retries.may_wait(original, own, hold, is_caller_there(), time.time())
+        def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
+            return retries.may_wait(original, own, record, hold, is_caller_there(), time.time())
 
         for looks in itertools.count():
             outcomes = await self._originals.decide(retry, lasts, left, may_wait)

@@ -66,7 +66,11 @@ class Originals:
         self._base, self._reads, self._recent, self._attempts = base, reads, recent, attempts
 
     async def decide(
-        self, retry: Guarded, lasts: Mapping[int, str], timeout: float, may_wait: Callable[[Attempt, Attempt], bool]
+        self,
+        retry: Guarded,
+        lasts: Mapping[int, str],
+        timeout: float,
+        may_wait: Callable[[Attempt, Attempt, Record], bool],
     ) -> dict[int, Outcome]:
         """Look once. `lasts` has the newest attempt of each place's chain. A chain with no original has no outcome."""
         known = await self.attempts_at(retry, lasts)
@@ -75,8 +79,8 @@ class Originals:
         seen = await self._look(retry, [pair for pair in originals if pair[1].sent_at], timeout)
         outcomes: dict[int, list[Outcome]] = defaultdict(list)
         for place, original in originals:
-            record, read = seen.get(original.write, (Record.UNREADABLE, None))
-            waits = may_wait(original, retry.attempts[place])
+            record, read = seen.get(original.write, (Record.IS_SILENT, None))
+            waits = may_wait(original, retry.attempts[place], record)
             decision = retries.decide(original, retry.attempts[place], record, waits)
             resource_id = str(read["id"]) if read else original.resource_id
             if decision is Decision.WITHHOLD and retry.intent.writes[place].action == "create" and resource_id:
@@ -126,8 +130,10 @@ class Originals:
         async def look(check: Check, original: Attempt) -> None:
             settled = time.time() >= original.settles_at
             record, read = await looks.run(check, retries.look(check.case, original, settled), settled)
-            is_refused = record is Record.UNREADABLE and check.exchange.needs_credential
-            seen[original.write] = Record.REFUSES_THE_CALLER if is_refused else record, read
+            if record is Record.UNREADABLE and check.trail:
+                last_status = check.trail[-1][-1]
+                record = {0: Record.IS_SILENT, 401: Record.REFUSES_THE_CALLER}.get(last_status, record)
+            seen[original.write] = record, read
 
         by_exchange: dict[str, dict[int, Attempt]] = defaultdict(dict)
         for place, original in originals:
