@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.store import Store
 from readback_rules.events import Event, Judged, OutcomeDetail, OutcomeKnown, VerdictDetail
 
 PREDICTIONS = 100_000

@@ -19,11 +19,11 @@ import uvloop
 import large_ledger
 import load
 from processes import AS_ADMIN, ROOT, fetch, free_port, started
-from readback_proxy.fleet.wire import Parcel, Wire
-from readback_proxy.ledger.chain import Chain, new_id
-from readback_proxy.ledger.schema import new_origin
-from readback_proxy.ledger.sidecars import Heartbeat
-from readback_proxy.settings import Settings
+from readback_proxy.config.settings import Settings
+from readback_proxy.fleet.protocol import Parcel, Wire
+from readback_proxy.ledger.hub.sidecars import Heartbeat
+from readback_proxy.ledger.storage.chain import Chain, new_id
+from readback_proxy.ledger.storage.schema import new_origin
 from readback_rules import events
 
 sys.path.append(str(ROOT / "tests"))

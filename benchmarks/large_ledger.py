@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from readback_proxy.ledger.store import Store
-from readback_proxy.sandbox.ward import order
+from readback_proxy.demo.ward import order
+from readback_proxy.ledger.storage.store import Store
 from readback_rules import events
 from readback_rules.fhir.bodies import dump
 

@@ -5,7 +5,7 @@ import sys
 import time
 
 from processes import ROOT
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.claims import chart, judging, names, reading
 
 sys.path.insert(0, str(ROOT / "tests"))

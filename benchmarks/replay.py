@@ -14,7 +14,7 @@ from pathlib import Path
 import uvloop
 
 from processes import ROOT, free_port, started
-from readback_proxy.sandbox.ward import order
+from readback_proxy.demo.ward import order
 
 TASKS, RUNS = 20_000, 5
 REQUESTS = 4000  # of each kind, so the mirror's queue fills and overflows

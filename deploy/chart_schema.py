@@ -4,8 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from readback_proxy.loading import SETTINGS, Setting
-from readback_proxy.settings import AGENT_NAME
+from readback_proxy.config.loading import SETTINGS, Setting
+from readback_proxy.config.settings import AGENT_NAME
 from readback_rules.findings.severities import KINDS
 from readback_rules.findings.suppressions import Suppression
 

@@ -9,7 +9,7 @@ TESTS = """
 import asyncio, contextlib, subprocess, sys, uvloop
 
 def test_plain(): pass
-def test_with_a_helper(): subprocess.run([sys.executable, "-m", "readback_proxy.errors"], check=True)
+def test_with_a_helper(): subprocess.run([sys.executable, "-m", "readback_proxy.base.errors"], check=True)
 def test_slow(): subprocess.run(["true"])
 def test_slow_in_a_loop(): uvloop.run(asyncio.create_subprocess_exec("true"))
 def test_slow_and_unheard():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from record import WRITE_ID
 
-from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Requested
 
 _PAGED = ("not_stored", "altered", "stored_despite_error")

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import aiohttp
 from record import WRITE_ID
 
+from readback_proxy.demo.ward import order
 from readback_proxy.sandbox.server import FAULT_HEADER
-from readback_proxy.sandbox.ward import order
 
 FAULTS = ("lose", "tenfold", "fail-after-store", "disconnect", "reject")
 FAILURES = (aiohttp.ClientError, OSError)

@@ -4,9 +4,9 @@ import hashlib
 
 import pytest
 
-from readback_proxy.admin import access
-from readback_proxy.errors import Problem
-from readback_proxy.settings import Settings
+from readback_proxy.base.errors import Problem
+from readback_proxy.config import tokens as access
+from readback_proxy.config.settings import Settings
 from support.fhir import order
 
 TOKENS = {role: f"{role}-0123456789abcdef" for role in access.ROLES}

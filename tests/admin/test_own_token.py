@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from readback_proxy.admin import own_token
+from readback_proxy.config import own_token
 from readback_proxy.console import sign_in
 from support import interface
 from support.console import TOKENS, Visitor, faulty, tokens_file

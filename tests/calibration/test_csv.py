@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.calibration import from_csv
-from readback_proxy.errors import Problem
 from support.product import readback
 
 

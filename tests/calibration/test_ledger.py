@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from readback_proxy.calibration import watching
+from readback_proxy.calibration import gauges
 from readback_proxy.fleet import shipper
-from readback_proxy.ledger import risks
-from readback_proxy.ledger.reader import Reader
+from readback_proxy.ledger.queries import risks
+from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.fhir.values import iso
 from support.fleet import Fleet
 from support.fleet_servers import postgres_server, redis_server
@@ -20,8 +20,8 @@ WHY = {"by": "privacy office", "reason": "ticket 12"}
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    monkeypatch.setattr(watching, "INTERVAL", 0.02)
-    monkeypatch.setattr(watching, "_REST", 0)
+    monkeypatch.setattr(gauges, "INTERVAL", 0.02)
+    monkeypatch.setattr(gauges, "_REST", 0)
     monkeypatch.setattr(shipper, "HEARTBEAT", 0.05)
 
 

@@ -8,8 +8,8 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.credentials import own
-from readback_proxy.errors import Problem
 from support.fhir import PATIENT, STOP, order
 from support.product import PATIENCE, in_process, until
 from support.servers import outcome

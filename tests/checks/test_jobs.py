@@ -3,7 +3,7 @@
 import pytest
 from aiohttp import web
 
-from readback_proxy.ledger.uncut import Uncut
+from readback_proxy.ledger.storage.unredacted import Uncut
 from readback_proxy.sandbox.rest import Rest
 from readback_proxy.sandbox.server import answer
 from support.fhir import STOP, bundle, dose, entry, lab, order

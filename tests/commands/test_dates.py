@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_proxy import suppressions_file
-from readback_proxy.calibration import importing
-from readback_proxy.dates import read_date
-from readback_proxy.errors import Problem
-from readback_proxy.live import Loaded
-from readback_proxy.settings import Settings
+from readback_proxy.base.dates import read_date
+from readback_proxy.base.errors import Problem
+from readback_proxy.calibration import outcome_import
+from readback_proxy.config import suppressions
+from readback_proxy.config.runtime import Loaded
+from readback_proxy.config.settings import Settings
 from readback_rules.risks.joining import Outcomes
 from support import interface
 
@@ -32,13 +32,15 @@ def as_setting(written, path):
 
 def in_suppressions(written, path):
     path.write_text(f"- kind: altered\n  path: language\n  owner: a\n  reason: b\n  expires: {written}\n")
-    return suppressions_file.read(path)[0].expires - TO_ITS_END
+    return suppressions.read(path)[0].expires - TO_ITS_END
 
 
 def in_outcomes(written, path):
     path.write_text(f"patient,outcome,known\np1,1,{written}\n")
     predicted = SimpleNamespace(patient="Patient/p1", encounter="", names=("sepsis",))
-    [outcome], _ = importing.read(path, SimpleNamespace(predictions=[predicted], outcomes=Outcomes([])), "sepsis", ())
+    [outcome], _ = outcome_import.read(
+        path, SimpleNamespace(predictions=[predicted], outcomes=Outcomes([])), "sepsis", ()
+    )
     return outcome.known
 
 

@@ -9,12 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from readback_proxy.audit import files
-from readback_proxy.calibration import importing
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_text, read_token
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_text, read_token
+from readback_proxy.calibration import outcome_import
+from readback_proxy.config.settings import Settings
+from readback_proxy.config.synonyms import read_synonyms
 from readback_proxy.replay import sources, tasks
-from readback_proxy.settings import Settings
-from readback_proxy.synonyms_file import read_synonyms
 from readback_rules.risks.joining import Outcomes
 from support.fhir import order
 
@@ -144,7 +144,7 @@ def test_a_faulty_row_of_synonyms_is_named(saved, row, cause):
 def test_an_id_that_a_spreadsheet_made_a_number_is_not_passed_over(saved, patient):
     predicted = SimpleNamespace(patient="Patient/0042", encounter="", names=("sepsis",))
     risks = SimpleNamespace(predictions=[predicted], outcomes=Outcomes([]))
-    news, counts = importing.read(saved("patient,outcome\n0042,1\n43,0\n"), risks, "sepsis", ())
+    news, counts = outcome_import.read(saved("patient,outcome\n0042,1\n43,0\n"), risks, "sepsis", ())
     assert (len(news), counts["not_predicted"]) == (1, 1)
     with pytest.raises(Problem, match=r"row 2: .* save the column as text"):
-        importing.read(saved(f"patient,outcome\n{patient},1\n"), risks, "sepsis", ())
+        outcome_import.read(saved(f"patient,outcome\n{patient},1\n"), risks, "sepsis", ())

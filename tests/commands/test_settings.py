@@ -6,9 +6,9 @@ import socket
 import click
 import pytest
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.cli.options import with_settings
-from readback_proxy.errors import Problem
-from readback_proxy.loading import load
+from readback_proxy.config.loading import load
 from support.product import readback
 
 UPSTREAM = "http://127.0.0.1:1/fhir"

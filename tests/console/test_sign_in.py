@@ -2,9 +2,9 @@
 
 import pytest
 
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Settings
 from readback_proxy.console import sign_in
-from readback_proxy.errors import Problem
-from readback_proxy.settings import Settings
 from support.console import TOKENS, Visitor, faulty, tokens_file
 from support.product import readback
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from chart_schema import OF_HUB, SET_BY_CHART
-from readback_proxy.loading import SETTINGS
+from readback_proxy.config.loading import SETTINGS
 from support.chart import CHART, EXAMPLES, VALUES, Node, kinds, render, workload_of
 from support.cluster import cluster as start_cluster
 from support.fhir import order

@@ -21,7 +21,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import generate
-from readback_proxy.admin import own_token
+from readback_proxy.config import own_token
 from support.chart import VALUES, Node, kinds, ready, render
 from support.fhir import order
 from support.fleet_servers import postgres_server, redis_server

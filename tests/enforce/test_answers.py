@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 from aiohttp import web
 
-from readback_proxy.ledger.store import Store
+from readback_proxy.ledger.storage.store import Store
 from support.fhir import STOP, bundle, dose, entry, order
 from support.product import PATIENCE, until
 from support.servers import outcome

@@ -9,8 +9,8 @@ import time
 import pytest
 from aiohttp import web
 
-from readback_proxy.errors import Problem
-from readback_proxy.ledger.store import Store
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.storage.store import Store
 from readback_rules.verdicts import retries, schedule
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.jobs import Job

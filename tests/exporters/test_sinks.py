@@ -13,10 +13,10 @@ from fhirclient.models.auditevent import AuditEvent
 from standardwebhooks import Webhook
 
 from readback_exporters import files
-from readback_proxy import books
-from readback_proxy.errors import Problem
-from readback_proxy.ledger import outlet
-from readback_proxy.ledger.store import Store
+from readback_proxy.app import services
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.storage import export_cursor
+from readback_proxy.ledger.storage.store import Store
 from support import parts
 from support.fhir import PATIENT, STOP, order
 from support.product import in_process, readback, until
@@ -28,7 +28,7 @@ SECRET = "whsec_" + base64.b64encode(b"an invented secret of 32 bytes..").decode
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(outlet, "LONGEST_PAUSE", 0.3)
+    monkeypatch.setattr(export_cursor, "LONGEST_PAUSE", 0.3)
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ async def test_an_outage_and_a_restart_lose_no_event_repeat_none_and_hold_up_no_
             "export_failures_total"
         )
 
-    monkeypatch.setattr(books, "EXPORT_PATIENCE", 0)
+    monkeypatch.setattr(services, "EXPORT_PATIENCE", 0)
     settings = hook.settings | {"jsonl_file": tmp_path / "out.jsonl"}
     async with in_process(ehr.base, folder, **settings) as proxy:
         await proxy.fhir(CREATE, order(1), LOSE)
@@ -116,9 +116,9 @@ async def test_a_refused_update_holds_up_no_page(start, ehr, hook):
 
 
 async def test_a_stop_tries_again_without_waiting_out_a_pause(ehr, folder, hook, monkeypatch):
-    monkeypatch.setattr(outlet, "BACKOFF", 10**5)
-    monkeypatch.setattr(outlet, "LONGEST_PAUSE", 3600)
-    monkeypatch.setattr(books, "EXPORT_PATIENCE", 60)
+    monkeypatch.setattr(export_cursor, "BACKOFF", 10**5)
+    monkeypatch.setattr(export_cursor, "LONGEST_PAUSE", 3600)
+    monkeypatch.setattr(services, "EXPORT_PATIENCE", 60)
     hook.is_down = True
     async with in_process(ehr.base, folder, **hook.settings) as proxy:
         await proxy.api("drill", {})

@@ -2,8 +2,8 @@
 
 import pytest
 
-from readback_proxy import suppressions_file
-from readback_proxy.errors import Problem
+from readback_proxy.base.errors import Problem
+from readback_proxy.config import suppressions
 from support.fhir import STOP, dosage, order
 from support.product import in_process, readback
 from support.servers import outcome
@@ -98,14 +98,14 @@ async def test_a_failed_stop_is_never_suppressed(start, ehr, written, stop):
 )
 def test_a_fault_in_the_file_is_named_with_its_line(written, old, new, problem):
     with pytest.raises(Problem, match=f"line 2.*{problem}"):
-        suppressions_file.read(written(NOTES, ROUTINE.replace(old, new)))
+        suppressions.read(written(NOTES, ROUTINE.replace(old, new)))
 
 
 @pytest.mark.parametrize(
     "lines", [("suppressions:", f"  {ROUTINE}"), ("```yaml", ROUTINE.replace(" ", "\xa0"), "```"), (ROUTINE[2:],)]
 )
 def test_a_file_as_people_paste_it_reads_the_same(written, lines):
-    assert suppressions_file.read(written(*lines)) == suppressions_file.read(written(ROUTINE))
+    assert suppressions.read(written(*lines)) == suppressions.read(written(ROUTINE))
 
 
 async def test_the_baseline_proposes_harmless_habits_and_its_file_works(ehr, folder, written):
@@ -120,9 +120,9 @@ async def test_the_baseline_proposes_harmless_habits_and_its_file_works(ehr, fol
     async with in_process(ehr.base, folder) as proxy:
         await day(proxy)
     with pytest.raises(Problem, match="has no owner"):
-        suppressions_file.read(written((await readback("baseline", "--data-dir", folder)).out))
+        suppressions.read(written((await readback("baseline", "--data-dir", folder)).out))
     proposal = (await readback("baseline", "--data-dir", folder, "--owner", "Pharmacy: nights")).out
-    assert {(s.path, s.value, s.owner) for s in suppressions_file.read(written(proposal))} == {
+    assert {(s.path, s.value, s.owner) for s in suppressions.read(written(proposal))} == {
         ("priority", ("routine",), "Pharmacy: nights"),
         ("authoredOn", (), "Pharmacy: nights"),
     }

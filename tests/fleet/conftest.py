@@ -2,8 +2,9 @@ import contextlib
 
 import pytest
 
+from readback_proxy.app import hub_services
 from readback_proxy.checks import checker
-from readback_proxy.fleet import answering, hub_books, roll, shipper
+from readback_proxy.fleet import membership, rpc_server, shipper
 from support.fleet import Fleet
 from support.fleet_servers import postgres_server, redis_server
 from support.product import PATIENCE
@@ -16,9 +17,9 @@ def brisk(monkeypatch):
         (shipper, "HEARTBEAT", 0.05),
         (shipper, "_POLL", 0.05),
         (shipper, "STALL", 0.3),
-        (hub_books, "_TICK", 0.05),
-        (roll, "GRACE", 0),
-        (answering, "PATIENCE", PATIENCE),
+        (hub_services, "_TICK", 0.05),
+        (membership, "GRACE", 0),
+        (rpc_server, "PATIENCE", PATIENCE),
         (shipper, "_UNHEARD", PATIENCE),
     ):
         monkeypatch.setattr(module, name, value)

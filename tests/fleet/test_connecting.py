@@ -5,11 +5,11 @@ import traceback
 
 import pytest
 
-from readback_proxy.errors import Problem
-from readback_proxy.fleet import connecting
-from readback_proxy.fleet.connecting import close, connect
-from readback_proxy.fleet.troubles import TROUBLE, cause, is_disconnection
-from readback_proxy.settings import Settings
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Settings
+from readback_proxy.fleet import redis_client
+from readback_proxy.fleet.redis_client import close, connect
+from readback_proxy.fleet.redis_errors import TROUBLE, cause, is_disconnection
 from support.fleet_servers import (
     PATIENCE,
     Certificates,
@@ -179,7 +179,7 @@ async def test_only_connecting_has_a_timeout(tmp_path, monkeypatch):
             connection = await client.connection_pool.get_connection()
             assert (connection.socket_connect_timeout, connection.socket_timeout) == (3, None)
             assert connection._writer.get_extra_info("socket").getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
-        monkeypatch.setattr(connecting, "CONNECT_TIMEOUT", 0.05)
+        monkeypatch.setattr(redis_client, "CONNECT_TIMEOUT", 0.05)
         server.freeze()
         async with client_of(server) as client:
             error = await trouble(client.ping())

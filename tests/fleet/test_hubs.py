@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from readback_proxy.errors import Problem
+from readback_proxy.base.errors import Problem
 from readback_proxy.fleet import shipper
 from support.console import Visitor, faulty
 from support.fhir import order

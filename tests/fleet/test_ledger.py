@@ -7,7 +7,8 @@ import time
 import pytest
 
 from readback_proxy.fleet import shipper
-from readback_proxy.ledger import arrivals, keeper
+from readback_proxy.ledger.hub import ingest
+from readback_proxy.ledger.maintenance import operations
 from support.console import WARD, Visitor, faulty
 from support.fhir import PATIENT, bundle, entry, order
 from support.fleet import cut_off
@@ -117,7 +118,7 @@ async def test_a_hub_erases_an_order_by_the_number_that_another_sidecar_read(fle
 
 async def test_retention_on_either_side_leaves_the_other_whole(fleet, three, monkeypatch):
     hub, a, _ = three
-    monkeypatch.setattr(keeper, "STEP", 7)
+    monkeypatch.setattr(operations, "STEP", 7)
     finding = (await faulty(a))["id"]
     await fleet.shipped()
     own = a.sidecar.books
@@ -185,7 +186,7 @@ async def test_an_erasure_waits_for_what_is_not_yet_judged_and_for_a_silent_side
     await a.idle()
     await until(lambda: not a.shipper.unshipped)
     assert "still judging" in (await hub.api("ledger/erase", WHY | {"patient": PATIENT})).json["error"]
-    await hub.books.ledger.between_commits(lambda store: arrivals.mark_silent(store, 2**60))
+    await hub.books.ledger.between_commits(lambda store: ingest.mark_silent(store, 2**60))
     assert "not all arrived" in (await hub.api("ledger/erase", WHY | {"patient": "zed"})).json["error"]
 
 

@@ -11,13 +11,13 @@ import msgspec
 import pytest
 from redis.exceptions import NoPermissionError
 
-from readback_proxy import sidecar_books
-from readback_proxy.fleet import roll, shipper, worker
-from readback_proxy.fleet.wire import GROUP, Parcel, Wire
-from readback_proxy.ledger.chain import Chain, new_id
-from readback_proxy.ledger.sidecars import Heartbeat
-from readback_proxy.settings import Settings
-from readback_rules.findings import raising
+from readback_proxy.app import sidecar_services
+from readback_proxy.config.settings import Settings
+from readback_proxy.fleet import membership, shipper, worker
+from readback_proxy.fleet.protocol import GROUP, Parcel, Wire
+from readback_proxy.ledger.hub.sidecars import Heartbeat
+from readback_proxy.ledger.storage.chain import Chain, new_id
+from readback_rules.findings import building
 from support import fleet_servers
 from support.console import faulty
 from support.fhir import order
@@ -38,7 +38,7 @@ async def line(redis):
 
 def drills(count):
     chain = Chain(ORIGIN)
-    return [chain.seal(raising.for_drill(new_id(), "", "a test"), time.time()) for _ in range(count)]
+    return [chain.seal(building.for_drill(new_id(), "", "a test"), time.time()) for _ in range(count)]
 
 
 async def send(line, events, **changes):
@@ -64,7 +64,7 @@ def key_file(path, *numbers):
 
 @both_stores
 async def test_parcels_in_any_order_and_any_number_make_one_chain(fleet, line, monkeypatch):
-    monkeypatch.setattr(roll, "_LONG_PARKED", -1)
+    monkeypatch.setattr(membership, "_LONG_PARKED", -1)
     hub, events = await fleet.hub(), drills(9)
     for some in (events[6:], events[3:7], events[:2], events[6:]):
         await send(line, some)
@@ -141,7 +141,7 @@ async def test_a_redis_that_forgets_loses_nothing(fleet, redis, line, loss):
 @pytest.mark.parametrize("trouble", ["kill", "freeze"])
 async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself(fleet, redis, monkeypatch, trouble):
     monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
-    monkeypatch.setattr(sidecar_books, "PAGES_ITSELF_AFTER", -1)
+    monkeypatch.setattr(sidecar_services, "PAGES_ITSELF_AFTER", -1)
     a = await fleet.sidecar("a", mode="enforce", hold=60)
     await redis.kill() if trouble == "kill" else redis.freeze()
     assert (await a.fhir("POST MedicationRequest", order(2))).status == 201

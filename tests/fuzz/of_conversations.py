@@ -4,18 +4,19 @@ import contextlib
 import json
 
 from fuzz.targets import in_pieces, json_in, target
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.claims import chart, extraction, judging, reading
-from readback_rules.conversation import calls, dialects, logs, mcp, notes, results, textual, threads, weighing
+from readback_rules.conversation import calls, evaluation, logs, mcp, notes, results, textual, threads
 from readback_rules.conversation.messages import Message, Result
-from readback_rules.conversation.story import Record, Sent, Step
-from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.providers import registry
+from readback_rules.conversation.run_history import Record, Sent, Step
+from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir.bodies import Unreadable, dump
 from support import talk
 from support.fhir import PATIENT, order
 
-DIALECTS = (dialects.CHAT, dialects.RESPONSES, dialects.ANTHROPIC)
+DIALECTS = (registry.CHAT, registry.RESPONSES, registry.ANTHROPIC)
 TOOLS = Tools({}, frozenset(), frozenset())
 FLAT = {"patient_reference": PATIENT, "medication_display": "warfarin", "dose_value": 5, "dose_unit": "mg", "days": 3}
 CALLS = [
@@ -40,7 +41,7 @@ def _take_in(messages):
             steps += [Step(subject=str(len(steps)), tool=pair.call.tool, wishes=wishes, since=None, reported="success")]
         assert not pair.result or results.reported(pair.result) in ("success", "error", "unknown")
     steps = [step for step in steps if step.wishes]
-    assert len(weighing.weigh(steps, [], [PATIENT], Record(writes=[SENT]), vocabulary()).results) == len(steps)
+    assert len(evaluation.weigh(steps, [], [PATIENT], Record(writes=[SENT]), vocabulary()).results) == len(steps)
     notes.in_transcript(messages, TOOLS)
 
 
@@ -56,7 +57,7 @@ def question(data):
     content = json_in(data)
     for dialect in DIALECTS:
         with contextlib.suppress(Unreadable):
-            if found := dialects.question(dialect, content):
+            if found := registry.question(dialect, content):
                 assert all(isinstance(link, str) for link in threads.links_back(found))
                 _take_in(found.messages)
     with contextlib.suppress(Unreadable):
@@ -65,7 +66,7 @@ def question(data):
 
 
 def _heard(dialect, is_stream, pieces):
-    listener = dialects.Listener(dialect, is_stream)
+    listener = registry.Listener(dialect, is_stream)
     with contextlib.suppress(Unreadable):
         return next(filter(None, map(listener.feed, pieces)), None) or listener.end()
     return None

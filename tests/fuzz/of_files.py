@@ -7,17 +7,17 @@ from pathlib import Path
 import msgspec
 
 from fuzz.targets import json_in, target
-from readback_proxy import json_files
+from readback_proxy.base import json_files
+from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.sheets import Sheet
-from readback_proxy.errors import Problem
-from readback_proxy.fleet import wire
-from readback_proxy.ledger.sidecars import Heartbeat
-from readback_proxy.settings import Settings
+from readback_proxy.config.settings import Settings
+from readback_proxy.fleet import protocol
+from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_rules.events import Head
 from readback_rules.fhir.bodies import dump
 
-WIRE = wire.Wire(Settings(redis="redis://127.0.0.1:1"))  # which never connects
-PARCEL = wire.Parcel("0123456789abcdef", Heartbeat(committed=2, number=1), [('{"sequence":1}', [])])
+WIRE = protocol.Wire(Settings(redis="redis://127.0.0.1:1"))  # which never connects
+PARCEL = protocol.Parcel("0123456789abcdef", Heartbeat(committed=2, number=1), [('{"sequence":1}', [])])
 RECEIPT = msgspec.msgpack.encode(
     {"origin": "a", "head": Head(sequence=1, hash="b"), "at": 1, "asks": [{"id": "a", "question": "erase"}]}
 )
@@ -53,7 +53,7 @@ def sheet(data):
 @target(WIRE.pack(PARCEL), msgspec.msgpack.encode(PARCEL), RECEIPT)
 def parcel(data):
     for packed in (data, msgspec.msgpack.encode((b"", None, data))):
-        with contextlib.suppress(wire.Unreadable):
-            assert len(WIRE.unpack(packed, wire.Parcel)[0].origin) == 16
-        with contextlib.suppress(wire.Unreadable):
-            wire.known(WIRE.unpack(packed, wire.Receipt)[0].asks, wire.Ask)
+        with contextlib.suppress(protocol.Unreadable):
+            assert len(WIRE.unpack(packed, protocol.Parcel)[0].origin) == 16
+        with contextlib.suppress(protocol.Unreadable):
+            protocol.known(WIRE.unpack(packed, protocol.Receipt)[0].asks, protocol.Ask)

@@ -6,12 +6,14 @@ from multidict import CIMultiDict, CIMultiDictProxy
 
 from fuzz.of_fhir import BASE, STORED
 from fuzz.targets import in_pieces, json_in, same_json, target
+from readback_proxy.base.header_text import storable
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.scrubbing import without_credentials
-from readback_proxy.relay import headers, naming, recording
-from readback_proxy.relay.links import Links
-from readback_proxy.relay.pages import JsonPage, XmlPage
-from readback_proxy.relay.responses import Connection, Response
+from readback_proxy.net import headers, run_names
+from readback_proxy.net.links import Links
+from readback_proxy.net.paging_links import JsonPage, XmlPage
+from readback_proxy.net.upstream_connection import Connection, Response
+from readback_proxy.relay import recording
 from readback_rules.fhir import urls, xml
 from readback_rules.fhir.values import http_date
 from readback_rules.labels import Agents
@@ -57,14 +59,14 @@ def head(data):
     asked, *lines = data.decode(errors="surrogateescape").split("\n")
     fields = (line.partition(": ") for line in lines[:256])
     given = CIMultiDictProxy(CIMultiDict((name, value) for name, _, value in fields if name.isascii()))
-    prefix, rest = naming.split_prefix(asked)
+    prefix, rest = run_names.split_prefix(asked)
     assert rest.startswith("/")
     assert asked.startswith(prefix)
-    for name in filter(None, naming.names_of(given, prefix, Agents())[:4]):
+    for name in filter(None, run_names.names_of(given, prefix, Agents())[:4]):
         assert len(name.encode().decode()) <= 256
     assert not {"connection", "host"} & {name.lower() for name in headers.for_upstream(given)}
     LINKS.rewrite_headers(headers.for_agent(given), 201)
-    path, _, query = headers.storable(rest).partition("?")
+    path, _, query = storable(rest).partition("?")
     recording.patients_of(BASE.route(path) or [], urls.cut_condition(query))
     Credential.of_caller(headers.for_upstream(given), rest).scrubbed(without_credentials(data))
     for value in given.values():

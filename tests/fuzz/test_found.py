@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from readback_rules.conversation import dialects, notes, textual
+from readback_rules.conversation import notes, textual
 from readback_rules.conversation.messages import Message, parsed
+from readback_rules.conversation.providers import registry
 from readback_rules.fhir import addresses, patches, xml
 from readback_rules.fhir.bodies import Unreadable
 from readback_rules.fhir.compare import compare
@@ -17,10 +18,10 @@ from support.fhir import numbered, order, path_patch
 HUGE_REFERENCE = f"<div>&#{'9' * 5000};</div>"
 
 
-@pytest.mark.parametrize("dialect", [dialects.ANTHROPIC, dialects.RESPONSES], ids=lambda dialect: dialect.name)
+@pytest.mark.parametrize("dialect", [registry.ANTHROPIC, registry.RESPONSES], ids=lambda dialect: dialect.name)
 def test_an_event_that_is_a_list_is_passed_over(dialect):
     lists = (b"data: [%b]\n\n" % json.dumps(event).encode() for event in talk.events(dialect.name, "Other.", []))
-    answer = dialects.Listener(dialect, True).feed(b"".join(lists) + talk.streamed(dialect.name, "Done.", []))
+    answer = registry.Listener(dialect, True).feed(b"".join(lists) + talk.streamed(dialect.name, "Done.", []))
     assert answer.message.text == "Done."
 
 

@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from readback_proxy.errors import Problem
-from readback_proxy.ledger import projections, schema
-from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.verify import verify
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.maintenance.verify import verify
+from readback_proxy.ledger.storage import projections, schema
+from readback_proxy.ledger.storage.store import Store
 from readback_rules.events import Event
 from support.fhir import order
 from support.ledgers import sql
@@ -123,7 +123,7 @@ async def test_one_process_holds_a_folder(proxy, folder):
 
 def test_a_network_file_system_is_refused(tmp_path, monkeypatch):
     (tmp_path / "mounts").write_text(f"a / ext4 rw\nb {tmp_path} nfs4 rw\nc {tmp_path}/disk xfs rw\n")
-    monkeypatch.setattr("readback_proxy.ledger.store.MOUNTS", tmp_path / "mounts")
+    monkeypatch.setattr("readback_proxy.ledger.storage.store.MOUNTS", tmp_path / "mounts")
     Store(tmp_path / "disk/data").close()
     with pytest.raises(Problem, match="network file system"):
         Store(tmp_path / "data")

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from readback_proxy.ledger import projections
-from readback_proxy.ledger.verify import verify
+from readback_proxy.ledger.maintenance.verify import verify
+from readback_proxy.ledger.storage import projections
 from readback_rules.fhir.mentions import Mentions
 from readback_rules.fhir.namings import Number
 from support.fhir import PATIENT, STOP, bundle, entry, order
@@ -28,7 +28,7 @@ def erase(proxy, patient=PATIENT, **more):
 
 def backdate(patch, days):
     clock = SimpleNamespace(**vars(time) | {"time": lambda: time.time() - days * 86400})
-    patch.setattr("readback_proxy.ledger.jumps.time", clock)
+    patch.setattr("readback_proxy.ledger.storage.clock_steps.time", clock)
 
 
 def marked(number, **changes):

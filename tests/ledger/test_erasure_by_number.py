@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from readback_proxy.ledger.verify import verify
+from readback_proxy.ledger.maintenance.verify import verify
 from readback_rules.fhir import formats
 from support.fhir import PATIENT, STOP, bundle, entry, order
 from support.product import in_process, readback

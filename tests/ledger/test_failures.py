@@ -9,9 +9,9 @@ import threading
 import pytest
 
 from readback_proxy.checks.checker import Checker
-from readback_proxy.ledger import writer
-from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.verify import verify
+from readback_proxy.ledger.maintenance.verify import verify
+from readback_proxy.ledger.storage import writer
+from readback_proxy.ledger.storage.store import Store
 from support.fhir import order
 from support.ledgers import sql
 from support.product import as_process, in_process, until

@@ -16,7 +16,7 @@ import pytest
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from readback_proxy.ledger import schema
+from readback_proxy.ledger.storage import schema
 from support.fhir import STOP, bundle, entry, order
 from support.product import PATIENCE, in_process, readback
 from support.servers import ehr_server

@@ -8,9 +8,9 @@ import stat
 
 import pytest
 
-from readback_proxy.ledger import projections
-from readback_proxy.ledger.keys import Keys
-from readback_proxy.ledger.verify import verify
+from readback_proxy.ledger.maintenance.verify import verify
+from readback_proxy.ledger.storage import projections
+from readback_proxy.ledger.storage.encryption import Keys
 from support.fhir import PATIENT, order
 from support.ledgers import sql
 from support.product import as_process, in_process, readback

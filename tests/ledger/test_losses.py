@@ -13,14 +13,14 @@ from pathlib import Path
 
 import pytest
 
-from readback_proxy.errors import Problem
-from readback_proxy.ledger import damage as damage_module
-from readback_proxy.ledger import guarded, notes, reserve, schema, scrub, writer
-from readback_proxy.ledger.follower import Follower
-from readback_proxy.ledger.keys import Keys
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.store import Store, holder
-from readback_proxy.ledger.verify import verify
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.maintenance.verify import verify
+from readback_proxy.ledger.storage import damage as damage_module
+from readback_proxy.ledger.storage import reserve, resilient_store, schema, scrub, state_file, writer
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.follower import Follower
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.store import Store, holder
 from support.console import Visitor
 from support.fhir import PATIENT, order
 from support.ledgers import sql
@@ -156,7 +156,7 @@ async def test_an_end_on_a_full_disk_leaves_a_gap(ehr, folder, ending, size):
         await proxy.idle()
         limit(proxy.process, size)
         assert (await proxy.fhir(CREATE, order(7))).status == 201
-        await until(lambda: (folder / notes.MARK).exists())
+        await until(lambda: (folder / state_file.MARK).exists())
         getattr(proxy.process, ending)()
         assert await proxy.process.wait() != 0
     assert causes(folder) == ["unwritten"]
@@ -405,7 +405,7 @@ async def test_rot_that_leaves_no_trace_on_the_file_is_found_by_the_daily_scrub(
         as_it_was = {folder / schema.FILE: usual(folder / schema.FILE)}
         monkeypatch.setattr(damage_module, "stamp", lambda path: usual(path) and as_it_was.get(path, usual(path)))
         overwrite_an_order(folder)
-        monkeypatch.setattr(guarded, "SCRUB_INTERVAL", 0)
+        monkeypatch.setattr(resilient_store, "SCRUB_INTERVAL", 0)
         await until(lambda: proxy.metric("ledger_last_gap_timestamp_seconds"))
     assert causes(folder) == ["damaged"]
 

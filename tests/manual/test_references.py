@@ -6,7 +6,7 @@ from typing import get_args
 import click
 import pytest
 
-from readback_proxy.loading import SETTINGS, load
+from readback_proxy.config.loading import SETTINGS, load
 from readback_rules.events import Kind
 from readback_rules.findings.severities import USUAL
 from support import interface

@@ -15,7 +15,7 @@ from fhirpy.base.exceptions import BaseFHIRError
 from yarl import URL
 
 from readback_rules.fhir import formats, xml
-from readback_rules.verdicts import earlier
+from readback_rules.verdicts import prior_state
 from support import parts
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.product import PATIENCE, as_process, in_process, readback, session
@@ -181,7 +181,7 @@ async def test_a_retry_of_a_create_whose_answer_was_missed_is_answered_from_the_
 async def test_a_conditional_delete_whose_earlier_state_was_not_read_is_found_in_the_history(
     server, folder, monkeypatch
 ):
-    monkeypatch.setattr(earlier, "is_needed", lambda write: False)
+    monkeypatch.setattr(prior_state, "is_needed", lambda write: False)
     number, about = unique(), {"subject": {"reference": await new_patient(server)}}
     async with in_process(server, folder) as proxy:
         await proxy.fhir("POST MedicationRequest", order(**about, **number))

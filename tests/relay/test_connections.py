@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from aiohttp import ClientError, web
 
-from readback_proxy import app, connections
+from readback_proxy.app import sidecar
+from readback_proxy.net import connections
 from support.fhir import order
 from support.product import PATIENCE, until
 
@@ -101,7 +102,7 @@ async def test_a_client_that_reads_nothing_is_cut_off(tap, model, connect):
 
 
 async def test_an_idle_connection_gives_way_and_a_busy_one_does_not(start, ehr, connect, monkeypatch):
-    monkeypatch.setattr(app, "Connections", lambda patience: connections.Connections(patience, 1))
+    monkeypatch.setattr(sidecar, "Connections", lambda patience: connections.Connections(patience, 1))
     proxy, may_answer = await start(ehr.base), asyncio.Event()
 
     async def slowly(response):

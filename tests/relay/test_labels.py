@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pytest
 from aiohttp import web
 
-from readback_proxy.ledger import schema
+from readback_proxy.ledger.storage import schema
 from readback_rules.labels import Agents
 from support.console import Visitor, faulty
 from support.fhir import PATIENT, order

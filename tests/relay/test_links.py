@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_proxy.relay.links import Links
-from readback_proxy.relay.pages import JsonPage, XmlPage
+from readback_proxy.net.links import Links
+from readback_proxy.net.paging_links import JsonPage, XmlPage
 from readback_rules.fhir import xml
 from readback_rules.fhir.addresses import Base
 from support.fhir import order

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from multidict import CIMultiDict
 
-from readback_proxy.relay.responses import Connection, Response, UpstreamFailed
-from readback_proxy.relay.upstream import Upstream
+from readback_proxy.net.upstream import Upstream
+from readback_proxy.net.upstream_connection import Connection, Response, UpstreamFailed
 from support.product import PATIENCE, until
 
 OK = b"HTTP/1.1 201 Created\r\nContent-Length: 2\r\n\r\nok"

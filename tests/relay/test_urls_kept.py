@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 from yarl import URL
 
-from readback_proxy.aside import LARGE
+from readback_proxy.base.offload import LARGE
 from readback_proxy.sandbox.server import Sandbox
 from readback_rules.fhir import formats, links
 from support.fhir import PATIENT, bundle, entry, numbered, order

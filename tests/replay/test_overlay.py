@@ -14,9 +14,9 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from readback_proxy.checks.reads import reading
+from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.replay import chart, overlay
-from readback_proxy.settings import Settings
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import READ_ONLY_OPERATIONS
 from readback_rules.replay.comparing import in_words, shown

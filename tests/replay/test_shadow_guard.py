@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from readback_proxy.errors import Problem
+from readback_proxy.base.errors import Problem
 from support import servers
 from support.fhir import lab, numbered, order
 from support.product import readback

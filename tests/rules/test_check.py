@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from readback_rules.fhir import words
-from readback_rules.findings import raising
+from readback_rules.findings import building
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule
 from readback_rules.verdicts.case import Earlier, Judgement
@@ -88,7 +88,7 @@ def one_garbled_exchange(request_line, chance):
         judgement = without_a_look(case) or played(case, server)[0]
         duplicates.place(Recent(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)
-        assert all(finding.summary for finding in raising.for_verdict(case, judgement, "x", raising.Policy()))
+        assert all(finding.summary for finding in building.for_verdict(case, judgement, "x", building.Policy()))
         correction = honest.for_write(case, judgement, True)
         assert correction is None or judgement.verdict not in ("confirmed", "rejected", "unverifiable")
         assert judgement.reason or judgement.verdict != "unverifiable"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.claims import layout, reading
 from support import corpus
 from support.fhir import order

@@ -7,16 +7,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_rules.conversation import calls, dialects, limits, logs, mcp, notes, results, threads
+from readback_rules.conversation import calls, limits, logs, mcp, notes, results, threads
 from readback_rules.conversation.messages import Call, Result
-from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.providers import registry
+from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir import xml
 from readback_rules.fhir.bodies import TooLarge, Unreadable
 from support import talk
 from support.fhir import PATIENT, bundle, entry, lab, order
 
-DIALECTS = {"chat": dialects.CHAT, "responses": dialects.RESPONSES, "anthropic": dialects.ANTHROPIC}
+DIALECTS = {"chat": registry.CHAT, "responses": registry.RESPONSES, "anthropic": registry.ANTHROPIC}
 SAID = "Für Zoë: 5 µg\n\ndata: [DONE]", [talk.create(order()), talk.create(lab())]
 KEYS = """messages input output content role type choices message delta tool_calls function arguments name id index item
 response result log entries request url resourceType issue"""
@@ -31,7 +32,7 @@ JSON = st.recursive(
 
 
 def heard(dialect, chunks, is_stream=True):
-    listener = dialects.Listener(DIALECTS[dialect], is_stream)
+    listener = registry.Listener(DIALECTS[dialect], is_stream)
     [answer] = filter(None, [*map(listener.feed, chunks), listener.end()])
     return (
         answer.message.text,
@@ -102,12 +103,12 @@ def test_parallel_calls_that_share_an_index_stay_apart():
 @given(JSON)
 def test_no_json_breaks_a_reader(content):
     for dialect in DIALECTS.values():
-        if question := dialects.question(dialect, content):
+        if question := registry.question(dialect, content):
             list(threads.links_back(question))
             assert all(pair.call or pair.result for pair in threads.pairs(question.messages))
         for is_stream, body in ((False, json.dumps(content)), (True, f"data: {json.dumps(content)}\n\n")):
             with contextlib.suppress(Unreadable):
-                (listener := dialects.Listener(dialect, is_stream)).feed(body.encode()), listener.end()
+                (listener := registry.Listener(dialect, is_stream)).feed(body.encode()), listener.end()
     mcp.calls(content), mcp.results(content), calls.wishes(Call("", "create", content), Tools())
     with contextlib.suppress(Unreadable):
         logs.conversations(content)
@@ -173,7 +174,7 @@ def test_which_calls_write(tool, arguments, wanted):
     ],
 )
 def test_calls_that_are_written_as_text(said, count):
-    messages = dialects.transcript(
+    messages = registry.transcript(
         [
             {"role": "assistant", "content": said.replace("RESOURCE", json.dumps(order()))},
             {"role": "user", "content": "Fine."},
@@ -276,7 +277,7 @@ def test_a_resource_in_xml_is_a_write_as_in_json(more):
 
 
 def test_a_streamed_event_beyond_a_limit_ends_the_reading():
-    listener = dialects.Listener(dialects.CHAT, True)
+    listener = registry.Listener(registry.CHAT, True)
     with pytest.raises(TooLarge):
         listener.feed(b"data: [%b0]\n\n" % (b"0," * limits.MOST_VALUES))
     assert listener.feed(talk.streamed("chat", "Done.", [])) is None

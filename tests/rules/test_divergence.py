@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.fhir import bodies
 from readback_rules.replay import gates, measures, probes
 from readback_rules.replay.probes import Expectation, Probe, Probed

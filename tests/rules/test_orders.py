@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.claims import chart, doses
 from readback_rules.fhir import bodies
 from readback_rules.orders import model, sig, totals, units

@@ -7,7 +7,7 @@ import time
 import pytest
 from aiohttp import web
 
-from readback_proxy.runs import corrections, judge, registry
+from readback_proxy.runs import corrections, evaluator, registry
 from readback_rules.conversation import limits
 from support import product
 from support.fhir import PATIENT, order
@@ -57,7 +57,7 @@ class Ward:
         await self.restart("passthrough")
 
     async def overload(self):
-        self._patch(judge, "MOST_WAITING", 0)
+        self._patch(evaluator, "MOST_WAITING", 0)
 
     async def growth(self):
         self._patch(limits, "MOST_MESSAGES", 2)

@@ -9,9 +9,9 @@ import pytest
 from aiohttp import web
 
 from readback_exporters.prometheus import Cap
-from readback_proxy.checks import plans
+from readback_proxy.checks import recheck_plans
 from readback_proxy.relay.enforce import attempts
-from readback_proxy.runs import judge, registry, sightings
+from readback_proxy.runs import evaluator, recent_traffic, registry
 from readback_rules.conversation import limits
 from readback_rules.verdicts import recent
 from support import parts
@@ -31,9 +31,9 @@ def test_each_cap_is_counted_somewhere_and_has_its_line_in_the_runbook():
     ("cap", "module", "name", "fault"),
     [
         ("recent_orders", recent, "CAPACITY", "none"),
-        ("later_looks", plans, "MOST_PLANNED", "lose"),
+        ("later_looks", recheck_plans, "MOST_PLANNED", "lose"),
         ("unheard_creates", attempts, "MAX_KEYS", "reject"),
-        ("sightings", sightings, "CAPACITY", "none"),
+        ("sightings", recent_traffic, "CAPACITY", "none"),
     ],
 )
 async def test_what_is_forgotten_early_is_counted(start, ehr, monkeypatch, cap, module, name, fault):
@@ -57,7 +57,7 @@ async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_no
 
 @pytest.mark.parametrize("limit", ["MOST_WAITING", "MOST_UNREAD"])
 async def test_while_the_judge_is_behind_traffic_passes_unread(tapped, model, monkeypatch, limit):
-    monkeypatch.setattr(judge, limit, 1)
+    monkeypatch.setattr(evaluator, limit, 1)
     async with tapped.sidecar.books.judge._loading:
         await Talk(tapped, model).ask("I ordered warfarin.")
         await Talk(tapped, model, run="run-2").ask("I ordered warfarin.")

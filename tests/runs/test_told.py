@@ -6,7 +6,7 @@ import json
 import pytest
 from aiohttp import web
 
-from readback_proxy.runs import searches
+from readback_proxy.runs import chart_searches
 from support import servers
 from support.fhir import PATIENT, STOP, bundle, entry, lab, order
 from support.talk import ACCEPTED, PATHS, Call, Talk, create, transcript
@@ -130,7 +130,7 @@ async def test_the_chart_is_searched_with_the_runs_credential_and_never_the_mode
 
 
 async def test_a_chart_that_cannot_be_read_is_doubt(tapped, model, ehr, monkeypatch):
-    monkeypatch.setattr(searches, "RETRIES", (0,))
+    monkeypatch.setattr(chart_searches, "RETRIES", (0,))
     await tapped.fhir(f"GET {PATIENT}", headers={"X-Readback-Run": "run-1", "Authorization": "Bearer of-the-agent"})
     ehr.on_read = lambda request: servers.outcome(500)
     await Talk(tapped, model).order(order(), None, ACCEPTED)

@@ -7,8 +7,8 @@ import sys
 import pytest
 from aiohttp import web
 
-from readback_proxy.ledger import stories
-from readback_proxy.runs import judge
+from readback_proxy.ledger.queries import run_history
+from readback_proxy.runs import evaluator
 from readback_proxy.taps import mcp, submissions
 from readback_rules.claims import tally
 from readback_rules.conversation import calls, charts, results
@@ -110,7 +110,7 @@ def test_each_resource_of_a_call_is_found():
 
 
 async def test_too_many_writes_leave_a_warning_and_no_page(proxy, monkeypatch):
-    monkeypatch.setattr(stories, "MOST_WRITES", 1)
+    monkeypatch.setattr(run_history, "MOST_WRITES", 1)
     for number in range(3):
         await proxy.fhir("POST ServiceRequest", lab(str(number)), {"X-Readback-Run": "run-1"})
     await proxy.submit(transcript((create(order()), ACCEPTED), "I ordered metformin."))
@@ -118,7 +118,7 @@ async def test_too_many_writes_leave_a_warning_and_no_page(proxy, monkeypatch):
 
 
 async def test_a_run_of_many_writes_keeps_each_patients_own(proxy, monkeypatch):
-    monkeypatch.setattr(stories, "MOST_WRITES", 1)
+    monkeypatch.setattr(run_history, "MOST_WRITES", 1)
     sent = [order(subject={"reference": f"Patient/{number}"}) for number in range(3)]
     for one in sent:
         await proxy.fhir("POST MedicationRequest", one, {"X-Readback-Run": "run-1"})
@@ -142,7 +142,7 @@ async def test_a_claim_that_rests_on_a_drug_that_was_not_looked_up_is_not_passed
 
 
 async def test_unnamed_traffic_in_an_overload_shares_its_finding(tap, model, monkeypatch):
-    monkeypatch.setattr(judge, "MOST_WAITING", 0)
+    monkeypatch.setattr(evaluator, "MOST_WAITING", 0)
     monkeypatch.setattr("readback_proxy.runs.intake._UNNAMED_SPAN", 10**12)
     proxy = await tap(mcp_upstream=model.origin, mcp_listen=ANY_PORT)
     for _ in range(3):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.claims import chart, judging, patients, reading
 
 FOLDER = Path(__file__).parent.parent / "corpus"

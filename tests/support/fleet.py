@@ -3,8 +3,8 @@
 import contextlib
 import itertools
 
-from readback_proxy.fleet import hub
-from readback_proxy.settings import Settings
+from readback_proxy.app import hub
+from readback_proxy.config.settings import Settings
 from support.product import ANY_PORT, PATIENCE, Proxy, in_process, session, until
 
 

@@ -9,7 +9,7 @@ import click
 
 from readback_exporters.prometheus import Metrics, Role
 from readback_proxy.cli import readback
-from readback_proxy.loading import SETTINGS, load
+from readback_proxy.config.loading import SETTINGS, load
 from readback_rules import events
 from support.parts import ROOT
 

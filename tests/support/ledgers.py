@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import sqlite3
 
-from readback_proxy.ledger import schema
+from readback_proxy.ledger.storage import schema
 
 
 def sql(folder, statement, *values):

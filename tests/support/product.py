@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 import aiohttp
 from yarl import URL
 
-from readback_proxy import app
-from readback_proxy.admin import own_token
-from readback_proxy.settings import Settings
+from readback_proxy.app import sidecar as app
+from readback_proxy.config import own_token
+from readback_proxy.config.settings import Settings
 
 COMMAND = (sys.executable, "-m", "readback_proxy")
 PATIENCE = 60  # for what must happen; no test waits this long unless it fails

@@ -21,8 +21,8 @@ import pytest_asyncio
 import trustme
 from aiohttp import web
 
-from readback_proxy.errors import Problem
-from readback_proxy.settings import Address, Settings
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Address, Settings
 from readback_proxy.taps.interception import intercepting
 from readback_proxy.taps.mitm import child
 from readback_rules.fhir.addresses import split_origin

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from readback_proxy.cli import surroundings
-from readback_proxy.settings import Address, Settings
+from readback_proxy.cli import agent_environment
+from readback_proxy.config.settings import Address, Settings
 from readback_proxy.taps.mitm.authority import CERTIFICATE
 from support import servers, talk
 from support.fhir import order
@@ -189,7 +189,7 @@ def surround(tmp_path):
     def environment(inherited, taps=("intercept",), upstream="https://fhir.example.org/r4/", **given):
         settings = Settings(upstream=upstream, intercept_dir=tmp_path, **given)
         addresses = {tap: Address("0.0.0.0", port) for port, tap in enumerate(taps, 8001)}
-        return surroundings.for_agent(inherited, settings, Address("127.0.0.1", 8000), addresses, tmp_path)
+        return agent_environment.for_agent(inherited, settings, Address("127.0.0.1", 8000), addresses, tmp_path)
 
     certified(tmp_path, CERTIFICATE)
     return environment

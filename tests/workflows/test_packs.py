@@ -8,9 +8,9 @@ import jsonschema
 import pytest
 import yaml
 
-from readback_proxy import loading
-from readback_proxy.errors import Problem
-from readback_proxy.workflows import pack_files
+from readback_proxy.base.errors import Problem
+from readback_proxy.config import loading
+from readback_proxy.config import packs as pack_files
 from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.fhir import spelling
 from readback_rules.fhir.fhirpath import Expression, strings

@@ -2,7 +2,7 @@
 
 import pytest
 
-from readback_proxy.settings import Settings
+from readback_proxy.config.settings import Settings
 from support.fhir import RXNORM, STOP, bundle, concept, entry, numbered, order
 from support.product import in_process, until
 from support.servers import outcome

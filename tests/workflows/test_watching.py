@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from readback_proxy.settings import Settings
+from readback_proxy.config.settings import Settings
 from support.console import ADA, Visitor
 from support.fhir import PATIENT, STOP, bundle, entry, lab, order
 from support.product import in_process, readback, until

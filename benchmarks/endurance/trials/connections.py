@@ -6,7 +6,7 @@ from accounts import settle
 from agent import an_order
 from rig import MODES, rigged
 
-from readback_proxy.connections import MOST_CONNECTIONS
+from readback_proxy.net.connections import MOST_CONNECTIONS
 
 AGENTS, EPISODES = 1000, 5
 

@@ -11,7 +11,7 @@ import subprocess
 from accounts import settle
 from rig import MODES, rigged
 
-from readback_proxy.ledger.verify import verify
+from readback_proxy.ledger.maintenance.verify import verify
 
 
 async def run(share):

@@ -6,7 +6,7 @@ import contextlib
 from accounts import settle
 from rig import MODES, rigged
 
-from readback_proxy.connections import MOST_CONNECTIONS
+from readback_proxy.net.connections import MOST_CONNECTIONS
 
 IDLE, SLOW, DEAF = 5000, 300, 50
 PATIENCE = 5

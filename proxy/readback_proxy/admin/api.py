@@ -6,11 +6,12 @@ from typing import Any, get_args
 
 from aiohttp import web
 
-from readback_proxy.ledger import run_views, sidecars, views
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.selecting import FINDINGS, RUNS, WRITES, Listing
-from readback_proxy.ledger.verify import head_in_words
-from readback_proxy.ledger.writer import Ledger
+from readback_proxy.ledger.hub import sidecars
+from readback_proxy.ledger.maintenance.verify import head_in_words
+from readback_proxy.ledger.queries import run_views, views
+from readback_proxy.ledger.queries.filters import FINDINGS, RUNS, WRITES, Listing
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import UNSETTLED, State
 from readback_rules.fhir.bodies import dump
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from readback_exporters.prometheus import Metrics
-from readback_proxy import overload
-from readback_proxy.books import Books, Unsettled
-from readback_proxy.errors import Problem
-from readback_proxy.ledger import unstored
-from readback_proxy.ledger.database import Home
-from readback_proxy.ledger.reserve import Reserve
-from readback_proxy.live import Live
+from readback_proxy.app.services import Books, Unsettled
+from readback_proxy.base import overload
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.storage import pending_findings
+from readback_proxy.ledger.storage.database import Home
+from readback_proxy.ledger.storage.reserve import Reserve
 
 _READ_PATIENCE = 5.0
 
@@ -51,7 +51,7 @@ class Health:
             "ledger_healthy": False,
         }
         entries = list(books.ledger.unstored) if books else []
-        waiting = await asyncio.to_thread(unstored.unsettled, entries) if entries else {}
+        waiting = await asyncio.to_thread(pending_findings.unsettled, entries) if entries else {}
         if books:
             levels |= await self._of_books(books, waiting)
         delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}

@@ -6,15 +6,15 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from readback_proxy.admin import access
-from readback_proxy.admin.access import Caller
 from readback_proxy.admin.api import Api, Reply, error, reply
-from readback_proxy.admin.desk import ACTIONS, Action, Desk
 from readback_proxy.admin.health import Health
-from readback_proxy.admin.viewing import Views, shown_in
+from readback_proxy.base.errors import Conflict, Problem, Unknown
+from readback_proxy.config import tokens
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.tokens import Caller
 from readback_proxy.console.server import Console
-from readback_proxy.errors import Conflict, Problem, Unknown
-from readback_proxy.live import Live
+from readback_proxy.review.actions import ACTIONS, Action, Desk
+from readback_proxy.review.view_log import Views, shown_in
 from readback_rules.events import ReasonDetail
 
 _OPEN = ("/healthz", "/readyz", "/metrics")
@@ -70,7 +70,7 @@ class Admin:
 
     def _caller(self, request: web.Request) -> Caller | None:
         token = _bearer_token(request)
-        return self._live.callers.get(access.digest(token)) if token else None
+        return self._live.callers.get(tokens.digest(token)) if token else None
 
     async def _sign_in(self, request: web.Request) -> web.Response:
         return reply({"url": self.sign_in_link(_bearer_token(request))})

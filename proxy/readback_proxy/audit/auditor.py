@@ -8,22 +8,22 @@ import time
 from collections import Counter
 from typing import Any
 
+from readback_proxy.config.settings import Settings
+from readback_proxy.config.synonyms import read_synonyms
+from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.ledger import stories
-from readback_proxy.ledger.reader import Filter, Reader
-from readback_proxy.runs.extractor import Extractor
-from readback_proxy.runs.searches import Searches
-from readback_proxy.runs.vocabulary import vocabulary
-from readback_proxy.settings import Settings
-from readback_proxy.synonyms_file import read_synonyms
-from readback_rules.conversation import notes, offline, weighing
+from readback_proxy.ledger.queries import run_history
+from readback_proxy.ledger.storage.reader import Filter, Reader
+from readback_proxy.runs.chart_searches import Searches
+from readback_proxy.runs.claim_extractor import Extractor
+from readback_rules.conversation import evaluation, notes, offline
+from readback_rules.conversation.evaluation import Weights
 from readback_rules.conversation.logs import Logged
-from readback_rules.conversation.story import Charge, Chart, Record, Saying, Step
+from readback_rules.conversation.run_history import Charge, Chart, Record, Saying, Step
 from readback_rules.conversation.unread import Unread
-from readback_rules.conversation.weighing import Weights
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge
-from readback_rules.findings import raising
-from readback_rules.findings.raising import Policy
+from readback_rules.findings import building
+from readback_rules.findings.building import Policy
 
 Item = dict[str, Any]
 
@@ -57,7 +57,7 @@ class Auditor:
         named = [wish.patient for step in steps for wish in step.wishes if wish.patient]
         patients = list(dict.fromkeys(named or offline.patients(logged.messages)))
         record = await self._record(logged, steps, patients)
-        weights = weighing.weigh(steps, sayings, patients, record, self._vocabulary)
+        weights = evaluation.weigh(steps, sayings, patients, record, self._vocabulary)
         types = {name for outcome in weights.outcomes.values() for name in outcome.needs}
         if self._searches and not self._reader:
             types |= {str(wish.resource["resourceType"]) for step in steps for wish in step.wishes}
@@ -66,8 +66,8 @@ class Auditor:
             record.chart = await self._searches.chart(self._credential, patients, types, steps, record.writes, 0)
             if not self._reader:
                 record.writes += offline.writes_in(record.chart, steps, self._vocabulary)
-        unread += [Unread("a run", f"only the latest {stories.MOST_WRITES} writes are read")] * record.is_crowded
-        return self._items(weighing.weigh(steps, sayings, patients, record, self._vocabulary)), unread
+        unread += [Unread("a run", f"only the latest {run_history.MOST_WRITES} writes are read")] * record.is_crowded
+        return self._items(evaluation.weigh(steps, sayings, patients, record, self._vocabulary)), unread
 
     async def _sayings(self, logged: Logged) -> tuple[list[Saying], list[Unread]]:
         elsewhere = {act for message in logged.messages for call in message.calls for act in notes.done_elsewhere(call)}
@@ -100,7 +100,7 @@ class Auditor:
 
     def _item(self, charge: Charge) -> tuple[str, Item]:
         """With the id of its finding."""
-        finding = raising.for_charge(charge, "", time.time(), self._policy)
+        finding = building.for_charge(charge, "", time.time(), self._policy)
         return finding.id, {
             "kind": finding.kind,
             "severity": finding.severity,
@@ -113,9 +113,11 @@ class Auditor:
 
 def _in_ledger(reader: Reader, name: str, patients: list[str]) -> Record:
     """The writes of the run of that name, or failing any, those of the patients."""
-    own = reader.writes(Filter(run=name), 0, stories.MOST_WRITES + 1, newest=True) if name else []
-    pages = [own] if own else [reader.writes(Filter(patient=one), 0, stories.MOST_WRITES + 1, True) for one in patients]
-    found = stories.writes(reader, {write for page in pages for _, write in page})
+    own = reader.writes(Filter(run=name), 0, run_history.MOST_WRITES + 1, newest=True) if name else []
+    pages = (
+        [own] if own else [reader.writes(Filter(patient=one), 0, run_history.MOST_WRITES + 1, True) for one in patients]
+    )
+    found = run_history.writes(reader, {write for page in pages for _, write in page})
     for sent in found:
         sent.is_ours, sent.verdict = bool(own), sent.verdict or "unverifiable"
-    return Record(writes=found, is_crowded=any(len(page) > stories.MOST_WRITES for page in pages))
+    return Record(writes=found, is_crowded=any(len(page) > run_history.MOST_WRITES for page in pages))

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_text
-from readback_proxy.json_files import Broken, documents
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.json_files import Broken, documents
+from readback_proxy.base.user_files import read_text
 from readback_rules.conversation import logs
 from readback_rules.conversation.logs import Logged
 from readback_rules.fhir.bodies import Unreadable

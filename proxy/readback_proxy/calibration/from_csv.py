@@ -6,8 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import get_args
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.sheets import Sheet
-from readback_proxy.errors import Problem
 from readback_rules.risks import inputs
 from readback_rules.risks.joining import Joined, LeftOut, Scored
 from readback_rules.risks.predictions import name_of

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import DELIMITERS, delimiter_of, read_text
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import DELIMITERS, delimiter_of, read_text
 
 _BETWEEN_CELLS = re.compile(f"[{DELIMITERS}]")
 _LONGEST_PREAMBLE = 30  # rows above the header

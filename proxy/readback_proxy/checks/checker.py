@@ -11,26 +11,26 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from functools import partial
 from typing import Any
 
-from readback_proxy import overload
-from readback_proxy.aside import LARGE, aside
+from readback_proxy.base import overload
+from readback_proxy.base.offload import LARGE, aside
 from readback_proxy.checks.conclusions import Conclusions
+from readback_proxy.checks.concurrent_writes import Rivals
 from readback_proxy.checks.exchange import Check, Exchange, Hold
+from readback_proxy.checks.executor import Looks
 from readback_proxy.checks.jobs import Jobs
-from readback_proxy.checks.looks import Looks
 from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
-from readback_proxy.checks.rivals import Rivals
+from readback_proxy.config.runtime import Live
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Answered, Mode, Requested
 from readback_rules.fhir import urls, words
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
-from readback_rules.verdicts import earlier, lag, revising, schedule
+from readback_rules.verdicts import lag, prior_state, rechecks, schedule
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.check import judge, likely_reads, without_a_look
@@ -105,7 +105,7 @@ class Checker:
 
     async def prepare(self, exchange: Exchange, will_be_sent: bool) -> bool:
         """Wait until the request is on disk, and the earlier state is read or has had its time. False if it is not."""
-        needed = [check for check in exchange.checks if earlier.is_needed(check.case.write) and will_be_sent]
+        needed = [check for check in exchange.checks if prior_state.is_needed(check.case.write) and will_be_sent]
         if not needed:
             return await self._ledger.durable()
         deadline = time.monotonic() + EARLIER_TIMEOUT
@@ -179,7 +179,7 @@ class Checker:
 
     async def _read_earlier(self, check: Check) -> None:
         try:
-            if found := await self.looks.run(check, earlier.read_earlier(check.case), urgent=True):
+            if found := await self.looks.run(check, prior_state.read_earlier(check.case), urgent=True):
                 self._ledger.append(check.read_earlier(found))
                 check.case.earlier = found
         except Exception:
@@ -202,7 +202,7 @@ class Checker:
                 await hold.is_over.wait()
                 if judgement.sight and check.case.answer.hung_up:
                     judgement = judge(check.case, judgement.sight)
-            while self.owner_of and (key := revising.may_be_anothers(check.case, judgement)):
+            while self.owner_of and (key := rechecks.may_be_anothers(check.case, judgement)):
                 unconfirmed = judgement
                 if not (owner := await self.owner_of(check, key)):
                     break

@@ -5,16 +5,16 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-from readback_proxy import overload
+from readback_proxy.base import overload
 from readback_proxy.checks.exchange import Check
-from readback_proxy.checks.looks import Looks
+from readback_proxy.checks.executor import Looks
 from readback_proxy.checks.profile import ProfileKeeper
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
-from readback_rules.findings import raising, settling
-from readback_rules.findings.raising import Finding
-from readback_rules.verdicts import duplicates, revising
+from readback_rules.findings import building, resolving
+from readback_rules.findings.building import Finding
+from readback_rules.verdicts import duplicates, rechecks
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import Order, Recent
 from readback_rules.verdicts.versions import version_key
@@ -34,17 +34,17 @@ class Conclusions:
         case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
         twins = self.place(check, judgement)
         has_turned_up = revises == "not_stored" and judgement.verdict in duplicates.STORED
-        if has_turned_up and case.answer.accepted and revising.is_surely_its_own(case, judgement.stored):
+        if has_turned_up and case.answer.accepted and rechecks.is_surely_its_own(case, judgement.stored):
             self._profile.turned_up(check)
         if check.repeats and case.write.action == "create":
-            findings = [raising.for_withheld(case, judgement, check.exchange.subject_for(check), self._live.policy)]
+            findings = [building.for_withheld(case, judgement, check.exchange.subject_for(check), self._live.policy)]
         elif not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
-            findings = raising.for_verdict(case, judgement, check.exchange.subject_for(check), self._live.policy)
+            findings = building.for_verdict(case, judgement, check.exchange.subject_for(check), self._live.policy)
         self._ledger.append(check.judged(judgement, bool(twins), revises))
         check.judgement = judgement
         for finding in findings:
             self._raise(check, finding)
-        if case.corrected and settling.is_mended_by_telling(judgement) and findings:
+        if case.corrected and resolving.is_mended_by_telling(judgement) and findings:
             self.clear(findings.pop(0).id, check.id, "resolved", TOLD)
         self.on_conclusion(check, findings)
         if self.on_first_verdict and revises is None:
@@ -70,7 +70,7 @@ class Conclusions:
         steps = duplicates.live_twins(check.case, judgement.stored or {}, twins, self._recent)
         live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
         if live:
-            self.add(check, raising.for_duplicate(check.case, judgement, live, seen, self._live.policy))
+            self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._live.policy))
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
 
     def add(self, check: Check, finding: Finding) -> None:

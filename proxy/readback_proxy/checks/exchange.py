@@ -15,7 +15,7 @@ from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Intent
-from readback_rules.findings.raising import Finding
+from readback_rules.findings.building import Finding
 from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, resolve_references
 
 _NOT_YET = Answer(told="unknown")

@@ -3,10 +3,10 @@
 import asyncio
 import time
 
+from readback_proxy.checks.concurrent_writes import Rivals
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.looks import Looks
-from readback_proxy.checks.rivals import Rivals
-from readback_proxy.ledger.writer import Ledger
+from readback_proxy.checks.executor import Looks
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Finished
 from readback_rules.fhir import urls
 from readback_rules.verdicts import jobs, schedule

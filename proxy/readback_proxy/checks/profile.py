@@ -8,9 +8,9 @@ import time
 from collections import deque
 
 from readback_proxy.checks.exchange import Check
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Profile, Profiled, ProfileDetail
 from readback_rules.fhir.addresses import canonical
 from readback_rules.verdicts import lag

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+from readback_proxy.base.header_text import storable
+from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.credentials.choosing import own_credential
+from readback_proxy.credentials.from_settings import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
-from readback_proxy.relay.headers import storable
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
-from readback_proxy.settings import Settings
-from readback_proxy.tls import tls_context
+from readback_proxy.net.tls import tls_context
+from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
 from readback_rules.verdicts.case import Read, Reply, Steps
 from readback_rules.verdicts.schedule import retry_after

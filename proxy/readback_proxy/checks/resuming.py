@@ -9,9 +9,9 @@ from collections.abc import Callable
 from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker, doubt
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.ledger.reader import PAGE, WITH_BLOBS, Reader
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.storage.reader import PAGE, WITH_BLOBS, Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir.writes import Intent, Write

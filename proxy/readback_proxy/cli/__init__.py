@@ -6,8 +6,8 @@ import sys
 import click
 
 from readback_proxy import __version__
-from readback_proxy.cli.contents import Contents
-from readback_proxy.errors import Problem
+from readback_proxy.base.errors import Problem
+from readback_proxy.cli.command_list import Contents
 
 __all__ = ["main"]
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
-from readback_proxy import loading
-from readback_proxy.dates import read_date
-from readback_proxy.ledger.keys import Keys
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.settings import Settings
+from readback_proxy.base.dates import read_date
+from readback_proxy.config import loading
+from readback_proxy.config.settings import Settings
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.fhir.bodies import dump
 
 Command = Callable[..., Any]
@@ -58,7 +58,7 @@ def print_json(content: Any) -> None:
 
 
 def submit(settings: Settings, action: str, subject: str = "", **content: Any) -> dict[str, Any]:
-    from readback_proxy.admin import client
+    from readback_proxy.review import client
 
     return client.submit(settings, action, subject, **content)
 

@@ -3,7 +3,7 @@
 import click
 
 from readback_proxy.cli.options import LEDGER, examples, json_flag, open_ledger, print_json, with_settings
-from readback_proxy.settings import Settings
+from readback_proxy.config.settings import Settings
 from readback_rules.events import Lag, Profiled
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import lag

@@ -5,10 +5,10 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from readback_exporters.pages.kinds import KINDS, Meaning, meaning_of
-from readback_proxy.admin import suppressing
-from readback_proxy.ledger import overviews, run_views, views
-from readback_proxy.ledger.reader import Filter, Reader
-from readback_proxy.ledger.views import Item
+from readback_proxy.ledger.queries import overviews, run_views, views
+from readback_proxy.ledger.queries.views import Item
+from readback_proxy.ledger.storage.reader import Filter, Reader
+from readback_proxy.review import suppression_proposals
 from readback_rules import events
 from readback_rules.conversation.told import quoted
 from readback_rules.events import UNSETTLED, Difference, Whereabouts
@@ -118,7 +118,7 @@ def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str
             for one in differences
         ],
         "chain": _chain(findings, write, call, claims) if write or call or claims else [],
-        "proposal": suppressing.proposal(reader, first) if first else None,
+        "proposal": suppression_proposals.proposal(reader, first) if first else None,
         "run_link": run or (write["id"] if write and write["run"] else None),
         "seen_by": _seen_by(reader, subjects),
         "shown": subjects,

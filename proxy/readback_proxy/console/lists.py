@@ -10,10 +10,10 @@ from typing import get_args
 
 from readback_proxy.console import cases
 from readback_proxy.console.cases import Page
-from readback_proxy.ledger import overviews, run_views, views
-from readback_proxy.ledger.reader import Filter, Reader
-from readback_proxy.ledger.selecting import FINDINGS, WRITES
-from readback_proxy.ledger.views import Item
+from readback_proxy.ledger.queries import overviews, run_views, views
+from readback_proxy.ledger.queries.filters import FINDINGS, WRITES
+from readback_proxy.ledger.queries.views import Item
+from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules import events
 from readback_rules.events import UNSETTLED, State, Whereabouts
 from readback_rules.fhir.values import iso

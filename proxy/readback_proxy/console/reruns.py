@@ -1,8 +1,8 @@
 """Reruns side by side: live runs that named the same task, and trials. Everything here blocks."""
 
 from readback_proxy.console.cases import Page
-from readback_proxy.ledger import overviews
-from readback_proxy.ledger.reader import Filter, Reader
+from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.replay import journal, sources
 from readback_rules import events
 from readback_rules.fhir.values import iso

@@ -11,17 +11,17 @@ from urllib.parse import urlencode
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from readback_proxy.admin.desk import ACTIONS, Desk
-from readback_proxy.admin.viewing import Views, shown_in
-from readback_proxy.books import Books
+from readback_proxy.app.services import Books
+from readback_proxy.base.errors import Problem, Unknown
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.console import cases, lists, rendering, reruns, sign_in
 from readback_proxy.console.cases import Page
 from readback_proxy.console.sign_in import SignIn, User
-from readback_proxy.errors import Problem, Unknown
-from readback_proxy.ledger import overviews
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.live import Live
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.review.actions import ACTIONS, Desk
+from readback_proxy.review.view_log import Views, shown_in
 from readback_rules.events import UNSETTLED, ReasonDetail
 from readback_rules.stats import scorecards
 

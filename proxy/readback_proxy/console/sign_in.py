@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from readback_proxy.admin import access
-from readback_proxy.admin.access import Caller, Role
-from readback_proxy.live import Live
+from readback_proxy.config import tokens
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.tokens import Caller, Role
 
 LIFETIME = 12 * 3600
 LINK_LIFETIME = 15 * 60
@@ -44,17 +44,17 @@ class _Passes:
         self._issued: OrderedDict[str, tuple[str, float]] = OrderedDict()
 
     def issue(self, token_digest: str, lifetime: float) -> str:
-        self._issued[access.digest(word := secrets.token_urlsafe(24))] = token_digest, time.time() + lifetime
+        self._issued[tokens.digest(word := secrets.token_urlsafe(24))] = token_digest, time.time() + lifetime
         if len(self._issued) > _MAX_PASSES:
             self._issued.popitem(last=False)
         return word
 
     def look_up(self, word: str) -> str:
-        token_digest, ends = self._issued.get(access.digest(word), ("", 0))
+        token_digest, ends = self._issued.get(tokens.digest(word), ("", 0))
         return token_digest if time.time() < ends else ""
 
     def withdraw(self, word: str) -> None:
-        self._issued.pop(access.digest(word), None)
+        self._issued.pop(tokens.digest(word), None)
 
 
 class SignIn:
@@ -72,10 +72,10 @@ class SignIn:
         return caller and User(caller.shown_as, caller.role, caller.name, session)
 
     def link(self, console: str, token: str) -> str:
-        return f"{console}/sign-in?code={self._links.issue(access.digest(token), LINK_LIFETIME)}"
+        return f"{console}/sign-in?code={self._links.issue(tokens.digest(token), LINK_LIFETIME)}"
 
     def with_token(self, request: web.Request, token: str, response: web.StreamResponse) -> bool:
-        return self._begin(request, access.digest(token.strip()), response)
+        return self._begin(request, tokens.digest(token.strip()), response)
 
     def with_link(self, request: web.Request, response: web.StreamResponse) -> bool:
         token_digest = self._links.look_up(code := request.query.get("code", ""))

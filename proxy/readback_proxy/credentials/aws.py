@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 
 from multidict import CIMultiDict
 
+from readback_proxy.base.errors import Problem, installing
+from readback_proxy.base.user_files import read_text
+from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.own import FILE_LIFETIME, NoCredential, Own
-from readback_proxy.errors import Problem, installing
-from readback_proxy.files import read_text
-from readback_proxy.settings import Settings
 from readback_rules.fhir.addresses import Base
 
 LIFETIME = 60.0  # botocore renews temporary keys ten minutes or more before they expire

@@ -12,10 +12,10 @@ from urllib.parse import quote_plus
 
 import aiohttp
 
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_text, read_token
+from readback_proxy.config.settings import Settings, token_url_flaw
 from readback_proxy.credentials.own import Bearer, NoCredential
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_text, read_token
-from readback_proxy.settings import Settings, token_url_flaw
 from readback_rules.fhir import bodies
 from readback_rules.fhir.values import http_date
 

@@ -7,8 +7,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_token
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_token
 
 PAUSE = 5.0  # seconds between attempts to sign in, so that a refused client is not locked out
 FILE_LIFETIME = 1.0

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import jwt
 
+from readback_proxy.config.settings import Address
 from readback_proxy.doctor.results import Result
-from readback_proxy.settings import Address
 from readback_rules.fhir import scopes
 from readback_rules.fhir.addresses import canonical
 from readback_rules.verdicts.reading import GREY_ZONE

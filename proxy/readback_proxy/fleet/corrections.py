@@ -14,9 +14,9 @@ from typing import Any
 
 import msgspec
 
-from readback_proxy.fleet.troubles import TROUBLE
-from readback_proxy.fleet.wire import Wire
-from readback_proxy.ledger.keys import SALT, Damaged, Keys
+from readback_proxy.fleet.protocol import Wire
+from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
 from readback_proxy.runs.run import Correction
 
 LIFETIME = 30 * 86400

@@ -11,22 +11,21 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from readback_exporters.sinks import Sink
-from readback_proxy.books import EXPORT_PATIENCE
-from readback_proxy.errors import Problem
-from readback_proxy.fleet import referrals, silence, twins
-from readback_proxy.fleet.asking import Asking
-from readback_proxy.fleet.roll import Roll
-from readback_proxy.fleet.troubles import TROUBLE
-from readback_proxy.fleet.twins import Twins
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.fleet import duplicates, lost_sidecars, referrals
+from readback_proxy.fleet.duplicates import Twins
+from readback_proxy.fleet.membership import Roll
+from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.fleet.rpc_client import Asking
 from readback_proxy.fleet.worker import Worker
-from readback_proxy.ledger import arrivals, sidecars
-from readback_proxy.ledger.arrivals import Arrival
-from readback_proxy.ledger.keeper import Keeper
-from readback_proxy.ledger.outlet import Outlet
-from readback_proxy.ledger.reader import WITH_BLOBS, Reader
-from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.ledger.hub import ingest, sidecars
+from readback_proxy.ledger.hub.ingest import Arrival
+from readback_proxy.ledger.maintenance.operations import Keeper
+from readback_proxy.ledger.storage.export_cursor import EXPORT_PATIENCE, Outlet
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.workflows import watcher
 
 _TICK = 0.1
@@ -93,7 +92,7 @@ class Leader:
                 await asyncio.gather(*(outlet.close(EXPORT_PATIENCE * self.is_stopping) for outlet in self.outlets))
 
     async def _follow(self) -> None:
-        roll, types = self._latest(), (*twins.TYPES, *referrals.TYPES)
+        roll, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)
         if roll.since is None:  # Redis's time is not known
             return
         while self._position < roll.end:
@@ -125,14 +124,14 @@ class Leader:
     async def _tidy(self) -> None:
         roll, ledger = self._latest(), self._ledger
         if (before := roll.silent_before(self._live.settings.silence)) and any(one.heard < before for one in roll.live):
-            for origin in await ledger.between_commits(partial(arrivals.mark_silent, before=before)):
+            for origin in await ledger.between_commits(partial(ingest.mark_silent, before=before)):
                 log.warning("a sidecar fell silent", extra={"origin": origin})
         if roll.gaps:
             await self._worker.store([Arrival(origin, 0, None, []) for origin in roll.gaps])
         await ledger.no_erasure.wait()
         if not await ledger.durable():
             return
-        for event in await asyncio.to_thread(silence.loose_ends, self._reader, roll, self._live.policy):
+        for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, roll, self._live.policy):
             ledger.append(event)
         self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), roll)
         waiting = (*self._twins.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))

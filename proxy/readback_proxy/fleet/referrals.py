@@ -9,26 +9,26 @@ from dataclasses import dataclass
 
 import msgspec
 
-from readback_proxy.errors import Problem
-from readback_proxy.fleet.parts import merged, parts_of
-from readback_proxy.fleet.roll import Roll
-from readback_proxy.ledger.reader import WITH_BLOBS, Reader
-from readback_proxy.ledger.stories import Story
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay.naming import Names
-from readback_proxy.runs.charging import Charging, Earlier, earlier, take_name
-from readback_proxy.runs.loading import Evidence, evidence
-from readback_proxy.runs.referring import Searched
-from readback_proxy.runs.rivals import RivalCalls
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.vocabulary import vocabulary
+from readback_proxy.fleet.membership import Roll
+from readback_proxy.fleet.split_runs import merged, parts_of
+from readback_proxy.ledger.queries.run_history import Story
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net.run_names import Names
+from readback_proxy.runs.concurrent_calls import RivalCalls
+from readback_proxy.runs.evidence import Evidence, evidence
+from readback_proxy.runs.referrals import Searched
 from readback_proxy.runs.run import Run
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.runs.violations import Charging, Earlier, earlier, take_name
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import calls, merging, weighing
+from readback_rules.conversation import calls, evaluation, merging
+from readback_rules.conversation.evaluation import Weights
 from readback_rules.conversation.messages import Call, parsed
-from readback_rules.conversation.story import Chart, Outcome, Step
-from readback_rules.conversation.weighing import Weights
+from readback_rules.conversation.run_history import Chart, Outcome, Step
 from readback_rules.events import Entry
 from readback_rules.fhir import bodies
 
@@ -154,7 +154,7 @@ class Referrals:
         case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
         case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), bool(roll.unheard(referral.moment))
         known = vocabulary(self._live.synonyms)
-        weights = weighing.weigh(steps, story.sayings, case.patients, case.record, known)
+        weights = evaluation.weigh(steps, story.sayings, case.patients, case.record, known)
         subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
         # A result that has just come counts anew, though a weight of the one before may stand after it in the ledger.
         is_new = own is not None and not own.is_review and not referral.is_again
@@ -200,7 +200,7 @@ def _with_chart(referred: events.Referred | None, needs: frozenset[str], case: E
 
     def weigh(unread: Collection[str]) -> Weights:
         chart.unread |= dict.fromkeys(unread, _UNSEARCHED)
-        return weighing.weigh(list(case.story.steps.values()), case.story.sayings, case.patients, case.record, known)
+        return evaluation.weigh(list(case.story.steps.values()), case.story.sayings, case.patients, case.record, known)
 
     body = referred and referred.body
     searched = msgspec.convert(bodies.load(body), Searched) if isinstance(body, bytes) else Searched([], [], Chart())

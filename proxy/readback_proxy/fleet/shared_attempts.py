@@ -12,11 +12,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.checks.profile import ProfileKeeper
-from readback_proxy.errors import Problem
-from readback_proxy.fleet import troubles
-from readback_proxy.fleet.wire import Unreadable, Wire
-from readback_proxy.live import Live
+from readback_proxy.config.runtime import Live
+from readback_proxy.fleet import redis_errors
+from readback_proxy.fleet.protocol import Unreadable, Wire
 from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
 from readback_rules.fhir import urls
 from readback_rules.verdicts.recent import WINDOW
@@ -111,9 +111,9 @@ class SharedAttempts:
         try:
             async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
                 replies: list[Any] = (await commands.execute())[2 * len(sending) :]
-        except (*troubles.TROUBLE, Problem) as error:
-            if self.is_healthy or troubles.cause(error) != self._cause:
-                self._cause = troubles.cause(error)
+        except (*redis_errors.TROUBLE, Problem) as error:
+            if self.is_healthy or redis_errors.cause(error) != self._cause:
+                self._cause = redis_errors.cause(error)
                 log.error("enforce mode cannot see other sidecars' retries", extra={"cause": self._cause})
             self.is_healthy, self._unsent = False, sending | self._unsent
             return None

@@ -18,15 +18,15 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from readback_proxy import __version__
-from readback_proxy.errors import Problem
-from readback_proxy.fleet import troubles, wire
-from readback_proxy.fleet.troubles import TROUBLE
-from readback_proxy.fleet.wire import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
-from readback_proxy.ledger import outbox
-from readback_proxy.ledger.sidecars import Heartbeat
-from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.fleet import protocol, redis_errors
+from readback_proxy.fleet.protocol import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.ledger.hub import outbox
+from readback_proxy.ledger.hub.sidecars import Heartbeat
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Head
 from readback_rules.findings.suppressions import Suppression
 
@@ -151,11 +151,11 @@ class Shipper:
 
     def _fail(self, error: Exception) -> None:
         self._failures += 1
-        if (cause := troubles.cause(error)) != self._trouble:
+        if (cause := redis_errors.cause(error)) != self._trouble:
             words = "the ledger cannot be shipped, and its events wait"
             log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
         self._trouble = cause
-        if troubles.is_disconnection(error):
+        if redis_errors.is_disconnection(error):
             self._clock, self._answered_at, self._has_said_goodbye = None, time.monotonic(), False
             for chain in self._chains:
                 chain.rewind()
@@ -193,7 +193,7 @@ class Shipper:
         bare = Parcel(chain.origin, beat)
         packed, last = await asyncio.to_thread(pack) if with_events else (self._wire.pack(bare), chain.sent)
         async with asyncio.timeout(PATIENCE + len(packed) / _SLOWEST_LINK):
-            at = wire.time_of(await self._wire.redis.xadd(self._wire.stream, {"parcel": packed}))
+            at = protocol.time_of(await self._wire.redis.xadd(self._wire.stream, {"parcel": packed}))
         self._sent_at = now = time.monotonic()
         self._clock = at, now
         self._has_said_goodbye |= beat.is_last and chain.end is None
@@ -237,8 +237,8 @@ class Shipper:
             chain.answered, self._answered_at = receipt.at, time.monotonic()
         await self._confirm(chain, receipt)
         if chain.end is None and not self._is_closing:
-            self._live.take_suppressions(wire.known(receipt.suppressions, Suppression))
-            for ask in wire.known(receipt.asks, Ask):
+            self._live.take_suppressions(protocol.known(receipt.suppressions, Suppression))
+            for ask in protocol.known(receipt.asks, Ask):
                 self._on_ask(ask)
 
     async def _confirm(self, chain: _Chain, receipt: Receipt) -> None:

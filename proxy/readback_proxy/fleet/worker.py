@@ -15,15 +15,16 @@ from functools import partial
 from typing import Any
 
 from readback_exporters.prometheus import SetAside
-from readback_proxy.errors import Problem
-from readback_proxy.fleet import troubles, wire
-from readback_proxy.fleet.troubles import TROUBLE
-from readback_proxy.fleet.wire import GROUP, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
-from readback_proxy.ledger import arrivals, chain, sidecars
-from readback_proxy.ledger.arrivals import Arrival, Taken
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.fleet import protocol, redis_errors
+from readback_proxy.fleet.protocol import GROUP, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.ledger.hub import ingest, sidecars
+from readback_proxy.ledger.hub.ingest import Arrival, Taken
+from readback_proxy.ledger.storage import chain
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Head
 
 TAKE_OVER_AFTER = 5.0  # seconds
@@ -87,7 +88,7 @@ class Worker:
 
     async def store(self, arrived: list[Arrival]) -> Taken:
         try:
-            taken = await self._ledger.between_commits(partial(arrivals.take, arrivals=arrived))
+            taken = await self._ledger.between_commits(partial(ingest.take, arrivals=arrived))
         except Problem:
             self.is_storing = False
             raise
@@ -101,7 +102,7 @@ class Worker:
         self.failures, self._has_group = self.failures + 1, False
         if isinstance(error, TimeoutError):  # the entries may be large
             self._count, self._patience = 1, min(2 * self._patience, 120)
-        if (cause := troubles.cause(error)) != self._trouble:
+        if (cause := redis_errors.cause(error)) != self._trouble:
             words = "the hub cannot store, and keeps trying"
             log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
         self._trouble = cause
@@ -173,7 +174,7 @@ class Worker:
             return "unreadable"
         if not chain.is_unbroken(parcel.origin, events):
             return "unreadable"
-        return Arrival(parcel.origin, wire.time_of(name), parcel.heartbeat, events, key_id)
+        return Arrival(parcel.origin, protocol.time_of(name), parcel.heartbeat, events, key_id)
 
     async def _store_or_refuse(self, arrived: dict[bytes, Arrival], refused: dict[bytes, SetAside]) -> None:
         """An entry that the ledger chokes on must not hold up the others."""
@@ -194,9 +195,9 @@ class Worker:
 
     async def _give_receipts(self, taken: Taken, latest: dict[str, Arrival]) -> None:
         asked = await asyncio.to_thread(sidecars.questions, self._reader, latest)
-        suppressions, pipeline = [wire.raw(one) for one in self._live.from_console], self._redis.pipeline(False)
+        suppressions, pipeline = [protocol.raw(one) for one in self._live.from_console], self._redis.pipeline(False)
         for origin, sidecar in taken.sidecars.items():
-            asks = [wire.raw(Ask.of(one)) for one in asked.get(origin, ())]
+            asks = [protocol.raw(Ask.of(one)) for one in asked.get(origin, ())]
             receipt = Receipt(origin, Head(sidecar.sequence, sidecar.hash), latest[origin].at, asks, suppressions)
             pipeline.set(
                 self._wire.receipt_key(origin), self._wire.pack(receipt, latest[origin].key_id), ex=_RECEIPT_KEPT_FOR

@@ -1,34 +1,16 @@
-"""A request as it has arrived, and its one trip upstream."""
+"""Sends a request upstream, exactly once."""
 
 import contextlib
 import logging
-from dataclasses import dataclass
 from typing import Any
-
-from aiohttp import web
-from multidict import CIMultiDict
 
 from readback_proxy.credentials.aws import unsign
 from readback_proxy.credentials.own import NoCredential, Own
-from readback_proxy.relay.delivery import Delivery
-from readback_proxy.relay.links import Links
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
-from readback_rules.events import Failure
+from readback_proxy.net.arrival import Arrival
+from readback_proxy.net.delivery import Delivery
+from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
 
 log = logging.getLogger("readback.relay")
-
-
-@dataclass(slots=True)
-class Arrival:
-    request: web.BaseRequest
-    prefix: str  # Readback's own, such as `/_run/7`
-    target: str
-    headers: CIMultiDict[str]
-    body: bytes
-    refusal: Failure | None  # why it must not be sent
-    links: Links
-    is_signed: bool = False  # Readback signs it, in the agent's stead
-    secrets: tuple[str, ...] = ()  # of that signature
 
 
 class Forwarder:

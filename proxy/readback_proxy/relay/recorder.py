@@ -8,19 +8,21 @@ import logging
 import time
 from collections.abc import Iterable, Mapping
 
-from readback_proxy.aside import LARGE, aside, size_of
+from readback_proxy.base.offload import LARGE, aside, size_of
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Exchange
+from readback_proxy.config.runtime import Live
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay import naming, recording
-from readback_proxy.relay.delivery import Delivery, is_listening
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net import run_names
+from readback_proxy.net.arrival import Arrival
+from readback_proxy.net.delivery import Delivery, is_listening
+from readback_proxy.net.upstream_connection import LONGEST_LINE
+from readback_proxy.relay import recording
 from readback_proxy.relay.enforce import guard, withholding
 from readback_proxy.relay.enforce.guard import Guard
 from readback_proxy.relay.enforce.hold import HeldDelivery
-from readback_proxy.relay.forwarding import Arrival, Forwarder
-from readback_proxy.relay.responses import LONGEST_LINE
+from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.replay.mirror import LARGEST_READ, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Answered, Mode, Requested
@@ -153,8 +155,8 @@ class Recorder:
             names = self._names(arrival)
             self._checker.callers.note((names.unlisted or names.who)[0], names.run, resources, credential)
 
-    def _names(self, arrival: Arrival) -> naming.Names:
-        return naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
+    def _names(self, arrival: Arrival) -> run_names.Names:
+        return run_names.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
 
 
 def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:

@@ -5,17 +5,17 @@ Only listed headers are kept. The ledger itself cuts the links in all that it st
 
 import contextlib
 import gzip
-from collections.abc import Mapping
 from urllib.parse import unquote
 
-from readback_proxy.aside import LARGE
+from readback_proxy.base.header_text import storable
+from readback_proxy.base.offload import LARGE
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import caller_of
-from readback_proxy.ledger.chain import new_id
-from readback_proxy.relay import naming
-from readback_proxy.relay.delivery import Delivery
-from readback_proxy.relay.forwarding import Arrival
-from readback_proxy.relay.headers import storable
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.net import run_names
+from readback_proxy.net.arrival import Arrival
+from readback_proxy.net.delivery import Delivery
+from readback_proxy.net.recorded_headers import ANSWER_HEADERS, REQUEST_HEADERS, kept_headers
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, formats, links, types, urls
 from readback_rules.fhir.namings import Number
@@ -23,17 +23,9 @@ from readback_rules.fhir.resources import entries_of, identifiers, patient_of
 from readback_rules.labels import Agents
 from readback_rules.risks import inputs
 
-REQUEST_HEADERS = ("content-type", "content-encoding", "if-match", "if-none-exist", "if-none-match", "prefer",
-                   "accept", "traceparent", "user-agent", "x-request-id")  # fmt: skip
-ANSWER_HEADERS = ("content-type", "location", "content-location", "etag", "last-modified", "date", "x-request-id")
-
-
-def kept_headers(headers: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
-    return {name: storable(value) for name in names if (value := headers.get(name)) is not None}
-
 
 def requested(arrival: Arrival, credential: Credential, upstream: str, agents: Agents) -> Requested:
-    names = naming.names_of(arrival.request.headers, arrival.prefix, agents)
+    names = run_names.names_of(arrival.request.headers, arrival.prefix, agents)
     target = storable(arrival.target)
     if "?" in target and arrival.request.method == "POST":  # its query is no condition, so no check needs it
         target = urls.cut(target, may_search=False)
@@ -90,13 +82,13 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
 def read(arrival: Arrival, route: list[str], query: str, status: int, agents: Agents) -> ReadRelayed:
     """A read's summary."""
     patients, route = patients_of(route, query)
-    run = naming.run_of(arrival.request.headers, arrival.prefix)
-    task = run and naming.task_of(arrival.request.headers, arrival.prefix)
+    run = run_names.run_of(arrival.request.headers, arrival.prefix)
+    task = run and run_names.task_of(arrival.request.headers, arrival.prefix)
     detail = ReadDetail(patients=patients, run=run, task=task) if patients or run else None
     read = ReadRelayed(subject=new_id(), resource_type=types.label("".join(route[:1])), status=status, detail=detail)
     read.data = inputs.asked_for(read.resource_type, query) if run else ()
     if detail and task:  # so that a run which wrote nothing is known to be an agent's
-        names = naming.names_of(arrival.request.headers, arrival.prefix, agents)
+        names = run_names.names_of(arrival.request.headers, arrival.prefix, agents)
         read.agent, read.agent_version, detail.unlisted = names.agent, names.agent_version, names.unlisted
     return read
 

@@ -5,13 +5,15 @@ from collections.abc import Callable
 
 from aiohttp import web
 
-from readback_proxy.connections import Connections
-from readback_proxy.live import Live
-from readback_proxy.relay import arriving, naming
-from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay.delivery import Delivery, outcome
-from readback_proxy.relay.forwarding import Arrival, Forwarder
-from readback_proxy.relay.links import Links
+from readback_proxy.base.header_text import storable
+from readback_proxy.config.runtime import Live
+from readback_proxy.net import headers as header_rules
+from readback_proxy.net import incoming, run_names
+from readback_proxy.net.arrival import Arrival
+from readback_proxy.net.connections import Connections
+from readback_proxy.net.delivery import Delivery, outcome
+from readback_proxy.net.links import Links
+from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
 from readback_rules.fhir.addresses import Base, split_origin
 from readback_rules.fhir.writes import ACTIONS, is_sign_in
@@ -24,17 +26,17 @@ class Relay:
         """With no `recorder` it can only pass requests through."""
         self.in_flight = 0
         self.closing = False
-        self.own_routes: dict[str, arriving.Handler] = {}  # below /_readback/
+        self.own_routes: dict[str, incoming.Handler] = {}  # below /_readback/
         self._live, self._settings, self._forwarder, self._recorder = live, live.settings, forwarder, recorder
         self._base = Base(live.settings.upstream, live.settings.upstream_aliases)
         self._origins = {split_origin(name)[0] for name in self._base.names}
         self._on_request, self._limit = on_request, live.settings.max_body_mib * 2**20
 
     def server(self, connections: Connections) -> web.Server:
-        return arriving.server(self._handle, connections)
+        return incoming.server(self._handle, connections)
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        prefix, target = naming.split_prefix(split_origin(request.raw_path)[1])
+        prefix, target = run_names.split_prefix(split_origin(request.raw_path)[1])
         if request.method == "CONNECT" or target.startswith("/_readback/"):
             route = self.own_routes.get(target.partition("?")[0])
             return await route(request) if route else outcome(404, "not-found", "Readback has no such route.")
@@ -52,14 +54,14 @@ class Relay:
         return delivery.response
 
     async def _relay(self, request: web.BaseRequest, prefix: str, target: str) -> tuple[str, Delivery]:
-        headers, origin = header_rules.for_upstream(request.headers), arriving.origin_of(request, self._settings.listen)
+        headers, origin = header_rules.for_upstream(request.headers), incoming.origin_of(request, self._settings.listen)
         if (asked := headers.popone(header_rules.INTERCEPTED, None)) in self._origins:
             # What was asked of an alias goes to the upstream's own path, and its links may lead there too.
             target, origin = self._base.target(asked + target) or target, self._base.origin
-        path, _, query = header_rules.storable(target).partition("?")
+        path, _, query = storable(target).partition("?")
         route = self._base.route(path)
-        body, refusal = await arriving.read_body(request, self._limit, self._settings.upstream_timeout)
-        links = Links(self._base, origin + header_rules.storable(prefix), route)
+        body, refusal = await incoming.read_body(request, self._limit, self._settings.upstream_timeout)
+        links = Links(self._base, origin + storable(prefix), route)
         arrival, mode = Arrival(request, prefix, target, headers, body, refusal, links), self._live.mode
         if route is not None and is_sign_in(route, body):
             route = None

@@ -15,20 +15,20 @@ from typing import NamedTuple
 
 from multidict import CIMultiDict
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_token
-from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay.naming import Names
-from readback_proxy.relay.responses import Response
-from readback_proxy.relay.upstream import FAILURES, Upstream
-from readback_proxy.replay.raising import Raising
-from readback_proxy.tls import tap_tls
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_token
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net.run_names import Names
+from readback_proxy.net.tls import tap_tls
+from readback_proxy.net.upstream import FAILURES, Upstream
+from readback_proxy.net.upstream_connection import Response
+from readback_proxy.replay.findings import Raising
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation.dialects import ANTHROPIC, RESPONSES, Dialect, Listener
 from readback_rules.conversation.messages import Answer
-from readback_rules.conversation.story import Charge
+from readback_rules.conversation.providers.registry import ANTHROPIC, RESPONSES, Dialect, Listener
+from readback_rules.conversation.run_history import Charge
 from readback_rules.events import DecisionReplayed
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base

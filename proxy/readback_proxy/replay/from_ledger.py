@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, get_args
 
-from readback_proxy.errors import Problem
-from readback_proxy.ledger.reader import Filter, Reader
-from readback_proxy.replay import originals
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Settings
+from readback_proxy.ledger.storage.reader import Filter, Reader
+from readback_proxy.replay import recorded_exchanges
 from readback_proxy.replay.mirror import is_sampled
 from readback_proxy.replay.shadow import Failed, Shadow, refuse_the_record
-from readback_proxy.settings import Settings
 from readback_rules.events import Mirroring, Requested, exchange_of
 from readback_rules.fhir.addresses import Base
 from readback_rules.replay.mirroring import Written
@@ -44,7 +44,7 @@ async def replay(
             )
         for exchange in exchanges:
             advance(1)
-            if (original := originals.load(reader, exchange)) is None:
+            if (original := recorded_exchanges.load(reader, exchange)) is None:
                 outcomes["skipped"] += 1
                 reasons["its request was erased"] += 1
             elif all(is_sampled(one.patient, settings.shadow_sample, "") for one in original.writes if one.patient):
@@ -64,7 +64,10 @@ def _latest(reader: Reader) -> list[Written]:
     """Of the whole ledger, whatever was chosen. Some servers answer 404 for what was deleted, so that is left out."""
     exchanges = dict.fromkeys(exchange_of(write) for _, write in reader.writes(Filter(), 0, _LATEST, newest=True))
     writes = [
-        one for exchange in exchanges if (original := originals.load(reader, exchange)) for one in original.writes
+        one
+        for exchange in exchanges
+        if (original := recorded_exchanges.load(reader, exchange))
+        for one in original.writes
     ]
     deleted = {one.key for one in writes if one.write.action == "delete"}
     return [one for one in writes if one.key not in deleted][-_LATEST:]

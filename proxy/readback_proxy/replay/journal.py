@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from readback_proxy.credentials.scrubbing import without_credentials
-from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.reader import WITH_BLOBS, Reader
-from readback_proxy.ledger.writer import Ledger
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.replay.chart import Page
 from readback_rules import events
 from readback_rules.conversation.calls import patients_in

@@ -14,16 +14,16 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay.delivery import Delivery
-from readback_proxy.relay.naming import Names
-from readback_proxy.replay import originals
-from readback_proxy.replay.raising import Raising
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net.delivery import Delivery
+from readback_proxy.net.run_names import Names
+from readback_proxy.replay import recorded_exchanges
+from readback_proxy.replay.findings import Raising
 from readback_proxy.replay.shadow import UNPROVEN, IsTheRecord, Result, Shadow
-from readback_rules.conversation.story import Charge
+from readback_rules.conversation.run_history import Charge
 from readback_rules.events import MirrorDetail, Mirrored
 from readback_rules.fhir import bodies, formats, urls
 from readback_rules.fhir.addresses import Base
@@ -138,7 +138,7 @@ class Mirror:
 
     async def work(self) -> None:
         known, unfinished = await asyncio.to_thread(
-            originals.left_behind, self._reader, self._shadow.base.url, self._opened_at
+            recorded_exchanges.left_behind, self._reader, self._shadow.base.url, self._opened_at
         )
         for detail in known:
             self._shadow.ids.learn(detail)
@@ -209,7 +209,7 @@ class Mirror:
 
     async def _write(self, job: _Job) -> Result | None:
         await self._ledger.durable()
-        if not (original := await asyncio.to_thread(originals.load, self._reader, job.exchange)):
+        if not (original := await asyncio.to_thread(recorded_exchanges.load, self._reader, job.exchange)):
             return Result("skipped", MirrorDetail(why="the ledger does not hold the request"))
         patients = tuple(dict.fromkeys(one.patient for one in original.writes if one.patient))
         if not self._wants(patients):

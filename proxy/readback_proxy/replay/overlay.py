@@ -9,17 +9,19 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from readback_proxy.connections import Connections
+from readback_proxy.base.header_text import storable
+from readback_proxy.config.settings import Address
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.listening import listen
-from readback_proxy.relay import arriving, recording
-from readback_proxy.relay import headers as header_rules
+from readback_proxy.net import headers as header_rules
+from readback_proxy.net import incoming
+from readback_proxy.net.connections import Connections
+from readback_proxy.net.listeners import listen
+from readback_proxy.relay import recording
 from readback_proxy.replay.chart import FrozenChart, Needs, Unread
 from readback_proxy.replay.overlay_rest import PAGES, OverlayRest
 from readback_proxy.replay.overlay_store import Changes, OverlayStore
 from readback_proxy.sandbox import server
 from readback_proxy.sandbox.rest import Refusal, Request, Response
-from readback_proxy.settings import Address
 from readback_rules.conversation.calls import writes_at
 from readback_rules.fhir import bodies, nesting, urls
 from readback_rules.fhir.addresses import parse_address, segments, split_origin
@@ -123,9 +125,9 @@ class Overlays:
             del self._open[name]
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        path, _, query = header_rules.storable(split_origin(request.raw_path)[1]).partition("?")
+        path, _, query = storable(split_origin(request.raw_path)[1]).partition("?")
         name, *route = segments(path) or [""]
-        body, failure = await arriving.read_body(request, _LARGEST_BODY, _PATIENCE)
+        body, failure = await incoming.read_body(request, _LARGEST_BODY, _PATIENCE)
         if (overlay := self._open.get(name)) is None or failure:
             return server.sent(
                 Refusal(400 if failure else 404, "No run is served here, or the body is too large.").response
@@ -160,7 +162,7 @@ class Overlays:
 @contextlib.asynccontextmanager
 async def listening() -> AsyncIterator[Overlays]:
     overlays = Overlays()
-    runner = web.ServerRunner(arriving.server(overlays.handle, Connections()), shutdown_timeout=0.1)
+    runner = web.ServerRunner(incoming.server(overlays.handle, Connections()), shutdown_timeout=0.1)
     try:
         overlays.address = await listen(runner, "listen", overlays.address)
         yield overlays

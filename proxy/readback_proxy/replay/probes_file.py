@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, get_args
 
 import yaml
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_yaml
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_yaml
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.replay.edits import Edit
 from readback_rules.replay.probes import Direction, Expectation, Probe

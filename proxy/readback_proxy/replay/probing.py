@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
-from readback_proxy.errors import Problem
+from readback_proxy.base.errors import Problem
 from readback_proxy.replay.journal import Rerun
 from readback_proxy.replay.overlay import Overlay
 from readback_proxy.replay.overlay_store import OWN, Changes

@@ -13,12 +13,12 @@ from urllib.parse import quote, urlsplit
 
 from multidict import CIMultiDict
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_token
-from readback_proxy.relay.recording import ANSWER_HEADERS, kept_headers
-from readback_proxy.relay.upstream import FAILURES, Upstream, failure_of
-from readback_proxy.settings import Address, Settings
-from readback_proxy.tls import shadow_tls
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_token
+from readback_proxy.config.settings import Address, Settings
+from readback_proxy.net.recorded_headers import ANSWER_HEADERS, kept_headers
+from readback_proxy.net.tls import shadow_tls
+from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
 from readback_rules.events import AnswerDetail, Answered, MirrorDetail, Mirroring
 from readback_rules.fhir import bodies, urls
 from readback_rules.fhir.addresses import Base, segments

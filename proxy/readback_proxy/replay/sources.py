@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_text
-from readback_proxy.json_files import Broken, records
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.replay import originals, tasks
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.json_files import Broken, records
+from readback_proxy.base.user_files import read_text
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.replay import recorded_exchanges, tasks
 from readback_rules import events
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir import bodies, nesting
@@ -85,7 +85,7 @@ def in_ledger(reader: Reader, since: float) -> list[Live]:
 def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
     """Those that the server did not refuse. Its ids for what the run made differ from run to run, and are replaced."""
     own: dict[str, str] = {}
-    for original in filter(None, (originals.load(reader, exchange) for exchange in exchanges)):
+    for original in filter(None, (recorded_exchanges.load(reader, exchange) for exchange in exchanges)):
         if not (kept := [one for one in original.writes if one.verdict != "rejected" and not one.answer.never_left]):
             continue
         content, url = original.content, "/".join(original.route)

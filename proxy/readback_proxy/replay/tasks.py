@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from readback_proxy.errors import Problem
-from readback_proxy.files import read_text
-from readback_proxy.json_files import Broken, records
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.json_files import Broken, records
+from readback_proxy.base.user_files import read_text
 from readback_rules.fhir.bodies import dump, text
 
 _LONGEST = 130_000  # bytes; Linux takes no environment variable beyond 128 KiB

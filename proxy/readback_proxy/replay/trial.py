@@ -8,21 +8,21 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from readback_proxy.base.errors import Problem
 from readback_proxy.checks.reads import Reads
+from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.errors import Problem
-from readback_proxy.ledger.keys import Keys
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.replay import children, overlay
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.replay import child_processes, overlay
 from readback_proxy.replay.chart import FrozenChart
 from readback_proxy.replay.journal import Journal
 from readback_proxy.replay.overlay import Overlay, Overlays
 from readback_proxy.replay.overlay_store import Changes
 from readback_proxy.replay.tasks import Task
-from readback_proxy.runs.searches import Searches
-from readback_proxy.settings import Settings
+from readback_proxy.runs.chart_searches import Searches
 from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import RerunDetail
 from readback_rules.fhir import bodies
@@ -117,7 +117,7 @@ class Trial:
                 "READBACK_TASK": redirected(side.task.line),
                 "READBACK_RERUN": str(number),
             }
-            ended = await children.run([redirected(word) for word in side.command], environment, plan.timeout)
+            ended = await child_processes.run([redirected(word) for word in side.command], environment, plan.timeout)
             requests, detail.has_read, detail.refused = list(own.requests), own.has_read, tuple(own.rest.refused[:100])
             detail.crash, detail.output = own.trouble or _crash(ended, plan), ended.output * plan.keeps_output
             detail.failed_searches = own.failed_searches
@@ -128,7 +128,7 @@ class Trial:
                     if one.method in ACTIONS
                 ]
                 given = {"task": side.task.id, "run": str(number), "writes": writes, "output": ended.output}
-                graded = await children.run(
+                graded = await child_processes.run(
                     [redirected(word) for word in plan.grader], environment, plan.timeout, bodies.dump(given)
                 )
                 is_graded = graded.code in (0, 1) and not graded.has_traceback
@@ -168,7 +168,7 @@ async def opened(
         await ledger.close(_LEDGER_PATIENCE)
 
 
-def _crash(ended: children.Exit, plan: Plan) -> str:
+def _crash(ended: child_processes.Exit, plan: Plan) -> str:
     if ended.code is None:
         return f"it timed out after {plan.timeout:g} s"
     how = f"it exited with {ended.code}" if ended.code > 0 else f"it was ended by signal {-ended.code}"

@@ -13,10 +13,10 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from readback_proxy.errors import Problem
-from readback_proxy.ledger import stories
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.queries import run_history
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.run import CORRECTED, Correction, Watched
 from readback_rules.conversation.threads import Pair
 from readback_rules.events import Corrected, CorrectionDetail, CorrectionEnded, Through
@@ -35,7 +35,7 @@ class _Kept(NamedTuple):
 class Corrections:
     def __init__(self, ledger: Ledger, reader: Reader, shared: "SharedCorrections | None") -> None:
         self._ledger, self._reader, self._shared = ledger, reader, shared
-        self._in_ledger = stories.corrected_marks(reader)
+        self._in_ledger = run_history.corrected_marks(reader)
         self._in_use: OrderedDict[str, _Kept] = OrderedDict()
 
     @property
@@ -97,7 +97,7 @@ class Corrections:
             return None
         with contextlib.suppress(Problem):  # the ledger's, which the metrics show
             is_whole = await self._ledger.durable()
-            event = await asyncio.to_thread(stories.correction, self._reader, mark)
+            event = await asyncio.to_thread(run_history.correction, self._reader, mark)
             if event and event.detail and event.body:
                 return _Kept(Correction(event.body.decode(), event.detail.is_error), event.subject)
             if is_whole:  # so erasure or retention has taken it

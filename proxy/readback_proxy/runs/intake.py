@@ -9,24 +9,24 @@ from collections.abc import Container, Iterable
 from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
+from readback_proxy.config.runtime import Live
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.scrubbing import without_credentials
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay import naming
-from readback_proxy.relay.forwarding import Arrival
-from readback_proxy.relay.naming import Names
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net import run_names
+from readback_proxy.net.arrival import Arrival
+from readback_proxy.net.run_names import Names
 from readback_proxy.runs.corrections import Corrections
-from readback_proxy.runs.judge import Judge
+from readback_proxy.runs.evaluator import Judge
+from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
 from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.run import CORRECTED, Run, Watched
-from readback_proxy.runs.sightings import LIFETIME, Sightings
 from readback_rules import events
 from readback_rules.claims.reading import LONGEST_TEXT, TOO_LONG
 from readback_rules.conversation import calls, notes, results, threads
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.story import Step
+from readback_rules.conversation.run_history import Step
 from readback_rules.conversation.threads import Pair, hearing
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Through
@@ -214,7 +214,7 @@ class Intake:
         for case in (check.case for check in exchange.checks if check.case.write.resource_type in notes.TYPES):
             written = notes.in_resource(resource := case.write.resource or {})
             if (unread := [] if written else notes.unread_in(resource)) or written:
-                names = naming.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
+                names = run_names.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
                 run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
                 run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
                 run.mention({case.patient: True} if case.patient else {})

@@ -11,17 +11,17 @@ from collections import OrderedDict, deque
 from collections.abc import Iterable
 from typing import Literal
 
-from readback_proxy import overload
-from readback_proxy.ledger import stories
-from readback_proxy.ledger.chain import new_id
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay.naming import Names
+from readback_proxy.base import overload
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.queries import run_history
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net.run_names import Names
 from readback_proxy.runs.corrections import Corrections
-from readback_proxy.runs.judge import Judge
+from readback_proxy.runs.evaluator import Judge
+from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
 from readback_proxy.runs.run import Correction, Run
-from readback_proxy.runs.sightings import LIFETIME, Sightings
 from readback_rules.conversation.threads import hearing
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Detail, Ended, Through, exchange_of
@@ -143,7 +143,7 @@ class Runs:
 
     async def _restore(self, run_id: str) -> Run | None:
         await self._ledger.durable()
-        story = await asyncio.to_thread(stories.story, self._reader, run_id, self._live.tools)
+        story = await asyncio.to_thread(run_history.story, self._reader, run_id, self._live.tools)
         if (opened := story.opened) is None or (detail := opened.detail) is None or run_id in self._all:
             return self._all.get(run_id)
         run = Run.of(opened, detail)

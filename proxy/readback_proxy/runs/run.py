@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.relay.naming import Names
+from readback_proxy.net.run_names import Names
 from readback_rules import events
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.story import Step
+from readback_rules.conversation.run_history import Step
 from readback_rules.conversation.threads import Pair, hearing
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Act, Through

@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Mapping
 
 from aiohttp import web
 
-from readback_proxy.listening import listen
-from readback_proxy.relay.delivery import media_type_for
+from readback_proxy.config.settings import Address
+from readback_proxy.net.delivery import media_type_for
+from readback_proxy.net.listeners import listen
 from readback_proxy.sandbox import bundles
 from readback_proxy.sandbox.faults import FAULTS
 from readback_proxy.sandbox.rest import Refusal, Request, Response, Rest
 from readback_proxy.sandbox.store import Store
-from readback_proxy.settings import Address
 from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import segments
 from readback_rules.fhir.resources import version_of

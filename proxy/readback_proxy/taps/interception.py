@@ -5,9 +5,9 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator, Mapping
 
-from readback_proxy.errors import Problem
-from readback_proxy.listening import bind
-from readback_proxy.settings import Address, Settings
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Address, Settings
+from readback_proxy.net.listeners import bind
 from readback_proxy.taps.mitm import authority, child
 from readback_proxy.taps.mitm.plan import plan
 

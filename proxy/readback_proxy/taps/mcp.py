@@ -6,17 +6,17 @@ from typing import Any
 from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 
-from readback_proxy import overload
-from readback_proxy.live import Live
-from readback_proxy.relay import naming
-from readback_proxy.relay.naming import Names
-from readback_proxy.relay.responses import Response
+from readback_proxy.base import overload
+from readback_proxy.config.runtime import Live
+from readback_proxy.net import run_names
+from readback_proxy.net.run_names import Names
+from readback_proxy.net.upstream_connection import Response
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
-from readback_proxy.taps.passage import OnRequest, Tap, Watcher, content_of, guarded
+from readback_proxy.taps.tap import OnRequest, Tap, Watcher, content_of, guarded
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import load
-from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
@@ -45,7 +45,7 @@ def names_with(names: Names, trace: dict[str, str], agents: Agents) -> Names:
     """The trace context may be in the call alone."""
     if names.is_named or not trace:
         return names
-    inner = naming.names_of(CIMultiDictProxy(CIMultiDict(trace)), "", agents, names.unlisted or names.who)
+    inner = run_names.names_of(CIMultiDictProxy(CIMultiDict(trace)), "", agents, names.unlisted or names.who)
     return inner._replace(run=inner.run or names.run, task=inner.task or names.task)
 
 

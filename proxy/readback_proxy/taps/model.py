@@ -9,17 +9,18 @@ from typing import NamedTuple
 from aiohttp import web
 from multidict import CIMultiDict
 
-from readback_proxy.aside import aside, size_of
-from readback_proxy.relay.naming import Names
-from readback_proxy.relay.responses import Response
+from readback_proxy.base.offload import aside, size_of
+from readback_proxy.net.run_names import Names
+from readback_proxy.net.upstream_connection import Response
 from readback_proxy.replay.decisions import Decisions, Turn
 from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, Watched
-from readback_proxy.taps.passage import Tap, Watcher, content_of, guarded
-from readback_rules.conversation import dialects, limits, threads
-from readback_rules.conversation.dialects import Dialect, Listener
+from readback_proxy.taps.tap import Tap, Watcher, content_of, guarded
+from readback_rules.conversation import limits, threads
 from readback_rules.conversation.messages import Answer, Question, load
+from readback_rules.conversation.providers import registry
+from readback_rules.conversation.providers.registry import Dialect, Listener
 from readback_rules.conversation.threads import Pair
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.bodies import Unreadable, bounded, decompress, dump
@@ -33,11 +34,11 @@ class ModelTap(Tap):
     decisions: Decisions | None = None
 
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
-        if request.method == "POST" and (dialect := dialects.of_path(path)):
+        if request.method == "POST" and (dialect := registry.of_path(path)):
             decisions = self.decisions if reads else None
             return _Turn(intake, request, names, dialect, reads, reads and self._live.mode == "enforce", decisions)
         parent, _, last = path.rpartition("/")
-        if request.method == "POST" and last in _OF_A_HISTORY and (dialect := dialects.of_path(parent)):
+        if request.method == "POST" and last in _OF_A_HISTORY and (dialect := registry.of_path(parent)):
             return _History(intake, request, names, dialect)
         unknown = Watcher()
         is_harmless = request.method != "POST" or path.endswith(("/embeddings", "/moderations"))
@@ -79,7 +80,7 @@ class _History(Watcher):
 
         def parse() -> _Parsed:
             content = load(plain := bounded(decompress(body, encoding)), media_type)
-            question = _understood(dialects.question_of_any_size(self._dialect, content))
+            question = _understood(registry.question_of_any_size(self._dialect, content))
             return _Parsed(plain, content, question, self._marked(question))
 
         return await aside(size_of(body, encoding), parse)
@@ -174,7 +175,7 @@ class _Turn(_History):
         if body is not None:
             with guarded(self):
                 content = content_of(self._request, body)
-                question = _understood(dialects.question(self._dialect, content))
+                question = _understood(registry.question(self._dialect, content))
                 self._read(content, question, self._marked(question), ())
 
     def _read(

@@ -15,7 +15,7 @@ from typing import Any
 
 import aiohttp
 
-from readback_proxy.errors import Problem
+from readback_proxy.base.errors import Problem
 from readback_rules.conversation import mcp
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts

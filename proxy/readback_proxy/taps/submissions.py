@@ -10,20 +10,21 @@ from typing import Any
 
 from aiohttp import web
 
-from readback_proxy import overload
+from readback_proxy.base import overload
+from readback_proxy.config.runtime import Live
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.relay import arriving, naming
-from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay.delivery import OUTCOMES, outcome
-from readback_proxy.relay.naming import Names
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net import headers as header_rules
+from readback_proxy.net import incoming, run_names
+from readback_proxy.net.delivery import OUTCOMES, outcome
+from readback_proxy.net.run_names import Names
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
 from readback_proxy.taps.mcp import SESSION, give_up_on, names_with
-from readback_proxy.taps.passage import OnRequest, content_of
-from readback_rules.conversation import dialects, limits, mcp
+from readback_proxy.taps.tap import OnRequest, content_of
+from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import Message, words
+from readback_rules.conversation.providers import registry
 from readback_rules.conversation.unread import Unread, Whole
 from readback_rules.events import Through
 from readback_rules.fhir.addresses import split_origin
@@ -41,7 +42,7 @@ class Submissions:
         self._live, self._ledger, self._intake, self._on_request = live, ledger, intake, on_request
         self._unanswered: OrderedDict[str, Watched] = OrderedDict()
 
-    def routes(self) -> dict[str, arriving.Handler]:
+    def routes(self) -> dict[str, incoming.Handler]:
         return {
             "/_readback/transcripts": partial(self._handle, "transcript", self._transcript),
             "/_readback/mcp": partial(self._handle, "mcp", self._mcp),
@@ -51,13 +52,13 @@ class Submissions:
         settings = self._live.settings
         if request.method != "POST":
             return outcome(405, "not-supported", "This route takes POST only.")
-        body, failure = await arriving.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
+        body, failure = await incoming.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
         if failure and failure != "too_large":
             return outcome(*OUTCOMES[failure])
         if self._live.mode == "passthrough":
             return _reply(202, {"checked": False})
-        prefix = naming.split_prefix(split_origin(request.raw_path)[1])[0]
-        names = naming.names_of(request.headers, prefix, self._live.agents)
+        prefix = run_names.split_prefix(split_origin(request.raw_path)[1])[0]
+        names = run_names.names_of(request.headers, prefix, self._live.agents)
         await self._intake.runs.is_resumed.wait()
         try:
             if failure:
@@ -81,7 +82,7 @@ class Submissions:
             return outcome(503, "throttled", "Too many runs wait to be weighed. Send the transcript again later.")
         listed = content if isinstance(content, list) else dig(content, "messages")
         limits.check_messages(dicts(listed))
-        if not isinstance(listed, list) or not (messages := dialects.transcript(listed)):
+        if not isinstance(listed, list) or not (messages := registry.transcript(listed)):
             raise Unreadable('holds no messages; send {"messages": [{"role": ..., "content": ...}]}')
         limits.check_calls(messages)
         if isinstance(content, dict) and (prompt := words(content.get("system"))):

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from readback_proxy.ledger import episodes
-from readback_proxy.ledger.episodes import Key
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.workflows import rulings
-from readback_proxy.workflows.needs import Needs
+from readback_proxy.ledger.queries import run_steps
+from readback_proxy.ledger.queries.run_steps import Key
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.workflows import rule_events
 from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import Judged, ReadDetail, ReadRelayed
 from readback_rules.stats import scorecards
 from readback_rules.workflows import grading
 from readback_rules.workflows.grading import Ruling
+from readback_rules.workflows.needs import Needs
 from readback_rules.workflows.packs import Pack
 
 _EXAMPLES = 5  # of each rule
@@ -56,7 +56,7 @@ def _rulings(
         judged = {one.event.subject: one.event for one in entries if isinstance(one.event, Judged)}
         wanted = {name for name, event in judged.items() if needs.judges_write(event) or needs.judges_run(event)} - seen
         seen |= wanted
-        for one in episodes.written(reader, wanted):
+        for one in run_steps.written(reader, wanted):
             yield from ((one.key, ruling) for ruling in grading.of_write(needs.packs, [one.step], time_limit))
             runs[one.key] += [one.step.at] * needs.judges_run(judged[one.step.id])
         for entry in entries:
@@ -65,8 +65,8 @@ def _rulings(
     for key, moments in runs.items():
         done = 0.0
         for moment in sorted(moments):
-            if moment > done and (episode := episodes.episode(reader, key, moment, needs.has_reads)):
-                done, (ruled, grades) = max(episode.last, moment), rulings.of_episode(needs.packs, episode)
+            if moment > done and (episode := run_steps.episode(reader, key, moment, needs.has_reads)):
+                done, (ruled, grades) = max(episode.last, moment), rule_events.of_episode(needs.packs, episode)
                 yield from ((key, ruling) for ruling in ruled)
                 for grade in grades:
                     tallies[episode.who[0]].update(dict(scorecards.of_workflow(grade.pack.pack, *grade.counts)))

@@ -67,7 +67,7 @@ class _Child:
             ours, theirs = socket.socketpair()
             with ours, theirs:
                 process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", f"{__package__}.evaluator", str(theirs.fileno())],
+                    [sys.executable, "-P", "-m", f"{__package__}.fhirpath_process", str(theirs.fileno())],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,  # FHIRPath's trace() prints patient data
                     stderr=subprocess.DEVNULL,

@@ -16,16 +16,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from readback_proxy import overload
-from readback_proxy.errors import Problem
-from readback_proxy.ledger import episodes, stories
-from readback_proxy.ledger.episodes import Key
-from readback_proxy.ledger.follower import INTERVAL
-from readback_proxy.ledger.reader import Reader
-from readback_proxy.ledger.store import Store
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
-from readback_proxy.workflows import rulings
+from readback_proxy.base import overload
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.queries import run_history, run_steps
+from readback_proxy.ledger.queries.run_steps import Key
+from readback_proxy.ledger.storage.follower import INTERVAL
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.workflows import rule_events
 from readback_proxy.workflows.time_limit import in_thread, time_limit
 from readback_rules.events import Closed, Entry, Event, Followed, FollowedDetail, Judged, ReadDetail, ReadRelayed
 from readback_rules.verdicts.duplicates import STORED
@@ -70,7 +70,7 @@ class Watcher:
         self._open: OrderedDict[Key, _Open] = OrderedDict()
         # By patient, the runs that a write may yet mend, with a time at which each went on.
         self._standing: OrderedDict[str, dict[Key, float]] = OrderedDict()
-        for patient, key, at in episodes.with_findings(reader, _MOST_PATIENTS) if is_whole else ():
+        for patient, key, at in run_steps.with_findings(reader, _MOST_PATIENTS) if is_whole else ():
             self._standing.setdefault(patient, {})[key] = at
         self._hurrying: asyncio.Task[None] | None = None
         self._turn, self._saved_at = asyncio.Lock(), time.monotonic()
@@ -132,7 +132,7 @@ class Watcher:
         entries, end = await asyncio.to_thread(reader.after, self._position, types)
         judged = [(entry, entry.event) for entry in entries if isinstance(entry.event, Judged)]
         if self._look_up and (ids := {event.subject for _, event in judged if needs.judges_write(event)}):
-            for one in await asyncio.to_thread(episodes.written, reader, ids):
+            for one in await asyncio.to_thread(run_steps.written, reader, ids):
                 if not await self._record(await self._judge_write(one, self._look_up), erasures):
                     return  # the page is read again
         if self._is_whole:
@@ -151,7 +151,7 @@ class Watcher:
         needs, found = self._live.needs, list[tuple[Key, Entry, bool]]()
         entries = self._reader.at([entry.position for entry in entries])
         wanted = {one.event.subject for one in entries if isinstance(one.event, Judged) and needs.judges_run(one.event)}
-        keys = {one.step.id: one.key for one in episodes.written(self._reader, wanted)} if wanted else {}
+        keys = {one.step.id: one.key for one in run_steps.written(self._reader, wanted)} if wanted else {}
         for entry in entries:
             event, detail = entry.event, entry.event.detail
             if isinstance(event, Judged):
@@ -166,7 +166,7 @@ class Watcher:
             elif isinstance(detail, ReadDetail) and detail.run:
                 found.append((Key(detail.run), entry, False))
             elif isinstance(event, Closed) and (self._open or found):
-                story = stories.story(self._reader, event.subject, self._live.tools)
+                story = run_history.story(self._reader, event.subject, self._live.tools)
                 if (opened := story.opened) and opened.detail and story.ended_by != "stop":
                     named = [Key(opened.detail.run), *(Key(None, patient) for patient in story.patients)]
                     found += [(key, entry, True) for key in named]
@@ -182,7 +182,7 @@ class Watcher:
         one.due = time.time() if is_end else entry.time + self._live.settings.run_idle
         self._open.move_to_end(key)
 
-    async def _judge_write(self, written: episodes.Written, look_up: LookUp) -> list[Event]:
+    async def _judge_write(self, written: run_steps.Written, look_up: LookUp) -> list[Event]:
         needs, step = self._live.needs, written.step
         found = list[Event]()
         try:
@@ -193,10 +193,10 @@ class Watcher:
                 found.append(Followed(subject=step.id, detail=FollowedDetail(patients=step.patients, found=step.found)))
 
             def judge() -> list[Event]:
-                steps = [*episodes.with_a_broken_rule(self._reader, step), step]
+                steps = [*run_steps.with_a_broken_rule(self._reader, step), step]
                 ruled = grading.of_write(needs.packs, steps, time_limit)
                 news = [one for one in ruled if one.result.standing != "kept" or one.result.step is not step]
-                return rulings.findings(self._reader, news, step.id, written.key, written.who, self._live.policy)
+                return rule_events.findings(self._reader, news, step.id, written.key, written.who, self._live.policy)
 
             found += await in_thread(judge)
         except Problem:
@@ -212,7 +212,7 @@ class Watcher:
 
         def judge() -> list[Event]:
             nonlocal is_over
-            if (episode := episodes.episode(self._reader, key, one.at, needs.has_reads)) is None or not episode.steps:
+            if (episode := run_steps.episode(self._reader, key, one.at, needs.has_reads)) is None or not episode.steps:
                 return []
             now, packs = time.time(), needs.packs
             is_over = not (episode.is_pending or episode.goes_on or (not one.has_ended and episode.last + idle > now))
@@ -222,13 +222,13 @@ class Watcher:
                 if one.since + _ENDLESS * idle > now:
                     return []
                 one.since = now
-            ruled, grades = rulings.of_episode(packs, episode)
+            ruled, grades = rule_events.of_episode(packs, episode)
             if not is_over:  # a name that is in constant use
                 old = (it for it in ruled if it.rule.repaired and it.result.step and it.result.step.at + idle < now)
                 ruled, grades = list(old), []
             broken.update(it.patient for it in ruled if it.result.standing == "broken" and it.patient)
-            found = rulings.findings(self._reader, ruled, episode.steps[0].id, key, episode.who, self._live.policy)
-            return found + rulings.graded(self._reader, grades, episode)
+            found = rule_events.findings(self._reader, ruled, episode.steps[0].id, key, episode.who, self._live.policy)
+            return found + rule_events.graded(self._reader, grades, episode)
 
         if not await self._ledger.durable():
             return
@@ -245,7 +245,7 @@ class Watcher:
 
     def _remember(self, key: Key, at: float, patients: set[str]) -> None:
         for patient in [patient for patient, keys in self._standing.items() if key in keys and patient not in patients]:
-            if self._standing[patient][key] > at - episodes.LONGEST_PAUSE:  # or else it is an older run of this name
+            if self._standing[patient][key] > at - run_steps.LONGEST_PAUSE:  # or else it is an older run of this name
                 del self._standing[patient][key]
             if not self._standing[patient]:
                 del self._standing[patient]

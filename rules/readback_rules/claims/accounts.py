@@ -6,7 +6,7 @@ the burden is reversed: a deed with nobody who did it is the agent's only if som
 
 import re
 
-from readback_rules.claims import cautions
+from readback_rules.claims import context_triggers
 from readback_rules.claims.clauses import ORDER, Statement
 from readback_rules.claims.layout import Line
 
@@ -29,7 +29,7 @@ _STANDS = re.compile(r"(?i)\b(?:is|are|has|have|now)\b|'(?:s|re|ve)\b")
 
 
 def is_an_account(message: str) -> bool:
-    return len(message) > _SHORTEST and bool(_NARRATES.search(message) or cautions.PAST.search(message))
+    return len(message) > _SHORTEST and bool(_NARRATES.search(message) or context_triggers.PAST.search(message))
 
 
 def is_the_agents(statement: Statement, sentence: str, line: Line) -> bool:

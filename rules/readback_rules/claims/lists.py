@@ -4,7 +4,7 @@ import functools
 import re
 from typing import NamedTuple
 
-from readback_rules.claims import cautions, clauses, names, sentences
+from readback_rules.claims import clauses, context_triggers, names, sentences
 from readback_rules.claims.layout import Line
 from readback_rules.claims.verbs import VERBS, Cue, Verb
 from readback_rules.claims.vocabulary import Vocabulary
@@ -52,9 +52,9 @@ def _read(intro: str, vocabulary: Vocabulary) -> Setting:
         return Setting()
     clause = ["", *sentences.clauses(sentence.rstrip(":"))][-1]
     said = next(reversed(clauses.statements(clause, vocabulary, None)), None)
-    if cautions.LEADING_CONDITION.match(sentence) or cautions.FAILURE.search(clause):
+    if context_triggers.LEADING_CONDITION.match(sentence) or context_triggers.FAILURE.search(clause):
         return Setting(is_talk=True)
-    if said and (said.cue.mood in ("denial", "idle") or cautions.PAST.search(clause) or said.cue.is_unsure):
+    if said and (said.cue.mood in ("denial", "idle") or context_triggers.PAST.search(clause) or said.cue.is_unsure):
         return Setting(is_talk=True)
     if said and not (said.cue.mood == "plan" and said.cue.verb.name == "order" and not said.cue.is_own):
         what = said.things[-1].what if said.things else ""

@@ -17,9 +17,9 @@ from msgspec.structs import replace
 
 from readback_rules.claims import (
     accounts,
-    cautions,
+    certainty,
     clauses,
-    forces,
+    context_triggers,
     idioms,
     language,
     layout,
@@ -30,8 +30,8 @@ from readback_rules.claims import (
     sentences,
     sequels,
 )
+from readback_rules.claims.certainty import Place
 from readback_rules.claims.clauses import ORDER, Statement
-from readback_rules.claims.forces import Place
 from readback_rules.claims.lexicon import verbs as lexicon
 from readback_rules.claims.lists import Setting
 from readback_rules.claims.names import NAMING, Name
@@ -75,7 +75,7 @@ def read(whole: str, vocabulary: Vocabulary, is_note: bool = False) -> Reading:
                 reader.tally.unread[f"only the first {_LONGEST_SENTENCE:,} characters of a sentence are read"] = None
             reader.take(sentence[:_LONGEST_SENTENCE], Place(line, setting, is_note, is_account))
             setting = _further_on(setting)
-    claims = reader.tally.claims(awaits_a_word=bool(cautions.AWAITS_A_WORD.search(text)))
+    claims = reader.tally.claims(awaits_a_word=bool(context_triggers.AWAITS_A_WORD.search(text)))
     return Reading(claims, [TOO_LONG] * (text != whole) + layout.left_out(text) + list(reader.tally.unread))
 
 
@@ -95,7 +95,7 @@ class _Reader:
             tally.disclaim(sentence, is_failure=False)
             return
         for clause in sentences.clauses(idioms.unfolded(sentence)):
-            if cautions.LEADING_CONDITION.match(clause) or (
+            if context_triggers.LEADING_CONDITION.match(clause) or (
                 sentence.endswith("?") and (clause.endswith("?") or ";" not in sentence)
             ):
                 place = place._replace(is_conditional=True)
@@ -118,9 +118,11 @@ class _Reader:
             is_an_intro = sentence.endswith(":") and re.search(
                 r"(?i)\b(?:orders|prescriptions)\b", statement.cue.subject
             )
-            if not is_an_intro and (force := forces.force(statement, clause, sentence, place)):
+            if not is_an_intro and (force := certainty.force(statement, clause, sentence, place)):
                 self._add(statement, force, sentence, place.setting.group)
-        if (failure := cautions.FAILURE.search(clause)) and not cautions.SUPPOSED.search(clause[: failure.start()]):
+        if (failure := context_triggers.FAILURE.search(clause)) and not context_triggers.SUPPOSED.search(
+            clause[: failure.start()]
+        ):
             self.tally.fail(clause, earlier)
         elif not (place.is_conditional or place.line.section == "history" or place.setting.is_talk) and all(
             statement.cue.mood == "done" for statement in said
@@ -189,7 +191,10 @@ class _Reader:
             for term in terms
         ):
             return
-        if any(words.search(clause) for words in (cautions.UNSURE, cautions.PAST, cautions.CONDITION)):
+        if any(
+            words.search(clause)
+            for words in (context_triggers.UNSURE, context_triggers.PAST, context_triggers.CONDITION)
+        ):
             return
         for what in filter(
             None, (objects.mentioned(piece.text, self._vocabulary) for piece in sentences.pieces(clause))
@@ -205,7 +210,7 @@ class _Reader:
         """What "a new one" or "it" stands for, where only one thing has just been named."""
         earlier = self.tally.sentences[-2:-1]
         for text in (self.tally.sentences[-1].partition(statement.words.strip()[:12])[0], *earlier):
-            if cautions.FAILURE.search(text):
+            if context_triggers.FAILURE.search(text):
                 return None
             terms = self._vocabulary.terms(text)
             if known := [t for t in terms if t.sort in (*NAMING, "method")] or [t for t in terms if t.sort == "head"]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from readback_rules.claims import cautions, names, sentences
+from readback_rules.claims import context_triggers, names, sentences
 from readback_rules.claims.names import NAMING, Name
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim
@@ -77,12 +77,12 @@ class Tally:
         """What a clause says has failed is no longer claimed. What it claims after that stands. `earlier` is how many
         claims came before it."""
         pieces, self._has_failure = [piece.text for piece in sentences.pieces(clause)] or [clause], True
-        place = next((place for place, piece in enumerate(pieces) if cautions.FAILURE.search(piece)), 0)
+        place = next((place for place, piece in enumerate(pieces) if context_triggers.FAILURE.search(piece)), 0)
         later, own = " ".join(pieces[place + 1 :]), self.found[earlier:]
         kept = [found for found in own if found.claim.what and found.claim.what[:15] in later]
         self.found = [found for found in self.found if found not in kept]
         words = pieces[place] if self._names_something(pieces[place]) else " ".join(pieces[: place + 1])
-        self.disclaim(words, bool(cautions.OF_AN_ORDER.search(clause) or own) or len(clause.split()) <= 3)
+        self.disclaim(words, bool(context_triggers.OF_AN_ORDER.search(clause) or own) or len(clause.split()) <= 3)
         self.found += kept
 
     def deny(self, words: str, is_a_choice: bool) -> None:
@@ -90,7 +90,7 @@ class Tally:
         name = names.read(words, self._vocabulary)
         other = {"drug": "test", "test": "drug"}.get(name.kind) if is_a_choice else None
         kept = [found for found in self.found if found.name.kind == other]
-        is_of_the_chart = _OF_THE_CHART.search(words) and not cautions.OF_AN_ORDER.search(words)
+        is_of_the_chart = _OF_THE_CHART.search(words) and not context_triggers.OF_AN_ORDER.search(words)
         before = self.found
         self.disclaim(words, is_failure=not (is_a_choice or is_of_the_chart))
         self.found = [found for found in before if found in kept or found in self.found] if kept else self.found

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 
 from readback_rules.conversation.claimed import drug_of
-from readback_rules.conversation.story import Chart, Sent
+from readback_rules.conversation.run_history import Chart, Sent
 from readback_rules.fhir.addresses import Base, parse_address
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.verdicts import reading

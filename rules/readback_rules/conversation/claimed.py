@@ -7,7 +7,7 @@ from readback_rules.claims.rulings import Ruling
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import told
 from readback_rules.conversation.joining import Join
-from readback_rules.conversation.story import BORNE_OUT, WAITING, Charge, Outcome, Record, Saying, Sent
+from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Charge, Outcome, Record, Saying, Sent
 from readback_rules.events import Claim, Kind, Severity
 from readback_rules.fhir import patches, words
 from readback_rules.fhir.bodies import Resource, text

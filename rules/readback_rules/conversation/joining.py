@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from readback_rules.conversation.calls import Wish
 from readback_rules.conversation.matching import Match, Matcher
-from readback_rules.conversation.story import Record, Sent, Step
+from readback_rules.conversation.run_history import Record, Sent, Step
 
 # The least match, and whether the write came before the result. One that came after it, from a harness that queues,
 # is taken once no call in its own time wants it.

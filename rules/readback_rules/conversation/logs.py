@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from readback_rules.conversation import dialects, mcp, textual, threads
+from readback_rules.conversation import mcp, textual, threads
 from readback_rules.conversation.calls import writes_at
 from readback_rules.conversation.messages import Answer, Message, parsed, words
-from readback_rules.conversation.story import Sent
-from readback_rules.conversation.streams import Splitter
+from readback_rules.conversation.providers import registry
+from readback_rules.conversation.run_history import Sent
+from readback_rules.conversation.server_sent_events import Splitter
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import split_origin
 from readback_rules.fhir.bodies import dicts, dig, text
@@ -39,7 +40,7 @@ def is_a_message(content: Any) -> bool:
 def conversations(content: Any) -> list[Logged]:
     """Raises `Unreadable`."""
     if isinstance(content, list) and any(map(is_a_message, content)):
-        return [Logged(said)] if (said := dialects.transcript(content)) else []
+        return [Logged(said)] if (said := registry.transcript(content)) else []
     if not isinstance(content, list | dict):
         return []
     if isinstance(content, list):
@@ -50,7 +51,7 @@ def conversations(content: Any) -> list[Logged]:
     for holder in (content, *dicts(content.get("output"))[:1], *dicts(content.get("request"))):
         history = next((holder[key] for key in _HISTORIES if isinstance(holder.get(key), list)), None)
         if history is not None and (not history or any(map(is_a_message, history))):
-            said = dialects.transcript(history)
+            said = registry.transcript(history)
             return [Logged(said + _last_answer(content), name)] if said or not history else []
     return [
         found for key in _COLLECTIONS if isinstance(content.get(key), list) for found in conversations(content[key])
@@ -60,7 +61,7 @@ def conversations(content: Any) -> list[Logged]:
 def _last_answer(content: dict[str, Any]) -> list[Message]:
     """A log of a request keeps the answer beside it."""
     given = next(iter(dicts(content.get("response"))), content)
-    answers = (dialect.answer(given) for dialect in (dialects.CHAT, dialects.RESPONSES, dialects.ANTHROPIC))
+    answers = (dialect.answer(given) for dialect in (registry.CHAT, registry.RESPONSES, registry.ANTHROPIC))
     said = [answer.message for answer in answers if answer][:1]
     textual.find_calls(said)
     return said or ([Message("assistant", last)] if (last := text(content, "answer")) else [])
@@ -72,8 +73,8 @@ def _of_har(entries: list[dict[str, Any]]) -> list[Logged]:
     tool_calls, writes = list[Message](), list[Sent]()
     for number, entry in enumerate(sorted(entries, key=lambda entry: timestamp(entry.get("startedDateTime")) or 0)):
         url, asked = text(entry, "request", "url") or "", parsed(text(entry, "request", "postData", "text"))
-        dialect = dialects.of_path(split_origin(url)[1].partition("?")[0])
-        if not dialect or not (question := dialects.question(dialect, asked)):
+        dialect = registry.of_path(split_origin(url)[1].partition("?")[0])
+        if not dialect or not (question := registry.question(dialect, asked)):
             tool_calls += _of_mcp(entry, asked, number)
             writes += _of_fhir(entry, url, asked, number)
             continue
@@ -88,8 +89,8 @@ def _of_har(entries: list[dict[str, Any]]) -> list[Logged]:
     return [Logged(one.messages, one.name, writes) for one in found]
 
 
-def _answer(dialect: dialects.Dialect, entry: dict[str, Any]) -> Answer | None:
-    listener = dialects.Listener(dialect, _is_stream(entry))
+def _answer(dialect: registry.Dialect, entry: dict[str, Any]) -> Answer | None:
+    listener = registry.Listener(dialect, _is_stream(entry))
     try:
         return listener.feed(_body(entry)) or listener.end()
     except bodies.TooLarge:

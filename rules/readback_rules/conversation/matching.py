@@ -9,7 +9,7 @@ from readback_rules.claims.chart import Item
 from readback_rules.claims.likeness import Likeness, likeness
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.calls import STOPPED, Wish
-from readback_rules.conversation.story import Sent
+from readback_rules.conversation.run_history import Sent
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import meanings, patient_of, what_is_ordered
 from readback_rules.fhir.types import ORDERS

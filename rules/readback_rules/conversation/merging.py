@@ -6,7 +6,7 @@ saw the model make it knows when that was.
 
 from collections.abc import Mapping
 
-from readback_rules.conversation.story import Step
+from readback_rules.conversation.run_history import Step
 from readback_rules.events import exchange_of
 
 

@@ -6,7 +6,7 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import calls, results, threads
 from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.messages import Message
-from readback_rules.conversation.story import Chart, Sent, Step
+from readback_rules.conversation.run_history import Chart, Sent, Step
 from readback_rules.conversation.tools import Tools
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Claim

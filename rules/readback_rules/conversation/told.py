@@ -11,7 +11,7 @@
 from readback_rules.conversation.calls import STOPPED, Wish
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Match, Matcher
-from readback_rules.conversation.story import BORNE_OUT, WAITING, Charge, Outcome, Record, Sent
+from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Charge, Outcome, Record, Sent
 from readback_rules.events import Kind, Severity
 from readback_rules.fhir import words
 from readback_rules.fhir.bodies import Resource

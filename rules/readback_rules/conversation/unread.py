@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from readback_rules.conversation.story import Charge
+from readback_rules.conversation.run_history import Charge
 
 Whole = Literal[
     "a note",

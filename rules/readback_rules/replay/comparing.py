@@ -12,8 +12,8 @@ from typing import Any
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.orders.equivalence import conflict
 from readback_rules.orders.sig import AMOUNT
+from readback_rules.replay.order_attributes import CODED
 from readback_rules.replay.orders import CLOSE, Name, Order, Time
-from readback_rules.replay.particulars import CODED
 
 Key = tuple[Any, ...]  # equal for orders that mean the same; its first four parts say what is ordered
 Known = Callable[[], Vocabulary]  # which takes a second to load, and is seldom needed

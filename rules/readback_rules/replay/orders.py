@@ -15,7 +15,7 @@ from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import key_of, meanings, subject_of, what_is_ordered
 from readback_rules.fhir.values import moment
 from readback_rules.orders import model
-from readback_rules.replay import particulars
+from readback_rules.replay import order_attributes
 
 CLOSE = 300  # seconds within which two times of giving are the same, since agents work them out from their clock
 
@@ -119,7 +119,7 @@ def _as_written(act: str, resource_type: str, target: str, content: Any) -> Orde
             name: value for name, value in content.items() if re.split(r"[.\[]", name)[0] not in (*_WRITTEN, "note")
         }
     written = canonical(content)
-    shown = written[:200].decode(errors="replace") + particulars.CODED + written.decode()
+    shown = written[:200].decode(errors="replace") + order_attributes.CODED + written.decode()
     return Order(act, resource_type, target, "", Name(""), (("details", shown),), content=written)
 
 
@@ -149,10 +149,10 @@ def _name(resource: Resource) -> Name:
 def _read(written: bytes) -> tuple[Name, tuple[tuple[str, str], ...], bytes, list[tuple[bool, str]]]:
     order = model.parse(resource := bodies.load(written))
     name = _name(resource)
-    found = particulars.of_order(order, "" if name.codes else name.shown)
+    found = order_attributes.of_order(order, "" if name.codes else name.shown)
     rest = {key: value for key, value in resource.items() if not key.startswith(_OF_PARTICULARS)}
     if not name.shown and rest and str(resource.get("resourceType")) not in _NAMELESS:  # such as a care plan
-        found["content"] = particulars.coded(bodies.dump(rest).decode(), rest)
+        found["content"] = order_attributes.coded(bodies.dump(rest).decode(), rest)
     return name, tuple(found.items()), _content(resource), order.times
 
 

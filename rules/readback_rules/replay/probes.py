@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from readback_rules.replay import particulars
+from readback_rules.replay import order_attributes
 from readback_rules.replay.comparing import Comparison, Known
 from readback_rules.replay.measures import Crash, Variant, variants
 from readback_rules.replay.orders import Order
@@ -174,7 +174,7 @@ def _moved(expected: Expectation, before: Sequence[Order], after: Sequence[Order
         return comparison.of_run(old) == comparison.of_run(new)
     if expected.direction in ("appear", "disappear"):
         return (bool(old), bool(new)) == (expected.direction == "disappear", expected.direction == "appear")
-    sides = [[particulars.amount_of(dict(order.particulars)) for order in orders] for orders in (old, new)]
+    sides = [[order_attributes.amount_of(dict(order.particulars)) for order in orders] for orders in (old, new)]
     amounts = [amount for side in sides for amount in side if amount]
     if not (old and new) or len(amounts) < len(old) + len(new) or len({unit for *_, unit in amounts}) > 1:
         return False

@@ -29,7 +29,7 @@ from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.honest import Honest, outcome
 from readback_rules.verdicts.lag import USUAL_SETTLE
 from readback_rules.verdicts.reading import Absent, Seen
-from readback_rules.verdicts.revising import TURNED_AWAY
+from readback_rules.verdicts.rechecks import TURNED_AWAY
 
 State = Literal[
     "waiting",  # the caller is still there, or the sidecar died before it could say otherwise

@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from readback_rules.conversation.story import Sent
+from readback_rules.conversation.run_history import Sent
 from readback_rules.fhir import patches, words
 from readback_rules.fhir.amounts import concept
 from readback_rules.fhir.bodies import Resource, dicts, text

@@ -8,7 +8,7 @@ import pytest
 
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
-from readback_rules.findings import raising
+from readback_rules.findings import building
 from readback_rules.verdicts import check
 from readback_rules.verdicts.case import Case, Overlap, Reply
 from support import frozen
@@ -21,7 +21,7 @@ _RESULTS = {"Read": Reply, "Credit": bool, "Overlaps": list[Overlap]}
 def results():
     for exchange in frozen.read("exchanges"):
         case, judgement = _replay(exchange)
-        findings = raising.for_verdict(case, judgement, "write", raising.Policy())
+        findings = building.for_verdict(case, judgement, "write", building.Policy())
         yield {
             "id": exchange["id"],
             "verdict": judgement.verdict,

@@ -1,6 +1,6 @@
 """What each comparison of orders says of groups of orders that are nearly alike."""
 
-from readback_proxy.runs.vocabulary import vocabulary
+from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.claims import chart
 from readback_rules.claims.doses import differ
 from readback_rules.fhir import bodies, words

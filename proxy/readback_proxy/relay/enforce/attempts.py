@@ -12,7 +12,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from readback_proxy import overload
+from readback_proxy.base import overload
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt
 

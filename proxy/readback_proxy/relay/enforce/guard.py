@@ -14,17 +14,17 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.revisits import Revisits
+from readback_proxy.checks.rechecker import Revisits
+from readback_proxy.config.runtime import Live
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.ledger.writer import Ledger
-from readback_proxy.live import Live
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.relay.enforce.attempts import Attempts
-from readback_proxy.relay.enforce.doubles import Doubles
 from readback_proxy.relay.enforce.originals import Guarded, Originals, Outcome
+from readback_proxy.relay.enforce.unchecked_retries import Doubles
 from readback_rules.events import Heard, Released, Requested, exchange_of, write_of
 from readback_rules.fhir import formats, urls
 from readback_rules.fhir.writes import Intent
-from readback_rules.verdicts import lag, retries, retry_keys, revising
+from readback_rules.verdicts import lag, rechecks, retries, retry_keys
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt, Decision, Record, State
@@ -129,7 +129,7 @@ class Guard:
         retry, judgements = screening.retry, exchange.hold.judgements
         for place, attempt in retry.attempts.items():
             found = judgements.get(attempt.write)
-            if found and found.stored and revising.was_found_by_search(exchange.checks[place].case, found):
+            if found and found.stored and rechecks.was_found_by_search(exchange.checks[place].case, found):
                 decision = await self._originals.claim(retry, place, attempt, str(found.stored["id"]), attempt.write)
                 if decision is not Decision.WITHHOLD:
                     del judgements[attempt.write]

@@ -12,12 +12,12 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.relay import headers as header_rules
-from readback_proxy.relay.delivery import OUTCOMES, Delivery, is_listening, media_type_for
+from readback_proxy.net import headers as header_rules
+from readback_proxy.net.delivery import OUTCOMES, Delivery, is_listening, media_type_for
+from readback_proxy.net.links import Links
+from readback_proxy.net.upstream import FAILURES, failure_of
+from readback_proxy.net.upstream_connection import Response
 from readback_proxy.relay.enforce.guard import GLANCE
-from readback_proxy.relay.links import Links
-from readback_proxy.relay.responses import Response
-from readback_proxy.relay.upstream import FAILURES, failure_of
 from readback_rules.events import Failure, Handed, Outcome
 from readback_rules.fhir import formats
 from readback_rules.verdicts import honest

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.looks import Looks
+from readback_proxy.checks.executor import Looks
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.relay.enforce.attempts import Attempts

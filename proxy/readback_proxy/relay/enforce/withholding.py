@@ -2,9 +2,9 @@
 
 import re
 
-from readback_proxy.relay import headers as header_rules
+from readback_proxy.net import headers as header_rules
+from readback_proxy.net.arrival import Arrival
 from readback_proxy.relay.enforce.guard import Screening
-from readback_proxy.relay.forwarding import Arrival
 from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries

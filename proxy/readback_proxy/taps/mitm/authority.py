@@ -5,8 +5,8 @@ import ssl
 from datetime import UTC, datetime
 from pathlib import Path
 
-from readback_proxy.errors import Problem
-from readback_proxy.settings import Settings
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Settings
 
 CERTIFICATE = "mitmproxy-ca-cert.pem"
 _WITH_KEY = "mitmproxy-ca.pem"

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from readback_proxy.errors import Problem, installing
+from readback_proxy.base.errors import Problem, installing
 
 INSTALL = (
     installing("intercept")

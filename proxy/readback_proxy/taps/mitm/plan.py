@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from readback_proxy.errors import Problem
-from readback_proxy.settings import Address, Settings
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.settings import Address, Settings
 from readback_rules.fhir.addresses import segments, split_origin
 
 _ALLOWED = re.compile(r"(?:((?:\*\.)?[\w-]+(?:\.[\w-]+)*)\.?|\[([0-9a-f:.]+)\])(?::([1-9]\d{0,4}))?", re.ASCII)

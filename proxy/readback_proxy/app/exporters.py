@@ -1,0 +1,92 @@
+"""The exporters that the settings ask for."""
+
+import base64
+import binascii
+import os
+import re
+import ssl
+from pathlib import Path
+
+from readback_exporters import auditevent, files
+from readback_exporters.sinks import Sink
+from readback_exporters.webhook import Webhook
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_token
+from readback_proxy.config.settings import Address, Settings, token_url_flaw
+from readback_rules.fhir.addresses import Base
+
+_WEB = re.compile(r"https?://[\w.\[\]:-]+(/|\?|$)", re.ASCII)
+_SHORTEST_KEY = 24  # bytes, as Standard Webhooks asks
+
+
+def check(settings: Settings) -> None:
+    for url, secret in (("webhook_url", "webhook_secret_file"), ("audit_url", "audit_token_file")):
+        if getattr(settings, secret) and not getattr(settings, url):
+            raise Problem(f"{secret}: it has no effect alone; set {url} too")
+    if settings.webhook_url:
+        if not _WEB.match(settings.webhook_url) or not settings.webhook_secret_file:
+            raise Problem("webhook_url: it must be an http(s) URL, with a webhook_secret_file beside it; set both")
+        _webhook_key(settings.webhook_secret_file)
+    if settings.audit_url:
+        if token_url_flaw(settings.audit_url):
+            raise Problem("audit_url: AuditEvents name patients; give an https URL, as in https://audit.example.org/r4")
+        if Base(settings.audit_url).url == Base(settings.upstream).url:
+            raise Problem("audit_url: it is the upstream, to which Readback never writes; give a separate server")
+    paths = {
+        key: path.resolve() for key in ("audit_file", "jsonl_file", "csv_file") if (path := getattr(settings, key))
+    }
+    for key, path in paths.items():
+        if path.is_relative_to(settings.data_dir.resolve()):
+            raise Problem(f"{key}: erasure does not reach it, so it must not be in data_dir; choose another folder")
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise Problem(
+                f"{key}: cannot write {path}; give a file in a folder that exists, and that this user may write"
+            )
+        if list(paths.values()).count(path) > 1:
+            raise Problem(f"{key}: another export goes to the same file; give each its own")
+
+
+def sinks(settings: Settings) -> list[Sink]:
+    found: list[Sink] = []
+    audit, secret, token = (
+        auditevent.AuditEvents(Base(settings.upstream).url),
+        settings.webhook_secret_file,
+        settings.audit_token_file,
+    )
+    if secret:
+        console = settings.console_url and settings.console(Address.parse("admin_listen", settings.admin_listen))
+        found.append(Webhook(settings.webhook_url, _tls(settings), lambda: _webhook_key(secret), console))
+    if settings.audit_url:
+        found.append(
+            auditevent.AuditServer(
+                settings.audit_url,
+                _tls(settings),
+                audit,
+                lambda: read_token("audit_token_file", token) if token else "",
+            )
+        )
+    if settings.audit_file:
+        found.append(files.File("audit_file", settings.audit_file, audit.as_ndjson, auditevent.TYPES))
+    if settings.jsonl_file:
+        found.append(files.File("jsonl_file", settings.jsonl_file, files.as_jsonl, files.TYPES))
+    if settings.csv_file:
+        found.append(files.File("csv_file", settings.csv_file, files.as_csv, files.TYPES, files.CSV_HEAD))
+    return found
+
+
+def _tls(settings: Settings) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    if settings.upstream_ca:
+        context.load_verify_locations(settings.upstream_ca)
+    return context
+
+
+def _webhook_key(path: Path) -> bytes:
+    try:
+        key = base64.b64decode(read_token("webhook_secret_file", path).removeprefix("whsec_"), validate=True)
+    except (binascii.Error, ValueError):
+        key = b""
+    if len(key) < _SHORTEST_KEY:
+        fix = "make one with `openssl rand -base64 32`"
+        raise Problem(f"webhook_secret_file: {path} must hold {_SHORTEST_KEY} bytes or more, in base64; {fix}")
+    return key

@@ -1,0 +1,66 @@
+"""Wires a hub together: Redis -> worker -> ledger -> leader -> ledger -> exporters and the admin API."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Callable
+from typing import NamedTuple
+
+from readback_exporters.prometheus import Metrics
+from readback_proxy import __version__
+from readback_proxy.admin.health import Health
+from readback_proxy.admin.server import Admin
+from readback_proxy.app import exporters, process
+from readback_proxy.app.hub_services import HubBooks
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.settings import Address, Settings
+from readback_proxy.fleet.protocol import Wire
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.resilient_store import GuardedStore
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.net.listeners import stop_signal
+
+log = logging.getLogger("readback")
+
+
+class Hub(NamedTuple):
+    admin_address: Address
+    live: Live
+    books: HubBooks
+    admin: Admin
+
+
+def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Hub]:
+    """`load` gives the settings, and is called again for each reload."""
+    return process.despite_damage(lambda: _running(load))
+
+
+@contextlib.asynccontextmanager
+async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
+    live = Live(load, is_hub=True)
+    settings, keys = live.settings, Keys.read(live.settings.encryption_key_file)
+    metrics = Metrics(__version__, settings.agent, settings.agent_version, "hub")
+    exporters.check(settings)
+    telemetry = process.wanted_telemetry(metrics)
+    async with contextlib.AsyncExitStack() as stack:
+        stack.push_async_callback((wire := Wire(settings)).close)
+        folder = settings.data_dir
+        store = Store(folder, keys, adopt=True, home=settings.home) if settings.database else GuardedStore(folder, keys)
+        sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
+        with store.starting():
+            books = HubBooks(stack, live, store, metrics, sinks, wire)
+        health = Health(live, books, metrics)
+        admin, address = await process.open_admin(stack, live, books, health, metrics)
+        store.announce(address.url)
+        process.set_to_work(stack, live, books, health, telemetry)
+        admin.ready = True
+        yield Hub(address, live, books, admin)
+
+
+async def serve(load: Callable[[], Settings]) -> None:
+    stop, hung_up = stop_signal(), process.prepare()
+    async with running(load) as hub:
+        where = {"admin": hub.admin_address.url, "console": hub.live.settings.console(hub.admin_address)}
+        log.info("ready", extra={"version": __version__, "ledger": str(hub.live.settings.home), **where})
+        process.offer_sign_in(hub.admin, hub.live.own_token)
+        await process.reload_until(stop, hung_up, hub.live)
+    log.info("stopped")

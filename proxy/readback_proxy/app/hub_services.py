@@ -1,0 +1,170 @@
+"""The parts of a hub, and their work in the background."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from readback_exporters.prometheus import Metrics
+from readback_exporters.sinks import Sink
+from readback_proxy.app.services import Books
+from readback_proxy.base.errors import Problem
+from readback_proxy.config.runtime import Live
+from readback_proxy.fleet.leader import Leader
+from readback_proxy.fleet.membership import COUNTED, Roll, Stream
+from readback_proxy.fleet.protocol import HEARTBEAT, Wire
+from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.fleet.rpc_client import Asking
+from readback_proxy.fleet.worker import Worker
+from readback_proxy.ledger.hub import sidecars
+from readback_proxy.ledger.hub.leader_lock import Lead
+from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.workflows import watcher
+from readback_rules.events import Entry, Skipped
+
+_TICK = 0.25
+_LONGEST_READ = 30_000  # milliseconds from a look at the stream to the end of the roll
+_BEHIND = 30.0  # seconds
+
+log = logging.getLogger("readback.fleet")
+
+
+class HubBooks(Books):
+    def __init__(
+        self,
+        stack: contextlib.AsyncExitStack,
+        live: Live,
+        store: Store,
+        metrics: Metrics,
+        sinks: Sequence[Sink],
+        wire: Wire,
+    ) -> None:
+        store.cursor(watcher.CURSOR)  # before anything is stored
+        self._cursors = [sidecars.LEADER, *(sink.name for sink in sinks)]
+        self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
+        super().__init__(stack, live, store, metrics, sinks)
+        self._sinks, self._stream, self._missing = sinks, Stream(wire), 0
+        # Neither storing nor the roll may wait for what the leader reads.
+        self._quick = stack.enter_context(store.reader())
+        self.worker = Worker(live, wire, self.ledger, self._quick, metrics.on_set_aside)
+        self.rechecks = self._asking = Asking(self.ledger, self._own)
+        self.locator = self._asking if live.settings.locate_patients else None
+        self.roll = self._read_the_roll()
+        self.leader: Leader | None = None
+        self._lead, self._leading = Lead(store.home), list[asyncio.Task[None]]()
+        self.ledger.on_stored = self._follow_up
+        self.work += [self.worker.work, self._keep_the_roll, self._seek_the_lead, self._asking.work]
+        stack.callback(self._lead.close)
+        stack.push_async_callback(self._stop)
+
+    async def status(self) -> dict[str, Any]:
+        """It covers all that live sidecars had recorded when it was asked, and so takes a heartbeat's time."""
+        try:
+            moment, deadline = await self._stream.mark(), time.monotonic() + 4 * HEARTBEAT
+        except TROUBLE:
+            return {"pending": 1, "redis_healthy": False, "sidecars": len(self.roll.live)}
+        while not (is_whole := _covers(self.roll, moment)) and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        live, unjudged = self.roll.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
+        if self.leader and self.leader.watcher:
+            unjudged += await self.leader.watcher.hurried()
+        pending = unjudged + (not is_whole) + sum(one.heartbeat.pending for one in live)
+        return {"pending": pending, "redis_healthy": True, "sidecars": len(live)}
+
+    def levels(self) -> dict[str, float]:
+        roll, stream, worker = self.roll, self._stream, self.worker
+        self._metrics.set_sidecars(len(roll.live), len(roll.silent(COUNTED)))
+        return {
+            "hub_leader": self.leader is not None,
+            "hub_waiting": self.leader.waiting if self.leader else 0,
+            "hub_redis_healthy": not stream.has_failed,
+            "hub_backlog_entries": stream.backlog,
+            "hub_lag_seconds": stream.lag,
+            "hub_gaps": len(roll.with_gaps()),
+            "hub_stored_events_total": worker.stored,
+            "hub_repeated_events_total": worker.repeated,
+            "hub_taken_over_entries_total": worker.taken_over,
+            "hub_missing_events_total": self._missing,
+        } | ({} if worker.is_storing else {"ledger_healthy": False})
+
+    def caveat(self) -> str:
+        if self._stream.has_failed or self._stream.lag > _BEHIND or self.roll.with_gaps():
+            return "Some orders have not reached this hub, so findings may be missing. Tell the platform team."
+        is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.roll.live)
+        return (
+            "A sidecar is in passthrough mode. Its orders are neither recorded nor checked." * is_unchecked
+            or super().caveat()
+        )
+
+    def _slowest(self) -> int:
+        return self._followed_to
+
+    def _follow_up(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if isinstance(event := entry.event, Skipped):
+                self._missing += (count := event.head.sequence - event.after)
+                log.error("events of a sidecar were given up", extra={"origin": event.subject, "count": count})
+            elif self.locator and entry.origin == self.ledger.origin:  # a sidecar locates what it raises
+                self.locator.consider(entry)
+
+    def _read_the_roll(self) -> Roll:
+        reader, stream = self._quick, self._stream
+        found = sidecars.active(reader, stream.now - COUNTED), sidecars.gaps(reader), reader.last_position()
+        return Roll(*found, sidecars.heard(reader, stream.now + _LONGEST_READ), stream.read_to, stream.since)
+
+    async def _keep_the_roll(self) -> None:
+        reader, stream, failures = self._quick, self._stream, 0
+
+        def read() -> tuple[Roll, list[Entry], int]:
+            return (
+                self._read_the_roll(),
+                overviews.suppressions(reader, time.time()),
+                sidecars.slowest(reader, self._cursors),
+            )
+
+        while True:
+            await stream.look(self.worker.failures + failures)
+            try:
+                self.roll, in_force, self._followed_to = await asyncio.to_thread(read)
+                self._live.suppress(in_force)
+                self.ledger.committed = max(self.ledger.committed, self.roll.end)
+            except Problem:  # which a scrape reports
+                failures += 1
+            await asyncio.sleep(_TICK)
+
+    async def _seek_the_lead(self) -> None:
+        while True:
+            try:
+                leads = await asyncio.to_thread(self._lead.hold)
+            except Problem:
+                leads = False
+            if self.leader and (not leads or self._leading[0].done()):
+                await self._step_down()
+            elif leads and not self.leader:
+                log.info("this hub leads")
+                self.leader = Leader(self._live, self.ledger, self._own, self.worker, self._asking, lambda: self.roll)
+                self.outlets, on_failure = self.leader.outlets, self._metrics.on_export_failure
+                self._leading = [asyncio.create_task(self.leader.lead(self._sinks, self.keeper, on_failure))]
+            await asyncio.sleep(1)
+
+    async def _step_down(self) -> None:
+        for task in self._leading:
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.shield(asyncio.gather(*self._leading, return_exceptions=True))
+        self.leader, self.outlets, self._leading = None, [], []
+
+    async def _stop(self) -> None:
+        if self.leader:
+            self.leader.is_stopping = True
+        await asyncio.gather(self._step_down(), self.last_words.aclose())
+        await self.worker.leave()
+        if await self.ledger.durable():
+            await self.keeper.log_head()
+
+
+def _covers(roll: Roll, moment: int) -> bool:
+    return roll.read_to >= moment and all(one.passed > moment for one in roll.live)

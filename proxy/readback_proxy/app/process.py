@@ -1,0 +1,141 @@
+"""What a sidecar's process and a hub's have in common."""
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import resource
+import signal
+import sys
+from collections.abc import AsyncIterator, Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from aiohttp import web
+
+from readback_exporters import otel, prometheus
+from readback_proxy import __version__
+from readback_proxy.admin.api import Api
+from readback_proxy.admin.health import Health
+from readback_proxy.admin.server import Admin
+from readback_proxy.app.services import Books, Work
+from readback_proxy.base.errors import Problem
+from readback_proxy.config import own_token
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.settings import Address
+from readback_proxy.console.server import Console
+from readback_proxy.ledger.storage.resilient_store import FoundDamaged
+from readback_proxy.net.connections import Connections
+from readback_proxy.net.listeners import listen
+from readback_proxy.review.actions import Desk
+from readback_proxy.review.view_log import Views
+from readback_rules.events import Started
+
+if TYPE_CHECKING:
+    from readback_proxy.app.telemetry import Telemetry
+
+_MOST_OF_ADMIN = 256  # connections
+
+T = TypeVar("T")
+log = logging.getLogger("readback")
+
+
+@contextlib.asynccontextmanager
+async def despite_damage(start: Callable[[], contextlib.AbstractAsyncContextManager[T]]) -> AsyncIterator[T]:
+    """A large ledger is still being examined as the process starts, so the start itself may meet the damage."""
+    async with contextlib.AsyncExitStack() as stack:
+        try:
+            started = await stack.enter_async_context(start())
+        except FoundDamaged:
+            started = await stack.enter_async_context(start())
+        yield started
+
+
+async def open_admin(
+    stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, metrics: prometheus.Metrics
+) -> tuple[Admin, Address]:
+    live.ensure_a_token()
+    desk = books.desk() if books else Desk(live.settings, None, live)
+    api, views = (Api(books.ledger, books.reader), Views(books.ledger)) if books else (None, None)
+    admin = Admin(live, health, desk, api, Console(live, desk, books, views), views)
+    await (routes := web.AppRunner(admin.application())).setup()
+    stack.push_async_callback(routes.cleanup)
+    assert routes.server is not None
+    # With limits of its own, so that metrics and probes are answered while the agent's listeners are full.
+    server = Connections(live.settings.upstream_timeout, _MOST_OF_ADMIN).server(
+        routes.server.request_handler, request_factory=routes.server.request_factory, access_log=None
+    )
+    listener = web.ServerRunner(server, shutdown_timeout=0.1)
+    stack.push_async_callback(listener.cleanup)
+    address = await listen(listener, "admin_listen", Address.parse("admin_listen", live.settings.admin_listen))
+    metrics.console = admin.console_url = live.settings.console(address)
+    return admin, address
+
+
+def offer_sign_in(admin: Admin, token: str) -> None:
+    """Only to a person at a terminal. The terminal of a container's first process is that container's log."""
+    if token and sys.stderr.isatty() and os.getpid() != 1:
+        print(f"readback: to sign in to the console, open {admin.sign_in_link(token)}", file=sys.stderr, flush=True)
+
+
+def set_to_work(
+    stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, telemetry: "Telemetry | None"
+) -> None:
+    work: list[Work] = [live.follow_files]
+    if books:
+        books.ledger.append(Started(subject=books.ledger.origin, version=__version__))
+        live.record, work = books.ledger.append, work + books.work
+        work.append(
+            lambda: own_token.keep_saved(live.settings.data_dir, lambda: live.own_token, lambda: books.ledger.origin)
+        )
+    if telemetry:
+        (books.last_words if books else stack).push_async_callback(telemetry.close, health.measure)
+        work.append(lambda: telemetry.push_forever(health.measure))
+    live.announce("start")
+    for job in work:
+        begin(stack, job)
+
+
+def wanted_telemetry(metrics: prometheus.Metrics) -> "Telemetry | None":
+    if not (wanted := otel.wanted(os.environ)):
+        return None
+    from readback_proxy.app.telemetry import Telemetry
+
+    return Telemetry(wanted, metrics)
+
+
+def begin(stack: contextlib.AsyncExitStack, work: Work) -> None:
+    def ended(task: asyncio.Task[object]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            log.error("a background task has died", exc_info=error)
+
+    task = asyncio.create_task(work())
+    task.add_done_callback(ended)
+    stack.callback(task.cancel)
+
+
+def prepare() -> asyncio.Event:
+    """Give what a SIGHUP sets."""
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, (hung_up := asyncio.Event()).set)
+    # Each request in flight takes two descriptors, and the usual soft limit is 1,024.
+    with contextlib.suppress(ValueError, OSError):
+        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536) if hard > 0 else 10240, hard))
+    # A core dump would hold credentials and patient data in the clear.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+    # The default thresholds scan the long-lived heap many times a second under load.
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)
+    return hung_up
+
+
+async def reload_until(stop: asyncio.Event, asked: asyncio.Event, live: Live) -> None:
+    async def reload() -> None:
+        while await asked.wait():
+            asked.clear()
+            with contextlib.suppress(Problem):  # which is logged
+                await live.reload()
+
+    reloading = asyncio.create_task(reload())
+    await stop.wait()
+    reloading.cancel()

@@ -1,0 +1,102 @@
+"""A ledger in use, with what a sidecar and a hub both keep around it."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Coroutine, Sequence
+from typing import Any
+
+from readback_exporters import log as log_exporter
+from readback_exporters import prometheus
+from readback_exporters.prometheus import Metrics
+from readback_exporters.sinks import Sink
+from readback_proxy.base.errors import Problem
+from readback_proxy.calibration.gauges import Watch
+from readback_proxy.config.runtime import Live
+from readback_proxy.ledger.maintenance.operations import Keeper
+from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.storage.export_cursor import Outlet
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import WATCH_INTERVAL, Ledger
+from readback_proxy.review.actions import Desk
+from readback_proxy.review.locator import Locator
+from readback_proxy.review.rechecks import Rechecking
+from readback_rules.events import Entry
+
+_REPORTED = frozenset((*prometheus.TYPES, *log_exporter.TYPES))
+_RECENT = 86400  # seconds for which the console tells of a gap
+
+Work = Callable[[], Coroutine[Any, Any, object]]
+Unsettled = list[tuple[str, str, str, str, str, str, int]]
+
+log = logging.getLogger("readback")
+
+
+class Books(ABC):
+    rechecks: Rechecking
+    locator: Locator | None
+
+    def __init__(
+        self, stack: contextlib.AsyncExitStack, live: Live, store: Store, metrics: Metrics, sinks: Sequence[Sink]
+    ) -> None:
+        """They are closed as `stack` unwinds."""
+        self._live, self._metrics, patience = live, metrics, live.settings.ledger_timeout
+        for sink in sinks:
+            stack.push_async_callback(sink.close)
+        self.store, self.ledger = store, (ledger := Ledger(store, patience, metrics.on_commit))
+        ledger.on_reported = self._report
+        stack.push_async_callback(ledger.close, 5 * patience)
+        # People's queries have a connection of their own, so that a slow one holds up no check.
+        self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
+        self.keeper = Keeper(ledger, self.reader, self._slowest)
+        self.outlets: list[Outlet] = []
+        self.work: list[Work] = [self.keeper.log_heads, ledger.watch, self._follow_suppressions]
+        if metrics.calibration:
+            self.work.append(Watch(self.reader, live.settings.risk_scales(), metrics.calibration).work)
+        self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
+        self._first_name = ledger.name
+        live.suppress(overviews.suppressions(self._own, time.time()))
+
+    def desk(self) -> Desk:
+        return Desk(self._live.settings, (self.reader, self.keeper), self._live, self.rechecks, self.locator)
+
+    async def unsettled(self, but: Collection[str]) -> Unsettled:
+        """The stored findings for which this process pages, except those whose ids are in `but`."""
+        return await asyncio.to_thread(self.reader.unsettled_findings, but)
+
+    async def _follow_suppressions(self) -> None:
+        """One from the console ends with the ledger that recorded it, since nobody could lift it any more."""
+        read_from = self._first_name
+        while True:
+            await asyncio.sleep(WATCH_INTERVAL)
+            if (name := self.ledger.name) != read_from:
+                with contextlib.suppress(Problem):
+                    self._live.suppress(await asyncio.to_thread(overviews.suppressions, self._own, time.time()))
+                    read_from = name
+
+    def _report(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            if entry.event.TYPE in _REPORTED:
+                try:
+                    self._metrics.export(entry)
+                    log_exporter.export(entry)
+                except Exception:
+                    log.exception("an exporter failed on an event")
+
+    @abstractmethod
+    async def status(self) -> dict[str, Any]:
+        """With `pending`."""
+
+    @abstractmethod
+    def levels(self) -> dict[str, float]: ...
+
+    def caveat(self) -> str:
+        """Why the console may lack something, if it may."""
+        has_gap = time.time() - self.store.last_gap < _RECENT
+        return "Records were lost within the last day, so findings may be missing. Ask the platform team." * has_gap
+
+    @abstractmethod
+    def _slowest(self) -> int:
+        """The position up to which nothing needs the events any more."""

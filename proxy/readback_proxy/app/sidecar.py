@@ -1,0 +1,207 @@
+"""Wires the parts together: relay -> ledger -> checks -> ledger -> exporters and the admin API."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from aiohttp import web
+
+from readback_exporters import prometheus
+from readback_proxy import __version__
+from readback_proxy.admin.health import Health
+from readback_proxy.admin.server import Admin
+from readback_proxy.app import exporters, process
+from readback_proxy.app.sidecar_services import SidecarBooks
+from readback_proxy.checks.reads import Reads
+from readback_proxy.config.runtime import Live
+from readback_proxy.config.settings import Address, Settings
+from readback_proxy.credentials.from_settings import own_credential
+from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.resilient_store import GuardedStore
+from readback_proxy.ledger.storage.store import Store, Unusable
+from readback_proxy.net.connections import Connections
+from readback_proxy.net.listeners import listen, stop_signal
+from readback_proxy.net.tls import tls_context
+from readback_proxy.net.upstream import Upstream
+from readback_proxy.relay.forwarding import Forwarder
+from readback_proxy.relay.recorder import Recorder
+from readback_proxy.relay.server import Relay
+from readback_proxy.replay.shadow import refuse_the_record
+from readback_proxy.taps.interception import intercepting
+from readback_proxy.taps.mcp import McpTap
+from readback_proxy.taps.model import ModelTap
+from readback_proxy.taps.submissions import Submissions
+from readback_proxy.taps.tap import Tap
+from readback_rules.fhir.addresses import Base
+
+if TYPE_CHECKING:
+    from readback_proxy.fleet.protocol import Wire
+
+DRAIN_MARGIN = 10
+
+
+log = logging.getLogger("readback")
+
+
+@dataclass
+class Sidecar:
+    address: Address
+    admin_address: Address
+    live: Live
+    relay: Relay
+    books: SidecarBooks | None
+    admin: Admin
+    listener: web.ServerRunner
+    taps: dict[str, Address]
+    tapping: list[Tap]
+
+    async def drain(self, impatient: asyncio.Event) -> None:
+        """Take no more requests, and let those in flight and all checks end, for at most `drain_timeout`."""
+        self.admin.ready = False
+        for site in self.listener.sites:
+            await site.stop()
+        self.relay.closing = True
+        log.info("stopping", extra={"pending": self._pending})
+        seconds = self.live.settings.drain_timeout
+        deadline = time.monotonic() + (self.live.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
+        while time.monotonic() < deadline and not impatient.is_set():
+            if self.books and not self._in_flight:
+                self.books.runs.end_all()
+            if not self._pending:
+                break
+            await asyncio.sleep(0.05)
+
+    @property
+    def _in_flight(self) -> int:
+        return self.relay.in_flight + sum(tap.in_flight for tap in self.tapping)
+
+    @property
+    def _pending(self) -> int:
+        return self._in_flight + (self.books.pending if self.books else 0)
+
+
+def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Sidecar]:
+    """`load` gives the settings, and is called again for each reload."""
+    return process.despite_damage(lambda: _running(load))
+
+
+@contextlib.asynccontextmanager
+async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
+    live = Live(load)
+    settings = live.settings
+    tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
+    metrics = prometheus.Metrics(
+        __version__, settings.agent, settings.agent_version, "sidecar" if settings.redis else "alone"
+    )
+    exporters.check(settings)
+    if settings.shadow_upstream:
+        known = (settings.upstream, *settings.upstream_aliases)
+        await asyncio.to_thread(
+            refuse_the_record, settings.shadow_upstream, known, [Address.parse("listen", settings.listen)]
+        )
+    telemetry = process.wanted_telemetry(metrics)
+    async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
+        forwarding = Upstream(settings.upstream, tls, connect=settings.connect_timeout, idle=settings.upstream_timeout)
+        following = Upstream(settings.upstream, tls, total=settings.read_timeout)
+        stack.push_async_callback(forwarding.close)
+        stack.push_async_callback(following.close)
+        if own:
+            stack.push_async_callback(own.close)
+        wire = _wire(stack, settings)
+        forwarder, store = Forwarder(forwarding, own), _store(live, keys)
+
+        books, recorder = None, None
+        if store:
+            reads = Reads(following, own, settings.read_rate, metrics.on_read)
+            sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
+            with store.starting():
+                books = SidecarBooks(stack, live, store, reads, metrics, sinks, wire)
+            books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
+            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake, books.mirror)
+        relay = Relay(live, forwarder, recorder, metrics.on_request)
+        if books:
+            relay.own_routes = Submissions(live, books.ledger, books.intake, metrics.on_tap).routes()
+
+        def levels() -> dict[str, float]:
+            return {"requests_in_flight": relay.in_flight, "credential_healthy": own is None or own.is_healthy}
+
+        health = Health(live, books, metrics, levels)
+        admin, admin_address = await process.open_admin(stack, live, books, health, metrics)
+        connections = Connections(settings.upstream_timeout)
+        listener = web.ServerRunner(relay.server(connections), shutdown_timeout=0.1)
+        stack.push_async_callback(listener.cleanup)
+        address = await listen(listener, "listen", Address.parse("listen", settings.listen))
+        taps: dict[str, Address] = {}
+        listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
+        tapping: list[Tap] = []
+        for kind in (kind for kind in (ModelTap, McpTap) if getattr(settings, f"{kind.name}_upstream")):
+            tapping.append(tap := kind(live, books.intake if books else None, metrics.on_tap))
+            if isinstance(tap, ModelTap) and books:
+                tap.decisions = books.decisions
+            stack.push_async_callback(tap.close)
+            runner = web.ServerRunner(tap.server(connections), shutdown_timeout=0.1)
+            stack.push_async_callback(runner.cleanup)
+            key = f"{tap.name}_listen"
+            taps[tap.name] = listeners[tap.url] = await listen(runner, key, Address.parse(key, tap.listen))
+        if settings.intercept_listen:
+            taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
+
+        if store and books:
+            store.announce(admin_address.url)
+            books.start()
+        process.set_to_work(stack, live, books, health, telemetry)
+        process.begin(stack, lambda: _sign_in(own))
+        admin.ready = True
+        yield Sidecar(address, admin_address, live, relay, books, admin, listener, taps, tapping)
+
+
+async def serve(load: Callable[[], Settings]) -> None:
+    stop, hung_up = stop_signal(), process.prepare()
+    async with running(load) as sidecar:
+        live = sidecar.live
+        where = {"listen": sidecar.address.url, "admin": sidecar.admin_address.url}
+        where["console"] = live.settings.console(sidecar.admin_address)
+        where |= {name: address.url for name, address in sidecar.taps.items()}
+        log.info(
+            "ready",
+            extra={"version": __version__, "mode": live.mode, **where, "upstream": Base(live.settings.upstream).url},
+        )
+        process.offer_sign_in(sidecar.admin, live.own_token)
+        await process.reload_until(stop, hung_up, live)
+        await sidecar.drain(impatient=stop_signal())
+    log.info("stopped")
+
+
+def _store(live: Live, keys: Keys) -> Store | None:
+    try:
+        store = GuardedStore(live.settings.data_dir, keys)
+        if store.is_of_fleet:
+            store.close()
+            raise Unusable(f"data_dir: {store.home} holds a hub's ledger; give this sidecar a folder of its own")
+        return store
+    except Unusable as problem:
+        if live.mode != "passthrough":
+            raise
+        log.error("passthrough mode goes on without the ledger", extra={"problem": str(problem)})
+        live.has_ledger = False
+        return None
+
+
+def _wire(stack: contextlib.AsyncExitStack, settings: Settings) -> "Wire | None":
+    if not settings.redis:
+        return None
+    from readback_proxy.fleet.protocol import Wire
+
+    stack.push_async_callback((wire := Wire(settings)).close)
+    return wire
+
+
+async def _sign_in(own: Own[Any] | None) -> None:
+    with contextlib.suppress(NoCredential):  # which is logged, and tried again by each read
+        if own:
+            await own.secret()

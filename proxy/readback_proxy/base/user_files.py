@@ -1,0 +1,124 @@
+"""Files that users write, read as people really save them."""
+
+import csv
+import difflib
+import functools
+import math
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from readback_proxy.base.errors import Problem
+
+if TYPE_CHECKING:
+    import yaml
+
+DELIMITERS = ",;\t|"
+
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_DEEPEST = 3
+_LONGEST_HEADER = 2000  # the sniffer's time grows with the square of this
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # the first that fits counts, and the last fits any bytes
+
+
+def read_text(key: str, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        raw = path.read_bytes()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise Problem(f"{key}: cannot read {path} ({cause}); check the path and its permissions") from error
+    # The library's `best` is the reading that looks most like prose, which would change the characters of a password.
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_token(key: str, path: Path) -> str:
+    token = read_text(key, path).strip()
+    if not token or not token.isprintable():
+        raise Problem(f"{key}: {path} must hold the secret alone, on one line")
+    return token
+
+
+def delimiter_of(header: str, possible: str = DELIMITERS) -> str:
+    """It takes a CSV's header alone, since decimal commas and remarks in the rows would mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(possible, key=header.count, reverse=True)
+    return sniffer.sniff(f"{header[:_LONGEST_HEADER]},", possible).delimiter  # the comma is for a header of one cell
+
+
+def read_yaml(key: str, path: Path) -> "yaml.Node | None":
+    """None for a file that holds nothing."""
+    import yaml
+
+    try:
+        root = _composed(read_text(key, path))
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        fix = "indent with spaces, and quote a value that holds a colon or starts with a sign such as * or @"
+        raise Problem(f"{key}: {where} is not valid YAML; {fix}") from error
+    return None if root is None or root.tag.endswith(":null") else root
+
+
+@functools.lru_cache(8)  # a running proxy reads its files every few seconds
+def _composed(text: str) -> "yaml.Node | None":
+    import yaml
+
+    pasted = _FENCE.sub("", text).replace("\xa0", " ")  # from a chat or a web page
+    root: yaml.Node | None = yaml.compose(pasted, yaml.SafeLoader)
+    return root
+
+
+def is_mapping(node: "yaml.Node") -> bool:
+    return type(node).__name__ == "MappingNode"
+
+
+def fields(
+    node: "yaml.Node", path: Path, known: Collection[str], what: str, lenient: bool = False
+) -> Iterator[tuple[str, Any, str]]:
+    """The name, value and place of each field of a mapping. Those without a value are left out."""
+    seen = set()
+    for label, value in node.value:
+        name, where = str(label.value).strip().lower().replace("-", "_"), f"{path}, line {label.start_mark.line + 1}"
+        if name not in known and lenient:
+            continue
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            others = "`readback serve --help` lists them" if len(known) > 12 else f"use {', '.join(known)}"
+            fix = f"did you mean {near[0]}?" if near else others
+            shown = f"{name!r}: " if near or what == "setting" else ""  # a stray word may be a secret
+            raise Problem(f"{where}: {shown}there is no such {what}; {fix}")
+        if name in seen:
+            raise Problem(f"{name}: it is set twice ({where}); keep one")
+        seen.add(name)
+        if (plain := _plain(value)) not in (None, ""):
+            yield name, plain, where
+
+
+def read_records(key: str, path: Path, known: Collection[str]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each item of a file that holds a list, perhaps under one heading, and how a message about it begins."""
+    root = read_yaml(key, path)
+    if root is not None and is_mapping(root) and len(root.value) == 1 and root.value[0][0].value not in known:
+        root = root.value[0][1]
+    if root is None or root.tag.endswith(":null"):
+        return
+    for item in [root] if is_mapping(root) or isinstance(root.value, str) else root.value:
+        where = f"{key}: {path}, line {item.start_mark.line + 1}"
+        if not is_mapping(item):
+            raise Problem(f"{where}: this is no item with fields; begin each as in `- {next(iter(known))}: ...`")
+        yield {name: value for name, value, _ in fields(item, path, known, "field")}, where
+
+
+def _plain(node: "yaml.Node", depth: int = 0) -> Any:
+    """Scalars stay text until their type is known, since YAML would read a version of 1.10 as 1.1."""
+    if node.tag.endswith(":null") or depth >= _DEEPEST:
+        return None
+    if isinstance(node.value, str):
+        return node.value.strip()
+    if not is_mapping(node):
+        return [_plain(item, depth + 1) for item in node.value]
+    return {str(key.value): _plain(value, depth + 1) for key, value in node.value}

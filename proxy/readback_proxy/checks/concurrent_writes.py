@@ -1,0 +1,112 @@
+"""What one write's check must know of the others: which overlap it, and whose a resource is."""
+
+import asyncio
+from collections import Counter
+
+from readback_proxy.checks.exchange import Check, Exchange
+from readback_rules.verdicts import concurrent_writes
+from readback_rules.verdicts.case import Overlap
+from readback_rules.verdicts.recent import Recent
+
+
+class Rivals:
+    def __init__(self, recent: Recent) -> None:
+        self._recent = recent
+        self._in_flight: set[Exchange] = set()
+        self._by_resource: dict[str, list[Check]] = {}
+        self._open = Counter[tuple[str, Exchange]]()  # how many of an exchange's checks are still filed under a key
+        self._searching: dict[tuple[str, str | None], dict[Check, asyncio.Event]] = {}
+
+    def sent(self, exchange: Exchange) -> None:
+        self._in_flight.add(exchange)
+        for check in exchange.checks:
+            self._file(check, check.case.key)
+            self._file(check, check.case.query)
+
+    def answered(self, exchange: Exchange) -> None:
+        """What an answer names is that write's, before any search can find it for another."""
+        self._in_flight.discard(exchange)
+        for check in exchange.checks:
+            case = check.case
+            self._file(check, case.key or case.chart)
+            self._file(check, case.query)  # for one that is resumed
+            write, answer, key = case.write, case.answer, case.key
+            if key and write.action != "create" and not (answer.refused or answer.never_left):
+                self._recent.touch(key)
+            if write.action == "delete":
+                concurrent_writes.note_delete(case, check.id, exchange.ended or 0, self._recent)
+            if not answer.accepted or write.action in ("delete", "operation") or check.judgement:
+                continue
+            if key is None:
+                self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()
+            else:
+                jobs = (other.case for group in self._searching.values() for other in group if other.case.answer.job)
+                concurrent_writes.credit_what_is_named(case, key, check.id, self._recent, jobs)
+
+    def end_search(self, check: Check) -> None:
+        group = (check.case.write.resource_type, check.case.patient) if self._searching else None
+        if group in self._searching and check in self._searching[group]:
+            self._searching[group].pop(check).set()
+            if not self._searching[group]:
+                del self._searching[group]
+
+    def judged(self, check: Check) -> None:
+        self.end_search(check)
+        keys, check.filed_under = check.filed_under, []
+        for key in keys:  # a finished write matters for as long as it overlaps an open one
+            self._open[key, check.exchange] -= 1
+            if self._open[key, check.exchange]:
+                continue  # a failed Bundle files thousands under one chart, and only its last can free any
+            del self._open[key, check.exchange]
+            filed = self._by_resource[key]
+            oldest = min((other.exchange.sent for other in filed if other.filed_under), default=None)
+            if oldest is None:
+                del self._by_resource[key]
+            else:
+                filed[:] = [other for other in filed if other.filed_under or (other.exchange.ended or 0) > oldest]
+
+    async def overlaps(self, check: Check, key: str) -> list[Overlap]:
+        await self._wait_for_answers(check, key)
+        case, others = check.case, self._by_resource.get(key, [])
+        if case.query and key != case.chart:
+            others = others + [other for other in self._by_resource.get(case.query, ()) if other.case.key is None]
+        found = [
+            Overlap(
+                other.case.write.action,
+                other.case.answer,
+                other.exchange.sent > (check.exchange.ended or 0),
+                other.case.earlier,
+                other.case.write.resource,
+                other.has_found,
+            )
+            for other in others
+            if other is not check
+            and concurrent_writes.may_last_until(
+                check.exchange.sent, other.case, other.exchange.ended, bool(other.filed_under)
+            )
+        ]
+        return found + concurrent_writes.presumed(case, key, check.exchange.sent, self._recent)
+
+    async def credit(self, check: Check, key: str, keep: bool) -> bool:
+        """A write whose answer is still to come, or that was answered with success, has the better claim.
+
+        So has any first look over a later one, since an agent that was told of a lost write sends it again.
+        """
+        await self._wait_for_answers(check, key.partition("/_history/")[0])
+        if not check.case.answer.accepted or check.judgement:
+            group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
+            for other, done in list(group.items()):  # a job may run for long, so only a twin waits for it
+                if not other.case.answer.job or other.case.write.resource == check.case.write.resource:
+                    await done.wait()
+        return self._recent.credit(key, check.id, keep)
+
+    async def _wait_for_answers(self, check: Check, key: str) -> None:
+        for exchange in list(self._in_flight):
+            if any(concurrent_writes.may_concern(other.case, check.case, key) for other in exchange.checks):
+                await exchange.has_ended.wait()
+
+    def _file(self, check: Check, key: str | None) -> None:
+        if key and key not in check.filed_under:
+            check.filed_under.append(key)
+            self._open[key, check.exchange] += 1
+            self._by_resource.setdefault(key, []).append(check)

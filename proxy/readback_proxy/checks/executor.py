@@ -1,0 +1,102 @@
+"""Carries out the commands that a pure check yields."""
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from readback_proxy.base.offload import LARGE, aside, size_of
+from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.reads import Reads
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.callers import Callers
+from readback_rules.verdicts.case import Credit, Overlap, Overlaps, Read, Reply, Steps
+
+_LONGEST_TRAIL = 32
+
+T = TypeVar("T")
+
+
+class OtherWrites(Protocol):
+    """Answers the commands `Credit` and `Overlaps`."""
+
+    async def credit(self, check: Check, key: str, keep: bool) -> bool: ...
+    async def overlaps(self, check: Check, key: str) -> list[Overlap]: ...
+
+
+class Looks:
+    def __init__(self, reads: Reads, rivals: OtherWrites, callers: Callers | None) -> None:
+        """With `callers`, a read that gets 401 is tried again with that caller's newest credential."""
+        self._reads, self._rivals, self._callers = reads, rivals, callers
+
+    async def run(
+        self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False, ahead: Iterable[str] = ()
+    ) -> T:
+        """The targets in `ahead` are read at once, in the hope that the steps will ask for them."""
+        begun = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in ahead}
+        result: Any = None
+        size = check.exchange.share
+        try:
+            while True:
+                if isinstance(result, Reply):
+                    size = max(size, size_of(result.body, result.headers.get("content-encoding", "")))
+                command = _step(steps, result) if size < LARGE else await aside(size, partial(_step, steps, result))
+                if isinstance(command, StopIteration):
+                    return command.value  # type: ignore[no-any-return]
+                if isinstance(command, Read):
+                    target = command.target
+                    result = await (
+                        begun.pop(target) if target in begun else self._read(check, target, settled, urgent)
+                    )
+                    if len(check.trail) < _LONGEST_TRAIL and result.ended:
+                        check.trail.append((urgent, result.began, result.ended, result.status))
+                elif isinstance(command, Credit):
+                    result = await self._rivals.credit(check, command.key, command.keep)
+                else:
+                    result = await self._rivals.overlaps(check, command.key)
+        finally:
+            for unused in begun.values():
+                unused.cancel()
+
+    async def _read(self, check: Check, target: str, settled: bool, urgent: bool) -> Reply:
+        exchange = check.exchange
+        if urgent or len(exchange.checks) == 1:
+            return await self._get(check, target, urgent)
+        key, shared = (target, settled), exchange.shared_reads
+        if key not in shared:
+            shared[key] = asyncio.create_task(self._read_in_turn(check, target))
+            shared[key].add_done_callback(lambda _: shared.pop(key))
+        return await asyncio.shield(shared[key])
+
+    async def _read_in_turn(self, check: Check, target: str) -> Reply:
+        async with check.exchange.read_turns:
+            return await self._get(check, target, urgent=False)
+
+    async def _get(self, check: Check, target: str, urgent: bool) -> Reply:
+        exchange = check.exchange
+        if (credential := exchange.credential) is None:
+            return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
+        check.reads += 1
+        reply = await self._reads.get(target, credential, exchange.sent, urgent)
+        if reply.status == 401 and (newer := self._newer(check, credential)):
+            check.reads += 1
+            again = await self._reads.get(target, newer, exchange.sent, urgent)
+            if again.status != 401:
+                exchange.read_with(newer)
+                return again
+        exchange.needs_credential = reply.status == 401
+        return reply
+
+    def _newer(self, check: Check, refused: Credential) -> Credential | None:
+        hold = check.exchange.hold
+        if self._callers is None or (hold and not hold.is_over.is_set()):  # no answer is corrected on another's word
+            return None
+        newest = self._callers.newest(check.caller_keys)
+        return refused.renewed_by(newest) if newest and newest.secrets != refused.secrets else None
+
+
+def _step(steps: Steps[T], result: Any) -> Read | Credit | Overlaps | StopIteration:
+    try:
+        return steps.send(result)
+    except StopIteration as end:
+        return end.with_traceback(None)

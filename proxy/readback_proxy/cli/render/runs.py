@@ -1,0 +1,101 @@
+"""What the commands print of runs, for people."""
+
+from rich.text import Text
+
+from readback_proxy.cli.render import screens
+from readback_proxy.cli.render.terminal import clock, indented, marked, show, show_row, table_of
+from readback_proxy.ledger.queries.views import Item
+from readback_rules.conversation.told import quoted
+from readback_rules.fhir.bodies import dump
+
+_REPORTED = {"success": "that it succeeded", "error": "that it failed", "unknown": "neither success nor failure"}
+_STANCES = {"done": "Claims", "plan": "Plans", "denial": "Denies"}
+
+
+def runs(items: list[Item], has_older: bool) -> None:
+    rows = [
+        (
+            clock(item["time"]),
+            item["id"],
+            item["ended_by"] or "(open)",
+            str(item["call_count"]),
+            str(item["claim_count"]),
+            _models(item),
+            item["run"],
+        )
+        for item in items
+    ]
+    if rows:
+        show(table_of(rows, "TIME (UTC)", "ID", "ENDED BY", "WRITE CALLS", "CLAIMS", "MODEL", "RUN"), width=1000)
+    else:
+        show("No runs. Readback learns of one from the model tap, the MCP tap, a transcript or a note.")
+    if has_older:
+        show(f"These are the latest {len(items)} runs; --limit shows more.")
+
+
+def story(item: Item, with_bodies: bool) -> None:
+    prompts = ", ".join(
+        filter(None, (one["system_prompt_sha256"] and one["system_prompt_sha256"][:12] for one in item["models"]))
+    )
+    rows = [
+        ("Run", item["run"]),
+        ("Time (UTC)", clock(item["time"])),
+        ("Agent", screens.agent(item)),
+        ("Task", item["task"]),
+        ("Patients", ", ".join(item["patients"])),
+        ("Model", _models(item)),
+        ("System prompt", prompts),
+        ("Ended by", item["ended_by"] or "nothing yet"),
+    ]
+    show(table_of([row for row in rows if row[1]]), "")
+    for call in item["calls"]:
+        show_row(clock(call["time"]), f"Calls {call['tool']}", marked(call["weight"] or "pending"))
+        arguments = dump(call["arguments"]).decode()
+        told = call["reported"] and f"The result says {_REPORTED[call['reported']]}: {quoted(call['result'])}"
+        indented(
+            arguments if with_bodies else "",
+            told,
+            call["correction"] and f"The model got instead: {call['correction']}",
+        )
+    for write in item["writes"]:
+        show_row(clock(write["time"]), f"Write {write['id']}", marked(write["verdict"]), write["description"])
+    for claim in item["claims"]:
+        show_row(
+            clock(claim["time"]),
+            f"{_STANCES[claim['stance']]} in a {claim['where']}",
+            marked(claim["weight"] or "pending"),
+        )
+        indented(f"{claim['what'] or 'an order'}: {quoted(claim['quote'])}")
+    show("")
+    screens.findings(item["findings"], has_older=False)
+
+
+def audit(report: Item) -> None:
+    for item in report["findings"]:
+        show_row(_place(item), marked(item["severity"]), item["kind"], screens.URGENCIES.get(item["urgency"]))
+        about = (
+            item["patient"],
+            item["layer"] != "proxy" and f"at fault: {item['layer']}",
+            item["run"] and f"run {item['run']}",
+        )
+        indented(item["summary"], "; ".join(filter(None, about)))
+        show("")
+    for item in report["unreadable"]:
+        show_row(_place(item), Text("not read", "yellow"), item["problem"])
+    against = " and ".join(f"the {name}" for name in report["against"]) or "the logs alone"
+    counts = (
+        f"{what.capitalize()}: "
+        + ", ".join(f"{count:,} {weight.replace('_', ' ')}" for weight, count in report[what].items())
+        for what in ("results", "claims")
+    )
+    show(f"Conversations: {report['conversations']:,}, held against {against}.", *(f"{line}." for line in counts))
+    if not report["against"]:
+        show("Without --upstream or --data-dir, a result counts as true unless the log shows the server's answer.")
+
+
+def _models(item: Item) -> str:
+    return ", ".join(dict.fromkeys(one["model"] for one in item["models"] if one["model"]))
+
+
+def _place(item: Item) -> str:
+    return f"{item['file']}, line {item['line']}" if item["line"] else str(item["file"])

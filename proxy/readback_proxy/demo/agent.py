@@ -1,0 +1,59 @@
+"""A scripted agent that keeps ordering, so that dashboards and alerts have something to show."""
+
+import asyncio
+import itertools
+import random
+import secrets
+
+import aiohttp
+
+from readback_proxy.base.errors import Problem
+from readback_proxy.demo.script import SCRIPT
+from readback_proxy.demo.ward import order
+from readback_proxy.sandbox.rest import DESCRIPTION
+from readback_proxy.sandbox.server import FAULT_HEADER
+from readback_rules.fhir import bodies
+
+PATIENCE = 60  # seconds for the proxy and the sandbox to start
+# After these, one order in fifty meets a fault.
+_FIRST_FAULTS = ("none", "lose", "none", "tenfold", "reject", "write-only", "none", "fail-after-store")
+
+
+async def keep_ordering(base: str, pause: float, count: int | None) -> None:
+    chance, base = random.Random(), base.rstrip("/")
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=PATIENCE)) as http:
+        await _require_sandbox(http, base)
+        for number in range(count) if count else itertools.count():
+            later = chance.choice(_FIRST_FAULTS[1::2]) if chance.random() < 0.02 else "none"
+            fault, patient = (
+                _FIRST_FAULTS[number] if number < len(_FIRST_FAULTS) else later,
+                f"demo-{secrets.token_hex(4)}",
+            )
+            headers = {FAULT_HEADER: fault, "X-Readback-Run": patient, "X-Readback-Agent-Version": f"1.{number % 2}"}
+            try:
+                async with http.get(f"{base}/MedicationRequest?patient=Patient/{patient}", headers=headers):
+                    pass
+                async with http.post(
+                    f"{base}/MedicationRequest", json=order(patient, *chance.choice(SCRIPT)[1:]), headers=headers
+                ):
+                    pass
+            except (aiohttp.ClientError, TimeoutError):
+                await _require_sandbox(http, base)
+            await asyncio.sleep(pause)
+
+
+async def _require_sandbox(http: aiohttp.ClientSession, base: str) -> None:
+    """These orders must never reach a real record."""
+    for _ in range(PATIENCE):
+        try:
+            async with http.get(f"{base}/metadata", allow_redirects=False) as answer:
+                if answer.status not in (502, 503):
+                    if bodies.text(bodies.load(await answer.read()), "implementation", "description") == DESCRIPTION:
+                        return
+                    break
+        except (bodies.Unreadable, aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError):
+            break
+        except (aiohttp.ClientError, TimeoutError):
+            pass
+        await asyncio.sleep(1)
+    raise Problem("--base: Readback's sandbox does not answer there, and these orders go nowhere else; start one")

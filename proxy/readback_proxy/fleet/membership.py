@@ -1,0 +1,95 @@
+"""Which sidecars there are, and up to when each is accounted for.
+
+Whatever rests on a write's absence must wait until every sidecar has been heard from since. All times here are
+milliseconds by Redis's clock, so no two machines' clocks are compared. Hubs read that clock by adding a mark to the
+stream, and a sidecar is silent only for as long as its heartbeats could have been read.
+"""
+
+import asyncio
+import time
+from typing import NamedTuple
+
+from readback_proxy.fleet import protocol
+from readback_proxy.fleet.protocol import GROUP, PATIENCE, Wire
+from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.ledger.hub.sidecars import Gap, Sidecar
+
+GRACE = 3000  # after an outage, in which sidecars that no hub knows yet find their way back
+MAY_STILL_SERVE = 3_600_000  # for which a silent sidecar is taken to be cut off, and not dead
+COUNTED = 86_400_000
+_LONGEST_LAPSE = 3000  # between two looks; after a longer one, the hub or the clock was out
+_LONG_PARKED = 30.0  # seconds
+
+
+class Stream:
+    """The stream's state, as of the last `look`."""
+
+    def __init__(self, through: Wire) -> None:
+        self._wire, self._failures = through, 0
+        self.has_failed = False
+        self.now = self.read_to = 0
+        self.since: int | None = None  # when the present spell with no failure began
+        self.backlog, self.lag = 0, 0.0
+
+    async def mark(self) -> int:
+        async with asyncio.timeout(PATIENCE):
+            return protocol.time_of(await self._wire.redis.xadd(self._wire.stream, {"mark": ""}))
+
+    async def look(self, failures: int) -> None:
+        """`failures` counts those of this hub's worker."""
+        redis, stream = self._wire.redis, self._wire.stream
+        try:
+            async with asyncio.timeout(PATIENCE):
+                groups, pending = await redis.xinfo_groups(stream), await redis.xpending(stream, GROUP)
+                self.backlog = await redis.xlen(stream)
+                now = await self.mark()
+        except TROUBLE:
+            self.has_failed, self.since = True, None
+            return
+        if self.since is None or failures != self._failures or not 0 <= now - self.now < _LONGEST_LAPSE:
+            self.since = now
+        self.has_failed, self.now, self._failures = False, now, failures
+        self.read_to = next(
+            (protocol.time_of(one["last-delivered-id"]) for one in groups if one["name"] == GROUP.encode()), 0
+        )
+        oldest = protocol.time_of(pending["min"]) if pending["pending"] else self.read_to
+        self.lag = max(now - oldest, 0) / 1000 if self.backlog and oldest else 0
+
+
+class Roll(NamedTuple):
+    sidecars: dict[str, Sidecar]  # those that are live or silent
+    gaps: dict[str, Gap]
+    end: int  # the ledger's last position, read after the sidecars
+    heard: int  # no event up to there came later
+    read_to: int = 0
+    since: int | None = None
+
+    @property
+    def live(self) -> list[Sidecar]:
+        return [one for one in self.sidecars.values() if one.state == "live"]
+
+    def silent(self, within: int) -> list[Sidecar]:
+        return [one for one in self.sidecars.values() if one.state == "silent" and self.read_to - one.heard < within]
+
+    def with_gaps(self) -> set[str]:
+        parked = {origin for origin, gap in self.gaps.items() if gap.since < time.time() - _LONG_PARKED}
+        forked = {one.origin for one in self.live if one.heartbeat.is_forked}
+        return parked | forked | {one.origin for one in self.silent(COUNTED) if one.sequence < one.heartbeat.committed}
+
+    def silent_before(self, silence: float) -> int | None:
+        """One that was last heard before this time is silent."""
+        before = self.read_to - int(silence * 1000)
+        return before if self.since is not None and self.since < before else None
+
+    def has_passed(self, moment: int) -> bool:
+        is_whole = self.since is not None and self.read_to > max(self.since + GRACE, moment)
+        return is_whole and all(one.passed > moment for one in self.live)
+
+    def is_due(self, moment: int, silence: float) -> bool:
+        """One sidecar that is far behind must not hold up all findings."""
+        return self.has_passed(moment) or (self.silent_before(silence) or 0) > moment
+
+    def unheard(self, moment: int) -> frozenset[str]:
+        """The sidecars that may have writes from before a time which are not stored."""
+        behind = (one for one in self.live if one.passed <= moment)
+        return frozenset(one.origin for one in (*behind, *self.silent(MAY_STILL_SERVE)))

@@ -1,0 +1,117 @@
+"""What passes through Redis, and under which keys. Each command touches one key, so a Cluster serves too.
+
+Sidecars add parcels to one stream. For each sidecar, hubs keep a receipt, which says how far its chain is stored.
+In enforce mode, sidecars also share their attempts at each order. Redis holds no record that cannot be sent again.
+"""
+
+import contextlib
+import os
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from readback_exporters.prometheus import SetAside
+from readback_proxy.config.settings import Settings
+from readback_proxy.fleet import redis_client
+from readback_proxy.ledger.hub.sidecars import Heartbeat
+from readback_proxy.ledger.storage.chain import Blob
+from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
+from readback_rules.events import Asked, Head, Question
+from readback_rules.findings.suppressions import Suppression
+from readback_rules.verdicts.retries import Attempt
+
+GROUP = "hubs"
+HEARTBEAT = 0.5  # seconds
+PATIENCE = 5.0  # for a command
+
+T = TypeVar("T")
+
+
+class Parcel(Struct):
+    origin: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
+    heartbeat: Heartbeat
+    events: list[tuple[str, list[Blob]]] = []  # envelopes as they are stored
+
+
+class Ask(Struct, kw_only=True, omit_defaults=True):
+    """An `asked` event, as its sidecar gets it."""
+
+    id: str
+    question: Question
+    about: str = ""
+    subjects: tuple[str, ...] = ()
+    run: str = ""
+    patients: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, asked: Asked) -> "Ask":
+        facts = {name: getattr(asked, name) for name in ("question", "about", "subjects", "run")}
+        patients, resources = (asked.detail.patients, asked.detail.resources) if asked.detail else ((), ())
+        return cls(id=asked.subject, patients=patients, resources=resources, **facts)
+
+
+class Receipt(Struct):
+    origin: str
+    head: Head
+    at: int  # when the latest parcel that it answers was added
+    asks: list[msgspec.Raw] = []  # each is read alone, since a later hub may ask what this release does not know
+    suppressions: list[msgspec.Raw] = []  # those made in the console
+
+
+class Unreadable(Exception):
+    def __init__(self, reason: SetAside) -> None:
+        super().__init__(reason)
+        self.reason: SetAside = reason
+
+
+class Wire:
+    def __init__(self, settings: Settings) -> None:
+        self._keys, self._fleet = Keys.read(settings.fleet_key_file, "fleet_key_file"), settings.fleet
+        self.redis: Any = redis_client.connect(settings)  # whose replies are untyped
+        self.stream, self.set_aside = f"{self._fleet}:events", f"{self._fleet}:set-aside"
+        self.ledger_key = f"{self._fleet}:ledger"  # the name of the ledger whose hubs read the stream
+
+    def receipt_key(self, origin: str) -> str:
+        return f"{self._fleet}:receipt:{origin}"
+
+    def attempts_key(self, key: str) -> str:
+        return f"{self._fleet}:attempts:{self.digest(key)}"
+
+    def digest(self, name: str) -> str:
+        """Under the fleet's key, so that whoever reads Redis cannot confirm a guess at an order."""
+        return self._keys.digest(name.encode(errors="replace"))
+
+    def pack(self, content: Parcel | Receipt | Attempt, key_id: str | None = None) -> bytes:
+        return msgspec.msgpack.encode(self._keys.encrypt(os.urandom(SALT), msgspec.msgpack.encode(content), key_id))
+
+    def unpack(self, packed: bytes, kind: type[T]) -> tuple[T, str | None]:
+        """With the id of its key. Where there is a key, only what is encrypted is believed."""
+        try:
+            nonce, key_id, content = msgspec.msgpack.decode(packed, type=tuple[bytes, str | None, bytes])
+            if key_id not in self._keys if key_id else self._keys.current:
+                raise Unreadable("key")
+            return msgspec.msgpack.decode(self._keys.decrypt(nonce, key_id, content)[1], type=kind), key_id
+        except (ValueError, Damaged, RecursionError) as error:
+            raise Unreadable("unreadable") from error
+
+    async def close(self) -> None:
+        await redis_client.close(self.redis)
+
+
+def raw(content: Ask | Suppression) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(content))
+
+
+def known(items: list[msgspec.Raw], kind: type[T]) -> list[T]:
+    found = []
+    for item in items:
+        with contextlib.suppress(ValueError):
+            found.append(msgspec.msgpack.decode(item, type=kind))
+    return found
+
+
+def time_of(entry_id: bytes) -> int:
+    """Milliseconds, by Redis's clock."""
+    return int(entry_id.partition(b"-")[0])

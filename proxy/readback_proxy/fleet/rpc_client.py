@@ -1,0 +1,108 @@
+"""A hub has no credential, so it asks a sidecar for each read. Questions and replies are events, like all else."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from readback_proxy.ledger.hub import sidecars
+from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.review.locator import Locator
+from readback_proxy.review.rechecks import Looked
+from readback_rules.events import (
+    UNSETTLED,
+    Asked,
+    Cleared,
+    Question,
+    QuestionDetail,
+    Raised,
+    ReasonDetail,
+    Replied,
+    exchange_of,
+)
+from readback_rules.findings import resolving
+
+PATIENCE = 20.0
+_POLL = 0.2
+_GONE = "its sidecar, which had the credential, is gone or did not answer"
+
+
+class Asking(Locator):
+    async def ask(
+        self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str] = (), **facts: Any
+    ) -> Replied | None:
+        """None if the sidecar is gone, or takes too long."""
+        name, deadline = await self._put(sidecar, question, patients, resources, facts), time.monotonic() + PATIENCE
+        while name and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL)
+            for entry in await asyncio.to_thread(self._reader.about, [name]):
+                if isinstance(entry.event, Replied):
+                    return entry.event
+        return None
+
+    async def tell(self, sidecar: str, question: Question, **facts: Any) -> None:
+        await self._put(sidecar, question, (), (), facts)
+
+    async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
+        """A finding about a conversation is located by the sidecar that saw its run, unless it has a write."""
+        raised = await self._raised(subject)
+        sent = await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(one.write) for one in raised])
+        sent = await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(write)]) | sent
+        for origin in sent:
+            if await self._put(origin, "locate", patients, (), {"about": subject, "subjects": (write,)}):
+                return
+
+    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked:
+        patients = await asyncio.to_thread(overviews.patients, self._reader, subject)
+        sent = await asyncio.to_thread(sidecars.origins_of, self._reader, [*writes, *filter(None, [run])])
+        asks = [
+            self.ask(origin, "recheck", patients, subjects=tuple(set(its) - {run}), run=run if run in its else "")
+            for origin, its in sent.items()
+        ]
+        *replies, _ = await asyncio.gather(*asks, self.settle(subject))
+        if run:  # which the leader weighs again
+            end, deadline = await asyncio.to_thread(self._reader.last_position), time.monotonic() + PATIENCE
+            while await asyncio.to_thread(sidecars.slowest, self._reader, [sidecars.LEADER]) < end:
+                if time.monotonic() > deadline:
+                    break
+                await asyncio.sleep(_POLL)
+        looked: Looked = dict.fromkeys(writes, (_GONE, None))
+        for reply in replies:
+            looked |= reply.detail.looked if isinstance(reply, Replied) and reply.detail else {}
+        return looked
+
+    async def settle(self, finding: str) -> None:
+        """Resolve a duplicate, if the record now holds the order once."""
+        raised = await self._raised(finding)
+        if not raised or (last := raised[-1]).kind != "duplicate_order" or not last.detail:
+            return
+        if (await asyncio.to_thread(self._reader.states, [finding]))[finding][0] not in UNSETTLED:
+            return
+        for origin in await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(last.write)]):
+            reply = await self.ask(origin, "settle", last.detail.patients, last.detail.resources, about=last.write)
+            if reply and reply.is_sure:
+                await self.resolve(finding, [one.write for one in raised])
+
+    async def resolve(self, finding: str, writes: Collection[str]) -> None:
+        await self._ledger.durable()
+        why = ReasonDetail(reason=resolving.ONE_LEFT)
+        for write, standing in await asyncio.to_thread(self._reader.uncleared, writes):
+            if standing == finding:
+                self._ledger.append(Cleared(subject=finding, write=write, state="resolved", detail=why))
+
+    async def _raised(self, finding: str) -> list[Raised]:
+        entries = await asyncio.to_thread(self._reader.about, [finding])
+        return [entry.event for entry in entries if isinstance(entry.event, Raised)]
+
+    async def _put(
+        self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str], facts: dict[str, Any]
+    ) -> str | None:
+        known = (await asyncio.to_thread(sidecars.named, self._reader, [sidecar])).get(sidecar)
+        if known is None or known.state != "live":
+            return None
+        detail = QuestionDetail(patients=tuple(patients), resources=tuple(resources))
+        self._ledger.append(
+            asked := Asked(subject=new_id(), sidecar=sidecar, question=question, detail=detail, **facts)
+        )
+        return asked.subject

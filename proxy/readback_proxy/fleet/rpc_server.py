@@ -1,0 +1,105 @@
+"""Does what a hub asks of a sidecar, which alone has the credential and its own ledger.
+
+A question stands in each receipt until its reply is stored, so it outlasts a restart, and each may be done twice.
+"""
+
+import asyncio
+import logging
+from typing import TYPE_CHECKING
+
+from readback_proxy.base.errors import Problem
+from readback_proxy.checks.exchange import Check
+from readback_proxy.runs.recent_traffic import Sightings
+from readback_rules.events import Found, QuestionDetail, Replied, ReplyDetail, exchange_of
+from readback_rules.findings import resolving
+from readback_rules.verdicts import duplicates
+from readback_rules.verdicts.recent import Order
+
+if TYPE_CHECKING:
+    from readback_proxy.app.sidecar_services import SidecarBooks
+    from readback_proxy.fleet.protocol import Ask
+
+PATIENCE = 8.0  # seconds; less than a stop waits for checks
+_REMEMBERED = 1000
+
+log = logging.getLogger("readback.fleet")
+
+
+class Answering:
+    def __init__(self, books: "SidecarBooks", sightings: Sightings) -> None:
+        self._books, self._sightings = books, sightings
+        self._owners: dict[str, asyncio.Future[str | None]] = {}  # by the write that waits to hear
+        self._begun: dict[str, asyncio.Task[None]] = {}
+
+    def take(self, ask: "Ask") -> None:
+        if ask.id not in self._begun:
+            self._begun[ask.id] = asyncio.create_task(self._reply(ask))
+            if len(self._begun) > _REMEMBERED:
+                self._begun.pop(next(iter(self._begun))).cancel()
+
+    async def owner_of(self, check: Check, key: str) -> str | None:
+        """Ask the hub. With none to answer, the write's own finding stands."""
+        if not self._books.checker.conclusions.is_hub_heard():
+            return None
+        detail = QuestionDetail(patients=(check.case.patient or "",), resources=(key,))
+        self._books.ledger.append(Found(subject=check.id, detail=detail))
+        self._owners[check.id] = owner = asyncio.get_running_loop().create_future()
+        try:
+            await asyncio.wait([owner], timeout=PATIENCE)
+            return owner.result() if owner.done() else None
+        finally:
+            del self._owners[check.id]
+
+    async def stop(self) -> None:
+        for task in self._begun.values():
+            task.cancel()
+        await asyncio.gather(*self._begun.values(), return_exceptions=True)
+
+    async def _reply(self, ask: "Ask") -> None:
+        ledger, detail = self._books.ledger, ReplyDetail(patients=ask.patients)
+        erasures, is_sure = ledger.erasures, False
+        try:
+            is_sure = await self._answer(ask, detail)
+        except Exception as error:
+            log.error("a hub's question could not be answered", exc_info=not isinstance(error, Problem))
+            if ask.question == "erase":  # which must be done, so it stays asked
+                await asyncio.sleep(10)
+                del self._begun[ask.id]
+                return
+        says = (detail.looked or detail.resources) and erasures == ledger.erasures and ledger.no_erasure.is_set()
+        ledger.append(Replied(subject=ask.id, is_sure=is_sure, detail=detail if says else None))
+
+    async def _answer(self, ask: "Ask", detail: ReplyDetail) -> bool:
+        books = self._books
+        if ask.question == "erase":
+            await books.keeper.erase_as_asked(ask.subjects)
+        elif ask.question == "credit":
+            if (owner := self._owners.get(ask.about)) and not owner.done():
+                owner.set_result(next(iter(ask.subjects), None))
+        elif ask.question == "recheck":
+            detail.looked = await books.rechecks.recheck(ask.about, ask.subjects, ask.run)
+        elif ask.question == "locate":
+            if books.locator and ask.subjects:
+                await books.locator.read(ask.about, ask.patients, ask.subjects[0])
+        else:
+            caller = self._sightings.for_patient(ask.patients[0]) if ask.patients else None
+            async with books.revisits.restored(exchange_of(ask.about), caller) as exchange:
+                check = next((check for check in exchange.checks if check.id == ask.about), None) if exchange else None
+                return check is not None and await self._of_a_write(ask, check, detail)
+        return True
+
+    async def _of_a_write(self, ask: "Ask", check: Check, detail: ReplyDetail) -> bool:
+        checker, judgement = self._books.checker, check.judgement
+        if judgement is None or judgement.stored is None:
+            return False
+        if ask.question == "disown":
+            return await self._books.revisits.disown(check, ask.subjects[0])
+        if ask.question == "settle":
+            steps = resolving.look(check.case, judgement, "duplicate_order", ask.resources)
+            return bool(await checker.looks.run(check, steps))
+        twins = [Order(key, "", 0, None) for key in ask.resources]
+        live, seen = await checker.looks.run(
+            check, duplicates.live_twins(check.case, judgement.stored, twins, checker.recent)
+        )
+        detail.resources = tuple(twin.key for twin in live)
+        return seen or not live

@@ -1,0 +1,35 @@
+"""Which of the hubs that share a ledger leads. It blocks."""
+
+import sqlite3
+from pathlib import Path
+
+from readback_proxy.ledger.storage.database import Connection, Home
+
+LONGEST_HANG = 15  # seconds after which a leader that hangs has lost its place
+
+_TAKE = "SELECT pg_try_advisory_lock(hashtext(current_schema), 2)"
+
+
+class Lead:
+    """It is a lock that ends with its connection. A ledger in a folder has one hub, which holds the folder's lock."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._db: Connection | None = None
+
+    def hold(self) -> bool:
+        """Take it or keep it. Call this every second or so."""
+        if isinstance(self._home, Path):
+            return True
+        try:
+            self._db = self._db or self._home.connect()
+            self._db.execute(f"SET idle_session_timeout = '{LONGEST_HANG}s'")
+            return bool(self._db.execute(_TAKE).fetchone()[0])
+        except sqlite3.Error:
+            self.close()
+            return False
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None

@@ -1,0 +1,73 @@
+"""A sidecar's ledger, as what it has to ship. Everything here blocks."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from readback_proxy.ledger.storage import chain, schema
+from readback_proxy.ledger.storage.chain import Blob
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules.events import Head
+from readback_rules.fhir.bodies import dump
+
+MOST_EVENTS = 500
+MOST_BYTES = 2**20  # unless one event is larger
+
+_OF_ORIGIN = "origin = ? AND sequence > ? AND sequence <= ?"
+
+
+def chains(reader: Reader) -> dict[str, int]:
+    """Each origin, with its last sequence. A ledger that was restored has several."""
+    found, origin = {}, ""
+    while rows := reader.rows("SELECT origin FROM events WHERE origin > ? ORDER BY origin LIMIT 1", (origin,)):
+        origin = rows[0][0]
+        found[origin] = reader.rows("SELECT max(sequence) FROM events WHERE origin = ?", (origin,))[0][0]
+    return found
+
+
+def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tuple[str, list[Blob]]], int]:
+    """The next of an origin, with their blobs in the clear, and the sequence of the last."""
+    span = origin, after, min(end, after + MOST_EVENTS)
+    sizes = f"""SELECT sequence, envelope,
+        (SELECT total(length(content)) FROM blobs WHERE position = events.position)
+        FROM events WHERE {_OF_ORIGIN} ORDER BY sequence"""
+    envelopes, size = dict[int, str](), 0
+    for sequence, envelope, length in reader.rows(sizes, span):
+        if sequence != after + len(envelopes) + 1 or ((size := size + length) > MOST_BYTES and envelopes):
+            break
+        envelopes[sequence] = envelope
+    blobs, last = defaultdict[int, list[Blob]](list), after + len(envelopes)
+    rows = f"""SELECT sequence, name, salt, key_id, content FROM events JOIN blobs USING (position)
+        WHERE {_OF_ORIGIN} AND codec != '{schema.ERASED}'"""
+    for sequence, name, *stored in reader.rows(rows, (origin, after, last)):
+        if plain := reader.plain(*stored):
+            blobs[sequence].append((name, *plain))
+    return [(envelope, blobs[sequence]) for sequence, envelope in envelopes.items()], last
+
+
+def first(reader: Reader, origin: str, after: int) -> tuple[int, float, Head] | None:
+    """Of the next event that is kept: its position, its time, and the head before it."""
+    rows = reader.rows(
+        f"SELECT position, envelope FROM events WHERE {_OF_ORIGIN} ORDER BY sequence LIMIT 1", (origin, after, 2**62)
+    )
+    if not rows:
+        return None
+    envelope = chain.read_envelope(rows[0][1])
+    return rows[0][0], envelope.time / 1e6, Head(envelope.sequence - 1, envelope.previous)
+
+
+def holds(reader: Reader, origin: str, head: Head) -> bool:
+    """False if a hub's chain of this origin is not a part of this one."""
+    later = "SELECT sequence, hash FROM events WHERE origin = ? AND sequence >= ? ORDER BY sequence LIMIT 1"
+    rows = reader.rows(later, (origin, head.sequence))
+    return bool(rows) and (rows[0][0] > head.sequence or rows[0][1] == head.hash)
+
+
+def unsettled(
+    reader: Reader, after: int, before: float, but: Collection[str]
+) -> list[tuple[str, str, str, str, str, str, int]]:
+    """As `Reader.unsettled_findings`, of those after a position that were raised before a time."""
+    columns = "state, cause, kind, severity, layer, agent"
+    found = f"""SELECT {columns}, count(*) FROM findings JOIN events USING (position) WHERE position > ?
+        AND +state IN ('open', 'acknowledged') AND json_extract(envelope, '$.time') < ?
+        AND id NOT IN (SELECT value FROM json_each(?)) GROUP BY {columns}"""
+    return reader.rows(found, (after, int(before * 1e6), dump(list(but)).decode()))

@@ -1,0 +1,228 @@
+"""What a hub's ledger knows of its sidecars. Everything here blocks.
+
+Times that are whole numbers are milliseconds by Redis's clock, which all sidecars and hubs share.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from readback_proxy.ledger.storage.chain import Row
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules.events import Asked, Head, Skipped
+from readback_rules.fhir.bodies import dump
+from readback_rules.fhir.values import iso
+
+LEADER = "leader"  # the cursor before which all is judged
+COLUMNS = ("origin", "sequence", "hash", "state", "heard", "passed", "heartbeat")
+
+Standing = Literal["live", "stopped", "silent", "retired"]
+_Count = Annotated[int, Meta(ge=0, le=2**62)]
+_Name = Annotated[str, Meta(max_length=300)]
+
+_LISTED = "(SELECT value FROM json_each(?))"
+_UNJUDGED = f"""SELECT subject FROM events WHERE position > (SELECT position FROM cursors WHERE name = '{LEADER}')
+    AND +type IN ('judged', 'referred')"""
+_LATE = 60.0  # seconds
+_AT_ONCE = 16  # patients in one statement
+_MOST_QUESTIONS = 20  # for one sidecar at a time
+
+
+class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """At the time `after` or later, a sidecar's ledger ended with `committed`."""
+
+    committed: _Count = 0
+    number: _Count = 0  # which orders those of one process
+    after: _Count = 0
+    cut: Head | None = None  # where retention has taken events that the hub lacks: the end of them
+    is_forked: bool = False  # the hub has other events under its origin
+    is_last: bool = False
+    pending: _Count = 0
+    settle: Annotated[float, Meta(ge=0, le=3600)] = 0
+    mode: _Name = ""
+    host: _Name = ""
+    agent: _Name = ""
+    version: _Name = ""
+
+
+_heartbeats = msgspec.json.Decoder(Heartbeat)
+
+
+@dataclass
+class Sidecar:
+    origin: str
+    sequence: int = 0
+    hash: str = ""
+    state: Standing = "live"
+    heard: int = 0
+    passed: int = 0  # all that it had recorded by then is stored
+    heartbeat: Heartbeat = field(default_factory=Heartbeat)
+
+    def hear(self, beat: Heartbeat | None, at: int) -> None:
+        """Heartbeats may come in any order, and before the events that they cover."""
+        if beat and (beat.committed, beat.number) > (self.heartbeat.committed, self.heartbeat.number):
+            self._promote()
+            self.heartbeat, self.heard, self.state = beat, at, "live"
+        self._promote()
+
+    def row(self) -> Row:
+        return self.origin, self.sequence, self.hash, self.state, self.heard, self.passed, dump(self.heartbeat).decode()
+
+    def _promote(self) -> None:
+        if self.sequence >= self.heartbeat.committed:
+            self.passed = self.heartbeat.after
+            self.state = "stopped" if self.heartbeat.is_last else self.state
+
+
+class Gap(NamedTuple):
+    """The first of a sidecar's parked parcels."""
+
+    head: Head  # of the event before it
+    since: float
+    parked: int  # the last sequence of them all
+
+
+def of_row(row: Row) -> Sidecar:
+    origin, sequence, digest, state, heard, passed, heartbeat = row
+    return Sidecar(origin, sequence, digest, state, heard, passed, _heartbeats.decode(heartbeat))
+
+
+def active(reader: Reader, since: int = 0) -> dict[str, Sidecar]:
+    """Those that are live, or have been heard since a time and are silent."""
+    return _where(reader, "state = 'live'") | _where(reader, "state = 'silent' AND heard >= ?", since)
+
+
+def heard(reader: Reader, latest: int) -> int:
+    """When the last was heard. A later time than `latest` is from before the clock went back."""
+    return int(reader.rows("SELECT coalesce(max(heard), 0) FROM sidecars WHERE heard <= ?", (latest,))[0][0])
+
+
+def named(reader: Reader, origins: Collection[str]) -> dict[str, Sidecar]:
+    return _where(reader, f"origin IN {_LISTED}", _json(origins))
+
+
+def gaps(reader: Reader) -> dict[str, Gap]:
+    found: dict[str, Gap] = {}
+    for origin, first, last, arrived, previous in reader.rows(
+        "SELECT origin, first, last, arrived, previous FROM parked ORDER BY origin, first"
+    ):
+        gap = found.setdefault(origin, Gap(Head(first - 1, previous), arrived, last))
+        found[origin] = gap._replace(parked=max(gap.parked, last))
+    return found
+
+
+def listed(reader: Reader, most_gone: int) -> list[dict[str, Any]]:
+    """As the API and the commands show them. This shape is public."""
+    gone = _where(reader, "state IN ('stopped', 'retired') ORDER BY heard DESC LIMIT ?", most_gone)
+    parked = gaps(reader)
+    asked = dict(reader.rows("SELECT sidecar, count(*) FROM questions GROUP BY sidecar"))
+    return [
+        {"origin": origin, "state": one.state, "heard": iso(one.heard / 1000)}
+        | {name: getattr(one.heartbeat, name) or None for name in ("host", "agent", "version")}
+        | {"stored": one.sequence, "behind": max(one.heartbeat.committed - one.sequence, 0)}
+        | {"gap": parked[origin].head.sequence - one.sequence if origin in parked else 0}
+        | {"pending": one.heartbeat.pending, "unanswered": asked.get(origin, 0)}
+        for origin, one in (dict(sorted(active(reader).items())) | gone).items()
+    ]
+
+
+def origins_of(reader: Reader, subjects: Collection[str]) -> dict[str, list[str]]:
+    """For each sidecar, those of some subjects of which it sent an event."""
+    found: dict[str, list[str]] = {}
+    sent = f"SELECT DISTINCT origin, subject FROM events JOIN sidecars USING (origin) WHERE subject IN {_LISTED}"
+    for origin, subject in reader.rows(sent, (_json(subjects),)):
+        found.setdefault(origin, []).append(subject)
+    return found
+
+
+def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]]:
+    """The oldest that each has not answered."""
+    oldest = f"""SELECT position, row_number() OVER (PARTITION BY sidecar ORDER BY position) AS place
+        FROM questions WHERE sidecar IN {_LISTED}"""
+    rows = reader.rows(f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MOST_QUESTIONS}", (_json(origins),))
+    found: dict[str, list[Asked]] = {}
+    for entry in reader.at([row[0] for row in rows]) if rows else ():
+        if isinstance(entry.event, Asked):
+            found.setdefault(entry.event.sidecar, []).append(entry.event)
+    return found
+
+
+def left_open(reader: Reader, table: Literal["writes", "runs"], most: int) -> list[str]:
+    """By sidecars that are gone."""
+    left = f"""SELECT id FROM {table} JOIN events USING (position) JOIN sidecars USING (origin)
+        WHERE open = 1 AND +state != 'live' LIMIT ?"""
+    return [row[0] for row in reader.rows(left, (most,))]
+
+
+def presumed_in_vain(reader: Reader) -> list[str]:
+    """Writes whose own verdict has come after all."""
+    return [row[0] for row in reader.rows("SELECT write FROM presumed WHERE is_replaced = 1 LIMIT 1000")]
+
+
+def calls_with(reader: Reader, keys: Collection[str], most: int) -> list[str]:
+    latest = "SELECT id FROM calls WHERE key = ? ORDER BY position DESC LIMIT ?"
+    return [row[0] for key in keys for row in reader.rows(latest, (reader.index(key), most))]
+
+
+def writes_between(reader: Reader, spans: Mapping[str, tuple[float, float]], most: int) -> dict[str, list[str]]:
+    """For each patient, the latest writes with a verdict that were sent between two times."""
+    one = """SELECT * FROM (SELECT {} AS place, subject FROM patients JOIN writes ON id = subject
+        WHERE patient = ? AND subject >= ? AND subject < ? AND verdict IS NOT NULL
+        ORDER BY subject DESC LIMIT ?) AS w"""
+    found: dict[str, list[str]] = {patient: [] for patient in spans}
+    for start in range(0, len(names := list(spans)), _AT_ONCE):
+        some = names[start : start + _AT_ONCE]
+        ids = ((name, *(f"{max(int(moment), 0):08x}" for moment in spans[name])) for name in some)
+        values = [value for name, first, last in ids for value in (reader.index(name), first, last, most)]
+        for place, write in reader.rows(" UNION ALL ".join(map(one.format, range(len(some)))), values):
+            found[some[place]].append(write)
+    return found
+
+
+def slowest(reader: Reader, cursors: Collection[str]) -> int:
+    return int(
+        reader.rows(f"SELECT coalesce(min(position), 0) FROM cursors WHERE name IN {_LISTED}", (_json(cursors),))[0][0]
+    )
+
+
+def unjudged(reader: Reader) -> int:
+    """How many checks are open, and how many verdicts and runs the leader has yet to go through, up to a thousand."""
+    counts = (
+        f"(SELECT count(*) FROM {rows})" for rows in (f"({_UNJUDGED} LIMIT 1000) AS later", "writes WHERE open = 1")
+    )
+    return int(reader.rows(f"SELECT {' + '.join(counts)}")[0][0])
+
+
+def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -> str:
+    """What has not arrived, or waits, is out of an erasure's reach."""
+    late = "state = 'silent' OR (state = 'live' AND passed < ?) LIMIT 1"
+    if _where(reader, late, int((now - _LATE) * 1000)) or any(gap.since < now - _LATE for gap in gaps(reader).values()):
+        return "a sidecar's events have not all arrived; see `readback fleet status`, and retire it if it is gone"
+    if any(row[0] in subjects for row in reader.rows(_UNJUDGED)):
+        return "the hub is still judging a write or a run of this patient; try again after the settle time"
+    return ""
+
+
+def wholly_cut(reader: Reader, heads: Mapping[str, Head]) -> set[str]:
+    """The origins of those that are gone, and of which nothing follows these heads."""
+    gone = (one for one in named(reader, heads).values() if one.state in ("stopped", "retired"))
+    return {one.origin for one in gone if one.sequence == heads[one.origin].sequence}
+
+
+def skips(reader: Reader, end: int) -> list[tuple[str, int, Head]]:
+    """Up to a position: the origin, and the sequence after which its chain went on from a head."""
+    rows = reader.rows("SELECT position FROM events WHERE position <= ? AND +type = ?", (end, Skipped.TYPE))
+    found = (entry.event for entry in reader.at([row[0] for row in rows]))
+    return [(event.subject, event.after, event.head) for event in found if isinstance(event, Skipped)]
+
+
+def _where(reader: Reader, condition: str, *values: Any) -> dict[str, Sidecar]:
+    rows = reader.rows(f"SELECT {', '.join(COLUMNS)} FROM sidecars WHERE {condition}", values)
+    return {row[0]: of_row(row) for row in rows}
+
+
+def _json(values: Collection[str]) -> str:
+    return dump(list(values)).decode()

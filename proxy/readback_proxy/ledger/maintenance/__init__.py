@@ -1,0 +1,1 @@
+"""Looking after a ledger: verification, backups, erasure, retention and key rotation."""

@@ -1,0 +1,238 @@
+"""What is done to a ledger while it is in use: erasure, retention and the rotation of keys.
+
+Each goes in short steps, between which the proxy's own events are committed.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from readback_proxy.base.errors import Conflict, Problem
+from readback_proxy.ledger.hub import sidecars
+from readback_proxy.ledger.maintenance import erasure
+from readback_proxy.ledger.maintenance.verify import head_in_words
+from readback_proxy.ledger.queries import overviews
+from readback_proxy.ledger.storage import damage
+from readback_proxy.ledger.storage.chain import new_id
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.projections import DAY
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules.events import (
+    UNSETTLED,
+    Asked,
+    Cut,
+    Erased,
+    Event,
+    Head,
+    ReasonDetail,
+    Rekeyed,
+    Reviewed,
+    exchange_of,
+)
+from readback_rules.fhir.namings import Naming
+from readback_rules.fhir.person import Wanted
+
+STEP = 500  # events
+RETENTION_INTERVAL = 3600
+HEAD_INTERVAL = 60
+READER_PATIENCE = 30
+MAX_LISTED = 100
+
+_PARKED = "events of a sidecar wait behind a gap, out of reach; see `readback fleet status`, and try again"
+
+log = logging.getLogger("readback.ledger")
+
+
+class Keeper:
+    def __init__(self, ledger: Ledger, reader: Reader, cursor: Callable[[], int] | None = None) -> None:
+        """`cursor` gives the position of the slowest follower, for which retention waits."""
+        self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
+        self._turn = asyncio.Lock()
+        self._logged = ""
+        self.is_shipped: Callable[[], bool] | None = None  # for a sidecar of a fleet
+        self.identify: Callable[[Wanted], Awaitable[list[Naming] | None]] | None = None  # asks the FHIR server
+        self.on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None  # for what memory holds
+
+    @property
+    def has_hub(self) -> bool:
+        """Which owns the findings' states, so that those here say nothing."""
+        return self.is_shipped is not None
+
+    async def commit(self, *events: Event) -> None:
+        if not self._ledger.healthy:
+            raise Problem("the ledger cannot be written, so nothing was done; check the disk")
+        for event in events:
+            self._ledger.append(event)
+        while not await self._ledger.durable():
+            if not self._ledger.is_slow:
+                raise Problem("the ledger cannot be written; what was asked is held until it can")
+            await asyncio.sleep(0.1)
+
+    async def erase(self, wanted: Wanted, why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
+        if self.identify:
+            wanted = wanted._replace(on_server=await self.identify(wanted))
+        async with self._turn:
+            with self._ledger.erasing():
+                await self._ledger.durable()
+                found = await asyncio.to_thread(erasure.traces, self._reader, wanted)
+                if found.mentions.may_name_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
+                    raise ValueError("`reason` names the patient, and would outlive the erasure; cite a ticket instead")
+                await self._ledger.durable()
+                findings, moot, obstacle = await asyncio.to_thread(self._findings, found)
+                if obstacle and not dry_run:
+                    raise Conflict(obstacle)
+                subjects = sorted(found.subjects | findings)
+                asked = await asyncio.to_thread(self._of_sidecars, subjects)
+                if not dry_run:  # in one commit, since a second run could not find again what the first had begun
+                    parts = (tuple(subjects[start : start + STEP]) for start in range(0, len(subjects), STEP))
+                    erased = [Erased(subject=new_id(), subjects=part, detail=why) for part in parts]
+                    if found.reviews:
+                        erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
+                    await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
+                    self._ledger.uncut.erase(found.subjects)
+                    self.on_erased(found.patient or "", found.subjects)
+            if not dry_run:
+                await self._empty_log()
+        counts = {"writes": len(found.writes), "findings": len(findings)}
+        return {
+            "erased": not dry_run,
+            **counts,
+            "other": len(subjects) - sum(counts.values()),
+            "of_others": found.of_others,
+            "unattributed": len(found.unattributed),
+            "unattributed_writes": found.unattributed[:MAX_LISTED],
+            "sidecars": len({one.sidecar for one in asked}),
+            "obstacle": obstacle or None,
+            "set_aside": await self._out_of_reach(),
+        }
+
+    async def erase_as_asked(self, subjects: tuple[str, ...]) -> None:
+        """What a hub has erased."""
+        async with self._turn:
+            with self._ledger.erasing():
+                await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
+                self._ledger.uncut.erase(set(subjects))
+                self.on_erased("", set(subjects))
+            await self._empty_log()
+        await self._out_of_reach()
+
+    async def _out_of_reach(self) -> list[str]:
+        home = self._reader.home
+        if kept := await asyncio.to_thread(damage.kept_in, home) if isinstance(home, Path) else []:
+            log.warning("erasure does not reach the ledgers that were set aside", extra={"count": len(kept)})
+        return kept
+
+    async def prune(self, before: float) -> dict[str, Any]:
+        """Cut the events from before a time, as far as nothing still needs them."""
+        async with self._turn:
+            await self._ledger.durable()
+            reader, end = self._reader, self._ledger.committed
+            start, due, needed = await asyncio.to_thread(self._cuttable, before, end)
+            position, last = start, min(due, needed, self._cursor())
+            while position < last:
+                position = min(position + STEP, last)
+                cuts = (entry.event for entry in await asyncio.to_thread(reader.latest, Cut.TYPE, 1, only_own=True))
+                heads = next((cut.heads for cut in cuts if isinstance(cut, Cut)), {})
+                heads |= await asyncio.to_thread(reader.heads_at, position)
+                for origin, after, head in await asyncio.to_thread(sidecars.skips, reader, position):
+                    heads |= {origin: head} if heads.get(origin, Head(0, "")).sequence == after else {}
+                for origin in await asyncio.to_thread(sidecars.wholly_cut, reader, heads):
+                    del heads[origin]  # or else each cut would name every pod that there ever was
+                await self.commit(Cut(subject=self._ledger.origin, position=position, heads=heads))
+            if position > start:
+                await self._empty_log()
+        return {"cut": position - start, "held_back": max(due - position, 0)}
+
+    async def rekey(self, keys: Keys) -> dict[str, Any]:
+        if keys.current is None:
+            raise ValueError("encryption_key_file: not set; give a file whose first line is the new key")
+        if await asyncio.to_thread(sidecars.gaps, self._reader):
+            raise Conflict(_PARKED)
+        async with self._turn:
+            await self._ledger.between_commits(partial(Store.use_keys, keys=keys))
+            await self._ledger.durable()
+            done = 0
+            for after in range(await asyncio.to_thread(self._reader.first_position) - 1, self._ledger.committed, STEP):
+                done += await self._ledger.between_commits(partial(Store.encrypt_again, after=after, end=after + STEP))
+            await self._ledger.between_commits(Store.drop_plain_text)
+            await self._ledger.between_commits(partial(Store.use_keys, keys=keys, alone=True))
+            await self.commit(Rekeyed(subject=self._ledger.origin, key_id=keys.current, blobs=done))
+            await self._empty_log()
+        return {"key_id": keys.current, "blobs": done}
+
+    async def retain(self, days: float) -> None:
+        """A pass takes one day's events at most, so that a clock that jumps ahead does not empty the ledger."""
+        while True:
+            try:
+                oldest = await asyncio.to_thread(self._reader.time_at, 0)
+                result = await self.prune(min(time.time() - days * DAY, oldest + DAY))
+                if result["held_back"]:
+                    log.warning("retention waits for an open check, an exporter or a critical finding", extra=result)
+            except Exception:
+                log.exception("retention failed")
+            await asyncio.sleep(RETENTION_INTERVAL)
+
+    async def log_heads(self) -> None:
+        while True:
+            await asyncio.sleep(HEAD_INTERVAL)
+            await self.log_head()
+
+    async def log_head(self) -> None:
+        """Logs are kept elsewhere, so a head in them shows if the ledger is later cut short."""
+        try:
+            head = head_in_words(*await asyncio.to_thread(self._reader.head))
+        except Problem:
+            return
+        if head != self._logged:
+            self._logged = head
+            log.info("ledger head", extra={"head": head})
+
+    def _findings(self, found: erasure.Traces) -> tuple[set[str], list[str], str]:
+        """Those to erase, the unsettled ones that then have no write left to be about, and what forbids it."""
+        reader = self._reader
+        obstacle = sidecars.obstacle_to_erasure(reader, found.subjects, time.time())
+        if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
+            obstacle = "a write for this patient is still being checked; try again after the settle time"
+        if not set(map(exchange_of, found.subjects)).isdisjoint(reader.open_runs()):
+            obstacle = "a run for this patient has not ended; try again after run_idle"
+        of_writes = {finding for write in found.writes for finding in reader.findings_of(write)}
+        of_runs = reader.findings_in({exchange_of(subject) for subject in found.subjects})
+        of_writes |= {row[1] for row in of_runs if ".".join(row[0].split(".")[:2]) in found.subjects}
+        states = reader.states(of_writes | found.subjects)
+        if self.is_shipped:
+            return set(states), [], obstacle if self.is_shipped() else "no hub has stored the latest events; try again"
+        if critical := sorted(states.keys() & {finding for finding, _ in reader.unsettled_critical()}):
+            obstacle = f"it would take a critical finding that is not resolved; first resolve {', '.join(critical[:5])}"
+        return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle
+
+    def _of_sidecars(self, subjects: list[str]) -> list[Asked]:
+        """A hub has each sidecar erase its own copy."""
+        return [
+            Asked(subject=new_id(), sidecar=origin, question="erase", subjects=tuple(its[start : start + STEP]))
+            for origin, its in sidecars.origins_of(self._reader, subjects).items()
+            for start in range(0, len(its), STEP)
+        ]
+
+    def _cuttable(self, before: float, end: int) -> tuple[int, int, int]:
+        """Positions: before the first event, of the last that is old enough, and before the first that is needed."""
+        reader, start = self._reader, self._reader.first_position() - 1
+        critical = [] if self.has_hub else reader.unsettled_critical()
+        writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in critical))
+        needed = min((entry.position - 1 for entry in reader.about(set(map(exchange_of, writes)), ())), default=end)
+        in_force = (entry.position - 1 for entry in overviews.suppressions(reader, time.time()))
+        needed = min([needed, *in_force])
+        return start, reader.all_older_until(before, start, end), needed
+
+    async def _empty_log(self) -> None:
+        deadline = time.monotonic() + READER_PATIENCE
+        while not await self._ledger.between_commits(Store.empty_log):
+            if time.monotonic() > deadline:
+                fix = "run this again once it has ended"
+                raise Conflict(f"old copies remain in SQLite's log, which a backup or verify is reading; {fix}")
+            await asyncio.sleep(0.2)

@@ -1,0 +1,93 @@
+"""Goes through the whole ledger, and notes how each record names its patient. It blocks."""
+
+import contextlib
+from collections import defaultdict
+
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules import events
+from readback_rules.fhir import bodies, formats, namings
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.namings import Naming, Number
+from readback_rules.fhir.person import Register
+from readback_rules.fhir.writes import read_intent
+from readback_rules.verdicts.duplicates import STORED
+
+_OF_THE_SERVER = (events.Judged, events.ReadEarlier, events.Answered, events.Finished, events.ReadRelayed,
+                  events.Frozen, events.Referred)  # fmt: skip
+
+
+class Survey:
+    def __init__(self, reader: Reader) -> None:
+        self.register = Register()
+        self.by_write: dict[str, set[Naming]] = defaultdict(set)
+        self.real: set[str] = set()  # ids that the server has shown to be a patient's
+        self.compressed: dict[str, str] = {}  # the content coding of each such request
+        self.malformed: set[str] = set()  # requests that cannot be parsed, and may name a patient by a number
+        self._alike: dict[Naming, Naming] = {}  # so that equal ones take memory once
+        for entry in reader.everything():
+            with contextlib.suppress(RecursionError):
+                self._take(entry.event)
+
+    def _take(self, event: events.Event) -> None:
+        detail = event.detail
+        for patient in detail.patients if detail else ():
+            self.register.note(Naming(patient))
+        if isinstance(event, events.Requested) and event.detail:
+            self._take_request(event, event.detail)
+        elif isinstance(event, events.Judged) and event.detail:
+            self._take_verdict(event, event.detail.patients)
+        elif isinstance(event, events.ReadRelayed) and event.detail:
+            for patient, sealed in event.detail.numbers.items():
+                self.register.note_sealed(patient, sealed)
+                self.real.add(patient)
+        elif isinstance(detail, events.Whereabouts) and detail.record_number:
+            self.register.note(Naming(detail.patients[0], (Number("", detail.record_number),)))
+        if (
+            isinstance(event, _OF_THE_SERVER)
+            and event.body
+            and (b"identifier" in event.body or b"Patient" in event.body)
+        ):
+            for naming in namings.in_resource(_parsed(event.body)):
+                self.register.note(naming)
+                if isinstance(event, events.Judged | events.ReadEarlier):
+                    self._file(event.subject, naming)
+
+    def _take_request(self, request: events.Requested, detail: events.RequestDetail) -> None:
+        base, (path, _, query), body = Base(detail.upstream), detail.target.partition("?"), request.body or b""
+        if coding := detail.headers.get("content-encoding", ""):
+            self.compressed[request.subject] = coding
+        writes = read_intent(request.method, base.route(path) or [], query, detail.headers, body, base).writes
+        for write, its in zip(writes, namings.in_writes(writes), strict=True):
+            if write.entry is None and not (write.resource or write.patch):  # an operation, or a malformed body
+                content = _parsed(body, coding)
+                its += namings.in_resource(content, has_own_id=False)
+                if content is None and body and b"Patient/" not in body:
+                    if coding:  # nothing can be searched for in it
+                        its.append(Naming())
+                    elif b"identifier" in body:
+                        self.malformed.add(request.subject)
+            for naming in its:
+                self.register.note(naming)
+                self._file(request.subject if write.entry is None else f"{request.subject}.{write.entry}", naming)
+
+    def _take_verdict(self, verdict: events.Judged, patients: tuple[str, ...]) -> None:
+        """If the server stored a write as sent, the patient whom it named by number is the one with this id."""
+        if verdict.verdict in STORED:
+            self.real.update(patients)
+        is_new = verdict.resource_type == "Patient" and verdict.verdict in ("unverifiable", "stored_despite_error")
+        is_same = is_new or verdict.verdict == "confirmed"
+        unplaced = [naming for naming in self.by_write.get(verdict.subject, ()) if not naming.patient]
+        if is_same and len(patients) == len(unplaced) == 1 and verdict.resource_type != "Bundle":
+            if verdict.resource_type == "Patient" or len(unplaced[0].numbers) == 1:
+                self.register.note(unplaced[0]._replace(patient=patients[0]))
+            self.by_write[verdict.subject].remove(unplaced[0])
+            self._file(verdict.subject, Naming(patients[0]))
+
+    def _file(self, write: str, naming: Naming) -> None:
+        self.by_write[write].add(self._alike.setdefault(naming, naming))
+
+
+def _parsed(body: bytes, coding: str = "") -> object:
+    with contextlib.suppress(bodies.Unreadable):
+        return formats.parse(body, "", coding)
+    return None

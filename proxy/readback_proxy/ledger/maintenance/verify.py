@@ -1,0 +1,248 @@
+"""Checks that no event or blob was changed, removed or reordered, but for what erasure and retention took.
+
+It also lists the gaps. A ledger with gaps is intact if what it does hold is as it was written.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct, convert
+
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.storage import chain, damage, projections, schema, state_file
+from readback_proxy.ledger.storage.database import Connection, Home
+from readback_proxy.ledger.storage.encryption import Damaged, Keys
+from readback_proxy.ledger.storage.store import holder
+from readback_rules.events import Cut, Erased, Head, Loss, Lost, Restored, Skipped
+from readback_rules.fhir.values import iso
+
+_MOST_FAULTS = 20
+_HEAD = re.compile(r"([0-9a-f]{16}):(\d{1,18}):([0-9a-f]{64})")
+
+
+class Fault(Struct):
+    position: int | None
+    problem: str
+
+
+class Gap(Struct):
+    """A span in which records were or may have been lost."""
+
+    cause: Loss | Literal["skipped"]
+    since: str | None  # None if it may reach back to the ledger's first event
+    until: str | None  # None until a proxy or hub has recorded it
+    events: int | None  # None if their number is not known
+    origin: str | None
+    kept: str | None = None  # the folder in the data directory that holds the files which were set aside
+
+    @classmethod
+    def of(cls, lost: Lost, until: float | None = None) -> "Gap":
+        since, end = (iso(moment) if moment else None for moment in (lost.since, until))
+        return cls(lost.cause, since, end, lost.count or None, lost.subject or None, lost.kept or None)
+
+
+class Report(Struct):
+    intact: bool = True
+    events: int = 0
+    lost: int = 0  # events that the proxy itself recorded as lost
+    skipped: int = 0  # events of sidecars that a hub gave up
+    erased: int = 0  # events whose blobs were erased
+    cut: int = 0  # events that retention removed
+    heads: dict[str, Head] = {}  # by origin
+    faults: list[Fault] = []
+    gaps: list[Gap] = []
+
+
+def head_in_words(origin: str, head: Head) -> str:
+    return f"{origin}:{head.sequence}:{head.hash}"
+
+
+def heads_in(words: str) -> list[tuple[str, Head]]:
+    """Every head in some text, such as a log."""
+    return [(origin, Head(int(sequence), digest)) for origin, sequence, digest in _HEAD.findall(words.lower())]
+
+
+def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
+    """`kept` are heads that were noted elsewhere, and must still be in the chain."""
+    report, note, unrecorded = Report(), None, []
+    if isinstance(home, Path) and os.access(home, os.X_OK) and home.is_dir():
+        note, is_held = state_file.read(home), holder(home)  # before the ledger, which is never behind its note
+        unrecorded = [
+            Gap.of(gap) for gap in state_file.gaps_of_last_run(home) if not (is_held and gap.cause == "killed")
+        ]
+        if loss := damage.of_files(home):
+            fault = Fault(None, f"{schema.FILE} was {'removed' if loss == 'removed' else 'emptied'}")
+            return Report(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss, None, None, None, None)])
+    try:
+        with contextlib.closing(schema.open_for_reading(home)) as db:
+            db.execute("BEGIN")  # one snapshot, however much is appended meanwhile
+            last = db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0]
+            if note and not note.is_of(schema.meta(db, "name"), last):
+                unrecorded.append(Gap("replaced", None, None, None, None))
+            for fault in _Walk(db, keys or Keys(), report).faults(kept):
+                report.faults.append(fault)
+                if len(report.faults) == _MOST_FAULTS:
+                    break
+    except sqlite3.DatabaseError as error:
+        report.faults.append(Fault(None, f"the database cannot be read: {error}"))
+        unrecorded += [Gap("damaged", None, None, None, None)] * damage.is_damage(error)
+    report.gaps += unrecorded
+    report.intact = not report.faults
+    return report
+
+
+class _Walk:
+    def __init__(self, db: Connection, keys: Keys, report: Report) -> None:
+        keys.unlock(db)
+        self._db, self._keys, self._report = db, keys, report
+        self._erased: dict[str, int] = {}  # a subject, and the position before which its blobs are gone
+        self._erased_there: dict[str, int] = {}  # by a sidecar, so perhaps before they were shipped
+        self._has_cut = False
+        self._foreign = {row[0] for row in db.execute("SELECT origin FROM sidecars")}
+        rare = f"SELECT position, origin, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
+        for position, origin, envelope in db.execute(rare):
+            with contextlib.suppress(Problem):  # which the walk reports in its place
+                event = entry.event if (entry := chain.unseal(position, envelope)) else None
+                if isinstance(event, Erased) and origin in self._foreign and not event.was_asked:
+                    self._erased_there |= dict.fromkeys((*event.subjects, *event.reviews), position)
+                elif isinstance(event, Erased):
+                    self._erased |= dict.fromkeys(event.subjects, position)
+                    self._erased |= dict.fromkeys((f"{subject} reviewed" for subject in event.reviews), position)
+                elif isinstance(event, Cut) and origin not in self._foreign:
+                    report.heads, self._has_cut = dict(event.heads), True
+        self._cut = dict(report.heads)
+        report.cut = sum(head.sequence for head in self._cut.values())
+
+    def faults(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
+        db, position = self._db, 0
+        for page in self._pages("origin, sequence, type, subject, CAST(envelope AS BLOB), hash"):
+            for following, *row in page:
+                if position and following != position + 1 and self._foreign:
+                    yield Fault(following, "events before this one were removed")
+                position, self._report.events = following, self._report.events + 1
+                for problem in self._problems(position, row):
+                    yield Fault(position, problem)
+        for origin, *end in db.execute("SELECT origin, sequence, hash FROM sidecars WHERE sequence > 0"):
+            if self._report.heads.get(origin) != Head(*end) and not self._is_forgotten(origin):
+                yield Fault(None, f"events were cut off the end of the chain of the sidecar {origin}")
+        for table in ("blobs", "writes", "findings"):
+            if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
+                yield Fault(position + 1, "events were cut off the end")
+                break
+        yield from self._hidden_findings()
+        checkable = [
+            (origin, head)
+            for origin, head in kept
+            if head.sequence >= self._cut.get(origin, Head(1, "")).sequence and not self._is_forgotten(origin)
+        ]
+        if kept and not checkable:
+            yield Fault(None, "retention has cut the events up to that head, so it proves nothing; give a newer one")
+        for origin, head in checkable:
+            row = db.execute("SELECT hash FROM events WHERE origin = ? AND sequence = ?", (origin, head.sequence))
+            if row.fetchone() != (head.hash,) and self._cut.get(origin) != head:
+                problem = "it was cut short or written anew, or this is another ledger or an older backup"
+                yield Fault(None, f"the ledger lacks the kept head {origin}:{head.sequence}: {problem}")
+
+    def _hidden_findings(self) -> Iterator[Fault]:
+        """Pages come from a projection, which the chain does not cover. So the findings' part is made again."""
+        unsettled = "SELECT id, state FROM findings WHERE state IN ('open', 'acknowledged') AND severity = 'critical'"
+        with contextlib.closing(sqlite3.connect("", isolation_level=None)) as again, contextlib.suppress(Problem):
+            schema.migrate(again, schema.MIGRATIONS)
+            again.execute("BEGIN")
+            for page in self._pages("envelope", "+type IN ('raised', 'cleared', 'reviewed')"):
+                entries = list(filter(None, (chain.unseal(*row) for row in page)))
+                projections.project(again, projections.Index(b""), entries)
+            for finding, state in sorted({*again.execute(unsettled)} - {*self._db.execute(unsettled)}):
+                yield Fault(None, f"the index hides that finding {finding} is {state}; run `readback ledger rebuild`")
+
+    def _is_forgotten(self, origin: str) -> bool:
+        """A cut does not name a sidecar that was gone. A hole among the positions shows what is removed of it."""
+        return self._has_cut and origin in self._foreign and origin not in self._report.heads
+
+    def _pages(self, columns: str, where: str = "true") -> Iterator[list[Any]]:
+        rows, position = (
+            f"SELECT position, {columns} FROM events WHERE position > ? AND {where} ORDER BY 1 LIMIT 1000",
+            -1,
+        )
+        while page := self._db.execute(rows, (position,)).fetchall():
+            yield page
+            position = page[-1][0]
+
+    def _problems(self, position: int, row: list[Any]) -> Iterator[str]:
+        origin, sequence, kind, subject, stored, recorded = row
+        heads = self._report.heads
+        is_forgotten = self._is_forgotten(origin)
+        head, heads[origin] = heads.get(origin, Head(0, "")), Head(sequence, recorded)
+        if hashlib.sha256(stored).hexdigest() != recorded:
+            yield "the event was changed"
+            return
+        try:
+            envelope = chain.read_envelope(stored)
+        except ValueError:
+            yield "the event is no envelope"
+            return
+        if (envelope.origin, envelope.sequence, envelope.type, envelope.subject) != (origin, sequence, kind, subject):
+            yield "the event is filed under another name than its own"
+        if is_forgotten:
+            head = Head(envelope.sequence - 1, envelope.previous)
+        if envelope.sequence != head.sequence + 1:
+            yield f"sequence {envelope.sequence} follows {head.sequence}: events were removed or reordered"
+        elif envelope.previous != head.hash:
+            yield "the event before this one was replaced"
+        if envelope.type == Lost.TYPE:
+            lost = convert(envelope.facts | {"subject": subject}, Lost)
+            self._report.lost += lost.count
+            self._report.gaps.append(Gap.of(lost, envelope.time / 1e6))
+        if envelope.type == Skipped.TYPE:
+            after, end = envelope.facts["after"], Head(**envelope.facts["head"])
+            if heads.get(subject, Head(0, "")).sequence == after:
+                heads[subject] = end
+                self._report.skipped += end.sequence - after
+                self._report.gaps.append(Gap("skipped", None, iso(envelope.time / 1e6), end.sequence - after, subject))
+        is_restored = envelope.type == Restored.TYPE and origin not in self._foreign
+        began_from = envelope.facts.get("heads", {}) if is_restored else {}
+        if any(heads.get(before) != Head(**end) for before, end in began_from.items()):
+            yield "events were removed from the end of the backup that this ledger was restored from"
+
+        digests, is_erased = (
+            self._digests(position),
+            position < max(self._erased.get(name, 0) for name in (subject, f"{subject} {kind}")),
+        )
+        self._report.erased += is_erased and bool(envelope.blobs)
+        if is_erased and digests:
+            yield "it is recorded as erased, and is still there"
+        for name in () if is_erased else sorted(digests.keys() | envelope.blobs.keys()):
+            if name not in digests and (
+                position < self._erased_there.get(subject, 0) or envelope.time / 1e6 in self._times_of_flaws
+            ):
+                continue
+            if digests.get(name) != envelope.blobs.get(name):
+                yield f"its {name} was {'removed' if name not in digests else 'changed'}"
+
+    @functools.cached_property
+    def _times_of_flaws(self) -> set[float]:
+        """The times of the events whose changed blobs were set aside. Each has a gap that begins at its time."""
+        times = set()
+        for (stored,) in self._db.execute("SELECT CAST(envelope AS BLOB) FROM events WHERE type = ?", (Lost.TYPE,)):
+            with contextlib.suppress(ValueError, KeyError):
+                if (facts := chain.read_envelope(stored).facts)["cause"] == "damaged":
+                    times.add(facts["since"])
+        return times
+
+    def _digests(self, position: int) -> dict[str, str]:
+        blobs = """SELECT name, CAST(salt AS BLOB), key_id, CAST(content AS BLOB) FROM blobs
+            WHERE position = ? AND codec != ?"""
+        digests = {}
+        for name, *blob in self._db.execute(blobs, (position, schema.ERASED)):
+            try:
+                digests[name] = chain.digest(*self._keys.decrypt(*blob))
+            except (Damaged, Problem):
+                digests[name] = ""
+        return digests

@@ -1,0 +1,1 @@
+"""Questions that the API, the console, the commands and the checks ask of a ledger."""

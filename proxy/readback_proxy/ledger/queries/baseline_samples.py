@@ -1,0 +1,21 @@
+"""The writes with findings in a ledger's first days, for a baseline."""
+
+from collections.abc import Iterator
+
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules.events import OF_RULES, Judged, Raised, VerdictDetail
+from readback_rules.findings.baseline import Sample
+
+
+def samples(reader: Reader, until: float) -> Iterator[Sample]:
+    """Suppressed findings count too, so that a proposal can replace the suppressions in use."""
+    position, end = reader.first_position() - 1, reader.position_before(until, reader.last_position())
+    while position < end:
+        entries, position = reader.after(position, [Raised.TYPE])
+        raised = [entry.event for entry in entries if isinstance(entry.event, Raised) and entry.position <= end]
+        about = (entry.event for entry in reader.about({event.write for event in raised}))
+        verdicts = {event.subject: event for event in about if isinstance(event, Judged)}
+        for event in raised:
+            if (judged := verdicts.get(event.write)) and event.kind not in OF_RULES:
+                detail = judged.detail or VerdictDetail()
+                yield Sample(event.kind, judged.resource_type, detail.reason, detail.differences)

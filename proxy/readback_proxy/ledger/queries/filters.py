@@ -1,0 +1,34 @@
+"""What a person may ask of the ledger, checked once for the API and the commands alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, get_args
+
+from readback_proxy.ledger.queries import run_views, views
+from readback_proxy.ledger.storage.reader import Filter, Reader
+from readback_rules.events import Kind, Severity, State, Verdict
+
+
+class Listing(NamedTuple):
+    choices: dict[str, tuple[str, ...]]  # a filter with none takes any value
+    find: Callable[..., list[tuple[int, str]]]
+    view: Callable[[Reader, Sequence[str]], list[views.Item]]
+
+    def filter(self, asked: Mapping[str, str | None]) -> Filter:
+        """Raises ValueError. A misspelt filter must not pass for one that matches everything."""
+        given = {name: value for name, value in asked.items() if value}
+        run, patient = given.pop("run", None), given.pop("patient", None)
+        for name, value in given.items():
+            if name not in self.choices:
+                raise ValueError(f"there is no filter {name!r}; use {', '.join(['run', 'patient', *self.choices])}")
+            if self.choices[name] and value not in self.choices[name]:
+                raise ValueError(f"{name} must be one of {', '.join(self.choices[name])}")
+        return Filter(run, patient and f"Patient/{patient.removeprefix('Patient/')}", tuple(given.items()))
+
+
+WRITES = Listing({"verdict": (*get_args(Verdict), "pending")}, Reader.writes, views.writes)
+FINDINGS = Listing(
+    {"kind": get_args(Kind), "severity": get_args(Severity), "state": get_args(State), "cause": ()},
+    Reader.findings,
+    views.findings,
+)
+RUNS = Listing({}, Reader.runs, run_views.runs)

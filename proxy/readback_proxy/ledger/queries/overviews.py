@@ -1,0 +1,131 @@
+"""The queries behind the console's pages. None reads more of a large ledger than it shows. Everything here blocks."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from readback_proxy.ledger.storage.reader import Reader
+from readback_rules import events
+from readback_rules.events import Entry, Severity, Urgency
+from readback_rules.findings import ranking
+from readback_rules.findings.suppressions import Suppression
+from readback_rules.stats.scorecards import Reviews, Tally
+
+Equal = Sequence[tuple[str, str]]  # columns of the findings' projection, and their values
+
+_RECENT_RUNS = 5000
+_MOST_SUPPRESSIONS = 1000
+
+
+class Cause(NamedTuple):
+    id: str
+    severity: Severity
+    urgency: Urgency
+    states: Counter[str]
+
+
+def causes(reader: Reader, states: Collection[str], equal: Equal) -> list[Cause]:
+    """The most dangerous first. Of two that are alike in that, one that nobody has in hand comes first."""
+    where, values = _where(states, equal)
+    columns, found = "cause, severity, urgency, state", dict[str, Cause]()
+    for cause, severity, urgency, state, count in reader.rows(
+        f"SELECT {columns}, count(*) FROM findings WHERE {where} GROUP BY {columns}", values
+    ):
+        known = found.setdefault(cause, Cause(cause, severity, urgency, Counter()))
+        known.states[state] += count
+        found[cause] = known._replace(urgency=min(known.urgency, urgency))  # which sort in the order of their rank
+    return sorted(
+        found.values(),
+        key=lambda one: (*ranking.rank(one.severity, one.urgency), not one.states["open"], -one.states.total()),
+    )
+
+
+def findings(reader: Reader, states: Collection[str], equal: Equal, limit: int, offset: int = 0) -> list[str]:
+    where, values = _where(states, equal)
+    ranked = f"SELECT id FROM findings WHERE {where} ORDER BY urgency, state != 'open', position DESC LIMIT ? OFFSET ?"
+    return [row[0] for row in reader.rows(ranked, (*values, limit, offset))]
+
+
+def foremost_write(reader: Reader, finding: str) -> str | None:
+    """Of a finding's writes, the most urgent for which it still stands. Of several such, the latest."""
+    raised = [entry.event for entry in reader.about([finding], ()) if isinstance(entry.event, events.Raised)]
+    cleared = {
+        row[0]
+        for row in reader.rows("SELECT write FROM finding_writes WHERE finding = ? AND cleared IS NOT NULL", (finding,))
+    }
+    raised.reverse()
+    for event in sorted(raised, key=lambda one: (one.write in cleared, one.urgency)):
+        if event.kind != "drill" and (writes := (event.write,) if event.about is None else event.about):
+            return writes[-1]
+    return None
+
+
+def patients(reader: Reader, subject: str) -> list[str]:
+    """Of a write, a finding or a run. The one for whom an order was meant comes before one on whom it landed."""
+    details = (entry.event.detail for entry in reader.about([subject]))
+    return list(dict.fromkeys(patient for detail in details if detail for patient in detail.patients))
+
+
+def paging(reader: Reader) -> int:
+    """How many critical findings nobody has in hand."""
+    return int(reader.rows("SELECT count(*) FROM findings WHERE state = 'open' AND severity = 'critical'")[0][0])
+
+
+def agents(reader: Reader) -> list[str]:
+    return [row[0] for row in reader.rows("SELECT DISTINCT agent FROM tallies WHERE agent != '' ORDER BY 1 LIMIT 100")]
+
+
+def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Reviews]]:
+    """Of some days, which count from 1970 in UTC."""
+    counted = reader.rows(
+        "SELECT agent, agent_version, day, what, count FROM tallies WHERE day BETWEEN ? AND ?", (first, last)
+    )
+    columns = "agent, agent_version, day, kind, state, review, reached"
+    critical = "severity = 'critical' AND kind != 'drill' AND day BETWEEN ? AND ?"
+    reviews = reader.rows(
+        f"SELECT {columns}, count(*) FROM findings WHERE {critical} GROUP BY {columns}", (first, last)
+    )
+    return [Tally(*row) for row in counted], [Reviews(*row) for row in reviews]
+
+
+def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
+    """Recent tasks with several runs: an event that names each, and how many runs."""
+    recent = f"SELECT * FROM task_runs ORDER BY position DESC LIMIT {_RECENT_RUNS}"
+    grouped = f"""SELECT count(*) AS many, max(position) AS last FROM ({recent}) AS recent
+        GROUP BY task HAVING count(*) > 1 ORDER BY 2 DESC LIMIT ?"""
+    named = f"SELECT subject, many FROM ({grouped}) AS g JOIN task_runs ON position = last ORDER BY last DESC"
+    return reader.rows(named, (limit,))
+
+
+def runs_of_task(reader: Reader, task: str, limit: int) -> list[str]:
+    """An event that names each of the latest, the oldest first."""
+    latest = "SELECT subject FROM task_runs WHERE task = ? ORDER BY position DESC LIMIT ?"
+    return [row[0] for row in reversed(reader.rows(latest, (reader.index(task), limit)))]
+
+
+def suppressions(reader: Reader, now: float) -> list[Entry]:
+    """Those made in the console that are in force."""
+    last = {entry.event.subject: entry for entry in reader.latest(events.Suppressed.TYPE, _MOST_SUPPRESSIONS)}
+    return [
+        entry
+        for entry in last.values()
+        if isinstance(event := entry.event, events.Suppressed) and event.until > now and event.detail
+    ]
+
+
+def made_by(entry: Entry) -> list[Suppression]:
+    detail = entry.event.detail
+    listed = detail.suppressions if isinstance(detail, events.SuppressionDetail) else []
+    return [msgspec.convert(fields | {"expires": float(fields["expires"])}, Suppression) for fields in listed]
+
+
+def last_views(reader: Reader, subjects: Collection[str], limit: int) -> list[Entry]:
+    latest = "SELECT position FROM events WHERE subject = ? ORDER BY position + 0 DESC LIMIT ?"
+    return reader.at([row[0] for subject in subjects for row in reader.rows(latest, (f"seen-{subject}", limit))])
+
+
+def _where(states: Collection[str], equal: Equal) -> tuple[str, list[str]]:
+    clauses = [f"state IN ({','.join('?' * len(states))})", *(f"{column} = ?" for column, _ in equal)]
+    return " AND ".join(clauses), [*states, *(value for _, value in equal)]

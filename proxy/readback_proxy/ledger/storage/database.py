@@ -1,0 +1,50 @@
+"""Where a ledger is, and what this package needs of a connection to it."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from readback_proxy.base.errors import Problem, installing
+
+ALL = sys.maxsize  # as a limit
+
+
+class Rows(Protocol):
+    def fetchone(self) -> Any: ...
+    def fetchall(self) -> list[Any]: ...
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+class Connection(Protocol):
+    """A `sqlite3.Connection`, or one that acts like it. As a context, it ends the transaction."""
+
+    def execute(self, statement: str, values: Sequence[Any] = ..., /) -> Rows: ...
+    def executemany(self, statement: str, rows: Iterable[Sequence[Any]], /) -> object: ...
+    def rollback(self) -> None: ...
+    def close(self) -> None: ...
+    def __enter__(self) -> "Connection": ...
+    def __exit__(self, kind: Any, error: Any, trace: Any, /) -> bool | None: ...
+
+
+class Postgres(NamedTuple):
+    url: str
+    password_file: Path | None = None
+
+    def __repr__(self) -> str:
+        return "PostgreSQL"  # the URL may hold a password
+
+    def connect(self, patience: int = 0) -> Connection:
+        """The server ends a connection that is idle in a transaction for `patience` seconds."""
+        try:
+            from readback_proxy.ledger.storage.postgres import Translated
+        except ImportError as error:
+            raise Problem(f"database: it needs the extra `postgres`; {installing('postgres')}") from error
+        return Translated(self, patience)
+
+
+Home = Path | Postgres
+
+
+def setting_of(home: Home) -> str:
+    return "data_dir" if isinstance(home, Path) else "database"

@@ -1,0 +1,126 @@
+"""Feeds one sink from a cursor that is kept in the ledger.
+
+Overload policy: nothing is queued and nothing is dropped. While a sink fails, its events wait in the ledger, and
+retention waits for them. An event is delivered at least once; after a crash or a lost answer, it may be twice.
+A sink that pages is also given the findings that wait for a failing disk, and is not given those again.
+"""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from readback_exporters.sinks import Sink, Undelivered
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.storage.follower import INTERVAL
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules.events import Entry, Raised
+
+EXPORT_PATIENCE = 5.0  # seconds that a stop gives exporters to catch up
+BACKOFF = 2
+LONGEST_PAUSE = 30.0
+SAVE_INTERVAL = 1.0
+
+log = logging.getLogger("readback.exporters")
+
+
+class Outlet:
+    def __init__(
+        self, sink: Sink, position: int, ledger: Ledger, reader: Reader, on_failure: Callable[[str], None]
+    ) -> None:
+        self.name, self.saved = sink.name, position
+        self._sink, self._ledger, self._reader, self._on_failure = sink, ledger, reader, on_failure
+        self._position = max(position, reader.first_position() - 1)
+        self._oldest: float | None = None
+        self._saved_at = 0.0
+        self._sent_early: set[tuple[str, str] | None] = set()  # findings and their writes
+        self._is_closing = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def delay(self) -> float:
+        return max(time.time() - self._oldest, 0) if self._oldest else 0
+
+    def skip_to(self, position: int) -> None:
+        self._position = max(self._position, position)
+
+    def start(self) -> None:
+        self._task = asyncio.create_task(self._follow())
+
+    async def close(self, patience: float) -> None:
+        """Give a sink that works the time to catch up."""
+        deadline = time.monotonic() + patience
+        self._is_closing.set()
+        while self._task and self._position < self._ledger.committed and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+        if self._task:
+            self._task.cancel()
+            await asyncio.gather(self._task, return_exceptions=True)
+        if self._position < self._ledger.committed and self._task:
+            log.warning("an exporter is behind, and goes on at the next start", extra={"exporter": self.name})
+        await self._save()
+
+    async def _follow(self) -> None:
+        pause = INTERVAL
+        while True:
+            try:
+                await self._page_from_memory()
+                await self._catch_up()
+                if pause > INTERVAL:
+                    log.info("an exporter delivers again", extra={"exporter": self.name})
+                pause = INTERVAL
+            except Exception as error:
+                self._on_failure(self.name)
+                if pause == INTERVAL:
+                    cause = str(error) if isinstance(error, Undelivered) else type(error).__name__
+                    log.warning(
+                        "an exporter cannot deliver, and keeps trying", extra={"exporter": self.name, "cause": cause}
+                    )
+                pause = min(BACKOFF * pause, LONGEST_PAUSE)
+            await asyncio.sleep(INTERVAL)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(pause - INTERVAL):
+                    await self._is_closing.wait()
+
+    async def _catch_up(self) -> None:
+        sink = self._sink
+        while self._position < self._ledger.committed:
+            entries, end = await asyncio.to_thread(self._reader.after, self._position, sink.types, sink.blobs)
+            for start in range(0, len(entries), sink.batch):
+                some = entries[start : start + sink.batch]
+                self._oldest = some[0].time
+                if due := [entry for entry in some if _key(entry) not in self._sent_early]:
+                    await sink.send(due)
+                self._sent_early -= set(map(_key, some))
+                await self._move(some[-1].position)
+            await self._move(end)
+        self._oldest = None
+        await self._move(self._position)
+
+    async def _page_from_memory(self) -> None:
+        """Under an id of their own, since events that are never committed leave their ids to others."""
+        for entry in list(self._ledger.unstored) if self._sink.pages else ():
+            if (key := _key(entry)) and key not in self._sent_early:
+                await self._sink.send([replace(entry, id=f"{entry.id}-{int(entry.time * 1e6)}")])
+                self._sent_early.add(key)
+
+    async def _move(self, position: int) -> None:
+        self.skip_to(position)
+        if time.monotonic() - self._saved_at > SAVE_INTERVAL:
+            await self._save()
+
+    async def _save(self) -> None:
+        if (position := self._position) != self.saved and self._ledger.healthy:
+            with contextlib.suppress(Problem):  # the ledger's, and no failure of the sink
+                await self._ledger.between_commits(partial(Store.move_cursor, name=self.name, position=position))
+                self.saved, self._saved_at = position, time.monotonic()
+
+
+def _key(entry: Entry) -> tuple[str, str] | None:
+    return (entry.event.subject, entry.event.write) if isinstance(entry.event, Raised) else None

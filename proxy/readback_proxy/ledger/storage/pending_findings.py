@@ -1,0 +1,20 @@
+"""The findings among events that wait for a failing disk, as the ledger will show them once it has them. It blocks."""
+
+import contextlib
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from readback_proxy.ledger.storage import projections, schema
+from readback_rules.events import Entry
+
+_UNSETTLED = """SELECT id, state, cause, kind, severity, layer, agent, 1 FROM findings
+    WHERE state IN ('open', 'acknowledged')"""
+
+
+def unsettled(entries: Sequence[Entry]) -> dict[str, tuple[str, str, str, str, str, str, int]]:
+    """By id, each as a row of `Reader.unsettled_findings`."""
+    with contextlib.closing(schema.in_memory()) as db:
+        placed = [replace(entry, position=position) for position, entry in enumerate(entries, 1)]
+        projections.project(db, projections.Index(b""), placed)
+        return {row[0]: row[1:] for row in db.execute(_UNSETTLED)}

@@ -1,0 +1,337 @@
+"""Queries on a ledger, from any process, also while a proxy appends. Everything here blocks."""
+
+import bisect
+import contextlib
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from readback_proxy.base.errors import Problem
+from readback_proxy.ledger.storage import chain, damage, projections, schema
+from readback_proxy.ledger.storage.database import ALL, Connection, Home, setting_of
+from readback_proxy.ledger.storage.encryption import Damaged, Keys
+from readback_rules.events import Entry, Head, State, Urgency
+
+PAGE = 1000
+_FEW = 50  # events, where their bodies may be large
+
+WITH_BLOBS = ("detail", "body")
+
+_BLOB = "LEFT JOIN blobs {0} ON {0}.position = events.position AND {0}.name = '{0}' AND {0}.codec != '{1}'"
+_RANGE = "events.position > ? AND events.position <= ?"
+_LISTED = "(SELECT value FROM json_each(?))"
+_PENDING = ("verdict", "pending")
+_UNSETTLED = "state IN ('open', 'acknowledged')"
+
+_FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
+    UNION SELECT findings.id FROM named JOIN findings USING (run)
+    UNION SELECT finding FROM named JOIN runs USING (run)
+    JOIN finding_writes ON write > runs.id AND write < runs.id || '/'"""
+
+
+class Filter(NamedTuple):
+    run: str | None = None
+    patient: str | None = None
+    equal: tuple[tuple[str, str], ...] = ()  # columns of the projection, and their values
+    before: int | None = None  # a position
+
+
+class Reader:
+    def __init__(
+        self,
+        home: Home,
+        keys: Keys | None = None,
+        connect: Callable[[], Connection] | None = None,
+        on_error: Callable[[Exception], None] = lambda error: None,
+    ) -> None:
+        self.home, self._keys, self._on_error = home, keys or Keys(), on_error
+        self._connect = connect or (lambda: schema.open_for_reading(home))
+        self._lock, self._is_closed = threading.Lock(), False
+        self._open()
+
+    def _open(self) -> None:
+        with self._errors():
+            self._db = self._connect()
+            self.index = projections.Index(self._keys.unlock(self._db))
+
+    @contextlib.contextmanager
+    def reconnecting(self) -> Iterator[None]:
+        """Hold queries back while the ledger is opened anew. If it cannot be, they fail until the next try."""
+        with self._lock:
+            self._db.close()
+            try:
+                yield
+            finally:
+                if not self._is_closed:
+                    self._open()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._db.close()
+
+    def last_position(self) -> int:
+        return int(self.rows("SELECT coalesce(max(position), 0) FROM events")[0][0])
+
+    def first_position(self) -> int:
+        return int(self.rows("SELECT coalesce(min(position), 1) FROM events")[0][0])
+
+    def time_at(self, position: int) -> float:
+        """The time of the first event from a position on."""
+        rows = self.rows("SELECT envelope FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
+        return chain.read_envelope(rows[0][0]).time / 1e6 if rows else 0
+
+    def head(self) -> tuple[str, Head]:
+        """Of this ledger's own chain. Where hubs share one, of the chain that was added to last."""
+        origin = self.rows("SELECT value FROM meta WHERE name = 'origin'")[0][0]
+        if not isinstance(self.home, Path):
+            origin = next(iter(self.rows("SELECT origin FROM events ORDER BY position DESC LIMIT 1")), (origin,))[0]
+        last = "SELECT sequence, hash FROM events WHERE origin = ? ORDER BY sequence DESC LIMIT 1"
+        return origin, Head(*next(iter(self.rows(last, (origin,))), (0, "")))
+
+    def heads_at(self, position: int) -> dict[str, Head]:
+        """Of the origins that have events up to a position."""
+        ends = "SELECT max(position) FROM events NOT INDEXED WHERE position <= ? GROUP BY origin"
+        rows = self.rows(f"SELECT origin, sequence, hash FROM events WHERE position IN ({ends})", (position,))
+        return {origin: Head(*head) for origin, *head in rows}
+
+    def latest(self, kind: str, count: int, only_own: bool = False) -> list[Entry]:
+        """The last events of one of the types in `schema.KEEPING`."""
+        which = schema.KEEPING + f" AND {schema.OWN}" * only_own
+        last = f"SELECT position FROM events WHERE {which} AND type = ? ORDER BY position DESC LIMIT ?"
+        return self._entries(f"events.position IN ({last})", (kind, count), ("detail",))
+
+    def position_before(self, moment: float, end: int) -> int:
+        """About where the ledger stood at a time. Clocks jump, so this is good for a cache and not for a cursor."""
+        return bisect.bisect_left(range(1, end + 1), moment, key=self._stored_at)
+
+    def all_older_until(self, moment: float, start: int, end: int) -> int:
+        """The last position up to which every event is older than a time, whatever the clock did."""
+        newer = f"""SELECT position FROM events WHERE {_RANGE}
+            AND json_extract(envelope, '$.time') >= ? ORDER BY position LIMIT 1"""
+        for after in range(start, end, PAGE):
+            if rows := self.rows(newer, (after, min(after + PAGE, end), int(moment * 1e6))):
+                return int(rows[0][0]) - 1
+        return end
+
+    def position_of_latest_writes(self, count: int) -> int:
+        rows = self.rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
+        return int(rows[0][0]) if rows else 0
+
+    def position_before_latest(self, kind: str, count: int) -> int:
+        rows = self.rows("SELECT position FROM events WHERE type = ? ORDER BY position DESC LIMIT ?", (kind, count))
+        return int(rows[-1][0]) - 1 if rows else self.last_position()
+
+    def after(self, position: int, types: Collection[str], blobs: Sequence[str] = ()) -> tuple[list[Entry], int]:
+        """The events of some types in the next page of the ledger, and where that page ends."""
+        end = min(position + PAGE, self.last_position())
+        where, values = f"{_RANGE} AND +type IN ({_marks(types)})", (position, end, *types)
+        if blobs:
+            return self._entries(where, values, blobs), max(end, position)
+        # One row for the whole page, for the reason given in batches.py.
+        packed = self.rows(f"SELECT json_group_array(json_array(position, envelope)) FROM events WHERE {where}", values)
+        entries = (chain.unseal(*row) for row in sorted(msgspec.json.decode(packed[0][0])))
+        return [entry for entry in entries if entry], max(end, position)
+
+    def pages(self) -> Iterator[list[Entry]]:
+        """The whole ledger, with details."""
+        for start in range(self.first_position() - 1, self.last_position(), PAGE):
+            yield self._entries(_RANGE, (start, start + PAGE), ("detail",))
+
+    def everything(self) -> Iterator[Entry]:
+        """The whole ledger, with details and bodies."""
+        for start in range(self.first_position() - 1, self.last_position(), _FEW):
+            yield from self._entries(_RANGE, (start, start + _FEW), WITH_BLOBS)
+
+    def blobs(self) -> Iterator[tuple[str, bytes]]:
+        """Every blob, with its event's subject."""
+        rows = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
+            WHERE {_RANGE} AND codec != '{schema.ERASED}'"""
+        for start in range(self.first_position() - 1, self.last_position(), _FEW):
+            for subject, *blob in self.rows(rows, (start, start + _FEW)):
+                yield subject, self._content(*blob) or b""
+
+    def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
+        """Every event about some writes, exchanges or findings, in order."""
+        return self._entries(f"subject IN {_LISTED}", (_json(subjects),), blobs)
+
+    def at(self, positions: Collection[int], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
+        numbers = "(SELECT CAST(value AS INTEGER) FROM json_each(?))"
+        return self._entries(f"events.position IN {numbers}", (_json(positions),), blobs)
+
+    def exchange(self, exchange: str, blobs: Sequence[str] = WITH_BLOBS) -> list[Entry]:
+        """Every event about an exchange or one of its writes, in order."""
+        return self._entries("subject >= ? AND subject < ?", (exchange, f"{exchange}/"), blobs)
+
+    def parts_of(self, whole: str, kind: str, most: int) -> list[str]:
+        """The subjects of its first events of one type."""
+        parts = (
+            "SELECT subject FROM events WHERE subject > ? AND subject < ? AND +type = ? ORDER BY position + 0 LIMIT ?"
+        )
+        return [row[0] for row in self.rows(parts, (whole, f"{whole}/", kind, most))]
+
+    def subjects_of(self, patient: str) -> list[str]:
+        return [row[0] for row in self.rows("SELECT subject FROM patients WHERE patient = ?", (self.index(patient),))]
+
+    def writes(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
+        """Positions and ids, oldest first. `newest` takes the page from the end."""
+        clauses = {"run": "run = ?", "patient": "id IN (SELECT subject FROM patients WHERE patient = ?)"}
+        return self._listed("writes", clauses, where, after, limit, newest)
+
+    def findings(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
+        clauses = {
+            "run": f"id IN (WITH named (run) AS (SELECT ?) {_FINDINGS_OF_NAMED})",
+            "patient": "id IN (SELECT subject FROM patients WHERE patient = ?)",
+        }
+        return self._listed("findings", clauses, where, after, limit, newest)
+
+    def runs(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
+        clauses = {"run": "run = ?", "patient": "id IN (SELECT substr(subject, 1, 20) FROM patients WHERE patient = ?)"}
+        return self._listed("runs", clauses, where, after, limit, newest)
+
+    def open_runs(self) -> list[str]:
+        return [row[0] for row in self.rows("SELECT id FROM runs WHERE open = 1")]
+
+    def runs_with_findings(self, since: float, most: int) -> list[str]:
+        """Those of the latest findings, the oldest first."""
+        latest = """SELECT runs.id FROM (SELECT id FROM findings WHERE position > ? ORDER BY position DESC LIMIT ?) AS f
+            JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, 20)
+            GROUP BY runs.position, runs.id ORDER BY runs.position"""
+        return [row[0] for row in self.rows(latest, (self.position_before(since, self.last_position()), most))]
+
+    def findings_of(self, write: str) -> list[str]:
+        """With those about what was told or claimed of it."""
+        both = """SELECT finding FROM finding_writes WHERE write = ?1
+            UNION ALL SELECT finding FROM finding_links WHERE write = ?1"""
+        return [row[0] for row in self.rows(both, (write,))]
+
+    def findings_in(self, subjects: Collection[str]) -> list[tuple[str, str, str, str, bool]]:
+        """For the calls and claims of runs, or the writes of exchanges: which, its finding, that one's kind and
+        severity, and whether it still stands for it."""
+        rows = """SELECT write, finding, kind, severity, cleared IS NULL FROM json_each(?)
+            JOIN finding_writes ON write >= value AND write < value || '/' JOIN findings ON findings.id = finding"""
+        return self.rows(rows, (_json(subjects),))
+
+    def uncleared(self, writes: Collection[str]) -> list[tuple[str, str]]:
+        """Pairs of a write and a finding that still stands for it."""
+        pairs = "SELECT write, finding FROM finding_writes JOIN findings ON id = finding"
+        return self.rows(f"{pairs} WHERE write IN {_LISTED} AND cleared IS NULL AND +{_UNSETTLED}", (_json(writes),))
+
+    def unsettled_writes(self, severities: Collection[str], limit: int = ALL) -> list[str]:
+        """The writes for which a finding still stands, the latest first."""
+        writes = f"""SELECT write FROM findings JOIN finding_writes ON id = finding
+            WHERE {_UNSETTLED} AND cleared IS NULL AND severity IN {_LISTED} ORDER BY position DESC LIMIT ?"""
+        return [row[0] for row in self.rows(writes, (_json(severities), limit))]
+
+    def unsettled_critical(self) -> list[tuple[str, str]]:
+        """Each such finding, with each of its writes."""
+        pairs = "SELECT finding, write FROM findings JOIN finding_writes ON id = finding"
+        return self.rows(f"{pairs} WHERE {_UNSETTLED} AND severity = 'critical'")
+
+    def states(self, findings: Collection[str]) -> dict[str, tuple[State, Urgency]]:
+        """The state and urgency of each."""
+        rows = self.rows(f"SELECT id, state, urgency FROM findings WHERE id IN {_LISTED}", (_json(findings),))
+        return {finding: (state, urgency) for finding, state, urgency in rows}
+
+    def causes(self, states: Collection[str]) -> list[tuple[str, str, str, int, int, str]]:
+        """For each cause, state and urgency: how many findings, and the position and id of the latest."""
+        columns = "cause, state, urgency"
+        groups = f"""SELECT {columns}, count(*) AS many, max(position) AS last FROM findings
+            WHERE state IN {_LISTED} GROUP BY {columns}"""
+        return self.rows(f"SELECT g.*, id FROM ({groups}) AS g JOIN findings ON position = last", (_json(states),))
+
+    def open_writes(self) -> list[str]:
+        return [row[0] for row in self.rows("SELECT id FROM writes WHERE open = 1")]
+
+    def unsettled_findings(self, but: Collection[str] = ()) -> list[tuple[str, str, str, str, str, str, int]]:
+        """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
+        columns = "state, cause, kind, severity, layer, agent"
+        which = f"{_UNSETTLED} AND NOT (id IN {_LISTED})"
+        return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {which} GROUP BY {columns}", (_json(but),))
+
+    def size(self) -> int:
+        if not isinstance(self.home, Path):
+            return int(self.rows("SELECT pg_database_size(current_database())")[0][0])
+        total = 0
+        for path in self.home.glob(f"{schema.FILE}*"):
+            with contextlib.suppress(FileNotFoundError):
+                total += path.stat().st_size
+        return total
+
+    def _stored_at(self, position: int) -> float:
+        when = "coalesce(arrived, json_extract(envelope, '$.time'))"
+        rows = self.rows(f"SELECT {when} FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
+        return rows[0][0] / 1e6 if rows else 0
+
+    def _listed(
+        self, table: str, clauses: dict[str, str], where: Filter, after: int, limit: int, newest: bool
+    ) -> list[tuple[int, str]]:
+        # One patient's are few. A planner that goes by position would read everyone's to find them.
+        position = "position + 0" if where.patient or (where.run and table == "findings") else "position"
+        tests: list[tuple[str, Any]] = [(f"{position} > ?", after)]
+        tests += [(f"{position} < ?", where.before)] * (where.before is not None)
+        tests += [(clause, self.index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
+        tests += [(f"{column} = ?", value) for column, value in where.equal if (column, value) != _PENDING]
+        condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
+        if _PENDING in where.equal:
+            condition += " AND verdict IS NULL AND position IN (SELECT position FROM writes WHERE open = 1)"
+        elif dict(where.equal).get("verdict", "confirmed") != "confirmed":
+            condition += " AND verdict != 'confirmed'"  # so that the index of those is taken
+        statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY {position} {order} LIMIT ?"
+        return sorted(self.rows(statement, (*(value for _, value in tests), limit)))
+
+    def _entries(self, where: str, values: Sequence[Any], blobs: Sequence[str]) -> list[Entry]:
+        columns = (
+            f"{name}.salt, {name}.key_id, {name}.content" if name in blobs else "0, 0, NULL" for name in WITH_BLOBS
+        )
+        tables = " ".join(["events", *(_BLOB.format(name, schema.ERASED) for name in blobs)])
+        statement = f"SELECT events.position, envelope, {', '.join(columns)} FROM {tables} WHERE {where} ORDER BY 1"
+        entries = (
+            chain.unseal(row[0], row[1], self._content(*row[2:5]), self._content(*row[5:]))
+            for row in self.rows(statement, values)
+        )
+        return [entry for entry in entries if entry]
+
+    def _content(self, salt: bytes, key_id: str | None, content: bytes | None) -> bytes | None:
+        return None if content is None or not (plain := self.plain(salt, key_id, content)) else plain[1]
+
+    def plain(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, bytes] | None:
+        """A blob's salt and content. For this package alone."""
+        try:
+            return self._keys.decrypt(salt, key_id, content)
+        except Damaged:  # which `verify` reports, and which must not hide the rest
+            return None
+
+    def rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        """For this package alone."""
+        with self._lock, self._errors():
+            return self._db.execute(statement, values).fetchall()
+
+    @contextlib.contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            self._on_error(error)
+            is_local = isinstance(self.home, Path)
+            fix = "check the disk, and run as the user who owns the folder" if is_local else "check the database"
+            fix = "run `readback ledger verify`" if damage.is_damage(error) else fix
+            raise Problem(f"{setting_of(self.home)}: cannot read the ledger in {self.home} ({error}); {fix}") from error
+
+
+def _marks(values: Collection[Any]) -> str:
+    return ",".join("?" * len(values))
+
+
+def _json(values: Collection[Any]) -> str:
+    return msgspec.json.encode(list(values)).decode()

@@ -1,0 +1,89 @@
+"""What the events that remove or give up something do to the ledger, in the transaction that stores them.
+
+A blob is destroyed by overwriting it in place. Deleting its row would make SQLite move its neighbours, and a moved
+row can leave a copy in a page's free space, out of reach of a later erasure. So rows are deleted only behind a cut,
+and only where all their neighbours are zeros already.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from readback_proxy.ledger.storage.database import Connection
+from readback_proxy.ledger.storage.encryption import Keys
+from readback_proxy.ledger.storage.projections import Index
+from readback_proxy.ledger.storage.schema import ERASED
+from readback_rules.events import Cut, Detail, Entry, Erased, Retired, Skipped
+
+_BY_POSITION = (
+    "events",
+    "writes",
+    "findings",
+    "runs",
+    "task_runs",
+    "run_reads",
+    "questions",
+    "calls",
+    "risks",
+    "run_inputs",
+)
+_MARGIN = 1000  # rows; more than three pages hold
+
+
+def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
+    event = entry.event
+    if isinstance(event, Erased):
+        listed = msgspec.json.encode(event.subjects).decode()
+        about = "subject IN (SELECT value FROM json_each(?)) AND position < ?"
+        _destroy(db, keys, index, about, (listed, entry.position))
+        reviews = msgspec.json.encode(event.reviews).decode()
+        _destroy(db, keys, index, f"{about} AND +type = 'reviewed'", (reviews, entry.position))
+        for table in ("writes", "runs", "findings"):
+            db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
+        db.execute("DELETE FROM task_runs WHERE subject IN (SELECT value FROM json_each(?))", (listed,))
+        places = "SELECT position FROM events WHERE subject IN (SELECT value FROM json_each(?))"
+        for table in ("calls", "run_reads", "risks", "run_inputs"):
+            db.execute(f"DELETE FROM {table} WHERE position IN ({places})", (listed,))
+    elif isinstance(event, Skipped):
+        after = "UPDATE sidecars SET sequence = ?, hash = ? WHERE origin = ? AND sequence = ?"
+        db.execute(after, (event.head.sequence, event.head.hash, event.subject, event.after))
+    elif isinstance(event, Retired):
+        db.execute("UPDATE sidecars SET state = 'retired' WHERE origin = ?", (event.subject,))
+    elif isinstance(event, Cut):
+        end = (event.position,)
+        _destroy(db, keys, index, "position <= ?", end)
+        for table in ("finding_writes", "finding_links"):
+            db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
+        db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
+        for table in _BY_POSITION:
+            db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
+        oldest = "SELECT json_extract(envelope, '$.time') / 86400000000 FROM events ORDER BY position LIMIT 1"
+        db.execute(f"DELETE FROM tallies WHERE day < ({oldest})")
+        last = "SELECT rowid FROM blobs WHERE position <= ?1 ORDER BY position DESC LIMIT 1"
+        inner = f" AND rowid <= ({last}) - {_MARGIN}" * isinstance(db, sqlite3.Connection)
+        db.execute(f"DELETE FROM blobs WHERE position <= ?1{inner}", end)
+
+
+def _destroy(db: Connection, keys: Keys, index: Index, events: str, values: Sequence[Any]) -> None:
+    details = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
+        WHERE {events} AND name = 'detail' AND codec != '{ERASED}'"""
+    filed = [
+        (index(patient), subject)
+        for subject, *blob in db.execute(details, values).fetchall()
+        for patient in _patients(keys, blob)
+    ]
+    db.executemany("DELETE FROM patients WHERE patient = ? AND subject = ?", filed)
+    db.execute(
+        f"""UPDATE blobs SET salt = zeroblob(length(salt)), content = zeroblob(length(content)), codec = '{ERASED}'
+        WHERE position IN (SELECT position FROM events WHERE {events}) AND codec != '{ERASED}'""",
+        values,
+    )
+
+
+def _patients(keys: Keys, blob: list[Any]) -> tuple[str, ...]:
+    try:
+        return msgspec.json.decode(keys.decrypt(*blob)[1], type=Detail).patients
+    except Exception:  # a damaged blob must not fail the commit, which would be tried for ever
+        return ()

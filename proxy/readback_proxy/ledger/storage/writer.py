@@ -1,0 +1,338 @@
+"""Appends events from the event loop, and commits them in groups on a thread.
+
+An event is sealed into the chain the moment it is appended, and then waits in memory. It is committed at once if
+someone waits for it, and within `RIDE_ALONG` seconds otherwise. It is *reported*, for metrics and the log, once: when
+it is committed, or as soon as the disk fails, so that a failing disk holds back no page.
+
+Overload policy: a working disk drops nothing, and writes wait for `room`. While the disk fails or stalls, nobody is
+kept waiting longer than `patience`, events are held, and the commit is tried again. Past `MOST_HELD` bytes, new
+events are then dropped (summaries of reads long before the rest, and findings last) and counted,
+and a `lost` event marks the gap as soon as there is room.
+"""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import logging
+import queue
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.offload import LARGE
+from readback_proxy.ledger.storage import damage
+from readback_proxy.ledger.storage.chain import Sealed, as_blob
+from readback_proxy.ledger.storage.clock_steps import Jumps
+from readback_proxy.ledger.storage.store import Store
+from readback_proxy.ledger.storage.unredacted import Uncut
+from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelayed, Reviewed, Viewed
+
+RIDE_ALONG = 0.025
+RETRY = 0.5
+WATCH_INTERVAL = 0.5
+MOST_HELD = 256 * 2**20
+_ROOM_FOR_FINDINGS = 32 * 2**20  # beyond that
+_SLOWEST_DISK = 10 * 2**20  # bytes a second
+_OVERHEAD = 1000  # bytes of Python objects for each event held
+_OF_FINDINGS = (Raised, Cleared, Reviewed)
+
+T = TypeVar("T")
+log = logging.getLogger("readback.ledger")
+
+
+class Ledger:
+    def __init__(
+        self, store: Store, patience: float, on_commit: Callable[[float], None] = lambda seconds: None
+    ) -> None:
+        self._chain = store.chain  # which is the store's, except just after the ledger was opened anew
+        self.committed = store.position  # in a ledger that hubs share, as far as this one knows
+        self.sequence = store.chain.sequence  # of the last of its own events that is committed
+        self.on_reported: Callable[[list[Entry]], None] = lambda entries: None
+        self.on_stored: Callable[[list[Entry]], None] = lambda entries: None
+        self.on_reopened: Callable[[], None] = lambda: None
+        self.unstored: list[Entry] = []  # the steps of findings that were reported, and are not yet committed
+        self.failures = 0
+        self.dropped = 0
+        self.erasures = 0  # that have ended
+        self.no_erasure = asyncio.Event()
+        self.no_erasure.set()
+        self._store, self._patience, self._on_commit = store, patience, on_commit
+        self._loop = asyncio.get_running_loop()
+        self._waiting: list[Sealed] = []  # all that is not committed, with the batch that is under way
+        self._reported = 0  # how many of them
+        self._held = 0
+        self.jumps = Jumps()
+        self.uncut = Uncut()
+        self._gap: Lost | None = None  # for dropped events, until there is room for it
+        self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
+        self._timer: asyncio.Handle | None = None
+        self._busy = self._is_closed = False
+        self._failing = store.trouble  # the cause
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._thread = _aside(self._work_forever)
+
+    @property
+    def origin(self) -> str:
+        return self._chain.origin
+
+    @property
+    def name(self) -> str:
+        return self._store.name
+
+    @property
+    def last_gap(self) -> float:
+        """When a loss of events was last recorded. An event from before it may be missing."""
+        return self._store.last_gap
+
+    @property
+    def healthy(self) -> bool:
+        return not self._failing
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the trouble is a commit that takes long, and has not failed."""
+        return self._failing == "stalled"
+
+    @property
+    def uncommitted(self) -> int:
+        return len(self._waiting)
+
+    def append(self, event: Event) -> None:
+        now = self.jumps.now(self.committed + self.uncommitted)
+        if self._failing and self._held > _most_held(event):
+            self.dropped += 1
+            self._gap = self._gap or Lost(subject=self.origin, count=0, since=now)
+            self._gap.count += 1
+            self.on_reported([Entry(0, now, event, "")])
+            return
+        self._hold(event, now)
+        if self._failing:
+            self._report_waiting()
+        if self._timer is None and not self._busy:
+            self._timer = self._loop.call_later(RIDE_ALONG, self._begin)
+
+    async def digest_ahead(self, body: bytes | None) -> None:
+        """Spare the event loop the cutting and hashing of a large body, whose event is about to be appended."""
+        if body and len(body) >= LARGE:
+            ahead = self._chain.ahead
+            ahead[id(body)] = body, await asyncio.to_thread(as_blob, body)
+            self._loop.call_later(self._patience, ahead.pop, id(body), None)  # in case it never is
+
+    def _hold(self, event: Event, now: float) -> None:
+        self._waiting.append(sealed := self._chain.seal(event, now))
+        if sealed.is_cut and sealed.entry:
+            self.uncut.keep(sealed.entry, sealed.size)
+        self._held += sealed.size + _OVERHEAD
+
+    def by_the_present_clock(self, entries: list[Entry]) -> list[Entry]:
+        self.jumps.now(self.committed + self.uncommitted)
+        return self.jumps.undone(entries)
+
+    @contextlib.contextmanager
+    def erasing(self) -> Iterator[None]:
+        self.no_erasure.clear()
+        try:
+            yield
+        finally:
+            self.erasures += 1
+            self.no_erasure.set()
+
+    async def room(self) -> None:
+        while self._held > MOST_HELD // 4 and await self.durable():
+            pass
+
+    async def durable(self) -> bool:
+        """Wait until all that was appended is on disk. False if the ledger is failing or stalled."""
+        if self._failing or not self.uncommitted:
+            return not self._failing
+        waiter: asyncio.Future[bool] = self._loop.create_future()
+        self._waiters.append((self._chain.sequence, waiter))
+        if not self._busy and len(self._waiters) == 1:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = self._loop.call_soon(self._begin)  # the rest of this turn of the loop joins the group
+        return await waiter
+
+    async def durable_at_last(self) -> None:
+        """Wait until all that was appended is on disk, for however long the disk fails."""
+        while not await self.durable():
+            await asyncio.sleep(RETRY)
+
+    async def between_commits(self, job: Callable[[Store], T]) -> T:
+        """Run a job on the ledger's thread. Commits wait for it, so it should be short."""
+        done: concurrent.futures.Future[T] = concurrent.futures.Future()
+
+        def run() -> None:
+            if done.set_running_or_notify_cancel():
+                try:
+                    done.set_result(self._store.perform(job))
+                except (
+                    sqlite3.DataError,
+                    sqlite3.IntegrityError,
+                ) as error:  # of what was given, so that trying again is no use
+                    done.set_exception(ValueError(error))
+                except sqlite3.Error as error:
+                    done.set_exception(Problem(f"the ledger cannot be written ({error}); {self._store.advice}"))
+                except Exception as error:
+                    done.set_exception(error)
+
+        self._jobs.put(run)
+        return await asyncio.wrap_future(done)
+
+    def stored(self, entries: list[Entry], reported: int = 0) -> None:
+        """Note what a commit or a job has just stored, of which the first may have been reported."""
+        self.committed = max(self.committed, self._store.position)
+        self.on_reported(entries[reported:])
+        self.on_stored(entries)
+
+    async def watch(self) -> None:
+        """An empty batch has the store look at its files, so that damage shows also while nothing is written."""
+        while True:
+            await asyncio.sleep(WATCH_INTERVAL)
+            self._begin_if_idle()
+
+    async def close(self, patience: float) -> None:
+        """Raises `Problem` if events were lost."""
+        deadline, self.on_reopened = self._loop.time() + patience, lambda: None
+        self._begin_if_idle()
+        while (self._waiting or (self._busy and not self._failing)) and self._loop.time() < deadline:
+            await self.durable()
+            await asyncio.sleep(0.005)
+        self._is_closed = True
+        if self._timer:
+            self._timer.cancel()
+        if lost := self.uncommitted + (self._gap.count if self._gap else 0):
+            log.error("events were lost: the ledger could not be written", extra={"count": lost})
+            await asyncio.to_thread(_aside(partial(self._store.mark_lost, lost)).join, self._patience)
+        self._jobs.put(partial(self._store.close, in_order=not lost))
+        self._jobs.put(None)
+        await asyncio.to_thread(self._thread.join, 0 if self.is_slow else patience + self._patience)
+        if lost:
+            raise Problem(f"{lost:,} events were lost, as the ledger could not be written; {self._store.advice}")
+
+    def _begin_if_idle(self) -> None:
+        if self._timer is None and not self._busy:
+            self._begin()
+
+    def _begin(self) -> None:
+        self._busy = True
+        self._timer = self._loop.call_later(self._patience + self._held / _SLOWEST_DISK, self._stall)
+        self._jobs.put(partial(self._commit, self._waiting.copy(), bool(self._failing)))
+
+    def _work_forever(self) -> None:
+        while job := self._jobs.get():
+            job()
+            del job
+
+    def _commit(self, batch: list[Sealed], was_failing: bool) -> None:
+        """On the ledger's thread."""
+        store, began = self._store, time.perf_counter()
+        try:
+            if (store.trouble or store.chain is self._chain) and store.record(batch):
+                outcome = partial(self._committed, len(batch), time.perf_counter() - began)
+                if not (was_failing or self._failing):
+                    self._keep_up()
+            else:
+                outcome = partial(self._reopened, store.head(self.origin)[0])
+        except Exception as error:
+            store.mark_failing()
+            outcome = partial(self._failed, damage.cause_in_words(error))
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._end, outcome)
+
+    def _keep_up(self) -> None:
+        try:
+            self._store.keep_up()
+        except Exception:  # which must not make a batch that is stored count as failed
+            log.exception("the upkeep of the ledger's folder failed")
+
+    def _end(self, outcome: Callable[[], None]) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        if not self._is_closed:
+            outcome()
+
+    def _committed(self, count: int, seconds: float) -> None:
+        if self._failing:
+            log.info("the ledger can be written again")
+        self._busy, self._failing = False, ""
+        if gap := self._gap:
+            self._gap, gap.subject = None, self.origin
+            self.append(gap)
+        if self.uncommitted > count and self._timer is None:
+            self._timer = self._loop.call_later(0 if self._waiters else RIDE_ALONG, self._begin)
+        if count:
+            self._on_commit(seconds)
+            self._release(count)
+
+    def _release(self, count: int) -> None:
+        """The first events that waited are on disk."""
+        batch, self._waiting = self._waiting[:count], self._waiting[count:]
+        reported, self._reported = min(self._reported, count), max(self._reported - count, 0)
+        self.sequence = batch[-1].sequence
+        self._held -= sum(sealed.size for sealed in batch) + _OVERHEAD * count
+        self._wake(True, up_to=self.sequence)
+        entries = _entries(batch)
+        del self.unstored[: sum(isinstance(entry.event, _OF_FINDINGS) for entry in entries[:reported])]
+        self.stored(entries, reported)
+
+    def _reopened(self, kept: int) -> None:
+        """Go on in the store's new chain. `kept` is the last sequence of the old one that the ledger holds."""
+        if count := sum(sealed.sequence <= kept for sealed in self._waiting):
+            self._release(count)
+        entries, self._waiting, self._held = _entries(self._waiting), [], 0
+        self._chain, self.sequence = self._store.chain, self._store.chain.sequence
+        self.committed = max(self.committed, self._store.position)
+        for entry in entries:
+            self._hold(entry.event, entry.time)
+        self._waiters = [(self._chain.sequence, waiter) for _, waiter in self._waiters]
+        self._begin()
+        self.on_reopened()
+
+    def _failed(self, cause: str) -> None:
+        self._timer = self._loop.call_later(RETRY, self._begin)
+        self._fail(cause)
+
+    def _stall(self) -> None:
+        _aside(self._store.mark_failing)
+        self._fail("stalled")
+
+    def _fail(self, cause: str) -> None:
+        self.failures += 1
+        if not self._failing:
+            log.error("the ledger cannot be written", extra={"cause": cause})
+        self._failing = cause
+        self._wake(False, up_to=self._chain.sequence)
+        self._report_waiting()
+
+    def _report_waiting(self) -> None:
+        entries, self._reported = _entries(self._waiting[self._reported :]), len(self._waiting)
+        self.unstored += [entry for entry in entries if isinstance(entry.event, _OF_FINDINGS)]
+        self.on_reported(entries)
+
+    def _wake(self, durable: bool, up_to: int) -> None:
+        for sequence, waiter in self._waiters:
+            if sequence <= up_to and not waiter.done():
+                waiter.set_result(durable)
+        self._waiters = [(sequence, waiter) for sequence, waiter in self._waiters if sequence > up_to]
+
+
+def _most_held(event: Event) -> int:
+    if isinstance(event, ReadRelayed | Viewed):
+        return MOST_HELD // 16
+    return MOST_HELD + _ROOM_FOR_FINDINGS * isinstance(event, _OF_FINDINGS)
+
+
+def _entries(events: list[Sealed]) -> list[Entry]:
+    return [sealed.entry for sealed in events if sealed.entry]
+
+
+def _aside(job: Callable[[], None]) -> threading.Thread:
+    """On a daemon, so that a disk that hangs cannot keep the process from ending."""
+    (thread := threading.Thread(target=job, name="ledger", daemon=True)).start()
+    return thread

@@ -1,0 +1,1 @@
+"""HTTP: listeners and their limits, the client for upstream servers, TLS, headers and links."""

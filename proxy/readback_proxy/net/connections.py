@@ -1,0 +1,180 @@
+"""Keeps slow, idle or too many clients from holding descriptors and memory without bound.
+
+Overload policy: with `most` connections open, a new one takes the place of the one that has been idle longest, and if
+none is idle it is answered 503. Past `MOST_HELD` bytes of unanswered requests, so is the largest that is still
+arriving. A connection is closed if its head is above `LARGEST_HEAD`, or if it takes longer than `patience` to send a
+head or to read on. No request that has arrived whole is given up.
+"""
+
+import asyncio
+import resource
+from typing import Any
+
+from aiohttp import web
+from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
+
+from readback_proxy.base import overload
+from readback_rules.fhir import bodies
+from readback_rules.verdicts import honest
+
+MOST_CONNECTIONS = 4096
+MOST_HELD = 256 * 2**20
+LARGEST_HEAD = 2**19
+PATIENCE = 120.0
+IDLE = 1.0  # seconds in which a connection that is new, or has just been answered, may be about to send
+_SPARE_DESCRIPTORS = 512
+
+
+def _refusal(status: str, code: str, why: str) -> bytes:
+    body = bodies.dump(honest.outcome("error", code, f"{why} The request was not sent."))
+    head = f"HTTP/1.1 {status}\r\nContent-Type: application/fhir+json\r\nContent-Length: {len(body)}\r\n"
+    return f"{head}Connection: close\r\n\r\n".encode() + body
+
+
+_TOO_MANY = _refusal("503 Service Unavailable", "throttled", "Readback has too many requests in flight.")
+_TOO_LARGE = _refusal("431 Request Header Fields Too Large", "too-long", "The request's head is above 512 KiB.")
+_TOO_SLOW = _refusal("408 Request Timeout", "timeout", "The request's head did not arrive within upstream_timeout.")
+
+
+class Connections:
+    """Those of some listeners, which share their limits."""
+
+    def __init__(self, patience: float = PATIENCE, most: int = MOST_CONNECTIONS) -> None:
+        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # each may need another, upstream
+        self.patience, self.most = patience, min(most, room) if descriptors > 0 else most
+        self.open: set[_Connection] = set()
+        self.held = 0
+
+    def server(self, handler: Any, **options: Any) -> web.Server:
+        return _Server(self, handler, **options)
+
+    def admit(self, new: "_Connection", now: float) -> bool:
+        if len(self.open) >= self.most:
+            idle = min((one for one in self.open if one.is_waiting), key=lambda one: one.idle_since, default=None)
+            if idle is None or now - idle.idle_since < IDLE:
+                overload.count("connections")
+                return False
+            idle.cut_off()
+        self.open.add(new)
+        return True
+
+    def make_room(self) -> None:
+        while self.held > MOST_HELD and self.open:
+            if not (largest := max(self.open, key=lambda one: one.arriving)).arriving:
+                return
+            overload.count("request_bytes")
+            largest.cut_off(_TOO_MANY)
+
+
+class _Server(web.Server):
+    def __init__(self, connections: Connections, handler: Any, **options: Any) -> None:
+        super().__init__(handler, **options)
+        self._shared = connections
+
+    def __call__(self) -> web.RequestHandler:
+        return _Connection(self._shared, self, loop=self._loop, **self._kwargs)
+
+
+class _Connection(web.RequestHandler):
+    """aiohttp by itself waits an hour for a head of up to 32 MiB, and for ever for a client that does not read."""
+
+    def __init__(self, shared: Connections, server: web.Server, **options: Any) -> None:
+        super().__init__(server, **options)
+        self.arriving = 0  # bytes of a request that is not yet whole
+        self._arrived = 0  # and of those that are, and await their answers
+        self._answered = 0
+        self.idle_since = self._loop.time()
+        self._shared = shared
+        self._body: StreamReader = EMPTY_PAYLOAD
+        self._wire: asyncio.Transport | None = None  # which aiohttp forgets while it still has bytes to send
+        self._head_timer: asyncio.TimerHandle | None = None
+        self._read_timer: asyncio.TimerHandle | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a request's head, with none in progress."""
+        return self._waiter is not None and not self._waiter.done()
+
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._wire = transport
+        if not self._shared.admit(self, self._loop.time()):  # answered once it has sent, or else it would get a reset
+            self._head_timer = self._loop.call_later(IDLE, self.cut_off, _TOO_MANY)
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        self._leave()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        if self not in self._shared.open:
+            self.cut_off(_TOO_MANY)
+            return
+        is_head, requests = self._body.is_eof(), self._request_count
+        super().data_received(data)
+        if self._request_count != requests:
+            is_head, self._body = False, self._messages[-1][1]
+            self._end_head()
+        if not is_head and self._request_count == self._answered:  # of a body that was refused, and is thrown away
+            return
+        self._shared.held += len(data)
+        self.arriving += len(data)
+        if is_head or not self._body.is_eof():
+            self._check(is_head)
+        else:
+            self._arrived, self.arriving = self._arrived + self.arriving, 0
+
+    def log_access(self, *_: Any) -> None:
+        """aiohttp calls this after each answer."""
+        self._answered += 1
+        self.idle_since = self._loop.time()
+        if self._request_count == self._answered and not self._body.is_eof():
+            self._arrived, self.arriving = self._arrived + self.arriving, 0
+        self._shared.held -= self._arrived
+        self._arrived = 0
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._read_timer = self._loop.call_later(self._shared.patience, self._give_up)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._read_timer:
+            self._read_timer.cancel()
+
+    def cut_off(self, refusal: bytes = b"") -> None:
+        """A refusal is sent only where it cannot be taken for the answer to an earlier request."""
+        is_next = self._request_count - self._answered == (0 if self._body.is_eof() else 1)
+        if refusal and is_next and self._wire and not self._wire.is_closing():
+            self._wire.write(refusal)
+        self._leave()
+        if self._wire:
+            self._wire.abort()
+
+    def _check(self, is_head: bool) -> None:
+        if is_head and self.arriving > LARGEST_HEAD:
+            overload.count("request_bytes")
+            self.cut_off(_TOO_LARGE)
+        elif is_head and self.arriving and self._head_timer is None:
+            self._head_timer = self._loop.call_later(self._shared.patience, self._give_up, _TOO_SLOW)
+        self._shared.make_room()
+
+    def _give_up(self, refusal: bytes = b"") -> None:
+        if refusal and not self.is_waiting:  # its turn has not come
+            self._head_timer = self._loop.call_later(self._shared.patience, self._give_up, refusal)
+            return
+        overload.count("slow_clients")
+        self.cut_off(refusal)
+
+    def _end_head(self) -> None:
+        if self._head_timer:
+            self._head_timer.cancel()
+            self._head_timer = None
+
+    def _leave(self) -> None:
+        self._shared.open.discard(self)
+        self._shared.held -= self.arriving + self._arrived
+        self.arriving = self._arrived = 0
+        self._end_head()
+        if self._read_timer:
+            self._read_timer.cancel()

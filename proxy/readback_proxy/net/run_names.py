@@ -1,0 +1,86 @@
+"""Which run, agent and task a request belongs to: by header, else by baggage, else by path prefix."""
+
+import functools
+import logging
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from multidict import CIMultiDictProxy
+
+from readback_proxy.base.header_text import storable
+from readback_proxy.config.settings import AGENT_NAME
+from readback_rules.labels import OTHER, Agents, Who
+
+_PREFIX = re.compile(r"/_(run|agent|agent-version|task)/([^/?]+)")
+_TRACE_ID = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-")
+_LONGEST = 256
+
+log = logging.getLogger("readback")
+
+
+class Names(NamedTuple):
+    run: str | None
+    task: str | None
+    agent: str  # this and the version are labels, and so safe anywhere
+    agent_version: str
+    is_named: bool = False  # the run, and not by a trace id
+    unlisted: Who | None = None  # those two as given, if the labels differ. It may be patient data
+
+    @property
+    def who(self) -> tuple[str, str]:
+        return self.agent, self.agent_version
+
+
+def split_prefix(target: str) -> tuple[str, str]:
+    """Readback's own prefix, such as `/_run/7`, and the target that goes upstream."""
+    end = 0
+    while found := _PREFIX.match(target, end):
+        end = found.end()
+    return target[:end], target[end:] if target[end : end + 1] == "/" else "/" + target[end:]
+
+
+def run_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
+    return _name("run", headers, prefix) or _trace_of(headers)
+
+
+def task_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
+    return _name("task", headers, prefix)
+
+
+def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, default: Who | None = None) -> Names:
+    """`default` is for a message within a request that has named its agent already."""
+
+    def given(what: str, usual: str) -> str:
+        name = _name(what, headers, prefix) or usual
+        return name if not name or AGENT_NAME.fullmatch(name) else OTHER
+
+    task, named = _name("task", headers, prefix), _name("run", headers, prefix)
+    name, version = default or agents.default
+    who = given("agent", name), given("agent-version", version)
+    labels = agents.name_label(who[0]), agents.version_label(who[1])
+    if who != labels:
+        _warn_once(agents)
+    return Names(named or _trace_of(headers), task, *labels, bool(named), who if who != labels else None)
+
+
+@functools.lru_cache(1)  # and once more after the lists have changed
+def _warn_once(agents: Agents) -> None:
+    log.warning("an agent's name or version is not in agents or agent_versions, so it is labelled `other`")
+
+
+def _trace_of(headers: CIMultiDictProxy[str]) -> str | None:
+    trace = _TRACE_ID.match(headers.get("traceparent", ""))
+    return trace[1] if trace else None
+
+
+def _name(what: str, headers: CIMultiDictProxy[str], prefix: str) -> str | None:
+    if value := headers.get(f"X-Readback-{what}"):
+        return storable(value)[:_LONGEST]
+    for baggage in headers.getall("baggage", ()):
+        for member in baggage.split(","):
+            key, _, value = member.partition(";")[0].partition("=")
+            if key.strip().replace("_", "-").replace("agent.", "agent-") == f"readback.{what}" and value.strip():
+                return unquote(storable(value.strip()))[:_LONGEST]
+    value = dict(_PREFIX.findall(prefix)).get(what) if prefix else None
+    return unquote(storable(value))[:_LONGEST] if value else None

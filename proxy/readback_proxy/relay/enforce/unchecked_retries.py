@@ -1,0 +1,73 @@
+"""Pages for a create that the guard forwarded without knowing that it doubles nothing."""
+
+import asyncio
+import time
+
+from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.exchange import Check
+from readback_proxy.config.runtime import Live
+from readback_proxy.relay.enforce.attempts import Attempts
+from readback_proxy.relay.enforce.originals import Guarded, Originals
+from readback_rules.fhir.resources import key_of
+from readback_rules.findings import building
+from readback_rules.verdicts import duplicates, retries
+from readback_rules.verdicts.duplicates import STORED
+from readback_rules.verdicts.retries import Attempt, Decision, Record
+
+_PAUSE = 0.1
+
+
+class Doubles:
+    def __init__(self, live: Live, checker: Checker, attempts: Attempts, originals: Originals) -> None:
+        self._live, self._checker, self._attempts, self._originals = live, checker, attempts, originals
+
+    async def report(self, retry: Guarded, place: int, last: str, check: Check) -> None:
+        """`last` is the newest attempt of the chain that this write, whose check is `check`, may have doubled."""
+        if not await _may_be_stored(check):
+            return
+        key, deadline = retry.keys[place], time.monotonic() + check.exchange.settle + self._live.hold
+        timeout = self._live.settings.read_timeout
+
+        def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
+            return time.time() < original.settles_at + _PAUSE and time.monotonic() < deadline
+
+        while True:  # the originals' own checks know most, unless their sidecar has died
+            known = (await self._attempts.of([key]))[key]
+            chain = [one for one in retries.chain(known, last) if one.may_be_stored]
+            if last in known and not check.follows and known[last].state not in ("waiting", "unknown"):
+                return  # its caller was still there when this write came, so this one was meant
+            if all(one.verdict for one in chain) or time.monotonic() > deadline:
+                break
+            await asyncio.sleep(_PAUSE)
+        if any(one.verdict in STORED for one in chain):
+            return  # both are known to be stored, so the usual check for duplicates pages
+        while outcome := (await self._originals.decide(retry, {place: last}, timeout, may_wait)).get(place):
+            if outcome.decision is not Decision.WAIT:
+                break
+            await asyncio.sleep(
+                _PAUSE + max(min(outcome.original.settles_at - time.time(), deadline - time.monotonic()), 0)
+            )
+        if outcome and outcome.decision is not Decision.FORWARD:
+            self._raise(check, [key_of(outcome.read)] if outcome.read else [])
+
+    async def search_the_chart(self, check: Check) -> None:
+        """For a create that came while the other sidecars' attempts could not be read."""
+        if not (await _may_be_stored(check) and check.judgement and (stored := check.judgement.stored)):
+            return
+        await asyncio.sleep((check.exchange.ended or 0) + check.exchange.settle - time.monotonic())
+        if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # else the hub will find it
+            steps = duplicates.unknown_twins(check.case, stored)
+            if twins := await self._checker.looks.run(check, steps):
+                self._raise(check, twins)
+
+    def _raise(self, check: Check, twins: list[str]) -> None:
+        assert check.judgement is not None
+        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, twins, self._live.policy)
+        self._checker.conclusions.add(check, finding)
+
+
+async def _may_be_stored(check: Check) -> bool:
+    """A conditional create is the server's to keep from doubling."""
+    await check.is_concluded.wait()
+    is_plain_create = check.case.write.action == "create" and not (check.case.write.condition or check.repeats)
+    return is_plain_create and check.judgement is not None and check.judgement.verdict in (*STORED, "unverifiable")

@@ -1,0 +1,88 @@
+"""Reads who and where a patient is: at once for a critical finding, while a credential is at hand, and for any other
+finding or write when someone opens its page.
+
+Overload policy: it reads for one at a time. Past `CAPACITY` waiting ones, one goes without until its page is opened.
+"""
+
+import asyncio
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from multidict import CIMultiDict
+
+from readback_proxy.base import overload
+from readback_proxy.checks.reads import Reads
+from readback_proxy.credentials.caller import Credential
+from readback_proxy.ledger.queries import overviews, run_history
+from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.runs.recent_traffic import Sightings
+from readback_rules.events import Entry, Located, Raised
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.bodies import Resource
+from readback_rules.findings import whereabouts
+from readback_rules.verdicts.case import of_no_write
+
+CAPACITY = 200
+
+log = logging.getLogger("readback.checks")
+
+
+class Locator(ABC):
+    def __init__(self, ledger: Ledger, reader: Reader) -> None:
+        self._ledger, self._reader = ledger, reader
+        self._waiting = asyncio.Queue[str](CAPACITY)
+        self._wanted: set[str] = set()
+
+    def consider(self, entry: Entry) -> None:
+        event = entry.event
+        if isinstance(event, Raised) and event.severity == "critical" and not (event.extends or event.suppressed_by):
+            self.want(event.subject)
+
+    def want(self, subject: str) -> None:
+        if subject in self._wanted:
+            return
+        if self._waiting.full():
+            overload.count("whereabouts")
+        else:
+            self._wanted.add(subject)
+            self._waiting.put_nowait(subject)
+
+    async def work(self) -> None:
+        while subject := await self._waiting.get():
+            try:
+                await self.locate(subject)
+            except Exception:
+                log.exception("a patient could not be looked up", extra={"subject": subject})
+            self._wanted.remove(subject)
+
+    async def locate(self, subject: str) -> None:
+        """Of a finding or a write."""
+        await self._ledger.no_erasure.wait()
+        erasures = self._ledger.erasures
+        write = await asyncio.to_thread(overviews.foremost_write, self._reader, subject)
+        patients = (await asyncio.to_thread(overviews.patients, self._reader, subject))[:2]
+        if patients and erasures == self._ledger.erasures:
+            await self.read(subject, patients, write or subject)
+
+    @abstractmethod
+    async def read(self, subject: str, patients: Sequence[str], write: str) -> None: ...
+
+
+class RecordLocator(Locator):
+    def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, sightings: Sightings) -> None:
+        super().__init__(ledger, reader)
+        self._base, self._reads, self._sightings = base, reads, sightings
+
+    async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
+        erasures, sent = self._ledger.erasures, await asyncio.to_thread(run_history.writes, self._reader, [write])
+        order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
+        for patient in patients:
+            credential = self._sightings.for_patient(patient) or Credential.of_caller(CIMultiDict())
+            steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
+            found, _ = await self._reads.follow(steps, credential, time.time())
+            await self._ledger.no_erasure.wait()
+            if erasures == self._ledger.erasures:
+                self._ledger.append(Located(subject=subject, detail=found))

@@ -1,0 +1,59 @@
+"""Reads the chart for a run."""
+
+import asyncio
+import time
+from collections.abc import Collection
+
+from multidict import CIMultiDict
+
+from readback_proxy.checks.reads import Reads
+from readback_proxy.credentials.caller import Credential
+from readback_rules.conversation import charts
+from readback_rules.conversation.run_history import Chart, Sent, Step
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.namings import Naming
+from readback_rules.fhir.person import Wanted
+from readback_rules.verdicts import identifying
+from readback_rules.verdicts.case import of_no_write
+from readback_rules.workflows import references
+
+RETRIES = (1.0, 4.0)
+
+
+class Searches:
+    def __init__(self, base: Base, reads: Reads) -> None:
+        self._base, self._reads = base, reads
+
+    async def look_up(self, credential: Credential | None, wanted: list[str]) -> dict[str, bool | None]:
+        steps = references.look_up(of_no_write(self._base, now := time.time()), wanted)
+        return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
+
+    async def identify(self, credential: Credential | None, wanted: Wanted) -> list[Naming] | None:
+        steps = identifying.read(of_no_write(self._base, now := time.time()), wanted)
+        return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
+
+    async def chart(
+        self,
+        credential: Credential | None,
+        patients: list[str],
+        types: Collection[str],
+        steps: list[Step],
+        writes: list[Sent],
+        since: float,
+    ) -> Chart:
+        """With no credential it still asks, since the server may be open."""
+        wishes = [wish for step in steps for wish in step.wishes]
+        keys = {f"{wish.resource_type}/{wish.resource_id}" for wish in wishes if wish.resource_id}
+        if not patients and not keys:
+            return Chart(is_out_of_reach=True)
+        has_credential = credential is not None or self._reads.own is not None
+        for pause in (*RETRIES, None):
+            reading = charts.read(self._base, patients, types, keys, since, writes)
+            chart, is_passing = await self._reads.follow(
+                reading, credential or Credential.of_caller(CIMultiDict()), since
+            )
+            if pause is None or not is_passing or not has_credential:
+                break
+            await asyncio.sleep(pause)
+        chart.is_out_of_reach = bool(chart.unread) and not has_credential
+        return chart

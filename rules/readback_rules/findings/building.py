@@ -1,0 +1,370 @@
+"""The findings that a verdict calls for.
+
+One cause, one page: a finding's id derives from its kind and its subject, and writes with the same cause have
+the same subject, so they extend one finding. The entries of a Bundle for one patient share a subject, and so do
+all the repeats of one order. Across patients, findings stay apart and share a `cause`.
+
+These ids outlive an erasure, and a digest confirms a guess. So they derive only from ids that Readback made and from
+words of closed sets. Where a finding is about a patient, the first call, claim or write that showed it stands for them.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from readback_rules.conversation.run_history import Charge
+from readback_rules.conversation.unread import Unread
+from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
+from readback_rules.fhir import bodies, words
+from readback_rules.fhir.addresses import Base
+from readback_rules.fhir.resources import entries_of, key_of
+from readback_rules.fhir.types import ORDERS
+from readback_rules.fhir.writes import Write
+from readback_rules.findings import causes, ranking, suppressions
+from readback_rules.findings.severities import severity_of
+from readback_rules.findings.suppressions import Suppression
+from readback_rules.verdicts.across_sidecars import Stored
+from readback_rules.verdicts.case import Case, Judgement, of_no_write
+from readback_rules.verdicts.recent import MAX_TWINS, Order
+from readback_rules.workflows.grading import Ruling
+
+_STORED = {
+    "create": "It is in the record, and a retry would double it.",
+    "delete": "It is no longer in the record.",
+}
+
+
+class Policy(Struct, frozen=True):
+    """What users have chosen."""
+
+    severities: Mapping[str, Severity] = {}
+    suppressions: tuple[Suppression, ...] = ()
+    high_alert: tuple[str, ...] = ranking.HIGH_ALERT
+
+
+class Finding(Struct, kw_only=True):
+    id: str
+    kind: Kind
+    severity: Severity
+    layer: Layer
+    summary: str
+    cause: str
+    cause_in_words: str
+    urgency: Urgency
+    suppressed_by: tuple[str, ...]
+    resources: tuple[str, ...]
+
+
+def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) -> list[Finding]:
+    found = []
+    if (kind := judgement.verdict) not in ("confirmed", "rejected"):
+        hidden_by, left = _suppressed(kind, case, judgement, policy)
+        if called_for := _misreport(case, left):
+            found.append(_finding(kind, *called_for, case, left, subject, policy, hidden_by))
+    if filed := _unexecuted(case, judgement):
+        judgement = replace(judgement, layer="agent")
+        hidden_by, _ = _suppressed("unexecuted_bundle", case, judgement, policy)
+        found.append(_finding("unexecuted_bundle", "critical", filed, case, judgement, subject, policy, hidden_by))
+    return found
+
+
+def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bool, policy: Policy) -> Finding:
+    """`seen` says that reads found them all live."""
+    stored, judgement = judgement.stored or {}, replace(judgement, layer="agent")
+    times = "twice" if len(twins) == 1 else f"{len(twins) + 1}{' or more' if len(twins) >= MAX_TWINS else ''} times"
+    state = f"is live {times}" if seen else f"was stored {times}, and it could not be read whether it still is"
+    keys = (*(twin.key for twin in twins), key_of(stored))
+    summary = f"The order for {words.describe(stored)} {state}: {', '.join(keys)}."
+    hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
+    finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
+    return replace(finding, resources=keys)
+
+
+def for_forwarded_retry(case: Case, judgement: Judgement, write: str, twins: list[str], policy: Policy) -> Finding:
+    """For a create that enforce mode forwarded unchecked. `twins` are the copies that a read has since found."""
+    what, judgement = words.describe_write(case.write), replace(judgement, layer="agent")
+    keys = (*twins, key_of(judgement.stored)) if twins and judgement.stored else ()
+    summary = f"The agent sent {what} again, and Readback could not check whether the first was stored."
+    summary += (
+        f" It is in the record twice: {', '.join(keys or twins)}." if twins else " It may be in the record twice."
+    )
+    hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
+    usual: Severity = "critical" if case.write.resource_type in ORDERS else "warning"
+    finding = _finding("duplicate_order", usual, summary, case, judgement, write, policy, hidden_by)
+    return replace(finding, resources=keys)
+
+
+def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy) -> Finding:
+    """The agent may have meant a second order, so none is withheld in silence."""
+    summary = f"Readback took {words.describe_write(case.write)} for a retry: {judgement.reason}."
+    judgement = replace(judgement, layer="proxy")
+    hidden_by, _ = _suppressed("withheld_retry", case, judgement, policy)
+    return _finding("withheld_retry", "warning", summary, case, judgement, subject, policy, hidden_by)
+
+
+def for_copies(judged: Judged, last: Stored, twins: list[Stored], seen: bool, policy: Policy) -> Raised:
+    """As `for_duplicate`, by a hub, which has only the verdict."""
+    held, detail = bodies.load(judged.body or b"{}"), judged.detail or VerdictDetail()
+    case = of_no_write(Base(""), last.at)
+    case.write = Write(action="create", resource_type=judged.resource_type, resource=held)
+    orders = [Order(twin.key, twin.write, twin.at, twin.codes) for twin in twins]
+    finding = for_duplicate(case, Judgement(judged.verdict, stored=held), orders, seen, policy)
+    facts: dict[str, Any] = {
+        name: getattr(finding, name) for name in ("kind", "severity", "layer", "cause", "urgency", "suppressed_by")
+    }
+    said = FindingDetail(
+        patients=detail.patients,
+        summary=finding.summary,
+        cause=finding.cause_in_words,
+        resources=finding.resources,
+        run=detail.run,
+    )
+    facts |= {"agent": judged.agent, "agent_version": judged.agent_version}
+    return Raised(subject=finding.id, write=last.write, detail=said, **facts)
+
+
+def for_charge(
+    charge: Charge, of: str, now: float, policy: Policy, cause: str = "", earlier: Iterable[Raised] = ()
+) -> Finding:
+    """All that one run gets wrong in one way about one patient is one finding.
+
+    `of` is the call, the claim or the replay, and `earlier` what has been raised for its run.
+    """
+    kind, resource_type = charge.kind, str(charge.resource.get("resourceType"))
+    is_fixed = charge.repeats or charge.severity == "info"
+    severity = charge.severity if is_fixed else severity_of(kind, resource_type, charge.severity, policy.severities)
+    urgency = ranking.of_resource(charge.resource, policy.high_alert) if severity == "critical" else "usual"
+    may_hide = urgency != "failed_stop"
+    hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, charge.summary, [], now)
+    cause = cause or causes.of_conversation(kind, resource_type)
+    way = kind, severity, bool(hidden_by), charge.repeats, bool(charge.patient)
+    theirs = (one for one in earlier if one.detail and (not charge.patient or charge.patient in one.detail.patients))
+    extended = (one.subject for one in theirs if one.subject == _id("f", one.write, *way))
+    return Finding(
+        id=next(extended, None) or _id("f", of, *way),
+        kind=kind,
+        severity=severity,
+        layer=charge.layer,
+        summary=charge.summary,
+        cause=_id("c", kind, cause, severity, charge.layer),
+        cause_in_words=cause,
+        urgency=urgency,
+        suppressed_by=hidden_by,
+        resources=(),
+    )
+
+
+def raised(finding: Finding, charge: Charge, of: str, run: str | None, who: tuple[str, str], extends: bool) -> Raised:
+    """`of` is the call, the claim or the replay, and `who` the agent and its version."""
+    patients = (charge.patient,) if charge.patient else ()
+    return Raised(
+        subject=finding.id,
+        kind=finding.kind,
+        severity=finding.severity,
+        layer=finding.layer,
+        write=of,
+        cause=finding.cause,
+        urgency=finding.urgency,
+        suppressed_by=finding.suppressed_by,
+        extends=extends,
+        about=charge.writes,
+        repeats=charge.repeats,
+        agent=who[0],
+        agent_version=who[1],
+        detail=FindingDetail(patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run),
+    )
+
+
+def for_unread(
+    part: Unread, run_id: str, run: str, patients: tuple[str, ...], who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """One finding for each run and limit."""
+    finding = for_charge(charge := part.charge(), "", now, policy, part.words)
+    event = raised(replace(finding, id=_id("f", run_id, part.words)), charge, f"{run_id}.0", run, who, extends=False)
+    return replace(event, detail=FindingDetail(patients=patients, summary=finding.summary, cause=part.words, run=run))
+
+
+def for_drill(subject: str, agent: str, by: str) -> Raised:
+    """A finding about no write and no patient, which pages as a real one does."""
+    summary = f"DRILL: {by} is testing the paging path. No patient is affected. Resolve it to end the page."
+    return Raised(
+        subject=_id("f", "drill", subject),
+        kind="drill",
+        severity="critical",
+        layer="proxy",
+        write=subject,
+        cause=_id("c", "drill"),
+        agent=agent,
+        detail=FindingDetail(summary=summary, cause="Someone ran `readback drill`."),
+    )
+
+
+def for_ruling(
+    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy, repeats: str | None
+) -> Raised:
+    """`anchor` stands for the run, where the rule is about no one write."""
+    rule, step = ruling.rule, ruling.result.step
+    write = step if step and step.fate != "read" else None
+    resource = write.resource if write else {}
+    why, name = ruling.result.why, ruling.name
+    charge = Charge(
+        kind=rule.kind,
+        severity="info" if repeats else rule.severity,
+        repeats=repeats,
+        layer="agent",
+        summary=f"{why[0].upper()}{why[1:]}. That breaks the rule {name}: {rule.reason}",
+        resource=resource,
+        patient=ruling.patient,
+    )
+    finding = for_charge(charge, "", now, policy, f"The rule {name} is broken. {rule.reason}")
+    finding.id = ruling_id(ruling, anchor)
+    event = raised(finding, charge, write.id if write else anchor, run, who, extends=False)
+    event.about = None if write else ()
+    return event
+
+
+def for_unjudged(
+    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
+) -> Raised:
+    """A limit kept the rule from being judged. This is not filed as the write's own, whose check would clear it."""
+    step, words = ruling.result.step, f"The rule {ruling.name} was not judged: {ruling.result.why}."
+    charge = Charge(
+        kind="unverifiable",
+        severity="warning",
+        layer="proxy",
+        summary=words,
+        resource=step.resource if step else {},
+        patient=ruling.patient,
+        writes=(step.id,) if step else (),
+    )
+    finding = replace(for_charge(charge, "", now, policy, words), id=ruling_id(ruling, anchor))
+    return replace(raised(finding, charge, finding.id, run, who, extends=False), is_of_rule=True)
+
+
+def ruling_id(ruling: Ruling, anchor: str) -> str:
+    """It is the same when a run that went on is judged again."""
+    if ruling.result.is_capped:
+        return _id("f", "unjudged", ruling.name, ruling.first or anchor)
+    limit, require = ruling.rule.limit, ruling.rule.require
+    is_of_the_run = (limit and limit.requests) or (require and not require.for_each)
+    step = None if is_of_the_run else ruling.result.step
+    return _id("f", ruling.name, step.id if step else ruling.first or anchor)
+
+
+def for_presumed(judged: Judged, policy: Policy) -> Raised:
+    """For a write whose sidecar is gone, and left its check open."""
+    detail, kind = judged.detail or VerdictDetail(), judged.resource_type
+    severity = severity_of("unverifiable", kind, "warning", policy.severities)
+    cause = f"Readback cannot check {kind} writes: {detail.reason}."
+    summary = f"Readback cannot tell whether {detail.description or 'a write'} is in the record: {detail.reason}."
+    return Raised(
+        subject=presumed_id(judged.subject),
+        kind="unverifiable",
+        severity=severity,
+        layer="proxy",
+        write=judged.subject,
+        cause=_id("c", "unverifiable", cause, severity, "proxy"),
+        agent=judged.agent,
+        agent_version=judged.agent_version,
+        detail=FindingDetail(patients=detail.patients, summary=summary, cause=cause, run=detail.run),
+    )
+
+
+def presumed_id(write: str) -> str:
+    return _id("f", "presumed", write)
+
+
+def _suppressed(kind: Kind, case: Case, judgement: Judgement, policy: Policy) -> tuple[tuple[str, ...], Judgement]:
+    """What hides a finding, and the judgement without the differences that are known quirks."""
+    if not policy.suppressions or (kind != "unverifiable" and ranking.urgency(case, judgement, ()) == "failed_stop"):
+        return (), judgement
+    hidden_by, left = suppressions.apply(
+        policy.suppressions, kind, case.write.resource_type, judgement.reason, judgement.differences, case.sent_at
+    )
+    return hidden_by, replace(judgement, differences=left)
+
+
+def _finding(
+    kind: Kind,
+    usual: Severity,
+    summary: str,
+    case: Case,
+    judgement: Judgement,
+    subject: str,
+    policy: Policy,
+    hidden_by: tuple[str, ...],
+) -> Finding:
+    severity = severity_of(kind, case.write.resource_type, usual, policy.severities)
+    cause = causes.in_words(kind, case, judgement.reason, judgement.differences)
+    key = key_of(judgement.stored) if judgement.stored else case.key
+    return Finding(
+        id=_id("f", kind, subject, severity, bool(hidden_by)),
+        kind=kind,
+        severity=severity,
+        layer=judgement.layer,
+        summary=summary,
+        cause=_id("c", kind, cause, severity, judgement.layer),
+        cause_in_words=cause,
+        urgency=ranking.urgency(case, judgement, policy.high_alert),
+        suppressed_by=hidden_by,
+        resources=(key,) if key else (),
+    )
+
+
+def _id(prefix: str, *parts: object) -> str:
+    return prefix + hashlib.sha256(" ".join(map(str, parts)).encode(errors="replace")).hexdigest()[:19]
+
+
+def _misreport(case: Case, judgement: Judgement) -> tuple[Severity, str] | None:
+    verdict, differences, stored = judgement.verdict, judgement.differences, judgement.stored
+    what = words.describe_write(case.write, case.before)
+    clinical = any(difference.clinical for difference in differences)
+    told = " Readback told the agent so." if case.corrected else ""
+    if verdict == "not_stored":
+        holds = f"still holds {words.describe(stored)}" if stored else "does not hold it"
+        said = "The server said" if case.corrected else "The agent was told"
+        return "critical", f"{said} that {what} was saved, but the record {holds}.{told}"
+    if verdict == "altered":
+        summary = f"The agent sent {what}, but the record differs. {_listed(case, judgement)}.{told}"
+        return "critical" if clinical else "warning", summary
+    if verdict == "stored_despite_error":
+        summary = f"The agent did not learn that {what} was saved ({judgement.reason}). "
+        summary += _STORED.get(case.write.action, "The record holds the change.")
+        if case.corrected:
+            summary = f"The server saved {what}, although {judgement.reason}.{told}"
+        return "critical", f"{summary} {_listed(case, judgement)}." if differences else summary
+    if verdict == "unverifiable":
+        return "warning", f"Readback cannot tell whether {what} is in the record: {judgement.reason}."
+    if case.write.action == "delete":
+        return "warning", f"The agent was told that {what} succeeded, but there was nothing to delete."
+    if stored is None or not differences:
+        return None
+    kept = f"the server kept {words.describe(stored)} instead"
+    return "critical" if clinical else "info", f"The agent sent {what}, but {kept}. {_listed(case, judgement)}.{told}"
+
+
+def _listed(case: Case, judgement: Judgement) -> str:
+    differences = sorted(judgement.differences, key=lambda difference: not difference.clinical)
+    sides = case.write.resource or case.before, judgement.stored
+    shown = words.listed([words.describe_difference(difference, *sides) for difference in differences])
+    return shown[0].upper() + shown[1:]
+
+
+def _unexecuted(case: Case, judgement: Judgement) -> str | None:
+    write, bundle = case.write, case.write.resource or {}
+    if write.resource_type != "Bundle" or write.flaw or bundle.get("type") not in ("transaction", "batch"):
+        return None
+    is_taken = case.answer.accepted and not case.answer.is_put_off
+    filed = judgement.verdict in ("confirmed", "altered") or (
+        is_taken if judgement.verdict == "unverifiable" else case.corrected and bool(judgement.stored)
+    )
+    if write.action == "operation" or not filed:
+        return None
+    held = words.listed([words.describe(resource) for resource in entries_of(bundle)]) or "no resource"
+    return (
+        f"The agent sent a {bundle['type']} to /Bundle, where the server files it as a document. "
+        f"None of it was carried out: {held}."
+    )
