@@ -212,7 +212,7 @@ async def test_in_a_fleet_only_the_hub_scores(tmp_path, ehr):
         await until(lambda: is_scored(hub, 1))
         assert await hub.metric("calibration_score", measure="ece_of_probability", bound="value") == 0.005
         assert "calibration" not in await sidecar.metrics()
-        with Reader(hub.books.reader.home) as reader:
+        with Reader(hub.services.reader.home) as reader:
             assert [one.inputs for one in risks.read(reader).predictions] == ["imaging"]
 
 

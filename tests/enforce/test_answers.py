@@ -134,5 +134,5 @@ async def test_a_write_that_cannot_be_recorded_is_refused_and_a_read_is_not(prox
         patch.setattr(Store, "commit", full)
         assert [(await proxy.fhir("POST MedicationRequest", order())).status for _ in range(2)] == [503, 503]
         assert (await proxy.fhir("GET metadata")).status == 200
-    await until(lambda: proxy.sidecar.books.ledger.healthy)
+    await until(lambda: proxy.sidecar.services.ledger.healthy)
     assert (await proxy.verdicts(), ehr.writes) == (["rejected"] * 2, [])

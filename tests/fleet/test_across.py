@@ -80,7 +80,7 @@ async def test_a_duplicate_within_one_pod_is_raised_once(fleet, three):
 @pytest.mark.parametrize("was_stored", [False, True])
 async def test_a_search_that_took_the_retry_of_another_pod_for_its_own_is_put_right(fleet, three, ehr, was_stored):
     hub, a, b = three
-    a.sidecar.books.checker.owner_of = None  # as when no hub answers
+    a.sidecar.services.checker.owner_of = None  # as when no hub answers
 
     async def retried_meanwhile(request):
         ehr.on_read = None
@@ -123,7 +123,7 @@ async def test_it_raises_nothing_where_the_chart_cannot_be_searched_and_the_othe
     ehr.on_read = lambda request: outcome(401)
     await a.submit(transcript((create(order()), ACCEPTED), CLAIM))
     await a.idle()
-    await until(lambda: hub.books.leader and hub.books.leader.waiting)
+    await until(lambda: hub.services.leader and hub.services.leader.waiting)
     mend()
     assert await alarms(fleet, hub) == []
 
@@ -176,7 +176,7 @@ async def test_a_write_that_passed_no_pod_is_unobserved(fleet, three, ehr):
 async def test_a_silent_sidecars_open_check_is_unverifiable_until_it_comes_back(fleet, ehr):
     hub, a = await fleet.hub(silence=1), await fleet.sidecar(settle=3600)
     made = await a.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "lose"})
-    await until(lambda: a.sidecar.books.ledger.uncommitted == a.shipper.unshipped == 0)
+    await until(lambda: a.sidecar.services.ledger.uncommitted == a.shipper.unshipped == 0)
     mend = cut_off(a)
     await states(hub, "unverifiable open")
     assert (await hub.verdicts(), await hub.metric("hub_sidecars", state="silent")) == (["unverifiable"], 1)

@@ -37,7 +37,7 @@ async def test_another_sidecar_repeats_a_correction_that_redis_cannot_read(tmp_p
         a, b = [await fleet.sidecar(redis=url.format("sidecar"), mode=one, **tap) for one in ("enforce", mode)]
         await (talk := Talk(a, model, "anthropic")).order(order(), "reject", ACCEPTED)
         corrected = await result_at(a, talk, model)
-        await until(lambda: b.sidecar.books.corrections.exist)
+        await until(lambda: b.sidecar.services.corrections.exist)
         assert ("NOT in the record" in str(corrected), await result_at(b, talk, model)) == (True, corrected)
         stored = await redis.ask("MGET", *await redis.ask("KEYS", "*corrections*"))
         assert (len(stored), "warfarin" in str(stored)) == (2, False)

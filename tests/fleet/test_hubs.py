@@ -24,17 +24,17 @@ async def test_two_hubs_count_and_export_each_event_once_and_one_takes_the_other
         lines = export.read_text().splitlines() if export.exists() else []
         return [line["kind"] for line in map(json.loads, lines) if line.get("kind")]
 
-    await until(lambda: any(hub.books.leader for hub in hubs))
+    await until(lambda: any(hub.services.leader for hub in hubs))
     for dose in range(1, 5):
         await faulty(a, resource=order(dose))
     await fleet.shipped()
     await until(lambda: len(exported()) == 4)
     assert sum([await hub.metric("findings_total") for hub in hubs]) == 4
     assert [await hub.metric("open_findings") for hub in hubs] == [4, 4]
-    assert len({hub.books.ledger.name for hub in hubs}) == 1
+    assert len({hub.services.ledger.name for hub in hubs}) == 1
 
-    other, leader = sorted(hubs, key=lambda hub: hub.books.leader is not None)
-    assert other.books.leader is None
+    other, leader = sorted(hubs, key=lambda hub: hub.services.leader is not None)
+    assert other.services.leader is None
     await leader.stop()
     for sidecar in (a, b):
         await sidecar.fhir("POST MedicationRequest", order(9))
@@ -98,7 +98,7 @@ async def test_a_hub_with_another_ledger_takes_nothing_from_the_stream(fleet):
     first, a = await fleet.hub(), await fleet.sidecar()
     await fleet.shipped()
     second = await fleet.hub()
-    await until(lambda: "another ledger" in second.books.worker._trouble)
+    await until(lambda: "another ledger" in second.services.worker._trouble)
     await faulty(a)
     await fleet.shipped()
     assert (await first.verdicts(), await second.items("sidecars")) == (["not_stored"], [])

@@ -121,7 +121,7 @@ async def test_retention_on_either_side_leaves_the_other_whole(fleet, three, mon
     monkeypatch.setattr(operations, "STEP", 7)
     finding = (await faulty(a))["id"]
     await fleet.shipped()
-    own = a.sidecar.books
+    own = a.sidecar.services
     await until(lambda: own._slowest() >= own.ledger.committed)
     assert (await own.keeper.prune(time.time() + 1))["held_back"] == 0
     await a.fhir("POST MedicationRequest", order(2))
@@ -129,8 +129,8 @@ async def test_retention_on_either_side_leaves_the_other_whole(fleet, three, mon
     assert (await a.verdicts(), await hub.verdicts()) == (["confirmed"], ["not_stored", "confirmed"])
 
     await hub.api(f"findings/{finding}/resolve", WHY)
-    await until(lambda: hub.books._slowest() >= hub.books.ledger.committed)
-    assert (await hub.books.keeper.prune(time.time() + 1))["cut"] > 7
+    await until(lambda: hub.services._slowest() >= hub.services.ledger.committed)
+    assert (await hub.services.keeper.prune(time.time() + 1))["cut"] > 7
     await a.fhir("POST MedicationRequest", order(3))
     await fleet.shipped()
     assert (await hub.verdicts(), (await is_intact(hub))["faults"]) == (["confirmed"], [])
@@ -155,7 +155,7 @@ async def test_verify_shows_an_event_that_was_taken_from_the_end_of_a_sidecars_c
     await a.fhir("GET Patient/ada-quill")
     await fleet.shipped()
     last = "DELETE FROM events WHERE position = (SELECT max(position) FROM events WHERE origin = ?)"
-    await hub.books.ledger.between_commits(lambda store: store._db.execute(last, (a.name,)))
+    await hub.services.ledger.between_commits(lambda store: store._db.execute(last, (a.name,)))
     assert any(a.name in fault["problem"] for fault in (await is_intact(hub))["faults"])
 
 
@@ -165,14 +165,14 @@ async def test_events_wait_while_the_store_fails(fleet, three, store):
         with postgres_server() as server:
             await asyncio.to_thread(server.kill)
     else:
-        await hub.books.ledger.between_commits(lambda one: one._db.execute("PRAGMA query_only = 1"))
+        await hub.services.ledger.between_commits(lambda one: one._db.execute("PRAGMA query_only = 1"))
     await faulty(a)
-    await until(lambda: not hub.books.worker.is_storing)
+    await until(lambda: not hub.services.worker.is_storing)
     assert (await hub.metric("ledger_healthy"), a.shipper.unshipped > 0) == (0, True)
     if store == "postgres":
         await asyncio.to_thread(server.start)
     else:
-        await hub.books.ledger.between_commits(lambda one: one._db.execute("PRAGMA query_only = 0"))
+        await hub.services.ledger.between_commits(lambda one: one._db.execute("PRAGMA query_only = 0"))
     await fleet.shipped()
     assert (await hub.verdicts(), await hub.metric("ledger_healthy")) == (["not_stored"], 1)
 
@@ -186,7 +186,7 @@ async def test_an_erasure_waits_for_what_is_not_yet_judged_and_for_a_silent_side
     await a.idle()
     await until(lambda: not a.shipper.unshipped)
     assert "still judging" in (await hub.api("ledger/erase", WHY | {"patient": PATIENT})).json["error"]
-    await hub.books.ledger.between_commits(lambda store: ingest.mark_silent(store, 2**60))
+    await hub.services.ledger.between_commits(lambda store: ingest.mark_silent(store, 2**60))
     assert "not all arrived" in (await hub.api("ledger/erase", WHY | {"patient": "zed"})).json["error"]
 
 
@@ -203,8 +203,8 @@ async def test_a_sidecars_own_erasure_leaves_the_hubs_copy(fleet):
 async def test_a_cut_forgets_a_pod_that_is_gone_and_verifies_if_it_comes_back(fleet):
     hub = await fleet.hub()
     await (a := await fleet.sidecar("a")).stop()
-    await until(lambda: hub.books._slowest() >= hub.books.ledger.committed)
-    await hub.books.keeper.prune(time.time() + 1)
+    await until(lambda: hub.services._slowest() >= hub.services.ledger.committed)
+    await hub.services.keeper.prune(time.time() + 1)
     report = await is_intact(hub)
     assert (report["intact"], a.name in report["heads"]) == (True, False)
     await (await fleet.sidecar("a")).stop()

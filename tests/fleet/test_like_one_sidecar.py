@@ -157,10 +157,10 @@ async def test_a_result_that_changes_while_the_hub_weighs_is_weighed_again(fleet
         return found
 
     monkeypatch.setattr(referrals.Referrals, "_weights", slowly)
-    talk, books = Talk(a, model), a.sidecar.books
+    talk, services = Talk(a, model), a.sidecar.services
     await talk.ask(call := create(order()))
     await talk.send(order(), "reject")
-    books.intake.returned(books.runs.named("run-1").watched[0], Result(call.id, "Error: it failed"), "mcp", False)
+    services.intake.returned(services.runs.named("run-1").watched[0], Result(call.id, "Error: it failed"), "mcp", False)
     await until(has_read.is_set)
     talk.tell(call, ACCEPTED)
     await talk.ask("Done.")

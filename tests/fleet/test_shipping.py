@@ -127,7 +127,7 @@ async def test_a_dead_workers_entries_are_taken_over(fleet, line, monkeypatch):
 async def test_a_redis_that_forgets_loses_nothing(fleet, redis, line, loss):
     a = await fleet.sidecar()
     await faulty(a)
-    await until(lambda: a.shipper._chains[0].sent == a.sidecar.books.ledger.sequence)
+    await until(lambda: a.shipper._chains[0].sent == a.sidecar.services.ledger.sequence)
     if loss == "flush":
         await line.redis.flushall()
     else:
@@ -148,7 +148,7 @@ async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself
     await faulty(a, "tenfold")
     assert (await a.metric("open_findings"), (await a.call("GET", f"{a.admin}/readyz")).status) == (1, 200)
     assert await a.metric("unshipped_events") > 0
-    assert (await a.sidecar.books.keeper.prune(time.time() + 1))["cut"] == 0
+    assert (await a.sidecar.services.keeper.prune(time.time() + 1))["cut"] == 0
     await a.stop()
     await redis.kill()
     await redis.start()
@@ -184,8 +184,8 @@ async def test_a_new_hub_gets_all_that_the_sidecar_still_has_and_marks_the_rest(
     first, a = await fleet.hub(), await fleet.sidecar()
     await a.fhir("POST MedicationRequest", order())
     await fleet.shipped()
-    await until(lambda: a.sidecar.books._slowest() >= a.sidecar.books.ledger.committed)
-    cut = (await a.sidecar.books.keeper.prune(time.time() + 1))["cut"]
+    await until(lambda: a.sidecar.services._slowest() >= a.sidecar.services.ledger.committed)
+    cut = (await a.sidecar.services.keeper.prune(time.time() + 1))["cut"]
     await faulty(a, resource=order(2))
     await fleet.shipped()
     await first.stop()
@@ -219,7 +219,7 @@ async def test_a_sidecar_whose_ledger_is_emptied_ships_the_new_one_with_its_gap(
     assert sorted(write["verdict"] for write in await hub.items("writes")) == ["confirmed", "not_stored"]
     report = (await readback("ledger", "verify", *hub.flags, "--json")).json
     gaps = [(gap["cause"], gap["origin"]) for gap in report["gaps"]]
-    assert (report["intact"], gaps) == (True, [("damaged", a.sidecar.books.ledger.origin)])
+    assert (report["intact"], gaps) == (True, [("damaged", a.sidecar.services.ledger.origin)])
 
 
 @pytest.mark.logs_an_exception  # if a reader meets the damage first
@@ -251,7 +251,7 @@ async def test_a_ledger_that_was_rolled_back_is_never_taken_for_shipped(fleet, t
 async def test_with_a_key_redis_sees_no_patient_and_a_hub_believes_nothing_else(fleet, line, tmp_path, monkeypatch):
     a = await fleet.sidecar(fleet_key_file=key_file(tmp_path / "old", 1))
     await faulty(a)
-    await until(lambda: a.shipper._chains[0].sent == a.sidecar.books.ledger.sequence)
+    await until(lambda: a.shipper._chains[0].sent == a.sidecar.services.ledger.sequence)
     assert "quill" not in str(await line.redis.xrange(line.stream))
     wrong = await fleet.hub(fleet_key_file=key_file(tmp_path / "new", 2))
     await send(line, drills(1))
@@ -288,7 +288,7 @@ async def test_the_manuals_users_may_do_all_that_they_need_and_a_sidecar_cannot_
         await redis.ask("XADD", "readback:events", "*", "some", "noise")
         await fleet.shipped()
         assert await hub.verdicts() == ["not_stored"]
-        await hub.books.worker.forget_the_dead()
+        await hub.services.worker.forget_the_dead()
         await until(lambda: redis.ask("XLEN", "readback:set-aside"))
         assert [entry for entry in await redis.ask("ACL", "LOG") if "client|" not in str(entry)] == []
         with pytest.raises(NoPermissionError):

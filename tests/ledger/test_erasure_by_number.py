@@ -62,7 +62,7 @@ async def erase(folder, *words):
 
 
 def blobs(proxy):
-    return [blob for _, blob in proxy.sidecar.books.reader.blobs()]
+    return [blob for _, blob in proxy.sidecar.services.reader.blobs()]
 
 
 @pytest.mark.parametrize("source", ["a read", "a search", "the server", "the operator", "the number alone"])

@@ -66,7 +66,7 @@ async def test_events_that_cannot_be_held_leave_a_counted_gap(disk, proxy, folde
     disk.trouble = full
     for mg in range(1, 10):
         assert (await proxy.fhir("POST MedicationRequest", order(mg))).status == 201
-    await until(lambda: not proxy.sidecar.books.pending)
+    await until(lambda: not proxy.sidecar.services.pending)
     disk.trouble = None
     await proxy.writes()
     report = verify(folder)

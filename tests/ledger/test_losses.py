@@ -71,7 +71,7 @@ async def filled(ehr, folder):
         for mg in range(1, 6):
             await proxy.fhir(CREATE, order(mg), LOSE if mg == 1 else None)
         await proxy.idle()
-        return proxy.sidecar.books.ledger.origin
+        return proxy.sidecar.services.ledger.origin
 
 
 async def records(proxy, mg=77):
@@ -117,11 +117,11 @@ async def test_a_lost_order_pages_once_while_the_disk_fails(proxy, fail, caplog)
     await proxy.idle()
     mend = fail()
     await proxy.fhir(CREATE, order(2), LOSE)
-    await until(lambda: not proxy.sidecar.books.checker.pending)
+    await until(lambda: not proxy.sidecar.services.checker.pending)
     assert (await counts(), await proxy.metric("ledger_healthy")) == ([2, 2, 2], 0)
     mend()
     await proxy.idle()
-    assert (await counts(), proxy.sidecar.books.ledger.unstored) == ([2, 2, 2], [])
+    assert (await counts(), proxy.sidecar.services.ledger.unstored) == ([2, 2, 2], [])
     await until(lambda: causes(proxy.folder) == [])
 
 
@@ -138,7 +138,7 @@ async def test_findings_are_kept_when_other_events_are_dropped(proxy, fail, monk
     monkeypatch.setattr(writer, "MOST_HELD", 0)
     mend = fail()
     await proxy.fhir(CREATE, order(), LOSE)
-    await until(lambda: not proxy.sidecar.books.checker.pending)
+    await until(lambda: not proxy.sidecar.services.checker.pending)
     assert await proxy.metric("open_findings", severity="critical") == 1
     monkeypatch.setattr(writer, "MOST_HELD", 2**20)
     mend()
@@ -229,7 +229,7 @@ async def test_observe_starts_on_a_disk_that_takes_nothing_and_records_once_it_d
     mend, earlier = spoil(small_disk), before in ("a stop", "a kill")
     async with in_process(ehr.base, folder) as proxy:
         assert (await proxy.fhir(CREATE, order(9), LOSE)).status == 201
-        await until(lambda: not proxy.sidecar.books.checker.pending)
+        await until(lambda: not proxy.sidecar.services.checker.pending)
         assert await proxy.metric("open_findings", severity="critical") == 1 + earlier
         assert await proxy.metric("ledger_healthy") == 0
         mend()
@@ -278,13 +278,13 @@ async def test_damage_while_it_runs_is_found_with_no_traffic(ehr, folder, damage
     origin = await filled(ehr, folder)
     async with in_process(ehr.base, folder) as proxy:
         await proxy.idle()
-        await proxy.sidecar.books.ledger.between_commits(Store.empty_log)
+        await proxy.sidecar.services.ledger.between_commits(Store.empty_log)
         damage(folder)
         await until(lambda: proxy.metric("ledger_last_gap_timestamp_seconds"))
         assert await records(proxy)
         counts = [line for line in (await proxy.metrics()).splitlines() if line.startswith("readback_open_findings")]
         assert {origin in line for line in counts} == {False}  # a zero under the old name would end its page
-        assert "Records were lost" in proxy.sidecar.books.caveat()
+        assert "Records were lost" in proxy.sidecar.services.caveat()
     assert (causes(folder), verify(folder).intact) == (["damaged"], True)
 
 
@@ -317,7 +317,7 @@ async def test_a_ledger_that_goes_while_it_is_open_is_put_back_whole(ehr, folder
         remove(folder)
         assert await records(proxy, 7)
         assert (len(await proxy.writes()), await proxy.alarms()) == (7, ["critical not_stored"])
-        assert (holder(folder), proxy.sidecar.books.ledger.origin != origin) == (proxy.admin, True)
+        assert (holder(folder), proxy.sidecar.services.ledger.origin != origin) == (proxy.admin, True)
     assert (causes(folder), verify(folder).intact) == ([cause], True)
     assert len((tmp_path / "rows").read_text().splitlines()) == 2
 
@@ -400,7 +400,7 @@ async def test_rot_that_leaves_no_trace_on_the_file_is_found_by_the_daily_scrub(
     await filled(ehr, folder)
     async with in_process(ehr.base, folder) as proxy:
         await proxy.idle()
-        await proxy.sidecar.books.ledger.between_commits(Store.empty_log)
+        await proxy.sidecar.services.ledger.between_commits(Store.empty_log)
         usual = damage_module.stamp
         as_it_was = {folder / schema.FILE: usual(folder / schema.FILE)}
         monkeypatch.setattr(damage_module, "stamp", lambda path: usual(path) and as_it_was.get(path, usual(path)))
@@ -416,7 +416,7 @@ async def test_changed_blobs_alone_are_set_aside_and_their_finding_goes_on_pagin
     key = Path(__file__).parents[1] / "fixtures" / "invented.key" if is_encrypted else None
     async with in_process(ehr.base, folder, encryption_key_file=key) as proxy:
         await proxy.fhir(CREATE, order(), LOSE)
-        [finding], origin = await proxy.findings(), proxy.sidecar.books.ledger.origin
+        [finding], origin = await proxy.findings(), proxy.sidecar.services.ledger.origin
     [(position,)] = sql(folder, "SELECT min(position) FROM events WHERE type = ?", kind)
     sql(folder, "UPDATE blobs SET content = CAST('garbled' AS BLOB) WHERE position = ?", position)
     for mg in (77, 78):

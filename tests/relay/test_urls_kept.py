@@ -62,7 +62,7 @@ async def test_no_link_in_a_request_an_answer_or_a_finding_is_kept_or_exported(p
     assert {one["content"][0]["attachment"]["url"][-14:] for one in ehr.orders("DocumentReference")} == {SECRET}
     shown = str([await proxy.writes(), await proxy.findings()])
     bodies = [
-        gzip.decompress(body) if body[:2] == b"\x1f\x8b" else body for _, body in proxy.sidecar.books.reader.blobs()
+        gzip.decompress(body) if body[:2] == b"\x1f\x8b" else body for _, body in proxy.sidecar.services.reader.blobs()
     ]
     assert "other.pdf?sv=redacted&sig=redacted" in shown
     assert b"HUSH" not in b"".join([*bodies, proxy.bytes_on_disk(), shown.encode()])

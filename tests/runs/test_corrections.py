@@ -38,12 +38,12 @@ class Ward:
 
     async def silence(self):
         await self.proxy.idle()
-        runs = self.proxy.sidecar.books.runs
+        runs = self.proxy.sidecar.services.runs
         for run in runs._all.values():
             run.last_seen -= 7 * 86400
         await product.until(lambda: not runs._all)
         self._patch(corrections, "MAX_IN_USE", 0)
-        self.proxy.sidecar.books.corrections._in_use.clear()
+        self.proxy.sidecar.services.corrections._in_use.clear()
 
     async def late_restart(self):
         await self.silence()
@@ -173,6 +173,6 @@ async def test_retention_spares_a_correction_that_is_in_use(ward, model):
     talk = Talk(ward.proxy, model)
     await talk.order(order(), "none", '{"error": "forbidden"}')
     await ward.proxy.idle()
-    assert (await ward.proxy.sidecar.books.keeper.prune(time.time() + 1))["cut"]
+    assert (await ward.proxy.sidecar.services.keeper.prune(time.time() + 1))["cut"]
     await ward.passthrough()
     assert await goes_on(talk, ward, model)

@@ -21,7 +21,7 @@ class Fleet:
         own = await self._stack.enter_async_context(contextlib.AsyncExitStack())
         running = await own.enter_async_context(hub.running(lambda: Settings(**given)))
         found = Proxy(await own.enter_async_context(session()), "", running.admin_address.url, "", folder)
-        found.books, found.stop = running.books, own.aclose
+        found.services, found.stop = running.services, own.aclose
         found.flags = ("--data-dir", folder, *("--database", self.database) * bool(self.database))
         return found
 
@@ -31,8 +31,8 @@ class Fleet:
         found = await own.enter_async_context(in_process(self.ehr.base, folder, **self.redis.settings | settings))
         found.stop, found.shipper, found.name = (
             own.aclose,
-            found.sidecar.books.shipper,
-            found.sidecar.books.ledger.origin,
+            found.sidecar.services.shipper,
+            found.sidecar.services.ledger.origin,
         )
         self.sidecars.append(found)
         own.callback(self.sidecars.remove, found)

@@ -42,7 +42,7 @@ def pack(tmp_path):
 
 async def summaries(proxy):
     await proxy.idle()
-    await proxy.sidecar.books.watcher.catch_up(ends_all=True)
+    await proxy.sidecar.services.watcher.catch_up(ends_all=True)
     return {one["kind"]: f"{one['severity']}: {one['summary']}" for one in await proxy.findings()}
 
 

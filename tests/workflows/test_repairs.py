@@ -27,7 +27,7 @@ def no(request):
 
 async def unrepaired(proxy):
     await proxy.idle()
-    await proxy.sidecar.books.watcher.catch_up(ends_all=True)
+    await proxy.sidecar.services.watcher.catch_up(ends_all=True)
     return (await proxy.states()).count("unrepaired_write open")
 
 

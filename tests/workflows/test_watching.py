@@ -30,7 +30,7 @@ async def proxy(start, ehr):
 async def broken(proxy):
     """The rules that stand broken, once each run has finished."""
     await proxy.idle()
-    await proxy.sidecar.books.watcher.catch_up(ends_all=True)
+    await proxy.sidecar.services.watcher.catch_up(ends_all=True)
     found = (one for one in await proxy.findings() if one["state"] == "open" and "the rule" in one["summary"])
     return sorted(one["cause_summary"].split()[2] for one in found)
 
@@ -207,11 +207,11 @@ async def test_a_slow_look_up_holds_up_no_status_and_undoes_no_erasure(start, eh
             is_asked.set()
             await go.wait()
 
-    books, ehr.on_read = proxy.sidecar.books, slowly
-    async with books.watcher._turn:  # so that it reads both verdicts at once
+    services, ehr.on_read = proxy.sidecar.services, slowly
+    async with services.watcher._turn:  # so that it reads both verdicts at once
         for patient in ("Patient/bo", PATIENT):
             await proxy.fhir(CREATE, order(subject={"reference": patient}))
-        await until(lambda: not books.pending and not books.ledger.uncommitted)
+        await until(lambda: not services.pending and not services.ledger.uncommitted)
     await is_asked.wait()
     assert (await proxy.api("status")).json["pending"] > 0
     assert (await proxy.api("ledger/erase", {"patient": PATIENT, "by": "me", "reason": "ticket 1"})).json["erased"]

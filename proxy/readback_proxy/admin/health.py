@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from readback_exporters.prometheus import Metrics
-from readback_proxy.app.services import Books, Unsettled
+from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.base import overload
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import Live
@@ -22,27 +22,27 @@ _READ_PATIENCE = 5.0
 
 class Health:
     def __init__(
-        self, live: Live, books: Books | None, metrics: Metrics, levels: Callable[[], dict[str, float]] = dict
+        self, live: Live, services: Services | None, metrics: Metrics, levels: Callable[[], dict[str, float]] = dict
     ) -> None:
         """`levels` gives those that need no ledger."""
-        self._live, self._books, self._metrics, self._levels = live, books, metrics, levels
+        self._live, self._services, self._metrics, self._levels = live, services, metrics, levels
         self._overload_before = overload.counts.copy()
         self._stored: Unsettled | None = None  # as last read from the ledger
 
     async def status(self) -> dict[str, Any]:
-        if (books := self._books) is None:
+        if (services := self._services) is None:
             return {"pending": 0, "mode": self._live.mode, "ledger_healthy": False}
-        status = await books.status()
-        if not await books.ledger.durable():  # a verdict shows in the API only once it is committed
-            status["pending"] += books.ledger.uncommitted
-        return status | {"ledger_healthy": bool(books.levels().get("ledger_healthy", books.ledger.healthy))}
+        status = await services.status()
+        if not await services.ledger.durable():  # a verdict shows in the API only once it is committed
+            status["pending"] += services.ledger.uncommitted
+        return status | {"ledger_healthy": bool(services.levels().get("ledger_healthy", services.ledger.healthy))}
 
     async def scrape(self, accept: str) -> tuple[bytes, str]:
         await self.measure()
         return self._metrics.render(accept)
 
     async def measure(self) -> None:
-        live, books, now = self._live, self._books, time.time()
+        live, services, now = self._live, self._services, time.time()
         ends = [suppression.expires for suppression in live.policy.suppressions if suppression.expires > now]
         levels = self._levels() | {
             "reload_successful": not live.last_problem,
@@ -50,25 +50,25 @@ class Health:
             "next_suppression_expiry_timestamp_seconds": min(ends, default=0),
             "ledger_healthy": False,
         }
-        entries = list(books.ledger.unstored) if books else []
+        entries = list(services.ledger.unstored) if services else []
         waiting = await asyncio.to_thread(pending_findings.unsettled, entries) if entries else {}
-        if books:
-            levels |= await self._of_books(books, waiting)
-        delays = {outlet.name: outlet.delay for outlet in books.outlets} if books else {}
+        if services:
+            levels |= await self._of_services(services, waiting)
+        delays = {outlet.name: outlet.delay for outlet in services.outlets} if services else {}
         # Read the name after the counts: a new ledger's zero under the old ledger's name would end that one's pages.
-        self._metrics.set_sidecar(books.ledger.name if books else "", live.is_quiet, delays)
+        self._metrics.set_sidecar(services.ledger.name if services else "", live.is_quiet, delays)
         if self._stored is not None or waiting:
             self._metrics.set_unsettled([*(self._stored or ()), *waiting.values()])
         self._metrics.set_levels(live.mode, levels)
         self._metrics.set_overload(overload.counts - self._overload_before)
 
-    async def _of_books(self, books: Books, waiting: Collection[str]) -> dict[str, float]:
+    async def _of_services(self, services: Services, waiting: Collection[str]) -> dict[str, float]:
         """`waiting` are the findings that are counted from memory."""
-        ledger, reader, levels = books.ledger, books.reader, dict[str, float]()
+        ledger, reader, levels = services.ledger, services.reader, dict[str, float]()
         try:
             async with asyncio.timeout(_READ_PATIENCE):
                 levels |= await asyncio.to_thread(_of_disk, reader.home)
-                self._stored = await books.unsettled(but=waiting)
+                self._stored = await services.unsettled(but=waiting)
                 size, oldest = await asyncio.to_thread(lambda: (reader.size(), reader.time_at(0)))
             levels |= {
                 "ledger_healthy": ledger.healthy,
@@ -82,9 +82,9 @@ class Health:
             "ledger_uncommitted_events": ledger.uncommitted,
             "ledger_failures_total": ledger.failures,
             "ledger_dropped_events_total": ledger.dropped,
-            "ledger_last_gap_timestamp_seconds": books.store.last_gap,
+            "ledger_last_gap_timestamp_seconds": services.store.last_gap,
             **levels,
-            **books.levels(),
+            **services.levels(),
         }
 
 

@@ -10,7 +10,7 @@ from readback_proxy import __version__
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
 from readback_proxy.app import exporters, process
-from readback_proxy.app.hub_services import HubBooks
+from readback_proxy.app.hub_services import HubServices
 from readback_proxy.config.runtime import Live
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.fleet.protocol import Wire
@@ -25,7 +25,7 @@ log = logging.getLogger("readback")
 class Hub(NamedTuple):
     admin_address: Address
     live: Live
-    books: HubBooks
+    services: HubServices
     admin: Admin
 
 
@@ -47,13 +47,13 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
         store = Store(folder, keys, adopt=True, home=settings.home) if settings.database else GuardedStore(folder, keys)
         sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
         with store.starting():
-            books = HubBooks(stack, live, store, metrics, sinks, wire)
-        health = Health(live, books, metrics)
-        admin, address = await process.open_admin(stack, live, books, health, metrics)
+            services = HubServices(stack, live, store, metrics, sinks, wire)
+        health = Health(live, services, metrics)
+        admin, address = await process.open_admin(stack, live, services, health, metrics)
         store.announce(address.url)
-        process.set_to_work(stack, live, books, health, telemetry)
+        process.set_to_work(stack, live, services, health, telemetry)
         admin.ready = True
-        yield Hub(address, live, books, admin)
+        yield Hub(address, live, services, admin)
 
 
 async def serve(load: Callable[[], Settings]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
-from readback_proxy.app.services import Books
+from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import Live
 from readback_proxy.fleet.leader import Leader
@@ -32,7 +32,7 @@ _BEHIND = 30.0  # seconds
 log = logging.getLogger("readback.fleet")
 
 
-class HubBooks(Books):
+class HubServices(Services):
     def __init__(
         self,
         stack: contextlib.AsyncExitStack,

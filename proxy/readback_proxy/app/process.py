@@ -18,7 +18,7 @@ from readback_proxy import __version__
 from readback_proxy.admin.api import Api
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
-from readback_proxy.app.services import Books, Work
+from readback_proxy.app.services import Services, Work
 from readback_proxy.base.errors import Problem
 from readback_proxy.config import own_token
 from readback_proxy.config.runtime import Live
@@ -52,12 +52,12 @@ async def despite_damage(start: Callable[[], contextlib.AbstractAsyncContextMana
 
 
 async def open_admin(
-    stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, metrics: prometheus.Metrics
+    stack: contextlib.AsyncExitStack, live: Live, services: Services | None, health: Health, metrics: prometheus.Metrics
 ) -> tuple[Admin, Address]:
     live.ensure_a_token()
-    desk = books.desk() if books else Desk(live.settings, None, live)
-    api, views = (Api(books.ledger, books.reader), Views(books.ledger)) if books else (None, None)
-    admin = Admin(live, health, desk, api, Console(live, desk, books, views), views)
+    desk = services.desk() if services else Desk(live.settings, None, live)
+    api, views = (Api(services.ledger, services.reader), Views(services.ledger)) if services else (None, None)
+    admin = Admin(live, health, desk, api, Console(live, desk, services, views), views)
     await (routes := web.AppRunner(admin.application())).setup()
     stack.push_async_callback(routes.cleanup)
     assert routes.server is not None
@@ -79,17 +79,21 @@ def offer_sign_in(admin: Admin, token: str) -> None:
 
 
 def set_to_work(
-    stack: contextlib.AsyncExitStack, live: Live, books: Books | None, health: Health, telemetry: "Telemetry | None"
+    stack: contextlib.AsyncExitStack,
+    live: Live,
+    services: Services | None,
+    health: Health,
+    telemetry: "Telemetry | None",
 ) -> None:
     work: list[Work] = [live.follow_files]
-    if books:
-        books.ledger.append(Started(subject=books.ledger.origin, version=__version__))
-        live.record, work = books.ledger.append, work + books.work
+    if services:
+        services.ledger.append(Started(subject=services.ledger.origin, version=__version__))
+        live.record, work = services.ledger.append, work + services.work
         work.append(
-            lambda: own_token.keep_saved(live.settings.data_dir, lambda: live.own_token, lambda: books.ledger.origin)
+            lambda: own_token.keep_saved(live.settings.data_dir, lambda: live.own_token, lambda: services.ledger.origin)
         )
     if telemetry:
-        (books.last_words if books else stack).push_async_callback(telemetry.close, health.measure)
+        (services.last_words if services else stack).push_async_callback(telemetry.close, health.measure)
         work.append(lambda: telemetry.push_forever(health.measure))
     live.announce("start")
     for job in work:

@@ -34,7 +34,7 @@ Unsettled = list[tuple[str, str, str, str, str, str, int]]
 log = logging.getLogger("readback")
 
 
-class Books(ABC):
+class Services(ABC):
     rechecks: Rechecking
     locator: Locator | None
 

@@ -15,7 +15,7 @@ from readback_proxy import __version__
 from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
 from readback_proxy.app import exporters, process
-from readback_proxy.app.sidecar_services import SidecarBooks
+from readback_proxy.app.sidecar_services import SidecarServices
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import Live
 from readback_proxy.config.settings import Address, Settings
@@ -54,7 +54,7 @@ class Sidecar:
     admin_address: Address
     live: Live
     relay: Relay
-    books: SidecarBooks | None
+    services: SidecarServices | None
     admin: Admin
     listener: web.ServerRunner
     taps: dict[str, Address]
@@ -70,8 +70,8 @@ class Sidecar:
         seconds = self.live.settings.drain_timeout
         deadline = time.monotonic() + (self.live.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
         while time.monotonic() < deadline and not impatient.is_set():
-            if self.books and not self._in_flight:
-                self.books.runs.end_all()
+            if self.services and not self._in_flight:
+                self.services.runs.end_all()
             if not self._pending:
                 break
             await asyncio.sleep(0.05)
@@ -82,7 +82,7 @@ class Sidecar:
 
     @property
     def _pending(self) -> int:
-        return self._in_flight + (self.books.pending if self.books else 0)
+        return self._in_flight + (self.services.pending if self.services else 0)
 
 
 def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Sidecar]:
@@ -115,23 +115,25 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         wire = _wire(stack, settings)
         forwarder, store = Forwarder(forwarding, own), _store(live, keys)
 
-        books, recorder = None, None
+        services, recorder = None, None
         if store:
             reads = Reads(following, own, settings.read_rate, metrics.on_read)
             sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
             with store.starting():
-                books = SidecarBooks(stack, live, store, reads, metrics, sinks, wire)
-            books.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
-            recorder = Recorder(live, forwarder, books.ledger, books.checker, books.guard, books.intake, books.mirror)
+                services = SidecarServices(stack, live, store, reads, metrics, sinks, wire)
+            services.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
+            recorder = Recorder(
+                live, forwarder, services.ledger, services.checker, services.guard, services.intake, services.mirror
+            )
         relay = Relay(live, forwarder, recorder, metrics.on_request)
-        if books:
-            relay.own_routes = Submissions(live, books.ledger, books.intake, metrics.on_tap).routes()
+        if services:
+            relay.own_routes = Submissions(live, services.ledger, services.intake, metrics.on_tap).routes()
 
         def levels() -> dict[str, float]:
             return {"requests_in_flight": relay.in_flight, "credential_healthy": own is None or own.is_healthy}
 
-        health = Health(live, books, metrics, levels)
-        admin, admin_address = await process.open_admin(stack, live, books, health, metrics)
+        health = Health(live, services, metrics, levels)
+        admin, admin_address = await process.open_admin(stack, live, services, health, metrics)
         connections = Connections(settings.upstream_timeout)
         listener = web.ServerRunner(relay.server(connections), shutdown_timeout=0.1)
         stack.push_async_callback(listener.cleanup)
@@ -140,9 +142,9 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
         tapping: list[Tap] = []
         for kind in (kind for kind in (ModelTap, McpTap) if getattr(settings, f"{kind.name}_upstream")):
-            tapping.append(tap := kind(live, books.intake if books else None, metrics.on_tap))
-            if isinstance(tap, ModelTap) and books:
-                tap.decisions = books.decisions
+            tapping.append(tap := kind(live, services.intake if services else None, metrics.on_tap))
+            if isinstance(tap, ModelTap) and services:
+                tap.decisions = services.decisions
             stack.push_async_callback(tap.close)
             runner = web.ServerRunner(tap.server(connections), shutdown_timeout=0.1)
             stack.push_async_callback(runner.cleanup)
@@ -151,13 +153,13 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if settings.intercept_listen:
             taps["intercept"] = await stack.enter_async_context(intercepting(settings, listeners))
 
-        if store and books:
+        if store and services:
             store.announce(admin_address.url)
-            books.start()
-        process.set_to_work(stack, live, books, health, telemetry)
+            services.start()
+        process.set_to_work(stack, live, services, health, telemetry)
         process.begin(stack, lambda: _sign_in(own))
         admin.ready = True
-        yield Sidecar(address, admin_address, live, relay, books, admin, listener, taps, tapping)
+        yield Sidecar(address, admin_address, live, relay, services, admin, listener, taps, tapping)
 
 
 async def serve(load: Callable[[], Settings]) -> None:

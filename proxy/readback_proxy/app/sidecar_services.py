@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from readback_exporters import prometheus
 from readback_exporters.sinks import Sink
-from readback_proxy.app.services import Books, Unsettled
+from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 PAGES_ITSELF_AFTER = 60.0  # seconds for which no hub has stored a finding
 
 
-class SidecarBooks(Books):
+class SidecarServices(Services):
     def __init__(
         self,
         stack: contextlib.AsyncExitStack,

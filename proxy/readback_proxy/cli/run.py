@@ -122,8 +122,8 @@ async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: 
     from readback_proxy.net.listeners import stop_signal
 
     async with app.running(load) as sidecar:
-        assert sidecar.books  # only passthrough mode runs without them
-        start = sidecar.books.ledger.committed
+        assert sidecar.services  # only passthrough mode runs without them
+        start = sidecar.services.ledger.committed
         process.offer_sign_in(sidecar.admin, token)
         with tempfile.TemporaryDirectory(prefix="readback-run-") as scratch:
             settings = sidecar.live.settings
@@ -135,8 +135,8 @@ async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: 
         if not (await asyncio.wait([draining], timeout=2))[0]:
             _say("waiting for the last checks, as a write may take --settle seconds to show; Ctrl-C ends the wait")
         await draining
-        if await sidecar.books.ledger.durable():
-            await sidecar.books.watcher.catch_up(ends_all=True)
+        if await sidecar.services.ledger.durable():
+            await sidecar.services.watcher.catch_up(ends_all=True)
     return code, start
 
 

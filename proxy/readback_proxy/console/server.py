@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from readback_proxy.app.services import Books
+from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem, Unknown
 from readback_proxy.config.runtime import Live
 from readback_proxy.config.vocabulary import vocabulary
@@ -42,8 +42,8 @@ Load = Callable[[Reader, web.Request], Page | None]
 
 
 class Console:
-    def __init__(self, live: Live, desk: Desk, books: Books | None, views: Views | None) -> None:
-        self._live, self._desk, self._books, self._views = live, desk, books, views
+    def __init__(self, live: Live, desk: Desk, services: Services | None, views: Views | None) -> None:
+        self._live, self._desk, self._services, self._views = live, desk, services, views
         self.sign_in = SignIn(live)
         self._notices: dict[str, str] = {}  # for each user's next page
         self._turn = asyncio.Semaphore(1)  # pages share the interpreter with the agent's requests
@@ -113,18 +113,20 @@ class Console:
             return await self._message(request, 503, "Readback is in trouble", _sentence(problem))
 
     async def _page(self, template: str, load: Load, request: web.Request) -> web.Response:
-        books, user = self._ledger(), self._user(request)
-        await books.ledger.durable()
+        services, user = self._ledger(), self._user(request)
+        await services.ledger.durable()
         async with self._turn:
             page = await asyncio.to_thread(
-                lambda: (found := load(books.reader, request)) and found | {"paging": overviews.paging(books.reader)}
+                lambda: (
+                    (found := load(services.reader, request)) and found | {"paging": overviews.paging(services.reader)}
+                )
             )
         if not page:
             raise Unknown
         subject = request.match_info.get("id", template)
         await self._record(request, request.path.split("/")[1] or "inbox", subject, page.get("shown", ()))
-        if books.locator and page.get("unlocated"):
-            books.locator.want(page["unlocated"])
+        if services.locator and page.get("unlocated"):
+            services.locator.want(page["unlocated"])
             page["is_locating"] = True
         notice = "" if "X-Readback-Refresh" in request.headers else self._notices.pop(user.name, "")
         return await self._render(request, template, page | {"notice": notice})
@@ -211,8 +213,8 @@ class Console:
             "notice": "",
             "is_locating": False,
             "mode": live.mode if not live.is_hub else "",
-            "caveat": self._books.caveat() if self._books else "",
-            "is_failing": self._books is not None and not self._books.ledger.healthy,
+            "caveat": self._services.caveat() if self._services else "",
+            "is_failing": self._services is not None and not self._services.ledger.healthy,
             "agent": live.settings.agent,
             "query": lambda **changes: "?" + urlencode({k: v for k, v in {**request.query, **changes}.items() if v}),
         }
@@ -224,12 +226,12 @@ class Console:
             raise Problem("your session has just ended; sign in again")
         return user
 
-    def _ledger(self) -> Books:
-        if self._books is None:
+    def _ledger(self) -> Services:
+        if self._services is None:
             raise Problem(
                 "this proxy started without its ledger, so there is nothing to show; put that right, and restart"
             )
-        return self._books
+        return self._services
 
 
 def _scorecards(reader: Reader, request: web.Request) -> Page:

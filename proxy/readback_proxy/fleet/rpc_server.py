@@ -16,7 +16,7 @@ from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.recent import Order
 
 if TYPE_CHECKING:
-    from readback_proxy.app.sidecar_services import SidecarBooks
+    from readback_proxy.app.sidecar_services import SidecarServices
     from readback_proxy.fleet.protocol import Ask
 
 PATIENCE = 8.0  # seconds; less than a stop waits for checks
@@ -26,8 +26,8 @@ log = logging.getLogger("readback.fleet")
 
 
 class Answering:
-    def __init__(self, books: "SidecarBooks", sightings: Sightings) -> None:
-        self._books, self._sightings = books, sightings
+    def __init__(self, services: "SidecarServices", sightings: Sightings) -> None:
+        self._services, self._sightings = services, sightings
         self._owners: dict[str, asyncio.Future[str | None]] = {}  # by the write that waits to hear
         self._begun: dict[str, asyncio.Task[None]] = {}
 
@@ -39,10 +39,10 @@ class Answering:
 
     async def owner_of(self, check: Check, key: str) -> str | None:
         """Ask the hub. With none to answer, the write's own finding stands."""
-        if not self._books.checker.conclusions.is_hub_heard():
+        if not self._services.checker.conclusions.is_hub_heard():
             return None
         detail = QuestionDetail(patients=(check.case.patient or "",), resources=(key,))
-        self._books.ledger.append(Found(subject=check.id, detail=detail))
+        self._services.ledger.append(Found(subject=check.id, detail=detail))
         self._owners[check.id] = owner = asyncio.get_running_loop().create_future()
         try:
             await asyncio.wait([owner], timeout=PATIENCE)
@@ -56,7 +56,7 @@ class Answering:
         await asyncio.gather(*self._begun.values(), return_exceptions=True)
 
     async def _reply(self, ask: "Ask") -> None:
-        ledger, detail = self._books.ledger, ReplyDetail(patients=ask.patients)
+        ledger, detail = self._services.ledger, ReplyDetail(patients=ask.patients)
         erasures, is_sure = ledger.erasures, False
         try:
             is_sure = await self._answer(ask, detail)
@@ -70,30 +70,30 @@ class Answering:
         ledger.append(Replied(subject=ask.id, is_sure=is_sure, detail=detail if says else None))
 
     async def _answer(self, ask: "Ask", detail: ReplyDetail) -> bool:
-        books = self._books
+        services = self._services
         if ask.question == "erase":
-            await books.keeper.erase_as_asked(ask.subjects)
+            await services.keeper.erase_as_asked(ask.subjects)
         elif ask.question == "credit":
             if (owner := self._owners.get(ask.about)) and not owner.done():
                 owner.set_result(next(iter(ask.subjects), None))
         elif ask.question == "recheck":
-            detail.looked = await books.rechecks.recheck(ask.about, ask.subjects, ask.run)
+            detail.looked = await services.rechecks.recheck(ask.about, ask.subjects, ask.run)
         elif ask.question == "locate":
-            if books.locator and ask.subjects:
-                await books.locator.read(ask.about, ask.patients, ask.subjects[0])
+            if services.locator and ask.subjects:
+                await services.locator.read(ask.about, ask.patients, ask.subjects[0])
         else:
             caller = self._sightings.for_patient(ask.patients[0]) if ask.patients else None
-            async with books.revisits.restored(exchange_of(ask.about), caller) as exchange:
+            async with services.revisits.restored(exchange_of(ask.about), caller) as exchange:
                 check = next((check for check in exchange.checks if check.id == ask.about), None) if exchange else None
                 return check is not None and await self._of_a_write(ask, check, detail)
         return True
 
     async def _of_a_write(self, ask: "Ask", check: Check, detail: ReplyDetail) -> bool:
-        checker, judgement = self._books.checker, check.judgement
+        checker, judgement = self._services.checker, check.judgement
         if judgement is None or judgement.stored is None:
             return False
         if ask.question == "disown":
-            return await self._books.revisits.disown(check, ask.subjects[0])
+            return await self._services.revisits.disown(check, ask.subjects[0])
         if ask.question == "settle":
             steps = resolving.look(check.case, judgement, "duplicate_order", ask.resources)
             return bool(await checker.looks.run(check, steps))
