@@ -13,7 +13,7 @@ from readback_proxy.config import tokens
 from readback_proxy.config.runtime import Live
 from readback_proxy.config.tokens import Caller
 from readback_proxy.console.server import Console
-from readback_proxy.review.actions import ACTIONS, Action, Desk
+from readback_proxy.review.actions import ACTIONS, Action, Actions
 from readback_proxy.review.view_log import Views, shown_in
 from readback_rules.events import ReasonDetail
 
@@ -22,12 +22,12 @@ _OPEN = ("/healthz", "/readyz", "/metrics")
 
 class Admin:
     def __init__(
-        self, live: Live, health: Health, desk: Desk, api: Api | None, console: Console, views: Views | None
+        self, live: Live, health: Health, actions: Actions, api: Api | None, console: Console, views: Views | None
     ) -> None:
         self._console, self._views = console, views
         self.ready = False
         self.console_url = ""  # known once the port is bound
-        self._live, self._health, self._desk, self._api = live, health, desk, api
+        self._live, self._health, self._actions, self._api = live, health, actions, api
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=2**16)
@@ -82,7 +82,7 @@ class Admin:
             return error(415, "send the body as application/json")
         try:
             content = msgspec.json.decode(await request.read() or b"{}")
-            return reply(await action.perform(self._desk, request.match_info.get("id", ""), content, caller))
+            return reply(await action.perform(self._actions, request.match_info.get("id", ""), content, caller))
         except Unknown as problem:
             return error(404, str(problem))
         except (ValueError, RecursionError) as problem:

@@ -27,7 +27,7 @@ from readback_proxy.console.server import Console
 from readback_proxy.ledger.storage.resilient_store import FoundDamaged
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen
-from readback_proxy.review.actions import Desk
+from readback_proxy.review.actions import Actions
 from readback_proxy.review.view_log import Views
 from readback_rules.events import Started
 
@@ -55,9 +55,9 @@ async def open_admin(
     stack: contextlib.AsyncExitStack, live: Live, services: Services | None, health: Health, metrics: prometheus.Metrics
 ) -> tuple[Admin, Address]:
     live.ensure_a_token()
-    desk = services.desk() if services else Desk(live.settings, None, live)
+    actions = services.actions() if services else Actions(live.settings, None, live)
     api, views = (Api(services.ledger, services.reader), Views(services.ledger)) if services else (None, None)
-    admin = Admin(live, health, desk, api, Console(live, desk, services, views), views)
+    admin = Admin(live, health, actions, api, Console(live, actions, services, views), views)
     await (routes := web.AppRunner(admin.application())).setup()
     stack.push_async_callback(routes.cleanup)
     assert routes.server is not None

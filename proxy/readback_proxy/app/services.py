@@ -20,7 +20,7 @@ from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.export_cursor import Outlet
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import WATCH_INTERVAL, Ledger
-from readback_proxy.review.actions import Desk
+from readback_proxy.review.actions import Actions
 from readback_proxy.review.locator import Locator
 from readback_proxy.review.rechecks import Rechecking
 from readback_rules.events import Entry
@@ -59,8 +59,8 @@ class Services(ABC):
         self._first_name = ledger.name
         live.suppress(overviews.suppressions(self._own, time.time()))
 
-    def desk(self) -> Desk:
-        return Desk(self._live.settings, (self.reader, self.keeper), self._live, self.rechecks, self.locator)
+    def actions(self) -> Actions:
+        return Actions(self._live.settings, (self.reader, self.keeper), self._live, self.rechecks, self.locator)
 
     async def unsettled(self, but: Collection[str]) -> Unsettled:
         """The stored findings for which this process pages, except those whose ids are in `but`."""

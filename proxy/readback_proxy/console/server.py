@@ -20,7 +20,7 @@ from readback_proxy.console.cases import Page
 from readback_proxy.console.sign_in import SignIn, User
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.reader import Reader
-from readback_proxy.review.actions import ACTIONS, Desk
+from readback_proxy.review.actions import ACTIONS, Actions
 from readback_proxy.review.view_log import Views, shown_in
 from readback_rules.events import UNSETTLED, ReasonDetail
 from readback_rules.stats import scorecards
@@ -42,8 +42,8 @@ Load = Callable[[Reader, web.Request], Page | None]
 
 
 class Console:
-    def __init__(self, live: Live, desk: Desk, services: Services | None, views: Views | None) -> None:
-        self._live, self._desk, self._services, self._views = live, desk, services, views
+    def __init__(self, live: Live, actions: Actions, services: Services | None, views: Views | None) -> None:
+        self._live, self._actions, self._services, self._views = live, actions, services, views
         self.sign_in = SignIn(live)
         self._notices: dict[str, str] = {}  # for each user's next page
         self._turn = asyncio.Semaphore(1)  # pages share the interpreter with the agent's requests
@@ -152,7 +152,7 @@ class Console:
         if verb in ("resolve", "retract", "acknowledge") and await self._is_settled(_id(request)):
             why = "Nothing was done. Go back, reload the page, and read what was said before you open it again."
             return await self._message(request, 409, "This was closed meanwhile", why)
-        result = await ACTIONS[verb].perform(self._desk, _id(request), given, user.caller)
+        result = await ACTIONS[verb].perform(self._actions, _id(request), given, user.caller)
         if verb == "recheck":
             await self._record(request, "recheck", _id(request), list(dict.fromkeys(shown_in(result))))
         self._notices[user.name] = _outcome(verb, result)

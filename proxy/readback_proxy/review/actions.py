@@ -120,7 +120,7 @@ class Outcomes(Nothing, kw_only=True):
     items: list[Outcome]
 
 
-class Desk:
+class Actions:
     """Methods raise ValueError for a wrong request, `Unknown` for an unknown id, and `Problem` otherwise."""
 
     def __init__(
@@ -292,31 +292,31 @@ class Action(NamedTuple):
     body: type[Nothing]
     method: Callable[..., Awaitable[Item]]
 
-    async def perform(self, desk: Desk, subject: str, content: Any, caller: Caller) -> Item:
-        return await self.method(desk, subject, msgspec.convert(content, self.body), caller)
+    async def perform(self, actions: Actions, subject: str, content: Any, caller: Caller) -> Item:
+        return await self.method(actions, subject, msgspec.convert(content, self.body), caller)
 
 
 def _review(verb: str, state: State) -> Action:
     routes = (f"findings/{{id}}/{verb}", f"causes/{{id}}/{verb}")
-    return Action(routes, "reviewer", Review, partial(Desk.review, state=state))
+    return Action(routes, "reviewer", Review, partial(Actions.review, state=state))
 
 
 ACTIONS = {
     "acknowledge": _review("acknowledge", "acknowledged"),
     "resolve": _review("resolve", "resolved"),
     "retract": _review("retract", "retracted"),
-    "reopen": Action(("findings/{id}/reopen",), "reviewer", Review, partial(Desk.review, state="open")),
-    "recheck": Action(("writes/{id}/recheck", "findings/{id}/recheck"), "reviewer", Nothing, Desk.recheck),
-    "suppress": Action(("findings/{id}/suppress",), "reviewer", Suppressing, Desk.suppress),
-    "lift": Action(("suppressions/{id}/lift",), "reviewer", Why, Desk.lift),
-    "drill": Action(("drill",), "reviewer", Why, Desk.drill),
-    "mode": Action(("mode",), "admin", Switch, Desk.switch),
-    "reload": Action(("reload",), "admin", Nothing, Desk.reload),
-    "retire": Action(("sidecars/{id}/retire",), "admin", Why, Desk.retire),
-    "outcomes": Action(("outcomes",), "admin", Outcomes, Desk.outcomes),
-    "erase": Action(("ledger/erase",), "admin", Erasure, Desk.erase),
-    "prune": Action(("ledger/prune",), "admin", Pruning, Desk.prune),
-    "rekey": Action(("ledger/rekey",), "admin", Rekeying, Desk.rekey),
+    "reopen": Action(("findings/{id}/reopen",), "reviewer", Review, partial(Actions.review, state="open")),
+    "recheck": Action(("writes/{id}/recheck", "findings/{id}/recheck"), "reviewer", Nothing, Actions.recheck),
+    "suppress": Action(("findings/{id}/suppress",), "reviewer", Suppressing, Actions.suppress),
+    "lift": Action(("suppressions/{id}/lift",), "reviewer", Why, Actions.lift),
+    "drill": Action(("drill",), "reviewer", Why, Actions.drill),
+    "mode": Action(("mode",), "admin", Switch, Actions.switch),
+    "reload": Action(("reload",), "admin", Nothing, Actions.reload),
+    "retire": Action(("sidecars/{id}/retire",), "admin", Why, Actions.retire),
+    "outcomes": Action(("outcomes",), "admin", Outcomes, Actions.outcomes),
+    "erase": Action(("ledger/erase",), "admin", Erasure, Actions.erase),
+    "prune": Action(("ledger/prune",), "admin", Pruning, Actions.prune),
+    "rekey": Action(("ledger/rekey",), "admin", Rekeying, Actions.rekey),
 }
 
 

@@ -16,7 +16,7 @@ from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.store import Store, holder
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.review.actions import ACTIONS, Action, Desk
+from readback_proxy.review.actions import ACTIONS, Action, Actions
 from readback_rules.fhir import bodies
 
 _PATIENCE = 3600  # an erasure reads the whole ledger
@@ -43,7 +43,7 @@ async def _alone(settings: Settings, store: Store, action: Action, subject: str,
     try:
         with Reader(store.home, store.keys) as reader:
             return await action.perform(
-                Desk(settings, (reader, Keeper(ledger, reader))), subject, content, tokens.ADMIN
+                Actions(settings, (reader, Keeper(ledger, reader))), subject, content, tokens.ADMIN
             )
     finally:
         await ledger.close(settings.ledger_timeout)
