@@ -87,7 +87,7 @@ async def test_passthrough_without_a_ledger_is_closed_too(start, ehr, folder):
 async def test_it_counts_only_while_the_settings_give_no_token(proxy, tmp_path):
     for given, status in ((tokens_file(tmp_path), 401), (None, 200)):
         proxy.settings["tokens_file"] = given
-        await proxy.sidecar.live.reload()
+        await proxy.sidecar.config.reload()
         assert [(await one.api("status")).status for one in (stranger(proxy), proxy)] == [401, status]
 
 
@@ -95,7 +95,7 @@ async def test_taking_the_last_token_away_ends_it_and_makes_one(start, ehr, fold
     proxy = await start(ehr.base, admin_token="sesame")
     assert not (folder / own_token.FILE).exists()
     proxy.settings["admin_token"], proxy.admin_headers = "", {"Authorization": "Bearer sesame"}
-    await proxy.sidecar.live.reload()
+    await proxy.sidecar.config.reload()
     assert (await proxy.api("status")).status == 401
     assert (await readback("mode", "enforce", "--data-dir", folder, "--json")).json["mode"] == "enforce"
 

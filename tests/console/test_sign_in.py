@@ -64,7 +64,7 @@ async def test_a_session_ends(guarded, tmp_path, monkeypatch, ending):
         await visitor.post("sign-out")
     elif ending == "token":
         (tmp_path / "tokens.yaml").write_text((tmp_path / "tokens.yaml").read_text().partition("\n")[2])
-        await proxy.sidecar.live.reload()
+        await proxy.sidecar.config.reload()
     assert (await copy.get()).status == 401
 
 

@@ -67,10 +67,10 @@ async def test_quick_writes_do_not_count_while_an_earlier_one_has_not_shown(star
     for mg in range(10, 15):
         await proxy.fhir(CREATE, order(mg))
     await until(lambda: proxy.sidecar.services.checker.pending == 1)
-    assert proxy.sidecar.live.profile.read.writes == 0
+    assert proxy.sidecar.config.profile.read.writes == 0
     ehr.on_read = None
     await proxy.idle()
-    assert (await proxy.metric("server_lag_seconds") > 0, proxy.sidecar.live.profile.read.writes) == (True, 3)
+    assert (await proxy.metric("server_lag_seconds") > 0, proxy.sidecar.config.profile.read.writes) == (True, 3)
 
 
 async def test_a_bundle_counts_as_one_write(start, ehr):

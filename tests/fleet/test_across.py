@@ -230,7 +230,7 @@ async def test_a_suppression_at_the_hub_holds_on_each_sidecar(fleet, three):
     finding = (await faulty(a, "drop-route"))["id"]
     await fleet.shipped()
     await hub.api(f"findings/{finding}/suppress", {"by": "me", "reason": "a quirk", "hours": 1})
-    await until(lambda: b.sidecar.live.policy.suppressions)
+    await until(lambda: b.sidecar.config.policy.suppressions)
     await faulty(b, "drop-route", order(2))
     await fleet.shipped()
     assert await hub.states() == ["altered suppressed"] * 2

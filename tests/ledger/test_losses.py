@@ -448,7 +448,7 @@ async def test_a_suppression_from_the_console_ends_with_the_ledger_that_recorded
     [finding] = await proxy.findings()
     assert (await proxy.api(f"findings/{finding['id']}/suppress", {"by": "a", "reason": "b", "hours": 1})).status == 200
     DAMAGE["emptied"](folder)
-    await until(lambda: not proxy.sidecar.live.from_console)
+    await until(lambda: not proxy.sidecar.config.from_console)
     await proxy.fhir(CREATE, order(2), LOSE)
     assert await proxy.states() == ["not_stored open"]
 

@@ -90,7 +90,7 @@ async def test_the_operator_sees_a_name_that_is_not_listed_and_lists_it_without_
     first = await faulty(proxy, **named)
     assert "scribe 2026.10 (not listed)" in (await Visitor(proxy).get()).text
     proxy.settings.update(agents=("scribe",), agent_versions=("2026.10",))
-    await proxy.sidecar.live.reload()
+    await proxy.sidecar.config.reload()
     second = await faulty(proxy, resource=order(7), **named)
     seen = [(one["agent"], one["agent_version"], one["agent_unlisted"]) for one in (first, second)]
     assert seen == [("scribe", "2026.10", True), ("scribe", "2026.10", False)]

@@ -136,7 +136,7 @@ async def in_process(upstream, folder, **settings):
     async with app.running(lambda: Settings(upstream=upstream, data_dir=folder, **given)) as sidecar, session() as http:
         proxy = Proxy(http, sidecar.address.url, sidecar.admin_address.url, upstream, folder)
         proxy.sidecar, proxy.settings = sidecar, given
-        if token := sidecar.live.own_token:  # which has no file if the folder cannot be written
+        if token := sidecar.config.own_token:  # which has no file if the folder cannot be written
             proxy.own_token, proxy.admin_headers = token, {"Authorization": f"Bearer {token}"}
         yield proxy
 

@@ -12,7 +12,7 @@ from readback_exporters.prometheus import Metrics
 from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.base import overload
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage import pending_findings
 from readback_proxy.ledger.storage.database import Home
 from readback_proxy.ledger.storage.reserve import Reserve
@@ -22,16 +22,20 @@ _READ_PATIENCE = 5.0
 
 class Health:
     def __init__(
-        self, live: Live, services: Services | None, metrics: Metrics, levels: Callable[[], dict[str, float]] = dict
+        self,
+        config: RuntimeConfig,
+        services: Services | None,
+        metrics: Metrics,
+        levels: Callable[[], dict[str, float]] = dict,
     ) -> None:
         """`levels` gives those that need no ledger."""
-        self._live, self._services, self._metrics, self._levels = live, services, metrics, levels
+        self._config, self._services, self._metrics, self._levels = config, services, metrics, levels
         self._overload_before = overload.counts.copy()
         self._stored: Unsettled | None = None  # as last read from the ledger
 
     async def status(self) -> dict[str, Any]:
         if (services := self._services) is None:
-            return {"pending": 0, "mode": self._live.mode, "ledger_healthy": False}
+            return {"pending": 0, "mode": self._config.mode, "ledger_healthy": False}
         status = await services.status()
         if not await services.ledger.durable():  # a verdict shows in the API only once it is committed
             status["pending"] += services.ledger.uncommitted
@@ -42,10 +46,10 @@ class Health:
         return self._metrics.render(accept)
 
     async def measure(self) -> None:
-        live, services, now = self._live, self._services, time.time()
-        ends = [suppression.expires for suppression in live.policy.suppressions if suppression.expires > now]
+        config, services, now = self._config, self._services, time.time()
+        ends = [suppression.expires for suppression in config.policy.suppressions if suppression.expires > now]
         levels = self._levels() | {
-            "reload_successful": not live.last_problem,
+            "reload_successful": not config.last_problem,
             "suppressions": len(ends),
             "next_suppression_expiry_timestamp_seconds": min(ends, default=0),
             "ledger_healthy": False,
@@ -56,10 +60,10 @@ class Health:
             levels |= await self._of_services(services, waiting)
         delays = {outlet.name: outlet.delay for outlet in services.outlets} if services else {}
         # Read the name after the counts: a new ledger's zero under the old ledger's name would end that one's pages.
-        self._metrics.set_sidecar(services.ledger.name if services else "", live.is_quiet, delays)
+        self._metrics.set_sidecar(services.ledger.name if services else "", config.is_quiet, delays)
         if self._stored is not None or waiting:
             self._metrics.set_unsettled([*(self._stored or ()), *waiting.values()])
-        self._metrics.set_levels(live.mode, levels)
+        self._metrics.set_levels(config.mode, levels)
         self._metrics.set_overload(overload.counts - self._overload_before)
 
     async def _of_services(self, services: Services, waiting: Collection[str]) -> dict[str, float]:

@@ -10,7 +10,7 @@ from readback_proxy.admin.api import Api, Reply, error, reply
 from readback_proxy.admin.health import Health
 from readback_proxy.base.errors import Conflict, Problem, Unknown
 from readback_proxy.config import tokens
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.tokens import Caller
 from readback_proxy.console.server import Console
 from readback_proxy.review.actions import ACTIONS, Action, Actions
@@ -22,12 +22,18 @@ _OPEN = ("/healthz", "/readyz", "/metrics")
 
 class Admin:
     def __init__(
-        self, live: Live, health: Health, actions: Actions, api: Api | None, console: Console, views: Views | None
+        self,
+        config: RuntimeConfig,
+        health: Health,
+        actions: Actions,
+        api: Api | None,
+        console: Console,
+        views: Views | None,
     ) -> None:
         self._console, self._views = console, views
         self.ready = False
         self.console_url = ""  # known once the port is bound
-        self._live, self._health, self._actions, self._api = live, health, actions, api
+        self._config, self._health, self._actions, self._api = config, health, actions, api
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=2**16)
@@ -70,7 +76,7 @@ class Admin:
 
     def _caller(self, request: web.Request) -> Caller | None:
         token = _bearer_token(request)
-        return self._live.callers.get(tokens.digest(token)) if token else None
+        return self._config.callers.get(tokens.digest(token)) if token else None
 
     async def _sign_in(self, request: web.Request) -> web.Response:
         return reply({"url": self.sign_in_link(_bearer_token(request))})

@@ -11,7 +11,7 @@ from readback_proxy.admin.health import Health
 from readback_proxy.admin.server import Admin
 from readback_proxy.app import exporters, process
 from readback_proxy.app.hub_services import HubServices
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.fleet.protocol import Wire
 from readback_proxy.ledger.storage.encryption import Keys
@@ -24,7 +24,7 @@ log = logging.getLogger("readback")
 
 class Hub(NamedTuple):
     admin_address: Address
-    live: Live
+    config: RuntimeConfig
     services: HubServices
     admin: Admin
 
@@ -36,8 +36,8 @@ def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextMana
 
 @contextlib.asynccontextmanager
 async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
-    live = Live(load, is_hub=True)
-    settings, keys = live.settings, Keys.read(live.settings.encryption_key_file)
+    config = RuntimeConfig(load, is_hub=True)
+    settings, keys = config.settings, Keys.read(config.settings.encryption_key_file)
     metrics = Metrics(__version__, settings.agent, settings.agent_version, "hub")
     exporters.check(settings)
     telemetry = process.wanted_telemetry(metrics)
@@ -47,20 +47,20 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
         store = Store(folder, keys, adopt=True, home=settings.home) if settings.database else GuardedStore(folder, keys)
         sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
         with store.starting():
-            services = HubServices(stack, live, store, metrics, sinks, wire)
-        health = Health(live, services, metrics)
-        admin, address = await process.open_admin(stack, live, services, health, metrics)
+            services = HubServices(stack, config, store, metrics, sinks, wire)
+        health = Health(config, services, metrics)
+        admin, address = await process.open_admin(stack, config, services, health, metrics)
         store.announce(address.url)
-        process.set_to_work(stack, live, services, health, telemetry)
+        process.set_to_work(stack, config, services, health, telemetry)
         admin.ready = True
-        yield Hub(address, live, services, admin)
+        yield Hub(address, config, services, admin)
 
 
 async def serve(load: Callable[[], Settings]) -> None:
     stop, hung_up = stop_signal(), process.prepare()
     async with running(load) as hub:
-        where = {"admin": hub.admin_address.url, "console": hub.live.settings.console(hub.admin_address)}
-        log.info("ready", extra={"version": __version__, "ledger": str(hub.live.settings.home), **where})
-        process.offer_sign_in(hub.admin, hub.live.own_token)
-        await process.reload_until(stop, hung_up, hub.live)
+        where = {"admin": hub.admin_address.url, "console": hub.config.settings.console(hub.admin_address)}
+        log.info("ready", extra={"version": __version__, "ledger": str(hub.config.settings.home), **where})
+        process.offer_sign_in(hub.admin, hub.config.own_token)
+        await process.reload_until(stop, hung_up, hub.config)
     log.info("stopped")

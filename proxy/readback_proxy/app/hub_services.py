@@ -11,7 +11,7 @@ from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.leader import Leader
 from readback_proxy.fleet.membership import COUNTED, Roll, Stream
 from readback_proxy.fleet.protocol import HEARTBEAT, Wire
@@ -36,7 +36,7 @@ class HubServices(Services):
     def __init__(
         self,
         stack: contextlib.AsyncExitStack,
-        live: Live,
+        config: RuntimeConfig,
         store: Store,
         metrics: Metrics,
         sinks: Sequence[Sink],
@@ -45,13 +45,13 @@ class HubServices(Services):
         store.cursor(watcher.CURSOR)  # before anything is stored
         self._cursors = [sidecars.LEADER, *(sink.name for sink in sinks)]
         self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
-        super().__init__(stack, live, store, metrics, sinks)
+        super().__init__(stack, config, store, metrics, sinks)
         self._sinks, self._stream, self._missing = sinks, Stream(wire), 0
         # Neither storing nor the roll may wait for what the leader reads.
         self._quick = stack.enter_context(store.reader())
-        self.worker = Worker(live, wire, self.ledger, self._quick, metrics.on_set_aside)
+        self.worker = Worker(config, wire, self.ledger, self._quick, metrics.on_set_aside)
         self.rechecks = self._asking = Asking(self.ledger, self._own)
-        self.locator = self._asking if live.settings.locate_patients else None
+        self.locator = self._asking if config.settings.locate_patients else None
         self.roll = self._read_the_roll()
         self.leader: Leader | None = None
         self._lead, self._leading = Lead(store.home), list[asyncio.Task[None]]()
@@ -129,7 +129,7 @@ class HubServices(Services):
             await stream.look(self.worker.failures + failures)
             try:
                 self.roll, in_force, self._followed_to = await asyncio.to_thread(read)
-                self._live.suppress(in_force)
+                self._config.suppress(in_force)
                 self.ledger.committed = max(self.ledger.committed, self.roll.end)
             except Problem:  # which a scrape reports
                 failures += 1
@@ -145,7 +145,7 @@ class HubServices(Services):
                 await self._step_down()
             elif leads and not self.leader:
                 log.info("this hub leads")
-                self.leader = Leader(self._live, self.ledger, self._own, self.worker, self._asking, lambda: self.roll)
+                self.leader = Leader(self._config, self.ledger, self._own, self.worker, self._asking, lambda: self.roll)
                 self.outlets, on_failure = self.leader.outlets, self._metrics.on_export_failure
                 self._leading = [asyncio.create_task(self.leader.lead(self._sinks, self.keeper, on_failure))]
             await asyncio.sleep(1)

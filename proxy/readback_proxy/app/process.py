@@ -21,7 +21,7 @@ from readback_proxy.admin.server import Admin
 from readback_proxy.app.services import Services, Work
 from readback_proxy.base.errors import Problem
 from readback_proxy.config import own_token
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address
 from readback_proxy.console.server import Console
 from readback_proxy.ledger.storage.resilient_store import FoundDamaged
@@ -52,23 +52,27 @@ async def despite_damage(start: Callable[[], contextlib.AbstractAsyncContextMana
 
 
 async def open_admin(
-    stack: contextlib.AsyncExitStack, live: Live, services: Services | None, health: Health, metrics: prometheus.Metrics
+    stack: contextlib.AsyncExitStack,
+    config: RuntimeConfig,
+    services: Services | None,
+    health: Health,
+    metrics: prometheus.Metrics,
 ) -> tuple[Admin, Address]:
-    live.ensure_a_token()
-    actions = services.actions() if services else Actions(live.settings, None, live)
+    config.ensure_a_token()
+    actions = services.actions() if services else Actions(config.settings, None, config)
     api, views = (Api(services.ledger, services.reader), Views(services.ledger)) if services else (None, None)
-    admin = Admin(live, health, actions, api, Console(live, actions, services, views), views)
+    admin = Admin(config, health, actions, api, Console(config, actions, services, views), views)
     await (routes := web.AppRunner(admin.application())).setup()
     stack.push_async_callback(routes.cleanup)
     assert routes.server is not None
     # With limits of its own, so that metrics and probes are answered while the agent's listeners are full.
-    server = Connections(live.settings.upstream_timeout, _MOST_OF_ADMIN).server(
+    server = Connections(config.settings.upstream_timeout, _MOST_OF_ADMIN).server(
         routes.server.request_handler, request_factory=routes.server.request_factory, access_log=None
     )
     listener = web.ServerRunner(server, shutdown_timeout=0.1)
     stack.push_async_callback(listener.cleanup)
-    address = await listen(listener, "admin_listen", Address.parse("admin_listen", live.settings.admin_listen))
-    metrics.console = admin.console_url = live.settings.console(address)
+    address = await listen(listener, "admin_listen", Address.parse("admin_listen", config.settings.admin_listen))
+    metrics.console = admin.console_url = config.settings.console(address)
     return admin, address
 
 
@@ -80,22 +84,24 @@ def offer_sign_in(admin: Admin, token: str) -> None:
 
 def set_to_work(
     stack: contextlib.AsyncExitStack,
-    live: Live,
+    config: RuntimeConfig,
     services: Services | None,
     health: Health,
     telemetry: "Telemetry | None",
 ) -> None:
-    work: list[Work] = [live.follow_files]
+    work: list[Work] = [config.follow_files]
     if services:
         services.ledger.append(Started(subject=services.ledger.origin, version=__version__))
-        live.record, work = services.ledger.append, work + services.work
+        config.record, work = services.ledger.append, work + services.work
         work.append(
-            lambda: own_token.keep_saved(live.settings.data_dir, lambda: live.own_token, lambda: services.ledger.origin)
+            lambda: own_token.keep_saved(
+                config.settings.data_dir, lambda: config.own_token, lambda: services.ledger.origin
+            )
         )
     if telemetry:
         (services.last_words if services else stack).push_async_callback(telemetry.close, health.measure)
         work.append(lambda: telemetry.push_forever(health.measure))
-    live.announce("start")
+    config.announce("start")
     for job in work:
         begin(stack, job)
 
@@ -133,12 +139,12 @@ def prepare() -> asyncio.Event:
     return hung_up
 
 
-async def reload_until(stop: asyncio.Event, asked: asyncio.Event, live: Live) -> None:
+async def reload_until(stop: asyncio.Event, asked: asyncio.Event, config: RuntimeConfig) -> None:
     async def reload() -> None:
         while await asked.wait():
             asked.clear()
             with contextlib.suppress(Problem):  # which is logged
-                await live.reload()
+                await config.reload()
 
     reloading = asyncio.create_task(reload())
     await stop.wait()

@@ -14,7 +14,7 @@ from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.gauges import Watch
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.maintenance.operations import Keeper
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.export_cursor import Outlet
@@ -39,10 +39,15 @@ class Services(ABC):
     locator: Locator | None
 
     def __init__(
-        self, stack: contextlib.AsyncExitStack, live: Live, store: Store, metrics: Metrics, sinks: Sequence[Sink]
+        self,
+        stack: contextlib.AsyncExitStack,
+        config: RuntimeConfig,
+        store: Store,
+        metrics: Metrics,
+        sinks: Sequence[Sink],
     ) -> None:
         """They are closed as `stack` unwinds."""
-        self._live, self._metrics, patience = live, metrics, live.settings.ledger_timeout
+        self._config, self._metrics, patience = config, metrics, config.settings.ledger_timeout
         for sink in sinks:
             stack.push_async_callback(sink.close)
         self.store, self.ledger = store, (ledger := Ledger(store, patience, metrics.on_commit))
@@ -54,13 +59,13 @@ class Services(ABC):
         self.outlets: list[Outlet] = []
         self.work: list[Work] = [self.keeper.log_heads, ledger.watch, self._follow_suppressions]
         if metrics.calibration:
-            self.work.append(Watch(self.reader, live.settings.risk_scales(), metrics.calibration).work)
+            self.work.append(Watch(self.reader, config.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
         self._first_name = ledger.name
-        live.suppress(overviews.suppressions(self._own, time.time()))
+        config.suppress(overviews.suppressions(self._own, time.time()))
 
     def actions(self) -> Actions:
-        return Actions(self._live.settings, (self.reader, self.keeper), self._live, self.rechecks, self.locator)
+        return Actions(self._config.settings, (self.reader, self.keeper), self._config, self.rechecks, self.locator)
 
     async def unsettled(self, but: Collection[str]) -> Unsettled:
         """The stored findings for which this process pages, except those whose ids are in `but`."""
@@ -73,7 +78,7 @@ class Services(ABC):
             await asyncio.sleep(WATCH_INTERVAL)
             if (name := self.ledger.name) != read_from:
                 with contextlib.suppress(Problem):
-                    self._live.suppress(await asyncio.to_thread(overviews.suppressions, self._own, time.time()))
+                    self._config.suppress(await asyncio.to_thread(overviews.suppressions, self._own, time.time()))
                     read_from = name
 
     def _report(self, entries: list[Entry]) -> None:

@@ -17,7 +17,7 @@ from readback_proxy.admin.server import Admin
 from readback_proxy.app import exporters, process
 from readback_proxy.app.sidecar_services import SidecarServices
 from readback_proxy.checks.reads import Reads
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.credentials.from_settings import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
@@ -52,7 +52,7 @@ log = logging.getLogger("readback")
 class Sidecar:
     address: Address
     admin_address: Address
-    live: Live
+    config: RuntimeConfig
     relay: Relay
     services: SidecarServices | None
     admin: Admin
@@ -67,8 +67,8 @@ class Sidecar:
             await site.stop()
         self.relay.closing = True
         log.info("stopping", extra={"pending": self._pending})
-        seconds = self.live.settings.drain_timeout
-        deadline = time.monotonic() + (self.live.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
+        seconds = self.config.settings.drain_timeout
+        deadline = time.monotonic() + (self.config.settle("observe") + DRAIN_MARGIN if seconds is None else seconds)
         while time.monotonic() < deadline and not impatient.is_set():
             if self.services and not self._in_flight:
                 self.services.runs.end_all()
@@ -92,8 +92,8 @@ def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextMana
 
 @contextlib.asynccontextmanager
 async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
-    live = Live(load)
-    settings = live.settings
+    config = RuntimeConfig(load)
+    settings = config.settings
     tls, own, keys = tls_context(settings), own_credential(settings), Keys.read(settings.encryption_key_file)
     metrics = prometheus.Metrics(
         __version__, settings.agent, settings.agent_version, "sidecar" if settings.redis else "alone"
@@ -113,27 +113,27 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if own:
             stack.push_async_callback(own.close)
         wire = _wire(stack, settings)
-        forwarder, store = Forwarder(forwarding, own), _store(live, keys)
+        forwarder, store = Forwarder(forwarding, own), _store(config, keys)
 
         services, recorder = None, None
         if store:
             reads = Reads(following, own, settings.read_rate, metrics.on_read)
             sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
             with store.starting():
-                services = SidecarServices(stack, live, store, reads, metrics, sinks, wire)
+                services = SidecarServices(stack, config, store, reads, metrics, sinks, wire)
             services.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
             recorder = Recorder(
-                live, forwarder, services.ledger, services.checker, services.guard, services.intake, services.mirror
+                config, forwarder, services.ledger, services.checker, services.guard, services.intake, services.mirror
             )
-        relay = Relay(live, forwarder, recorder, metrics.on_request)
+        relay = Relay(config, forwarder, recorder, metrics.on_request)
         if services:
-            relay.own_routes = Submissions(live, services.ledger, services.intake, metrics.on_tap).routes()
+            relay.own_routes = Submissions(config, services.ledger, services.intake, metrics.on_tap).routes()
 
         def levels() -> dict[str, float]:
             return {"requests_in_flight": relay.in_flight, "credential_healthy": own is None or own.is_healthy}
 
-        health = Health(live, services, metrics, levels)
-        admin, admin_address = await process.open_admin(stack, live, services, health, metrics)
+        health = Health(config, services, metrics, levels)
+        admin, admin_address = await process.open_admin(stack, config, services, health, metrics)
         connections = Connections(settings.upstream_timeout)
         listener = web.ServerRunner(relay.server(connections), shutdown_timeout=0.1)
         stack.push_async_callback(listener.cleanup)
@@ -142,7 +142,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
         tapping: list[Tap] = []
         for kind in (kind for kind in (ModelTap, McpTap) if getattr(settings, f"{kind.name}_upstream")):
-            tapping.append(tap := kind(live, services.intake if services else None, metrics.on_tap))
+            tapping.append(tap := kind(config, services.intake if services else None, metrics.on_tap))
             if isinstance(tap, ModelTap) and services:
                 tap.decisions = services.decisions
             stack.push_async_callback(tap.close)
@@ -156,41 +156,46 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if store and services:
             store.announce(admin_address.url)
             services.start()
-        process.set_to_work(stack, live, services, health, telemetry)
+        process.set_to_work(stack, config, services, health, telemetry)
         process.begin(stack, lambda: _sign_in(own))
         admin.ready = True
-        yield Sidecar(address, admin_address, live, relay, services, admin, listener, taps, tapping)
+        yield Sidecar(address, admin_address, config, relay, services, admin, listener, taps, tapping)
 
 
 async def serve(load: Callable[[], Settings]) -> None:
     stop, hung_up = stop_signal(), process.prepare()
     async with running(load) as sidecar:
-        live = sidecar.live
+        config = sidecar.config
         where = {"listen": sidecar.address.url, "admin": sidecar.admin_address.url}
-        where["console"] = live.settings.console(sidecar.admin_address)
+        where["console"] = config.settings.console(sidecar.admin_address)
         where |= {name: address.url for name, address in sidecar.taps.items()}
         log.info(
             "ready",
-            extra={"version": __version__, "mode": live.mode, **where, "upstream": Base(live.settings.upstream).url},
+            extra={
+                "version": __version__,
+                "mode": config.mode,
+                **where,
+                "upstream": Base(config.settings.upstream).url,
+            },
         )
-        process.offer_sign_in(sidecar.admin, live.own_token)
-        await process.reload_until(stop, hung_up, live)
+        process.offer_sign_in(sidecar.admin, config.own_token)
+        await process.reload_until(stop, hung_up, config)
         await sidecar.drain(impatient=stop_signal())
     log.info("stopped")
 
 
-def _store(live: Live, keys: Keys) -> Store | None:
+def _store(config: RuntimeConfig, keys: Keys) -> Store | None:
     try:
-        store = GuardedStore(live.settings.data_dir, keys)
+        store = GuardedStore(config.settings.data_dir, keys)
         if store.is_of_fleet:
             store.close()
             raise Unusable(f"data_dir: {store.home} holds a hub's ledger; give this sidecar a folder of its own")
         return store
     except Unusable as problem:
-        if live.mode != "passthrough":
+        if config.mode != "passthrough":
             raise
         log.error("passthrough mode goes on without the ledger", extra={"problem": str(problem)})
-        live.has_ledger = False
+        config.has_ledger = False
         return None
 
 

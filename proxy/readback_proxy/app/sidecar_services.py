@@ -14,7 +14,7 @@ from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Revisits
 from readback_proxy.checks.resuming import Resumption
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.rpc_server import Answering
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.storage.export_cursor import EXPORT_PATIENCE, Outlet
@@ -49,29 +49,29 @@ class SidecarServices(Services):
     def __init__(
         self,
         stack: contextlib.AsyncExitStack,
-        live: Live,
+        config: RuntimeConfig,
         store: Store,
         reads: Reads,
         metrics: prometheus.Metrics,
         sinks: Sequence[Sink],
         wire: "Wire | None",
     ) -> None:
-        settings, cursors = live.settings, [store.cursor(sink.name) for sink in sinks]
+        settings, cursors = config.settings, [store.cursor(sink.name) for sink in sinks]
         judged_to = store.cursor(watcher.CURSOR)
-        super().__init__(stack, live, store, metrics, sinks)
+        super().__init__(stack, config, store, metrics, sinks)
         ledger, own = self.ledger, self._own
         self._opened_at = ledger.committed
         ledger.on_stored, ledger.on_reopened = self._locate, self._follow_reopened
         self.outlets = [
             Outlet(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
         ]
-        self.profile = ProfileKeeper(live, ledger, own)
-        self.checker = Checker(live, ledger, reads, self.profile)
-        self.revisits = Revisits(live, ledger, own, self.checker)
-        shared = _shared_attempts(wire, live, self.profile)
+        self.profile = ProfileKeeper(config, ledger, own)
+        self.checker = Checker(config, ledger, reads, self.profile)
+        self.revisits = Revisits(config, ledger, own, self.checker)
+        shared = _shared_attempts(wire, config, self.profile)
         attempts = Attempts(shared)
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
-        self.guard = Guard(live, ledger, self.checker, self.revisits, attempts, originals)
+        self.guard = Guard(config, ledger, self.checker, self.revisits, attempts, originals)
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
         shared_corrections = None
@@ -80,24 +80,26 @@ class SidecarServices(Services):
 
             self.work.append((shared_corrections := SharedCorrections(wire, settings.fleet)).watch)
         self.corrections = Corrections(ledger, own, shared_corrections)
-        self.judge = Judge(live, ledger, own, sightings, searches, extractor, self.corrections)
+        self.judge = Judge(config, ledger, own, sightings, searches, extractor, self.corrections)
         self.watcher = watcher.Watcher(
-            live,
+            config,
             ledger,
             own,
             judged_to,
             lambda patient, wanted: searches.look_up(sightings.for_patient(patient or ""), wanted),
             None if wire else lambda moment: True,
         )
-        self.runs = Runs(live, ledger, own, sightings, self.judge, self.corrections)
+        self.runs = Runs(config, ledger, own, sightings, self.judge, self.corrections)
         self.keeper.on_erased, self.rechecks = self.runs.erase, Rechecks(self.revisits, self.runs)
         self.keeper.identify = lambda wanted: searches.identify(sightings.for_patient(wanted.patient or ""), wanted)
-        self.intake = Intake(live, ledger, self.runs, sightings, self.judge, self.corrections)
+        self.intake = Intake(config, ledger, self.runs, sightings, self.judge, self.corrections)
         base = self.checker.base
         self.locator = RecordLocator(base, reads, ledger, own, sightings) if settings.locate_patients else None
-        raising = Raising(live, ledger, own)
-        self.mirror = Mirror(live, ledger, own, raising) if settings.shadow_upstream else None
-        self.decisions = Decisions(live, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
+        raising = Raising(config, ledger, own)
+        self.mirror = Mirror(config, ledger, own, raising) if settings.shadow_upstream else None
+        self.decisions = (
+            Decisions(config, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
+        )
         self._replays = [part for part in (self.mirror, self.decisions) if part]
         stops = [self._flush, self._last_rulings, self.checker.stop, self.revisits.stop, self.judge.stop]
         stops = [*([shared.close] if shared else ()), *stops, self.guard.stop]
@@ -106,14 +108,14 @@ class SidecarServices(Services):
             from readback_proxy.fleet import shipper
 
             answering = Answering(self, sightings)
-            self.shipper = shipping = shipper.Shipper(live, wire, store, ledger, answering.take, lambda: self.pending)
+            self.shipper = shipping = shipper.Shipper(config, wire, store, ledger, answering.take, lambda: self.pending)
             self.keeper.is_shipped = lambda: not shipping.unshipped
             self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, answering.owner_of
             stops = [self.shipper.close, *stops, answering.stop]
         for step in (*stops, *(part.stop for part in self._replays)):
             stack.push_async_callback(step)
 
-        resumption, days = Resumption(live, ledger, own, self.checker), settings.retention_days
+        resumption, days = Resumption(config, ledger, own, self.checker), settings.retention_days
         self.work += [self.revisits.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
@@ -138,7 +140,7 @@ class SidecarServices(Services):
         if not (pending := self.pending) and await self.ledger.durable():
             pending = await self.watcher.hurried() + self.pending
         shipping = {"unshipped": self.shipper.unshipped + self.ledger.uncommitted} if self.shipper else {}
-        return {"pending": pending, "mode": self._live.mode} | shipping
+        return {"pending": pending, "mode": self._config.mode} | shipping
 
     async def unsettled(self, but: Collection[str]) -> Unsettled:
         if self.shipper is None:
@@ -146,15 +148,15 @@ class SidecarServices(Services):
         else:
             since = time.time() - PAGES_ITSELF_AFTER
             rows = await asyncio.to_thread(outbox.unsettled, self.reader, self.shipper.position, since, but)
-        label = self._live.agents.name_label  # a stored name may be from before there was a list
+        label = self._config.agents.name_label  # a stored name may be from before there was a list
         return [(*row[:5], label(row[5]), row[6]) for row in rows]
 
     def levels(self) -> dict[str, float]:
         return {
             "pending_checks": self.checker.pending,
-            "server_lag_seconds": max(self._live.profile.read.longest, self._live.profile.search.longest),
-            "corrects_lost_writes": self._live.corrects_lost_writes,
-            "guard_healthy": self._live.mode != "enforce" or self.guard.attempts.is_complete,
+            "server_lag_seconds": max(self._config.profile.read.longest, self._config.profile.search.longest),
+            "corrects_lost_writes": self._config.corrects_lost_writes,
+            "guard_healthy": self._config.mode != "enforce" or self.guard.attempts.is_complete,
             "open_runs": self.runs.open,
             "mirror_queue": self.mirror.pending if self.mirror else 0,
             "mirror_stopped": bool(self.mirror and self.mirror.is_stopped),
@@ -196,9 +198,9 @@ class SidecarServices(Services):
         await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_PATIENCE) for outlet in self.outlets))
 
 
-def _shared_attempts(wire: "Wire | None", live: Live, profile: ProfileKeeper) -> "SharedAttempts | None":
+def _shared_attempts(wire: "Wire | None", config: RuntimeConfig, profile: ProfileKeeper) -> "SharedAttempts | None":
     if wire is None:
         return None
     from readback_proxy.fleet.shared_attempts import SharedAttempts
 
-    return SharedAttempts(wire, live, profile)
+    return SharedAttempts(wire, config, profile)

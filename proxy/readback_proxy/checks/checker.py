@@ -20,7 +20,7 @@ from readback_proxy.checks.executor import Looks
 from readback_proxy.checks.jobs import Jobs
 from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.ledger.storage.writer import Ledger
@@ -48,8 +48,8 @@ def doubt(reason: str) -> Judgement:
 
 
 class Checker:
-    def __init__(self, live: Live, ledger: Ledger, reads: Reads, profile: ProfileKeeper) -> None:
-        settings = live.settings
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reads: Reads, profile: ProfileKeeper) -> None:
+        settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
         self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
@@ -59,10 +59,10 @@ class Checker:
         self.callers = Callers()
         self.looks = Looks(reads, self.rivals, None if reads.own else self.callers)
         self.jobs = Jobs(ledger, self.looks, self.rivals, settings.job_timeout)
-        self.conclusions = Conclusions(live, ledger, self.recent, self.looks, profile)
+        self.conclusions = Conclusions(config, ledger, self.recent, self.looks, profile)
         # In a fleet: the write of another sidecar that made a resource, if one did.
         self.owner_of: Callable[[Check, str], Awaitable[str | None]] | None = None
-        self._live, self._ledger, self._profile = live, ledger, profile
+        self._config, self._ledger, self._profile = config, ledger, profile
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
         self._tasks: set[asyncio.Task[None]] = set()
         self._bytes = 0
@@ -93,7 +93,7 @@ class Checker:
         follows: Mapping[int, str | None] = {},
     ) -> Exchange:
         """Record a request's writes. `repeats` and `follows` are by their places, and are explained in `Intended`."""
-        exchange = Exchange(requested, intent, self.base, credential, time.time(), self._live.settle("observe"))
+        exchange = Exchange(requested, intent, self.base, credential, time.time(), self._config.settle("observe"))
         exchange.hold = Hold(len(exchange.checks)) if mode == "enforce" else None
         self._ledger.append(requested)
         for place, check in enumerate(exchange.checks):
@@ -151,7 +151,7 @@ class Checker:
     def settle_of(self, check: Check) -> float:
         """The lag that was learnt is that of accepted writes. One that failed may still be on its way."""
         if check.exchange.hold and check.case.answer.accepted:
-            return self._live.settle("enforce", lag.lookup_of(check.case))
+            return self._config.settle("enforce", lag.lookup_of(check.case))
         return check.exchange.settle
 
     async def stop(self) -> None:
@@ -212,7 +212,7 @@ class Checker:
             twins = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
             # Any other check resumes at the next start. A pod of a fleet may have none.
-            if (requested.credentialed and not self.has_own_credential) or self._live.settings.redis:
+            if (requested.credentialed and not self.has_own_credential) or self._config.settings.redis:
                 self.conclusions.conclude(check, unconfirmed or doubt("Readback was stopped before the check ended"))
             raise
         except Exception:

@@ -9,7 +9,7 @@ from readback_proxy.base import overload
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.executor import Looks
 from readback_proxy.checks.profile import ProfileKeeper
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
 from readback_rules.findings import building, resolving
@@ -23,11 +23,13 @@ TOLD = "Readback told the agent that it is in the record"
 
 
 class Conclusions:
-    def __init__(self, live: Live, ledger: Ledger, recent: Recent, looks: Looks, profile: ProfileKeeper) -> None:
+    def __init__(
+        self, config: RuntimeConfig, ledger: Ledger, recent: Recent, looks: Looks, profile: ProfileKeeper
+    ) -> None:
         self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
         self.is_hub_heard: Callable[[], bool] = lambda: False  # which then looks for twins, among all sidecars' writes
         self.on_first_verdict: Callable[[Check], None] | None = None
-        self._live, self._ledger, self._recent, self._looks, self._profile = live, ledger, recent, looks, profile
+        self._config, self._ledger, self._recent, self._looks, self._profile = config, ledger, recent, looks, profile
 
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
         """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
@@ -37,9 +39,9 @@ class Conclusions:
         if has_turned_up and case.answer.accepted and rechecks.is_surely_its_own(case, judgement.stored):
             self._profile.turned_up(check)
         if check.repeats and case.write.action == "create":
-            findings = [building.for_withheld(case, judgement, check.exchange.subject_for(check), self._live.policy)]
+            findings = [building.for_withheld(case, judgement, check.exchange.subject_for(check), self._config.policy)]
         elif not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
-            findings = building.for_verdict(case, judgement, check.exchange.subject_for(check), self._live.policy)
+            findings = building.for_verdict(case, judgement, check.exchange.subject_for(check), self._config.policy)
         self._ledger.append(check.judged(judgement, bool(twins), revises))
         check.judgement = judgement
         for finding in findings:
@@ -70,7 +72,7 @@ class Conclusions:
         steps = duplicates.live_twins(check.case, judgement.stored or {}, twins, self._recent)
         live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
         if live:
-            self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._live.policy))
+            self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._config.policy))
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
 
     def add(self, check: Check, finding: Finding) -> None:

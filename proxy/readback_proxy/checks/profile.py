@@ -8,7 +8,7 @@ import time
 from collections import deque
 
 from readback_proxy.checks.exchange import Check
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Profile, Profiled, ProfileDetail
@@ -24,16 +24,16 @@ log = logging.getLogger("readback.checks")
 class ProfileKeeper:
     """The present profile is `live.profile`."""
 
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader) -> None:
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
         self.wrong_424_at = 0.0  # when an order last turned up after one, here or in the fleet
-        self._live, self._ledger = live, ledger
+        self._config, self._ledger = config, ledger
         self._missing: dict[str, float] = {}  # the accepted writes that have not shown yet, with when each was answered
         self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # later ones that have shown
-        self._detail = ProfileDetail(upstream=canonical(live.settings.upstream))
+        self._detail = ProfileDetail(upstream=canonical(config.settings.upstream))
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
         for entry in reader.about([self._subject])[-1:]:
             if isinstance(event := entry.event, Profiled):
-                live.profile, self.wrong_424_at = event.profile, event.wrong_424_at
+                config.profile, self.wrong_424_at = event.profile, event.wrong_424_at
 
     def missed(self, check: Check) -> None:
         """A look has not found a write, and there will be another."""
@@ -47,7 +47,7 @@ class ProfileKeeper:
         is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
         if is_new_version and case.answer.accepted and not case.answer.is_put_off:
             if was_missed:
-                self._keep(lag.after_a_write(self._live.profile, lookup, seconds, False, time.time()))
+                self._keep(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
             # The writes of a Bundle lag together, so they count once.
             if (was_missed or seconds <= lag.PROMPT) and case.write is exchange.intent.writes[0]:
                 self._uncounted.append((exchange.ended or 0, lookup))
@@ -59,7 +59,7 @@ class ProfileKeeper:
         oldest_missing = next(iter(self._missing.values()), math.inf)
         for shown in [shown for shown in self._uncounted if shown[0] <= oldest_missing]:
             self._uncounted.remove(shown)
-            self._keep(lag.after_a_write(self._live.profile, shown[1], 0, True, time.time()))
+            self._keep(lag.after_a_write(self._config.profile, shown[1], 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
         """A write that was called lost is in the record after all."""
@@ -72,19 +72,21 @@ class ProfileKeeper:
             self._distrust("read", seconds, at, is_own_424=False)
 
     def _distrust(self, lookup: lag.Lookup, seconds: float, wrong_424_at: float | None, is_own_424: bool) -> None:
-        live = self._live
+        config = self._config
         if wrong_424_at:
             self.wrong_424_at = wrong_424_at
             log.error("an order turned up after a 424, so there are no more until the server's lag is learnt anew")
-        self._keep(lag.after_a_false_loss(live.profile, lookup, seconds, live.chosen_settle, time.time()), is_own_424)
+        self._keep(
+            lag.after_a_false_loss(config.profile, lookup, seconds, config.chosen_settle, time.time()), is_own_424
+        )
 
     def _keep(self, profile: Profile, is_after_a_424: bool = False) -> None:
-        if profile != self._live.profile or is_after_a_424:
-            self._live.profile = profile
+        if profile != self._config.profile or is_after_a_424:
+            self._config.profile = profile
             self.record(is_after_a_424)
 
     def record(self, is_after_a_424: bool = False) -> None:
-        if (profile := self._live.profile) != Profile():
+        if (profile := self._config.profile) != Profile():
             event = Profiled(
                 subject=self._subject, profile=profile, wrong_424_at=self.wrong_424_at, detail=self._detail
             )

@@ -16,7 +16,7 @@ from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.conclusions import TOLD
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.recheck_plans import Plans
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -38,10 +38,10 @@ log = logging.getLogger("readback.checks")
 
 
 class Revisits:
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader, checker: Checker) -> None:
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
         self.pending = 0  # those that a write has set off
-        self._live, self._ledger, self._reader, self._checker = live, ledger, reader, checker
-        self._later = live.settings.later_looks
+        self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
+        self._later = config.settings.later_looks
         self._plans = Plans(self._later, checker.callers, lambda writes: self._queue(writes, counts=False))
         self._queued: dict[str, set[str]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -73,7 +73,7 @@ class Revisits:
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
             self._ledger.uncut.restore(entries)
             caller = caller or self._plans.credential(name)
-            settle = self._live.settle("observe")
+            settle = self._config.settle("observe")
             if exchange := restoring.restored(self._checker, entries, settle, self._ledger.last_gap, caller):
                 exchange.erasures = erasures
             yield exchange

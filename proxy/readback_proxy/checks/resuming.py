@@ -9,7 +9,7 @@ from collections.abc import Callable
 from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker, doubt
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.reader import PAGE, WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules import events
@@ -23,8 +23,8 @@ log = logging.getLogger("readback.checks")
 class Resumption:
     """It is made before the first request is taken, and run beside the first requests."""
 
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader, checker: Checker) -> None:
-        self._live, self._ledger, self._reader, self._checker = live, ledger, reader, checker
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
+        self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
         self._open, self._end = reader.open_writes(), ledger.committed
         self._guarded: set[str] = set()
         checker.pending += len(self._open)
@@ -69,7 +69,7 @@ class Resumption:
 
     def _resume(self, entries: list[Entry], writes: set[str]) -> Exchange | None:
         try:
-            exchange = restoring.restored(self._checker, entries, self._live.settle("observe"), self._ledger.last_gap)
+            exchange = restoring.restored(self._checker, entries, self._config.settle("observe"), self._ledger.last_gap)
         except Exception:
             log.exception("a request in the ledger could not be understood")
             exchange = None

@@ -126,7 +126,7 @@ async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: 
         start = sidecar.services.ledger.committed
         process.offer_sign_in(sidecar.admin, token)
         with tempfile.TemporaryDirectory(prefix="readback-run-") as scratch:
-            settings = sidecar.live.settings
+            settings = sidecar.config.settings
             environment = agent_environment.for_agent(
                 os.environ, settings, sidecar.address, sidecar.taps, Path(scratch)
             )

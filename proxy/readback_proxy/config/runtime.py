@@ -76,7 +76,7 @@ class Loaded(NamedTuple):
         )
 
 
-class Live:
+class RuntimeConfig:
     def __init__(self, load: Callable[[], Settings], is_hub: bool = False) -> None:
         self._load, self._loaded, self.is_hub = load, Loaded.of(load(), is_hub), is_hub
         self.settings = self._loaded.settings  # as at the start

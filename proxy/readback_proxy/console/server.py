@@ -13,7 +13,7 @@ from aiohttp.typedefs import Handler
 
 from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem, Unknown
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.console import cases, lists, rendering, reruns, sign_in
 from readback_proxy.console.cases import Page
@@ -42,23 +42,23 @@ Load = Callable[[Reader, web.Request], Page | None]
 
 
 class Console:
-    def __init__(self, live: Live, actions: Actions, services: Services | None, views: Views | None) -> None:
-        self._live, self._actions, self._services, self._views = live, actions, services, views
-        self.sign_in = SignIn(live)
+    def __init__(self, config: RuntimeConfig, actions: Actions, services: Services | None, views: Views | None) -> None:
+        self._config, self._actions, self._services, self._views = config, actions, services, views
+        self.sign_in = SignIn(config)
         self._notices: dict[str, str] = {}  # for each user's next page
         self._turn = asyncio.Semaphore(1)  # pages share the interpreter with the agent's requests
 
     def routes(self) -> list[web.RouteDef]:
-        live = self._live
+        config = self._config
         pages: dict[str, tuple[str, Load]] = {
             "/": ("inbox", lambda reader, request: lists.inbox(reader, request.query)),
             f"/findings/{_ID}": (
                 "case",
-                lambda reader, request: cases.of_finding(reader, _id(request), live.settings.ehr_url),
+                lambda reader, request: cases.of_finding(reader, _id(request), config.settings.ehr_url),
             ),
             f"/writes/{_ID}": (
                 "case",
-                lambda reader, request: cases.of_write(reader, _id(request), live.settings.ehr_url),
+                lambda reader, request: cases.of_write(reader, _id(request), config.settings.ehr_url),
             ),
             "/writes": ("writes", lambda reader, request: lists.writes(reader, request.query)),
             f"/patients/{_ID}": ("patient", lambda reader, request: lists.patient(reader, _id(request), request.query)),
@@ -67,10 +67,10 @@ class Console:
             "/reruns": ("reruns", lambda reader, request: reruns.index(reader)),
             f"/reruns/{_ID}": (
                 "side_by_side",
-                lambda reader, request: reruns.side_by_side(reader, _id(request), lambda: vocabulary(live.synonyms)),
+                lambda reader, request: reruns.side_by_side(reader, _id(request), lambda: vocabulary(config.synonyms)),
             ),
             "/scorecards": ("agents", _scorecards),
-            "/suppressions": ("suppressions", lambda reader, request: lists.suppressions(reader, live.from_file)),
+            "/suppressions": ("suppressions", lambda reader, request: lists.suppressions(reader, config.from_file)),
         }
         return [
             *(web.get(path, functools.partial(self._page, *page)) for path, page in pages.items()),
@@ -202,7 +202,7 @@ class Console:
         return await self._render(request, "message", {"title": title, "words": words}, status)
 
     async def _render(self, request: web.Request, template: str, page: Page, status: int = 200) -> web.Response:
-        user, live = self.sign_in.user(request), self._live
+        user, live = self.sign_in.user(request), self._config
         around = {
             "root": _root(request),
             "here": request.path_qs[1:] if request.method == "GET" else "",

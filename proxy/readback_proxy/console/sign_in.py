@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from readback_proxy.config import tokens
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.tokens import Caller, Role
 
 LIFETIME = 12 * 3600
@@ -58,17 +58,17 @@ class _Passes:
 
 
 class SignIn:
-    def __init__(self, live: Live) -> None:
-        self._live, self._key = live, secrets.token_bytes(32)
+    def __init__(self, config: RuntimeConfig) -> None:
+        self._config, self._key = config, secrets.token_bytes(32)
         self._sessions, self._links = _Passes(), _Passes()
         # Browsers share cookies between a host's ports, and several consoles may be forwarded to one machine.
         self._cookie = f"readback-{secrets.token_hex(4)}"
 
     def user(self, request: web.Request) -> User | None:
-        live, headers = self._live, request.headers
-        if live.sign_on and (name := live.sign_on.user(request.remote, headers)):
-            return User(name, live.sign_on.role(name, headers))
-        caller = live.callers.get(self._sessions.look_up(session := request.cookies.get(self._cookie, "")))
+        config, headers = self._config, request.headers
+        if config.sign_on and (name := config.sign_on.user(request.remote, headers)):
+            return User(name, config.sign_on.role(name, headers))
+        caller = config.callers.get(self._sessions.look_up(session := request.cookies.get(self._cookie, "")))
         return caller and User(caller.shown_as, caller.role, caller.name, session)
 
     def link(self, console: str, token: str) -> str:
@@ -83,11 +83,11 @@ class SignIn:
         return self._begin(request, token_digest, response)
 
     def _begin(self, request: web.Request, token_digest: str, response: web.StreamResponse) -> bool:
-        if token_digest not in self._live.callers:
+        if token_digest not in self._config.callers:
             return False
         session = self._sessions.issue(token_digest, LIFETIME)
         # A browser sends no Origin when it follows a link.
-        is_secure = request.headers.get("Origin", self._live.settings.console_url).startswith("https:")
+        is_secure = request.headers.get("Origin", self._config.settings.console_url).startswith("https:")
         # Lax, since the link in a page comes from another site.
         response.set_cookie(self._cookie, session, max_age=LIFETIME, httponly=True, samesite="Lax", secure=is_secure)
         return True

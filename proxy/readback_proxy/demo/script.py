@@ -123,7 +123,7 @@ async def performed(listen: str, admin_listen: str, data_dir: Path | None, furni
             )
         sidecar = await stack.enter_async_context(app.running(lambda: settings))
         http = await stack.enter_async_context(aiohttp.ClientSession())
-        token = sidecar.live.own_token
+        token = sidecar.config.own_token
         api = await stack.enter_async_context(aiohttp.ClientSession(headers={"Authorization": f"Bearer {token}"}))
         proxy, admin = sidecar.address.url + server.PATH, sidecar.admin_address.url
 

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from readback_proxy.base import overload
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.membership import Roll
 from readback_proxy.fleet.rpc_client import Asking
 from readback_proxy.ledger.hub import sidecars
@@ -46,10 +46,15 @@ class _Lead(NamedTuple):
 
 class Twins:
     def __init__(
-        self, live: Live, ledger: Ledger, reader: Reader, asking: Asking, until: Callable[[int], Awaitable[Roll]]
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        reader: Reader,
+        asking: Asking,
+        until: Callable[[int], Awaitable[Roll]],
     ) -> None:
         """`until` waits for all sidecars to be accounted for, up to a time."""
-        self._live, self._ledger, self._reader, self._asking, self._until = live, ledger, reader, asking, until
+        self._config, self._ledger, self._reader, self._asking, self._until = config, ledger, reader, asking, until
         self._known: OrderedDict[str, Stored | None] = OrderedDict()
         self.waiting: dict[asyncio.Task[None], int] = {}  # with the position that led to each
         self._later: set[asyncio.Task[None]] = set()
@@ -145,7 +150,7 @@ class Twins:
         if is_known or not verdicts:
             return
         earlier = await asyncio.to_thread(self._findings_of, [*twins, last])
-        raised = building.for_copies(verdicts[-1], last, twins, seen, self._live.policy)
+        raised = building.for_copies(verdicts[-1], last, twins, seen, self._config.policy)
         raised.subject, raised.extends = next(iter(earlier), raised.subject), bool(earlier)
         self._ledger.append(raised)
         if not earlier:
@@ -153,7 +158,7 @@ class Twins:
             task.add_done_callback(self._later.discard)
 
     async def _look_later(self, finding: str) -> None:
-        for before, moment in itertools.pairwise([0, *sorted(self._live.settings.later_looks)]):
+        for before, moment in itertools.pairwise([0, *sorted(self._config.settings.later_looks)]):
             await asyncio.sleep(moment - before)
             with contextlib.suppress(Problem):
                 await self._asking.settle(finding)

@@ -12,7 +12,7 @@ from functools import partial
 
 from readback_exporters.sinks import Sink
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import duplicates, lost_sidecars, referrals
 from readback_proxy.fleet.duplicates import Twins
 from readback_proxy.fleet.membership import Roll
@@ -37,17 +37,17 @@ log = logging.getLogger("readback.fleet")
 class Leader:
     def __init__(
         self,
-        live: Live,
+        config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
         worker: Worker,
         asking: Asking,
         roll: Callable[[], Roll],
     ) -> None:
-        self._live, self._ledger, self._reader, self._worker, self._latest = live, ledger, reader, worker, roll
+        self._config, self._ledger, self._reader, self._worker, self._latest = config, ledger, reader, worker, roll
         self._referrals, self._twins = (
-            referrals.Referrals(live, ledger, reader),
-            Twins(live, ledger, reader, asking, self._until),
+            referrals.Referrals(config, ledger, reader),
+            Twins(config, ledger, reader, asking, self._until),
         )
         self._roll: Roll | None = None  # the latest up to whose end the ledger has been followed
         self._followed = asyncio.Condition()
@@ -62,14 +62,14 @@ class Leader:
 
     async def lead(self, sinks: Sequence[Sink], keeper: Keeper, on_failure: Callable[[str], None]) -> None:
         """Until it is cancelled."""
-        ledger, days = self._ledger, self._live.settings.retention_days
+        ledger, days = self._ledger, self._config.settings.retention_days
         self._saved = self._began_at = await ledger.between_commits(
             partial(Store.cursor, name=sidecars.LEADER, start=0)
         )
         moment = await asyncio.to_thread(self._reader.time_at, self._saved) or time.time()
         self._position = await asyncio.to_thread(self._reader.position_before, moment - _RECALLED, self._saved)
         judged_to = await ledger.between_commits(partial(Store.cursor, name=watcher.CURSOR))
-        self.watcher = watcher.Watcher(self._live, ledger, self._reader, judged_to, None, self._has_all)
+        self.watcher = watcher.Watcher(self._config, ledger, self._reader, judged_to, None, self._has_all)
         try:
             for sink in sinks:
                 cursor = await ledger.between_commits(partial(Store.cursor, name=sink.name))
@@ -107,7 +107,7 @@ class Leader:
 
     async def _until(self, moment: int) -> Roll:
         async with self._followed:
-            while not (self._roll and self._roll.is_due(moment, self._live.settings.silence)):
+            while not (self._roll and self._roll.is_due(moment, self._config.settings.silence)):
                 await self._followed.wait()
             return self._roll
 
@@ -115,7 +115,7 @@ class Leader:
         """Up to a time by this machine's clock, which is near enough to Redis's for a run's end."""
         roll, until = self._roll, int(moment * 1000)
         is_weighed = not any(one.subjects is None and one.moment <= until for one in self._referrals.waiting)
-        return bool(is_weighed and roll and roll.is_due(until, self._live.settings.silence))
+        return bool(is_weighed and roll and roll.is_due(until, self._config.settings.silence))
 
     async def _weigh(self) -> None:
         if self._roll:
@@ -123,7 +123,9 @@ class Leader:
 
     async def _tidy(self) -> None:
         roll, ledger = self._latest(), self._ledger
-        if (before := roll.silent_before(self._live.settings.silence)) and any(one.heard < before for one in roll.live):
+        if (before := roll.silent_before(self._config.settings.silence)) and any(
+            one.heard < before for one in roll.live
+        ):
             for origin in await ledger.between_commits(partial(ingest.mark_silent, before=before)):
                 log.warning("a sidecar fell silent", extra={"origin": origin})
         if roll.gaps:
@@ -131,7 +133,7 @@ class Leader:
         await ledger.no_erasure.wait()
         if not await ledger.durable():
             return
-        for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, roll, self._live.policy):
+        for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, roll, self._config.policy):
             ledger.append(event)
         self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), roll)
         waiting = (*self._twins.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import msgspec
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.fleet.membership import Roll
 from readback_proxy.fleet.split_runs import merged, parts_of
@@ -62,8 +62,8 @@ class _Weighed:
 
 
 class Referrals:
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader) -> None:
-        self._live, self._ledger, self._reader = live, ledger, reader
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
+        self._config, self._ledger, self._reader = config, ledger, reader
         self.waiting: list[_Referral] = []
         self._provisional: deque[_Referral] = deque(maxlen=_REMEMBERED)
         self._unheard: set[str] = set()  # of them all
@@ -86,7 +86,7 @@ class Referrals:
         self.waiting += [_Referral(run, None, roll.heard) for run in runs if run not in known]
 
     async def weigh_due(self, roll: Roll) -> None:
-        silence = self._live.settings.silence
+        silence = self._config.settings.silence
         self._take_up_again(roll)
         due = {moment for moment in {one.moment for one in self.waiting} if roll.is_due(moment, silence)}
         for referral in [one for one in self.waiting if one.moment in due and one.not_before <= time.monotonic()]:
@@ -97,7 +97,7 @@ class Referrals:
             except Exception:
                 log.exception("a run could not be weighed", extra={"run_id": referral.run})
                 run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
-                Charging(self._live, self._ledger, run, Story()).failed()
+                Charging(self._config, self._ledger, run, Story()).failed()
             if is_done:
                 self.waiting.remove(referral)
                 if unheard := roll.unheard(referral.moment):
@@ -116,7 +116,7 @@ class Referrals:
         self._unheard -= back
 
     def _note(self, event: events.Called, detail: events.CallDetail) -> None:
-        wishes = calls.wishes(Call("", detail.tool, parsed((event.body or b"").decode())), self._live.tools)
+        wishes = calls.wishes(Call("", detail.tool, parsed((event.body or b"").decode())), self._config.tools)
         step = Step(subject=event.subject, tool=detail.tool, wishes=wishes, since=event.since)
         self._rivals.add(step)
         self._calls[event.subject] = self._calls.setdefault(detail.key, step) if detail.is_unique else step
@@ -134,7 +134,7 @@ class Referrals:
         referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
         if found:
             take_name(self._ledger, found.run, found.weights, found.case.record)
-            charging = Charging(self._live, self._ledger, found.run, found.case.story, found.findings)
+            charging = Charging(self._config, self._ledger, found.run, found.case.story, found.findings)
             charging.record(found.weights, found.due, found.case.record)
         if referral.position is None and not referral.subjects:
             self._ledger.append(events.Closed(subject=referral.run))
@@ -142,7 +142,7 @@ class Referrals:
 
     def _weights(self, referral: _Referral, roll: Roll) -> _Weighed | None:
         """None if the run was erased. It blocks."""
-        parts, own = parts_of(self._reader, self._live.tools, referral.run), self._event(referral)
+        parts, own = parts_of(self._reader, self._config.tools, referral.run), self._event(referral)
         opened = [(one, one.detail) for part in parts.values() if (one := part.opened) and one.detail]
         if referral.run not in parts or not opened or (own and own.detail is None):
             return None
@@ -153,7 +153,7 @@ class Referrals:
         story.steps = {step.subject: step for step in steps}
         case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
         case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), bool(roll.unheard(referral.moment))
-        known = vocabulary(self._live.synonyms)
+        known = vocabulary(self._config.synonyms)
         weights = evaluation.weigh(steps, story.sayings, case.patients, case.record, known)
         subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
         # A result that has just come counts anew, though a weight of the one before may stand after it in the ledger.
@@ -183,7 +183,7 @@ class Referrals:
 
     def _goes_on(self, run: str, parts: dict[str, Story], roll: Roll) -> bool:
         """A run that fell silent at one sidecar may go on at another, and its claims wait for that as they would."""
-        live, idle = {one.origin for one in roll.live}, 2 * self._live.settings.run_idle
+        live, idle = {one.origin for one in roll.live}, 2 * self._config.settings.run_idle
         is_elsewhere = any(not part.ended_by and part.origin in live for name, part in parts.items() if name != run)
         is_fresh = any(saying.at + idle > time.time() for saying in parts[run].sayings)
         has_ended = any(part.ended_by in ("answer", "transcript") for part in parts.values())

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.checks.profile import ProfileKeeper
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import redis_errors
 from readback_proxy.fleet.protocol import Unreadable, Wire
 from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
@@ -32,9 +32,9 @@ log = logging.getLogger("readback.fleet")
 
 
 class SharedAttempts:
-    def __init__(self, wire: Wire, live: Live, profile: ProfileKeeper) -> None:
+    def __init__(self, wire: Wire, config: RuntimeConfig, profile: ProfileKeeper) -> None:
         self.is_healthy, self._cause = True, ""
-        self._wire, self._live, self._profile = wire, live, profile
+        self._wire, self._config, self._profile = wire, config, profile
         self._unsent: dict[tuple[str, str], Attempt] = {}
         self._has_news = asyncio.Event()
         self._turn = asyncio.Lock()  # so that an older state of an attempt never arrives after a newer one
@@ -75,7 +75,7 @@ class SharedAttempts:
                 async with asyncio.timeout(POLL):
                     await self._has_news.wait()
             self._has_news.clear()
-            if self._live.mode == "enforce" and loop.time() - polled >= POLL:
+            if self._config.mode == "enforce" and loop.time() - polled >= POLL:
                 polled = loop.time()
                 await self._share_wrong_424s()
             elif self._unsent:
@@ -87,7 +87,7 @@ class SharedAttempts:
 
     async def _share_wrong_424s(self) -> None:
         name, own = self._wire.attempts_key(_WRONG_424S), self._profile.wrong_424_at
-        longest = max(self._live.profile.read.longest, self._live.profile.search.longest)
+        longest = max(self._config.profile.read.longest, self._config.profile.search.longest)
         replies = await self._ask(lambda commands: commands.hgetall(name), is_a_probe=True)
         known = {float(at): float(seconds) for at, seconds in (replies[0] if replies else {}).items()}
         if known and max(known) > own:

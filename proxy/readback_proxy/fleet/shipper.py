@@ -19,7 +19,7 @@ from functools import partial
 
 from readback_proxy import __version__
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol, redis_errors
 from readback_proxy.fleet.protocol import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.fleet.redis_errors import TROUBLE
@@ -64,14 +64,14 @@ class _Chain:
 class Shipper:
     def __init__(
         self,
-        live: Live,
+        config: RuntimeConfig,
         through: Wire,
         store: Store,
         ledger: Ledger,
         on_ask: Callable[[Ask], None],
         pending: Callable[[], int],
     ) -> None:
-        self._live, self._wire, self._ledger, self._on_ask, self._pending = live, through, ledger, on_ask, pending
+        self._config, self._wire, self._ledger, self._on_ask, self._pending = config, through, ledger, on_ask, pending
         self._reader = store.reader()
         self._chains: list[_Chain] = []
         self.position = 0  # up to which all is stored by a hub
@@ -208,7 +208,7 @@ class Shipper:
 
     def _heartbeat(self, chain: _Chain) -> Heartbeat:
         self._number += 1
-        is_own, settings = chain.end is None, self._live.settings
+        is_own, settings = chain.end is None, self._config.settings
         return Heartbeat(
             committed=self._end(chain),
             number=self._number * is_own,
@@ -217,8 +217,8 @@ class Shipper:
             is_forked=chain.is_forked,
             is_last=self._is_closing or not is_own,
             pending=self._pending() + self._ledger.uncommitted if is_own else 0,
-            settle=self._live.settle("observe"),
-            mode=self._live.mode,
+            settle=self._config.settle("observe"),
+            mode=self._config.mode,
             host=socket.gethostname(),
             agent=settings.agent,
             version=__version__,
@@ -237,7 +237,7 @@ class Shipper:
             chain.answered, self._answered_at = receipt.at, time.monotonic()
         await self._confirm(chain, receipt)
         if chain.end is None and not self._is_closing:
-            self._live.take_suppressions(protocol.known(receipt.suppressions, Suppression))
+            self._config.take_suppressions(protocol.known(receipt.suppressions, Suppression))
             for ask in protocol.known(receipt.asks, Ask):
                 self._on_ask(ask)
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from readback_exporters.prometheus import SetAside
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol, redis_errors
 from readback_proxy.fleet.protocol import GROUP, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.fleet.redis_errors import TROUBLE
@@ -50,9 +50,20 @@ log = logging.getLogger("readback.fleet")
 
 class Worker:
     def __init__(
-        self, live: Live, through: Wire, ledger: Ledger, reader: Reader, on_set_aside: Callable[[SetAside], None]
+        self,
+        config: RuntimeConfig,
+        through: Wire,
+        ledger: Ledger,
+        reader: Reader,
+        on_set_aside: Callable[[SetAside], None],
     ) -> None:
-        self._live, self._wire, self._redis, self._ledger, self._reader = live, through, through.redis, ledger, reader
+        self._config, self._wire, self._redis, self._ledger, self._reader = (
+            config,
+            through,
+            through.redis,
+            ledger,
+            reader,
+        )
         self._on_set_aside, self._name = on_set_aside, f"{socket.gethostname()}-{os.urandom(4).hex()}"
         self.stored = self.repeated = self.taken_over = 0
         self.failures = 0  # of any kind. While they go on, no sidecar can be heard
@@ -195,7 +206,7 @@ class Worker:
 
     async def _give_receipts(self, taken: Taken, latest: dict[str, Arrival]) -> None:
         asked = await asyncio.to_thread(sidecars.questions, self._reader, latest)
-        suppressions, pipeline = [protocol.raw(one) for one in self._live.from_console], self._redis.pipeline(False)
+        suppressions, pipeline = [protocol.raw(one) for one in self._config.from_console], self._redis.pipeline(False)
         for origin, sidecar in taken.sidecars.items():
             asks = [protocol.raw(Ask.of(one)) for one in asked.get(origin, ())]
             receipt = Receipt(origin, Head(sidecar.sequence, sidecar.hash), latest[origin].at, asks, suppressions)

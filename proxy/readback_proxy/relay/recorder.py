@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from readback_proxy.base.offload import LARGE, aside, size_of
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import run_names
@@ -37,7 +37,7 @@ log = logging.getLogger("readback.relay")
 class Recorder:
     def __init__(
         self,
-        live: Live,
+        config: RuntimeConfig,
         forwarder: Forwarder,
         ledger: Ledger,
         checker: Checker,
@@ -46,12 +46,18 @@ class Recorder:
         mirror: Mirror | None,
     ) -> None:
         self._intake, self._mirror = intake, mirror
-        self._mirrors_reads = mirror is not None and live.settings.shadow_reads
-        self._live, self._forwarder, self._ledger, self._checker, self._guard = live, forwarder, ledger, checker, guard
-        self._patience, self._keep = live.settings.upstream_timeout, live.settings.max_body_mib * 2**20
+        self._mirrors_reads = mirror is not None and config.settings.shadow_reads
+        self._config, self._forwarder, self._ledger, self._checker, self._guard = (
+            config,
+            forwarder,
+            ledger,
+            checker,
+            guard,
+        )
+        self._patience, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
 
     def keep_of_read(self, route: list[str]) -> int:
-        if self._mirrors_reads or self._live.needs.keeps_reads:
+        if self._mirrors_reads or self._config.needs.keeps_reads:
             return LARGEST_READ
         return LARGE if route[:1] == ["Patient"] else 0
 
@@ -59,8 +65,8 @@ class Recorder:
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
-        read = recording.read(arrival, route, query, status, self._live.agents)
-        if self._live.needs.keeps_reads and status == 200 and self._live.needs.keeps(read.resource_type):
+        read = recording.read(arrival, route, query, status, self._config.agents)
+        if self._config.needs.keeps_reads and status == 200 and self._config.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
         if read.resource_type == "Patient" and status == 200:
             recording.note_numbers(read, delivery)
@@ -77,7 +83,7 @@ class Recorder:
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """None, and nothing is done, if the request turns out to hold no write."""
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
-        requested = recording.requested(arrival, credential, self._checker.base.url, self._live.agents)
+        requested = recording.requested(arrival, credential, self._checker.base.url, self._config.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
             return None
@@ -112,7 +118,7 @@ class Recorder:
             self._guard.sending(screening, exchange)
             await self._send(arrival, exchange, delivery, known)
             await self._guard.answered(screening, checks)
-            await delivery.hold(exchange, schedule.hold_after(time.monotonic() - arrived, self._live.hold))
+            await delivery.hold(exchange, schedule.hold_after(time.monotonic() - arrived, self._config.hold))
             if requested.guarded and is_listening(arrival.request):
                 await self._guard.before_handing_over(screening, exchange)
             await delivery.hand_over(
@@ -156,7 +162,7 @@ class Recorder:
             self._checker.callers.note((names.unlisted or names.who)[0], names.run, resources, credential)
 
     def _names(self, arrival: Arrival) -> run_names.Names:
-        return run_names.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
+        return run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
 
 
 def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:

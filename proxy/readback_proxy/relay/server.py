@@ -6,7 +6,7 @@ from collections.abc import Callable
 from aiohttp import web
 
 from readback_proxy.base.header_text import storable
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
 from readback_proxy.net.arrival import Arrival
@@ -22,15 +22,17 @@ OnRequest = Callable[[str, int | None, float], None]  # "read", "write" or "othe
 
 
 class Relay:
-    def __init__(self, live: Live, forwarder: Forwarder, recorder: Recorder | None, on_request: OnRequest) -> None:
+    def __init__(
+        self, config: RuntimeConfig, forwarder: Forwarder, recorder: Recorder | None, on_request: OnRequest
+    ) -> None:
         """With no `recorder` it can only pass requests through."""
         self.in_flight = 0
         self.closing = False
         self.own_routes: dict[str, incoming.Handler] = {}  # below /_readback/
-        self._live, self._settings, self._forwarder, self._recorder = live, live.settings, forwarder, recorder
-        self._base = Base(live.settings.upstream, live.settings.upstream_aliases)
+        self._config, self._settings, self._forwarder, self._recorder = config, config.settings, forwarder, recorder
+        self._base = Base(config.settings.upstream, config.settings.upstream_aliases)
         self._origins = {split_origin(name)[0] for name in self._base.names}
-        self._on_request, self._limit = on_request, live.settings.max_body_mib * 2**20
+        self._on_request, self._limit = on_request, config.settings.max_body_mib * 2**20
 
     def server(self, connections: Connections) -> web.Server:
         return incoming.server(self._handle, connections)
@@ -62,7 +64,7 @@ class Relay:
         route = self._base.route(path)
         body, refusal = await incoming.read_body(request, self._limit, self._settings.upstream_timeout)
         links = Links(self._base, origin + storable(prefix), route)
-        arrival, mode = Arrival(request, prefix, target, headers, body, refusal, links), self._live.mode
+        arrival, mode = Arrival(request, prefix, target, headers, body, refusal, links), self._config.mode
         if route is not None and is_sign_in(route, body):
             route = None
         if route is not None:

@@ -17,7 +17,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
@@ -64,10 +64,10 @@ class Turn(NamedTuple):
 
 class Decisions:
     def __init__(
-        self, live: Live, ledger: Ledger, raising: Raising, vocabulary: Callable[[], Awaitable[Vocabulary]]
+        self, config: RuntimeConfig, ledger: Ledger, raising: Raising, vocabulary: Callable[[], Awaitable[Vocabulary]]
     ) -> None:
-        self._settings = settings = live.settings
-        self._live, self._ledger, self._raise, self._vocabulary = live, ledger, raising, vocabulary
+        self._settings = settings = config.settings
+        self._config, self._ledger, self._raise, self._vocabulary = config, ledger, raising, vocabulary
         self._key()
         self._upstream = Upstream(settings.model_upstream, tap_tls(settings), total=settings.tap_timeout)
         self._room = asyncio.Semaphore(settings.replay_concurrency)
@@ -133,7 +133,7 @@ class Decisions:
             asked = (self._ask(turn, event, estimate) for _ in range(self._settings.replay_decisions))
             answers = [answer for answer in await asyncio.gather(*asked) if answer]
             event.answered, event.failed = len(answers), self._settings.replay_decisions - len(answers)
-            live, *replays = (decisions.decision(answer, self._live.tools) for answer in (turn.answer, *answers))
+            live, *replays = (decisions.decision(answer, self._config.tools) for answer in (turn.answer, *answers))
             known = await self._vocabulary()
             found = decisions.instability(live, replays, lambda: known)
             event.outcome = (

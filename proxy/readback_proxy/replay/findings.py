@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
@@ -21,12 +21,12 @@ _MOST_EARLIER = 50  # findings of a cause, among which the one to extend is look
 class Raising:
     """All that one run shows of one cause, about one patient, is one finding."""
 
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader) -> None:
-        self._live, self._ledger, self._reader = live, ledger, reader
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
+        self._config, self._ledger, self._reader = config, ledger, reader
         self._said: OrderedDict[tuple[object, ...], tuple[str, set[int]]] = OrderedDict()  # the finding, and sentences
 
     async def __call__(self, charge: Charge, cause: str, replay: str, names: Names) -> None:
-        now, policy, erasures = time.time(), self._live.policy, self._ledger.erasures
+        now, policy, erasures = time.time(), self._config.policy, self._ledger.erasures
         finding = building.for_charge(charge, replay, now, policy, cause)
         about = names.run, charge.patient, finding.cause, bool(finding.suppressed_by), erasures
         if about not in self._said:

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -77,12 +77,12 @@ def is_sampled(patient: str, share: float, salt: str) -> bool:
 
 
 class Mirror:
-    def __init__(self, live: Live, ledger: Ledger, reader: Reader, raising: Raising) -> None:
-        settings = live.settings
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, raising: Raising) -> None:
+        settings = config.settings
         self.is_stopped, self._opened_at = False, ledger.committed
-        self._live, self._ledger, self._reader, self._raise = live, ledger, reader, raising
+        self._config, self._ledger, self._reader, self._raise = config, ledger, reader, raising
         self._shadow = Shadow(
-            settings, Base(settings.upstream, settings.upstream_aliases).names, live.settle("observe")
+            settings, Base(settings.upstream, settings.upstream_aliases).names, config.settle("observe")
         )
         self._jobs: deque[_Job] = deque()
         self._unproven: list[_Job] = []  # refused writes, which need no place in the order, and wait for the proof
@@ -152,7 +152,7 @@ class Mirror:
         while True:
             await self._has_work.wait()
             job = self._jobs[0]
-            if self.is_stopped or self._live.mode == "passthrough":
+            if self.is_stopped or self._config.mode == "passthrough":
                 self._drop(job)
             else:
                 await self._perform(job)
@@ -189,7 +189,7 @@ class Mirror:
             await self._charge(result, self._record(job, result), job.names)
 
     def _wants(self, patients: Iterable[str | None]) -> bool:
-        named, share = list(filter(None, patients)), self._live.settings.shadow_sample
+        named, share = list(filter(None, patients)), self._config.settings.shadow_sample
         return share > 0 and (not named or any(is_sampled(one, share, self._ledger.name) for one in named))
 
     def _offer(self, job: _Job) -> None:
@@ -235,7 +235,7 @@ class Mirror:
         if not all(self._wants([patient_of(resource)]) for resource in shown.values()):
             return None
         # A write that crossed the read, or that the record's search did not show yet, proves nothing about the shadow.
-        settle, unsure = self._live.settle("observe"), set[str]()
+        settle, unsure = self._config.settle("observe"), set[str]()
         for write in [
             one for one in self._recent.values() if one.began < read.ended and one.ended > read.began - settle
         ]:

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from readback_proxy.base.errors import Conflict, Unknown
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Settings
 from readback_proxy.config.tokens import Caller, Role
 from readback_proxy.ledger.hub import sidecars
@@ -127,11 +127,11 @@ class Actions:
         self,
         settings: Settings,
         kept: tuple[Reader, Keeper] | None,
-        live: Live | None = None,
+        config: RuntimeConfig | None = None,
         rechecks: Rechecking | None = None,
         locator: Locator | None = None,
     ) -> None:
-        self._settings, self._kept, self._live, self._rechecks = settings, kept, live, rechecks
+        self._settings, self._kept, self._config, self._rechecks = settings, kept, config, rechecks
         self._locator, self._reviewing = locator, asyncio.Lock()
 
     async def review(self, subject: str, given: Review, caller: Caller, state: State) -> Item:
@@ -221,14 +221,14 @@ class Actions:
         return (await asyncio.to_thread(views.findings, reader, [raised.subject]))[0]
 
     async def switch(self, subject: str, given: Switch, caller: Caller) -> Item:
-        live = self._running()
-        live.switch(given.mode, caller.name or given.by.strip(), given.reason.strip())
-        return {"mode": live.mode, "warnings": live.warnings()}
+        config = self._running()
+        config.switch(given.mode, caller.name or given.by.strip(), given.reason.strip())
+        return {"mode": config.mode, "warnings": config.warnings()}
 
     async def reload(self, subject: str, given: Nothing, caller: Caller) -> Item:
-        live = self._running()
-        await live.reload(caller.name)
-        return {"mode": live.mode, "needs_restart": live.waiting_for_restart, "warnings": live.warnings()}
+        config = self._running()
+        await config.reload(caller.name)
+        return {"mode": config.mode, "needs_restart": config.waiting_for_restart, "warnings": config.warnings()}
 
     async def erase(self, subject: str, given: Erasure, caller: Caller) -> Item:
         why = ReasonDetail(reason="") if given.dry_run else given.detail(caller)
@@ -236,8 +236,8 @@ class Actions:
         try:
             return await keeper.erase(given.wanted(), why, given.dry_run)
         finally:
-            if self._live:
-                self._live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
+            if self._config:
+                self._config.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
 
     async def retire(self, subject: str, given: Why, caller: Caller) -> Item:
         (reader, keeper), why = self._ledger(), given.detail(caller)
@@ -280,10 +280,10 @@ class Actions:
             raise Conflict("this proxy started without its ledger; put that right, and restart")
         return self._kept
 
-    def _running(self, fix: str = "set it where `readback serve` starts") -> Live:
-        if self._live is None:
+    def _running(self, fix: str = "set it where `readback serve` starts") -> RuntimeConfig:
+        if self._config is None:
             raise Conflict(f"no proxy or hub is running on {self._settings.data_dir}; {fix}")
-        return self._live
+        return self._config
 
 
 class Action(NamedTuple):

@@ -14,7 +14,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.queries.run_history import Story
@@ -49,7 +49,7 @@ log = logging.getLogger("readback.runs")
 class Judge:
     def __init__(
         self,
-        live: Live,
+        config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
         sightings: Sightings,
@@ -58,9 +58,9 @@ class Judge:
         corrections: Corrections,
     ) -> None:
         self.rivals = RivalCalls()
-        self._live, self._ledger, self._reader, self._sightings = live, ledger, reader, sightings
+        self._config, self._ledger, self._reader, self._sightings = config, ledger, reader, sightings
         self._searches, self._extractor, self._corrections = searches, extractor, corrections
-        self._refers = bool(live.settings.redis)
+        self._refers = bool(config.settings.redis)
         self.on_named: Callable[[Run], object] = lambda run: None
         self._busy: set[Run] = set()
         self._reading: set[Run] = set()
@@ -95,7 +95,7 @@ class Judge:
         """Raise what a limit left unread. It needs no weighing, so it does not wait behind an overload."""
         for part in (part for part in parts if part not in run.unread):
             run.unread.add(part)
-            patients, policy = self._patients_of(run), self._live.policy
+            patients, policy = self._patients_of(run), self._config.policy
             self._ledger.append(
                 building.for_unread(part, run.id, run.name, patients, run.names.who, time.time(), policy)
             )
@@ -108,7 +108,7 @@ class Judge:
 
     async def vocabulary(self) -> Vocabulary:
         async with self._loading:
-            return await asyncio.to_thread(vocabulary, self._live.synonyms)
+            return await asyncio.to_thread(vocabulary, self._config.synonyms)
 
     async def stop(self) -> None:
         for run in list(self._watching):
@@ -132,7 +132,7 @@ class Judge:
         log.exception("a run could not be weighed", extra={"run_id": run.id})
         run.due = None
         self._drop_texts(run, len(run.texts))
-        Charging(self._live, self._ledger, run, Story()).failed()
+        Charging(self._config, self._ledger, run, Story()).failed()
 
     async def _work(self, run: Run) -> None:
         pause = _POLLS[0]
@@ -171,7 +171,7 @@ class Judge:
             weights = await self._weigh(run, case, known)
             due |= {subject: outcome for subject, outcome in weights.outcomes.items() if subject in ready}
             waits = {s: max(wait, pause) for s, wait in waits.items() if due[s].weight is None}
-        if self._live.mode == "enforce" and self._correct(run, case, due):
+        if self._config.mode == "enforce" and self._correct(run, case, due):
             weights = await self._weigh(run, case, known)
             due |= {
                 subject: weights.results[subject]
@@ -189,7 +189,7 @@ class Judge:
             searched = Searched(sorted(first.needs), case.patients, chart) if (chart := case.record.chart) else None
             charging = Referring(self._ledger, run, case, due, searched)
         else:
-            charging = Charging(self._live, self._ledger, run, case.story, findings)
+            charging = Charging(self._config, self._ledger, run, case.story, findings)
             charging.record(weights, due, case.record)
         self._release(run, due)
         run.wants_review |= is_review and bool(waits)
@@ -213,7 +213,7 @@ class Judge:
                 self._ledger.append(
                     events.Claimed(subject=run.next_subject(), is_note=text.is_note, at=at, detail=detail)
                 )
-                run.due = run.due or time.monotonic() + 2 * self._live.settings.run_idle
+                run.due = run.due or time.monotonic() + 2 * self._config.settings.run_idle
             self._drop_texts(run, 1)
 
     def _patients_of(self, run: Run) -> tuple[str, ...]:
@@ -228,20 +228,20 @@ class Judge:
         known = self._sightings.patients_of(run)
 
         def load() -> Evidence:
-            story = run_history.story(self._reader, run.id, self._live.tools)
+            story = run_history.story(self._reader, run.id, self._config.tools)
             story.sayings = story.sayings if with_sayings else []
             story.weights = story.referred if self._refers else story.weights
             return evidence(self._reader, run, [run.id], story, known)
 
         async with self._room:
             case = await asyncio.to_thread(load)
-        case.record.is_partial, case.record.corrects = self._refers, self._live.mode == "enforce"
+        case.record.is_partial, case.record.corrects = self._refers, self._config.mode == "enforce"
         case.record.rivals = self.rivals.of([run.id], list(case.story.steps.values()))
         return case
 
     async def _weigh(self, run: Run, case: Evidence, known: Vocabulary) -> Weights:
         """A run that never falls silent has its claims weighed after twice the idle time."""
-        sayings, idle = case.story.sayings, 2 * self._live.settings.run_idle
+        sayings, idle = case.story.sayings, 2 * self._config.settings.run_idle
         if run.is_open:
             waiting = [saying.at + idle - time.time() for saying in sayings if saying.at + idle > time.time()]
             run.due = time.monotonic() + min(waiting) if waiting else None
@@ -257,7 +257,7 @@ class Judge:
         return evaluation.out_of_order(weights, weights.outcomes if is_recent else case.story.weights)
 
     def _wait_for_chart(self, run: Run, case: Evidence, subject: str) -> float:
-        settle, step = self._live.settle(self._live.mode), case.story.steps.get(subject)
+        settle, step = self._config.settle(self._config.mode), case.story.steps.get(subject)
         return (
             min(step.until + settle - time.time(), settle)
             if step and step.until
@@ -308,7 +308,7 @@ class Judge:
         is_new, run.has_standing = charging.has_raised or not run.has_standing, charging.has_standing
         if is_new or not run.has_standing:
             self._cancel_looks(run)
-        if is_new and run.has_standing and (times := self._live.settings.later_looks):
+        if is_new and run.has_standing and (times := self._config.settings.later_looks):
             run.later = [asyncio.get_running_loop().call_later(after, look, after == max(times)) for after in times]
             self._watching.add(run)
 

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable
 from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.ledger.storage.writer import Ledger
@@ -40,11 +40,17 @@ _MOST_KEYS = 20
 
 class Intake:
     def __init__(
-        self, live: Live, ledger: Ledger, runs: Runs, sightings: Sightings, judge: Judge, corrections: Corrections
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        runs: Runs,
+        sightings: Sightings,
+        judge: Judge,
+        corrections: Corrections,
     ) -> None:
         self.runs, self.corrections = runs, corrections
         self._passed_unread = 0.0  # when a request to the model last did
-        self._live, self._ledger, self._sightings, self._judge = live, ledger, sightings, judge
+        self._config, self._ledger, self._sightings, self._judge = config, ledger, sightings, judge
         self._unsent: OrderedDict[str, list[Watched]] = OrderedDict()  # model calls that may yet be seen in MCP
 
     @property
@@ -63,7 +69,7 @@ class Intake:
         """Give the run, and the write calls whose results are known at first hand. These, `pairs`, and the results that
         were `corrected` earlier are by mark."""
         run, found = self.runs.find(names, threads.links_back(question), "model", since), dict[str, Watched]()
-        if self._live.settings.redis and not run.is_open:
+        if self._config.settings.redis and not run.is_open:
             keys = (pair.key for pair in pairs.values() if pair.is_unique and self._writes(pair))
             run.history = tuple(keys)[-_MOST_KEYS:]
         self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
@@ -115,7 +121,7 @@ class Intake:
                 self._await_in_mcp(pair.call, watched)
                 if pair.result:
                     self.returned(watched, pair.result, "model", holds=False)
-            elif text := notes.in_call(pair.call, self._live.tools):
+            elif text := notes.in_call(pair.call, self._config.tools):
                 self._take_text(run, text)
                 is_final |= not text.is_note
         if is_final:
@@ -132,8 +138,8 @@ class Intake:
                 watched.is_in_mcp = True
                 watched.told_through.discard("mcp")
                 return watched
-        text = notes.in_call(call, self._live.tools)
-        if not text and not calls.wishes(call, self._live.tools):
+        text = notes.in_call(call, self._config.tools)
+        if not text and not calls.wishes(call, self._config.tools):
             return None
         run = self.runs.find(names, [session], "mcp", now)
         self.runs.link(run, filter(None, [session]))
@@ -176,7 +182,7 @@ class Intake:
         held = [watched for watched in found if watched.held]
         try:
             if held:
-                await asyncio.wait([watched.held[1] for watched in held if watched.held], timeout=self._live.hold)
+                await asyncio.wait([watched.held[1] for watched in held if watched.held], timeout=self._config.hold)
         finally:
             for watched in held:
                 watched.held = None
@@ -194,7 +200,7 @@ class Intake:
             watched = known or (pair.call and self._from_transcript(run, pair.key, pair.call, in_mcp))
             if watched and pair.result:
                 self.returned(watched, pair.result, "transcript", holds=False)
-        for text in notes.in_transcript(messages, self._live.tools):
+        for text in notes.in_transcript(messages, self._config.tools):
             self._take_text(run, text)
         self.runs.end(run, "transcript")
         return run
@@ -214,7 +220,7 @@ class Intake:
         for case in (check.case for check in exchange.checks if check.case.write.resource_type in notes.TYPES):
             written = notes.in_resource(resource := case.write.resource or {})
             if (unread := [] if written else notes.unread_in(resource)) or written:
-                names = run_names.names_of(arrival.request.headers, arrival.prefix, self._live.agents)
+                names = run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
                 run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
                 run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
                 run.mention({case.patient: True} if case.patient else {})
@@ -227,7 +233,7 @@ class Intake:
 
     def _called(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> Watched | None:
         run.mention(calls.patients_in(call.arguments))
-        if not (wishes := calls.wishes(call, self._live.tools)):
+        if not (wishes := calls.wishes(call, self._config.tools)):
             run.elsewhere |= notes.done_elsewhere(call)
             return None
         step = Step(subject=run.next_subject(), tool=call.tool, wishes=wishes, since=since)
@@ -240,10 +246,10 @@ class Intake:
         return run.watch(key, step)
 
     def _writes(self, pair: Pair) -> bool:
-        return pair.call is None or bool(calls.wishes(pair.call, self._live.tools))
+        return pair.call is None or bool(calls.wishes(pair.call, self._config.tools))
 
     def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[Watched]) -> Watched | None:
-        wishes = calls.wishes(call, self._live.tools) if in_mcp else []
+        wishes = calls.wishes(call, self._config.tools) if in_mcp else []
         for watched in in_mcp:
             if watched.told_through == {"mcp"} and watched.step.wishes == wishes:
                 run.by_key.setdefault(key, []).append(watched)
@@ -269,7 +275,7 @@ class Intake:
         for message in messages[:3] + messages[-1:]:
             run.mention(calls.patients_in(message.text) if message.role == "user" and not message.results else {})
         self._judge.report(run, [Unread("a message of the model", one.unread) for one in messages if one.unread])
-        if self._live.settings.keep_conversations:
+        if self._config.settings.keep_conversations:
             known = {threads.digest(dump(form)): form for form in (message.as_kept() for message in messages)}
             if new := [form for digest, form in known.items() if digest not in run.seen]:
                 run.seen.update(known)

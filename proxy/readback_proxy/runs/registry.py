@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from readback_proxy.base import overload
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
@@ -36,10 +36,22 @@ log = logging.getLogger("readback.runs")
 
 class Runs:
     def __init__(
-        self, live: Live, ledger: Ledger, reader: Reader, sightings: Sightings, judge: Judge, corrections: Corrections
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        reader: Reader,
+        sightings: Sightings,
+        judge: Judge,
+        corrections: Corrections,
     ) -> None:
-        self._live, self._ledger, self._reader, self._sightings, self._judge = live, ledger, reader, sightings, judge
-        self._corrections, self._idle = corrections, live.settings.run_idle
+        self._config, self._ledger, self._reader, self._sightings, self._judge = (
+            config,
+            ledger,
+            reader,
+            sightings,
+            judge,
+        )
+        self._corrections, self._idle = corrections, config.settings.run_idle
         self._all: OrderedDict[str, Run] = OrderedDict()  # the one that has been silent longest comes first
         self._named: dict[str, Run] = {}
         self._links: dict[str, deque[Run]] = {}
@@ -143,7 +155,7 @@ class Runs:
 
     async def _restore(self, run_id: str) -> Run | None:
         await self._ledger.durable()
-        story = await asyncio.to_thread(run_history.story, self._reader, run_id, self._live.tools)
+        story = await asyncio.to_thread(run_history.story, self._reader, run_id, self._config.tools)
         if (opened := story.opened) is None or (detail := opened.detail) is None or run_id in self._all:
             return self._all.get(run_id)
         run = Run.of(opened, detail)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.queries.run_history import Story
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -45,9 +45,11 @@ def earlier(reader: Reader, runs: Collection[str]) -> Earlier:
 
 
 class Charging:
-    def __init__(self, live: Live, ledger: Ledger, run: Run, story: Story, known: Earlier | None = None) -> None:
+    def __init__(
+        self, config: RuntimeConfig, ledger: Ledger, run: Run, story: Story, known: Earlier | None = None
+    ) -> None:
         findings, self._firsts = known or Earlier([], [])
-        self._live, self._ledger, self._run, self._story = live, ledger, run, story
+        self._config, self._ledger, self._run, self._story = config, ledger, run, story
         self.has_raised = False
         self._raised = {(subject, finding) for subject, finding, *_ in findings}
         self._standing = {(subject, finding): severity for subject, finding, _, severity, stands in findings if stands}
@@ -114,7 +116,7 @@ class Charging:
     def _raise(self, subject: str, charge: Charge) -> str:
         run = self._run
         charge.repeats = charge.repeats and self._of_call.get(charge.repeats, charge.repeats)
-        finding = building.for_charge(charge, subject, time.time(), self._live.policy, earlier=self._firsts)
+        finding = building.for_charge(charge, subject, time.time(), self._config.policy, earlier=self._firsts)
         if (subject, finding.id) in self._raised:
             return finding.id
         extends = any(finding.id == other for _, other in self._raised)

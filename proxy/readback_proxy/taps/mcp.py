@@ -7,7 +7,7 @@ from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 
 from readback_proxy.base import overload
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.net import run_names
 from readback_proxy.net.run_names import Names
 from readback_proxy.net.upstream_connection import Response
@@ -29,8 +29,8 @@ _MOST_UNANSWERED = 5000
 class McpTap(Tap):
     name = "mcp"
 
-    def __init__(self, live: Live, intake: Intake | None, on_request: OnRequest) -> None:
-        super().__init__(live, intake, on_request)
+    def __init__(self, config: RuntimeConfig, intake: Intake | None, on_request: OnRequest) -> None:
+        super().__init__(config, intake, on_request)
         self.typed: set[str] = set()
         # By session and id, since a stream that broke is resumed by another request.
         self.unanswered: OrderedDict[tuple[str, str], Watched] = OrderedDict()
@@ -38,7 +38,7 @@ class McpTap(Tap):
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
         if request.method not in ("GET", "POST"):
             return Watcher()
-        return _Messages(self, intake, request, names, self._live) if reads else _Passing(intake, names)
+        return _Messages(self, intake, request, names, self._config) if reads else _Passing(intake, names)
 
 
 def names_with(names: Names, trace: dict[str, str], agents: Agents) -> Names:
@@ -64,10 +64,12 @@ class _Passing(Watcher):
 
 
 class _Messages(_Passing):
-    def __init__(self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: Names, live: Live) -> None:
+    def __init__(
+        self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: Names, config: RuntimeConfig
+    ) -> None:
         super().__init__(intake, names)
-        self._tap, self._request, self._agents = tap, request, live.agents
-        self._enforces, self._session = live.mode == "enforce", request.headers.get(SESSION, "")
+        self._tap, self._request, self._agents = tap, request, config.agents
+        self._enforces, self._session = config.mode == "enforce", request.headers.get(SESSION, "")
         self._own: dict[str, Watched] = {}
         self._is_read = request.method == "GET" and bool(self._session)  # whether the answer is of any interest
         self._splitter: Splitter | None = None

@@ -36,7 +36,7 @@ class ModelTap(Tap):
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
         if request.method == "POST" and (dialect := registry.of_path(path)):
             decisions = self.decisions if reads else None
-            return _Turn(intake, request, names, dialect, reads, reads and self._live.mode == "enforce", decisions)
+            return _Turn(intake, request, names, dialect, reads, reads and self._config.mode == "enforce", decisions)
         parent, _, last = path.rpartition("/")
         if request.method == "POST" and last in _OF_A_HISTORY and (dialect := registry.of_path(parent)):
             return _History(intake, request, names, dialect)

@@ -11,7 +11,7 @@ from typing import Any
 from aiohttp import web
 
 from readback_proxy.base import overload
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import headers as header_rules
@@ -38,8 +38,8 @@ Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
 
 
 class Submissions:
-    def __init__(self, live: Live, ledger: Ledger, intake: Intake, on_request: OnRequest) -> None:
-        self._live, self._ledger, self._intake, self._on_request = live, ledger, intake, on_request
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, intake: Intake, on_request: OnRequest) -> None:
+        self._config, self._ledger, self._intake, self._on_request = config, ledger, intake, on_request
         self._unanswered: OrderedDict[str, Watched] = OrderedDict()
 
     def routes(self) -> dict[str, incoming.Handler]:
@@ -49,16 +49,16 @@ class Submissions:
         }
 
     async def _handle(self, tap: Through, route: Route, request: web.BaseRequest) -> web.Response:
-        settings = self._live.settings
+        settings = self._config.settings
         if request.method != "POST":
             return outcome(405, "not-supported", "This route takes POST only.")
         body, failure = await incoming.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
         if failure and failure != "too_large":
             return outcome(*OUTCOMES[failure])
-        if self._live.mode == "passthrough":
+        if self._config.mode == "passthrough":
             return _reply(202, {"checked": False})
         prefix = run_names.split_prefix(split_origin(request.raw_path)[1])[0]
-        names = run_names.names_of(request.headers, prefix, self._live.agents)
+        names = run_names.names_of(request.headers, prefix, self._config.agents)
         await self._intake.runs.is_resumed.wait()
         try:
             if failure:
@@ -100,19 +100,19 @@ class Submissions:
 
     async def _mcp(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
         """From `readback mcp`: a call, and then, under the ticket that it got, the call's result."""
-        holds = self._live.mode == "enforce"
+        holds = self._config.mode == "enforce"
         if dig(content, "is_too_deep") is True:
             raise TooLarge(TOO_DEEP)
         for call, trace in mcp.calls(dig(content, "call"))[:1]:
             watched = self._intake.called(
-                names_with(names, trace, self._live.agents), request.headers.get(SESSION, ""), call
+                names_with(names, trace, self._config.agents), request.headers.get(SESSION, ""), call
             )
             if watched is None:
                 return _reply(200, {"ticket": None})
             self._unanswered[ticket := secrets.token_hex(16)] = watched
             if len(self._unanswered) > _MOST_UNANSWERED:
                 give_up_on(self._intake, self._unanswered.popitem(last=False)[1])
-            return _reply(200, {"ticket": ticket, "hold": self._live.hold if holds else 0})
+            return _reply(200, {"ticket": ticket, "hold": self._config.hold if holds else 0})
         for result in mcp.results(dig(content, "result"))[:1]:
             if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:
                 return outcome(404, "not-found", "No call waits under this ticket.")

@@ -16,7 +16,7 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.base import overload
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
 from readback_proxy.net.connections import Connections
@@ -74,12 +74,12 @@ class Watcher:
 class Tap(ABC):
     name: str
 
-    def __init__(self, live: Live, intake: Intake | None, on_request: OnRequest) -> None:
+    def __init__(self, config: RuntimeConfig, intake: Intake | None, on_request: OnRequest) -> None:
         """With no `intake` it only passes requests through."""
-        settings = live.settings
+        settings = config.settings
         self.url, self.listen = getattr(settings, f"{self.name}_upstream"), getattr(settings, f"{self.name}_listen")
         self.in_flight = 0
-        self._live, self._intake, self._on_request = live, intake, on_request
+        self._config, self._intake, self._on_request = config, intake, on_request
         self._upstream = Upstream(
             self.url, tap_tls(settings), connect=settings.connect_timeout, idle=settings.tap_timeout
         )
@@ -106,9 +106,9 @@ class Tap(ABC):
         watcher = Watcher()
         prefix, target = run_names.split_prefix(split_origin(request.raw_path)[1])
         if intake := self._intake:
-            if checks := self._live.mode != "passthrough":
+            if checks := self._config.mode != "passthrough":
                 await intake.runs.is_resumed.wait()
-            names = run_names.names_of(request.headers, prefix, self._live.agents)
+            names = run_names.names_of(request.headers, prefix, self._config.agents)
             is_overloaded = checks and intake.is_overloaded
             watcher = self.watcher(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
             if is_overloaded:
@@ -124,7 +124,7 @@ class Tap(ABC):
             self._on_request(self.name, watcher.reading)
 
     async def _pass(self, request: web.BaseRequest, prefix: str, target: str, watcher: Watcher) -> web.StreamResponse:
-        settings, headers = self._live.settings, header_rules.for_upstream(request.headers)
+        settings, headers = self._config.settings, header_rules.for_upstream(request.headers)
         body, failure = await incoming.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
         if failure:
             return self._refusal(failure, watcher)

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from readback_proxy.base import overload
 from readback_proxy.base.errors import Problem
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.queries import run_history, run_steps
 from readback_proxy.ledger.queries.run_steps import Key
 from readback_proxy.ledger.storage.follower import INTERVAL
@@ -56,7 +56,7 @@ class _Open:
 class Watcher:
     def __init__(
         self,
-        live: Live,
+        config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
         position: int,
@@ -65,7 +65,13 @@ class Watcher:
     ) -> None:
         """With `look_up` it judges writes, which may take reads. With `is_whole` it judges runs, each once that says
         that the ledger has all from before a time. In a fleet the first is for sidecars, and the second for the hub."""
-        self._live, self._ledger, self._reader, self._look_up, self._is_whole = live, ledger, reader, look_up, is_whole
+        self._config, self._ledger, self._reader, self._look_up, self._is_whole = (
+            config,
+            ledger,
+            reader,
+            look_up,
+            is_whole,
+        )
         self._position = self._saved = max(position, reader.first_position() - 1)
         self._open: OrderedDict[Key, _Open] = OrderedDict()
         # By patient, the runs that a write may yet mend, with a time at which each went on.
@@ -113,7 +119,7 @@ class Watcher:
                     is_too_many = place < len(self._open) - MOST_OPEN
                     overload.count("workflow_runs", is_too_many and not one.has_ended)
                     one.has_ended |= ends_all or is_too_many
-                    due = min(one.due, one.since + _ENDLESS * self._live.settings.run_idle)
+                    due = min(one.due, one.since + _ENDLESS * self._config.settings.run_idle)
                     if (one.has_ended or due <= time.time()) and self._is_whole and self._is_whole(due):
                         await self._finish(key, one)
 
@@ -126,7 +132,7 @@ class Watcher:
                 self._saved = position
 
     async def _take_a_page(self) -> None:
-        needs, reader = self._live.needs, self._reader
+        needs, reader = self._config.needs, self._reader
         types = (Judged.TYPE, Closed.TYPE, *[ReadRelayed.TYPE] * (needs.follows_reads and bool(self._is_whole)))
         erasures = self._ledger.erasures
         entries, end = await asyncio.to_thread(reader.after, self._position, types)
@@ -148,7 +154,7 @@ class Watcher:
 
     def _keys(self, entries: list[Entry]) -> list[tuple[Key, Entry, bool]]:
         """The runs that events belong to, and whether each is to be judged at once."""
-        needs, found = self._live.needs, list[tuple[Key, Entry, bool]]()
+        needs, found = self._config.needs, list[tuple[Key, Entry, bool]]()
         entries = self._reader.at([entry.position for entry in entries])
         wanted = {one.event.subject for one in entries if isinstance(one.event, Judged) and needs.judges_run(one.event)}
         keys = {one.step.id: one.key for one in run_steps.written(self._reader, wanted)} if wanted else {}
@@ -166,7 +172,7 @@ class Watcher:
             elif isinstance(detail, ReadDetail) and detail.run:
                 found.append((Key(detail.run), entry, False))
             elif isinstance(event, Closed) and (self._open or found):
-                story = run_history.story(self._reader, event.subject, self._live.tools)
+                story = run_history.story(self._reader, event.subject, self._config.tools)
                 if (opened := story.opened) and opened.detail and story.ended_by != "stop":
                     named = [Key(opened.detail.run), *(Key(None, patient) for patient in story.patients)]
                     found += [(key, entry, True) for key in named]
@@ -179,11 +185,11 @@ class Watcher:
         if is_end and one.due and isinstance(entry.event, Judged):  # it goes on itself, and is judged at its end
             return
         one.at, one.has_ended = entry.time, is_end
-        one.due = time.time() if is_end else entry.time + self._live.settings.run_idle
+        one.due = time.time() if is_end else entry.time + self._config.settings.run_idle
         self._open.move_to_end(key)
 
     async def _judge_write(self, written: run_steps.Written, look_up: LookUp) -> list[Event]:
-        needs, step = self._live.needs, written.step
+        needs, step = self._config.needs, written.step
         found = list[Event]()
         try:
             if needs.looks_up and (
@@ -196,7 +202,7 @@ class Watcher:
                 steps = [*run_steps.with_a_broken_rule(self._reader, step), step]
                 ruled = grading.of_write(needs.packs, steps, time_limit)
                 news = [one for one in ruled if one.result.standing != "kept" or one.result.step is not step]
-                return rule_events.findings(self._reader, news, step.id, written.key, written.who, self._live.policy)
+                return rule_events.findings(self._reader, news, step.id, written.key, written.who, self._config.policy)
 
             found += await in_thread(judge)
         except Problem:
@@ -206,7 +212,7 @@ class Watcher:
         return found
 
     async def _finish(self, key: Key, one: _Open) -> None:
-        needs, erasures, idle = self._live.needs, self._ledger.erasures, self._live.settings.run_idle
+        needs, erasures, idle = self._config.needs, self._ledger.erasures, self._config.settings.run_idle
 
         broken, is_over = set[str](), True
 
@@ -227,7 +233,9 @@ class Watcher:
                 old = (it for it in ruled if it.rule.repaired and it.result.step and it.result.step.at + idle < now)
                 ruled, grades = list(old), []
             broken.update(it.patient for it in ruled if it.result.standing == "broken" and it.patient)
-            found = rule_events.findings(self._reader, ruled, episode.steps[0].id, key, episode.who, self._live.policy)
+            found = rule_events.findings(
+                self._reader, ruled, episode.steps[0].id, key, episode.who, self._config.policy
+            )
             return found + rule_events.graded(self._reader, grades, episode)
 
         if not await self._ledger.durable():

@@ -15,7 +15,7 @@ from multidict import CIMultiDict
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.rechecker import Revisits
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.relay.enforce.attempts import Attempts
@@ -75,12 +75,18 @@ def guarded(requested: Requested, intent: Intent, credential: Credential, began:
 
 class Guard:
     def __init__(
-        self, live: Live, ledger: Ledger, checker: Checker, revisits: Revisits, attempts: Attempts, originals: Originals
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        checker: Checker,
+        revisits: Revisits,
+        attempts: Attempts,
+        originals: Originals,
     ) -> None:
         self.pending = 0
         self.attempts = attempts
-        self._live, self._ledger, self._checker, self._revisits = live, ledger, checker, revisits
-        self._originals, self._doubles = originals, Doubles(live, checker, attempts, originals)
+        self._config, self._ledger, self._checker, self._revisits = config, ledger, checker, revisits
+        self._originals, self._doubles = originals, Doubles(config, checker, attempts, originals)
         self._tasks: set[asyncio.Task[None]] = set()
         # This sidecar's originals that a retry may yet be answered for: each key, time, and check while that is open.
         self._unacknowledged: dict[str, tuple[str, float, Check | None]] = {}
@@ -120,8 +126,8 @@ class Guard:
 
     def may_deny(self, screening: Screening, checks: list[Check], place: int) -> bool:
         """If an order is missing again after its 424, the server may be lagging more than it ever has."""
-        is_in_doubt = place in screening.after_a_424 and self._live.chosen_settle is None
-        return not is_in_doubt and self._live.may_deny(lag.lookup_of(checks[place].case))
+        is_in_doubt = place in screening.after_a_424 and self._config.chosen_settle is None
+        return not is_in_doubt and self._config.may_deny(lag.lookup_of(checks[place].case))
 
     async def before_handing_over(self, screening: Screening, exchange: Exchange) -> None:
         """Keep an error from being turned into a success by an order that another sidecar's write has made."""
@@ -209,7 +215,7 @@ class Guard:
         return lasts
 
     async def _decide(self, screening: Screening, lasts: dict[int, str], is_caller_there: Callable[[], bool]) -> None:
-        retry, began, hold = screening.retry, time.monotonic(), self._live.hold
+        retry, began, hold = screening.retry, time.monotonic(), self._config.hold
         known = await self._originals.attempts_at(retry, lasts)
         chains = {place: list(retries.chain(known[place], last)) for place, last in lasts.items()}
         screening.after_a_424 = {place for place, chain in chains.items() if any(one.was_denied for one in chain)}

@@ -5,7 +5,7 @@ import time
 
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check
-from readback_proxy.config.runtime import Live
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.relay.enforce.attempts import Attempts
 from readback_proxy.relay.enforce.originals import Guarded, Originals
 from readback_rules.fhir.resources import key_of
@@ -18,15 +18,15 @@ _PAUSE = 0.1
 
 
 class Doubles:
-    def __init__(self, live: Live, checker: Checker, attempts: Attempts, originals: Originals) -> None:
-        self._live, self._checker, self._attempts, self._originals = live, checker, attempts, originals
+    def __init__(self, config: RuntimeConfig, checker: Checker, attempts: Attempts, originals: Originals) -> None:
+        self._config, self._checker, self._attempts, self._originals = config, checker, attempts, originals
 
     async def report(self, retry: Guarded, place: int, last: str, check: Check) -> None:
         """`last` is the newest attempt of the chain that this write, whose check is `check`, may have doubled."""
         if not await _may_be_stored(check):
             return
-        key, deadline = retry.keys[place], time.monotonic() + check.exchange.settle + self._live.hold
-        timeout = self._live.settings.read_timeout
+        key, deadline = retry.keys[place], time.monotonic() + check.exchange.settle + self._config.hold
+        timeout = self._config.settings.read_timeout
 
         def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
             return time.time() < original.settles_at + _PAUSE and time.monotonic() < deadline
@@ -62,7 +62,7 @@ class Doubles:
 
     def _raise(self, check: Check, twins: list[str]) -> None:
         assert check.judgement is not None
-        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, twins, self._live.policy)
+        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, twins, self._config.policy)
         self._checker.conclusions.add(check, finding)
 
 
