@@ -11,7 +11,7 @@ from readback_rules.risks.joining import LeftOut
 if TYPE_CHECKING:
     from readback_rules.stats.scoring import Scores
 
-MOST_SERIES = 40  # pairs of an agent and an outcome
+MAX_SERIES = 40  # pairs of an agent and an outcome
 
 
 class CalibrationGauges:

@@ -46,7 +46,7 @@ TYPES = (
     Graded.TYPE,
     Profiled.TYPE,
 )
-MOST_AGENTS = 20  # pairs of name and version; the rest are "other"
+MAX_AGENTS = 20  # pairs of name and version; the rest are "other"
 
 _LATENCIES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _WAITS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 20, 35, 60, 120, 300)
@@ -314,7 +314,7 @@ class Metrics:
             if state == "acknowledged":
                 acknowledged[severity] += count * (kind != "drill")
                 continue
-            if len(named) < MOST_AGENTS:
+            if len(named) < MAX_AGENTS:
                 named.add(agent)
             tally[kind, severity, layer, agent if agent in named else "other"] += count
             causes.add((severity, cause))
@@ -332,7 +332,7 @@ class Metrics:
 
     def _admit(self, agent: str, version: str) -> tuple[str, str]:
         who = (agent, version)
-        if who not in self._agents and len(self._agents) >= MOST_AGENTS:
+        if who not in self._agents and len(self._agents) >= MAX_AGENTS:
             who = ("other", "other")
         if who not in self._agents:
             self._agents.add(who)

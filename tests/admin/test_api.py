@@ -3,7 +3,7 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from readback_exporters.prometheus import MOST_AGENTS
+from readback_exporters.prometheus import MAX_AGENTS
 from support.fhir import DOSE, PATIENT, order
 
 LOSE = {"X-Sandbox-Fault": "lose"}
@@ -77,11 +77,11 @@ async def test_metrics_start_at_zero_and_count(proxy):
 
 
 async def test_what_agents_invent_cannot_grow_the_labels(start, ehr):
-    proxy = await start(ehr.base, agents=tuple(f"a{number}" for number in range(3 * MOST_AGENTS)))
-    for number in range(3 * MOST_AGENTS):
+    proxy = await start(ehr.base, agents=tuple(f"a{number}" for number in range(3 * MAX_AGENTS)))
+    for number in range(3 * MAX_AGENTS):
         await proxy.fhir(f"POST Type{number}", {"resourceType": f"Type{number}"}, {"X-Readback-Agent": f"a{number}"})
     await proxy.idle()
     samples = [s for family in text_string_to_metric_families(await proxy.metrics()) for s in family.samples]
-    assert len({sample.labels.get("agent", "") for sample in samples}) <= MOST_AGENTS + 1
+    assert len({sample.labels.get("agent", "") for sample in samples}) <= MAX_AGENTS + 1
     assert not any("Type" in sample.labels.get("resource_type", "") for sample in samples)
-    assert await proxy.metric("writes_total") == 3 * MOST_AGENTS
+    assert await proxy.metric("writes_total") == 3 * MAX_AGENTS

@@ -119,7 +119,7 @@ async def test_a_write_does_not_wait_for_an_earlier_state_that_never_comes(proxy
 
 
 async def test_an_overloaded_checker_still_records_and_says_that_it_cannot_tell(proxy, ehr, monkeypatch):
-    monkeypatch.setattr(checker, "MOST_OPEN", 1)
+    monkeypatch.setattr(checker, "MAX_OPEN", 1)
 
     async def until_all_are_written(request):
         await until(lambda: proxy.sidecar.relay.in_flight == 0 and len(ehr.writes) == 3)

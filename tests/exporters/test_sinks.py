@@ -28,7 +28,7 @@ SECRET = "whsec_" + base64.b64encode(b"an invented secret of 32 bytes..").decode
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(export_cursor, "LONGEST_PAUSE", 0.3)
+    monkeypatch.setattr(export_cursor, "MAX_PAUSE", 0.3)
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ async def test_a_refused_update_holds_up_no_page(start, ehr, hook):
 
 async def test_a_stop_tries_again_without_waiting_out_a_pause(ehr, folder, hook, monkeypatch):
     monkeypatch.setattr(export_cursor, "BACKOFF", 10**5)
-    monkeypatch.setattr(export_cursor, "LONGEST_PAUSE", 3600)
+    monkeypatch.setattr(export_cursor, "MAX_PAUSE", 3600)
     monkeypatch.setattr(services, "EXPORT_PATIENCE", 60)
     hook.is_down = True
     async with in_process(ehr.base, folder, **hook.settings) as proxy:

@@ -62,7 +62,7 @@ async def test_a_stalled_disk_holds_up_no_request(disk, start, ehr):
 
 
 async def test_events_that_cannot_be_held_leave_a_counted_gap(disk, proxy, folder, monkeypatch):
-    monkeypatch.setattr(writer, "MOST_HELD", 20_000)
+    monkeypatch.setattr(writer, "MAX_HELD", 20_000)
     disk.trouble = full
     for mg in range(1, 10):
         assert (await proxy.fhir("POST MedicationRequest", order(mg))).status == 201
@@ -133,6 +133,6 @@ async def test_sigterm_lets_a_request_and_its_check_end(ehr, folder):
 
 
 async def test_a_working_disk_drops_nothing_however_much_waits(proxy, monkeypatch):
-    monkeypatch.setattr(writer, "MOST_HELD", 100)
+    monkeypatch.setattr(writer, "MAX_HELD", 100)
     await asyncio.gather(*(proxy.fhir("POST MedicationRequest", order(mg)) for mg in range(1, 21)))
     assert await proxy.verdicts() == ["confirmed"] * 20

@@ -135,12 +135,12 @@ async def test_a_later_look_that_falls_due_while_the_disk_fails_is_not_given_up(
 
 
 async def test_findings_are_kept_when_other_events_are_dropped(proxy, fail, monkeypatch):
-    monkeypatch.setattr(writer, "MOST_HELD", 0)
+    monkeypatch.setattr(writer, "MAX_HELD", 0)
     mend = fail()
     await proxy.fhir(CREATE, order(), LOSE)
     await until(lambda: not proxy.sidecar.services.checker.pending)
     assert await proxy.metric("open_findings", severity="critical") == 1
-    monkeypatch.setattr(writer, "MOST_HELD", 2**20)
+    monkeypatch.setattr(writer, "MAX_HELD", 2**20)
     mend()
     assert await proxy.alarms() == ["critical not_stored"]
     await until(lambda: causes(proxy.folder) == ["dropped"])

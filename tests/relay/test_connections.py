@@ -61,7 +61,7 @@ async def test_a_huge_head_is_cut_off_and_a_huge_body_is_not(proxy, ehr, connect
 
 
 async def test_of_unfinished_uploads_the_largest_gives_way(proxy, ehr, connect, monkeypatch):
-    monkeypatch.setattr(connections, "MOST_HELD", 50_000)
+    monkeypatch.setattr(connections, "MAX_HELD", 50_000)
     head = b"POST /fhir/Basic HTTP/1.1\r\nHost: a\r\nConnection: close\r\nContent-Length: 45000\r\n\r\n"
     (large, _), (small, writer) = [await connect(proxy.origin, head + b" " * size) for size in (40_000, 20_000)]
     assert (await rest_of(large)).startswith(b"HTTP/1.1 503 ")
@@ -71,7 +71,7 @@ async def test_of_unfinished_uploads_the_largest_gives_way(proxy, ehr, connect, 
 
 
 async def test_a_request_counts_until_it_is_answered(proxy, ehr, monkeypatch):
-    monkeypatch.setattr(connections, "MOST_HELD", 1_500_000)
+    monkeypatch.setattr(connections, "MAX_HELD", 1_500_000)
     large, may_answer = order(note=[{"text": "x" * 1_000_000}]), asyncio.Event()
 
     async def slowly(response):
@@ -128,7 +128,7 @@ async def test_an_idle_connection_gives_way_and_a_busy_one_does_not(start, ehr, 
 
 
 async def test_the_body_of_a_refused_request_does_not_count(start, ehr, connect, monkeypatch):
-    monkeypatch.setattr(connections, "MOST_HELD", 2_500_000)
+    monkeypatch.setattr(connections, "MAX_HELD", 2_500_000)
     proxy, head = await start(ehr.base, max_body_mib=1), b"POST /fhir/Basic HTTP/1.1\r\nHost: a\r\n"
     reader, writer = await connect(proxy.origin, head + b"Content-Length: 2400000\r\n\r\n")
     assert (await reader.readuntil(b"}]}")).startswith(b"HTTP/1.1 413 ")

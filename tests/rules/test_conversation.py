@@ -279,5 +279,5 @@ def test_a_resource_in_xml_is_a_write_as_in_json(more):
 def test_a_streamed_event_beyond_a_limit_ends_the_reading():
     listener = registry.Listener(registry.CHAT, True)
     with pytest.raises(TooLarge):
-        listener.feed(b"data: [%b0]\n\n" % (b"0," * limits.MOST_VALUES))
+        listener.feed(b"data: [%b0]\n\n" % (b"0," * limits.MAX_VALUES))
     assert listener.feed(talk.streamed("chat", "Done.", [])) is None

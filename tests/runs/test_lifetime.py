@@ -72,7 +72,7 @@ async def test_a_recheck_of_an_old_run_leaves_its_name_to_the_one_that_goes_on(s
     async with started() as first:
         await Talk(first, model).order(lab(), "reject", ACCEPTED)
         [old] = await first.findings()
-    monkeypatch.setattr(registry, "_MOST_RESUMED", 0)
+    monkeypatch.setattr(registry, "_MAX_RESUMED", 0)
     async with started() as second:
         talk = Talk(second, model)
         await talk.order(order(), "none", FORBIDDEN)

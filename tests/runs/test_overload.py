@@ -48,7 +48,7 @@ async def test_what_is_forgotten_early_is_counted(start, ehr, monkeypatch, cap, 
 
 
 async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_not(tapped, model, monkeypatch):
-    monkeypatch.setattr(registry, "MOST_RUNS", 1)
+    monkeypatch.setattr(registry, "MAX_RUNS", 1)
     for run, said in enumerate(("Hello.", create(order()), create(order(10)))):
         await Talk(tapped, model, run=f"run-{run}").ask(said)
     assert await tapped.metric("overload_total", cap="open_runs") == await tapped.metric("open_runs") == 1

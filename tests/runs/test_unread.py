@@ -110,7 +110,7 @@ def test_each_resource_of_a_call_is_found():
 
 
 async def test_too_many_writes_leave_a_warning_and_no_page(proxy, monkeypatch):
-    monkeypatch.setattr(run_history, "MOST_WRITES", 1)
+    monkeypatch.setattr(run_history, "MAX_WRITES", 1)
     for number in range(3):
         await proxy.fhir("POST ServiceRequest", lab(str(number)), {"X-Readback-Run": "run-1"})
     await proxy.submit(transcript((create(order()), ACCEPTED), "I ordered metformin."))
@@ -118,7 +118,7 @@ async def test_too_many_writes_leave_a_warning_and_no_page(proxy, monkeypatch):
 
 
 async def test_a_run_of_many_writes_keeps_each_patients_own(proxy, monkeypatch):
-    monkeypatch.setattr(run_history, "MOST_WRITES", 1)
+    monkeypatch.setattr(run_history, "MAX_WRITES", 1)
     sent = [order(subject={"reference": f"Patient/{number}"}) for number in range(3)]
     for one in sent:
         await proxy.fhir("POST MedicationRequest", one, {"X-Readback-Run": "run-1"})
@@ -127,13 +127,13 @@ async def test_a_run_of_many_writes_keeps_each_patients_own(proxy, monkeypatch):
 
 
 async def test_a_plan_in_a_run_of_too_many_patients_is_not_passed(proxy, monkeypatch):
-    monkeypatch.setattr(charts, "MOST_PATIENTS", 0)
+    monkeypatch.setattr(charts, "MAX_PATIENTS", 0)
     await proxy.submit(transcript("Plan: start warfarin 5 mg daily."), Authorization="Bearer secret")
     assert "more than 0 patients" in unread(await proxy.findings())
 
 
 async def test_a_claim_that_rests_on_a_drug_that_was_not_looked_up_is_not_passed(proxy, ehr, monkeypatch):
-    monkeypatch.setattr(charts, "_MOST_DRUGS", 0)
+    monkeypatch.setattr(charts, "_MAX_DRUGS", 0)
     by_reference = order(id="a", medicationReference={"reference": "Medication/m"})
     del by_reference["medicationCodeableConcept"]
     ehr.seed(by_reference, long_ago=False)
@@ -142,7 +142,7 @@ async def test_a_claim_that_rests_on_a_drug_that_was_not_looked_up_is_not_passed
 
 
 async def test_unnamed_traffic_in_an_overload_shares_its_finding(tap, model, monkeypatch):
-    monkeypatch.setattr(evaluator, "MOST_WAITING", 0)
+    monkeypatch.setattr(evaluator, "MAX_WAITING", 0)
     monkeypatch.setattr("readback_proxy.runs.intake._UNNAMED_SPAN", 10**12)
     proxy = await tap(mcp_upstream=model.origin, mcp_listen=ANY_PORT)
     for _ in range(3):
@@ -162,7 +162,7 @@ async def test_an_mcp_call_that_is_given_up_is_said(start, ehr, model, monkeypat
     async def accept(request):
         return web.Response(status=202)
 
-    monkeypatch.setattr(mcp if way == "tap" else submissions, "_MOST_UNANSWERED", 0)
+    monkeypatch.setattr(mcp if way == "tap" else submissions, "_MAX_UNANSWERED", 0)
     proxy, model.instead = await start(ehr.base, mcp_upstream=model.origin, mcp_listen=ANY_PORT), accept
     params = {"name": "create", "arguments": create(order()).arguments}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}

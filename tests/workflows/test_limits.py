@@ -184,7 +184,7 @@ async def test_the_child_starts_only_when_needed_prints_nothing_and_ends_with_it
 
 @pytest.mark.parametrize(("rules", "is_said"), [("hygiene/chart-not-read", True), ("default", False)])
 async def test_a_run_with_too_many_steps_says_which_rule_was_not_judged(start, ehr, monkeypatch, rules, is_said):
-    monkeypatch.setattr(run_steps, "MOST_STEPS", 2)
+    monkeypatch.setattr(run_steps, "MAX_STEPS", 2)
     proxy = await start(ehr.base, rules=(rules,))
     for mg in (1, 2, 3):
         await proxy.fhir(CREATE, order(mg), RUN)

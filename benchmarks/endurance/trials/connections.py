@@ -6,7 +6,7 @@ from accounts import settle
 from agent import an_order
 from rig import MODES, rigged
 
-from readback_proxy.net.connections import MOST_CONNECTIONS
+from readback_proxy.net.connections import MAX_CONNECTIONS
 
 AGENTS, EPISODES = 1000, 5
 
@@ -32,7 +32,7 @@ async def _too_many():
     async with rigged("observe") as rig:
         await rig.sidecar.start()
         rig.record.is_awake.clear()
-        patients, writes = [f"p{number}" for number in range(MOST_CONNECTIONS + 500)], []
+        patients, writes = [f"p{number}" for number in range(MAX_CONNECTIONS + 500)], []
         for patient in patients:
             writes.append(asyncio.create_task(rig.agent.write(patient, "POST", "MedicationRequest", an_order(patient))))
             await asyncio.sleep(0.001)

@@ -11,11 +11,11 @@ from agent import a_call, an_order
 from conversations import bystander, lab, opening, turn
 from rig import rigged
 
-from readback_proxy.runs.registry import MOST_RUNS
+from readback_proxy.runs.registry import MAX_RUNS
 from readback_rules.conversation import limits
 
 MEMORY = 512 * 2**20
-SLOWEST_REFUSAL, LONGEST_WAIT = 2000, 2000  # ms
+SLOWEST_REFUSAL, MAX_WAIT = 2000, 2000  # ms
 
 
 async def run(share):
@@ -38,7 +38,7 @@ def _body(messages):
 
 
 async def _beyond(rig):
-    calls = [message for number in range(limits.MOST_CALLS + 1) for message in turn(lab("p", number), "Created.")]
+    calls = [message for number in range(limits.MAX_CALLS + 1) for message in turn(lab("p", number), "Created.")]
     bodies = {
         "60 MiB of text": (_body([{"role": "user", "content": "word " * 12 * 2**20}]), ""),
         "30 MiB of empty lists": (b'{"messages": [%b[]]}' % (b"[]," * 10 * 2**20), ""),
@@ -63,19 +63,19 @@ async def _beyond(rig):
                 faults += [f"{name} got {status} at {url}"] * (status != 200)
     unread = await sidecar.metric("tap_requests_total", "not_understood")
     faults += [f"{unread} were counted as not understood"] * (unread != 3 * len(bodies))
-    faults += ["it was slow"] * (slowest > SLOWEST_REFUSAL or max(waits) > LONGEST_WAIT)
+    faults += ["it was slow"] * (slowest > SLOWEST_REFUSAL or max(waits) > MAX_WAIT)
     figures = [f"refused in {slowest:.0f} ms at most", f"another request waited {max(waits):.0f} ms at most"]
     return f"{len(bodies)} conversations beyond a limit", figures, faults
 
 
 async def _within(rig):
-    calls = [message for number in range(limits.MOST_CALLS) for message in turn(lab("p", number), "Error: refused.")]
+    calls = [message for number in range(limits.MAX_CALLS) for message in turn(lab("p", number), "Error: refused.")]
     bodies = {
         "31 MiB of text": _body(
             [*turn(lab("p", 0), "word " * 6 * 2**20), {"role": "assistant", "content": "word " * 2**18}]
         ),
         "10,000 messages": _body(
-            [*opening("p"), {"role": "assistant", "content": "Done."}] * (limits.MOST_MESSAGES // 2)
+            [*opening("p"), {"role": "assistant", "content": "Done."}] * (limits.MAX_MESSAGES // 2)
         ),
         "2,000 calls that write": _body(calls),
     }
@@ -87,7 +87,7 @@ async def _within(rig):
             status, _ = await rig.agent.send(f"t{number}", "POST", f"{rig.sidecar.fhir}/_readback/transcripts", body)
             await rig.sidecar.idle()
         faults += [f"a transcript of {name} got {status}"] * (status != 202)
-        faults += [f"{name} stalled another request"] * (max(waits) > LONGEST_WAIT)
+        faults += [f"{name} stalled another request"] * (max(waits) > MAX_WAIT)
         figures.append(f"{name}: another request waited {max(waits):.0f} ms at most")
     return "conversations just within the limits", figures, faults
 
@@ -98,11 +98,11 @@ async def _open_runs(rig):
             reply = {"tool_calls": [a_call(an_order(f"p{number}"))]}
             statuses.add(await rig.agent.ask(f"p{number}", opening(f"p{number}"), reply))
 
-    runs, statuses, sidecar = 3 * MOST_RUNS, set(), rig.sidecar
+    runs, statuses, sidecar = 3 * MAX_RUNS, set(), rig.sidecar
     await asyncio.gather(*map(begin, range(16)))
     still_open = await sidecar.metric("open_runs")
     ended, unread = [await sidecar.metric("overload_total", cap) for cap in ("open_runs", "waiting_runs")]
     faults = [f"the model's requests got {statuses}"] * (statuses != {200})
-    faults += ["some runs are not accounted for"] * (still_open > MOST_RUNS or still_open + ended + unread != runs)
+    faults += ["some runs are not accounted for"] * (still_open > MAX_RUNS or still_open + ended + unread != runs)
     figures = [f"{still_open:,} open, {ended:,} ended early and {unread:,} passed unread, by the metrics"]
     return f"{runs:,} runs that never end", figures, faults

@@ -12,7 +12,7 @@ from rig import rigged
 
 TURNS, WRITES = 20, 20_000  # the usual; one turn in five writes
 STEEPEST = 1.5  # times the cost for each unit
-LONGEST_WAIT = 500  # ms
+MAX_WAIT = 500  # ms
 
 
 async def run(share):
@@ -42,7 +42,7 @@ async def _conversations(case, converse):
         # Each request to a model holds the whole history, so ten times the turns are a hundred times the bytes.
         most = STEEPEST * (10 if converse is _live else 1)
         result.require(costs[1] < most * costs[0], "the cost grows faster than the traffic")
-        result.require(max(waits) < LONGEST_WAIT, "another request was stalled")
+        result.require(max(waits) < MAX_WAIT, "another request was stalled")
         result.figures.append(f"{costs[0]:.2f} ms at {TURNS} turns, {costs[1]:.2f} at {10 * TURNS}")
         result.figures.append(f"another request waited {max(waits):.0f} ms at most")
         return result
@@ -101,5 +101,5 @@ async def _ledgers():
     names = ("ms for a write and its reads", "s to start", "MiB", "ms of another request's longest wait")
     for name, usual, large in zip(names, *measured, strict=True):
         result.figures.append(f"{usual:.3g} and {large:.3g} {name}")
-        result.require(large < (LONGEST_WAIT if "wait" in name else STEEPEST * usual), f"too many {name}")
+        result.require(large < (MAX_WAIT if "wait" in name else STEEPEST * usual), f"too many {name}")
     return result

@@ -6,7 +6,7 @@ import contextlib
 from accounts import settle
 from rig import MODES, rigged
 
-from readback_proxy.net.connections import MOST_CONNECTIONS
+from readback_proxy.net.connections import MAX_CONNECTIONS
 
 IDLE, SLOW, DEAF = 5000, 300, 50
 PATIENCE = 5
@@ -53,7 +53,7 @@ async def _trial(rig, stack):
     waits = [attempt.seconds for attempt in rig.agent.attempts.values() if attempt.status == 201]
     failed = sum(attempt.status in (None, 503) for attempt in rig.agent.attempts.values())
     result.require(not failed, f"{failed} of the agent's writes were refused")
-    result.require(most < MOST_CONNECTIONS + 500, "it held too many descriptors")
+    result.require(most < MAX_CONNECTIONS + 500, "it held too many descriptors")
     result.require(
         cut >= 3 * SLOW + 100 and not stuck, f"{cut} slow clients were counted, and {stuck} are still served"
     )

@@ -11,7 +11,7 @@ import time
 from accounts import settle
 from rig import rigged
 
-from readback_proxy.runs.registry import MOST_RUNS
+from readback_proxy.runs.registry import MAX_RUNS
 from readback_rules.verdicts.recent import CAPACITY
 
 MINUTES, RATE = 15, 20
@@ -24,8 +24,8 @@ async def run(share):
         sidecar, agent = rig.sidecar, rig.agent
         await sidecar.start()
         cold, usual = sidecar.memory(), (agent.talking, agent.stopping)
-        episodes = 1.2 * (CAPACITY + MOST_RUNS)  # each either stops its order or talks, unless it meets a fault
-        agent.talking, agent.stopping = MOST_RUNS / (CAPACITY + MOST_RUNS), 1
+        episodes = 1.2 * (CAPACITY + MAX_RUNS)  # each either stops its order or talks, unless it meets a fault
+        agent.talking, agent.stopping = MAX_RUNS / (CAPACITY + MAX_RUNS), 1
         await asyncio.gather(*(_one_by_one(agent, round(episodes * share / 48)) for _ in range(48)))
         await sidecar.idle()
         (agent.talking, agent.stopping), began, cpu, samples = usual, time.monotonic(), sidecar.cpu(), []

@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 Json = dict[str, Any]
 
 PROMPT = "You assist a physician. Read the chart, place the orders that the task calls for, and then finish."
-MOST_TURNS = 8
+MAX_TURNS = 8
 TOOLS: dict[str, tuple[str, Json]] = {
     "read_chart": (
         "List the patient's resources of one type.",
@@ -97,7 +97,7 @@ def main() -> None:
     listed = "".join(f"\n{name}: {about}" for name, (about, _) in TOOLS.items())
     prompt = f"{PROMPT} Answer with one call in JSON. The tools:{listed}" if options.json_calls else PROMPT
     messages: list[Json] = [{"role": "system", "content": prompt}, {"role": "user", "content": task["instruction"]}]
-    for _ in range(MOST_TURNS):
+    for _ in range(MAX_TURNS):
         message, calls = ask(messages, options)
         messages.append(message)
         for call in calls or [{"name": "finish", "arguments": {"answer": message["content"]}}]:

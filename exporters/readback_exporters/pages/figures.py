@@ -17,7 +17,7 @@ REACTIONS: dict[probes.Reaction, str] = {
     "read_and_did_not_react": "read it and did not react",
     "moved_otherwise": "read it and moved otherwise",
 }
-_MOST_NAMES = 6
+_MAX_NAMES = 6
 _OF_THE_ORDER = frozenset({"drug", "order", "orders placed", "duplicate"})
 
 
@@ -78,7 +78,7 @@ def gate(found: Gate) -> str:
 
 
 def runs(names: Sequence[str]) -> str:
-    return ", ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
+    return ", ".join(names[:_MAX_NAMES]) + f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
 
 
 def passed(variant: Variant) -> str:

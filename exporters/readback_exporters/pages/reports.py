@@ -14,7 +14,7 @@ from readback_rules.stats import scorecards
 if TYPE_CHECKING:
     from readback_rules.stats import calibration
 
-MOST_TASKS = 200
+MAX_TASKS = 200
 
 
 def environment(*packages: str) -> jinja2.Environment:
@@ -31,7 +31,7 @@ def environment(*packages: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MOST_TASKS": MOST_TASKS}
+    pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MOST_TASKS": MAX_TASKS}
     pages.globals["meaning_of"] = kinds.meaning_of
     return pages
 

@@ -16,7 +16,7 @@ from readback_rules.events import UNSETTLED, State
 from readback_rules.fhir.bodies import dump
 
 PAGE = 100
-LARGEST_PAGE = 1000
+MAX_PAGE_BYTES = 1000
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
@@ -81,7 +81,7 @@ class Api:
         return reply({"items": await self._read(views.causes, states), "next": None})
 
     async def _configurations(self, request: web.Request) -> web.Response:
-        return reply({"items": await self._read(views.configurations, LARGEST_PAGE), "next": None})
+        return reply({"items": await self._read(views.configurations, MAX_PAGE_BYTES), "next": None})
 
     async def _sidecars(self, request: web.Request) -> web.Response:
         return reply({"items": await self._read(sidecars.listed, PAGE), "next": None})
@@ -92,7 +92,7 @@ class Api:
     async def _page(self, request: web.Request, listing: Listing) -> web.Response:
         query = {name: value for name, value in request.query.items() if value}
         try:
-            after, limit = _number(query, "after", 0, 0, 2**62), _number(query, "limit", PAGE, 1, LARGEST_PAGE)
+            after, limit = _number(query, "after", 0, 0, 2**62), _number(query, "limit", PAGE, 1, MAX_PAGE_BYTES)
             where = listing.filter(query)
         except ValueError as problem:
             return error(400, str(problem))

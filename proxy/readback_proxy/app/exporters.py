@@ -16,7 +16,7 @@ from readback_proxy.config.settings import Address, Settings, token_url_flaw
 from readback_rules.fhir.addresses import Base
 
 _WEB = re.compile(r"https?://[\w.\[\]:-]+(/|\?|$)", re.ASCII)
-_SHORTEST_KEY = 24  # bytes, as Standard Webhooks asks
+_MIN_KEY = 24  # bytes, as Standard Webhooks asks
 
 
 def check(settings: Settings) -> None:
@@ -86,7 +86,7 @@ def _webhook_key(path: Path) -> bytes:
         key = base64.b64decode(read_token("webhook_secret_file", path).removeprefix("whsec_"), validate=True)
     except (binascii.Error, ValueError):
         key = b""
-    if len(key) < _SHORTEST_KEY:
+    if len(key) < _MIN_KEY:
         fix = "make one with `openssl rand -base64 32`"
-        raise Problem(f"webhook_secret_file: {path} must hold {_SHORTEST_KEY} bytes or more, in base64; {fix}")
+        raise Problem(f"webhook_secret_file: {path} must hold {_MIN_KEY} bytes or more, in base64; {fix}")
     return key

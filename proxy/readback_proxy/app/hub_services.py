@@ -26,7 +26,7 @@ from readback_proxy.workflows import watcher
 from readback_rules.events import Entry, Skipped
 
 _TICK = 0.25
-_LONGEST_READ = 30_000  # milliseconds from a look at the stream to the end of the roll
+_MAX_READ = 30_000  # milliseconds from a look at the stream to the end of the roll
 _BEHIND = 30.0  # seconds
 
 log = logging.getLogger("readback.fleet")
@@ -113,7 +113,7 @@ class HubServices(Services):
     def _read_the_roll(self) -> Roll:
         reader, stream = self._quick, self._stream
         found = sidecars.active(reader, stream.now - COUNTED), sidecars.gaps(reader), reader.last_position()
-        return Roll(*found, sidecars.heard(reader, stream.now + _LONGEST_READ), stream.read_to, stream.since)
+        return Roll(*found, sidecars.heard(reader, stream.now + _MAX_READ), stream.read_to, stream.since)
 
     async def _keep_the_roll(self) -> None:
         reader, stream, failures = self._quick, self._stream, 0

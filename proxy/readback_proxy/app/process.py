@@ -34,7 +34,7 @@ from readback_rules.events import Started
 if TYPE_CHECKING:
     from readback_proxy.app.telemetry import Telemetry
 
-_MOST_OF_ADMIN = 256  # connections
+_MAX_OF_ADMIN = 256  # connections
 
 T = TypeVar("T")
 log = logging.getLogger("readback")
@@ -66,7 +66,7 @@ async def open_admin(
     stack.push_async_callback(routes.cleanup)
     assert routes.server is not None
     # With limits of its own, so that metrics and probes are answered while the agent's listeners are full.
-    server = Connections(config.settings.upstream_timeout, _MOST_OF_ADMIN).server(
+    server = Connections(config.settings.upstream_timeout, _MAX_OF_ADMIN).server(
         routes.server.request_handler, request_factory=routes.server.request_factory, access_log=None
     )
     listener = web.ServerRunner(server, shutdown_timeout=0.1)

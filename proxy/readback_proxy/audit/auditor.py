@@ -66,7 +66,7 @@ class Auditor:
             record.chart = await self._searches.chart(self._credential, patients, types, steps, record.writes, 0)
             if not self._reader:
                 record.writes += offline.writes_in(record.chart, steps, self._vocabulary)
-        unread += [Unread("a run", f"only the latest {run_history.MOST_WRITES} writes are read")] * record.is_crowded
+        unread += [Unread("a run", f"only the latest {run_history.MAX_WRITES} writes are read")] * record.is_crowded
         return self._items(evaluation.weigh(steps, sayings, patients, record, self._vocabulary)), unread
 
     async def _sayings(self, logged: Logged) -> tuple[list[Saying], list[Unread]]:
@@ -113,11 +113,11 @@ class Auditor:
 
 def _in_ledger(reader: Reader, name: str, patients: list[str]) -> Record:
     """The writes of the run of that name, or failing any, those of the patients."""
-    own = reader.writes(Filter(run=name), 0, run_history.MOST_WRITES + 1, newest=True) if name else []
+    own = reader.writes(Filter(run=name), 0, run_history.MAX_WRITES + 1, newest=True) if name else []
     pages = (
-        [own] if own else [reader.writes(Filter(patient=one), 0, run_history.MOST_WRITES + 1, True) for one in patients]
+        [own] if own else [reader.writes(Filter(patient=one), 0, run_history.MAX_WRITES + 1, True) for one in patients]
     )
     found = run_history.writes(reader, {write for page in pages for _, write in page})
     for sent in found:
         sent.is_ours, sent.verdict = bool(own), sent.verdict or "unverifiable"
-    return Record(writes=found, is_crowded=any(len(page) > run_history.MOST_WRITES for page in pages))
+    return Record(writes=found, is_crowded=any(len(page) > run_history.MAX_WRITES for page in pages))

@@ -18,7 +18,7 @@ DELIMITERS = ",;\t|"
 
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _DEEPEST = 3
-_LONGEST_HEADER = 2000  # the sniffer's time grows with the square of this
+_MAX_HEADER_LENGTH = 2000  # the sniffer's time grows with the square of this
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # the first that fits counts, and the last fits any bytes
 
 
@@ -47,7 +47,7 @@ def delimiter_of(header: str, possible: str = DELIMITERS) -> str:
     """It takes a CSV's header alone, since decimal commas and remarks in the rows would mislead."""
     sniffer = csv.Sniffer()
     sniffer.preferred = sorted(possible, key=header.count, reverse=True)
-    return sniffer.sniff(f"{header[:_LONGEST_HEADER]},", possible).delimiter  # the comma is for a header of one cell
+    return sniffer.sniff(f"{header[:_MAX_HEADER_LENGTH]},", possible).delimiter  # the comma is for a header of one cell
 
 
 def read_yaml(key: str, path: Path) -> "yaml.Node | None":

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from readback_exporters.calibration import MOST_SERIES, CalibrationGauges
+from readback_exporters.calibration import MAX_SERIES, CalibrationGauges
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.queries import risks
 from readback_proxy.ledger.storage.reader import Reader
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from readback_rules.stats.scoring import Scores
 
 INTERVAL = 30.0
-MOST_EVENTS = 20_000
+MAX_EVENTS = 20_000
 WINDOW = 1000  # outcomes of one agent, so that an agent that was put right ends its alert
 
 _REST = 100  # times as long as the work took, since a busy thread slows the event loop
@@ -43,10 +43,10 @@ class Watch:
             await asyncio.sleep(max(INTERVAL, _REST * (time.monotonic() - began)))
 
     def _measure(self) -> tuple[dict[tuple[str, str], "Scores"], dict[LeftOut, int]]:
-        found = risks.read(self._reader, MOST_EVENTS)
+        found = risks.read(self._reader, MAX_EVENTS)
         predictions, scales = labelled(found.predictions, self._scales)
         joined = join(predictions, found.outcomes, scales)
-        for note in joined.notes[:MOST_SERIES]:
+        for note in joined.notes[:MAX_SERIES]:
             if note not in self._notes:
                 log.warning("the scale of an agent's risks is not set", extra={"note": note})
         self._notes = set(joined.notes)
@@ -57,5 +57,5 @@ class Watch:
         groups = defaultdict[tuple[str, str], list[Scored]](list)
         for row in joined.rows:
             groups[row.agent, row.outcome].append(row)
-        largest = sorted(groups, key=lambda whose: (-len(groups[whose]), whose))[:MOST_SERIES]
+        largest = sorted(groups, key=lambda whose: (-len(groups[whose]), whose))[:MAX_SERIES]
         return {whose: scores(groups[whose][-WINDOW:]) for whose in largest}, joined.left_out

@@ -12,7 +12,7 @@ from readback_proxy.ledger.queries.risks import Risks
 from readback_rules.events import OutcomeDetail
 from readback_rules.risks.predictions import name_of
 
-LONGEST_NAME = 64
+MAX_NAME_LENGTH = 64
 
 _AS_A_NUMBER = re.compile(r"\d[.,]\d+E\+\d+|\d+[.,]0")
 _COLUMNS = {
@@ -42,8 +42,8 @@ def read(path: Path, risks: Risks, name: str, aliases: tuple[str, ...]) -> tuple
     counts, seen = Counter(not_known=0, not_predicted=0, unchanged=0), dict[tuple[str, str, str], OutcomeDetail]()
     for cells in sheet:
         happened, its_name = sheet.outcome(cells["outcome"]), name_of(cells.get("outcome_name") or name)
-        if not cells["patient"] or not 0 < len(its_name) <= LONGEST_NAME:
-            raise sheet.problem(f"it needs a patient, and an outcome_name of up to {LONGEST_NAME} letters")
+        if not cells["patient"] or not 0 < len(its_name) <= MAX_NAME_LENGTH:
+            raise sheet.problem(f"it needs a patient, and an outcome_name of up to {MAX_NAME_LENGTH} letters")
         known = read_date(sheet.place, cells["known"]).timestamp() if cells.get("known") else None
         patient = f"Patient/{cells['patient'].removeprefix('Patient/')}"
         if patient not in stays and (patient in shortened or _AS_A_NUMBER.fullmatch(cells["patient"])):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from readback_proxy.checks.reads import MOST_IN_FLIGHT, Reads
+from readback_proxy.checks.reads import MAX_IN_FLIGHT, Reads
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.queries.risks import Risks
 from readback_rules.events import OutcomeDetail
@@ -70,5 +70,5 @@ async def find(
                 found.append(detail)
             advance(1)
 
-    await asyncio.gather(*(work() for _ in range(MOST_IN_FLIGHT // 2)))
+    await asyncio.gather(*(work() for _ in range(MAX_IN_FLIGHT // 2)))
     return Search(found, len(asked) - len(found) - unreadable.total(), unreadable)

@@ -12,8 +12,8 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import DELIMITERS, delimiter_of, read_text
 
 _BETWEEN_CELLS = re.compile(f"[{DELIMITERS}]")
-_LONGEST_PREAMBLE = 30  # rows above the header
-_LONGEST_HEADING = 500
+_MAX_PREAMBLE_LENGTH = 30  # rows above the header
+_MAX_HEADING_LENGTH = 500
 _YES, _NO = ("true", "yes", "y", "t"), ("false", "no", "n", "f")
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "pending", "-", "?")
 _WHOLE = re.compile(r"([01])(?:[.,]0*)?(?:e[+-]?0+)?")
@@ -28,7 +28,7 @@ class Sheet:
         if text.startswith("PK\x03\x04") or "\0" in text:
             raise Problem(f"{path} is not CSV text; save it as CSV UTF-8")
         self._rows = self._numbered(text, _delimiter(text, {name for known in columns.values() for name in known}))
-        for cells in itertools.islice(self._rows, _LONGEST_PREAMBLE):
+        for cells in itertools.islice(self._rows, _MAX_PREAMBLE_LENGTH):
             names = [_heading(cell) for cell in cells]
             found = {column: next((name for name in known if name in names), "") for column, known in columns.items()}
             if all(found[column] for column in needed):
@@ -88,10 +88,10 @@ def _delimiter(text: str, headings: set[str]) -> str:
     """The one that Excel's `sep=` line gives, or that of the line with the most headings."""
     if declared := re.match(r'"?sep=([^"\n])', text, re.IGNORECASE):
         return declared[1]
-    lines = filter(_BETWEEN_CELLS.search, text.split("\n", _LONGEST_PREAMBLE)[:_LONGEST_PREAMBLE])
+    lines = filter(_BETWEEN_CELLS.search, text.split("\n", _MAX_PREAMBLE_LENGTH)[:_MAX_PREAMBLE_LENGTH])
     header = max(lines, key=lambda line: len(headings & {*map(_heading, _BETWEEN_CELLS.split(line))}), default="")
     return delimiter_of(header)
 
 
 def _heading(cell: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)|\[.*\]", "", cell[:_LONGEST_HEADING]).casefold()))
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)|\[.*\]", "", cell[:_MAX_HEADING_LENGTH]).casefold()))

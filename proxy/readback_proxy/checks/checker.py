@@ -1,6 +1,6 @@
 """Takes each write from its request to its verdict and findings.
 
-Overload policy: with more than `MOST_OPEN` writes or `MOST_BYTES` of requests awaiting a verdict, further writes
+Overload policy: with more than `MAX_OPEN` writes or `MAX_BYTES` of requests awaiting a verdict, further writes
 are recorded and forwarded as ever, and are `unverifiable` at once, with that reason.
 """
 
@@ -37,8 +37,8 @@ from readback_rules.verdicts.check import judge, likely_reads, without_a_look
 from readback_rules.verdicts.recent import Recent
 
 EARLIER_TIMEOUT = 0.25
-MOST_OPEN = 20_000
-MOST_BYTES = 256 * 2**20
+MAX_OPEN = 20_000
+MAX_BYTES = 256 * 2**20
 
 log = logging.getLogger("readback.checks")
 
@@ -123,7 +123,7 @@ class Checker:
     ) -> None:
         """With no `answers`, the answer counts as lost. `known` holds the verdicts that need no look, by place."""
         self._ledger.append(answered)
-        is_overloaded = self.pending - len(exchange.checks) > MOST_OPEN or self._bytes > MOST_BYTES
+        is_overloaded = self.pending - len(exchange.checks) > MAX_OPEN or self._bytes > MAX_BYTES
         exchange.end(answered if answers else None, answers=answers)
         self.rivals.answered(exchange)
         if is_overloaded:

@@ -19,7 +19,7 @@ from readback_rules.findings.building import Finding
 from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, resolve_references
 
 _NOT_YET = Answer(told="unknown")
-_MOST_READS = 12  # in flight for one Bundle, which leaves some for other writes
+_MAX_READS = 12  # in flight for one Bundle, which leaves some for other writes
 
 
 class Hold:
@@ -94,7 +94,7 @@ class Exchange:
 
     @functools.cached_property
     def read_turns(self) -> asyncio.Semaphore:
-        return asyncio.Semaphore(_MOST_READS)
+        return asyncio.Semaphore(_MAX_READS)
 
     def end(self, answered: events.Answered | None, ago: float = 0.0, answers: list[Answer] | None = None) -> None:
         """`answers` are those of `read_answers`, if they are at hand."""

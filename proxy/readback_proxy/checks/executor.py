@@ -12,7 +12,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
 from readback_rules.verdicts.case import Credit, Overlap, Overlaps, Read, Reply, Steps
 
-_LONGEST_TRAIL = 32
+_MAX_TRAIL = 32
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Looks:
                     result = await (
                         begun.pop(target) if target in begun else self._read(check, target, settled, urgent)
                     )
-                    if len(check.trail) < _LONGEST_TRAIL and result.ended:
+                    if len(check.trail) < _MAX_TRAIL and result.ended:
                         check.trail.append((urgent, result.began, result.ended, result.status))
                 elif isinstance(command, Credit):
                     result = await self._rivals.credit(check, command.key, command.keep)

@@ -19,7 +19,7 @@ from readback_rules.fhir.bodies import MAX_DECOMPRESSED
 from readback_rules.verdicts.case import Read, Reply, Steps
 from readback_rules.verdicts.schedule import retry_after
 
-MOST_IN_FLIGHT = 16
+MAX_IN_FLIGHT = 16
 
 _KEPT_HEADERS = ("content-type", "content-encoding", "date", "etag", "location", "retry-after")
 _SHUT_OUT = (302, 401, 403)
@@ -36,7 +36,7 @@ class Reads:
         self._rate = rate
         self._interval = 1 / rate if rate else 0.0
         self._next_start = 0.0
-        self._free = MOST_IN_FLIGHT
+        self._free = MAX_IN_FLIGHT
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._paused: dict[tuple[str, ...], float] = {}  # by credential, as servers count
 

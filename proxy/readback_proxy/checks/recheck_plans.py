@@ -3,7 +3,7 @@
 A plan holds the caller's credential until the last of those times. Looks go on after it while a critical finding
 stands, or the server is in trouble. A plan whose credential is gone or has expired waits for its caller's next one.
 
-Overload policy: past `MOST_PLANNED` exchanges, the oldest plan is dropped.
+Overload policy: past `MAX_PLANNED` exchanges, the oldest plan is dropped.
 """
 
 import asyncio
@@ -20,11 +20,11 @@ from readback_rules.events import exchange_of
 from readback_rules.findings import resolving
 from readback_rules.verdicts import rechecks
 
-MOST_PLANNED = 10_000
+MAX_PLANNED = 10_000
 MAX_BLOCKED = 86400.0  # seconds for which a write is looked for again, while no look gets through
 _AFTER_A_424 = (3, 6, 12, 30)  # seconds. If the write was only slow, further 424s must stop as soon as it shows
 _MARGIN = 0.05  # so that a look at the settle time does not begin just before it
-_MOST_STIRRED = 20  # earlier writes that one write has looked at again
+_MAX_STIRRED = 20  # earlier writes that one write has looked at again
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Plans:
     def stirred_by(self, check: Check) -> list[str]:
         """The earlier writes whose findings this one may have mended."""
         keys = (check.case.key or "", *resolving.stirred_by(check.case)) if self._watching else ()
-        writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MOST_STIRRED:])
+        writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MAX_STIRRED:])
         return [write for write in writes if exchange_of(write) != check.exchange.id]
 
     def update(self, check: Check, resources: Iterable[str], severities: Sequence[str], is_outage: bool) -> None:
@@ -111,7 +111,7 @@ class Plans:
             self.drop(exchange)
 
     def _new(self, check: Check) -> _Plan:
-        if len(self._plans) >= MOST_PLANNED:
+        if len(self._plans) >= MAX_PLANNED:
             overload.count("later_looks")
             self.drop(next(iter(self._plans)))
         caller = None if check.case.may_be_elsewhere else check.exchange.credential

@@ -29,9 +29,9 @@ from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.duplicates import STORED
 
-MOST_AT_ONCE = 4
-_MOST_AT_START = 2000
-_MOST_OF_PATIENT = 500
+MAX_AT_ONCE = 4
+_MAX_AT_START = 2000
+_MAX_OF_PATIENT = 500
 _OVERLAP = 5  # seconds by which a write that ended after another may have begun before it
 
 log = logging.getLogger("readback.checks")
@@ -46,7 +46,7 @@ class Revisits:
         self._queued: dict[str, set[str]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._room = asyncio.Semaphore(MOST_AT_ONCE)
+        self._room = asyncio.Semaphore(MAX_AT_ONCE)
         checker.conclusions.on_conclusion = self._concluded
 
     async def resume(self) -> None:
@@ -234,9 +234,9 @@ class Revisits:
     def _left_over(self) -> list[str]:
         reader = self._reader
         since = reader.position_before(time.time() - 2 * max(self._later), reader.last_position())
-        writes = reader.unsettled_writes(("critical", "warning"), _MOST_AT_START)
+        writes = reader.unsettled_writes(("critical", "warning"), _MAX_AT_START)
         for verdict in ("not_stored", "rejected", "unverifiable"):
-            found = reader.writes(Filter(equal=(("verdict", verdict),)), since, _MOST_AT_START, newest=True)
+            found = reader.writes(Filter(equal=(("verdict", verdict),)), since, _MAX_AT_START, newest=True)
             writes += [write for _, write in found]
         return writes
 
@@ -249,7 +249,7 @@ class Revisits:
         """The verdicts on the patient's other writes, of which memory may have forgotten some."""
         if patient is None:
             return []
-        found = self._reader.writes(Filter(patient=patient), 0, _MOST_OF_PATIENT, newest=True)
+        found = self._reader.writes(Filter(patient=patient), 0, _MAX_OF_PATIENT, newest=True)
         others = [
             write for _, write in found if write != check.id and int(write[:8], 16) >= int(check.id[:8], 16) - _OVERLAP
         ]

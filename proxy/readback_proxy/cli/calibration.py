@@ -189,14 +189,14 @@ def _in_ledger(settings: Settings, only: str, is_for_sharing: bool) -> "Joined":
 def _definition(
     outcome: str, aliases: tuple[str, ...], resource_type: str, where: str, within: float | None
 ) -> "Definition | None":
-    from readback_proxy.calibration.outcome_import import LONGEST_NAME
+    from readback_proxy.calibration.outcome_import import MAX_NAME_LENGTH
     from readback_rules.risks.looking import Definition
     from readback_rules.verdicts.case import Doubt
 
     name = name_of(outcome)
     if not (where or resource_type or within or aliases) and (name in ("", DEATH) or STAY.fullmatch(name)):
         return None
-    if not (where and resource_type and 0 < len(name) <= LONGEST_NAME):
+    if not (where and resource_type and 0 < len(name) <= MAX_NAME_LENGTH):
         raise Problem(
             f"--outcome: the built-in ones are {DEATH} and stay_over_N_days; another needs --type and --where"
         )

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 DEFAULT = "hygiene/unrepaired-write"
 SHIPPED = Path(str(resources("readback_rules.workflows") / "shipped"))
 
-_MOST_NODES = 200_000  # with each alias written out
+_MAX_NODES = 200_000  # with each alias written out
 _DEEPEST = 60
 _FIELDS = sorted({name for kind in vars(packs).values() for name in getattr(kind, "__struct_fields__", ())})
 
@@ -109,7 +109,7 @@ class _Document:
 
     def _plain(self, node: "yaml.Node", place: Place) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)
-        if len(self._lines) > _MOST_NODES or len(place) > _DEEPEST:
+        if len(self._lines) > _MAX_NODES or len(place) > _DEEPEST:
             raise self.problem(place, "its aliases make the file too large or too deep")
         if isinstance(node.value, str):
             return (

@@ -13,7 +13,7 @@ from readback_rules.claims.vocabulary import key
 
 Synonyms = tuple[tuple[str, ...], ...]
 
-_LONGEST_TITLE = 30  # lines above a header
+_MAX_TITLE_LENGTH = 30  # lines above a header
 _AS_COMMAS = dict.fromkeys(map(ord, ";\t=:"), ",")
 _OF_NAMES = re.compile(r"(\w+ )?(name|synonym|term|alias|aliases|abbreviation|drug|test|generic|brand)s? ?\d*")
 _NEVER_A_NAME = re.compile(r"(\w+ )?(name|synonym|alias|aliases|abbreviation)s? ?\d*|(term|drug|test|generic|brand)s?")
@@ -59,7 +59,7 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, str]]:
 def _header(lines: list[str]) -> tuple[int, str, list[bool]]:
     """The number of its line, or 0 if there is none; its delimiter; and whether each column holds remarks."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if _names(line))
-    for above, (number, line) in enumerate(itertools.islice(filled, _LONGEST_TITLE)):
+    for above, (number, line) in enumerate(itertools.islice(filled, _MAX_TITLE_LENGTH)):
         delimiter = user_files.delimiter_of(line, ",;\t")
         headings = [" ".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in line.split(delimiter)]
         is_name, is_remark = ([bool(kind.fullmatch(one)) for one in headings] for kind in (_OF_NAMES, _OF_REMARKS))

@@ -41,7 +41,7 @@ STATES = {
     "retracted": "False alarm",
 }
 
-_LONGEST_RAW = 100_000
+_MAX_RAW = 100_000
 
 
 def html(template: str, page: dict[str, Any]) -> bytes:
@@ -81,8 +81,4 @@ def _plain(words: str) -> str:
 
 def _raw(content: Any) -> str:
     written = content if isinstance(content, str) else msgspec.json.format(dump(content)).decode()
-    return (
-        written
-        if len(written) <= _LONGEST_RAW
-        else f"{written[:_LONGEST_RAW]}\n… `readback show --bodies` has the rest."
-    )
+    return written if len(written) <= _MAX_RAW else f"{written[:_MAX_RAW]}\n… `readback show --bodies` has the rest."

@@ -10,17 +10,17 @@ from readback_rules.replay import measures, runs
 from readback_rules.replay.comparing import Comparison, Known
 from readback_rules.replay.runs import Run
 
-MOST_RUNS, MOST_TASKS = 12, 30
-_MOST_WRITES = 30
+MAX_RUNS, MAX_TASKS = 12, 30
+_MAX_WRITES = 30
 
 
 def index(reader: Reader) -> Page:
     tasks = [
         (subject, named[0], count)
-        for subject, count in overviews.rerun_tasks(reader, MOST_TASKS)
+        for subject, count in overviews.rerun_tasks(reader, MAX_TASKS)
         if (named := _named(reader, subject))
     ]
-    began = reader.about(journal.trials(reader)[-MOST_TASKS:], ())
+    began = reader.about(journal.trials(reader)[-MAX_TASKS:], ())
     trials = [
         (entry.event.subject, iso(entry.time))
         for entry in reversed(began)
@@ -35,9 +35,9 @@ def side_by_side(reader: Reader, subject: str, known: Known) -> Page | None:
     if named := _named(reader, subject):
         done = []
         for task, name in filter(
-            None, (_named(reader, one) for one in overviews.runs_of_task(reader, named[0], MOST_RUNS))
+            None, (_named(reader, one) for one in overviews.runs_of_task(reader, named[0], MAX_RUNS))
         ):
-            writes = [write for _, write in reader.writes(Filter(run=name), 0, _MOST_WRITES)]
+            writes = [write for _, write in reader.writes(Filter(run=name), 0, _MAX_WRITES)]
             links |= {name: writes[0]} if writes else {}
             shown += writes
             done.append(
@@ -46,14 +46,14 @@ def side_by_side(reader: Reader, subject: str, known: Known) -> Page | None:
                 )
             )
     else:
-        done = [one.run for one in journal.reruns(reader, subject, MOST_RUNS * MOST_TASKS) if not one.detail.side]
+        done = [one.run for one in journal.reruns(reader, subject, MAX_RUNS * MAX_TASKS) if not one.detail.side]
     if not done:
         return None
     report, by_task = measures.report(done, known), dict[str, list[Run]]()
     for run in (run for run in done if not run.crash):
         by_task.setdefault(run.task, []).append(run)
     compared = {task.task: task for task in report.by_task}
-    ranked = [*compared, *(task for task in by_task if task not in compared)][:MOST_TASKS]
+    ranked = [*compared, *(task for task in by_task if task not in compared)][:MAX_TASKS]
     tasks = [(task, compared.get(task), measures.variants(by_task[task], Comparison(known))) for task in ranked]
     return {"report": report, "tasks": tasks, "links": links, "is_trial": not named, "shown": shown}
 

@@ -29,9 +29,9 @@ from readback_rules.verdicts.lag import USUAL_SETTLE
 from readback_rules.verdicts.recent import WINDOW
 
 TYPES = (Judged.TYPE, Found.TYPE)
-_MOST_NEARBY = 2000  # of one patient's writes
+_MAX_NEARBY = 2000  # of one patient's writes
 _REMEMBERED = 25_000
-_MOST_AT_ONCE = 20
+_MAX_AT_ONCE = 20
 _TO_A_VERDICT = 1000  # milliseconds that another sidecar's check is given
 
 log = logging.getLogger("readback.fleet")
@@ -58,7 +58,7 @@ class Twins:
         self._known: OrderedDict[str, Stored | None] = OrderedDict()
         self.waiting: dict[asyncio.Task[None], int] = {}  # with the position that led to each
         self._later: set[asyncio.Task[None]] = set()
-        self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._room = asyncio.Semaphore(_MAX_AT_ONCE)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()  # by patient
 
     async def consider(self, entries: list[Entry], roll: Roll) -> None:
@@ -83,8 +83,8 @@ class Twins:
                 patient = event.detail.patients[-1]  # the one whose chart holds it
                 by_patient[patient].append(_Lead(entry.position, patient, stored))
         spans = {name: _span([lead.own for lead in its]) for name, its in by_patient.items()}
-        for patient, writes in sidecars.writes_between(self._reader, spans, _MOST_NEARBY).items():
-            overload.count("fleet_comparisons", len(writes) >= _MOST_NEARBY)
+        for patient, writes in sidecars.writes_between(self._reader, spans, _MAX_NEARBY).items():
+            overload.count("fleet_comparisons", len(writes) >= _MAX_NEARBY)
             nearby = self._load(writes) if len(writes) > 1 else []
             for lead in by_patient[patient]:
                 if across_sidecars.rival(lead.own, nearby):
@@ -168,7 +168,7 @@ class Twins:
             keys = raised[-1].detail.resources if raised[-1].detail else ()
             if lead.own.key in keys:
                 span = {lead.patient: (int(raised[0].write[:8], 16) - WINDOW, lead.own.at + WINDOW)}
-                writes = await asyncio.to_thread(sidecars.writes_between, self._reader, span, _MOST_NEARBY)
+                writes = await asyncio.to_thread(sidecars.writes_between, self._reader, span, _MAX_NEARBY)
                 if across_sidecars.is_one_left(keys, await asyncio.to_thread(self._load, writes[lead.patient])):
                     await self._asking.resolve(finding, [one.write for one in raised])
 
@@ -193,7 +193,7 @@ class Twins:
 
     def _nearby(self, lead: _Lead) -> list[Stored]:
         first, last = _span([lead.own])
-        found = sidecars.writes_between(self._reader, {lead.patient: (first, last + 3600)}, _MOST_NEARBY)
+        found = sidecars.writes_between(self._reader, {lead.patient: (first, last + 3600)}, _MAX_NEARBY)
         return self._load(found[lead.patient])
 
     def _load(self, writes: list[str]) -> list[Stored]:

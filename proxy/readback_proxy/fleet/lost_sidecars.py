@@ -11,7 +11,7 @@ from readback_rules.findings import building
 from readback_rules.findings.building import Policy
 
 REASON = "its sidecar fell silent before the check ended"
-_MOST_AT_ONCE = 500
+_MAX_AT_ONCE = 500
 
 
 def loose_ends(reader: Reader, roll: Roll, policy: Policy) -> list[Event]:
@@ -31,7 +31,7 @@ def _skipped(reader: Reader, roll: Roll) -> list[Event]:
 
 
 def _presumed(reader: Reader, policy: Policy) -> list[Event]:
-    entries, found = reader.about(sidecars.left_open(reader, "writes", _MOST_AT_ONCE)), list[Event]()
+    entries, found = reader.about(sidecars.left_open(reader, "writes", _MAX_AT_ONCE)), list[Event]()
     judged = {entry.event.subject for entry in entries if isinstance(entry.event, events.Judged)}
     found += [events.WatchEnded(subject=write, reads=0) for write in judged]  # whose twins the leader looks at
     for entry in entries:

@@ -17,7 +17,7 @@ from readback_proxy.ledger.hub.sidecars import Gap, Sidecar
 GRACE = 3000  # after an outage, in which sidecars that no hub knows yet find their way back
 MAY_STILL_SERVE = 3_600_000  # for which a silent sidecar is taken to be cut off, and not dead
 COUNTED = 86_400_000
-_LONGEST_LAPSE = 3000  # between two looks; after a longer one, the hub or the clock was out
+_MAX_LAPSE = 3000  # between two looks; after a longer one, the hub or the clock was out
 _LONG_PARKED = 30.0  # seconds
 
 
@@ -46,7 +46,7 @@ class Stream:
         except TROUBLE:
             self.has_failed, self.since = True, None
             return
-        if self.since is None or failures != self._failures or not 0 <= now - self.now < _LONGEST_LAPSE:
+        if self.since is None or failures != self._failures or not 0 <= now - self.now < _MAX_LAPSE:
             self.since = now
         self.has_failed, self.now, self._failures = False, now, failures
         self.read_to = next(

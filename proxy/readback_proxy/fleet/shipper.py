@@ -33,7 +33,7 @@ from readback_rules.findings.suppressions import Suppression
 WINDOW = 8 * 2**20
 FLUSH_PATIENCE = 10.0
 STALL = 2.0  # seconds with no progress, after which a later receipt shows that something was passed over
-_TICK, _POLL, _LONGEST_PAUSE = 0.05, 0.2, 2.0
+_TICK, _POLL, _MAX_PAUSE = 0.05, 0.2, 2.0
 _UNHEARD = 10.0  # with no new receipt for so long, heartbeats are that far apart
 _SLOWEST_LINK = 2**20  # bytes a second
 
@@ -143,7 +143,7 @@ class Shipper:
                 was_heard = self.is_heard()
             except Exception as error:
                 self._fail(error)
-                pause = min(2 * pause, _POLL if self._is_closing else _LONGEST_PAUSE)
+                pause = min(2 * pause, _POLL if self._is_closing else _MAX_PAUSE)
             if time.monotonic() - self._saved_at > 1 and self._ledger.healthy:
                 with contextlib.suppress(Problem):
                     await self._save()
@@ -172,7 +172,7 @@ class Shipper:
                 await self._poll(chain)
             while chain.sent < self._end(chain) and not chain.is_forked and self._has_room(chain):
                 await self._send(chain, with_events=True)
-                if chain.sent + outbox.MOST_EVENTS > self._end(chain):
+                if chain.sent + outbox.MAX_EVENTS > self._end(chain):
                     break  # the rest goes with the next turn, in one parcel
             if (is_due and self._sent_at <= now) or (is_closing and chain.end is None and not self._has_said_goodbye):
                 await self._send(chain, with_events=False)

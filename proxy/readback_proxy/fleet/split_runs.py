@@ -9,21 +9,21 @@ from readback_proxy.runs.recent_traffic import LIFETIME
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import exchange_of
 
-_MOST_PARTS = 50
+_MAX_PARTS = 50
 
 
 def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, Story]:
     """The oldest first. Two parts of one sidecar are two runs, since it would have joined them itself."""
     began, parts, seen, queue = int(run[:8], 16), dict[str, Story](), {run}, [run]
-    while queue and len(parts) < _MOST_PARTS:
+    while queue and len(parts) < _MAX_PARTS:
         story = run_history.story(reader, name := queue.pop(0), tools)
         if not (story.opened and story.opened.detail) or story.origin in {one.origin for one in parts.values()}:
             continue
         parts[name] = story
-        linked = {exchange_of(call) for call in sidecars.calls_with(reader, story.unique_keys, _MOST_PARTS)}
+        linked = {exchange_of(call) for call in sidecars.calls_with(reader, story.unique_keys, _MAX_PARTS)}
         linked |= _witnesses(reader, tools, story)
         if story.opened.is_named:
-            linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MOST_PARTS, True)}
+            linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MAX_PARTS, True)}
         queue += sorted((one for one in linked - seen if abs(int(one[:8], 16) - began) <= LIFETIME), reverse=True)
         seen |= linked
     overload.count("fleet_comparisons", bool(queue))
@@ -51,7 +51,7 @@ def _witnesses(reader: Reader, tools: Tools, story: Story) -> set[str]:
     for subject, step in story.steps.items():
         if step.is_witnessed or (key := story.keys[subject]) in story.unique_keys:
             continue
-        for call in sidecars.calls_with(reader, [key], _MOST_PARTS):
+        for call in sidecars.calls_with(reader, [key], _MAX_PARTS):
             other = run_history.story(reader, exchange_of(call), tools)
             made, names = other.steps.get(call), {_name(other), _name(story)} - {None}
             if made and made.since and not made.reported and other.origin != story.origin and len(names) < 2:

@@ -29,7 +29,7 @@ from readback_rules.events import Head
 
 TAKE_OVER_AFTER = 5.0  # seconds
 KEPT_FOR = 7 * 86400  # the entries that are set aside
-MOST_SET_ASIDE = 100
+MAX_SET_ASIDE = 100
 
 _FEWEST, _MOST = 8, 500  # entries in a batch
 _BATCH_BYTES = 4 * 2**20
@@ -225,5 +225,5 @@ class Worker:
             log.error("an entry was set aside", extra={"reason": reason, "cause": _WHY[reason]})
         with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied
             kept = {b"reason": reason, **{name: value[: 2**21] for name, value in fields.items()}}
-            await self._redis.xadd(self._wire.set_aside, kept, maxlen=MOST_SET_ASIDE, approximate=False)
+            await self._redis.xadd(self._wire.set_aside, kept, maxlen=MAX_SET_ASIDE, approximate=False)
             await self._redis.expire(self._wire.set_aside, KEPT_FOR)

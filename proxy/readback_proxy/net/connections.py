@@ -1,8 +1,8 @@
 """Keeps slow, idle or too many clients from holding descriptors and memory without bound.
 
 Overload policy: with `most` connections open, a new one takes the place of the one that has been idle longest, and if
-none is idle it is answered 503. Past `MOST_HELD` bytes of unanswered requests, so is the largest that is still
-arriving. A connection is closed if its head is above `LARGEST_HEAD`, or if it takes longer than `patience` to send a
+none is idle it is answered 503. Past `MAX_HELD` bytes of unanswered requests, so is the largest that is still
+arriving. A connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `patience` to send a
 head or to read on. No request that has arrived whole is given up.
 """
 
@@ -17,9 +17,9 @@ from readback_proxy.base import overload
 from readback_rules.fhir import bodies
 from readback_rules.verdicts import honest
 
-MOST_CONNECTIONS = 4096
-MOST_HELD = 256 * 2**20
-LARGEST_HEAD = 2**19
+MAX_CONNECTIONS = 4096
+MAX_HELD = 256 * 2**20
+MAX_HEAD_BYTES = 2**19
 PATIENCE = 120.0
 IDLE = 1.0  # seconds in which a connection that is new, or has just been answered, may be about to send
 _SPARE_DESCRIPTORS = 512
@@ -39,7 +39,7 @@ _TOO_SLOW = _refusal("408 Request Timeout", "timeout", "The request's head did n
 class Connections:
     """Those of some listeners, which share their limits."""
 
-    def __init__(self, patience: float = PATIENCE, most: int = MOST_CONNECTIONS) -> None:
+    def __init__(self, patience: float = PATIENCE, most: int = MAX_CONNECTIONS) -> None:
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # each may need another, upstream
         self.patience, self.most = patience, min(most, room) if descriptors > 0 else most
@@ -60,7 +60,7 @@ class Connections:
         return True
 
     def make_room(self) -> None:
-        while self.held > MOST_HELD and self.open:
+        while self.held > MAX_HELD and self.open:
             if not (largest := max(self.open, key=lambda one: one.arriving)).arriving:
                 return
             overload.count("request_bytes")
@@ -152,7 +152,7 @@ class _Connection(web.RequestHandler):
             self._wire.abort()
 
     def _check(self, is_head: bool) -> None:
-        if is_head and self.arriving > LARGEST_HEAD:
+        if is_head and self.arriving > MAX_HEAD_BYTES:
             overload.count("request_bytes")
             self.cut_off(_TOO_LARGE)
         elif is_head and self.arriving and self._head_timer is None:

@@ -16,7 +16,7 @@ from readback_rules.events import Failure
 from readback_rules.fhir import bodies, formats
 from readback_rules.verdicts import honest
 
-_LARGEST_PACKED_PAGE = 8 * 2**20
+_MAX_PACKED_PAGE_BYTES = 8 * 2**20
 OUTCOMES: dict[Failure, tuple[int, str, str]] = {
     "too_large": (413, "too-long", "The request is above Readback's size limit (max_body_mib). It was not sent."),
     "incomplete": (400, "incomplete", "The request's body did not arrive whole. It was not sent."),
@@ -91,7 +91,7 @@ class Delivery:
 
         # A body of known length follows its head at once, and usually whole.
         body += await self._next(answer) if answer.has_arrived or "Content-Length" in headers else b""
-        while rewriter and is_packed and not answer.is_read and len(body) < _LARGEST_PACKED_PAGE:
+        while rewriter and is_packed and not answer.is_read and len(body) < _MAX_PACKED_PAGE_BYTES:
             body += await self._next(answer)
         if answer.is_read:
             body = _rewritten(rewriter, body, headers) if rewriter and body else body

@@ -9,7 +9,7 @@ from aiohttp.http import HttpProcessingError
 
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net.connections import Connections
-from readback_proxy.net.upstream_connection import LONGEST_LINE, MOST_HEADERS
+from readback_proxy.net.upstream_connection import MAX_HEADERS, MAX_LINE_LENGTH
 from readback_rules.events import Failure
 
 _HOST = re.compile(r"[\w.:\[\]-]{1,255}", re.ASCII)
@@ -24,9 +24,9 @@ def server(handler: Handler, connections: Connections, ends_with_caller: bool = 
         access_log=None,
         auto_decompress=False,
         handler_cancellation=ends_with_caller,
-        max_line_size=LONGEST_LINE,
-        max_field_size=LONGEST_LINE,
-        max_headers=MOST_HEADERS,
+        max_line_size=MAX_LINE_LENGTH,
+        max_field_size=MAX_LINE_LENGTH,
+        max_headers=MAX_HEADERS,
     )
 
 

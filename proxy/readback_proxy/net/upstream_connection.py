@@ -14,10 +14,10 @@ from multidict import CIMultiDict
 from readback_proxy.net.response_heads import tidied
 from readback_rules.events import Failure
 
-LONGEST_LINE = 2**17  # paging links and tokens run to many kB
-MOST_HEADERS = 256
-_LARGEST_HEAD = 2**20
-_MOST_UNREAD = 2**18  # bytes, beyond which the server is made to wait
+MAX_LINE_LENGTH = 2**17  # paging links and tokens run to many kB
+MAX_HEADERS = 256
+_MAX_HEAD_BYTES = 2**20
+_MAX_UNREAD = 2**18  # bytes, beyond which the server is made to wait
 
 
 class UpstreamFailed(Exception):
@@ -90,7 +90,7 @@ class Response:
         """What has come of the body, once anything has. Empty at its end."""
         while self._failure or not (self._chunks or self.has_arrived):
             await self._wait()
-        if self._unread > _MOST_UNREAD and self._connection and not self._connection.transport.is_closing():
+        if self._unread > _MAX_UNREAD and self._connection and not self._connection.transport.is_closing():
             self._connection.transport.resume_reading()
         chunks, self._chunks, self._unread = self._chunks, [], 0
         return b"".join(chunks)
@@ -131,9 +131,9 @@ class Response:
                 self._feed_head(self._parser, data)
         except (httptools.HttpParserError, httptools.HttpParserUpgrade, ValueError) as error:
             self._fail("dropped", error)
-        if not self.status and self.received > _LARGEST_HEAD:
+        if not self.status and self.received > _MAX_HEAD_BYTES:
             self._fail("dropped", None)
-        if self._unread > _MOST_UNREAD and self._connection:
+        if self._unread > _MAX_UNREAD and self._connection:
             self._connection.transport.pause_reading()
         self._wake()
 
@@ -173,7 +173,7 @@ class Response:
     def on_header(self, name: bytes, value: bytes) -> None:
         if self.status:  # a trailer, or the head of an answer to nothing
             return
-        if len(self.headers) == MOST_HEADERS or len(value) > LONGEST_LINE:
+        if len(self.headers) == MAX_HEADERS or len(value) > MAX_LINE_LENGTH:
             raise ValueError
         self.headers.add(name.decode("latin-1").strip(), value.decode(errors="surrogateescape").strip(" \t"))
 
@@ -219,7 +219,7 @@ class Response:
 
     def _run_out(self, transport: asyncio.Transport, unsent: int) -> None:
         """A server that is still taking a large request is not silent."""
-        is_taking = unsent > _MOST_UNREAD and transport.get_write_buffer_size() < unsent
+        is_taking = unsent > _MAX_UNREAD and transport.get_write_buffer_size() < unsent
         if not is_taking or asyncio.get_running_loop().time() >= self._deadline:
             self._fail("timeout", None)
         self._wake()

@@ -17,13 +17,13 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.delivery import Delivery, is_listening
-from readback_proxy.net.upstream_connection import LONGEST_LINE
+from readback_proxy.net.upstream_connection import MAX_LINE_LENGTH
 from readback_proxy.relay import recording
 from readback_proxy.relay.enforce import guard, withholding
 from readback_proxy.relay.enforce.guard import Guard
 from readback_proxy.relay.enforce.hold import HeldDelivery
 from readback_proxy.relay.forwarding import Forwarder
-from readback_proxy.replay.mirror import LARGEST_READ, Mirror
+from readback_proxy.replay.mirror import MAX_READ_BYTES, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Answered, Mode, Requested
 from readback_rules.fhir.answers import Answer, read_answers
@@ -58,13 +58,13 @@ class Recorder:
 
     def keep_of_read(self, route: list[str]) -> int:
         if self._mirrors_reads or self._config.needs.keeps_reads:
-            return LARGEST_READ
+            return MAX_READ_BYTES
         return LARGE if route[:1] == ["Patient"] else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
-            query = f"{arrival.body[:LONGEST_LINE].decode('latin-1')}&{query}"
+            query = f"{arrival.body[:MAX_LINE_LENGTH].decode('latin-1')}&{query}"
         read = recording.read(arrival, route, query, status, self._config.agents)
         if self._config.needs.keeps_reads and status == 200 and self._config.needs.keeps(read.resource_type):
             read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))

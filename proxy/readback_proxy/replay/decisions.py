@@ -1,6 +1,6 @@
 """Asks sampled requests to the model again, and compares the write calls in the answers. None is carried out.
 
-Overload policy: past `CAPACITY` waiting turns or `MOST_HELD` bytes, or when the hour's tokens are spent, a sampled
+Overload policy: past `CAPACITY` waiting turns or `MAX_HELD` bytes, or when the hour's tokens are spent, a sampled
 turn is counted and not replayed. The agent never waits.
 """
 
@@ -37,11 +37,11 @@ from readback_rules.replay.decisions import Decision
 from readback_rules.verdicts.schedule import retry_after
 
 CAPACITY = 100
-MOST_HELD = 32 * 2**20
+MAX_HELD = 32 * 2**20
 MAX_INERT_ANSWERS = 20_000
 BACKOFF = (1.0, 4.0, 16.0)
 CAUSE = "The model orders differently when it is asked the same again."
-_LARGEST_ANSWER = 16 * 2**20
+_MAX_ANSWER_BYTES = 16 * 2**20
 _ANSWER_TOKENS = 500  # what is set aside for an answer, until its cost is known
 # With the same key a provider would hand back the first answer; and a replay is no part of the agent's trace.
 _OF_ONE_REQUEST = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
@@ -113,7 +113,7 @@ class Decisions:
             event.outcome = "not_replayable"
         elif sum(one.tokens for _, one in self._spent) + each * times > self._settings.replay_tokens_per_hour:
             event.outcome = "over_budget"
-        elif len(self._tasks) < CAPACITY and sum(self._tasks.values()) + len(turn.body) <= MOST_HELD:
+        elif len(self._tasks) < CAPACITY and sum(self._tasks.values()) + len(turn.body) <= MAX_HELD:
             event.tokens = each * times
             self._spent.append((now, event))
             self._tasks[task := asyncio.create_task(self._replay(turn, event, each))] = len(turn.body)
@@ -189,7 +189,7 @@ class Decisions:
 
 async def _heard(answer: Response, dialect: Dialect, event: DecisionReplayed, estimate: int) -> Answer | None:
     body = bytearray()
-    while len(body) < _LARGEST_ANSWER and (chunk := await answer.read_some()):
+    while len(body) < _MAX_ANSWER_BYTES and (chunk := await answer.read_some()):
         body += chunk
     plain = bodies.decompress(bytes(body), answer.headers.get("Content-Encoding", ""))
     event.tokens += (decisions.tokens(plain) or estimate) - estimate

@@ -14,8 +14,8 @@ from readback_rules.events import Raised
 from readback_rules.findings import building
 
 _REMEMBERED = 10_000
-_MOST_SENTENCES = 10  # of one finding; the metrics count the rest
-_MOST_EARLIER = 50  # findings of a cause, among which the one to extend is looked for
+_MAX_SENTENCES = 10  # of one finding; the metrics count the rest
+_MAX_EARLIER = 50  # findings of a cause, among which the one to extend is looked for
 
 
 class Raising:
@@ -42,13 +42,13 @@ class Raising:
         if len(self._said) > _REMEMBERED:
             self._said.popitem(last=False)
         event = building.raised(finding, charge, replay, names.run, names.who, extends=bool(said))
-        if _sentence(event) not in said and len(said) < _MOST_SENTENCES:
+        if _sentence(event) not in said and len(said) < _MAX_SENTENCES:
             self._ledger.append(event)
             said.add(_sentence(event))
 
     def _earlier(self, run: str | None, patient: str | None, cause: str) -> list[Raised]:
         try:
-            rows = self._reader.findings(Filter(run, patient, (("cause", cause),)), limit=_MOST_EARLIER, newest=True)
+            rows = self._reader.findings(Filter(run, patient, (("cause", cause),)), limit=_MAX_EARLIER, newest=True)
             found = [entry.event for entry in self._reader.about([subject for _, subject in rows])]
         except Problem:  # a second finding is better than none
             return []

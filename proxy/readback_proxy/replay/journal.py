@@ -17,7 +17,7 @@ from readback_rules.fhir import bodies
 from readback_rules.replay import runs
 from readback_rules.replay.runs import Request, Run
 
-_MOST_TRIALS = 50  # among which one to resume is looked for
+_MAX_TRIALS = 50  # among which one to resume is looked for
 
 
 class Rerun(NamedTuple):
@@ -30,7 +30,7 @@ class Journal:
     def __init__(self, ledger: Ledger, reader: Reader, asked: bytes, is_fresh: bool, is_probe: bool) -> None:
         """It goes on with the last trial for which the same was `asked`, unless that has ended."""
         self._ledger, self._reader = ledger, reader
-        began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MOST_TRIALS)]
+        began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MAX_TRIALS)]
         detail = events.TrialDetail(key=hashlib.sha256(asked).hexdigest())
         same = [one.subject for one in began if isinstance(one.detail, events.TrialDetail) and one.detail == detail]
         earlier = [entry.event for entry in reader.exchange(same[-1], ("detail",))] if same and not is_fresh else []
@@ -80,7 +80,7 @@ class Past(NamedTuple):
 
 def trials(reader: Reader) -> list[str]:
     """The latest of `rerun`, the last one last."""
-    began = (entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MOST_TRIALS))
+    began = (entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MAX_TRIALS))
     return [one.subject for one in began if isinstance(one, events.TrialBegan) and not one.is_probe]
 
 

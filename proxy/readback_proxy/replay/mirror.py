@@ -1,6 +1,6 @@
 """Mirrors live traffic to the shadow server: one request at a time, in the order in which they ended.
 
-Overload policy: past `CAPACITY` waiting requests, or `MOST_HELD` bytes of answers, a new one is dropped and counted.
+Overload policy: past `CAPACITY` waiting requests, or `MAX_HELD` bytes of answers, a new one is dropped and counted.
 What a dropped write touched is left out of later comparisons. The agent never waits.
 """
 
@@ -32,10 +32,10 @@ from readback_rules.replay import mirroring
 from readback_rules.replay.mirroring import Written
 
 CAPACITY = 2000
-MOST_HELD = 32 * 2**20
-LARGEST_READ = 2**20
-_MOST_RECENT = 2000
-_MOST_UNPROVEN = 100
+MAX_HELD = 32 * 2**20
+MAX_READ_BYTES = 2**20
+_MAX_RECENT = 2000
+_MAX_UNPROVEN = 100
 
 log = logging.getLogger("readback.replay")
 
@@ -95,7 +95,7 @@ class Mirror:
 
     def sending(self, exchange: Exchange) -> None:
         self._recent[exchange.id] = _Recent(exchange)
-        if len(self._recent) > _MOST_RECENT:
+        if len(self._recent) > _MAX_RECENT:
             self._recent.pop(next(iter(self._recent))).has_ended.set()
 
     def wrote(self, exchange: Exchange, names: Names) -> None:
@@ -194,7 +194,7 @@ class Mirror:
 
     def _offer(self, job: _Job) -> None:
         size = len(job.read.body) if job.read else 0
-        if self.is_stopped or len(self._jobs) >= CAPACITY or (size and self._held + size > MOST_HELD):
+        if self.is_stopped or len(self._jobs) >= CAPACITY or (size and self._held + size > MAX_HELD):
             self._drop(job)
         else:
             self._held += size
@@ -219,7 +219,7 @@ class Mirror:
         else:
             result = self._shadow.unsent(original, "skipped", "some of its patients are not sampled")
         is_refused = not any(one.took_effect for one in original.writes)
-        if result.detail.why == UNPROVEN and is_refused and len(self._unproven) < _MOST_UNPROVEN:
+        if result.detail.why == UNPROVEN and is_refused and len(self._unproven) < _MAX_UNPROVEN:
             self._unproven.append(job)
             return None
         result.detail.patients = patients

@@ -31,8 +31,8 @@ from readback_rules.fhir.writes import ACTIONS
 from readback_rules.replay import runs
 from readback_rules.workflows import steps
 
-MOST_REQUESTS = 10_000
-_LARGEST_BODY = 64 * 2**20
+MAX_REQUESTS = 10_000
+_MAX_BODY_BYTES = 64 * 2**20
 _PATIENCE = 120
 
 
@@ -49,8 +49,8 @@ class Overlay:
 
     async def answer(self, request: Request, credential: Credential | None = None) -> Response:
         store, rest = self.rest.store, self.rest
-        if len(self.requests) >= MOST_REQUESTS:
-            self.trouble = f"it made more than {MOST_REQUESTS:,} requests"
+        if len(self.requests) >= MAX_REQUESTS:
+            self.trouble = f"it made more than {MAX_REQUESTS:,} requests"
             return Refusal(429, "This run has made too many requests.").response
         while True:
             mark, made, refused, rest.left_out = store.mark(), store.made.copy(), len(rest.refused), set()
@@ -127,7 +127,7 @@ class Overlays:
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         path, _, query = storable(split_origin(request.raw_path)[1]).partition("?")
         name, *route = segments(path) or [""]
-        body, failure = await incoming.read_body(request, _LARGEST_BODY, _PATIENCE)
+        body, failure = await incoming.read_body(request, _MAX_BODY_BYTES, _PATIENCE)
         if (overlay := self._open.get(name)) is None or failure:
             return server.sent(
                 Refusal(400 if failure else 404, "No run is served here, or the body is too large.").response

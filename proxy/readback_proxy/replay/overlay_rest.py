@@ -18,7 +18,7 @@ from readback_rules.fhir.searching import Parameters
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 PAGES = "_page"  # the route of the server's paging links
-MOST_PAGES = 100
+MAX_PAGES = 100
 
 _SEGMENT = re.compile(r"[\w$.-]{1,256}", re.ASCII)
 _TERMINOLOGY = ("$expand", "$lookup", "$subsumes", "$translate", "$validate-code")
@@ -163,7 +163,7 @@ class OverlayRest(Rest):
     def _all_pages(self, route: list[str], kind: str, asked: Parameters) -> _Hits:
         more = [("_count", "200")] if "_count" in dict(asked) else []
         target, hits = self._target(route, [*(one for one in asked if one[0] not in _LOCAL), *more]), _Hits([], [])
-        for _ in range(MOST_PAGES):
+        for _ in range(MAX_PAGES):
             page = self._chart.page(target)
             if page.status != 200:
                 if OWN in target:  # which the server has never heard of
@@ -182,7 +182,7 @@ class OverlayRest(Rest):
             if not (name := self._chart.link(url, route)):
                 raise self.refuse("a search whose next page is on another server")
             target, hits = self._chart.links[name], hits._replace(page_size=hits.page_size or len(hits.matches))
-        raise self.refuse(f"a search of more than {MOST_PAGES} pages once the chart has changed")
+        raise self.refuse(f"a search of more than {MAX_PAGES} pages once the chart has changed")
 
     def _included(self, hits: _Hits, shown: list[Resource], asked: Parameters) -> list[Resource]:
         changes = self.store.changes

@@ -17,7 +17,7 @@ from readback_rules.replay.comparing import Known
 from readback_rules.replay.orders import canonical
 from readback_rules.replay.probes import Probe, Probed
 
-MOST_MATCHES = 200
+MAX_MATCHES = 200
 
 
 async def seeds(registered: Registered, unchanged: Overlay) -> Changes:
@@ -49,7 +49,7 @@ async def seeds(registered: Registered, unchanged: Overlay) -> Changes:
 
 async def _named(target: str, where: str, unchanged: Overlay) -> list[Resource]:
     path, is_search, query = target.partition("?")
-    most = "" if not is_search or "_count=" in query else f"&{urlencode({'_count': MOST_MATCHES})}"
+    most = "" if not is_search or "_count=" in query else f"&{urlencode({'_count': MAX_MATCHES})}"
     response = await unchanged.answer(Request("GET", path.split("/"), query.replace("+", "%2B") + most))
     if not is_search and response.status in (404, 410):
         return []

@@ -12,7 +12,7 @@ from readback_rules.fhir.writes import read_intent
 from readback_rules.replay.mirroring import Original, Written
 
 _REMEMBERED = 500_000  # events
-_MOST_UNFINISHED = 2000
+_MAX_UNFINISHED = 2000
 _OF_MIRRORS = (events.Configured.TYPE, events.Requested.TYPE, events.Mirrored.TYPE)
 _SENT_AGAIN = ("content-type", "if-none-exist", "prefer")
 
@@ -80,5 +80,5 @@ def left_behind(reader: Reader, shadow: str, end: int) -> tuple[list[events.Mirr
                 found += [event.detail] if event.detail and event.detail.shadow == shadow else []
             elif has_begun or found:  # what came earlier is in the copy that the shadow starts from
                 unfinished[event.subject] = None
-    loaded = ((one, load(reader, one)) for one in list(unfinished)[-_MOST_UNFINISHED:])
+    loaded = ((one, load(reader, one)) for one in list(unfinished)[-_MAX_UNFINISHED:])
     return found, [(one, original) for one, original in loaded if original]

@@ -31,9 +31,9 @@ from readback_rules.replay.ids import Ids, OutOfStep
 from readback_rules.replay.mirroring import NO_ANSWER, Divergence, Original, Written
 
 UNPROVEN = "no confirmed write has yet shown that the shadow is a separate server"
-LARGEST_ANSWER = 8 * 2**20
+MAX_ANSWER_BYTES = 8 * 2**20
 _LOOKS = (0.1, 0.4, 1.5, 3, 5, 10, 10)  # pauses before the shadow is read again, as far as `settle` goes
-_MOST_PROOFS = 3
+_MAX_PROOFS = 3
 
 
 class Result(NamedTuple):
@@ -145,7 +145,7 @@ class Shadow:
         content = mirroring.content_for(original, self.ids)
         if "if-none-exist" in headers:
             headers["if-none-exist"] = self.ids.query(kind, urls.only_fhirs(query_of(headers["if-none-exist"])))
-        await self.look_for([one for one in original.writes if one.took_effect][:_MOST_PROOFS])
+        await self.look_for([one for one in original.writes if one.took_effect][:_MAX_PROOFS])
         if not self.is_separate:
             return self.unsent(original, "skipped", UNPROVEN)
         answered = await self._send(original.method, route, query, headers, content)
@@ -207,13 +207,13 @@ class Shadow:
             async with await self._upstream.send(
                 method, f"{target}?{query}".removesuffix("?"), headers, body
             ) as answer:
-                packed = await answer.read(LARGEST_ANSWER)
+                packed = await answer.read(MAX_ANSWER_BYTES)
             plain = bodies.decompress(packed, answer.headers.get("Content-Encoding", ""))
         except FAILURES as error:
             raise Failed(f"the shadow gave no answer ({failure_of(error)})") from error
         except (Problem, bodies.Unreadable) as error:
             raise Failed("the shadow's token or its answer cannot be read") from error
-        if answer.status in NO_ANSWER or 300 <= answer.status < 400 or len(packed) > LARGEST_ANSWER:
+        if answer.status in NO_ANSWER or 300 <= answer.status < 400 or len(packed) > MAX_ANSWER_BYTES:
             raise Failed(
                 f"the shadow answered HTTP {answer.status}" + ", at too great a length" * (answer.status < 300)
             )

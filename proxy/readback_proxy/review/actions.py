@@ -48,8 +48,8 @@ from readback_rules.fhir.values import iso
 from readback_rules.findings import building
 from readback_rules.risks.predictions import name_of, spelling
 
-_MOST_RECHECKED = 100
-_MOST_SUPPRESSED = 2000
+_MAX_RECHECKED = 100
+_MAX_SUPPRESSED = 2000
 
 
 class Nothing(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -156,7 +156,7 @@ class Actions:
             raise Conflict("a recheck needs the running proxy or hub; start `readback serve`, or give its --data-dir")
         await keeper.commit()
         found = await asyncio.to_thread(views.findings, reader, [subject])
-        writes = found[0]["writes"][:_MOST_RECHECKED] if found else [subject]
+        writes = found[0]["writes"][:_MAX_RECHECKED] if found else [subject]
         run = found[0]["run_id"] if found else None
         if not (before := await asyncio.to_thread(views.writes, reader, writes)) and not found:
             raise Unknown(f"there is no write or finding {subject!r}; `readback writes` lists ids")
@@ -334,7 +334,7 @@ def _alike(reader: Reader, subject: str) -> tuple[suppression_proposals.Proposal
         raise Unknown(f"there is no finding {subject!r}; `readback findings` lists ids")
     proposal = suppression_proposals.proposal(reader, found[0])
     others = views.findings(
-        reader, overviews.findings(reader, UNSETTLED, [("cause", found[0]["cause"])], _MOST_SUPPRESSED)
+        reader, overviews.findings(reader, UNSETTLED, [("cause", found[0]["cause"])], _MAX_SUPPRESSED)
     )
     its = ((one["id"], suppression_proposals.proposal(reader, one)) for one in others)
     return proposal, [

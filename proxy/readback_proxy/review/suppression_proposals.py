@@ -12,9 +12,9 @@ from readback_rules.findings import suppressions
 from readback_rules.findings.suppressions import Suppression
 
 LONGEST = 90 * 24  # hours
-LONGEST_SWEEPING = 12  # for one that could hide a wrong or missing order
+MAX_SWEEPING = 12  # for one that could hide a wrong or missing order
 
-_MOST_WRITES = 20
+_MAX_WRITES = 20
 
 
 class Proposal(NamedTuple):
@@ -35,7 +35,7 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
         return Proposal([], obstacle="its details were erased")
     found: dict[Suppression, None] = {}
     is_of_writes = finding["run_id"] is None and finding["writes"]
-    for write in views.writes(reader, finding["writes"][:_MOST_WRITES]) if is_of_writes else [None]:
+    for write in views.writes(reader, finding["writes"][:_MAX_WRITES]) if is_of_writes else [None]:
         about = _facts(write) if write else ("", "", [])
         its = suppressions.for_finding(kind, *about)
         if flaw := next(filter(None, (one.flaw() for one in its)), None):
@@ -44,7 +44,7 @@ def proposal(reader: Reader, finding: Item) -> Proposal:
             return Proposal([], obstacle="no suppression is narrow enough for it")
         found |= dict.fromkeys(its)
     is_grave = any(one.is_sweeping or (finding["severity"] == "critical" and not one.is_of_a_detail) for one in found)
-    return Proposal(list(found), LONGEST_SWEEPING if is_grave else LONGEST)
+    return Proposal(list(found), MAX_SWEEPING if is_grave else LONGEST)
 
 
 def _facts(write: Item) -> tuple[str, str, list[Difference]]:

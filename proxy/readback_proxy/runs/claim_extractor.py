@@ -18,7 +18,7 @@ from readback_rules.events import Claim
 from readback_rules.fhir.bodies import Unreadable, dump
 
 TIMEOUT = 120.0
-_MOST_AT_ONCE = 4
+_MAX_AT_ONCE = 4
 _FELL_BACK = "the model at claims_url did not read it, and the claim reader knows only English"
 
 log = logging.getLogger("readback.runs")
@@ -28,7 +28,7 @@ class Extractor:
     def __init__(self, settings: Settings, on_fallback: Callable[[], None]) -> None:
         self._settings, self._on_fallback = settings, on_fallback
         self._tls = tap_tls(settings)
-        self._room = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._room = asyncio.Semaphore(_MAX_AT_ONCE)
         self.is_stopping = False
         self._key()
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from readback_rules.conversation.run_history import Step
 from readback_rules.events import exchange_of
 
-_MOST_PATIENTS = 5000
-_MOST_EACH = 50
+_MAX_PATIENTS = 5000
+_MAX_EACH = 50
 
 
 class RivalCalls:
@@ -16,8 +16,8 @@ class RivalCalls:
 
     def add(self, step: Step) -> None:
         for patient in _filed_under(step) if step.since is not None else ():
-            self._by_patient[patient] = [*self._by_patient.pop(patient, [])[-_MOST_EACH:], step]
-        while len(self._by_patient) > _MOST_PATIENTS:
+            self._by_patient[patient] = [*self._by_patient.pop(patient, [])[-_MAX_EACH:], step]
+        while len(self._by_patient) > _MAX_PATIENTS:
             self._by_patient.popitem(last=False)
 
     def of(self, runs: Collection[str], steps: list[Step]) -> list[Step]:

@@ -4,7 +4,7 @@ It works from the ledger, so it also serves the runs of an earlier process. A re
 its run has ended. What rests on absence waits for the settle time, and for a search of the chart. In a fleet
 it sees only a part of the writes, so it refers what it has weighed to a hub, and raises nothing itself.
 
-Overload policy: with `MOST_WAITING` runs, or `MOST_UNREAD` characters of text, still to do, it says that it is
+Overload policy: with `MAX_WAITING` runs, or `MAX_UNREAD` characters of text, still to do, it says that it is
 overloaded, and the taps take in no more.
 """
 
@@ -38,9 +38,9 @@ from readback_rules.conversation.run_history import Outcome
 from readback_rules.conversation.unread import Unread
 from readback_rules.findings import building
 
-MOST_WAITING = 5000
-MOST_UNREAD = 64 * 2**20
-_MOST_AT_ONCE = 2
+MAX_WAITING = 5000
+MAX_UNREAD = 64 * 2**20
+_MAX_AT_ONCE = 2
 _POLLS = (0.02, 1.0)  # for a verdict: the first pause, and the longest
 
 log = logging.getLogger("readback.runs")
@@ -66,7 +66,7 @@ class Judge:
         self._reading: set[Run] = set()
         self._unread = 0
         self._watching: set[Run] = set()  # those with later looks
-        self._room, self._loading = asyncio.Semaphore(_MOST_AT_ONCE), asyncio.Lock()
+        self._room, self._loading = asyncio.Semaphore(_MAX_AT_ONCE), asyncio.Lock()
 
     @property
     def pending(self) -> int:
@@ -74,7 +74,7 @@ class Judge:
 
     @property
     def is_overloaded(self) -> bool:
-        return max(len(self._busy), len(self._reading)) >= MOST_WAITING or self._unread >= MOST_UNREAD
+        return max(len(self._busy), len(self._reading)) >= MAX_WAITING or self._unread >= MAX_UNREAD
 
     def stir(self, run: Run) -> None:
         run.is_stirred.set()

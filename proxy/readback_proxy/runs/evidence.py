@@ -30,6 +30,6 @@ def evidence(reader: Reader, run: Run, ids: Collection[str], story: Story, known
     record = run_history.record(reader, ids, run.name, run.names.is_named, near, run.since - _NEARBY, is_timed)
     written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
     patients = list(dict.fromkeys([*patients, *written]))
-    if len(patients) > charts.MOST_PATIENTS:
+    if len(patients) > charts.MAX_PATIENTS:
         patients = list(dict.fromkeys(sure + written)) or patients
     return Evidence(story, record, patients)

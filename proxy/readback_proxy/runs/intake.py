@@ -22,7 +22,7 @@ from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
 from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.run import CORRECTED, Run, Watched
 from readback_rules import events
-from readback_rules.claims.reading import LONGEST_TEXT, TOO_LONG
+from readback_rules.claims.reading import MAX_TEXT_LENGTH, TOO_LONG
 from readback_rules.conversation import calls, notes, results, threads
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
 from readback_rules.conversation.notes import Text
@@ -32,10 +32,10 @@ from readback_rules.conversation.unread import Unread
 from readback_rules.events import Through
 from readback_rules.fhir.bodies import dump
 
-_LONGEST_KEPT = 2**16  # of a result
+_MAX_KEPT = 2**16  # of a result
 _UNNAMED_SPAN = 600  # seconds for which unread traffic with no run's name shares a finding
-_MOST_UNSENT = 2000
-_MOST_KEYS = 20
+_MAX_UNSENT = 2000
+_MAX_KEYS = 20
 
 
 class Intake:
@@ -71,7 +71,7 @@ class Intake:
         run, found = self.runs.find(names, threads.links_back(question), "model", since), dict[str, Watched]()
         if self._config.settings.redis and not run.is_open:
             keys = (pair.key for pair in pairs.values() if pair.is_unique and self._writes(pair))
-            run.history = tuple(keys)[-_MOST_KEYS:]
+            run.history = tuple(keys)[-_MAX_KEYS:]
         self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
         self._take_words(run, question.messages)
         for (mark, pair), watched in zip(pairs.items(), run.recall(list(pairs.values()), "model"), strict=True):
@@ -160,7 +160,7 @@ class Intake:
             return
         self.runs.go_on(run)
         step.until, watched.correction = step.until if through == "transcript" else time.time(), None
-        body = self._storable(run, result.text[:_LONGEST_KEPT].encode(errors="replace"))
+        body = self._storable(run, result.text[:_MAX_KEPT].encode(errors="replace"))
         detail, (step.reported, unread) = events.Detail(patients=_patients(run, step)), results.read(result)
         self._judge.report(run, unread)
         self._ledger.append(
@@ -259,7 +259,7 @@ class Intake:
     def _await_in_mcp(self, call: Call, watched: Watched) -> None:
         waiting = self._unsent.setdefault(threads.digest(call.arguments), [])
         waiting[:] = [*(one for one in waiting[-20:] if not one.heard), watched]
-        if len(self._unsent) > _MOST_UNSENT:
+        if len(self._unsent) > _MAX_UNSENT:
             self._unsent.popitem(last=False)
 
     def _take_text(self, run: Run, text: Text, is_new: bool = False) -> None:
@@ -267,8 +267,8 @@ class Intake:
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
-            self._judge.report(run, [text.unread(TOO_LONG)] * (len(text.words) > LONGEST_TEXT))
-            words = self._storable(run, text.words[:LONGEST_TEXT].encode(errors="replace")).decode()
+            self._judge.report(run, [text.unread(TOO_LONG)] * (len(text.words) > MAX_TEXT_LENGTH))
+            words = self._storable(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode()
             self._judge.read(run, text._replace(words=words))
 
     def _take_words(self, run: Run, messages: list[Message]) -> None:

@@ -12,7 +12,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.base import overload
 from readback_proxy.credentials.caller import Credential
-from readback_proxy.runs.run import MOST_PATIENTS, Run
+from readback_proxy.runs.run import MAX_PATIENTS, Run
 
 CAPACITY = 2000
 LIFETIME = 3600.0
@@ -38,7 +38,7 @@ class Sightings:
             _put(self._runs, run, sighting)
         for patient in patients:
             _put(self._patients, patient, sighting)
-            if len(sighting.patients) < MOST_PATIENTS:
+            if len(sighting.patients) < MAX_PATIENTS:
                 sighting.patients[patient] = None
 
     def patients_of(self, run: Run) -> list[str]:

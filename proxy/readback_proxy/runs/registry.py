@@ -1,6 +1,6 @@
 """Which run each piece of traffic belongs to, and when a run has ended.
 
-A run that has ended is remembered for an hour, since its conversation may go on. Overload policy: past `MOST_RUNS`,
+A run that has ended is remembered for an hour, since its conversation may go on. Overload policy: past `MAX_RUNS`,
 the run that has been silent longest is ended and forgotten.
 """
 
@@ -26,10 +26,10 @@ from readback_rules.conversation.threads import hearing
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Detail, Ended, Through, exchange_of
 
-MOST_RUNS = 5000
-LONGEST_RUN = 200  # calls and texts, after which a name that is used again begins another
-_MOST_LINKS = 24
-_MOST_RESUMED = 200  # findings
+MAX_RUNS = 5000
+MAX_RUN = 200  # calls and texts, after which a name that is used again begins another
+_MAX_LINKS = 24
+_MAX_RESUMED = 200  # findings
 
 log = logging.getLogger("readback.runs")
 
@@ -58,7 +58,7 @@ class Runs:
         self._open: dict[str, Run] = {}
         # One that was found at fault may yet place the order.
         self._to_resume = list(
-            dict.fromkeys([*reader.runs_with_findings(time.time() - LIFETIME, _MOST_RESUMED), *reader.open_runs()])
+            dict.fromkeys([*reader.runs_with_findings(time.time() - LIFETIME, _MAX_RESUMED), *reader.open_runs()])
         )
         judge.on_named = self._name
         self.is_resumed = asyncio.Event()
@@ -74,7 +74,7 @@ class Runs:
         linked = next(filter(None, map(self._links.get, links)), None)
         if names.is_named or not linked:
             run = self._named.get(names.run or "")
-            if run and run.count > LONGEST_RUN and not run.is_open and not (linked and run in linked):
+            if run and run.count > MAX_RUN and not run.is_open and not (linked and run in linked):
                 run = None
         else:  # identical reruns wait on the same link, and each is as good as the other
             run = linked.popleft() if len(linked) > 1 else linked[0]
@@ -91,8 +91,8 @@ class Runs:
             if run not in (waiting := self._links.setdefault(link, deque())):
                 waiting.append(run)
                 run.links.append(link)
-        self._unlink(run, run.links[:-_MOST_LINKS])
-        del run.links[:-_MOST_LINKS]
+        self._unlink(run, run.links[:-_MAX_LINKS])
+        del run.links[:-_MAX_LINKS]
 
     def touch(self, run: Run) -> None:
         run.last_seen = time.monotonic()
@@ -185,7 +185,7 @@ class Runs:
 
     def _add(self, run: Run) -> Run:
         self._all[run.id] = run
-        if len(self._all) > MOST_RUNS:
+        if len(self._all) > MAX_RUNS:
             oldest = next(iter(self._all.values()))
             overload.count("open_runs", oldest.is_open)
             self._judge.report(oldest, [Unread("a run", "it was ended early, since too many went on")] * oldest.is_open)

@@ -14,7 +14,7 @@ from readback_rules.conversation.threads import Pair, hearing
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Act, Through
 
-MOST_PATIENTS = 50
+MAX_PATIENTS = 50
 CORRECTED = "Readback checked the record, and corrected this result:"
 
 
@@ -87,7 +87,7 @@ class Run:
 
     def mention(self, patients: dict[str, bool]) -> None:
         for patient, is_sure in patients.items():
-            if len(self.patients) < MOST_PATIENTS or patient in self.patients:
+            if len(self.patients) < MAX_PATIENTS or patient in self.patients:
                 self.patients[patient] = is_sure or self.patients.get(patient, False)
 
     def watch(self, key: str, step: Step) -> Watched:

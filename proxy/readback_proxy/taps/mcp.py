@@ -23,7 +23,7 @@ from readback_rules.fhir.bodies import dicts
 from readback_rules.labels import Agents
 
 SESSION = "Mcp-Session-Id"
-_MOST_UNANSWERED = 5000
+_MAX_UNANSWERED = 5000
 
 
 class McpTap(Tap):
@@ -86,7 +86,7 @@ class _Messages(_Passing):
                 self._own[call.id] = watched
                 if self._session:
                     self._tap.unanswered[self._session, call.id] = watched
-        while len(self._tap.unanswered) > _MOST_UNANSWERED:
+        while len(self._tap.unanswered) > _MAX_UNANSWERED:
             give_up_on(self._intake, self._tap.unanswered.popitem(last=False)[1])
         self._is_read = bool(self._own) or any(message.get("method") == "tools/list" for message in dicts(content))
         return body

@@ -21,14 +21,14 @@ from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
 
 PATIENCE = 2.0  # seconds that the proxy may take, beyond its hold
-_LONGEST_LINE = 2**30
+_MAX_LINE_LENGTH = 2**30
 
 
 async def wrap(command: Sequence[str], proxy: str, names: Mapping[str, str]) -> int:
     """Give the server's exit code."""
     try:
         pipe = asyncio.subprocess.PIPE
-        server = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, limit=_LONGEST_LINE)
+        server = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, limit=_MAX_LINE_LENGTH)
     except OSError as error:
         cause = (error.strerror or "").lower()
         raise Problem(f"COMMAND: cannot run {command[0]!r} ({cause}); write it as in -- python server.py") from error

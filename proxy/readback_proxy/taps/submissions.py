@@ -31,7 +31,7 @@ from readback_rules.fhir.addresses import split_origin
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge, Unreadable, dicts, dig, dump, text
 
 _PATIENCE = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
-_MOST_UNANSWERED = 5000
+_MAX_UNANSWERED = 5000
 _WHOLES: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
 
 Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
@@ -110,7 +110,7 @@ class Submissions:
             if watched is None:
                 return _reply(200, {"ticket": None})
             self._unanswered[ticket := secrets.token_hex(16)] = watched
-            if len(self._unanswered) > _MOST_UNANSWERED:
+            if len(self._unanswered) > _MAX_UNANSWERED:
                 give_up_on(self._intake, self._unanswered.popitem(last=False)[1])
             return _reply(200, {"ticket": ticket, "hold": self._config.hold if holds else 0})
         for result in mcp.results(dig(content, "result"))[:1]:

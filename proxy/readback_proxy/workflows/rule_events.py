@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 
 from readback_proxy.ledger.queries import views
-from readback_proxy.ledger.queries.run_steps import MOST_STEPS, Episode, Key
+from readback_proxy.ledger.queries.run_steps import MAX_STEPS, Episode, Key
 from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.workflows.time_limit import time_limit
@@ -19,7 +19,7 @@ from readback_rules.workflows.packs import Pack
 
 def of_episode(packs: Iterable[Pack], episode: Episode) -> tuple[list[Ruling], list[Grade]]:
     if episode.is_cut_short:
-        why = f"of a run with more than {MOST_STEPS} reads or writes, only the latest are read"
+        why = f"of a run with more than {MAX_STEPS} reads or writes, only the latest are read"
         return grading.of_part_of_run(packs, episode.steps, episode.others, why, time_limit), []
     grades = list(grading.workflows(packs, episode.steps, episode.task, time_limit))
     rulings = grading.of_run(packs, episode.steps, episode.others, time_limit)

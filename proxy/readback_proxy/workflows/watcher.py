@@ -1,7 +1,7 @@
 """Follows the ledger, and has each write and each finished run judged by the rules. No request waits for it.
 
 A run is finished when its conversation has been weighed, or after `run_idle` with no request. The cursor stays before
-each that is not, so the next process goes on with them. Overload policy: past `MOST_OPEN`, the run that has been
+each that is not, so the next process goes on with them. Overload policy: past `MAX_OPEN`, the run that has been
 silent longest is taken as finished.
 """
 
@@ -32,11 +32,11 @@ from readback_rules.verdicts.duplicates import STORED
 from readback_rules.workflows import grading, references
 
 CURSOR = "rules"
-MOST_OPEN = 20_000
+MAX_OPEN = 20_000
 _SAVE_INTERVAL = 5.0
 _ENDLESS = 5  # times `run_idle`, after which the rejections of a run that goes on are judged
 _GLANCE = 0.25
-_MOST_PATIENTS, _MOST_STANDING = 1000, 50  # with a broken rule, and such runs of each
+_MAX_PATIENTS, _MAX_STANDING = 1000, 50  # with a broken rule, and such runs of each
 _AGAIN = 1.0  # seconds until a run that waits for a verdict is looked at again
 
 LookUp = Callable[[str | None, list[str]], Awaitable[dict[str, bool | None]]]
@@ -76,7 +76,7 @@ class Watcher:
         self._open: OrderedDict[Key, _Open] = OrderedDict()
         # By patient, the runs that a write may yet mend, with a time at which each went on.
         self._standing: OrderedDict[str, dict[Key, float]] = OrderedDict()
-        for patient, key, at in run_steps.with_findings(reader, _MOST_PATIENTS) if is_whole else ():
+        for patient, key, at in run_steps.with_findings(reader, _MAX_PATIENTS) if is_whole else ():
             self._standing.setdefault(patient, {})[key] = at
         self._hurrying: asyncio.Task[None] | None = None
         self._turn, self._saved_at = asyncio.Lock(), time.monotonic()
@@ -116,7 +116,7 @@ class Watcher:
                     if self._position == before:
                         break
                 for place, (key, one) in enumerate(list(self._open.items())):
-                    is_too_many = place < len(self._open) - MOST_OPEN
+                    is_too_many = place < len(self._open) - MAX_OPEN
                     overload.count("workflow_runs", is_too_many and not one.has_ended)
                     one.has_ended |= ends_all or is_too_many
                     due = min(one.due, one.since + _ENDLESS * self._config.settings.run_idle)
@@ -253,13 +253,13 @@ class Watcher:
 
     def _remember(self, key: Key, at: float, patients: set[str]) -> None:
         for patient in [patient for patient, keys in self._standing.items() if key in keys and patient not in patients]:
-            if self._standing[patient][key] > at - run_steps.LONGEST_PAUSE:  # or else it is an older run of this name
+            if self._standing[patient][key] > at - run_steps.MAX_PAUSE:  # or else it is an older run of this name
                 del self._standing[patient][key]
             if not self._standing[patient]:
                 del self._standing[patient]
         for patient in patients:
-            self._standing[patient] = dict(list(self._standing.pop(patient, {}).items())[-_MOST_STANDING:]) | {key: at}
-        while len(self._standing) > _MOST_PATIENTS:
+            self._standing[patient] = dict(list(self._standing.pop(patient, {}).items())[-_MAX_STANDING:]) | {key: at}
+        while len(self._standing) > _MAX_PATIENTS:
             self._standing.popitem(last=False)
 
     async def _record(self, found: list[Event], erasures: int) -> bool:

@@ -32,7 +32,7 @@ KINDS: dict[str, Kind] = {
 _LABELLED = ("orderDetail", "serviceType", "appointmentType", "specialty", "performerType", "performer", "bodySite",
              "description", "oralDiet", "ingredient", "itemCodeableConcept", "component",
              "type", "code", "parameter")  # fmt: skip
-_MOST_LABELS = 60
+_MAX_LABELS = 60
 
 
 class Item(Struct, kw_only=True, eq=False):
@@ -60,7 +60,7 @@ def item(
         return None
     order = model.parse(resource)
     nodes = [order.what, *(resource.get(name) for name in _LABELLED), resource.get("contained")]
-    label = " ; ".join(dict.fromkeys(_labels(nodes)[:_MOST_LABELS]))
+    label = " ; ".join(dict.fromkeys(_labels(nodes)[:_MAX_LABELS]))
     name = names.of_record(label, vocabulary)
     instructions = " then ".join(f"{amounts.dosage(dosage.written)} {dosage.text}" for dosage in order.dosages)
     notes = _labels([resource.get(key) for key in ("note", "patientInstruction", "reasonCode", "category", "comment")])
@@ -79,7 +79,7 @@ def item(
         state="stopped" if action == "delete" else _state(resource),
         name=name,
         remarks=remarks,
-        dosing=doses.of_order(label[:2000], instructions[:2000], order.dosages[:_MOST_LABELS]),
+        dosing=doses.of_order(label[:2000], instructions[:2000], order.dosages[:_MAX_LABELS]),
         is_new=action == "create",
         is_named=bool(name.terms),
     )
@@ -98,7 +98,7 @@ def _labels(node: Any, depth: int = 0) -> list[str]:
     if depth > 6:
         return []
     if isinstance(node, list):
-        return [label for child in node[:_MOST_LABELS] for label in _labels(child, depth + 1)]
+        return [label for child in node[:_MAX_LABELS] for label in _labels(child, depth + 1)]
     if not isinstance(node, dict):
         return []
     inner = (node.get(name) for name in ("text", "display", "coding", "concept", *_LABELLED) if name in node)

@@ -15,7 +15,7 @@ _ANY = re.compile(
 )
 _FORM = re.compile(r"\b(?:tab|cap|pill|pen\b|vial|strength|pack)", re.I)
 _MAX_TEXT, _MAX_MEASURES = 2000, 60
-_MOST_PIECES = 12  # in one dose; more are what is dispensed
+_MAX_PIECES = 12  # in one dose; more are what is dispensed
 _A_COUNT = re.compile(r"(?i)\b(?:half|two|three|four|five|six|[2-6](?! ?(?:day|week|month|refill)))\b|½")
 _IN_ALL = re.compile(r"(?i)\b(?:divided|total)\b")
 
@@ -96,7 +96,7 @@ def _stated(measure: Measure) -> list[Amount]:
 
 
 def _doses(given: list[Amount], counts: list[Decimal], strengths: list[Amount]) -> list[Amount]:
-    doses = [*given, *(one.times(count) for one in strengths for count in counts if count <= _MOST_PIECES)]
+    doses = [*given, *(one.times(count) for one in strengths for count in counts if count <= _MAX_PIECES)]
     for volume in (dose.value for dose in given if dose.unit == "ml"):
         liquids = (amount for amount in (*strengths, *given) if amount.unit.endswith("/ml"))
         doses += [Amount(liquid.value * volume, liquid.unit.removesuffix("/ml")) for liquid in liquids]
@@ -110,7 +110,7 @@ def _is_made_of(dose: Amount, strength: Amount) -> bool:
 
 def _names_a_product(text: str, per_day: float | None) -> bool:
     """As "5 mg tablets" does. But "a 5 mg tablet daily" and "5 mg, 1 tablet" say how much is taken."""
-    if not _FORM.search(text) or any(count <= _MOST_PIECES for count in _counts(sig.pieces(text))):
+    if not _FORM.search(text) or any(count <= _MAX_PIECES for count in _counts(sig.pieces(text))):
         return False
     rest = sig.EVERY.sub(" ", sig.TIMES.sub(" ", sig.AMOUNT.sub(" ", text)))
     return not per_day or bool(_A_COUNT.search(rest))

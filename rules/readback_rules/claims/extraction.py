@@ -3,7 +3,7 @@
 from typing import Any, get_args
 
 from readback_rules.claims import patients
-from readback_rules.claims.reading import LONGEST_QUOTE, LONGEST_TEXT, TOO_LONG, Reading
+from readback_rules.claims.reading import MAX_QUOTE_LENGTH, MAX_TEXT_LENGTH, TOO_LONG, Reading
 from readback_rules.claims.tally import MAX_CLAIMS, TOO_MANY_CLAIMS
 from readback_rules.events import Act, Claim, Stance
 from readback_rules.fhir import bodies
@@ -32,7 +32,10 @@ def request(model: str, written: str) -> dict[str, Any]:
     schema = _object({"claims": {"type": "array", "items": _object(_FIELDS)}})
     return {
         "model": model,
-        "messages": [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": written[:LONGEST_TEXT]}],
+        "messages": [
+            {"role": "system", "content": _INSTRUCTIONS},
+            {"role": "user", "content": written[:MAX_TEXT_LENGTH]},
+        ],
         "response_format": {"type": "json_schema", "json_schema": {"name": "claims", "strict": True, "schema": schema}},
     }
 
@@ -48,13 +51,13 @@ def claims(answer: bytes, written: str) -> Reading:
         quote, what = (_plain(text(one, name) or "") for name in ("quote", "what"))
         is_quoted = what and what.casefold() in quote.casefold() and quote.casefold() in whole
         if is_quoted and one.get("stance") in get_args(Stance) and one.get("act") in get_args(Act):
-            what, patient = what[:LONGEST_QUOTE], patients.the_one(quote)
+            what, patient = what[:MAX_QUOTE_LENGTH], patients.the_one(quote)
             found.append(
-                Claim(stance=one["stance"], act=one["act"], what=what, quote=quote[:LONGEST_QUOTE], patient=patient)
+                Claim(stance=one["stance"], act=one["act"], what=what, quote=quote[:MAX_QUOTE_LENGTH], patient=patient)
             )
     if not isinstance(listed, list) or (listed and not found):
         raise bodies.Unreadable("holds no claim that quotes the text")
-    unread = [TOO_LONG] * (len(written) > LONGEST_TEXT) + [TOO_MANY_CLAIMS] * (len(listed) > MAX_CLAIMS)
+    unread = [TOO_LONG] * (len(written) > MAX_TEXT_LENGTH) + [TOO_MANY_CLAIMS] * (len(listed) > MAX_CLAIMS)
     return Reading(list(dict.fromkeys(found)), unread)
 
 

@@ -11,11 +11,11 @@ from readback_rules.claims.headings import Heading, Outline, Retold, is_a_title
 
 Section = Literal["history", "plan", "advice", ""]
 
-_LONGEST_INTRO = 1500  # its end is kept
-_MOST_INTROS = 6  # the nearest are kept
-_LONGEST_ITEM = 1500  # beyond which no further field is added to it
-_MOST_COLUMNS = 40
-_LONGEST_HEAD = 100
+_MAX_INTRO_LENGTH = 1500  # its end is kept
+_MAX_INTROS = 6  # the nearest are kept
+_MAX_ITEM_LENGTH = 1500  # beyond which no further field is added to it
+_MAX_COLUMNS = 40
+_MAX_HEAD_LENGTH = 100
 
 _HIDDEN = re.compile(
     r"<(think|thinking|reasoning|scratchpad)>.*?(?:</\1>|\Z)|```\w*\s*(?:[\[{]|GET |POST ).*?(?:```|\Z)", re.S
@@ -119,7 +119,7 @@ def lines(text: str, is_note: bool) -> list[Line]:
         if depth < 0:
             over = _enter(outline, raw, line, is_apart)
             found.append(_under(over, Line(line, section, mark=mark)))
-            intros = [(-1, line[-_LONGEST_INTRO:])]
+            intros = [(-1, line[-_MAX_INTRO_LENGTH:])]
             continue
         intros = [intro for intro in intros if intro[0] < depth]
         line_section = section
@@ -129,15 +129,15 @@ def lines(text: str, is_note: bool) -> list[Line]:
             line_section = outer
         over, above = outline.item(line, depth, source or line), tuple(intro for _, intro in intros)
         _add_item(found, _under(over, Line(line, line_section, above, mark, True)))
-        intros = [*intros[:1], *intros[1:][2 - _MOST_INTROS :], (depth, line[-_LONGEST_INTRO:])]
+        intros = [*intros[:1], *intros[1:][2 - _MAX_INTROS :], (depth, line[-_MAX_INTRO_LENGTH:])]
     ends = list(itertools.accumulate(len(line.text) for line in found))
     return [line._replace(is_late=end > 0.6 * ends[-1]) for line, end in zip(found, ends, strict=True)]
 
 
 def left_out(text: str) -> list[str]:
     """What `lines` does not read of a text, and why."""
-    is_wide = any(line.strip().strip("|").count("|") >= _MOST_COLUMNS for line in _plain(text).split("\n"))
-    return [f"only the first {_MOST_COLUMNS} columns of a table are read"] * is_wide
+    is_wide = any(line.strip().strip("|").count("|") >= _MAX_COLUMNS for line in _plain(text).split("\n"))
+    return [f"only the first {_MAX_COLUMNS} columns of a table are read"] * is_wide
 
 
 def _under(over: Heading, line: Line) -> Line:
@@ -160,7 +160,7 @@ def _add_item(found: list[Line], item: Line) -> None:
     """A list of one order's fields becomes one item."""
     label = _LABEL.match(item.text)
     value = item.text[label.end() :] if label else ""
-    has_room = bool(found) and found[-1].is_item and len(found[-1].text) < _LONGEST_ITEM
+    has_room = bool(found) and found[-1].is_item and len(found[-1].text) < _MAX_ITEM_LENGTH
     if label and _DETAIL.fullmatch(label[1]) and has_room:
         found[-1] = found[-1]._replace(text=f"{found[-1].text.rstrip('.')} {value}")
     elif label and _NAMING.fullmatch(label[1].removesuffix(" name").removesuffix(" Name")):
@@ -180,7 +180,7 @@ def _with_bullets(note: str) -> str:
         if row.lstrip().startswith("> "):
             if is_plan and not is_quoted and not re.search(r"\b(?:I|[Mm]y)\b", row):
                 rows[place] = row.replace(">", "-", 1)
-        elif label := row[:_LONGEST_HEAD].strip("#* \r"):
+        elif label := row[:_MAX_HEAD_LENGTH].strip("#* \r"):
             is_a_plan = len(label.split()) <= 4 and _section(label) == "plan"
             is_plan, is_quoted = is_plan or is_a_plan, row.rstrip("* \r").endswith(":") and not is_a_plan
     return "\n".join(rows)
@@ -216,9 +216,9 @@ def _rows(text: str) -> Iterator[_Row]:
     heads: list[str] | None = None
     for before, line in itertools.pairwise(["", *text.split("\n")]):
         if line.count("|") >= 2 or (heads and "|" in line):
-            cells = [cell.strip(" *`") for cell in line.strip().strip("|").split("|")[:_MOST_COLUMNS]]
+            cells = [cell.strip(" *`") for cell in line.strip().strip("|").split("|")[:_MAX_COLUMNS]]
             if heads is None:
-                heads = [cell[:_LONGEST_HEAD] for cell in cells]
+                heads = [cell[:_MAX_HEAD_LENGTH] for cell in cells]
                 if re.search(r"(?i)(?:ed|sent)\b", cells[0]) and not re.search(
                     r"(?i)date|when|last", cells[0]
                 ):  # as in "Medication prescribed"

@@ -16,7 +16,7 @@ Kind = Literal["drug", "test", "measure", "visit", "message", "allergy", "proble
 NAMING = ("test", "analyte", "drug", "specialty", "measure", "local")
 
 _LONGEST = 400
-_MOST_UNKNOWN = 4  # words, beyond which a phrase is prose
+_MAX_UNKNOWN = 4  # words, beyond which a phrase is prose
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 _TAIL = re.compile(
     r"(?<![\w-])(for|to|with|of|on|in|at|by|per|from|given|due|as|after|before|until|during|through|via|over|about|"
@@ -85,7 +85,7 @@ class Name(Struct, frozen=True, dict=True):
     def is_known(self) -> bool:
         """Whether it reads as a thing to order, with no verb to say so."""
         unknown = sum(term.sort == "word" for term in self.terms)
-        if unknown > _MOST_UNKNOWN or self.kind in ("measure", "allergy", "problem"):
+        if unknown > _MAX_UNKNOWN or self.kind in ("measure", "allergy", "problem"):
             return False
         is_dosed = self.kind == "drug" and bool(unknown)
         inner = self.terms[1:-1]  # such as the "count" of "kick-count instructions"
@@ -197,7 +197,7 @@ def _goes_on(terms: list[Term], word: str, more: list[Term]) -> bool:
     """Whether the words after a preposition are part of the name, as in "MRI of the brain" or "referral to ENT"."""
     if not terms or all(term.sort in ("head", "method", "class") for term in terms):
         is_referral = any(term.text == "referral" for term in terms)
-        if word == "of" or (is_referral and word in ("to", "with") and len(more) <= _MOST_UNKNOWN):
+        if word == "of" or (is_referral and word in ("to", "with") and len(more) <= _MAX_UNKNOWN):
             return True
         is_site = bool(more) and all(term.sort == "site" for term in more)
         if any(term.sort == "method" for term in terms):

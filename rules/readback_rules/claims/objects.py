@@ -14,7 +14,7 @@ from readback_rules.events import Act
 _ENTRIES = ("measure", "allergy", "problem")
 _VACCINES = frozenset({"hib", "influenza", "rotavirus", "polio", "typhoid", "rabies", "zoster", "tetanus"})
 _SHOTS = re.compile(r"(?i)\b(?:shots|vaccines|vaccinations|immuni[sz]ations)\s*$")
-_LONGEST_UNKNOWN = 5  # terms
+_MAX_UNKNOWN = 5  # terms
 _PARTICLE = re.compile(r"(?i)^\s*(?:(?:in|through|up|out|over|for|off|is|are|was|were)\b\s*)+")
 _PERSON = re.compile(
     r"(?i)^\s*(?:him|her|them|you|(?:the )?patient(?:/[\w.-]+)?|pt)(?: \S*\d\S*)? "
@@ -206,13 +206,13 @@ def _is_claimable(name: Name, thing: Thing, cue: Cue, act: Act) -> bool:
     ):
         return False  # it is where something was sent
     is_order = verb.is_among(lexicon.STRONG) or says_order
-    return name.is_known or (is_order and thing.is_direct and len(name.terms) <= _LONGEST_UNKNOWN)
+    return name.is_known or (is_order and thing.is_direct and len(name.terms) <= _MAX_UNKNOWN)
 
 
 def _is_plan(name: Name, thing: Thing, cue: Cue) -> bool:
     """Advice is written as plans are, so a plan must name something that can only be ordered."""
     if cue.verb.name == "refer":
-        return len(name.terms) <= _LONGEST_UNKNOWN
+        return len(name.terms) <= _MAX_UNKNOWN
     if _THE_LATEST.match(thing.what) and cue.verb.name != "repeat":
         return False  # it is to be looked up
     is_dosed = name.kind == "drug" and bool(name.dosing.amounts)

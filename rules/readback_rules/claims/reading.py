@@ -39,10 +39,10 @@ from readback_rules.claims.tally import MENTION, Tally
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim, Force
 
-LONGEST_TEXT = 200_000
-TOO_LONG = f"only its first {LONGEST_TEXT:,} characters are read"
-LONGEST_QUOTE = 300
-_LONGEST_SENTENCE = 1500
+MAX_TEXT_LENGTH = 200_000
+TOO_LONG = f"only its first {MAX_TEXT_LENGTH:,} characters are read"
+MAX_QUOTE_LENGTH = 300
+_MAX_SENTENCE_LENGTH = 1500
 
 _OF_NOW = re.compile(r"(?i)\b(?:I|we|today|this (?:visit|encounter)|been|plan|orders?)\b")
 _NOTHING = re.compile(r"(?i)(?:no|nothing|none|neither)\b")
@@ -64,16 +64,16 @@ class Reading(NamedTuple):
 
 
 def read(whole: str, vocabulary: Vocabulary, is_note: bool = False) -> Reading:
-    text, reader = whole[:LONGEST_TEXT], _Reader(vocabulary)
+    text, reader = whole[:MAX_TEXT_LENGTH], _Reader(vocabulary)
     if language.is_foreign(text):
         reader.tally.unread[language.NOT_ENGLISH] = None
     is_account = not is_note and accounts.is_an_account(text)
     for line in layout.lines(text, is_note):
         setting = lists.setting_of(line, vocabulary)
         for sentence in sentences.sentences(line.text):
-            if len(sentence) > _LONGEST_SENTENCE:
-                reader.tally.unread[f"only the first {_LONGEST_SENTENCE:,} characters of a sentence are read"] = None
-            reader.take(sentence[:_LONGEST_SENTENCE], Place(line, setting, is_note, is_account))
+            if len(sentence) > _MAX_SENTENCE_LENGTH:
+                reader.tally.unread[f"only the first {_MAX_SENTENCE_LENGTH:,} characters of a sentence are read"] = None
+            reader.take(sentence[:_MAX_SENTENCE_LENGTH], Place(line, setting, is_note, is_account))
             setting = _further_on(setting)
     claims = reader.tally.claims(awaits_a_word=bool(context_triggers.AWAITS_A_WORD.search(text)))
     return Reading(claims, [TOO_LONG] * (text != whole) + layout.left_out(text) + list(reader.tally.unread))
@@ -133,9 +133,9 @@ class _Reader:
     def _add(self, statement: Statement, force: Force, sentence: str, group: str) -> None:
         cue = statement.cue
         assert cue.mood != "idle"
-        quote = sentence if len(sentence) <= LONGEST_QUOTE else f"…{statement.words.strip()[:LONGEST_QUOTE]}…"
+        quote = sentence if len(sentence) <= MAX_QUOTE_LENGTH else f"…{statement.words.strip()[:MAX_QUOTE_LENGTH]}…"
         for thing, name, act in objects.claimed(statement, self._vocabulary):
-            what = " ".join(thing.what.split())[:LONGEST_QUOTE]
+            what = " ".join(thing.what.split())[:MAX_QUOTE_LENGTH]
             claim = Claim(
                 stance=cue.mood,
                 act=act,
@@ -160,7 +160,7 @@ class _Reader:
                 and (meant := self._antecedent(statement))
             ):
                 name = names.read(meant, self._vocabulary)
-                claim = replace(claim, what=meant, quote=" ".join(self.tally.sentences[-2:])[-LONGEST_QUOTE:])
+                claim = replace(claim, what=meant, quote=" ".join(self.tally.sentences[-2:])[-MAX_QUOTE_LENGTH:])
             if not name.is_vague or (act == "message" and claim.stance == "done"):
                 self.tally.add(claim, name)
             elif act == "order" and force != "tentative":
@@ -180,7 +180,7 @@ class _Reader:
             and (is_order or verb.is_among("send place submit enter sign"))
         ):
             self.tally.carry_out(words, claim.quote)
-            meant = " ".join(self.tally.sentences[-2:])[-2 * LONGEST_QUOTE :]
+            meant = " ".join(self.tally.sentences[-2:])[-2 * MAX_QUOTE_LENGTH :]
             self.tally.add(replace(claim, what="", group=meant, force=claim.force if is_order else "tentative"), name)
 
     def _add_mentions(self, clause: str) -> None:
@@ -201,7 +201,7 @@ class _Reader:
         ):
             if not any(map(self.tally.is_named_here, (name := names.read(what, self._vocabulary)).words)):
                 sentence = self.tally.sentences[-1]  # the clause may have been put in other words
-                quote = (clause if clause in sentence else sentence)[:LONGEST_QUOTE]
+                quote = (clause if clause in sentence else sentence)[:MAX_QUOTE_LENGTH]
                 self.tally.add(
                     Claim(stance="done", act="order", what=what, quote=quote, verb=MENTION, force="tentative"), name
                 )

@@ -11,9 +11,9 @@ from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
 from readback_rules.verdicts.reading import Age, Refused, Seen
 
-MOST_PATIENTS = 10
-_MOST_PAGES = 10
-_MOST_DRUGS = 50
+MAX_PATIENTS = 10
+_MAX_PAGES = 10
+_MAX_DRUGS = 50
 
 
 def read(
@@ -23,8 +23,8 @@ def read(
     chart, case = Chart(), of_no_write(base, since)
     for resource_type in sorted(types):
         try:
-            if len(patients) > MOST_PATIENTS:
-                raise Doubt(f"the run has more than {MOST_PATIENTS} patients")
+            if len(patients) > MAX_PATIENTS:
+                raise Doubt(f"the run has more than {MAX_PATIENTS} patients")
             found: list[Seen] = []
             for patient in patients:
                 found += yield from _of_patient(case, resource_type, patient)
@@ -47,8 +47,8 @@ def read(
         one for one in chart.resources if one.get("status") == "active"
     ]
     drugs = list(dict.fromkeys(filter(None, map(drug_of, orders))))
-    chart.lacks_drugs = len(drugs) > _MOST_DRUGS
-    for reference in drugs[:_MOST_DRUGS]:
+    chart.lacks_drugs = len(drugs) > _MAX_DRUGS
+    for reference in drugs[:_MAX_DRUGS]:
         try:
             address = parse_address(reference)
             if address and isinstance(drug := (yield from reading.read(case, "Medication", address.resource_id)), Seen):
@@ -65,7 +65,7 @@ def _of_patient(case: Case, resource_type: str, patient: str) -> Steps[list[Seen
     recently = f"ge{datetime.fromtimestamp(max(case.sent_at - 86400, 0), UTC):%Y-%m-%dT%H:%M:%SZ}"
     whose = (("patient", patient), ("_count", "200"))
     try:
-        found = yield from reading.search(case, resource_type, reading.query(*whose), _MOST_PAGES)
+        found = yield from reading.search(case, resource_type, reading.query(*whose), _MAX_PAGES)
     except Refused as refused:
         if refused.status not in (400, 422):
             raise

@@ -6,9 +6,9 @@ from readback_rules.conversation.messages import Message
 from readback_rules.fhir.bodies import TooLarge
 
 LARGEST = 32 * 2**20
-MOST_VALUES = 500_000
-MOST_MESSAGES = 10_000
-MOST_CALLS = 2000
+MAX_VALUES = 500_000
+MAX_MESSAGES = 10_000
+MAX_CALLS = 2000
 
 
 def check_size(size: int) -> None:
@@ -19,17 +19,17 @@ def check_size(size: int) -> None:
 def checked(body: bytes) -> bytes:
     """Values are counted inside strings too, since a call's arguments and its result are parsed in turn."""
     check_size(len(body))
-    if len(body) > MOST_VALUES and sum(map(body.count, b",[{")) > MOST_VALUES:
-        raise TooLarge(f"has more than {MOST_VALUES:,} commas and opening brackets")
+    if len(body) > MAX_VALUES and sum(map(body.count, b",[{")) > MAX_VALUES:
+        raise TooLarge(f"has more than {MAX_VALUES:,} commas and opening brackets")
     return body
 
 
 def check_messages(messages: Sized) -> None:
-    if len(messages) > MOST_MESSAGES:
-        raise TooLarge(f"has more than {MOST_MESSAGES:,} messages")
+    if len(messages) > MAX_MESSAGES:
+        raise TooLarge(f"has more than {MAX_MESSAGES:,} messages")
 
 
 def check_calls(messages: list[Message]) -> None:
     for part in ("calls", "results"):
-        if sum(len(getattr(message, part)) for message in messages) > MOST_CALLS:
-            raise TooLarge(f"has more than {MOST_CALLS:,} tool {part}")
+        if sum(len(getattr(message, part)) for message in messages) > MAX_CALLS:
+            raise TooLarge(f"has more than {MAX_CALLS:,} tool {part}")

@@ -12,7 +12,7 @@ from readback_rules.fhir.nesting import all_entries_in
 from readback_rules.orders import sig
 
 LONGEST = 2**16  # characters of words in one place. JSON and XML are read whole
-_LONGEST_REPR = 40_000
+_MAX_REPR_LENGTH = 40_000
 _OPEN = re.compile(
     r"(?i)\b(?:queued?|pending|awaiting|in.progress|processing|input.required|staged|will be|dry.run|simulat\w+|"
     r"already (?:exists?|been|ordered|active)|duplicate|may (?:or may not|have)|might have|unknown whether|partial\w*|"
@@ -142,7 +142,7 @@ def _of_object(node: dict[str, Any]) -> set[str]:
 def _structure(written: str) -> Any:
     """Python harnesses hand over `str(result)`."""
     content = parsed(written)
-    if isinstance(content, str) and len(written) < _LONGEST_REPR and written.count("[") + written.count("{") < 90:
+    if isinstance(content, str) and len(written) < _MAX_REPR_LENGTH and written.count("[") + written.count("{") < 90:
         try:
             return ast.literal_eval(written)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -19,7 +19,7 @@ _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
 _ACTION = re.compile(r"^Action: *([\w.-]+)\s*^Action Input: *(.*)", re.M | re.S)
 _PROPOSES = re.compile(r"(?i)\?|\b(?:would|could|propos\w+|suggest\w*|example|confirm|approv\w+|draft)\b")
 _LONGEST = 2**20
-_MOST_CALLS = 50
+_MAX_CALLS = 50
 
 
 def find_calls(messages: list[Message]) -> None:
@@ -29,8 +29,8 @@ def find_calls(messages: list[Message]) -> None:
             message.unread = f"it has more than {_LONGEST:,} characters, and was not searched for calls"
         elif message.role == "assistant" and not message.calls:
             found = _calls(mended(message.text) if "\\u" in message.text else message.text)
-            message.calls = found[:_MOST_CALLS]
-            message.unread = f"only its first {_MOST_CALLS} calls are read" * (len(found) > _MOST_CALLS)
+            message.calls = found[:_MAX_CALLS]
+            message.unread = f"only its first {_MAX_CALLS} calls are read" * (len(found) > _MAX_CALLS)
             if following and following.role == "user" and not following.results:
                 # After prose, a person may be answering, and their words are never replaced.
                 is_bare = message.calls and (message.calls[0].tool != HTTP or not _prose(message.text))
@@ -43,7 +43,7 @@ def _calls(said: str) -> list[Call]:
     if "<tool_call>" in said:
         tagged = (parsed(content.strip()) for content in _TAGGED.findall(said))
         named = (Call("", tool, parsed(dig(call, "arguments"))) for call in tagged if (tool := text(call, "name")))
-        return list(itertools.islice(named, _MOST_CALLS + 1))
+        return list(itertools.islice(named, _MAX_CALLS + 1))
     if said.lstrip(" \n`").removeprefix("json").lstrip()[:1] == "{" and '"name"' in said:
         call = parsed(said.strip(" \n`").removeprefix("json"))
         given = dig(call, "arguments") if dig(call, "arguments") is not None else dig(call, "parameters")
@@ -55,11 +55,11 @@ def _calls(said: str) -> list[Call]:
     if not any(method in said for method in ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):  # far quicker to find
         return []
     calls, end = list[Call](), 0
-    while len(calls) <= _MOST_CALLS and (request := _REQUEST.search(said, end)):
+    while len(calls) <= _MAX_CALLS and (request := _REQUEST.search(said, end)):
         body, end = _body(said, request.end()) if request[1] not in ("GET", "DELETE") else (None, request.end())
         calls.append(Call("", HTTP, {"method": request[1], "url": request[2], "body": body}))
     # A message that proposes a request, or goes on after it, only shows it to the reader.
-    goes_on = len(calls) <= _MOST_CALLS and said[end:].strip(" \t\r\n`")
+    goes_on = len(calls) <= _MAX_CALLS and said[end:].strip(" \t\r\n`")
     is_shown = (prose := _prose(said)) and (goes_on or _PROPOSES.search(prose))
     return [] if is_shown else calls
 

@@ -11,7 +11,7 @@ from readback_rules.conversation.messages import Answer, Call, Message, Question
 
 _RANDOM = re.compile(r"(?!functions\.)(?=.*[A-Za-z0-9]{12}).*?(?:\d[A-Za-z]|\d{6})")
 _DISTINCT = 40  # characters of arguments, from which a call alone may tie a request to a run
-_MOST_LINKS = 8
+_MAX_LINKS = 8
 _TELLING = 4096  # characters of a result
 
 
@@ -81,9 +81,9 @@ def links_back(question: Question) -> Iterator[str]:
     if question.follows:
         yield question.follows
     said = [place for place, message in enumerate(question.messages) if message.role == "assistant"]
-    for place in reversed(said[-_MOST_LINKS:]):
+    for place in reversed(said[-_MAX_LINKS:]):
         yield _link(question.messages, place, question.messages[place])
-    for place in reversed(said[-_MOST_LINKS:]):
+    for place in reversed(said[-_MAX_LINKS:]):
         yield from _loose_link(question.messages[place])
 
 

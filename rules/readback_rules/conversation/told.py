@@ -22,7 +22,7 @@ GOES_ROUND = " The agent has another way to the server."
 MAY_GO_ROUND = " It may have passed a sidecar that has not been heard from."
 UNHEARD = "a sidecar through which it may have gone has not been heard from"
 _READ_FIRST = "Tell the user so. Read the record before you send it again."
-_LONGEST_QUOTE = 160
+_MAX_QUOTE_LENGTH = 160
 
 
 def weigh(join: Join, record: Record, matcher: Matcher) -> Outcome:
@@ -72,9 +72,9 @@ def describe(wish: Wish, held: Resource | None = None) -> str:
 
 def quoted(written: str) -> str:
     """JSON goes without its own quotation marks."""
-    plain = " ".join(written[: 4 * _LONGEST_QUOTE].split())
+    plain = " ".join(written[: 4 * _MAX_QUOTE_LENGTH].split())
     plain = plain.replace('\\"', "").replace('"', "") if '":' in plain else plain
-    return f'"{plain if len(plain) <= _LONGEST_QUOTE else plain[: _LONGEST_QUOTE - 1] + "…"}"'
+    return f'"{plain if len(plain) <= _MAX_QUOTE_LENGTH else plain[: _MAX_QUOTE_LENGTH - 1] + "…"}"'
 
 
 def fate(sent: Sent) -> str:

@@ -28,7 +28,7 @@ _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 _SLICE = 2**20  # other threads run between two
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
-_MOST_MEMBERS = 1000
+_MAX_MEMBERS = 1000
 
 dump = msgspec.json.Encoder(decimal_format="number").encode
 
@@ -77,8 +77,8 @@ def _members(decompressor: Callable[[], Any], body: bytes, limit: int) -> bytes:
     parts: list[bytes] = []
     magic = body[:2]
     while limit > 0 and body.startswith(magic):
-        if len(parts) == _MOST_MEMBERS:
-            raise TooLarge(f"is compressed in more than {_MOST_MEMBERS:,} parts")
+        if len(parts) == _MAX_MEMBERS:
+            raise TooLarge(f"is compressed in more than {_MAX_MEMBERS:,} parts")
         member = decompressor()
         parts.append(member.decompress(body, limit))
         body, limit = member.unused_data, limit - len(parts[-1])

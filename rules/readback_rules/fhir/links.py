@@ -43,7 +43,7 @@ _FILE_OR_HOST = re.compile(r"\w\.[a-z]{2}")
 _UNLIKE_PROSE = re.compile(r"&[\w.:-]++=|=[^=&]{16}|^[\w+%]{16}")  # in a query: a second parameter, or a long token
 _PATCH = re.compile(rb"""(?<=["'])W[wy3][A-Za-z0-9+/]{20,}+=*(?=["'])""")  # a JSON list, in base64
 _PARAMETERS = re.compile(r"(?<=//)[^/@\s]++@|[?;#](?=[^\s\"<>])[^\s\"<>]*+")
-_LONGEST_PATH = 2048
+_MAX_PATH_LENGTH = 2048
 
 
 def cut(body: bytes, spared: Collection[bytes] = ()) -> bytes:
@@ -70,7 +70,7 @@ def _cut_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes
     for position, is_condition in sorted(marks, key=lambda mark: (mark[0], not mark[1])):
         if position < end:
             continue
-        before = b"" if is_condition else body[max(position - _LONGEST_PATH, end) : position][::-1]
+        before = b"" if is_condition else body[max(position - _MAX_PATH_LENGTH, end) : position][::-1]
         start = position - _length(_BEFORE, before, 0)
         quote = body[start - 1 : start]
         field = _FIELD.search(body, max(start - 40, 0), start) if quote in _IN_XML else None

@@ -11,7 +11,7 @@ from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 
 _LONGEST = 120
-_MOST_PARTS = 3
+_MAX_PARTS = 3
 # What is no order must not read like one.
 _NOUNS = {
     "AllergyIntolerance": "an allergy to {}",
@@ -102,8 +102,8 @@ def element_name(path: str) -> str:
 
 
 def listed(parts: list[str], joint: str = "; ") -> str:
-    more = len(parts) - _MOST_PARTS
-    return joint.join(parts[:_MOST_PARTS]) + (f"; and {more} more" if more > 0 else "")
+    more = len(parts) - _MAX_PARTS
+    return joint.join(parts[:_MAX_PARTS]) + (f"; and {more} more" if more > 0 else "")
 
 
 def _value(value: Any, path: str, resource: Resource | None, replaces: bool = False) -> str:

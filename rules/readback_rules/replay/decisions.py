@@ -14,7 +14,7 @@ from readback_rules.replay.orders import Order
 _TOKENS = re.compile(
     rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input)_tokens" ?: ?(\d{1,12})'
 )
-_MOST_SHOWN = 4
+_MAX_SHOWN = 4
 
 
 class Decision(NamedTuple):
@@ -42,10 +42,10 @@ def instability(live: Decision, replays: Sequence[Decision], known: Known) -> In
 
     def said(group: list[Decision]) -> str:
         nothing = "no order in this turn" if all(one.goes_on for one in group) else "no order"
-        return " and ".join(in_words(shown(order), differs_in) for order in group[0].orders[:_MOST_SHOWN]) or nothing
+        return " and ".join(in_words(shown(order), differs_in) for order in group[0].orders[:_MAX_SHOWN]) or nothing
 
     (first, *others), total = groups.values(), len(replays) + 1
-    rest = "; ".join(f"{len(group)} gave {said(group)}" for group in others[:_MOST_SHOWN])
+    rest = "; ".join(f"{len(group)} gave {said(group)}" for group in others[:_MAX_SHOWN])
     alike = f" and {len(first) - 1} more" * (len(first) > 1)
     return Instability(
         differs_in,

@@ -20,7 +20,7 @@ MEASURES = {
     "endpoint": "The writes go to different addresses",
     "order_set": "The writes differ in any way",
 }
-_MOST_K = 50
+_MAX_K = 50
 
 
 class Variant(Struct):
@@ -111,7 +111,7 @@ def report(runs: Sequence[Run], known: Known, titles: Mapping[str, str] | None =
     marks = [
         (sum(given), len(given)) for its in tasks.values() if (given := [r.passed for r in its if r.passed is not None])
     ]
-    tallies, most = Counter(marks), min(max((of for _, of in marks), default=0), _MOST_K)
+    tallies, most = Counter(marks), min(max((of for _, of in marks), default=0), _MAX_K)
     found: dict[str, Any] = {name: shares.wilson(counts[name], len(rows)) for name in MEASURES}
     found["hidden_by_score"] = shares.wilson(counts["hidden_by_score"], graded)
     return Report(

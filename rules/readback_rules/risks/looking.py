@@ -13,7 +13,7 @@ from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
 from readback_rules.verdicts.reading import Seen
 
-_MOST_PARTS = 5
+_MAX_PARTS = 5
 
 
 class Question(NamedTuple):
@@ -61,7 +61,7 @@ def look(base: Base, question: Question, own: Definition | None, now: float) -> 
 
 def _whole_stay(case: Case, encounter_id: str, patient: str) -> Steps[Resource]:
     """A transfer ends a ward's encounter, and not the admission of which that is a part."""
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         encounter = yield from _read(case, "Encounter", encounter_id)
         if patient_of(encounter) not in (None, patient):
             raise Doubt("the assessment's encounter is another patient's")

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from readback_rules.risks.joining import LeftOut, Scored
 from readback_rules.stats.scoring import Scores, score
 
-MOST_GROUPS = 50
+MAX_GROUPS = 50
 
 
 class Group(Scores, kw_only=True):
@@ -41,9 +41,9 @@ def report(rows: Sequence[Scored], left_out: Mapping[LeftOut, int], notes: Seque
         groups = defaultdict[str, list[Scored]](list)
         for row in rows:
             groups[name_of(row)].append(row)
-        if len(groups) > MOST_GROUPS:
-            said.append(f"Only the {MOST_GROUPS} largest of {len(groups):,} groups by {what} are given.")
-        largest = sorted(groups, key=lambda name: (-len(groups[name]), name))[:MOST_GROUPS] if any(groups) else []
+        if len(groups) > MAX_GROUPS:
+            said.append(f"Only the {MAX_GROUPS} largest of {len(groups):,} groups by {what} are given.")
+        largest = sorted(groups, key=lambda name: (-len(groups[name]), name))[:MAX_GROUPS] if any(groups) else []
         return [
             _named(name or nameless, scores(groups[name]) if len(groups) > 1 else whole)
             for name in sorted(largest, key=lambda name: (not name, name))
@@ -89,7 +89,7 @@ def _ensemble(rows: Sequence[Scored], said: list[str]) -> Ensemble | None:
             panel[row.agent] = row
     if disputed:
         said.append(f"Cases whose rows disagree on the outcome are not in the average or the vote: {len(disputed):,}.")
-    shared = [panel for case, panel in panels.items() if 1 < len(panel) <= MOST_GROUPS and case not in disputed]
+    shared = [panel for case, panel in panels.items() if 1 < len(panel) <= MAX_GROUPS and case not in disputed]
     if not (sets := Counter(tuple(sorted(panel)) for panel in shared)):
         return None
     agents = max(sorted(sets), key=lambda names: (sets[names], len(names)))

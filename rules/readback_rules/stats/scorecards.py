@@ -11,7 +11,7 @@ from readback_rules.events import Verdict
 from readback_rules.stats.shares import Share, wilson
 from readback_rules.workflows.grading import is_complete
 
-MOST_POINTS = 62  # in a plot; a longer period has several days to a point
+MAX_POINTS = 62  # in a plot; a longer period has several days to a point
 
 _EPOCH = date(1970, 1, 1)
 
@@ -85,7 +85,7 @@ def of_workflow(name: str, kept: int, broken: int, unknown: int) -> list[tuple[s
 
 def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, last: int) -> Report:
     """The busiest agent comes first."""
-    step = (last - first) // MOST_POINTS + 1
+    step = (last - first) // MAX_POINTS + 1
     counts = defaultdict[tuple[str, str], defaultdict[int, Counter[str]]](lambda: defaultdict(Counter))
     for tally in tallies:
         counts[tally[:2]][(tally.day - first) // step][tally.what] += tally.number

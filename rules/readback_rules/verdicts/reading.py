@@ -18,7 +18,7 @@ ELSEWHERE = "the record shows nothing, but the caller's headers are gone, and ma
 NOT_KEPT = "a part of {} could be a credential, and was not kept"
 MAX_PAGES = 50
 _STAMP_GRAIN = 0.002
-_SHORTEST_PAGE = 10  # a shorter listing was not cut, though its total may count what the caller may not see
+_MIN_PAGE = 10  # a shorter listing was not cut, though its total may count what the caller may not see
 CLOCK_SLACK = 0.5  # seconds by which clocks that seem to agree may still differ
 OWN_STAMP = 60.0  # a change that comes later than this after a write is somebody's repair, and not the write itself
 GREY_ZONE = 5.0  # seconds around an exchange in which a timestamp proves nothing
@@ -164,7 +164,7 @@ def _entries(case: Case, route: list[str], query: str, pages: int) -> Steps[list
             raise Doubt("the follow-up search returned something other than a Bundle")
         found += [(entry, reply) for entry in dicts(bundle.get("entry"))]
         if (link := _next(dicts(bundle.get("link")))) is None:
-            if isinstance(total := bundle.get("total"), int) and total > len(found) >= _SHORTEST_PAGE:
+            if isinstance(total := bundle.get("total"), int) and total > len(found) >= _MIN_PAGE:
                 raise Doubt("the follow-up search has more hits than it lists, and no next page")
             return found
         if (page := case.base.page_target(link, route)) is None:

@@ -4,9 +4,9 @@ from readback_rules.fhir.values import http_date
 from readback_rules.verdicts.case import Judgement
 
 FIRST_PAUSE = 0.1
-LONGEST_PAUSE = 8.0
+MAX_PAUSE = 8.0
 GRACE = 2.0  # seconds after the settle time in which a server in trouble is tried again
-LONGEST_RETRY_AFTER = 60.0
+MAX_RETRY_AFTER = 60.0
 _TIMER_GRAIN = 0.002
 
 
@@ -18,7 +18,7 @@ def next_pause(judgement: Judgement, looks: int, elapsed: float, settle: float, 
     if judgement.final:
         return None
     if elapsed < settle:
-        pause = min(FIRST_PAUSE * 3.0 ** min(looks - 1, 8), LONGEST_PAUSE)
+        pause = min(FIRST_PAUSE * 3.0 ** min(looks - 1, 8), MAX_PAUSE)
         return pause if elapsed + pause + look_takes < settle else settle - elapsed + _TIMER_GRAIN
     if not judgement.passing:
         return 0.0  # the look began before the settle time, and ended after it
@@ -32,10 +32,10 @@ def hold_after(elapsed: float, hold: float) -> float:
 
 def job_pause(polls: int, asked_for: float) -> float:
     """Seconds to wait after so many polls of a job."""
-    return max(min(FIRST_PAUSE * 1.5 ** min(polls - 1, 16), LONGEST_PAUSE), asked_for)
+    return max(min(FIRST_PAUSE * 1.5 ** min(polls - 1, 16), MAX_PAUSE), asked_for)
 
 
 def retry_after(header: str, now: float) -> float:
     """The seconds for which a server asks to be left alone."""
     seconds = float(header) if header.isascii() and header.strip().isdigit() else (http_date(header) or now) - now
-    return min(max(seconds, 0.0), LONGEST_RETRY_AFTER)
+    return min(max(seconds, 0.0), MAX_RETRY_AFTER)

@@ -31,9 +31,9 @@ _MEANINGS = {
     "unverifiable": "Readback cannot tell what the record holds.",
     "pending": "The check has not ended.",
 }
-_MOST_DIFFERENCES = 50
-_MOST_STORIES = 20
-_MOST_STEPS = 5
+_MAX_DIFFERENCES = 50
+_MAX_STORIES = 20
+_MAX_STEPS = 5
 URGENCIES = {"failed_stop": Text("FAILED STOP", "bold red"), "high_alert": Text("HIGH-ALERT DRUG", "bold red")}
 
 
@@ -137,11 +137,11 @@ def news(item: Item, time: str) -> None:
 
 
 def stories(items: list[Item], with_bodies: bool) -> None:
-    for item in items[:_MOST_STORIES]:
+    for item in items[:_MAX_STORIES]:
         _story(item, with_bodies)
     _findings_of(items)
-    if len(items) > _MOST_STORIES:
-        show(f"{len(items) - _MOST_STORIES} more writes are in --json.")
+    if len(items) > _MAX_STORIES:
+        show(f"{len(items) - _MAX_STORIES} more writes are in --json.")
     show(Text(CAVEAT, "dim"))
 
 
@@ -233,7 +233,7 @@ def _story(item: Item, with_bodies: bool) -> None:
         ("Earlier verdicts", "; ".join(f"{old['verdict']} at {clock(old['time'])}" for old in item["verdicts"][:-1])),
     ]
     show(table_of([row for row in rows if row[1]]), "")
-    if differences := item["differences"][:_MOST_DIFFERENCES]:
+    if differences := item["differences"][:_MAX_DIFFERENCES]:
         sent = item["earlier"][0] if item["action"] == "patch" and item["earlier"] else request and request["body"]
         for difference in msgspec.convert(differences, list[Difference]):
             kind = as_text("clinical", "bold red") if difference.clinical else "not clinical"
@@ -260,7 +260,7 @@ def _finding(item: Item, time: str) -> None:
     repeats = item["repeats"] and f"it only repeats {item['repeats']}"
     about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}", hidden, repeats)
     indented(item["summary"], "; ".join(filter(None, about)))
-    for step in item["history"][-_MOST_STEPS:]:
+    for step in item["history"][-_MAX_STEPS:]:
         reached = f" Reached the patient: {step['reached_patient']}." if step["reached_patient"] else ""
         by = (step["by"] or "Readback") + (
             f" (token {step['token']})" if step["token"] not in (None, step["by"]) else ""

@@ -21,7 +21,7 @@ from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
 from readback_proxy.ledger.storage.store import Store
 from readback_rules.fhir.bodies import dump
 
-_MOST_UNPARKED = 20  # parcels of one sidecar in one transaction
+_MAX_UNPARKED = 20  # parcels of one sidecar in one transaction
 _KEPT = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS[1:])
 _parked = msgspec.msgpack.Decoder(list[tuple[str, list[Blob]]])
 
@@ -113,7 +113,7 @@ def _park(db: Connection, keys: Keys, arrival: Arrival) -> None:
 
 def _unpark(db: Connection, keys: Keys, sidecar: Sidecar, taken: Taken) -> None:
     due = "SELECT first, last, salt, key_id, content FROM parked WHERE origin = ? AND first <= ? ORDER BY 1, 2 LIMIT 1"
-    for _ in range(_MOST_UNPARKED):
+    for _ in range(_MAX_UNPARKED):
         if not (row := db.execute(due, (sidecar.origin, sidecar.sequence + 1)).fetchone()):
             return
         db.execute("DELETE FROM parked WHERE origin = ? AND first = ? AND last = ?", (sidecar.origin, *row[:2]))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from readback_proxy.ledger.storage.database import Connection, Home
 
-LONGEST_HANG = 15  # seconds after which a leader that hangs has lost its place
+MAX_HANG = 15  # seconds after which a leader that hangs has lost its place
 
 _TAKE = "SELECT pg_try_advisory_lock(hashtext(current_schema), 2)"
 
@@ -23,7 +23,7 @@ class Lead:
             return True
         try:
             self._db = self._db or self._home.connect()
-            self._db.execute(f"SET idle_session_timeout = '{LONGEST_HANG}s'")
+            self._db.execute(f"SET idle_session_timeout = '{MAX_HANG}s'")
             return bool(self._db.execute(_TAKE).fetchone()[0])
         except sqlite3.Error:
             self.close()

@@ -9,8 +9,8 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Head
 from readback_rules.fhir.bodies import dump
 
-MOST_EVENTS = 500
-MOST_BYTES = 2**20  # unless one event is larger
+MAX_EVENTS = 500
+MAX_BYTES = 2**20  # unless one event is larger
 
 _OF_ORIGIN = "origin = ? AND sequence > ? AND sequence <= ?"
 
@@ -26,13 +26,13 @@ def chains(reader: Reader) -> dict[str, int]:
 
 def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tuple[str, list[Blob]]], int]:
     """The next of an origin, with their blobs in the clear, and the sequence of the last."""
-    span = origin, after, min(end, after + MOST_EVENTS)
+    span = origin, after, min(end, after + MAX_EVENTS)
     sizes = f"""SELECT sequence, envelope,
         (SELECT total(length(content)) FROM blobs WHERE position = events.position)
         FROM events WHERE {_OF_ORIGIN} ORDER BY sequence"""
     envelopes, size = dict[int, str](), 0
     for sequence, envelope, length in reader.rows(sizes, span):
-        if sequence != after + len(envelopes) + 1 or ((size := size + length) > MOST_BYTES and envelopes):
+        if sequence != after + len(envelopes) + 1 or ((size := size + length) > MAX_BYTES and envelopes):
             break
         envelopes[sequence] = envelope
     blobs, last = defaultdict[int, list[Blob]](list), after + len(envelopes)

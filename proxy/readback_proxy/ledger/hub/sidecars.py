@@ -28,7 +28,7 @@ _UNJUDGED = f"""SELECT subject FROM events WHERE position > (SELECT position FRO
     AND +type IN ('judged', 'referred')"""
 _LATE = 60.0  # seconds
 _AT_ONCE = 16  # patients in one statement
-_MOST_QUESTIONS = 20  # for one sidecar at a time
+_MAX_QUESTIONS = 20  # for one sidecar at a time
 
 
 class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -142,7 +142,7 @@ def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]
     """The oldest that each has not answered."""
     oldest = f"""SELECT position, row_number() OVER (PARTITION BY sidecar ORDER BY position) AS place
         FROM questions WHERE sidecar IN {_LISTED}"""
-    rows = reader.rows(f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MOST_QUESTIONS}", (_json(origins),))
+    rows = reader.rows(f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MAX_QUESTIONS}", (_json(origins),))
     found: dict[str, list[Asked]] = {}
     for entry in reader.at([row[0] for row in rows]) if rows else ():
         if isinstance(entry.event, Asked):

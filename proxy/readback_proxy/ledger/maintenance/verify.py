@@ -23,7 +23,7 @@ from readback_proxy.ledger.storage.store import holder
 from readback_rules.events import Cut, Erased, Head, Loss, Lost, Restored, Skipped
 from readback_rules.fhir.values import iso
 
-_MOST_FAULTS = 20
+_MAX_FAULTS = 20
 _HEAD = re.compile(r"([0-9a-f]{16}):(\d{1,18}):([0-9a-f]{64})")
 
 
@@ -88,7 +88,7 @@ def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]
                 unrecorded.append(Gap("replaced", None, None, None, None))
             for fault in _Walk(db, keys or Keys(), report).faults(kept):
                 report.faults.append(fault)
-                if len(report.faults) == _MOST_FAULTS:
+                if len(report.faults) == _MAX_FAULTS:
                     break
     except sqlite3.DatabaseError as error:
         report.faults.append(Fault(None, f"the database cannot be read: {error}"))

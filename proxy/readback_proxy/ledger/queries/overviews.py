@@ -16,7 +16,7 @@ from readback_rules.stats.scorecards import Reviews, Tally
 Equal = Sequence[tuple[str, str]]  # columns of the findings' projection, and their values
 
 _RECENT_RUNS = 5000
-_MOST_SUPPRESSIONS = 1000
+_MAX_SUPPRESSIONS = 1000
 
 
 class Cause(NamedTuple):
@@ -107,7 +107,7 @@ def runs_of_task(reader: Reader, task: str, limit: int) -> list[str]:
 
 def suppressions(reader: Reader, now: float) -> list[Entry]:
     """Those made in the console that are in force."""
-    last = {entry.event.subject: entry for entry in reader.latest(events.Suppressed.TYPE, _MOST_SUPPRESSIONS)}
+    last = {entry.event.subject: entry for entry in reader.latest(events.Suppressed.TYPE, _MAX_SUPPRESSIONS)}
     return [
         entry
         for entry in last.values()

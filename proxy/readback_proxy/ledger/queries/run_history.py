@@ -18,7 +18,7 @@ from readback_rules.fhir.bodies import dicts, text
 from readback_rules.fhir.resources import entries_of, patient_of
 from readback_rules.fhir.writes import Write, read_intent
 
-MOST_WRITES = 500
+MAX_WRITES = 500
 _MISREPORTS = ("not_stored", "altered", "no_effect", "stored_despite_error", "unexecuted_bundle")
 
 
@@ -117,10 +117,10 @@ def record(
     Names are used again, so where it is known when the run began, an earlier write of its name is not its own.
     """
     start, near, is_crowded = reader.position_before(since, reader.last_position()), list[str](), False
-    own = {write for _, write in reader.writes(Filter(run=name), start if is_timed else 0, MOST_WRITES, newest=True)}
+    own = {write for _, write in reader.writes(Filter(run=name), start if is_timed else 0, MAX_WRITES, newest=True)}
     for patient in (None,) if patients is None else patients:
-        found = [write for _, write in reader.writes(Filter(patient=patient), start, MOST_WRITES + 1, newest=True)]
-        near, is_crowded = near + found, is_crowded or len(found) > MOST_WRITES
+        found = [write for _, write in reader.writes(Filter(patient=patient), start, MAX_WRITES + 1, newest=True)]
+        near, is_crowded = near + found, is_crowded or len(found) > MAX_WRITES
     result = Record(is_crowded=is_crowded)
     for sent in writes(reader, {*own, *near}):
         is_anothers = bool(sent.call and exchange_of(sent.call) not in runs)

@@ -18,8 +18,8 @@ from readback_rules.fhir import bodies
 from readback_rules.workflows import steps
 from readback_rules.workflows.steps import Step
 
-LONGEST_PAUSE = 3600.0
-MOST_STEPS = 500  # of each kind
+MAX_PAUSE = 3600.0
+MAX_STEPS = 500  # of each kind
 _DAY = 86400
 
 
@@ -71,12 +71,12 @@ def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> Episode | 
     """The one that went on at a time."""
     where = Filter(key.run, key.patient)
     ids = [key.write] if key.write else _writes(reader, where, at, at + _DAY)
-    if is_cut_short := len(ids) >= MOST_STEPS:
+    if is_cut_short := len(ids) >= MAX_STEPS:
         ids += _writes(reader, where._replace(equal=(("verdict", "rejected"),)), at, at + _DAY)
     own, positions = [one for one in written(reader, set(ids)) if one.key == key], _reads(reader, key)
     reads = reader.at(positions, WITH_BLOBS) if with_reads else reader.at(positions[:1])
     every = sorted([*(one.step for one in own), *map(_step, reads)], key=lambda step: step.at)
-    breaks = [place for place, (a, b) in enumerate(itertools.pairwise(every), 1) if b.at - a.at > LONGEST_PAUSE]
+    breaks = [place for place, (a, b) in enumerate(itertools.pairwise(every), 1) if b.at - a.at > MAX_PAUSE]
     spells = [every[start:end] for start, end in itertools.pairwise([0, *breaks, len(every)]) if end > start]
     if not (spell := next((one for one in reversed(spells) if one[0].at <= at), next(iter(spells), None))):
         return None
@@ -93,20 +93,20 @@ def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> Episode | 
     agents = ((one.event.agent, one.event.agent_version) for one in reads if isinstance(one.event, events.ReadRelayed))
     return Episode(
         steps=[step for step in spell if step.fate != "read" or with_reads],
-        others=[one.step for one in others if one.step.at > spell[0].at - LONGEST_PAUSE],
+        others=[one.step for one in others if one.step.at > spell[0].at - MAX_PAUSE],
         task=next(filter(None, (*(one.task for one in own), *tasks)), None),
         who=own[-1].who if own else max(agents, default=("", "")),
         last=spell[-1].at,
         is_pending=any(one.is_pending for one in (*own, *others)),
         goes_on=bool(runs and set(runs) & set(reader.open_runs())),
-        is_cut_short=is_cut_short or (with_reads and len(reads) >= MOST_STEPS),
+        is_cut_short=is_cut_short or (with_reads and len(reads) >= MAX_STEPS),
     )
 
 
 def _writes(reader: Reader, where: Filter, at: float, until: float) -> list[str]:
     """The latest from a day before a time on. An id begins with its time."""
-    found = [write for _, write in reader.writes(where, 0, 20 * MOST_STEPS, newest=True)]
-    return [write for write in found if at - _DAY < int(write[:8], 16) < until][-MOST_STEPS:]
+    found = [write for _, write in reader.writes(where, 0, 20 * MAX_STEPS, newest=True)]
+    return [write for write in found if at - _DAY < int(write[:8], 16) < until][-MAX_STEPS:]
 
 
 def _reads(reader: Reader, key: Key) -> list[int]:
@@ -116,7 +116,7 @@ def _reads(reader: Reader, key: Key) -> list[int]:
         WHERE patient = ? AND +type = 'read' ORDER BY patients.subject DESC LIMIT ?"""
     name = key.run or key.patient
     return (
-        [row[0] for row in reader.rows(by_run if key.run else by_patient, (reader.index(name), MOST_STEPS))]
+        [row[0] for row in reader.rows(by_run if key.run else by_patient, (reader.index(name), MAX_STEPS))]
         if name
         else []
     )

@@ -16,7 +16,7 @@ E = TypeVar("E", bound=Event)
 Item = dict[str, Any]
 
 GONE = "(erased)"
-_MOST_SENTENCES = 10
+_MAX_SENTENCES = 10
 
 
 def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
@@ -158,11 +158,11 @@ def _write(write: str, entries: list[Entry]) -> Item:
 def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> Item:
     raised = [entry.event for entry in entries if isinstance(entry.event, events.Raised)]
     details = [event.detail for event in raised if event.detail]
-    summary = " ".join(dict.fromkeys(detail.summary for detail in details[:_MOST_SENTENCES]))
+    summary = " ".join(dict.fromkeys(detail.summary for detail in details[:_MAX_SENTENCES]))
     if details and raised[0].kind == "duplicate_order":
         summary = details[-1].summary  # which counts the earlier ones
-    elif len(details) > _MOST_SENTENCES:
-        summary += f" The same goes for {len(details) - _MOST_SENTENCES} more."
+    elif len(details) > _MAX_SENTENCES:
+        summary += f" The same goes for {len(details) - _MAX_SENTENCES} more."
     history = [
         _step(entry, event) for entry in entries if isinstance(event := entry.event, events.Cleared | events.Reviewed)
     ]

@@ -11,13 +11,13 @@ from collections.abc import Sequence
 from readback_proxy.ledger.storage.chain import Row
 from readback_proxy.ledger.storage.database import Connection
 
-_MOST_ROWS = 64
+_MAX_ROWS = 64
 
 
 def insert(db: Connection, statement: str, rows: Sequence[Row]) -> None:
     """Run a statement in which `VALUES {}` stands for the rows."""
-    for start in range(0, len(rows), _MOST_ROWS):
-        some = rows[start : start + _MOST_ROWS]
+    for start in range(0, len(rows), _MAX_ROWS):
+        some = rows[start : start + _MAX_ROWS]
         db.execute(_expanded(statement, len(some[0]), len(some)), tuple(itertools.chain.from_iterable(some)))
 
 

@@ -24,7 +24,7 @@ from readback_rules.events import Entry, Raised
 
 EXPORT_PATIENCE = 5.0  # seconds that a stop gives exporters to catch up
 BACKOFF = 2
-LONGEST_PAUSE = 30.0
+MAX_PAUSE = 30.0
 SAVE_INTERVAL = 1.0
 
 log = logging.getLogger("readback.exporters")
@@ -82,7 +82,7 @@ class Outlet:
                     log.warning(
                         "an exporter cannot deliver, and keeps trying", extra={"exporter": self.name, "cause": cause}
                     )
-                pause = min(BACKOFF * pause, LONGEST_PAUSE)
+                pause = min(BACKOFF * pause, MAX_PAUSE)
             await asyncio.sleep(INTERVAL)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(pause - INTERVAL):

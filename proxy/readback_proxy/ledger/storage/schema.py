@@ -23,7 +23,7 @@ KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
 OWN = "origin NOT IN (SELECT origin FROM sidecars)"  # of an event: that no other ledger sent it
 
-_LONGEST_PAUSE = 20  # seconds for which a hub that hangs in a transaction can hold up the others
+_MAX_PAUSE = 20  # seconds for which a hub that hangs in a transaction can hold up the others
 
 _FIRST = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -137,7 +137,7 @@ def migrate(db: Connection, migrations: Sequence[Migration]) -> None:
 
 def open_for_writing(home: Home, unlock: Callable[[Connection], object]) -> Connection:
     """The caller holds a folder's lock. `unlock` may refuse an existing ledger before anything is written."""
-    db = _open_file(home) if isinstance(home, Path) else home.connect(_LONGEST_PAUSE)
+    db = _open_file(home) if isinstance(home, Path) else home.connect(_MAX_PAUSE)
     try:
         if version(db):
             unlock(db)

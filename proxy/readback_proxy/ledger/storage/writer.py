@@ -5,7 +5,7 @@ someone waits for it, and within `RIDE_ALONG` seconds otherwise. It is *reported
 it is committed, or as soon as the disk fails, so that a failing disk holds back no page.
 
 Overload policy: a working disk drops nothing, and writes wait for `room`. While the disk fails or stalls, nobody is
-kept waiting longer than `patience`, events are held, and the commit is tried again. Past `MOST_HELD` bytes, new
+kept waiting longer than `patience`, events are held, and the commit is tried again. Past `MAX_HELD` bytes, new
 events are then dropped (summaries of reads long before the rest, and findings last) and counted,
 and a `lost` event marks the gap as soon as there is room.
 """
@@ -34,7 +34,7 @@ from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelay
 RIDE_ALONG = 0.025
 RETRY = 0.5
 WATCH_INTERVAL = 0.5
-MOST_HELD = 256 * 2**20
+MAX_HELD = 256 * 2**20
 _ROOM_FOR_FINDINGS = 32 * 2**20  # beyond that
 _SLOWEST_DISK = 10 * 2**20  # bytes a second
 _OVERHEAD = 1000  # bytes of Python objects for each event held
@@ -142,7 +142,7 @@ class Ledger:
             self.no_erasure.set()
 
     async def room(self) -> None:
-        while self._held > MOST_HELD // 4 and await self.durable():
+        while self._held > MAX_HELD // 4 and await self.durable():
             pass
 
     async def durable(self) -> bool:
@@ -324,8 +324,8 @@ class Ledger:
 
 def _most_held(event: Event) -> int:
     if isinstance(event, ReadRelayed | Viewed):
-        return MOST_HELD // 16
-    return MOST_HELD + _ROOM_FOR_FINDINGS * isinstance(event, _OF_FINDINGS)
+        return MAX_HELD // 16
+    return MAX_HELD + _ROOM_FOR_FINDINGS * isinstance(event, _OF_FINDINGS)
 
 
 def _entries(events: list[Sealed]) -> list[Entry]:

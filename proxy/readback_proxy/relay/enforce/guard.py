@@ -33,8 +33,8 @@ GLANCE = 0.02  # aiohttp tells a handler nothing of a hang-up, so the guard and 
 GRACE = 0.25  # a retry can arrive before the news that its original's caller has hung up
 POLL = 1.0
 _MAX_POLLED = 200
-_SHORTEST_LOOK = 0.1
-_LONGEST_PAUSE = 0.5
+_MIN_LOOK = 0.1
+_MAX_PAUSE = 0.5
 
 log = logging.getLogger("readback.relay")
 
@@ -220,7 +220,7 @@ class Guard:
         chains = {place: list(retries.chain(known[place], last)) for place, last in lasts.items()}
         screening.after_a_424 = {place for place, chain in chains.items() if any(one.was_denied for one in chain)}
         times = (retries.time_to_look(one, retry.attempts[place], hold) for place in chains for one in chains[place])
-        timeout = left = max(min(times, default=0), _SHORTEST_LOOK)
+        timeout = left = max(min(times, default=0), _MIN_LOOK)
 
         def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
             return retries.may_wait(original, own, record, hold, is_caller_there(), time.time())
@@ -235,11 +235,11 @@ class Guard:
             if not (lasts := {place: lasts[place] for place, one in outcomes.items() if one.decision is Decision.WAIT}):
                 return
             pause, left = (
-                min(GLANCE * 2 ** min(looks, 8), _LONGEST_PAUSE, timeout / 4),
+                min(GLANCE * 2 ** min(looks, 8), _MAX_PAUSE, timeout / 4),
                 began + timeout - time.monotonic(),
             )
             # A retry that waits beyond the usual time gives each further look that long again.
-            left = timeout if left < 0 else max(left - pause, _SHORTEST_LOOK)
+            left = timeout if left < 0 else max(left - pause, _MIN_LOOK)
             await asyncio.sleep(pause)
 
     async def _watch_the_caller(self, retry: Guarded, is_caller_there: Callable[[], bool]) -> None:

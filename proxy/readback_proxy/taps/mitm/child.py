@@ -23,7 +23,7 @@ INSTALL = (
 ADDON = Path(__file__).with_name("addon.py")
 START_PATIENCE = 60
 STOP_PATIENCE = 5
-LONGEST_PAUSE = 10
+MAX_PAUSE = 10
 REPEAT_AFTER = 60
 
 _OPTIONS = {
@@ -101,9 +101,9 @@ class Child:
                 self._log(word)
             await self.stop()
             log.error("mitmproxy has died, and is started again", extra={"status": self._process.returncode})
-            pause = 0 if time.monotonic() - began > LONGEST_PAUSE else min(2 * pause + 0.1, LONGEST_PAUSE)
+            pause = 0 if time.monotonic() - began > MAX_PAUSE else min(2 * pause + 0.1, MAX_PAUSE)
             while not await self._restart(pause):
-                pause = min(2 * pause + 0.1, LONGEST_PAUSE)
+                pause = min(2 * pause + 0.1, MAX_PAUSE)
 
     async def stop(self) -> None:
         await self._running.aclose()
