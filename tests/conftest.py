@@ -62,7 +62,7 @@ def folder(tmp_path):
 @pytest.fixture
 async def start(folder, monkeypatch):
     """Starts a proxy in this process. Its settle time is 0 unless a test gives one."""
-    monkeypatch.setattr(checker, "EARLIER_TIMEOUT", product.PATIENCE)  # so that a slow machine changes no verdict
+    monkeypatch.setattr(checker, "EARLIER_TIMEOUT", product.TIMEOUT)  # so that a slow machine changes no verdict
     async with contextlib.AsyncExitStack() as stack:
         yield lambda upstream, **given: stack.enter_async_context(product.in_process(upstream, folder, **given))
 
@@ -81,7 +81,7 @@ async def model():
 @pytest.fixture
 def tap(start, ehr, model):
     """Starts a proxy with a model tap. It holds a result for as long as a slow machine needs."""
-    usual = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.PATIENCE}
+    usual = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.TIMEOUT}
     return lambda **given: start(ehr.base, **usual | given)
 
 

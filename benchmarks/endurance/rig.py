@@ -8,7 +8,7 @@ from typing import NamedTuple
 import aiohttp
 from agent import Agent
 from record import Record
-from sidecar import PATIENCE, Sidecar
+from sidecar import TIMEOUT, Sidecar
 
 MODES = ("observe", "enforce")
 
@@ -25,7 +25,7 @@ async def rigged(mode, *flags, has_own_token=True):
     """The proxy is not yet started. Its times are short, so that a trial need not wait for the usual ones."""
     record, connector = Record(), aiohttp.TCPConnector(limit=0)
     await record.up()
-    async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout(total=PATIENCE)) as http:
+    async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout(total=TIMEOUT)) as http:
         with tempfile.TemporaryDirectory(prefix="readback-endurance-") as name:
             (token := Path(name, "token")).write_text("own-token-0123456789")
             own = ("--read-token-file", token) if has_own_token else ()

@@ -14,7 +14,7 @@ import aiohttp
 import psutil
 
 COMMAND = (sys.executable, "-m", "readback_proxy")
-PATIENCE = 300
+TIMEOUT = 300
 
 
 def _free_address():
@@ -47,7 +47,7 @@ class Sidecar:
 
     async def start(self):
         await self.launch()
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             while self.process.returncode is None:
                 with contextlib.suppress(aiohttp.ClientError):
                     async with self._http.get(f"{self.admin}/readyz") as answer:
@@ -70,7 +70,7 @@ class Sidecar:
             return await (answer.json() if "json" in answer.content_type else answer.text())
 
     async def idle(self):
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             while (await self.get("/api/v1/status"))["pending"]:
                 await asyncio.sleep(0.2)
 

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from support.fhir import order
-from support.product import PATIENCE, as_process, readback, until
+from support.product import TIMEOUT, as_process, readback, until
 
 CREATE = "POST MedicationRequest"
 LOSE = {"X-Sandbox-Fault": "lose"}
@@ -42,7 +42,7 @@ async def test_a_command_switches_the_mode_and_the_ledger_says_who_and_why(proxy
 
 
 async def test_no_request_is_dropped_while_the_mode_changes(start, ehr):
-    proxy, held = await start(ehr.base, mode="enforce", hold=PATIENCE), asyncio.Event()
+    proxy, held = await start(ehr.base, mode="enforce", hold=TIMEOUT), asyncio.Event()
 
     async def slow(request):
         await held.wait()

@@ -14,7 +14,7 @@ from readback_proxy.console import sign_in
 from support import interface
 from support.console import TOKENS, Visitor, faulty, tokens_file
 from support.fhir import order
-from support.product import ANY_PORT, PATIENCE, Proxy, as_process, in_process, readback, session, started, until
+from support.product import ANY_PORT, TIMEOUT, Proxy, as_process, in_process, readback, session, started, until
 
 
 def stranger(proxy):
@@ -121,7 +121,7 @@ async def test_a_person_at_a_terminal_is_given_a_link(ehr, folder):
         async with started("serve", *flags, stderr=theirs), session() as http:
             os.close(theirs)
             links = (found for line in screen if (found := re.search(r"(http\S+)/sign-in\S+", line)))
-            link = await asyncio.wait_for(asyncio.to_thread(next, links), PATIENCE)
+            link = await asyncio.wait_for(asyncio.to_thread(next, links), TIMEOUT)
             assert (await follow(Proxy(http, "", link[1], "", None), link[0])).status == 200
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from readback_rules.fhir.values import http_date
 from support.fhir import order
-from support.product import PATIENCE
+from support.product import TIMEOUT
 from support.servers import outcome
 from support.talk import ACCEPTED, Talk, create
 
@@ -26,7 +26,7 @@ def jump(monkeypatch, seconds):
 
 
 async def test_a_repeat_is_still_kept_back(start, ehr, jump):
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT)
     ehr.on_read = lambda request: outcome(403)
     assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "fail-after-store"})).status == 500
     await proxy.idle()

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from readback_proxy.base.errors import Problem
 from readback_proxy.credentials import own
 from support.fhir import PATIENT, STOP, order
-from support.product import PATIENCE, in_process, until
+from support.product import TIMEOUT, in_process, until
 from support.servers import outcome
 from support.sign_in import AWS_SECRET, AWS_SESSION, CLIENT, KEY_ID, SECRET, aws_keys, check_aws_signature
 
@@ -96,7 +96,7 @@ async def test_a_token_server_that_hangs_holds_up_no_write(start, ehr, wire, wit
 
 async def test_a_token_file_may_come_late_and_rotate(start, ehr, tmp_path):
     ehr.on_read = lambda request: None if request.headers["Authorization"] == f"Bearer {token}" else outcome(401)
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE, read_token_file=tmp_path / "token")
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT, read_token_file=tmp_path / "token")
     await proxy.fhir(CREATE, order(1))
     for mg, token in enumerate(("first", "second"), 2):
         (tmp_path / "token").write_text(token)

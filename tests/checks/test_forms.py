@@ -8,7 +8,7 @@ from aiohttp import web
 
 from readback_rules.fhir import bodies, formats, xml
 from support.fhir import DOSE, bundle, dose, entry, lab, order
-from support.product import PATIENCE, readback
+from support.product import TIMEOUT, readback
 
 AS_XML = {"Content-Type": formats.XML, "Accept": formats.XML}
 FORMS = {
@@ -51,7 +51,7 @@ async def test_a_server_that_speaks_only_xml_is_read(proxy, ehr):
 
 
 async def test_enforce_corrects_an_xml_client_in_xml(start, ehr):
-    proxy, ehr.store.edit = await start(ehr.base, mode="enforce", hold=PATIENCE), tenfold
+    proxy, ehr.store.edit = await start(ehr.base, mode="enforce", hold=TIMEOUT), tenfold
     altered = await proxy.fhir("POST MedicationRequest", xml.write(order()), AS_XML)
     lost = await proxy.fhir("POST ServiceRequest", xml.write(lab()), AS_XML | {"X-Sandbox-Fault": "lose"})
     assert (altered.status, altered.headers["Content-Type"], xml.read(altered.body)) == (

@@ -8,7 +8,7 @@ from readback_proxy.sandbox.rest import Rest
 from readback_proxy.sandbox.server import answer
 from support.fhir import STOP, bundle, dose, entry, lab, order
 from support.jobs import LATER, Job
-from support.product import PATIENCE, in_process, until
+from support.product import TIMEOUT, in_process, until
 from support.servers import outcome
 
 
@@ -91,12 +91,12 @@ async def test_a_job_is_followed_across_a_restart(ehr, folder):
 
 
 async def test_enforce_answers_for_a_job_that_ends_within_the_hold(start, ehr):
-    proxy, ehr.fault, _ = await start(ehr.base, mode="enforce", hold=PATIENCE), "lose", Job(ehr)
+    proxy, ehr.fault, _ = await start(ehr.base, mode="enforce", hold=TIMEOUT), "lose", Job(ehr)
     assert (await proxy.fhir("POST MedicationRequest", order(), LATER)).status == 424
 
 
 async def test_enforce_keeps_a_failed_job_an_error_where_its_transaction_is_stored_in_part(start, ehr):
-    proxy, job = await start(ehr.base, mode="enforce", hold=PATIENCE), Job(ehr, refusal="409")
+    proxy, job = await start(ehr.base, mode="enforce", hold=TIMEOUT), Job(ehr, refusal="409")
 
     async def put_off(request):
         ehr.seed(order(id="a"), long_ago=False)

@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from support.fhir import bundle, dose, entry, lab, order
-from support.product import PATIENCE
+from support.product import TIMEOUT
 from support.servers import outcome
 
 NEWCOMER = "urn:uuid:0b7d1c52-43e0-4c1f-8a55-5d1f0e9b7a10"
@@ -55,13 +55,13 @@ async def test_one_that_is_posted_to_the_bundle_type_is_stored_and_not_run(proxy
 
 
 async def test_enforce_corrects_an_entry_where_it_stands(start, ehr):
-    proxy, ehr.fault = await start(ehr.base, mode="enforce", hold=PATIENCE), "lose"
+    proxy, ehr.fault = await start(ehr.base, mode="enforce", hold=TIMEOUT), "lose"
     answer = await proxy.fhir("POST", bundle("batch", UNUSABLE, nested("batch", entry(order()), UNUSABLE)))
     assert statuses(answer.json) == [400, [424, 400]]
 
 
 async def test_enforce_leaves_a_retry_out_of_each_inner_bundle(start, ehr):
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT)
     ehr.on_answer = lambda response: outcome(500)
     ehr.on_read = lambda request: outcome(403)
     await proxy.fhir("POST", bundle("batch", entry(order(1)), entry(order(2))))
@@ -79,7 +79,7 @@ async def test_the_same_order_for_another_newcomer_is_no_repeat(start, ehr, is_n
     def admitting(*families):
         return bundle("batch", *map(admission, families)) if is_nested else admission(families[0])["resource"]
 
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT)
     ehr.on_read = lambda request: outcome(403)
     ehr.on_answer = lambda response: outcome(500)
     await proxy.fhir("POST", admitting("Quill"))

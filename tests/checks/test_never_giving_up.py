@@ -8,7 +8,7 @@ from aiohttp import web
 
 from readback_proxy.checks import checker
 from support.fhir import PATIENT, STOP, bundle, entry, numbered, order
-from support.product import PATIENCE, in_process, until
+from support.product import TIMEOUT, in_process, until
 from support.servers import outcome
 
 CREATE, LOSE = "POST MedicationRequest", {"X-Sandbox-Fault": "lose"}
@@ -89,7 +89,7 @@ async def test_a_new_token_that_reads_the_order_serves_a_stop_whose_patient_is_n
 
 
 async def test_an_open_check_goes_on_with_the_new_token(start, ehr):
-    proxy, (old, new, read) = await start(ehr.base, settle=PATIENCE), SAME_CALLER["the same run"]
+    proxy, (old, new, read) = await start(ehr.base, settle=TIMEOUT), SAME_CALLER["the same run"]
     accept_only(ehr, new)
     await proxy.fhir(CREATE, order(), old)
     await proxy.fhir(read, None, new)

@@ -11,7 +11,7 @@ from aiohttp import web
 from readback_proxy.sandbox.store import Store
 from readback_rules.fhir import bodies
 from support.fhir import STOP, bundle, concept, dosage, edited, entry, lab, order
-from support.product import PATIENCE, until
+from support.product import TIMEOUT, until
 from support.servers import outcome
 
 ORDER = "MedicationRequest/o1"
@@ -249,14 +249,14 @@ async def test_a_batch_whose_answer_is_cut_short_has_failed_for_the_agent(start,
         ehr.writes[-1].transport.write(head + b'{"resourceType": "Bundle", "entry": [')
         ehr.writes[-1].transport.close()
 
-    proxy, ehr.on_answer = await start(ehr.base, mode="enforce", hold=PATIENCE), cut_short
+    proxy, ehr.on_answer = await start(ehr.base, mode="enforce", hold=TIMEOUT), cut_short
     handed = await proxy.fhir("POST", bundle("batch", entry(order())))
     assert (handed.status, await proxy.verdicts()) == (200, ["stored_despite_error"])
 
 
 async def test_an_update_that_changes_nothing_is_not_confirmed_by_a_lagging_replica(start, ehr):
     ehr.seed(order(id="o1"))
-    [before], proxy = ehr.orders(), await start(ehr.base, settle=PATIENCE)
+    [before], proxy = ehr.orders(), await start(ehr.base, settle=TIMEOUT)
 
     def lag(request):
         if sum("_history" in read for read in ehr.reads) > 1:
@@ -364,7 +364,7 @@ async def test_what_a_gateway_gave_up_on_is_not_taken_by_the_next_write(start, e
         ehr.seed(first | {"id": "late"}, long_ago=False)
         return web.Response(status=201)
 
-    proxy, first = await start(ehr.base, read_timeout=PATIENCE), order(authoredOn="2026-03-01")
+    proxy, first = await start(ehr.base, read_timeout=TIMEOUT), order(authoredOn="2026-03-01")
     ehr.on_read, ehr.on_write = hold_up, lambda request: outcome(504)
     await proxy.fhir("POST MedicationRequest", first, {"X-Correlation-Id": "slower"})
     await asyncio.sleep(0.02)
@@ -406,7 +406,7 @@ async def test_a_retry_that_names_nothing_may_own_what_a_failed_conditional_upda
             await until(lambda: proxy.metric("writes_total", verdict="confirmed"))
         return None
 
-    proxy = await start(ehr.base, read_timeout=PATIENCE)
+    proxy = await start(ehr.base, read_timeout=TIMEOUT)
     number, update = (
         {"identifier": [{"system": "urn:ward", "value": "7"}]},
         "PUT MedicationRequest?identifier=urn:ward|7",
@@ -421,7 +421,7 @@ async def test_a_retry_that_names_nothing_may_own_what_a_failed_conditional_upda
 
 @pytest.mark.parametrize("mode", ["observe", "enforce"])
 async def test_an_order_that_lost_its_notes_is_not_left_to_its_sibling_of_another_dose(start, ehr, mode):
-    proxy = await start(ehr.base, mode=mode, hold=PATIENCE)
+    proxy = await start(ehr.base, mode=mode, hold=TIMEOUT)
     ehr.store.edit = lambda resource: [resource.pop(name, None) for name in ("note", "reasonCode")]
     ehr.on_answer = lambda _: web.json_response(bundle("batch-response", *[{"response": {"status": "201"}}] * 2))
     loading = order(10, note=[{"text": "loading dose"}], reasonCode=[{"text": "atrial fibrillation"}])

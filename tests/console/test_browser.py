@@ -10,14 +10,14 @@ from playwright.async_api import async_playwright, expect
 from support.console import ADA, TOKENS, WARD, faulty, tokens_file
 from support.fhir import order
 from support.parts import PARTS, need
-from support.product import PATIENCE, readback, started
+from support.product import TIMEOUT, readback, started
 from support.talk import create, transcript
 
 AXE = PARTS / "axe/node_modules/axe-core/axe.min.js"
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MARKUP = '<img src=x onerror="document.title=1"></textarea></pre><script>document.title=1</script>'
 
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=TIMEOUT * 1000)
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ async def page():
     async with async_playwright() as playwright:
         browser, troubles = await playwright.chromium.launch(executable_path=chromium, args=OFFLINE), []
         page = await browser.new_page(timezone_id="Asia/Tokyo", locale="en-GB")
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT * 1000)
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("console", lambda said: "Content Security Policy" in said.text and troubles.append(said.text))
         page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or troubles.append(asked.url))

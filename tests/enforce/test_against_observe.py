@@ -40,7 +40,7 @@ async def play(folder, mode, lags, agents):
 @pytest.mark.parametrize("server", SERVERS)
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_enforce_adds_no_duplicate_and_leaves_out_no_order(tmp_path, monkeypatch, seed, server):
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)  # there is no hub to wait for
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)  # there is no hub to wait for
     agents = ward.agents(seed, 60, SERVERS[server])
     observed, enforced = [await play(tmp_path / mode, mode, SERVERS[server], agents) for mode in ("observe", "enforce")]
     worse, surplus = {}, {"observe": 0, "enforce": 0}

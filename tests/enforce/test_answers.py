@@ -8,13 +8,13 @@ from aiohttp import web
 
 from readback_proxy.ledger.storage.store import Store
 from support.fhir import STOP, bundle, dose, entry, order
-from support.product import PATIENCE, until
+from support.product import TIMEOUT, until
 from support.servers import outcome
 
 
 @pytest.fixture
 async def proxy(start, ehr):
-    return await start(ehr.base, mode="enforce", hold=PATIENCE)
+    return await start(ehr.base, mode="enforce", hold=TIMEOUT)
 
 
 def statuses(answer):

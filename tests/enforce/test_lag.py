@@ -11,7 +11,7 @@ from readback_rules.events import Lag, Profile
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import lag
 from support.fhir import STOP, bundle, entry, order
-from support.product import PATIENCE, in_process, readback, until
+from support.product import TIMEOUT, in_process, readback, until
 from support.servers import outcome
 
 CREATE, LOSE = "POST MedicationRequest", {"X-Sandbox-Fault": "lose"}
@@ -20,7 +20,7 @@ NOW = 1_800_000_000
 
 @pytest.fixture(autouse=True)
 def short_times(monkeypatch):
-    for name, value in {"USUAL_SETTLE": 0.3, "MIN_BOUND": 0.1, "ENOUGH_WRITES": 3, "PROMPT": PATIENCE}.items():
+    for name, value in {"USUAL_SETTLE": 0.3, "MIN_BOUND": 0.1, "ENOUGH_WRITES": 3, "PROMPT": TIMEOUT}.items():
         monkeypatch.setattr(lag, name, value)
 
 
@@ -35,7 +35,7 @@ async def teach(proxy, first=10):
 
 
 async def test_a_lost_order_pages_and_its_answer_passes_until_the_lag_is_known(start, ehr):
-    proxy = await start(ehr.base, mode="enforce", settle=None, hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", settle=None, hold=TIMEOUT)
     assert (await proxy.fhir(CREATE, order(1), LOSE)).status == 201
     assert (await proxy.alarms(), await proxy.metric("corrects_lost_writes")) == (["critical not_stored"], 0)
     await teach(proxy)
@@ -48,19 +48,19 @@ async def test_the_lag_is_learnt_in_observe_mode_and_kept_for_its_upstream_alone
     shown = (await readback("profile", "--json", "--data-dir", folder)).json["items"]
     assert [(one["upstream"], one["read"]["writes"]) for one in shown] == [(ehr.base, 3)]
     for base, status in ((ehr.base, 424), (ehr.base.replace("127.0.0.1", "localhost"), 201)):
-        async with in_process(base, folder, mode="enforce", settle=None, hold=PATIENCE) as proxy:
+        async with in_process(base, folder, mode="enforce", settle=None, hold=TIMEOUT) as proxy:
             assert (await proxy.fhir(CREATE, order(status), LOSE)).status == status
 
 
 async def test_quick_reads_by_id_say_nothing_of_a_write_that_only_a_search_can_find(start, ehr):
-    proxy = await start(ehr.base, mode="enforce", settle=None, hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", settle=None, hold=TIMEOUT)
     await teach(proxy)
     ehr.on_answer = lambda response: web.Response(status=201)
     assert (await proxy.fhir(CREATE, order(), LOSE)).status == 201
 
 
 async def test_quick_writes_do_not_count_while_an_earlier_one_has_not_shown(start, ehr, monkeypatch):
-    monkeypatch.setattr(lag, "USUAL_SETTLE", PATIENCE)
+    monkeypatch.setattr(lag, "USUAL_SETTLE", TIMEOUT)
     proxy, ehr.on_read = await start(ehr.base, settle=None), lambda r: hidden(r) if "X-Slow" in r.headers else None
     await proxy.fhir(CREATE, order(), {"X-Slow": "1"})
     await until(lambda: len(ehr.reads) > 2)
@@ -74,20 +74,20 @@ async def test_quick_writes_do_not_count_while_an_earlier_one_has_not_shown(star
 
 
 async def test_a_bundle_counts_as_one_write(start, ehr):
-    proxy = await start(ehr.base, mode="enforce", settle=None, hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", settle=None, hold=TIMEOUT)
     await proxy.fhir("POST", bundle("batch", *(entry(order(mg)) for mg in range(10, 20))))
     assert (await proxy.fhir(CREATE, order(), LOSE)).status == 201
 
 
 async def test_an_order_that_is_missing_again_after_its_424_gets_no_second_one(start, ehr):
-    proxy = await start(ehr.base, mode="enforce", settle=None, hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", settle=None, hold=TIMEOUT)
     await teach(proxy)
     assert [(await proxy.fhir(CREATE, order(), LOSE)).status for _ in range(2)] == [424, 201]
 
 
 @pytest.mark.parametrize("write", ["PATCH", "DELETE"])
 async def test_a_lost_stop_that_someone_then_makes_has_not_turned_up(start, ehr, write):
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT)
     ehr.seed(order(id="o1"))
     answer = await proxy.fhir(f"{write} MedicationRequest/o1", STOP if write == "PATCH" else None, LOSE)
     await proxy.idle()
@@ -102,7 +102,7 @@ async def test_a_lost_stop_that_someone_then_makes_has_not_turned_up(start, ehr,
 
 @pytest.mark.parametrize("settle", [None, 0.1])
 async def test_an_order_that_turns_up_after_a_424_stops_them_until_the_lag_is_learnt_anew(ehr, folder, settle):
-    given = {"mode": "enforce", "settle": settle, "hold": PATIENCE}
+    given = {"mode": "enforce", "settle": settle, "hold": TIMEOUT}
     async with in_process(ehr.base, folder, later_looks=(0.05,), **given) as proxy:
         await teach(proxy)
         ehr.on_read = hidden
@@ -117,7 +117,7 @@ async def test_an_order_that_turns_up_after_a_424_stops_them_until_the_lag_is_le
 
 @pytest.mark.parametrize(("write", "body", "reads"), [(CREATE, order(), 3), ("PATCH MedicationRequest/o1", STOP, 2)])
 async def test_the_reads_that_decide_a_424_do_not_wait_for_each_other(start, ehr, write, body, reads):
-    proxy, together = await start(ehr.base, mode="enforce", settle=2, hold=PATIENCE), []
+    proxy, together = await start(ehr.base, mode="enforce", settle=2, hold=TIMEOUT), []
 
     async def slow(request):
         together.append(request)

@@ -14,7 +14,7 @@ from readback_proxy.ledger.storage.store import Store
 from readback_rules.verdicts import retries, schedule
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
 from support.jobs import Job
-from support.product import PATIENCE, as_process, in_process, until
+from support.product import TIMEOUT, as_process, in_process, until
 from support.servers import outcome
 
 CREATE = "POST MedicationRequest"
@@ -22,7 +22,7 @@ CREATE = "POST MedicationRequest"
 
 @pytest.fixture
 async def proxy(start, ehr):
-    return await start(ehr.base, mode="enforce", hold=PATIENCE)
+    return await start(ehr.base, mode="enforce", hold=TIMEOUT)
 
 
 async def hang_up_in_the_hold(proxy, ehr, request=CREATE, body=None, headers=None, then=None):
@@ -256,7 +256,7 @@ async def test_a_crash_in_the_hold_causes_no_duplicate(ehr, folder):
     async with as_process(ehr.base, folder, "--mode", "enforce", "--hold", "60") as proxy:
         await asyncio.gather(proxy.fhir(CREATE, order(), caller), return_exceptions=True)
     ehr.on_read = None
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as proxy:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as proxy:
         assert ((await proxy.fhir(CREATE, order(), caller)).status, len(ehr.writes)) == (201, 1)
 
 
@@ -303,13 +303,13 @@ async def test_a_create_is_guarded_inside_another_transaction_too(proxy, ehr):
 
 
 async def test_after_a_restart_a_success_stays_heard_and_another_tenant_is_not_answered(ehr, folder):
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as proxy:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as proxy:
         await hang_up_in_the_hold(proxy, ehr, body=order(1))
         await proxy.fhir(CREATE, order(1))
         await hang_up_in_the_hold(proxy, ehr, body=order(2), headers={"X-Tenant": "1"})
         await proxy.idle()
     ehr.on_read = lambda request: outcome(403) if request.headers.get("X-Tenant") == "2" else None
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as proxy:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as proxy:
         await proxy.fhir(CREATE, order(1))
         await proxy.fhir(CREATE, order(2), {"X-Tenant": "2"})
     assert len(ehr.writes) == 4
@@ -334,7 +334,7 @@ async def test_a_later_look_for_a_lost_order_does_not_take_its_repeats(start, eh
         if request.headers.get("X-Correlation-Id") == "again" and ehr.orders():
             await until(lambda: has_looked)
 
-    proxy, has_looked = await start(ehr.base, mode="enforce", hold=PATIENCE, read_timeout=PATIENCE), []
+    proxy, has_looked = await start(ehr.base, mode="enforce", hold=TIMEOUT, read_timeout=TIMEOUT), []
     ehr.on_read, ehr.on_answer = slow_for_the_repeat, lambda response: web.Response(status=201)
     assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "lose"})).status == 424
     [lost] = await proxy.writes()
@@ -356,7 +356,7 @@ async def test_a_repeat_with_a_new_token_waits_out_the_settle_time_of_a_first_th
         return None
 
     settle = 0.5
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE, settle=settle)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT, settle=settle)
     ehr.on_read, ehr.on_write, began = read, lambda request: outcome(504), time.monotonic()
     await proxy.fhir(CREATE, order(), {"Authorization": "Bearer expired", "X-Readback-Run": "r"})
     repeat = await proxy.fhir(CREATE, order(), {"Authorization": "Bearer renewed", "X-Readback-Run": "r"})
@@ -365,7 +365,7 @@ async def test_a_repeat_with_a_new_token_waits_out_the_settle_time_of_a_first_th
 
 @pytest.mark.parametrize("how", ["corrected", "put off", "heard through a repeat"])
 async def test_a_create_that_follows_a_success_is_meant_after_a_restart_too(ehr, folder, how):
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as first:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as first:
         if how == "corrected":
             ehr.on_answer = lambda response: outcome(500)
         elif how == "put off":
@@ -375,7 +375,7 @@ async def test_a_create_that_follows_a_success_is_meant_after_a_restart_too(ehr,
         assert (await first.fhir(CREATE, order())).status in (201, 202)
         await first.idle()
     ehr.on_write = ehr.on_answer = None
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as second:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as second:
         assert ((await second.fhir(CREATE, order())).status, len(ehr.orders())) == (201, 2)
 
 
@@ -384,10 +384,10 @@ async def test_a_batch_whose_update_failed_is_guarded_after_a_restart(ehr, folde
     ehr.seed(lab(id="l"))
     stale = entry(lab(id="l", priority="stat"), "PUT", "ServiceRequest/l", ifMatch='W/"9"')
     batch = bundle("batch", entry(order()), stale)
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as first:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as first:
         await first.fhir("POST", batch)
         assert await first.verdicts() == ["confirmed", "rejected"]
-    async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE) as second:
+    async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as second:
         await second.fhir(*(("POST", batch) if again == "batch" else (CREATE, order())))
     assert len(ehr.orders()) == orders
 
@@ -411,7 +411,7 @@ async def test_an_order_that_was_stopped_is_placed_again_although_reads_still_sh
 
 @pytest.mark.parametrize(("sees_it", "sent"), [(True, 1), (False, 2)], ids=["renewed", "another tenant"])
 async def test_another_token_waits_until_a_lagging_order_shows_whose_it_is(start, ehr, sees_it, sent):
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE, settle=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT, settle=TIMEOUT)
     await hang_up_in_the_hold(proxy, ehr, headers={"Authorization": "first"}, then=hidden)
     again = asyncio.create_task(proxy.fhir(CREATE, order(), {"Authorization": "second"}))
     await until(lambda: sum(request.headers["Authorization"] == "second" for request in ehr.requests) > 6)
@@ -438,7 +438,7 @@ async def test_an_original_whose_retry_was_answered_before_it_raises_no_page(pro
 
 async def test_a_forwarded_retry_pages_nobody_once_the_original_proves_absent(start, ehr, monkeypatch):
     monkeypatch.setattr(retries, "may_wait", lambda *_: False)
-    proxy, ehr.on_write = await start(ehr.base, mode="enforce", hold=PATIENCE, settle=1), lambda request: outcome(504)
+    proxy, ehr.on_write = await start(ehr.base, mode="enforce", hold=TIMEOUT, settle=1), lambda request: outcome(504)
     ehr.on_read = lambda request: outcome(403) if request.headers["Authorization"] == "write-only" else None
     await proxy.fhir(CREATE, order(), {"Authorization": "write-only"})
     ehr.on_write = None
@@ -457,7 +457,7 @@ async def test_a_success_that_a_failing_disk_did_not_record_is_not_taken_for_a_m
 
     with monkeypatch.context() as patch, pytest.raises(Problem, match="lost"):  # noqa: PT012
         ehr.on_write = lambda request: patch.setattr(Store, "commit", full)
-        async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE, ledger_timeout=0.5) as first:
+        async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT, ledger_timeout=0.5) as first:
             assert (await first.fhir(CREATE, order())).status == 201
     ehr.on_write = None
     async with in_process(ehr.base, folder, mode="enforce", hold=0.5) as second:

@@ -6,11 +6,11 @@ import pytest
 
 from support.fhir import bundle, entry, lab, order
 from support.jobs import LATER, Job
-from support.product import PATIENCE, in_process, until
+from support.product import TIMEOUT, in_process, until
 from support.servers import outcome
 
 CREATE = "POST MedicationRequest"
-ENFORCE = {"mode": "enforce", "hold": PATIENCE, "job_timeout": 3600, "read_timeout": PATIENCE}
+ENFORCE = {"mode": "enforce", "hold": TIMEOUT, "job_timeout": 3600, "read_timeout": TIMEOUT}
 
 
 async def hang_up_while_the_job_runs(proxy, ehr):
@@ -49,7 +49,7 @@ async def test_a_create_that_follows_a_handed_job_is_sent_and_pages_if_both_are_
 
 async def test_a_batch_that_is_sent_in_part_asks_for_no_job(start, ehr):
     """The job's result would have fewer entries than the agent sent."""
-    proxy = await start(ehr.base, mode="enforce", hold=PATIENCE)
+    proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT)
     ehr.on_answer, ehr.on_read = lambda response: outcome(500), lambda request: outcome(403)
     await proxy.fhir("POST", bundle("batch", entry(order())))
     ehr.on_answer = ehr.on_read = None

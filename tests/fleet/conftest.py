@@ -7,20 +7,20 @@ from readback_proxy.checks import checker
 from readback_proxy.fleet import membership, rpc_server, shipper
 from support.fleet import Fleet
 from support.fleet_servers import postgres_server, redis_server
-from support.product import PATIENCE
+from support.product import TIMEOUT
 
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     for module, name, value in (
-        (checker, "EARLIER_TIMEOUT", PATIENCE),
+        (checker, "EARLIER_TIMEOUT", TIMEOUT),
         (shipper, "HEARTBEAT", 0.05),
         (shipper, "_POLL", 0.05),
         (shipper, "STALL", 0.3),
         (hub_services, "_TICK", 0.05),
         (membership, "GRACE", 0),
-        (rpc_server, "PATIENCE", PATIENCE),
-        (shipper, "_UNHEARD", PATIENCE),
+        (rpc_server, "PATIENCE", TIMEOUT),
+        (shipper, "_UNHEARD", TIMEOUT),
     ):
         monkeypatch.setattr(module, name, value)
 
@@ -55,7 +55,7 @@ async def fleet(tmp_path, ehr, redis, database):
 @pytest.fixture
 async def three(fleet, model):
     """A hub, and two sidecars with model taps that it has heard from."""
-    tap = {"model_upstream": model.origin, "model_listen": "127.0.0.1:0", "hold": PATIENCE}
+    tap = {"model_upstream": model.origin, "model_listen": "127.0.0.1:0", "hold": TIMEOUT}
     found = await fleet.hub(), await fleet.sidecar(**tap), await fleet.sidecar(**tap)
     await fleet.shipped()
     return found

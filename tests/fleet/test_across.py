@@ -6,7 +6,7 @@ from readback_proxy.fleet import shipper
 from support.console import WARD, Visitor, faulty
 from support.fhir import STOP, order
 from support.fleet import cut_off
-from support.product import PATIENCE, until
+from support.product import TIMEOUT, until
 from support.servers import outcome
 from support.talk import ACCEPTED, Talk, create, transcript
 
@@ -152,7 +152,7 @@ async def test_a_lie_pages_once_though_each_turn_takes_another_pod(fleet, three,
 @pytest.mark.parametrize("is_retried", [True, False])
 async def test_enforce_calls_an_order_missing_only_if_no_other_pod_placed_it(fleet, model, is_retried):
     hub, b = await fleet.hub(), await fleet.sidecar()
-    a = await fleet.sidecar(mode="enforce", hold=PATIENCE, model_upstream=model.origin, model_listen="127.0.0.1:0")
+    a = await fleet.sidecar(mode="enforce", hold=TIMEOUT, model_upstream=model.origin, model_listen="127.0.0.1:0")
     await fleet.shipped()
     talk = Talk(a, model)
     await talk.ask(call := create(order()))
@@ -189,7 +189,7 @@ async def test_a_silent_sidecars_open_check_is_unverifiable_until_it_comes_back(
 
 
 async def test_while_a_pod_is_silent_a_write_that_nobody_saw_is_a_doubt(fleet, ehr, monkeypatch):
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     hub, a, b = await fleet.hub(silence=1), await fleet.sidecar(), await fleet.sidecar()
     await fleet.shipped()
     cut_off(b)

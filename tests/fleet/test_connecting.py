@@ -11,7 +11,7 @@ from readback_proxy.fleet import redis_client
 from readback_proxy.fleet.redis_client import close, connect
 from readback_proxy.fleet.redis_errors import TROUBLE, cause, is_disconnection
 from support.fleet_servers import (
-    PATIENCE,
+    TIMEOUT,
     Certificates,
     redis_cluster,
     redis_sentinel,
@@ -33,7 +33,7 @@ TOPOLOGIES = {
 async def client_of(server, **changes):
     client = connect(Settings(**server.settings | changes))
     try:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             yield client
     finally:
         await close(client)
@@ -116,7 +116,7 @@ async def test_every_topology_behaves_alike(tmp_path, topology):
 
             # Held writes are dropped with their connection. One that was sent again would be carried out.
             for write in (lambda: client.set("{stream}a", 1), lambda: sets(client, ["{stream}a", "{stream}b"])):
-                await server.ask("CLIENT", "PAUSE", PATIENCE * 1000, "WRITE")
+                await server.ask("CLIENT", "PAUSE", TIMEOUT * 1000, "WRITE")
                 writing = asyncio.ensure_future(write())
                 await server.until(lambda info: info["blocked_clients"], "INFO")
                 for line in (await server.ask("CLIENT", "LIST")).splitlines():

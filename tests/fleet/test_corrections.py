@@ -11,14 +11,14 @@ from support import fleet_servers
 from support.fhir import order
 from support.fleet import Fleet
 from support.parts import ROOT
-from support.product import ANY_PORT, PATIENCE, until
+from support.product import ANY_PORT, TIMEOUT, until
 from support.talk import ACCEPTED, Talk
 
 
 @pytest.fixture
 def tap(model, monkeypatch):
-    monkeypatch.setattr(corrections, "TIMEOUT", PATIENCE)
-    return {"model_upstream": model.origin, "model_listen": ANY_PORT, "hold": PATIENCE}
+    monkeypatch.setattr(corrections, "TIMEOUT", TIMEOUT)
+    return {"model_upstream": model.origin, "model_listen": ANY_PORT, "hold": TIMEOUT}
 
 
 async def result_at(sidecar, talk, model):

@@ -82,7 +82,7 @@ async def test_a_sidecar_can_drill_again_though_only_the_hub_saw_the_first_resol
 
 
 async def test_the_console_says_when_it_may_lack_something(fleet, redis, monkeypatch):
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     hub, a = await fleet.hub(), await fleet.sidecar(mode="passthrough")
 
     async def says(where, words):
@@ -108,7 +108,7 @@ async def test_a_hubs_folder_is_no_sidecars_and_a_sidecars_copy_stalls_no_hub(fl
     async with in_process(ehr.base, tmp_path / "a") as alone:
         await faulty(alone)
     shutil.copytree(tmp_path / "a", tmp_path / "hub")
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     hub, _, b = await fleet.hub("hub"), await fleet.sidecar("a"), await fleet.sidecar()
     await until(lambda: hub.metric("hub_set_aside_entries_total", reason="chain"))
     await faulty(b, resource=order(2))

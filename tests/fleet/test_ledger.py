@@ -178,7 +178,7 @@ async def test_events_wait_while_the_store_fails(fleet, three, store):
 
 
 async def test_an_erasure_waits_for_what_is_not_yet_judged_and_for_a_silent_sidecar(fleet, monkeypatch):
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     hub, a, b = await fleet.hub(), await fleet.sidecar(), await fleet.sidecar()
     await fleet.shipped()
     cut_off(b)

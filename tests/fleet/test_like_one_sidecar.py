@@ -8,7 +8,7 @@ from readback_proxy.fleet import referrals, shipper
 from readback_rules.conversation.messages import Result
 from support.fhir import PATIENT, STOP, lab, order
 from support.fleet import cut_off
-from support.product import PATIENCE, until
+from support.product import TIMEOUT, until
 from support.servers import outcome
 from support.talk import ACCEPTED, Call, Talk, create, transcript
 
@@ -153,7 +153,7 @@ async def test_a_result_that_changes_while_the_hub_weighs_is_weighed_again(fleet
     def slowly(*given):
         found = weights(*given)
         has_read.set()
-        go.wait(PATIENCE)
+        go.wait(TIMEOUT)
         return found
 
     monkeypatch.setattr(referrals.Referrals, "_weights", slowly)

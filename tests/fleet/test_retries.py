@@ -9,19 +9,19 @@ from aiohttp import web
 from readback_proxy.fleet import shared_attempts, shipper
 from readback_proxy.relay.enforce import guard
 from support.fhir import bundle, order
-from support.product import PATIENCE, as_process, until
+from support.product import TIMEOUT, as_process, until
 from support.servers import outcome
 
 CREATE = "POST MedicationRequest"
-ENFORCE = {"mode": "enforce", "hold": PATIENCE}
+ENFORCE = {"mode": "enforce", "hold": TIMEOUT}
 
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
-    monkeypatch.setattr(shared_attempts, "TIMEOUT", PATIENCE)
+    monkeypatch.setattr(shared_attempts, "TIMEOUT", TIMEOUT)
     monkeypatch.setattr(shared_attempts, "POLL", 0.05)
     monkeypatch.setattr(guard, "POLL", 0.05)
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
 
 
 @pytest.fixture

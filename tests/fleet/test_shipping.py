@@ -140,7 +140,7 @@ async def test_a_redis_that_forgets_loses_nothing(fleet, redis, line, loss):
 
 @pytest.mark.parametrize("trouble", ["kill", "freeze"])
 async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself(fleet, redis, monkeypatch, trouble):
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     monkeypatch.setattr(sidecar_services, "PAGES_ITSELF_AFTER", -1)
     a = await fleet.sidecar("a", mode="enforce", hold=60)
     await redis.kill() if trouble == "kill" else redis.freeze()
@@ -160,7 +160,7 @@ async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself
 
 async def test_a_stream_that_nobody_reads_gets_no_copies_and_a_bounded_share(fleet, line, monkeypatch):
     monkeypatch.setattr(shipper, "WINDOW", 1)
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     a = await fleet.sidecar()
     await until(lambda: a.shipper._chains[0].sent)
     await faulty(a)
@@ -241,7 +241,7 @@ async def test_a_ledger_that_was_rolled_back_is_never_taken_for_shipped(fleet, t
     await (await fleet.sidecar("a")).stop()
     shutil.copytree(tmp_path / "a", tmp_path / "copy")
     await (await fleet.sidecar("a")).stop()
-    monkeypatch.setattr(shipper, "FLUSH_PATIENCE", 0)
+    monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     copy = await fleet.sidecar("copy")
     await faulty(copy)
     await until(lambda: copy.shipper._chains[0].is_forked)

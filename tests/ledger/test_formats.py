@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 from readback_proxy.ledger.storage import schema
 from support.fhir import STOP, bundle, entry, order
-from support.product import PATIENCE, in_process, readback
+from support.product import TIMEOUT, in_process, readback
 from support.servers import ehr_server
 from support.talk import ACCEPTED, create, transcript
 
@@ -78,7 +78,7 @@ async def make(folder):
             )
             await proxy.idle()
             await proxy.api("ledger/erase", why | {"patient": "2"})
-        async with in_process(ehr.base, folder, mode="enforce", hold=PATIENCE, encryption_key_file=KEY) as proxy:
+        async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT, encryption_key_file=KEY) as proxy:
             await proxy.fhir("GET MedicationRequest?patient=ada-quill")
             await proxy.fhir("POST MedicationRequest", order(3), {"X-Sandbox-Fault": "lose", "X-Readback-Run": "r"})
             wrong = await proxy.fhir("POST MedicationRequest", order(4), {"X-Sandbox-Fault": "tenfold"})

@@ -18,7 +18,7 @@ from readback_rules.fhir import formats, xml
 from readback_rules.verdicts import prior_state
 from support import parts
 from support.fhir import STOP, bundle, dose, entry, lab, numbered, order
-from support.product import PATIENCE, as_process, in_process, readback, session
+from support.product import TIMEOUT, as_process, in_process, readback, session
 from support.servers import outcome, serving
 
 SERVERS = {
@@ -168,7 +168,7 @@ async def test_a_retry_of_a_create_whose_answer_was_missed_is_answered_from_the_
     async with (
         serving(gateway) as origin,
         in_process(
-            origin + URL(server).path, folder, mode="enforce", hold=PATIENCE, upstream_aliases=(server,)
+            origin + URL(server).path, folder, mode="enforce", hold=TIMEOUT, upstream_aliases=(server,)
         ) as proxy,
     ):
         answers = [

@@ -10,7 +10,7 @@ from aiohttp import ClientError, web
 from readback_proxy.app import sidecar
 from readback_proxy.net import connections
 from support.fhir import order
-from support.product import PATIENCE, until
+from support.product import TIMEOUT, until
 
 BEGUN = b"GET /fhir/metadata HTTP/1.1\r\nHost: a\r\n"
 
@@ -31,7 +31,7 @@ async def connect():
 async def rest_of(reader):
     """Until the proxy closes the connection."""
     with contextlib.suppress(ConnectionError):
-        return await asyncio.wait_for(reader.read(), PATIENCE)
+        return await asyncio.wait_for(reader.read(), TIMEOUT)
     return b""
 
 
@@ -102,7 +102,7 @@ async def test_a_client_that_reads_nothing_is_cut_off(tap, model, connect):
 
 
 async def test_an_idle_connection_gives_way_and_a_busy_one_does_not(start, ehr, connect, monkeypatch):
-    monkeypatch.setattr(sidecar, "Connections", lambda patience: connections.Connections(patience, 1))
+    monkeypatch.setattr(sidecar, "Connections", lambda timeout: connections.Connections(timeout, 1))
     proxy, may_answer = await start(ehr.base), asyncio.Event()
 
     async def slowly(response):
@@ -119,7 +119,7 @@ async def test_an_idle_connection_gives_way_and_a_busy_one_does_not(start, ehr, 
     assert await rest_of(idle) == b""
     await until(lambda: ehr.writes)
 
-    monkeypatch.setattr(connections, "IDLE", PATIENCE)
+    monkeypatch.setattr(connections, "IDLE", TIMEOUT)
     refused = await proxy.fhir("POST MedicationRequest", order(10))
     assert (refused.status, refused.json["issue"][0]["code"]) == (503, "throttled")
     assert await proxy.metric("overload_total", cap="connections") == 1

@@ -13,7 +13,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.net.upstream import Upstream
 from readback_proxy.net.upstream_connection import Connection, Response, UpstreamFailed
-from support.product import PATIENCE, until
+from support.product import TIMEOUT, until
 
 OK = b"HTTP/1.1 201 Created\r\nContent-Length: 2\r\n\r\nok"
 CHUNKED = b"HTTP/1.1 201 Created\r\nTransfer-Encoding: chunked\r\n\r\n1 \r\no\r\n1;a=b\r\nk\r\n0\r\nLate: 1\r\n\r\n"
@@ -22,7 +22,7 @@ INTERIM = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLate: 1\r\n
 
 @pytest.fixture
 async def ask(wire):
-    upstream = Upstream(wire.base, True, total=PATIENCE)
+    upstream = Upstream(wire.base, True, total=TIMEOUT)
 
     async def ask(method="POST", body=b"", **headers):
         async with await upstream.send(method, "/fhir", CIMultiDict(headers), body) as answer:
@@ -167,8 +167,8 @@ async def over_tls():
     authority.issue_cert("localhost").configure_cert(theirs)
     authority.configure_trust(ours)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        upstream = Upstream(f"https://localhost:{listener.getsockname()[1]}", ours, total=PATIENCE)
-        listener.settimeout(PATIENCE)
+        upstream = Upstream(f"https://localhost:{listener.getsockname()[1]}", ours, total=TIMEOUT)
+        listener.settimeout(TIMEOUT)
 
         def once(serve):
             with theirs.wrap_socket(listener.accept()[0], server_side=True) as peer:
@@ -186,7 +186,7 @@ async def test_a_slow_reader_gets_all_that_a_tls_server_sent_before_it_closed(ov
 
     def serve(peer):
         peer.sendall(b"HTTP/1.1 200 OK\r\n%b\r\n%b" % (length, bytes(380_000)))
-        may_go_on.wait(PATIENCE)
+        may_go_on.wait(TIMEOUT)
         peer.sendall(bytes(20_000))
 
     served = serving(serve)
@@ -201,7 +201,7 @@ async def test_a_slow_reader_gets_all_that_a_tls_server_sent_before_it_closed(ov
 async def test_no_request_queues_behind_a_body_that_a_tls_server_refused_unread(over_tls):
     upstream, serving = over_tls
     done = threading.Event()
-    first = serving(lambda peer: (peer.sendall(OK.replace(b"201", b"401")), done.wait(PATIENCE)))
+    first = serving(lambda peer: (peer.sendall(OK.replace(b"201", b"401")), done.wait(TIMEOUT)))
     async with await upstream.send("POST", "/", CIMultiDict(), bytes(2**22)) as answer:
         await answer.read(9)
     second = serving(lambda peer: peer.sendall(OK))
@@ -221,11 +221,11 @@ async def test_an_early_answer_ends_where_the_server_stops_sending():
             peer.recv(1024)
             peer.sendall(b"HTTP/1.0 413 Too Large\r\n\r\nno")
             peer.shutdown(socket.SHUT_WR)
-            done.wait(PATIENCE)
+            done.wait(TIMEOUT)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         served = asyncio.create_task(asyncio.to_thread(serve, listener))
-        upstream = Upstream(f"http://127.0.0.1:{listener.getsockname()[1]}", True, total=PATIENCE / 2)
+        upstream = Upstream(f"http://127.0.0.1:{listener.getsockname()[1]}", True, total=TIMEOUT / 2)
         try:
             async with await upstream.send("POST", "/", CIMultiDict(), bytes(2**25)) as answer:
                 assert (answer.status, await answer.read(9)) == (413, b"no")
@@ -236,7 +236,7 @@ async def test_an_early_answer_ends_where_the_server_stops_sending():
 
 @pytest.mark.parametrize(("target", "sent"), [("", b"/"), ("?page=2", b"/?page=2"), ("*", b"*")])
 async def test_a_target_at_the_root_of_the_host_gets_its_slash(wire, target, sent):
-    upstream = Upstream(wire.base, True, total=PATIENCE)
+    upstream = Upstream(wire.base, True, total=TIMEOUT)
     (await upstream.send("OPTIONS", target, CIMultiDict())).release()
     await upstream.close()
     assert wire.received[0][0].startswith(b"OPTIONS %b HTTP" % sent)

@@ -176,7 +176,7 @@ async def test_a_stalled_shadow_holds_up_nothing_and_what_is_dropped_makes_no_di
         await may_answer.wait()
 
     monkeypatch.setattr(mirror, "CAPACITY", 1)
-    proxy, may_answer, twin.on_read = await mirroring(read_timeout=product.PATIENCE), asyncio.Event(), stall
+    proxy, may_answer, twin.on_read = await mirroring(read_timeout=product.TIMEOUT), asyncio.Event(), stall
     made = [await proxy.fhir("POST MedicationRequest", order(mg)) for mg in (1, 2)]
     may_answer.set()
     await proxy.idle()

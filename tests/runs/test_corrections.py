@@ -65,7 +65,7 @@ class Ward:
 
 @pytest.fixture
 async def ward(ehr, model, folder, monkeypatch):
-    given = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.PATIENCE}
+    given = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.TIMEOUT}
     async with contextlib.AsyncExitStack() as stack:
         found = Ward(stack, lambda **more: product.in_process(ehr.base, folder, **given | more), monkeypatch)
         await found.restart()

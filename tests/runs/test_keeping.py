@@ -82,7 +82,7 @@ async def test_a_conversation_goes_on_across_a_restart_with_its_corrections(ehr,
         "model_upstream": model.origin,
         "model_listen": product.ANY_PORT,
         "mode": "enforce",
-        "hold": product.PATIENCE,
+        "hold": product.TIMEOUT,
     }
     async with product.in_process(ehr.base, folder, **given) as first:
         talk = Talk(first, model, run=None)

@@ -16,7 +16,7 @@ FORBIDDEN = '{"error": "forbidden"}'
 
 @pytest.fixture
 def started(ehr, model, folder):
-    given = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.PATIENCE}
+    given = {"model_upstream": model.origin, "model_listen": product.ANY_PORT, "hold": product.TIMEOUT}
     return lambda **more: product.in_process(ehr.base, folder, mode="enforce", **given | more)
 
 
@@ -92,7 +92,7 @@ async def test_a_slow_extractor_delays_no_correction(started, model, stalled_ext
 
 
 async def test_claims_that_wait_for_an_extractor_are_not_lost_at_a_stop(started, stalled_extractor, monkeypatch):
-    monkeypatch.setattr(submissions, "_PATIENCE", 0.05)
+    monkeypatch.setattr(submissions, "_TIMEOUT", 0.05)
     async with started(**stalled_extractor) as first:
         assert (await first.submit(transcript("I ordered a CBC."))).status == 503
     async with started() as second:

@@ -5,7 +5,7 @@ import itertools
 
 from readback_proxy.app import hub
 from readback_proxy.config.settings import Settings
-from support.product import ANY_PORT, PATIENCE, Proxy, in_process, session, until
+from support.product import ANY_PORT, TIMEOUT, Proxy, in_process, session, until
 
 
 class Fleet:
@@ -16,7 +16,7 @@ class Fleet:
     async def hub(self, name=None, **settings):
         """It has `flags`, with which a command finds its ledger."""
         folder = self.folder / (name or f"hub-{next(self._numbers)}")
-        given = {"admin_listen": ANY_PORT, "ledger_timeout": PATIENCE, "silence": 3600, "database": self.database}
+        given = {"admin_listen": ANY_PORT, "ledger_timeout": TIMEOUT, "silence": 3600, "database": self.database}
         given |= {"data_dir": folder, "locate_patients": False, "rules": ("none",)} | self.redis.settings | settings
         own = await self._stack.enter_async_context(contextlib.AsyncExitStack())
         running = await own.enter_async_context(hub.running(lambda: Settings(**given)))

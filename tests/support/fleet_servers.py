@@ -24,7 +24,7 @@ from support.parts import PARTS, need, run
 
 FLEET = PARTS / "fleet"
 HOST = "127.0.0.1"
-PATIENCE = 120
+TIMEOUT = 120
 
 
 @contextlib.contextmanager
@@ -50,7 +50,7 @@ class _Process:
     def has_said(self, since, *any_of):
         said = self._log.read_text(errors="replace")
         assert self._server.poll() is None, said
-        assert time.monotonic() < since + PATIENCE, said
+        assert time.monotonic() < since + TIMEOUT, said
         return any(words in said for words in any_of)
 
     def send(self, number):
@@ -124,7 +124,7 @@ class RedisServer:
             return await client.execute_command(*command)
 
     async def until(self, holds, *command):
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             while not holds(await self.ask(*command)):
                 await asyncio.sleep(0.05)
 

@@ -11,7 +11,7 @@ import trustme
 
 from readback_proxy.taps.mitm.authority import CERTIFICATE
 from support.parts import PARTS, need
-from support.product import PATIENCE, environment
+from support.product import TIMEOUT, environment
 
 
 def path_with_mitmproxy():
@@ -38,7 +38,7 @@ def trusting(folder):
 
 
 async def head_of(reader):
-    return await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), PATIENCE)
+    return await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), TIMEOUT)
 
 
 @contextlib.asynccontextmanager

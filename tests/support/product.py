@@ -18,12 +18,12 @@ from readback_proxy.config import own_token
 from readback_proxy.config.settings import Settings
 
 COMMAND = (sys.executable, "-m", "readback_proxy")
-PATIENCE = 60  # for what must happen; no test waits this long unless it fails
+TIMEOUT = 60  # for what must happen; no test waits this long unless it fails
 ANY_PORT = "127.0.0.1:0"
 
 
 async def until(condition):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT):
         while not (result := await found if asyncio.iscoroutine(found := condition()) else found):
             await asyncio.sleep(0.01)
     return result
@@ -110,7 +110,7 @@ class Proxy:
         reader, writer = await self.connect()
         with contextlib.closing(writer):
             writer.write(request)
-            head, _, body = (await asyncio.wait_for(reader.read(), PATIENCE)).partition(b"\r\n\r\n")
+            head, _, body = (await asyncio.wait_for(reader.read(), TIMEOUT)).partition(b"\r\n\r\n")
         return head + b"\r\n", body
 
     def bytes_on_disk(self):
@@ -125,13 +125,13 @@ def session():
         cookie_jar=aiohttp.DummyCookieJar(),
         skip_auto_headers=("Accept-Encoding", "Content-Type"),
         connector=aiohttp.TCPConnector(force_close=True),
-        timeout=aiohttp.ClientTimeout(total=PATIENCE),
+        timeout=aiohttp.ClientTimeout(total=TIMEOUT),
     )
 
 
 @contextlib.asynccontextmanager
 async def in_process(upstream, folder, **settings):
-    given = {"settle": 0, "listen": ANY_PORT, "admin_listen": ANY_PORT, "ledger_timeout": PATIENCE}
+    given = {"settle": 0, "listen": ANY_PORT, "admin_listen": ANY_PORT, "ledger_timeout": TIMEOUT}
     given |= {"locate_patients": False, "rules": ("none",)} | settings  # each has its own tests, and acts at any moment
     async with app.running(lambda: Settings(upstream=upstream, data_dir=folder, **given)) as sidecar, session() as http:
         proxy = Proxy(http, sidecar.address.url, sidecar.admin_address.url, upstream, folder)
@@ -174,7 +174,7 @@ async def as_process(upstream, folder, *flags, **options):
 
 async def readback(*arguments, **options):
     async with started(*arguments, **options) as process:
-        out, errors = await asyncio.wait_for(process.communicate(), PATIENCE)
+        out, errors = await asyncio.wait_for(process.communicate(), TIMEOUT)
     result = SimpleNamespace(code=process.returncode, out=out.decode(), errors=errors.decode())
     result.json = json.loads(out) if "--json" in arguments and out else None
     return result

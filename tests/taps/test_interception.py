@@ -29,7 +29,7 @@ from readback_rules.fhir.addresses import split_origin
 from support import servers
 from support.fhir import order
 from support.intercepted import Through, certified, connected, head_of, path_with_mitmproxy, trusting, tunnel
-from support.product import ANY_PORT, PATIENCE, as_process, environment, session, until
+from support.product import ANY_PORT, TIMEOUT, as_process, environment, session, until
 
 CREATE = "POST MedicationRequest"
 shared = pytest.mark.asyncio(loop_scope="module")  # mitmproxy takes a second to start
@@ -259,7 +259,7 @@ async def test_what_cannot_be_checked_reaches_no_listener(stage, sent, status):
     before = len(stage.wire.received)
     async with tunnel(stage.address, "https://wire.test", stage.tls) as (reader, writer):
         writer.write(sent)
-        assert (await asyncio.wait_for(reader.read(12), PATIENCE))[9:] == status
+        assert (await asyncio.wait_for(reader.read(12), TIMEOUT))[9:] == status
     assert len(stage.wire.received) == before
 
 
@@ -312,7 +312,7 @@ async def test_observe_checks_intercepted_writes_and_keeps_links_on_the_real_hos
 
 
 async def test_enforce_corrects_an_answer_and_withholds_the_repeat_of_a_hang_up(start_intercepting, secure):
-    proxy, gone = await start_intercepting(mode="enforce", hold=PATIENCE), asyncio.Event()
+    proxy, gone = await start_intercepting(mode="enforce", hold=TIMEOUT), asyncio.Event()
 
     async def slow(_):
         await gone.wait()

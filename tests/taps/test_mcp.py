@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from support import parts, product
 from support.fhir import order
-from support.product import ANY_PORT, COMMAND, PATIENCE, readback, started
+from support.product import ANY_PORT, COMMAND, TIMEOUT, readback, started
 from support.talk import ACCEPTED, Call, Talk
 
 SERVER = (sys.executable, str(parts.ROOT / "tests/support/tool_server.py"))
@@ -26,7 +26,7 @@ def wrapped(proxy, *command, **environment):
 async def connected(start, ehr, tmp_path, transport, client_mode="auto", **settings):
     port = parts.free_port()
     proxy = await start(
-        ehr.base, mcp_upstream=f"http://127.0.0.1:{port}/mcp", mcp_listen=ANY_PORT, hold=PATIENCE, **settings
+        ehr.base, mcp_upstream=f"http://127.0.0.1:{port}/mcp", mcp_listen=ANY_PORT, hold=TIMEOUT, **settings
     )
     with contextlib.ExitStack() as stack:
         server = wrapped(proxy, *SERVER, proxy.base)

@@ -18,7 +18,7 @@ from support import servers, talk
 from support.fhir import order
 from support.intercepted import certified, path_with_mitmproxy, plain_environment
 from support.parts import free_port
-from support.product import COMMAND, PATIENCE, readback, started
+from support.product import COMMAND, TIMEOUT, readback, started
 
 AGENT = """
 import json, os, sys, time, urllib.request
@@ -81,7 +81,7 @@ async def test_an_unchanged_agents_model_traffic_is_checked_and_corrected_over_t
                 "--mode",
                 "enforce",
                 "--hold",
-                PATIENCE,
+                TIMEOUT,
                 "--json",
             ),
             *agent(
@@ -142,11 +142,11 @@ async def test_a_check_that_is_cut_short_is_no_pass(flags, bare):
 
 
 async def test_a_signal_is_forwarded_and_the_checks_still_end(flags, bare):
-    script = agent(f"place({order()})", "print('placed', flush=True)", f"time.sleep({PATIENCE})")
+    script = agent(f"place({order()})", "print('placed', flush=True)", f"time.sleep({TIMEOUT})")
     async with started(*flags, *script, env=bare) as process:
         assert await process.stdout.readline() == b"placed\n"
         process.terminate()
-        out = await asyncio.wait_for(process.stdout.read(), PATIENCE)
+        out = await asyncio.wait_for(process.stdout.read(), TIMEOUT)
         assert (await process.wait(), b"(1 confirmed)" in out) == (128 + signal.SIGTERM, True)
 
 
@@ -169,7 +169,7 @@ async def test_ctrl_c_reaches_the_agent_once(flags, bare):
         async with started(*flags, *script, env=bare, **options) as process:
             assert await process.stdout.readline() == b"placed\n"
             os.write(keyboard, b"\x03")
-            assert await asyncio.wait_for(process.wait(), PATIENCE) == signal.SIGUSR1
+            assert await asyncio.wait_for(process.wait(), TIMEOUT) == signal.SIGUSR1
     finally:
         os.close(keyboard)
         os.close(terminal)

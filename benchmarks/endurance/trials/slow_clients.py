@@ -9,13 +9,13 @@ from rig import MODES, rigged
 from readback_proxy.net.connections import MAX_CONNECTIONS
 
 IDLE, SLOW, DEAF = 5000, 300, 50
-PATIENCE = 5
+TIMEOUT = 5
 HEAD = b"POST /fhir/MedicationRequest HTTP/1.1\r\nHost: a\r\n"
 
 
 async def run(share):
     for mode in MODES:
-        async with rigged(mode, "--upstream-timeout", PATIENCE) as rig:
+        async with rigged(mode, "--upstream-timeout", TIMEOUT) as rig:
             await rig.sidecar.start()
             with contextlib.ExitStack() as stack:
                 yield await _trial(rig, stack)

@@ -17,7 +17,7 @@ from readback_proxy.ledger.storage import pending_findings
 from readback_proxy.ledger.storage.database import Home
 from readback_proxy.ledger.storage.reserve import Reserve
 
-_READ_PATIENCE = 5.0
+_READ_TIMEOUT = 5.0
 
 
 class Health:
@@ -70,7 +70,7 @@ class Health:
         """`waiting` are the findings that are counted from memory."""
         ledger, reader, levels = services.ledger, services.reader, dict[str, float]()
         try:
-            async with asyncio.timeout(_READ_PATIENCE):
+            async with asyncio.timeout(_READ_TIMEOUT):
                 levels |= await asyncio.to_thread(_of_disk, reader.home)
                 self._stored = await services.unsettled(but=waiting)
                 size, oldest = await asyncio.to_thread(lambda: (reader.size(), reader.time_at(0)))

@@ -47,12 +47,12 @@ class Services(ABC):
         sinks: Sequence[Sink],
     ) -> None:
         """They are closed as `stack` unwinds."""
-        self._config, self._metrics, patience = config, metrics, config.settings.ledger_timeout
+        self._config, self._metrics, timeout = config, metrics, config.settings.ledger_timeout
         for sink in sinks:
             stack.push_async_callback(sink.close)
-        self.store, self.ledger = store, (ledger := Ledger(store, patience, metrics.on_commit))
+        self.store, self.ledger = store, (ledger := Ledger(store, timeout, metrics.on_commit))
         ledger.on_reported = self._report
-        stack.push_async_callback(ledger.close, 5 * patience)
+        stack.push_async_callback(ledger.close, 5 * timeout)
         # People's queries have a connection of their own, so that a slow one holds up no check.
         self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
         self.keeper = Keeper(ledger, self.reader, self._slowest)

@@ -17,7 +17,7 @@ from readback_proxy.checks.resuming import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.rpc_server import Answering
 from readback_proxy.ledger.hub import outbox
-from readback_proxy.ledger.storage.export_cursor import EXPORT_PATIENCE, Outlet
+from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, Outlet
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.relay.enforce.attempts import Attempts
 from readback_proxy.relay.enforce.guard import Guard
@@ -187,7 +187,7 @@ class SidecarServices(Services):
 
     async def _last_rulings(self) -> None:
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(EXPORT_PATIENCE):
+            async with asyncio.timeout(EXPORT_TIMEOUT):
                 if await self.ledger.durable():
                     await self.watcher.catch_up()
                     await self.watcher.save()
@@ -195,7 +195,7 @@ class SidecarServices(Services):
     async def _flush(self) -> None:
         if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():
             await self.keeper.log_head()
-        await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_PATIENCE) for outlet in self.outlets))
+        await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_TIMEOUT) for outlet in self.outlets))
 
 
 def _shared_attempts(wire: "Wire | None", config: RuntimeConfig, profile: ProfileKeeper) -> "SharedAttempts | None":

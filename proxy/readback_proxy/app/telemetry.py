@@ -17,7 +17,7 @@ from readback_exporters.sinks import Sink
 from readback_proxy import __version__
 from readback_proxy.base.errors import Problem
 from readback_proxy.checks.exchange import Check
-from readback_proxy.ledger.storage.export_cursor import EXPORT_PATIENCE
+from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT
 from readback_rules.fhir import types
 
 PUSH_INTERVAL = 60_000  # milliseconds, as the specification has it
@@ -56,7 +56,7 @@ class Telemetry:
     async def close(self, measure: Callable[[], Awaitable[None]]) -> None:
         steps = [self._push(measure), *([common.in_background(self._spans.close)] if self._spans else [])]
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(EXPORT_PATIENCE):
+            async with asyncio.timeout(EXPORT_TIMEOUT):
                 await asyncio.gather(*steps)
 
     async def _push(self, measure: Callable[[], Awaitable[None]]) -> None:

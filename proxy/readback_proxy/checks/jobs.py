@@ -13,14 +13,14 @@ from readback_rules.verdicts import jobs, schedule
 
 
 class Jobs:
-    def __init__(self, ledger: Ledger, looks: Looks, rivals: Rivals, patience: float) -> None:
-        self._ledger, self._looks, self._rivals, self._patience = ledger, looks, rivals, patience
+    def __init__(self, ledger: Ledger, looks: Looks, rivals: Rivals, timeout: float) -> None:
+        self._ledger, self._looks, self._rivals, self._timeout = ledger, looks, rivals, timeout
 
     async def follow(self, check: Check) -> None:
         """Until it has ended, cannot be followed, or has had its time. One of a Bundle's checks asks for all."""
         exchange = check.exchange
         async with exchange.job_turn:
-            polls, deadline = 0, (exchange.ended or 0) + self._patience
+            polls, deadline = 0, (exchange.ended or 0) + self._timeout
             while not exchange.was_job_followed and isinstance(found := await self.ask(check), jobs.Running):
                 if (left := deadline - time.monotonic()) <= 0:
                     break

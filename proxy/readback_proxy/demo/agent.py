@@ -14,14 +14,14 @@ from readback_proxy.sandbox.rest import DESCRIPTION
 from readback_proxy.sandbox.server import FAULT_HEADER
 from readback_rules.fhir import bodies
 
-PATIENCE = 60  # seconds for the proxy and the sandbox to start
+TIMEOUT = 60  # seconds for the proxy and the sandbox to start
 # After these, one order in fifty meets a fault.
 _FIRST_FAULTS = ("none", "lose", "none", "tenfold", "reject", "write-only", "none", "fail-after-store")
 
 
 async def keep_ordering(base: str, pause: float, count: int | None) -> None:
     chance, base = random.Random(), base.rstrip("/")
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=PATIENCE)) as http:
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT)) as http:
         await _require_sandbox(http, base)
         for number in range(count) if count else itertools.count():
             later = chance.choice(_FIRST_FAULTS[1::2]) if chance.random() < 0.02 else "none"
@@ -44,7 +44,7 @@ async def keep_ordering(base: str, pause: float, count: int | None) -> None:
 
 async def _require_sandbox(http: aiohttp.ClientSession, base: str) -> None:
     """These orders must never reach a real record."""
-    for _ in range(PATIENCE):
+    for _ in range(TIMEOUT):
         try:
             async with http.get(f"{base}/metadata", allow_redirects=False) as answer:
                 if answer.status not in (502, 503):

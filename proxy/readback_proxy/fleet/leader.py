@@ -22,7 +22,7 @@ from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger.hub import ingest, sidecars
 from readback_proxy.ledger.hub.ingest import Arrival
 from readback_proxy.ledger.maintenance.operations import Keeper
-from readback_proxy.ledger.storage.export_cursor import EXPORT_PATIENCE, Outlet
+from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, Outlet
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
@@ -89,7 +89,7 @@ class Leader:
         finally:
             self._twins.stop()
             with contextlib.suppress(Problem):
-                await asyncio.gather(*(outlet.close(EXPORT_PATIENCE * self.is_stopping) for outlet in self.outlets))
+                await asyncio.gather(*(outlet.close(EXPORT_TIMEOUT * self.is_stopping) for outlet in self.outlets))
 
     async def _follow(self) -> None:
         roll, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)

@@ -10,7 +10,7 @@ import time
 from typing import NamedTuple
 
 from readback_proxy.fleet import protocol
-from readback_proxy.fleet.protocol import GROUP, PATIENCE, Wire
+from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Wire
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.hub.sidecars import Gap, Sidecar
 
@@ -32,14 +32,14 @@ class Stream:
         self.backlog, self.lag = 0, 0.0
 
     async def mark(self) -> int:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             return protocol.time_of(await self._wire.redis.xadd(self._wire.stream, {"mark": ""}))
 
     async def look(self, failures: int) -> None:
         """`failures` counts those of this hub's worker."""
         redis, stream = self._wire.redis, self._wire.stream
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(TIMEOUT):
                 groups, pending = await redis.xinfo_groups(stream), await redis.xpending(stream, GROUP)
                 self.backlog = await redis.xlen(stream)
                 now = await self.mark()

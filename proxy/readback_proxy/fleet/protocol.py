@@ -23,7 +23,7 @@ from readback_rules.verdicts.retries import Attempt
 
 GROUP = "hubs"
 HEARTBEAT = 0.5  # seconds
-PATIENCE = 5.0  # for a command
+TIMEOUT = 5.0  # for a command
 
 T = TypeVar("T")
 

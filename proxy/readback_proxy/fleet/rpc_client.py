@@ -23,7 +23,7 @@ from readback_rules.events import (
 )
 from readback_rules.findings import resolving
 
-PATIENCE = 20.0
+TIMEOUT = 20.0
 _POLL = 0.2
 _GONE = "its sidecar, which had the credential, is gone or did not answer"
 
@@ -33,7 +33,7 @@ class Asking(Locator):
         self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str] = (), **facts: Any
     ) -> Replied | None:
         """None if the sidecar is gone, or takes too long."""
-        name, deadline = await self._put(sidecar, question, patients, resources, facts), time.monotonic() + PATIENCE
+        name, deadline = await self._put(sidecar, question, patients, resources, facts), time.monotonic() + TIMEOUT
         while name and time.monotonic() < deadline:
             await asyncio.sleep(_POLL)
             for entry in await asyncio.to_thread(self._reader.about, [name]):
@@ -62,7 +62,7 @@ class Asking(Locator):
         ]
         *replies, _ = await asyncio.gather(*asks, self.settle(subject))
         if run:  # which the leader weighs again
-            end, deadline = await asyncio.to_thread(self._reader.last_position), time.monotonic() + PATIENCE
+            end, deadline = await asyncio.to_thread(self._reader.last_position), time.monotonic() + TIMEOUT
             while await asyncio.to_thread(sidecars.slowest, self._reader, [sidecars.LEADER]) < end:
                 if time.monotonic() > deadline:
                     break

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from readback_proxy.app.sidecar_services import SidecarServices
     from readback_proxy.fleet.protocol import Ask
 
-PATIENCE = 8.0  # seconds; less than a stop waits for checks
+TIMEOUT = 8.0  # seconds; less than a stop waits for checks
 _REMEMBERED = 1000
 
 log = logging.getLogger("readback.fleet")
@@ -45,7 +45,7 @@ class Answering:
         self._services.ledger.append(Found(subject=check.id, detail=detail))
         self._owners[check.id] = owner = asyncio.get_running_loop().create_future()
         try:
-            await asyncio.wait([owner], timeout=PATIENCE)
+            await asyncio.wait([owner], timeout=TIMEOUT)
             return owner.result() if owner.done() else None
         finally:
             del self._owners[check.id]

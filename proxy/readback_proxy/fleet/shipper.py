@@ -21,7 +21,7 @@ from readback_proxy import __version__
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol, redis_errors
-from readback_proxy.fleet.protocol import HEARTBEAT, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.fleet.protocol import HEARTBEAT, TIMEOUT, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.hub.sidecars import Heartbeat
@@ -31,7 +31,7 @@ from readback_rules.events import Head
 from readback_rules.findings.suppressions import Suppression
 
 WINDOW = 8 * 2**20
-FLUSH_PATIENCE = 10.0
+FLUSH_TIMEOUT = 10.0
 STALL = 2.0  # seconds with no progress, after which a later receipt shows that something was passed over
 _TICK, _POLL, _MAX_PAUSE = 0.05, 0.2, 2.0
 _UNHEARD = 10.0  # with no new receipt for so long, heartbeats are that far apart
@@ -118,7 +118,7 @@ class Shipper:
     async def close(self) -> None:
         if self._task:
             await self._ledger.durable()
-            self._is_closing, deadline = True, time.monotonic() + FLUSH_PATIENCE
+            self._is_closing, deadline = True, time.monotonic() + FLUSH_TIMEOUT
             while (self.unshipped or not self._has_said_goodbye) and time.monotonic() < deadline:
                 await asyncio.sleep(0.02)
             self._task.cancel()
@@ -192,7 +192,7 @@ class Shipper:
 
         bare = Parcel(chain.origin, beat)
         packed, last = await asyncio.to_thread(pack) if with_events else (self._wire.pack(bare), chain.sent)
-        async with asyncio.timeout(PATIENCE + len(packed) / _SLOWEST_LINK):
+        async with asyncio.timeout(TIMEOUT + len(packed) / _SLOWEST_LINK):
             at = protocol.time_of(await self._wire.redis.xadd(self._wire.stream, {"parcel": packed}))
         self._sent_at = now = time.monotonic()
         self._clock = at, now
@@ -225,7 +225,7 @@ class Shipper:
         )
 
     async def _poll(self, chain: _Chain) -> None:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             packed = await self._wire.redis.get(self._wire.receipt_key(chain.origin))
         try:
             receipt = packed and self._wire.unpack(packed, Receipt)[0]

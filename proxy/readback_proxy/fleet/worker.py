@@ -18,7 +18,7 @@ from readback_exporters.prometheus import SetAside
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol, redis_errors
-from readback_proxy.fleet.protocol import GROUP, PATIENCE, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Ask, Parcel, Receipt, Unreadable, Wire
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.hub import ingest, sidecars
 from readback_proxy.ledger.hub.ingest import Arrival, Taken
@@ -69,7 +69,7 @@ class Worker:
         self.failures = 0  # of any kind. While they go on, no sidecar can be heard
         self.is_storing = True
         self._count, self._claimed_at, self._has_group = _FEWEST, 0.0, False
-        self._patience, self._vouched_at = PATIENCE, 0.0
+        self._timeout, self._vouched_at = TIMEOUT, 0.0
         self._trouble, self._warned = "", dict[SetAside, float]()
 
     async def work(self) -> None:
@@ -85,7 +85,7 @@ class Worker:
                 await asyncio.sleep(pause := min(2 * pause, 1))
 
     async def forget_the_dead(self) -> None:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             for one in await self._redis.xinfo_consumers(self._wire.stream, GROUP):
                 if not one["pending"] and one["idle"] > _FORGOTTEN_AFTER:
                     await self._redis.xgroup_delconsumer(self._wire.stream, GROUP, one["name"])
@@ -112,17 +112,17 @@ class Worker:
     def _fail(self, error: Exception) -> None:
         self.failures, self._has_group = self.failures + 1, False
         if isinstance(error, TimeoutError):  # the entries may be large
-            self._count, self._patience = 1, min(2 * self._patience, 120)
+            self._count, self._timeout = 1, min(2 * self._timeout, 120)
         if (cause := redis_errors.cause(error)) != self._trouble:
             words = "the hub cannot store, and keeps trying"
             log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
         self._trouble = cause
 
     async def _turn(self) -> None:
-        async with asyncio.timeout(self._patience):
+        async with asyncio.timeout(self._timeout):
             entries = await self._next()
         if not entries:
-            self._patience = PATIENCE
+            self._timeout = TIMEOUT
             return
         size = sum(len(value) for _, fields in entries for value in fields.values())
         self._count = min(max(_BATCH_BYTES * len(entries) // (size + 1), _FEWEST), 2 * self._count, _MOST)
@@ -131,7 +131,7 @@ class Worker:
         refused = {entry[0]: one for entry, one in read if isinstance(one, str)}
         if arrived:
             await self._store_or_refuse(arrived, refused)
-        async with asyncio.timeout(PATIENCE + size / 2**20):
+        async with asyncio.timeout(TIMEOUT + size / 2**20):
             for name, fields in (entry for entry in entries if entry[0] in refused):
                 await self._set_aside(fields, refused[name])
             names = [name for name, _ in entries]
@@ -214,7 +214,7 @@ class Worker:
                 self._wire.receipt_key(origin), self._wire.pack(receipt, latest[origin].key_id), ex=_RECEIPT_KEPT_FOR
             )
         with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied; the next receipt says it all
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(TIMEOUT):
                 await pipeline.execute()
 
     async def _set_aside(self, fields: dict[bytes, Any], reason: SetAside) -> None:

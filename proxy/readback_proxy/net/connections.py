@@ -2,7 +2,7 @@
 
 Overload policy: with `most` connections open, a new one takes the place of the one that has been idle longest, and if
 none is idle it is answered 503. Past `MAX_HELD` bytes of unanswered requests, so is the largest that is still
-arriving. A connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `patience` to send a
+arriving. A connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `timeout` to send a
 head or to read on. No request that has arrived whole is given up.
 """
 
@@ -20,7 +20,7 @@ from readback_rules.verdicts import honest
 MAX_CONNECTIONS = 4096
 MAX_HELD = 256 * 2**20
 MAX_HEAD_BYTES = 2**19
-PATIENCE = 120.0
+TIMEOUT = 120.0
 IDLE = 1.0  # seconds in which a connection that is new, or has just been answered, may be about to send
 _SPARE_DESCRIPTORS = 512
 
@@ -39,10 +39,10 @@ _TOO_SLOW = _refusal("408 Request Timeout", "timeout", "The request's head did n
 class Connections:
     """Those of some listeners, which share their limits."""
 
-    def __init__(self, patience: float = PATIENCE, most: int = MAX_CONNECTIONS) -> None:
+    def __init__(self, timeout: float = TIMEOUT, most: int = MAX_CONNECTIONS) -> None:
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # each may need another, upstream
-        self.patience, self.most = patience, min(most, room) if descriptors > 0 else most
+        self.timeout, self.most = timeout, min(most, room) if descriptors > 0 else most
         self.open: set[_Connection] = set()
         self.held = 0
 
@@ -135,7 +135,7 @@ class _Connection(web.RequestHandler):
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._read_timer = self._loop.call_later(self._shared.patience, self._give_up)
+        self._read_timer = self._loop.call_later(self._shared.timeout, self._give_up)
 
     def resume_writing(self) -> None:
         super().resume_writing()
@@ -156,12 +156,12 @@ class _Connection(web.RequestHandler):
             overload.count("request_bytes")
             self.cut_off(_TOO_LARGE)
         elif is_head and self.arriving and self._head_timer is None:
-            self._head_timer = self._loop.call_later(self._shared.patience, self._give_up, _TOO_SLOW)
+            self._head_timer = self._loop.call_later(self._shared.timeout, self._give_up, _TOO_SLOW)
         self._shared.make_room()
 
     def _give_up(self, refusal: bytes = b"") -> None:
         if refusal and not self.is_waiting:  # its turn has not come
-            self._head_timer = self._loop.call_later(self._shared.patience, self._give_up, refusal)
+            self._head_timer = self._loop.call_later(self._shared.timeout, self._give_up, refusal)
             return
         overload.count("slow_clients")
         self.cut_off(refusal)

@@ -52,7 +52,7 @@ class Delivery:
     the agent has gone, unless it is a read's."""
 
     def __init__(
-        self, request: web.BaseRequest, links: Links, patience: float, keep: int = 0, is_read: bool = False
+        self, request: web.BaseRequest, links: Links, timeout: float, keep: int = 0, is_read: bool = False
     ) -> None:
         self.status: int | None = None
         self.headers: Mapping[str, str] = {}
@@ -60,7 +60,7 @@ class Delivery:
         self.failure: Failure | None = None
         self.kept: list[bytes] = []
         self.response: web.StreamResponse = web.Response()
-        self._request, self._links, self._patience = request, links, patience
+        self._request, self._links, self._timeout = request, links, timeout
         self._keeps, self._room = keep > 0 and not is_read, keep
         self._listening = True
 
@@ -141,7 +141,7 @@ class Delivery:
         """None ends the body. An agent that stops reading must not hold up the record."""
         if self._listening and data != b"":
             try:
-                async with asyncio.timeout(self._patience):
+                async with asyncio.timeout(self._timeout):
                     await (self.response.write_eof() if data is None else self.response.write(data))
             except (ConnectionError, TimeoutError):
                 self._cut_off()

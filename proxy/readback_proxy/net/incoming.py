@@ -36,7 +36,7 @@ def origin_of(request: web.BaseRequest, listen: str) -> str:
     return f"http://{host if _HOST.fullmatch(host) else listen}"
 
 
-async def read_body(request: web.BaseRequest, limit: int, patience: float) -> tuple[bytes, Failure | None]:
+async def read_body(request: web.BaseRequest, limit: int, timeout: float) -> tuple[bytes, Failure | None]:
     if not request.body_exists:
         return b"", None
     if (request.content_length or 0) > limit:
@@ -49,7 +49,7 @@ async def read_body(request: web.BaseRequest, limit: int, patience: float) -> tu
         if request.version >= HttpVersion11 and request.headers.get("Expect", "").lower() == "100-continue":
             await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             request.writer.output_size = 0
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(timeout):
             while chunk := await content.readany():
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > limit:

@@ -54,7 +54,7 @@ class Recorder:
             checker,
             guard,
         )
-        self._patience, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
+        self._timeout, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
 
     def keep_of_read(self, route: list[str]) -> int:
         if self._mirrors_reads or self._config.needs.keeps_reads:
@@ -92,7 +92,7 @@ class Recorder:
         await self._ledger.digest_ahead(requested.body)
         if mode == "enforce":
             return await self._enforce(arrival, requested, intent, credential)
-        delivery = Delivery(arrival.request, arrival.links, self._patience, self._keep)
+        delivery = Delivery(arrival.request, arrival.links, self._timeout, self._keep)
         await self._send(arrival, self._checker.open(requested, intent, credential, mode), delivery, {})
         return delivery
 
@@ -112,7 +112,7 @@ class Recorder:
         repeats = {place: outcome.original.write for place, outcome in screening.withheld.items()}
         follows = {place: attempt.follows for place, attempt in retry.attempts.items()}
         exchange = self._checker.open(requested, intent, credential, "enforce", repeats, follows)
-        checks, delivery = exchange.checks, HeldDelivery(arrival.request, arrival.links, self._patience, self._keep)
+        checks, delivery = exchange.checks, HeldDelivery(arrival.request, arrival.links, self._timeout, self._keep)
         known = {place: retries.judgement_of(*outcome[1:]) for place, outcome in screening.withheld.items()}
         try:
             self._guard.sending(screening, exchange)

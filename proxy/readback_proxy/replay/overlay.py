@@ -33,7 +33,7 @@ from readback_rules.workflows import steps
 
 MAX_REQUESTS = 10_000
 _MAX_BODY_BYTES = 64 * 2**20
-_PATIENCE = 120
+_TIMEOUT = 120
 
 
 class Overlay:
@@ -127,7 +127,7 @@ class Overlays:
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         path, _, query = storable(split_origin(request.raw_path)[1]).partition("?")
         name, *route = segments(path) or [""]
-        body, failure = await incoming.read_body(request, _MAX_BODY_BYTES, _PATIENCE)
+        body, failure = await incoming.read_body(request, _MAX_BODY_BYTES, _TIMEOUT)
         if (overlay := self._open.get(name)) is None or failure:
             return server.sent(
                 Refusal(400 if failure else 404, "No run is served here, or the body is too large.").response

@@ -33,7 +33,7 @@ from readback_rules.workflows.packs import Pack
 from readback_rules.workflows.steps import Step
 
 AGAINST = "against"
-_LEDGER_PATIENCE = 60
+_LEDGER_TIMEOUT = 60
 
 
 class Plan(NamedTuple):
@@ -158,14 +158,14 @@ async def opened(
     settings: Settings, reads: Reads, caller: Credential, asked: bytes, is_fresh: bool, is_probe: bool
 ) -> AsyncIterator[Trial]:
     store = Store(settings.data_dir, Keys.read(settings.encryption_key_file), adopt=True)
-    ledger = Ledger(store, _LEDGER_PATIENCE)
+    ledger = Ledger(store, _LEDGER_TIMEOUT)
     try:
         with Reader(store.home, store.keys) as reader:
             async with overlay.listening() as overlays:
                 base = Base(settings.upstream, settings.upstream_aliases)
                 yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh, is_probe), overlays)
     finally:
-        await ledger.close(_LEDGER_PATIENCE)
+        await ledger.close(_LEDGER_TIMEOUT)
 
 
 def _crash(ended: child_processes.Exit, plan: Plan) -> str:

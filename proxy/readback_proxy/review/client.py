@@ -19,7 +19,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.actions import ACTIONS, Action, Actions
 from readback_rules.fhir import bodies
 
-_PATIENCE = 3600  # an erasure reads the whole ledger
+_TIMEOUT = 3600  # an erasure reads the whole ledger
 
 
 def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> 
 
 
 async def _alone(settings: Settings, store: Store, action: Action, subject: str, content: Any) -> dict[str, Any]:
-    ledger = Ledger(store, _PATIENCE)
+    ledger = Ledger(store, _TIMEOUT)
     try:
         with Reader(store.home, store.keys) as reader:
             return await action.perform(
@@ -59,7 +59,7 @@ def _post(url: str, route: str, content: dict[str, Any], settings: Settings) -> 
     token = settings.token() or own_token.read(settings.data_dir)
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}".encode()}
     try:
-        with contextlib.closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=_PATIENCE)) as connection:
+        with contextlib.closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=_TIMEOUT)) as connection:
             connection.request("POST", f"/api/v1/{route}", json.dumps(content), headers)  # type: ignore[arg-type]
             answer = connection.getresponse()
             replied: dict[str, Any] = bodies.load(answer.read())

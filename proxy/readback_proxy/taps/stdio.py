@@ -20,7 +20,7 @@ from readback_rules.conversation import mcp
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts
 
-PATIENCE = 2.0  # seconds that the proxy may take, beyond its hold
+TIMEOUT = 2.0  # seconds that the proxy may take, beyond its hold
 _MAX_LINE_LENGTH = 2**30
 
 
@@ -105,7 +105,7 @@ class _Wrapper:
             return None
 
     async def _submit(self, content: dict[str, Any], hold: float) -> dict[str, Any]:
-        timeout, headers = aiohttp.ClientTimeout(total=hold + PATIENCE), {"Content-Type": "application/json"}
+        timeout, headers = aiohttp.ClientTimeout(total=hold + TIMEOUT), {"Content-Type": "application/json"}
         try:
             async with self._http.post(
                 self._url, data=bodies.dump(content), headers=headers, timeout=timeout, allow_redirects=False

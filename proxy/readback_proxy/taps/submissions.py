@@ -30,7 +30,7 @@ from readback_rules.events import Through
 from readback_rules.fhir.addresses import split_origin
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge, Unreadable, dicts, dig, dump, text
 
-_PATIENCE = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
+_TIMEOUT = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
 _MAX_UNANSWERED = 5000
 _WHOLES: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
 
@@ -90,7 +90,7 @@ class Submissions:
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
         run = self._intake.transcript(names, messages, text(content, "model") or "", credential)
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE if run.texts and self._ledger.healthy else 0):
+            async with asyncio.timeout(_TIMEOUT if run.texts and self._ledger.healthy else 0):
                 await run.is_recorded.wait()
         if not await self._ledger.durable():
             return outcome(503, "transient", "Readback cannot write its ledger. Send the transcript again later.")

@@ -41,7 +41,7 @@ from readback_rules.fhir.person import Wanted
 STEP = 500  # events
 RETENTION_INTERVAL = 3600
 HEAD_INTERVAL = 60
-READER_PATIENCE = 30
+READER_TIMEOUT = 30
 MAX_LISTED = 100
 
 _PARKED = "events of a sidecar wait behind a gap, out of reach; see `readback fleet status`, and try again"
@@ -230,7 +230,7 @@ class Keeper:
         return start, reader.all_older_until(before, start, end), needed
 
     async def _empty_log(self) -> None:
-        deadline = time.monotonic() + READER_PATIENCE
+        deadline = time.monotonic() + READER_TIMEOUT
         while not await self._ledger.between_commits(Store.empty_log):
             if time.monotonic() > deadline:
                 fix = "run this again once it has ended"

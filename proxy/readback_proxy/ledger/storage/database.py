@@ -34,13 +34,13 @@ class Postgres(NamedTuple):
     def __repr__(self) -> str:
         return "PostgreSQL"  # the URL may hold a password
 
-    def connect(self, patience: int = 0) -> Connection:
-        """The server ends a connection that is idle in a transaction for `patience` seconds."""
+    def connect(self, timeout: int = 0) -> Connection:
+        """The server ends a connection that is idle in a transaction for `timeout` seconds."""
         try:
             from readback_proxy.ledger.storage.postgres import Translated
         except ImportError as error:
             raise Problem(f"database: it needs the extra `postgres`; {installing('postgres')}") from error
-        return Translated(self, patience)
+        return Translated(self, timeout)
 
 
 Home = Path | Postgres

@@ -22,7 +22,7 @@ from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Entry, Raised
 
-EXPORT_PATIENCE = 5.0  # seconds that a stop gives exporters to catch up
+EXPORT_TIMEOUT = 5.0  # seconds that a stop gives exporters to catch up
 BACKOFF = 2
 MAX_PAUSE = 30.0
 SAVE_INTERVAL = 1.0
@@ -53,9 +53,9 @@ class Outlet:
     def start(self) -> None:
         self._task = asyncio.create_task(self._follow())
 
-    async def close(self, patience: float) -> None:
+    async def close(self, timeout: float) -> None:
         """Give a sink that works the time to catch up."""
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         self._is_closing.set()
         while self._task and self._position < self._ledger.committed and time.monotonic() < deadline:
             await asyncio.sleep(0.02)

@@ -53,14 +53,14 @@ _FORMS = (
 class Translated:
     """It connects again when it is next used outside a transaction."""
 
-    def __init__(self, place: Postgres, patience: int) -> None:
+    def __init__(self, place: Postgres, timeout: int) -> None:
         try:
             if not place.url.startswith(("postgresql://", "postgres://")):
                 raise psycopg.ProgrammingError
             self._given: dict[str, Any] = _USUAL | conninfo_to_dict(place.url)
         except psycopg.Error:
             raise Problem(f"database: this is no PostgreSQL URL; write it as in {_EXAMPLE}") from None
-        self._place, self._patience, self._has_begun = place, patience, False
+        self._place, self._timeout, self._has_begun = place, timeout, False
         with _as_sqlite():
             self._db = self._connect()
 
@@ -110,7 +110,7 @@ class Translated:
         # Each statement is written for an index. The planner would rather scan a young table, and keep that plan.
         db.execute("; ".join(f"SET {way} = off" for way in _NOT_BY_INDEX))
         db.execute("SET max_parallel_workers_per_gather = 0")
-        db.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, false)", (f"{self._patience}s",))
+        db.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, false)", (f"{self._timeout}s",))
         if db.execute("SHOW synchronous_commit").fetchone() == ("off",):
             db.execute("SET synchronous_commit = on")
         return db

@@ -5,7 +5,7 @@ someone waits for it, and within `RIDE_ALONG` seconds otherwise. It is *reported
 it is committed, or as soon as the disk fails, so that a failing disk holds back no page.
 
 Overload policy: a working disk drops nothing, and writes wait for `room`. While the disk fails or stalls, nobody is
-kept waiting longer than `patience`, events are held, and the commit is tried again. Past `MAX_HELD` bytes, new
+kept waiting longer than `timeout`, events are held, and the commit is tried again. Past `MAX_HELD` bytes, new
 events are then dropped (summaries of reads long before the rest, and findings last) and counted,
 and a `lost` event marks the gap as soon as there is room.
 """
@@ -45,9 +45,7 @@ log = logging.getLogger("readback.ledger")
 
 
 class Ledger:
-    def __init__(
-        self, store: Store, patience: float, on_commit: Callable[[float], None] = lambda seconds: None
-    ) -> None:
+    def __init__(self, store: Store, timeout: float, on_commit: Callable[[float], None] = lambda seconds: None) -> None:
         self._chain = store.chain  # which is the store's, except just after the ledger was opened anew
         self.committed = store.position  # in a ledger that hubs share, as far as this one knows
         self.sequence = store.chain.sequence  # of the last of its own events that is committed
@@ -60,7 +58,7 @@ class Ledger:
         self.erasures = 0  # that have ended
         self.no_erasure = asyncio.Event()
         self.no_erasure.set()
-        self._store, self._patience, self._on_commit = store, patience, on_commit
+        self._store, self._timeout, self._on_commit = store, timeout, on_commit
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Sealed] = []  # all that is not committed, with the batch that is under way
         self._reported = 0  # how many of them
@@ -120,7 +118,7 @@ class Ledger:
         if body and len(body) >= LARGE:
             ahead = self._chain.ahead
             ahead[id(body)] = body, await asyncio.to_thread(as_blob, body)
-            self._loop.call_later(self._patience, ahead.pop, id(body), None)  # in case it never is
+            self._loop.call_later(self._timeout, ahead.pop, id(body), None)  # in case it never is
 
     def _hold(self, event: Event, now: float) -> None:
         self._waiting.append(sealed := self._chain.seal(event, now))
@@ -195,9 +193,9 @@ class Ledger:
             await asyncio.sleep(WATCH_INTERVAL)
             self._begin_if_idle()
 
-    async def close(self, patience: float) -> None:
+    async def close(self, timeout: float) -> None:
         """Raises `Problem` if events were lost."""
-        deadline, self.on_reopened = self._loop.time() + patience, lambda: None
+        deadline, self.on_reopened = self._loop.time() + timeout, lambda: None
         self._begin_if_idle()
         while (self._waiting or (self._busy and not self._failing)) and self._loop.time() < deadline:
             await self.durable()
@@ -207,10 +205,10 @@ class Ledger:
             self._timer.cancel()
         if lost := self.uncommitted + (self._gap.count if self._gap else 0):
             log.error("events were lost: the ledger could not be written", extra={"count": lost})
-            await asyncio.to_thread(_aside(partial(self._store.mark_lost, lost)).join, self._patience)
+            await asyncio.to_thread(_aside(partial(self._store.mark_lost, lost)).join, self._timeout)
         self._jobs.put(partial(self._store.close, in_order=not lost))
         self._jobs.put(None)
-        await asyncio.to_thread(self._thread.join, 0 if self.is_slow else patience + self._patience)
+        await asyncio.to_thread(self._thread.join, 0 if self.is_slow else timeout + self._timeout)
         if lost:
             raise Problem(f"{lost:,} events were lost, as the ledger could not be written; {self._store.advice}")
 
@@ -220,7 +218,7 @@ class Ledger:
 
     def _begin(self) -> None:
         self._busy = True
-        self._timer = self._loop.call_later(self._patience + self._held / _SLOWEST_DISK, self._stall)
+        self._timer = self._loop.call_later(self._timeout + self._held / _SLOWEST_DISK, self._stall)
         self._jobs.put(partial(self._commit, self._waiting.copy(), bool(self._failing)))
 
     def _work_forever(self) -> None:

@@ -40,8 +40,8 @@ def _has_just_left(request: web.BaseRequest) -> bool:
 class HeldDelivery(Delivery):
     """`relay` and `fail` only take the answer in, and note what the agent would have got. `hand_over` sends it."""
 
-    def __init__(self, request: web.BaseRequest, links: Links, patience: float, keep: int) -> None:
-        super().__init__(request, links, patience, keep)
+    def __init__(self, request: web.BaseRequest, links: Links, timeout: float, keep: int) -> None:
+        super().__init__(request, links, timeout, keep)
         self.successes: list[bool] = []  # for each write, whether the agent was told that it is stored
         self._answer: Response | None = None
         self._body = b""

@@ -21,8 +21,8 @@ INSTALL = (
     else "on Python 3.11 it needs an environment of its own: run `pipx install mitmproxy`, so that mitmdump is on PATH"
 )
 ADDON = Path(__file__).with_name("addon.py")
-START_PATIENCE = 60
-STOP_PATIENCE = 5
+START_TIMEOUT = 60
+STOP_TIMEOUT = 5
 MAX_PAUSE = 10
 REPEAT_AFTER = 60
 
@@ -85,12 +85,12 @@ class Child:
                 raise self._failure((error.strerror or "").lower()) from error
         self._running.push_async_callback(self._end)
         try:
-            async with asyncio.timeout(START_PATIENCE):
+            async with asyncio.timeout(START_TIMEOUT):
                 while (word := await self._next()) != b"ready":
                     if not word:
                         raise self._failure(f"it exited with {await self._process.wait()}")
         except TimeoutError:
-            raise self._failure(f"it was not ready in {START_PATIENCE} s") from None
+            raise self._failure(f"it was not ready in {START_TIMEOUT} s") from None
         log.debug("mitmproxy has started", extra={"pid": self._process.pid})
 
     async def keep_running(self) -> None:
@@ -128,7 +128,7 @@ class Child:
         self._lifeline.close()
         try:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(STOP_PATIENCE):
+                async with asyncio.timeout(STOP_TIMEOUT):
                     await self._process.wait()
         finally:
             if self._process.returncode is None:
