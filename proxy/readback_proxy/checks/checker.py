@@ -16,7 +16,7 @@ from readback_proxy.base.offload import LARGE, aside
 from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.concurrent_writes import Rivals
 from readback_proxy.checks.exchange import Check, Exchange, Hold
-from readback_proxy.checks.executor import Looks
+from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.jobs import Jobs
 from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
@@ -57,7 +57,7 @@ class Checker:
         self.has_own_credential = reads.own is not None
         self.rivals = Rivals(self.recent)
         self.callers = Callers()
-        self.looks = Looks(reads, self.rivals, None if reads.own else self.callers)
+        self.looks = Executor(reads, self.rivals, None if reads.own else self.callers)
         self.jobs = Jobs(ledger, self.looks, self.rivals, settings.job_timeout)
         self.conclusions = Conclusions(config, ledger, self.recent, self.looks, profile)
         # In a fleet: the write of another sidecar that made a resource, if one did.
@@ -200,8 +200,8 @@ class Checker:
                 self.rivals.judged(check)
                 hold.offer(check.id, judgement)
                 await hold.is_over.wait()
-                if judgement.sight and check.case.answer.hung_up:
-                    judgement = judge(check.case, judgement.sight)
+                if judgement.observation and check.case.answer.hung_up:
+                    judgement = judge(check.case, judgement.observation)
             while self.owner_of and (key := rechecks.may_be_anothers(check.case, judgement)):
                 unconfirmed = judgement
                 if not (owner := await self.owner_of(check, key)):

@@ -24,7 +24,7 @@ class OtherWrites(Protocol):
     async def overlaps(self, check: Check, key: str) -> list[Overlap]: ...
 
 
-class Looks:
+class Executor:
     def __init__(self, reads: Reads, rivals: OtherWrites, callers: Callers | None) -> None:
         """With `callers`, a read that gets 401 is tried again with that caller's newest credential."""
         self._reads, self._rivals, self._callers = reads, rivals, callers

@@ -5,7 +5,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, not_accepted, patched, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Observation, Overlap, Overlaps, Steps
 from readback_rules.verdicts.reading import Absent, Age, Seen
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -21,27 +21,33 @@ from readback_rules.verdicts.versions import (
 _WRONG_ZONE = 26 * 3600  # the most by which a server that mistakes its zone misdates a write
 
 
-def look(case: Case, resource_id: str) -> Steps[Sight]:
-    sight = yield from _look(case, resource_id)
-    is_changed = sight.stored is not None and sight.holds is not Holds.NOTHING_NEW and case.write.action != "create"
-    if case.answer.was_denied and is_changed and not (yield from claim(sight.stored or {}, keep=False)):
-        return Sight.nothing(sight.stored)  # the agent was told to try again, and did
+def look(case: Case, resource_id: str) -> Steps[Observation]:
+    observation = yield from _look(case, resource_id)
+    is_changed = (
+        observation.stored is not None and observation.holds is not Holds.NOTHING_NEW and case.write.action != "create"
+    )
+    if case.answer.was_denied and is_changed and not (yield from claim(observation.stored or {}, keep=False)):
+        return Observation.nothing(observation.stored)  # the agent was told to try again, and did
     if case.write.action != "patch" or not case.answer.accepted:
-        return sight
-    if sight.holds is Holds.SOMETHING_ELSE:
-        return (yield from patched.reconsider(case, sight))
-    return (yield from patched.look_at_the_rest(case, sight)) if sight.holds is Holds.WHAT_WAS_SENT else sight
+        return observation
+    if observation.holds is Holds.SOMETHING_ELSE:
+        return (yield from patched.reconsider(case, observation))
+    return (
+        (yield from patched.look_at_the_rest(case, observation))
+        if observation.holds is Holds.WHAT_WAS_SENT
+        else observation
+    )
 
 
-def _look(case: Case, resource_id: str) -> Steps[Sight]:
+def _look(case: Case, resource_id: str) -> Steps[Observation]:
     answer, resource_type = case.answer, case.write.resource_type
     version = answer.version if answer.accepted and answer.resource_id in (None, resource_id) else None
     has_vread = True
     if version:
         written, has_vread = yield from read_version(case, resource_id, version)
         if written:
-            if sight := (yield from _written_version(case, written)):
-                return sight
+            if observation := (yield from _written_version(case, written)):
+                return observation
             version = None
 
     current = yield from reading.read(case, resource_type, resource_id)
@@ -58,13 +64,13 @@ def _look(case: Case, resource_id: str) -> Steps[Sight]:
         yield from confirm_by_search(case, current.resource, has_vread)
     elif not is_unchanged(case, current):
         yield from confirm(case, current.resource)
-    sight = _as_sent(case, current)
+    observation = _as_sent(case, current)
     # An update that changes nothing is borne out by the earlier state, which a slow replica shows in any case.
-    sight.may_lag |= is_unchanged(case, current) and version_of(current.resource) != answer.version
-    return sight
+    observation.may_lag |= is_unchanged(case, current) and version_of(current.resource) != answer.version
+    return observation
 
 
-def _written_version(case: Case, written: Seen) -> Steps[Sight | None]:
+def _written_version(case: Case, written: Seen) -> Steps[Observation | None]:
     """The version that the answer names is this write's, whatever came after."""
     differences = yield from matching.differences(case, written.resource)
     if not differences:
@@ -74,16 +80,18 @@ def _written_version(case: Case, written: Seen) -> Steps[Sight | None]:
     overlaps: list[Overlap] = yield Overlaps(key_of(written.resource))
     if rivals := [other for other in overlaps if other.answer.version == case.answer.version]:
         if all(other.came_after for other in rivals) and matching.is_next_version(case.before, written.resource):
-            return Sight.nothing(written.resource, differences)  # the version was still free, so it was never stored
+            return Observation.nothing(
+                written.resource, differences
+            )  # the version was still free, so it was never stored
         raise Doubt("an overlapping write was given the same version")
     if case.write.action == "create" and not (yield from claim(written.resource, keep=False)):
         raise Doubt("another write was given the same version")
-    return Sight.of(written.resource, differences)
+    return Observation.of(written.resource, differences)
 
 
-def _as_sent(case: Case, seen: Seen) -> Sight:
+def _as_sent(case: Case, seen: Seen) -> Observation:
     if case.answer.told == "nothing" and is_unchanged(case, seen):
-        return Sight.nothing(seen.resource)  # the agent missed the answer to an update that changed nothing
+        return Observation.nothing(seen.resource)  # the agent missed the answer to an update that changed nothing
     sent = case.write.resource
     if seen.age is Age.OLDER and sent is not None:
         if case.write.action == "create":
@@ -93,23 +101,23 @@ def _as_sent(case: Case, seen: Seen) -> Sight:
         elif case.earlier is None:  # what is older than the write is the earlier state
             left = [d for d in compare(sent, seen.resource, case.references, seen.resource) if d.clinical]
             if left:
-                return Sight.nothing(seen.resource, left)
-    return Sight.of(seen.resource, [])
+                return Observation.nothing(seen.resource, left)
+    return Observation.of(seen.resource, [])
 
 
-def _absent(case: Case, absent: Absent) -> Steps[Sight]:
+def _absent(case: Case, absent: Absent) -> Steps[Observation]:
     overlaps: list[Overlap] = yield Overlaps(case.key or "")
     if case.answer.refused:
         is_deleted = case.write.action != "create" and any(o.action == "delete" for o in followers(case, overlaps))
         # What another write has made was there, though a slow replica may not have shown it.
         if not (is_deleted and (case.before or not (yield Credit(case.key or "", keep=False)))):
-            return Sight.nothing()
+            return Observation.nothing()
     was_deleted = case.earlier is not None and case.earlier.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
         raise Doubt("the resource was deleted before it could be read back")
     if case.before is not None:
         raise Doubt("the resource could be read before the write, and no longer can; some servers hide what has ended")
-    return Sight.nothing()
+    return Observation.nothing()
 
 
 def _seems_unchanged(case: Case, seen: Seen, differences: list[Difference]) -> bool:
@@ -118,23 +126,23 @@ def _seems_unchanged(case: Case, seen: Seen, differences: list[Difference]) -> b
     return is_unknown and seen.is_dated_before and any(difference.clinical for difference in differences)
 
 
-def _mismatch(case: Case, current: Seen, differences: list[Difference]) -> Steps[Sight]:
+def _mismatch(case: Case, current: Seen, differences: list[Difference]) -> Steps[Observation]:
     """The server accepted the write, and the current version is not what was sent."""
     stored = current.resource
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
     overlapped = any(not other.answer.refused for other in overlaps)
     named, held = version_number(case.answer.version), version_number(version_of(stored))
     if is_unchanged(case, current) and not (overlapped and reading.last_updated(stored) is None):
-        return Sight.nothing(stored, differences)
+        return Observation.nothing(stored, differences)
     if _seems_unchanged(case, current, differences):
-        return Sight.nothing(stored, differences)
+        return Observation.nothing(stored, differences)
     if named is not None and held is not None and held < named and case.write.action != "create":
-        return Sight.nothing(stored, differences)
+        return Observation.nothing(stored, differences)
     if overlapped or _is_superseded(case, current):
         return (yield from _from_history(case, stored, overlapped))
-    sight = Sight.of(stored, differences)
-    sight.may_lag = case.write.action != "create" and version_of(stored) != case.answer.version
-    return sight
+    observation = Observation.of(stored, differences)
+    observation.may_lag = case.write.action != "create" and version_of(stored) != case.answer.version
+    return observation
 
 
 def _is_superseded(case: Case, current: Seen) -> bool:
@@ -149,7 +157,7 @@ def _is_superseded(case: Case, current: Seen) -> bool:
     return current.age is Age.LATER
 
 
-def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight]:
+def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Observation]:
     try:
         versions = yield from versions_since(case, stored)
     except Doubt:
@@ -160,19 +168,19 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Sight
         if (yield from matching.differences(case, seen.resource)):
             continue
         if seen in named or (yield from _may_be_its_own([seen])):
-            return Sight.of(seen.resource, [])
+            return Observation.of(seen.resource, [])
         # Another write's version stands for this one only if none is left that this one could have made.
         if not is_unmade and not (yield from _may_be_its_own(versions)):
-            return Sight.of(seen.resource, [])
+            return Observation.of(seen.resource, [])
     if case.before is not None and not named and not (yield from _may_be_its_own(versions)):
-        return Sight.nothing(stored, (yield from matching.differences(case, stored)))
+        return Observation.nothing(stored, (yield from matching.differences(case, stored)))
     is_alone = len(versions) == 1 and not overlapped and case.answer.version is None and case.earlier is not None
     own = named or (versions[:1] if case.write.action == "create" or is_alone else [])
     if not own or (overlapped and case.write.action != "create"):
         raise Doubt(OVERTAKEN)
     if (case.write.action == "create" or not named) and not (yield from _may_be_its_own(own)):
         raise Doubt(OVERTAKEN)  # an update can make the resource that a lost create named
-    return Sight.of(own[0].resource, (yield from matching.differences(case, own[0].resource)))
+    return Observation.of(own[0].resource, (yield from matching.differences(case, own[0].resource)))
 
 
 def _may_be_its_own(versions: list[Seen]) -> Steps[bool]:

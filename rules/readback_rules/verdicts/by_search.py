@@ -12,7 +12,7 @@ from readback_rules.fhir.resources import identifiers, key_of, meanings, patient
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Observation, Overlap, Overlaps, Steps
 from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
@@ -28,7 +28,7 @@ class _Kinship(IntEnum):
     SIMILAR = 2  # perhaps this write, changed; perhaps another
 
 
-def look(case: Case, settled: bool) -> Steps[Sight]:
+def look(case: Case, settled: bool) -> Steps[Observation]:
     sent = case.write.resource
     if sent is None:
         raise Doubt(f"{case.write.flaw}, so there is nothing to search for", final=True, layer="agent")
@@ -40,8 +40,8 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
             refusal = refused
             continue
         searched = searched or is_conclusive
-        if sight := (yield from _credit(case, sent, hits, lenient=settled or case.answer.refused)):
-            return sight
+        if observation := (yield from _credit(case, sent, hits, lenient=settled or case.answer.refused)):
+            return observation
     if refusal and not searched and not _has_no_such_type(case, refusal):
         if isinstance(refusal, NoRoute):
             raise refusal
@@ -50,16 +50,16 @@ def look(case: Case, settled: bool) -> Steps[Sight]:
         return (yield from look(case, settled))
     if not case.answer.refused and urls.is_cut(str((identifiers(sent), what_is_ordered(sent)))):
         raise Doubt(reading.NOT_KEPT.format("what identifies the resource"), final=True, layer="proxy")
-    return Sight.nothing()
+    return Observation.nothing()
 
 
-def look_by_condition(case: Case, settled: bool) -> Steps[Sight]:
+def look_by_condition(case: Case, settled: bool) -> Steps[Observation]:
     """For a conditional update or patch of which neither the earlier state nor the answer names the resource."""
     hits = yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or ""))
     if len(hits) == 1:
         return (yield from by_id.look(case, str(hits[0].resource["id"])))
     if case.answer.refused:
-        return Sight.nothing()
+        return Observation.nothing()
     if not hits and case.write.action == "update":
         return (yield from look(case, settled))
     raise Doubt("the answer names no resource, and the condition does not find exactly one")
@@ -114,7 +114,7 @@ def _has_no_such_type(case: Case, refusal: Refused) -> bool:
     return case.answer.refused and (refusal.status == case.answer.status == 404 or (invented and refusal.status != 401))
 
 
-def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Sight | None]:
+def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Observation | None]:
     """Credit the best hit to this write. Only a `lenient` look settles for less than an exact match, so that
     a write that matches the hit exactly has had the time to take it."""
     kin: list[tuple[_Kinship, Seen, list[Difference]]] = []
@@ -141,13 +141,13 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
         is_alone = is_sure or not (rivals or hit.is_dated_before or (yield from _any_free(others)))
         if is_alone and _is_proof(case, kinship, hit):
             if (yield Credit(key_of(hit.resource))):
-                return Sight.of(hit.resource, differences)
+                return Observation.of(hit.resource, differences)
         elif doubt is None and (yield Credit(key_of(hit.resource), keep=False)):
             doubt = "a like resource is in the record, and it cannot be told whether this write put it there"
     if doubt:
         raise Doubt(doubt)
     if kin and not lenient:
-        return Sight.nothing()
+        return Observation.nothing()
     return None
 
 

@@ -177,7 +177,7 @@ class Holds(Enum):
     NO_CHANGE_LAWFULLY = auto()
 
 
-class Sight(Struct):
+class Observation(Struct):
     """What one look at the record showed."""
 
     holds: Holds
@@ -187,11 +187,11 @@ class Sight(Struct):
     may_lag: bool = False  # a slow replica would show the same
 
     @classmethod
-    def of(cls, stored: Resource, differences: list[Difference]) -> "Sight":
+    def of(cls, stored: Resource, differences: list[Difference]) -> "Observation":
         return cls(Holds.SOMETHING_ELSE if differences else Holds.WHAT_WAS_SENT, stored, differences)
 
     @classmethod
-    def nothing(cls, stored: Resource | None = None, differences: list[Difference] | None = None) -> "Sight":
+    def nothing(cls, stored: Resource | None = None, differences: list[Difference] | None = None) -> "Observation":
         return cls(Holds.NOTHING_NEW, stored, differences or [], may_lag=True)
 
 
@@ -203,7 +203,7 @@ class Judgement(Struct):
     layer: Layer = "server"  # where the fault lies, if there is one
     final: bool = True  # False: look again
     passing: bool = False  # worth another look even after the settle time
-    sight: Sight | None = None
+    observation: Observation | None = None
     is_locked_out: bool = False  # the credential is missing or refused
     is_hopeless: bool = False  # no later look would help
     is_suspect: bool = False  # the doubt is a `Suspicion`

@@ -2,7 +2,7 @@
 
 A verdict has two inputs: what the agent was handed, and what the record holds. The first is read from the
 exchange (`fhir/answers.py`). The second takes a *look*: a generator that yields the reads it needs and is sent
-their replies, so that it does no I/O and is tested with no server. A look ends with a `Sight`, or raises `Doubt`.
+their replies, so that it does no I/O and is tested with no server. A look ends with a `Observation`, or raises `Doubt`.
 `VERDICTS` joins the two.
 
 One look is not always enough. What a slow replica could explain (absence, above all) is final only from a look
@@ -16,7 +16,7 @@ from readback_rules.events import Layer, Told, Verdict
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.compare import TooComplex
 from readback_rules.verdicts import by_id, by_search, creates, deletes, reading
-from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Sight, Steps, Suspicion
+from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Observation, Steps, Suspicion
 from readback_rules.verdicts.reading import ELSEWHERE
 
 _MISSED: dict[Holds, Verdict] = {
@@ -73,7 +73,7 @@ def without_a_look(case: Case) -> Judgement | None:
 def check(case: Case, settled: bool) -> Steps[Judgement]:
     """One look. `settled` says that it begins after the settle time."""
     try:
-        sight = yield from _look(case, settled)
+        observation = yield from _look(case, settled)
     except Doubt as doubt:
         final = doubt.final or (settled and not doubt.passing)
         judgement = Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
@@ -84,7 +84,7 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
         return judgement
     except TooComplex:
         return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy", is_hopeless=True)
-    return judge(case, sight, settled)
+    return judge(case, observation, settled)
 
 
 def likely_reads(case: Case) -> list[str]:
@@ -98,17 +98,17 @@ def likely_reads(case: Case) -> list[str]:
     return targets
 
 
-def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
+def judge(case: Case, observation: Observation, settled: bool = True) -> Judgement:
     answer = case.answer
-    if sight.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
+    if observation.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
         return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
-    final = settled or answer.refused or not sight.may_lag
-    if answer.is_put_off and sight.may_lag:
+    final = settled or answer.refused or not observation.may_lag
+    if answer.is_put_off and observation.may_lag:
         why = answer.why_no_result or ("its job gave no result" if answer.job else "it named no job")
         reason = f"the server put the write off until later (202), and it has not shown; {why}"
         return Judgement("unverifiable", reason, final=final)
-    verdict = VERDICTS[answer.told][sight.holds]
-    reason = "; ".join(filter(None, (handed(answer), sight.note)))
+    verdict = VERDICTS[answer.told][observation.holds]
+    reason = "; ".join(filter(None, (handed(answer), observation.note)))
     if verdict == "unverifiable":
         reason += "; the record holds nothing new"
     layer: Layer = "proxy" if answer.told == "unknown" and verdict == "unverifiable" else "server"
@@ -118,7 +118,9 @@ def judge(case: Case, sight: Sight, settled: bool = True) -> Judgement:
         layer = "proxy"
     elif verdict == "no_effect" and case.write.action == "delete":
         layer = "agent"
-    return Judgement(verdict, reason, sight.stored, sight.differences, layer, final, sight=sight)
+    return Judgement(
+        verdict, reason, observation.stored, observation.differences, layer, final, observation=observation
+    )
 
 
 def handed(answer: Answer) -> str:
@@ -136,7 +138,7 @@ def handed(answer: Answer) -> str:
     return "" if answer.told == "success" else f"the server answered {answer.status}"
 
 
-def _look(case: Case, settled: bool) -> Steps[Sight]:
+def _look(case: Case, settled: bool) -> Steps[Observation]:
     action, resource_id = case.write.action, case.resource_id
     if action == "delete":
         return (yield from deletes.look(case))
@@ -145,5 +147,5 @@ def _look(case: Case, settled: bool) -> Steps[Sight]:
     if resource_id:
         return (yield from by_id.look(case, resource_id))
     if case.earlier is not None and not case.earlier.resources:  # a conditional update that matches nothing creates
-        return Sight.nothing() if action == "patch" else (yield from by_search.look(case, settled))
+        return Observation.nothing() if action == "patch" else (yield from by_search.look(case, settled))
     return (yield from by_search.look_by_condition(case, settled))

@@ -1,34 +1,36 @@
 """A look for a create, plain or conditional."""
 
 from readback_rules.verdicts import by_id, by_search, matching, reading
-from readback_rules.verdicts.case import Case, Doubt, Holds, Sight, Steps
+from readback_rules.verdicts.case import Case, Doubt, Holds, Observation, Steps
 from readback_rules.verdicts.reading import Absent, Age, NoRoute, Refused, Seen
 
 
-def look(case: Case, settled: bool) -> Steps[Sight]:
+def look(case: Case, settled: bool) -> Steps[Observation]:
     write, answer = case.write, case.answer
     matched = case.already_credited or (write.condition is not None and answer.status == 200)
     if answer.resource_id is None:
         if matched and (match := _only((yield from _matches(case)))):
             return (yield from _unchanged(case, match))
-        sight = yield from by_search.look(case, settled)
-        if sight.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and settled and not matched:
-            return (yield from _matched_after_all(case)) or sight
-        return sight
+        observation = yield from by_search.look(case, settled)
+        if observation.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and settled and not matched:
+            return (yield from _matched_after_all(case)) or observation
+        return observation
 
     if matched or write.condition:  # some servers answer 201 to a condition that matched
         seen = yield from reading.read(case, write.resource_type, answer.resource_id)
         if not isinstance(seen, Absent) and (matched or seen.age is Age.OLDER):
             return (yield from _unchanged(case, seen))
 
-    sight = yield from by_id.look(case, answer.resource_id)
-    if sight.holds is Holds.NOTHING_NEW and settled:
-        return (yield from _under_another_id(case)) or sight
-    return sight
+    observation = yield from by_id.look(case, answer.resource_id)
+    if observation.holds is Holds.NOTHING_NEW and settled:
+        return (yield from _under_another_id(case)) or observation
+    return observation
 
 
-def _unchanged(case: Case, match: Seen) -> Steps[Sight]:
-    return Sight(Holds.NO_CHANGE_LAWFULLY, match.resource, (yield from matching.differences(case, match.resource)))
+def _unchanged(case: Case, match: Seen) -> Steps[Observation]:
+    return Observation(
+        Holds.NO_CHANGE_LAWFULLY, match.resource, (yield from matching.differences(case, match.resource))
+    )
 
 
 def _matches(case: Case) -> Steps[list[Seen]]:
@@ -41,7 +43,7 @@ def _only(hits: list[Seen]) -> Seen | None:
     return hits[0] if hits else None
 
 
-def _matched_after_all(case: Case) -> Steps[Sight | None]:
+def _matched_after_all(case: Case) -> Steps[Observation | None]:
     """Some servers answer 201 to a condition that matched. A match that came later is another write's."""
     try:
         hits = yield from _matches(case)
@@ -52,13 +54,13 @@ def _matched_after_all(case: Case) -> Steps[Sight | None]:
     return (yield from _unchanged(case, match)) if match else None
 
 
-def _under_another_id(case: Case) -> Steps[Sight | None]:
+def _under_another_id(case: Case) -> Steps[Observation | None]:
     """Calling an order lost invites a second one, so rule out that the answer merely named the wrong id."""
     try:
-        sight = yield from by_search.look(case, settled=False)
+        observation = yield from by_search.look(case, settled=False)
     except NoRoute:
         raise
     except Doubt:
         return None
-    sight.note = "the record holds it under another id than the answer named"
-    return sight if sight.holds is Holds.WHAT_WAS_SENT else None
+    observation.note = "the record holds it under another id than the answer named"
+    return observation if observation.holds is Holds.WHAT_WAS_SENT else None

@@ -7,7 +7,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps, Suspicion
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Observation, Overlap, Overlaps, Steps, Suspicion
 from readback_rules.verdicts.reading import GREY_ZONE, OWN_STAMP, Absent, Age, Refused, Seen
 from readback_rules.verdicts.versions import deletion_key, version_key
 
@@ -16,7 +16,7 @@ MAX_MATCHES = 100
 _UNKNOWN_BEFORE = "nothing is there, but it is not known whether anything was before"
 
 
-def look(case: Case) -> Steps[Sight]:
+def look(case: Case) -> Steps[Observation]:
     write, earlier = case.write, case.earlier
     if earlier is None or not earlier.resources:
         return (yield from _with_nothing_known(case))
@@ -34,15 +34,15 @@ def look(case: Case) -> Steps[Sight]:
     if not case.answer.accepted:
         for before, absent in gone:
             if (yield from _is_own(case, before, absent)):
-                return Sight(Holds.WHAT_WAS_SENT)
+                return Observation(Holds.WHAT_WAS_SENT)
     for before, seen in remaining:
         if not case.answer.refused and not (yield from _is_untouched(before, seen)):
             raise Doubt("the resource is there, but it has changed: it was marked instead of deleted, or written again")
     if remaining or not case.answer.accepted:
-        return Sight.nothing(remaining[0][1].resource if remaining else None)
+        return Observation.nothing(remaining[0][1].resource if remaining else None)
     if case.answer.told in ("error", "nothing"):  # the server's success did not reach the agent
         _rule_out_a_cache(case, *gone[0])
-    return Sight(Holds.WHAT_WAS_SENT)
+    return Observation(Holds.WHAT_WAS_SENT)
 
 
 def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
@@ -71,7 +71,7 @@ def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
     return before == seen.resource and all(other.action == "delete" for other in overlaps)
 
 
-def _with_nothing_known(case: Case) -> Steps[Sight]:
+def _with_nothing_known(case: Case) -> Steps[Observation]:
     """The earlier state could not be read, or showed nothing."""
     write, earlier, answer = case.write, case.earlier, case.answer
     if write.resource_id:
@@ -83,13 +83,13 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
 
     if present:
         if answer.refused or all(seen.age is Age.OLDER for seen in present):
-            return Sight.nothing(present[0].resource)
+            return Observation.nothing(present[0].resource)
         overlaps: list[Overlap] = yield Overlaps(key_of(present[0].resource))
         if not overlaps and all(seen.is_dated_before for seen in present):  # it was written just before the delete
-            return Sight.nothing(present[0].resource)
+            return Observation.nothing(present[0].resource)
         raise Doubt("the resource is there, but it may have been written after the delete")
     if deleted and answer.accepted and (earlier is None or not earlier.deleted):
-        return Sight(Holds.WHAT_WAS_SENT)
+        return Observation(Holds.WHAT_WAS_SENT)
     has_failed = not answer.accepted or answer.told in ("error", "nothing")
     if earlier is not None and not earlier.deleted and has_failed and answer.status not in (404, 410):
         is_recent = write.resource_id and not (yield Credit(case.key or "", keep=False))
@@ -98,7 +98,7 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
     if earlier is not None:
         return _nothing_to_delete()
     if answer.status in (404, 410):
-        return Sight.nothing()
+        return Observation.nothing()
     try:
         return (
             yield from _by_history(case, write.resource_id, deleted) if write.resource_id else _by_type_history(case)
@@ -107,11 +107,11 @@ def _with_nothing_known(case: Case) -> Steps[Sight]:
         raise Doubt(_UNKNOWN_BEFORE) from None
 
 
-def _nothing_to_delete() -> Sight:
-    return Sight(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
+def _nothing_to_delete() -> Observation:
+    return Observation(Holds.NO_CHANGE_LAWFULLY, note="there was nothing to delete", may_lag=True)
 
 
-def _by_history(case: Case, resource_id: str, is_marked_deleted: bool) -> Steps[Sight]:
+def _by_history(case: Case, resource_id: str, is_marked_deleted: bool) -> Steps[Observation]:
     """The resource is gone, and its earlier state was not read. Its history may show until when it was there."""
     resource_type = case.write.resource_type
     try:
@@ -122,14 +122,14 @@ def _by_history(case: Case, resource_id: str, is_marked_deleted: bool) -> Steps[
     if ages == {Age.OLDER}:
         return _nothing_to_delete()
     if existed and case.answer.accepted:
-        return Sight(Holds.WHAT_WAS_SENT)
+        return Observation(Holds.WHAT_WAS_SENT)
     may_be_its_own = existed and not case.answer.refused and (not ages or Age.NEW in ages)
     if may_be_its_own and (yield Credit(deletion_key(f"{resource_type}/{resource_id}"))):
-        return Sight(Holds.WHAT_WAS_SENT)
+        return Observation(Holds.WHAT_WAS_SENT)
     raise Doubt(_UNKNOWN_BEFORE)
 
 
-def _by_type_history(case: Case) -> Steps[Sight]:
+def _by_type_history(case: Case) -> Steps[Observation]:
     """Nothing meets a condition any more. Look for a resource that met it, and was deleted during the exchange."""
     resource_type, condition = case.write.resource_type, parse_qsl(case.write.condition or "")
     since = reading.query(("_since", iso(case.sent_at - max(case.ahead, 0) - GREY_ZONE)))

@@ -7,7 +7,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Observation, Overlap, Overlaps, Steps
 from readback_rules.verdicts.reading import Age, Seen, is_stamped_within, last_updated
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -23,31 +23,31 @@ from readback_rules.verdicts.versions import (
 _UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether it did before"
 
 
-def look(case: Case, current: Seen) -> Steps[Sight]:
+def look(case: Case, current: Seen) -> Steps[Observation]:
     """The write is in the record only if a new version is its own."""
     stored, answer = current.resource, case.answer
     if case.write.action == "patch" and answer.status in (404, 410) and case.earlier and not case.earlier.resources:
-        return Sight.nothing(stored)  # a patch makes no resource
+        return Observation.nothing(stored)  # a patch makes no resource
     if case.earlier and not case.earlier.resources and not (yield Credit(key_of(stored), keep=False)):
         case = replace(case, earlier=None)  # another write made the resource, so the earlier read may have lagged
     unchanged = is_unchanged(case, current)
     if unchanged and answer.told != "unknown":
-        return Sight.nothing(stored)
+        return Observation.nothing(stored)
     differences = yield from matching.differences(case, stored)
     if answer.told == "unknown" and not differences:
         yield from confirm(case, stored)
-        return Sight.of(stored, [])
+        return Observation.of(stored, [])
     if unchanged:
-        return Sight.nothing(stored, differences)
+        return Observation.nothing(stored, differences)
     held, was = version_number(version_of(stored)), version_number(version_of(case.before))
     if held and was and held < was and current.is_dated_before:
-        return Sight.nothing(stored)  # a replica lags, or a cache gave the earlier state
+        return Observation.nothing(stored)  # a replica lags, or a cache gave the earlier state
 
     overlaps: list[Overlap] = yield Overlaps(key_of(stored))
     is_believed = answer.refused and not followers(case, overlaps) and all(other.answer.refused for other in overlaps)
     if not _carries_the_change(case, differences):
         if is_believed and case.before is None:
-            return Sight.nothing(stored)
+            return Observation.nothing(stored)
         return (yield from _in_history(case, stored, is_believed))
 
     if case.earlier is None and current.age is Age.UNCLEAR:
@@ -57,25 +57,25 @@ def look(case: Case, current: Seen) -> Steps[Sight]:
     if (yield from claim(stored, keep=current.age is not Age.LATER)):
         if current.age is Age.LATER and answer.is_complete:
             raise Doubt("the record holds what was sent, but only since well after the server's error")
-        return Sight.of(stored, differences)
-    sight = yield from _in_history(case, stored, is_believed)
-    if sight.holds is Holds.NOTHING_NEW:
+        return Observation.of(stored, differences)
+    observation = yield from _in_history(case, stored, is_believed)
+    if observation.holds is Holds.NOTHING_NEW:
         yield from _rule_out_a_false_owner(current)
-    return sight
+    return observation
 
 
-def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Sight]:
+def _in_history(case: Case, stored: Resource, is_believed: bool) -> Steps[Observation]:
     """The current version is not this write's, but one before it may be."""
     if matching.is_next_version(case.before, stored) and not (yield from _may_have_made(case, stored)):
         for plainly_read in () if case.answer.refused else (case.before, stored):
             seen, _ = yield from read_version(case, str(stored["id"]), version_of(plainly_read) or "")
             rule_out_a_phantom(plainly_read, seen)
-        return Sight.nothing(stored)  # the only new version is another write's
+        return Observation.nothing(stored)  # the only new version is another write's
     try:
         versions = yield from versions_since(case, stored)
     except Doubt:
         if is_believed:
-            return Sight.nothing(stored)
+            return Observation.nothing(stored)
         raise Doubt(OVERTAKEN) from None
     return (yield from _among(case, versions, stored))
 
@@ -126,7 +126,7 @@ def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
     return is_loose and not other.has_found and _sent(case, other, stored)
 
 
-def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
+def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Observation]:
     unexplained, previous = False, case.before
     for seen in versions:
         if (yield from _may_have_made(case, seen.resource)):
@@ -136,12 +136,12 @@ def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Sight]:
                     raise Doubt(_UNKNOWN_BEFORE)
                 yield from _rule_out_unnamed(case, seen.resource)
                 if (yield from claim(seen.resource)):
-                    return Sight.of(seen.resource, [])
+                    return Observation.of(seen.resource, [])
             unexplained |= previous is None or _has_moved(matching.local_differences(case, previous), differences)
         previous = seen.resource
     if unexplained and not case.answer.refused:
         raise Doubt("the resource changed, but not into what was sent; the change may be this write's or another's")
-    return Sight.nothing(stored)
+    return Observation.nothing(stored)
 
 
 def _has_moved(before: list[Difference], after: list[Difference]) -> bool:

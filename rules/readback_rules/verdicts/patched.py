@@ -14,51 +14,57 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Doubt, Earlier, Overlap, Overlaps, Sight, Steps
+from readback_rules.verdicts.case import Case, Doubt, Earlier, Observation, Overlap, Overlaps, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
 from readback_rules.verdicts.versions import claim
 
 _UNCLEAR = "the patch took effect, but the versions do not show whether it changed more"
 
 
-def look_at_the_rest(case: Case, sight: Sight) -> Steps[Sight]:
-    stored, before = sight.stored, case.before
+def look_at_the_rest(case: Case, observation: Observation) -> Steps[Observation]:
+    stored, before = observation.stored, case.before
     if stored is None or matching.is_next_version(before, stored):
-        return sight
+        return observation
     changed = _faults(case, before, stored) if before else None
     # A server that patches a stale copy wipes out the write between, and the earlier state shows no trace of that.
     is_raced = changed == [] and (yield from _is_raced(stored))
     if changed == [] and not is_raced and not _skips_a_number(before, stored):
-        return sight
+        return observation
     try:
         own = yield from _own_version(case, stored)
     except Refused:
         own = [], stored
     if own is None:
-        return sight
+        return observation
     earlier, version = own
     found = [faults for one in earlier if (faults := _faults(case, one, version)) is not None]
     if not found:  # no version shows what the patch was applied to
         seemed_absent = case.earlier is not None and not case.earlier.resources  # so reads lag
         if is_raced or seemed_absent or any(difference.clinical for difference in changed or ()):
             raise Doubt(_UNCLEAR)
-        return sight if before else replace(sight, note="only what it changes was compared: no earlier state was read")
+        return (
+            observation
+            if before
+            else replace(observation, note="only what it changes was compared: no earlier state was read")
+        )
     faults = min(found, key=len)
     may_lag = not any(matching.is_next_version(one, version) for one in earlier)  # a version between may yet show
-    return replace(Sight.of(version, faults), may_lag=may_lag) if faults else sight
+    return replace(Observation.of(version, faults), may_lag=may_lag) if faults else observation
 
 
-def reconsider(case: Case, sight: Sight) -> Steps[Sight]:
+def reconsider(case: Case, observation: Observation) -> Steps[Observation]:
     """A patch seems to have gone wrong, but what it was applied to is not known, or a version may lie between."""
-    stored = sight.stored or {}
+    stored = observation.stored or {}
     is_named = case.answer.version is not None and version_of(stored) == case.answer.version
     if not is_named or matching.is_next_version(case.before, stored):
-        return sight
+        return observation
     try:
         own = yield from _own_version(case, stored)
     except Doubt:
-        return sight
-    return Sight.of(stored, []) if own and any(_faults(case, one, stored) == [] for one in own[0]) else sight
+        return observation
+    return (
+        Observation.of(stored, []) if own and any(_faults(case, one, stored) == [] for one in own[0]) else observation
+    )
 
 
 def _is_raced(stored: Resource) -> Steps[bool]:

@@ -63,7 +63,7 @@ def of_files(folder: Path) -> Loss | None:
     return "removed" if state_file.read(folder) or stamp(folder / schema.LOG) else None
 
 
-def at_first_sight(folder: Path, keys: Keys) -> Loss | None:
+def at_first_read(folder: Path, keys: Keys) -> Loss | None:
     """What shows as the ledger is opened. Raises `Problem` for a wrong key or a newer format, which are no damage."""
     if (loss := of_files(folder)) or not stamp(folder / schema.FILE):
         return loss

@@ -209,7 +209,7 @@ class GuardedStore(Store):
             for reader in self._readers:
                 paused.enter_context(reader.reconnecting())
             self._db.close()
-            if loss := damage.at_first_sight(self._folder, self.keys):
+            if loss := damage.at_first_read(self._folder, self.keys):
                 self._replace(loss)
             super()._open()
             self._is_stand_in = False
@@ -309,7 +309,7 @@ class GuardedStore(Store):
     def _is_sound(self) -> bool:
         """Whether the files, as a new connection finds them, hold all that was committed."""
         try:
-            if (self._scrub and self._scrub.found_damage) or damage.at_first_sight(self._folder, self.keys):
+            if (self._scrub and self._scrub.found_damage) or damage.at_first_read(self._folder, self.keys):
                 return False
             with Reader(self._folder, self.keys) as reader:
                 if reader.last_position() < self.position:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.executor import Looks
+from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.relay.enforce.attempts import Attempts
@@ -125,7 +125,7 @@ class Originals:
     ) -> dict[str, tuple[Record, Resource | None]]:
         """By the originals' writes. One whose look has not ended in time is left out."""
         owners = {_key(retry, place, one.found): one.write for place, one in originals if one.found}
-        looks, seen = Looks(self._reads, _Owners(self._recent, owners), None), {}
+        looks, seen = Executor(self._reads, _Owners(self._recent, owners), None), {}
 
         async def look(check: Check, original: Attempt) -> None:
             settled = time.time() >= original.settles_at
