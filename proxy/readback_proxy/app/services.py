@@ -22,7 +22,7 @@ from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import WATCH_INTERVAL, Ledger
 from readback_proxy.review.actions import Actions
 from readback_proxy.review.locator import Locator
-from readback_proxy.review.rechecks import Rechecking
+from readback_proxy.review.rechecks import Rechecks
 from readback_rules.events import Entry
 
 _REPORTED = frozenset((*prometheus.TYPES, *log_exporter.TYPES))
@@ -35,7 +35,7 @@ log = logging.getLogger("readback")
 
 
 class Services(ABC):
-    rechecks: Rechecking
+    rechecks: Rechecks
     locator: Locator | None
 
     def __init__(

@@ -12,7 +12,7 @@ from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.profile import ProfileKeeper
 from readback_proxy.checks.reads import Reads
-from readback_proxy.checks.rechecker import Revisits
+from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resuming import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.rpc_server import Answering
@@ -26,7 +26,7 @@ from readback_proxy.replay.decisions import Decisions
 from readback_proxy.replay.findings import Raising
 from readback_proxy.replay.mirror import Mirror
 from readback_proxy.review.locator import RecordLocator
-from readback_proxy.review.rechecks import Rechecks
+from readback_proxy.review.rechecks import LocalRechecks
 from readback_proxy.runs.chart_searches import Searches
 from readback_proxy.runs.claim_extractor import Extractor
 from readback_proxy.runs.corrections import Corrections
@@ -67,11 +67,11 @@ class SidecarServices(Services):
         ]
         self.profile = ProfileKeeper(config, ledger, own)
         self.checker = Checker(config, ledger, reads, self.profile)
-        self.revisits = Revisits(config, ledger, own, self.checker)
+        self.rechecker = Rechecker(config, ledger, own, self.checker)
         shared = _shared_attempts(wire, config, self.profile)
         attempts = Attempts(shared)
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
-        self.guard = Guard(config, ledger, self.checker, self.revisits, attempts, originals)
+        self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
         sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
         shared_corrections = None
@@ -90,7 +90,7 @@ class SidecarServices(Services):
             None if wire else lambda moment: True,
         )
         self.runs = Runs(config, ledger, own, sightings, self.judge, self.corrections)
-        self.keeper.on_erased, self.rechecks = self.runs.erase, Rechecks(self.revisits, self.runs)
+        self.keeper.on_erased, self.rechecks = self.runs.erase, LocalRechecks(self.rechecker, self.runs)
         self.keeper.identify = lambda wanted: searches.identify(sightings.for_patient(wanted.patient or ""), wanted)
         self.intake = Intake(config, ledger, self.runs, sightings, self.judge, self.corrections)
         base = self.checker.base
@@ -101,7 +101,7 @@ class SidecarServices(Services):
             Decisions(config, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
         )
         self._replays = [part for part in (self.mirror, self.decisions) if part]
-        stops = [self._flush, self._last_rulings, self.checker.stop, self.revisits.stop, self.judge.stop]
+        stops = [self._flush, self._last_rulings, self.checker.stop, self.rechecker.stop, self.judge.stop]
         stops = [*([shared.close] if shared else ()), *stops, self.guard.stop]
         self.shipper: Shipper | None = None
         if wire:
@@ -116,7 +116,7 @@ class SidecarServices(Services):
             stack.push_async_callback(step)
 
         resumption, days = Resumption(config, ledger, own, self.checker), settings.retention_days
-        self.work += [self.revisits.resume, self.runs.watch, self.watcher.work]
+        self.work += [self.rechecker.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
             self.work.append(self.judge.vocabulary)
         self.work.append(lambda: resumption.run(self.guard.remember))
@@ -133,7 +133,7 @@ class SidecarServices(Services):
 
     @property
     def pending(self) -> int:
-        checking = self.checker.pending + self.revisits.pending + self.guard.pending + self.judge.pending
+        checking = self.checker.pending + self.rechecker.pending + self.guard.pending + self.judge.pending
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:

@@ -37,7 +37,7 @@ _OVERLAP = 5  # seconds by which a write that ended after another may have begun
 log = logging.getLogger("readback.checks")
 
 
-class Revisits:
+class Rechecker:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
         self.pending = 0  # those that a write has set off
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker

@@ -83,7 +83,7 @@ class Answering:
                 await services.locator.read(ask.about, ask.patients, ask.subjects[0])
         else:
             caller = self._sightings.for_patient(ask.patients[0]) if ask.patients else None
-            async with services.revisits.restored(exchange_of(ask.about), caller) as exchange:
+            async with services.rechecker.restored(exchange_of(ask.about), caller) as exchange:
                 check = next((check for check in exchange.checks if check.id == ask.about), None) if exchange else None
                 return check is not None and await self._of_a_write(ask, check, detail)
         return True
@@ -93,7 +93,7 @@ class Answering:
         if judgement is None or judgement.stored is None:
             return False
         if ask.question == "disown":
-            return await self._services.revisits.disown(check, ask.subjects[0])
+            return await self._services.rechecker.disown(check, ask.subjects[0])
         if ask.question == "settle":
             steps = resolving.look(check.case, judgement, "duplicate_order", ask.resources)
             return bool(await checker.looks.run(check, steps))

@@ -27,7 +27,7 @@ from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.review import suppression_proposals
 from readback_proxy.review.locator import Locator
-from readback_proxy.review.rechecks import Rechecking
+from readback_proxy.review.rechecks import Rechecks
 from readback_rules.events import (
     UNSETTLED,
     Mode,
@@ -128,7 +128,7 @@ class Actions:
         settings: Settings,
         kept: tuple[Reader, Keeper] | None,
         config: RuntimeConfig | None = None,
-        rechecks: Rechecking | None = None,
+        rechecks: Rechecks | None = None,
         locator: Locator | None = None,
     ) -> None:
         self._settings, self._kept, self._config, self._rechecks = settings, kept, config, rechecks

@@ -4,29 +4,29 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Protocol
 
-from readback_proxy.checks.rechecker import Revisits
+from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.runs.registry import Runs
 from readback_rules.events import exchange_of
 
 Looked = dict[str, tuple[str, str | None]]  # for each write, what stood in the way, and what the record holds
 
 
-class Rechecking(Protocol):
+class Rechecks(Protocol):
     async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked: ...
 
 
-class Rechecks:
-    def __init__(self, revisits: Revisits, runs: Runs) -> None:
-        self._revisits, self._runs = revisits, runs
+class LocalRechecks:
+    def __init__(self, rechecker: Rechecker, runs: Runs) -> None:
+        self._rechecker, self._runs = rechecker, runs
 
     async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked:
         by_exchange, looked = defaultdict(set), {}
         for write in writes:
             by_exchange[exchange_of(write)].add(write)
         for name, its_writes in by_exchange.items():
-            async with self._revisits.restored(name) as exchange:
+            async with self._rechecker.restored(name) as exchange:
                 for check in (check for check in exchange.checks if check.id in its_writes) if exchange else ():
-                    looked[check.id] = await self._revisits.recheck(check)
+                    looked[check.id] = await self._rechecker.recheck(check)
         if run:
             await self._runs.review(run)
         return looked

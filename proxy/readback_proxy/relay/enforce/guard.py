@@ -14,7 +14,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.rechecker import Revisits
+from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.writer import Ledger
@@ -79,13 +79,13 @@ class Guard:
         config: RuntimeConfig,
         ledger: Ledger,
         checker: Checker,
-        revisits: Revisits,
+        rechecker: Rechecker,
         attempts: Attempts,
         originals: Originals,
     ) -> None:
         self.pending = 0
         self.attempts = attempts
-        self._config, self._ledger, self._checker, self._revisits = config, ledger, checker, revisits
+        self._config, self._ledger, self._checker, self._rechecker = config, ledger, checker, rechecker
         self._originals, self._doubles = originals, Doubles(config, checker, attempts, originals)
         self._tasks: set[asyncio.Task[None]] = set()
         # This sidecar's originals that a retry may yet be answered for: each key, time, and check while that is open.
@@ -295,7 +295,7 @@ class Guard:
         async def look_again() -> None:
             if check:
                 await check.is_concluded.wait()
-            self._revisits.look_again(heard.subject)
+            self._rechecker.look_again(heard.subject)
 
         assert retry.repeats is not None
         heard = Heard(subject=retry.repeats, through=exchange_of(retry.write), is_job=retry.has_its_job)
