@@ -62,7 +62,7 @@ def folder(tmp_path):
 @pytest.fixture
 async def start(folder, monkeypatch):
     """Starts a proxy in this process. Its settle time is 0 unless a test gives one."""
-    monkeypatch.setattr(checker, "EARLIER_TIMEOUT", product.TIMEOUT)  # so that a slow machine changes no verdict
+    monkeypatch.setattr(checker, "PRIOR_STATE_TIMEOUT", product.TIMEOUT)  # so that a slow machine changes no verdict
     async with contextlib.AsyncExitStack() as stack:
         yield lambda upstream, **given: stack.enter_async_context(product.in_process(upstream, folder, **given))
 

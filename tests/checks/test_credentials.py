@@ -87,7 +87,7 @@ async def test_a_token_is_fetched_anew_when_it(start, ehr, issuer, with_secret, 
 
 
 async def test_a_token_server_that_hangs_holds_up_no_write(start, ehr, wire, with_secret, monkeypatch):
-    monkeypatch.setattr("readback_proxy.checks.checker.EARLIER_TIMEOUT", 0.05)
+    monkeypatch.setattr("readback_proxy.checks.checker.PRIOR_STATE_TIMEOUT", 0.05)
     wire.reply = lambda writer: asyncio.Event().wait()
     ehr.seed(order(id="o1"))
     proxy = await start(ehr.base, read_timeout=3600, **with_secret | {"oauth_token_url": wire.base})

@@ -183,7 +183,7 @@ async def test_an_order_that_a_conditional_delete_removed_unseen_is_not_called_l
         await deleted.wait()
         return history() if request.query else outcome(404)
 
-    monkeypatch.setattr(checker, "EARLIER_TIMEOUT", 0)
+    monkeypatch.setattr(checker, "PRIOR_STATE_TIMEOUT", 0)
     ehr.on_read, deleted = after_the_delete, asyncio.Event()
     await proxy.fhir(CREATE, order(**numbered()))
     await proxy.fhir("DELETE MedicationRequest?identifier=n1")

@@ -107,7 +107,7 @@ async def test_an_order_deleted_before_it_is_read_back_is_not_lost(proxy, ehr):
 
 
 async def test_a_write_does_not_wait_for_an_earlier_state_that_never_comes(proxy, ehr, monkeypatch):
-    monkeypatch.setattr(checker, "EARLIER_TIMEOUT", 0.05)
+    monkeypatch.setattr(checker, "PRIOR_STATE_TIMEOUT", 0.05)
 
     async def until_written(request):
         await until(lambda: ehr.writes)

@@ -22,7 +22,7 @@ def as_json(content):
     return web.Response(body=bodies.dump(content), content_type="application/fhir+json")
 
 
-def no_earlier_state(ehr):
+def no_prior_state(ehr):
     return lambda request: outcome(403) if not ehr.writes and "_history" not in request.path else None
 
 
@@ -63,7 +63,7 @@ async def test_a_patch_answers_for_what_changed_beside_it_in_its_own_version(pro
 @pytest.mark.parametrize("names_a_version", [True, False])
 async def test_a_patchs_damage_shows_without_the_earlier_state(proxy, ehr, names_a_version):
     ehr.seed(order(id="o1"))
-    ehr.on_read, ehr.on_answer = no_earlier_state(ehr), lambda response: None if names_a_version else web.Response()
+    ehr.on_read, ehr.on_answer = no_prior_state(ehr), lambda response: None if names_a_version else web.Response()
     await proxy.fhir(f"PATCH {ORDER}", STOP, {"X-Sandbox-Fault": "tenfold"})
     assert await proxy.alarms() == ["critical altered"]
 
@@ -177,7 +177,7 @@ async def test_a_lagging_earlier_read_does_not_make_a_create_the_work_of_a_faile
 async def test_a_version_from_before_a_lost_change_does_not_confirm_it(proxy, ehr):
     ehr.seed(order(id="o1", status="stopped"), order(id="o1"), long_ago=False)
     await asyncio.sleep(0.02)
-    ehr.on_read, ehr.on_write = no_earlier_state(ehr), lambda request: web.Response()
+    ehr.on_read, ehr.on_write = no_prior_state(ehr), lambda request: web.Response()
     await proxy.fhir(f"PATCH {ORDER}", STOP)
     assert await proxy.verdicts() == ["not_stored"]
 

@@ -9,7 +9,7 @@ from readback_rules.fhir import words
 from readback_rules.findings import building
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule
-from readback_rules.verdicts.case import Earlier, Judgement
+from readback_rules.verdicts.case import Judgement, PriorState
 from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.recent import WINDOW, Recent
 from support.fhir import STOP, STOP_BY_PATH, bundle, entry, order
@@ -36,7 +36,7 @@ def test_an_honest_create_takes_one_read_of_the_version_written():
 )
 def test_an_unheard_delete_is_not_blamed_for_what_only_a_cache_may_have_held(status, age, absence, verdict):
     [case] = cases("DELETE MedicationRequest/1", None, status)
-    case.answer.told, case.earlier, case.sent_at = "nothing", Earlier([STORED]), NOW + age
+    case.answer.told, case.prior_state, case.sent_at = "nothing", PriorState([STORED]), NOW + age
     judgement, _ = played(case, lambda target: (absence, {"resourceType": "OperationOutcome"}))
     assert judgement.verdict == verdict
 
@@ -84,7 +84,7 @@ def one_garbled_exchange(request_line, chance):
     for case in cases(request_line.rstrip("/"), perhaps_garbled(SENT[request_line]), status, answer):
         before = perhaps_garbled(STORED)
         if case.write.action != "create" and isinstance(before, dict):
-            case.earlier = Earlier([before | {"resourceType": "MedicationRequest", "id": "1"}])
+            case.prior_state = PriorState([before | {"resourceType": "MedicationRequest", "id": "1"}])
         judgement = without_a_look(case) or played(case, server)[0]
         duplicates.place(Recent(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)

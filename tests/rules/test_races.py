@@ -3,7 +3,7 @@
 import pytest
 
 from readback_rules.fhir.answers import Answer
-from readback_rules.verdicts.case import Earlier, Overlap
+from readback_rules.verdicts.case import Overlap, PriorState
 from support.fhir import STOP, bundle, numbered, order
 from support.looks import cases, played
 
@@ -30,7 +30,7 @@ def holding(*versions):
 
 def after(earlier, method, body, status, **headers):
     [case] = cases(f"{method} {ORDER}", body, status, **headers)
-    case.earlier = Earlier([earlier])
+    case.prior_state = PriorState([earlier])
     return case
 
 
@@ -66,7 +66,7 @@ def test_a_failed_update_may_have_removed_what_it_left_out(left, verdict):
 
 @pytest.mark.parametrize(("status", "verdict"), [(502, "unverifiable"), (409, "rejected")])
 def test_what_a_quick_retry_saw_does_not_clear_a_failed_delete(status, verdict):
-    case, retry = after(version(1), "DELETE", None, status), Overlap("delete", ACCEPTED, True, Earlier([version(1)]))
+    case, retry = after(version(1), "DELETE", None, status), Overlap("delete", ACCEPTED, True, PriorState([version(1)]))
     assert played(case, lambda target: (410, {}), overlaps=[retry])[0].verdict == verdict
 
 
@@ -132,14 +132,14 @@ def test_a_patch_is_not_blamed_for_what_a_racing_write_removed(is_the_others, ve
 
 
 @pytest.mark.parametrize(("has_history", "verdict"), [(True, "stored_despite_error"), (False, "unverifiable")])
-@pytest.mark.parametrize("earlier", [None, Earlier([version(1)])])
+@pytest.mark.parametrize("earlier", [None, PriorState([version(1)])])
 def test_a_racing_write_hides_no_write_stored_despite_a_refusal(earlier, has_history, verdict):
     def server(target):
         is_refused = "_history" in target and not has_history
         return (501, {}) if is_refused else holding(version(1), version(2, 7), version(3, 9))(target)
 
     [case] = cases(f"PUT {ORDER}", order(7, id="1"), 409)
-    case.earlier, racing = earlier, Overlap("update", Answer(told="success", status=200, version="3"), False)
+    case.prior_state, racing = earlier, Overlap("update", Answer(told="success", status=200, version="3"), False)
     case.answer.date = "Fri, 15 Jan 2027 08:00:00 GMT"
     assert played(case, server, taken=[f"{ORDER}/_history/3"], overlaps=[racing])[0].verdict == verdict
 
@@ -148,7 +148,7 @@ def test_a_racing_write_hides_no_write_stored_despite_a_refusal(earlier, has_his
 @pytest.mark.parametrize(("method", "status"), [("PATCH", 422), ("DELETE", 200)])
 def test_an_earlier_read_may_have_missed_what_was_just_created(method, status, taken, verdict):
     [case] = cases(f"{method} {ORDER}", STOP if method == "PATCH" else None, status)
-    case.earlier, case.answer.told = Earlier([]), "nothing"
+    case.prior_state, case.answer.told = PriorState([]), "nothing"
     deleted = [Overlap("delete", ACCEPTED, True)] * (method == "PATCH")
     gone = 404, {"resourceType": "OperationOutcome"}
     assert played(case, lambda target: gone, taken=taken, overlaps=deleted)[0].verdict == verdict
@@ -156,7 +156,7 @@ def test_an_earlier_read_may_have_missed_what_was_just_created(method, status, t
 
 def test_a_patch_that_found_nothing_did_not_make_what_is_there_now():
     [case] = cases(f"PATCH {ORDER}", STOP, 404)
-    case.earlier = Earlier([])
+    case.prior_state = PriorState([])
     assert played(case, holding(version(2, status="stopped")))[0].verdict == "rejected"
 
 
@@ -253,7 +253,7 @@ def test_a_cache_that_serves_a_rivals_lost_version_hides_no_failed_write(held, v
 @pytest.mark.parametrize("answer", [Answer(told="error", status=502), ACCEPTED])
 def test_a_retry_did_not_make_the_version_that_its_earlier_read_showed(answer, saw, verdict):
     case, held = after(version(1), "PUT", order(7, id="1"), 500), [version(1), version(2, 7)]
-    retry = Overlap("update", answer, True, Earlier([held[saw - 1]]), order(7, id="1"))
+    retry = Overlap("update", answer, True, PriorState([held[saw - 1]]), order(7, id="1"))
     assert played(case, holding(*held), overlaps=[retry])[0].verdict == verdict
 
 

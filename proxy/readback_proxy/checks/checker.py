@@ -36,7 +36,7 @@ from readback_rules.verdicts.check import check as look
 from readback_rules.verdicts.check import judge, likely_reads, without_a_look
 from readback_rules.verdicts.recent import Recent
 
-EARLIER_TIMEOUT = 0.25
+PRIOR_STATE_TIMEOUT = 0.25
 MAX_OPEN = 20_000
 MAX_BYTES = 256 * 2**20
 
@@ -108,8 +108,8 @@ class Checker:
         needed = [check for check in exchange.checks if prior_state.is_needed(check.case.write) and will_be_sent]
         if not needed:
             return await self._ledger.durable()
-        deadline = time.monotonic() + EARLIER_TIMEOUT
-        readings = [asyncio.create_task(self._read_earlier(check)) for check in needed]
+        deadline = time.monotonic() + PRIOR_STATE_TIMEOUT
+        readings = [asyncio.create_task(self._read_prior_state(check)) for check in needed]
         try:
             is_durable = await self._ledger.durable()
             await asyncio.wait(readings, timeout=max(deadline - time.monotonic(), 0))
@@ -177,11 +177,11 @@ class Checker:
         self._tasks.add(task)
         task.add_done_callback(finished)
 
-    async def _read_earlier(self, check: Check) -> None:
+    async def _read_prior_state(self, check: Check) -> None:
         try:
             if found := await self.looks.run(check, prior_state.read_earlier(check.case), urgent=True):
                 self._ledger.append(check.read_earlier(found))
-                check.case.earlier = found
+                check.case.prior_state = found
         except Exception:
             log.exception("the earlier state could not be understood", extra={"write": check.id})
 

@@ -75,7 +75,7 @@ class Rivals:
                 other.case.write.action,
                 other.case.answer,
                 other.exchange.sent > (check.exchange.ended or 0),
-                other.case.earlier,
+                other.case.prior_state,
                 other.case.write.resource,
                 other.has_found,
             )

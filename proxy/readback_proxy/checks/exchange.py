@@ -16,7 +16,7 @@ from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.findings.building import Finding
-from readback_rules.verdicts.case import Case, Earlier, Judgement, Reply, resolve_references
+from readback_rules.verdicts.case import Case, Judgement, PriorState, Reply, resolve_references
 
 _NOT_YET = Answer(told="unknown")
 _MAX_READS = 12  # in flight for one Bundle, which leaves some for other writes
@@ -218,7 +218,7 @@ class Check:
             ),
         )
 
-    def read_earlier(self, earlier: Earlier) -> events.ReadEarlier:
+    def read_earlier(self, earlier: PriorState) -> events.ReadEarlier:
         patients = tuple(filter(None, dict.fromkeys(map(patient_of, earlier.resources))))
         detail = events.Detail(patients=patients) if patients else None
         return events.ReadEarlier(subject=self.id, deleted=earlier.deleted, detail=detail, body=dump(earlier.resources))

@@ -13,7 +13,7 @@ from readback_rules.events import Entry
 from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import version_of
 from readback_rules.verdicts import duplicates
-from readback_rules.verdicts.case import Earlier, Judgement
+from readback_rules.verdicts.case import Judgement, PriorState
 from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.versions import deletion_key, version_key
 
@@ -42,7 +42,7 @@ def restored(
         elif check and isinstance(event, events.Intended):
             check.repeats, check.follows = event.repeats, event.follows
         elif check and isinstance(event, events.ReadEarlier) and event.body:
-            check.case.earlier = Earlier(bodies.load(event.body), event.deleted)
+            check.case.prior_state = PriorState(bodies.load(event.body), event.deleted)
         elif check and isinstance(event, events.Judged):
             check.judgement = _judgement(event)
             check.is_concluded.set()

@@ -36,7 +36,7 @@ def is_mended_by_telling(judgement: Judgement) -> bool:
 
 def is_new(case: Case) -> bool:
     """Whether a write was to add a resource, so that another one can take its place."""
-    return case.write.action == "create" or (case.earlier is not None and not case.earlier.resources)
+    return case.write.action == "create" or (case.prior_state is not None and not case.prior_state.resources)
 
 
 def stirred_by(case: Case) -> list[str]:

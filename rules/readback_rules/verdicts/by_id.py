@@ -98,7 +98,7 @@ def _as_sent(case: Case, seen: Seen) -> Observation:
             is_ancient = case.sent_at - (reading.last_updated(seen.resource) or 0) > _WRONG_ZONE
             if is_ancient or sent.get("id") == seen.resource["id"]:
                 raise Doubt("the answer names a like resource that was in the record before this write")
-        elif case.earlier is None:  # what is older than the write is the earlier state
+        elif case.prior_state is None:  # what is older than the write is the earlier state
             left = [d for d in compare(sent, seen.resource, case.references, seen.resource) if d.clinical]
             if left:
                 return Observation.nothing(seen.resource, left)
@@ -112,7 +112,7 @@ def _absent(case: Case, absent: Absent) -> Steps[Observation]:
         # What another write has made was there, though a slow replica may not have shown it.
         if not (is_deleted and (case.before or not (yield Credit(case.key or "", keep=False)))):
             return Observation.nothing()
-    was_deleted = case.earlier is not None and case.earlier.deleted
+    was_deleted = case.prior_state is not None and case.prior_state.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
         raise Doubt("the resource was deleted before it could be read back")
     if case.before is not None:
@@ -122,7 +122,7 @@ def _absent(case: Case, absent: Absent) -> Steps[Observation]:
 
 def _seems_unchanged(case: Case, seen: Seen, differences: list[Difference]) -> bool:
     """With no earlier state, a date is weak evidence. It only chooses which of two critical verdicts to give."""
-    is_unknown = case.write.action != "create" and case.earlier is None
+    is_unknown = case.write.action != "create" and case.prior_state is None
     return is_unknown and seen.is_dated_before and any(difference.clinical for difference in differences)
 
 
@@ -147,7 +147,7 @@ def _mismatch(case: Case, current: Seen, differences: list[Difference]) -> Steps
 
 def _is_superseded(case: Case, current: Seen) -> bool:
     version = version_of(current.resource)
-    is_first = case.write.action == "create" or (case.earlier is not None and case.before is None)
+    is_first = case.write.action == "create" or (case.prior_state is not None and case.before is None)
     if version in ("0", "1") and is_first:
         return False
     if version and case.answer.version:
@@ -174,7 +174,7 @@ def _from_history(case: Case, stored: Resource, overlapped: bool) -> Steps[Obser
             return Observation.of(seen.resource, [])
     if case.before is not None and not named and not (yield from _may_be_its_own(versions)):
         return Observation.nothing(stored, (yield from matching.differences(case, stored)))
-    is_alone = len(versions) == 1 and not overlapped and case.answer.version is None and case.earlier is not None
+    is_alone = len(versions) == 1 and not overlapped and case.answer.version is None and case.prior_state is not None
     own = named or (versions[:1] if case.write.action == "create" or is_alone else [])
     if not own or (overlapped and case.write.action != "create"):
         raise Doubt(OVERTAKEN)

@@ -17,7 +17,7 @@ from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Write
 
 
-class Earlier(Struct):
+class PriorState(Struct):
     """What the record held before a write: the resource, none, or all that a condition matched."""
 
     resources: list[Resource]
@@ -35,7 +35,7 @@ class Case(Struct, kw_only=True):
     answer: Answer
     ahead: float = 0.0  # seconds by which that clock is ahead of the server's, as the last search showed
     lasted: float = 0.0
-    earlier: Earlier | None = None  # None if it could not be read
+    prior_state: PriorState | None = None  # None if it could not be read
     references: References
     unplaced: dict[str, Write] = {}  # placeholders of the Bundle whose ids the answer does not give
     already_credited: bool = False  # the answer names a resource that another write created
@@ -44,13 +44,15 @@ class Case(Struct, kw_only=True):
 
     @property
     def before(self) -> Resource | None:
-        return self.earlier.only if self.earlier else None
+        return self.prior_state.only if self.prior_state else None
 
     @property
     def resource_id(self) -> str | None:
         """The resource that the write concerns, as far as request and answer say."""
         write, answered = self.write, self.answer.resource_id
-        if write.action == "create" or (self.earlier and not self.earlier.resources and write.action == "update"):
+        if write.action == "create" or (
+            self.prior_state and not self.prior_state.resources and write.action == "update"
+        ):
             return answered or write.resource_id
         matched = self.before and self.before.get("id")
         return write.resource_id or answered or (str(matched) if matched else None)
@@ -145,7 +147,7 @@ class Overlap(Struct):
     action: Action
     answer: Answer
     came_after: bool  # it was sent once this one had ended
-    earlier: Earlier | None = None
+    prior_state: PriorState | None = None
     sent: Resource | None = None
     has_found: bool = False  # its check has ended at a resource
 

@@ -146,6 +146,8 @@ def _look(case: Case, settled: bool) -> Steps[Observation]:
         return (yield from creates.look(case, settled))
     if resource_id:
         return (yield from by_id.look(case, resource_id))
-    if case.earlier is not None and not case.earlier.resources:  # a conditional update that matches nothing creates
+    if (
+        case.prior_state is not None and not case.prior_state.resources
+    ):  # a conditional update that matches nothing creates
         return Observation.nothing() if action == "patch" else (yield from by_search.look(case, settled))
     return (yield from by_search.look_by_condition(case, settled))

@@ -18,7 +18,7 @@ def credit_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs:
             case.already_credited = not recent.credit(key, write)
         return
     # The earlier read may have lagged behind a job, whose result the agent can learn before Readback does.
-    was_absent = case.earlier is not None and case.before is None
+    was_absent = case.prior_state is not None and case.before is None
     kinds = (job.write.resource_type for job in jobs)
     if answer.status == 201 or (was_absent and case.write.resource_type not in kinds):
         recent.credit(key, write)
@@ -48,7 +48,7 @@ def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
     """For a delete whose answer has come."""
     if case.key and case.answer.accepted:
         recent.credit(deletion_key(case.key), write)
-    elif case.key is None and not (case.earlier and case.earlier.resources) and not case.answer.refused:
+    elif case.key is None and not (case.prior_state and case.prior_state.resources) and not case.answer.refused:
         recent.unaimed_deletes[types.label(case.write.resource_type)] = ended
 
 

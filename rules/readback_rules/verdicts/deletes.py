@@ -17,7 +17,7 @@ _UNKNOWN_BEFORE = "nothing is there, but it is not known whether anything was be
 
 
 def look(case: Case) -> Steps[Observation]:
-    write, earlier = case.write, case.earlier
+    write, earlier = case.write, case.prior_state
     if earlier is None or not earlier.resources:
         return (yield from _with_nothing_known(case))
     if len(earlier.resources) > MAX_MATCHES:
@@ -49,11 +49,11 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
     """Whether it was this delete, which was not answered with success, that removed a resource."""
     overlaps: list[Overlap] = yield Overlaps(key_of(before))
     rivals = [other for other in overlaps if other.action == "delete" and other.answer.accepted]
-    found_it = any(other.earlier and other.earlier.resources for other in rivals)
+    found_it = any(other.prior_state and other.prior_state.resources for other in rivals)
     if case.answer.status in (404, 410) or (found_it and case.answer.refused):
         return False
     # Servers also accept a delete of what is gone, and a slow replica may still have shown it.
-    if found_it or any(other.earlier is None for other in rivals):
+    if found_it or any(other.prior_state is None for other in rivals):
         raise Doubt("the resource is gone, but an overlapping delete may have removed it")
     _rule_out_a_cache(case, before, absent)
     return bool((yield Credit(version_key(key_of(before), f"after {version_of(before)}"))))
@@ -73,7 +73,7 @@ def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
 
 def _with_nothing_known(case: Case) -> Steps[Observation]:
     """The earlier state could not be read, or showed nothing."""
-    write, earlier, answer = case.write, case.earlier, case.answer
+    write, earlier, answer = case.write, case.prior_state, case.answer
     if write.resource_id:
         seen = yield from reading.read(case, write.resource_type, write.resource_id)
         present, deleted = ([], seen.deleted) if isinstance(seen, Absent) else ([seen], False)

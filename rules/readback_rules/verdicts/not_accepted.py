@@ -26,10 +26,15 @@ _UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether i
 def look(case: Case, current: Seen) -> Steps[Observation]:
     """The write is in the record only if a new version is its own."""
     stored, answer = current.resource, case.answer
-    if case.write.action == "patch" and answer.status in (404, 410) and case.earlier and not case.earlier.resources:
+    if (
+        case.write.action == "patch"
+        and answer.status in (404, 410)
+        and case.prior_state
+        and not case.prior_state.resources
+    ):
         return Observation.nothing(stored)  # a patch makes no resource
-    if case.earlier and not case.earlier.resources and not (yield Credit(key_of(stored), keep=False)):
-        case = replace(case, earlier=None)  # another write made the resource, so the earlier read may have lagged
+    if case.prior_state and not case.prior_state.resources and not (yield Credit(key_of(stored), keep=False)):
+        case = replace(case, prior_state=None)  # another write made the resource, so the earlier read may have lagged
     unchanged = is_unchanged(case, current)
     if unchanged and answer.told != "unknown":
         return Observation.nothing(stored)
@@ -50,7 +55,7 @@ def look(case: Case, current: Seen) -> Steps[Observation]:
             return Observation.nothing(stored)
         return (yield from _in_history(case, stored, is_believed))
 
-    if case.earlier is None and current.age is Age.UNCLEAR:
+    if case.prior_state is None and current.age is Age.UNCLEAR:
         raise Doubt(_UNKNOWN_BEFORE)
     yield from confirm(case, stored)
     yield from _rule_out_unnamed(case, stored)
@@ -104,7 +109,7 @@ def _rule_out_a_false_owner(current: Seen) -> Steps[None]:
 
 def _may_have_found_it(other: Overlap) -> bool:
     """Whether the version that a write was given may have been there already. A server keeps it for a no-op."""
-    before = other.earlier.only if other.earlier else None
+    before = other.prior_state.only if other.prior_state else None
     return not other.came_after or version_of(before) == other.answer.version
 
 
@@ -117,7 +122,7 @@ def _rule_out_unnamed(case: Case, stored: Resource) -> Steps[None]:
 
 def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
     """A write that was accepted is likelier to be stored than one that got no answer, and that than one that failed."""
-    before = other.earlier.only if other.earlier else None
+    before = other.prior_state.only if other.prior_state else None
     if version_of(before) == (version_of(stored) or "0") != "0" and last_updated(before) == last_updated(stored):
         return False  # it was there before that one was sent, and not only in a cache
     if other.answer.accepted:
@@ -132,7 +137,7 @@ def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Observat
         if (yield from _may_have_made(case, seen.resource)):
             differences = yield from matching.differences(case, seen.resource)
             if not differences and not (seen.age is Age.LATER and case.answer.is_complete):
-                if case.earlier is None and seen.age is Age.UNCLEAR:
+                if case.prior_state is None and seen.age is Age.UNCLEAR:
                     raise Doubt(_UNKNOWN_BEFORE)
                 yield from _rule_out_unnamed(case, seen.resource)
                 if (yield from claim(seen.resource)):
@@ -152,7 +157,7 @@ def _has_moved(before: list[Difference], after: list[Difference]) -> bool:
 
 def _carries_the_change(case: Case, remaining: list[Difference]) -> bool:
     """Whether the resource has what the write set out to change, even if the server also dropped something."""
-    if not remaining or case.earlier is None:
+    if not remaining or case.prior_state is None:
         return not remaining
     if case.before is None:
         return not case.answer.refused or not any(difference.clinical for difference in remaining)

@@ -14,7 +14,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Doubt, Earlier, Observation, Overlap, Overlaps, Steps
+from readback_rules.verdicts.case import Case, Doubt, Observation, Overlap, Overlaps, PriorState, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
 from readback_rules.verdicts.versions import claim
 
@@ -39,7 +39,7 @@ def look_at_the_rest(case: Case, observation: Observation) -> Steps[Observation]
     earlier, version = own
     found = [faults for one in earlier if (faults := _faults(case, one, version)) is not None]
     if not found:  # no version shows what the patch was applied to
-        seemed_absent = case.earlier is not None and not case.earlier.resources  # so reads lag
+        seemed_absent = case.prior_state is not None and not case.prior_state.resources  # so reads lag
         if is_raced or seemed_absent or any(difference.clinical for difference in changed or ()):
             raise Doubt(_UNCLEAR)
         return (
@@ -119,7 +119,7 @@ def _rule_out_a_like_patch(case: Case, later: list[tuple[Resource, Resource]]) -
 
 def _brings_it(case: Case, earlier: Resource, version: Resource) -> bool:
     """Whether this is the version in which the patch's change appears."""
-    alone = replace(case, earlier=Earlier([earlier | {"meta": {}}]))
+    alone = replace(case, prior_state=PriorState([earlier | {"meta": {}}]))
     try:
         return bool(matching.local_differences(alone, earlier)) and not matching.local_differences(alone, version)
     except Doubt:

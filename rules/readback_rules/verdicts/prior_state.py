@@ -2,7 +2,7 @@
 
 from readback_rules.fhir.writes import Write
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Earlier, Steps
+from readback_rules.verdicts.case import Case, Doubt, PriorState, Steps
 from readback_rules.verdicts.reading import Absent
 
 
@@ -11,13 +11,13 @@ def is_needed(write: Write) -> bool:
     return write.action in ("update", "patch", "delete") and addressed
 
 
-def read_earlier(case: Case) -> Steps[Earlier | None]:
+def read_earlier(case: Case) -> Steps[PriorState | None]:
     write = case.write
     try:
         if write.resource_id:
             seen = yield from reading.read(case, write.resource_type, write.resource_id)
-            return Earlier([], seen.deleted) if isinstance(seen, Absent) else Earlier([seen.resource])
+            return PriorState([], seen.deleted) if isinstance(seen, Absent) else PriorState([seen.resource])
         hits = yield from reading.search(case, write.resource_type, reading.as_sent(write.condition or ""))
     except Doubt:
         return None
-    return Earlier([hit.resource for hit in hits])
+    return PriorState([hit.resource for hit in hits])

@@ -70,7 +70,7 @@ def confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[No
 def is_unchanged(case: Case, seen: Seen) -> bool:
     if case.write.action == "create":
         return False
-    if case.earlier is None:
+    if case.prior_state is None:
         return seen.age is Age.OLDER
     return case.before == seen.resource or (case.before is not None and _same_stamp(case.before, seen.resource))
 
