@@ -142,8 +142,8 @@ async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
 
 
 async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(start, ehr, monkeypatch):
-    rivals = checker.Rivals(checker.Recent())
-    monkeypatch.setattr(checker, "Rivals", lambda recent: rivals)
+    rivals = checker.ConcurrentWrites(checker.Recent())
+    monkeypatch.setattr(checker, "ConcurrentWrites", lambda recent: rivals)
     proxy, ehr.on_write = await start(ehr.base), lambda request: outcome(503)
     await proxy.fhir("POST", bundle("transaction", *[entry(lab())] * 20))
     assert await proxy.verdicts() == ["rejected"] * 20

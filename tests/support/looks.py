@@ -25,7 +25,7 @@ def cases(request, body, status, answer=None, **headers):
     ]
 
 
-def played(case, server, settled=True, taken=(), overlaps=()):
+def played(case, server, settled=True, taken=(), concurrent=()):
     """`server` gives the status and content for a target. The result is the judgement, and the targets read.
 
     `taken` are the resources and versions that are credited to other writes.
@@ -34,7 +34,7 @@ def played(case, server, settled=True, taken=(), overlaps=()):
     try:
         while True:
             command = steps.send(result)
-            result = command.key not in taken if isinstance(command, Credit) else list(overlaps)
+            result = command.key not in taken if isinstance(command, Credit) else list(concurrent)
             if isinstance(command, Read):
                 asked.append(command.target.removeprefix("/fhir/"))
                 status, content = server(asked[-1])

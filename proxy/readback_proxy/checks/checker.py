@@ -14,7 +14,7 @@ from typing import Any
 from readback_proxy.base import overload
 from readback_proxy.base.offload import LARGE, aside
 from readback_proxy.checks.conclusions import Conclusions
-from readback_proxy.checks.concurrent_writes import Rivals
+from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.jobs import Jobs
@@ -55,7 +55,7 @@ class Checker:
         self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
         self.pending = 0
         self.has_own_credential = reads.own is not None
-        self.rivals = Rivals(self.recent)
+        self.rivals = ConcurrentWrites(self.recent)
         self.callers = Callers()
         self.looks = Executor(reads, self.rivals, None if reads.own else self.callers)
         self.jobs = Jobs(ledger, self.looks, self.rivals, settings.job_timeout)

@@ -5,11 +5,11 @@ from collections import Counter
 
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_rules.verdicts import concurrent_writes
-from readback_rules.verdicts.case import Overlap
+from readback_rules.verdicts.case import ConcurrentWrite
 from readback_rules.verdicts.recent import Recent
 
 
-class Rivals:
+class ConcurrentWrites:
     def __init__(self, recent: Recent) -> None:
         self._recent = recent
         self._in_flight: set[Exchange] = set()
@@ -65,13 +65,13 @@ class Rivals:
             else:
                 filed[:] = [other for other in filed if other.filed_under or (other.exchange.ended or 0) > oldest]
 
-    async def overlaps(self, check: Check, key: str) -> list[Overlap]:
+    async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]:
         await self._wait_for_answers(check, key)
         case, others = check.case, self._by_resource.get(key, [])
         if case.query and key != case.chart:
             others = others + [other for other in self._by_resource.get(case.query, ()) if other.case.key is None]
         found = [
-            Overlap(
+            ConcurrentWrite(
                 other.case.write.action,
                 other.case.answer,
                 other.exchange.sent > (check.exchange.ended or 0),

@@ -165,7 +165,7 @@ class Check:
     case: Case
     reads: int = 0
     trail: list[tuple[bool, float, float, int]] = field(default_factory=list)  # reads: earlier?, began, ended, status
-    filed_under: list[str] = field(default_factory=list)  # the resources under which `Rivals` has filed it
+    filed_under: list[str] = field(default_factory=list)  # the resources under which `ConcurrentWrites` has filed it
     repeats: str | None = None  # the write in whose favour this one is not sent
     follows: str | None = None  # the last attempt at the same order, whose caller had no success
     was_denied: bool = False  # enforce mode turned the server's success into a 424

@@ -10,7 +10,7 @@ from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
-from readback_rules.verdicts.case import Credit, Overlap, Overlaps, Read, Reply, Steps
+from readback_rules.verdicts.case import ConcurrentWrite, Credit, FindConcurrent, Read, Reply, Steps
 
 _MAX_TRAIL = 32
 
@@ -18,10 +18,10 @@ T = TypeVar("T")
 
 
 class OtherWrites(Protocol):
-    """Answers the commands `Credit` and `Overlaps`."""
+    """Answers the commands `Credit` and `FindConcurrent`."""
 
     async def credit(self, check: Check, key: str, keep: bool) -> bool: ...
-    async def overlaps(self, check: Check, key: str) -> list[Overlap]: ...
+    async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]: ...
 
 
 class Executor:
@@ -53,7 +53,7 @@ class Executor:
                 elif isinstance(command, Credit):
                     result = await self._rivals.credit(check, command.key, command.keep)
                 else:
-                    result = await self._rivals.overlaps(check, command.key)
+                    result = await self._rivals.concurrent(check, command.key)
         finally:
             for unused in begun.values():
                 unused.cancel()
@@ -95,7 +95,7 @@ class Executor:
         return refused.renewed_by(newest) if newest and newest.secrets != refused.secrets else None
 
 
-def _step(steps: Steps[T], result: Any) -> Read | Credit | Overlaps | StopIteration:
+def _step(steps: Steps[T], result: Any) -> Read | Credit | FindConcurrent | StopIteration:
     try:
         return steps.send(result)
     except StopIteration as end:

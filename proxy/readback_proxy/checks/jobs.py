@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from readback_proxy.checks.concurrent_writes import Rivals
+from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.executor import Executor
 from readback_proxy.ledger.storage.writer import Ledger
@@ -13,7 +13,7 @@ from readback_rules.verdicts import jobs, schedule
 
 
 class Jobs:
-    def __init__(self, ledger: Ledger, looks: Executor, rivals: Rivals, timeout: float) -> None:
+    def __init__(self, ledger: Ledger, looks: Executor, rivals: ConcurrentWrites, timeout: float) -> None:
         self._ledger, self._looks, self._rivals, self._timeout = ledger, looks, rivals, timeout
 
     async def follow(self, check: Check) -> None:

@@ -172,7 +172,7 @@ class Rechecker:
         Open writes are asked first and the ledger after, so that one which ends meanwhile is in one of them.
         """
         key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
-        actions = [other.action for other in await self._checker.rivals.overlaps(check, key) if other.came_after]
+        actions = [other.action for other in await self._checker.rivals.concurrent(check, key) if other.came_after]
         await self._ledger.durable()
         later = await asyncio.to_thread(self._later_writes, check, check.case.patient or patient_of(fresh.stored))
         for entry in self._ledger.by_the_present_clock(later):

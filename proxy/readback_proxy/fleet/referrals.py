@@ -18,7 +18,7 @@ from readback_proxy.ledger.queries.run_history import Story
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
-from readback_proxy.runs.concurrent_calls import RivalCalls
+from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.evidence import Evidence, evidence
 from readback_proxy.runs.referrals import Searched
 from readback_proxy.runs.run import Run
@@ -67,7 +67,7 @@ class Referrals:
         self.waiting: list[_Referral] = []
         self._provisional: deque[_Referral] = deque(maxlen=_REMEMBERED)
         self._unheard: set[str] = set()  # of them all
-        self._rivals, self._calls = RivalCalls(), OrderedDict[str, Step]()  # by subject, and by unique key
+        self._rivals, self._calls = ConcurrentCalls(), OrderedDict[str, Step]()  # by subject, and by unique key
 
     def consider(self, entries: list[Entry], roll: Roll, after: int) -> None:
         """Those up to the position `after` were weighed by an earlier leader."""

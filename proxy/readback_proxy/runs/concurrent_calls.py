@@ -10,7 +10,7 @@ _MAX_PATIENTS = 5000
 _MAX_EACH = 50
 
 
-class RivalCalls:
+class ConcurrentCalls:
     def __init__(self) -> None:
         self._by_patient: OrderedDict[str, list[Step]] = OrderedDict()
 

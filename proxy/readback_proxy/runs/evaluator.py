@@ -22,7 +22,7 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.chart_searches import Searches
 from readback_proxy.runs.claim_extractor import Extractor
-from readback_proxy.runs.concurrent_calls import RivalCalls
+from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evidence import Evidence, evidence
 from readback_proxy.runs.recent_traffic import Sightings
@@ -57,7 +57,7 @@ class Judge:
         extractor: Extractor,
         corrections: Corrections,
     ) -> None:
-        self.rivals = RivalCalls()
+        self.rivals = ConcurrentCalls()
         self._config, self._ledger, self._reader, self._sightings = config, ledger, reader, sightings
         self._searches, self._extractor, self._corrections = searches, extractor, corrections
         self._refers = bool(config.settings.redis)

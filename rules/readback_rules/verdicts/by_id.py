@@ -5,7 +5,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, not_accepted, patched, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Observation, Overlap, Overlaps, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, FindConcurrent, Holds, Observation, Steps
 from readback_rules.verdicts.reading import Absent, Age, Seen
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -77,8 +77,8 @@ def _written_version(case: Case, written: Seen) -> Steps[Observation | None]:
         return _as_sent(case, written)
     if is_unchanged(case, written) or _seems_unchanged(case, written, differences):
         return None  # the server skipped the write as a no-op, unless the current version says otherwise
-    overlaps: list[Overlap] = yield Overlaps(key_of(written.resource))
-    if rivals := [other for other in overlaps if other.answer.version == case.answer.version]:
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(written.resource))
+    if rivals := [other for other in concurrent if other.answer.version == case.answer.version]:
         if all(other.came_after for other in rivals) and matching.is_next_version(case.before, written.resource):
             return Observation.nothing(
                 written.resource, differences
@@ -106,14 +106,14 @@ def _as_sent(case: Case, seen: Seen) -> Observation:
 
 
 def _absent(case: Case, absent: Absent) -> Steps[Observation]:
-    overlaps: list[Overlap] = yield Overlaps(case.key or "")
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(case.key or "")
     if case.answer.refused:
-        is_deleted = case.write.action != "create" and any(o.action == "delete" for o in followers(case, overlaps))
+        is_deleted = case.write.action != "create" and any(o.action == "delete" for o in followers(case, concurrent))
         # What another write has made was there, though a slow replica may not have shown it.
         if not (is_deleted and (case.before or not (yield Credit(case.key or "", keep=False)))):
             return Observation.nothing()
     was_deleted = case.prior_state is not None and case.prior_state.deleted
-    if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in overlaps):
+    if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in concurrent):
         raise Doubt("the resource was deleted before it could be read back")
     if case.before is not None:
         raise Doubt("the resource could be read before the write, and no longer can; some servers hide what has ended")
@@ -129,8 +129,8 @@ def _seems_unchanged(case: Case, seen: Seen, differences: list[Difference]) -> b
 def _mismatch(case: Case, current: Seen, differences: list[Difference]) -> Steps[Observation]:
     """The server accepted the write, and the current version is not what was sent."""
     stored = current.resource
-    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
-    overlapped = any(not other.answer.refused for other in overlaps)
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
+    overlapped = any(not other.answer.refused for other in concurrent)
     named, held = version_number(case.answer.version), version_number(version_of(stored))
     if is_unchanged(case, current) and not (overlapped and reading.last_updated(stored) is None):
         return Observation.nothing(stored, differences)

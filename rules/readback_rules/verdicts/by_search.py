@@ -12,7 +12,7 @@ from readback_rules.fhir.resources import identifiers, key_of, meanings, patient
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Observation, Overlap, Overlaps, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, FindConcurrent, Observation, Steps
 from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
@@ -168,9 +168,9 @@ def _labels(resource: Resource) -> set[str]:
 
 def _closer_rivals(case: Case, sent: Resource, hit: Seen) -> Steps[list[tuple[int, int]]]:
     """Its distance from each other write with no id that it is more like, whose own search may be slower."""
-    overlaps: list[Overlap] = yield Overlaps(case.chart)
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(case.chart)
     own, closer = _distance(case, sent, hit), []
-    for other in overlaps:
+    for other in concurrent:
         if other.sent and not other.has_found:
             theirs = _distance(case, other.sent, hit)
             is_unlikely = other.answer.refused or (other.came_after and hit.is_of_exchange)

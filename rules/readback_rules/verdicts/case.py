@@ -123,8 +123,8 @@ class Credit(Struct):
     keep: bool = True  # False only asks
 
 
-class Overlaps(Struct):
-    """The result is a list of `Overlap`: other writes to a resource that had not ended when this one began."""
+class FindConcurrent(Struct):
+    """The result is a list of `ConcurrentWrite`: other writes to a resource that had not ended when this one began."""
 
     key: str
 
@@ -143,7 +143,7 @@ class Reply(Struct, kw_only=True):
         return formats.parse(self.body, self.headers.get("content-type", ""), self.headers.get("content-encoding", ""))
 
 
-class Overlap(Struct):
+class ConcurrentWrite(Struct):
     action: Action
     answer: Answer
     came_after: bool  # it was sent once this one had ended
@@ -153,7 +153,7 @@ class Overlap(Struct):
 
 
 T = TypeVar("T")
-Steps = Generator[Read | Credit | Overlaps, Any, T]
+Steps = Generator[Read | Credit | FindConcurrent, Any, T]
 
 
 class Doubt(Exception):

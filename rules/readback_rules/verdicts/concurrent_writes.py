@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from readback_rules.fhir import types
 from readback_rules.fhir.answers import Answer
-from readback_rules.verdicts.case import Case, Overlap
+from readback_rules.verdicts.case import Case, ConcurrentWrite
 from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.versions import deletion_key, version_key
 
@@ -52,7 +52,7 @@ def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
         recent.unaimed_deletes[types.label(case.write.resource_type)] = ended
 
 
-def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[Overlap]:
+def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[ConcurrentWrite]:
     """The deletes that may have removed a resource, and are not filed under its key.
 
     One is a conditional delete whose matches were not seen. The other ended while a create's job had named no resource.
@@ -60,4 +60,4 @@ def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[Overlap]
     is_deleted = case.answer.is_of_job and case.write.action == "create" and recent.may_be_deleted(key)
     if key == case.key and case.write.action != "delete":
         is_deleted |= recent.unaimed_deletes.get(types.label(case.write.resource_type), -math.inf) > sent
-    return [Overlap("delete", Answer(told="success", status=200), came_after=True)] if is_deleted else []
+    return [ConcurrentWrite("delete", Answer(told="success", status=200), came_after=True)] if is_deleted else []

@@ -7,7 +7,17 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Observation, Overlap, Overlaps, Steps, Suspicion
+from readback_rules.verdicts.case import (
+    Case,
+    ConcurrentWrite,
+    Credit,
+    Doubt,
+    FindConcurrent,
+    Holds,
+    Observation,
+    Steps,
+    Suspicion,
+)
 from readback_rules.verdicts.reading import GREY_ZONE, OWN_STAMP, Absent, Age, Refused, Seen
 from readback_rules.verdicts.versions import deletion_key, version_key
 
@@ -47,8 +57,8 @@ def look(case: Case) -> Steps[Observation]:
 
 def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
     """Whether it was this delete, which was not answered with success, that removed a resource."""
-    overlaps: list[Overlap] = yield Overlaps(key_of(before))
-    rivals = [other for other in overlaps if other.action == "delete" and other.answer.accepted]
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(before))
+    rivals = [other for other in concurrent if other.action == "delete" and other.answer.accepted]
     found_it = any(other.prior_state and other.prior_state.resources for other in rivals)
     if case.answer.status in (404, 410) or (found_it and case.answer.refused):
         return False
@@ -67,8 +77,8 @@ def _rule_out_a_cache(case: Case, before: Resource, absent: Absent) -> None:
 def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
     if version_of(before) is not None:
         return version_of(before) == version_of(seen.resource) and before.get("status") == seen.resource.get("status")
-    overlaps: list[Overlap] = yield Overlaps(key_of(before))
-    return before == seen.resource and all(other.action == "delete" for other in overlaps)
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(before))
+    return before == seen.resource and all(other.action == "delete" for other in concurrent)
 
 
 def _with_nothing_known(case: Case) -> Steps[Observation]:
@@ -84,8 +94,8 @@ def _with_nothing_known(case: Case) -> Steps[Observation]:
     if present:
         if answer.refused or all(seen.age is Age.OLDER for seen in present):
             return Observation.nothing(present[0].resource)
-        overlaps: list[Overlap] = yield Overlaps(key_of(present[0].resource))
-        if not overlaps and all(seen.is_dated_before for seen in present):  # it was written just before the delete
+        concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(present[0].resource))
+        if not concurrent and all(seen.is_dated_before for seen in present):  # it was written just before the delete
             return Observation.nothing(present[0].resource)
         raise Doubt("the resource is there, but it may have been written after the delete")
     if deleted and answer.accepted and (earlier is None or not earlier.deleted):

@@ -7,7 +7,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
-from readback_rules.verdicts.case import Case, Credit, Doubt, Holds, Observation, Overlap, Overlaps, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, FindConcurrent, Holds, Observation, Steps
 from readback_rules.verdicts.reading import Age, Seen, is_stamped_within, last_updated
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -48,8 +48,10 @@ def look(case: Case, current: Seen) -> Steps[Observation]:
     if held and was and held < was and current.is_dated_before:
         return Observation.nothing(stored)  # a replica lags, or a cache gave the earlier state
 
-    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
-    is_believed = answer.refused and not followers(case, overlaps) and all(other.answer.refused for other in overlaps)
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
+    is_believed = (
+        answer.refused and not followers(case, concurrent) and all(other.answer.refused for other in concurrent)
+    )
     if not _carries_the_change(case, differences):
         if is_believed and case.before is None:
             return Observation.nothing(stored)
@@ -89,25 +91,25 @@ def _may_have_made(case: Case, version: Resource) -> Steps[bool]:
     """A server that skips a write names the version that it holds, so another may be credited with this one's."""
     if (yield from claim(version, keep=False)):
         return True
-    overlaps: list[Overlap] = yield Overlaps(key_of(version))
-    named = (other for other in overlaps if other.answer.version and other.answer.version == version_of(version))
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(version))
+    named = (other for other in concurrent if other.answer.version and other.answer.version == version_of(version))
     is_disputed = any(other.came_after or not (case.answer.refused or _sent(case, other, version)) for other in named)
     return is_disputed and is_stamped_within(case, version) and not (last_updated(version) or 0.0).is_integer()
 
 
-def _sent(case: Case, other: Overlap, version: Resource) -> bool:
+def _sent(case: Case, other: ConcurrentWrite, version: Resource) -> bool:
     return other.sent is not None and not compare(other.sent, version, case.references)
 
 
 def _rule_out_a_false_owner(current: Seen) -> Steps[None]:
     """A version is credited to the first write that names or finds it, which need not be the one that made it."""
-    overlaps: list[Overlap] = yield Overlaps(key_of(current.resource))
-    named = [other for other in overlaps if other.answer.version == version_of(current.resource)]
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(current.resource))
+    named = [other for other in concurrent if other.answer.version == version_of(current.resource)]
     if any(map(_may_have_found_it, named)) or (current.is_of_exchange and not named):
         raise Doubt("the record holds what was sent, in a version that another write lays claim to")
 
 
-def _may_have_found_it(other: Overlap) -> bool:
+def _may_have_found_it(other: ConcurrentWrite) -> bool:
     """Whether the version that a write was given may have been there already. A server keeps it for a no-op."""
     before = other.prior_state.only if other.prior_state else None
     return not other.came_after or version_of(before) == other.answer.version
@@ -115,12 +117,12 @@ def _may_have_found_it(other: Overlap) -> bool:
 
 def _rule_out_unnamed(case: Case, stored: Resource) -> Steps[None]:
     """A write whose answer names no true version has claimed none. Ask after the last read, which one may precede."""
-    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
-    if any(_is_likelier(case, other, stored) for other in overlaps):
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
+    if any(_is_likelier(case, other, stored) for other in concurrent):
         raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
 
 
-def _is_likelier(case: Case, other: Overlap, stored: Resource) -> bool:
+def _is_likelier(case: Case, other: ConcurrentWrite, stored: Resource) -> bool:
     """A write that was accepted is likelier to be stored than one that got no answer, and that than one that failed."""
     before = other.prior_state.only if other.prior_state else None
     if version_of(before) == (version_of(stored) or "0") != "0" and last_updated(before) == last_updated(stored):

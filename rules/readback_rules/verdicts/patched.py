@@ -14,7 +14,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Doubt, Observation, Overlap, Overlaps, PriorState, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcurrent, Observation, PriorState, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen
 from readback_rules.verdicts.versions import claim
 
@@ -68,8 +68,8 @@ def reconsider(case: Case, observation: Observation) -> Steps[Observation]:
 
 
 def _is_raced(stored: Resource) -> Steps[bool]:
-    overlaps: list[Overlap] = yield Overlaps(key_of(stored))
-    return any(not (other.came_after or other.answer.refused) for other in overlaps)
+    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
+    return any(not (other.came_after or other.answer.refused) for other in concurrent)
 
 
 def _skips_a_number(before: Resource | None, stored: Resource) -> bool:

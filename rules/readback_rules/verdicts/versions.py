@@ -3,7 +3,7 @@
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Overlap, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen, Unanswered
 
 OVERTAKEN = "the resource was changed again before it could be read back"
@@ -106,6 +106,6 @@ def rule_out_a_phantom(plainly_read: Resource | None, version: Seen | None) -> N
         raise Doubt("a plain read did not give what its version holds; that may have existed only in a cache")
 
 
-def followers(case: Case, overlaps: list[Overlap]) -> list[Overlap]:
+def followers(case: Case, concurrent: list[ConcurrentWrite]) -> list[ConcurrentWrite]:
     """The writes that may have followed this one. An agent can learn a job's result before Readback does."""
-    return [other for other in overlaps if other.came_after or case.answer.is_of_job]
+    return [other for other in concurrent if other.came_after or case.answer.is_of_job]

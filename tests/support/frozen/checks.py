@@ -10,12 +10,12 @@ from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import building
 from readback_rules.verdicts import check
-from readback_rules.verdicts.case import Case, Overlap, Reply
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Reply
 from support import frozen
 
 # The exchanges are those of these tests. The ones in `checks` run a proxy and a FHIR server on loopback.
 SOURCES = ("rules/test_races.py", "checks/test_verdicts.py", "checks/test_lookalikes.py", "checks/test_rivals.py")
-_RESULTS = {"Read": Reply, "Credit": bool, "Overlaps": list[Overlap]}
+_RESULTS = {"Read": Reply, "Credit": bool, "FindConcurrent": list[ConcurrentWrite]}
 
 
 def results():

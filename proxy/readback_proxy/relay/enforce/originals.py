@@ -21,7 +21,7 @@ from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, retry_keys
-from readback_rules.verdicts.case import Overlap
+from readback_rules.verdicts.case import ConcurrentWrite
 from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.retries import Attempt, Decision, Record
 
@@ -57,7 +57,7 @@ class _Owners:
             self._owners[key] = check.id
         return is_free
 
-    async def overlaps(self, check: Check, key: str) -> list[Overlap]:
+    async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]:
         return []
 
 
