@@ -6,7 +6,7 @@ from readback_rules.fhir.answers import read_answers
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.references import References
 from readback_rules.fhir.writes import read_intent
-from readback_rules.verdicts.case import Case, Credit, Read, Reply
+from readback_rules.verdicts.case import Attribute, Case, Read, Reply
 from readback_rules.verdicts.check import check
 
 BASE = Base("https://ehr.example/fhir")
@@ -34,7 +34,7 @@ def played(case, server, settled=True, taken=(), concurrent=()):
     try:
         while True:
             command = steps.send(result)
-            result = command.key not in taken if isinstance(command, Credit) else list(concurrent)
+            result = command.key not in taken if isinstance(command, Attribute) else list(concurrent)
             if isinstance(command, Read):
                 asked.append(command.target.removeprefix("/fhir/"))
                 status, content = server(asked[-1])

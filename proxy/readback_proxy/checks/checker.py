@@ -207,7 +207,7 @@ class Checker:
                 if not (owner := await self.owner_of(check, key)):
                     break
                 self.recent.release(key, check.id)
-                self.recent.credit(key, owner)
+                self.recent.attribute(key, owner)
                 unconfirmed, judgement = None, await self._look(check)
             twins = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:

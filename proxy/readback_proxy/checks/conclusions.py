@@ -85,5 +85,5 @@ class Conclusions:
 
     def _raise(self, check: Check, finding: Finding) -> None:
         assert check.judgement is not None
-        is_first = self._recent.credit(finding.id, check.id)
+        is_first = self._recent.attribute(finding.id, check.id)
         self._ledger.append(check.raised(finding, check.judgement, extends=not is_first))

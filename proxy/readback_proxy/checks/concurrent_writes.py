@@ -41,7 +41,7 @@ class ConcurrentWrites:
                 self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()
             else:
                 jobs = (other.case for group in self._searching.values() for other in group if other.case.answer.job)
-                concurrent_writes.credit_what_is_named(case, key, check.id, self._recent, jobs)
+                concurrent_writes.attribute_what_is_named(case, key, check.id, self._recent, jobs)
 
     def end_search(self, check: Check) -> None:
         group = (check.case.write.resource_type, check.case.patient) if self._searching else None
@@ -87,7 +87,7 @@ class ConcurrentWrites:
         ]
         return found + concurrent_writes.presumed(case, key, check.exchange.sent, self._recent)
 
-    async def credit(self, check: Check, key: str, keep: bool) -> bool:
+    async def attribute(self, check: Check, key: str, keep: bool) -> bool:
         """A write whose answer is still to come, or that was answered with success, has the better claim.
 
         So has any first look over a later one, since an agent that was told of a lost write sends it again.
@@ -98,7 +98,7 @@ class ConcurrentWrites:
             for other, done in list(group.items()):  # a job may run for long, so only a twin waits for it
                 if not other.case.answer.job or other.case.write.resource == check.case.write.resource:
                     await done.wait()
-        return self._recent.credit(key, check.id, keep)
+        return self._recent.attribute(key, check.id, keep)
 
     async def _wait_for_answers(self, check: Check, key: str) -> None:
         for exchange in list(self._in_flight):

@@ -10,7 +10,7 @@ from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
-from readback_rules.verdicts.case import ConcurrentWrite, Credit, FindConcurrent, Read, Reply, Steps
+from readback_rules.verdicts.case import Attribute, ConcurrentWrite, FindConcurrent, Read, Reply, Steps
 
 _MAX_TRAIL = 32
 
@@ -18,9 +18,9 @@ T = TypeVar("T")
 
 
 class OtherWrites(Protocol):
-    """Answers the commands `Credit` and `FindConcurrent`."""
+    """Answers the commands `Attribute` and `FindConcurrent`."""
 
-    async def credit(self, check: Check, key: str, keep: bool) -> bool: ...
+    async def attribute(self, check: Check, key: str, keep: bool) -> bool: ...
     async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]: ...
 
 
@@ -50,8 +50,8 @@ class Executor:
                     )
                     if len(check.trail) < _MAX_TRAIL and result.ended:
                         check.trail.append((urgent, result.began, result.ended, result.status))
-                elif isinstance(command, Credit):
-                    result = await self._rivals.credit(check, command.key, command.keep)
+                elif isinstance(command, Attribute):
+                    result = await self._rivals.attribute(check, command.key, command.keep)
                 else:
                     result = await self._rivals.concurrent(check, command.key)
         finally:
@@ -95,7 +95,7 @@ class Executor:
         return refused.renewed_by(newest) if newest and newest.secrets != refused.secrets else None
 
 
-def _step(steps: Steps[T], result: Any) -> Read | Credit | FindConcurrent | StopIteration:
+def _step(steps: Steps[T], result: Any) -> Read | Attribute | FindConcurrent | StopIteration:
     try:
         return steps.send(result)
     except StopIteration as end:

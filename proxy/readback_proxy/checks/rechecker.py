@@ -140,7 +140,7 @@ class Rechecker:
             return False
         findings = await asyncio.to_thread(self._standing_findings, check.id)
         self._checker.recent.release(key := key_of(standing.stored), check.id)
-        self._checker.recent.credit(key, owner)
+        self._checker.recent.attribute(key, owner)
         fresh = await self._checker.looks.run(check, look(check.case, True), True)
         if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
             return False

@@ -74,11 +74,11 @@ def remember(recent: Recent, entries: Iterable[Entry]) -> None:
     for entry in entries:
         event = entry.event
         if isinstance(event, events.Raised):
-            recent.credit(event.subject, event.write)
+            recent.attribute(event.subject, event.write)
         elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.detail:
             judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
-            credit = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
-            recent.credit(deletion_key(key) if event.action == "delete" else credit, event.subject)
+            attribute = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
+            recent.attribute(deletion_key(key) if event.action == "delete" else attribute, event.subject)
             sent = time.monotonic() - (time.time() - entry.time) - event.seconds
             duplicates.place(recent, event.action, key, judgement, event.subject, sent)
 

@@ -77,7 +77,7 @@ class Twins:
         for entry in entries:
             if isinstance(event := entry.event, Found) and event.detail and event.detail.patients:
                 own = across_sidecars.found(entry, event.detail.resources[0])
-                found.append((self._credit, _Lead(entry.position, event.detail.patients[0], own)))
+                found.append((self._attribute, _Lead(entry.position, event.detail.patients[0], own)))
             stored = self._remember(entry) if isinstance(event, Judged) and not event.presumed else None
             if stored and event.detail and event.detail.patients:
                 patient = event.detail.patients[-1]  # the one whose chart holds it
@@ -118,7 +118,7 @@ class Twins:
                         break
         await self._watch(lead, heard)
 
-    async def _credit(self, lead: _Lead, heard: int) -> None:
+    async def _attribute(self, lead: _Lead, heard: int) -> None:
         """Tell a sidecar whose the resource is that its search has found, before it pages for it."""
         await self._until(heard + _TO_A_VERDICT)
         other = across_sidecars.rival(lead.own, await asyncio.to_thread(self._nearby, lead))

@@ -5,7 +5,16 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, not_accepted, patched, reading
-from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, FindConcurrent, Holds, Observation, Steps
+from readback_rules.verdicts.case import (
+    Attribute,
+    Case,
+    ConcurrentWrite,
+    Doubt,
+    FindConcurrent,
+    Holds,
+    Observation,
+    Steps,
+)
 from readback_rules.verdicts.reading import Absent, Age, Seen
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -110,7 +119,7 @@ def _absent(case: Case, absent: Absent) -> Steps[Observation]:
     if case.answer.refused:
         is_deleted = case.write.action != "create" and any(o.action == "delete" for o in followers(case, concurrent))
         # What another write has made was there, though a slow replica may not have shown it.
-        if not (is_deleted and (case.before or not (yield Credit(case.key or "", keep=False)))):
+        if not (is_deleted and (case.before or not (yield Attribute(case.key or "", keep=False)))):
             return Observation.nothing()
     was_deleted = case.prior_state is not None and case.prior_state.deleted
     if (absent.deleted and not was_deleted) or any(other.action == "delete" for other in concurrent):

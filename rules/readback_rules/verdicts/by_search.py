@@ -12,7 +12,7 @@ from readback_rules.fhir.resources import identifiers, key_of, meanings, patient
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts import by_id, matching, reading
-from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, FindConcurrent, Observation, Steps
+from readback_rules.verdicts.case import Attribute, Case, ConcurrentWrite, Doubt, FindConcurrent, Observation, Steps
 from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
@@ -40,7 +40,7 @@ def look(case: Case, settled: bool) -> Steps[Observation]:
             refusal = refused
             continue
         searched = searched or is_conclusive
-        if observation := (yield from _credit(case, sent, hits, lenient=settled or case.answer.refused)):
+        if observation := (yield from _attribute(case, sent, hits, lenient=settled or case.answer.refused)):
             return observation
     if refusal and not searched and not _has_no_such_type(case, refusal):
         if isinstance(refusal, NoRoute):
@@ -114,7 +114,7 @@ def _has_no_such_type(case: Case, refusal: Refused) -> bool:
     return case.answer.refused and (refusal.status == case.answer.status == 404 or (invented and refusal.status != 401))
 
 
-def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Observation | None]:
+def _attribute(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Observation | None]:
     """Credit the best hit to this write. Only a `lenient` look settles for less than an exact match, so that
     a write that matches the hit exactly has had the time to take it."""
     kin: list[tuple[_Kinship, Seen, list[Difference]]] = []
@@ -140,9 +140,9 @@ def _credit(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Step
         others = [] if is_sure else [other for _, other, _ in kin if other is not hit and other.is_of_exchange]
         is_alone = is_sure or not (rivals or hit.is_dated_before or (yield from _any_free(others)))
         if is_alone and _is_proof(case, kinship, hit):
-            if (yield Credit(key_of(hit.resource))):
+            if (yield Attribute(key_of(hit.resource))):
                 return Observation.of(hit.resource, differences)
-        elif doubt is None and (yield Credit(key_of(hit.resource), keep=False)):
+        elif doubt is None and (yield Attribute(key_of(hit.resource), keep=False)):
             doubt = "a like resource is in the record, and it cannot be told whether this write put it there"
     if doubt:
         raise Doubt(doubt)
@@ -187,7 +187,7 @@ def _distance(case: Case, sent: Resource, hit: Seen) -> tuple[int, int]:
 
 def _any_free(hits: list[Seen]) -> Steps[bool]:
     for hit in hits:
-        if (yield Credit(key_of(hit.resource), keep=False)):
+        if (yield Attribute(key_of(hit.resource), keep=False)):
             return True
     return False
 

@@ -38,7 +38,7 @@ class Case(Struct, kw_only=True):
     prior_state: PriorState | None = None  # None if it could not be read
     references: References
     unplaced: dict[str, Write] = {}  # placeholders of the Bundle whose ids the answer does not give
-    already_credited: bool = False  # the answer names a resource that another write created
+    already_attributed: bool = False  # the answer names a resource that another write created
     may_be_elsewhere: bool = False  # reads lack headers that the write had
     corrected: bool = False  # enforce mode told the agent what the record holds
 
@@ -116,7 +116,7 @@ class Read(Struct):
     target: str
 
 
-class Credit(Struct):
+class Attribute(Struct):
     """Credit a resource, or a version, to this write. The result is False if it is another's."""
 
     key: str
@@ -153,7 +153,7 @@ class ConcurrentWrite(Struct):
 
 
 T = TypeVar("T")
-Steps = Generator[Read | Credit | FindConcurrent, Any, T]
+Steps = Generator[Read | Attribute | FindConcurrent, Any, T]
 
 
 class Doubt(Exception):

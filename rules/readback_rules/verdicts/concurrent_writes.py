@@ -10,20 +10,20 @@ from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.versions import deletion_key, version_key
 
 
-def credit_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs: Iterable[Case]) -> None:
+def attribute_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs: Iterable[Case]) -> None:
     """For a create, update or patch that was accepted. `jobs` are the writes whose jobs have yet to name a resource."""
     answer = case.answer
     if case.write.action == "create":
         if not (case.write.condition and answer.status == 200):
-            case.already_credited = not recent.credit(key, write)
+            case.already_attributed = not recent.attribute(key, write)
         return
     # The earlier read may have lagged behind a job, whose result the agent can learn before Readback does.
     was_absent = case.prior_state is not None and case.before is None
     kinds = (job.write.resource_type for job in jobs)
     if answer.status == 201 or (was_absent and case.write.resource_type not in kinds):
-        recent.credit(key, write)
+        recent.attribute(key, write)
     if answer.version:
-        recent.credit(version_key(key, answer.version), write)
+        recent.attribute(version_key(key, answer.version), write)
 
 
 def may_concern(other: Case, case: Case, key: str) -> bool:
@@ -47,7 +47,7 @@ def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool
 def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
     """For a delete whose answer has come."""
     if case.key and case.answer.accepted:
-        recent.credit(deletion_key(case.key), write)
+        recent.attribute(deletion_key(case.key), write)
     elif case.key is None and not (case.prior_state and case.prior_state.resources) and not case.answer.refused:
         recent.unaimed_deletes[types.label(case.write.resource_type)] = ended
 

@@ -7,7 +7,7 @@ from readback_rules.verdicts.reading import Absent, Age, NoRoute, Refused, Seen
 
 def look(case: Case, settled: bool) -> Steps[Observation]:
     write, answer = case.write, case.answer
-    matched = case.already_credited or (write.condition is not None and answer.status == 200)
+    matched = case.already_attributed or (write.condition is not None and answer.status == 200)
     if answer.resource_id is None:
         if matched and (match := _only((yield from _matches(case)))):
             return (yield from _unchanged(case, match))

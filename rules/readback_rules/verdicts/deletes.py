@@ -8,9 +8,9 @@ from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import (
+    Attribute,
     Case,
     ConcurrentWrite,
-    Credit,
     Doubt,
     FindConcurrent,
     Holds,
@@ -66,7 +66,7 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
     if found_it or any(other.prior_state is None for other in rivals):
         raise Doubt("the resource is gone, but an overlapping delete may have removed it")
     _rule_out_a_cache(case, before, absent)
-    return bool((yield Credit(version_key(key_of(before), f"after {version_of(before)}"))))
+    return bool((yield Attribute(version_key(key_of(before), f"after {version_of(before)}"))))
 
 
 def _rule_out_a_cache(case: Case, before: Resource, absent: Absent) -> None:
@@ -102,7 +102,7 @@ def _with_nothing_known(case: Case) -> Steps[Observation]:
         return Observation(Holds.WHAT_WAS_SENT)
     has_failed = not answer.accepted or answer.told in ("error", "nothing")
     if earlier is not None and not earlier.deleted and has_failed and answer.status not in (404, 410):
-        is_recent = write.resource_id and not (yield Credit(case.key or "", keep=False))
+        is_recent = write.resource_id and not (yield Attribute(case.key or "", keep=False))
         if deleted or is_recent:  # then the earlier read may have lagged
             raise Suspicion(_UNKNOWN_BEFORE)
     if earlier is not None:
@@ -134,7 +134,7 @@ def _by_history(case: Case, resource_id: str, is_marked_deleted: bool) -> Steps[
     if existed and case.answer.accepted:
         return Observation(Holds.WHAT_WAS_SENT)
     may_be_its_own = existed and not case.answer.refused and (not ages or Age.NEW in ages)
-    if may_be_its_own and (yield Credit(deletion_key(f"{resource_type}/{resource_id}"))):
+    if may_be_its_own and (yield Attribute(deletion_key(f"{resource_type}/{resource_id}"))):
         return Observation(Holds.WHAT_WAS_SENT)
     raise Doubt(_UNKNOWN_BEFORE)
 

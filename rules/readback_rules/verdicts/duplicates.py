@@ -9,7 +9,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of
 from readback_rules.orders.equivalence import fingerprints
 from readback_rules.verdicts import by_search, reading
-from readback_rules.verdicts.case import Case, Credit, Doubt, Judgement, Steps
+from readback_rules.verdicts.case import Attribute, Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent
 from readback_rules.verdicts.recent import WINDOW, Order, Recent
 
@@ -47,7 +47,7 @@ def unknown_twins(case: Case, stored: Resource) -> Steps[list[str]]:
     for key, copy in copies.items() if key_of(stored) in copies else ():
         written, own = (reading.last_updated(one) or case.sent_at for one in (copy, stored))
         is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
-        if is_before and (yield Credit(key, keep=False)):
+        if is_before and (yield Attribute(key, keep=False)):
             twins.append(key)
     return twins
 

@@ -7,7 +7,16 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
-from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, FindConcurrent, Holds, Observation, Steps
+from readback_rules.verdicts.case import (
+    Attribute,
+    Case,
+    ConcurrentWrite,
+    Doubt,
+    FindConcurrent,
+    Holds,
+    Observation,
+    Steps,
+)
 from readback_rules.verdicts.reading import Age, Seen, is_stamped_within, last_updated
 from readback_rules.verdicts.versions import (
     OVERTAKEN,
@@ -33,7 +42,7 @@ def look(case: Case, current: Seen) -> Steps[Observation]:
         and not case.prior_state.resources
     ):
         return Observation.nothing(stored)  # a patch makes no resource
-    if case.prior_state and not case.prior_state.resources and not (yield Credit(key_of(stored), keep=False)):
+    if case.prior_state and not case.prior_state.resources and not (yield Attribute(key_of(stored), keep=False)):
         case = replace(case, prior_state=None)  # another write made the resource, so the earlier read may have lagged
     unchanged = is_unchanged(case, current)
     if unchanged and answer.told != "unknown":

@@ -27,22 +27,22 @@ class Recent:
     def __init__(self) -> None:
         self.forgotten = 0  # orders that went early
         self.unaimed_deletes: dict[str, float] = {}  # by type, when a delete last ended whose matches are not known
-        self._credits: OrderedDict[str, str] = OrderedDict()
+        self._attributions: OrderedDict[str, str] = OrderedDict()
         self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
         self._touched: OrderedDict[str, None] = OrderedDict()  # those that are not yet in `_changed`
         self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
 
-    def credit(self, key: str, write: str, keep: bool = True) -> bool:
+    def attribute(self, key: str, write: str, keep: bool = True) -> bool:
         """Credit a resource or version to a write, unless it is another's."""
-        owner = self._credits.setdefault(key, write) if keep else self._credits.get(key, write)
-        if len(self._credits) > CAPACITY:
-            self._credits.popitem(last=False)
+        owner = self._attributions.setdefault(key, write) if keep else self._attributions.get(key, write)
+        if len(self._attributions) > CAPACITY:
+            self._attributions.popitem(last=False)
         return owner == write
 
     def release(self, key: str, write: str) -> None:
         """A server may give the id or version of a write that it lost to the next."""
-        if self._credits.get(key) == write:
-            del self._credits[key]
+        if self._attributions.get(key) == write:
+            del self._attributions[key]
 
     def change(self, key: str, stored: Resource | None) -> None:
         """Note what an update, patch or delete left of a resource."""

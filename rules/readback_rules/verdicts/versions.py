@@ -3,7 +3,7 @@
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.verdicts import matching, reading
-from readback_rules.verdicts.case import Case, ConcurrentWrite, Credit, Doubt, Steps
+from readback_rules.verdicts.case import Attribute, Case, ConcurrentWrite, Doubt, Steps
 from readback_rules.verdicts.reading import Age, Refused, Seen, Unanswered
 
 OVERTAKEN = "the resource was changed again before it could be read back"
@@ -20,7 +20,7 @@ def deletion_key(key: str) -> str:
 
 def claim(stored: Resource, keep: bool = True) -> Steps[bool]:
     version = version_of(stored) or str(reading.last_updated(stored))
-    return bool((yield Credit(version_key(key_of(stored), version), keep)))
+    return bool((yield Attribute(version_key(key_of(stored), version), keep)))
 
 
 def read_version(case: Case, resource_id: str, version: str) -> Steps[tuple[Seen | None, bool]]:

@@ -15,7 +15,7 @@ from support import frozen
 
 # The exchanges are those of these tests. The ones in `checks` run a proxy and a FHIR server on loopback.
 SOURCES = ("rules/test_races.py", "checks/test_verdicts.py", "checks/test_lookalikes.py", "checks/test_rivals.py")
-_RESULTS = {"Read": Reply, "Credit": bool, "FindConcurrent": list[ConcurrentWrite]}
+_RESULTS = {"Read": Reply, "Attribute": bool, "FindConcurrent": list[ConcurrentWrite]}
 
 
 def results():

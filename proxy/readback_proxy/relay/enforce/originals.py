@@ -51,8 +51,8 @@ class _Owners:
         """`owners` has the resources that the originals of one retry are known to have."""
         self._recent, self._owners = recent, owners
 
-    async def credit(self, check: Check, key: str, keep: bool) -> bool:
-        is_free = self._owners.get(key, check.id) == check.id and self._recent.credit(key, check.id, keep=False)
+    async def attribute(self, check: Check, key: str, keep: bool) -> bool:
+        is_free = self._owners.get(key, check.id) == check.id and self._recent.attribute(key, check.id, keep=False)
         if is_free and keep:
             self._owners[key] = check.id
         return is_free
@@ -96,7 +96,7 @@ class Originals:
         for place in places:
             for attempt in known[retry.keys[place]].values():
                 if attempt.state == "acknowledged" and attempt.resource_id:
-                    self._recent.credit(_key(retry, place, attempt.resource_id), attempt.write)
+                    self._recent.attribute(_key(retry, place, attempt.resource_id), attempt.write)
         return {place: known[retry.keys[place]] for place in places}
 
     async def claim(self, retry: Guarded, place: int, original: Attempt, resource_id: str, last: str) -> Decision:
