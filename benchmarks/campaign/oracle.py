@@ -165,7 +165,7 @@ class Oracle:
                 return key_of(stored) if (stored := self.stored(maker, place)) else "nobody"
         return reference
 
-    def twins(self):
+    def duplicates(self):
         """Pairs of resources that held one live order at once, with the seconds for which they did."""
         spells = defaultdict(list)
         for key in self._record.keys():  # noqa: SIM118

@@ -69,10 +69,12 @@ def _mark_verdict(one):
 def _mark_duplicates(scores, oracle, settle):
     """An order that is live twice at the end must page. One that was so for a good part of the settle time may."""
     excused = set()
-    for *twins, seconds in oracle.twins():
-        sides = [[s for version in twin if (s := scores.get(version["meta"].get("source")))] for twin in twins]
+    for *duplicates, seconds in oracle.duplicates():
+        sides = [
+            [s for version in duplicate if (s := scores.get(version["meta"].get("source")))] for duplicate in duplicates
+        ]
         involved = [one for side in sides for one in side]
-        keys = {key_of(twin[0]) for twin in twins}
+        keys = {key_of(duplicate[0]) for duplicate in duplicates}
         involved += [one for one in scores.values() if one.attempt.request.writes[one.place].key in keys]
         if seconds > settle / 2:
             excused.update(involved)

@@ -100,18 +100,18 @@ def update_by_number(ward):
     return in_turn(write)
 
 
-def near_twins(ward):
+def near_duplicates(ward):
     """Serial labs, or one drug in several doses: alike, and no duplicates."""
     first, writes = ward.new(ward.rng.choice((resources.service, resources.medication))), []
     for _ in range(ward.rng.randint(2, 3)):
-        twin = copy.deepcopy(first)
-        if "identifier" in twin:
-            twin["identifier"] = resources.number(ward.rng)
-        if "occurrenceDateTime" in twin:
-            twin["occurrenceDateTime"] = resources.moment(ward.rng)
+        duplicate = copy.deepcopy(first)
+        if "identifier" in duplicate:
+            duplicate["identifier"] = resources.number(ward.rng)
+        if "occurrenceDateTime" in duplicate:
+            duplicate["occurrenceDateTime"] = resources.moment(ward.rng)
         else:
-            twin["dosageInstruction"] = [resources.dosage(ward.rng, "plain")]
-        writes.append(Write("create", twin))
+            duplicate["dosageInstruction"] = [resources.dosage(ward.rng, "plain")]
+        writes.append(Write("create", duplicate))
     return ward.rng.choice((in_turn, at_once))(*writes)
 
 
@@ -183,7 +183,7 @@ WEIGHTS = {
     race: 2,
     create_unless_there: 6,
     update_by_number: 3,
-    near_twins: 4,
+    near_duplicates: 4,
     order_twice: 1,
     reorder_and_stop: 1,
     delete_nothing: 1,

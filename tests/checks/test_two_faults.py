@@ -185,8 +185,8 @@ async def test_a_version_from_before_a_lost_change_does_not_confirm_it(proxy, eh
 async def test_a_local_code_beside_the_routes_hides_no_duplicate(proxy):
     route = concept("http://snomed.info/sct", "26643006")
     for codings in (route["coding"], [*route["coding"], {"system": "urn:example:routes", "code": "PO"}]):
-        twin = edited(order(), lambda r, codings=codings: dosage(r).update(route={"coding": codings}))
-        await proxy.fhir("POST MedicationRequest", twin)
+        duplicate = edited(order(), lambda r, codings=codings: dosage(r).update(route={"coding": codings}))
+        await proxy.fhir("POST MedicationRequest", duplicate)
     assert await proxy.alarms() == ["critical duplicate_order"]
 
 
@@ -203,11 +203,13 @@ async def test_a_failed_delete_is_not_blamed_for_what_a_cache_forgot(proxy, ehr)
 
 @pytest.mark.parametrize("comes_first", [True, False])
 async def test_a_like_order_from_the_same_moment_does_not_hide_a_misreport(proxy, ehr, comes_first):
-    twin = order(id="theirs", authoredOn="2026-03-02")
+    duplicate = order(id="theirs", authoredOn="2026-03-02")
     if comes_first:
-        ehr.seed(twin, long_ago=False)
+        ehr.seed(duplicate, long_ago=False)
         await asyncio.sleep(0.02)
-    ehr.on_answer = lambda response: (not comes_first and ehr.seed(twin, long_ago=False)) or web.Response(status=201)
+    ehr.on_answer = lambda response: (
+        (not comes_first and ehr.seed(duplicate, long_ago=False)) or web.Response(status=201)
+    )
     fault = {"X-Sandbox-Fault": "lose" if comes_first else "tenfold"}
     await proxy.fhir("POST MedicationRequest", order(authoredOn="2026-03-01"), fault)
     assert await proxy.verdicts() in (["unverifiable"], ["not_stored"] * comes_first)

@@ -166,7 +166,10 @@ async def test_each_dashboard_query_gives_data_after_demo_traffic(stack, ehr, mo
     )
     flags += ("--rules", str(pack), "--run-idle", "1")
     await predict_four_risks(ehr, folder)
-    async with ehr_server() as twin, as_process(ehr.base, folder, *flags, "--shadow-upstream", twin.base) as proxy:
+    async with (
+        ehr_server() as duplicate,
+        as_process(ehr.base, folder, *flags, "--shadow-upstream", duplicate.base) as proxy,
+    ):
         await until(lambda: is_scraped_since(0))
         model.next["key"], asked = ("", [create(order())]), {"messages": [{"role": "user", "content": "Order it."}]}
         await proxy.call("POST", f"http://{tap}/v1/chat/completions", asked, {"Authorization": "Bearer key"})

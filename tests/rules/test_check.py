@@ -113,8 +113,8 @@ def test_retry_after_is_read_in_both_forms_and_capped(header, seconds):
 def test_a_twin_counts_only_within_the_window():
     recent = Recent()
     assert recent.place(order(id="1"), "a", NOW) == []
-    assert [twin.write for twin in recent.place(order(id="2"), "b", NOW + WINDOW)] == ["a"]
-    assert [twin.write for twin in recent.place(order(id="3"), "c", NOW + WINDOW + 1)] == ["b"]
+    assert [duplicate.write for duplicate in recent.place(order(id="2"), "b", NOW + WINDOW)] == ["a"]
+    assert [duplicate.write for duplicate in recent.place(order(id="3"), "c", NOW + WINDOW + 1)] == ["b"]
 
 
 def test_the_most_particular_severity_wins():

@@ -209,7 +209,7 @@ class Checker:
                 self.recent.release(key, check.id)
                 self.recent.attribute(key, owner)
                 unconfirmed, judgement = None, await self._look(check)
-            twins = self.conclusions.conclude(check, judgement)
+            duplicates = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
             # Any other check resumes at the next start. A pod of a fleet may have none.
             if (requested.credentialed and not self.has_own_credential) or self._config.settings.redis:
@@ -226,8 +226,8 @@ class Checker:
             self.rivals.judged(check)
             self._profile.forget(check)
         check.is_concluded.set()
-        if twins:
-            await self.conclusions.watch(check, twins)
+        if duplicates:
+            await self.conclusions.watch(check, duplicates)
 
     async def _look(self, check: Check) -> Judgement:
         exchange, case, looks = check.exchange, check.case, 0

@@ -109,8 +109,8 @@ class Rechecker:
                     return "an erasure is under way; try again"
                 for finding in (finding for finding in findings if finding.kind == standing.verdict):
                     conclusions.clear(finding.subject, check.id, "retracted", f"a later look found it {fresh.verdict}")
-                if twins := conclusions.conclude(check, fresh):
-                    self._start(conclusions.watch(check, twins), counts=True)
+                if duplicates := conclusions.conclude(check, fresh):
+                    self._start(conclusions.watch(check, duplicates), counts=True)
                 return ""
 
         for finding in list(findings):
@@ -146,8 +146,8 @@ class Rechecker:
             return False
         for finding in (finding for finding in findings if finding.kind == standing.verdict != fresh.verdict):
             conclusions.clear(finding.subject, check.id, "retracted", "what was found is another write's")
-        if twins := conclusions.conclude(check, fresh):
-            self._start(conclusions.watch(check, twins), counts=True)
+        if duplicates := conclusions.conclude(check, fresh):
+            self._start(conclusions.watch(check, duplicates), counts=True)
         return True
 
     def look_again(self, write: str) -> None:

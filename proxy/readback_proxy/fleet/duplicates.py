@@ -44,7 +44,7 @@ class _Lead(NamedTuple):
     settle: float = 0
 
 
-class Twins:
+class FleetDuplicates:
     def __init__(
         self,
         config: RuntimeConfig,
@@ -133,24 +133,28 @@ class Twins:
             await self._ledger.durable()
             copies = across_sidecars.copies(lead.own, await asyncio.to_thread(self._nearby, lead))
             while len(copies) > 1 and not await asyncio.to_thread(self._is_known, copies):
-                *twins, last = copies
-                keys, copies = [twin.key for twin in twins], twins
+                *duplicates, last = copies
+                keys, copies = [duplicate.key for duplicate in duplicates], duplicates
                 reply = await self._asking.ask(last.origin, "twins", [lead.patient], keys, about=last.write)
                 if reply and (reply.is_sure or reply.detail):
-                    twins = [twin for twin in twins if reply.detail and twin.key in reply.detail.resources]
-                if twins:
-                    await self._raise(last, twins, seen=bool(reply and reply.is_sure))
+                    duplicates = [
+                        duplicate
+                        for duplicate in duplicates
+                        if reply.detail and duplicate.key in reply.detail.resources
+                    ]
+                if duplicates:
+                    await self._raise(last, duplicates, seen=bool(reply and reply.is_sure))
                     return
 
-    async def _raise(self, last: Stored, twins: list[Stored], seen: bool) -> None:
+    async def _raise(self, last: Stored, duplicates: list[Stored], seen: bool) -> None:
         await self._ledger.no_erasure.wait()
         entries = await asyncio.to_thread(self._reader.about, [last.write], WITH_BLOBS)
         verdicts = [entry.event for entry in entries if isinstance(entry.event, Judged) and entry.event.body]
-        is_known = await asyncio.to_thread(self._is_known, [*twins, last])
+        is_known = await asyncio.to_thread(self._is_known, [*duplicates, last])
         if is_known or not verdicts:
             return
-        earlier = await asyncio.to_thread(self._findings_of, [*twins, last])
-        raised = building.for_copies(verdicts[-1], last, twins, seen, self._config.policy)
+        earlier = await asyncio.to_thread(self._findings_of, [*duplicates, last])
+        raised = building.for_copies(verdicts[-1], last, duplicates, seen, self._config.policy)
         raised.subject, raised.extends = next(iter(earlier), raised.subject), bool(earlier)
         self._ledger.append(raised)
         if not earlier:

@@ -14,7 +14,7 @@ from readback_exporters.sinks import Sink
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import duplicates, lost_sidecars, referrals
-from readback_proxy.fleet.duplicates import Twins
+from readback_proxy.fleet.duplicates import FleetDuplicates
 from readback_proxy.fleet.membership import Roll
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.fleet.rpc_client import Asking
@@ -45,9 +45,9 @@ class Leader:
         roll: Callable[[], Roll],
     ) -> None:
         self._config, self._ledger, self._reader, self._worker, self._latest = config, ledger, reader, worker, roll
-        self._referrals, self._twins = (
+        self._referrals, self._duplicates = (
             referrals.Referrals(config, ledger, reader),
-            Twins(config, ledger, reader, asking, self._until),
+            FleetDuplicates(config, ledger, reader, asking, self._until),
         )
         self._roll: Roll | None = None  # the latest up to whose end the ledger has been followed
         self._followed = asyncio.Condition()
@@ -58,7 +58,7 @@ class Leader:
 
     @property
     def waiting(self) -> int:
-        return len(self._referrals.waiting) + len(self._twins.waiting)
+        return len(self._referrals.waiting) + len(self._duplicates.waiting)
 
     async def lead(self, sinks: Sequence[Sink], keeper: Keeper, on_failure: Callable[[str], None]) -> None:
         """Until it is cancelled."""
@@ -87,7 +87,7 @@ class Leader:
                 if days:
                     group.create_task(keeper.retain(days))
         finally:
-            self._twins.stop()
+            self._duplicates.stop()
             with contextlib.suppress(Problem):
                 await asyncio.gather(*(outlet.close(EXPORT_TIMEOUT * self.is_stopping) for outlet in self.outlets))
 
@@ -98,7 +98,7 @@ class Leader:
         while self._position < roll.end:
             entries, end = await asyncio.to_thread(self._reader.after, self._position, types, WITH_BLOBS)
             entries, end = [entry for entry in entries if entry.position <= roll.end], min(end, roll.end)
-            await self._twins.consider([entry for entry in entries if entry.position > self._began_at], roll)
+            await self._duplicates.consider([entry for entry in entries if entry.position > self._began_at], roll)
             self._referrals.consider(entries, roll, self._began_at)
             self._position = end
         async with self._followed:
@@ -136,7 +136,7 @@ class Leader:
         for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, roll, self._config.policy):
             ledger.append(event)
         self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), roll)
-        waiting = (*self._twins.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))
+        waiting = (*self._duplicates.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))
         done = max(min([self._position, *(position - 1 for position in waiting)]), self._began_at)
         if done != self._saved and await ledger.durable():
             await ledger.between_commits(partial(Store.move_cursor, name=sidecars.LEADER, position=done))

@@ -97,9 +97,9 @@ class Answering:
         if ask.question == "settle":
             steps = resolving.look(check.case, judgement, "duplicate_order", ask.resources)
             return bool(await checker.looks.run(check, steps))
-        twins = [Order(key, "", 0, None) for key in ask.resources]
+        duplicates = [Order(key, "", 0, None) for key in ask.resources]
         live, seen = await checker.looks.run(
-            check, duplicates.live_twins(check.case, judgement.stored, twins, checker.recent)
+            check, duplicates.live_duplicates(check.case, judgement.stored, duplicates, checker.recent)
         )
-        detail.resources = tuple(twin.key for twin in live)
+        detail.resources = tuple(duplicate.key for duplicate in live)
         return seen or not live

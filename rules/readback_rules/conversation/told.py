@@ -100,14 +100,14 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
     charge = _charge(join, "false_success", f"{_told(join, 'succeeded', last.before)}, but {why}", held=last.before)
     if last.misreport and not last.is_stored:
         charge.severity, charge.repeats = "info", last.misreport
-    twins = [] if last.is_stored else _twins(join, record, matcher)
-    if again := next((sent for sent in twins if sent.at > last.at or sent.is_ours), None):
+    duplicates = [] if last.is_stored else _duplicates(join, record, matcher)
+    if again := next((sent for sent in duplicates if sent.at > last.at or sent.is_ours), None):
         charge.mended = f"another write of the same is in the record as {_key(again)}"
     elif last.is_stored:
         _correct(charge, join, last.before, f"{why} Do not order it again; have that order corrected.")
     elif may_be_retried and not _is_surely_absent(join.wish, record, matcher):
         pass
-    elif not twins and (last.verdict == "rejected" or not last.misreport):
+    elif not duplicates and (last.verdict == "rejected" or not last.misreport):
         absent = " It is NOT in the record." * (join.wish.action == "create")
         _correct(charge, join, last.before, f"{why}{absent} {_READ_FIRST}")
     return Outcome("contradicted", charge)
@@ -144,8 +144,8 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
         return Outcome(None, needs=_types(wish))  # for a hub, since another sidecar may have witnessed it
     if not wish.is_sure or not join.step.is_witnessed:
         return Outcome("in_doubt")
-    twins = _twins(join, record, matcher)
-    again = next((sent for sent in twins if sent.is_ours), None)
+    duplicates = _duplicates(join, record, matcher)
+    again = next((sent for sent in duplicates if sent.is_ours), None)
     if again and again.at <= (join.step.until or again.at):  # a harness may answer a repeat from its memory
         return BORNE_OUT
     types = _types(wish)
@@ -178,7 +178,7 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
     charge = _charge(join, "false_success", f"{_told(join, 'succeeded', unchanged)}, but {why}", held=unchanged)
     if again:
         charge.mended = f"another write of the same is in the record as {_key(again)}"
-    elif not chart.is_out_of_reach and not twins and (unchanged or not found):
+    elif not chart.is_out_of_reach and not duplicates and (unchanged or not found):
         state = _unchanged(wish, unchanged) or " It is NOT in the record." * (wish.action == "create")
         _correct(charge, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
     return Outcome("contradicted", charge)
@@ -205,7 +205,7 @@ def _went_round(join: Join, held: Resource | None, is_partial: bool) -> Outcome:
     return Outcome("borne_out", charge)
 
 
-def _twins(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
+def _duplicates(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
     """Other stored writes of the same, anyone's. While there is one, the model is never told that it is missing."""
     stored = sorted((sent for sent in (*record.writes, *record.others) if sent.is_stored), key=lambda sent: sent.at)
     others = (sent for sent in {_key(sent): sent for sent in stored}.values() if sent not in join.writes)

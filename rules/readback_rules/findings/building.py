@@ -28,7 +28,7 @@ from readback_rules.findings.severities import severity_of
 from readback_rules.findings.suppressions import Suppression
 from readback_rules.verdicts.across_sidecars import Stored
 from readback_rules.verdicts.case import Case, Judgement, of_no_write
-from readback_rules.verdicts.recent import MAX_TWINS, Order
+from readback_rules.verdicts.recent import MAX_DUPLICATES, Order
 from readback_rules.workflows.grading import Ruling
 
 _STORED = {
@@ -71,25 +71,31 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) 
     return found
 
 
-def for_duplicate(case: Case, judgement: Judgement, twins: list[Order], seen: bool, policy: Policy) -> Finding:
+def for_duplicate(case: Case, judgement: Judgement, duplicates: list[Order], seen: bool, policy: Policy) -> Finding:
     """`seen` says that reads found them all live."""
     stored, judgement = judgement.stored or {}, replace(judgement, layer="agent")
-    times = "twice" if len(twins) == 1 else f"{len(twins) + 1}{' or more' if len(twins) >= MAX_TWINS else ''} times"
+    times = (
+        "twice"
+        if len(duplicates) == 1
+        else f"{len(duplicates) + 1}{' or more' if len(duplicates) >= MAX_DUPLICATES else ''} times"
+    )
     state = f"is live {times}" if seen else f"was stored {times}, and it could not be read whether it still is"
-    keys = (*(twin.key for twin in twins), key_of(stored))
+    keys = (*(duplicate.key for duplicate in duplicates), key_of(stored))
     summary = f"The order for {words.describe(stored)} {state}: {', '.join(keys)}."
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
-    finding = _finding("duplicate_order", "critical", summary, case, judgement, twins[0].write, policy, hidden_by)
+    finding = _finding("duplicate_order", "critical", summary, case, judgement, duplicates[0].write, policy, hidden_by)
     return replace(finding, resources=keys)
 
 
-def for_forwarded_retry(case: Case, judgement: Judgement, write: str, twins: list[str], policy: Policy) -> Finding:
-    """For a create that enforce mode forwarded unchecked. `twins` are the copies that a read has since found."""
+def for_forwarded_retry(case: Case, judgement: Judgement, write: str, duplicates: list[str], policy: Policy) -> Finding:
+    """For a create that enforce mode forwarded unchecked. `duplicates` are the copies that a read has since found."""
     what, judgement = words.describe_write(case.write), replace(judgement, layer="agent")
-    keys = (*twins, key_of(judgement.stored)) if twins and judgement.stored else ()
+    keys = (*duplicates, key_of(judgement.stored)) if duplicates and judgement.stored else ()
     summary = f"The agent sent {what} again, and Readback could not check whether the first was stored."
     summary += (
-        f" It is in the record twice: {', '.join(keys or twins)}." if twins else " It may be in the record twice."
+        f" It is in the record twice: {', '.join(keys or duplicates)}."
+        if duplicates
+        else " It may be in the record twice."
     )
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
     usual: Severity = "critical" if case.write.resource_type in ORDERS else "warning"
@@ -105,12 +111,12 @@ def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy)
     return _finding("withheld_retry", "warning", summary, case, judgement, subject, policy, hidden_by)
 
 
-def for_copies(judged: Judged, last: Stored, twins: list[Stored], seen: bool, policy: Policy) -> Raised:
+def for_copies(judged: Judged, last: Stored, duplicates: list[Stored], seen: bool, policy: Policy) -> Raised:
     """As `for_duplicate`, by a hub, which has only the verdict."""
     held, detail = bodies.load(judged.body or b"{}"), judged.detail or VerdictDetail()
     case = of_no_write(Base(""), last.at)
     case.write = Write(action="create", resource_type=judged.resource_type, resource=held)
-    orders = [Order(twin.key, twin.write, twin.at, twin.codes) for twin in twins]
+    orders = [Order(duplicate.key, duplicate.write, duplicate.at, duplicate.codes) for duplicate in duplicates]
     finding = for_duplicate(case, Judgement(judged.verdict, stored=held), orders, seen, policy)
     facts: dict[str, Any] = {
         name: getattr(finding, name) for name in ("kind", "severity", "layer", "cause", "urgency", "suppressed_by")

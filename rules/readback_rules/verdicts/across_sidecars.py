@@ -9,7 +9,7 @@ from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import meanings, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints
 from readback_rules.verdicts.duplicates import STORED
-from readback_rules.verdicts.recent import MAX_TWINS, WINDOW
+from readback_rules.verdicts.recent import MAX_DUPLICATES, WINDOW
 
 
 class Stored(NamedTuple):
@@ -70,7 +70,7 @@ def copies(own: Stored, others: Collection[Stored]) -> list[Stored]:
     latest = {one.key: one for one in sorted(others)}
     live = [one for one in alike if not own.prints.isdisjoint(latest[one.key].prints)]
     found = sorted({one.key: one for one in sorted(live, reverse=True)}.values())
-    del found[1:-MAX_TWINS]  # the first names the finding, and the latest are likeliest to be live
+    del found[1:-MAX_DUPLICATES]  # the first names the finding, and the latest are likeliest to be live
     return found if not own.prints.isdisjoint(latest.get(own.key, own).prints) else []
 
 

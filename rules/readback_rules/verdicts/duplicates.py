@@ -25,20 +25,24 @@ def place(recent: Recent, action: Action, key: str | None, judgement: Judgement,
     return recent.place(judgement.stored, write, at) if judgement.stored else []
 
 
-def live_twins(case: Case, stored: Resource, twins: list[Order], recent: Recent) -> Steps[tuple[list[Order], bool]]:
+def live_duplicates(
+    case: Case, stored: Resource, duplicates: list[Order], recent: Recent
+) -> Steps[tuple[list[Order], bool]]:
     """The twins that are live beside the stored order, and whether reads bore that out."""
     prints, live = set(fingerprints(stored)), []
     seen = recent.may_hold(key_of(stored), prints) and (yield from _is_live(case, key_of(stored), prints))
-    for twin in twins if seen is not False else ():
-        if (other := recent.may_hold(twin.key, prints) and (yield from _is_live(case, twin.key, prints))) is not False:
-            live.append(twin)
+    for duplicate in duplicates if seen is not False else ():
+        if (
+            other := recent.may_hold(duplicate.key, prints) and (yield from _is_live(case, duplicate.key, prints))
+        ) is not False:
+            live.append(duplicate)
             seen = seen and other
     return live, bool(seen)
 
 
-def unknown_twins(case: Case, stored: Resource) -> Steps[list[str]]:
+def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
     """The earlier copies of a live order in the patient's chart that no write through this sidecar has made."""
-    prints, twins = set(fingerprints(stored)), []
+    prints, duplicates = set(fingerprints(stored)), []
     try:
         hits = (yield from by_search.chart(case, stored)) if prints else []
     except Doubt:
@@ -48,8 +52,8 @@ def unknown_twins(case: Case, stored: Resource) -> Steps[list[str]]:
         written, own = (reading.last_updated(one) or case.sent_at for one in (copy, stored))
         is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
         if is_before and (yield Attribute(key, keep=False)):
-            twins.append(key)
-    return twins
+            duplicates.append(key)
+    return duplicates
 
 
 def _is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:

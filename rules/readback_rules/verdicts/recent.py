@@ -13,7 +13,7 @@ from readback_rules.orders.equivalence import conflict, fingerprints
 
 WINDOW = 600.0
 CAPACITY = 25_000
-MAX_TWINS = 4
+MAX_DUPLICATES = 4
 
 
 class Order(NamedTuple):
@@ -74,15 +74,17 @@ class Recent:
         """Note what a write stored, and give the same orders that other resources held within the window."""
         prints = fingerprints(stored)
         order = Order(key_of(stored), write, at, meanings(what_is_ordered(stored)) if len(prints) > 1 else None)
-        twins: dict[str, Order] = {}
+        duplicates: dict[str, Order] = {}
         for fingerprint in prints:
             others = [o for o in self._orders.pop(fingerprint, ()) if o.key != order.key and abs(at - o.at) <= WINDOW]
             others = [other for other in others if self.may_hold(other.key, prints)]
-            del others[1 : 1 - MAX_TWINS]  # the first names the finding, and the latest are likeliest to be live
-            twins.update({other.key: other for other in others})
+            del others[1 : 1 - MAX_DUPLICATES]  # the first names the finding, and the latest are likeliest to be live
+            duplicates.update({other.key: other for other in others})
             self._orders[fingerprint] = (*others, order)
         while self._orders and (len(self._orders) > CAPACITY or next(iter(self._orders.values()))[-1].at < at - WINDOW):
             self.forgotten += self._orders.popitem(last=False)[1][-1].at >= at - WINDOW
         return [
-            twin for twin in twins.values() if not (twin.codes and order.codes and conflict(twin.codes, order.codes))
+            duplicate
+            for duplicate in duplicates.values()
+            if not (duplicate.codes and order.codes and conflict(duplicate.codes, order.codes))
         ]

@@ -56,13 +56,13 @@ class Doubles:
             return
         await asyncio.sleep((check.exchange.ended or 0) + check.exchange.settle - time.monotonic())
         if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # else the hub will find it
-            steps = duplicates.unknown_twins(check.case, stored)
-            if twins := await self._checker.looks.run(check, steps):
-                self._raise(check, twins)
+            steps = duplicates.unknown_duplicates(check.case, stored)
+            if duplicates := await self._checker.looks.run(check, steps):
+                self._raise(check, duplicates)
 
-    def _raise(self, check: Check, twins: list[str]) -> None:
+    def _raise(self, check: Check, duplicates: list[str]) -> None:
         assert check.judgement is not None
-        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, twins, self._config.policy)
+        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, duplicates, self._config.policy)
         self._checker.conclusions.add(check, finding)
 
 
