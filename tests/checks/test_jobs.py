@@ -16,8 +16,8 @@ from support.servers import outcome
 @pytest.mark.parametrize(("fault", "verdict"), [("none", "confirmed"), ("lose", "not_stored"), ("reject", "rejected")])
 async def test_the_jobs_result_is_the_answer(proxy, ehr, style, fault, verdict):
     ehr.fault, _ = fault, Job(ehr, style)
-    put_off = await proxy.fhir("POST MedicationRequest", order(), LATER)
-    assert (put_off.status, put_off.headers["Content-Location"]) == (202, f"{proxy.base}/job/1")
+    asynchronous = await proxy.fhir("POST MedicationRequest", order(), LATER)
+    assert (asynchronous.status, asynchronous.headers["Content-Location"]) == (202, f"{proxy.base}/job/1")
     assert (await proxy.verdicts(), len(ehr.writes)) == ([verdict], 1)
 
 
@@ -98,11 +98,11 @@ async def test_enforce_answers_for_a_job_that_ends_within_the_hold(start, ehr):
 async def test_enforce_keeps_a_failed_job_an_error_where_its_transaction_is_stored_in_part(start, ehr):
     proxy, job = await start(ehr.base, mode="enforce", hold=TIMEOUT), Job(ehr, refusal="409")
 
-    async def put_off(request):
+    async def asynchronous(request):
         ehr.seed(order(id="a"), long_ago=False)
-        return await job.put_off(request)
+        return await job.asynchronous(request)
 
-    ehr.on_write = put_off
+    ehr.on_write = asynchronous
     handed = await proxy.fhir("POST", bundle("transaction", entry(order()), entry(lab())), LATER)
     assert (handed.status, await proxy.verdicts()) == (409, ["stored_despite_error", "rejected"])
 
@@ -119,12 +119,12 @@ async def test_a_job_whose_address_holds_a_secret_is_asked_with_it_and_never_wit
 
 
 async def test_a_redirect_to_the_resource_does_not_say_which_version_the_job_made(proxy, ehr):
-    def put_off(request):
+    def asynchronous(request):
         ehr.seed(order(id="a"), order(id="a", status="stopped"), long_ago=False)
         return web.Response(status=202, headers={"Content-Location": f"{ehr.base}/job/1"})
 
     done = web.Response(status=303, headers={"Location": f"{ehr.base}/MedicationRequest/a"})
-    ehr.on_write, ehr.on_read = put_off, lambda request: done if "/job/" in request.path else None
+    ehr.on_write, ehr.on_read = asynchronous, lambda request: done if "/job/" in request.path else None
     await proxy.fhir("POST MedicationRequest", order(), LATER)
     assert await proxy.verdicts() == ["confirmed"]
 

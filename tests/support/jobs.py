@@ -17,9 +17,9 @@ class Job:
 
     def __init__(self, ehr, style="wrapped", polls=2, refusal=None):
         self.ehr, self.style, self.polls, self.refusal, self.result = ehr, style, polls, refusal, None
-        ehr.on_write, ehr.on_read = self.put_off, self.status
+        ehr.on_write, ehr.on_read = self.asynchronous, self.status
 
-    async def put_off(self, request):
+    async def asynchronous(self, request):
         route = request.path.split("/")[2:]
         self.request = parsed(request.method, route, "", request.headers, await request.read())
         return web.Response(status=202, headers={"Content-Location": f"{self.ehr.base}/job/1"})

@@ -37,7 +37,7 @@ class ProfileKeeper:
 
     def missed(self, check: Check) -> None:
         """A look has not found a write, and there will be another."""
-        if check.case.answer.accepted and not check.case.answer.is_put_off:
+        if check.case.answer.accepted and not check.case.answer.is_asynchronous:
             self._missing.setdefault(check.id, check.exchange.ended or 0)
 
     def ended(self, check: Check, judgement: Judgement, seconds: float) -> None:
@@ -45,7 +45,7 @@ class ProfileKeeper:
         case, was_missed = check.case, check.id in self._missing
         exchange, lookup = check.exchange, lag.lookup_of(case)
         is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
-        if is_new_version and case.answer.accepted and not case.answer.is_put_off:
+        if is_new_version and case.answer.accepted and not case.answer.is_asynchronous:
             if was_missed:
                 self._keep(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
             # The writes of a Bundle lag together, so they count once.

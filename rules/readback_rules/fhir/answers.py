@@ -52,7 +52,7 @@ class Answer(Struct, kw_only=True):
         return self.status is not None and self.status not in (*_GAVE_UP_WAITING, 502, 504)
 
     @property
-    def is_put_off(self) -> bool:
+    def is_asynchronous(self) -> bool:
         return self.status == 202 or bool(self.job)
 
     @property

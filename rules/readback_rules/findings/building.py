@@ -363,7 +363,7 @@ def _unexecuted(case: Case, judgement: Judgement) -> str | None:
     write, bundle = case.write, case.write.resource or {}
     if write.resource_type != "Bundle" or write.flaw or bundle.get("type") not in ("transaction", "batch"):
         return None
-    is_taken = case.answer.accepted and not case.answer.is_put_off
+    is_taken = case.answer.accepted and not case.answer.is_asynchronous
     filed = judgement.verdict in ("confirmed", "altered") or (
         is_taken if judgement.verdict == "unverifiable" else case.corrected and bool(judgement.stored)
     )

@@ -103,7 +103,7 @@ def judge(case: Case, observation: Observation, settled: bool = True) -> Judgeme
     if observation.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
         return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
     final = settled or answer.refused or not observation.may_lag
-    if answer.is_put_off and observation.may_lag:
+    if answer.is_asynchronous and observation.may_lag:
         why = answer.why_no_result or ("its job gave no result" if answer.job else "it named no job")
         reason = f"the server put the write off until later (202), and it has not shown; {why}"
         return Judgement("unverifiable", reason, final=final)

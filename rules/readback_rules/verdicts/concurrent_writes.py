@@ -40,7 +40,7 @@ def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool
     """The server may go on with a write that a gateway gave up on, or that it put off, while its check is open."""
     if case.answer.never_left:
         return False
-    is_loose = not case.answer.is_complete or case.answer.is_put_off
+    is_loose = not case.answer.is_complete or case.answer.is_asynchronous
     return ended is None or ended > moment or (is_open and is_loose)
 
 
