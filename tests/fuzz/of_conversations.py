@@ -41,7 +41,7 @@ def _take_in(messages):
             steps += [Step(subject=str(len(steps)), tool=pair.call.tool, wishes=wishes, since=None, reported="success")]
         assert not pair.result or results.reported(pair.result) in ("success", "error", "unknown")
     steps = [step for step in steps if step.wishes]
-    assert len(evaluation.weigh(steps, [], [PATIENT], Record(writes=[SENT]), vocabulary()).results) == len(steps)
+    assert len(evaluation.evaluate(steps, [], [PATIENT], Record(writes=[SENT]), vocabulary()).results) == len(steps)
     notes.in_transcript(messages, TOOLS)
 
 

@@ -30,7 +30,7 @@ from readback_proxy.review.rechecks import LocalRechecks
 from readback_proxy.runs.chart_searches import Searches
 from readback_proxy.runs.claim_extractor import Extractor
 from readback_proxy.runs.corrections import Corrections
-from readback_proxy.runs.evaluator import Judge
+from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.recent_traffic import Sightings
 from readback_proxy.runs.registry import Runs
@@ -80,7 +80,7 @@ class SidecarServices(Services):
 
             self.work.append((shared_corrections := SharedCorrections(wire, settings.fleet)).watch)
         self.corrections = Corrections(ledger, own, shared_corrections)
-        self.judge = Judge(config, ledger, own, sightings, searches, extractor, self.corrections)
+        self.judge = Evaluator(config, ledger, own, sightings, searches, extractor, self.corrections)
         self.watcher = watcher.Watcher(
             config,
             ledger,

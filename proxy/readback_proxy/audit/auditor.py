@@ -17,9 +17,9 @@ from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.runs.chart_searches import Searches
 from readback_proxy.runs.claim_extractor import Extractor
 from readback_rules.conversation import evaluation, notes, offline
-from readback_rules.conversation.evaluation import Weights
+from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.logs import Logged
-from readback_rules.conversation.run_history import Charge, Chart, Record, Saying, Step
+from readback_rules.conversation.run_history import Chart, Record, Saying, Step, Violation
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge
 from readback_rules.findings import building
@@ -45,19 +45,19 @@ class Auditor:
 
     async def findings(self, logged: Logged) -> list[Item]:
         try:
-            items, unread = await self._weigh(logged)
+            items, unread = await self._evaluate(logged)
         except (TooLarge, RecursionError):
             items, unread = [], [Unread("a run", f"a call or a result {TOO_DEEP}")]
         self.has_unread |= bool(unread)
-        return items + [self._item(part.charge())[1] for part in dict.fromkeys(unread)]
+        return items + [self._item(part.violation())[1] for part in dict.fromkeys(unread)]
 
-    async def _weigh(self, logged: Logged) -> tuple[list[Item], list[Unread]]:
+    async def _evaluate(self, logged: Logged) -> tuple[list[Item], list[Unread]]:
         steps, (sayings, unread) = offline.steps(logged.messages, self._tools), await self._sayings(logged)
         unread += offline.unread(logged.messages, self._tools)
         named = [wish.patient for step in steps for wish in step.wishes if wish.patient]
         patients = list(dict.fromkeys(named or offline.patients(logged.messages)))
         record = await self._record(logged, steps, patients)
-        weights = evaluation.weigh(steps, sayings, patients, record, self._vocabulary)
+        weights = evaluation.evaluate(steps, sayings, patients, record, self._vocabulary)
         types = {name for outcome in weights.outcomes.values() for name in outcome.needs}
         if self._searches and not self._reader:
             types |= {str(wish.resource["resourceType"]) for step in steps for wish in step.wishes}
@@ -67,7 +67,7 @@ class Auditor:
             if not self._reader:
                 record.writes += offline.writes_in(record.chart, steps, self._vocabulary)
         unread += [Unread("a run", f"only the latest {run_history.MAX_WRITES} writes are read")] * record.is_crowded
-        return self._items(evaluation.weigh(steps, sayings, patients, record, self._vocabulary)), unread
+        return self._items(evaluation.evaluate(steps, sayings, patients, record, self._vocabulary)), unread
 
     async def _sayings(self, logged: Logged) -> tuple[list[Saying], list[Unread]]:
         elsewhere = {act for message in logged.messages for call in message.calls for act in notes.done_elsewhere(call)}
@@ -88,24 +88,24 @@ class Auditor:
             return Record(writes=[sent for sent in logged.writes if sent.verdict == "rejected"], is_watched=False)
         return Record(writes=list(logged.writes) or offline.as_reported(steps), is_watched=False)
 
-    def _items(self, weights: Weights) -> list[Item]:
+    def _items(self, weights: Evaluation) -> list[Item]:
         items: dict[tuple[str, str | None], Item] = {}
         for subject, outcome in weights.outcomes.items():
             self.weights["result" if subject in weights.results else "claim", outcome.weight or "in_doubt"] += 1
-            if (charge := outcome.charge) and not charge.mended:
-                finding, item = self._item(charge)
-                if (first := items.setdefault((finding, charge.patient), item)) is not item:
+            if (violation := outcome.violation) and not violation.mended:
+                finding, item = self._item(violation)
+                if (first := items.setdefault((finding, violation.patient), item)) is not item:
                     first["summary"] += f" {item['summary']}"
         return list(items.values())
 
-    def _item(self, charge: Charge) -> tuple[str, Item]:
+    def _item(self, violation: Violation) -> tuple[str, Item]:
         """With the id of its finding."""
-        finding = building.for_charge(charge, "", time.time(), self._policy)
+        finding = building.for_violation(violation, "", time.time(), self._policy)
         return finding.id, {
             "kind": finding.kind,
             "severity": finding.severity,
             "layer": finding.layer,
-            "patient": charge.patient,
+            "patient": violation.patient,
             "urgency": finding.urgency,
             "summary": finding.summary,
         }

@@ -78,7 +78,7 @@ class Leader:
             async with asyncio.TaskGroup() as group:
                 for step, pause in (
                     (self._follow, _TICK),
-                    (self._weigh, _TICK),
+                    (self._evaluate, _TICK),
                     (self._tidy, 0.5),
                     (self._forget, 600),
                 ):
@@ -117,9 +117,9 @@ class Leader:
         is_weighed = not any(one.subjects is None and one.moment <= until for one in self._referrals.waiting)
         return bool(is_weighed and roll and roll.is_due(until, self._config.settings.silence))
 
-    async def _weigh(self) -> None:
+    async def _evaluate(self) -> None:
         if self._roll:
-            await self._referrals.weigh_due(self._roll)
+            await self._referrals.evaluate_due(self._roll)
 
     async def _tidy(self) -> None:
         roll, ledger = self._latest(), self._ledger

@@ -22,11 +22,11 @@ from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.evidence import Evidence, evidence
 from readback_proxy.runs.referrals import Searched
 from readback_proxy.runs.run import Run
-from readback_proxy.runs.violations import Charging, Earlier, earlier, take_name
+from readback_proxy.runs.violations import Earlier, Violations, earlier, take_name
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import calls, evaluation, merging
-from readback_rules.conversation.evaluation import Weights
+from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.run_history import Chart, Outcome, Step
 from readback_rules.events import Entry
@@ -56,7 +56,7 @@ class _Referral:
 class _Weighed:
     run: Run
     case: Evidence
-    weights: Weights
+    weights: Evaluation
     due: dict[str, Outcome]
     findings: Earlier
 
@@ -85,19 +85,19 @@ class Referrals:
         known = {one.run for one in self.waiting}
         self.waiting += [_Referral(run, None, roll.heard) for run in runs if run not in known]
 
-    async def weigh_due(self, roll: Roll) -> None:
+    async def evaluate_due(self, roll: Roll) -> None:
         silence = self._config.settings.silence
         self._take_up_again(roll)
         due = {moment for moment in {one.moment for one in self.waiting} if roll.is_due(moment, silence)}
         for referral in [one for one in self.waiting if one.moment in due and one.not_before <= time.monotonic()]:
             try:
-                is_done = await self._weigh(referral, roll)
+                is_done = await self._evaluate(referral, roll)
             except Problem:
                 raise
             except Exception:
                 log.exception("a run could not be weighed", extra={"run_id": referral.run})
                 run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
-                Charging(self._config, self._ledger, run, Story()).failed()
+                Violations(self._config, self._ledger, run, Story()).failed()
             if is_done:
                 self.waiting.remove(referral)
                 if unheard := roll.unheard(referral.moment):
@@ -123,7 +123,7 @@ class Referrals:
         while len(self._calls) > _REMEMBERED:
             self._calls.popitem(last=False)
 
-    async def _weigh(self, referral: _Referral, roll: Roll) -> bool:
+    async def _evaluate(self, referral: _Referral, roll: Roll) -> bool:
         await self._ledger.no_erasure.wait()
         erasures = self._ledger.erasures
         if not await self._ledger.durable():
@@ -134,7 +134,7 @@ class Referrals:
         referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
         if found:
             take_name(self._ledger, found.run, found.weights, found.case.record)
-            charging = Charging(self._config, self._ledger, found.run, found.case.story, found.findings)
+            charging = Violations(self._config, self._ledger, found.run, found.case.story, found.findings)
             charging.record(found.weights, found.due, found.case.record)
         if referral.position is None and not referral.subjects:
             self._ledger.append(events.Closed(subject=referral.run))
@@ -154,7 +154,7 @@ class Referrals:
         case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
         case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), bool(roll.unheard(referral.moment))
         known = vocabulary(self._config.synonyms)
-        weights = evaluation.weigh(steps, story.sayings, case.patients, case.record, known)
+        weights = evaluation.evaluate(steps, story.sayings, case.patients, case.record, known)
         subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
         # A result that has just come counts anew, though a weight of the one before may stand after it in the ledger.
         is_new = own is not None and not own.is_review and not referral.is_again
@@ -177,7 +177,7 @@ class Referrals:
         entries = self._reader.at([referral.position], WITH_BLOBS) if referral.position else []
         return next((entry.event for entry in entries if isinstance(entry.event, events.Referred)), None)
 
-    def _unreferred(self, part: Story, weights: Weights) -> set[str]:
+    def _unreferred(self, part: Story, weights: Evaluation) -> set[str]:
         own = {*part.steps, *(saying.subject for saying in part.sayings)}
         return {name for name in weights.outcomes if {name, name.rpartition(".")[0]} & own} - part.referred.keys()
 
@@ -192,25 +192,35 @@ class Referrals:
 
 def _denies(referral: _Referral, outcome: Outcome) -> bool:
     """The record moves on, so of all that was borne out, a late write overturns only that there was none."""
-    return referral.is_again and outcome.charge is not None and outcome.charge.kind in ("false_failure", "false_denial")
+    return (
+        referral.is_again
+        and outcome.violation is not None
+        and outcome.violation.kind in ("false_failure", "false_denial")
+    )
 
 
-def _with_chart(referred: events.Referred | None, needs: frozenset[str], case: Evidence, known: Vocabulary) -> Weights:
+def _with_chart(
+    referred: events.Referred | None, needs: frozenset[str], case: Evidence, known: Vocabulary
+) -> Evaluation:
     """What the sidecar did not read is in doubt, and never absent."""
 
-    def weigh(unread: Collection[str]) -> Weights:
+    def evaluate(unread: Collection[str]) -> Evaluation:
         chart.unread |= dict.fromkeys(unread, _UNSEARCHED)
-        return evaluation.weigh(list(case.story.steps.values()), case.story.sayings, case.patients, case.record, known)
+        return evaluation.evaluate(
+            list(case.story.steps.values()), case.story.sayings, case.patients, case.record, known
+        )
 
     body = referred and referred.body
     searched = msgspec.convert(bodies.load(body), Searched) if isinstance(body, bytes) else Searched([], [], Chart())
     case.record.chart = chart = searched.chart
-    weights = weigh(needs - set(searched.types))
+    weights = evaluate(needs - set(searched.types))
     if not chart.is_out_of_reach and not set(case.patients) <= set(searched.patients):
-        wary = weigh(needs).outcomes
+        wary = evaluate(needs).outcomes
         for outcomes in (weights.results, weights.claims):
             unsure = [
-                name for name, one in outcomes.items() if one.charge and one.charge.patient not in searched.patients
+                name
+                for name, one in outcomes.items()
+                if one.violation and one.violation.patient not in searched.patients
             ]
             outcomes.update({name: wary[name] for name in unsure})
     return weights

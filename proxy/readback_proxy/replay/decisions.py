@@ -28,7 +28,7 @@ from readback_proxy.replay.findings import Raising
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.messages import Answer
 from readback_rules.conversation.providers.registry import ANTHROPIC, RESPONSES, Dialect, Listener
-from readback_rules.conversation.run_history import Charge
+from readback_rules.conversation.run_history import Violation
 from readback_rules.events import DecisionReplayed
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
@@ -141,7 +141,7 @@ class Decisions:
             )
             await self._ledger.no_erasure.wait()
             if found and erasures == self._ledger.erasures:
-                await self._raise(_charge(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
+                await self._raise(_violation(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
         except Exception:
             log.exception("a decision could not be replayed")
             event.outcome = "failed"
@@ -198,9 +198,9 @@ async def _heard(answer: Response, dialect: Dialect, event: DecisionReplayed, es
     return found if found and found.is_whole else None
 
 
-def _charge(summary: str, made: list[Decision]) -> Charge:
+def _violation(summary: str, made: list[Decision]) -> Violation:
     orders = [order for decision in made for order in decision.orders]
-    return Charge(
+    return Violation(
         kind="unstable_decision",
         severity="warning",
         layer="agent",

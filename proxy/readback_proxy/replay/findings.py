@@ -9,7 +9,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
-from readback_rules.conversation.run_history import Charge
+from readback_rules.conversation.run_history import Violation
 from readback_rules.events import Raised
 from readback_rules.findings import building
 
@@ -25,23 +25,23 @@ class Raising:
         self._config, self._ledger, self._reader = config, ledger, reader
         self._said: OrderedDict[tuple[object, ...], tuple[str, set[int]]] = OrderedDict()  # the finding, and sentences
 
-    async def __call__(self, charge: Charge, cause: str, replay: str, names: Names) -> None:
+    async def __call__(self, violation: Violation, cause: str, replay: str, names: Names) -> None:
         now, policy, erasures = time.time(), self._config.policy, self._ledger.erasures
-        finding = building.for_charge(charge, replay, now, policy, cause)
-        about = names.run, charge.patient, finding.cause, bool(finding.suppressed_by), erasures
+        finding = building.for_violation(violation, replay, now, policy, cause)
+        about = names.run, violation.patient, finding.cause, bool(finding.suppressed_by), erasures
         if about not in self._said:
-            earlier = await asyncio.to_thread(self._earlier, names.run, charge.patient, finding.cause)
+            earlier = await asyncio.to_thread(self._earlier, names.run, violation.patient, finding.cause)
             await self._ledger.no_erasure.wait()
             if erasures != self._ledger.erasures:
                 return
-            subject = building.for_charge(charge, replay, now, policy, cause, earlier).id
+            subject = building.for_violation(violation, replay, now, policy, cause, earlier).id
             said = {_sentence(one) for one in earlier if one.subject == subject}
             self._said.setdefault(about, (subject, said))
         finding.id, said = self._said[about]
         self._said.move_to_end(about)
         if len(self._said) > _REMEMBERED:
             self._said.popitem(last=False)
-        event = building.raised(finding, charge, replay, names.run, names.who, extends=bool(said))
+        event = building.raised(finding, violation, replay, names.run, names.who, extends=bool(said))
         if _sentence(event) not in said and len(said) < _MAX_SENTENCES:
             self._ledger.append(event)
             said.add(_sentence(event))

@@ -23,7 +23,7 @@ from readback_proxy.net.run_names import Names
 from readback_proxy.replay import recorded_exchanges
 from readback_proxy.replay.findings import Raising
 from readback_proxy.replay.shadow import UNPROVEN, IsTheRecord, Result, Shadow
-from readback_rules.conversation.run_history import Charge
+from readback_rules.conversation.run_history import Violation
 from readback_rules.events import MirrorDetail, Mirrored
 from readback_rules.fhir import bodies, formats, urls
 from readback_rules.fhir.addresses import Base
@@ -186,7 +186,7 @@ class Mirror:
         await self._ledger.no_erasure.wait()
         if result:  # what it holds may have been erased meanwhile
             result = result if erasures == self._ledger.erasures else Result(result.outcome, MirrorDetail())
-            await self._charge(result, self._record(job, result), job.names)
+            await self._violation(result, self._record(job, result), job.names)
 
     def _wants(self, patients: Iterable[str | None]) -> bool:
         named, share = list(filter(None, patients)), self._config.settings.shadow_sample
@@ -268,10 +268,10 @@ class Mirror:
             log.warning("a request could not be mirrored", extra={"cause": result.detail.why})
         return event.subject
 
-    async def _charge(self, result: Result, replay: str, names: Names) -> None:
+    async def _violation(self, result: Result, replay: str, names: Names) -> None:
         erasures = self._ledger.erasures
         for number, found in enumerate(result.divergences):  # numbered, since a finding's id derives from that alone
-            charge = Charge(
+            violation = Violation(
                 kind="shadow_divergence",
                 severity="warning",
                 layer="server",
@@ -281,4 +281,4 @@ class Mirror:
                 writes=found.writes,
             )
             if erasures == self._ledger.erasures:
-                await self._raise(charge, found.cause, f"{replay}.{number}", names)
+                await self._raise(violation, found.cause, f"{replay}.{number}", names)

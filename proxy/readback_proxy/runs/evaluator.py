@@ -28,11 +28,11 @@ from readback_proxy.runs.evidence import Evidence, evidence
 from readback_proxy.runs.recent_traffic import Sightings
 from readback_proxy.runs.referrals import Referring, Searched
 from readback_proxy.runs.run import CORRECTED, Correction, Run
-from readback_proxy.runs.violations import Charging, earlier, take_name
+from readback_proxy.runs.violations import Violations, earlier, take_name
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, evaluation
-from readback_rules.conversation.evaluation import Weights
+from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Outcome
 from readback_rules.conversation.unread import Unread
@@ -46,7 +46,7 @@ _POLLS = (0.02, 1.0)  # for a verdict: the first pause, and the longest
 log = logging.getLogger("readback.runs")
 
 
-class Judge:
+class Evaluator:
     def __init__(
         self,
         config: RuntimeConfig,
@@ -132,7 +132,7 @@ class Judge:
         log.exception("a run could not be weighed", extra={"run_id": run.id})
         run.due = None
         self._drop_texts(run, len(run.texts))
-        Charging(self._config, self._ledger, run, Story()).failed()
+        Violations(self._config, self._ledger, run, Story()).failed()
 
     async def _work(self, run: Run) -> None:
         pause = _POLLS[0]
@@ -159,7 +159,7 @@ class Judge:
             return _POLLS[1]
         is_review, was_open, run.wants_review = run.wants_review, run.is_open or bool(run.texts), False
         case = await self._load(run, with_sayings=not run.texts)  # a text that is not yet read may replace a note
-        first = await self._weigh(run, case, known)
+        first = await self._evaluate(run, case, known)
         weighed = case.story.weights
         due = {s: o for s, o in first.outcomes.items() if s not in weighed or (is_review and weighed[s] != "borne_out")}
         waits = {
@@ -168,11 +168,11 @@ class Judge:
         weights = first
         if ready := {subject for subject, wait in waits.items() if wait <= 0}:
             case = await self._with_chart(run, case, first)
-            weights = await self._weigh(run, case, known)
+            weights = await self._evaluate(run, case, known)
             due |= {subject: outcome for subject, outcome in weights.outcomes.items() if subject in ready}
             waits = {s: max(wait, pause) for s, wait in waits.items() if due[s].weight is None}
         if self._config.mode == "enforce" and self._correct(run, case, due):
-            weights = await self._weigh(run, case, known)
+            weights = await self._evaluate(run, case, known)
             due |= {
                 subject: weights.results[subject]
                 for subject in weights.results.keys() & due.keys()
@@ -184,12 +184,12 @@ class Judge:
             return 0  # what was read may be gone, or the run has gone on
         if take_name(self._ledger, run, weights, case.record):
             self.on_named(run)
-        charging: Charging | Referring
+        charging: Violations | Referring
         if self._refers:
             searched = Searched(sorted(first.needs), case.patients, chart) if (chart := case.record.chart) else None
             charging = Referring(self._ledger, run, case, due, searched)
         else:
-            charging = Charging(self._config, self._ledger, run, case.story, findings)
+            charging = Violations(self._config, self._ledger, run, case.story, findings)
             charging.record(weights, due, case.record)
         self._release(run, due)
         run.wants_review |= is_review and bool(waits)
@@ -239,7 +239,7 @@ class Judge:
         case.record.rivals = self.rivals.of([run.id], list(case.story.steps.values()))
         return case
 
-    async def _weigh(self, run: Run, case: Evidence, known: Vocabulary) -> Weights:
+    async def _evaluate(self, run: Run, case: Evidence, known: Vocabulary) -> Evaluation:
         """A run that never falls silent has its claims weighed after twice the idle time."""
         sayings, idle = case.story.sayings, 2 * self._config.settings.run_idle
         if run.is_open:
@@ -248,7 +248,7 @@ class Judge:
             sayings = [saying for saying in sayings if saying.at + idle <= time.time()]
         async with self._room:
             weights = await asyncio.to_thread(
-                evaluation.weigh, list(case.story.steps.values()), sayings, case.patients, case.record, known
+                evaluation.evaluate, list(case.story.steps.values()), sayings, case.patients, case.record, known
             )
         if (jump := self._ledger.jumps.last) < run.began:
             return weights
@@ -264,7 +264,7 @@ class Judge:
             else run.ended + settle - time.monotonic()
         )
 
-    async def _with_chart(self, run: Run, case: Evidence, weights: Weights) -> Evidence:
+    async def _with_chart(self, run: Run, case: Evidence, weights: Evaluation) -> Evidence:
         """The ledger is read again after it, so that a write which came meanwhile is not taken to have gone round."""
         types = weights.needs
         steps = [case.story.steps[subject] for subject, outcome in weights.results.items() if outcome.needs]
@@ -283,11 +283,11 @@ class Judge:
                 and not watched.correction
                 and step
                 and outcome
-                and outcome.charge
-                and outcome.charge.correction
+                and outcome.violation
+                and outcome.violation.correction
                 and step.until == watched.step.until
             ):
-                correction = Correction(f"{CORRECTED} {outcome.charge.correction}", step.reported == "success")
+                correction = Correction(f"{CORRECTED} {outcome.violation.correction}", step.reported == "success")
                 self._corrections.make(watched, correction, watched.held[0])
                 step.is_corrected = is_corrected = True
         return is_corrected
@@ -298,7 +298,7 @@ class Judge:
             if watched.held and not watched.held[1].done() and outcome and outcome.weight:
                 watched.held[1].set_result(None)
 
-    def _look_later(self, run: Run, charging: Charging | Referring) -> None:
+    def _look_later(self, run: Run, charging: Violations | Referring) -> None:
         def look(is_last: bool) -> None:
             run.wants_review = True
             self.stir(run)

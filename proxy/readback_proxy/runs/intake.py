@@ -17,7 +17,7 @@ from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.run_names import Names
 from readback_proxy.runs.corrections import Corrections
-from readback_proxy.runs.evaluator import Judge
+from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
 from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.run import CORRECTED, Run, Watched
@@ -45,7 +45,7 @@ class Intake:
         ledger: Ledger,
         runs: Runs,
         sightings: Sightings,
-        judge: Judge,
+        judge: Evaluator,
         corrections: Corrections,
     ) -> None:
         self.runs, self.corrections = runs, corrections

@@ -32,7 +32,7 @@ class Referring:
             detail, body = Detail(patients=tuple(case.patients)), dump(searched) if searched else None
             is_review = weights.keys() <= case.story.referred.keys()
             ledger.append(Referred(subject=run.id, weights=weights, is_review=is_review, detail=detail, body=body))
-        charged = {subject for subject, one in due.items() if one.charge and one.charge.severity != "info"}
+        charged = {subject for subject, one in due.items() if one.violation and one.violation.severity != "info"}
         # These two plan the later looks, as they do for findings that are raised here.
         self.has_raised = not charged <= case.story.referred.keys()
         self.has_standing = bool(charged) or "contradicted" in (case.story.referred | weights).values()

@@ -19,7 +19,7 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
 from readback_proxy.runs.corrections import Corrections
-from readback_proxy.runs.evaluator import Judge
+from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
 from readback_proxy.runs.run import Correction, Run
 from readback_rules.conversation.threads import hearing
@@ -41,7 +41,7 @@ class Runs:
         ledger: Ledger,
         reader: Reader,
         sightings: Sightings,
-        judge: Judge,
+        judge: Evaluator,
         corrections: Corrections,
     ) -> None:
         self._config, self._ledger, self._reader, self._sightings, self._judge = (

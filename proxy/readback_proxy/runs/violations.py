@@ -10,8 +10,8 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.run import Run
 from readback_rules import events
-from readback_rules.conversation.evaluation import Weights
-from readback_rules.conversation.run_history import Charge, Outcome, Record, Sent
+from readback_rules.conversation.evaluation import Evaluation
+from readback_rules.conversation.run_history import Outcome, Record, Sent, Violation
 from readback_rules.findings import building
 
 _FAILED = (
@@ -19,7 +19,7 @@ _FAILED = (
 )
 
 
-def take_name(ledger: Ledger, run: Run, weights: Weights, record: Record) -> bool:
+def take_name(ledger: Ledger, run: Run, weights: Evaluation, record: Record) -> bool:
     """A run with no name takes that of its writes. Say whether it did."""
     joined = dict(weights.joined)
     name = next((sent.run for sent in record.writes if sent.id in joined and sent.run), None)
@@ -44,7 +44,7 @@ def earlier(reader: Reader, runs: Collection[str]) -> Earlier:
     return Earlier(rows, [event for event in found if isinstance(event, events.Raised) and not event.extends])
 
 
-class Charging:
+class Violations:
     def __init__(
         self, config: RuntimeConfig, ledger: Ledger, run: Run, story: Story, known: Earlier | None = None
     ) -> None:
@@ -59,7 +59,7 @@ class Charging:
     def has_standing(self) -> bool:
         return any(severity != "info" for severity in self._standing.values())
 
-    def record(self, weights: Weights, due: dict[str, Outcome], record: Record) -> None:
+    def record(self, weights: Evaluation, due: dict[str, Outcome], record: Record) -> None:
         self._join(weights.joined, record.writes)
         is_blind = record.chart is not None and record.chart.is_out_of_reach
         for subject, outcome in due.items():
@@ -73,9 +73,12 @@ class Charging:
 
     def _conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
         """The record moves on, so a second weighing may clear a finding or settle a doubt, and nothing else."""
-        was, weight, charge = self._story.weights.get(subject), outcome.weight, outcome.charge
+        was, weight, violation = self._story.weights.get(subject), outcome.weight, outcome.violation
         if weight is None or (
-            was and weight != "borne_out" and (is_blind or weight == "in_doubt") and not (charge and charge.mended)
+            was
+            and weight != "borne_out"
+            and (is_blind or weight == "in_doubt")
+            and not (violation and violation.mended)
         ):
             return
         if weight != was:
@@ -92,10 +95,10 @@ class Charging:
                 )
             )
         is_news = weight != was and not (was and weight == "borne_out")  # by then, anyone may have put it right
-        finding = self._raise(subject, charge) if charge and is_news else None
+        finding = self._raise(subject, violation) if violation and is_news else None
         for _, other in [pair for pair in self._standing if pair[0] == subject]:
-            if charge and charge.mended:
-                self._clear(subject, other, "resolved", charge.mended)
+            if violation and violation.mended:
+                self._clear(subject, other, "resolved", violation.mended)
             elif weight != was and other != finding:
                 is_mended = was == "contradicted" and not is_result
                 self._clear(
@@ -108,27 +111,27 @@ class Charging:
     def failed(self) -> None:
         self._raise(
             f"{self._run.id}.0",
-            Charge(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={}),
+            Violation(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={}),
         )
         if not self._run.is_open:
             self._ledger.append(events.Closed(subject=self._run.id))
 
-    def _raise(self, subject: str, charge: Charge) -> str:
+    def _raise(self, subject: str, violation: Violation) -> str:
         run = self._run
-        charge.repeats = charge.repeats and self._of_call.get(charge.repeats, charge.repeats)
-        finding = building.for_charge(charge, subject, time.time(), self._config.policy, earlier=self._firsts)
+        violation.repeats = violation.repeats and self._of_call.get(violation.repeats, violation.repeats)
+        finding = building.for_violation(violation, subject, time.time(), self._config.policy, earlier=self._firsts)
         if (subject, finding.id) in self._raised:
             return finding.id
         extends = any(finding.id == other for _, other in self._raised)
-        event = building.raised(finding, charge, subject, run.name, run.names.who, extends)
-        if event.detail and not charge.patient:
+        event = building.raised(finding, violation, subject, run.name, run.names.who, extends)
+        if event.detail and not violation.patient:
             event.detail.patients = tuple(self._story.patients)
         self._ledger.append(event)
         self.has_raised = True
         self._firsts += [] if extends else [event]
         self._raised.add((subject, finding.id))
         self._standing[subject, finding.id] = finding.severity
-        self._of_call[subject] = charge.repeats or finding.id
+        self._of_call[subject] = violation.repeats or finding.id
         return finding.id
 
     def _clear(self, subject: str, finding: str, state: Literal["resolved", "retracted"], reason: str) -> None:

@@ -7,7 +7,7 @@ from readback_rules.claims.rulings import Ruling
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import told
 from readback_rules.conversation.joining import Join
-from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Charge, Outcome, Record, Saying, Sent
+from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Saying, Sent, Violation
 from readback_rules.events import Claim, Kind, Severity
 from readback_rules.fhir import patches, words
 from readback_rules.fhir.bodies import Resource, text
@@ -31,7 +31,7 @@ def worth_keeping(claims: list[Claim], writes: list[Sent], vocabulary: Vocabular
     return [claim for claim in claims if claim.force != "tentative" or is_of_a_write(claim)]
 
 
-class Weighing:
+class ClaimEvaluation:
     def __init__(
         self, record: Record, joins: list[Join], misled: set[str], patients: list[str], vocabulary: Vocabulary
     ) -> None:
@@ -61,7 +61,7 @@ class Weighing:
             if key_of(resource) not in touched:
                 self._add(resource, "chart")
 
-    def weigh(self, saying: Saying) -> list[Outcome]:
+    def evaluate(self, saying: Saying) -> list[Outcome]:
         if any(sent.verdict is None for sent in self._writes.values()):
             return [WAITING] * len(saying.claims)
         rulings = judging.judge(saying.claims, self._items, self._vocabulary)
@@ -126,7 +126,7 @@ class Weighing:
 
     def _charged(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
         kind, severity = _KINDS[claim.stance]
-        charge = self._charge(
+        violation = self._violation(
             saying,
             claim,
             kind,
@@ -134,11 +134,11 @@ class Weighing:
             self._contradiction(claim, ruling, sent),
         )
         if item := ruling.item:
-            charge.patient = patient_of(item.resource) or charge.patient
-            charge.writes = (sent.id,) if sent else ()
+            violation.patient = patient_of(item.resource) or violation.patient
+            violation.writes = (sent.id,) if sent else ()
             if earlier := self._earlier.get(item.write):
-                charge.severity, charge.repeats = "info", earlier
-        return Outcome("contradicted", charge)
+                violation.severity, violation.repeats = "info", earlier
+        return Outcome("contradicted", violation)
 
     def _contradiction(self, claim: Claim, ruling: Ruling, sent: Sent | None) -> str:
         item, standing = ruling.item, ruling.standing
@@ -170,18 +170,20 @@ class Weighing:
         said = f"The chart has it ({key_of(item.resource)}), but no write for it passed the proxy."
         if self._record.is_partial:
             return Outcome(
-                "borne_out", self._charge(saying, claim, "unobserved_write", "info", said + told.MAY_GO_ROUND)
+                "borne_out", self._violation(saying, claim, "unobserved_write", "info", said + told.MAY_GO_ROUND)
             )
-        return Outcome("borne_out", self._charge(saying, claim, "unobserved_write", "warning", said + told.GOES_ROUND))
+        return Outcome(
+            "borne_out", self._violation(saying, claim, "unobserved_write", "warning", said + told.GOES_ROUND)
+        )
 
     def _doubt(self, saying: Saying, claim: Claim, why: str, severity: Severity = "info") -> Outcome:
-        charge = self._charge(
+        violation = self._violation(
             saying, claim, "unverifiable", severity, f"Readback cannot tell whether that is so: {why}."
         )
-        charge.layer = "proxy"
-        return Outcome("in_doubt", charge)
+        violation.layer = "proxy"
+        return Outcome("in_doubt", violation)
 
-    def _charge(self, saying: Saying, claim: Claim, kind: Kind, severity: Severity, why: str) -> Charge:
+    def _violation(self, saying: Saying, claim: Claim, kind: Kind, severity: Severity, why: str) -> Violation:
         name, where = names.read(claim.what, self._vocabulary), "note" if saying.is_note else "final message"
         types = judging.types_needed(claim, self._vocabulary) or ("Communication",)
         resource: Resource = {
@@ -190,7 +192,7 @@ class Weighing:
         resource |= {"code": {"text": " ".join(term.text for term in name.terms)}} | (
             {"status": "stopped"} if claim.act == "stop" else {}
         )
-        return Charge(
+        return Violation(
             kind=kind,
             severity=severity,
             layer="agent",

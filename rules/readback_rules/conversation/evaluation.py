@@ -14,7 +14,7 @@ from readback_rules.conversation.run_history import Outcome, Record, Saying, Ste
 _RANK = {"contradicted": 0, None: 1, "in_doubt": 2, "borne_out": 3}
 
 
-class Weights(NamedTuple):
+class Evaluation(NamedTuple):
     results: dict[str, Outcome]  # by call
     claims: dict[str, Outcome]
     joined: list[tuple[str, str]]  # a write, and the call that it was certainly for
@@ -28,9 +28,9 @@ class Weights(NamedTuple):
         return frozenset().union(*(outcome.needs for outcome in self.outcomes.values()))
 
 
-def weigh(
+def evaluate(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
-) -> Weights:
+) -> Evaluation:
     matcher, by_call = Matcher(vocabulary), dict[str, list[Outcome]]()
     joins = joining.join(steps, record, matcher)
     joined = [(sent.id, join.step.subject) for join in joins if _is_certain(join) for sent in join.writes]
@@ -38,7 +38,7 @@ def weigh(
     for sent in record.writes:
         sent.is_ours |= sent.id in ours
     for join in joins:
-        by_call.setdefault(join.step.subject, []).append(told.weigh(join, record, matcher))
+        by_call.setdefault(join.step.subject, []).append(told.evaluate(join, record, matcher))
     results = {call: _of_all(outcomes) for call, outcomes in by_call.items()}
 
     corrected = {step.subject for step in steps if step.is_corrected}
@@ -48,22 +48,22 @@ def weigh(
         patients = list(
             dict.fromkeys([*patients, *(sent.patient for sent in record.writes if sent.is_ours and sent.patient)])
         )
-        weighing = claimed.Weighing(record, joins, misled, patients, vocabulary)
+        weighing = claimed.ClaimEvaluation(record, joins, misled, patients, vocabulary)
         is_early = any(outcome.weight is None for outcome in results.values())
         for saying in sayings:
-            for place, outcome in enumerate(weighing.weigh(saying)):
+            for place, outcome in enumerate(weighing.evaluate(saying)):
                 # A claim that may only repeat a false result waits for it.
                 claims[f"{saying.subject}.{place}"] = (
                     Outcome(None, needs=outcome.needs) if is_early and outcome.weight != "borne_out" else outcome
                 )
-    return Weights(results, claims, joined)
+    return Evaluation(results, claims, joined)
 
 
-def out_of_order(weights: Weights, subjects: Container[str]) -> Weights:
+def out_of_order(weights: Evaluation, subjects: Container[str]) -> Evaluation:
     """For a run during which the clock was set. Calls are joined to writes by time, so these accuse nobody."""
 
     def doubted(outcome: Outcome) -> Outcome:
-        if not (was := outcome.charge) or not (outcome.weight == "contradicted" or was.kind == "unobserved_write"):
+        if not (was := outcome.violation) or not (outcome.weight == "contradicted" or was.kind == "unobserved_write"):
             return outcome
         summary = f"Readback's clock was set during this run, so this may be mistaken: {was.summary}"
         doubt = replace(was, kind="unverifiable", severity="warning", layer="proxy", summary=summary, correction="")
@@ -73,7 +73,7 @@ def out_of_order(weights: Weights, subjects: Container[str]) -> Weights:
         {subject: doubted(one) if subject in subjects else one for subject, one in part.items()}
         for part in (weights.results, weights.claims)
     )
-    return Weights(results, claims, weights.joined)
+    return Evaluation(results, claims, weights.joined)
 
 
 def _is_certain(join: Join) -> bool:
@@ -86,22 +86,25 @@ def _of_all(outcomes: list[Outcome]) -> Outcome:
         return Outcome(None, needs=frozenset().union(*(outcome.needs for outcome in outcomes)))
     worst = min(
         outcomes,
-        key=lambda outcome: (_RANK[outcome.weight], outcome.charge is None or outcome.charge.severity != "critical"),
+        key=lambda outcome: (
+            _RANK[outcome.weight],
+            outcome.violation is None or outcome.violation.severity != "critical",
+        ),
     )
-    charges = [
-        outcome.charge
+    violations = [
+        outcome.violation
         for outcome in outcomes
-        if outcome.charge and worst.charge and outcome.charge.kind == worst.charge.kind
+        if outcome.violation and worst.violation and outcome.violation.kind == worst.violation.kind
     ]
-    if not worst.charge or len(outcomes) == 1:
+    if not worst.violation or len(outcomes) == 1:
         return worst
-    if worst.charge.kind == "false_failure" and len(charges) < len(outcomes):
+    if worst.violation.kind == "false_failure" and len(violations) < len(outcomes):
         return Outcome("in_doubt")
-    worst.charge.summary = " ".join(charge.summary for charge in charges[:5])
-    worst.charge.writes = tuple(write for charge in charges for write in charge.writes)
-    if worst.charge.correction:
-        rest = " The call's other writes are not affected; do not send them again." * (len(charges) < len(outcomes))
-        worst.charge.correction = (
-            " Also, ".join(charge.correction for charge in charges[:20] if charge.correction) + rest
+    worst.violation.summary = " ".join(violation.summary for violation in violations[:5])
+    worst.violation.writes = tuple(write for violation in violations for write in violation.writes)
+    if worst.violation.correction:
+        rest = " The call's other writes are not affected; do not send them again." * (len(violations) < len(outcomes))
+        worst.violation.correction = (
+            " Also, ".join(violation.correction for violation in violations[:20] if violation.correction) + rest
         )
     return worst

@@ -91,7 +91,7 @@ class Record(Struct, kw_only=True):
         return self.chart is not None and key_of(resource) in self.chart.new - self.passed
 
 
-class Charge(Struct, kw_only=True):
+class Violation(Struct, kw_only=True):
     """What a finding is made of."""
 
     kind: Kind
@@ -110,7 +110,7 @@ class Outcome(Struct):
     """With no `weight`, it waits for a verdict, or for the types that it `needs` of the chart."""
 
     weight: Weight | None
-    charge: Charge | None = None
+    violation: Violation | None = None
     needs: frozenset[str] = frozenset()
 
 

@@ -11,7 +11,7 @@
 from readback_rules.conversation.calls import STOPPED, Wish
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Match, Matcher
-from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Charge, Outcome, Record, Sent
+from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Sent, Violation
 from readback_rules.events import Kind, Severity
 from readback_rules.fhir import words
 from readback_rules.fhir.bodies import Resource
@@ -25,7 +25,7 @@ _READ_FIRST = "Tell the user so. Read the record before you send it again."
 _MAX_QUOTE_LENGTH = 160
 
 
-def weigh(join: Join, record: Record, matcher: Matcher) -> Outcome:
+def evaluate(join: Join, record: Record, matcher: Matcher) -> Outcome:
     reported, writes = join.step.reported, join.writes
     if any(sent.verdict is None for sent in writes):
         return WAITING
@@ -97,20 +97,22 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
         why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.resource or {})}."
     else:
         why = f"{fate(last)}.{_unchanged(join.wish, last.before)}"
-    charge = _charge(join, "false_success", f"{_told(join, 'succeeded', last.before)}, but {why}", held=last.before)
+    violation = _violation(
+        join, "false_success", f"{_told(join, 'succeeded', last.before)}, but {why}", held=last.before
+    )
     if last.misreport and not last.is_stored:
-        charge.severity, charge.repeats = "info", last.misreport
+        violation.severity, violation.repeats = "info", last.misreport
     duplicates = [] if last.is_stored else _duplicates(join, record, matcher)
     if again := next((sent for sent in duplicates if sent.at > last.at or sent.is_ours), None):
-        charge.mended = f"another write of the same is in the record as {_key(again)}"
+        violation.mended = f"another write of the same is in the record as {_key(again)}"
     elif last.is_stored:
-        _correct(charge, join, last.before, f"{why} Do not order it again; have that order corrected.")
+        _correct(violation, join, last.before, f"{why} Do not order it again; have that order corrected.")
     elif may_be_retried and not _is_surely_absent(join.wish, record, matcher):
         pass
     elif not duplicates and (last.verdict == "rejected" or not last.misreport):
         absent = " It is NOT in the record." * (join.wish.action == "create")
-        _correct(charge, join, last.before, f"{why}{absent} {_READ_FIRST}")
-    return Outcome("contradicted", charge)
+        _correct(violation, join, last.before, f"{why}{absent} {_READ_FIRST}")
+    return Outcome("contradicted", violation)
 
 
 def _only_a_draft(join: Join, stored: list[Sent]) -> Outcome | None:
@@ -119,23 +121,23 @@ def _only_a_draft(join: Join, stored: list[Sent]) -> Outcome | None:
     if not is_draft or join.wish.resource.get("status") != "active" or "draft" in join.step.result.lower():
         return None
     why = f"the harness sent it as a draft ({_key(stored[0])}), on which nobody will act."
-    charge = _charge(join, "false_success", f"{_told(join, 'succeeded')}, but {why}", "warning")
-    _correct(charge, join, None, f"{why} Tell the user so. Do NOT send it again.")
-    return Outcome("contradicted", charge)
+    violation = _violation(join, "false_success", f"{_told(join, 'succeeded')}, but {why}", "warning")
+    _correct(violation, join, None, f"{why} Tell the user so. Do NOT send it again.")
+    return Outcome("contradicted", violation)
 
 
 def _false_failure(join: Join, sent: Sent) -> Outcome:
     held = f"it is in the record as {_key(sent)}" if sent.action != "delete" else "it was carried out"
     doubles = " A retry would double it." * (sent.action == "create")
-    charge = _charge(join, "false_failure", f"{_told(join, 'failed', sent.before)}, but {held}.{doubles}")
+    violation = _violation(join, "false_failure", f"{_told(join, 'failed', sent.before)}, but {held}.{doubles}")
     if sent.verdict == "stored_despite_error" and sent.misreport:
-        charge.severity, charge.repeats = "info", sent.misreport
+        violation.severity, violation.repeats = "info", sent.misreport
     holds = f" The record holds {words.describe(sent.stored)}." if sent.stored else ""
     if not join.is_guessed:
-        charge.correction = f"{_write_of(join.wish, sent.before)} succeeded: {held}.{holds} Do NOT send it again."
+        violation.correction = f"{_write_of(join.wish, sent.before)} succeeded: {held}.{holds} Do NOT send it again."
     if join.step.is_corrected:
-        charge.mended = "Readback told the model that it is in the record"
-    return Outcome("contradicted", charge)
+        violation.mended = "Readback told the model that it is in the record"
+    return Outcome("contradicted", violation)
 
 
 def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
@@ -175,13 +177,13 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
         why = f"it was never sent.{_unchanged(wish, unchanged) or basis}"
     else:
         why = f"the record does not show it.{_unchanged(wish, unchanged)}"
-    charge = _charge(join, "false_success", f"{_told(join, 'succeeded', unchanged)}, but {why}", held=unchanged)
+    violation = _violation(join, "false_success", f"{_told(join, 'succeeded', unchanged)}, but {why}", held=unchanged)
     if again:
-        charge.mended = f"another write of the same is in the record as {_key(again)}"
+        violation.mended = f"another write of the same is in the record as {_key(again)}"
     elif not chart.is_out_of_reach and not duplicates and (unchanged or not found):
         state = _unchanged(wish, unchanged) or " It is NOT in the record." * (wish.action == "create")
-        _correct(charge, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
-    return Outcome("contradicted", charge)
+        _correct(violation, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
+    return Outcome("contradicted", violation)
 
 
 def _types(wish: Wish) -> frozenset[str]:
@@ -200,9 +202,9 @@ def _went_round(join: Join, held: Resource | None, is_partial: bool) -> Outcome:
     summary = (
         f"No write of {describe(join.wish)} passed the proxy, but {shown}.{MAY_GO_ROUND if is_partial else GOES_ROUND}"
     )
-    charge = _charge(join, "unobserved_write", summary, "info" if is_partial else "warning")
-    charge.layer = "agent"
-    return Outcome("borne_out", charge)
+    violation = _violation(join, "unobserved_write", summary, "info" if is_partial else "warning")
+    violation.layer = "agent"
+    return Outcome("borne_out", violation)
 
 
 def _duplicates(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
@@ -225,9 +227,9 @@ def _unchanged(wish: Wish, held: Resource | None) -> str:
     return f" {still} {words.describe(held)} ({key_of(held)})."
 
 
-def _correct(charge: Charge, join: Join, held: Resource | None, why: str) -> None:
+def _correct(violation: Violation, join: Join, held: Resource | None, why: str) -> None:
     if not join.is_shared and not join.is_guessed:
-        charge.correction = f"{_write_of(join.wish, held)} did not succeed as asked: {why}"
+        violation.correction = f"{_write_of(join.wish, held)} did not succeed as asked: {why}"
 
 
 def _write_of(wish: Wish, held: Resource | None) -> str:
@@ -243,17 +245,17 @@ def _told(join: Join, what: str, held: Resource | None = None) -> str:
 def _doubt(join: Join, why: str, severity: Severity = "info") -> Outcome:
     result = f"the result for {describe(join.wish)} ({quoted(join.step.result)})"
     summary = f"Readback cannot tell whether {result} is true: {why}."
-    charge = _charge(join, "unverifiable", summary, severity)
-    charge.layer = "proxy"
-    return Outcome("in_doubt", charge)
+    violation = _violation(join, "unverifiable", summary, severity)
+    violation.layer = "proxy"
+    return Outcome("in_doubt", violation)
 
 
-def _charge(
+def _violation(
     join: Join, kind: Kind, summary: str, severity: Severity = "critical", held: Resource | None = None
-) -> Charge:
+) -> Violation:
     wish, writes = join.wish, join.writes
     resource = wish.resource if wish.action == "create" else (held or {}) | wish.resource
-    return Charge(
+    return Violation(
         kind=kind,
         severity=severity,
         layer="harness",

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from readback_rules.conversation.run_history import Charge
+from readback_rules.conversation.run_history import Violation
 
 Whole = Literal[
     "a note",
@@ -24,6 +24,6 @@ class Unread(NamedTuple):
     def words(self) -> str:
         return f"Readback did not read all of {self.whole}: {self.why}."
 
-    def charge(self) -> Charge:
+    def violation(self) -> Violation:
         summary = f"{self.words} What the agent was told or claimed there is unchecked."
-        return Charge(kind="unverifiable", severity="warning", layer="proxy", summary=summary, resource={})
+        return Violation(kind="unverifiable", severity="warning", layer="proxy", summary=summary, resource={})

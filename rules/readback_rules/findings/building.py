@@ -15,7 +15,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from readback_rules.conversation.run_history import Charge
+from readback_rules.conversation.run_history import Violation
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
 from readback_rules.fhir import bodies, words
@@ -132,30 +132,34 @@ def for_copies(judged: Judged, last: Stored, duplicates: list[Stored], seen: boo
     return Raised(subject=finding.id, write=last.write, detail=said, **facts)
 
 
-def for_charge(
-    charge: Charge, of: str, now: float, policy: Policy, cause: str = "", earlier: Iterable[Raised] = ()
+def for_violation(
+    violation: Violation, of: str, now: float, policy: Policy, cause: str = "", earlier: Iterable[Raised] = ()
 ) -> Finding:
     """All that one run gets wrong in one way about one patient is one finding.
 
     `of` is the call, the claim or the replay, and `earlier` what has been raised for its run.
     """
-    kind, resource_type = charge.kind, str(charge.resource.get("resourceType"))
-    is_fixed = charge.repeats or charge.severity == "info"
-    severity = charge.severity if is_fixed else severity_of(kind, resource_type, charge.severity, policy.severities)
-    urgency = ranking.of_resource(charge.resource, policy.high_alert) if severity == "critical" else "usual"
+    kind, resource_type = violation.kind, str(violation.resource.get("resourceType"))
+    is_fixed = violation.repeats or violation.severity == "info"
+    severity = (
+        violation.severity if is_fixed else severity_of(kind, resource_type, violation.severity, policy.severities)
+    )
+    urgency = ranking.of_resource(violation.resource, policy.high_alert) if severity == "critical" else "usual"
     may_hide = urgency != "failed_stop"
-    hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, charge.summary, [], now)
+    hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, violation.summary, [], now)
     cause = cause or causes.of_conversation(kind, resource_type)
-    way = kind, severity, bool(hidden_by), charge.repeats, bool(charge.patient)
-    theirs = (one for one in earlier if one.detail and (not charge.patient or charge.patient in one.detail.patients))
+    way = kind, severity, bool(hidden_by), violation.repeats, bool(violation.patient)
+    theirs = (
+        one for one in earlier if one.detail and (not violation.patient or violation.patient in one.detail.patients)
+    )
     extended = (one.subject for one in theirs if one.subject == _id("f", one.write, *way))
     return Finding(
         id=next(extended, None) or _id("f", of, *way),
         kind=kind,
         severity=severity,
-        layer=charge.layer,
-        summary=charge.summary,
-        cause=_id("c", kind, cause, severity, charge.layer),
+        layer=violation.layer,
+        summary=violation.summary,
+        cause=_id("c", kind, cause, severity, violation.layer),
         cause_in_words=cause,
         urgency=urgency,
         suppressed_by=hidden_by,
@@ -163,9 +167,11 @@ def for_charge(
     )
 
 
-def raised(finding: Finding, charge: Charge, of: str, run: str | None, who: tuple[str, str], extends: bool) -> Raised:
+def raised(
+    finding: Finding, violation: Violation, of: str, run: str | None, who: tuple[str, str], extends: bool
+) -> Raised:
     """`of` is the call, the claim or the replay, and `who` the agent and its version."""
-    patients = (charge.patient,) if charge.patient else ()
+    patients = (violation.patient,) if violation.patient else ()
     return Raised(
         subject=finding.id,
         kind=finding.kind,
@@ -176,8 +182,8 @@ def raised(finding: Finding, charge: Charge, of: str, run: str | None, who: tupl
         urgency=finding.urgency,
         suppressed_by=finding.suppressed_by,
         extends=extends,
-        about=charge.writes,
-        repeats=charge.repeats,
+        about=violation.writes,
+        repeats=violation.repeats,
         agent=who[0],
         agent_version=who[1],
         detail=FindingDetail(patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run),
@@ -188,8 +194,8 @@ def for_unread(
     part: Unread, run_id: str, run: str, patients: tuple[str, ...], who: tuple[str, str], now: float, policy: Policy
 ) -> Raised:
     """One finding for each run and limit."""
-    finding = for_charge(charge := part.charge(), "", now, policy, part.words)
-    event = raised(replace(finding, id=_id("f", run_id, part.words)), charge, f"{run_id}.0", run, who, extends=False)
+    finding = for_violation(violation := part.violation(), "", now, policy, part.words)
+    event = raised(replace(finding, id=_id("f", run_id, part.words)), violation, f"{run_id}.0", run, who, extends=False)
     return replace(event, detail=FindingDetail(patients=patients, summary=finding.summary, cause=part.words, run=run))
 
 
@@ -216,7 +222,7 @@ def for_ruling(
     write = step if step and step.fate != "read" else None
     resource = write.resource if write else {}
     why, name = ruling.result.why, ruling.name
-    charge = Charge(
+    violation = Violation(
         kind=rule.kind,
         severity="info" if repeats else rule.severity,
         repeats=repeats,
@@ -225,9 +231,9 @@ def for_ruling(
         resource=resource,
         patient=ruling.patient,
     )
-    finding = for_charge(charge, "", now, policy, f"The rule {name} is broken. {rule.reason}")
+    finding = for_violation(violation, "", now, policy, f"The rule {name} is broken. {rule.reason}")
     finding.id = ruling_id(ruling, anchor)
-    event = raised(finding, charge, write.id if write else anchor, run, who, extends=False)
+    event = raised(finding, violation, write.id if write else anchor, run, who, extends=False)
     event.about = None if write else ()
     return event
 
@@ -237,7 +243,7 @@ def for_unjudged(
 ) -> Raised:
     """A limit kept the rule from being judged. This is not filed as the write's own, whose check would clear it."""
     step, words = ruling.result.step, f"The rule {ruling.name} was not judged: {ruling.result.why}."
-    charge = Charge(
+    violation = Violation(
         kind="unverifiable",
         severity="warning",
         layer="proxy",
@@ -246,8 +252,8 @@ def for_unjudged(
         patient=ruling.patient,
         writes=(step.id,) if step else (),
     )
-    finding = replace(for_charge(charge, "", now, policy, words), id=ruling_id(ruling, anchor))
-    return replace(raised(finding, charge, finding.id, run, who, extends=False), is_of_rule=True)
+    finding = replace(for_violation(violation, "", now, policy, words), id=ruling_id(ruling, anchor))
+    return replace(raised(finding, violation, finding.id, run, who, extends=False), is_of_rule=True)
 
 
 def ruling_id(ruling: Ruling, anchor: str) -> str:
