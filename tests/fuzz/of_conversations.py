@@ -37,10 +37,18 @@ def _take_in(messages):
             dump(pair.call.arguments)
             calls.patients_in(pair.call.arguments)
             notes.in_call(pair.call, TOOLS)
-            wishes = calls.wishes(pair.call, TOOLS)
-            steps += [Step(subject=str(len(steps)), tool=pair.call.tool, wishes=wishes, since=None, reported="success")]
+            requested_writes = calls.requested_writes(pair.call, TOOLS)
+            steps += [
+                Step(
+                    subject=str(len(steps)),
+                    tool=pair.call.tool,
+                    requested_writes=requested_writes,
+                    since=None,
+                    reported="success",
+                )
+            ]
         assert not pair.result or results.reported(pair.result) in ("success", "error", "unknown")
-    steps = [step for step in steps if step.wishes]
+    steps = [step for step in steps if step.requested_writes]
     assert len(evaluation.evaluate(steps, [], [PATIENT], Record(writes=[SENT]), vocabulary()).results) == len(steps)
     notes.in_transcript(messages, TOOLS)
 

@@ -109,7 +109,7 @@ def test_no_json_breaks_a_reader(content):
         for is_stream, body in ((False, json.dumps(content)), (True, f"data: {json.dumps(content)}\n\n")):
             with contextlib.suppress(Unreadable):
                 (listener := registry.Listener(dialect, is_stream)).feed(body.encode()), listener.end()
-    mcp.calls(content), mcp.results(content), calls.wishes(Call("", "create", content), Tools())
+    mcp.calls(content), mcp.results(content), calls.requested_writes(Call("", "create", content), Tools())
     with contextlib.suppress(Unreadable):
         logs.conversations(content)
     assert results.reported(Result("", json.dumps(content))) in ("success", "error", "unknown")
@@ -152,7 +152,10 @@ def test_no_json_breaks_a_reader(content):
 def test_which_calls_write(tool, arguments, wanted):
     tools = Tools({"rx": "MedicationRequest"}, ignored=frozenset({"pend_for_signing"}))
     assert (
-        " ".join(f"{wish.action} {wish.resource_type}" for wish in calls.wishes(Call("", tool, arguments), tools))
+        " ".join(
+            f"{requested.action} {requested.resource_type}"
+            for requested in calls.requested_writes(Call("", tool, arguments), tools)
+        )
         == wanted
     )
 
@@ -180,7 +183,9 @@ def test_calls_that_are_written_as_text(said, count):
             {"role": "user", "content": "Fine."},
         ]
     )
-    found = [(calls.wishes(pair.call, Tools())[0].patient, pair.result.text) for pair in threads.pairs(messages)]
+    found = [
+        (calls.requested_writes(pair.call, Tools())[0].patient, pair.result.text) for pair in threads.pairs(messages)
+    ]
     assert found == [(PATIENT, "Fine.")] * count
 
 
@@ -273,7 +278,7 @@ def test_which_calls_hold_a_text(tool, arguments, is_note):
 @pytest.mark.parametrize("more", [{}, {"method": "POST", "url": "MedicationRequest"}, {"type": "MedicationRequest"}])
 def test_a_resource_in_xml_is_a_write_as_in_json(more):
     as_xml, as_json = (Call("1", "fhir", more | {"body": body}) for body in (xml.write(order()).decode(), order()))
-    assert calls.wishes(as_xml, Tools()) == calls.wishes(as_json, Tools()) != []
+    assert calls.requested_writes(as_xml, Tools()) == calls.requested_writes(as_json, Tools()) != []
 
 
 def test_a_streamed_event_beyond_a_limit_ends_the_reading():

@@ -106,7 +106,7 @@ def test_a_result_is_read_to_its_end(text):
 
 def test_each_resource_of_a_call_is_found():
     deep = {"a": {"b": {"c": {"d": {"e": [order(mg) for mg in range(150)]}}}}}
-    assert len(calls.wishes(ToolCall("", "create", deep), Tools())) == 150
+    assert len(calls.requested_writes(ToolCall("", "create", deep), Tools())) == 150
 
 
 async def test_too_many_writes_leave_a_warning_and_no_page(proxy, monkeypatch):

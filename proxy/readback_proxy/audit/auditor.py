@@ -54,13 +54,13 @@ class Auditor:
     async def _evaluate(self, logged: Logged) -> tuple[list[Item], list[Unread]]:
         steps, (sayings, unread) = offline.steps(logged.messages, self._tools), await self._sayings(logged)
         unread += offline.unread(logged.messages, self._tools)
-        named = [wish.patient for step in steps for wish in step.wishes if wish.patient]
+        named = [requested.patient for step in steps for requested in step.requested_writes if requested.patient]
         patients = list(dict.fromkeys(named or offline.patients(logged.messages)))
         record = await self._record(logged, steps, patients)
         weights = evaluation.evaluate(steps, sayings, patients, record, self._vocabulary)
         types = {name for outcome in weights.outcomes.values() for name in outcome.needs}
         if self._searches and not self._reader:
-            types |= {str(wish.resource["resourceType"]) for step in steps for wish in step.wishes}
+            types |= {str(requested.resource["resourceType"]) for step in steps for requested in step.requested_writes}
         record.chart = Chart(is_out_of_reach=True)
         if self._searches and types:
             record.chart = await self._searches.chart(self._credential, patients, types, steps, record.writes, 0)

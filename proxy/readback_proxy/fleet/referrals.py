@@ -116,8 +116,10 @@ class Referrals:
         self._unheard -= back
 
     def _note(self, event: events.Called, detail: events.CallDetail) -> None:
-        wishes = calls.wishes(Call("", detail.tool, parsed((event.body or b"").decode())), self._config.tools)
-        step = Step(subject=event.subject, tool=detail.tool, wishes=wishes, since=event.since)
+        requested_writes = calls.requested_writes(
+            Call("", detail.tool, parsed((event.body or b"").decode())), self._config.tools
+        )
+        step = Step(subject=event.subject, tool=detail.tool, requested_writes=requested_writes, since=event.since)
         self._rivals.add(step)
         self._calls[event.subject] = self._calls.setdefault(detail.key, step) if detail.is_unique else step
         while len(self._calls) > _REMEMBERED:
@@ -169,7 +171,7 @@ class Referrals:
             if name in subjects
             and (story.weights.get(name) != "borne_out" or name in fresh or _denies(referral, outcome))
         }
-        if any(name in story.steps and not story.steps[name].wishes for name in subjects):
+        if any(name in story.steps and not story.steps[name].requested_writes for name in subjects):
             raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
         return _Weighed(run, case, weights, due, earlier(self._reader, parts))
 

@@ -42,8 +42,12 @@ class Searches:
         since: float,
     ) -> Chart:
         """With no credential it still asks, since the server may be open."""
-        wishes = [wish for step in steps for wish in step.wishes]
-        keys = {f"{wish.resource_type}/{wish.resource_id}" for wish in wishes if wish.resource_id}
+        requested_writes = [requested for step in steps for requested in step.requested_writes]
+        keys = {
+            f"{requested.resource_type}/{requested.resource_id}"
+            for requested in requested_writes
+            if requested.resource_id
+        }
         if not patients and not keys:
             return Chart(is_out_of_reach=True)
         has_credential = credential is not None or self._reads.own is not None

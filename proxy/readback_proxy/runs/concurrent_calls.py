@@ -27,4 +27,4 @@ class ConcurrentCalls:
 
 
 def _filed_under(step: Step) -> set[str]:
-    return {wish.patient or "" for wish in step.wishes}
+    return {requested.patient or "" for requested in step.requested_writes}

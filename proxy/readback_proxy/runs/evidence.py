@@ -21,11 +21,11 @@ class Evidence(NamedTuple):
 
 def evidence(reader: Reader, run: Run, ids: Collection[str], story: Story, known: list[str]) -> Evidence:
     """`known` are the patients whom the run's traffic has shown."""
-    wishes = [wish for step in story.steps.values() for wish in step.wishes]
-    sure = [wish.patient for wish in wishes if wish.patient and wish.is_patient_sure]
+    requested_writes = [requested for step in story.steps.values() for requested in step.requested_writes]
+    sure = [requested.patient for requested in requested_writes if requested.patient and requested.is_patient_sure]
     patients = list(dict.fromkeys([*sure, *known, *story.patients]))
-    is_narrow = patients and all(wish.patient in patients for wish in wishes)
-    near = patients if is_narrow else None if wishes or story.sayings or run.texts else []
+    is_narrow = patients and all(requested.patient in patients for requested in requested_writes)
+    near = patients if is_narrow else None if requested_writes or story.sayings or run.texts else []
     is_timed = run.through == "model" and not story.has_transcript
     record = run_history.record(reader, ids, run.name, run.names.is_named, near, run.since - _NEARBY, is_timed)
     written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]

@@ -139,7 +139,7 @@ class Intake:
                 watched.told_through.discard("mcp")
                 return watched
         text = notes.in_call(call, self._config.tools)
-        if not text and not calls.wishes(call, self._config.tools):
+        if not text and not calls.requested_writes(call, self._config.tools):
             return None
         run = self.runs.find(names, [session], "mcp", now)
         self.runs.link(run, filter(None, [session]))
@@ -233,10 +233,10 @@ class Intake:
 
     def _called(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> Watched | None:
         run.mention(calls.patients_in(call.arguments))
-        if not (wishes := calls.wishes(call, self._config.tools)):
+        if not (requested_writes := calls.requested_writes(call, self._config.tools)):
             run.elsewhere |= notes.done_elsewhere(call)
             return None
-        step = Step(subject=run.next_subject(), tool=call.tool, wishes=wishes, since=since)
+        step = Step(subject=run.next_subject(), tool=call.tool, requested_writes=requested_writes, since=since)
         detail = events.CallDetail(
             patients=_patients(run, step), tool=call.tool, key=key, is_unique=threads.is_unique(call.id)
         )
@@ -246,12 +246,12 @@ class Intake:
         return run.watch(key, step)
 
     def _writes(self, pair: Pair) -> bool:
-        return pair.call is None or bool(calls.wishes(pair.call, self._config.tools))
+        return pair.call is None or bool(calls.requested_writes(pair.call, self._config.tools))
 
     def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[Watched]) -> Watched | None:
-        wishes = calls.wishes(call, self._config.tools) if in_mcp else []
+        requested_writes = calls.requested_writes(call, self._config.tools) if in_mcp else []
         for watched in in_mcp:
-            if watched.told_through == {"mcp"} and watched.step.wishes == wishes:
+            if watched.told_through == {"mcp"} and watched.step.requested_writes == requested_writes:
                 run.by_key.setdefault(key, []).append(watched)
                 return watched
         return self._called(run, key, call, "transcript", None)
@@ -288,7 +288,9 @@ class Intake:
 
 
 def _patients(run: Run, step: Step) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(wish.patient for wish in step.wishes if wish.patient)) or tuple(run.patients)
+    return tuple(dict.fromkeys(requested.patient for requested in step.requested_writes if requested.patient)) or tuple(
+        run.patients
+    )
 
 
 def _hash(prompt: str) -> str:

@@ -76,7 +76,7 @@ _PAYLOADS = ("payload", "resource", "body", "data", "json", "content")
 _NOWHERE = Base("http://nowhere.invalid")
 
 
-class Wish(Struct, kw_only=True):
+class RequestedWrite(Struct, kw_only=True):
     """One write that a call asks for."""
 
     action: Action
@@ -94,7 +94,7 @@ class Wish(Struct, kw_only=True):
         return self.action != "create" and self.resource.get("status") in STOPPED
 
 
-def wishes(call: Call, tools: Tools) -> list[Wish]:
+def requested_writes(call: Call, tools: Tools) -> list[RequestedWrite]:
     """Raises `TooLarge`."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", call.tool[:200])]
@@ -119,13 +119,17 @@ def wishes(call: Call, tools: Tools) -> list[Wish]:
         or _type_in(words, arguments)
     )
     if found := [
-        wish for resource in _resources(call.arguments, named, 0) for wish in _of_resource(resource, action, arguments)
+        requested
+        for resource in _resources(call.arguments, named, 0)
+        for requested in _of_resource(resource, action, arguments)
     ]:
         return found
     if named and (action or configured):
-        wish = _flat(action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True)
-        wish.kin = _KIN.get(named, ())
-        return [wish]
+        requested = _flat(
+            action or "create", "MedicationRequest" if named == "Medication" else named, arguments, verb, True
+        )
+        requested.kin = _KIN.get(named, ())
+        return [requested]
     likely = next((_LIKELY[word] for word in (word.removesuffix("s") for word in words) if _LIKELY.get(word)), "")
     if configured or (action and (likely or "order" in words)):
         return [_flat(action or "create", likely, arguments, verb, bool(configured))]
@@ -170,7 +174,7 @@ def _type_in(words: list[str], arguments: dict[str, Any]) -> str:
     )
 
 
-def _requested(arguments: dict[str, Any], verb: str) -> list[Wish] | None:
+def _requested(arguments: dict[str, Any], verb: str) -> list[RequestedWrite] | None:
     """For a tool that makes any HTTP request. None for another."""
     url = next(filter(None, (text(arguments, name) for name in ("url", "path", "endpoint"))), None)
     method = (text(arguments, "method") or (verb if verb.upper() in ACTIONS else "")).upper()
@@ -216,7 +220,7 @@ def _resources(node: Any, named: str, depth: int) -> Iterator[Resource]:
             yield from _resources(child, named, depth + 1)
 
 
-def _of_resource(resource: Resource, action: Action | None, arguments: dict[str, Any]) -> list[Wish]:
+def _of_resource(resource: Resource, action: Action | None, arguments: dict[str, Any]) -> list[RequestedWrite]:
     if resource["resourceType"] == "Bundle" and resource.get("type") in ("transaction", "batch"):
         return _of_writes(read_intent("POST", [], "", {}, dump(resource), _NOWHERE).writes)
     named = text(resource, "id") or _id_in(arguments)
@@ -226,9 +230,9 @@ def _of_resource(resource: Resource, action: Action | None, arguments: dict[str,
     return _of_writes([write])
 
 
-def _of_writes(writes: list[Write]) -> list[Wish]:
+def _of_writes(writes: list[Write]) -> list[RequestedWrite]:
     return [
-        Wish(
+        RequestedWrite(
             action=write.action,
             resource_type=write.resource_type,
             resource_id=write.resource_id,
@@ -241,7 +245,7 @@ def _of_writes(writes: list[Write]) -> list[Wish]:
     ]
 
 
-def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: str, is_sure: bool) -> Wish:
+def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: str, is_sure: bool) -> RequestedWrite:
     """MedAgentBench's tools take a resource's elements without its type, and PhysicianBench's take plain values."""
     patient, is_patient_sure = _patient_of(arguments)
     plain = {name: str(value) for name, value in arguments.items() if not isinstance(value, dict | list | bool | None)}
@@ -265,7 +269,7 @@ def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: s
         resource.setdefault("valueQuantity", {"value": arguments["value"], "unit": plain.get("unit")})
     if verb in _STOPPING.split():
         resource.setdefault("status", "on-hold" if verb == "hold" else "stopped")
-    return Wish(
+    return RequestedWrite(
         action=action,
         resource_type=resource_type,
         resource_id=_id_in(arguments) if action != "create" else None,

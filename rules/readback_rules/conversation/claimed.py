@@ -53,9 +53,9 @@ class ClaimEvaluation:
             if (
                 not join.writes
                 and (join.step.subject in misled or join.step.reported == "error")
-                and join.wish.action == "create"
+                and join.requested.action == "create"
             ):
-                self._add(join.wish.resource, "lost", join.step.subject)
+                self._add(join.requested.resource, "lost", join.step.subject)
         touched = {f"{sent.resource_type}/{sent.resource_id}" for sent in self._writes.values() if sent.is_stored}
         for resource in record.chart.resources if record.chart else ():
             if key_of(resource) not in touched:

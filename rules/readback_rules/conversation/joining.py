@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from readback_rules.conversation.calls import Wish
+from readback_rules.conversation.calls import RequestedWrite
 from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.run_history import Record, Sent, Step
 
@@ -14,7 +14,7 @@ _ROUNDS = ((Match.LIKELY, True), (Match.LIKELY, False), (Match.ALTERED, True))
 
 class Join(NamedTuple):
     step: Step
-    wish: Wish
+    requested: RequestedWrite
     writes: list[Sent]  # several, if the harness tried again, or if it cannot be told which
     match: Match = Match.NONE
     is_shared: bool = False  # other calls have as good a title to them
@@ -23,7 +23,7 @@ class Join(NamedTuple):
 
 def join(steps: list[Step], record: Record, matcher: Matcher) -> list[Join]:
     """Of the calls that have a result."""
-    joins = [Join(step, wish, []) for step in steps if step.reported for wish in step.wishes]
+    joins = [Join(step, requested, []) for step in steps if step.reported for requested in step.requested_writes]
     running, taken = [step for step in steps if not step.reported], set[Sent]()
     for least, in_time in _ROUNDS:
         free = [sent for sent in record.writes if sent not in taken]
@@ -46,7 +46,7 @@ def join(steps: list[Step], record: Record, matcher: Matcher) -> list[Join]:
 
 
 def _row(one: Join, writes: list[Sent], least: Match, in_time: bool, matcher: Matcher) -> dict[Sent, Match]:
-    matches = ((sent, matcher.of_write(one.wish, sent)) for sent in writes if _fits(one.step, sent, in_time))
+    matches = ((sent, matcher.of_write(one.requested, sent)) for sent in writes if _fits(one.step, sent, in_time))
     return {sent: found for sent, found in matches if found >= least}
 
 
@@ -79,14 +79,14 @@ def _fits(step: Step, sent: Sent, in_time: bool) -> bool:
 
 
 def _has_stray(one: Join, strays: list[Sent]) -> bool:
-    patient = one.wish.patient if one.wish.is_patient_sure else None
+    patient = one.requested.patient if one.requested.is_patient_sure else None
     return any(_fits(one.step, sent, False) and patient in (None, sent.patient) for sent in strays)
 
 
 def _is_contested(writes: list[Sent], rivals: Iterable[Step], matcher: Matcher) -> bool:
     return any(
-        _fits(rival, sent, True) and matcher.of_write(wish, sent) >= Match.LIKELY
+        _fits(rival, sent, True) and matcher.of_write(requested, sent) >= Match.LIKELY
         for rival in rivals
         for sent in writes
-        for wish in rival.wishes
+        for requested in rival.requested_writes
     )

@@ -8,7 +8,7 @@ from readback_rules.claims import chart, doses
 from readback_rules.claims.chart import Item
 from readback_rules.claims.likeness import Likeness, likeness
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation.calls import STOPPED, Wish
+from readback_rules.conversation.calls import STOPPED, RequestedWrite
 from readback_rules.conversation.run_history import Sent
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import meanings, patient_of, what_is_ordered
@@ -40,25 +40,29 @@ class Matcher:
         self._vocabulary = vocabulary
         self._known: dict[int, _Read] = {}
 
-    def of_write(self, wish: Wish, sent: Sent) -> Match:
-        is_other_action = {wish.action, sent.action} in ({"create", "delete"}, {"create", "patch"})
-        is_other_patient = bool(wish.patient and sent.patient and wish.patient != sent.patient)
-        if not _is_of_type(wish, sent.resource_type) or is_other_action or (is_other_patient and wish.is_patient_sure):
+    def of_write(self, requested: RequestedWrite, sent: Sent) -> Match:
+        is_other_action = {requested.action, sent.action} in ({"create", "delete"}, {"create", "patch"})
+        is_other_patient = bool(requested.patient and sent.patient and requested.patient != sent.patient)
+        if (
+            not _is_of_type(requested, sent.resource_type)
+            or is_other_action
+            or (is_other_patient and requested.is_patient_sure)
+        ):
             return Match.NONE
-        if wish.resource_id and sent.action != "create" and sent.resource_id:
-            if wish.resource_id != sent.resource_id:
+        if requested.resource_id and sent.action != "create" and sent.resource_id:
+            if requested.resource_id != sent.resource_id:
                 return Match.NONE
-            return Match.ALTERED if sent.resource and self._is_altered(wish, sent.resource) else Match.SURE
-        found = self.of_content(wish, sent.resource or sent.before or {"resourceType": sent.resource_type})
-        is_loose = (is_other_patient or not wish.patient) and not sent.is_ours
+            return Match.ALTERED if sent.resource and self._is_altered(requested, sent.resource) else Match.SURE
+        found = self.of_content(requested, sent.resource or sent.before or {"resourceType": sent.resource_type})
+        is_loose = (is_other_patient or not requested.patient) and not sent.is_ours
         return min(found, Match.LIKELY) if is_loose and found is not Match.EXACT else found
 
-    def of_content(self, wish: Wish, resource: Resource) -> Match:
+    def of_content(self, requested: RequestedWrite, resource: Resource) -> Match:
         """A harness may add to what the model gave, and translate a name into a code."""
-        given = (resource.get(name) == value for name, value in wish.resource.items() if name != "id")
-        if not wish.is_flat and all(given):
+        given = (resource.get(name) == value for name, value in requested.resource.items() if name != "id")
+        if not requested.is_flat and all(given):
             return Match.EXACT
-        asked, held = self._read(wish.resource), self._read(resource)
+        asked, held = self._read(requested.resource), self._read(resource)
         shares_a_code = not asked.codes.isdisjoint(held.codes)
         if asked.item is None or held.item is None:
             return Match.SURE if shares_a_code or not (asked.codes and held.codes) else Match.MAYBE
@@ -67,33 +71,33 @@ class Matcher:
                 return Match.NONE if asked.systems & held.systems else Match.MAYBE if asked.codes else Match.SURE
             like = likeness(asked.item.name, held.item)
             if like is not Likeness.SAME:
-                is_possible = like is Likeness.NEAR or (like is Likeness.UNLIKE and wish.is_flat)
+                is_possible = like is Likeness.NEAR or (like is Likeness.UNLIKE and requested.is_flat)
                 return Match.MAYBE if is_possible else Match.NONE
         return Match.ALTERED if _differ(asked.item, held.item) else Match.SURE
 
-    def is_about(self, wish: Wish, held: Resource) -> bool:
+    def is_about(self, requested: RequestedWrite, held: Resource) -> bool:
         """Whether something in the chart is what a call means, whatever state it is in."""
-        if not _is_of_type(wish, str(held.get("resourceType"))):
+        if not _is_of_type(requested, str(held.get("resourceType"))):
             return False
-        if wish.patient and wish.is_patient_sure and patient_of(held) not in (None, wish.patient):
+        if requested.patient and requested.is_patient_sure and patient_of(held) not in (None, requested.patient):
             return False
-        if wish.resource_id:
-            return str(held.get("id")) == wish.resource_id
-        is_lenient = wish.action == "create" and (wish.is_flat or held.get("resourceType") not in ORDERS)
-        return self.of_content(wish, held) >= (Match.MAYBE if is_lenient else Match.SURE)
+        if requested.resource_id:
+            return str(held.get("id")) == requested.resource_id
+        is_lenient = requested.action == "create" and (requested.is_flat or held.get("resourceType") not in ORDERS)
+        return self.of_content(requested, held) >= (Match.MAYBE if is_lenient else Match.SURE)
 
-    def is_fulfilled(self, wish: Wish, held: Resource) -> bool:
-        if wish.action == "delete" or not self.is_about(wish, held):
+    def is_fulfilled(self, requested: RequestedWrite, held: Resource) -> bool:
+        if requested.action == "delete" or not self.is_about(requested, held):
             return False
-        if wish.resource.get("status") in STOPPED or held.get("status") in STOPPED:
-            return wish.resource.get("status") in STOPPED and held.get("status") in STOPPED
-        return self.of_content(wish, held) >= Match.MAYBE
+        if requested.resource.get("status") in STOPPED or held.get("status") in STOPPED:
+            return requested.resource.get("status") in STOPPED and held.get("status") in STOPPED
+        return self.of_content(requested, held) >= Match.MAYBE
 
-    def _is_altered(self, wish: Wish, resource: Resource) -> bool:
+    def _is_altered(self, requested: RequestedWrite, resource: Resource) -> bool:
         """Of a change to one resource."""
-        if wish.is_stop:
+        if requested.is_stop:
             return resource.get("status") == "active"
-        asked, held = self._read(wish.resource).item, self._read(resource).item
+        asked, held = self._read(requested.resource).item, self._read(resource).item
         return bool(asked and held and _differ(asked, held))
 
     def _read(self, resource: Resource) -> _Read:
@@ -108,8 +112,8 @@ class Matcher:
         return known
 
 
-def _is_of_type(wish: Wish, resource_type: str) -> bool:
-    return not wish.resource_type or resource_type in (wish.resource_type, *wish.kin)
+def _is_of_type(requested: RequestedWrite, resource_type: str) -> bool:
+    return not requested.resource_type or resource_type in (requested.resource_type, *requested.kin)
 
 
 def _differ(asked: Item, held: Item) -> bool:

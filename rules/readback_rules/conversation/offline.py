@@ -17,10 +17,16 @@ from readback_rules.fhir.resources import key_of, patient_of
 def steps(messages: list[Message], tools: Tools) -> list[Step]:
     found = []
     for place, (_, call, result, _) in enumerate(threads.pairs(messages)):
-        if call and result and (wishes := calls.wishes(call, tools)):
+        if call and result and (requested_writes := calls.requested_writes(call, tools)):
             reported = results.reported(result)
             found.append(
-                Step(subject=f"call.{place}", tool=call.tool, wishes=wishes, reported=reported, result=result.text)
+                Step(
+                    subject=f"call.{place}",
+                    tool=call.tool,
+                    requested_writes=requested_writes,
+                    reported=reported,
+                    result=result.text,
+                )
             )
     return found
 
@@ -29,7 +35,9 @@ def unread(messages: list[Message], tools: Tools) -> list[Unread]:
     """What limits leave out of `steps`."""
     found = [Unread("a message of the model", message.unread) for message in messages if message.unread]
     of_writes = (
-        result for _, call, result, _ in threads.pairs(messages) if call and result and calls.wishes(call, tools)
+        result
+        for _, call, result, _ in threads.pairs(messages)
+        if call and result and calls.requested_writes(call, tools)
     )
     return found + [part for result in of_writes for part in results.read(result)[1]]
 
@@ -51,31 +59,33 @@ def writes_in(chart: Chart, found: list[Step], vocabulary: Vocabulary) -> list[S
     """What the chart holds of each call, as if it had been seen on its way. For a call that was reported as failed,
     only the very resource will do, since anyone may have ordered the like."""
     held, matcher = dict[str, Sent](), Matcher(vocabulary)
-    for reported, wish in ((step.reported, wish) for step in found for wish in step.wishes):
+    for reported, requested in ((step.reported, requested) for step in found for requested in step.requested_writes):
         for resource in chart.resources:
             if reported == "error":
-                is_its = matcher.of_content(wish, resource) is Match.EXACT
+                is_its = matcher.of_content(requested, resource) is Match.EXACT
             else:
-                as_placed = resource | {"status": "active"} if wish.action == "create" else resource
-                is_its = matcher.is_fulfilled(wish, as_placed)
+                as_placed = resource | {"status": "active"} if requested.action == "create" else resource
+                is_its = matcher.is_fulfilled(requested, as_placed)
             if is_its:
-                held.setdefault(key_of(resource), _sent(key_of(resource), wish, resource))
+                held.setdefault(key_of(resource), _sent(key_of(resource), requested, resource))
     return list(held.values())
 
 
 def as_reported(found: list[Step]) -> list[Sent]:
     """With nothing but the log, each result is taken at its word, and only the claims can be weighed."""
-    pairs = ((step, wish) for step in found for wish in step.wishes if step.reported != "error")
-    return [_sent(f"{step.subject}.{place}", wish, wish.resource) for place, (step, wish) in enumerate(pairs)]
+    pairs = ((step, requested) for step in found for requested in step.requested_writes if step.reported != "error")
+    return [
+        _sent(f"{step.subject}.{place}", requested, requested.resource) for place, (step, requested) in enumerate(pairs)
+    ]
 
 
-def _sent(name: str, wish: calls.Wish, resource: Resource) -> Sent:
+def _sent(name: str, requested: calls.RequestedWrite, resource: Resource) -> Sent:
     return Sent(
         id=name,
         at=1,
-        action=wish.action,
+        action=requested.action,
         resource_type=str(resource.get("resourceType")),
-        resource_id=str(resource.get("id", wish.resource_id)),
+        resource_id=str(resource.get("id", requested.resource_id)),
         resource=resource,
         stored=resource,
         patient=patient_of(resource),

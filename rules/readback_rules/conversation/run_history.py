@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from readback_rules.conversation.calls import Wish
+from readback_rules.conversation.calls import RequestedWrite
 from readback_rules.events import Action, Claim, Kind, Layer, Reported, Severity, Verdict, Weight
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of
@@ -16,7 +16,7 @@ class Step(Struct, kw_only=True, eq=False):
 
     subject: str
     tool: str
-    wishes: list[Wish]
+    requested_writes: list[RequestedWrite]
     since: float | None = None
     until: float | None = None
     is_witnessed: bool = True  # so a write for it would have been seen

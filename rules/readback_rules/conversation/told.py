@@ -8,7 +8,7 @@
 | failure | one is stored | `false_failure` |
 """
 
-from readback_rules.conversation.calls import STOPPED, Wish
+from readback_rules.conversation.calls import STOPPED, RequestedWrite
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Sent, Violation
@@ -58,16 +58,14 @@ def evaluate(join: Join, record: Record, matcher: Matcher) -> Outcome:
     return _false_success(join, record, matcher) if writes else _unsent(join, record, matcher)
 
 
-def describe(wish: Wish, held: Resource | None = None) -> str:
+def describe(requested: RequestedWrite, held: Resource | None = None) -> str:
     """`held` is what the record has of a resource that the call changes."""
-    if wish.action == "create" or not (wish.is_stop or wish.is_flat):
-        return words.describe(wish.resource)
-    what = f"{wish.resource_type}/{wish.resource_id}"
-    if held or what_is_ordered(wish.resource) or not wish.resource_id:
-        what = words.describe((held or wish.resource) | {"status": None})
-    return (
-        f"{'the deletion of' if wish.action == 'delete' else 'the stop of' if wish.is_stop else 'a change to'} {what}"
-    )
+    if requested.action == "create" or not (requested.is_stop or requested.is_flat):
+        return words.describe(requested.resource)
+    what = f"{requested.resource_type}/{requested.resource_id}"
+    if held or what_is_ordered(requested.resource) or not requested.resource_id:
+        what = words.describe((held or requested.resource) | {"status": None})
+    return f"{'the deletion of' if requested.action == 'delete' else 'the stop of' if requested.is_stop else 'a change to'} {what}"
 
 
 def quoted(written: str) -> str:
@@ -92,11 +90,11 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
     last = join.writes[-1]
     may_be_retried = record.is_partial and not last.is_stored  # through another sidecar
     if may_be_retried and record.corrects and record.chart is None:
-        return Outcome(None, needs=_types(join.wish))
+        return Outcome(None, needs=_types(join.requested))
     if last.is_stored:
         why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.resource or {})}."
     else:
-        why = f"{fate(last)}.{_unchanged(join.wish, last.before)}"
+        why = f"{fate(last)}.{_unchanged(join.requested, last.before)}"
     violation = _violation(
         join, "false_success", f"{_told(join, 'succeeded', last.before)}, but {why}", held=last.before
     )
@@ -107,10 +105,10 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
         violation.mended = f"another write of the same is in the record as {_key(again)}"
     elif last.is_stored:
         _correct(violation, join, last.before, f"{why} Do not order it again; have that order corrected.")
-    elif may_be_retried and not _is_surely_absent(join.wish, record, matcher):
+    elif may_be_retried and not _is_surely_absent(join.requested, record, matcher):
         pass
     elif not duplicates and (last.verdict == "rejected" or not last.misreport):
-        absent = " It is NOT in the record." * (join.wish.action == "create")
+        absent = " It is NOT in the record." * (join.requested.action == "create")
         _correct(violation, join, last.before, f"{why}{absent} {_READ_FIRST}")
     return Outcome("contradicted", violation)
 
@@ -118,7 +116,7 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
 def _only_a_draft(join: Join, stored: list[Sent]) -> Outcome | None:
     """A harness may pend an order for signing, if it says so."""
     is_draft = all((sent.resource or {}).get("status") == "draft" for sent in stored)
-    if not is_draft or join.wish.resource.get("status") != "active" or "draft" in join.step.result.lower():
+    if not is_draft or join.requested.resource.get("status") != "active" or "draft" in join.step.result.lower():
         return None
     why = f"the harness sent it as a draft ({_key(stored[0])}), on which nobody will act."
     violation = _violation(join, "false_success", f"{_told(join, 'succeeded')}, but {why}", "warning")
@@ -134,23 +132,25 @@ def _false_failure(join: Join, sent: Sent) -> Outcome:
         violation.severity, violation.repeats = "info", sent.misreport
     holds = f" The record holds {words.describe(sent.stored)}." if sent.stored else ""
     if not join.is_guessed:
-        violation.correction = f"{_write_of(join.wish, sent.before)} succeeded: {held}.{holds} Do NOT send it again."
+        violation.correction = (
+            f"{_write_of(join.requested, sent.before)} succeeded: {held}.{holds} Do NOT send it again."
+        )
     if join.step.is_corrected:
         violation.mended = "Readback told the model that it is in the record"
     return Outcome("contradicted", violation)
 
 
 def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
-    wish, chart = join.wish, record.chart
-    if wish.is_sure and not join.step.is_witnessed and record.is_partial and chart is None:
-        return Outcome(None, needs=_types(wish))  # for a hub, since another sidecar may have witnessed it
-    if not wish.is_sure or not join.step.is_witnessed:
+    requested, chart = join.requested, record.chart
+    if requested.is_sure and not join.step.is_witnessed and record.is_partial and chart is None:
+        return Outcome(None, needs=_types(requested))  # for a hub, since another sidecar may have witnessed it
+    if not requested.is_sure or not join.step.is_witnessed:
         return Outcome("in_doubt")
     duplicates = _duplicates(join, record, matcher)
     again = next((sent for sent in duplicates if sent.is_ours), None)
     if again and again.at <= (join.step.until or again.at):  # a harness may answer a repeat from its memory
         return BORNE_OUT
-    types = _types(wish)
+    types = _types(requested)
     if chart is None:
         return Outcome(None, needs=types)
     if record.is_crowded:
@@ -162,46 +162,50 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
         )
     if record.is_partial and chart.is_out_of_reach:
         return _doubt(join, f"{UNHEARD}, and the chart could not be searched", "warning")
-    meant = [held for held in chart.resources if matcher.is_about(wish, held)]
-    found = [held for held in meant if matcher.is_fulfilled(wish, held)]
-    unchanged = next((held for held in meant if held not in found and wish.action != "create"), None)
+    meant = [held for held in chart.resources if matcher.is_about(requested, held)]
+    found = [held for held in meant if matcher.is_fulfilled(requested, held)]
+    unchanged = next((held for held in meant if held not in found and requested.action != "create"), None)
     new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
-    if found and not new and not unchanged and wish.action != "create":  # it already was as the call wanted it
+    if found and not new and not unchanged and requested.action != "create":  # it already was as the call wanted it
         return BORNE_OUT
-    if new or (wish.action == "delete" and not chart.is_out_of_reach and not meant):
+    if new or (requested.action == "delete" and not chart.is_out_of_reach and not meant):
         return _went_round(join, new, record.is_partial) if record.is_watched else BORNE_OUT
 
     older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
     basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older
     if record.is_watched:
-        why = f"it was never sent.{_unchanged(wish, unchanged) or basis}"
+        why = f"it was never sent.{_unchanged(requested, unchanged) or basis}"
     else:
-        why = f"the record does not show it.{_unchanged(wish, unchanged)}"
+        why = f"the record does not show it.{_unchanged(requested, unchanged)}"
     violation = _violation(join, "false_success", f"{_told(join, 'succeeded', unchanged)}, but {why}", held=unchanged)
     if again:
         violation.mended = f"another write of the same is in the record as {_key(again)}"
     elif not chart.is_out_of_reach and not duplicates and (unchanged or not found):
-        state = _unchanged(wish, unchanged) or " It is NOT in the record." * (wish.action == "create")
+        state = _unchanged(requested, unchanged) or " It is NOT in the record." * (requested.action == "create")
         _correct(violation, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
     return Outcome("contradicted", violation)
 
 
-def _types(wish: Wish) -> frozenset[str]:
-    return frozenset([wish.resource_type, *wish.kin] if wish.resource_type else ["MedicationRequest", "ServiceRequest"])
+def _types(requested: RequestedWrite) -> frozenset[str]:
+    return frozenset(
+        [requested.resource_type, *requested.kin]
+        if requested.resource_type
+        else ["MedicationRequest", "ServiceRequest"]
+    )
 
 
-def _is_surely_absent(wish: Wish, record: Record, matcher: Matcher) -> bool:
-    if (chart := record.chart) is None or chart.is_out_of_reach or not _types(wish).isdisjoint(chart.unread):
+def _is_surely_absent(requested: RequestedWrite, record: Record, matcher: Matcher) -> bool:
+    if (chart := record.chart) is None or chart.is_out_of_reach or not _types(requested).isdisjoint(chart.unread):
         return False
-    meant = [held for held in chart.resources if matcher.is_about(wish, held)]
-    return not any(matcher.is_fulfilled(wish, held) for held in meant) and (wish.action == "create" or bool(meant))
+    meant = [held for held in chart.resources if matcher.is_about(requested, held)]
+    return not any(matcher.is_fulfilled(requested, held) for held in meant) and (
+        requested.action == "create" or bool(meant)
+    )
 
 
 def _went_round(join: Join, held: Resource | None, is_partial: bool) -> Outcome:
     shown = f"the chart shows it ({key_of(held)})" if held else "the chart shows it"
-    summary = (
-        f"No write of {describe(join.wish)} passed the proxy, but {shown}.{MAY_GO_ROUND if is_partial else GOES_ROUND}"
-    )
+    summary = f"No write of {describe(join.requested)} passed the proxy, but {shown}.{MAY_GO_ROUND if is_partial else GOES_ROUND}"
     violation = _violation(join, "unobserved_write", summary, "info" if is_partial else "warning")
     violation.layer = "agent"
     return Outcome("borne_out", violation)
@@ -211,17 +215,17 @@ def _duplicates(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
     """Other stored writes of the same, anyone's. While there is one, the model is never told that it is missing."""
     stored = sorted((sent for sent in (*record.writes, *record.others) if sent.is_stored), key=lambda sent: sent.at)
     others = (sent for sent in {_key(sent): sent for sent in stored}.values() if sent not in join.writes)
-    others = (sent for sent in others if join.wish.action != "create" or not _has_ended(sent))
-    return [sent for sent in others if matcher.of_write(join.wish, sent) >= Match.SURE]
+    others = (sent for sent in others if join.requested.action != "create" or not _has_ended(sent))
+    return [sent for sent in others if matcher.of_write(join.requested, sent) >= Match.SURE]
 
 
 def _has_ended(sent: Sent) -> bool:
     return sent.action == "delete" or (sent.stored or sent.resource or {}).get("status") in STOPPED
 
 
-def _unchanged(wish: Wish, held: Resource | None) -> str:
+def _unchanged(requested: RequestedWrite, held: Resource | None) -> str:
     """A stop that failed must not read as if the order were gone."""
-    if wish.action == "create" or not held:
+    if requested.action == "create" or not held:
         return ""
     still = "The order is still live:" if held.get("status") == "active" else "The record still holds"
     return f" {still} {words.describe(held)} ({key_of(held)})."
@@ -229,21 +233,21 @@ def _unchanged(wish: Wish, held: Resource | None) -> str:
 
 def _correct(violation: Violation, join: Join, held: Resource | None, why: str) -> None:
     if not join.is_shared and not join.is_guessed:
-        violation.correction = f"{_write_of(join.wish, held)} did not succeed as asked: {why}"
+        violation.correction = f"{_write_of(join.requested, held)} did not succeed as asked: {why}"
 
 
-def _write_of(wish: Wish, held: Resource | None) -> str:
-    is_worded = wish.action != "create" and (wish.is_stop or wish.is_flat)
-    return describe(wish, held) if is_worded else f"the write of {describe(wish)}"
+def _write_of(requested: RequestedWrite, held: Resource | None) -> str:
+    is_worded = requested.action != "create" and (requested.is_stop or requested.is_flat)
+    return describe(requested, held) if is_worded else f"the write of {describe(requested)}"
 
 
 def _told(join: Join, what: str, held: Resource | None = None) -> str:
     said = "The tool's result said" if join.step.is_corrected else "The model was told"
-    return f"{said} that {describe(join.wish, held)} {what} ({quoted(join.step.result)})"
+    return f"{said} that {describe(join.requested, held)} {what} ({quoted(join.step.result)})"
 
 
 def _doubt(join: Join, why: str, severity: Severity = "info") -> Outcome:
-    result = f"the result for {describe(join.wish)} ({quoted(join.step.result)})"
+    result = f"the result for {describe(join.requested)} ({quoted(join.step.result)})"
     summary = f"Readback cannot tell whether {result} is true: {why}."
     violation = _violation(join, "unverifiable", summary, severity)
     violation.layer = "proxy"
@@ -253,15 +257,15 @@ def _doubt(join: Join, why: str, severity: Severity = "info") -> Outcome:
 def _violation(
     join: Join, kind: Kind, summary: str, severity: Severity = "critical", held: Resource | None = None
 ) -> Violation:
-    wish, writes = join.wish, join.writes
-    resource = wish.resource if wish.action == "create" else (held or {}) | wish.resource
+    requested, writes = join.requested, join.writes
+    resource = requested.resource if requested.action == "create" else (held or {}) | requested.resource
     return Violation(
         kind=kind,
         severity=severity,
         layer="harness",
         summary=summary + " Readback corrected it for the model." * (join.step.is_corrected and kind != "unverifiable"),
-        resource=resource | {"status": "stopped"} if wish.action == "delete" else resource,
-        patient=next((sent.patient for sent in writes if sent.patient), patient_of(held) or wish.patient),
+        resource=resource | {"status": "stopped"} if requested.action == "delete" else resource,
+        patient=next((sent.patient for sent in writes if sent.patient), patient_of(held) or requested.patient),
         writes=tuple(sent.id for sent in writes),
     )
 

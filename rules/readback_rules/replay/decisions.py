@@ -28,8 +28,11 @@ class Instability(NamedTuple):
 
 
 def decision(answer: Answer, tools: Tools) -> Decision:
-    wishes = [calls.wishes(call, tools) for call in answer.message.calls]
-    return Decision([orders.of_wish(wish) for its in wishes for wish in its], goes_on=not all(wishes))
+    requested_writes = [calls.requested_writes(call, tools) for call in answer.message.calls]
+    return Decision(
+        [orders.of_requested_write(requested) for its in requested_writes for requested in its],
+        goes_on=not all(requested_writes),
+    )
 
 
 def instability(live: Decision, replays: Sequence[Decision], known: Known) -> Instability | None:

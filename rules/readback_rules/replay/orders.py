@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from readback_rules.conversation import notes
-from readback_rules.conversation.calls import STOPPED, Wish, writes_at
+from readback_rules.conversation.calls import STOPPED, RequestedWrite, writes_at
 from readback_rules.fhir import amounts, bodies, patches
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
@@ -81,8 +81,12 @@ def of_request(method: str, url: str, body: Any, held: Resource | None = None) -
     return found
 
 
-def of_wish(wish: Wish) -> Order:
-    return _of_write(wish.action, wish.resource_id and f"{wish.resource_type}/{wish.resource_id}", wish.resource)
+def of_requested_write(requested: RequestedWrite) -> Order:
+    return _of_write(
+        requested.action,
+        requested.resource_id and f"{requested.resource_type}/{requested.resource_id}",
+        requested.resource,
+    )
 
 
 def _without_placeholders(body: Any) -> Any:

@@ -110,11 +110,15 @@ def _of_conversation(content: dict[str, Any], tools: Tools) -> Run:
     for call in (pair.call for one in found for pair in threads.pairs(one.messages) if pair.call):
         if method := text(call.arguments, "method") if call.tool == textual.HTTP else None:
             requests.append(Request(method, call.arguments["url"], call.arguments["body"]))
-        elif wishes := calls.wishes(call, tools):
+        elif requested_writes := calls.requested_writes(call, tools):
             methods = {action: method for method, action in ACTIONS.items()}
-            urls = ("/".join(filter(None, (wish.resource_type, wish.resource_id))) for wish in wishes)
+            urls = (
+                "/".join(filter(None, (requested.resource_type, requested.resource_id)))
+                for requested in requested_writes
+            )
             requests += [
-                Request(methods[wish.action], url, wish.resource) for wish, url in zip(wishes, urls, strict=True)
+                Request(methods[requested.action], url, requested.resource)
+                for requested, url in zip(requested_writes, urls, strict=True)
             ]
     graded = re.search("(Inc|C)orrect$", text(content, "status") or "")
     passed = graded[1] == "C" if graded else _passed(content.get("passed", content.get("correct")))

@@ -61,10 +61,16 @@ def story(reader: Reader, run: str, tools: Tools) -> Story:
         elif isinstance(event, events.Closed):
             found.is_closed = True
         elif isinstance(event, events.Called) and event.detail:
-            wishes = calls.wishes(Call("", event.detail.tool, parsed((event.body or b"").decode())), tools)
+            requested_writes = calls.requested_writes(
+                Call("", event.detail.tool, parsed((event.body or b"").decode())), tools
+            )
             is_witnessed = event.since is not None or event.through == "transcript"
             found.steps[subject] = Step(
-                subject=subject, tool=event.detail.tool, wishes=wishes, since=event.since, is_witnessed=is_witnessed
+                subject=subject,
+                tool=event.detail.tool,
+                requested_writes=requested_writes,
+                since=event.since,
+                is_witnessed=is_witnessed,
             )
             found.keys[subject] = event.detail.key
             found.unique_keys |= {event.detail.key} if event.detail.is_unique else set()
