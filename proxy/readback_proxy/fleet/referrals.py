@@ -14,7 +14,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.fleet.membership import Roll
 from readback_proxy.fleet.split_runs import merged, parts_of
-from readback_proxy.ledger.queries.run_history import Story
+from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
@@ -97,7 +97,7 @@ class Referrals:
             except Exception:
                 log.exception("a run could not be weighed", extra={"run_id": referral.run})
                 run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
-                Violations(self._config, self._ledger, run, Story()).failed()
+                Violations(self._config, self._ledger, run, RunHistory()).failed()
             if is_done:
                 self.waiting.remove(referral)
                 if unheard := roll.unheard(referral.moment):
@@ -179,11 +179,11 @@ class Referrals:
         entries = self._reader.at([referral.position], WITH_BLOBS) if referral.position else []
         return next((entry.event for entry in entries if isinstance(entry.event, events.Referred)), None)
 
-    def _unreferred(self, part: Story, weights: Evaluation) -> set[str]:
+    def _unreferred(self, part: RunHistory, weights: Evaluation) -> set[str]:
         own = {*part.steps, *(saying.subject for saying in part.sayings)}
         return {name for name in weights.outcomes if {name, name.rpartition(".")[0]} & own} - part.referred.keys()
 
-    def _goes_on(self, run: str, parts: dict[str, Story], roll: Roll) -> bool:
+    def _goes_on(self, run: str, parts: dict[str, RunHistory], roll: Roll) -> bool:
         """A run that fell silent at one sidecar may go on at another, and its claims wait for that as they would."""
         live, idle = {one.origin for one in roll.live}, 2 * self._config.settings.run_idle
         is_elsewhere = any(not part.ended_by and part.origin in live for name, part in parts.items() if name != run)

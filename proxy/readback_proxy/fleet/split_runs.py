@@ -3,7 +3,7 @@
 from readback_proxy.base import overload
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.queries import run_history
-from readback_proxy.ledger.queries.run_history import Story
+from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.runs.recent_traffic import LIFETIME
 from readback_rules.conversation.tools import Tools
@@ -12,9 +12,9 @@ from readback_rules.events import exchange_of
 _MAX_PARTS = 50
 
 
-def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, Story]:
+def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, RunHistory]:
     """The oldest first. Two parts of one sidecar are two runs, since it would have joined them itself."""
-    began, parts, seen, queue = int(run[:8], 16), dict[str, Story](), {run}, [run]
+    began, parts, seen, queue = int(run[:8], 16), dict[str, RunHistory](), {run}, [run]
     while queue and len(parts) < _MAX_PARTS:
         story = run_history.story(reader, name := queue.pop(0), tools)
         if not (story.opened and story.opened.detail) or story.origin in {one.origin for one in parts.values()}:
@@ -30,8 +30,8 @@ def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, Story]:
     return dict(sorted(parts.items(), key=lambda part: part[0]))
 
 
-def merged(parts: dict[str, Story]) -> Story:
-    whole = Story()
+def merged(parts: dict[str, RunHistory]) -> RunHistory:
+    whole = RunHistory()
     for part in parts.values():
         whole.steps |= part.steps
         whole.keys |= part.keys
@@ -45,7 +45,7 @@ def merged(parts: dict[str, Story]) -> Story:
     return whole
 
 
-def _witnesses(reader: Reader, tools: Tools, story: Story) -> set[str]:
+def _witnesses(reader: Reader, tools: Tools, story: RunHistory) -> set[str]:
     """Where calls have no ids of their own: the latest run that saw such a call made, and never its result."""
     found = set()
     for subject, step in story.steps.items():
@@ -60,5 +60,5 @@ def _witnesses(reader: Reader, tools: Tools, story: Story) -> set[str]:
     return found
 
 
-def _name(story: Story) -> str | None:
+def _name(story: RunHistory) -> str | None:
     return story.opened.detail.run if story.opened and story.opened.is_named and story.opened.detail else None

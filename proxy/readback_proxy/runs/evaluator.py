@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.ledger.queries import run_history
-from readback_proxy.ledger.queries.run_history import Story
+from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.chart_searches import Searches
@@ -132,7 +132,7 @@ class Evaluator:
         log.exception("a run could not be weighed", extra={"run_id": run.id})
         run.due = None
         self._drop_texts(run, len(run.texts))
-        Violations(self._config, self._ledger, run, Story()).failed()
+        Violations(self._config, self._ledger, run, RunHistory()).failed()
 
     async def _work(self, run: Run) -> None:
         pause = _POLLS[0]

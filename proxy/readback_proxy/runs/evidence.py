@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from readback_proxy.ledger.queries import run_history
-from readback_proxy.ledger.queries.run_history import Story
+from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.runs.run import Run
 from readback_rules.conversation import charts
@@ -14,12 +14,12 @@ _NEARBY = 60.0  # seconds before a run in which a write may be one of those that
 
 
 class Evidence(NamedTuple):
-    story: Story
+    story: RunHistory
     record: Record
     patients: list[str]
 
 
-def evidence(reader: Reader, run: Run, ids: Collection[str], story: Story, known: list[str]) -> Evidence:
+def evidence(reader: Reader, run: Run, ids: Collection[str], story: RunHistory, known: list[str]) -> Evidence:
     """`known` are the patients whom the run's traffic has shown."""
     requested_writes = [requested for step in story.steps.values() for requested in step.requested_writes]
     sure = [requested.patient for requested in requested_writes if requested.patient and requested.is_patient_sure]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.ledger.queries.run_history import Story
+from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs.run import Run
@@ -46,7 +46,7 @@ def earlier(reader: Reader, runs: Collection[str]) -> Earlier:
 
 class Violations:
     def __init__(
-        self, config: RuntimeConfig, ledger: Ledger, run: Run, story: Story, known: Earlier | None = None
+        self, config: RuntimeConfig, ledger: Ledger, run: Run, story: RunHistory, known: Earlier | None = None
     ) -> None:
         findings, self._firsts = known or Earlier([], [])
         self._config, self._ledger, self._run, self._story = config, ledger, run, story

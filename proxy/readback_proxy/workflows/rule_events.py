@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 
 from readback_proxy.ledger.queries import views
-from readback_proxy.ledger.queries.run_steps import MAX_STEPS, Episode, Key
+from readback_proxy.ledger.queries.run_steps import MAX_STEPS, Key, RunSteps
 from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.workflows.time_limit import time_limit
@@ -17,7 +17,7 @@ from readback_rules.workflows.grading import Grade, Ruling
 from readback_rules.workflows.packs import Pack
 
 
-def of_episode(packs: Iterable[Pack], episode: Episode) -> tuple[list[Ruling], list[Grade]]:
+def of_episode(packs: Iterable[Pack], episode: RunSteps) -> tuple[list[Ruling], list[Grade]]:
     if episode.is_cut_short:
         why = f"of a run with more than {MAX_STEPS} reads or writes, only the latest are read"
         return grading.of_part_of_run(packs, episode.steps, episode.others, why, time_limit), []
@@ -50,7 +50,7 @@ def findings(
     return found
 
 
-def graded(reader: Reader, grades: list[Grade], episode: Episode) -> list[Event]:
+def graded(reader: Reader, grades: list[Grade], episode: RunSteps) -> list[Event]:
     found, first = list[Event](), episode.steps[0]
     for grade in grades:
         # Its own first step stands for the patient, whose id must not be in an event's facts, even as a digest.

@@ -23,7 +23,7 @@ _MISREPORTS = ("not_stored", "altered", "no_effect", "stored_despite_error", "un
 
 
 @dataclass
-class Story:
+class RunHistory:
     opened: events.Opened | None = None
     patients: list[str] = field(default_factory=list)
     steps: dict[str, Step] = field(default_factory=dict)
@@ -43,8 +43,8 @@ class Story:
     is_closed: bool = False
 
 
-def story(reader: Reader, run: str, tools: Tools) -> Story:
-    found = Story()
+def story(reader: Reader, run: str, tools: Tools) -> RunHistory:
+    found = RunHistory()
     for entry in reader.exchange(run):
         event, found.origin = entry.event, found.origin or entry.origin
         subject, step = event.subject, found.steps.get(event.subject)

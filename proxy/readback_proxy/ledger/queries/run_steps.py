@@ -39,7 +39,7 @@ class Written(NamedTuple):
     is_pending: bool
 
 
-class Episode(NamedTuple):
+class RunSteps(NamedTuple):
     steps: list[Step]
     others: list[Step]  # the same patients' writes of that time
     task: str | None
@@ -67,7 +67,7 @@ def written(reader: Reader, ids: Collection[str]) -> list[Written]:
     return result
 
 
-def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> Episode | None:
+def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> RunSteps | None:
     """The one that went on at a time."""
     where = Filter(key.run, key.patient)
     ids = [key.write] if key.write else _writes(reader, where, at, at + _DAY)
@@ -91,7 +91,7 @@ def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> Episode | 
     runs = [run for _, run in reader.runs(Filter(run=key.run), 0, 5, newest=True)] if key.run else []
     tasks = (one.event.detail.task for one in reads if isinstance(one.event.detail, events.ReadDetail))
     agents = ((one.event.agent, one.event.agent_version) for one in reads if isinstance(one.event, events.ReadRelayed))
-    return Episode(
+    return RunSteps(
         steps=[step for step in spell if step.fate != "read" or with_reads],
         others=[one.step for one in others if one.step.at > spell[0].at - MAX_PAUSE],
         task=next(filter(None, (*(one.task for one in own), *tasks)), None),
