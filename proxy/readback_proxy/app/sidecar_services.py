@@ -32,7 +32,7 @@ from readback_proxy.runs.claim_extractor import Extractor
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.intake import Intake
-from readback_proxy.runs.recent_traffic import Sightings
+from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_proxy.runs.registry import Runs
 from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
@@ -72,7 +72,7 @@ class SidecarServices(Services):
         attempts = Attempts(shared)
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
         self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
-        sightings, extractor = Sightings(), Extractor(settings, metrics.on_extraction_failure)
+        traffic, extractor = RecentTraffic(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
         shared_corrections = None
         if wire and settings.model_upstream:
@@ -80,21 +80,21 @@ class SidecarServices(Services):
 
             self.work.append((shared_corrections := SharedCorrections(wire, settings.fleet)).watch)
         self.corrections = Corrections(ledger, own, shared_corrections)
-        self.judge = Evaluator(config, ledger, own, sightings, searches, extractor, self.corrections)
+        self.judge = Evaluator(config, ledger, own, traffic, searches, extractor, self.corrections)
         self.watcher = watcher.Watcher(
             config,
             ledger,
             own,
             judged_to,
-            lambda patient, wanted: searches.look_up(sightings.for_patient(patient or ""), wanted),
+            lambda patient, wanted: searches.look_up(traffic.for_patient(patient or ""), wanted),
             None if wire else lambda moment: True,
         )
-        self.runs = Runs(config, ledger, own, sightings, self.judge, self.corrections)
+        self.runs = Runs(config, ledger, own, traffic, self.judge, self.corrections)
         self.keeper.on_erased, self.rechecks = self.runs.erase, LocalRechecks(self.rechecker, self.runs)
-        self.keeper.identify = lambda wanted: searches.identify(sightings.for_patient(wanted.patient or ""), wanted)
-        self.intake = Intake(config, ledger, self.runs, sightings, self.judge, self.corrections)
+        self.keeper.identify = lambda wanted: searches.identify(traffic.for_patient(wanted.patient or ""), wanted)
+        self.intake = Intake(config, ledger, self.runs, traffic, self.judge, self.corrections)
         base = self.checker.base
-        self.locator = RecordLocator(base, reads, ledger, own, sightings) if settings.locate_patients else None
+        self.locator = RecordLocator(base, reads, ledger, own, traffic) if settings.locate_patients else None
         raising = Raising(config, ledger, own)
         self.mirror = Mirror(config, ledger, own, raising) if settings.shadow_upstream else None
         self.decisions = (
@@ -107,7 +107,7 @@ class SidecarServices(Services):
         if wire:
             from readback_proxy.fleet import shipper
 
-            answering = Answering(self, sightings)
+            answering = Answering(self, traffic)
             self.shipper = shipping = shipper.Shipper(config, wire, store, ledger, answering.take, lambda: self.pending)
             self.keeper.is_shipped = lambda: not shipping.unshipped
             self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, answering.owner_of

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.checks.exchange import Check
-from readback_proxy.runs.recent_traffic import Sightings
+from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_rules.events import Found, QuestionDetail, Replied, ReplyDetail, exchange_of
 from readback_rules.findings import resolving
 from readback_rules.verdicts import duplicates
@@ -26,8 +26,8 @@ log = logging.getLogger("readback.fleet")
 
 
 class Answering:
-    def __init__(self, services: "SidecarServices", sightings: Sightings) -> None:
-        self._services, self._sightings = services, sightings
+    def __init__(self, services: "SidecarServices", traffic: RecentTraffic) -> None:
+        self._services, self._traffic = services, traffic
         self._owners: dict[str, asyncio.Future[str | None]] = {}  # by the write that waits to hear
         self._begun: dict[str, asyncio.Task[None]] = {}
 
@@ -82,7 +82,7 @@ class Answering:
             if services.locator and ask.subjects:
                 await services.locator.read(ask.about, ask.patients, ask.subjects[0])
         else:
-            caller = self._sightings.for_patient(ask.patients[0]) if ask.patients else None
+            caller = self._traffic.for_patient(ask.patients[0]) if ask.patients else None
             async with services.rechecker.restored(exchange_of(ask.about), caller) as exchange:
                 check = next((check for check in exchange.checks if check.id == ask.about), None) if exchange else None
                 return check is not None and await self._of_a_write(ask, check, detail)

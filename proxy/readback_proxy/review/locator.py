@@ -18,7 +18,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.queries import overviews, run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.runs.recent_traffic import Sightings
+from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_rules.events import Entry, Located, Raised
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource
@@ -72,15 +72,15 @@ class Locator(ABC):
 
 
 class RecordLocator(Locator):
-    def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, sightings: Sightings) -> None:
+    def __init__(self, base: Base, reads: Reads, ledger: Ledger, reader: Reader, traffic: RecentTraffic) -> None:
         super().__init__(ledger, reader)
-        self._base, self._reads, self._sightings = base, reads, sightings
+        self._base, self._reads, self._traffic = base, reads, traffic
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
         erasures, sent = self._ledger.erasures, await asyncio.to_thread(run_history.writes, self._reader, [write])
         order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
         for patient in patients:
-            credential = self._sightings.for_patient(patient) or Credential.of_caller(CIMultiDict())
+            credential = self._traffic.for_patient(patient) or Credential.of_caller(CIMultiDict())
             steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
             found, _ = await self._reads.follow(steps, credential, time.time())
             await self._ledger.no_erasure.wait()

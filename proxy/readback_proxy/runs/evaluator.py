@@ -25,7 +25,7 @@ from readback_proxy.runs.claim_extractor import Extractor
 from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evidence import Evidence, evidence
-from readback_proxy.runs.recent_traffic import Sightings
+from readback_proxy.runs.recent_traffic import RecentTraffic
 from readback_proxy.runs.referrals import Referring, Searched
 from readback_proxy.runs.run import CORRECTED, Correction, Run
 from readback_proxy.runs.violations import Violations, earlier, take_name
@@ -52,13 +52,13 @@ class Evaluator:
         config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
-        sightings: Sightings,
+        traffic: RecentTraffic,
         searches: Searches,
         extractor: Extractor,
         corrections: Corrections,
     ) -> None:
         self.rivals = ConcurrentCalls()
-        self._config, self._ledger, self._reader, self._sightings = config, ledger, reader, sightings
+        self._config, self._ledger, self._reader, self._traffic = config, ledger, reader, traffic
         self._searches, self._extractor, self._corrections = searches, extractor, corrections
         self._refers = bool(config.settings.redis)
         self.on_named: Callable[[Run], object] = lambda run: None
@@ -217,7 +217,7 @@ class Evaluator:
             self._drop_texts(run, 1)
 
     def _patients_of(self, run: Run) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self._sightings.patients_of(run), *run.patients]))
+        return tuple(dict.fromkeys([*self._traffic.patients_of(run), *run.patients]))
 
     def _drop_texts(self, run: Run, count: int) -> None:
         self._unread -= sum(len(text.words) for text, _ in run.texts[:count])
@@ -225,7 +225,7 @@ class Evaluator:
 
     async def _load(self, run: Run, with_sayings: bool = True) -> Evidence:
         await self._ledger.durable()
-        known = self._sightings.patients_of(run)
+        known = self._traffic.patients_of(run)
 
         def load() -> Evidence:
             story = run_history.story(self._reader, run.id, self._config.tools)
@@ -268,7 +268,7 @@ class Evaluator:
         """The ledger is read again after it, so that a write which came meanwhile is not taken to have gone round."""
         types = weights.needs
         steps = [case.story.steps[subject] for subject, outcome in weights.results.items() if outcome.needs]
-        credential = self._sightings.credential(run, case.patients)
+        credential = self._traffic.credential(run, case.patients)
         chart = await self._searches.chart(credential, case.patients, types, steps, case.record.writes, run.since)
         record = (await self._load(run)).record
         record.chart = chart

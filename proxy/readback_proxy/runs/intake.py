@@ -18,7 +18,7 @@ from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.run_names import Names
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
-from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
+from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.run import CORRECTED, Run, Watched
 from readback_rules import events
@@ -44,13 +44,13 @@ class Intake:
         config: RuntimeConfig,
         ledger: Ledger,
         runs: Runs,
-        sightings: Sightings,
+        traffic: RecentTraffic,
         judge: Evaluator,
         corrections: Corrections,
     ) -> None:
         self.runs, self.corrections = runs, corrections
         self._passed_unread = 0.0  # when a request to the model last did
-        self._config, self._ledger, self._sightings, self._judge = config, ledger, sightings, judge
+        self._config, self._ledger, self._traffic, self._judge = config, ledger, traffic, judge
         self._unsent: OrderedDict[str, list[Watched]] = OrderedDict()  # model calls that may yet be seen in MCP
 
     @property
@@ -206,7 +206,7 @@ class Intake:
         return run
 
     def read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
-        self._sightings.note(name, patients, headers, target)
+        self._traffic.note(name, patients, headers, target)
         if run := self.runs.named(name):
             self.runs.touch(run)
 
@@ -283,7 +283,7 @@ class Intake:
                 self._ledger.append(events.Spoken(subject=run.id, detail=detail, body=body))
 
     def _storable(self, run: Run, body: bytes) -> bytes:
-        credential = self._sightings.credential(run, list(run.patients))
+        credential = self._traffic.credential(run, list(run.patients))
         return without_credentials(credential.scrubbed(body) if credential else body)
 
 

@@ -19,27 +19,27 @@ LIFETIME = 3600.0
 _IN_USE = 60.0  # seconds; to forget an older one is no overload, since its run has most likely ended
 
 
-class _Sighting(NamedTuple):
+class _Request(NamedTuple):
     at: float
     headers: CIMultiDict[str]  # a credential is made of them only when one is needed, since this is on every read
     query: str
     patients: dict[str, None]
 
 
-class Sightings:
+class RecentTraffic:
     def __init__(self) -> None:
-        self._runs: OrderedDict[str, _Sighting] = OrderedDict()
-        self._patients: OrderedDict[str, _Sighting] = OrderedDict()
+        self._runs: OrderedDict[str, _Request] = OrderedDict()
+        self._patients: OrderedDict[str, _Request] = OrderedDict()
 
     def note(self, run: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
         earlier = self._runs.get(run) if run else None
-        sighting = _Sighting(time.monotonic(), headers, target, earlier.patients if earlier else {})
+        seen = _Request(time.monotonic(), headers, target, earlier.patients if earlier else {})
         if run:
-            _put(self._runs, run, sighting)
+            _put(self._runs, run, seen)
         for patient in patients:
-            _put(self._patients, patient, sighting)
-            if len(sighting.patients) < MAX_PATIENTS:
-                sighting.patients[patient] = None
+            _put(self._patients, patient, seen)
+            if len(seen.patients) < MAX_PATIENTS:
+                seen.patients[patient] = None
 
     def patients_of(self, run: Run) -> list[str]:
         """An id in a call's arguments may be a record number, so it counts once the server has been asked for it."""
@@ -48,31 +48,29 @@ class Sightings:
 
     def credential(self, run: Run, patients: list[str]) -> Credential | None:
         """The run's own, or else the last that was used for one of its patients."""
-        if (sighting := self._runs.get(run.name)) is None and run.credential:
+        if (seen := self._runs.get(run.name)) is None and run.credential:
             return run.credential
-        sighting = sighting or next(
-            (self._patients[patient] for patient in patients if patient in self._patients), None
-        )
-        return sighting and Credential.of_caller(sighting.headers, sighting.query)
+        seen = seen or next((self._patients[patient] for patient in patients if patient in self._patients), None)
+        return seen and Credential.of_caller(seen.headers, seen.query)
 
     def for_patient(self, patient: str) -> Credential | None:
-        sighting = self._patients.get(patient)
-        return sighting and Credential.of_caller(sighting.headers, sighting.query)
+        seen = self._patients.get(patient)
+        return seen and Credential.of_caller(seen.headers, seen.query)
 
     def forget(self, patient: str) -> None:
         self._patients.pop(patient, None)
-        for sighting in self._runs.values():
-            sighting.patients.pop(patient, None)
+        for seen in self._runs.values():
+            seen.patients.pop(patient, None)
 
     def expire(self) -> None:
-        for sightings in (self._runs, self._patients):
-            while sightings and next(iter(sightings.values())).at < time.monotonic() - LIFETIME:
-                sightings.popitem(last=False)
+        for traffic in (self._runs, self._patients):
+            while traffic and next(iter(traffic.values())).at < time.monotonic() - LIFETIME:
+                traffic.popitem(last=False)
 
 
-def _put(sightings: OrderedDict[str, _Sighting], key: str, sighting: _Sighting) -> None:
-    sightings[key] = sighting
-    sightings.move_to_end(key)
-    if len(sightings) > CAPACITY:
-        _, oldest = sightings.popitem(last=False)
-        overload.count("sightings", sighting.at - oldest.at < _IN_USE)
+def _put(traffic: OrderedDict[str, _Request], key: str, seen: _Request) -> None:
+    traffic[key] = seen
+    traffic.move_to_end(key)
+    if len(traffic) > CAPACITY:
+        _, oldest = traffic.popitem(last=False)
+        overload.count("sightings", seen.at - oldest.at < _IN_USE)

@@ -20,7 +20,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
-from readback_proxy.runs.recent_traffic import LIFETIME, Sightings
+from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.run import Correction, Run
 from readback_rules.conversation.threads import hearing
 from readback_rules.conversation.unread import Unread
@@ -40,15 +40,15 @@ class Runs:
         config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
-        sightings: Sightings,
+        traffic: RecentTraffic,
         judge: Evaluator,
         corrections: Corrections,
     ) -> None:
-        self._config, self._ledger, self._reader, self._sightings, self._judge = (
+        self._config, self._ledger, self._reader, self._traffic, self._judge = (
             config,
             ledger,
             reader,
-            sightings,
+            traffic,
             judge,
         )
         self._corrections, self._idle = corrections, config.settings.run_idle
@@ -109,7 +109,7 @@ class Runs:
     def end(self, run: Run, by: Literal["answer", "transcript", "silence", "stop"]) -> None:
         if self._open.pop(run.id, None):
             run.is_open, run.ended, run.wants_review = False, time.monotonic(), True
-            patients = tuple(self._sightings.patients_of(run))
+            patients = tuple(self._traffic.patients_of(run))
             self._ledger.append(Ended(subject=run.id, by=by, unread=len(run.texts), detail=Detail(patients=patients)))
             self._judge.ended(run)
 
@@ -118,7 +118,7 @@ class Runs:
             self.end(run, "stop")
 
     def erase(self, patient: str, subjects: set[str]) -> None:
-        self._sightings.forget(patient)
+        self._traffic.forget(patient)
         self._corrections.erase(subjects)
         for run_id in self._all.keys() & set(map(exchange_of, subjects)):
             self._forget(self._all[run_id])
@@ -151,7 +151,7 @@ class Runs:
                     self._judge.stir(run)
             while self._all and now - (oldest := next(iter(self._all.values()))).last_seen > LIFETIME + self._idle:
                 self._forget(oldest)
-            self._sightings.expire()
+            self._traffic.expire()
 
     async def _restore(self, run_id: str) -> Run | None:
         await self._ledger.durable()
