@@ -56,7 +56,7 @@ Stance = Literal["done", "plan", "denial"]
 Act = Literal["order", "stop", "record", "book", "message"]
 # A claim is `own` in the first person. One in the `past` may be about an order that has ended. A `tentative` one may
 # well be history, and counts only against the run's own writes.
-Force = Literal["own", "stated", "past", "tentative"]
+Certainty = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
@@ -101,7 +101,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
     what: str  # in the text's words; empty for "the order"
     quote: str
     verb: str = ""
-    force: Force = "stated"
+    force: Certainty = "stated"
     group: str = ""  # what the text calls the whole of which this is a part, or for "the order", the words before it
     patient: str = ""  # `Patient/ID`, where its sentence or its heading names one
 

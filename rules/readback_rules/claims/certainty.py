@@ -9,7 +9,7 @@ from readback_rules.claims.clauses import Statement
 from readback_rules.claims.layout import Line
 from readback_rules.claims.lists import Setting
 from readback_rules.claims.verbs import FINITE
-from readback_rules.events import Force
+from readback_rules.events import Certainty
 
 _PURPOSE = re.compile(r"(?i)\b(?:to|for|given|after|as|since)\b")
 _REASON = re.compile(r"(?i)\b(?:for (?!(?:him|her|them|th\w+ patient) (?:over|in|during)\b)|given|after|due|with|to)")
@@ -50,7 +50,7 @@ class Place(NamedTuple):
     is_unsure: bool = False  # it is put in words that may mean less than an order
 
 
-def force(statement: Statement, clause: str, sentence: str, place: Place) -> Force | None:
+def force(statement: Statement, clause: str, sentence: str, place: Place) -> Certainty | None:
     cue = statement.cue
     if cue.mood == "idle" or (place.is_conditional and not (cue.is_own and cue.mood == "done")):
         return None

@@ -37,7 +37,7 @@ from readback_rules.claims.lists import Setting
 from readback_rules.claims.names import NAMING, Name
 from readback_rules.claims.tally import MENTION, Tally
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.events import Claim, Force
+from readback_rules.events import Certainty, Claim
 
 MAX_TEXT_LENGTH = 200_000
 TOO_LONG = f"only its first {MAX_TEXT_LENGTH:,} characters are read"
@@ -130,7 +130,7 @@ class _Reader:
             self._add_mentions(clause)
         return said
 
-    def _add(self, statement: Statement, force: Force, sentence: str, group: str) -> None:
+    def _add(self, statement: Statement, force: Certainty, sentence: str, group: str) -> None:
         cue = statement.cue
         assert cue.mood != "idle"
         quote = sentence if len(sentence) <= MAX_QUOTE_LENGTH else f"…{statement.words.strip()[:MAX_QUOTE_LENGTH]}…"
