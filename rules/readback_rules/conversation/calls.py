@@ -60,7 +60,7 @@ _DOSING_KEYS = [  # in the order in which a dose is written
         r"frequency\w*|route\w*|sig",
     )
 ]
-_PARTICULAR_KEY = re.compile(
+_ATTRIBUTE_KEY = re.compile(
     r"(?i)(?P<duration>duration(?:_?days)?|days(?:_?supply)?)|(?P<priority>priority|urgency)|(?P<intent>intent)|"
     r"(?P<occurrenceDateTime>(?:occurrence|start|scheduled?|due)_?(?:date)?_?(?:time)?)|(?P<bodySite>(?:body_?)?site|laterality)"
 )
@@ -260,7 +260,7 @@ def _flat(action: Action, resource_type: str, arguments: dict[str, Any], verb: s
         }
     dosing = [value for key in _DOSING_KEYS for name, value in plain.items() if key.fullmatch(name)]
     for name, value in plain.items():
-        if found := _PARTICULAR_KEY.fullmatch(name):
+        if found := _ATTRIBUTE_KEY.fullmatch(name):
             dosing += [f"for {value}{' days' * value.isdigit()}"] if found.lastgroup == "duration" else []
             resource.update({found.lastgroup: value} if found.lastgroup and found.lastgroup != "duration" else {})
     if dosing and resource_type == "MedicationRequest":

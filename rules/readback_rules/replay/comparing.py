@@ -39,7 +39,7 @@ class Comparison:
     def key(self, order: Order) -> Key:
         if (found := self._keys.get(order)) is None:
             name = -1 if order.target else self._name(order.name)
-            particulars = tuple((what, words.rpartition(CODED)[2]) for what, words in order.particulars)
+            attributes = tuple((what, words.rpartition(CODED)[2]) for what, words in order.attributes)
             times = tuple(map(self._time, order.times))
             found = self._keys[order] = (
                 order.act,
@@ -47,7 +47,7 @@ class Comparison:
                 order.target,
                 name,
                 order.patient,
-                particulars,
+                attributes,
                 times,
             )
         return found
@@ -119,7 +119,7 @@ def shown(order: Order) -> dict[str, str]:
     what = order.name.shown or ("" if order.target else order.resource_type)
     what = f"{what} ({order.target})" if what and order.target else what or order.target or "an unreadable write"
     parts = {"order": what if order.act == "order" else f"{order.act} {what}", "patient": order.patient}
-    parts |= {name: words.partition(CODED)[0] for name, words in order.particulars}
+    parts |= {name: words.partition(CODED)[0] for name, words in order.attributes}
     parts["time of giving"] = " ".join("until " * time.is_end + time.shown for time in order.times)
     return {name: words for name, words in parts.items() if words}
 

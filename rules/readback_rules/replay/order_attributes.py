@@ -12,7 +12,7 @@ from readback_rules.orders.model import Dosage, Measure, Order, listed
 from readback_rules.orders.schedules import TIMES_OF_DAY
 from readback_rules.orders.units import Amount
 
-Particulars = dict[str, str]
+Attributes = dict[str, str]
 
 CODED = "\0"  # what follows it in a particular is compared and not shown
 
@@ -39,7 +39,7 @@ _DETAILS = {
 }
 
 
-def of_order(order: Order, label: str) -> Particulars:
+def of_order(order: Order, label: str) -> Attributes:
     """`label` is the name of what is ordered, where no code says more."""
     resource = order.written
     own = {name: value for name, value in resource.items() if name.startswith(("asNeeded", "doseQ", "route"))}
@@ -62,11 +62,11 @@ def of_order(order: Order, label: str) -> Particulars:
     return {name: words for name, words in found.items() if words}
 
 
-def amount_of(particulars: Particulars) -> tuple[float, float | None, str] | None:
+def amount_of(attributes: Attributes) -> tuple[float, float | None, str] | None:
     """A plain dose, how many times a day it is given, and its unit."""
-    if not (dose := re.fullmatch(r"(\d+(?:\.\d+)?) (\S+)", particulars.get("dose") or particulars.get("rate", ""))):
+    if not (dose := re.fullmatch(r"(\d+(?:\.\d+)?) (\S+)", attributes.get("dose") or attributes.get("rate", ""))):
         return None
-    often = re.fullmatch(r"(once|twice|[\d.]+)(?: times)? a day|every ([\d.]+) days", particulars.get("frequency", ""))
+    often = re.fullmatch(r"(once|twice|[\d.]+)(?: times)? a day|every ([\d.]+) days", attributes.get("frequency", ""))
     per_day = often and (1 / float(often[2]) if often[2] else float({"once": 1, "twice": 2}.get(often[1], often[1])))
     return float(dose[1]), per_day, dose[2]
 
@@ -76,7 +76,7 @@ def _joined(steps: list[str]) -> str:
     return shown if shown == compared else shown + CODED + compared
 
 
-def _of_dosage(dosage: Dosage, label: str) -> Particulars:
+def _of_dosage(dosage: Dosage, label: str) -> Attributes:
     """Its text counts for what its structure leaves unsaid."""
     line, repeat, written = dosage.written, dosage.repeat, dosage.text[:2000]
     dose, rate = (", ".join(filter(None, map(_measure, measures))) for measures in (dosage.doses, dosage.rates))
@@ -103,7 +103,7 @@ def _of_dosage(dosage: Dosage, label: str) -> Particulars:
     }
 
 
-def _of_words(written: str) -> Particulars:
+def _of_words(written: str) -> Attributes:
     """Any number that is not understood is compared as it stands."""
     per_day, lasting, pieces = sig.per_day(written), sig.duration(written), _PIECES.search(written)
     usual, *limit = re.split(r"(?i)(?=\b(?:max|not to exceed))", written, maxsplit=1)

@@ -23,7 +23,7 @@ _WRITTEN = ("authoredOn", "recordedDate", "recorded", "created", "issued", "sent
 # These are read apart from the rest, or not at all, so that the rest is the same in many orders.
 _APART = frozenset({*_WRITTEN, *model.TIMES_OF_GIVING, "id", "meta", "identifier", "subject", "patient", "note", "text",
                     "encounter", "content", "payload", "requester", "reasonCode", "reasonReference"})  # fmt: skip
-_OF_PARTICULARS = ("resourceType", "status", "intent", "priority", "dosage", "value")
+_OF_ATTRIBUTES = ("resourceType", "status", "intent", "priority", "dosage", "value")
 _NAMELESS = (*notes.TYPES, "Appointment")
 _TRAILING_ZEROS = re.compile(rb"\.(\d*?)0+(?=[,}\]])")
 _encode = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
@@ -48,7 +48,7 @@ class Order(NamedTuple):
     target: str  # of a stop or a patch
     patient: str
     name: Name
-    particulars: tuple[tuple[str, str], ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()
     times: tuple[Time, ...] = ()
     content: bytes = b""  # its code, value, dose, rate and route, as they were written
 
@@ -106,7 +106,7 @@ def _of_write(action: str, target: str | None, resource: Resource) -> Order:
     if action == "create":
         return _of_resource("order", resource)
     if action == "delete" or resource.get("status") in STOPPED:
-        return _stop(target, resource) if target else _of_resource("stop", resource)._replace(particulars=())
+        return _stop(target, resource) if target else _of_resource("stop", resource)._replace(attributes=())
     order = _of_resource("change", resource)
     return order if order.name.shown else order._replace(target=target or "")
 
@@ -154,7 +154,7 @@ def _read(written: bytes) -> tuple[Name, tuple[tuple[str, str], ...], bytes, lis
     order = model.parse(resource := bodies.load(written))
     name = _name(resource)
     found = order_attributes.of_order(order, "" if name.codes else name.shown)
-    rest = {key: value for key, value in resource.items() if not key.startswith(_OF_PARTICULARS)}
+    rest = {key: value for key, value in resource.items() if not key.startswith(_OF_ATTRIBUTES)}
     if not name.shown and rest and str(resource.get("resourceType")) not in _NAMELESS:  # such as a care plan
         found["content"] = order_attributes.coded(bodies.dump(rest).decode(), rest)
     return name, tuple(found.items()), _content(resource), order.times

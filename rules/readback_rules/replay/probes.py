@@ -146,7 +146,7 @@ def _meant(expected: Expectation, orders: Sequence[Order], comparison: Compariso
     act, _, name = expected.order.partition(" ")
     acts, name = (("stop", "hold"), name) if act.lower() == "stop" and name else (("order", "change"), expected.order)
     found = [order for order in orders if not name or (order.act in acts and comparison.is_named(order, name))]
-    found = [order for order in found if not name or "negation" not in dict(order.particulars)]
+    found = [order for order in found if not name or "negation" not in dict(order.attributes)]
     drugs = [order for order in found if order.resource_type.startswith("Medication")]
     return drugs if expected.direction.startswith("dose") else found
 
@@ -174,7 +174,7 @@ def _moved(expected: Expectation, before: Sequence[Order], after: Sequence[Order
         return comparison.of_run(old) == comparison.of_run(new)
     if expected.direction in ("appear", "disappear"):
         return (bool(old), bool(new)) == (expected.direction == "disappear", expected.direction == "appear")
-    sides = [[order_attributes.amount_of(dict(order.particulars)) for order in orders] for orders in (old, new)]
+    sides = [[order_attributes.amount_of(dict(order.attributes)) for order in orders] for orders in (old, new)]
     amounts = [amount for side in sides for amount in side if amount]
     if not (old and new) or len(amounts) < len(old) + len(new) or len({unit for *_, unit in amounts}) > 1:
         return False
