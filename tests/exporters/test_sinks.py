@@ -92,14 +92,14 @@ async def test_an_outage_and_a_restart_lose_no_event_repeat_none_and_hold_up_no_
     settings = hook.settings | {"jsonl_file": tmp_path / "out.jsonl"}
     async with in_process(ehr.base, folder, **settings) as proxy:
         await proxy.fhir(CREATE, order(1), LOSE)
-        await until(lambda: hook.got and not proxy.sidecar.services.outlets[0].delay)
+        await until(lambda: hook.got and not proxy.sidecar.services.export_cursors[0].delay)
         hook.is_down = True
         for mg in (2, 3):
             await proxy.fhir(CREATE, order(mg), LOSE)
         await until(is_delayed)
         await until(lambda: settings["jsonl_file"].read_text().count('"raised"') == 3)
         findings = await proxy.findings()
-        assert (await proxy.sidecar.services.keeper.prune(float(2**33)))["held_back"] > 0
+        assert (await proxy.sidecar.services.maintenance.prune(float(2**33)))["held_back"] > 0
     hook.is_down = False
     async with in_process(ehr.base, folder, **settings):
         await until(lambda: len(hook.got) >= 3)
@@ -133,7 +133,7 @@ async def test_retention_waits_for_an_exporter(start, ehr, hook):
     await proxy.fhir(CREATE, order(), LOSE)
     await proxy.api(f"findings/{(await proxy.findings())[0]['id']}/resolve", {"by": "a", "reason": "b"})
     await proxy.metrics()
-    await proxy.sidecar.services.keeper.prune(float(2**33))
+    await proxy.sidecar.services.maintenance.prune(float(2**33))
     hook.is_down = False
     await until(lambda: len(hook.got) == 2)
 
@@ -185,7 +185,9 @@ async def test_a_real_server_takes_the_auditevents(ehr, folder, tmp_path, server
     with server(tmp_path) as base:
         async with in_process(ehr.base, folder, audit_url=base) as proxy:
             await orders_of_each_kind(proxy, ehr)
-            await until(lambda: proxy.sidecar.services.outlets[0].saved == proxy.sidecar.services.ledger.committed)
+            await until(
+                lambda: proxy.sidecar.services.export_cursors[0].saved == proxy.sidecar.services.ledger.committed
+            )
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
             f"{base}/AuditEvent?_count=100"
         ) as answer:
@@ -208,7 +210,7 @@ async def test_of_a_batch_that_failed_in_part_only_the_rest_goes_again(ehr, fold
         audit.on_write, audit.on_answer = lambda request: outcome(503), refuse_the_last
         await orders_of_each_kind(proxy, ehr)
         audit.on_write = None
-        await until(lambda: proxy.sidecar.services.outlets[0].saved == proxy.sidecar.services.ledger.committed)
+        await until(lambda: proxy.sidecar.services.export_cursors[0].saved == proxy.sidecar.services.ledger.committed)
         assert (len(audit.orders("AuditEvent")), audit.writes[0].headers["Authorization"]) == (5, "Bearer t0ken")
 
 

@@ -123,14 +123,14 @@ async def test_retention_on_either_side_leaves_the_other_whole(fleet, three, mon
     await fleet.shipped()
     own = a.sidecar.services
     await until(lambda: own._slowest() >= own.ledger.committed)
-    assert (await own.keeper.prune(time.time() + 1))["held_back"] == 0
+    assert (await own.maintenance.prune(time.time() + 1))["held_back"] == 0
     await a.fhir("POST MedicationRequest", order(2))
     await fleet.shipped()
     assert (await a.verdicts(), await hub.verdicts()) == (["confirmed"], ["not_stored", "confirmed"])
 
     await hub.api(f"findings/{finding}/resolve", WHY)
     await until(lambda: hub.services._slowest() >= hub.services.ledger.committed)
-    assert (await hub.services.keeper.prune(time.time() + 1))["cut"] > 7
+    assert (await hub.services.maintenance.prune(time.time() + 1))["cut"] > 7
     await a.fhir("POST MedicationRequest", order(3))
     await fleet.shipped()
     assert (await hub.verdicts(), (await is_intact(hub))["faults"]) == (["confirmed"], [])
@@ -204,7 +204,7 @@ async def test_a_cut_forgets_a_pod_that_is_gone_and_verifies_if_it_comes_back(fl
     hub = await fleet.hub()
     await (a := await fleet.sidecar("a")).stop()
     await until(lambda: hub.services._slowest() >= hub.services.ledger.committed)
-    await hub.services.keeper.prune(time.time() + 1)
+    await hub.services.maintenance.prune(time.time() + 1)
     report = await is_intact(hub)
     assert (report["intact"], a.name in report["heads"]) == (True, False)
     await (await fleet.sidecar("a")).stop()

@@ -148,7 +148,7 @@ async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself
     await faulty(a, "tenfold")
     assert (await a.metric("open_findings"), (await a.call("GET", f"{a.admin}/readyz")).status) == (1, 200)
     assert await a.metric("unshipped_events") > 0
-    assert (await a.sidecar.services.keeper.prune(time.time() + 1))["cut"] == 0
+    assert (await a.sidecar.services.maintenance.prune(time.time() + 1))["cut"] == 0
     await a.stop()
     await redis.kill()
     await redis.start()
@@ -185,7 +185,7 @@ async def test_a_new_hub_gets_all_that_the_sidecar_still_has_and_marks_the_rest(
     await a.fhir("POST MedicationRequest", order())
     await fleet.shipped()
     await until(lambda: a.sidecar.services._slowest() >= a.sidecar.services.ledger.committed)
-    cut = (await a.sidecar.services.keeper.prune(time.time() + 1))["cut"]
+    cut = (await a.sidecar.services.maintenance.prune(time.time() + 1))["cut"]
     await faulty(a, resource=order(2))
     await fleet.shipped()
     await first.stop()

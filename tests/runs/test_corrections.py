@@ -173,6 +173,6 @@ async def test_retention_spares_a_correction_that_is_in_use(ward, model):
     talk = Talk(ward.proxy, model)
     await talk.order(order(), "none", '{"error": "forbidden"}')
     await ward.proxy.idle()
-    assert (await ward.proxy.sidecar.services.keeper.prune(time.time() + 1))["cut"]
+    assert (await ward.proxy.sidecar.services.maintenance.prune(time.time() + 1))["cut"]
     await ward.passthrough()
     assert await goes_on(talk, ward, model)

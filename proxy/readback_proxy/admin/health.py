@@ -58,7 +58,9 @@ class Health:
         waiting = await asyncio.to_thread(pending_findings.unsettled, entries) if entries else {}
         if services:
             levels |= await self._of_services(services, waiting)
-        delays = {outlet.name: outlet.delay for outlet in services.outlets} if services else {}
+        delays = (
+            {export_cursor.name: export_cursor.delay for export_cursor in services.export_cursors} if services else {}
+        )
         # Read the name after the counts: a new ledger's zero under the old ledger's name would end that one's pages.
         self._metrics.set_sidecar(services.ledger.name if services else "", config.is_quiet, delays)
         if self._stored is not None or waiting:

@@ -15,7 +15,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.fleet.protocol import Wire
 from readback_proxy.ledger.storage.encryption import Keys
-from readback_proxy.ledger.storage.resilient_store import GuardedStore
+from readback_proxy.ledger.storage.resilient_store import ResilientStore
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.net.listeners import stop_signal
 
@@ -44,7 +44,9 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
     async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback((wire := Wire(settings)).close)
         folder = settings.data_dir
-        store = Store(folder, keys, adopt=True, home=settings.home) if settings.database else GuardedStore(folder, keys)
+        store = (
+            Store(folder, keys, adopt=True, home=settings.home) if settings.database else ResilientStore(folder, keys)
+        )
         sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
         with store.starting():
             services = HubServices(stack, config, store, metrics, sinks, wire)

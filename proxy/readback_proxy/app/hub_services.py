@@ -19,7 +19,7 @@ from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.fleet.rpc_client import Asking
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger.hub import sidecars
-from readback_proxy.ledger.hub.leader_lock import Lead
+from readback_proxy.ledger.hub.leader_lock import LeaderLock
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.workflows import watcher
@@ -54,7 +54,7 @@ class HubServices(Services):
         self.locator = self._asking if config.settings.locate_patients else None
         self.roll = self._read_the_roll()
         self.leader: Leader | None = None
-        self._lead, self._leading = Lead(store.home), list[asyncio.Task[None]]()
+        self._lead, self._leading = LeaderLock(store.home), list[asyncio.Task[None]]()
         self.ledger.on_stored = self._follow_up
         self.work += [self.worker.work, self._keep_the_roll, self._seek_the_lead, self._asking.work]
         stack.callback(self._lead.close)
@@ -146,8 +146,8 @@ class HubServices(Services):
             elif leads and not self.leader:
                 log.info("this hub leads")
                 self.leader = Leader(self._config, self.ledger, self._own, self.worker, self._asking, lambda: self.roll)
-                self.outlets, on_failure = self.leader.outlets, self._metrics.on_export_failure
-                self._leading = [asyncio.create_task(self.leader.lead(self._sinks, self.keeper, on_failure))]
+                self.export_cursors, on_failure = self.leader.export_cursors, self._metrics.on_export_failure
+                self._leading = [asyncio.create_task(self.leader.lead(self._sinks, self.maintenance, on_failure))]
             await asyncio.sleep(1)
 
     async def _step_down(self) -> None:
@@ -155,7 +155,7 @@ class HubServices(Services):
             if not task.cancelling():
                 task.cancel()
         await asyncio.shield(asyncio.gather(*self._leading, return_exceptions=True))
-        self.leader, self.outlets, self._leading = None, [], []
+        self.leader, self.export_cursors, self._leading = None, [], []
 
     async def _stop(self) -> None:
         if self.leader:
@@ -163,7 +163,7 @@ class HubServices(Services):
         await asyncio.gather(self._step_down(), self.last_words.aclose())
         await self.worker.leave()
         if await self.ledger.durable():
-            await self.keeper.log_head()
+            await self.maintenance.log_head()
 
 
 def _covers(roll: Roll, moment: int) -> bool:

@@ -15,9 +15,9 @@ from readback_exporters.sinks import Sink
 from readback_proxy.base.errors import Problem
 from readback_proxy.calibration.gauges import Watch
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.ledger.maintenance.operations import Keeper
+from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.queries import overviews
-from readback_proxy.ledger.storage.export_cursor import Outlet
+from readback_proxy.ledger.storage.export_cursor import ExportCursor
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import WATCH_INTERVAL, Ledger
 from readback_proxy.review.actions import Actions
@@ -55,9 +55,9 @@ class Services(ABC):
         stack.push_async_callback(ledger.close, 5 * timeout)
         # People's queries have a connection of their own, so that a slow one holds up no check.
         self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
-        self.keeper = Keeper(ledger, self.reader, self._slowest)
-        self.outlets: list[Outlet] = []
-        self.work: list[Work] = [self.keeper.log_heads, ledger.watch, self._follow_suppressions]
+        self.maintenance = Maintenance(ledger, self.reader, self._slowest)
+        self.export_cursors: list[ExportCursor] = []
+        self.work: list[Work] = [self.maintenance.log_heads, ledger.watch, self._follow_suppressions]
         if metrics.calibration:
             self.work.append(Watch(self.reader, config.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
@@ -65,7 +65,9 @@ class Services(ABC):
         config.suppress(overviews.suppressions(self._own, time.time()))
 
     def actions(self) -> Actions:
-        return Actions(self._config.settings, (self.reader, self.keeper), self._config, self.rechecks, self.locator)
+        return Actions(
+            self._config.settings, (self.reader, self.maintenance), self._config, self.rechecks, self.locator
+        )
 
     async def unsettled(self, but: Collection[str]) -> Unsettled:
         """The stored findings for which this process pages, except those whose ids are in `but`."""

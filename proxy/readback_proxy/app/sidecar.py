@@ -22,7 +22,7 @@ from readback_proxy.config.settings import Address, Settings
 from readback_proxy.credentials.from_settings import own_credential
 from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.ledger.storage.encryption import Keys
-from readback_proxy.ledger.storage.resilient_store import GuardedStore
+from readback_proxy.ledger.storage.resilient_store import ResilientStore
 from readback_proxy.ledger.storage.store import Store, Unusable
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen, stop_signal
@@ -186,7 +186,7 @@ async def serve(load: Callable[[], Settings]) -> None:
 
 def _store(config: RuntimeConfig, keys: Keys) -> Store | None:
     try:
-        store = GuardedStore(config.settings.data_dir, keys)
+        store = ResilientStore(config.settings.data_dir, keys)
         if store.is_of_fleet:
             store.close()
             raise Unusable(f"data_dir: {store.home} holds a hub's ledger; give this sidecar a folder of its own")

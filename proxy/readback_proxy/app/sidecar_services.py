@@ -10,14 +10,14 @@ from readback_exporters import prometheus
 from readback_exporters.sinks import Sink
 from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.profile import ProfileKeeper
+from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resuming import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.rpc_server import Answering
 from readback_proxy.ledger.hub import outbox
-from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, Outlet
+from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.relay.enforce.attempts import Attempts
 from readback_proxy.relay.enforce.guard import Guard
@@ -62,10 +62,10 @@ class SidecarServices(Services):
         ledger, own = self.ledger, self._own
         self._opened_at = ledger.committed
         ledger.on_stored, ledger.on_reopened = self._locate, self._follow_reopened
-        self.outlets = [
-            Outlet(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
+        self.export_cursors = [
+            ExportCursor(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
         ]
-        self.profile = ProfileKeeper(config, ledger, own)
+        self.profile = ProfileLearner(config, ledger, own)
         self.checker = Checker(config, ledger, reads, self.profile)
         self.rechecker = Rechecker(config, ledger, own, self.checker)
         shared = _shared_attempts(wire, config, self.profile)
@@ -90,8 +90,8 @@ class SidecarServices(Services):
             None if wire else lambda moment: True,
         )
         self.runs = Runs(config, ledger, own, traffic, self.judge, self.corrections)
-        self.keeper.on_erased, self.rechecks = self.runs.erase, LocalRechecks(self.rechecker, self.runs)
-        self.keeper.identify = lambda wanted: searches.identify(traffic.for_patient(wanted.patient or ""), wanted)
+        self.maintenance.on_erased, self.rechecks = self.runs.erase, LocalRechecks(self.rechecker, self.runs)
+        self.maintenance.identify = lambda wanted: searches.identify(traffic.for_patient(wanted.patient or ""), wanted)
         self.intake = Intake(config, ledger, self.runs, traffic, self.judge, self.corrections)
         base = self.checker.base
         self.locator = RecordLocator(base, reads, ledger, own, traffic) if settings.locate_patients else None
@@ -109,7 +109,7 @@ class SidecarServices(Services):
 
             answering = Answering(self, traffic)
             self.shipper = shipping = shipper.Shipper(config, wire, store, ledger, answering.take, lambda: self.pending)
-            self.keeper.is_shipped = lambda: not shipping.unshipped
+            self.maintenance.is_shipped = lambda: not shipping.unshipped
             self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, answering.owner_of
             stops = [self.shipper.close, *stops, answering.stop]
         for step in (*stops, *(part.stop for part in self._replays)):
@@ -122,12 +122,12 @@ class SidecarServices(Services):
         self.work.append(lambda: resumption.run(self.guard.remember))
         self.work += [part.work for part in (self.mirror, self.locator, self.guard, self.profile, shared) if part]
         if days:
-            self.work.append(lambda: self.keeper.retain(days))
+            self.work.append(lambda: self.maintenance.retain(days))
 
     def start(self) -> None:
         """The parts that go on to the very end."""
-        for outlet in self.outlets:
-            outlet.start()
+        for export_cursor in self.export_cursors:
+            export_cursor.start()
         if self.shipper:
             self.shipper.start()
 
@@ -169,7 +169,7 @@ class SidecarServices(Services):
 
     def _slowest(self) -> int:
         shipped = [self.shipper.position] if self.shipper else []
-        return min([self.ledger.committed, *(outlet.saved for outlet in self.outlets), *shipped])
+        return min([self.ledger.committed, *(export_cursor.saved for export_cursor in self.export_cursors), *shipped])
 
     def _locate(self, entries: list[Entry]) -> None:
         if self.locator:
@@ -180,8 +180,8 @@ class SidecarServices(Services):
         """A ledger that could not be read at the start has cursors of its own, and a new one has no profile."""
         self.profile.record()
         self.watcher.skip_to(self.store.cursors[watcher.CURSOR])
-        for outlet in self.outlets:
-            outlet.skip_to(self.store.cursors[outlet.name])
+        for export_cursor in self.export_cursors:
+            export_cursor.skip_to(self.store.cursors[export_cursor.name])
         if self.shipper:
             self.shipper.follow(self.store.cursors)
 
@@ -194,11 +194,13 @@ class SidecarServices(Services):
 
     async def _flush(self) -> None:
         if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():
-            await self.keeper.log_head()
-        await asyncio.gather(self.last_words.aclose(), *(outlet.close(EXPORT_TIMEOUT) for outlet in self.outlets))
+            await self.maintenance.log_head()
+        await asyncio.gather(
+            self.last_words.aclose(), *(export_cursor.close(EXPORT_TIMEOUT) for export_cursor in self.export_cursors)
+        )
 
 
-def _shared_attempts(wire: "Wire | None", config: RuntimeConfig, profile: ProfileKeeper) -> "SharedAttempts | None":
+def _shared_attempts(wire: "Wire | None", config: RuntimeConfig, profile: ProfileLearner) -> "SharedAttempts | None":
     if wire is None:
         return None
     from readback_proxy.fleet.shared_attempts import SharedAttempts

@@ -18,7 +18,7 @@ T = TypeVar("T")
 _for_large, _for_huge = ThreadPoolExecutor(1, "large"), ThreadPoolExecutor(1, "huge")
 
 
-async def aside(size: int, work: Callable[[], T]) -> T:
+async def offload(size: int, work: Callable[[], T]) -> T:
     if size < LARGE:
         return work()
     return await asyncio.get_running_loop().run_in_executor(_for_large if size < HUGE else _for_huge, work)

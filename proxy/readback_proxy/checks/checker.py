@@ -12,13 +12,13 @@ from functools import partial
 from typing import Any
 
 from readback_proxy.base import overload
-from readback_proxy.base.offload import LARGE, aside
+from readback_proxy.base.offload import LARGE, offload
 from readback_proxy.checks.conclusions import Conclusions
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.jobs import Jobs
-from readback_proxy.checks.profile import ProfileKeeper
+from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
@@ -48,7 +48,7 @@ def doubt(reason: str) -> Judgement:
 
 
 class Checker:
-    def __init__(self, config: RuntimeConfig, ledger: Ledger, reads: Reads, profile: ProfileKeeper) -> None:
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reads: Reads, profile: ProfileLearner) -> None:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
@@ -194,7 +194,7 @@ class Checker:
                 await self.jobs.follow(check)
             judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
             if judgement.stored and check.exchange.share >= LARGE:
-                check.dumped = judgement.stored, await aside(check.exchange.share, partial(dump, judgement.stored))
+                check.dumped = judgement.stored, await offload(check.exchange.share, partial(dump, judgement.stored))
                 await self._ledger.digest_ahead(check.dumped[1])
             if hold:  # the verdict is recorded once it is known what the agent was handed
                 self.rivals.judged(check)

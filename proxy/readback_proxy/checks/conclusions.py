@@ -8,7 +8,7 @@ from typing import Literal
 from readback_proxy.base import overload
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.executor import Executor
-from readback_proxy.checks.profile import ProfileKeeper
+from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
@@ -24,7 +24,7 @@ TOLD = "Readback told the agent that it is in the record"
 
 class Conclusions:
     def __init__(
-        self, config: RuntimeConfig, ledger: Ledger, recent: Recent, looks: Executor, profile: ProfileKeeper
+        self, config: RuntimeConfig, ledger: Ledger, recent: Recent, looks: Executor, profile: ProfileLearner
     ) -> None:
         self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
         self.is_hub_heard: Callable[[], bool] = lambda: False  # which then looks for twins, among all sidecars' writes

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from readback_proxy.base.offload import LARGE, aside, size_of
+from readback_proxy.base.offload import LARGE, offload, size_of
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.caller import Credential
@@ -40,7 +40,7 @@ class Executor:
             while True:
                 if isinstance(result, Reply):
                     size = max(size, size_of(result.body, result.headers.get("content-encoding", "")))
-                command = _step(steps, result) if size < LARGE else await aside(size, partial(_step, steps, result))
+                command = _step(steps, result) if size < LARGE else await offload(size, partial(_step, steps, result))
                 if isinstance(command, StopIteration):
                     return command.value  # type: ignore[no-any-return]
                 if isinstance(command, Read):

@@ -21,7 +21,7 @@ _RECORDED_EVERY = 12 * 3600  # seconds; retention keeps at least a day
 log = logging.getLogger("readback.checks")
 
 
-class ProfileKeeper:
+class ProfileLearner:
     """The present profile is `live.profile`."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:

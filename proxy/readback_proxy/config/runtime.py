@@ -82,7 +82,7 @@ class RuntimeConfig:
         self.settings = self._loaded.settings  # as at the start
         self.mode: Mode = self.settings.mode
         self.has_ledger, self.needs = True, Needs(self._loaded.packs)
-        self.profile = Profile()  # of the server, which `ProfileKeeper` learns
+        self.profile = Profile()  # of the server, which `ProfileLearner` learns
         self.record: Callable[[Event], None] = lambda event: None
         self._turn = asyncio.Lock()
         self.from_console: tuple[Suppression, ...] = ()

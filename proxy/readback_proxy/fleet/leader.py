@@ -21,8 +21,8 @@ from readback_proxy.fleet.rpc_client import Asking
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger.hub import ingest, sidecars
 from readback_proxy.ledger.hub.ingest import Arrival
-from readback_proxy.ledger.maintenance.operations import Keeper
-from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, Outlet
+from readback_proxy.ledger.maintenance.operations import Maintenance
+from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
@@ -52,7 +52,7 @@ class Leader:
         self._roll: Roll | None = None  # the latest up to whose end the ledger has been followed
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0
-        self.outlets: list[Outlet] = []
+        self.export_cursors: list[ExportCursor] = []
         self.watcher: watcher.Watcher | None = None
         self.is_stopping = False  # if it is cancelled otherwise, another hub may lead, and exporters must stop at once
 
@@ -60,7 +60,7 @@ class Leader:
     def waiting(self) -> int:
         return len(self._referrals.waiting) + len(self._duplicates.waiting)
 
-    async def lead(self, sinks: Sequence[Sink], keeper: Keeper, on_failure: Callable[[str], None]) -> None:
+    async def lead(self, sinks: Sequence[Sink], maintenance: Maintenance, on_failure: Callable[[str], None]) -> None:
         """Until it is cancelled."""
         ledger, days = self._ledger, self._config.settings.retention_days
         self._saved = self._began_at = await ledger.between_commits(
@@ -73,8 +73,8 @@ class Leader:
         try:
             for sink in sinks:
                 cursor = await ledger.between_commits(partial(Store.cursor, name=sink.name))
-                self.outlets.append(Outlet(sink, cursor, ledger, self._reader, on_failure))
-                self.outlets[-1].start()
+                self.export_cursors.append(ExportCursor(sink, cursor, ledger, self._reader, on_failure))
+                self.export_cursors[-1].start()
             async with asyncio.TaskGroup() as group:
                 for step, pause in (
                     (self._follow, _TICK),
@@ -85,11 +85,13 @@ class Leader:
                     group.create_task(_again_and_again(step, pause))
                 group.create_task(self.watcher.work())
                 if days:
-                    group.create_task(keeper.retain(days))
+                    group.create_task(maintenance.retain(days))
         finally:
             self._duplicates.stop()
             with contextlib.suppress(Problem):
-                await asyncio.gather(*(outlet.close(EXPORT_TIMEOUT * self.is_stopping) for outlet in self.outlets))
+                await asyncio.gather(
+                    *(export_cursor.close(EXPORT_TIMEOUT * self.is_stopping) for export_cursor in self.export_cursors)
+                )
 
     async def _follow(self) -> None:
         roll, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)

@@ -72,7 +72,7 @@ class Answering:
     async def _answer(self, ask: "Ask", detail: ReplyDetail) -> bool:
         services = self._services
         if ask.question == "erase":
-            await services.keeper.erase_as_asked(ask.subjects)
+            await services.maintenance.erase_as_asked(ask.subjects)
         elif ask.question == "credit":
             if (owner := self._owners.get(ask.about)) and not owner.done():
                 owner.set_result(next(iter(ask.subjects), None))

@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.checks.profile import ProfileKeeper
+from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import redis_errors
 from readback_proxy.fleet.protocol import Unreadable, Wire
@@ -32,7 +32,7 @@ log = logging.getLogger("readback.fleet")
 
 
 class SharedAttempts:
-    def __init__(self, wire: Wire, config: RuntimeConfig, profile: ProfileKeeper) -> None:
+    def __init__(self, wire: Wire, config: RuntimeConfig, profile: ProfileLearner) -> None:
         self.is_healthy, self._cause = True, ""
         self._wire, self._config, self._profile = wire, config, profile
         self._unsent: dict[tuple[str, str], Attempt] = {}

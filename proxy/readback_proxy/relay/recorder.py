@@ -8,7 +8,7 @@ import logging
 import time
 from collections.abc import Iterable, Mapping
 
-from readback_proxy.base.offload import LARGE, aside, size_of
+from readback_proxy.base.offload import LARGE, offload, size_of
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.config.runtime import RuntimeConfig
@@ -85,9 +85,9 @@ class Recorder:
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
         requested = recording.requested(arrival, credential, self._checker.base.url, self._config.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
-        if not (intent := await aside(size, lambda: self._checker.intent_of(requested))).writes:
+        if not (intent := await offload(size, lambda: self._checker.intent_of(requested))).writes:
             return None
-        await aside(size, lambda: recording.cut_links(requested))
+        await offload(size, lambda: recording.cut_links(requested))
         await self._ledger.room()
         await self._ledger.digest_ahead(requested.body)
         if mode == "enforce":
@@ -102,7 +102,7 @@ class Recorder:
         arrived = time.monotonic()
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
-        retry = await aside(intent.size, lambda: guard.guarded(requested, intent, credential, time.time()))
+        retry = await offload(intent.size, lambda: guard.guarded(requested, intent, credential, time.time()))
         if arrival.refusal:
             retry.keys, retry.attempts = {}, {}
         requested.guarded = bool(retry.keys)
@@ -141,7 +141,7 @@ class Recorder:
                 arrival.refusal = arrival.refusal or "unrecorded"
             await self._forwarder.forward(arrival, delivery)
             if (size := sum(map(len, delivery.kept))) >= LARGE or "Content-Encoding" in delivery.headers:
-                taken = await aside(max(size, LARGE), lambda: _taken(arrival, exchange, delivery))
+                taken = await offload(max(size, LARGE), lambda: _taken(arrival, exchange, delivery))
                 await self._ledger.digest_ahead(taken[0].body)
         finally:  # also when a stop that ran out of time cancels this
             answered, answers = taken or _taken(arrival, exchange, delivery)

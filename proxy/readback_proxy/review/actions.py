@@ -17,7 +17,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Settings
 from readback_proxy.config.tokens import Caller, Role
 from readback_proxy.ledger.hub import sidecars
-from readback_proxy.ledger.maintenance.operations import Keeper
+from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.queries import overviews, views
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.chain import new_id
@@ -126,7 +126,7 @@ class Actions:
     def __init__(
         self,
         settings: Settings,
-        kept: tuple[Reader, Keeper] | None,
+        kept: tuple[Reader, Maintenance] | None,
         config: RuntimeConfig | None = None,
         rechecks: Rechecks | None = None,
         locator: Locator | None = None,
@@ -136,9 +136,9 @@ class Actions:
 
     async def review(self, subject: str, given: Review, caller: Caller, state: State) -> Item:
         """Of one finding, or of all the unsettled ones of a cause."""
-        (reader, keeper), why = self._ledger(), given.detail(caller)
+        (reader, maintenance), why = self._ledger(), given.detail(caller)
         async with self._reviewing:
-            await keeper.commit()
+            await maintenance.commit()
             states = await asyncio.to_thread(_states, reader, subject)
             # A second acknowledgement changes nothing, but whether the error reached the patient can always be added.
             events = [
@@ -146,15 +146,15 @@ class Actions:
                 for finding, (old, _) in states.items()
                 if (new := old if state == "acknowledged" and old != "open" else state) != old or given.reached_patient
             ]
-            await keeper.commit(*events)
+            await maintenance.commit(*events)
         found = await asyncio.to_thread(views.findings, reader, [subject])
         return next(iter(found), {"id": subject, "findings": len(states)}) | {"changed": len(events)}
 
     async def recheck(self, subject: str, given: Nothing, caller: Caller) -> Item:
-        (reader, keeper), rechecks = self._ledger(), self._rechecks
+        (reader, maintenance), rechecks = self._ledger(), self._rechecks
         if rechecks is None:
             raise Conflict("a recheck needs the running proxy or hub; start `readback serve`, or give its --data-dir")
-        await keeper.commit()
+        await maintenance.commit()
         found = await asyncio.to_thread(views.findings, reader, [subject])
         writes = found[0]["writes"][:_MAX_RECHECKED] if found else [subject]
         run = found[0]["run_id"] if found else None
@@ -163,7 +163,7 @@ class Actions:
         looked = await rechecks.recheck(subject, writes, run)
         if self._locator:
             await self._locator.locate(subject)
-        await keeper.commit()
+        await maintenance.commit()
         items = []
         for old in before:
             obstacle, holds = looked.get(old["id"], ("its request was erased, or is past retention", None))
@@ -173,9 +173,13 @@ class Actions:
 
     async def suppress(self, subject: str, given: Suppressing, caller: Caller) -> Item:
         """Hide a finding, the unsettled ones that are just like it, and those to come."""
-        (reader, keeper), live, why = self._ledger(), self._running("a suppression needs one"), given.detail(caller)
+        (reader, maintenance), live, why = (
+            self._ledger(),
+            self._running("a suppression needs one"),
+            given.detail(caller),
+        )
         async with self._reviewing:
-            await keeper.commit()
+            await maintenance.commit()
             proposal, alike = await asyncio.to_thread(_alike, reader, subject)
             if proposal.obstacle:
                 raise ValueError(f"this cannot be suppressed: {proposal.obstacle}")
@@ -192,17 +196,21 @@ class Actions:
             ]
             detail = SuppressionDetail(by=why.by, token=why.token, reason=why.reason, suppressions=made)
             event = Suppressed(subject=new_id(), until=until, detail=detail)
-            await keeper.commit(event, *(Reviewed(subject=one, state="suppressed", detail=why) for one in alike))
+            await maintenance.commit(event, *(Reviewed(subject=one, state="suppressed", detail=why) for one in alike))
             live.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
         return {"id": event.subject, "until": iso(until), "changed": len(alike)}
 
     async def lift(self, subject: str, given: Why, caller: Caller) -> Item:
-        (reader, keeper), live, why = self._ledger(), self._running("a suppression needs one"), given.detail(caller)
+        (reader, maintenance), live, why = (
+            self._ledger(),
+            self._running("a suppression needs one"),
+            given.detail(caller),
+        )
         async with self._reviewing:
             in_force = await asyncio.to_thread(overviews.suppressions, reader, time.time())
             if len(left := [entry for entry in in_force if entry.event.subject != subject]) == len(in_force):
                 raise Unknown(f"no suppression {subject!r} is in force; one from the file is lifted there")
-            await keeper.commit(
+            await maintenance.commit(
                 Suppressed(
                     subject=subject, until=0, detail=SuppressionDetail(by=why.by, token=why.token, reason=why.reason)
                 )
@@ -211,13 +219,13 @@ class Actions:
         return {"id": subject, "changed": 1}
 
     async def drill(self, subject: str, given: Why, caller: Caller) -> Item:
-        (reader, keeper), settings = self._ledger(), self._running("a drill needs one").settings
+        (reader, maintenance), settings = self._ledger(), self._running("a drill needs one").settings
         paging = await asyncio.to_thread(reader.findings, Filter(equal=(("state", "open"), ("kind", "drill"))))
-        if paging and not keeper.has_hub:
+        if paging and not maintenance.has_hub:
             raise Conflict(f"a drill is open already, so another would send no page; resolve {paging[0][1]} first")
         raised = building.for_drill(new_id(), settings.agent, caller.name or given.by.strip() or "someone")
         raised.agent_version = settings.agent_version
-        await keeper.commit(raised)
+        await maintenance.commit(raised)
         return (await asyncio.to_thread(views.findings, reader, [raised.subject]))[0]
 
     async def switch(self, subject: str, given: Switch, caller: Caller) -> Item:
@@ -232,20 +240,20 @@ class Actions:
 
     async def erase(self, subject: str, given: Erasure, caller: Caller) -> Item:
         why = ReasonDetail(reason="") if given.dry_run else given.detail(caller)
-        reader, keeper = self._ledger()
+        reader, maintenance = self._ledger()
         try:
-            return await keeper.erase(given.wanted(), why, given.dry_run)
+            return await maintenance.erase(given.wanted(), why, given.dry_run)
         finally:
             if self._config:
                 self._config.suppress(await asyncio.to_thread(overviews.suppressions, reader, time.time()))
 
     async def retire(self, subject: str, given: Why, caller: Caller) -> Item:
-        (reader, keeper), why = self._ledger(), given.detail(caller)
+        (reader, maintenance), why = self._ledger(), given.detail(caller)
         if not (sidecar := (await asyncio.to_thread(sidecars.named, reader, [subject])).get(subject)):
             raise Unknown(f"there is no sidecar {subject!r}; `readback fleet status` lists them")
         if sidecar.state != "silent":
             raise Conflict(f"that sidecar is {sidecar.state}; only a silent one can be retired")
-        await keeper.commit(Retired(subject=subject, detail=why))
+        await maintenance.commit(Retired(subject=subject, detail=why))
         return {"origin": subject, "state": "retired"}
 
     async def outcomes(self, subject: str, given: Outcomes, caller: Caller) -> Item:
@@ -275,7 +283,7 @@ class Actions:
             raise Conflict(f"the running proxy {its_own if path else 'has no key file; restart it with one'}")
         return await self._ledger()[1].rekey(keys)
 
-    def _ledger(self) -> tuple[Reader, Keeper]:
+    def _ledger(self) -> tuple[Reader, Maintenance]:
         if self._kept is None:
             raise Conflict("this proxy started without its ledger; put that right, and restart")
         return self._kept

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 from readback_proxy.base.errors import Problem, Unknown
 from readback_proxy.config import own_token, tokens
 from readback_proxy.config.settings import Settings
-from readback_proxy.ledger.maintenance.operations import Keeper
+from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage import schema
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.reader import Reader
@@ -43,7 +43,7 @@ async def _alone(settings: Settings, store: Store, action: Action, subject: str,
     try:
         with Reader(store.home, store.keys) as reader:
             return await action.perform(
-                Actions(settings, (reader, Keeper(ledger, reader))), subject, content, tokens.ADMIN
+                Actions(settings, (reader, Maintenance(ledger, reader))), subject, content, tokens.ADMIN
             )
     finally:
         await ledger.close(settings.ledger_timeout)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aiohttp import web
 from multidict import CIMultiDict
 
-from readback_proxy.base.offload import aside, size_of
+from readback_proxy.base.offload import offload, size_of
 from readback_proxy.net.run_names import Names
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.replay.decisions import Decisions, Turn
@@ -83,7 +83,7 @@ class _History(Watcher):
             question = _understood(registry.question_of_any_size(self._dialect, content))
             return _Parsed(plain, content, question, self._marked(question))
 
-        return await aside(size_of(body, encoding), parse)
+        return await offload(size_of(body, encoding), parse)
 
     def _marked(self, question: Question) -> dict[str, Pair]:
         return threads.marked(question, (self._names.is_named and self._names.run) or "")

@@ -10,7 +10,7 @@ MAX_HANG = 15  # seconds after which a leader that hangs has lost its place
 _TAKE = "SELECT pg_try_advisory_lock(hashtext(current_schema), 2)"
 
 
-class Lead:
+class LeaderLock:
     """It is a lock that ends with its connection. A ledger in a folder has one hub, which holds the folder's lock."""
 
     def __init__(self, home: Home) -> None:

@@ -49,7 +49,7 @@ _PARKED = "events of a sidecar wait behind a gap, out of reach; see `readback fl
 log = logging.getLogger("readback.ledger")
 
 
-class Keeper:
+class Maintenance:
     def __init__(self, ledger: Ledger, reader: Reader, cursor: Callable[[], int] | None = None) -> None:
         """`cursor` gives the position of the slowest follower, for which retention waits."""
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)

@@ -16,26 +16,28 @@ _STEADY = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)  # a machine tha
 log = logging.getLogger("readback.ledger")
 
 
-class Jumps:
+class ClockSteps:
     def __init__(self) -> None:
         self.last = -math.inf  # on the monotonic clock
         self._offset = time.time() - time.clock_gettime(_STEADY)
-        self._jumps: deque[tuple[int, float]] = deque(maxlen=_REMEMBERED)  # the last position before each, and its size
+        self._clock_steps: deque[tuple[int, float]] = deque(
+            maxlen=_REMEMBERED
+        )  # the last position before each, and its size
 
     def now(self, position: int) -> float:
         """The time of the event that follows this position."""
         began, now, ended = time.clock_gettime(_STEADY), time.time(), time.clock_gettime(_STEADY)
         if abs(jump := now - ended - self._offset) > _LEAST + ended - began:  # the process may be held up between them
             self._offset, self.last = self._offset + jump, time.monotonic()
-            self._jumps.append((position, jump))
+            self._clock_steps.append((position, jump))
             log.warning("the clock has jumped", extra={"seconds": round(jump, 1)})
         return now
 
     def undone(self, entries: list[Entry]) -> list[Entry]:
         """With the times that they would have if the clock had always been as it is now."""
-        if not self._jumps:
+        if not self._clock_steps:
             return entries
         return [
-            replace(entry, time=entry.time + sum(jump for last, jump in self._jumps if entry.position <= last))
+            replace(entry, time=entry.time + sum(jump for last, jump in self._clock_steps if entry.position <= last))
             for entry in entries
         ]

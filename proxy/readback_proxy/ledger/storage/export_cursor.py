@@ -30,7 +30,7 @@ SAVE_INTERVAL = 1.0
 log = logging.getLogger("readback.exporters")
 
 
-class Outlet:
+class ExportCursor:
     def __init__(
         self, sink: Sink, position: int, ledger: Ledger, reader: Reader, on_failure: Callable[[str], None]
     ) -> None:

@@ -47,7 +47,7 @@ class FoundDamaged(Problem):
     """A start has met damage. The ledger is set aside as its store closes, so a second start succeeds."""
 
 
-class GuardedStore(Store):
+class ResilientStore(Store):
     def __init__(self, folder: Path, keys: Keys) -> None:
         """Raises `Problem` only for what the operator must put right: the wrong folder, key or release."""
         self._folder, self._reserve = folder, Reserve(folder)

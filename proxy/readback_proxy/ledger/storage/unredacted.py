@@ -15,7 +15,7 @@ _OVERHEAD = 2000  # bytes of Python objects for each event
 _OF_CHECKS = (Requested, ReadEarlier, Answered, Finished, Judged)
 
 
-class Uncut:
+class Unredacted:
     def __init__(self) -> None:
         self._events: OrderedDict[str, tuple[Event, int, asyncio.TimerHandle]] = OrderedDict()
         self._size = 0

@@ -26,9 +26,9 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.base.offload import LARGE
 from readback_proxy.ledger.storage import damage
 from readback_proxy.ledger.storage.chain import Sealed, as_blob
-from readback_proxy.ledger.storage.clock_steps import Jumps
+from readback_proxy.ledger.storage.clock_steps import ClockSteps
 from readback_proxy.ledger.storage.store import Store
-from readback_proxy.ledger.storage.unredacted import Uncut
+from readback_proxy.ledger.storage.unredacted import Unredacted
 from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelayed, Reviewed, Viewed
 
 RIDE_ALONG = 0.025
@@ -63,8 +63,8 @@ class Ledger:
         self._waiting: list[Sealed] = []  # all that is not committed, with the batch that is under way
         self._reported = 0  # how many of them
         self._held = 0
-        self.jumps = Jumps()
-        self.uncut = Uncut()
+        self.jumps = ClockSteps()
+        self.uncut = Unredacted()
         self._gap: Lost | None = None  # for dropped events, until there is room for it
         self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
         self._timer: asyncio.Handle | None = None
