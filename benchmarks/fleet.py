@@ -20,7 +20,7 @@ import large_ledger
 import load
 from processes import AS_ADMIN, ROOT, fetch, free_port, started
 from readback_proxy.config.settings import Settings
-from readback_proxy.fleet.protocol import Parcel, Wire
+from readback_proxy.fleet.protocol import Channel, Parcel
 from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_proxy.ledger.storage.chain import Chain, new_id
 from readback_proxy.ledger.storage.schema import new_origin
@@ -35,7 +35,7 @@ FINDINGS, PACE = 40, 3000  # and the events a second that other sidecars ship me
 numbers = itertools.count(1)
 
 
-def parcels(wire: Wire, sidecars: int, writes: int, count: int, make=None) -> list[tuple[bytes, int]]:
+def parcels(wire: Channel, sidecars: int, writes: int, count: int, make=None) -> list[tuple[bytes, int]]:
     """Each holds so many writes of one sidecar. With its number of events."""
     chains, chance, made = [Chain(new_origin()) for _ in range(sidecars)], random.Random(1), []
     for place, chain in zip(range(count), itertools.cycle(chains)):
@@ -73,7 +73,7 @@ def metric(admin: int, name: str) -> float:
     return sum(map(float, re.findall(rf"^readback_{name}(?:{{.*}})? (\S+)", fetch(admin, "/metrics"), re.M)))
 
 
-async def drain(wire: Wire, admin: int, made: list[tuple[bytes, int]]) -> tuple[float, float]:
+async def drain(wire: Channel, admin: int, made: list[tuple[bytes, int]]) -> tuple[float, float]:
     """Seconds until all is stored, and until the leader has been through it too."""
     goal, began = metric(admin, "hub_stored_events_total") + sum(count for _, count in made), time.perf_counter()
     for start in range(0, len(made), 100):
@@ -91,7 +91,7 @@ async def drain(wire: Wire, admin: int, made: list[tuple[bytes, int]]) -> tuple[
     return stored, time.perf_counter() - began
 
 
-async def findings(wire: Wire, admin: int, port: int, others: list[tuple[bytes, int]]) -> list[float]:
+async def findings(wire: Channel, admin: int, port: int, others: list[tuple[bytes, int]]) -> list[float]:
     """From the moment at which the agent sends an order that is stored wrongly, until the hub's API has the finding."""
 
     async def ship() -> None:
@@ -121,7 +121,7 @@ async def time_hub(folder: Path, database: str) -> None:
     admin, server, port, its_admin = (free_port() for _ in range(4))
     (key := folder / "fleet.key").write_text("ab" * 32)
     async with redis_server(folder) as redis, contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback((wire := Wire(Settings(redis=redis.url, fleet_key_file=key))).close)
+        stack.push_async_callback((wire := Channel(Settings(redis=redis.url, fleet_key_file=key))).close)
         fleet = ("--redis", redis.url, "--fleet-key-file", key, "--encryption-key-file", key)
         place = ("--data-dir", folder / "hub", "--admin-listen", f"127.0.0.1:{admin}", "--database", database)
         hub = stack.enter_context(started(admin, *READBACK, "hub", *fleet, *place))

@@ -14,7 +14,7 @@ from redis.exceptions import NoPermissionError
 from readback_proxy.app import sidecar_services
 from readback_proxy.config.settings import Settings
 from readback_proxy.fleet import membership, shipper, worker
-from readback_proxy.fleet.protocol import GROUP, Parcel, Wire
+from readback_proxy.fleet.protocol import GROUP, Channel, Parcel
 from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_proxy.ledger.storage.chain import Chain, new_id
 from readback_rules.findings import building
@@ -32,7 +32,7 @@ ORIGIN = "0123456789abcdef"
 @pytest.fixture
 async def line(redis):
     async with contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback((wire := Wire(Settings(**redis.settings))).close)
+        stack.push_async_callback((wire := Channel(Settings(**redis.settings))).close)
         yield wire
 
 

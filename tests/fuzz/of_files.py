@@ -16,7 +16,7 @@ from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_rules.events import Head
 from readback_rules.fhir.bodies import dump
 
-WIRE = protocol.Wire(Settings(redis="redis://127.0.0.1:1"))  # which never connects
+WIRE = protocol.Channel(Settings(redis="redis://127.0.0.1:1"))  # which never connects
 PARCEL = protocol.Parcel("0123456789abcdef", Heartbeat(committed=2, number=1), [('{"sequence":1}', [])])
 RECEIPT = msgspec.msgpack.encode(
     {"origin": "a", "head": Head(sequence=1, hash="b"), "at": 1, "asks": [{"id": "a", "question": "erase"}]}

@@ -13,7 +13,7 @@ from readback_proxy.app import exporters, process
 from readback_proxy.app.hub_services import HubServices
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings
-from readback_proxy.fleet.protocol import Wire
+from readback_proxy.fleet.protocol import Channel
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.resilient_store import ResilientStore
 from readback_proxy.ledger.storage.store import Store
@@ -42,14 +42,14 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
     exporters.check(settings)
     telemetry = process.wanted_telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback((wire := Wire(settings)).close)
+        stack.push_async_callback((channel := Channel(settings)).close)
         folder = settings.data_dir
         store = (
             Store(folder, keys, adopt=True, home=settings.home) if settings.database else ResilientStore(folder, keys)
         )
         sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
         with store.starting():
-            services = HubServices(stack, config, store, metrics, sinks, wire)
+            services = HubServices(stack, config, store, metrics, sinks, channel)
         health = Health(config, services, metrics)
         admin, address = await process.open_admin(stack, config, services, health, metrics)
         store.announce(address.url)

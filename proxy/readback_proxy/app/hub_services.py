@@ -13,10 +13,10 @@ from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.leader import Leader
-from readback_proxy.fleet.membership import COUNTED, Roll, Stream
-from readback_proxy.fleet.protocol import HEARTBEAT, Wire
+from readback_proxy.fleet.membership import COUNTED, Membership, Stream
+from readback_proxy.fleet.protocol import HEARTBEAT, Channel
 from readback_proxy.fleet.redis_errors import TROUBLE
-from readback_proxy.fleet.rpc_client import Asking
+from readback_proxy.fleet.rpc_client import RpcClient
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.hub.leader_lock import LeaderLock
@@ -40,23 +40,23 @@ class HubServices(Services):
         store: Store,
         metrics: Metrics,
         sinks: Sequence[Sink],
-        wire: Wire,
+        channel: Channel,
     ) -> None:
         store.cursor(watcher.CURSOR)  # before anything is stored
         self._cursors = [sidecars.LEADER, *(sink.name for sink in sinks)]
         self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
         super().__init__(stack, config, store, metrics, sinks)
-        self._sinks, self._stream, self._missing = sinks, Stream(wire), 0
+        self._sinks, self._stream, self._missing = sinks, Stream(channel), 0
         # Neither storing nor the roll may wait for what the leader reads.
         self._quick = stack.enter_context(store.reader())
-        self.worker = Worker(config, wire, self.ledger, self._quick, metrics.on_set_aside)
-        self.rechecks = self._asking = Asking(self.ledger, self._own)
-        self.locator = self._asking if config.settings.locate_patients else None
-        self.roll = self._read_the_roll()
+        self.worker = Worker(config, channel, self.ledger, self._quick, metrics.on_set_aside)
+        self.rechecks = self._rpc_client = RpcClient(self.ledger, self._own)
+        self.locator = self._rpc_client if config.settings.locate_patients else None
+        self.membership = self._read_membership()
         self.leader: Leader | None = None
         self._lead, self._leading = LeaderLock(store.home), list[asyncio.Task[None]]()
         self.ledger.on_stored = self._follow_up
-        self.work += [self.worker.work, self._keep_the_roll, self._seek_the_lead, self._asking.work]
+        self.work += [self.worker.work, self._follow_membership, self._seek_the_lead, self._rpc_client.work]
         stack.callback(self._lead.close)
         stack.push_async_callback(self._stop)
 
@@ -65,25 +65,25 @@ class HubServices(Services):
         try:
             moment, deadline = await self._stream.mark(), time.monotonic() + 4 * HEARTBEAT
         except TROUBLE:
-            return {"pending": 1, "redis_healthy": False, "sidecars": len(self.roll.live)}
-        while not (is_whole := _covers(self.roll, moment)) and time.monotonic() < deadline:
+            return {"pending": 1, "redis_healthy": False, "sidecars": len(self.membership.live)}
+        while not (is_whole := _covers(self.membership, moment)) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
-        live, unjudged = self.roll.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
+        live, unjudged = self.membership.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
         if self.leader and self.leader.watcher:
             unjudged += await self.leader.watcher.hurried()
         pending = unjudged + (not is_whole) + sum(one.heartbeat.pending for one in live)
         return {"pending": pending, "redis_healthy": True, "sidecars": len(live)}
 
     def levels(self) -> dict[str, float]:
-        roll, stream, worker = self.roll, self._stream, self.worker
-        self._metrics.set_sidecars(len(roll.live), len(roll.silent(COUNTED)))
+        membership, stream, worker = self.membership, self._stream, self.worker
+        self._metrics.set_sidecars(len(membership.live), len(membership.silent(COUNTED)))
         return {
             "hub_leader": self.leader is not None,
             "hub_waiting": self.leader.waiting if self.leader else 0,
             "hub_redis_healthy": not stream.has_failed,
             "hub_backlog_entries": stream.backlog,
             "hub_lag_seconds": stream.lag,
-            "hub_gaps": len(roll.with_gaps()),
+            "hub_gaps": len(membership.with_gaps()),
             "hub_stored_events_total": worker.stored,
             "hub_repeated_events_total": worker.repeated,
             "hub_taken_over_entries_total": worker.taken_over,
@@ -91,9 +91,9 @@ class HubServices(Services):
         } | ({} if worker.is_storing else {"ledger_healthy": False})
 
     def caveat(self) -> str:
-        if self._stream.has_failed or self._stream.lag > _BEHIND or self.roll.with_gaps():
+        if self._stream.has_failed or self._stream.lag > _BEHIND or self.membership.with_gaps():
             return "Some orders have not reached this hub, so findings may be missing. Tell the platform team."
-        is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.roll.live)
+        is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.membership.live)
         return (
             "A sidecar is in passthrough mode. Its orders are neither recorded nor checked." * is_unchecked
             or super().caveat()
@@ -110,17 +110,17 @@ class HubServices(Services):
             elif self.locator and entry.origin == self.ledger.origin:  # a sidecar locates what it raises
                 self.locator.consider(entry)
 
-    def _read_the_roll(self) -> Roll:
+    def _read_membership(self) -> Membership:
         reader, stream = self._quick, self._stream
         found = sidecars.active(reader, stream.now - COUNTED), sidecars.gaps(reader), reader.last_position()
-        return Roll(*found, sidecars.heard(reader, stream.now + _MAX_READ), stream.read_to, stream.since)
+        return Membership(*found, sidecars.heard(reader, stream.now + _MAX_READ), stream.read_to, stream.since)
 
-    async def _keep_the_roll(self) -> None:
+    async def _follow_membership(self) -> None:
         reader, stream, failures = self._quick, self._stream, 0
 
-        def read() -> tuple[Roll, list[Entry], int]:
+        def read() -> tuple[Membership, list[Entry], int]:
             return (
-                self._read_the_roll(),
+                self._read_membership(),
                 overviews.suppressions(reader, time.time()),
                 sidecars.slowest(reader, self._cursors),
             )
@@ -128,9 +128,9 @@ class HubServices(Services):
         while True:
             await stream.look(self.worker.failures + failures)
             try:
-                self.roll, in_force, self._followed_to = await asyncio.to_thread(read)
+                self.membership, in_force, self._followed_to = await asyncio.to_thread(read)
                 self._config.suppress(in_force)
-                self.ledger.committed = max(self.ledger.committed, self.roll.end)
+                self.ledger.committed = max(self.ledger.committed, self.membership.end)
             except Problem:  # which a scrape reports
                 failures += 1
             await asyncio.sleep(_TICK)
@@ -145,7 +145,9 @@ class HubServices(Services):
                 await self._step_down()
             elif leads and not self.leader:
                 log.info("this hub leads")
-                self.leader = Leader(self._config, self.ledger, self._own, self.worker, self._asking, lambda: self.roll)
+                self.leader = Leader(
+                    self._config, self.ledger, self._own, self.worker, self._rpc_client, lambda: self.membership
+                )
                 self.export_cursors, on_failure = self.leader.export_cursors, self._metrics.on_export_failure
                 self._leading = [asyncio.create_task(self.leader.lead(self._sinks, self.maintenance, on_failure))]
             await asyncio.sleep(1)
@@ -166,5 +168,5 @@ class HubServices(Services):
             await self.maintenance.log_head()
 
 
-def _covers(roll: Roll, moment: int) -> bool:
-    return roll.read_to >= moment and all(one.passed > moment for one in roll.live)
+def _covers(membership: Membership, moment: int) -> bool:
+    return membership.read_to >= moment and all(one.passed > moment for one in membership.live)

@@ -40,7 +40,7 @@ from readback_proxy.taps.tap import Tap
 from readback_rules.fhir.addresses import Base
 
 if TYPE_CHECKING:
-    from readback_proxy.fleet.protocol import Wire
+    from readback_proxy.fleet.protocol import Channel
 
 DRAIN_MARGIN = 10
 
@@ -112,7 +112,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         stack.push_async_callback(following.close)
         if own:
             stack.push_async_callback(own.close)
-        wire = _wire(stack, settings)
+        channel = _channel(stack, settings)
         forwarder, store = Forwarder(forwarding, own), _store(config, keys)
 
         services, recorder = None, None
@@ -120,7 +120,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             reads = Reads(following, own, settings.read_rate, metrics.on_read)
             sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
             with store.starting():
-                services = SidecarServices(stack, config, store, reads, metrics, sinks, wire)
+                services = SidecarServices(stack, config, store, reads, metrics, sinks, channel)
             services.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
             recorder = Recorder(
                 config, forwarder, services.ledger, services.checker, services.guard, services.intake, services.mirror
@@ -199,13 +199,13 @@ def _store(config: RuntimeConfig, keys: Keys) -> Store | None:
         return None
 
 
-def _wire(stack: contextlib.AsyncExitStack, settings: Settings) -> "Wire | None":
+def _channel(stack: contextlib.AsyncExitStack, settings: Settings) -> "Channel | None":
     if not settings.redis:
         return None
-    from readback_proxy.fleet.protocol import Wire
+    from readback_proxy.fleet.protocol import Channel
 
-    stack.push_async_callback((wire := Wire(settings)).close)
-    return wire
+    stack.push_async_callback((channel := Channel(settings)).close)
+    return channel
 
 
 async def _sign_in(own: Own[Any] | None) -> None:

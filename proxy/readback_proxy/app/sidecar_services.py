@@ -15,7 +15,7 @@ from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resuming import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.fleet.rpc_server import Answering
+from readback_proxy.fleet.rpc_server import RpcServer
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
 from readback_proxy.ledger.storage.store import Store
@@ -38,7 +38,7 @@ from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
 
 if TYPE_CHECKING:
-    from readback_proxy.fleet.protocol import Wire
+    from readback_proxy.fleet.protocol import Channel
     from readback_proxy.fleet.shared_attempts import SharedAttempts
     from readback_proxy.fleet.shipper import Shipper
 
@@ -54,7 +54,7 @@ class SidecarServices(Services):
         reads: Reads,
         metrics: prometheus.Metrics,
         sinks: Sequence[Sink],
-        wire: "Wire | None",
+        channel: "Channel | None",
     ) -> None:
         settings, cursors = config.settings, [store.cursor(sink.name) for sink in sinks]
         judged_to = store.cursor(watcher.CURSOR)
@@ -68,17 +68,17 @@ class SidecarServices(Services):
         self.profile = ProfileLearner(config, ledger, own)
         self.checker = Checker(config, ledger, reads, self.profile)
         self.rechecker = Rechecker(config, ledger, own, self.checker)
-        shared = _shared_attempts(wire, config, self.profile)
+        shared = _shared_attempts(channel, config, self.profile)
         attempts = Attempts(shared)
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
         self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
         traffic, extractor = RecentTraffic(), Extractor(settings, metrics.on_extraction_failure)
         searches = Searches(self.checker.base, reads)
         shared_corrections = None
-        if wire and settings.model_upstream:
+        if channel and settings.model_upstream:
             from readback_proxy.fleet.corrections import SharedCorrections
 
-            self.work.append((shared_corrections := SharedCorrections(wire, settings.fleet)).watch)
+            self.work.append((shared_corrections := SharedCorrections(channel, settings.fleet)).watch)
         self.corrections = Corrections(ledger, own, shared_corrections)
         self.judge = Evaluator(config, ledger, own, traffic, searches, extractor, self.corrections)
         self.watcher = watcher.Watcher(
@@ -87,7 +87,7 @@ class SidecarServices(Services):
             own,
             judged_to,
             lambda patient, wanted: searches.look_up(traffic.for_patient(patient or ""), wanted),
-            None if wire else lambda moment: True,
+            None if channel else lambda moment: True,
         )
         self.runs = Runs(config, ledger, own, traffic, self.judge, self.corrections)
         self.maintenance.on_erased, self.rechecks = self.runs.erase, LocalRechecks(self.rechecker, self.runs)
@@ -104,14 +104,16 @@ class SidecarServices(Services):
         stops = [self._flush, self._last_rulings, self.checker.stop, self.rechecker.stop, self.judge.stop]
         stops = [*([shared.close] if shared else ()), *stops, self.guard.stop]
         self.shipper: Shipper | None = None
-        if wire:
+        if channel:
             from readback_proxy.fleet import shipper
 
-            answering = Answering(self, traffic)
-            self.shipper = shipping = shipper.Shipper(config, wire, store, ledger, answering.take, lambda: self.pending)
+            rpc_server = RpcServer(self, traffic)
+            self.shipper = shipping = shipper.Shipper(
+                config, channel, store, ledger, rpc_server.take, lambda: self.pending
+            )
             self.maintenance.is_shipped = lambda: not shipping.unshipped
-            self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, answering.owner_of
-            stops = [self.shipper.close, *stops, answering.stop]
+            self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, rpc_server.owner_of
+            stops = [self.shipper.close, *stops, rpc_server.stop]
         for step in (*stops, *(part.stop for part in self._replays)):
             stack.push_async_callback(step)
 
@@ -200,9 +202,11 @@ class SidecarServices(Services):
         )
 
 
-def _shared_attempts(wire: "Wire | None", config: RuntimeConfig, profile: ProfileLearner) -> "SharedAttempts | None":
-    if wire is None:
+def _shared_attempts(
+    channel: "Channel | None", config: RuntimeConfig, profile: ProfileLearner
+) -> "SharedAttempts | None":
+    if channel is None:
         return None
     from readback_proxy.fleet.shared_attempts import SharedAttempts
 
-    return SharedAttempts(wire, config, profile)
+    return SharedAttempts(channel, config, profile)

@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from readback_proxy.fleet.protocol import Wire
+from readback_proxy.fleet.protocol import Channel
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
 from readback_proxy.runs.run import Correction
@@ -27,9 +27,9 @@ log = logging.getLogger("readback.fleet")
 
 
 class SharedCorrections:
-    def __init__(self, wire: Wire, fleet: str) -> None:
+    def __init__(self, channel: Channel, fleet: str) -> None:
         self.exist = False  # in the whole fleet
-        self._redis = wire.redis
+        self._redis = channel.redis
         self._prefix = f"{fleet}:{{corrections}}:"  # the braces keep all in one slot of a Cluster
         self._is_failing = False
 

@@ -16,8 +16,8 @@ from weakref import WeakValueDictionary
 from readback_proxy.base import overload
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.fleet.membership import Roll
-from readback_proxy.fleet.rpc_client import Asking
+from readback_proxy.fleet.membership import Membership
+from readback_proxy.fleet.rpc_client import RpcClient
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -50,22 +50,28 @@ class FleetDuplicates:
         config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
-        asking: Asking,
-        until: Callable[[int], Awaitable[Roll]],
+        rpc_client: RpcClient,
+        until: Callable[[int], Awaitable[Membership]],
     ) -> None:
         """`until` waits for all sidecars to be accounted for, up to a time."""
-        self._config, self._ledger, self._reader, self._asking, self._until = config, ledger, reader, asking, until
+        self._config, self._ledger, self._reader, self._rpc_client, self._until = (
+            config,
+            ledger,
+            reader,
+            rpc_client,
+            until,
+        )
         self._known: OrderedDict[str, Stored | None] = OrderedDict()
         self.waiting: dict[asyncio.Task[None], int] = {}  # with the position that led to each
         self._later: set[asyncio.Task[None]] = set()
         self._room = asyncio.Semaphore(_MAX_AT_ONCE)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()  # by patient
 
-    async def consider(self, entries: list[Entry], roll: Roll) -> None:
+    async def consider(self, entries: list[Entry], membership: Membership) -> None:
         for work, lead in await asyncio.to_thread(self._leads, entries):
-            if sidecar := roll.sidecars.get(lead.own.origin):
+            if sidecar := membership.sidecars.get(lead.own.origin):
                 lead = lead._replace(settle=sidecar.heartbeat.settle)
-            self.waiting[task := asyncio.create_task(self._persist(work, lead, roll.heard))] = lead.position
+            self.waiting[task := asyncio.create_task(self._persist(work, lead, membership.heard))] = lead.position
             task.add_done_callback(self.waiting.pop)
 
     def stop(self) -> None:
@@ -112,7 +118,7 @@ class FleetDuplicates:
                 for one, owner in (pair, pair[::-1]):
                     facts = {"about": one.write, "subjects": (owner.write,)}
                     if (
-                        not (reply := await self._asking.ask(one.origin, "disown", [lead.patient], **facts))
+                        not (reply := await self._rpc_client.ask(one.origin, "disown", [lead.patient], **facts))
                         or reply.is_sure
                     ):
                         break
@@ -122,7 +128,7 @@ class FleetDuplicates:
         """Tell a sidecar whose the resource is that its search has found, before it pages for it."""
         await self._until(heard + _TO_A_VERDICT)
         other = across_sidecars.rival(lead.own, await asyncio.to_thread(self._nearby, lead))
-        await self._asking.tell(
+        await self._rpc_client.tell(
             lead.own.origin, "credit", about=lead.own.write, subjects=(other.write,) if other else ()
         )
 
@@ -135,7 +141,7 @@ class FleetDuplicates:
             while len(copies) > 1 and not await asyncio.to_thread(self._is_known, copies):
                 *duplicates, last = copies
                 keys, copies = [duplicate.key for duplicate in duplicates], duplicates
-                reply = await self._asking.ask(last.origin, "twins", [lead.patient], keys, about=last.write)
+                reply = await self._rpc_client.ask(last.origin, "twins", [lead.patient], keys, about=last.write)
                 if reply and (reply.is_sure or reply.detail):
                     duplicates = [
                         duplicate
@@ -165,7 +171,7 @@ class FleetDuplicates:
         for before, moment in itertools.pairwise([0, *sorted(self._config.settings.later_looks)]):
             await asyncio.sleep(moment - before)
             with contextlib.suppress(Problem):
-                await self._asking.settle(finding)
+                await self._rpc_client.settle(finding)
 
     async def _settle(self, lead: _Lead, heard: int) -> None:
         for finding, raised in (await asyncio.to_thread(self._standing, lead.patient)).items():
@@ -174,7 +180,7 @@ class FleetDuplicates:
                 span = {lead.patient: (int(raised[0].write[:8], 16) - WINDOW, lead.own.at + WINDOW)}
                 writes = await asyncio.to_thread(sidecars.writes_between, self._reader, span, _MAX_NEARBY)
                 if across_sidecars.is_one_left(keys, await asyncio.to_thread(self._load, writes[lead.patient])):
-                    await self._asking.resolve(finding, [one.write for one in raised])
+                    await self._rpc_client.resolve(finding, [one.write for one in raised])
 
     def _standing(self, patient: str) -> dict[str, list[Raised]]:
         filters = (Filter(patient=patient, equal=(("kind", "duplicate_order"), ("state", one))) for one in UNSETTLED)

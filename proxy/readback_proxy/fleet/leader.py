@@ -15,9 +15,9 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import duplicates, lost_sidecars, referrals
 from readback_proxy.fleet.duplicates import FleetDuplicates
-from readback_proxy.fleet.membership import Roll
+from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.redis_errors import TROUBLE
-from readback_proxy.fleet.rpc_client import Asking
+from readback_proxy.fleet.rpc_client import RpcClient
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger.hub import ingest, sidecars
 from readback_proxy.ledger.hub.ingest import Arrival
@@ -41,15 +41,21 @@ class Leader:
         ledger: Ledger,
         reader: Reader,
         worker: Worker,
-        asking: Asking,
-        roll: Callable[[], Roll],
+        rpc_client: RpcClient,
+        membership: Callable[[], Membership],
     ) -> None:
-        self._config, self._ledger, self._reader, self._worker, self._latest = config, ledger, reader, worker, roll
+        self._config, self._ledger, self._reader, self._worker, self._latest = (
+            config,
+            ledger,
+            reader,
+            worker,
+            membership,
+        )
         self._referrals, self._duplicates = (
             referrals.Referrals(config, ledger, reader),
-            FleetDuplicates(config, ledger, reader, asking, self._until),
+            FleetDuplicates(config, ledger, reader, rpc_client, self._until),
         )
-        self._roll: Roll | None = None  # the latest up to whose end the ledger has been followed
+        self._membership: Membership | None = None  # the latest up to whose end the ledger has been followed
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0
         self.export_cursors: list[ExportCursor] = []
@@ -94,50 +100,50 @@ class Leader:
                 )
 
     async def _follow(self) -> None:
-        roll, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)
-        if roll.since is None:  # Redis's time is not known
+        membership, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)
+        if membership.since is None:  # Redis's time is not known
             return
-        while self._position < roll.end:
+        while self._position < membership.end:
             entries, end = await asyncio.to_thread(self._reader.after, self._position, types, WITH_BLOBS)
-            entries, end = [entry for entry in entries if entry.position <= roll.end], min(end, roll.end)
-            await self._duplicates.consider([entry for entry in entries if entry.position > self._began_at], roll)
-            self._referrals.consider(entries, roll, self._began_at)
+            entries, end = [entry for entry in entries if entry.position <= membership.end], min(end, membership.end)
+            await self._duplicates.consider([entry for entry in entries if entry.position > self._began_at], membership)
+            self._referrals.consider(entries, membership, self._began_at)
             self._position = end
         async with self._followed:
-            self._roll = roll
+            self._membership = membership
             self._followed.notify_all()
 
-    async def _until(self, moment: int) -> Roll:
+    async def _until(self, moment: int) -> Membership:
         async with self._followed:
-            while not (self._roll and self._roll.is_due(moment, self._config.settings.silence)):
+            while not (self._membership and self._membership.is_due(moment, self._config.settings.silence)):
                 await self._followed.wait()
-            return self._roll
+            return self._membership
 
     def _has_all(self, moment: float) -> bool:
         """Up to a time by this machine's clock, which is near enough to Redis's for a run's end."""
-        roll, until = self._roll, int(moment * 1000)
+        membership, until = self._membership, int(moment * 1000)
         is_weighed = not any(one.subjects is None and one.moment <= until for one in self._referrals.waiting)
-        return bool(is_weighed and roll and roll.is_due(until, self._config.settings.silence))
+        return bool(is_weighed and membership and membership.is_due(until, self._config.settings.silence))
 
     async def _evaluate(self) -> None:
-        if self._roll:
-            await self._referrals.evaluate_due(self._roll)
+        if self._membership:
+            await self._referrals.evaluate_due(self._membership)
 
     async def _tidy(self) -> None:
-        roll, ledger = self._latest(), self._ledger
-        if (before := roll.silent_before(self._config.settings.silence)) and any(
-            one.heard < before for one in roll.live
+        membership, ledger = self._latest(), self._ledger
+        if (before := membership.silent_before(self._config.settings.silence)) and any(
+            one.heard < before for one in membership.live
         ):
             for origin in await ledger.between_commits(partial(ingest.mark_silent, before=before)):
                 log.warning("a sidecar fell silent", extra={"origin": origin})
-        if roll.gaps:
-            await self._worker.store([Arrival(origin, 0, None, []) for origin in roll.gaps])
+        if membership.gaps:
+            await self._worker.store([Arrival(origin, 0, None, []) for origin in membership.gaps])
         await ledger.no_erasure.wait()
         if not await ledger.durable():
             return
-        for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, roll, self._config.policy):
+        for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, membership, self._config.policy):
             ledger.append(event)
-        self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), roll)
+        self._referrals.adopt(await asyncio.to_thread(sidecars.left_open, self._reader, "runs", 500), membership)
         waiting = (*self._duplicates.waiting.values(), *filter(None, (one.position for one in self._referrals.waiting)))
         done = max(min([self._position, *(position - 1 for position in waiting)]), self._began_at)
         if done != self._saved and await ledger.durable():

@@ -2,7 +2,7 @@
 
 import time
 
-from readback_proxy.fleet.membership import Roll
+from readback_proxy.fleet.membership import Membership
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
@@ -14,16 +14,16 @@ REASON = "its sidecar fell silent before the check ended"
 _MAX_AT_ONCE = 500
 
 
-def loose_ends(reader: Reader, roll: Roll, policy: Policy) -> list[Event]:
+def loose_ends(reader: Reader, membership: Membership, policy: Policy) -> list[Event]:
     """It blocks."""
-    return [*_skipped(reader, roll), *_presumed(reader, policy), *_retracted(reader)]
+    return [*_skipped(reader, membership), *_presumed(reader, policy), *_retracted(reader)]
 
 
-def _skipped(reader: Reader, roll: Roll) -> list[Event]:
+def _skipped(reader: Reader, membership: Membership) -> list[Event]:
     """A gap is given up only if its sidecar says that it no longer has the events, or a person that it is gone."""
     found: list[Event] = []
-    for origin, sidecar in sidecars.named(reader, roll.gaps).items():
-        head, cut = roll.gaps[origin].head, sidecar.heartbeat.cut
+    for origin, sidecar in sidecars.named(reader, membership.gaps).items():
+        head, cut = membership.gaps[origin].head, sidecar.heartbeat.cut
         is_lost = sidecar.state == "retired" or (cut is not None and cut.sequence >= head.sequence)
         if is_lost and head.sequence > sidecar.sequence:
             found.append(events.Skipped(subject=origin, after=sidecar.sequence, head=head))

@@ -10,7 +10,7 @@ import time
 from typing import NamedTuple
 
 from readback_proxy.fleet import protocol
-from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Wire
+from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Channel
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.hub.sidecars import Gap, Sidecar
 
@@ -24,8 +24,8 @@ _LONG_PARKED = 30.0  # seconds
 class Stream:
     """The stream's state, as of the last `look`."""
 
-    def __init__(self, through: Wire) -> None:
-        self._wire, self._failures = through, 0
+    def __init__(self, through: Channel) -> None:
+        self._channel, self._failures = through, 0
         self.has_failed = False
         self.now = self.read_to = 0
         self.since: int | None = None  # when the present spell with no failure began
@@ -33,11 +33,11 @@ class Stream:
 
     async def mark(self) -> int:
         async with asyncio.timeout(TIMEOUT):
-            return protocol.time_of(await self._wire.redis.xadd(self._wire.stream, {"mark": ""}))
+            return protocol.time_of(await self._channel.redis.xadd(self._channel.stream, {"mark": ""}))
 
     async def look(self, failures: int) -> None:
         """`failures` counts those of this hub's worker."""
-        redis, stream = self._wire.redis, self._wire.stream
+        redis, stream = self._channel.redis, self._channel.stream
         try:
             async with asyncio.timeout(TIMEOUT):
                 groups, pending = await redis.xinfo_groups(stream), await redis.xpending(stream, GROUP)
@@ -56,7 +56,7 @@ class Stream:
         self.lag = max(now - oldest, 0) / 1000 if self.backlog and oldest else 0
 
 
-class Roll(NamedTuple):
+class Membership(NamedTuple):
     sidecars: dict[str, Sidecar]  # those that are live or silent
     gaps: dict[str, Gap]
     end: int  # the ledger's last position, read after the sidecars

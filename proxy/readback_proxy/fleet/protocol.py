@@ -66,7 +66,7 @@ class Unreadable(Exception):
         self.reason: SetAside = reason
 
 
-class Wire:
+class Channel:
     def __init__(self, settings: Settings) -> None:
         self._keys, self._fleet = Keys.read(settings.fleet_key_file, "fleet_key_file"), settings.fleet
         self.redis: Any = redis_client.connect(settings)  # whose replies are untyped

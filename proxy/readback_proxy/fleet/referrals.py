@@ -12,7 +12,7 @@ import msgspec
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
-from readback_proxy.fleet.membership import Roll
+from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.split_runs import merged, parts_of
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
@@ -69,29 +69,29 @@ class Referrals:
         self._unheard: set[str] = set()  # of them all
         self._rivals, self._calls = ConcurrentCalls(), OrderedDict[str, Step]()  # by subject, and by unique key
 
-    def consider(self, entries: list[Entry], roll: Roll, after: int) -> None:
+    def consider(self, entries: list[Entry], membership: Membership, after: int) -> None:
         """Those up to the position `after` were weighed by an earlier leader."""
         for entry in entries:
             event = entry.event
             if isinstance(event, events.Referred) and entry.position > after:
-                self.waiting.append(_Referral(event.subject, entry.position, roll.heard))
+                self.waiting.append(_Referral(event.subject, entry.position, membership.heard))
             elif isinstance(event, events.Called) and event.detail:
                 self._note(event, event.detail)
             elif isinstance(event, events.Returned) and (step := self._calls.get(event.subject)):
                 step.until = event.until
 
-    def adopt(self, runs: list[str], roll: Roll) -> None:
+    def adopt(self, runs: list[str], membership: Membership) -> None:
         """Those that a sidecar which is gone left open."""
         known = {one.run for one in self.waiting}
-        self.waiting += [_Referral(run, None, roll.heard) for run in runs if run not in known]
+        self.waiting += [_Referral(run, None, membership.heard) for run in runs if run not in known]
 
-    async def evaluate_due(self, roll: Roll) -> None:
+    async def evaluate_due(self, membership: Membership) -> None:
         silence = self._config.settings.silence
-        self._take_up_again(roll)
-        due = {moment for moment in {one.moment for one in self.waiting} if roll.is_due(moment, silence)}
+        self._take_up_again(membership)
+        due = {moment for moment in {one.moment for one in self.waiting} if membership.is_due(moment, silence)}
         for referral in [one for one in self.waiting if one.moment in due and one.not_before <= time.monotonic()]:
             try:
-                is_done = await self._evaluate(referral, roll)
+                is_done = await self._evaluate(referral, membership)
             except Problem:
                 raise
             except Exception:
@@ -100,18 +100,24 @@ class Referrals:
                 Violations(self._config, self._ledger, run, RunHistory()).failed()
             if is_done:
                 self.waiting.remove(referral)
-                if unheard := roll.unheard(referral.moment):
-                    self._provisional.append(_Referral(referral.run, referral.position, roll.heard, unheard=unheard))
+                if unheard := membership.unheard(referral.moment):
+                    self._provisional.append(
+                        _Referral(referral.run, referral.position, membership.heard, unheard=unheard)
+                    )
                     self._unheard |= unheard
             referral.pause = min(2 * referral.pause, 4)
             referral.not_before = time.monotonic() + referral.pause
 
-    def _take_up_again(self, roll: Roll) -> None:
+    def _take_up_again(self, membership: Membership) -> None:
         """A sidecar that comes back may bring the write that settles a doubt, or that a result denied."""
-        back = {one.origin for one in roll.live if one.origin in self._unheard and one.passed > roll.heard - _CAUGHT_UP}
+        back = {
+            one.origin
+            for one in membership.live
+            if one.origin in self._unheard and one.passed > membership.heard - _CAUGHT_UP
+        }
         for referral in [one for one in self._provisional if one.unheard & back] if back else ():
             self._provisional.remove(referral)
-            referral.is_again, referral.moment = True, roll.heard
+            referral.is_again, referral.moment = True, membership.heard
             self.waiting.append(referral)
         self._unheard -= back
 
@@ -125,12 +131,12 @@ class Referrals:
         while len(self._calls) > _REMEMBERED:
             self._calls.popitem(last=False)
 
-    async def _evaluate(self, referral: _Referral, roll: Roll) -> bool:
+    async def _evaluate(self, referral: _Referral, membership: Membership) -> bool:
         await self._ledger.no_erasure.wait()
         erasures = self._ledger.erasures
         if not await self._ledger.durable():
             return False
-        found = await asyncio.to_thread(self._weights, referral, roll)
+        found = await asyncio.to_thread(self._weights, referral, membership)
         if erasures != self._ledger.erasures or not self._ledger.no_erasure.is_set():
             return False
         referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
@@ -142,7 +148,7 @@ class Referrals:
             self._ledger.append(events.Closed(subject=referral.run))
         return not referral.subjects
 
-    def _weights(self, referral: _Referral, roll: Roll) -> _Weighed | None:
+    def _weights(self, referral: _Referral, membership: Membership) -> _Weighed | None:
         """None if the run was erased. It blocks."""
         parts, own = parts_of(self._reader, self._config.tools, referral.run), self._event(referral)
         opened = [(one, one.detail) for part in parts.values() if (one := part.opened) and one.detail]
@@ -154,7 +160,10 @@ class Referrals:
         steps, names = merging.merge(list(story.steps.values()), story.keys)
         story.steps = {step.subject: step for step in steps}
         case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
-        case.record.rivals, case.record.is_partial = self._rivals.of(parts, steps), bool(roll.unheard(referral.moment))
+        case.record.rivals, case.record.is_partial = (
+            self._rivals.of(parts, steps),
+            bool(membership.unheard(referral.moment)),
+        )
         known = vocabulary(self._config.synonyms)
         weights = evaluation.evaluate(steps, story.sayings, case.patients, case.record, known)
         subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
@@ -164,7 +173,7 @@ class Referrals:
         subjects = {names.get(name, name) for name in subjects}
         if any(weights.outcomes[name].needs for name in subjects & weights.outcomes.keys()):
             weights = _with_chart(own, weights.needs, case, known)
-        waits = self._goes_on(referral.run, parts, roll)
+        waits = self._goes_on(referral.run, parts, membership)
         due = {
             name: Outcome(None) if waits and name in weights.claims else outcome
             for name, outcome in weights.outcomes.items()
@@ -183,9 +192,9 @@ class Referrals:
         own = {*part.steps, *(saying.subject for saying in part.sayings)}
         return {name for name in weights.outcomes if {name, name.rpartition(".")[0]} & own} - part.referred.keys()
 
-    def _goes_on(self, run: str, parts: dict[str, RunHistory], roll: Roll) -> bool:
+    def _goes_on(self, run: str, parts: dict[str, RunHistory], membership: Membership) -> bool:
         """A run that fell silent at one sidecar may go on at another, and its claims wait for that as they would."""
-        live, idle = {one.origin for one in roll.live}, 2 * self._config.settings.run_idle
+        live, idle = {one.origin for one in membership.live}, 2 * self._config.settings.run_idle
         is_elsewhere = any(not part.ended_by and part.origin in live for name, part in parts.items() if name != run)
         is_fresh = any(saying.at + idle > time.time() for saying in parts[run].sayings)
         has_ended = any(part.ended_by in ("answer", "transcript") for part in parts.values())

@@ -28,7 +28,7 @@ _POLL = 0.2
 _GONE = "its sidecar, which had the credential, is gone or did not answer"
 
 
-class Asking(Locator):
+class RpcClient(Locator):
     async def ask(
         self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str] = (), **facts: Any
     ) -> Replied | None:

@@ -25,7 +25,7 @@ _REMEMBERED = 1000
 log = logging.getLogger("readback.fleet")
 
 
-class Answering:
+class RpcServer:
     def __init__(self, services: "SidecarServices", traffic: RecentTraffic) -> None:
         self._services, self._traffic = services, traffic
         self._owners: dict[str, asyncio.Future[str | None]] = {}  # by the write that waits to hear

@@ -16,7 +16,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import redis_errors
-from readback_proxy.fleet.protocol import Unreadable, Wire
+from readback_proxy.fleet.protocol import Channel, Unreadable
 from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
 from readback_rules.fhir import urls
 from readback_rules.verdicts.recent import WINDOW
@@ -32,9 +32,9 @@ log = logging.getLogger("readback.fleet")
 
 
 class SharedAttempts:
-    def __init__(self, wire: Wire, config: RuntimeConfig, profile: ProfileLearner) -> None:
+    def __init__(self, channel: Channel, config: RuntimeConfig, profile: ProfileLearner) -> None:
         self.is_healthy, self._cause = True, ""
-        self._wire, self._config, self._profile = wire, config, profile
+        self._channel, self._config, self._profile = channel, config, profile
         self._unsent: dict[tuple[str, str], Attempt] = {}
         self._has_news = asyncio.Event()
         self._turn = asyncio.Lock()  # so that an older state of an attempt never arrives after a newer one
@@ -46,7 +46,7 @@ class SharedAttempts:
         self._has_news.set()
 
     async def histories(self, keys: Collection[str]) -> dict[str, History] | None:
-        names = [self._wire.attempts_key(key) for key in keys]
+        names = [self._channel.attempts_key(key) for key in keys]
         if (hashes := await self._ask(lambda commands: [commands.hgetall(name) for name in names])) is None:
             return None
         found = [self._history(fields) for fields in hashes]
@@ -59,7 +59,7 @@ class SharedAttempts:
         return dict(zip(keys, found, strict=True))
 
     async def claim(self, key: str, name: str, write: str) -> str | None:
-        hash_name, field = self._wire.attempts_key(key), _CLAIM + self._wire.digest(name)
+        hash_name, field = self._channel.attempts_key(key), _CLAIM + self._channel.digest(name)
 
         def claim(commands: Any) -> None:
             commands.hsetnx(hash_name, field, write).expire(hash_name, int(WINDOW)).hget(hash_name, field)
@@ -86,7 +86,7 @@ class SharedAttempts:
             await self._ask(lambda commands: None)
 
     async def _share_wrong_424s(self) -> None:
-        name, own = self._wire.attempts_key(_WRONG_424S), self._profile.wrong_424_at
+        name, own = self._channel.attempts_key(_WRONG_424S), self._profile.wrong_424_at
         longest = max(self._config.profile.read.longest, self._config.profile.search.longest)
         replies = await self._ask(lambda commands: commands.hgetall(name), is_a_probe=True)
         known = {float(at): float(seconds) for at, seconds in (replies[0] if replies else {}).items()}
@@ -103,10 +103,10 @@ class SharedAttempts:
             return await self._execute(add) if self.is_healthy or is_a_probe else None
 
     async def _execute(self, add: Callable[[Any], object]) -> list[Any] | None:
-        commands, sending, self._unsent = self._wire.redis.pipeline(transaction=False), self._unsent, {}
+        commands, sending, self._unsent = self._channel.redis.pipeline(transaction=False), self._unsent, {}
         for (key, write), attempt in sending.items():
-            name = self._wire.attempts_key(key)
-            commands.hset(name, write, self._wire.pack(_without_credentials(attempt))).expire(name, int(WINDOW))
+            name = self._channel.attempts_key(key)
+            commands.hset(name, write, self._channel.pack(_without_credentials(attempt))).expire(name, int(WINDOW))
         add(commands)
         try:
             async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
@@ -127,7 +127,7 @@ class SharedAttempts:
                 history.claims[name.removeprefix(_CLAIM)] = value.decode()
             else:
                 with contextlib.suppress(Unreadable):  # under a key that this sidecar lacks
-                    history.attempts[name] = self._wire.unpack(value, Attempt)[0]
+                    history.attempts[name] = self._channel.unpack(value, Attempt)[0]
         return history
 
 

@@ -21,7 +21,7 @@ from readback_proxy import __version__
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol, redis_errors
-from readback_proxy.fleet.protocol import HEARTBEAT, TIMEOUT, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.fleet.protocol import HEARTBEAT, TIMEOUT, Ask, Channel, Parcel, Receipt, Unreadable
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.hub.sidecars import Heartbeat
@@ -65,13 +65,19 @@ class Shipper:
     def __init__(
         self,
         config: RuntimeConfig,
-        through: Wire,
+        through: Channel,
         store: Store,
         ledger: Ledger,
         on_ask: Callable[[Ask], None],
         pending: Callable[[], int],
     ) -> None:
-        self._config, self._wire, self._ledger, self._on_ask, self._pending = config, through, ledger, on_ask, pending
+        self._config, self._channel, self._ledger, self._on_ask, self._pending = (
+            config,
+            through,
+            ledger,
+            on_ask,
+            pending,
+        )
         self._reader = store.reader()
         self._chains: list[_Chain] = []
         self.position = 0  # up to which all is stored by a hub
@@ -188,12 +194,12 @@ class Shipper:
             events, last = outbox.events(self._reader, chain.origin, chain.sent, beat.committed)
             if not events and (kept := outbox.first(self._reader, chain.origin, chain.sent)):
                 chain.cut, last = kept[2], kept[2].sequence
-            return self._wire.pack(Parcel(chain.origin, beat, events)), last
+            return self._channel.pack(Parcel(chain.origin, beat, events)), last
 
         bare = Parcel(chain.origin, beat)
-        packed, last = await asyncio.to_thread(pack) if with_events else (self._wire.pack(bare), chain.sent)
+        packed, last = await asyncio.to_thread(pack) if with_events else (self._channel.pack(bare), chain.sent)
         async with asyncio.timeout(TIMEOUT + len(packed) / _SLOWEST_LINK):
-            at = protocol.time_of(await self._wire.redis.xadd(self._wire.stream, {"parcel": packed}))
+            at = protocol.time_of(await self._channel.redis.xadd(self._channel.stream, {"parcel": packed}))
         self._sent_at = now = time.monotonic()
         self._clock = at, now
         self._has_said_goodbye |= beat.is_last and chain.end is None
@@ -226,9 +232,9 @@ class Shipper:
 
     async def _poll(self, chain: _Chain) -> None:
         async with asyncio.timeout(TIMEOUT):
-            packed = await self._wire.redis.get(self._wire.receipt_key(chain.origin))
+            packed = await self._channel.redis.get(self._channel.receipt_key(chain.origin))
         try:
-            receipt = packed and self._wire.unpack(packed, Receipt)[0]
+            receipt = packed and self._channel.unpack(packed, Receipt)[0]
         except Unreadable:  # a hub writes a new one for the next parcel that it can read
             return
         if not receipt or receipt.origin != chain.origin or receipt.at < chain.answered:

@@ -18,7 +18,7 @@ from readback_exporters.prometheus import SetAside
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol, redis_errors
-from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Ask, Parcel, Receipt, Unreadable, Wire
+from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Ask, Channel, Parcel, Receipt, Unreadable
 from readback_proxy.fleet.redis_errors import TROUBLE
 from readback_proxy.ledger.hub import ingest, sidecars
 from readback_proxy.ledger.hub.ingest import Arrival, Taken
@@ -52,12 +52,12 @@ class Worker:
     def __init__(
         self,
         config: RuntimeConfig,
-        through: Wire,
+        through: Channel,
         ledger: Ledger,
         reader: Reader,
         on_set_aside: Callable[[SetAside], None],
     ) -> None:
-        self._config, self._wire, self._redis, self._ledger, self._reader = (
+        self._config, self._channel, self._redis, self._ledger, self._reader = (
             config,
             through,
             through.redis,
@@ -86,16 +86,16 @@ class Worker:
 
     async def forget_the_dead(self) -> None:
         async with asyncio.timeout(TIMEOUT):
-            for one in await self._redis.xinfo_consumers(self._wire.stream, GROUP):
+            for one in await self._redis.xinfo_consumers(self._channel.stream, GROUP):
                 if not one["pending"] and one["idle"] > _FORGOTTEN_AFTER:
-                    await self._redis.xgroup_delconsumer(self._wire.stream, GROUP, one["name"])
+                    await self._redis.xgroup_delconsumer(self._channel.stream, GROUP, one["name"])
 
     async def leave(self) -> None:
         """So that a hub with another ledger need not wait."""
         with contextlib.suppress(*TROUBLE):
             async with asyncio.timeout(1):
                 if time.monotonic() - self._vouched_at < _VOUCHED_FOR:
-                    await self._redis.expire(self._wire.ledger_key, 0)
+                    await self._redis.expire(self._channel.ledger_key, 0)
 
     async def store(self, arrived: list[Arrival]) -> Taken:
         try:
@@ -135,11 +135,11 @@ class Worker:
             for name, fields in (entry for entry in entries if entry[0] in refused):
                 await self._set_aside(fields, refused[name])
             names = [name for name, _ in entries]
-            await self._redis.xdel(self._wire.stream, *names)  # first, since a takeover forgets what is deleted
-            await self._redis.xack(self._wire.stream, GROUP, *names)
+            await self._redis.xdel(self._channel.stream, *names)  # first, since a takeover forgets what is deleted
+            await self._redis.xack(self._channel.stream, GROUP, *names)
 
     async def _next(self) -> list[Streamed]:
-        redis, stream = self._redis, self._wire.stream
+        redis, stream = self._redis, self._channel.stream
         if time.monotonic() - self._vouched_at > 1:
             await self._vouch()
         if not self._has_group:
@@ -162,14 +162,14 @@ class Worker:
 
     async def _vouch(self) -> None:
         """Two ledgers that each took a part of the stream would both be full of gaps."""
-        if await self._redis.get(self._wire.ledger_key) not in (None, self._ledger.name.encode()):
+        if await self._redis.get(self._channel.ledger_key) not in (None, self._ledger.name.encode()):
             raise Problem("a hub with another ledger reads this fleet; give both one database, or each its own fleet")
         with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied
-            await self._redis.set(self._wire.ledger_key, self._ledger.name, ex=_VOUCHED_FOR)
+            await self._redis.set(self._channel.ledger_key, self._ledger.name, ex=_VOUCHED_FOR)
         self._vouched_at = time.monotonic()
 
     async def _unread(self, after: str, block: int | None) -> list[Streamed]:
-        found = await self._redis.xreadgroup(GROUP, self._name, {self._wire.stream: after}, self._count, block)
+        found = await self._redis.xreadgroup(GROUP, self._name, {self._channel.stream: after}, self._count, block)
         return [(name, fields or {}) for name, fields in found[0][1]] if found else []
 
     def _read(self, entry: Streamed) -> Arrival | SetAside | None:
@@ -177,7 +177,7 @@ class Worker:
         if not fields or b"mark" in fields:
             return None
         try:
-            parcel, key_id = self._wire.unpack(fields.get(b"parcel", b""), Parcel)
+            parcel, key_id = self._channel.unpack(fields.get(b"parcel", b""), Parcel)
             events = [chain.received(*one) for one in parcel.events]
         except Unreadable as error:
             return error.reason
@@ -211,7 +211,9 @@ class Worker:
             asks = [protocol.raw(Ask.of(one)) for one in asked.get(origin, ())]
             receipt = Receipt(origin, Head(sidecar.sequence, sidecar.hash), latest[origin].at, asks, suppressions)
             pipeline.set(
-                self._wire.receipt_key(origin), self._wire.pack(receipt, latest[origin].key_id), ex=_RECEIPT_KEPT_FOR
+                self._channel.receipt_key(origin),
+                self._channel.pack(receipt, latest[origin].key_id),
+                ex=_RECEIPT_KEPT_FOR,
             )
         with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied; the next receipt says it all
             async with asyncio.timeout(TIMEOUT):
@@ -225,5 +227,5 @@ class Worker:
             log.error("an entry was set aside", extra={"reason": reason, "cause": _WHY[reason]})
         with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied
             kept = {b"reason": reason, **{name: value[: 2**21] for name, value in fields.items()}}
-            await self._redis.xadd(self._wire.set_aside, kept, maxlen=MAX_SET_ASIDE, approximate=False)
-            await self._redis.expire(self._wire.set_aside, KEPT_FOR)
+            await self._redis.xadd(self._channel.set_aside, kept, maxlen=MAX_SET_ASIDE, approximate=False)
+            await self._redis.expire(self._channel.set_aside, KEPT_FOR)
