@@ -34,7 +34,7 @@ class Conclusions:
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
         """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
         case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
-        duplicates = self.place(check, judgement)
+        equivalents = self.place(check, judgement)
         has_turned_up = revises == "not_stored" and judgement.verdict in duplicates.STORED
         if has_turned_up and case.answer.accepted and rechecks.is_surely_its_own(case, judgement.stored):
             self._profile.turned_up(check)
@@ -42,7 +42,7 @@ class Conclusions:
             findings = [building.for_withheld(case, judgement, check.exchange.subject_for(check), self._config.policy)]
         elif not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
             findings = building.for_verdict(case, judgement, check.exchange.subject_for(check), self._config.policy)
-        self._ledger.append(check.judged(judgement, bool(duplicates), revises))
+        self._ledger.append(check.judged(judgement, bool(equivalents), revises))
         check.judgement = judgement
         for finding in findings:
             self._raise(check, finding)
@@ -51,7 +51,7 @@ class Conclusions:
         self.on_conclusion(check, findings)
         if self.on_first_verdict and revises is None:
             self.on_first_verdict(check)
-        return duplicates
+        return equivalents
 
     def place(self, check: Check, judgement: Judgement) -> list[Order]:
         case = check.case
@@ -59,19 +59,19 @@ class Conclusions:
             for key in (case.key, version_key(case.key, case.answer.version or "")):
                 self._recent.release(key, check.id)
         before = self._recent.forgotten
-        duplicates = duplicates.place(
+        equivalents = duplicates.place(
             self._recent, case.write.action, case.key, judgement, check.id, check.exchange.sent
         )
         overload.count("recent_orders", self._recent.forgotten - before)
-        return duplicates
+        return equivalents
 
-    async def watch(self, check: Check, duplicates: list[Order]) -> None:
+    async def watch(self, check: Check, equivalents: list[Order]) -> None:
         """After the settle time, see whether an order and its twins are all still live."""
         exchange, judgement = check.exchange, check.judgement
         assert judgement is not None
         await asyncio.sleep((exchange.ended or 0) + exchange.settle - time.monotonic())
         check.reads = 0
-        steps = duplicates.live_duplicates(check.case, judgement.stored or {}, duplicates, self._recent)
+        steps = duplicates.live_duplicates(check.case, judgement.stored or {}, equivalents, self._recent)
         live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
         if live:
             self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._config.policy))

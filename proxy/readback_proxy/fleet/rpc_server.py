@@ -97,9 +97,9 @@ class RpcServer:
         if ask.question == "settle":
             steps = resolving.look(check.case, judgement, "duplicate_order", ask.resources)
             return bool(await checker.looks.run(check, steps))
-        duplicates = [Order(key, "", 0, None) for key in ask.resources]
+        equivalents = [Order(key, "", 0, None) for key in ask.resources]
         live, seen = await checker.looks.run(
-            check, duplicates.live_duplicates(check.case, judgement.stored, duplicates, checker.recent)
+            check, duplicates.live_duplicates(check.case, judgement.stored, equivalents, checker.recent)
         )
         detail.resources = tuple(duplicate.key for duplicate in live)
         return seen or not live

@@ -107,8 +107,8 @@ def requested_writes(call: Call, tools: Tools) -> list[RequestedWrite]:
         or (not configured and ((verb and not _VERBS[verb]) or "file" in words))
     ):
         return []
-    if (requested := _requested(arguments, verb)) is not None:
-        return requested
+    if (requested_writes := _requested(arguments, verb)) is not None:
+        return requested_writes
     action, named = (
         _VERBS.get(verb),
         next(filter(None, (text(arguments, name) for name in ("resource_type", "resourceType", "type"))), ""),

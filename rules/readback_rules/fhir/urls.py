@@ -1,7 +1,7 @@
 """What may be kept of a URL: its path, and the parameters that FHIR defines.
 
 Any other parameter could be a credential, so it is *cut*: its value becomes `redacted`. `search_parameters.txt` has
-the names that FHIR R4 defines (HL7, CC0); `tests/rules/test_urls.py` writes it.
+the names that FHIR R4 defines (HL7, CC0); `tests/rules/fhir/test_urls.py` writes it.
 """
 
 import functools

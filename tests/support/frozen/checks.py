@@ -14,7 +14,12 @@ from readback_rules.verdicts.case import Case, ConcurrentWrite, Reply
 from support import frozen
 
 # The exchanges are those of these tests. The ones in `checks` run a proxy and a FHIR server on loopback.
-SOURCES = ("rules/test_races.py", "checks/test_verdicts.py", "checks/test_lookalikes.py", "checks/test_rivals.py")
+SOURCES = (
+    "rules/verdicts/test_races.py",
+    "checks/test_verdicts.py",
+    "checks/test_lookalikes.py",
+    "checks/test_concurrent_writes.py",
+)
 _RESULTS = {"Read": Reply, "Attribute": bool, "FindConcurrent": list[ConcurrentWrite]}
 
 

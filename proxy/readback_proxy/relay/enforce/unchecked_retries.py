@@ -57,12 +57,12 @@ class Doubles:
         await asyncio.sleep((check.exchange.ended or 0) + check.exchange.settle - time.monotonic())
         if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # else the hub will find it
             steps = duplicates.unknown_duplicates(check.case, stored)
-            if duplicates := await self._checker.looks.run(check, steps):
-                self._raise(check, duplicates)
+            if keys := await self._checker.looks.run(check, steps):
+                self._raise(check, keys)
 
-    def _raise(self, check: Check, duplicates: list[str]) -> None:
+    def _raise(self, check: Check, keys: list[str]) -> None:
         assert check.judgement is not None
-        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, duplicates, self._config.policy)
+        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, keys, self._config.policy)
         self._checker.conclusions.add(check, finding)
 
 
