@@ -112,7 +112,7 @@ async def test_a_job_whose_address_holds_a_secret_is_asked_with_it_and_never_wit
     ehr.on_read = lambda request: outcome(400) if request.query.get("token", "a1") != "a1" else None
     await proxy.fhir("POST MedicationRequest", order())
     assert await proxy.verdicts() == ["unverifiable"]
-    proxy.sidecar.services.ledger.uncut = Unredacted()  # as after a restart
+    proxy.sidecar.services.ledger.unredacted = Unredacted()  # as after a restart
     await proxy.api(f"writes/{(await proxy.writes())[0]['id']}/recheck", {})
     assert {read for read in ehr.reads if "job" in read} == {"job?token=a1"}
     assert (await proxy.verdicts(), b"token=a1" in proxy.bytes_on_disk()) == (["unverifiable"], False)

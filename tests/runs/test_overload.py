@@ -58,7 +58,7 @@ async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_no
 @pytest.mark.parametrize("limit", ["MOST_WAITING", "MOST_UNREAD"])
 async def test_while_the_judge_is_behind_traffic_passes_unread(tapped, model, monkeypatch, limit):
     monkeypatch.setattr(evaluator, limit, 1)
-    async with tapped.sidecar.services.judge._loading:
+    async with tapped.sidecar.services.evaluator._loading:
         await Talk(tapped, model).ask("I ordered warfarin.")
         await Talk(tapped, model, run="run-2").ask("I ordered warfarin.")
         assert (await tapped.submit(transcript("Done."), "run-3")).status == 503

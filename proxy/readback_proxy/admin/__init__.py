@@ -1,1 +1,1 @@
-"""The admin port: probes, metrics and the API."""
+"""The admin API's queries. `app/admin_server.py` serves them, with the console, the probes and the metrics."""

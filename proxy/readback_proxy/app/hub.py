@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from readback_exporters.prometheus import Metrics
 from readback_proxy import __version__
-from readback_proxy.admin.health import Health
-from readback_proxy.admin.server import Admin
 from readback_proxy.app import exporters, process
+from readback_proxy.app.admin_server import Admin
+from readback_proxy.app.health import Health
 from readback_proxy.app.hub_services import HubServices
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings

@@ -20,6 +20,7 @@ from readback_proxy.fleet.rpc_client import RpcClient
 from readback_proxy.fleet.worker import Worker
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.hub.leader_lock import LeaderLock
+from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.workflows import watcher
@@ -55,7 +56,7 @@ class HubServices(Services):
         self.membership = self._read_membership()
         self.leader: Leader | None = None
         self._lead, self._leading = LeaderLock(store.home), list[asyncio.Task[None]]()
-        self.ledger.on_stored = self._follow_up
+        self.maintenance = Maintenance(self.ledger, self.reader, lambda: self._followed_to)
         self.work += [self.worker.work, self._follow_membership, self._seek_the_lead, self._rpc_client.work]
         stack.callback(self._lead.close)
         stack.push_async_callback(self._stop)
@@ -99,10 +100,10 @@ class HubServices(Services):
             or super().caveat()
         )
 
-    def _slowest(self) -> int:
-        return self._followed_to
+    def _on_reopened(self) -> None:
+        """Nothing to do: a hub reads its cursors from the ledger on every tick."""
 
-    def _follow_up(self, entries: list[Entry]) -> None:
+    def _on_stored(self, entries: list[Entry]) -> None:
         for entry in entries:
             if isinstance(event := entry.event, Skipped):
                 self._missing += (count := event.head.sequence - event.after)

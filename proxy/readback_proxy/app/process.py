@@ -16,14 +16,14 @@ from aiohttp import web
 from readback_exporters import otel, prometheus
 from readback_proxy import __version__
 from readback_proxy.admin.api import Api
-from readback_proxy.admin.health import Health
-from readback_proxy.admin.server import Admin
+from readback_proxy.app.admin_server import Admin
+from readback_proxy.app.health import Health
 from readback_proxy.app.services import Services, Work
 from readback_proxy.base.errors import Problem
 from readback_proxy.config import own_token
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address
-from readback_proxy.console.server import Console
+from readback_proxy.console.server import Console, Records
 from readback_proxy.ledger.storage.resilient_store import FoundDamaged
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen
@@ -60,8 +60,11 @@ async def open_admin(
 ) -> tuple[Admin, Address]:
     config.ensure_a_token()
     actions = services.actions() if services else Actions(config.settings, None, config)
-    api, views = (Api(services.ledger, services.reader), Views(services.ledger)) if services else (None, None)
-    admin = Admin(config, health, actions, api, Console(config, actions, services, views), views)
+    api, views, records = None, None, None
+    if services:
+        api, views = Api(services.ledger, services.reader), Views(services.ledger)
+        records = Records(services.ledger, services.reader, views, services.locator, services.caveat)
+    admin = Admin(config, health, actions, api, Console(config, actions, records), views)
     await (routes := web.AppRunner(admin.application())).setup()
     stack.push_async_callback(routes.cleanup)
     assert routes.server is not None
@@ -92,7 +95,7 @@ def set_to_work(
     work: list[Work] = [config.follow_files]
     if services:
         services.ledger.append(Started(subject=services.ledger.origin, version=__version__))
-        config.record, work = services.ledger.append, work + services.work
+        work += services.work
         work.append(
             lambda: own_token.keep_saved(
                 config.settings.data_dir, lambda: config.own_token, lambda: services.ledger.origin
@@ -101,7 +104,7 @@ def set_to_work(
     if telemetry:
         (services.last_words if services else stack).push_async_callback(telemetry.close, health.measure)
         work.append(lambda: telemetry.push_forever(health.measure))
-    config.announce("start")
+    config.start(services.ledger.append if services else None)
     for job in work:
         begin(stack, job)
 

@@ -36,7 +36,8 @@ log = logging.getLogger("readback")
 
 class Services(ABC):
     rechecks: Rechecks
-    locator: Locator | None
+    maintenance: Maintenance
+    locator: Locator | None = None
 
     def __init__(
         self,
@@ -50,14 +51,20 @@ class Services(ABC):
         self._config, self._metrics, timeout = config, metrics, config.settings.ledger_timeout
         for sink in sinks:
             stack.push_async_callback(sink.close)
-        self.store, self.ledger = store, (ledger := Ledger(store, timeout, metrics.on_commit))
-        ledger.on_reported = self._report
+        self.store = store
+        self.ledger = ledger = Ledger(
+            store,
+            timeout,
+            on_commit=metrics.on_commit,
+            on_reported=self._report,
+            on_stored=self._on_stored,
+            on_reopened=self._on_reopened,
+        )
         stack.push_async_callback(ledger.close, 5 * timeout)
         # People's queries have a connection of their own, so that a slow one holds up no check.
         self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
-        self.maintenance = Maintenance(ledger, self.reader, self._slowest)
         self.export_cursors: list[ExportCursor] = []
-        self.work: list[Work] = [self.maintenance.log_heads, ledger.watch, self._follow_suppressions]
+        self.work: list[Work] = [lambda: self.maintenance.log_heads(), ledger.watch, self._follow_suppressions]
         if metrics.calibration:
             self.work.append(Watch(self.reader, config.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
@@ -105,5 +112,8 @@ class Services(ABC):
         return "Records were lost within the last day, so findings may be missing. Ask the platform team." * has_gap
 
     @abstractmethod
-    def _slowest(self) -> int:
-        """The position up to which nothing needs the events any more."""
+    def _on_stored(self, entries: list[Entry]) -> None: ...
+
+    @abstractmethod
+    def _on_reopened(self) -> None:
+        """The ledger was replaced, or has become readable."""

@@ -12,9 +12,9 @@ from aiohttp import web
 
 from readback_exporters import prometheus
 from readback_proxy import __version__
-from readback_proxy.admin.health import Health
-from readback_proxy.admin.server import Admin
 from readback_proxy.app import exporters, process
+from readback_proxy.app.admin_server import Admin
+from readback_proxy.app.health import Health
 from readback_proxy.app.sidecar_services import SidecarServices
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import RuntimeConfig
@@ -115,19 +115,19 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         channel = _channel(stack, settings)
         forwarder, store = Forwarder(forwarding, own), _store(config, keys)
 
-        services, recorder = None, None
+        services, recorder, routes = None, None, {}
         if store:
             reads = Reads(following, own, settings.read_rate, metrics.on_read)
             sinks = exporters.sinks(settings) + (telemetry.sinks if telemetry else [])
             with store.starting():
-                services = SidecarServices(stack, config, store, reads, metrics, sinks, channel)
-            services.checker.conclusions.on_first_verdict = telemetry.trace if telemetry else None
+                services = SidecarServices(
+                    stack, config, store, reads, metrics, sinks, channel, telemetry.trace if telemetry else None
+                )
             recorder = Recorder(
                 config, forwarder, services.ledger, services.checker, services.guard, services.intake, services.mirror
             )
-        relay = Relay(config, forwarder, recorder, metrics.on_request)
-        if services:
-            relay.own_routes = Submissions(config, services.ledger, services.intake, metrics.on_tap).routes()
+            routes = Submissions(config, services.ledger, services.intake, metrics.on_tap).routes()
+        relay = Relay(config, forwarder, recorder, routes, metrics.on_request)
 
         def levels() -> dict[str, float]:
             return {"requests_in_flight": relay.in_flight, "credential_healthy": own is None or own.is_healthy}
@@ -140,11 +140,8 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         address = await listen(listener, "listen", Address.parse("listen", settings.listen))
         taps: dict[str, Address] = {}
         listeners = dict.fromkeys((settings.upstream, *settings.upstream_aliases), address)
-        tapping: list[Tap] = []
-        for kind in (kind for kind in (ModelTap, McpTap) if getattr(settings, f"{kind.name}_upstream")):
-            tapping.append(tap := kind(config, services.intake if services else None, metrics.on_tap))
-            if isinstance(tap, ModelTap) and services:
-                tap.decisions = services.decisions
+        tapping = _taps(config, services, metrics)
+        for tap in tapping:
             stack.push_async_callback(tap.close)
             runner = web.ServerRunner(tap.server(connections), shutdown_timeout=0.1)
             stack.push_async_callback(runner.cleanup)
@@ -182,6 +179,14 @@ async def serve(load: Callable[[], Settings]) -> None:
         await process.reload_until(stop, hung_up, config)
         await sidecar.drain(impatient=stop_signal())
     log.info("stopped")
+
+
+def _taps(config: RuntimeConfig, services: SidecarServices | None, metrics: prometheus.Metrics) -> list[Tap]:
+    intake, decisions = (services.intake, services.decisions) if services else (None, None)
+    taps: list[Tap] = [ModelTap(config, intake, decisions, metrics.on_tap)] if config.settings.model_upstream else []
+    if config.settings.mcp_upstream:
+        taps.append(McpTap(config, intake, metrics.on_tap))
+    return taps
 
 
 def _store(config: RuntimeConfig, keys: Keys) -> Store | None:

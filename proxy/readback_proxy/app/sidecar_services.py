@@ -3,20 +3,22 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from readback_exporters import prometheus
 from readback_exporters.sinks import Sink
 from readback_proxy.app.services import Services, Unsettled
 from readback_proxy.checks.checker import Checker
+from readback_proxy.checks.conclusions import Hub, Observers
+from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.checks.resuming import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.fleet.rpc_server import RpcServer
 from readback_proxy.ledger.hub import outbox
+from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.relay.enforce.attempts import Attempts
@@ -38,7 +40,9 @@ from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
 
 if TYPE_CHECKING:
+    from readback_proxy.fleet.corrections import SharedCorrections
     from readback_proxy.fleet.protocol import Channel
+    from readback_proxy.fleet.rpc_server import HubQuestions, RpcServer
     from readback_proxy.fleet.shared_attempts import SharedAttempts
     from readback_proxy.fleet.shipper import Shipper
 
@@ -46,6 +50,8 @@ PAGES_ITSELF_AFTER = 60.0  # seconds for which no hub has stored a finding
 
 
 class SidecarServices(Services):
+    locator: RecordLocator | None = None
+
     def __init__(
         self,
         stack: contextlib.AsyncExitStack,
@@ -55,76 +61,139 @@ class SidecarServices(Services):
         metrics: prometheus.Metrics,
         sinks: Sequence[Sink],
         channel: "Channel | None",
+        on_first_verdict: Callable[[Check], None] | None,
     ) -> None:
+        """The parts stop in the reverse of the order in which they are pushed on `stack`."""
         settings, cursors = config.settings, [store.cursor(sink.name) for sink in sinks]
-        judged_to = store.cursor(watcher.CURSOR)
+        rules_cursor = store.cursor(watcher.CURSOR)
         super().__init__(stack, config, store, metrics, sinks)
-        ledger, own = self.ledger, self._own
-        self._opened_at = ledger.committed
-        ledger.on_stored, ledger.on_reopened = self._locate, self._follow_reopened
+        self._opened_at = self.ledger.committed
         self.export_cursors = [
-            ExportCursor(*pair, ledger, own, metrics.on_export_failure) for pair in zip(sinks, cursors, strict=True)
+            ExportCursor(sink, cursor, self.ledger, self._own, metrics.on_export_failure)
+            for sink, cursor in zip(sinks, cursors, strict=True)
         ]
-        self.profile = ProfileLearner(config, ledger, own)
-        self.checker = Checker(config, ledger, reads, self.profile)
-        self.rechecker = Rechecker(config, ledger, own, self.checker)
-        shared = _shared_attempts(channel, config, self.profile)
-        attempts = Attempts(shared)
-        originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
-        self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
-        traffic, extractor = RecentTraffic(), Extractor(settings, metrics.on_extraction_failure)
+        self.profile = ProfileLearner(config, self.ledger, self._own)
+        self.traffic = RecentTraffic()
+        self.shipper: Shipper | None = None
+        hub, shared_attempts, shared_corrections = self._join_fleet(stack, channel) if channel else (None, None, None)
+        self._build_checks(reads, hub, shared_attempts, on_first_verdict)
         searches = Searches(self.checker.base, reads)
-        shared_corrections = None
-        if channel and settings.model_upstream:
-            from readback_proxy.fleet.corrections import SharedCorrections
-
-            self.work.append((shared_corrections := SharedCorrections(channel, settings.fleet)).watch)
-        self.corrections = Corrections(ledger, own, shared_corrections)
-        self.judge = Evaluator(config, ledger, own, traffic, searches, extractor, self.corrections)
+        self._build_runs(searches, shared_corrections)
+        self._build_review(reads, searches)
+        self._build_replays()
         self.watcher = watcher.Watcher(
             config,
-            ledger,
-            own,
-            judged_to,
-            lambda patient, wanted: searches.look_up(traffic.for_patient(patient or ""), wanted),
+            self.ledger,
+            self._own,
+            rules_cursor,
+            lambda patient, wanted: searches.look_up(self.traffic.for_patient(patient or ""), wanted),
             None if channel else lambda moment: True,
         )
-        self.runs = Runs(config, ledger, own, traffic, self.judge, self.corrections)
-        self.maintenance.on_erased, self.rechecks = self.runs.erase, LocalRechecks(self.rechecker, self.runs)
-        self.maintenance.identify = lambda wanted: searches.identify(traffic.for_patient(wanted.patient or ""), wanted)
-        self.intake = Intake(config, ledger, self.runs, traffic, self.judge, self.corrections)
-        base = self.checker.base
-        self.locator = RecordLocator(base, reads, ledger, own, traffic) if settings.locate_patients else None
-        raising = Raising(config, ledger, own)
-        self.mirror = Mirror(config, ledger, own, raising) if settings.shadow_upstream else None
+        for stop in (
+            self._flush,
+            self._last_rulings,
+            self.checker.stop,
+            self.rechecker.stop,
+            self.evaluator.stop,
+            self.guard.stop,
+        ):
+            stack.push_async_callback(stop)
+        if hub:
+            stack.push_async_callback(self._build_rpc_server(hub).stop)
+        for part in self._replays:
+            stack.push_async_callback(part.stop)
+
+        resumption = Resumption(config, self.ledger, self._own, self.checker)
+        self.work += [self.rechecker.resume, self.runs.watch, self.watcher.work]
+        if settings.model_upstream or settings.mcp_upstream:  # loaded now, so that no tool result has to wait for it
+            self.work.append(self.evaluator.vocabulary)
+        self.work.append(lambda: resumption.run(self.guard.remember))
+        self.work += [
+            part.work for part in (self.mirror, self.locator, self.guard, self.profile, shared_attempts) if part
+        ]
+        if days := settings.retention_days:
+            self.work.append(lambda: self.maintenance.retain(days))
+
+    def _join_fleet(
+        self, stack: contextlib.AsyncExitStack, channel: "Channel"
+    ) -> "tuple[HubQuestions, SharedAttempts, SharedCorrections | None]":
+        # Imported here, so that a sidecar without a fleet does not spend time and memory on the Redis client.
+        from readback_proxy.fleet.corrections import SharedCorrections
+        from readback_proxy.fleet.rpc_server import HubQuestions
+        from readback_proxy.fleet.shared_attempts import SharedAttempts
+        from readback_proxy.fleet.shipper import Shipper
+
+        config, corrections = self._config, None
+        self.shipper = Shipper(
+            config, channel, self.store, self.ledger, lambda ask: self._rpc_server.take(ask), lambda: self.pending
+        )
+        stack.push_async_callback(self.shipper.close)
+        stack.push_async_callback((attempts := SharedAttempts(channel, config, self.profile)).close)
+        if config.settings.model_upstream:
+            self.work.append((corrections := SharedCorrections(channel, config.settings.fleet)).watch)
+        return HubQuestions(self.ledger, self.shipper.is_heard), attempts, corrections
+
+    def _build_checks(
+        self,
+        reads: Reads,
+        hub: Hub | None,
+        shared: "SharedAttempts | None",
+        on_first_verdict: Callable[[Check], None] | None,
+    ) -> None:
+        config, ledger, attempts = self._config, self.ledger, Attempts(shared)
+        observers = Observers(lambda check, findings: self.rechecker.on_conclusion(check, findings), on_first_verdict)
+        self.checker = Checker(config, ledger, reads, self.profile, hub, observers)
+        self.rechecker: Rechecker = Rechecker(config, ledger, self._own, self.checker)
+        originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
+        self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
+
+    def _build_runs(self, searches: Searches, shared: "SharedCorrections | None") -> None:
+        config, ledger, reader, traffic = self._config, self.ledger, self._own, self.traffic
+        extractor = Extractor(config.settings, self._metrics.on_extraction_failure)
+        self.corrections = Corrections(ledger, reader, shared)
+        self.evaluator = Evaluator(
+            config,
+            ledger,
+            reader,
+            traffic,
+            searches,
+            extractor,
+            self.corrections,
+            lambda run: self.runs.index_by_name(run),
+        )
+        self.runs: Runs = Runs(config, ledger, reader, traffic, self.evaluator, self.corrections)
+        self.intake = Intake(config, ledger, self.runs, traffic, self.evaluator, self.corrections)
+
+    def _build_review(self, reads: Reads, searches: Searches) -> None:
+        shipper, traffic = self.shipper, self.traffic
+        self.rechecks = LocalRechecks(self.rechecker, self.runs)
+        if self._config.settings.locate_patients:
+            self.locator = RecordLocator(self.checker.base, reads, self.ledger, self._own, traffic)
+        self.maintenance = Maintenance(
+            self.ledger,
+            self.reader,
+            self._slowest,
+            is_shipped=(lambda: not shipper.unshipped) if shipper else None,
+            identify=lambda wanted: searches.identify(traffic.for_patient(wanted.patient or ""), wanted),
+            on_erased=self.runs.erase,
+        )
+
+    def _build_replays(self) -> None:
+        config, ledger, settings = self._config, self.ledger, self._config.settings
+        raising = Raising(config, ledger, self._own)
+        self.mirror = Mirror(config, ledger, self._own, raising) if settings.shadow_upstream else None
         self.decisions = (
-            Decisions(config, ledger, raising, self.judge.vocabulary) if settings.replay_decisions else None
+            Decisions(config, ledger, raising, self.evaluator.vocabulary) if settings.replay_decisions else None
         )
         self._replays = [part for part in (self.mirror, self.decisions) if part]
-        stops = [self._flush, self._last_rulings, self.checker.stop, self.rechecker.stop, self.judge.stop]
-        stops = [*([shared.close] if shared else ()), *stops, self.guard.stop]
-        self.shipper: Shipper | None = None
-        if channel:
-            from readback_proxy.fleet import shipper
 
-            rpc_server = RpcServer(self, traffic)
-            self.shipper = shipping = shipper.Shipper(
-                config, channel, store, ledger, rpc_server.take, lambda: self.pending
-            )
-            self.maintenance.is_shipped = lambda: not shipping.unshipped
-            self.checker.conclusions.is_hub_heard, self.checker.owner_of = shipping.is_heard, rpc_server.owner_of
-            stops = [self.shipper.close, *stops, rpc_server.stop]
-        for step in (*stops, *(part.stop for part in self._replays)):
-            stack.push_async_callback(step)
+    def _build_rpc_server(self, hub: "HubQuestions") -> "RpcServer":
+        from readback_proxy.fleet.rpc_server import RpcServer
 
-        resumption, days = Resumption(config, ledger, own, self.checker), settings.retention_days
-        self.work += [self.rechecker.resume, self.runs.watch, self.watcher.work]
-        if settings.model_upstream or settings.mcp_upstream:  # so that the first result is not held for it
-            self.work.append(self.judge.vocabulary)
-        self.work.append(lambda: resumption.run(self.guard.remember))
-        self.work += [part.work for part in (self.mirror, self.locator, self.guard, self.profile, shared) if part]
-        if days:
-            self.work.append(lambda: self.maintenance.retain(days))
+        self._rpc_server: RpcServer = RpcServer(
+            self.ledger, self.maintenance, self.checker, self.rechecker, self.rechecks, self.locator, self.traffic, hub
+        )
+        return self._rpc_server
 
     def start(self) -> None:
         """The parts that go on to the very end."""
@@ -135,7 +204,7 @@ class SidecarServices(Services):
 
     @property
     def pending(self) -> int:
-        checking = self.checker.pending + self.rechecker.pending + self.guard.pending + self.judge.pending
+        checking = self.checker.pending + self.rechecker.pending + self.guard.pending + self.evaluator.pending
         return checking + sum(part.pending for part in self._replays) + (not self.runs.is_resumed.is_set())
 
     async def status(self) -> dict[str, Any]:
@@ -170,15 +239,16 @@ class SidecarServices(Services):
         return super().caveat()
 
     def _slowest(self) -> int:
+        """The position up to which every follower has read. Retention removes nothing beyond it."""
         shipped = [self.shipper.position] if self.shipper else []
         return min([self.ledger.committed, *(export_cursor.saved for export_cursor in self.export_cursors), *shipped])
 
-    def _locate(self, entries: list[Entry]) -> None:
+    def _on_stored(self, entries: list[Entry]) -> None:
         if self.locator:
             for entry in entries:
                 self.locator.consider(entry)
 
-    def _follow_reopened(self) -> None:
+    def _on_reopened(self) -> None:
         """A ledger that could not be read at the start has cursors of its own, and a new one has no profile."""
         self.profile.record()
         self.watcher.skip_to(self.store.cursors[watcher.CURSOR])
@@ -200,13 +270,3 @@ class SidecarServices(Services):
         await asyncio.gather(
             self.last_words.aclose(), *(export_cursor.close(EXPORT_TIMEOUT) for export_cursor in self.export_cursors)
         )
-
-
-def _shared_attempts(
-    channel: "Channel | None", config: RuntimeConfig, profile: ProfileLearner
-) -> "SharedAttempts | None":
-    if channel is None:
-        return None
-    from readback_proxy.fleet.shared_attempts import SharedAttempts
-
-    return SharedAttempts(channel, config, profile)

@@ -7,13 +7,13 @@ are recorded and forwarded as ever, and are `unverifiable` at once, with that re
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Coroutine, Mapping
 from functools import partial
 from typing import Any
 
 from readback_proxy.base import overload
 from readback_proxy.base.offload import LARGE, offload
-from readback_proxy.checks.conclusions import Conclusions
+from readback_proxy.checks.conclusions import Conclusions, Hub, Observers
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange, Hold
 from readback_proxy.checks.executor import Executor
@@ -48,21 +48,27 @@ def doubt(reason: str) -> Judgement:
 
 
 class Checker:
-    def __init__(self, config: RuntimeConfig, ledger: Ledger, reads: Reads, profile: ProfileLearner) -> None:
+    def __init__(
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        reads: Reads,
+        profile: ProfileLearner,
+        hub: Hub | None,
+        observers: Observers,
+    ) -> None:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
         self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
         self.pending = 0
         self.has_own_credential = reads.own is not None
-        self.rivals = ConcurrentWrites(self.recent)
+        self.concurrent_writes = ConcurrentWrites(self.recent)
         self.callers = Callers()
-        self.looks = Executor(reads, self.rivals, None if reads.own else self.callers)
-        self.jobs = Jobs(ledger, self.looks, self.rivals, settings.job_timeout)
-        self.conclusions = Conclusions(config, ledger, self.recent, self.looks, profile)
-        # In a fleet: the write of another sidecar that made a resource, if one did.
-        self.owner_of: Callable[[Check, str], Awaitable[str | None]] | None = None
-        self._config, self._ledger, self._profile = config, ledger, profile
+        self.executor = Executor(reads, self.concurrent_writes, None if reads.own else self.callers)
+        self.jobs = Jobs(ledger, self.executor, self.concurrent_writes, settings.job_timeout)
+        self.conclusions = Conclusions(config, ledger, self.recent, self.executor, profile, hub, observers)
+        self._config, self._ledger, self._profile, self._hub = config, ledger, profile, hub
         self._read_only = READ_ONLY_OPERATIONS | {"$" + name.lstrip("$") for name in settings.read_only_operations}
         self._tasks: set[asyncio.Task[None]] = set()
         self._bytes = 0
@@ -100,7 +106,7 @@ class Checker:
             check.repeats, check.follows = repeats.get(place), follows.get(place)
             self._ledger.append(check.intended())
         self.pending += len(exchange.checks)
-        self.rivals.sent(exchange)
+        self.concurrent_writes.sent(exchange)
         return exchange
 
     async def prepare(self, exchange: Exchange, will_be_sent: bool) -> bool:
@@ -125,7 +131,7 @@ class Checker:
         self._ledger.append(answered)
         is_overloaded = self.pending - len(exchange.checks) > MAX_OPEN or self._bytes > MAX_BYTES
         exchange.end(answered if answers else None, answers=answers)
-        self.rivals.answered(exchange)
+        self.concurrent_writes.answered(exchange)
         if is_overloaded:
             overload.count("open_checks", len(exchange.checks))
         for place, check in enumerate(exchange.checks):
@@ -134,7 +140,7 @@ class Checker:
 
     def resume(self, exchange: Exchange, still_open: set[str]) -> None:
         """Go on with the writes that an earlier process left open: to be judged, or to be watched for a twin."""
-        self.rivals.answered(exchange)
+        self.concurrent_writes.answered(exchange)
         obstacle = None
         if exchange.detail.upstream != self.base.url:
             obstacle = doubt("Readback restarted with another upstream")
@@ -142,7 +148,7 @@ class Checker:
             obstacle = doubt("Readback restarted, and the caller's credential is kept in memory only")
         for check in exchange.checks:
             if check.id not in still_open or check.judgement:
-                self.rivals.judged(check)
+                self.concurrent_writes.judged(check)
             if check.id in still_open:
                 self.pending += 1
                 work = self._watch_again(check) if check.judgement else self._judge(check, None, obstacle)
@@ -179,7 +185,7 @@ class Checker:
 
     async def _read_prior_state(self, check: Check) -> None:
         try:
-            if found := await self.looks.run(check, prior_state.read_earlier(check.case), urgent=True):
+            if found := await self.executor.run(check, prior_state.read_earlier(check.case), urgent=True):
                 self._ledger.append(check.read_earlier(found))
                 check.case.prior_state = found
         except Exception:
@@ -197,14 +203,14 @@ class Checker:
                 check.dumped = judgement.stored, await offload(check.exchange.share, partial(dump, judgement.stored))
                 await self._ledger.digest_ahead(check.dumped[1])
             if hold:  # the verdict is recorded once it is known what the agent was handed
-                self.rivals.judged(check)
+                self.concurrent_writes.judged(check)
                 hold.offer(check.id, judgement)
                 await hold.is_over.wait()
                 if judgement.observation and check.case.answer.hung_up:
                     judgement = judge(check.case, judgement.observation)
-            while self.owner_of and (key := rechecks.may_be_anothers(check.case, judgement)):
+            while self._hub and (key := rechecks.may_be_anothers(check.case, judgement)):
                 unconfirmed = judgement
-                if not (owner := await self.owner_of(check, key)):
+                if not (owner := await self._hub.owner_of(check, key)):
                     break
                 self.recent.release(key, check.id)
                 self.recent.attribute(key, owner)
@@ -223,7 +229,7 @@ class Checker:
             self.conclusions.conclude(check, judgement)
             return
         finally:
-            self.rivals.judged(check)
+            self.concurrent_writes.judged(check)
             self._profile.forget(check)
         check.is_concluded.set()
         if duplicates:
@@ -237,7 +243,7 @@ class Checker:
             settled, is_held = began >= settle, exchange.hold is not None and not exchange.hold.is_over.is_set()
             # On a slow server, reads that follow each other would outlast the hold.
             ahead = likely_reads(case) if settled and looks and is_held else ()
-            judgement, looks = await self.looks.run(check, look(case, settled), settled, ahead=ahead), looks + 1
+            judgement, looks = await self.executor.run(check, look(case, settled), settled, ahead=ahead), looks + 1
             elapsed = time.monotonic() - ended
             pause = schedule.next_pause(judgement, looks, elapsed, settle, elapsed - began if is_held else 0)
             if pause is None or (judgement.is_locked_out and exchange.hold):  # a credential never holds up the agent

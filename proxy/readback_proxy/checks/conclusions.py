@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple, Protocol
 
 from readback_proxy.base import overload
 from readback_proxy.checks.exchange import Check
@@ -22,14 +22,37 @@ from readback_rules.verdicts.versions import version_key
 TOLD = "Readback told the agent that it is in the record"
 
 
+class Hub(Protocol):
+    """What a sidecar's checks ask of its fleet's hub."""
+
+    def is_heard(self) -> bool:
+        """Whether the hub is answering. If it is, it looks for duplicates, among the writes of all sidecars."""
+
+    async def owner_of(self, check: Check, key: str) -> str | None:
+        """The write of another sidecar that made this resource, if the hub knows of one."""
+
+
+class Observers(NamedTuple):
+    on_conclusion: Callable[[Check, list[Finding]], None]  # for each verdict, and each finding that is added later
+    on_first_verdict: Callable[[Check], None] | None
+
+
 class Conclusions:
     def __init__(
-        self, config: RuntimeConfig, ledger: Ledger, recent: Recent, looks: Executor, profile: ProfileLearner
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        recent: Recent,
+        looks: Executor,
+        profile: ProfileLearner,
+        hub: Hub | None,
+        observers: Observers,
     ) -> None:
-        self.on_conclusion: Callable[[Check, list[Finding]], None] = lambda check, findings: None
-        self.is_hub_heard: Callable[[], bool] = lambda: False  # which then looks for twins, among all sidecars' writes
-        self.on_first_verdict: Callable[[Check], None] | None = None
+        self._hub, self._observers = hub, observers
         self._config, self._ledger, self._recent, self._looks, self._profile = config, ledger, recent, looks, profile
+
+    def is_hub_heard(self) -> bool:
+        return self._hub is not None and self._hub.is_heard()
 
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
         """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
@@ -48,9 +71,9 @@ class Conclusions:
             self._raise(check, finding)
         if case.corrected and resolving.is_mended_by_telling(judgement) and findings:
             self.clear(findings.pop(0).id, check.id, "resolved", TOLD)
-        self.on_conclusion(check, findings)
-        if self.on_first_verdict and revises is None:
-            self.on_first_verdict(check)
+        self._observers.on_conclusion(check, findings)
+        if self._observers.on_first_verdict and revises is None:
+            self._observers.on_first_verdict(check)
         return equivalents
 
     def place(self, check: Check, judgement: Judgement) -> list[Order]:
@@ -80,7 +103,7 @@ class Conclusions:
     def add(self, check: Check, finding: Finding) -> None:
         """Raise a finding about a write that already has its verdict."""
         self._raise(check, finding)
-        self.on_conclusion(check, [finding])
+        self._observers.on_conclusion(check, [finding])
 
     def clear(self, finding: str, write: str, state: Literal["resolved", "retracted"], reason: str) -> None:
         self._ledger.append(Cleared(subject=finding, write=write, state=state, detail=ReasonDetail(reason=reason)))

@@ -47,7 +47,7 @@ class Rechecker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._room = asyncio.Semaphore(MAX_AT_ONCE)
-        checker.conclusions.on_conclusion = self._concluded
+        self._is_stopped = False
 
     async def resume(self) -> None:
         """Plan again what an earlier process had planned, beginning with a look."""
@@ -58,7 +58,7 @@ class Rechecker:
             log.exception("later looks could not be read from the ledger")
 
     async def stop(self) -> None:
-        self._checker.conclusions.on_conclusion = lambda check, findings: None
+        self._is_stopped = True
         self._plans.drop_all()
         for task in self._tasks:
             task.cancel()
@@ -71,7 +71,7 @@ class Rechecker:
             erasures = self._ledger.erasures
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
-            self._ledger.uncut.restore(entries)
+            self._ledger.unredacted.restore(entries)
             caller = caller or self._plans.credential(name)
             settle = self._config.settle("observe")
             if exchange := restoring.restored(self._checker, entries, settle, self._ledger.last_gap, caller):
@@ -99,7 +99,7 @@ class Rechecker:
                 await self._ask_job(check.exchange)
             rechecks.as_the_agent_knows_it(case, standing)
             settled = time.monotonic() - (check.exchange.ended or 0) >= check.exchange.settle
-            fresh = await self._checker.looks.run(check, look(case, settled), settled)
+            fresh = await self._checker.executor.run(check, look(case, settled), settled)
             obstacle, is_outage = fresh.reason if fresh.verdict == "unverifiable" else "", fresh.passing
             is_news = rechecks.is_news(case, standing, fresh)
             if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
@@ -115,7 +115,7 @@ class Rechecker:
 
         for finding in list(findings):
             resources = finding.detail.resources if finding.detail else ()
-            why = await self._checker.looks.run(check, resolving.look(case, standing, finding.kind, resources))
+            why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
             if why and finding.kind == "not_stored" and not is_second:  # it may be this very write, just turned up
                 return await self.revisit(check, is_second=True)
             if why and self._meets_an_erasure(check):
@@ -131,7 +131,7 @@ class Rechecker:
         if obstacle := await self.revisit(check):
             return obstacle, None
         assert check.judgement is not None
-        return await self._checker.looks.run(check, rechecks.holds_now(check.case, check.judgement))
+        return await self._checker.executor.run(check, rechecks.holds_now(check.case, check.judgement))
 
     async def disown(self, check: Check, owner: str) -> bool:
         """Look again for a create whose search found a resource that another sidecar's write made."""
@@ -141,7 +141,7 @@ class Rechecker:
         findings = await asyncio.to_thread(self._standing_findings, check.id)
         self._checker.recent.release(key := key_of(standing.stored), check.id)
         self._checker.recent.attribute(key, owner)
-        fresh = await self._checker.looks.run(check, look(check.case, True), True)
+        fresh = await self._checker.executor.run(check, look(check.case, True), True)
         if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
             return False
         for finding in (finding for finding in findings if finding.kind == standing.verdict != fresh.verdict):
@@ -172,7 +172,9 @@ class Rechecker:
         Open writes are asked first and the ledger after, so that one which ends meanwhile is in one of them.
         """
         key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
-        actions = [other.action for other in await self._checker.rivals.concurrent(check, key) if other.came_after]
+        actions = [
+            other.action for other in await self._checker.concurrent_writes.concurrent(check, key) if other.came_after
+        ]
         await self._ledger.durable()
         later = await asyncio.to_thread(self._later_writes, check, check.case.patient or patient_of(fresh.stored))
         for entry in self._ledger.by_the_present_clock(later):
@@ -185,7 +187,9 @@ class Rechecker:
         """What was read before an erasure ended must not be written back."""
         return not self._ledger.no_erasure.is_set() or self._ledger.erasures != check.exchange.erasures
 
-    def _concluded(self, check: Check, findings: list[Finding]) -> None:
+    def on_conclusion(self, check: Check, findings: list[Finding]) -> None:
+        if self._is_stopped:
+            return
         verdict = check.judgement and check.judgement.verdict
         if verdict in STORED and (stirred := self._plans.stirred_by(check)):
             self._queue(stirred, counts=True)

@@ -83,7 +83,7 @@ class RuntimeConfig:
         self.mode: Mode = self.settings.mode
         self.has_ledger, self.needs = True, Needs(self._loaded.packs)
         self.profile = Profile()  # of the server, which `ProfileLearner` learns
-        self.record: Callable[[Event], None] = lambda event: None
+        self._record: Callable[[Event], None] = lambda event: None
         self._turn = asyncio.Lock()
         self.from_console: tuple[Suppression, ...] = ()
         self._merged: tuple[Policy | None, Policy] = None, self._loaded.policy
@@ -173,7 +173,7 @@ class RuntimeConfig:
         self._allow(mode)
         if mode != self.mode:
             self.mode = mode
-            self.announce("command", by, reason)
+            self._announce("command", by, reason)
 
     async def reload(self, by: str = "") -> None:
         """Raises `Problem`, and then nothing has changed."""
@@ -192,9 +192,14 @@ class RuntimeConfig:
                     self._take(read)
             before = read
 
-    def announce(self, through: Literal["start", "reload", "command"], by: str = "", reason: str = "") -> None:
+    def start(self, record: Callable[[Event], None] | None) -> None:
+        """Record these settings, and each change from now on. This waits for the ledger, which they configure."""
+        self._record = record or self._record
+        self._announce("start")
+
+    def _announce(self, through: Literal["start", "reload", "command"], by: str = "", reason: str = "") -> None:
         detail = ConfigurationDetail(by=by, reason=reason, settings=self.described())
-        self.record(Configured(subject=new_id(), mode=self.mode, through=through, detail=detail))
+        self._record(Configured(subject=new_id(), mode=self.mode, through=through, detail=detail))
         if through != "start":
             log.warning("the settings changed", extra={"mode": self.mode, "through": through})
         for warning in self.warnings():
@@ -265,7 +270,7 @@ class RuntimeConfig:
         self._loaded, self.needs = read, Needs(read.packs)
         self.ensure_a_token()
         if was != (self.mode, self.described(), self.callers):
-            self.announce("reload", by)
+            self._announce("reload", by)
         fixed = (key for key in Settings.__struct_fields__ if key not in RELOADED)
         self.waiting_for_restart = [key for key in fixed if getattr(read.settings, key) != getattr(self.settings, key)]
         if self.waiting_for_restart:

@@ -5,13 +5,12 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem, Unknown
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
@@ -20,7 +19,9 @@ from readback_proxy.console.cases import Page
 from readback_proxy.console.sign_in import SignIn, User
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.reader import Reader
+from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.actions import ACTIONS, Actions
+from readback_proxy.review.locator import Locator
 from readback_proxy.review.view_log import Views, shown_in
 from readback_rules.events import UNSETTLED, ReasonDetail
 from readback_rules.stats import scorecards
@@ -41,9 +42,19 @@ _DONE = {
 Load = Callable[[Reader, web.Request], Page | None]
 
 
+class Records(NamedTuple):
+    """What the console needs of an open ledger. In passthrough mode a proxy can start without one."""
+
+    ledger: Ledger
+    reader: Reader
+    views: Views
+    locator: Locator | None
+    caveat: Callable[[], str]  # why the pages may lack something, if they may
+
+
 class Console:
-    def __init__(self, config: RuntimeConfig, actions: Actions, services: Services | None, views: Views | None) -> None:
-        self._config, self._actions, self._services, self._views = config, actions, services, views
+    def __init__(self, config: RuntimeConfig, actions: Actions, records: Records | None) -> None:
+        self._config, self._actions, self._records = config, actions, records
         self.sign_in = SignIn(config)
         self._notices: dict[str, str] = {}  # for each user's next page
         self._turn = asyncio.Semaphore(1)  # pages share the interpreter with the agent's requests
@@ -113,20 +124,20 @@ class Console:
             return await self._message(request, 503, "Readback is in trouble", _sentence(problem))
 
     async def _page(self, template: str, load: Load, request: web.Request) -> web.Response:
-        services, user = self._ledger(), self._user(request)
-        await services.ledger.durable()
+        records, user = self._require_records(), self._user(request)
+        await records.ledger.durable()
         async with self._turn:
             page = await asyncio.to_thread(
                 lambda: (
-                    (found := load(services.reader, request)) and found | {"paging": overviews.paging(services.reader)}
+                    (found := load(records.reader, request)) and found | {"paging": overviews.paging(records.reader)}
                 )
             )
         if not page:
             raise Unknown
         subject = request.match_info.get("id", template)
         await self._record(request, request.path.split("/")[1] or "inbox", subject, page.get("shown", ()))
-        if services.locator and page.get("unlocated"):
-            services.locator.want(page["unlocated"])
+        if records.locator and page.get("unlocated"):
+            records.locator.want(page["unlocated"])
             page["is_locating"] = True
         notice = "" if "X-Readback-Refresh" in request.headers else self._notices.pop(user.name, "")
         return await self._render(request, template, page | {"notice": notice})
@@ -159,20 +170,20 @@ class Console:
         return await _back(request)
 
     async def _record(self, request: web.Request, page: str, subject: str, shown: Sequence[str]) -> None:
-        if self._views:
+        if self._records:
             user = self._user(request)
             who = ReasonDetail(reason="", by=user.name, token=user.token)
-            await self._views.record(who, request.path, page, subject, shown)
+            await self._records.views.record(who, request.path, page, subject, shown)
 
     async def _is_settled(self, finding: str) -> bool:
         """The form was drawn while it was not, so its sender has not seen what a colleague said."""
-        await self._ledger().ledger.durable()
-        states = await asyncio.to_thread(self._ledger().reader.states, [finding])
+        await self._require_records().ledger.durable()
+        states = await asyncio.to_thread(self._require_records().reader.states, [finding])
         return any(state not in UNSETTLED for state, _ in states.values())
 
     async def _find(self, request: web.Request) -> web.Response:
         given = (await _field(request, "what")).strip()
-        if given and (found := await asyncio.to_thread(lists.look_up, self._ledger().reader, given)):
+        if given and (found := await asyncio.to_thread(lists.look_up, self._require_records().reader, given)):
             return _redirect(found)
         why = "Give a patient's FHIR id, a run's name, or Readback's id of a write or a finding."
         why += " Names and record numbers are not searched."
@@ -213,8 +224,8 @@ class Console:
             "notice": "",
             "is_locating": False,
             "mode": live.mode if not live.is_hub else "",
-            "caveat": self._services.caveat() if self._services else "",
-            "is_failing": self._services is not None and not self._services.ledger.healthy,
+            "caveat": self._records.caveat() if self._records else "",
+            "is_failing": self._records is not None and not self._records.ledger.healthy,
             "agent": live.settings.agent,
             "query": lambda **changes: "?" + urlencode({k: v for k, v in {**request.query, **changes}.items() if v}),
         }
@@ -226,12 +237,12 @@ class Console:
             raise Problem("your session has just ended; sign in again")
         return user
 
-    def _ledger(self) -> Services:
-        if self._services is None:
+    def _require_records(self) -> Records:
+        if self._records is None:
             raise Problem(
                 "this proxy started without its ledger, so there is nothing to show; put that right, and restart"
             )
-        return self._services
+        return self._records
 
 
 def _scorecards(reader: Reader, request: web.Request) -> Page:

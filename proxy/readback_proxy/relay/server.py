@@ -23,12 +23,17 @@ OnRequest = Callable[[str, int | None, float], None]  # "read", "write" or "othe
 
 class Relay:
     def __init__(
-        self, config: RuntimeConfig, forwarder: Forwarder, recorder: Recorder | None, on_request: OnRequest
+        self,
+        config: RuntimeConfig,
+        forwarder: Forwarder,
+        recorder: Recorder | None,
+        own_routes: dict[str, incoming.Handler],
+        on_request: OnRequest,
     ) -> None:
         """With no `recorder` it can only pass requests through."""
         self.in_flight = 0
         self.closing = False
-        self.own_routes: dict[str, incoming.Handler] = {}  # below /_readback/
+        self.own_routes = own_routes  # below /_readback/
         self._config, self._settings, self._forwarder, self._recorder = config, config.settings, forwarder, recorder
         self._base = Base(config.settings.upstream, config.settings.upstream_aliases)
         self._origins = {split_origin(name)[0] for name in self._base.names}

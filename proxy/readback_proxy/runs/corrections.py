@@ -11,7 +11,7 @@ import asyncio
 import contextlib
 from collections import OrderedDict
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.queries import run_history
@@ -21,9 +21,6 @@ from readback_proxy.runs.run import CORRECTED, Correction, Watched
 from readback_rules.conversation.threads import Pair
 from readback_rules.events import Corrected, CorrectionDetail, CorrectionEnded, Through
 
-if TYPE_CHECKING:
-    from readback_proxy.fleet.corrections import SharedCorrections
-
 MAX_IN_USE = 2000
 
 
@@ -32,8 +29,18 @@ class _Kept(NamedTuple):
     call: str | None  # None if another sidecar made it
 
 
+class Shared(Protocol):
+    """The corrections of a whole fleet, each by the mark of the tool result that it replaces."""
+
+    exist: bool
+
+    async def exchange(self, marks: list[str], own: Mapping[str, Correction]) -> dict[str, Correction]: ...
+    async def put(self, corrections: Mapping[str, Correction]) -> None: ...
+    async def remove(self, mark: str) -> None: ...
+
+
 class Corrections:
-    def __init__(self, ledger: Ledger, reader: Reader, shared: "SharedCorrections | None") -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, shared: Shared | None) -> None:
         self._ledger, self._reader, self._shared = ledger, reader, shared
         self._in_ledger = run_history.corrected_marks(reader)
         self._in_use: OrderedDict[str, _Kept] = OrderedDict()

@@ -56,12 +56,13 @@ class Evaluator:
         searches: Searches,
         extractor: Extractor,
         corrections: Corrections,
+        on_named: Callable[[Run], object],
     ) -> None:
         self.rivals = ConcurrentCalls()
         self._config, self._ledger, self._reader, self._traffic = config, ledger, reader, traffic
         self._searches, self._extractor, self._corrections = searches, extractor, corrections
         self._refers = bool(config.settings.redis)
-        self.on_named: Callable[[Run], object] = lambda run: None
+        self._on_named = on_named
         self._busy: set[Run] = set()
         self._reading: set[Run] = set()
         self._unread = 0
@@ -183,7 +184,7 @@ class Evaluator:
             run.wants_review |= is_review
             return 0  # what was read may be gone, or the run has gone on
         if take_name(self._ledger, run, weights, case.record):
-            self.on_named(run)
+            self._on_named(run)
         charging: Violations | Referring
         if self._refers:
             searched = Searched(sorted(first.needs), case.patients, chart) if (chart := case.record.chart) else None
@@ -250,7 +251,7 @@ class Evaluator:
             weights = await asyncio.to_thread(
                 evaluation.evaluate, list(case.story.steps.values()), sayings, case.patients, case.record, known
             )
-        if (jump := self._ledger.jumps.last) < run.began:
+        if (jump := self._ledger.clock_steps.last) < run.began:
             return weights
         # What a run does long after a jump is in order again. What was weighed before stays as it was recorded.
         is_recent = jump > run.last_seen - 2 * idle

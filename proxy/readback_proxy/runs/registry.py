@@ -60,7 +60,6 @@ class Runs:
         self._to_resume = list(
             dict.fromkeys([*reader.runs_with_findings(time.time() - LIFETIME, _MAX_RESUMED), *reader.open_runs()])
         )
-        judge.on_named = self._name
         self.is_resumed = asyncio.Event()
         if not self._to_resume:
             self.is_resumed.set()
@@ -78,7 +77,7 @@ class Runs:
                 run = None
         else:  # identical reruns wait on the same link, and each is as good as the other
             run = linked.popleft() if len(linked) > 1 else linked[0]
-        return run or self._name(self._add(Run(new_id(), names, through, since)))
+        return run or self.index_by_name(self._add(Run(new_id(), names, through, since)))
 
     def named(self, name: str | None) -> Run | None:
         return self._named.get(name) if name else None
@@ -97,7 +96,7 @@ class Runs:
     def touch(self, run: Run) -> None:
         run.last_seen = time.monotonic()
         if run.id not in self._all:
-            self._name(self._add(run))
+            self.index_by_name(self._add(run))
         self._all.move_to_end(run.id)
 
     def go_on(self, run: Run, served: tuple[str, str] | None = None) -> None:
@@ -136,7 +135,7 @@ class Runs:
         for run_id in self._to_resume:
             try:
                 if run := await self._restore(run_id):
-                    self.link(self._name(run), list(run.by_key))
+                    self.link(self.index_by_name(run), list(run.by_key))
                     self._judge.stir(run)
             except Exception:
                 log.exception("a run could not be resumed", extra={"run_id": run_id})
@@ -177,7 +176,7 @@ class Runs:
             run.is_open, self._open[run.id] = True, run
         return self._add(run)
 
-    def _name(self, run: Run) -> Run:
+    def index_by_name(self, run: Run) -> Run:
         if run.names.run and run.id in self._all:
             self._named[run.names.run] = run
             run.known_as.add(run.names.run)

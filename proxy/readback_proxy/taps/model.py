@@ -10,13 +10,14 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from readback_proxy.base.offload import offload, size_of
+from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.net.run_names import Names
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.replay.decisions import Decisions, Turn
 from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Run, Watched
-from readback_proxy.taps.tap import Tap, Watcher, content_of, guarded
+from readback_proxy.taps.tap import OnRequest, Tap, Watcher, content_of, guarded
 from readback_rules.conversation import limits, threads
 from readback_rules.conversation.messages import Answer, Question, load
 from readback_rules.conversation.providers import registry
@@ -31,11 +32,16 @@ _OF_A_HISTORY = ("count_tokens", "input_tokens", "compact")  # these take a conv
 
 class ModelTap(Tap):
     name = "model"
-    decisions: Decisions | None = None
+
+    def __init__(
+        self, config: RuntimeConfig, intake: Intake | None, decisions: Decisions | None, on_request: OnRequest
+    ) -> None:
+        super().__init__(config, intake, on_request)
+        self._decisions = decisions
 
     def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
         if request.method == "POST" and (dialect := registry.of_path(path)):
-            decisions = self.decisions if reads else None
+            decisions = self._decisions if reads else None
             return _Turn(intake, request, names, dialect, reads, reads and self._config.mode == "enforce", decisions)
         parent, _, last = path.rpartition("/")
         if request.method == "POST" and last in _OF_A_HISTORY and (dialect := registry.of_path(parent)):

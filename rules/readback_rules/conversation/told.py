@@ -65,7 +65,10 @@ def describe(requested: RequestedWrite, held: Resource | None = None) -> str:
     what = f"{requested.resource_type}/{requested.resource_id}"
     if held or what_is_ordered(requested.resource) or not requested.resource_id:
         what = words.describe((held or requested.resource) | {"status": None})
-    return f"{'the deletion of' if requested.action == 'delete' else 'the stop of' if requested.is_stop else 'a change to'} {what}"
+    change = (
+        "the deletion of" if requested.action == "delete" else "the stop of" if requested.is_stop else "a change to"
+    )
+    return f"{change} {what}"
 
 
 def quoted(written: str) -> str:
@@ -205,7 +208,8 @@ def _is_surely_absent(requested: RequestedWrite, record: Record, matcher: Matche
 
 def _went_round(join: Join, held: Resource | None, is_partial: bool) -> Outcome:
     shown = f"the chart shows it ({key_of(held)})" if held else "the chart shows it"
-    summary = f"No write of {describe(join.requested)} passed the proxy, but {shown}.{MAY_GO_ROUND if is_partial else GOES_ROUND}"
+    advice = MAY_GO_ROUND if is_partial else GOES_ROUND
+    summary = f"No write of {describe(join.requested)} passed the proxy, but {shown}.{advice}"
     violation = _violation(join, "unobserved_write", summary, "info" if is_partial else "warning")
     violation.layer = "agent"
     return Outcome("borne_out", violation)

@@ -50,19 +50,30 @@ log = logging.getLogger("readback.ledger")
 
 
 class Maintenance:
-    def __init__(self, ledger: Ledger, reader: Reader, cursor: Callable[[], int] | None = None) -> None:
-        """`cursor` gives the position of the slowest follower, for which retention waits."""
+    def __init__(
+        self,
+        ledger: Ledger,
+        reader: Reader,
+        cursor: Callable[[], int] | None = None,
+        *,
+        is_shipped: Callable[[], bool] | None = None,
+        identify: Callable[[Wanted], Awaitable[list[Naming] | None]] | None = None,
+        on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None,
+    ) -> None:
+        """`cursor` gives the position of the slowest follower, for which retention waits.
+
+        Only a fleet's sidecar has `is_shipped`. `identify` asks the FHIR server for a patient's identifiers, and
+        `on_erased` drops what memory holds of an erased patient.
+        """
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
+        self._is_shipped, self._identify, self._on_erased = is_shipped, identify, on_erased
         self._turn = asyncio.Lock()
         self._logged = ""
-        self.is_shipped: Callable[[], bool] | None = None  # for a sidecar of a fleet
-        self.identify: Callable[[Wanted], Awaitable[list[Naming] | None]] | None = None  # asks the FHIR server
-        self.on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None  # for what memory holds
 
     @property
     def has_hub(self) -> bool:
         """Which owns the findings' states, so that those here say nothing."""
-        return self.is_shipped is not None
+        return self._is_shipped is not None
 
     async def commit(self, *events: Event) -> None:
         if not self._ledger.healthy:
@@ -75,8 +86,8 @@ class Maintenance:
             await asyncio.sleep(0.1)
 
     async def erase(self, wanted: Wanted, why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
-        if self.identify:
-            wanted = wanted._replace(on_server=await self.identify(wanted))
+        if self._identify:
+            wanted = wanted._replace(on_server=await self._identify(wanted))
         async with self._turn:
             with self._ledger.erasing():
                 await self._ledger.durable()
@@ -95,8 +106,8 @@ class Maintenance:
                     if found.reviews:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
                     await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
-                    self._ledger.uncut.erase(found.subjects)
-                    self.on_erased(found.patient or "", found.subjects)
+                    self._ledger.unredacted.erase(found.subjects)
+                    self._on_erased(found.patient or "", found.subjects)
             if not dry_run:
                 await self._empty_log()
         counts = {"writes": len(found.writes), "findings": len(findings)}
@@ -117,8 +128,8 @@ class Maintenance:
         async with self._turn:
             with self._ledger.erasing():
                 await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
-                self._ledger.uncut.erase(set(subjects))
-                self.on_erased("", set(subjects))
+                self._ledger.unredacted.erase(set(subjects))
+                self._on_erased("", set(subjects))
             await self._empty_log()
         await self._out_of_reach()
 
@@ -205,8 +216,8 @@ class Maintenance:
         of_runs = reader.findings_in({exchange_of(subject) for subject in found.subjects})
         of_writes |= {row[1] for row in of_runs if ".".join(row[0].split(".")[:2]) in found.subjects}
         states = reader.states(of_writes | found.subjects)
-        if self.is_shipped:
-            return set(states), [], obstacle if self.is_shipped() else "no hub has stored the latest events; try again"
+        if self._is_shipped:
+            return set(states), [], obstacle if self._is_shipped() else "no hub has stored the latest events; try again"
         if critical := sorted(states.keys() & {finding for finding, _ in reader.unsettled_critical()}):
             obstacle = f"it would take a critical finding that is not resolved; first resolve {', '.join(critical[:5])}"
         return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle

@@ -45,13 +45,20 @@ log = logging.getLogger("readback.ledger")
 
 
 class Ledger:
-    def __init__(self, store: Store, timeout: float, on_commit: Callable[[float], None] = lambda seconds: None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        timeout: float,
+        *,
+        on_commit: Callable[[float], None] = lambda seconds: None,
+        on_reported: Callable[[list[Entry]], None] = lambda entries: None,
+        on_stored: Callable[[list[Entry]], None] = lambda entries: None,
+        on_reopened: Callable[[], None] = lambda: None,
+    ) -> None:
         self._chain = store.chain  # which is the store's, except just after the ledger was opened anew
         self.committed = store.position  # in a ledger that hubs share, as far as this one knows
         self.sequence = store.chain.sequence  # of the last of its own events that is committed
-        self.on_reported: Callable[[list[Entry]], None] = lambda entries: None
-        self.on_stored: Callable[[list[Entry]], None] = lambda entries: None
-        self.on_reopened: Callable[[], None] = lambda: None
+        self._on_reported, self._on_stored, self._on_reopened = on_reported, on_stored, on_reopened
         self.unstored: list[Entry] = []  # the steps of findings that were reported, and are not yet committed
         self.failures = 0
         self.dropped = 0
@@ -63,8 +70,8 @@ class Ledger:
         self._waiting: list[Sealed] = []  # all that is not committed, with the batch that is under way
         self._reported = 0  # how many of them
         self._held = 0
-        self.jumps = ClockSteps()
-        self.uncut = Unredacted()
+        self.clock_steps = ClockSteps()
+        self.unredacted = Unredacted()
         self._gap: Lost | None = None  # for dropped events, until there is room for it
         self._waiters: list[tuple[int, asyncio.Future[bool]]] = []
         self._timer: asyncio.Handle | None = None
@@ -100,12 +107,12 @@ class Ledger:
         return len(self._waiting)
 
     def append(self, event: Event) -> None:
-        now = self.jumps.now(self.committed + self.uncommitted)
+        now = self.clock_steps.now(self.committed + self.uncommitted)
         if self._failing and self._held > _most_held(event):
             self.dropped += 1
             self._gap = self._gap or Lost(subject=self.origin, count=0, since=now)
             self._gap.count += 1
-            self.on_reported([Entry(0, now, event, "")])
+            self._on_reported([Entry(0, now, event, "")])
             return
         self._hold(event, now)
         if self._failing:
@@ -123,12 +130,12 @@ class Ledger:
     def _hold(self, event: Event, now: float) -> None:
         self._waiting.append(sealed := self._chain.seal(event, now))
         if sealed.is_cut and sealed.entry:
-            self.uncut.keep(sealed.entry, sealed.size)
+            self.unredacted.keep(sealed.entry, sealed.size)
         self._held += sealed.size + _OVERHEAD
 
     def by_the_present_clock(self, entries: list[Entry]) -> list[Entry]:
-        self.jumps.now(self.committed + self.uncommitted)
-        return self.jumps.undone(entries)
+        self.clock_steps.now(self.committed + self.uncommitted)
+        return self.clock_steps.undone(entries)
 
     @contextlib.contextmanager
     def erasing(self) -> Iterator[None]:
@@ -184,8 +191,8 @@ class Ledger:
     def stored(self, entries: list[Entry], reported: int = 0) -> None:
         """Note what a commit or a job has just stored, of which the first may have been reported."""
         self.committed = max(self.committed, self._store.position)
-        self.on_reported(entries[reported:])
-        self.on_stored(entries)
+        self._on_reported(entries[reported:])
+        self._on_stored(entries)
 
     async def watch(self) -> None:
         """An empty batch has the store look at its files, so that damage shows also while nothing is written."""
@@ -195,7 +202,7 @@ class Ledger:
 
     async def close(self, timeout: float) -> None:
         """Raises `Problem` if events were lost."""
-        deadline, self.on_reopened = self._loop.time() + timeout, lambda: None
+        deadline, self._on_reopened = self._loop.time() + timeout, lambda: None
         self._begin_if_idle()
         while (self._waiting or (self._busy and not self._failing)) and self._loop.time() < deadline:
             await self.durable()
@@ -290,7 +297,7 @@ class Ledger:
             self._hold(entry.event, entry.time)
         self._waiters = [(self._chain.sequence, waiter) for _, waiter in self._waiters]
         self._begin()
-        self.on_reopened()
+        self._on_reopened()
 
     def _failed(self, cause: str) -> None:
         self._timer = self._loop.call_later(RETRY, self._begin)
@@ -311,7 +318,7 @@ class Ledger:
     def _report_waiting(self) -> None:
         entries, self._reported = _entries(self._waiting[self._reported :]), len(self._waiting)
         self.unstored += [entry for entry in entries if isinstance(entry.event, _OF_FINDINGS)]
-        self.on_reported(entries)
+        self._on_reported(entries)
 
     def _wake(self, durable: bool, up_to: int) -> None:
         for sequence, waiter in self._waiters:

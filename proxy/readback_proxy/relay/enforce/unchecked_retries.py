@@ -57,7 +57,7 @@ class Doubles:
         await asyncio.sleep((check.exchange.ended or 0) + check.exchange.settle - time.monotonic())
         if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # else the hub will find it
             steps = duplicates.unknown_duplicates(check.case, stored)
-            if keys := await self._checker.looks.run(check, steps):
+            if keys := await self._checker.executor.run(check, steps):
                 self._raise(check, keys)
 
     def _raise(self, check: Check, keys: list[str]) -> None:

@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from readback_proxy.admin.api import Api, Reply, error, reply
-from readback_proxy.admin.health import Health
+from readback_proxy.app.health import Health
 from readback_proxy.base.errors import Conflict, Problem, Unknown
 from readback_proxy.config import tokens
 from readback_proxy.config.runtime import RuntimeConfig
