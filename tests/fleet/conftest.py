@@ -13,13 +13,13 @@ from support.product import TIMEOUT
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     for module, name, value in (
-        (checker, "EARLIER_TIMEOUT", TIMEOUT),
+        (checker, "PRIOR_STATE_TIMEOUT", TIMEOUT),
         (shipper, "HEARTBEAT", 0.05),
         (shipper, "_POLL", 0.05),
         (shipper, "STALL", 0.3),
         (hub_services, "_TICK", 0.05),
         (membership, "GRACE", 0),
-        (rpc_server, "PATIENCE", TIMEOUT),
+        (rpc_server, "TIMEOUT", TIMEOUT),
         (shipper, "_UNHEARD", TIMEOUT),
     ):
         monkeypatch.setattr(module, name, value)

@@ -47,7 +47,7 @@ class Ward:
 
     async def late_restart(self):
         await self.silence()
-        self._patch(registry, "_MOST_RESUMED", 0)
+        self._patch(registry, "_MAX_RESUMED", 0)
         await self.restart("observe")
 
     async def rebuild(self):
@@ -57,10 +57,10 @@ class Ward:
         await self.restart("passthrough")
 
     async def overload(self):
-        self._patch(evaluator, "MOST_WAITING", 0)
+        self._patch(evaluator, "MAX_WAITING", 0)
 
     async def growth(self):
-        self._patch(limits, "MOST_MESSAGES", 2)
+        self._patch(limits, "MAX_MESSAGES", 2)
 
 
 @pytest.fixture

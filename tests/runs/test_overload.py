@@ -31,7 +31,7 @@ def test_each_cap_is_counted_somewhere_and_has_its_line_in_the_runbook():
     ("cap", "module", "name", "fault"),
     [
         ("recent_orders", recent, "CAPACITY", "none"),
-        ("later_looks", recheck_plans, "MOST_PLANNED", "lose"),
+        ("later_looks", recheck_plans, "MAX_PLANNED", "lose"),
         ("unheard_creates", attempts, "MAX_KEYS", "reject"),
         ("sightings", recent_traffic, "CAPACITY", "none"),
     ],
@@ -55,7 +55,7 @@ async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_no
     assert [(one["run"], "ended early" in one["summary"]) for one in await tapped.findings()] == [("run-1", True)]
 
 
-@pytest.mark.parametrize("limit", ["MOST_WAITING", "MOST_UNREAD"])
+@pytest.mark.parametrize("limit", ["MAX_WAITING", "MAX_UNREAD"])
 async def test_while_the_judge_is_behind_traffic_passes_unread(tapped, model, monkeypatch, limit):
     monkeypatch.setattr(evaluator, limit, 1)
     async with tapped.sidecar.services.evaluator._loading:
@@ -73,9 +73,9 @@ async def test_while_the_judge_is_behind_traffic_passes_unread(tapped, model, mo
     ("limit", "value", "words"),
     [
         ("LARGEST", 500, "is larger than"),
-        ("MOST_VALUES", 20, "20 commas and opening brackets"),
-        ("MOST_MESSAGES", 4, "4 messages"),
-        ("MOST_CALLS", 1, "1 tool calls"),
+        ("MAX_VALUES", 20, "20 commas and opening brackets"),
+        ("MAX_MESSAGES", 4, "4 messages"),
+        ("MAX_CALLS", 1, "1 tool calls"),
     ],
 )
 async def test_a_conversation_beyond_a_limit_passes_unread(tapped, model, monkeypatch, limit, value, words):

@@ -63,7 +63,7 @@ class Exchange:
         self.hold: Hold | None = None
         self.was_released = False
         self.handed: events.Handed | None = None
-        self.erasures = 0  # the ledger's count when this was read from it
+        self.erasure_mark = 0  # the ledger's count when this was read from it
         self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
         references = References(base.names)
         self.checks = [

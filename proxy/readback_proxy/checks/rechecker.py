@@ -68,14 +68,14 @@ class Rechecker:
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
         """An exchange as the ledger has it, which nothing else revisits meanwhile."""
         async with self._turns.setdefault(name, asyncio.Lock()):
-            erasures = self._ledger.erasures
+            mark = self._ledger.erasures.mark()
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
             self._ledger.unredacted.restore(entries)
             caller = caller or self._plans.credential(name)
             settle = self._config.settle("observe")
             if exchange := restoring.restored(self._checker, entries, settle, self._ledger.last_gap, caller):
-                exchange.erasures = erasures
+                exchange.erasure_mark = mark
             yield exchange
 
     async def revisit(self, check: Check, is_second: bool = False) -> str:
@@ -185,7 +185,7 @@ class Rechecker:
 
     def _meets_an_erasure(self, check: Check) -> bool:
         """What was read before an erasure ended must not be written back."""
-        return not self._ledger.no_erasure.is_set() or self._ledger.erasures != check.exchange.erasures
+        return not self._ledger.erasures.none_since(check.exchange.erasure_mark)
 
     def on_conclusion(self, check: Check, findings: list[Finding]) -> None:
         if self._is_stopped:
@@ -226,7 +226,7 @@ class Rechecker:
     async def _work(self, name: str) -> None:
         async with self._room:
             await self._ledger.durable_at_last()  # or else the look would find no write, and be given up
-            await self._ledger.no_erasure.wait()
+            await self._ledger.erasures.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:
                 for check in exchange.checks if exchange else ():

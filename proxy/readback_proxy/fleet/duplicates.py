@@ -153,7 +153,7 @@ class FleetDuplicates:
                     return
 
     async def _raise(self, last: Stored, duplicates: list[Stored], seen: bool) -> None:
-        await self._ledger.no_erasure.wait()
+        await self._ledger.erasures.wait()
         entries = await asyncio.to_thread(self._reader.about, [last.write], WITH_BLOBS)
         verdicts = [entry.event for entry in entries if isinstance(entry.event, Judged) and entry.event.body]
         is_known = await asyncio.to_thread(self._is_known, [*duplicates, last])

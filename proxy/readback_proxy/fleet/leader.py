@@ -138,7 +138,7 @@ class Leader:
                 log.warning("a sidecar fell silent", extra={"origin": origin})
         if membership.gaps:
             await self._worker.store([Arrival(origin, 0, None, []) for origin in membership.gaps])
-        await ledger.no_erasure.wait()
+        await ledger.erasures.wait()
         if not await ledger.durable():
             return
         for event in await asyncio.to_thread(lost_sidecars.loose_ends, self._reader, membership, self._config.policy):

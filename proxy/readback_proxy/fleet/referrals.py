@@ -132,12 +132,11 @@ class Referrals:
             self._calls.popitem(last=False)
 
     async def _evaluate(self, referral: _Referral, membership: Membership) -> bool:
-        await self._ledger.no_erasure.wait()
-        erasures = self._ledger.erasures
+        mark = await self._ledger.erasures.wait()
         if not await self._ledger.durable():
             return False
         found = await asyncio.to_thread(self._weights, referral, membership)
-        if erasures != self._ledger.erasures or not self._ledger.no_erasure.is_set():
+        if not self._ledger.erasures.none_since(mark):
             return False
         referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
         if found:

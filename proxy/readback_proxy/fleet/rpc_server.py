@@ -82,7 +82,7 @@ class RpcServer:
 
     async def _reply(self, ask: Ask) -> None:
         ledger, detail = self._ledger, ReplyDetail(patients=ask.patients)
-        erasures, is_sure = ledger.erasures, False
+        mark, is_sure = ledger.erasures.mark(), False
         try:
             is_sure = await self._answer(ask, detail)
         except Exception as error:
@@ -91,7 +91,7 @@ class RpcServer:
                 await asyncio.sleep(10)
                 del self._begun[ask.id]
                 return
-        says = (detail.looked or detail.resources) and erasures == ledger.erasures and ledger.no_erasure.is_set()
+        says = (detail.looked or detail.resources) and ledger.erasures.none_since(mark)
         ledger.append(Replied(subject=ask.id, is_sure=is_sure, detail=detail if says else None))
 
     async def _answer(self, ask: Ask, detail: ReplyDetail) -> bool:

@@ -128,7 +128,7 @@ class Decisions:
         await self._upstream.close()
 
     async def _replay(self, turn: Turn, event: DecisionReplayed, estimate: int) -> None:
-        erasures = self._ledger.erasures
+        mark = self._ledger.erasures.mark()
         try:
             asked = (self._ask(turn, event, estimate) for _ in range(self._settings.replay_decisions))
             answers = [answer for answer in await asyncio.gather(*asked) if answer]
@@ -139,8 +139,8 @@ class Decisions:
             event.outcome = (
                 "failed" if not replays else "unstable" if found else "stable" if live.orders else "no_order"
             )
-            await self._ledger.no_erasure.wait()
-            if found and erasures == self._ledger.erasures:
+            await self._ledger.erasures.wait()
+            if found and self._ledger.erasures.none_since(mark):
                 await self._raise(_violation(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
         except Exception:
             log.exception("a decision could not be replayed")

@@ -26,13 +26,13 @@ class Raising:
         self._said: OrderedDict[tuple[object, ...], tuple[str, set[int]]] = OrderedDict()  # the finding, and sentences
 
     async def __call__(self, violation: Violation, cause: str, replay: str, names: Names) -> None:
-        now, policy, erasures = time.time(), self._config.policy, self._ledger.erasures
+        now, policy, mark = time.time(), self._config.policy, self._ledger.erasures.mark()
         finding = building.for_violation(violation, replay, now, policy, cause)
-        about = names.run, violation.patient, finding.cause, bool(finding.suppressed_by), erasures
+        about = names.run, violation.patient, finding.cause, bool(finding.suppressed_by), mark
         if about not in self._said:
             earlier = await asyncio.to_thread(self._earlier, names.run, violation.patient, finding.cause)
-            await self._ledger.no_erasure.wait()
-            if erasures != self._ledger.erasures:
+            await self._ledger.erasures.wait()
+            if not self._ledger.erasures.none_since(mark):
                 return
             subject = building.for_violation(violation, replay, now, policy, cause, earlier).id
             said = {_sentence(one) for one in earlier if one.subject == subject}

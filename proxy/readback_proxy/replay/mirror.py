@@ -52,7 +52,7 @@ class _Read(NamedTuple):
 
 class _Job(NamedTuple):
     names: Names
-    erasures: int
+    erasure_mark: int
     read: _Read | None = None
     exchange: str = ""
     verdicts: tuple[asyncio.Event, ...] = ()
@@ -125,7 +125,9 @@ class Mirror:
                 )
                 for case in cases
             )
-            self._offer(_Job(names, self._ledger.erasures, None, exchange.id, verdicts, mirroring.unsent(writes)))
+            self._offer(
+                _Job(names, self._ledger.erasures.mark(), None, exchange.id, verdicts, mirroring.unsent(writes))
+            )
 
     def read(
         self, route: list[str], query: str, delivery: Delivery, began: float, patients: Iterable[str], names: Names
@@ -134,7 +136,7 @@ class Mirror:
         if self._wants(patients) and mirroring.is_comparable(route, query, status) and not delivery.failure:
             body, encoding = b"".join(delivery.kept), delivery.headers.get("Content-Encoding", "")
             read = _Read(route, urls.only_fhirs(query), status, body, encoding, began, time.monotonic())
-            self._offer(_Job(names, self._ledger.erasures, read))
+            self._offer(_Job(names, self._ledger.erasures.mark(), read))
 
     async def work(self) -> None:
         known, unfinished = await asyncio.to_thread(
@@ -148,7 +150,7 @@ class Mirror:
                     Names(original.run, None, "", ""),
                     mirroring.unsent(original.writes, may_have_arrived=True),
                 )
-                self._drop(_Job(names, self._ledger.erasures, exchange=exchange, if_dropped=lost))
+                self._drop(_Job(names, self._ledger.erasures.mark(), exchange=exchange, if_dropped=lost))
         while True:
             await self._has_work.wait()
             job = self._jobs[0]
@@ -173,8 +175,8 @@ class Mirror:
     async def _perform(self, job: _Job) -> None:
         for verdict in job.verdicts:
             await verdict.wait()
-        await self._ledger.no_erasure.wait()
-        erasures = job.erasures if job.read else self._ledger.erasures
+        await self._ledger.erasures.wait()
+        mark = job.erasure_mark if job.read else self._ledger.erasures.mark()
         try:
             result = await (self._read(job.read) if job.read else self._write(job))
         except IsTheRecord as problem:
@@ -183,9 +185,9 @@ class Mirror:
         except Exception:
             log.exception("a request could not be mirrored")
             result = Result("failed", MirrorDetail())
-        await self._ledger.no_erasure.wait()
+        await self._ledger.erasures.wait()
         if result:  # what it holds may have been erased meanwhile
-            result = result if erasures == self._ledger.erasures else Result(result.outcome, MirrorDetail())
+            result = result if self._ledger.erasures.none_since(mark) else Result(result.outcome, MirrorDetail())
             await self._violation(result, self._record(job, result), job.names)
 
     def _wants(self, patients: Iterable[str | None]) -> bool:
@@ -205,7 +207,9 @@ class Mirror:
         detail = job.if_dropped or MirrorDetail()
         detail.shadow = self._shadow.base.url
         self._shadow.ids.learn(detail)
-        self._record(job, Result("dropped", detail if job.erasures == self._ledger.erasures else MirrorDetail()))
+        self._record(
+            job, Result("dropped", detail if self._ledger.erasures.none_since(job.erasure_mark) else MirrorDetail())
+        )
 
     async def _write(self, job: _Job) -> Result | None:
         await self._ledger.durable()
@@ -269,7 +273,7 @@ class Mirror:
         return event.subject
 
     async def _violation(self, result: Result, replay: str, names: Names) -> None:
-        erasures = self._ledger.erasures
+        mark = self._ledger.erasures.mark()
         for number, found in enumerate(result.divergences):  # numbered, since a finding's id derives from that alone
             violation = Violation(
                 kind="shadow_divergence",
@@ -280,5 +284,5 @@ class Mirror:
                 patient=found.patient,
                 writes=found.writes,
             )
-            if erasures == self._ledger.erasures:
+            if self._ledger.erasures.none_since(mark):
                 await self._raise(violation, found.cause, f"{replay}.{number}", names)

@@ -60,11 +60,10 @@ class Locator(ABC):
 
     async def locate(self, subject: str) -> None:
         """Of a finding or a write."""
-        await self._ledger.no_erasure.wait()
-        erasures = self._ledger.erasures
+        mark = await self._ledger.erasures.wait()
         write = await asyncio.to_thread(overviews.foremost_write, self._reader, subject)
         patients = (await asyncio.to_thread(overviews.patients, self._reader, subject))[:2]
-        if patients and erasures == self._ledger.erasures:
+        if patients and self._ledger.erasures.none_since(mark):
             await self.read(subject, patients, write or subject)
 
     @abstractmethod
@@ -77,12 +76,12 @@ class RecordLocator(Locator):
         self._base, self._reads, self._traffic = base, reads, traffic
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
-        erasures, sent = self._ledger.erasures, await asyncio.to_thread(run_history.writes, self._reader, [write])
+        mark, sent = self._ledger.erasures.mark(), await asyncio.to_thread(run_history.writes, self._reader, [write])
         order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
         for patient in patients:
             credential = self._traffic.for_patient(patient) or Credential.of_caller(CIMultiDict())
             steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
             found, _ = await self._reads.follow(steps, credential, time.time())
-            await self._ledger.no_erasure.wait()
-            if erasures == self._ledger.erasures:
+            await self._ledger.erasures.wait()
+            if self._ledger.erasures.none_since(mark):
                 self._ledger.append(Located(subject=subject, detail=found))

@@ -154,8 +154,8 @@ class Evaluator:
 
     async def _pass(self, run: Run, pause: float) -> float | None:
         """Give the seconds after which more can be weighed, if anything is left."""
-        await self._ledger.no_erasure.wait()
-        known, erasures = await self.vocabulary(), self._ledger.erasures
+        await self._ledger.erasures.wait()
+        known, mark = await self.vocabulary(), self._ledger.erasures.mark()
         if not await self._ledger.durable():
             return _POLLS[1]
         is_review, was_open, run.wants_review = run.wants_review, run.is_open or bool(run.texts), False
@@ -180,7 +180,7 @@ class Evaluator:
                 if due[subject].weight
             }
         findings = await asyncio.to_thread(earlier, self._reader, [run.id])
-        if self._ledger.erasures != erasures or not self._ledger.no_erasure.is_set() or (run.is_open and not was_open):
+        if not self._ledger.erasures.none_since(mark) or (run.is_open and not was_open):
             run.wants_review |= is_review
             return 0  # what was read may be gone, or the run has gone on
         if take_name(self._ledger, run, weights, case.record):
@@ -207,7 +207,7 @@ class Evaluator:
             if any(claim.force == "tentative" for claim in claims):
                 writes = (await self._load(run)).record.writes
                 claims = await asyncio.to_thread(claimed.worth_keeping, claims, writes, known)
-            await self._ledger.no_erasure.wait()
+            await self._ledger.erasures.wait()
             self.report(run, unread)
             if claims or text.source or not run.is_open:  # `Ended` has counted it
                 detail = events.ClaimsDetail(patients=self._patients_of(run), claims=claims, source=text.source)

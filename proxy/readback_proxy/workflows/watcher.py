@@ -110,7 +110,7 @@ class Watcher:
         async with self._turn:
             with contextlib.suppress(Problem):  # the ledger's, which the metrics show
                 end = self._ledger.committed
-                while self._position < end and self._ledger.no_erasure.is_set():
+                while self._position < end and not self._ledger.erasures.is_running:
                     before = self._position
                     await self._take_a_page()
                     if self._position == before:
@@ -134,12 +134,12 @@ class Watcher:
     async def _take_a_page(self) -> None:
         needs, reader = self._config.needs, self._reader
         types = (Judged.TYPE, Closed.TYPE, *[ReadRelayed.TYPE] * (needs.follows_reads and bool(self._is_whole)))
-        erasures = self._ledger.erasures
+        mark = self._ledger.erasures.mark()
         entries, end = await asyncio.to_thread(reader.after, self._position, types)
         judged = [(entry, entry.event) for entry in entries if isinstance(entry.event, Judged)]
         if self._look_up and (ids := {event.subject for _, event in judged if needs.judges_write(event)}):
             for one in await asyncio.to_thread(run_steps.written, reader, ids):
-                if not await self._record(await self._judge_write(one, self._look_up), erasures):
+                if not await self._record(await self._judge_write(one, self._look_up), mark):
                     return  # the page is read again
         if self._is_whole:
             telling = [
@@ -212,7 +212,7 @@ class Watcher:
         return found
 
     async def _finish(self, key: Key, one: _Open) -> None:
-        needs, erasures, idle = self._config.needs, self._ledger.erasures, self._config.settings.run_idle
+        needs, mark, idle = self._config.needs, self._ledger.erasures.mark(), self._config.settings.run_idle
 
         broken, is_over = set[str](), True
 
@@ -247,7 +247,7 @@ class Watcher:
         except Exception:
             log.exception("a run could not be held against the rules")
             found = []
-        if await self._record(found, erasures) and is_over:
+        if await self._record(found, mark) and is_over:
             del self._open[key]
             self._remember(key, one.at, broken)
 
@@ -262,9 +262,9 @@ class Watcher:
         while len(self._standing) > _MAX_PATIENTS:
             self._standing.popitem(last=False)
 
-    async def _record(self, found: list[Event], erasures: int) -> bool:
+    async def _record(self, found: list[Event], mark: int) -> bool:
         """What was read before an erasure must not be written back."""
-        if erasures != self._ledger.erasures or not self._ledger.no_erasure.is_set():
+        if not self._ledger.erasures.none_since(mark):
             return False
         for event in found:
             self._ledger.append(event)

@@ -1,7 +1,7 @@
 """What XML leaves out and JSON shows: which elements repeat, which are numbers or booleans, and their order.
 
-`structure.txt` has these facts for FHIR R4 (HL7, CC0); `tests/rules/fhir/test_xml.py` writes it. Each line is a type or a
-backbone element, then its own elements as `name[*][:type]`, where `*` repeats and no type means a string.
+`structure.txt` has these facts for FHIR R4 (HL7, CC0); `tests/rules/fhir/test_xml.py` writes it. Each line is a type
+or a backbone element, then its own elements as `name[*][:type]`, where `*` repeats and no type means a string.
 """
 
 import functools

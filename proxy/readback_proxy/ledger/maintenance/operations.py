@@ -89,7 +89,7 @@ class Maintenance:
         if self._identify:
             wanted = wanted._replace(on_server=await self._identify(wanted))
         async with self._turn:
-            with self._ledger.erasing():
+            with self._ledger.erasures.running():
                 await self._ledger.durable()
                 found = await asyncio.to_thread(erasure.traces, self._reader, wanted)
                 if found.mentions.may_name_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
@@ -126,7 +126,7 @@ class Maintenance:
     async def erase_as_asked(self, subjects: tuple[str, ...]) -> None:
         """What a hub has erased."""
         async with self._turn:
-            with self._ledger.erasing():
+            with self._ledger.erasures.running():
                 await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
                 self._ledger.unredacted.erase(set(subjects))
                 self._on_erased("", set(subjects))

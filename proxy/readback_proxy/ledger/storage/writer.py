@@ -18,7 +18,7 @@ import queue
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
@@ -27,6 +27,7 @@ from readback_proxy.base.offload import LARGE
 from readback_proxy.ledger.storage import damage
 from readback_proxy.ledger.storage.chain import Sealed, as_blob
 from readback_proxy.ledger.storage.clock_steps import ClockSteps
+from readback_proxy.ledger.storage.erasures import Erasures
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.unredacted import Unredacted
 from readback_rules.events import Cleared, Entry, Event, Lost, Raised, ReadRelayed, Reviewed, Viewed
@@ -62,9 +63,7 @@ class Ledger:
         self.unstored: list[Entry] = []  # the steps of findings that were reported, and are not yet committed
         self.failures = 0
         self.dropped = 0
-        self.erasures = 0  # that have ended
-        self.no_erasure = asyncio.Event()
-        self.no_erasure.set()
+        self.erasures = Erasures()
         self._store, self._timeout, self._on_commit = store, timeout, on_commit
         self._loop = asyncio.get_running_loop()
         self._waiting: list[Sealed] = []  # all that is not committed, with the batch that is under way
@@ -136,15 +135,6 @@ class Ledger:
     def by_the_present_clock(self, entries: list[Entry]) -> list[Entry]:
         self.clock_steps.now(self.committed + self.uncommitted)
         return self.clock_steps.undone(entries)
-
-    @contextlib.contextmanager
-    def erasing(self) -> Iterator[None]:
-        self.no_erasure.clear()
-        try:
-            yield
-        finally:
-            self.erasures += 1
-            self.no_erasure.set()
 
     async def room(self) -> None:
         while self._held > MAX_HELD // 4 and await self.durable():
