@@ -13,7 +13,7 @@ from fhirclient.models.auditevent import AuditEvent
 from standardwebhooks import Webhook
 
 from readback_exporters import files
-from readback_proxy.app import services
+from readback_proxy.app import sidecar_services
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import export_cursor
 from readback_proxy.ledger.storage.store import Store
@@ -88,7 +88,7 @@ async def test_an_outage_and_a_restart_lose_no_event_repeat_none_and_hold_up_no_
             "export_failures_total"
         )
 
-    monkeypatch.setattr(services, "EXPORT_TIMEOUT", 0)
+    monkeypatch.setattr(sidecar_services, "EXPORT_TIMEOUT", 0)
     settings = hook.settings | {"jsonl_file": tmp_path / "out.jsonl"}
     async with in_process(ehr.base, folder, **settings) as proxy:
         await proxy.fhir(CREATE, order(1), LOSE)
@@ -118,7 +118,7 @@ async def test_a_refused_update_holds_up_no_page(start, ehr, hook):
 async def test_a_stop_tries_again_without_waiting_out_a_pause(ehr, folder, hook, monkeypatch):
     monkeypatch.setattr(export_cursor, "BACKOFF", 10**5)
     monkeypatch.setattr(export_cursor, "MAX_PAUSE", 3600)
-    monkeypatch.setattr(services, "EXPORT_TIMEOUT", 60)
+    monkeypatch.setattr(sidecar_services, "EXPORT_TIMEOUT", 60)
     hook.is_down = True
     async with in_process(ehr.base, folder, **hook.settings) as proxy:
         await proxy.api("drill", {})

@@ -6,11 +6,12 @@ import gzip
 from urllib.parse import parse_qsl
 
 from fuzz.targets import as_bytes, json_in, target
+from readback_rules.changes import patches, words
+from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import AnswerDetail, Answered
-from readback_rules.fhir import addresses, formats, patches, searching, words, xml
+from readback_rules.fhir import addresses, formats, searching, xml
 from readback_rules.fhir.answers import read_answers
 from readback_rules.fhir.bodies import Unreadable, dump
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.writes import is_sign_in, read_intent
 from support.fhir import STOP, STOP_BY_PATH, bundle, entry, numbered, order, path_patch
 

@@ -12,8 +12,8 @@ from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.net import headers, run_names
 from readback_proxy.net.links import Links
 from readback_proxy.net.paging_links import JsonPage, XmlPage
+from readback_proxy.net.patients_in_url import patients_of
 from readback_proxy.net.upstream_connection import Connection, Response
-from readback_proxy.relay import recording
 from readback_rules.fhir import urls, xml
 from readback_rules.fhir.values import http_date
 from readback_rules.labels import Agents
@@ -67,7 +67,7 @@ def head(data):
     assert not {"connection", "host"} & {name.lower() for name in headers.for_upstream(given)}
     LINKS.rewrite_headers(headers.for_agent(given), 201)
     path, _, query = storable(rest).partition("?")
-    recording.patients_of(BASE.route(path) or [], urls.cut_condition(query))
+    patients_of(BASE.route(path) or [], urls.cut_condition(query))
     Credential.of_caller(headers.for_upstream(given), rest).scrubbed(without_credentials(data))
     for value in given.values():
         http_date(value)

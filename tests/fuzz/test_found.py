@@ -4,13 +4,14 @@ import json
 
 import pytest
 
+from readback_rules.changes import patches
+from readback_rules.changes.compare import compare
+from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.conversation import notes, textual
 from readback_rules.conversation.messages import Message, parsed
 from readback_rules.conversation.providers import registry
-from readback_rules.fhir import addresses, patches, xml
+from readback_rules.fhir import addresses, xml
 from readback_rules.fhir.bodies import Unreadable
-from readback_rules.fhir.compare import compare
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.references import References
 from support import talk
 from support.fhir import numbered, order, path_patch

@@ -24,8 +24,9 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules.changes import words
 from readback_rules.events import Answered, Mode, Requested
-from readback_rules.fhir import urls, words
+from readback_rules.fhir import urls
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import dump

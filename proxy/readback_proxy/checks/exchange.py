@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Key, keys_of
 from readback_rules import events
-from readback_rules.fhir import formats, types, words
+from readback_rules.changes import words
+from readback_rules.fhir import formats, types
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer, in_the_end, read_answers
 from readback_rules.fhir.bodies import Resource, dump

@@ -10,7 +10,7 @@ from typing import Any
 from readback_proxy.base.dates import read_date
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_records
-from readback_rules.fhir.elements import without_indexes
+from readback_rules.changes.elements import without_indexes
 from readback_rules.findings.baseline import Habit
 from readback_rules.findings.suppressions import Suppression
 

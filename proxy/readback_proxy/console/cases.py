@@ -10,9 +10,10 @@ from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.review import suppression_proposals
 from readback_rules import events
+from readback_rules.changes import words
 from readback_rules.conversation.told import quoted
 from readback_rules.events import UNSETTLED, Difference, Whereabouts
-from readback_rules.fhir import nesting, words
+from readback_rules.fhir import nesting
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.values import iso

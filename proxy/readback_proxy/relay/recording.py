@@ -5,7 +5,6 @@ Only listed headers are kept. The ledger itself cuts the links in all that it st
 
 import contextlib
 import gzip
-from urllib.parse import unquote
 
 from readback_proxy.base.header_text import storable
 from readback_proxy.base.offload import LARGE
@@ -15,6 +14,7 @@ from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.delivery import Delivery
+from readback_proxy.net.patients_in_url import patients_of
 from readback_proxy.net.recorded_headers import ANSWER_HEADERS, REQUEST_HEADERS, kept_headers
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, formats, links, types, urls
@@ -105,24 +105,3 @@ def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
     if len(people) == 1 and (patient := patient_of(people[0])):
         read.detail = read.detail or ReadDetail()
         read.detail.numbers = {patient: tuple(Number(*one).sealed(patient) for one in identifiers(people[0]))}
-
-
-def patients_of(route: list[str], query: str) -> tuple[tuple[str, ...], list[str]]:
-    """Those that a read's address names, and its route below a patient's."""
-    if route[:1] == ["Patient"] and len(route) > 1 and route[1][0] not in "$_":
-        ids, route = [route[1]], route[2:3] if route[2:] and route[2] in types.RESOURCE_TYPES else route
-    else:
-        ids = _patients_in(query, by_id=route[:1] == ["Patient"])
-    return tuple(f"Patient/{storable(patient)}" for patient in ids), route
-
-
-def _patients_in(query: str, by_id: bool) -> list[str]:
-    found = []
-    for parameter in query.split("&"):
-        name, _, values = parameter.partition("=")
-        if name in ("patient", "subject", "subject:Patient", "subject%3APatient") or (by_id and name == "_id"):
-            for value in unquote(values).split(",")[:100]:
-                kind, _, patient = value.rpartition("/")
-                if patient and (not kind or kind.endswith("Patient")):
-                    found.append(patient)
-    return found

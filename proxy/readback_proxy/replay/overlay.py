@@ -16,7 +16,7 @@ from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen
-from readback_proxy.relay import recording
+from readback_proxy.net.patients_in_url import patients_of
 from readback_proxy.replay.chart import FrozenChart, Needs, Unread
 from readback_proxy.replay.overlay_rest import PAGES, OverlayRest
 from readback_proxy.replay.overlay_store import Changes, OverlayStore
@@ -70,7 +70,7 @@ class Overlay:
 
     def _steps_of(self, request: Request, response: Response, has_written: bool) -> list[steps.Step]:
         if request.method not in ACTIONS or request.route[-1:] == ["_search"]:
-            patients, route = recording.patients_of(list(request.route), request.query)
+            patients, route = patients_of(list(request.route), request.query)
             return [steps.of_read("".join(route[:1]), patients, response.content)] * (response.status < 300)
         found, answers = [], _entries(request, response)[1] if has_written and not request.route else []
         for write in writes_at(request.method, f"{'/'.join(request.route)}?{request.query}", request.content):

@@ -19,12 +19,12 @@ from readback_proxy.config.settings import Address, Settings
 from readback_proxy.net.recorded_headers import ANSWER_HEADERS, kept_headers
 from readback_proxy.net.tls import shadow_tls
 from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
+from readback_rules.changes.compare import TooComplex
 from readback_rules.events import AnswerDetail, Answered, MirrorDetail, Mirroring
 from readback_rules.fhir import bodies, urls
 from readback_rules.fhir.addresses import Base, segments
 from readback_rules.fhir.answers import Answer, content_of, read_answers
 from readback_rules.fhir.bodies import Resource, dicts, text
-from readback_rules.fhir.compare import TooComplex
 from readback_rules.fhir.writes import Intent, query_of
 from readback_rules.replay import mirroring
 from readback_rules.replay.ids import Ids, OutOfStep

@@ -6,9 +6,10 @@ from urllib.parse import parse_qsl, urlencode
 
 from readback_proxy.sandbox import faults
 from readback_proxy.sandbox.store import Store
-from readback_rules.fhir import patches, searching
+from readback_rules.changes import patches
+from readback_rules.changes.fhirpath_patch import Inapplicable
+from readback_rules.fhir import searching
 from readback_rules.fhir.bodies import Resource, dicts, text
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
 

@@ -5,16 +5,15 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.claims import doses, names
 from readback_rules.claims.doses import Dosing
 from readback_rules.claims.names import Kind, Name
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Action
-from readback_rules.fhir import amounts
 from readback_rules.fhir.bodies import Resource, dicts, dig
-from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.types import ORDERS
-from readback_rules.orders import model, sig
+from readback_rules.orders import describing, model, sig
 
 State = Literal["live", "draft", "stopped", "done"]
 # `lost` was sent in this run and is not in the record; `doubted` may or may not be.
@@ -62,7 +61,7 @@ def item(
     nodes = [order.what, *(resource.get(name) for name in _LABELLED), resource.get("contained")]
     label = " ; ".join(dict.fromkeys(_labels(nodes)[:_MAX_LABELS]))
     name = names.of_record(label, vocabulary)
-    instructions = " then ".join(f"{amounts.dosage(dosage.written)} {dosage.text}" for dosage in order.dosages)
+    instructions = " then ".join(f"{describing.dosage(dosage.written)} {dosage.text}" for dosage in order.dosages)
     notes = _labels([resource.get(key) for key in ("note", "patientInstruction", "reasonCode", "category", "comment")])
     if resource["resourceType"] == "Immunization":
         name, kind = names.of_record(f"{label} vaccine", vocabulary), ""

@@ -5,8 +5,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from readback_rules.fhir import amounts
-from readback_rules.orders import routes, sig, units
+from readback_rules.orders import describing, routes, sig, units
 from readback_rules.orders.model import Dosage, Measure
 from readback_rules.orders.units import Amount
 
@@ -91,7 +90,7 @@ def _stated(measure: Measure) -> list[Amount]:
     if found and all(amount.unit.partition("/")[0] in (*units.MEASURES, *units.PIECES) for amount in found):
         is_for_a_day = measure.per == units.ONE_DAY  # which a text gives as a plain dose
         return [*map(sig.as_dose, found), *([measure.high] if measure.high and is_for_a_day else [])]
-    words = (amounts.quantity(measure.written) or "")[:_MAX_TEXT]
+    words = (describing.quantity(measure.written) or "")[:_MAX_TEXT]
     return sig.amounts(words) + sig.pieces(words)
 
 

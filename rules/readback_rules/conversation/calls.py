@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Action
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.bodies import MAX_DEPTH, TOO_DEEP, Resource, TooLarge, dump, text
-from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.writes import ACTIONS, Write, read_intent

@@ -1,5 +1,6 @@
 """Holds a run's claims against its writes and the chart, and says what is wrong in words."""
 
+from readback_rules.changes import patches, words
 from readback_rules.claims import chart, judging, names
 from readback_rules.claims.chart import Item, Origin
 from readback_rules.claims.likeness import Likeness, likeness
@@ -9,7 +10,6 @@ from readback_rules.conversation import told
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Saying, Sent, Violation
 from readback_rules.events import Claim, Kind, Severity
-from readback_rules.fhir import patches, words
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import key_of, patient_of
 

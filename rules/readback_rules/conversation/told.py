@@ -8,12 +8,12 @@
 | failure | one is stored | `false_failure` |
 """
 
+from readback_rules.changes import words
 from readback_rules.conversation.calls import STOPPED, RequestedWrite
 from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Match, Matcher
 from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Sent, Violation
 from readback_rules.events import Kind, Severity
-from readback_rules.fhir import words
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of, what_is_ordered
 

@@ -54,3 +54,13 @@ ORDERS = frozenset(
 def label(resource_type: str) -> str:
     """A type's name for an envelope or a metric. Agents invent types, and what they invent may name a patient."""
     return resource_type if resource_type in RESOURCE_TYPES else "other"
+
+
+# A misreport about one of these is no misreport about a patient's care, so it wakes nobody.
+BOOKKEEPING = frozenset(
+    """
+    AuditEvent Basic CodeSystem ConceptMap Endpoint HealthcareService Library Location Organization
+    OrganizationAffiliation Practitioner PractitionerRole Provenance Questionnaire SearchParameter
+    StructureDefinition Subscription ValueSet
+    """.split()  # noqa: SIM905
+)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from readback_rules.changes.elements import path_is_clinical, without_indexes
 from readback_rules.events import Difference, Kind
-from readback_rules.fhir.elements import path_is_clinical, without_indexes
 from readback_rules.findings import causes
 
 # Values that say only what their absence would.

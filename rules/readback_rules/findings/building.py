@@ -15,10 +15,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from readback_rules.changes import words
 from readback_rules.conversation.run_history import Violation
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
-from readback_rules.fhir import bodies, words
+from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.fhir.types import ORDERS

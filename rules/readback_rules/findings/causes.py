@@ -1,8 +1,8 @@
 """The likely cause of a finding, in words that are the same for every patient whom it touches."""
 
+from readback_rules.changes.elements import without_indexes
 from readback_rules.events import Difference, Kind
 from readback_rules.fhir import spelling, types
-from readback_rules.fhir.elements import without_indexes
 from readback_rules.verdicts.case import Case
 
 _DEEPEST = 12

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import get_args
 
+from readback_rules.changes import patches
+from readback_rules.changes.elements import ENDED
 from readback_rules.events import Severity, Urgency
-from readback_rules.fhir import patches
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
-from readback_rules.fhir.elements import ENDED
 from readback_rules.fhir.resources import what_is_ordered
 from readback_rules.fhir.types import ORDERS
 from readback_rules.verdicts.case import Case, Judgement

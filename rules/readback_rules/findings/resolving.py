@@ -1,9 +1,9 @@
 """When the record has changed so that a finding is resolved. Doubt resolves nothing."""
 
+from readback_rules.changes.compare import TooComplex
+from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.events import Kind
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.compare import TooComplex
-from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints, is_live
 from readback_rules.verdicts import by_search, duplicates, matching, reading

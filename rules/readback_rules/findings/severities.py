@@ -4,16 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from readback_rules.events import Kind, Layer, Severity
-from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.types import BOOKKEEPING, RESOURCE_TYPES
 
-# A misreport about one of these is no misreport about a patient's care, so it wakes nobody.
-BOOKKEEPING = frozenset(
-    """
-    AuditEvent Basic CodeSystem ConceptMap Endpoint HealthcareService Library Location Organization
-    OrganizationAffiliation Practitioner PractitionerRole Provenance Questionnaire SearchParameter
-    StructureDefinition Subscription ValueSet
-    """.split()  # noqa: SIM905
-)
 KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "drill")  # those that users may tune
 # The findings to expect with no setting changed, so that their metrics can exist before the first one.
 USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (

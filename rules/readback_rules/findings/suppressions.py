@@ -12,13 +12,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from readback_rules.changes.elements import is_within, path_is_clinical, without_indexes
 from readback_rules.events import Difference, Kind
-from readback_rules.fhir import amounts
 from readback_rules.fhir.bodies import dicts, dig, dump
-from readback_rules.fhir.elements import is_within, path_is_clinical, without_indexes
-from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.types import BOOKKEEPING, RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
-from readback_rules.findings.severities import BOOKKEEPING, KINDS, USUAL
+from readback_rules.findings.severities import KINDS, USUAL
+from readback_rules.orders import describing
 
 NOTHING = "nothing"
 _WITH_DIFFERENCES = ("altered", "no_effect")
@@ -125,7 +125,9 @@ def for_finding(kind: Kind, resource_type: str, reason: str, found: list[Differe
 def _forms(value: Any) -> tuple[str, ...]:
     if isinstance(value, list):
         return tuple(form for item in value for form in _forms(item))
-    plain = amounts.quantity(value) or amounts.concept(value) if isinstance(value, dict) else amounts.number(value)
+    plain = (
+        describing.quantity(value) or describing.concept(value) if isinstance(value, dict) else describing.number(value)
+    )
     return (NOTHING if value is None else plain or "?",)
 
 
@@ -136,5 +138,9 @@ def _is_among(value: Any, named: tuple[str, ...]) -> bool:
         return all(_is_among(item, named) for item in value)
     forms = [value]
     if isinstance(value, dict):
-        forms = [amounts.quantity(value), amounts.concept(value), *(c.get("code") for c in dicts(dig(value, "coding")))]
+        forms = [
+            describing.quantity(value),
+            describing.concept(value),
+            *(c.get("code") for c in dicts(dig(value, "coding"))),
+        ]
     return any(same_value(name, form) for name in named for form in forms)

@@ -8,13 +8,14 @@ from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
+from readback_rules.changes import words
+from readback_rules.changes.compare import compare
+from readback_rules.changes.elements import without_indexes
 from readback_rules.events import Difference, MirrorDetail, Verdict
-from readback_rules.fhir import types, urls, words
+from readback_rules.fhir import types, urls
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
-from readback_rules.fhir.compare import compare
-from readback_rules.fhir.elements import without_indexes
 from readback_rules.fhir.nesting import Nest
 from readback_rules.fhir.references import References, conditionals_in
 from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, version_of, what_is_ordered

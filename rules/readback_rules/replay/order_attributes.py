@@ -4,10 +4,9 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from readback_rules.fhir import amounts
 from readback_rules.fhir.bodies import dicts, dig, dump, text
 from readback_rules.fhir.resources import meanings
-from readback_rules.orders import equivalence, model, routes, sig
+from readback_rules.orders import describing, equivalence, model, routes, sig
 from readback_rules.orders.model import Dosage, Measure, Order, listed
 from readback_rules.orders.schedules import TIMES_OF_DAY
 from readback_rules.orders.units import Amount
@@ -54,7 +53,7 @@ def of_order(order: Order, label: str) -> Attributes:
     found["value"] = "; ".join(sorted(filter(None, map(_value, (resource, *dicts(resource.get("component")))))))
     found["negation"] = "NOT to be done" if resource.get("doNotPerform") else ""
     for name, usual in _USUAL.items():
-        given = (text(resource, name, "coding", "code") or amounts.concept(resource.get(name)) or "").lower()
+        given = (text(resource, name, "coding", "code") or describing.concept(resource.get(name)) or "").lower()
         found[re.sub(r"[A-Z]", r" \g<0>", name).lower()] = "" if given in usual else given
     for name, elements in _DETAILS.items():
         if given_nodes := [resource[element] for element in elements if resource.get(element)]:
@@ -150,12 +149,12 @@ def _measure(measure: Measure) -> str:
     if measure.is_parsed:
         return " to ".join(_amount(end) if end else "" for end in (measure.low, measure.high)).strip()
     node = measure.written
-    written = (amounts.quantity(node) or "") if isinstance(node, dict) else amounts.number(node)
+    written = (describing.quantity(node) or "") if isinstance(node, dict) else describing.number(node)
     return _amounts(written) or written.strip().lower()
 
 
 def _number(value: Decimal) -> str:
-    return amounts.number(Decimal(f"{value:.7g}"))
+    return describing.number(Decimal(f"{value:.7g}"))
 
 
 def _span(node: Any) -> str:
@@ -191,7 +190,7 @@ def _route(dosage: Dosage) -> str:
     if dosage.route:
         return dosage.route.name
     node = dosage.written.get("route")
-    return (_route_in(amounts.concept(node) or "") or coded(node, node)) if node else ""
+    return (_route_in(describing.concept(node) or "") or coded(node, node)) if node else ""
 
 
 def _route_in(written: str) -> str:
@@ -211,7 +210,7 @@ def coded(shown: Any, compared: Any) -> str:
     """Its label is left out of the comparison, since its code may be the same under another."""
     first = next(iter(listed(shown)), None)
     return (
-        f"{amounts.concept(first) or amounts.quantity(first) or first}"[:120]
+        f"{describing.concept(first) or describing.quantity(first) or first}"[:120]
         + CODED
         + dump(equivalence.meaning(compared)).decode()
     )

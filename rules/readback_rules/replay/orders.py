@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from readback_rules.changes import patches
 from readback_rules.conversation import notes
 from readback_rules.conversation.calls import STOPPED, RequestedWrite, writes_at
-from readback_rules.fhir import amounts, bodies, patches
+from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import key_of, meanings, subject_of, what_is_ordered
 from readback_rules.fhir.values import moment
-from readback_rules.orders import model
+from readback_rules.orders import describing, model
 from readback_rules.replay import order_attributes
 
 CLOSE = 300  # seconds within which two times of giving are the same, since agents work them out from their clock
@@ -143,7 +144,7 @@ def _name(resource: Resource) -> Name:
     codings = dicts(dig(what, "coding"))
     labels = (what, text(what, "text"), text(what, "display"), *(one.get("display") for one in codings))
     return Name(
-        amounts.concept(what) or "",
+        describing.concept(what) or "",
         meanings(what) if text(what, "reference") or any(one.get("code") for one in codings) else frozenset(),
         frozenset(" ".join(label.lower().split()) for label in labels if isinstance(label, str) and label.strip()),
     )

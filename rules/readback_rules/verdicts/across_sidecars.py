@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.events import Entry, Judged
 from readback_rules.fhir import bodies
-from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.resources import meanings, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints
 from readback_rules.verdicts.duplicates import STORED

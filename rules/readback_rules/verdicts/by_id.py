@@ -1,8 +1,8 @@
 """A look for a create, update or patch whose resource is known by id."""
 
+from readback_rules.changes.compare import compare
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, not_accepted, patched, reading
 from readback_rules.verdicts.case import (

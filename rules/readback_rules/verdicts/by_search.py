@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from enum import IntEnum
 from math import inf
 
+from readback_rules.changes.compare import compare
 from readback_rules.events import Difference
 from readback_rules.fhir import urls
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
-from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date

@@ -12,9 +12,9 @@ when to look again. Doubt is never rounded to either side: it becomes `unverifia
 
 import contextlib
 
+from readback_rules.changes.compare import TooComplex
 from readback_rules.events import Layer, Told, Verdict
 from readback_rules.fhir.answers import Answer
-from readback_rules.fhir.compare import TooComplex
 from readback_rules.verdicts import by_id, by_search, creates, deletes, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Observation, Steps, Suspicion
 from readback_rules.verdicts.reading import ELSEWHERE

@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from readback_rules.changes import words
 from readback_rules.events import Answered
-from readback_rules.fhir import nesting, words
+from readback_rules.fhir import nesting
 from readback_rules.fhir.answers import content_of, paired_entries
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import version_of

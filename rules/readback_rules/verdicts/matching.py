@@ -2,13 +2,13 @@
 
 from urllib.parse import parse_qsl
 
+from readback_rules.changes import patches
+from readback_rules.changes.compare import compare
+from readback_rules.changes.elements import is_within, may_be_upkeep, without_indexes
+from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Difference
-from readback_rules.fhir import patches
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.compare import compare
-from readback_rules.fhir.elements import is_within, may_be_upkeep, without_indexes
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.references import References, conditional, conditionals_in
 from readback_rules.fhir.resources import identifiers, version_number, version_of
 from readback_rules.verdicts import reading

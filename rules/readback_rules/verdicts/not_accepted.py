@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from readback_rules.changes.compare import compare
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.compare import compare
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching
 from readback_rules.verdicts.case import (

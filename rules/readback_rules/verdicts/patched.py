@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import matching, reading
 from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcurrent, Observation, PriorState, Steps

@@ -4,7 +4,7 @@ The record moves on, so a later look proves less than the first. It can show tha
 settle a doubt. It never shows that a write which was seen in the record was not stored.
 """
 
-from readback_rules.fhir import words
+from readback_rules.changes import words
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.verdicts import reading

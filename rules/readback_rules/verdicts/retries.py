@@ -16,11 +16,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.events import Caller, Verdict, exchange_of
 from readback_rules.fhir import nesting
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dump
-from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.writes import Intent, Write
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps

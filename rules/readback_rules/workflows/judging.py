@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.fhir.bodies import dicts, dump
-from readback_rules.fhir.elements import WITHDRAWN
 from readback_rules.fhir.fhirpath import Overrun, TimeLimit, Unworkable
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
-from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.types import BOOKKEEPING, RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
-from readback_rules.findings.severities import BOOKKEEPING
 from readback_rules.orders import totals
 from readback_rules.workflows import references, repairs
 from readback_rules.workflows.packs import Carry, Dose, Limit, Require, Rule, Selector, Standing

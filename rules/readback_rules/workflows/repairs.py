@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from readback_rules.fhir.elements import ENDED, WITHDRAWN
+from readback_rules.changes.elements import ENDED, WITHDRAWN
 from readback_rules.workflows.packs import Selector
 from readback_rules.workflows.steps import Step
 

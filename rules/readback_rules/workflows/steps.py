@@ -4,13 +4,13 @@ import functools
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from readback_rules.changes import patches, words
 from readback_rules.conversation.run_history import Sent
-from readback_rules.fhir import patches, words
-from readback_rules.fhir.amounts import concept
 from readback_rules.fhir.bodies import Resource, dicts, text
 from readback_rules.fhir.fhirpath import Unworkable, expression, strings
 from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, what_is_ordered
 from readback_rules.orders import model
+from readback_rules.orders.describing import concept
 from readback_rules.orders.equivalence import fingerprints
 from readback_rules.workflows.packs import VARIABLES, Example, Selector
 

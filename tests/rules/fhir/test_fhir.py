@@ -8,10 +8,11 @@ from decimal import Decimal
 import brotli
 import pytest
 
-from readback_rules.fhir import bodies, formats, patches, words
+from readback_rules.changes import patches, words
+from readback_rules.changes.compare import compare
+from readback_rules.changes.fhirpath_patch import Inapplicable
+from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import Base, parse_address
-from readback_rules.fhir.compare import compare
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 from readback_rules.fhir.references import References
 from readback_rules.fhir.values import same_value
 from readback_rules.fhir.writes import Write

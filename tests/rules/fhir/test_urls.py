@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from readback_rules.changes.compare import compare
 from readback_rules.fhir import links, urls
-from readback_rules.fhir.compare import compare
 from readback_rules.fhir.references import References
 from support import parts
 

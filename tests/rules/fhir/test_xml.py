@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from fhirpathpy.models import models
 
+from readback_rules.changes.compare import compare
 from readback_rules.fhir import bodies, formats, structure, xml
-from readback_rules.fhir.compare import compare
 from readback_rules.fhir.references import References
 from support import parts
 from support.fhir import bundle, entry, order

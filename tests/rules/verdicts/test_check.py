@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import pytest
 
-from readback_rules.fhir import words
+from readback_rules.changes import words
 from readback_rules.findings import building
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule

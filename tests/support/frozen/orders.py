@@ -1,9 +1,10 @@
 """What each comparison of orders says of groups of orders that are nearly alike."""
 
 from readback_proxy.config.vocabulary import vocabulary
+from readback_rules.changes import words
 from readback_rules.claims import chart
 from readback_rules.claims.doses import differ
-from readback_rules.fhir import bodies, words
+from readback_rules.fhir import bodies
 from readback_rules.orders import model, totals
 from readback_rules.orders.equivalence import fingerprints
 from readback_rules.replay import comparing

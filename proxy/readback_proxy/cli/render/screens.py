@@ -11,8 +11,8 @@ from rich.text import Text
 
 from readback_proxy.cli.render.terminal import as_text, clock, indented, marked, show, show_row, table_of
 from readback_proxy.ledger.queries.views import Item
+from readback_rules.changes import words
 from readback_rules.events import Difference
-from readback_rules.fhir import words
 from readback_rules.fhir.bodies import dump
 
 if TYPE_CHECKING:

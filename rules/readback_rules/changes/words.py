@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
+from readback_rules.changes import patches
 from readback_rules.events import Difference
-from readback_rules.fhir import amounts, patches
 from readback_rules.fhir.bodies import Resource, dicts, dig, dump, text
 from readback_rules.fhir.resources import what_is_ordered
 from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
+from readback_rules.orders import describing
 
 _LONGEST = 120
 _MAX_PARTS = 3
@@ -46,9 +47,11 @@ _ELEMENTS = [
 def describe(resource: Resource) -> str:
     """Such as "lisinopril 10 mg oral once a day". What reverses the meaning comes first, or is never cut off."""
     kind = str(resource.get("resourceType") or "a resource")
-    name = amounts.concept(what_is_ordered(resource))
-    lines = [amounts.dosage(line) for line in dicts(resource.get("dosageInstruction"))]
-    value = amounts.quantity(resource.get("valueQuantity")) or amounts.concept(resource.get("valueCodeableConcept"))
+    name = describing.concept(what_is_ordered(resource))
+    lines = [describing.dosage(line) for line in dicts(resource.get("dosageInstruction"))]
+    value = describing.quantity(resource.get("valueQuantity")) or describing.concept(
+        resource.get("valueCodeableConcept")
+    )
     parts = (name or kind, listed(lines, " and "), value or text(resource, "valueString"))
     words = " ".join(_short(part) for part in parts if part)
     if name and kind not in ORDERS:
@@ -56,7 +59,7 @@ def describe(resource: Resource) -> str:
     if resource.get("doNotPerform"):
         words = f"an order NOT to {'give' if kind == 'MedicationRequest' else 'perform'} {words}"
 
-    notes = (amounts.concept(resource.get(name)) for name in _NOTES)
+    notes = (describing.concept(resource.get(name)) for name in _NOTES)
     notable = [_short(note) for note in notes if note and note.lower() not in _USUAL]
     notable += ["not done"] if resource.get("notGiven") or resource.get("notDone") else []
     notable += ["with a modifier"] if resource.get("modifierExtension") else []
@@ -115,8 +118,8 @@ def _value(value: Any, path: str, resource: Resource | None, replaces: bool = Fa
     # Lists may be in another order, so the path alone does not show that this is the number's quantity.
     if path.endswith(".value") and isinstance(holder, dict) and (replaces or holder.get("value") == value):
         value = holder | {"value": value}
-    plain = dump(value).decode() if isinstance(value, dict | list | bool) else amounts.number(value)
-    return _short(amounts.quantity(value) or amounts.concept(value) or plain)
+    plain = dump(value).decode() if isinstance(value, dict | list | bool) else describing.number(value)
+    return _short(describing.quantity(value) or describing.concept(value) or plain)
 
 
 def _spaced(name: str) -> str:

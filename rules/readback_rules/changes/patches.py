@@ -7,9 +7,9 @@ from typing import Any
 import jsonpatch
 import jsonpointer
 
-from readback_rules.fhir import fhirpath_patch
+from readback_rules.changes import fhirpath_patch
+from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.fhir.bodies import Resource, dicts, text
-from readback_rules.fhir.fhirpath_patch import Inapplicable
 
 MAX_COPIES = 8  # each `copy` step can double a resource
 

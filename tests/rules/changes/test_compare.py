@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readback_rules.fhir.compare import TooComplex, compare
+from readback_rules.changes.compare import TooComplex, compare
 from readback_rules.fhir.references import References
 from support.fhir import DOSE, PATIENT, RXNORM, UCUM, concept, dosage, dose, edited, order
 from support.garbling import anything

@@ -9,8 +9,8 @@ import copy
 import re
 from typing import Any, NamedTuple
 
+from readback_rules.changes.compare import compare
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
-from readback_rules.fhir.compare import compare
 from readback_rules.fhir.references import References
 
 _STRING = r"'(?:[^'\\]|\\.)*'"

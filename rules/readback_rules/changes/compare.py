@@ -9,11 +9,12 @@ import base64
 import re
 from typing import Any
 
+from readback_rules.changes import elements
+from readback_rules.changes.elements import Place
+from readback_rules.changes.pairing import pair
 from readback_rules.events import Difference
-from readback_rules.fhir import elements, links, urls
+from readback_rules.fhir import links, urls
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
-from readback_rules.fhir.elements import Place
-from readback_rules.fhir.pairing import pair
 from readback_rules.fhir.references import References
 from readback_rules.fhir.values import same_value, unescaped
 from readback_rules.orders import units
