@@ -5,15 +5,17 @@ from typing import get_args
 
 import click
 import pytest
+import yaml
 
+from readback_exporters.pages.kinds import meaning_of
 from readback_proxy.loading import SETTINGS, load
-from readback_rules.events import Kind
+from readback_rules.events import Kind, State, Verdict
 from readback_rules.findings.severities import USUAL
 from support import interface
 from support.parts import ROOT
 
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def rows(page, *heads):
@@ -30,7 +32,7 @@ def names(cell):
 
 
 def test_settings():
-    listed = rows("configuration.md", "Key", "Default")
+    listed = rows("reference/configuration.md", "Key", "Default")
     assert sorted(key for keys, *_ in listed for key in names(keys)) == sorted(SETTINGS)
     for keys, shown, _ in listed:
         defaults = shown.split("; ")
@@ -42,29 +44,58 @@ def test_settings():
 
 def test_metrics():
     listed = {}
-    for metrics, labels, _ in rows("api.md", "Metric", "Labels"):
+    for metrics, labels, _ in rows("reference/metrics.md", "Metric", "Labels"):
         each = labels.split("; ")
         listed |= {f"readback_{name}": set(names(each[at % len(each)])) for at, name in enumerate(names(metrics))}
     assert listed == interface.metrics()
 
 
 async def test_routes(proxy):
-    listed = {f"GET {path.removeprefix('GET ')}" for paths, _ in rows("api.md", "Route") for path in names(paths)}
-    listed |= {f"POST /api/v1/{path}" for paths, *_ in rows("api.md", "`POST /api/v1/...`") for path in names(paths)}
+    gets, posts = rows("reference/api.md", "Route"), rows("reference/api.md", "`POST /api/v1/...`")
+    listed = {f"GET {path.removeprefix('GET ')}" for paths, _ in gets for path in names(paths)}
+    listed |= {f"POST /api/v1/{path}" for paths, *_ in posts for path in names(paths)}
     assert listed == {route for route in interface.routes(proxy) if re.search("/api/|z$|/metrics|GET /$", route)}
 
 
 def test_kinds_of_finding():
-    listed = {names(kind)[0]: (usual, layers) for kind, usual, layers, _ in rows("findings.md", "Kind", "Severity")}
+    table = rows("reference/findings.md", "Kind", "Severity")
+    listed = {names(kind)[0]: (usual, layers) for kind, usual, layers, _ in table}
     assert sorted(listed) == sorted(get_args(Kind))
     for kind, (severities, layers) in listed.items():
         assert set(severities.split(", ")) == {severity for its, severity, _ in USUAL if its == kind}, kind
         assert set(layers.split(", ")) == {layer for its, _, layer in USUAL if its == kind}, kind
 
 
+def test_verdicts():
+    listed = [names(verdict)[0] for verdict, *_ in rows("reference/verdicts.md", "Verdict", "The agent got")]
+    assert {*listed, "pending"} == {*get_args(Verdict), "pending"}
+
+
+def test_states_of_a_finding():
+    assert sorted(names(state)[0] for state, *_ in rows("reference/findings.md", "State")) == sorted(get_args(State))
+
+
+def test_alerts():
+    groups = yaml.safe_load((ROOT / "helm/readback/files/rules.yaml").read_text())["groups"]
+    labels = {rule["alert"]: rule["labels"] for group in groups for rule in group["rules"] if "alert" in rule}
+    listed = {re.match(r"\[(\w+)", link)[1]: rest for link, *rest in rows("reference/alerts.md", "Alert")}
+    assert sorted(listed) == sorted(labels)
+    for alert, (team, severity, _) in listed.items():
+        # A critical alert's severity is a template, since `quiet_until` lowers it.
+        usual = "critical" if "critical" in labels[alert]["severity"] else labels[alert]["severity"]
+        assert (team, severity) == (labels[alert]["team"], usual), alert
+
+
+def test_clinicians_find_each_heading_that_can_page_them():
+    paging = {kind for kind, severity, _ in USUAL if severity == "critical"} - {"drill"}
+    headings = {meaning_of(kind).title for kind in paging}
+    headings |= {meaning_of("not_stored", "failed_stop").title, meaning_of("altered", is_misplaced=True).title}
+    assert {heading for heading, *_ in rows("clinicians.md", "Heading")} == headings
+
+
 def test_commands():
     commands, listed = interface.commands(), []
-    for usages, does in rows("commands.md", "Command"):
+    for usages, does in rows("reference/commands.md", "Command"):
         listed += (own := [f"readback {re.match('[a-z][a-z-]*( [a-z][a-z-]*)?', one)[0]}" for one in names(usages)])
         offered = {flag for name in own for flag in interface.flags(commands[name])}
         assert set(re.findall("`(--[a-z-]+)", does)) <= offered, own
@@ -90,3 +121,12 @@ def test_each_link_leads_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall("^#+ (.*)", prose(linked), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], target
+
+
+def test_each_page_can_be_reached_from_the_readme():
+    reached, waiting = set(), [ROOT / "README.md"]
+    while waiting:
+        reached.add(page := waiting.pop())
+        linked = {(page.parent / target).resolve() for target in re.findall(r"\]\(([^):#]+\.md)", prose(page))}
+        waiting += [one for one in linked - reached if one.exists()]
+    assert set(PAGES) <= reached
