@@ -1,4 +1,7 @@
-"""How long the console's pages take on a large ledger, and what they cost the agent. See docs/performance.md."""
+"""How long the console's pages take on a large ledger, and what they cost the agent.
+
+The method is in docs/measurements/performance.md.
+"""
 
 import argparse
 import asyncio

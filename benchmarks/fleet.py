@@ -1,4 +1,7 @@
-"""What one hub can store and judge, and how soon a finding reaches it. The method is in docs/performance.md."""
+"""What one hub can store and judge, and how soon a finding reaches it.
+
+The method is in docs/measurements/performance.md.
+"""
 
 import asyncio
 import contextlib

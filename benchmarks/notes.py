@@ -1,4 +1,4 @@
-"""How long a note takes to judge. See docs/performance.md."""
+"""How long a note takes to judge. See docs/measurements/performance.md."""
 
 import statistics
 import sys

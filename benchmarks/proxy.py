@@ -1,4 +1,4 @@
-"""Readback beside other proxies, on the same upstream and load. The method is in docs/performance.md."""
+"""Readback beside other proxies, on the same upstream and load. The method is in docs/measurements/performance.md."""
 
 import argparse
 import contextlib

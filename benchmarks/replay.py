@@ -1,4 +1,7 @@
-"""How long a report of many runs takes, and what a stalled shadow costs the agent. See docs/performance.md."""
+"""How long a report of many runs takes, and what a stalled shadow costs the agent.
+
+The method is in docs/measurements/performance.md.
+"""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""What 50 rules add to a write, off the request path. The method is in docs/performance.md."""
+"""What 50 rules add to a write, off the request path. The method is in docs/measurements/performance.md."""
 
 import json
 import sys

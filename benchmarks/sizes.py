@@ -1,4 +1,7 @@
-"""What large requests cost, how long they hold up others, and what those beyond a limit do. See docs/performance.md."""
+"""What large requests cost, how long they hold up others, and what those beyond a limit do.
+
+The method is in docs/measurements/performance.md.
+"""
 
 import asyncio
 import gzip

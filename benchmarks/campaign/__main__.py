@@ -1,4 +1,4 @@
-"""A fault campaign against `readback serve` and real FHIR servers. The method is in docs/accuracy.md."""
+"""A fault campaign against `readback serve` and real FHIR servers. The method is in docs/measurements/accuracy.md."""
 
 import argparse
 import asyncio

@@ -1,4 +1,4 @@
-"""Puts `readback serve` through trials, and holds its ledger against the server. See docs/endurance.md."""
+"""Puts `readback serve` through trials, and holds its ledger against the server. See docs/measurements/endurance.md."""
 
 import argparse
 import resource

@@ -9,11 +9,11 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Readback's settings, by the keys of docs/configuration.md. The chart sets the addresses and the paths.
+# Readback's settings, by the keys of docs/reference/configuration.md. The chart sets the addresses and the paths.
 config: {}
 #  upstream: https://fhir.example.org/r4
 #  model_upstream: https://llm.example.org/v1  # to check what the model is told and claims
-#  console_url: https://readback.example.org  # for the links in alerts; see docs/console.md
+#  console_url: https://readback.example.org  # for the links in alerts; see docs/how-to/set-up-paging.md
 #  mode: observe
 #  quiet_until: "2027-01-08"  # until then, alerts page nobody
 #  redis: rediss://sidecar@redis.example.org:6379  # to join a fleet; retention_days is then 2 unless given
@@ -27,7 +27,7 @@ secrets: {}
 # There is always an admin token, since the agent shares the pod's loopback. Unless admin_token_file is given
 # here, the chart makes one. Give your own where charts are rendered without a cluster, as Argo CD does.
 
-suppressions: []  # as in docs/findings.md
+suppressions: []  # as in docs/how-to/suppress-findings.md
 
 rulePacks: {}  # the text of your packs, by a name such as rules-ours.yaml, which config.rules then lists
 

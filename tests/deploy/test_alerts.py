@@ -372,7 +372,7 @@ def test_each_alert_is_tested_firing_and_quiet_and_has_its_runbook(alert):
     assert ALERTS[alert]["annotations"]["runbook_url"] == f"docs/runbooks/{alert}.md"
     assert "readback_console_info" in ALERTS[alert]["annotations"]["console_url"]
     assert "**Tell**" in (ROOT / f"docs/runbooks/{alert}.md").read_text()
-    assert f"runbooks/{alert}.md" in (ROOT / "docs/alerts.md").read_text()
+    assert f"runbooks/{alert}.md" in (ROOT / "docs/reference/alerts.md").read_text()
 
 
 @pytest.mark.parametrize(

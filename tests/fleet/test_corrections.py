@@ -30,7 +30,7 @@ async def result_at(sidecar, talk, model):
 
 @pytest.mark.parametrize("mode", ["enforce", "passthrough"])
 async def test_another_sidecar_repeats_a_correction_that_redis_cannot_read(tmp_path, ehr, model, tap, mode):
-    users = "\n".join(re.findall("^user .*", (ROOT / "docs/fleet.md").read_text(), re.M))
+    users = "\n".join(re.findall("^user .*", (ROOT / "docs/how-to/run-a-fleet.md").read_text(), re.M))
     async with fleet_servers.redis_server(tmp_path, config=users) as redis, contextlib.AsyncExitStack() as stack:
         fleet, url = Fleet(stack, tmp_path, ehr, redis, ""), redis.url.replace("//", "//{}:SECRET@")
         await fleet.hub(redis=url.format("hub"))

@@ -280,7 +280,7 @@ async def test_a_fleet_runs_on_each_kind_of_redis(tmp_path, ehr, kind):
 
 
 async def test_the_manuals_users_may_do_all_that_they_need_and_a_sidecar_cannot_read_the_stream(tmp_path, ehr):
-    users = "\n".join(re.findall("^user .*", (ROOT / "docs/fleet.md").read_text(), re.M))
+    users = "\n".join(re.findall("^user .*", (ROOT / "docs/how-to/run-a-fleet.md").read_text(), re.M))
     async with fleet_servers.redis_server(tmp_path, config=users) as redis, contextlib.AsyncExitStack() as stack:
         fleet, url = Fleet(stack, tmp_path, ehr, redis, ""), redis.url.replace("//", "//{}:SECRET@")
         hub, a = await fleet.hub(redis=url.format("hub")), await fleet.sidecar(redis=url.format("sidecar"))

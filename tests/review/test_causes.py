@@ -74,7 +74,7 @@ async def test_users_edit_the_high_alert_list(start, ehr, chosen, urgencies):
 
 
 def test_the_manual_lists_the_high_alert_drugs():
-    manual = " ".join((ROOT / "docs/findings.md").read_text().split())
+    manual = " ".join((ROOT / "docs/reference/findings.md").read_text().split())
     assert ", ".join(ranking.HIGH_ALERT) in manual
 
 

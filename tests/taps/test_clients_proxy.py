@@ -1,4 +1,4 @@
-"""Holds the table in docs/interception.md to what the clients do."""
+"""Holds the table in docs/how-to/intercept-https.md to what the clients do."""
 
 import re
 import shutil
@@ -12,7 +12,7 @@ from support.product import readback
 
 
 def documented():
-    section = (ROOT / "docs/interception.md").read_text().partition("## Clients")[2].partition("\n## ")[0]
+    section = (ROOT / "docs/how-to/intercept-https.md").read_text().partition("## Clients")[2].partition("\n## ")[0]
     table = {name: said == "yes" for name, said in re.findall(r"^\| (.+?) \| (yes|no) \|", section, re.M)}
     old, new = table.pop("Node's `fetch`, older"), table.pop("Node's `fetch`, from 22.21 and 24")
     version = tuple(map(int, re.findall(r"\d+", run("node", "--version"))))

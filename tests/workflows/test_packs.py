@@ -21,7 +21,7 @@ from support.fhir import lab, order
 from support.parts import ROOT, program, run
 from support.product import readback
 
-MANUAL = re.search(r"```yaml\n(pack: .*?)```", (ROOT / "docs/rules.md").read_text(), re.S)[1]
+MANUAL = re.search(r"```yaml\n(pack: .*?)```", (ROOT / "docs/how-to/write-rules.md").read_text(), re.S)[1]
 
 
 def written(tmp_path, text, encoding="utf-8"):

@@ -41,7 +41,7 @@ spec:
 {{- end }}
 {{- $groups = append $groups (set $group "rules" $rules) }}
 {{- end }}
-{{- with $unknown }}{{ fail (printf "prometheusRule.overrides: there is no alert %s; docs/alerts.md lists them" (first .)) }}{{ end }}
+{{- with $unknown }}{{ fail (printf "prometheusRule.overrides: there is no alert %s; docs/reference/alerts.md lists them" (first .)) }}{{ end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -1,4 +1,4 @@
-"""The file of probes. docs/probes.md has its format."""
+"""The file of probes. docs/how-to/probe-an-agent.md has its format."""
 
 import difflib
 import hashlib

@@ -1,4 +1,4 @@
-"""How far the runs of each task differ. docs/divergence.md defines the measures."""
+"""How far the runs of each task differ. docs/reference/divergence.md defines the measures."""
 
 import itertools
 from collections import Counter, defaultdict
