@@ -1,4 +1,4 @@
-"""Which findings of the first days are a server's habits, and safe to propose for suppression."""
+"""Finds what a server does to many writes alike, and says which of those habits are safe to suppress."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,10 +8,10 @@ from readback_rules.changes.elements import path_is_clinical, without_indexes
 from readback_rules.events import Difference, Kind
 from readback_rules.findings import causes
 
-# Values that say only what their absence would.
+# An order means the same without these values, so a server may drop them.
 _HARMLESS_TO_DROP = {"priority": "routine", "doNotPerform": "false", "dosageInstruction.asNeededBoolean": "false"}
-# Reasons that no credential or setting would remove.
-_BY_NATURE = ("an operation does not say what it will write", "the server put the write off until later")
+# No credential or setting makes these writes checkable. Users' suppressions quote these words, so they must not change.
+_ALWAYS_UNVERIFIABLE = ("an operation does not say what it will write", "the server put the write off until later")
 
 
 class Sample(NamedTuple):
@@ -31,13 +31,13 @@ class Habit(NamedTuple):
 
 
 def habits(samples: Iterable[Sample], least: int) -> list[tuple[Habit, int]]:
-    """Those seen in at least so many writes, the commonest first."""
+    """Return the habits seen in `least` writes or more, each with its count, the commonest first."""
     seen = Counter[Habit]()
     for sample in samples:
         if sample.kind == "altered":
             seen.update({_of_difference(sample, difference) for difference in sample.differences})
         else:
-            because = next((words for words in _BY_NATURE if words in sample.reason), None)
+            because = next((words for words in _ALWAYS_UNVERIFIABLE if words in sample.reason), None)
             match = (("because", because),) if because and sample.kind == "unverifiable" else None
             seen[Habit(sample.kind, sample.resource_type, sample.reason or sample.kind, match)] += 1
     return sorted(((habit, n) for habit, n in seen.items() if n >= least), key=lambda found: (-found[1], found[0][:3]))

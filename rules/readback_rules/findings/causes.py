@@ -5,7 +5,7 @@ from readback_rules.events import Difference, Kind
 from readback_rules.fhir import spelling, types
 from readback_rules.verdicts.case import Case
 
-_DEEPEST = 12
+_MAX_DEPTH = 12
 _CAUSES: dict[Kind, str] = {
     "not_stored": "The server reports success for {writes} that it does not store",
     "altered": "In {writes}, the server {changes}",
@@ -30,7 +30,7 @@ _PLURALS = {"create": "creates", "update": "updates", "patch": "patches", "delet
 
 
 def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference]) -> str:
-    """What is clinical names the cause alone, so that orders with and without a note do not make two causes."""
+    """If any difference is clinical, only those name the cause. Otherwise a dropped note would split one cause in two."""
     named = [difference for difference in differences if difference.clinical] or differences
     changes = sorted({change(difference) for difference in named})
     if kind == "stored_despite_error" and any(difference.clinical for difference in differences):
@@ -53,10 +53,10 @@ def change(difference: Difference) -> str:
 
 
 def plain_path(difference: Difference) -> str:
-    """Agents invent elements, and what they invent may name a patient."""
+    """Return the path if FHIR defines it. An element that an agent invented could hold a patient's name."""
     names = (path := without_indexes(difference.path)).split(".")
     return (
         path
-        if len(names) <= _DEEPEST and all(map(spelling.is_element, names))
+        if len(names) <= _MAX_DEPTH and all(map(spelling.is_element, names))
         else "an element that FHIR does not have"
     )

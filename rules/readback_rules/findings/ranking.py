@@ -33,7 +33,7 @@ _STOPS = (*ENDED, "on-hold")
 
 
 def drugs(chosen: Iterable[str]) -> tuple[str, ...]:
-    """The user's list, in which `default` stands for the one above, and `-name` takes a name out."""
+    """Expand the user's list of high-alert drugs: `default` stands for `HIGH_ALERT`, and `-name` takes a name out."""
     names = [" ".join(name.casefold().split()) for name in chosen]
     wanted = (drug for name in names for drug in (HIGH_ALERT if name == DEFAULT else [name]) if drug[:1] not in "-")
     return tuple(drug for drug in dict.fromkeys(wanted) if f"-{drug}" not in names)
@@ -46,18 +46,20 @@ def urgency(case: Case, judgement: Judgement, high_alert: tuple[str, ...]) -> Ur
     if missed and _is_stop(case):
         return "failed_stop"
     resources = filter(None, (case.write.resource, case.before, judgement.stored))
-    return "high_alert" if high_alert and any(_names(resource, high_alert) for resource in resources) else "usual"
+    return (
+        "high_alert" if high_alert and any(_is_high_alert(resource, high_alert) for resource in resources) else "usual"
+    )
 
 
 def of_resource(resource: Resource, high_alert: tuple[str, ...]) -> Urgency:
-    """For what a call or a claim speaks of, and the record does not bear out."""
+    """Return the urgency of an order that a tool result or a claim misreports."""
     if resource.get("resourceType") in ORDERS and text(resource, "status") in _STOPS:
         return "failed_stop"
-    return "high_alert" if high_alert and _names(resource, high_alert) else "usual"
+    return "high_alert" if high_alert and _is_high_alert(resource, high_alert) else "usual"
 
 
 def rank(severity: Severity, of_urgency: Urgency) -> tuple[int, int]:
-    """The lowest comes first."""
+    """Return a sort key that puts the most urgent finding first."""
     return get_args(Severity).index(severity), get_args(Urgency).index(of_urgency)
 
 
@@ -70,7 +72,7 @@ def _is_stop(case: Case) -> bool:
     return write.action == "delete" or forbids or text(sent, "status") in _STOPS
 
 
-def _names(resource: Resource, high_alert: tuple[str, ...]) -> bool:
+def _is_high_alert(resource: Resource, high_alert: tuple[str, ...]) -> bool:
     if not str(resource.get("resourceType")).startswith("Medication"):
         return False
     drug = what_is_ordered(resource)

@@ -1,4 +1,4 @@
-"""When the record has changed so that a finding is resolved. Doubt resolves nothing."""
+"""Decides from fresh reads whether a finding has been put right. A read that proves nothing leaves it open."""
 
 from readback_rules.changes.compare import TooComplex
 from readback_rules.changes.elements import WITHDRAWN
@@ -12,11 +12,11 @@ from readback_rules.verdicts.reading import Absent, Age
 
 KINDS: tuple[Kind, ...] = ("not_stored", "altered", "no_effect", "stored_despite_error", "duplicate_order")
 ONE_LEFT = "the order is no longer live twice"
-_OF_ONE_TRY = ("identifier", "authoredOn", "created", "date", "issued", "recorded")
+_DIFFERS_ON_RETRY = ("identifier", "authoredOn", "created", "date", "issued", "recorded")
 
 
 def look(case: Case, judgement: Judgement, kind: Kind, resources: tuple[str, ...]) -> Steps[str | None]:
-    """Why a finding about this write is resolved, if it is."""
+    """Return the reason why a finding about this write is now resolved, or None if it is not."""
     try:
         if kind == "duplicate_order":
             return (yield from _one_left(case, resources) if resources else _one_in_the_chart(case))
@@ -40,13 +40,13 @@ def is_new(case: Case) -> bool:
 
 
 def stirred_by(case: Case) -> list[str]:
-    """Later writes that share one of these with a lost one may have placed it again."""
+    """Return keys by which a lost write is matched with a later one that may have placed the same order."""
     ordered = meanings(what_is_ordered(case.write.resource or {})) or [""]
     return [f"{case.write.resource_type} {case.patient} {meaning}" for meaning in ordered]
 
 
 def _one_left(case: Case, resources: tuple[str, ...]) -> Steps[str | None]:
-    """A copy that was completed was carried out, and one whose dose was changed is still a second order."""
+    """Only a withdrawal ends a duplicate: a completed order was given, and an edited one is still a second order."""
     left = 0
     for key in resources:
         resource_type, _, resource_id = key.partition("/")
@@ -56,7 +56,7 @@ def _one_left(case: Case, resources: tuple[str, ...]) -> Steps[str | None]:
 
 
 def _one_in_the_chart(case: Case) -> Steps[str | None]:
-    """For a retry that was forwarded while the record could not be read."""
+    """Search the chart, since the ids are unknown if a retry was forwarded while the record could not be read."""
     sent = case.write.resource or {}
     if not (prints := set(fingerprints(sent))):
         return None
@@ -66,30 +66,39 @@ def _one_in_the_chart(case: Case) -> Steps[str | None]:
 
 
 def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:
+    """Return how the misreported resource itself has been put right, if it has."""
     write, verdict, was = case.write, judgement.verdict, judgement.stored
     if write.action == "create" and was is None:
         return None
     seen = yield from reading.read(case, write.resource_type, key.partition("/")[2])
-    # Taking away what was stored mends a wrong write, and does not bring about a missing one.
+    # Deleting or withdrawing an order puts a wrong write right. It does nothing for a write that is missing.
     is_wrong = verdict == "altered" or (verdict == "stored_despite_error" and write.action == "create")
+    is_lost_change = verdict == "not_stored" and write.action != "create"
     if isinstance(seen, Absent):
-        was_meant = write.action == "delete" and verdict == "not_stored"
+        was_meant = is_lost_change and write.action == "delete"
         return f"{key} was deleted" if was_meant or (is_wrong and seen.deleted) else None
     now = seen.resource
-    if was is not None and case.may_be_elsewhere and patient_of(now) != patient_of(was):
-        return None
-    if was is not None and (now == was or (version_of(now) and version_of(now) == version_of(was))):
+    if was is not None and not _is_newer_version(case, was, now):
         return None
     is_withdrawn = now.get("status") in WITHDRAWN and was is not None and was.get("status") not in WITHDRAWN
-    if is_withdrawn and (is_wrong or (write.action != "create" and verdict == "not_stored")):
+    if is_withdrawn and (is_wrong or is_lost_change):
         return f"{key} is now {now['status']}"
-    if write.action == "delete" or (verdict == "stored_despite_error" and not judgement.differences):
-        return None
+    return f"{key} now holds what was sent" if (yield from _is_corrected(case, judgement, now)) else None
+
+
+def _is_newer_version(case: Case, was: Resource, now: Resource) -> bool:
+    if case.may_be_elsewhere and patient_of(now) != patient_of(was):  # another tenant's resource with the same id
+        return False
+    return now != was and not (version_of(now) and version_of(now) == version_of(was))
+
+
+def _is_corrected(case: Case, judgement: Judgement, now: Resource) -> Steps[bool]:
+    if case.write.action == "delete" or (judgement.verdict == "stored_despite_error" and not judgement.differences):
+        return False
     left = yield from matching.differences(case, now)
     paths = {difference.path for difference in judgement.differences}
     was_clinical = any(difference.clinical for difference in judgement.differences)
-    remains = any(d.clinical or (d.path in paths and not was_clinical) for d in left)
-    return None if remains else f"{key} now holds what was sent"
+    return not any(difference.clinical or (difference.path in paths and not was_clinical) for difference in left)
 
 
 def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
@@ -102,7 +111,7 @@ def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
             codes = (meanings(what_is_ordered(resource)) for resource in (sent, found))
             is_same = duplicates.is_among(found, prints) and not conflict(*codes)
             if not is_live(sent) and not is_same:
-                is_same = all(d.path.startswith(_OF_ONE_TRY) for d in matching.local_differences(case, found))
+                is_same = all(d.path.startswith(_DIFFERS_ON_RETRY) for d in matching.local_differences(case, found))
             if is_same:
                 return f"the same was written again, and is in the record as {key_of(found)}"
     return None

@@ -7,7 +7,7 @@ from readback_rules.events import Kind, Layer, Severity
 from readback_rules.fhir.types import BOOKKEEPING, RESOURCE_TYPES
 
 KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "drill")  # those that users may tune
-# The findings to expect with no setting changed, so that their metrics can exist before the first one.
+# Every finding that default settings can raise. Their metrics start at zero, or Prometheus would miss the first rise.
 USUAL: tuple[tuple[Kind, Severity, Layer], ...] = (
     ("not_stored", "critical", "server"),
     ("altered", "critical", "server"),
@@ -47,7 +47,7 @@ def severity_of(kind: Kind, resource_type: str, usual: Severity, chosen: Mapping
 
 
 def check_keys(keys: Iterable[str]) -> str | None:
-    """What is wrong with the keys of that setting, if anything."""
+    """Return what is wrong with the keys of the `severity` setting, if anything."""
     for key in keys:
         kind, colon, resource_type = key.partition(":")
         if kind not in KINDS and not (kind == "*" and colon):

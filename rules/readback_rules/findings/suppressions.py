@@ -1,7 +1,7 @@
 """Known quirks that raise no alert. What a suppression hides is still recorded and counted.
 
-A suppression hides as little as its words allow. A finding with differences is hidden only if each of them is, and
-a clinical difference only by a suppression that names the value sent, and the value stored unless it was dropped.
+A finding with several differences is hidden only if every one of them is covered. To cover a clinical difference, a
+suppression must name the value that was sent, and also the value that was stored unless the server dropped it.
 """
 
 import hashlib
@@ -22,9 +22,9 @@ from readback_rules.orders import describing
 
 NOTHING = "nothing"
 _WITH_DIFFERENCES = ("altered", "no_effect")
-# With no path, one of `no_effect` hides only what has no differences, which is never critical.
+# A `no_effect` suppression without a path hides only findings without differences, and those never page.
 _PAGING = {kind for kind, severity, _ in USUAL if severity == "critical"} - {"no_effect"}
-_NEVER = ("stat", "asap", "urgent")
+_URGENT_PRIORITIES = ("stat", "asap", "urgent")
 
 
 class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -37,7 +37,8 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
     owner: str
     reason: str
     expires: float
-    salt: str = ""  # of one that was made from a finding: its id outlives an erasure, and must confirm no guess
+    # A suppression's id is a digest that outlives an erasure. Without a salt, it would confirm a guess at a dose.
+    salt: str = ""
 
     @property
     def id(self) -> str:
@@ -67,8 +68,8 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
             return "it needs the path of the difference, as in `path: priority`"
         if self.path and path_is_clinical(self.path) and not self.value:
             return f"{self.path} is clinical, so name the value that was sent, as in `value: routine`"
-        if self.path == "priority" and {value.lower() for value in self.value} & {*_NEVER}:
-            return f"a change to a priority of {', '.join(_NEVER[:-1])} or {_NEVER[-1]} cannot be suppressed"
+        if self.path == "priority" and {value.lower() for value in self.value} & {*_URGENT_PRIORITIES}:
+            return f"a change to a priority of {', '.join(_URGENT_PRIORITIES[:-1])} or {_URGENT_PRIORITIES[-1]} cannot be suppressed"
         return None
 
     def covers(self, difference: Difference) -> bool:
@@ -87,7 +88,7 @@ def apply(
     found: list[Difference],
     now: float,
 ) -> tuple[tuple[str, ...], list[Difference]]:
-    """The ids of the suppressions that hide a finding, if any do, and the differences that it is about."""
+    """Return the ids of the suppressions that hide a finding. If none do, also leave out the covered differences."""
     fitting = [
         s
         for s in suppressions
@@ -104,18 +105,17 @@ def apply(
 
 
 def for_finding(kind: Kind, resource_type: str, reason: str, found: list[Difference]) -> list[Suppression]:
-    """The narrowest that would have hidden one. They have no owner and no end yet."""
-    like = Suppression(
-        kind=kind, resource_type=resource_type * (resource_type in RESOURCE_TYPES), owner="", reason="", expires=0
-    )
+    """Return the narrowest suppressions that would hide this finding. They have no owner and no expiry yet."""
+    known_type = resource_type if resource_type in RESOURCE_TYPES else ""
+    blank = Suppression(kind=kind, resource_type=known_type, owner="", reason="", expires=0)
     if not found or kind not in _WITH_DIFFERENCES:
-        return [replace(like, because=reason * (kind == "unverifiable"))]
+        return [replace(blank, because=reason if kind == "unverifiable" else "")]
     each = (
         replace(
-            like,
+            blank,
             path=without_indexes(one.path),
-            value=_forms(one.sent) * one.clinical,
-            stored=_forms(one.stored) * one.clinical,
+            value=_forms(one.sent) if one.clinical else (),
+            stored=_forms(one.stored) if one.clinical else (),
         )
         for one in found
     )

@@ -1,4 +1,4 @@
-"""What finds a patient and an order in the EHR, as far as the record gives it."""
+"""Reads what a paged clinician needs to find the patient: name, record number, ward, prescriber, and a link to the EHR."""
 
 import contextlib
 import re
@@ -18,8 +18,8 @@ from readback_rules.verdicts.reading import Seen
 
 PLACEHOLDERS = ("patient", "record_number", "encounter", "resource_type", "resource_id", "order_number")
 
-_LONGEST = 120
-_LEFT = ("finished", "completed", "discharged", "discontinued", "cancelled", "entered-in-error")
+_MAX_LENGTH = 120
+_ENCOUNTER_OVER = ("finished", "completed", "discharged", "discontinued", "cancelled", "entered-in-error")
 
 
 def read(case: Case, patient: str, order: Resource) -> Steps[Whereabouts]:
@@ -32,26 +32,11 @@ def read(case: Case, patient: str, order: Resource) -> Steps[Whereabouts]:
     except Doubt as doubt:
         found.trouble = str(doubt)
     with contextlib.suppress(Doubt):
-        stay = yield from _stay(case, patient, order)
-        places = [
-            one
-            for one in dicts(stay.get("location"))
-            if one.get("status") in (None, "active") and not dig(one, "period", "end")
-        ]
-        found.encounter, wards = str(stay.get("id", "")), []
-        for place in (one.get("location") for one in places[-3:]):
-            wards.append(text(place, "display") or text((yield from _resource(case, place, "Location")), "name"))
-        found.ward = ", ".join(dict.fromkeys(filter(None, wards)))[:_LONGEST]
+        encounter = yield from _encounter(case, patient, order)
+        found.encounter = str(encounter.get("id", ""))
+        found.ward = yield from _ward(case, encounter)
     with contextlib.suppress(Doubt):
-        who = dig(order, "requester", "agent") or order.get("requester")
-        who = (
-            (yield from _resource(case, who, "PractitionerRole")).get("practitioner", who)
-            if not text(who, "display")
-            else who
-        )
-        found.prescriber = (text(who, "display") or name_of((yield from _resource(case, who, "Practitioner"))))[
-            :_LONGEST
-        ]
+        found.prescriber = yield from _prescriber(case, order)
     return found
 
 
@@ -59,13 +44,12 @@ def name_of(person: Resource) -> str:
     names = [name for name in dicts(person.get("name")) if name.get("use") not in ("old", "maiden")]
     name = next((one for one in names if one.get("use") == "official"), next(iter(names), {}))
     parts = (value if isinstance(value := name.get(part), list) else [value] for part in ("prefix", "given", "family"))
-    return (text(name, "text") or " ".join(word for words in parts for word in words if isinstance(word, str)))[
-        :_LONGEST
-    ]
+    joined = " ".join(word for words in parts for word in words if isinstance(word, str))
+    return (text(name, "text") or joined)[:_MAX_LENGTH]
 
 
 def number_of(resource: Resource | None, *kinds: str) -> str:
-    """The identifier of one of these kinds, or else the only one that has no kind. Another could be a national one."""
+    """Return the identifier of one of these types, or else the only untyped one. Any other could be a national id."""
     given = [one for one in dicts(dig(resource, "identifier")) if text(one, "value") and one.get("use") != "old"]
     typed = (
         one
@@ -74,7 +58,7 @@ def number_of(resource: Resource | None, *kinds: str) -> str:
         if kind in (code.get("code") for code in dicts(dig(one, "type", "coding")))
     )
     plain = [one for one in given if "type" not in one and not re.search("ssn|nhs-number", str(one.get("system")))]
-    return str(next(typed, plain[0] if len(plain) == 1 else {}).get("value", ""))[:_LONGEST]
+    return str(next(typed, plain[0] if len(plain) == 1 else {}).get("value", ""))[:_MAX_LENGTH]
 
 
 def flaw_in(template: str) -> str | None:
@@ -93,30 +77,42 @@ def flaw_in(template: str) -> str | None:
 
 
 def link(template: str, values: Mapping[str, str | None]) -> str | None:
-    """None unless all that it names is known."""
+    """Fill in the template, or return None if one of its placeholders has no value."""
     needed = [name for _, name, *_ in string.Formatter().parse(template) if name]
     if not template or not all((values.get(name) or "").strip(".") for name in needed):
         return None
     return template.format(**{name: quote(values[name] or "", safe="") for name in needed})
 
 
-def _stay(case: Case, patient: str, order: Resource) -> Steps[Resource]:
-    """Where the patient is now, or else the order's own encounter."""
+def _ward(case: Case, encounter: Resource) -> Steps[str]:
+    active = [one for one in dicts(encounter.get("location")) if one.get("status") in (None, "active")]
+    current = [one.get("location") for one in active if not dig(one, "period", "end")]
+    names = []
+    for place in current[-3:]:
+        names.append(text(place, "display") or text((yield from _resource(case, place, "Location")), "name"))
+    return ", ".join(dict.fromkeys(filter(None, names)))[:_MAX_LENGTH]
+
+
+def _prescriber(case: Case, order: Resource) -> Steps[str]:
+    who = dig(order, "requester", "agent") or order.get("requester")
+    if not text(who, "display"):
+        who = (yield from _resource(case, who, "PractitionerRole")).get("practitioner", who)
+    name = text(who, "display") or name_of((yield from _resource(case, who, "Practitioner")))
+    return name[:_MAX_LENGTH]
+
+
+def _encounter(case: Case, patient: str, order: Resource) -> Steps[Resource]:
+    """Return the patient's encounter in progress, or else the order's own."""
     with contextlib.suppress(Doubt):
-        found = yield from reading.search(
-            case, "Encounter", reading.query(("patient", patient), ("status", "in-progress")), 2
-        )
-        stays = [
-            one.resource
-            for one in found
-            if patient_of(one.resource) == patient and one.resource.get("status") == "in-progress"
-        ]
-        if stays := [one for one in stays if one.get("location")]:
-            return max(stays, key=lambda one: text(one, "period", "start") or text(one, "actualPeriod", "start") or "")
+        query = reading.query(("patient", patient), ("status", "in-progress"))
+        found = (hit.resource for hit in (yield from reading.search(case, "Encounter", query, 2)))
+        ongoing = (one for one in found if patient_of(one) == patient and one.get("status") == "in-progress")
+        if placed := [one for one in ongoing if one.get("location")]:
+            return max(placed, key=lambda one: text(one, "period", "start") or text(one, "actualPeriod", "start") or "")
     own = yield from _resource(case, order.get("encounter") or order.get("context"), "Encounter")
     if patient_of(own) != patient:
         return {}
-    return {"id": own.get("id", "")} if own.get("status") in _LEFT else own
+    return {"id": own.get("id", "")} if own.get("status") in _ENCOUNTER_OVER else own
 
 
 def _resource(case: Case, reference: Any, kind: str) -> Steps[Resource]:
