@@ -1,4 +1,4 @@
-"""A look for a create, update or patch whose resource is known by id."""
+"""Follow-up reads for a create, update or patch whose resource is known by id."""
 
 from readback_rules.changes.compare import compare
 from readback_rules.events import Difference
@@ -30,8 +30,8 @@ from readback_rules.verdicts.versions import (
 _WRONG_ZONE = 26 * 3600  # the most by which a server that mistakes its zone misdates a write
 
 
-def look(case: Case, resource_id: str) -> Steps[Observation]:
-    observation = yield from _look(case, resource_id)
+def observe(case: Case, resource_id: str) -> Steps[Observation]:
+    observation = yield from _observe(case, resource_id)
     is_changed = (
         observation.stored is not None and observation.holds is not Holds.NOTHING_NEW and case.write.action != "create"
     )
@@ -42,13 +42,13 @@ def look(case: Case, resource_id: str) -> Steps[Observation]:
     if observation.holds is Holds.SOMETHING_ELSE:
         return (yield from patched.reconsider(case, observation))
     return (
-        (yield from patched.look_at_the_rest(case, observation))
+        (yield from patched.observe_at_the_rest(case, observation))
         if observation.holds is Holds.WHAT_WAS_SENT
         else observation
     )
 
 
-def _look(case: Case, resource_id: str) -> Steps[Observation]:
+def _observe(case: Case, resource_id: str) -> Steps[Observation]:
     answer, resource_type = case.answer, case.write.resource_type
     version = answer.version if answer.accepted and answer.resource_id in (None, resource_id) else None
     has_vread = True
@@ -63,7 +63,7 @@ def _look(case: Case, resource_id: str) -> Steps[Observation]:
     if isinstance(current, Absent):
         return (yield from _absent(case, current))
     if not answer.accepted:
-        return (yield from not_accepted.look(case, current))
+        return (yield from not_accepted.observe(case, current))
     differences = yield from matching.differences(case, current.resource)
     if differences:
         return (yield from _mismatch(case, current, differences))
@@ -74,7 +74,7 @@ def _look(case: Case, resource_id: str) -> Steps[Observation]:
     elif not is_unchanged(case, current):
         yield from confirm(case, current.resource)
     observation = _as_sent(case, current)
-    # An update that changes nothing is borne out by the earlier state, which a slow replica shows in any case.
+    # An update that changes nothing is borne out by the prior state, which a slow replica shows in any case.
     observation.may_lag |= is_unchanged(case, current) and version_of(current.resource) != answer.version
     return observation
 
@@ -107,7 +107,7 @@ def _as_sent(case: Case, seen: Seen) -> Observation:
             is_ancient = case.sent_at - (reading.last_updated(seen.resource) or 0) > _WRONG_ZONE
             if is_ancient or sent.get("id") == seen.resource["id"]:
                 raise Doubt("the answer names a like resource that was in the record before this write")
-        elif case.prior_state is None:  # what is older than the write is the earlier state
+        elif case.prior_state is None:  # what is older than the write is the prior state
             left = [d for d in compare(sent, seen.resource, case.references, seen.resource) if d.clinical]
             if left:
                 return Observation.nothing(seen.resource, left)
@@ -130,7 +130,7 @@ def _absent(case: Case, absent: Absent) -> Steps[Observation]:
 
 
 def _seems_unchanged(case: Case, seen: Seen, differences: list[Difference]) -> bool:
-    """With no earlier state, a date is weak evidence. It only chooses which of two critical verdicts to give."""
+    """With no prior state, a date is weak evidence. It only chooses which of two critical verdicts to give."""
     is_unknown = case.write.action != "create" and case.prior_state is None
     return is_unknown and seen.is_dated_before and any(difference.clinical for difference in differences)
 

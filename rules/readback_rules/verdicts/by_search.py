@@ -1,4 +1,4 @@
-"""A look for a new resource whose id is not known."""
+"""Follow-up reads for a new resource whose id is not known."""
 
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -28,7 +28,7 @@ class _Kinship(IntEnum):
     SIMILAR = 2  # perhaps this write, changed; perhaps another
 
 
-def look(case: Case, settled: bool) -> Steps[Observation]:
+def observe(case: Case, settled: bool) -> Steps[Observation]:
     sent = case.write.resource
     if sent is None:
         raise Doubt(f"{case.write.flaw}, so there is nothing to search for", final=True, layer="agent")
@@ -47,21 +47,21 @@ def look(case: Case, settled: bool) -> Steps[Observation]:
             raise refusal
         raise Refused(f"the answer names no resource, and {refusal}", refusal.status)
     if not case.answer.date and case.ahead > TYPE_WINDOW / 2 >= was_ahead:  # the search began in the server's future
-        return (yield from look(case, settled))
+        return (yield from observe(case, settled))
     if not case.answer.refused and urls.is_cut(str((identifiers(sent), what_is_ordered(sent)))):
         raise Doubt(reading.NOT_KEPT.format("what identifies the resource"), final=True, layer="proxy")
     return Observation.nothing()
 
 
-def look_by_condition(case: Case, settled: bool) -> Steps[Observation]:
-    """For a conditional update or patch of which neither the earlier state nor the answer names the resource."""
+def observe_by_condition(case: Case, settled: bool) -> Steps[Observation]:
+    """For a conditional update or patch of which neither the prior state nor the answer names the resource."""
     hits = yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or ""))
     if len(hits) == 1:
-        return (yield from by_id.look(case, str(hits[0].resource["id"])))
+        return (yield from by_id.observe(case, str(hits[0].resource["id"])))
     if case.answer.refused:
         return Observation.nothing()
     if not hits and case.write.action == "update":
-        return (yield from look(case, settled))
+        return (yield from observe(case, settled))
     raise Doubt("the answer names no resource, and the condition does not find exactly one")
 
 
@@ -71,7 +71,7 @@ def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
 
 
 def first_targets(case: Case, sent: Resource) -> list[str]:
-    """What a look asks for first, in each of its searches."""
+    """What a check asks for first, in each of its searches."""
     path = f"{case.base.path}/{reading.segment(case.write.resource_type)}"
     return [f"{path}?{queries[0]}" for _, queries in _searches(case, sent)]
 
@@ -115,7 +115,7 @@ def _has_no_such_type(case: Case, refusal: Refused) -> bool:
 
 
 def _attribute(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> Steps[Observation | None]:
-    """Credit the best hit to this write. Only a `lenient` look settles for less than an exact match, so that
+    """Attribute the best hit to this write. Only a `lenient` search settles for less than an exact match, so that
     a write that matches the hit exactly has had the time to take it."""
     kin: list[tuple[_Kinship, Seen, list[Difference]]] = []
     for hit in hits:
@@ -132,7 +132,7 @@ def _attribute(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> S
     for kinship, hit, differences in kin:
         if kinship is not _Kinship.EXACT and not lenient:
             break
-        # What is neither exact nor numbered alike is this write's only if no other like resource could be.
+        # What is neither exact nor numbered alike is this write's only if no other equivalent resource could be.
         is_sure = kinship is _Kinship.EXACT or bool(set(identifiers(sent)) & set(identifiers(hit.resource)))
         rivals = [] if is_sure else (yield from _closer_rivals(case, sent, hit))
         if _EXACT in rivals:
@@ -229,7 +229,7 @@ def _shares_system(sent: Resource, hit: Resource) -> bool:
 def _is_proof(case: Case, kinship: _Kinship, hit: Seen) -> bool:
     if kinship is _Kinship.SIMILAR:
         # After a success, the write was either changed or lost, so someone must look in any case. After an
-        # error it takes more: that the like order was written in the very moment of the exchange.
+        # error it takes more: that the equivalent order was written in the very moment of the exchange.
         is_likely = case.answer.told == "success" or (hit.is_of_exchange and not case.answer.refused)
         return is_likely and hit.age is Age.NEW and version_of(hit.resource) in (None, "0", "1")
     return hit.age is Age.NEW or (hit.age is Age.LATER and kinship is _Kinship.EXACT)

@@ -117,7 +117,7 @@ class Read(Struct):
 
 
 class Attribute(Struct):
-    """Credit a resource, or a version, to this write. The result is False if it is another's."""
+    """Attribute a resource, or a version, to this write. The result is False if it is another's."""
 
     key: str
     keep: bool = True  # False only asks
@@ -164,7 +164,7 @@ class Doubt(Exception):
     def __init__(self, reason: str, *, passing: bool = False, final: bool = False, layer: Layer = "server") -> None:
         super().__init__(reason)
         self.passing = passing  # the server is in trouble, and may recover
-        self.final = final  # no later look would help
+        self.final = final  # no recheck would help
         self.layer = layer
 
 
@@ -180,7 +180,7 @@ class Holds(Enum):
 
 
 class Observation(Struct):
-    """What one look at the record showed."""
+    """What one round of follow-up reads showed."""
 
     holds: Holds
     stored: Resource | None = None
@@ -203,11 +203,11 @@ class Judgement(Struct):
     stored: Resource | None = None
     differences: list[Difference] = []
     layer: Layer = "server"  # where the fault lies, if there is one
-    final: bool = True  # False: look again
-    passing: bool = False  # worth another look even after the settle time
+    final: bool = True  # False: read again
+    passing: bool = False  # worth reading again even after the settle time
     observation: Observation | None = None
     is_locked_out: bool = False  # the credential is missing or refused
-    is_hopeless: bool = False  # no later look would help
+    is_hopeless: bool = False  # no recheck would help
     is_suspect: bool = False  # the doubt is a `Suspicion`
 
 

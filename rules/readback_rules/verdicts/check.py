@@ -1,13 +1,12 @@
 """The verdict on one write.
 
-A verdict has two inputs: what the agent was handed, and what the record holds. The first is read from the
-exchange (`fhir/answers.py`). The second takes a *look*: a generator that yields the reads it needs and is sent
-their replies, so that it does no I/O and is tested with no server. A look ends with a `Observation`, or raises `Doubt`.
-`VERDICTS` joins the two.
+A verdict has two inputs: what the agent was told, and what the record holds. `fhir/answers.py` reads the first from
+the server's answer. The second is an `Observation`, made from follow-up reads by a generator that yields each read
+that it needs and is sent the reply. So a check does no I/O, and is tested with no server. `VERDICTS` joins the two.
 
-One look is not always enough. What a slow replica could explain (absence, above all) is final only from a look
-begun after the settle time; until then `check` returns a judgement that is not final, and `schedule.py` says
-when to look again. Doubt is never rounded to either side: it becomes `unverifiable`, with its reason.
+One observation is not always enough. A slow replica can make a stored order look missing, so such a result is final
+only if its reads began after the settle time. Until then `check` returns a judgement that is not final, and
+`schedule.py` says when to read again. Reads that prove nothing raise `Doubt`, and the verdict is `unverifiable`.
 """
 
 import contextlib
@@ -71,15 +70,15 @@ def without_a_look(case: Case) -> Judgement | None:
 
 
 def check(case: Case, settled: bool) -> Steps[Judgement]:
-    """One look. `settled` says that it begins after the settle time."""
+    """Observe the record once, and judge. `settled` says that the reads begin after the settle time."""
     try:
-        observation = yield from _look(case, settled)
+        observation = yield from _observe(case, settled)
     except Doubt as doubt:
         final = doubt.final or (settled and not doubt.passing)
         judgement = Judgement("unverifiable", str(doubt), layer=doubt.layer, final=final, passing=doubt.passing)
         judgement.is_locked_out, judgement.is_hopeless = doubt.is_locked_out, doubt.final
         judgement.is_suspect = isinstance(doubt, Suspicion)
-        if case.write.is_too_large:  # the look could only have shown that it is absent
+        if case.write.is_too_large:  # the reads could only have shown that it is absent
             judgement.reason, judgement.layer = f"{case.write.flaw}, so Readback cannot compare it", "proxy"
         return judgement
     except TooComplex:
@@ -88,7 +87,7 @@ def check(case: Case, settled: bool) -> Steps[Judgement]:
 
 
 def likely_reads(case: Case) -> list[str]:
-    """The targets that a look reads for a write that is missing, so that they can be asked for at once."""
+    """The targets that a check reads for a write that is missing, so that they can be asked for at once."""
     resource_type, resource_id, version, targets = case.write.resource_type, case.resource_id, case.answer.version, []
     with contextlib.suppress(Doubt):
         if resource_id:
@@ -138,16 +137,16 @@ def handed(answer: Answer) -> str:
     return "" if answer.told == "success" else f"the server answered {answer.status}"
 
 
-def _look(case: Case, settled: bool) -> Steps[Observation]:
+def _observe(case: Case, settled: bool) -> Steps[Observation]:
     action, resource_id = case.write.action, case.resource_id
     if action == "delete":
-        return (yield from deletes.look(case))
+        return (yield from deletes.observe(case))
     if action == "create":
-        return (yield from creates.look(case, settled))
+        return (yield from creates.observe(case, settled))
     if resource_id:
-        return (yield from by_id.look(case, resource_id))
+        return (yield from by_id.observe(case, resource_id))
     if (
         case.prior_state is not None and not case.prior_state.resources
     ):  # a conditional update that matches nothing creates
-        return Observation.nothing() if action == "patch" else (yield from by_search.look(case, settled))
-    return (yield from by_search.look_by_condition(case, settled))
+        return Observation.nothing() if action == "patch" else (yield from by_search.observe(case, settled))
+    return (yield from by_search.observe_by_condition(case, settled))

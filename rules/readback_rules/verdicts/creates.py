@@ -1,17 +1,17 @@
-"""A look for a create, plain or conditional."""
+"""Follow-up reads for a create, plain or conditional."""
 
 from readback_rules.verdicts import by_id, by_search, matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Observation, Steps
 from readback_rules.verdicts.reading import Absent, Age, NoRoute, Refused, Seen
 
 
-def look(case: Case, settled: bool) -> Steps[Observation]:
+def observe(case: Case, settled: bool) -> Steps[Observation]:
     write, answer = case.write, case.answer
     matched = case.already_attributed or (write.condition is not None and answer.status == 200)
     if answer.resource_id is None:
         if matched and (match := _only((yield from _matches(case)))):
             return (yield from _unchanged(case, match))
-        observation = yield from by_search.look(case, settled)
+        observation = yield from by_search.observe(case, settled)
         if observation.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and settled and not matched:
             return (yield from _matched_after_all(case)) or observation
         return observation
@@ -21,7 +21,7 @@ def look(case: Case, settled: bool) -> Steps[Observation]:
         if not isinstance(seen, Absent) and (matched or seen.age is Age.OLDER):
             return (yield from _unchanged(case, seen))
 
-    observation = yield from by_id.look(case, answer.resource_id)
+    observation = yield from by_id.observe(case, answer.resource_id)
     if observation.holds is Holds.NOTHING_NEW and settled:
         return (yield from _under_another_id(case)) or observation
     return observation
@@ -57,7 +57,7 @@ def _matched_after_all(case: Case) -> Steps[Observation | None]:
 def _under_another_id(case: Case) -> Steps[Observation | None]:
     """Calling an order lost invites a second one, so rule out that the answer merely named the wrong id."""
     try:
-        observation = yield from by_search.look(case, settled=False)
+        observation = yield from by_search.observe(case, settled=False)
     except NoRoute:
         raise
     except Doubt:

@@ -1,4 +1,4 @@
-"""A look for a delete, plain or conditional."""
+"""Follow-up reads for a delete, plain or conditional."""
 
 from urllib.parse import parse_qsl
 
@@ -26,7 +26,7 @@ MAX_MATCHES = 100
 _UNKNOWN_BEFORE = "nothing is there, but it is not known whether anything was before"
 
 
-def look(case: Case) -> Steps[Observation]:
+def observe(case: Case) -> Steps[Observation]:
     write, earlier = case.write, case.prior_state
     if earlier is None or not earlier.resources:
         return (yield from _with_nothing_known(case))
@@ -82,7 +82,7 @@ def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
 
 
 def _with_nothing_known(case: Case) -> Steps[Observation]:
-    """The earlier state could not be read, or showed nothing."""
+    """The prior state could not be read, or showed nothing."""
     write, earlier, answer = case.write, case.prior_state, case.answer
     if write.resource_id:
         seen = yield from reading.read(case, write.resource_type, write.resource_id)
@@ -122,7 +122,7 @@ def _nothing_to_delete() -> Observation:
 
 
 def _by_history(case: Case, resource_id: str, is_marked_deleted: bool) -> Steps[Observation]:
-    """The resource is gone, and its earlier state was not read. Its history may show until when it was there."""
+    """The resource is gone, and its prior state was not read. Its history may show until when it was there."""
     resource_type = case.write.resource_type
     try:
         ages = {deletion.age for deletion in (yield from reading.deletions(case, [resource_type, resource_id]))}

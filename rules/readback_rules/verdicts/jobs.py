@@ -1,4 +1,4 @@
-"""Asking after a write that the server has put off with 202.
+"""Polls the job of a write that the server handles asynchronously, after answering 202.
 
 A job gives its result in one of three ways: as the one entry of a `batch-response` (FHIR R5, "Asynchronous
 Interaction Request Pattern"), behind a 303, or in a Binary that Medplum's AsyncJob names. Anything else is no result,

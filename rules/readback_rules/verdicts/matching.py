@@ -55,7 +55,7 @@ def patch_faults(case: Case, earlier: Resource, stored: Resource) -> list[Differ
 def _against_patched(
     case: Case, earlier: Resource, stored: Resource, references: References
 ) -> tuple[list[Difference], list[str]]:
-    """The differences from the patched earlier state and, if there are any, the paths that the patch changes."""
+    """The differences from the patched prior state and, if there are any, the paths that the patch changes."""
     expected = patches.apply(case.write.patch, earlier, stored)
     found = compare(expected, stored, references, earlier, patched=True)
     return found, [d.path for d in compare(expected, earlier, references, earlier, patched=True)] if found else []
@@ -68,7 +68,7 @@ def _after_patch(case: Case, stored: Resource, references: References) -> list[D
             found, intended = _against_patched(case, earlier, stored, references)
             return [d for d in found if _is_the_patchs(d, intended, earlier, stored)]
     except Inapplicable:
-        pass  # the earlier state may have been stale
+        pass  # the prior state may have been stale
     try:
         return compare(patches.reapply(patch, stored), stored, references, stored, patched=True)
     except Inapplicable as problem:

@@ -1,4 +1,4 @@
-"""A look at a resource that is there, after the server gave an error or no answer."""
+"""Follow-up reads of a resource that is there, after the server gave an error or no answer."""
 
 from msgspec.structs import replace
 
@@ -32,7 +32,7 @@ from readback_rules.verdicts.versions import (
 _UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether it did before"
 
 
-def look(case: Case, current: Seen) -> Steps[Observation]:
+def observe(case: Case, current: Seen) -> Steps[Observation]:
     """The write is in the record only if a new version is its own."""
     stored, answer = current.resource, case.answer
     if (
@@ -55,7 +55,7 @@ def look(case: Case, current: Seen) -> Steps[Observation]:
         return Observation.nothing(stored, differences)
     held, was = version_number(version_of(stored)), version_number(version_of(case.before))
     if held and was and held < was and current.is_dated_before:
-        return Observation.nothing(stored)  # a replica lags, or a cache gave the earlier state
+        return Observation.nothing(stored)  # a replica lags, or a cache gave the prior state
 
     concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
     is_believed = (

@@ -1,8 +1,8 @@
 """Whether a patch did to its resource what it says, and no more.
 
 Only the version just before the patch's own can show that, since any other change may be another write's. Where
-versions are numbered and the earlier state was read, that is at hand. Otherwise it is read here, but only if
-something else has changed, another write may lie between, or the earlier state is not known.
+versions are numbered and the prior state was read, that is at hand. Otherwise it is read here, but only if
+something else has changed, another write may lie between, or the prior state is not known.
 """
 
 from itertools import pairwise
@@ -21,12 +21,12 @@ from readback_rules.verdicts.versions import claim
 _UNCLEAR = "the patch took effect, but the versions do not show whether it changed more"
 
 
-def look_at_the_rest(case: Case, observation: Observation) -> Steps[Observation]:
+def observe_at_the_rest(case: Case, observation: Observation) -> Steps[Observation]:
     stored, before = observation.stored, case.before
     if stored is None or matching.is_next_version(before, stored):
         return observation
     changed = _faults(case, before, stored) if before else None
-    # A server that patches a stale copy wipes out the write between, and the earlier state shows no trace of that.
+    # A server that patches a stale copy wipes out the write between, and the prior state shows no trace of that.
     is_raced = changed == [] and (yield from _is_raced(stored))
     if changed == [] and not is_raced and not _skips_a_number(before, stored):
         return observation

@@ -17,7 +17,7 @@ from support import frozen
 SOURCES = (
     "rules/verdicts/test_races.py",
     "checks/test_verdicts.py",
-    "checks/test_lookalikes.py",
+    "checks/test_observealikes.py",
     "checks/test_concurrent_writes.py",
 )
 _RESULTS = {"Read": Reply, "Attribute": bool, "FindConcurrent": list[ConcurrentWrite]}
@@ -68,11 +68,11 @@ class _Recorder:
 
     @pytest.fixture(autouse=True)
     def recording(self, request, monkeypatch):
-        look = check._look
+        observe = check._observe
 
-        def recorded_look(case, settled):
+        def recorded_observe(case, settled):
             exchange = {"id": request.node.name, "settled": settled, "case": _plain(case), "replies": []}
-            steps, result = look(case, settled), None
+            steps, result = observe(case, settled), None
             while True:
                 try:
                     command = steps.send(result)
@@ -86,7 +86,7 @@ class _Recorder:
 
         ended = []
         with monkeypatch.context() as patch:
-            patch.setattr(check, "_look", recorded_look)
+            patch.setattr(check, "_observe", recorded_observe)
             yield
         for exchange in ended:
             self._keep(exchange)
