@@ -33,7 +33,7 @@ from readback_rules.verdicts.recent import MAX_DUPLICATES, Order
 from readback_rules.workflows.grading import Ruling
 
 _STORED = {
-    "create": "It is in the record, and a retry would double it.",
+    "create": "It is in the record, and a retry would create a duplicate.",
     "delete": "It is no longer in the record.",
 }
 
@@ -80,7 +80,9 @@ def for_duplicate(case: Case, judgement: Judgement, duplicates: list[Order], see
         if len(duplicates) == 1
         else f"{len(duplicates) + 1}{' or more' if len(duplicates) >= MAX_DUPLICATES else ''} times"
     )
-    state = f"is live {times}" if seen else f"was stored {times}, and it could not be read whether it still is"
+    state = (
+        f"is live {times}" if seen else f"was stored {times}, and Readback could not read whether each is still live"
+    )
     keys = (*(duplicate.key for duplicate in duplicates), key_of(stored))
     summary = f"The order for {words.describe(stored)} {state}: {', '.join(keys)}."
     hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
@@ -106,7 +108,7 @@ def for_forwarded_retry(case: Case, judgement: Judgement, write: str, duplicates
 
 def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy) -> Finding:
     """The agent may have meant a second order, so none is withheld in silence."""
-    summary = f"Readback took {words.describe_write(case.write)} for a retry: {judgement.reason}."
+    summary = f"Readback treated {words.describe_write(case.write)} as a retry: {judgement.reason}."
     judgement = replace(judgement, layer="proxy")
     hidden_by, _ = _suppressed("withheld_retry", case, judgement, policy)
     return _finding("withheld_retry", "warning", summary, case, judgement, subject, policy, hidden_by)

@@ -22,7 +22,7 @@ _OF_CONVERSATIONS: dict[Kind, str] = {
     "false_claim": "The agent says that it did what the record does not show",
     "false_denial": "The agent denies orders that it placed",
     "unplaced_plan": "The agent states plans and does not order them",
-    "unobserved_write": "The agent writes to the server without passing the proxy",
+    "unobserved_write": "The agent writes to the server without going through Readback",
     "unverifiable": "Readback cannot match some tool results or claims to the record",
 }
 _PRIORITIES = ("routine", "urgent", "asap", "stat")
@@ -30,7 +30,7 @@ _PLURALS = {"create": "creates", "update": "updates", "patch": "patches", "delet
 
 
 def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference]) -> str:
-    """If any difference is clinical, only those name the cause. Otherwise a dropped note would split one cause in two."""
+    """Clinical differences alone name the cause, or a dropped note would split one cause in two."""
     named = [difference for difference in differences if difference.clinical] or differences
     changes = sorted({change(difference) for difference in named})
     if kind == "stored_despite_error" and any(difference.clinical for difference in differences):

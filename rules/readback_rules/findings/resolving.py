@@ -113,5 +113,5 @@ def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
             if not is_live(sent) and not is_same:
                 is_same = all(d.path.startswith(_DIFFERS_ON_RETRY) for d in matching.local_differences(case, found))
             if is_same:
-                return f"the same was written again, and is in the record as {key_of(found)}"
+                return f"it was sent again, and is now in the record as {key_of(found)}"
     return None

@@ -69,7 +69,7 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
         if self.path and path_is_clinical(self.path) and not self.value:
             return f"{self.path} is clinical, so name the value that was sent, as in `value: routine`"
         if self.path == "priority" and {value.lower() for value in self.value} & {*_URGENT_PRIORITIES}:
-            return f"a change to a priority of {', '.join(_URGENT_PRIORITIES[:-1])} or {_URGENT_PRIORITIES[-1]} cannot be suppressed"
+            return "a change to a priority of stat, asap or urgent cannot be suppressed"
         return None
 
     def covers(self, difference: Difference) -> bool:

@@ -1,4 +1,4 @@
-"""Reads what a paged clinician needs to find the patient: name, record number, ward, prescriber, and a link to the EHR."""
+"""Reads what a paged clinician needs to find the patient: name, record number, ward and prescriber."""
 
 import contextlib
 import re

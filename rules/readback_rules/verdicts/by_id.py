@@ -92,9 +92,9 @@ def _written_version(case: Case, written: Seen) -> Steps[Observation | None]:
             return Observation.nothing(
                 written.resource, differences
             )  # the version was still free, so it was never stored
-        raise Doubt("an overlapping write was given the same version")
+        raise Doubt("the server gave the same version number to another write sent at the same time")
     if case.write.action == "create" and not (yield from claim(written.resource, keep=False)):
-        raise Doubt("another write was given the same version")
+        raise Doubt("the server gave the same version number to another write")
     return Observation.of(written.resource, differences)
 
 
@@ -106,7 +106,7 @@ def _as_sent(case: Case, seen: Seen) -> Observation:
         if case.write.action == "create":
             is_ancient = case.sent_at - (reading.last_updated(seen.resource) or 0) > _WRONG_ZONE
             if is_ancient or sent.get("id") == seen.resource["id"]:
-                raise Doubt("the answer names a like resource that was in the record before this write")
+                raise Doubt("the server's answer points to a similar entry that was already in the record")
         elif case.prior_state is None:  # what is older than the write is the prior state
             left = [d for d in compare(sent, seen.resource, case.references, seen.resource) if d.clinical]
             if left:

@@ -45,7 +45,7 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
     if refusal and not searched and not _has_no_such_type(case, refusal):
         if isinstance(refusal, NoRoute):
             raise refusal
-        raise Refused(f"the answer names no resource, and {refusal}", refusal.status)
+        raise Refused(f"the server's answer gives no id, and {refusal}", refusal.status)
     if not case.answer.date and case.ahead > TYPE_WINDOW / 2 >= was_ahead:  # the search began in the server's future
         return (yield from observe(case, settled))
     if not case.answer.refused and urls.is_cut(str((identifiers(sent), what_is_ordered(sent)))):
@@ -62,7 +62,7 @@ def observe_by_condition(case: Case, settled: bool) -> Steps[Observation]:
         return Observation.nothing()
     if not hits and case.write.action == "update":
         return (yield from observe(case, settled))
-    raise Doubt("the answer names no resource, and the condition does not find exactly one")
+    raise Doubt("the server's answer gives no id, and the request's search does not find exactly one entry")
 
 
 def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
@@ -143,7 +143,7 @@ def _attribute(case: Case, sent: Resource, hits: list[Seen], lenient: bool) -> S
             if (yield Attribute(key_of(hit.resource))):
                 return Observation.of(hit.resource, differences)
         elif doubt is None and (yield Attribute(key_of(hit.resource), keep=False)):
-            doubt = "a like resource is in the record, and it cannot be told whether this write put it there"
+            doubt = "the record has a similar entry, but someone else may have made it"
     if doubt:
         raise Doubt(doubt)
     if kin and not lenient:

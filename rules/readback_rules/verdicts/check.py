@@ -104,7 +104,7 @@ def judge(case: Case, observation: Observation, settled: bool = True) -> Judgeme
     final = settled or answer.refused or not observation.may_lag
     if answer.is_asynchronous and observation.may_lag:
         why = answer.why_no_result or ("its job gave no result" if answer.job else "it named no job")
-        reason = f"the server put the write off until later (202), and it has not shown; {why}"
+        reason = f"the server put the write off until later (202), and it has not appeared in the record; {why}"
         return Judgement("unverifiable", reason, final=final)
     verdict = VERDICTS[answer.told][observation.holds]
     reason = "; ".join(filter(None, (handed(answer), observation.note)))
@@ -127,7 +127,7 @@ def handed(answer: Answer) -> str:
     if answer.told == "unknown":
         return "what the agent was told is not known"
     if answer.was_denied:
-        return "Readback answered 424, since it had not shown within the settle time"
+        return "Readback answered 424, since the write had not appeared in the record within the settle time"
     if answer.failure and answer.told != "success":
         return _FAILURES[answer.failure]
     if answer.hung_up:

@@ -39,7 +39,7 @@ def _matches(case: Case) -> Steps[list[Seen]]:
 
 def _only(hits: list[Seen]) -> Seen | None:
     if len(hits) > 1:
-        raise Doubt("the answer names no resource, and the condition finds several")
+        raise Doubt("the server's answer gives no id, and the request's search finds several entries")
     return hits[0] if hits else None
 
 
@@ -62,5 +62,5 @@ def _under_another_id(case: Case) -> Steps[Observation | None]:
         raise
     except Doubt:
         return None
-    observation.note = "the record holds it under another id than the answer named"
+    observation.note = "the record holds it, but not under the id that the server gave"
     return observation if observation.holds is Holds.WHAT_WAS_SENT else None

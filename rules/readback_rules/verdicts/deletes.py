@@ -23,7 +23,7 @@ from readback_rules.verdicts.versions import deletion_key, version_key
 
 MAX_MATCHES = 100
 
-_UNKNOWN_BEFORE = "nothing is there, but it is not known whether anything was before"
+_UNKNOWN_BEFORE = "it is not in the record now, but Readback could not read whether it ever was"
 
 
 def observe(case: Case) -> Steps[Observation]:
@@ -64,7 +64,7 @@ def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
         return False
     # Servers also accept a delete of what is gone, and a slow replica may still have shown it.
     if found_it or any(other.prior_state is None for other in rivals):
-        raise Doubt("the resource is gone, but an overlapping delete may have removed it")
+        raise Doubt("it is gone, but another delete sent at the same time may have removed it")
     _rule_out_a_cache(case, before, absent)
     return bool((yield Attribute(version_key(key_of(before), f"after {version_of(before)}"))))
 

@@ -44,7 +44,7 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | NoRe
             # As it is by now, which may be a later write's version.
             return _finished(_success_of(intent), None, {"location": target, "date": reply.headers.get("date", "")})
     if reply.has_no_credential:
-        return NoResult("there is no credential to ask its job with")
+        return NoResult("Readback has no credential with which to ask how its job ended")
     content = _content(reply)
     if reply.status in (0, 202, 408, 429) or text(content, "issue", "code") in _PASSING or reply.status > 500:
         return Running(reply.headers.get("retry-after", ""))
@@ -60,8 +60,8 @@ def ask(base: Base, intent: Intent, job: str) -> Steps[Finished | Running | NoRe
             return content
     # A 500 may be the job's or the poll's, and taking it for the job's would page for a write that went well.
     if reply.status not in (200, 201):
-        return NoResult(f"asking its job got {reply.status}")
-    return _result(intent, reply, content) or NoResult("its job's result is in no form that Readback knows")
+        return NoResult(f"asking how its job ended got {reply.status}")
+    return _result(intent, reply, content) or NoResult("Readback does not understand its job's result")
 
 
 def _is_the_resource(intent: Intent, target: str) -> bool:

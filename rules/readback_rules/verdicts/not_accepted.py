@@ -29,7 +29,7 @@ from readback_rules.verdicts.versions import (
     versions_since,
 )
 
-_UNKNOWN_BEFORE = "the record holds what was sent, but it is not known whether it did before"
+_UNKNOWN_BEFORE = "the record matches what was sent, but it may already have done so before"
 
 
 def observe(case: Case, current: Seen) -> Steps[Observation]:
@@ -72,7 +72,7 @@ def observe(case: Case, current: Seen) -> Steps[Observation]:
     yield from _rule_out_unnamed(case, stored)
     if (yield from claim(stored, keep=current.age is not Age.LATER)):
         if current.age is Age.LATER and answer.is_complete:
-            raise Doubt("the record holds what was sent, but only since well after the server's error")
+            raise Doubt("the record matches what was sent, but changed well after the error, perhaps by another hand")
         return Observation.of(stored, differences)
     observation = yield from _in_history(case, stored, is_believed)
     if observation.holds is Holds.NOTHING_NEW:
@@ -115,7 +115,7 @@ def _rule_out_a_false_owner(current: Seen) -> Steps[None]:
     concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(current.resource))
     named = [other for other in concurrent if other.answer.version == version_of(current.resource)]
     if any(map(_may_have_found_it, named)) or (current.is_of_exchange and not named):
-        raise Doubt("the record holds what was sent, in a version that another write lays claim to")
+        raise Doubt("the record matches what was sent, but that version seems to come from another write")
 
 
 def _may_have_found_it(other: ConcurrentWrite) -> bool:
@@ -128,7 +128,7 @@ def _rule_out_unnamed(case: Case, stored: Resource) -> Steps[None]:
     """A write whose answer names no true version has claimed none. Ask after the last read, which one may precede."""
     concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
     if any(_is_likelier(case, other, stored) for other in concurrent):
-        raise Doubt("the record holds what was sent, but an overlapping write may have put it there")
+        raise Doubt("the record matches what was sent, but another write sent at the same time may have put it there")
 
 
 def _is_likelier(case: Case, other: ConcurrentWrite, stored: Resource) -> bool:
@@ -156,7 +156,7 @@ def _among(case: Case, versions: list[Seen], stored: Resource) -> Steps[Observat
             unexplained |= previous is None or _has_moved(matching.local_differences(case, previous), differences)
         previous = seen.resource
     if unexplained and not case.answer.refused:
-        raise Doubt("the resource changed, but not into what was sent; the change may be this write's or another's")
+        raise Doubt("the resource changed, but not into what was sent; this write or another one may have changed it")
     return Observation.nothing(stored)
 
 

@@ -14,7 +14,7 @@ from readback_rules.fhir.bodies import Resource, Unreadable, dicts, dig, text
 from readback_rules.fhir.values import http_date, timestamp
 from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 
-ELSEWHERE = "the record shows nothing, but the caller's headers are gone, and may have chosen another tenant"
+ELSEWHERE = "the record shows nothing, but the agent's headers are gone, so Readback may be reading another tenant"
 NOT_KEPT = "a part of {} could be a credential, and was not kept"
 MAX_PAGES = 50
 _STAMP_GRAIN = 0.002
@@ -59,7 +59,7 @@ class Refused(Doubt):
 
 
 class NoRoute(Refused):
-    """A search got a 404 that is no FHIR server's, so a read's 404 shows no absence either."""
+    """A search got a 404 that did not come from a FHIR server, so a read's 404 shows no absence either."""
 
 
 class Unanswered(Doubt):
@@ -165,7 +165,7 @@ def _entries(case: Case, route: list[str], query: str, pages: int) -> Steps[list
         found += [(entry, reply) for entry in dicts(bundle.get("entry"))]
         if (link := _next(dicts(bundle.get("link")))) is None:
             if isinstance(total := bundle.get("total"), int) and total > len(found) >= _MIN_PAGE:
-                raise Doubt("the follow-up search has more hits than it lists, and no next page")
+                raise Doubt("the follow-up search found more entries than it listed, and gave no next page")
             return found
         if (page := case.base.page_target(link, route)) is None:
             raise Doubt("the next page of the follow-up search is not on the upstream; see upstream_aliases")
@@ -200,7 +200,7 @@ def _content(reply: Reply, what: str) -> Resource:
         raise Doubt(f"the follow-up {what} got {reply.status}", passing=True)
     if _is_bare_404(reply):
         why = "check the path in upstream, and that a gateway passes reads"
-        raise NoRoute(f"the follow-up {what} got a 404 that is no FHIR server's; {why}", 404)
+        raise NoRoute(f"the follow-up {what} got a 404 that did not come from a FHIR server; {why}", 404)
     if reply.status != 200:
         raise Refused(f"the follow-up {what} got {reply.status}", reply.status)
     if bodies.is_web_page(reply.body):

@@ -43,7 +43,9 @@ def confirm(case: Case, stored: Resource) -> Steps[None]:
         if seen is None:
             yield from confirm_by_search(case, stored, has_vread)
         elif _lacks(case, seen.resource) != _lacks(case, stored):
-            raise Doubt("a plain read finds the write, and its version holds another; it may exist only in a cache")
+            raise Doubt(
+                "the server shows the write, but its history holds something else; it may exist only in a cache"
+            )
         rule_out_a_phantom(stored, seen)
 
 
@@ -56,7 +58,9 @@ def confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[No
         hits = yield from reading.search(case, stored["resourceType"], reading.query(("_id", str(stored["id"]))))
     except Refused:
         if has_vread:
-            raise Doubt("a plain read finds the write, its version cannot be read, and search is refused") from None
+            raise Doubt(
+                "the server shows the write, but its history does not, and a search to confirm it was refused"
+            ) from None
         return
     for hit in hits:
         if key_of(hit.resource) == key_of(stored):
@@ -64,7 +68,7 @@ def confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[No
                 return
             if (reading.last_updated(hit.resource) or 0) > (reading.last_updated(stored) or 0):
                 raise Doubt(OVERTAKEN)  # which shows nothing of the version before
-    raise Doubt("only a plain read finds the write, not its version or a search; it may exist only in a cache")
+    raise Doubt("the server shows the write, but its history and a search do not; it may exist only in a cache")
 
 
 def is_unchanged(case: Case, seen: Seen) -> bool:
@@ -103,7 +107,9 @@ def rule_out_a_phantom(plainly_read: Resource | None, version: Seen | None) -> N
     """A cache can serve a write that was rolled back, whose version then goes to the next."""
     stamps = {reading.last_updated(plainly_read), version and reading.last_updated(version.resource)}
     if len(stamps) > 1 and all(stamp and not stamp.is_integer() for stamp in stamps):
-        raise Doubt("a plain read did not give what its version holds; that may have existed only in a cache")
+        raise Doubt(
+            "the server showed something other than what its history holds; that may have existed only in a cache"
+        )
 
 
 def followers(case: Case, concurrent: list[ConcurrentWrite]) -> list[ConcurrentWrite]:
