@@ -67,7 +67,7 @@ def state_of(pid):
         "'a'.repeat($this + $this)",
     ],
 )
-def test_an_expression_without_end_overruns_and_the_next_is_evaluated(text):
+def test_an_endless_expression_times_out_and_the_next_is_evaluated(text):
     with pytest.raises(Overrun), time_limit.time_limit("slow"):
         expression(text).values(NOTED)
     with time_limit.time_limit("quick"):
@@ -182,18 +182,18 @@ async def test_the_child_starts_only_when_needed_prints_nothing_and_ends_with_it
         assert "Quill" not in proxy.log.read_text()
 
 
-@pytest.mark.parametrize(("rules", "is_said"), [("hygiene/chart-not-read", True), ("default", False)])
-async def test_a_run_with_too_many_steps_says_which_rule_was_not_judged(start, ehr, monkeypatch, rules, is_said):
+@pytest.mark.parametrize(("rules", "is_reported"), [("hygiene/chart-not-read", True), ("default", False)])
+async def test_a_run_with_too_many_steps_says_which_rule_was_not_judged(start, ehr, monkeypatch, rules, is_reported):
     monkeypatch.setattr(run_steps, "MAX_STEPS", 2)
     proxy = await start(ehr.base, rules=(rules,))
     for mg in (1, 2, 3):
         await proxy.fhir(CREATE, order(mg), RUN)
     said = "warning: The rule hygiene/chart-not-read was not judged: of a run with more than"
-    assert (await summaries(proxy)).get("unverifiable", "").startswith(said) == is_said
+    assert (await summaries(proxy)).get("unverifiable", "").startswith(said) == is_reported
 
 
-async def test_references_that_were_not_looked_up_are_said(start, ehr, pack):
-    names = [f"Condition/c{number}" for number in range(references.MOST + 1)]
+async def test_references_that_were_not_looked_up_are_reported(start, ehr, pack):
+    names = [f"Condition/c{number}" for number in range(references.MAX_LOOKUPS + 1)]
     ehr.seed(*({"resourceType": "Condition", "id": name.partition("/")[2]} for name in names[:-1]))
     proxy = await start(ehr.base, rules=(pack({"exists": {"write": "orders", "at": "reasonReference"}}),))
     await proxy.fhir(CREATE, order(reasonReference=[{"reference": name} for name in names]))

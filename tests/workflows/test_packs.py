@@ -64,8 +64,8 @@ async def test_a_misspelt_element_is_warned_of(tmp_path):
         ("(dosageInstruction.first()).timing.frequency > 1 or %before.statsu = 'active'", ["frequency", "statsu"]),
     ],
 )
-def test_a_name_is_held_against_the_elements_of_its_place(path, wrong):
-    found = spelling.doubts(Expression(path), ["MedicationRequest"])
+def test_a_name_is_checked_against_the_elements_of_its_type(path, wrong):
+    found = spelling.warnings_for(Expression(path), ["MedicationRequest"])
     assert [re.search(r"element (\w+)", doubt)[1] for doubt in found] == wrong
 
 
@@ -151,7 +151,7 @@ RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "
 def test_a_dose_is_bounded_across_units_and_never_guessed(per, lines, standing):
     rule = Rule(id="r", reason="r", dose=Dose(write="orders", at_most="4 g", at_least="1 mg", per=per))
     step = steps.of_resource("stored", order(dosageInstruction=lines), "create")
-    assert judging.standing(judging.judge(rule, [step])) == standing
+    assert judging.standing(judging.evaluate(rule, [step])) == standing
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ async def test_a_rejected_order_is_found_when_its_run_falls_silent_and_resolved_
     assert await proxy.states() == ["unrepaired_write resolved"]
 
 
-async def test_nothing_is_said_while_a_run_goes_on_or_once_it_has_repaired_the_order(proxy):
+async def test_no_finding_is_raised_while_a_run_continues_or_once_it_has_repaired_the_order(proxy):
     for _ in range(2):
         await proxy.fhir(CREATE, order(), RUN | REJECT)
     assert await proxy.findings() == []
@@ -107,7 +107,7 @@ async def test_a_careful_run_breaks_no_rule_of_hygiene_and_a_careless_one_each(s
     assert await broken(proxy) == [f"hygiene/{rule}" for rule in (*rules, "unrepaired-write")]
 
 
-async def test_a_patient_who_cannot_be_read_is_not_said_not_to_exist(start, ehr):
+async def test_a_patient_who_cannot_be_read_is_not_reported_as_missing(start, ehr):
     proxy = await start(ehr.base, rules=("hygiene/unknown-patient",))
     ehr.on_read = lambda request: outcome(403) if "/Patient/" in request.path else None
     await proxy.fhir(CREATE, order())
@@ -208,7 +208,7 @@ async def test_a_slow_look_up_holds_up_no_status_and_undoes_no_erasure(start, eh
             await go.wait()
 
     services, ehr.on_read = proxy.sidecar.services, slowly
-    async with services.watcher._turn:  # so that it reads both verdicts at once
+    async with services.watcher._lock:  # so that it reads both verdicts at once
         for patient in ("Patient/bo", PATIENT):
             await proxy.fhir(CREATE, order(subject={"reference": patient}))
         await until(lambda: not services.pending and not services.ledger.uncommitted)
@@ -255,9 +255,7 @@ async def test_a_workflow_is_judged_on_what_the_run_left(start, ehr, kind, metho
         ("PUT", {"priority": "stat"}, "open"),
     ],
 )
-async def test_a_dose_that_is_put_right_resolves_its_finding_and_raises_no_other(
-    start, ehr, tmp_path, method, change, state
-):
+async def test_a_corrected_dose_resolves_its_finding_and_raises_no_other(start, ehr, tmp_path, method, change, state):
     (path := tmp_path / "ours.yaml").write_text(
         "pack: a\nrules: [{id: b, reason: c, dose: {write: orders, at_most: 15 mg}}]"
     )

@@ -16,7 +16,7 @@ from readback_rules.workflows.grading import Ruling
 from readback_rules.workflows.needs import Needs
 from readback_rules.workflows.packs import Pack
 
-_EXAMPLES = 5  # of each rule
+_MAX_EXAMPLES = 5  # of each rule
 
 
 def report(reader: Reader, packs: tuple[Pack, ...], start: int) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def report(reader: Reader, packs: tuple[Pack, ...], start: int) -> dict[str, Any
     for key, ruling in _rulings(reader, Needs(packs), start, tallies):
         counts[ruling.name][ruling.result.standing] += 1
         unjudged[ruling.name].update([ruling.result.why] * ruling.result.is_capped)
-        if ruling.result.standing == "broken" and len(shown[ruling.name]) < _EXAMPLES:
+        if ruling.result.standing == "broken" and len(shown[ruling.name]) < _MAX_EXAMPLES:
             step = ruling.result.step
             write = step.id if step and step.fate != "read" else None
             shown[ruling.name].append({"run": key.run, "write": write, "why": ruling.result.why})
@@ -66,7 +66,7 @@ def _rulings(
         done = 0.0
         for moment in sorted(moments):
             if moment > done and (episode := run_steps.episode(reader, key, moment, needs.has_reads)):
-                done, (ruled, grades) = max(episode.last, moment), rule_events.of_episode(needs.packs, episode)
+                done, (ruled, grades) = max(episode.last, moment), rule_events.evaluate_run(needs.packs, episode)
                 yield from ((key, ruling) for ruling in ruled)
                 for grade in grades:
                     tallies[episode.who[0]].update(dict(scorecards.of_workflow(grade.pack.pack, *grade.counts)))

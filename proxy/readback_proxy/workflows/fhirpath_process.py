@@ -37,7 +37,7 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     with Connection(int(sys.argv[1])) as parent, contextlib.suppress(EOFError):
         while True:
-            parent.send_bytes(_answer(*parent.recv()))
+            parent.send_bytes(_evaluate(*parent.recv()))
 
 
 def _end_with_parent() -> None:
@@ -51,13 +51,13 @@ def _interrupt(*_: object) -> None:
     raise _TimeIsUp
 
 
-def _answer(text: str, given: Resource, variables: dict[str, Any], seconds: float) -> bytes:
+def _evaluate(text: str, given: Resource, variables: dict[str, Any], seconds: float) -> bytes:
     parsed, began = expression(text), time.process_time()
     try:
         try:
             signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE)
             signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-            values = list(map(_plain, parsed.evaluate(given, variables)))
+            values = list(map(_as_builtin, parsed.evaluate(given, variables)))
             if len(answer := pickle.dumps(("done", values, time.process_time() - began))) <= MAX_ANSWER:
                 return answer
         finally:
@@ -70,7 +70,7 @@ def _answer(text: str, given: Resource, variables: dict[str, Any], seconds: floa
     return pickle.dumps(("overran", [], seconds))
 
 
-def _plain(value: Any) -> Any:
+def _as_builtin(value: Any) -> Any:
     """The library has types of its own for dates and quantities."""
     return value if isinstance(value, dict | list | str | int | float | Decimal | None) else str(value)
 

@@ -17,12 +17,12 @@ from readback_rules.workflows.grading import Grade, Ruling
 from readback_rules.workflows.packs import Pack
 
 
-def of_episode(packs: Iterable[Pack], episode: RunSteps) -> tuple[list[Ruling], list[Grade]]:
-    if episode.is_cut_short:
+def evaluate_run(packs: Iterable[Pack], run: RunSteps) -> tuple[list[Ruling], list[Grade]]:
+    if run.is_cut_short:
         why = f"of a run with more than {MAX_STEPS} reads or writes, only the latest are read"
-        return grading.of_part_of_run(packs, episode.steps, episode.others, why, time_limit), []
-    grades = list(grading.workflows(packs, episode.steps, episode.task, time_limit))
-    rulings = grading.of_run(packs, episode.steps, episode.others, time_limit)
+        return grading.of_part_of_run(packs, run.steps, run.others, why, time_limit), []
+    grades = list(grading.workflows(packs, run.steps, run.task, time_limit))
+    rulings = grading.of_run(packs, run.steps, run.others, time_limit)
     return [*rulings, *(one for its in grades for one in its.rulings)], grades
 
 
@@ -38,7 +38,9 @@ def findings(
             found.append(building.for_unjudged(ruling, anchor, key.run, who, time.time(), policy))
         elif ruling.result.standing == "broken" and finding not in states:
             found.append(
-                building.for_ruling(ruling, anchor, key.run, who, time.time(), policy, _earlier(reader, ruling))
+                building.for_ruling(
+                    ruling, anchor, key.run, who, time.time(), policy, _misreport_finding(reader, ruling)
+                )
             )
         elif ruling.result.standing == "kept" and finding in states and states[finding][0] in UNSETTLED:
             why = ReasonDetail(reason="a later write has put it right")
@@ -50,15 +52,15 @@ def findings(
     return found
 
 
-def graded(reader: Reader, grades: list[Grade], episode: RunSteps) -> list[Event]:
-    found, first = list[Event](), episode.steps[0]
+def graded(reader: Reader, grades: list[Grade], run: RunSteps) -> list[Event]:
+    found, first = list[Event](), run.steps[0]
     for grade in grades:
         # Its own first step stands for the patient, whose id must not be in an event's facts, even as a digest.
-        own = next((step for step in episode.steps if grade.patient in step.patients), first)
+        own = next((step for step in run.steps if grade.patient in step.patients), first)
         subject = "g" + hashlib.sha256(f"{grade.pack.pack} {own.id}".encode()).hexdigest()[:19]
         earlier = [entry.event for entry in reader.about([subject], ()) if isinstance(entry.event, Graded)]
         if (was := earlier[-1].counts if earlier else None) != grade.counts:
-            agent, version = (earlier[-1].agent, earlier[-1].agent_version) if earlier else episode.who
+            agent, version = (earlier[-1].agent, earlier[-1].agent_version) if earlier else run.who
             name, day = grade.pack.pack, int(first.at // DAY)
             found.append(
                 Graded(
@@ -74,7 +76,7 @@ def graded(reader: Reader, grades: list[Grade], episode: RunSteps) -> list[Event
     return found
 
 
-def _earlier(reader: Reader, ruling: Ruling) -> str | None:
+def _misreport_finding(reader: Reader, ruling: Ruling) -> str | None:
     """The finding that says already that this order is missing: the model was told, or says, that it is placed."""
     step = ruling.result.step
     found = views.findings(reader, reader.findings_of(step.id)) if step and ruling.rule.repaired else []

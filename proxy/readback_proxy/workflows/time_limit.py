@@ -41,7 +41,7 @@ class _Child:
         self._lock = threading.Lock()
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
 
-    def ask(self, *request: object) -> tuple[str, list[Any], float]:
+    def call(self, *request: object) -> tuple[str, list[Any], float]:
         with self._lock:
             try:
                 connection = self._connection()
@@ -82,17 +82,17 @@ class _Child:
 _child = _Child()
 atexit.register(_child.stop)
 _overran_at: dict[str, float] = {}
-_given_up: ContextVar[threading.Event | None] = ContextVar("given_up", default=None)
+_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
 
 
 async def in_thread(work: Callable[[], T]) -> T:
     """If this is cancelled, `work` ends at its next expression. Otherwise a stop would wait for every slow rule."""
-    before = _given_up.set(given_up := threading.Event())
+    before = _cancelled.set(cancelled := threading.Event())
     try:
         return await asyncio.to_thread(work)
     finally:
-        given_up.set()
-        _given_up.reset(before)
+        cancelled.set()
+        _cancelled.reset(before)
 
 
 @contextlib.contextmanager
@@ -103,11 +103,11 @@ def time_limit(name: str) -> Iterator[None]:
 
     def evaluate(text: str, resource: Resource, variables: dict[str, Any]) -> list[Any]:
         nonlocal left
-        if (given_up := _given_up.get()) and given_up.is_set():
+        if (cancelled := _cancelled.get()) and cancelled.is_set():
             raise asyncio.CancelledError
         if left <= 0:
             raise Overrun
-        outcome, values, seconds = _child.ask(text, resource, variables, left)
+        outcome, values, seconds = _child.call(text, resource, variables, left)
         left -= seconds
         if outcome != "done":
             raise Unworkable if outcome == "failed" else Overrun

@@ -79,7 +79,7 @@ class Watcher:
         for patient, key, at in run_steps.with_findings(reader, _MAX_PATIENTS) if is_whole else ():
             self._standing.setdefault(patient, {})[key] = at
         self._hurrying: asyncio.Task[None] | None = None
-        self._turn, self._saved_at = asyncio.Lock(), time.monotonic()
+        self._lock, self._saved_at = asyncio.Lock(), time.monotonic()
 
     @property
     def pending(self) -> int:
@@ -107,7 +107,7 @@ class Watcher:
                 self._hurrying.cancel()
 
     async def catch_up(self, ends_all: bool = False) -> None:
-        async with self._turn:
+        async with self._lock:
             with contextlib.suppress(Problem):  # the ledger's, which the metrics show
                 end = self._ledger.committed
                 while self._position < end and not self._ledger.erasures.is_running:
@@ -228,7 +228,7 @@ class Watcher:
                 if one.since + _ENDLESS * idle > now:
                     return []
                 one.since = now
-            ruled, grades = rule_events.of_episode(packs, episode)
+            ruled, grades = rule_events.evaluate_run(packs, episode)
             if not is_over:  # a name that is in constant use
                 old = (it for it in ruled if it.rule.repaired and it.result.step and it.result.step.at + idle < now)
                 ruled, grades = list(old), []

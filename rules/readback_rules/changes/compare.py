@@ -10,11 +10,11 @@ import re
 from typing import Any
 
 from readback_rules.changes import elements
-from readback_rules.changes.elements import Place
+from readback_rules.changes.elements import Position
 from readback_rules.changes.pairing import pair
 from readback_rules.events import Difference
 from readback_rules.fhir import links, urls
-from readback_rules.fhir.bodies import Resource, dicts, dump, text
+from readback_rules.fhir.bodies import Resource, as_list, dicts, dump, text
 from readback_rules.fhir.references import References
 from readback_rules.fhir.values import same_value, unescaped
 from readback_rules.orders import units
@@ -46,7 +46,7 @@ def compare(
         return []
     try:
         comparison = _Comparison(references, patched, ended=stored.get("status") in elements.ENDED)
-        return comparison.resource(_pruned(sent), _pruned(stored), _pruned(earlier), Place())
+        return comparison.resource(_pruned(sent), _pruned(stored), _pruned(earlier), Position())
     except RecursionError as error:
         raise TooComplex from error
 
@@ -66,11 +66,11 @@ def _pruned(node: Any) -> Any:
     return None if isinstance(node, str) and not node.strip() else node
 
 
-def _same_once_cut(sent: str, stored: str) -> bool:
+def _same_when_redacted(sent: str, stored: str) -> bool:
     return (urls.is_cut(sent) or urls.is_cut(stored)) and urls.cut(sent) == urls.cut(stored)
 
 
-def _same_data_once_cut(sent: str, stored: str) -> bool:
+def _same_data_when_redacted(sent: str, stored: str) -> bool:
     """A Binary that was sent in its own format had its links cut like any other body."""
     try:
         kept = base64.b64decode(sent)
@@ -79,12 +79,8 @@ def _same_data_once_cut(sent: str, stored: str) -> bool:
         return False
 
 
-def _letters(xhtml: str) -> str:
+def _visible_text(xhtml: str) -> str:
     return "".join(unescaped(_MARKUP.sub("", xhtml)).split())
-
-
-def _listed(node: Any) -> list[Any]:
-    return node if isinstance(node, list) else [] if node is None else [node]
 
 
 class _Comparison:
@@ -92,7 +88,7 @@ class _Comparison:
         self.references, self.patched, self.ended = references, patched, ended
         self.steps = 0
 
-    def resource(self, sent: Any, stored: Any, earlier: Any, at: Place) -> list[Difference]:
+    def resource(self, sent: Any, stored: Any, earlier: Any, at: Position) -> list[Difference]:
         sent, stored, outer = sent or {}, stored or {}, self.references
         found: list[Difference] = []
         if "contained" in sent:
@@ -101,7 +97,7 @@ class _Comparison:
         self.references = outer
         return found
 
-    def _contained(self, sent: list[Resource], stored: list[Resource], at: Place) -> list[Difference]:
+    def _contained(self, sent: list[Resource], stored: list[Resource], at: Position) -> list[Difference]:
         """Pair contained resources by id or, where the server renumbered them, by content."""
         ids = {str(resource.get("id")): index for index, resource in enumerate(stored)}
         partners = {index: ids[str(item.get("id"))] for index, item in enumerate(sent) if str(item.get("id")) in ids}
@@ -117,7 +113,7 @@ class _Comparison:
             )
         ]
 
-    def element(self, sent: Any, stored: Any, earlier: Any, at: Place) -> list[Difference]:
+    def element(self, sent: Any, stored: Any, earlier: Any, at: Position) -> list[Difference]:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise TooComplex
@@ -127,7 +123,7 @@ class _Comparison:
         if stored is None:
             return [Difference(at.path, sent, None, at.resource(sent).clinical if is_resource else at.clinical)]
         if isinstance(sent, list) or isinstance(stored, list):  # a lenient server mends a wrong cardinality
-            return self._items(_listed(sent), _listed(stored), _listed(earlier), at, isinstance(sent, list))
+            return self._items(as_list(sent), as_list(stored), as_list(earlier), at, isinstance(sent, list))
         if isinstance(sent, dict) and isinstance(stored, dict):
             if is_resource:
                 return self.resource(sent, stored, earlier, at.resource(sent))
@@ -141,35 +137,39 @@ class _Comparison:
             return same_value(sent, stored)
         if name == "reference":
             is_unresolved = stored in self.references.resolved
-            return self.references.same(sent, stored) or (not is_unresolved and _same_once_cut(sent, stored))
+            return self.references.same(sent, stored) or (not is_unresolved and _same_when_redacted(sent, stored))
         if urls.is_cut(sent) or urls.is_cut(stored):  # one of them is the ledger's copy
-            if _same_once_cut(sent, stored):
+            if _same_when_redacted(sent, stored):
                 return True
             sent, stored = links.without_parameters(sent), links.without_parameters(stored)
         if name == "div":  # servers reserialise XHTML
-            return _letters(sent) == _letters(stored)
+            return _visible_text(sent) == _visible_text(stored)
         if name == "data":  # and rewrap base64
-            return "".join(sent.split()) == "".join(stored.split()) or _same_data_once_cut(sent, stored)
+            return "".join(sent.split()) == "".join(stored.split()) or _same_data_when_redacted(sent, stored)
         is_link = name in ("url", "fullUrl") or name.endswith(("Uri", "Url"))
         return same_value(sent, stored) or (is_link and self.references.same(sent, stored))
 
-    def _fields(self, sent: dict[str, Any], stored: dict[str, Any], earlier: Any, at: Place) -> list[Difference]:
+    def _fields(self, sent: dict[str, Any], stored: dict[str, Any], earlier: Any, at: Position) -> list[Difference]:
         earlier = earlier if isinstance(earlier, dict) else {}
-        free = (*elements.labels(sent, at), *self._rewritten(sent, stored, at))
+        skipped = (*elements.label_fields(sent, at), *self._rewritten(sent, stored, at))
         found: list[Difference] = []
         for name, value in sent.items():
-            if name not in free:
+            if name not in skipped:
                 place = at.field(name)
                 if name in ("data", "identifier") and name not in stored and ("url" in stored or "reference" in stored):
                     place = place._replace(clinical=False)  # the server keeps a link in its stead
                 found += self.element(value, stored.get(name), earlier.get(name), place)
         for name, value in stored.items():
-            if name not in sent and name not in free and self._unwanted(name, value, sent, earlier.get(name), at):
+            if (
+                name not in sent
+                and name not in skipped
+                and self._is_unexpected_field(name, value, sent, earlier.get(name), at)
+            ):
                 place = at.field(name)
                 found.append(Difference(place.path, None, value, place.clinical))
         return found
 
-    def _rewritten(self, sent: dict[str, Any], stored: dict[str, Any], at: Place) -> tuple[str, ...]:
+    def _rewritten(self, sent: dict[str, Any], stored: dict[str, Any], at: Position) -> tuple[str, ...]:
         """Fields that are compared elsewhere, or that the server has written anew to the same effect."""
         if at.top:
             regenerated = text(sent, "text", "status") == "generated" and "text" in stored
@@ -181,7 +181,7 @@ class _Comparison:
             return ("end",) if stored["end"][:10] <= sent["end"][:10] else ()  # an order that is stopped ends early
         return ()
 
-    def _unwanted(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Place) -> bool:
+    def _is_unexpected_field(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Position) -> bool:
         if earlier is not None and self._survived(earlier, value, parent.field(name)):
             if self.patched or not (
                 elements.is_default(name, value) or elements.is_server_kept(parent.field(name), parent)
@@ -191,11 +191,11 @@ class _Comparison:
             return False
         return not elements.may_add(name, value, sent, parent)
 
-    def _survived(self, earlier: Any, stored: Any, at: Place) -> bool:
+    def _survived(self, earlier: Any, stored: Any, at: Position) -> bool:
         return bool(earlier == stored) or not self.element(earlier, stored, None, at)
 
     def _items(
-        self, sent: list[Any], stored: list[Any], earlier: list[Any], at: Place, indexed: bool
+        self, sent: list[Any], stored: list[Any], earlier: list[Any], at: Position, indexed: bool
     ) -> list[Difference]:
         if at.name == "coding":  # a code sent twice need only survive once
             sent = list({dump(coding): coding for coding in sent}.values())
@@ -212,11 +212,11 @@ class _Comparison:
                 )
                 found += self.element(item, stored[partner], before, place)
         for index in sorted(set(range(len(stored))) - set(partners.values())):
-            if not elements.may_add_item(at) or self._left_behind(stored[index], sent, earlier, at):
+            if not elements.may_add_item(at) or self._should_be_gone(stored[index], sent, earlier, at):
                 found.append(Difference(at.item(index).path, None, stored[index], at.clinical))
         return found
 
-    def _left_behind(self, item: Any, sent: list[Any], earlier: list[Any], at: Place) -> bool:
+    def _should_be_gone(self, item: Any, sent: list[Any], earlier: list[Any], at: Position) -> bool:
         if not any(self._survived(before, item, at) for before in earlier):
             return False
         if self.patched:
@@ -232,4 +232,4 @@ def _identical(sent: list[Any], stored: list[Any]) -> dict[int, int]:
     places: dict[bytes, list[int]] = {}
     for index in reversed(range(len(stored))):
         places.setdefault(dump(stored[index]), []).append(index)
-    return {index: free.pop() for index, item in enumerate(sent) if (free := places.get(dump(item)))}
+    return {index: skipped.pop() for index, item in enumerate(sent) if (skipped := places.get(dump(item)))}

@@ -49,7 +49,7 @@ WITHDRAWN = ("cancelled", "entered-in-error", "revoked", "stopped")
 ENDED = (*WITHDRAWN, "completed", "ended")
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where in a resource a comparison stands."""
 
     path: str = ""
@@ -58,27 +58,27 @@ class Place(NamedTuple):
     clinical: bool = True  # at a resource: whether any element of it can be
     dosing: bool = False
 
-    def field(self, name: str) -> "Place":
+    def field(self, name: str) -> "Position":
         path = f"{self.path}.{name}" if self.path else name
         if _MODIFIERS.fullmatch(name):
-            return Place(path, name, False, True, self.dosing)
+            return Position(path, name, False, True, self.dosing)
         if self.top:
             clinical = self.clinical and bool(_CLINICAL.fullmatch(name))
-            return Place(path, name, False, clinical, clinical and bool(_DOSING.fullmatch(name)))
+            return Position(path, name, False, clinical, clinical and bool(_DOSING.fullmatch(name)))
         kept = not _ANNOTATIONS.fullmatch(name)
-        return Place(path, name, False, self.clinical and kept, self.dosing and kept)
+        return Position(path, name, False, self.clinical and kept, self.dosing and kept)
 
-    def item(self, index: int) -> "Place":
+    def item(self, index: int) -> "Position":
         return self._replace(path=f"{self.path}[{index}]")
 
-    def resource(self, resource: dict[str, Any]) -> "Place":
+    def resource(self, resource: dict[str, Any]) -> "Position":
         """The place of a resource that lies inside another."""
         clinical = self.name != "contained" or resource.get("resourceType") in _CLINICAL_CONTAINED
-        return Place(self.path, self.name, True, clinical, False)
+        return Position(self.path, self.name, True, clinical, False)
 
 
 def path_is_clinical(path: str) -> bool:
-    at = Place()
+    at = Position()
     for name in without_indexes(path).split("."):
         at = at.field(name)
     return at.clinical
@@ -92,7 +92,7 @@ def is_within(path: str, outer: str) -> bool:
     return path.startswith(outer) and path[len(outer) : len(outer) + 1] in ("", ".", "[")
 
 
-def labels(sent: dict[str, Any], at: Place) -> tuple[str, ...]:
+def label_fields(sent: dict[str, Any], at: Position) -> tuple[str, ...]:
     """The fields of an object that may change, because a code or reference beside them carries the meaning."""
     if at.top:
         return ("id", "meta")
@@ -103,7 +103,7 @@ def labels(sent: dict[str, Any], at: Place) -> tuple[str, ...]:
     return ("display", "userSelected") if isinstance(sent.get("code"), str | int) and "value" not in sent else ()
 
 
-def is_server_kept(at: Place, parent: Place) -> bool:
+def is_server_kept(at: Position, parent: Position) -> bool:
     return bool(_SERVER_KEPT.fullmatch(at.name)) or (parent.top and at.name == "text")
 
 
@@ -118,7 +118,7 @@ def is_default(name: str, value: Any) -> bool:
     return value is False or value in _DEFAULTS.get(name, ())
 
 
-def may_add(name: str, value: Any, sent: dict[str, Any], parent: Place) -> bool:
+def may_add(name: str, value: Any, sent: dict[str, Any], parent: Position) -> bool:
     """Whether a server may add a field to an object that was sent without it."""
     at = parent.field(name)
     if _MODIFIERS.fullmatch(name) or (parent.top and parent.clinical and name in _DEFAULTS):
@@ -138,6 +138,6 @@ def may_add(name: str, value: Any, sent: dict[str, Any], parent: Place) -> bool:
     return name == "code" or (name == "patientInstruction" and value == sent.get("text"))
 
 
-def may_add_item(at: Place) -> bool:
+def may_add_item(at: Position) -> bool:
     """Whether a server may add an item to a list that was sent."""
     return at.name != "modifierExtension" and (not at.dosing or at.name == "coding")

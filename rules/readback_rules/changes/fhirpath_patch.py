@@ -27,7 +27,7 @@ class Inapplicable(Exception):
     """What a patch would do cannot be worked out. The message ends the sentence "the patch ..."."""
 
 
-class Step(NamedTuple):
+class PatchStep(NamedTuple):
     kind: str
     path: str
     parts: dict[str, dict[str, Any]]
@@ -51,18 +51,18 @@ class _Node(NamedTuple):
     place: int | None  # in a list
 
 
-def steps(patch: Resource) -> list[Step]:
+def steps(patch: Resource) -> list[PatchStep]:
     found = []
     for parameter in dicts(patch.get("parameter")):
         parts = {str(part.get("name")): part for part in dicts(parameter.get("part"))}
         kind, path = (_value(parts.get(name, {}), {})[1] for name in ("type", "path"))
         if kind not in ("add", "insert", "delete", "replace", "move") or not isinstance(path, str):
             raise Inapplicable("has a step without a known type and a path")
-        found.append(Step(kind, path, parts))
+        found.append(PatchStep(kind, path, parts))
     return found
 
 
-def apply_step(step: Step, resource: Resource, stored: Resource) -> None:
+def apply_step(step: PatchStep, resource: Resource, stored: Resource) -> None:
     nodes = _select(step.path, resource)
     suffix, value = _value(step.parts.get("value", {}), stored)
     if step.kind == "delete" and not nodes:
@@ -74,7 +74,7 @@ def apply_step(step: Step, resource: Resource, stored: Resource) -> None:
         name = _value(step.parts.get("name", {}), {})[1]
         if not isinstance(node.value, dict) or not isinstance(name, str):
             raise Inapplicable("adds to something that has no such element")
-        _add(node.value, _named(name, suffix, stored), value)
+        _add(node.value, _json_name(name, suffix, stored), value)
     elif not node.name:
         raise Inapplicable("changes the resource as a whole")
     elif step.kind in ("insert", "move"):
@@ -89,26 +89,26 @@ def apply_step(step: Step, resource: Resource, stored: Resource) -> None:
             node.parent[stem + suffix if is_choice else node.name] = value
 
 
-def reapply_step(step: Step, resource: Resource, stored: Resource) -> None:
+def reapply_step(step: PatchStep, resource: Resource, stored: Resource) -> None:
     """Apply a step unless its effect is already there."""
     nodes = _select(step.path, resource)
     suffix, value = _value(step.parts.get("value", {}), stored)
     if step.kind == "move" or (step.kind == "delete" and nodes and nodes[0].place is not None and step.path[-1] != ")"):
         raise Inapplicable("has a step that cannot be judged without the earlier state")
-    if step.kind == "insert" and holds([node.value for node in nodes], value):
+    if step.kind == "insert" and contains([node.value for node in nodes], value):
         return
     if step.kind == "add" and len(nodes) == 1:
-        name = _named(str(_value(step.parts.get("name", {}), {})[1]), suffix, stored)
-        if holds([child.value for child in _children(nodes[0].value, name)], value):
+        name = _json_name(str(_value(step.parts.get("name", {}), {})[1]), suffix, stored)
+        if contains([child.value for child in _children(nodes[0].value, name)], value):
             return
     apply_step(step, resource, stored)
 
 
-def holds(items: list[Any], value: Any) -> bool:
+def contains(items: list[Any], value: Any) -> bool:
     return any(not compare({"item": value}, {"item": item}, References()) for item in items)
 
 
-def _reorder(step: Step, node: _Node, value: Any) -> None:
+def _reorder(step: PatchStep, node: _Node, value: Any) -> None:
     items = node.parent[node.name] = node.parent[node.name] if node.place is not None else [node.value]
     if step.kind == "insert":
         items.insert(step.number("index"), value)
@@ -127,7 +127,7 @@ def _add(parent: dict[str, Any], name: str, value: Any) -> None:
         parent[name] = [*(present if isinstance(present, list) else [present]), value]
 
 
-def _named(name: str, suffix: str, stored: Resource) -> str:
+def _json_name(name: str, suffix: str, stored: Resource) -> str:
     """A patch adds `occurrence` where the JSON has `occurrenceDateTime`."""
     return name + suffix if suffix and dump(name + suffix) + b":" in dump(stored) else name
 
@@ -142,7 +142,7 @@ def _value(part: dict[str, Any], stored: Resource) -> tuple[str, Any]:
     built: dict[str, Any] = {}
     for inner in dicts(part.get("part")):
         suffix, value = _value(inner, stored)
-        _add(built, _named(str(inner.get("name")), suffix, stored), value)
+        _add(built, _json_name(str(inner.get("name")), suffix, stored), value)
     return "", built or None
 
 

@@ -11,7 +11,7 @@ def pair(
     """Map indexes on the left to distinct indexes on the right: as many as can be at distance 0, then the nearest.
 
     Taking the first fit is not enough. An item that says little fits many, and may take the only partner of one
-    that says more; so a taken partner is asked to move on (Kuhn's augmenting paths).
+    that says more; so a taken partner is visited to move on (Kuhn's augmenting paths).
     """
     measure = functools.cache(distance)
     partners = dict(settled or {})
@@ -22,17 +22,17 @@ def pair(
         start = min(i, right)  # lists mostly keep their order
         return (j for j in itertools.chain(range(start, right), range(start)) if j not in reserved)
 
-    def place(i: int, asked: set[int]) -> bool:
+    def assign(i: int, visited: set[int]) -> bool:
         for j in candidates(i):
-            if j not in asked and measure(i, j) == 0:
-                asked.add(j)
-                if j not in owners or place(owners[j], asked):
+            if j not in visited and measure(i, j) == 0:
+                visited.add(j)
+                if j not in owners or assign(owners[j], visited):
                     owners[j] = i
                     return True
         return False
 
-    unplaced = [i for i in range(left) if i not in partners and not place(i, set())]
-    rest = sorted((measure(i, j), abs(i - j), i, j) for i in unplaced for j in candidates(i) if j not in owners)
+    unassigned = [i for i in range(left) if i not in partners and not assign(i, set())]
+    rest = sorted((measure(i, j), abs(i - j), i, j) for i in unassigned for j in candidates(i) if j not in owners)
     partners.update({i: j for j, i in owners.items()})
     for _, _, i, j in rest:
         if i not in partners and j not in owners:

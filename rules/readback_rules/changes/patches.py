@@ -21,7 +21,7 @@ def apply(patch: Any, earlier: Resource, stored: Resource) -> Resource:
         if sum(step.get("op") == "copy" for step in dicts(patch)) > MAX_COPIES:
             raise Inapplicable("has too many copy steps")
         for step in patch:
-            result = _json_step(result, step)
+            result = _apply_json_step(result, step)
     elif patch.get("resourceType") == "Parameters":
         for step in fhirpath_patch.steps(patch):
             fhirpath_patch.apply_step(step, result, stored)
@@ -38,7 +38,7 @@ def reapply(patch: Any, stored: Resource) -> Resource:
     result = copy.deepcopy(stored)
     if isinstance(patch, list):
         for step in patch:
-            result = _json_step_again(result, step)
+            result = _reapply_json_step(result, step)
     elif patch.get("resourceType") == "Parameters":
         for step in fhirpath_patch.steps(patch):
             fhirpath_patch.reapply_step(step, result, stored)
@@ -61,7 +61,7 @@ def changes(patch: Any) -> list[tuple[str, Any]]:
         return []
 
 
-def _json_step(resource: Resource, step: Any) -> Resource:
+def _apply_json_step(resource: Resource, step: Any) -> Resource:
     try:
         result = jsonpatch.apply_patch(resource, [copy.deepcopy(step)], in_place=True)
     except (
@@ -77,7 +77,7 @@ def _json_step(resource: Resource, step: Any) -> Resource:
     return result
 
 
-def _json_step_again(resource: Resource, step: Any) -> Resource:
+def _reapply_json_step(resource: Resource, step: Any) -> Resource:
     if not isinstance(step, dict):
         raise Inapplicable("has a step that is no object")
     op, path = text(step, "op"), text(step, "path") or ""
@@ -92,14 +92,14 @@ def _json_step_again(resource: Resource, step: Any) -> Resource:
     except (jsonpointer.JsonPointerException, TypeError) as error:
         raise Inapplicable("does not fit the resource") from error
     if op == "remove":
-        return resource if present is None else _json_step(resource, step)
+        return resource if present is None else _apply_json_step(resource, step)
     if not in_list:
-        return _json_step(resource, {**step, "op": "add"})
+        return _apply_json_step(resource, {**step, "op": "add"})
     if not isinstance(present, list):
-        return _json_step(resource, {"op": "add", "path": parent, "value": [step.get("value")]})
-    if op == "add" and fhirpath_patch.holds(present, step.get("value")):
+        return _apply_json_step(resource, {"op": "add", "path": parent, "value": [step.get("value")]})
+    if op == "add" and fhirpath_patch.contains(present, step.get("value")):
         return resource
-    return _json_step(resource, step)
+    return _apply_json_step(resource, step)
 
 
 def _merged(target: Any, patch: Any) -> Any:

@@ -11,7 +11,7 @@ from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 from readback_rules.orders import describing
 
-_LONGEST = 120
+_MAX_LENGTH = 120
 _MAX_PARTS = 3
 # What is no order must not read like one.
 _NOUNS = {
@@ -21,8 +21,8 @@ _NOUNS = {
     "MedicationStatement": "reported use of {}",
     "Observation": "a result of {}",
 }
-_NOTES = ("priority", "status", "intent", "verificationStatus", "clinicalStatus")
-_USUAL = ("routine", "active", "final", "current", "order", "original-order", "confirmed")
+_STATUS_FIELDS = ("priority", "status", "intent", "verificationStatus", "clinicalStatus")
+_USUAL_STATUSES = ("routine", "active", "final", "current", "order", "original-order", "confirmed")
 # The first pattern that a path matches names it.
 _ELEMENTS = [
     (re.compile(pattern), name)
@@ -53,14 +53,14 @@ def describe(resource: Resource) -> str:
         resource.get("valueCodeableConcept")
     )
     parts = (name or kind, listed(lines, " and "), value or text(resource, "valueString"))
-    words = " ".join(_short(part) for part in parts if part)
+    words = " ".join(_shortened(part) for part in parts if part)
     if name and kind not in ORDERS:
         words = _NOUNS[kind].format(words) if kind in _NOUNS else f"{words} [{_spaced(kind)}]"
     if resource.get("doNotPerform"):
         words = f"an order NOT to {'give' if kind == 'MedicationRequest' else 'perform'} {words}"
 
-    notes = (describing.concept(resource.get(name)) for name in _NOTES)
-    notable = [_short(note) for note in notes if note and note.lower() not in _USUAL]
+    notes = (describing.concept(resource.get(name)) for name in _STATUS_FIELDS)
+    notable = [_shortened(note) for note in notes if note and note.lower() not in _USUAL_STATUSES]
     notable += ["not done"] if resource.get("notGiven") or resource.get("notDone") else []
     notable += ["with a modifier"] if resource.get("modifierExtension") else []
     return f"{words} ({', '.join(notable)})" if notable else words
@@ -68,11 +68,11 @@ def describe(resource: Resource) -> str:
 
 def describe_write(write: Write, earlier: Resource | None = None) -> str:
     if write.action == "operation":
-        return _short(f"{write.operation} {f'on {write.resource_type}' if write.resource_type else 'operation'}")
+        return _shortened(f"{write.operation} {f'on {write.resource_type}' if write.resource_type else 'operation'}")
     if write.resource is not None:
         return describe(write.resource)
     address = f"{write.resource_type}/{write.resource_id}" if write.resource_id else write.resource_type
-    what = describe(earlier) if earlier else _short(address or "an unreadable request")
+    what = describe(earlier) if earlier else _shortened(address or "an unreadable request")
     if write.action == "patch":
         changes = [
             f"{element_name(path)} {'removed' if value is None else f'to {_value(value, path, earlier, True)}'}"
@@ -104,9 +104,9 @@ def element_name(path: str) -> str:
     return _spaced(re.split(r"[.\[]", path)[0])
 
 
-def listed(parts: list[str], joint: str = "; ") -> str:
+def listed(parts: list[str], separator: str = "; ") -> str:
     more = len(parts) - _MAX_PARTS
-    return joint.join(parts[:_MAX_PARTS]) + (f"; and {more} more" if more > 0 else "")
+    return separator.join(parts[:_MAX_PARTS]) + (f"; and {more} more" if more > 0 else "")
 
 
 def _value(value: Any, path: str, resource: Resource | None, replaces: bool = False) -> str:
@@ -119,13 +119,13 @@ def _value(value: Any, path: str, resource: Resource | None, replaces: bool = Fa
     if path.endswith(".value") and isinstance(holder, dict) and (replaces or holder.get("value") == value):
         value = holder | {"value": value}
     plain = dump(value).decode() if isinstance(value, dict | list | bool) else describing.number(value)
-    return _short(describing.quantity(value) or describing.concept(value) or plain)
+    return _shortened(describing.quantity(value) or describing.concept(value) or plain)
 
 
 def _spaced(name: str) -> str:
-    return _short(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return _shortened(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _short(words: str) -> str:
-    words = " ".join(words[: 4 * _LONGEST].split())
-    return words if len(words) <= _LONGEST else words[: _LONGEST - 1] + "…"
+def _shortened(words: str) -> str:
+    words = " ".join(words[: 4 * _MAX_LENGTH].split())
+    return words if len(words) <= _MAX_LENGTH else words[: _MAX_LENGTH - 1] + "…"

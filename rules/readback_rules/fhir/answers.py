@@ -14,7 +14,7 @@ from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.writes import Intent, Write
 
 _STATUS = re.compile(r"\s*(?:HTTP/\S+ )?([1-5][0-9][0-9])\b")
-_GAVE_UP_WAITING = (408, 499)  # a gateway's words for a timeout: the server may have gone on
+_TIMEOUT_STATUSES = (408, 499)  # a gateway's words for a timeout: the server may have gone on
 
 
 class Answer(Struct, kw_only=True):
@@ -44,12 +44,12 @@ class Answer(Struct, kw_only=True):
 
     @property
     def refused(self) -> bool:
-        return self.status is not None and 400 <= self.status < 500 and self.status not in _GAVE_UP_WAITING
+        return self.status is not None and 400 <= self.status < 500 and self.status not in _TIMEOUT_STATUSES
 
     @property
     def is_complete(self) -> bool:
         """Whether the server itself answered, where a gateway may have given up on one that went on."""
-        return self.status is not None and self.status not in (*_GAVE_UP_WAITING, 502, 504)
+        return self.status is not None and self.status not in (*_TIMEOUT_STATUSES, 502, 504)
 
     @property
     def is_asynchronous(self) -> bool:
@@ -64,7 +64,7 @@ def read_answers(intent: Intent, answered: Answered | None, finished: Finished |
     """One answer for each write. `answered` is None if it was lost in a crash."""
     if answered is None:
         return [Answer(told="unknown") for _ in intent.writes]
-    answers, job = _read(intent, in_the_end(answered, finished)), None if finished else _job_of(intent, answered)
+    answers, job = _read(intent, in_the_end(answered, finished)), None if finished else _job_url(intent, answered)
     for answer in answers:
         answer.job, answer.is_of_job = job, finished is not None
         if finished and not intent.expects_a_job and answered.handed == 202:  # it has no cause to ask for the result
@@ -78,7 +78,7 @@ def in_the_end(answered: Answered, finished: Finished | None) -> Answered:
     return structs.replace(answered, status=finished.status, detail=finished.detail, body=finished.body)
 
 
-def _job_of(intent: Intent, answered: Answered) -> str | None:
+def _job_url(intent: Intent, answered: Answered) -> str | None:
     if answered.status != 202 or answered.detail is None:
         return None
     url = answered.detail.headers.get("content-location") or answered.detail.headers.get("location")
@@ -89,23 +89,27 @@ def _job_of(intent: Intent, answered: Answered) -> str | None:
 def _read(intent: Intent, answered: Answered) -> list[Answer]:
     headers = answered.detail.headers if answered.detail else {}
     if not intent.bundle:
-        answer = _plain(answered, answered.status)
+        answer = _from_status(answered, answered.status)
         if answer.accepted:
-            write, places = intent.writes[0], (headers.get("location"), headers.get("content-location"))
-            _locate(answer, write, places, headers.get("etag"), None)
+            write, locations = intent.writes[0], (headers.get("location"), headers.get("content-location"))
+            _take_id_and_version(answer, write, locations, headers.get("etag"), None)
             if not (answer.resource_id and answer.version):
-                _locate(answer, write, places, headers.get("etag"), content_of(answered))
+                _take_id_and_version(answer, write, locations, headers.get("etag"), content_of(answered))
         return [answer]
-    if not _plain(answered, answered.status).accepted:
-        return [_plain(answered, answered.status) for _ in intent.writes]
-    return _entries(intent, answered, content_of(answered))
+    if not _from_status(answered, answered.status).accepted:
+        return [_from_status(answered, answered.status) for _ in intent.writes]
+    return _from_entries(intent, answered, content_of(answered))
 
 
 def paired_entries(intent: Intent, content: Any) -> list[dict[str, Any]] | None:
     """A response's entries, one for each of the request's, if they can be paired. Those not sent say 424."""
     assert intent.nest is not None
     entries = nesting.flat_answer(intent.nest, content, intent.withheld)
-    return entries if entries and all(_fits(write, entries[write.entry or 0]) for write in intent.writes) else None
+    return (
+        entries
+        if entries and all(_can_belong_to(write, entries[write.entry or 0]) for write in intent.writes)
+        else None
+    )
 
 
 def content_of(answered: Answered) -> Any:
@@ -115,7 +119,7 @@ def content_of(answered: Answered) -> Any:
     return None
 
 
-def _plain(answered: Answered, status: int | None) -> Answer:
+def _from_status(answered: Answered, status: int | None) -> Answer:
     told: Told = "nothing"
     if answered.handed is not None:
         told = "success" if 200 <= answered.handed < 300 and 200 <= (status or 0) < 300 else "error"
@@ -124,20 +128,20 @@ def _plain(answered: Answered, status: int | None) -> Answer:
     return Answer(told=told, status=status, failure=answered.failure, hung_up=hung_up, date=date)
 
 
-def _entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
+def _from_entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
     if entries := paired_entries(intent, content):
-        return [_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
+        return [_from_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
 
     # The entries cannot be paired with the writes, so they speak for them only if they all say the same.
     statuses = [status_of(entry) or 200 for entry in nesting.all_entries_in(content)]
     opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
     if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
-        return [_plain(answered, answered.status) for _ in intent.writes]
+        return [_from_status(answered, answered.status) for _ in intent.writes]
     was_handed = answered.handed is not None and answered.handed < 300
-    return [Answer(told="unknown") if was_handed else _plain(answered, None) for _ in intent.writes]
+    return [Answer(told="unknown") if was_handed else _from_status(answered, None) for _ in intent.writes]
 
 
-def _fits(write: Write, entry: Any) -> bool:
+def _can_belong_to(write: Write, entry: Any) -> bool:
     address = parse_address(text(entry, "response", "location") or "")
     return address is None or write.action == "operation" or address.resource_type == write.resource_type
 
@@ -147,24 +151,26 @@ def status_of(entry: Any) -> int | None:
     return int(found[1]) if found else None
 
 
-def _entry(write: Write, answered: Answered, entry: Any) -> Answer:
-    answer = _plain(answered, status_of(entry) or answered.status)
+def _from_entry(write: Write, answered: Answered, entry: Any) -> Answer:
+    answer = _from_status(answered, status_of(entry) or answered.status)
     if answer.accepted:
-        places = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
-        _locate(answer, write, places, text(entry, "response", "etag"), entry.get("resource"))
+        locations = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
+        _take_id_and_version(answer, write, locations, text(entry, "response", "etag"), entry.get("resource"))
     return answer
 
 
-def _locate(answer: Answer, write: Write, places: tuple[str | None, ...], etag: str | None, echo: Any) -> None:
-    """Take the id and version from wherever the server put them. The echo gives no evidence beyond that."""
-    addresses = (parse_address(place) for place in places if place)
+def _take_id_and_version(
+    answer: Answer, write: Write, locations: tuple[str | None, ...], etag: str | None, returned: Any
+) -> None:
+    """Take the id and version from wherever the server put them. The returned gives no evidence beyond that."""
+    addresses = (parse_address(place) for place in locations if place)
     address: Address | None = next((a for a in addresses if a and a.resource_type == write.resource_type), None)
     if address:
         answer.resource_id, answer.version, answer.base = address.resource_id, address.version, address.base
     if not answer.version and etag:
         answer.version = etag.strip().removeprefix("W/").strip('"') or None
-    if isinstance(echo, dict) and echo.get("resourceType") == write.resource_type:
-        if answer.resource_id is None and isinstance(echo.get("id"), str | int):
-            answer.resource_id = str(echo["id"]) or None
-        if not answer.version and version_of(echo) != version_of(write.resource):
-            answer.version = version_of(echo)
+    if isinstance(returned, dict) and returned.get("resourceType") == write.resource_type:
+        if answer.resource_id is None and isinstance(returned.get("id"), str | int):
+            answer.resource_id = str(returned["id"]) or None
+        if not answer.version and version_of(returned) != version_of(write.resource):
+            answer.version = version_of(returned)

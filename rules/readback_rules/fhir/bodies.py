@@ -27,7 +27,7 @@ _decoder = msgspec.json.Decoder(float_hook=Decimal)
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 _SLICE = 2**20  # other threads run between two
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
-_NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_NOT_STRUCTURAL = bytes(set(range(256)) - set(b'"[]{},'))
 _MAX_MEMBERS = 1000
 
 dump = msgspec.json.Encoder(decimal_format="number").encode
@@ -51,7 +51,7 @@ def decompress(body: bytes, content_encoding: str, limit: int = MAX_DECOMPRESSED
         raise TooLarge("is compressed more than twice")
     for coding in reversed(codings):
         try:
-            body = _undo(coding, body, limit + 1)
+            body = _decode(coding, body, limit + 1)
         except (zlib.error, brotli.error, zstd.ZstdError, EOFError) as error:
             raise Unreadable("is not compressed as its Content-Encoding says") from error
         if len(body) > limit:
@@ -59,20 +59,20 @@ def decompress(body: bytes, content_encoding: str, limit: int = MAX_DECOMPRESSED
     return body
 
 
-def _undo(coding: str, body: bytes, limit: int) -> bytes:
+def _decode(coding: str, body: bytes, limit: int) -> bytes:
     if coding == "br":
         return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))
     if coding == "zstd":
-        return _members(zstd.ZstdDecompressor, body, limit)
+        return _decode_members(zstd.ZstdDecompressor, body, limit)
     if coding not in ("gzip", "x-gzip", "deflate"):
         raise Unreadable("has an unknown Content-Encoding")
     try:
-        return _members(lambda: zlib.decompressobj(32 + zlib.MAX_WBITS), body, limit)
+        return _decode_members(lambda: zlib.decompressobj(32 + zlib.MAX_WBITS), body, limit)
     except zlib.error:  # some senders omit the wrapper that "deflate" calls for (RFC 9110, 8.4.1.2)
         return zlib.decompressobj(-zlib.MAX_WBITS).decompress(body, limit)
 
 
-def _members(decompressor: Callable[[], Any], body: bytes, limit: int) -> bytes:
+def _decode_members(decompressor: Callable[[], Any], body: bytes, limit: int) -> bytes:
     """A sender that compresses as it goes may write several members in a row (RFC 1952, 2.2)."""
     parts: list[bytes] = []
     magic = body[:2]
@@ -95,7 +95,7 @@ def bounded(body: bytes) -> bytes:
         if b"\\" in part:
             part = part.replace(b"\\\\", b"").replace(b'\\"', b"")
         carried = b"\\" * part.endswith(b"\\")
-        pieces = part.translate(_BRACKETS, _NO_STRUCTURE).replace(b'""', b"").split(b'"')
+        pieces = part.translate(_BRACKETS, _NOT_STRUCTURAL).replace(b'""', b"").split(b'"')
         outside = b"".join(pieces[is_in_string::2])
         is_in_string ^= len(pieces) % 2 == 0
         values += len(outside) - outside.count(b"]")
@@ -137,6 +137,11 @@ def load(body: bytes, content_type: str = "") -> Any:
 def is_web_page(body: bytes) -> bool:
     start = body[:512].lower().removeprefix(codecs.BOM_UTF8)
     return start.lstrip()[:1] == b"<" and (b"<html" in start or b"<!doctype html" in start)
+
+
+def as_list(node: Any) -> list[Any]:
+    """Return an element's items, whether it is a list, a single value or absent."""
+    return node if isinstance(node, list) else [] if node is None else [node]
 
 
 def dicts(node: Any) -> list[dict[str, Any]]:

@@ -20,11 +20,11 @@ TimeLimit = Callable[[str], AbstractContextManager[None]]
 
 evaluator: ContextVar[Evaluator | None] = ContextVar("evaluator", default=None)
 
-_OF_THE_CLOCK = ("now", "today", "timeOfDay")
-_WITH_A_PATTERN = ("matches", "replaceMatches")
+_CLOCK_FUNCTIONS = ("now", "today", "timeOfDay")
+_REGEX_FUNCTIONS = ("matches", "replaceMatches")
 _PLAIN_PATH = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*")
 _PLAIN_TEXT = re.compile(r"'([\w .:/-]+)'", re.ASCII)
-_LONGEST = 4000
+_MAX_LENGTH = 4000
 
 
 class Unworkable(Exception):
@@ -43,14 +43,14 @@ class Expression:
         self.text, self.tree = text, _parsed(text)
         for node in _nodes(self.tree):
             name = next(_names(node), "") if node.get("type") in ("Functn", "ExternalConstant") else ""
-            if name and node["type"] == "Functn" and (name not in invocation_registry or name in _OF_THE_CLOCK):
+            if name and node["type"] == "Functn" and (name not in invocation_registry or name in _CLOCK_FUNCTIONS):
                 raise ValueError(f"the function {name}() is not offered")
-            if node.get("type") == "Functn" and name in _WITH_A_PATTERN and node["children"][1:]:
+            if node.get("type") == "Functn" and name in _REGEX_FUNCTIONS and node["children"][1:]:
                 _check_pattern(name, node["children"][1]["children"][0])
             known = ("context", "resource", "ucum", *(variables or ()))
             if name and node["type"] == "ExternalConstant" and variables is not None and name not in known:
                 raise ValueError(f"there is no %{name} here; use %{', %'.join(known[1:])}")
-        self.needs = frozenset(_needed(self.tree["children"][0]))  # strings without which it cannot hold
+        self.needs = frozenset(_required_strings(self.tree["children"][0]))  # strings without which it cannot hold
 
     def values(self, resource: Resource, **variables: Any) -> list[Any]:
         """Raises `Unworkable`, and under a time limit `Overrun`."""
@@ -83,12 +83,12 @@ def expression(text: str, variables: tuple[str, ...] | None = None) -> Expressio
 
 def strings(node: Any) -> Iterator[str]:
     """All that a resource holds, to hold `Expression.needs` against."""
-    waiting = [node]
-    while waiting:
-        if isinstance(one := waiting.pop(), str):
+    stack = [node]
+    while stack:
+        if isinstance(one := stack.pop(), str):
             yield one
         elif isinstance(one, dict | list):
-            waiting += one.values() if isinstance(one, dict) else one
+            stack += one.values() if isinstance(one, dict) else one
 
 
 def _parsed(text: str) -> Node:
@@ -96,21 +96,21 @@ def _parsed(text: str) -> Node:
     from antlr4.error.ErrorListener import ErrorListener
     from fhirpathpy.parser import FHIRPathLexer, FHIRPathParser, parse
 
-    class Refusing(ErrorListener):  # type: ignore[misc]
+    class RaisingListener(ErrorListener):  # type: ignore[misc]
         def syntaxError(self, recognizer: Any, symbol: Any, line: int, column: int, message: str, error: Any) -> None:
             rest = " ".join(text.splitlines()[line - 1 :])[column:].strip()
             raise ValueError(f"it is no FHIRPath from {rest[:30]!r} on" if rest else "it ends too early")
 
-    if len(text) > _LONGEST:
-        raise ValueError(f"it is longer than {_LONGEST} characters")
+    if len(text) > _MAX_LENGTH:
+        raise ValueError(f"it is longer than {_MAX_LENGTH} characters")
     parser = FHIRPathParser(tokens := CommonTokenStream(lexer := FHIRPathLexer(InputStream(text))))
     for part in (lexer, parser):
         part.removeErrorListeners()
-        part.addErrorListener(Refusing())
+        part.addErrorListener(RaisingListener())
     try:
         parser.expression()
         if (left := tokens.LT(1)).type != Token.EOF:
-            Refusing().syntaxError(None, None, left.line, left.column, "", None)
+            RaisingListener().syntaxError(None, None, left.line, left.column, "", None)
         tree: Node = parse(text)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
@@ -137,22 +137,22 @@ def _names(node: Node) -> Iterator[str]:
     return (one["text"].strip("`") for one in _nodes(node) if one.get("type") == "Identifier")
 
 
-def _needed(node: Node) -> Iterator[str]:
+def _required_strings(node: Node) -> Iterator[str]:
     """Of `A and B`, `path = 'text'` and `path.where(A).exists()`. Most rules are about one code, and this spares the
     library, which is slow, for all other orders."""
     kind, children = node["type"], node.get("children", [])
     if kind == "AndExpression":
-        yield from (needed for child in children for needed in _needed(child))
+        yield from (needed for child in children for needed in _required_strings(child))
     elif kind == "EqualityExpression" and node["terminalNodeText"] == ["="]:
         path, value = (child.get("text", "") for child in children)
         if _PLAIN_PATH.fullmatch(path) and (text := _PLAIN_TEXT.fullmatch(value)):
             yield text[1]
-    elif _call(node, "exists") == [] and (condition := _call(children[0], "where")):
+    elif _arguments_of(node, "exists") == [] and (condition := _arguments_of(children[0], "where")):
         is_own = _PLAIN_PATH.fullmatch(children[0]["children"][0].get("text", ""))
-        yield from _needed(condition[0]) if is_own else ()
+        yield from _required_strings(condition[0]) if is_own else ()
 
 
-def _call(node: Node, name: str) -> list[Node] | None:
+def _arguments_of(node: Node, name: str) -> list[Node] | None:
     """The arguments, if this ends with a call of a function."""
     if node["type"] != "InvocationExpression" or node["children"][1]["type"] != "FunctionInvocation":
         return None

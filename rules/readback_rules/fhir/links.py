@@ -15,20 +15,20 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 
 _EQUALS = rb"(?:=|\\{1,8}u003[dD])"
 # A pattern is searched for only if the bytes beside it occur in the body, which is far quicker to find out.
-_MARKS = (
+_LINK_MARKERS = (
     (b"?", re.compile(rb"\?(?=[^\s\"<>?=]{16}|[^\s\"<>?=]{1,15}%b)" % _EQUALS)),
     (b";", re.compile(rb";(?=[\w.~%%-]{1,60}%b)|;(?<=&#63;)|;(?<=&#x3[fF];)" % _EQUALS)),
     (b"#", re.compile(rb"#(?=[\w.-]{1,60}%b)" % _EQUALS)),
     (b"@", re.compile(rb"/(?=[^/@\s\"<>]{1,300}+@)")),
     (b"\\", re.compile(rb"\\u003[fF]")),
 )
-_CONDITIONS = (
+_CONDITION_MARKERS = (
     (b"ifNoneExist", re.compile(rb"""ifNoneExist(?:\\*"\s*:\s*\\*"|\s+value\s*=\s*["'])""")),
     (b"if-none-exist", re.compile(rb'if-none-exist":"')),
 )
 _FIELD = re.compile(rb"""(?<![\w-])([\w-]++)(?:"\s{0,9}:\s{0,9}"|\s{1,9}value\s?=\s?["'])$""")
 # These hold nothing but an address, which may then have spaces and quotes in it.
-_ADDRESSES = (b"url", b"fullUrl", b"reference", b"target", b"location", b"content-location")
+_URL_FIELDS = (b"url", b"fullUrl", b"reference", b"target", b"location", b"content-location")
 _BEFORE = re.compile(rb"""(?:(?![nrt]\\)[^\s"'<>(])*+""")  # matched backwards, so `n\` is a line's end
 _WORD = re.compile(
     rb"""(?:[^\s"'<>\\&]++|&(?!quot;|apos;|lt;|gt;|#3[49];)|'(?=\w)|\\++(?:/|u(?!00(?:[01].|2[027]|3[cCeE]))\w{4}))*+"""
@@ -36,9 +36,9 @@ _WORD = re.compile(
 _IN_JSON = re.compile(rb'(?:[^"\\\n]++|\\.)*+')
 _IN_XML = {b'"': re.compile(rb'[^"\n]*+'), b"'": re.compile(rb"[^'\n]*+")}
 # These try a run of backslashes only at its start. Otherwise the time would grow with the square of its length.
-_AND = re.compile(r"&(?:amp;|#0*38;|#x26;)+|\\(?<!\\\\)\\*+u0026(?:amp;|#0*38;|#x26;)*")
+_AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x26;)+|\\(?<!\\\\)\\*+u0026(?:amp;|#0*38;|#x26;)*")
 _ESCAPED = re.compile(r"\\(?<!\\\\)\\*+u003([dDfF])|&#x3([dDfF]);|&#6([13]);")
-_PLACE = re.compile(r"(?:https?:)?\\*+/|.*?:\\*+/\\*+/|([A-Z][A-Za-z]+)(?:[;#]|\\*+/)")
+_URL_START = re.compile(r"(?:https?:)?\\*+/|.*?:\\*+/\\*+/|([A-Z][A-Za-z]+)(?:[;#]|\\*+/)")
 _FILE_OR_HOST = re.compile(r"\w\.[a-z]{2}")
 _UNLIKE_PROSE = re.compile(r"&[\w.:-]++=|=[^=&]{16}|^[\w+%]{16}")  # in a query: a second parameter, or a long token
 _PATCH = re.compile(rb"""(?<=["'])W[wy3][A-Za-z0-9+/]{20,}+=*(?=["'])""")  # a JSON list, in base64
@@ -49,12 +49,16 @@ _MAX_PATH_LENGTH = 2048
 def cut(body: bytes, spared: Collection[bytes] = ()) -> bytes:
     """The same object if there is nothing to cut. `spared` are JSON fields that are left alone."""
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        narrow = body.decode("utf-16", errors="replace").encode()
-        return body if (kept := cut(narrow)) is narrow else kept.decode(errors="replace").encode("utf-16")
-    marks = [(found.start(), False) for mark, pattern in _MARKS if mark in body for found in pattern.finditer(body)]
-    marks += [(found.end(), True) for mark, pattern in _CONDITIONS if mark in body for found in pattern.finditer(body)]
-    kept = _cut_at(body, marks, spared) if marks else body
-    if b"-patch+json" in kept and (unwrapped := _PATCH.sub(_cut_patch, kept)) != kept:
+        utf8 = body.decode("utf-16", errors="replace").encode()
+        return body if (kept := cut(utf8)) is utf8 else kept.decode(errors="replace").encode("utf-16")
+    marks = [
+        (found.start(), False) for mark, pattern in _LINK_MARKERS if mark in body for found in pattern.finditer(body)
+    ]
+    marks += [
+        (found.end(), True) for mark, pattern in _CONDITION_MARKERS if mark in body for found in pattern.finditer(body)
+    ]
+    kept = _redact_at(body, marks, spared) if marks else body
+    if b"-patch+json" in kept and (unwrapped := _PATCH.sub(_redact_patch, kept)) != kept:
         return unwrapped
     return kept
 
@@ -64,36 +68,38 @@ def without_parameters(text: str) -> str:
     return _PARAMETERS.sub("", text)
 
 
-def _cut_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes]) -> bytes:
+def _redact_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes]) -> bytes:
     """Each mark is a position, and whether a condition begins there."""
     pieces, copied, end = list[bytes](), 0, 0
     for position, is_condition in sorted(marks, key=lambda mark: (mark[0], not mark[1])):
         if position < end:
             continue
         before = b"" if is_condition else body[max(position - _MAX_PATH_LENGTH, end) : position][::-1]
-        start = position - _length(_BEFORE, before, 0)
+        start = position - _match_length(_BEFORE, before, 0)
         quote = body[start - 1 : start]
         field = _FIELD.search(body, max(start - 40, 0), start) if quote in _IN_XML else None
-        is_whole = field is not None and (is_condition or field[1] in _ADDRESSES)
+        is_whole = field is not None and (is_condition or field[1] in _URL_FIELDS)
         in_quotes = _IN_XML[quote] if field and b"=" in field[0] else _IN_JSON
-        end = position + _length(in_quotes if is_whole else _WORD, body, position)
+        end = position + _match_length(in_quotes if is_whole else _WORD, body, position)
         word = body[start:end] if is_whole else body[start:end].rstrip(b".,:)]}")
-        if not (field and field[1] in spared) and (kept := _cut_word(word, is_condition, is_whole)) != word:
+        if not (field and field[1] in spared) and (kept := _redact_word(word, is_condition, is_whole)) != word:
             pieces += body[copied:start], kept
             copied = start + len(word)
     return b"".join([*pieces, body[copied:]]) if pieces else body
 
 
-def _length(pattern: re.Pattern[bytes], body: bytes, start: int) -> int:
+def _match_length(pattern: re.Pattern[bytes], body: bytes, start: int) -> int:
     found = pattern.match(body, start)
     return found.end() - start if found else 0
 
 
-def _cut_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
+def _redact_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
     """It keeps the spelling of `&` that the JSON or XML around it needs."""
     written = word.decode("latin-1")
-    spelling = _AND.search(written)
-    plain = _ESCAPED.sub(lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AND.sub("&", written))
+    spelling = _AMPERSAND.search(written)
+    plain = _ESCAPED.sub(
+        lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AMPERSAND.sub("&", written)
+    )
     if not (is_condition or (is_address and "?" in plain) or _is_link(plain)):
         return word
     if (kept := urls.cut_condition(plain) if is_condition else urls.cut(plain)) == plain:
@@ -103,7 +109,7 @@ def _cut_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
 
 def _is_link(word: str) -> bool:
     """Unlike `text/plain;charset=utf-8`, an email address, or a clinician's `K=4.1;Na=140` and `?PE,d-dimer=900`."""
-    if (place := _PLACE.match(word)) and (place[1] is None or place[1] in RESOURCE_TYPES):
+    if (place := _URL_START.match(word)) and (place[1] is None or place[1] in RESOURCE_TYPES):
         return True
     path, _, query = word.partition("?")
     if not ("=" in query or (query and "/" in path)):
@@ -112,7 +118,7 @@ def _is_link(word: str) -> bool:
     return bool(is_place or urls.is_credential(query) or _UNLIKE_PROSE.search(query))
 
 
-def _cut_patch(found: re.Match[bytes]) -> bytes:
+def _redact_patch(found: re.Match[bytes]) -> bytes:
     """A JSON Patch travels in a Bundle as a Binary."""
     try:
         patch = base64.b64decode(found[0])

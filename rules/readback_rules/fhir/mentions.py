@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from readback_rules.fhir.namings import Number
 
 _END = r"(?![\w-]|\.\w)"
-_NOTHING = r"(?!)"
+_NEVER_MATCHES = r"(?!)"
 _BY_ID = r"(?:\b(?:patient|subject)(?::Patient)?(?:\._id)?|Patient\?_id)=(?:[\w./-]{1,80},){0,100}"
 _BY_NUMBER = r"(?:\b(?:patient|subject)(?::Patient)?[.:]|Patient\?)identifier=\|?"
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[\\/bfnrt]")
-_IN_XML = re.compile(r"&(?:#x?[0-9a-fA-F]{1,7}|amp|apos|quot|lt|gt);")
+_XML_ENTITY = re.compile(r"&(?:#x?[0-9a-fA-F]{1,7}|amp|apos|quot|lt|gt);")
 _NEAR = r"(?:\s*+(?!</[\w:]*dentifier)[^{}\s]){0,80}?\s*+"  # within one identifier, however it is indented
 _KEY = re.compile(r"\b[A-Z][A-Za-z]{2,40}/[\w.-]{1,64}")
 
@@ -34,16 +34,18 @@ class Mentions:
         texts = sorted({form for text in also for form in (text, text.replace(" ", "+"))})
         forms = [
             *(rf"(?:Patient/|{_BY_ID}){re.escape(name)}{_END}" for name in ids),
-            *(_pair(*number) for number in numbers if number.system),
+            *(_identifier_pattern(*number) for number in numbers if number.system),
             *(rf"{_BY_NUMBER}{re.escape(value)}{_END}" for value in values),
             *(rf"(?<!\w)(?i:{re.escape(text)})(?!\w)" for text in texts),
         ]
-        self._named = re.compile("|".join(forms) or _NOTHING)
+        self._named = re.compile("|".join(forms) or _NEVER_MATCHES)
         self._clues = [""] if texts else [*ids, *(number.value for number in numbers)]  # far quicker to look for
-        telling = [name for name in ids if len(name) >= 8 and not name.isdigit()]
-        telling += [value for value in values if len(value) >= 6]
-        self._bare = re.compile("|".join(rf"(?<![\w.-]){re.escape(one)}{_END}" for one in telling) or _NOTHING)
-        self._telling, self._resources = telling, frozenset(resources)
+        distinctive = [name for name in ids if len(name) >= 8 and not name.isdigit()]
+        distinctive += [value for value in values if len(value) >= 6]
+        self._bare = re.compile(
+            "|".join(rf"(?<![\w.-]){re.escape(one)}{_END}" for one in distinctive) or _NEVER_MATCHES
+        )
+        self._distinctive, self._resources = distinctive, frozenset(resources)
 
     def names_the_patient(self, content: bytes) -> bool:
         text = readable(content)
@@ -52,12 +54,12 @@ class Mentions:
     def may_name_the_patient(self, content: bytes) -> bool:
         """Also by a bare id or number, or by one of their resources. That counts if no other patient is concerned."""
         text = readable(content)
-        if any(one in text for one in self._telling) and self._bare.search(text):
+        if any(one in text for one in self._distinctive) and self._bare.search(text):
             return True
         return not self._resources.isdisjoint(_KEY.findall(text)) or self.names_the_patient(content)
 
 
-def _pair(system: str, value: str) -> str:
+def _identifier_pattern(system: str, value: str) -> str:
     """An identifier as a search token, or as one object in JSON or XML."""
     token = rf"{re.escape(system)}\|{re.escape(value)}{_END}"
     system, value = (rf"""["']{re.escape(text)}["']""" for text in (system, value))
@@ -73,5 +75,5 @@ def readable(content: bytes) -> str:
             text = content.decode()
         except UnicodeDecodeError:
             text = content.decode("latin-1")
-    text = _IN_XML.sub(lambda found: html.unescape(found[0]), text)
+    text = _XML_ENTITY.sub(lambda found: html.unescape(found[0]), text)
     return unquote(_ESCAPE.sub(lambda found: str(json.loads(f'"{found[0]}"')), text))

@@ -14,7 +14,7 @@ from readback_rules.fhir.resources import key_of, subject_of
 from readback_rules.fhir.writes import Write
 
 _ABOUT = ("subject", "patient", "for", "beneficiary")
-_OF_THE_PATIENT = re.compile(r"(?:patient|subject|beneficiary)(?::Patient)?(?:[.:](.+))?")
+_PATIENT_PARAMETER = re.compile(r"(?:patient|subject|beneficiary)(?::Patient)?(?:[.:](.+))?")
 _TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "patient"))
 
 
@@ -61,17 +61,19 @@ def in_resource(node: Any, has_own_id: bool = True) -> Iterator[Naming]:
 def of_patient(resource: Resource, patient: str | None) -> Naming:
     parts = (name.get(part) for name in dicts(resource.get("name")) for part in ("text", "family", "given"))
     names = " ".join(str(part) for part in parts if part)
-    return Naming(patient, _numbers(resource), _words(names), text(resource, "birthDate") or "")
+    return Naming(patient, _identifiers(resource), _name_words(names), text(resource, "birthDate") or "")
 
 
 def in_writes(writes: Sequence[Write]) -> list[list[Naming]]:
-    """For each write of one request. A placeholder stands for what its own entry says."""
+    """For each write of one request. A placeholder stands for what found own entry says."""
     own = [list(_in_write(write)) for write in writes]
-    placed: dict[str | None, list[Naming]] = {}
+    by_placeholder: dict[str | None, list[Naming]] = {}
     for write, namings in zip(writes, own, strict=True):
         if write.resource_type == "Patient" and write.full_url:
-            placed.setdefault(write.full_url, []).extend(namings)
-    return [its + placed.get(subject_of(write.resource), []) for write, its in zip(writes, own, strict=True)]
+            by_placeholder.setdefault(write.full_url, []).extend(namings)
+    return [
+        found + by_placeholder.get(subject_of(write.resource), []) for write, found in zip(writes, own, strict=True)
+    ]
 
 
 def _in_write(write: Write) -> Iterator[Naming]:
@@ -89,7 +91,7 @@ def _in_write(write: Write) -> Iterator[Naming]:
 
 
 def _is_document(node: dict[str, Any]) -> bool:
-    """A stored Bundle, whose entries have the ids that its author gave them."""
+    """A stored Bundle, whose entries have the ids that found author gave them."""
     return node.get("resourceType") == "Bundle" and node.get("type") in ("document", "message", "collection")
 
 
@@ -97,43 +99,43 @@ def _of_reference(node: dict[str, Any], is_subject: bool) -> Naming | None:
     reference, kind = text(node, "reference") or "", text(node, "type")
     if "resourceType" in node or not (is_subject or kind == "Patient" or "Patient" in reference):
         return None
-    said = Naming(None, _numbers(node), _words(text(node, "display") or ""))
+    stated = Naming(None, _identifiers(node), _name_words(text(node, "display") or ""))
     if condition := conditional(reference):
         return _of_condition(*condition) if condition[0] == "Patient" else None
     if address := parse_address(reference):
-        return said._replace(patient=address.key) if address.resource_type == "Patient" else None
+        return stated._replace(patient=address.key) if address.resource_type == "Patient" else None
     if reference.startswith(("#", "urn:")):  # what it points at speaks for itself
-        return said if said.numbers else None
+        return stated if stated.numbers else None
     if reference:  # a bare id or number
-        return said._replace(numbers=(*said.numbers, Number.of_token(reference)))
-    return said if kind in (None, "Patient") and (said.numbers or said.names) else None
+        return stated._replace(numbers=(*stated.numbers, Number.of_token(reference)))
+    return stated if kind in (None, "Patient") and (stated.numbers or stated.names) else None
 
 
 def _of_condition(resource_type: str, query: str) -> Naming | None:
     """None if it says nothing of a patient."""
-    said: dict[str, str] = {}
+    stated: dict[str, str] = {}
     for name, value in parse_qsl(query):
         if resource_type == "Patient":
-            said[name.partition(":")[0]] = value
-        elif chain := _OF_THE_PATIENT.fullmatch(name):
-            said[chain[1] or "_id"] = value
-    if not said:
+            stated[name.partition(":")[0]] = value
+        elif chain := _PATIENT_PARAMETER.fullmatch(name):
+            stated[chain[1] or "_id"] = value
+    if not stated:
         return None
-    said = {name: value for name, value in said.items() if value != urls.REDACTED}
-    tokens = re.split(r"(?<!\\),", said.get("identifier", ""))
+    stated = {name: value for name, value in stated.items() if value != urls.REDACTED}
+    tokens = re.split(r"(?<!\\),", stated.get("identifier", ""))
     return Naming(
-        f"Patient/{said['_id'].rpartition('/')[2]}" if "_id" in said else None,
+        f"Patient/{stated['_id'].rpartition('/')[2]}" if "_id" in stated else None,
         tuple(number for number in map(Number.of_token, tokens) if number.value),
-        _words(" ".join(said.get(name, "") for name in ("name", "family", "given"))),
-        said.get("birthdate", "").removeprefix("eq"),
+        _name_words(" ".join(stated.get(name, "") for name in ("name", "family", "given"))),
+        stated.get("birthdate", "").removeprefix("eq"),
     )
 
 
-def _numbers(node: dict[str, Any]) -> tuple[Number, ...]:
+def _identifiers(node: dict[str, Any]) -> tuple[Number, ...]:
     """Agents also send a value as a JSON number."""
     given = ((text(one, "system") or "", dig(one, "value")) for one in dicts(node.get("identifier")))
     return tuple(Number(system, str(value)) for system, value in given if value and isinstance(value, str | int))
 
 
-def _words(names: str) -> frozenset[str]:
+def _name_words(names: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d]{2,}", names.casefold())) - _TITLES

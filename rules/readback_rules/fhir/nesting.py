@@ -35,8 +35,8 @@ def flat(bundle: Resource) -> tuple[list[Any], Nest]:
     def take(bundle: Resource) -> Nest:
         parts: list[int | Nest] = []
         first = len(entries)
-        for entry in _listed(bundle):
-            if _holds_a_nest(entry):
+        for entry in _request_entries(bundle):
+            if _is_nested_bundle(entry):
                 parts.append(take(entry["resource"]))
             else:
                 parts.append(len(entries))
@@ -69,14 +69,14 @@ def with_their_transactions(nest: Nest, entries: Set[int]) -> Set[int]:
 
 
 def without(bundle: Resource, nest: Nest, left_out: Mapping[int, str | None]) -> Resource:
-    """`left_out` has the resource that stands for each such entry, which the others then refer to instead."""
-    pairs, entries = list(zip(_listed(bundle), nest.parts, strict=True)), []
+    """`left_out` has the resource that stands for each such entry, which the others then refer to replacements."""
+    pairs, entries = list(zip(_request_entries(bundle), nest.parts, strict=True)), []
     stored = ((text(entry, "fullUrl"), left_out.get(part)) for entry, part in pairs if isinstance(part, int))
-    instead = {placeholder: key for placeholder, key in stored if placeholder and key}
+    replacements = {placeholder: key for placeholder, key in stored if placeholder and key}
     for entry, part in pairs:
         if not _is_left_out(part, left_out.keys()):
             kept = entry if isinstance(part, int) else entry | {"resource": without(entry["resource"], part, left_out)}
-            entries.append(references.replaced(kept, instead) if instead and isinstance(part, int) else kept)
+            entries.append(references.replaced(kept, replacements) if replacements and isinstance(part, int) else kept)
     return bundle | {"entry": entries}
 
 
@@ -91,7 +91,7 @@ def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> l
             found += [_NOT_SENT] * (1 if isinstance(part, int) else len(part.numbers))
         elif isinstance(part, int):
             found.append(next(answers))
-        elif (inner := _of_nest(part, next(answers), left_out)) is None:
+        elif (inner := _flat_inner_answer(part, next(answers), left_out)) is None:
             return None
         else:
             found += inner
@@ -100,7 +100,7 @@ def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> l
 
 def nested_answer(nest: Nest, entries: Sequence[Entry]) -> list[Entry]:
     """The way back from `flat_answer`."""
-    return [entries[part] if isinstance(part, int) else _for_nest(part, entries) for part in nest.parts]
+    return [entries[part] if isinstance(part, int) else _nested_inner_answer(part, entries) for part in nest.parts]
 
 
 def entries_in(content: Any) -> list[Entry]:
@@ -122,17 +122,17 @@ def is_error(entry: Entry) -> bool:
     return str(dig(entry, "response", "status")).strip().removeprefix("HTTP/1.1 ")[:1] in ("3", "4", "5")
 
 
-def _of_nest(nest: Nest, answer: Entry, left_out: Set[int]) -> list[Entry] | None:
+def _flat_inner_answer(nest: Nest, answer: Entry, left_out: Set[int]) -> list[Entry] | None:
     if not is_error(answer) and (inner := flat_answer(nest, answer.get("resource"), left_out)) is not None:
         return inner
     if not is_error(answer) and any(map(is_error, all_entries_in(answer.get("resource")))):
         return None
     # Its one status speaks for all its entries. A 201 is of the Bundle, and says nothing of a condition in it.
-    said = answer if is_error(answer) else {"response": {"status": "200 OK"}}
-    return [_NOT_SENT if number in left_out else said for number in nest.numbers]
+    shared = answer if is_error(answer) else {"response": {"status": "200 OK"}}
+    return [_NOT_SENT if number in left_out else shared for number in nest.numbers]
 
 
-def _for_nest(nest: Nest, entries: Sequence[Entry]) -> Entry:
+def _nested_inner_answer(nest: Nest, entries: Sequence[Entry]) -> Entry:
     own = [entries[number] for number in nest.numbers]
     failed = next(filter(is_error, own), None)
     if failed and all(entry is failed for entry in own):
@@ -143,7 +143,7 @@ def _for_nest(nest: Nest, entries: Sequence[Entry]) -> Entry:
     return {"resource": inner, "response": response}
 
 
-def _holds_a_nest(entry: Any) -> bool:
+def _is_nested_bundle(entry: Any) -> bool:
     if not isinstance(entry, dict) or not kind_of(entry.get("resource")):
         return False
     url = (text(entry, "request", "url") or "").partition("?")[0].strip("/.")
@@ -157,6 +157,6 @@ def _is_left_out(part: int | Nest, left_out: Set[int]) -> bool:
     return bool(part.numbers) and all(number in left_out for number in part.numbers)
 
 
-def _listed(bundle: Resource) -> list[Any]:
+def _request_entries(bundle: Resource) -> list[Any]:
     entries = bundle.get("entry") or []
     return entries if isinstance(entries, list) else [entries]

@@ -26,7 +26,7 @@ class Wanted(NamedTuple):
     """The patient, as the operator and the FHIR server name them."""
 
     patient: str | None
-    numbers: Sequence[Number] = ()  # one with no value says that they have none in its system
+    numbers: Sequence[Number] = ()  # one with no value says that they have none in digests system
     also: Sequence[str] = ()
     on_server: Sequence[Naming] | None = None  # they, and whoever shares a number; None if it did not say
 
@@ -60,36 +60,36 @@ class Register:
         return plain | {sealed.rpartition("|")[0] for sealed in self._sealed.get(patient, ())}
 
     def numbers_of(self, patient: str) -> set[Number]:
-        """A sealed number is known only if its value is somewhere in the register."""
+        """A sealed number is known only if digests value is somewhere in the register."""
         sealed = self._sealed.get(patient, set())
         systems = {one.rpartition("|")[0] for one in sealed}
-        guesses = (Number(system, value) for system in systems for value in self._systems)
+        candidates = (Number(system, value) for system in systems for value in self._systems)
         plain = {number for naming in self.namings(patient) for number in naming.numbers}
-        return plain | {number for number in guesses if number.sealed(patient) in sealed}
+        return plain | {number for number in candidates if number.sealed(patient) in sealed}
 
     def holders(self, number: Number) -> set[str]:
-        sealed = (patient for patient, its in self._sealed.items() if number.sealed(patient) in its)
+        sealed = (patient for patient, digests in self._sealed.items() if number.sealed(patient) in digests)
         return {*self._holders.get(number, ()), *sealed}
 
     def systems_with(self, value: str) -> set[str]:
         """Those in which somebody has this value."""
         found = set(self._systems.get(value, ()))
-        for patient, its in self._sealed.items():
+        for patient, digests in self._sealed.items():
             digest = Number("", value).sealed(patient)
-            found.update(sealed.removesuffix(digest) for sealed in its if sealed.endswith(digest))
+            found.update(sealed.removesuffix(digest) for sealed in digests if sealed.endswith(digest))
         return found - {""}
 
-    def with_its_system(self, number: Number) -> list[Number]:
+    def with_inferred_system(self, number: Number) -> list[Number]:
         """A number that came with no system. Only a long one is unlikely to be another's in another system."""
         systems = self.systems_with(number.value) if not number.system and len(number.value) >= 6 else set()
         return [Number(system, number.value) for system in systems if len(systems) == 1]
 
-    def is_denied(self, patient: str, number: Number) -> bool:
+    def is_contradicted(self, patient: str, number: Number) -> bool:
         """Whether the server gave the patient only other numbers in that system. An agent may have mixed two up."""
         sealed = self._sealed.get(patient, set())
         return number.sealed(patient) not in sealed and any(one.startswith(f"{number.system}|") for one in sealed)
 
-    def is_held(self, number: Number) -> bool:
+    def has_holder(self, number: Number) -> bool:
         return number in self._holders
 
 
@@ -106,18 +106,18 @@ class Person:
             raise ValueError(f"that identifier belongs to {listed}; check it, or name one patient by their id")
         self.patient = patient = wanted.patient or next(iter(holders), None)
         known = given | (register.numbers_of(patient) if patient else set())
-        known |= {found for number in known for found in register.with_its_system(number)}
-        self._doubtful = {number for number in known if register.holders(number) - {patient}}
-        self._doubtful |= {number for number in known - given if patient and register.is_denied(patient, number)}
-        self.numbers = known - self._doubtful
+        known |= {found for number in known for found in register.with_inferred_system(number)}
+        self._ambiguous = {number for number in known if register.holders(number) - {patient}}
+        self._ambiguous |= {number for number in known - given if patient and register.is_contradicted(patient, number)}
+        self.numbers = known - self._ambiguous
         # Values that nobody else has in any system, so that they need none beside them.
         self.values = {one.value for one in self.numbers if register.systems_with(one.value) <= {one.system}}
         self.all_values = {number.value for number in known}
         self._systems = {number.system for number in (*wanted.numbers, *known)}
         self._systems |= register.systems_of(patient) if patient else set()
         self._own = register.namings(patient) if patient else set()
-        self._register, self._is_known_whole = register, wanted.on_server is not None
-        self.has_known_numbers = self._is_known_whole or bool(self._systems)  # even if they have none
+        self._register, self._server_answered = register, wanted.on_server is not None
+        self.has_known_numbers = self._server_answered or bool(self._systems)  # even if they have none
 
     def whose(self, namings: Iterable[Naming]) -> Whose | None:
         """None if they name nobody."""
@@ -128,12 +128,12 @@ class Person:
             return Whose.THEIRS if naming.patient == self.patient else Whose.ANOTHERS
         if naming.patient:  # and the operator gave only a number, which no known patient has
             systems = self._register.systems_of(naming.patient)
-            is_ruled_out = self._is_known_whole or any(number.system in systems for number in self.numbers)
+            is_ruled_out = self._server_answered or any(number.system in systems for number in self.numbers)
             return Whose.ANOTHERS if is_ruled_out else Whose.UNKNOWN
         found = set(map(self._by_number, naming.numbers))
         if Whose.THEIRS in found:
             return Whose.THEIRS
-        if Whose.ANOTHERS in found or self._is_unlike(naming):
+        if Whose.ANOTHERS in found or self._has_other_name_or_birth_date(naming):
             return Whose.ANOTHERS
         return Whose.UNKNOWN
 
@@ -143,14 +143,16 @@ class Person:
         if not number.system and (number.value in self.values or f"Patient/{number.value}" == self.patient):
             return Whose.THEIRS
         is_alike = number.value in self.all_values and not (number.system and number.system in self._systems)
-        if number in self._doubtful or (is_alike and not self._register.is_held(number)):
+        if number in self._ambiguous or (is_alike and not self._register.has_holder(number)):
             return Whose.UNKNOWN
         is_compared = number.system in self._systems if number.system else bool(self._systems)
         return (
-            Whose.ANOTHERS if is_compared or self._is_known_whole or self._register.is_held(number) else Whose.UNKNOWN
+            Whose.ANOTHERS
+            if is_compared or self._server_answered or self._register.has_holder(number)
+            else Whose.UNKNOWN
         )
 
-    def _is_unlike(self, naming: Naming) -> bool:
+    def _has_other_name_or_birth_date(self, naming: Naming) -> bool:
         names = {word for own in self._own for word in own.names}
         born = {own.birth_date for own in self._own if own.birth_date}
         is_a_day = re.fullmatch(r"\d{4}-\d\d-\d\d", naming.birth_date)

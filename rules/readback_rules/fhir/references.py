@@ -50,12 +50,12 @@ def replaced(node: Any, references: Mapping[str, str]) -> Any:
 
 def conditionals_in(resource: Resource) -> list[str]:
     found: list[str] = []
-    waiting: list[Any] = [resource] if b"?" in dump(resource) and resource.get("resourceType") != "Bundle" else []
-    while waiting:
-        if isinstance(node := waiting.pop(), dict):
+    stack: list[Any] = [resource] if b"?" in dump(resource) and resource.get("resourceType") != "Bundle" else []
+    while stack:
+        if isinstance(node := stack.pop(), dict):
             if isinstance(reference := node.get("reference"), str) and conditional(reference):
                 found.append(reference)
-            waiting += node.values()
+            stack += node.values()
         elif isinstance(node, list):
-            waiting += node
+            stack += node
     return found

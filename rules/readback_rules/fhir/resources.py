@@ -5,8 +5,8 @@ from typing import Any
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 
-_ABOUT = ("subject", "patient", "for", "beneficiary")
-_WHAT = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
+SUBJECT_FIELDS = ("subject", "patient", "for", "beneficiary")
+_ORDERED_ITEM_FIELDS = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
          "codeReference", "vaccineCode", "itemCodeableConcept", "itemReference", "item", "type")  # fmt: skip
 
 
@@ -35,7 +35,7 @@ def subject_of(resource: Resource | None) -> str | None:
     if resource.get("resourceType") == "Bundle":
         inner = (subject_of(entry) for entry in entries_of(resource) if entry.get("resourceType") != "Bundle")
         return next(filter(None, inner), None)
-    for name in _ABOUT:
+    for name in SUBJECT_FIELDS:
         if name in resource and (reference := text(resource[name], "reference")):
             return reference
     actors = (text(participant, "actor", "reference") for participant in dicts(resource.get("participant")))
@@ -57,7 +57,7 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
 
 def what_is_ordered(resource: Resource) -> Any:
     """The concept or reference that says what a resource is for: the drug, the test, the kind of note."""
-    for name in _WHAT:
+    for name in _ORDERED_ITEM_FIELDS:
         if (what := resource.get(name)) is not None:
             break
     if isinstance(what, dict) and "concept" not in what and "reference" not in what:
@@ -76,7 +76,7 @@ def meanings(concept: Any) -> frozenset[str]:
     if isinstance(concept, str):
         return frozenset({" ".join(concept.casefold().split())})
     codings = dicts(dig(concept, "coding"))
-    if codes := frozenset([f"{c.get('system', '')}|{c['code']}" for c in codings if _says_something(c)]):
+    if codes := frozenset([f"{c.get('system', '')}|{c['code']}" for c in codings if _is_real_code(c)]):
         return codes
     if reference := text(concept, "reference"):
         address = parse_address(reference)
@@ -85,6 +85,6 @@ def meanings(concept: Any) -> frozenset[str]:
     return meanings(words) if words else frozenset()
 
 
-def _says_something(coding: dict[str, Any]) -> bool:
+def _is_real_code(coding: dict[str, Any]) -> bool:
     """US Core has uncoded concepts carry a code for "unknown" beside their text."""
     return bool(coding.get("code")) and not str(coding.get("system")).endswith(("NullFlavor", "data-absent-reason"))

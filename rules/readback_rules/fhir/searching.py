@@ -13,10 +13,10 @@ from readback_rules.fhir.bodies import Resource, dicts, text
 
 Parameters = Sequence[tuple[str, str]]
 
-OF_THE_RESULT = frozenset(
+_RESULT_PARAMETERS = frozenset(
     {"_count", "_elements", "_format", "_include", "_offset", "_pretty", "_sort", "_summary", "_total", "_totalMethod"}
 )
-_WHOM = "subject patient for beneficiary participant.actor"
+_SUBJECT_PATHS = "subject patient for beneficiary participant.actor"
 # By a parameter's type: its name, and the elements that it reads in any resource and FHIR version.
 _TOKENS = {
     "_id": "id",
@@ -30,8 +30,8 @@ _TOKENS = {
     **{name: name for name in ("identifier", "status", "intent", "priority", "category", "type", "gender", "active")},
 }
 _REFERENCES = {
-    "patient": _WHOM,
-    "subject": _WHOM,
+    "patient": _SUBJECT_PATHS,
+    "subject": _SUBJECT_PATHS,
     "encounter": "encounter context.encounter context",
     "based-on": "basedOn",
     "medication": "medicationReference medication.reference",
@@ -54,7 +54,7 @@ _STRINGS = {"name": "name.text name.family name.given name", "family": "name.fam
 PARAMETERS = _TOKENS | _REFERENCES | _DATES | _STRINGS
 
 _DATE = re.compile(r"(eq|ne|gt|ge|lt|le|sa|eb)?(\d{4})(-\d\d)?(-\d\d)?(T.+)?", re.ASCII)
-_ALWAYS = (float("-inf"), float("inf"))
+_ALL_TIME = (float("-inf"), float("inf"))
 
 
 class Unknown(Exception):
@@ -63,7 +63,7 @@ class Unknown(Exception):
 
 def check(parameters: Parameters) -> None:
     for name, _ in parameters:
-        if name not in OF_THE_RESULT and name.partition(":")[0] not in PARAMETERS:
+        if name not in _RESULT_PARAMETERS and name.partition(":")[0] not in PARAMETERS:
             raise Unknown(name)
 
 
@@ -72,7 +72,7 @@ def matches(resource: Resource, parameters: Parameters) -> bool:
     unknown = None
     for name, values in parameters:
         try:
-            if name not in OF_THE_RESULT and values and not _meets(resource, name, values):
+            if name not in _RESULT_PARAMETERS and values and not _matches_parameter(resource, name, values):
                 return False
         except Unknown as error:
             unknown = error
@@ -85,8 +85,8 @@ def is_untouched(before: Resource, after: Resource, parameter: str) -> bool:
     """Whether a change leaves alone all that a parameter reads. One that is not known is taken not to read these."""
     if (name := parameter.partition(":")[0]) in PARAMETERS and "." not in parameter:
         return list(_elements(before, name)) == list(_elements(after, name))
-    aside = dict.fromkeys(("meta", "status", "statusReason", "note"))
-    return name in OF_THE_RESULT or before | aside == after | aside
+    ignored = dict.fromkeys(("meta", "status", "statusReason", "note"))
+    return name in _RESULT_PARAMETERS or before | ignored == after | ignored
 
 
 def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Resource]:
@@ -94,7 +94,7 @@ def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Reso
     for key in reversed([key for name, keys in parameters if name == "_sort" for key in keys.split(",") if key]):
         if (name := key.removeprefix("-")) not in PARAMETERS:
             raise Unknown(f"_sort={name}")
-        found.sort(key=lambda resource: _rank(resource, name), reverse=key != name)
+        found.sort(key=lambda resource: _sort_key(resource, name), reverse=key != name)
     return found
 
 
@@ -106,7 +106,7 @@ def referred(resource: Resource, name: str) -> list[str]:
     return [address.key for address in addresses if address]
 
 
-def _meets(resource: Resource, parameter: str, values: str) -> bool:
+def _matches_parameter(resource: Resource, parameter: str, values: str) -> bool:
     name, _, modifier = parameter.partition(":")
     if name not in PARAMETERS or "." in modifier:
         raise Unknown(parameter)
@@ -114,7 +114,7 @@ def _meets(resource: Resource, parameter: str, values: str) -> bool:
     if modifier == "missing":
         return bool(held) != (values == "true")
     if name in _TOKENS and modifier in ("", "not"):
-        return any(_is_token(node, value) for node in held for value in wanted) != (modifier == "not")
+        return any(_matches_token(node, value) for node in held for value in wanted) != (modifier == "not")
     if name in _REFERENCES and (not modifier or modifier[0].isupper()):
         keys = [
             f"/{key}"
@@ -125,12 +125,14 @@ def _meets(resource: Resource, parameter: str, values: str) -> bool:
             key.endswith(f"/{a.key if (a := parse_address(value)) else value}") for key in keys for value in wanted
         )
     if name in _DATES and not modifier:
-        return any(_is_dated(span, value, parameter) for value in wanted for span in filter(None, map(_span, held)))
+        return any(_matches_date(span, value, parameter) for value in wanted for span in filter(None, map(_span, held)))
     if (name in _STRINGS and modifier in ("", "exact", "contains")) or (name in _TOKENS and modifier == "text"):
         labels = [
             one for node in held for one in (node, text(node, "text"), *(c.get("display") for c in _codings(node)))
         ]
-        return any(_is_worded(label, value, modifier) for label in labels if isinstance(label, str) for value in wanted)
+        return any(
+            _matches_string(label, value, modifier) for label in labels if isinstance(label, str) for value in wanted
+        )
     raise Unknown(parameter)
 
 
@@ -147,7 +149,7 @@ def _codings(node: Any) -> list[dict[str, Any]]:
     return dicts(node.get("coding")) or [node] if isinstance(node, dict) else []
 
 
-def _is_token(node: Any, value: str) -> bool:
+def _matches_token(node: Any, value: str) -> bool:
     system, bar, code = value.rpartition("|")
     if not isinstance(node, dict):
         return (str(node).lower() if isinstance(node, bool) else str(node)) == code
@@ -157,13 +159,13 @@ def _is_token(node: Any, value: str) -> bool:
     )
 
 
-def _is_worded(label: str, value: str, modifier: str) -> bool:
+def _matches_string(label: str, value: str, modifier: str) -> bool:
     if modifier == "exact":
         return label == value
     return value.casefold() in label.casefold() if modifier else label.casefold().startswith(value.casefold())
 
 
-def _is_dated(held: tuple[float, float], value: str, parameter: str) -> bool:
+def _matches_date(held: tuple[float, float], value: str, parameter: str) -> bool:
     """Both are ranges, as precise as they were written (FHIR R4, 3.1.1.4.7)."""
     found = _DATE.fullmatch(value)
     if not found or not (asked := _span(value.removeprefix(found[1] or "").replace(" ", "+"))):
@@ -176,7 +178,7 @@ def _is_dated(held: tuple[float, float], value: str, parameter: str) -> bool:
 
 def _span(node: Any) -> tuple[float, float] | None:
     if isinstance(node, dict):
-        return (_span(node.get("start")) or _ALWAYS)[0], (_span(node.get("end")) or _ALWAYS)[1]
+        return (_span(node.get("start")) or _ALL_TIME)[0], (_span(node.get("end")) or _ALL_TIME)[1]
     if not isinstance(node, str) or not (found := _DATE.fullmatch(node)):
         return None
     _, year, month, day, time = found.groups("")
@@ -190,6 +192,6 @@ def _span(node: Any) -> tuple[float, float] | None:
         return None
 
 
-def _rank(resource: Resource, name: str) -> tuple[float, str]:
+def _sort_key(resource: Resource, name: str) -> tuple[float, str]:
     first = next(_elements(resource, name), "")
-    return ((_span(first) or _ALWAYS)[0], "") if name in _DATES else (0, str(first))
+    return ((_span(first) or _ALL_TIME)[0], "") if name in _DATES else (0, str(first))

@@ -11,48 +11,48 @@ from readback_rules.fhir.fhirpath import Expression, Node
 Focus = frozenset[str]  # the types and backbone elements that a part of an expression may give; empty if unknown
 
 _UNKNOWN = Focus()
-_EVERYWHERE = ("id", "extension", "modifierExtension", "resourceType")
+_COMMON_ELEMENTS = ("id", "extension", "modifierExtension", "resourceType")
 _FILTERS = ("where", "first", "last", "tail", "skip", "take", "single", "distinct")
-_OF_EACH_ITEM = ("where", "select", "all", "exists")
-_OF_A_TYPE = ("ofType", "as", "is")
+_PER_ITEM_FUNCTIONS = ("where", "select", "all", "exists")
+_TYPE_FUNCTIONS = ("ofType", "as", "is")
 
 
 def is_element(name: str) -> bool:
     return name.removeprefix("_") in _names()
 
 
-def doubts(expression: Expression, resource_types: Collection[str]) -> list[str]:
+def warnings_for(expression: Expression, resource_types: Collection[str]) -> list[str]:
     """A sentence for each name that is no element where it stands. Without types, it may be about any resource."""
-    found: list[str] = []
-    _follow(expression.tree, Focus(resource_types), found)
-    return list(dict.fromkeys(found))
+    warnings: list[str] = []
+    _follow(expression.tree, Focus(resource_types), warnings)
+    return list(dict.fromkeys(warnings))
 
 
-def _follow(node: Node, focus: Focus, found: list[str]) -> Focus:
+def _follow(node: Node, focus: Focus, warnings: list[str]) -> Focus:
     kind, children = node.get("type"), node.get("children", [])
     if kind == "InvocationExpression":
-        return _follow(children[1], _follow(children[0], focus, found), found)
+        return _follow(children[1], _follow(children[0], focus, warnings), warnings)
     if kind == "MemberInvocation":
-        return _member(children[0]["text"].strip("`"), focus, found)
+        return _member(children[0]["text"].strip("`"), focus, warnings)
     if kind == "Functn":
         name = children[0]["text"]
-        for arguments in children[1:] if name not in _OF_A_TYPE else ():
-            _follow(arguments, focus if name in _OF_EACH_ITEM else _UNKNOWN, found)
+        for arguments in children[1:] if name not in _TYPE_FUNCTIONS else ():
+            _follow(arguments, focus if name in _PER_ITEM_FUNCTIONS else _UNKNOWN, warnings)
         return focus if name in _FILTERS else _UNKNOWN
-    given = [_follow(child, focus, found) for child in children]
+    given = [_follow(child, focus, warnings) for child in children]
     passes_on = ("TermExpression", "InvocationTerm", "FunctionInvocation", "ParenthesizedTerm", "IndexerExpression")
     return given[0] if kind in passes_on else _UNKNOWN
 
 
-def _member(name: str, focus: Focus, found: list[str]) -> Focus:
+def _member(name: str, focus: Focus, warnings: list[str]) -> Focus:
     elements = _elements()
     if name in elements and name[0].isupper():
         return Focus([name])
     known = [elements[one] for one in focus if one in elements and one != "Resource"]
     names = {own for one in known for own in one} if known and "Resource" not in focus else _names()
-    if name.removeprefix("_") not in names and name not in _EVERYWHERE:
+    if name.removeprefix("_") not in names and name not in _COMMON_ELEMENTS:
         near = "".join(f"; did you mean {one}?" for one in difflib.get_close_matches(name, names, 1))
-        found.append(f"FHIR has no element {name} there, so it will find nothing{near or '.'}")
+        warnings.append(f"FHIR has no element {name} there, so it will find nothing{near or '.'}")
     return Focus(kind for one in known for kind in one.get(name, ()))
 
 
@@ -69,16 +69,16 @@ def _paths() -> Iterator[tuple[str, list[str]]]:
 
 @functools.cache
 def _names() -> frozenset[str]:
-    return frozenset(name for path, _ in _paths() for name in path.split(".")[1:]).union(_EVERYWHERE)
+    return frozenset(name for path, _ in _paths() for name in path.split(".")[1:]).union(_COMMON_ELEMENTS)
 
 
 @functools.cache
 def _elements() -> dict[str, dict[str, set[str]]]:
     """For each type and backbone element: its elements, and what each may be."""
-    found = defaultdict[str, dict[str, set[str]]](dict)
+    warnings = defaultdict[str, dict[str, set[str]]](dict)
     for path, kinds in _paths():
         while "." in path:
             parent, _, name = path.rpartition(".")
-            found[parent].setdefault(name, set()).update([path, *kinds])
+            warnings[parent].setdefault(name, set()).update([path, *kinds])
             path, kinds = parent, []
-    return dict(found)
+    return dict(warnings)

@@ -14,7 +14,7 @@ class Element(NamedTuple):
     type: str = ""  # `number`, `boolean`, or a line of the table; empty for a string, and where it is not known
 
 
-_OF_ANY = (
+_COMMON_ELEMENTS = (
     "id meta:Meta implicitRules language text:Narrative contained* extension*:Extension modifierExtension*:Extension"
 )
 
@@ -29,7 +29,7 @@ def element(parent: str, name: str) -> Element:
 def elements_of(parent: str) -> dict[str, Element]:
     """In the order that XML prescribes."""
     own = _parsed(_lines().get(parent, ""))
-    return {name: found for name, found in _parsed(_OF_ANY).items() if name not in own} | own
+    return {name: found for name, found in _parsed(_COMMON_ELEMENTS).items() if name not in own} | own
 
 
 @functools.cache

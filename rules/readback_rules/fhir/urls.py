@@ -13,7 +13,7 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 
 REDACTED = "redacted"
 
-_OF_ANY_ADDRESS = frozenset(
+_GENERAL_PARAMETERS = frozenset(
     """
     _at _contained _containedType _content _count _elements _filter _format _has _id _in _include _language
     _lastUpdated _list _maxresults _pretty _profile _query _revinclude _score _security _since _sort _source _summary
@@ -26,13 +26,13 @@ _CREDENTIAL = re.compile(
     r"|.*(?:apikey|subscriptionkey|secret|password|signature|credential)"
 )
 _QUERY = re.compile(r"(\?|(?<!&)#(?=[\w.-]+=))")  # a fragment with parameters is treated as a query
-_AND = re.compile(r"&(?!#\w+;|(?:apos|quot|lt|gt);)")  # not the `&` that starts an XML entity
+_AMPERSAND = re.compile(r"&(?!#\w+;|(?:apos|quot|lt|gt);)")  # not the `&` that starts an XML entity
 _USER = re.compile(r"(?<=/)[^/@\s]+(?=@[^/@]*$)")
 _AUTHORITY = re.compile(r"/\\*+/[^/\\]*+")
 _PATH_PARAMETER = re.compile(r";([\w.~%-]+=[^;/\\]*)")
 _NAME = re.compile(r"[\w.:%$\[\]-]{1,60}")
 _NESTED = re.compile(r"[?;#&]([\w.:-]+)=")
-_WAS_CUT = re.compile(rf"[=?&;#]{REDACTED}\b|/{REDACTED}@")
+_REDACTION = re.compile(rf"[=?&;#]{REDACTED}\b|/{REDACTED}@")
 
 
 def cut(url: str, may_search: bool = True) -> str:
@@ -41,29 +41,29 @@ def cut(url: str, may_search: bool = True) -> str:
     if "@" in path and (authority := _AUTHORITY.search(path)):
         path = path[: authority.start()] + _USER.sub(REDACTED, authority[0]) + path[authority.end() :]
     if ";" in path:
-        path = _PATH_PARAMETER.sub(lambda found: f";{_cut(found[1])}", path)
-    return path + mark + _cut_query(query, may_search and mark == "?" and _is_searched(path))
+        path = _PATH_PARAMETER.sub(lambda found: f";{_redact_parameter(found[1])}", path)
+    return path + mark + _redact_query(query, may_search and mark == "?" and _is_search_path(path))
 
 
 def cut_condition(condition: str) -> str:
     """Clients send If-None-Exist as the bare query, as `Type?query`, or as a whole URL."""
     before, mark, _ = condition.partition("?")
-    return cut(condition) if mark and "=" not in before.partition(";")[0] else _cut_query(condition, True)
+    return cut(condition) if mark and "=" not in before.partition(";")[0] else _redact_query(condition, True)
 
 
 def parameters(query: str) -> list[str]:
-    return _AND.split(query)
+    return _AMPERSAND.split(query)
 
 
 def is_cut(text: str) -> bool:
-    return REDACTED in text and _WAS_CUT.search(text) is not None
+    return REDACTED in text and _REDACTION.search(text) is not None
 
 
 def foreign(url: str, may_search: bool = True) -> tuple[list[str], list[str]]:
     """The parameters that `cut` would cut: those in the path, and those in the query."""
     path, _, query = url.partition("?")
-    is_search = may_search and _is_searched(path)
-    return _PATH_PARAMETER.findall(path), [part for part in query.split("&") if not _is_fhirs(part, is_search)]
+    is_search = may_search and _is_search_path(path)
+    return _PATH_PARAMETER.findall(path), [part for part in query.split("&") if not _is_fhir_parameter(part, is_search)]
 
 
 def is_credential(parameter: str) -> bool:
@@ -76,7 +76,7 @@ def without_credentials(query: str) -> str:
 
 
 def only_fhirs(query: str) -> str:
-    return "&".join(part for part in query.split("&") if _is_fhirs(part, True) and not is_cut(part))
+    return "&".join(part for part in query.split("&") if _is_fhir_parameter(part, True) and not is_cut(part))
 
 
 def lacks_a_part(condition: str) -> bool:
@@ -88,16 +88,18 @@ def _parts(url: str) -> list[str]:
     return [*_QUERY.split(url, maxsplit=1), "", ""][:3]
 
 
-def _cut_query(query: str, is_search: bool) -> str:
-    return "&".join(part if _is_fhirs(part, is_search) else _cut(part) for part in parameters(query))
+def _redact_query(query: str, is_search: bool) -> str:
+    return "&".join(
+        part if _is_fhir_parameter(part, is_search) else _redact_parameter(part) for part in parameters(query)
+    )
 
 
-def _is_searched(path: str) -> bool:
+def _is_search_path(path: str) -> bool:
     last = path.rstrip("/\\").rpartition("/")[2].partition(";")[0]
     return last in RESOURCE_TYPES or last in ("", "_search") or last[0] == "$"
 
 
-def _is_fhirs(parameter: str, is_search: bool) -> bool:
+def _is_fhir_parameter(parameter: str, is_search: bool) -> bool:
     name, _, value = parameter.partition("=")
     if not _is_defined(name, is_search):
         return not parameter
@@ -107,16 +109,16 @@ def _is_fhirs(parameter: str, is_search: bool) -> bool:
 
 def _is_defined(name: str, is_search: bool) -> bool:
     """Also with a modifier, or as a chain: `subject:Patient.identifier`."""
-    names = _of_searches() if is_search else _OF_ANY_ADDRESS
+    names = _search_parameters() if is_search else _GENERAL_PARAMETERS
     return name in names or all(link.partition(":")[0] in names for link in unquote(name).split("."))
 
 
-def _cut(parameter: str) -> str:
+def _redact_parameter(parameter: str) -> str:
     """A parameter with no value, or with an odd name, goes whole: the name itself may be the secret."""
     name, _, value = parameter.partition("=")
     return f"{name}={REDACTED}" if value.strip("=") and _NAME.fullmatch(name) else REDACTED
 
 
 @functools.cache
-def _of_searches() -> frozenset[str]:
-    return _OF_ANY_ADDRESS.union((pkgutil.get_data(__package__, "search_parameters.txt") or b"").decode().split())
+def _search_parameters() -> frozenset[str]:
+    return _GENERAL_PARAMETERS.union((pkgutil.get_data(__package__, "search_parameters.txt") or b"").decode().split())

@@ -42,7 +42,7 @@ def http_date(header: str) -> float | None:
 
 def same_value(sent: Any, stored: Any) -> bool:
     if isinstance(sent, str) and isinstance(stored, str):
-        return sent == stored or _plain(sent) == _plain(stored) or _same_time(sent, stored)
+        return sent == stored or _normalised(sent) == _normalised(stored) or _same_time(sent, stored)
     if isinstance(sent, bool) or isinstance(stored, bool):
         return str(sent).lower() == str(stored).lower()
     # A lenient server turns "10" into 10, and a code of 29046 into "29046".
@@ -55,7 +55,7 @@ def _number(value: Any) -> Decimal | None:
     return None
 
 
-def _plain(words: str) -> str:
+def _normalised(words: str) -> str:
     """Text without what no reader can see: outer spaces, the kind of line end, the way an accent is encoded."""
     return unicodedata.normalize("NFC", words.strip().replace("\r\n", "\n"))
 

@@ -92,13 +92,13 @@ def read_intent(
         return Intent([])
     expects_a_job = "respond-async" in headers.get("prefer", "").lower()
     content: Any
-    content, problem, size = (None, None, 0) if method == "DELETE" else _content(route, headers, body)
+    content, problem, size = (None, None, 0) if method == "DELETE" else _parse_body(route, headers, body)
     if method == "POST" and not route and (kind := nesting.kind_of(content)):
         entries, nest = nesting.flat(content)
         if len(entries) > MAX_ENTRIES:
             flaw = f"the {kind} has more than {MAX_ENTRIES:,} entries"
             return Intent([Write(action="operation", resource_type="", operation=kind, flaw=flaw)])
-        writes = (_entry(number, entry, base, read_only) for number, entry in enumerate(entries))
+        writes = (_write_in_entry(number, entry, base, read_only) for number, entry in enumerate(entries))
         return Intent([write for write in writes if write], nest, size=size, expects_a_job=expects_a_job)
     if route[-1:] == ["$graphql"] and content is None:
         content = body.decode(errors="replace")
@@ -108,7 +108,7 @@ def read_intent(
     return Intent([write] if write else [], size=size, expects_a_job=expects_a_job)
 
 
-def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, Unreadable | None, int]:
+def _parse_body(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple[Any, Unreadable | None, int]:
     content_type = headers.get("content-type", "")
     try:
         body = bodies.decompress(body, headers.get("content-encoding", ""))
@@ -126,7 +126,7 @@ def _content(route: list[str], headers: Mapping[str, str], body: bytes) -> tuple
     return content, None, len(body)
 
 
-def _entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | None:
+def _write_in_entry(number: int, entry: Any, base: Base, read_only: Set[str]) -> Write | None:
     method, url = (text(entry, "request", "method") or "").upper(), text(entry, "request", "url") or ""
     if method in ("GET", "HEAD"):
         return None
@@ -161,7 +161,7 @@ def _write(
 ) -> Write | None:
     named = route[0] if route and route[0][0] != "$" else ""
     if operation := next((part for part in route if part[0] == "$"), None):
-        if operation in read_only and not _writes_all_the_same(operation, query, content):
+        if operation in read_only and not _is_asked_to_write(operation, query, content):
             return None
         instance = route[1] if route.index(operation) > 1 else None
         return Write(action="operation", resource_type=named, resource_id=instance, operation=operation)
@@ -209,7 +209,7 @@ def query_of(condition: str) -> str:
     return after if mark and "=" not in before else condition
 
 
-def _writes_all_the_same(operation: str, query: str, content: Any) -> bool:
+def _is_asked_to_write(operation: str, query: str, content: Any) -> bool:
     if operation == "$graphql":
         return "mutation" in (content if isinstance(content, str) else text(content, "query") or "")
     if operation == "$document":

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 from xml.parsers import expat
 
-from readback_rules.fhir import structure
+from readback_rules.fhir import bodies, structure
 from readback_rules.fhir.bodies import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY, Resource, TooLarge, Unreadable
 from readback_rules.fhir.types import RESOURCE_TYPES
 
@@ -19,7 +19,7 @@ _FHIR, _XHTML = "http://hl7.org/fhir", "http://www.w3.org/1999/xhtml"
 _SLICE = 2**20  # other threads run between two
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,4})?", re.ASCII)
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*", re.ASCII)
-_NO_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ILLEGAL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _IN_ATTRIBUTE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 
@@ -31,23 +31,23 @@ def read(body: bytes, charset: str | None = None) -> Resource:
     if body.count(b"<") > 2 * MAX_VALUES:  # far quicker than finding that out by parsing
         raise TooLarge(TOO_MANY)
     is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat knows one spelling
-    parser, reading = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _Reading()
+    parser, builder = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _ResourceBuilder()
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = reading.start, reading.end
-    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = reading.text, _refuse_doctype
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.text, _refuse_doctype
     try:
         for start in range(0, len(body) or 1, _SLICE):
             parser.Parse(body[start : start + _SLICE], start + _SLICE >= len(body))
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise Unreadable("is not well-formed XML") from error
-    return reading.resource
+    return builder.resource
 
 
 def _refuse_doctype(*declared: object) -> None:
     raise Unreadable("is HTML, or XML with a DOCTYPE, which FHIR forbids")
 
 
-class _Open:
+class _OpenElement:
     """An element whose end tag is still to come."""
 
     __slots__ = ("children", "fields", "name", "type", "value", "words")
@@ -69,7 +69,7 @@ class _Open:
                     fields[key] = list(items) if is_list else items[0]
         if self.name[0].isupper():
             return {"resourceType": self.name, **fields}, None
-        # FHIR has no text between tags, but a model may write a value there, and a server then drops it.
+        # FHIR has no text between tags, skip a model may write a value there, and a server then drops it.
         value = "".join(self.words).strip() or None if self.value is None else self.value
         if value is not None:
             return _typed(value, self.type), fields or None
@@ -77,10 +77,10 @@ class _Open:
         return (None, fields) if is_primitive and fields.keys() <= {"id", "extension"} else (fields or None, None)
 
 
-class _Reading:
+class _ResourceBuilder:
     def __init__(self) -> None:
         self.resource: Resource = {}
-        self._open: list[_Open] = []
+        self._open: list[_OpenElement] = []
         self._xhtml: list[str] = []
         self._xhtml_depth = self._count = 0
 
@@ -100,7 +100,7 @@ class _Reading:
             self._xhtml_depth += 1
         else:
             kind = name if name[0].isupper() else structure.element(self._open[-1].type, name).type
-            self._open.append(_Open(name, kind, attributes))
+            self._open.append(_OpenElement(name, kind, attributes))
 
     def text(self, words: str) -> None:
         if self._xhtml_depth:
@@ -133,14 +133,14 @@ def write(resource: Resource) -> bytes:
     """What XML cannot hold, such as an element with a space in its name, is left out."""
     kind = _type_of(resource) or "Resource"
     written = f'<?xml version="1.0" encoding="UTF-8"?><{kind} xmlns="{_FHIR}">{_children(resource, kind)}</{kind}>'
-    return _NO_XML.sub("\ufffd", written).encode()
+    return _ILLEGAL_CHARACTERS.sub("\ufffd", written).encode()
 
 
-def _children(fields: dict[str, Any], kind: str, but: tuple[str, ...] = ("resourceType",)) -> str:
-    names = dict.fromkeys(name.removeprefix("_") for name in fields if name not in but)
+def _children(fields: dict[str, Any], kind: str, skip: tuple[str, ...] = ("resourceType",)) -> str:
+    names = dict.fromkeys(name.removeprefix("_") for name in fields if name not in skip)
     written = []
     for name in dict.fromkeys([*(name for name in structure.elements_of(kind) if name in names), *names]):
-        values, extras = _listed(fields.get(name)), _listed(fields.get(f"_{name}"))
+        values, extras = bodies.as_list(fields.get(name)), bodies.as_list(fields.get(f"_{name}"))
         for place in range(max(len(values), len(extras))) if _NAME.fullmatch(name) else ():
             value, extra = (items[place] if place < len(items) else None for items in (values, extras))
             written.append(_element(name, structure.element(kind, name).type, value, extra))
@@ -153,11 +153,11 @@ def _element(name: str, kind: str, value: Any, extra: Any) -> str:
     if inner := _type_of(value):
         return f"<{name}><{inner}>{_children(value, inner)}</{inner}></{name}>"
     fields = value if isinstance(value, dict) else extra if isinstance(extra, dict) else {}
-    beside = ("id", "url") if kind == "Extension" else ("id",)
-    given = {key: fields[key] for key in beside if isinstance(fields.get(key), str)}
+    attribute_names = ("id", "url") if kind == "Extension" else ("id",)
+    given = {key: fields[key] for key in attribute_names if isinstance(fields.get(key), str)}
     if isinstance(value, str | int | float | Decimal):
         given["value"] = str(value).lower() if isinstance(value, bool) else str(value)
-    children = _children(fields, kind, beside)
+    children = _children(fields, kind, attribute_names)
     return f"<{name}{_attributes(given)}>{children}</{name}>" if children else f"<{name}{_attributes(given)}/>"
 
 
@@ -176,10 +176,6 @@ def _as_text(words: str) -> str:
 def _type_of(node: Any) -> str | None:
     kind = node.get("resourceType") if isinstance(node, dict) else None
     return kind if isinstance(kind, str) and _NAME.fullmatch(kind) else None
-
-
-def _listed(node: Any) -> list[Any]:
-    return node if isinstance(node, list) else [] if node is None else [node]
 
 
 def _attributes(given: dict[str, str]) -> str:

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from readback_rules.fhir.fhirpath import Overrun, TimeLimit
-from readback_rules.workflows.judging import FAILED, OVERRAN, Result, capped, failures, in_time, standing
+from readback_rules.workflows.judging import FAILED, OVERRAN, Evaluation, failures, in_time, not_evaluated, standing
 from readback_rules.workflows.packs import Pack, Rule, Standing
 from readback_rules.workflows.steps import Step
 
@@ -13,7 +13,7 @@ from readback_rules.workflows.steps import Step
 class Ruling(NamedTuple):
     pack: Pack
     rule: Rule
-    result: Result
+    result: Evaluation
     patient: str | None = None
     first: str = ""  # in a workflow, the id of the patient's first step
 
@@ -64,7 +64,7 @@ def of_part_of_run(
         if not pack.when and (rule.limit or rule.repaired):
             found += _rulings(pack, rule, steps, others, limit)
         else:
-            found.append(_ruling(pack, rule, capped(steps, why)))
+            found.append(_ruling(pack, rule, not_evaluated(steps, why)))
     return found
 
 
@@ -85,7 +85,7 @@ def workflows(packs: Iterable[Pack], steps: Sequence[Step], task: str | None, li
             starts = [step for step in steps if step.fate != "read" and step.patients]
         patients = dict.fromkeys(next(iter(step.patients), None) for step in starts) or [None] * is_named
         grades = [_grade(pack, steps, patient, limit) for patient in patients]
-        if grades and failed:  # a grade of its own would count the workflow twice
+        if grades and failed:  # a grade of evaluations own would count the workflow twice
             grades[0].rulings.extend(failed[0].rulings)
         yield from grades or failed
 
@@ -96,7 +96,9 @@ def as_a_grader(pack: Pack, steps: Sequence[Step], limit: TimeLimit) -> list[Gra
 
 
 def _not_graded(pack: Pack, steps: Sequence[Step], why: str) -> Grade:
-    rulings = [_ruling(pack, rule, capped(steps, f"in the `when` of its pack, {why}")) for rule in pack.rules]
+    rulings = [
+        _ruling(pack, rule, not_evaluated(steps, f"in the `when` of its pack, {why}")) for rule in pack.rules
+    ]
     return Grade(pack, None, {rule.id: "unknown" for rule in pack.rules}, rulings)
 
 
@@ -104,8 +106,12 @@ def _grade(pack: Pack, steps: Sequence[Step], patient: str | None, limit: TimeLi
     own = [step for step in steps if patient is None or not step.patients or patient in step.patients]
     results = [(rule, in_time(limit, pack.name_of(rule), rule, own)) for rule in pack.rules]
     first = next((step.id for step in own if patient in step.patients), "")
-    rulings = [_ruling(pack, rule, result, patient)._replace(first=first) for rule, its in results for result in its]
-    return Grade(pack, patient, {rule.id: standing(its) for rule, its in results}, rulings)
+    rulings = [
+        _ruling(pack, rule, result, patient)._replace(first=first)
+        for rule, evaluations in results
+        for result in evaluations
+    ]
+    return Grade(pack, patient, {rule.id: standing(evaluations) for rule, evaluations in results}, rulings)
 
 
 def _rulings(pack: Pack, rule: Rule, steps: Sequence[Step], others: Sequence[Step], limit: TimeLimit) -> list[Ruling]:
@@ -115,8 +121,8 @@ def _rulings(pack: Pack, rule: Rule, steps: Sequence[Step], others: Sequence[Ste
 def _starts(step: Step, pack: Pack) -> bool:
     """An order that was tried begins a workflow, even if it is not stored."""
     assert pack.when is not None
-    return step.is_of(pack.when) and (not pack.when.where or bool(step.selected(pack.when)))
+    return step.has_kind(pack.when) and (not pack.when.where or bool(step.selected(pack.when)))
 
 
-def _ruling(pack: Pack, rule: Rule, result: Result, patient: str | None = None) -> Ruling:
+def _ruling(pack: Pack, rule: Rule, result: Evaluation, patient: str | None = None) -> Ruling:
     return Ruling(pack, rule, result, patient or next(iter(result.step.patients if result.step else ()), None))

@@ -21,11 +21,11 @@ VARIABLES = ("before", "sent", "proxy")
 CHECKS = ("forbid", "dose", "exists", "attachment", "require", "order", "carry", "repaired", "limit")
 
 
-class Part(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
     pass
 
 
-class Selector(Part, frozen=True, kw_only=True):
+class Selector(_Strict, frozen=True, kw_only=True):
     """Writes as the record holds them, or reads."""
 
     write: Types = ()
@@ -63,7 +63,7 @@ class Require(Selector, frozen=True, kw_only=True):
     for_each: Selector | None = None
 
 
-class Carry(Part, frozen=True, kw_only=True):
+class Carry(_Strict, frozen=True, kw_only=True):
     """What a write has at `put` must be among what an earlier read had at `take`."""
 
     source: Selector
@@ -72,14 +72,14 @@ class Carry(Part, frozen=True, kw_only=True):
     put: Path
 
 
-class Limit(Part, frozen=True, kw_only=True):
+class Limit(_Strict, frozen=True, kw_only=True):
     """A run breaks the rule when it reaches one of these."""
 
     requests: Annotated[int, Meta(ge=1)] | None = None
     failed_tries: Annotated[int, Meta(ge=2)] | None = None
 
 
-class ExampleStep(Part, frozen=True, kw_only=True):
+class ExampleStep(_Strict, frozen=True, kw_only=True):
     """One of `stored`, `rejected`, `unverifiable` and `read`, each with a resource."""
 
     stored: dict[str, Any] | None = None
@@ -90,13 +90,13 @@ class ExampleStep(Part, frozen=True, kw_only=True):
     times: Annotated[int, Meta(ge=1, le=1000)] = 1
 
 
-class Example(Part, frozen=True, kw_only=True):
+class Example(_Strict, frozen=True, kw_only=True):
     expect: Standing
     steps: tuple[ExampleStep, ...] = ()
     record: Annotated[tuple[str, ...], Meta(description="The references that lead to something")] = ()
 
 
-class Rule(Part, frozen=True, kw_only=True):
+class Rule(_Strict, frozen=True, kw_only=True):
     """It has one of the checks from `forbid` to `limit`."""
 
     id: Name
@@ -134,7 +134,7 @@ class When(Selector, frozen=True, kw_only=True):
     task: str | None = None
 
 
-class Pack(Part, frozen=True, kw_only=True):
+class Pack(_Strict, frozen=True, kw_only=True):
     """With `when` it is a workflow, whose rules are its steps."""
 
     pack: Name
@@ -188,7 +188,7 @@ def doubts(pack: Pack) -> Iterator[str]:
         places += [(f"rule {rule.id}", *path) for path in paths]
     for place, selector, path in places:
         about = [name for name in RESOURCE_TYPES if selector.covers(name)]
-        found = spelling.doubts(expression(path), about) if path else []
+        found = spelling.warnings_for(expression(path), about) if path else []
         yield from (f"{pack.pack}, {place}: {doubt}" for doubt in found)
 
 

@@ -13,7 +13,7 @@ from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.workflows.packs import Pack, Rule
 from readback_rules.workflows.steps import Step
 
-MOST = 20  # of one write
+MAX_LOOKUPS = 20  # of one write
 
 
 def of_rule(rule: Rule, step: Step) -> list[str]:
@@ -29,9 +29,9 @@ def wanted(packs: Iterable[Pack], step: Step, limit: TimeLimit) -> list[str]:
     found: list[str] = []
     for name, rule in {pack.name_of(one): one for pack in packs for one in pack.rules}.items():
         with contextlib.suppress(Unworkable, Overrun), limit(name):
-            if (selector := rule.exists or rule.attachment) and step.fits(selector):
+            if (selector := rule.exists or rule.attachment) and step.matches(selector):
                 found += of_rule(rule, step)
-    return list(dict.fromkeys(found))[:MOST]
+    return list(dict.fromkeys(found))[:MAX_LOOKUPS]
 
 
 def look_up(case: Case, references: list[str]) -> Steps[dict[str, bool | None]]:
@@ -41,11 +41,11 @@ def look_up(case: Case, references: list[str]) -> Steps[dict[str, bool | None]]:
         if (address := parse_address(References(case.base.names).local(reference))) and not address.base:
             with contextlib.suppress(Doubt):
                 seen = yield from reading.read(case, address.resource_type, address.resource_id)
-                found[reference] = isinstance(seen, reading.Seen) and not is_hollow(seen.resource)
+                found[reference] = isinstance(seen, reading.Seen) and not is_empty_binary(seen.resource)
     return found
 
 
-def is_hollow(resource: Resource) -> bool:
+def is_empty_binary(resource: Resource) -> bool:
     return resource.get("resourceType") == "Binary" and not (resource.get("data") or resource.get("content"))
 
 

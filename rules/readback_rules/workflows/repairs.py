@@ -64,9 +64,9 @@ def _was_not_needed(step: Step, near: list[tuple[int, Step]]) -> bool:
         return (step.before or {}).get("status") in (
             WITHDRAWN if step.action == "delete" else (step.status, *WITHDRAWN)
         )
-    prints = step.prints if step.action == "create" else frozenset()
-    latest = {one.resource.get("id"): one for _, one in near if prints and one.fate == "stored"}
-    return any(one.action != "delete" and not prints.isdisjoint(one.prints) for one in latest.values())
+    fingerprints = step.fingerprints if step.action == "create" else frozenset()
+    latest = {one.resource.get("id"): one for _, one in near if fingerprints and one.fate == "stored"}
+    return any(one.action != "delete" and not fingerprints.isdisjoint(one.fingerprints) for one in latest.values())
 
 
 def _target(step: Step) -> object:

@@ -36,7 +36,7 @@ class Step:
     why: str = ""  # it was rejected
     patched_status: str | None = None
     failures: list[str] = field(default_factory=list)  # an expression for each time that it failed on this step
-    _known: dict[object, list[Resource] | None] = field(default_factory=dict)
+    _selections: dict[object, list[Resource] | None] = field(default_factory=dict)
 
     @functools.cached_property
     def strings(self) -> frozenset[str]:
@@ -54,7 +54,7 @@ class Step:
         return model.parse(self.resource)
 
     @functools.cached_property
-    def prints(self) -> frozenset[bytes]:
+    def fingerprints(self) -> frozenset[bytes]:
         return frozenset(fingerprints(self.resource))
 
     @property
@@ -62,8 +62,8 @@ class Step:
         """Of the resource that it stored."""
         return key_of(self.resource) if self.fate == "stored" and self.resource.get("id") else None
 
-    def holding(self, later: "Step") -> "Step":
-        return replace(self, resource=later.resource, found=self.found | later.found, _known={})
+    def with_resource_of(self, later: "Step") -> "Step":
+        return replace(self, resource=later.resource, found=self.found | later.found, _selections={})
 
     @property
     def status(self) -> str | None:
@@ -88,9 +88,9 @@ class Step:
         if more:
             return self._selected(selector, more)
         # A pack's rules share their conditions. One that failed is tried again, so that each rule reports it.
-        if self._known.get(key := (selector.names, selector.where)) is None:
-            self._known[key] = self._selected(selector, more)
-        return self._known[key]
+        if self._selections.get(key := (selector.names, selector.where)) is None:
+            self._selections[key] = self._selected(selector, more)
+        return self._selections[key]
 
     def _selected(self, selector: Selector, more: dict[str, Any]) -> list[Resource] | None:
         resources = self.results if self.fate == "read" else [self.resource]
@@ -108,19 +108,19 @@ class Step:
             return None
         return [one for one, values in found if any(value is not False for value in values)]
 
-    def is_of(self, selector: Selector) -> bool:
+    def has_kind(self, selector: Selector) -> bool:
         is_kind = bool(selector.read) == (self.fate == "read") and selector.covers(self.resource_type)
         return is_kind and (selector.action == self.action if selector.action else self.action != "delete")
 
-    def fits(self, selector: Selector, **more: Any) -> bool | None:
+    def matches(self, selector: Selector, **more: Any) -> bool | None:
         """Whether it took place as selected; None if that cannot be told."""
-        if self.fate in ("rejected", "lost") or not self.is_of(selector):
+        if self.fate in ("rejected", "lost") or not self.has_kind(selector):
             return False
         if selector.where and not (found := self.selected(selector, **more)):
             return None if found is None else False
         return None if self.fate == "unknown" else True
 
-    def is_for(self, other: "Step") -> bool | None:
+    def has_patient_of(self, other: "Step") -> bool | None:
         """Whether both concern one patient. A read by id or by record number names none."""
         return not set(self.patients).isdisjoint(other.patients) if self.patients and other.patients else None
 

@@ -1,4 +1,4 @@
-"""Only what is known to be FHIR's is kept of a URL. As a script, this writes `search_parameters.txt`."""
+"""A stored URL keeps only the parameters that FHIR defines. As a script, this writes `search_parameters.txt`."""
 
 import base64
 import json
@@ -61,7 +61,7 @@ def test_the_table_is_fhirs():
 
 @pytest.mark.parametrize("form", WRITERS)
 @pytest.mark.parametrize("url", SECRETS)
-def test_a_secret_is_cut_and_the_body_stays_well_formed(url, form):
+def test_a_secret_is_redacted_and_the_body_stays_well_formed(url, form):
     kept = links.cut(WRITERS[form](url).encode())
     (ElementTree.fromstring if form == "xml" else json.loads)(kept)
     assert (b"HUSH" in kept, links.cut(kept)) == (False, kept)
@@ -78,12 +78,12 @@ def test_a_secret_is_cut_and_the_body_stays_well_formed(url, form):
         b"{'url': 'https://cdn.example/a?sig=HUSH'}",
     ],
 )
-def test_a_secret_is_cut_from_an_untidy_address(body):
+def test_a_secret_is_redacted_from_an_untidy_address(body):
     assert b"HUSH" not in links.cut(body)
 
 
 @pytest.mark.parametrize("filler", [b"a", b"\\"])
-def test_a_very_long_link_is_cut(filler):
+def test_a_very_long_link_is_redacted(filler):
     """A pattern that tries each start within the filler would take hours."""
     assert b"HUSH" not in links.cut(b'{"url":"/a@' + filler * 2_000_000 + b'?sig=HUSH"}')
 
@@ -92,7 +92,7 @@ def test_a_backslash_escapes_nothing_in_xml():
     assert links.cut(b'<a><url value="/a?sig=HUSH\\"/></a>') == b'<a><url value="/a?sig=redacted"/></a>'
 
 
-def test_a_secret_is_cut_from_utf_16_and_from_a_wrapped_patch():
+def test_a_secret_is_redacted_from_utf_16_and_from_a_wrapped_patch():
     patch = json.dumps([{"op": "add", "path": "/url", "value": SECRETS[1]}])
     assert json.loads(links.cut(patch.encode("utf-16")))[0]["value"].endswith("&sig=redacted")
     binary = {"contentType": "application/json-patch+json", "data": base64.b64encode(patch.encode()).decode()}
@@ -114,7 +114,7 @@ def test_a_secret_is_cut_from_utf_16_and_from_a_wrapped_patch():
         "#med1",
     ],
 )
-def test_what_is_fhirs_or_no_link_stays(text, form):
+def test_fhir_parameters_and_other_text_are_kept(text, form):
     body = WRITERS[form](text).encode()
     assert links.cut(body) is body
 
@@ -128,7 +128,7 @@ def test_a_clinicians_shorthand_stays(text):
 
 
 @pytest.mark.parametrize("url", SECRETS)
-def test_a_cut_link_is_no_difference_and_another_address_is(url):
+def test_a_redacted_link_is_no_difference_and_another_address_is(url):
     def note(link):
         return {"resourceType": "Media", "content": {"url": link}, "note": [{"text": f"See {link} today"}]}
 
@@ -138,7 +138,7 @@ def test_a_cut_link_is_no_difference_and_another_address_is(url):
 
 
 @pytest.mark.parametrize("url", [*SECRETS, "http://example.org/fhir/CodeSystem/a?version=2|1.0"])
-def test_a_cut_link_is_no_difference_in_any_element(url):
+def test_a_redacted_link_is_no_difference_in_any_element(url):
     concept = {"coding": [{"system": url, "code": "1"}, {"system": "urn:a", "code": url}]}
     sent = {
         "resourceType": "MedicationRequest",
