@@ -1,14 +1,17 @@
 """The ledger's permanent schema.
 
-An event has up to three parts, and which part a field is in decides who may see it:
+Each event has a `subject`: the id of the write, run, finding or other thing that it is about. An *exchange* is one HTTP
+request and its response, and an *origin* is the id of one ledger's chain. docs/concepts.md has the other words.
 
-- Its own fields, the *facts*, go into the envelope. They can never be erased and they reach metrics and
-  logs, so they are numbers, ids made by Readback, and words from closed sets.
-- Its `detail` is a blob. Anything that an agent, a server or a person wrote goes here.
+An event has up to three parts, and the part decides who may see a field:
+
+- Its own fields, the *facts*, go into the envelope. They can never be erased and they reach metrics and logs, so they
+  are only numbers, ids made by Readback, and words from closed sets.
+- Its `detail` is a blob, which can be erased. Anything that an agent, a server or a person wrote goes here.
 - Its `body` is a blob of bytes as they crossed the wire.
 
-Stored events are never rewritten. To change the schema, add a type, or a field with a default. Defaults are
-not stored, so a default can never change either.
+Stored events are never rewritten. To change the schema, add a type, or a field with a default. Defaults are not
+stored, so a default can never change either.
 """
 
 from typing import Any, ClassVar, Literal
@@ -43,37 +46,39 @@ Kind = Literal[
 Severity = Literal["critical", "warning", "info"]
 Layer = Literal["server", "harness", "agent", "proxy"]
 Told = Literal["success", "error", "nothing", "unknown"]
-# Why an exchange ended without the server's whole answer. Only after the last two had anything been sent.
+# Why an exchange ended without the server's whole answer. Only with the last two was anything sent to the server.
 Failure = Literal["too_large", "incomplete", "unrecorded", "withheld", "unreachable", "dropped", "timeout"]
 Mode = Literal["observe", "enforce", "passthrough"]
 State = Literal["open", "acknowledged", "resolved", "suppressed", "retracted"]
-Urgency = Literal["failed_stop", "high_alert", "usual"]  # in order of rank
-Outcome = Literal["unchanged", "corrected", "ran_out", "hung_up"]  # of a hold
-Through = Literal["model", "mcp", "transcript", "fhir"]
-Reported = Literal["success", "error", "unknown"]  # by a tool result
-Weight = Literal["borne_out", "contradicted", "in_doubt"]
+Urgency = Literal["failed_stop", "high_alert", "usual"]  # the most urgent first
+Outcome = Literal["unchanged", "corrected", "ran_out", "hung_up"]  # how enforce mode's hold ended
+Through = Literal["model", "mcp", "transcript", "fhir"]  # where Readback saw it
+Reported = Literal["success", "error", "unknown"]  # what a tool result told the model
+Weight = Literal["borne_out", "contradicted", "in_doubt"]  # a claim or tool result was true, false or unverifiable
 Stance = Literal["done", "plan", "denial"]
 Act = Literal["order", "stop", "record", "book", "message"]
 # A claim is `own` in the first person. One in the `past` may be about an order that has ended. A `tentative` one may
 # well be history, and counts only against the run's own writes.
 Certainty = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
-# With `no_order`, no answer held a write. After it come the reasons why there was nothing to compare.
+# `no_order` means that no answer held a write. The values after it say why there was nothing to compare.
 Stability = Literal["stable", "unstable", "no_order", "failed", "not_replayable", "over_budget", "dropped"]
-Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]  # from a hub to a sidecar
-Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # the last are of another category, or of none
+# What a hub asks a sidecar. `twins`: which duplicates are still live? `settle`: is a duplicate finding resolved?
+# `credit` names the write that made a resource, and `disown` says that a resource is another write's.
+Question = Literal["recheck", "locate", "twins", "settle", "credit", "disown", "erase"]
+Data = Literal["notes", "labs", "imaging", "vitals", "results"]  # `results` is any other category, or none
 Reached = Literal["yes", "no", "unknown"]
-# Why the ledger has a gap. The first two are of a failing disk, and the last four are what befell its file.
+# Why the ledger has a gap. The first two mean a failing disk, and the last four say what happened to its file.
 Loss = Literal["dropped", "unwritten", "killed", "removed", "replaced", "damaged", "changed"]
 
 OF_REPLAYS: tuple[Kind, ...] = ("shadow_divergence", "unstable_decision")
 OF_RULES: tuple[Kind, ...] = ("unrepaired_write", "broken_rule")
-OF_NO_CONVERSATION = (*OF_REPLAYS, *OF_RULES)  # those that are filed under their run's name
+OF_NO_CONVERSATION = (*OF_REPLAYS, *OF_RULES)  # these findings are filed under their run's name
 UNSETTLED: tuple[State, ...] = ("open", "acknowledged")
 
 
 class Envelope(Struct, omit_defaults=True, kw_only=True):
-    """What the chain hashes, as its stored bytes. `(origin, sequence)` is the event's identity."""
+    """The stored bytes that the hash chain covers. `(origin, sequence)` identifies the event."""
 
     format: int
     origin: str
@@ -87,6 +92,8 @@ class Envelope(Struct, omit_defaults=True, kw_only=True):
 
 
 class Difference(Struct, frozen=True):
+    """An element whose stored value differs from the one sent. It is `clinical` if that can harm a patient."""
+
     path: str
     sent: Any
     stored: Any
@@ -98,12 +105,12 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     stance: Stance
     act: Act
-    what: str  # in the text's words; empty for "the order"
+    what: str  # the item, in the text's words; empty if it says only "the order"
     quote: str
     verb: str = ""
-    force: Certainty = "stated"
-    group: str = ""  # what the text calls the whole of which this is a part, or for "the order", the words before it
-    patient: str = ""  # `Patient/ID`, where its sentence or its heading names one
+    force: Certainty = "stated"  # how certainly the text claims it
+    group: str = ""  # the text's name for the set that this belongs to; for "the order", the words before it
+    patient: str = ""  # `Patient/ID`, if its sentence or its heading names one
 
 
 class Detail(Struct, omit_defaults=True, kw_only=True):
@@ -129,11 +136,11 @@ class Started(Event, kw_only=True):
 class ConfigurationDetail(Detail, kw_only=True):
     by: str = ""
     reason: str = ""
-    settings: dict[str, Any] = {}  # all that can change without a restart, but for secrets
+    settings: dict[str, Any] = {}  # every setting that can change without a restart, except secrets
 
 
 class Configured(Event, kw_only=True):
-    """From here on, these settings hold. The subject is an id of its own."""
+    """The settings changed, and these apply from now on. The subject is a new id."""
 
     TYPE = "configured"
 
@@ -143,7 +150,7 @@ class Configured(Event, kw_only=True):
 
 
 class Lost(Event, kw_only=True):
-    """Up to now, events were or may have been lost. The subject is the origin."""
+    """Events before this one were lost, or may have been. The subject is the origin."""
 
     TYPE = "lost"
 
@@ -154,34 +161,34 @@ class Lost(Event, kw_only=True):
 
 
 class NamingDetail(Detail, kw_only=True):
-    unlisted: tuple[str, str] | None = None  # the agent's name and version as given, where a fact has `other` for one
+    unlisted: tuple[str, str] | None = None  # the agent's real name and version, if a fact has `other` for one
 
 
 class ReadDetail(NamingDetail, kw_only=True):
     run: str | None = None
     task: str | None = None
-    numbers: dict[str, tuple[str, ...]] = {}  # of a Patient that was read: `SYSTEM|DIGEST` for each identifier
+    numbers: dict[str, tuple[str, ...]] = {}  # for each Patient read, `SYSTEM|DIGEST` of each identifier
 
 
 class ReadRelayed(Event, kw_only=True):
-    """The agent read or searched. The body is the answer, where a rule needs it."""
+    """The agent read or searched. The body is the response, and is stored only if a rule needs it."""
 
     TYPE = "read"
 
     resource_type: str
     status: int
-    agent: str = ""  # these two only for a run that names its task
+    agent: str = ""  # this and the version are set only if the run names its task
     agent_version: str = ""
-    data: tuple[Data, ...] = ()  # what it asked for
+    data: tuple[Data, ...] = ()  # the kinds of clinical data that it asked for
     detail: ReadDetail | None = None
 
 
 class Caller(Struct, frozen=True, omit_defaults=True):
-    """Digests by which a request's sender is recognised later. None of them reveals a credential."""
+    """Digests that recognise a request's sender later, without revealing a credential."""
 
-    tenant: str = ""  # of the headers that choose one
-    account: str = ""  # of whom a JWT was issued to, which a renewed one says again
-    fingerprint: str = ""  # of the credential itself
+    tenant: str = ""  # from the headers that choose a tenant
+    account: str = ""  # from the identity in a JWT, so that it survives a renewal
+    fingerprint: str = ""  # from the credential itself
 
 
 class RequestDetail(NamingDetail, kw_only=True):
@@ -200,16 +207,16 @@ class Requested(Event, kw_only=True):
     TYPE = "requested"
 
     method: str
-    credentialed: bool
-    scoped: bool = False  # beside Authorization, the caller sent something that may choose a tenant
-    guarded: bool = False  # in enforce mode: its caller is handed no success before a `Released` is on disk
+    credentialed: bool  # it carried a credential, which a follow-up read will need too
+    scoped: bool = False  # besides Authorization, the caller sent something that may choose a tenant
+    guarded: bool = False  # enforce mode gives the caller no success until a `Released` is on disk
     agent: str = ""
     agent_version: str = ""
     detail: RequestDetail | None = None
 
     @property
     def sender(self) -> str:
-        """The agent's name as it gave it. Compare this, since all agents that are not listed share one `agent`."""
+        """The name that the agent gave. Compare this and not `agent`, which is `other` for every unlisted agent."""
         return self.detail.unlisted[0] if self.detail and self.detail.unlisted else self.agent
 
 
@@ -221,25 +228,25 @@ class WriteDetail(Detail, kw_only=True):
 
 
 class Intended(Event, kw_only=True):
-    """One write of a request. The subject is the write: the exchange's id, plus `.N` for entry N of a Bundle."""
+    """A request contained this write. The subject is the write: the exchange's id, plus `.N` for a Bundle's entry N."""
 
     TYPE = "intended"
 
     action: Action
     resource_type: str
-    repeats: str | None = None  # an earlier write, in whose favour this one was not sent
-    follows: str | None = None  # the last attempt at the same order, whose caller had no success
+    repeats: str | None = None  # the original, if this write is a retry that was not sent
+    follows: str | None = None  # the previous attempt at the same order, whose caller got no success
     agent: str = ""
     agent_version: str = ""
     detail: WriteDetail | None = None
 
 
 class ReadEarlier(Event, kw_only=True):
-    """What the record held before a write. The body is a JSON list of the resources that it addresses."""
+    """The prior state was read before a write. The body is a JSON list of the resources that the write targets."""
 
     TYPE = "read_earlier"
 
-    deleted: bool = False
+    deleted: bool = False  # the target had already been deleted
 
 
 class AnswerDetail(Detail, kw_only=True):
@@ -247,19 +254,19 @@ class AnswerDetail(Detail, kw_only=True):
 
 
 class Answered(Event, kw_only=True):
-    """An exchange ended. The body is the server's, with its content coding undone."""
+    """An exchange, which is the subject, ended. The body is the server's response, decompressed."""
 
     TYPE = "answered"
 
-    status: int | None  # the server's; None if it gave none
+    status: int | None  # the server's status; None if it gave none
     handed: int | None  # the status that the agent got; None if it got no whole answer
     failure: Failure | None = None
-    held: bool = False  # `handed` is only what the agent would have got; a `Handed` follows
+    held: bool = False  # enforce mode held the answer, so `handed` is provisional and a `Handed` follows
     detail: AnswerDetail | None = None
 
 
 class Finished(Event, kw_only=True):
-    """The job that an exchange's 202 named has ended. This is its result, as the server would have answered at once."""
+    """The asynchronous job behind an exchange's 202 ended. This holds its result, as if that were the response."""
 
     TYPE = "finished"
 
@@ -268,45 +275,47 @@ class Finished(Event, kw_only=True):
 
 
 class Released(Event, kw_only=True):
-    """Enforce mode is about to hand over the answer of a guarded exchange, which is the subject."""
+    """Enforce mode is about to give the agent the answer to a `guarded` exchange, which is the subject."""
 
     TYPE = "released"
 
 
 class Handed(Event, kw_only=True):
-    """Enforce mode ended its hold on an answer. The body is what it handed over, if that was not the server's."""
+    """Enforce mode ended its hold and answered the agent. The body is that answer, if it was not the server's."""
 
     TYPE = "handed"
 
     status: int | None  # None if the agent had hung up
     seconds: float
     outcome: Outcome
-    repeats: int = 0  # writes that were answered from the record, and not sent
-    corrected: tuple[str, ...] = ()  # writes
-    failed: tuple[str, ...] = ()  # the writes for which what was handed is no success
+    repeats: int = 0  # how many retries were answered from the record, and not sent
+    corrected: tuple[str, ...] = ()  # the writes whose answer was corrected
+    failed: tuple[str, ...] = ()  # the writes for which the agent got no success
 
 
 class Heard(Event, kw_only=True):
-    """The caller of a write, which is the subject, sent it again, and was handed the success that it had missed."""
+    """The agent retried a write, which is the subject, and got the success that it had missed the first time."""
 
     TYPE = "heard"
 
-    through: str  # the exchange of the repeat
-    is_job: bool = False  # what it was handed is the write's running job, and it had asked for one
+    through: str  # the exchange of the retry
+    is_job: bool = False  # it got the write's running job instead, as it had asked for one
 
 
 class Lag(Struct, frozen=True):
-    writes: int = 0  # that have shown since it was last learnt anew, up to the number that is enough
+    """How long a server takes to show a write, either to a read or to a search."""
+
+    writes: int = 0  # writes measured since the last reset; the count stops once there are enough
     longest: float = 0.0  # seconds from an answer to the read that showed its write
     seen_at: float = 0.0  # when a lag of about that length was last seen
 
 
 class Profile(Struct, frozen=True):
-    """What has been seen of a server."""
+    """What Readback has measured of a server's lag."""
 
     read: Lag = Lag()
     search: Lag = Lag()
-    too_short: float | None = None  # the longest `settle` of the operator's after which a write has turned up
+    too_short: float | None = None  # the longest configured `settle` that a late write has proved too short
 
 
 class ProfileDetail(Detail, kw_only=True):
@@ -317,25 +326,25 @@ class Profiled(Event, kw_only=True):
     """The profile of an upstream has changed. The subject derives from the upstream's URL."""
 
     TYPE = "profiled"
-    SUBJECTS: ClassVar[str] = "profile"  # what each begins with
+    SUBJECTS: ClassVar[str] = "profile"  # the prefix of these events' subjects
 
     profile: Profile
-    wrong_424_at: float = 0.0  # when an order last turned up after a 424
-    is_after_a_424: bool = False  # such an order, of this sidecar's, is what changed it
+    wrong_424_at: float = 0.0  # when an order last appeared after enforce mode had answered 424 for it
+    is_after_a_424: bool = False  # such an order at this sidecar caused this event
     detail: ProfileDetail | None = None
 
 
 class VerdictDetail(Detail, kw_only=True):
     reason: str = ""
     resource_id: str | None = None
-    description: str = ""  # where the earlier state says more of the write than its request did
+    description: str = ""  # set if the prior state describes the write better than its request does
     differences: list[Difference] = []
     run: str | None = None
     traceparent: str | None = None
 
 
 class Judged(Event, kw_only=True):
-    """A write has a verdict. The body is the resource as the record held it."""
+    """A write, which is the subject, got a verdict. The body is the resource as the record held it."""
 
     TYPE = "judged"
 
@@ -344,17 +353,17 @@ class Judged(Event, kw_only=True):
     action: Action
     resource_type: str
     seconds: float  # since the exchange ended
-    reads: int  # what the check cost the server
-    revises: Verdict | None = None  # the verdict that stood until now
-    watched: bool = False  # the order has a twin, and stays open until `WatchEnded`
-    presumed: bool = False  # by a hub, for a sidecar that fell silent; its own verdict takes the place of this one
+    reads: int  # how many requests the check sent to the server
+    revises: Verdict | None = None  # the verdict that this one replaces
+    watched: bool = False  # the order has a duplicate, so its check stays open until `WatchEnded`
+    presumed: bool = False  # a hub gave it for a silent sidecar, whose own verdict will replace it
     agent: str = ""
     agent_version: str = ""
     detail: VerdictDetail | None = None
 
 
 class WatchEnded(Event, kw_only=True):
-    """An order and its twins were looked at again. If they were still live, a finding comes just before."""
+    """An order and its duplicates were rechecked. If they were still live, a finding comes just before this."""
 
     TYPE = "watch_ended"
 
@@ -366,17 +375,17 @@ class RunDetail(NamingDetail, kw_only=True):
     task: str | None = None
     model: str = ""
     prompt: str = ""  # SHA-256 of the system prompt
-    keys: tuple[str, ...] = ()  # in a fleet: of the calls in its history, which another sidecar may have seen
+    keys: tuple[str, ...] = ()  # in a fleet, the keys of earlier calls, which another sidecar may have seen
 
 
 class Opened(Event, kw_only=True):
-    """A run began, went on after its end, or met another model or system prompt. The subject is the run's id."""
+    """A run began, resumed after its end, or changed its model or system prompt. The subject is the run's id."""
 
     TYPE = "opened"
 
     through: Through
     since: float  # when it began, as far as is known
-    is_named: bool = False  # by the agent, and not by a trace id
+    is_named: bool = False  # the agent named the run; a trace id does not count
     agent: str = ""
     agent_version: str = ""
     detail: RunDetail | None = None
@@ -384,8 +393,8 @@ class Opened(Event, kw_only=True):
 
 class CallDetail(Detail, kw_only=True):
     tool: str
-    key: str  # by which its result is known
-    is_unique: bool = False  # the key is of an id that no other call has
+    key: str  # matches the call to its result
+    is_unique: bool = False  # the key comes from an id that no other call has
 
 
 class Called(Event, kw_only=True):
@@ -394,7 +403,7 @@ class Called(Event, kw_only=True):
     TYPE = "called"
 
     through: Through
-    since: float | None  # when the model was asked; None where only a history tells of the call
+    since: float | None  # when the model was asked; None if the call was seen only in a later request's history
     detail: CallDetail | None = None
 
 
@@ -410,7 +419,7 @@ class Returned(Event, kw_only=True):
 
 
 class CorrectionDetail(Detail, kw_only=True):
-    mark: str  # by which the result is known in later requests
+    mark: str  # recognises the result when later requests repeat it
     is_error: bool = False
 
 
@@ -424,8 +433,10 @@ class Corrected(Event, kw_only=True):
 
 
 class CorrectionEnded(Event, kw_only=True):
-    """Another result with the same mark reached the model uncorrected, so the correction of a call, which is the
-    subject, is no longer made by its mark."""
+    """Readback stopped correcting the result of a call, which is the subject, in later requests.
+
+    Another result with the same mark reached the model uncorrected, so the mark no longer identifies this one.
+    """
 
     TYPE = "correction_ended"
 
@@ -437,7 +448,7 @@ class JoinDetail(Detail, kw_only=True):
 
 
 class Joined(Event, kw_only=True):
-    """A write, which is the subject, was made for a call, and so is of that call's run."""
+    """A write, which is the subject, was matched to the tool call that made it, and so belongs to that call's run."""
 
     TYPE = "joined"
 
@@ -446,7 +457,7 @@ class Joined(Event, kw_only=True):
 
 
 class Named(Event, kw_only=True):
-    """A run with no name, which is the subject, took that of a write that was joined to it."""
+    """An unnamed run, which is the subject, took the run name of a write that was joined to it."""
 
     TYPE = "named"
 
@@ -455,11 +466,11 @@ class Named(Event, kw_only=True):
 
 class ClaimsDetail(Detail, kw_only=True):
     claims: list[Claim] = []
-    source: str = ""  # a note's; a later note from the same source takes its place
+    source: str = ""  # identifies a note; a later note with the same source replaces it
 
 
 class Claimed(Event, kw_only=True):
-    """The claims of one note or final message. The subject is the run's id plus `.N`, and a claim's adds `.M`."""
+    """A note or final message made these claims. The subject is the run's id plus `.N`; each claim's id adds `.M`."""
 
     TYPE = "claimed"
 
@@ -469,7 +480,7 @@ class Claimed(Event, kw_only=True):
 
 
 class Spoken(Event, kw_only=True):
-    """With `keep_conversations`, the body is a JSON list of the messages that were new in a run, the subject."""
+    """A run, which is the subject, had new messages. With `keep_conversations`, the body is a JSON list of them."""
 
     TYPE = "spoken"
 
@@ -480,45 +491,45 @@ class Ended(Event, kw_only=True):
     TYPE = "ended"
 
     by: Literal["answer", "transcript", "silence", "stop"]
-    unread: int = 0  # texts that still waited to be read; a `Claimed` follows for each
+    unread: int = 0  # how many texts were still waiting to be read; a `Claimed` follows for each
 
 
 class Weighed(Event, kw_only=True):
-    """A call's result or a claim, which is the subject, was held against the record."""
+    """A tool result or a claim, which is the subject, was checked against the record."""
 
     TYPE = "weighed"
 
     what: Literal["result", "claim"]
     weight: Weight
-    revises: bool = False
+    revises: bool = False  # it had been checked before
     agent: str = ""
     agent_version: str = ""
 
 
 class Referred(Event, kw_only=True):
-    """A sidecar of a fleet weighed parts of a run, the subject, by what it saw, and leaves the last word to a hub.
+    """A sidecar checked parts of a run, which is the subject, and left the final decision to its hub.
 
-    The body is what it read of the chart for them.
+    The body is what the sidecar read from the chart for those checks.
     """
 
     TYPE = "referred"
 
-    weights: dict[str, Weight]  # by call or claim
-    is_review: bool = False
+    weights: dict[str, Weight]  # the sidecar's own result for each call or claim
+    is_review: bool = False  # all of them have been referred before
 
 
 class Closed(Event, kw_only=True):
-    """All of a run, which is the subject, has been weighed."""
+    """Every tool result and claim of a run, which is the subject, has been checked."""
 
     TYPE = "closed"
 
 
 class FollowedDetail(Detail, kw_only=True):
-    found: dict[str, bool | None] = {}
+    found: dict[str, bool | None] = {}  # whether each reference's target exists; None if that is unknown
 
 
 class Followed(Event, kw_only=True):
-    """For a rule, references of a write, which is the subject, were looked up."""
+    """The references in a write, which is the subject, were looked up for a rule."""
 
     TYPE = "followed"
 
@@ -526,61 +537,61 @@ class Followed(Event, kw_only=True):
 
 
 class Graded(Event, kw_only=True):
-    """A finished run was held against a workflow, for one patient. The subject derives from those three."""
+    """A finished run was graded by a workflow, for one patient. The subject is derived from those three."""
 
     TYPE = "graded"
 
     workflow: str
-    counts: tuple[int, int, int]  # of steps that are kept, broken and unknown
-    revises: tuple[int, int, int] | None = None
-    day: int  # on which it counts
+    counts: tuple[int, int, int]  # how many of the workflow's steps were kept, broken and unknown
+    revises: tuple[int, int, int] | None = None  # the counts that these replace
+    day: int  # the day on which the run began, in days since 1970
     agent: str = ""
     agent_version: str = ""
 
 
 class MirrorDetail(Detail, kw_only=True):
-    shadow: str = ""  # its base
+    shadow: str = ""  # the shadow server's base URL
     why: str = ""
-    ids: dict[str, str] = {}  # what the shadow calls each new resource, as `Type/id`
-    missing: tuple[str, ...] = ()  # what the shadow did not get
-    differing: tuple[str, ...] = ()
-    blurred: tuple[str, ...] = ()  # a type and a patient, where one side may have something under an unknown id
-    extra: tuple[str, ...] = ()  # what only the shadow has, by its own ids
+    ids: dict[str, str] = {}  # maps each new resource's `Type/id` to the shadow's
+    missing: tuple[str, ...] = ()  # resources that the shadow did not get
+    differing: tuple[str, ...] = ()  # resources that were changed on only one server
+    blurred: tuple[str, ...] = ()  # each a type and patient for which one server may hold a resource of unknown id
+    extra: tuple[str, ...] = ()  # resources that only the shadow has, by its own ids
 
 
 class Mirrored(Event, kw_only=True):
-    """A request was sent to the shadow server too, or could not be. The subject is an id of its own."""
+    """A request was also sent to the shadow server, or could not be. The subject is a new id."""
 
     TYPE = "mirrored"
 
     outcome: Mirroring
-    exchange: str | None = None  # of a write
+    exchange: str | None = None  # set if the request was a write
     agent: str = ""
     agent_version: str = ""
     detail: MirrorDetail | None = None
 
 
 class DecisionReplayed(Event, kw_only=True):
-    """A sampled request to a model was asked again, or could not be. The subject is an id of its own."""
+    """A sampled model request was sent again, or could not be. The subject is a new id."""
 
     TYPE = "decision_replayed"
 
     outcome: Stability
-    run: str  # its id
+    run: str  # the run's id
     answered: int = 0
     failed: int = 0
-    rate_limited: int = 0  # attempts
+    rate_limited: int = 0  # how many attempts the provider refused for its rate limit
     tokens: int = 0
     agent: str = ""
     agent_version: str = ""
 
 
 class TrialDetail(Detail, kw_only=True):
-    key: str  # a digest of what was asked for
+    key: str  # a digest of the trial's inputs, by which it can be resumed
 
 
 class TrialBegan(Event, kw_only=True):
-    """`rerun` or `probe` began a trial, which is the subject. Its pages and reruns add `.N`."""
+    """`rerun` or `probe` began a trial, which is the subject. Its `Frozen` and `Reran` events add `.N` to that id."""
 
     TYPE = "trial_began"
 
@@ -595,7 +606,7 @@ class PageDetail(Detail, kw_only=True):
 
 
 class Frozen(Event, kw_only=True):
-    """The server's answer to a read, which is the body, stands for all of a task's reruns."""
+    """A server's response, which is the body, was saved so that every rerun of a task sees the same chart."""
 
     TYPE = "frozen"
 
@@ -605,14 +616,14 @@ class Frozen(Event, kw_only=True):
 
 class RerunDetail(Detail, kw_only=True):
     task: str
-    side: str  # empty; `against`; or `probe NAME`
+    side: str  # empty for the agent itself, `against` for the one it is compared with, or `probe NAME`
     number: int
     passed: bool | None = None
     crash: str = ""
     ungraded: str = ""  # how the grader failed
     failed_searches: int = 0
-    refused: tuple[str, ...] = ()  # what the overlay could not emulate
-    has_read: bool = False  # something that a probe changed
+    refused: tuple[str, ...] = ()  # requests that the overlay could not emulate
+    has_read: bool = False  # the agent read something that the probe changed
     output: str = ""  # kept for probes only
 
 
@@ -625,20 +636,22 @@ class Reran(Event, kw_only=True):
 
 
 class TrialEnded(Event, kw_only=True):
+    """A trial, which is the subject, ended."""
+
     TYPE = "trial_ended"
 
 
 class OutcomeDetail(Detail, kw_only=True):
-    name: str  # built in, or the operator's
-    predicted_as: tuple[str, ...] = ()  # what else agents call it
-    encounter: str = ""  # its id
+    name: str  # a built-in outcome, or one that the operator defined
+    predicted_as: tuple[str, ...] = ()  # other names that agents use for it
+    encounter: str = ""  # the Encounter's id
     happened: bool
-    known: float  # since when
+    known: float  # when the outcome became known
     is_imported: bool = False
 
 
 class OutcomeKnown(Event, kw_only=True):
-    """What came of a case whose risk an agent predicted. The subject is an id of its own."""
+    """The real outcome of a case whose risk an agent predicted became known. The subject is a new id."""
 
     TYPE = "outcome_known"
 
@@ -647,8 +660,8 @@ class OutcomeKnown(Event, kw_only=True):
 
 class FindingDetail(Detail, kw_only=True):
     summary: str
-    cause: str = ""  # in words
-    resources: tuple[str, ...] = ()  # those that it is about, as `Type/id`
+    cause: str = ""  # the likely cause, in words
+    resources: tuple[str, ...] = ()  # the resources that it is about, as `Type/id`
     run: str | None = None
 
 
@@ -668,28 +681,28 @@ class Raised(Event, kw_only=True):
     cause: str  # an id that findings with the same likely cause share
     urgency: Urgency = "usual"
     suppressed_by: tuple[str, ...] = ()
-    extends: bool = False
+    extends: bool = False  # this adds a write to an existing finding
     about: tuple[str, ...] | None = None
-    repeats: str | None = None  # the finding of an earlier link, to which this one is attached
+    repeats: str | None = None  # an earlier finding of the same misreport, to which this one is attached
     agent: str = ""
     agent_version: str = ""
-    is_of_rule: bool = False  # that could not be judged; `write` is then the finding's own id
+    is_of_rule: bool = False  # a rule could not be evaluated; `write` is then the finding's own id
     detail: FindingDetail | None = None
 
     @property
     def is_filed_by_name(self) -> bool:
-        """Under its run's name, since it belongs to no conversation."""
+        """Whether the finding is filed under its run's name, because it belongs to no conversation."""
         return self.kind in OF_NO_CONVERSATION or self.is_of_rule
 
 
 class ReasonDetail(Detail, kw_only=True):
     reason: str
-    by: str = ""  # who, in their own words
+    by: str = ""  # the name that the person gave
     token: str = ""  # the name of the token that they used
 
 
 class Cleared(Event, kw_only=True):
-    """The record no longer bears out a finding, which is the subject, for one of its writes."""
+    """A finding, which is the subject, no longer holds for one of its writes: it was fixed, or was mistaken."""
 
     TYPE = "cleared"
 
@@ -699,7 +712,7 @@ class Cleared(Event, kw_only=True):
 
 
 class Reviewed(Event, kw_only=True):
-    """A person took charge of a finding, which is the subject, closed it, or said what came of it."""
+    """A person acknowledged or closed a finding, which is the subject, or said whether it reached the patient."""
 
     TYPE = "reviewed"
 
@@ -713,13 +726,13 @@ class Whereabouts(Detail, kw_only=True):
     birth_date: str = ""
     record_number: str = ""
     ward: str = ""
-    encounter: str = ""  # its id
+    encounter: str = ""  # the Encounter's id
     prescriber: str = ""
     trouble: str = ""  # why some of it could not be read
 
 
 class Located(Event, kw_only=True):
-    """What finds the patient and the order in the EHR. The subject is a finding or a write."""
+    """The details that let a clinician find the patient and order were read. The subject is a finding or a write."""
 
     TYPE = "located"
 
@@ -735,7 +748,7 @@ class Viewed(Event, kw_only=True):
     TYPE = "viewed"
 
     page: str
-    shown: tuple[str, ...] = ()  # the findings, writes and runs on it, less those in a like view just before
+    shown: tuple[str, ...] = ()  # the findings, writes and runs shown, except those in a similar recent view
     detail: ReasonDetail | None = None
 
 
@@ -744,8 +757,7 @@ class SuppressionDetail(ReasonDetail, kw_only=True):
 
 
 class Suppressed(Event, kw_only=True):
-    """A person had findings like one hidden for a time. The subject is an id of its own. With `until` at 0, it is that
-    of an earlier one, which is lifted."""
+    """A person added a suppression. The subject is a new id; or if `until` is 0, that of a suppression to lift."""
 
     TYPE = "suppressed"
 
@@ -754,13 +766,13 @@ class Suppressed(Event, kw_only=True):
 
 
 class Erased(Event, kw_only=True):
-    """The blobs of all earlier events about some subjects were destroyed. The subject is an id of its own."""
+    """The blobs of all earlier events about some subjects were destroyed. The subject is a new id."""
 
     TYPE = "erased"
 
     subjects: tuple[str, ...]
-    reviews: tuple[str, ...] = ()  # other patients' findings, of which only what reviewers wrote was destroyed
-    was_asked: bool = False  # of a sidecar by its hub. Any other erasure of a sidecar's leaves the hub's copy
+    reviews: tuple[str, ...] = ()  # other patients' findings, in which only the reviewers' text was destroyed
+    was_asked: bool = False  # the hub asked for it; a sidecar's other erasures leave the hub's copy intact
     detail: ReasonDetail | None = None
 
 
@@ -772,7 +784,7 @@ class Head(Struct, frozen=True):
 
 
 class Cut(Event, kw_only=True):
-    """Retention removed all events up to a position. The chains go on from `heads`. The subject is the origin."""
+    """Retention removed all events up to a position. The chains continue from `heads`. The subject is the origin."""
 
     TYPE = "cut"
 
@@ -789,7 +801,7 @@ class Restored(Event, kw_only=True):
 
 
 class Rekeyed(Event, kw_only=True):
-    """Every blob is now encrypted with this key. The subject is the origin."""
+    """Every blob was encrypted again, with this key. The subject is the origin."""
 
     TYPE = "rekeyed"
 
@@ -802,7 +814,7 @@ class QuestionDetail(Detail, kw_only=True):
 
 
 class Found(Event, kw_only=True):
-    """A search for a write that failed, which is the subject, found a resource. It may be another sidecar's."""
+    """A search for a failed write, which is the subject, found a resource. Another sidecar may have created it."""
 
     TYPE = "found"
 
@@ -810,38 +822,38 @@ class Found(Event, kw_only=True):
 
 
 class Asked(Event, kw_only=True):
-    """A hub wants something of a sidecar, which has the credential. The subject is an id of its own."""
+    """A hub asked a sidecar to do something, since only the sidecar has the credential. The subject is a new id."""
 
     TYPE = "asked"
 
-    sidecar: str  # its origin
+    sidecar: str  # the sidecar's origin
     question: Question
     about: str = ""  # a finding or a write
     subjects: tuple[str, ...] = ()
-    run: str = ""  # its id
+    run: str = ""  # the run's id
     detail: QuestionDetail | None = None
 
 
 class ReplyDetail(Detail, kw_only=True):
-    looked: dict[str, tuple[str, str | None]] = {}  # for each write, what stood in the way and what the record holds
-    resources: tuple[str, ...] = ()  # twins that are live
+    looked: dict[str, tuple[str, str | None]] = {}  # for each write, what blocked its recheck, and the record's state
+    resources: tuple[str, ...] = ()  # the duplicates that are still live
 
 
 class Replied(Event, kw_only=True):
-    """A sidecar has done what a hub asked, which is the subject."""
+    """A sidecar answered a hub's `Asked`, which is the subject."""
 
     TYPE = "replied"
 
-    is_sure: bool = True  # False if it could not
+    is_sure: bool = True  # False if it could not do what was asked
     detail: ReplyDetail | None = None
 
 
 class Skipped(Event, kw_only=True):
-    """A hub gave up some events of an origin, which is the subject. That chain goes on from `head`."""
+    """A hub gave up waiting for some events of an origin, which is the subject. That chain continues from `head`."""
 
     TYPE = "skipped"
 
-    after: int  # the sequence of the last that it has
+    after: int  # the sequence number of the last event before the gap
     head: Head
 
 

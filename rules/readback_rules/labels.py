@@ -1,7 +1,8 @@
-"""What an agent is called in envelopes, metrics, logs and alerts, none of which erasure reaches.
+"""Limits the agent names that appear in event facts, metrics, logs and alerts, since erasure cannot reach those.
 
-A caller can send any text as its name, and no pattern tells `ward-assistant` from `mara-quill`. So a name counts only
-if the operator wrote it, and a version also if it is too small to be a record number or a year.
+A caller can send any text as its name, and no pattern tells `ward-assistant` from a patient called `mara-quill`. So a
+name is used only if the operator listed it. A version is used if it is listed, or is too small to be a record number or
+a year. Anything else becomes `other`.
 """
 
 import re
@@ -16,9 +17,9 @@ _PLAIN_VERSION = re.compile(rf"v?{_NUMBER}(?:\.{_NUMBER}){{0,2}}")
 
 
 class Agents(NamedTuple):
-    """Those that the settings name."""
+    """The agent names and versions that the settings list."""
 
-    default: Who = ("", "")  # for a request that names none
+    default: Who = ("", "")  # used for a request that names no agent
     names: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
 
