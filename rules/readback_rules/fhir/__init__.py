@@ -1,1 +1,1 @@
-"""What FHIR requests, answers and resources mean."""
+"""Reads FHIR requests, responses and resources."""

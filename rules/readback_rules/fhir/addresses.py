@@ -1,4 +1,4 @@
-"""URLs and references: what lies under a FHIR base, and what an address points at."""
+"""Parses FHIR URLs and references, and decides whether they point at the upstream server."""
 
 import functools
 import re
@@ -24,11 +24,11 @@ class Address(NamedTuple):
 
 
 def parse_address(url: str) -> Address | None:
-    """Read `[base/]Type/id[/_history/version]`."""
+    """Parse `[base/]Type/id[/_history/version]`. Return None for any other URL."""
     return _parsed(url) if len(url) < 2048 else None
 
 
-@functools.lru_cache(maxsize=256)  # each write asks about its patient several times
+@functools.lru_cache(maxsize=256)  # one write's patient reference is parsed several times
 def _parsed(url: str) -> Address | None:
     found = _INSTANCE.fullmatch(url.strip().partition("?")[0])
     if not found or found[3][0] in "$_" or not found[3].strip("."):
@@ -37,7 +37,7 @@ def _parsed(url: str) -> Address | None:
 
 
 def split_origin(url: str) -> tuple[str, str]:
-    """A URL's origin in one spelling, empty if it has none, and the rest as it was."""
+    """Split a URL into its normalised origin, which is empty if it has none, and the unchanged rest."""
     found = _ORIGIN.match(url)
     if not found:
         return "", url
@@ -50,7 +50,7 @@ def canonical(base: str) -> str:
 
 
 def segments(path: str) -> list[str]:
-    """A path as a server routes it, so that no spelling of a write slips past unrecorded."""
+    """Split a path as a server would route it, so that no unusual spelling lets a write pass unrecorded."""
     if not _NEEDS_NORMALISING.search(path):
         return [part for part in path.split("/") if part]
     found: list[str] = []
@@ -73,7 +73,7 @@ class Base:
         self._segments = [part.lower() for part in segments(self.path)]
 
     def pattern(self) -> re.Pattern[str]:
-        """Finds the base in a text, in any spelling, also with JSON's escaped slashes."""
+        """Return a pattern that finds the base URL in a text, in any spelling, including JSON's escaped slashes."""
         parts = (
             (origin, "" if re.search(r":\d+$", origin) else _DEFAULT_PORT[origin.partition(":")[0]], path)
             for origin, path in map(split_origin, self.names)
@@ -82,12 +82,12 @@ class Base:
         return re.compile("(?:" + names.replace("/", r"\\?/") + r")(?![\w-]|[.:]\w)", re.IGNORECASE)
 
     def route(self, path: str) -> list[str] | None:
-        """The segments of a path below the base; None if it lies outside. Some servers ignore case."""
+        """Return a path's segments below the base, or None if it is outside. Like some servers, this ignores case."""
         found, depth = segments(path), len(self._segments)
         return found[depth:] if [part.lower() for part in found[:depth]] == self._segments else None
 
     def target(self, url: str) -> str | None:
-        """The request target on the upstream that a URL names; None if it names another place."""
+        """Return the upstream's path and query for a URL, or None if the URL points at another server."""
         origin, rest = split_origin(url)
         if not origin:
             return url if url.startswith("/") and not url.startswith("//") else None
@@ -97,10 +97,10 @@ class Base:
         return rest if origin == self.origin else None
 
     def page_target(self, link: str, route: list[str]) -> str | None:
-        """The request target of a paging link, in the answer to a request for `route`.
+        """Return the upstream's path and query for a paging link in the response to a request for `route`.
 
-        A server behind a gateway writes its internal host and path into links, so a link that repeats the
-        request's own path is taken to be the server's, whatever stands before that.
+        A server behind a gateway writes its internal host and path into links. So a link that ends with the request's
+        own path is taken to be the server's, whatever comes before that path.
         """
         if (target := self.target(link)) is not None:
             return target

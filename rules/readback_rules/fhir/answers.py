@@ -1,4 +1,4 @@
-"""What the answer to an exchange says of each write in it."""
+"""Works out what the server's response says about each write in the request."""
 
 import contextlib
 import re
@@ -14,26 +14,26 @@ from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.writes import Intent, Write
 
 _STATUS = re.compile(r"\s*(?:HTTP/\S+ )?([1-5][0-9][0-9])\b")
-_TIMEOUT_STATUSES = (408, 499)  # a gateway's words for a timeout: the server may have gone on
+_TIMEOUT_STATUSES = (408, 499)  # a gateway stopped waiting, but the server may still have stored the write
 
 
 class Answer(Struct, kw_only=True):
-    told: Told  # what the agent was handed
-    status: int | None = None  # what the server said of this write
+    told: Told  # the answer that the agent got
+    status: int | None = None  # the server's status for this write
     failure: Failure | None = None
     hung_up: bool = False
     was_denied: bool = False  # enforce mode told the agent that it was not stored
     resource_id: str | None = None
     version: str | None = None
-    base: str = ""  # what the server called itself
-    date: str = ""  # its Date header
-    job: str | None = None  # where the server will say what became of a write that it has put off
-    why_no_result: str = ""  # of that job
+    base: str = ""  # the base URL in the server's Location header
+    date: str = ""  # the server's Date header
+    job: str | None = None  # the URL to poll for the result of an asynchronous write
+    why_no_result: str = ""  # why that job's result could not be read
     is_of_job: bool = False  # `status` is that job's result
-    heard: Heard | None = None
+    heard: Heard | None = None  # set if a retry gave the agent the success that it had missed
 
     def hear(self, heard: Heard, expects_a_job: bool) -> None:
-        """The caller has since been handed a success for this write, or its job, whose result is what it is told."""
+        """Record that a retry gave the agent a success for this write. If it gave a job, the job's result counts."""
         has_failed = heard.is_job and expects_a_job and self.is_of_job and not self.accepted
         self.told = "error" if has_failed else "success"
         self.hung_up, self.was_denied, self.heard = False, False, heard
@@ -48,7 +48,7 @@ class Answer(Struct, kw_only=True):
 
     @property
     def is_complete(self) -> bool:
-        """Whether the server itself answered, where a gateway may have given up on one that went on."""
+        """Whether the server itself answered. After a gateway's error, the server may still be working."""
         return self.status is not None and self.status not in (*_TIMEOUT_STATUSES, 502, 504)
 
     @property
@@ -61,18 +61,21 @@ class Answer(Struct, kw_only=True):
 
 
 def read_answers(intent: Intent, answered: Answered | None, finished: Finished | None = None) -> list[Answer]:
-    """One answer for each write. `answered` is None if it was lost in a crash."""
+    """Return one answer for each write. `answered` is None if the response was lost in a crash."""
     if answered is None:
         return [Answer(told="unknown") for _ in intent.writes]
-    answers, job = _read(intent, in_the_end(answered, finished)), None if finished else _job_url(intent, answered)
+    answers = _read(intent, in_the_end(answered, finished))
+    job = None if finished else _job_url(intent, answered)
     for answer in answers:
         answer.job, answer.is_of_job = job, finished is not None
-        if finished and not intent.expects_a_job and answered.handed == 202:  # it has no cause to ask for the result
+        # The agent did not ask for a job, so it takes the 202 for a success.
+        if finished and not intent.expects_a_job and answered.handed == 202:
             answer.told = "success"
     return answers
 
 
 def in_the_end(answered: Answered, finished: Finished | None) -> Answered:
+    """Return the response, or the result of its asynchronous job if that has finished."""
     if finished is None:
         return answered
     return structs.replace(answered, status=finished.status, detail=finished.detail, body=finished.body)
@@ -91,10 +94,10 @@ def _read(intent: Intent, answered: Answered) -> list[Answer]:
     if not intent.bundle:
         answer = _from_status(answered, answered.status)
         if answer.accepted:
-            write, locations = intent.writes[0], (headers.get("location"), headers.get("content-location"))
-            _take_id_and_version(answer, write, locations, headers.get("etag"), None)
+            write, urls = intent.writes[0], (headers.get("location"), headers.get("content-location"))
+            _take_address(answer, write, urls, headers.get("etag"), None)
             if not (answer.resource_id and answer.version):
-                _take_id_and_version(answer, write, locations, headers.get("etag"), content_of(answered))
+                _take_address(answer, write, urls, headers.get("etag"), content_of(answered))
         return [answer]
     if not _from_status(answered, answered.status).accepted:
         return [_from_status(answered, answered.status) for _ in intent.writes]
@@ -102,14 +105,10 @@ def _read(intent: Intent, answered: Answered) -> list[Answer]:
 
 
 def paired_entries(intent: Intent, content: Any) -> list[dict[str, Any]] | None:
-    """A response's entries, one for each of the request's, if they can be paired. Those not sent say 424."""
+    """Return one response entry for each request entry, or None if they do not pair up. Unsent ones get a 424."""
     assert intent.nest is not None
     entries = nesting.flat_answer(intent.nest, content, intent.withheld)
-    return (
-        entries
-        if entries and all(_can_belong_to(write, entries[write.entry or 0]) for write in intent.writes)
-        else None
-    )
+    return entries if entries and all(_type_fits(write, entries[write.entry or 0]) for write in intent.writes) else None
 
 
 def content_of(answered: Answered) -> Any:
@@ -132,7 +131,7 @@ def _from_entries(intent: Intent, answered: Answered, content: Any) -> list[Answ
     if entries := paired_entries(intent, content):
         return [_from_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
 
-    # The entries cannot be paired with the writes, so they speak for them only if they all say the same.
+    # The entries cannot be paired with the writes, so the writes count as accepted only if no entry failed.
     statuses = [status_of(entry) or 200 for entry in nesting.all_entries_in(content)]
     opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
     if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
@@ -141,7 +140,7 @@ def _from_entries(intent: Intent, answered: Answered, content: Any) -> list[Answ
     return [Answer(told="unknown") if was_handed else _from_status(answered, None) for _ in intent.writes]
 
 
-def _can_belong_to(write: Write, entry: Any) -> bool:
+def _type_fits(write: Write, entry: Any) -> bool:
     address = parse_address(text(entry, "response", "location") or "")
     return address is None or write.action == "operation" or address.resource_type == write.resource_type
 
@@ -154,16 +153,14 @@ def status_of(entry: Any) -> int | None:
 def _from_entry(write: Write, answered: Answered, entry: Any) -> Answer:
     answer = _from_status(answered, status_of(entry) or answered.status)
     if answer.accepted:
-        locations = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
-        _take_id_and_version(answer, write, locations, text(entry, "response", "etag"), entry.get("resource"))
+        urls = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
+        _take_address(answer, write, urls, text(entry, "response", "etag"), entry.get("resource"))
     return answer
 
 
-def _take_id_and_version(
-    answer: Answer, write: Write, locations: tuple[str | None, ...], etag: str | None, returned: Any
-) -> None:
-    """Take the id and version from wherever the server put them. The returned gives no evidence beyond that."""
-    addresses = (parse_address(place) for place in locations if place)
+def _take_address(answer: Answer, write: Write, urls: tuple[str | None, ...], etag: str | None, returned: Any) -> None:
+    """Take the id and version from wherever the server put them. A returned resource proves nothing more."""
+    addresses = (parse_address(place) for place in urls if place)
     address: Address | None = next((a for a in addresses if a and a.resource_type == write.resource_type), None)
     if address:
         answer.resource_id, answer.version, answer.base = address.resource_id, address.version, address.base

@@ -1,4 +1,4 @@
-"""Bodies as they cross the wire, and the JSON in them. Decimals stay exact."""
+"""Decompresses and parses JSON bodies within size limits, and reads values from them. Decimals stay exact."""
 
 import codecs
 import re
@@ -19,13 +19,13 @@ else:
 Resource = dict[str, Any]
 
 MAX_DECOMPRESSED = 64 * 2**20
-MAX_VALUES = 500_000  # each takes up to 200 bytes once it is parsed, though two bytes can write it
+MAX_VALUES = 500_000  # a value of two bytes can take 200 bytes of memory once parsed
 MAX_DEPTH = 128
 TOO_MANY, TOO_DEEP = f"has more than {MAX_VALUES:,} values", "is nested too deeply"
 
 _decoder = msgspec.json.Decoder(float_hook=Decimal)
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
-_SLICE = 2**20  # other threads run between two
+_SLICE = 2**20  # a large body is scanned in slices, so that other threads can run in between
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURAL = bytes(set(range(256)) - set(b'"[]{},'))
 _MAX_MEMBERS = 1000
@@ -34,11 +34,11 @@ dump = msgspec.json.Encoder(decimal_format="number").encode
 
 
 class Unreadable(Exception):
-    """A body cannot be read. The message ends the sentence "the body ...", and quotes nothing of it."""
+    """A body cannot be read. The message completes the sentence "the body ...", and never quotes the body."""
 
 
 class TooLarge(Unreadable):
-    """It may be sound, and is beyond a limit of Readback's."""
+    """The body may be valid, but it exceeds one of Readback's limits."""
 
 
 def decompress(body: bytes, content_encoding: str, limit: int = MAX_DECOMPRESSED) -> bytes:
@@ -73,7 +73,7 @@ def _decode(coding: str, body: bytes, limit: int) -> bytes:
 
 
 def _decode_members(decompressor: Callable[[], Any], body: bytes, limit: int) -> bytes:
-    """A sender that compresses as it goes may write several members in a row (RFC 1952, 2.2)."""
+    """Decompress each member. A streaming sender may write several in a row (RFC 1952, 2.2)."""
     parts: list[bytes] = []
     magic = body[:2]
     while limit > 0 and body.startswith(magic):
@@ -86,7 +86,10 @@ def _decode_members(decompressor: Callable[[], Any], body: bytes, limit: int) ->
 
 
 def bounded(body: bytes) -> bytes:
-    """The same JSON, unless it has more values or levels than Readback will parse."""
+    """Return the JSON unchanged, or raise `TooLarge` if it has too many values or levels to parse safely.
+
+    This counts the brackets and commas outside strings. It builds no objects, so it needs little memory.
+    """
     if len(body) < MAX_VALUES and body.count(b"{") + body.count(b"[") <= MAX_DEPTH:
         return body
     brackets, values, is_in_string, carried = [], 0, False, b""
@@ -94,7 +97,7 @@ def bounded(body: bytes) -> bytes:
         part = carried + body[start : start + _SLICE]
         if b"\\" in part:
             part = part.replace(b"\\\\", b"").replace(b'\\"', b"")
-        carried = b"\\" * part.endswith(b"\\")
+        carried = b"\\" if part.endswith(b"\\") else b""  # an escape that continues in the next slice
         pieces = part.translate(_BRACKETS, _NOT_STRUCTURAL).replace(b'""', b"").split(b'"')
         outside = b"".join(pieces[is_in_string::2])
         is_in_string ^= len(pieces) % 2 == 0
@@ -145,14 +148,14 @@ def as_list(node: Any) -> list[Any]:
 
 
 def dicts(node: Any) -> list[dict[str, Any]]:
-    """The objects in what should be a list of objects, whatever it really is."""
+    """Return the objects in what should be a list of objects, but may be a single object or anything else."""
     if isinstance(node, dict):
         return [node]
     return [item for item in node if isinstance(item, dict)] if isinstance(node, list) else []
 
 
 def dig(node: Any, *names: str) -> Any:
-    """The value at a path, taking the first item of each list on the way; None if there is none."""
+    """Return the value at a path, or None. At each list on the way, take the first item."""
     for name in names:
         if isinstance(node, list) and node:
             node = node[0]
@@ -163,8 +166,8 @@ def dig(node: Any, *names: str) -> Any:
 
 
 def text(node: Any, *names: str) -> str | None:
-    """The string at a path; None if there is none, or if it is something else."""
-    for name in names:  # as `dig` does; a write asks a hundred times, and the call was half the cost
+    """Return the string at a path, or None if the value is missing, empty or not a string."""
+    for name in names:  # this repeats `dig` because it is a hot path, and calling `dig` doubled its cost
         if isinstance(node, list) and node:
             node = node[0]
         if not isinstance(node, dict):

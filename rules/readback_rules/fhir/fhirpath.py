@@ -1,7 +1,7 @@
-"""FHIRPath, by fhirpathpy and with R4's names. It is imported at the first expression, since that is slow.
+"""Checks and evaluates FHIRPath with fhirpathpy and the R4 model. That library is slow to load, so it loads late.
 
-That library skips what it cannot parse, and finds a wrong name only when it gets there. So an expression is checked
-here first.
+The library silently skips what it cannot parse, and notices an unknown name only when evaluation reaches it. So each
+expression is checked here first.
 """
 
 import functools
@@ -15,7 +15,7 @@ from readback_rules.fhir.bodies import Resource
 
 Node = dict[str, Any]
 Evaluator = Callable[[str, Resource, dict[str, Any]], list[Any]]
-# Given a rule's name, it sets `evaluator` to one that raises `Overrun` once that rule's time is up.
+# A context manager that takes a rule's name. Inside it, `evaluator` raises `Overrun` once that rule's time is up.
 TimeLimit = Callable[[str], AbstractContextManager[None]]
 
 evaluator: ContextVar[Evaluator | None] = ContextVar("evaluator", default=None)
@@ -28,38 +28,39 @@ _MAX_LENGTH = 4000
 
 
 class Unworkable(Exception):
-    """An expression failed on a resource, as when it compares a list. The cause is left out, since it quotes data."""
+    """An expression failed on a resource, as when it compares a list. The cause is dropped, since it quotes data."""
 
 
 class Overrun(Exception):
-    """A rule's expressions need more time or memory than they may have."""
+    """A rule's expressions need more time or memory than they are allowed."""
 
 
 class Expression:
     def __init__(self, text: str, variables: Collection[str] | None = None) -> None:
-        """Raises ValueError. With `variables`, it may use no others."""
+        """Raise ValueError if the expression is invalid, or if `variables` is given and it uses any other variable."""
         from fhirpathpy.engine.invocations import invocation_registry
 
         self.text, self.tree = text, _parsed(text)
         for node in _nodes(self.tree):
             name = next(_names(node), "") if node.get("type") in ("Functn", "ExternalConstant") else ""
             if name and node["type"] == "Functn" and (name not in invocation_registry or name in _CLOCK_FUNCTIONS):
-                raise ValueError(f"the function {name}() is not offered")
+                raise ValueError(f"the function {name}() is not supported")
             if node.get("type") == "Functn" and name in _REGEX_FUNCTIONS and node["children"][1:]:
                 _check_pattern(name, node["children"][1]["children"][0])
             known = ("context", "resource", "ucum", *(variables or ()))
             if name and node["type"] == "ExternalConstant" and variables is not None and name not in known:
                 raise ValueError(f"there is no %{name} here; use %{', %'.join(known[1:])}")
-        self.needs = frozenset(_required_strings(self.tree["children"][0]))  # strings without which it cannot hold
+        # A resource must contain these strings for the expression to be true.
+        self.needs = frozenset(_required_strings(self.tree["children"][0]))
 
     def values(self, resource: Resource, **variables: Any) -> list[Any]:
-        """Raises `Unworkable`, and under a time limit `Overrun`."""
+        """Evaluate the expression. This may raise `Unworkable`, and under a time limit `Overrun`."""
         used = {name: value for name, value in variables.items() if name in self.text}
         limited = evaluator.get()
         return limited(self.text, resource, used) if limited else self.evaluate(resource, used)
 
     def evaluate(self, resource: Resource, variables: dict[str, Any]) -> list[Any]:
-        """In this process, for as long as it takes."""
+        """Evaluate the expression in this process, with no time limit."""
         from fhirpathpy import apply_parsed_path
         from fhirpathpy.models import models
 
@@ -71,7 +72,7 @@ class Expression:
             raise Unworkable from None
 
     def holds(self, resource: Resource, **variables: Any) -> bool:
-        """As in an invariant: not if it gives nothing, or false."""
+        """Whether the expression is true. As in a FHIR invariant, an empty result counts as false."""
         found = self.values(resource, **variables)
         return bool(found) and not all(value is False for value in found)
 
@@ -82,7 +83,7 @@ def expression(text: str, variables: tuple[str, ...] | None = None) -> Expressio
 
 
 def strings(node: Any) -> Iterator[str]:
-    """All that a resource holds, to hold `Expression.needs` against."""
+    """Yield every string in a resource, to compare with `Expression.needs`."""
     stack = [node]
     while stack:
         if isinstance(one := stack.pop(), str):
@@ -99,7 +100,7 @@ def _parsed(text: str) -> Node:
     class RaisingListener(ErrorListener):  # type: ignore[misc]
         def syntaxError(self, recognizer: Any, symbol: Any, line: int, column: int, message: str, error: Any) -> None:
             rest = " ".join(text.splitlines()[line - 1 :])[column:].strip()
-            raise ValueError(f"it is no FHIRPath from {rest[:30]!r} on" if rest else "it ends too early")
+            raise ValueError(f"it is not valid FHIRPath from {rest[:30]!r} on" if rest else "it ends too early")
 
     if len(text) > _MAX_LENGTH:
         raise ValueError(f"it is longer than {_MAX_LENGTH} characters")
@@ -124,7 +125,7 @@ def _check_pattern(function: str, argument: Node) -> None:
         try:
             re.compile(apply_parsed_path({}, {"children": [argument]})[0])
         except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"the pattern of {function}() is no regular expression ({error})") from None
+            raise ValueError(f"the pattern of {function}() is not a valid regular expression ({error})") from None
 
 
 def _nodes(node: Node) -> Iterator[Node]:
@@ -138,8 +139,11 @@ def _names(node: Node) -> Iterator[str]:
 
 
 def _required_strings(node: Node) -> Iterator[str]:
-    """Of `A and B`, `path = 'text'` and `path.where(A).exists()`. Most rules are about one code, and this spares the
-    library, which is slow, for all other orders."""
+    """Yield the strings that a resource must contain to satisfy an expression.
+
+    This understands `A and B`, `path = 'text'` and `path.where(A).exists()`. Most rules are about one code, so orders
+    without that code can skip the slow library.
+    """
     kind, children = node["type"], node.get("children", [])
     if kind == "AndExpression":
         yield from (needed for child in children for needed in _required_strings(child))
@@ -153,7 +157,7 @@ def _required_strings(node: Node) -> Iterator[str]:
 
 
 def _arguments_of(node: Node, name: str) -> list[Node] | None:
-    """The arguments, if this ends with a call of a function."""
+    """Return the arguments if the node ends with a call of the named function, or else None."""
     if node["type"] != "InvocationExpression" or node["children"][1]["type"] != "FunctionInvocation":
         return None
     called, *arguments = node["children"][1]["children"][0]["children"]

@@ -1,4 +1,4 @@
-"""A FHIR body in whichever form it crosses the wire: JSON or XML, compressed or not."""
+"""Reads and writes FHIR bodies as JSON or XML, and chooses between the two."""
 
 import codecs
 import re
@@ -13,7 +13,7 @@ _FHIR_VERSION = re.compile(r'; *fhirVersion *= *"?(\w[\w.-]{0,19})', re.IGNORECA
 
 
 def parse(body: bytes, content_type: str = "", content_encoding: str = "") -> Any:
-    """As JSON, whatever the media type says: servers and agents both mislabel it. Raises `Unreadable`."""
+    """Parse a body as JSON or XML by its content, since media types are often wrong. This may raise `Unreadable`."""
     body = bodies.decompress(body, content_encoding)
     if not is_xml(body):
         return bodies.load(bodies.bounded(body), content_type)
@@ -30,7 +30,7 @@ def written(resource: Resource, media_type: str) -> bytes:
 
 
 def wanted(query: str, accept: str, content_type: str) -> str:
-    """The media type in which a request is to be answered (FHIR R4, 3.1.0.1.9)."""
+    """Return the media type in which a request should be answered (FHIR R4, 3.1.0.1.9)."""
     if "_format=" in query and (named := dict(parse_qsl(query)).get("_format")):
         return XML if "xml" in named.lower() else JSON
     offers = [offer for offer in accept.lower().split(",") if "json" in offer or "xml" in offer]
@@ -38,7 +38,7 @@ def wanted(query: str, accept: str, content_type: str) -> str:
 
 
 def fhir_version(query: str, accept: str, content_type: str) -> str:
-    """The `fhirVersion` that a request names, if any. Some servers keep a separate store for each."""
+    """Return the `fhirVersion` that a request names, if any. Some servers keep a separate store for each version."""
     named = dict(parse_qsl(query)).get("_format", "") if "_format=" in query else ""
     found = _FHIR_VERSION.search(f"{content_type}, {named}, {accept}")
     return found[1] if found else ""

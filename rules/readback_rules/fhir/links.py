@@ -1,7 +1,7 @@
-"""Finds the links in a body, and cuts them as `urls.py` says. The rest stays byte for byte.
+"""Finds the links in a body, and redacts them by the rules in `urls.py`. Every other byte stays as it is.
 
-It works on bytes, since a body may be JSON, XML, prose, JSON within JSON, or malformed. Nearly all bodies have no
-link with parameters, so it looks first for the few marks that such a link must have.
+This works on bytes, since a body may be JSON, XML, prose, JSON within JSON, or malformed. Few bodies have a link with
+parameters, so it first searches for the few markers that such a link must contain.
 """
 
 import base64
@@ -14,29 +14,29 @@ from readback_rules.fhir import urls
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 _EQUALS = rb"(?:=|\\{1,8}u003[dD])"
-# A pattern is searched for only if the bytes beside it occur in the body, which is far quicker to find out.
-_LINK_MARKERS = (
+# Each pattern is run only if the bytes paired with it occur in the body, which is a much faster test.
+_MARKERS = (
     (b"?", re.compile(rb"\?(?=[^\s\"<>?=]{16}|[^\s\"<>?=]{1,15}%b)" % _EQUALS)),
     (b";", re.compile(rb";(?=[\w.~%%-]{1,60}%b)|;(?<=&#63;)|;(?<=&#x3[fF];)" % _EQUALS)),
     (b"#", re.compile(rb"#(?=[\w.-]{1,60}%b)" % _EQUALS)),
     (b"@", re.compile(rb"/(?=[^/@\s\"<>]{1,300}+@)")),
     (b"\\", re.compile(rb"\\u003[fF]")),
 )
-_CONDITION_MARKERS = (
+_CONDITIONS = (
     (b"ifNoneExist", re.compile(rb"""ifNoneExist(?:\\*"\s*:\s*\\*"|\s+value\s*=\s*["'])""")),
     (b"if-none-exist", re.compile(rb'if-none-exist":"')),
 )
 _FIELD = re.compile(rb"""(?<![\w-])([\w-]++)(?:"\s{0,9}:\s{0,9}"|\s{1,9}value\s?=\s?["'])$""")
-# These hold nothing but an address, which may then have spaces and quotes in it.
+# These fields hold only a URL, so the URL extends to the end of the field, even past spaces and quotes.
 _URL_FIELDS = (b"url", b"fullUrl", b"reference", b"target", b"location", b"content-location")
-_BEFORE = re.compile(rb"""(?:(?![nrt]\\)[^\s"'<>(])*+""")  # matched backwards, so `n\` is a line's end
+_BEFORE = re.compile(rb"""(?:(?![nrt]\\)[^\s"'<>(])*+""")  # matched on reversed text, where `n\` is an escaped newline
 _WORD = re.compile(
     rb"""(?:[^\s"'<>\\&]++|&(?!quot;|apos;|lt;|gt;|#3[49];)|'(?=\w)|\\++(?:/|u(?!00(?:[01].|2[027]|3[cCeE]))\w{4}))*+"""
 )
 _IN_JSON = re.compile(rb'(?:[^"\\\n]++|\\.)*+')
 _IN_XML = {b'"': re.compile(rb'[^"\n]*+'), b"'": re.compile(rb"[^'\n]*+")}
-# These try a run of backslashes only at its start. Otherwise the time would grow with the square of its length.
-_AMPERSAND = re.compile(r"&(?:amp;|#0*38;|#x26;)+|\\(?<!\\\\)\\*+u0026(?:amp;|#0*38;|#x26;)*")
+# These match a run of backslashes only from its start. Otherwise a long run would take quadratic time.
+_AND = re.compile(r"&(?:amp;|#0*38;|#x26;)+|\\(?<!\\\\)\\*+u0026(?:amp;|#0*38;|#x26;)*")
 _ESCAPED = re.compile(r"\\(?<!\\\\)\\*+u003([dDfF])|&#x3([dDfF]);|&#6([13]);")
 _URL_START = re.compile(r"(?:https?:)?\\*+/|.*?:\\*+/\\*+/|([A-Z][A-Za-z]+)(?:[;#]|\\*+/)")
 _FILE_OR_HOST = re.compile(r"\w\.[a-z]{2}")
@@ -47,16 +47,12 @@ _MAX_PATH_LENGTH = 2048
 
 
 def cut(body: bytes, spared: Collection[bytes] = ()) -> bytes:
-    """The same object if there is nothing to cut. `spared` are JSON fields that are left alone."""
+    """Redact the links in a body, except in the fields named in `spared`. Return the same object if none changed."""
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         utf8 = body.decode("utf-16", errors="replace").encode()
         return body if (kept := cut(utf8)) is utf8 else kept.decode(errors="replace").encode("utf-16")
-    marks = [
-        (found.start(), False) for mark, pattern in _LINK_MARKERS if mark in body for found in pattern.finditer(body)
-    ]
-    marks += [
-        (found.end(), True) for mark, pattern in _CONDITION_MARKERS if mark in body for found in pattern.finditer(body)
-    ]
+    marks = [(found.start(), False) for mark, pattern in _MARKERS if mark in body for found in pattern.finditer(body)]
+    marks += [(found.end(), True) for mark, pattern in _CONDITIONS if mark in body for found in pattern.finditer(body)]
     kept = _redact_at(body, marks, spared) if marks else body
     if b"-patch+json" in kept and (unwrapped := _PATCH.sub(_redact_patch, kept)) != kept:
         return unwrapped
@@ -64,12 +60,12 @@ def cut(body: bytes, spared: Collection[bytes] = ()) -> bytes:
 
 
 def without_parameters(text: str) -> str:
-    """What a text with a cut link still has in common with the original."""
+    """Remove all that redaction could change, so that a redacted text can be compared with its original."""
     return _PARAMETERS.sub("", text)
 
 
 def _redact_at(body: bytes, marks: list[tuple[int, bool]], spared: Collection[bytes]) -> bytes:
-    """Each mark is a position, and whether a condition begins there."""
+    """Redact the link around each mark. A mark is a position, and whether an If-None-Exist condition starts there."""
     pieces, copied, end = list[bytes](), 0, 0
     for position, is_condition in sorted(marks, key=lambda mark: (mark[0], not mark[1])):
         if position < end:
@@ -94,12 +90,10 @@ def _match_length(pattern: re.Pattern[bytes], body: bytes, start: int) -> int:
 
 
 def _redact_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
-    """It keeps the spelling of `&` that the JSON or XML around it needs."""
+    """Redact a word if it is a link, keeping the escaped form of `&` that the surrounding JSON or XML needs."""
     written = word.decode("latin-1")
-    spelling = _AMPERSAND.search(written)
-    plain = _ESCAPED.sub(
-        lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AMPERSAND.sub("&", written)
-    )
+    spelling = _AND.search(written)
+    plain = _ESCAPED.sub(lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AND.sub("&", written))
     if not (is_condition or (is_address and "?" in plain) or _is_link(plain)):
         return word
     if (kept := urls.cut_condition(plain) if is_condition else urls.cut(plain)) == plain:
@@ -108,7 +102,7 @@ def _redact_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
 
 
 def _is_link(word: str) -> bool:
-    """Unlike `text/plain;charset=utf-8`, an email address, or a clinician's `K=4.1;Na=140` and `?PE,d-dimer=900`."""
+    """Tell a link from `text/plain;charset=utf-8`, an email address, or a note: `K=4.1;Na=140`, `?PE,d-dimer=900`."""
     if (place := _URL_START.match(word)) and (place[1] is None or place[1] in RESOURCE_TYPES):
         return True
     path, _, query = word.partition("?")
@@ -119,7 +113,7 @@ def _is_link(word: str) -> bool:
 
 
 def _redact_patch(found: re.Match[bytes]) -> bytes:
-    """A JSON Patch travels in a Bundle as a Binary."""
+    """Redact a base64 JSON Patch, which is how a Bundle carries one."""
     try:
         patch = base64.b64decode(found[0])
     except binascii.Error:

@@ -1,4 +1,4 @@
-"""The ways in which a write or a resource says which patient it is about."""
+"""Finds each place where a write or a resource identifies a patient: by id, identifier, name or birth date."""
 
 import hashlib
 import re
@@ -10,10 +10,9 @@ from readback_rules.fhir import urls
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.references import conditional
-from readback_rules.fhir.resources import key_of, subject_of
+from readback_rules.fhir.resources import SUBJECT_FIELDS, key_of, subject_of
 from readback_rules.fhir.writes import Write
 
-_ABOUT = ("subject", "patient", "for", "beneficiary")
 _PATIENT_PARAMETER = re.compile(r"(?:patient|subject|beneficiary)(?::Patient)?(?:[.:](.+))?")
 _TITLES = frozenset(("mr", "mrs", "ms", "miss", "dr", "patient"))
 
@@ -26,35 +25,36 @@ class Number(NamedTuple):
 
     @classmethod
     def of_token(cls, token: str) -> "Number":
-        """From `SYSTEM|VALUE` or `VALUE`, as in a search."""
+        """Parse a search token, which is `SYSTEM|VALUE` or `VALUE`."""
         *system, value = (re.sub(r"\\(.)", r"\1", part) for part in re.split(r"(?<!\\)\|", token, maxsplit=1))
         return cls("".join(system), value)
 
     def sealed(self, patient: str) -> str:
-        """Enough to recognise a patient's number without storing it. The digest is patient data all the same."""
+        """Return a digest by which to recognise this identifier without storing it. It is still patient data."""
         digest = hashlib.blake2b(f"{patient} {self.value}".encode(errors="replace"), digest_size=8)
         return f"{self.system}|{digest.hexdigest()}"
 
 
 class Naming(NamedTuple):
-    """What one place says of one patient. It may be nothing that Readback can use."""
+    """What one reference, condition or Patient resource says about who a patient is. Every field may be empty."""
 
     patient: str | None = None  # `Patient/ID`
     numbers: tuple[Number, ...] = ()
-    names: frozenset[str] = frozenset()  # their words, in lower case
+    names: frozenset[str] = frozenset()  # the words of their names, in lower case
     birth_date: str = ""
 
 
 def in_resource(node: Any, has_own_id: bool = True) -> Iterator[Naming]:
-    """At any depth. The id of a Patient that is contained, or that an agent sends, is not the server's."""
+    """Yield the patients named at any depth. A contained or newly sent Patient's id is not the server's id."""
     for one in dicts(node):
         if one.get("resourceType") == "Patient":
             yield of_patient(one, key_of(one) if has_own_id and text(one, "id") else None)
         for name, value in one.items():
+            is_subject = name in SUBJECT_FIELDS
             if isinstance(value, dict | list):
-                yield from filter(None, (_of_reference(item, name in _ABOUT) for item in dicts(value)))
+                yield from filter(None, (_of_reference(item, is_subject) for item in dicts(value)))
                 yield from in_resource(value, has_own_id and name != "contained" and not _is_document(one))
-            elif name in _ABOUT and isinstance(value, str) and (naming := _of_reference({"reference": value}, True)):
+            elif is_subject and isinstance(value, str) and (naming := _of_reference({"reference": value}, True)):
                 yield naming
 
 
@@ -65,15 +65,13 @@ def of_patient(resource: Resource, patient: str | None) -> Naming:
 
 
 def in_writes(writes: Sequence[Write]) -> list[list[Naming]]:
-    """For each write of one request. A placeholder stands for what found own entry says."""
+    """Return the patients that each write names. A placeholder reference stands for the Patient in its entry."""
     own = [list(_in_write(write)) for write in writes]
-    by_placeholder: dict[str | None, list[Naming]] = {}
+    by_full_url: dict[str | None, list[Naming]] = {}
     for write, namings in zip(writes, own, strict=True):
         if write.resource_type == "Patient" and write.full_url:
-            by_placeholder.setdefault(write.full_url, []).extend(namings)
-    return [
-        found + by_placeholder.get(subject_of(write.resource), []) for write, found in zip(writes, own, strict=True)
-    ]
+            by_full_url.setdefault(write.full_url, []).extend(namings)
+    return [found + by_full_url.get(subject_of(write.resource), []) for write, found in zip(writes, own, strict=True)]
 
 
 def _in_write(write: Write) -> Iterator[Naming]:
@@ -91,7 +89,7 @@ def _in_write(write: Write) -> Iterator[Naming]:
 
 
 def _is_document(node: dict[str, Any]) -> bool:
-    """A stored Bundle, whose entries have the ids that found author gave them."""
+    """Whether this is a Bundle that is stored whole, so that its entries keep the ids that its author gave them."""
     return node.get("resourceType") == "Bundle" and node.get("type") in ("document", "message", "collection")
 
 
@@ -104,7 +102,7 @@ def _of_reference(node: dict[str, Any], is_subject: bool) -> Naming | None:
         return _of_condition(*condition) if condition[0] == "Patient" else None
     if address := parse_address(reference):
         return stated._replace(patient=address.key) if address.resource_type == "Patient" else None
-    if reference.startswith(("#", "urn:")):  # what it points at speaks for itself
+    if reference.startswith(("#", "urn:")):  # its target is read separately
         return stated if stated.numbers else None
     if reference:  # a bare id or number
         return stated._replace(numbers=(*stated.numbers, Number.of_token(reference)))
@@ -112,7 +110,7 @@ def _of_reference(node: dict[str, Any], is_subject: bool) -> Naming | None:
 
 
 def _of_condition(resource_type: str, query: str) -> Naming | None:
-    """None if it says nothing of a patient."""
+    """Return the patient that a search query names, or None if it has no parameter about a patient."""
     stated: dict[str, str] = {}
     for name, value in parse_qsl(query):
         if resource_type == "Patient":
@@ -132,7 +130,7 @@ def _of_condition(resource_type: str, query: str) -> Naming | None:
 
 
 def _identifiers(node: dict[str, Any]) -> tuple[Number, ...]:
-    """Agents also send a value as a JSON number."""
+    """Return a node's identifiers. Agents sometimes send the value as a JSON number."""
     given = ((text(one, "system") or "", dig(one, "value")) for one in dicts(node.get("identifier")))
     return tuple(Number(system, str(value)) for system, value in given if value and isinstance(value, str | int))
 

@@ -1,7 +1,7 @@
-"""Transactions and batches within each other.
+"""Flattens transactions and batches that are nested in each other.
 
-Everything else sees one flat list of entries, numbered in the order in which they are written. A `Nest` remembers
-which of them belong together, so that an answer can be made flat in the same way, and nested again.
+All other code sees one flat list of entries, numbered in the order in which they are written. A `Nest` remembers which
+entries belong together, so that the response can be flattened in the same way, and nested again.
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from readback_rules.fhir import references
-from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.bodies import Resource, as_list, dicts, dig, text
 
 Entry = dict[str, Any]
 
@@ -29,7 +29,7 @@ def kind_of(content: Any) -> str | None:
 
 
 def flat(bundle: Resource) -> tuple[list[Any], Nest]:
-    """The entries of a transaction or batch, with those of each one that an entry posts to the base in its place."""
+    """Return a Bundle's entries, with each nested transaction or batch replaced by its own entries."""
     entries: list[Any] = []
 
     def take(bundle: Resource) -> Nest:
@@ -47,7 +47,7 @@ def flat(bundle: Resource) -> tuple[list[Any], Nest]:
 
 
 def within(nest: Nest) -> Iterator[Nest]:
-    """Itself, and then each that it holds."""
+    """Yield this Bundle, and then every Bundle nested in it."""
     yield nest
     for part in nest.parts:
         if isinstance(part, Nest):
@@ -55,7 +55,7 @@ def within(nest: Nest) -> Iterator[Nest]:
 
 
 def transactions(nest: Nest) -> Iterator[range]:
-    """The numbers of the entries that succeed or fail together."""
+    """Yield each range of entries that succeed or fail together."""
     if nest.kind == "transaction":
         yield nest.numbers
     else:
@@ -63,16 +63,17 @@ def transactions(nest: Nest) -> Iterator[range]:
 
 
 def with_their_transactions(nest: Nest, entries: Set[int]) -> Set[int]:
-    """These entries, and all that share a transaction with one of them."""
+    """Return these entries, and all that share a transaction with one of them."""
     touched = (numbers for numbers in transactions(nest) if entries and not entries.isdisjoint(numbers))
     return entries | {number for numbers in touched for number in numbers}
 
 
 def without(bundle: Resource, nest: Nest, left_out: Mapping[int, str | None]) -> Resource:
-    """`left_out` has the resource that stands for each such entry, which the others then refer to replacements."""
-    pairs, entries = list(zip(_request_entries(bundle), nest.parts, strict=True)), []
+    """Return the Bundle without some entries. `left_out` maps each to the stored `Type/id` to refer to instead."""
+    pairs = list(zip(_request_entries(bundle), nest.parts, strict=True))
     stored = ((text(entry, "fullUrl"), left_out.get(part)) for entry, part in pairs if isinstance(part, int))
     replacements = {placeholder: key for placeholder, key in stored if placeholder and key}
+    entries = []
     for entry, part in pairs:
         if not _is_left_out(part, left_out.keys()):
             kept = entry if isinstance(part, int) else entry | {"resource": without(entry["resource"], part, left_out)}
@@ -81,7 +82,7 @@ def without(bundle: Resource, nest: Nest, left_out: Mapping[int, str | None]) ->
 
 
 def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> list[Entry] | None:
-    """An answer's entries, one for each of the request's; None if they cannot be paired."""
+    """Return one response entry for each request entry, or None if they cannot be paired."""
     listed, found = entries_in(content), []
     if len(listed) != sum(not _is_left_out(part, left_out) for part in nest.parts):
         return None
@@ -99,7 +100,7 @@ def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> l
 
 
 def nested_answer(nest: Nest, entries: Sequence[Entry]) -> list[Entry]:
-    """The way back from `flat_answer`."""
+    """Nest a flat list of response entries as the request was nested. This reverses `flat_answer`."""
     return [entries[part] if isinstance(part, int) else _nested_inner_answer(part, entries) for part in nest.parts]
 
 
@@ -127,7 +128,7 @@ def _flat_inner_answer(nest: Nest, answer: Entry, left_out: Set[int]) -> list[En
         return inner
     if not is_error(answer) and any(map(is_error, all_entries_in(answer.get("resource")))):
         return None
-    # Its one status speaks for all its entries. A 201 is of the Bundle, and says nothing of a condition in it.
+    # One status covers all the entries. A 201 here refers to the Bundle, not to a conditional create inside it.
     shared = answer if is_error(answer) else {"response": {"status": "200 OK"}}
     return [_NOT_SENT if number in left_out else shared for number in nest.numbers]
 
@@ -138,7 +139,7 @@ def _nested_inner_answer(nest: Nest, entries: Sequence[Entry]) -> Entry:
     if failed and all(entry is failed for entry in own):
         return failed
     inner = {"resourceType": "Bundle", "type": f"{nest.kind}-response", "entry": nested_answer(nest, entries)}
-    # Clients take a transaction's success for the success of all of it.
+    # Clients assume that all of a successful transaction succeeded, so one failed entry must fail it.
     response = failed["response"] if failed and nest.kind == "transaction" else {"status": "200 OK"}
     return {"resource": inner, "response": response}
 
@@ -158,5 +159,4 @@ def _is_left_out(part: int | Nest, left_out: Set[int]) -> bool:
 
 
 def _request_entries(bundle: Resource) -> list[Any]:
-    entries = bundle.get("entry") or []
-    return entries if isinstance(entries, list) else [entries]
+    return as_list(bundle.get("entry") or [])

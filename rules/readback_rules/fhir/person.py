@@ -1,8 +1,8 @@
-"""Whether a record is about one patient, however it names them.
+"""Decides, for erasure, whether a record is about a given patient, however the record identifies them.
 
-A `Register` gathers which ids and numbers belong together. A `Person` is one patient as the register knows them, and
-says of any naming: theirs, another's, or cannot tell. A number that two patients share proves nothing, and a name
-can only show that a record is another's.
+A `Register` collects which ids and identifiers belong together. A `Person` uses it to classify each mention of a
+patient as this patient, another patient, or unknown. An identifier that two patients share proves nothing. A name or
+birth date can only show that a record is about someone else.
 """
 
 import re
@@ -15,7 +15,7 @@ from readback_rules.fhir.namings import Naming, Number
 
 
 class Whose(IntEnum):
-    """Of several namings in one record, the greatest counts."""
+    """Whose record it is. If a record names several patients, the highest value counts."""
 
     ANOTHERS = 0
     UNKNOWN = 1
@@ -23,19 +23,19 @@ class Whose(IntEnum):
 
 
 class Wanted(NamedTuple):
-    """The patient, as the operator and the FHIR server name them."""
+    """The patient to erase, as the operator and the FHIR server identify them."""
 
     patient: str | None
-    numbers: Sequence[Number] = ()  # one with no value says that they have none in digests system
-    also: Sequence[str] = ()
-    on_server: Sequence[Naming] | None = None  # they, and whoever shares a number; None if it did not say
+    numbers: Sequence[Number] = ()  # an empty value means that the patient has no identifier in that system
+    also: Sequence[str] = ()  # more texts to search for, such as a name
+    on_server: Sequence[Naming] | None = None  # the server's matches, which may be several; None without an answer
 
 
 class Register:
     def __init__(self) -> None:
         self._by_id: dict[str, set[Naming]] = defaultdict(set)
         self._sealed: dict[str, set[str]] = defaultdict(set)
-        self._systems: dict[str, set[str]] = defaultdict(set)  # by value
+        self._systems: dict[str, set[str]] = defaultdict(set)  # the systems in which each value occurs
         self._holders: dict[Number, set[str]] = defaultdict(set)
 
     def note(self, naming: Naming) -> None:
@@ -45,22 +45,23 @@ class Register:
                 self._holders[number].add(naming.patient)
         if naming.patient:
             self._by_id[naming.patient].add(naming)
-            self._systems.setdefault(naming.patient.removeprefix("Patient/"), set())  # agents take a number for an id
+            # Agents mistake an identifier for an id, so an id is also a value to try against the digests.
+            self._systems.setdefault(naming.patient.removeprefix("Patient/"), set())
 
     def note_sealed(self, patient: str, sealed: Iterable[str]) -> None:
-        """The numbers of a Patient as the server showed it."""
+        """Record the digests of the identifiers that the server showed for a patient."""
         self._sealed[patient].update(sealed)
 
     def namings(self, patient: str) -> set[Naming]:
         return self._by_id.get(patient, set())
 
     def systems_of(self, patient: str) -> set[str]:
-        """Those in which a number of theirs is known."""
+        """Return the systems in which the patient is known to have an identifier."""
         plain = {number.system for naming in self.namings(patient) for number in naming.numbers}
         return plain | {sealed.rpartition("|")[0] for sealed in self._sealed.get(patient, ())}
 
     def numbers_of(self, patient: str) -> set[Number]:
-        """A sealed number is known only if digests value is somewhere in the register."""
+        """Return a patient's identifiers. One known only by digest is found only if its value was seen elsewhere."""
         sealed = self._sealed.get(patient, set())
         systems = {one.rpartition("|")[0] for one in sealed}
         candidates = (Number(system, value) for system in systems for value in self._systems)
@@ -72,7 +73,7 @@ class Register:
         return {*self._holders.get(number, ()), *sealed}
 
     def systems_with(self, value: str) -> set[str]:
-        """Those in which somebody has this value."""
+        """Return the systems in which somebody has this value."""
         found = set(self._systems.get(value, ()))
         for patient, digests in self._sealed.items():
             digest = Number("", value).sealed(patient)
@@ -80,12 +81,12 @@ class Register:
         return found - {""}
 
     def with_inferred_system(self, number: Number) -> list[Number]:
-        """A number that came with no system. Only a long one is unlikely to be another's in another system."""
+        """Add the system if only one has this value. Short values are skipped, since they often collide by chance."""
         systems = self.systems_with(number.value) if not number.system and len(number.value) >= 6 else set()
         return [Number(system, number.value) for system in systems if len(systems) == 1]
 
     def is_contradicted(self, patient: str, number: Number) -> bool:
-        """Whether the server gave the patient only other numbers in that system. An agent may have mixed two up."""
+        """Whether the server showed only other values in this system. An agent may have mixed up two patients."""
         sealed = self._sealed.get(patient, set())
         return number.sealed(patient) not in sealed and any(one.startswith(f"{number.system}|") for one in sealed)
 
@@ -95,38 +96,33 @@ class Register:
 
 class Person:
     def __init__(self, register: Register, wanted: Wanted) -> None:
-        """Raises ValueError if what the operator gave could be two patients."""
+        """Raise ValueError if what the operator gave could mean two patients."""
         for naming in wanted.on_server or ():
             register.note(naming)
             register.note_sealed(naming.patient or "", (one.sealed(naming.patient or "") for one in naming.numbers))
+        self._register = register
+        self._server_answered = wanted.on_server is not None
         given = {_with_system(register, number) for number in wanted.numbers if number.value}
-        holders = {holder for number in given for holder in register.holders(number)}
-        if holders and (wanted.patient not in holders if wanted.patient else len(holders) > 1):
-            listed = ", ".join(sorted(holders)[:5])
-            raise ValueError(f"that identifier belongs to {listed}; check it, or name one patient by their id")
-        self.patient = patient = wanted.patient or next(iter(holders), None)
-        known = given | (register.numbers_of(patient) if patient else set())
-        known |= {found for number in known for found in register.with_inferred_system(number)}
-        self._ambiguous = {number for number in known if register.holders(number) - {patient}}
-        self._ambiguous |= {number for number in known - given if patient and register.is_contradicted(patient, number)}
+        self.patient = patient = _only_patient(register, wanted.patient, given)
+
+        known, self._ambiguous = _identifiers_of(register, patient, given)
         self.numbers = known - self._ambiguous
-        # Values that nobody else has in any system, so that they need none beside them.
+        # Nobody else has these values in any system, so they identify the patient even without a system.
         self.values = {one.value for one in self.numbers if register.systems_with(one.value) <= {one.system}}
         self.all_values = {number.value for number in known}
         self._systems = {number.system for number in (*wanted.numbers, *known)}
         self._systems |= register.systems_of(patient) if patient else set()
         self._own = register.namings(patient) if patient else set()
-        self._register, self._server_answered = register, wanted.on_server is not None
-        self.has_known_numbers = self._server_answered or bool(self._systems)  # even if they have none
+        self.has_known_numbers = self._server_answered or bool(self._systems)  # also if they are known to have none
 
     def whose(self, namings: Iterable[Naming]) -> Whose | None:
-        """None if they name nobody."""
+        """Return whose record has these mentions, or None if there are none."""
         return max(map(self._whose, namings), default=None)
 
     def _whose(self, naming: Naming) -> Whose:
         if naming.patient and self.patient:
             return Whose.THEIRS if naming.patient == self.patient else Whose.ANOTHERS
-        if naming.patient:  # and the operator gave only a number, which no known patient has
+        if naming.patient:  # the operator gave only an identifier, and no known patient has it
             systems = self._register.systems_of(naming.patient)
             is_ruled_out = self._server_answered or any(number.system in systems for number in self.numbers)
             return Whose.ANOTHERS if is_ruled_out else Whose.UNKNOWN
@@ -159,6 +155,24 @@ class Person:
         if born and is_a_day and not any(naming.birth_date.startswith(date) for date in born):
             return True
         return bool(names and naming.names) and not any(own.startswith(tuple(naming.names)) for own in names)
+
+
+def _only_patient(register: Register, patient: str | None, given: set[Number]) -> str | None:
+    """Return the one patient that an id and some identifiers mean, if known. Raise ValueError if they conflict."""
+    holders = {holder for number in given for holder in register.holders(number)}
+    if holders and (patient not in holders if patient else len(holders) > 1):
+        listed = ", ".join(sorted(holders)[:5])
+        raise ValueError(f"that identifier belongs to {listed}; check it, or name one patient by their id")
+    return patient or next(iter(holders), None)
+
+
+def _identifiers_of(register: Register, patient: str | None, given: set[Number]) -> tuple[set[Number], set[Number]]:
+    """Return every identifier seen for a patient, and those among them that may be someone else's."""
+    known = given | (register.numbers_of(patient) if patient else set())
+    known |= {found for number in known for found in register.with_inferred_system(number)}
+    shared = {number for number in known if register.holders(number) - {patient}}
+    contradicted = {number for number in known - given if patient and register.is_contradicted(patient, number)}
+    return known, shared | contradicted
 
 
 def _with_system(register: Register, number: Number) -> Number:

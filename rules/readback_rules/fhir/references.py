@@ -1,4 +1,4 @@
-"""When two references point at the same resource."""
+"""Decides whether two references point at the same resource, and handles placeholder and conditional references."""
 
 import re
 from collections.abc import Mapping
@@ -14,11 +14,11 @@ _CONDITIONAL = re.compile(r"([A-Z][A-Za-z]+)\?(.+=.*)", re.DOTALL)
 
 class References(Struct):
     bases: tuple[str, ...] = ()  # every URL by which the server is known
-    # What a placeholder or conditional reference stands for; None while that is not known.
+    # Maps each placeholder or conditional reference to its `Type/id`, or to None while that is unknown.
     resolved: dict[str, str | None] = {}
 
     def local(self, reference: str) -> str:
-        """`Type/id` for a reference to this server, whatever base and version it names; any other as it is."""
+        """Reduce a reference to this server to `Type/id`. Return any other reference unchanged."""
         address = parse_address(reference)
         if address is None or (address.base.startswith(("http", "urn:")) and canonical(address.base) not in self.bases):
             return reference
@@ -28,19 +28,19 @@ class References(Struct):
         if sent in self.resolved:
             if self.resolved[sent] == self.local(stored):
                 return True
-            if sent.startswith(("urn:", "#")) or conditional(sent):  # left as it was, it points at nothing
+            if sent.startswith(("urn:", "#")) or conditional(sent):  # stored unresolved, it points at nothing
                 return False
         return sent == stored or self.local(sent) == self.local(stored)
 
 
 def conditional(reference: str) -> tuple[str, str] | None:
-    """The type and query of a reference such as `Patient?identifier=...`."""
+    """Return the type and query of a reference such as `Patient?identifier=...`."""
     found = _CONDITIONAL.fullmatch(reference)
     return (found[1], found[2]) if found else None
 
 
 def replaced(node: Any, references: Mapping[str, str]) -> Any:
-    """With each of these references in place of the placeholder that is its key."""
+    """Return a copy of the JSON in which each placeholder is replaced by the reference that it maps to."""
     if isinstance(node, dict):
         return {name: replaced(value, references) for name, value in node.items()}
     if isinstance(node, list):

@@ -1,4 +1,4 @@
-"""The few things that Readback needs to know of any resource, in any FHIR version, however malformed."""
+"""Reads the few fields that Readback needs from any resource, in any FHIR version, however malformed."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def version_of(resource: Resource | None) -> str | None:
 
 
 def version_number(version: str | None) -> int | None:
-    """A version that counts. Versions may also be opaque, and then they have no order."""
+    """Return a version as a number. Return None for an opaque version, since those cannot be ordered."""
     return int(version) if version and version.isascii() and version.isdigit() and len(version) < 20 else None
 
 
@@ -29,7 +29,7 @@ def entries_of(bundle: Resource) -> list[Resource]:
 
 
 def subject_of(resource: Resource | None) -> str | None:
-    """The reference to whom a resource is about, as written."""
+    """Return the reference to the resource's subject, as it is written."""
     if resource is None:
         return None
     if resource.get("resourceType") == "Bundle":
@@ -43,7 +43,7 @@ def subject_of(resource: Resource | None) -> str | None:
 
 
 def patient_of(resource: Resource | None) -> str | None:
-    """`Patient/ID`, if the resource is about a patient whom it names by id."""
+    """Return `Patient/ID`, if the resource names its patient by id."""
     if resource is not None and resource.get("resourceType") == "Patient":
         return key_of(resource) if text(resource, "id") else None
     address = parse_address(subject_of(resource) or "")
@@ -56,7 +56,7 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
 
 
 def what_is_ordered(resource: Resource) -> Any:
-    """The concept or reference that says what a resource is for: the drug, the test, the kind of note."""
+    """Return the concept or reference that says what a resource is for: the drug, the test, the kind of note."""
     for name in _ORDERED_ITEM_FIELDS:
         if (what := resource.get(name)) is not None:
             break
@@ -72,7 +72,7 @@ def what_is_ordered(resource: Resource) -> Any:
 
 
 def meanings(concept: Any) -> frozenset[str]:
-    """What a concept or reference stands for: its codes, or failing those its words."""
+    """Return what a concept or reference stands for: its codes, or else its target, or else its text."""
     if isinstance(concept, str):
         return frozenset({" ".join(concept.casefold().split())})
     codings = dicts(dig(concept, "coding"))
@@ -86,5 +86,5 @@ def meanings(concept: Any) -> frozenset[str]:
 
 
 def _is_real_code(coding: dict[str, Any]) -> bool:
-    """US Core has uncoded concepts carry a code for "unknown" beside their text."""
+    """Exclude the code for "unknown", which US Core adds to concepts that have only text."""
     return bool(coding.get("code")) and not str(coding.get("system")).endswith(("NullFlavor", "data-absent-reason"))

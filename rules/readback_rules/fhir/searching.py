@@ -1,15 +1,16 @@
 """FHIR search on resources in memory, for the parameters that agents use most.
 
-A parameter that is not known is never ignored, since that would widen a search.
+An unsupported parameter raises an exception, since ignoring it would widen the search.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import product, starmap
 from typing import Any
 
 from readback_rules.fhir.addresses import parse_address
-from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.bodies import Resource, as_list, dicts, text
 
 Parameters = Sequence[tuple[str, str]]
 
@@ -17,7 +18,7 @@ _RESULT_PARAMETERS = frozenset(
     {"_count", "_elements", "_format", "_include", "_offset", "_pretty", "_sort", "_summary", "_total", "_totalMethod"}
 )
 _SUBJECT_PATHS = "subject patient for beneficiary participant.actor"
-# By a parameter's type: its name, and the elements that it reads in any resource and FHIR version.
+# One table for each type of parameter. It maps a name to the paths that it reads, in any resource and FHIR version.
 _TOKENS = {
     "_id": "id",
     "_tag": "meta.tag",
@@ -58,7 +59,7 @@ _ALL_TIME = (float("-inf"), float("inf"))
 
 
 class Unknown(Exception):
-    """The message names the parameter."""
+    """A search parameter is not supported. The message names it."""
 
 
 def check(parameters: Parameters) -> None:
@@ -68,7 +69,7 @@ def check(parameters: Parameters) -> None:
 
 
 def matches(resource: Resource, parameters: Parameters) -> bool:
-    """Raises `Unknown` only if the answer rests on a parameter that is."""
+    """Whether a resource matches a search. Raise `Unknown` only if an unsupported parameter would decide that."""
     unknown = None
     for name, values in parameters:
         try:
@@ -82,7 +83,7 @@ def matches(resource: Resource, parameters: Parameters) -> bool:
 
 
 def is_untouched(before: Resource, after: Resource, parameter: str) -> bool:
-    """Whether a change leaves alone all that a parameter reads. One that is not known is taken not to read these."""
+    """Whether a change cannot affect a parameter. An unsupported one is assumed to read all but a few fields."""
     if (name := parameter.partition(":")[0]) in PARAMETERS and "." not in parameter:
         return list(_elements(before, name)) == list(_elements(after, name))
     ignored = dict.fromkeys(("meta", "status", "statusReason", "note"))
@@ -99,7 +100,7 @@ def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Reso
 
 
 def referred(resource: Resource, name: str) -> list[str]:
-    """As `Type/id`."""
+    """Return the `Type/id` of each resource that a reference parameter points at."""
     if name not in _REFERENCES:
         raise Unknown(name)
     addresses = (parse_address(text(node, "reference") or "") for node in _elements(resource, name))
@@ -110,38 +111,40 @@ def _matches_parameter(resource: Resource, parameter: str, values: str) -> bool:
     name, _, modifier = parameter.partition(":")
     if name not in PARAMETERS or "." in modifier:
         raise Unknown(parameter)
-    held, wanted = list(_elements(resource, name)), [one.replace("\\,", ",") for one in re.split(r"(?<!\\),", values)]
+    nodes = list(_elements(resource, name))
+    wanted = [value.replace("\\,", ",") for value in re.split(r"(?<!\\),", values)]
     if modifier == "missing":
-        return bool(held) != (values == "true")
+        return bool(nodes) != (values == "true")
     if name in _TOKENS and modifier in ("", "not"):
-        return any(_matches_token(node, value) for node in held for value in wanted) != (modifier == "not")
+        return any(starmap(_matches_token, product(nodes, wanted))) != (modifier == "not")
     if name in _REFERENCES and (not modifier or modifier[0].isupper()):
-        keys = [
-            f"/{key}"
-            for key in referred(resource, name)
-            if key.startswith(modifier or "Patient/" * (name == "patient"))
-        ]
-        return any(
-            key.endswith(f"/{a.key if (a := parse_address(value)) else value}") for key in keys for value in wanted
-        )
+        return any(_matches_reference(resource, name, modifier, value) for value in wanted)
     if name in _DATES and not modifier:
-        return any(_matches_date(span, value, parameter) for value in wanted for span in filter(None, map(_span, held)))
+        spans = list(filter(None, map(_span, nodes)))
+        return any(_matches_date(span, value, parameter) for value, span in product(wanted, spans))
     if (name in _STRINGS and modifier in ("", "exact", "contains")) or (name in _TOKENS and modifier == "text"):
-        labels = [
-            one for node in held for one in (node, text(node, "text"), *(c.get("display") for c in _codings(node)))
-        ]
-        return any(
-            _matches_string(label, value, modifier) for label in labels if isinstance(label, str) for value in wanted
-        )
+        return any(_matches_string(label, value, modifier) for label, value in product(_labels(nodes), wanted))
     raise Unknown(parameter)
+
+
+def _matches_reference(resource: Resource, name: str, resource_type: str, value: str) -> bool:
+    prefix = resource_type or ("Patient/" if name == "patient" else "")
+    address = parse_address(value)
+    suffix = f"/{address.key if address else value}"
+    return any(key.startswith(prefix) and f"/{key}".endswith(suffix) for key in referred(resource, name))
+
+
+def _labels(nodes: list[Any]) -> Iterator[str]:
+    for node in nodes:
+        labels = (node, text(node, "text"), *(coding.get("display") for coding in _codings(node)))
+        yield from (label for label in labels if isinstance(label, str))
 
 
 def _elements(resource: Resource, name: str) -> Iterator[Any]:
     for path in PARAMETERS[name].split():
         nodes: list[Any] = [resource]
         for step in path.split("."):
-            children = (node.get(step) for node in nodes if isinstance(node, dict))
-            nodes = [one for child in children for one in (child if isinstance(child, list) else [child])]
+            nodes = [child for node in nodes if isinstance(node, dict) for child in as_list(node.get(step))]
         yield from (node for node in nodes if node is not None)
 
 
@@ -166,11 +169,12 @@ def _matches_string(label: str, value: str, modifier: str) -> bool:
 
 
 def _matches_date(held: tuple[float, float], value: str, parameter: str) -> bool:
-    """Both are ranges, as precise as they were written (FHIR R4, 3.1.1.4.7)."""
+    """Compare two dates. Each is a range, as wide as the precision it was written with (FHIR R4, 3.1.1.4.7)."""
     found = _DATE.fullmatch(value)
     if not found or not (asked := _span(value.removeprefix(found[1] or "").replace(" ", "+"))):
         raise Unknown(f"{parameter} with this value")
-    is_within, is_above, is_below = asked[0] <= held[0] and held[1] <= asked[1], held[1] > asked[1], held[0] < asked[0]
+    is_above, is_below = held[1] > asked[1], held[0] < asked[0]
+    is_within = not (is_above or is_below)
     tests = {"eq": is_within, "ne": not is_within, "gt": is_above, "lt": is_below, "ge": is_above or is_within,
              "le": is_below or is_within, "sa": held[0] >= asked[1], "eb": held[1] <= asked[0]}  # fmt: skip
     return tests[found[1] or "eq"]

@@ -1,4 +1,4 @@
-"""Which elements FHIR has, in any release, by fhirpathpy's tables. They are loaded when first needed."""
+"""Finds misspelt element names, using fhirpathpy's tables for all FHIR releases. The tables load on first use."""
 
 import difflib
 import functools
@@ -8,7 +8,7 @@ from typing import Any
 
 from readback_rules.fhir.fhirpath import Expression, Node
 
-Focus = frozenset[str]  # the types and backbone elements that a part of an expression may give; empty if unknown
+Focus = frozenset[str]  # the types and backbone elements that a subexpression may yield; empty if unknown
 
 _UNKNOWN = Focus()
 _COMMON_ELEMENTS = ("id", "extension", "modifierExtension", "resourceType")
@@ -22,13 +22,14 @@ def is_element(name: str) -> bool:
 
 
 def warnings_for(expression: Expression, resource_types: Collection[str]) -> list[str]:
-    """A sentence for each name that is no element where it stands. Without types, it may be about any resource."""
+    """Return a warning for each name that is not an element of its parent. Without types, any resource is assumed."""
     warnings: list[str] = []
     _follow(expression.tree, Focus(resource_types), warnings)
     return list(dict.fromkeys(warnings))
 
 
 def _follow(node: Node, focus: Focus, warnings: list[str]) -> Focus:
+    """Check the names in a subexpression that is applied to `focus`, and return the types that it may yield."""
     kind, children = node.get("type"), node.get("children", [])
     if kind == "InvocationExpression":
         return _follow(children[1], _follow(children[0], focus, warnings), warnings)
@@ -57,7 +58,7 @@ def _member(name: str, focus: Focus, warnings: list[str]) -> Focus:
 
 
 def _paths() -> Iterator[tuple[str, list[str]]]:
-    """Each element, with what it may be."""
+    """Yield each element's path, with the types that it may have."""
     from fhirpathpy.models import models
 
     for model in models.values():
@@ -74,11 +75,11 @@ def _names() -> frozenset[str]:
 
 @functools.cache
 def _elements() -> dict[str, dict[str, set[str]]]:
-    """For each type and backbone element: its elements, and what each may be."""
-    warnings = defaultdict[str, dict[str, set[str]]](dict)
+    """Map each type and backbone element to its elements, and each of those to the types that it may have."""
+    found = defaultdict[str, dict[str, set[str]]](dict)
     for path, kinds in _paths():
         while "." in path:
             parent, _, name = path.rpartition(".")
-            warnings[parent].setdefault(name, set()).update([path, *kinds])
+            found[parent].setdefault(name, set()).update([path, *kinds])
             path, kinds = parent, []
-    return dict(warnings)
+    return dict(found)

@@ -1,7 +1,7 @@
-"""What XML leaves out and JSON shows: which elements repeat, which are numbers or booleans, and their order.
+"""The facts needed to convert between FHIR XML and JSON: which elements repeat, their types, and their order.
 
-`structure.txt` has these facts for FHIR R4 (HL7, CC0); `tests/rules/fhir/test_xml.py` writes it. Each line is a type
-or a backbone element, then its own elements as `name[*][:type]`, where `*` repeats and no type means a string.
+`structure.txt` has these facts for FHIR R4 (HL7, CC0); `tests/rules/fhir/test_xml.py` writes it. Each line is a type or
+a backbone element, then its own elements as `name[*][:type]`, where `*` repeats and no type means a string.
 """
 
 import functools
@@ -20,14 +20,14 @@ _COMMON_ELEMENTS = (
 
 
 def element(parent: str, name: str) -> Element:
-    """An element of another FHIR version is taken to be like all its namesakes in R4, where they agree."""
+    """Look up an element. One that R4 lacks is treated like R4's other elements of that name, if they all agree."""
     known = elements_of(parent).get(name)
     return known if known is not None else _by_name().get(name, Element())
 
 
 @functools.lru_cache(maxsize=1024)
 def elements_of(parent: str) -> dict[str, Element]:
-    """In the order that XML prescribes."""
+    """Return a type's elements, in the order that XML prescribes."""
     own = _parsed(_lines().get(parent, ""))
     return {name: found for name, found in _parsed(_COMMON_ELEMENTS).items() if name not in own} | own
 

@@ -52,11 +52,11 @@ ORDERS = frozenset(
 
 
 def label(resource_type: str) -> str:
-    """A type's name for an envelope or a metric. Agents invent types, and what they invent may name a patient."""
+    """Return a type name that is safe in events and metrics. A type that an agent invented may name a patient."""
     return resource_type if resource_type in RESOURCE_TYPES else "other"
 
 
-# A misreport about one of these is no misreport about a patient's care, so it wakes nobody.
+# These types are not about a patient's care, so a misreport about one does not page.
 BOOKKEEPING = frozenset(
     """
     AuditEvent Basic CodeSystem ConceptMap Endpoint HealthcareService Library Location Organization

@@ -1,7 +1,7 @@
-"""What may be kept of a URL: its path, and the parameters that FHIR defines.
+"""Redacts URLs before they are stored. A URL keeps its path, and the parameters that FHIR defines.
 
-Any other parameter could be a credential, so it is *cut*: its value becomes `redacted`. `search_parameters.txt` has
-the names that FHIR R4 defines (HL7, CC0); `tests/rules/fhir/test_urls.py` writes it.
+Any other parameter could be a credential, so its value becomes `redacted`. `search_parameters.txt` has the names that
+FHIR R4 defines (HL7, CC0); `tests/rules/fhir/test_urls.py` writes it.
 """
 
 import functools
@@ -20,7 +20,7 @@ _GENERAL_PARAMETERS = frozenset(
     _tag _text _total _type fhir_cm fhir_vs persist
     """.split()  # noqa: SIM905
 )
-# This list never decides what is kept. It names what is certainly no part of a search.
+# Parameters that are certainly credentials, and so never narrow a search. Being absent here keeps nothing unredacted.
 _CREDENTIAL = re.compile(
     r"key|sig|jwt|auth(?:orization)?|(?:access|id|refresh|auth|api|bearer|session|xamzsecurity)?token|j?sessionid"
     r"|.*(?:apikey|subscriptionkey|secret|password|signature|credential)"
@@ -36,7 +36,7 @@ _REDACTION = re.compile(rf"[=?&;#]{REDACTED}\b|/{REDACTED}@")
 
 
 def cut(url: str, may_search: bool = True) -> str:
-    """Without `may_search` even a search parameter is cut. In a POST, `code` can only be a key."""
+    """Redact a URL. Unless `may_search`, redact search parameters too: in a POST, `code` can only be an API key."""
     path, mark, query = _parts(url)
     if "@" in path and (authority := _AUTHORITY.search(path)):
         path = path[: authority.start()] + _USER.sub(REDACTED, authority[0]) + path[authority.end() :]
@@ -46,7 +46,7 @@ def cut(url: str, may_search: bool = True) -> str:
 
 
 def cut_condition(condition: str) -> str:
-    """Clients send If-None-Exist as the bare query, as `Type?query`, or as a whole URL."""
+    """Redact an If-None-Exist condition. Clients send it as a bare query, as `Type?query`, or as a whole URL."""
     before, mark, _ = condition.partition("?")
     return cut(condition) if mark and "=" not in before.partition(";")[0] else _redact_query(condition, True)
 
@@ -60,14 +60,14 @@ def is_cut(text: str) -> bool:
 
 
 def foreign(url: str, may_search: bool = True) -> tuple[list[str], list[str]]:
-    """The parameters that `cut` would cut: those in the path, and those in the query."""
+    """Return the parameters that redaction would change: those in the path, and those in the query."""
     path, _, query = url.partition("?")
     is_search = may_search and _is_search_path(path)
-    return _PATH_PARAMETER.findall(path), [part for part in query.split("&") if not _is_fhir_parameter(part, is_search)]
+    return _PATH_PARAMETER.findall(path), [part for part in query.split("&") if not _is_standard(part, is_search)]
 
 
 def is_credential(parameter: str) -> bool:
-    """Whether the name of a `name=value` says so."""
+    """Whether the name in `name=value` is that of a credential."""
     return _CREDENTIAL.fullmatch(re.sub(r"[-_]", "", parameter.partition("=")[0].lower())) is not None
 
 
@@ -76,11 +76,11 @@ def without_credentials(query: str) -> str:
 
 
 def only_fhirs(query: str) -> str:
-    return "&".join(part for part in query.split("&") if _is_fhir_parameter(part, True) and not is_cut(part))
+    return "&".join(part for part in query.split("&") if _is_standard(part, True) and not is_cut(part))
 
 
 def lacks_a_part(condition: str) -> bool:
-    """Whether something was cut from a condition that may have narrowed it."""
+    """Whether redaction removed a parameter that may have narrowed this condition."""
     return is_cut(f"?{condition}") and is_cut(f"?{without_credentials(condition) or REDACTED}")
 
 
@@ -89,9 +89,7 @@ def _parts(url: str) -> list[str]:
 
 
 def _redact_query(query: str, is_search: bool) -> str:
-    return "&".join(
-        part if _is_fhir_parameter(part, is_search) else _redact_parameter(part) for part in parameters(query)
-    )
+    return "&".join(part if _is_standard(part, is_search) else _redact_parameter(part) for part in parameters(query))
 
 
 def _is_search_path(path: str) -> bool:
@@ -99,7 +97,7 @@ def _is_search_path(path: str) -> bool:
     return last in RESOURCE_TYPES or last in ("", "_search") or last[0] == "$"
 
 
-def _is_fhir_parameter(parameter: str, is_search: bool) -> bool:
+def _is_standard(parameter: str, is_search: bool) -> bool:
     name, _, value = parameter.partition("=")
     if not _is_defined(name, is_search):
         return not parameter
@@ -108,13 +106,13 @@ def _is_fhir_parameter(parameter: str, is_search: bool) -> bool:
 
 
 def _is_defined(name: str, is_search: bool) -> bool:
-    """Also with a modifier, or as a chain: `subject:Patient.identifier`."""
+    """Whether FHIR defines a parameter, which may have a modifier or a chain, as in `subject:Patient.identifier`."""
     names = _search_parameters() if is_search else _GENERAL_PARAMETERS
     return name in names or all(link.partition(":")[0] in names for link in unquote(name).split("."))
 
 
 def _redact_parameter(parameter: str) -> str:
-    """A parameter with no value, or with an odd name, goes whole: the name itself may be the secret."""
+    """Redact the value. With no value or an odd name, redact everything, since the name itself may be the secret."""
     name, _, value = parameter.partition("=")
     return f"{name}={REDACTED}" if value.strip("=") and _NAME.fullmatch(name) else REDACTED
 

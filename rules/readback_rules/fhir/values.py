@@ -1,4 +1,4 @@
-"""When two primitive values mean the same."""
+"""Parses dates and times, and decides whether two primitive values mean the same."""
 
 import html
 import re
@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"-?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,4})?", re.ASCII)
 
 
 def moment(value: Any) -> datetime | None:
-    """A date with a time of day. It is naive if it names no zone."""
+    """Parse a date with a time of day. The result is naive if the value has no time zone."""
     if not isinstance(value, str) or not _MOMENT.fullmatch(value):
         return None
     try:
@@ -56,7 +56,7 @@ def _number(value: Any) -> Decimal | None:
 
 
 def _normalised(words: str) -> str:
-    """Text without what no reader can see: outer spaces, the kind of line end, the way an accent is encoded."""
+    """Remove differences that no reader can see: outer spaces, the kind of line ending, and how accents are encoded."""
     return unicodedata.normalize("NFC", words.strip().replace("\r\n", "\n"))
 
 
@@ -75,5 +75,5 @@ def _same_time(sent: str, stored: str) -> bool:
 
 
 def unescaped(markup: str) -> str:
-    """`html.unescape` raises on a reference of very many digits."""
+    """Like `html.unescape`, which would raise an exception on a character reference with very many digits."""
     return html.unescape(re.sub(r"&#(?=\d{100})", "&amp;#", markup))

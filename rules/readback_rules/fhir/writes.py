@@ -1,4 +1,4 @@
-"""Which writes a request holds. The request itself says what to expect of the record."""
+"""Finds the writes in a FHIR request. They say what the record should hold afterwards."""
 
 import base64
 import re
@@ -27,7 +27,7 @@ READ_ONLY_OPERATIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# A base at the root of its host, and some servers under any base, have their sign-in below it.
+# Sign-in endpoints lie below the FHIR base if the base is the host's root, and on some servers under any base.
 _SIGN_IN = re.compile(r"\.well-known|auth|authorize|connect|introspect|login|oauth2?|oidc|register|revoke|token")
 _SECRET = rb"(?:grant_?type|client_?secret|client_?assertion|refresh_?token|password|api_?key)"
 _SIGN_IN_BODY = re.compile(rb'(?:^|&)%b=|"%b"\s*+:' % (_SECRET, _SECRET), re.IGNORECASE)
@@ -40,23 +40,25 @@ class Write(Struct, kw_only=True):
     action: Action
     resource_type: str
     resource_id: str | None = None
-    condition: str | None = None  # the query of a conditional form
+    condition: str | None = None  # the search query of a conditional write
     resource: Resource | None = None
     patch: Any = None
     operation: str | None = None
-    flaw: str | None = None  # why no server could take the request at its word, or why Readback cannot
-    is_too_large: bool = False  # the flaw is a limit of Readback's
-    entry: int | None = None  # its number in a Bundle, counted through the Bundles within
+    flaw: str | None = None  # why the request is invalid, or why Readback cannot read it
+    is_too_large: bool = False  # the flaw is that it exceeds one of Readback's limits
+    entry: int | None = None  # its index in the flattened Bundle
     full_url: str | None = None
-    description: str = ""  # in words, where that was worked out beforehand
+    description: str = ""  # the write in plain words, if that has already been worked out
 
 
 class Intent(Struct):
+    """All the writes in one request."""
+
     writes: list[Write]
-    nest: Nest | None = None  # of a transaction or batch
-    withheld: frozenset[int] = frozenset()  # entries that were left out, since they repeat stored ones
+    nest: Nest | None = None  # the structure of a transaction or batch
+    withheld: frozenset[int] = frozenset()  # entries that were not sent, since they are retries of stored writes
     size: int = 0  # of the body, decompressed
-    expects_a_job: bool = False  # the agent asked for one, so it knows that a 202 is no result
+    expects_a_job: bool = False  # the agent sent `Prefer: respond-async`, so it knows that a 202 is not the result
 
     @property
     def bundle(self) -> str | None:
@@ -64,7 +66,7 @@ class Intent(Struct):
 
     @property
     def entries(self) -> int:
-        """In the Bundle, reads included."""
+        """The number of entries in the Bundle, including reads."""
         return len(self.nest.numbers) if self.nest else 0
 
 
@@ -87,7 +89,7 @@ def read_intent(
     base: Base,
     read_only: Set[str] = READ_ONLY_OPERATIONS,
 ) -> Intent:
-    """The writes in a request to `route` under the base. `headers` has lower-case names."""
+    """Return the writes in a request. `route` is its path below the base, and `headers` has lower-case names."""
     if method not in ACTIONS or route[-1:] == ["_search"]:
         return Intent([])
     expects_a_job = "respond-async" in headers.get("prefer", "").lower()
@@ -149,7 +151,7 @@ def _write_in_entry(number: int, entry: Any, base: Base, read_only: Set[str]) ->
 
 
 def unwrapped_patch(binary: Any) -> Any:
-    """A JSON Patch travels in a Bundle as a Binary."""
+    """Return the JSON Patch inside a Binary, which is how a Bundle carries one."""
     try:
         return formats.parse(base64.b64decode(text(binary, "data") or ""))
     except (ValueError, Unreadable):
@@ -165,8 +167,14 @@ def _write(
             return None
         instance = route[1] if route.index(operation) > 1 else None
         return Write(action="operation", resource_type=named, resource_id=instance, operation=operation)
+    if method != "POST" and len(route) > 2:
+        return Write(action="operation", resource_type=named, resource_id=route[1], operation="/".join(route[2:]))
+    return _crud_write(ACTIONS[method], route, query, if_none_exist, content)
 
-    write = Write(action=ACTIONS[method], resource_type=named)
+
+def _crud_write(action: Action, route: list[str], query: str, if_none_exist: str | None, content: Any) -> Write:
+    """Read a create, update, patch or delete."""
+    write = Write(action=action, resource_type=route[0] if route else "")
     if write.action == "create":
         write.condition = query_of(if_none_exist) if if_none_exist else None
     elif len(route) > 1:
@@ -179,9 +187,7 @@ def _write(
         write.flaw = "the request holds no patch" if write.patch is None else None
     elif write.action != "delete":
         _take_resource(write, content)
-    if write.action != "create" and len(route) > 2:
-        return Write(action="operation", resource_type=named, resource_id=route[1], operation="/".join(route[2:]))
-    if not named or (len(route) > 1 if write.action == "create" else not (write.resource_id or write.condition)):
+    if not route or (len(route) > 1 if write.action == "create" else not (write.resource_id or write.condition)):
         write.flaw = "the request went to an address that takes no such write"
     return write
 
@@ -204,12 +210,13 @@ def _is_resource(content: Any) -> bool:
 
 
 def query_of(condition: str) -> str:
-    """Clients send If-None-Exist as the bare query, as `Type?query`, or as a whole URL."""
+    """Return the query of If-None-Exist. Clients send it as a bare query, as `Type?query`, or as a whole URL."""
     before, mark, after = condition.partition("?")
     return after if mark and "=" not in before else condition
 
 
 def _is_asked_to_write(operation: str, query: str, content: Any) -> bool:
+    """Whether the arguments make an operation write, although it normally only reads."""
     if operation == "$graphql":
         return "mutation" in (content if isinstance(content, str) else text(content, "query") or "")
     if operation == "$document":

@@ -1,6 +1,6 @@
-"""FHIR's XML form, to and from its JSON form (FHIR R4, 2.6.1 and 2.6.2).
+"""Converts between FHIR's XML and JSON forms (FHIR R4, 2.6.1 and 2.6.2).
 
-Like the rest, it keeps what is not valid FHIR, since a server may drop just that.
+Content that is not valid FHIR is kept, because that is just what a server may silently drop.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 MAX_SIZE = 16 * 2**20  # expat takes quadratic time over one long attribute
 
 _FHIR, _XHTML = "http://hl7.org/fhir", "http://www.w3.org/1999/xhtml"
-_SLICE = 2**20  # other threads run between two
+_SLICE = 2**20  # a large body is parsed in slices, so that other threads can run in between
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,4})?", re.ASCII)
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*", re.ASCII)
 _ILLEGAL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -25,12 +25,12 @@ _IN_ATTRIBUTE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&
 
 
 def read(body: bytes, charset: str | None = None) -> Resource:
-    """Raises `Unreadable`."""
+    """Parse FHIR XML into its JSON form, or raise `Unreadable`."""
     if len(body) > MAX_SIZE:
         raise TooLarge(f"is XML of more than {MAX_SIZE >> 20} MiB")
     if body.count(b"<") > 2 * MAX_VALUES:  # far quicker than finding that out by parsing
         raise TooLarge(TOO_MANY)
-    is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat knows one spelling
+    is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat accepts only "utf-8"
     parser, builder = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _ResourceBuilder()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
@@ -55,14 +55,15 @@ class _OpenElement:
     def __init__(self, name: str, kind: str, attributes: dict[str, str]) -> None:
         self.name, self.type, self.value = name, kind, attributes.pop("value", None)
         self.fields: dict[str, Any] = {key: value for key, value in attributes.items() if " " not in key}
-        self.children: dict[str, list[tuple[Any, Any]]] = {}  # each as JSON's `name` and `_name`
+        self.children: dict[str, list[tuple[Any, Any]]] = {}  # each child's values for JSON's `name` and `_name`
         self.words: list[str] = []
 
     def closed(self) -> tuple[Any, Any]:
+        """Return the values for JSON's `name` and `_name`. The second holds a primitive's id and extensions."""
         fields = self.fields
         for name, found in self.children.items():
             if name[0].isupper() and len(self.children) == len(found) == 1:
-                return found[0]  # a resource, in the element that holds it
+                return found[0]  # this element only wraps a resource
             is_list = len(found) > 1 or structure.element(self.type, name).repeats
             for key, items in zip((name, f"_{name}"), zip(*found, strict=True), strict=True):
                 if any(item is not None for item in items):
@@ -70,7 +71,7 @@ class _OpenElement:
         if self.name[0].isupper():
             return {"resourceType": self.name, **fields}, None
         # FHIR has no text between tags, skip a model may write a value there, and a server then drops it.
-        value = "".join(self.words).strip() or None if self.value is None else self.value
+        value = self.value if self.value is not None else ("".join(self.words).strip() or None)
         if value is not None:
             return _typed(value, self.type), fields or None
         is_primitive = self.type in ("", "number", "boolean") and "extension" in fields
@@ -130,7 +131,7 @@ def _typed(value: str, kind: str) -> Any:
 
 
 def write(resource: Resource) -> bytes:
-    """What XML cannot hold, such as an element with a space in its name, is left out."""
+    """Serialise a resource as XML. What XML cannot hold, such as an element with a space in its name, is left out."""
     kind = _type_of(resource) or "Resource"
     written = f'<?xml version="1.0" encoding="UTF-8"?><{kind} xmlns="{_FHIR}">{_children(resource, kind)}</{kind}>'
     return _ILLEGAL_CHARACTERS.sub("\ufffd", written).encode()
@@ -162,7 +163,7 @@ def _element(name: str, kind: str, value: Any, extra: Any) -> str:
 
 
 def _narrative(div: str) -> str:
-    """Only as XHTML that was read and written anew, so that no text can close the element around it."""
+    """Parse a narrative and serialise it again, so that no text in it can close the element around it."""
     with contextlib.suppress(Unreadable):
         if isinstance(again := read(f"<Basic>{div}</Basic>".encode(errors="replace")).get("div"), str):
             return again if again.startswith("<div") else _as_text(again)
