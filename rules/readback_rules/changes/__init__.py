@@ -1,4 +1,4 @@
-"""How a resource changes: what a patch should do, how the stored one differs from the one sent, and both in words.
+"""Applies patches, compares the resource that was sent with the one that was stored, and describes both in words.
 
-This is apart from `fhir` since it needs the units and schedules of `orders`.
+This is separate from `fhir` because it needs the units and schedules in `orders`.
 """

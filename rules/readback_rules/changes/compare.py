@@ -1,8 +1,8 @@
-"""The differences between a resource as it was sent and as the record holds it.
+"""Finds the differences between a resource as it was sent and as the record holds it.
 
-The comparison is one-sided. All that was sent must be there, and what an update took out must be gone. The
-server may add what `elements.py` allows. It works on the raw JSON, because a parsed model would drop the very
-elements that a lenient server drops.
+The comparison is one-sided. All that was sent must be there, and what an update removed must be gone. The server may
+add what `elements.py` allows. It works on the raw JSON, because a parsed model would drop the very elements that a
+lenient server drops.
 """
 
 import base64
@@ -31,16 +31,11 @@ class TooComplex(Exception):
 
 
 def compare(
-    sent: Resource,
-    stored: Resource,
-    references: References,
-    earlier: Resource | None = None,
-    *,
-    patched: bool = False,
+    sent: Resource, stored: Resource, references: References, earlier: Resource | None = None, *, patched: bool = False
 ) -> list[Difference]:
-    """Compare two resources. `earlier` shows what the write removed.
+    """Compare two resources. `earlier` is the prior state, which shows what the write removed.
 
-    `patched` says that each removal was asked for by name, so that it also counts for what servers put back.
+    `patched` means that each removal was explicit. Then even an element that servers usually restore must be gone.
     """
     if sent | _NOT_COMPARED == stored | _NOT_COMPARED and not _has_a_placeholder(sent, references):
         return []
@@ -52,13 +47,13 @@ def compare(
 
 
 def _has_a_placeholder(sent: Resource, references: References) -> bool:
-    """Which must not be stored as it was sent."""
+    """Whether the resource has a reference that the server must resolve, so that an identical copy would be wrong."""
     found = _PLACEHOLDER.findall(dump(sent)) if references.resolved else ()
     return any(b"\\" in name or name.decode() in references.resolved for name in found)
 
 
 def _pruned(node: Any) -> Any:
-    """The same JSON without empty elements; None if nothing is left."""
+    """Return the JSON without its empty elements, or None if nothing is left."""
     if isinstance(node, dict):
         return {name: kept for name, value in node.items() if (kept := _pruned(value)) is not None} or None
     if isinstance(node, list):
@@ -71,7 +66,7 @@ def _same_when_redacted(sent: str, stored: str) -> bool:
 
 
 def _same_data_when_redacted(sent: str, stored: str) -> bool:
-    """A Binary that was sent in its own format had its links cut like any other body."""
+    """Compare a Binary that was sent in its native format, whose links were redacted like those of any other body."""
     try:
         kept = base64.b64decode(sent)
         return urls.REDACTED.encode() in kept and kept == links.cut(base64.b64decode(stored))
@@ -122,7 +117,7 @@ class _Comparison:
         is_resource = isinstance(sent, dict) and "resourceType" in sent
         if stored is None:
             return [Difference(at.path, sent, None, at.resource(sent).clinical if is_resource else at.clinical)]
-        if isinstance(sent, list) or isinstance(stored, list):  # a lenient server mends a wrong cardinality
+        if isinstance(sent, list) or isinstance(stored, list):  # a lenient server fixes a wrong cardinality
             return self._items(as_list(sent), as_list(stored), as_list(earlier), at, isinstance(sent, list))
         if isinstance(sent, dict) and isinstance(stored, dict):
             if is_resource:
@@ -131,46 +126,42 @@ class _Comparison:
         return [] if self._same(sent, stored, at.name) else [Difference(at.path, sent, stored, at.clinical)]
 
     def _same(self, sent: Any, stored: Any, name: str) -> bool:
-        if isinstance(sent, dict) or isinstance(stored, dict):  # words sent for a concept, and kept as its text
+        if isinstance(sent, dict) or isinstance(stored, dict):  # a server may store a string as a concept's text
             return isinstance(sent, str) and same_value(sent, stored.get("text"))
         if not (isinstance(sent, str) and isinstance(stored, str)):
             return same_value(sent, stored)
         if name == "reference":
             is_unresolved = stored in self.references.resolved
             return self.references.same(sent, stored) or (not is_unresolved and _same_when_redacted(sent, stored))
-        if urls.is_cut(sent) or urls.is_cut(stored):  # one of them is the ledger's copy
+        if urls.is_cut(sent) or urls.is_cut(stored):  # the ledger's copy has its links redacted
             if _same_when_redacted(sent, stored):
                 return True
             sent, stored = links.without_parameters(sent), links.without_parameters(stored)
         if name == "div":  # servers reserialise XHTML
             return _visible_text(sent) == _visible_text(stored)
-        if name == "data":  # and rewrap base64
+        if name == "data":  # servers rewrap base64
             return "".join(sent.split()) == "".join(stored.split()) or _same_data_when_redacted(sent, stored)
         is_link = name in ("url", "fullUrl") or name.endswith(("Uri", "Url"))
         return same_value(sent, stored) or (is_link and self.references.same(sent, stored))
 
     def _fields(self, sent: dict[str, Any], stored: dict[str, Any], earlier: Any, at: Position) -> list[Difference]:
         earlier = earlier if isinstance(earlier, dict) else {}
-        skipped = (*elements.label_fields(sent, at), *self._rewritten(sent, stored, at))
+        skip = (*elements.label_fields(sent, at), *self._rewritten(sent, stored, at))
         found: list[Difference] = []
         for name, value in sent.items():
-            if name not in skipped:
+            if name not in skip:
                 place = at.field(name)
                 if name in ("data", "identifier") and name not in stored and ("url" in stored or "reference" in stored):
-                    place = place._replace(clinical=False)  # the server keeps a link in its stead
+                    place = place._replace(clinical=False)  # the server stored a link in its place
                 found += self.element(value, stored.get(name), earlier.get(name), place)
         for name, value in stored.items():
-            if (
-                name not in sent
-                and name not in skipped
-                and self._is_unexpected_field(name, value, sent, earlier.get(name), at)
-            ):
+            if name not in sent and name not in skip and self._is_unexpected(name, value, sent, earlier.get(name), at):
                 place = at.field(name)
                 found.append(Difference(place.path, None, value, place.clinical))
         return found
 
     def _rewritten(self, sent: dict[str, Any], stored: dict[str, Any], at: Position) -> tuple[str, ...]:
-        """Fields that are compared elsewhere, or that the server has written anew to the same effect."""
+        """Return the fields that are compared elsewhere, or that the server rewrote without changing their meaning."""
         if at.top:
             regenerated = text(sent, "text", "status") == "generated" and "text" in stored
             return ("contained", "text") if regenerated else ("contained",)
@@ -178,14 +169,14 @@ class _Comparison:
             is_other = any(units.are_different(sent[name], stored["unit"]) for name in ("unit", "code"))
             return () if is_other else ("unit",)
         if self.ended and at.name.endswith("Period") and text(sent, "end") and text(stored, "end"):
-            return ("end",) if stored["end"][:10] <= sent["end"][:10] else ()  # an order that is stopped ends early
+            return ("end",) if stored["end"][:10] <= sent["end"][:10] else ()  # a stopped order ends early
         return ()
 
-    def _is_unexpected_field(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Position) -> bool:
+    def _is_unexpected(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Position) -> bool:
+        """Whether a stored field that was not sent is a difference: the write removed it, or no server may add it."""
         if earlier is not None and self._survived(earlier, value, parent.field(name)):
-            if self.patched or not (
-                elements.is_default(name, value) or elements.is_server_kept(parent.field(name), parent)
-            ):
+            may_be_restored = elements.is_default(name, value) or elements.is_server_kept(parent.field(name), parent)
+            if self.patched or not may_be_restored:
                 return True
         elif self.ended and name in ("boundsPeriod", "end"):  # a server notes when an order ended
             return False
@@ -207,9 +198,8 @@ class _Comparison:
             if partner is None:
                 found += self.element(item, None, None, place)
             else:
-                before = (
-                    stored[partner] if stored[partner] in earlier else next(iter(earlier[partner : partner + 1]), None)
-                )
+                at_same_index = earlier[partner] if partner < len(earlier) else None
+                before = stored[partner] if stored[partner] in earlier else at_same_index
                 found += self.element(item, stored[partner], before, place)
         for index in sorted(set(range(len(stored))) - set(partners.values())):
             if not elements.may_add_item(at) or self._should_be_gone(stored[index], sent, earlier, at):
@@ -217,11 +207,12 @@ class _Comparison:
         return found
 
     def _should_be_gone(self, item: Any, sent: list[Any], earlier: list[Any], at: Position) -> bool:
+        """Whether a stored list item that was not sent is one that the write should have removed."""
         if not any(self._survived(before, item, at) for before in earlier):
             return False
         if self.patched:
             return True
-        if at.name == "coding":  # the server's own code for an unchanged concept is no leftover
+        if at.name == "coding":  # a server may restore its own code for an unchanged concept
             unchanged = all(any(self._survived(coding, before, at) for before in earlier) for coding in sent)
             return not unchanged or text(item, "system") in {text(coding, "system") for coding in sent}
         return not elements.is_server_kept(at, at)
@@ -232,4 +223,4 @@ def _identical(sent: list[Any], stored: list[Any]) -> dict[int, int]:
     places: dict[bytes, list[int]] = {}
     for index in reversed(range(len(stored))):
         places.setdefault(dump(stored[index]), []).append(index)
-    return {index: skipped.pop() for index, item in enumerate(sent) if (skipped := places.get(dump(item)))}
+    return {index: skip.pop() for index, item in enumerate(sent) if (skip := places.get(dump(item)))}

@@ -1,4 +1,4 @@
-"""What an element's name says about it: is it clinical, is it only a label, may a server add it?
+"""Classifies elements by name: which are clinical, which are only labels, and which a server may add.
 
 The tables hold names, not paths of one FHIR version, so they serve STU3, R4, R4B and R5 alike.
 """
@@ -12,7 +12,7 @@ from readback_rules.orders.schedules import TIMING_CODES
 
 
 def _names(listing: str) -> re.Pattern[str]:
-    """A pattern for a list of names, in which `name*` covers a choice of types such as `valueQuantity`."""
+    """Return a pattern for a list of names, in which `value*` covers each choice of type, such as `valueQuantity`."""
     return re.compile("|".join(listing.replace("*", r"(?:[A-Z]\w*)?").split()))
 
 
@@ -29,7 +29,7 @@ _CLINICAL = _names(
     value* component dataAbsentReason interpretation result conclusion* reaction content payload data
     """
 )
-# Those among them that say how a dose is given. Here a server may add only labels.
+# The clinical elements that say how a dose is given. Inside these, a server may add only labels.
 _DOSING = _names("dosage dosageInstruction dose* rate* asNeeded* occurrenceTiming oralDiet supplement enteralFormula")
 # Anywhere, these change what the rest of a resource means.
 _MODIFIERS = _names("modifierExtension implicitRules doNotPerform notGiven notDone comparator")
@@ -50,12 +50,12 @@ ENDED = (*WITHDRAWN, "completed", "ended")
 
 
 class Position(NamedTuple):
-    """Where in a resource a comparison stands."""
+    """The element that a comparison has reached in a resource."""
 
     path: str = ""
     name: str = ""
-    top: bool = True  # at a resource itself
-    clinical: bool = True  # at a resource: whether any element of it can be
+    top: bool = True  # this is the root of a resource
+    clinical: bool = True  # a change here can harm a patient; at a root, a change to some element can
     dosing: bool = False
 
     def field(self, name: str) -> "Position":
@@ -72,7 +72,7 @@ class Position(NamedTuple):
         return self._replace(path=f"{self.path}[{index}]")
 
     def resource(self, resource: dict[str, Any]) -> "Position":
-        """The place of a resource that lies inside another."""
+        """Return the position of the root of a resource that lies inside another."""
         clinical = self.name != "contained" or resource.get("resourceType") in _CLINICAL_CONTAINED
         return Position(self.path, self.name, True, clinical, False)
 
@@ -93,7 +93,7 @@ def is_within(path: str, outer: str) -> bool:
 
 
 def label_fields(sent: dict[str, Any], at: Position) -> tuple[str, ...]:
-    """The fields of an object that may change, because a code or reference beside them carries the meaning."""
+    """Return the fields of an object that may change, because a code or reference beside them carries the meaning."""
     if at.top:
         return ("id", "meta")
     if "coding" in sent:
@@ -108,13 +108,14 @@ def is_server_kept(at: Position, parent: Position) -> bool:
 
 
 def may_be_upkeep(path: str, is_lost: bool) -> bool:
-    """Whether a server may make such a change unasked. It notes who saved a resource and when, but loses nothing."""
+    """Whether a server may make this change on its own. It may note who saved a resource and when, but drops no
+    data."""
     names = without_indexes(path).split(".")
     return names[0] == "text" or "extension" in names or not (is_lost or names[0] == "note")
 
 
 def is_default(name: str, value: Any) -> bool:
-    """Whether a value says only what its absence would."""
+    """Whether a value means the same as leaving the element out."""
     return value is False or value in _DEFAULTS.get(name, ())
 
 
@@ -127,9 +128,14 @@ def may_add(name: str, value: Any, sent: dict[str, Any], parent: Position) -> bo
         return False
     if not at.dosing or value is False or _DOSING_LABELS.fullmatch(name):
         return True
+    return _only_restates_dosing(name, value, sent)
+
+
+def _only_restates_dosing(name: str, value: Any, sent: dict[str, Any]) -> bool:
+    """Whether a field that a server added to a dosage only repeats what was sent."""
     if name in ("unit", "code") and "value" in sent:  # the other spelling of a unit that was sent
         return "unit" in sent or "code" in sent
-    if name == "code" and "repeat" in sent:  # a name for the schedule, unless it names another
+    if name == "code" and "repeat" in sent:  # a code such as BID is fine if it agrees with the schedule
         repeat = tuple(dig(sent, "repeat", part) for part in ("frequency", "period", "periodUnit"))
         named = TIMING_CODES.get(text(value, "coding", "code") or "")
         return named is None or named == repeat

@@ -1,8 +1,8 @@
-"""The steps of a FHIRPath Patch.
+"""Parses and applies the steps of a FHIRPath Patch.
 
-A patch needs the place of an element, where FHIRPath engines give its value, and an agent's expression must not
-be able to stall the proxy. So this reads the forms that patches use: names, indexes, `first()`, `last()`,
-`ofType()`, `extension()`, and `where()` with equalities. Any other path is inapplicable, never guessed at.
+No FHIRPath engine is used. A patch needs an element's location, while engines return only its value, and an agent's
+expression must not be able to stall the proxy. So this reads the forms that patches use: names, indexes, `first()`,
+`last()`, `ofType()`, `extension()`, and `where()` with equalities. Any other path raises `Inapplicable`.
 """
 
 import copy
@@ -10,7 +10,7 @@ import re
 from typing import Any, NamedTuple
 
 from readback_rules.changes.compare import compare
-from readback_rules.fhir.bodies import Resource, dicts, dump, text
+from readback_rules.fhir.bodies import Resource, as_list, dicts, dump, text
 from readback_rules.fhir.references import References
 
 _STRING = r"'(?:[^'\\]|\\.)*'"
@@ -24,7 +24,7 @@ _CHOICE_TYPE = re.compile(
 
 
 class Inapplicable(Exception):
-    """What a patch would do cannot be worked out. The message ends the sentence "the patch ..."."""
+    """The effect of a patch cannot be worked out. The message completes the sentence "the patch ..."."""
 
 
 class PatchStep(NamedTuple):
@@ -48,7 +48,7 @@ class _Node(NamedTuple):
     value: Any
     parent: dict[str, Any]
     name: str
-    place: int | None  # in a list
+    place: int | None  # its index, if it is in a list
 
 
 def steps(patch: Resource) -> list[PatchStep]:
@@ -119,21 +119,18 @@ def _reorder(step: PatchStep, node: _Node, value: Any) -> None:
 
 
 def _add(parent: dict[str, Any], name: str, value: Any) -> None:
-    """Whether an element repeats is not known here; the comparison takes a single item for a list of one."""
+    """Add a value. It is not known here whether the element repeats, but `compare` treats one item as a list of one."""
     present = parent.get(name)
-    if present is None or not isinstance(present, list | dict):
-        parent[name] = value
-    else:
-        parent[name] = [*(present if isinstance(present, list) else [present]), value]
+    parent[name] = [*as_list(present), value] if isinstance(present, list | dict) else value
 
 
 def _json_name(name: str, suffix: str, stored: Resource) -> str:
-    """A patch adds `occurrence` where the JSON has `occurrenceDateTime`."""
+    """Add the type suffix if the stored resource uses it: a patch's `occurrence` is JSON's `occurrenceDateTime`."""
     return name + suffix if suffix and dump(name + suffix) + b":" in dump(stored) else name
 
 
 def _value(part: dict[str, Any], stored: Resource) -> tuple[str, Any]:
-    """A part's type and value. An element with no type of its own comes as parts."""
+    """Return a part's type suffix and value. An element with no type of its own is built from nested parts."""
     for name, value in part.items():
         if name.startswith("value"):
             return name.removeprefix("value"), copy.deepcopy(value)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 def pair(
     left: int, right: int, distance: Callable[[int, int], int], settled: dict[int, int] | None = None
 ) -> dict[int, int]:
-    """Map indexes on the left to distinct indexes on the right: as many as can be at distance 0, then the nearest.
+    """Map indexes on the left to distinct indexes on the right: as many as possible at distance 0, then the nearest.
 
-    Taking the first fit is not enough. An item that says little fits many, and may take the only partner of one
-    that says more; so a taken partner is visited to move on (Kuhn's augmenting paths).
+    Taking the first match is not enough. An item with few fields matches many others, and may take the only match of a
+    more specific item. So an earlier pairing is moved if that makes room (Kuhn's augmenting paths).
     """
     measure = functools.cache(distance)
     partners = dict(settled or {})

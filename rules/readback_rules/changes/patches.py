@@ -1,4 +1,4 @@
-"""What a patch should make of a resource: JSON Patch, FHIRPath Patch and JSON Merge Patch."""
+"""Works out the expected result of a JSON Patch, a FHIRPath Patch or a JSON Merge Patch."""
 
 import copy
 import re
@@ -12,43 +12,41 @@ from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.fhir.bodies import Resource, dicts, text
 
 MAX_COPIES = 8  # each `copy` step can double a resource
+_JSON_PATCH_ERRORS = jsonpatch.JsonPatchException, jsonpointer.JsonPointerException, TypeError, LookupError, ValueError
 
 
 def apply(patch: Any, earlier: Resource, stored: Resource) -> Resource:
-    """The resource that the patch makes of the earlier one. `stored` only shows how choice elements are named."""
-    result = copy.deepcopy(earlier)
-    if isinstance(patch, list):
-        if sum(step.get("op") == "copy" for step in dicts(patch)) > MAX_COPIES:
-            raise Inapplicable("has too many copy steps")
-        for step in patch:
-            result = _apply_json_step(result, step)
-    elif patch.get("resourceType") == "Parameters":
-        for step in fhirpath_patch.steps(patch):
-            fhirpath_patch.apply_step(step, result, stored)
-    else:
-        result = _merged(result, patch)
-    return result
+    """Return the result of patching the prior state. `stored` is used only to learn the names of choice elements."""
+    if isinstance(patch, list) and sum(step.get("op") == "copy" for step in dicts(patch)) > MAX_COPIES:
+        raise Inapplicable("has too many copy steps")
+    return _patched(patch, earlier, stored, is_reapplied=False)
 
 
 def reapply(patch: Any, stored: Resource) -> Resource:
-    """Do to the stored resource whatever the patch has yet to do to it: nothing, if the patch took effect.
+    """Apply whatever part of the patch the stored resource lacks. If the patch took effect, nothing changes.
 
-    This serves when the earlier state is not known. Steps whose effect depends on that state cannot be judged.
+    Use this when the prior state is unknown. A step whose effect depends on that state raises `Inapplicable`.
     """
-    result = copy.deepcopy(stored)
+    return _patched(patch, stored, stored, is_reapplied=True)
+
+
+def _patched(patch: Any, resource: Resource, stored: Resource, *, is_reapplied: bool) -> Resource:
+    result = copy.deepcopy(resource)
     if isinstance(patch, list):
+        json_step = _reapply_json_step if is_reapplied else _apply_json_step
         for step in patch:
-            result = _reapply_json_step(result, step)
+            result = json_step(result, step)
     elif patch.get("resourceType") == "Parameters":
+        fhirpath_step = fhirpath_patch.reapply_step if is_reapplied else fhirpath_patch.apply_step
         for step in fhirpath_patch.steps(patch):
-            fhirpath_patch.reapply_step(step, result, stored)
+            fhirpath_step(step, result, stored)
     else:
         result = _merged(result, patch)
     return result
 
 
 def changes(patch: Any) -> list[tuple[str, Any]]:
-    """The paths that a patch sets, each with its value, or with None if it is removed."""
+    """Return each path that a patch sets, with its new value, or with None if the patch removes it."""
     if isinstance(patch, list):
         steps = [step for step in dicts(patch) if step.get("op") in ("add", "replace", "remove")]
         paths = (re.sub(r"/(\d+)\b", r"[\1]", text(step, "path") or "").replace("/", ".") for step in steps)
@@ -64,13 +62,7 @@ def changes(patch: Any) -> list[tuple[str, Any]]:
 def _apply_json_step(resource: Resource, step: Any) -> Resource:
     try:
         result = jsonpatch.apply_patch(resource, [copy.deepcopy(step)], in_place=True)
-    except (
-        jsonpatch.JsonPatchException,
-        jsonpointer.JsonPointerException,
-        TypeError,
-        LookupError,
-        ValueError,
-    ) as error:
+    except _JSON_PATCH_ERRORS as error:
         raise Inapplicable("does not fit the resource") from error
     if not isinstance(result, dict):
         raise Inapplicable("does not leave a resource")
@@ -103,7 +95,7 @@ def _reapply_json_step(resource: Resource, step: Any) -> Resource:
 
 
 def _merged(target: Any, patch: Any) -> Any:
-    """RFC 7396."""
+    """Apply a JSON Merge Patch (RFC 7396)."""
     if not isinstance(patch, dict):
         return patch
     target = target if isinstance(target, dict) else {}

@@ -1,6 +1,7 @@
-"""Orders and differences in words that a clinician reads without knowing FHIR, and may act on."""
+"""Describes orders and differences in words that a clinician can read and act on without knowing FHIR."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from readback_rules.changes import patches
@@ -13,7 +14,7 @@ from readback_rules.orders import describing
 
 _MAX_LENGTH = 120
 _MAX_PARTS = 3
-# What is no order must not read like one.
+# A resource that is not an order must not read like one.
 _NOUNS = {
     "AllergyIntolerance": "an allergy to {}",
     "Condition": "a diagnosis of {}",
@@ -23,7 +24,7 @@ _NOUNS = {
 }
 _STATUS_FIELDS = ("priority", "status", "intent", "verificationStatus", "clinicalStatus")
 _USUAL_STATUSES = ("routine", "active", "final", "current", "order", "original-order", "confirmed")
-# The first pattern that a path matches names it.
+# A path is named by the first pattern that it matches.
 _ELEMENTS = [
     (re.compile(pattern), name)
     for pattern, name in (
@@ -45,25 +46,30 @@ _ELEMENTS = [
 
 
 def describe(resource: Resource) -> str:
-    """Such as "lisinopril 10 mg oral once a day". What reverses the meaning comes first, or is never cut off."""
+    """Return a text such as "lisinopril 10 mg oral once a day". Words that reverse the meaning are never cut off."""
     kind = str(resource.get("resourceType") or "a resource")
     name = describing.concept(what_is_ordered(resource))
     lines = [describing.dosage(line) for line in dicts(resource.get("dosageInstruction"))]
-    value = describing.quantity(resource.get("valueQuantity")) or describing.concept(
-        resource.get("valueCodeableConcept")
-    )
-    parts = (name or kind, listed(lines, " and "), value or text(resource, "valueString"))
-    words = " ".join(_shortened(part) for part in parts if part)
+    quantity = describing.quantity(resource.get("valueQuantity"))
+    value = quantity or describing.concept(resource.get("valueCodeableConcept")) or text(resource, "valueString")
+    words = " ".join(_shortened(part) for part in (name or kind, listed(lines, " and "), value) if part)
     if name and kind not in ORDERS:
         words = _NOUNS[kind].format(words) if kind in _NOUNS else f"{words} [{_spaced(kind)}]"
     if resource.get("doNotPerform"):
         words = f"an order NOT to {'give' if kind == 'MedicationRequest' else 'perform'} {words}"
+    qualifiers = ", ".join(_qualifiers(resource))
+    return f"{words} ({qualifiers})" if qualifiers else words
 
-    notes = (describing.concept(resource.get(name)) for name in _STATUS_FIELDS)
-    notable = [_shortened(note) for note in notes if note and note.lower() not in _USUAL_STATUSES]
-    notable += ["not done"] if resource.get("notGiven") or resource.get("notDone") else []
-    notable += ["with a modifier"] if resource.get("modifierExtension") else []
-    return f"{words} ({', '.join(notable)})" if notable else words
+
+def _qualifiers(resource: Resource) -> Iterator[str]:
+    for name in _STATUS_FIELDS:
+        status = describing.concept(resource.get(name))
+        if status and status.lower() not in _USUAL_STATUSES:
+            yield _shortened(status)
+    if resource.get("notGiven") or resource.get("notDone"):
+        yield "not done"
+    if resource.get("modifierExtension"):
+        yield "with a modifier"
 
 
 def describe_write(write: Write, earlier: Resource | None = None) -> str:
@@ -88,7 +94,7 @@ def describe_difference(
     stored: Resource | None = None,
     names: tuple[str, str] = ("sent", "the record holds"),
 ) -> str:
-    """Such as "dose: sent 10 mg, the record holds 100 mg". The resources give a number its unit."""
+    """Return a text such as "dose: sent 10 mg, the record holds 100 mg". The resources supply a number's unit."""
     was, now = sides(difference, sent, stored)
     return f"{element_name(difference.path)}: {names[0]} {was}, {names[1]} {now}"
 
@@ -115,7 +121,7 @@ def _value(value: Any, path: str, resource: Resource | None, replaces: bool = Fa
     holder: Any = resource
     for name, index in re.findall(r"(\w+)|\[(\d{1,9})\]", path.removesuffix(".value")):
         holder = dig(holder, name) if name else next(iter(dicts(holder)[int(index) :]), None)
-    # Lists may be in another order, so the path alone does not show that this is the number's quantity.
+    # The list may have been reordered, so use the unit at this path only if the number there is the same.
     if path.endswith(".value") and isinstance(holder, dict) and (replaces or holder.get("value") == value):
         value = holder | {"value": value}
     plain = dump(value).decode() if isinstance(value, dict | list | bool) else describing.number(value)
