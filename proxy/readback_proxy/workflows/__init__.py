@@ -1,1 +1,1 @@
-"""Packs of rules at work: their files, the ledger that they follow, and the findings that they raise."""
+"""Schedules users' rules on the ledger's events, limits their time, and records the findings that they raise."""

@@ -1,4 +1,4 @@
-"""What packs would make of a ledger. It adds nothing to it, reads no server, and blocks."""
+"""Reports what packs would find in an existing ledger. It blocks, changes nothing, and contacts no server."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -16,31 +16,30 @@ from readback_rules.workflows.grading import Ruling
 from readback_rules.workflows.needs import Needs
 from readback_rules.workflows.packs import Pack
 
-_MAX_EXAMPLES = 5  # of each rule
+_MAX_EXAMPLES = 5  # for each rule
 
 
 def report(reader: Reader, packs: tuple[Pack, ...], start: int) -> dict[str, Any]:
-    """This shape is public."""
-    counts, shown = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[dict[str, Any]]](list)
-    tallies, unjudged = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
+    """Return the result of `readback rules dry-run`. Its JSON fields are a public interface."""
+    rows: dict[str, dict[str, Any]] = {
+        name: {"rule": name, "kept": 0, "broken": 0, "unknown": 0, "examples": [], "not_judged": {}}
+        for name in (pack.name_of(rule) for pack in packs for rule in pack.rules)
+    }
+    tallies = defaultdict[str, Counter[str]](Counter)  # the workflow counts of each agent
     for key, ruling in _rulings(reader, Needs(packs), start, tallies):
-        counts[ruling.name][ruling.result.standing] += 1
-        unjudged[ruling.name].update([ruling.result.why] * ruling.result.is_capped)
-        if ruling.result.standing == "broken" and len(shown[ruling.name]) < _MAX_EXAMPLES:
-            step = ruling.result.step
-            write = step.id if step and step.fate != "read" else None
-            shown[ruling.name].append({"run": key.run, "write": write, "why": ruling.result.why})
-    names = [pack.name_of(rule) for pack in packs for rule in pack.rules]
+        row, result = rows[ruling.name], ruling.result
+        row[result.standing] += 1
+        if result.is_capped:
+            row["not_judged"][result.why] = row["not_judged"].get(result.why, 0) + 1
+        if result.standing == "broken" and len(row["examples"]) < _MAX_EXAMPLES:
+            write = result.step.id if result.step and result.step.fate != "read" else None
+            row["examples"].append({"run": key.run, "write": write, "why": result.why})
     return {
-        "rules": [
-            {"rule": name, **{one: counts[name][one] for one in ("kept", "broken", "unknown")}, "examples": shown[name]}
-            | {"not_judged": dict(unjudged[name])}
-            for name in names
-        ],
+        "rules": list(rows.values()),
         "workflows": [
             {"agent": agent or None, "workflow": name, "steps": one.steps, "whole": one.whole, "unknown": one.unknown}
-            for agent, its in sorted(tallies.items())
-            for name, one in scorecards.workflows(its).items()
+            for agent, tally in sorted(tallies.items())
+            for name, one in scorecards.workflows(tally).items()
         ],
     }
 
@@ -49,24 +48,26 @@ def _rulings(
     reader: Reader, needs: Needs, start: int, tallies: dict[str, Counter[str]]
 ) -> Iterator[tuple[Key, Ruling]]:
     position, end = max(start, reader.first_position() - 1), reader.last_position()
-    runs, seen = defaultdict[Key, list[float]](list), set[str]()
-    types = (Judged.TYPE, *[ReadRelayed.TYPE] * needs.follows_reads)
+    runs = defaultdict[Key, list[float]](list)  # the times at which each run was active
+    seen = set[str]()
+    types = (Judged.TYPE, ReadRelayed.TYPE) if needs.follows_reads else (Judged.TYPE,)
     while position < end:
         entries, position = reader.after(position, types, ("detail",))
-        judged = {one.event.subject: one.event for one in entries if isinstance(one.event, Judged)}
-        wanted = {name for name, event in judged.items() if needs.judges_write(event) or needs.judges_run(event)} - seen
+        judged = {entry.event.subject: entry.event for entry in entries if isinstance(entry.event, Judged)}
+        wanted = {name for name, event in judged.items() if needs.wants_write(event) or needs.wants_run(event)} - seen
         seen |= wanted
-        for one in run_steps.written(reader, wanted):
-            yield from ((one.key, ruling) for ruling in grading.of_write(needs.packs, [one.step], time_limit))
-            runs[one.key] += [one.step.at] * needs.judges_run(judged[one.step.id])
+        for write in run_steps.written(reader, wanted):
+            yield from ((write.key, ruling) for ruling in grading.of_write(needs.packs, [write.step], time_limit))
+            runs[write.key] += [write.step.at] if needs.wants_run(judged[write.step.id]) else []
         for entry in entries:
             if isinstance(detail := entry.event.detail, ReadDetail) and detail.run:
                 runs[Key(detail.run)].append(entry.time)
     for key, moments in runs.items():
-        done = 0.0
+        done_until = 0.0  # a name can be used by several runs, one after another
         for moment in sorted(moments):
-            if moment > done and (episode := run_steps.episode(reader, key, moment, needs.has_reads)):
-                done, (ruled, grades) = max(episode.last, moment), rule_events.evaluate_run(needs.packs, episode)
-                yield from ((key, ruling) for ruling in ruled)
+            if moment > done_until and (run := run_steps.episode(reader, key, moment, needs.has_reads)):
+                done_until = max(run.last, moment)
+                rulings, grades = rule_events.evaluate_run(needs.packs, run)
+                yield from ((key, ruling) for ruling in rulings)
                 for grade in grades:
-                    tallies[episode.who[0]].update(dict(scorecards.of_workflow(grade.pack.pack, *grade.counts)))
+                    tallies[run.who[0]].update(dict(scorecards.of_workflow(grade.pack.pack, *grade.counts)))

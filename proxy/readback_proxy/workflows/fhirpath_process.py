@@ -1,7 +1,7 @@
-"""The child process in which users' FHIRPath is evaluated. See `time_limit.py` for why.
+"""The child process that evaluates users' FHIRPath. `time_limit.py` explains why it is a separate process.
 
-Its argument is the descriptor of a connection. For each request it sends back an outcome, the values, and the seconds
-of CPU that they took. Its standard input is a pipe that the parent holds open and never writes to.
+Its argument is the file descriptor of a connection. For each request it sends back an outcome, the values, and the CPU
+seconds used. Its standard input is a pipe that the parent holds open and never writes to.
 """
 
 import contextlib
@@ -25,15 +25,15 @@ _GRACE = 1.0  # seconds after which the kernel ends a step that cannot be interr
 
 
 class _TimeIsUp(BaseException):
-    """No `Exception`, since the library catches those."""
+    """This is not an `Exception`, since fhirpathpy would catch that."""
 
 
 def main() -> None:
     _end_with_parent()
     signal.signal(signal.SIGVTALRM, _interrupt)
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    expression("id").evaluate({}, {})  # loads the library, which is on no rule's time
-    with contextlib.suppress(ValueError, OSError):  # a lower limit holds already
+    expression("id").evaluate({}, {})  # loads the library now, so that no rule is charged for that
+    with contextlib.suppress(ValueError, OSError):  # this fails if a lower limit is already set
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     with Connection(int(sys.argv[1])) as parent, contextlib.suppress(EOFError):
         while True:
@@ -71,7 +71,7 @@ def _evaluate(text: str, given: Resource, variables: dict[str, Any], seconds: fl
 
 
 def _as_builtin(value: Any) -> Any:
-    """The library has types of its own for dates and quantities."""
+    """Turn fhirpathpy's own types for dates and quantities into strings."""
     return value if isinstance(value, dict | list | str | int | float | Decimal | None) else str(value)
 
 

@@ -1,4 +1,7 @@
-"""The events that rules call for, given what the ledger has already. So to judge twice does no harm. It blocks."""
+"""Turns the results of rules into ledger events. Everything here blocks.
+
+An event that the ledger already has is not made again, so it is safe to evaluate a run twice.
+"""
 
 import hashlib
 import time
@@ -9,7 +12,7 @@ from readback_proxy.ledger.queries.run_steps import MAX_STEPS, Key, RunSteps
 from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.workflows.time_limit import time_limit
-from readback_rules.events import UNSETTLED, Cleared, Event, Graded, Raised, ReasonDetail
+from readback_rules.events import Cleared, Event, Graded, Raised, ReasonDetail
 from readback_rules.findings import building
 from readback_rules.findings.building import Policy
 from readback_rules.workflows import grading
@@ -23,61 +26,59 @@ def evaluate_run(packs: Iterable[Pack], run: RunSteps) -> tuple[list[Ruling], li
         return grading.of_part_of_run(packs, run.steps, run.others, why, time_limit), []
     grades = list(grading.workflows(packs, run.steps, run.task, time_limit))
     rulings = grading.of_run(packs, run.steps, run.others, time_limit)
-    return [*rulings, *(one for its in grades for one in its.rulings)], grades
+    return [*rulings, *(ruling for grade in grades for ruling in grade.rulings)], grades
 
 
 def findings(
     reader: Reader, rulings: list[Ruling], anchor: str, key: Key, who: tuple[str, str], policy: Policy
 ) -> list[Event]:
-    by_id = {
-        building.ruling_id(one, anchor): one for one in sorted(rulings, key=lambda one: one.result.standing == "broken")
-    }
-    states, found = reader.states(by_id) if by_id else {}, list[Event]()
+    """Return the events that raise or resolve findings. `anchor` is the id of the write, or of the run's first step."""
+    # If several rulings share a finding, a broken one sorts last and so wins.
+    ordered = sorted(rulings, key=lambda ruling: ruling.result.standing == "broken")
+    by_id = {building.ruling_id(ruling, anchor): ruling for ruling in ordered}
+    states = reader.states(by_id) if by_id else {}
+    events: list[Event] = []
     for finding, ruling in by_id.items():
-        if ruling.result.is_capped and finding not in states:
-            found.append(building.for_unjudged(ruling, anchor, key.run, who, time.time(), policy))
-        elif ruling.result.standing == "broken" and finding not in states:
-            found.append(
-                building.for_ruling(
-                    ruling, anchor, key.run, who, time.time(), policy, _misreport_finding(reader, ruling)
-                )
-            )
-        elif ruling.result.standing == "kept" and finding in states and states[finding][0] in UNSETTLED:
-            why = ReasonDetail(reason="a later write has put it right")
-            writes = {entry.event.write for entry in reader.about([finding], ()) if isinstance(entry.event, Raised)}
-            was_cleared = any(isinstance(entry.event, Cleared) for entry in reader.about([finding], ()))
-            found += [
-                Cleared(subject=finding, write=one, state="resolved", detail=why) for one in writes if not was_cleared
-            ]
-    return found
+        change = grading.finding_change(ruling.result, states[finding][0] if finding in states else None)
+        if change == "not_evaluated":
+            events.append(building.for_unjudged(ruling, anchor, key.run, who, time.time(), policy))
+        elif change == "broken":
+            repeats = _misreport_finding(reader, ruling)
+            events.append(building.for_ruling(ruling, anchor, key.run, who, time.time(), policy, repeats))
+        elif change == "resolved":
+            events += _resolve(reader, finding)
+    return events
 
 
 def graded(reader: Reader, grades: list[Grade], run: RunSteps) -> list[Event]:
-    found, first = list[Event](), run.steps[0]
+    """Return an event for each grade that is new or has changed."""
+    events: list[Event] = []
     for grade in grades:
-        # Its own first step stands for the patient, whose id must not be in an event's facts, even as a digest.
-        own = next((step for step in run.steps if grade.patient in step.patients), first)
+        # The patient's first step stands in for their id, which must not be in an event's facts, even as a digest.
+        own = next((step for step in run.steps if grade.patient in step.patients), run.steps[0])
         subject = "g" + hashlib.sha256(f"{grade.pack.pack} {own.id}".encode()).hexdigest()[:19]
-        earlier = [entry.event for entry in reader.about([subject], ()) if isinstance(entry.event, Graded)]
-        if (was := earlier[-1].counts if earlier else None) != grade.counts:
-            agent, version = (earlier[-1].agent, earlier[-1].agent_version) if earlier else run.who
-            name, day = grade.pack.pack, int(first.at // DAY)
-            found.append(
-                Graded(
-                    subject=subject,
-                    workflow=name,
-                    counts=grade.counts,
-                    revises=was,
-                    day=day,
-                    agent=agent,
-                    agent_version=version,
-                )
-            )
-    return found
+        event = Graded(subject=subject, workflow=grade.pack.pack, counts=grade.counts, day=int(run.steps[0].at // DAY))
+        event.agent, event.agent_version = run.who
+        if earlier := [entry.event for entry in reader.about([subject], ()) if isinstance(entry.event, Graded)]:
+            last = earlier[-1]
+            event.revises, event.agent, event.agent_version = last.counts, last.agent, last.agent_version
+        if event.revises != event.counts:
+            events.append(event)
+    return events
+
+
+def _resolve(reader: Reader, finding: str) -> list[Cleared]:
+    """Clear a finding for all its writes, unless it was cleared before."""
+    history = [entry.event for entry in reader.about([finding], ())]
+    if any(isinstance(event, Cleared) for event in history):
+        return []
+    why = ReasonDetail(reason="a later write has put it right")
+    writes = {event.write for event in history if isinstance(event, Raised)}
+    return [Cleared(subject=finding, write=write, state="resolved", detail=why) for write in writes]
 
 
 def _misreport_finding(reader: Reader, ruling: Ruling) -> str | None:
-    """The finding that says already that this order is missing: the model was told, or says, that it is placed."""
+    """Return the finding, if any, that the model was told or claims that this rejected order was placed."""
     step = ruling.result.step
     found = views.findings(reader, reader.findings_of(step.id)) if step and ruling.rule.repaired else []
     return next((one["id"] for one in found if one["kind"] in ("false_success", "false_claim")), None)

@@ -1,10 +1,10 @@
-"""Gives each of a user's rules a limited time, in a place where it cannot stall a request.
+"""Limits the time of each user's rule, and keeps a slow rule from stalling requests.
 
-A regular expression that backtracks holds the interpreter's lock, so a thread would not do. FHIRPath is therefore
-evaluated in a child process, which starts when it is first needed. The default rule has none, and never starts it.
+A regular expression that backtracks holds the interpreter's lock, so a thread is not enough. FHIRPath is therefore
+evaluated in a child process, which starts on first use. The default rule has no FHIRPath, and never starts it.
 
-The time is that of the CPU, so that a busy machine makes no rule overrun. A rule that has used it all up gets far less
-for a while: it is still judged where it is quick, and the other rules do not wait long behind it.
+The limit is on CPU time, so a busy machine does not make a rule time out. A rule that has timed out gets a much lower
+limit for a while. It is still evaluated where it is quick, and other rules do not wait long behind it.
 """
 
 import asyncio
@@ -29,8 +29,8 @@ from readback_rules.fhir.fhirpath import Overrun, Unworkable
 
 SECONDS = 2.0  # for one rule, on one write or one run
 SECONDS_AFTER_OVERRUN = 0.05
-_PROBATION = 60.0
-_TIMEOUT = 60.0  # by the clock, for a child that gets no CPU at all
+_PROBATION = 60.0  # seconds for which the lower limit applies
+_TIMEOUT = 60.0  # wall-clock seconds, in case the child gets no CPU at all
 
 T = TypeVar("T")
 log = logging.getLogger("readback.rules")
@@ -73,7 +73,7 @@ class _Child:
                     stderr=subprocess.DEVNULL,
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                     pass_fds=(theirs.fileno(),),
-                    start_new_session=True,  # Ctrl-C must not end it before the last rules are judged
+                    start_new_session=True,  # Ctrl-C must not end it before the last rules are evaluated
                 )
                 self._running = process, Connection(ours.detach())
         return self._running[1]
@@ -86,7 +86,7 @@ _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    """If this is cancelled, `work` ends at its next expression. Otherwise a stop would wait for every slow rule."""
+    """Run `work` in a thread. If cancelled, it ends at its next expression, so that a shutdown skips slow rules."""
     before = _cancelled.set(cancelled := threading.Event())
     try:
         return await asyncio.to_thread(work)
@@ -97,7 +97,7 @@ async def in_thread(work: Callable[[], T]) -> T:
 
 @contextlib.contextmanager
 def time_limit(name: str) -> Iterator[None]:
-    """All FHIRPath inside shares the time of the rule with this name. Evaluating it blocks, and may raise `Overrun`."""
+    """Charge all FHIRPath in this context to the named rule. Evaluation blocks, and may raise `Overrun`."""
     is_on_probation = time.monotonic() - _overran_at.get(name, -math.inf) < _PROBATION
     left = SECONDS_AFTER_OVERRUN if is_on_probation else SECONDS
 

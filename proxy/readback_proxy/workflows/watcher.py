@@ -1,8 +1,8 @@
-"""Follows the ledger, and has each write and each finished run judged by the rules. No request waits for it.
+"""Follows the ledger, and evaluates the rules on each write and each finished run. No request waits for this.
 
-A run is finished when its conversation has been weighed, or after `run_idle` with no request. The cursor stays before
-each that is not, so the next process goes on with them. Overload policy: past `MAX_OPEN`, the run that has been
-silent longest is taken as finished.
+A run is finished when its conversation has been checked, or after `run_idle` without a request. The saved cursor stays
+before every unfinished run, so that the next process picks those up. Overload policy: with more than `MAX_OPEN` open
+runs, the one that has been silent longest is treated as finished.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ import contextlib
 import logging
 import time
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -27,6 +27,7 @@ from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.workflows import rule_events
 from readback_proxy.workflows.time_limit import in_thread, time_limit
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import Closed, Entry, Event, Followed, FollowedDetail, Judged, ReadDetail, ReadRelayed
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.workflows import grading, references
@@ -34,10 +35,10 @@ from readback_rules.workflows import grading, references
 CURSOR = "rules"
 MAX_OPEN = 20_000
 _SAVE_INTERVAL = 5.0
-_ENDLESS = 5  # times `run_idle`, after which the rejections of a run that goes on are judged
-_GLANCE = 0.25
-_MAX_PATIENTS, _MAX_STANDING = 1000, 50  # with a broken rule, and such runs of each
-_AGAIN = 1.0  # seconds until a run that waits for a verdict is looked at again
+_MAX_IDLE_PERIODS = 5  # a run that lasts this many times `run_idle` has its rejections evaluated before it ends
+_HURRY_TIMEOUT = 0.25
+_MAX_PATIENTS, _MAX_RUNS_PER_PATIENT = 1000, 50  # how many runs with a broken rule are remembered
+_RETRY_DELAY = 1.0  # seconds until a run that waits for a verdict is tried again
 
 LookUp = Callable[[str | None, list[str]], Awaitable[dict[str, bool | None]]]
 
@@ -45,12 +46,12 @@ log = logging.getLogger("readback.rules")
 
 
 @dataclass
-class _Open:
-    position: int  # of its first event
-    at: float  # when its latest came
-    due: float
+class _OpenRun:
+    position: int  # the ledger position of its first event
+    at: float  # the time of its latest event
+    due: float  # when to evaluate it
     has_ended: bool = False
-    since: float = field(default_factory=time.time)  # its rejections were last judged
+    evaluated_at: float = field(default_factory=time.time)  # when its rejections were last evaluated
 
 
 class Watcher:
@@ -63,37 +64,37 @@ class Watcher:
         look_up: LookUp | None,
         is_whole: Callable[[float], bool] | None,
     ) -> None:
-        """With `look_up` it judges writes, which may take reads. With `is_whole` it judges runs, each once that says
-        that the ledger has all from before a time. In a fleet the first is for sidecars, and the second for the hub."""
-        self._config, self._ledger, self._reader, self._look_up, self._is_whole = (
-            config,
-            ledger,
-            reader,
-            look_up,
-            is_whole,
-        )
+        """In a fleet, each sidecar passes only `look_up`, and the hub only `is_whole`.
+
+        With `look_up`, which reads references from the server, this evaluates writes. With `is_whole`, which says
+        whether the ledger has every event from before a given time, it evaluates runs.
+        """
+        self._config, self._ledger, self._reader = config, ledger, reader
+        self._look_up, self._is_whole = look_up, is_whole
         self._position = self._saved = max(position, reader.first_position() - 1)
-        self._open: OrderedDict[Key, _Open] = OrderedDict()
-        # By patient, the runs that a write may yet mend, with a time at which each went on.
-        self._standing: OrderedDict[str, dict[Key, float]] = OrderedDict()
+        self._open: OrderedDict[Key, _OpenRun] = OrderedDict()
+        # For each patient, the runs with a broken rule that a later write may repair, and a time when each was active.
+        self._broken = BoundedMap[str, dict[Key, float]](_MAX_PATIENTS)
         for patient, key, at in run_steps.with_findings(reader, _MAX_PATIENTS) if is_whole else ():
-            self._standing.setdefault(patient, {})[key] = at
+            self._broken.setdefault(patient, {})[key] = at
         self._hurrying: asyncio.Task[None] | None = None
-        self._lock, self._saved_at = asyncio.Lock(), time.monotonic()
+        self._lock = asyncio.Lock()
+        self._saved_at = time.monotonic()
 
     @property
     def pending(self) -> int:
-        return sum(one.has_ended for one in self._open.values())
+        return sum(run.has_ended for run in self._open.values())
 
     def skip_to(self, position: int) -> None:
         self._position = max(self._position, position)
 
     async def hurried(self) -> int:
-        """What is pending after a short try to get it done."""
+        """Try briefly to catch up, and return how much work is still pending."""
         if self._hurrying is None or self._hurrying.done():
             self._hurrying = asyncio.create_task(self.catch_up())
-        end, (_, late) = self._ledger.committed, await asyncio.wait([self._hurrying], timeout=_GLANCE)
-        return self.pending + (bool(late) or self._position < end)
+        end = self._ledger.committed
+        _, unfinished = await asyncio.wait([self._hurrying], timeout=_HURRY_TIMEOUT)
+        return self.pending + (bool(unfinished) or self._position < end)
 
     async def work(self) -> None:
         try:
@@ -107,167 +108,180 @@ class Watcher:
                 self._hurrying.cancel()
 
     async def catch_up(self, ends_all: bool = False) -> None:
+        """Read the new events, and evaluate the runs that are due. `ends_all` treats every open run as finished."""
         async with self._lock:
-            with contextlib.suppress(Problem):  # the ledger's, which the metrics show
+            with contextlib.suppress(Problem):  # the ledger is failing, which its metrics already show
                 end = self._ledger.committed
                 while self._position < end and not self._ledger.erasures.is_running:
                     before = self._position
-                    await self._take_a_page()
+                    await self._read_page()
                     if self._position == before:
                         break
-                for place, (key, one) in enumerate(list(self._open.items())):
-                    is_too_many = place < len(self._open) - MAX_OPEN
-                    overload.count("workflow_runs", is_too_many and not one.has_ended)
-                    one.has_ended |= ends_all or is_too_many
-                    due = min(one.due, one.since + _ENDLESS * self._config.settings.run_idle)
-                    if (one.has_ended or due <= time.time()) and self._is_whole and self._is_whole(due):
-                        await self._finish(key, one)
+                for index, (key, run) in enumerate(list(self._open.items())):
+                    is_too_many = index < len(self._open) - MAX_OPEN
+                    overload.count("workflow_runs", is_too_many and not run.has_ended)
+                    run.has_ended |= ends_all or is_too_many
+                    due = min(run.due, run.evaluated_at + _MAX_IDLE_PERIODS * self._config.settings.run_idle)
+                    if (run.has_ended or due <= time.time()) and self._is_whole and self._is_whole(due):
+                        await self._evaluate_run(key, run)
 
     async def save(self) -> None:
-        position = min([self._position, *(one.position - 1 for one in self._open.values())])
+        position = min([self._position, *(run.position - 1 for run in self._open.values())])
         self._saved_at = time.monotonic()
         if position != self._saved and await self._ledger.durable():
             with contextlib.suppress(Problem):
                 await self._ledger.between_commits(partial(Store.move_cursor, name=CURSOR, position=position))
                 self._saved = position
 
-    async def _take_a_page(self) -> None:
-        needs, reader = self._config.needs, self._reader
-        types = (Judged.TYPE, Closed.TYPE, *[ReadRelayed.TYPE] * (needs.follows_reads and bool(self._is_whole)))
+    async def _read_page(self) -> None:
+        needs = self._config.needs
+        types = (Judged.TYPE, Closed.TYPE, *([ReadRelayed.TYPE] if needs.follows_reads and self._is_whole else []))
         mark = self._ledger.erasures.mark()
-        entries, end = await asyncio.to_thread(reader.after, self._position, types)
-        judged = [(entry, entry.event) for entry in entries if isinstance(entry.event, Judged)]
-        if self._look_up and (ids := {event.subject for _, event in judged if needs.judges_write(event)}):
-            for one in await asyncio.to_thread(run_steps.written, reader, ids):
-                if not await self._record(await self._judge_write(one, self._look_up), mark):
-                    return  # the page is read again
-        if self._is_whole:
-            telling = [
-                entry
-                for entry in entries
-                if (self._standing or needs.judges_run(event) if isinstance(event := entry.event, Judged) else True)
-                and (self._open or judged or not isinstance(event, Closed) or needs.follows_reads)
-            ]
-            for key, entry, is_end in await asyncio.to_thread(self._keys, telling) if telling else ():
-                self._note(key, entry, is_end)
+        entries, end = await asyncio.to_thread(self._reader.after, self._position, types)
+        verdicts = [entry.event for entry in entries if isinstance(entry.event, Judged)]
+        if self._look_up and (ids := {event.subject for event in verdicts if needs.wants_write(event)}):
+            for write in await asyncio.to_thread(run_steps.written, self._reader, ids):
+                if not await self._record(await self._evaluate_write(write, self._look_up), mark):
+                    return  # an erasure came in between, so the page is read again
+        relevant = [entry for entry in entries if self._may_affect_a_run(entry.event, bool(verdicts))]
+        if self._is_whole and relevant:
+            for key, entry, is_due in await asyncio.to_thread(self._affected_runs, relevant):
+                self._schedule(key, entry, is_due)
         self._position = end
 
-    def _keys(self, entries: list[Entry]) -> list[tuple[Key, Entry, bool]]:
-        """The runs that events belong to, and whether each is to be judged at once."""
+    def _may_affect_a_run(self, event: Event, page_has_verdicts: bool) -> bool:
+        """A cheap test that saves loading the details of most events."""
+        if isinstance(event, Judged):
+            return bool(self._broken) or self._config.needs.wants_run(event)
+        may_have_open_runs = bool(self._open) or page_has_verdicts or self._config.needs.follows_reads
+        return may_have_open_runs or not isinstance(event, Closed)
+
+    def _affected_runs(self, entries: list[Entry]) -> list[tuple[Key, Entry, bool]]:
+        """Return the runs that these events affect, and whether each is to be evaluated at once. This blocks."""
         needs, found = self._config.needs, list[tuple[Key, Entry, bool]]()
         entries = self._reader.at([entry.position for entry in entries])
-        wanted = {one.event.subject for one in entries if isinstance(one.event, Judged) and needs.judges_run(one.event)}
-        keys = {one.step.id: one.key for one in run_steps.written(self._reader, wanted)} if wanted else {}
+        wanted = {one.event.subject for one in entries if isinstance(one.event, Judged) and needs.wants_run(one.event)}
+        keys = {write.step.id: write.key for write in run_steps.written(self._reader, wanted)} if wanted else {}
         for entry in entries:
-            event, detail = entry.event, entry.event.detail
+            event = entry.event
             if isinstance(event, Judged):
-                found += [(keys[event.subject], entry, False)] if event.subject in keys else []
-                patients = detail.patients if detail else ()
-                mended = {key: at for one in patients for key, at in dict(self._standing.get(one, {})).items()}
-                own = keys.get(event.subject)  # which goes on, and is judged when it has finished
-                is_stored = event.verdict in STORED
-                found += [
-                    (key, replace(entry, time=at), True) for key, at in mended.items() if is_stored and key != own
-                ]
-            elif isinstance(detail, ReadDetail) and detail.run:
-                found.append((Key(detail.run), entry, False))
+                if (own := keys.get(event.subject)) is not None:
+                    found.append((own, entry, False))
+                # The write's own run continues, so it is evaluated only when it ends.
+                found += [(key, replace(entry, time=at), True) for key, at in self._may_repair(event) if key != own]
+            elif isinstance(event.detail, ReadDetail) and event.detail.run:
+                found.append((Key(event.detail.run), entry, False))
             elif isinstance(event, Closed) and (self._open or found):
-                story = run_history.story(self._reader, event.subject, self._config.tools)
-                if (opened := story.opened) and opened.detail and story.ended_by != "stop":
-                    named = [Key(opened.detail.run), *(Key(None, patient) for patient in story.patients)]
-                    found += [(key, entry, True) for key in named]
+                found += [(key, entry, True) for key in self._ended_by(event)]
         return found
 
-    def _note(self, key: Key, entry: Entry, is_end: bool) -> None:
+    def _may_repair(self, event: Judged) -> list[tuple[Key, float]]:
+        """Return the runs with a broken rule that this write may have repaired."""
+        runs: dict[Key, float] = {}
+        for patient in event.detail.patients if event.detail and event.verdict in STORED else ():
+            runs |= self._broken.get(patient, {})
+        return list(runs.items())
+
+    def _ended_by(self, event: Closed) -> list[Key]:
+        """Return the keys of a conversation's run, unless only a shutdown of Readback ended it."""
+        history = run_history.story(self._reader, event.subject, self._config.tools)
+        if not (history.opened and history.opened.detail) or history.ended_by == "stop":
+            return []
+        return [Key(history.opened.detail.run), *(Key(None, patient) for patient in history.patients)]
+
+    def _schedule(self, key: Key, entry: Entry, is_due: bool) -> None:
         if not any(key) or (key not in self._open and isinstance(entry.event, Closed)):
             return
-        one = self._open.setdefault(key, _Open(entry.position, entry.time, 0))
-        if is_end and one.due and isinstance(entry.event, Judged):  # it goes on itself, and is judged at its end
-            return
-        one.at, one.has_ended = entry.time, is_end
-        one.due = time.time() if is_end else entry.time + self._config.settings.run_idle
+        run = self._open.setdefault(key, _OpenRun(entry.position, entry.time, 0))
+        if is_due and run.due and isinstance(entry.event, Judged):
+            return  # the repaired run is itself still active, so it is evaluated when it ends
+        run.at, run.has_ended = entry.time, is_due
+        run.due = time.time() if is_due else entry.time + self._config.settings.run_idle
         self._open.move_to_end(key)
 
-    async def _judge_write(self, written: run_steps.Written, look_up: LookUp) -> list[Event]:
-        needs, step = self._config.needs, written.step
-        found = list[Event]()
-        try:
-            if needs.looks_up and (
-                wanted := await in_thread(partial(references.wanted, needs.packs, step, time_limit))
-            ):
+    async def _evaluate_write(self, write: run_steps.Written, look_up: LookUp) -> list[Event]:
+        needs, step = self._config.needs, write.step
+
+        def evaluate() -> list[Event]:
+            steps = [*run_steps.with_a_broken_rule(self._reader, step), step]
+            rulings = grading.of_write(needs.packs, steps, time_limit)
+            # A rule that the new write keeps has no finding to resolve, so it needs no query.
+            rulings = [one for one in rulings if one.result.standing != "kept" or one.result.step is not step]
+            return rule_events.findings(self._reader, rulings, step.id, write.key, write.who, self._config.policy)
+
+        events: list[Event] = []
+        with _logging_bugs("the rules could not be evaluated on a write", write=step.id):
+            find_references = partial(references.wanted, needs.packs, step, time_limit)
+            if needs.looks_up and (wanted := await in_thread(find_references)):
                 step.found = await look_up(next(iter(step.patients), None), wanted)
-                found.append(Followed(subject=step.id, detail=FollowedDetail(patients=step.patients, found=step.found)))
+                detail = FollowedDetail(patients=step.patients, found=step.found)
+                events.append(Followed(subject=step.id, detail=detail))
+            events += await in_thread(evaluate)
+        return events
 
-            def judge() -> list[Event]:
-                steps = [*run_steps.with_a_broken_rule(self._reader, step), step]
-                ruled = grading.of_write(needs.packs, steps, time_limit)
-                news = [one for one in ruled if one.result.standing != "kept" or one.result.step is not step]
-                return rule_events.findings(self._reader, news, step.id, written.key, written.who, self._config.policy)
+    async def _evaluate_run(self, key: Key, run: _OpenRun) -> None:
+        needs, idle = self._config.needs, self._config.settings.run_idle
+        mark = self._ledger.erasures.mark()
+        broken_for, is_over = set[str](), True
 
-            found += await in_thread(judge)
-        except Problem:
-            raise
-        except Exception:
-            log.exception("a write could not be held against the rules", extra={"write": step.id})
-        return found
-
-    async def _finish(self, key: Key, one: _Open) -> None:
-        needs, mark, idle = self._config.needs, self._ledger.erasures.mark(), self._config.settings.run_idle
-
-        broken, is_over = set[str](), True
-
-        def judge() -> list[Event]:
+        def evaluate() -> list[Event]:
             nonlocal is_over
-            if (episode := run_steps.episode(self._reader, key, one.at, needs.has_reads)) is None or not episode.steps:
+            history = run_steps.episode(self._reader, key, run.at, needs.has_reads)
+            if history is None or not history.steps:
                 return []
-            now, packs = time.time(), needs.packs
-            is_over = not (episode.is_pending or episode.goes_on or (not one.has_ended and episode.last + idle > now))
+            now = time.time()
+            is_over = not (history.is_pending or history.goes_on) and (run.has_ended or history.last + idle <= now)
             if not is_over:
-                one.has_ended &= not episode.goes_on
-                one.due = one.due if one.has_ended else max(now + _AGAIN, episode.last + idle)
-                if one.since + _ENDLESS * idle > now:
+                run.has_ended &= not history.goes_on
+                run.due = run.due if run.has_ended else max(now + _RETRY_DELAY, history.last + idle)
+                if run.evaluated_at + _MAX_IDLE_PERIODS * idle > now:
                     return []
-                one.since = now
-            ruled, grades = rule_events.evaluate_run(packs, episode)
-            if not is_over:  # a name that is in constant use
-                old = (it for it in ruled if it.rule.repaired and it.result.step and it.result.step.at + idle < now)
-                ruled, grades = list(old), []
-            broken.update(it.patient for it in ruled if it.result.standing == "broken" and it.patient)
-            found = rule_events.findings(
-                self._reader, ruled, episode.steps[0].id, key, episode.who, self._config.policy
-            )
-            return found + rule_events.graded(self._reader, grades, episode)
+                run.evaluated_at = now
+            rulings, grades = rule_events.evaluate_run(needs.packs, history)
+            if not is_over:  # a run name in constant use never ends, and must not hide a rejection
+                rulings, grades = grading.rejections_before(rulings, now - idle), []
+            broken_for.update(one.patient for one in rulings if one.result.standing == "broken" and one.patient)
+            anchor = history.steps[0].id
+            findings = rule_events.findings(self._reader, rulings, anchor, key, history.who, self._config.policy)
+            return findings + rule_events.graded(self._reader, grades, history)
 
         if not await self._ledger.durable():
             return
-        try:
-            found = await in_thread(judge)
-        except Problem:
-            raise
-        except Exception:
-            log.exception("a run could not be held against the rules")
-            found = []
-        if await self._record(found, mark) and is_over:
+        events: list[Event] = []
+        with _logging_bugs("the rules could not be evaluated on a run"):
+            events = await in_thread(evaluate)
+        if await self._record(events, mark) and is_over:
             del self._open[key]
-            self._remember(key, one.at, broken)
+            self._remember_broken(key, run.at, broken_for)
 
-    def _remember(self, key: Key, at: float, patients: set[str]) -> None:
-        for patient in [patient for patient, keys in self._standing.items() if key in keys and patient not in patients]:
-            if self._standing[patient][key] > at - run_steps.MAX_PAUSE:  # or else it is an older run of this name
-                del self._standing[patient][key]
-            if not self._standing[patient]:
-                del self._standing[patient]
+    def _remember_broken(self, key: Key, at: float, patients: set[str]) -> None:
+        """Note that this run now has a broken rule for these patients, and for no others."""
+        for patient in [patient for patient, runs in self._broken.items() if key in runs and patient not in patients]:
+            if self._broken[patient][key] > at - run_steps.MAX_PAUSE:  # otherwise it is an older run with this name
+                del self._broken[patient][key]
+            if not self._broken[patient]:
+                del self._broken[patient]
         for patient in patients:
-            self._standing[patient] = dict(list(self._standing.pop(patient, {}).items())[-_MAX_STANDING:]) | {key: at}
-        while len(self._standing) > _MAX_PATIENTS:
-            self._standing.popitem(last=False)
+            latest = list(self._broken.get(patient, {}).items())[-_MAX_RUNS_PER_PATIENT:]
+            self._broken[patient] = dict(latest) | {key: at}
 
-    async def _record(self, found: list[Event], mark: int) -> bool:
-        """What was read before an erasure must not be written back."""
+    async def _record(self, events: list[Event], mark: int) -> bool:
+        """Append the events, unless an erasure has run since `mark`: they could put erased data back."""
         if not self._ledger.erasures.none_since(mark):
             return False
-        for event in found:
+        for event in events:
             self._ledger.append(event)
-        if found:
+        if events:
             await self._ledger.durable()
         return True
+
+
+@contextlib.contextmanager
+def _logging_bugs(message: str, **extra: str) -> Iterator[None]:
+    """Log an unexpected exception, so that one write or run cannot stop the rest. A failing ledger is retried."""
+    try:
+        yield
+    except Problem:
+        raise
+    except Exception:
+        log.exception(message, extra=extra)

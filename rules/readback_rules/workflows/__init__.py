@@ -1,1 +1,1 @@
-"""Rules about writes and whole runs, which users write in packs. They report, and never block."""
+"""Rules that users write, in files called packs, about single writes and whole runs. Rules report, and never block."""

@@ -1,4 +1,4 @@
-"""The references that rules want to lead to something, and the reads that find out."""
+"""Finds the references that `exists` and `attachment` rules check, and looks them up on the server."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -13,11 +13,11 @@ from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.workflows.packs import Pack, Rule
 from readback_rules.workflows.steps import Step
 
-MAX_LOOKUPS = 20  # of one write
+MAX_LOOKUPS = 20  # for one write
 
 
 def of_rule(rule: Rule, step: Step) -> list[str]:
-    """Raises `Unworkable`."""
+    """Return the references in a write that a rule checks. This may raise `Unworkable`."""
     if rule.attachment:
         return [url for one in attachments(step.resource) if not one.get("data") and (url := text(one, "url"))]
     values = step.values(rule.exists.at) if rule.exists else []
@@ -25,7 +25,7 @@ def of_rule(rule: Rule, step: Step) -> list[str]:
 
 
 def wanted(packs: Iterable[Pack], step: Step, limit: TimeLimit) -> list[str]:
-    """A rule that fails or overruns here does so again when it is judged, which reports it."""
+    """Return the references to look up. A rule that fails here is skipped: it fails again, and is reported, later."""
     found: list[str] = []
     for name, rule in {pack.name_of(one): one for pack in packs for one in pack.rules}.items():
         with contextlib.suppress(Unworkable, Overrun), limit(name):
@@ -35,7 +35,7 @@ def wanted(packs: Iterable[Pack], step: Step, limit: TimeLimit) -> list[str]:
 
 
 def look_up(case: Case, references: list[str]) -> Steps[dict[str, bool | None]]:
-    """Only on the upstream. What is elsewhere, or cannot be read, is not known."""
+    """Find out whether each target exists. The answer is None if it is on another server, or cannot be read."""
     found: dict[str, bool | None] = dict.fromkeys(references)
     for reference in references:
         if (address := parse_address(References(case.base.names).local(reference))) and not address.base:
@@ -52,5 +52,7 @@ def is_empty_binary(resource: Resource) -> bool:
 def attachments(node: Any) -> Iterator[Resource]:
     for holder in dicts(node):
         for name, value in holder.items():
-            is_one = name in ("attachment", "presentedForm") or name.endswith("Attachment")
-            yield from dicts(value) if is_one else attachments(value) if name != "contained" else ()
+            if name in ("attachment", "presentedForm") or name.endswith("Attachment"):
+                yield from dicts(value)
+            elif name != "contained":
+                yield from attachments(value)

@@ -1,4 +1,4 @@
-"""Whether a write that was rejected has been put right."""
+"""Decides whether a rejected write was repaired, which means that a later write achieved the same thing."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,59 +13,78 @@ _STOPS = (*ENDED, "on-hold")
 def of_rejections(
     selector: Selector, steps: Sequence[Step], others: Sequence[Step]
 ) -> Iterator[tuple[Step, bool | None]]:
-    """Once for all the tries of one write. `others` are other runs' writes for the same patients."""
-    writes, own = sorted((one for one in (*steps, *others) if one.fate != "read"), key=lambda one: one.at), set(steps)
-    outcomes = defaultdict[tuple[str, ...], list[tuple[int, Step]]](list)  # by patient, and under none for all
-    for place, step in enumerate(writes):
-        for patients in {step.patients, ("",)} if step.fate != "rejected" else ():
-            outcomes[patients].append((place, step))
-    told_until: dict[object, int] = {}
-    for place, step in enumerate(writes):
-        if step not in own or not selector.covers(step.resource_type) or selector.action not in (None, step.action):
+    """Yield each rejected write, and whether it was repaired (None if unknown). Its repeated attempts count once.
+
+    `others` holds other runs' writes for the same patients, since those can repair a write too.
+    """
+    writes = sorted((step for step in (*steps, *others) if step.fate != "read"), key=lambda step: step.at)
+    own = {step for step in steps if selector.covers(step.resource_type) and selector.action in (None, step.action)}
+    candidates = _Candidates(writes)
+    repaired_at: dict[object, int] = {}  # attempts before this index have already been reported
+    for index, step in enumerate(writes):
+        if step not in own:
             continue
-        if step.fate == "stored" and step.why:  # it may once have counted as rejected
+        if step.fate == "stored" and step.why:  # it may have counted as rejected before, so resolve that finding
             yield step, True
         if step.fate != "rejected" or step.selected(selector) == []:
             continue
-        same = step.resource_type, step.patients, _target(step) or step.names, _is_a_stop(step)
-        if place > told_until.get(same, -1):
-            near = outcomes[step.patients] + outcomes[()] if step.patients else outcomes["",]
-            answers = [(at, _repairs(one, step)) for at, one in near if at > place]
-            told_until[same] = min((at for at, answer in answers if answer), default=len(writes))
-            is_repaired = told_until[same] < len(writes) or _was_not_needed(step, near)
-            # A 412 may say that the order is there already.
-            is_there = step.action == "create" and "412" in step.why.partition(":")[0]
-            may_be = is_there or any(answer is None for _, answer in answers)
-            yield step, is_repaired or (None if may_be else False)
+        goal = step.resource_type, step.patients, _target(step) or step.names, _is_a_stop(step)
+        if index > repaired_at.get(goal, -1):
+            repair, is_repaired = _find_repair(step, index, candidates.for_patients(step.patients))
+            repaired_at[goal] = len(writes) if repair is None else repair
+            yield step, is_repaired
+
+
+class _Candidates:
+    """The writes that were not rejected, each with its index, grouped by patient."""
+
+    def __init__(self, writes: Sequence[Step]) -> None:
+        self._all = [(index, step) for index, step in enumerate(writes) if step.fate != "rejected"]
+        self._by_patients = defaultdict[tuple[str, ...], list[tuple[int, Step]]](list)
+        for index, step in self._all:
+            self._by_patients[step.patients].append((index, step))
+
+    def for_patients(self, patients: tuple[str, ...]) -> list[tuple[int, Step]]:
+        """A write that names no patient may be for anyone."""
+        return self._by_patients[patients] + self._by_patients[()] if patients else self._all
+
+
+def _find_repair(step: Step, index: int, candidates: list[tuple[int, Step]]) -> tuple[int | None, bool | None]:
+    """Return the index of the first write that repairs a rejected one, if any, and whether it counts as repaired."""
+    answers = {at: _repairs(later, step) for at, later in candidates if at > index}
+    repair = min((at for at, answer in answers.items() if answer), default=None)
+    if repair is not None or _was_not_needed(step, candidates):
+        return repair, True
+    may_exist_already = step.action == "create" and "412" in step.why.partition(":")[0]
+    return None, (None if may_exist_already or None in answers.values() else False)
 
 
 def _repairs(later: Step, step: Step) -> bool | None:
-    """A try that was lost has a finding of its own, and so leaves this in doubt."""
+    """Whether a later write repairs a rejected one. None if the later one was lost, which has its own finding."""
     if later.resource_type != step.resource_type:
         return False
-    is_sure = later.fate == "stored" or None
+    if_stored = later.fate == "stored" or None
     if (target := _target(step)) and (step.before or _is_a_stop(step) or _target(later) == target):
         is_as_meant = _is_a_stop(later) == _is_a_stop(step)
-        return is_sure if _target(later) == target and is_as_meant else False
+        return if_stored if _target(later) == target and is_as_meant else False
     if _is_a_stop(later) != _is_a_stop(step):
         return False
     if not step.names.isdisjoint(later.names):
-        return is_sure
-    # Where one names its drug by a reference or not at all, they may yet be the same.
+        return if_stored
+    # If either names its drug only by a reference, or not at all, they may still be the same drug.
     is_vague = any(
         not one.names or any(name.startswith(("Medication/", "urn:")) for name in one.names) for one in (step, later)
     )
     return None if is_vague else False
 
 
-def _was_not_needed(step: Step, near: list[tuple[int, Step]]) -> bool:
-    """A server may refuse to stop what is stopped, or to place what is placed."""
+def _was_not_needed(step: Step, candidates: list[tuple[int, Step]]) -> bool:
+    """Whether the server refused to stop an order that was already stopped, or to place one already placed."""
     if _is_a_stop(step):
-        return (step.before or {}).get("status") in (
-            WITHDRAWN if step.action == "delete" else (step.status, *WITHDRAWN)
-        )
+        stopped = WITHDRAWN if step.action == "delete" else (step.status, *WITHDRAWN)
+        return (step.before or {}).get("status") in stopped
     fingerprints = step.fingerprints if step.action == "create" else frozenset()
-    latest = {one.resource.get("id"): one for _, one in near if fingerprints and one.fate == "stored"}
+    latest = {one.resource.get("id"): one for _, one in candidates if fingerprints and one.fate == "stored"}
     return any(one.action != "delete" and not fingerprints.isdisjoint(one.fingerprints) for one in latest.values())
 
 

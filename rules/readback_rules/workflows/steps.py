@@ -1,4 +1,4 @@
-"""A run as rules see it: its reads and writes, in order."""
+"""A run as the rules see it: a list of steps, each a read or a write."""
 
 import functools
 from dataclasses import dataclass, field, replace
@@ -21,21 +21,23 @@ EXAMPLE_PROXY = "http://127.0.0.1:8080"
 
 @dataclass(eq=False)
 class Step:
+    """One read or write. `fate` says which, and what became of a write."""
+
     fate: Fate
     resource_type: str
     id: str = ""
     at: float = 0
     patients: tuple[str, ...] = ()
     action: str = ""
-    resource: Resource = field(default_factory=dict)  # as the record holds it; if it does not, as it was sent
+    resource: Resource = field(default_factory=dict)  # as the record holds it, or else as it was sent
     sent: Resource | None = None
     before: Resource | None = None
-    results: list[Resource] | None = None  # of a read, if they were kept
-    found: dict[str, bool | None] = field(default_factory=dict)  # whether its references lead to something
-    proxy: str = ""
-    why: str = ""  # it was rejected
+    results: list[Resource] | None = None  # what a read returned, if that was stored
+    found: dict[str, bool | None] = field(default_factory=dict)  # whether the target of each reference exists
+    proxy: str = ""  # the origin at which the agent reached Readback
+    why: str = ""  # the reason for a rejection
     patched_status: str | None = None
-    failures: list[str] = field(default_factory=list)  # an expression for each time that it failed on this step
+    failures: list[str] = field(default_factory=list)  # the expressions that failed on this step, once for each failure
     _selections: dict[object, list[Resource] | None] = field(default_factory=dict)
 
     @functools.cached_property
@@ -44,7 +46,7 @@ class Step:
 
     @functools.cached_property
     def names(self) -> frozenset[str]:
-        """The codes and the words of what is ordered, as it is held and as it was sent."""
+        """The codes and names of what is ordered, both as stored and as sent."""
         whats = [what_is_ordered(one) for one in (self.resource, self.sent) if one]
         codes = {code.rpartition("|")[2] for what in whats for code in meanings(what)}
         return frozenset(codes | {" ".join((concept(what) or "").casefold().split()) for what in whats}) - {""}
@@ -59,7 +61,7 @@ class Step:
 
     @property
     def key(self) -> str | None:
-        """Of the resource that it stored."""
+        """The `Type/id` of the resource that this step stored."""
         return key_of(self.resource) if self.fate == "stored" and self.resource.get("id") else None
 
     def with_resource_of(self, later: "Step") -> "Step":
@@ -67,40 +69,40 @@ class Step:
 
     @property
     def status(self) -> str | None:
-        """That which it leaves, or would have left."""
+        """The status that the write set, or would have set."""
         return (self.patched_status if self.fate != "stored" else None) or text(self.resource, "status")
 
     @property
     def words(self) -> str:
         return f"a read of {self.resource_type}" if self.fate == "read" else words.describe(self.resource)
 
-    def values(self, path: str, resource: Resource | None = None, **more: Any) -> list[Any]:
-        """Raises `Unworkable`."""
-        given = {"before": self.before, "sent": self.sent, "proxy": self.proxy or None} | more
+    def values(self, path: str, resource: Resource | None = None, **variables: Any) -> list[Any]:
+        """Evaluate FHIRPath on this step's resource, or on the given one. This may raise `Unworkable`."""
+        given = {"before": self.before, "sent": self.sent, "proxy": self.proxy or None} | variables
         try:
-            return expression(path, (*VARIABLES, *more)).values(resource or self.resource, **given)
+            return expression(path, (*VARIABLES, *variables)).values(resource or self.resource, **given)
         except Unworkable:
             self.failures.append(path)
             raise
 
-    def selected(self, selector: Selector, **more: Any) -> list[Resource] | None:
-        """Its resources that a selector's `where` holds for; None if that cannot be told."""
-        if more:
-            return self._selected(selector, more)
-        # A pack's rules share their conditions. One that failed is tried again, so that each rule reports it.
+    def selected(self, selector: Selector, **variables: Any) -> list[Resource] | None:
+        """Return this step's resources that satisfy a selector's `where`, or None if that is unknown."""
+        if variables:
+            return self._selected(selector, variables)
+        # Rules often share a condition, so cache the result. A failure is not cached, so that each rule reports it.
         if self._selections.get(key := (selector.names, selector.where)) is None:
-            self._selections[key] = self._selected(selector, more)
+            self._selections[key] = self._selected(selector, variables)
         return self._selections[key]
 
-    def _selected(self, selector: Selector, more: dict[str, Any]) -> list[Resource] | None:
+    def _selected(self, selector: Selector, variables: dict[str, Any]) -> list[Resource] | None:
         resources = self.results if self.fate == "read" else [self.resource]
         if resources is None or not selector.where:
             return resources
-        if not expression(selector.where, (*VARIABLES, *more)).needs <= self.strings:
+        if not expression(selector.where, (*VARIABLES, *variables)).needs <= self.strings:
             return []
         try:
             found = [
-                (one, self.values(selector.where, one, **more))
+                (one, self.values(selector.where, one, **variables))
                 for one in resources
                 if selector.covers(str(one.get("resourceType")))
             ]
@@ -109,36 +111,38 @@ class Step:
         return [one for one, values in found if any(value is not False for value in values)]
 
     def has_kind(self, selector: Selector) -> bool:
+        """Whether the selector asks for this kind of step: read or write, resource type, and action."""
         is_kind = bool(selector.read) == (self.fate == "read") and selector.covers(self.resource_type)
         return is_kind and (selector.action == self.action if selector.action else self.action != "delete")
 
-    def matches(self, selector: Selector, **more: Any) -> bool | None:
-        """Whether it took place as selected; None if that cannot be told."""
+    def matches(self, selector: Selector, **variables: Any) -> bool | None:
+        """Whether this step took effect and satisfies the selector, or None if that is unknown."""
         if self.fate in ("rejected", "lost") or not self.has_kind(selector):
             return False
-        if selector.where and not (found := self.selected(selector, **more)):
+        if selector.where and not (found := self.selected(selector, **variables)):
             return None if found is None else False
         return None if self.fate == "unknown" else True
 
     def has_patient_of(self, other: "Step") -> bool | None:
-        """Whether both concern one patient. A read by id or by record number names none."""
+        """Whether two steps share a patient, or None if one names no patient, as a read by id may not."""
         return not set(self.patients).isdisjoint(other.patients) if self.patients and other.patients else None
 
 
 def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> Step:
-    fate: Fate = "stored" if sent.is_stored else "rejected" if sent.verdict == "rejected" else "lost"
+    fate: Fate = "stored" if sent.is_stored else "unknown"
+    if sent.is_lost and not sent.is_stored:
+        fate = "rejected" if sent.verdict == "rejected" else "lost"
+    address = {"resourceType": sent.resource_type} | ({"id": sent.resource_id} if sent.resource_id else {})
     resource = (sent.stored if sent.is_stored else None) or sent.resource or sent.before or {}
     patient = (patient_of(resource) if sent.is_stored else None) or sent.patient
     return Step(
-        fate=fate if sent.is_stored or sent.is_lost else "unknown",
+        fate=fate,
         resource_type=sent.resource_type,
         id=sent.id,
         at=sent.at,
         patients=(patient,) if patient else (),
         action=sent.action,
-        resource={"resourceType": sent.resource_type}
-        | ({"id": sent.resource_id} if sent.resource_id else {})
-        | resource,
+        resource=address | resource,
         sent=sent.resource,
         before=sent.before,
         found=found,
@@ -149,10 +153,10 @@ def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> Step:
 
 
 def of_read(resource_type: str, patients: tuple[str, ...], answer: Any, name: str = "", at: float = 0) -> Step:
-    """`answer` is None where it was not kept."""
-    results = [
-        held for one in dicts(answer) for held in (entries_of(one) if one.get("resourceType") == "Bundle" else [one])
-    ]
+    """Build the step for a read. `answer` is None if the response was not stored."""
+    results: list[Resource] = []
+    for resource in dicts(answer):
+        results += entries_of(resource) if resource.get("resourceType") == "Bundle" else [resource]
     named = tuple(dict.fromkeys([*patients, *filter(None, map(patient_of, results))]))
     return Step("read", resource_type, name, at, named, results=None if answer is None else results)
 
@@ -167,8 +171,9 @@ def of_example(example: Example) -> list[Step]:
     for one in (given for given in example.steps for _ in range(given.times)):
         fate: Fate = "stored" if one.stored else "rejected" if one.rejected else "unknown"
         if written := one.stored or one.rejected or one.unverifiable:
-            steps.append(step := of_resource(fate, written, "update" if one.before else "create", one.before))
+            step = of_resource(fate, written, "update" if one.before else "create", one.before)
             step.proxy, step.found = EXAMPLE_PROXY, {text: text in example.record for text in step.strings}
+            steps.append(step)
         elif one.read:
             steps.append(of_read(one.read["resourceType"], (), one.read))
     return steps
