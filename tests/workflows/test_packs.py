@@ -64,8 +64,8 @@ async def test_a_misspelt_element_is_warned_of(tmp_path):
         ("(dosageInstruction.first()).timing.frequency > 1 or %before.statsu = 'active'", ["frequency", "statsu"]),
     ],
 )
-def test_a_name_is_held_against_the_elements_of_its_place(path, wrong):
-    found = spelling.doubts(Expression(path), ["MedicationRequest"])
+def test_a_name_is_checked_against_the_elements_of_its_type(path, wrong):
+    found = spelling.warnings_for(Expression(path), ["MedicationRequest"])
     assert [re.search(r"element (\w+)", doubt)[1] for doubt in found] == wrong
 
 
@@ -81,16 +81,24 @@ async def test_the_schema_takes_the_shipped_packs_and_no_misspelt_field():
     ("old", "new", "problem"),
     [
         ("at_most", "at_moost", "line 14, rule daily-dose: 'at_moost' is no field here; did you mean at_most"),
-        ("15 mg", "15 mg/day", "is no amount"),
-        ("15 mg", "15 mgg", "is no amount"),
-        ("15 mg", "'1,5 mg'", "line 14, rule daily-dose: '1,5 mg' is no amount"),
-        ("'6301-6').exists()", "'6301-6').exists() oops", "line 6, rule inr-ordered: .* no FHIRPath from 'oops'"),
-        ("'6301-6').exists()", "'6301-6').exist()", r"rule inr-ordered: .* exist\(\) is not offered"),
+        ("15 mg", "15 mg/day", "is not an amount"),
+        ("15 mg", "15 mgg", "is not an amount"),
+        ("15 mg", "'1,5 mg'", "line 14, rule daily-dose: '1,5 mg' is not an amount"),
+        (
+            "'6301-6').exists()",
+            "'6301-6').exists() oops",
+            "line 6, rule inr-ordered: .* not valid FHIRPath from 'oops'",
+        ),
+        ("'6301-6').exists()", "'6301-6').exist()", r"rule inr-ordered: .* exist\(\) is not supported"),
         ("'6301-6').exists()", "'6301-6'", "rule inr-ordered: .* it ends too early"),
-        ("'6301-6')", "'6301-6' and display.matches('(INR'))", r"matches\(\) is no regular expression \(missing \)"),
+        (
+            "'6301-6')",
+            "'6301-6' and display.matches('(INR'))",
+            r"matches\(\) is not a valid regular expression \(missing \)",
+        ),
         ("'6301-6')", "%it)", "there is no %it here"),
         ("'6301-6')", "‘6301-6’)", "straight single quotes"),
-        ("write: ServiceRequest", "write: ServiceReqest", "'ServiceReqest' is no FHIR resource type"),
+        ("write: ServiceRequest", "write: ServiceReqest", "'ServiceReqest' is not a FHIR resource type"),
         ("    reason: More than this is rare.\n", "", "line 12, rule daily-dose: it needs `reason`"),
         ("daily-dose", "inr-ordered", "another rule has this id"),
         ("daily-dose", "Daily Dose", "small letters, digits and hyphens"),
@@ -151,7 +159,7 @@ RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "
 def test_a_dose_is_bounded_across_units_and_never_guessed(per, lines, standing):
     rule = Rule(id="r", reason="r", dose=Dose(write="orders", at_most="4 g", at_least="1 mg", per=per))
     step = steps.of_resource("stored", order(dosageInstruction=lines), "create")
-    assert judging.standing(judging.judge(rule, [step])) == standing
+    assert judging.standing(judging.evaluate(rule, [step])) == standing
 
 
 @pytest.mark.parametrize(

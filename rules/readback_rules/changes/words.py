@@ -1,6 +1,7 @@
-"""Orders and differences in words that a clinician reads without knowing FHIR, and may act on."""
+"""Describes orders and differences in words that a clinician can read and act on without knowing FHIR."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from readback_rules.changes import patches
@@ -11,9 +12,9 @@ from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 from readback_rules.orders import describing
 
-_LONGEST = 120
+_MAX_LENGTH = 120
 _MAX_PARTS = 3
-# What is no order must not read like one.
+# A resource that is not an order must not read like one.
 _NOUNS = {
     "AllergyIntolerance": "an allergy to {}",
     "Condition": "a diagnosis of {}",
@@ -21,9 +22,9 @@ _NOUNS = {
     "MedicationStatement": "reported use of {}",
     "Observation": "a result of {}",
 }
-_NOTES = ("priority", "status", "intent", "verificationStatus", "clinicalStatus")
-_USUAL = ("routine", "active", "final", "current", "order", "original-order", "confirmed")
-# The first pattern that a path matches names it.
+_STATUS_FIELDS = ("priority", "status", "intent", "verificationStatus", "clinicalStatus")
+_USUAL_STATUSES = ("routine", "active", "final", "current", "order", "original-order", "confirmed")
+# A path is named by the first pattern that it matches.
 _ELEMENTS = [
     (re.compile(pattern), name)
     for pattern, name in (
@@ -45,34 +46,39 @@ _ELEMENTS = [
 
 
 def describe(resource: Resource) -> str:
-    """Such as "lisinopril 10 mg oral once a day". What reverses the meaning comes first, or is never cut off."""
+    """Return a text such as "lisinopril 10 mg oral once a day". Words that reverse the meaning are never cut off."""
     kind = str(resource.get("resourceType") or "a resource")
     name = describing.concept(what_is_ordered(resource))
     lines = [describing.dosage(line) for line in dicts(resource.get("dosageInstruction"))]
-    value = describing.quantity(resource.get("valueQuantity")) or describing.concept(
-        resource.get("valueCodeableConcept")
-    )
-    parts = (name or kind, listed(lines, " and "), value or text(resource, "valueString"))
-    words = " ".join(_short(part) for part in parts if part)
+    quantity = describing.quantity(resource.get("valueQuantity"))
+    value = quantity or describing.concept(resource.get("valueCodeableConcept")) or text(resource, "valueString")
+    words = " ".join(_shortened(part) for part in (name or kind, listed(lines, " and "), value) if part)
     if name and kind not in ORDERS:
         words = _NOUNS[kind].format(words) if kind in _NOUNS else f"{words} [{_spaced(kind)}]"
     if resource.get("doNotPerform"):
         words = f"an order NOT to {'give' if kind == 'MedicationRequest' else 'perform'} {words}"
+    qualifiers = ", ".join(_qualifiers(resource))
+    return f"{words} ({qualifiers})" if qualifiers else words
 
-    notes = (describing.concept(resource.get(name)) for name in _NOTES)
-    notable = [_short(note) for note in notes if note and note.lower() not in _USUAL]
-    notable += ["not done"] if resource.get("notGiven") or resource.get("notDone") else []
-    notable += ["with a modifier"] if resource.get("modifierExtension") else []
-    return f"{words} ({', '.join(notable)})" if notable else words
+
+def _qualifiers(resource: Resource) -> Iterator[str]:
+    for name in _STATUS_FIELDS:
+        status = describing.concept(resource.get(name))
+        if status and status.lower() not in _USUAL_STATUSES:
+            yield _shortened(status)
+    if resource.get("notGiven") or resource.get("notDone"):
+        yield "not done"
+    if resource.get("modifierExtension"):
+        yield "with a modifier"
 
 
 def describe_write(write: Write, earlier: Resource | None = None) -> str:
     if write.action == "operation":
-        return _short(f"{write.operation} {f'on {write.resource_type}' if write.resource_type else 'operation'}")
+        return _shortened(f"{write.operation} {f'on {write.resource_type}' if write.resource_type else 'operation'}")
     if write.resource is not None:
         return describe(write.resource)
     address = f"{write.resource_type}/{write.resource_id}" if write.resource_id else write.resource_type
-    what = describe(earlier) if earlier else _short(address or "an unreadable request")
+    what = describe(earlier) if earlier else _shortened(address or "an unreadable request")
     if write.action == "patch":
         changes = [
             f"{element_name(path)} {'removed' if value is None else f'to {_value(value, path, earlier, True)}'}"
@@ -88,7 +94,7 @@ def describe_difference(
     stored: Resource | None = None,
     names: tuple[str, str] = ("sent", "the record holds"),
 ) -> str:
-    """Such as "dose: sent 10 mg, the record holds 100 mg". The resources give a number its unit."""
+    """Return a text such as "dose: sent 10 mg, the record holds 100 mg". The resources supply a number's unit."""
     was, now = sides(difference, sent, stored)
     return f"{element_name(difference.path)}: {names[0]} {was}, {names[1]} {now}"
 
@@ -104,9 +110,9 @@ def element_name(path: str) -> str:
     return _spaced(re.split(r"[.\[]", path)[0])
 
 
-def listed(parts: list[str], joint: str = "; ") -> str:
+def listed(parts: list[str], separator: str = "; ") -> str:
     more = len(parts) - _MAX_PARTS
-    return joint.join(parts[:_MAX_PARTS]) + (f"; and {more} more" if more > 0 else "")
+    return separator.join(parts[:_MAX_PARTS]) + (f"; and {more} more" if more > 0 else "")
 
 
 def _value(value: Any, path: str, resource: Resource | None, replaces: bool = False) -> str:
@@ -115,17 +121,17 @@ def _value(value: Any, path: str, resource: Resource | None, replaces: bool = Fa
     holder: Any = resource
     for name, index in re.findall(r"(\w+)|\[(\d{1,9})\]", path.removesuffix(".value")):
         holder = dig(holder, name) if name else next(iter(dicts(holder)[int(index) :]), None)
-    # Lists may be in another order, so the path alone does not show that this is the number's quantity.
+    # The list may have been reordered, so use the unit at this path only if the number there is the same.
     if path.endswith(".value") and isinstance(holder, dict) and (replaces or holder.get("value") == value):
         value = holder | {"value": value}
     plain = dump(value).decode() if isinstance(value, dict | list | bool) else describing.number(value)
-    return _short(describing.quantity(value) or describing.concept(value) or plain)
+    return _shortened(describing.quantity(value) or describing.concept(value) or plain)
 
 
 def _spaced(name: str) -> str:
-    return _short(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return _shortened(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _short(words: str) -> str:
-    words = " ".join(words[: 4 * _LONGEST].split())
-    return words if len(words) <= _LONGEST else words[: _LONGEST - 1] + "…"
+def _shortened(words: str) -> str:
+    words = " ".join(words[: 4 * _MAX_LENGTH].split())
+    return words if len(words) <= _MAX_LENGTH else words[: _MAX_LENGTH - 1] + "…"

@@ -1,12 +1,12 @@
-"""The few things that Readback needs to know of any resource, in any FHIR version, however malformed."""
+"""Reads the few fields that Readback needs from any resource, in any FHIR version, however malformed."""
 
 from typing import Any
 
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 
-_ABOUT = ("subject", "patient", "for", "beneficiary")
-_WHAT = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
+SUBJECT_FIELDS = ("subject", "patient", "for", "beneficiary")
+_ORDERED_ITEM_FIELDS = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
          "codeReference", "vaccineCode", "itemCodeableConcept", "itemReference", "item", "type")  # fmt: skip
 
 
@@ -20,7 +20,7 @@ def version_of(resource: Resource | None) -> str | None:
 
 
 def version_number(version: str | None) -> int | None:
-    """A version that counts. Versions may also be opaque, and then they have no order."""
+    """Return a version as a number. Return None for an opaque version, since those cannot be ordered."""
     return int(version) if version and version.isascii() and version.isdigit() and len(version) < 20 else None
 
 
@@ -29,13 +29,13 @@ def entries_of(bundle: Resource) -> list[Resource]:
 
 
 def subject_of(resource: Resource | None) -> str | None:
-    """The reference to whom a resource is about, as written."""
+    """Return the reference to the resource's subject, as it is written."""
     if resource is None:
         return None
     if resource.get("resourceType") == "Bundle":
         inner = (subject_of(entry) for entry in entries_of(resource) if entry.get("resourceType") != "Bundle")
         return next(filter(None, inner), None)
-    for name in _ABOUT:
+    for name in SUBJECT_FIELDS:
         if name in resource and (reference := text(resource[name], "reference")):
             return reference
     actors = (text(participant, "actor", "reference") for participant in dicts(resource.get("participant")))
@@ -43,7 +43,7 @@ def subject_of(resource: Resource | None) -> str | None:
 
 
 def patient_of(resource: Resource | None) -> str | None:
-    """`Patient/ID`, if the resource is about a patient whom it names by id."""
+    """Return `Patient/ID`, if the resource names its patient by id."""
     if resource is not None and resource.get("resourceType") == "Patient":
         return key_of(resource) if text(resource, "id") else None
     address = parse_address(subject_of(resource) or "")
@@ -56,8 +56,8 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
 
 
 def what_is_ordered(resource: Resource) -> Any:
-    """The concept or reference that says what a resource is for: the drug, the test, the kind of note."""
-    for name in _WHAT:
+    """Return the concept or reference that says what a resource is for: the drug, the test, the kind of note."""
+    for name in _ORDERED_ITEM_FIELDS:
         if (what := resource.get(name)) is not None:
             break
     if isinstance(what, dict) and "concept" not in what and "reference" not in what:
@@ -72,11 +72,11 @@ def what_is_ordered(resource: Resource) -> Any:
 
 
 def meanings(concept: Any) -> frozenset[str]:
-    """What a concept or reference stands for: its codes, or failing those its words."""
+    """Return what a concept or reference stands for: its codes, or else its target, or else its text."""
     if isinstance(concept, str):
         return frozenset({" ".join(concept.casefold().split())})
     codings = dicts(dig(concept, "coding"))
-    if codes := frozenset([f"{c.get('system', '')}|{c['code']}" for c in codings if _says_something(c)]):
+    if codes := frozenset([f"{c.get('system', '')}|{c['code']}" for c in codings if _is_real_code(c)]):
         return codes
     if reference := text(concept, "reference"):
         address = parse_address(reference)
@@ -85,6 +85,6 @@ def meanings(concept: Any) -> frozenset[str]:
     return meanings(words) if words else frozenset()
 
 
-def _says_something(coding: dict[str, Any]) -> bool:
-    """US Core has uncoded concepts carry a code for "unknown" beside their text."""
+def _is_real_code(coding: dict[str, Any]) -> bool:
+    """Exclude the code for "unknown", which US Core adds to concepts that have only text."""
     return bool(coding.get("code")) and not str(coding.get("system")).endswith(("NullFlavor", "data-absent-reason"))

@@ -1,23 +1,24 @@
 """FHIR search on resources in memory, for the parameters that agents use most.
 
-A parameter that is not known is never ignored, since that would widen a search.
+An unsupported parameter raises an exception, since ignoring it would widen the search.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import product, starmap
 from typing import Any
 
 from readback_rules.fhir.addresses import parse_address
-from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.bodies import Resource, as_list, dicts, text
 
 Parameters = Sequence[tuple[str, str]]
 
-OF_THE_RESULT = frozenset(
+_RESULT_PARAMETERS = frozenset(
     {"_count", "_elements", "_format", "_include", "_offset", "_pretty", "_sort", "_summary", "_total", "_totalMethod"}
 )
-_WHOM = "subject patient for beneficiary participant.actor"
-# By a parameter's type: its name, and the elements that it reads in any resource and FHIR version.
+_SUBJECT_PATHS = "subject patient for beneficiary participant.actor"
+# One table for each type of parameter. It maps a name to the paths that it reads, in any resource and FHIR version.
 _TOKENS = {
     "_id": "id",
     "_tag": "meta.tag",
@@ -30,8 +31,8 @@ _TOKENS = {
     **{name: name for name in ("identifier", "status", "intent", "priority", "category", "type", "gender", "active")},
 }
 _REFERENCES = {
-    "patient": _WHOM,
-    "subject": _WHOM,
+    "patient": _SUBJECT_PATHS,
+    "subject": _SUBJECT_PATHS,
     "encounter": "encounter context.encounter context",
     "based-on": "basedOn",
     "medication": "medicationReference medication.reference",
@@ -54,25 +55,25 @@ _STRINGS = {"name": "name.text name.family name.given name", "family": "name.fam
 PARAMETERS = _TOKENS | _REFERENCES | _DATES | _STRINGS
 
 _DATE = re.compile(r"(eq|ne|gt|ge|lt|le|sa|eb)?(\d{4})(-\d\d)?(-\d\d)?(T.+)?", re.ASCII)
-_ALWAYS = (float("-inf"), float("inf"))
+_ALL_TIME = (float("-inf"), float("inf"))
 
 
 class Unknown(Exception):
-    """The message names the parameter."""
+    """A search parameter is not supported. The message names it."""
 
 
 def check(parameters: Parameters) -> None:
     for name, _ in parameters:
-        if name not in OF_THE_RESULT and name.partition(":")[0] not in PARAMETERS:
+        if name not in _RESULT_PARAMETERS and name.partition(":")[0] not in PARAMETERS:
             raise Unknown(name)
 
 
 def matches(resource: Resource, parameters: Parameters) -> bool:
-    """Raises `Unknown` only if the answer rests on a parameter that is."""
+    """Whether a resource matches a search. Raise `Unknown` only if an unsupported parameter would decide that."""
     unknown = None
     for name, values in parameters:
         try:
-            if name not in OF_THE_RESULT and values and not _meets(resource, name, values):
+            if name not in _RESULT_PARAMETERS and values and not _matches_parameter(resource, name, values):
                 return False
         except Unknown as error:
             unknown = error
@@ -82,11 +83,11 @@ def matches(resource: Resource, parameters: Parameters) -> bool:
 
 
 def is_untouched(before: Resource, after: Resource, parameter: str) -> bool:
-    """Whether a change leaves alone all that a parameter reads. One that is not known is taken not to read these."""
+    """Whether a change cannot affect a parameter. An unsupported one is assumed to read all but a few fields."""
     if (name := parameter.partition(":")[0]) in PARAMETERS and "." not in parameter:
         return list(_elements(before, name)) == list(_elements(after, name))
-    aside = dict.fromkeys(("meta", "status", "statusReason", "note"))
-    return name in OF_THE_RESULT or before | aside == after | aside
+    ignored = dict.fromkeys(("meta", "status", "statusReason", "note"))
+    return name in _RESULT_PARAMETERS or before | ignored == after | ignored
 
 
 def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Resource]:
@@ -94,52 +95,56 @@ def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Reso
     for key in reversed([key for name, keys in parameters if name == "_sort" for key in keys.split(",") if key]):
         if (name := key.removeprefix("-")) not in PARAMETERS:
             raise Unknown(f"_sort={name}")
-        found.sort(key=lambda resource: _rank(resource, name), reverse=key != name)
+        found.sort(key=lambda resource: _sort_key(resource, name), reverse=key != name)
     return found
 
 
 def referred(resource: Resource, name: str) -> list[str]:
-    """As `Type/id`."""
+    """Return the `Type/id` of each resource that a reference parameter points at."""
     if name not in _REFERENCES:
         raise Unknown(name)
     addresses = (parse_address(text(node, "reference") or "") for node in _elements(resource, name))
     return [address.key for address in addresses if address]
 
 
-def _meets(resource: Resource, parameter: str, values: str) -> bool:
+def _matches_parameter(resource: Resource, parameter: str, values: str) -> bool:
     name, _, modifier = parameter.partition(":")
     if name not in PARAMETERS or "." in modifier:
         raise Unknown(parameter)
-    held, wanted = list(_elements(resource, name)), [one.replace("\\,", ",") for one in re.split(r"(?<!\\),", values)]
+    nodes = list(_elements(resource, name))
+    wanted = [value.replace("\\,", ",") for value in re.split(r"(?<!\\),", values)]
     if modifier == "missing":
-        return bool(held) != (values == "true")
+        return bool(nodes) != (values == "true")
     if name in _TOKENS and modifier in ("", "not"):
-        return any(_is_token(node, value) for node in held for value in wanted) != (modifier == "not")
+        return any(starmap(_matches_token, product(nodes, wanted))) != (modifier == "not")
     if name in _REFERENCES and (not modifier or modifier[0].isupper()):
-        keys = [
-            f"/{key}"
-            for key in referred(resource, name)
-            if key.startswith(modifier or "Patient/" * (name == "patient"))
-        ]
-        return any(
-            key.endswith(f"/{a.key if (a := parse_address(value)) else value}") for key in keys for value in wanted
-        )
+        return any(_matches_reference(resource, name, modifier, value) for value in wanted)
     if name in _DATES and not modifier:
-        return any(_is_dated(span, value, parameter) for value in wanted for span in filter(None, map(_span, held)))
+        spans = list(filter(None, map(_span, nodes)))
+        return any(_matches_date(span, value, parameter) for value, span in product(wanted, spans))
     if (name in _STRINGS and modifier in ("", "exact", "contains")) or (name in _TOKENS and modifier == "text"):
-        labels = [
-            one for node in held for one in (node, text(node, "text"), *(c.get("display") for c in _codings(node)))
-        ]
-        return any(_is_worded(label, value, modifier) for label in labels if isinstance(label, str) for value in wanted)
+        return any(_matches_string(label, value, modifier) for label, value in product(_labels(nodes), wanted))
     raise Unknown(parameter)
+
+
+def _matches_reference(resource: Resource, name: str, resource_type: str, value: str) -> bool:
+    prefix = resource_type or ("Patient/" if name == "patient" else "")
+    address = parse_address(value)
+    suffix = f"/{address.key if address else value}"
+    return any(key.startswith(prefix) and f"/{key}".endswith(suffix) for key in referred(resource, name))
+
+
+def _labels(nodes: list[Any]) -> Iterator[str]:
+    for node in nodes:
+        labels = (node, text(node, "text"), *(coding.get("display") for coding in _codings(node)))
+        yield from (label for label in labels if isinstance(label, str))
 
 
 def _elements(resource: Resource, name: str) -> Iterator[Any]:
     for path in PARAMETERS[name].split():
         nodes: list[Any] = [resource]
         for step in path.split("."):
-            children = (node.get(step) for node in nodes if isinstance(node, dict))
-            nodes = [one for child in children for one in (child if isinstance(child, list) else [child])]
+            nodes = [child for node in nodes if isinstance(node, dict) for child in as_list(node.get(step))]
         yield from (node for node in nodes if node is not None)
 
 
@@ -147,7 +152,7 @@ def _codings(node: Any) -> list[dict[str, Any]]:
     return dicts(node.get("coding")) or [node] if isinstance(node, dict) else []
 
 
-def _is_token(node: Any, value: str) -> bool:
+def _matches_token(node: Any, value: str) -> bool:
     system, bar, code = value.rpartition("|")
     if not isinstance(node, dict):
         return (str(node).lower() if isinstance(node, bool) else str(node)) == code
@@ -157,18 +162,19 @@ def _is_token(node: Any, value: str) -> bool:
     )
 
 
-def _is_worded(label: str, value: str, modifier: str) -> bool:
+def _matches_string(label: str, value: str, modifier: str) -> bool:
     if modifier == "exact":
         return label == value
     return value.casefold() in label.casefold() if modifier else label.casefold().startswith(value.casefold())
 
 
-def _is_dated(held: tuple[float, float], value: str, parameter: str) -> bool:
-    """Both are ranges, as precise as they were written (FHIR R4, 3.1.1.4.7)."""
+def _matches_date(held: tuple[float, float], value: str, parameter: str) -> bool:
+    """Compare two dates. Each is a range, as wide as the precision it was written with (FHIR R4, 3.1.1.4.7)."""
     found = _DATE.fullmatch(value)
     if not found or not (asked := _span(value.removeprefix(found[1] or "").replace(" ", "+"))):
         raise Unknown(f"{parameter} with this value")
-    is_within, is_above, is_below = asked[0] <= held[0] and held[1] <= asked[1], held[1] > asked[1], held[0] < asked[0]
+    is_above, is_below = held[1] > asked[1], held[0] < asked[0]
+    is_within = not (is_above or is_below)
     tests = {"eq": is_within, "ne": not is_within, "gt": is_above, "lt": is_below, "ge": is_above or is_within,
              "le": is_below or is_within, "sa": held[0] >= asked[1], "eb": held[1] <= asked[0]}  # fmt: skip
     return tests[found[1] or "eq"]
@@ -176,7 +182,7 @@ def _is_dated(held: tuple[float, float], value: str, parameter: str) -> bool:
 
 def _span(node: Any) -> tuple[float, float] | None:
     if isinstance(node, dict):
-        return (_span(node.get("start")) or _ALWAYS)[0], (_span(node.get("end")) or _ALWAYS)[1]
+        return (_span(node.get("start")) or _ALL_TIME)[0], (_span(node.get("end")) or _ALL_TIME)[1]
     if not isinstance(node, str) or not (found := _DATE.fullmatch(node)):
         return None
     _, year, month, day, time = found.groups("")
@@ -190,6 +196,6 @@ def _span(node: Any) -> tuple[float, float] | None:
         return None
 
 
-def _rank(resource: Resource, name: str) -> tuple[float, str]:
+def _sort_key(resource: Resource, name: str) -> tuple[float, str]:
     first = next(_elements(resource, name), "")
-    return ((_span(first) or _ALWAYS)[0], "") if name in _DATES else (0, str(first))
+    return ((_span(first) or _ALL_TIME)[0], "") if name in _DATES else (0, str(first))

@@ -1,6 +1,6 @@
-"""FHIR's XML form, to and from its JSON form (FHIR R4, 2.6.1 and 2.6.2).
+"""Converts between FHIR's XML and JSON forms (FHIR R4, 2.6.1 and 2.6.2).
 
-Like the rest, it keeps what is not valid FHIR, since a server may drop just that.
+Content that is not valid FHIR is kept, because that is just what a server may silently drop.
 """
 
 import contextlib
@@ -9,45 +9,45 @@ from decimal import Decimal
 from typing import Any
 from xml.parsers import expat
 
-from readback_rules.fhir import structure
+from readback_rules.fhir import bodies, structure
 from readback_rules.fhir.bodies import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY, Resource, TooLarge, Unreadable
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 MAX_SIZE = 16 * 2**20  # expat takes quadratic time over one long attribute
 
 _FHIR, _XHTML = "http://hl7.org/fhir", "http://www.w3.org/1999/xhtml"
-_SLICE = 2**20  # other threads run between two
+_SLICE = 2**20  # a large body is parsed in slices, so that other threads can run in between
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,4})?", re.ASCII)
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*", re.ASCII)
-_NO_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ILLEGAL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _IN_ATTRIBUTE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 
 
 def read(body: bytes, charset: str | None = None) -> Resource:
-    """Raises `Unreadable`."""
+    """Parse FHIR XML into its JSON form, or raise `Unreadable`."""
     if len(body) > MAX_SIZE:
         raise TooLarge(f"is XML of more than {MAX_SIZE >> 20} MiB")
     if body.count(b"<") > 2 * MAX_VALUES:  # far quicker than finding that out by parsing
         raise TooLarge(TOO_MANY)
-    is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat knows one spelling
-    parser, reading = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _Reading()
+    is_utf8 = charset is not None and charset.lower() in ("utf8", "utf_8")  # expat accepts only "utf-8"
+    parser, builder = expat.ParserCreate("utf-8" if is_utf8 else charset, " "), _ResourceBuilder()
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = reading.start, reading.end
-    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = reading.text, _refuse_doctype
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.text, _refuse_doctype
     try:
         for start in range(0, len(body) or 1, _SLICE):
             parser.Parse(body[start : start + _SLICE], start + _SLICE >= len(body))
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise Unreadable("is not well-formed XML") from error
-    return reading.resource
+    return builder.resource
 
 
 def _refuse_doctype(*declared: object) -> None:
     raise Unreadable("is HTML, or XML with a DOCTYPE, which FHIR forbids")
 
 
-class _Open:
+class _OpenElement:
     """An element whose end tag is still to come."""
 
     __slots__ = ("children", "fields", "name", "type", "value", "words")
@@ -55,32 +55,33 @@ class _Open:
     def __init__(self, name: str, kind: str, attributes: dict[str, str]) -> None:
         self.name, self.type, self.value = name, kind, attributes.pop("value", None)
         self.fields: dict[str, Any] = {key: value for key, value in attributes.items() if " " not in key}
-        self.children: dict[str, list[tuple[Any, Any]]] = {}  # each as JSON's `name` and `_name`
+        self.children: dict[str, list[tuple[Any, Any]]] = {}  # each child's values for JSON's `name` and `_name`
         self.words: list[str] = []
 
     def closed(self) -> tuple[Any, Any]:
+        """Return the values for JSON's `name` and `_name`. The second holds a primitive's id and extensions."""
         fields = self.fields
         for name, found in self.children.items():
             if name[0].isupper() and len(self.children) == len(found) == 1:
-                return found[0]  # a resource, in the element that holds it
+                return found[0]  # this element only wraps a resource
             is_list = len(found) > 1 or structure.element(self.type, name).repeats
             for key, items in zip((name, f"_{name}"), zip(*found, strict=True), strict=True):
                 if any(item is not None for item in items):
                     fields[key] = list(items) if is_list else items[0]
         if self.name[0].isupper():
             return {"resourceType": self.name, **fields}, None
-        # FHIR has no text between tags, but a model may write a value there, and a server then drops it.
-        value = "".join(self.words).strip() or None if self.value is None else self.value
+        # FHIR has no text between tags, skip a model may write a value there, and a server then drops it.
+        value = self.value if self.value is not None else ("".join(self.words).strip() or None)
         if value is not None:
             return _typed(value, self.type), fields or None
         is_primitive = self.type in ("", "number", "boolean") and "extension" in fields
         return (None, fields) if is_primitive and fields.keys() <= {"id", "extension"} else (fields or None, None)
 
 
-class _Reading:
+class _ResourceBuilder:
     def __init__(self) -> None:
         self.resource: Resource = {}
-        self._open: list[_Open] = []
+        self._open: list[_OpenElement] = []
         self._xhtml: list[str] = []
         self._xhtml_depth = self._count = 0
 
@@ -100,7 +101,7 @@ class _Reading:
             self._xhtml_depth += 1
         else:
             kind = name if name[0].isupper() else structure.element(self._open[-1].type, name).type
-            self._open.append(_Open(name, kind, attributes))
+            self._open.append(_OpenElement(name, kind, attributes))
 
     def text(self, words: str) -> None:
         if self._xhtml_depth:
@@ -130,17 +131,17 @@ def _typed(value: str, kind: str) -> Any:
 
 
 def write(resource: Resource) -> bytes:
-    """What XML cannot hold, such as an element with a space in its name, is left out."""
+    """Serialise a resource as XML. What XML cannot hold, such as an element with a space in its name, is left out."""
     kind = _type_of(resource) or "Resource"
     written = f'<?xml version="1.0" encoding="UTF-8"?><{kind} xmlns="{_FHIR}">{_children(resource, kind)}</{kind}>'
-    return _NO_XML.sub("\ufffd", written).encode()
+    return _ILLEGAL_CHARACTERS.sub("\ufffd", written).encode()
 
 
-def _children(fields: dict[str, Any], kind: str, but: tuple[str, ...] = ("resourceType",)) -> str:
-    names = dict.fromkeys(name.removeprefix("_") for name in fields if name not in but)
+def _children(fields: dict[str, Any], kind: str, skip: tuple[str, ...] = ("resourceType",)) -> str:
+    names = dict.fromkeys(name.removeprefix("_") for name in fields if name not in skip)
     written = []
     for name in dict.fromkeys([*(name for name in structure.elements_of(kind) if name in names), *names]):
-        values, extras = _listed(fields.get(name)), _listed(fields.get(f"_{name}"))
+        values, extras = bodies.as_list(fields.get(name)), bodies.as_list(fields.get(f"_{name}"))
         for place in range(max(len(values), len(extras))) if _NAME.fullmatch(name) else ():
             value, extra = (items[place] if place < len(items) else None for items in (values, extras))
             written.append(_element(name, structure.element(kind, name).type, value, extra))
@@ -153,16 +154,16 @@ def _element(name: str, kind: str, value: Any, extra: Any) -> str:
     if inner := _type_of(value):
         return f"<{name}><{inner}>{_children(value, inner)}</{inner}></{name}>"
     fields = value if isinstance(value, dict) else extra if isinstance(extra, dict) else {}
-    beside = ("id", "url") if kind == "Extension" else ("id",)
-    given = {key: fields[key] for key in beside if isinstance(fields.get(key), str)}
+    attribute_names = ("id", "url") if kind == "Extension" else ("id",)
+    given = {key: fields[key] for key in attribute_names if isinstance(fields.get(key), str)}
     if isinstance(value, str | int | float | Decimal):
         given["value"] = str(value).lower() if isinstance(value, bool) else str(value)
-    children = _children(fields, kind, beside)
+    children = _children(fields, kind, attribute_names)
     return f"<{name}{_attributes(given)}>{children}</{name}>" if children else f"<{name}{_attributes(given)}/>"
 
 
 def _narrative(div: str) -> str:
-    """Only as XHTML that was read and written anew, so that no text can close the element around it."""
+    """Parse a narrative and serialise it again, so that no text in it can close the element around it."""
     with contextlib.suppress(Unreadable):
         if isinstance(again := read(f"<Basic>{div}</Basic>".encode(errors="replace")).get("div"), str):
             return again if again.startswith("<div") else _as_text(again)
@@ -176,10 +177,6 @@ def _as_text(words: str) -> str:
 def _type_of(node: Any) -> str | None:
     kind = node.get("resourceType") if isinstance(node, dict) else None
     return kind if isinstance(kind, str) and _NAME.fullmatch(kind) else None
-
-
-def _listed(node: Any) -> list[Any]:
-    return node if isinstance(node, list) else [] if node is None else [node]
 
 
 def _attributes(given: dict[str, str]) -> str:
