@@ -45,6 +45,13 @@ def test_a_byte_order_mark_alone_is_no_secret(tmp_path, encoding):
         read_token("token_file", tmp_path / "secret")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["", "é", "§", "’", "µg", "paracétamol", pytest.param("a" * 9000 + "µ", id="long")])
+def test_a_file_with_few_clues_to_its_encoding_is_read_right(tmp_path, encoding, text):
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text("config", tmp_path / "file") == text
+
+
 @given(remark=st.binary())
 def test_a_remark_in_any_encoding_leaves_the_rest_of_the_file_readable(tmp_path, remark):
     (tmp_path / "file").write_bytes(b"settle: 5 # " + remark)

@@ -3,7 +3,6 @@
 import csv
 import difflib
 import functools
-import math
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -19,10 +18,11 @@ DELIMITERS = ",;\t|"
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _DEEPEST = 3
 _MAX_HEADER_LENGTH = 2000  # the sniffer's time grows with the square of this
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # the first that fits counts, and the last fits any bytes
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # Mac Roman decodes any bytes, so no file is refused
 
 
 def read_text(key: str, path: Path) -> str:
+    """Return a file's text, with Unix line ends. `key` is the setting or flag that an error message names."""
     from charset_normalizer import from_bytes
 
     try:
@@ -30,9 +30,9 @@ def read_text(key: str, path: Path) -> str:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise Problem(f"{key}: cannot read {path} ({cause}); check the path and its permissions") from error
-    # The library's `best` is the reading that looks most like prose, which would change the characters of a password.
-    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    text = str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    # The library usually samples the text, and prefers the encoding that makes it look most like prose. That would
+    # change the characters of a password. With no sample, it goes by the byte order mark and by what decodes.
+    text = str(from_bytes(raw, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False).best())
     return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
