@@ -17,9 +17,9 @@ from readback_proxy.ledger.storage import chain
 from readback_proxy.ledger.storage.batches import insert
 from readback_proxy.ledger.storage.chain import Blob, Sealed
 from readback_proxy.ledger.storage.database import Connection
+from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
 from readback_proxy.ledger.storage.store import Store
-from readback_rules.fhir.bodies import dump
 
 _MAX_UNPARKED = 20  # parcels of one sidecar in one transaction
 _KEPT = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS[1:])
@@ -47,7 +47,7 @@ def take(store: Store, arrivals: list[Arrival]) -> Taken:
     taken, by_origin = Taken(), defaultdict[str, list[Arrival]](list)
     for arrival in arrivals:
         by_origin[arrival.origin].append(arrival)
-    listed = "origin IN (SELECT value FROM json_each(?))", (dump(list(by_origin)).decode(),)
+    listed = f"origin {store.sql.in_list}", (json_list(by_origin),)
     with store.transaction() as db:
         rows = db.execute(f"SELECT {', '.join(COLUMNS)} FROM sidecars WHERE {listed[0]}", listed[1])
         known = {row[0]: of_row(row) for row in rows}

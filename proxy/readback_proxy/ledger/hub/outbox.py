@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from readback_proxy.ledger.storage import chain, schema
 from readback_proxy.ledger.storage.chain import Blob
+from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Head
-from readback_rules.fhir.bodies import dump
 
 MAX_EVENTS = 500
 MAX_BYTES = 2**20  # unless one event is larger
@@ -20,7 +20,7 @@ def chains(reader: Reader) -> dict[str, int]:
     found, origin = {}, ""
     while rows := reader.rows("SELECT origin FROM events WHERE origin > ? ORDER BY origin LIMIT 1", (origin,)):
         origin = rows[0][0]
-        found[origin] = reader.rows("SELECT max(sequence) FROM events WHERE origin = ?", (origin,))[0][0]
+        found[origin] = reader.number("SELECT max(sequence) FROM events WHERE origin = ?", (origin,))
     return found
 
 
@@ -65,9 +65,9 @@ def holds(reader: Reader, origin: str, head: Head) -> bool:
 def unsettled(
     reader: Reader, after: int, before: float, but: Collection[str]
 ) -> list[tuple[str, str, str, str, str, str, int]]:
-    """As `Reader.unsettled_findings`, of those after a position that were raised before a time."""
-    columns = "state, cause, kind, severity, layer, agent"
-    found = f"""SELECT {columns}, count(*) FROM findings JOIN events USING (position) WHERE position > ?
-        AND +state IN ('open', 'acknowledged') AND json_extract(envelope, '$.time') < ?
-        AND id NOT IN (SELECT value FROM json_each(?)) GROUP BY {columns}"""
-    return reader.rows(found, (after, int(before * 1e6), dump(list(but)).decode()))
+    """Count as `Reader.unsettled_findings` does, but only findings after a position and raised before a time."""
+    sql = reader.sql
+    counts = f"""SELECT {schema.FINDING_GROUP}, count(*) FROM findings JOIN events USING (position)
+        WHERE position > ? AND {sql.skip_index}{schema.IS_UNSETTLED} AND {sql.event_time} < ?
+        AND NOT (id {sql.in_list}) GROUP BY {schema.FINDING_GROUP}"""
+    return reader.rows(counts, (after, int(before * 1e6), json_list(but)))

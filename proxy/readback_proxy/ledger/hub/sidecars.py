@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from readback_proxy.ledger.storage.chain import Row
+from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Asked, Head, Skipped
 from readback_rules.fhir.bodies import dump
@@ -23,9 +24,6 @@ Standing = Literal["live", "stopped", "silent", "retired"]
 _Count = Annotated[int, Meta(ge=0, le=2**62)]
 _Name = Annotated[str, Meta(max_length=300)]
 
-_LISTED = "(SELECT value FROM json_each(?))"
-_UNJUDGED = f"""SELECT subject FROM events WHERE position > (SELECT position FROM cursors WHERE name = '{LEADER}')
-    AND +type IN ('judged', 'referred')"""
 _LATE = 60.0  # seconds
 _AT_ONCE = 16  # patients in one statement
 _MAX_QUESTIONS = 20  # for one sidecar at a time
@@ -97,11 +95,11 @@ def active(reader: Reader, since: int = 0) -> dict[str, Sidecar]:
 
 def heard(reader: Reader, latest: int) -> int:
     """When the last was heard. A later time than `latest` is from before the clock went back."""
-    return int(reader.rows("SELECT coalesce(max(heard), 0) FROM sidecars WHERE heard <= ?", (latest,))[0][0])
+    return reader.number("SELECT coalesce(max(heard), 0) FROM sidecars WHERE heard <= ?", (latest,))
 
 
 def named(reader: Reader, origins: Collection[str]) -> dict[str, Sidecar]:
-    return _where(reader, f"origin IN {_LISTED}", _json(origins))
+    return _where(reader, f"origin {reader.sql.in_list}", json_list(origins))
 
 
 def gaps(reader: Reader) -> dict[str, Gap]:
@@ -132,8 +130,9 @@ def listed(reader: Reader, most_gone: int) -> list[dict[str, Any]]:
 def origins_of(reader: Reader, subjects: Collection[str]) -> dict[str, list[str]]:
     """For each sidecar, those of some subjects of which it sent an event."""
     found: dict[str, list[str]] = {}
-    sent = f"SELECT DISTINCT origin, subject FROM events JOIN sidecars USING (origin) WHERE subject IN {_LISTED}"
-    for origin, subject in reader.rows(sent, (_json(subjects),)):
+    sent = f"""SELECT DISTINCT origin, subject FROM events JOIN sidecars USING (origin)
+        WHERE subject {reader.sql.in_list}"""
+    for origin, subject in reader.rows(sent, (json_list(subjects),)):
         found.setdefault(origin, []).append(subject)
     return found
 
@@ -141,10 +140,11 @@ def origins_of(reader: Reader, subjects: Collection[str]) -> dict[str, list[str]
 def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]]:
     """The oldest that each has not answered."""
     oldest = f"""SELECT position, row_number() OVER (PARTITION BY sidecar ORDER BY position) AS place
-        FROM questions WHERE sidecar IN {_LISTED}"""
-    rows = reader.rows(f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MAX_QUESTIONS}", (_json(origins),))
+        FROM questions WHERE sidecar {reader.sql.in_list}"""
+    first = f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MAX_QUESTIONS}"
+    positions = reader.column(first, (json_list(origins),))
     found: dict[str, list[Asked]] = {}
-    for entry in reader.at([row[0] for row in rows]) if rows else ():
+    for entry in reader.at(positions) if positions else ():
         if isinstance(entry.event, Asked):
             found.setdefault(entry.event.sidecar, []).append(entry.event)
     return found
@@ -153,13 +153,13 @@ def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]
 def left_open(reader: Reader, table: Literal["writes", "runs"], most: int) -> list[str]:
     """By sidecars that are gone."""
     left = f"""SELECT id FROM {table} JOIN events USING (position) JOIN sidecars USING (origin)
-        WHERE open = 1 AND +state != 'live' LIMIT ?"""
-    return [row[0] for row in reader.rows(left, (most,))]
+        WHERE open = 1 AND {reader.sql.skip_index}state != 'live' LIMIT ?"""
+    return reader.column(left, (most,))
 
 
 def presumed_in_vain(reader: Reader) -> list[str]:
     """Writes whose own verdict has come after all."""
-    return [row[0] for row in reader.rows("SELECT write FROM presumed WHERE is_replaced = 1 LIMIT 1000")]
+    return reader.column("SELECT write FROM presumed WHERE is_replaced = 1 LIMIT 1000")
 
 
 def calls_with(reader: Reader, keys: Collection[str], most: int) -> list[str]:
@@ -183,17 +183,20 @@ def writes_between(reader: Reader, spans: Mapping[str, tuple[float, float]], mos
 
 
 def slowest(reader: Reader, cursors: Collection[str]) -> int:
-    return int(
-        reader.rows(f"SELECT coalesce(min(position), 0) FROM cursors WHERE name IN {_LISTED}", (_json(cursors),))[0][0]
-    )
+    """Return the position of the cursor that is furthest behind."""
+    lowest = f"SELECT coalesce(min(position), 0) FROM cursors WHERE name {reader.sql.in_list}"
+    return reader.number(lowest, (json_list(cursors),))
 
 
 def unjudged(reader: Reader) -> int:
-    """How many checks are open, and how many verdicts and runs the leader has yet to go through, up to a thousand."""
-    counts = (
-        f"(SELECT count(*) FROM {rows})" for rows in (f"({_UNJUDGED} LIMIT 1000) AS later", "writes WHERE open = 1")
-    )
-    return int(reader.rows(f"SELECT {' + '.join(counts)}")[0][0])
+    """Count the open checks, and up to a thousand of the verdicts and runs that the leader has yet to go through."""
+    waiting = f"SELECT count(*) FROM ({_unjudged_subjects(reader)} LIMIT 1000) AS later"
+    return reader.number(f"SELECT ({waiting}) + (SELECT count(*) FROM writes WHERE open = 1)")
+
+
+def _unjudged_subjects(reader: Reader) -> str:
+    return f"""SELECT subject FROM events WHERE position > (SELECT position FROM cursors WHERE name = '{LEADER}')
+        AND {reader.sql.skip_index}type IN ('judged', 'referred')"""
 
 
 def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -> str:
@@ -201,7 +204,7 @@ def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -
     late = "state = 'silent' OR (state = 'live' AND passed < ?) LIMIT 1"
     if _where(reader, late, int((now - _LATE) * 1000)) or any(gap.since < now - _LATE for gap in gaps(reader).values()):
         return "a sidecar's events have not all arrived; see `readback fleet status`, and retire it if it is gone"
-    if any(row[0] in subjects for row in reader.rows(_UNJUDGED)):
+    if any(subject in subjects for subject in reader.column(_unjudged_subjects(reader))):
         return "the hub is still judging a write or a run of this patient; try again after the settle time"
     return ""
 
@@ -214,15 +217,11 @@ def wholly_cut(reader: Reader, heads: Mapping[str, Head]) -> set[str]:
 
 def skips(reader: Reader, end: int) -> list[tuple[str, int, Head]]:
     """Up to a position: the origin, and the sequence after which its chain went on from a head."""
-    rows = reader.rows("SELECT position FROM events WHERE position <= ? AND +type = ?", (end, Skipped.TYPE))
-    found = (entry.event for entry in reader.at([row[0] for row in rows]))
+    positions = f"SELECT position FROM events WHERE position <= ? AND {reader.sql.skip_index}type = ?"
+    found = (entry.event for entry in reader.at(reader.column(positions, (end, Skipped.TYPE))))
     return [(event.subject, event.after, event.head) for event in found if isinstance(event, Skipped)]
 
 
 def _where(reader: Reader, condition: str, *values: Any) -> dict[str, Sidecar]:
     rows = reader.rows(f"SELECT {', '.join(COLUMNS)} FROM sidecars WHERE {condition}", values)
     return {row[0]: of_row(row) for row in rows}
-
-
-def _json(values: Collection[str]) -> str:
-    return dump(list(values)).decode()

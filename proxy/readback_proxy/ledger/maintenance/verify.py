@@ -18,6 +18,7 @@ from msgspec import Struct, convert
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import chain, damage, projections, schema, state_file
 from readback_proxy.ledger.storage.database import Connection, Home
+from readback_proxy.ledger.storage.dialect import dialect_of
 from readback_proxy.ledger.storage.encryption import Damaged, Keys
 from readback_proxy.ledger.storage.store import holder
 from readback_rules.events import Cut, Erased, Head, Loss, Lost, Restored, Skipped
@@ -82,7 +83,7 @@ def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]
             return Report(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss, None, None, None, None)])
     try:
         with contextlib.closing(schema.open_for_reading(home)) as db:
-            db.execute("BEGIN")  # one snapshot, however much is appended meanwhile
+            db.execute(dialect_of(db).begin_read)  # one snapshot, however much is appended meanwhile
             last = db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0]
             if note and not note.is_of(schema.meta(db, "name"), last):
                 unrecorded.append(Gap("replaced", None, None, None, None))
@@ -101,7 +102,7 @@ def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]
 class _Walk:
     def __init__(self, db: Connection, keys: Keys, report: Report) -> None:
         keys.unlock(db)
-        self._db, self._keys, self._report = db, keys, report
+        self._db, self._keys, self._report, self._sql = db, keys, report, dialect_of(db)
         self._erased: dict[str, int] = {}  # a subject, and the position before which its blobs are gone
         self._erased_there: dict[str, int] = {}  # by a sidecar, so perhaps before they were shipped
         self._has_cut = False
@@ -122,7 +123,7 @@ class _Walk:
 
     def faults(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
         db, position = self._db, 0
-        for page in self._pages("origin, sequence, type, subject, CAST(envelope AS BLOB), hash"):
+        for page in self._pages(f"origin, sequence, type, subject, {self._sql.envelope_bytes}, hash"):
             for following, *row in page:
                 if position and following != position + 1 and self._foreign:
                     yield Fault(following, "events before this one were removed")
@@ -152,11 +153,11 @@ class _Walk:
 
     def _hidden_findings(self) -> Iterator[Fault]:
         """Pages come from a projection, which the chain does not cover. So the findings' part is made again."""
-        unsettled = "SELECT id, state FROM findings WHERE state IN ('open', 'acknowledged') AND severity = 'critical'"
+        unsettled = f"SELECT id, state FROM findings WHERE {schema.IS_UNSETTLED} AND severity = 'critical'"
         with contextlib.closing(sqlite3.connect("", isolation_level=None)) as again, contextlib.suppress(Problem):
             schema.migrate(again, schema.MIGRATIONS)
             again.execute("BEGIN")
-            for page in self._pages("envelope", "+type IN ('raised', 'cleared', 'reviewed')"):
+            for page in self._pages("envelope", f"{self._sql.skip_index}type IN ('raised', 'cleared', 'reviewed')"):
                 entries = list(filter(None, (chain.unseal(*row) for row in page)))
                 projections.project(again, projections.Index(b""), entries)
             for finding, state in sorted({*again.execute(unsettled)} - {*self._db.execute(unsettled)}):
@@ -230,15 +231,16 @@ class _Walk:
     def _times_of_flaws(self) -> set[float]:
         """The times of the events whose changed blobs were set aside. Each has a gap that begins at its time."""
         times = set()
-        for (stored,) in self._db.execute("SELECT CAST(envelope AS BLOB) FROM events WHERE type = ?", (Lost.TYPE,)):
+        for (stored,) in self._db.execute(
+            f"SELECT {self._sql.envelope_bytes} FROM events WHERE type = ?", (Lost.TYPE,)
+        ):
             with contextlib.suppress(ValueError, KeyError):
                 if (facts := chain.read_envelope(stored).facts)["cause"] == "damaged":
                     times.add(facts["since"])
         return times
 
     def _digests(self, position: int) -> dict[str, str]:
-        blobs = """SELECT name, CAST(salt AS BLOB), key_id, CAST(content AS BLOB) FROM blobs
-            WHERE position = ? AND codec != ?"""
+        blobs = f"SELECT name, {self._sql.blob_columns} FROM blobs WHERE position = ? AND codec != ?"
         digests = {}
         for name, *blob in self._db.execute(blobs, (position, schema.ERASED)):
             try:

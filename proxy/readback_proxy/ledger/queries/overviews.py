@@ -45,16 +45,15 @@ def causes(reader: Reader, states: Collection[str], equal: Equal) -> list[Cause]
 def findings(reader: Reader, states: Collection[str], equal: Equal, limit: int, offset: int = 0) -> list[str]:
     where, values = _where(states, equal)
     ranked = f"SELECT id FROM findings WHERE {where} ORDER BY urgency, state != 'open', position DESC LIMIT ? OFFSET ?"
-    return [row[0] for row in reader.rows(ranked, (*values, limit, offset))]
+    return reader.column(ranked, (*values, limit, offset))
 
 
 def foremost_write(reader: Reader, finding: str) -> str | None:
     """Of a finding's writes, the most urgent for which it still stands. Of several such, the latest."""
     raised = [entry.event for entry in reader.about([finding], ()) if isinstance(entry.event, events.Raised)]
-    cleared = {
-        row[0]
-        for row in reader.rows("SELECT write FROM finding_writes WHERE finding = ? AND cleared IS NOT NULL", (finding,))
-    }
+    cleared = set(
+        reader.column("SELECT write FROM finding_writes WHERE finding = ? AND cleared IS NOT NULL", (finding,))
+    )
     raised.reverse()
     for event in sorted(raised, key=lambda one: (one.write in cleared, one.urgency)):
         if event.kind != "drill" and (writes := (event.write,) if event.about is None else event.about):
@@ -70,11 +69,11 @@ def patients(reader: Reader, subject: str) -> list[str]:
 
 def paging(reader: Reader) -> int:
     """How many critical findings nobody has in hand."""
-    return int(reader.rows("SELECT count(*) FROM findings WHERE state = 'open' AND severity = 'critical'")[0][0])
+    return reader.number("SELECT count(*) FROM findings WHERE state = 'open' AND severity = 'critical'")
 
 
 def agents(reader: Reader) -> list[str]:
-    return [row[0] for row in reader.rows("SELECT DISTINCT agent FROM tallies WHERE agent != '' ORDER BY 1 LIMIT 100")]
+    return reader.column("SELECT DISTINCT agent FROM tallies WHERE agent != '' ORDER BY 1 LIMIT 100")
 
 
 def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Reviews]]:
@@ -102,7 +101,7 @@ def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
 def runs_of_task(reader: Reader, task: str, limit: int) -> list[str]:
     """An event that names each of the latest, the oldest first."""
     latest = "SELECT subject FROM task_runs WHERE task = ? ORDER BY position DESC LIMIT ?"
-    return [row[0] for row in reversed(reader.rows(latest, (reader.index(task), limit)))]
+    return reader.column(latest, (reader.index(task), limit))[::-1]
 
 
 def suppressions(reader: Reader, now: float) -> list[Entry]:

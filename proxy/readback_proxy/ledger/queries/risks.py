@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from readback_proxy.ledger.queries import agents
 from readback_proxy.ledger.storage.database import ALL
+from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_rules.events import Entry, Judged, OutcomeDetail
 from readback_rules.fhir import bodies
@@ -41,9 +42,7 @@ def mark(reader: Reader) -> tuple[int, int]:
 
 def read(reader: Reader, most: int = ALL) -> Risks:
     """Of the latest events about either."""
-    positions = sorted(
-        row[0] for row in reader.rows("SELECT position FROM risks ORDER BY position DESC LIMIT ?", (most,))
-    )
+    positions = sorted(reader.column("SELECT position FROM risks ORDER BY position DESC LIMIT ?", (most,)))
     outcomes, by_write = [], dict[str, _Version | None]()
     for start in range(0, len(positions), _PAGE):
         entries = reader.at(positions[start : start + _PAGE], WITH_BLOBS)
@@ -81,9 +80,9 @@ def _version(entry: Entry, judged: Judged, agent: str, read_before: str) -> _Ver
 
 def _inputs(reader: Reader, writes: Sequence[str]) -> dict[str, str]:
     """For each write whose run is known to have read anything, what it had read by then."""
-    pairs = """SELECT id, data, run_inputs.position < writes.position FROM writes JOIN run_inputs USING (run)
-        WHERE id IN (SELECT value FROM json_each(?))"""
+    pairs = f"""SELECT id, data, run_inputs.position < writes.position FROM writes JOIN run_inputs USING (run)
+        WHERE id {reader.sql.in_list}"""
     found = defaultdict[str, list[str]](list)
-    for write, data, is_earlier in reader.rows(pairs, (bodies.dump(writes).decode(),)):
+    for write, data, is_earlier in reader.rows(pairs, (json_list(writes),)):
         found[write] += [data] if data and is_earlier else []
     return {write: inputs.in_words(kinds) for write, kinds in found.items()}

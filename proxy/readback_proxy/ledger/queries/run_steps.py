@@ -73,7 +73,7 @@ def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> RunSteps |
     ids = [key.write] if key.write else _writes(reader, where, at, at + _DAY)
     if is_cut_short := len(ids) >= MAX_STEPS:
         ids += _writes(reader, where._replace(equal=(("verdict", "rejected"),)), at, at + _DAY)
-    own, positions = [one for one in written(reader, set(ids)) if one.key == key], _reads(reader, key)
+    own, positions = [one for one in written(reader, set(ids)) if one.key == key], _read_positions(reader, key)
     reads = reader.at(positions, WITH_BLOBS) if with_reads else reader.at(positions[:1])
     every = sorted([*(one.step for one in own), *map(_step, reads)], key=lambda step: step.at)
     breaks = [place for place, (a, b) in enumerate(itertools.pairwise(every), 1) if b.at - a.at > MAX_PAUSE]
@@ -109,17 +109,14 @@ def _writes(reader: Reader, where: Filter, at: float, until: float) -> list[str]
     return [write for write in found if at - _DAY < int(write[:8], 16) < until][-MAX_STEPS:]
 
 
-def _reads(reader: Reader, key: Key) -> list[int]:
-    """The latest first."""
+def _read_positions(reader: Reader, key: Key) -> list[int]:
+    """Return the positions of a run's reads, the latest first."""
+    if not (name := key.run or key.patient):
+        return []
     by_run = "SELECT position FROM run_reads WHERE run = ? ORDER BY position DESC LIMIT ?"
-    by_patient = """SELECT position FROM patients JOIN events USING (subject)
-        WHERE patient = ? AND +type = 'read' ORDER BY patients.subject DESC LIMIT ?"""
-    name = key.run or key.patient
-    return (
-        [row[0] for row in reader.rows(by_run if key.run else by_patient, (reader.index(name), MAX_STEPS))]
-        if name
-        else []
-    )
+    by_patient = f"""SELECT position FROM patients JOIN events USING (subject)
+        WHERE patient = ? AND {reader.sql.skip_index}type = 'read' ORDER BY patients.subject DESC LIMIT ?"""
+    return reader.column(by_run if key.run else by_patient, (reader.index(name), MAX_STEPS))
 
 
 def _step(entry: Entry) -> Step:

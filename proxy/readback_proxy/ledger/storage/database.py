@@ -37,10 +37,10 @@ class Postgres(NamedTuple):
     def connect(self, timeout: int = 0) -> Connection:
         """The server ends a connection that is idle in a transaction for `timeout` seconds."""
         try:
-            from readback_proxy.ledger.storage.postgres import Translated
+            from readback_proxy.ledger.storage.postgres import PostgresConnection
         except ImportError as error:
             raise Problem(f"database: it needs the extra `postgres`; {installing('postgres')}") from error
-        return Translated(self, timeout)
+        return PostgresConnection(self, timeout)
 
 
 Home = Path | Postgres

@@ -16,6 +16,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_text
 from readback_proxy.ledger.storage import schema
 from readback_proxy.ledger.storage.database import Connection
+from readback_proxy.ledger.storage.dialect import dialect_of
 
 SALT = 16
 _NONCE = 12
@@ -116,5 +117,5 @@ class Keys:
             if not alone and not known and db.execute("SELECT 1 FROM blobs LIMIT 1").fetchone():
                 values["was_plain"] = "yes"
             with db:
-                db.execute("BEGIN IMMEDIATE")
+                db.execute(dialect_of(db).begin_write)
                 db.executemany("UPDATE meta SET value = ?2 WHERE name = ?1", list(values.items()))

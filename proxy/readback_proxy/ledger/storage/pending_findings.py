@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from readback_proxy.ledger.storage import projections, schema
 from readback_rules.events import Entry
 
-_UNSETTLED = """SELECT id, state, cause, kind, severity, layer, agent, 1 FROM findings
-    WHERE state IN ('open', 'acknowledged')"""
+_UNSETTLED = f"SELECT id, {schema.FINDING_GROUP}, 1 FROM findings WHERE {schema.IS_UNSETTLED}"
 
 
 def unsettled(entries: Sequence[Entry]) -> dict[str, tuple[str, str, str, str, str, str, int]]:

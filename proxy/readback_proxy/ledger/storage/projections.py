@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from readback_proxy.ledger.storage.batches import insert
 from readback_proxy.ledger.storage.chain import Row
 from readback_proxy.ledger.storage.database import Connection
+from readback_proxy.ledger.storage.dialect import dialect_of, json_list
 from readback_rules.events import (
     UNSETTLED,
     Asked,
@@ -33,7 +34,6 @@ from readback_rules.events import (
     RunDetail,
     WatchEnded,
 )
-from readback_rules.fhir.bodies import dump
 from readback_rules.findings import building
 from readback_rules.stats import scorecards
 
@@ -184,8 +184,8 @@ def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[En
 
     A sidecar that was taken for dead may come back. Its verdict then revises the one that was presumed.
     """
-    judged = dump([entry.event.subject for entry in entries if isinstance(entry.event, Judged)]).decode()
-    standing = "SELECT write FROM presumed WHERE is_replaced = 0 AND write IN (SELECT value FROM json_each(?))"
+    judged = json_list(entry.event.subject for entry in entries if isinstance(entry.event, Judged))
+    standing = f"SELECT write FROM presumed WHERE is_replaced = 0 AND write {dialect_of(db).in_list}"
     presumed, own, kept, calls = {row[0] for row in db.execute(standing, (judged,))}, set(), [], []
     for entry in entries:
         event = entry.event
@@ -219,7 +219,7 @@ def _of_fleet(db: Connection, index: Index, entries: Sequence[Entry]) -> list[En
 def rebuild(db: Connection, index: Index, pages: Iterable[list[Entry]]) -> None:
     """Make every projection again, in one transaction."""
     with db:
-        db.execute("BEGIN IMMEDIATE")
+        db.execute(dialect_of(db).begin_write)
         for table in TABLES:
             db.execute(f"DELETE FROM {table}")
         is_of_fleet = bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())

@@ -13,6 +13,7 @@ import msgspec
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import chain, damage, projections, schema
 from readback_proxy.ledger.storage.database import ALL, Connection, Home, setting_of
+from readback_proxy.ledger.storage.dialect import dialect_of, json_list
 from readback_proxy.ledger.storage.encryption import Damaged, Keys
 from readback_rules.events import Entry, Head, State, Urgency
 
@@ -23,9 +24,7 @@ WITH_BLOBS = ("detail", "body")
 
 _BLOB = "LEFT JOIN blobs {0} ON {0}.position = events.position AND {0}.name = '{0}' AND {0}.codec != '{1}'"
 _RANGE = "events.position > ? AND events.position <= ?"
-_LISTED = "(SELECT value FROM json_each(?))"
 _PENDING = ("verdict", "pending")
-_UNSETTLED = "state IN ('open', 'acknowledged')"
 
 _FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
     UNION SELECT findings.id FROM named JOIN findings USING (run)
@@ -51,6 +50,7 @@ class Reader:
         self.home, self._keys, self._on_error = home, keys or Keys(), on_error
         self._connect = connect or (lambda: schema.open_for_reading(home))
         self._lock, self._is_closed = threading.Lock(), False
+        self.sql = dialect_of(home)
         self._open()
 
     def _open(self) -> None:
@@ -81,10 +81,10 @@ class Reader:
             self._db.close()
 
     def last_position(self) -> int:
-        return int(self.rows("SELECT coalesce(max(position), 0) FROM events")[0][0])
+        return self.number("SELECT coalesce(max(position), 0) FROM events")
 
     def first_position(self) -> int:
-        return int(self.rows("SELECT coalesce(min(position), 1) FROM events")[0][0])
+        return self.number("SELECT coalesce(min(position), 1) FROM events")
 
     def time_at(self, position: int) -> float:
         """The time of the first event from a position on."""
@@ -101,7 +101,7 @@ class Reader:
 
     def heads_at(self, position: int) -> dict[str, Head]:
         """Of the origins that have events up to a position."""
-        ends = "SELECT max(position) FROM events NOT INDEXED WHERE position <= ? GROUP BY origin"
+        ends = f"SELECT max(position) FROM events {self.sql.not_indexed} WHERE position <= ? GROUP BY origin"
         rows = self.rows(f"SELECT origin, sequence, hash FROM events WHERE position IN ({ends})", (position,))
         return {origin: Head(*head) for origin, *head in rows}
 
@@ -118,15 +118,14 @@ class Reader:
     def all_older_until(self, moment: float, start: int, end: int) -> int:
         """The last position up to which every event is older than a time, whatever the clock did."""
         newer = f"""SELECT position FROM events WHERE {_RANGE}
-            AND json_extract(envelope, '$.time') >= ? ORDER BY position LIMIT 1"""
+            AND {self.sql.event_time} >= ? ORDER BY position LIMIT 1"""
         for after in range(start, end, PAGE):
             if rows := self.rows(newer, (after, min(after + PAGE, end), int(moment * 1e6))):
                 return int(rows[0][0]) - 1
         return end
 
     def position_of_latest_writes(self, count: int) -> int:
-        rows = self.rows("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
-        return int(rows[0][0]) if rows else 0
+        return self.number("SELECT position FROM writes ORDER BY position DESC LIMIT 1 OFFSET ?", (count,))
 
     def position_before_latest(self, kind: str, count: int) -> int:
         rows = self.rows("SELECT position FROM events WHERE type = ? ORDER BY position DESC LIMIT ?", (kind, count))
@@ -135,11 +134,14 @@ class Reader:
     def after(self, position: int, types: Collection[str], blobs: Sequence[str] = ()) -> tuple[list[Entry], int]:
         """The events of some types in the next page of the ledger, and where that page ends."""
         end = min(position + PAGE, self.last_position())
-        where, values = f"{_RANGE} AND +type IN ({_marks(types)})", (position, end, *types)
+        where, values = (
+            f"{_RANGE} AND {self.sql.skip_index}type IN ({','.join('?' * len(types))})",
+            (position, end, *types),
+        )
         if blobs:
             return self._entries(where, values, blobs), max(end, position)
         # One row for the whole page, for the reason given in batches.py.
-        packed = self.rows(f"SELECT json_group_array(json_array(position, envelope)) FROM events WHERE {where}", values)
+        packed = self.rows(f"SELECT {self.sql.envelopes_as_json} FROM events WHERE {where}", values)
         entries = (chain.unseal(*row) for row in sorted(msgspec.json.decode(packed[0][0])))
         return [entry for entry in entries if entry], max(end, position)
 
@@ -163,11 +165,10 @@ class Reader:
 
     def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
         """Every event about some writes, exchanges or findings, in order."""
-        return self._entries(f"subject IN {_LISTED}", (_json(subjects),), blobs)
+        return self._entries(f"subject {self.sql.in_list}", (json_list(subjects),), blobs)
 
     def at(self, positions: Collection[int], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
-        numbers = "(SELECT CAST(value AS INTEGER) FROM json_each(?))"
-        return self._entries(f"events.position IN {numbers}", (_json(positions),), blobs)
+        return self._entries(f"events.position {self.sql.in_numbers}", (json_list(positions),), blobs)
 
     def exchange(self, exchange: str, blobs: Sequence[str] = WITH_BLOBS) -> list[Entry]:
         """Every event about an exchange or one of its writes, in order."""
@@ -175,13 +176,12 @@ class Reader:
 
     def parts_of(self, whole: str, kind: str, most: int) -> list[str]:
         """The subjects of its first events of one type."""
-        parts = (
-            "SELECT subject FROM events WHERE subject > ? AND subject < ? AND +type = ? ORDER BY position + 0 LIMIT ?"
-        )
-        return [row[0] for row in self.rows(parts, (whole, f"{whole}/", kind, most))]
+        parts = f"""SELECT subject FROM events WHERE subject > ? AND subject < ? AND {self.sql.skip_index}type = ?
+            ORDER BY position + 0 LIMIT ?"""
+        return self.column(parts, (whole, f"{whole}/", kind, most))
 
     def subjects_of(self, patient: str) -> list[str]:
-        return [row[0] for row in self.rows("SELECT subject FROM patients WHERE patient = ?", (self.index(patient),))]
+        return self.column("SELECT subject FROM patients WHERE patient = ?", (self.index(patient),))
 
     def writes(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
         """Positions and ids, oldest first. `newest` takes the page from the end."""
@@ -200,68 +200,69 @@ class Reader:
         return self._listed("runs", clauses, where, after, limit, newest)
 
     def open_runs(self) -> list[str]:
-        return [row[0] for row in self.rows("SELECT id FROM runs WHERE open = 1")]
+        return self.column("SELECT id FROM runs WHERE open = 1")
 
     def runs_with_findings(self, since: float, most: int) -> list[str]:
         """Those of the latest findings, the oldest first."""
         latest = """SELECT runs.id FROM (SELECT id FROM findings WHERE position > ? ORDER BY position DESC LIMIT ?) AS f
             JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, 20)
             GROUP BY runs.position, runs.id ORDER BY runs.position"""
-        return [row[0] for row in self.rows(latest, (self.position_before(since, self.last_position()), most))]
+        return self.column(latest, (self.position_before(since, self.last_position()), most))
 
     def findings_of(self, write: str) -> list[str]:
         """With those about what was told or claimed of it."""
         both = """SELECT finding FROM finding_writes WHERE write = ?1
             UNION ALL SELECT finding FROM finding_links WHERE write = ?1"""
-        return [row[0] for row in self.rows(both, (write,))]
+        return self.column(both, (write,))
 
     def findings_in(self, subjects: Collection[str]) -> list[tuple[str, str, str, str, bool]]:
         """For the calls and claims of runs, or the writes of exchanges: which, its finding, that one's kind and
         severity, and whether it still stands for it."""
-        rows = """SELECT write, finding, kind, severity, cleared IS NULL FROM json_each(?)
+        rows = f"""SELECT write, finding, kind, severity, cleared IS NULL FROM {self.sql.list_table}
             JOIN finding_writes ON write >= value AND write < value || '/' JOIN findings ON findings.id = finding"""
-        return self.rows(rows, (_json(subjects),))
+        return self.rows(rows, (json_list(subjects),))
 
     def uncleared(self, writes: Collection[str]) -> list[tuple[str, str]]:
-        """Pairs of a write and a finding that still stands for it."""
-        pairs = "SELECT write, finding FROM finding_writes JOIN findings ON id = finding"
-        return self.rows(f"{pairs} WHERE write IN {_LISTED} AND cleared IS NULL AND +{_UNSETTLED}", (_json(writes),))
+        """Return each pair of a write and an unsettled finding that has not been cleared for it."""
+        pairs = f"""SELECT write, finding FROM finding_writes JOIN findings ON id = finding
+            WHERE write {self.sql.in_list} AND cleared IS NULL AND {self.sql.skip_index}{schema.IS_UNSETTLED}"""
+        return self.rows(pairs, (json_list(writes),))
 
     def unsettled_writes(self, severities: Collection[str], limit: int = ALL) -> list[str]:
-        """The writes for which a finding still stands, the latest first."""
-        writes = f"""SELECT write FROM findings JOIN finding_writes ON id = finding
-            WHERE {_UNSETTLED} AND cleared IS NULL AND severity IN {_LISTED} ORDER BY position DESC LIMIT ?"""
-        return [row[0] for row in self.rows(writes, (_json(severities), limit))]
+        """Return the writes that have an unsettled finding which is not cleared for them, the latest first."""
+        writes = f"""SELECT write FROM findings JOIN finding_writes ON id = finding WHERE {schema.IS_UNSETTLED}
+            AND cleared IS NULL AND severity {self.sql.in_list} ORDER BY position DESC LIMIT ?"""
+        return self.column(writes, (json_list(severities), limit))
 
     def unsettled_critical(self) -> list[tuple[str, str]]:
         """Each such finding, with each of its writes."""
         pairs = "SELECT finding, write FROM findings JOIN finding_writes ON id = finding"
-        return self.rows(f"{pairs} WHERE {_UNSETTLED} AND severity = 'critical'")
+        return self.rows(f"{pairs} WHERE {schema.IS_UNSETTLED} AND severity = 'critical'")
 
     def states(self, findings: Collection[str]) -> dict[str, tuple[State, Urgency]]:
         """The state and urgency of each."""
-        rows = self.rows(f"SELECT id, state, urgency FROM findings WHERE id IN {_LISTED}", (_json(findings),))
+        rows = self.rows(f"SELECT id, state, urgency FROM findings WHERE id {self.sql.in_list}", (json_list(findings),))
         return {finding: (state, urgency) for finding, state, urgency in rows}
 
     def causes(self, states: Collection[str]) -> list[tuple[str, str, str, int, int, str]]:
         """For each cause, state and urgency: how many findings, and the position and id of the latest."""
         columns = "cause, state, urgency"
         groups = f"""SELECT {columns}, count(*) AS many, max(position) AS last FROM findings
-            WHERE state IN {_LISTED} GROUP BY {columns}"""
-        return self.rows(f"SELECT g.*, id FROM ({groups}) AS g JOIN findings ON position = last", (_json(states),))
+            WHERE state {self.sql.in_list} GROUP BY {columns}"""
+        return self.rows(f"SELECT g.*, id FROM ({groups}) AS g JOIN findings ON position = last", (json_list(states),))
 
     def open_writes(self) -> list[str]:
-        return [row[0] for row in self.rows("SELECT id FROM writes WHERE open = 1")]
+        return self.column("SELECT id FROM writes WHERE open = 1")
 
     def unsettled_findings(self, but: Collection[str] = ()) -> list[tuple[str, str, str, str, str, str, int]]:
-        """How many unsettled ones there are of each state, cause, kind, severity, layer and agent."""
-        columns = "state, cause, kind, severity, layer, agent"
-        which = f"{_UNSETTLED} AND NOT (id IN {_LISTED})"
-        return self.rows(f"SELECT {columns}, count(*) FROM findings WHERE {which} GROUP BY {columns}", (_json(but),))
+        """Count the unsettled findings, except for the ids in `but`, by `schema.FINDING_GROUP`."""
+        counts = f"""SELECT {schema.FINDING_GROUP}, count(*) FROM findings
+            WHERE {schema.IS_UNSETTLED} AND NOT (id {self.sql.in_list}) GROUP BY {schema.FINDING_GROUP}"""
+        return self.rows(counts, (json_list(but),))
 
     def size(self) -> int:
         if not isinstance(self.home, Path):
-            return int(self.rows("SELECT pg_database_size(current_database())")[0][0])
+            return self.number("SELECT pg_database_size(current_database())")
         total = 0
         for path in self.home.glob(f"{schema.FILE}*"):
             with contextlib.suppress(FileNotFoundError):
@@ -269,9 +270,10 @@ class Reader:
         return total
 
     def _stored_at(self, position: int) -> float:
-        when = "coalesce(arrived, json_extract(envelope, '$.time'))"
-        rows = self.rows(f"SELECT {when} FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
-        return rows[0][0] / 1e6 if rows else 0
+        when = f"coalesce(arrived, {self.sql.event_time})"
+        return (
+            self.number(f"SELECT {when} FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,)) / 1e6
+        )
 
     def _listed(
         self, table: str, clauses: dict[str, str], where: Filter, after: int, limit: int, newest: bool
@@ -317,6 +319,13 @@ class Reader:
         with self._lock, self._errors():
             return self._db.execute(statement, values).fetchall()
 
+    def column(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        return [row[0] for row in self.rows(statement, values)]
+
+    def number(self, statement: str, values: Sequence[Any] = ()) -> int:
+        """Return the first value of the first row, or 0 if there is no row."""
+        return int(next(iter(self.column(statement, values)), 0))
+
     @contextlib.contextmanager
     def _errors(self) -> Iterator[None]:
         try:
@@ -327,11 +336,3 @@ class Reader:
             fix = "check the disk, and run as the user who owns the folder" if is_local else "check the database"
             fix = "run `readback ledger verify`" if damage.is_damage(error) else fix
             raise Problem(f"{setting_of(self.home)}: cannot read the ledger in {self.home} ({error}); {fix}") from error
-
-
-def _marks(values: Collection[Any]) -> str:
-    return ",".join("?" * len(values))
-
-
-def _json(values: Collection[Any]) -> str:
-    return msgspec.json.encode(list(values)).decode()

@@ -12,58 +12,58 @@ from typing import Any
 import msgspec
 
 from readback_proxy.ledger.storage.database import Connection
+from readback_proxy.ledger.storage.dialect import dialect_of, json_list
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.projections import Index
 from readback_proxy.ledger.storage.schema import ERASED
 from readback_rules.events import Cut, Detail, Entry, Erased, Retired, Skipped
 
-_BY_POSITION = (
-    "events",
-    "writes",
-    "findings",
-    "runs",
-    "task_runs",
-    "run_reads",
-    "questions",
-    "calls",
-    "risks",
-    "run_inputs",
-)
+# The projections whose rows are keyed by an event's position, and go when that event is erased or cut.
+_BY_POSITION = ("calls", "run_reads", "risks", "run_inputs")
 _MARGIN = 1000  # rows; more than three pages hold
 
 
 def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
     event = entry.event
     if isinstance(event, Erased):
-        listed = msgspec.json.encode(event.subjects).decode()
-        about = "subject IN (SELECT value FROM json_each(?)) AND position < ?"
-        _destroy(db, keys, index, about, (listed, entry.position))
-        reviews = msgspec.json.encode(event.reviews).decode()
-        _destroy(db, keys, index, f"{about} AND +type = 'reviewed'", (reviews, entry.position))
-        for table in ("writes", "runs", "findings"):
-            db.execute(f"UPDATE {table} SET run = NULL WHERE id IN (SELECT value FROM json_each(?))", (listed,))
-        db.execute("DELETE FROM task_runs WHERE subject IN (SELECT value FROM json_each(?))", (listed,))
-        places = "SELECT position FROM events WHERE subject IN (SELECT value FROM json_each(?))"
-        for table in ("calls", "run_reads", "risks", "run_inputs"):
-            db.execute(f"DELETE FROM {table} WHERE position IN ({places})", (listed,))
+        _erase(db, keys, index, event, entry.position)
+    elif isinstance(event, Cut):
+        _cut(db, keys, index, event.position)
     elif isinstance(event, Skipped):
-        after = "UPDATE sidecars SET sequence = ?, hash = ? WHERE origin = ? AND sequence = ?"
-        db.execute(after, (event.head.sequence, event.head.hash, event.subject, event.after))
+        skip = "UPDATE sidecars SET sequence = ?, hash = ? WHERE origin = ? AND sequence = ?"
+        db.execute(skip, (event.head.sequence, event.head.hash, event.subject, event.after))
     elif isinstance(event, Retired):
         db.execute("UPDATE sidecars SET state = 'retired' WHERE origin = ?", (event.subject,))
-    elif isinstance(event, Cut):
-        end = (event.position,)
-        _destroy(db, keys, index, "position <= ?", end)
-        for table in ("finding_writes", "finding_links"):
-            db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
-        db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
-        for table in _BY_POSITION:
-            db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
-        oldest = "SELECT json_extract(envelope, '$.time') / 86400000000 FROM events ORDER BY position LIMIT 1"
-        db.execute(f"DELETE FROM tallies WHERE day < ({oldest})")
+
+
+def _erase(db: Connection, keys: Keys, index: Index, event: Erased, position: int) -> None:
+    sql, subjects = dialect_of(db), json_list(event.subjects)
+    earlier = f"subject {sql.in_list} AND position < ?"
+    _destroy(db, keys, index, earlier, (subjects, position))
+    _destroy(db, keys, index, f"{earlier} AND {sql.skip_index}type = 'reviewed'", (json_list(event.reviews), position))
+    for table in ("writes", "runs", "findings"):
+        db.execute(f"UPDATE {table} SET run = NULL WHERE id {sql.in_list}", (subjects,))
+    db.execute(f"DELETE FROM task_runs WHERE subject {sql.in_list}", (subjects,))
+    positions = f"SELECT position FROM events WHERE subject {sql.in_list}"
+    for table in _BY_POSITION:
+        db.execute(f"DELETE FROM {table} WHERE position IN ({positions})", (subjects,))
+
+
+def _cut(db: Connection, keys: Keys, index: Index, position: int) -> None:
+    end = (position,)
+    _destroy(db, keys, index, "position <= ?", end)
+    for table in ("finding_writes", "finding_links"):
+        db.execute(f"DELETE FROM {table} WHERE finding IN (SELECT id FROM findings WHERE position <= ?)", end)
+    db.execute("DELETE FROM presumed WHERE write IN (SELECT id FROM writes WHERE position <= ?)", end)
+    for table in ("events", "writes", "findings", "runs", "task_runs", "questions", *_BY_POSITION):
+        db.execute(f"DELETE FROM {table} WHERE position <= ?", end)
+    oldest_day = f"SELECT {dialect_of(db).event_time} / 86400000000 FROM events ORDER BY position LIMIT 1"
+    db.execute(f"DELETE FROM tallies WHERE day < ({oldest_day})")
+    delete = "DELETE FROM blobs WHERE position <= ?1"
+    if isinstance(db, sqlite3.Connection):
         last = "SELECT rowid FROM blobs WHERE position <= ?1 ORDER BY position DESC LIMIT 1"
-        inner = f" AND rowid <= ({last}) - {_MARGIN}" * isinstance(db, sqlite3.Connection)
-        db.execute(f"DELETE FROM blobs WHERE position <= ?1{inner}", end)
+        delete += f" AND rowid <= ({last}) - {_MARGIN}"
+    db.execute(delete, end)
 
 
 def _destroy(db: Connection, keys: Keys, index: Index, events: str, values: Sequence[Any]) -> None:
@@ -76,7 +76,7 @@ def _destroy(db: Connection, keys: Keys, index: Index, events: str, values: Sequ
     ]
     db.executemany("DELETE FROM patients WHERE patient = ? AND subject = ?", filed)
     db.execute(
-        f"""UPDATE blobs SET salt = zeroblob(length(salt)), content = zeroblob(length(content)), codec = '{ERASED}'
+        f"""UPDATE blobs SET {dialect_of(db).wipe_blob}, codec = '{ERASED}'
         WHERE position IN (SELECT position FROM events WHERE {events}) AND codec != '{ERASED}'""",
         values,
     )

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage.database import Connection, Home, setting_of
+from readback_proxy.ledger.storage.dialect import dialect_of
 
 FILE = "ledger.sqlite3"
 LOG = f"{FILE}-wal"
@@ -22,6 +23,8 @@ ERASED = "nil"  # the codec of a blob that was overwritten with zeros
 KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
 OWN = "origin NOT IN (SELECT origin FROM sidecars)"  # of an event: that no other ledger sent it
+IS_UNSETTLED = "state IN ('open', 'acknowledged')"
+FINDING_GROUP = "state, cause, kind, severity, layer, agent"  # the columns by which unsettled findings are counted
 
 _MAX_PAUSE = 20  # seconds for which a hub that hangs in a transaction can hold up the others
 
@@ -101,7 +104,7 @@ _FIRST = (
 
 def _create(db: Connection) -> None:
     for statement in _FIRST:
-        db.execute(statement)
+        db.execute(dialect_of(db).definition(statement))
     if isinstance(db, sqlite3.Connection):
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     else:
@@ -129,7 +132,7 @@ def migrate(db: Connection, migrations: Sequence[Migration]) -> None:
     mark = "PRAGMA user_version" if isinstance(db, sqlite3.Connection) else "UPDATE readback_format SET version"
     for version, step in list(enumerate(migrations, 1))[_version(db, len(migrations)) :]:
         with db:
-            db.execute("BEGIN IMMEDIATE")
+            db.execute(dialect_of(db).begin_write)
             if _version(db, len(migrations)) < version:  # or else another hub was quicker
                 step(db)
                 db.execute(f"{mark} = {version}")

@@ -20,6 +20,7 @@ from readback_proxy.ledger.storage import projections, removal, schema
 from readback_proxy.ledger.storage.batches import insert
 from readback_proxy.ledger.storage.chain import CODEC, Chain, Row, Sealed
 from readback_proxy.ledger.storage.database import Connection, Home, setting_of
+from readback_proxy.ledger.storage.dialect import dialect_of
 from readback_proxy.ledger.storage.encryption import Damaged, Keys
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Erased, Event, Lost
@@ -47,6 +48,7 @@ class Store:
         place = home or folder
         assert place is not None
         self.home, self.keys, self._adopts = place, keys or Keys(), adopt
+        self.sql = dialect_of(place)
         self.is_shared = not isinstance(place, Path)
         self.advice = "check the database" if self.is_shared else "check the disk"
         self._lock, self._admin_url = take_lock(folder, not self.is_shared) if folder else None, ""
@@ -132,7 +134,7 @@ class Store:
         if is_unsure:
             self._db.rollback()
         with self._db as db:
-            db.execute("BEGIN IMMEDIATE")
+            db.execute(self.sql.begin_write)
             self._end = self.position
             if is_unsure or self.is_shared:
                 self._end = max(self._last_position(), 0 if self.is_shared else self.position)
