@@ -5,7 +5,7 @@ import unicodedata
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import example, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from readback_proxy.audit import files
@@ -34,6 +34,8 @@ def saved(tmp_path):
 @example(secret="+/v8AGE-")  # which begins like UTF-7
 @example(secret="<meta charset=cp1252>é")
 def test_a_secret_keeps_its_characters(tmp_path, encoding, secret):
+    if encoding == "cp1252" and not secret.isascii():  # bytes that are also valid UTF-8 can only be read as that
+        assume("\ufffd" in secret.encode(encoding).decode(errors="replace"))
     (tmp_path / "secret").write_text(f"{secret}\r\n", encoding)
     assert read_token("token_file", tmp_path / "secret") == secret
 
