@@ -1,4 +1,4 @@
-"""Makes an exchange again from what the ledger holds of it."""
+"""Restores checks, and the memory of recent traffic, from the ledger: after a restart, and for a recheck."""
 
 import time
 from collections.abc import Iterable
@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from multidict import CIMultiDict
 
 from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.exchange import Exchange
+from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.credentials.caller import Credential
+from readback_proxy.ledger.queries.recorded_writes import RecordedWrite, rebuild
 from readback_rules import events
 from readback_rules.events import Entry
 from readback_rules.fhir import bodies
@@ -21,48 +22,47 @@ from readback_rules.verdicts.versions import deletion_key, version_key
 def restored(
     checker: Checker, entries: list[Entry], settle: float, last_gap: float, caller: Credential | None = None
 ) -> Exchange | None:
-    """None if the request was erased, or cut by retention."""
-    request = entries[0].event if entries else None
-    if not isinstance(request, events.Requested) or request.detail is None:
+    """Return the exchange as its events left it, or None if its request was erased, or cut by retention."""
+    recorded = rebuild(entries, checker.intent_of)
+    if recorded is None or not recorded.writes:
         return None
-    if not (intent := checker.intent_of(request)).writes:
-        return None
-    exchange = Exchange(request, intent, checker.base, None, entries[0].time, settle)
-    exchange.was_released = entries[0].time < last_gap  # that event may be among those that were lost
-
-    checks, answer, handed = {check.id: check for check in exchange.checks}, None, None
-    for entry in entries:
-        event, check = entry.event, checks.get(entry.event.subject)
-        if isinstance(event, events.Answered):
-            answer = event, max(time.time() - entry.time, 0)
-        elif isinstance(event, events.Handed):
-            handed = event
-        elif isinstance(event, events.Released):
-            exchange.was_released = True
-        elif check and isinstance(event, events.Intended):
-            check.repeats, check.follows = event.repeats, event.follows
-        elif check and isinstance(event, events.ReadEarlier) and event.body:
-            check.case.prior_state = PriorState(bodies.load(event.body), event.deleted)
-        elif check and isinstance(event, events.Judged):
-            check.judgement = _judgement(event)
-            check.is_concluded.set()
-    intent.withheld = frozenset(check.case.write.entry or 0 for check in exchange.checks if check.repeats)
-    exchange.end(*(answer or (None, 0.0)))
-    for entry in entries:
-        if answer and isinstance(entry.event, events.Finished):
-            exchange.finish(entry.event, max(time.time() - entry.time, 0))
-    if answer and answer[0].held:
-        exchange.end_hold(handed)
-    for entry in entries:
-        if isinstance(entry.event, events.Heard) and (check := checks.get(entry.event.subject)):
-            exchange.hear(check, entry.event)
-    if request.detail.upstream == checker.base.url and (credential := caller or _credential_for(exchange, checker)):
+    exchange = Exchange(recorded.request, recorded.intent, checker.base, None, recorded.time, settle)
+    exchange.was_released = recorded.was_released or recorded.time < last_gap  # the gap may have taken that event
+    checks = {check.id: check for check in exchange.checks}
+    for check in exchange.checks:
+        _restore_check(check, recorded.writes[check.id])
+    if recorded.answered:
+        exchange.end(recorded.answered, _seconds_since(recorded.answered_at))
+        if recorded.finished:
+            exchange.finish(recorded.finished, _seconds_since(recorded.finished_at))
+        if recorded.answered.held:
+            exchange.end_hold(recorded.handed)
+    else:
+        exchange.end(None)
+    for heard in recorded.heard:
+        if heard.subject in checks:
+            exchange.hear(checks[heard.subject], heard)
+    if recorded.detail.upstream == checker.base.url and (credential := caller or _credential_for(exchange, checker)):
         exchange.read_with(credential)
     return exchange
 
 
+def _restore_check(check: Check, recorded: RecordedWrite) -> None:
+    if recorded.intended:
+        check.repeats, check.follows = recorded.intended.repeats, recorded.intended.follows
+    if (prior := recorded.prior_state) and prior.body:
+        check.case.prior_state = PriorState(bodies.load(prior.body), prior.deleted)
+    if recorded.verdicts:
+        check.judgement = _judgement(recorded.verdicts[-1])
+        check.is_concluded.set()
+
+
+def _seconds_since(moment: float) -> float:
+    return max(time.time() - moment, 0)
+
+
 def _credential_for(exchange: Exchange, checker: Checker) -> Credential | None:
-    """For an exchange whose own credential is no longer in memory."""
+    """Return a credential for the follow-up reads of an exchange whose own is no longer in memory."""
     if not exchange.requested.credentialed:
         return Credential.of_caller(CIMultiDict())
     newest = checker.callers.newest(key for check in exchange.checks for key in check.caller_keys)
@@ -70,15 +70,15 @@ def _credential_for(exchange: Exchange, checker: Checker) -> Credential | None:
 
 
 def remember(recent: Recent, entries: Iterable[Entry]) -> None:
-    """Note whose resources and findings are whose, and which orders are live."""
+    """Tell `recent` which write made each resource version and each finding, and which orders are live."""
     for entry in entries:
         event = entry.event
         if isinstance(event, events.Raised):
             recent.attribute(event.subject, event.write)
         elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.detail:
             judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
-            attribute = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
-            recent.attribute(deletion_key(key) if event.action == "delete" else attribute, event.subject)
+            version = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
+            recent.attribute(deletion_key(key) if event.action == "delete" else version, event.subject)
             sent = time.monotonic() - (time.time() - entry.time) - event.seconds
             duplicates.place(recent, event.action, key, judgement, event.subject, sent)
 

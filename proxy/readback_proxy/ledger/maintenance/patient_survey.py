@@ -3,13 +3,12 @@
 import contextlib
 from collections import defaultdict
 
+from readback_proxy.ledger.queries.recorded_writes import intent_of
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
 from readback_rules.fhir import bodies, formats, namings
-from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.namings import Naming, Number
 from readback_rules.fhir.person import Register
-from readback_rules.fhir.writes import read_intent
 from readback_rules.verdicts.duplicates import STORED
 
 _OF_THE_SERVER = (events.Judged, events.ReadEarlier, events.Answered, events.Finished, events.ReadRelayed,
@@ -53,10 +52,10 @@ class Survey:
                     self._file(event.subject, naming)
 
     def _take_request(self, request: events.Requested, detail: events.RequestDetail) -> None:
-        base, (path, _, query), body = Base(detail.upstream), detail.target.partition("?"), request.body or b""
+        body = request.body or b""
         if coding := detail.headers.get("content-encoding", ""):
             self.compressed[request.subject] = coding
-        writes = read_intent(request.method, base.route(path) or [], query, detail.headers, body, base).writes
+        writes = intent_of(request).writes
         for write, its in zip(writes, namings.in_writes(writes), strict=True):
             if write.entry is None and not (write.resource or write.patch):  # an operation, or a malformed body
                 content = _parsed(body, coding)
@@ -68,7 +67,7 @@ class Survey:
                         self.malformed.add(request.subject)
             for naming in its:
                 self.register.note(naming)
-                self._file(request.subject if write.entry is None else f"{request.subject}.{write.entry}", naming)
+                self._file(events.write_of(request.subject, write.entry), naming)
 
     def _take_verdict(self, verdict: events.Judged, patients: tuple[str, ...]) -> None:
         """If the server stored a write as sent, the patient whom it named by number is the one with this id."""

@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from readback_proxy.ledger.queries import recorded_writes
+from readback_proxy.ledger.queries.recorded_writes import RecordedExchange, RecordedWrite
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_rules import events
 from readback_rules.conversation import calls
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.run_history import Record, Saying, Sent, Step
 from readback_rules.conversation.tools import Tools
-from readback_rules.events import Entry, Weight, exchange_of
+from readback_rules.events import Weight, exchange_of
 from readback_rules.fhir import bodies, formats
-from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import dicts, text
 from readback_rules.fhir.resources import entries_of, patient_of
-from readback_rules.fhir.writes import Write, read_intent
+from readback_rules.fhir.writes import Intent
 
 MAX_WRITES = 500
 _MISREPORTS = ("not_stored", "altered", "no_effect", "stored_despite_error", "unexecuted_bundle")
@@ -140,81 +141,68 @@ def record(
 
 
 def writes(reader: Reader, ids: Collection[str]) -> list[Sent]:
-    """In the order in which they were sent. One whose request was erased is left out."""
-    exchanges, about = {exchange_of(write) for write in ids}, defaultdict(list)
+    """Return these writes in the order in which they were sent. One whose request was erased is left out."""
+    exchanges = {exchange_of(write) for write in ids}
+    by_exchange = defaultdict(list)
     for entry in reader.about({*ids, *exchanges}, WITH_BLOBS):
-        about[entry.event.subject].append(entry)
+        by_exchange[exchange_of(entry.event.subject)].append(entry)
     misreports = {
-        row[0]: row[1:3] for row in reader.findings_in(exchanges) if row[2] in _MISREPORTS and row[3] != "info"
+        write: (finding, kind)
+        for write, finding, kind, severity, _ in reader.findings_in(exchanges)
+        if kind in _MISREPORTS and severity != "info"
     }
     found = []
-    for name in exchanges:
-        request = next((entry for entry in about[name] if isinstance(entry.event, events.Requested)), None)
-        for write in _intended(request.event) if request and isinstance(request.event, events.Requested) else ():
-            subject = name if write.entry is None else f"{name}.{write.entry}"
-            if request and subject in ids:
-                found += _sent(subject, write, request, about[name], about[subject], misreports.get(subject))
+    for exchange in filter(None, (recorded_writes.rebuild(entries, _intent) for entries in by_exchange.values())):
+        for recorded in exchange.writes.values():
+            if recorded.id not in ids:
+                continue
+            sent, kind = _sent(exchange, recorded), ""
+            if not (exchange.handed and sent.id in exchange.handed.corrected):  # or else the harness was told the truth
+                sent.misreport, kind = misreports.get(sent.id, (None, ""))
+            found += _unexecuted_entries(sent) if kind == "unexecuted_bundle" else [sent]
     return sorted(found, key=lambda sent: (sent.at, len(sent.id), sent.id))
 
 
-def _intended(request: events.Requested) -> list[Write]:
-    if (detail := request.detail) is None:
-        return []
-    base, (path, _, query) = Base(detail.upstream), detail.target.partition("?")
+def _intent(request: events.Requested) -> Intent:
     try:
-        return read_intent(
-            request.method, base.route(path) or [], query, detail.headers, request.body or b"", base
-        ).writes
-    except Exception:  # which its own check has logged
-        return []
+        return recorded_writes.intent_of(request)
+    except Exception:  # the request's own check has logged this
+        return Intent([])
 
 
-def _sent(
-    subject: str,
-    write: Write,
-    request: Entry,
-    of_exchange: list[Entry],
-    own: list[Entry],
-    misreport: tuple[str, str] | None,
-) -> list[Sent]:
-    asked = request.event.detail
-    assert isinstance(asked, events.RequestDetail)
+def _sent(exchange: RecordedExchange, recorded: RecordedWrite) -> Sent:
+    write, run = recorded.write, exchange.detail.run
+    is_trace_id = run and len(run) == 32 and run in exchange.detail.headers.get("traceparent", "")
     sent = Sent(
-        id=subject,
-        at=request.time,
+        id=recorded.id,
+        at=exchange.time,
         action=write.action,
         resource_type=write.resource_type,
         resource_id=write.resource_id,
         resource=write.resource,
         patch=write.patch,
-        run=None
-        if asked.run and asked.run in asked.headers.get("traceparent", "") and len(asked.run) == 32
-        else asked.run,
+        patient=recorded.patient,
+        run=None if is_trace_id else run,
+        call=recorded.call,
     )
-    for event in (entry.event for entry in (*of_exchange, *own)):
-        if event.subject == subject and event.detail and event.detail.patients:
-            sent.patient = sent.patient or event.detail.patients[0]
-        if isinstance(event, events.Answered | events.Finished):
-            sent.refusal = _refusal(event) if write.entry is None else ""
-        elif isinstance(event, events.Handed) and subject in event.corrected:
-            misreport = None  # the harness was told the truth
-        elif isinstance(event, events.ReadEarlier) and event.body:
-            sent.before = next(iter(dicts(bodies.load(event.body))), None)
-        elif isinstance(event, events.Joined):
-            sent.call = event.call
-        elif isinstance(event, events.Judged) and event.detail and not (event.presumed and sent.verdict):
-            sent.verdict, sent.reason = event.verdict, event.detail.reason
-            sent.resource_id, sent.stored = (
-                event.detail.resource_id or sent.resource_id,
-                bodies.load(event.body) if event.body else None,
-            )
-    sent.misreport, kind = misreport or (None, "")
-    if kind != "unexecuted_bundle":
-        return [sent]
+    if write.entry is None and (answer := exchange.finished or exchange.answered):
+        sent.refusal = _refusal(answer)
+    if recorded.prior_state and recorded.prior_state.body:
+        sent.before = next(iter(dicts(bodies.load(recorded.prior_state.body))), None)
+    for judged in recorded.verdicts:
+        if judged.detail:
+            sent.verdict, sent.reason = judged.verdict, judged.detail.reason
+            sent.resource_id = judged.detail.resource_id or sent.resource_id
+            sent.stored = bodies.load(judged.body) if judged.body else None
+    return sent
+
+
+def _unexecuted_entries(bundle: Sent) -> list[Sent]:
+    """Return a lost create for each entry of a Bundle that the server stored instead of executing it."""
     return [
-        Sent(id=subject, at=sent.at, action="create", resource_type=str(entry.get("resourceType")), resource=entry,
-             patient=patient_of(entry), run=sent.run, verdict="not_stored", misreport=sent.misreport)
-        for entry in entries_of(write.resource or {})
+        Sent(id=bundle.id, at=bundle.at, action="create", resource_type=str(entry.get("resourceType")), resource=entry,
+             patient=patient_of(entry), run=bundle.run, verdict="not_stored", misreport=bundle.misreport)
+        for entry in entries_of(bundle.resource or {})
     ]  # fmt: skip
 
 
