@@ -1,7 +1,7 @@
-"""Stores what sidecars have sent, in a hub's ledger. Everything here blocks.
+"""Stores the events that sidecars have sent in a hub's ledger. Everything here blocks.
 
-Parcels may come twice, and in any order. An event is stored once all before it of its origin are; until then its
-parcel is parked. So a hub's ledger holds each chain whole, and its projections see each sidecar's events in order.
+Batches may arrive twice, and in any order. An event is stored once all earlier events of its origin are; until then its
+batch is *parked*. So a hub's ledger holds each chain whole, and its projections see each sidecar's events in order.
 """
 
 import os
@@ -21,8 +21,8 @@ from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
 from readback_proxy.ledger.storage.store import Store
 
-_MAX_UNPARKED = 20  # parcels of one sidecar in one transaction
-_KEPT = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS[1:])
+_MAX_UNPARKED = 20  # batches of one sidecar in one transaction
+_UPDATE_COLUMNS = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS[1:])
 _parked = msgspec.msgpack.Decoder(list[tuple[str, list[Blob]]])
 
 
@@ -30,8 +30,8 @@ class Arrival(NamedTuple):
     origin: str
     at: int  # by Redis's clock
     heartbeat: Heartbeat | None
-    events: list[Sealed]  # with no gap between them
-    key_id: str | None = None  # under which it came, and so one that its sidecar has
+    events: list[Sealed]  # consecutive events of that origin
+    key_id: str | None = None  # the key that encrypted it in transit, which its sidecar therefore has
 
 
 @dataclass
@@ -43,20 +43,18 @@ class Taken:
 
 
 def take(store: Store, arrivals: list[Arrival]) -> Taken:
-    """In one transaction. An arrival with no heartbeat and no events has what is parked looked at again."""
+    """Store arrivals in one transaction. An empty arrival makes its origin's parked batches be tried again."""
     taken, by_origin = Taken(), defaultdict[str, list[Arrival]](list)
     for arrival in arrivals:
         by_origin[arrival.origin].append(arrival)
-    listed = f"origin {store.sql.in_list}", (json_list(by_origin),)
+    is_listed, origins = f"origin {store.sql.in_list}", (json_list(by_origin),)
     with store.transaction() as db:
-        rows = db.execute(f"SELECT {', '.join(COLUMNS)} FROM sidecars WHERE {listed[0]}", listed[1])
+        rows = db.execute(f"SELECT {', '.join(COLUMNS)} FROM sidecars WHERE {is_listed}", origins)
         known = {row[0]: of_row(row) for row in rows}
-        with_parked = {row[0] for row in db.execute(f"SELECT DISTINCT origin FROM parked WHERE {listed[0]}", listed[1])}
+        with_parked = {row[0] for row in db.execute(f"SELECT DISTINCT origin FROM parked WHERE {is_listed}", origins)}
         for origin, its in by_origin.items():
-            if (
-                origin not in known
-                and db.execute("SELECT 1 FROM events WHERE origin = ? LIMIT 1", (origin,)).fetchone()
-            ):
+            has_events = "SELECT 1 FROM events WHERE origin = ? LIMIT 1"
+            if origin not in known and db.execute(has_events, (origin,)).fetchone():
                 taken.forked += its  # this ledger is a copy of that sidecar's
                 continue
             sidecar = taken.sidecars[origin] = known.get(origin) or Sidecar(origin)
@@ -71,27 +69,27 @@ def take(store: Store, arrivals: list[Arrival]) -> Taken:
             for arrival in its:
                 sidecar.hear(arrival.heartbeat, arrival.at)
         store.insert(taken.stored, are_own=False)
-        upsert = f"INSERT INTO sidecars VALUES {{}} ON CONFLICT (origin) DO UPDATE SET {_KEPT}"
+        upsert = f"INSERT INTO sidecars VALUES {{}} ON CONFLICT (origin) DO UPDATE SET {_UPDATE_COLUMNS}"
         insert(db, upsert, [sidecar.row() for sidecar in taken.sidecars.values()])
     return taken
 
 
 def mark_silent(store: Store, before: int) -> list[str]:
-    """Those that were last heard before a time, and said no goodbye that is stored."""
+    """Mark and return the sidecars that were last heard before a time, and did not report a clean stop."""
     silent = "UPDATE sidecars SET state = 'silent' WHERE state = 'live' AND heard < ? RETURNING origin"
     with store.transaction() as db:
         return [row[0] for row in db.execute(silent, (before,)).fetchall()]
 
 
 def _admit(db: Connection, sidecar: Sidecar, arrival: Arrival, taken: Taken) -> bool:
-    """False if it is early."""
+    """Add an arrival's new events to `taken`. Return False if events before them are still missing."""
     events, end = arrival.events, sidecar.sequence
     if not events or events[0].sequence > end + 1:
         return not events
     old, new = events[: end + 1 - events[0].sequence], events[end + 1 - events[0].sequence :]
     if new:
         fits = new[0].previous == sidecar.hash
-    else:  # the hash of the last covers the rest. What retention has cut can no longer be compared
+    else:  # the last hash covers the rest, and what retention has cut can no longer be compared
         stored = "SELECT hash FROM events WHERE origin = ? AND sequence = ?"
         fits = db.execute(stored, (arrival.origin, old[-1].sequence)).fetchone() in (None, (old[-1].hash,))
     if not fits:
@@ -121,7 +119,7 @@ def _unpark(db: Connection, keys: Keys, sidecar: Sidecar, taken: Taken) -> None:
 
 
 def _parked_events(keys: Keys, blob: tuple[bytes, str | None, bytes]) -> list[Sealed]:
-    """Damaged ones count as not yet sent."""
+    """Return a parked batch's events, or none if it is damaged, so that they count as not yet sent."""
     try:
         return [chain.received(*one) for one in _parked.decode(keys.decrypt(*blob)[1])]
     except (Damaged, ValueError):

@@ -1,24 +1,24 @@
-"""Which of the hubs that share a ledger leads. It blocks."""
+"""Elects one leader among the hubs that share a ledger. It blocks."""
 
 import sqlite3
 from pathlib import Path
 
 from readback_proxy.ledger.storage.database import Connection, Home
 
-MAX_HANG = 15  # seconds after which a leader that hangs has lost its place
+MAX_HANG = 15  # seconds after which a leader that hangs loses the lock
 
 _TAKE = "SELECT pg_try_advisory_lock(hashtext(current_schema), 2)"
 
 
 class LeaderLock:
-    """It is a lock that ends with its connection. A ledger in a folder has one hub, which holds the folder's lock."""
+    """A PostgreSQL lock that ends with its connection. A ledger in a folder has one hub, which always leads."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._db: Connection | None = None
 
     def hold(self) -> bool:
-        """Take it or keep it. Call this every second or so."""
+        """Take or keep the lock, and return whether this hub has it. Call this about once a second."""
         if isinstance(self._home, Path):
             return True
         try:

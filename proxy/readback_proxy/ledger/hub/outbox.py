@@ -1,4 +1,4 @@
-"""A sidecar's ledger, as what it has to ship. Everything here blocks."""
+"""Reads from a sidecar's ledger what it has to ship to a hub. Everything here blocks."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -16,7 +16,7 @@ _OF_ORIGIN = "origin = ? AND sequence > ? AND sequence <= ?"
 
 
 def chains(reader: Reader) -> dict[str, int]:
-    """Each origin, with its last sequence. A ledger that was restored has several."""
+    """Return each origin with its last sequence number. A ledger that was restored has several origins."""
     found, origin = {}, ""
     while rows := reader.rows("SELECT origin FROM events WHERE origin > ? ORDER BY origin LIMIT 1", (origin,)):
         origin = rows[0][0]
@@ -25,7 +25,7 @@ def chains(reader: Reader) -> dict[str, int]:
 
 
 def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tuple[str, list[Blob]]], int]:
-    """The next of an origin, with their blobs in the clear, and the sequence of the last."""
+    """Return an origin's next events with their blobs decrypted, and the sequence number of the last."""
     span = origin, after, min(end, after + MAX_EVENTS)
     sizes = f"""SELECT sequence, envelope,
         (SELECT total(length(content)) FROM blobs WHERE position = events.position)
@@ -45,7 +45,7 @@ def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tupl
 
 
 def first(reader: Reader, origin: str, after: int) -> tuple[int, float, Head] | None:
-    """Of the next event that is kept: its position, its time, and the head before it."""
+    """Return the position and time of the next event that is still stored, and the head before it."""
     rows = reader.rows(
         f"SELECT position, envelope FROM events WHERE {_OF_ORIGIN} ORDER BY sequence LIMIT 1", (origin, after, 2**62)
     )
@@ -56,7 +56,7 @@ def first(reader: Reader, origin: str, after: int) -> tuple[int, float, Head] | 
 
 
 def holds(reader: Reader, origin: str, head: Head) -> bool:
-    """False if a hub's chain of this origin is not a part of this one."""
+    """Tell whether the head that a hub has for this origin belongs to this ledger's chain."""
     later = "SELECT sequence, hash FROM events WHERE origin = ? AND sequence >= ? ORDER BY sequence LIMIT 1"
     rows = reader.rows(later, (origin, head.sequence))
     return bool(rows) and (rows[0][0] > head.sequence or rows[0][1] == head.hash)

@@ -17,26 +17,26 @@ from readback_rules.events import Asked, Head, Skipped
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
 
-LEADER = "leader"  # the cursor before which all is judged
+LEADER = "leader"  # the name of the cursor up to which the leader has judged all events
 COLUMNS = ("origin", "sequence", "hash", "state", "heard", "passed", "heartbeat")
 
-Standing = Literal["live", "stopped", "silent", "retired"]
+SidecarState = Literal["live", "stopped", "silent", "retired"]
 _Count = Annotated[int, Meta(ge=0, le=2**62)]
 _Name = Annotated[str, Meta(max_length=300)]
 
-_LATE = 60.0  # seconds
-_AT_ONCE = 16  # patients in one statement
+_MAX_DELAY = 60.0  # seconds by which a sidecar's events may lag before an erasure must wait
+_PATIENTS_PER_STATEMENT = 16
 _MAX_QUESTIONS = 20  # for one sidecar at a time
 
 
 class Heartbeat(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """At the time `after` or later, a sidecar's ledger ended with `committed`."""
+    """A sidecar's report that, at the time `after` or later, its ledger ended with the sequence `committed`."""
 
     committed: _Count = 0
-    number: _Count = 0  # which orders those of one process
+    number: _Count = 0  # orders the heartbeats of one process
     after: _Count = 0
-    cut: Head | None = None  # where retention has taken events that the hub lacks: the end of them
-    is_forked: bool = False  # the hub has other events under its origin
+    cut: Head | None = None  # the end of the events that retention removed before the hub had them
+    is_forked: bool = False  # the hub holds different events under this origin
     is_last: bool = False
     pending: _Count = 0
     settle: Annotated[float, Meta(ge=0, le=3600)] = 0
@@ -54,33 +54,33 @@ class Sidecar:
     origin: str
     sequence: int = 0
     hash: str = ""
-    state: Standing = "live"
+    state: SidecarState = "live"
     heard: int = 0
-    passed: int = 0  # all that it had recorded by then is stored
+    passed: int = 0  # the hub has stored all that the sidecar had recorded by this time
     heartbeat: Heartbeat = field(default_factory=Heartbeat)
 
     def hear(self, beat: Heartbeat | None, at: int) -> None:
-        """Heartbeats may come in any order, and before the events that they cover."""
+        """Apply a heartbeat. Heartbeats may arrive in any order, and before the events that they cover."""
         if beat and (beat.committed, beat.number) > (self.heartbeat.committed, self.heartbeat.number):
-            self._promote()
+            self._advance()
             self.heartbeat, self.heard, self.state = beat, at, "live"
-        self._promote()
+        self._advance()
 
     def row(self) -> Row:
         return self.origin, self.sequence, self.hash, self.state, self.heard, self.passed, dump(self.heartbeat).decode()
 
-    def _promote(self) -> None:
+    def _advance(self) -> None:
         if self.sequence >= self.heartbeat.committed:
             self.passed = self.heartbeat.after
             self.state = "stopped" if self.heartbeat.is_last else self.state
 
 
 class Gap(NamedTuple):
-    """The first of a sidecar's parked parcels."""
+    """Events of a sidecar that have not arrived, although later ones have and are parked."""
 
-    head: Head  # of the event before it
+    head: Head  # of the last missing event
     since: float
-    parked: int  # the last sequence of them all
+    parked: int  # the last sequence number that is parked
 
 
 def of_row(row: Row) -> Sidecar:
@@ -89,12 +89,12 @@ def of_row(row: Row) -> Sidecar:
 
 
 def active(reader: Reader, since: int = 0) -> dict[str, Sidecar]:
-    """Those that are live, or have been heard since a time and are silent."""
+    """Return the sidecars that are live, and the silent ones that were last heard since a time."""
     return _where(reader, "state = 'live'") | _where(reader, "state = 'silent' AND heard >= ?", since)
 
 
 def heard(reader: Reader, latest: int) -> int:
-    """When the last was heard. A later time than `latest` is from before the clock went back."""
+    """Return when any sidecar was last heard. Times after `latest` date from before the clock was set back."""
     return reader.number("SELECT coalesce(max(heard), 0) FROM sidecars WHERE heard <= ?", (latest,))
 
 
@@ -112,9 +112,9 @@ def gaps(reader: Reader) -> dict[str, Gap]:
     return found
 
 
-def listed(reader: Reader, most_gone: int) -> list[dict[str, Any]]:
-    """As the API and the commands show them. This shape is public."""
-    gone = _where(reader, "state IN ('stopped', 'retired') ORDER BY heard DESC LIMIT ?", most_gone)
+def listed(reader: Reader, max_gone: int) -> list[dict[str, Any]]:
+    """Return the sidecars as the API and the commands show them. This JSON shape is a public interface."""
+    gone = _where(reader, "state IN ('stopped', 'retired') ORDER BY heard DESC LIMIT ?", max_gone)
     parked = gaps(reader)
     asked = dict(reader.rows("SELECT sidecar, count(*) FROM questions GROUP BY sidecar"))
     return [
@@ -128,7 +128,7 @@ def listed(reader: Reader, most_gone: int) -> list[dict[str, Any]]:
 
 
 def origins_of(reader: Reader, subjects: Collection[str]) -> dict[str, list[str]]:
-    """For each sidecar, those of some subjects of which it sent an event."""
+    """Return, for each sidecar, which of these subjects it has sent an event about."""
     found: dict[str, list[str]] = {}
     sent = f"""SELECT DISTINCT origin, subject FROM events JOIN sidecars USING (origin)
         WHERE subject {reader.sql.in_list}"""
@@ -138,7 +138,7 @@ def origins_of(reader: Reader, subjects: Collection[str]) -> dict[str, list[str]
 
 
 def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]]:
-    """The oldest that each has not answered."""
+    """Return each sidecar's oldest unanswered requests from the hub."""
     oldest = f"""SELECT position, row_number() OVER (PARTITION BY sidecar ORDER BY position) AS place
         FROM questions WHERE sidecar {reader.sql.in_list}"""
     first = f"SELECT position FROM ({oldest}) AS q WHERE place <= {_MAX_QUESTIONS}"
@@ -150,33 +150,33 @@ def questions(reader: Reader, origins: Collection[str]) -> dict[str, list[Asked]
     return found
 
 
-def left_open(reader: Reader, table: Literal["writes", "runs"], most: int) -> list[str]:
-    """By sidecars that are gone."""
+def left_open(reader: Reader, table: Literal["writes", "runs"], limit: int) -> list[str]:
+    """Return the writes or runs that were left open by sidecars which are no longer live."""
     left = f"""SELECT id FROM {table} JOIN events USING (position) JOIN sidecars USING (origin)
         WHERE open = 1 AND {reader.sql.skip_index}state != 'live' LIMIT ?"""
-    return reader.column(left, (most,))
+    return reader.column(left, (limit,))
 
 
 def presumed_in_vain(reader: Reader) -> list[str]:
-    """Writes whose own verdict has come after all."""
+    """Return the writes with a presumed verdict whose sidecar has since sent its own."""
     return reader.column("SELECT write FROM presumed WHERE is_replaced = 1 LIMIT 1000")
 
 
-def calls_with(reader: Reader, keys: Collection[str], most: int) -> list[str]:
+def calls_with(reader: Reader, keys: Collection[str], limit: int) -> list[str]:
     latest = "SELECT id FROM calls WHERE key = ? ORDER BY position DESC LIMIT ?"
-    return [row[0] for key in keys for row in reader.rows(latest, (reader.index(key), most))]
+    return [row[0] for key in keys for row in reader.rows(latest, (reader.index(key), limit))]
 
 
-def writes_between(reader: Reader, spans: Mapping[str, tuple[float, float]], most: int) -> dict[str, list[str]]:
-    """For each patient, the latest writes with a verdict that were sent between two times."""
+def writes_between(reader: Reader, spans: Mapping[str, tuple[float, float]], limit: int) -> dict[str, list[str]]:
+    """Return each patient's latest judged writes that were sent between two times."""
     one = """SELECT * FROM (SELECT {} AS place, subject FROM patients JOIN writes ON id = subject
         WHERE patient = ? AND subject >= ? AND subject < ? AND verdict IS NOT NULL
         ORDER BY subject DESC LIMIT ?) AS w"""
     found: dict[str, list[str]] = {patient: [] for patient in spans}
-    for start in range(0, len(names := list(spans)), _AT_ONCE):
-        some = names[start : start + _AT_ONCE]
+    for start in range(0, len(names := list(spans)), _PATIENTS_PER_STATEMENT):
+        some = names[start : start + _PATIENTS_PER_STATEMENT]
         ids = ((name, *(f"{max(int(moment), 0):08x}" for moment in spans[name])) for name in some)
-        values = [value for name, first, last in ids for value in (reader.index(name), first, last, most)]
+        values = [value for name, first, last in ids for value in (reader.index(name), first, last, limit)]
         for place, write in reader.rows(" UNION ALL ".join(map(one.format, range(len(some)))), values):
             found[some[place]].append(write)
     return found
@@ -200,9 +200,11 @@ def _unjudged_subjects(reader: Reader) -> str:
 
 
 def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -> str:
-    """What has not arrived, or waits, is out of an erasure's reach."""
+    """Return why an erasure must wait, if it must: it cannot reach events in transit or being judged."""
     late = "state = 'silent' OR (state = 'live' AND passed < ?) LIMIT 1"
-    if _where(reader, late, int((now - _LATE) * 1000)) or any(gap.since < now - _LATE for gap in gaps(reader).values()):
+    if _where(reader, late, int((now - _MAX_DELAY) * 1000)) or any(
+        gap.since < now - _MAX_DELAY for gap in gaps(reader).values()
+    ):
         return "a sidecar's events have not all arrived; see `readback fleet status`, and retire it if it is gone"
     if any(subject in subjects for subject in reader.column(_unjudged_subjects(reader))):
         return "the hub is still judging a write or a run of this patient; try again after the settle time"
@@ -210,13 +212,13 @@ def obstacle_to_erasure(reader: Reader, subjects: Collection[str], now: float) -
 
 
 def wholly_cut(reader: Reader, heads: Mapping[str, Head]) -> set[str]:
-    """The origins of those that are gone, and of which nothing follows these heads."""
+    """Return the origins of stopped or retired sidecars that have no event after these heads."""
     gone = (one for one in named(reader, heads).values() if one.state in ("stopped", "retired"))
     return {one.origin for one in gone if one.sequence == heads[one.origin].sequence}
 
 
 def skips(reader: Reader, end: int) -> list[tuple[str, int, Head]]:
-    """Up to a position: the origin, and the sequence after which its chain went on from a head."""
+    """Return the origin, the sequence before and the head after, for each span that a hub gave up, up to a position."""
     positions = f"SELECT position FROM events WHERE position <= ? AND {reader.sql.skip_index}type = ?"
     found = (entry.event for entry in reader.at(reader.column(positions, (end, Skipped.TYPE))))
     return [(event.subject, event.after, event.head) for event in found if isinstance(event, Skipped)]

@@ -1,4 +1,4 @@
-"""Backups, taken while a proxy runs, and ledgers made from them. Everything here blocks."""
+"""Backs a ledger up, also while a proxy runs, and restores one from a backup. Everything here blocks."""
 
 import contextlib
 import os
@@ -16,12 +16,12 @@ from readback_rules.events import Restored
 
 
 def back_up(folder: Path, keys: Keys, target: Path) -> Report:
-    """Copy one moment of the ledger to a new file, and verify the copy. Blobs stay encrypted."""
+    """Copy a snapshot of the ledger to a new file, and verify the copy. Blobs stay encrypted."""
     with contextlib.closing(schema.open_for_reading(folder)) as db:
         keys.unlock(db)
         if target.exists():
             raise Problem(f"{target} exists already; give the name of a new file")
-        with _written(target) as partial:
+        with _atomic_file(target) as partial:
             db.execute("VACUUM INTO ?", (str(partial.absolute()),))
     return verify(target, keys)
 
@@ -43,7 +43,7 @@ def restore(source: Path, keys: Keys, folder: Path) -> Report:
             with contextlib.closing(Store(staging, keys)) as store:
                 store.begin_anew()
                 store.append(Restored(subject=store.chain.origin, heads=report.heads))
-            os.link(staging / schema.FILE, folder / schema.FILE)  # which never replaces a file
+            os.link(staging / schema.FILE, folder / schema.FILE)  # unlike a rename, a link never replaces a file
     except OSError as error:
         raise Problem(f"data_dir: cannot write in {folder} ({error.strerror}); choose another folder") from error
     finally:
@@ -52,8 +52,8 @@ def restore(source: Path, keys: Keys, folder: Path) -> Report:
 
 
 @contextlib.contextmanager
-def _written(target: Path) -> Iterator[Path]:
-    """A file that only its owner can read, and that gets its name once it is whole and on disk."""
+def _atomic_file(target: Path) -> Iterator[Path]:
+    """Yield a private temporary file, and rename it to `target` once it is complete and on disk."""
     partial = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:

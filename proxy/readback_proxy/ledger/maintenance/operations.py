@@ -1,6 +1,6 @@
-"""What is done to a ledger while it is in use: erasure, retention and the rotation of keys.
+"""Erasure, retention and key rotation, on a ledger that is in use.
 
-Each goes in short steps, between which the proxy's own events are committed.
+Each works in short steps, between which the proxy's own events are committed.
 """
 
 import asyncio
@@ -23,18 +23,8 @@ from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_rules.events import (
-    UNSETTLED,
-    Asked,
-    Cut,
-    Erased,
-    Event,
-    Head,
-    ReasonDetail,
-    Rekeyed,
-    Reviewed,
-    exchange_of,
-)
+from readback_rules import events
+from readback_rules.events import UNSETTLED, Asked, Cut, Erased, Head, ReasonDetail, Rekeyed, Reviewed, exchange_of
 from readback_rules.fhir.namings import Naming
 from readback_rules.fhir.person import Wanted
 
@@ -60,25 +50,25 @@ class Maintenance:
         identify: Callable[[Wanted], Awaitable[list[Naming] | None]] | None = None,
         on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None,
     ) -> None:
-        """`cursor` gives the position of the slowest follower, for which retention waits.
+        """`cursor` returns the position of the slowest reader of the ledger, which retention must not pass.
 
-        Only a fleet's sidecar has `is_shipped`. `identify` asks the FHIR server for a patient's identifiers, and
-        `on_erased` drops what memory holds of an erased patient.
+        `is_shipped`, which only a fleet's sidecar has, tells whether a hub has stored its events. `identify` asks the
+        FHIR server for a patient's identifiers, and `on_erased` drops what memory holds of an erased patient.
         """
         self._ledger, self._reader, self._cursor = ledger, reader, cursor or (lambda: ledger.committed)
         self._is_shipped, self._identify, self._on_erased = is_shipped, identify, on_erased
-        self._turn = asyncio.Lock()
-        self._logged = ""
+        self._lock = asyncio.Lock()
+        self._logged_head = ""
 
     @property
     def has_hub(self) -> bool:
-        """Which owns the findings' states, so that those here say nothing."""
+        """Whether this is a fleet's sidecar. Its hub owns the findings' states, so those here mean nothing."""
         return self._is_shipped is not None
 
-    async def commit(self, *events: Event) -> None:
+    async def commit(self, *batch: events.Event) -> None:
         if not self._ledger.healthy:
             raise Problem("the ledger cannot be written, so nothing was done; check the disk")
-        for event in events:
+        for event in batch:
             self._ledger.append(event)
         while not await self._ledger.durable():
             if not self._ledger.is_slow:
@@ -88,24 +78,24 @@ class Maintenance:
     async def erase(self, wanted: Wanted, why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
         if self._identify:
             wanted = wanted._replace(on_server=await self._identify(wanted))
-        async with self._turn:
+        async with self._lock:
             with self._ledger.erasures.running():
                 await self._ledger.durable()
                 found = await asyncio.to_thread(erasure.traces, self._reader, wanted)
                 if found.mentions.may_name_the_patient(f"{why.by} {why.reason}".encode(errors="replace")):
                     raise ValueError("`reason` names the patient, and would outlive the erasure; cite a ticket instead")
                 await self._ledger.durable()
-                findings, moot, obstacle = await asyncio.to_thread(self._findings, found)
+                findings, to_resolve, obstacle = await asyncio.to_thread(self._findings_to_erase, found)
                 if obstacle and not dry_run:
                     raise Conflict(obstacle)
                 subjects = sorted(found.subjects | findings)
-                asked = await asyncio.to_thread(self._of_sidecars, subjects)
-                if not dry_run:  # in one commit, since a second run could not find again what the first had begun
+                asked = await asyncio.to_thread(self._erasure_requests, subjects)
+                if not dry_run:  # use one commit, since a second try could not find the rest of a half-done erasure
                     parts = (tuple(subjects[start : start + STEP]) for start in range(0, len(subjects), STEP))
                     erased = [Erased(subject=new_id(), subjects=part, detail=why) for part in parts]
                     if found.reviews:
                         erased.append(Erased(subject=new_id(), subjects=(), reviews=tuple(found.reviews), detail=why))
-                    await self.commit(*(Reviewed(subject=one, state="resolved") for one in moot), *erased, *asked)
+                    await self.commit(*(Reviewed(subject=one, state="resolved") for one in to_resolve), *erased, *asked)
                     self._ledger.unredacted.erase(found.subjects)
                     self._on_erased(found.patient or "", found.subjects)
             if not dry_run:
@@ -120,41 +110,34 @@ class Maintenance:
             "unattributed_writes": found.unattributed[:MAX_LISTED],
             "sidecars": len({one.sidecar for one in asked}),
             "obstacle": obstacle or None,
-            "set_aside": await self._out_of_reach(),
+            "set_aside": await self._set_aside_folders(),
         }
 
     async def erase_as_asked(self, subjects: tuple[str, ...]) -> None:
-        """What a hub has erased."""
-        async with self._turn:
+        """Erase a sidecar's copy of what its hub has erased."""
+        async with self._lock:
             with self._ledger.erasures.running():
                 await self.commit(Erased(subject=new_id(), subjects=subjects, was_asked=True))
                 self._ledger.unredacted.erase(set(subjects))
                 self._on_erased("", set(subjects))
             await self._empty_log()
-        await self._out_of_reach()
+        await self._set_aside_folders()
 
-    async def _out_of_reach(self) -> list[str]:
+    async def _set_aside_folders(self) -> list[str]:
         home = self._reader.home
         if kept := await asyncio.to_thread(damage.kept_in, home) if isinstance(home, Path) else []:
             log.warning("erasure does not reach the ledgers that were set aside", extra={"count": len(kept)})
         return kept
 
     async def prune(self, before: float) -> dict[str, Any]:
-        """Cut the events from before a time, as far as nothing still needs them."""
-        async with self._turn:
+        """Remove the events from before a time, up to the first that is still needed."""
+        async with self._lock:
             await self._ledger.durable()
-            reader, end = self._reader, self._ledger.committed
-            start, due, needed = await asyncio.to_thread(self._cuttable, before, end)
+            start, due, needed = await asyncio.to_thread(self._cuttable, before, self._ledger.committed)
             position, last = start, min(due, needed, self._cursor())
             while position < last:
                 position = min(position + STEP, last)
-                cuts = (entry.event for entry in await asyncio.to_thread(reader.latest, Cut.TYPE, 1, only_own=True))
-                heads = next((cut.heads for cut in cuts if isinstance(cut, Cut)), {})
-                heads |= await asyncio.to_thread(reader.heads_at, position)
-                for origin, after, head in await asyncio.to_thread(sidecars.skips, reader, position):
-                    heads |= {origin: head} if heads.get(origin, Head(0, "")).sequence == after else {}
-                for origin in await asyncio.to_thread(sidecars.wholly_cut, reader, heads):
-                    del heads[origin]  # or else each cut would name every pod that there ever was
+                heads = await asyncio.to_thread(self._heads_after_cut, position)
                 await self.commit(Cut(subject=self._ledger.origin, position=position, heads=heads))
             if position > start:
                 await self._empty_log()
@@ -165,7 +148,7 @@ class Maintenance:
             raise ValueError("encryption_key_file: not set; give a file whose first line is the new key")
         if await asyncio.to_thread(sidecars.gaps, self._reader):
             raise Conflict(_PARKED)
-        async with self._turn:
+        async with self._lock:
             await self._ledger.between_commits(partial(Store.use_keys, keys=keys))
             await self._ledger.durable()
             done = 0
@@ -178,7 +161,7 @@ class Maintenance:
         return {"key_id": keys.current, "blobs": done}
 
     async def retain(self, days: float) -> None:
-        """A pass takes one day's events at most, so that a clock that jumps ahead does not empty the ledger."""
+        """Prune for ever, a day's events at most each time, so that a clock set ahead cannot empty the ledger."""
         while True:
             try:
                 oldest = await asyncio.to_thread(self._reader.time_at, 0)
@@ -195,17 +178,17 @@ class Maintenance:
             await self.log_head()
 
     async def log_head(self) -> None:
-        """Logs are kept elsewhere, so a head in them shows if the ledger is later cut short."""
+        """Log the head. Logs are kept elsewhere, so it can later prove that the ledger was cut short."""
         try:
             head = head_in_words(*await asyncio.to_thread(self._reader.head))
         except Problem:
             return
-        if head != self._logged:
-            self._logged = head
+        if head != self._logged_head:
+            self._logged_head = head
             log.info("ledger head", extra={"head": head})
 
-    def _findings(self, found: erasure.Traces) -> tuple[set[str], list[str], str]:
-        """Those to erase, the unsettled ones that then have no write left to be about, and what forbids it."""
+    def _findings_to_erase(self, found: erasure.Traces) -> tuple[set[str], list[str], str]:
+        """Return the findings to erase, those of them to resolve first, and why erasure must wait, if so."""
         reader = self._reader
         obstacle = sidecars.obstacle_to_erasure(reader, found.subjects, time.time())
         if any(exchange_of(write) in found.subjects for write in reader.open_writes()):
@@ -222,8 +205,8 @@ class Maintenance:
             obstacle = f"it would take a critical finding that is not resolved; first resolve {', '.join(critical[:5])}"
         return set(states), [finding for finding in of_writes if states[finding][0] in UNSETTLED], obstacle
 
-    def _of_sidecars(self, subjects: list[str]) -> list[Asked]:
-        """A hub has each sidecar erase its own copy."""
+    def _erasure_requests(self, subjects: list[str]) -> list[Asked]:
+        """Return the requests by which a hub has each sidecar erase its own copy."""
         return [
             Asked(subject=new_id(), sidecar=origin, question="erase", subjects=tuple(its[start : start + STEP]))
             for origin, its in sidecars.origins_of(self._reader, subjects).items()
@@ -231,7 +214,7 @@ class Maintenance:
         ]
 
     def _cuttable(self, before: float, end: int) -> tuple[int, int, int]:
-        """Positions: before the first event, of the last that is old enough, and before the first that is needed."""
+        """Return the positions just before the first event, the first too young, and the first needed."""
         reader, start = self._reader, self._reader.first_position() - 1
         critical = [] if self.has_hub else reader.unsettled_critical()
         writes = (*reader.open_writes(), *reader.open_runs(), *(write for _, write in critical))
@@ -239,6 +222,17 @@ class Maintenance:
         in_force = (entry.position - 1 for entry in overviews.suppressions(reader, time.time()))
         needed = min([needed, *in_force])
         return start, reader.all_older_until(before, start, end), needed
+
+    def _heads_after_cut(self, position: int) -> dict[str, Head]:
+        """Return the head from which each chain goes on, once the events up to a position are removed."""
+        cuts = (entry.event for entry in self._reader.latest(Cut.TYPE, 1, only_own=True))
+        heads = next((cut.heads for cut in cuts if isinstance(cut, Cut)), {}) | self._reader.heads_at(position)
+        for origin, after, head in sidecars.skips(self._reader, position):
+            if heads.get(origin, Head(0, "")).sequence == after:
+                heads[origin] = head
+        for origin in sidecars.wholly_cut(self._reader, heads):
+            del heads[origin]  # otherwise each cut would list every sidecar that ever ran
+        return heads
 
     async def _empty_log(self) -> None:
         deadline = time.monotonic() + READER_TIMEOUT

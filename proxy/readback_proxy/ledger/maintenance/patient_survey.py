@@ -1,4 +1,4 @@
-"""Goes through the whole ledger, and notes how each record names its patient. It blocks."""
+"""Reads the whole ledger, and notes the ids and record numbers by which each event names a patient. It blocks."""
 
 import contextlib
 from collections import defaultdict
@@ -11,7 +11,7 @@ from readback_rules.fhir.namings import Naming, Number
 from readback_rules.fhir.person import Register
 from readback_rules.verdicts.duplicates import STORED
 
-_OF_THE_SERVER = (events.Judged, events.ReadEarlier, events.Answered, events.Finished, events.ReadRelayed,
+_WITH_SERVERS_BODY = (events.Judged, events.ReadEarlier, events.Answered, events.Finished, events.ReadRelayed,
                   events.Frozen, events.Referred)  # fmt: skip
 
 
@@ -19,39 +19,36 @@ class Survey:
     def __init__(self, reader: Reader) -> None:
         self.register = Register()
         self.by_write: dict[str, set[Naming]] = defaultdict(set)
-        self.real: set[str] = set()  # ids that the server has shown to be a patient's
-        self.compressed: dict[str, str] = {}  # the content coding of each such request
+        self.real_ids: set[str] = set()  # ids that the server has shown to be a patient's
+        self.compressed: dict[str, str] = {}  # the content encoding of each compressed request
         self.malformed: set[str] = set()  # requests that cannot be parsed, and may name a patient by a number
-        self._alike: dict[Naming, Naming] = {}  # so that equal ones take memory once
+        self._interned: dict[Naming, Naming] = {}  # equal namings share one object, to save memory
         for entry in reader.everything():
             with contextlib.suppress(RecursionError):
-                self._take(entry.event)
+                self._read_event(entry.event)
 
-    def _take(self, event: events.Event) -> None:
+    def _read_event(self, event: events.Event) -> None:
         detail = event.detail
         for patient in detail.patients if detail else ():
             self.register.note(Naming(patient))
         if isinstance(event, events.Requested) and event.detail:
-            self._take_request(event, event.detail)
+            self._read_request(event, event.detail)
         elif isinstance(event, events.Judged) and event.detail:
-            self._take_verdict(event, event.detail.patients)
+            self._read_verdict(event, event.detail.patients)
         elif isinstance(event, events.ReadRelayed) and event.detail:
             for patient, sealed in event.detail.numbers.items():
                 self.register.note_sealed(patient, sealed)
-                self.real.add(patient)
+                self.real_ids.add(patient)
         elif isinstance(detail, events.Whereabouts) and detail.record_number:
             self.register.note(Naming(detail.patients[0], (Number("", detail.record_number),)))
-        if (
-            isinstance(event, _OF_THE_SERVER)
-            and event.body
-            and (b"identifier" in event.body or b"Patient" in event.body)
-        ):
-            for naming in namings.in_resource(_parsed(event.body)):
+        body = event.body if event.body and isinstance(event, _WITH_SERVERS_BODY) else b""
+        if b"identifier" in body or b"Patient" in body:
+            for naming in namings.in_resource(_parsed(body)):
                 self.register.note(naming)
                 if isinstance(event, events.Judged | events.ReadEarlier):
-                    self._file(event.subject, naming)
+                    self._add_to_write(event.subject, naming)
 
-    def _take_request(self, request: events.Requested, detail: events.RequestDetail) -> None:
+    def _read_request(self, request: events.Requested, detail: events.RequestDetail) -> None:
         body = request.body or b""
         if coding := detail.headers.get("content-encoding", ""):
             self.compressed[request.subject] = coding
@@ -61,29 +58,29 @@ class Survey:
                 content = _parsed(body, coding)
                 its += namings.in_resource(content, has_own_id=False)
                 if content is None and body and b"Patient/" not in body:
-                    if coding:  # nothing can be searched for in it
+                    if coding:  # a compressed body that cannot be read could name anyone
                         its.append(Naming())
                     elif b"identifier" in body:
                         self.malformed.add(request.subject)
             for naming in its:
                 self.register.note(naming)
-                self._file(events.write_of(request.subject, write.entry), naming)
+                self._add_to_write(events.write_of(request.subject, write.entry), naming)
 
-    def _take_verdict(self, verdict: events.Judged, patients: tuple[str, ...]) -> None:
-        """If the server stored a write as sent, the patient whom it named by number is the one with this id."""
+    def _read_verdict(self, verdict: events.Judged, patients: tuple[str, ...]) -> None:
+        """If a write that named its patient by record number was stored as sent, link number and id."""
         if verdict.verdict in STORED:
-            self.real.update(patients)
+            self.real_ids.update(patients)
         is_new = verdict.resource_type == "Patient" and verdict.verdict in ("unverifiable", "stored_despite_error")
         is_same = is_new or verdict.verdict == "confirmed"
-        unplaced = [naming for naming in self.by_write.get(verdict.subject, ()) if not naming.patient]
-        if is_same and len(patients) == len(unplaced) == 1 and verdict.resource_type != "Bundle":
-            if verdict.resource_type == "Patient" or len(unplaced[0].numbers) == 1:
-                self.register.note(unplaced[0]._replace(patient=patients[0]))
-            self.by_write[verdict.subject].remove(unplaced[0])
-            self._file(verdict.subject, Naming(patients[0]))
+        without_id = [naming for naming in self.by_write.get(verdict.subject, ()) if not naming.patient]
+        if is_same and len(patients) == len(without_id) == 1 and verdict.resource_type != "Bundle":
+            if verdict.resource_type == "Patient" or len(without_id[0].numbers) == 1:
+                self.register.note(without_id[0]._replace(patient=patients[0]))
+            self.by_write[verdict.subject].remove(without_id[0])
+            self._add_to_write(verdict.subject, Naming(patients[0]))
 
-    def _file(self, write: str, naming: Naming) -> None:
-        self.by_write[write].add(self._alike.setdefault(naming, naming))
+    def _add_to_write(self, write: str, naming: Naming) -> None:
+        self.by_write[write].add(self._interned.setdefault(naming, naming))
 
 
 def _parsed(body: bytes, coding: str = "") -> object:

@@ -1,6 +1,6 @@
-"""Checks that no event or blob was changed, removed or reordered, but for what erasure and retention took.
+"""Checks that no event or blob was changed, removed or reordered, except by erasure and retention.
 
-It also lists the gaps. A ledger with gaps is intact if what it does hold is as it was written.
+It also lists the gaps. A ledger with gaps is still intact if what it does hold is as it was written.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from readback_proxy.ledger.storage.database import Connection, Home
 from readback_proxy.ledger.storage.dialect import dialect_of
 from readback_proxy.ledger.storage.encryption import Damaged, Keys
 from readback_proxy.ledger.storage.store import holder
-from readback_rules.events import Cut, Erased, Head, Loss, Lost, Restored, Skipped
+from readback_rules.events import Cut, Envelope, Erased, Head, Loss, Lost, Restored, Skipped
 from readback_rules.fhir.values import iso
 
 _MAX_FAULTS = 20
@@ -37,10 +37,10 @@ class Gap(Struct):
     """A span in which records were or may have been lost."""
 
     cause: Loss | Literal["skipped"]
-    since: str | None  # None if it may reach back to the ledger's first event
-    until: str | None  # None until a proxy or hub has recorded it
-    events: int | None  # None if their number is not known
-    origin: str | None
+    since: str | None = None  # None if it may reach back to the ledger's first event
+    until: str | None = None  # None until a proxy or hub has recorded it
+    events: int | None = None  # None if their number is not known
+    origin: str | None = None
     kept: str | None = None  # the folder in the data directory that holds the files which were set aside
 
     @classmethod
@@ -72,72 +72,80 @@ def heads_in(words: str) -> list[tuple[str, Head]]:
 
 def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
     """`kept` are heads that were noted elsewhere, and must still be in the chain."""
-    report, note, unrecorded = Report(), None, []
+    report = Report()
+    state, unrecorded = None, []
     if isinstance(home, Path) and os.access(home, os.X_OK) and home.is_dir():
-        note, is_held = state_file.read(home), holder(home)  # before the ledger, which is never behind its note
+        # Read the state file first, since a running proxy could otherwise move it past the ledger's snapshot.
+        state, is_held = state_file.read(home), holder(home)
         unrecorded = [
             Gap.of(gap) for gap in state_file.gaps_of_last_run(home) if not (is_held and gap.cause == "killed")
         ]
         if loss := damage.of_files(home):
             fault = Fault(None, f"{schema.FILE} was {'removed' if loss == 'removed' else 'emptied'}")
-            return Report(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss, None, None, None, None)])
+            return Report(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss)])
     try:
         with contextlib.closing(schema.open_for_reading(home)) as db:
-            db.execute(dialect_of(db).begin_read)  # one snapshot, however much is appended meanwhile
+            db.execute(dialect_of(db).begin_read)  # read one snapshot, whatever is appended meanwhile
             last = db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0]
-            if note and not note.is_of(schema.meta(db, "name"), last):
-                unrecorded.append(Gap("replaced", None, None, None, None))
-            for fault in _Walk(db, keys or Keys(), report).faults(kept):
+            if state and not state.is_of(schema.meta(db, "name"), last):
+                unrecorded.append(Gap("replaced"))
+            for fault in _Verifier(db, keys or Keys(), report).faults(kept):
                 report.faults.append(fault)
                 if len(report.faults) == _MAX_FAULTS:
                     break
     except sqlite3.DatabaseError as error:
         report.faults.append(Fault(None, f"the database cannot be read: {error}"))
-        unrecorded += [Gap("damaged", None, None, None, None)] * damage.is_damage(error)
+        if damage.is_damage(error):
+            unrecorded.append(Gap("damaged"))
     report.gaps += unrecorded
     report.intact = not report.faults
     return report
 
 
-class _Walk:
+class _Verifier:
     def __init__(self, db: Connection, keys: Keys, report: Report) -> None:
         keys.unlock(db)
         self._db, self._keys, self._report, self._sql = db, keys, report, dialect_of(db)
-        self._erased: dict[str, int] = {}  # a subject, and the position before which its blobs are gone
-        self._erased_there: dict[str, int] = {}  # by a sidecar, so perhaps before they were shipped
+        self._erased: dict[str, int] = {}  # for each subject, the position before which its blobs are gone
+        # the same, for blobs that a sidecar may have erased before shipping
+        self._erased_by_sidecar: dict[str, int] = {}
         self._has_cut = False
-        self._foreign = {row[0] for row in db.execute("SELECT origin FROM sidecars")}
+        self._sidecars = {row[0] for row in db.execute("SELECT origin FROM sidecars")}
         rare = f"SELECT position, origin, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
         for position, origin, envelope in db.execute(rare):
-            with contextlib.suppress(Problem):  # which the walk reports in its place
+            with contextlib.suppress(Problem):  # `faults` reports an unreadable event when it gets there
                 event = entry.event if (entry := chain.unseal(position, envelope)) else None
-                if isinstance(event, Erased) and origin in self._foreign and not event.was_asked:
-                    self._erased_there |= dict.fromkeys((*event.subjects, *event.reviews), position)
+                if isinstance(event, Erased) and origin in self._sidecars and not event.was_asked:
+                    self._erased_by_sidecar |= dict.fromkeys((*event.subjects, *event.reviews), position)
                 elif isinstance(event, Erased):
                     self._erased |= dict.fromkeys(event.subjects, position)
                     self._erased |= dict.fromkeys((f"{subject} reviewed" for subject in event.reviews), position)
-                elif isinstance(event, Cut) and origin not in self._foreign:
+                elif isinstance(event, Cut) and origin not in self._sidecars:
                     report.heads, self._has_cut = dict(event.heads), True
         self._cut = dict(report.heads)
         report.cut = sum(head.sequence for head in self._cut.values())
 
     def faults(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
-        db, position = self._db, 0
+        db, previous = self._db, 0
         for page in self._pages(f"origin, sequence, type, subject, {self._sql.envelope_bytes}, hash"):
-            for following, *row in page:
-                if position and following != position + 1 and self._foreign:
-                    yield Fault(following, "events before this one were removed")
-                position, self._report.events = following, self._report.events + 1
+            for position, *row in page:
+                if previous and position != previous + 1 and self._sidecars:
+                    yield Fault(position, "events before this one were removed")
+                previous = position
+                self._report.events += 1
                 for problem in self._problems(position, row):
                     yield Fault(position, problem)
         for origin, *end in db.execute("SELECT origin, sequence, hash FROM sidecars WHERE sequence > 0"):
             if self._report.heads.get(origin) != Head(*end) and not self._is_forgotten(origin):
                 yield Fault(None, f"events were cut off the end of the chain of the sidecar {origin}")
         for table in ("blobs", "writes", "findings"):
-            if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (position,)).fetchone():
-                yield Fault(position + 1, "events were cut off the end")
+            if db.execute(f"SELECT 1 FROM {table} WHERE position > ? LIMIT 1", (previous,)).fetchone():
+                yield Fault(previous + 1, "events were cut off the end")
                 break
         yield from self._hidden_findings()
+        yield from self._missing_heads(kept)
+
+    def _missing_heads(self, kept: Sequence[tuple[str, Head]]) -> Iterator[Fault]:
         checkable = [
             (origin, head)
             for origin, head in kept
@@ -146,7 +154,7 @@ class _Walk:
         if kept and not checkable:
             yield Fault(None, "retention has cut the events up to that head, so it proves nothing; give a newer one")
         for origin, head in checkable:
-            row = db.execute("SELECT hash FROM events WHERE origin = ? AND sequence = ?", (origin, head.sequence))
+            row = self._db.execute("SELECT hash FROM events WHERE origin = ? AND sequence = ?", (origin, head.sequence))
             if row.fetchone() != (head.hash,) and self._cut.get(origin) != head:
                 problem = "it was cut short or written anew, or this is another ledger or an older backup"
                 yield Fault(None, f"the ledger lacks the kept head {origin}:{head.sequence}: {problem}")
@@ -165,13 +173,11 @@ class _Walk:
 
     def _is_forgotten(self, origin: str) -> bool:
         """A cut does not name a sidecar that was gone. A hole among the positions shows what is removed of it."""
-        return self._has_cut and origin in self._foreign and origin not in self._report.heads
+        return self._has_cut and origin in self._sidecars and origin not in self._report.heads
 
     def _pages(self, columns: str, where: str = "true") -> Iterator[list[Any]]:
-        rows, position = (
-            f"SELECT position, {columns} FROM events WHERE position > ? AND {where} ORDER BY 1 LIMIT 1000",
-            -1,
-        )
+        rows = f"SELECT position, {columns} FROM events WHERE position > ? AND {where} ORDER BY 1 LIMIT 1000"
+        position = -1
         while page := self._db.execute(rows, (position,)).fetchall():
             yield page
             position = page[-1][0]
@@ -197,6 +203,15 @@ class _Walk:
             yield f"sequence {envelope.sequence} follows {head.sequence}: events were removed or reordered"
         elif envelope.previous != head.hash:
             yield "the event before this one was replaced"
+        self._note_gap(envelope)
+        is_restored = envelope.type == Restored.TYPE and origin not in self._sidecars
+        began_from = envelope.facts.get("heads", {}) if is_restored else {}
+        if any(heads.get(before) != Head(**end) for before, end in began_from.items()):
+            yield "events were removed from the end of the backup that this ledger was restored from"
+        yield from self._blob_problems(position, envelope)
+
+    def _note_gap(self, envelope: Envelope) -> None:
+        subject, heads = envelope.subject, self._report.heads
         if envelope.type == Lost.TYPE:
             lost = convert(envelope.facts | {"subject": subject}, Lost)
             self._report.lost += lost.count
@@ -207,28 +222,24 @@ class _Walk:
                 heads[subject] = end
                 self._report.skipped += end.sequence - after
                 self._report.gaps.append(Gap("skipped", None, iso(envelope.time / 1e6), end.sequence - after, subject))
-        is_restored = envelope.type == Restored.TYPE and origin not in self._foreign
-        began_from = envelope.facts.get("heads", {}) if is_restored else {}
-        if any(heads.get(before) != Head(**end) for before, end in began_from.items()):
-            yield "events were removed from the end of the backup that this ledger was restored from"
 
-        digests, is_erased = (
-            self._digests(position),
-            position < max(self._erased.get(name, 0) for name in (subject, f"{subject} {kind}")),
-        )
+    def _blob_problems(self, position: int, envelope: Envelope) -> Iterator[str]:
+        subject, digests = envelope.subject, self._digests(position)
+        is_erased = position < max(self._erased.get(name, 0) for name in (subject, f"{subject} {envelope.type}"))
         self._report.erased += is_erased and bool(envelope.blobs)
         if is_erased and digests:
             yield "it is recorded as erased, and is still there"
         for name in () if is_erased else sorted(digests.keys() | envelope.blobs.keys()):
             if name not in digests and (
-                position < self._erased_there.get(subject, 0) or envelope.time / 1e6 in self._times_of_flaws
+                position < self._erased_by_sidecar.get(subject, 0)
+                or envelope.time / 1e6 in self._times_of_changed_blobs
             ):
                 continue
             if digests.get(name) != envelope.blobs.get(name):
                 yield f"its {name} was {'removed' if name not in digests else 'changed'}"
 
     @functools.cached_property
-    def _times_of_flaws(self) -> set[float]:
+    def _times_of_changed_blobs(self) -> set[float]:
         """The times of the events whose changed blobs were set aside. Each has a gap that begins at its time."""
         times = set()
         for (stored,) in self._db.execute(

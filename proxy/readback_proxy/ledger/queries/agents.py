@@ -1,4 +1,4 @@
-"""What agents called themselves. An event's facts have only their labels. Everything here blocks."""
+"""Finds the names that agents gave themselves, since an event's facts hold only their labels. It blocks."""
 
 from collections.abc import Mapping
 
@@ -8,7 +8,7 @@ from readback_rules.labels import OTHER, Who
 
 
 def as_given(reader: Reader, labelled: Mapping[str, Who]) -> dict[str, Who]:
-    """By the id of a write, a run, a call or a claim. Where the name has been erased, the label stands."""
+    """Return the agent behind each write, run, call or claim. If its name was erased, its label is returned."""
     wanted = {exchange_of(subject) for subject, who in labelled.items() if OTHER in who}
     given = {
         entry.event.subject: detail.unlisted
@@ -19,5 +19,5 @@ def as_given(reader: Reader, labelled: Mapping[str, Who]) -> dict[str, Who]:
 
 
 def fields(labels: Who, given: Who) -> dict[str, str | bool | None]:
-    """Of a write, a finding or a run, as the API shows it."""
+    """Return the API's fields for the agent of a write, a finding or a run."""
     return {"agent": given[0] or None, "agent_version": given[1] or None, "agent_unlisted": OTHER in labels}

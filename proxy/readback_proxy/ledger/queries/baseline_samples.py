@@ -1,7 +1,8 @@
-"""The writes with findings in a ledger's first days, for a baseline."""
+"""Reads the writes that had findings in a ledger's first days, from which a baseline is proposed."""
 
 from collections.abc import Iterator
 
+from readback_proxy.ledger.queries.views import of_type
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import OF_RULES, Judged, Raised, VerdictDetail
 from readback_rules.findings.baseline import Sample
@@ -13,8 +14,7 @@ def samples(reader: Reader, until: float) -> Iterator[Sample]:
     while position < end:
         entries, position = reader.after(position, [Raised.TYPE])
         raised = [entry.event for entry in entries if isinstance(entry.event, Raised) and entry.position <= end]
-        about = (entry.event for entry in reader.about({event.write for event in raised}))
-        verdicts = {event.subject: event for event in about if isinstance(event, Judged)}
+        verdicts = {event.subject: event for event in of_type(reader.about({one.write for one in raised}), Judged)}
         for event in raised:
             if (judged := verdicts.get(event.write)) and event.kind not in OF_RULES:
                 detail = judged.detail or VerdictDetail()

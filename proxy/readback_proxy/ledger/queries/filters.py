@@ -1,4 +1,4 @@
-"""What a person may ask of the ledger, checked once for the API and the commands alike."""
+"""The filters with which a person may list writes, findings and runs. The API and the commands share them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, get_args
@@ -9,12 +9,12 @@ from readback_rules.events import Kind, Severity, State, Verdict
 
 
 class Listing(NamedTuple):
-    choices: dict[str, tuple[str, ...]]  # a filter with none takes any value
+    choices: dict[str, tuple[str, ...]]  # each filter's allowed values; empty if any is allowed
     find: Callable[..., list[tuple[int, str]]]
     view: Callable[[Reader, Sequence[str]], list[views.Item]]
 
     def filter(self, asked: Mapping[str, str | None]) -> Filter:
-        """Raises ValueError. A misspelt filter must not pass for one that matches everything."""
+        """Raise ValueError for an unknown filter or value, since ignoring it would match everything."""
         given = {name: value for name, value in asked.items() if value}
         run, patient = given.pop("run", None), given.pop("patient", None)
         for name, value in given.items():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from readback_proxy.ledger.queries import views
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
 from readback_rules.events import Entry, Severity, Urgency
@@ -27,7 +28,7 @@ class Cause(NamedTuple):
 
 
 def causes(reader: Reader, states: Collection[str], equal: Equal) -> list[Cause]:
-    """The most dangerous first. Of two that are alike in that, one that nobody has in hand comes first."""
+    """Return the causes, the most dangerous first. Of equally dangerous ones, those with open findings lead."""
     where, values = _where(states, equal)
     columns, found = "cause, severity, urgency, state", dict[str, Cause]()
     for cause, severity, urgency, state, count in reader.rows(
@@ -35,7 +36,8 @@ def causes(reader: Reader, states: Collection[str], equal: Equal) -> list[Cause]
     ):
         known = found.setdefault(cause, Cause(cause, severity, urgency, Counter()))
         known.states[state] += count
-        found[cause] = known._replace(urgency=min(known.urgency, urgency))  # which sort in the order of their rank
+        # urgencies sort by name, the most urgent first
+        found[cause] = known._replace(urgency=min(known.urgency, urgency))
     return sorted(
         found.values(),
         key=lambda one: (*ranking.rank(one.severity, one.urgency), not one.states["open"], -one.states.total()),
@@ -49,26 +51,26 @@ def findings(reader: Reader, states: Collection[str], equal: Equal, limit: int, 
 
 
 def foremost_write(reader: Reader, finding: str) -> str | None:
-    """Of a finding's writes, the most urgent for which it still stands. Of several such, the latest."""
-    raised = [entry.event for entry in reader.about([finding], ()) if isinstance(entry.event, events.Raised)]
+    """Return the most urgent write that a finding is not cleared for, and of several such the latest."""
+    raised = views.of_type(reader.about([finding], ()), events.Raised)
     cleared = set(
         reader.column("SELECT write FROM finding_writes WHERE finding = ? AND cleared IS NOT NULL", (finding,))
     )
     raised.reverse()
     for event in sorted(raised, key=lambda one: (one.write in cleared, one.urgency)):
-        if event.kind != "drill" and (writes := (event.write,) if event.about is None else event.about):
+        if writes := views.writes_of(event):
             return writes[-1]
     return None
 
 
 def patients(reader: Reader, subject: str) -> list[str]:
-    """Of a write, a finding or a run. The one for whom an order was meant comes before one on whom it landed."""
+    """Return the patients of a write, finding or run. If an order went to the wrong one, the intended is first."""
     details = (entry.event.detail for entry in reader.about([subject]))
     return list(dict.fromkeys(patient for detail in details if detail for patient in detail.patients))
 
 
 def paging(reader: Reader) -> int:
-    """How many critical findings nobody has in hand."""
+    """Count the critical findings that nobody has acknowledged."""
     return reader.number("SELECT count(*) FROM findings WHERE state = 'open' AND severity = 'critical'")
 
 
@@ -77,7 +79,7 @@ def agents(reader: Reader) -> list[str]:
 
 
 def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Reviews]]:
-    """Of some days, which count from 1970 in UTC."""
+    """Return the counts for scorecards, from day `first` to day `last`. Days count from 1970, in UTC."""
     counted = reader.rows(
         "SELECT agent, agent_version, day, what, count FROM tallies WHERE day BETWEEN ? AND ?", (first, last)
     )
@@ -90,7 +92,7 @@ def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Re
 
 
 def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
-    """Recent tasks with several runs: an event that names each, and how many runs."""
+    """For each recent task with several runs, return the subject of an event that names it, and how many runs."""
     recent = f"SELECT * FROM task_runs ORDER BY position DESC LIMIT {_RECENT_RUNS}"
     grouped = f"""SELECT count(*) AS many, max(position) AS last FROM ({recent}) AS recent
         GROUP BY task HAVING count(*) > 1 ORDER BY 2 DESC LIMIT ?"""
@@ -99,13 +101,13 @@ def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
 
 
 def runs_of_task(reader: Reader, task: str, limit: int) -> list[str]:
-    """An event that names each of the latest, the oldest first."""
+    """For each of a task's latest runs, oldest first, return the subject of an event that names the run."""
     latest = "SELECT subject FROM task_runs WHERE task = ? ORDER BY position DESC LIMIT ?"
     return reader.column(latest, (reader.index(task), limit))[::-1]
 
 
 def suppressions(reader: Reader, now: float) -> list[Entry]:
-    """Those made in the console that are in force."""
+    """Return the suppressions that were made in the console and are still in force."""
     last = {entry.event.subject: entry for entry in reader.latest(events.Suppressed.TYPE, _MAX_SUPPRESSIONS)}
     return [
         entry
@@ -115,6 +117,7 @@ def suppressions(reader: Reader, now: float) -> list[Entry]:
 
 
 def made_by(entry: Entry) -> list[Suppression]:
+    """Return the suppressions that a `Suppressed` event made."""
     detail = entry.event.detail
     listed = detail.suppressions if isinstance(detail, events.SuppressionDetail) else []
     return [msgspec.convert(fields | {"expires": float(fields["expires"])}, Suppression) for fields in listed]

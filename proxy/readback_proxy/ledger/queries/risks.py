@@ -30,24 +30,24 @@ class Risks(NamedTuple):
 class _Version(NamedTuple):
     resource_id: str
     made: float
-    patient: str | None  # none, if it is a withdrawal
+    patient: str | None  # None if this version withdraws the assessment
     predictions: list[Prediction]
 
 
 def mark(reader: Reader) -> tuple[int, int]:
-    """It changes when a prediction or an outcome comes or goes."""
+    """Return a value that changes whenever a prediction or an outcome is added or removed."""
     count, last = reader.rows("SELECT count(*), coalesce(max(position), 0) FROM risks")[0]
     return count, last
 
 
-def read(reader: Reader, most: int = ALL) -> Risks:
-    """Of the latest events about either."""
-    positions = sorted(reader.column("SELECT position FROM risks ORDER BY position DESC LIMIT ?", (most,)))
+def read(reader: Reader, limit: int = ALL) -> Risks:
+    """Return the predictions and outcomes in the latest `limit` events that hold either."""
+    positions = sorted(reader.column("SELECT position FROM risks ORDER BY position DESC LIMIT ?", (limit,)))
     outcomes, by_write = [], dict[str, _Version | None]()
     for start in range(0, len(positions), _PAGE):
         entries = reader.at(positions[start : start + _PAGE], WITH_BLOBS)
         labels = {e.subject: (e.agent, "") for entry in entries if isinstance(e := entry.event, Judged)}
-        read_before, given = _inputs(reader, list(labels)), agents.as_given(reader, labels)
+        read_before, given = _data_read(reader, list(labels)), agents.as_given(reader, labels)
         for entry in entries:
             if isinstance(event := entry.event, Judged) and not event.presumed:  # a later verdict revises an earlier
                 agent = given[event.subject][0]
@@ -55,10 +55,10 @@ def read(reader: Reader, most: int = ALL) -> Risks:
             elif isinstance(event.detail, OutcomeDetail):
                 outcomes.append(event.detail)
     versions = sorted(filter(None, by_write.values()), key=lambda one: one.made)
-    # An assessment that was withdrawn, or moved to another patient, takes its earlier versions with it.
-    is_now_of = {one.resource_id: one.patient for one in versions}
+    # If an assessment was withdrawn, or moved to another patient, its earlier versions count as withdrawn.
+    current_patient = {one.resource_id: one.patient for one in versions}
     predictions = [
-        prediction if is_now_of[one.resource_id] == one.patient else replace(prediction, is_withdrawn=True)
+        prediction if current_patient[one.resource_id] == one.patient else replace(prediction, is_withdrawn=True)
         for one in versions
         for prediction in one.predictions
     ]
@@ -72,14 +72,14 @@ def _version(entry: Entry, judged: Judged, agent: str, read_before: str) -> _Ver
     stored = next(iter(bodies.dicts(bodies.load(judged.body) if judged.body else None)), {})
     if judged.action == "delete" or stored.get("status") in WITHDRAWN:
         return _Version(name, made, None, [])
-    if not (patient := patient_of(stored)):  # it is of a group, or of nobody
+    if not (patient := patient_of(stored)):  # the assessment is about a group, or has no subject
         return None
     found = predictions_in(stored, agent, patient, made, read_before)
     return _Version(name, made, patient, [replace(one, is_unlisted=judged.agent == OTHER) for one in found])
 
 
-def _inputs(reader: Reader, writes: Sequence[str]) -> dict[str, str]:
-    """For each write whose run is known to have read anything, what it had read by then."""
+def _data_read(reader: Reader, writes: Sequence[str]) -> dict[str, str]:
+    """For each write whose run has recorded reads, name the kinds of data that the run read before it."""
     pairs = f"""SELECT id, data, run_inputs.position < writes.position FROM writes JOIN run_inputs USING (run)
         WHERE id {reader.sql.in_list}"""
     found = defaultdict[str, list[str]](list)

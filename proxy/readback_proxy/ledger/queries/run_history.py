@@ -28,84 +28,95 @@ class RunHistory:
     opened: events.Opened | None = None
     patients: list[str] = field(default_factory=list)
     steps: dict[str, Step] = field(default_factory=dict)
-    keys: dict[str, str] = field(default_factory=dict)  # of calls, by subject
+    keys: dict[str, str] = field(default_factory=dict)  # each call's key, by the call's subject
     unique_keys: set[str] = field(default_factory=set)
-    corrections: dict[str, str] = field(default_factory=dict)  # those that the model tap made
+    corrections: dict[str, str] = field(default_factory=dict)  # what the model tap gave in place of a result
     sayings: list[Saying] = field(default_factory=list)
-    latest: dict[str, Saying] = field(default_factory=dict)  # by source, also those with no claim
-    weights: dict[str, Weight] = field(default_factory=dict)  # those that stand
-    referred: dict[str, Weight] = field(default_factory=dict)  # as a sidecar of a fleet saw them
+    latest: dict[str, Saying] = field(default_factory=dict)  # each source's latest text, even if it has no claim
+    weights: dict[str, Weight] = field(default_factory=dict)  # the current result for each call and claim
+    referred: dict[str, Weight] = field(default_factory=dict)  # a sidecar's results, which its hub has the last word on
     ever_weighed: set[str] = field(default_factory=set)
-    count: int = 0  # of its calls and texts
-    unread: int = 0  # texts that waited when it ended, and whose claims have not followed
-    ended_by: str = ""  # empty while it goes on
+    count: int = 0  # the highest number among its calls and texts
+    unread: int = 0  # texts that were waiting to be read when the run ended, and still are
+    ended_by: str = ""  # empty until the run ends
     origin: str = ""
-    has_transcript: bool = False  # which may tell of any time
+    has_transcript: bool = False  # a transcript may describe events of any time
     is_closed: bool = False
 
 
 def story(reader: Reader, run: str, tools: Tools) -> RunHistory:
-    found = RunHistory()
+    history = RunHistory()
     for entry in reader.exchange(run):
-        event, found.origin = entry.event, found.origin or entry.origin
-        subject, step = event.subject, found.steps.get(event.subject)
-        found.count = max(found.count, int([*subject.split("."), "0"][1]))
-        if isinstance(event, events.Opened):
-            found.opened, found.ended_by, found.is_closed = event, "", False
-            found.unique_keys.update(event.detail.keys if event.detail else ())
-        elif isinstance(event, events.Named) and event.detail and found.opened and found.opened.detail:
-            found.opened.detail.run, found.opened.is_named = event.detail.run, True
-        elif isinstance(event, events.Ended):
-            found.ended_by, found.patients = event.by, list(event.detail.patients if event.detail else ())
-            found.unread = event.unread
-            found.has_transcript |= event.by == "transcript"
-        elif isinstance(event, events.Closed):
-            found.is_closed = True
-        elif isinstance(event, events.Called) and event.detail:
-            requested_writes = calls.requested_writes(
-                Call("", event.detail.tool, parsed((event.body or b"").decode())), tools
-            )
-            is_witnessed = event.since is not None or event.through == "transcript"
-            found.steps[subject] = Step(
-                subject=subject,
-                tool=event.detail.tool,
-                requested_writes=requested_writes,
-                since=event.since,
-                is_witnessed=is_witnessed,
-            )
-            found.keys[subject] = event.detail.key
-            found.unique_keys |= {event.detail.key} if event.detail.is_unique else set()
-        elif isinstance(event, events.Returned) and step:
-            step.reported, step.until, step.is_corrected = event.reported, event.until, False
-            step.result = (event.body or b"").decode(errors="replace")
-            found.weights.pop(subject, None)
-            found.referred.pop(subject, None)
-        elif isinstance(event, events.Referred):
-            found.referred |= event.weights
-        elif isinstance(event, events.Corrected) and step:
-            step.is_corrected = True
-            found.corrections |= {subject: (event.body or b"").decode()} if event.through == "model" else {}
-        elif isinstance(event, events.Claimed) and event.detail:
-            saying = Saying(subject=subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
-            found.latest[event.detail.source or subject] = saying
-            found.unread -= 1
-        elif isinstance(event, events.Weighed):
-            found.weights[subject] = event.weight
-            found.ever_weighed.add(subject)
-    found.sayings = [saying for saying in found.latest.values() if saying.claims]
-    return found
+        event = entry.event
+        history.origin = history.origin or entry.origin
+        if "." in event.subject:  # a call's or a text's subject is the run's id, a dot and its number
+            history.count = max(history.count, int(event.subject.split(".")[1]))
+        _add_run_event(history, event)
+        _add_call_event(history, event, tools)
+        _add_claim_event(history, event)
+    history.sayings = [saying for saying in history.latest.values() if saying.claims]
+    return history
+
+
+def _add_run_event(history: RunHistory, event: events.Event) -> None:
+    if isinstance(event, events.Opened):
+        history.opened, history.ended_by, history.is_closed = event, "", False
+        history.unique_keys.update(event.detail.keys if event.detail else ())
+    elif isinstance(event, events.Named) and event.detail and history.opened and history.opened.detail:
+        history.opened.detail.run, history.opened.is_named = event.detail.run, True
+    elif isinstance(event, events.Ended):
+        history.ended_by, history.unread = event.by, event.unread
+        history.patients = list(event.detail.patients if event.detail else ())
+        history.has_transcript |= event.by == "transcript"
+    elif isinstance(event, events.Closed):
+        history.is_closed = True
+
+
+def _add_call_event(history: RunHistory, event: events.Event, tools: Tools) -> None:
+    subject, body, step = event.subject, event.body or b"", history.steps.get(event.subject)
+    if isinstance(event, events.Called) and event.detail:
+        history.steps[subject] = Step(
+            subject=subject,
+            tool=event.detail.tool,
+            requested_writes=calls.requested_writes(Call("", event.detail.tool, parsed(body.decode())), tools),
+            since=event.since,
+            is_witnessed=event.since is not None or event.through == "transcript",
+        )
+        history.keys[subject] = event.detail.key
+        if event.detail.is_unique:
+            history.unique_keys.add(event.detail.key)
+    elif isinstance(event, events.Returned) and step:
+        step.reported, step.until, step.is_corrected = event.reported, event.until, False
+        step.result = body.decode(errors="replace")
+        history.weights.pop(subject, None)
+        history.referred.pop(subject, None)
+    elif isinstance(event, events.Corrected) and step:
+        step.is_corrected = True
+        if event.through == "model":
+            history.corrections[subject] = body.decode()
+
+
+def _add_claim_event(history: RunHistory, event: events.Event) -> None:
+    """Add a text's claims, or the result of evaluating a claim or a call."""
+    if isinstance(event, events.Claimed) and event.detail:
+        saying = Saying(subject=event.subject, claims=event.detail.claims, is_note=event.is_note, at=event.at)
+        history.latest[event.detail.source or event.subject] = saying
+        history.unread -= 1
+    elif isinstance(event, events.Referred):
+        history.referred |= event.weights
+    elif isinstance(event, events.Weighed):
+        history.weights[event.subject] = event.weight
+        history.ever_weighed.add(event.subject)
 
 
 def corrected_marks(reader: Reader) -> set[bytes]:
-    """As `reader.index` gives them. Of a sidecar's ledger."""
-    return {row[0] for row in reader.rows("SELECT key FROM calls")}
+    """Return the marks of the corrected calls in a sidecar's ledger, hashed by `reader.index`."""
+    return set(reader.column("SELECT key FROM calls"))
 
 
 def correction(reader: Reader, mark: str) -> events.Corrected | None:
-    latest = reader.rows(
-        "SELECT position FROM calls WHERE key = ? ORDER BY position DESC LIMIT 1", (reader.index(mark),)
-    )
-    found = (entry.event for entry in reader.at([row[0] for row in latest], WITH_BLOBS))
+    latest = "SELECT position FROM calls WHERE key = ? ORDER BY position DESC LIMIT 1"
+    found = (entry.event for entry in reader.at(reader.column(latest, (reader.index(mark),)), WITH_BLOBS))
     return next((event for event in found if isinstance(event, events.Corrected)), None)
 
 
@@ -118,22 +129,24 @@ def record(
     since: float,
     is_timed: bool,
 ) -> Record:
-    """The run's writes, and those of its time that are no other run's. With no `patients`, those are anyone's.
+    """Return the writes since a time, sorted into those that may be this run's and those of other runs.
 
-    A run has several ids if several sidecars saw it.
-    Names are used again, so where it is known when the run began, an earlier write of its name is not its own.
+    Only the run's own writes and those for `patients` are read, or everyone's if that is None. `runs` has several ids
+    if several sidecars saw the run. Names are reused, so if the run's start is known (`is_timed`), an earlier write
+    under the same name is not its own.
     """
-    start, near, is_crowded = reader.position_before(since, reader.last_position()), list[str](), False
+    start = reader.position_before(since, reader.last_position())
+    result, near = Record(), list[str]()
     own = {write for _, write in reader.writes(Filter(run=name), start if is_timed else 0, MAX_WRITES, newest=True)}
     for patient in (None,) if patients is None else patients:
         found = [write for _, write in reader.writes(Filter(patient=patient), start, MAX_WRITES + 1, newest=True)]
-        near, is_crowded = near + found, is_crowded or len(found) > MAX_WRITES
-    result = Record(is_crowded=is_crowded)
+        near += found
+        result.is_crowded |= len(found) > MAX_WRITES
     for sent in writes(reader, {*own, *near}):
-        is_anothers = bool(sent.call and exchange_of(sent.call) not in runs)
+        is_of_other_run = bool(sent.call and exchange_of(sent.call) not in runs)
         is_by_name = sent.id in own or sent.run == name  # `own` has only the latest
-        sent.is_ours = (is_by_name or bool(sent.call and not is_anothers)) and not (is_timed and is_anothers)
-        is_possible = sent.is_ours or not (is_anothers or (is_named and sent.run))
+        sent.is_ours = (is_by_name or bool(sent.call and not is_of_other_run)) and not (is_timed and is_of_other_run)
+        is_possible = sent.is_ours or not (is_of_other_run or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:
             result.passed.add(f"{sent.resource_type}/{sent.resource_id}")

@@ -1,34 +1,32 @@
-"""Reads a run's steps from the ledger, for rules. Everything here blocks.
+"""Reads a run's steps from the ledger, so that users' rules can be checked against them. Everything here blocks.
 
-A run with no name is all that was done for one patient without one. Names are used again, so a pause of an hour ends
-a run too.
+Requests that name no run count as one run for each patient. Names are reused, so an hour's pause also ends a run.
 """
 
 import contextlib
-import itertools
 import math
 from collections.abc import Collection
 from typing import NamedTuple
 
 from readback_proxy.ledger.queries import run_history
+from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_rules import events
 from readback_rules.events import Entry, exchange_of
 from readback_rules.fhir import bodies
-from readback_rules.workflows import steps
+from readback_rules.workflows import sessions, steps
 from readback_rules.workflows.steps import Step
 
 MAX_PAUSE = 3600.0
-MAX_STEPS = 500  # of each kind
-_DAY = 86400
+MAX_STEPS = 500  # writes, and as many reads
 
 
 class Key(NamedTuple):
-    """One of these."""
+    """What identifies a run. Exactly one field is set."""
 
     run: str | None = None
     patient: str | None = None
-    write: str | None = None  # that names neither
+    write: str | None = None  # for a write that names neither a run nor a patient
 
 
 class Written(NamedTuple):
@@ -46,20 +44,20 @@ class RunSteps(NamedTuple):
     who: tuple[str, str]
     last: float  # when it last made a request
     is_pending: bool  # a write has no verdict yet
-    goes_on: bool  # its conversation has not been weighed
-    is_cut_short: bool  # it has more steps than were read
+    goes_on: bool  # its conversation has not been evaluated yet
+    is_cut_short: bool  # it has more steps than `MAX_STEPS`
 
 
 def written(reader: Reader, ids: Collection[str]) -> list[Written]:
-    asked, found = dict[str, events.Requested](), dict[str, dict[str, bool | None]]()
+    requests, found = dict[str, events.Requested](), dict[str, dict[str, bool | None]]()
     for event in (entry.event for entry in reader.about({*ids, *map(exchange_of, ids)})):
         if isinstance(event, events.Requested):
-            asked[event.subject] = event
+            requests[event.subject] = event
         elif isinstance(event, events.Followed) and event.detail:
             found[event.subject] = event.detail.found
     result = []
     for sent in run_history.writes(reader, ids):
-        if (request := asked.get(exchange_of(sent.id))) and request.detail:
+        if (request := requests.get(exchange_of(sent.id))) and request.detail:
             step = steps.of_sent(sent, request.detail.proxy, found.get(sent.id, {}))
             key = Key(sent.run) if sent.run else Key(None, sent.patient, None if sent.patient else sent.id)
             who = request.agent, request.agent_version
@@ -68,45 +66,58 @@ def written(reader: Reader, ids: Collection[str]) -> list[Written]:
 
 
 def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> RunSteps | None:
-    """The one that went on at a time."""
-    where = Filter(key.run, key.patient)
-    ids = [key.write] if key.write else _writes(reader, where, at, at + _DAY)
-    if is_cut_short := len(ids) >= MAX_STEPS:
-        ids += _writes(reader, where._replace(equal=(("verdict", "rejected"),)), at, at + _DAY)
-    own, positions = [one for one in written(reader, set(ids)) if one.key == key], _read_positions(reader, key)
+    """Return the steps of the run with this key that was under way at a time."""
+    own, is_cut_short = _own_writes(reader, key, at)
+    positions = _read_positions(reader, key)
     reads = reader.at(positions, WITH_BLOBS) if with_reads else reader.at(positions[:1])
-    every = sorted([*(one.step for one in own), *map(_step, reads)], key=lambda step: step.at)
-    breaks = [place for place, (a, b) in enumerate(itertools.pairwise(every), 1) if b.at - a.at > MAX_PAUSE]
-    spells = [every[start:end] for start, end in itertools.pairwise([0, *breaks, len(every)]) if end > start]
-    if not (spell := next((one for one in reversed(spells) if one[0].at <= at), next(iter(spells), None))):
+    session = sessions.session_at([*(one.step for one in own), *map(_read_step, reads)], at, MAX_PAUSE)
+    if not session:
         return None
-    own, reads = (
-        [one for one in own if spell[0].at <= one.step.at <= spell[-1].at],
-        [one for one in reads if one.time >= spell[0].at],
-    )
-    patients = {patient for one in own if one.step.fate == "rejected" for patient in one.step.patients}
-    names = {one.step.id for one in own}
-    theirs = {write for patient in patients for write in _writes(reader, Filter(patient=patient), at, math.inf)}
-    others = written(reader, theirs - names)
-    runs = [run for _, run in reader.runs(Filter(run=key.run), 0, 5, newest=True)] if key.run else []
-    tasks = (one.event.detail.task for one in reads if isinstance(one.event.detail, events.ReadDetail))
-    agents = ((one.event.agent, one.event.agent_version) for one in reads if isinstance(one.event, events.ReadRelayed))
+    start, end = session[0].at, session[-1].at
+    own = [one for one in own if start <= one.step.at <= end]
+    reads = [one for one in reads if one.time >= start]
+    others = _possible_repairs(reader, own, at)
+    task, who = _task_and_agent(own, reads)
+    runs = {run for _, run in reader.runs(Filter(run=key.run), 0, 5, newest=True)} if key.run else set()
     return RunSteps(
-        steps=[step for step in spell if step.fate != "read" or with_reads],
-        others=[one.step for one in others if one.step.at > spell[0].at - MAX_PAUSE],
-        task=next(filter(None, (*(one.task for one in own), *tasks)), None),
-        who=own[-1].who if own else max(agents, default=("", "")),
-        last=spell[-1].at,
+        steps=[step for step in session if step.fate != "read" or with_reads],
+        others=[one.step for one in others if one.step.at > start - MAX_PAUSE],
+        task=task,
+        who=who,
+        last=end,
         is_pending=any(one.is_pending for one in (*own, *others)),
-        goes_on=bool(runs and set(runs) & set(reader.open_runs())),
+        goes_on=bool(runs and runs.intersection(reader.open_runs())),
         is_cut_short=is_cut_short or (with_reads and len(reads) >= MAX_STEPS),
     )
 
 
-def _writes(reader: Reader, where: Filter, at: float, until: float) -> list[str]:
-    """The latest from a day before a time on. An id begins with its time."""
+def _own_writes(reader: Reader, key: Key, at: float) -> tuple[list[Written], bool]:
+    """Return a run's writes near a time, and whether there were too many. If so, the rejected ones are still read."""
+    where = Filter(key.run, key.patient)
+    ids = [key.write] if key.write else _write_ids(reader, where, at, at + DAY)
+    if is_cut_short := len(ids) >= MAX_STEPS:
+        ids += _write_ids(reader, where._replace(equal=(("verdict", "rejected"),)), at, at + DAY)
+    return [one for one in written(reader, set(ids)) if one.key == key], is_cut_short
+
+
+def _possible_repairs(reader: Reader, own: list[Written], at: float) -> list[Written]:
+    """Return other runs' writes for the patients who had a write of this run rejected."""
+    patients = {patient for one in own if one.step.fate == "rejected" for patient in one.step.patients}
+    theirs = {write for patient in patients for write in _write_ids(reader, Filter(patient=patient), at, math.inf)}
+    return written(reader, theirs - {one.step.id for one in own})
+
+
+def _task_and_agent(own: list[Written], reads: list[Entry]) -> tuple[str | None, tuple[str, str]]:
+    relayed = [entry.event for entry in reads if isinstance(entry.event, events.ReadRelayed)]
+    tasks = [one.task for one in own] + [read.detail.task for read in relayed if read.detail]
+    who = own[-1].who if own else max(((read.agent, read.agent_version) for read in relayed), default=("", ""))
+    return next(filter(None, tasks), None), who
+
+
+def _write_ids(reader: Reader, where: Filter, at: float, until: float) -> list[str]:
+    """Return the latest writes from a day before `at` up to `until`. A write's id begins with its time."""
     found = [write for _, write in reader.writes(where, 0, 20 * MAX_STEPS, newest=True)]
-    return [write for write in found if at - _DAY < int(write[:8], 16) < until][-MAX_STEPS:]
+    return [write for write in found if at - DAY < int(write[:8], 16) < until][-MAX_STEPS:]
 
 
 def _read_positions(reader: Reader, key: Key) -> list[int]:
@@ -119,20 +130,20 @@ def _read_positions(reader: Reader, key: Key) -> list[int]:
     return reader.column(by_run if key.run else by_patient, (reader.index(name), MAX_STEPS))
 
 
-def _step(entry: Entry) -> Step:
+def _read_step(entry: Entry) -> Step:
     event, answer = entry.event, None
     assert isinstance(event, events.ReadRelayed)
     with contextlib.suppress(bodies.Unreadable):
         answer = bodies.load(event.body) if event.body else None
     patients = event.detail.patients if event.detail else ()
     step = steps.of_read(event.resource_type, patients, answer, event.subject, entry.time)
-    if not 200 <= event.status < 400:  # it counts as a request, and showed nothing
+    if not 200 <= event.status < 400:  # a failed read still counts as a request, but showed the agent nothing
         step.resource_type, step.patients, step.results = "", (), []
     return step
 
 
 def with_findings(reader: Reader, most: int) -> list[tuple[str, Key, float]]:
-    """For the latest unsettled findings of rules: the patient, the run, and a time at which that went on."""
+    """Return the patient, the run and a time within the run, for the latest unsettled findings of rules."""
     filters = (
         Filter(equal=(("kind", kind), ("state", state))) for kind in events.OF_RULES for state in events.UNSETTLED
     )
@@ -145,7 +156,7 @@ def with_findings(reader: Reader, most: int) -> list[tuple[str, Key, float]]:
 
 
 def with_a_broken_rule(reader: Reader, step: Step) -> list[Step]:
-    """The earlier writes of the same resource for which a finding of a rule stands."""
+    """Return the earlier writes to this step's resource that have an unsettled `broken_rule` finding."""
     if step.action == "create" or not (step.key and step.patients):
         return []
     filters = (Filter(None, step.patients[0], (("kind", "broken_rule"), ("state", one))) for one in events.UNSETTLED)

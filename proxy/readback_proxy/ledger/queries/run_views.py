@@ -1,9 +1,9 @@
-"""Runs as the API and the commands show them. These shapes are public."""
+"""Runs as the API and the commands show them. These JSON shapes are a public interface."""
 
 from collections.abc import Sequence
 
 from readback_proxy.ledger.queries import agents, views
-from readback_proxy.ledger.queries.views import GONE, Item
+from readback_proxy.ledger.queries.views import GONE, Item, of_type
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules import events
 from readback_rules.conversation.messages import parsed
@@ -16,67 +16,72 @@ def runs(reader: Reader, ids: Sequence[str]) -> list[Item]:
 
 
 def story(reader: Reader, run: str) -> Item | None:
-    """One run, with its calls, claims, writes and findings."""
+    """Return one run with its calls, claims, messages, writes and findings."""
     entries = reader.exchange(run) if run and "." not in run else []
     if (item := _run(run, entries)) is None:
         return None
-    weights = {entry.event.subject: entry.event.weight for entry in entries if isinstance(entry.event, events.Weighed)}
-    calls, claims, messages = dict[str, Item](), list[Item](), list[Item]()
-    for entry in entries:
-        event, written = entry.event, (entry.event.body or b"").decode(errors="replace")
-        head = {"id": event.subject, "time": iso(entry.time)}
-        if isinstance(event, events.Called):
-            asked = {
-                "tool": event.detail.tool if event.detail else GONE,
-                "arguments": parsed(written) if written else None,
-            }
-            calls[event.subject] = (
-                head
-                | asked
-                | dict.fromkeys(("result", "reported", "correction"))
-                | {"weight": weights.get(event.subject)}
-            )
-        elif isinstance(event, events.Returned) and event.subject in calls:
-            calls[event.subject] |= {"result": written, "reported": event.reported}
-        elif isinstance(event, events.Corrected) and event.subject in calls:
-            calls[event.subject]["correction"] = written or GONE
-        elif isinstance(event, events.Claimed) and event.detail:
-            for place, claim in enumerate(event.detail.claims):
-                said = {name: getattr(claim, name) for name in ("stance", "act", "what", "quote")}
-                subject, where = f"{event.subject}.{place}", "note" if event.is_note else "final message"
-                claims.append(head | {"id": subject, "where": where, **said, "weight": weights.get(subject)})
-        elif isinstance(event, events.Spoken) and written:
-            messages += parsed(written)
+    weights = {event.subject: event.weight for event in of_type(entries, events.Weighed)}
+    spoken = [event.body.decode(errors="replace") for event in of_type(entries, events.Spoken) if event.body]
     named = Filter(run=item["run"] or run)
     return item | {
-        "calls": list(calls.values()),
-        "claims": claims,
-        "messages": messages,
+        "calls": _calls(entries, weights),
+        "claims": _claims(entries, weights),
+        "messages": [message for text in spoken for message in parsed(text)],
         "writes": views.writes(reader, [write for _, write in reader.writes(named)]),
         "findings": views.findings(reader, [finding for _, finding in reader.findings(named)]),
     }
 
 
+def _calls(entries: list[Entry], weights: dict[str, events.Weight]) -> list[Item]:
+    calls: dict[str, Item] = {}
+    for entry in entries:
+        event, text = entry.event, (entry.event.body or b"").decode(errors="replace")
+        if isinstance(event, events.Called):
+            calls[event.subject] = {
+                "id": event.subject,
+                "time": iso(entry.time),
+                "tool": event.detail.tool if event.detail else GONE,
+                "arguments": parsed(text) if text else None,
+                **dict.fromkeys(("result", "reported", "correction")),
+                "weight": weights.get(event.subject),
+            }
+        elif isinstance(event, events.Returned) and event.subject in calls:
+            calls[event.subject] |= {"result": text, "reported": event.reported}
+        elif isinstance(event, events.Corrected) and event.subject in calls:
+            calls[event.subject]["correction"] = text or GONE
+    return list(calls.values())
+
+
+def _claims(entries: list[Entry], weights: dict[str, events.Weight]) -> list[Item]:
+    claims = []
+    for entry in entries:
+        if isinstance(event := entry.event, events.Claimed) and event.detail:
+            source = {"time": iso(entry.time), "where": "note" if event.is_note else "final message"}
+            for number, claim in enumerate(event.detail.claims):
+                subject = f"{event.subject}.{number}"
+                said = {name: getattr(claim, name) for name in ("stance", "act", "what", "quote")}
+                claims.append({"id": subject, **source, **said, "weight": weights.get(subject)})
+    return claims
+
+
 def _run(run: str, entries: list[Entry]) -> Item | None:
-    found = [entry.event for entry in entries]
-    if not (opened := [event for event in found if isinstance(event, events.Opened)]):
+    if not (opened := of_type(entries, events.Opened)):
         return None
-    details = [event.detail for event in opened if event.detail]
-    names = [e.detail.run for e in found if isinstance(e, events.Opened | events.Named) and e.detail]
-    last = next(event for event in reversed(found) if isinstance(event, events.Opened | events.Ended))
+    details = views.details(opened)
+    names = [detail.run for detail in views.details(of_type(entries, events.Opened, events.Named))]
+    patients = [patient for detail in views.details(of_type(entries, events.Ended)) for patient in detail.patients]
+    last = of_type(entries, events.Opened, events.Ended)[-1]
     labels = opened[-1].agent, opened[-1].agent_version
-    served = dict.fromkeys((detail.model, detail.prompt) for detail in details if detail.model or detail.prompt)
+    models = dict.fromkeys((detail.model, detail.prompt) for detail in details if detail.model or detail.prompt)
     return {
         "id": run,
         "time": iso(entries[0].time),
         "run": names[-1] if names else None,
         "task": details[-1].task if details else None,
         **agents.fields(labels, (details and details[-1].unlisted) or labels),
-        "patients": list(
-            dict.fromkeys(p for e in found if isinstance(e, events.Ended) and e.detail for p in e.detail.patients)
-        ),
-        "models": [{"model": model or None, "system_prompt_sha256": prompt or None} for model, prompt in served],
+        "patients": list(dict.fromkeys(patients)),
+        "models": [{"model": model or None, "system_prompt_sha256": prompt or None} for model, prompt in models],
         "ended_by": last.by if isinstance(last, events.Ended) else None,
-        "call_count": sum(isinstance(event, events.Called) for event in found),
-        "claim_count": sum(len(e.detail.claims) for e in found if isinstance(e, events.Claimed) and e.detail),
+        "call_count": len(of_type(entries, events.Called)),
+        "claim_count": sum(len(detail.claims) for detail in views.details(of_type(entries, events.Claimed))),
     }

@@ -1,4 +1,4 @@
-"""What happened from one position of the ledger on."""
+"""Counts the reads, writes, verdicts and findings after a position in the ledger."""
 
 from collections import Counter
 
@@ -17,14 +17,15 @@ class Tally(Struct):
 
 
 def since(reader: Reader, start: int) -> Tally:
-    """Checks of older writes go on meanwhile, and what they find is left out."""
+    """Leave out findings about writes from before `start`, whose checks may have gone on after it."""
     writes, verdicts, position = set[str](), Counter[str](), start
     while page := reader.writes(Filter(), position):
         ids, position = [write for _, write in page], page[-1][0]
         writes.update(ids)
         verdicts.update(item["verdict"] for item in views.writes(reader, ids))
 
-    reads, findings, position, end = 0, dict[str, None](), start, reader.last_position()
+    reads, findings = 0, dict[str, None]()
+    position, end = start, reader.last_position()
     while position < end:
         entries, position = reader.after(position, (ReadRelayed.TYPE, Raised.TYPE))
         for event in (entry.event for entry in entries):

@@ -1,4 +1,4 @@
-"""Writes and findings as the API and the commands show them. These shapes are public."""
+"""Writes and findings as the API and the commands show them. These JSON shapes are a public interface."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -20,22 +20,22 @@ _MAX_SENTENCES = 10
 
 
 def writes(reader: Reader, ids: Sequence[str]) -> list[Item]:
-    stories = _by_subject(reader, ids)
-    return _with_agents(reader, [(write, _write(write, stories[write])) for write in ids if stories[write]])
+    entries_of = _by_subject(reader, ids)
+    return _with_agents(reader, [(write, _write(write, entries_of[write])) for write in ids if entries_of[write]])
 
 
 def findings(reader: Reader, ids: Sequence[str]) -> list[Item]:
-    stories, states = _by_subject(reader, ids), reader.states(ids)
+    entries_of, states = _by_subject(reader, ids), reader.states(ids)
     found = [
-        (raised.write, _finding(name, stories[name], *states[name]))
+        (raised.write, _finding(name, entries_of[name], *states[name]))
         for name in ids
-        if name in states and (raised := _last(stories[name][::-1], events.Raised))
+        if name in states and (raised := _last(entries_of[name][::-1], events.Raised))
     ]
     return _with_agents(reader, found)
 
 
 def causes(reader: Reader, states: Collection[str]) -> list[Item]:
-    """Findings in some states, grouped by cause, the most dangerous first."""
+    """Return the findings in some states, grouped by cause, the most dangerous first."""
     groups: dict[str, list[list[Any]]] = defaultdict(list)
     for cause, *row in reader.causes(states):
         groups[cause].append(row)
@@ -65,145 +65,156 @@ def configurations(reader: Reader, count: int) -> list[Item]:
 
 
 def story(reader: Reader, write: str) -> Item | None:
-    """One write with all that the ledger holds of it."""
+    """Return one write with all that the ledger holds of it."""
     entries = reader.about({write, events.exchange_of(write)}, ("detail", "body"))
     own = [entry for entry in entries if entry.event.subject == write]
     if not _last(own, events.Intended) and not _last(own, events.Judged):
         return None
-    requested, answered = _last(entries, events.Requested), _last(entries, events.Answered)
-    earlier, judged = _last(own, events.ReadEarlier), _standing(own)
-    item: Item = _with_agents(reader, [(write, _write(write, own))])[0] | {
-        "task": None,
-        "request": None,
-        "answer": None,
-    }
+    [item] = _with_agents(reader, [(write, _write(write, own))])
+    item |= {"task": None, "request": None, "answer": _answer(write, entries)}
+    requested = _last(entries, events.Requested)
     if requested and (asked := requested.detail):
         body = _body(requested.body, asked.headers, asked.headers.get("content-encoding", ""))
         item["request"] = {"method": requested.method, "target": asked.target, "headers": asked.headers, "body": body}
         item["task"] = asked.task
-    if answered:
-        headers = answered.detail.headers if answered.detail else {}
-        item["answer"] = {
-            "status": answered.status,
-            "handed": answered.handed,
-            "failure": answered.failure,
-            "hold": None,
-            "job": None,
-            "headers": headers,
-            "body": _body(answered.body, headers),
-        }
-        if finished := _last(entries, events.Finished):
-            result = finished.detail.headers if finished.detail else {}
-            item["answer"]["job"] = {"status": finished.status, "headers": result, "body": _body(finished.body, {})}
-        if handed := _last(entries, events.Handed):
-            instead = {"outcome": handed.outcome, "seconds": handed.seconds, "body": _body(handed.body, {})}
-            item["answer"].update(handed=handed.status, hold=instead | {"corrected": write in handed.corrected})
-    verdicts = [entry for entry in own if isinstance(entry.event, events.Judged)]
+    prior_state, judged = _last(own, events.ReadEarlier), _current_verdict(own)
+    verdicts = [(entry.time, entry.event.verdict) for entry in own if isinstance(entry.event, events.Judged)]
     return item | {
-        "verdicts": [{"time": iso(entry.time), "verdict": getattr(entry.event, "verdict", None)} for entry in verdicts],
-        "earlier": earlier and _body(earlier.body, {}),
+        "verdicts": [{"time": iso(time), "verdict": verdict} for time, verdict in verdicts],
+        "earlier": prior_state and _body(prior_state.body, {}),
         "stored": judged and _body(judged.body, {}),
         "findings": findings(reader, reader.findings_of(write)),
     }
 
 
+def _answer(write: str, entries: list[Entry]) -> Item | None:
+    if not (answered := _last(entries, events.Answered)):
+        return None
+    headers = answered.detail.headers if answered.detail else {}
+    answer: Item = {"status": answered.status, "handed": answered.handed, "failure": answered.failure}
+    answer |= {"hold": None, "job": None, "headers": headers, "body": _body(answered.body, headers)}
+    if finished := _last(entries, events.Finished):
+        job_headers = finished.detail.headers if finished.detail else {}
+        answer["job"] = {"status": finished.status, "headers": job_headers, "body": _body(finished.body, {})}
+    if handed := _last(entries, events.Handed):
+        hold = {"outcome": handed.outcome, "seconds": handed.seconds, "body": _body(handed.body, {})}
+        answer.update(handed=handed.status, hold=hold | {"corrected": write in handed.corrected})
+    return answer
+
+
 def _with_agents(reader: Reader, found: list[tuple[str, Item]]) -> list[Item]:
-    """Each item comes with the write, call or claim whose sender it names."""
+    """Fill in each item's agent. An item is paired with the id of the write, call or claim that it sent."""
     labels = {subject: (item["agent"] or "", item["agent_version"] or "") for subject, item in found}
     given = agents.as_given(reader, labels)
     return [item | agents.fields(labels[subject], given[subject]) for subject, item in found]
 
 
 def _by_subject(reader: Reader, ids: Collection[str]) -> dict[str, list[Entry]]:
-    stories = defaultdict(list)
+    entries_of = defaultdict(list)
     for entry in reader.about(ids):
-        stories[entry.event.subject].append(entry)
-    return stories
+        entries_of[entry.event.subject].append(entry)
+    return entries_of
+
+
+def of_type(entries: list[Entry], *kinds: type[E]) -> list[E]:
+    return [entry.event for entry in entries if isinstance(entry.event, kinds)]
+
+
+def details(found: Sequence[Event]) -> list[Any]:
+    """Return the details of these events, except for those that were erased."""
+    return [event.detail for event in found if event.detail]
 
 
 def _last(entries: list[Entry], kind: type[E]) -> E | None:
-    return next((entry.event for entry in reversed(entries) if isinstance(entry.event, kind)), None)
+    return next(reversed(of_type(entries, kind)), None)
 
 
-def _standing(entries: list[Entry]) -> events.Judged | None:
-    """A sidecar's own verdict goes before one that a hub presumed, whichever came first."""
-    verdicts = [entry.event for entry in reversed(entries) if isinstance(entry.event, events.Judged)]
-    return min(verdicts, key=lambda one: one.presumed, default=None)
+def _current_verdict(entries: list[Entry]) -> events.Judged | None:
+    """Return the latest verdict. A sidecar's own outranks one that a hub presumed, whichever came first."""
+    return min(reversed(of_type(entries, events.Judged)), key=lambda one: one.presumed, default=None)
 
 
 def _write(write: str, entries: list[Entry]) -> Item:
-    intended, judged = _last(entries, events.Intended), _standing(entries)
+    intended, judged = _last(entries, events.Intended), _current_verdict(entries)
     known, joined = intended or judged, _last(entries, events.Joined)
-    sent, found = intended and intended.detail, judged and judged.detail
-    patients = (*(found.patients if found else ()), *(sent.patients if sent else ()))
+    # These defaults stand in for a detail that was erased, or whose event has not happened.
+    unknown: Any = known and known.resource_type
+    sent = (intended and intended.detail) or events.WriteDetail(resource_type=unknown, description="")
+    found = (judged and judged.detail) or events.VerdictDetail()
     return {
         "id": write,
         "time": iso(entries[0].time),
-        "run": joined.detail.run if joined and joined.detail else sent.run if sent else None,
-        "agent": (known and known.agent) or None,
-        "agent_version": (known and known.agent_version) or None,
+        "run": joined.detail.run if joined and joined.detail else sent.run,
+        "agent": known and known.agent,
+        "agent_version": known and known.agent_version,
         "action": known and known.action,
-        "resource_type": sent.resource_type if sent else known and known.resource_type,
-        "resource_id": (found and found.resource_id) or (sent and sent.resource_id),
-        "patient": patients[0] if patients else None,
-        "description": (found and found.description) or (sent and sent.description) or GONE,
+        "resource_type": sent.resource_type,
+        "resource_id": found.resource_id or sent.resource_id,
+        "patient": next(iter((*found.patients, *sent.patients)), None),
+        "description": found.description or sent.description or GONE,
         "repeats": intended and intended.repeats,
         "told": judged and judged.told,
         "verdict": judged.verdict if judged else "pending",
-        "reason": (found and found.reason) or None,
-        "differences": found.differences if found else [],
+        "reason": found.reason or None,
+        "differences": found.differences,
     }
 
 
 def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> Item:
-    raised = [entry.event for entry in entries if isinstance(entry.event, events.Raised)]
-    details = [event.detail for event in raised if event.detail]
-    summary = " ".join(dict.fromkeys(detail.summary for detail in details[:_MAX_SENTENCES]))
-    if details and raised[0].kind == "duplicate_order":
-        summary = details[-1].summary  # which counts the earlier ones
-    elif len(details) > _MAX_SENTENCES:
-        summary += f" The same goes for {len(details) - _MAX_SENTENCES} more."
+    raised = of_type(entries, events.Raised)
+    first, known = raised[0], details(raised)
     history = [
-        _step(entry, event) for entry in entries if isinstance(event := entry.event, events.Cleared | events.Reviewed)
+        _history_item(entry, event)
+        for entry in entries
+        if isinstance(event := entry.event, events.Cleared | events.Reviewed)
     ]
+    is_of_conversation = first.about is not None and not first.is_filed_by_name
     return {
         "id": finding,
         "time": iso(entries[0].time),
-        "run": details[0].run if details else None,
-        "agent": raised[0].agent or None,
-        "agent_version": raised[0].agent_version or None,
-        "patient": next((patient for detail in details for patient in detail.patients), None),
-        "kind": raised[0].kind,
-        "severity": raised[0].severity,
-        "layer": raised[0].layer,
-        "summary": summary or GONE,
-        "cause": raised[0].cause,
-        "cause_summary": details[0].cause if details else GONE,
+        "run": known[0].run if known else None,
+        "agent": first.agent,
+        "agent_version": first.agent_version,
+        "patient": next((patient for detail in known for patient in detail.patients), None),
+        "kind": first.kind,
+        "severity": first.severity,
+        "layer": first.layer,
+        "summary": _summary(first.kind, [detail.summary for detail in known]) or GONE,
+        "cause": first.cause,
+        "cause_summary": known[0].cause if known else GONE,
         "urgency": urgency,
         "suppressed_by": raised[-1].suppressed_by,
-        "writes": list(
-            dict.fromkeys(write for event in raised if event.kind != "drill" for write in _writes_of(event))
-        ),
-        "run_id": events.exchange_of(raised[0].write)
-        if raised[0].about is not None and not raised[0].is_filed_by_name
-        else None,
-        "repeats": raised[0].repeats,
+        "writes": list(dict.fromkeys(write for event in raised for write in writes_of(event))),
+        "run_id": events.exchange_of(first.write) if is_of_conversation else None,
+        "repeats": first.repeats,
         "state": state,
         "reached_patient": next(filter(None, (step["reached_patient"] for step in reversed(history))), None),
         "history": history,
     }
 
 
-def _writes_of(raised: events.Raised) -> tuple[str, ...]:
+def _summary(kind: events.Kind, sentences: list[str]) -> str:
+    """Join the sentences of a finding, which has one for each time that it was raised."""
+    if sentences and kind == "duplicate_order":
+        return sentences[-1]  # the last one counts the earlier duplicates
+    summary = " ".join(dict.fromkeys(sentences[:_MAX_SENTENCES]))
+    if len(sentences) > _MAX_SENTENCES:
+        summary += f" The same goes for {len(sentences) - _MAX_SENTENCES} more."
+    return summary
+
+
+def writes_of(raised: events.Raised) -> tuple[str, ...]:
+    if raised.kind == "drill":
+        return ()
     return (raised.write,) if raised.about is None else raised.about
 
 
-def _step(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
+def _history_item(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
     why = event.detail or events.ReasonDetail(reason=GONE, by=GONE if isinstance(event, events.Reviewed) else "")
     return {
         "time": iso(entry.time),
         "state": event.state,
-        "by": why.by or None,  # nobody, where the record changed
+        "by": why.by or None,  # None if Readback cleared it because the record changed
         "token": why.token or None,
         "reason": why.reason,
         "reached_patient": event.reached_patient if isinstance(event, events.Reviewed) else None,
@@ -211,7 +222,7 @@ def _step(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
 
 
 def _body(body: bytes | None, headers: dict[str, str], content_encoding: str = "") -> Any:
-    """As JSON where it is JSON or FHIR XML, and as text otherwise."""
+    """Return a body parsed if it is JSON or FHIR XML, and as text otherwise."""
     if not body:
         return None
     try:
