@@ -1,4 +1,4 @@
-"""What befalls the disk or the ledger's files stops no order in observe mode, holds back no page, and shows."""
+"""A fault of the disk or of the ledger's files stops no order in observe mode, holds back no page, and shows."""
 
 import errno
 import os
@@ -31,12 +31,12 @@ QUICK = ("--settle", "0", "--ledger-timeout", "0.5", "--drain-timeout", "0.1")
 
 
 def shell(script):
-    """In another process, since closing a ledger's file in this one would drop SQLite's locks on it."""
+    """Run a script in another process, since closing a ledger's file in this one would drop SQLite's locks on it."""
     return lambda folder: subprocess.run(["sh", "-ec", script], cwd=folder, check=True, capture_output=True)
 
 
 def overwrite(folder, word, by):
-    """Wherever it stands between quotes."""
+    """Overwrite a word in the ledger's file, wherever it stands between quotes."""
     places = f"""$(grep -abo '"{word}"' ledger.sqlite3 | cut -d: -f1)"""
     shell(f"for at in {places}; do printf {by} | dd of=ledger.sqlite3 bs=1 seek=$((at+1)) conv=notrunc; done")(folder)
 
@@ -66,7 +66,7 @@ def limit(process, size=resource.RLIM_INFINITY):
 
 
 async def filled(ehr, folder):
-    """It has one open finding. Gives its origin."""
+    """Fill a ledger that has one open finding, and return its origin."""
     async with in_process(ehr.base, folder) as proxy:
         for mg in range(1, 6):
             await proxy.fhir(CREATE, order(mg), LOSE if mg == 1 else None)
@@ -82,7 +82,7 @@ async def records(proxy, mg=77):
 
 @pytest.fixture
 def fail(monkeypatch):
-    """Makes commits fail, until what it gives is called."""
+    """Return a function that makes commits fail, and that returns one which ends this."""
 
     def full(store, batch):
         raise sqlite3.OperationalError("database or disk is full")
@@ -125,7 +125,7 @@ async def test_a_lost_order_pages_once_while_the_disk_fails(proxy, fail, caplog)
     await until(lambda: causes(proxy.folder) == [])
 
 
-async def test_a_later_look_that_falls_due_while_the_disk_fails_is_not_given_up(proxy, ehr, fail):
+async def test_a_recheck_that_falls_due_while_the_disk_fails_is_not_given_up(proxy, ehr, fail):
     mend = fail()
     lost = await proxy.fhir(CREATE, order(), LOSE)
     await until(lambda: proxy.metric("open_findings", severity="critical"))
@@ -156,7 +156,7 @@ async def test_an_end_on_a_full_disk_leaves_a_gap(ehr, folder, ending, size):
         await proxy.idle()
         limit(proxy.process, size)
         assert (await proxy.fhir(CREATE, order(7))).status == 201
-        await until(lambda: (folder / state_file.MARK).exists())
+        await until(lambda: (folder / state_file.MARKER_FILE).exists())
         getattr(proxy.process, ending)()
         assert await proxy.process.wait() != 0
     assert causes(folder) == ["unwritten"]
@@ -179,7 +179,7 @@ async def test_a_disk_that_hangs_leaves_its_mark(start, ehr, folder, monkeypatch
     await until(lambda: causes(folder) == [])
 
 
-async def test_a_stop_in_order_leaves_no_gap_and_a_plain_kill_raises_no_alert(ehr, folder):
+async def test_a_clean_stop_leaves_no_gap_and_a_plain_kill_raises_no_alert(ehr, folder):
     await filled(ehr, folder)
     async with as_process(ehr.base, folder):
         assert causes(folder) == []
@@ -377,7 +377,7 @@ async def test_a_follower_in_another_process_does_not_go_on_reading_a_ledger_tha
             await follower.catch_up()
 
 
-async def test_a_commit_after_which_the_files_cannot_be_looked_at_is_not_stored_twice(proxy, folder, monkeypatch):
+async def test_a_commit_after_which_the_files_cannot_be_checked_is_not_stored_twice(proxy, folder, monkeypatch):
     def commit(store, batch, usual=Store.commit):
         usual(store, batch)
         looks.extend([OSError(errno.EIO, "")] * (len(commits) == 0))

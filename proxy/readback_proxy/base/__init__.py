@@ -1,1 +1,1 @@
-"""What every other package may use: errors, logs, reading users' files, bounded maps and background work."""
+"""What every other package may use: errors, logs, reading users' files, and background work."""

@@ -1,4 +1,4 @@
-"""Dates as users write them. One that can be read in two ways is refused."""
+"""Reads dates as users write them, and refuses one that could mean two different days."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -6,11 +6,11 @@ from datetime import UTC, date, datetime, timedelta
 from readback_proxy.base.errors import Problem
 
 _ISO_WEEK = re.compile(r"^\d{4}-?W\d\d(-?\d)?")
-_AS_SPACE = re.compile(r"_|(UTC|GMT)(?=[+-])")  # dateutil takes UTC+2 for two hours behind UTC
+_AS_SPACE = re.compile(r"_|(UTC|GMT)(?=[+-])")  # dateutil would read UTC+2 as two hours behind UTC
 
 
 def read_date(where: str, written: str, to_end_of_day: bool = False) -> datetime:
-    """A time with no zone is in UTC. A date alone is the start of its day, or else its last second."""
+    """Parse a date or time, in UTC if it has no zone. A date alone means its first second, or its last."""
     from dateutil.parser import parse
 
     def problem(cause: str) -> Problem:
@@ -21,7 +21,8 @@ def read_date(where: str, written: str, to_end_of_day: bool = False) -> datetime
             raise problem("names a time zone without its offset")
         return seconds or 0
 
-    # dateutil guesses the order and fills in what is missing. Reading with other guesses shows where it did so.
+    # dateutil silently guesses the order of day and month, and fills in missing parts. So parse twice, with different
+    # guesses: if the results differ, the text was ambiguous or incomplete.
     try:
         text = _ISO_WEEK.sub(lambda week: str(date.fromisoformat(week[0])), _AS_SPACE.sub(" ", written))
         moment = parse(text, default=datetime(2000, 1, 1, tzinfo=UTC), tzinfos=offset)

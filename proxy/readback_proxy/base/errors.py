@@ -1,4 +1,4 @@
-"""The exceptions that are meant for a user's eyes."""
+"""The exceptions whose messages are shown to users."""
 
 import sys
 
@@ -8,12 +8,13 @@ class Problem(Exception):
 
 
 class Conflict(Problem):
-    """What was asked is in order, and cannot be done as things stand."""
+    """A valid request that cannot be carried out in the current state."""
 
 
 class Unknown(LookupError):
-    """An id that names nothing. Any other LookupError is a fault of the code."""
+    """An id that names nothing. Any other LookupError is a bug."""
 
 
 def installing(extra: str) -> str:
+    """Return the advice on how to install one of the package's extras."""
     return f"in Readback's checkout, run `{sys.executable} -m pip install '.[{extra}]'`"

@@ -1,8 +1,8 @@
-"""The text of a header or URL, made fit to store."""
+"""Makes the text of a header or URL safe to store."""
 
 
 def storable(value: str) -> str:
-    """Text from the wire as valid Unicode. What is not UTF-8 is Latin-1, as `requests` sends it."""
+    """Return text from the wire as valid Unicode. Bytes that are not UTF-8 are Latin-1, as `requests` sends."""
     if value.isascii():
         return value
     raw = value.encode(errors="surrogateescape")

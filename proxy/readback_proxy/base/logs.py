@@ -1,8 +1,7 @@
-"""JSON logs, one object a line, on standard error.
+"""JSON logs, one object a line, on standard error. They must hold no patient data.
 
-Readback's own messages are fixed strings, and their fields are ids, numbers and words from closed sets. What a
-library says may quote a request, so of its records only the logger's name is kept; and of any exception, only
-its class and where it arose.
+Readback's own messages are fixed strings, and their fields are ids, numbers and words from closed sets. A library's
+message may quote a request, so only its logger's name is kept. Of an exception, only its class and location are kept.
 """
 
 import json
@@ -43,15 +42,15 @@ def configure(level: str) -> None:
     logging.getLogger("readback").setLevel(level.upper())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # a failing handler would print the record's arguments
-    # Python's own hooks print an exception's text.
+    # Python's own hooks would print an exception's text, which may hold patient data.
     sys.excepthook = _uncaught
-    threading.excepthook = sys.unraisablehook = _uncaught_elsewhere
+    threading.excepthook = sys.unraisablehook = _uncaught_in_background
 
 
 def _uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     logging.getLogger("readback").critical("an exception was not caught", exc_info=(kind, error, trace))
 
 
-def _uncaught_elsewhere(found: Any) -> None:
-    if found.exc_type is not SystemExit:  # with which a thread may end
+def _uncaught_in_background(found: Any) -> None:
+    if found.exc_type is not SystemExit:  # a thread may end normally this way
         _uncaught(found.exc_type, found.exc_value, found.exc_traceback)

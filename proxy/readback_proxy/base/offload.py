@@ -1,7 +1,7 @@
-"""Work on a large body is done off the event loop, so that other requests go on meanwhile.
+"""Does work on a large body off the event loop, so that other requests go on meanwhile.
 
 A thread is enough, since the limits in `bodies.py` keep each step that holds the interpreter's lock short. There is
-one for large bodies and one for huge ones, which bounds the memory that unpacking takes.
+only one thread for large bodies and one for huge ones, which bounds the memory that decompressing takes.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ async def offload(size: int, work: Callable[[], T]) -> T:
 
 
 def size_of(body: bytes, content_encoding: str) -> int:
-    """Once decompressed, as far as `aside` needs to know."""
+    """Return a body's decompressed size, up to `HUGE`, which is all that `offload` needs to know."""
     try:
         return len(bodies.decompress(body, content_encoding, HUGE)) if len(body) < HUGE else HUGE
     except bodies.Unreadable:

@@ -1,6 +1,6 @@
-"""Counts what a full queue or a cap has cost, for `readback_overload_total`, and says so in the log.
+"""Counts what was lost to a full queue or another cap, for `readback_overload_total`, and logs it.
 
-Like the log, the count belongs to the process, so a part needs no wiring to be heard.
+The counts are global to the process, like the log, so that any part can report without being wired to the metrics.
 """
 
 import logging
@@ -10,7 +10,7 @@ from collections import Counter
 
 from readback_exporters.prometheus import Cap
 
-_QUIET = 60.0  # seconds between two lines about one cap
+_LOG_INTERVAL = 60.0  # seconds between two lines about one cap
 
 log = logging.getLogger("readback")
 counts = Counter[Cap]()
@@ -21,6 +21,6 @@ def count(cap: Cap, times: int = 1) -> None:
     if not times:
         return
     counts[cap] += times
-    if (now := time.monotonic()) - _logged.get(cap, -math.inf) > _QUIET:
+    if (now := time.monotonic()) - _logged.get(cap, -math.inf) > _LOG_INTERVAL:
         _logged[cap] = now
         log.warning("a cap was reached", extra={"cap": cap})

@@ -1,4 +1,4 @@
-"""Files that users write, read as people really save them."""
+"""Reads the text, CSV and YAML files that users write, in the forms in which people really save them."""
 
 import csv
 import difflib
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 DELIMITERS = ",;\t|"
 
-_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
-_DEEPEST = 3
+_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_MAX_DEPTH = 3
 _MAX_HEADER_LENGTH = 2000  # the sniffer's time grows with the square of this
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]  # Mac Roman decodes any bytes, so no file is refused
 
@@ -44,14 +44,14 @@ def read_token(key: str, path: Path) -> str:
 
 
 def delimiter_of(header: str, possible: str = DELIMITERS) -> str:
-    """It takes a CSV's header alone, since decimal commas and remarks in the rows would mislead."""
+    """Detect a CSV's delimiter from its header alone, since decimal commas and remarks in rows would mislead."""
     sniffer = csv.Sniffer()
     sniffer.preferred = sorted(possible, key=header.count, reverse=True)
-    return sniffer.sniff(f"{header[:_MAX_HEADER_LENGTH]},", possible).delimiter  # the comma is for a header of one cell
+    return sniffer.sniff(f"{header[:_MAX_HEADER_LENGTH]},", possible).delimiter  # the comma serves a one-cell header
 
 
 def read_yaml(key: str, path: Path) -> "yaml.Node | None":
-    """None for a file that holds nothing."""
+    """Return a file's root node, or None if the file is empty."""
     import yaml
 
     try:
@@ -68,7 +68,7 @@ def read_yaml(key: str, path: Path) -> "yaml.Node | None":
 def _composed(text: str) -> "yaml.Node | None":
     import yaml
 
-    pasted = _FENCE.sub("", text).replace("\xa0", " ")  # from a chat or a web page
+    pasted = _CODE_FENCE.sub("", text).replace("\xa0", " ")  # text pasted from a chat or a web page has these
     root: yaml.Node | None = yaml.compose(pasted, yaml.SafeLoader)
     return root
 
@@ -80,7 +80,7 @@ def is_mapping(node: "yaml.Node") -> bool:
 def fields(
     node: "yaml.Node", path: Path, known: Collection[str], what: str, lenient: bool = False
 ) -> Iterator[tuple[str, Any, str]]:
-    """The name, value and place of each field of a mapping. Those without a value are left out."""
+    """Yield the name, value and location of each field of a mapping, except for fields with no value."""
     seen = set()
     for label, value in node.value:
         name, where = str(label.value).strip().lower().replace("-", "_"), f"{path}, line {label.start_mark.line + 1}"
@@ -95,12 +95,12 @@ def fields(
         if name in seen:
             raise Problem(f"{name}: it is set twice ({where}); keep one")
         seen.add(name)
-        if (plain := _plain(value)) not in (None, ""):
+        if (plain := _as_python(value)) not in (None, ""):
             yield name, plain, where
 
 
 def read_records(key: str, path: Path, known: Collection[str]) -> Iterator[tuple[dict[str, Any], str]]:
-    """Each item of a file that holds a list, perhaps under one heading, and how a message about it begins."""
+    """Yield each item of a file's list, which may be under one heading, with a prefix for its error messages."""
     root = read_yaml(key, path)
     if root is not None and is_mapping(root) and len(root.value) == 1 and root.value[0][0].value not in known:
         root = root.value[0][1]
@@ -113,12 +113,12 @@ def read_records(key: str, path: Path, known: Collection[str]) -> Iterator[tuple
         yield {name: value for name, value, _ in fields(item, path, known, "field")}, where
 
 
-def _plain(node: "yaml.Node", depth: int = 0) -> Any:
-    """Scalars stay text until their type is known, since YAML would read a version of 1.10 as 1.1."""
-    if node.tag.endswith(":null") or depth >= _DEEPEST:
+def _as_python(node: "yaml.Node", depth: int = 0) -> Any:
+    """Convert a node to lists, dicts and strings. Scalars stay text, since YAML would read 1.10 as 1.1."""
+    if node.tag.endswith(":null") or depth >= _MAX_DEPTH:
         return None
     if isinstance(node.value, str):
         return node.value.strip()
     if not is_mapping(node):
-        return [_plain(item, depth + 1) for item in node.value]
-    return {str(key.value): _plain(value, depth + 1) for key, value in node.value}
+        return [_as_python(item, depth + 1) for item in node.value]
+    return {str(key.value): _as_python(value, depth + 1) for key, value in node.value}

@@ -39,7 +39,7 @@ def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tupl
     rows = f"""SELECT sequence, name, salt, key_id, content FROM events JOIN blobs USING (position)
         WHERE {_OF_ORIGIN} AND codec != '{schema.ERASED}'"""
     for sequence, name, *stored in reader.rows(rows, (origin, after, last)):
-        if plain := reader.plain(*stored):
+        if plain := reader.decrypt(*stored):
             blobs[sequence].append((name, *plain))
     return [(envelope, blobs[sequence]) for sequence, envelope in envelopes.items()], last
 

@@ -41,7 +41,7 @@ def restore(source: Path, keys: Keys, folder: Path) -> Report:
         staging.mkdir(mode=0o700)
         if (report := back_up(source, keys, staging / schema.FILE)).intact:
             with contextlib.closing(Store(staging, keys)) as store:
-                store.begin_anew()
+                store.take_new_origin()
                 store.append(Restored(subject=store.chain.origin, heads=report.heads))
             os.link(staging / schema.FILE, folder / schema.FILE)  # unlike a rename, a link never replaces a file
     except OSError as error:

@@ -54,7 +54,7 @@ def traces(reader: Reader, wanted: Wanted) -> Traces:
     return Traces(person.patient, subjects, writes, reviews, len(of_others), unattributed, mentions)
 
 
-def _attribute(reader: Reader, survey: Survey, person: Person) -> tuple[set[str], dict[str, Whose]]:
+def _attribute(reader: Reader, survey: Survey, person: Person) -> tuple[set[str], dict[str, Whose | None]]:
     """Return the subjects that are certainly this patient's, and for every write whether it is theirs."""
     whose = {write: person.whose(namings) for write, namings in survey.by_write.items()}
     own = {write for write, its in whose.items() if its is Whose.THEIRS}

@@ -153,7 +153,7 @@ class Maintenance:
             await self._ledger.durable()
             done = 0
             for after in range(await asyncio.to_thread(self._reader.first_position) - 1, self._ledger.committed, STEP):
-                done += await self._ledger.between_commits(partial(Store.encrypt_again, after=after, end=after + STEP))
+                done += await self._ledger.between_commits(partial(Store.reencrypt, after=after, end=after + STEP))
             await self._ledger.between_commits(Store.drop_plain_text)
             await self._ledger.between_commits(partial(Store.use_keys, keys=keys, alone=True))
             await self.commit(Rekeyed(subject=self._ledger.origin, key_id=keys.current, blobs=done))

@@ -66,12 +66,12 @@ def head_in_words(origin: str, head: Head) -> str:
 
 
 def heads_in(words: str) -> list[tuple[str, Head]]:
-    """Every head in some text, such as a log."""
+    """Return every head in a text, such as a log."""
     return [(origin, Head(int(sequence), digest)) for origin, sequence, digest in _HEAD.findall(words.lower())]
 
 
 def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
-    """`kept` are heads that were noted elsewhere, and must still be in the chain."""
+    """Verify a ledger. `kept` are heads that were saved elsewhere, each of which must still be in the chain."""
     report = Report()
     state, unrecorded = None, []
     if isinstance(home, Path) and os.access(home, os.X_OK) and home.is_dir():
@@ -111,7 +111,7 @@ class _Verifier:
         self._erased_by_sidecar: dict[str, int] = {}
         self._has_cut = False
         self._sidecars = {row[0] for row in db.execute("SELECT origin FROM sidecars")}
-        rare = f"SELECT position, origin, envelope FROM events WHERE {schema.KEEPING} ORDER BY position"
+        rare = f"SELECT position, origin, envelope FROM events WHERE {schema.RARE_TYPES} ORDER BY position"
         for position, origin, envelope in db.execute(rare):
             with contextlib.suppress(Problem):  # `faults` reports an unreadable event when it gets there
                 event = entry.event if (entry := chain.unseal(position, envelope)) else None
@@ -160,7 +160,7 @@ class _Verifier:
                 yield Fault(None, f"the ledger lacks the kept head {origin}:{head.sequence}: {problem}")
 
     def _hidden_findings(self) -> Iterator[Fault]:
-        """Pages come from a projection, which the chain does not cover. So the findings' part is made again."""
+        """Rebuild the findings' projection and compare, since pages come from it and no hash covers it."""
         unsettled = f"SELECT id, state FROM findings WHERE {schema.IS_UNSETTLED} AND severity = 'critical'"
         with contextlib.closing(sqlite3.connect("", isolation_level=None)) as again, contextlib.suppress(Problem):
             schema.migrate(again, schema.MIGRATIONS)
@@ -172,7 +172,10 @@ class _Verifier:
                 yield Fault(None, f"the index hides that finding {finding} is {state}; run `readback ledger rebuild`")
 
     def _is_forgotten(self, origin: str) -> bool:
-        """A cut does not name a sidecar that was gone. A hole among the positions shows what is removed of it."""
+        """Tell whether retention cut the start of a departed sidecar's chain without recording its head.
+
+        For such a sidecar, only a hole among the positions shows that events were removed.
+        """
         return self._has_cut and origin in self._sidecars and origin not in self._report.heads
 
     def _pages(self, columns: str, where: str = "true") -> Iterator[list[Any]]:
@@ -224,23 +227,22 @@ class _Verifier:
                 self._report.gaps.append(Gap("skipped", None, iso(envelope.time / 1e6), end.sequence - after, subject))
 
     def _blob_problems(self, position: int, envelope: Envelope) -> Iterator[str]:
-        subject, digests = envelope.subject, self._digests(position)
+        subject, time = envelope.subject, envelope.time / 1e6
+        digests = self._digests(position)
         is_erased = position < max(self._erased.get(name, 0) for name in (subject, f"{subject} {envelope.type}"))
         self._report.erased += is_erased and bool(envelope.blobs)
         if is_erased and digests:
             yield "it is recorded as erased, and is still there"
         for name in () if is_erased else sorted(digests.keys() | envelope.blobs.keys()):
-            if name not in digests and (
-                position < self._erased_by_sidecar.get(subject, 0)
-                or envelope.time / 1e6 in self._times_of_changed_blobs
-            ):
-                continue
-            if digests.get(name) != envelope.blobs.get(name):
-                yield f"its {name} was {'removed' if name not in digests else 'changed'}"
+            if name in digests:
+                if digests[name] != envelope.blobs.get(name):
+                    yield f"its {name} was changed"
+            elif position >= self._erased_by_sidecar.get(subject, 0) and time not in self._times_of_changed_blobs:
+                yield f"its {name} was removed"
 
     @functools.cached_property
     def _times_of_changed_blobs(self) -> set[float]:
-        """The times of the events whose changed blobs were set aside. Each has a gap that begins at its time."""
+        """Return the times of events whose blobs were set aside. Each has a gap from its time."""
         times = set()
         for (stored,) in self._db.execute(
             f"SELECT {self._sql.envelope_bytes} FROM events WHERE type = ?", (Lost.TYPE,)

@@ -1,7 +1,7 @@
-"""Inserts of many rows.
+"""Inserts many rows with few statements.
 
-Python gives up the interpreter lock for each step of a statement, and a thread can wait milliseconds to get it
-back from a busy event loop. `executemany` takes a step for each row; one statement with many rows takes one.
+Python gives up the interpreter lock for each step of a statement, and a thread can wait milliseconds to get it back
+from a busy event loop. `executemany` takes a step for each row; one statement with many rows takes one.
 """
 
 import functools

@@ -1,4 +1,8 @@
-"""Events to rows and back: the envelope, its hash, and the salted blobs."""
+"""Turns events into rows and back.
+
+An event is *sealed* into an envelope, which holds its facts, the hash of the previous envelope, and a digest of each
+blob. The blobs hold the patient data, and are salted, so erasing them leaves the hash chain whole.
+"""
 
 import functools
 import hashlib
@@ -28,9 +32,9 @@ _details = {
 }
 
 _NAME = re.compile(r"[ -~]{1,200}")
-_NAMES = (b"run", b"task")  # fields of a detail by which events are found, however like a link they look
-_unused: list[bytes] = []
-os.register_at_fork(after_in_child=_unused.clear)
+_UNREDACTED_FIELDS = (b"run", b"task")  # events are looked up by these, so they are kept even if they look like links
+_unused_salts: list[bytes] = []
+os.register_at_fork(after_in_child=_unused_salts.clear)
 
 Row = tuple[Any, ...]
 Blob = tuple[str, bytes, bytes]  # name, salt and content
@@ -38,7 +42,7 @@ Salted = tuple[bytes, bytes, str]  # content, salt and digest
 
 
 class Sealed(NamedTuple):
-    """An event that is ready to be stored, and so has no position yet."""
+    """An event that is ready to be stored, and has no position yet."""
 
     origin: str
     sequence: int
@@ -49,34 +53,39 @@ class Sealed(NamedTuple):
     previous: str
     blobs: list[Blob]
     entry: Entry | None  # None for a type that this release does not know
-    is_cut: bool = False  # its blobs lack something that `entry` has
+    is_redacted: bool = False  # a credential in a link is in `entry`, but was removed from the blobs
 
     @property
     def size(self) -> int:
         size = len(self.envelope)
-        for blob in self.blobs:
-            size += len(blob[2])
+        for _, _, content in self.blobs:
+            size += len(content)
         return size
 
 
 class Chain:
-    """The end of one origin's chain."""
+    """The end of one origin's hash chain, to which events are added."""
 
     def __init__(self, origin: str, sequence: int = 0, head: str = "") -> None:
         self.origin, self.sequence, self.head = origin, sequence, head
-        self.ahead: dict[int, tuple[bytes, Salted]] = {}  # by the content's id, which holding it keeps from reuse
+        # These are keyed by `id(content)`. Each holds its content, so that the id cannot be reused.
+        self.prepared_blobs: dict[int, tuple[bytes, Salted]] = {}
 
     def seal(self, event: Event, now: float) -> Sealed:
         sequence, previous = self.sequence + 1, self.head
         subject, detail, body = event.subject, event.detail, event.body
-        facts = {name: value for name, usual in _facts(type(event)) if (value := getattr(event, name)) != usual}
-        digests, blobs, is_cut = {}, [], False
+        facts = {
+            name: value for name, default in _fact_defaults(type(event)) if (value := getattr(event, name)) != default
+        }
+        digests, blobs, is_redacted = {}, [], False
         for name, content in (("detail", None if detail is None else dump(detail)), ("body", body)):
             if content is not None:
-                _, ready = self.ahead.pop(id(content), (None, None))
-                kept, salt, digests[name] = ready or as_blob(content, _NAMES if name == "detail" else ())
+                _, ready = self.prepared_blobs.pop(id(content), (None, None))
+                kept, salt, digests[name] = ready or prepare_blob(
+                    content, _UNREDACTED_FIELDS if name == "detail" else ()
+                )
                 blobs.append((name, salt, kept))
-                is_cut |= kept is not content
+                is_redacted |= kept is not content
         envelope = dump(
             Envelope(
                 format=FORMAT,
@@ -93,11 +102,11 @@ class Chain:
         self.sequence, self.head = sequence, hashlib.sha256(envelope).hexdigest()
         entry = Entry(0, now, event, f"{self.origin}-{sequence}")
         filed = self.origin, sequence, event.TYPE, subject
-        return Sealed(*filed, envelope.decode(), self.head, previous, blobs, entry, is_cut)
+        return Sealed(*filed, envelope.decode(), self.head, previous, blobs, entry, is_redacted)
 
 
 def received(stored: str, blobs: list[Blob]) -> Sealed:
-    """An event that another ledger sealed. Raises ValueError unless it is whole; a blob may have been erased."""
+    """Return an event that another ledger sealed. Raise ValueError if it is not intact, but allow erased blobs."""
     envelope, content = read_envelope(stored), {name: content for name, _, content in blobs}
     if len(content) < len(blobs) or any(envelope.blobs.get(name) != digest(*blob) for name, *blob in blobs):
         raise ValueError("a blob is not the one that its event names")
@@ -114,34 +123,34 @@ def is_unbroken(origin: str, events: list[Sealed]) -> bool:
 
 
 @functools.cache
-def _facts(kind: type[Event]) -> list[tuple[str, Any]]:
-    """An event's own fields, and their defaults."""
+def _fact_defaults(kind: type[Event]) -> list[tuple[str, Any]]:
+    """Return the name and default of each field that goes into the envelope."""
     return [(f.name, f.default) for f in msgspec.structs.fields(kind) if f.name not in Event.__struct_fields__]
 
 
 def new_id() -> str:
-    """Unique across a fleet, and roughly in order of time, which keeps the ledger's indexes compact."""
-    return f"{int(time.time()):08x}{_random()[:6].hex()}"
+    """Return an id that is unique across a fleet. It begins with the time, which keeps the indexes compact."""
+    return f"{int(time.time()):08x}{_new_salt()[:6].hex()}"
 
 
-def _random() -> bytes:
-    """`SALT` bytes. Asking the system each time would hand the interpreter's lock to the ledger's thread."""
+def _new_salt() -> bytes:
+    """Take a salt from a pool. A system call for each would hand the interpreter's lock to the ledger's thread."""
     while True:
         try:
-            return _unused.pop()
+            return _unused_salts.pop()
         except IndexError:
             block = os.urandom(256 * SALT)
-            _unused.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
+            _unused_salts.extend([block[start : start + SALT] for start in range(0, len(block), SALT)])
 
 
-def as_blob(content: bytes, spared: tuple[bytes, ...] = ()) -> Salted:
-    """Every blob passes here, so no event can bring a credential into the ledger in a link."""
+def prepare_blob(content: bytes, spared: tuple[bytes, ...] = ()) -> Salted:
+    """Redact, salt and hash content. Every blob passes here, so no link brings a credential into the ledger."""
     kept = links.cut(content, spared)
-    return kept, (salt := _random()), digest(salt, kept)
+    return kept, (salt := _new_salt()), digest(salt, kept)
 
 
 def digest(salt: bytes, content: bytes) -> str:
-    """With the salt gone, a digest cannot be matched against a guess at the content."""
+    """Hash content with its salt. Once the salt is erased, nobody can test a guess at the content against this."""
     hashed = hashlib.sha256(salt)
     hashed.update(content)
     return hashed.hexdigest()
@@ -152,7 +161,7 @@ def read_envelope(stored: str | bytes) -> Envelope:
 
 
 def unseal(position: int, stored: str, detail: bytes | None = None, body: bytes | None = None) -> Entry | None:
-    """None for an event of a type that this release does not know."""
+    """Return a stored event as an entry, or None if this release does not know its type."""
     try:
         return _entry(position, read_envelope(stored), detail, body)
     except ValueError as error:

@@ -17,14 +17,14 @@ from readback_proxy.ledger.storage import schema, state_file
 from readback_proxy.ledger.storage.encryption import Damaged, Keys
 from readback_rules.events import Loss
 
-_KEPT = "set-aside-"
+_SET_ASIDE_PREFIX = "set-aside-"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
-_NO_TEXT = "Could not decode to UTF-8"  # Python raises this itself, with no error code
+_NOT_UTF8 = "Could not decode to UTF-8"  # Python raises this itself, with no error code
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")  # SQLite reports a full disk as any of these
 
 
 class Stamp(NamedTuple):
-    """What shows that a file was changed."""
+    """The attributes of a file that show whether it was changed or replaced."""
 
     identity: tuple[int, int]
     size: int
@@ -40,31 +40,35 @@ def stamp(path: Path) -> Stamp | None:
 
 
 def is_damage(error: BaseException | None) -> bool:
-    is_garbled = isinstance(error, sqlite3.OperationalError) and str(error).startswith(_NO_TEXT)
-    return error is not None and (is_garbled or _name(error).startswith(_DAMAGE) or is_damage(error.__cause__))
+    is_garbled = isinstance(error, sqlite3.OperationalError) and str(error).startswith(_NOT_UTF8)
+    return error is not None and (
+        is_garbled or _sqlite_error_name(error).startswith(_DAMAGE) or is_damage(error.__cause__)
+    )
 
 
 def may_be_full(error: BaseException | None) -> bool:
     is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-    return error is not None and (is_full or _name(error).startswith(_NO_ROOM) or may_be_full(error.__cause__))
+    return error is not None and (
+        is_full or _sqlite_error_name(error).startswith(_NO_ROOM) or may_be_full(error.__cause__)
+    )
 
 
 def cause_in_words(error: BaseException) -> str:
-    """For the log: the name of the first error, and nothing that it says."""
+    """Return the name of the root cause, for the log. Its message is left out, since it may quote data."""
     if error.__cause__:
         return cause_in_words(error.__cause__)
-    return _name(error) or errno.errorcode.get(getattr(error, "errno", 0), type(error).__name__)
+    return _sqlite_error_name(error) or errno.errorcode.get(getattr(error, "errno", 0), type(error).__name__)
 
 
 def of_files(folder: Path) -> Loss | None:
-    """What shows without opening the ledger. SQLite would take an empty file for a new one, and delete its log."""
-    if found := stamp(folder / schema.FILE):
+    """Return a loss that shows without opening the ledger. SQLite would take an empty file for a new ledger."""
+    if found := stamp(folder / schema.FILE):  # opening an empty file would also delete its log
         return None if found.size else "damaged"
     return "removed" if state_file.read(folder) or stamp(folder / schema.LOG) else None
 
 
 def at_first_read(folder: Path, keys: Keys) -> Loss | None:
-    """What shows as the ledger is opened. Raises `Problem` for a wrong key or a newer format, which are no damage."""
+    """Return a loss that shows on opening the ledger. A wrong key or a newer format raises `Problem` instead."""
     if (loss := of_files(folder)) or not stamp(folder / schema.FILE):
         return loss
     try:
@@ -74,7 +78,8 @@ def at_first_read(folder: Path, keys: Keys) -> Loss | None:
             if schema.version(db):
                 keys.unlock(db)
     except sqlite3.Error as error:
-        return "damaged" if is_damage(error) or _name(error) == "SQLITE_ERROR" else None  # such as a missing table
+        is_malformed = _sqlite_error_name(error) == "SQLITE_ERROR"  # such as a missing table
+        return "damaged" if is_damage(error) or is_malformed else None
     except (TypeError, ValueError):  # a row of `meta` is missing or garbled
         return "damaged"
     except Problem as problem:
@@ -85,19 +90,21 @@ def at_first_read(folder: Path, keys: Keys) -> Loss | None:
 
 
 def set_aside(folder: Path) -> str:
-    """Move the ledger's files, if any are there, into a new folder that commands can read. Give its name."""
+    """Move the ledger's files, if there are any, into a new folder that commands can read. Return its name."""
     paths = [folder / f"{schema.FILE}{ending}" for ending in ("", "-wal", "-shm", "-journal")]
     if not (found := [path for path in paths if os.path.lexists(path)]):
         return ""
-    kept = Path(tempfile.mkdtemp(prefix=time.strftime(f"{_KEPT}%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
+    kept = Path(
+        tempfile.mkdtemp(prefix=time.strftime(f"{_SET_ASIDE_PREFIX}%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder)
+    )
     for path in found:
         path.rename(kept / path.name)
     return kept.name
 
 
 def keep_blobs(folder: Path, ledger: str, files: dict[str, bytes]) -> str:
-    """Write them durably into the one folder for that ledger's blobs. Give its name."""
-    (kept := folder / f"{_KEPT}blobs-{ledger}").mkdir(mode=0o700, exist_ok=True)
+    """Write changed blobs durably into this ledger's folder for them, and return the folder's name."""
+    (kept := folder / f"{_SET_ASIDE_PREFIX}blobs-{ledger}").mkdir(mode=0o700, exist_ok=True)
     for name, content in files.items():
         with open(kept / name, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(content)
@@ -107,9 +114,9 @@ def keep_blobs(folder: Path, ledger: str, files: dict[str, bytes]) -> str:
 
 
 def kept_in(folder: Path) -> list[str]:
-    """The folders of what was set aside. They hold patient data, which erasure and retention do not reach."""
-    return sorted(str(path) for path in folder.glob(f"{_KEPT}*"))
+    """Return the folders that were set aside. They hold patient data, which erasure and retention do not reach."""
+    return sorted(str(path) for path in folder.glob(f"{_SET_ASIDE_PREFIX}*"))
 
 
-def _name(error: BaseException) -> str:
+def _sqlite_error_name(error: BaseException) -> str:
     return getattr(error, "sqlite_errorname", None) or ""

@@ -1,4 +1,4 @@
-"""Where a ledger is, and what this package needs of a connection to it."""
+"""Where a ledger is, which is a folder or a PostgreSQL database, and what this package needs of a connection."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from readback_proxy.base.errors import Problem, installing
 
-ALL = sys.maxsize  # as a limit
+ALL = sys.maxsize  # a LIMIT that leaves nothing out
 
 
 class Rows(Protocol):
@@ -17,7 +17,7 @@ class Rows(Protocol):
 
 
 class Connection(Protocol):
-    """A `sqlite3.Connection`, or one that acts like it. As a context, it ends the transaction."""
+    """A `sqlite3.Connection`, or one that acts like it. As a context manager, it commits or rolls back."""
 
     def execute(self, statement: str, values: Sequence[Any] = ..., /) -> Rows: ...
     def executemany(self, statement: str, rows: Iterable[Sequence[Any]], /) -> object: ...
@@ -35,7 +35,7 @@ class Postgres(NamedTuple):
         return "PostgreSQL"  # the URL may hold a password
 
     def connect(self, timeout: int = 0) -> Connection:
-        """The server ends a connection that is idle in a transaction for `timeout` seconds."""
+        """Connect. The server ends the connection if it is idle in a transaction for `timeout` seconds."""
         try:
             from readback_proxy.ledger.storage.postgres import PostgresConnection
         except ImportError as error:

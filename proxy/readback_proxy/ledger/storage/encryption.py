@@ -1,7 +1,7 @@
-"""Encryption of blobs, with AES-256-GCM.
+"""Encrypts blobs with AES-256-GCM.
 
-A blob's salt is encrypted with it. In the clear, it would let anyone match a guess against the envelope's digest.
-The key under which runs and patients are indexed is encrypted too, and so a wrong key shows before anything is written.
+A blob's salt is encrypted with it, since a readable salt would let anyone test a guess against the envelope's digest.
+The key that hashes the names of runs and patients is encrypted too, so a wrong key shows before anything is written.
 """
 
 import base64
@@ -20,15 +20,15 @@ from readback_proxy.ledger.storage.dialect import dialect_of
 
 SALT = 16
 _NONCE = 12
-_HOW = "make one with `openssl rand -base64 32`"
+_ADVICE = "make one with `openssl rand -base64 32`"
 
 
 class Damaged(Exception):
-    """The key is the right one, so the blob was changed."""
+    """A blob cannot be decrypted with the right key, so it was changed."""
 
 
 class Keys:
-    """The first key encrypts, and all of them decrypt. With none, blobs are stored as they are."""
+    """The first key encrypts, and all of them decrypt. With no key, blobs are stored unencrypted."""
 
     def __init__(self, secrets: Sequence[bytes] = ()) -> None:
         self.current: str | None = None
@@ -51,9 +51,9 @@ class Keys:
             elif re.fullmatch(r"[\w+/-]{43}=?", line, re.ASCII):
                 secrets.append(base64.urlsafe_b64decode(line.rstrip("=") + "="))
             elif line:
-                raise Problem(f"{key}: {path}, line {number} is not 32 bytes in base64 or hex; {_HOW}")
+                raise Problem(f"{key}: {path}, line {number} is not 32 bytes in base64 or hex; {_ADVICE}")
         if not secrets:
-            raise Problem(f"{key}: {path} holds no key; {_HOW}")
+            raise Problem(f"{key}: {path} holds no key; {_ADVICE}")
         return cls(secrets)
 
     def __contains__(self, key_id: str) -> bool:
@@ -62,12 +62,12 @@ class Keys:
     def digest(self, content: bytes) -> str:
         return hashlib.blake2b(content, key=self._digest_key, digest_size=16).hexdigest()
 
-    def take_over(self, other: "Keys") -> None:
+    def switch_to(self, other: "Keys") -> None:
         self._ciphers = self._ciphers | other._ciphers
         self.current = other.current
 
     def encrypt(self, salt: bytes, content: bytes, key_id: str | None = None) -> tuple[bytes, str | None, bytes]:
-        """The columns `salt`, `key_id` and `content`. In an encrypted blob, the first holds the nonce."""
+        """Return the columns `salt`, `key_id` and `content`. For an encrypted blob, `salt` holds the nonce."""
         if (key_id := key_id or self.current) is None:
             return salt, None, content
         nonce = os.urandom(_NONCE)
@@ -89,7 +89,7 @@ class Keys:
         return plain[:SALT], plain[SALT:]
 
     def unlock(self, db: Connection) -> bytes:
-        """Give the ledger's index key. Raises `Problem` unless these keys can read all of it."""
+        """Return the ledger's index key. Raise `Problem` unless these keys can decrypt all of the ledger."""
         if missing := [key_id for key_id in schema.meta(db, "key_ids").split() if key_id not in self._ciphers]:
             if not self._ciphers:
                 raise Problem("encryption_key_file: not set, and the ledger is encrypted; give the file with its key")
@@ -101,12 +101,12 @@ class Keys:
         except Damaged as error:
             raise Problem("data_dir: the ledger's own key is damaged; restore it from a backup") from error
 
-    def follow(self, db: Connection) -> None:
-        """Encrypt as the ledger does already, so that a command with the wrong file changes nothing."""
+    def use_ledgers_key(self, db: Connection) -> None:
+        """Encrypt with the key that the ledger already uses, so that a command with the wrong file changes nothing."""
         self.current = next(iter(schema.meta(db, "key_ids").split()), None)
 
     def adopt(self, db: Connection, alone: bool = False) -> None:
-        """Note that blobs may be under the current key from now on; or, `alone`, that all of them are."""
+        """Record in the ledger that blobs may now be under the current key or, with `alone`, that all of them are."""
         index_key, known = self.unlock(db), [] if alone else schema.meta(db, "key_ids").split()
         if self.current is not None and known[:1] != [self.current]:
             nonce, key_id, content = self.encrypt(index_key[:SALT], index_key[SALT:])

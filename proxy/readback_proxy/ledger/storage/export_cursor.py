@@ -1,8 +1,8 @@
-"""Feeds one sink from a cursor that is kept in the ledger.
+"""Feeds one exporter's sink from a cursor that is kept in the ledger.
 
 Overload policy: nothing is queued and nothing is dropped. While a sink fails, its events wait in the ledger, and
-retention waits for them. An event is delivered at least once; after a crash or a lost answer, it may be twice.
-A sink that pages is also given the findings that wait for a failing disk, and is not given those again.
+retention waits for them. An event is delivered at least once; after a crash or a lost answer, it may be twice. While
+the disk fails, a sink that pages gets new findings from memory, and does not get them again once they are stored.
 """
 
 import asyncio
@@ -39,7 +39,7 @@ class ExportCursor:
         self._position = max(position, reader.first_position() - 1)
         self._oldest: float | None = None
         self._saved_at = 0.0
-        self._sent_early: set[tuple[str, str] | None] = set()  # findings and their writes
+        self._sent_early: set[tuple[str, str] | None] = set()  # the finding and write of each sent from memory
         self._is_closing = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
@@ -54,7 +54,7 @@ class ExportCursor:
         self._task = asyncio.create_task(self._follow())
 
     async def close(self, timeout: float) -> None:
-        """Give a sink that works the time to catch up."""
+        """Give the sink up to `timeout` seconds to catch up, then stop and save the cursor."""
         deadline = time.monotonic() + timeout
         self._is_closing.set()
         while self._task and self._position < self._ledger.committed and time.monotonic() < deadline:
@@ -104,7 +104,7 @@ class ExportCursor:
         await self._move(self._position)
 
     async def _page_from_memory(self) -> None:
-        """Under an id of their own, since events that are never committed leave their ids to others."""
+        """Send uncommitted findings under new ids, since their own may yet go to other events."""
         for entry in list(self._ledger.unstored) if self._sink.pages else ():
             if (key := _key(entry)) and key not in self._sent_early:
                 await self._sink.send([replace(entry, id=f"{entry.id}-{int(entry.time * 1e6)}")])
@@ -117,7 +117,7 @@ class ExportCursor:
 
     async def _save(self) -> None:
         if (position := self._position) != self.saved and self._ledger.healthy:
-            with contextlib.suppress(Problem):  # the ledger's, and no failure of the sink
+            with contextlib.suppress(Problem):  # a failure of the ledger must not count against the sink
                 await self._ledger.between_commits(partial(Store.move_cursor, name=self.name, position=position))
                 self.saved, self._saved_at = position, time.monotonic()
 

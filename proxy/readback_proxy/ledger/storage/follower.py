@@ -23,22 +23,22 @@ class Follower:
     ) -> None:
         self.position = position
         self._reader, self._types, self._consume, self._blobs = reader, types, consume, blobs
-        self._turn = asyncio.Lock()
-        self._followed = self._file()
+        self._lock = asyncio.Lock()
+        self._followed_file = self._file_identity()
 
     async def catch_up(self) -> None:
         """Consume all that was committed before this call."""
-        if self._file() != self._followed:
+        if self._file_identity() != self._followed_file:
             raise Problem("data_dir: the ledger was removed or replaced; run this again")
-        async with self._turn:
+        async with self._lock:
             last = await asyncio.to_thread(self._reader.last_position)
             while self.position < last:
                 entries, end = await asyncio.to_thread(self._reader.after, self.position, self._types, self._blobs)
                 for entry in entries:
-                    self.position = entry.position  # an entry that the consumer chokes on is not offered twice
+                    self.position = entry.position  # so an entry that makes the consumer raise is not offered again
                     self._consume(entry)
                 self.position = end
 
-    def _file(self) -> object:
+    def _file_identity(self) -> object:
         home = self._reader.home
         return isinstance(home, Path) and (found := damage.stamp(home / schema.FILE)) and found.identity

@@ -1,4 +1,4 @@
-"""The findings among events that wait for a failing disk, as the ledger will show them once it has them. It blocks."""
+"""Lists the findings that wait in memory for a failing disk, as the ledger will show them later. It blocks."""
 
 import contextlib
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _UNSETTLED = f"SELECT id, {schema.FINDING_GROUP}, 1 FROM findings WHERE {schema.
 
 
 def unsettled(entries: Sequence[Entry]) -> dict[str, tuple[str, str, str, str, str, str, int]]:
-    """By id, each as a row of `Reader.unsettled_findings`."""
+    """Return each unsettled finding by its id, in the form of a row of `Reader.unsettled_findings`."""
     with contextlib.closing(schema.in_memory()) as db:
         placed = [replace(entry, position=position) for position, entry in enumerate(entries, 1)]
         projections.project(db, projections.Index(b""), placed)

@@ -18,7 +18,7 @@ from readback_proxy.ledger.storage.encryption import Damaged, Keys
 from readback_rules.events import Entry, Head, State, Urgency
 
 PAGE = 1000
-_FEW = 50  # events, where their bodies may be large
+_PAGE_WITH_BODIES = 50  # events; fewer, since bodies may be large
 
 WITH_BLOBS = ("detail", "body")
 
@@ -26,7 +26,7 @@ _BLOB = "LEFT JOIN blobs {0} ON {0}.position = events.position AND {0}.name = '{
 _RANGE = "events.position > ? AND events.position <= ?"
 _PENDING = ("verdict", "pending")
 
-_FINDINGS_OF_NAMED = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
+_FINDINGS_OF_RUN = """SELECT finding FROM named JOIN writes USING (run) JOIN finding_writes ON write = writes.id
     UNION SELECT findings.id FROM named JOIN findings USING (run)
     UNION SELECT finding FROM named JOIN runs USING (run)
     JOIN finding_writes ON write > runs.id AND write < runs.id || '/'"""
@@ -60,7 +60,7 @@ class Reader:
 
     @contextlib.contextmanager
     def reconnecting(self) -> Iterator[None]:
-        """Hold queries back while the ledger is opened anew. If it cannot be, they fail until the next try."""
+        """Hold queries back while the ledger is reopened. If that fails, they fail until the next try."""
         with self._lock:
             self._db.close()
             try:
@@ -87,12 +87,12 @@ class Reader:
         return self.number("SELECT coalesce(min(position), 1) FROM events")
 
     def time_at(self, position: int) -> float:
-        """The time of the first event from a position on."""
+        """Return the time of the first event at or after a position."""
         rows = self.rows("SELECT envelope FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,))
         return chain.read_envelope(rows[0][0]).time / 1e6 if rows else 0
 
     def head(self) -> tuple[str, Head]:
-        """Of this ledger's own chain. Where hubs share one, of the chain that was added to last."""
+        """Return this ledger's own origin and head. If hubs share the ledger, return those of the last event."""
         origin = self.rows("SELECT value FROM meta WHERE name = 'origin'")[0][0]
         if not isinstance(self.home, Path):
             origin = next(iter(self.rows("SELECT origin FROM events ORDER BY position DESC LIMIT 1")), (origin,))[0]
@@ -100,23 +100,23 @@ class Reader:
         return origin, Head(*next(iter(self.rows(last, (origin,))), (0, "")))
 
     def heads_at(self, position: int) -> dict[str, Head]:
-        """Of the origins that have events up to a position."""
+        """Return each origin's head as it was at a position."""
         ends = f"SELECT max(position) FROM events {self.sql.not_indexed} WHERE position <= ? GROUP BY origin"
         rows = self.rows(f"SELECT origin, sequence, hash FROM events WHERE position IN ({ends})", (position,))
         return {origin: Head(*head) for origin, *head in rows}
 
     def latest(self, kind: str, count: int, only_own: bool = False) -> list[Entry]:
-        """The last events of one of the types in `schema.KEEPING`."""
-        which = schema.KEEPING + f" AND {schema.OWN}" * only_own
+        """Return the last events of one of the types in `schema.RARE_TYPES`."""
+        which = f"{schema.RARE_TYPES} AND {schema.OWN}" if only_own else schema.RARE_TYPES
         last = f"SELECT position FROM events WHERE {which} AND type = ? ORDER BY position DESC LIMIT ?"
         return self._entries(f"events.position IN ({last})", (kind, count), ("detail",))
 
     def position_before(self, moment: float, end: int) -> int:
-        """About where the ledger stood at a time. Clocks jump, so this is good for a cache and not for a cursor."""
+        """Estimate the last position before a time. Clocks can be set, so never use this as a cursor."""
         return bisect.bisect_left(range(1, end + 1), moment, key=self._stored_at)
 
     def all_older_until(self, moment: float, start: int, end: int) -> int:
-        """The last position up to which every event is older than a time, whatever the clock did."""
+        """Return the last position up to which every event is older than a time, whatever the clock did."""
         newer = f"""SELECT position FROM events WHERE {_RANGE}
             AND {self.sql.event_time} >= ? ORDER BY position LIMIT 1"""
         for after in range(start, end, PAGE):
@@ -132,7 +132,7 @@ class Reader:
         return int(rows[-1][0]) - 1 if rows else self.last_position()
 
     def after(self, position: int, types: Collection[str], blobs: Sequence[str] = ()) -> tuple[list[Entry], int]:
-        """The events of some types in the next page of the ledger, and where that page ends."""
+        """Return the events of some types in the next page of the ledger, and the position where that page ends."""
         end = min(position + PAGE, self.last_position())
         where, values = (
             f"{_RANGE} AND {self.sql.skip_index}type IN ({','.join('?' * len(types))})",
@@ -146,78 +146,80 @@ class Reader:
         return [entry for entry in entries if entry], max(end, position)
 
     def pages(self) -> Iterator[list[Entry]]:
-        """The whole ledger, with details."""
+        """Yield the whole ledger a page at a time, with details but without bodies."""
         for start in range(self.first_position() - 1, self.last_position(), PAGE):
             yield self._entries(_RANGE, (start, start + PAGE), ("detail",))
 
     def everything(self) -> Iterator[Entry]:
-        """The whole ledger, with details and bodies."""
-        for start in range(self.first_position() - 1, self.last_position(), _FEW):
-            yield from self._entries(_RANGE, (start, start + _FEW), WITH_BLOBS)
+        """Yield the whole ledger, with details and bodies."""
+        for start in range(self.first_position() - 1, self.last_position(), _PAGE_WITH_BODIES):
+            yield from self._entries(_RANGE, (start, start + _PAGE_WITH_BODIES), WITH_BLOBS)
 
     def blobs(self) -> Iterator[tuple[str, bytes]]:
-        """Every blob, with its event's subject."""
+        """Yield every blob, with its event's subject."""
         rows = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
             WHERE {_RANGE} AND codec != '{schema.ERASED}'"""
-        for start in range(self.first_position() - 1, self.last_position(), _FEW):
-            for subject, *blob in self.rows(rows, (start, start + _FEW)):
+        for start in range(self.first_position() - 1, self.last_position(), _PAGE_WITH_BODIES):
+            for subject, *blob in self.rows(rows, (start, start + _PAGE_WITH_BODIES)):
                 yield subject, self._content(*blob) or b""
 
     def about(self, subjects: Collection[str], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
-        """Every event about some writes, exchanges or findings, in order."""
+        """Return every event about these subjects, in order."""
         return self._entries(f"subject {self.sql.in_list}", (json_list(subjects),), blobs)
 
     def at(self, positions: Collection[int], blobs: Sequence[str] = ("detail",)) -> list[Entry]:
         return self._entries(f"events.position {self.sql.in_numbers}", (json_list(positions),), blobs)
 
     def exchange(self, exchange: str, blobs: Sequence[str] = WITH_BLOBS) -> list[Entry]:
-        """Every event about an exchange or one of its writes, in order."""
+        """Return every event about an exchange or its writes, or about a run or its calls and claims, in order."""
         return self._entries("subject >= ? AND subject < ?", (exchange, f"{exchange}/"), blobs)
 
-    def parts_of(self, whole: str, kind: str, most: int) -> list[str]:
-        """The subjects of its first events of one type."""
+    def parts_of(self, whole: str, kind: str, limit: int) -> list[str]:
+        """Return the subjects of the first events of one type whose subject is `whole`, a dot and more."""
         parts = f"""SELECT subject FROM events WHERE subject > ? AND subject < ? AND {self.sql.skip_index}type = ?
             ORDER BY position + 0 LIMIT ?"""
-        return self.column(parts, (whole, f"{whole}/", kind, most))
+        return self.column(parts, (whole, f"{whole}/", kind, limit))
 
     def subjects_of(self, patient: str) -> list[str]:
         return self.column("SELECT subject FROM patients WHERE patient = ?", (self.index(patient),))
 
     def writes(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
-        """Positions and ids, oldest first. `newest` takes the page from the end."""
+        """Return a page of positions and ids, oldest first. With `newest`, it is the last page."""
         clauses = {"run": "run = ?", "patient": "id IN (SELECT subject FROM patients WHERE patient = ?)"}
-        return self._listed("writes", clauses, where, after, limit, newest)
+        return self._page("writes", clauses, where, after, limit, newest)
 
     def findings(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
         clauses = {
-            "run": f"id IN (WITH named (run) AS (SELECT ?) {_FINDINGS_OF_NAMED})",
+            "run": f"id IN (WITH named (run) AS (SELECT ?) {_FINDINGS_OF_RUN})",
             "patient": "id IN (SELECT subject FROM patients WHERE patient = ?)",
         }
-        return self._listed("findings", clauses, where, after, limit, newest)
+        return self._page("findings", clauses, where, after, limit, newest)
 
     def runs(self, where: Filter, after: int = 0, limit: int = PAGE, newest: bool = False) -> list[tuple[int, str]]:
         clauses = {"run": "run = ?", "patient": "id IN (SELECT substr(subject, 1, 20) FROM patients WHERE patient = ?)"}
-        return self._listed("runs", clauses, where, after, limit, newest)
+        return self._page("runs", clauses, where, after, limit, newest)
 
     def open_runs(self) -> list[str]:
         return self.column("SELECT id FROM runs WHERE open = 1")
 
-    def runs_with_findings(self, since: float, most: int) -> list[str]:
-        """Those of the latest findings, the oldest first."""
+    def runs_with_findings(self, since: float, limit: int) -> list[str]:
+        """Return the runs of the latest findings, the oldest run first."""
         latest = """SELECT runs.id FROM (SELECT id FROM findings WHERE position > ? ORDER BY position DESC LIMIT ?) AS f
             JOIN finding_writes ON finding = f.id JOIN runs ON runs.id = substr(write, 1, 20)
             GROUP BY runs.position, runs.id ORDER BY runs.position"""
-        return self.column(latest, (self.position_before(since, self.last_position()), most))
+        return self.column(latest, (self.position_before(since, self.last_position()), limit))
 
     def findings_of(self, write: str) -> list[str]:
-        """With those about what was told or claimed of it."""
+        """Return a write's findings, including those about tool results and claims that concern it."""
         both = """SELECT finding FROM finding_writes WHERE write = ?1
             UNION ALL SELECT finding FROM finding_links WHERE write = ?1"""
         return self.column(both, (write,))
 
     def findings_in(self, subjects: Collection[str]) -> list[tuple[str, str, str, str, bool]]:
-        """For the calls and claims of runs, or the writes of exchanges: which, its finding, that one's kind and
-        severity, and whether it still stands for it."""
+        """Return the findings about the writes of these exchanges, or the calls and claims of these runs.
+
+        A row holds the write, call or claim; the finding; its kind; its severity; and whether it is not yet cleared.
+        """
         rows = f"""SELECT write, finding, kind, severity, cleared IS NULL FROM {self.sql.list_table}
             JOIN finding_writes ON write >= value AND write < value || '/' JOIN findings ON findings.id = finding"""
         return self.rows(rows, (json_list(subjects),))
@@ -235,17 +237,16 @@ class Reader:
         return self.column(writes, (json_list(severities), limit))
 
     def unsettled_critical(self) -> list[tuple[str, str]]:
-        """Each such finding, with each of its writes."""
+        """Return each pair of an unsettled critical finding and one of its writes."""
         pairs = "SELECT finding, write FROM findings JOIN finding_writes ON id = finding"
         return self.rows(f"{pairs} WHERE {schema.IS_UNSETTLED} AND severity = 'critical'")
 
     def states(self, findings: Collection[str]) -> dict[str, tuple[State, Urgency]]:
-        """The state and urgency of each."""
         rows = self.rows(f"SELECT id, state, urgency FROM findings WHERE id {self.sql.in_list}", (json_list(findings),))
         return {finding: (state, urgency) for finding, state, urgency in rows}
 
     def causes(self, states: Collection[str]) -> list[tuple[str, str, str, int, int, str]]:
-        """For each cause, state and urgency: how many findings, and the position and id of the latest."""
+        """For each cause, state and urgency, return how many findings it has, and the latest's position and id."""
         columns = "cause, state, urgency"
         groups = f"""SELECT {columns}, count(*) AS many, max(position) AS last FROM findings
             WHERE state {self.sql.in_list} GROUP BY {columns}"""
@@ -275,20 +276,21 @@ class Reader:
             self.number(f"SELECT {when} FROM events WHERE position >= ? ORDER BY position LIMIT 1", (position,)) / 1e6
         )
 
-    def _listed(
+    def _page(
         self, table: str, clauses: dict[str, str], where: Filter, after: int, limit: int, newest: bool
     ) -> list[tuple[int, str]]:
-        # One patient's are few. A planner that goes by position would read everyone's to find them.
+        # One patient has few rows. `+ 0` keeps the planner from reading everyone's in the order of position.
         position = "position + 0" if where.patient or (where.run and table == "findings") else "position"
         tests: list[tuple[str, Any]] = [(f"{position} > ?", after)]
-        tests += [(f"{position} < ?", where.before)] * (where.before is not None)
+        if where.before is not None:
+            tests.append((f"{position} < ?", where.before))
         tests += [(clause, self.index(value)) for name, clause in clauses.items() if (value := getattr(where, name))]
         tests += [(f"{column} = ?", value) for column, value in where.equal if (column, value) != _PENDING]
         condition, order = " AND ".join(clause for clause, _ in tests), "DESC" if newest else "ASC"
         if _PENDING in where.equal:
             condition += " AND verdict IS NULL AND position IN (SELECT position FROM writes WHERE open = 1)"
         elif dict(where.equal).get("verdict", "confirmed") != "confirmed":
-            condition += " AND verdict != 'confirmed'"  # so that the index of those is taken
+            condition += " AND verdict != 'confirmed'"  # this lets the planner use the index `unconfirmed_writes`
         statement = f"SELECT position, id FROM {table} WHERE {condition} ORDER BY {position} {order} LIMIT ?"
         return sorted(self.rows(statement, (*(value for _, value in tests), limit)))
 
@@ -305,17 +307,17 @@ class Reader:
         return [entry for entry in entries if entry]
 
     def _content(self, salt: bytes, key_id: str | None, content: bytes | None) -> bytes | None:
-        return None if content is None or not (plain := self.plain(salt, key_id, content)) else plain[1]
+        return None if content is None or not (plain := self.decrypt(salt, key_id, content)) else plain[1]
 
-    def plain(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, bytes] | None:
-        """A blob's salt and content. For this package alone."""
+    def decrypt(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, bytes] | None:
+        """Return a blob's salt and content, or None if it is damaged. Only this package should call it."""
         try:
             return self._keys.decrypt(salt, key_id, content)
-        except Damaged:  # which `verify` reports, and which must not hide the rest
+        except Damaged:  # `verify` reports this, and one damaged blob must not hide the rest
             return None
 
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
-        """For this package alone."""
+        """Run a query. Only this package should call this, `column` and `number`, since all SQL is kept here."""
         with self._lock, self._errors():
             return self._db.execute(statement, values).fetchall()
 

@@ -1,8 +1,8 @@
-"""What the events that remove or give up something do to the ledger, in the transaction that stores them.
+"""Applies erasures, retention cuts, and a hub's skips and retirements, in the transaction that stores their events.
 
-A blob is destroyed by overwriting it in place. Deleting its row would make SQLite move its neighbours, and a moved
-row can leave a copy in a page's free space, out of reach of a later erasure. So rows are deleted only behind a cut,
-and only where all their neighbours are zeros already.
+A blob is destroyed by overwriting it in place. Deleting its row would make SQLite move its neighbours, and a moved row
+can leave a copy in a page's free space, where a later erasure cannot reach it. So only retention deletes rows, and only
+those whose neighbours are all zeros already.
 """
 
 import sqlite3
@@ -20,7 +20,7 @@ from readback_rules.events import Cut, Detail, Entry, Erased, Retired, Skipped
 
 # The projections whose rows are keyed by an event's position, and go when that event is erased or cut.
 _BY_POSITION = ("calls", "run_reads", "risks", "run_inputs")
-_MARGIN = 1000  # rows; more than three pages hold
+_MARGIN = 1000  # overwritten rows that a cut leaves in place, which is more than three pages hold
 
 
 def apply(db: Connection, keys: Keys, index: Index, entry: Entry) -> None:
@@ -67,6 +67,7 @@ def _cut(db: Connection, keys: Keys, index: Index, position: int) -> None:
 
 
 def _destroy(db: Connection, keys: Keys, index: Index, events: str, values: Sequence[Any]) -> None:
+    """Overwrite the blobs of the events that match a condition, and remove them from the index of patients."""
     details = f"""SELECT subject, salt, key_id, content FROM events JOIN blobs USING (position)
         WHERE {events} AND name = 'detail' AND codec != '{ERASED}'"""
     filed = [
@@ -85,5 +86,5 @@ def _destroy(db: Connection, keys: Keys, index: Index, events: str, values: Sequ
 def _patients(keys: Keys, blob: list[Any]) -> tuple[str, ...]:
     try:
         return msgspec.json.decode(keys.decrypt(*blob)[1], type=Detail).patients
-    except Exception:  # a damaged blob must not fail the commit, which would be tried for ever
+    except Exception:  # a damaged blob must not fail the commit, which would be retried for ever
         return ()

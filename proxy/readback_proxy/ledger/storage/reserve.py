@@ -7,7 +7,7 @@ from pathlib import Path
 
 FILE = "reserve"
 SIZE = 16 * 2**20
-_STEPS = 8  # it is given up in parts, since whatever filled the disk takes what the ledger leaves
+_STEPS = 8  # it is released in parts, since whatever filled the disk would take all of it at once
 
 
 class Reserve:
@@ -22,7 +22,7 @@ class Reserve:
             return 0
 
     def refill(self) -> None:
-        """Only from a disk that has as much again to spare."""
+        """Grow the reserve to its full size, if the disk then still has as much again free."""
         with contextlib.suppress(OSError):
             disk, size = shutil.disk_usage(self._path.parent), self.size
             if size < (wanted := min(SIZE, disk.total // 8)) and disk.free + size >= 2 * wanted:
@@ -30,7 +30,7 @@ class Reserve:
                     os.posix_fallocate(file.fileno(), 0, wanted)
 
     def release(self) -> bool:
-        """Give up a part. False if nothing is left to give."""
+        """Free a part of the reserve. Return False if none is left."""
         with contextlib.suppress(OSError):
             if size := self.size:
                 os.truncate(self._path, max(size - SIZE // _STEPS, 0))

@@ -1,8 +1,8 @@
-"""The ledger's tables, and the way from each format to the next.
+"""The ledger's tables, the migrations between its formats, and opening it.
 
 `events` and `blobs` are the record, and a migration never rewrites them. Every other table but `meta`, `cursors`,
-`sidecars` and `parked` is a projection, which `projections.rebuild` makes again from them.
-A released step is never edited: add one.
+`sidecars` and `parked` is a projection, which `projections.rebuild` can make again from those two. Never edit a
+migration that was released: add one.
 """
 
 import contextlib
@@ -19,22 +19,22 @@ from readback_proxy.ledger.storage.dialect import dialect_of
 FILE = "ledger.sqlite3"
 LOG = f"{FILE}-wal"
 ERASED = "nil"  # the codec of a blob that was overwritten with zeros
-# The condition under which SQLite uses the index of these rare events.
-KEEPING = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
+# SQLite uses the index `keeping_events` only for a query that has exactly this condition.
+RARE_TYPES = "type IN ('configured', 'erased', 'cut', 'trial_began', 'suppressed')"
 APPLICATION_ID = 0x52444B42  # "RDBK"
-OWN = "origin NOT IN (SELECT origin FROM sidecars)"  # of an event: that no other ledger sent it
+OWN = "origin NOT IN (SELECT origin FROM sidecars)"  # true of an event that no sidecar sent
 IS_UNSETTLED = "state IN ('open', 'acknowledged')"
 FINDING_GROUP = "state, cause, kind, severity, layer, agent"  # the columns by which unsettled findings are counted
 
-_MAX_PAUSE = 20  # seconds for which a hub that hangs in a transaction can hold up the others
+_TRANSACTION_TIMEOUT = 20  # seconds for which a hub that hangs in a transaction can hold up the others
 
-_FIRST = (
+_FORMAT_1 = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER NOT NULL)",
     """CREATE TABLE events (
         position INTEGER PRIMARY KEY, origin TEXT NOT NULL, sequence INTEGER NOT NULL, type TEXT NOT NULL,
         subject TEXT NOT NULL, envelope TEXT NOT NULL, hash TEXT NOT NULL, arrived INTEGER,
-        UNIQUE (origin, sequence))""",  # a hub notes when it stored each, since a sidecar's may come late
+        UNIQUE (origin, sequence))""",  # `arrived` is when a hub stored it, which may be much later
     "CREATE INDEX events_by_subject ON events (subject)",
     """CREATE TABLE blobs (
         position INTEGER NOT NULL, name TEXT NOT NULL, salt BLOB NOT NULL, codec TEXT NOT NULL, key_id TEXT,
@@ -53,8 +53,8 @@ _FIRST = (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, severity TEXT NOT NULL,
         layer TEXT NOT NULL, agent TEXT NOT NULL, cause TEXT NOT NULL, urgency TEXT NOT NULL,
         state TEXT NOT NULL, run BLOB, agent_version TEXT NOT NULL, day INTEGER NOT NULL,
-        review TEXT, reached TEXT)""",  # the last two are what a person last said
-    "CREATE INDEX findings_by_run ON findings (run) WHERE run IS NOT NULL",  # those of replays, which have no write
+        review TEXT, reached TEXT)""",  # the last two hold a reviewer's latest answers
+    "CREATE INDEX findings_by_run ON findings (run) WHERE run IS NOT NULL",  # for findings that have no write
     "CREATE INDEX findings_by_cause ON findings (cause)",
     "CREATE INDEX findings_by_state ON findings (state, cause, urgency, severity)",
     "CREATE INDEX paging_findings ON findings (state) WHERE state = 'open' AND severity = 'critical'",
@@ -92,10 +92,11 @@ _FIRST = (
         origin TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, arrived INTEGER NOT NULL,
         previous TEXT NOT NULL, salt BLOB NOT NULL, key_id TEXT, content BLOB NOT NULL,
         PRIMARY KEY (origin, first, last))""",
-    "CREATE TABLE questions (id TEXT PRIMARY KEY, position INTEGER NOT NULL, sidecar TEXT NOT NULL)",  # with no reply
+    # not yet answered
+    "CREATE TABLE questions (id TEXT PRIMARY KEY, position INTEGER NOT NULL, sidecar TEXT NOT NULL)",
     "CREATE INDEX questions_by_sidecar ON questions (sidecar, position)",
     "CREATE TABLE presumed (write TEXT PRIMARY KEY, is_replaced INTEGER NOT NULL)",
-    # The calls that a run made, or has in its history. A sidecar files its corrected calls here, under their marks.
+    # A hub files the calls that a run made or has in its history. A sidecar files its corrected calls, by mark.
     """CREATE TABLE calls (
         position INTEGER NOT NULL, id TEXT NOT NULL, key BLOB NOT NULL, PRIMARY KEY (position, key)) WITHOUT ROWID""",
     "CREATE INDEX calls_by_key ON calls (key, position)",
@@ -103,7 +104,7 @@ _FIRST = (
 
 
 def _create(db: Connection) -> None:
-    for statement in _FIRST:
+    for statement in _FORMAT_1:
         db.execute(dialect_of(db).definition(statement))
     if isinstance(db, sqlite3.Connection):
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -128,19 +129,19 @@ MIGRATIONS: list[Migration] = [_create]  # step N makes schema version N
 
 
 def migrate(db: Connection, migrations: Sequence[Migration]) -> None:
-    """Each step commits together with its version, so a crash leaves a ledger that the next start can go on with."""
+    """Commit each migration together with its version, so that after a crash the next start can go on."""
     mark = "PRAGMA user_version" if isinstance(db, sqlite3.Connection) else "UPDATE readback_format SET version"
     for version, step in list(enumerate(migrations, 1))[_version(db, len(migrations)) :]:
         with db:
             db.execute(dialect_of(db).begin_write)
-            if _version(db, len(migrations)) < version:  # or else another hub was quicker
+            if _version(db, len(migrations)) < version:  # another hub may have migrated meanwhile
                 step(db)
                 db.execute(f"{mark} = {version}")
 
 
 def open_for_writing(home: Home, unlock: Callable[[Connection], object]) -> Connection:
-    """The caller holds a folder's lock. `unlock` may refuse an existing ledger before anything is written."""
-    db = _open_file(home) if isinstance(home, Path) else home.connect(_MAX_PAUSE)
+    """Open and migrate a ledger, whose folder the caller has locked. `unlock` may refuse it first."""
+    db = _open_file(home) if isinstance(home, Path) else home.connect(_TRANSACTION_TIMEOUT)
     try:
         if version(db):
             unlock(db)
@@ -160,7 +161,7 @@ def _open_file(folder: Path) -> Connection:
     path = folder / FILE
     if not path.exists():
         with contextlib.closing(in_memory()) as new:
-            place(new, folder)
+            install_copy(new, folder)
     require(folder)
     if not os.access(path, os.R_OK | os.W_OK):  # SQLite would open it for reading, and say nothing
         os.close(os.open(path, os.O_RDWR))
@@ -171,14 +172,14 @@ def _open_file(folder: Path) -> Connection:
 
 
 def in_memory() -> sqlite3.Connection:
-    """A new ledger."""
+    """Return a new, empty ledger in memory."""
     db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     migrate(db, MIGRATIONS)
     return db
 
 
-def place(source: sqlite3.Connection, folder: Path) -> None:
-    """Make a copy the folder's ledger. It gets its name once it is whole, so an empty file always means damage."""
+def install_copy(source: sqlite3.Connection, folder: Path) -> None:
+    """Copy a database in as the folder's ledger. It is renamed once complete, so an empty file means damage."""
     partial = folder / "ledger.partial"
     try:
         os.close(os.open(partial, os.O_CREAT | os.O_TRUNC | os.O_RDWR, 0o600))  # SQLite's other files get this mode
@@ -192,6 +193,7 @@ def place(source: sqlite3.Connection, folder: Path) -> None:
 
 
 def require(folder: Path) -> Path:
+    """Return the path of a folder's ledger, or raise `Problem` if there is none."""
     try:
         if not (folder / FILE).stat().st_size:
             raise Problem(f"data_dir: the ledger in {folder} was emptied; `readback serve` or `hub` begins a new one")
@@ -205,7 +207,7 @@ def require(folder: Path) -> Path:
 
 
 def open_for_reading(home: Home) -> Connection:
-    """`home` may also be the file of a backup."""
+    """Open a ledger of the current format. `home` may also be a backup file."""
     db = connect_to_read(home if home.is_file() else require(home)) if isinstance(home, Path) else home.connect()
     try:
         if not (found := version(db)) and not isinstance(home, Path):
@@ -220,7 +222,7 @@ def open_for_reading(home: Home) -> Connection:
 
 
 def connect_to_read(path: Path) -> sqlite3.Connection:
-    """Also on a disk that is full or read-only, where SQLite cannot make the file that its readers share."""
+    """Open a file read-only, even on a full or read-only disk, where SQLite cannot create its `-shm` file."""
 
     def connect(options: str) -> sqlite3.Connection:
         address = f"{path.resolve().as_uri()}?mode=ro{options}"
@@ -237,12 +239,12 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
     except sqlite3.OperationalError as error:
         if error.sqlite_errorname.startswith("SQLITE_BUSY"):
             raise
-        its_log = path.with_name(f"{path.name}-wal")
-        return connect("&readonly_shm=1" if its_log.exists() and its_log.stat().st_size else "&immutable=1")
+        wal = path.with_name(f"{path.name}-wal")
+        return connect("&readonly_shm=1" if wal.exists() and wal.stat().st_size else "&immutable=1")
 
 
 def version(db: Connection) -> int:
-    """Raises `Problem` unless this release can read that format."""
+    """Return the ledger's format, or raise `Problem` if this release cannot read it."""
     return _version(db, len(MIGRATIONS))
 
 

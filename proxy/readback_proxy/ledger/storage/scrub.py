@@ -1,9 +1,8 @@
 """Reads a whole ledger on a thread, to find damage before anything needs the damaged part.
 
-`verify` holds one snapshot, which would keep SQLite's log from being emptied. This reads in short steps, and asks only
-whether what is there is as it was written.
-
-A blob that has changed is a *flaw*: the ledger can do without it. Anything else that is wrong is *damage*.
+`verify` holds one snapshot, which would keep SQLite's log from being emptied. A scrub reads in short steps instead, and
+checks only that each stored row still matches its hash. The ledger can do without a few *changed blobs*. Anything else
+that is wrong is *damage*.
 """
 
 import contextlib
@@ -21,8 +20,8 @@ from readback_proxy.ledger.storage import chain, damage, schema
 from readback_proxy.ledger.storage.encryption import Damaged, Keys
 
 HEAD_START = 1.0  # seconds at full speed, for which the caller waits; enough for a small ledger
-_REST = 19  # after that, it rests this many times as long as each step took
-_MAX_FLAWS = 100  # more count as damage
+_PAUSE_FACTOR = 19  # after that, it pauses this many times as long as each step took
+_MAX_CHANGED_BLOBS = 100  # more than this count as damage
 _STEP = 200  # events
 _MAX_CHECKED_AT_ONCE = 2**30  # bytes; in a larger file, SQLite reports a damaged index when it is next used
 
@@ -34,7 +33,7 @@ _EVENTS = f"""SELECT events.position, CAST(envelope AS BLOB), CAST(hash AS BLOB)
 log = logging.getLogger("readback.ledger")
 
 
-class Flaw(NamedTuple):
+class ChangedBlob(NamedTuple):
     position: int
     name: str  # of the blob
     time: float  # of its event
@@ -43,41 +42,41 @@ class Flaw(NamedTuple):
 class Scrub:
     def __init__(self, folder: Path, keys: Keys, waits: bool = True) -> None:
         self.found_damage = False
-        self.flaws: list[Flaw] = []  # set at the end, and only if there is no damage
+        self.changed_blobs: list[ChangedBlob] = []  # set at the end, and only if there is no damage
         self.began = time.monotonic()
         self._path, self._keys = folder / schema.FILE, keys
-        self._is_cancelled, self._hurries = False, threading.Event()
+        self._is_cancelled, self._no_pauses = False, threading.Event()
         self._thread = threading.Thread(target=self._run, name="scrub", daemon=True)
         self._thread.start()
-        self._thread.join(HEAD_START * waits)
+        self._thread.join(HEAD_START if waits else 0)
 
     @property
     def has_passed(self) -> bool:
-        return not (self._thread.is_alive() or self.found_damage or self.flaws)
+        return not (self._thread.is_alive() or self.found_damage or self.changed_blobs)
 
     def finish(self) -> None:
-        self._hurries.set()
+        self._no_pauses.set()
         self._thread.join()
 
     def cancel(self) -> None:
         self._is_cancelled = True
-        self._hurries.set()
+        self._no_pauses.set()
         self._thread.join(HEAD_START)
 
     def _run(self) -> None:
-        flaws: list[Flaw] = []
+        changed_blobs: list[ChangedBlob] = []
         try:
             with contextlib.closing(schema.connect_to_read(self._path)) as db:
-                self.found_damage = not all(self._steps(db, flaws))
-            self.flaws = [] if self.found_damage else flaws
-        except ValueError:  # an envelope that is none
+                self.found_damage = not all(self._checks(db, changed_blobs))
+            self.changed_blobs = [] if self.found_damage else changed_blobs
+        except ValueError:  # an envelope cannot be parsed
             self.found_damage = True
         except (sqlite3.Error, OSError) as error:
             self.found_damage = damage.is_damage(error)
             log.warning("the ledger could not be read to its end", extra={"cause": damage.cause_in_words(error)})
 
-    def _steps(self, db: sqlite3.Connection, flaws: list[Flaw]) -> Iterator[bool]:
-        """Whether each part is free of damage. It adds to `flaws`."""
+    def _checks(self, db: sqlite3.Connection, changed_blobs: list[ChangedBlob]) -> Iterator[bool]:
+        """Yield whether each part of the ledger is undamaged, and collect the changed blobs."""
         db.text_factory = lambda text: text.decode(errors="replace")
         if self._path.stat().st_size <= _MAX_CHECKED_AT_ONCE:
             # SQLite 3.40 wrongly reports a NULL in each row of `calls`. Damaged pages would be reported before that.
@@ -92,14 +91,14 @@ class Scrub:
                 yield hashlib.sha256(stored).hexdigest().encode() == hashed
                 if name is not None:
                     envelope = chain.read_envelope(stored)
-                    yield name in envelope.blobs and len(flaws) <= _MAX_FLAWS
+                    yield name in envelope.blobs and len(changed_blobs) <= _MAX_CHANGED_BLOBS
                     if envelope.blobs[name] != self._digest(*blob):
-                        flaws.append(Flaw(position, name, envelope.time / 1e6))
-            if began - self.began > HEAD_START and not flaws:
-                self._hurries.wait(_REST * (time.monotonic() - began))
+                        changed_blobs.append(ChangedBlob(position, name, envelope.time / 1e6))
+            if began - self.began > HEAD_START and not changed_blobs:
+                self._no_pauses.wait(_PAUSE_FACTOR * (time.monotonic() - began))
 
     def _digest(self, salt: bytes, key_id: str | None, content: bytes) -> str | None:
         try:
             return chain.digest(*self._keys.decrypt(salt, key_id, content))
-        except (Damaged, Problem, TypeError):  # the keys have unlocked the ledger, so an unknown one is a garbled id
+        except (Damaged, Problem, TypeError):  # the keys unlocked the ledger, so an unknown key id is garbled
             return None

@@ -1,7 +1,7 @@
-"""What a proxy or hub leaves beside its ledger, so that the next start can tell what was lost. Everything here blocks.
+"""Two files beside the ledger, from which the next start can tell what was lost. Everything here blocks.
 
-The note says how far the ledger had got, and whether the process stopped in order. The mark is there while events wait
-for a failing disk. It is an empty file, since a disk that takes no more bytes usually still takes a name.
+The state file says how far the ledger had got, and whether the process stopped cleanly. The marker file exists while
+events wait for a failing disk. It is empty, since a disk that takes no more bytes usually still takes a file name.
 """
 
 import contextlib
@@ -12,12 +12,12 @@ import msgspec
 
 from readback_rules.events import Lost
 
-NOTE = "note.json"
-MARK = "failing"
-_SIZE = 256  # bytes; the note is overwritten in place, which needs no free space and no more than one sector
+STATE_FILE = "note.json"
+MARKER_FILE = "failing"
+_SIZE = 256  # bytes; the file is overwritten in place, which needs no free space and only one sector
 
 
-class Note(msgspec.Struct, frozen=True):
+class LedgerState(msgspec.Struct, frozen=True):
     name: str  # of the ledger
     position: int  # all up to here was committed
     time: float  # when that was so
@@ -25,22 +25,22 @@ class Note(msgspec.Struct, frozen=True):
     unwritten: int = 0  # events that were lost at the stop
 
     def is_of(self, name: str, last_position: int) -> bool:
-        """False for another ledger, or one that has lost its end."""
+        """Tell whether this describes that ledger, and not another one or one that has lost its end."""
         return name == self.name and last_position >= self.position
 
 
-def read(folder: Path) -> Note | None:
+def read(folder: Path) -> LedgerState | None:
     try:
-        return msgspec.json.decode((folder / NOTE).read_bytes(), type=Note)
+        return msgspec.json.decode((folder / STATE_FILE).read_bytes(), type=LedgerState)
     except (OSError, ValueError):
         return None
 
 
-def write(folder: Path, note: Note, syncs: bool) -> bool:
-    """False if the disk does not take it."""
+def write(folder: Path, state: LedgerState, syncs: bool) -> bool:
+    """Return False if the file could not be written."""
     try:
-        with os.fdopen(os.open(folder / NOTE, os.O_CREAT | os.O_WRONLY, 0o600), "wb", 0) as file:
-            written = file.write(msgspec.json.encode(note).ljust(_SIZE))
+        with os.fdopen(os.open(folder / STATE_FILE, os.O_CREAT | os.O_WRONLY, 0o600), "wb", 0) as file:
+            written = file.write(msgspec.json.encode(state).ljust(_SIZE))
             if syncs:
                 os.fsync(file.fileno())
     except OSError:
@@ -50,18 +50,18 @@ def write(folder: Path, note: Note, syncs: bool) -> bool:
 
 def mark_failing(folder: Path) -> None:
     with contextlib.suppress(OSError):
-        os.close(os.open(folder / MARK, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.close(os.open(folder / MARKER_FILE, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
-def unmark(folder: Path) -> None:
+def clear_failing(folder: Path) -> None:
     with contextlib.suppress(OSError):
-        (folder / MARK).unlink()
+        (folder / MARKER_FILE).unlink()
 
 
 def gaps_of_last_run(folder: Path) -> list[Lost]:
-    """What the last process that held the folder could not record itself. They have no subject yet."""
-    note = read(folder)
-    since, count = (note.time, note.unwritten) if note else (None, 0)
-    if count or os.path.lexists(folder / MARK):
+    """Return the gaps that the folder's last process could not record itself. They have no subject yet."""
+    state = read(folder)
+    since, count = (state.time, state.unwritten) if state else (None, 0)
+    if count or os.path.lexists(folder / MARKER_FILE):
         return [Lost(subject="", count=count, cause="unwritten", since=since)]
-    return [Lost(subject="", count=0, cause="killed", since=since)] if note and note.is_running else []
+    return [Lost(subject="", count=0, cause="killed", since=since)] if state and state.is_running else []

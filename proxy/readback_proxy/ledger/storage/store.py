@@ -1,9 +1,9 @@
-"""The data directory, held by the one process that may append to it. Everything here blocks.
+"""Writes to a ledger, for the one process that holds its data directory's lock. Everything here blocks.
 
-A ledger in PostgreSQL has many who append, each under an origin of its own. A hub still holds a data directory then,
-so that commands beside it can find it.
+Several hubs may append to a ledger in PostgreSQL, each under its own origin. Each still locks a data directory, so that
+commands on its machine can find it.
 
-A command gives up on a ledger that is damaged or cannot be written. A proxy or hub does not: see `guarded.py`.
+A `Store` gives up on a ledger that is damaged or cannot be written. A proxy or hub must not: see resilient_store.py.
 """
 
 import contextlib
@@ -27,12 +27,13 @@ from readback_rules.events import Erased, Event, Lost
 
 LOCK = "lock"
 MOUNTS = Path("/proc/self/mounts")
+_SET_LAST_GAP = "INSERT INTO meta VALUES ('last_gap', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
 
 T = TypeVar("T")
 
 
 class Unusable(Problem):
-    """The disk or the file is at fault."""
+    """The ledger cannot be used, because of its disk or its files."""
 
 
 class InUse(Unusable):
@@ -44,7 +45,7 @@ class Store:
     def __init__(
         self, folder: Path | None, keys: Keys | None = None, adopt: bool = False, home: Home | None = None
     ) -> None:
-        """With `adopt`, the first of the keys encrypts from now on. The ledger is in the folder unless `home` says."""
+        """Open the ledger in `home`, or else in `folder`. With `adopt`, the first key encrypts from now on."""
         place = home or folder
         assert place is not None
         self.home, self.keys, self._adopts = place, keys or Keys(), adopt
@@ -52,7 +53,7 @@ class Store:
         self.is_shared = not isinstance(place, Path)
         self.advice = "check the database" if self.is_shared else "check the disk"
         self._lock, self._admin_url = take_lock(folder, not self.is_shared) if folder else None, ""
-        self.trouble = ""  # why it is not open for writing
+        self.failure = ""  # why the ledger is not open for writing, if it is not
         self.position = 0
         self._end = 0  # the last position within a transaction
         try:
@@ -67,25 +68,26 @@ class Store:
             self._db = db = schema.open_for_writing(self.home, self.keys.unlock)
             if not self.is_shared:
                 db.execute("PRAGMA busy_timeout = 100")  # only a checkpoint ever waits, and commits wait for it
-            (self.keys.adopt if self._adopts else self.keys.follow)(db)
-            self._take_stock()
+            (self.keys.adopt if self._adopts else self.keys.use_ledgers_key)(db)
+            self._load_state()
         except (sqlite3.Error, OSError) as error:
-            fix = self.advice + ", or move the folder aside to start a new ledger" * (not self.is_shared)
+            fix = self.advice if self.is_shared else f"{self.advice}, or move the folder aside to start a new ledger"
             raise Unusable(
                 f"{setting_of(self.home)}: cannot open the ledger in {self.home} ({error}); {fix}"
             ) from error
 
-    def _take_stock(self) -> None:
+    def _load_state(self) -> None:
         db = self._db
         self._index = projections.Index(self.keys.unlock(db))
-        self.name = schema.meta(db, "name")  # its first origin, which a restore keeps
+        self.name = schema.meta(db, "name")  # the ledger's first origin, which a restore keeps
         origin = schema.new_origin() if self.is_shared else schema.meta(db, "origin")
         self.chain, self.position = Chain(origin, *self.head(origin)), self._last_position()
         self.is_of_fleet = self.is_shared or bool(db.execute("SELECT 1 FROM sidecars LIMIT 1").fetchone())
-        self.cursors: dict[str, int] = dict(db.execute("SELECT name, position FROM cursors").fetchall())  # as opened
+        # as at opening
+        self.cursors: dict[str, int] = dict(db.execute("SELECT name, position FROM cursors").fetchall())
         self.last_gap = float((db.execute("SELECT value FROM meta WHERE name = 'last_gap'").fetchone() or (0,))[0])
-        self._in_doubt = False  # the last batch of its own events failed, and may be stored all the same
-        self._is_unsure = False  # the same, of the last transaction of any kind
+        self._batch_in_doubt = False  # the last batch failed, but may have been stored all the same
+        self._transaction_in_doubt = False  # the same, for the last transaction of any kind
 
     def announce(self, admin_url: str) -> None:
         """Tell commands where to submit events while this process holds the lock."""
@@ -98,11 +100,11 @@ class Store:
         return Reader(self.home, self.keys)
 
     def starting(self) -> contextlib.AbstractContextManager[None]:
-        """Surrounds the reads without which a process cannot start."""
+        """Return a context for the reads that a process needs in order to start."""
         return contextlib.nullcontext()
 
     def record(self, batch: list[Sealed]) -> bool:
-        """Commit a batch, which may be empty. False if the ledger was opened anew instead, and has another `chain`."""
+        """Commit a batch, which may be empty. Return False if the ledger was reopened instead, with a new `chain`."""
         if batch:
             self.commit(batch)
         return True
@@ -110,41 +112,41 @@ class Store:
     def perform(self, job: Callable[["Store"], T]) -> T:
         return job(self)
 
-    def keep_up(self) -> None:
+    def do_upkeep(self) -> None:
         """Call this after each batch, unless events still wait from a time when the disk was failing."""
 
     def mark_failing(self) -> None:
-        """Leave word for the next start that events wait in memory. Any thread may call this."""
+        """Tell the next start that events were waiting in memory. Any thread may call this."""
 
     def mark_lost(self, count: int) -> None:
-        """Leave word for the next start that events were lost. Any thread may call this."""
+        """Tell the next start that events were lost. Any thread may call this."""
 
     def commit(self, batch: list[Sealed]) -> None:
         """Store a batch durably. After a failure, call again with a batch that begins with the same events."""
-        was_in_doubt, self._in_doubt = self._in_doubt, True  # a commit can fail after it reached the disk
+        was_in_doubt, self._batch_in_doubt = self._batch_in_doubt, True  # a commit can fail after it reached the disk
         with self.transaction():
             last = self.head(self.chain.origin)[0] if was_in_doubt else 0
             self.insert([sealed for sealed in batch if sealed.sequence > last])
-        self._in_doubt = False
+        self._batch_in_doubt = False
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[Connection]:
-        """For this package alone."""
-        is_unsure, self._is_unsure = self._is_unsure, True
-        if is_unsure:
+        """Run a write transaction. Only this package should call it."""
+        was_in_doubt, self._transaction_in_doubt = self._transaction_in_doubt, True
+        if was_in_doubt:
             self._db.rollback()
         with self._db as db:
             db.execute(self.sql.begin_write)
             self._end = self.position
-            if is_unsure or self.is_shared:
+            if was_in_doubt or self.is_shared:
                 self._end = max(self._last_position(), 0 if self.is_shared else self.position)
             if self.is_shared and (self.keys.current or "") not in (schema.meta(db, "key_ids").split() or [""]):
                 raise Problem("encryption_key_file: another hub has changed the ledger's key; restart with the new one")
             yield db
-        self.position, self._is_unsure = self._end, False
+        self.position, self._transaction_in_doubt = self._end, False
 
     def insert(self, batch: list[Sealed], are_own: bool = True) -> None:
-        """Give events their positions, within a transaction."""
+        """Store events at the next positions, and update the projections. Call this within a transaction."""
         db, placed = self._db, list(enumerate(batch, self._end + 1))
         self.is_of_fleet |= not are_own
         arrived, entries = int(time.time() * 1e6) if self.is_of_fleet else None, []
@@ -153,7 +155,7 @@ class Store:
                 sealed.entry.position = position
                 entries.append(sealed.entry)
         insert(db, "INSERT INTO events VALUES {}", [(position, *sealed[:6], arrived) for position, sealed in placed])
-        blobs = [self._stored(position, *blob) for position, sealed in placed for blob in sealed.blobs]
+        blobs = [self._blob_row(position, *blob) for position, sealed in placed for blob in sealed.blobs]
         insert(db, "INSERT INTO blobs VALUES {}", blobs)
         projections.project(db, self._index, entries, self.is_of_fleet)
         for entry in entries:
@@ -161,14 +163,11 @@ class Store:
                 removal.apply(db, self.keys, self._index, entry)
             if are_own and isinstance(entry.event, Lost) and entry.event.cause != "killed":
                 self.last_gap = entry.time
-                noted = (
-                    "INSERT INTO meta VALUES ('last_gap', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
-                )
-                db.execute(noted, (str(entry.time),))
+                db.execute(_SET_LAST_GAP, (str(entry.time),))
         self._end += len(batch)
 
     def append(self, *events: Event) -> None:
-        """For a command that holds the lock. A proxy appends through `Ledger`."""
+        """Seal and commit events, for a command that holds the lock. A proxy appends through `Ledger` instead."""
         try:
             self.commit([self.chain.seal(event, time.time()) for event in events])
         except sqlite3.Error as error:
@@ -179,7 +178,7 @@ class Store:
             projections.rebuild(self._db, self._index, reader.pages())
 
     def cursor(self, name: str, start: int | None = None) -> int:
-        """Where an exporter has got to. A new one begins at the end, unless `start` says."""
+        """Return an exporter's position. A new one begins at `start`, or else at the end of the ledger."""
         first = name, self.position if start is None else start
         self._db.execute("INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO NOTHING", first)
         return int(self._db.execute("SELECT position FROM cursors WHERE name = ?", (name,)).fetchone()[0])
@@ -189,54 +188,54 @@ class Store:
         self._db.execute(moved, (name, position))
 
     def empty_log(self) -> bool:
-        """Move SQLite's log into the ledger and cut it to nothing. False if a reader still needs it."""
+        """Move SQLite's log into the ledger and truncate it. Return False if a reader still needs it."""
         if self.is_shared:
             self._db.execute("VACUUM blobs, patients")
             return True
         return self._checkpoint("TRUNCATE")
 
     def _checkpoint(self, mode: str) -> bool:
-        """The one way in which the ledger's own file is written while it is open."""
+        """Move SQLite's log into the ledger's own file. Nothing else writes that file while it is open."""
         return not self._db.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
 
     def drop_plain_text(self) -> None:
-        """Rows that were first encrypted grew, and moved, and may have left a copy. So write the whole file anew."""
+        """Rewrite the whole file, since encrypting a row moves it and may leave a readable copy behind."""
         if schema.meta(self._db, "was_plain"):
             self._db.execute("VACUUM FULL blobs" if self.is_shared else "VACUUM")
             self._db.execute("UPDATE meta SET value = '' WHERE name = 'was_plain'")
 
     def use_keys(self, keys: Keys, alone: bool = False) -> None:
         keys.adopt(self._db, alone)
-        self.keys.take_over(keys)
+        self.keys.switch_to(keys)
 
-    def encrypt_again(self, after: int, end: int) -> int:
-        """Put some events' blobs under the current key, and count them."""
+    def reencrypt(self, after: int, end: int) -> int:
+        """Encrypt the blobs in a range of positions with the current key, and return how many there were."""
         stale = f"""SELECT position, name, salt, key_id, content FROM blobs
             WHERE position > ? AND position <= ? AND coalesce(key_id, '') != ? AND codec != '{schema.ERASED}'"""
         with self.transaction() as db:
             rows = db.execute(stale, (after, end, self.keys.current)).fetchall()
-            fresh = ((*self._encrypted_again(*blob), position, name) for position, name, *blob in rows)
+            fresh = ((*self._reencrypted(*blob), position, name) for position, name, *blob in rows)
             db.executemany("UPDATE blobs SET salt = ?, key_id = ?, content = ? WHERE position = ? AND name = ?", fresh)
         return len(rows)
 
-    def begin_anew(self) -> None:
-        """Take a new origin. Two copies of a ledger must never give one identity to different events."""
+    def take_new_origin(self) -> None:
+        """Begin a new chain, since two copies of a ledger must never give one id to different events."""
         self.chain = Chain(schema.new_origin())
         self._db.execute("UPDATE meta SET value = ? WHERE name = 'origin'", (self.chain.origin,))
 
-    def close(self, in_order: bool = True) -> None:
-        """`in_order` is false if events were lost."""
+    def close(self, is_clean: bool = True) -> None:
+        """Close the ledger and release its lock. `is_clean` is False if events were lost."""
         self._db.close()
         if self._lock is not None:
             os.close(self._lock)
 
-    def _encrypted_again(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, str | None, bytes]:
+    def _reencrypted(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, str | None, bytes]:
         try:
             return self.keys.encrypt(*self.keys.decrypt(salt, key_id, content))
-        except Damaged:  # it stays as it is, for `verify` to report, and keeps no old key in use
+        except Damaged:  # keep it for `verify` to report, but do not let it keep an old key in use
             return salt, self.keys.current, content
 
-    def _stored(self, position: int, name: str, salt: bytes, content: bytes) -> Row:
+    def _blob_row(self, position: int, name: str, salt: bytes, content: bytes) -> Row:
         salt, key_id, content = self.keys.encrypt(salt, content)
         return position, name, salt, CODEC, key_id, content
 
@@ -249,7 +248,7 @@ class Store:
 
 
 def holder(folder: Path) -> str:
-    """The admin address of the process that holds a folder; empty if none does."""
+    """Return the admin address of the process that has locked a folder, or "" if none has."""
     with contextlib.suppress(OSError), (folder / LOCK).open() as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -1,7 +1,7 @@
-"""Events as they were before their links were cut, so that a later look can use what the first one had.
+"""Keeps events as they were before credentials were removed from their links, so that a recheck can follow those.
 
-They are in memory only. Overload policy: one is forgotten after `LIFETIME` seconds, or past `MAX_BYTES`. A check then
-works from the ledger's copy, as it does after a restart.
+They are in memory only. Overload policy: an event is forgotten after `LIFETIME` seconds, or past `MAX_BYTES`. A recheck
+then works from the ledger's copy, as it does after a restart.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from readback_rules.events import Answered, Entry, Event, Finished, Judged, Read
 LIFETIME = 3600.0
 MAX_BYTES = 16 * 2**20
 _OVERHEAD = 2000  # bytes of Python objects for each event
-_OF_CHECKS = (Requested, ReadEarlier, Answered, Finished, Judged)
+_NEEDED_BY_CHECKS = (Requested, ReadEarlier, Answered, Finished, Judged)
 
 
 class Unredacted:
@@ -21,7 +21,7 @@ class Unredacted:
         self._size = 0
 
     def keep(self, entry: Entry, size: int) -> None:
-        if isinstance(entry.event, _OF_CHECKS) and size < MAX_BYTES // 2:
+        if isinstance(entry.event, _NEEDED_BY_CHECKS) and size < MAX_BYTES // 2:
             timer = asyncio.get_running_loop().call_later(LIFETIME, self._forget, entry.id)
             self._events[entry.id] = entry.event, size + _OVERHEAD, timer
             self._size += size + _OVERHEAD
