@@ -1,13 +1,13 @@
-"""A sidecar's ledger, as what it has to ship. Everything here blocks."""
+"""Reads from a sidecar's ledger what it has to ship to a hub. Everything here blocks."""
 
 from collections import defaultdict
 from collections.abc import Collection
 
 from readback_proxy.ledger.storage import chain, schema
 from readback_proxy.ledger.storage.chain import Blob
+from readback_proxy.ledger.storage.dialect import json_list
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Head
-from readback_rules.fhir.bodies import dump
 
 MAX_EVENTS = 500
 MAX_BYTES = 2**20  # unless one event is larger
@@ -16,16 +16,16 @@ _OF_ORIGIN = "origin = ? AND sequence > ? AND sequence <= ?"
 
 
 def chains(reader: Reader) -> dict[str, int]:
-    """Each origin, with its last sequence. A ledger that was restored has several."""
+    """Return each origin with its last sequence number. A ledger that was restored has several origins."""
     found, origin = {}, ""
     while rows := reader.rows("SELECT origin FROM events WHERE origin > ? ORDER BY origin LIMIT 1", (origin,)):
         origin = rows[0][0]
-        found[origin] = reader.rows("SELECT max(sequence) FROM events WHERE origin = ?", (origin,))[0][0]
+        found[origin] = reader.number("SELECT max(sequence) FROM events WHERE origin = ?", (origin,))
     return found
 
 
 def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tuple[str, list[Blob]]], int]:
-    """The next of an origin, with their blobs in the clear, and the sequence of the last."""
+    """Return an origin's next events with their blobs decrypted, and the sequence number of the last."""
     span = origin, after, min(end, after + MAX_EVENTS)
     sizes = f"""SELECT sequence, envelope,
         (SELECT total(length(content)) FROM blobs WHERE position = events.position)
@@ -39,13 +39,13 @@ def events(reader: Reader, origin: str, after: int, end: int) -> tuple[list[tupl
     rows = f"""SELECT sequence, name, salt, key_id, content FROM events JOIN blobs USING (position)
         WHERE {_OF_ORIGIN} AND codec != '{schema.ERASED}'"""
     for sequence, name, *stored in reader.rows(rows, (origin, after, last)):
-        if plain := reader.plain(*stored):
+        if plain := reader.decrypt(*stored):
             blobs[sequence].append((name, *plain))
     return [(envelope, blobs[sequence]) for sequence, envelope in envelopes.items()], last
 
 
 def first(reader: Reader, origin: str, after: int) -> tuple[int, float, Head] | None:
-    """Of the next event that is kept: its position, its time, and the head before it."""
+    """Return the position and time of the next event that is still stored, and the head before it."""
     rows = reader.rows(
         f"SELECT position, envelope FROM events WHERE {_OF_ORIGIN} ORDER BY sequence LIMIT 1", (origin, after, 2**62)
     )
@@ -56,7 +56,7 @@ def first(reader: Reader, origin: str, after: int) -> tuple[int, float, Head] | 
 
 
 def holds(reader: Reader, origin: str, head: Head) -> bool:
-    """False if a hub's chain of this origin is not a part of this one."""
+    """Tell whether the head that a hub has for this origin belongs to this ledger's chain."""
     later = "SELECT sequence, hash FROM events WHERE origin = ? AND sequence >= ? ORDER BY sequence LIMIT 1"
     rows = reader.rows(later, (origin, head.sequence))
     return bool(rows) and (rows[0][0] > head.sequence or rows[0][1] == head.hash)
@@ -65,9 +65,9 @@ def holds(reader: Reader, origin: str, head: Head) -> bool:
 def unsettled(
     reader: Reader, after: int, before: float, but: Collection[str]
 ) -> list[tuple[str, str, str, str, str, str, int]]:
-    """As `Reader.unsettled_findings`, of those after a position that were raised before a time."""
-    columns = "state, cause, kind, severity, layer, agent"
-    found = f"""SELECT {columns}, count(*) FROM findings JOIN events USING (position) WHERE position > ?
-        AND +state IN ('open', 'acknowledged') AND json_extract(envelope, '$.time') < ?
-        AND id NOT IN (SELECT value FROM json_each(?)) GROUP BY {columns}"""
-    return reader.rows(found, (after, int(before * 1e6), dump(list(but)).decode()))
+    """Count as `Reader.unsettled_findings` does, but only findings after a position and raised before a time."""
+    sql = reader.sql
+    counts = f"""SELECT {schema.FINDING_GROUP}, count(*) FROM findings JOIN events USING (position)
+        WHERE position > ? AND {sql.skip_index}{schema.IS_UNSETTLED} AND {sql.event_time} < ?
+        AND NOT (id {sql.in_list}) GROUP BY {schema.FINDING_GROUP}"""
+    return reader.rows(counts, (after, int(before * 1e6), json_list(but)))
