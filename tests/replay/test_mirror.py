@@ -18,14 +18,14 @@ MINE = "GET MedicationRequest?patient=ada-quill"
 
 
 @pytest.fixture
-async def duplicate():
+async def shadow():
     async with servers.ehr_server() as server:
         yield server
 
 
 @pytest.fixture
-def mirroring(start, ehr, duplicate):
-    return lambda **given: start(ehr.base, **{"shadow_upstream": duplicate.base} | given)
+def mirroring(start, ehr, shadow):
+    return lambda **given: start(ehr.base, **{"shadow_upstream": shadow.base} | given)
 
 
 async def outcomes(proxy, *wanted):
@@ -66,41 +66,41 @@ async def honest_traffic(proxy):
 async def test_honest_traffic_from_sekmet_to_medplum_does_not_diverge(tmp_path, folder):
     with contextlib.ExitStack() as stack:
         (tmp_path / "a").mkdir(), (tmp_path / "b").mkdir()
-        record, shadow = (
+        record, shadow_base = (
             stack.enter_context(parts.sekmet(tmp_path / "a")),
             stack.enter_context(parts.medplum(tmp_path / "b")),
         )
-        async with product.as_process(record, folder, "--settle", "2", "--shadow-upstream", shadow) as proxy:
+        async with product.as_process(record, folder, "--settle", "2", "--shadow-upstream", shadow_base) as proxy:
             count = await honest_traffic(proxy)
             assert ([one["summary"] for one in await proxy.findings()], await outcomes(proxy, "agreed")) == (
                 [],
                 [count],
             )
-            held = (await proxy.call("GET", f"{shadow}/MedicationRequest")).json["entry"]
+            held = (await proxy.call("GET", f"{shadow_base}/MedicationRequest")).json["entry"]
             assert [dose(one["resource"])["value"] for one in held] == [7]
 
 
-async def test_the_shadow_gets_its_own_credential_and_its_own_ids(mirroring, duplicate, ehr, tmp_path):
+async def test_the_shadow_gets_its_own_credential_and_its_own_ids(mirroring, shadow, ehr, tmp_path):
     (token := tmp_path / "token").write_text("of-the-shadow\n")
     proxy = await mirroring(shadow_token_file=token)
     await proxy.fhir("GET MedicationRequest/absent?access_token=of-the-agent", headers=RUN | {"Cookie": "of-the-agent"})
     assert await outcomes(proxy, "agreed") == [1]
     assert [await honest_traffic(proxy) + 1] == await outcomes(proxy, "agreed")
-    assert {request.headers["Authorization"] for request in duplicate.requests} == {"Bearer of-the-shadow"}
-    assert [request for request in duplicate.requests if "of-the-agent" in f"{request.headers} {request.url}"] == []
-    assert duplicate.orders("ServiceRequest")[1]["basedOn"] == [
-        {"reference": f"MedicationRequest/{duplicate.orders()[0]['id']}"}
+    assert {request.headers["Authorization"] for request in shadow.requests} == {"Bearer of-the-shadow"}
+    assert [request for request in shadow.requests if "of-the-agent" in f"{request.headers} {request.url}"] == []
+    assert shadow.orders("ServiceRequest")[1]["basedOn"] == [
+        {"reference": f"MedicationRequest/{shadow.orders()[0]['id']}"}
     ]
-    assert len(ehr.writes) == len(duplicate.writes)
+    assert len(ehr.writes) == len(shadow.writes)
 
 
-async def test_the_shadow_gets_no_parameter_that_is_not_fhirs_and_no_wider_condition(mirroring, duplicate):
+async def test_the_shadow_gets_no_parameter_that_is_not_fhirs_and_no_wider_condition(mirroring, shadow):
     proxy = await mirroring()
     await proxy.fhir("POST MedicationRequest?zorp=of-the-agent", order()), await proxy.idle()
     await proxy.fhir(f"GET MedicationRequest?patient={PATIENT}&zorp=of-the-agent")
     await proxy.fhir(f"DELETE MedicationRequest?patient={PATIENT}&zorp=of-the-agent")
     assert await outcomes(proxy, "agreed", "skipped") == [1, 1]
-    assert ([one.method for one in duplicate.writes], [one for one in duplicate.requests if "zorp" in one.query]) == (
+    assert ([one.method for one in shadow.writes], [one for one in shadow.requests if "zorp" in one.query]) == (
         ["POST"],
         [],
     )
@@ -121,10 +121,10 @@ async def test_the_shadow_gets_no_parameter_that_is_not_fhirs_and_no_wider_condi
         ("lose", "none", None),
     ],
 )
-async def test_a_difference_is_one_finding_and_later_reads_add_none(mirroring, duplicate, ehr, ours, theirs, words):
+async def test_a_difference_is_one_finding_and_later_reads_add_none(mirroring, shadow, ehr, ours, theirs, words):
     proxy = await mirroring()
     await proxy.fhir("POST ServiceRequest", lab()), await proxy.idle()
-    ehr.fault, duplicate.fault = ours, theirs
+    ehr.fault, shadow.fault = ours, theirs
     await proxy.fhir("POST MedicationRequest", order(), RUN)
     await proxy.fhir(MINE, headers=RUN)
     _, write = await proxy.writes()
@@ -145,8 +145,8 @@ async def test_a_difference_is_one_finding_and_later_reads_add_none(mirroring, d
         ([order(id="a", **numbered())], MINE, None),
     ],
 )
-async def test_reads_are_compared(mirroring, duplicate, ehr, held, read, words):
-    ehr.seed(order(id="a")), duplicate.seed(*held)
+async def test_reads_are_compared(mirroring, shadow, ehr, held, read, words):
+    ehr.seed(order(id="a")), shadow.seed(*held)
     proxy = await mirroring()
     await proxy.fhir(read, headers=RUN), await proxy.fhir(read, headers=RUN), await proxy.idle()
     assert [words in one["summary"] for one in await proxy.items("findings?run=r")] == [True] * bool(words)
@@ -156,31 +156,31 @@ async def test_reads_are_compared(mirroring, duplicate, ehr, held, read, words):
 @pytest.mark.parametrize(
     ("ignored", "count"), [("note", 0), ("MedicationRequest.note[0].text", 0), ("ServiceRequest.note", 1), ("not", 1)]
 )
-async def test_a_noisy_element_can_be_ignored(mirroring, duplicate, ignored, count):
-    duplicate.store.edit = lambda resource: resource["note"][0].update(text="Other")
+async def test_a_noisy_element_can_be_ignored(mirroring, shadow, ignored, count):
+    shadow.store.edit = lambda resource: resource["note"][0].update(text="Other")
     proxy = await mirroring(shadow_ignore=(ignored,))
     await proxy.fhir("POST MedicationRequest", order(note=[{"text": "One"}]))
     assert len(await proxy.findings()) == count
 
 
-async def test_a_sampled_patient_is_mirrored_whole(mirroring, duplicate):
+async def test_a_sampled_patient_is_mirrored_whole(mirroring, shadow):
     proxy = await mirroring(shadow_sample=0.5)
     for number in range(40):
         made = await proxy.fhir("POST MedicationRequest", order(subject={"reference": f"Patient/{number}"}))
         await proxy.fhir(f"PATCH MedicationRequest/{made.json['id']}", STOP, PATCH)
         await proxy.fhir(f"GET MedicationRequest/{made.json['id']}")
-    assert (await proxy.findings(), {one["status"] for one in duplicate.orders()}) == ([], {"stopped"})
-    assert (len(duplicate.orders()) < 40, await outcomes(proxy, "agreed")) == (True, [3 * len(duplicate.orders())])
+    assert (await proxy.findings(), {one["status"] for one in shadow.orders()}) == ([], {"stopped"})
+    assert (len(shadow.orders()) < 40, await outcomes(proxy, "agreed")) == (True, [3 * len(shadow.orders())])
 
 
 async def test_a_stalled_shadow_holds_up_nothing_and_what_is_dropped_makes_no_divergence(
-    mirroring, duplicate, monkeypatch
+    mirroring, shadow, monkeypatch
 ):
     async def stall(request):
         await may_answer.wait()
 
     monkeypatch.setattr(mirror, "CAPACITY", 1)
-    proxy, may_answer, duplicate.on_read = await mirroring(read_timeout=product.TIMEOUT), asyncio.Event(), stall
+    proxy, may_answer, shadow.on_read = await mirroring(read_timeout=product.TIMEOUT), asyncio.Event(), stall
     made = [await proxy.fhir("POST MedicationRequest", order(mg)) for mg in (1, 2)]
     may_answer.set()
     await proxy.idle()
@@ -189,8 +189,8 @@ async def test_a_stalled_shadow_holds_up_nothing_and_what_is_dropped_makes_no_di
     assert (await proxy.findings(), await outcomes(proxy, "agreed", "dropped", "skipped")) == ([], [2, 1, 1])
 
 
-async def test_a_shadow_that_is_down_is_counted_and_no_divergence(mirroring, duplicate):
-    proxy, duplicate.on_write = await mirroring(), lambda request: servers.outcome(503)
+async def test_a_shadow_that_is_down_is_counted_and_no_divergence(mirroring, shadow):
+    proxy, shadow.on_write = await mirroring(), lambda request: servers.outcome(503)
     await proxy.fhir("POST MedicationRequest", order()), await proxy.fhir(MINE)
     assert (await proxy.findings(), await outcomes(proxy, "failed", "agreed")) == ([], [1, 1])
 
@@ -209,96 +209,96 @@ async def test_a_write_that_crosses_a_read_makes_no_divergence(mirroring, ehr):
     assert (await proxy.findings(), await outcomes(proxy, "agreed")) == ([], [2])
 
 
-async def test_ids_outlast_a_restart(ehr, duplicate, folder):
-    async with product.in_process(ehr.base, folder, shadow_upstream=duplicate.base) as proxy:
+async def test_ids_outlast_a_restart(ehr, shadow, folder):
+    async with product.in_process(ehr.base, folder, shadow_upstream=shadow.base) as proxy:
         made = await proxy.fhir("POST MedicationRequest", order())
         await proxy.idle()
-    async with product.in_process(ehr.base, folder, shadow_upstream=duplicate.base) as proxy:
+    async with product.in_process(ehr.base, folder, shadow_upstream=shadow.base) as proxy:
         await proxy.fhir(f"PATCH MedicationRequest/{made.json['id']}", STOP, PATCH)
-        assert (await proxy.findings(), [one["status"] for one in duplicate.orders()]) == ([], ["stopped"])
+        assert (await proxy.findings(), [one["status"] for one in shadow.orders()]) == ([], ["stopped"])
 
 
-async def test_what_waited_at_a_crash_is_counted_and_makes_no_divergence(ehr, duplicate, folder):
-    duplicate.on_read = lambda request: asyncio.Event().wait()
-    async with product.as_process(ehr.base, folder, "--settle", "0", "--shadow-upstream", duplicate.base) as proxy:
+async def test_what_waited_at_a_crash_is_counted_and_makes_no_divergence(ehr, shadow, folder):
+    shadow.on_read = lambda request: asyncio.Event().wait()
+    async with product.as_process(ehr.base, folder, "--settle", "0", "--shadow-upstream", shadow.base) as proxy:
         await proxy.fhir("POST MedicationRequest", order())
-        await product.until(lambda: duplicate.requests)
-    duplicate.on_read = None
-    async with product.in_process(ehr.base, folder, shadow_upstream=duplicate.base) as proxy:
+        await product.until(lambda: shadow.requests)
+    shadow.on_read = None
+    async with product.in_process(ehr.base, folder, shadow_upstream=shadow.base) as proxy:
         await proxy.fhir(MINE)
         assert (await proxy.findings(), await outcomes(proxy, "dropped", "agreed")) == ([], [1, 1])
 
 
 @pytest.mark.parametrize("status", [201, 504])
-async def test_a_write_that_the_shadow_stored_under_an_unknown_id_has_failed(mirroring, duplicate, status):
-    proxy, duplicate.on_answer = await mirroring(), lambda response: web.Response(status=status)
+async def test_a_write_that_the_shadow_stored_under_an_unknown_id_has_failed(mirroring, shadow, status):
+    proxy, shadow.on_answer = await mirroring(), lambda response: web.Response(status=status)
     await proxy.fhir("POST MedicationRequest", order()), await proxy.fhir(MINE)
     assert (await proxy.findings(), await outcomes(proxy, "failed", "agreed")) == ([], [1, 1])
 
 
-async def test_one_failed_update_does_not_blind_it_to_a_patient(mirroring, duplicate, ehr):
-    ehr.seed(ada := {"resourceType": "Patient", "id": "ada-quill"}), duplicate.seed(ada)
-    proxy, duplicate.on_write = await mirroring(), lambda request: servers.outcome(503)
+async def test_one_failed_update_does_not_blind_it_to_a_patient(mirroring, shadow, ehr):
+    ehr.seed(ada := {"resourceType": "Patient", "id": "ada-quill"}), shadow.seed(ada)
+    proxy, shadow.on_write = await mirroring(), lambda request: servers.outcome(503)
     await proxy.fhir(f"PUT {PATIENT}", ada | {"active": True}), await proxy.idle()
-    duplicate.on_write, duplicate.fault = None, "tenfold"
+    shadow.on_write, shadow.fault = None, "tenfold"
     await proxy.fhir("POST MedicationRequest", order())
     assert await outcomes(proxy, "failed", "diverged") == [1, 1]
 
 
-async def test_a_refused_write_waits_for_the_proof_that_the_shadow_is_separate(mirroring, duplicate):
+async def test_a_refused_write_waits_for_the_proof_that_the_shadow_is_separate(mirroring, shadow):
     proxy = await mirroring()
     await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "reject"}), await proxy.idle()
-    assert duplicate.writes == []
+    assert shadow.writes == []
     await proxy.fhir("POST ServiceRequest", lab())
     assert await outcomes(proxy, "agreed", "diverged") == [1, 1]
 
 
-async def test_a_search_of_several_patients_names_the_one_that_differs(mirroring, ehr, duplicate):
+async def test_a_search_of_several_patients_names_the_one_that_differs(mirroring, ehr, shadow):
     (
         ehr.seed(other := order(id="a", subject={"reference": "Patient/bob"}), order(id="b")),
-        duplicate.seed(other, order(9, id="b")),
+        shadow.seed(other, order(9, id="b")),
     )
     proxy = await mirroring()
     await proxy.fhir("GET MedicationRequest?status=active")
     assert [one["patient"] for one in await proxy.findings()] == [PATIENT]
 
 
-async def test_an_erasure_during_a_write_is_not_undone(mirroring, duplicate):
+async def test_an_erasure_during_a_write_is_not_undone(mirroring, shadow):
     async def stall(request):
         await may_answer.wait()
 
-    proxy, may_answer, duplicate.fault, duplicate.on_write = await mirroring(), asyncio.Event(), "tenfold", stall
+    proxy, may_answer, shadow.fault, shadow.on_write = await mirroring(), asyncio.Event(), "tenfold", stall
     await proxy.fhir("POST MedicationRequest", order())
-    await product.until(lambda: duplicate.writes)
+    await product.until(lambda: shadow.writes)
     assert (await proxy.api("ledger/erase", {"by": "a test", "reason": "ticket 1", "patient": PATIENT})).status == 200
     may_answer.set()
     assert (await outcomes(proxy, "diverged"), b"ada-quill" in proxy.bytes_on_disk()) == ([1], False)
 
 
-async def test_the_ledger_is_replayed_while_its_proxy_runs(proxy, duplicate, ehr, folder):
+async def test_the_ledger_is_replayed_while_its_proxy_runs(proxy, shadow, ehr, folder):
     await honest_traffic(proxy), await proxy.idle()
     flags = ("replay", "--data-dir", folder, "--settle", "0", "--shadow-upstream")
-    agreed = await readback(*flags, duplicate.base, "--json")
-    assert (agreed.code, agreed.json["requests"], agreed.json["agreed"], len(duplicate.orders())) == (0, 8, 8, 1)
-    duplicate.fault = "tenfold"
-    diverged = await readback(*flags, duplicate.base)
+    agreed = await readback(*flags, shadow.base, "--json")
+    assert (agreed.code, agreed.json["requests"], agreed.json["agreed"], len(shadow.orders())) == (0, 8, 8, 1)
+    shadow.fault = "tenfold"
+    diverged = await readback(*flags, shadow.base)
     assert (diverged.code, "the record holds 2.5 mg, the shadow 25 mg" in " ".join(diverged.out.split())) == (1, True)
-    duplicate.on_read = lambda request: web.Response(status=401)
-    refused, itself = await readback(*flags, duplicate.base), await readback(*flags, ehr.base)
+    shadow.on_read = lambda request: web.Response(status=401)
+    refused, itself = await readback(*flags, shadow.base), await readback(*flags, ehr.base)
     assert (refused.code, "HTTP 401" in refused.errors, itself.code, len(ehr.writes)) == (2, True, 2, 8)
 
 
-async def test_erasure_takes_a_divergence(mirroring, duplicate):
-    proxy, duplicate.fault = await mirroring(), "tenfold"
+async def test_erasure_takes_a_divergence(mirroring, shadow):
+    proxy, shadow.fault = await mirroring(), "tenfold"
     await proxy.fhir("POST MedicationRequest", order(), RUN), await proxy.idle()
     await proxy.api("ledger/erase", {"by": "a test", "reason": "ticket 1", "patient": PATIENT})
     assert [word for word in (b"ada-quill", b"warfarin") if word in proxy.bytes_on_disk()] == []
     assert (await proxy.items("findings?run=r"), "warfarin" in json.dumps(await proxy.findings())) == ([], False)
 
 
-async def test_one_bundle_that_diverges_for_two_patients_is_two_findings(mirroring, duplicate):
+async def test_one_bundle_that_diverges_for_two_patients_is_two_findings(mirroring, shadow):
     proxy = await mirroring()
-    duplicate.store.edit = lambda resource: resource.update(priority="stat", intent="plan")
+    shadow.store.edit = lambda resource: resource.update(priority="stat", intent="plan")
     both = [entry(order(subject={"reference": f"Patient/{name}"})) for name in "ab"]
     for _ in range(2):
         await proxy.fhir("POST", bundle("transaction", *both), RUN)

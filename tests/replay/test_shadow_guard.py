@@ -59,9 +59,9 @@ async def test_a_record_that_has_moved_on_is_not_taken_for_another_server(
 
 
 async def test_a_separate_server_that_counts_its_ids_alike_is_one(proxy, ehr, folder):
-    async with servers.ehr_server() as duplicate:
-        ehr.store._ids, duplicate.store._ids = itertools.count(1), itertools.count(1)
+    async with servers.ehr_server() as shadow:
+        ehr.store._ids, shadow.store._ids = itertools.count(1), itertools.count(1)
         await proxy.fhir("POST MedicationRequest", order()), await proxy.idle()
         assert [
-            (await readback("replay", "--data-dir", folder, "--shadow-upstream", duplicate.base)).code for _ in "ab"
+            (await readback("replay", "--data-dir", folder, "--shadow-upstream", shadow.base)).code for _ in "ab"
         ] == [0, 0]
