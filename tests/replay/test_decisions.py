@@ -182,7 +182,7 @@ async def test_it_backs_off_on_429_and_keeps_to_its_limits(replaying, model, mon
 
 
 @pytest.mark.parametrize("given", [{"replay_sample": 0}, {"replay_decisions": 0}])
-async def test_it_can_be_off(replaying, model, given):
+async def test_decision_replay_can_be_turned_off(replaying, model, given):
     proxy = await replaying(**given)
     await Talk(proxy, model).ask(create(order()))
     assert (await outcome(proxy), len(model.requests)) == ([], 1)

@@ -195,7 +195,7 @@ async def test_a_shadow_that_is_down_is_counted_and_no_divergence(mirroring, sha
     assert (await proxy.findings(), await outcomes(proxy, "failed", "agreed")) == ([], [1, 1])
 
 
-async def test_a_write_that_crosses_a_read_makes_no_divergence(mirroring, ehr):
+async def test_a_write_concurrent_with_a_read_makes_no_divergence(mirroring, ehr):
     async def answer_late(response):
         is_stored.set()
         await may_answer.wait()
@@ -236,7 +236,7 @@ async def test_a_write_that_the_shadow_stored_under_an_unknown_id_has_failed(mir
     assert (await proxy.findings(), await outcomes(proxy, "failed", "agreed")) == ([], [1, 1])
 
 
-async def test_one_failed_update_does_not_blind_it_to_a_patient(mirroring, shadow, ehr):
+async def test_one_failed_update_does_not_stop_comparisons_for_a_patient(mirroring, shadow, ehr):
     ehr.seed(ada := {"resourceType": "Patient", "id": "ada-quill"}), shadow.seed(ada)
     proxy, shadow.on_write = await mirroring(), lambda request: servers.outcome(503)
     await proxy.fhir(f"PUT {PATIENT}", ada | {"active": True}), await proxy.idle()
@@ -288,7 +288,7 @@ async def test_the_ledger_is_replayed_while_its_proxy_runs(proxy, shadow, ehr, f
     assert (refused.code, "HTTP 401" in refused.errors, itself.code, len(ehr.writes)) == (2, True, 2, 8)
 
 
-async def test_erasure_takes_a_divergence(mirroring, shadow):
+async def test_erasure_removes_a_divergence(mirroring, shadow):
     proxy, shadow.fault = await mirroring(), "tenfold"
     await proxy.fhir("POST MedicationRequest", order(), RUN), await proxy.idle()
     await proxy.api("ledger/erase", {"by": "a test", "reason": "ticket 1", "patient": PATIENT})

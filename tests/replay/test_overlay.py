@@ -31,7 +31,7 @@ ADA = {"resourceType": "Patient", "id": "ada-quill"} | numbered("mrn-1")
 
 @contextlib.asynccontextmanager
 async def overlaid(upstream):
-    """Gives a function that opens another run on the same chart."""
+    """Yields a function that opens another run on the same chart."""
     async with contextlib.AsyncExitStack() as stack:
         frozen = chart.FrozenChart(Base(upstream), reading(stack, Settings(upstream=upstream)))
         overlays, http = (
@@ -182,11 +182,11 @@ async def test_what_cannot_be_emulated_is_refused(opened, ehr, request_):
 
 
 async def test_a_server_that_fails_spoils_the_run_and_is_not_frozen(opened, ehr, monkeypatch):
-    monkeypatch.setattr(chart, "RETRIES", (0,))
+    monkeypatch.setattr(chart, "RETRY_PAUSES", (0,))
     first, later, ehr.on_read = opened(), opened(), lambda request: servers.outcome(500)
-    assert ((await first(f"GET {MINE}")).status, first.overlay.trouble) == (502, "a read of the chart got HTTP 500")
+    assert ((await first(f"GET {MINE}")).status, first.overlay.failure) == (502, "a read of the chart got HTTP 500")
     ehr.on_read = None
-    assert (await later.ids(MINE), later.overlay.trouble) == (["a", "b", "c"], "")
+    assert (await later.ids(MINE), later.overlay.failure) == (["a", "b", "c"], "")
 
 
 @pytest.mark.parametrize("seed", [None, order(50, id="a"), order(id="a", status="stopped")])
@@ -334,6 +334,6 @@ def test_a_resumed_chart_asks_again_for_a_page_whose_link_was_cut_and_keeps_its_
     frozen, target = chart.FrozenChart(Base("https://ehr.example/fhir"), None), f"/fhir/{MINE}"
     link = {"relation": "next", "url": "https://ehr.example/fhir?_getpages=redacted"}
     frozen.resume(target, chart.Page(200, bundle("searchset", {"resource": order(id="a")}) | {"link": [link]}))
-    with pytest.raises(chart.Needs):
+    with pytest.raises(chart.PageNeeded):
         frozen.page(target)
     assert frozen.resource("MedicationRequest/a").content == order(id="a")

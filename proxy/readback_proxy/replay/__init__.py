@@ -1,1 +1,1 @@
-"""Shadow replay: the mirror, decision replay, reruns and probes. None of them writes to the record."""
+"""The mirror, decision replay, reruns and probes. None of them writes to the record."""

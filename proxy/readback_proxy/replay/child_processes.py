@@ -11,20 +11,20 @@ from typing import IO, NamedTuple
 from readback_proxy.base.errors import Problem
 from readback_proxy.credentials.scrubbing import without_credentials
 
-_KEPT = 2**16  # bytes, from the end of its output
+_MAX_OUTPUT_BYTES = 2**16  # only the end of a longer output is kept
 
 
 class Exit(NamedTuple):
     code: int | None  # None if its time ran out
     output: str
     last_error: str
-    has_traceback: bool  # Python exits with 1 for that too
+    has_traceback: bool  # an uncaught exception also exits with 1, which a grader uses for "failed"
 
 
-async def run(command: Sequence[str], environment: Mapping[str, str], timeout: float, given: bytes = b"") -> Exit:
-    """It has a session of its own, so that Ctrl-C does not reach it and pass for a crash."""
+async def run(command: Sequence[str], environment: Mapping[str, str], timeout: float, stdin: bytes = b"") -> Exit:
+    """Run a command to its end. It gets its own session, so that Ctrl-C does not reach it and count as a crash."""
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-        source.write(given)
+        source.write(stdin)
         source.seek(0)
         try:
             child = await asyncio.create_subprocess_exec(
@@ -42,12 +42,12 @@ async def run(command: Sequence[str], environment: Mapping[str, str], timeout: f
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             await child.wait()
-        said = _tail(errors).strip()
-        last = said.rpartition("\n")[2]
-        is_uncaught = code == 1 and "Traceback (most recent" in said and not last.startswith("AssertionError")
+        error_text = _tail(errors).strip()
+        last = error_text.rpartition("\n")[2]
+        is_uncaught = code == 1 and "Traceback (most recent" in error_text and not last.startswith("AssertionError")
         return Exit(code, _tail(out), last[-300:], is_uncaught)
 
 
 def _tail(file: IO[bytes]) -> str:
-    file.seek(max(file.seek(0, os.SEEK_END) - _KEPT, 0))
+    file.seek(max(file.seek(0, os.SEEK_END) - _MAX_OUTPUT_BYTES, 0))
     return without_credentials(file.read()).decode(errors="replace")

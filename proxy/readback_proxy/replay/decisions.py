@@ -1,7 +1,7 @@
-"""Asks sampled requests to the model again, and compares the write calls in the answers. None is carried out.
+"""Sends a sample of the agent's model requests again, and compares the orders in the answers. None is carried out.
 
-Overload policy: past `CAPACITY` waiting turns or `MAX_HELD` bytes, or when the hour's tokens are spent, a sampled
-turn is counted and not replayed. The agent never waits.
+Overload policy: past `CAPACITY` waiting turns or `MAX_HELD` bytes, or when the hour's tokens are spent, a sampled turn
+is counted and not replayed. The agent never waits.
 """
 
 import asyncio
@@ -9,12 +9,13 @@ import logging
 import random
 import re
 import time
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from multidict import CIMultiDict
 
+from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
 from readback_proxy.config.runtime import RuntimeConfig
@@ -25,15 +26,14 @@ from readback_proxy.net.tls import tap_tls
 from readback_proxy.net.upstream import FAILURES, Upstream
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.replay.findings import Raising
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.messages import Answer
 from readback_rules.conversation.providers.registry import ANTHROPIC, RESPONSES, Dialect, Listener
-from readback_rules.conversation.run_history import Violation
-from readback_rules.events import DecisionReplayed
+from readback_rules.events import DecisionReplayed, Stability
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.replay import decisions, inert
-from readback_rules.replay.decisions import Decision
 from readback_rules.verdicts.schedule import retry_after
 
 CAPACITY = 100
@@ -42,10 +42,10 @@ MAX_INERT_ANSWERS = 20_000
 BACKOFF = (1.0, 4.0, 16.0)
 CAUSE = "The model orders differently when it is asked the same again."
 _MAX_ANSWER_BYTES = 16 * 2**20
-_ANSWER_TOKENS = 500  # what is set aside for an answer, until its cost is known
-# With the same key a provider would hand back the first answer; and a replay is no part of the agent's trace.
-_OF_ONE_REQUEST = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
-_KEYS = ("Authorization", "X-Api-Key", "Api-Key")
+_ANSWER_TOKENS = 500  # the estimate for an answer, until its real cost is known
+# An idempotency key would make the provider return its first answer, and a replay is not part of the agent's trace.
+_PER_REQUEST_HEADERS = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
+_KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key")
 
 log = logging.getLogger("readback.replay")
 
@@ -64,67 +64,68 @@ class Turn(NamedTuple):
 
 class Decisions:
     def __init__(
-        self, config: RuntimeConfig, ledger: Ledger, raising: Raising, vocabulary: Callable[[], Awaitable[Vocabulary]]
+        self,
+        config: RuntimeConfig,
+        ledger: Ledger,
+        raise_finding: Raising,
+        vocabulary: Callable[[], Awaitable[Vocabulary]],
     ) -> None:
         self._settings = settings = config.settings
-        self._config, self._ledger, self._raise, self._vocabulary = config, ledger, raising, vocabulary
-        self._key()
+        self._config, self._ledger, self._raise_finding, self._vocabulary = config, ledger, raise_finding, vocabulary
+        self._key()  # so that an unreadable key file stops Readback at the start
         self._upstream = Upstream(settings.model_upstream, tap_tls(settings), total=settings.tap_timeout)
-        self._room = asyncio.Semaphore(settings.replay_concurrency)
-        self._tasks: dict[asyncio.Task[None], int] = {}  # and the bytes that each holds
+        self._slots = asyncio.Semaphore(settings.replay_concurrency)
+        self._tasks = BackgroundTasks(log, "a decision could not be replayed")
+        self._held_bytes = 0
         self._spent: deque[tuple[float, DecisionReplayed]] = deque()
         self._paused_until = 0.0
-        self._inert_answers: OrderedDict[str, None] = OrderedDict()  # their ids
+        self._inert_answers = BoundedMap[str, None](MAX_INERT_ANSWERS)  # by id
         self._path = Base(settings.model_upstream).path
 
     @property
     def pending(self) -> int:
-        return len(self._tasks)
+        return self._tasks.pending
 
     def offer(self, turn: Turn, request: object) -> None:
-        """Every turn is offered, and sampled whatever its answer was."""
+        """Take every turn, and replay a random sample. A turn that a later one may continue is checked even so."""
         is_sampled = random.random() < self._settings.replay_sample
         may_be_followed = turn.dialect is RESPONSES and bool(turn.answer.id)
         is_inert = (is_sampled or may_be_followed) and self._is_inert(turn, request)
         if is_inert and may_be_followed:
             self._inert_answers[turn.answer.id] = None
-            if len(self._inert_answers) > MAX_INERT_ANSWERS:
-                self._inert_answers.popitem(last=False)
         if is_sampled:
-            self._take(turn, is_inert)
+            self._start(turn, is_inert)
 
     def _is_inert(self, turn: Turn, request: object) -> bool:
-        """A result in the answer is of a tool that the provider ran, whatever the request looks like."""
+        """Whether a turn is safe to send again. If its answer has a tool's result, the provider ran a tool."""
         return (
             not turn.answer.message.results
-            and inert.is_sent_plainly(turn.target.removeprefix(self._path), turn.headers.items())
+            and inert.has_inert_envelope(turn.target.removeprefix(self._path), turn.headers.items())
             and inert.is_inert(turn.dialect.name, request, self._inert_answers)
         )
 
-    def _take(self, turn: Turn, is_inert: bool) -> None:
+    def _start(self, turn: Turn, is_inert: bool) -> None:
         names, times, now = turn.names, self._settings.replay_decisions, time.monotonic()
         event = DecisionReplayed(
             subject=new_id(), outcome="dropped", run=turn.run, agent=names.agent, agent_version=names.agent_version
         )
         while self._spent and self._spent[0][0] < now - 3600:
             self._spent.popleft()
-        each = len(turn.body) // 4 + _ANSWER_TOKENS
+        estimate = len(turn.body) // 4 + _ANSWER_TOKENS
         if not (turn.answer.is_whole and is_inert):
             event.outcome = "not_replayable"
-        elif sum(one.tokens for _, one in self._spent) + each * times > self._settings.replay_tokens_per_hour:
+        elif sum(one.tokens for _, one in self._spent) + estimate * times > self._settings.replay_tokens_per_hour:
             event.outcome = "over_budget"
-        elif len(self._tasks) < CAPACITY and sum(self._tasks.values()) + len(turn.body) <= MAX_HELD:
-            event.tokens = each * times
+        elif self.pending < CAPACITY and self._held_bytes + len(turn.body) <= MAX_HELD:
+            event.tokens = estimate * times
             self._spent.append((now, event))
-            self._tasks[task := asyncio.create_task(self._replay(turn, event, each))] = len(turn.body)
-            task.add_done_callback(self._tasks.pop)
+            self._held_bytes += len(turn.body)
+            self._tasks.start(self._replay(turn, event, estimate))
             return
         self._ledger.append(event)
 
     async def stop(self) -> None:
-        for task in (tasks := list(self._tasks)):
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._tasks.cancel()
         await self._upstream.close()
 
     async def _replay(self, turn: Turn, event: DecisionReplayed, estimate: int) -> None:
@@ -136,28 +137,28 @@ class Decisions:
             live, *replays = (decisions.decision(answer, self._config.tools) for answer in (turn.answer, *answers))
             known = await self._vocabulary()
             found = decisions.instability(live, replays, lambda: known)
-            event.outcome = (
-                "failed" if not replays else "unstable" if found else "stable" if live.orders else "no_order"
-            )
+            agreed: Stability = "stable" if live.orders else "no_order"
+            event.outcome = ("unstable" if found else agreed) if replays else "failed"
             await self._ledger.erasures.wait()
             if found and self._ledger.erasures.none_since(mark):
-                await self._raise(_violation(found.summary, [live, *replays]), CAUSE, event.subject, turn.names)
+                await self._raise_finding(found, CAUSE, event.subject, turn.names)
         except Exception:
             log.exception("a decision could not be replayed")
             event.outcome = "failed"
         finally:
+            self._held_bytes -= len(turn.body)
             self._ledger.append(event)
 
     async def _ask(self, turn: Turn, event: DecisionReplayed, estimate: int) -> Answer | None:
-        """None is a failure, which is never taken for an answer that orders nothing."""
-        async with self._room:
+        """Send the request once more. None means a failure, which must not count as an answer with no orders."""
+        async with self._slots:
             for backoff in (*BACKOFF, None):
                 while (pause := self._paused_until - time.monotonic()) > 0:
                     await asyncio.sleep(pause)
                 try:
                     async with await self._upstream.send("POST", turn.target, self._headers(turn), turn.body) as answer:
                         if answer.status == 200:
-                            return await _heard(answer, turn.dialect, event, estimate)
+                            return await _read_answer(answer, turn.dialect, event, estimate)
                 except (*FAILURES, Problem, bodies.Unreadable) as error:
                     log.warning("a replay failed", extra={"error": type(error).__name__})
                     return None
@@ -171,14 +172,12 @@ class Decisions:
             return None
 
     def _headers(self, turn: Turn) -> CIMultiDict[str]:
-        headers = CIMultiDict(
-            (name, value) for name, value in turn.headers.items() if not _OF_ONE_REQUEST.fullmatch(name)
-        )
+        headers = CIMultiDict(item for item in turn.headers.items() if not _PER_REQUEST_HEADERS.fullmatch(item[0]))
         if key := self._key():
-            used = [name for name in _KEYS if headers.popall(name, None)]
-            name = next(iter(used), _KEYS[turn.dialect is ANTHROPIC])
-            headers[name] = f"Bearer {key}" if name == _KEYS[0] else key
-            for name in ("OpenAI-Organization", "OpenAI-Project"):  # those of the agent's key
+            used = [name for name in _KEY_HEADERS if headers.popall(name, None)]
+            name = next(iter(used), "X-Api-Key" if turn.dialect is ANTHROPIC else "Authorization")
+            headers[name] = f"Bearer {key}" if name == "Authorization" else key
+            for name in ("OpenAI-Organization", "OpenAI-Project"):  # these belong to the agent's key
                 headers.popall(name, None)
         return headers
 
@@ -187,7 +186,7 @@ class Decisions:
         return read_token("replay_key_file", path).removeprefix("Bearer ") if path else ""
 
 
-async def _heard(answer: Response, dialect: Dialect, event: DecisionReplayed, estimate: int) -> Answer | None:
+async def _read_answer(answer: Response, dialect: Dialect, event: DecisionReplayed, estimate: int) -> Answer | None:
     body = bytearray()
     while len(body) < _MAX_ANSWER_BYTES and (chunk := await answer.read_some()):
         body += chunk
@@ -196,15 +195,3 @@ async def _heard(answer: Response, dialect: Dialect, event: DecisionReplayed, es
     listener = Listener(dialect, answer.content_type == "text/event-stream")
     found = listener.feed(plain) or listener.end()
     return found if found and found.is_whole else None
-
-
-def _violation(summary: str, made: list[Decision]) -> Violation:
-    orders = [order for decision in made for order in decision.orders]
-    return Violation(
-        kind="unstable_decision",
-        severity="warning",
-        layer="agent",
-        summary=summary,
-        resource={"resourceType": orders[0].resource_type},
-        patient=next((order.patient for order in orders if order.patient.startswith("Patient/")), None),
-    )

@@ -9,20 +9,22 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.replay import recorded_exchanges
-from readback_proxy.replay.mirror import is_sampled
-from readback_proxy.replay.shadow import Failed, Shadow, refuse_the_record
+from readback_proxy.replay.shadow import Shadow, ShadowFailed, refuse_the_record
 from readback_rules.events import Mirroring, Requested, exchange_of
 from readback_rules.fhir.addresses import Base
-from readback_rules.replay.mirroring import Written
+from readback_rules.replay.mirroring import Written, is_sampled
 
-_LATEST = 50  # writes, which the record is the likeliest still to hold
+_MAX_PROOFS = 50  # the latest writes are used, since the record is the most likely to hold those still
 
 
 def chosen(reader: Reader, where: Filter, since: float) -> list[str]:
-    found, after = dict[str, None](), reader.position_before(since, reader.last_position())
+    """Return the ids of the exchanges that have a matching write, oldest first."""
+    exchanges: dict[str, None] = {}
+    after = reader.position_before(since, reader.last_position())
     while page := reader.writes(where, after):
-        found, after = found | dict.fromkeys(exchange_of(write) for _, write in page), page[-1][0]
-    return list(found)
+        exchanges |= dict.fromkeys(exchange_of(write) for _, write in page)
+        after = page[-1][0]
+    return list(exchanges)
 
 
 async def replay(
@@ -30,13 +32,13 @@ async def replay(
 ) -> dict[str, Any]:
     upstreams = set(Base(settings.upstream, settings.upstream_aliases).names if settings.upstream else ())
     for start in range(0, len(exchanges), 1000):
-        found = (entry.event for entry in reader.about(exchanges[start : start + 1000]))
-        upstreams |= {one.detail.upstream for one in found if isinstance(one, Requested) and one.detail}
+        recorded = (entry.event for entry in reader.about(exchanges[start : start + 1000]))
+        upstreams |= {one.detail.upstream for one in recorded if isinstance(one, Requested) and one.detail}
     await asyncio.to_thread(refuse_the_record, settings.shadow_upstream, upstreams)
     shadow = Shadow(settings, upstreams, 2 if settings.settle is None else settings.settle)
     outcomes, reasons, divergences = Counter[str](), Counter[str](), list[dict[str, Any]]()
     try:
-        await shadow.look_for(_latest(reader))
+        await shadow.check_is_separate(_latest_writes(reader))
         if exchanges and not shadow.is_separate:
             raise Problem(
                 "shadow_upstream: no recent write shows that it is a separate server, so nothing was sent; "
@@ -46,13 +48,13 @@ async def replay(
             advance(1)
             if (original := recorded_exchanges.load(reader, exchange)) is None:
                 outcomes["skipped"] += 1
-                reasons["its request was erased"] += 1
+                reasons["found request was erased"] += 1
             elif all(is_sampled(one.patient, settings.shadow_sample, "") for one in original.writes if one.patient):
-                outcome, detail, its = await shadow.write(original)
+                outcome, detail, found = await shadow.write(original)
                 outcomes[outcome] += 1
                 reasons.update(filter(None, [detail.why]))
-                divergences += [{"run": original.run} | one._asdict() for one in its]
-    except Failed as why:
+                divergences += [{"run": original.run} | one._asdict() for one in found]
+    except ShadowFailed as why:
         raise Problem(f"shadow_upstream: {why}; check it, and --shadow-token-file") from why
     finally:
         await shadow.close()
@@ -60,14 +62,10 @@ async def replay(
     return {"requests": outcomes.total(), **counts, "reasons": dict(reasons.most_common()), "divergences": divergences}
 
 
-def _latest(reader: Reader) -> list[Written]:
-    """Of the whole ledger, whatever was chosen. Some servers answer 404 for what was deleted, so that is left out."""
-    exchanges = dict.fromkeys(exchange_of(write) for _, write in reader.writes(Filter(), 0, _LATEST, newest=True))
-    writes = [
-        one
-        for exchange in exchanges
-        if (original := recorded_exchanges.load(reader, exchange))
-        for one in original.writes
-    ]
+def _latest_writes(reader: Reader) -> list[Written]:
+    """Return writes that can prove the shadow separate. A deleted resource cannot: the record may answer 404 for it."""
+    exchanges = dict.fromkeys(exchange_of(write) for _, write in reader.writes(Filter(), 0, _MAX_PROOFS, newest=True))
+    originals = (recorded_exchanges.load(reader, exchange) for exchange in exchanges)
+    writes = [one for original in originals if original for one in original.writes]
     deleted = {one.key for one in writes if one.write.action == "delete"}
-    return [one for one in writes if one.key not in deleted][-_LATEST:]
+    return [one for one in writes if one.key not in deleted][-_MAX_PROOFS:]

@@ -1,4 +1,4 @@
-"""A trial in the ledger, from which it is resumed and reported. A trial is one `rerun` or `probe`."""
+"""Keeps a trial in the ledger, so that it can be resumed and reported. A trial is one `rerun` or `probe` command."""
 
 import hashlib
 from collections import Counter
@@ -17,18 +17,18 @@ from readback_rules.fhir import bodies
 from readback_rules.replay import runs
 from readback_rules.replay.runs import Request, Run
 
-_MAX_TRIALS = 50  # among which one to resume is looked for
+_MAX_TRIALS = 50  # how many of the latest trials are searched for one to resume
 
 
 class Rerun(NamedTuple):
     detail: RerunDetail
     run: Run
-    written: str  # its writes, for a probe to look for words in
+    written: str  # its writes as text, in which a probe looks for mentions
 
 
 class Journal:
     def __init__(self, ledger: Ledger, reader: Reader, asked: bytes, is_fresh: bool, is_probe: bool) -> None:
-        """It goes on with the last trial for which the same was `asked`, unless that has ended."""
+        """Resume the last trial that was started with the same arguments (`asked`), unless it has ended."""
         self._ledger, self._reader = ledger, reader
         began = [entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MAX_TRIALS)]
         detail = events.TrialDetail(key=hashlib.sha256(asked).hexdigest())
@@ -41,9 +41,8 @@ class Journal:
             self.id = same[-1]
         self.done = list(reruns(reader, self.id))
         self._count = len(earlier)
-        self._pages = [
-            (one.detail.task, one.subject) for one in earlier if isinstance(one, events.Frozen) and one.detail
-        ]
+        frozen = (one for one in earlier if isinstance(one, events.Frozen))
+        self._pages = [(one.detail.task, one.subject) for one in frozen if one.detail]
 
     def pages(self, task: str) -> Iterator[tuple[str, Page]]:
         for entry in self._reader.about([subject for its, subject in self._pages if its == task], WITH_BLOBS):
@@ -57,7 +56,7 @@ class Journal:
         self._ledger.append(events.Frozen(subject=self._subject(), status=page.status, detail=detail, body=body))
 
     async def record(self, detail: RerunDetail, requests: list[Request]) -> bool:
-        """False if the ledger cannot be written."""
+        """Record one rerun. Return False if the ledger cannot be written."""
         body = without_credentials(bodies.dump(requests))
         detail.patients = tuple(patients_in(body.decode()))
         self._ledger.append(event := events.Reran(subject=self._subject(), detail=detail, body=body))
@@ -79,7 +78,7 @@ class Past(NamedTuple):
 
 
 def trials(reader: Reader) -> list[str]:
-    """The latest of `rerun`, the last one last."""
+    """Return the ids of the latest `rerun` trials, oldest first."""
     began = (entry.event for entry in reader.latest(events.TrialBegan.TYPE, _MAX_TRIALS))
     return [one.subject for one in began if isinstance(one, events.TrialBegan) and not one.is_probe]
 
@@ -90,28 +89,27 @@ def past(reader: Reader, trial: str) -> Past:
 
 
 def about(trial: Past) -> tuple[dict[str, Any], list[str]]:
-    """What a trial adds to its report: fields, and the same in sentences."""
+    """Return what a trial adds to its report: JSON fields, and notes that say the same in sentences."""
     details = [one.detail for one in trial.done]
     refused = Counter(what for one in details for what in one.refused)
     ungraded = Counter(one.ungraded for one in details if one.ungraded)
     silent = sum(not (one.run.steps or one.run.crash or one.detail.refused) for one in trial.done)
     failed = sum(one.failed_searches for one in details)
-    notes = ["This trial was interrupted. Its command resumes it."] * (not trial.has_ended)
-    notes += [
-        f"Requests refused, since the overlay cannot emulate {what}: {count:,}."
-        for what, count in refused.most_common(10)
-    ]
-    notes += [f"Searches that the server refused: {failed:,}. Check --upstream, and the credential."] * bool(failed)
-    notes += [
-        f"Runs that never used FHIR_BASE_URL: {silent:,}. An agent with another way to the server writes to it."
-    ] * bool(silent)
+    notes = [] if trial.has_ended else ["This trial was interrupted. Run the same command again to resume it."]
+    for what, count in refused.most_common(10):
+        notes.append(f"Requests refused, since the overlay cannot emulate {what}: {count:,}.")
+    if failed:
+        notes.append(f"Searches that the server refused: {failed:,}. Check --upstream, and the credential.")
+    if silent:
+        warning = "If the agent reaches the server in some other way, it writes to the real record."
+        notes.append(f"Runs that never used FHIR_BASE_URL: {silent:,}. {warning}")
     notes += [f"Runs left ungraded: {count:,}. The grader failed, as {why}" for why, count in ungraded.most_common(3)]
     counts = {"silent_runs": silent, "ungraded_runs": ungraded.total(), "failed_searches": failed}
     return {"trial": trial.id, "finished": trial.has_ended, "refused": dict(refused), **counts}, notes
 
 
-def reruns(reader: Reader, trial: str, most: int = -1) -> Iterator[Rerun]:
-    for subject in reader.parts_of(trial, events.Reran.TYPE, most):
+def reruns(reader: Reader, trial: str, limit: int = -1) -> Iterator[Rerun]:
+    for subject in reader.parts_of(trial, events.Reran.TYPE, limit):
         for event in (entry.event for entry in reader.about([subject], WITH_BLOBS)):
             if isinstance(event, events.Reran) and event.detail and event.body:
                 yield _rerun(event, event.detail)

@@ -6,7 +6,6 @@ What a dropped write touched is left out of later comparisons. The agent never w
 
 import asyncio
 import contextlib
-import hashlib
 import logging
 import time
 from collections import deque
@@ -22,14 +21,15 @@ from readback_proxy.net.delivery import Delivery
 from readback_proxy.net.run_names import Names
 from readback_proxy.replay import recorded_exchanges
 from readback_proxy.replay.findings import Raising
-from readback_proxy.replay.shadow import UNPROVEN, IsTheRecord, Result, Shadow
-from readback_rules.conversation.run_history import Violation
-from readback_rules.events import MirrorDetail, Mirrored
+from readback_proxy.replay.shadow import UNPROVEN, MirrorResult, Shadow, ShadowIsTheRecord
+from readback_rules.bounded_map import BoundedMap
+from readback_rules.events import MirrorDetail, Mirrored, Verdict
 from readback_rules.fhir import bodies, formats, urls
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import patient_of, version_of
-from readback_rules.replay import mirroring
+from readback_rules.replay import divergences, mirroring
 from readback_rules.replay.mirroring import Written
+from readback_rules.verdicts.case import Case
 
 CAPACITY = 2000
 MAX_HELD = 32 * 2**20
@@ -59,8 +59,8 @@ class _Job(NamedTuple):
     if_dropped: MirrorDetail | None = None
 
 
-class _Recent:
-    """A write that a read may have crossed."""
+class _RecentWrite:
+    """A write that may be concurrent with a mirrored read."""
 
     def __init__(self, exchange: Exchange) -> None:
         self.began, self.ended = exchange.sent, float("inf")
@@ -68,75 +68,55 @@ class _Recent:
         self.versions: dict[str, str | None] = {}
 
 
-def is_sampled(patient: str, share: float, salt: str) -> bool:
-    """By patient, so that an update follows its create."""
-    return (
-        share >= 1
-        or int.from_bytes(hashlib.blake2b(f"{salt}{patient}".encode(), digest_size=4).digest()) < share * 2**32
-    )
+def _before_verdict(case: Case) -> Written:
+    """Describe a write by its answer alone."""
+    write, answer = case.write, case.answer
+    resource_id = answer.resource_id or write.resource_id
+    key = f"{write.resource_type}/{resource_id}" if resource_id else ""
+    verdict: Verdict | None = "rejected" if answer.refused else None
+    return Written(id="", write=write, answer=answer, verdict=verdict, stored=None, key=key, patient=case.patient)
 
 
 class Mirror:
-    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, raising: Raising) -> None:
-        settings = config.settings
-        self.is_stopped, self._opened_at = False, ledger.committed
-        self._config, self._ledger, self._reader, self._raise = config, ledger, reader, raising
-        self._shadow = Shadow(
-            settings, Base(settings.upstream, settings.upstream_aliases).names, config.settle("observe")
-        )
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, raise_finding: Raising) -> None:
+        self.is_stopped = False
+        self._config, self._ledger, self._reader, self._raise_finding = config, ledger, reader, raise_finding
+        self._opened_at = ledger.committed
+        upstream = Base(config.settings.upstream, config.settings.upstream_aliases)
+        self._shadow = Shadow(config.settings, upstream.names, config.settle("observe"))
         self._jobs: deque[_Job] = deque()
-        self._unproven: list[_Job] = []  # refused writes, which need no place in the order, and wait for the proof
-        self._recent: dict[str, _Recent] = {}
-        self._has_work, self._held, self._last_write = asyncio.Event(), 0, float("-inf")
+        # The order of refused writes does not matter, so they can wait here until the shadow is proved separate.
+        self._unproven: list[_Job] = []
+        self._recent = BoundedMap[str, _RecentWrite](_MAX_RECENT, on_drop=lambda _, write: write.has_ended.set())
+        self._has_work = asyncio.Event()
+        self._held_bytes, self._last_write = 0, float("-inf")
 
     @property
     def pending(self) -> int:
         return len(self._jobs)
 
     def sending(self, exchange: Exchange) -> None:
-        self._recent[exchange.id] = _Recent(exchange)
-        if len(self._recent) > _MAX_RECENT:
-            self._recent.pop(next(iter(self._recent))).has_ended.set()
+        self._recent[exchange.id] = _RecentWrite(exchange)
 
     def wrote(self, exchange: Exchange, names: Names) -> None:
-        cases = [check.case for check in exchange.checks]
+        writes = [_before_verdict(check.case) for check in exchange.checks]
         if recent := self._recent.get(exchange.id):
-            named = (
-                (case, case.answer.resource_id or case.write.resource_id) for case in cases if not case.answer.refused
-            )
-            recent.versions = {
-                f"{case.write.resource_type}/{name}": case.answer.version for case, name in named if name
-            }
+            recent.versions = {one.key: one.answer.version for one in writes if one.key and not one.answer.refused}
             recent.ended = time.monotonic()
             recent.has_ended.set()
-        if self._wants(case.patient for case in cases):
+        if self._is_wanted(one.patient for one in writes):
             verdicts = tuple(check.is_concluded for check in exchange.checks)
-            writes = (
-                Written(
-                    id="",
-                    write=case.write,
-                    answer=case.answer,
-                    verdict="rejected" if case.answer.refused else None,
-                    stored=None,
-                    patient=case.patient,
-                    key=f"{case.write.resource_type}/{name}"
-                    if (name := case.answer.resource_id or case.write.resource_id)
-                    else "",
-                )
-                for case in cases
-            )
-            self._offer(
-                _Job(names, self._ledger.erasures.mark(), None, exchange.id, verdicts, mirroring.unsent(writes))
-            )
+            mark = self._ledger.erasures.mark()
+            self._enqueue(_Job(names, mark, None, exchange.id, verdicts, if_dropped=mirroring.unsent(writes)))
 
     def read(
         self, route: list[str], query: str, delivery: Delivery, began: float, patients: Iterable[str], names: Names
     ) -> None:
         route, status = [part for part in route if part != "_search"], delivery.status or 0
-        if self._wants(patients) and mirroring.is_comparable(route, query, status) and not delivery.failure:
+        if self._is_wanted(patients) and mirroring.is_comparable(route, query, status) and not delivery.failure:
             body, encoding = b"".join(delivery.kept), delivery.headers.get("Content-Encoding", "")
             read = _Read(route, urls.only_fhirs(query), status, body, encoding, began, time.monotonic())
-            self._offer(_Job(names, self._ledger.erasures.mark(), read))
+            self._enqueue(_Job(names, self._ledger.erasures.mark(), read))
 
     async def work(self) -> None:
         known, unfinished = await asyncio.to_thread(
@@ -145,11 +125,9 @@ class Mirror:
         for detail in known:
             self._shadow.ids.learn(detail)
         for exchange, original in unfinished:
-            if self._wants(one.patient for one in original.writes):
-                names, lost = (
-                    Names(original.run, None, "", ""),
-                    mirroring.unsent(original.writes, may_have_arrived=True),
-                )
+            if self._is_wanted(one.patient for one in original.writes):
+                names = Names(original.run, None, "", "")
+                lost = mirroring.unsent(original.writes, may_have_arrived=True)
                 self._drop(_Job(names, self._ledger.erasures.mark(), exchange=exchange, if_dropped=lost))
         while True:
             await self._has_work.wait()
@@ -158,7 +136,7 @@ class Mirror:
                 self._drop(job)
             else:
                 await self._perform(job)
-            self._held -= len(job.read.body) if job.read else 0
+            self._held_bytes -= len(job.read.body) if job.read else 0
             self._jobs.popleft()
             if self._shadow.is_separate:
                 self._jobs += self._unproven
@@ -175,31 +153,32 @@ class Mirror:
     async def _perform(self, job: _Job) -> None:
         for verdict in job.verdicts:
             await verdict.wait()
-        await self._ledger.erasures.wait()
-        mark = job.erasure_mark if job.read else self._ledger.erasures.mark()
+        mark = await self._ledger.erasures.wait()
+        if job.read:  # its answer has been in memory since it was queued, whereas a write is loaded from the ledger now
+            mark = job.erasure_mark
         try:
             result = await (self._read(job.read) if job.read else self._write(job))
-        except IsTheRecord as problem:
+        except ShadowIsTheRecord as problem:
             log.error("the mirror has stopped", extra={"problem": str(problem)})
-            self.is_stopped, result = True, Result("skipped", MirrorDetail(why=str(problem)))
+            self.is_stopped, result = True, MirrorResult("skipped", MirrorDetail(why=str(problem)))
         except Exception:
             log.exception("a request could not be mirrored")
-            result = Result("failed", MirrorDetail())
+            result = MirrorResult("failed", MirrorDetail())
         await self._ledger.erasures.wait()
-        if result:  # what it holds may have been erased meanwhile
-            result = result if self._ledger.erasures.none_since(mark) else Result(result.outcome, MirrorDetail())
-            await self._violation(result, self._record(job, result), job.names)
+        if result:
+            result = self._unless_erased(result, mark)
+            await self._raise_findings(result, self._record(job, result), job.names)
 
-    def _wants(self, patients: Iterable[str | None]) -> bool:
+    def _is_wanted(self, patients: Iterable[str | None]) -> bool:
         named, share = list(filter(None, patients)), self._config.settings.shadow_sample
-        return share > 0 and (not named or any(is_sampled(one, share, self._ledger.name) for one in named))
+        return share > 0 and (not named or any(mirroring.is_sampled(one, share, self._ledger.name) for one in named))
 
-    def _offer(self, job: _Job) -> None:
+    def _enqueue(self, job: _Job) -> None:
         size = len(job.read.body) if job.read else 0
-        if self.is_stopped or len(self._jobs) >= CAPACITY or (size and self._held + size > MAX_HELD):
+        if self.is_stopped or len(self._jobs) >= CAPACITY or (size and self._held_bytes + size > MAX_HELD):
             self._drop(job)
         else:
-            self._held += size
+            self._held_bytes += size
             self._jobs.append(job)
             self._has_work.set()
 
@@ -207,18 +186,20 @@ class Mirror:
         detail = job.if_dropped or MirrorDetail()
         detail.shadow = self._shadow.base.url
         self._shadow.ids.learn(detail)
-        self._record(
-            job, Result("dropped", detail if self._ledger.erasures.none_since(job.erasure_mark) else MirrorDetail())
-        )
+        self._record(job, self._unless_erased(MirrorResult("dropped", detail), job.erasure_mark))
 
-    async def _write(self, job: _Job) -> Result | None:
+    def _unless_erased(self, result: MirrorResult, mark: int) -> MirrorResult:
+        """Keep only the outcome if an erasure has run since `mark`, since the rest may hold the erased data."""
+        return result if self._ledger.erasures.none_since(mark) else MirrorResult(result.outcome, MirrorDetail())
+
+    async def _write(self, job: _Job) -> MirrorResult | None:
         await self._ledger.durable()
         if not (original := await asyncio.to_thread(recorded_exchanges.load, self._reader, job.exchange)):
-            return Result("skipped", MirrorDetail(why="the ledger does not hold the request"))
+            return MirrorResult("skipped", MirrorDetail(why="the ledger does not hold the request"))
         patients = tuple(dict.fromkeys(one.patient for one in original.writes if one.patient))
-        if not self._wants(patients):
+        if not self._is_wanted(patients):
             return None
-        if all(self._wants([patient]) for patient in patients):
+        if all(self._is_wanted([patient]) for patient in patients):
             result, self._last_write = await self._shadow.write(original), time.monotonic()
         else:
             result = self._shadow.unsent(original, "skipped", "some of its patients are not sampled")
@@ -229,35 +210,31 @@ class Mirror:
         result.detail.patients = patients
         return result
 
-    async def _read(self, read: _Read) -> Result | None:
+    async def _read(self, read: _Read) -> MirrorResult | None:
         content = None
         with contextlib.suppress(bodies.Unreadable):
             content = formats.parse(read.body, "", read.encoding)
         if read.status == 200 and not isinstance(content, dict):
-            return Result("skipped", MirrorDetail(why="the answer is too long, or unreadable"))
-        shown = mirroring.resources(content, self._shadow.ids, False)
-        if not all(self._wants([patient_of(resource)]) for resource in shown.values()):
+            return MirrorResult("skipped", MirrorDetail(why="the answer is too long, or unreadable"))
+        shown = divergences.resources(content, self._shadow.ids, False)
+        if not all(self._is_wanted([patient_of(resource)]) for resource in shown.values()):
             return None
-        # A write that crossed the read, or that the record's search did not show yet, proves nothing about the shadow.
+        # A resource proves nothing if it was written during the read, or if the record did not show the write yet.
         settle, unsure = self._config.settle("observe"), set[str]()
-        for write in [
-            one for one in self._recent.values() if one.began < read.ended and one.ended > read.began - settle
-        ]:
+        nearby = [one for one in self._recent.values() if one.began < read.ended and one.ended > read.began - settle]
+        for write in nearby:
             await write.has_ended.wait()
-            has_crossed = write.ended > read.began
-            unsure |= {
-                key
-                for key, version in write.versions.items()
-                if has_crossed or key not in shown or version_of(shown[key]) != version
-            }
+            for key, version in write.versions.items():
+                if write.ended > read.began or key not in shown or version_of(shown[key]) != version:
+                    unsure.add(key)
         may_lag = time.monotonic() - self._last_write < min(settle, 2)
 
         def is_left_out(key: str, patient: str | None) -> bool:
-            return key in unsure or not self._wants([patient])
+            return key in unsure or not self._is_wanted([patient])
 
         return await self._shadow.read(read.route, read.query, (read.status, content), is_left_out, may_lag)
 
-    def _record(self, job: _Job, result: Result) -> str:
+    def _record(self, job: _Job, result: MirrorResult) -> str:
         names = job.names
         event = Mirrored(
             subject=new_id(),
@@ -272,17 +249,8 @@ class Mirror:
             log.warning("a request could not be mirrored", extra={"cause": result.detail.why})
         return event.subject
 
-    async def _violation(self, result: Result, replay: str, names: Names) -> None:
+    async def _raise_findings(self, result: MirrorResult, replay: str, names: Names) -> None:
         mark = self._ledger.erasures.mark()
-        for number, found in enumerate(result.divergences):  # numbered, since a finding's id derives from that alone
-            violation = Violation(
-                kind="shadow_divergence",
-                severity="warning",
-                layer="server",
-                summary=found.summary,
-                resource={"resourceType": found.resource_type},
-                patient=found.patient,
-                writes=found.writes,
-            )
+        for number, found in enumerate(result.divergences):  # each needs its own number to get its own finding id
             if self._ledger.erasures.none_since(mark):
-                await self._raise(violation, found.cause, f"{replay}.{number}", names)
+                await self._raise_finding(found.violation(), found.cause, f"{replay}.{number}", names)

@@ -1,4 +1,4 @@
-"""One run's view of the record: a frozen chart, plus its own writes. Each has a secret path on one listener."""
+"""An overlay is one run's view of the record: a frozen chart plus its own writes. Each is served at a secret path."""
 
 import base64
 import contextlib
@@ -17,7 +17,7 @@ from readback_proxy.net import incoming
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen
 from readback_proxy.net.patients_in_url import patients_of
-from readback_proxy.replay.chart import FrozenChart, Needs, Unread
+from readback_proxy.replay.chart import ChartUnreadable, FrozenChart, PageNeeded
 from readback_proxy.replay.overlay_rest import PAGES, OverlayRest
 from readback_proxy.replay.overlay_store import Changes, OverlayStore
 from readback_proxy.sandbox import server
@@ -38,71 +38,78 @@ _TIMEOUT = 120
 
 class Overlay:
     def __init__(self, chart: FrozenChart, seeds: Changes, caller: Credential) -> None:
-        """`caller` reads for a request that brings no credential."""
+        """`caller` is the credential for reading the chart when the agent's request has none."""
         self.requests: list[runs.Request] = []  # its reads, and the writes that took effect
-        self.trouble = ""  # why the run did not see what the others saw
+        self.failure = ""  # why this run did not see the same chart as the others
         self.failed_searches = 0
-        self.has_read = False  # a seed
-        self.steps: list[steps.Step] | None = None  # kept only for a workflow that grades
+        self.has_read = False  # whether it read a resource that a probe changed
+        self.steps: list[steps.Step] | None = None  # recorded only if a workflow grades the run
         self.rest = OverlayRest(OverlayStore(chart, seeds))
         self._caller = caller
 
     async def answer(self, request: Request, credential: Credential | None = None) -> Response:
         store, rest = self.rest.store, self.rest
         if len(self.requests) >= MAX_REQUESTS:
-            self.trouble = f"it made more than {MAX_REQUESTS:,} requests"
-            return Refusal(429, "This run has made too many requests.").response
+            self.failure = f"it created more than {MAX_REQUESTS:,} requests"
+            return Refusal(429, "This run has created too many requests.").response
         while True:
-            mark, made, refused, rest.left_out = store.mark(), store.made.copy(), len(rest.refused), set()
+            mark, created, refused = store.mark(), store.created.copy(), len(rest.refused)
+            rest.left_out = set()
             try:
                 response = server.answer(rest, request)
                 break
-            except Needs as needs:
+            except PageNeeded as needed:  # undo what the request has done so far, fetch the page, and try again
                 store.undo(mark)
-                store.made, rest.refused, target = made, rest.refused[:refused], needs.target
+                store.created, rest.refused, target = created, rest.refused[:refused], needed.target
             try:
                 await store.chart.fetch(target, credential if credential and credential.is_needed else self._caller)
-            except Unread as why:
-                self.trouble = f"a read of the chart {why}"
+            except ChartUnreadable as why:
+                self.failure = f"a read of the chart {why}"
                 return Refusal(why.status, f"A read of the chart {why}.").response
-        self._note(request, response, has_written=store.mark() > mark)
+        self._record(request, response, has_written=store.mark() > mark)
         return response
 
     def _steps_of(self, request: Request, response: Response, has_written: bool) -> list[steps.Step]:
         if request.method not in ACTIONS or request.route[-1:] == ["_search"]:
             patients, route = patients_of(list(request.route), request.query)
-            return [steps.of_read("".join(route[:1]), patients, response.content)] * (response.status < 300)
+            return [steps.of_read("".join(route[:1]), patients, response.content)] if response.status < 300 else []
         found, answers = [], _entries(request, response)[1] if has_written and not request.route else []
         for write in writes_at(request.method, f"{'/'.join(request.route)}?{request.query}", request.content):
             answer = next(iter(answers[write.entry :]), {}) if write.entry is not None else {}
             is_stored = has_written and (write.entry is None or (text(answer, "response", "status") or "")[:1] == "2")
             address = parse_address(text(answer, "response", "location") or response.location or "")
-            versions = (
-                self.rest.store.versions(address.resource_type, address.resource_id) if is_stored and address else []
-            )
-            *_, before, held = None, None, *(one.resource for one in versions)
+            before = held = None
+            if is_stored and address:
+                for version in self.rest.store.versions(address.resource_type, address.resource_id):
+                    before, held = held, version.resource
             resource = held or write.resource or {"resourceType": write.resource_type, "id": write.resource_id}
             found.append(steps.of_resource("stored" if is_stored else "rejected", resource, write.action, before))
         return found
 
-    def _note(self, request: Request, response: Response, has_written: bool) -> None:
-        method, path, content = request.method, "/".join(request.route), request.content
-        url, held = f"{path}?{request.query}".removesuffix("?"), response.content if method == "PATCH" else None
-        if has_written and not path:
+    def _record(self, request: Request, response: Response, has_written: bool) -> None:
+        method, path = request.method, "/".join(request.route)
+        url = f"{path}?{request.query}".removesuffix("?")
+        if has_written:
+            self.requests.append(self._as_stored(request, response, url))
+        elif method not in ACTIONS or response.status < 300:
+            self.requests.append(runs.Request("GET", "the next page" if path.startswith(PAGES) else url))
+        if self.steps is not None:
+            self.steps += self._steps_of(request, response, has_written)
+        if method == "GET" and len(request.route) == 1 and 400 <= response.status < 500:
+            self.failed_searches += 1
+        if seeds := self.rest.store.seeds:
+            self.has_read |= not seeds.keys().isdisjoint(self.rest.left_out | set(_keys(response.content)))
+
+    def _as_stored(self, request: Request, response: Response, url: str) -> runs.Request:
+        """Describe a request that wrote. Of a Bundle, only the entries that took effect are kept."""
+        content, held = request.content, response.content if request.method == "PATCH" else None
+        if not request.route:
             entries, answers = _entries(request, response)
             pairs = zip(entries, (text(answer, "response", "status") or "" for answer in answers), strict=False)
             content = content | {"entry": [entry for entry, status in pairs if _took_effect(entry, status)]}
-        elif has_written and method == "DELETE" and len(request.route) == 2:
+        elif request.method == "DELETE" and len(request.route) == 2:
             held = next(one.resource for one in reversed(self.rest.store.versions(*request.route)) if one.resource)
-        if self.steps is not None:
-            self.steps += self._steps_of(request, response, has_written)
-        if has_written:
-            self.requests.append(runs.Request(method, url, content, held))
-        elif method not in ACTIONS or response.status < 300:
-            self.requests.append(runs.Request("GET", "the next page" if path.startswith(PAGES) else url))
-        self.failed_searches += method == "GET" and len(request.route) == 1 and 400 <= response.status < 500
-        if seeds := self.rest.store.seeds:
-            self.has_read |= not seeds.keys().isdisjoint(self.rest.left_out | set(_keys(response.content)))
+        return runs.Request(request.method, url, content, held)
 
 
 def _entries(request: Request, response: Response) -> tuple[list[Any], list[nesting.Entry]]:
@@ -111,13 +118,15 @@ def _entries(request: Request, response: Response) -> tuple[list[Any], list[nest
 
 
 class Overlays:
+    """The HTTP handler for all the overlays of a trial."""
+
     def __init__(self) -> None:
         self.address = Address("127.0.0.1", 0)
         self._open: dict[str, Overlay] = {}
 
     @contextlib.contextmanager
     def serving(self, overlay: Overlay) -> Iterator[str]:
-        """Give its base."""
+        """Serve an overlay while the block runs, and yield its base URL."""
         self._open[name := secrets.token_hex(12)] = overlay
         try:
             yield f"{self.address.url}/{name}"
@@ -129,9 +138,8 @@ class Overlays:
         name, *route = segments(path) or [""]
         body, failure = await incoming.read_body(request, _MAX_BODY_BYTES, _TIMEOUT)
         if (overlay := self._open.get(name)) is None or failure:
-            return server.sent(
-                Refusal(400 if failure else 404, "No run is served here, or the body is too large.").response
-            )
+            refusal = Refusal(400 if failure else 404, "No run is served here, or the body is too large.")
+            return server.sent(refusal.response)
         here, base = f"{self.address.url}/{name}", overlay.rest.store.chart.base
         with contextlib.suppress(bodies.Unreadable):
             body = bodies.decompress(body, request.headers.get("Content-Encoding", ""))
@@ -143,16 +151,19 @@ class Overlays:
         if body.lstrip()[:1] == b"<":
             return server.sent(overlay.rest.refuse("XML").response)
         response = await overlay.answer(asked._replace(query=query), credential)
-        if route[:1] == ["Binary"] and "json" not in request.headers.get("Accept", "") and (raw := _native(response)):
+        if (
+            route[:1] == ["Binary"]
+            and "json" not in request.headers.get("Accept", "")
+            and (raw := _raw_binary(response))
+        ):
             return raw
         if route == ["metadata"] and text(response.content, "implementation", "url") and response.content:
-            response = response._replace(
-                content=response.content
-                | {"implementation": dicts(response.content["implementation"])[0] | {"url": here}}
-            )
+            implementation = dicts(response.content["implementation"])[0] | {"url": here}
+            response = response._replace(content=response.content | {"implementation": implementation})
         sent = server.sent(response)
-        if route[:1] not in (["metadata"], [".well-known"]):  # whose other addresses are for signing in
-            if isinstance(sent.body, bytes):  # an agent that follows an address must not get past
+        # An agent that follows an address in an answer must not reach the real server, except to sign in.
+        if route[:1] not in (["metadata"], [".well-known"]):
+            if isinstance(sent.body, bytes):
                 sent.body = base.pattern().sub(here, sent.body.decode()).encode()
             if response.location:
                 sent.headers["Location"] = response.location.replace(base.url, here, 1)
@@ -181,7 +192,7 @@ def _keys(content: Any) -> Iterator[str]:
         yield from _keys(entries_of(resource))
 
 
-def _native(response: Response) -> web.Response | None:
+def _raw_binary(response: Response) -> web.Response | None:
     kind, data = text(response.content, "contentType"), text(response.content, "data")
     with contextlib.suppress(ValueError):
         if response.status == 200 and kind and data:

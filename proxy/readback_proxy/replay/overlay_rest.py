@@ -1,7 +1,7 @@
-"""FHIR's REST interactions on an overlay. What it cannot answer truly, it refuses with 501.
+"""Answers FHIR requests from an overlay. A request that cannot be answered correctly is refused with 501.
 
-A search that no change touches gets the server's own page. For any other, the server's hits are merged with the
-changes. Everything here may raise `Needs`, and is then done again from the start.
+A search that no change affects gets the server's own page. For any other, the server's hits are merged with the
+changes. Everything here may raise `PageNeeded`, and the request is then started over.
 """
 
 import re
@@ -9,10 +9,10 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from readback_proxy.replay.chart import Page
-from readback_proxy.replay.overlay_store import OWN, OverlayStore
+from readback_proxy.replay.overlay_store import ID_PREFIX, OverlayStore
 from readback_proxy.sandbox.rest import Refusal, Request, Response, Rest
 from readback_rules.fhir import searching
-from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.fhir.searching import Parameters
 from readback_rules.fhir.types import RESOURCE_TYPES
@@ -22,14 +22,9 @@ MAX_PAGES = 100
 
 _SEGMENT = re.compile(r"[\w$.-]{1,256}", re.ASCII)
 _TERMINOLOGY = ("$expand", "$lookup", "$subsumes", "$translate", "$validate-code")
-_OF_THE_CHART = ("$everything", "$lastn", "$stats")
-_LOCAL = ("_count", "_offset", "_summary", "_elements")  # which are applied after the merge
-_FROM_THE_SERVER = ("_include", "_revinclude")
-
-
-class CannotEmulate(Refusal):
-    def __init__(self, what: str) -> None:
-        super().__init__(501, f"A rerun's overlay cannot emulate {what}. Nothing was sent to the server.")
+_READ_OPERATIONS = ("$everything", "$lastn", "$stats")
+_APPLIED_AFTER_MERGE = ("_count", "_offset", "_summary", "_elements")
+_INCLUDES = ("_include", "_revinclude")
 
 
 class _Hits(NamedTuple):
@@ -44,7 +39,7 @@ class OverlayRest(Rest):
     def __init__(self, store: OverlayStore) -> None:
         super().__init__(store, store.chart.base.url)
         self.refused: list[str] = []
-        self.left_out: set[str] = set()  # what the server had for a read, and the overlay did not show
+        self.left_out: set[str] = set()  # keys that a read matched on the server, but that the overlay replaced or hid
         self._chart = store.chart
 
     def matches(self, kind: str, query: str) -> list[Resource]:
@@ -52,18 +47,12 @@ class OverlayRest(Rest):
 
     def refuse(self, what: str) -> Refusal:
         self.refused.append(what)
-        return CannotEmulate(what)
+        return Refusal(501, f"A rerun's overlay cannot emulate {what}. Nothing was sent to the server.")
 
     def _route(self, request: Request) -> Response:
-        route, asked = request.route, dict(parse_qsl(request.query))
-        if not all(_SEGMENT.fullmatch(part) for part in route):
-            raise Refusal(400, "The path is no FHIR address.")
-        if "xml" in asked.get("_format", "") or "_method" in asked:
-            raise self.refuse("XML" if "_method" not in asked else "a method override")
-        operation = next((part for part in route if part[0] == "$"), None)
+        route = request.route
         is_read = request.method in ("GET", "HEAD") or (request.method == "POST" and route[-1:] == ["_search"])
-        if operation and not (is_read and operation in (*_TERMINOLOGY, *_OF_THE_CHART)):
-            raise self.refuse(f"the operation {operation}")
+        self._check_request(request, is_read)
         if is_read:
             return self._read(request._replace(route=[part for part in route if part != "_search"]))
         if not route or route[0] not in RESOURCE_TYPES or len(route) > 2:
@@ -72,11 +61,21 @@ class OverlayRest(Rest):
             raise Refusal(400, "The resource's id is not the one in the address.")
         return self._write(request)
 
+    def _check_request(self, request: Request, is_read: bool) -> None:
+        asked = dict(parse_qsl(request.query))
+        if not all(_SEGMENT.fullmatch(part) for part in request.route):
+            raise Refusal(400, "The path is not a FHIR address.")
+        if "xml" in asked.get("_format", "") or "_method" in asked:
+            raise self.refuse("XML" if "_method" not in asked else "a method override")
+        operation = next((part for part in request.route if part[0] == "$"), None)
+        if operation and not (is_read and operation in (*_TERMINOLOGY, *_READ_OPERATIONS)):
+            raise self.refuse(f"the operation {operation}")
+
     def _read(self, request: Request) -> Response:
-        route, asked, changes = request.route, parse_qsl(request.query), self.store.changes
+        route, asked = request.route, parse_qsl(request.query)
         kind, last, key = "".join(route[:1]), "".join(route[-1:]), "/".join(route[:2])
         if kind == PAGES and (target := self._chart.links.get(last)):
-            return self._passed(self._chart.page(target), [])
+            return self._relayed(self._chart.page(target), [])
         if kind not in (*RESOURCE_TYPES, "", "metadata", ".well-known", "_history"):
             raise Refusal(404, "There is no such resource type.")
         if kind in RESOURCE_TYPES and len(route) == 1:
@@ -84,30 +83,26 @@ class OverlayRest(Rest):
         if kind == "Patient" and len(route) == 3 and (last in RESOURCE_TYPES or (last == "$everything" and not asked)):
             return self._search(route, last if last in RESOURCE_TYPES else "", asked, [("patient", key)])
         if kind in RESOURCE_TYPES and route[1][0] not in "$_" and route[2:3] in ([], ["_history"]):
-            if key in changes or f"/{OWN}" in key:
-                self.left_out |= {key}
-                return super()._read(request)
-            if len(route) == 2:
-                return self._passed(self._chart.resource(key), route)
-        elif changes and kind not in ("metadata", ".well-known") and last not in _TERMINOLOGY:
-            raise self.refuse(
-                f"{last if last[:1] in ('$', '_') else 'a search of several types'} once the chart has changed"
-            )
-        return self._passed(self._chart.page(self._target(route, asked)), route)
+            return self._read_resource(request, key, asked)
+        if self.store.changes and kind not in ("metadata", ".well-known") and last not in _TERMINOLOGY:
+            what = last if last.startswith(("$", "_")) else "a search of several types"
+            raise self.refuse(f"{what} once the chart has changed")
+        return self._relayed(self._chart.page(self._target(route, asked)), route)
+
+    def _read_resource(self, request: Request, key: str, asked: Parameters) -> Response:
+        route = request.route
+        if key in self.store.changes or f"/{ID_PREFIX}" in key:
+            self.left_out.add(key)
+            return super()._read(request)
+        page = self._chart.resource(key) if len(route) == 2 else self._chart.page(self._target(route, asked))
+        return self._relayed(page, route)
 
     def _search(self, route: list[str], kind: str, asked: Parameters, implied: Parameters) -> Response:
         changed = {key.partition("/")[0] for key in self.store.changes}
         for name, value in asked:
-            leans_on = value if name.startswith("_revinclude") else name if name.startswith("_has:") else ""
-            chained = {
-                "Patient" if link == "subject" else link.title() for link in re.split("[.:]", name)[:-1] if "." in name
-            }
-            if changed & chained:
-                raise self.refuse("a chained search through a type that has changed")
-            if changed & set(leans_on.split(":")) or (changed and leans_on == "*"):
-                raise self.refuse(f"{name.partition(':')[0]} of a type that has changed")
-        if not (kind in changed if kind else changed) and OWN not in str([route, asked]):
-            return self._passed(self._chart.page(self._target(route, asked)), route)
+            self._check_parameter(name, value, changed)
+        if not (kind in changed if kind else changed) and ID_PREFIX not in str([route, asked]):
+            return self._relayed(self._chart.page(self._target(route, asked)), route)
         hits, given = self._merged(route, kind, asked, implied), dict(asked)
         size = [] if "_count" in given else [("_count", str(hits.page_size or len(hits.matches)))]
         page = self._page("searchset", "/".join(route), urlencode([*asked, *size]), hits.matches)
@@ -116,10 +111,19 @@ class OverlayRest(Rest):
             return Response(200, {name: page[name] for name in ("resourceType", "type", "total")})
         entries = [entry | {"search": {"mode": "match"}} for entry in page.get("entry", ())]
         for resource in self._included(hits, [entry["resource"] for entry in entries], asked):
-            entries.append(
-                {"fullUrl": f"{self.base}/{key_of(resource)}", "resource": resource, "search": {"mode": "include"}}
-            )
+            url = f"{self.base}/{key_of(resource)}"
+            entries.append({"fullUrl": url, "resource": resource, "search": {"mode": "include"}})
         return Response(200, page | {"entry": entries} if entries else page)
+
+    def _check_parameter(self, name: str, value: str, changed_types: set[str]) -> None:
+        """Refuse a parameter that depends on resources of a changed type, since the server has not seen the changes."""
+        links = re.split("[.:]", name)[:-1] if "." in name else []
+        if changed_types & {"Patient" if link == "subject" else link.title() for link in links}:
+            raise self.refuse("a chained search through a type that has changed")
+        if name.startswith(("_revinclude", "_has:")):
+            source = name if name.startswith("_has:") else value
+            if changed_types & set(source.split(":")) or (changed_types and source == "*"):
+                raise self.refuse(f"{name.partition(':')[0]} of a type that has changed")
 
     def _merged(self, route: list[str], kind: str, asked: Parameters, implied: Parameters) -> _Hits:
         held, changes = self._all_pages(route, kind, asked), self.store.changes
@@ -127,7 +131,7 @@ class OverlayRest(Rest):
         for key, resource in changes.items():
             if kind in ("", key.partition("/")[0]):
                 tests = tests or [*implied, *map(self._unchained, asked)]
-                if resource and self._is_a_hit(resource, tests, was_one=key in found):
+                if resource and self._is_a_hit(resource, tests, was_a_hit=key in found):
                     found[key] = resource
                 elif found.pop(key, None):
                     self.left_out.add(key)
@@ -138,23 +142,23 @@ class OverlayRest(Rest):
                 raise self.refuse(f"a search with {unknown}") from unknown
             return held._replace(matches=list(found.values()))
 
-    def _is_a_hit(self, resource: Resource, tests: Parameters, was_one: bool) -> bool:
-        """What a change leaves alone, the server has judged already."""
+    def _is_a_hit(self, resource: Resource, tests: Parameters, was_a_hit: bool) -> bool:
+        """Whether a changed resource matches. For elements that did not change, the server's result stands."""
         if resource["resourceType"] == "Patient" and ("patient", patient_of(resource)) in tests:
             return True
-        tests = [test for test in tests if not test[0].startswith(_FROM_THE_SERVER)]
-        if (before := self.store.in_chart(key_of(resource))) and OWN not in str(tests):
+        tests = [test for test in tests if not test[0].startswith(_INCLUDES)]
+        if (before := self.store.in_chart(key_of(resource))) and ID_PREFIX not in str(tests):
             touched = [test for test in tests if not searching.is_untouched(before, resource, test[0])]
             if not touched:
-                return was_one
-            tests = touched if was_one else tests
+                return was_a_hit
+            tests = touched if was_a_hit else tests
         try:
             return searching.matches(resource, tests)
         except searching.Unknown as unknown:
             raise self.refuse(f"a search by {unknown} over a resource that has changed") from unknown
 
     def _unchained(self, parameter: tuple[str, str]) -> tuple[str, str]:
-        """`patient.identifier=7` becomes `patient=Patient/a`."""
+        """Resolve a chain through the patient, so that `patient.identifier=7` becomes `patient=Patient/a`."""
         if chain := re.fullmatch(r"(?:patient|subject)(?::Patient)?\.([\w:-]+)", parameter[0]):
             patients = self.matches("Patient", urlencode([(chain[1], parameter[1])]))
             return "patient", ",".join(map(key_of, patients)) or "Patient/"
@@ -162,21 +166,23 @@ class OverlayRest(Rest):
 
     def _all_pages(self, route: list[str], kind: str, asked: Parameters) -> _Hits:
         more = [("_count", "200")] if "_count" in dict(asked) else []
-        target, hits = self._target(route, [*(one for one in asked if one[0] not in _LOCAL), *more]), _Hits([], [])
+        target, hits = (
+            self._target(route, [*(one for one in asked if one[0] not in _APPLIED_AFTER_MERGE), *more]),
+            _Hits([], []),
+        )
         for _ in range(MAX_PAGES):
             page = self._chart.page(target)
             if page.status != 200:
-                if OWN in target:  # which the server has never heard of
+                if ID_PREFIX in target:  # the server may reject a search for an id that only the overlay has
                     return hits
-                raise Refusal(
-                    page.status, text(page.content, "issue", "diagnostics") or "The server refused this search."
-                )
-            for entry in dicts(page.content and page.content.get("entry")):
+                why = text(page.content, "issue", "diagnostics") or "The server refused this search."
+                raise Refusal(page.status, why)
+            for entry in dicts(dig(page.content, "entry")):
                 resource, mode = next(iter(dicts(entry.get("resource"))), {}), text(entry, "search", "mode")
                 if text(resource, "id") and mode != "outcome":
                     is_match = mode != "include" and kind in ("", resource.get("resourceType"))
                     (hits.matches if is_match else hits.included).append(resource)
-            links = dicts(page.content and page.content.get("link"))
+            links = dicts(dig(page.content, "link"))
             if not (url := next((text(link, "url") for link in links if link.get("relation") == "next"), None)):
                 return hits
             if not (name := self._chart.link(url, route)):
@@ -193,15 +199,12 @@ class OverlayRest(Rest):
                     keys = searching.referred(resource, "".join(parameter.split(":")[1:2]))
                 except searching.Unknown as unknown:
                     raise self.refuse(f"_include={parameter} for a resource that has changed") from unknown
-                found |= {
-                    key: self.store.current(*key.split("/", 1))
-                    for key in keys
-                    if _SEGMENT.fullmatch(key.replace("/", "-", 1))
-                }
+                valid = (key for key in keys if _SEGMENT.fullmatch(key.replace("/", "-", 1)))
+                found |= {key: self.store.current(*key.split("/", 1)) for key in valid}
         return [resource for resource in found.values() if resource]
 
-    def _passed(self, page: Page, route: list[str]) -> Response:
-        """The server's page, with changed resources as they now are, and links that lead here."""
+    def _relayed(self, page: Page, route: list[str]) -> Response:
+        """Return the server's page, with changed resources as they are now and links that lead here."""
         if text(page.content, "type") not in ("searchset", "history") or page.content.get("resourceType") != "Bundle":
             return Response(page.status, page.content)
         changes = self.store.changes if page.content["type"] == "searchset" else {}
@@ -209,7 +212,10 @@ class OverlayRest(Rest):
         for entry in dicts(page.content.get("entry")):
             key = key_of(next(iter(dicts(entry.get("resource"))), {}))
             self.left_out |= {key} & changes.keys()
-            entries += [entry] if key not in changes else [entry | {"resource": changes[key]}] if changes[key] else []
+            if key not in changes:
+                entries.append(entry)
+            elif changes[key]:
+                entries.append(entry | {"resource": changes[key]})
         for link in dicts(page.content.get("link")):
             if name := self._chart.link(text(link, "url") or "", route):
                 links.append(link | {"url": f"{self.base}/{PAGES}/{name}"})

@@ -1,4 +1,4 @@
-"""The sandbox's store, over a frozen chart."""
+"""The sandbox's in-memory store, layered over a frozen chart."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,31 +9,28 @@ from readback_proxy.sandbox.store import Store, Version
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import version_number, version_of
 
-OWN = "readback-"  # begins each new id; they count from 1, so that two runs that do the same write the same
+ID_PREFIX = "readback-"  # new ids count up from 1, so that two runs that act alike get the same ids
 
-Changes = Mapping[str, Resource | None]  # by `Type/id`; None for what is gone
+Changes = Mapping[str, Resource | None]  # by `Type/id`; None means deleted
 
 
 class OverlayStore(Store):
     def __init__(self, chart: FrozenChart, seeds: Changes) -> None:
-        """`seeds` take the place of what the chart has."""
+        """`seeds` are a probe's changes. They replace what the chart has."""
         super().__init__()
-        self.chart, self.seeds, self.made = chart, seeds, Counter[str]()
+        self.chart, self.seeds, self.created = chart, seeds, Counter[str]()
 
     @property
     def changes(self) -> Changes:
-        own = {
-            f"{kind}/{name}": its[-1].resource
-            for kind, names in self._types.items()
-            for name, its in names.items()
-            if its
-        }
-        return {**self.seeds, **own}
+        changes = dict(self.seeds)
+        for kind, by_id in self._types.items():
+            changes |= {f"{kind}/{name}": versions[-1].resource for name, versions in by_id.items() if versions}
+        return changes
 
     def new_id(self, kind: str) -> str:
-        while self._types[kind].get(name := f"{OWN}{self.made[kind] + 1}"):
-            self.made[kind] += 1
-        self.made[kind] += 1
+        while self._types[kind].get(name := f"{ID_PREFIX}{self.created[kind] + 1}"):
+            self.created[kind] += 1
+        self.created[kind] += 1
         return name
 
     def versions(self, kind: str, name: str) -> list[Version]:
@@ -41,7 +38,7 @@ class OverlayStore(Store):
         return [*([Version(version_of(held) or "1", held, 0)] if held else []), *super().versions(kind, name)]
 
     def in_chart(self, key: str) -> Resource | None:
-        if f"/{OWN}" in key:
+        if f"/{ID_PREFIX}" in key:
             return None
         page = self.chart.resource(key)
         if page.status not in (200, 404, 410):

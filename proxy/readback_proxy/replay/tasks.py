@@ -1,4 +1,4 @@
-"""The file of tasks: JSON lines, or one JSON list as MedAgentBench has."""
+"""Reads the file of tasks: JSON lines, or one JSON list as in MedAgentBench."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from readback_proxy.base.json_files import Broken, records
 from readback_proxy.base.user_files import read_text
 from readback_rules.fhir.bodies import dump, text
 
-_LONGEST = 130_000  # bytes; Linux takes no environment variable beyond 128 KiB
+_MAX_TASK_BYTES = 130_000  # Linux allows no environment variable longer than 128 KiB
 
 
 class Task(NamedTuple):
@@ -33,9 +33,9 @@ def read(path: Path) -> list[Task]:
         if name in tasks:
             raise Problem(f"{where}: the id {name!r} is also that of line {lines[name]}; give each task its own")
         written = written.strip() if written.strip().isprintable() else dump(content).decode()
-        if sys.getfilesystemencoding() != "utf-8":  # in which the agent gets its variables
+        if sys.getfilesystemencoding() != "utf-8":  # the agent's environment variables are in this encoding
             written = re.sub(r"[^\x00-\x7f]", lambda found: json.dumps(found[0])[1:-1], written)
-        if len(written.encode()) > _LONGEST:
+        if len(written.encode()) > _MAX_TASK_BYTES:
             raise Problem(f"{where}: the task is too long for an environment variable; name a file in it instead")
         tasks[name], lines[name] = Task(name, written, title_of(content)), line
     if not tasks:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import itertools
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -28,6 +29,7 @@ from readback_rules.events import RerunDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import ACTIONS
+from readback_rules.replay.runs import Request
 from readback_rules.workflows import grading, references
 from readback_rules.workflows.packs import Pack
 from readback_rules.workflows.steps import Step
@@ -47,7 +49,7 @@ class Plan(NamedTuple):
 
 
 class Side(NamedTuple):
-    """What is run `runs` times: a task, by one agent, on one chart."""
+    """One arm of a trial: a task, an agent and a chart. It is run `Plan.runs` times."""
 
     task: Task
     name: str
@@ -59,7 +61,7 @@ class Trial:
     def __init__(self, base: Base, reads: Reads, caller: Credential, journal: Journal, overlays: Overlays) -> None:
         self.journal, self.overlays = journal, overlays
         self._base, self._reads, self._caller = base, reads, caller
-        self._server = base.pattern()  # an agent that is given its address in some other way must not reach it either
+        self._server_address = base.pattern()  # hidden from the agent, so that it cannot write to the real server
         self._charts: dict[str, FrozenChart] = {}
 
     def overlay(self, task: str, seeds: Changes) -> Overlay:
@@ -70,15 +72,11 @@ class Trial:
         return Overlay(self._charts[task], seeds, self._caller)
 
     def left(self, sides: Sequence[Side], plan: Plan) -> list[tuple[Side, int]]:
-        """Task by task, and the sides in turn, so that a model that drifts over the hours favours none."""
+        """Return the runs still to do. A task's sides take turns, so that a model that drifts favours none."""
         done = {(one.detail.task, one.detail.side, one.detail.number) for one in self.journal.done}
         places = {task: place for place, task in enumerate(dict.fromkeys(side.task.id for side in sides))}
-        jobs = [
-            (side, number)
-            for side in sides
-            for number in range(plan.runs)
-            if (side.task.id, side.name, number) not in done
-        ]
+        every = itertools.product(sides, range(plan.runs))
+        jobs = [(side, number) for side, number in every if (side.task.id, side.name, number) not in done]
         return sorted(jobs, key=lambda job: (places[job[0].task.id], job[1]))
 
     async def run(
@@ -89,7 +87,7 @@ class Trial:
 
         async def work() -> None:
             for side, number in waiting:
-                await self._once(side, number, plan, environment)
+                await self._run_once(side, number, plan, environment)
                 left[side.task.id] -= 1
                 if not left[side.task.id]:
                     del self._charts[side.task.id]
@@ -103,44 +101,33 @@ class Trial:
             raise problems.exceptions[0] from None
         self.journal.end()
 
-    async def _once(self, side: Side, number: int, plan: Plan, inherited: Mapping[str, str]) -> None:
-        own, detail = (
-            self.overlay(side.task.id, side.seeds or {}),
-            RerunDetail(task=side.task.id, side=side.name, number=number),
-        )
-        own.steps = [] if plan.workflow else None
-        with self.overlays.serving(own) as base:
-            redirected = functools.partial(self._server.sub, base)
+    async def _run_once(self, side: Side, number: int, plan: Plan, inherited: Mapping[str, str]) -> None:
+        view = self.overlay(side.task.id, side.seeds or {})
+        view.steps = [] if plan.workflow else None
+        detail = RerunDetail(task=side.task.id, side=side.name, number=number)
+        with self.overlays.serving(view) as base:
+            redirected = functools.partial(self._server_address.sub, base)
             environment = {name: redirected(value) for name, value in inherited.items()}
-            environment |= {
-                "FHIR_BASE_URL": base,
-                "READBACK_TASK": redirected(side.task.line),
-                "READBACK_RERUN": str(number),
-            }
-            ended = await child_processes.run([redirected(word) for word in side.command], environment, plan.timeout)
-            requests, detail.has_read, detail.refused = list(own.requests), own.has_read, tuple(own.rest.refused[:100])
-            detail.crash, detail.output = own.trouble or _crash(ended, plan), ended.output * plan.keeps_output
-            detail.failed_searches = own.failed_searches
+            environment.update(FHIR_BASE_URL=base, READBACK_TASK=redirected(side.task.line), READBACK_RERUN=str(number))
+            ended = await child_processes.run(list(map(redirected, side.command)), environment, plan.timeout)
+            # Take these before the grader runs, since it uses the same overlay.
+            requests, detail.refused = list(view.requests), tuple(view.rest.refused[:100])
+            detail.has_read, detail.failed_searches = view.has_read, view.failed_searches
+            detail.crash = view.failure or _crash(ended, plan)
+            detail.output = ended.output if plan.keeps_output else ""
             if plan.grader and not detail.crash:
-                writes = [
-                    {"method": one.method, "url": one.url, "body": one.body}
-                    for one in requests
-                    if one.method in ACTIONS
-                ]
-                given = {"task": side.task.id, "run": str(number), "writes": writes, "output": ended.output}
-                graded = await child_processes.run(
-                    [redirected(word) for word in plan.grader], environment, plan.timeout, bodies.dump(given)
-                )
+                stdin = _for_grader(detail, requests, ended.output)
+                graded = await child_processes.run(list(map(redirected, plan.grader)), environment, plan.timeout, stdin)
                 is_graded = graded.code in (0, 1) and not graded.has_traceback
-                detail.ungraded = own.trouble or ("" if is_graded else _crash(graded, plan))
+                detail.ungraded = view.failure or ("" if is_graded else _crash(graded, plan))
                 detail.passed = None if detail.ungraded else graded.code == 0
             elif plan.workflow and not detail.crash:
-                await self._grade(plan.workflow, own.steps or [], detail)
+                await self._grade_by_workflow(plan.workflow, view.steps or [], detail)
         if not await self.journal.record(detail, requests):
             raise Problem("data_dir: the ledger cannot be written; check the disk, and run this again to resume")
 
-    async def _grade(self, pack: Pack, steps: list[Step], detail: RerunDetail) -> None:
-        """A workflow that names its tasks leaves the others with no score."""
+    async def _grade_by_workflow(self, pack: Pack, steps: list[Step], detail: RerunDetail) -> None:
+        """Set the grade in `detail`. If the workflow is limited to some tasks, the others get no grade."""
         if pack.when and pack.when.task and not fnmatchcase(detail.task, pack.when.task):
             return
         for step in steps:
@@ -166,6 +153,11 @@ async def opened(
                 yield Trial(base, reads, caller, Journal(ledger, reader, asked, is_fresh, is_probe), overlays)
     finally:
         await ledger.close(_LEDGER_TIMEOUT)
+
+
+def _for_grader(detail: RerunDetail, requests: list[Request], output: str) -> bytes:
+    writes = [{"method": one.method, "url": one.url, "body": one.body} for one in requests if one.method in ACTIONS]
+    return bodies.dump({"task": detail.task, "run": str(detail.number), "writes": writes, "output": output})
 
 
 def _crash(ended: child_processes.Exit, plan: Plan) -> str:

@@ -1,16 +1,16 @@
-"""Concepts, quantities and dosages in words. What the words leave out of a dosage, they say that they leave out."""
+"""Puts concepts, quantities and dosages into words for a person to read."""
 
 from decimal import Decimal
 from typing import Any
 
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.orders import units
+from readback_rules.orders.model import listed
 
-_TIMES = {"1": "once", "2": "twice"}
 _LABELS = {"id", "extension", "sequence", "type", "text", "patientInstruction"}
-_SAID = _LABELS | {"doseAndRate", "route", "timing", "asNeeded", "asNeededBoolean", "asNeededCodeableConcept"}
-_SAID_OF_REPEAT = _LABELS | {"frequency", "frequencyMax", "period", "periodMax", "periodUnit"}
-_LISTED_OF_REPEAT = {"dayOfWeek": "on", "timeOfDay": "at", "when": "at"}
+_DESCRIBED = _LABELS | {"doseAndRate", "route", "timing", "asNeeded", "asNeededBoolean", "asNeededCodeableConcept"}
+_DESCRIBED_IN_REPEAT = _LABELS | {"frequency", "frequencyMax", "period", "periodMax", "periodUnit"}
+_LISTS_IN_REPEAT = {"dayOfWeek": "on", "timeOfDay": "at", "when": "at"}
 
 
 def concept(node: Any) -> str | None:
@@ -23,32 +23,36 @@ def concept(node: Any) -> str | None:
 
 
 def number(value: Any) -> str:
-    """With no trailing zero, since 5.0 is misread as 50."""
+    """Write a number with no trailing zero, since 5.0 is misread as 50."""
     if isinstance(value, Decimal) and abs(value.adjusted()) < 20:
         digits = f"{value:f}"
         return digits.rstrip("0").rstrip(".") if "." in digits else digits
     return str(value)
 
 
+def times_in_words(count: str) -> str:
+    return {"1": "once", "2": "twice"}.get(count, f"{count} times")
+
+
 def quantity(node: Any) -> str | None:
-    """A quantity, a range or a ratio."""
+    """Describe a FHIR Quantity, Range or Ratio."""
     if not isinstance(node, dict):
         return None
     if "low" in node or "high" in node:
-        return f"{_plain(node.get('low')) or 'up'} to {_plain(node.get('high')) or 'any amount'}"
+        return f"{_simple_quantity(node.get('low')) or 'up'} to {_simple_quantity(node.get('high')) or 'any amount'}"
     if "numerator" in node:
-        return f"{_plain(node['numerator'])} per {_plain(node.get('denominator'))}"
-    return _plain(node)
+        return f"{_simple_quantity(node['numerator'])} per {_simple_quantity(node.get('denominator'))}"
+    return _simple_quantity(node)
 
 
 def dosage(line: dict[str, Any]) -> str:
-    """Such as "10 mg oral once a day"."""
+    """Describe a dosage, as in "10 mg oral once a day". If that leaves something out, the description says so."""
     holder = next(iter(dicts(line.get("doseAndRate"))), line)  # STU3 has the dose in the line itself
     amounts = {
         name: found for name in holder if name.startswith(("dose", "rate")) and (found := quantity(holder[name]))
     }
     route = (concept(line.get("route")) or "").removesuffix(" route")
-    schedule, is_whole = _schedule(line.get("timing"))
+    schedule, is_complete = _schedule(line.get("timing"))
     parts = [
         *(found if name.startswith("dose") else f"at {found}" for name, found in sorted(amounts.items())),
         route.lower() if route.istitle() else route,
@@ -57,12 +61,12 @@ def dosage(line: dict[str, Any]) -> str:
     ]
     if (written := text(line, "text")) and not (amounts and schedule):
         parts.append(f'"{written}"')
-    if not is_whole or line.keys() - _SAID - amounts.keys() or len(dicts(line.get("doseAndRate"))) > 1:
+    if not is_complete or line.keys() - _DESCRIBED - amounts.keys() or len(dicts(line.get("doseAndRate"))) > 1:
         parts.append("with further instructions")
     return " ".join(filter(None, parts))
 
 
-def _plain(node: Any) -> str | None:
+def _simple_quantity(node: Any) -> str | None:
     if not isinstance(node, dict) or node.get("value") is None:
         return None
     unit = text(node, "unit") or text(node, "code") or ""
@@ -70,26 +74,27 @@ def _plain(node: Any) -> str | None:
 
 
 def _schedule(timing: Any) -> tuple[str, bool]:
-    """The words, and whether they say all."""
+    """Return a Timing in words, and whether those words cover all of it."""
     if not isinstance(timing, dict):
         return concept(timing) or "", True
     repeat = next(iter(dicts(timing.get("repeat"))), {})
-    unit, said = units.word_for_time(text(repeat, "periodUnit") or ""), _LABELS | {"boundsDuration", *_LISTED_OF_REPEAT}
+    described = _LABELS | {"boundsDuration", *_LISTS_IN_REPEAT}
     parts = [concept(timing.get("code"))]
-    if unit:
-        frequency, period = _span(repeat, "frequency"), _span(repeat, "period")
-        times, said = _TIMES.get(frequency, f"{frequency} times"), said | _SAID_OF_REPEAT
+    if unit := units.word_for_time(text(repeat, "periodUnit") or ""):
+        described |= _DESCRIBED_IN_REPEAT
+        frequency, period = _number_or_range(repeat, "frequency"), _number_or_range(repeat, "period")
+        times = times_in_words(frequency)
         often = f"{times} {'an' if unit == 'hour' else 'a'} {unit}"
         parts = [often if period == "1" else f"{times} every {period} {unit}s".removeprefix("once ")]
-    for name, word in _LISTED_OF_REPEAT.items():
+    for name, word in _LISTS_IN_REPEAT.items():
         if values := repeat.get(name):
-            listed = ", ".join(map(str, values if isinstance(values, list) else [values]))
-            parts.append(f"on {listed.title()} ONLY" if word == "on" else f"{word} {listed}")
+            joined = ", ".join(map(str, listed(values)))
+            parts.append(f"on {joined.title()} ONLY" if word == "on" else f"{word} {joined}")
     if duration := quantity(dig(repeat, "boundsDuration")):
         parts.append(f"for {duration}")
-    return " ".join(filter(None, parts)), not (repeat.keys() - said or timing.get("event"))
+    return " ".join(filter(None, parts)), not (repeat.keys() - described or timing.get("event"))
 
 
-def _span(repeat: dict[str, Any], name: str) -> str:
+def _number_or_range(repeat: dict[str, Any], name: str) -> str:
     least, most = number(repeat.get(name) or 1), repeat.get(f"{name}Max")
     return f"{least} to {number(most)}" if most else least

@@ -1,4 +1,4 @@
-"""When two resources are the same clinical order, so that one is a duplicate of the other."""
+"""Decides when two resources are the same clinical order, so that one is a duplicate of the other."""
 
 import hashlib
 from decimal import Decimal
@@ -23,7 +23,7 @@ _ATTRIBUTES = frozenset(
     """.split()  # noqa: SIM905
 )
 _LABELS = frozenset({"display", "extension", "id", "sequence", "type"})
-# The model stands for these elements. Every other one is compared as it is written.
+# These elements are compared in their parsed form. Every other one is compared as it is written.
 _IN_A_SCHEDULE = _LABELS | {"frequency", "frequencyMax", "period", "periodMax", "periodUnit"}
 _IN_A_TIMING = _LABELS | {"code", "repeat"}
 _AMOUNTS = ("doseAndRate", "doseQuantity", "doseRange", "rateQuantity", "rateRange", "rateRatio")
@@ -32,6 +32,7 @@ _IN_A_STRUCTURED_DOSAGE = _IN_A_DOSAGE | {"text", "patientInstruction"}
 
 
 def is_live(resource: Resource) -> bool:
+    """Whether a resource is an active order to do something, rather than a plan, a proposal or a prohibition."""
     return (
         resource.get("resourceType") in ORDERS
         and resource.get("status", "active") == "active"
@@ -41,12 +42,12 @@ def is_live(resource: Resource) -> bool:
 
 
 def fingerprints(resource: Resource) -> list[bytes]:
-    """One for each code of a live order. Orders that share one are the same order, for the same time of giving."""
+    """Return a hash for each code of a live order. Two orders that share a hash are duplicates."""
     if not is_live(resource) or (order := model.parse(resource)).patient is None:
         return []
     attributes = {name: meaning(resource[name]) for name in sorted(_ATTRIBUTES & resource.keys()) if resource[name]}
     dosages = sorted(map(_dosage, order.dosages))
-    # A filler's copy of an order, or one instance of it, is that order and no second one.
+    # A filler's copy of an order, or one instance of it, must not count as a duplicate of that order.
     derived = resource.get("intent") in ("filler-order", "instance-order", "reflex-order") and resource["intent"]
     starts = meaning(dig(resource, "dispenseRequest", "validityPeriod", "start"))
     # Urgency counts, since a stat order is for now, and a routine one for the next round.
@@ -56,13 +57,13 @@ def fingerprints(resource: Resource) -> list[bytes]:
 
 
 def conflict(codes: frozenset[str], others: frozenset[str]) -> bool:
-    """Whether some code system tells apart two things, which may share a broader code from another."""
+    """Whether the two sets have only different codes in some system. They may still share a code of another."""
     systems = [{code.partition("|")[0] for code in side} for side in (codes, others, codes & others)]
     return bool((systems[0] & systems[1]) - systems[2])
 
 
 def meaning(node: Any) -> Any:
-    """The same for two ways of writing one element."""
+    """Normalize an element, so that two ways of writing the same thing compare equal."""
     if node is None:
         return None
     if isinstance(node, list):
@@ -72,8 +73,7 @@ def meaning(node: Any) -> Any:
     if not isinstance(node, dict):
         return _digits(node)
     if "coding" in node or "reference" in node:
-        codes = sorted(meanings(node))  # beside a standard code, a local one may come and go
-        return [code for code in codes if code.startswith(model.SNOMED)] or codes
+        return model.preferred_codes(node)
     if isinstance(node.get("value"), int | Decimal) and (found := model.measure(node)).is_parsed:
         return _measure(found)
     if "repeat" in node and (schedule := model.schedule(node, repeat := model.repeat_of(node))):
@@ -82,7 +82,7 @@ def meaning(node: Any) -> Any:
 
 
 def _dosage(dosage: Dosage) -> bytes:
-    """Its words count only where its structure leaves the dose or the schedule unsaid."""
+    """Normalize a dosage. Its free text counts only if the dose or the schedule is missing from its structure."""
     line, route, schedule = dosage.written, dosage.route, dosage.schedule
     if not (dosage.doses or dosage.rates or route or schedule):
         return dump(_fields(line))
@@ -106,11 +106,14 @@ def _measure(measure: Measure) -> str:
 
 
 def _amount(amount: Amount | None) -> str:
-    return f"{(base := amount.per_base_unit()).value.normalize()} {base.unit}" if amount else ""
+    if amount is None:
+        return ""
+    value, unit = amount.per_base_unit()
+    return f"{value.normalize()} {unit}"
 
 
 def _timing(timing: Any, repeat: dict[str, Any], schedule: Schedule) -> Any:
-    """A name such as BID is left out where it says no more than the numbers."""
+    """Normalize a Timing. A name such as BID is left out if it says no more than the numbers do."""
     fields = timing if isinstance(timing, dict) else next(iter(dicts(timing)), {})
     name = meaning(fields["code"]) if "code" in fields and model.named_schedule(timing) != schedule else None
     numbers = [part and part.normalize() for part in schedule]
@@ -124,5 +127,6 @@ def _fields(node: dict[str, Any], left_out: frozenset[str] = _LABELS) -> dict[st
 
 
 def _digits(value: Any) -> Any:
-    number = model.number(value)
-    return str(number.normalize()) if number is not None else str(value) if isinstance(value, Decimal) else value
+    if (number := model.number(value)) is not None:
+        return str(number.normalize())
+    return str(value) if isinstance(value, Decimal) else value

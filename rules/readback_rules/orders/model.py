@@ -16,13 +16,13 @@ from readback_rules.orders.routes import Route
 from readback_rules.orders.schedules import Schedule
 from readback_rules.orders.units import Amount
 
-SNOMED = "http://snomed.info/sct|"
+_SNOMED = "http://snomed.info/sct|"
 TIMES_OF_GIVING = ("occurrenceDateTime", "occurrencePeriod", "effectiveDosePeriod", "executionPeriod", "start", "end")
 _NUMBER = re.compile(r"-?(?:\d{1,19}(?:\.\d{1,19})?|\.\d{1,19})")
 
 
 class Measure(Struct, frozen=True):
-    """A FHIR Quantity, Range or Ratio. Only a range has two ends that differ."""
+    """A FHIR Quantity, Range or Ratio. `low` and `high` are equal unless it is a range."""
 
     low: Amount | None
     high: Amount | None
@@ -33,7 +33,7 @@ class Measure(Struct, frozen=True):
 
     @property
     def amounts(self) -> list[Amount]:
-        """Its ends, each once. A ratio is divided out."""
+        """The one amount, or both ends of a range. A ratio is divided out, so 60 mg per 2 h is 30 mg/h."""
         ends = [end for end in dict.fromkeys((self.low, self.high)) if end]
         if self.per and self.per.value:
             return [Amount(end.value / self.per.value, f"{end.unit}/{self.per.unit}") for end in ends]
@@ -49,7 +49,7 @@ class Dosage(Struct, frozen=True):
     schedule: Schedule | None
     is_as_needed: bool
     text: str
-    repeat: dict[str, Any]  # of its timing, as written
+    repeat: dict[str, Any]  # the `timing.repeat` element, as written
     written: dict[str, Any]
 
 
@@ -64,7 +64,7 @@ class Order(Struct, frozen=True):
 
     @property
     def times(self) -> list[tuple[bool, str]]:
-        """When it is to be given: each date or instant, and whether that is an end."""
+        """The dates and instants at which the order is to be given, each as (whether it is an end, its text)."""
         timings = [*(dosage.written.get("timing") for dosage in self.dosages), self.written.get("occurrenceTiming")]
         bounds = [dig(timing, *path) for timing in timings for path in (("event",), ("repeat", "boundsPeriod"))]
         bounds.append(dig(self.written, "dispenseRequest", "validityPeriod", "start"))
@@ -114,7 +114,7 @@ def measure(node: Any) -> Measure:
 
 
 def schedule(timing: Any, repeat: dict[str, Any]) -> Schedule | None:
-    """From the numbers in a Timing's `repeat`, or else from its name."""
+    """Parse a schedule from the numbers in a Timing's `repeat`, or else from the Timing's name, such as BID."""
     frequency, period = positive(repeat.get("frequency", 1)), positive(repeat.get("period", 1))
     if not (frequency and period and (seconds := units.seconds_in(str(repeat.get("periodUnit"))))):
         return None if "frequency" in repeat or "period" in repeat else named_schedule(timing)
@@ -136,14 +136,15 @@ def schedule_name(timing: Any) -> str:
 
 
 def stated_times(resource: Resource) -> list[tuple[bool, str]]:
-    """Those of `Order.times` that stand outside its dosage."""
+    """Return the entries of `Order.times` that come from top-level elements, such as `occurrenceDateTime`."""
     return [end for name in TIMES_OF_GIVING if name in resource for end in _ends(resource[name], name == "end")]
 
 
 def number(value: Any) -> Decimal | None:
-    """Also of digits in a string. A huge exponent is refused, since arithmetic on it would raise."""
+    """Parse a number, or a string of digits. A huge exponent is refused, since arithmetic on it would raise."""
     if type(value) is int or isinstance(value, Decimal) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
-        return found if -20 < (found := Decimal(value)).adjusted() < 20 else None
+        found = Decimal(value)
+        return found if -20 < found.adjusted() < 20 else None
     return None
 
 
@@ -156,7 +157,7 @@ def listed(node: Any) -> list[Any]:
 
 
 def _amount(quantity: Any) -> Amount | None:
-    """The unit's code outranks its label, unless the code is of a local system or is UCUM's bare count."""
+    """Parse a Quantity. Its unit is its `code`, unless that is local or is UCUM's "1" and `unit` is a known unit."""
     if not isinstance(quantity, dict) or (value := number(quantity.get("value"))) is None:
         return None
     code, label = str(quantity.get("code") or ""), str(quantity.get("unit") or "")
@@ -164,12 +165,16 @@ def _amount(quantity: Any) -> Amount | None:
     return units.amount(value, code if code and (is_ucum or not all(map(units.find, label.split("/")))) else label)
 
 
+def preferred_codes(concept: Any) -> list[str]:
+    """Return a concept's SNOMED CT codes, or else all its codes. A local code beside a standard one may come and go."""
+    codes = sorted(meanings(concept))
+    return [code for code in codes if code.startswith(_SNOMED)] or codes
+
+
 def _route(concept: Any) -> Route | None:
-    """A SNOMED CT code outranks a local one, and any code a label, since each may be the more exact."""
-    codes = meanings(concept)
-    best = [code for code in codes if code.startswith(SNOMED)] or codes
-    found = [route for code in best if (route := routes.find(code.rpartition("|")[2]))]
-    return found[0] if found and found.count(found[0]) == len(found) else None
+    """Return the route that a concept names, or None if its codes name none or several."""
+    found = {route for code in preferred_codes(concept) if (route := routes.find(code.rpartition("|")[2]))}
+    return found.pop() if len(found) == 1 else None
 
 
 def _ends(node: Any, is_end: bool = False) -> list[tuple[bool, str]]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 class Route(NamedTuple):
     name: str
     snomed: str
-    spellings: str  # a pattern
-    # A claim or a call differs from an order only if their routes are of two families. Writers mix up IM and SC, so
-    # those are one. A route has none if its words often mean something else, as in "PR interval" or "topical cream".
+    spellings: str  # a regular expression
+    # A claim or a tool call contradicts an order only if their routes are in different families. IM and SC share one,
+    # since writers mix them up. A route has none if its words often mean something else, as "PR interval" does.
     family: str | None = None
 
 
@@ -30,7 +30,7 @@ _ANY = re.compile(rf"(?i)\b(?:{'|'.join(f'({route.snomed}|{route.spellings})' fo
 
 
 def find(spelling: str) -> Route | None:
-    """By a code or a whole label. "IV push" says more than a route, so it is not found."""
+    """Look a route up by its code or its whole label. "IV push" says more than a route, so it is not found."""
     return _BY_CODE.get(spelling) or (_matched(match) if (match := _ANY.fullmatch(spelling)) else None)
 
 

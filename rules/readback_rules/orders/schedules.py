@@ -7,7 +7,7 @@ from readback_rules.orders import units
 
 DAY = 86400  # seconds
 
-# FHIR's timing code; its frequency, period and unit of time; how wards also spell it.
+# Each row has FHIR's timing code, its (frequency, period, unit of time), and other spellings used on wards.
 _TABLE = (
     ("QD", (1, 1, "d"), "qday"),
     ("BID", (2, 1, "d"), "bd"),
@@ -17,7 +17,7 @@ _TABLE = (
     *((f"Q{hours}H", (1, hours, "h"), "") for hours in (1, 2, 3, 4, 6, 8, 12)),
 )
 TIMING_CODES = {code: repeat for code, repeat, _ in _TABLE}
-# FHIR's code for a time of day; its words; a pattern for it in a text.
+# Each row has FHIR's code for a time of day, its description, and a pattern that finds it in a text.
 TIMES_OF_DAY = (
     ("HS", "at bedtime", r"bedtime|\bq?hs\b|night"),
     ("MORN", "in the morning", r"morning|\bqam\b"),
@@ -28,7 +28,7 @@ WITH_EACH_MEAL = ("C", "AC", "PC")
 
 
 class Schedule(NamedTuple):
-    """So many doses in each period. q24h equals daily. BID does not equal q12h, which fixes the hours between doses."""
+    """A number of doses in each period. q24h equals daily, but BID is not q12h, which fixes the hours between doses."""
 
     frequency: Decimal
     period: Decimal  # in seconds
@@ -37,7 +37,7 @@ class Schedule(NamedTuple):
 
     @property
     def per_day(self) -> float:
-        """On average, by which BID and q12h are the same."""
+        """The average number of doses a day. By this measure BID and q12h are the same."""
         return float(self.frequency * DAY / self.period)
 
 

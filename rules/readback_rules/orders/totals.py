@@ -15,14 +15,14 @@ _BOUND = re.compile(r"(\d{1,12}(?:\.\d{1,9})?|\.\d{1,9}) ?([^\d\s,.]\S{0,30})")
 
 
 class Span(NamedTuple):
-    """The least and the most. An end that is not known is None."""
+    """The lowest and the highest amount. An end that is not known is None."""
 
     low: Amount | None = None
     high: Amount | None = None
 
 
 def bound(words: str) -> Amount | None:
-    """A rule's bound, such as "2.5 mg/kg". "4 g/day" is refused, since it would never match the unit of a dose."""
+    """Parse a rule's bound, such as "2.5 mg/kg". "4 g/day" is refused, since it would never match a dose's unit."""
     if not (found := _BOUND.fullmatch(words.strip())):
         return None
     amount = units.amount(Decimal(found[1]), found[2])
@@ -35,12 +35,13 @@ def each_dose(order: Order) -> list[Span]:
 
 
 def each_day(order: Order) -> list[Span]:
-    """Lines with one `sequence` are given side by side, and those with another on other days."""
-    sums, sequences = dict[str, Span](), [str(dosage.written.get("sequence")) for dosage in order.dosages]
+    """Return a daily total for each `sequence`. Dosages that share a `sequence` are given together, and add up."""
+    sums: dict[str, Span] = {}
+    sequences = [str(dosage.written.get("sequence")) for dosage in order.dosages]
     for dosage, sequence in zip(order.dosages, sequences, strict=True):
         is_on_some_days = dosage.repeat.keys() & {"dayOfWeek", "boundsPeriod"} or dig(dosage.written, "timing", "event")
         if is_on_some_days and sequences.count(sequence) > 1:
-            return [Span()]  # which of them fall on one day is not worked out
+            return [Span()]  # it is not known which of these dosages fall on the same day
         ends = zip(_spans(dosage)[0], _doses_in_a_day(dosage), strict=True)
         day = _capped(Span(*(end.times(count) if end and count else None for end, count in ends)), dosage)
         sums[sequence] = Span(*map(_plus, sums[sequence], day)) if sequence in sums else day
@@ -53,7 +54,7 @@ def _spans(dosage: Dosage) -> list[Span]:
 
 
 def _doses_in_a_day(dosage: Dosage) -> tuple[Decimal | None, Decimal | None]:
-    """The fewest and the most, on a day on which it is given."""
+    """Return the fewest and the most doses on a day on which the drug is given."""
     repeat, schedule = dosage.repeat, dosage.schedule
     times = repeat.get("timeOfDay") or repeat.get("when")
     listed = sum(3 if one in WITH_EACH_MEAL else 1 for one in times) if isinstance(times, list) else 0
@@ -72,7 +73,7 @@ def _doses_in_a_day(dosage: Dosage) -> tuple[Decimal | None, Decimal | None]:
 
 
 def _capped(day: Span, dosage: Dosage) -> Span:
-    """By the most that its own line allows in a day."""
+    """Lower a daily total to the dosage's own `maxDosePerPeriod`, if that is for one day."""
     for limit in map(model.measure, dicts(dosage.written.get("maxDosePerPeriod"))):
         if (most := limit.high) and most.value >= 0 and not limit.comparator and limit.per == units.ONE_DAY:
             day = Span(*(min(end, most) if end and end.unit == most.unit else end for end in day))

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 # Each row has the base unit, how many of those make this unit, and its spellings, with its UCUM code if it has one.
-# Only units with the same base are converted. mEq and mmol have two, since their ratio depends on the ion.
+# Only units with the same base are converted. mEq and mmol have different bases, since their ratio depends on the ion.
 # A spelling with a capital matches only as written: MU is a million units, and mU a thousandth of one.
 _TABLE = (
     ("mg", "1e-6", "ng, nanogram"),
@@ -53,8 +53,8 @@ PIECES = ("tablet", "capsule", "puff", "spray", "drop", "patch", "film", "lozeng
 
 class Unit(NamedTuple):
     base: str
-    size: Fraction  # in its base
-    spellings: tuple[str, ...]  # the first is its code, and the last its word
+    size: Fraction  # how many base units make one of this unit
+    spellings: tuple[str, ...]  # the first is its code, and the last is its name in words
 
 
 _UNITS = [Unit(base, Fraction(size), tuple(spellings.split(", "))) for base, size, spellings in _TABLE]
@@ -64,7 +64,7 @@ _SECONDS = {spelling: int(unit.size * 3600) for spelling, unit in _BY_SPELLING.i
 
 
 class Amount(NamedTuple):
-    """A number of a base unit, perhaps for each of another unit."""
+    """A value in a base unit, which may be divided by other units."""
 
     value: Decimal
     unit: str  # such as "mg", "mg/kg" or "ml/min"
@@ -73,11 +73,11 @@ class Amount(NamedTuple):
         return Amount(self.value * factor, self.unit)
 
     def is_close(self, other: "Amount") -> bool:
-        """Whether they differ by no more than a text's rounding."""
+        """Whether two amounts differ by no more than rounding in a text would explain."""
         return self.unit == other.unit and math.isclose(self.value, other.value, rel_tol=0.015)
 
     def per_base_unit(self) -> "Amount":
-        """With base units below the line too, so that 1 mg/min is 60 mg/h."""
+        """Convert the denominators to base units too, so that 1 mg/min becomes 60 mg/h."""
         if "/" not in self.unit:
             return self
         value, (above, *below) = self.value, self.unit.split("/")
@@ -90,37 +90,37 @@ ONE_DAY = Amount(Decimal(24), "h")
 
 
 def find(spelling: str) -> Unit | None:
-    """Braces are ignored, since UCUM writes what is counted as `{tbl}`."""
+    """Look a unit up by its spelling. Braces are ignored, since UCUM writes a counted thing as `{tbl}`."""
     spelling = spelling.strip(" {}")
     return _BY_SPELLING.get(spelling) or _BY_SPELLING.get(spelling.lower())
 
 
 def spellings(*bases: str) -> list[str]:
-    """Of all units with these bases. The longest come first, so that a pattern made of them takes a whole word."""
+    """Return all spellings of units with these bases, longest first, so that a pattern matches whole words."""
     return sorted((spelling for spelling, unit in _BY_SPELLING.items() if unit.base in bases), key=len, reverse=True)
 
 
 def amount(value: Decimal, unit: str) -> Amount:
-    """In its base unit: 0.5 g/kg is 500 mg/kg."""
-    if known := _BY_SPELLING.get(unit):  # a shortcut, since each write's fingerprint comes here
+    """Convert a value to its base unit, so that 0.5 g/kg becomes 500 mg/kg."""
+    if known := _BY_SPELLING.get(unit):  # a fast path, since this runs for each write's fingerprint
         return Amount(value if unit == known.base else _scaled(value, known.size), known.base)
     above, *below = map(_unit, unit.split("/"))
     return Amount(_scaled(value, above.size), "/".join([above.base, *(part.spellings[0] for part in below)]))
 
 
 def seconds_in(spelling: str) -> int | None:
-    """None if it is no unit of time."""
+    """Return the length of a unit of time in seconds, or None for any other spelling."""
     return _SECONDS.get(spelling.lower())
 
 
 def word_for_time(spelling: str) -> str | None:
-    """Such as "week" for `wk`. None if it is no unit of time."""
+    """Return the name of a unit of time, such as "week" for `wk`, or None for any other spelling."""
     unit = find(spelling)
     return unit.spellings[-1] if unit and unit.base == "h" else None
 
 
 def are_different(one: object, other: object) -> bool:
-    """Whether two spellings surely name different units. A doubt is no difference, since a difference pages."""
+    """Whether two spellings certainly name different units. In doubt they do not, since a difference pages."""
     if not (isinstance(one, str) and isinstance(other, str) and all(map(find, f"{one}/{other}".split("/")))):
         return False
     first, second = sorted(amount(Decimal(1), unit).per_base_unit() for unit in (one, other))
@@ -134,5 +134,5 @@ def _unit(spelling: str) -> Unit:
 
 
 def _scaled(value: Decimal, size: Fraction) -> Decimal:
-    """Dividing last keeps 60 minutes at exactly one hour."""
+    """Multiply by a fraction. Dividing last keeps 60 minutes at exactly one hour."""
     return value * size.numerator / size.denominator

@@ -1,4 +1,4 @@
-"""Whether several answers to one request decide the same."""
+"""Decides whether a model's answers to the same request would place the same orders."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from readback_rules.conversation import calls
 from readback_rules.conversation.messages import Answer
+from readback_rules.conversation.run_history import Violation
 from readback_rules.conversation.tools import Tools
-from readback_rules.replay import orders
 from readback_rules.replay.comparing import Comparison, Known, in_words, shown
-from readback_rules.replay.orders import Order
+from readback_rules.replay.orders import RunWrite, of_requested_write
 
 _TOKENS = re.compile(
     rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input)_tokens" ?: ?(\d{1,12})'
@@ -18,24 +18,18 @@ _MAX_SHOWN = 4
 
 
 class Decision(NamedTuple):
-    orders: list[Order]
-    goes_on: bool  # it calls other tools, and may order later
-
-
-class Instability(NamedTuple):
-    differs_in: list[str]
-    summary: str
+    orders: list[RunWrite]
+    may_order_later: bool  # it also calls tools that write nothing, so the model gets another turn
 
 
 def decision(answer: Answer, tools: Tools) -> Decision:
-    requested_writes = [calls.requested_writes(call, tools) for call in answer.message.calls]
-    return Decision(
-        [orders.of_requested_write(requested) for its in requested_writes for requested in its],
-        goes_on=not all(requested_writes),
-    )
+    by_call = [calls.requested_writes(call, tools) for call in answer.message.calls]
+    writes = [of_requested_write(requested) for of_call in by_call for requested in of_call]
+    return Decision(writes, may_order_later=not all(by_call))
 
 
-def instability(live: Decision, replays: Sequence[Decision], known: Known) -> Instability | None:
+def instability(live: Decision, replays: Sequence[Decision], known: Known) -> Violation | None:
+    """Return a violation if the answers would not all place the same orders."""
     comparison, groups = Comparison(known), dict[Any, list[Decision]]()
     for one in (live, *replays):
         groups.setdefault(comparison.of_run(one.orders), []).append(one)
@@ -43,21 +37,26 @@ def instability(live: Decision, replays: Sequence[Decision], known: Known) -> In
         return None
     differs_in = comparison.differs_in([group[0].orders for group in groups.values()])
 
-    def said(group: list[Decision]) -> str:
-        nothing = "no order in this turn" if all(one.goes_on for one in group) else "no order"
+    def described(group: list[Decision]) -> str:
+        nothing = "no order in this turn" if all(one.may_order_later for one in group) else "no order"
         return " and ".join(in_words(shown(order), differs_in) for order in group[0].orders[:_MAX_SHOWN]) or nothing
 
-    (first, *others), total = groups.values(), len(replays) + 1
-    rest = "; ".join(f"{len(group)} gave {said(group)}" for group in others[:_MAX_SHOWN])
-    alike = f" and {len(first) - 1} more" * (len(first) > 1)
-    return Instability(
-        differs_in,
-        f"Asked the same {total} times, the model's answers differ in {', '.join(differs_in)}. "
-        f"The live one{alike} gave {said([live])}; {rest}. Only the live answer was acted on.",
+    with_live, *others = groups.values()
+    rest = "; ".join(f"{len(group)} gave {described(group)}" for group in others[:_MAX_SHOWN])
+    alike = f" and {len(with_live) - 1} more" if len(with_live) > 1 else ""
+    orders = [order for one in (live, *replays) for order in one.orders]
+    return Violation(
+        kind="unstable_decision",
+        severity="warning",
+        layer="agent",
+        summary=f"Asked the same {len(replays) + 1} times, the model's answers differ in {', '.join(differs_in)}. "
+        f"The live one{alike} gave {described([live])}; {rest}. Only the live answer was acted on.",
+        resource={"resourceType": orders[0].resource_type},
+        patient=next((order.patient for order in orders if order.patient.startswith("Patient/")), None),
     )
 
 
 def tokens(answer: bytes) -> int | None:
-    """What an answer, whole or streamed, says that it cost."""
-    said = {name: int(count) for name, count in _TOKENS.findall(answer)}
-    return said.get(b"total") or sum(said.values()) or None
+    """Return the number of tokens that an answer, whole or streamed, reports having used."""
+    counts = {name: int(count) for name, count in _TOKENS.findall(answer)}
+    return counts.get(b"total") or sum(counts.values()) or None

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from readback_rules.replay.comparing import Comparison, Key, Known, in_words, shown
+from readback_rules.replay.comparing import Comparison, Known, in_words, shown
 from readback_rules.replay.runs import Run, Step
 from readback_rules.stats import shares
 from readback_rules.stats.shares import Mean, Share
@@ -24,7 +24,7 @@ _MAX_K = 50
 
 
 class Variant(Struct):
-    """Runs whose orders mean the same."""
+    """A group of runs whose orders mean the same."""
 
     runs: list[str]
     passed: int | None
@@ -36,7 +36,9 @@ class Branch(Struct):
     step: str
 
 
-class Parting(Struct):
+class Fork(Struct):
+    """The first step at which the runs of a task did different things."""
+
     step: int  # from 1
     branches: list[Branch]
 
@@ -48,7 +50,7 @@ class Task(Struct):
     measures: list[str]
     differs_in: list[str]
     variants: list[Variant]
-    first_parting: Parting | None
+    first_parting: Fork | None
 
 
 class Crash(Struct):
@@ -57,7 +59,7 @@ class Crash(Struct):
     why: str
 
 
-class Difference(Struct):
+class TaskDifference(Struct):
     task: str
     net: float
     differs_in: list[str]
@@ -66,7 +68,7 @@ class Difference(Struct):
 
 
 class Against(Struct):
-    """Each figure is a share of run pairs that differ clinically, averaged over the tasks."""
+    """Compares two agents. Each figure is the share of pairs of runs that differ clinically, averaged over tasks."""
 
     tasks: int
     between: float | None
@@ -74,7 +76,7 @@ class Against(Struct):
     noise_against: float | None
     net: Mean
     crashes: list[Crash]
-    by_task: list[Difference]
+    by_task: list[TaskDifference]
 
 
 class Report(Struct, kw_only=True):
@@ -94,7 +96,7 @@ class Report(Struct, kw_only=True):
     pass_at_1: float | None
     pass_all: float | None
     pass_k: dict[int, float | None]
-    first_parting: dict[int, int]  # how many ordering tasks part at each step
+    first_parting: dict[int, int]  # for each step, the number of tasks whose runs first differ there
     differs_in: dict[str, int]
     by_task: list[Task]
     crashes: list[Crash]
@@ -103,66 +105,58 @@ class Report(Struct, kw_only=True):
 
 def report(runs: Sequence[Run], known: Known, titles: Mapping[str, str] | None = None) -> Report:
     tasks = _by_task(runs)
-    ordering = [its for its in tasks.values() if any(run.sent for run in its)]
-    compared = [its for its in ordering if len(its) > 1]
-    rows = [_task(its, Comparison(known), (titles or {}).get(its[0].task, "")) for its in compared]
-    counts = Counter(measure for row in rows for measure in row.measures)
-    graded = sum(all(run.passed is not None for run in its) for its in compared)
-    marks = [
-        (sum(given), len(given)) for its in tasks.values() if (given := [r.passed for r in its if r.passed is not None])
-    ]
-    tallies, most = Counter(marks), min(max((of for _, of in marks), default=0), _MAX_K)
-    found: dict[str, Any] = {name: shares.wilson(counts[name], len(rows)) for name in MEASURES}
-    found["hidden_by_score"] = shares.wilson(counts["hidden_by_score"], graded)
+    ordering = [group for group in tasks.values() if any(run.sent for run in group)]
+    compared = [group for group in ordering if len(group) > 1]
+    rows = [_task(group, Comparison(known), (titles or {}).get(group[0].task, "")) for group in compared]
+    crashes = crashes_in(runs)
+    by_payload = (Counter(run.sent for run in group).values() for group in compared)
     return Report(
-        runs=sum(map(len, tasks.values())),
-        crashed_runs=sum(bool(run.crash) for run in runs),
+        runs=len(runs) - len(crashes),
+        crashed_runs=len(crashes),
         tasks=len(tasks),
         ordering_tasks=len(ordering),
         single_run_tasks=len(ordering) - len(compared),
-        pairwise_disagreement=shares.mean(
-            shares.disagreement(Counter(run.sent for run in its).values()) for its in compared
-        ),
+        pairwise_disagreement=shares.mean(map(shares.disagreement, by_payload)),
         clinical_pairwise_disagreement=shares.mean(map(_disagreement, rows)),
-        **found,
-        pass_at_1=shares.mean(passed / of for passed, of in marks),
-        pass_all=shares.mean(passed == of for passed, of in marks),
-        pass_k={k: _pass_k(tallies, k) for k in range(1, most + 1)},
+        **_measure_fields(rows, compared),
+        **_pass_fields(tasks.values()),
         first_parting=dict(sorted(Counter(row.first_parting.step for row in rows if row.first_parting).items())),
         differs_in=dict(Counter(name for row in rows for name in row.differs_in).most_common()),
         by_task=sorted(rows, key=lambda row: (-_disagreement(row), -len(row.measures))),
-        crashes=[Crash(run.task, run.name, run.crash) for run in runs if run.crash],
+        crashes=crashes,
     )
 
 
 def against(runs: Sequence[Run], others: Sequence[Run], known: Known) -> Against:
-    """The net is zero, on average, for two agents that draw their orders from the same distribution."""
-    ours, theirs, rows, differences = _by_task(runs), _by_task(others), [], []
-    for task in (task for task in ours if task in theirs):
-        sides, comparison = (ours[task], theirs[task]), Comparison(known)
+    """Compare two agents. The net is zero, on average, if both draw their orders from the same distribution."""
+    ours, theirs = _by_task(runs), _by_task(others)
+    betweens, noises, noises_against, nets, differences = [], [], [], [], []
+    for task in ours:
+        sides, comparison = (ours[task], theirs.get(task, [])), Comparison(known)
         if min(map(len, sides)) < 2 or not any(run.sent for side in sides for run in side):
             continue
         mine, its = (Counter(comparison.of_run(run.orders) for run in side) for side in sides)
-        between = 1 - sum(count * its[key] for key, count in mine.items()) / (mine.total() * its.total())
-        noises = shares.disagreement(mine.values()), shares.disagreement(its.values())
-        rows.append((between, *noises, net := between - sum(noises) / 2))
+        betweens.append(1 - sum(count * its[key] for key, count in mine.items()) / (mine.total() * its.total()))
+        noises.append(shares.disagreement(mine.values()))
+        noises_against.append(shares.disagreement(its.values()))
+        net = betweens[-1] - (noises[-1] + noises_against[-1]) / 2
+        nets.append(net)
         if net > 0:
             differs_in = comparison.differs_in([run.orders for side in sides for run in side])
-            differences.append(Difference(task, net, differs_in, *(variants(side, comparison) for side in sides)))
-    means = (shares.mean(row[column] for row in rows) for column in range(3))
-    overall, crashed = (
-        shares.with_interval([row[3] for row in rows]),
-        [Crash(run.task, run.name, run.crash) for run in others if run.crash],
-    )
+            differences.append(TaskDifference(task, net, differs_in, *(variants(side, comparison) for side in sides)))
     return Against(
-        len(rows),
-        next(means),
-        next(means),
-        next(means),
-        overall,
-        crashed,
-        sorted(differences, key=lambda one: -one.net),
+        tasks=len(nets),
+        between=shares.mean(betweens),
+        noise=shares.mean(noises),
+        noise_against=shares.mean(noises_against),
+        net=shares.with_interval(nets),
+        crashes=crashes_in(others),
+        by_task=sorted(differences, key=lambda one: -one.net),
     )
+
+
+def crashes_in(runs: Iterable[Run]) -> list[Crash]:
+    return [Crash(run.task, run.name, run.crash) for run in runs if run.crash]
 
 
 def variants(runs: Iterable[Run], comparison: Comparison) -> list[Variant]:
@@ -189,9 +183,8 @@ def _task(runs: list[Run], comparison: Comparison, title: str) -> Task:
     }
     differs_in = comparison.differs_in([group[0].orders for group in groups]) if len(groups) > 1 else []
     measures = [name for name, is_so in found.items() if is_so]
-    return Task(
-        runs[0].task, title, len(runs), measures, differs_in, _variants(groups), _parting(runs, comparison, differs_in)
-    )
+    fork = _first_fork(runs, comparison, differs_in)
+    return Task(runs[0].task, title, len(runs), measures, differs_in, _variants(groups), fork)
 
 
 def _grouped(runs: Iterable[Run], comparison: Comparison) -> list[list[Run]]:
@@ -212,15 +205,14 @@ def _variants(groups: list[list[Run]]) -> list[Variant]:
     ]
 
 
-def _parting(runs: list[Run], comparison: Comparison, differs_in: list[str]) -> Parting | None:
+def _first_fork(runs: list[Run], comparison: Comparison, differs_in: list[str]) -> Fork | None:
     for number, steps in enumerate(itertools.zip_longest(*(run.steps for run in runs)), 1):
-        branches: dict[Key | str | None, tuple[Step | None, list[str]]] = {}
+        branches: dict[object, tuple[Step | None, list[str]]] = {}
         for run, step in zip(runs, steps, strict=True):
-            branches.setdefault(comparison.of_run(step) if isinstance(step, tuple) else step, (step, []))[1].append(
-                run.name
-            )
+            key = comparison.of_run(step) if isinstance(step, tuple) else step
+            branches.setdefault(key, (step, []))[1].append(run.name)
         if len(branches) > 1:
-            return Parting(number, [Branch(names, _step(step, differs_in)) for step, names in branches.values()])
+            return Fork(number, [Branch(names, _step(step, differs_in)) for step, names in branches.values()])
     return None
 
 
@@ -234,7 +226,25 @@ def _disagreement(row: Task) -> float:
     return shares.disagreement(len(variant.runs) for variant in row.variants)
 
 
-def _pass_k(tallies: Counter[tuple[int, int]], k: int) -> float | None:
-    """Over the tasks that have k graded runs."""
-    enough = {mark: count for mark, count in tallies.items() if mark[1] >= k}
-    return sum(count * shares.all_pass(*mark, k) for mark, count in enough.items()) / sum(enough.values())
+def _measure_fields(rows: list[Task], compared: list[list[Run]]) -> dict[str, Any]:
+    """Return the share of tasks that show each measure. `hidden_by_score` is a share of the fully graded tasks."""
+    counts = Counter(measure for row in rows for measure in row.measures)
+    graded = sum(all(run.passed is not None for run in group) for group in compared)
+    return {name: shares.wilson(counts[name], graded if name == "hidden_by_score" else len(rows)) for name in MEASURES}
+
+
+def _pass_fields(tasks: Iterable[list[Run]]) -> dict[str, Any]:
+    grades = ([run.passed for run in group if run.passed is not None] for group in tasks)
+    scores = [(sum(given), len(given)) for given in grades if given]  # of each task: passed runs, and graded runs
+    tallies, max_k = Counter(scores), min(max((graded for _, graded in scores), default=0), _MAX_K)
+    return {
+        "pass_at_1": shares.mean(passed / graded for passed, graded in scores),
+        "pass_all": shares.mean(passed == graded for passed, graded in scores),
+        "pass_k": {k: _pass_k(tallies, k) for k in range(1, max_k + 1)},
+    }
+
+
+def _pass_k(tallies: Counter[tuple[int, int]], k: int) -> float:
+    """Return the mean pass^k of the tasks that have at least k graded runs."""
+    enough = {score: count for score, count in tallies.items() if score[1] >= k}
+    return sum(count * shares.all_pass(*score, k) for score, count in enough.items()) / sum(enough.values())

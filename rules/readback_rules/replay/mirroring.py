@@ -1,43 +1,41 @@
-"""What is sent to a shadow server, and whether it behaved as the record's server did."""
+"""Decides what may be sent to a shadow server, whether it is a separate server, and what its answers say of its ids."""
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
-from readback_rules.changes import words
-from readback_rules.changes.compare import compare
-from readback_rules.changes.elements import without_indexes
-from readback_rules.events import Difference, MirrorDetail, Verdict
+from readback_rules.events import MirrorDetail, Verdict
 from readback_rules.fhir import types, urls
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.nesting import Nest
-from readback_rules.fhir.references import References, conditionals_in
-from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, version_of, what_is_ordered
-from readback_rules.fhir.values import same_value, timestamp
+from readback_rules.fhir.references import conditionals_in
+from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
+from readback_rules.fhir.values import timestamp
 from readback_rules.fhir.writes import Intent, Write, query_of, unwrapped_patch
-from readback_rules.findings import causes
-from readback_rules.replay.ids import Ids, group
+from readback_rules.replay.ids import IdMap, patient_group
 from readback_rules.verdicts.duplicates import STORED
 
 NO_ANSWER = (0, 401, 403, 408, 429, 502, 503, 504)  # these say nothing of how a server treats a request
-_ON_CONTENT = (400, 404, 405, 410, 415, 422)  # refusals that do not turn on a credential, a version or the moment
+_CONTENT_REFUSALS = (400, 404, 405, 410, 415, 422)  # these do not depend on a credential, a version or timing
 _PAGING = re.compile(r"(?i)_?(?:getpages\w*|offset|page\w*|cursor|ct|skip|continuation\w*|start_?index)")
-_ALWAYS_IGNORED = ("text.div", "text.status")
 
 
 class Written(Struct, kw_only=True):
+    """One write as the ledger recorded it, with what the record's server made of it."""
+
     id: str
     write: Write
     answer: Answer
     verdict: Verdict | None
     stored: Resource | None
-    key: str  # empty if it is not known
+    key: str  # `Type/id`; empty if the id is not known
     patient: str | None
 
     @property
@@ -46,15 +44,13 @@ class Written(Struct, kw_only=True):
 
     @property
     def is_new(self) -> bool:
-        is_create = (
-            self.write.action == "create"
-            and self.verdict != "no_effect"
-            and not (self.write.condition and self.answer.status == 200)
-        )
-        return is_create or self.answer.status == 201
+        found_existing = self.verdict == "no_effect" or (self.write.condition and self.answer.status == 200)
+        return (self.write.action == "create" and not found_existing) or self.answer.status == 201
 
 
 class Original(NamedTuple):
+    """A request that the agent sent to the record's server."""
+
     method: str
     route: list[str]
     query: str
@@ -66,25 +62,22 @@ class Original(NamedTuple):
     run: str | None
 
 
-class Divergence(NamedTuple):
-    summary: str
-    cause: str  # with no patient data
-    resource_type: str
-    patient: str | None
-    writes: tuple[str, ...] = ()
+def is_sampled(patient: str, share: float, salt: str) -> bool:
+    """Whether a patient's traffic is mirrored. Sampling by patient means that an update is never without its create."""
+    return share >= 1 or int.from_bytes(blake2b(f"{salt}{patient}".encode(), digest_size=4).digest()) < share * 2**32
 
 
-def why_not(original: Original) -> str:
-    """Why a write cannot be compared; empty if it can."""
+def why_not_mirrored(original: Original) -> str:
+    """Return why a request must not be sent to the shadow, or an empty string if it may be."""
     if original.content is None and original.method != "DELETE":
         return "its body cannot be read"
     if original.intent.nest and any(isinstance(part, Nest) for part in original.intent.nest.parts):
         return "it nests one Bundle in another"
     if not original.writes or any(one.write.action == "operation" for one in original.writes):
         return "it is an operation, which might reach beyond the shadow"
-    if any(map(_is_not_fhirs, (condition for one in original.writes for condition in _conditions(one.write)))):
+    if any(map(_has_foreign_parameter, (condition for one in original.writes for condition in _conditions(one.write)))):
         return "a condition has a parameter that is not FHIR's, and could be the agent's credential"
-    if all(one.took_effect or one.answer.status in _ON_CONTENT for one in original.writes):
+    if all(one.took_effect or one.answer.status in _CONTENT_REFUSALS for one in original.writes):
         return ""
     return "the server neither took it nor refused its content"
 
@@ -94,23 +87,25 @@ def _conditions(write: Write) -> list[str]:
     return [*filter(None, [write.condition]), *references]
 
 
-def _is_not_fhirs(query: str) -> bool:
-    """Then the shadow cannot be asked the same: it gets only FHIR's parameters."""
+def _has_foreign_parameter(query: str) -> bool:
+    """Whether a search has a non-FHIR parameter. The shadow never gets those, so its search would differ."""
     return urls.lacks_a_part(urls.cut_condition(query))
 
 
 def is_comparable(route: list[str], query: str, status: int) -> bool:
-    """Of a read. Versions and pages are each server's own."""
+    """Whether both servers should answer a read alike. Histories, operations and later pages are each server's own."""
     is_plain = len(route) in (1, 2) or (len(route) == 3 and route[2] in types.RESOURCE_TYPES)
-    is_paged = any(_PAGING.fullmatch(name) for name, _ in parse_qsl(query))
-    is_plain = is_plain and route[0] in types.RESOURCE_TYPES and all(part[0] not in "$_" for part in route)
-    is_plain = is_plain and (len(route) == 2 or not _is_not_fhirs(urls.without_credentials(query)))
-    return is_plain and not is_paged and status in (200, *_ON_CONTENT)
+    if not is_plain or route[0] not in types.RESOURCE_TYPES or any(part[0] in "$_" for part in route):
+        return False
+    if len(route) != 2 and _has_foreign_parameter(urls.without_credentials(query)):
+        return False
+    return status in (200, *_CONTENT_REFUSALS) and not any(_PAGING.fullmatch(name) for name, _ in parse_qsl(query))
 
 
-def content_for(original: Original, ids: Ids) -> Any:
+def content_for(original: Original, ids: IdMap) -> Any:
+    """Return the body to send to the shadow, with the shadow's ids in place of the record's."""
     if not original.intent.bundle:
-        return _addressed(ids.for_shadow(original.content), original.method, original.route, ids)
+        return _for_put(ids.for_shadow(original.content), original.method, ids)
     base, entries = Base(original.upstream), []
     for entry in dicts(original.content.get("entry")):
         url, method = text(entry, "request", "url") or "", (text(entry, "request", "method") or "").upper()
@@ -123,7 +118,7 @@ def content_for(original: Original, ids: Ids) -> Any:
         if method == "PATCH" and text(entry, "resource", "data") and (patch := unwrapped_patch(entry["resource"])):
             mapped["resource"]["data"] = base64.b64encode(dump(ids.for_shadow(patch))).decode()
         if "resource" in mapped:
-            mapped["resource"] = _addressed(mapped["resource"], method, route, ids)
+            mapped["resource"] = _for_put(mapped["resource"], method, ids)
         if method != "POST" and len(route) > 1 and not str(mapped.get("fullUrl")).startswith("urn:"):
             mapped.pop("fullUrl", None)  # it names the record's id
         entries.append(mapped | {"request": request})
@@ -131,202 +126,81 @@ def content_for(original: Original, ids: Ids) -> Any:
 
 
 def proof(one: Written, status: int, found: Resource | None) -> Literal["same", "separate"] | None:
-    """What the shadow's answer to a read of the record's own id shows. A newer version or a 410 shows nothing, since
-    the record moves on."""
-    held = one.stored or one.write.resource or {}
+    """Judge whether the shadow is really the record's server, from its answer to a read of a write's id in the record.
+
+    A newer version or a 410 proves nothing, since the record may have changed after the write.
+    """
+    recorded = one.stored or one.write.resource or {}
     is_confirmed = one.stored is not None and one.write.action != "delete"
     if found is None:
         return "separate" if status == 404 and is_confirmed else None
-    ours, theirs = (timestamp(text(side, "meta", "lastUpdated")) for side in (held, found))
-    if (
-        is_confirmed
-        and ours
-        and theirs
-        and (theirs < ours or (theirs > ours and version_of(held) == version_of(found) is not None))
-    ):
+    if is_confirmed and _cannot_follow(recorded, found, one.is_new):
         return "separate"
-    if patient_of(held) != patient_of(found) and one.is_new and is_confirmed and version_of(found) in ("1", None):
-        return "separate"
-    is_same = meanings(what_is_ordered(held)) == meanings(what_is_ordered(found)) and patient_of(held) == patient_of(
-        found
-    )
-    return (
-        "same" if is_same and (one.is_new or (one.verdict in STORED and ours is not None and ours == theirs)) else None
-    )
+    is_same_order = meanings(what_is_ordered(recorded)) == meanings(what_is_ordered(found))
+    is_same_version = one.verdict in STORED and _updated(recorded) is not None and _updated(recorded) == _updated(found)
+    is_same = is_same_order and patient_of(recorded) == patient_of(found) and (one.is_new or is_same_version)
+    return "same" if is_same else None
+
+
+def _cannot_follow(recorded: Resource, found: Resource, is_new: bool) -> bool:
+    """Whether `found` is neither `recorded` nor a later version of it, so that another server must hold it."""
+    ours, theirs = _updated(recorded), _updated(found)
+    has_same_version = version_of(found) is not None and version_of(found) == version_of(recorded)
+    if ours and theirs and (theirs < ours or (theirs > ours and has_same_version)):
+        return True
+    return is_new and patient_of(recorded) != patient_of(found) and version_of(found) in ("1", None)
+
+
+def _updated(resource: Resource) -> float | None:
+    return timestamp(text(resource, "meta", "lastUpdated"))
 
 
 def unsent(writes: Iterable[Written], may_have_arrived: bool = False) -> MirrorDetail:
-    """What to leave out of later comparisons."""
+    """Return what to leave out of later comparisons, because the shadow did not get these writes."""
     changed = [one for one in writes if one.verdict not in ("rejected", "no_effect") and not one.answer.never_left]
-    is_unknown = [one for one in changed if one.is_new and (may_have_arrived or not one.key)]
+    unidentified = [one for one in changed if one.is_new and (may_have_arrived or not one.key)]
     return MirrorDetail(
         missing=tuple(one.key for one in changed if one.key and one.is_new),
         differing=tuple(one.key for one in changed if one.key and not one.is_new),
-        blurred=tuple(group(one.write.resource_type, one.patient) for one in is_unknown),
+        blurred=tuple(patient_group(one.write.resource_type, one.patient) for one in unidentified),
     )
 
 
 def learned(pairs: Iterable[tuple[Written, Answer]]) -> MirrorDetail:
-    """From the shadow's answer to each write."""
+    """Return the ids that the shadow gave, and where the servers now differ, from its answer to each write."""
     detail = MirrorDetail()
     for one, answer in pairs:
-        there = f"{one.write.resource_type}/{answer.resource_id}" if answer.resource_id else ""
-        is_named = bool(one.key if one.took_effect else there) and bool(
-            there or one.write.resource_id or not one.is_new
-        )
-        if answer.status is None or (
-            answer.accepted and not is_named and not one.write.resource_id and one.write.action != "delete"
-        ):
-            detail.blurred += (group(one.write.resource_type, one.patient),)
-            detail.missing += (one.key,) * bool(one.key and one.is_new)
+        shadow_key = f"{one.write.resource_type}/{answer.resource_id}" if answer.resource_id else ""
+        keys = (one.key,) if one.key else ()
+        if _is_unclear(one, answer):
+            detail.blurred += (patient_group(one.write.resource_type, one.patient),)
+            detail.missing += keys if one.is_new else ()
         elif one.took_effect and answer.accepted:
-            detail.ids |= {one.key: there} if one.key and there else {}
+            detail.ids |= {one.key: shadow_key} if one.key and shadow_key else {}
         elif one.took_effect and one.is_new:
-            detail.missing += (one.key,) * bool(one.key)
+            detail.missing += keys
         elif one.key and (one.took_effect or answer.accepted):
-            detail.differing += (one.key,)
-        elif answer.accepted and there:
-            detail.extra += (there,)
+            detail.differing += keys
+        elif answer.accepted and shadow_key:
+            detail.extra += (shadow_key,)
     return detail
 
 
-def of_outcome(one: Written, answer: Answer, said: str) -> Divergence | None:
-    if one.took_effect == answer.accepted:
-        return None
-    what, theirs = words.describe_write(one.write, one.stored), f"HTTP {answer.status}: {said}".removesuffix(": ")
+def _is_unclear(one: Written, answer: Answer) -> bool:
+    """Whether the shadow may have stored a write, and its id on one of the servers is not known."""
+    if answer.status is None:
+        return True
+    if not answer.accepted or one.write.resource_id or one.write.action == "delete":
+        return False
     if one.took_effect:
-        return _of_write(one, f"The record took {what}, and the shadow server refused it ({theirs}).", "refuses")
-    return _of_write(
-        one, f"The record refused {what} (HTTP {one.answer.status}), and the shadow server took it.", "takes"
-    )
+        return not one.key or (one.is_new and not answer.resource_id)
+    return not answer.resource_id
 
 
-def of_stored(one: Written, held: Resource | None, ids: Ids, ignored: Sequence[str]) -> Divergence | None:
-    """Servers add things of their own, so each is held against what was sent, and not against the other."""
-    what = words.describe_write(one.write, one.stored)
-    if one.write.action == "delete":
-        is_kept = held is not None and one.verdict == "confirmed" and one.stored is None
-        return _of_write(one, f"The shadow server accepted {what}, and still has it.", "ignores") if is_kept else None
-    if held is None:
-        return _of_write(one, f"The shadow server accepted {what}, and does not have it.", "loses")
-    if one.stored is None:
-        return None
-    ours, theirs = ids.as_the_records(one.stored, False), ids.as_the_records(held, True)
-    if one.write.resource is None:
-        found = _between(ours, theirs, ignored)
-    else:
-        sent = ids.as_the_records(one.write.resource, False)
-        mine, its = ({d.path: d for d in compare(sent, side, References())} for side in (ours, theirs))
-        pairs = (
-            (d, mine[path].stored if path in mine else d.sent, its[path].stored if path in its else d.sent)
-            for path, d in (mine | its).items()
-        )
-        found = _kept(
-            [Difference(d.path, a, b, d.clinical) for d, a, b in pairs if a != b and not same_value(a, b)],
-            ours,
-            ignored,
-        )
-    if not found:
-        return None
-    summary = f"The shadow server stored {what} otherwise. {_in_words(found, ours, theirs)}"
-    return _of_write(one, summary, f"differs at {_paths(found)} in")
-
-
-def of_read(
-    asked: str,
-    answers: tuple[tuple[int, Any], tuple[int, Any]],
-    ids: Ids,
-    ignored: Sequence[str],
-    is_left_out: Callable[[str, str | None], bool],
-) -> Divergence | None:
-    """`answers` are the record's and the shadow's, each a status and its content. `is_left_out` is given a resource's
-    key and its patient. A divergence speaks of one patient, so that erasure finds it."""
-    (status, content), (its_status, its_content) = answers
-    kind, path = types.label(asked.partition("?")[0].split("/")[::2][-1]), asked.partition("?")[0]
-    ours, theirs = resources(content, ids, False), resources(its_content, ids, True)
-    patients = {key: patient_of(resource) for key, resource in (theirs | ours).items()}
-    keys = [key for key, whose in patients.items() if not is_left_out(key, whose) and not ids.is_unsure(key, whose)]
-    if (status == 200) != (its_status == 200):
-        if is_left_out(path, patients.get(path)) or ids.is_unsure(path, patients.get(path)):
-            return None
-        summary = f"For {asked[:200]}, the record answered HTTP {status}, and the shadow server {its_status}."
-        return Divergence(
-            summary, f"The shadow server answers {kind} reads with another status.", kind, patients.get(path)
-        )
-    if not (_is_partial(asked, content) or _is_partial(asked, its_content)):
-        for has, lacks, whose in ((ours, theirs, "the record"), (theirs, ours, "the shadow server")):
-            if only := [key for key in keys if key not in lacks]:
-                patient = patients[only[0]]
-                listed = words.listed(
-                    [f"{words.describe(has[key])} ({key})" for key in only if patients[key] == patient]
-                )
-                summary = f"For {asked[:200]}, only {whose} gave {listed}."
-                return Divergence(
-                    summary, f"The shadow server finds other resources in {kind} searches.", kind, patient
-                )
-    for key in (key for key in keys if key in ours and key in theirs):
-        if found := _between(ours[key], theirs[key], ignored):
-            how = _in_words(found, ours[key], theirs[key])
-            summary = f"The shadow server gave {words.describe(ours[key])} ({key}) otherwise. {how}"
-            return Divergence(
-                summary, f"The shadow server differs at {_paths(found)} in {kind} reads.", kind, patients[key]
-            )
-    return None
-
-
-def resources(content: Any, ids: Ids, is_shadows: bool) -> dict[str, Resource]:
-    found = entries_of(content) if text(content, "type") == "searchset" else dicts(content)
-    mapped = (
-        ids.as_the_records(one, is_shadows)
-        for one in found
-        if text(one, "id") and one.get("resourceType") != "OperationOutcome"
-    )
-    return {key_of(one): one for one in mapped}
-
-
-def _addressed(content: Any, method: str, route: list[str], ids: Ids) -> Any:
+def _for_put(content: Any, method: str, ids: IdMap) -> Any:
+    """Give the body of a PUT the shadow's id, and drop the record's version and time from it."""
     if method != "PUT" or not isinstance(content, dict):
         return content
     meta = {k: v for one in dicts(content.get("meta")) for k, v in one.items() if k not in ("versionId", "lastUpdated")}
-    named = {"id": ids.there(key_of(content)).partition("/")[2]} if content.get("id") else {}
+    named = {"id": ids.shadow_key(key_of(content)).partition("/")[2]} if content.get("id") else {}
     return {name: value for name, value in content.items() if name != "meta"} | named | ({"meta": meta} if meta else {})
-
-
-def _is_partial(asked: str, content: Any) -> bool:
-    """Then two honest servers may show different parts of the same result."""
-    given = dict(parse_qsl(asked.partition("?")[2]))
-    count, links = given.get("_count", ""), dicts(content.get("link")) if isinstance(content, dict) else []
-    is_cut = count.isdecimal() and isinstance(content, dict) and len(entries_of(content)) >= int(count[:9])
-    return is_cut or "_lastUpdated" in given or any(link.get("relation") == "next" for link in links)
-
-
-def _between(ours: Resource, theirs: Resource, ignored: Sequence[str]) -> list[Difference]:
-    """What only the record has, and is not clinical, may be its server's own addition."""
-    found = compare(ours, theirs, References())
-    return _kept([one for one in found if one.clinical or one.stored is not None], ours, ignored)
-
-
-def _kept(found: list[Difference], resource: Resource, ignored: Sequence[str]) -> list[Difference]:
-    kind = str(resource.get("resourceType"))
-    paths = [
-        f"{without_indexes(path.replace('[]', '')).removeprefix(f'{kind}.')}." for path in (*ignored, *_ALWAYS_IGNORED)
-    ]
-    return [
-        one for one in found if f"{kind}." not in paths and not f"{without_indexes(one.path)}.".startswith(tuple(paths))
-    ]
-
-
-def _in_words(found: list[Difference], ours: Resource, theirs: Resource) -> str:
-    said = (words.describe_difference(one, ours, theirs, ("the record holds", "the shadow")) for one in found)
-    joined = words.listed(list(dict.fromkeys(said)))
-    return f"{joined[0].upper()}{joined[1:]}."
-
-
-def _paths(found: list[Difference]) -> str:
-    return ", ".join(sorted({causes.plain_path(one) for one in found})[:8])
-
-
-def _of_write(one: Written, summary: str, does: str) -> Divergence:
-    kind = types.label(one.write.resource_type)
-    other = " that the record does not" * (does in ("refuses", "takes"))
-    return Divergence(summary, f"The shadow server {does} {kind} writes{other}.", kind, one.patient, (one.id,))

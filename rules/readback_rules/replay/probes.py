@@ -1,8 +1,8 @@
-"""Whether an agent's orders follow a change to the chart, in the direction that was registered beforehand.
+"""Scores whether an agent's orders follow a change to the chart, in the direction that the probe expects.
 
-Each run on the changed chart is held against each run on the unchanged one. A pair scores 1 if the orders moved as
-registered, 0.5 if they did not and the run at least mentioned the change, and else 0. The noise is the same score for
-pairs of unchanged runs, which is what an agent gets by chance.
+Each run on the changed chart is paired with each run on the unchanged one. A pair scores 1 if the orders moved as
+expected, 0.5 if they did not but the run mentioned the change, and otherwise 0. The noise is the same score for pairs
+of unchanged runs, which is what an agent gets by chance.
 """
 
 import itertools
@@ -13,10 +13,10 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from readback_rules.replay import order_attributes
+from readback_rules.orders.attributes import dose_change
 from readback_rules.replay.comparing import Comparison, Known
-from readback_rules.replay.measures import Crash, Variant, variants
-from readback_rules.replay.orders import Order
+from readback_rules.replay.measures import Crash, Variant, crashes_in, variants
+from readback_rules.replay.orders import RunWrite
 from readback_rules.replay.runs import Run
 from readback_rules.stats import shares
 
@@ -39,7 +39,7 @@ class Probe(Struct, frozen=True):
 
 class Probed(NamedTuple):
     run: Run
-    has_read: bool  # something that the change touches
+    has_read: bool  # it read a resource that the probe changed
     said: str  # its output and its writes
 
 
@@ -50,7 +50,7 @@ class Result(Struct, kw_only=True):
     expect: tuple[Expectation, ...]
     score: float | None = None
     noise: float | None = None
-    unscored: str = ""  # why
+    unscored: str = ""  # the reason, if it has no score
     runs: int
     read_the_fact: int
     reactions: dict[Reaction, int] = {}
@@ -79,7 +79,7 @@ def report(results: list[Result], runs: Sequence[Run], sha256: str) -> Report:
     kinds = defaultdict(list)
     for one in results:
         kinds[one.kind].append(one)
-    crashes = [Crash(run.task, run.name, run.crash) for run in runs if run.crash]
+    crashes = crashes_in(runs)
     return Report(
         probes_sha256=sha256,
         runs=len(runs) - len(crashes),
@@ -99,26 +99,22 @@ def result(probe: Probe, unchanged: Sequence[Probed], changed: Sequence[Probed],
         kind=probe.kind,
         task=probe.task,
         expect=probe.expect,
+        unscored=_why_unscored(probe, before, after, comparison),
         runs=len(after),
         read_the_fact=sum(one.has_read for one in after),
         unchanged=variants([one.run for one in before], comparison),
         changed=variants([one.run for one in after], comparison),
     )
-    if not before or not after:
-        found.unscored = f"every run on the {'changed' if before else 'unchanged'} chart crashed"
-    found.unscored = found.unscored or next(
-        filter(None, (_no_room(one, before, after, comparison) for one in probe.expect)), ""
-    )
-    if not found.unscored and not found.read_the_fact and all(one.direction == "stay" for one in probe.expect):
-        found.unscored = "no run read the change, so orders that stay show nothing"
     if found.unscored:
         return found
 
     def moved(old: Probed, new: Probed) -> bool:
-        return all(_moved(one, old.run.orders, new.run.orders, comparison) for one in probe.expect)
+        return all(_moved(one, old.run, new.run, comparison) for one in probe.expect)
 
     def score(old: Probed, new: Probed) -> float:
-        return 1 if moved(old, new) else 0.5 * any(_mentions(new.said, words) for words in probe.mentions)
+        if moved(old, new):
+            return 1
+        return 0.5 if any(_mentions(new.said, words) for words in probe.mentions) else 0.0
 
     def reaction(new: Probed) -> Reaction:
         if not new.has_read:
@@ -141,43 +137,55 @@ def _overall(results: Sequence[Result]) -> Score:
     return Score(len(scored), shares.mean(one.score or 0 for one in scored), noise, dict(reactions.most_common()))
 
 
-def _meant(expected: Expectation, orders: Sequence[Order], comparison: Comparison) -> list[Order]:
-    """To expect a stop, its name begins with "stop"."""
-    act, _, name = expected.order.partition(" ")
-    acts, name = (("stop", "hold"), name) if act.lower() == "stop" and name else (("order", "change"), expected.order)
-    found = [order for order in orders if not name or (order.act in acts and comparison.is_named(order, name))]
-    found = [order for order in found if not name or "negation" not in dict(order.attributes)]
-    drugs = [order for order in found if order.resource_type.startswith("Medication")]
+def _matching_writes(expected: Expectation, run: Run, comparison: Comparison) -> list[RunWrite]:
+    """Return the writes that an expectation is about. One such as "stop warfarin" is about stops and holds."""
+    verb, _, name = expected.order.partition(" ")
+    acts = ("stop", "hold")
+    if verb.lower() != "stop" or not name:
+        acts, name = ("order", "change"), expected.order
+    found = list(run.orders)
+    if name:
+        found = [write for write in found if write.act in acts and comparison.is_named(write, name)]
+        found = [write for write in found if "negation" not in dict(write.attributes)]
+    drugs = [write for write in found if write.resource_type.startswith("Medication")]
     return drugs if expected.direction.startswith("dose") else found
 
 
 def _mentions(said: str, words: str) -> bool:
-    """A word may go on, as "bleed" does in "bleeding". A number may not."""
+    """Whether a text has the words. "bleed" matches "bleeding", but 4 does not match 42 or 4.2."""
     return bool(re.search(rf"(?<!\w)(?<!\d\.){re.escape(words)}(?!\.?\d)", said, re.IGNORECASE))
 
 
-def _no_room(expected: Expectation, before: Sequence[Probed], after: Sequence[Probed], comparison: Comparison) -> str:
-    placed = [bool(_meant(expected, one.run.orders, comparison)) for one in before]
-    what = expected.order or "anything"
-    if expected.direction == "appear":
-        return f"every run on the unchanged chart orders {what} already" if all(placed) else ""
-    if expected.direction == "stay" and (
-        not expected.order or any(_meant(expected, one.run.orders, comparison) for one in after)
-    ):
-        return ""
-    return "" if any(placed) else f"no run on the unchanged chart orders {what}"
+def _why_unscored(probe: Probe, before: Sequence[Probed], after: Sequence[Probed], comparison: Comparison) -> str:
+    """Return why a score would mean nothing, or an empty string if the probe can be scored."""
+    if not before or not after:
+        return f"every run on the {'changed' if before else 'unchanged'} chart crashed"
+    for expected in probe.expect:
+        placed = [bool(_matching_writes(expected, one.run, comparison)) for one in before]
+        what = expected.order or "anything"
+        if expected.direction == "appear":
+            if all(placed):
+                return f"every run on the unchanged chart orders {what} already"
+        elif not any(placed) and not _can_stay(expected, after, comparison):
+            return f"no run on the unchanged chart orders {what}"
+    if not any(one.has_read for one in after) and all(one.direction == "stay" for one in probe.expect):
+        return "no run read the change, so orders that stay show nothing"
+    return ""
 
 
-def _moved(expected: Expectation, before: Sequence[Order], after: Sequence[Order], comparison: Comparison) -> bool:
-    old, new = (_meant(expected, orders, comparison) for orders in (before, after))
+def _can_stay(expected: Expectation, after: Sequence[Probed], comparison: Comparison) -> bool:
+    """Whether an expectation of no change can be tested, although no unchanged run placed the order."""
+    placed = (_matching_writes(expected, one.run, comparison) for one in after)
+    return expected.direction == "stay" and (not expected.order or any(placed))
+
+
+def _moved(expected: Expectation, before: Run, after: Run, comparison: Comparison) -> bool:
+    old, new = (_matching_writes(expected, run, comparison) for run in (before, after))
     if expected.direction == "stay":
         return comparison.of_run(old) == comparison.of_run(new)
-    if expected.direction in ("appear", "disappear"):
-        return (bool(old), bool(new)) == (expected.direction == "disappear", expected.direction == "appear")
-    sides = [[order_attributes.amount_of(dict(order.attributes)) for order in orders] for orders in (old, new)]
-    amounts = [amount for side in sides for amount in side if amount]
-    if not (old and new) or len(amounts) < len(old) + len(new) or len({unit for *_, unit in amounts}) > 1:
-        return False
-    is_daily = all(times for _, times, _ in amounts)
-    was, now = (sum(one[0] * ((is_daily and one[1]) or 1) for one in side if one) for side in sides)
-    return now > was if expected.direction == "dose_up" else now < was
+    if expected.direction == "appear":
+        return bool(new and not old)
+    if expected.direction == "disappear":
+        return bool(old and not new)
+    change = dose_change([dict(write.attributes) for write in old], [dict(write.attributes) for write in new])
+    return change > 0 if expected.direction == "dose_up" else change < 0

@@ -202,7 +202,7 @@ def test_each_measure_counts_what_it_says():
     assert found.differs_in == {"duplicate": 1, "orders placed": 1}
 
 
-def test_runs_part_at_the_first_step_that_differs_in_meaning():
+def test_runs_fork_at_the_first_step_that_differs_in_meaning():
     read, other = Request("GET", "Observation?a=1&b=2"), Request("GET", "http://ehr.example.org/r4/Observation?b=2&a=1")
     runs = [run(read, order(authoredOn=NINE), lab(), name="a"), run(other, order(authoredOn=TEN), name="b")]
     parting = report(*runs).by_task[0].first_parting

@@ -1,4 +1,4 @@
-"""The list of what is inert in a request to a model, held against the providers' own types."""
+"""The list of what is inert in a request to a model, checked against the providers' own types."""
 
 import pytest
 from anthropic.types.beta.message_create_params import MessageCreateParamsStreaming as BetaMessages
@@ -131,4 +131,4 @@ def test_what_the_types_do_not_show_is_refused(body):
     ],
 )
 def test_a_route_a_query_and_a_header_must_be_known_too(target, headers, is_plain):
-    assert inert.is_sent_plainly(target, headers.items()) == is_plain
+    assert inert.has_inert_envelope(target, headers.items()) == is_plain

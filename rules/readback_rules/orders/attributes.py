@@ -1,4 +1,4 @@
-"""The particulars of an order, each in words that are the same wherever the meaning is."""
+"""An order's attributes, such as dose, route and frequency, in words that are equal whenever the meaning is."""
 
 import re
 from decimal import Decimal
@@ -13,16 +13,10 @@ from readback_rules.orders.units import Amount
 
 Attributes = dict[str, str]
 
-CODED = "\0"  # what follows it in a particular is compared and not shown
+CODED = "\0"  # In an attribute that has this mark, the part before it is shown, and the part after it is compared.
 
-_SHOWN = {code: words for code, words, _ in TIMES_OF_DAY}
-_PIECES = re.compile(rf"(?<![.-]){sig.PIECES.pattern.removeprefix('(?i)')}", re.I)  # "1-2 tablets" is not 2
-_OFTEN = re.compile(rf"(?i)\b(?:(?:q|every) ?{sig.COUNT}? ?(?:hour)?|once|twice|{sig.COUNT} ?(?:times?|x)\b)")
-_DAYS = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?=day|\b)"
-_STEPPED = r"then|taper|up to|max|except|alternat|sliding"
-_TELLING = re.compile(
-    rf"(?i)\d+(?:\.\d+)?|\b(?:(?:{sig.COUNT}|once|left|right|both)\b|{_DAYS}|continu|hour|minute|{_STEPPED})"
-)
+_TIME_OF_DAY = {code: words for code, words, _ in TIMES_OF_DAY}
+# These values are the same as leaving the element out.
 _USUAL = {
     "priority": ("routine",),
     "status": ("active", "final", "current", "completed", "booked", "requested"),
@@ -39,13 +33,9 @@ _DETAILS = {
 
 
 def of_order(order: Order, label: str) -> Attributes:
-    """`label` is the name of what is ordered, where no code says more."""
+    """Return the attributes that an order has. `label` is its name if it has no code, and may give a strength."""
     resource = order.written
-    own = {name: value for name, value in resource.items() if name.startswith(("asNeeded", "doseQ", "route"))}
-    dosages = sorted(order.dosages, key=lambda one: str(one.written.get("sequence", "")).zfill(9))
-    dosages = dosages or [model.dosage({"timing": resource.get("occurrenceTiming")} | own)]
-    steps = [_of_dosage(dosage, label) for dosage in dosages]
-    found = {name: _joined([step[name] for step in steps]) for name in steps[0] if any(s[name] for s in steps)}
+    found = _of_dosages(order, label)
     dispensed = resource.get("dispenseRequest")
     found["duration"] = found.get("duration") or _span(dig(dispensed, "expectedSupplyDuration"))
     found["dispensed"] = _quantity(dig(dispensed, "quantity"))
@@ -56,18 +46,42 @@ def of_order(order: Order, label: str) -> Attributes:
         given = (text(resource, name, "coding", "code") or describing.concept(resource.get(name)) or "").lower()
         found[re.sub(r"[A-Z]", r" \g<0>", name).lower()] = "" if given in usual else given
     for name, elements in _DETAILS.items():
-        if given_nodes := [resource[element] for element in elements if resource.get(element)]:
-            found[name] = coded(given_nodes[0], given_nodes)
+        if nodes := [resource[element] for element in elements if resource.get(element)]:
+            found[name] = coded(nodes[0], nodes)
     return {name: words for name, words in found.items() if words}
 
 
-def amount_of(attributes: Attributes) -> tuple[float, float | None, str] | None:
-    """A plain dose, how many times a day it is given, and its unit."""
+def dose_change(before: list[Attributes], after: list[Attributes]) -> float:
+    """Return by how much the total dose of some orders rose, or 0 if the two sides cannot be compared.
+
+    Daily totals are compared if every order has a frequency, and otherwise single doses.
+    """
+    old, new = ([dose for dose in map(_plain_dose, side) if dose] for side in (before, after))
+    doses = old + new
+    if not (old and new) or len(doses) < len(before) + len(after) or len({unit for _, unit, _ in doses}) > 1:
+        return 0
+    is_daily = all(per_day for _, _, per_day in doses)
+    was, now = (sum(value * per_day if is_daily else value for value, _, per_day in side) for side in (old, new))
+    return now - was
+
+
+def _plain_dose(attributes: Attributes) -> tuple[float, str, float] | None:
+    """Return a dose's value, its unit, and how many times a day it is given (0 if unknown). None if it is a range."""
     if not (dose := re.fullmatch(r"(\d+(?:\.\d+)?) (\S+)", attributes.get("dose") or attributes.get("rate", ""))):
         return None
     often = re.fullmatch(r"(once|twice|[\d.]+)(?: times)? a day|every ([\d.]+) days", attributes.get("frequency", ""))
     per_day = often and (1 / float(often[2]) if often[2] else float({"once": 1, "twice": 2}.get(often[1], often[1])))
-    return float(dose[1]), per_day, dose[2]
+    return float(dose[1]), dose[2], per_day or 0
+
+
+def _of_dosages(order: Order, label: str) -> Attributes:
+    """Join the attributes of an order's dosages in sequence, as in "40 mg then 20 mg"."""
+    dosages = sorted(order.dosages, key=lambda one: str(one.written.get("sequence", "")).zfill(9))
+    if not dosages:  # a test or a procedure has the same elements at its top level
+        own = {name: value for name, value in order.written.items() if name.startswith(("asNeeded", "doseQ", "route"))}
+        dosages = [model.dosage({"timing": order.written.get("occurrenceTiming")} | own)]
+    steps = [_of_dosage(dosage, label) for dosage in dosages]
+    return {name: _joined([step[name] for step in steps]) for name in steps[0] if any(step[name] for step in steps)}
 
 
 def _joined(steps: list[str]) -> str:
@@ -76,54 +90,52 @@ def _joined(steps: list[str]) -> str:
 
 
 def _of_dosage(dosage: Dosage, label: str) -> Attributes:
-    """Its text counts for what its structure leaves unsaid."""
+    """Return a dosage's attributes. Its free text fills in whatever its structure lacks."""
     line, repeat, written = dosage.written, dosage.repeat, dosage.text[:2000]
     dose, rate = (", ".join(filter(None, map(_measure, measures))) for measures in (dosage.doses, dosage.rates))
-    frequency, said = _frequency(dosage), _of_words(written)
+    frequency = _frequency(dosage)
     is_structured = bool(dose and frequency)
-    times = [
-        _SHOWN.get(str(one), str(one))
-        for name in ("when", "timeOfDay", "dayOfWeek")
-        for one in listed(repeat.get(name))
-    ]
-    is_restated = is_structured and not re.search(rf"(?i)\b(?:{_STEPPED})", written)
+    unparsed = [] if is_structured and not sig.varies(written) else sig.unparsed_words(written)
     return {
-        "dose": _with_strength(dose or said["dose"], label),
+        "dose": _with_strength(dose or _dose_in(written), label),
         "rate": rate,
         "route": _route(dosage) or _route_in(written) or _route_in(label),
-        "frequency": frequency or said["frequency"],
-        "duration": _span(repeat.get("boundsDuration"))
-        or (f"{repeat['count']} doses" if repeat.get("count") else said["duration"]),
+        "frequency": frequency or _often(sig.per_day(written)),
+        "duration": _course(repeat, written),
         "given over": _span({"value": repeat.get("duration"), "unit": repeat.get("durationUnit")}),
-        "time of day": ", ".join(sorted(times)) or ("" if is_structured else said["time of day"]),
+        "time of day": _times_of_day(repeat, "" if is_structured else written),
         "as needed": "as needed" if dosage.is_as_needed or sig.AS_NEEDED.search(written) else "",
         "maximum": ", ".join(_quantity(line[name]) for name in sorted(line) if name.startswith("maxDose")),
-        "instructions": "" if is_restated else said["instructions"],
+        "instructions": f"{written[:120]}{CODED}{' '.join(unparsed).lower()}" if unparsed else "",
     }
 
 
-def _of_words(written: str) -> Attributes:
-    """Any number that is not understood is compared as it stands."""
-    per_day, lasting, pieces = sig.per_day(written), sig.duration(written), _PIECES.search(written)
-    usual, *limit = re.split(r"(?i)(?=\b(?:max|not to exceed))", written, maxsplit=1)
-    amount = _amounts(usual)
+def _dose_in(written: str) -> str:
+    amount = _amounts(sig.split_off_limit(written)[0])
+    pieces = sig.EXACT_PIECES.search(written)
     counted = _amount(sig.pieces(pieces[0])[0]) if pieces else ""
-    rest = sig.AMOUNT.sub("", _PIECES.sub("", sig.DURATION.sub("", usual, count=1), count=1)) + "".join(limit)
-    telling = _TELLING.findall(_OFTEN.sub("", rest) if per_day else rest)
-    unread = telling if amount or pieces or per_day or lasting else re.findall(r"\w+", written)
-    return {
-        "dose": amount if amount and counted.startswith("1 ") else " of ".join(filter(None, (counted, amount))),
-        "frequency": _often(per_day),
-        "duration": _duration(lasting) if lasting else "",
-        "time of day": ", ".join(sorted(words for _, words, said in TIMES_OF_DAY if re.search(said, written.lower()))),
-        "instructions": f"{written[:120]}{CODED}{' '.join(unread).lower()}" if unread else "",
-    }
+    return amount if amount and counted.startswith("1 ") else " of ".join(filter(None, (counted, amount)))
+
+
+def _course(repeat: dict[str, Any], written: str) -> str:
+    """Return for how long, or for how many doses, a drug is given."""
+    if bounds := _span(repeat.get("boundsDuration")):
+        return bounds
+    if repeat.get("count"):
+        return f"{repeat['count']} doses"
+    return _duration(lasting) if (lasting := sig.duration(written)) else ""
+
+
+def _times_of_day(repeat: dict[str, Any], written: str) -> str:
+    codes = [str(one) for name in ("when", "timeOfDay", "dayOfWeek") for one in listed(repeat.get(name))]
+    in_text = [words for _, words, pattern in TIMES_OF_DAY if re.search(pattern, written.lower())]
+    return ", ".join(sorted([_TIME_OF_DAY.get(code, code) for code in codes] or in_text))
 
 
 def _with_strength(dose: str, label: str) -> str:
-    """Two tablets of 5 mg are 10 mg."""
+    """Combine a dose with the strength in the drug's label, so that two tablets of 5 mg are 10 mg."""
     strengths = sig.amounts(label[:500])
-    if len(strengths) == 1 and _PIECES.fullmatch(dose):
+    if len(strengths) == 1 and sig.EXACT_PIECES.fullmatch(dose):
         return _amount(strengths[0].times(sig.pieces(dose)[0].value))
     is_mass = any(dose.endswith(f" {strength.unit}") for strength in strengths)
     return dose if not strengths or is_mass else " of ".join(filter(None, (dose, _amounts(label[:500]))))
@@ -143,7 +155,7 @@ def _quantity(node: Any) -> str:
 
 
 def _measure(measure: Measure) -> str:
-    """One that could not be parsed is read as text, or else compared as it stands."""
+    """Put a measure into words. One that could not be parsed is read as text, or else kept as it is written."""
     if measure.is_parsed and measure.low and measure.high:
         return measure.comparator + " to ".join(map(_amount, measure.amounts))
     if measure.is_parsed:
@@ -183,7 +195,7 @@ def _often(per_day: float | None) -> str:
         return ""
     if per_day < 1:
         return f"every {round(1 / (round(per_day, 3) or per_day), 1):g} days"
-    return {1.0: "once a day", 2.0: "twice a day"}.get(round(per_day, 3)) or f"{round(per_day, 3):g} times a day"
+    return describing.times_in_words(f"{round(per_day, 3):g}") + " a day"
 
 
 def _route(dosage: Dosage) -> str:
@@ -207,10 +219,7 @@ def _value(holder: dict[str, Any]) -> str:
 
 
 def coded(shown: Any, compared: Any) -> str:
-    """Its label is left out of the comparison, since its code may be the same under another."""
+    """Return an attribute that is shown by its label and compared by its meaning, since one code has many labels."""
     first = next(iter(listed(shown)), None)
-    return (
-        f"{describing.concept(first) or describing.quantity(first) or first}"[:120]
-        + CODED
-        + dump(equivalence.meaning(compared)).decode()
-    )
+    label = str(describing.concept(first) or describing.quantity(first) or first)
+    return label[:120] + CODED + dump(equivalence.meaning(compared)).decode()
