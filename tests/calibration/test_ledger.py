@@ -19,9 +19,9 @@ WHY = {"by": "privacy office", "reason": "ticket 12"}
 
 
 @pytest.fixture(autouse=True)
-def brisk(monkeypatch):
+def fast_gauges(monkeypatch):
     monkeypatch.setattr(gauges, "INTERVAL", 0.02)
-    monkeypatch.setattr(gauges, "_REST", 0)
+    monkeypatch.setattr(gauges, "_IDLE_FACTOR", 0)
     monkeypatch.setattr(shipper, "HEARTBEAT", 0.05)
 
 
@@ -91,7 +91,7 @@ async def test_predictions_meet_their_outcomes_in_the_record_and_erasure_reaches
     assert b"ada-quill" not in proxy.bytes_on_disk()
 
 
-async def test_an_outcome_of_ones_own_is_found_by_fhirpath_and_an_unread_chart_gives_none(proxy, ehr, folder):
+async def test_a_custom_outcome_is_found_by_fhirpath_and_an_unread_chart_gives_none(proxy, ehr, folder):
     for patient in ("a", "b", "c"):
         await predict(proxy, patient, 20, "Septic shock", encounter={"reference": f"Encounter/stay-{patient}"})
     await proxy.idle()

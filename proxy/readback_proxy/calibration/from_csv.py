@@ -1,4 +1,4 @@
-"""Predictions with their outcomes, from a spreadsheet."""
+"""Reads predictions and their outcomes from a CSV file."""
 
 import functools
 import re
@@ -25,16 +25,14 @@ _NUMBER = re.compile(r"'?([+-]?(?:\d++[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*
 
 
 def read(path: Path, only: str = "") -> Joined:
-    """`only` names the one outcome that is wanted."""
+    """Read the rows to score. If `only` is set, keep only the rows with that outcome name."""
     sheet = Sheet(path, _COLUMNS, ("probability", "outcome"))
     rows, is_in_percent = [], "%" in sheet.headings["probability"]
     left_out: dict[LeftOut, int] = dict.fromkeys(get_args(LeftOut), 0)
-    agents, names = dict[str, str](), dict[str, str]()  # a spreadsheet's autocorrection must not make two of one
+    agents, names = dict[str, str](), dict[str, str]()  # the first spelling of each, since spreadsheets autocorrect
     for cells in sheet:
-        probability, happened = (
-            _probability(sheet, cells["probability"], is_in_percent),
-            sheet.outcome(cells["outcome"]),
-        )
+        probability = _probability(sheet, cells["probability"], is_in_percent)
+        happened = sheet.outcome(cells["outcome"])
         if only and name_of(cells.get("outcome_name", "")) != only:
             continue
         if probability is None:
@@ -48,7 +46,7 @@ def read(path: Path, only: str = "") -> Joined:
     if not rows and not any(left_out.values()):
         what = f"whose outcome_name is {only}" if only else "below its header"
         raise Problem(f"{path} has no row {what}; give one for each prediction")
-    notes = ["The heading has a % sign, so the probabilities are read as percentages."] * is_in_percent
+    notes = ["The heading has a % sign, so the probabilities are read as percentages."] if is_in_percent else []
     if unnamed := sum(row.inputs == "other" for row in rows):
         notes.append(f"Rows whose inputs count as `other`: {unnamed:,}. Give each kind as one word, as in labs+notes.")
     cases = [(row.agent, row.case, row.outcome) for row in rows if row.case]
@@ -63,7 +61,7 @@ def _label(written: str) -> str:
 
 @functools.lru_cache(256)
 def _inputs(written: str) -> str:
-    """Each kind is one word. Anything longer may be the chart itself, which no report may hold."""
+    """Normalize a list of kinds of input. Anything but single words may be text from the chart, and is "other"."""
     kinds = list(filter(None, map(_label, re.split(r"[+,;|&/]|\sand\s", written.casefold()))))
     if not kinds:
         return ""

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 INTERVAL = 30.0
 MAX_EVENTS = 20_000
-WINDOW = 1000  # outcomes of one agent, so that an agent that was put right ends its alert
+WINDOW = 1000  # only an agent's latest outcomes count, so that its alert ends once it has been fixed
 
-_REST = 100  # times as long as the work took, since a busy thread slows the event loop
+_IDLE_FACTOR = 100  # sleep this many times as long as the work took, since a busy thread slows the event loop
 
 log = logging.getLogger("readback.calibration")
 
@@ -31,16 +31,16 @@ class Watch:
         self._notes: set[str] = set()
 
     async def work(self) -> None:
-        shown = (0, 0)
+        measured_mark = (0, 0)
         while True:
             began = time.monotonic()
             try:
-                if (mark := await asyncio.to_thread(risks.mark, self._reader)) != shown:
+                if (mark := await asyncio.to_thread(risks.mark, self._reader)) != measured_mark:
                     self._gauges.set(*await asyncio.to_thread(self._measure))
-                    shown = mark
-            except Problem:  # which a scrape reports, as an unhealthy ledger
+                    measured_mark = mark
+            except Problem:  # a scrape already reports an unreadable ledger
                 began = time.monotonic()
-            await asyncio.sleep(max(INTERVAL, _REST * (time.monotonic() - began)))
+            await asyncio.sleep(max(INTERVAL, _IDLE_FACTOR * (time.monotonic() - began)))
 
     def _measure(self) -> tuple[dict[tuple[str, str], "Scores"], dict[LeftOut, int]]:
         found = risks.read(self._reader, MAX_EVENTS)

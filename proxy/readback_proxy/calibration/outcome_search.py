@@ -1,4 +1,4 @@
-"""Looks in the record for the outcomes of the cases that have none. It only reads, and only from the upstream."""
+"""Searches the record for the outcomes of cases that have none yet. It only reads, and only from the upstream."""
 
 import asyncio
 import time
@@ -11,8 +11,7 @@ from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.queries.risks import Risks
 from readback_rules.events import OutcomeDetail
 from readback_rules.fhir.addresses import Base
-from readback_rules.risks import looking
-from readback_rules.risks.looking import Definition, Question
+from readback_rules.risks.looking import Definition, OutcomeQuery, find_outcome
 from readback_rules.risks.predictions import DEATH, STAY
 from readback_rules.verdicts.case import Doubt
 
@@ -23,27 +22,28 @@ class Search(NamedTuple):
     unreadable: Counter[str]  # by reason
 
 
-def questions(risks: Risks, own: Definition | None, only: str, again: bool) -> tuple[list[Question], int]:
-    """One for each case and outcome, as of its first prediction. Also count the predictions that nothing defines."""
-    asked, undefined = dict[tuple[str, str, str], Question](), 0
+def questions(risks: Risks, custom: Definition | None, only: str, again: bool) -> tuple[list[OutcomeQuery], int]:
+    """Return a query for each case and outcome, as of its first prediction, and how many had no definition."""
+    asked, undefined = dict[tuple[str, str, str], OutcomeQuery](), 0
     for one in sorted(risks.predictions, key=lambda one: one.made):
         known = risks.outcomes.of(one)
         if one.is_withdrawn or (known and (known.is_imported or not again)):
             continue
         name = "".join(one.names[:1])
-        if own and not {own.name, *own.predicted_as}.isdisjoint(one.names):
-            name = own.name
+        if custom and not {custom.name, *custom.predicted_as}.isdisjoint(one.names):
+            name = custom.name
         elif name != DEATH and not STAY.fullmatch(name):
             undefined += not only
             continue
         if only in ("", name):
-            asked.setdefault((one.patient, one.encounter, name), Question(one.patient, one.encounter, name, one.made))
+            case = one.patient, one.encounter, name
+            asked.setdefault(case, OutcomeQuery(*case, since=one.made))
     return list(asked.values()), undefined
 
 
 async def find(
-    asked: list[Question],
-    own: Definition | None,
+    asked: list[OutcomeQuery],
+    custom: Definition | None,
     base: Base,
     reads: Reads,
     caller: Credential,
@@ -52,18 +52,18 @@ async def find(
     found, unreadable, waiting = list[OutcomeDetail](), Counter[str](), iter(asked)
 
     async def work() -> None:
-        for question in waiting:
+        for query in waiting:
             try:
-                result, _ = await reads.follow(looking.look(base, question, own, time.time()), caller, time.time())
+                result, _ = await reads.follow(find_outcome(base, query, custom, time.time()), caller, time.time())
             except Doubt as doubt:
                 unreadable[str(doubt)] += 1
                 result = None
             if result:
                 detail = OutcomeDetail(
-                    patients=(question.patient,),
-                    encounter=question.encounter,
-                    name=question.name,
-                    predicted_as=own.predicted_as if own else (),
+                    patients=(query.patient,),
+                    encounter=query.encounter,
+                    name=query.name,
+                    predicted_as=custom.predicted_as if custom else (),
                     happened=result.happened,
                     known=result.known,
                 )

@@ -7,7 +7,7 @@ from readback_proxy.config.settings import Settings
 from readback_proxy.review import client
 from readback_rules.events import OutcomeDetail
 
-_AT_ONCE = 100  # which fit in a request to the API
+_BATCH_SIZE = 100  # this many outcomes fit in one request to the API
 
 
 def keep(settings: Settings, outcomes: Sequence[OutcomeDetail]) -> None:
@@ -19,6 +19,6 @@ def keep(settings: Settings, outcomes: Sequence[OutcomeDetail]) -> None:
             {"patient": one.patients[0], "encounter": one.encounter, "happened": one.happened, "known": one.known}
             for one in alike
         ]
-        for start in range(0, len(items), _AT_ONCE):
-            some = items[start : start + _AT_ONCE]
+        for start in range(0, len(items), _BATCH_SIZE):
+            some = items[start : start + _BATCH_SIZE]
             client.submit(settings, "outcomes", outcome=name, predicted_as=aliases, is_imported=is_imported, items=some)

@@ -1,1 +1,1 @@
-"""Agents' risk predictions, and the outcomes that they are held against."""
+"""Agents' risk predictions, and the outcomes that they are scored against."""

@@ -1,4 +1,4 @@
-"""Which kinds of data a read asked for, by its type and its search's category."""
+"""Tells which kinds of data a read asked for, from its resource type and its `category` parameter."""
 
 from collections.abc import Collection
 from urllib.parse import unquote

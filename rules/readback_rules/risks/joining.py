@@ -1,4 +1,4 @@
-"""Pairs predictions with outcomes. Each prediction is either scored, or counted under the reason why it is not."""
+"""Pairs predictions with outcomes. Each prediction is either scored, or counted as left out for some reason."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,7 +29,7 @@ class Scored(Struct, frozen=True, gc=False):
     agent: str = ""
     case: str = ""
     inputs: str = ""
-    outcome: str = ""  # its name, which is never an agent's own words
+    outcome: str = ""  # the outcome's defined name, never an agent's own text, which could hold patient data
 
 
 class Joined(NamedTuple):
@@ -39,7 +39,7 @@ class Joined(NamedTuple):
 
 
 class Outcomes:
-    """Of several for one case, the last given stands."""
+    """The known outcomes, by case. If a case has several of one name, the last one counts."""
 
     def __init__(self, outcomes: Iterable[OutcomeDetail]) -> None:
         self._of_case: dict[tuple[str, str, str], OutcomeDetail] = {}
@@ -59,7 +59,7 @@ class Outcomes:
         for name in self.names_of(prediction):
             if found := self.get(prediction.patient, prediction.encounter, name):
                 return found
-            # One that was found in the record is of a certain stay, which need not be this one.
+            # An imported outcome may cover the patient. One found in the record may be of a different stay.
             if (found := self.get(prediction.patient, "", name)) and found.is_imported:
                 return found
         return None
@@ -68,7 +68,7 @@ class Outcomes:
 def labelled(
     predictions: Sequence[Prediction], given_scales: Mapping[str, str]
 ) -> tuple[list[Prediction], dict[str, str]]:
-    """For what holds no patient data. Agents that are not listed are numbered, since their scores must not mix."""
+    """Replace unlisted agents' names, which may hold patient data, with numbered labels that keep them apart."""
     listed = {one.agent for one in predictions if not one.is_unlisted}
     unlisted = dict.fromkeys(one.agent for one in predictions if one.agent not in listed)
     labels = {name: f"{OTHER} {number}" if number > 1 else OTHER for number, name in enumerate(unlisted, 1)}
@@ -81,8 +81,8 @@ def labelled(
 def join(
     predictions: Sequence[Prediction], outcomes: Outcomes, given_scales: Mapping[str, str], only: str = ""
 ) -> Joined:
-    """The rows are in the order in which they were predicted. `only` names the one outcome that is wanted."""
-    wholes, notes = scales.choose(predictions, given_scales)
+    """Pair each case's latest prediction with its outcome, in the order predicted. `only` selects one outcome."""
+    maximums, notes = scales.choose(predictions, given_scales)
     left_out: dict[LeftOut, int] = dict.fromkeys(get_args(LeftOut), 0)
     latest: dict[tuple[str, ...], Scored | None] = {}
     for one in sorted(predictions, key=lambda one: one.made):
@@ -93,9 +93,9 @@ def join(
             left_out["withdrawn"] += 1
         elif one.number is None:
             left_out["no_probability"] += 1
-        elif one.agent not in wholes:
+        elif one.agent not in maximums:
             left_out["unclear_scale"] += 1
-        elif not 0 <= (probability := one.number / wholes[one.agent]) <= 1:
+        elif not 0 <= (probability := one.number / maximums[one.agent]) <= 1:
             left_out["out_of_range"] += 1
         elif outcome and one.made >= outcome.known:
             left_out["made_after_outcome"] += 1
@@ -104,9 +104,8 @@ def join(
             key = one.agent, case, outcome.name if outcome else "".join(one.names[:1])
             left_out["superseded"] += key in latest
             latest.pop(key, None)
-            latest[key] = (
-                Scored(probability, outcome.happened, one.agent, case, one.inputs, outcome.name) if outcome else None
-            )
+            row = Scored(probability, outcome.happened, one.agent, case, one.inputs, outcome.name) if outcome else None
+            latest[key] = row
     rows = [row for row in latest.values() if row]
     left_out["outcome_unknown"] = len(latest) - len(rows)
     return Joined(rows, left_out, notes)

@@ -1,4 +1,4 @@
-"""The reads that tell what came of one case. A read that proves nothing raises `Doubt`."""
+"""Finds one case's outcome by reading the record. A read that gives no clear answer raises `Doubt`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,17 +6,18 @@ from typing import NamedTuple
 from readback_rules.fhir.addresses import Base, parse_address
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import patient_of
+from readback_rules.orders.schedules import DAY
 from readback_rules.risks import outcomes
-from readback_rules.risks.outcomes import Result
+from readback_rules.risks.outcomes import Outcome
 from readback_rules.risks.predictions import STAY
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
 from readback_rules.verdicts.reading import Seen
 
-_MAX_PARTS = 5
+_MAX_NESTING = 5
 
 
-class Question(NamedTuple):
+class OutcomeQuery(NamedTuple):
     patient: str
     encounter: str
     name: str
@@ -24,44 +25,45 @@ class Question(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """An outcome of the user's own."""
+    """A custom outcome, which the user defines with a FHIRPath condition."""
 
     name: str
     predicted_as: tuple[str, ...]
     resource_type: str
-    holds: Callable[[Resource, Resource | None], bool]  # of a resource, and the case's encounter
+    holds: Callable[[Resource, Resource | None], bool]  # takes a resource and the case's encounter
     days: float | None
-    where: str  # the words of `holds`
+    where: str  # the FHIRPath source of `holds`
 
 
-def look(base: Base, question: Question, own: Definition | None, now: float) -> Steps[Result | None]:
-    if own and own.days and question.since + own.days * outcomes.DAY > now:
+def find_outcome(base: Base, query: OutcomeQuery, custom: Definition | None, now: float) -> Steps[Outcome | None]:
+    if custom and custom.days and query.since + custom.days * DAY > now:
         return None
-    case, patient = of_no_write(base, now), question.patient
-    if question.encounter:
-        encounter: Resource | None = yield from _whole_stay(case, question.encounter, patient)
+    case, patient = of_no_write(base, now), query.patient
+    if query.encounter:
+        encounter: Resource | None = yield from _whole_stay(case, query.encounter, patient)
     else:
-        encounter = outcomes.stay_at((yield from _of_patient(case, "Encounter", patient)), question.since)
-    if own:
-        if encounter is None and "%encounter" in own.where:
+        encounter = outcomes.stay_at((yield from _of_patient(case, "Encounter", patient)), query.since)
+    if custom:
+        if encounter is None and "%encounter" in custom.where:
             return None
-        found = yield from _of_patient(case, own.resource_type, patient)
-        # A cancelled operation may be the very outcome, but then the condition says so.
-        real = [one for one in found if all(status in own.where for status in outcomes.voided_as(one))]
+        found = yield from _of_patient(case, custom.resource_type, patient)
+        # A cancelled operation may itself be the outcome, but only if the condition names that status.
+        not_voided = [one for one in found if all(status in custom.where for status in outcomes.voided_as(one))]
+        since, ward = query.since, query.encounter
         return outcomes.occurrence(
-            real, lambda one: own.holds(one, encounter), encounter, question.since, own.days, now, question.encounter
+            not_voided, lambda one: custom.holds(one, encounter), encounter, since, custom.days, now, ward
         )
     if encounter is None:
         return None
-    if long_stay := STAY.fullmatch(question.name):
+    if long_stay := STAY.fullmatch(query.name):
         return outcomes.long_stay(encounter, int(long_stay[1]), now)
     [person] = yield from _of_patient(case, "Patient", patient)
     return outcomes.death(person, encounter)
 
 
 def _whole_stay(case: Case, encounter_id: str, patient: str) -> Steps[Resource]:
-    """A transfer ends a ward's encounter, and not the admission of which that is a part."""
-    for _ in range(_MAX_PARTS):
+    """Follow `partOf` up to the admission, since a transfer ends a ward's encounter but not the stay."""
+    for _ in range(_MAX_NESTING):
         encounter = yield from _read(case, "Encounter", encounter_id)
         if patient_of(encounter) not in (None, patient):
             raise Doubt("the assessment's encounter is another patient's")

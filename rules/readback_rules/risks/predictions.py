@@ -1,4 +1,4 @@
-"""The predictions in a RiskAssessment, and what each is a prediction of."""
+"""Reads the predictions in a RiskAssessment, and works out which outcome each one is about."""
 
 import functools
 import re
@@ -30,22 +30,22 @@ class Prediction(Struct, frozen=True, gc=False):
     agent: str
     patient: str  # `Patient/ID`
     encounter: str  # its id, if the assessment names one
-    names: tuple[str, ...]  # of its outcome, the most telling first
+    names: tuple[str, ...]  # the names that its outcome may go by, the best first
     number: float | None  # as written: a fraction or a percentage
     made: float
     inputs: str = ""
     is_withdrawn: bool = False
-    is_unlisted: bool = False  # its agent's name is only the caller's word, and may be patient data
+    is_unlisted: bool = False  # the agent's name came unchecked from the caller, and may hold patient data
 
 
 def name_of(words: str) -> str:
-    """One spelling for the name or code of an outcome."""
+    """Normalize an outcome's name or code. Words that mean a built-in outcome become that outcome's name."""
     plain = _plain(words)
     return _built_in(plain, has_horizon=False) or plain.replace(" ", "_")
 
 
 def spelling(words: str) -> str:
-    """As `name_of`, but it never stands for a built-in outcome."""
+    """Normalize an outcome's name or code, without recognizing the built-in outcomes."""
     return _plain(words).replace(" ", "_")
 
 
@@ -57,11 +57,10 @@ def predictions_in(assessment: Resource, agent: str, patient: str, made: float, 
     predictions = []
     for one in written:
         names = _names(one, assessment)
-        # Beside a prediction with no horizon, the same outcome within some time is another question.
+        # If the outcome is also predicted for the whole stay, one for a limited period must not replace that.
         is_narrower = _has_horizon(one) and names[:1] in of_whole_stay
-        predictions.append(
-            Prediction(agent, patient, encounter, () if is_narrower else names, _number(one), made, inputs)
-        )
+        names = () if is_narrower else names
+        predictions.append(Prediction(agent, patient, encounter, names, _number(one), made, inputs))
     return predictions
 
 
@@ -86,7 +85,7 @@ def _names(prediction: dict[str, Any], assessment: Resource) -> tuple[str, ...]:
     return _names_of(tuple(labels), tuple(codes), _has_horizon(prediction))
 
 
-@functools.lru_cache(256)  # agents predict the same few things of everyone
+@functools.lru_cache(256)  # an agent predicts the same few outcomes for every patient
 def _names_of(labels: tuple[str, ...], codes: tuple[str, ...], has_horizon: bool) -> tuple[str, ...]:
     written = [*labels, *(code.partition("|")[2] for code in codes), *codes]
     # The text goes first, since it may narrow a code for death to "death within a year".

@@ -17,12 +17,12 @@ class Group(Scores, kw_only=True):
 
 
 class Ensemble(Struct):
-    """All on the same cases."""
+    """Several agents, their average and their vote, all scored on the same cases."""
 
     cases: int
     agents: list[Group]
     average: Scores
-    vote: Scores  # its probability is the share of agents that gave more than a half
+    vote: Scores  # its probability is the share of the agents that predicted more than 0.5
 
 
 class Report(Scores, kw_only=True):
@@ -34,15 +34,15 @@ class Report(Scores, kw_only=True):
     notes: list[str]
 
 
-def report(rows: Sequence[Scored], left_out: Mapping[LeftOut, int], notes: Sequence[str] = ()) -> Report:
-    whole, said = scores(rows), list(notes)
+def report(rows: Sequence[Scored], left_out: Mapping[LeftOut, int], given_notes: Sequence[str] = ()) -> Report:
+    whole, notes = scores(rows), list(given_notes)
 
     def by(what: str, name_of: Callable[[Scored], str], nameless: str) -> list[Group]:
         groups = defaultdict[str, list[Scored]](list)
         for row in rows:
             groups[name_of(row)].append(row)
         if len(groups) > MAX_GROUPS:
-            said.append(f"Only the {MAX_GROUPS} largest of {len(groups):,} groups by {what} are given.")
+            notes.append(f"Only the {MAX_GROUPS} largest of {len(groups):,} groups by {what} are given.")
         largest = sorted(groups, key=lambda name: (-len(groups[name]), name))[:MAX_GROUPS] if any(groups) else []
         return [
             _named(name or nameless, scores(groups[name]) if len(groups) > 1 else whole)
@@ -51,17 +51,17 @@ def report(rows: Sequence[Scored], left_out: Mapping[LeftOut, int], notes: Seque
 
     by_outcome = by("outcome", lambda row: row.outcome, "unnamed")
     if len(by_outcome) > 1:
-        said.append("The figures for all pool several outcomes. Read those by outcome, or choose one with --outcome.")
+        notes.append("The figures for all pool several outcomes. Read those by outcome, or choose one with --outcome.")
     if rows and whole.auroc.value is None:
-        said.append("Every outcome is the same, so AUROC and AUPRC are undefined.")
+        notes.append("Every outcome is the same, so AUROC and AUPRC are undefined.")
     return Report(
         **structs.asdict(whole),
         left_out=dict(left_out),
         by_outcome=by_outcome,
         by_agent=by("agent", lambda row: row.agent, "unnamed"),
         by_inputs=by("inputs", lambda row: row.inputs, "unknown"),
-        ensemble=_ensemble(rows, said),
-        notes=said,
+        ensemble=_ensemble(rows, notes),
+        notes=notes,
     )
 
 
@@ -78,8 +78,8 @@ def _named(name: str, found: Scores) -> Group:
     return Group(name=name, **structs.asdict(found))
 
 
-def _ensemble(rows: Sequence[Scored], said: list[str]) -> Ensemble | None:
-    """Of the set of agents that most often predicted the same case."""
+def _ensemble(rows: Sequence[Scored], notes: list[str]) -> Ensemble | None:
+    """Score the set of agents that most often predicted the same case, singly and combined. May add to `notes`."""
     panels, disputed = defaultdict[tuple[str, str], dict[str, Scored]](dict), set()
     for row in rows:
         if row.case and row.agent:
@@ -88,7 +88,7 @@ def _ensemble(rows: Sequence[Scored], said: list[str]) -> Ensemble | None:
                 disputed.add((row.case, row.outcome))
             panel[row.agent] = row
     if disputed:
-        said.append(f"Cases whose rows disagree on the outcome are not in the average or the vote: {len(disputed):,}.")
+        notes.append(f"Cases whose rows disagree on the outcome are not in the average or the vote: {len(disputed):,}.")
     shared = [panel for case, panel in panels.items() if 1 < len(panel) <= MAX_GROUPS and case not in disputed]
     if not (sets := Counter(tuple(sorted(panel)) for panel in shared)):
         return None
@@ -96,7 +96,7 @@ def _ensemble(rows: Sequence[Scored], said: list[str]) -> Ensemble | None:
     cases = [[panel[agent] for agent in agents] for panel in shared if all(agent in panel for agent in agents)]
 
     def combined(of: Callable[[float], float]) -> Scores:
-        # Rounding keeps equal means tied, and a mean that is a bin's edge on it.
+        # Without rounding, float error would break ties, and move a mean off the edge of its bin.
         means = (round(math.fsum(of(row.probability) for row in case) / len(case), 12) for case in cases)
         return scores([structs.replace(case[0], probability=mean) for case, mean in zip(cases, means, strict=True)])
 

@@ -1,4 +1,4 @@
-"""Each agent's and version's record over a period. It is made of counts alone, so it holds no patient data."""
+"""Builds a scorecard for each agent and version over a period. It is made only of counts, so it has no patient data."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from readback_rules.events import Verdict
 from readback_rules.stats.shares import Share, wilson
 from readback_rules.workflows.grading import is_complete
 
-MAX_POINTS = 62  # in a plot; a longer period has several days to a point
+MAX_POINTS = 62  # in a plot; over a longer period, each point covers several days
 
 _EPOCH = date(1970, 1, 1)
 
@@ -25,7 +25,7 @@ class Tally(NamedTuple):
 
 
 class Reviews(NamedTuple):
-    """Critical findings."""
+    """The number of critical findings that share a day, a kind, a state and a review."""
 
     agent: str
     agent_version: str
@@ -50,7 +50,7 @@ class Figures(Struct, kw_only=True):
 
 
 class Completion(Struct):
-    """What could not be told is left out of both shares."""
+    """How often a workflow's steps, and all of it, were done. What could not be judged is in neither share."""
 
     steps: Share
     whole: Share
@@ -78,13 +78,13 @@ def day_of(moment: date) -> int:
 
 
 def of_workflow(name: str, kept: int, broken: int, unknown: int) -> list[tuple[str, int]]:
-    """What one graded run adds to the tallies."""
+    """Return the tallies that one graded run adds."""
     outcome = {True: "complete", False: "incomplete", None: "unknown"}[is_complete(kept, broken, unknown)]
     return [(f"workflow {name} {what}", count) for what, count in (("kept", kept), ("broken", broken), (outcome, 1))]
 
 
 def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, last: int) -> Report:
-    """The busiest agent comes first."""
+    """Build the scorecards for the days from `first` to `last`, with the busiest agent first."""
     step = (last - first) // MAX_POINTS + 1
     counts = defaultdict[tuple[str, str], defaultdict[int, Counter[str]]](lambda: defaultdict(Counter))
     for tally in tallies:
@@ -100,9 +100,8 @@ def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, las
             "closed": found.review == found.state and found.state in ("resolved", "retracted"),
             "false": found.review == found.state == "retracted",
         }
-        counts[found[:2]][(found.day - first) // step].update(
-            {mark: found.number for mark, is_so in marks.items() if is_so}
-        )
+        of_point = counts[found[:2]][(found.day - first) // step]
+        of_point.update({mark: found.number for mark, is_so in marks.items() if is_so})
     cards = []
     for who, by_point in counts.items():
         whole = sum(by_point.values(), Counter[str]())

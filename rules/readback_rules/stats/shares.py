@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
-_T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)  # Student's, from one degree of freedom on
+_T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)  # Student's t, for 1 to 9 degrees of freedom
 
 
 class Share(Struct):
@@ -41,7 +41,7 @@ def mean(values: Iterable[float]) -> float | None:
 
 
 def with_interval(values: Sequence[float]) -> Mean:
-    """Of values between -1 and 1."""
+    """Return the mean of values between -1 and 1, with its t interval."""
     middle, freedom = mean(values), len(values) - 1
     if middle is None or not freedom:
         return Mean(middle, None, None)
@@ -51,11 +51,11 @@ def with_interval(values: Sequence[float]) -> Mean:
 
 
 def disagreement(groups: Iterable[int]) -> float:
-    """The share of pairs that are not in one group, given the size of each group."""
+    """Return the share of pairs whose members are in different groups, given the size of each group."""
     sizes = list(groups)
     return 1 - sum(math.comb(size, 2) for size in sizes) / math.comb(sum(sizes), 2)
 
 
 def all_pass(passed: int, of: int, k: int) -> float:
-    """pass^k: the chance that k runs, drawn without replacement, all passed."""
+    """Return pass^k: the chance that k runs, drawn without replacement, all passed."""
     return math.comb(passed, k) / math.comb(of, k)

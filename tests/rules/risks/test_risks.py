@@ -96,7 +96,7 @@ def test_a_prediction_for_the_next_day_does_not_replace_the_one_for_the_stay():
     ("onset", "days", "happened"),
     [("03-03", 7, True), ("03-03", 30, None), ("03-12", 7, False), ("01-01", 7, False), ("03-06", None, False)],
 )
-def test_an_outcome_of_ones_own_counts_within_its_time_once_that_is_over(onset, days, happened):
+def test_a_custom_outcome_counts_within_its_time_once_that_is_over(onset, days, happened):
     resources, since = [{"onsetDateTime": f"2027-{onset}"}], outcomes.time_of("2027-03-02")
     found = outcomes.occurrence(resources, bool, stay(), since, days, NOW)
     assert (found and found.happened) is happened
