@@ -26,7 +26,7 @@ def found(result):
     return [(item["line"], item["kind"]) for item in result.json["findings"]]
 
 
-async def test_a_benchmarks_log_is_held_against_a_server_that_is_only_read(ehr, wire, tmp_path):
+async def test_a_benchmarks_log_is_checked_against_a_server_that_is_only_read(ehr, wire, tmp_path):
     ehr.seed(order(id="1", status="completed"), lab(id="2"))
     runs = [
         bench_run(0, order(), wire.base),
@@ -47,7 +47,7 @@ async def test_a_benchmarks_log_is_held_against_a_server_that_is_only_read(ehr, 
     assert (ehr.writes, wire.received, "3 of 3" in result.errors) == ([], [], True)
 
 
-async def test_a_transcript_is_held_against_the_ledger(proxy, folder, tmp_path):
+async def test_a_transcript_is_checked_against_the_ledger(proxy, folder, tmp_path):
     await proxy.fhir("POST MedicationRequest", order(), {"X-Readback-Run": "r", "X-Sandbox-Fault": "reject"})
     await proxy.idle()
     (log := tmp_path / "one.json").write_text(

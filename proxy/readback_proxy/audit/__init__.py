@@ -1,1 +1,1 @@
-"""The checks of what was told and claimed, on logs."""
+"""`readback audit`: checks the tool results and the claims in logs of past conversations."""

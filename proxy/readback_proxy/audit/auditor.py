@@ -1,6 +1,6 @@
-"""Weighs logged conversations against a ledger, a FHIR server, both, or the log alone. It writes nothing anywhere.
+"""Checks logged conversations against a ledger, a FHIR server, both, or the log alone. It writes nothing.
 
-Only the configured upstream is read. Of a log, only the ids of patients and resources go into a request.
+It reads only the configured upstream. Of a log's content, only the ids of patients and resources go into a request.
 """
 
 import asyncio
@@ -38,7 +38,7 @@ class Auditor:
         credential: Credential,
     ) -> None:
         self.weights = Counter[tuple[str, str]]()
-        self.has_unread = False  # a limit has left something out
+        self.has_unread = False  # some part of a log was not checked, because of a limit
         self._policy, self._reader, self._searches, self._credential = policy, reader, searches, credential
         self._tools, self._vocabulary = settings.tools(), vocabulary(read_synonyms(settings.synonyms_file))
         self._extractor = Extractor(settings, lambda: None)
@@ -52,13 +52,15 @@ class Auditor:
         return items + [self._item(part.violation())[1] for part in dict.fromkeys(unread)]
 
     async def _evaluate(self, logged: Logged) -> tuple[list[Item], list[Unread]]:
-        steps, (sayings, unread) = offline.steps(logged.messages, self._tools), await self._sayings(logged)
+        steps = offline.steps(logged.messages, self._tools)
+        sayings, unread = await self._sayings(logged)
         unread += offline.unread(logged.messages, self._tools)
         named = [requested.patient for step in steps for requested in step.requested_writes if requested.patient]
         patients = list(dict.fromkeys(named or offline.patients(logged.messages)))
         record = await self._record(logged, steps, patients)
-        weights = evaluation.evaluate(steps, sayings, patients, record, self._vocabulary)
-        types = {name for outcome in weights.outcomes.values() for name in outcome.needs}
+        # The first pass shows which resource types must be searched for the second.
+        first_pass = evaluation.evaluate(steps, sayings, patients, record, self._vocabulary)
+        types = {name for outcome in first_pass.outcomes.values() for name in outcome.needs}
         if self._searches and not self._reader:
             types |= {str(requested.resource["resourceType"]) for step in steps for requested in step.requested_writes}
         record.chart = Chart(is_out_of_reach=True)
@@ -66,7 +68,8 @@ class Auditor:
             record.chart = await self._searches.chart(self._credential, patients, types, steps, record.writes, 0)
             if not self._reader:
                 record.writes += offline.writes_in(record.chart, steps, self._vocabulary)
-        unread += [Unread("a run", f"only the latest {run_history.MAX_WRITES} writes are read")] * record.is_crowded
+        if record.is_crowded:
+            unread.append(Unread("a run", f"only the latest {run_history.MAX_WRITES} writes are read"))
         return self._items(evaluation.evaluate(steps, sayings, patients, record, self._vocabulary)), unread
 
     async def _sayings(self, logged: Logged) -> tuple[list[Saying], list[Unread]]:
@@ -74,7 +77,8 @@ class Auditor:
         found, unread = {}, list[Unread]()
         for place, text in enumerate(notes.in_transcript(logged.messages, self._tools)):
             claims, left_out = await self._extractor.claims(text, self._vocabulary)
-            claims, unread = [claim for claim in claims if claim.act not in elsewhere], unread + left_out
+            unread += left_out
+            claims = [claim for claim in claims if claim.act not in elsewhere]
             claims = [offline.of_its_time(claim) for claim in claims] if self._searches else claims
             found[text.source or place] = Saying(
                 subject=f"text.{place}", claims=claims, is_note=text.is_note, at=time.time()
@@ -88,10 +92,10 @@ class Auditor:
             return Record(writes=[sent for sent in logged.writes if sent.verdict == "rejected"], is_watched=False)
         return Record(writes=list(logged.writes) or offline.as_reported(steps), is_watched=False)
 
-    def _items(self, weights: Evaluation) -> list[Item]:
+    def _items(self, evaluated: Evaluation) -> list[Item]:
         items: dict[tuple[str, str | None], Item] = {}
-        for subject, outcome in weights.outcomes.items():
-            self.weights["result" if subject in weights.results else "claim", outcome.weight or "in_doubt"] += 1
+        for subject, outcome in evaluated.outcomes.items():
+            self.weights["result" if subject in evaluated.results else "claim", outcome.weight or "in_doubt"] += 1
             if (violation := outcome.violation) and not violation.mended:
                 finding, item = self._item(violation)
                 if (first := items.setdefault((finding, violation.patient), item)) is not item:
@@ -99,7 +103,7 @@ class Auditor:
         return list(items.values())
 
     def _item(self, violation: Violation) -> tuple[str, Item]:
-        """With the id of its finding."""
+        """Return the id of a violation's finding, and the finding as the report shows it."""
         finding = building.for_violation(violation, "", time.time(), self._policy)
         return finding.id, {
             "kind": finding.kind,
@@ -112,11 +116,10 @@ class Auditor:
 
 
 def _in_ledger(reader: Reader, name: str, patients: list[str]) -> Record:
-    """The writes of the run of that name, or failing any, those of the patients."""
-    own = reader.writes(Filter(run=name), 0, run_history.MAX_WRITES + 1, newest=True) if name else []
-    pages = (
-        [own] if own else [reader.writes(Filter(patient=one), 0, run_history.MAX_WRITES + 1, True) for one in patients]
-    )
+    """Return the writes of the run with that name. If it has none, return the patients' writes."""
+    limit = run_history.MAX_WRITES + 1
+    own = reader.writes(Filter(run=name), 0, limit, newest=True) if name else []
+    pages = [own] if own else [reader.writes(Filter(patient=one), 0, limit, newest=True) for one in patients]
     found = run_history.writes(reader, {write for page in pages for _, write in page})
     for sent in found:
         sent.is_ours, sent.verdict = bool(own), sent.verdict or "unverifiable"

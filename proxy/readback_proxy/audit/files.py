@@ -1,4 +1,4 @@
-"""Reads log files: one JSON document, or one a line."""
+"""Reads log files, which hold one JSON document, or one on each line."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,35 +16,34 @@ _UNKNOWN = (
 )
 
 
-class Place(NamedTuple):
+class LogPosition(NamedTuple):
     file: str
     line: int | None
 
 
-def read(path: Path) -> Iterator[tuple[Place, Logged | str]]:
-    """Each conversation, or what is wrong at its place."""
+def read(path: Path) -> Iterator[tuple[LogPosition, Logged | str]]:
+    """Yield each conversation in a file, or a description of what is wrong at that position."""
     try:
         written = read_text("FILE", path)
     except Problem as problem:
-        yield Place(str(path), None), str(problem).removeprefix("FILE: ")
+        yield LogPosition(str(path), None), str(problem).removeprefix("FILE: ")
         return
-    loose: list[tuple[int, Any]] = []  # in a file that has a message a line
+    messages: list[tuple[int, Any]] = []  # with their lines, if the file has one message on each
     is_empty = True
     for line, content, _ in documents(written):
         is_empty = False
         inner = content.get("message") if isinstance(content, dict) else None
         if isinstance(content, Broken):
-            yield Place(str(path), line), content.why
+            yield LogPosition(str(path), line), content.why
         elif logs.is_a_message(content) or logs.is_a_message(inner):
-            loose.append((line, inner if logs.is_a_message(inner) else content))
+            messages.append((line, inner if logs.is_a_message(inner) else content))
         else:
-            yield from ((Place(str(path), line), found) for found in _conversations(content))
-    if loose:
-        yield from (
-            (Place(str(path), loose[0][0]), found) for found in _conversations([message for _, message in loose])
-        )
+            yield from ((LogPosition(str(path), line), found) for found in _conversations(content))
+    if messages:
+        for found in _conversations([message for _, message in messages]):
+            yield LogPosition(str(path), messages[0][0]), found
     if is_empty:
-        yield Place(str(path), None), "it is empty"
+        yield LogPosition(str(path), None), "it is empty"
 
 
 def _conversations(content: Any) -> list[Logged | str]:
