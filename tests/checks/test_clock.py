@@ -25,7 +25,7 @@ def jump(monkeypatch, seconds):
     return lambda by=seconds: monkeypatch.setattr(time, "time", lambda: real() + by)
 
 
-async def test_a_repeat_is_still_kept_back(start, ehr, jump):
+async def test_a_retry_is_still_kept_back(start, ehr, jump):
     proxy = await start(ehr.base, mode="enforce", hold=TIMEOUT)
     ehr.on_read = lambda request: outcome(403)
     assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "fail-after-store"})).status == 500
@@ -37,7 +37,7 @@ async def test_a_repeat_is_still_kept_back(start, ehr, jump):
     assert (again.status, len(ehr.orders())) == (201, 1)
 
 
-async def test_a_twin_is_still_found(proxy, jump):
+async def test_a_duplicate_is_still_found(proxy, jump):
     await proxy.fhir(CREATE, order())
     await proxy.idle()
     jump()
@@ -75,7 +75,7 @@ async def test_a_write_with_no_answer_is_found_although_the_clocks_are_days_apar
     assert await proxy.verdicts() == ["stored_despite_error"]
 
 
-async def test_a_later_look_does_not_page_for_what_a_jump_left_in_doubt(tap, model, jump):
+async def test_a_recheck_does_not_page_for_what_a_clock_step_left_in_doubt(tap, model, jump):
     proxy = await tap(run_idle=0.25, later_looks=(1.1,))
     talk = Talk(proxy, model)
     await talk.ask(call := create(order()))

@@ -106,7 +106,7 @@ async def test_an_order_deleted_before_it_is_read_back_is_not_lost(proxy, ehr):
     assert await proxy.verdicts() == ["unverifiable", "confirmed"]
 
 
-async def test_a_write_does_not_wait_for_an_earlier_state_that_never_comes(proxy, ehr, monkeypatch):
+async def test_a_write_does_not_wait_for_an_prior_state_that_never_comes(proxy, ehr, monkeypatch):
     monkeypatch.setattr(checker, "PRIOR_STATE_TIMEOUT", 0.05)
 
     async def until_written(request):
@@ -134,7 +134,7 @@ async def test_an_overloaded_checker_still_records_and_says_that_it_cannot_tell(
 
 
 @pytest.mark.logs_an_exception
-@pytest.mark.parametrize("part", ["look", "read_intent"])
+@pytest.mark.parametrize("part", ["read_back", "read_intent"])
 async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
     monkeypatch.setattr(checker, part, lambda *arguments: 1 / 0)
     assert (await proxy.fhir("POST MedicationRequest", order())).status == 201
@@ -142,9 +142,9 @@ async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
 
 
 async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(start, ehr, monkeypatch):
-    rivals = checker.ConcurrentWrites(checker.Recent())
-    monkeypatch.setattr(checker, "ConcurrentWrites", lambda recent: rivals)
+    concurrent_writes = checker.ConcurrentWrites(checker.Recent())
+    monkeypatch.setattr(checker, "ConcurrentWrites", lambda recent: concurrent_writes)
     proxy, ehr.on_write = await start(ehr.base), lambda request: outcome(503)
     await proxy.fhir("POST", bundle("transaction", *[entry(lab())] * 20))
     assert await proxy.verdicts() == ["rejected"] * 20
-    assert [held for held in vars(rivals).values() if isinstance(held, dict | set) and held] == []
+    assert [held for held in vars(concurrent_writes).values() if isinstance(held, dict | set) and held] == []

@@ -71,7 +71,7 @@ async def test_a_job_on_another_host_is_not_asked(proxy, ehr, wire):
     assert (await proxy.verdicts(), wire.received) == (["unverifiable"], [])
 
 
-async def test_a_job_that_outlasts_its_time_is_asked_again_by_a_later_look(start, ehr):
+async def test_a_job_that_outlasts_its_time_is_asked_again_by_a_recheck(start, ehr):
     proxy, ehr.fault, _ = await start(ehr.base, job_timeout=0), "lose", Job(ehr)
     await proxy.fhir("POST MedicationRequest", order(), LATER)
     [write] = await proxy.writes()

@@ -74,7 +74,7 @@ async def test_a_stop_may_bring_an_orders_end_forward(proxy, ehr):
     assert await proxy.verdicts() == ["confirmed"]
 
 
-async def test_a_lost_removal_shows_without_the_earlier_state(proxy, ehr):
+async def test_a_lost_removal_shows_without_the_prior_state(proxy, ehr):
     ehr.seed(lab(id="s1", occurrenceDateTime="2027-03-01T06:00:00Z"))
     ehr.on_read = lambda request: None if ehr.writes else outcome(503)
     ehr.on_write = lambda request: web.Response(status=200)
@@ -82,14 +82,14 @@ async def test_a_lost_removal_shows_without_the_earlier_state(proxy, ehr):
     assert await proxy.verdicts() == ["not_stored"]
 
 
-async def test_an_answer_that_names_an_old_twin_confirms_nothing(proxy, ehr):
+async def test_an_answer_that_names_an_old_duplicate_confirms_nothing(proxy, ehr):
     ehr.seed(lab(id="old"))
     ehr.on_write = lambda request: web.json_response(lab(id="old"), status=201)
     await proxy.fhir("POST ServiceRequest", lab())
     assert await proxy.verdicts() == ["unverifiable"]
 
 
-async def test_a_refusal_is_believed_beside_a_twin_from_a_moment_ago(proxy, ehr):
+async def test_a_refusal_is_believed_beside_a_duplicate_from_a_moment_ago(proxy, ehr):
     ehr.seed(order(id="theirs"), long_ago=False)
     await asyncio.sleep(0.02)
     await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "reject"})
@@ -109,7 +109,7 @@ async def test_an_order_that_is_hidden_once_withdrawn_is_not_lost(proxy, ehr):
     assert await proxy.verdicts() == ["unverifiable"]
 
 
-async def test_an_order_that_was_seen_stopped_is_no_twin_even_if_reads_then_fail(proxy, ehr):
+async def test_an_order_that_was_seen_stopped_is_no_duplicate_even_if_reads_then_fail(proxy, ehr):
     first = await proxy.fhir("POST MedicationRequest", order())
     await proxy.fhir(f"PATCH MedicationRequest/{first.json['id']}", STOP)
     await proxy.idle()

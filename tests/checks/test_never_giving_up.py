@@ -169,7 +169,7 @@ def deletion(when):
     ],
     ids=["it was there", "it went long ago", "no trace"],
 )
-async def test_the_history_settles_a_delete_whose_earlier_state_was_not_read(proxy, ehr, listed, verdict):
+async def test_the_history_settles_a_delete_whose_prior_state_was_not_read(proxy, ehr, listed, verdict):
     def read(request):
         return outcome(503) if not ehr.writes else history(*listed) if "_history" in request.path else outcome(404)
 

@@ -30,7 +30,7 @@ async def becomes(proxy, states):
     await until(has_become)
 
 
-async def test_an_order_that_turns_up_in_the_middle_of_a_look_is_not_taken_for_a_second_one(start, ehr):
+async def test_an_order_that_turns_up_in_the_middle_of_a_read_is_not_taken_for_a_second_one(start, ehr):
     proxy, ehr.on_read = await start(ehr.base), hidden
     await proxy.fhir(CREATE, order())
     await proxy.idle()
@@ -42,7 +42,7 @@ async def test_an_order_that_turns_up_in_the_middle_of_a_look_is_not_taken_for_a
     assert (await proxy.states(), await proxy.verdicts()) == (["not_stored retracted"], ["confirmed"])
 
 
-async def test_a_later_look_retracts_the_finding_of_an_order_that_turned_up(start, ehr):
+async def test_a_recheck_retracts_the_finding_of_an_order_that_turned_up(start, ehr):
     proxy = await start(ehr.base, later_looks=(0.05,))
     ehr.on_read = hidden
     await proxy.fhir(CREATE, order())
@@ -55,7 +55,7 @@ async def test_a_later_look_retracts_the_finding_of_an_order_that_turned_up(star
     assert await proxy.metric("revised_verdicts_total", was="not_stored", verdict="confirmed") == 1
 
 
-async def test_later_looks_go_on_after_a_restart(ehr, folder):
+async def test_rechecks_go_on_after_a_restart(ehr, folder):
     ehr.on_read = hidden
     async with in_process(ehr.base, folder) as proxy:
         await proxy.fhir(CREATE, order())
@@ -168,7 +168,7 @@ async def test_a_finding_for_several_writes_stands_until_all_are_mended(proxy):
         assert await proxy.states() == [f"not_stored {state}"]
 
 
-async def test_a_duplicate_is_resolved_when_one_copy_is_left(proxy, ehr):
+async def test_a_duplicate_is_resolved_when_one_order_is_left(proxy, ehr):
     for _ in range(3):
         await proxy.fhir(CREATE, order())
         await proxy.idle()
@@ -195,7 +195,7 @@ async def test_recheck_without_a_credential_says_so(ehr, folder):
         assert "credential is no longer at hand" in (await recheck(proxy))["obstacle"]
 
 
-async def test_a_duplicate_stays_open_when_one_copy_only_gets_another_dose(proxy, ehr):
+async def test_a_duplicate_stays_open_when_one_order_only_gets_another_dose(proxy, ehr):
     for _ in range(2):
         created = await proxy.fhir(CREATE, order())
     await proxy.idle()

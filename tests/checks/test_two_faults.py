@@ -61,7 +61,7 @@ async def test_a_patch_answers_for_what_changed_beside_it_in_its_own_version(pro
 
 
 @pytest.mark.parametrize("names_a_version", [True, False])
-async def test_a_patchs_damage_shows_without_the_earlier_state(proxy, ehr, names_a_version):
+async def test_a_patchs_damage_shows_without_the_prior_state(proxy, ehr, names_a_version):
     ehr.seed(order(id="o1"))
     ehr.on_read, ehr.on_answer = no_prior_state(ehr), lambda response: None if names_a_version else web.Response()
     await proxy.fhir(f"PATCH {ORDER}", STOP, {"X-Sandbox-Fault": "tenfold"})
@@ -124,7 +124,7 @@ async def test_a_search_that_is_cut_off_with_no_next_page_shows_no_absence(proxy
     assert await proxy.verdicts() == ["unverifiable"]
 
 
-async def test_a_refused_delete_is_in_doubt_if_nothing_is_there_and_no_earlier_state(proxy, ehr):
+async def test_a_refused_delete_is_in_doubt_if_nothing_is_there_and_no_prior_state(proxy, ehr):
     ehr.seed(order(id="o1"))
     ehr.on_read, ehr.on_answer = lambda request: outcome(404 if ehr.writes else 403), lambda response: outcome(409)
     await proxy.fhir(f"DELETE {ORDER}")
@@ -152,7 +152,7 @@ async def test_the_next_write_hides_no_write_stored_despite_an_error(proxy, ehr,
     assert await proxy.verdicts() == verdicts
 
 
-async def test_a_refusal_gets_a_second_look_after_the_settle_time(start, ehr):
+async def test_a_refusal_gets_a_recheck_after_the_settle_time(start, ehr):
     async def is_revised():
         return await proxy.alarms() == ["critical stored_despite_error"]
 
@@ -166,7 +166,7 @@ async def test_a_refusal_gets_a_second_look_after_the_settle_time(start, ehr):
     assert [one["verdict"] for one in judged] == ["rejected", "stored_despite_error"]
 
 
-async def test_a_lagging_earlier_read_does_not_make_a_create_the_work_of_a_failed_update(proxy, ehr):
+async def test_a_lagging_prior_state_does_not_make_a_create_the_work_of_a_failed_update(proxy, ehr):
     created = (await proxy.fhir("POST MedicationRequest", order())).json
     await proxy.idle()
     ehr.on_read, ehr.on_write = lambda request: outcome(404) if len(ehr.writes) == 1 else None, lambda _: outcome(503)
@@ -202,7 +202,7 @@ async def test_a_failed_delete_is_not_blamed_for_what_a_cache_forgot(proxy, ehr)
 
 
 @pytest.mark.parametrize("comes_first", [True, False])
-async def test_a_like_order_from_the_same_moment_does_not_hide_a_misreport(proxy, ehr, comes_first):
+async def test_an_equivalent_order_from_the_same_moment_does_not_hide_a_misreport(proxy, ehr, comes_first):
     duplicate = order(id="theirs", authoredOn="2026-03-02")
     if comes_first:
         ehr.seed(duplicate, long_ago=False)
@@ -324,7 +324,7 @@ async def test_a_cache_is_not_believed_where_its_version_went_to_another_write(p
 
 async def test_a_later_write_that_kept_the_version_does_not_own_it(proxy, ehr):
     async def read(request):
-        if len(ehr.reads) == 2:  # the first one's look
+        if len(ehr.reads) == 2:  # the first write's follow-up read
             await until(lambda: handed)
 
     ehr.seed(order(id="o1"))
@@ -384,7 +384,7 @@ async def test_a_bare_201_may_hide_a_condition_that_matched(proxy, ehr, is_there
     assert (await proxy.verdicts(), await proxy.alarms()) == ([verdict], ["critical not_stored"] * (not is_there))
 
 
-async def test_a_second_look_that_finds_a_new_order_gone_distrusts_the_refused_delete(start, ehr):
+async def test_a_recheck_that_finds_a_new_order_gone_distrusts_the_refused_delete(start, ehr):
     async def verdicts():
         [write] = await proxy.writes()
         return [one["verdict"] for one in (await proxy.api(f"writes/{write['id']}")).json["verdicts"]]
@@ -429,7 +429,7 @@ async def test_an_order_that_lost_its_notes_is_not_left_to_its_sibling_of_anothe
     loading = order(10, note=[{"text": "loading dose"}], reasonCode=[{"text": "atrial fibrillation"}])
     handed = await proxy.fhir("POST", bundle("batch", entry(loading), entry(order(5))))
     assert [one["response"]["status"][:3] for one in handed.json["entry"]] == ["201", "201"]
-    # It is in doubt if it looks before its sibling has taken the other order.
+    # It is in doubt if it reads before its sibling has taken the other order.
     assert await proxy.verdicts() in (["altered", "confirmed"], ["unverifiable", "confirmed"])
 
 
@@ -467,7 +467,7 @@ async def test_damage_beside_a_patch_is_in_doubt_where_a_history_holds_one_versi
     assert await proxy.verdicts() == ["unverifiable"]
 
 
-async def test_a_patch_with_no_earlier_state_and_no_versions_says_what_was_compared(proxy, ehr):
+async def test_a_patch_with_no_prior_state_and_no_versions_says_what_was_compared(proxy, ehr):
     ehr.seed(order(id="o1"))
     ehr.on_read = lambda request: outcome(403) if not ehr.writes or "_history" in request.path else None
     await proxy.fhir(f"PATCH {ORDER}", STOP)
@@ -517,7 +517,7 @@ async def test_a_retry_that_names_nothing_may_own_a_version_that_a_cache_showed_
     assert await proxy.verdicts() == ["unverifiable", "confirmed"]
 
 
-async def test_damage_beside_a_patch_is_in_doubt_where_a_like_patch_came_just_before(proxy, ehr):
+async def test_damage_beside_a_patch_is_in_doubt_where_an_equivalent_patch_came_just_before(proxy, ehr):
     ehr.seed(order(id="o1", note=[{"text": "x"}]))
     add = with_opaque_versions(ehr)
 

@@ -162,7 +162,7 @@ async def test_a_pharmacists_edit_straight_after_is_no_misreport(proxy, ehr, has
     assert await proxy.verdicts() == [verdict]
 
 
-async def test_a_lost_order_is_not_excused_by_its_older_twin(proxy, ehr):
+async def test_a_lost_order_is_not_excused_by_its_older_duplicate(proxy, ehr):
     ehr.on_write = lambda request: web.Response(status=201)
     await proxy.fhir("POST MedicationRequest", order(**numbered()))
     assert await proxy.verdicts() == ["not_stored"]
@@ -259,7 +259,7 @@ async def test_an_operation_is_a_write_unless_it_is_known_not_to_be(start, ehr, 
 
 
 @pytest.mark.parametrize(("fault", "verdict"), [("none", "confirmed"), ("lose", "unverifiable")])
-async def test_a_write_put_off_with_202_is_never_called_lost(proxy, ehr, fault, verdict):
+async def test_a_write_accepted_with_202_is_never_called_lost(proxy, ehr, fault, verdict):
     ehr.fault, ehr.on_answer = fault, lambda response: web.Response(status=202, headers={"Content-Location": "/job/1"})
     await proxy.fhir("POST MedicationRequest", order(2))
     assert await proxy.verdicts() == [verdict]

@@ -96,7 +96,7 @@ def with_a_custom_parameter(ehr):
     ehr.on_write = lambda request: web.Response(status=200)
 
 
-async def test_a_custom_condition_is_judged_from_memory_also_in_a_later_look(proxy, ehr):
+async def test_a_custom_condition_is_judged_from_memory_also_in_a_recheck(proxy, ehr):
     with_a_custom_parameter(ehr)
     translate, ehr.on_read = ehr.on_read, lambda request: outcome(403)
     ehr.seed(order(id="a", **numbered("w7")))

@@ -33,7 +33,7 @@ from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
 from readback_rules.verdicts import lag, prior_state, rechecks, schedule
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import check as look
+from readback_rules.verdicts.check import check as read_back
 from readback_rules.verdicts.check import judge, likely_reads, without_a_look
 from readback_rules.verdicts.recent import Recent
 
@@ -44,7 +44,7 @@ MAX_BYTES = 256 * 2**20
 log = logging.getLogger("readback.checks")
 
 
-def doubt(reason: str) -> Judgement:
+def unverifiable(reason: str) -> Judgement:
     return Judgement("unverifiable", reason, layer="proxy")
 
 
@@ -61,7 +61,7 @@ class Checker:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
-        self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
+        self.has_resumed = asyncio.Event()  # set once `recent` holds what came before this process
         self.pending = 0
         self.has_own_credential = reads.own is not None
         self.concurrent_writes = ConcurrentWrites(self.recent)
@@ -103,8 +103,8 @@ class Checker:
         exchange = Exchange(requested, intent, self.base, credential, time.time(), self._config.settle("observe"))
         exchange.hold = Hold(len(exchange.checks)) if mode == "enforce" else None
         self._ledger.append(requested)
-        for place, check in enumerate(exchange.checks):
-            check.repeats, check.follows = repeats.get(place), follows.get(place)
+        for index, check in enumerate(exchange.checks):
+            check.repeats, check.follows = repeats.get(index), follows.get(index)
             self._ledger.append(check.intended())
         self.pending += len(exchange.checks)
         self.concurrent_writes.sent(exchange)
@@ -116,13 +116,13 @@ class Checker:
         if not needed:
             return await self._ledger.durable()
         deadline = time.monotonic() + PRIOR_STATE_TIMEOUT
-        readings = [asyncio.create_task(self._read_prior_state(check)) for check in needed]
+        reads = [asyncio.create_task(self._read_prior_state(check)) for check in needed]
         try:
             is_durable = await self._ledger.durable()
-            await asyncio.wait(readings, timeout=max(deadline - time.monotonic(), 0))
+            await asyncio.wait(reads, timeout=max(deadline - time.monotonic(), 0))
         finally:
-            for reading in readings:
-                reading.cancel()  # a reply that came after the write would show its effect
+            for read in reads:
+                read.cancel()  # a reply that came after the write would show its effect
         return is_durable
 
     def answered(
@@ -135,18 +135,18 @@ class Checker:
         self.concurrent_writes.answered(exchange)
         if is_overloaded:
             overload.count("open_checks", len(exchange.checks))
-        for place, check in enumerate(exchange.checks):
-            obstacle = doubt("too many checks were waiting") if is_overloaded else None
-            self._start(check, self._judge(check, known.get(place), obstacle))
+        for index, check in enumerate(exchange.checks):
+            obstacle = unverifiable("too many checks were waiting") if is_overloaded else None
+            self._start(check, self._judge(check, known.get(index), obstacle))
 
     def resume(self, exchange: Exchange, still_open: set[str]) -> None:
         """Go on with the writes that an earlier process left open: to be judged, or to be watched for a twin."""
         self.concurrent_writes.answered(exchange)
         obstacle = None
         if exchange.detail.upstream != self.base.url:
-            obstacle = doubt("Readback restarted with another upstream")
+            obstacle = unverifiable("Readback restarted with another upstream")
         elif exchange.credential is None:
-            obstacle = doubt("Readback restarted, and the caller's credential is kept in memory only")
+            obstacle = unverifiable("Readback restarted, and the caller's credential is kept in memory only")
         for check in exchange.checks:
             if check.id not in still_open or check.judgement:
                 self.concurrent_writes.judged(check)
@@ -167,18 +167,18 @@ class Checker:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _start(self, check: Check, work: Coroutine[Any, Any, None]) -> None:
-        share = check.exchange.share
+        bytes_per_write = check.exchange.bytes_per_write
 
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             self.pending -= 1
-            self._bytes -= share
+            self._bytes -= bytes_per_write
             check.is_concluded.set()
             check.exchange.check_ended()
             if not task.cancelled() and (error := task.exception()):
                 log.error("a check failed", exc_info=error, extra={"write": check.id})
 
-        self._bytes += share
+        self._bytes += bytes_per_write
         check.exchange.open_checks += 1
         task = asyncio.create_task(work)
         self._tasks.add(task)
@@ -195,36 +195,41 @@ class Checker:
     async def _judge(self, check: Check, known: Judgement | None, obstacle: Judgement | None) -> None:
         requested, hold, unconfirmed = check.exchange.requested, check.exchange.hold, None
         try:
-            if not self.remembers.is_set():
-                await self.remembers.wait()
+            if not self.has_resumed.is_set():
+                await self.has_resumed.wait()
             if check.case.answer.job and not (known or obstacle):
                 await self.jobs.follow(check)
-            judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
-            if judgement.stored and check.exchange.share >= LARGE:
-                check.dumped = judgement.stored, await offload(check.exchange.share, partial(dump, judgement.stored))
-                await self._ledger.digest_ahead(check.dumped[1])
+            judgement = known or without_a_look(check.case) or obstacle or await self._read_until_final(check)
+            if judgement.stored and check.exchange.bytes_per_write >= LARGE:
+                check.serialized = (
+                    judgement.stored,
+                    await offload(check.exchange.bytes_per_write, partial(dump, judgement.stored)),
+                )
+                await self._ledger.digest_ahead(check.serialized[1])
             if hold:  # the verdict is recorded once it is known what the agent was handed
                 self.concurrent_writes.judged(check)
                 hold.offer(check.id, judgement)
                 await hold.is_over.wait()
                 if judgement.observation and check.case.answer.hung_up:
                     judgement = judge(check.case, judgement.observation)
-            while self._hub and (key := rechecks.may_be_anothers(check.case, judgement)):
+            while self._hub and (key := rechecks.contested_resource(check.case, judgement)):
                 unconfirmed = judgement
                 if not (owner := await self._hub.owner_of(check, key)):
                     break
                 self.recent.release(key, check.id)
                 self.recent.attribute(key, owner)
-                unconfirmed, judgement = None, await self._look(check)
+                unconfirmed, judgement = None, await self._read_until_final(check)
             duplicates = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
             # Any other check resumes at the next start. A pod of a fleet may have none.
             if (requested.credentialed and not self.has_own_credential) or self._config.settings.redis:
-                self.conclusions.conclude(check, unconfirmed or doubt("Readback was stopped before the check ended"))
+                self.conclusions.conclude(
+                    check, unconfirmed or unverifiable("Readback was stopped before the check ended")
+                )
             raise
         except Exception:
             log.exception("a check failed", extra={"write": check.id})
-            judgement = doubt("Readback could not make sense of this write; its log has the cause")
+            judgement = unverifiable("Readback could not make sense of this write; its log has the cause")
             if hold:
                 hold.offer(check.id, judgement)
             self.conclusions.conclude(check, judgement)
@@ -236,17 +241,20 @@ class Checker:
         if duplicates:
             await self.conclusions.watch(check, duplicates)
 
-    async def _look(self, check: Check) -> Judgement:
-        exchange, case, looks = check.exchange, check.case, 0
+    async def _read_until_final(self, check: Check) -> Judgement:
+        exchange, case, rounds = check.exchange, check.case, 0
         ended, settle = exchange.ended or 0, self.settle_of(check)
         while True:
             began = time.monotonic() - ended
             settled, is_held = began >= settle, exchange.hold is not None and not exchange.hold.is_over.is_set()
             # On a slow server, reads that follow each other would outlast the hold.
-            ahead = likely_reads(case) if settled and looks and is_held else ()
-            judgement, looks = await self.executor.run(check, look(case, settled), settled, ahead=ahead), looks + 1
+            prefetch = likely_reads(case) if settled and rounds and is_held else ()
+            judgement, rounds = (
+                await self.executor.run(check, read_back(case, settled), settled, prefetch=prefetch),
+                rounds + 1,
+            )
             elapsed = time.monotonic() - ended
-            pause = schedule.next_pause(judgement, looks, elapsed, settle, elapsed - began if is_held else 0)
+            pause = schedule.next_pause(judgement, rounds, elapsed, settle, elapsed - began if is_held else 0)
             if pause is None or (judgement.is_locked_out and exchange.hold):  # a credential never holds up the agent
                 self._profile.ended(check, judgement, began)
                 return judgement
@@ -256,5 +264,5 @@ class Checker:
 
     async def _watch_again(self, check: Check) -> None:
         assert check.judgement is not None
-        await self.remembers.wait()
-        await self.conclusions.watch(check, self.conclusions.place(check, check.judgement))
+        await self.has_resumed.wait()
+        await self.conclusions.watch(check, self.conclusions.note_order(check, check.judgement))

@@ -19,7 +19,7 @@ from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import Order, Recent
 from readback_rules.verdicts.versions import version_key
 
-TOLD = "Readback told the agent that it is in the record"
+TOLD_THE_AGENT = "Readback told the agent that it is in the record"
 
 
 class Hub(Protocol):
@@ -43,13 +43,19 @@ class Conclusions:
         config: RuntimeConfig,
         ledger: Ledger,
         recent: Recent,
-        looks: Executor,
+        executor: Executor,
         profile: ProfileLearner,
         hub: Hub | None,
         observers: Observers,
     ) -> None:
         self._hub, self._observers = hub, observers
-        self._config, self._ledger, self._recent, self._looks, self._profile = config, ledger, recent, looks, profile
+        self._config, self._ledger, self._recent, self._executor, self._profile = (
+            config,
+            ledger,
+            recent,
+            executor,
+            profile,
+        )
 
     def is_hub_heard(self) -> bool:
         return self._hub is not None and self._hub.is_heard()
@@ -57,7 +63,7 @@ class Conclusions:
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
         """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
         case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
-        equivalents = self.place(check, judgement)
+        equivalents = self.note_order(check, judgement)
         has_turned_up = revises == "not_stored" and judgement.verdict in duplicates.STORED
         if has_turned_up and case.answer.accepted and rechecks.is_surely_its_own(case, judgement.stored):
             self._profile.turned_up(check)
@@ -70,13 +76,13 @@ class Conclusions:
         for finding in findings:
             self._raise(check, finding)
         if case.corrected and resolving.is_mended_by_telling(judgement) and findings:
-            self.clear(findings.pop(0).id, check.id, "resolved", TOLD)
+            self.clear(findings.pop(0).id, check.id, "resolved", TOLD_THE_AGENT)
         self._observers.on_conclusion(check, findings)
         if self._observers.on_first_verdict and revises is None:
             self._observers.on_first_verdict(check)
         return equivalents
 
-    def place(self, check: Check, judgement: Judgement) -> list[Order]:
+    def note_order(self, check: Check, judgement: Judgement) -> list[Order]:
         case = check.case
         if judgement.verdict == "not_stored" and case.key:
             for key in (case.key, version_key(case.key, case.answer.version or "")):
@@ -95,7 +101,7 @@ class Conclusions:
         await asyncio.sleep((exchange.ended or 0) + exchange.settle - time.monotonic())
         check.reads = 0
         steps = duplicates.live_duplicates(check.case, judgement.stored or {}, equivalents, self._recent)
-        live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
+        live, seen = ([], False) if self.is_hub_heard() else await self._executor.run(check, steps)
         if live:
             self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._config.policy))
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))

@@ -19,7 +19,7 @@ from readback_rules.fhir.writes import Intent
 from readback_rules.findings.building import Finding
 from readback_rules.verdicts.case import Case, Judgement, PriorState, Reply, resolve_references
 
-_NOT_YET = Answer(told="unknown")
+_NO_ANSWER_YET = Answer(told="unknown")
 _MAX_READS = 12  # in flight for one Bundle, which leaves some for other writes
 
 
@@ -60,7 +60,9 @@ class Exchange:
         self.was_job_followed = False
         self.finished: events.Finished | None = None
         self.open_checks = 0
-        self.share = max(len(requested.body or b""), intent.size) // len(intent.writes)  # bytes for each write
+        self.bytes_per_write = max(len(requested.body or b""), intent.size) // len(
+            intent.writes
+        )  # bytes for each write
         self.hold: Hold | None = None
         self.was_released = False
         self.handed: events.Handed | None = None
@@ -71,11 +73,11 @@ class Exchange:
             Check(
                 events.write_of(self.id, write.entry),
                 self,
-                Case(write=write, base=base, sent_at=sent_at, answer=_NOT_YET, references=references),
+                Case(write=write, base=base, sent_at=sent_at, answer=_NO_ANSWER_YET, references=references),
             )
             for write in intent.writes
         ]
-        self._first_for: dict[str | None, str] = {}
+        self._first_write_by_patient: dict[str | None, str] = {}
 
     @property
     def fhir_version(self) -> str:
@@ -90,17 +92,17 @@ class Exchange:
             check.case.may_be_elsewhere = self.requested.scoped and not credential.is_scoped
 
     @functools.cached_property
-    def job_turn(self) -> asyncio.Lock:
+    def job_lock(self) -> asyncio.Lock:
         return asyncio.Lock()
 
     @functools.cached_property
-    def read_turns(self) -> asyncio.Semaphore:
+    def read_slots(self) -> asyncio.Semaphore:
         return asyncio.Semaphore(_MAX_READS)
 
     def end(self, answered: events.Answered | None, ago: float = 0.0, answers: list[Answer] | None = None) -> None:
         """`answers` are those of `read_answers`, if they are at hand."""
         self.answered = answered
-        self._take(answers or read_answers(self.intent, answered), ago)
+        self._apply_answers(answers or read_answers(self.intent, answered), ago)
         self.has_ended.set()
 
     def finish(self, finished: events.Finished, ago: float = 0.0) -> None:
@@ -114,9 +116,9 @@ class Exchange:
             elif check.repeats or known.hung_up:
                 answer.told, answer.hung_up = known.told, known.hung_up
         self.answered, self.finished = in_the_end(self.answered, finished), finished
-        self._take(answers, ago)
+        self._apply_answers(answers, ago)
 
-    def _take(self, answers: list[Answer], ago: float) -> None:
+    def _apply_answers(self, answers: list[Answer], ago: float) -> None:
         self.ended, cases = time.monotonic() - ago, [check.case for check in self.checks]
         for check, answer in zip(self.checks, answers, strict=True):
             check.case.answer = Answer(told=answer.told, failure="withheld") if check.repeats else answer
@@ -152,9 +154,9 @@ class Exchange:
 
     def subject_for(self, check: "Check") -> str:
         """What a write's findings are about: the first write of the exchange for the same patient."""
-        if not self._first_for:
-            self._first_for = {other.whom: other.id for other in reversed(self.checks)}
-        return self._first_for.get(check.whom, check.id)
+        if not self._first_write_by_patient:
+            self._first_write_by_patient = {other.patient_or_placeholder: other.id for other in reversed(self.checks)}
+        return self._first_write_by_patient.get(check.patient_or_placeholder, check.id)
 
 
 @dataclass(slots=True, eq=False)
@@ -171,11 +173,11 @@ class Check:
     follows: str | None = None  # the last attempt at the same order, whose caller had no success
     was_denied: bool = False  # enforce mode turned the server's success into a 424
     judgement: Judgement | None = None  # the one that stands
-    dumped: tuple[Resource, bytes] | None = None  # a large one that the record holds, made ready for the ledger
+    serialized: tuple[Resource, bytes] | None = None  # a large one that the record holds, made ready for the ledger
     is_concluded: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
-    def whom(self) -> str | None:
+    def patient_or_placeholder(self) -> str | None:
         write = self.case.write
         unplaced = write.full_url if write.resource_type == "Patient" else subject_of(write.resource)
         return self.case.patient or unplaced
@@ -247,7 +249,11 @@ class Check:
                 run=self.exchange.detail.run,
                 traceparent=self.exchange.detail.headers.get("traceparent"),
             ),
-            body=self.dumped[1] if self.dumped and self.dumped[0] is stored else dump(stored) if stored else None,
+            body=self.serialized[1]
+            if self.serialized and self.serialized[0] is stored
+            else dump(stored)
+            if stored
+            else None,
         )
 
     def raised(self, finding: Finding, judgement: Judgement, extends: bool) -> events.Raised:

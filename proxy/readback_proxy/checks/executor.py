@@ -25,17 +25,17 @@ class OtherWrites(Protocol):
 
 
 class Executor:
-    def __init__(self, reads: Reads, rivals: OtherWrites, callers: Callers | None) -> None:
+    def __init__(self, reads: Reads, other_writes: OtherWrites, callers: Callers | None) -> None:
         """With `callers`, a read that gets 401 is tried again with that caller's newest credential."""
-        self._reads, self._rivals, self._callers = reads, rivals, callers
+        self._reads, self._other_writes, self._callers = reads, other_writes, callers
 
     async def run(
-        self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False, ahead: Iterable[str] = ()
+        self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False, prefetch: Iterable[str] = ()
     ) -> T:
-        """The targets in `ahead` are read at once, in the hope that the steps will ask for them."""
-        begun = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in ahead}
+        """The targets in `prefetch` are read at once, in the hope that the steps will ask for them."""
+        prefetched = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in prefetch}
         result: Any = None
-        size = check.exchange.share
+        size = check.exchange.bytes_per_write
         try:
             while True:
                 if isinstance(result, Reply):
@@ -46,16 +46,16 @@ class Executor:
                 if isinstance(command, Read):
                     target = command.target
                     result = await (
-                        begun.pop(target) if target in begun else self._read(check, target, settled, urgent)
+                        prefetched.pop(target) if target in prefetched else self._read(check, target, settled, urgent)
                     )
                     if len(check.trail) < _MAX_TRAIL and result.ended:
                         check.trail.append((urgent, result.began, result.ended, result.status))
                 elif isinstance(command, Attribute):
-                    result = await self._rivals.attribute(check, command.key, command.keep)
+                    result = await self._other_writes.attribute(check, command.key, command.keep)
                 else:
-                    result = await self._rivals.concurrent(check, command.key)
+                    result = await self._other_writes.concurrent(check, command.key)
         finally:
-            for unused in begun.values():
+            for unused in prefetched.values():
                 unused.cancel()
 
     async def _read(self, check: Check, target: str, settled: bool, urgent: bool) -> Reply:
@@ -69,7 +69,7 @@ class Executor:
         return await asyncio.shield(shared[key])
 
     async def _read_in_turn(self, check: Check, target: str) -> Reply:
-        async with check.exchange.read_turns:
+        async with check.exchange.read_slots:
             return await self._get(check, target, urgent=False)
 
     async def _get(self, check: Check, target: str, urgent: bool) -> Reply:
@@ -78,7 +78,7 @@ class Executor:
             return Reply(failure="has no credential: the caller's is no longer at hand", has_no_credential=True)
         check.reads += 1
         reply = await self._reads.get(target, credential, exchange.sent, urgent)
-        if reply.status == 401 and (newer := self._newer(check, credential)):
+        if reply.status == 401 and (newer := self._newer_credential(check, credential)):
             check.reads += 1
             again = await self._reads.get(target, newer, exchange.sent, urgent)
             if again.status != 401:
@@ -87,7 +87,7 @@ class Executor:
         exchange.needs_credential = reply.status == 401
         return reply
 
-    def _newer(self, check: Check, refused: Credential) -> Credential | None:
+    def _newer_credential(self, check: Check, refused: Credential) -> Credential | None:
         hold = check.exchange.hold
         if self._callers is None or (hold and not hold.is_over.is_set()):  # no answer is corrected on another's word
             return None

@@ -13,13 +13,13 @@ from readback_rules.verdicts import jobs, schedule
 
 
 class Jobs:
-    def __init__(self, ledger: Ledger, looks: Executor, rivals: ConcurrentWrites, timeout: float) -> None:
-        self._ledger, self._looks, self._rivals, self._timeout = ledger, looks, rivals, timeout
+    def __init__(self, ledger: Ledger, executor: Executor, other_writes: ConcurrentWrites, timeout: float) -> None:
+        self._ledger, self._executor, self._other_writes, self._timeout = ledger, executor, other_writes, timeout
 
     async def follow(self, check: Check) -> None:
         """Until it has ended, cannot be followed, or has had its time. One of a Bundle's checks asks for all."""
         exchange = check.exchange
-        async with exchange.job_turn:
+        async with exchange.job_lock:
             polls, deadline = 0, (exchange.ended or 0) + self._timeout
             while not exchange.was_job_followed and isinstance(found := await self.ask(check), jobs.Running):
                 if (left := deadline - time.monotonic()) <= 0:
@@ -31,7 +31,7 @@ class Jobs:
             exchange.was_job_followed = True
             if isinstance(found, Finished):
                 self.record(exchange, found)
-                self._take(exchange, found)
+                self._apply_result(exchange, found)
             else:
                 for other in exchange.checks:
                     other.case.answer.why_no_result = found.why
@@ -40,7 +40,7 @@ class Jobs:
         job = check.case.answer.job or ""
         if urls.is_cut(job):  # a refusal would be taken for the job's
             return jobs.NoResult("a part of its job's address could be a credential, and was not kept")
-        return await self._looks.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
+        return await self._executor.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
     def record(self, exchange: Exchange, finished: Finished) -> None:
         """A result may quote the token with which the write was sent, or the one with which it was fetched."""
@@ -49,10 +49,10 @@ class Jobs:
             finished.body = finished.body and credential.scrubbed(finished.body)
         self._ledger.append(finished)
 
-    def _take(self, exchange: Exchange, finished: Finished) -> None:
+    def _apply_result(self, exchange: Exchange, finished: Finished) -> None:
         for check in exchange.checks:  # the result may name its resource
-            self._rivals.end_search(check)
+            self._other_writes.end_search(check)
         exchange.finish(finished)
-        self._rivals.answered(exchange)
+        self._other_writes.answered(exchange)
         for check in (check for check in exchange.checks if check.repeats or check.judgement):
-            self._rivals.judged(check)
+            self._other_writes.judged(check)

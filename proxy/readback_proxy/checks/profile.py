@@ -47,7 +47,7 @@ class ProfileLearner:
         is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
         if is_new_version and case.answer.accepted and not case.answer.is_asynchronous:
             if was_missed:
-                self._keep(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
+                self._update(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
             # The writes of a Bundle lag together, so they count once.
             if (was_missed or seconds <= lag.PROMPT) and case.write is exchange.intent.writes[0]:
                 self._uncounted.append((exchange.ended or 0, lookup))
@@ -59,7 +59,7 @@ class ProfileLearner:
         oldest_missing = next(iter(self._missing.values()), math.inf)
         for shown in [shown for shown in self._uncounted if shown[0] <= oldest_missing]:
             self._uncounted.remove(shown)
-            self._keep(lag.after_a_write(self._config.profile, shown[1], 0, True, time.time()))
+            self._update(lag.after_a_write(self._config.profile, shown[1], 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
         """A write that was called lost is in the record after all."""
@@ -76,11 +76,11 @@ class ProfileLearner:
         if wrong_424_at:
             self.wrong_424_at = wrong_424_at
             log.error("an order turned up after a 424, so there are no more until the server's lag is learnt anew")
-        self._keep(
+        self._update(
             lag.after_a_false_loss(config.profile, lookup, seconds, config.chosen_settle, time.time()), is_own_424
         )
 
-    def _keep(self, profile: Profile, is_after_a_424: bool = False) -> None:
+    def _update(self, profile: Profile, is_after_a_424: bool = False) -> None:
         if profile != self._config.profile or is_after_a_424:
             self._config.profile = profile
             self.record(is_after_a_424)

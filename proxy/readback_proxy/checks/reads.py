@@ -22,7 +22,7 @@ from readback_rules.verdicts.schedule import retry_after
 MAX_IN_FLIGHT = 16
 
 _KEPT_HEADERS = ("content-type", "content-encoding", "date", "etag", "location", "retry-after")
-_SHUT_OUT = (302, 401, 403)
+_ACCESS_DENIED = (302, 401, 403)
 _FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ class Reads:
         self._rate = rate
         self._interval = 1 / rate if rate else 0.0
         self._next_start = 0.0
-        self._free = MAX_IN_FLIGHT
+        self._free_slots = MAX_IN_FLIGHT
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._paused: dict[tuple[str, ...], float] = {}  # by credential, as servers count
 
@@ -53,13 +53,15 @@ class Reads:
             return Reply(failure="has no credential", has_no_credential=True)
         try:
             secret = self.own and await self.own.secret()  # before the queue, which a slow sign-in must not fill
-            reply = await self._in_turn(target, credential, since, urgent)
+            reply = await self._get_in_turn(target, credential, since, urgent)
             if self.own and reply.status == (403 if self.own.signs_forwarded else 401):
                 self.own.refused()
                 if await self.own.secret() != secret:
-                    reply = await self._in_turn(target, credential, since, urgent)
-            elif not self.own and reply.status in _SHUT_OUT and (fuller := credential.with_spares(target)) != target:
-                reply = await self._in_turn(fuller, credential, since, urgent)
+                    reply = await self._get_in_turn(target, credential, since, urgent)
+            elif (
+                not self.own and reply.status in _ACCESS_DENIED and (fuller := credential.with_spares(target)) != target
+            ):
+                reply = await self._get_in_turn(fuller, credential, since, urgent)
         except NoCredential as why:
             return Reply(failure=f"has no credential: {why}", has_no_credential=True)
         if self.own and reply.status in (200, 404, 410):
@@ -68,29 +70,29 @@ class Reads:
 
     async def follow(self, steps: Steps[T], credential: Credential, since: float) -> tuple[T, bool]:
         """Carry out steps that only read. Also say whether the server was in trouble."""
-        began, reply, is_passing = time.monotonic() - (time.time() - since), None, False
+        began, reply, is_outage = time.monotonic() - (time.time() - since), None, False
         while True:
             try:
                 command = steps.send(reply)
             except StopIteration as end:
-                return end.value, is_passing
+                return end.value, is_outage
             assert isinstance(command, Read)
             reply = await self.get(command.target, credential, began)
-            is_passing |= reply.status in (0, 408, 429) or reply.status >= 500
+            is_outage |= reply.status in (0, 408, 429) or reply.status >= 500
 
-    async def _in_turn(self, target: str, credential: Credential, since: float, urgent: bool) -> Reply:
-        await self._enter(urgent)
+    async def _get_in_turn(self, target: str, credential: Credential, since: float, urgent: bool) -> Reply:
+        await self._acquire_slot(urgent)
         while self._paused and (pause := self._paused.get(self._account(credential), 0) - time.monotonic()) > 0:
-            self._leave()
+            self._release_slot()
             await asyncio.sleep(pause)
-            await self._enter(urgent)
+            await self._acquire_slot(urgent)
         try:
             if self._interval:
                 await self._pace(urgent)
             began = time.monotonic()
             reply = await self._get(target, credential)
         finally:
-            self._leave()
+            self._release_slot()
         reply.began, reply.ended = began - since, time.monotonic() - since
         self._on_read("earlier" if urgent else "follow_up", reply.status)
         return reply
@@ -123,9 +125,9 @@ class Reads:
             await asyncio.sleep(pause)
         self._next_start = max(self._next_start, time.monotonic()) + self._interval
 
-    async def _enter(self, urgent: bool) -> None:
-        if self._free:
-            self._free -= 1
+    async def _acquire_slot(self, urgent: bool) -> None:
+        if self._free_slots:
+            self._free_slots -= 1
             return
         turn = asyncio.get_running_loop().create_future()
         (self._waiting.appendleft if urgent else self._waiting.append)(turn)
@@ -133,15 +135,15 @@ class Reads:
             await turn
         except asyncio.CancelledError:
             if not turn.cancelled():
-                self._leave()
+                self._release_slot()
             raise
 
-    def _leave(self) -> None:
+    def _release_slot(self) -> None:
         while self._waiting:
             if not (turn := self._waiting.popleft()).done():
                 turn.set_result(None)
                 return
-        self._free += 1
+        self._free_slots += 1
 
 
 def reading(stack: contextlib.AsyncExitStack, settings: Settings) -> Reads:

@@ -24,7 +24,7 @@ MAX_PLANNED = 10_000
 MAX_BLOCKED = 86400.0  # seconds for which a write is looked for again, while no look gets through
 _AFTER_A_424 = (3, 6, 12, 30)  # seconds. If the write was only slow, further 424s must stop as soon as it shows
 _MARGIN = 0.05  # so that a look at the settle time does not begin just before it
-_MAX_STIRRED = 20  # earlier writes that one write has looked at again
+_MAX_AFFECTED = 20  # earlier writes that one write has looked at again
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Plan:
     woken: float = -math.inf  # when one last did
 
 
-class Plans:
+class RecheckPlans:
     def __init__(self, later: Sequence[float], callers: Callers, on_due: Callable[[set[str]], None]) -> None:
         self._later, self._callers, self._on_due = sorted(later), callers, on_due
         self._plans: dict[str, _Plan] = {}
@@ -47,10 +47,10 @@ class Plans:
     def credential(self, exchange: str) -> Credential | None:
         return plan.credential if (plan := self._plans.get(exchange)) else None
 
-    def stirred_by(self, check: Check) -> list[str]:
+    def affected_by(self, check: Check) -> list[str]:
         """The earlier writes whose findings this one may have mended."""
         keys = (check.case.key or "", *resolving.stirred_by(check.case)) if self._watching else ()
-        writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MAX_STIRRED:])
+        writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MAX_AFFECTED:])
         return [write for write in writes if exchange_of(write) != check.exchange.id]
 
     def update(self, check: Check, resources: Iterable[str], severities: Sequence[str], is_outage: bool) -> None:
@@ -67,7 +67,7 @@ class Plans:
             return
         plan = self._plans.get(exchange.id) or self._new(check)
         age = time.monotonic() - exchange.sent
-        if check.id not in plan.writes or not rechecks.was_hasty(case, judgement):
+        if check.id not in plan.writes or not rechecks.is_unconfirmed_refusal(case, judgement):
             times = sorted({*plan.times, *(moment for moment in self._moments(check, age) if moment > age)})
             if plan.timer and times[:1] != plan.times[:1]:
                 plan.timer.cancel()
@@ -120,16 +120,16 @@ class Plans:
     def _await_credential(self, plan: _Plan, check: Check) -> None:
         """A credential that serves only one request would bring a look each time, so there is a pause between them."""
 
-        def look_now() -> None:
+        def recheck_now() -> None:
             plan.woken = time.monotonic()
             self._on_due(set(plan.writes))
 
         if time.monotonic() - plan.woken >= self._later[0]:
             plan.awaited = list({*plan.awaited, *check.caller_keys})
-            self._callers.when_renewed(plan.awaited, check.exchange.id, check.exchange.credential, look_now)
+            self._callers.when_renewed(plan.awaited, check.exchange.id, check.exchange.credential, recheck_now)
 
     def _moments(self, check: Check, age: float) -> Sequence[float]:
-        if check.judgement and rechecks.was_hasty(check.case, check.judgement):
+        if check.judgement and rechecks.is_unconfirmed_refusal(check.case, check.judgement):
             return [math.ceil(max(age, check.case.lasted) + check.exchange.settle)] if check.exchange.settle else []
         # A check may have ended before the settle time, at a 424 or for want of a credential.
         at_settle = [check.exchange.settle + _MARGIN] if age < check.case.lasted + check.exchange.settle else []

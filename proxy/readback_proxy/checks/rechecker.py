@@ -13,9 +13,9 @@ from weakref import WeakValueDictionary
 
 from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.conclusions import TOLD
+from readback_proxy.checks.conclusions import TOLD_THE_AGENT
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.recheck_plans import Plans
+from readback_proxy.checks.recheck_plans import RecheckPlans
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
@@ -26,13 +26,13 @@ from readback_rules.findings import resolving
 from readback_rules.findings.building import Finding
 from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import check as look
+from readback_rules.verdicts.check import check as read_back
 from readback_rules.verdicts.duplicates import STORED
 
 MAX_AT_ONCE = 4
 _MAX_AT_START = 2000
 _MAX_OF_PATIENT = 500
-_OVERLAP = 5  # seconds by which a write that ended after another may have begun before it
+_MAX_OVERLAP = 5  # seconds by which a write that ended after another may have begun before it
 
 log = logging.getLogger("readback.checks")
 
@@ -42,18 +42,18 @@ class Rechecker:
         self.pending = 0  # those that a write has set off
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
         self._later = config.settings.later_looks
-        self._plans = Plans(self._later, checker.callers, lambda writes: self._queue(writes, counts=False))
+        self._plans = RecheckPlans(self._later, checker.callers, lambda writes: self._queue(writes, is_pending=False))
         self._queued: dict[str, set[str]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._room = asyncio.Semaphore(MAX_AT_ONCE)
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._slots = asyncio.Semaphore(MAX_AT_ONCE)
         self._is_stopped = False
 
     async def resume(self) -> None:
         """Plan again what an earlier process had planned, beginning with a look."""
-        await self._checker.remembers.wait()
+        await self._checker.has_resumed.wait()
         try:
-            self._queue(await asyncio.to_thread(self._left_over) if self._later else [], counts=False)
+            self._queue(await asyncio.to_thread(self._unfinished_writes) if self._later else [], is_pending=False)
         except Exception:
             log.exception("later looks could not be read from the ledger")
 
@@ -67,7 +67,7 @@ class Rechecker:
     @contextlib.asynccontextmanager
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
         """An exchange as the ledger has it, which nothing else revisits meanwhile."""
-        async with self._turns.setdefault(name, asyncio.Lock()):
+        async with self._locks.setdefault(name, asyncio.Lock()):
             mark = self._ledger.erasures.mark()
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
@@ -78,7 +78,7 @@ class Rechecker:
                 exchange.erasure_mark = mark
             yield exchange
 
-    async def revisit(self, check: Check, is_second: bool = False) -> str:
+    async def _recheck(self, check: Check, is_second: bool = False) -> str:
         """Revise a write's verdict and settle its findings, as far as the record allows. Say what stood in the way."""
         standing, case, conclusions = check.judgement, check.case, self._checker.conclusions
         if standing is None:
@@ -86,7 +86,7 @@ class Rechecker:
         findings, obstacle, is_outage = await asyncio.to_thread(self._standing_findings, check.id), "", False
         if case.answer.heard and case.answer.told == "success" and resolving.is_mended_by_telling(standing):
             for finding in [finding for finding in findings if finding.kind == "stored_despite_error"]:
-                conclusions.clear(finding.subject, check.id, "resolved", TOLD)
+                conclusions.clear(finding.subject, check.id, "resolved", TOLD_THE_AGENT)
                 findings.remove(finding)
         if check.exchange.credential is None:
             self._plan(check, findings, is_outage)
@@ -97,29 +97,29 @@ class Rechecker:
             if not check.exchange.was_job_followed:
                 check.exchange.was_job_followed = True
                 await self._ask_job(check.exchange)
-            rechecks.as_the_agent_knows_it(case, standing)
+            rechecks.treat_424_as_error(case, standing)
             settled = time.monotonic() - (check.exchange.ended or 0) >= check.exchange.settle
-            fresh = await self._checker.executor.run(check, look(case, settled), settled)
+            fresh = await self._checker.executor.run(check, read_back(case, settled), settled)
             obstacle, is_outage = fresh.reason if fresh.verdict == "unverifiable" else "", fresh.passing
             is_news = rechecks.is_news(case, standing, fresh)
             if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
-                self._queue([check.id], counts=True)  # which plans for the findings that stand from now on
+                self._queue([check.id], is_pending=True)  # which plans for the findings that stand from now on
                 if self._meets_an_erasure(check):
                     check.judgement = fresh
                     return "an erasure is under way; try again"
                 for finding in (finding for finding in findings if finding.kind == standing.verdict):
                     conclusions.clear(finding.subject, check.id, "retracted", f"a later look found it {fresh.verdict}")
                 if duplicates := conclusions.conclude(check, fresh):
-                    self._start(conclusions.watch(check, duplicates), counts=True)
+                    self._start(conclusions.watch(check, duplicates), is_pending=True)
                 return ""
 
         for finding in list(findings):
             resources = finding.detail.resources if finding.detail else ()
             why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
             if why and finding.kind == "not_stored" and not is_second:  # it may be this very write, just turned up
-                return await self.revisit(check, is_second=True)
+                return await self._recheck(check, is_second=True)
             if why and self._meets_an_erasure(check):
-                self._queue([check.id], counts=False)
+                self._queue([check.id], is_pending=False)
             elif why:
                 conclusions.clear(finding.subject, check.id, "resolved", why)
                 findings.remove(finding)
@@ -128,7 +128,7 @@ class Rechecker:
 
     async def recheck(self, check: Check) -> tuple[str, str | None]:
         """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
-        if obstacle := await self.revisit(check):
+        if obstacle := await self._recheck(check):
             return obstacle, None
         assert check.judgement is not None
         return await self._checker.executor.run(check, rechecks.holds_now(check.case, check.judgement))
@@ -141,17 +141,17 @@ class Rechecker:
         findings = await asyncio.to_thread(self._standing_findings, check.id)
         self._checker.recent.release(key := key_of(standing.stored), check.id)
         self._checker.recent.attribute(key, owner)
-        fresh = await self._checker.executor.run(check, look(check.case, True), True)
+        fresh = await self._checker.executor.run(check, read_back(check.case, True), True)
         if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
             return False
         for finding in (finding for finding in findings if finding.kind == standing.verdict != fresh.verdict):
             conclusions.clear(finding.subject, check.id, "retracted", "what was found is another write's")
         if duplicates := conclusions.conclude(check, fresh):
-            self._start(conclusions.watch(check, duplicates), counts=True)
+            self._start(conclusions.watch(check, duplicates), is_pending=True)
         return True
 
-    def look_again(self, write: str) -> None:
-        self._queue([write], counts=True)
+    def recheck_soon(self, write: str) -> None:
+        self._queue([write], is_pending=True)
 
     def _plan(self, check: Check, findings: list[Raised], is_outage: bool) -> None:
         if check.exchange.detail.upstream == self._checker.base.url:
@@ -191,8 +191,8 @@ class Rechecker:
         if self._is_stopped:
             return
         verdict = check.judgement and check.judgement.verdict
-        if verdict in STORED and (stirred := self._plans.stirred_by(check)):
-            self._queue(stirred, counts=True)
+        if verdict in STORED and (affected := self._plans.affected_by(check)):
+            self._queue(affected, is_pending=True)
         if findings or verdict == "rejected":
             standing = [finding for finding in findings if not finding.suppressed_by]
             about = (key for finding in standing for key in finding.resources)
@@ -203,39 +203,39 @@ class Rechecker:
                 bool(check.judgement and check.judgement.passing),
             )
             if standing and verdict == "not_stored" and self._later:  # the agent may have noticed meanwhile
-                self._queue([check.id], counts=True)
+                self._queue([check.id], is_pending=True)
 
-    def _queue(self, writes: Iterable[str], counts: bool) -> None:
+    def _queue(self, writes: Iterable[str], is_pending: bool) -> None:
         for write in list(writes):
             if (exchange := exchange_of(write)) not in self._queued:
                 self._queued[exchange] = set()
-                self._start(self._work(exchange), counts)
+                self._start(self._work(exchange), is_pending)
             self._queued[exchange].add(write)
 
-    def _start(self, work: Coroutine[Any, Any, None], counts: bool) -> None:
+    def _start(self, work: Coroutine[Any, Any, None], is_pending: bool) -> None:
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
-            self.pending -= counts
+            self.pending -= is_pending
             if not task.cancelled() and (error := task.exception()):
                 log.error("a later look failed", exc_info=error)
 
-        self.pending += counts
+        self.pending += is_pending
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(finished)
 
     async def _work(self, name: str) -> None:
-        async with self._room:
+        async with self._slots:
             await self._ledger.durable_at_last()  # or else the look would find no write, and be given up
             await self._ledger.erasures.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:
                 for check in exchange.checks if exchange else ():
                     if check.id in writes:
-                        await self.revisit(check)
+                        await self._recheck(check)
         if exchange is None:
             self._plans.drop(name)
 
-    def _left_over(self) -> list[str]:
+    def _unfinished_writes(self) -> list[str]:
         reader = self._reader
         since = reader.position_before(time.time() - 2 * max(self._later), reader.last_position())
         writes = reader.unsettled_writes(("critical", "warning"), _MAX_AT_START)
@@ -255,6 +255,8 @@ class Rechecker:
             return []
         found = self._reader.writes(Filter(patient=patient), 0, _MAX_OF_PATIENT, newest=True)
         others = [
-            write for _, write in found if write != check.id and int(write[:8], 16) >= int(check.id[:8], 16) - _OVERLAP
+            write
+            for _, write in found
+            if write != check.id and int(write[:8], 16) >= int(check.id[:8], 16) - _MAX_OVERLAP
         ]
         return [entry for entry in self._reader.about(others, WITH_BLOBS) if isinstance(entry.event, Judged)]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from readback_proxy.checks import restoring
-from readback_proxy.checks.checker import Checker, doubt
+from readback_proxy.checks.checker import Checker, unverifiable
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.reader import PAGE, WITH_BLOBS, Reader
@@ -46,7 +46,7 @@ class Resumption:
             except Exception:
                 log.exception("a check could not be resumed", extra={"exchange": name})
             self._checker.pending -= len(writes)
-        self._checker.remembers.set()
+        self._checker.has_resumed.set()
         if self._open:
             log.info("resumed open checks", extra={"count": len(self._open)})
 
@@ -101,4 +101,4 @@ class Resumption:
         )
         [check] = Exchange(requested, Intent([write]), self._checker.base, None, sent_at, 0).checks
         reason = "Readback restarted, and can no longer read this write from its request"
-        self._checker.conclusions.conclude(check, doubt(reason))
+        self._checker.conclusions.conclude(check, unverifiable(reason))

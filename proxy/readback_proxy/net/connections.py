@@ -1,6 +1,6 @@
 """Keeps slow, idle or too many clients from holding descriptors and memory without bound.
 
-Overload policy: with `most` connections open, a new one takes the place of the one that has been idle longest, and if
+Overload policy: with `limit` connections open, a new one takes the place of the one that has been idle longest, and if
 none is idle it is answered 503. Past `MAX_HELD` bytes of unanswered requests, so is the largest that is still
 arriving. A connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `timeout` to send a
 head or to read on. No request that has arrived whole is given up.
@@ -39,10 +39,10 @@ _TOO_SLOW = _refusal("408 Request Timeout", "timeout", "The request's head did n
 class Connections:
     """Those of some listeners, which share their limits."""
 
-    def __init__(self, timeout: float = TIMEOUT, most: int = MAX_CONNECTIONS) -> None:
+    def __init__(self, timeout: float = TIMEOUT, limit: int = MAX_CONNECTIONS) -> None:
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # each may need another, upstream
-        self.timeout, self.most = timeout, min(most, room) if descriptors > 0 else most
+        self.timeout, self.limit = timeout, min(limit, room) if descriptors > 0 else limit
         self.open: set[_Connection] = set()
         self.held = 0
 
@@ -50,7 +50,7 @@ class Connections:
         return _Server(self, handler, **options)
 
     def admit(self, new: "_Connection", now: float) -> bool:
-        if len(self.open) >= self.most:
+        if len(self.open) >= self.limit:
             idle = min((one for one in self.open if one.is_waiting), key=lambda one: one.idle_since, default=None)
             if idle is None or now - idle.idle_since < IDLE:
                 overload.count("connections")
@@ -87,7 +87,7 @@ class _Connection(web.RequestHandler):
         self.idle_since = self._loop.time()
         self._shared = shared
         self._body: StreamReader = EMPTY_PAYLOAD
-        self._wire: asyncio.Transport | None = None  # which aiohttp forgets while it still has bytes to send
+        self._open_transport: asyncio.Transport | None = None  # which aiohttp forgets while it still has bytes to send
         self._head_timer: asyncio.TimerHandle | None = None
         self._read_timer: asyncio.TimerHandle | None = None
 
@@ -98,12 +98,12 @@ class _Connection(web.RequestHandler):
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._wire = transport
+        self._open_transport = transport
         if not self._shared.admit(self, self._loop.time()):  # answered once it has sent, or else it would get a reset
             self._head_timer = self._loop.call_later(IDLE, self.cut_off, _TOO_MANY)
 
     def connection_lost(self, exc: BaseException | None) -> None:
-        self._leave()
+        self._unregister()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -120,7 +120,7 @@ class _Connection(web.RequestHandler):
         self._shared.held += len(data)
         self.arriving += len(data)
         if is_head or not self._body.is_eof():
-            self._check(is_head)
+            self._enforce_limits(is_head)
         else:
             self._arrived, self.arriving = self._arrived + self.arriving, 0
 
@@ -135,7 +135,7 @@ class _Connection(web.RequestHandler):
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._read_timer = self._loop.call_later(self._shared.timeout, self._give_up)
+        self._read_timer = self._loop.call_later(self._shared.timeout, self._time_out)
 
     def resume_writing(self) -> None:
         super().resume_writing()
@@ -145,23 +145,23 @@ class _Connection(web.RequestHandler):
     def cut_off(self, refusal: bytes = b"") -> None:
         """A refusal is sent only where it cannot be taken for the answer to an earlier request."""
         is_next = self._request_count - self._answered == (0 if self._body.is_eof() else 1)
-        if refusal and is_next and self._wire and not self._wire.is_closing():
-            self._wire.write(refusal)
-        self._leave()
-        if self._wire:
-            self._wire.abort()
+        if refusal and is_next and self._open_transport and not self._open_transport.is_closing():
+            self._open_transport.write(refusal)
+        self._unregister()
+        if self._open_transport:
+            self._open_transport.abort()
 
-    def _check(self, is_head: bool) -> None:
+    def _enforce_limits(self, is_head: bool) -> None:
         if is_head and self.arriving > MAX_HEAD_BYTES:
             overload.count("request_bytes")
             self.cut_off(_TOO_LARGE)
         elif is_head and self.arriving and self._head_timer is None:
-            self._head_timer = self._loop.call_later(self._shared.timeout, self._give_up, _TOO_SLOW)
+            self._head_timer = self._loop.call_later(self._shared.timeout, self._time_out, _TOO_SLOW)
         self._shared.make_room()
 
-    def _give_up(self, refusal: bytes = b"") -> None:
+    def _time_out(self, refusal: bytes = b"") -> None:
         if refusal and not self.is_waiting:  # its turn has not come
-            self._head_timer = self._loop.call_later(self._shared.timeout, self._give_up, refusal)
+            self._head_timer = self._loop.call_later(self._shared.timeout, self._time_out, refusal)
             return
         overload.count("slow_clients")
         self.cut_off(refusal)
@@ -171,7 +171,7 @@ class _Connection(web.RequestHandler):
             self._head_timer.cancel()
             self._head_timer = None
 
-    def _leave(self) -> None:
+    def _unregister(self) -> None:
         self._shared.open.discard(self)
         self._shared.held -= self.arriving + self._arrived
         self.arriving = self._arrived = 0

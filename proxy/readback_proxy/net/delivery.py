@@ -16,7 +16,7 @@ from readback_rules.events import Failure
 from readback_rules.fhir import bodies, formats
 from readback_rules.verdicts import honest
 
-_MAX_PACKED_PAGE_BYTES = 8 * 2**20
+_MAX_COMPRESSED_PAGE_BYTES = 8 * 2**20
 OUTCOMES: dict[Failure, tuple[int, str, str]] = {
     "too_large": (413, "too-long", "The request is above Readback's size limit (max_body_mib). It was not sent."),
     "incomplete": (400, "incomplete", "The request's body did not arrive whole. It was not sent."),
@@ -61,14 +61,14 @@ class Delivery:
         self.kept: list[bytes] = []
         self.response: web.StreamResponse = web.Response()
         self._request, self._links, self._timeout = request, links, timeout
-        self._keeps, self._room = keep > 0 and not is_read, keep
+        self._reads_to_the_end, self._bytes_to_keep = keep > 0 and not is_read, keep
         self._listening = True
 
-    async def relay(self, answer: Response, begun: bytes = b"") -> None:
-        """`begun` is what has been read of the body."""
+    async def relay(self, answer: Response, already_read: bytes = b"") -> None:
+        """`already_read` is what has been read of the body."""
         self.status, self.headers = answer.status, answer.headers
         try:
-            await self._relay(answer, begun)
+            await self._relay(answer, already_read)
         except FAILURES as error:
             await Delivery.fail(self, failure_of(error))
         finally:
@@ -87,41 +87,41 @@ class Delivery:
         self._links.rewrite_headers(headers, answer.status)
         may_page = answer.status == 200 and self._links.may_page
         rewriter = rewriter_for(answer.content_type, self._links) if may_page else None
-        is_packed = headers.get("Content-Encoding", "identity") != "identity"
+        is_compressed = headers.get("Content-Encoding", "identity") != "identity"
 
         # A body of known length follows its head at once, and usually whole.
-        body += await self._next(answer) if answer.has_arrived or "Content-Length" in headers else b""
-        while rewriter and is_packed and not answer.is_read and len(body) < _MAX_PACKED_PAGE_BYTES:
-            body += await self._next(answer)
+        body += await self._next_chunk(answer) if answer.has_arrived or "Content-Length" in headers else b""
+        while rewriter and is_compressed and not answer.is_read and len(body) < _MAX_COMPRESSED_PAGE_BYTES:
+            body += await self._next_chunk(answer)
         if answer.is_read:
             body = _rewritten(rewriter, body, headers) if rewriter and body else body
             await self._send_whole(web.Response(status=answer.status, reason=answer.reason, headers=headers, body=body))
             return
 
-        rewriter = None if is_packed else rewriter
+        rewriter = None if is_compressed else rewriter
         if rewriter:
             headers.popall("Content-Length", None)
         self.response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
         await self._begin()
-        while self._listening or self._keeps:
+        while self._listening or self._reads_to_the_end:
             last = answer.is_read
             await self._write(rewriter.feed(body, last) if rewriter else body)
             if last:
                 break
-            body = await self._next(answer)
+            body = await self._next_chunk(answer)
 
-    async def _next(self, answer: Response) -> bytes:
+    async def _next_chunk(self, answer: Response) -> bytes:
         chunk = await answer.read_some()
-        if self._room > 0:
-            self.kept.append(chunk[: self._room])
-            self._room -= len(chunk)
+        if self._bytes_to_keep > 0:
+            self.kept.append(chunk[: self._bytes_to_keep])
+            self._bytes_to_keep -= len(chunk)
         return chunk
 
     async def _send_whole(self, response: web.Response) -> None:
         self.response = response
         await self._begin()
         if self._listening:
-            if self._keeps and (response.content_length or 0) > 2**15:  # only a large body can block
+            if self._reads_to_the_end and (response.content_length or 0) > 2**15:  # only a large body can block
                 await self._write(None)
             else:
                 with contextlib.suppress(ConnectionError):

@@ -36,7 +36,7 @@ def _passed(headers: MultiMapping[str], names: frozenset[str]) -> CIMultiDict[st
     return CIMultiDict([pair for pair in headers.items() if pair[0].lower() not in names])
 
 
-def written(first_line: str, framing: str, headers: MultiMapping[str]) -> bytes:
+def request_head(first_line: str, framing: str, headers: MultiMapping[str]) -> bytes:
     """A request's head. No text in it can begin another line."""
     lines = [first_line, *map(": ".join, headers.items())]
     if _CONTROL.search("".join(lines)):

@@ -10,7 +10,7 @@ _LINK = re.compile(rb'"link"\s{0,64}:\s{0,64}(?=\[)')
 _START_OF_LINK = re.compile(rb'"(?:l(?:i(?:n(?:k(?:"\s{0,64}(?::\s{0,64})?)?)?)?)?)?\Z')
 _TO_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]]++|"(?:[^"\\]++|\\.)*+")*+([\[\]])', re.DOTALL)
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
-_MAX_LINKS = 2**20
+_MAX_LINK_BYTES = 2**20
 _XML_ROOT = re.compile(rb"<(?:\w+:)?([A-Za-z]+)[\s/>]")
 _XML_ENTRY = re.compile(rb"<(?:\w+:)?entry[\s/>]")
 _XML_TAG = re.compile(rb"""<(?:\w+:)?(relation|url)\s++value\s*+=\s*+(["'])([^<]*?)\2""")
@@ -36,7 +36,7 @@ class JsonPage:
             scanned = found.start()
             if self._depth == 1 and not self._in_string:
                 end = _end_of_list(data, found.end())
-                self._done = end is not None or last or len(data) - scanned > _MAX_LINKS
+                self._done = end is not None or last or len(data) - scanned > _MAX_LINK_BYTES
                 if end is not None:
                     return data[: found.end()] + self._rewritten(data[found.end() : end]) + data[end:]
                 return data if self._done else self._hold(data, scanned)
@@ -99,7 +99,7 @@ class XmlPage:
         entry = _XML_ENTRY.search(self._held, max(len(self._held) - len(chunk) - 64, 0))
         root = _XML_ROOT.search(self._held, 0, 4096)
         is_bundle = root is None or root[1] == b"Bundle"
-        if is_bundle and not (entry or last or len(self._held) > _MAX_LINKS):
+        if is_bundle and not (entry or last or len(self._held) > _MAX_LINK_BYTES):
             return b""
         self._done, data, self._held = True, bytes(self._held), bytearray()
         if not (root and is_bundle):
@@ -110,8 +110,8 @@ class XmlPage:
 
     def _rewritten(self, link: bytes) -> bytes:
         tags = {found[1]: found for found in _XML_TAG.finditer(link)}
-        said = {name: _unescaped(found[3].decode(errors="surrogateescape")) for name, found in tags.items()}
-        if not (url := self._links.paging_link(said.get(b"relation"), said.get(b"url"))):
+        values = {name: _unescaped(found[3].decode(errors="surrogateescape")) for name, found in tags.items()}
+        if not (url := self._links.paging_link(values.get(b"relation"), values.get(b"url"))):
             return link
         start, end = tags[b"url"].span(3)
         return link[:start] + html.escape(url).encode(errors="surrogateescape") + link[end:]

@@ -11,7 +11,7 @@ _FOLD = re.compile(rb"\r?\n[ \t]+")
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
-def tidied(received: bytes) -> bytes | None:
+def normalized(received: bytes) -> bytes | None:
     """The bytes with the final head rewritten, or None until it is whole. Raises `ValueError` if it is no HTTP."""
     while True:
         head, *rest = _END_OF_HEAD.split(received.lstrip(b"\r\n"), maxsplit=1)

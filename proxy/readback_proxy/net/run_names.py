@@ -14,7 +14,7 @@ from readback_rules.labels import OTHER, Agents, Who
 
 _PREFIX = re.compile(r"/_(run|agent|agent-version|task)/([^/?]+)")
 _TRACE_ID = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-")
-_LONGEST = 256
+_MAX_NAME_LENGTH = 256
 
 log = logging.getLogger("readback")
 
@@ -76,11 +76,11 @@ def _trace_of(headers: CIMultiDictProxy[str]) -> str | None:
 
 def _name(what: str, headers: CIMultiDictProxy[str], prefix: str) -> str | None:
     if value := headers.get(f"X-Readback-{what}"):
-        return storable(value)[:_LONGEST]
+        return storable(value)[:_MAX_NAME_LENGTH]
     for baggage in headers.getall("baggage", ()):
         for member in baggage.split(","):
             key, _, value = member.partition(";")[0].partition("=")
             if key.strip().replace("_", "-").replace("agent.", "agent-") == f"readback.{what}" and value.strip():
-                return unquote(storable(value.strip()))[:_LONGEST]
+                return unquote(storable(value.strip()))[:_MAX_NAME_LENGTH]
     value = dict(_PREFIX.findall(prefix)).get(what) if prefix else None
-    return unquote(storable(value))[:_LONGEST] if value else None
+    return unquote(storable(value))[:_MAX_NAME_LENGTH] if value else None

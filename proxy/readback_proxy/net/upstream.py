@@ -15,7 +15,7 @@ import aiohappyeyeballs
 from multidict import CIMultiDict
 from yarl import URL
 
-from readback_proxy.net.headers import written
+from readback_proxy.net.headers import request_head
 from readback_proxy.net.upstream_connection import Connection, Response, UpstreamFailed
 from readback_rules.events import Failure
 
@@ -60,7 +60,7 @@ class Upstream:
         if target[:1] in ("", "?"):  # a base at the root of its host
             target = f"/{target}"
         length = f"\r\nContent-Length: {len(body)}" if body or method not in _WITHOUT_BODY else ""
-        head = written(f"{method} {target} HTTP/1.1", f"Host: {self._authority}{length}", headers)
+        head = request_head(f"{method} {target} HTTP/1.1", f"Host: {self._authority}{length}", headers)
         now = asyncio.get_running_loop().time()
         deadline, connection = now + self._total, self._reused(now)
         may_be_stale = connection is not None and method in ("GET", "HEAD")

@@ -11,7 +11,7 @@ from typing import Any, Self
 import httptools
 from multidict import CIMultiDict
 
-from readback_proxy.net.response_heads import tidied
+from readback_proxy.net.response_heads import normalized
 from readback_rules.events import Failure
 
 MAX_LINE_LENGTH = 2**17  # paging links and tokens run to many kB
@@ -70,7 +70,7 @@ class Response:
         self._failure: UpstreamFailed | None = None
         self._waiter: asyncio.Future[None] | None = None
         self._before_status = b""  # all that has come, until the parser has accepted the head
-        self._is_untidy = False  # the parser has refused the head
+        self._is_malformed = False  # the parser has refused the head
         self._parser: httptools.HttpResponseParser | None = self._new_parser()
         connection.response = self
 
@@ -95,10 +95,10 @@ class Response:
         chunks, self._chunks, self._unread = self._chunks, [], 0
         return b"".join(chunks)
 
-    async def read(self, most: int) -> bytes:
-        """The rest of the body, or else more than `most` bytes of it."""
+    async def read(self, limit: int) -> bytes:
+        """The rest of the body, or else more than `limit` bytes of it."""
         chunks, size = [], 0
-        while not self.is_read and size <= most:
+        while not self.is_read and size <= limit:
             chunks.append(await self.read_some())
             size += len(chunks[-1])
         return b"".join(chunks)
@@ -107,7 +107,7 @@ class Response:
         connection, self._connection, self._parser = self._connection, None, None
         if connection:
             connection.response, transport = None, connection.transport
-            is_done = self._is_reusable and self.is_read and not (self.is_last or self._is_untidy)
+            is_done = self._is_reusable and self.is_read and not (self.is_last or self._is_malformed)
             if is_done and not (transport.is_closing() or transport.get_write_buffer_size()):
                 connection.on_idle(connection)
             else:
@@ -152,15 +152,15 @@ class Response:
     def _feed_head(self, parser: httptools.HttpResponseParser, data: bytes) -> None:
         self._before_status += data
         try:
-            if not self._is_untidy:
+            if not self._is_malformed:
                 parser.feed_data(data)
         except httptools.HttpParserError:
             if self.status:
                 raise
-            self._is_untidy = True
-        if self._is_untidy and (tidy := tidied(self._before_status)):
+            self._is_malformed = True
+        if self._is_malformed and (rewritten := normalized(self._before_status)):
             self.reason, self.headers, self._parser = "", CIMultiDict(), self._new_parser()
-            self._parser.feed_data(tidy)
+            self._parser.feed_data(rewritten)
         if self.status:
             self._before_status = b""
 
@@ -184,7 +184,7 @@ class Response:
         if (status := self._parser.get_status_code()) < 200:
             self.reason, self.headers = "", CIMultiDict()
             return
-        if "Transfer-Encoding" in self.headers and not self._is_untidy and _is_framed_twice(self.headers):
+        if "Transfer-Encoding" in self.headers and not self._is_malformed and _is_framed_twice(self.headers):
             raise ValueError
         self.status = status
         if not self._has_body:
@@ -210,14 +210,14 @@ class Response:
             raise UpstreamFailed("dropped")
         loop, transport = asyncio.get_running_loop(), self._connection.transport
         unsent, self._waiter = transport.get_write_buffer_size(), loop.create_future()
-        timer = loop.call_later(min(self._idle, self._deadline - loop.time()), self._run_out, transport, unsent)
+        timer = loop.call_later(min(self._idle, self._deadline - loop.time()), self._time_out, transport, unsent)
         try:
             await self._waiter
         finally:
             timer.cancel()
             self._waiter = None
 
-    def _run_out(self, transport: asyncio.Transport, unsent: int) -> None:
+    def _time_out(self, transport: asyncio.Transport, unsent: int) -> None:
         """A server that is still taking a large request is not silent."""
         is_taking = unsent > _MAX_UNREAD and transport.get_write_buffer_size() < unsent
         if not is_taking or asyncio.get_running_loop().time() >= self._deadline:

@@ -56,7 +56,7 @@ class Recorder:
         )
         self._timeout, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
 
-    def keep_of_read(self, route: list[str]) -> int:
+    def bytes_to_keep_of_read(self, route: list[str]) -> int:
         if self._mirrors_reads or self._config.needs.keeps_reads:
             return MAX_READ_BYTES
         return LARGE if route[:1] == ["Patient"] else 0
@@ -102,18 +102,18 @@ class Recorder:
         arrived = time.monotonic()
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
-        retry = await offload(intent.size, lambda: guard.guarded(requested, intent, credential, time.time()))
+        guarded = await offload(intent.size, lambda: guard.guarded_request(requested, intent, credential, time.time()))
         if arrival.refusal:
-            retry.keys, retry.attempts = {}, {}
-        requested.guarded = bool(retry.keys)
-        screening = await self._guard.screen(retry, lambda: is_listening(arrival.request))
+            guarded.keys, guarded.attempts = {}, {}
+        requested.guarded = bool(guarded.keys)
+        screening = await self._guard.screen(guarded, lambda: is_listening(arrival.request))
         for_retries = withholding.withhold(arrival, screening)
 
-        repeats = {place: outcome.original.write for place, outcome in screening.withheld.items()}
-        follows = {place: attempt.follows for place, attempt in retry.attempts.items()}
+        repeats = {index: assessment.original.write for index, assessment in screening.withheld.items()}
+        follows = {index: attempt.follows for index, attempt in guarded.attempts.items()}
         exchange = self._checker.open(requested, intent, credential, "enforce", repeats, follows)
         checks, delivery = exchange.checks, HeldDelivery(arrival.request, arrival.links, self._timeout, self._keep)
-        known = {place: retries.judgement_of(*outcome[1:]) for place, outcome in screening.withheld.items()}
+        known = {index: retries.judgement_of(*assessment[1:]) for index, assessment in screening.withheld.items()}
         try:
             self._guard.sending(screening, exchange)
             await self._send(arrival, exchange, delivery, known)
@@ -122,7 +122,7 @@ class Recorder:
             if requested.guarded and is_listening(arrival.request):
                 await self._guard.before_handing_over(screening, exchange)
             await delivery.hand_over(
-                exchange, for_retries, lambda place: self._guard.may_deny(screening, checks, place)
+                exchange, for_retries, lambda index: self._guard.may_deny(screening, checks, index)
             )
         finally:
             self._ledger.append(delivery.end(exchange))
@@ -134,17 +134,17 @@ class Recorder:
     ) -> None:
         if self._mirror:
             self._mirror.sending(exchange)
-        taken = None
+        parsed = None
         try:
             is_durable = await self._checker.prepare(exchange, will_be_sent=arrival.refusal is None)
             if exchange.hold and not is_durable:
                 arrival.refusal = arrival.refusal or "unrecorded"
             await self._forwarder.forward(arrival, delivery)
             if (size := sum(map(len, delivery.kept))) >= LARGE or "Content-Encoding" in delivery.headers:
-                taken = await offload(max(size, LARGE), lambda: _taken(arrival, exchange, delivery))
-                await self._ledger.digest_ahead(taken[0].body)
+                parsed = await offload(max(size, LARGE), lambda: _parse_answer(arrival, exchange, delivery))
+                await self._ledger.digest_ahead(parsed[0].body)
         finally:  # also when a stop that ran out of time cancels this
-            answered, answers = taken or _taken(arrival, exchange, delivery)
+            answered, answers = parsed or _parse_answer(arrival, exchange, delivery)
             self._checker.answered(exchange, answered, answers, known)
             try:
                 if self._mirror:
@@ -165,7 +165,7 @@ class Recorder:
         return run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
 
 
-def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:
+def _parse_answer(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:
     """The answer's event, and what it says of each write, unless that cannot be made out."""
     if delivery.status is None:
         delivery.failure = delivery.failure or "dropped"

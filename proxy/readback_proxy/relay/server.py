@@ -78,7 +78,7 @@ class Relay:
         recorder = self._recorder if route is not None and mode != "passthrough" else None
         if recorder and request.method in ACTIONS and (delivery := await recorder.write(arrival, mode)):
             return "write", delivery
-        keep, began = recorder.keep_of_read(route or []) if recorder else 0, time.monotonic()
+        keep, began = recorder.bytes_to_keep_of_read(route or []) if recorder else 0, time.monotonic()
         delivery = Delivery(request, links, self._settings.upstream_timeout, keep, is_read=True)
         await self._forwarder.forward(arrival, delivery)
         if recorder is None or route is None:

@@ -47,9 +47,9 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
         hits = (yield from by_search.chart(case, stored)) if prints else []
     except Doubt:
         return []
-    copies = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
-    for key, copy in copies.items() if key_of(stored) in copies else ():
-        written, own = (reading.last_updated(one) or case.sent_at for one in (copy, stored))
+    equivalents = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
+    for key, equivalent in equivalents.items() if key_of(stored) in equivalents else ():
+        written, own = (reading.last_updated(one) or case.sent_at for one in (equivalent, stored))
         is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
         if is_before and (yield Attribute(key, keep=False)):
             duplicates.append(key)

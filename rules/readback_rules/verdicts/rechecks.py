@@ -22,17 +22,17 @@ def may_change(case: Case, standing: Judgement) -> bool:
     if standing.verdict == "rejected":
         # A server may finish what it failed at. A deleted resource has no date, so a later delete would pass for that.
         may_land_late = case.write.action != "delete" and not case.answer.refused
-        return may_land_late or case.answer.told == "success" or was_hasty(case, standing)
+        return may_land_late or case.answer.told == "success" or is_unconfirmed_refusal(case, standing)
     return standing.verdict in ("not_stored", "unverifiable")
 
 
-def was_hasty(case: Case, standing: Judgement) -> bool:
+def is_unconfirmed_refusal(case: Case, standing: Judgement) -> bool:
     """A refusal is believed after one look, which a slow replica could have misled. So it gets one more."""
     answer = case.answer
     return standing.verdict == "rejected" and answer.refused and answer.status not in TURNED_AWAY
 
 
-def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
+def treat_424_as_error(case: Case, standing: Judgement) -> None:
     """An agent that got a 424 believes that the write failed, so if it turns up, it was stored despite an error."""
     if case.corrected and standing.verdict == "not_stored":
         case.corrected, case.answer.told, case.answer.was_denied = False, "error", True
@@ -41,7 +41,7 @@ def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
 def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
     """A later look that cannot tell changes nothing, unless it has seen cause to distrust a refusal."""
     if fresh.verdict == "unverifiable":
-        return fresh.is_suspect and was_hasty(case, standing)
+        return fresh.is_suspect and is_unconfirmed_refusal(case, standing)
     return fresh.final and fresh.verdict != standing.verdict
 
 
@@ -68,10 +68,10 @@ def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: b
         return False  # the agent was told to try again, and that may have passed another sidecar
     if fresh.differences and case.write.action != "create":
         return False  # a version that lacks the change is no sign of it
-    if was_hasty(case, standing) and reading.is_stamped_within(case, stored):
+    if is_unconfirmed_refusal(case, standing) and reading.is_stamped_within(case, stored):
         return True  # it was stored before the refusal came, so whatever followed is no matter
     # A server may finish what it failed at, but not what it refused. A slow replica changes no stamp.
-    was_refused = case.write.action == "create" and was_hasty(case, standing)
+    was_refused = case.write.action == "create" and is_unconfirmed_refusal(case, standing)
     slack = reading.GREY_ZONE - case.ahead if was_refused else reading.OWN_STAMP
     return _is_dated_soon(case, stored, slack) and not is_overwritten
 
@@ -95,7 +95,7 @@ def was_found_by_search(case: Case, standing: Judgement) -> bool:
     return is_create and standing.stored is not None and case.key != key_of(standing.stored)
 
 
-def may_be_anothers(case: Case, judgement: Judgement) -> str | None:
+def contested_resource(case: Case, judgement: Judgement) -> str | None:
     """The resource for which a write is about to page, if its agent's retry could have made that as well."""
     is_open = judgement.verdict == "stored_despite_error" and not case.corrected and case.patient
     return key_of(judgement.stored) if is_open and judgement.stored and was_found_by_search(case, judgement) else None

@@ -40,7 +40,7 @@ State = Literal[
 ]
 
 MAX_SILENCE = 15.0
-_TIME_FOR_ONE_LOOK = 2.0
+_MIN_SEARCH_TIMEOUT = 2.0
 
 
 class Attempt(Struct, kw_only=True):
@@ -109,7 +109,7 @@ def open_to_a_retry(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt
     ]
 
 
-def may_have_gone_unheard(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
+def may_be_unacknowledged(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
     """The earlier attempts of which it is not known whether their caller has had a success."""
     known = list(attempts)
     followed = {attempt.follows for attempt in known}
@@ -127,7 +127,7 @@ def chain(attempts: Mapping[str, Attempt], last: str | None) -> Iterator[Attempt
         last = attempt.follows
 
 
-def is_anothers(resource_id: str, others: Iterable[Attempt]) -> bool:
+def belongs_to_another(resource_id: str, others: Iterable[Attempt]) -> bool:
     """Whether the server named this resource in its answer to one of them, or it was found for a success."""
     named = (
         other.resource_id if other.state == "acknowledged" else other.answer and other.answer.resource_id
@@ -136,7 +136,7 @@ def is_anothers(resource_id: str, others: Iterable[Attempt]) -> bool:
     return resource_id in named
 
 
-def is_rivalled(original: Attempt, others: Iterable[Attempt], exchange: str) -> bool:
+def has_concurrent_attempt(original: Attempt, others: Iterable[Attempt], exchange: str) -> bool:
     """Whether what a search finds for an original may be the order of a caller who has or awaits its success.
 
     The writes of one `exchange` are no rivals of each other, since each can claim only one resource.
@@ -152,7 +152,7 @@ def is_rivalled(original: Attempt, others: Iterable[Attempt], exchange: str) -> 
     )
 
 
-def look(case: Case, original: Attempt, settled: bool) -> Steps[tuple[Record, Resource | None]]:
+def find_original(case: Case, original: Attempt, settled: bool) -> Steps[tuple[Record, Resource | None]]:
     """`case` has the retry's write, and the original's answer and times."""
     write, current = case.write, None
     try:
@@ -209,18 +209,18 @@ def is_same_caller(original: Attempt, retry: Attempt) -> bool:
     return theirs.fingerprint == own.fingerprint or any(one and one == other for one, other in shared)
 
 
-def time_to_look(original: Attempt, retry: Attempt, hold: float) -> float:
+def search_timeout(original: Attempt, retry: Attempt, hold: float) -> float:
     """A caller that is owed a success must get it before it gives up again."""
     if original.is_owed and is_same_caller(original, retry):
         return min(hold, original.gave_up_after or hold) / 2
-    return max(hold, _TIME_FOR_ONE_LOOK)
+    return max(hold, _MIN_SEARCH_TIMEOUT)
 
 
 def may_wait(original: Attempt, retry: Attempt, record: Record, hold: float, is_caller_there: bool, now: float) -> bool:
     """Whether a retry goes on waiting for an original that has not shown."""
     waited, answer, longest = now - retry.began, original.answer, max(original.settle, USUAL_SETTLE)
     if original.is_owed:  # another credential may be another tenant's, which shows only once the original does
-        return waited < (time_to_look(original, retry, hold) if is_same_caller(original, retry) else longest)
+        return waited < (search_timeout(original, retry, hold) if is_same_caller(original, retry) else longest)
     if original.sent_at is None:  # it is itself a retry, and still waits
         return waited < 2 * longest
     if record is Record.IS_SILENT and is_caller_there and waited < MAX_SILENCE:
@@ -244,14 +244,14 @@ def answer_for(original: Attempt, retry: Attempt, write: Write, read: Resource |
 
 def to_withhold(intent: Intent, answers: Mapping[int, Honest]) -> set[int]:
     """Of the places whose originals can answer for them, those that are left out of the request."""
-    creates = {intent.writes[place].entry or 0 for place in answers if intent.writes[place].action == "create"}
+    creates = {intent.writes[index].entry or 0 for index in answers if intent.writes[index].action == "create"}
     beside_one = nesting.with_their_transactions(intent.nest, creates) if intent.nest else creates
-    places = {place for place in answers if (intent.writes[place].entry or 0) in beside_one}
-    rest = [write.resource for place, write in enumerate(intent.writes) if place not in places] if places else []
+    indexes = {index for index in answers if (intent.writes[index].entry or 0) in beside_one}
+    rest = [write.resource for index, write in enumerate(intent.writes) if index not in indexes] if indexes else []
     # What is forwarded must be able to name a withheld entry that it refers to.
-    unnamed = [place for place in places if intent.writes[place].full_url and not answers[place].location]
+    unnamed = [index for index in indexes if intent.writes[index].full_url and not answers[index].location]
     forwarded = dump(rest) if unnamed else b""
-    return places - {place for place in unnamed if dump(intent.writes[place].full_url) in forwarded}
+    return indexes - {index for index in unnamed if dump(intent.writes[index].full_url) in forwarded}
 
 
 def judgement_of(original: Attempt, record: Record, read: Resource | None) -> Judgement:

@@ -8,12 +8,12 @@ from readback_rules.fhir import nesting
 from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.writes import Intent, Write
 
-_OF_ONE_TRY = ("id", "meta", "authoredOn", "created", "recorded", "recordedDate")
+_VARIES_BY_ATTEMPT = ("id", "meta", "authoredOn", "created", "recorded", "recordedDate")
 _PLACEHOLDERS_FOLLOWED = 2  # an order names an encounter, which names a patient
 
 
 def without_what_varies(resource: Resource) -> Resource:
-    return {name: value for name, value in resource.items() if name not in _OF_ONE_TRY}
+    return {name: value for name, value in resource.items() if name not in _VARIES_BY_ATTEMPT}
 
 
 def keys(intent: Intent, caller: tuple[str, ...]) -> tuple[str, dict[int, str]]:
@@ -32,8 +32,8 @@ def keys(intent: Intent, caller: tuple[str, ...]) -> tuple[str, dict[int, str]]:
     own = [_digest(caller, contents[write.entry]) for write in intent.writes]
     request = _digest(own)
     return request, {
-        place: own[place] if write.action == "create" else _digest(request, place)
-        for place, write in enumerate(intent.writes)
+        index: own[index] if write.action == "create" else _digest(request, index)
+        for index, write in enumerate(intent.writes)
         if (write.entry or 0) in guarded and (write.resource or write.action != "create")
     }
 

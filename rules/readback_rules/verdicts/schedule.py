@@ -10,19 +10,21 @@ MAX_RETRY_AFTER = 60.0
 _TIMER_GRAIN = 0.002
 
 
-def next_pause(judgement: Judgement, looks: int, elapsed: float, settle: float, look_takes: float = 0) -> float | None:
+def next_pause(
+    judgement: Judgement, rounds: int, elapsed: float, settle: float, round_takes: float = 0
+) -> float | None:
     """Seconds to wait after so many looks, `elapsed` seconds after the exchange; None if the judgement stands.
 
-    No look begins that would, by `look_takes`, still be running at the settle time, and so delay the one that decides.
+    No look begins that would, by `round_takes`, still be running at the settle time, and so delay the one that decides.
     """
     if judgement.final:
         return None
     if elapsed < settle:
-        pause = min(FIRST_PAUSE * 3.0 ** min(looks - 1, 8), MAX_PAUSE)
-        return pause if elapsed + pause + look_takes < settle else settle - elapsed + _TIMER_GRAIN
+        pause = min(FIRST_PAUSE * 3.0 ** min(rounds - 1, 8), MAX_PAUSE)
+        return pause if elapsed + pause + round_takes < settle else settle - elapsed + _TIMER_GRAIN
     if not judgement.passing:
         return 0.0  # the look began before the settle time, and ended after it
-    return GRACE / 2 if elapsed < settle + GRACE or looks < 2 else None
+    return GRACE / 2 if elapsed < settle + GRACE or rounds < 2 else None
 
 
 def hold_after(elapsed: float, hold: float) -> float:

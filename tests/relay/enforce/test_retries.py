@@ -71,14 +71,14 @@ async def test_agents_that_are_not_listed_are_not_taken_for_one_caller(proxy, eh
     assert len(ehr.writes) == 2
 
 
-async def test_a_success_that_cannot_be_checked_answers_for_its_repeat(proxy, ehr):
+async def test_a_success_that_cannot_be_checked_answers_for_its_retry(proxy, ehr):
     await hang_up_in_the_hold(proxy, ehr, then=lambda read: outcome(403))
     answer = await proxy.fhir(CREATE, order())
     assert (answer.status, answer.headers["X-Readback-Verdict"], len(ehr.writes)) == (201, "unverifiable", 1)
     assert answer.json["id"] == ehr.orders()[0]["id"]
 
 
-async def test_a_repeat_waits_for_a_first_that_the_server_still_has(proxy, ehr):
+async def test_a_retry_waits_for_an_original_that_the_server_still_has(proxy, ehr):
     async def slow(request):
         await until(lambda: proxy.sidecar.relay.in_flight == 2)
 
@@ -90,13 +90,13 @@ async def test_a_repeat_waits_for_a_first_that_the_server_still_has(proxy, ehr):
     assert ((await proxy.fhir(CREATE, order())).status, len(ehr.writes)) == (201, 1)
 
 
-async def test_after_a_424_a_repeat_is_sent_and_resolves_the_finding(proxy, ehr):
+async def test_after_a_424_a_retry_is_sent_and_resolves_the_finding(proxy, ehr):
     assert (await proxy.fhir(CREATE, order(), {"X-Sandbox-Fault": "lose"})).status == 424
     assert (await proxy.fhir(CREATE, order())).headers["X-Readback-Verdict"] == "confirmed"
     assert (await proxy.verdicts(), await proxy.states()) == (["not_stored", "confirmed"], ["not_stored resolved"])
 
 
-async def test_after_a_424_an_order_that_has_turned_up_answers_for_its_repeat(proxy, ehr):
+async def test_after_a_424_an_order_that_has_turned_up_answers_for_its_retry(proxy, ehr):
     ehr.on_read = lambda request: web.json_response(bundle("searchset")) if request.query else outcome(404)
     assert (await proxy.fhir(CREATE, order())).status == 424
     await proxy.idle()
@@ -130,7 +130,7 @@ async def test_an_order_that_was_stopped_meanwhile_does_not_answer_for_a_new_one
         ({"Authorization": "old", "X-Readback-Run": "r"}, {"Authorization": "new", "X-Readback-Run": "r"}, 1),
     ],
 )
-async def test_only_the_same_caller_repeats(proxy, ehr, first, second, orders):
+async def test_only_the_same_caller_retries(proxy, ehr, first, second, orders):
     await hang_up_in_the_hold(proxy, ehr, headers=first)
     await proxy.fhir(CREATE, order(), second)
     assert len(ehr.orders()) == orders
@@ -211,7 +211,7 @@ async def test_a_retry_with_a_new_timestamp_and_its_fields_in_another_order_is_a
 
 
 @pytest.mark.parametrize("is_stored", [True, False])
-async def test_a_retry_that_cannot_be_checked_is_sent_and_pages_until_one_copy_is_seen(proxy, ehr, is_stored):
+async def test_a_retry_that_cannot_be_checked_is_sent_and_pages_until_only_one_order_is_seen(proxy, ehr, is_stored):
     ehr.on_read, ehr.on_answer = lambda request: outcome(403), lambda response: outcome(504)
     await proxy.fhir(CREATE, order(), {} if is_stored else {"X-Sandbox-Fault": "lose"})
     ehr.on_answer = None
@@ -235,7 +235,7 @@ async def test_a_retry_after_a_refusal_pages_nobody_although_nothing_can_be_read
 @pytest.mark.parametrize(
     ("reply", "sent"), [(403, 1), (404, 2), (401, 2)], ids=["write-only", "another tenant", "unknown"]
 )
-async def test_a_token_that_cannot_read_the_first_order_is_not_shown_it(proxy, ehr, reply, sent):
+async def test_a_token_that_cannot_read_the_original_is_not_shown_it(proxy, ehr, reply, sent):
     ehr.store.edit = lambda resource: resource.update(note=[{"text": "added by the pharmacy"}])
     await hang_up_in_the_hold(proxy, ehr, headers={"Authorization": "first"})
     await proxy.idle()
@@ -270,7 +270,7 @@ async def test_a_false_424_pages_once_the_order_has_turned_up(proxy, ehr):
     assert (await proxy.findings())[1]["layer"] == "proxy"
 
 
-async def test_a_lost_order_that_answered_for_its_repeat_pages(proxy, ehr):
+async def test_a_lost_order_that_answered_for_its_retry_pages(proxy, ehr):
     await hang_up_in_the_hold(proxy, ehr, headers={"X-Sandbox-Fault": "lose"}, then=lambda read: outcome(403))
     assert (await proxy.fhir(CREATE, order())).status == 201
     ehr.on_read = None
@@ -302,7 +302,7 @@ async def test_a_create_is_guarded_inside_another_transaction_too(proxy, ehr):
     assert (answer.status, [dose(stored)["value"] for stored in ehr.orders()]) == (200, [5, 2])
 
 
-async def test_after_a_restart_a_success_stays_heard_and_another_tenant_is_not_answered(ehr, folder):
+async def test_after_a_restart_a_success_stays_acknowledged_and_another_tenant_is_not_answered(ehr, folder):
     async with in_process(ehr.base, folder, mode="enforce", hold=TIMEOUT) as proxy:
         await hang_up_in_the_hold(proxy, ehr, body=order(1))
         await proxy.fhir(CREATE, order(1))
@@ -315,7 +315,7 @@ async def test_after_a_restart_a_success_stays_heard_and_another_tenant_is_not_a
     assert len(ehr.writes) == 4
 
 
-async def test_a_repeat_waits_for_a_check_that_is_slower_than_hold_and_settle(start, ehr):
+async def test_a_retry_waits_for_a_check_that_is_slower_than_hold_and_settle(start, ehr):
     proxy, may_read = await start(ehr.base, mode="enforce", hold=0.01), asyncio.Event()
 
     async def slow(read):
@@ -329,7 +329,7 @@ async def test_a_repeat_waits_for_a_check_that_is_slower_than_hold_and_settle(st
     assert ((await again).status, len(ehr.writes)) == (201, 1)
 
 
-async def test_a_later_look_for_a_lost_order_does_not_take_its_repeats(start, ehr):
+async def test_a_recheck_for_a_lost_order_does_not_take_its_retries(start, ehr):
     async def slow_for_the_repeat(request):
         if request.headers.get("X-Correlation-Id") == "again" and ehr.orders():
             await until(lambda: has_looked)
@@ -347,7 +347,7 @@ async def test_a_later_look_for_a_lost_order_does_not_take_its_repeats(start, eh
     assert ((await repeat).status, await proxy.verdicts()) == (201, ["not_stored", "confirmed"])
 
 
-async def test_a_repeat_with_a_new_token_waits_out_the_settle_time_of_a_first_that_could_not_be_read(start, ehr):
+async def test_a_retry_with_a_new_token_waits_out_the_settle_time_of_an_original_that_could_not_be_read(start, ehr):
     def read(request):
         if request.headers["Authorization"] == "Bearer expired":
             return outcome(401)

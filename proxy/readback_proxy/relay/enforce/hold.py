@@ -17,7 +17,7 @@ from readback_proxy.net.delivery import OUTCOMES, Delivery, is_listening, media_
 from readback_proxy.net.links import Links
 from readback_proxy.net.upstream import FAILURES, failure_of
 from readback_proxy.net.upstream_connection import Response
-from readback_proxy.relay.enforce.guard import GLANCE
+from readback_proxy.relay.enforce.guard import HANG_UP_POLL
 from readback_rules.events import Failure, Handed, Outcome
 from readback_rules.fhir import formats
 from readback_rules.verdicts import honest
@@ -28,7 +28,7 @@ _OF_OLD_ANSWER = re.compile(r"content-.*|location|etag|last-modified|digest|repr
 log = logging.getLogger("readback.relay")
 
 
-def _has_just_left(request: web.BaseRequest) -> bool:
+def _has_just_hung_up(request: web.BaseRequest) -> bool:
     """A busy event loop learns of a hang-up late, and would take an answer that nobody reads for one that was heard."""
     if not is_listening(request) or request.transport is None or not hasattr(select, "POLLRDHUP"):
         return False
@@ -45,18 +45,18 @@ class HeldDelivery(Delivery):
         self.successes: list[bool] = []  # for each write, whether the agent was told that it is stored
         self._answer: Response | None = None
         self._body = b""
-        self._added: dict[str, str] = {}
+        self._added_headers: dict[str, str] = {}
         self._seconds = 0.0
         self._outcome: Outcome = "unchanged"
         self._corrected: tuple[str, ...] = ()
-        self._instead: bytes | None = None
+        self._corrected_body: bytes | None = None
         self._was_listening = self._is_handed = False
 
-    async def relay(self, answer: Response, begun: bytes = b"") -> None:
-        self._answer, self.status, self.headers, chunks = answer, answer.status, answer.headers, [begun]
+    async def relay(self, answer: Response, already_read: bytes = b"") -> None:
+        self._answer, self.status, self.headers, chunks = answer, answer.status, answer.headers, [already_read]
         try:
-            while self._room > 0 and not answer.is_read:
-                chunks.append(await self._next(answer))
+            while self._bytes_to_keep > 0 and not answer.is_read:
+                chunks.append(await self._next_chunk(answer))
         except FAILURES as error:
             await self.fail(failure_of(error))
         else:
@@ -72,7 +72,7 @@ class HeldDelivery(Delivery):
         self._was_listening, self.handed = self.handed is not None, None
         while not hold.is_judged.is_set() and is_listening(self._request) and self._seconds < seconds:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(GLANCE, seconds - self._seconds)):
+                async with asyncio.timeout(min(HANG_UP_POLL, seconds - self._seconds)):
                     await hold.is_judged.wait()
             self._seconds = time.monotonic() - began
 
@@ -85,14 +85,14 @@ class HeldDelivery(Delivery):
         verdicts = [
             found.verdict if (found := hold.judgements.get(check.id)) else "pending" for check in exchange.checks
         ]
-        self._added = {"X-Readback-Verdict": honest.gravest(verdicts), "X-Readback-Id": exchange.id}
+        self._added_headers = {"X-Readback-Verdict": honest.gravest(verdicts), "X-Readback-Id": exchange.id}
         try:
-            said, response = self._correction(exchange, for_retries, may_deny)
+            corrections, response = self._correction(exchange, for_retries, may_deny)
         except Exception:
             log.exception("an answer could not be corrected", extra={"exchange": exchange.id})
-            said, response = {}, None
+            corrections, response = {}, None
         self._is_handed = True
-        if _has_just_left(self._request):
+        if _has_just_hung_up(self._request):
             self._cut_off()
         if response is not None:
             await self._send_whole(response)
@@ -102,13 +102,14 @@ class HeldDelivery(Delivery):
             await super().relay(self._answer, self._body)
 
         if self.handed is None:
-            self._outcome, self._instead = "hung_up" if self._was_listening else "unchanged", None
+            self._outcome, self._corrected_body = "hung_up" if self._was_listening else "unchanged", None
             return
-        self._outcome = "corrected" if said else "ran_out" if "pending" in verdicts else "unchanged"
-        self._corrected = tuple(exchange.checks[place].id for place in said)
+        self._outcome = "corrected" if corrections else "ran_out" if "pending" in verdicts else "unchanged"
+        self._corrected = tuple(exchange.checks[index].id for index in corrections)
         successes = [
-            self.handed < 300 and (said[place].status < 300 if place in said else check.case.answer.told == "success")
-            for place, check in enumerate(exchange.checks)
+            self.handed < 300
+            and (corrections[index].status < 300 if index in corrections else check.case.answer.told == "success")
+            for index, check in enumerate(exchange.checks)
         ]
         self.successes = honest.heard(exchange.intent, successes)
 
@@ -123,8 +124,10 @@ class HeldDelivery(Delivery):
             outcome=self._outcome,
             repeats=len(exchange.intent.withheld),
             corrected=self._corrected,
-            failed=tuple(check.id for check, went in zip(exchange.checks, self.successes, strict=False) if not went),
-            body=self._instead,
+            failed=tuple(
+                check.id for check, succeeded in zip(exchange.checks, self.successes, strict=False) if not succeeded
+            ),
+            body=self._corrected_body,
         )
         exchange.end_hold(handed)
         if exchange.hold:
@@ -132,7 +135,7 @@ class HeldDelivery(Delivery):
         return handed
 
     async def _begin(self) -> None:
-        self.response.headers.update(self._added)
+        self.response.headers.update(self._added_headers)
         await super()._begin()
 
     def _correction(
@@ -141,18 +144,20 @@ class HeldDelivery(Delivery):
         """What is said anew of each write, by its place, and the answer that says it."""
         assert exchange.hold is not None
         assert exchange.answered is not None
-        said = dict(for_retries)
-        for place, check in enumerate(exchange.checks):
+        corrections = dict(for_retries)
+        for index, check in enumerate(exchange.checks):
             judgement = exchange.hold.judgements.get(check.id)
             if (
                 judgement
-                and place not in said
-                and (correction := honest.for_write(check.case, judgement, may_deny(place)))
+                and index not in corrections
+                and (correction := honest.for_write(check.case, judgement, may_deny(index)))
             ):
-                said[place] = correction
-        whole = said.get(0)
-        if said and exchange.intent.bundle:
-            by_entry = {exchange.intent.writes[place].entry or 0: correction for place, correction in said.items()}
+                corrections[index] = correction
+        whole = corrections.get(0)
+        if corrections and exchange.intent.bundle:
+            by_entry = {
+                exchange.intent.writes[index].entry or 0: correction for index, correction in corrections.items()
+            }
             judged = ((check, exchange.hold.judgements.get(check.id)) for check in exchange.checks if not check.repeats)
             idle = {c.case.write.entry or 0 for c, found in judged if found and honest.changed_nothing(c.case, found)}
             whole = honest.for_bundle(exchange.intent, exchange.answered, by_entry, idle)
@@ -171,5 +176,5 @@ class HeldDelivery(Delivery):
         if whole.content:
             media_type = media_type_for(self._request)
             headers["Content-Type"] = formats.with_fhir_version(media_type, exchange.fhir_version)
-            self._instead = formats.written(whole.content, media_type)
-        return said, web.Response(status=whole.status, headers=headers, body=self._instead)
+            self._corrected_body = formats.written(whole.content, media_type)
+        return corrections, web.Response(status=whole.status, headers=headers, body=self._corrected_body)

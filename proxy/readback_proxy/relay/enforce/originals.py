@@ -27,7 +27,7 @@ from readback_rules.verdicts.retries import Attempt, Decision, Record
 
 
 @dataclass
-class Guarded:
+class GuardedRequest:
     """A request that holds creates. Its keys and attempts are by the places of their writes."""
 
     requested: Requested
@@ -37,7 +37,7 @@ class Guarded:
     attempts: dict[int, Attempt]
 
 
-class Outcome(NamedTuple):
+class Assessment(NamedTuple):
     decision: Decision
     original: Attempt
     record: Record
@@ -67,104 +67,106 @@ class Originals:
 
     async def decide(
         self,
-        retry: Guarded,
-        lasts: Mapping[int, str],
+        guarded: GuardedRequest,
+        previous: Mapping[int, str],
         timeout: float,
         may_wait: Callable[[Attempt, Attempt, Record], bool],
-    ) -> dict[int, Outcome]:
-        """Look once. `lasts` has the newest attempt of each place's chain. A chain with no original has no outcome."""
-        known = await self.attempts_at(retry, lasts)
-        chains = {place: retries.chain(known[place], last) for place, last in lasts.items()}
-        originals = [(place, one) for place, chain in chains.items() for one in chain if one.may_be_stored]
-        seen = await self._look(retry, [pair for pair in originals if pair[1].sent_at], timeout)
-        outcomes: dict[int, list[Outcome]] = defaultdict(list)
-        for place, original in originals:
+    ) -> dict[int, Assessment]:
+        """Look once. `previous` has the newest attempt of each place's chain. A chain with no original has no outcome."""
+        known = await self.attempts_at(guarded, previous)
+        chains = {index: retries.chain(known[index], last) for index, last in previous.items()}
+        originals = [(index, one) for index, chain in chains.items() for one in chain if one.may_be_stored]
+        seen = await self._find(guarded, [pair for pair in originals if pair[1].sent_at], timeout)
+        assessments: dict[int, list[Assessment]] = defaultdict(list)
+        for index, original in originals:
             record, read = seen.get(original.write, (Record.IS_SILENT, None))
-            waits = may_wait(original, retry.attempts[place], record)
-            decision = retries.decide(original, retry.attempts[place], record, waits)
+            waits = may_wait(original, guarded.attempts[index], record)
+            decision = retries.decide(original, guarded.attempts[index], record, waits)
             resource_id = str(read["id"]) if read else original.resource_id
-            if decision is Decision.WITHHOLD and retry.intent.writes[place].action == "create" and resource_id:
-                decision = await self.claim(retry, place, original, resource_id, lasts[place])
+            if decision is Decision.WITHHOLD and guarded.intent.writes[index].action == "create" and resource_id:
+                decision = await self.claim(guarded, index, original, resource_id, previous[index])
                 if decision is Decision.FORWARD_AND_PAGE and waits:
                     decision = Decision.WAIT
-            outcomes[place].append(Outcome(decision, original, record, read))
-        return {place: min(found, key=lambda one: one.decision.value) for place, found in outcomes.items()}
+            assessments[index].append(Assessment(decision, original, record, read))
+        return {index: min(found, key=lambda one: one.decision.value) for index, found in assessments.items()}
 
-    async def attempts_at(self, retry: Guarded, places: Collection[int]) -> dict[int, dict[str, Attempt]]:
+    async def attempts_at(self, guarded: GuardedRequest, indexes: Collection[int]) -> dict[int, dict[str, Attempt]]:
         """All attempts at the orders in these places. The checks learn from it which resources are others'."""
-        known = await self._attempts.of({retry.keys[place] for place in places})
-        for place in places:
-            for attempt in known[retry.keys[place]].values():
+        known = await self._attempts.of({guarded.keys[index] for index in indexes})
+        for index in indexes:
+            for attempt in known[guarded.keys[index]].values():
                 if attempt.state == "acknowledged" and attempt.resource_id:
-                    self._recent.attribute(_key(retry, place, attempt.resource_id), attempt.write)
-        return {place: known[retry.keys[place]] for place in places}
+                    self._recent.attribute(_key(guarded, index, attempt.resource_id), attempt.write)
+        return {index: known[guarded.keys[index]] for index in indexes}
 
-    async def claim(self, retry: Guarded, place: int, original: Attempt, resource_id: str, last: str) -> Decision:
+    async def claim(
+        self, guarded: GuardedRequest, index: int, original: Attempt, resource_id: str, last: str
+    ) -> Decision:
         """Whether a stored order may answer for the chain that ends in `last`.
 
         It may answer for one chain only, or the second of two orders that are alike and both meant would be left out.
         """
-        known, key = (await self.attempts_at(retry, [place]))[place], _key(retry, place, resource_id)
-        own = retry.attempts[place].write
+        known, key = (await self.attempts_at(guarded, [index]))[index], _key(guarded, index, resource_id)
+        own = guarded.attempts[index].write
         of_chain = {own, *(attempt.write for attempt in retries.chain(known, last))}
         others = [attempt for attempt in known.values() if attempt.write not in of_chain]
         is_named = original.answer is not None and original.answer.resource_id == resource_id
         # A lagging read may still show an order that the agent has since stopped, and now places again.
-        if self._recent.was_touched(key) or (not is_named and retries.is_anothers(resource_id, others)):
+        if self._recent.was_touched(key) or (not is_named and retries.belongs_to_another(resource_id, others)):
             return Decision.FORWARD
-        if not is_named and retries.is_rivalled(original, others, exchange_of(own)):
+        if not is_named and retries.has_concurrent_attempt(original, others, exchange_of(own)):
             return Decision.FORWARD_AND_PAGE
         return (
             Decision.WITHHOLD
-            if await self._attempts.claim(retry.keys[place], key, own) in of_chain
+            if await self._attempts.claim(guarded.keys[index], key, own) in of_chain
             else Decision.FORWARD
         )
 
-    async def _look(
-        self, retry: Guarded, originals: list[tuple[int, Attempt]], timeout: float
+    async def _find(
+        self, guarded: GuardedRequest, originals: list[tuple[int, Attempt]], timeout: float
     ) -> dict[str, tuple[Record, Resource | None]]:
         """By the originals' writes. One whose look has not ended in time is left out."""
-        owners = {_key(retry, place, one.found): one.write for place, one in originals if one.found}
-        looks, seen = Executor(self._reads, _Owners(self._recent, owners), None), {}
+        owners = {_key(guarded, index, one.found): one.write for index, one in originals if one.found}
+        executor, seen = Executor(self._reads, _Owners(self._recent, owners), None), {}
 
-        async def look(check: Check, original: Attempt) -> None:
+        async def find(check: Check, original: Attempt) -> None:
             settled = time.time() >= original.settles_at
-            record, read = await looks.run(check, retries.look(check.case, original, settled), settled)
+            record, read = await executor.run(check, retries.find_original(check.case, original, settled), settled)
             if record is Record.UNREADABLE and check.trail:
                 last_status = check.trail[-1][-1]
                 record = {0: Record.IS_SILENT, 401: Record.REFUSES_THE_CALLER}.get(last_status, record)
             seen[original.write] = record, read
 
         by_exchange: dict[str, dict[int, Attempt]] = defaultdict(dict)
-        for place, original in originals:
-            by_exchange[exchange_of(original.write)][place] = original
+        for index, original in originals:
+            by_exchange[exchange_of(original.write)][index] = original
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout), asyncio.TaskGroup() as tasks:
                 for of_one_exchange in by_exchange.values():
-                    checks = self._as_first_sent(retry, of_one_exchange).checks
-                    for place, original in of_one_exchange.items():
-                        checks[place].id = original.write
-                        tasks.create_task(look(checks[place], original))
+                    checks = self._as_originally_sent(guarded, of_one_exchange).checks
+                    for index, original in of_one_exchange.items():
+                        checks[index].id = original.write
+                        tasks.create_task(find(checks[index], original))
         return seen
 
-    def _as_first_sent(self, retry: Guarded, originals: Mapping[int, Attempt]) -> Exchange:
+    def _as_originally_sent(self, guarded: GuardedRequest, originals: Mapping[int, Attempt]) -> Exchange:
         """The retry's writes, with the times and answers of the one exchange in which these originals were sent."""
         writes = [
             replace(write, resource=retry_keys.without_what_varies(write.resource)) if write.resource else write
-            for write in retry.intent.writes
+            for write in guarded.intent.writes
         ]
         first = next(iter(originals.values()))
         sent_at = first.sent_at or first.began
         exchange = Exchange(
-            retry.requested, replace(retry.intent, writes=writes), self._base, retry.credential, sent_at, 0
+            guarded.requested, replace(guarded.intent, writes=writes), self._base, guarded.credential, sent_at, 0
         )
         answers = [
-            (place in originals and originals[place].answer) or Answer(told="error") for place in range(len(writes))
+            (index in originals and originals[index].answer) or Answer(told="error") for index in range(len(writes))
         ]
         answers = [replace(answer, told="success" if answer.accepted else "error") for answer in answers]
         exchange.end(None, time.time() - sent_at - first.lasted if first.answer else 0, answers)
         return exchange
 
 
-def _key(retry: Guarded, place: int, resource_id: str) -> str:
-    return f"{retry.intent.writes[place].resource_type}/{resource_id}"
+def _key(guarded: GuardedRequest, index: int, resource_id: str) -> str:
+    return f"{guarded.intent.writes[index].resource_type}/{resource_id}"

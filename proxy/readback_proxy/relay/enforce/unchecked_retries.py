@@ -7,7 +7,7 @@ from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.relay.enforce.attempts import Attempts
-from readback_proxy.relay.enforce.originals import Guarded, Originals
+from readback_proxy.relay.enforce.originals import GuardedRequest, Originals
 from readback_rules.fhir.resources import key_of
 from readback_rules.findings import building
 from readback_rules.verdicts import duplicates, retries
@@ -17,15 +17,15 @@ from readback_rules.verdicts.retries import Attempt, Decision, Record
 _PAUSE = 0.1
 
 
-class Doubles:
+class UncheckedRetries:
     def __init__(self, config: RuntimeConfig, checker: Checker, attempts: Attempts, originals: Originals) -> None:
         self._config, self._checker, self._attempts, self._originals = config, checker, attempts, originals
 
-    async def report(self, retry: Guarded, place: int, last: str, check: Check) -> None:
+    async def report(self, guarded: GuardedRequest, index: int, last: str, check: Check) -> None:
         """`last` is the newest attempt of the chain that this write, whose check is `check`, may have doubled."""
         if not await _may_be_stored(check):
             return
-        key, deadline = retry.keys[place], time.monotonic() + check.exchange.settle + self._config.hold
+        key, deadline = guarded.keys[index], time.monotonic() + check.exchange.settle + self._config.hold
         timeout = self._config.settings.read_timeout
 
         def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
@@ -41,14 +41,14 @@ class Doubles:
             await asyncio.sleep(_PAUSE)
         if any(one.verdict in STORED for one in chain):
             return  # both are known to be stored, so the usual check for duplicates pages
-        while outcome := (await self._originals.decide(retry, {place: last}, timeout, may_wait)).get(place):
-            if outcome.decision is not Decision.WAIT:
+        while assessment := (await self._originals.decide(guarded, {index: last}, timeout, may_wait)).get(index):
+            if assessment.decision is not Decision.WAIT:
                 break
             await asyncio.sleep(
-                _PAUSE + max(min(outcome.original.settles_at - time.time(), deadline - time.monotonic()), 0)
+                _PAUSE + max(min(assessment.original.settles_at - time.time(), deadline - time.monotonic()), 0)
             )
-        if outcome and outcome.decision is not Decision.FORWARD:
-            self._raise(check, [key_of(outcome.read)] if outcome.read else [])
+        if assessment and assessment.decision is not Decision.FORWARD:
+            self._raise(check, [key_of(assessment.read)] if assessment.read else [])
 
     async def search_the_chart(self, check: Check) -> None:
         """For a create that came while the other sidecars' attempts could not be read."""

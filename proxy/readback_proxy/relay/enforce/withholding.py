@@ -13,19 +13,19 @@ from readback_rules.verdicts.honest import Honest
 
 def withhold(arrival: Arrival, screening: Screening) -> dict[int, Honest]:
     """Give what the caller is to be told of each such write, by its place."""
-    intent, attempts = screening.retry.intent, screening.retry.attempts
+    intent, attempts = screening.guarded.intent, screening.guarded.attempts
     answers = {
-        place: retries.answer_for(outcome.original, attempts[place], intent.writes[place], outcome.read)
-        for place, outcome in screening.withheld.items()
+        index: retries.answer_for(assessment.original, attempts[index], intent.writes[index], assessment.read)
+        for index, assessment in screening.withheld.items()
     }
-    for place in answers.keys() - retries.to_withhold(intent, answers):
-        del answers[place], screening.withheld[place]
-        screening.unsure[place] = attempts[place].follows or ""
-    for place, answer in answers.items():
-        attempts[place].has_its_job = answer.job is not None
+    for index in answers.keys() - retries.to_withhold(intent, answers):
+        del answers[index], screening.withheld[index]
+        screening.unchecked[index] = attempts[index].follows or ""
+    for index, answer in answers.items():
+        attempts[index].has_its_job = answer.job is not None
     left_out = {
-        intent.writes[place].entry or 0: answer.location and answer.location.partition("/_history/")[0]
-        for place, answer in answers.items()
+        intent.writes[index].entry or 0: answer.location and answer.location.partition("/_history/")[0]
+        for index, answer in answers.items()
     }
     intent.withheld = frozenset(left_out)
     if left_out and len(left_out) >= intent.entries:
