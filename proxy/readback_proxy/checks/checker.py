@@ -193,39 +193,28 @@ class Checker:
             log.exception("the earlier state could not be understood", extra={"write": check.id})
 
     async def _judge(self, check: Check, known: Judgement | None, obstacle: Judgement | None) -> None:
-        requested, hold, unconfirmed = check.exchange.requested, check.exchange.hold, None
+        """Reach and record a write's verdict. `obstacle` is the verdict to give if the server must not be read."""
+        hold = check.exchange.hold
+        unconfirmed = None  # This is a verdict that only waits for the hub's word.
         try:
-            if not self.has_resumed.is_set():
-                await self.has_resumed.wait()
-            if check.case.answer.job and not (known or obstacle):
-                await self.jobs.follow(check)
-            judgement = known or without_a_look(check.case) or obstacle or await self._read_until_final(check)
-            if judgement.stored and check.exchange.bytes_per_write >= LARGE:
-                check.serialized = (
-                    judgement.stored,
-                    await offload(check.exchange.bytes_per_write, partial(dump, judgement.stored)),
-                )
-                await self._ledger.digest_ahead(check.serialized[1])
-            if hold:  # the verdict is recorded once it is known what the agent was handed
-                self.concurrent_writes.judged(check)
-                hold.offer(check.id, judgement)
-                await hold.is_over.wait()
-                if judgement.observation and check.case.answer.hung_up:
-                    judgement = judge(check.case, judgement.observation)
+            judgement = await self._first_judgement(check, known, obstacle)
+            if hold:
+                judgement = await self._wait_for_the_hold(check, hold, judgement)
             while self._hub and (key := rechecks.contested_resource(check.case, judgement)):
                 unconfirmed = judgement
-                if not (owner := await self._hub.owner_of(check, key)):
+                owner = await self._hub.owner_of(check, key)
+                if not owner:
                     break
-                self.recent.release(key, check.id)
-                self.recent.attribute(key, owner)
-                unconfirmed, judgement = None, await self._read_until_final(check)
+                self.recent.reattribute(key, check.id, owner)
+                judgement = await self._read_until_final(check)
+                unconfirmed = None
             duplicates = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
-            # Any other check resumes at the next start. A pod of a fleet may have none.
-            if (requested.credentialed and not self.has_own_credential) or self._config.settings.redis:
-                self.conclusions.conclude(
-                    check, unconfirmed or unverifiable("Readback was stopped before the check ended")
-                )
+            # A check resumes at the next start, unless its credential is lost. A fleet's pod may never start again.
+            loses_credential = check.exchange.requested.credentialed and not self.has_own_credential
+            if loses_credential or self._config.settings.redis:
+                judgement = unconfirmed or unverifiable("Readback was stopped before the check ended")
+                self.conclusions.conclude(check, judgement)
             raise
         except Exception:
             log.exception("a check failed", extra={"write": check.id})
@@ -241,21 +230,43 @@ class Checker:
         if duplicates:
             await self.conclusions.watch(check, duplicates)
 
+    async def _first_judgement(self, check: Check, known: Judgement | None, obstacle: Judgement | None) -> Judgement:
+        if not self.has_resumed.is_set():
+            await self.has_resumed.wait()
+        if check.case.answer.job and not (known or obstacle):
+            await self.jobs.follow(check)
+        judgement = known or without_a_look(check.case) or obstacle or await self._read_until_final(check)
+        size = check.exchange.bytes_per_write
+        if judgement.stored and size >= LARGE:  # Serializing and hashing it later would block the event loop.
+            check.serialized = judgement.stored, await offload(size, partial(dump, judgement.stored))
+            await self._ledger.digest_ahead(check.serialized[1])
+        return judgement
+
+    async def _wait_for_the_hold(self, check: Check, hold: Hold, judgement: Judgement) -> Judgement:
+        """Offer a verdict to enforce mode, and return the one that stands once it is known what the agent was told."""
+        self.concurrent_writes.judged(check)
+        hold.offer(check.id, judgement)
+        await hold.is_over.wait()
+        if judgement.observation and check.case.answer.hung_up:
+            return judge(check.case, judgement.observation)
+        return judgement
+
     async def _read_until_final(self, check: Check) -> Judgement:
-        exchange, case, rounds = check.exchange, check.case, 0
-        ended, settle = exchange.ended or 0, self.settle_of(check)
+        """Make rounds of follow-up reads, with growing pauses, until a verdict stands."""
+        case, hold = check.case, check.exchange.hold
+        ended, settle = check.exchange.ended or 0, self.settle_of(check)
+        rounds = 0
         while True:
             began = time.monotonic() - ended
-            settled, is_held = began >= settle, exchange.hold is not None and not exchange.hold.is_over.is_set()
+            settled = began >= settle
+            is_held = hold is not None and not hold.is_over.is_set()
             # On a slow server, reads that follow each other would outlast the hold.
             prefetch = likely_reads(case) if settled and rounds and is_held else ()
-            judgement, rounds = (
-                await self.executor.run(check, read_back(case, settled), settled, prefetch=prefetch),
-                rounds + 1,
-            )
+            judgement = await self.executor.run(check, read_back(case, settled), settled, prefetch=prefetch)
+            rounds += 1
             elapsed = time.monotonic() - ended
             pause = schedule.next_pause(judgement, rounds, elapsed, settle, elapsed - began if is_held else 0)
-            if pause is None or (judgement.is_locked_out and exchange.hold):  # a credential never holds up the agent
+            if pause is None or (judgement.is_locked_out and hold):  # The agent never waits for a credential.
                 self._profile.ended(check, judgement, began)
                 return judgement
             if not (judgement.passing or judgement.is_locked_out):

@@ -1,7 +1,6 @@
 """Records a verdict and the findings that it calls for."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
@@ -14,7 +13,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
 from readback_rules.findings import building, resolving
 from readback_rules.findings.building import Finding
-from readback_rules.verdicts import duplicates, rechecks
+from readback_rules.verdicts import consequences, duplicates
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import Order, Recent
 from readback_rules.verdicts.versions import version_key
@@ -61,16 +60,16 @@ class Conclusions:
         return self._hub is not None and self._hub.is_heard()
 
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
-        """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
-        case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
+        """Record a verdict with its findings, and return the equivalent orders, which the caller passes to `watch`.
+
+        Nothing is awaited here, so that one commit of the ledger holds all the events.
+        """
+        case = check.case
+        revises = check.judgement.verdict if check.judgement else None
         equivalents = self.note_order(check, judgement)
-        has_turned_up = revises == "not_stored" and judgement.verdict in duplicates.STORED
-        if has_turned_up and case.answer.accepted and rechecks.is_surely_its_own(case, judgement.stored):
+        if consequences.proves_a_false_loss(case, revises, judgement):
             self._profile.turned_up(check)
-        if check.repeats and case.write.action == "create":
-            findings = [building.for_withheld(case, judgement, check.exchange.subject_for(check), self._config.policy)]
-        elif not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
-            findings = building.for_verdict(case, judgement, check.exchange.subject_for(check), self._config.policy)
+        findings = self._findings(check, judgement)
         self._ledger.append(check.judged(judgement, bool(equivalents), revises))
         check.judgement = judgement
         for finding in findings:
@@ -98,7 +97,7 @@ class Conclusions:
         """After the settle time, see whether an order and its twins are all still live."""
         exchange, judgement = check.exchange, check.judgement
         assert judgement is not None
-        await asyncio.sleep((exchange.ended or 0) + exchange.settle - time.monotonic())
+        await asyncio.sleep(exchange.seconds_to_settle())
         check.reads = 0
         steps = duplicates.live_duplicates(check.case, judgement.stored or {}, equivalents, self._recent)
         live, seen = ([], False) if self.is_hub_heard() else await self._executor.run(check, steps)
@@ -113,6 +112,12 @@ class Conclusions:
 
     def clear(self, finding: str, write: str, state: Literal["resolved", "retracted"], reason: str) -> None:
         self._ledger.append(Cleared(subject=finding, write=write, state=state, detail=ReasonDetail(reason=reason)))
+
+    def _findings(self, check: Check, judgement: Judgement) -> list[Finding]:
+        if not consequences.may_need_findings(check.case, judgement, is_withheld=bool(check.repeats)):
+            return []
+        about = check.case, judgement, check.exchange.subject_for(check), self._config.policy
+        return [building.for_withheld(*about)] if check.repeats else building.for_verdict(*about)
 
     def _raise(self, check: Check, finding: Finding) -> None:
         assert check.judgement is not None

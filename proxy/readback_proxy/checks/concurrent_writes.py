@@ -44,8 +44,11 @@ class ConcurrentWrites:
                 concurrent_writes.attribute_what_is_named(case, key, check.id, self._recent, jobs)
 
     def end_search(self, check: Check) -> None:
-        group = (check.case.write.resource_type, check.case.patient) if self._searching else None
-        if group in self._searching and check in self._searching[group]:
+        """Wake the checks that wait for this one to find its resource."""
+        if not self._searching:
+            return
+        group = check.case.write.resource_type, check.case.patient
+        if check in self._searching.get(group, ()):
             self._searching[group].pop(check).set()
             if not self._searching[group]:
                 del self._searching[group]

@@ -37,6 +37,11 @@ class Hold:
             self.is_judged.set()
 
 
+def fhir_version_of(request: events.RequestDetail) -> str:
+    headers, query = request.headers, request.target.partition("?")[2]
+    return formats.fhir_version(query, headers.get("accept", ""), headers.get("content-type", ""))
+
+
 class Exchange:
     def __init__(
         self,
@@ -79,14 +84,14 @@ class Exchange:
         ]
         self._first_write_by_patient: dict[str | None, str] = {}
 
-    @property
-    def fhir_version(self) -> str:
-        headers, query = self.detail.headers, self.detail.target.partition("?")[2]
-        return formats.fhir_version(query, headers.get("accept", ""), headers.get("content-type", ""))
+    def seconds_to_settle(self) -> float:
+        """Return the time that is left until the settle time, which is negative once that has passed."""
+        return (self.ended or 0) + self.settle - time.monotonic()
 
     def read_with(self, credential: Credential) -> None:
         """Use another credential than the one with which the request was sent."""
-        self.credential, self.needs_credential = credential.for_fhir_version(self.fhir_version), False
+        self.credential = credential.for_fhir_version(fhir_version_of(self.detail))
+        self.needs_credential = False
         self.credentials.append(credential)
         for check in self.checks:
             check.case.may_be_elsewhere = self.requested.scoped and not credential.is_scoped
@@ -119,7 +124,8 @@ class Exchange:
         self._apply_answers(answers, ago)
 
     def _apply_answers(self, answers: list[Answer], ago: float) -> None:
-        self.ended, cases = time.monotonic() - ago, [check.case for check in self.checks]
+        self.ended = time.monotonic() - ago
+        cases = [check.case for check in self.checks]
         for check, answer in zip(self.checks, answers, strict=True):
             check.case.answer = Answer(told=answer.told, failure="withheld") if check.repeats else answer
             check.case.lasted = self.ended - self.sent
@@ -130,7 +136,8 @@ class Exchange:
         self.handed = handed
         corrected, failed = (set(handed.corrected), set(handed.failed)) if handed else (set(), set())
         for check in self.checks:
-            answer, check.case.corrected = check.case.answer, check.id in corrected
+            answer = check.case.answer
+            check.case.corrected = check.id in corrected
             check.was_denied = check.case.corrected and check.id in failed and answer.accepted
             if check.repeats and check.case.corrected:
                 answer.told = "success"

@@ -44,10 +44,8 @@ class Executor:
                 if isinstance(command, StopIteration):
                     return command.value  # type: ignore[no-any-return]
                 if isinstance(command, Read):
-                    target = command.target
-                    result = await (
-                        prefetched.pop(target) if target in prefetched else self._read(check, target, settled, urgent)
-                    )
+                    begun = prefetched.pop(command.target, None)
+                    result = await (begun or self._read(check, command.target, settled, urgent))
                     if len(check.trail) < _MAX_TRAIL and result.ended:
                         check.trail.append((urgent, result.began, result.ended, result.status))
                 elif isinstance(command, Attribute):

@@ -24,7 +24,8 @@ class Jobs:
             while not exchange.was_job_followed and isinstance(found := await self.ask(check), jobs.Running):
                 if (left := deadline - time.monotonic()) <= 0:
                     break
-                asked_for, polls = schedule.retry_after(found.retry_after, time.time()), polls + 1
+                asked_for = schedule.retry_after(found.retry_after, time.time())
+                polls += 1
                 await asyncio.sleep(min(schedule.job_pause(polls, asked_for), left))
             if exchange.was_job_followed:
                 return
@@ -54,5 +55,6 @@ class Jobs:
             self._other_writes.end_search(check)
         exchange.finish(finished)
         self._other_writes.answered(exchange)
-        for check in (check for check in exchange.checks if check.repeats or check.judgement):
-            self._other_writes.judged(check)
+        for check in exchange.checks:
+            if check.repeats or check.judgement:
+                self._other_writes.judged(check)

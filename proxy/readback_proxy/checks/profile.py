@@ -37,29 +37,30 @@ class ProfileLearner:
 
     def missed(self, check: Check) -> None:
         """A look has not found a write, and there will be another."""
-        if check.case.answer.accepted and not check.case.answer.is_asynchronous:
+        if lag.is_measurable(check.case):
             self._missing.setdefault(check.id, check.exchange.ended or 0)
 
     def ended(self, check: Check, judgement: Judgement, seconds: float) -> None:
-        """A check has ended at a look that began `seconds` after the answer."""
-        case, was_missed = check.case, check.id in self._missing
-        exchange, lookup = check.exchange, lag.lookup_of(case)
-        is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
-        if is_new_version and case.answer.accepted and not case.answer.is_asynchronous:
+        """Learn from a check whose last round of reads began `seconds` after the server's answer."""
+        case, exchange = check.case, check.exchange
+        if lag.has_appeared(case, judgement):
+            lookup, was_missed = lag.lookup_of(case), check.id in self._missing
             if was_missed:
                 self._update(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
-            # The writes of a Bundle lag together, so they count once.
-            if (was_missed or seconds <= lag.PROMPT) and case.write is exchange.intent.writes[0]:
+            if lag.counts_as_a_sample(seconds, was_missed, case.write is exchange.intent.writes[0]):
                 self._uncounted.append((exchange.ended or 0, lookup))
         self.forget(check)
 
     def forget(self, check: Check) -> None:
-        """Quick writes end first. Counted ahead of an earlier one that is slow, they would bound the lag too soon."""
+        """Stop waiting for a write, and count the quicker writes that came after it.
+
+        Quick writes end first. If they were counted ahead of an earlier, slow one, the lag would be bounded too soon.
+        """
         self._missing.pop(check.id, None)
         oldest_missing = next(iter(self._missing.values()), math.inf)
-        for shown in [shown for shown in self._uncounted if shown[0] <= oldest_missing]:
-            self._uncounted.remove(shown)
-            self._update(lag.after_a_write(self._config.profile, shown[1], 0, True, time.time()))
+        for answered_at, lookup in [sample for sample in self._uncounted if sample[0] <= oldest_missing]:
+            self._uncounted.remove((answered_at, lookup))
+            self._update(lag.after_a_write(self._config.profile, lookup, 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
         """A write that was called lost is in the record after all."""
@@ -72,13 +73,11 @@ class ProfileLearner:
             self._distrust("read", seconds, at, is_own_424=False)
 
     def _distrust(self, lookup: lag.Lookup, seconds: float, wrong_424_at: float | None, is_own_424: bool) -> None:
-        config = self._config
         if wrong_424_at:
             self.wrong_424_at = wrong_424_at
             log.error("an order turned up after a 424, so there are no more until the server's lag is learnt anew")
-        self._update(
-            lag.after_a_false_loss(config.profile, lookup, seconds, config.chosen_settle, time.time()), is_own_424
-        )
+        profile = lag.after_a_false_loss(self._config.profile, lookup, seconds, self._config.chosen_settle, time.time())
+        self._update(profile, is_own_424)
 
     def _update(self, profile: Profile, is_after_a_424: bool = False) -> None:
         if profile != self._config.profile or is_after_a_424:

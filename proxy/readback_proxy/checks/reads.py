@@ -70,7 +70,8 @@ class Reads:
 
     async def follow(self, steps: Steps[T], credential: Credential, since: float) -> tuple[T, bool]:
         """Carry out steps that only read. Also say whether the server was in trouble."""
-        began, reply, is_outage = time.monotonic() - (time.time() - since), None, False
+        began = time.monotonic() - (time.time() - since)
+        reply, is_outage = None, False
         while True:
             try:
                 command = steps.send(reply)

@@ -19,11 +19,10 @@ from readback_proxy.credentials.callers import Callers, Key
 from readback_rules.events import exchange_of
 from readback_rules.findings import resolving
 from readback_rules.verdicts import rechecks
+from readback_rules.verdicts.case import Judgement
 
 MAX_PLANNED = 10_000
 MAX_BLOCKED = 86400.0  # seconds for which a write is looked for again, while no look gets through
-_AFTER_A_424 = (3, 6, 12, 30)  # seconds. If the write was only slow, further 424s must stop as soon as it shows
-_MARGIN = 0.05  # so that a look at the settle time does not begin just before it
 _MAX_AFFECTED = 20  # earlier writes that one write has looked at again
 
 
@@ -54,53 +53,38 @@ class RecheckPlans:
         return [write for write in writes if exchange_of(write) != check.exchange.id]
 
     def update(self, check: Check, resources: Iterable[str], severities: Sequence[str], is_outage: bool) -> None:
-        """`severities` and `resources` are those of the write's findings that still stand.
+        """Plan a write's next rechecks. `resources` and `severities` are those of its findings that still stand.
 
-        `is_outage` says that the last look failed because the server was in trouble.
+        `is_outage` says that the last read failed because the server was in trouble.
         """
-        case, exchange, judgement = check.case, check.exchange, check.judgement
+        exchange, judgement = check.exchange, check.judgement
         assert judgement is not None
-        may_change = not check.repeats and rechecks.may_change(case, judgement)
-        may_settle = bool(severities) and judgement.verdict != "unverifiable"
-        if not (may_change or may_settle) or not self._later:
+        may_change = not check.repeats and rechecks.may_change(check.case, judgement)
+        may_resolve = bool(severities) and judgement.verdict != "unverifiable"
+        if not (may_change or may_resolve) or not self._later:
             self._forget(exchange.id, check.id)
             return
         plan = self._plans.get(exchange.id) or self._new(check)
         age = time.monotonic() - exchange.sent
-        if check.id not in plan.writes or not rechecks.is_unconfirmed_refusal(case, judgement):
-            times = sorted({*plan.times, *(moment for moment in self._moments(check, age) if moment > age)})
-            if plan.timer and times[:1] != plan.times[:1]:
-                plan.timer.cancel()
-                plan.timer = None
-            plan.times = times
-        plan.writes.add(check.id)
-        is_missing = judgement.verdict in ("not_stored", "no_effect") and resolving.is_new(case)
-        for key in (*resources, *resolving.stirred_by(case) * is_missing) if may_settle else ():
-            self._watching.setdefault(key, {})[check.id] = None
-            plan.keys.add(key)
+        self._add_write(plan, check, judgement, age)
+        if may_resolve:
+            self._watch(plan, check, judgement, resources)
 
-        if plan.timer is None:
-            plan.times = [moment for moment in plan.times if moment > age]
         awaits_credential = exchange.needs_credential and bool(check.caller_keys)
         is_blocked = may_change and (is_outage or awaits_credential) and age < MAX_BLOCKED
-        is_wanted = is_blocked or (may_settle and "critical" in severities)
-        if is_wanted and awaits_credential:
+        must_go_on = is_blocked or (may_resolve and "critical" in severities)
+        if must_go_on and awaits_credential:
             self._await_credential(plan, check)
-        if not plan.times:
-            plan.credential = None
-            plan.times = [age + self._later[-1]] if is_wanted else []
-        if plan.timer is None and plan.times:
-            plan.timer = asyncio.get_running_loop().call_later(plan.times[0] - age, self._due, plan)
-        elif plan.timer is None and not plan.keys:
-            self.drop(exchange.id)
+        self._set_timer(plan, exchange.id, age, must_go_on)
 
     def drop(self, exchange: str) -> None:
         plan = self._plans.pop(exchange, None)
-        if plan and plan.timer:
+        if plan is None:
+            return
+        if plan.timer:
             plan.timer.cancel()
-        if plan:
-            self._callers.cancel(plan.awaited, exchange)
-        for key in plan.keys if plan else ():
+        self._callers.cancel(plan.awaited, exchange)
+        for key in plan.keys:
             self._watching[key] = {write: None for write in self._watching[key] if exchange_of(write) != exchange}
             if not self._watching[key]:
                 del self._watching[key]
@@ -128,13 +112,36 @@ class RecheckPlans:
             plan.awaited = list({*plan.awaited, *check.caller_keys})
             self._callers.when_renewed(plan.awaited, check.exchange.id, check.exchange.credential, recheck_now)
 
-    def _moments(self, check: Check, age: float) -> Sequence[float]:
-        if check.judgement and rechecks.is_unconfirmed_refusal(check.case, check.judgement):
-            return [math.ceil(max(age, check.case.lasted) + check.exchange.settle)] if check.exchange.settle else []
-        # A check may have ended before the settle time, at a 424 or for want of a credential.
-        at_settle = [check.exchange.settle + _MARGIN] if age < check.case.lasted + check.exchange.settle else []
-        early = _AFTER_A_424 if check.was_denied else ()
-        return [*self._later, *(check.case.lasted + pause for pause in (*early, *at_settle))]
+    def _add_write(self, plan: _Plan, check: Check, judgement: Judgement, age: float) -> None:
+        if check.id in plan.writes and rechecks.is_unconfirmed_refusal(check.case, judgement):
+            return  # A refusal is rechecked only once.
+        own = rechecks.times(check.case, judgement, age, check.exchange.settle, self._later, check.was_denied)
+        times = sorted({*plan.times, *(moment for moment in own if moment > age)})
+        if plan.timer and times[:1] != plan.times[:1]:
+            plan.timer.cancel()
+            plan.timer = None
+        plan.times = times
+        plan.writes.add(check.id)
+
+    def _watch(self, plan: _Plan, check: Check, judgement: Judgement, resources: Iterable[str]) -> None:
+        """Recheck this write when another one changes these resources, or may have placed its missing order."""
+        keys = list(resources)
+        if judgement.verdict in ("not_stored", "no_effect") and resolving.is_new(check.case):
+            keys += resolving.stirred_by(check.case)
+        for key in keys:
+            self._watching.setdefault(key, {})[check.id] = None
+            plan.keys.add(key)
+
+    def _set_timer(self, plan: _Plan, exchange: str, age: float, must_go_on: bool) -> None:
+        if plan.timer is None:
+            plan.times = [moment for moment in plan.times if moment > age]
+        if not plan.times:
+            plan.credential = None
+            plan.times = [age + self._later[-1]] if must_go_on else []
+        if plan.timer is None and plan.times:
+            plan.timer = asyncio.get_running_loop().call_later(plan.times[0] - age, self._due, plan)
+        elif plan.timer is None and not plan.keys:
+            self.drop(exchange)
 
     def _forget(self, exchange: str, write: str) -> None:
         if plan := self._plans.get(exchange):

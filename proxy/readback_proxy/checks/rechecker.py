@@ -7,10 +7,10 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Coroutine, Iterable
-from typing import Any
+from collections.abc import AsyncIterator, Iterable
 from weakref import WeakValueDictionary
 
+from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.conclusions import TOLD_THE_AGENT
@@ -39,15 +39,19 @@ log = logging.getLogger("readback.checks")
 
 class Rechecker:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
-        self.pending = 0  # those that a write has set off
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
         self._later = config.settings.later_looks
         self._plans = RecheckPlans(self._later, checker.callers, lambda writes: self._queue(writes, is_pending=False))
         self._queued: dict[str, set[str]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = BackgroundTasks(log, "a later look failed")
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._slots = asyncio.Semaphore(MAX_AT_ONCE)
         self._is_stopped = False
+
+    @property
+    def pending(self) -> int:
+        """The number of running rechecks that a write has set off. Scheduled ones do not count."""
+        return self._tasks.pending
 
     async def resume(self) -> None:
         """Plan again what an earlier process had planned, beginning with a look."""
@@ -60,9 +64,7 @@ class Rechecker:
     async def stop(self) -> None:
         self._is_stopped = True
         self._plans.drop_all()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.cancel()
 
     @contextlib.asynccontextmanager
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
@@ -78,54 +80,6 @@ class Rechecker:
                 exchange.erasure_mark = mark
             yield exchange
 
-    async def _recheck(self, check: Check, is_second: bool = False) -> str:
-        """Revise a write's verdict and settle its findings, as far as the record allows. Say what stood in the way."""
-        standing, case, conclusions = check.judgement, check.case, self._checker.conclusions
-        if standing is None:
-            return "its first check has not ended"
-        findings, obstacle, is_outage = await asyncio.to_thread(self._standing_findings, check.id), "", False
-        if case.answer.heard and case.answer.told == "success" and resolving.is_mended_by_telling(standing):
-            for finding in [finding for finding in findings if finding.kind == "stored_despite_error"]:
-                conclusions.clear(finding.subject, check.id, "resolved", TOLD_THE_AGENT)
-                findings.remove(finding)
-        if check.exchange.credential is None:
-            self._plan(check, findings, is_outage)
-            return "the caller's credential is no longer at hand, and Readback has none of its own"
-        if not check.repeats and rechecks.may_change(case, standing):
-            later = await asyncio.to_thread(self._later_writes, check, case.patient)
-            restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
-            if not check.exchange.was_job_followed:
-                check.exchange.was_job_followed = True
-                await self._ask_job(check.exchange)
-            rechecks.treat_424_as_error(case, standing)
-            settled = time.monotonic() - (check.exchange.ended or 0) >= check.exchange.settle
-            fresh = await self._checker.executor.run(check, read_back(case, settled), settled)
-            obstacle, is_outage = fresh.reason if fresh.verdict == "unverifiable" else "", fresh.passing
-            is_news = rechecks.is_news(case, standing, fresh)
-            if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
-                self._queue([check.id], is_pending=True)  # which plans for the findings that stand from now on
-                if self._meets_an_erasure(check):
-                    check.judgement = fresh
-                    return "an erasure is under way; try again"
-                for finding in (finding for finding in findings if finding.kind == standing.verdict):
-                    conclusions.clear(finding.subject, check.id, "retracted", f"a later look found it {fresh.verdict}")
-                if duplicates := conclusions.conclude(check, fresh):
-                    self._start(conclusions.watch(check, duplicates), is_pending=True)
-                return ""
-
-        for finding in list(findings):
-            resources = finding.detail.resources if finding.detail else ()
-            why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
-            if why and finding.kind == "not_stored" and not is_second:  # it may be this very write, just turned up
-                return await self._recheck(check, is_second=True)
-            if why and self._meets_an_erasure(check):
-                self._queue([check.id], is_pending=False)
-            elif why:
-                conclusions.clear(finding.subject, check.id, "resolved", why)
-                findings.remove(finding)
-        self._plan(check, findings, is_outage)
-        return obstacle
-
     async def recheck(self, check: Check) -> tuple[str, str | None]:
         """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
         if obstacle := await self._recheck(check):
@@ -134,24 +88,88 @@ class Rechecker:
         return await self._checker.executor.run(check, rechecks.holds_now(check.case, check.judgement))
 
     async def disown(self, check: Check, owner: str) -> bool:
-        """Look again for a create whose search found a resource that another sidecar's write made."""
-        standing, conclusions = check.judgement, self._checker.conclusions
+        """Recheck a create whose search found a resource that `owner`, a write of another sidecar, really made."""
+        standing = check.judgement
         if not (standing and standing.stored and rechecks.was_found_by_search(check.case, standing)):
             return False
         findings = await asyncio.to_thread(self._standing_findings, check.id)
-        self._checker.recent.release(key := key_of(standing.stored), check.id)
-        self._checker.recent.attribute(key, owner)
+        self._checker.recent.reattribute(key_of(standing.stored), check.id, owner)
         fresh = await self._checker.executor.run(check, read_back(check.case, True), True)
         if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
             return False
-        for finding in (finding for finding in findings if finding.kind == standing.verdict != fresh.verdict):
-            conclusions.clear(finding.subject, check.id, "retracted", "what was found is another write's")
-        if duplicates := conclusions.conclude(check, fresh):
-            self._start(conclusions.watch(check, duplicates), is_pending=True)
+        self._revise(check, standing, fresh, findings, "what was found is another write's")
         return True
 
     def recheck_soon(self, write: str) -> None:
         self._queue([write], is_pending=True)
+
+    async def _recheck(self, check: Check, is_second: bool = False) -> str:
+        """Revise a write's verdict and resolve its findings, as far as the record allows. Return any obstacle."""
+        standing, case = check.judgement, check.case
+        if standing is None:
+            return "its first check has not ended"
+        findings = await asyncio.to_thread(self._standing_findings, check.id)
+        self._resolve_if_told(check, standing, findings)
+        if check.exchange.credential is None:
+            self._plan(check, findings, is_outage=False)
+            return "the caller's credential is no longer at hand, and Readback has none of its own"
+
+        obstacle, is_outage = "", False
+        if not check.repeats and rechecks.may_change(case, standing):
+            fresh = await self._read_again(check, standing)
+            obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
+            is_outage = fresh.passing
+            is_news = rechecks.is_news(case, standing, fresh)
+            if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
+                self.recheck_soon(check.id)  # That recheck makes a plan for the new verdict's findings.
+                if self._meets_an_erasure(check):
+                    check.judgement = fresh
+                    return "an erasure is under way; try again"
+                self._revise(check, standing, fresh, findings, f"a later look found it {fresh.verdict}")
+                return ""
+
+        for finding in list(findings):
+            resources = finding.detail.resources if finding.detail else ()
+            why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
+            if not why:
+                continue
+            if finding.kind == "not_stored" and not is_second:  # What was found may be this very write, just turned up.
+                return await self._recheck(check, is_second=True)
+            if self._meets_an_erasure(check):
+                self._queue([check.id], is_pending=False)
+            else:
+                self._checker.conclusions.clear(finding.subject, check.id, "resolved", why)
+                findings.remove(finding)
+        self._plan(check, findings, is_outage)
+        return obstacle
+
+    def _resolve_if_told(self, check: Check, standing: Judgement, findings: list[Raised]) -> None:
+        """Resolve a false error, and take it out of `findings`, once a retry has brought the agent its success."""
+        answer = check.case.answer
+        if answer.heard and answer.told == "success" and resolving.is_mended_by_telling(standing):
+            for finding in [finding for finding in findings if finding.kind == "stored_despite_error"]:
+                self._checker.conclusions.clear(finding.subject, check.id, "resolved", TOLD_THE_AGENT)
+                findings.remove(finding)
+
+    async def _read_again(self, check: Check, standing: Judgement) -> Judgement:
+        case, exchange = check.case, check.exchange
+        later = await asyncio.to_thread(self._later_writes, check, case.patient)
+        restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
+        if not exchange.was_job_followed:
+            exchange.was_job_followed = True
+            await self._ask_job(exchange)
+        rechecks.treat_424_as_error(case, standing)
+        settled = exchange.seconds_to_settle() <= 0
+        return await self._checker.executor.run(check, read_back(case, settled), settled)
+
+    def _revise(self, check: Check, standing: Judgement, fresh: Judgement, findings: list[Raised], why: str) -> None:
+        """Retract the findings of the old verdict, and record the new one."""
+        conclusions = self._checker.conclusions
+        for finding in findings:
+            if finding.kind == standing.verdict != fresh.verdict:
+                conclusions.clear(finding.subject, check.id, "retracted", why)
+        if duplicates := conclusions.conclude(check, fresh):
+            self._tasks.start(conclusions.watch(check, duplicates))
 
     def _plan(self, check: Check, findings: list[Raised], is_outage: bool) -> None:
         if check.exchange.detail.upstream == self._checker.base.url:
@@ -160,68 +178,46 @@ class Rechecker:
 
     async def _ask_job(self, exchange: Exchange) -> None:
         """Take in the result that a restored exchange's job has by now."""
-        waiting, jobs = next((check for check in exchange.checks if check.case.answer.job), None), self._checker.jobs
+        jobs = self._checker.jobs
+        waiting = next((check for check in exchange.checks if check.case.answer.job), None)
         if waiting and isinstance(found := await jobs.ask(waiting), Finished):
             if not self._meets_an_erasure(waiting):
                 jobs.record(exchange, found)
             exchange.finish(found)
 
     async def _is_overwritten(self, check: Check, fresh: Judgement) -> bool:
-        """Whether another write through the proxy may have made what a later look found.
-
-        Open writes are asked first and the ledger after, so that one which ends meanwhile is in one of them.
-        """
+        """Ask the open writes first and the ledger after, so that a write which ends meanwhile is in one of them."""
         key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
-        actions = [
-            other.action for other in await self._checker.concurrent_writes.concurrent(check, key) if other.came_after
-        ]
+        concurrent = await self._checker.concurrent_writes.concurrent(check, key)
         await self._ledger.durable()
         later = await asyncio.to_thread(self._later_writes, check, check.case.patient or patient_of(fresh.stored))
-        for entry in self._ledger.by_the_present_clock(later):
-            if isinstance(event := entry.event, Judged) and event.verdict in (*STORED, "unverifiable") and event.detail:
-                is_later = entry.time - event.seconds > check.case.sent_at
-                actions += [event.action] * (is_later and f"{event.resource_type}/{event.detail.resource_id}" == key)
-        return "create" in actions if check.case.write.action == "create" else bool(actions)
+        return rechecks.is_overwritten(check.case, key, concurrent, self._ledger.by_the_present_clock(later))
 
     def _meets_an_erasure(self, check: Check) -> bool:
         """What was read before an erasure ended must not be written back."""
         return not self._ledger.erasures.none_since(check.exchange.erasure_mark)
 
     def on_conclusion(self, check: Check, findings: list[Finding]) -> None:
+        """Recheck the earlier writes that this one may have mended, and plan its own rechecks."""
         if self._is_stopped:
             return
         verdict = check.judgement and check.judgement.verdict
-        if verdict in STORED and (affected := self._plans.affected_by(check)):
-            self._queue(affected, is_pending=True)
+        if verdict in STORED:
+            self._queue(self._plans.affected_by(check), is_pending=True)
         if findings or verdict == "rejected":
             standing = [finding for finding in findings if not finding.suppressed_by]
             about = (key for finding in standing for key in finding.resources)
-            self._plans.update(
-                check,
-                about,
-                [finding.severity for finding in standing],
-                bool(check.judgement and check.judgement.passing),
-            )
-            if standing and verdict == "not_stored" and self._later:  # the agent may have noticed meanwhile
-                self._queue([check.id], is_pending=True)
+            is_outage = bool(check.judgement and check.judgement.passing)
+            self._plans.update(check, about, [finding.severity for finding in standing], is_outage)
+            if standing and verdict == "not_stored" and self._later:  # The agent may have ordered again meanwhile.
+                self.recheck_soon(check.id)
 
     def _queue(self, writes: Iterable[str], is_pending: bool) -> None:
         for write in list(writes):
             if (exchange := exchange_of(write)) not in self._queued:
                 self._queued[exchange] = set()
-                self._start(self._work(exchange), is_pending)
+                self._tasks.start(self._work(exchange), is_pending=is_pending)
             self._queued[exchange].add(write)
-
-    def _start(self, work: Coroutine[Any, Any, None], is_pending: bool) -> None:
-        def finished(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            self.pending -= is_pending
-            if not task.cancelled() and (error := task.exception()):
-                log.error("a later look failed", exc_info=error)
-
-        self.pending += is_pending
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(finished)
 
     async def _work(self, name: str) -> None:
         async with self._slots:
@@ -253,10 +249,7 @@ class Rechecker:
         """The verdicts on the patient's other writes, of which memory may have forgotten some."""
         if patient is None:
             return []
+        since = int(check.id[:8], 16) - _MAX_OVERLAP  # An id begins with its Unix time, in hexadecimal.
         found = self._reader.writes(Filter(patient=patient), 0, _MAX_OF_PATIENT, newest=True)
-        others = [
-            write
-            for _, write in found
-            if write != check.id and int(write[:8], 16) >= int(check.id[:8], 16) - _MAX_OVERLAP
-        ]
+        others = [write for _, write in found if write != check.id and int(write[:8], 16) >= since]
         return [entry for entry in self._reader.about(others, WITH_BLOBS) if isinstance(entry.event, Judged)]

@@ -7,6 +7,7 @@ in checking fails a request, and in observe mode nothing that goes wrong in reco
 import logging
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from readback_proxy.base.offload import LARGE, offload, size_of
 from readback_proxy.checks.checker import Checker
@@ -19,7 +20,8 @@ from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.delivery import Delivery, is_listening
 from readback_proxy.net.upstream_connection import MAX_LINE_LENGTH
 from readback_proxy.relay import recording
-from readback_proxy.relay.enforce import guard, withholding
+from readback_proxy.relay.enforce import withholding
+from readback_proxy.relay.enforce.attempts import GuardedRequest
 from readback_proxy.relay.enforce.guard import Guard
 from readback_proxy.relay.enforce.hold import HeldDelivery
 from readback_proxy.relay.forwarding import Forwarder
@@ -45,15 +47,9 @@ class Recorder:
         intake: Intake,
         mirror: Mirror | None,
     ) -> None:
-        self._intake, self._mirror = intake, mirror
+        self._config, self._forwarder, self._ledger = config, forwarder, ledger
+        self._checker, self._guard, self._intake, self._mirror = checker, guard, intake, mirror
         self._mirrors_reads = mirror is not None and config.settings.shadow_reads
-        self._config, self._forwarder, self._ledger, self._checker, self._guard = (
-            config,
-            forwarder,
-            ledger,
-            checker,
-            guard,
-        )
         self._timeout, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
 
     def bytes_to_keep_of_read(self, route: list[str]) -> int:
@@ -71,13 +67,13 @@ class Recorder:
         if read.resource_type == "Patient" and status == 200:
             recording.note_numbers(read, delivery)
         self._ledger.append(read)
+        patients = read.detail.patients if read.detail else ()
         if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # which are open to anyone
-            resources = [*(read.detail.patients if read.detail else ()), *["/".join(route[:2])] * (len(route) > 1)]
+            resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients
             self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)
         if read.detail and status not in (401, 403):
-            self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
+            self._intake.read(read.detail.run, patients, arrival.headers, arrival.target)
         if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
-            patients = read.detail.patients if read.detail else ()
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
@@ -85,7 +81,8 @@ class Recorder:
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
         requested = recording.requested(arrival, credential, self._checker.base.url, self._config.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
-        if not (intent := await offload(size, lambda: self._checker.intent_of(requested))).writes:
+        intent = await offload(size, lambda: self._checker.intent_of(requested))
+        if not intent.writes:
             return None
         await offload(size, lambda: recording.cut_links(requested))
         await self._ledger.room()
@@ -102,7 +99,7 @@ class Recorder:
         arrived = time.monotonic()
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
-        guarded = await offload(intent.size, lambda: guard.guarded_request(requested, intent, credential, time.time()))
+        guarded = await offload(intent.size, lambda: GuardedRequest.of(requested, intent, credential, time.time()))
         if arrival.refusal:
             guarded.keys, guarded.attempts = {}, {}
         requested.guarded = bool(guarded.keys)
@@ -112,8 +109,9 @@ class Recorder:
         repeats = {index: assessment.original.write for index, assessment in screening.withheld.items()}
         follows = {index: attempt.follows for index, attempt in guarded.attempts.items()}
         exchange = self._checker.open(requested, intent, credential, "enforce", repeats, follows)
-        checks, delivery = exchange.checks, HeldDelivery(arrival.request, arrival.links, self._timeout, self._keep)
-        known = {index: retries.judgement_of(*assessment[1:]) for index, assessment in screening.withheld.items()}
+        checks = exchange.checks  # The exchange lets go of them when the last one ends.
+        delivery = HeldDelivery(arrival.request, arrival.links, self._timeout, self._keep)
+        known = {i: retries.judgement_of(one.original, one.record, one.read) for i, one in screening.withheld.items()}
         try:
             self._guard.sending(screening, exchange)
             await self._send(arrival, exchange, delivery, known)
@@ -121,9 +119,7 @@ class Recorder:
             await delivery.hold(exchange, schedule.hold_after(time.monotonic() - arrived, self._config.hold))
             if requested.guarded and is_listening(arrival.request):
                 await self._guard.before_handing_over(screening, exchange)
-            await delivery.hand_over(
-                exchange, for_retries, lambda index: self._guard.may_deny(screening, checks, index)
-            )
+            await delivery.hand_over(exchange, for_retries, partial(self._guard.may_deny, screening, checks))
         finally:
             self._ledger.append(delivery.end(exchange))
             self._guard.end(screening, checks, delivery.successes)

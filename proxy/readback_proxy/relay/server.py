@@ -61,7 +61,8 @@ class Relay:
         return delivery.response
 
     async def _relay(self, request: web.BaseRequest, prefix: str, target: str) -> tuple[str, Delivery]:
-        headers, origin = header_rules.for_upstream(request.headers), incoming.origin_of(request, self._settings.listen)
+        headers = header_rules.for_upstream(request.headers)
+        origin = incoming.origin_of(request, self._settings.listen)
         if (asked := headers.popone(header_rules.INTERCEPTED, None)) in self._origins:
             # What was asked of an alias goes to the upstream's own path, and its links may lead there too.
             target, origin = self._base.target(asked + target) or target, self._base.origin
@@ -69,7 +70,8 @@ class Relay:
         route = self._base.route(path)
         body, refusal = await incoming.read_body(request, self._limit, self._settings.upstream_timeout)
         links = Links(self._base, origin + storable(prefix), route)
-        arrival, mode = Arrival(request, prefix, target, headers, body, refusal, links), self._config.mode
+        arrival = Arrival(request, prefix, target, headers, body, refusal, links)
+        mode = self._config.mode
         if route is not None and is_sign_in(route, body):
             route = None
         if route is not None:
@@ -78,7 +80,8 @@ class Relay:
         recorder = self._recorder if route is not None and mode != "passthrough" else None
         if recorder and request.method in ACTIONS and (delivery := await recorder.write(arrival, mode)):
             return "write", delivery
-        keep, began = recorder.bytes_to_keep_of_read(route or []) if recorder else 0, time.monotonic()
+        keep = recorder.bytes_to_keep_of_read(route or []) if recorder else 0
+        began = time.monotonic()
         delivery = Delivery(request, links, self._settings.upstream_timeout, keep, is_read=True)
         await self._forwarder.forward(arrival, delivery)
         if recorder is None or route is None:

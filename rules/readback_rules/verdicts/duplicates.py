@@ -28,16 +28,18 @@ def place(recent: Recent, action: Action, key: str | None, judgement: Judgement,
 def live_duplicates(
     case: Case, stored: Resource, duplicates: list[Order], recent: Recent
 ) -> Steps[tuple[list[Order], bool]]:
-    """The twins that are live beside the stored order, and whether reads bore that out."""
-    prints, live = set(fingerprints(stored)), []
-    seen = recent.may_hold(key_of(stored), prints) and (yield from _is_live(case, key_of(stored), prints))
-    for duplicate in duplicates if seen is not False else ():
-        if (
-            other := recent.may_hold(duplicate.key, prints) and (yield from _is_live(case, duplicate.key, prints))
-        ) is not False:
+    """Return the duplicates that may be live beside the stored order, and whether reads confirmed all of that."""
+    prints = set(fingerprints(stored))
+    is_confirmed = yield from _is_live(case, key_of(stored), prints, recent)
+    if is_confirmed is False:
+        return [], False
+    live = []
+    for duplicate in duplicates:
+        is_live = yield from _is_live(case, duplicate.key, prints, recent)
+        if is_live is not False:
             live.append(duplicate)
-            seen = seen and other
-    return live, bool(seen)
+            is_confirmed = is_confirmed and is_live
+    return live, bool(is_confirmed)
 
 
 def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
@@ -48,7 +50,9 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
     except Doubt:
         return []
     equivalents = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
-    for key, equivalent in equivalents.items() if key_of(stored) in equivalents else ():
+    if key_of(stored) not in equivalents:
+        return []
+    for key, equivalent in equivalents.items():
         written, own = (reading.last_updated(one) or case.sent_at for one in (equivalent, stored))
         is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
         if is_before and (yield Attribute(key, keep=False)):
@@ -56,7 +60,10 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
     return duplicates
 
 
-def _is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:
+def _is_live(case: Case, key: str, prints: set[bytes], recent: Recent) -> Steps[bool | None]:
+    """Whether a resource still holds the order, or None if it cannot be read."""
+    if not recent.may_hold(key, prints):
+        return False
     resource_type, _, resource_id = key.partition("/")
     try:
         seen = yield from reading.read(case, resource_type, resource_id)

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from readback_rules.events import Lag, Profile
-from readback_rules.verdicts.case import Case
+from readback_rules.verdicts.case import Case, Judgement
 
 Lookup = Literal["read", "search"]  # a search index often lags where a read by id does not
 
@@ -23,6 +23,22 @@ PROMPT = 0.25  # a first read that began later than this, and found the write, s
 
 def lookup_of(case: Case) -> Lookup:
     return "read" if case.resource_id else "search"
+
+
+def is_measurable(case: Case) -> bool:
+    """Whether a write can show the server's lag. The time that a job takes is not lag."""
+    return case.answer.accepted and not case.answer.is_asynchronous
+
+
+def has_appeared(case: Case, judgement: Judgement) -> bool:
+    """Whether a check has found the new version that a measurable write made."""
+    is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
+    return is_new_version and is_measurable(case)
+
+
+def counts_as_a_sample(seconds: float, was_missed: bool, is_first_of_request: bool) -> bool:
+    """Whether a write that has appeared counts towards `ENOUGH_WRITES`. A Bundle's lag together, so they count once."""
+    return (was_missed or seconds <= PROMPT) and is_first_of_request
 
 
 def after_a_write(profile: Profile, lookup: Lookup, seconds: float, counts: bool, now: float) -> Profile:
@@ -49,6 +65,13 @@ def bound(profile: Profile, lookup: Lookup, chosen: float | None) -> float | Non
         return chosen
     lag: Lag = getattr(profile, lookup)
     return max(2 * lag.longest, MIN_BOUND, chosen or 0) if lag.writes >= ENOUGH_WRITES else None
+
+
+def may_deny(profile: Profile, lookup: Lookup, chosen: float | None, follows_a_424: bool = False) -> bool:
+    """Whether enforce mode may answer 424 for a write that has not appeared."""
+    if follows_a_424 and chosen is None:  # The order is missing again, so the server may lag more than it ever has.
+        return False
+    return bound(profile, lookup, chosen) is not None
 
 
 def settle(profile: Profile, chosen: float | None) -> float:

@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints
@@ -25,39 +26,36 @@ class Order(NamedTuple):
 
 class Recent:
     def __init__(self) -> None:
-        self.forgotten = 0  # orders that went early
-        self.unaimed_deletes: dict[str, float] = {}  # by type, when a delete last ended whose matches are not known
-        self._attributions: OrderedDict[str, str] = OrderedDict()
-        self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()
-        self._touched: OrderedDict[str, None] = OrderedDict()  # those that are not yet in `_changed`
-        self._changed: OrderedDict[str, list[bytes]] = OrderedDict()  # the fingerprints that a change left
+        self.forgotten = 0  # This counts the orders that were dropped within their window.
+        # For each resource type, this is when a conditional delete last ended whose matches are not known.
+        self.unaimed_deletes: dict[str, float] = {}
+        self._attributions = BoundedMap[str, str](CAPACITY)  # the write that made each resource or version
+        self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()  # by fingerprint, the oldest first
+        self._changed = BoundedMap[str, list[bytes]](CAPACITY)  # the fingerprints of each resource after a change
+        self._touched = BoundedMap[str, None](CAPACITY)  # the resources whose change no read has shown yet
 
     def attribute(self, key: str, write: str, keep: bool = True) -> bool:
-        """Credit a resource or version to a write, unless it is another's."""
+        """Attribute a resource or version to a write, or return False if it is another's. `keep=False` only asks."""
         owner = self._attributions.setdefault(key, write) if keep else self._attributions.get(key, write)
-        if len(self._attributions) > CAPACITY:
-            self._attributions.popitem(last=False)
         return owner == write
 
     def release(self, key: str, write: str) -> None:
-        """A server may give the id or version of a write that it lost to the next."""
+        """Undo an attribution, since a server may give the id or version of a write that it lost to the next one."""
         if self._attributions.get(key) == write:
             del self._attributions[key]
+
+    def reattribute(self, key: str, write: str, owner: str) -> None:
+        self.release(key, write)
+        self.attribute(key, owner)
 
     def change(self, key: str, stored: Resource | None) -> None:
         """Note what an update, patch or delete left of a resource."""
         self._touched.pop(key, None)
         self._changed[key] = fingerprints(stored) if stored else []
-        self._changed.move_to_end(key)
-        if len(self._changed) > CAPACITY:
-            self._changed.popitem(last=False)
 
     def touch(self, key: str) -> None:
         """Note that an update, patch or delete may have changed a resource, though no read has shown that yet."""
         self._touched[key] = None
-        self._touched.move_to_end(key)
-        if len(self._touched) > CAPACITY:
-            self._touched.popitem(last=False)
 
     def was_touched(self, key: str) -> bool:
         return key in self._touched or key in self._changed
@@ -67,24 +65,28 @@ class Recent:
         return self._changed.get(key) == []
 
     def may_hold(self, key: str, prints: Collection[bytes]) -> bool:
-        """False if a write is known to have stopped this order, or made it another."""
+        """Return False if a write is known to have stopped this order, or changed it into a different one."""
         return key not in self._changed or any(left in prints for left in self._changed[key])
 
     def place(self, stored: Resource, write: str, at: float) -> list[Order]:
-        """Note what a write stored, and give the same orders that other resources held within the window."""
+        """Note the order that a write stored, and return the equivalent orders that were stored within the window."""
         prints = fingerprints(stored)
         order = Order(key_of(stored), write, at, meanings(what_is_ordered(stored)) if len(prints) > 1 else None)
-        duplicates: dict[str, Order] = {}
+        equivalents: dict[str, Order] = {}
         for fingerprint in prints:
             others = [o for o in self._orders.pop(fingerprint, ()) if o.key != order.key and abs(at - o.at) <= WINDOW]
             others = [other for other in others if self.may_hold(other.key, prints)]
-            del others[1 : 1 - MAX_DUPLICATES]  # the first names the finding, and the latest are likeliest to be live
-            duplicates.update({other.key: other for other in others})
+            # Keep the first, which names the finding, and the latest, which are the likeliest to be live.
+            del others[1 : 1 - MAX_DUPLICATES]
+            equivalents.update({other.key: other for other in others})
             self._orders[fingerprint] = (*others, order)
-        while self._orders and (len(self._orders) > CAPACITY or next(iter(self._orders.values()))[-1].at < at - WINDOW):
-            self.forgotten += self._orders.popitem(last=False)[1][-1].at >= at - WINDOW
-        return [
-            duplicate
-            for duplicate in duplicates.values()
-            if not (duplicate.codes and order.codes and conflict(duplicate.codes, order.codes))
-        ]
+        self._forget_orders(before=at - WINDOW)
+        return [o for o in equivalents.values() if not (o.codes and order.codes and conflict(o.codes, order.codes))]
+
+    def _forget_orders(self, before: float) -> None:
+        while self._orders:
+            is_expired = next(iter(self._orders.values()))[-1].at < before
+            if not is_expired and len(self._orders) <= CAPACITY:
+                return
+            self._orders.popitem(last=False)
+            self.forgotten += not is_expired

@@ -4,15 +4,21 @@ The record moves on, so a later look proves less than the first. It can show tha
 settle a doubt. It never shows that a write which was seen in the record was not stored.
 """
 
+import math
+from collections.abc import Iterable, Sequence
+
 from readback_rules.changes import words
+from readback_rules.events import Entry, Judged
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, Judgement, Steps
 from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.duplicates import STORED
 
 TURNED_AWAY = (401, 403, 429)  # at the door, before any work began
+_AFTER_A_424 = (3, 6, 12, 30)  # Seconds. If the write was only slow, further 424s must stop as soon as it appears.
+_MARGIN = 0.05  # This keeps a recheck at the settle time from beginning just before it.
 
 
 def may_change(case: Case, standing: Judgement) -> bool:
@@ -32,6 +38,18 @@ def is_unconfirmed_refusal(case: Case, standing: Judgement) -> bool:
     return standing.verdict == "rejected" and answer.refused and answer.status not in TURNED_AWAY
 
 
+def times(
+    case: Case, standing: Judgement, age: float, settle: float, usual: Sequence[float], was_denied: bool
+) -> list[float]:
+    """Return when to recheck a write that was sent `age` seconds ago, in seconds after it was sent."""
+    if is_unconfirmed_refusal(case, standing):
+        return [math.ceil(max(age, case.lasted) + settle)] if settle else []
+    pauses: list[float] = list(_AFTER_A_424) if was_denied else []
+    if age < case.lasted + settle:  # The check ended early, at a 424 or for want of a credential.
+        pauses.append(settle + _MARGIN)
+    return [*usual, *(case.lasted + pause for pause in pauses)]
+
+
 def treat_424_as_error(case: Case, standing: Judgement) -> None:
     """An agent that got a 424 believes that the write failed, so if it turns up, it was stored despite an error."""
     if case.corrected and standing.verdict == "not_stored":
@@ -45,44 +63,61 @@ def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
     return fresh.final and fresh.verdict != standing.verdict
 
 
+def is_overwritten(case: Case, key: str, concurrent: Iterable[ConcurrentWrite], verdicts: Iterable[Entry]) -> bool:
+    """Whether a later write through the proxy may have made the resource `key`, as a recheck found it."""
+    actions = [other.action for other in concurrent if other.came_after]
+    for entry in verdicts:
+        event = entry.event
+        if isinstance(event, Judged) and event.verdict in (*STORED, "unverifiable") and event.detail:
+            is_later = entry.time - event.seconds > case.sent_at
+            if is_later and f"{event.resource_type}/{event.detail.resource_id}" == key:
+                actions.append(event.action)
+    return "create" in actions if case.write.action == "create" else bool(actions)
+
+
 def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
-    """`is_overwritten` says that another write through the proxy has since stored the resource in question."""
-    stored = fresh.stored
+    """Whether a recheck's `fresh` verdict replaces the one that stands."""
     if not is_news(case, standing, fresh):
         return False
     if "unverifiable" in (standing.verdict, fresh.verdict):
-        if (
-            fresh.verdict == "stored_despite_error"
-            and case.write.action != "create"
-            and not _is_dated_soon(case, stored)
-        ):
-            return False  # someone made the same change later
+        is_failed_change = fresh.verdict == "stored_despite_error" and case.write.action != "create"
+        if is_failed_change and not _is_dated_soon(case, fresh.stored):
+            return False  # Someone made the same change later.
         return not is_overwritten or fresh.verdict == "confirmed"
-    if fresh.verdict == "not_stored":  # once a repeat was told that the write is stored
+    if fresh.verdict == "not_stored":  # This matters once a retry has been told that the write is stored.
         return case.answer.told == "success"
-    if fresh.verdict not in STORED or (stored and patient_of(stored) not in (None, case.patient) and case.patient):
-        return False  # a server can give the id of a lost write to another patient's
-    if case.write.action == "create" and stored and case.key == key_of(stored):
+    return fresh.verdict in STORED and _has_landed_late(case, standing, fresh, is_overwritten)
+
+
+def _has_landed_late(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
+    """Whether what a recheck found is the work of this write, which had seemed to have no effect."""
+    stored = fresh.stored
+    if stored and case.patient and patient_of(stored) not in (None, case.patient):
+        return False  # A server can give the id of a lost write to another patient's resource.
+    if _is_named_by_its_create(case, stored):
         return not is_overwritten
     if case.answer.was_denied and not is_surely_its_own(case, stored):
-        return False  # the agent was told to try again, and that may have passed another sidecar
+        return False  # The agent was told to try again, and its retry may have gone through another sidecar.
     if fresh.differences and case.write.action != "create":
-        return False  # a version that lacks the change is no sign of it
-    if is_unconfirmed_refusal(case, standing) and reading.is_stamped_within(case, stored):
-        return True  # it was stored before the refusal came, so whatever followed is no matter
-    # A server may finish what it failed at, but not what it refused. A slow replica changes no stamp.
-    was_refused = case.write.action == "create" and is_unconfirmed_refusal(case, standing)
-    slack = reading.GREY_ZONE - case.ahead if was_refused else reading.OWN_STAMP
+        return False  # A version that lacks the change is no sign of this write.
+    was_refused = is_unconfirmed_refusal(case, standing)
+    if was_refused and reading.is_stamped_within(case, stored):
+        return True  # It was stored before the refusal came, so later writes do not matter.
+    # A server may finish what it failed at, but not what it refused. A slow replica does not change the timestamp.
+    slack = reading.GREY_ZONE - case.ahead if was_refused and case.write.action == "create" else reading.OWN_STAMP
     return _is_dated_soon(case, stored, slack) and not is_overwritten
 
 
 def is_surely_its_own(case: Case, stored: Resource | None) -> bool:
-    """Whether what has turned up late is this write, and not its retry or someone's repair. A lag changes no stamp."""
-    if stored and case.write.action == "create" and case.key == key_of(stored):
+    """Whether a resource that turned up late is this write's, and not a retry's or a repair's, which is dated later."""
+    if _is_named_by_its_create(case, stored):
         return True
-    return reading.last_updated(stored) is not None and _is_dated_soon(
-        case, stored, 2 * reading.CLOCK_SLACK - case.ahead
-    )
+    slack = 2 * reading.CLOCK_SLACK - case.ahead
+    return reading.last_updated(stored) is not None and _is_dated_soon(case, stored, slack)
+
+
+def _is_named_by_its_create(case: Case, stored: Resource | None) -> bool:
+    return bool(stored and case.write.action == "create" and case.key == key_of(stored))
 
 
 def _is_dated_soon(case: Case, stored: Resource | None, slack: float = reading.OWN_STAMP) -> bool:

@@ -15,9 +15,10 @@ from enum import Enum, auto
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from readback_rules.changes.elements import WITHDRAWN
-from readback_rules.events import Caller, Verdict, exchange_of
+from readback_rules.events import Answered, Caller, Verdict, exchange_of
 from readback_rules.fhir import nesting
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dump
@@ -75,6 +76,20 @@ class Attempt(Struct, kw_only=True):
     def settles_at(self) -> float:
         return (self.sent_at or self.began) + self.lasted + self.settle if self.answer else math.inf
 
+    def note_answer(self, case: Case, answered: Answered | None, settle: float, waited: float = 0) -> None:
+        """Note the server's answer. `waited` is how long the guard kept the request before it sent it."""
+        self.answer = replace(case.answer, heard=None)
+        self.lasted, self.settle = case.lasted, settle
+        # The caller left during the guard's wait, and the server then took less time than the caller had stayed.
+        would_have_stayed = self.lasted < (self.gave_up_after or 0) <= waited
+        is_in_time = answered is not None and (answered.handed is not None or would_have_stayed)
+        self.is_owed = case.answer.accepted and is_in_time
+
+    def note_424(self) -> None:
+        """Readback itself has asked for the retry, so the original gets twice the time to appear."""
+        self.is_owed, self.was_denied = False, True
+        self.settle *= 2
+
 
 class Record(Enum):
     """What the retry's own credential can see of an original."""
@@ -95,6 +110,13 @@ class Decision(Enum):
     WAIT = auto()
     FORWARD_AND_PAGE = auto()
     FORWARD = auto()
+
+
+def state_after(successes: list[bool], index: int) -> State:
+    """`successes` says for each write whether the caller was handed a success. It is empty if nothing was handed."""
+    if not (successes and successes[index]):
+        return "unacknowledged"
+    return "acknowledged" if all(successes) else "partly"
 
 
 def open_to_a_retry(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
@@ -127,8 +149,24 @@ def chain(attempts: Mapping[str, Attempt], last: str | None) -> Iterator[Attempt
         last = attempt.follows
 
 
-def belongs_to_another(resource_id: str, others: Iterable[Attempt]) -> bool:
-    """Whether the server named this resource in its answer to one of them, or it was found for a success."""
+def decide_ownership(
+    original: Attempt, resource_id: str, others: list[Attempt], exchange: str, was_touched: bool
+) -> Decision:
+    """Decide whether a stored order is the original's, so that the retry in `exchange` may be withheld for it.
+
+    `others` are the attempts outside the retry's chain. `was_touched` says that a write may since have changed it.
+    """
+    if was_touched:  # A lagging read may still show an order that the agent has since stopped, and now places again.
+        return Decision.FORWARD
+    if original.answer is not None and original.answer.resource_id == resource_id:
+        return Decision.WITHHOLD
+    if _belongs_to_another(resource_id, others):
+        return Decision.FORWARD
+    return Decision.FORWARD_AND_PAGE if _has_concurrent_attempt(original, others, exchange) else Decision.WITHHOLD
+
+
+def _belongs_to_another(resource_id: str, others: Iterable[Attempt]) -> bool:
+    """Whether the server named this resource to another attempt, or an acknowledged attempt's check found it."""
     named = (
         other.resource_id if other.state == "acknowledged" else other.answer and other.answer.resource_id
         for other in others
@@ -136,7 +174,7 @@ def belongs_to_another(resource_id: str, others: Iterable[Attempt]) -> bool:
     return resource_id in named
 
 
-def has_concurrent_attempt(original: Attempt, others: Iterable[Attempt], exchange: str) -> bool:
+def _has_concurrent_attempt(original: Attempt, others: Iterable[Attempt], exchange: str) -> bool:
     """Whether what a search finds for an original may be the order of a caller who has or awaits its success.
 
     The writes of one `exchange` are no rivals of each other, since each can claim only one resource.
@@ -198,7 +236,8 @@ def decide(original: Attempt, retry: Attempt, record: Record, may_wait: bool) ->
     is_refused = original.answer is not None and original.answer.refused
     if is_unreadable and (original.verdict in ("rejected", "not_stored", "no_effect") or is_refused):
         return Decision.FORWARD
-    if may_wait and not (record is not Record.IS_SILENT and is_unreadable and original.verdict):
+    is_waiting_futile = is_unreadable and record is not Record.IS_SILENT and original.verdict is not None
+    if may_wait and not is_waiting_futile:
         return Decision.WAIT
     return Decision.WITHHOLD if original.is_owed and may_be_same_caller else Decision.FORWARD_AND_PAGE
 
@@ -218,20 +257,22 @@ def search_timeout(original: Attempt, retry: Attempt, hold: float) -> float:
 
 def may_wait(original: Attempt, retry: Attempt, record: Record, hold: float, is_caller_there: bool, now: float) -> bool:
     """Whether a retry goes on waiting for an original that has not shown."""
-    waited, answer, longest = now - retry.began, original.answer, max(original.settle, USUAL_SETTLE)
+    waited, answer = now - retry.began, original.answer
+    max_wait = max(original.settle, USUAL_SETTLE)
     if original.is_owed:  # another credential may be another tenant's, which shows only once the original does
-        return waited < (search_timeout(original, retry, hold) if is_same_caller(original, retry) else longest)
+        return waited < (search_timeout(original, retry, hold) if is_same_caller(original, retry) else max_wait)
     if original.sent_at is None:  # it is itself a retry, and still waits
-        return waited < 2 * longest
+        return waited < 2 * max_wait
     if record is Record.IS_SILENT and is_caller_there and waited < MAX_SILENCE:
         return True  # the retry would hang too, and both would be stored once the server goes on
     is_on_its_way = answer is None or (answer.accepted and now < original.settles_at)
-    return min(waited, now - original.sent_at) < hold or (is_on_its_way and is_caller_there and waited < longest)
+    return min(waited, now - original.sent_at) < hold or (is_on_its_way and is_caller_there and waited < max_wait)
 
 
 def answer_for(original: Attempt, retry: Attempt, write: Write, read: Resource | None) -> Honest:
     """What a withheld retry is told. It is shown the stored order only if its own credential has `read` it."""
-    status, answer = 201 if write.action == "create" else 200, original.answer or Answer(told="nothing")
+    status = 201 if write.action == "create" else 200
+    answer = original.answer or Answer(told="nothing")
     if read:
         return Honest.stored(status, read)
     if answer.job and original.verdict not in STORED:

@@ -1,4 +1,4 @@
-"""A create that was accepted as a job, with 202. A job that was handed over is a success, and what follows it is forwarded."""
+"""A create that was answered with 202. A job that was handed over is a success, and what follows it is forwarded."""
 
 import asyncio
 

@@ -6,13 +6,19 @@ knows its own alone, and `is_complete` is False.
 Overload policy: past `MAX_KEYS` keys, or `MAX_PER_KEY` attempts of one, the oldest are forgotten.
 """
 
+import hashlib
 import time
 from collections import OrderedDict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, Self
 
 from readback_proxy.base import overload
+from readback_proxy.checks.exchange import fhir_version_of
+from readback_proxy.credentials.caller import Credential
+from readback_rules.events import Requested, write_of
+from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import retry_keys
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt
 
@@ -30,13 +36,38 @@ class History:
 
     def trim(self) -> tuple[list[str], list[str]]:
         """Forget the oldest attempts with their claims, and give the names of both."""
-        by_age, since = sorted(self.attempts.values(), key=lambda attempt: attempt.began), time.time() - WINDOW
+        by_age = sorted(self.attempts.values(), key=lambda attempt: attempt.began)
+        since = time.time() - WINDOW
         kept = {attempt.write for attempt in by_age[-MAX_PER_KEY:] if attempt.began > since}
         writes = [write for write in self.attempts if write not in kept]
         claims = [name for name, write in self.claims.items() if write in writes]
         self.attempts = {write: attempt for write, attempt in self.attempts.items() if write in kept}
         self.claims = {name: write for name, write in self.claims.items() if write not in writes}
         return writes, claims
+
+
+@dataclass
+class GuardedRequest:
+    """A request that the guard screens. Each guarded write has a key and an attempt, under its index in the request."""
+
+    requested: Requested
+    intent: Intent
+    credential: Credential
+    keys: dict[int, str]
+    attempts: dict[int, Attempt]
+
+    @classmethod
+    def of(cls, requested: Requested, intent: Intent, credential: Credential, began: float) -> Self:
+        detail = requested.detail
+        assert detail is not None
+        request, keys = retry_keys.keys(intent, (requested.sender, detail.caller.tenant, fhir_version_of(detail)))
+        run = hashlib.blake2b(detail.run.encode(errors="replace"), digest_size=8).hexdigest() if detail.run else ""
+        writes = {index: write_of(requested.subject, intent.writes[index].entry) for index in keys}
+        attempts = {
+            index: Attempt(write=write, request=request, caller=detail.caller, run=run, began=began)
+            for index, write in writes.items()
+        }
+        return cls(requested, intent, credential, keys, attempts)
 
 
 class Shared(Protocol):
@@ -72,6 +103,10 @@ class Attempts:
         elif len(history.attempts) > MAX_PER_KEY:
             history.trim()
         self._forget_the_oldest()
+
+    def save_all(self, guarded: GuardedRequest) -> None:
+        for index, attempt in guarded.attempts.items():
+            self.save(guarded.keys[index], attempt)
 
     async def of(self, keys: Collection[str]) -> dict[str, dict[str, Attempt]]:
         """For each key, the attempts by their writes."""

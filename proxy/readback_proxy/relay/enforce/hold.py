@@ -11,13 +11,13 @@ from collections.abc import Callable, Mapping
 from aiohttp import web
 from multidict import CIMultiDict
 
-from readback_proxy.checks.exchange import Exchange
+from readback_proxy.checks.exchange import Exchange, fhir_version_of
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net.delivery import OUTCOMES, Delivery, is_listening, media_type_for
 from readback_proxy.net.links import Links
 from readback_proxy.net.upstream import FAILURES, failure_of
 from readback_proxy.net.upstream_connection import Response
-from readback_proxy.relay.enforce.guard import HANG_UP_POLL
+from readback_proxy.relay.enforce.screening import HANG_UP_POLL
 from readback_rules.events import Failure, Handed, Outcome
 from readback_rules.fhir import formats
 from readback_rules.verdicts import honest
@@ -53,17 +53,20 @@ class HeldDelivery(Delivery):
         self._was_listening = self._is_handed = False
 
     async def relay(self, answer: Response, already_read: bytes = b"") -> None:
-        self._answer, self.status, self.headers, chunks = answer, answer.status, answer.headers, [already_read]
+        self._answer, self.status, self.headers = answer, answer.status, answer.headers
+        chunks = [already_read]
         try:
             while self._bytes_to_keep > 0 and not answer.is_read:
                 chunks.append(await self._next_chunk(answer))
         except FAILURES as error:
             await self.fail(failure_of(error))
         else:
-            self._body, self.handed = b"".join(chunks), answer.status if is_listening(self._request) else None
+            self._body = b"".join(chunks)
+            self.handed = answer.status if is_listening(self._request) else None
 
     async def fail(self, failure: Failure) -> None:
-        self.failure, self.handed = failure, OUTCOMES[failure][0] if is_listening(self._request) else None
+        self.failure = failure
+        self.handed = OUTCOMES[failure][0] if is_listening(self._request) else None
 
     async def hold(self, exchange: Exchange, seconds: float) -> None:
         """Wait for the verdicts, while the agent does."""
@@ -87,7 +90,8 @@ class HeldDelivery(Delivery):
         ]
         self._added_headers = {"X-Readback-Verdict": honest.gravest(verdicts), "X-Readback-Id": exchange.id}
         try:
-            corrections, response = self._correction(exchange, for_retries, may_deny)
+            corrections, whole = _corrections(exchange, for_retries, may_deny)
+            response = self._response(exchange, whole) if whole else None
         except Exception:
             log.exception("an answer could not be corrected", extra={"exchange": exchange.id})
             corrections, response = {}, None
@@ -102,7 +106,8 @@ class HeldDelivery(Delivery):
             await super().relay(self._answer, self._body)
 
         if self.handed is None:
-            self._outcome, self._corrected_body = "hung_up" if self._was_listening else "unchanged", None
+            self._outcome = "hung_up" if self._was_listening else "unchanged"
+            self._corrected_body = None
             return
         self._outcome = "corrected" if corrections else "ran_out" if "pending" in verdicts else "unchanged"
         self._corrected = tuple(exchange.checks[index].id for index in corrections)
@@ -138,32 +143,8 @@ class HeldDelivery(Delivery):
         self.response.headers.update(self._added_headers)
         await super()._begin()
 
-    def _correction(
-        self, exchange: Exchange, for_retries: Mapping[int, Honest], may_deny: Callable[[int], bool]
-    ) -> tuple[dict[int, Honest], web.Response | None]:
-        """What is said anew of each write, by its place, and the answer that says it."""
-        assert exchange.hold is not None
-        assert exchange.answered is not None
-        corrections = dict(for_retries)
-        for index, check in enumerate(exchange.checks):
-            judgement = exchange.hold.judgements.get(check.id)
-            if (
-                judgement
-                and index not in corrections
-                and (correction := honest.for_write(check.case, judgement, may_deny(index)))
-            ):
-                corrections[index] = correction
-        whole = corrections.get(0)
-        if corrections and exchange.intent.bundle:
-            by_entry = {
-                exchange.intent.writes[index].entry or 0: correction for index, correction in corrections.items()
-            }
-            judged = ((check, exchange.hold.judgements.get(check.id)) for check in exchange.checks if not check.repeats)
-            idle = {c.case.write.entry or 0 for c, found in judged if found and honest.changed_nothing(c.case, found)}
-            whole = honest.for_bundle(exchange.intent, exchange.answered, by_entry, idle)
-        if whole is None:
-            return {}, None
-
+    def _response(self, exchange: Exchange, whole: Honest) -> web.Response:
+        """Build the corrected answer, with those of the server's headers that are still true."""
         kept = header_rules.for_agent(self._answer.headers).items() if self._answer else ()
         headers = CIMultiDict((name, value) for name, value in kept if not _OF_OLD_ANSWER.fullmatch(name.lower()))
         if whole.location:
@@ -175,6 +156,26 @@ class HeldDelivery(Delivery):
             self._links.rewrite_headers(headers, whole.status)
         if whole.content:
             media_type = media_type_for(self._request)
-            headers["Content-Type"] = formats.with_fhir_version(media_type, exchange.fhir_version)
+            headers["Content-Type"] = formats.with_fhir_version(media_type, fhir_version_of(exchange.detail))
             self._corrected_body = formats.written(whole.content, media_type)
-        return corrections, web.Response(status=whole.status, headers=headers, body=self._corrected_body)
+        return web.Response(status=whole.status, headers=headers, body=self._corrected_body)
+
+
+def _corrections(
+    exchange: Exchange, for_retries: Mapping[int, Honest], may_deny: Callable[[int], bool]
+) -> tuple[dict[int, Honest], Honest | None]:
+    """Return the corrected answer for each write that needs one, by its index, and the answer for the whole request."""
+    assert exchange.hold is not None
+    assert exchange.answered is not None
+    judgements, corrections = exchange.hold.judgements, dict(for_retries)
+    for index, check in enumerate(exchange.checks):
+        needs_answer = check.id in judgements and index not in corrections
+        if needs_answer and (correction := honest.for_write(check.case, judgements[check.id], may_deny(index))):
+            corrections[index] = correction
+    whole = corrections.get(0)
+    if corrections and exchange.intent.bundle:
+        by_entry = {exchange.intent.writes[index].entry or 0: one for index, one in corrections.items()}
+        sent = (check for check in exchange.checks if not check.repeats and check.id in judgements)
+        idle = {one.case.write.entry or 0 for one in sent if honest.changed_nothing(one.case, judgements[one.id])}
+        whole = honest.for_bundle(exchange.intent, exchange.answered, by_entry, idle)
+    return (corrections, whole) if whole else ({}, None)

@@ -5,7 +5,6 @@ import contextlib
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,28 +12,15 @@ from msgspec.structs import replace
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.reads import Reads
-from readback_proxy.credentials.caller import Credential
-from readback_proxy.relay.enforce.attempts import Attempts
-from readback_rules.events import Requested, exchange_of
+from readback_proxy.relay.enforce.attempts import Attempts, GuardedRequest
+from readback_rules.events import exchange_of
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, retry_keys
 from readback_rules.verdicts.case import ConcurrentWrite
 from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.retries import Attempt, Decision, Record
-
-
-@dataclass
-class GuardedRequest:
-    """A request that holds creates. Its keys and attempts are by the places of their writes."""
-
-    requested: Requested
-    intent: Intent
-    credential: Credential
-    keys: dict[int, str]
-    attempts: dict[int, Attempt]
 
 
 class Assessment(NamedTuple):
@@ -72,7 +58,10 @@ class Originals:
         timeout: float,
         may_wait: Callable[[Attempt, Attempt, Record], bool],
     ) -> dict[int, Assessment]:
-        """Look once. `previous` has the newest attempt of each place's chain. A chain with no original has no outcome."""
+        """Search once for the originals, and assess each retry whose chain has one.
+
+        `previous` has the last attempt of each write's chain.
+        """
         known = await self.attempts_at(guarded, previous)
         chains = {index: retries.chain(known[index], last) for index, last in previous.items()}
         originals = [(index, one) for index, chain in chains.items() for one in chain if one.may_be_stored]
@@ -102,32 +91,27 @@ class Originals:
     async def claim(
         self, guarded: GuardedRequest, index: int, original: Attempt, resource_id: str, last: str
     ) -> Decision:
-        """Whether a stored order may answer for the chain that ends in `last`.
+        """Claim a stored order for the chain that ends in `last`. The decision is `WITHHOLD` if that succeeds.
 
-        It may answer for one chain only, or the second of two orders that are alike and both meant would be left out.
+        An order answers for one chain only. Otherwise the second of two equal orders, both meant, would be left out.
         """
-        known, key = (await self.attempts_at(guarded, [index]))[index], _key(guarded, index, resource_id)
-        own = guarded.attempts[index].write
+        known = (await self.attempts_at(guarded, [index]))[index]
+        key, own = _key(guarded, index, resource_id), guarded.attempts[index].write
         of_chain = {own, *(attempt.write for attempt in retries.chain(known, last))}
         others = [attempt for attempt in known.values() if attempt.write not in of_chain]
-        is_named = original.answer is not None and original.answer.resource_id == resource_id
-        # A lagging read may still show an order that the agent has since stopped, and now places again.
-        if self._recent.was_touched(key) or (not is_named and retries.belongs_to_another(resource_id, others)):
+        was_touched = self._recent.was_touched(key)
+        decision = retries.decide_ownership(original, resource_id, others, exchange_of(own), was_touched)
+        if decision is Decision.WITHHOLD and await self._attempts.claim(guarded.keys[index], key, own) not in of_chain:
             return Decision.FORWARD
-        if not is_named and retries.has_concurrent_attempt(original, others, exchange_of(own)):
-            return Decision.FORWARD_AND_PAGE
-        return (
-            Decision.WITHHOLD
-            if await self._attempts.claim(guarded.keys[index], key, own) in of_chain
-            else Decision.FORWARD
-        )
+        return decision
 
     async def _find(
         self, guarded: GuardedRequest, originals: list[tuple[int, Attempt]], timeout: float
     ) -> dict[str, tuple[Record, Resource | None]]:
         """By the originals' writes. One whose look has not ended in time is left out."""
         owners = {_key(guarded, index, one.found): one.write for index, one in originals if one.found}
-        executor, seen = Executor(self._reads, _Owners(self._recent, owners), None), {}
+        executor = Executor(self._reads, _Owners(self._recent, owners), None)
+        seen = {}
 
         async def find(check: Check, original: Attempt) -> None:
             settled = time.time() >= original.settles_at
@@ -157,9 +141,8 @@ class Originals:
         ]
         first = next(iter(originals.values()))
         sent_at = first.sent_at or first.began
-        exchange = Exchange(
-            guarded.requested, replace(guarded.intent, writes=writes), self._base, guarded.credential, sent_at, 0
-        )
+        intent = replace(guarded.intent, writes=writes)
+        exchange = Exchange(guarded.requested, intent, self._base, guarded.credential, sent_at, 0)
         answers = [
             (index in originals and originals[index].answer) or Answer(told="error") for index in range(len(writes))
         ]

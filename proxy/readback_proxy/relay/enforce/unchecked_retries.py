@@ -6,8 +6,8 @@ import time
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.relay.enforce.attempts import Attempts
-from readback_proxy.relay.enforce.originals import GuardedRequest, Originals
+from readback_proxy.relay.enforce.attempts import Attempts, GuardedRequest
+from readback_proxy.relay.enforce.originals import Originals
 from readback_rules.fhir.resources import key_of
 from readback_rules.findings import building
 from readback_rules.verdicts import duplicates, retries
@@ -22,31 +22,31 @@ class UncheckedRetries:
         self._config, self._checker, self._attempts, self._originals = config, checker, attempts, originals
 
     async def report(self, guarded: GuardedRequest, index: int, last: str, check: Check) -> None:
-        """`last` is the newest attempt of the chain that this write, whose check is `check`, may have doubled."""
+        """Page if a forwarded write may have duplicated an original of the chain that ends in the attempt `last`."""
         if not await _may_be_stored(check):
             return
-        key, deadline = guarded.keys[index], time.monotonic() + check.exchange.settle + self._config.hold
+        key = guarded.keys[index]
+        deadline = time.monotonic() + check.exchange.settle + self._config.hold
         timeout = self._config.settings.read_timeout
 
         def may_wait(original: Attempt, own: Attempt, record: Record) -> bool:
             return time.time() < original.settles_at + _PAUSE and time.monotonic() < deadline
 
-        while True:  # the originals' own checks know most, unless their sidecar has died
+        while True:  # Wait for the originals' own checks, which know most, unless their sidecar has died.
             known = (await self._attempts.of([key]))[key]
             chain = [one for one in retries.chain(known, last) if one.may_be_stored]
             if last in known and not check.follows and known[last].state not in ("waiting", "unknown"):
-                return  # its caller was still there when this write came, so this one was meant
+                return  # That attempt's caller was still there when this write came, so this write was meant.
             if all(one.verdict for one in chain) or time.monotonic() > deadline:
                 break
             await asyncio.sleep(_PAUSE)
         if any(one.verdict in STORED for one in chain):
-            return  # both are known to be stored, so the usual check for duplicates pages
+            return  # Both are known to be stored, so the usual check for duplicates pages.
         while assessment := (await self._originals.decide(guarded, {index: last}, timeout, may_wait)).get(index):
             if assessment.decision is not Decision.WAIT:
                 break
-            await asyncio.sleep(
-                _PAUSE + max(min(assessment.original.settles_at - time.time(), deadline - time.monotonic()), 0)
-            )
+            until_settled = min(assessment.original.settles_at - time.time(), deadline - time.monotonic())
+            await asyncio.sleep(_PAUSE + max(until_settled, 0))
         if assessment and assessment.decision is not Decision.FORWARD:
             self._raise(check, [key_of(assessment.read)] if assessment.read else [])
 
@@ -54,7 +54,7 @@ class UncheckedRetries:
         """For a create that came while the other sidecars' attempts could not be read."""
         if not (await _may_be_stored(check) and check.judgement and (stored := check.judgement.stored)):
             return
-        await asyncio.sleep((check.exchange.ended or 0) + check.exchange.settle - time.monotonic())
+        await asyncio.sleep(check.exchange.seconds_to_settle())
         if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # else the hub will find it
             steps = duplicates.unknown_duplicates(check.case, stored)
             if keys := await self._checker.executor.run(check, steps):

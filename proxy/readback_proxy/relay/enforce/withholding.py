@@ -4,7 +4,7 @@ import re
 
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net.arrival import Arrival
-from readback_proxy.relay.enforce.guard import Screening
+from readback_proxy.relay.enforce.screening import Screening
 from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries

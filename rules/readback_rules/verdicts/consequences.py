@@ -1,0 +1,19 @@
+"""What follows from a verdict, besides its own entry in the ledger."""
+
+from readback_rules.events import Verdict
+from readback_rules.verdicts.case import Case, Judgement
+from readback_rules.verdicts.duplicates import STORED
+from readback_rules.verdicts.rechecks import is_surely_its_own
+
+
+def may_need_findings(case: Case, judgement: Judgement, is_withheld: bool) -> bool:
+    """Whether to build findings. Even a confirmed write needs one if the server stored a Bundle, and did not run it."""
+    if is_withheld:
+        return case.write.action == "create"
+    return judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"
+
+
+def proves_a_false_loss(case: Case, revised: Verdict | None, judgement: Judgement) -> bool:
+    """Whether an accepted write was called lost although the server was only slow."""
+    has_turned_up = revised == "not_stored" and judgement.verdict in STORED
+    return has_turned_up and case.answer.accepted and is_surely_its_own(case, judgement.stored)
