@@ -13,6 +13,7 @@ from typing import Any
 
 from readback_proxy.base import overload
 from readback_proxy.base.offload import LARGE, offload
+from readback_proxy.checks import check_events
 from readback_proxy.checks.conclusions import Conclusions, Hub, Observers
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange, Hold
@@ -105,7 +106,7 @@ class Checker:
         self._ledger.append(requested)
         for index, check in enumerate(exchange.checks):
             check.repeats, check.follows = repeats.get(index), follows.get(index)
-            self._ledger.append(check.intended())
+            self._ledger.append(check_events.intended(check))
         self.pending += len(exchange.checks)
         self.concurrent_writes.sent(exchange)
         return exchange
@@ -187,7 +188,7 @@ class Checker:
     async def _read_prior_state(self, check: Check) -> None:
         try:
             if found := await self.executor.run(check, prior_state.read_earlier(check.case), urgent=True):
-                self._ledger.append(check.read_earlier(found))
+                self._ledger.append(check_events.read_earlier(check, found))
                 check.case.prior_state = found
         except Exception:
             log.exception("the earlier state could not be understood", extra={"write": check.id})

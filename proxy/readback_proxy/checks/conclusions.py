@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from readback_proxy.base import overload
+from readback_proxy.checks import check_events
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.profile import ProfileLearner
@@ -70,7 +71,7 @@ class Conclusions:
         if consequences.proves_a_false_loss(case, revises, judgement):
             self._profile.turned_up(check)
         findings = self._findings(check, judgement)
-        self._ledger.append(check.judged(judgement, bool(equivalents), revises))
+        self._ledger.append(check_events.judged(check, judgement, bool(equivalents), revises))
         check.judgement = judgement
         for finding in findings:
             self._raise(check, finding)
@@ -122,4 +123,4 @@ class Conclusions:
     def _raise(self, check: Check, finding: Finding) -> None:
         assert check.judgement is not None
         is_first = self._recent.attribute(finding.id, check.id)
-        self._ledger.append(check.raised(finding, check.judgement, extends=not is_first))
+        self._ledger.append(check_events.raised(check, finding, check.judgement, extends=not is_first))

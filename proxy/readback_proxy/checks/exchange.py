@@ -8,16 +8,14 @@ from dataclasses import dataclass, field
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Key, keys_of
 from readback_rules import events
-from readback_rules.changes import words
-from readback_rules.fhir import formats, types
+from readback_rules.fhir import formats
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer, in_the_end, read_answers
-from readback_rules.fhir.bodies import Resource, dump
+from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.references import References
-from readback_rules.fhir.resources import patient_of, subject_of
+from readback_rules.fhir.resources import subject_of
 from readback_rules.fhir.writes import Intent
-from readback_rules.findings.building import Finding
-from readback_rules.verdicts.case import Case, Judgement, PriorState, Reply, resolve_references
+from readback_rules.verdicts.case import Case, Judgement, Reply, resolve_references
 
 _NO_ANSWER_YET = Answer(told="unknown")
 _MAX_READS = 12  # in flight for one Bundle, which leaves some for other writes
@@ -208,84 +206,3 @@ class Check:
         hold = self.exchange.hold
         judgement = self.judgement or (hold.judgements.get(self.id) if hold else None)
         return judgement is not None and judgement.stored is not None
-
-    def intended(self) -> events.Intended:
-        write, requested, patient = self.case.write, self.exchange.requested, self.case.patient
-        return events.Intended(
-            subject=self.id,
-            action=write.action,
-            resource_type=types.label(write.resource_type),
-            repeats=self.repeats,
-            follows=self.follows,
-            agent=requested.agent,
-            agent_version=requested.agent_version,
-            detail=events.WriteDetail(
-                patients=(patient,) if patient else (),
-                resource_type=write.resource_type,
-                resource_id=write.resource_id,
-                description=write.description or words.describe_write(write),
-                run=self.exchange.detail.run,
-            ),
-        )
-
-    def read_earlier(self, earlier: PriorState) -> events.ReadEarlier:
-        patients = tuple(filter(None, dict.fromkeys(map(patient_of, earlier.resources))))
-        detail = events.Detail(patients=patients) if patients else None
-        return events.ReadEarlier(subject=self.id, deleted=earlier.deleted, detail=detail, body=dump(earlier.resources))
-
-    def judged(self, judgement: Judgement, watched: bool, revises: events.Verdict | None) -> events.Judged:
-        case, requested, stored = self.case, self.exchange.requested, judgement.stored
-        return events.Judged(
-            subject=self.id,
-            verdict=judgement.verdict,
-            told=case.answer.told,
-            action=case.write.action,
-            resource_type=types.label(case.write.resource_type),
-            seconds=round(time.monotonic() - (self.exchange.ended or self.exchange.sent), 4),
-            reads=self.reads,
-            watched=watched,
-            revises=revises,
-            agent=requested.agent,
-            agent_version=requested.agent_version,
-            detail=events.VerdictDetail(
-                patients=self._patients(judgement),
-                reason=judgement.reason,
-                resource_id=str(stored["id"]) if stored else case.resource_id,
-                description=words.describe_write(case.write, case.before) if case.before else "",
-                differences=judgement.differences,
-                run=self.exchange.detail.run,
-                traceparent=self.exchange.detail.headers.get("traceparent"),
-            ),
-            body=self.serialized[1]
-            if self.serialized and self.serialized[0] is stored
-            else dump(stored)
-            if stored
-            else None,
-        )
-
-    def raised(self, finding: Finding, judgement: Judgement, extends: bool) -> events.Raised:
-        requested = self.exchange.requested
-        return events.Raised(
-            subject=finding.id,
-            kind=finding.kind,
-            severity=finding.severity,
-            layer=finding.layer,
-            write=self.id,
-            cause=finding.cause,
-            urgency=finding.urgency,
-            suppressed_by=finding.suppressed_by,
-            extends=extends,
-            agent=requested.agent,
-            agent_version=requested.agent_version,
-            detail=events.FindingDetail(
-                patients=self._patients(judgement),
-                summary=finding.summary,
-                cause=finding.cause_in_words,
-                resources=finding.resources,
-                run=self.exchange.detail.run,
-            ),
-        )
-
-    def _patients(self, judgement: Judgement) -> tuple[str, ...]:
-        """An order that landed on the wrong patient concerns both."""
-        return tuple(filter(None, dict.fromkeys((self.case.patient, patient_of(judgement.stored)))))

@@ -8,12 +8,14 @@ head or to read on. No request that has arrived whole is given up.
 
 import asyncio
 import resource
+from functools import partial
 from typing import Any
 
 from aiohttp import web
 from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
 
 from readback_proxy.base import overload
+from readback_proxy.net import aiohttp_internals
 from readback_rules.fhir import bodies
 from readback_rules.verdicts import honest
 
@@ -47,7 +49,7 @@ class Connections:
         self.held = 0
 
     def server(self, handler: Any, **options: Any) -> web.Server:
-        return _Server(self, handler, **options)
+        return aiohttp_internals.Server(partial(_Connection, self), handler, **options)
 
     def admit(self, new: "_Connection", now: float) -> bool:
         if len(self.open) >= self.limit:
@@ -67,40 +69,29 @@ class Connections:
             largest.cut_off(_TOO_MANY)
 
 
-class _Server(web.Server):
-    def __init__(self, connections: Connections, handler: Any, **options: Any) -> None:
-        super().__init__(handler, **options)
-        self._shared = connections
-
-    def __call__(self) -> web.RequestHandler:
-        return _Connection(self._shared, self, loop=self._loop, **self._kwargs)
-
-
-class _Connection(web.RequestHandler):
+class _Connection(aiohttp_internals.InspectableConnection):
     """aiohttp by itself waits an hour for a head of up to 32 MiB, and for ever for a client that does not read."""
 
     def __init__(self, shared: Connections, server: web.Server, **options: Any) -> None:
         super().__init__(server, **options)
+        self._event_loop: asyncio.AbstractEventLoop = options["loop"]
         self.arriving = 0  # bytes of a request that is not yet whole
         self._arrived = 0  # and of those that are, and await their answers
         self._answered = 0
-        self.idle_since = self._loop.time()
+        self.idle_since = self._event_loop.time()
         self._shared = shared
         self._body: StreamReader = EMPTY_PAYLOAD
         self._open_transport: asyncio.Transport | None = None  # which aiohttp forgets while it still has bytes to send
         self._head_timer: asyncio.TimerHandle | None = None
         self._read_timer: asyncio.TimerHandle | None = None
 
-    @property
-    def is_waiting(self) -> bool:
-        """For a request's head, with none in progress."""
-        return self._waiter is not None and not self._waiter.done()
-
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self._open_transport = transport
-        if not self._shared.admit(self, self._loop.time()):  # answered once it has sent, or else it would get a reset
-            self._head_timer = self._loop.call_later(IDLE, self.cut_off, _TOO_MANY)
+        if not self._shared.admit(
+            self, self._event_loop.time()
+        ):  # answered once it has sent, or else it would get a reset
+            self._head_timer = self._event_loop.call_later(IDLE, self.cut_off, _TOO_MANY)
 
     def connection_lost(self, exc: BaseException | None) -> None:
         self._unregister()
@@ -110,12 +101,12 @@ class _Connection(web.RequestHandler):
         if self not in self._shared.open:
             self.cut_off(_TOO_MANY)
             return
-        is_head, requests = self._body.is_eof(), self._request_count
+        is_head, requests = self._body.is_eof(), self.heads_received
         super().data_received(data)
-        if self._request_count != requests:
-            is_head, self._body = False, self._messages[-1][1]
+        if self.heads_received != requests:
+            is_head, self._body = False, self.newest_body
             self._end_head()
-        if not is_head and self._request_count == self._answered:  # of a body that was refused, and is thrown away
+        if not is_head and self.heads_received == self._answered:  # of a body that was refused, and is thrown away
             return
         self._shared.held += len(data)
         self.arriving += len(data)
@@ -127,15 +118,15 @@ class _Connection(web.RequestHandler):
     def log_access(self, *_: Any) -> None:
         """aiohttp calls this after each answer."""
         self._answered += 1
-        self.idle_since = self._loop.time()
-        if self._request_count == self._answered and not self._body.is_eof():
+        self.idle_since = self._event_loop.time()
+        if self.heads_received == self._answered and not self._body.is_eof():
             self._arrived, self.arriving = self._arrived + self.arriving, 0
         self._shared.held -= self._arrived
         self._arrived = 0
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._read_timer = self._loop.call_later(self._shared.timeout, self._time_out)
+        self._read_timer = self._event_loop.call_later(self._shared.timeout, self._time_out)
 
     def resume_writing(self) -> None:
         super().resume_writing()
@@ -144,7 +135,7 @@ class _Connection(web.RequestHandler):
 
     def cut_off(self, refusal: bytes = b"") -> None:
         """A refusal is sent only where it cannot be taken for the answer to an earlier request."""
-        is_next = self._request_count - self._answered == (0 if self._body.is_eof() else 1)
+        is_next = self.heads_received - self._answered == (0 if self._body.is_eof() else 1)
         if refusal and is_next and self._open_transport and not self._open_transport.is_closing():
             self._open_transport.write(refusal)
         self._unregister()
@@ -156,12 +147,12 @@ class _Connection(web.RequestHandler):
             overload.count("request_bytes")
             self.cut_off(_TOO_LARGE)
         elif is_head and self.arriving and self._head_timer is None:
-            self._head_timer = self._loop.call_later(self._shared.timeout, self._time_out, _TOO_SLOW)
+            self._head_timer = self._event_loop.call_later(self._shared.timeout, self._time_out, _TOO_SLOW)
         self._shared.make_room()
 
     def _time_out(self, refusal: bytes = b"") -> None:
         if refusal and not self.is_waiting:  # its turn has not come
-            self._head_timer = self._loop.call_later(self._shared.timeout, self._time_out, refusal)
+            self._head_timer = self._event_loop.call_later(self._shared.timeout, self._time_out, refusal)
             return
         overload.count("slow_clients")
         self.cut_off(refusal)

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
-from aiohttp import http_writer
 from multidict import CIMultiDict, MultiMapping, istr
 
 INTERCEPTED = istr("X-Readback-Intercepted")  # the origin that the agent asked for; it goes no further
 OF_THE_OLD_BODY = ("Content-Length", "Content-Encoding", "Content-Digest", "Repr-Digest", "Content-MD5", "Digest")
 _HOP_BY_HOP = ("Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
                "Trailer", "Transfer-Encoding", "Upgrade")  # fmt: skip
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+CONTROL_BYTES = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _NOT_DOWNSTREAM = frozenset(name.lower() for name in _HOP_BY_HOP)
 _NOT_UPSTREAM = _NOT_DOWNSTREAM | {"host", "expect", "content-length"}
 
@@ -39,28 +37,7 @@ def _passed(headers: MultiMapping[str], names: frozenset[str]) -> CIMultiDict[st
 def request_head(first_line: str, framing: str, headers: MultiMapping[str]) -> bytes:
     """A request's head. No text in it can begin another line."""
     lines = [first_line, *map(": ".join, headers.items())]
-    if _CONTROL.search("".join(lines)):
-        lines = [_CONTROL.sub(" ", line) for line in lines]
+    if CONTROL_BYTES.search("".join(lines)):
+        lines = [CONTROL_BYTES.sub(" ", line) for line in lines]
     lines.insert(1, framing)
     return ("\r\n".join(lines) + "\r\n\r\n").encode(errors="surrogateescape")
-
-
-def keep_all_bytes() -> None:
-    """aiohttp silently leaves out header bytes that are not UTF-8, and has no setting for it. So an answer's
-    head that has such bytes is written here."""
-    usual = getattr(http_writer._serialize_headers, "usual", http_writer._serialize_headers)
-
-    def serialize(status_line: str, headers: Any) -> bytes:
-        try:
-            head: bytes = usual(status_line, headers)
-        except ValueError:  # its parser lets through control bytes that it will not write, and a 201 must get out
-            status_line = _CONTROL.sub(" ", status_line)
-            headers = CIMultiDict((name, _CONTROL.sub(" ", value)) for name, value in headers.items())
-            head = usual(status_line, headers)
-        if status_line.isascii() and "".join(headers.values()).isascii():
-            return head
-        lines = (status_line, *(f"{name}: {value}" for name, value in headers.items()), "", "")
-        return "\r\n".join(lines).encode(errors="surrogateescape")
-
-    serialize.usual = usual  # type: ignore[attr-defined]
-    http_writer._serialize_headers = serialize

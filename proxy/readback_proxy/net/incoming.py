@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from aiohttp import HttpVersion11, web
 from aiohttp.http import HttpProcessingError
 
-from readback_proxy.net import headers as header_rules
+from readback_proxy.net import aiohttp_internals
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.upstream_connection import MAX_HEADERS, MAX_LINE_LENGTH
 from readback_rules.events import Failure
@@ -18,7 +18,7 @@ Handler = Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]
 
 
 def server(handler: Handler, connections: Connections, ends_with_caller: bool = False) -> web.Server:
-    header_rules.keep_all_bytes()
+    aiohttp_internals.keep_all_bytes()
     return connections.server(
         handler,
         access_log=None,
@@ -47,8 +47,7 @@ async def read_body(request: web.BaseRequest, limit: int, timeout: float) -> tup
             body = content.read_nowait()
             return (body, None) if len(body) <= limit else (b"", "too_large")
         if request.version >= HttpVersion11 and request.headers.get("Expect", "").lower() == "100-continue":
-            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            request.writer.output_size = 0
+            await aiohttp_internals.send_100_continue(request)
         async with asyncio.timeout(timeout):
             while chunk := await content.readany():
                 chunks.append(chunk)
