@@ -1,0 +1,50 @@
+"""When a write is rechecked, and what follows from a verdict."""
+
+import pytest
+
+from readback_rules.fhir.answers import Answer
+from readback_rules.verdicts import consequences, rechecks
+from readback_rules.verdicts.case import ConcurrentWrite, Judgement
+from support.fhir import order
+from support.looks import cases
+
+
+def create(status):
+    return cases("POST MedicationRequest", order(), status, location="MedicationRequest/1")[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "verdict", "age", "was_denied", "times"),
+    [
+        (201, "not_stored", 31, False, [60]),
+        (201, "not_stored", 2, True, [3, 6, 12, 30, 30.05, 60]),
+        (422, "rejected", 0.5, False, [31]),
+    ],
+)
+def test_a_424_brings_early_rechecks_and_a_refusal_only_one(status, verdict, age, was_denied, times):
+    assert sorted(rechecks.times(create(status), Judgement(verdict), age, 30, [60], was_denied)) == times
+
+
+@pytest.mark.parametrize(
+    ("action", "came_after", "is_overwritten"),
+    [("create", True, True), ("create", False, False), ("update", True, False)],
+)
+def test_only_a_later_create_can_have_made_what_a_create_lost(action, came_after, is_overwritten):
+    other = ConcurrentWrite(action, Answer(told="success", status=201), came_after)
+    assert rechecks.is_overwritten(create(201), "MedicationRequest/1", [other], []) is is_overwritten
+
+
+@pytest.mark.parametrize(
+    ("verdict", "is_withheld", "may_need"),
+    [("confirmed", False, False), ("altered", False, True), ("no_effect", True, True)],
+)
+def test_a_confirmed_order_needs_no_finding(verdict, is_withheld, may_need):
+    assert consequences.may_need_findings(create(201), Judgement(verdict), is_withheld) is may_need
+
+
+@pytest.mark.parametrize(
+    ("revised", "found", "is_proof"), [("not_stored", "1", True), ("not_stored", "2", False), (None, "1", False)]
+)
+def test_a_loss_was_false_only_if_that_very_write_turns_up(revised, found, is_proof):
+    judgement = Judgement("confirmed", stored=order(id=found))
+    assert consequences.proves_a_false_loss(create(201), revised, judgement) is is_proof
