@@ -1,7 +1,7 @@
 """Takes each write from its request to its verdict and findings.
 
-Overload policy: with more than `MAX_OPEN` writes or `MAX_BYTES` of requests awaiting a verdict, further writes
-are recorded and forwarded as ever, and are `unverifiable` at once, with that reason.
+Overload policy: while more than `MAX_OPEN` writes or `MAX_BYTES` of requests await a verdict, further writes are still
+recorded and forwarded, but are `unverifiable` at once.
 """
 
 import asyncio
@@ -62,7 +62,7 @@ class Checker:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
-        self.has_resumed = asyncio.Event()  # set once `recent` holds what came before this process
+        self.has_resumed = asyncio.Event()  # This is set once `recent` knows the writes of earlier processes.
         self.pending = 0
         self.has_own_credential = reads.own is not None
         self.concurrent_writes = ConcurrentWrites(self.recent)
@@ -84,7 +84,7 @@ class Checker:
             intent = read_intent(
                 requested.method, route, query, requested.detail.headers, body, self.base, self._read_only
             )
-            for write in intent.writes:  # here, since a large Bundle is read off the event loop
+            for write in intent.writes:  # This is done here because a large Bundle is parsed off the event loop.
                 write.description = words.describe_write(write)
             return intent
         except Exception:
@@ -100,7 +100,7 @@ class Checker:
         repeats: Mapping[int, str] = {},
         follows: Mapping[int, str | None] = {},
     ) -> Exchange:
-        """Record a request's writes. `repeats` and `follows` are by their places, and are explained in `Intended`."""
+        """Record a request's writes. `Intended` explains `repeats` and `follows`, which go by each write's index."""
         exchange = Exchange(requested, intent, self.base, credential, time.time(), self._config.settle("observe"))
         exchange.hold = Hold(len(exchange.checks)) if mode == "enforce" else None
         self._ledger.append(requested)
@@ -112,7 +112,7 @@ class Checker:
         return exchange
 
     async def prepare(self, exchange: Exchange, will_be_sent: bool) -> bool:
-        """Wait until the request is on disk, and the earlier state is read or has had its time. False if it is not."""
+        """Wait until the request is on disk, and read the prior state meanwhile. Return False if it is not on disk."""
         needed = [check for check in exchange.checks if prior_state.is_needed(check.case.write) and will_be_sent]
         if not needed:
             return await self._ledger.durable()
@@ -123,13 +123,16 @@ class Checker:
             await asyncio.wait(reads, timeout=max(deadline - time.monotonic(), 0))
         finally:
             for read in reads:
-                read.cancel()  # a reply that came after the write would show its effect
+                read.cancel()  # A reply that came after the write could already show the write's effect.
         return is_durable
 
     def answered(
         self, exchange: Exchange, answered: Answered, answers: list[Answer] | None, known: Mapping[int, Judgement]
     ) -> None:
-        """With no `answers`, the answer counts as lost. `known` holds the verdicts that need no look, by place."""
+        """Record the server's answer, and start the checks. Without `answers`, the answer counts as lost.
+
+        `known` holds the verdicts that need no follow-up read, by the index of their write.
+        """
         self._ledger.append(answered)
         is_overloaded = self.pending - len(exchange.checks) > MAX_OPEN or self._bytes > MAX_BYTES
         exchange.end(answered if answers else None, answers=answers)
@@ -141,7 +144,7 @@ class Checker:
             self._start(check, self._judge(check, known.get(index), obstacle))
 
     def resume(self, exchange: Exchange, still_open: set[str]) -> None:
-        """Go on with the writes that an earlier process left open: to be judged, or to be watched for a twin."""
+        """Go on with the writes that an earlier process had not yet judged, or was still watching for duplicates."""
         self.concurrent_writes.answered(exchange)
         obstacle = None
         if exchange.detail.upstream != self.base.url:
@@ -157,7 +160,7 @@ class Checker:
                 self._start(check, work)
 
     def settle_of(self, check: Check) -> float:
-        """The lag that was learnt is that of accepted writes. One that failed may still be on its way."""
+        """Return a write's settle time. The measured lag is for accepted writes only: a failed one may land later."""
         if check.exchange.hold and check.case.answer.accepted:
             return self._config.settle("enforce", lag.lookup_of(check.case))
         return check.exchange.settle

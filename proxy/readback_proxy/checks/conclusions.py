@@ -29,11 +29,11 @@ class Hub(Protocol):
         """Whether the hub is answering. If it is, it looks for duplicates, among the writes of all sidecars."""
 
     async def owner_of(self, check: Check, key: str) -> str | None:
-        """The write of another sidecar that made this resource, if the hub knows of one."""
+        """Return the write of another sidecar that made this resource, if the hub knows of one."""
 
 
 class Observers(NamedTuple):
-    on_conclusion: Callable[[Check, list[Finding]], None]  # for each verdict, and each finding that is added later
+    on_conclusion: Callable[[Check, list[Finding]], None]  # This is called for each verdict, and each later finding.
     on_first_verdict: Callable[[Check], None] | None
 
 
@@ -83,6 +83,7 @@ class Conclusions:
         return equivalents
 
     def note_order(self, check: Check, judgement: Judgement) -> list[Order]:
+        """Note what a write did to the live orders, and return the orders that are equivalent to the one it stored."""
         case = check.case
         if judgement.verdict == "not_stored" and case.key:
             for key in (case.key, version_key(case.key, case.answer.version or "")):
@@ -95,7 +96,7 @@ class Conclusions:
         return equivalents
 
     async def watch(self, check: Check, equivalents: list[Order]) -> None:
-        """After the settle time, see whether an order and its twins are all still live."""
+        """Wait for the settle time, and raise a finding if the order and an equivalent one are then both live."""
         exchange, judgement = check.exchange, check.judgement
         assert judgement is not None
         await asyncio.sleep(exchange.seconds_to_settle())

@@ -1,4 +1,4 @@
-"""What one write's check must know of the others: which overlap it, and whose a resource is."""
+"""Tracks the open writes, so that a check can ask which others are concurrent, and which write made a resource."""
 
 import asyncio
 from collections import Counter
@@ -13,8 +13,9 @@ class ConcurrentWrites:
     def __init__(self, recent: Recent) -> None:
         self._recent = recent
         self._in_flight: set[Exchange] = set()
-        self._by_resource: dict[str, list[Check]] = {}
+        self._by_resource: dict[str, list[Check]] = {}  # by a resource's key, or by the query or chart in its stead
         self._open = Counter[tuple[str, Exchange]]()  # how many of an exchange's checks are still filed under a key
+        # These writes were accepted with no resource named, and still search for it. They go by type and patient.
         self._searching: dict[tuple[str, str | None], dict[Check, asyncio.Event]] = {}
 
     def sent(self, exchange: Exchange) -> None:
@@ -24,12 +25,12 @@ class ConcurrentWrites:
             self._file(check, check.case.query)
 
     def answered(self, exchange: Exchange) -> None:
-        """What an answer names is that write's, before any search can find it for another."""
+        """Attribute each resource that an answer names to its write, before another write's search can find it."""
         self._in_flight.discard(exchange)
         for check in exchange.checks:
             case = check.case
             self._file(check, case.key or case.chart)
-            self._file(check, case.query)  # for one that is resumed
+            self._file(check, case.query)  # A resumed exchange has not been through `sent`.
             write, answer, key = case.write, case.answer, case.key
             if key and write.action != "create" and not (answer.refused or answer.never_left):
                 self._recent.touch(key)
@@ -56,10 +57,10 @@ class ConcurrentWrites:
     def judged(self, check: Check) -> None:
         self.end_search(check)
         keys, check.filed_under = check.filed_under, []
-        for key in keys:  # a finished write matters for as long as it overlaps an open one
+        for key in keys:  # A finished write is kept for as long as it overlaps an open one.
             self._open[key, check.exchange] -= 1
             if self._open[key, check.exchange]:
-                continue  # a failed Bundle files thousands under one chart, and only its last can free any
+                continue  # A failed Bundle files thousands of checks under one chart, so only its last one tidies up.
             del self._open[key, check.exchange]
             filed = self._by_resource[key]
             oldest = min((other.exchange.sent for other in filed if other.filed_under), default=None)
@@ -91,14 +92,15 @@ class ConcurrentWrites:
         return found + concurrent_writes.presumed(case, key, check.exchange.sent, self._recent)
 
     async def attribute(self, check: Check, key: str, keep: bool) -> bool:
-        """A write whose answer is still to come, or that was answered with success, has the better claim.
+        """Attribute a resource to this write, once the writes with a better right to it have had their turn.
 
-        So has any first look over a later one, since an agent that was told of a lost write sends it again.
+        Those are the writes whose answer is still to come, or was a success. A first check also goes before a recheck,
+        since an agent that was told of a lost write sends it again.
         """
         await self._wait_for_answers(check, key.partition("/_history/")[0])
         if not check.case.answer.accepted or check.judgement:
             group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
-            for other, done in list(group.items()):  # a job may run for long, so only a twin waits for it
+            for other, done in list(group.items()):  # A job may run for long, so only an identical write waits for it.
                 if not other.case.answer.job or other.case.write.resource == check.case.write.resource:
                     await done.wait()
         return self._recent.attribute(key, check.id, keep)

@@ -1,4 +1,4 @@
-"""An exchange while its writes are being checked, and the events that tell of them."""
+"""The state of an exchange (one request and its answer) while its writes are being checked."""
 
 import asyncio
 import functools
@@ -18,11 +18,11 @@ from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts.case import Case, Judgement, Reply, resolve_references
 
 _NO_ANSWER_YET = Answer(told="unknown")
-_MAX_READS = 12  # in flight for one Bundle, which leaves some for other writes
+_MAX_READS = 12  # This caps one Bundle's reads in flight, which leaves some slots for other writes.
 
 
 class Hold:
-    """Where an answer that enforce mode holds and the checks of its writes wait for each other."""
+    """The meeting point in enforce mode: the answer waits for `is_judged`, and the checks then wait for `is_over`."""
 
     def __init__(self, writes: int) -> None:
         self.judgements: dict[str, Judgement] = {}
@@ -50,27 +50,25 @@ class Exchange:
         sent_at: float,
         settle: float,
     ) -> None:
-        """`credential` is None where there is none to read with."""
+        """`credential` is None if there is none to make follow-up reads with."""
         assert requested.detail is not None
         self.id, self.requested, self.detail = requested.subject, requested, requested.detail
         self.intent, self.credential, self.settle = intent, credential, settle
-        self.credentials = [credential] if credential else []  # all that it has had
-        self.needs_credential = credential is None  # there is none to read with, or the server no longer accepts it
-        self.sent = time.monotonic() - max(time.time() - sent_at, 0)  # on the clock that never jumps
+        self.credentials = [credential] if credential else []  # every credential that it has used
+        self.needs_credential = credential is None  # It has none, or the server no longer accepts it.
+        self.sent = time.monotonic() - max(time.time() - sent_at, 0)  # This and `ended` are monotonic times.
         self.ended: float | None = None
         self.answered: events.Answered | None = None
         self.has_ended = asyncio.Event()
         self.was_job_followed = False
         self.finished: events.Finished | None = None
         self.open_checks = 0
-        self.bytes_per_write = max(len(requested.body or b""), intent.size) // len(
-            intent.writes
-        )  # bytes for each write
+        self.bytes_per_write = max(len(requested.body or b""), intent.size) // len(intent.writes)
         self.hold: Hold | None = None
         self.was_released = False
         self.handed: events.Handed | None = None
-        self.erasure_mark = 0  # the ledger's count when this was read from it
-        self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # in flight, for a Bundle's entries
+        self.erasure_mark = 0  # the ledger's count of erasures when this exchange was read from it
+        self.shared_reads: dict[tuple[str, bool], asyncio.Task[Reply]] = {}  # A Bundle's checks share reads in flight.
         references = References(base.names)
         self.checks = [
             Check(
@@ -87,7 +85,7 @@ class Exchange:
         return (self.ended or 0) + self.settle - time.monotonic()
 
     def read_with(self, credential: Credential) -> None:
-        """Use another credential than the one with which the request was sent."""
+        """Make follow-up reads with another credential than the one with which the request was sent."""
         self.credential = credential.for_fhir_version(fhir_version_of(self.detail))
         self.needs_credential = False
         self.credentials.append(credential)
@@ -103,13 +101,13 @@ class Exchange:
         return asyncio.Semaphore(_MAX_READS)
 
     def end(self, answered: events.Answered | None, ago: float = 0.0, answers: list[Answer] | None = None) -> None:
-        """`answers` are those of `read_answers`, if they are at hand."""
+        """Note the server's answer, which came `ago` seconds ago. Pass `answers` if it has been parsed already."""
         self.answered = answered
         self._apply_answers(answers or read_answers(self.intent, answered), ago)
         self.has_ended.set()
 
     def finish(self, finished: events.Finished, ago: float = 0.0) -> None:
-        """Take in its job's result. The exchange then counts as having lasted until now."""
+        """Note the result of the exchange's job. The exchange then counts as having lasted until that result."""
         assert self.answered is not None
         answers = read_answers(self.intent, self.answered, finished)
         for check, answer in zip(self.checks, answers, strict=True):
@@ -130,7 +128,7 @@ class Exchange:
         resolve_references(cases, self.intent.nest, self.detail.proxy + cases[0].base.path)
 
     def end_hold(self, handed: events.Handed | None) -> None:
-        """Take in how a hold ended; None if that was lost in a crash."""
+        """Note what the agent was told at the end of a hold. `handed` is None if that was lost in a crash."""
         self.handed = handed
         corrected, failed = (set(handed.corrected), set(handed.failed)) if handed else (set(), set())
         for check in self.checks:
@@ -139,7 +137,7 @@ class Exchange:
             check.was_denied = check.case.corrected and check.id in failed and answer.accepted
             if check.repeats and check.case.corrected:
                 answer.told = "success"
-            elif answer.heard:  # a retry was answered while this exchange was still open
+            elif answer.heard:  # A retry brought the agent its success while this exchange was still open.
                 continue
             elif handed is None and answer.told == "success":
                 is_unknown = self.was_released or not self.requested.guarded
@@ -148,17 +146,18 @@ class Exchange:
                 answer.told, answer.hung_up = "nothing", answer.failure is None
 
     def hear(self, check: "Check", heard: events.Heard) -> None:
+        """Note that the agent has been handed a success for this write, in the answer to a retry."""
         check.case.corrected = False
         check.case.answer.hear(heard, self.intent.expects_a_job)
 
     def check_ended(self) -> None:
-        """After the last it lets go of them, so that their bodies are freed now, and not by the garbage collector."""
+        """Drop the checks after the last has ended, so that their bodies are freed without the garbage collector."""
         self.open_checks -= 1
         if not self.open_checks and (self.hold is None or self.hold.is_over.is_set()):
             self.checks = []
 
     def subject_for(self, check: "Check") -> str:
-        """What a write's findings are about: the first write of the exchange for the same patient."""
+        """Return the subject of a write's findings, which is the exchange's first write for the same patient."""
         if not self._first_write_by_patient:
             self._first_write_by_patient = {other.patient_or_placeholder: other.id for other in reversed(self.checks)}
         return self._first_write_by_patient.get(check.patient_or_placeholder, check.id)
@@ -172,13 +171,14 @@ class Check:
     exchange: Exchange
     case: Case
     reads: int = 0
-    trail: list[tuple[bool, float, float, int]] = field(default_factory=list)  # reads: earlier?, began, ended, status
+    # For tracing, each read leaves whether it was of the prior state, its start, its end and its status.
+    trail: list[tuple[bool, float, float, int]] = field(default_factory=list)
     filed_under: list[str] = field(default_factory=list)  # the resources under which `ConcurrentWrites` has filed it
-    repeats: str | None = None  # the write in whose favour this one is not sent
-    follows: str | None = None  # the last attempt at the same order, whose caller had no success
-    was_denied: bool = False  # enforce mode turned the server's success into a 424
-    judgement: Judgement | None = None  # the one that stands
-    serialized: tuple[Resource, bytes] | None = None  # a large one that the record holds, made ready for the ledger
+    repeats: str | None = None  # the original for which this retry is withheld
+    follows: str | None = None  # the previous attempt at the same order, whose caller had no success
+    was_denied: bool = False  # Enforce mode turned the server's success into a 424.
+    judgement: Judgement | None = None  # the latest verdict that was recorded
+    serialized: tuple[Resource, bytes] | None = None  # a large stored resource, with its bytes for the ledger
     is_concluded: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -189,20 +189,20 @@ class Check:
 
     @property
     def caller_keys(self) -> list[Key]:
-        """Those under which `Callers` keeps the newest credential of this write's caller."""
+        """The keys under which `Callers` keeps the newest credential of this write's caller."""
         exchange = self.exchange
-        if self.case.answer.status in (401, 403):  # nothing shows that it had a right to the record
+        if self.case.answer.status in (401, 403):  # Nothing shows that this caller had a right to the record.
             return []
         return keys_of(exchange.requested.sender, exchange.detail.caller, exchange.detail.run, self.resources)
 
     @property
     def resources(self) -> list[str]:
-        """Its patient and its resource, as far as they are known."""
+        """The keys of the write's patient and resource, as far as they are known."""
         return list(filter(None, (self.case.patient, self.case.key)))
 
     @property
     def has_found(self) -> bool:
-        """Whether it has judged a resource, also where a hold keeps that verdict from standing yet."""
+        """Whether the check has found a resource, even if a hold keeps its verdict from being recorded yet."""
         hold = self.exchange.hold
         judgement = self.judgement or (hold.judgements.get(self.id) if hold else None)
         return judgement is not None and judgement.stored is not None

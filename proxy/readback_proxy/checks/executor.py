@@ -32,7 +32,10 @@ class Executor:
     async def run(
         self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False, prefetch: Iterable[str] = ()
     ) -> T:
-        """The targets in `prefetch` are read at once, in the hope that the steps will ask for them."""
+        """Run `steps` to their end, and return their result.
+
+        An `urgent` read delays a write. The targets in `prefetch` are read at once, in case the steps ask for them.
+        """
         prefetched = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in prefetch}
         result: Any = None
         size = check.exchange.bytes_per_write
@@ -87,13 +90,15 @@ class Executor:
 
     def _newer_credential(self, check: Check, refused: Credential) -> Credential | None:
         hold = check.exchange.hold
-        if self._callers is None or (hold and not hold.is_over.is_set()):  # no answer is corrected on another's word
+        # A held answer is never corrected by what another request's credential can read.
+        if self._callers is None or (hold and not hold.is_over.is_set()):
             return None
         newest = self._callers.newest(check.caller_keys)
         return refused.renewed_by(newest) if newest and newest.secrets != refused.secrets else None
 
 
 def _step(steps: Steps[T], result: Any) -> Read | Attribute | FindConcurrent | StopIteration:
+    """Return `StopIteration` instead of raising it, since a future cannot carry that exception."""
     try:
         return steps.send(result)
     except StopIteration as end:

@@ -17,7 +17,7 @@ class Jobs:
         self._ledger, self._executor, self._other_writes, self._timeout = ledger, executor, other_writes, timeout
 
     async def follow(self, check: Check) -> None:
-        """Until it has ended, cannot be followed, or has had its time. One of a Bundle's checks asks for all."""
+        """Poll the job until it ends, cannot be followed, or times out. One of a Bundle's checks polls for all."""
         exchange = check.exchange
         async with exchange.job_lock:
             polls, deadline = 0, (exchange.ended or 0) + self._timeout
@@ -39,19 +39,19 @@ class Jobs:
 
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
-        if urls.is_cut(job):  # a refusal would be taken for the job's
+        if urls.is_cut(job):  # The server's refusal of a redacted address would be taken for the job's result.
             return jobs.NoResult("a part of its job's address could be a credential, and was not kept")
         return await self._executor.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 
     def record(self, exchange: Exchange, finished: Finished) -> None:
-        """A result may quote the token with which the write was sent, or the one with which it was fetched."""
+        """Record a job's result, less any token that it quotes from the write or from the polls."""
         finished.subject = exchange.id
         for credential in exchange.credentials:
             finished.body = finished.body and credential.scrubbed(finished.body)
         self._ledger.append(finished)
 
     def _apply_result(self, exchange: Exchange, finished: Finished) -> None:
-        for check in exchange.checks:  # the result may name its resource
+        for check in exchange.checks:  # The result may name their resources, so they need not search.
             self._other_writes.end_search(check)
         exchange.finish(finished)
         self._other_writes.answered(exchange)

@@ -16,19 +16,19 @@ from readback_rules.fhir.addresses import canonical
 from readback_rules.verdicts import lag
 from readback_rules.verdicts.case import Judgement
 
-_RECORDED_EVERY = 12 * 3600  # seconds; retention keeps at least a day
+_RECORDED_EVERY = 12 * 3600  # Retention keeps at least a day.
 
 log = logging.getLogger("readback.checks")
 
 
 class ProfileLearner:
-    """The present profile is `live.profile`."""
+    """Keeps `config.profile` up to date. `verdicts/lag.py` has the rules."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
-        self.wrong_424_at = 0.0  # when an order last turned up after one, here or in the fleet
+        self.wrong_424_at = 0.0  # when an order last turned up after a 424, here or elsewhere in the fleet
         self._config, self._ledger = config, ledger
-        self._missing: dict[str, float] = {}  # the accepted writes that have not shown yet, with when each was answered
-        self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # later ones that have shown
+        self._missing: dict[str, float] = {}  # when each accepted write that has not appeared yet was answered
+        self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # See `forget`.
         self._detail = ProfileDetail(upstream=canonical(config.settings.upstream))
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
         for entry in reader.about([self._subject])[-1:]:
@@ -36,7 +36,7 @@ class ProfileLearner:
                 config.profile, self.wrong_424_at = event.profile, event.wrong_424_at
 
     def missed(self, check: Check) -> None:
-        """A look has not found a write, and there will be another."""
+        """Note that a follow-up read did not find a write, and that there will be another read."""
         if lag.is_measurable(check.case):
             self._missing.setdefault(check.id, check.exchange.ended or 0)
 
@@ -63,12 +63,12 @@ class ProfileLearner:
             self._update(lag.after_a_write(self._config.profile, lookup, 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
-        """A write that was called lost is in the record after all."""
+        """Distrust the measured lag, because a write that was called lost is in the record after all."""
         seconds = time.monotonic() - (check.exchange.ended or 0)
         self._distrust(lag.lookup_of(check.case), seconds, time.time() if check.was_denied else None, check.was_denied)
 
     def turned_up_elsewhere(self, at: float, seconds: float) -> None:
-        """The same, after a 424 of another sidecar's."""
+        """Distrust the measured lag, because a write turned up after another sidecar's 424."""
         if at > self.wrong_424_at:
             self._distrust("read", seconds, at, is_own_424=False)
 
@@ -93,7 +93,7 @@ class ProfileLearner:
             self._ledger.append(event)
 
     async def work(self) -> None:
-        """Record the profile again and again, so that retention never cuts its last copy."""
+        """Record the profile at intervals, so that retention never removes its last copy."""
         while True:
             await asyncio.sleep(_RECORDED_EVERY)
             self.record()

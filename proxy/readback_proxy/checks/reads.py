@@ -1,4 +1,4 @@
-"""Follow-up reads: from the upstream only, from a pool of their own, and never more than the server will bear."""
+"""Makes follow-up reads. They go only to the upstream, use their own connections, and respect its rate limits."""
 
 import asyncio
 import contextlib
@@ -26,7 +26,7 @@ _ACCESS_DENIED = (302, 401, 403)
 _FAILED = {"unreachable": "could not reach the server", "timeout": "timed out", "dropped": "lost its connection"}
 
 T = TypeVar("T")
-OnRead = Callable[[str, int], None]  # "earlier" or "follow_up"; the status, 0 for none
+OnRead = Callable[[str, int], None]  # It is given "earlier" or "follow_up", and the status or 0.
 
 
 class Reads:
@@ -38,21 +38,21 @@ class Reads:
         self._next_start = 0.0
         self._free_slots = MAX_IN_FLIGHT
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._paused: dict[tuple[str, ...], float] = {}  # by credential, as servers count
+        self._paused: dict[tuple[str, ...], float] = {}  # Retry-After applies to each credential separately.
 
     def as_the_caller(self) -> "Reads":
-        """Reads that see only what the caller may. Where Readback signs the caller's requests, that is the same."""
+        """Return reads that see only what the caller may. If Readback signs for the caller, they use its credential."""
         own = self.own if self.own and self.own.signs_forwarded else None
         return Reads(self._upstream, own, self._rate, self._on_read)
 
     async def get(self, target: str, credential: Credential, since: float, urgent: bool = False) -> Reply:
-        """`since` is when the write was sent. An `urgent` read holds up a write, and goes to the head of the line."""
-        if not target.isascii() or " " in target or not target.isprintable():  # a link as a server wrote it
+        """`since` is when the write was sent. An `urgent` read delays a write, so it goes to the head of the queue."""
+        if not target.isascii() or " " in target or not target.isprintable():  # A server's links may be unescaped.
             target = quote(target, safe="%/?&=+:,;@$!*'()|[]")
         if urgent and self.own and self.own.is_stuck:
             return Reply(failure="has no credential", has_no_credential=True)
         try:
-            secret = self.own and await self.own.secret()  # before the queue, which a slow sign-in must not fill
+            secret = self.own and await self.own.secret()  # Sign in first, so that a slow sign-in holds no slot.
             reply = await self._get_in_turn(target, credential, since, urgent)
             if self.own and reply.status == (403 if self.own.signs_forwarded else 401):
                 self.own.refused()
@@ -69,7 +69,7 @@ class Reads:
         return reply
 
     async def follow(self, steps: Steps[T], credential: Credential, since: float) -> tuple[T, bool]:
-        """Carry out steps that only read. Also say whether the server was in trouble."""
+        """Run steps that only read. Return their result, and whether the server was in trouble."""
         began = time.monotonic() - (time.time() - since)
         reply, is_outage = None, False
         while True:
@@ -121,7 +121,7 @@ class Reads:
         return () if self.own else credential.secrets
 
     async def _pace(self, urgent: bool) -> None:
-        """An urgent read cannot wait, so the reads after it wait in its stead."""
+        """Keep to the read rate. An urgent read cannot wait, so the reads after it wait longer instead."""
         while not urgent and (pause := self._next_start - time.monotonic()) > 0:
             await asyncio.sleep(pause)
         self._next_start = max(self._next_start, time.monotonic()) + self._interval
@@ -148,7 +148,7 @@ class Reads:
 
 
 def reading(stack: contextlib.AsyncExitStack, settings: Settings) -> Reads:
-    """For a command that only reads the server."""
+    """Set up reads for a command that only reads the server. `stack` closes them."""
     settings.check_for_upstream()
     upstream = Upstream(settings.upstream, tls_context(settings), total=settings.read_timeout)
     stack.push_async_callback(upstream.close)

@@ -1,7 +1,7 @@
-"""When a write is to be looked at again: at set times after it, and whenever another write touches its order.
+"""Plans when to recheck a write: at set times after it, and whenever another write touches its order.
 
-A plan holds the caller's credential until the last of those times. Looks go on after it while a critical finding
-stands, or the server is in trouble. A plan whose credential is gone or has expired waits for its caller's next one.
+A plan keeps the caller's credential until the last of those times. Rechecks go on after that while a critical finding
+stands, or the server is in trouble. A plan whose credential is gone or has expired waits for the caller's next one.
 
 Overload policy: past `MAX_PLANNED` exchanges, the oldest plan is dropped.
 """
@@ -22,8 +22,8 @@ from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
 
 MAX_PLANNED = 10_000
-MAX_BLOCKED = 86400.0  # seconds for which a write is looked for again, while no look gets through
-_MAX_AFFECTED = 20  # earlier writes that one write has looked at again
+MAX_BLOCKED = 86400.0  # Rechecks go on for this many seconds while no read gets through.
+_MAX_AFFECTED = 20  # For each key, one write sets off rechecks of at most this many earlier ones.
 
 
 @dataclass
@@ -33,21 +33,21 @@ class _Plan:
     writes: set[str] = field(default_factory=set)
     keys: set[str] = field(default_factory=set)
     timer: asyncio.TimerHandle | None = None
-    awaited: list[Key] = field(default_factory=list)  # the callers whose next credential brings a look
-    woken: float = -math.inf  # when one last did
+    awaited: list[Key] = field(default_factory=list)  # the callers whose next credential sets off a recheck
+    woken: float = -math.inf  # when a new credential last set one off
 
 
 class RecheckPlans:
     def __init__(self, later: Sequence[float], callers: Callers, on_due: Callable[[set[str]], None]) -> None:
         self._later, self._callers, self._on_due = sorted(later), callers, on_due
         self._plans: dict[str, _Plan] = {}
-        self._watching: dict[str, dict[str, None]] = {}  # by a resource, or by a patient's chart
+        self._watching: dict[str, dict[str, None]] = {}  # the writes to recheck, by a resource or a missing order
 
     def credential(self, exchange: str) -> Credential | None:
         return plan.credential if (plan := self._plans.get(exchange)) else None
 
     def affected_by(self, check: Check) -> list[str]:
-        """The earlier writes whose findings this one may have mended."""
+        """Return the earlier writes whose findings this one may have mended."""
         keys = (check.case.key or "", *resolving.stirred_by(check.case)) if self._watching else ()
         writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MAX_AFFECTED:])
         return [write for write in writes if exchange_of(write) != check.exchange.id]
@@ -102,7 +102,7 @@ class RecheckPlans:
         return self._plans.setdefault(check.exchange.id, _Plan(caller, []))
 
     def _await_credential(self, plan: _Plan, check: Check) -> None:
-        """A credential that serves only one request would bring a look each time, so there is a pause between them."""
+        """Recheck when the caller's next credential comes, but not too often: every request may bring a new one."""
 
         def recheck_now() -> None:
             plan.woken = time.monotonic()

@@ -1,6 +1,6 @@
-"""Later looks at what went wrong: on a schedule, on request, and when another write touches the same order.
+"""Rechecks writes that went wrong: on a schedule, on request, and when another write touches the same order.
 
-A revisit works from the ledger, so it also serves the writes of an earlier process.
+A recheck works from the ledger, so it also serves the writes of an earlier process.
 """
 
 import asyncio
@@ -32,7 +32,7 @@ from readback_rules.verdicts.duplicates import STORED
 MAX_AT_ONCE = 4
 _MAX_AT_START = 2000
 _MAX_OF_PATIENT = 500
-_MAX_OVERLAP = 5  # seconds by which a write that ended after another may have begun before it
+_MAX_OVERLAP = 5  # A write that ended after another may have begun this many seconds before it.
 
 log = logging.getLogger("readback.checks")
 
@@ -54,7 +54,7 @@ class Rechecker:
         return self._tasks.pending
 
     async def resume(self) -> None:
-        """Plan again what an earlier process had planned, beginning with a look."""
+        """Recheck the writes that an earlier process left unsettled, which also plans their further rechecks."""
         await self._checker.has_resumed.wait()
         try:
             self._queue(await asyncio.to_thread(self._unfinished_writes) if self._later else [], is_pending=False)
@@ -68,7 +68,7 @@ class Rechecker:
 
     @contextlib.asynccontextmanager
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
-        """An exchange as the ledger has it, which nothing else revisits meanwhile."""
+        """Rebuild an exchange from the ledger, and keep other rechecks away from it meanwhile."""
         async with self._locks.setdefault(name, asyncio.Lock()):
             mark = self._ledger.erasures.mark()
             await self._ledger.durable()
@@ -81,7 +81,7 @@ class Rechecker:
             yield exchange
 
     async def recheck(self, check: Check) -> tuple[str, str | None]:
-        """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
+        """Recheck a write at a person's request. Return any obstacle, and what the record holds now, if known."""
         if obstacle := await self._recheck(check):
             return obstacle, None
         assert check.judgement is not None
@@ -177,7 +177,7 @@ class Rechecker:
             self._plans.update(check, about, [finding.severity for finding in findings], is_outage)
 
     async def _ask_job(self, exchange: Exchange) -> None:
-        """Take in the result that a restored exchange's job has by now."""
+        """Ask once for the result of a restored exchange's job, and apply it if the job has ended."""
         jobs = self._checker.jobs
         waiting = next((check for check in exchange.checks if check.case.answer.job), None)
         if waiting and isinstance(found := await jobs.ask(waiting), Finished):
@@ -194,7 +194,7 @@ class Rechecker:
         return rechecks.is_overwritten(check.case, key, concurrent, self._ledger.by_the_present_clock(later))
 
     def _meets_an_erasure(self, check: Check) -> bool:
-        """What was read before an erasure ended must not be written back."""
+        """Whether an erasure overlaps this recheck. What was read before the erasure ended must not be written back."""
         return not self._ledger.erasures.none_since(check.exchange.erasure_mark)
 
     def on_conclusion(self, check: Check, findings: list[Finding]) -> None:
@@ -221,7 +221,7 @@ class Rechecker:
 
     async def _work(self, name: str) -> None:
         async with self._slots:
-            await self._ledger.durable_at_last()  # or else the look would find no write, and be given up
+            await self._ledger.durable_at_last()  # Otherwise the write would not be in the ledger yet, and be given up.
             await self._ledger.erasures.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:
@@ -246,7 +246,7 @@ class Rechecker:
         return list(raised.values())
 
     def _later_writes(self, check: Check, patient: str | None) -> list[Entry]:
-        """The verdicts on the patient's other writes, of which memory may have forgotten some."""
+        """Return the verdicts on the patient's later writes, some of which `Recent` may have forgotten."""
         if patient is None:
             return []
         since = int(check.id[:8], 16) - _MAX_OVERLAP  # An id begins with its Unix time, in hexadecimal.

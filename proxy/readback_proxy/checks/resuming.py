@@ -21,7 +21,7 @@ log = logging.getLogger("readback.checks")
 
 
 class Resumption:
-    """It is made before the first request is taken, and run beside the first requests."""
+    """Create this before the first request is accepted. It may then run while requests are served."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
@@ -30,7 +30,7 @@ class Resumption:
         checker.pending += len(self._open)
 
     async def run(self, on_guarded: Callable[[Exchange], None]) -> None:
-        """`on_guarded` is given each recent exchange that the guard against retries must know of."""
+        """`on_guarded` is called with each recent exchange that the retry guard must know of."""
         try:
             await self._remember()
         except Exception:
@@ -65,7 +65,7 @@ class Resumption:
                 elif isinstance(event, events.Intended) and event.follows:
                     retries.add(events.exchange_of(event.subject))
                 elif isinstance(event, events.Handed) and event.status and not event.failed:
-                    self._guarded -= {event.subject} - retries  # no retry can follow a success
+                    self._guarded -= {event.subject} - retries  # No retry can follow a success.
 
     def _resume(self, entries: list[Entry], writes: set[str]) -> Exchange | None:
         try:
@@ -83,7 +83,7 @@ class Resumption:
         return exchange
 
     def _give_up(self, intended: events.Intended, sent_at: float, is_judged: bool) -> None:
-        """End a check whose request is gone or unreadable, with what its `intended` event says of it."""
+        """End a check whose request is gone or unreadable, using the little that its `intended` event says."""
         if is_judged:
             self._ledger.append(events.WatchEnded(subject=intended.subject, reads=0))
             return

@@ -1,9 +1,9 @@
 """Keeps slow, idle or too many clients from holding descriptors and memory without bound.
 
-Overload policy: with `limit` connections open, a new one takes the place of the one that has been idle longest, and if
-none is idle it is answered 503. Past `MAX_HELD` bytes of unanswered requests, so is the largest that is still
-arriving. A connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `timeout` to send a
-head or to read on. No request that has arrived whole is given up.
+Overload policy: with `limit` connections open, a new one replaces the one that has been idle longest, or gets 503 if
+none is idle. Past `MAX_HELD` bytes of unanswered requests, the largest request that is still arriving gets 503. A
+connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `timeout` to send a head or to
+read more of an answer. A request that has arrived whole is never dropped.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ MAX_CONNECTIONS = 4096
 MAX_HELD = 256 * 2**20
 MAX_HEAD_BYTES = 2**19
 TIMEOUT = 120.0
-IDLE = 1.0  # seconds in which a connection that is new, or has just been answered, may be about to send
+IDLE = 1.0  # For this many seconds, a connection that is new or was just answered may be about to send.
 _SPARE_DESCRIPTORS = 512
 
 
@@ -39,11 +39,11 @@ _TOO_SLOW = _refusal("408 Request Timeout", "timeout", "The request's head did n
 
 
 class Connections:
-    """Those of some listeners, which share their limits."""
+    """The open connections of a group of listeners that share their limits."""
 
     def __init__(self, timeout: float = TIMEOUT, limit: int = MAX_CONNECTIONS) -> None:
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # each may need another, upstream
+        room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # Each may need a second one, upstream.
         self.timeout, self.limit = timeout, min(limit, room) if descriptors > 0 else limit
         self.open: set[_Connection] = set()
         self.held = 0
@@ -70,18 +70,18 @@ class Connections:
 
 
 class _Connection(aiohttp_internals.InspectableConnection):
-    """aiohttp by itself waits an hour for a head of up to 32 MiB, and for ever for a client that does not read."""
+    """A connection with limits. aiohttp alone waits an hour for a head of up to 32 MiB, and for ever for a reader."""
 
     def __init__(self, shared: Connections, server: web.Server, **options: Any) -> None:
         super().__init__(server, **options)
         self._event_loop: asyncio.AbstractEventLoop = options["loop"]
         self.arriving = 0  # bytes of a request that is not yet whole
-        self._arrived = 0  # and of those that are, and await their answers
+        self._arrived = 0  # bytes of the requests that are whole, and await their answers
         self._answered = 0
         self.idle_since = self._event_loop.time()
         self._shared = shared
         self._body: StreamReader = EMPTY_PAYLOAD
-        self._open_transport: asyncio.Transport | None = None  # which aiohttp forgets while it still has bytes to send
+        self._open_transport: asyncio.Transport | None = None  # aiohttp drops its own reference while bytes are unsent.
         self._head_timer: asyncio.TimerHandle | None = None
         self._read_timer: asyncio.TimerHandle | None = None
 
@@ -90,7 +90,7 @@ class _Connection(aiohttp_internals.InspectableConnection):
         self._open_transport = transport
         if not self._shared.admit(
             self, self._event_loop.time()
-        ):  # answered once it has sent, or else it would get a reset
+        ):  # A client that is refused before it has sent its request would see a reset, and not the 503.
             self._head_timer = self._event_loop.call_later(IDLE, self.cut_off, _TOO_MANY)
 
     def connection_lost(self, exc: BaseException | None) -> None:
@@ -106,7 +106,8 @@ class _Connection(aiohttp_internals.InspectableConnection):
         if self.heads_received != requests:
             is_head, self._body = False, self.newest_body
             self._end_head()
-        if not is_head and self.heads_received == self._answered:  # of a body that was refused, and is thrown away
+        # These bytes are the rest of a refused request's body, and are thrown away.
+        if not is_head and self.heads_received == self._answered:
             return
         self._shared.held += len(data)
         self.arriving += len(data)
@@ -134,7 +135,7 @@ class _Connection(aiohttp_internals.InspectableConnection):
             self._read_timer.cancel()
 
     def cut_off(self, refusal: bytes = b"") -> None:
-        """A refusal is sent only where it cannot be taken for the answer to an earlier request."""
+        """Close the connection. The refusal is sent only if it cannot be taken for an earlier request's answer."""
         is_next = self.heads_received - self._answered == (0 if self._body.is_eof() else 1)
         if refusal and is_next and self._open_transport and not self._open_transport.is_closing():
             self._open_transport.write(refusal)
@@ -151,7 +152,7 @@ class _Connection(aiohttp_internals.InspectableConnection):
         self._shared.make_room()
 
     def _time_out(self, refusal: bytes = b"") -> None:
-        if refusal and not self.is_waiting:  # its turn has not come
+        if refusal and not self.is_waiting:  # An earlier request on this connection is still being answered.
             self._head_timer = self._event_loop.call_later(self._shared.timeout, self._time_out, refusal)
             return
         overload.count("slow_clients")

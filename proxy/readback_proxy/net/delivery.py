@@ -48,15 +48,17 @@ def is_listening(request: web.BaseRequest) -> bool:
 
 
 class Delivery:
-    """`keep` is how many bytes of the body to keep for the ledger. Then the answer is read to its end even if
-    the agent has gone, unless it is a read's."""
+    """One answer on its way to the agent. The first `keep` bytes of its body are kept for the ledger.
+
+    A write's answer that is kept is read to its end even if the agent has gone.
+    """
 
     def __init__(
         self, request: web.BaseRequest, links: Links, timeout: float, keep: int = 0, is_read: bool = False
     ) -> None:
         self.status: int | None = None
         self.headers: Mapping[str, str] = {}
-        self.handed: int | None = None
+        self.handed: int | None = None  # the status that the agent got
         self.failure: Failure | None = None
         self.kept: list[bytes] = []
         self.response: web.StreamResponse = web.Response()
@@ -65,20 +67,20 @@ class Delivery:
         self._listening = True
 
     async def relay(self, answer: Response, already_read: bytes = b"") -> None:
-        """`already_read` is what has been read of the body."""
+        """Pass the answer on. `already_read` is the part of its body that the caller has taken from it."""
         self.status, self.headers = answer.status, answer.headers
         try:
             await self._relay(answer, already_read)
         except FAILURES as error:
             await Delivery.fail(self, failure_of(error))
         finally:
-            answer.release()  # closes the connection unless the body was read to its end
+            answer.release()  # This closes the connection unless the body was read to its end.
 
     async def fail(self, failure: Failure) -> None:
         self.failure = failure
         if not self.response.prepared:
             await self._send_whole(outcome(*OUTCOMES[failure], media_type_for(self._request)))
-        else:  # ending the body properly would pass half an answer off as a whole one
+        else:  # Ending the body properly would pass half an answer off as a whole one.
             self.handed = None
             self._cut_off()
 
@@ -121,14 +123,14 @@ class Delivery:
         self.response = response
         await self._begin()
         if self._listening:
-            if self._reads_to_the_end and (response.content_length or 0) > 2**15:  # only a large body can block
+            if self._reads_to_the_end and (response.content_length or 0) > 2**15:  # Only a large body can block.
                 await self._write(None)
             else:
                 with contextlib.suppress(ConnectionError):
                     await response.write_eof()
 
     async def _begin(self) -> None:
-        """An agent that is there for the status has been told, whether or not it stays for the body."""
+        """Send the head. An agent that gets the status counts as told, whether or not it stays for the body."""
         self._listening = is_listening(self._request)
         if self._listening:
             try:
@@ -138,7 +140,7 @@ class Delivery:
                 self._listening = False
 
     async def _write(self, data: bytes | None) -> None:
-        """None ends the body. An agent that stops reading must not hold up the record."""
+        """Send part of the body, or end it with None. An agent that stops reading is cut off, so the check starts."""
         if self._listening and data != b"":
             try:
                 async with asyncio.timeout(self._timeout):

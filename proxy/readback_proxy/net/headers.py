@@ -1,11 +1,11 @@
-"""Which headers cross the proxy, and that they cross it byte for byte."""
+"""Chooses which headers cross the proxy, and writes them byte for byte."""
 
 import re
 from collections.abc import Iterable
 
 from multidict import CIMultiDict, MultiMapping, istr
 
-INTERCEPTED = istr("X-Readback-Intercepted")  # the origin that the agent asked for; it goes no further
+INTERCEPTED = istr("X-Readback-Intercepted")  # This holds the origin that the agent asked for, and is never forwarded.
 OF_THE_OLD_BODY = ("Content-Length", "Content-Encoding", "Content-Digest", "Repr-Digest", "Content-MD5", "Digest")
 _HOP_BY_HOP = ("Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection", "TE",
                "Trailer", "Transfer-Encoding", "Upgrade")  # fmt: skip
@@ -35,7 +35,7 @@ def _passed(headers: MultiMapping[str], names: frozenset[str]) -> CIMultiDict[st
 
 
 def request_head(first_line: str, framing: str, headers: MultiMapping[str]) -> bytes:
-    """A request's head. No text in it can begin another line."""
+    """Serialize a request's head. Control bytes become spaces, so that no value can inject another line."""
     lines = [first_line, *map(": ".join, headers.items())]
     if CONTROL_BYTES.search("".join(lines)):
         lines = [CONTROL_BYTES.sub(" ", line) for line in lines]

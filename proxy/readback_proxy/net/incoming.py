@@ -31,7 +31,7 @@ def server(handler: Handler, connections: Connections, ends_with_caller: bool = 
 
 
 def origin_of(request: web.BaseRequest, listen: str) -> str:
-    """The listener as the agent addressed it."""
+    """Return the listener's origin, as the agent addressed it."""
     host = request.headers.get("Host", "")
     return f"http://{host if _HOST.fullmatch(host) else listen}"
 

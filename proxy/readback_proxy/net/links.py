@@ -9,14 +9,14 @@ _PAGING = ("self", "first", "next", "prev", "previous", "last")
 
 
 class Links:
-    """The rewriting for one request. `home` is the proxy as the agent addressed it, with any run prefix."""
+    """Rewrites the links for one request. `home` is the proxy's URL as the agent addressed it, with any run prefix."""
 
     def __init__(self, base: Base, home: str, route: list[str] | None) -> None:
         self._base, self.home, self._route = base, home, route
 
     @property
     def may_page(self) -> bool:
-        """Whether the answer may be a page. A stored Bundle that is read by id is content, links and all."""
+        """Whether the answer may be a page of results. A stored Bundle that is read by id must keep its links."""
         route = self._route
         if route is None or route[:1] in (["metadata"], [".well-known"]):
             return False
@@ -32,16 +32,16 @@ class Links:
 
     def _location(self, url: str, status: int) -> str | None:
         if url.startswith("/") and not split_origin(self.home)[1]:
-            return None  # it already leads to the proxy, and there is no prefix to keep
+            return None  # It already leads to the proxy, and there is no prefix to keep.
         target = self._base.target(url)
         if target is None and status in (200, 201) and self._route is not None:
-            address = parse_address(url)  # under the server's internal name
+            address = parse_address(url)  # The server may have used its internal host name.
             if address and split_origin(url)[0] and address.resource_type in self._route[:1] and "?" not in url:
                 target = self._base.path + url[len(address.base) :]
         return None if target is None else self.home + target
 
     def paging_link(self, relation: object, url: str | None) -> str | None:
-        """None if it is to stay as it is."""
+        """Return the rewritten link, or None if it is to stay as it is."""
         if not url or relation not in _PAGING or not url.startswith(("http", "/")):
             return None
         target = self._base.page_target(url, self._route or [])

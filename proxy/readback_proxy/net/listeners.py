@@ -13,7 +13,7 @@ from readback_proxy.config.settings import Address
 
 
 async def listen(runner: web.BaseRunner, key: str, address: Address) -> Address:
-    """Give the address that was bound, which differs if port 0 was asked for."""
+    """Start listening, and return the address that was bound, which differs if port 0 was asked for."""
     await runner.setup()
     try:
         await web.TCPSite(runner, address.host, address.port, backlog=1024).start()
@@ -23,7 +23,7 @@ async def listen(runner: web.BaseRunner, key: str, address: Address) -> Address:
 
 
 def bind(key: str, address: Address) -> socket.socket:
-    """A listening socket, for another process to serve."""
+    """Return a listening socket, for another process to serve."""
     family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
     try:
         place = socket.getaddrinfo(*address, family, socket.SOCK_STREAM)[0][4]
@@ -42,7 +42,7 @@ def _unusable(key: str, address: Address, error: Exception) -> Problem:
 
 
 def stop_signal() -> asyncio.Event:
-    """An event that the next SIGTERM or SIGINT sets."""
+    """Return an event that the next SIGTERM or SIGINT sets."""
     event = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, event.set)

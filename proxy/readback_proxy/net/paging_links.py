@@ -1,4 +1,4 @@
-"""Finds a page's links as it streams by, and passes every other byte as it comes."""
+"""Rewrites a Bundle's paging links as it streams by, and passes every other byte on as it comes."""
 
 import html
 import re
@@ -18,7 +18,7 @@ _XML_END_OF_LINK = re.compile(rb"(</(?:\w+:)?link\s*+>)")
 
 
 class JsonPage:
-    """Its links are the top-level `link`, wherever that stands."""
+    """Rewrites a JSON Bundle's top-level `link` list, which may come before or after the entries."""
 
     def __init__(self, links: Links) -> None:
         self._links = links
@@ -85,7 +85,7 @@ def _end_of_list(data: bytes, position: int) -> int | None:
 
 
 class XmlPage:
-    """Its links stand before its first entry."""
+    """Rewrites an XML Bundle's links, which always come before its first entry."""
 
     def __init__(self, links: Links) -> None:
         self._links = links

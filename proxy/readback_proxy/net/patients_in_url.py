@@ -7,7 +7,7 @@ from readback_rules.fhir import types
 
 
 def patients_of(route: list[str], query: str) -> tuple[tuple[str, ...], list[str]]:
-    """Those that a read's address names, and its route below a patient's."""
+    """Return the patients that a read's URL names, and its route without the patient's compartment."""
     if route[:1] == ["Patient"] and len(route) > 1 and route[1][0] not in "$_":
         ids, route = [route[1]], route[2:3] if route[2:] and route[2] in types.RESOURCE_TYPES else route
     else:

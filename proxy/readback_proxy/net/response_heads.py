@@ -12,7 +12,7 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 
 
 def normalized(received: bytes) -> bytes | None:
-    """The bytes with the final head rewritten, or None until it is whole. Raises `ValueError` if it is no HTTP."""
+    """Return the bytes with the final head rewritten, or None until it is whole. Raise `ValueError` if not HTTP."""
     while True:
         head, *rest = _END_OF_HEAD.split(received.lstrip(b"\r\n"), maxsplit=1)
         if not b"HTTP/".startswith(head[:5].upper()):
@@ -30,7 +30,7 @@ def normalized(received: bytes) -> bytes | None:
 
 
 def _with_one_framing(fields: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
-    """Chunks overrule a length (RFC 9112, 6.3). Of several lengths the first counts, as in Python's http.client."""
+    """Leave one header that frames the body: chunks (RFC 9112, 6.3), or else the first length, as http.client does."""
 
     def listed(name: bytes) -> list[bytes]:
         return [item.strip().lower() for other, value in fields if other.lower() == name for item in value.split(b",")]

@@ -22,10 +22,10 @@ log = logging.getLogger("readback")
 class Names(NamedTuple):
     run: str | None
     task: str | None
-    agent: str  # this and the version are labels, and so safe anywhere
+    agent: str  # This and the version are labels, so they are safe to export.
     agent_version: str
-    is_named: bool = False  # the run, and not by a trace id
-    unlisted: Who | None = None  # those two as given, if the labels differ. It may be patient data
+    is_named: bool = False  # The run was named explicitly, and not by a trace id.
+    unlisted: Who | None = None  # the agent and version as given, if they are unlisted; this may be patient data
 
     @property
     def who(self) -> tuple[str, str]:
@@ -33,7 +33,7 @@ class Names(NamedTuple):
 
 
 def split_prefix(target: str) -> tuple[str, str]:
-    """Readback's own prefix, such as `/_run/7`, and the target that goes upstream."""
+    """Split a target into Readback's own prefix, such as `/_run/7`, and the part that goes upstream."""
     end = 0
     while found := _PREFIX.match(target, end):
         end = found.end()
@@ -49,7 +49,7 @@ def task_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
 
 
 def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, default: Who | None = None) -> Names:
-    """`default` is for a message within a request that has named its agent already."""
+    """Return a request's names. Pass `default` for a message within a request that has already named its agent."""
 
     def given(what: str, usual: str) -> str:
         name = _name(what, headers, prefix) or usual
@@ -64,7 +64,7 @@ def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, defaul
     return Names(named or _trace_of(headers), task, *labels, bool(named), who if who != labels else None)
 
 
-@functools.lru_cache(1)  # and once more after the lists have changed
+@functools.lru_cache(1)  # It warns once more whenever the lists have changed.
 def _warn_once(agents: Agents) -> None:
     log.warning("an agent's name or version is not in agents or agent_versions, so it is labelled `other`")
 

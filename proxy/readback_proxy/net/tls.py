@@ -1,4 +1,4 @@
-"""Which certificates Readback trusts and shows. `True` stands for the system's roots."""
+"""Chooses the certificates that Readback trusts and presents. `True` stands for the system's roots."""
 
 import ssl
 from pathlib import Path
@@ -21,7 +21,7 @@ def tls_context(settings: Settings) -> ssl.SSLContext | bool:
 
 
 def tap_tls(settings: Settings) -> ssl.SSLContext | bool:
-    """`tap_ca` adds to the system's roots, since the model may be public and the MCP server not."""
+    """Trust `tap_ca` as well as the system's roots, since the model may be public and the MCP server private."""
     if settings.tap_ca is None:
         return True
     context = _trusting("tap_ca", settings.tap_ca)

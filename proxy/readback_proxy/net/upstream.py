@@ -19,8 +19,8 @@ from readback_proxy.net.headers import request_head
 from readback_proxy.net.upstream_connection import Connection, Response, UpstreamFailed
 from readback_rules.events import Failure
 
-# Shorter than the 5 s after which Node and uvicorn close an idle connection. A write that meets such a close
-# cannot be sent again.
+# This is shorter than the 5 s after which Node and uvicorn close an idle connection. A write that meets such a
+# close cannot be sent again.
 KEEP_ALIVE = 4.0
 _ADDRESSES_KEPT = 10.0  # seconds
 _SENT_AT_ONCE = 2**14  # bytes
@@ -51,13 +51,13 @@ class Upstream:
         self._tls = tls if origin.scheme == "https" else False
         self._total, self._connect, self._idle = total, connect, idle
         self._open: set[Connection] = set()
-        self._unused: dict[Connection, float] = {}  # since when, the latest last
+        self._unused: dict[Connection, float] = {}  # when each became idle, the latest last
         self._sweep: asyncio.TimerHandle | None = None
         self._addresses: tuple[float, list[Any]] = -math.inf, []
 
     async def send(self, method: str, target: str, headers: CIMultiDict[str], body: bytes = b"") -> Response:
-        """Raises `UpstreamFailed`. The response is to be released."""
-        if target[:1] in ("", "?"):  # a base at the root of its host
+        """Return the response once its head has come, or raise `UpstreamFailed`. The caller must release it."""
+        if target[:1] in ("", "?"):  # The base is at the root of its host.
             target = f"/{target}"
         length = f"\r\nContent-Length: {len(body)}" if body or method not in _WITHOUT_BODY else ""
         head = request_head(f"{method} {target} HTTP/1.1", f"Host: {self._authority}{length}", headers)
@@ -80,7 +80,7 @@ class Upstream:
             except BaseException:
                 response.release()
                 raise
-            connection, may_be_stale = None, False  # a read that met the close of an idle connection goes again
+            connection, may_be_stale = None, False  # A read that met the close of an idle connection is sent again.
 
     async def close(self) -> None:
         if self._sweep:

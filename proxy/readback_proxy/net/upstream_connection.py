@@ -1,6 +1,6 @@
-"""One connection to an upstream, and the response that is arriving on it. llhttp, through httptools, parses.
+"""One connection to an upstream, and the response that is arriving on it, parsed by llhttp through httptools.
 
-A connection is used again only if its response had a tidy head, ended exactly where the parser says, and was read to
+A connection is reused only if its response had a well-formed head, ended exactly where the parser says, and was read to
 that end.
 """
 
@@ -14,10 +14,10 @@ from multidict import CIMultiDict
 from readback_proxy.net.response_heads import normalized
 from readback_rules.events import Failure
 
-MAX_LINE_LENGTH = 2**17  # paging links and tokens run to many kB
+MAX_LINE_LENGTH = 2**17  # Paging links and tokens run to many kB.
 MAX_HEADERS = 256
 _MAX_HEAD_BYTES = 2**20
-_MAX_UNREAD = 2**18  # bytes, beyond which the server is made to wait
+_MAX_UNREAD = 2**18  # Beyond this many unread bytes, the server is made to wait.
 
 
 class UpstreamFailed(Exception):
@@ -39,11 +39,11 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self.response:
             self.response.feed(data)
-        else:  # it would be taken for the next request's answer
+        else:  # Bytes that nobody asked for would be taken for the next request's answer.
             self.transport.abort()
 
     def eof_received(self) -> None:
-        """The loss is reported only once all is sent, which a server that has answered early may never allow."""
+        """Report the loss now. asyncio waits until all is sent, which a server that answered early may not allow."""
         self.connection_lost(None)
 
     def connection_lost(self, error: Exception | None) -> None:
@@ -53,15 +53,15 @@ class Connection(asyncio.Protocol):
 
 
 class Response:
-    """Waiting for it raises `UpstreamFailed` after `idle` seconds of silence, or at `deadline`."""
+    """A response as it arrives. A wait for it raises `UpstreamFailed` after `idle` silent seconds or at `deadline`."""
 
     def __init__(self, connection: Connection, has_body: bool, idle: float, deadline: float) -> None:
         self.status = 0
         self.reason = ""
         self.headers: CIMultiDict[str] = CIMultiDict()
-        self.has_arrived = False  # all of it
+        self.has_arrived = False  # The whole response has been received.
         self.received = 0  # bytes
-        self.is_last = False  # on its connection
+        self.is_last = False  # Its connection must not be reused.
         self._connection: Connection | None = connection
         self._has_body, self._idle, self._deadline = has_body, idle, deadline
         self._chunks: list[bytes] = []
@@ -69,8 +69,8 @@ class Response:
         self._is_reusable = False
         self._failure: UpstreamFailed | None = None
         self._waiter: asyncio.Future[None] | None = None
-        self._before_status = b""  # all that has come, until the parser has accepted the head
-        self._is_malformed = False  # the parser has refused the head
+        self._before_status = b""  # the bytes received, until the parser has accepted the head
+        self._is_malformed = False  # The parser has refused the head.
         self._parser: httptools.HttpResponseParser | None = self._new_parser()
         connection.response = self
 
@@ -87,7 +87,7 @@ class Response:
             await self._wait()
 
     async def read_some(self) -> bytes:
-        """What has come of the body, once anything has. Empty at its end."""
+        """Wait for more of the body, and return what has come. At the body's end, that is empty."""
         while self._failure or not (self._chunks or self.has_arrived):
             await self._wait()
         if self._unread > _MAX_UNREAD and self._connection and not self._connection.transport.is_closing():
@@ -96,7 +96,7 @@ class Response:
         return b"".join(chunks)
 
     async def read(self, limit: int) -> bytes:
-        """The rest of the body, or else more than `limit` bytes of it."""
+        """Return the rest of the body, but stop as soon as there are more than `limit` bytes."""
         chunks, size = [], 0
         while not self.is_read and size <= limit:
             chunks.append(await self.read_some())
@@ -171,7 +171,7 @@ class Response:
             self.reason += reason.decode(errors="surrogateescape")
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        if self.status:  # a trailer, or the head of an answer to nothing
+        if self.status:  # This is a trailer, or belongs to a response that nobody asked for.
             return
         if len(self.headers) == MAX_HEADERS or len(value) > MAX_LINE_LENGTH:
             raise ValueError
@@ -188,7 +188,7 @@ class Response:
             raise ValueError
         self.status = status
         if not self._has_body:
-            self.has_arrived, self._is_reusable = True, False  # the parser does not know that it was a HEAD
+            self.has_arrived, self._is_reusable = True, False  # The parser does not know that the request was a HEAD.
 
     def on_body(self, chunk: bytes) -> None:
         if not self.has_arrived:
@@ -218,7 +218,7 @@ class Response:
             self._waiter = None
 
     def _time_out(self, transport: asyncio.Transport, unsent: int) -> None:
-        """A server that is still taking a large request is not silent."""
+        """Fail with a timeout, unless the server is only silent because it is still receiving a large request."""
         is_taking = unsent > _MAX_UNREAD and transport.get_write_buffer_size() < unsent
         if not is_taking or asyncio.get_running_loop().time() >= self._deadline:
             self._fail("timeout", None)

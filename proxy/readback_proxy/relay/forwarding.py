@@ -19,7 +19,7 @@ class Forwarder:
         self._signer = own if own and own.signs_forwarded else None
 
     def take_over_signing(self, arrival: Arrival) -> None:
-        """For a request to the base. Readback's keys sign nothing that it would not record."""
+        """Have Readback sign a request. Call this only for the FHIR base, so that it signs nothing unrecorded."""
         if self._signer:
             unsign(arrival.headers)
             arrival.is_signed = True
@@ -30,7 +30,7 @@ class Forwarder:
             return
         method, target, headers, body = arrival.request.method, arrival.target, arrival.headers, arrival.body
         if arrival.is_signed and self._signer:
-            with contextlib.suppress(NoCredential):  # then the server's refusal tells the agent
+            with contextlib.suppress(NoCredential):  # It goes unsigned, and the server's refusal tells the agent.
                 signature = await self._signer.headers(method, target, body)
                 headers.update(signature)
                 arrival.secrets = tuple(value for name, value in signature.items() if name.endswith("Token"))

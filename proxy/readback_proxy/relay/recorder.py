@@ -1,7 +1,7 @@
-"""A write's way through the proxy, in observe and enforce mode.
+"""Records the requests that cross the proxy, in observe and enforce mode.
 
-It is recorded durably, goes upstream once, and is seen through even if the agent hangs up. Nothing that goes wrong
-in checking fails a request, and in observe mode nothing that goes wrong in recording does.
+A write is recorded durably, goes upstream once, and is seen through even if the agent hangs up. An error in checking
+never fails a request, and in observe mode neither does an error in recording.
 """
 
 import logging
@@ -58,6 +58,7 @@ class Recorder:
         return LARGE if route[:1] == ["Patient"] else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
+        """Record a read that has been relayed, and pass it on to the runs and the mirror."""
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:MAX_LINE_LENGTH].decode('latin-1')}&{query}"
@@ -68,7 +69,7 @@ class Recorder:
             recording.note_numbers(read, delivery)
         self._ledger.append(read)
         patients = read.detail.patients if read.detail else ()
-        if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # which are open to anyone
+        if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # Those two are open to anyone.
             resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients
             self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)
         if read.detail and status not in (401, 403):
@@ -77,7 +78,7 @@ class Recorder:
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
-        """None, and nothing is done, if the request turns out to hold no write."""
+        """Record and forward a write. If the request turns out to hold none, do nothing and return None."""
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
         requested = recording.requested(arrival, credential, self._checker.base.url, self._config.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
@@ -139,7 +140,7 @@ class Recorder:
             if (size := sum(map(len, delivery.kept))) >= LARGE or "Content-Encoding" in delivery.headers:
                 parsed = await offload(max(size, LARGE), lambda: _parse_answer(arrival, exchange, delivery))
                 await self._ledger.digest_ahead(parsed[0].body)
-        finally:  # also when a stop that ran out of time cancels this
+        finally:  # This also runs when a shutdown that ran out of time cancels the request.
             answered, answers = parsed or _parse_answer(arrival, exchange, delivery)
             self._checker.answered(exchange, answered, answers, known)
             try:
@@ -162,7 +163,7 @@ class Recorder:
 
 
 def _parse_answer(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:
-    """The answer's event, and what it says of each write, unless that cannot be made out."""
+    """Return the answer's event, and what it says of each write, or None for that if it cannot be understood."""
     if delivery.status is None:
         delivery.failure = delivery.failure or "dropped"
     credential = exchange.credential

@@ -1,6 +1,6 @@
-"""What the ledger keeps of the requests and answers that cross the relay. It never keeps a credential.
+"""Builds the events for the requests and answers that cross the relay. They never hold a credential.
 
-Only listed headers are kept. The ledger itself cuts the links in all that it stores, so that checks have them whole.
+Only listed headers are kept. Links are left whole for the checks, and the ledger redacts them when it stores them.
 """
 
 import contextlib
@@ -27,7 +27,7 @@ from readback_rules.risks import inputs
 def requested(arrival: Arrival, credential: Credential, upstream: str, agents: Agents) -> Requested:
     names = run_names.names_of(arrival.request.headers, arrival.prefix, agents)
     target = storable(arrival.target)
-    if "?" in target and arrival.request.method == "POST":  # its query is no condition, so no check needs it
+    if "?" in target and arrival.request.method == "POST":  # A POST's query is not a condition, so no check needs it.
         target = urls.cut(target, may_search=False)
     return Requested(
         subject=new_id(),
@@ -51,7 +51,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, agents: A
 
 
 def cut_links(requested: Requested) -> None:
-    """Call this once the writes have been read. A compressed body is replaced, since the ledger cannot see into it."""
+    """Redact the links in a compressed body, which the ledger cannot see into. Call this after parsing the writes."""
     headers = requested.detail.headers if requested.detail else {}
     if requested.body and (coding := headers.get("content-encoding")):
         with contextlib.suppress(bodies.Unreadable):
@@ -80,21 +80,21 @@ def answered(exchange: str, delivery: Delivery, credential: Credential, held: bo
 
 
 def read(arrival: Arrival, route: list[str], query: str, status: int, agents: Agents) -> ReadRelayed:
-    """A read's summary."""
+    """Return the event that summarises a read."""
     patients, route = patients_of(route, query)
     run = run_names.run_of(arrival.request.headers, arrival.prefix)
     task = run and run_names.task_of(arrival.request.headers, arrival.prefix)
     detail = ReadDetail(patients=patients, run=run, task=task) if patients or run else None
     read = ReadRelayed(subject=new_id(), resource_type=types.label("".join(route[:1])), status=status, detail=detail)
     read.data = inputs.asked_for(read.resource_type, query) if run else ()
-    if detail and task:  # so that a run which wrote nothing is known to be an agent's
+    if detail and task:  # This ties a run to its agent even if the run writes nothing.
         names = run_names.names_of(arrival.request.headers, arrival.prefix, agents)
         read.agent, read.agent_version, detail.unlisted = names.agent, names.agent_version, names.unlisted
     return read
 
 
 def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
-    """If a read showed one patient, note which identifiers are theirs. Erasure needs that for orders with no id."""
+    """If a read showed one patient, note their identifiers. Erasure needs them for orders that name no patient id."""
     try:
         body = bodies.decompress(b"".join(delivery.kept), delivery.headers.get("Content-Encoding", ""), LARGE)
         content = formats.parse(body) if len(body) < LARGE and b"identifier" in body else None

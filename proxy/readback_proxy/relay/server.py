@@ -1,4 +1,4 @@
-"""One request's way through the proxy."""
+"""Takes each request from the agent, and routes it to the recorder or straight to the upstream."""
 
 import time
 from collections.abc import Callable
@@ -18,7 +18,8 @@ from readback_proxy.relay.recorder import Recorder
 from readback_rules.fhir.addresses import Base, split_origin
 from readback_rules.fhir.writes import ACTIONS, is_sign_in
 
-OnRequest = Callable[[str, int | None, float], None]  # "read", "write" or "other"; the status handed; seconds
+# OnRequest is given "read", "write" or "other", the status that the agent got, and the seconds that it took.
+OnRequest = Callable[[str, int | None, float], None]
 
 
 class Relay:
@@ -30,7 +31,7 @@ class Relay:
         own_routes: dict[str, incoming.Handler],
         on_request: OnRequest,
     ) -> None:
-        """With no `recorder` it can only pass requests through."""
+        """Without a `recorder`, it can only pass requests through."""
         self.in_flight = 0
         self.closing = False
         self.own_routes = own_routes  # below /_readback/
@@ -47,7 +48,7 @@ class Relay:
         if request.method == "CONNECT" or target.startswith("/_readback/"):
             route = self.own_routes.get(target.partition("?")[0])
             return await route(request) if route else outcome(404, "not-found", "Readback has no such route.")
-        if self.closing:  # on a connection that was already open
+        if self.closing:  # The request came on a connection that was already open.
             refusal = outcome(503, "transient", "Readback is stopping. The request was not sent.")
             refusal.force_close()
             return refusal
@@ -64,7 +65,7 @@ class Relay:
         headers = header_rules.for_upstream(request.headers)
         origin = incoming.origin_of(request, self._settings.listen)
         if (asked := headers.popone(header_rules.INTERCEPTED, None)) in self._origins:
-            # What was asked of an alias goes to the upstream's own path, and its links may lead there too.
+            # An intercepted request for an alias goes to the upstream's path, and its links may name the upstream.
             target, origin = self._base.target(asked + target) or target, self._base.origin
         path, _, query = storable(target).partition("?")
         route = self._base.route(path)

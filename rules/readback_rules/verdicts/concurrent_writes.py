@@ -1,4 +1,4 @@
-"""Which other writes bear on a write's check, and what an answer shows to be its own."""
+"""Which other writes bear on a write's check, and which resources an answer proves to be that write's."""
 
 import math
 from collections.abc import Iterable
@@ -11,13 +11,16 @@ from readback_rules.verdicts.versions import deletion_key, version_key
 
 
 def attribute_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs: Iterable[Case]) -> None:
-    """For a create, update or patch that was accepted. `jobs` are the writes whose jobs have yet to name a resource."""
+    """Attribute to an accepted create, update or patch the resource and version that it made.
+
+    `jobs` are the writes whose jobs have not yet named a resource.
+    """
     answer = case.answer
     if case.write.action == "create":
         if not (case.write.condition and answer.status == 200):
             case.already_attributed = not recent.attribute(key, write)
         return
-    # The earlier read may have lagged behind a job, whose result the agent can learn before Readback does.
+    # The read of the prior state may have missed a job's work, which the agent can learn of before Readback does.
     was_absent = case.prior_state is not None and case.before is None
     kinds = (job.write.resource_type for job in jobs)
     if answer.status == 201 or (was_absent and case.write.resource_type not in kinds):
@@ -37,7 +40,11 @@ def may_concern(other: Case, case: Case, key: str) -> bool:
 
 
 def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool) -> bool:
-    """The server may go on with a write that a gateway gave up on, or that it put off, while its check is open."""
+    """Whether the server may still have been working on a write at `moment`.
+
+    It may go on with an asynchronous write, or one that a gateway gave up on, for as long as that write's check is
+    open.
+    """
     if case.answer.never_left:
         return False
     is_loose = not case.answer.is_complete or case.answer.is_asynchronous
@@ -45,7 +52,7 @@ def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool
 
 
 def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
-    """For a delete whose answer has come."""
+    """Note what a delete may have removed, once its answer has come."""
     if case.key and case.answer.accepted:
         recent.attribute(deletion_key(case.key), write)
     elif case.key is None and not (case.prior_state and case.prior_state.resources) and not case.answer.refused:
@@ -53,9 +60,10 @@ def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
 
 
 def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[ConcurrentWrite]:
-    """The deletes that may have removed a resource, and are not filed under its key.
+    """Return a stand-in for any delete that may have removed a resource, but is not filed under the resource's key.
 
-    One is a conditional delete whose matches were not seen. The other ended while a create's job had named no resource.
+    That is a conditional delete whose matches were not seen, or one that ended before a create's job named its
+    resource.
     """
     is_deleted = case.answer.is_of_job and case.write.action == "create" and recent.may_be_deleted(key)
     if key == case.key and case.write.action != "delete":

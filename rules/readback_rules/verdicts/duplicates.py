@@ -1,7 +1,7 @@
 """Whether an order is live twice.
 
-Agents replace an order by placing the new one and then stopping the old, so twins are looked at again after the
-settle time, and count only if both are live then.
+Agents replace an order by placing the new one and then stopping the old one. So equivalent orders are read again after
+the settle time, and are duplicates only if both are live then.
 """
 
 from readback_rules.events import Action
@@ -17,7 +17,7 @@ STORED = ("confirmed", "altered", "stored_despite_error")
 
 
 def place(recent: Recent, action: Action, key: str | None, judgement: Judgement, write: str, at: float) -> list[Order]:
-    """Note what a write did to the record's orders, and give the twins of the one that it stored."""
+    """Note what a write did to the record's orders, and return those that are equivalent to the one that it stored."""
     if judgement.verdict not in STORED:
         return []
     if key and action != "create":
@@ -43,7 +43,7 @@ def live_duplicates(
 
 
 def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
-    """The earlier copies of a live order in the patient's chart that no write through this sidecar has made."""
+    """Search the chart for earlier duplicates of a live order that no write through this sidecar has made."""
     prints, duplicates = set(fingerprints(stored)), []
     try:
         hits = (yield from by_search.chart(case, stored)) if prints else []
@@ -54,7 +54,8 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
         return []
     for key, equivalent in equivalents.items():
         written, own = (reading.last_updated(one) or case.sent_at for one in (equivalent, stored))
-        is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
+        # Only the later order's sidecar pages.
+        is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))
         if is_before and (yield Attribute(key, keep=False)):
             duplicates.append(key)
     return duplicates

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from readback_rules.events import Lag, Profile
 from readback_rules.verdicts.case import Case, Judgement
 
-Lookup = Literal["read", "search"]  # a search index often lags where a read by id does not
+Lookup = Literal["read", "search"]  # A search index often lags where a read by id does not.
 
 USUAL_SETTLE = 30.0
-MAX_SETTLE = 120.0  # a longer one would delay every true page
+MAX_SETTLE = 120.0  # A longer settle time would delay every true page.
 MIN_BOUND = 1.5
 ENOUGH_WRITES = 20
-REMEMBERED = 30 * 86400.0  # seconds after which a long lag that has not come again is learnt anew
-PROMPT = 0.25  # a first read that began later than this, and found the write, shows nothing of a short lag
+REMEMBERED = 30 * 86400.0  # A long lag that has not recurred for this many seconds is forgotten.
+PROMPT = 0.25  # A first read that began later than this, and found the write, says nothing about a short lag.
 
 
 def lookup_of(case: Case) -> Lookup:
@@ -37,12 +37,12 @@ def has_appeared(case: Case, judgement: Judgement) -> bool:
 
 
 def counts_as_a_sample(seconds: float, was_missed: bool, is_first_of_request: bool) -> bool:
-    """Whether a write that has appeared counts towards `ENOUGH_WRITES`. A Bundle's lag together, so they count once."""
+    """Whether a write that has appeared counts towards `ENOUGH_WRITES`. A Bundle counts once: its writes lag as one."""
     return (was_missed or seconds <= PROMPT) and is_first_of_request
 
 
 def after_a_write(profile: Profile, lookup: Lookup, seconds: float, counts: bool, now: float) -> Profile:
-    """A write has shown `seconds` after its answer. `counts` adds it to the number that must be enough."""
+    """Return the profile after a write appeared `seconds` after its answer. `counts` adds it to the samples."""
     lag: Lag = getattr(profile, lookup)
     if now - lag.seen_at > REMEMBERED:
         lag = Lag()
@@ -53,14 +53,14 @@ def after_a_write(profile: Profile, lookup: Lookup, seconds: float, counts: bool
 
 
 def after_a_false_loss(profile: Profile, lookup: Lookup, seconds: float, chosen: float | None, now: float) -> Profile:
-    """A write that was called lost has turned up, so what was known of the lag was wrong."""
+    """Return the profile after a write that was called lost has turned up. The samples are counted afresh."""
     profile = after_a_write(profile, lookup, seconds, False, now)
     too_short = profile.too_short if chosen is None else max(chosen, profile.too_short or 0)
     return Profile(replace(profile.read, writes=0), replace(profile.search, writes=0), too_short)
 
 
 def bound(profile: Profile, lookup: Lookup, chosen: float | None) -> float | None:
-    """The seconds after which enforce mode may answer that a missing write is lost. `chosen` is the operator's."""
+    """Return the seconds after which enforce mode may call a missing write lost. `chosen` is the `settle` setting."""
     if chosen is not None and (profile.too_short is None or chosen > profile.too_short):
         return chosen
     lag: Lag = getattr(profile, lookup)
@@ -75,7 +75,7 @@ def may_deny(profile: Profile, lookup: Lookup, chosen: float | None, follows_a_4
 
 
 def settle(profile: Profile, chosen: float | None) -> float:
-    """The seconds after which a missing write pages."""
+    """Return the seconds after which a missing write pages."""
     if chosen is not None:
         return chosen
     return min(max(USUAL_SETTLE, 2 * profile.read.longest, 2 * profile.search.longest), MAX_SETTLE)

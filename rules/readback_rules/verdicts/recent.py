@@ -1,6 +1,6 @@
-"""What the last minutes' writes put in the record: whose each resource is, and which orders are live.
+"""Remembers what the last minutes' writes put in the record: which write made each resource, and the live orders.
 
-All of it is bounded. Past `CAPACITY`, which is about 40 writes a second for the whole window, the oldest go early.
+All of it is bounded. Past `CAPACITY`, which is about 40 writes a second for the whole window, the oldest are dropped.
 """
 
 from collections import OrderedDict
@@ -21,7 +21,7 @@ class Order(NamedTuple):
     key: str
     write: str
     at: float
-    codes: frozenset[str] | None  # if it has several
+    codes: frozenset[str] | None  # what is ordered, if the order has several codes
 
 
 class Recent:

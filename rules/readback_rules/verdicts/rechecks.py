@@ -1,6 +1,6 @@
-"""When a later look changes a verdict.
+"""When to recheck a write, and when a recheck changes its verdict.
 
-The record moves on, so a later look proves less than the first. It can show that a missing write has turned up, or
+The record moves on, so a recheck proves less than the first check. It can show that a missing write has turned up, or
 settle a doubt. It never shows that a write which was seen in the record was not stored.
 """
 
@@ -16,24 +16,25 @@ from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, Judgement
 from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.duplicates import STORED
 
-TURNED_AWAY = (401, 403, 429)  # at the door, before any work began
+TURNED_AWAY = (401, 403, 429)  # A server gives these statuses before it begins any work.
 _AFTER_A_424 = (3, 6, 12, 30)  # Seconds. If the write was only slow, further 424s must stop as soon as it appears.
 _MARGIN = 0.05  # This keeps a recheck at the settle time from beginning just before it.
 
 
 def may_change(case: Case, standing: Judgement) -> bool:
-    """Whether a later look could revise this verdict."""
+    """Whether a recheck could revise this verdict."""
     if standing.is_hopeless or without_a_look(case):
         return False
     if standing.verdict == "rejected":
-        # A server may finish what it failed at. A deleted resource has no date, so a later delete would pass for that.
+        # A server may finish a write that it reported as failed. Deletes are left out: a deleted resource has no date,
+        # so a later delete would be taken for this one.
         may_land_late = case.write.action != "delete" and not case.answer.refused
         return may_land_late or case.answer.told == "success" or is_unconfirmed_refusal(case, standing)
     return standing.verdict in ("not_stored", "unverifiable")
 
 
 def is_unconfirmed_refusal(case: Case, standing: Judgement) -> bool:
-    """A refusal is believed after one look, which a slow replica could have misled. So it gets one more."""
+    """Whether a refusal was believed after one read. A slow replica could have misled that, so it gets one recheck."""
     answer = case.answer
     return standing.verdict == "rejected" and answer.refused and answer.status not in TURNED_AWAY
 
@@ -51,13 +52,13 @@ def times(
 
 
 def treat_424_as_error(case: Case, standing: Judgement) -> None:
-    """An agent that got a 424 believes that the write failed, so if it turns up, it was stored despite an error."""
+    """Note that an agent which got a 424 was told of an error. If the write turns up, it is `stored_despite_error`."""
     if case.corrected and standing.verdict == "not_stored":
         case.corrected, case.answer.told, case.answer.was_denied = False, "error", True
 
 
 def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
-    """A later look that cannot tell changes nothing, unless it has seen cause to distrust a refusal."""
+    """Whether a recheck says something new. An `unverifiable` one does so only if it casts suspicion on a refusal."""
     if fresh.verdict == "unverifiable":
         return fresh.is_suspect and is_unconfirmed_refusal(case, standing)
     return fresh.final and fresh.verdict != standing.verdict
@@ -125,19 +126,19 @@ def _is_dated_soon(case: Case, stored: Resource | None, slack: float = reading.O
 
 
 def was_found_by_search(case: Case, standing: Judgement) -> bool:
-    """Then what it found may be another write's, which its own sidecar cannot know."""
+    """Whether a create's resource was found by a search. If so, another sidecar's write may really have made it."""
     is_create = case.write.action == "create" and standing.verdict in STORED
     return is_create and standing.stored is not None and case.key != key_of(standing.stored)
 
 
 def contested_resource(case: Case, judgement: Judgement) -> str | None:
-    """The resource for which a write is about to page, if its agent's retry could have made that as well."""
+    """Return the resource for which a write is about to page, if the agent's retry could have made it instead."""
     is_open = judgement.verdict == "stored_despite_error" and not case.corrected and case.patient
     return key_of(judgement.stored) if is_open and judgement.stored and was_found_by_search(case, judgement) else None
 
 
 def holds_now(case: Case, standing: Judgement) -> Steps[tuple[str, str | None]]:
-    """Why the write's resource cannot be read, or else what it is now, in words."""
+    """Return why the write's resource cannot be read, or else an empty string and a description of it as it is now."""
     key = key_of(standing.stored) if standing.stored else case.key
     if key is None or case.write.action == "operation":
         return "", None

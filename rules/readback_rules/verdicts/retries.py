@@ -33,11 +33,11 @@ from readback_rules.verdicts.reading import Absent, Seen
 from readback_rules.verdicts.rechecks import TURNED_AWAY
 
 State = Literal[
-    "waiting",  # the caller is still there, or the sidecar died before it could say otherwise
-    "acknowledged",  # the caller was handed a success
-    "partly",  # a success for this write, in a Bundle of which something else failed
-    "unacknowledged",  # the caller was handed an error, or had hung up
-    "unknown",  # Readback stopped just as it was handing over the answer
+    "waiting",  # The caller is still there, or the sidecar died before it could say otherwise.
+    "acknowledged",  # The caller was handed a success.
+    "partly",  # The caller was handed a success for this write, in a Bundle of which another write failed.
+    "unacknowledged",  # The caller was handed an error, or had hung up.
+    "unknown",  # Readback stopped just as it was handing over the answer.
 ]
 
 MAX_SILENCE = 15.0
@@ -45,23 +45,25 @@ _MIN_SEARCH_TIMEOUT = 2.0
 
 
 class Attempt(Struct, kw_only=True):
+    """One sending of a write. Sidecars exchange these through Redis, so the fields must keep their names."""
+
     write: str
     request: str  # the key of its whole request
     caller: Caller
-    run: str  # a digest of its name
+    run: str  # a digest of the run's name
     began: float
     follows: str | None = None
     state: State = "waiting"
-    gave_up_after: float | None = None  # seconds, if the caller hung up
+    gave_up_after: float | None = None  # the seconds after which the caller hung up, if it did
     repeats: str | None = None  # the original for which it was withheld
-    has_its_job: bool = False  # what it was handed for that original is the running job
+    has_its_job: bool = False  # Its caller was handed that original's running job.
     sent_at: float | None = None
     answer: Answer | None = None  # None until the exchange has ended
     lasted: float = 0.0
-    settle: float = 0.0  # seconds after the answer from which its absence counts
-    is_owed: bool = False  # without Readback, the caller would have had the server's success
-    was_denied: bool = False  # Readback turned the server's success into a 424
-    verdict: Verdict | None = None  # by its own check
+    settle: float = 0.0  # If it is absent this many seconds after the answer, it counts as lost.
+    is_owed: bool = False  # Without Readback's delay, the caller would have had the server's success.
+    was_denied: bool = False  # Readback turned the server's success into a 424.
+    verdict: Verdict | None = None  # the verdict of its own check
     found: str | None = None  # the id of what that check found
 
     @property
@@ -95,16 +97,16 @@ class Record(Enum):
     """What the retry's own credential can see of an original."""
 
     HOLDS_IT = auto()
-    HAS_ENDED_IT = auto()  # it was stopped or deleted, so the same order again is a new one
+    HAS_ENDED_IT = auto()  # It was stopped or deleted, so the same order again is a new one.
     LACKS_IT = auto()
     LACKS_IT_SO_FAR = auto()
-    REFUSES_THE_CALLER = auto()  # with 401
-    IS_SILENT = auto()  # the server has not answered at all
+    REFUSES_THE_CALLER = auto()  # The server answers the retry's credential with 401.
+    IS_SILENT = auto()  # The server has not answered at all.
     UNREADABLE = auto()
 
 
 class Decision(Enum):
-    """In order of precedence, where a chain has several originals."""
+    """What to do with a retry. If its chain has several originals, the decision that is listed first wins."""
 
     WITHHOLD = auto()
     WAIT = auto()
@@ -120,7 +122,7 @@ def state_after(successes: list[bool], index: int) -> State:
 
 
 def open_to_a_retry(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
-    """The attempts that this one may follow, the oldest first."""
+    """Return the attempts that `retry` may follow, the oldest first."""
     known = sorted(attempts, key=lambda attempt: attempt.began)
     followed = {attempt.follows for attempt in known}
     return [
@@ -132,7 +134,7 @@ def open_to_a_retry(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt
 
 
 def may_be_unacknowledged(attempts: Iterable[Attempt], retry: Attempt) -> list[Attempt]:
-    """The earlier attempts of which it is not known whether their caller has had a success."""
+    """Return the earlier attempts for which it is not known whether their caller has had a success."""
     known = list(attempts)
     followed = {attempt.follows for attempt in known}
     unclear = (
@@ -142,7 +144,7 @@ def may_be_unacknowledged(attempts: Iterable[Attempt], retry: Attempt) -> list[A
 
 
 def chain(attempts: Mapping[str, Attempt], last: str | None) -> Iterator[Attempt]:
-    """An attempt and those before it, the newest first."""
+    """Yield the attempt `last` and those that it follows, the newest first."""
     left = dict(attempts)
     while last in left:
         yield (attempt := left.pop(last))
@@ -175,9 +177,9 @@ def _belongs_to_another(resource_id: str, others: Iterable[Attempt]) -> bool:
 
 
 def _has_concurrent_attempt(original: Attempt, others: Iterable[Attempt], exchange: str) -> bool:
-    """Whether what a search finds for an original may be the order of a caller who has or awaits its success.
+    """Whether an order that a search found could instead be that of another caller, who has or awaits its success.
 
-    The writes of one `exchange` are no rivals of each other, since each can claim only one resource.
+    The writes of the retry's own `exchange` do not count, since each of them can claim only one resource.
     """
     return any(
         other.state != "unacknowledged"
@@ -191,7 +193,7 @@ def _has_concurrent_attempt(original: Attempt, others: Iterable[Attempt], exchan
 
 
 def find_original(case: Case, original: Attempt, settled: bool) -> Steps[tuple[Record, Resource | None]]:
-    """`case` has the retry's write, and the original's answer and times."""
+    """Find what the record holds of an original. `case` has the retry's write, and the original's answer and times."""
     write, current = case.write, None
     try:
         if write.action == "create" and original.resource_id:
@@ -227,7 +229,7 @@ def decide(original: Attempt, retry: Attempt, record: Record, may_wait: bool) ->
     was_found = original.verdict in STORED
     is_hidden = record is Record.REFUSES_THE_CALLER or (was_found and record is Record.LACKS_IT_SO_FAR)
     if is_hidden and not is_same_caller(original, retry):
-        return Decision.FORWARD  # a token can choose a tenant, and then this is that tenant's first order
+        return Decision.FORWARD  # A token can select a tenant, and then this is that tenant's first order.
     # With no sign of another tenant, two tokens that name no account are taken for one that was renewed.
     may_be_same_caller = original.caller.account == retry.caller.account or is_same_caller(original, retry)
     if was_found and may_be_same_caller:
@@ -249,28 +251,28 @@ def is_same_caller(original: Attempt, retry: Attempt) -> bool:
 
 
 def search_timeout(original: Attempt, retry: Attempt, hold: float) -> float:
-    """A caller that is owed a success must get it before it gives up again."""
+    """Return how long to search for an original. A caller that is owed a success must get it before it gives up."""
     if original.is_owed and is_same_caller(original, retry):
         return min(hold, original.gave_up_after or hold) / 2
     return max(hold, _MIN_SEARCH_TIMEOUT)
 
 
 def may_wait(original: Attempt, retry: Attempt, record: Record, hold: float, is_caller_there: bool, now: float) -> bool:
-    """Whether a retry goes on waiting for an original that has not shown."""
+    """Whether a retry goes on waiting for an original that has not appeared in the record."""
     waited, answer = now - retry.began, original.answer
     max_wait = max(original.settle, USUAL_SETTLE)
-    if original.is_owed:  # another credential may be another tenant's, which shows only once the original does
+    if original.is_owed:  # Another credential may be another tenant's, which is clear only once the original appears.
         return waited < (search_timeout(original, retry, hold) if is_same_caller(original, retry) else max_wait)
-    if original.sent_at is None:  # it is itself a retry, and still waits
+    if original.sent_at is None:  # The original is itself a retry, and still waits.
         return waited < 2 * max_wait
     if record is Record.IS_SILENT and is_caller_there and waited < MAX_SILENCE:
-        return True  # the retry would hang too, and both would be stored once the server goes on
+        return True  # The retry would hang too, and both would be stored once the server recovers.
     is_on_its_way = answer is None or (answer.accepted and now < original.settles_at)
     return min(waited, now - original.sent_at) < hold or (is_on_its_way and is_caller_there and waited < max_wait)
 
 
 def answer_for(original: Attempt, retry: Attempt, write: Write, read: Resource | None) -> Honest:
-    """What a withheld retry is told. It is shown the stored order only if its own credential has `read` it."""
+    """Return a withheld retry's answer. It shows the stored order only if the retry's credential has `read` it."""
     status = 201 if write.action == "create" else 200
     answer = original.answer or Answer(told="nothing")
     if read:
@@ -284,19 +286,19 @@ def answer_for(original: Attempt, retry: Attempt, write: Write, read: Resource |
 
 
 def to_withhold(intent: Intent, answers: Mapping[int, Honest]) -> set[int]:
-    """Of the places whose originals can answer for them, those that are left out of the request."""
+    """Of the writes whose originals can answer for them, return the indexes of those to leave out of the request."""
     creates = {intent.writes[index].entry or 0 for index in answers if intent.writes[index].action == "create"}
     beside_one = nesting.with_their_transactions(intent.nest, creates) if intent.nest else creates
     indexes = {index for index in answers if (intent.writes[index].entry or 0) in beside_one}
     rest = [write.resource for index, write in enumerate(intent.writes) if index not in indexes] if indexes else []
-    # What is forwarded must be able to name a withheld entry that it refers to.
+    # An entry that a forwarded one refers to can be left out only if its location is known.
     unnamed = [index for index in indexes if intent.writes[index].full_url and not answers[index].location]
     forwarded = dump(rest) if unnamed else b""
     return indexes - {index for index in unnamed if dump(intent.writes[index].full_url) in forwarded}
 
 
 def judgement_of(original: Attempt, record: Record, read: Resource | None) -> Judgement:
-    """The verdict on a withheld retry."""
+    """Return the verdict on a withheld retry."""
     if record is Record.HOLDS_IT or original.verdict in STORED:
         reason = f"it repeats write {original.write}, which is in the record, and was not sent"
         return Judgement("no_effect", reason, read)

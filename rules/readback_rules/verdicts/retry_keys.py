@@ -1,4 +1,4 @@
-"""What a create shares with its retry: the order itself, less all that an agent makes anew each time it tries."""
+"""The key that a create shares with its retry: a digest of the order, without the parts that change on each attempt."""
 
 import hashlib
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.writes import Intent, Write
 
 _VARIES_BY_ATTEMPT = ("id", "meta", "authoredOn", "created", "recorded", "recordedDate")
-_PLACEHOLDERS_FOLLOWED = 2  # an order names an encounter, which names a patient
+_PLACEHOLDERS_FOLLOWED = 2  # An order names an encounter, which names a patient.
 
 
 def without_what_varies(resource: Resource) -> Resource:
@@ -17,10 +17,10 @@ def without_what_varies(resource: Resource) -> Resource:
 
 
 def keys(intent: Intent, caller: tuple[str, ...]) -> tuple[str, dict[int, str]]:
-    """The request's key, and that of each guarded write by its place. Only the same `caller` has the same keys.
+    """Return the request's key, and each guarded write's key by its index. Different callers get different keys.
 
-    A create is guarded, since no other write adds a second order. So is all else in its transaction, which the retry
-    must not repeat in part.
+    A create is guarded, since no other write can add a second order. So is everything else in its transaction, which a
+    retry must not repeat in part.
     """
     creates = {write.entry or 0 for write in intent.writes if write.action == "create"}
     if not creates:
@@ -39,7 +39,7 @@ def keys(intent: Intent, caller: tuple[str, ...]) -> tuple[str, dict[int, str]]:
 
 
 def _placeholders(intent: Intent) -> dict[int | None, Mapping[str, Write]]:
-    """For each entry, the writes that it can name by a placeholder. An inner Bundle's hide an outer one's."""
+    """Return, for each entry, the writes that it can name by a placeholder. An inner Bundle's hide an outer one's."""
     by_entry, found = {write.entry: write for write in intent.writes}, dict[int | None, Mapping[str, Write]]()
     for nest in nesting.within(intent.nest) if intent.nest else ():
         writes = (by_entry[part] for part in nest.parts if isinstance(part, int) and part in by_entry)
@@ -51,7 +51,10 @@ def _placeholders(intent: Intent) -> dict[int | None, Mapping[str, Write]]:
 
 
 def _content(write: Write, placeholders: Mapping[str, Write], contents: Mapping[int | None, str]) -> str:
-    """Agents use one placeholder for patient after patient, or a new one each try, so its entry's `contents` count."""
+    """Return a digest of a write, in which each placeholder is replaced by the `contents` of the entry that it names.
+
+    The placeholder itself says nothing: agents reuse one for patient after patient, or make a new one on each attempt.
+    """
 
     def canonical(node: Any) -> Any:
         if isinstance(node, dict):

@@ -1,9 +1,9 @@
-"""The attempts of the last minutes, by the key that a create shares with its retry.
+"""Remembers the attempts of the last minutes, by the key that a create shares with its retry.
 
-Each sidecar writes only its own attempts. In a fleet it also reads the others' through Redis. While Redis is away it
-knows its own alone, and `is_complete` is False.
+Each sidecar writes only its own attempts. In a fleet it also reads the others' through Redis. While Redis is
+unreachable it knows only its own, and `is_complete` is False.
 
-Overload policy: past `MAX_KEYS` keys, or `MAX_PER_KEY` attempts of one, the oldest are forgotten.
+Overload policy: past `MAX_KEYS` keys, or `MAX_PER_KEY` attempts under one key, the oldest are forgotten.
 """
 
 import hashlib
@@ -24,18 +24,21 @@ from readback_rules.verdicts.retries import Attempt
 
 MAX_KEYS = 20_000
 MAX_PER_KEY = 64
-_SMALLEST_STEP = 1.0  # seconds
+_MIN_CLOCK_STEP = 1.0  # seconds
 
 
 @dataclass(slots=True)
 class History:
-    """Of one key. A claim gives something, such as the right to follow an attempt, to the first write that asks."""
+    """The attempts and claims under one key.
+
+    A claim gives something, such as the right to follow an attempt, to the first write that asks for it.
+    """
 
     attempts: dict[str, Attempt] = field(default_factory=dict)
     claims: dict[str, str] = field(default_factory=dict)
 
     def trim(self) -> tuple[list[str], list[str]]:
-        """Forget the oldest attempts with their claims, and give the names of both."""
+        """Forget the oldest attempts with their claims, and return the names of both."""
         by_age = sorted(self.attempts.values(), key=lambda attempt: attempt.began)
         since = time.time() - WINDOW
         kept = {attempt.write for attempt in by_age[-MAX_PER_KEY:] if attempt.began > since}
@@ -71,7 +74,7 @@ class GuardedRequest:
 
 
 class Shared(Protocol):
-    """What the sidecars of a fleet have in common. Each answer is None while Redis is away."""
+    """The attempts that a fleet's sidecars share. Each query returns None while Redis is unreachable."""
 
     is_healthy: bool
 
@@ -109,7 +112,7 @@ class Attempts:
             self.save(guarded.keys[index], attempt)
 
     async def of(self, keys: Collection[str]) -> dict[str, dict[str, Attempt]]:
-        """For each key, the attempts by their writes."""
+        """Return the attempts under each key, by their write's id."""
         shared = (await self._shared.histories(keys) if self._shared else None) or {}
         found = {}
         self._follow_the_clock()
@@ -120,15 +123,15 @@ class Attempts:
         return found
 
     async def claim(self, key: str, name: str, write: str) -> str:
-        """The write that has the claim, which is this one unless another asked first."""
+        """Return the write that holds the claim `name`, which is this one unless another asked first."""
         claims = self._own.setdefault(key, History()).claims
         if self._shared and (owner := await self._shared.claim(key, name, claims.get(name, write))):
             claims[name] = owner
         return claims.setdefault(name, write)
 
     def _follow_the_clock(self) -> None:
-        """When the wall clock is set, each attempt keeps its age."""
-        if abs(step := time.time() - time.monotonic() - self._clock) > _SMALLEST_STEP:
+        """If the wall clock has been stepped, shift the attempts' times so that each keeps its age."""
+        if abs(step := time.time() - time.monotonic() - self._clock) > _MIN_CLOCK_STEP:
             self._clock += step
             for attempt in (attempt for history in self._own.values() for attempt in history.attempts.values()):
                 attempt.began, attempt.sent_at = attempt.began + step, attempt.sent_at and attempt.sent_at + step

@@ -29,7 +29,7 @@ log = logging.getLogger("readback.relay")
 
 
 def _has_just_hung_up(request: web.BaseRequest) -> bool:
-    """A busy event loop learns of a hang-up late, and would take an answer that nobody reads for one that was heard."""
+    """Ask the kernel. A busy event loop learns of a hang-up late, and would count an unread answer as delivered."""
     if not is_listening(request) or request.transport is None or not hasattr(select, "POLLRDHUP"):
         return False
     kernel = select.poll()
@@ -38,7 +38,7 @@ def _has_just_hung_up(request: web.BaseRequest) -> bool:
 
 
 class HeldDelivery(Delivery):
-    """`relay` and `fail` only take the answer in, and note what the agent would have got. `hand_over` sends it."""
+    """A delivery whose `relay` and `fail` only keep the answer and note its status. `hand_over` sends it."""
 
     def __init__(self, request: web.BaseRequest, links: Links, timeout: float, keep: int) -> None:
         super().__init__(request, links, timeout, keep)
@@ -69,7 +69,7 @@ class HeldDelivery(Delivery):
         self.handed = OUTCOMES[failure][0] if is_listening(self._request) else None
 
     async def hold(self, exchange: Exchange, seconds: float) -> None:
-        """Wait for the verdicts, while the agent does."""
+        """Wait up to `seconds` for the verdicts, or until the agent hangs up."""
         hold, began = exchange.hold, time.monotonic()
         assert hold is not None
         self._was_listening, self.handed = self.handed is not None, None
@@ -82,7 +82,7 @@ class HeldDelivery(Delivery):
     async def hand_over(
         self, exchange: Exchange, for_retries: Mapping[int, Honest], may_deny: Callable[[int], bool]
     ) -> None:
-        """`for_retries` has what to say of the writes that were withheld. It and `may_deny` go by their places."""
+        """Send the answer, corrected if need be. `for_retries` has the answers for withheld writes, by their index."""
         hold = exchange.hold
         assert hold is not None
         verdicts = [
@@ -119,7 +119,7 @@ class HeldDelivery(Delivery):
         self.successes = honest.heard(exchange.intent, successes)
 
     def end(self, exchange: Exchange) -> Handed:
-        """Let the checks go on, however the hold ended."""
+        """Let the checks go on, however the hold ended, and return the event that says what the agent got."""
         if self._answer is not None:
             self._answer.release()
         handed = Handed(

@@ -1,4 +1,4 @@
-"""Looks for a retry's originals with the retry's own credential, and decides about each of its writes."""
+"""Searches for a retry's originals with the retry's own credential, and decides about each of its writes."""
 
 import asyncio
 import contextlib
@@ -24,6 +24,8 @@ from readback_rules.verdicts.retries import Attempt, Decision, Record
 
 
 class Assessment(NamedTuple):
+    """What to do with one retried write, and the evidence for it."""
+
     decision: Decision
     original: Attempt
     record: Record
@@ -31,10 +33,10 @@ class Assessment(NamedTuple):
 
 
 class _Owners:
-    """Tells a look that a resource is the original's, unless another write is known to own it."""
+    """Attributes a resource that a search finds to the original, unless another write is known to have made it."""
 
     def __init__(self, recent: Recent, owners: dict[str, str]) -> None:
-        """`owners` has the resources that the originals of one retry are known to have."""
+        """`owners` maps the resources that are known to be of this retry's originals to their writes."""
         self._recent, self._owners = recent, owners
 
     async def attribute(self, check: Check, key: str, keep: bool) -> bool:
@@ -80,7 +82,7 @@ class Originals:
         return {index: min(found, key=lambda one: one.decision.value) for index, found in assessments.items()}
 
     async def attempts_at(self, guarded: GuardedRequest, indexes: Collection[int]) -> dict[int, dict[str, Attempt]]:
-        """All attempts at the orders in these places. The checks learn from it which resources are others'."""
+        """Return all attempts at these writes' orders, and tell the checks which resources those attempts made."""
         known = await self._attempts.of({guarded.keys[index] for index in indexes})
         for index in indexes:
             for attempt in known[guarded.keys[index]].values():
@@ -108,7 +110,7 @@ class Originals:
     async def _find(
         self, guarded: GuardedRequest, originals: list[tuple[int, Attempt]], timeout: float
     ) -> dict[str, tuple[Record, Resource | None]]:
-        """By the originals' writes. One whose look has not ended in time is left out."""
+        """Return what the record shows of each original, by its write. A search that times out is left out."""
         owners = {_key(guarded, index, one.found): one.write for index, one in originals if one.found}
         executor = Executor(self._reads, _Owners(self._recent, owners), None)
         seen = {}
@@ -134,7 +136,7 @@ class Originals:
         return seen
 
     def _as_originally_sent(self, guarded: GuardedRequest, originals: Mapping[int, Attempt]) -> Exchange:
-        """The retry's writes, with the times and answers of the one exchange in which these originals were sent."""
+        """Return an exchange with the retry's writes, but the times and answers of these originals' own exchange."""
         writes = [
             replace(write, resource=retry_keys.without_what_varies(write.resource)) if write.resource else write
             for write in guarded.intent.writes

@@ -1,4 +1,4 @@
-"""Pages for a create that the guard forwarded without knowing that it doubles nothing."""
+"""Pages for a create that the guard forwarded although it could not rule out a duplicate."""
 
 import asyncio
 import time
@@ -51,11 +51,11 @@ class UncheckedRetries:
             self._raise(check, [key_of(assessment.read)] if assessment.read else [])
 
     async def search_the_chart(self, check: Check) -> None:
-        """For a create that came while the other sidecars' attempts could not be read."""
+        """Search for duplicates of a create that came while the other sidecars' attempts could not be read."""
         if not (await _may_be_stored(check) and check.judgement and (stored := check.judgement.stored)):
             return
         await asyncio.sleep(check.exchange.seconds_to_settle())
-        if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # else the hub will find it
+        if not (self._attempts.is_complete and self._checker.conclusions.is_hub_heard()):  # Or else the hub does.
             steps = duplicates.unknown_duplicates(check.case, stored)
             if keys := await self._checker.executor.run(check, steps):
                 self._raise(check, keys)
@@ -67,7 +67,7 @@ class UncheckedRetries:
 
 
 async def _may_be_stored(check: Check) -> bool:
-    """A conditional create is the server's to keep from doubling."""
+    """Wait for the verdict, and say whether the write may have added an order. Servers guard conditional creates."""
     await check.is_concluded.wait()
     is_plain_create = check.case.write.action == "create" and not (check.case.write.condition or check.repeats)
     return is_plain_create and check.judgement is not None and check.judgement.verdict in (*STORED, "unverifiable")

@@ -12,7 +12,7 @@ from readback_rules.verdicts.honest import Honest
 
 
 def withhold(arrival: Arrival, screening: Screening) -> dict[int, Honest]:
-    """Give what the caller is to be told of each such write, by its place."""
+    """Edit the request, and return the answer that the caller is to get for each withheld write, by its index."""
     intent, attempts = screening.guarded.intent, screening.guarded.attempts
     answers = {
         index: retries.answer_for(assessment.original, attempts[index], intent.writes[index], assessment.read)
@@ -44,7 +44,7 @@ def _send_the_rest(arrival: Arrival, intent: Intent, left_out: dict[int, str | N
     arrival.body = formats.written(nesting.without(bundle, intent.nest, left_out), media_type)
     header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
     headers["Content-Type"] = formats.with_fhir_version(media_type, version)
-    if intent.expects_a_job:  # the agent could not pair the entries of the job's result with those that it sent
+    if intent.expects_a_job:  # The agent could not match the entries of a job's result to those that it sent.
         preferences = map(str.strip, re.split("[,;]", ",".join(headers.popall("Prefer", ()))))
         if kept := ", ".join(one for one in preferences if one.lower() != "respond-async"):
             headers["Prefer"] = kept
