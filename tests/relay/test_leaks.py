@@ -58,7 +58,7 @@ async def test_a_follow_up_read_carries_its_own_callers_credential(proxy, ehr):
 async def test_the_text_of_an_exception_that_nothing_catches_is_not_logged():
     script = f"""if True:
         import asyncio, threading
-        from readback_proxy import logs
+        from readback_proxy.base import logs
 
         def fail(*_):
             raise KeyError("{NAME}")
