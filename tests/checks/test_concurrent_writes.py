@@ -2,13 +2,14 @@
 
 import asyncio
 import random
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 
 from readback_proxy.checks import checker
 from support.fhir import STOP, bundle, dosage, edited, entry, lab, order
-from support.product import until
+from support.product import TIMEOUT, until
 from support.servers import outcome
 
 
@@ -148,3 +149,22 @@ async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(st
     await proxy.fhir("POST", bundle("transaction", *[entry(lab())] * 20))
     assert await proxy.verdicts() == ["rejected"] * 20
     assert [held for held in vars(concurrent_writes).values() if isinstance(held, dict | set) and held] == []
+
+
+async def test_a_stop_does_not_blame_a_write_for_an_order_that_the_hub_says_is_anothers(proxy, ehr):
+    checking, is_reading_again, may_answer = proxy.sidecar.services.checker, asyncio.Event(), asyncio.Event()
+
+    async def hang(request):
+        is_reading_again.set()
+        await may_answer.wait()
+
+    async def owner_of(check, key):
+        ehr.on_read = hang
+        return "a write of another sidecar"
+
+    checking._hub, ehr.on_answer = SimpleNamespace(owner_of=owner_of), lambda response: outcome(500)
+    await proxy.fhir("POST MedicationRequest", order(), {"Authorization": "Bearer kept-in-memory-only"})
+    await asyncio.wait_for(is_reading_again.wait(), TIMEOUT)
+    await checking.stop()
+    may_answer.set()
+    assert await proxy.verdicts() == ["unverifiable"]

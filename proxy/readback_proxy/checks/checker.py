@@ -209,9 +209,9 @@ class Checker:
                 owner = await self._hub.owner_of(check, key)
                 if not owner:
                     break
+                unconfirmed = None
                 self.recent.reattribute(key, check.id, owner)
                 judgement = await self._read_until_final(check)
-                unconfirmed = None
             duplicates = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
             # A check resumes at the next start, unless its credential is lost. A fleet's pod may never start again.
