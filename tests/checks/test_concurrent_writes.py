@@ -2,13 +2,14 @@
 
 import asyncio
 import random
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 
 from readback_proxy.checks import checker
 from support.fhir import STOP, bundle, dosage, edited, entry, lab, order
-from support.product import until
+from support.product import TIMEOUT, until
 from support.servers import outcome
 
 
@@ -106,7 +107,7 @@ async def test_an_order_deleted_before_it_is_read_back_is_not_lost(proxy, ehr):
     assert await proxy.verdicts() == ["unverifiable", "confirmed"]
 
 
-async def test_a_write_does_not_wait_for_an_earlier_state_that_never_comes(proxy, ehr, monkeypatch):
+async def test_a_write_does_not_wait_for_an_prior_state_that_never_comes(proxy, ehr, monkeypatch):
     monkeypatch.setattr(checker, "PRIOR_STATE_TIMEOUT", 0.05)
 
     async def until_written(request):
@@ -134,7 +135,7 @@ async def test_an_overloaded_checker_still_records_and_says_that_it_cannot_tell(
 
 
 @pytest.mark.logs_an_exception
-@pytest.mark.parametrize("part", ["look", "read_intent"])
+@pytest.mark.parametrize("part", ["read_back", "read_intent"])
 async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
     monkeypatch.setattr(checker, part, lambda *arguments: 1 / 0)
     assert (await proxy.fhir("POST MedicationRequest", order())).status == 201
@@ -142,9 +143,28 @@ async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
 
 
 async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(start, ehr, monkeypatch):
-    rivals = checker.ConcurrentWrites(checker.Recent())
-    monkeypatch.setattr(checker, "ConcurrentWrites", lambda recent: rivals)
+    concurrent_writes = checker.ConcurrentWrites(checker.Recent())
+    monkeypatch.setattr(checker, "ConcurrentWrites", lambda recent: concurrent_writes)
     proxy, ehr.on_write = await start(ehr.base), lambda request: outcome(503)
     await proxy.fhir("POST", bundle("transaction", *[entry(lab())] * 20))
     assert await proxy.verdicts() == ["rejected"] * 20
-    assert [held for held in vars(rivals).values() if isinstance(held, dict | set) and held] == []
+    assert [held for held in vars(concurrent_writes).values() if isinstance(held, dict | set) and held] == []
+
+
+async def test_a_stop_does_not_blame_a_write_for_an_order_that_the_hub_says_is_anothers(proxy, ehr):
+    checking, is_reading_again, may_answer = proxy.sidecar.services.checker, asyncio.Event(), asyncio.Event()
+
+    async def hang(request):
+        is_reading_again.set()
+        await may_answer.wait()
+
+    async def owner_of(check, key):
+        ehr.on_read = hang
+        return "a write of another sidecar"
+
+    checking._hub, ehr.on_answer = SimpleNamespace(owner_of=owner_of), lambda response: outcome(500)
+    await proxy.fhir("POST MedicationRequest", order(), {"Authorization": "Bearer kept-in-memory-only"})
+    await asyncio.wait_for(is_reading_again.wait(), TIMEOUT)
+    await checking.stop()
+    may_answer.set()
+    assert await proxy.verdicts() == ["unverifiable"]

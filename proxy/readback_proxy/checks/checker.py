@@ -1,7 +1,7 @@
 """Takes each write from its request to its verdict and findings.
 
-Overload policy: with more than `MAX_OPEN` writes or `MAX_BYTES` of requests awaiting a verdict, further writes
-are recorded and forwarded as ever, and are `unverifiable` at once, with that reason.
+Overload policy: while more than `MAX_OPEN` writes or `MAX_BYTES` of requests await a verdict, further writes are still
+recorded and forwarded, but are `unverifiable` at once.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ from typing import Any
 
 from readback_proxy.base import overload
 from readback_proxy.base.offload import LARGE, offload
+from readback_proxy.checks import check_events
 from readback_proxy.checks.conclusions import Conclusions, Hub, Observers
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange, Hold
@@ -33,7 +34,7 @@ from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
 from readback_rules.verdicts import lag, prior_state, rechecks, schedule
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import check as look
+from readback_rules.verdicts.check import check as read_back
 from readback_rules.verdicts.check import judge, likely_reads, without_a_look
 from readback_rules.verdicts.recent import Recent
 
@@ -44,7 +45,7 @@ MAX_BYTES = 256 * 2**20
 log = logging.getLogger("readback.checks")
 
 
-def doubt(reason: str) -> Judgement:
+def unverifiable(reason: str) -> Judgement:
     return Judgement("unverifiable", reason, layer="proxy")
 
 
@@ -61,7 +62,7 @@ class Checker:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = Recent()
-        self.remembers = asyncio.Event()  # set once `recent` holds what came before this process
+        self.has_resumed = asyncio.Event()  # This is set once `recent` knows the writes of earlier processes.
         self.pending = 0
         self.has_own_credential = reads.own is not None
         self.concurrent_writes = ConcurrentWrites(self.recent)
@@ -83,7 +84,7 @@ class Checker:
             intent = read_intent(
                 requested.method, route, query, requested.detail.headers, body, self.base, self._read_only
             )
-            for write in intent.writes:  # here, since a large Bundle is read off the event loop
+            for write in intent.writes:  # This is done here because a large Bundle is parsed off the event loop.
                 write.description = words.describe_write(write)
             return intent
         except Exception:
@@ -99,54 +100,57 @@ class Checker:
         repeats: Mapping[int, str] = {},
         follows: Mapping[int, str | None] = {},
     ) -> Exchange:
-        """Record a request's writes. `repeats` and `follows` are by their places, and are explained in `Intended`."""
+        """Record a request's writes. `Intended` explains `repeats` and `follows`, which go by each write's index."""
         exchange = Exchange(requested, intent, self.base, credential, time.time(), self._config.settle("observe"))
         exchange.hold = Hold(len(exchange.checks)) if mode == "enforce" else None
         self._ledger.append(requested)
-        for place, check in enumerate(exchange.checks):
-            check.repeats, check.follows = repeats.get(place), follows.get(place)
-            self._ledger.append(check.intended())
+        for index, check in enumerate(exchange.checks):
+            check.repeats, check.follows = repeats.get(index), follows.get(index)
+            self._ledger.append(check_events.intended(check))
         self.pending += len(exchange.checks)
         self.concurrent_writes.sent(exchange)
         return exchange
 
     async def prepare(self, exchange: Exchange, will_be_sent: bool) -> bool:
-        """Wait until the request is on disk, and the earlier state is read or has had its time. False if it is not."""
+        """Wait until the request is on disk, and read the prior state meanwhile. Return False if it is not on disk."""
         needed = [check for check in exchange.checks if prior_state.is_needed(check.case.write) and will_be_sent]
         if not needed:
             return await self._ledger.durable()
         deadline = time.monotonic() + PRIOR_STATE_TIMEOUT
-        readings = [asyncio.create_task(self._read_prior_state(check)) for check in needed]
+        reads = [asyncio.create_task(self._read_prior_state(check)) for check in needed]
         try:
             is_durable = await self._ledger.durable()
-            await asyncio.wait(readings, timeout=max(deadline - time.monotonic(), 0))
+            await asyncio.wait(reads, timeout=max(deadline - time.monotonic(), 0))
         finally:
-            for reading in readings:
-                reading.cancel()  # a reply that came after the write would show its effect
+            for read in reads:
+                read.cancel()  # A reply that came after the write could already show the write's effect.
         return is_durable
 
     def answered(
         self, exchange: Exchange, answered: Answered, answers: list[Answer] | None, known: Mapping[int, Judgement]
     ) -> None:
-        """With no `answers`, the answer counts as lost. `known` holds the verdicts that need no look, by place."""
+        """Record the server's answer, and start the checks. Without `answers`, the answer counts as lost.
+
+        `known` holds the verdicts that need no follow-up read, by the index of their write.
+        """
         self._ledger.append(answered)
         is_overloaded = self.pending - len(exchange.checks) > MAX_OPEN or self._bytes > MAX_BYTES
         exchange.end(answered if answers else None, answers=answers)
         self.concurrent_writes.answered(exchange)
         if is_overloaded:
             overload.count("open_checks", len(exchange.checks))
-        for place, check in enumerate(exchange.checks):
-            obstacle = doubt("too many checks were waiting") if is_overloaded else None
-            self._start(check, self._judge(check, known.get(place), obstacle))
+        for index, check in enumerate(exchange.checks):
+            obstacle = unverifiable("too many checks were waiting") if is_overloaded else None
+            self._start(check, self._judge(check, known.get(index), obstacle))
 
     def resume(self, exchange: Exchange, still_open: set[str]) -> None:
-        """Go on with the writes that an earlier process left open: to be judged, or to be watched for a twin."""
+        """Go on with the writes that an earlier process had not yet judged, or was still watching for duplicates."""
         self.concurrent_writes.answered(exchange)
         obstacle = None
         if exchange.detail.upstream != self.base.url:
-            obstacle = doubt("Readback restarted with another upstream")
+            obstacle = unverifiable("Readback restarted with another upstream")
         elif exchange.credential is None:
-            obstacle = doubt("Readback restarted, and the caller's credential is kept in memory only")
+            obstacle = unverifiable("Readback restarted, and the caller's credential is kept in memory only")
         for check in exchange.checks:
             if check.id not in still_open or check.judgement:
                 self.concurrent_writes.judged(check)
@@ -156,7 +160,7 @@ class Checker:
                 self._start(check, work)
 
     def settle_of(self, check: Check) -> float:
-        """The lag that was learnt is that of accepted writes. One that failed may still be on its way."""
+        """Return a write's settle time. The measured lag is for accepted writes only: a failed one may land later."""
         if check.exchange.hold and check.case.answer.accepted:
             return self._config.settle("enforce", lag.lookup_of(check.case))
         return check.exchange.settle
@@ -167,18 +171,18 @@ class Checker:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _start(self, check: Check, work: Coroutine[Any, Any, None]) -> None:
-        share = check.exchange.share
+        bytes_per_write = check.exchange.bytes_per_write
 
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             self.pending -= 1
-            self._bytes -= share
+            self._bytes -= bytes_per_write
             check.is_concluded.set()
             check.exchange.check_ended()
             if not task.cancelled() and (error := task.exception()):
                 log.error("a check failed", exc_info=error, extra={"write": check.id})
 
-        self._bytes += share
+        self._bytes += bytes_per_write
         check.exchange.open_checks += 1
         task = asyncio.create_task(work)
         self._tasks.add(task)
@@ -187,44 +191,38 @@ class Checker:
     async def _read_prior_state(self, check: Check) -> None:
         try:
             if found := await self.executor.run(check, prior_state.read_earlier(check.case), urgent=True):
-                self._ledger.append(check.read_earlier(found))
+                self._ledger.append(check_events.read_earlier(check, found))
                 check.case.prior_state = found
         except Exception:
             log.exception("the earlier state could not be understood", extra={"write": check.id})
 
     async def _judge(self, check: Check, known: Judgement | None, obstacle: Judgement | None) -> None:
-        requested, hold, unconfirmed = check.exchange.requested, check.exchange.hold, None
+        """Reach and record a write's verdict. `obstacle` is the verdict to give if the server must not be read."""
+        hold = check.exchange.hold
+        unconfirmed = None  # This is a verdict that only waits for the hub's word.
         try:
-            if not self.remembers.is_set():
-                await self.remembers.wait()
-            if check.case.answer.job and not (known or obstacle):
-                await self.jobs.follow(check)
-            judgement = known or without_a_look(check.case) or obstacle or await self._look(check)
-            if judgement.stored and check.exchange.share >= LARGE:
-                check.dumped = judgement.stored, await offload(check.exchange.share, partial(dump, judgement.stored))
-                await self._ledger.digest_ahead(check.dumped[1])
-            if hold:  # the verdict is recorded once it is known what the agent was handed
-                self.concurrent_writes.judged(check)
-                hold.offer(check.id, judgement)
-                await hold.is_over.wait()
-                if judgement.observation and check.case.answer.hung_up:
-                    judgement = judge(check.case, judgement.observation)
-            while self._hub and (key := rechecks.may_be_anothers(check.case, judgement)):
+            judgement = await self._first_judgement(check, known, obstacle)
+            if hold:
+                judgement = await self._wait_for_the_hold(check, hold, judgement)
+            while self._hub and (key := rechecks.contested_resource(check.case, judgement)):
                 unconfirmed = judgement
-                if not (owner := await self._hub.owner_of(check, key)):
+                owner = await self._hub.owner_of(check, key)
+                if not owner:
                     break
-                self.recent.release(key, check.id)
-                self.recent.attribute(key, owner)
-                unconfirmed, judgement = None, await self._look(check)
+                unconfirmed = None
+                self.recent.reattribute(key, check.id, owner)
+                judgement = await self._read_until_final(check)
             duplicates = self.conclusions.conclude(check, judgement)
         except asyncio.CancelledError:
-            # Any other check resumes at the next start. A pod of a fleet may have none.
-            if (requested.credentialed and not self.has_own_credential) or self._config.settings.redis:
-                self.conclusions.conclude(check, unconfirmed or doubt("Readback was stopped before the check ended"))
+            # A check resumes at the next start, unless its credential is lost. A fleet's pod may never start again.
+            loses_credential = check.exchange.requested.credentialed and not self.has_own_credential
+            if loses_credential or self._config.settings.redis:
+                judgement = unconfirmed or unverifiable("Readback was stopped before the check ended")
+                self.conclusions.conclude(check, judgement)
             raise
         except Exception:
             log.exception("a check failed", extra={"write": check.id})
-            judgement = doubt("Readback could not make sense of this write; its log has the cause")
+            judgement = unverifiable("Readback could not make sense of this write; its log has the cause")
             if hold:
                 hold.offer(check.id, judgement)
             self.conclusions.conclude(check, judgement)
@@ -236,18 +234,43 @@ class Checker:
         if duplicates:
             await self.conclusions.watch(check, duplicates)
 
-    async def _look(self, check: Check) -> Judgement:
-        exchange, case, looks = check.exchange, check.case, 0
-        ended, settle = exchange.ended or 0, self.settle_of(check)
+    async def _first_judgement(self, check: Check, known: Judgement | None, obstacle: Judgement | None) -> Judgement:
+        if not self.has_resumed.is_set():
+            await self.has_resumed.wait()
+        if check.case.answer.job and not (known or obstacle):
+            await self.jobs.follow(check)
+        judgement = known or without_a_look(check.case) or obstacle or await self._read_until_final(check)
+        size = check.exchange.bytes_per_write
+        if judgement.stored and size >= LARGE:  # Serializing and hashing it later would block the event loop.
+            check.serialized = judgement.stored, await offload(size, partial(dump, judgement.stored))
+            await self._ledger.digest_ahead(check.serialized[1])
+        return judgement
+
+    async def _wait_for_the_hold(self, check: Check, hold: Hold, judgement: Judgement) -> Judgement:
+        """Offer a verdict to enforce mode, and return the one that stands once it is known what the agent was told."""
+        self.concurrent_writes.judged(check)
+        hold.offer(check.id, judgement)
+        await hold.is_over.wait()
+        if judgement.observation and check.case.answer.hung_up:
+            return judge(check.case, judgement.observation)
+        return judgement
+
+    async def _read_until_final(self, check: Check) -> Judgement:
+        """Make rounds of follow-up reads, with growing pauses, until a verdict stands."""
+        case, hold = check.case, check.exchange.hold
+        ended, settle = check.exchange.ended or 0, self.settle_of(check)
+        rounds = 0
         while True:
             began = time.monotonic() - ended
-            settled, is_held = began >= settle, exchange.hold is not None and not exchange.hold.is_over.is_set()
+            settled = began >= settle
+            is_held = hold is not None and not hold.is_over.is_set()
             # On a slow server, reads that follow each other would outlast the hold.
-            ahead = likely_reads(case) if settled and looks and is_held else ()
-            judgement, looks = await self.executor.run(check, look(case, settled), settled, ahead=ahead), looks + 1
+            prefetch = likely_reads(case) if settled and rounds and is_held else ()
+            judgement = await self.executor.run(check, read_back(case, settled), settled, prefetch=prefetch)
+            rounds += 1
             elapsed = time.monotonic() - ended
-            pause = schedule.next_pause(judgement, looks, elapsed, settle, elapsed - began if is_held else 0)
-            if pause is None or (judgement.is_locked_out and exchange.hold):  # a credential never holds up the agent
+            pause = schedule.next_pause(judgement, rounds, elapsed, settle, elapsed - began if is_held else 0)
+            if pause is None or (judgement.is_locked_out and hold):  # The agent never waits for a credential.
                 self._profile.ended(check, judgement, began)
                 return judgement
             if not (judgement.passing or judgement.is_locked_out):
@@ -256,5 +279,5 @@ class Checker:
 
     async def _watch_again(self, check: Check) -> None:
         assert check.judgement is not None
-        await self.remembers.wait()
-        await self.conclusions.watch(check, self.conclusions.place(check, check.judgement))
+        await self.has_resumed.wait()
+        await self.conclusions.watch(check, self.conclusions.note_order(check, check.judgement))

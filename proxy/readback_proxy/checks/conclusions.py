@@ -1,11 +1,11 @@
 """Records a verdict and the findings that it calls for."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from readback_proxy.base import overload
+from readback_proxy.checks import check_events
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.profile import ProfileLearner
@@ -14,12 +14,12 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
 from readback_rules.findings import building, resolving
 from readback_rules.findings.building import Finding
-from readback_rules.verdicts import duplicates, rechecks
+from readback_rules.verdicts import consequences, duplicates
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import Order, Recent
 from readback_rules.verdicts.versions import version_key
 
-TOLD = "Readback told the agent that it is in the record"
+TOLD_THE_AGENT = "Readback told the agent that it is in the record"
 
 
 class Hub(Protocol):
@@ -29,11 +29,11 @@ class Hub(Protocol):
         """Whether the hub is answering. If it is, it looks for duplicates, among the writes of all sidecars."""
 
     async def owner_of(self, check: Check, key: str) -> str | None:
-        """The write of another sidecar that made this resource, if the hub knows of one."""
+        """Return the write of another sidecar that made this resource, if the hub knows of one."""
 
 
 class Observers(NamedTuple):
-    on_conclusion: Callable[[Check, list[Finding]], None]  # for each verdict, and each finding that is added later
+    on_conclusion: Callable[[Check, list[Finding]], None]  # This is called for each verdict, and each later finding.
     on_first_verdict: Callable[[Check], None] | None
 
 
@@ -43,40 +43,47 @@ class Conclusions:
         config: RuntimeConfig,
         ledger: Ledger,
         recent: Recent,
-        looks: Executor,
+        executor: Executor,
         profile: ProfileLearner,
         hub: Hub | None,
         observers: Observers,
     ) -> None:
         self._hub, self._observers = hub, observers
-        self._config, self._ledger, self._recent, self._looks, self._profile = config, ledger, recent, looks, profile
+        self._config, self._ledger, self._recent, self._executor, self._profile = (
+            config,
+            ledger,
+            recent,
+            executor,
+            profile,
+        )
 
     def is_hub_heard(self) -> bool:
         return self._hub is not None and self._hub.is_heard()
 
     def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
-        """Give the order's twins, for `watch`. The events are appended without a pause, so one commit holds them."""
-        case, revises, findings = check.case, check.judgement.verdict if check.judgement else None, []
-        equivalents = self.place(check, judgement)
-        has_turned_up = revises == "not_stored" and judgement.verdict in duplicates.STORED
-        if has_turned_up and case.answer.accepted and rechecks.is_surely_its_own(case, judgement.stored):
+        """Record a verdict with its findings, and return the equivalent orders, which the caller passes to `watch`.
+
+        Nothing is awaited here, so that one commit of the ledger holds all the events.
+        """
+        case = check.case
+        revises = check.judgement.verdict if check.judgement else None
+        equivalents = self.note_order(check, judgement)
+        if consequences.proves_a_false_loss(case, revises, judgement):
             self._profile.turned_up(check)
-        if check.repeats and case.write.action == "create":
-            findings = [building.for_withheld(case, judgement, check.exchange.subject_for(check), self._config.policy)]
-        elif not check.repeats and (judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"):
-            findings = building.for_verdict(case, judgement, check.exchange.subject_for(check), self._config.policy)
-        self._ledger.append(check.judged(judgement, bool(equivalents), revises))
+        findings = self._findings(check, judgement)
+        self._ledger.append(check_events.judged(check, judgement, bool(equivalents), revises))
         check.judgement = judgement
         for finding in findings:
             self._raise(check, finding)
         if case.corrected and resolving.is_mended_by_telling(judgement) and findings:
-            self.clear(findings.pop(0).id, check.id, "resolved", TOLD)
+            self.clear(findings.pop(0).id, check.id, "resolved", TOLD_THE_AGENT)
         self._observers.on_conclusion(check, findings)
         if self._observers.on_first_verdict and revises is None:
             self._observers.on_first_verdict(check)
         return equivalents
 
-    def place(self, check: Check, judgement: Judgement) -> list[Order]:
+    def note_order(self, check: Check, judgement: Judgement) -> list[Order]:
+        """Note what a write did to the live orders, and return the orders that are equivalent to the one it stored."""
         case = check.case
         if judgement.verdict == "not_stored" and case.key:
             for key in (case.key, version_key(case.key, case.answer.version or "")):
@@ -89,13 +96,13 @@ class Conclusions:
         return equivalents
 
     async def watch(self, check: Check, equivalents: list[Order]) -> None:
-        """After the settle time, see whether an order and its twins are all still live."""
+        """Wait for the settle time, and raise a finding if the order and an equivalent one are then both live."""
         exchange, judgement = check.exchange, check.judgement
         assert judgement is not None
-        await asyncio.sleep((exchange.ended or 0) + exchange.settle - time.monotonic())
+        await asyncio.sleep(exchange.seconds_to_settle())
         check.reads = 0
         steps = duplicates.live_duplicates(check.case, judgement.stored or {}, equivalents, self._recent)
-        live, seen = ([], False) if self.is_hub_heard() else await self._looks.run(check, steps)
+        live, seen = ([], False) if self.is_hub_heard() else await self._executor.run(check, steps)
         if live:
             self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._config.policy))
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
@@ -108,7 +115,13 @@ class Conclusions:
     def clear(self, finding: str, write: str, state: Literal["resolved", "retracted"], reason: str) -> None:
         self._ledger.append(Cleared(subject=finding, write=write, state=state, detail=ReasonDetail(reason=reason)))
 
+    def _findings(self, check: Check, judgement: Judgement) -> list[Finding]:
+        if not consequences.may_need_findings(check.case, judgement, is_withheld=bool(check.repeats)):
+            return []
+        about = check.case, judgement, check.exchange.subject_for(check), self._config.policy
+        return [building.for_withheld(*about)] if check.repeats else building.for_verdict(*about)
+
     def _raise(self, check: Check, finding: Finding) -> None:
         assert check.judgement is not None
         is_first = self._recent.attribute(finding.id, check.id)
-        self._ledger.append(check.raised(finding, check.judgement, extends=not is_first))
+        self._ledger.append(check_events.raised(check, finding, check.judgement, extends=not is_first))

@@ -16,19 +16,19 @@ from readback_rules.fhir.addresses import canonical
 from readback_rules.verdicts import lag
 from readback_rules.verdicts.case import Judgement
 
-_RECORDED_EVERY = 12 * 3600  # seconds; retention keeps at least a day
+_RECORDED_EVERY = 12 * 3600  # Retention keeps at least a day.
 
 log = logging.getLogger("readback.checks")
 
 
 class ProfileLearner:
-    """The present profile is `live.profile`."""
+    """Keeps `config.profile` up to date. `verdicts/lag.py` has the rules."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
-        self.wrong_424_at = 0.0  # when an order last turned up after one, here or in the fleet
+        self.wrong_424_at = 0.0  # when an order last turned up after a 424, here or elsewhere in the fleet
         self._config, self._ledger = config, ledger
-        self._missing: dict[str, float] = {}  # the accepted writes that have not shown yet, with when each was answered
-        self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # later ones that have shown
+        self._missing: dict[str, float] = {}  # when each accepted write that has not appeared yet was answered
+        self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # See `forget`.
         self._detail = ProfileDetail(upstream=canonical(config.settings.upstream))
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
         for entry in reader.about([self._subject])[-1:]:
@@ -36,51 +36,50 @@ class ProfileLearner:
                 config.profile, self.wrong_424_at = event.profile, event.wrong_424_at
 
     def missed(self, check: Check) -> None:
-        """A look has not found a write, and there will be another."""
-        if check.case.answer.accepted and not check.case.answer.is_asynchronous:
+        """Note that a follow-up read did not find a write, and that there will be another read."""
+        if lag.is_measurable(check.case):
             self._missing.setdefault(check.id, check.exchange.ended or 0)
 
     def ended(self, check: Check, judgement: Judgement, seconds: float) -> None:
-        """A check has ended at a look that began `seconds` after the answer."""
-        case, was_missed = check.case, check.id in self._missing
-        exchange, lookup = check.exchange, lag.lookup_of(case)
-        is_new_version = judgement.verdict in ("confirmed", "altered") and case.before != judgement.stored
-        if is_new_version and case.answer.accepted and not case.answer.is_asynchronous:
+        """Learn from a check whose last round of reads began `seconds` after the server's answer."""
+        case, exchange = check.case, check.exchange
+        if lag.has_appeared(case, judgement):
+            lookup, was_missed = lag.lookup_of(case), check.id in self._missing
             if was_missed:
-                self._keep(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
-            # The writes of a Bundle lag together, so they count once.
-            if (was_missed or seconds <= lag.PROMPT) and case.write is exchange.intent.writes[0]:
+                self._update(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
+            if lag.counts_as_a_sample(seconds, was_missed, case.write is exchange.intent.writes[0]):
                 self._uncounted.append((exchange.ended or 0, lookup))
         self.forget(check)
 
     def forget(self, check: Check) -> None:
-        """Quick writes end first. Counted ahead of an earlier one that is slow, they would bound the lag too soon."""
+        """Stop waiting for a write, and count the quicker writes that came after it.
+
+        Quick writes end first. If they were counted ahead of an earlier, slow one, the lag would be bounded too soon.
+        """
         self._missing.pop(check.id, None)
         oldest_missing = next(iter(self._missing.values()), math.inf)
-        for shown in [shown for shown in self._uncounted if shown[0] <= oldest_missing]:
-            self._uncounted.remove(shown)
-            self._keep(lag.after_a_write(self._config.profile, shown[1], 0, True, time.time()))
+        for answered_at, lookup in [sample for sample in self._uncounted if sample[0] <= oldest_missing]:
+            self._uncounted.remove((answered_at, lookup))
+            self._update(lag.after_a_write(self._config.profile, lookup, 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
-        """A write that was called lost is in the record after all."""
+        """Distrust the measured lag, because a write that was called lost is in the record after all."""
         seconds = time.monotonic() - (check.exchange.ended or 0)
         self._distrust(lag.lookup_of(check.case), seconds, time.time() if check.was_denied else None, check.was_denied)
 
     def turned_up_elsewhere(self, at: float, seconds: float) -> None:
-        """The same, after a 424 of another sidecar's."""
+        """Distrust the measured lag, because a write turned up after another sidecar's 424."""
         if at > self.wrong_424_at:
             self._distrust("read", seconds, at, is_own_424=False)
 
     def _distrust(self, lookup: lag.Lookup, seconds: float, wrong_424_at: float | None, is_own_424: bool) -> None:
-        config = self._config
         if wrong_424_at:
             self.wrong_424_at = wrong_424_at
             log.error("an order turned up after a 424, so there are no more until the server's lag is learnt anew")
-        self._keep(
-            lag.after_a_false_loss(config.profile, lookup, seconds, config.chosen_settle, time.time()), is_own_424
-        )
+        profile = lag.after_a_false_loss(self._config.profile, lookup, seconds, self._config.chosen_settle, time.time())
+        self._update(profile, is_own_424)
 
-    def _keep(self, profile: Profile, is_after_a_424: bool = False) -> None:
+    def _update(self, profile: Profile, is_after_a_424: bool = False) -> None:
         if profile != self._config.profile or is_after_a_424:
             self._config.profile = profile
             self.record(is_after_a_424)
@@ -94,7 +93,7 @@ class ProfileLearner:
             self._ledger.append(event)
 
     async def work(self) -> None:
-        """Record the profile again and again, so that retention never cuts its last copy."""
+        """Record the profile at intervals, so that retention never removes its last copy."""
         while True:
             await asyncio.sleep(_RECORDED_EVERY)
             self.record()

@@ -1,21 +1,21 @@
-"""Later looks at what went wrong: on a schedule, on request, and when another write touches the same order.
+"""Rechecks writes that went wrong: on a schedule, on request, and when another write touches the same order.
 
-A revisit works from the ledger, so it also serves the writes of an earlier process.
+A recheck works from the ledger, so it also serves the writes of an earlier process.
 """
 
 import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Coroutine, Iterable
-from typing import Any
+from collections.abc import AsyncIterator, Iterable
 from weakref import WeakValueDictionary
 
+from readback_proxy.base.background import BackgroundTasks
 from readback_proxy.checks import restoring
 from readback_proxy.checks.checker import Checker
-from readback_proxy.checks.conclusions import TOLD
+from readback_proxy.checks.conclusions import TOLD_THE_AGENT
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.checks.recheck_plans import Plans
+from readback_proxy.checks.recheck_plans import RecheckPlans
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
@@ -26,48 +26,50 @@ from readback_rules.findings import resolving
 from readback_rules.findings.building import Finding
 from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import check as look
+from readback_rules.verdicts.check import check as read_back
 from readback_rules.verdicts.duplicates import STORED
 
 MAX_AT_ONCE = 4
 _MAX_AT_START = 2000
 _MAX_OF_PATIENT = 500
-_OVERLAP = 5  # seconds by which a write that ended after another may have begun before it
+_MAX_OVERLAP = 5  # A write that ended after another may have begun this many seconds before it.
 
 log = logging.getLogger("readback.checks")
 
 
 class Rechecker:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, checker: Checker) -> None:
-        self.pending = 0  # those that a write has set off
         self._config, self._ledger, self._reader, self._checker = config, ledger, reader, checker
         self._later = config.settings.later_looks
-        self._plans = Plans(self._later, checker.callers, lambda writes: self._queue(writes, counts=False))
+        self._plans = RecheckPlans(self._later, checker.callers, lambda writes: self._queue(writes, is_pending=False))
         self._queued: dict[str, set[str]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._room = asyncio.Semaphore(MAX_AT_ONCE)
+        self._tasks = BackgroundTasks(log, "a later look failed")
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._slots = asyncio.Semaphore(MAX_AT_ONCE)
         self._is_stopped = False
 
+    @property
+    def pending(self) -> int:
+        """The number of running rechecks that a write has set off. Scheduled ones do not count."""
+        return self._tasks.pending
+
     async def resume(self) -> None:
-        """Plan again what an earlier process had planned, beginning with a look."""
-        await self._checker.remembers.wait()
+        """Recheck the writes that an earlier process left unsettled, which also plans their further rechecks."""
+        await self._checker.has_resumed.wait()
         try:
-            self._queue(await asyncio.to_thread(self._left_over) if self._later else [], counts=False)
+            self._queue(await asyncio.to_thread(self._unfinished_writes) if self._later else [], is_pending=False)
         except Exception:
             log.exception("later looks could not be read from the ledger")
 
     async def stop(self) -> None:
         self._is_stopped = True
         self._plans.drop_all()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.cancel()
 
     @contextlib.asynccontextmanager
     async def restored(self, name: str, caller: Credential | None = None) -> AsyncIterator[Exchange | None]:
-        """An exchange as the ledger has it, which nothing else revisits meanwhile."""
-        async with self._turns.setdefault(name, asyncio.Lock()):
+        """Rebuild an exchange from the ledger, and keep other rechecks away from it meanwhile."""
+        async with self._locks.setdefault(name, asyncio.Lock()):
             mark = self._ledger.erasures.mark()
             await self._ledger.durable()
             entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
@@ -78,80 +80,96 @@ class Rechecker:
                 exchange.erasure_mark = mark
             yield exchange
 
-    async def revisit(self, check: Check, is_second: bool = False) -> str:
-        """Revise a write's verdict and settle its findings, as far as the record allows. Say what stood in the way."""
-        standing, case, conclusions = check.judgement, check.case, self._checker.conclusions
-        if standing is None:
-            return "its first check has not ended"
-        findings, obstacle, is_outage = await asyncio.to_thread(self._standing_findings, check.id), "", False
-        if case.answer.heard and case.answer.told == "success" and resolving.is_mended_by_telling(standing):
-            for finding in [finding for finding in findings if finding.kind == "stored_despite_error"]:
-                conclusions.clear(finding.subject, check.id, "resolved", TOLD)
-                findings.remove(finding)
-        if check.exchange.credential is None:
-            self._plan(check, findings, is_outage)
-            return "the caller's credential is no longer at hand, and Readback has none of its own"
-        if not check.repeats and rechecks.may_change(case, standing):
-            later = await asyncio.to_thread(self._later_writes, check, case.patient)
-            restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
-            if not check.exchange.was_job_followed:
-                check.exchange.was_job_followed = True
-                await self._ask_job(check.exchange)
-            rechecks.as_the_agent_knows_it(case, standing)
-            settled = time.monotonic() - (check.exchange.ended or 0) >= check.exchange.settle
-            fresh = await self._checker.executor.run(check, look(case, settled), settled)
-            obstacle, is_outage = fresh.reason if fresh.verdict == "unverifiable" else "", fresh.passing
-            is_news = rechecks.is_news(case, standing, fresh)
-            if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
-                self._queue([check.id], counts=True)  # which plans for the findings that stand from now on
-                if self._meets_an_erasure(check):
-                    check.judgement = fresh
-                    return "an erasure is under way; try again"
-                for finding in (finding for finding in findings if finding.kind == standing.verdict):
-                    conclusions.clear(finding.subject, check.id, "retracted", f"a later look found it {fresh.verdict}")
-                if duplicates := conclusions.conclude(check, fresh):
-                    self._start(conclusions.watch(check, duplicates), counts=True)
-                return ""
-
-        for finding in list(findings):
-            resources = finding.detail.resources if finding.detail else ()
-            why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
-            if why and finding.kind == "not_stored" and not is_second:  # it may be this very write, just turned up
-                return await self.revisit(check, is_second=True)
-            if why and self._meets_an_erasure(check):
-                self._queue([check.id], counts=False)
-            elif why:
-                conclusions.clear(finding.subject, check.id, "resolved", why)
-                findings.remove(finding)
-        self._plan(check, findings, is_outage)
-        return obstacle
-
     async def recheck(self, check: Check) -> tuple[str, str | None]:
-        """A revisit that a person asked for. Also say what the record holds now, where that can be read."""
-        if obstacle := await self.revisit(check):
+        """Recheck a write at a person's request. Return any obstacle, and what the record holds now, if known."""
+        if obstacle := await self._recheck(check):
             return obstacle, None
         assert check.judgement is not None
         return await self._checker.executor.run(check, rechecks.holds_now(check.case, check.judgement))
 
     async def disown(self, check: Check, owner: str) -> bool:
-        """Look again for a create whose search found a resource that another sidecar's write made."""
-        standing, conclusions = check.judgement, self._checker.conclusions
+        """Recheck a create whose search found a resource that `owner`, a write of another sidecar, really made."""
+        standing = check.judgement
         if not (standing and standing.stored and rechecks.was_found_by_search(check.case, standing)):
             return False
         findings = await asyncio.to_thread(self._standing_findings, check.id)
-        self._checker.recent.release(key := key_of(standing.stored), check.id)
-        self._checker.recent.attribute(key, owner)
-        fresh = await self._checker.executor.run(check, look(check.case, True), True)
+        self._checker.recent.reattribute(key_of(standing.stored), check.id, owner)
+        fresh = await self._checker.executor.run(check, read_back(check.case, True), True)
         if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
             return False
-        for finding in (finding for finding in findings if finding.kind == standing.verdict != fresh.verdict):
-            conclusions.clear(finding.subject, check.id, "retracted", "what was found is another write's")
-        if duplicates := conclusions.conclude(check, fresh):
-            self._start(conclusions.watch(check, duplicates), counts=True)
+        self._revise(check, standing, fresh, findings, "what was found is another write's")
         return True
 
-    def look_again(self, write: str) -> None:
-        self._queue([write], counts=True)
+    def recheck_soon(self, write: str) -> None:
+        self._queue([write], is_pending=True)
+
+    async def _recheck(self, check: Check, is_second: bool = False) -> str:
+        """Revise a write's verdict and resolve its findings, as far as the record allows. Return any obstacle."""
+        standing, case = check.judgement, check.case
+        if standing is None:
+            return "its first check has not ended"
+        findings = await asyncio.to_thread(self._standing_findings, check.id)
+        self._resolve_if_told(check, standing, findings)
+        if check.exchange.credential is None:
+            self._plan(check, findings, is_outage=False)
+            return "the caller's credential is no longer at hand, and Readback has none of its own"
+
+        obstacle, is_outage = "", False
+        if not check.repeats and rechecks.may_change(case, standing):
+            fresh = await self._read_again(check, standing)
+            obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
+            is_outage = fresh.passing
+            is_news = rechecks.is_news(case, standing, fresh)
+            if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
+                self.recheck_soon(check.id)  # That recheck makes a plan for the new verdict's findings.
+                if self._meets_an_erasure(check):
+                    check.judgement = fresh
+                    return "an erasure is under way; try again"
+                self._revise(check, standing, fresh, findings, f"a later look found it {fresh.verdict}")
+                return ""
+
+        for finding in list(findings):
+            resources = finding.detail.resources if finding.detail else ()
+            why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
+            if not why:
+                continue
+            if finding.kind == "not_stored" and not is_second:  # What was found may be this very write, just turned up.
+                return await self._recheck(check, is_second=True)
+            if self._meets_an_erasure(check):
+                self._queue([check.id], is_pending=False)
+            else:
+                self._checker.conclusions.clear(finding.subject, check.id, "resolved", why)
+                findings.remove(finding)
+        self._plan(check, findings, is_outage)
+        return obstacle
+
+    def _resolve_if_told(self, check: Check, standing: Judgement, findings: list[Raised]) -> None:
+        """Resolve a false error, and take it out of `findings`, once a retry has brought the agent its success."""
+        answer = check.case.answer
+        if answer.heard and answer.told == "success" and resolving.is_mended_by_telling(standing):
+            for finding in [finding for finding in findings if finding.kind == "stored_despite_error"]:
+                self._checker.conclusions.clear(finding.subject, check.id, "resolved", TOLD_THE_AGENT)
+                findings.remove(finding)
+
+    async def _read_again(self, check: Check, standing: Judgement) -> Judgement:
+        case, exchange = check.case, check.exchange
+        later = await asyncio.to_thread(self._later_writes, check, case.patient)
+        restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
+        if not exchange.was_job_followed:
+            exchange.was_job_followed = True
+            await self._ask_job(exchange)
+        rechecks.treat_424_as_error(case, standing)
+        settled = exchange.seconds_to_settle() <= 0
+        return await self._checker.executor.run(check, read_back(case, settled), settled)
+
+    def _revise(self, check: Check, standing: Judgement, fresh: Judgement, findings: list[Raised], why: str) -> None:
+        """Retract the findings of the old verdict, and record the new one."""
+        conclusions = self._checker.conclusions
+        for finding in findings:
+            if finding.kind == standing.verdict != fresh.verdict:
+                conclusions.clear(finding.subject, check.id, "retracted", why)
+        if duplicates := conclusions.conclude(check, fresh):
+            self._tasks.start(conclusions.watch(check, duplicates))
 
     def _plan(self, check: Check, findings: list[Raised], is_outage: bool) -> None:
         if check.exchange.detail.upstream == self._checker.base.url:
@@ -159,83 +177,61 @@ class Rechecker:
             self._plans.update(check, about, [finding.severity for finding in findings], is_outage)
 
     async def _ask_job(self, exchange: Exchange) -> None:
-        """Take in the result that a restored exchange's job has by now."""
-        waiting, jobs = next((check for check in exchange.checks if check.case.answer.job), None), self._checker.jobs
+        """Ask once for the result of a restored exchange's job, and apply it if the job has ended."""
+        jobs = self._checker.jobs
+        waiting = next((check for check in exchange.checks if check.case.answer.job), None)
         if waiting and isinstance(found := await jobs.ask(waiting), Finished):
             if not self._meets_an_erasure(waiting):
                 jobs.record(exchange, found)
             exchange.finish(found)
 
     async def _is_overwritten(self, check: Check, fresh: Judgement) -> bool:
-        """Whether another write through the proxy may have made what a later look found.
-
-        Open writes are asked first and the ledger after, so that one which ends meanwhile is in one of them.
-        """
+        """Ask the open writes first and the ledger after, so that a write which ends meanwhile is in one of them."""
         key = key_of(fresh.stored) if fresh.stored else check.case.key or ""
-        actions = [
-            other.action for other in await self._checker.concurrent_writes.concurrent(check, key) if other.came_after
-        ]
+        concurrent = await self._checker.concurrent_writes.concurrent(check, key)
         await self._ledger.durable()
         later = await asyncio.to_thread(self._later_writes, check, check.case.patient or patient_of(fresh.stored))
-        for entry in self._ledger.by_the_present_clock(later):
-            if isinstance(event := entry.event, Judged) and event.verdict in (*STORED, "unverifiable") and event.detail:
-                is_later = entry.time - event.seconds > check.case.sent_at
-                actions += [event.action] * (is_later and f"{event.resource_type}/{event.detail.resource_id}" == key)
-        return "create" in actions if check.case.write.action == "create" else bool(actions)
+        return rechecks.is_overwritten(check.case, key, concurrent, self._ledger.by_the_present_clock(later))
 
     def _meets_an_erasure(self, check: Check) -> bool:
-        """What was read before an erasure ended must not be written back."""
+        """Whether an erasure overlaps this recheck. What was read before the erasure ended must not be written back."""
         return not self._ledger.erasures.none_since(check.exchange.erasure_mark)
 
     def on_conclusion(self, check: Check, findings: list[Finding]) -> None:
+        """Recheck the earlier writes that this one may have mended, and plan its own rechecks."""
         if self._is_stopped:
             return
         verdict = check.judgement and check.judgement.verdict
-        if verdict in STORED and (stirred := self._plans.stirred_by(check)):
-            self._queue(stirred, counts=True)
+        if verdict in STORED:
+            self._queue(self._plans.affected_by(check), is_pending=True)
         if findings or verdict == "rejected":
             standing = [finding for finding in findings if not finding.suppressed_by]
             about = (key for finding in standing for key in finding.resources)
-            self._plans.update(
-                check,
-                about,
-                [finding.severity for finding in standing],
-                bool(check.judgement and check.judgement.passing),
-            )
-            if standing and verdict == "not_stored" and self._later:  # the agent may have noticed meanwhile
-                self._queue([check.id], counts=True)
+            is_outage = bool(check.judgement and check.judgement.passing)
+            self._plans.update(check, about, [finding.severity for finding in standing], is_outage)
+            if standing and verdict == "not_stored" and self._later:  # The agent may have ordered again meanwhile.
+                self.recheck_soon(check.id)
 
-    def _queue(self, writes: Iterable[str], counts: bool) -> None:
+    def _queue(self, writes: Iterable[str], is_pending: bool) -> None:
         for write in list(writes):
             if (exchange := exchange_of(write)) not in self._queued:
                 self._queued[exchange] = set()
-                self._start(self._work(exchange), counts)
+                self._tasks.start(self._work(exchange), is_pending=is_pending)
             self._queued[exchange].add(write)
 
-    def _start(self, work: Coroutine[Any, Any, None], counts: bool) -> None:
-        def finished(task: asyncio.Task[None]) -> None:
-            self._tasks.discard(task)
-            self.pending -= counts
-            if not task.cancelled() and (error := task.exception()):
-                log.error("a later look failed", exc_info=error)
-
-        self.pending += counts
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(finished)
-
     async def _work(self, name: str) -> None:
-        async with self._room:
-            await self._ledger.durable_at_last()  # or else the look would find no write, and be given up
+        async with self._slots:
+            await self._ledger.durable_at_last()  # Otherwise the write would not be in the ledger yet, and be given up.
             await self._ledger.erasures.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:
                 for check in exchange.checks if exchange else ():
                     if check.id in writes:
-                        await self.revisit(check)
+                        await self._recheck(check)
         if exchange is None:
             self._plans.drop(name)
 
-    def _left_over(self) -> list[str]:
+    def _unfinished_writes(self) -> list[str]:
         reader = self._reader
         since = reader.position_before(time.time() - 2 * max(self._later), reader.last_position())
         writes = reader.unsettled_writes(("critical", "warning"), _MAX_AT_START)
@@ -250,11 +246,10 @@ class Rechecker:
         return list(raised.values())
 
     def _later_writes(self, check: Check, patient: str | None) -> list[Entry]:
-        """The verdicts on the patient's other writes, of which memory may have forgotten some."""
+        """Return the verdicts on the patient's later writes, some of which `Recent` may have forgotten."""
         if patient is None:
             return []
+        since = int(check.id[:8], 16) - _MAX_OVERLAP  # An id begins with its Unix time, in hexadecimal.
         found = self._reader.writes(Filter(patient=patient), 0, _MAX_OF_PATIENT, newest=True)
-        others = [
-            write for _, write in found if write != check.id and int(write[:8], 16) >= int(check.id[:8], 16) - _OVERLAP
-        ]
+        others = [write for _, write in found if write != check.id and int(write[:8], 16) >= since]
         return [entry for entry in self._reader.about(others, WITH_BLOBS) if isinstance(entry.event, Judged)]

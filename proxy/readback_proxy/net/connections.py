@@ -1,19 +1,21 @@
 """Keeps slow, idle or too many clients from holding descriptors and memory without bound.
 
-Overload policy: with `most` connections open, a new one takes the place of the one that has been idle longest, and if
-none is idle it is answered 503. Past `MAX_HELD` bytes of unanswered requests, so is the largest that is still
-arriving. A connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `timeout` to send a
-head or to read on. No request that has arrived whole is given up.
+Overload policy: with `limit` connections open, a new one replaces the one that has been idle longest, or gets 503 if
+none is idle. Past `MAX_HELD` bytes of unanswered requests, the largest request that is still arriving gets 503. A
+connection is closed if its head is above `MAX_HEAD_BYTES`, or if it takes longer than `timeout` to send a head or to
+read more of an answer. A request that has arrived whole is never dropped.
 """
 
 import asyncio
 import resource
+from functools import partial
 from typing import Any
 
 from aiohttp import web
 from aiohttp.streams import EMPTY_PAYLOAD, StreamReader
 
 from readback_proxy.base import overload
+from readback_proxy.net import aiohttp_internals
 from readback_rules.fhir import bodies
 from readback_rules.verdicts import honest
 
@@ -21,7 +23,7 @@ MAX_CONNECTIONS = 4096
 MAX_HELD = 256 * 2**20
 MAX_HEAD_BYTES = 2**19
 TIMEOUT = 120.0
-IDLE = 1.0  # seconds in which a connection that is new, or has just been answered, may be about to send
+IDLE = 1.0  # For this many seconds, a connection that is new or was just answered may be about to send.
 _SPARE_DESCRIPTORS = 512
 
 
@@ -37,20 +39,20 @@ _TOO_SLOW = _refusal("408 Request Timeout", "timeout", "The request's head did n
 
 
 class Connections:
-    """Those of some listeners, which share their limits."""
+    """The open connections of a group of listeners that share their limits."""
 
-    def __init__(self, timeout: float = TIMEOUT, most: int = MAX_CONNECTIONS) -> None:
+    def __init__(self, timeout: float = TIMEOUT, limit: int = MAX_CONNECTIONS) -> None:
         descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # each may need another, upstream
-        self.timeout, self.most = timeout, min(most, room) if descriptors > 0 else most
+        room = max((descriptors - _SPARE_DESCRIPTORS) // 2, descriptors // 4)  # Each may need a second one, upstream.
+        self.timeout, self.limit = timeout, min(limit, room) if descriptors > 0 else limit
         self.open: set[_Connection] = set()
         self.held = 0
 
     def server(self, handler: Any, **options: Any) -> web.Server:
-        return _Server(self, handler, **options)
+        return aiohttp_internals.Server(partial(_Connection, self), handler, **options)
 
     def admit(self, new: "_Connection", now: float) -> bool:
-        if len(self.open) >= self.most:
+        if len(self.open) >= self.limit:
             idle = min((one for one in self.open if one.is_waiting), key=lambda one: one.idle_since, default=None)
             if idle is None or now - idle.idle_since < IDLE:
                 overload.count("connections")
@@ -67,75 +69,65 @@ class Connections:
             largest.cut_off(_TOO_MANY)
 
 
-class _Server(web.Server):
-    def __init__(self, connections: Connections, handler: Any, **options: Any) -> None:
-        super().__init__(handler, **options)
-        self._shared = connections
-
-    def __call__(self) -> web.RequestHandler:
-        return _Connection(self._shared, self, loop=self._loop, **self._kwargs)
-
-
-class _Connection(web.RequestHandler):
-    """aiohttp by itself waits an hour for a head of up to 32 MiB, and for ever for a client that does not read."""
+class _Connection(aiohttp_internals.InspectableConnection):
+    """A connection with limits. aiohttp alone waits an hour for a head of up to 32 MiB, and for ever for a reader."""
 
     def __init__(self, shared: Connections, server: web.Server, **options: Any) -> None:
         super().__init__(server, **options)
+        self._event_loop: asyncio.AbstractEventLoop = options["loop"]
         self.arriving = 0  # bytes of a request that is not yet whole
-        self._arrived = 0  # and of those that are, and await their answers
+        self._arrived = 0  # bytes of the requests that are whole, and await their answers
         self._answered = 0
-        self.idle_since = self._loop.time()
+        self.idle_since = self._event_loop.time()
         self._shared = shared
         self._body: StreamReader = EMPTY_PAYLOAD
-        self._wire: asyncio.Transport | None = None  # which aiohttp forgets while it still has bytes to send
+        self._open_transport: asyncio.Transport | None = None  # aiohttp drops its own reference while bytes are unsent.
         self._head_timer: asyncio.TimerHandle | None = None
         self._read_timer: asyncio.TimerHandle | None = None
 
-    @property
-    def is_waiting(self) -> bool:
-        """For a request's head, with none in progress."""
-        return self._waiter is not None and not self._waiter.done()
-
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._wire = transport
-        if not self._shared.admit(self, self._loop.time()):  # answered once it has sent, or else it would get a reset
-            self._head_timer = self._loop.call_later(IDLE, self.cut_off, _TOO_MANY)
+        self._open_transport = transport
+        if not self._shared.admit(
+            self, self._event_loop.time()
+        ):  # A client that is refused before it has sent its request would see a reset, and not the 503.
+            self._head_timer = self._event_loop.call_later(IDLE, self.cut_off, _TOO_MANY)
 
     def connection_lost(self, exc: BaseException | None) -> None:
-        self._leave()
+        self._unregister()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         if self not in self._shared.open:
             self.cut_off(_TOO_MANY)
             return
-        is_head, requests = self._body.is_eof(), self._request_count
+        is_head, requests = self._body.is_eof(), self.heads_received
         super().data_received(data)
-        if self._request_count != requests:
-            is_head, self._body = False, self._messages[-1][1]
+        if self.heads_received != requests:
+            is_head, self._body = False, self.newest_body
             self._end_head()
-        if not is_head and self._request_count == self._answered:  # of a body that was refused, and is thrown away
+        # These bytes are the rest of a refused request's body, and are thrown away.
+        if not is_head and self.heads_received == self._answered:
             return
         self._shared.held += len(data)
         self.arriving += len(data)
         if is_head or not self._body.is_eof():
-            self._check(is_head)
+            self._enforce_limits(is_head)
         else:
             self._arrived, self.arriving = self._arrived + self.arriving, 0
 
     def log_access(self, *_: Any) -> None:
         """aiohttp calls this after each answer."""
         self._answered += 1
-        self.idle_since = self._loop.time()
-        if self._request_count == self._answered and not self._body.is_eof():
+        self.idle_since = self._event_loop.time()
+        if self.heads_received == self._answered and not self._body.is_eof():
             self._arrived, self.arriving = self._arrived + self.arriving, 0
         self._shared.held -= self._arrived
         self._arrived = 0
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._read_timer = self._loop.call_later(self._shared.timeout, self._give_up)
+        self._read_timer = self._event_loop.call_later(self._shared.timeout, self._time_out)
 
     def resume_writing(self) -> None:
         super().resume_writing()
@@ -143,25 +135,25 @@ class _Connection(web.RequestHandler):
             self._read_timer.cancel()
 
     def cut_off(self, refusal: bytes = b"") -> None:
-        """A refusal is sent only where it cannot be taken for the answer to an earlier request."""
-        is_next = self._request_count - self._answered == (0 if self._body.is_eof() else 1)
-        if refusal and is_next and self._wire and not self._wire.is_closing():
-            self._wire.write(refusal)
-        self._leave()
-        if self._wire:
-            self._wire.abort()
+        """Close the connection. The refusal is sent only if it cannot be taken for an earlier request's answer."""
+        is_next = self.heads_received - self._answered == (0 if self._body.is_eof() else 1)
+        if refusal and is_next and self._open_transport and not self._open_transport.is_closing():
+            self._open_transport.write(refusal)
+        self._unregister()
+        if self._open_transport:
+            self._open_transport.abort()
 
-    def _check(self, is_head: bool) -> None:
+    def _enforce_limits(self, is_head: bool) -> None:
         if is_head and self.arriving > MAX_HEAD_BYTES:
             overload.count("request_bytes")
             self.cut_off(_TOO_LARGE)
         elif is_head and self.arriving and self._head_timer is None:
-            self._head_timer = self._loop.call_later(self._shared.timeout, self._give_up, _TOO_SLOW)
+            self._head_timer = self._event_loop.call_later(self._shared.timeout, self._time_out, _TOO_SLOW)
         self._shared.make_room()
 
-    def _give_up(self, refusal: bytes = b"") -> None:
-        if refusal and not self.is_waiting:  # its turn has not come
-            self._head_timer = self._loop.call_later(self._shared.timeout, self._give_up, refusal)
+    def _time_out(self, refusal: bytes = b"") -> None:
+        if refusal and not self.is_waiting:  # An earlier request on this connection is still being answered.
+            self._head_timer = self._event_loop.call_later(self._shared.timeout, self._time_out, refusal)
             return
         overload.count("slow_clients")
         self.cut_off(refusal)
@@ -171,7 +163,7 @@ class _Connection(web.RequestHandler):
             self._head_timer.cancel()
             self._head_timer = None
 
-    def _leave(self) -> None:
+    def _unregister(self) -> None:
         self._shared.open.discard(self)
         self._shared.held -= self.arriving + self._arrived
         self.arriving = self._arrived = 0

@@ -16,7 +16,7 @@ from readback_rules.events import Failure
 from readback_rules.fhir import bodies, formats
 from readback_rules.verdicts import honest
 
-_MAX_PACKED_PAGE_BYTES = 8 * 2**20
+_MAX_COMPRESSED_PAGE_BYTES = 8 * 2**20
 OUTCOMES: dict[Failure, tuple[int, str, str]] = {
     "too_large": (413, "too-long", "The request is above Readback's size limit (max_body_mib). It was not sent."),
     "incomplete": (400, "incomplete", "The request's body did not arrive whole. It was not sent."),
@@ -48,37 +48,39 @@ def is_listening(request: web.BaseRequest) -> bool:
 
 
 class Delivery:
-    """`keep` is how many bytes of the body to keep for the ledger. Then the answer is read to its end even if
-    the agent has gone, unless it is a read's."""
+    """One answer on its way to the agent. The first `keep` bytes of its body are kept for the ledger.
+
+    A write's answer that is kept is read to its end even if the agent has gone.
+    """
 
     def __init__(
         self, request: web.BaseRequest, links: Links, timeout: float, keep: int = 0, is_read: bool = False
     ) -> None:
         self.status: int | None = None
         self.headers: Mapping[str, str] = {}
-        self.handed: int | None = None
+        self.handed: int | None = None  # the status that the agent got
         self.failure: Failure | None = None
         self.kept: list[bytes] = []
         self.response: web.StreamResponse = web.Response()
         self._request, self._links, self._timeout = request, links, timeout
-        self._keeps, self._room = keep > 0 and not is_read, keep
+        self._reads_to_the_end, self._bytes_to_keep = keep > 0 and not is_read, keep
         self._listening = True
 
-    async def relay(self, answer: Response, begun: bytes = b"") -> None:
-        """`begun` is what has been read of the body."""
+    async def relay(self, answer: Response, already_read: bytes = b"") -> None:
+        """Pass the answer on. `already_read` is the part of its body that the caller has taken from it."""
         self.status, self.headers = answer.status, answer.headers
         try:
-            await self._relay(answer, begun)
+            await self._relay(answer, already_read)
         except FAILURES as error:
             await Delivery.fail(self, failure_of(error))
         finally:
-            answer.release()  # closes the connection unless the body was read to its end
+            answer.release()  # This closes the connection unless the body was read to its end.
 
     async def fail(self, failure: Failure) -> None:
         self.failure = failure
         if not self.response.prepared:
             await self._send_whole(outcome(*OUTCOMES[failure], media_type_for(self._request)))
-        else:  # ending the body properly would pass half an answer off as a whole one
+        else:  # Ending the body properly would pass half an answer off as a whole one.
             self.handed = None
             self._cut_off()
 
@@ -87,48 +89,48 @@ class Delivery:
         self._links.rewrite_headers(headers, answer.status)
         may_page = answer.status == 200 and self._links.may_page
         rewriter = rewriter_for(answer.content_type, self._links) if may_page else None
-        is_packed = headers.get("Content-Encoding", "identity") != "identity"
+        is_compressed = headers.get("Content-Encoding", "identity") != "identity"
 
         # A body of known length follows its head at once, and usually whole.
-        body += await self._next(answer) if answer.has_arrived or "Content-Length" in headers else b""
-        while rewriter and is_packed and not answer.is_read and len(body) < _MAX_PACKED_PAGE_BYTES:
-            body += await self._next(answer)
+        body += await self._next_chunk(answer) if answer.has_arrived or "Content-Length" in headers else b""
+        while rewriter and is_compressed and not answer.is_read and len(body) < _MAX_COMPRESSED_PAGE_BYTES:
+            body += await self._next_chunk(answer)
         if answer.is_read:
             body = _rewritten(rewriter, body, headers) if rewriter and body else body
             await self._send_whole(web.Response(status=answer.status, reason=answer.reason, headers=headers, body=body))
             return
 
-        rewriter = None if is_packed else rewriter
+        rewriter = None if is_compressed else rewriter
         if rewriter:
             headers.popall("Content-Length", None)
         self.response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
         await self._begin()
-        while self._listening or self._keeps:
+        while self._listening or self._reads_to_the_end:
             last = answer.is_read
             await self._write(rewriter.feed(body, last) if rewriter else body)
             if last:
                 break
-            body = await self._next(answer)
+            body = await self._next_chunk(answer)
 
-    async def _next(self, answer: Response) -> bytes:
+    async def _next_chunk(self, answer: Response) -> bytes:
         chunk = await answer.read_some()
-        if self._room > 0:
-            self.kept.append(chunk[: self._room])
-            self._room -= len(chunk)
+        if self._bytes_to_keep > 0:
+            self.kept.append(chunk[: self._bytes_to_keep])
+            self._bytes_to_keep -= len(chunk)
         return chunk
 
     async def _send_whole(self, response: web.Response) -> None:
         self.response = response
         await self._begin()
         if self._listening:
-            if self._keeps and (response.content_length or 0) > 2**15:  # only a large body can block
+            if self._reads_to_the_end and (response.content_length or 0) > 2**15:  # Only a large body can block.
                 await self._write(None)
             else:
                 with contextlib.suppress(ConnectionError):
                     await response.write_eof()
 
     async def _begin(self) -> None:
-        """An agent that is there for the status has been told, whether or not it stays for the body."""
+        """Send the head. An agent that gets the status counts as told, whether or not it stays for the body."""
         self._listening = is_listening(self._request)
         if self._listening:
             try:
@@ -138,7 +140,7 @@ class Delivery:
                 self._listening = False
 
     async def _write(self, data: bytes | None) -> None:
-        """None ends the body. An agent that stops reading must not hold up the record."""
+        """Send part of the body, or end it with None. An agent that stops reading is cut off, so the check starts."""
         if self._listening and data != b"":
             try:
                 async with asyncio.timeout(self._timeout):

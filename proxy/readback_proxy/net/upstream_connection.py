@@ -1,6 +1,6 @@
-"""One connection to an upstream, and the response that is arriving on it. llhttp, through httptools, parses.
+"""One connection to an upstream, and the response that is arriving on it, parsed by llhttp through httptools.
 
-A connection is used again only if its response had a tidy head, ended exactly where the parser says, and was read to
+A connection is reused only if its response had a well-formed head, ended exactly where the parser says, and was read to
 that end.
 """
 
@@ -11,13 +11,13 @@ from typing import Any, Self
 import httptools
 from multidict import CIMultiDict
 
-from readback_proxy.net.response_heads import tidied
+from readback_proxy.net.response_heads import normalized
 from readback_rules.events import Failure
 
-MAX_LINE_LENGTH = 2**17  # paging links and tokens run to many kB
+MAX_LINE_LENGTH = 2**17  # Paging links and tokens run to many kB.
 MAX_HEADERS = 256
 _MAX_HEAD_BYTES = 2**20
-_MAX_UNREAD = 2**18  # bytes, beyond which the server is made to wait
+_MAX_UNREAD = 2**18  # Beyond this many unread bytes, the server is made to wait.
 
 
 class UpstreamFailed(Exception):
@@ -39,11 +39,11 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self.response:
             self.response.feed(data)
-        else:  # it would be taken for the next request's answer
+        else:  # Bytes that nobody asked for would be taken for the next request's answer.
             self.transport.abort()
 
     def eof_received(self) -> None:
-        """The loss is reported only once all is sent, which a server that has answered early may never allow."""
+        """Report the loss now. asyncio waits until all is sent, which a server that answered early may not allow."""
         self.connection_lost(None)
 
     def connection_lost(self, error: Exception | None) -> None:
@@ -53,15 +53,15 @@ class Connection(asyncio.Protocol):
 
 
 class Response:
-    """Waiting for it raises `UpstreamFailed` after `idle` seconds of silence, or at `deadline`."""
+    """A response as it arrives. A wait for it raises `UpstreamFailed` after `idle` silent seconds or at `deadline`."""
 
     def __init__(self, connection: Connection, has_body: bool, idle: float, deadline: float) -> None:
         self.status = 0
         self.reason = ""
         self.headers: CIMultiDict[str] = CIMultiDict()
-        self.has_arrived = False  # all of it
+        self.has_arrived = False  # The whole response has been received.
         self.received = 0  # bytes
-        self.is_last = False  # on its connection
+        self.is_last = False  # Its connection must not be reused.
         self._connection: Connection | None = connection
         self._has_body, self._idle, self._deadline = has_body, idle, deadline
         self._chunks: list[bytes] = []
@@ -69,8 +69,8 @@ class Response:
         self._is_reusable = False
         self._failure: UpstreamFailed | None = None
         self._waiter: asyncio.Future[None] | None = None
-        self._before_status = b""  # all that has come, until the parser has accepted the head
-        self._is_untidy = False  # the parser has refused the head
+        self._before_status = b""  # the bytes received, until the parser has accepted the head
+        self._is_malformed = False  # The parser has refused the head.
         self._parser: httptools.HttpResponseParser | None = self._new_parser()
         connection.response = self
 
@@ -87,7 +87,7 @@ class Response:
             await self._wait()
 
     async def read_some(self) -> bytes:
-        """What has come of the body, once anything has. Empty at its end."""
+        """Wait for more of the body, and return what has come. At the body's end, that is empty."""
         while self._failure or not (self._chunks or self.has_arrived):
             await self._wait()
         if self._unread > _MAX_UNREAD and self._connection and not self._connection.transport.is_closing():
@@ -95,10 +95,10 @@ class Response:
         chunks, self._chunks, self._unread = self._chunks, [], 0
         return b"".join(chunks)
 
-    async def read(self, most: int) -> bytes:
-        """The rest of the body, or else more than `most` bytes of it."""
+    async def read(self, limit: int) -> bytes:
+        """Return the rest of the body, but stop as soon as there are more than `limit` bytes."""
         chunks, size = [], 0
-        while not self.is_read and size <= most:
+        while not self.is_read and size <= limit:
             chunks.append(await self.read_some())
             size += len(chunks[-1])
         return b"".join(chunks)
@@ -107,7 +107,7 @@ class Response:
         connection, self._connection, self._parser = self._connection, None, None
         if connection:
             connection.response, transport = None, connection.transport
-            is_done = self._is_reusable and self.is_read and not (self.is_last or self._is_untidy)
+            is_done = self._is_reusable and self.is_read and not (self.is_last or self._is_malformed)
             if is_done and not (transport.is_closing() or transport.get_write_buffer_size()):
                 connection.on_idle(connection)
             else:
@@ -152,15 +152,15 @@ class Response:
     def _feed_head(self, parser: httptools.HttpResponseParser, data: bytes) -> None:
         self._before_status += data
         try:
-            if not self._is_untidy:
+            if not self._is_malformed:
                 parser.feed_data(data)
         except httptools.HttpParserError:
             if self.status:
                 raise
-            self._is_untidy = True
-        if self._is_untidy and (tidy := tidied(self._before_status)):
+            self._is_malformed = True
+        if self._is_malformed and (rewritten := normalized(self._before_status)):
             self.reason, self.headers, self._parser = "", CIMultiDict(), self._new_parser()
-            self._parser.feed_data(tidy)
+            self._parser.feed_data(rewritten)
         if self.status:
             self._before_status = b""
 
@@ -171,7 +171,7 @@ class Response:
             self.reason += reason.decode(errors="surrogateescape")
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        if self.status:  # a trailer, or the head of an answer to nothing
+        if self.status:  # This is a trailer, or belongs to a response that nobody asked for.
             return
         if len(self.headers) == MAX_HEADERS or len(value) > MAX_LINE_LENGTH:
             raise ValueError
@@ -184,11 +184,11 @@ class Response:
         if (status := self._parser.get_status_code()) < 200:
             self.reason, self.headers = "", CIMultiDict()
             return
-        if "Transfer-Encoding" in self.headers and not self._is_untidy and _is_framed_twice(self.headers):
+        if "Transfer-Encoding" in self.headers and not self._is_malformed and _is_framed_twice(self.headers):
             raise ValueError
         self.status = status
         if not self._has_body:
-            self.has_arrived, self._is_reusable = True, False  # the parser does not know that it was a HEAD
+            self.has_arrived, self._is_reusable = True, False  # The parser does not know that the request was a HEAD.
 
     def on_body(self, chunk: bytes) -> None:
         if not self.has_arrived:
@@ -210,15 +210,15 @@ class Response:
             raise UpstreamFailed("dropped")
         loop, transport = asyncio.get_running_loop(), self._connection.transport
         unsent, self._waiter = transport.get_write_buffer_size(), loop.create_future()
-        timer = loop.call_later(min(self._idle, self._deadline - loop.time()), self._run_out, transport, unsent)
+        timer = loop.call_later(min(self._idle, self._deadline - loop.time()), self._time_out, transport, unsent)
         try:
             await self._waiter
         finally:
             timer.cancel()
             self._waiter = None
 
-    def _run_out(self, transport: asyncio.Transport, unsent: int) -> None:
-        """A server that is still taking a large request is not silent."""
+    def _time_out(self, transport: asyncio.Transport, unsent: int) -> None:
+        """Fail with a timeout, unless the server is only silent because it is still receiving a large request."""
         is_taking = unsent > _MAX_UNREAD and transport.get_write_buffer_size() < unsent
         if not is_taking or asyncio.get_running_loop().time() >= self._deadline:
             self._fail("timeout", None)

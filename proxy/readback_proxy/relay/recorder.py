@@ -1,12 +1,13 @@
-"""A write's way through the proxy, in observe and enforce mode.
+"""Records the requests that cross the proxy, in observe and enforce mode.
 
-It is recorded durably, goes upstream once, and is seen through even if the agent hangs up. Nothing that goes wrong
-in checking fails a request, and in observe mode nothing that goes wrong in recording does.
+A write is recorded durably, goes upstream once, and is seen through even if the agent hangs up. An error in checking
+never fails a request, and in observe mode neither does an error in recording.
 """
 
 import logging
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from readback_proxy.base.offload import LARGE, offload, size_of
 from readback_proxy.checks.checker import Checker
@@ -19,7 +20,8 @@ from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.delivery import Delivery, is_listening
 from readback_proxy.net.upstream_connection import MAX_LINE_LENGTH
 from readback_proxy.relay import recording
-from readback_proxy.relay.enforce import guard, withholding
+from readback_proxy.relay.enforce import withholding
+from readback_proxy.relay.enforce.attempts import GuardedRequest
 from readback_proxy.relay.enforce.guard import Guard
 from readback_proxy.relay.enforce.hold import HeldDelivery
 from readback_proxy.relay.forwarding import Forwarder
@@ -45,23 +47,18 @@ class Recorder:
         intake: Intake,
         mirror: Mirror | None,
     ) -> None:
-        self._intake, self._mirror = intake, mirror
+        self._config, self._forwarder, self._ledger = config, forwarder, ledger
+        self._checker, self._guard, self._intake, self._mirror = checker, guard, intake, mirror
         self._mirrors_reads = mirror is not None and config.settings.shadow_reads
-        self._config, self._forwarder, self._ledger, self._checker, self._guard = (
-            config,
-            forwarder,
-            ledger,
-            checker,
-            guard,
-        )
         self._timeout, self._keep = config.settings.upstream_timeout, config.settings.max_body_mib * 2**20
 
-    def keep_of_read(self, route: list[str]) -> int:
+    def bytes_to_keep_of_read(self, route: list[str]) -> int:
         if self._mirrors_reads or self._config.needs.keeps_reads:
             return MAX_READ_BYTES
         return LARGE if route[:1] == ["Patient"] else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
+        """Record a read that has been relayed, and pass it on to the runs and the mirror."""
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:MAX_LINE_LENGTH].decode('latin-1')}&{query}"
@@ -71,21 +68,22 @@ class Recorder:
         if read.resource_type == "Patient" and status == 200:
             recording.note_numbers(read, delivery)
         self._ledger.append(read)
-        if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # which are open to anyone
-            resources = [*(read.detail.patients if read.detail else ()), *["/".join(route[:2])] * (len(route) > 1)]
+        patients = read.detail.patients if read.detail else ()
+        if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # Those two are open to anyone.
+            resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients
             self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)
         if read.detail and status not in (401, 403):
-            self._intake.read(read.detail.run, read.detail.patients, arrival.headers, arrival.target)
+            self._intake.read(read.detail.run, patients, arrival.headers, arrival.target)
         if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
-            patients = read.detail.patients if read.detail else ()
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
-        """None, and nothing is done, if the request turns out to hold no write."""
+        """Record and forward a write. If the request turns out to hold none, do nothing and return None."""
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
         requested = recording.requested(arrival, credential, self._checker.base.url, self._config.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
-        if not (intent := await offload(size, lambda: self._checker.intent_of(requested))).writes:
+        intent = await offload(size, lambda: self._checker.intent_of(requested))
+        if not intent.writes:
             return None
         await offload(size, lambda: recording.cut_links(requested))
         await self._ledger.room()
@@ -102,18 +100,19 @@ class Recorder:
         arrived = time.monotonic()
         if not self._ledger.healthy:
             arrival.refusal = arrival.refusal or "unrecorded"
-        retry = await offload(intent.size, lambda: guard.guarded(requested, intent, credential, time.time()))
+        guarded = await offload(intent.size, lambda: GuardedRequest.of(requested, intent, credential, time.time()))
         if arrival.refusal:
-            retry.keys, retry.attempts = {}, {}
-        requested.guarded = bool(retry.keys)
-        screening = await self._guard.screen(retry, lambda: is_listening(arrival.request))
+            guarded.keys, guarded.attempts = {}, {}
+        requested.guarded = bool(guarded.keys)
+        screening = await self._guard.screen(guarded, lambda: is_listening(arrival.request))
         for_retries = withholding.withhold(arrival, screening)
 
-        repeats = {place: outcome.original.write for place, outcome in screening.withheld.items()}
-        follows = {place: attempt.follows for place, attempt in retry.attempts.items()}
+        repeats = {index: assessment.original.write for index, assessment in screening.withheld.items()}
+        follows = {index: attempt.follows for index, attempt in guarded.attempts.items()}
         exchange = self._checker.open(requested, intent, credential, "enforce", repeats, follows)
-        checks, delivery = exchange.checks, HeldDelivery(arrival.request, arrival.links, self._timeout, self._keep)
-        known = {place: retries.judgement_of(*outcome[1:]) for place, outcome in screening.withheld.items()}
+        checks = exchange.checks  # The exchange lets go of them when the last one ends.
+        delivery = HeldDelivery(arrival.request, arrival.links, self._timeout, self._keep)
+        known = {i: retries.judgement_of(one.original, one.record, one.read) for i, one in screening.withheld.items()}
         try:
             self._guard.sending(screening, exchange)
             await self._send(arrival, exchange, delivery, known)
@@ -121,9 +120,7 @@ class Recorder:
             await delivery.hold(exchange, schedule.hold_after(time.monotonic() - arrived, self._config.hold))
             if requested.guarded and is_listening(arrival.request):
                 await self._guard.before_handing_over(screening, exchange)
-            await delivery.hand_over(
-                exchange, for_retries, lambda place: self._guard.may_deny(screening, checks, place)
-            )
+            await delivery.hand_over(exchange, for_retries, partial(self._guard.may_deny, screening, checks))
         finally:
             self._ledger.append(delivery.end(exchange))
             self._guard.end(screening, checks, delivery.successes)
@@ -134,17 +131,17 @@ class Recorder:
     ) -> None:
         if self._mirror:
             self._mirror.sending(exchange)
-        taken = None
+        parsed = None
         try:
             is_durable = await self._checker.prepare(exchange, will_be_sent=arrival.refusal is None)
             if exchange.hold and not is_durable:
                 arrival.refusal = arrival.refusal or "unrecorded"
             await self._forwarder.forward(arrival, delivery)
             if (size := sum(map(len, delivery.kept))) >= LARGE or "Content-Encoding" in delivery.headers:
-                taken = await offload(max(size, LARGE), lambda: _taken(arrival, exchange, delivery))
-                await self._ledger.digest_ahead(taken[0].body)
-        finally:  # also when a stop that ran out of time cancels this
-            answered, answers = taken or _taken(arrival, exchange, delivery)
+                parsed = await offload(max(size, LARGE), lambda: _parse_answer(arrival, exchange, delivery))
+                await self._ledger.digest_ahead(parsed[0].body)
+        finally:  # This also runs when a shutdown that ran out of time cancels the request.
+            answered, answers = parsed or _parse_answer(arrival, exchange, delivery)
             self._checker.answered(exchange, answered, answers, known)
             try:
                 if self._mirror:
@@ -165,8 +162,8 @@ class Recorder:
         return run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
 
 
-def _taken(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:
-    """The answer's event, and what it says of each write, unless that cannot be made out."""
+def _parse_answer(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> tuple[Answered, list[Answer] | None]:
+    """Return the answer's event, and what it says of each write, or None for that if it cannot be understood."""
     if delivery.status is None:
         delivery.failure = delivery.failure or "dropped"
     credential = exchange.credential

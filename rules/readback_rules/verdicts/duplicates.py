@@ -1,7 +1,7 @@
 """Whether an order is live twice.
 
-Agents replace an order by placing the new one and then stopping the old, so twins are looked at again after the
-settle time, and count only if both are live then.
+Agents replace an order by placing the new one and then stopping the old one. So equivalent orders are read again after
+the settle time, and are duplicates only if both are live then.
 """
 
 from readback_rules.events import Action
@@ -17,7 +17,7 @@ STORED = ("confirmed", "altered", "stored_despite_error")
 
 
 def place(recent: Recent, action: Action, key: str | None, judgement: Judgement, write: str, at: float) -> list[Order]:
-    """Note what a write did to the record's orders, and give the twins of the one that it stored."""
+    """Note what a write did to the record's orders, and return those that are equivalent to the one that it stored."""
     if judgement.verdict not in STORED:
         return []
     if key and action != "create":
@@ -28,35 +28,43 @@ def place(recent: Recent, action: Action, key: str | None, judgement: Judgement,
 def live_duplicates(
     case: Case, stored: Resource, duplicates: list[Order], recent: Recent
 ) -> Steps[tuple[list[Order], bool]]:
-    """The twins that are live beside the stored order, and whether reads bore that out."""
-    prints, live = set(fingerprints(stored)), []
-    seen = recent.may_hold(key_of(stored), prints) and (yield from _is_live(case, key_of(stored), prints))
-    for duplicate in duplicates if seen is not False else ():
-        if (
-            other := recent.may_hold(duplicate.key, prints) and (yield from _is_live(case, duplicate.key, prints))
-        ) is not False:
+    """Return the duplicates that may be live beside the stored order, and whether reads confirmed all of that."""
+    prints = set(fingerprints(stored))
+    is_confirmed = yield from _is_live(case, key_of(stored), prints, recent)
+    if is_confirmed is False:
+        return [], False
+    live = []
+    for duplicate in duplicates:
+        is_live = yield from _is_live(case, duplicate.key, prints, recent)
+        if is_live is not False:
             live.append(duplicate)
-            seen = seen and other
-    return live, bool(seen)
+            is_confirmed = is_confirmed and is_live
+    return live, bool(is_confirmed)
 
 
 def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
-    """The earlier copies of a live order in the patient's chart that no write through this sidecar has made."""
+    """Search the chart for earlier duplicates of a live order that no write through this sidecar has made."""
     prints, duplicates = set(fingerprints(stored)), []
     try:
         hits = (yield from by_search.chart(case, stored)) if prints else []
     except Doubt:
         return []
-    copies = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
-    for key, copy in copies.items() if key_of(stored) in copies else ():
-        written, own = (reading.last_updated(one) or case.sent_at for one in (copy, stored))
-        is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))  # so that only one sidecar pages
+    equivalents = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
+    if key_of(stored) not in equivalents:
+        return []
+    for key, equivalent in equivalents.items():
+        written, own = (reading.last_updated(one) or case.sent_at for one in (equivalent, stored))
+        # Only the later order's sidecar pages.
+        is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))
         if is_before and (yield Attribute(key, keep=False)):
             duplicates.append(key)
     return duplicates
 
 
-def _is_live(case: Case, key: str, prints: set[bytes]) -> Steps[bool | None]:
+def _is_live(case: Case, key: str, prints: set[bytes], recent: Recent) -> Steps[bool | None]:
+    """Whether a resource still holds the order, or None if it cannot be read."""
+    if not recent.may_hold(key, prints):
+        return False
     resource_type, _, resource_id = key.partition("/")
     try:
         seen = yield from reading.read(case, resource_type, resource_id)

@@ -1,88 +1,124 @@
-"""When a later look changes a verdict.
+"""When to recheck a write, and when a recheck changes its verdict.
 
-The record moves on, so a later look proves less than the first. It can show that a missing write has turned up, or
+The record moves on, so a recheck proves less than the first check. It can show that a missing write has turned up, or
 settle a doubt. It never shows that a write which was seen in the record was not stored.
 """
 
+import math
+from collections.abc import Iterable, Sequence
+
 from readback_rules.changes import words
+from readback_rules.events import Entry, Judged
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, Judgement, Steps
 from readback_rules.verdicts.check import without_a_look
 from readback_rules.verdicts.duplicates import STORED
 
-TURNED_AWAY = (401, 403, 429)  # at the door, before any work began
+TURNED_AWAY = (401, 403, 429)  # A server gives these statuses before it begins any work.
+_AFTER_A_424 = (3, 6, 12, 30)  # Seconds. If the write was only slow, further 424s must stop as soon as it appears.
+_MARGIN = 0.05  # This keeps a recheck at the settle time from beginning just before it.
 
 
 def may_change(case: Case, standing: Judgement) -> bool:
-    """Whether a later look could revise this verdict."""
+    """Whether a recheck could revise this verdict."""
     if standing.is_hopeless or without_a_look(case):
         return False
     if standing.verdict == "rejected":
-        # A server may finish what it failed at. A deleted resource has no date, so a later delete would pass for that.
+        # A server may finish a write that it reported as failed. Deletes are left out: a deleted resource has no date,
+        # so a later delete would be taken for this one.
         may_land_late = case.write.action != "delete" and not case.answer.refused
-        return may_land_late or case.answer.told == "success" or was_hasty(case, standing)
+        return may_land_late or case.answer.told == "success" or is_unconfirmed_refusal(case, standing)
     return standing.verdict in ("not_stored", "unverifiable")
 
 
-def was_hasty(case: Case, standing: Judgement) -> bool:
-    """A refusal is believed after one look, which a slow replica could have misled. So it gets one more."""
+def is_unconfirmed_refusal(case: Case, standing: Judgement) -> bool:
+    """Whether a refusal was believed after one read. A slow replica could have misled that, so it gets one recheck."""
     answer = case.answer
     return standing.verdict == "rejected" and answer.refused and answer.status not in TURNED_AWAY
 
 
-def as_the_agent_knows_it(case: Case, standing: Judgement) -> None:
-    """An agent that got a 424 believes that the write failed, so if it turns up, it was stored despite an error."""
+def times(
+    case: Case, standing: Judgement, age: float, settle: float, usual: Sequence[float], was_denied: bool
+) -> list[float]:
+    """Return when to recheck a write that was sent `age` seconds ago, in seconds after it was sent."""
+    if is_unconfirmed_refusal(case, standing):
+        return [math.ceil(max(age, case.lasted) + settle)] if settle else []
+    pauses: list[float] = list(_AFTER_A_424) if was_denied else []
+    if age < case.lasted + settle:  # The check ended early, at a 424 or for want of a credential.
+        pauses.append(settle + _MARGIN)
+    return [*usual, *(case.lasted + pause for pause in pauses)]
+
+
+def treat_424_as_error(case: Case, standing: Judgement) -> None:
+    """Note that an agent which got a 424 was told of an error. If the write turns up, it is `stored_despite_error`."""
     if case.corrected and standing.verdict == "not_stored":
         case.corrected, case.answer.told, case.answer.was_denied = False, "error", True
 
 
 def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
-    """A later look that cannot tell changes nothing, unless it has seen cause to distrust a refusal."""
+    """Whether a recheck says something new. An `unverifiable` one does so only if it casts suspicion on a refusal."""
     if fresh.verdict == "unverifiable":
-        return fresh.is_suspect and was_hasty(case, standing)
+        return fresh.is_suspect and is_unconfirmed_refusal(case, standing)
     return fresh.final and fresh.verdict != standing.verdict
 
 
+def is_overwritten(case: Case, key: str, concurrent: Iterable[ConcurrentWrite], verdicts: Iterable[Entry]) -> bool:
+    """Whether a later write through the proxy may have made the resource `key`, as a recheck found it."""
+    actions = [other.action for other in concurrent if other.came_after]
+    for entry in verdicts:
+        event = entry.event
+        if isinstance(event, Judged) and event.verdict in (*STORED, "unverifiable") and event.detail:
+            is_later = entry.time - event.seconds > case.sent_at
+            if is_later and f"{event.resource_type}/{event.detail.resource_id}" == key:
+                actions.append(event.action)
+    return "create" in actions if case.write.action == "create" else bool(actions)
+
+
 def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
-    """`is_overwritten` says that another write through the proxy has since stored the resource in question."""
-    stored = fresh.stored
+    """Whether a recheck's `fresh` verdict replaces the one that stands."""
     if not is_news(case, standing, fresh):
         return False
     if "unverifiable" in (standing.verdict, fresh.verdict):
-        if (
-            fresh.verdict == "stored_despite_error"
-            and case.write.action != "create"
-            and not _is_dated_soon(case, stored)
-        ):
-            return False  # someone made the same change later
+        is_failed_change = fresh.verdict == "stored_despite_error" and case.write.action != "create"
+        if is_failed_change and not _is_dated_soon(case, fresh.stored):
+            return False  # Someone made the same change later.
         return not is_overwritten or fresh.verdict == "confirmed"
-    if fresh.verdict == "not_stored":  # once a repeat was told that the write is stored
+    if fresh.verdict == "not_stored":  # This matters once a retry has been told that the write is stored.
         return case.answer.told == "success"
-    if fresh.verdict not in STORED or (stored and patient_of(stored) not in (None, case.patient) and case.patient):
-        return False  # a server can give the id of a lost write to another patient's
-    if case.write.action == "create" and stored and case.key == key_of(stored):
+    return fresh.verdict in STORED and _has_landed_late(case, standing, fresh, is_overwritten)
+
+
+def _has_landed_late(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
+    """Whether what a recheck found is the work of this write, which had seemed to have no effect."""
+    stored = fresh.stored
+    if stored and case.patient and patient_of(stored) not in (None, case.patient):
+        return False  # A server can give the id of a lost write to another patient's resource.
+    if _is_named_by_its_create(case, stored):
         return not is_overwritten
     if case.answer.was_denied and not is_surely_its_own(case, stored):
-        return False  # the agent was told to try again, and that may have passed another sidecar
+        return False  # The agent was told to try again, and its retry may have gone through another sidecar.
     if fresh.differences and case.write.action != "create":
-        return False  # a version that lacks the change is no sign of it
-    if was_hasty(case, standing) and reading.is_stamped_within(case, stored):
-        return True  # it was stored before the refusal came, so whatever followed is no matter
-    # A server may finish what it failed at, but not what it refused. A slow replica changes no stamp.
-    was_refused = case.write.action == "create" and was_hasty(case, standing)
-    slack = reading.GREY_ZONE - case.ahead if was_refused else reading.OWN_STAMP
+        return False  # A version that lacks the change is no sign of this write.
+    was_refused = is_unconfirmed_refusal(case, standing)
+    if was_refused and reading.is_stamped_within(case, stored):
+        return True  # It was stored before the refusal came, so later writes do not matter.
+    # A server may finish what it failed at, but not what it refused. A slow replica does not change the timestamp.
+    slack = reading.GREY_ZONE - case.ahead if was_refused and case.write.action == "create" else reading.OWN_STAMP
     return _is_dated_soon(case, stored, slack) and not is_overwritten
 
 
 def is_surely_its_own(case: Case, stored: Resource | None) -> bool:
-    """Whether what has turned up late is this write, and not its retry or someone's repair. A lag changes no stamp."""
-    if stored and case.write.action == "create" and case.key == key_of(stored):
+    """Whether a resource that turned up late is this write's, and not a retry's or a repair's, which is dated later."""
+    if _is_named_by_its_create(case, stored):
         return True
-    return reading.last_updated(stored) is not None and _is_dated_soon(
-        case, stored, 2 * reading.CLOCK_SLACK - case.ahead
-    )
+    slack = 2 * reading.CLOCK_SLACK - case.ahead
+    return reading.last_updated(stored) is not None and _is_dated_soon(case, stored, slack)
+
+
+def _is_named_by_its_create(case: Case, stored: Resource | None) -> bool:
+    return bool(stored and case.write.action == "create" and case.key == key_of(stored))
 
 
 def _is_dated_soon(case: Case, stored: Resource | None, slack: float = reading.OWN_STAMP) -> bool:
@@ -90,19 +126,19 @@ def _is_dated_soon(case: Case, stored: Resource | None, slack: float = reading.O
 
 
 def was_found_by_search(case: Case, standing: Judgement) -> bool:
-    """Then what it found may be another write's, which its own sidecar cannot know."""
+    """Whether a create's resource was found by a search. If so, another sidecar's write may really have made it."""
     is_create = case.write.action == "create" and standing.verdict in STORED
     return is_create and standing.stored is not None and case.key != key_of(standing.stored)
 
 
-def may_be_anothers(case: Case, judgement: Judgement) -> str | None:
-    """The resource for which a write is about to page, if its agent's retry could have made that as well."""
+def contested_resource(case: Case, judgement: Judgement) -> str | None:
+    """Return the resource for which a write is about to page, if the agent's retry could have made it instead."""
     is_open = judgement.verdict == "stored_despite_error" and not case.corrected and case.patient
     return key_of(judgement.stored) if is_open and judgement.stored and was_found_by_search(case, judgement) else None
 
 
 def holds_now(case: Case, standing: Judgement) -> Steps[tuple[str, str | None]]:
-    """Why the write's resource cannot be read, or else what it is now, in words."""
+    """Return why the write's resource cannot be read, or else an empty string and a description of it as it is now."""
     key = key_of(standing.stored) if standing.stored else case.key
     if key is None or case.write.action == "operation":
         return "", None

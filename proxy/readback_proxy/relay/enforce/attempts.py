@@ -1,36 +1,46 @@
-"""The attempts of the last minutes, by the key that a create shares with its retry.
+"""Remembers the attempts of the last minutes, by the key that a create shares with its retry.
 
-Each sidecar writes only its own attempts. In a fleet it also reads the others' through Redis. While Redis is away it
-knows its own alone, and `is_complete` is False.
+Each sidecar writes only its own attempts. In a fleet it also reads the others' through Redis. While Redis is
+unreachable it knows only its own, and `is_complete` is False.
 
-Overload policy: past `MAX_KEYS` keys, or `MAX_PER_KEY` attempts of one, the oldest are forgotten.
+Overload policy: past `MAX_KEYS` keys, or `MAX_PER_KEY` attempts under one key, the oldest are forgotten.
 """
 
+import hashlib
 import time
 from collections import OrderedDict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, Self
 
 from readback_proxy.base import overload
+from readback_proxy.checks.exchange import fhir_version_of
+from readback_proxy.credentials.caller import Credential
+from readback_rules.events import Requested, write_of
+from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import retry_keys
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt
 
 MAX_KEYS = 20_000
 MAX_PER_KEY = 64
-_SMALLEST_STEP = 1.0  # seconds
+_MIN_CLOCK_STEP = 1.0  # seconds
 
 
 @dataclass(slots=True)
 class History:
-    """Of one key. A claim gives something, such as the right to follow an attempt, to the first write that asks."""
+    """The attempts and claims under one key.
+
+    A claim gives something, such as the right to follow an attempt, to the first write that asks for it.
+    """
 
     attempts: dict[str, Attempt] = field(default_factory=dict)
     claims: dict[str, str] = field(default_factory=dict)
 
     def trim(self) -> tuple[list[str], list[str]]:
-        """Forget the oldest attempts with their claims, and give the names of both."""
-        by_age, since = sorted(self.attempts.values(), key=lambda attempt: attempt.began), time.time() - WINDOW
+        """Forget the oldest attempts with their claims, and return the names of both."""
+        by_age = sorted(self.attempts.values(), key=lambda attempt: attempt.began)
+        since = time.time() - WINDOW
         kept = {attempt.write for attempt in by_age[-MAX_PER_KEY:] if attempt.began > since}
         writes = [write for write in self.attempts if write not in kept]
         claims = [name for name, write in self.claims.items() if write in writes]
@@ -39,8 +49,32 @@ class History:
         return writes, claims
 
 
+@dataclass
+class GuardedRequest:
+    """A request that the guard screens. Each guarded write has a key and an attempt, under its index in the request."""
+
+    requested: Requested
+    intent: Intent
+    credential: Credential
+    keys: dict[int, str]
+    attempts: dict[int, Attempt]
+
+    @classmethod
+    def of(cls, requested: Requested, intent: Intent, credential: Credential, began: float) -> Self:
+        detail = requested.detail
+        assert detail is not None
+        request, keys = retry_keys.keys(intent, (requested.sender, detail.caller.tenant, fhir_version_of(detail)))
+        run = hashlib.blake2b(detail.run.encode(errors="replace"), digest_size=8).hexdigest() if detail.run else ""
+        writes = {index: write_of(requested.subject, intent.writes[index].entry) for index in keys}
+        attempts = {
+            index: Attempt(write=write, request=request, caller=detail.caller, run=run, began=began)
+            for index, write in writes.items()
+        }
+        return cls(requested, intent, credential, keys, attempts)
+
+
 class Shared(Protocol):
-    """What the sidecars of a fleet have in common. Each answer is None while Redis is away."""
+    """The attempts that a fleet's sidecars share. Each query returns None while Redis is unreachable."""
 
     is_healthy: bool
 
@@ -73,8 +107,12 @@ class Attempts:
             history.trim()
         self._forget_the_oldest()
 
+    def save_all(self, guarded: GuardedRequest) -> None:
+        for index, attempt in guarded.attempts.items():
+            self.save(guarded.keys[index], attempt)
+
     async def of(self, keys: Collection[str]) -> dict[str, dict[str, Attempt]]:
-        """For each key, the attempts by their writes."""
+        """Return the attempts under each key, by their write's id."""
         shared = (await self._shared.histories(keys) if self._shared else None) or {}
         found = {}
         self._follow_the_clock()
@@ -85,15 +123,15 @@ class Attempts:
         return found
 
     async def claim(self, key: str, name: str, write: str) -> str:
-        """The write that has the claim, which is this one unless another asked first."""
+        """Return the write that holds the claim `name`, which is this one unless another asked first."""
         claims = self._own.setdefault(key, History()).claims
         if self._shared and (owner := await self._shared.claim(key, name, claims.get(name, write))):
             claims[name] = owner
         return claims.setdefault(name, write)
 
     def _follow_the_clock(self) -> None:
-        """When the wall clock is set, each attempt keeps its age."""
-        if abs(step := time.time() - time.monotonic() - self._clock) > _SMALLEST_STEP:
+        """If the wall clock has been stepped, shift the attempts' times so that each keeps its age."""
+        if abs(step := time.time() - time.monotonic() - self._clock) > _MIN_CLOCK_STEP:
             self._clock += step
             for attempt in (attempt for history in self._own.values() for attempt in history.attempts.values()):
                 attempt.began, attempt.sent_at = attempt.began + step, attempt.sent_at and attempt.sent_at + step

@@ -1,11 +1,10 @@
-"""Looks for a retry's originals with the retry's own credential, and decides about each of its writes."""
+"""Searches for a retry's originals with the retry's own credential, and decides about each of its writes."""
 
 import asyncio
 import contextlib
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,31 +12,20 @@ from msgspec.structs import replace
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.executor import Executor
 from readback_proxy.checks.reads import Reads
-from readback_proxy.credentials.caller import Credential
-from readback_proxy.relay.enforce.attempts import Attempts
-from readback_rules.events import Requested, exchange_of
+from readback_proxy.relay.enforce.attempts import Attempts, GuardedRequest
+from readback_rules.events import exchange_of
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, retry_keys
 from readback_rules.verdicts.case import ConcurrentWrite
 from readback_rules.verdicts.recent import Recent
 from readback_rules.verdicts.retries import Attempt, Decision, Record
 
 
-@dataclass
-class Guarded:
-    """A request that holds creates. Its keys and attempts are by the places of their writes."""
+class Assessment(NamedTuple):
+    """What to do with one retried write, and the evidence for it."""
 
-    requested: Requested
-    intent: Intent
-    credential: Credential
-    keys: dict[int, str]
-    attempts: dict[int, Attempt]
-
-
-class Outcome(NamedTuple):
     decision: Decision
     original: Attempt
     record: Record
@@ -45,10 +33,10 @@ class Outcome(NamedTuple):
 
 
 class _Owners:
-    """Tells a look that a resource is the original's, unless another write is known to own it."""
+    """Attributes a resource that a search finds to the original, unless another write is known to have made it."""
 
     def __init__(self, recent: Recent, owners: dict[str, str]) -> None:
-        """`owners` has the resources that the originals of one retry are known to have."""
+        """`owners` maps the resources that are known to be of this retry's originals to their writes."""
         self._recent, self._owners = recent, owners
 
     async def attribute(self, check: Check, key: str, keep: bool) -> bool:
@@ -67,104 +55,103 @@ class Originals:
 
     async def decide(
         self,
-        retry: Guarded,
-        lasts: Mapping[int, str],
+        guarded: GuardedRequest,
+        previous: Mapping[int, str],
         timeout: float,
         may_wait: Callable[[Attempt, Attempt, Record], bool],
-    ) -> dict[int, Outcome]:
-        """Look once. `lasts` has the newest attempt of each place's chain. A chain with no original has no outcome."""
-        known = await self.attempts_at(retry, lasts)
-        chains = {place: retries.chain(known[place], last) for place, last in lasts.items()}
-        originals = [(place, one) for place, chain in chains.items() for one in chain if one.may_be_stored]
-        seen = await self._look(retry, [pair for pair in originals if pair[1].sent_at], timeout)
-        outcomes: dict[int, list[Outcome]] = defaultdict(list)
-        for place, original in originals:
+    ) -> dict[int, Assessment]:
+        """Search once for the originals, and assess each retry whose chain has one.
+
+        `previous` has the last attempt of each write's chain.
+        """
+        known = await self.attempts_at(guarded, previous)
+        chains = {index: retries.chain(known[index], last) for index, last in previous.items()}
+        originals = [(index, one) for index, chain in chains.items() for one in chain if one.may_be_stored]
+        seen = await self._find(guarded, [pair for pair in originals if pair[1].sent_at], timeout)
+        assessments: dict[int, list[Assessment]] = defaultdict(list)
+        for index, original in originals:
             record, read = seen.get(original.write, (Record.IS_SILENT, None))
-            waits = may_wait(original, retry.attempts[place], record)
-            decision = retries.decide(original, retry.attempts[place], record, waits)
+            waits = may_wait(original, guarded.attempts[index], record)
+            decision = retries.decide(original, guarded.attempts[index], record, waits)
             resource_id = str(read["id"]) if read else original.resource_id
-            if decision is Decision.WITHHOLD and retry.intent.writes[place].action == "create" and resource_id:
-                decision = await self.claim(retry, place, original, resource_id, lasts[place])
+            if decision is Decision.WITHHOLD and guarded.intent.writes[index].action == "create" and resource_id:
+                decision = await self.claim(guarded, index, original, resource_id, previous[index])
                 if decision is Decision.FORWARD_AND_PAGE and waits:
                     decision = Decision.WAIT
-            outcomes[place].append(Outcome(decision, original, record, read))
-        return {place: min(found, key=lambda one: one.decision.value) for place, found in outcomes.items()}
+            assessments[index].append(Assessment(decision, original, record, read))
+        return {index: min(found, key=lambda one: one.decision.value) for index, found in assessments.items()}
 
-    async def attempts_at(self, retry: Guarded, places: Collection[int]) -> dict[int, dict[str, Attempt]]:
-        """All attempts at the orders in these places. The checks learn from it which resources are others'."""
-        known = await self._attempts.of({retry.keys[place] for place in places})
-        for place in places:
-            for attempt in known[retry.keys[place]].values():
+    async def attempts_at(self, guarded: GuardedRequest, indexes: Collection[int]) -> dict[int, dict[str, Attempt]]:
+        """Return all attempts at these writes' orders, and tell the checks which resources those attempts made."""
+        known = await self._attempts.of({guarded.keys[index] for index in indexes})
+        for index in indexes:
+            for attempt in known[guarded.keys[index]].values():
                 if attempt.state == "acknowledged" and attempt.resource_id:
-                    self._recent.attribute(_key(retry, place, attempt.resource_id), attempt.write)
-        return {place: known[retry.keys[place]] for place in places}
+                    self._recent.attribute(_key(guarded, index, attempt.resource_id), attempt.write)
+        return {index: known[guarded.keys[index]] for index in indexes}
 
-    async def claim(self, retry: Guarded, place: int, original: Attempt, resource_id: str, last: str) -> Decision:
-        """Whether a stored order may answer for the chain that ends in `last`.
+    async def claim(
+        self, guarded: GuardedRequest, index: int, original: Attempt, resource_id: str, last: str
+    ) -> Decision:
+        """Claim a stored order for the chain that ends in `last`. The decision is `WITHHOLD` if that succeeds.
 
-        It may answer for one chain only, or the second of two orders that are alike and both meant would be left out.
+        An order answers for one chain only. Otherwise the second of two equal orders, both meant, would be left out.
         """
-        known, key = (await self.attempts_at(retry, [place]))[place], _key(retry, place, resource_id)
-        own = retry.attempts[place].write
+        known = (await self.attempts_at(guarded, [index]))[index]
+        key, own = _key(guarded, index, resource_id), guarded.attempts[index].write
         of_chain = {own, *(attempt.write for attempt in retries.chain(known, last))}
         others = [attempt for attempt in known.values() if attempt.write not in of_chain]
-        is_named = original.answer is not None and original.answer.resource_id == resource_id
-        # A lagging read may still show an order that the agent has since stopped, and now places again.
-        if self._recent.was_touched(key) or (not is_named and retries.is_anothers(resource_id, others)):
+        was_touched = self._recent.was_touched(key)
+        decision = retries.decide_ownership(original, resource_id, others, exchange_of(own), was_touched)
+        if decision is Decision.WITHHOLD and await self._attempts.claim(guarded.keys[index], key, own) not in of_chain:
             return Decision.FORWARD
-        if not is_named and retries.is_rivalled(original, others, exchange_of(own)):
-            return Decision.FORWARD_AND_PAGE
-        return (
-            Decision.WITHHOLD
-            if await self._attempts.claim(retry.keys[place], key, own) in of_chain
-            else Decision.FORWARD
-        )
+        return decision
 
-    async def _look(
-        self, retry: Guarded, originals: list[tuple[int, Attempt]], timeout: float
+    async def _find(
+        self, guarded: GuardedRequest, originals: list[tuple[int, Attempt]], timeout: float
     ) -> dict[str, tuple[Record, Resource | None]]:
-        """By the originals' writes. One whose look has not ended in time is left out."""
-        owners = {_key(retry, place, one.found): one.write for place, one in originals if one.found}
-        looks, seen = Executor(self._reads, _Owners(self._recent, owners), None), {}
+        """Return what the record shows of each original, by its write. A search that times out is left out."""
+        owners = {_key(guarded, index, one.found): one.write for index, one in originals if one.found}
+        executor = Executor(self._reads, _Owners(self._recent, owners), None)
+        seen = {}
 
-        async def look(check: Check, original: Attempt) -> None:
+        async def find(check: Check, original: Attempt) -> None:
             settled = time.time() >= original.settles_at
-            record, read = await looks.run(check, retries.look(check.case, original, settled), settled)
+            record, read = await executor.run(check, retries.find_original(check.case, original, settled), settled)
             if record is Record.UNREADABLE and check.trail:
                 last_status = check.trail[-1][-1]
                 record = {0: Record.IS_SILENT, 401: Record.REFUSES_THE_CALLER}.get(last_status, record)
             seen[original.write] = record, read
 
         by_exchange: dict[str, dict[int, Attempt]] = defaultdict(dict)
-        for place, original in originals:
-            by_exchange[exchange_of(original.write)][place] = original
+        for index, original in originals:
+            by_exchange[exchange_of(original.write)][index] = original
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout), asyncio.TaskGroup() as tasks:
                 for of_one_exchange in by_exchange.values():
-                    checks = self._as_first_sent(retry, of_one_exchange).checks
-                    for place, original in of_one_exchange.items():
-                        checks[place].id = original.write
-                        tasks.create_task(look(checks[place], original))
+                    checks = self._as_originally_sent(guarded, of_one_exchange).checks
+                    for index, original in of_one_exchange.items():
+                        checks[index].id = original.write
+                        tasks.create_task(find(checks[index], original))
         return seen
 
-    def _as_first_sent(self, retry: Guarded, originals: Mapping[int, Attempt]) -> Exchange:
-        """The retry's writes, with the times and answers of the one exchange in which these originals were sent."""
+    def _as_originally_sent(self, guarded: GuardedRequest, originals: Mapping[int, Attempt]) -> Exchange:
+        """Return an exchange with the retry's writes, but the times and answers of these originals' own exchange."""
         writes = [
             replace(write, resource=retry_keys.without_what_varies(write.resource)) if write.resource else write
-            for write in retry.intent.writes
+            for write in guarded.intent.writes
         ]
         first = next(iter(originals.values()))
         sent_at = first.sent_at or first.began
-        exchange = Exchange(
-            retry.requested, replace(retry.intent, writes=writes), self._base, retry.credential, sent_at, 0
-        )
+        intent = replace(guarded.intent, writes=writes)
+        exchange = Exchange(guarded.requested, intent, self._base, guarded.credential, sent_at, 0)
         answers = [
-            (place in originals and originals[place].answer) or Answer(told="error") for place in range(len(writes))
+            (index in originals and originals[index].answer) or Answer(told="error") for index in range(len(writes))
         ]
         answers = [replace(answer, told="success" if answer.accepted else "error") for answer in answers]
         exchange.end(None, time.time() - sent_at - first.lasted if first.answer else 0, answers)
         return exchange
 
 
-def _key(retry: Guarded, place: int, resource_id: str) -> str:
-    return f"{retry.intent.writes[place].resource_type}/{resource_id}"
+def _key(guarded: GuardedRequest, index: int, resource_id: str) -> str:
+    return f"{guarded.intent.writes[index].resource_type}/{resource_id}"
