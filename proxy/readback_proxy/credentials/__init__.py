@@ -1,1 +1,1 @@
-"""What a follow-up read signs in with: the caller's credential, or one of Readback's own. None is ever written."""
+"""The credentials for follow-up reads: the caller's, or Readback's own. None is ever written to disk."""

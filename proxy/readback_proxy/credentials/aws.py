@@ -1,4 +1,4 @@
-"""AWS Signature Version 4, through botocore. A signature covers the host, so the agent's own cannot cross a proxy."""
+"""Signs requests with AWS Signature Version 4. A signature covers the host, so the agent's is void after a proxy."""
 
 import asyncio
 import re
@@ -16,8 +16,8 @@ from readback_rules.fhir.addresses import Base
 
 LIFETIME = 60.0  # botocore renews temporary keys ten minutes or more before they expire
 
-_SIGNATURE = ("Authorization", "X-Amz-Date", "X-Amz-Security-Token", "X-Amz-Content-SHA256")
-_LINE = re.compile(r"^[^\S\n]*(?:export\s+)?aws_(\w+)\s*[=:]\s*[\"']?([!#-&(-~]+)", re.IGNORECASE | re.MULTILINE)
+_SIGNATURE_HEADERS = ("Authorization", "X-Amz-Date", "X-Amz-Security-Token", "X-Amz-Content-SHA256")
+_KEY_LINE = re.compile(r"^[^\S\n]*(?:export\s+)?aws_(\w+)\s*[=:]\s*[\"']?([!#-&(-~]+)", re.IGNORECASE | re.MULTILINE)
 
 
 class Aws(Own[Any]):
@@ -29,15 +29,16 @@ class Aws(Own[Any]):
             import botocore.auth  # noqa: F401
         except ImportError as error:
             raise Problem(f"aws_region: signing needs the extra `aws`; {installing('aws')}") from error
-        self._settings, self._origin, self._chain = settings, Base(settings.upstream).origin, None
+        self._settings, self._origin = settings, Base(settings.upstream).origin
+        self._provider: Any = None
         if settings.aws_keys_file:
-            _keys_in(settings.aws_keys_file)  # a wrong file stops start-up
+            _read_keys(settings.aws_keys_file)  # so that a bad file fails at start-up, and not at the first read
 
     async def headers(self, method: str, target: str, body: bytes = b"") -> dict[str, str]:
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
-        # AWS checks a query in its own spelling, so the signer is given the decoded parameters.
+        # AWS verifies the query in its own canonical encoding, so the signer is given the decoded parameters.
         path, _, query = target.partition("?")
         request = AWSRequest(method, self._origin + path, data=body, params=parse_qsl(query, keep_blank_values=True))
         SigV4Auth(await self.secret(), self._settings.aws_service, self._settings.aws_region).add_auth(request)
@@ -52,22 +53,22 @@ class Aws(Own[Any]):
 
     def _keys(self) -> Any:
         if self._settings.aws_keys_file:
-            return _keys_in(self._settings.aws_keys_file)
+            return _read_keys(self._settings.aws_keys_file)
         import botocore.session
 
-        self._chain = chain = self._chain or botocore.session.get_session().get_credentials()
-        return chain.get_frozen_credentials()
+        self._provider = self._provider or botocore.session.get_session().get_credentials()
+        return self._provider.get_frozen_credentials()
 
 
 def unsign(headers: CIMultiDict[str]) -> None:
-    for name in _SIGNATURE:
+    for name in _SIGNATURE_HEADERS:
         headers.popall(name, None)
 
 
-def _keys_in(path: Path) -> Any:
+def _read_keys(path: Path) -> Any:
     from botocore.credentials import ReadOnlyCredentials
 
-    found = [(name.lower(), value) for name, value in _LINE.findall(read_text("aws_keys_file", path))]
+    found = [(name.lower(), value) for name, value in _KEY_LINE.findall(read_text("aws_keys_file", path))]
     keys = dict(found)
     if [name for name, _ in found].count("access_key_id") != 1 or "secret_access_key" not in keys:
         wanted = "one aws_access_key_id and one aws_secret_access_key, each as `name = value`"

@@ -1,4 +1,4 @@
-"""The credential that the settings give Readback, if any."""
+"""Builds Readback's own credential from the settings, if they give it one."""
 
 import ssl
 from typing import Any

@@ -22,12 +22,13 @@ from readback_rules.fhir.values import http_date
 ASSERTION_LIFETIME = 240  # SMART allows 300, by the server's clock
 SMART_SCOPE = "system/*.read"
 
-_USUAL_LIFETIME = 300.0
+_DEFAULT_LIFETIME = 300.0
+_JWT_BEARER = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
 _CURVES = {"secp256r1": "ES256", "secp384r1": "ES384", "secp521r1": "ES512"}
-_CLIENT = "check oauth_client_id, and that its secret or its key and oauth_key_id are the registered ones"
+_CHECK_CLIENT = "check oauth_client_id, and that its secret or its key and oauth_key_id are the registered ones"
 _FIXES = {
-    "invalid_client": _CLIENT,
-    "invalid_grant": _CLIENT,
+    "invalid_client": _CHECK_CLIENT,
+    "invalid_grant": _CHECK_CLIENT,
     "invalid_scope": "set oauth_scope to scopes that this client was granted",
     "unauthorized_client": "allow this client the client_credentials grant",
 }
@@ -37,24 +38,18 @@ class OAuth(Bearer):
     def __init__(self, settings: Settings, tls: ssl.SSLContext | bool) -> None:
         super().__init__()
         self.scope = settings.oauth_scope or (SMART_SCOPE if settings.oauth_private_key_file else "")
-        self.granted = ""  # the scopes of the token in hand, where the server names them
+        self.granted = ""  # the scopes of the current token, where the server names them
         self.skew: float | None = None  # by how much the token server's clock is ahead
         self._settings, self._tls, self._url = settings, tls, settings.oauth_token_url
         self._secret_in_body = False
-        self._proof()  # a wrong file stops start-up
+        self._client_authentication()  # so that a bad file fails at start-up, and not at the first read
 
     async def _fetch(self) -> tuple[str, float]:
         timeout = aiohttp.ClientTimeout(total=self._settings.read_timeout)
         try:
             async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=self._tls), timeout=timeout) as http:
                 self._url = self._url or await self._discover(http)
-                status, reply = await self._ask(http)
-                if status in (400, 401) and self._settings.oauth_client_secret_file and not self._held:
-                    self._secret_in_body ^= True  # servers take a secret in one of two places
-                    first, (status, reply) = (status, reply), await self._ask(http)
-                    if status != 200:
-                        self._secret_in_body ^= True
-                        status, reply = (status, reply) if reply.get("error") == "invalid_scope" else first
+                status, reply = await self._sign_in(http)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             fix = "check oauth_token_url, the network, and that upstream_ca covers it"
             raise NoCredential("the token endpoint could not be reached", fix) from error
@@ -62,14 +57,26 @@ class OAuth(Bearer):
             raise NoCredential("its key or secret cannot be read", str(problem)) from problem
         token, code = bodies.text(reply, "access_token"), bodies.text(reply, "error") or ""
         if status != 200 or not token or not (token.isascii() and token.isprintable()):
-            # Only known words of the answer are repeated, since it may quote the request.
+            # Only a known error code is repeated, since the rest of the answer may quote the secret.
             said = f"refused it ({code})" if code in _FIXES else f"answered {status} with no token"
             raise NoCredential(f"the token endpoint {said}", _FIXES.get(code, "see the token server's own log"))
         self.granted = bodies.text(reply, "scope") or ""
         with contextlib.suppress(ValueError):
             if 0 < (lifetime := float(str(reply.get("expires_in")))) < 1e9:
                 return token, lifetime
-        return token, _USUAL_LIFETIME
+        return token, _DEFAULT_LIFETIME
+
+    async def _sign_in(self, http: aiohttp.ClientSession) -> tuple[int, dict[str, Any]]:
+        """Some servers want the client secret in a header and some in the body, so a refusal is tried the other way."""
+        status, reply = await self._request_token(http)
+        if status not in (400, 401) or not self._settings.oauth_client_secret_file or self._secret:
+            return status, reply
+        self._secret_in_body = not self._secret_in_body
+        second_status, second_reply = await self._request_token(http)
+        if second_status != 200:
+            self._secret_in_body = not self._secret_in_body
+        is_secret_accepted = second_status == 200 or second_reply.get("error") == "invalid_scope"
+        return (second_status, second_reply) if is_secret_accepted else (status, reply)
 
     async def _discover(self, http: aiohttp.ClientSession) -> str:
         address = f"{self._settings.upstream.rstrip('/')}/.well-known/smart-configuration"
@@ -79,8 +86,8 @@ class OAuth(Bearer):
             raise NoCredential("the server publishes no https token endpoint", "set oauth_token_url")
         return url
 
-    async def _ask(self, http: aiohttp.ClientSession) -> tuple[int, dict[str, Any]]:
-        proof, headers = self._proof()
+    async def _request_token(self, http: aiohttp.ClientSession) -> tuple[int, dict[str, Any]]:
+        proof, headers = self._client_authentication()
         form = {"grant_type": "client_credentials", "scope": self.scope, "audience": self._settings.oauth_audience}
         form = {name: value for name, value in (form | proof).items() if value}
         headers["Accept"] = "application/json"
@@ -89,15 +96,12 @@ class OAuth(Bearer):
             self.skew = date and date - time.time()
             return answer.status, await _json(answer)
 
-    def _proof(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Form fields and headers. The files are read each time, so they can be rotated."""
+    def _client_authentication(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Return the form fields and headers that identify the client. Files are reread, so they can be rotated."""
         settings, client = self._settings, self._settings.oauth_client_id
         if settings.oauth_private_key_file:
-            kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
-            return {
-                "client_assertion_type": kind,
-                "client_assertion": self._assertion(settings.oauth_private_key_file),
-            }, {}
+            assertion = self._assertion(settings.oauth_private_key_file)
+            return {"client_assertion_type": _JWT_BEARER, "client_assertion": assertion}, {}
         assert settings.oauth_client_secret_file is not None
         secret = read_token("oauth_client_secret_file", settings.oauth_client_secret_file)
         if self._secret_in_body:

@@ -4,8 +4,8 @@ import re
 
 from readback_rules.fhir import links, urls
 
-# A field with a telling name, also in JSON inside a JSON string; or a token after its scheme.
-_TELLING = re.compile(
+# Matches a field that is named like a secret (also in JSON inside a JSON string), or a token after Bearer or Basic.
+_SECRET = re.compile(
     rb"(?i)((?:authorization|api[-_]?key|token|secret|password|cookie)\\*[\"']\s?:\s?\\*[\"']|"
     rb"\bbearer (?=[\w.~+/=-]{16})|\bbasic (?=[\w+/=]{16})(?=[a-z]*(?-i:[\d+/=]|[a-z][A-Z]))|"
     rb"&(?:\w{0,12}token|api[-_]?key|client_secret)=)(?:(?<=[\"'])[^\"'\\]+|[\w.~+/=%-]+)"
@@ -13,4 +13,4 @@ _TELLING = re.compile(
 
 
 def without_credentials(text: bytes) -> bytes:
-    return _TELLING.sub(rb"\1" + urls.REDACTED.encode(), links.cut(text))
+    return _SECRET.sub(rb"\1" + urls.REDACTED.encode(), links.cut(text))
