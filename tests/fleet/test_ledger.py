@@ -25,7 +25,7 @@ async def is_intact(hub, *flags):
     return (await readback("ledger", "verify", *hub.flags, *flags, "--json")).json
 
 
-async def test_it_shows_what_the_sidecars_show_and_each_page_and_report_works(fleet, three, tmp_path):
+async def test_a_hub_shows_what_the_sidecars_show_and_each_page_and_report_works(fleet, three, tmp_path):
     hub, a, b = three
     await faulty(a, "tenfold", **{"X-Readback-Run": "r1", "X-Readback-Task": "t"})
     await faulty(b, "lose", order(2), **{"X-Readback-Run": "r2", "X-Readback-Task": "t"})
@@ -129,14 +129,14 @@ async def test_retention_on_either_side_leaves_the_other_whole(fleet, three, mon
     assert (await a.verdicts(), await hub.verdicts()) == (["confirmed"], ["not_stored", "confirmed"])
 
     await hub.api(f"findings/{finding}/resolve", WHY)
-    await until(lambda: hub.services._slowest() >= hub.services.ledger.committed)
+    await until(lambda: hub.services._followed_to >= hub.services.ledger.committed)
     assert (await hub.services.maintenance.prune(time.time() + 1))["cut"] > 7
     await a.fhir("POST MedicationRequest", order(3))
     await fleet.shipped()
     assert (await hub.verdicts(), (await is_intact(hub))["faults"]) == (["confirmed"], [])
 
 
-async def test_it_is_encrypted_and_can_take_a_new_key(fleet, tmp_path):
+async def test_a_hubs_ledger_is_encrypted_and_can_take_a_new_key(fleet, tmp_path):
     old, new = (base64.b64encode(bytes([number]) * 32).decode() for number in (1, 2))
     (keys := tmp_path / "keys").write_text(old)
     hub, a = await fleet.hub(encryption_key_file=keys), await fleet.sidecar()
@@ -177,7 +177,7 @@ async def test_events_wait_while_the_store_fails(fleet, three, store):
     assert (await hub.verdicts(), await hub.metric("ledger_healthy")) == (["not_stored"], 1)
 
 
-async def test_an_erasure_waits_for_what_is_not_yet_judged_and_for_a_silent_sidecar(fleet, monkeypatch):
+async def test_an_erasure_waits_for_what_is_not_yet_evaluated_and_for_a_silent_sidecar(fleet, monkeypatch):
     monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     hub, a, b = await fleet.hub(), await fleet.sidecar(), await fleet.sidecar()
     await fleet.shipped()
@@ -203,7 +203,7 @@ async def test_a_sidecars_own_erasure_leaves_the_hubs_copy(fleet):
 async def test_a_cut_forgets_a_pod_that_is_gone_and_verifies_if_it_comes_back(fleet):
     hub = await fleet.hub()
     await (a := await fleet.sidecar("a")).stop()
-    await until(lambda: hub.services._slowest() >= hub.services.ledger.committed)
+    await until(lambda: hub.services._followed_to >= hub.services.ledger.committed)
     await hub.services.maintenance.prune(time.time() + 1)
     report = await is_intact(hub)
     assert (report["intact"], a.name in report["heads"]) == (True, False)
