@@ -4,14 +4,14 @@ import pytest
 
 from readback_proxy.app import hub_services
 from readback_proxy.checks import checker
-from readback_proxy.fleet import membership, rpc_server, shipper
+from readback_proxy.fleet import hub_questions, membership, shipper
 from support.fleet import Fleet
 from support.fleet_servers import postgres_server, redis_server
 from support.product import TIMEOUT
 
 
 @pytest.fixture(autouse=True)
-def brisk(monkeypatch):
+def short_intervals(monkeypatch):
     for module, name, value in (
         (checker, "PRIOR_STATE_TIMEOUT", TIMEOUT),
         (shipper, "HEARTBEAT", 0.05),
@@ -19,8 +19,8 @@ def brisk(monkeypatch):
         (shipper, "STALL", 0.3),
         (hub_services, "_TICK", 0.05),
         (membership, "GRACE", 0),
-        (rpc_server, "TIMEOUT", TIMEOUT),
-        (shipper, "_UNHEARD", TIMEOUT),
+        (hub_questions, "TIMEOUT", TIMEOUT),
+        (shipper, "_HUB_TIMEOUT", TIMEOUT),
     ):
         monkeypatch.setattr(module, name, value)
 

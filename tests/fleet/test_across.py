@@ -41,7 +41,7 @@ async def test_a_retry_on_another_pod_is_one_duplicate_which_a_stop_on_any_pod_r
     await states(hub, "duplicate_order resolved")
 
 
-async def test_an_order_that_was_stopped_in_the_ehr_is_no_twin_and_a_recheck_sees_such_a_stop(fleet, three, ehr):
+async def test_an_order_that_was_stopped_in_the_ehr_is_no_duplicate_and_a_recheck_sees_such_a_stop(fleet, three, ehr):
     hub, a, b = three
     first = await a.fhir("POST MedicationRequest", order())
     await a.idle()
@@ -115,7 +115,7 @@ async def test_an_honest_run_that_spans_pods_raises_nothing(fleet, three, model,
     assert await hub.metric("weighed_total", weight="borne_out") == 2
 
 
-async def test_it_raises_nothing_where_the_chart_cannot_be_searched_and_the_other_pod_is_late(fleet, three, ehr):
+async def test_a_hub_raises_nothing_where_the_chart_cannot_be_searched_and_the_other_pod_is_late(fleet, three, ehr):
     hub, a, b = three
     mend = cut_off(b)
     await b.fhir("POST MedicationRequest", order(), {"X-Readback-Run": "run-1"})

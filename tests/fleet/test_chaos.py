@@ -55,7 +55,7 @@ class Agents:
 
 
 async def kill_in_mid_batch(hubs, database):
-    """The one that has inserted a batch's events, and waits to index its writes. Give its place."""
+    """The one that has inserted a batch's events, and waits to index its writes. Return its index."""
     waits = """SELECT application_name FROM pg_stat_activity WHERE datname = current_database()
         AND wait_event = 'relation' AND backend_xid IS NOT NULL AND query LIKE 'INSERT INTO writes%'"""
     with psycopg.connect(database) as holder, psycopg.connect(database, autocommit=True) as watcher:

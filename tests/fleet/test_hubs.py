@@ -98,7 +98,7 @@ async def test_a_hub_with_another_ledger_takes_nothing_from_the_stream(fleet):
     first, a = await fleet.hub(), await fleet.sidecar()
     await fleet.shipped()
     second = await fleet.hub()
-    await until(lambda: "another ledger" in second.services.worker._trouble)
+    await until(lambda: "another ledger" in second.services.worker._last_failure)
     await faulty(a)
     await fleet.shipped()
     assert (await first.verdicts(), await second.items("sidecars")) == (["not_stored"], [])

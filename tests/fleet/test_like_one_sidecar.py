@@ -1,4 +1,4 @@
-"""A fleet judges as one sidecar would that had seen it all."""
+"""A fleet reaches the same findings as one sidecar that had seen all of the traffic."""
 
 import threading
 
@@ -20,7 +20,7 @@ async def alarms(fleet, hub):
     return await hub.alarms()
 
 
-async def test_repeats_are_one_page_which_stands_while_two_copies_are_live(fleet, three):
+async def test_repeats_are_one_page_which_stands_while_two_duplicates_are_live(fleet, three):
     hub, a, b = three
     made = [await one.fhir(CREATE, order()) for one in (a, b, a, b)]
     assert await alarms(fleet, hub) == ["critical duplicate_order"]
@@ -30,7 +30,7 @@ async def test_repeats_are_one_page_which_stands_while_two_copies_are_live(fleet
         assert await hub.states() == [f"duplicate_order {'open' if left > 1 else 'resolved'}"]
 
 
-async def test_a_duplicate_is_found_though_the_newest_copy_was_stopped_in_the_ehr(fleet, ehr):
+async def test_a_duplicate_is_found_though_the_newest_duplicate_was_stopped_in_the_ehr(fleet, ehr):
     pods = [await fleet.sidecar() for _ in range(3)]
     made = [await one.fhir(CREATE, order()) for one in pods]
     for one in pods:
@@ -39,7 +39,7 @@ async def test_a_duplicate_is_found_though_the_newest_copy_was_stopped_in_the_eh
     assert await alarms(fleet, await fleet.hub()) == ["critical duplicate_order"]
 
 
-async def test_an_order_that_another_pod_stopped_is_no_twin_even_if_reads_fail(fleet, three, ehr):
+async def test_an_order_that_another_pod_stopped_is_no_duplicate_even_if_reads_fail(fleet, three, ehr):
     hub, a, b = three
     first = await a.fhir(CREATE, order())
     await b.fhir(f"PATCH MedicationRequest/{first.json['id']}", STOP)
@@ -146,21 +146,21 @@ async def test_a_transcript_finds_the_run_that_took_its_name_from_a_write(fleet,
     assert await alarms(fleet, hub) == ["critical false_success"]
 
 
-async def test_a_result_that_changes_while_the_hub_weighs_is_weighed_again(fleet, three, model, monkeypatch):
+async def test_a_result_that_changes_while_the_hub_evaluates_is_evaluated_again(fleet, three, model, monkeypatch):
     """MCP says that it failed, and the harness then tells the model that it succeeded."""
-    (hub, a, _), weights, has_read, go = three, referrals.Referrals._weights, threading.Event(), threading.Event()
+    (hub, a, _), evaluate, has_read, go = three, referrals.Referrals._evaluate, threading.Event(), threading.Event()
 
     def slowly(*given):
-        found = weights(*given)
+        found = evaluate(*given)
         has_read.set()
         go.wait(TIMEOUT)
         return found
 
-    monkeypatch.setattr(referrals.Referrals, "_weights", slowly)
+    monkeypatch.setattr(referrals.Referrals, "_evaluate", slowly)
     talk, services = Talk(a, model), a.sidecar.services
     await talk.ask(call := create(order()))
     await talk.send(order(), "reject")
-    services.intake.returned(services.runs.named("run-1").watched[0], Result(call.id, "Error: it failed"), "mcp", False)
+    services.intake.returned(services.runs.named("run-1").calls[0], Result(call.id, "Error: it failed"), "mcp", False)
     await until(has_read.is_set)
     talk.tell(call, ACCEPTED)
     await talk.ask("Done.")

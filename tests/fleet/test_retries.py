@@ -80,7 +80,7 @@ async def test_without_redis_a_retry_is_forwarded_and_its_pod_pages_for_the_dupl
     await until(lambda: other.metric("guard_healthy"))
 
 
-async def test_a_retry_whose_first_pod_was_killed_is_forwarded_and_pages(fleet, ehr, folder):
+async def test_a_retry_whose_original_pod_was_killed_is_forwarded_and_pages(fleet, ehr, folder):
     async def kill(request):
         with contextlib.suppress(ProcessLookupError):
             one.process.kill()

@@ -30,7 +30,7 @@ ORIGIN = "0123456789abcdef"
 
 
 @pytest.fixture
-async def line(redis):
+async def channel(redis):
     async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback((wire := Channel(Settings(**redis.settings))).close)
         yield wire
@@ -41,9 +41,9 @@ def drills(count):
     return [chain.seal(building.for_drill(new_id(), "", "a test"), time.time()) for _ in range(count)]
 
 
-async def send(line, events, **changes):
+async def send(channel, events, **changes):
     parcel = Parcel(ORIGIN, Heartbeat(committed=events[-1].sequence), [(one.envelope, one.blobs) for one in events])
-    await line.redis.xadd(line.stream, {"parcel": line.pack(msgspec.structs.replace(parcel, **changes))})
+    await channel.redis.xadd(channel.stream, {"parcel": channel.pack(msgspec.structs.replace(parcel, **changes))})
 
 
 async def reaches(hub, name, value, **labels):
@@ -63,26 +63,26 @@ def key_file(path, *numbers):
 
 
 @both_stores
-async def test_parcels_in_any_order_and_any_number_make_one_chain(fleet, line, monkeypatch):
+async def test_parcels_in_any_order_and_any_number_make_one_chain(fleet, channel, monkeypatch):
     monkeypatch.setattr(membership, "_LONG_PARKED", -1)
     hub, events = await fleet.hub(), drills(9)
     for some in (events[6:], events[3:7], events[:2], events[6:]):
-        await send(line, some)
+        await send(channel, some)
     await reaches(hub, "hub_stored_events_total", 2)
     await reaches(hub, "hub_gaps", 1)
     assert (len(await ids(hub)), (await hub.items("sidecars"))[0]["gap"]) == (2, 1)
-    await send(line, events[1:3])
+    await send(channel, events[1:3])
     await reaches(hub, "hub_gaps", 0)
     assert await ids(hub) == [one.subject for one in events]
     assert await hub.metric("findings_total") == 9
-    assert [entry for entry in await line.redis.xrange(line.stream) if b"parcel" in entry[1]] == []
+    assert [entry for entry in await channel.redis.xrange(channel.stream) if b"parcel" in entry[1]] == []
 
 
 @both_stores
-async def test_what_waits_behind_a_gap_is_let_in_once_its_sidecar_is_retired(fleet, line):
+async def test_what_waits_behind_a_gap_is_let_in_once_its_sidecar_is_retired(fleet, channel):
     hub, events = await fleet.hub(silence=1), drills(5)
     for some in (events[:1], events[3:]):
-        await send(line, some)
+        await send(channel, some)
     await reaches(hub, "hub_sidecars", 1, state="silent")
     assert (await readback("fleet", "retire", ORIGIN, *hub.flags, "--by", "me", "--reason", "the node burnt")).code == 0
     await reaches(hub, "hub_stored_events_total", 3)
@@ -94,42 +94,42 @@ async def test_what_waits_behind_a_gap_is_let_in_once_its_sidecar_is_retired(fle
 @pytest.mark.parametrize(
     "flaw", ["noise", "no field", "changed blob", "changed event", "another origin", "other chain"]
 )
-async def test_a_bad_entry_is_set_aside_and_counted_and_holds_up_nothing(fleet, line, flaw):
+async def test_a_bad_entry_is_set_aside_and_counted_and_holds_up_nothing(fleet, channel, flaw):
     hub, events = await fleet.hub(), drills(4)
-    await send(line, events[:1])
+    await send(channel, events[:1])
     [(name, salt, content)] = events[1].blobs
     await {
-        "noise": lambda: line.redis.xadd(line.stream, {"parcel": b"\xc1noise"}),
-        "no field": lambda: line.redis.xadd(line.stream, {"something": "else"}),
-        "changed blob": lambda: send(line, [events[1]._replace(blobs=[(name, salt, content + b" ")])]),
-        "changed event": lambda: send(line, [events[1]._replace(envelope=events[1].envelope + " "), events[2]]),
-        "another origin": lambda: send(line, events[1:], origin="f" * 16),
-        "other chain": lambda: send(line, drills(2)[1:]),
+        "noise": lambda: channel.redis.xadd(channel.stream, {"parcel": b"\xc1noise"}),
+        "no field": lambda: channel.redis.xadd(channel.stream, {"something": "else"}),
+        "changed blob": lambda: send(channel, [events[1]._replace(blobs=[(name, salt, content + b" ")])]),
+        "changed event": lambda: send(channel, [events[1]._replace(envelope=events[1].envelope + " "), events[2]]),
+        "another origin": lambda: send(channel, events[1:], origin="f" * 16),
+        "other chain": lambda: send(channel, drills(2)[1:]),
     }[flaw]()
-    await send(line, events[1:])
+    await send(channel, events[1:])
     await reaches(hub, "hub_set_aside_entries_total", 1, reason="chain" if flaw == "other chain" else "unreadable")
     await reaches(hub, "hub_stored_events_total", 4)
-    await until(lambda: line.redis.xlen(line.set_aside))
+    await until(lambda: channel.redis.xlen(channel.set_aside))
     assert await ids(hub) == [one.subject for one in events]
 
 
-async def test_a_dead_workers_entries_are_taken_over(fleet, line, monkeypatch):
+async def test_a_dead_workers_entries_are_taken_over(fleet, channel, monkeypatch):
     monkeypatch.setattr(worker, "TAKE_OVER_AFTER", 0.1)
-    await send(line, drills(3))
-    await line.redis.xgroup_create(line.stream, GROUP, "0")
-    await line.redis.xreadgroup(GROUP, "dead", {line.stream: ">"})
+    await send(channel, drills(3))
+    await channel.redis.xgroup_create(channel.stream, GROUP, "0")
+    await channel.redis.xreadgroup(GROUP, "dead", {channel.stream: ">"})
     hub = await fleet.hub()
     await reaches(hub, "hub_stored_events_total", 3)
     assert await hub.metric("hub_taken_over_entries_total") == 1
 
 
 @pytest.mark.parametrize("loss", ["restart", "flush"])
-async def test_a_redis_that_forgets_loses_nothing(fleet, redis, line, loss):
+async def test_a_redis_that_forgets_loses_nothing(fleet, redis, channel, loss):
     a = await fleet.sidecar()
     await faulty(a)
     await until(lambda: a.shipper._chains[0].sent == a.sidecar.services.ledger.sequence)
     if loss == "flush":
-        await line.redis.flushall()
+        await channel.redis.flushall()
     else:
         await redis.kill()
         await redis.start()
@@ -158,22 +158,22 @@ async def test_without_redis_the_agent_is_served_and_the_sidecar_pages_by_itself
     assert await hub.verdicts() == ["confirmed", "altered"]
 
 
-async def test_a_stream_that_nobody_reads_gets_no_copies_and_a_bounded_share(fleet, line, monkeypatch):
+async def test_a_stream_that_nobody_reads_gets_no_copies_and_a_bounded_share(fleet, channel, monkeypatch):
     monkeypatch.setattr(shipper, "WINDOW", 1)
     monkeypatch.setattr(shipper, "FLUSH_TIMEOUT", 0)
     a = await fleet.sidecar()
     await until(lambda: a.shipper._chains[0].sent)
     await faulty(a)
     await until(lambda: a.shipper._number > 20)
-    parcels = [line.unpack(fields[b"parcel"], Parcel)[0] for _, fields in await line.redis.xrange(line.stream)]
+    parcels = [channel.unpack(fields[b"parcel"], Parcel)[0] for _, fields in await channel.redis.xrange(channel.stream)]
     assert sum(bool(parcel.events) for parcel in parcels) == 1
 
 
-async def test_a_full_redis_is_emptied_by_the_hub(fleet, line):
+async def test_a_full_redis_is_emptied_by_the_hub(fleet, channel):
     a = await fleet.sidecar()
     await a.fhir("POST MedicationRequest", order(note=[{"text": "x" * 2**21}]))
     await until(lambda: a.shipper._chains[0].sent > 3)
-    await line.redis.config_set("maxmemory", (await line.redis.info("memory"))["used_memory"] - 2**20)
+    await channel.redis.config_set("maxmemory", (await channel.redis.info("memory"))["used_memory"] - 2**20)
     await until(lambda: a.shipper._failures)
     hub = await fleet.hub()
     await fleet.shipped()
@@ -224,7 +224,7 @@ async def test_a_sidecar_whose_ledger_is_emptied_ships_the_new_one_with_its_gap(
 
 @pytest.mark.logs_an_exception  # if a reader meets the damage first
 async def test_a_hub_whose_ledger_is_emptied_is_sent_everything_again(fleet, monkeypatch):
-    monkeypatch.setattr(worker, "_VOUCHED_FOR", 1)
+    monkeypatch.setattr(worker, "_RESERVED_FOR", 1)
     hub, a = await fleet.hub(), await fleet.sidecar()
     await faulty(a)
     await fleet.shipped()
@@ -248,16 +248,16 @@ async def test_a_ledger_that_was_rolled_back_is_never_taken_for_shipped(fleet, t
     assert (copy.shipper.unshipped > 0, await hub.items("writes")) == (True, [])
 
 
-async def test_with_a_key_redis_sees_no_patient_and_a_hub_believes_nothing_else(fleet, line, tmp_path, monkeypatch):
+async def test_with_a_key_redis_sees_no_patient_and_a_hub_believes_nothing_else(fleet, channel, tmp_path, monkeypatch):
     a = await fleet.sidecar(fleet_key_file=key_file(tmp_path / "old", 1))
     await faulty(a)
     await until(lambda: a.shipper._chains[0].sent == a.sidecar.services.ledger.sequence)
-    assert "quill" not in str(await line.redis.xrange(line.stream))
+    assert "quill" not in str(await channel.redis.xrange(channel.stream))
     wrong = await fleet.hub(fleet_key_file=key_file(tmp_path / "new", 2))
-    await send(line, drills(1))
-    await until(lambda: line.redis.xlen(line.set_aside))
+    await send(channel, drills(1))
+    await until(lambda: channel.redis.xlen(channel.set_aside))
     await wrong.stop()
-    await send(line, drills(1))
+    await send(channel, drills(1))
     hub = await fleet.hub(fleet_key_file=key_file(tmp_path / "both", 2, 1))
     await reaches(hub, "writes_total", 1)
     assert (await hub.alarms(), await hub.metric("hub_set_aside_entries_total", reason="key") > 0) == (
@@ -288,8 +288,8 @@ async def test_the_manuals_users_may_do_all_that_they_need_and_a_sidecar_cannot_
         await redis.ask("XADD", "readback:events", "*", "some", "noise")
         await fleet.shipped()
         assert await hub.verdicts() == ["not_stored"]
-        await hub.services.worker.forget_the_dead()
+        await hub.services.worker.remove_dead_workers()
         await until(lambda: redis.ask("XLEN", "readback:set-aside"))
         assert [entry for entry in await redis.ask("ACL", "LOG") if "client|" not in str(entry)] == []
         with pytest.raises(NoPermissionError):
-            await a.shipper._wire.redis.xrange("readback:events")
+            await a.shipper._channel.redis.xrange("readback:events")

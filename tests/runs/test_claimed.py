@@ -56,7 +56,7 @@ async def test_a_claim_is_quoted_and_several_make_one_page(proxy):
         },
     ],
 )
-async def test_a_note_in_the_record_is_weighed_once_its_run_falls_silent(start, ehr, note, headers):
+async def test_a_note_in_the_record_is_evaluated_once_its_run_falls_silent(start, ehr, note, headers):
     proxy = await start(ehr.base, run_idle=0.05)
     await proxy.fhir("POST MedicationRequest", order(), headers)
     await proxy.fhir(f"POST {note['resourceType']}", note, headers)
@@ -127,7 +127,7 @@ async def test_a_drug_that_is_named_by_reference_is_read(proxy, ehr, said, alarm
         ("I stopped warfarin for Patient/C.", [("warning", "unverifiable", "Patient/C")], "Patient/C was not read"),
     ],
 )
-async def test_a_claim_is_held_against_the_patient_whom_it_names(proxy, said, found, words):
+async def test_a_claim_is_checked_against_the_patient_whom_it_names(proxy, said, found, words):
     await proxy.fhir("POST MedicationRequest", order(subject={"reference": "Patient/B"}), NAMED)
     await proxy.submit(transcript(said))
     findings = await proxy.findings()
@@ -244,7 +244,7 @@ async def test_a_model_may_extract_the_claims_if_it_quotes_the_text(start, ehr, 
 @pytest.mark.parametrize(
     ("text", "alarms"), [("Warfarina 5 mg pedida.", ["warning unverifiable"]), ("She is well.", [])]
 )
-async def test_a_text_that_neither_the_model_nor_the_reader_could_read_is_said(start, ehr, model, text, alarms):
+async def test_a_text_that_neither_the_model_nor_the_reader_could_read_is_reported(start, ehr, model, text, alarms):
     async def fail(request):
         return web.Response(status=429)
 

@@ -8,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from readback_proxy.runs import corrections, evaluator, registry
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits
 from support import product
 from support.fhir import PATIENT, order
@@ -43,7 +44,7 @@ class Ward:
             run.last_seen -= 7 * 86400
         await product.until(lambda: not runs._all)
         self._patch(corrections, "MAX_IN_USE", 0)
-        self.proxy.sidecar.services.corrections._in_use.clear()
+        self.proxy.sidecar.services.corrections._in_use = BoundedMap(0)
 
     async def late_restart(self):
         await self.silence()
@@ -78,7 +79,7 @@ def history(model):
 
 
 async def goes_on(talk, ward, model):
-    """Say whether the history that the model had last is the start of the next."""
+    """Return whether the history that the model had last is the start of the next."""
     before, talk.proxy = history(model), ward.proxy
     talk.tell(None, "Are you sure?")
     await talk.ask("Yes.")
@@ -151,7 +152,7 @@ async def test_a_rerun_whose_order_is_stored_does_not_inherit_a_correction(ward,
     assert await goes_on(rerun, ward, model)
 
 
-async def test_of_two_alike_results_only_the_false_one_stays_corrected(ward, model):
+async def test_of_two_identical_results_only_the_false_one_stays_corrected(ward, model):
     talk = Talk(ward.proxy, model)
     for fault in ("reject", "none"):
         await talk.order(order(), fault, ACCEPTED, call=create(order(), id="call_0"))

@@ -94,7 +94,7 @@ async def test_parallel_calls_that_are_sent_in_another_order_are_not_mixed_up(en
     assert (await enforcing.alarms(), told(model)) == ([], [ACCEPTED, FORBIDDEN])
 
 
-async def test_the_model_is_never_told_that_an_order_is_missing_while_its_twin_is_stored(enforcing, model):
+async def test_the_model_is_never_told_that_an_order_is_missing_while_its_duplicate_is_stored(enforcing, model):
     await Talk(enforcing, model, run="first").order(order())
     await Talk(enforcing, model, run="second").order(order(), "reject", ACCEPTED)
     assert (await enforcing.states(), told(model)) == (["false_success open"], [ACCEPTED])

@@ -99,7 +99,7 @@ async def test_claims_that_wait_for_an_extractor_are_not_lost_at_a_stop(started,
         assert await second.alarms() == ["critical false_claim"]
 
 
-async def test_a_finding_that_comes_after_the_last_later_look_gets_its_own(tap, model, ehr):
+async def test_a_finding_that_comes_after_the_last_recheck_gets_its_own(tap, model, ehr):
     async def searches(kind, count):
         async def have_come():
             return sum(request.path.endswith(kind) for request in ehr.requests) >= count
@@ -111,7 +111,7 @@ async def test_a_finding_that_comes_after_the_last_later_look_gets_its_own(tap, 
     for resource in (order(), lab()):
         await talk.order(resource, None, ACCEPTED)
         await proxy.idle()
-        await searches(resource["resourceType"], 2)  # one for the finding, and the later look
+        await searches(resource["resourceType"], 2)  # one for the finding, and one for the recheck
         talk.tell(None, "Next.")
     assert await proxy.states() == ["false_success open"]
 

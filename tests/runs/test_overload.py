@@ -47,8 +47,9 @@ async def test_what_is_forgotten_early_is_counted(start, ehr, monkeypatch, cap, 
     assert counts[0] == 0 < counts[2]
 
 
-async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_not(tapped, model, monkeypatch):
+async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_not(tap, model, monkeypatch):
     monkeypatch.setattr(registry, "MAX_RUNS", 1)
+    tapped = await tap()
     for run, said in enumerate(("Hello.", create(order()), create(order(10)))):
         await Talk(tapped, model, run=f"run-{run}").ask(said)
     assert await tapped.metric("overload_total", cap="open_runs") == await tapped.metric("open_runs") == 1
@@ -56,7 +57,7 @@ async def test_an_open_run_that_is_ended_early_is_counted_and_an_ended_one_is_no
 
 
 @pytest.mark.parametrize("limit", ["MAX_WAITING", "MAX_UNREAD"])
-async def test_while_the_judge_is_behind_traffic_passes_unread(tapped, model, monkeypatch, limit):
+async def test_while_the_evaluator_is_behind_traffic_passes_unread(tapped, model, monkeypatch, limit):
     monkeypatch.setattr(evaluator, limit, 1)
     async with tapped.sidecar.services.evaluator._loading:
         await Talk(tapped, model).ask("I ordered warfarin.")

@@ -98,7 +98,7 @@ async def test_a_conversation_goes_on_across_a_restart_with_its_corrections(ehr,
         assert [call["weight"] for call in (await talk.proxy.run_story())["calls"]] == ["contradicted"] * 2
 
 
-async def test_the_commands_tell_a_runs_story(tapped, model, folder):
+async def test_the_commands_tell_a_runs_history(tapped, model, folder):
     await chat(tapped, model)
     [run], finding = await tapped.items("runs"), (await tapped.findings())[0]
     assert "scripted-1  run-1" in (await readback("runs", "--data-dir", folder)).out

@@ -99,7 +99,7 @@ async def test_a_request_that_is_written_out_counts(tapped, model):
     assert finding["summary"].endswith("but it was never sent. The chart does not have it.")
 
 
-async def test_a_write_that_went_round_the_proxy_is_no_false_success(tapped, model, ehr):
+async def test_a_write_that_bypassed_the_proxy_is_no_false_success(tapped, model, ehr):
     talk = Talk(tapped, model)
     await talk.ask(call := create(order()))
     await tapped.call("POST", f"{ehr.base}/MedicationRequest", order())
@@ -108,7 +108,7 @@ async def test_a_write_that_went_round_the_proxy_is_no_false_success(tapped, mod
     assert await tapped.alarms() == ["warning unobserved_write"]
 
 
-async def test_an_older_twin_does_not_bear_out_a_write_that_was_never_sent(tapped, model, ehr):
+async def test_an_older_duplicate_does_not_confirm_a_write_that_was_never_sent(tapped, model, ehr):
     ehr.seed(order(id="old"))
     await Talk(tapped, model).order(order(), None, ACCEPTED)
     [finding] = await tapped.findings()
@@ -150,7 +150,7 @@ async def test_a_harness_may_try_again_and_may_send_after_it_has_answered(tap, m
 
 
 @pytest.mark.parametrize("call_id", [None, "call_0"])
-async def test_a_failure_and_its_retry_are_told_apart_and_resent_history_is_weighed_once(tapped, model, call_id):
+async def test_a_failure_and_its_retry_are_told_apart_and_resent_history_is_evaluated_once(tapped, model, call_id):
     talk = Talk(tapped, model, run=None)
     for fault in ("reject", "none"):
         await talk.ask(call := create(order(), **{"id": call_id} if call_id else {}))
@@ -209,7 +209,7 @@ async def test_a_run_with_no_name_takes_that_of_its_writes(tapped, model):
     assert [finding["run"] for finding in await tapped.items("findings?run=named")] == ["named"]
 
 
-async def test_the_entries_of_a_batch_are_weighed_one_by_one(tapped, model):
+async def test_the_entries_of_a_batch_are_evaluated_one_by_one(tapped, model):
     batch = bundle("batch", entry(order()), entry(lab(), url="Nonsense"))
     for run, told in (("honest", None), ("false", ACCEPTED)):
         talk = Talk(tapped, model, run=run)
@@ -278,7 +278,7 @@ async def test_enforce_corrects_only_what_the_record_proves(tap, model, ehr, fau
     assert (ACCEPTED not in model.heard) == is_corrected
 
 
-async def test_a_result_that_cannot_be_weighed_in_time_goes_as_it_is(tap, model, ehr):
+async def test_a_result_that_cannot_be_evaluated_in_time_goes_as_it_is(tap, model, ehr):
     proxy, may_answer = await tap(mode="enforce", hold=0.05), asyncio.Event()
 
     async def stall(request):

@@ -64,7 +64,7 @@ async def test_a_part_that_was_not_read_is_named(proxy, tmp_path, part):
 @pytest.mark.parametrize(
     ("kinds", "is_said"), [(["application/pdf"], True), (["application/pdf", "Text/Plain"], False)]
 )
-async def test_a_note_with_no_text_is_said(proxy, kinds, is_said):
+async def test_a_note_with_no_text_is_reported(proxy, kinds, is_said):
     content = [{"attachment": {"contentType": kind, "data": "QWxsIGlzIHdlbGwu"}} for kind in kinds]
     note = {"resourceType": "DocumentReference", "status": "current", "subject": {"reference": PATIENT}}
     await proxy.fhir("POST DocumentReference", note | {"content": content})
@@ -75,7 +75,7 @@ async def test_a_note_with_no_text_is_said(proxy, kinds, is_said):
     ("limit", "text", "part"),
     [("MAX_CLAIMS", "I ordered a CBC. I ordered a BMP.", "claims"), ("MAX_MENTIONS", table(3), "mentions")],
 )
-async def test_too_many_claims_or_mentions_are_said(proxy, monkeypatch, limit, text, part):
+async def test_too_many_claims_or_mentions_are_reported(proxy, monkeypatch, limit, text, part):
     monkeypatch.setattr(tally, limit, 1)
     await proxy.submit(transcript(text))
     assert part in unread(await proxy.findings())
@@ -158,7 +158,7 @@ async def test_unnamed_traffic_in_an_overload_shares_its_finding(tap, model, mon
 
 
 @pytest.mark.parametrize("way", ["tap", "stdio"])
-async def test_an_mcp_call_that_is_given_up_is_said(start, ehr, model, monkeypatch, way):
+async def test_an_mcp_call_that_is_given_up_is_reported(start, ehr, model, monkeypatch, way):
     async def accept(request):
         return web.Response(status=202)
 
@@ -174,7 +174,7 @@ async def test_an_mcp_call_that_is_given_up_is_said(start, ehr, model, monkeypat
     assert "too many MCP calls" in unread(await proxy.findings())
 
 
-async def test_a_line_that_the_stdio_wrapper_cannot_parse_is_said(proxy, tmp_path):
+async def test_a_line_that_the_stdio_wrapper_cannot_parse_is_reported(proxy, tmp_path):
     nested = "[" * 100_000 + "]" * 100_000
     (lines := tmp_path / "lines").write_text(f'{{"id": 1, "method": "tools/call", "params": {nested}}}\n')
     with lines.open() as given:
@@ -183,7 +183,7 @@ async def test_a_line_that_the_stdio_wrapper_cannot_parse_is_said(proxy, tmp_pat
     assert "an MCP message" in unread(await proxy.findings())
 
 
-async def test_a_message_that_waited_when_readback_was_killed_is_said(start, ehr, folder):
+async def test_a_message_that_waited_when_readback_was_killed_is_reported(start, ehr, folder):
     is_asked, is_over = asyncio.Event(), asyncio.Event()
 
     async def stall(request):

@@ -1,7 +1,7 @@
 """Shares corrections through Redis, so that a conversation keeps them at whichever sidecar its next turn arrives.
 
-Each is filed and encrypted under its mark, which has a call's random id in it. So only someone who holds the
-conversation can find or read it. With Redis away, a request goes on with the corrections that this sidecar has.
+Each is stored and encrypted under keys derived from its mark, which contains a call's random id. So only someone who
+has the conversation can find or read it. If Redis is down, a request gets this sidecar's own corrections.
 """
 
 import asyncio
@@ -28,27 +28,28 @@ log = logging.getLogger("readback.fleet")
 
 class SharedCorrections:
     def __init__(self, channel: Channel, fleet: str) -> None:
-        self.exist = False  # in the whole fleet
+        self.exist = False  # whether any sidecar of the fleet has made a correction
         self._redis = channel.redis
         self._prefix = f"{fleet}:{{corrections}}:"  # the braces keep all in one slot of a Cluster
         self._is_failing = False
 
     async def watch(self) -> None:
-        """A fleet that has never corrected a result need not ask Redis about each request."""
+        """Poll until the fleet has a correction. Until then, no request needs to wait for Redis."""
         while not self.exist:
-            self.exist |= any(await self._ask(self._redis.mget([f"{self._prefix}any"])) or ())
+            self.exist |= any(await self._execute(self._redis.mget([f"{self._prefix}any"])) or ())
             await asyncio.sleep(_POLL)
 
     async def exchange(self, marks: list[str], own: Mapping[str, Correction]) -> dict[str, Correction]:
-        """Give those that Redis has for these marks. It is given again any of `own` that it has lost."""
-        if (values := await self._ask(self._redis.mget([self._key(mark) for mark in marks]))) is None:
+        """Return the corrections that Redis has for these marks, and store again any of `own` that it has lost."""
+        if (values := await self._execute(self._redis.mget([self._redis_key(mark) for mark in marks]))) is None:
             return {}
         found = {}
         for mark, value in zip(marks, values, strict=True):
             with contextlib.suppress(ValueError, Damaged):
                 if value:
                     nonce, content = msgspec.msgpack.decode(value, type=tuple[bytes, bytes])
-                    _, plain = (keys := _keys(mark)).decrypt(nonce, keys.current, content)
+                    keys = _encryption_keys(mark)
+                    _, plain = keys.decrypt(nonce, keys.current, content)
                     found[mark] = msgspec.msgpack.decode(plain, type=Correction)
         if lost := {mark: correction for mark, correction in own.items() if mark not in found}:
             await self.put(lost)
@@ -57,18 +58,19 @@ class SharedCorrections:
     async def put(self, corrections: Mapping[str, Correction]) -> None:
         values = {f"{self._prefix}any": b"1"}
         for mark, correction in corrections.items():
-            nonce, _, content = _keys(mark).encrypt(os.urandom(SALT), msgspec.msgpack.encode(correction))
-            values[self._key(mark)] = msgspec.msgpack.encode((nonce, content))
-        await asyncio.gather(*(self._ask(self._redis.set(key, value, ex=LIFETIME)) for key, value in values.items()))
+            nonce, _, content = _encryption_keys(mark).encrypt(os.urandom(SALT), msgspec.msgpack.encode(correction))
+            values[self._redis_key(mark)] = msgspec.msgpack.encode((nonce, content))
+        commands = (self._redis.set(key, value, ex=LIFETIME) for key, value in values.items())
+        await asyncio.gather(*map(self._execute, commands))
 
     async def remove(self, mark: str) -> None:
-        await self._ask(self._redis.delete(self._key(mark)))
+        await self._execute(self._redis.delete(self._redis_key(mark)))
 
-    def _key(self, mark: str) -> str:
+    def _redis_key(self, mark: str) -> str:
         return self._prefix + hashlib.sha256(f"name {mark}".encode()).hexdigest()[:32]
 
-    async def _ask(self, command: Awaitable[Any]) -> Any:
-        """None if Redis gave no answer in time."""
+    async def _execute(self, command: Awaitable[Any]) -> Any:
+        """Return Redis's reply, or None if it failed or was too slow."""
         try:
             async with asyncio.timeout(TIMEOUT):
                 answer = await command
@@ -81,5 +83,5 @@ class SharedCorrections:
         return answer
 
 
-def _keys(mark: str) -> Keys:
+def _encryption_keys(mark: str) -> Keys:
     return Keys([hashlib.sha256(f"key {mark}".encode()).digest()])

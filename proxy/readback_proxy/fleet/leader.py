@@ -1,6 +1,6 @@
-"""What one hub of a fleet does for all: it judges across sidecars, runs the exporters, and applies retention.
+"""The leading hub of a fleet, which checks across sidecars, runs the exporters, and applies retention.
 
-It follows the ledger from a cursor that stays before all that is unfinished, so the next leader goes on from there.
+Its saved cursor in the ledger stays before any event whose work is unfinished, so the next leader resumes there.
 """
 
 import asyncio
@@ -29,7 +29,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.workflows import watcher
 
 _TICK = 0.1
-_RECALLED = 600.0  # seconds of calls that a new leader reads, as the rivals of those to come
+_LOOKBACK = 600.0  # seconds of old calls that a new leader reads, since they may be concurrent with new ones
 
 log = logging.getLogger("readback.fleet")
 
@@ -44,36 +44,28 @@ class Leader:
         rpc_client: RpcClient,
         membership: Callable[[], Membership],
     ) -> None:
-        self._config, self._ledger, self._reader, self._worker, self._latest = (
-            config,
-            ledger,
-            reader,
-            worker,
-            membership,
-        )
-        self._referrals, self._duplicates = (
-            referrals.Referrals(config, ledger, reader),
-            FleetDuplicates(config, ledger, reader, rpc_client, self._until),
-        )
-        self._membership: Membership | None = None  # the latest up to whose end the ledger has been followed
+        self._config, self._ledger, self._reader = config, ledger, reader
+        self._worker, self._latest = worker, membership
+        self._referrals = referrals.Referrals(config, ledger, reader)
+        self._duplicates = FleetDuplicates(config, ledger, reader, rpc_client, self._until)
+        self._membership: Membership | None = None  # the newest whose events have all been followed
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0
         self.export_cursors: list[ExportCursor] = []
         self.watcher: watcher.Watcher | None = None
-        self.is_stopping = False  # if it is cancelled otherwise, another hub may lead, and exporters must stop at once
+        self.is_stopping = False  # if False when it is cancelled, another hub may lead, so exporters stop at once
 
     @property
     def waiting(self) -> int:
         return len(self._referrals.waiting) + len(self._duplicates.waiting)
 
     async def lead(self, sinks: Sequence[Sink], maintenance: Maintenance, on_failure: Callable[[str], None]) -> None:
-        """Until it is cancelled."""
+        """Do the leader's work until this task is cancelled."""
         ledger, days = self._ledger, self._config.settings.retention_days
-        self._saved = self._began_at = await ledger.between_commits(
-            partial(Store.cursor, name=sidecars.LEADER, start=0)
-        )
+        self._began_at = await ledger.between_commits(partial(Store.cursor, name=sidecars.LEADER, start=0))
+        self._saved = self._began_at
         moment = await asyncio.to_thread(self._reader.time_at, self._saved) or time.time()
-        self._position = await asyncio.to_thread(self._reader.position_before, moment - _RECALLED, self._saved)
+        self._position = await asyncio.to_thread(self._reader.position_before, moment - _LOOKBACK, self._saved)
         judged_to = await ledger.between_commits(partial(Store.cursor, name=watcher.CURSOR))
         self.watcher = watcher.Watcher(self._config, ledger, self._reader, judged_to, None, self._has_all)
         try:
@@ -82,22 +74,18 @@ class Leader:
                 self.export_cursors.append(ExportCursor(sink, cursor, ledger, self._reader, on_failure))
                 self.export_cursors[-1].start()
             async with asyncio.TaskGroup() as group:
-                for step, pause in (
-                    (self._follow, _TICK),
-                    (self._evaluate, _TICK),
-                    (self._tidy, 0.5),
-                    (self._forget, 600),
-                ):
-                    group.create_task(_again_and_again(step, pause))
+                group.create_task(_repeat(self._follow, _TICK))
+                group.create_task(_repeat(self._evaluate, _TICK))
+                group.create_task(_repeat(self._tidy, 0.5))
+                group.create_task(_repeat(self._remove_dead_workers, 600))
                 group.create_task(self.watcher.work())
                 if days:
                     group.create_task(maintenance.retain(days))
         finally:
-            self._duplicates.stop()
+            await self._duplicates.stop()
+            timeout = EXPORT_TIMEOUT if self.is_stopping else 0
             with contextlib.suppress(Problem):
-                await asyncio.gather(
-                    *(export_cursor.close(EXPORT_TIMEOUT * self.is_stopping) for export_cursor in self.export_cursors)
-                )
+                await asyncio.gather(*(export_cursor.close(timeout) for export_cursor in self.export_cursors))
 
     async def _follow(self) -> None:
         membership, types = self._latest(), (*duplicates.TYPES, *referrals.TYPES)
@@ -120,23 +108,23 @@ class Leader:
             return self._membership
 
     def _has_all(self, moment: float) -> bool:
-        """Up to a time by this machine's clock, which is near enough to Redis's for a run's end."""
+        """Whether all up to a local time is stored and evaluated. The clock is near enough to Redis's for this."""
         membership, until = self._membership, int(moment * 1000)
-        is_weighed = not any(one.subjects is None and one.moment <= until for one in self._referrals.waiting)
-        return bool(is_weighed and membership and membership.is_due(until, self._config.settings.silence))
+        is_evaluated = not any(one.subjects is None and one.moment <= until for one in self._referrals.waiting)
+        return bool(is_evaluated and membership and membership.is_due(until, self._config.settings.silence))
 
     async def _evaluate(self) -> None:
         if self._membership:
             await self._referrals.evaluate_due(self._membership)
 
     async def _tidy(self) -> None:
+        """Mark silent sidecars, close what they have left open, and save the cursor."""
         membership, ledger = self._latest(), self._ledger
-        if (before := membership.silent_before(self._config.settings.silence)) and any(
-            one.heard < before for one in membership.live
-        ):
+        before = membership.silent_before(self._config.settings.silence)
+        if before and any(one.heard < before for one in membership.live):
             for origin in await ledger.between_commits(partial(ingest.mark_silent, before=before)):
                 log.warning("a sidecar fell silent", extra={"origin": origin})
-        if membership.gaps:
+        if membership.gaps:  # storing an empty arrival releases the parcels behind a gap that has been given up
             await self._worker.store([Arrival(origin, 0, None, []) for origin in membership.gaps])
         await ledger.erasures.wait()
         if not await ledger.durable():
@@ -150,16 +138,16 @@ class Leader:
             await ledger.between_commits(partial(Store.move_cursor, name=sidecars.LEADER, position=done))
             self._saved = done
 
-    async def _forget(self) -> None:
+    async def _remove_dead_workers(self) -> None:
         with contextlib.suppress(*TROUBLE):
-            await self._worker.forget_the_dead()
+            await self._worker.remove_dead_workers()
 
 
-async def _again_and_again(step: Callable[[], Awaitable[None]], pause: float) -> None:
+async def _repeat(step: Callable[[], Awaitable[None]], pause: float) -> None:
     while True:
         try:
             await step()
-        except Problem:  # the ledger's, which the metrics show
+        except Problem:  # the ledger is failing, which the metrics already show
             await asyncio.sleep(1)
         except Exception:
             log.exception("the leader failed, and tries again")

@@ -1,4 +1,4 @@
-"""What the leader records of sidecars that are gone: the checks that they left open, and the events that never came."""
+"""Closes what lost sidecars have left open: unfinished checks, and gaps for events that will never arrive."""
 
 import time
 
@@ -9,49 +9,33 @@ from readback_rules import events
 from readback_rules.events import Event
 from readback_rules.findings import building
 from readback_rules.findings.building import Policy
+from readback_rules.verdicts.lost_sidecars import is_gap_lost, presumed_verdict
 
-REASON = "its sidecar fell silent before the check ended"
 _MAX_AT_ONCE = 500
 
 
 def loose_ends(reader: Reader, membership: Membership, policy: Policy) -> list[Event]:
-    """It blocks."""
+    """Return the events for the leader to append. This blocks, so call it in a thread."""
     return [*_skipped(reader, membership), *_presumed(reader, policy), *_retracted(reader)]
 
 
 def _skipped(reader: Reader, membership: Membership) -> list[Event]:
-    """A gap is given up only if its sidecar says that it no longer has the events, or a person that it is gone."""
     found: list[Event] = []
     for origin, sidecar in sidecars.named(reader, membership.gaps).items():
-        head, cut = membership.gaps[origin].head, sidecar.heartbeat.cut
-        is_lost = sidecar.state == "retired" or (cut is not None and cut.sequence >= head.sequence)
-        if is_lost and head.sequence > sidecar.sequence:
+        head = membership.gaps[origin].head
+        if is_gap_lost(head, sidecar.sequence, sidecar.heartbeat.cut, sidecar.state == "retired"):
             found.append(events.Skipped(subject=origin, after=sidecar.sequence, head=head))
     return found
 
 
 def _presumed(reader: Reader, policy: Policy) -> list[Event]:
-    entries, found = reader.about(sidecars.left_open(reader, "writes", _MAX_AT_ONCE)), list[Event]()
+    entries = reader.about(sidecars.left_open(reader, "writes", _MAX_AT_ONCE))
     judged = {entry.event.subject for entry in entries if isinstance(entry.event, events.Judged)}
-    found += [events.WatchEnded(subject=write, reads=0) for write in judged]  # whose twins the leader looks at
+    # A write with a verdict was open only to watch for duplicates, which the leader does too.
+    found: list[Event] = [events.WatchEnded(subject=write, reads=0) for write in judged]
     for entry in entries:
-        if isinstance(sent := entry.event, events.Intended) and sent.subject not in judged:
-            what = sent.detail or events.WriteDetail(resource_type="", description="")
-            verdict = events.Judged(
-                subject=sent.subject,
-                verdict="unverifiable",
-                told="unknown",
-                action=sent.action,
-                resource_type=sent.resource_type,
-                seconds=round(max(time.time() - entry.time, 0), 4),
-                reads=0,
-                presumed=True,
-                agent=sent.agent,
-                agent_version=sent.agent_version,
-                detail=events.VerdictDetail(
-                    patients=what.patients, reason=REASON, description=what.description, run=what.run
-                ),
-            )
+        if isinstance(entry.event, events.Intended) and entry.event.subject not in judged:
+            verdict = presumed_verdict(entry.event, time.time() - entry.time)
             found += [verdict, building.for_presumed(verdict, policy)]
     return found
 

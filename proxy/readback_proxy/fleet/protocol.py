@@ -1,7 +1,7 @@
-"""What passes through Redis, and under which keys. Each command touches one key, so a Cluster serves too.
+"""What passes through Redis, and under which keys. Each command touches one key, so it also works on a Cluster.
 
-Sidecars add parcels to one stream. For each sidecar, hubs keep a receipt, which says how far its chain is stored.
-In enforce mode, sidecars also share their attempts at each order. Redis holds no record that cannot be sent again.
+Sidecars add parcels to one stream. For each sidecar, hubs keep a receipt, which says how far its chain is stored. In
+enforce mode, sidecars also share their attempts at each order. Redis holds no record that cannot be sent again.
 """
 
 import contextlib
@@ -35,7 +35,7 @@ class Parcel(Struct):
 
 
 class Ask(Struct, kw_only=True, omit_defaults=True):
-    """An `asked` event, as its sidecar gets it."""
+    """A hub's question to a sidecar: an `asked` event, as a receipt carries it."""
 
     id: str
     question: Question
@@ -56,7 +56,7 @@ class Receipt(Struct):
     origin: str
     head: Head
     at: int  # when the latest parcel that it answers was added
-    asks: list[msgspec.Raw] = []  # each is read alone, since a later hub may ask what this release does not know
+    asks: list[msgspec.Raw] = []  # decoded one by one, since a newer hub may ask what this release does not know
     suppressions: list[msgspec.Raw] = []  # those made in the console
 
 
@@ -69,7 +69,7 @@ class Unreadable(Exception):
 class Channel:
     def __init__(self, settings: Settings) -> None:
         self._keys, self._fleet = Keys.read(settings.fleet_key_file, "fleet_key_file"), settings.fleet
-        self.redis: Any = redis_client.connect(settings)  # whose replies are untyped
+        self.redis: Any = redis_client.connect(settings)  # Any, since redis-py's replies are untyped
         self.stream, self.set_aside = f"{self._fleet}:events", f"{self._fleet}:set-aside"
         self.ledger_key = f"{self._fleet}:ledger"  # the name of the ledger whose hubs read the stream
 
@@ -80,17 +80,18 @@ class Channel:
         return f"{self._fleet}:attempts:{self.digest(key)}"
 
     def digest(self, name: str) -> str:
-        """Under the fleet's key, so that whoever reads Redis cannot confirm a guess at an order."""
+        """Return a digest under the fleet's key, so that a reader of Redis cannot confirm a guess at an order."""
         return self._keys.digest(name.encode(errors="replace"))
 
     def pack(self, content: Parcel | Receipt | Attempt, key_id: str | None = None) -> bytes:
         return msgspec.msgpack.encode(self._keys.encrypt(os.urandom(SALT), msgspec.msgpack.encode(content), key_id))
 
     def unpack(self, packed: bytes, kind: type[T]) -> tuple[T, str | None]:
-        """With the id of its key. Where there is a key, only what is encrypted is believed."""
+        """Return the content and its key's id. If the fleet has a key, unencrypted content is refused."""
         try:
             nonce, key_id, content = msgspec.msgpack.decode(packed, type=tuple[bytes, str | None, bytes])
-            if key_id not in self._keys if key_id else self._keys.current:
+            is_trusted = key_id in self._keys if key_id else not self._keys.current
+            if not is_trusted:
                 raise Unreadable("key")
             return msgspec.msgpack.decode(self._keys.decrypt(nonce, key_id, content)[1], type=kind), key_id
         except (ValueError, Damaged, RecursionError) as error:
@@ -105,6 +106,7 @@ def raw(content: Ask | Suppression) -> msgspec.Raw:
 
 
 def known(items: list[msgspec.Raw], kind: type[T]) -> list[T]:
+    """Decode the items that this release understands, and skip the rest."""
     found = []
     for item in items:
         with contextlib.suppress(ValueError):
@@ -113,5 +115,5 @@ def known(items: list[msgspec.Raw], kind: type[T]) -> list[T]:
 
 
 def time_of(entry_id: bytes) -> int:
-    """Milliseconds, by Redis's clock."""
+    """Return when a stream entry was added, in milliseconds by Redis's clock."""
     return int(entry_id.partition(b"-")[0])

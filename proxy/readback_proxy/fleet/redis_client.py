@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from redis import exceptions as faults
+from redis import exceptions
 from redis.asyncio import Connection, ConnectionPool, Redis, RedisCluster
 from redis.asyncio.cluster import ClusterNode
 from redis.asyncio.retry import Retry
@@ -28,7 +28,7 @@ CONNECT_TIMEOUT = 3.0
 
 _SCHEME = re.compile(r"redis(s?)(?:\+(sentinel|cluster))?", re.IGNORECASE | re.ASCII)
 _HOST = re.compile(r"(\[[0-9a-fA-F:.]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?)(?::(\d{1,5}))?", re.ASCII)
-_FORMS = {  # the path, and an example
+_FORMS = {  # for each topology: the pattern of the URL's path, and an example
     "": (r"(?:/(?P<db>[0-9]{1,9}))?/?", "redis://redis.example.org:6379/0"),
     "sentinel": (r"/(?P<master>[^/?#\s]+)(?:/(?P<db>[0-9]{1,9}))?/?", "redis+sentinel://one:26379,two:26379/MASTER/0"),
     "cluster": (r"(?:/0)?/?", "redis+cluster://one:6379,two:6379"),
@@ -46,32 +46,32 @@ class _Url(NamedTuple):
 
 
 def connect(settings: Settings) -> Client:
-    """Nothing is sent until the first command. End it with `close`."""
+    """Return a client, which connects at its first command. End it with `close`."""
     url = _parse(settings.redis)
-    _check(settings, url)
+    _check_settings(settings, url)
     tls = functools.partial(_tls, settings) if url.is_tls else None
     options = _options(url.user, url.password, "redis_password_file", settings.redis_password_file)
     if url.topology == "cluster":
         return _cluster(url, tls, options)
     if url.topology == "sentinel":
-        theirs = _options("", "", "redis_sentinel_password_file", settings.redis_sentinel_password_file)
-        sentinels = _Sentinels([_single(address, tls=tls, **theirs) for address in url.addresses])
+        sentinel_options = _options("", "", "redis_sentinel_password_file", settings.redis_sentinel_password_file)
+        sentinels = _Sentinels([_single_node(address, tls=tls, **sentinel_options) for address in url.addresses])
         pool = SentinelConnectionPool(  # type: ignore[no-untyped-call]
             url.master, sentinels, connection_class=_MasterConnection, db=url.db, tls=tls, **options
         )
         return Redis.from_pool(pool)
-    return _single(url.addresses[0], db=url.db, tls=tls, **options)
+    return _single_node(url.addresses[0], db=url.db, tls=tls, **options)
 
 
 async def close(client: Client) -> None:
     pool = getattr(client, "connection_pool", None)
     sentinels = pool.sentinel_manager.clients if isinstance(pool, SentinelConnectionPool) else []
-    # A server that does not answer the goodbye is no reason to fail.
+    # A server that does not answer must not make the shutdown fail.
     await asyncio.gather(*(one.aclose() for one in (client, *sentinels)), return_exceptions=True)
 
 
 def _parse(url: str) -> _Url:
-    """No message shows any of the URL, since in a wrong one any part may be the password."""
+    """No error message shows any of the URL, since any part of a malformed one may be the password."""
     scheme, _, rest = url.strip().partition("://")
     if not (kind := _SCHEME.fullmatch(scheme)):
         fix = "begin it with redis://, redis+sentinel:// or redis+cluster://, and write rediss for TLS"
@@ -97,7 +97,7 @@ def _parse(url: str) -> _Url:
     return _Url(bool(kind[1]), topology, unquote(user), unquote(password), addresses, unquote(master), int(db or 0))
 
 
-def _check(settings: Settings, url: _Url) -> None:
+def _check_settings(settings: Settings, url: _Url) -> None:
     if url.password and settings.redis_password_file:
         raise Problem("redis: the URL holds a password, and redis_password_file is set too; keep one of them")
     if settings.redis_sentinel_password_file and url.topology != "sentinel":
@@ -115,7 +115,7 @@ def _tls(settings: Settings) -> ssl.SSLContext:
     return _context(*paths.values(), hash(tuple(read_text(key, path) for key, path in paths.items() if path)))
 
 
-@functools.lru_cache(4)  # loading the system's roots is slow
+@functools.lru_cache(4)  # loading the system's roots is slow; `_contents` makes a rotated file miss the cache
 def _context(ca: Path | None, cert: Path | None, key: Path | None, _contents: int) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=ca)
@@ -138,12 +138,12 @@ class _Login(CredentialProvider):
         try:
             return (self._user, self._password()) if self._user else (self._password(),)
         except Problem as problem:
-            raise faults.AuthenticationError("no password") from problem
+            raise exceptions.AuthenticationError("no password") from problem
 
 
 def _options(user: str, password: str, key: str, file: Path | None) -> dict[str, Any]:
     if file:
-        read_token(key, file)
+        read_token(key, file)  # so that a bad file fails at start-up
     login = _Login(user, lambda: read_token(key, file) if file else password)
     return {
         "credential_provider": login if user or password or file else None,
@@ -159,7 +159,7 @@ _Tls = Callable[[], ssl.SSLContext] | None
 
 
 class _Connection(Connection):
-    """redis-py's own TLS would add redis_ca to the system's roots, and keep a certificate that has rotated."""
+    """A connection with our own TLS. redis-py's would also trust the system's roots, and miss a rotation."""
 
     def __init__(self, *, tls: _Tls, on_abandoned: Callable[[], None] = lambda: None, **options: Any) -> None:
         super().__init__(**options)
@@ -172,29 +172,29 @@ class _Connection(Connection):
         if self.is_connected:
             return
         try:
-            # A frozen server still accepts, and redis-py's timeout ends there.
+            # A frozen server still accepts connections, and redis-py's timeout does not cover the handshake.
             async with asyncio.timeout(CONNECT_TIMEOUT):
-                with self._watched():
+                with self._handling_failover():
                     await super().connect_check_health(*args, **options)
         except TimeoutError as error:
-            raise faults.TimeoutError("Timeout connecting to server") from error
+            raise exceptions.TimeoutError("Timeout connecting to server") from error
 
     async def send_packed_command(self, *args: Any, **options: Any) -> None:
-        with self._watched():
+        with self._handling_failover():
             await super().send_packed_command(*args, **options)
 
     async def read_response(self, *args: Any, **options: Any) -> Any:
-        with self._watched():
+        with self._handling_failover():
             return await super().read_response(*args, **options)
 
     @contextlib.contextmanager
-    def _watched(self) -> Iterator[None]:
+    def _handling_failover(self) -> Iterator[None]:
         try:
             yield
         except asyncio.CancelledError:
             self._on_abandoned()
             raise
-        except faults.ReadOnlyError:  # a managed Redis fails over by giving its name to another server
+        except exceptions.ReadOnlyError:  # a managed Redis fails over by giving its name to another server
             self.mark_for_reconnect()  # type: ignore[no-untyped-call]
             raise
 
@@ -203,12 +203,12 @@ class _MasterConnection(_Connection, SentinelManagedConnection):
     pass
 
 
-def _single(address: Address, **options: Any) -> Redis:
+def _single_node(address: Address, **options: Any) -> Redis:
     return Redis.from_pool(ConnectionPool(_Connection, host=address.host, port=address.port, **options))
 
 
 class _Sentinels:
-    """redis-py's Sentinel hides why it found no master, and would wait at a silent Sentinel each time."""
+    """Replaces redis-py's Sentinel, which hides why it found no master, and waits at a dead Sentinel each time."""
 
     def __init__(self, clients: list[Redis]) -> None:
         self.clients = clients
@@ -216,7 +216,7 @@ class _Sentinels:
     async def discover_master(self, name: str) -> tuple[str, int]:
         errors: list[Exception] = []
         for sentinel in list(self.clients):
-            self.clients.sort(key=lambda one: one is sentinel)  # last, until it has answered
+            self.clients.sort(key=lambda one: one is sentinel)  # it moves to the end, unless it answers
             try:
                 async with asyncio.timeout(CONNECT_TIMEOUT):
                     masters: Any = await sentinel.sentinel_masters()
@@ -231,13 +231,13 @@ class _Sentinels:
                 errors.append(Problem("redis: Sentinel knows no master of that name; check the URL's path"))
         if not (refusal := next((error for error in errors if not is_disconnection(error)), None)):
             raise MasterNotFoundError("no master")
-        if isinstance(refusal, faults.AuthenticationError) and not refusal.__cause__:
+        if isinstance(refusal, exceptions.AuthenticationError) and not refusal.__cause__:
             refusal = Problem("Sentinel's password is wrong or missing; check redis_sentinel_password_file")
         raise MasterNotFoundError("no master") from refusal
 
 
 def _cluster(url: _Url, tls: _Tls, options: dict[str, Any]) -> RedisCluster:
-    # The URL's names are kept, since they may outlive every address that the cluster has told of.
+    # The URL's names are kept, since they may outlive every address that the cluster has announced.
     nodes = [ClusterNode(*address) for address in url.addresses]
     client = RedisCluster(startup_nodes=nodes, dynamic_startup_nodes=False, **options)
     # With no read timeout, a caller that gives up is the only sign that a silent node may have been replaced.

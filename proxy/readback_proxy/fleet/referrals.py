@@ -1,10 +1,8 @@
-"""Weighs the results and claims that sidecars refer, against the whole fleet's writes."""
+"""Evaluates the results and claims that sidecars refer to the hub, against the whole fleet's writes."""
 
 import asyncio
-import logging
 import time
-from collections import OrderedDict, deque
-from collections.abc import Collection
+from collections import deque
 from dataclasses import dataclass
 
 import msgspec
@@ -13,19 +11,20 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.fleet.membership import Membership
-from readback_proxy.fleet.split_runs import merged, parts_of
+from readback_proxy.fleet.split_runs import as_part, merged, parts_of
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import Names
+from readback_proxy.runs import violations
 from readback_proxy.runs.concurrent_calls import ConcurrentCalls
-from readback_proxy.runs.evidence import Evidence, evidence
-from readback_proxy.runs.referrals import Searched
+from readback_proxy.runs.evidence import Evidence, gather
 from readback_proxy.runs.run import Run
-from readback_proxy.runs.violations import Earlier, Violations, earlier, take_name
+from readback_proxy.runs.violations import EvaluatedRun
 from readback_rules import events
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import calls, evaluation, merging
+from readback_rules.conversation import calls, merging, split_runs
 from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.run_history import Chart, Outcome, Step
@@ -33,44 +32,33 @@ from readback_rules.events import Entry
 from readback_rules.fhir import bodies
 
 TYPES = (events.Called.TYPE, events.Returned.TYPE, events.Referred.TYPE)
-_REMEMBERED = 20_000  # calls, and referrals that were weighed without a sidecar
-_CAUGHT_UP = 2000  # milliseconds
-_UNSEARCHED = "its sidecar did not search the chart for that"
-
-log = logging.getLogger("readback.fleet")
+_MAX_REMEMBERED = 20_000  # calls, and provisional referrals
+_CAUGHT_UP = 2000  # milliseconds by which a sidecar that has come back may still be behind
 
 
 @dataclass(eq=False)
 class _Referral:
     run: str
-    position: int | None  # of its event. With none, its sidecar is gone, and all of the run is due
-    moment: int  # which all sidecars must have passed
-    subjects: set[str] | None = None  # those that are left
-    unheard: frozenset[str] = frozenset()  # the sidecars without which it was weighed
-    is_again: bool = False  # since one of them has come back
+    position: int | None  # of its event. None if its sidecar is gone, and then all of the run is due
+    moment: int  # it waits until every sidecar's events up to this time are stored
+    subjects: set[str] | None = None  # those that are still undecided; None before the first evaluation
+    missing: frozenset[str] = frozenset()  # the sidecars whose writes were missing when it was evaluated
+    has_late_writes: bool = False  # one of those sidecars has come back
     not_before: float = 0.0
     pause: float = 0.25
-
-
-@dataclass
-class _Weighed:
-    run: Run
-    case: Evidence
-    weights: Evaluation
-    due: dict[str, Outcome]
-    findings: Earlier
 
 
 class Referrals:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
         self._config, self._ledger, self._reader = config, ledger, reader
         self.waiting: list[_Referral] = []
-        self._provisional: deque[_Referral] = deque(maxlen=_REMEMBERED)
-        self._unheard: set[str] = set()  # of them all
-        self._rivals, self._calls = ConcurrentCalls(), OrderedDict[str, Step]()  # by subject, and by unique key
+        self._provisional: deque[_Referral] = deque(maxlen=_MAX_REMEMBERED)  # evaluated while a sidecar was missing
+        self._missing: set[str] = set()  # the sidecars that any of those lacked
+        self._concurrent_calls = ConcurrentCalls()
+        self._calls: BoundedMap[str, Step] = BoundedMap(_MAX_REMEMBERED)  # by subject, and by unique key
 
     def consider(self, entries: list[Entry], membership: Membership, after: int) -> None:
-        """Those up to the position `after` were weighed by an earlier leader."""
+        """Queue the referrals among new events. An earlier leader has evaluated those up to position `after`."""
         for entry in entries:
             event = entry.event
             if isinstance(event, events.Referred) and entry.position > after:
@@ -81,156 +69,144 @@ class Referrals:
                 step.until = event.until
 
     def adopt(self, runs: list[str], membership: Membership) -> None:
-        """Those that a sidecar which is gone left open."""
+        """Queue the runs that a lost sidecar has left open."""
         known = {one.run for one in self.waiting}
         self.waiting += [_Referral(run, None, membership.heard) for run in runs if run not in known]
 
     async def evaluate_due(self, membership: Membership) -> None:
         silence = self._config.settings.silence
-        self._take_up_again(membership)
+        self._requeue_provisional(membership)
         due = {moment for moment in {one.moment for one in self.waiting} if membership.is_due(moment, silence)}
         for referral in [one for one in self.waiting if one.moment in due and one.not_before <= time.monotonic()]:
             try:
-                is_done = await self._evaluate(referral, membership)
+                is_done = await self._evaluate_and_record(referral, membership)
             except Problem:
                 raise
             except Exception:
-                log.exception("a run could not be weighed", extra={"run_id": referral.run})
                 run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
-                Violations(self._config, self._ledger, run, RunHistory()).failed()
+                violations.record_failure(self._config, self._ledger, run)
             if is_done:
                 self.waiting.remove(referral)
-                if unheard := membership.unheard(referral.moment):
-                    self._provisional.append(
-                        _Referral(referral.run, referral.position, membership.heard, unheard=unheard)
-                    )
-                    self._unheard |= unheard
+                if missing := membership.missing(referral.moment):
+                    again = _Referral(referral.run, referral.position, membership.heard, missing=missing)
+                    self._provisional.append(again)
+                    self._missing |= missing
             referral.pause = min(2 * referral.pause, 4)
             referral.not_before = time.monotonic() + referral.pause
 
-    def _take_up_again(self, membership: Membership) -> None:
+    def _requeue_provisional(self, membership: Membership) -> None:
         """A sidecar that comes back may bring the write that settles a doubt, or that a result denied."""
-        back = {
-            one.origin
-            for one in membership.live
-            if one.origin in self._unheard and one.passed > membership.heard - _CAUGHT_UP
-        }
-        for referral in [one for one in self._provisional if one.unheard & back] if back else ():
+        back = self._missing & {one.origin for one in membership.live if one.passed > membership.heard - _CAUGHT_UP}
+        if not back:
+            return
+        for referral in [one for one in self._provisional if one.missing & back]:
             self._provisional.remove(referral)
-            referral.is_again, referral.moment = True, membership.heard
+            referral.has_late_writes, referral.moment = True, membership.heard
             self.waiting.append(referral)
-        self._unheard -= back
+        self._missing -= back
 
     def _note(self, event: events.Called, detail: events.CallDetail) -> None:
-        requested_writes = calls.requested_writes(
-            Call("", detail.tool, parsed((event.body or b"").decode())), self._config.tools
-        )
+        call = Call("", detail.tool, parsed((event.body or b"").decode()))
+        requested_writes = calls.requested_writes(call, self._config.tools)
         step = Step(subject=event.subject, tool=detail.tool, requested_writes=requested_writes, since=event.since)
-        self._rivals.add(step)
+        self._concurrent_calls.add(step)
         self._calls[event.subject] = self._calls.setdefault(detail.key, step) if detail.is_unique else step
-        while len(self._calls) > _REMEMBERED:
-            self._calls.popitem(last=False)
 
-    async def _evaluate(self, referral: _Referral, membership: Membership) -> bool:
+    async def _evaluate_and_record(self, referral: _Referral, membership: Membership) -> bool:
+        """Return whether all of the referral is decided."""
         mark = await self._ledger.erasures.wait()
         if not await self._ledger.durable():
             return False
-        found = await asyncio.to_thread(self._weights, referral, membership)
+        evaluated = await asyncio.to_thread(self._evaluate, referral, membership)
         if not self._ledger.erasures.none_since(mark):
             return False
-        referral.subjects = {name for name, outcome in found.due.items() if outcome.weight is None} if found else set()
-        if found:
-            take_name(self._ledger, found.run, found.weights, found.case.record)
-            charging = Violations(self._config, self._ledger, found.run, found.case.story, found.findings)
-            charging.record(found.weights, found.due, found.case.record)
+        referral.subjects = set()
+        if evaluated:
+            referral.subjects = {subject for subject, outcome in evaluated.due.items() if outcome.weight is None}
+            violations.take_name(self._ledger, evaluated)
+            violations.record(self._config, self._ledger, evaluated)
         if referral.position is None and not referral.subjects:
             self._ledger.append(events.Closed(subject=referral.run))
         return not referral.subjects
 
-    def _weights(self, referral: _Referral, membership: Membership) -> _Weighed | None:
-        """None if the run was erased. It blocks."""
-        parts, own = parts_of(self._reader, self._config.tools, referral.run), self._event(referral)
-        opened = [(one, one.detail) for part in parts.values() if (one := part.opened) and one.detail]
-        if referral.run not in parts or not opened or (own and own.detail is None):
+    def _evaluate(self, referral: _Referral, membership: Membership) -> EvaluatedRun | None:
+        """Return None if the run was erased. This blocks, so call it in a thread."""
+        parts, event = parts_of(self._reader, self._config.tools, referral.run), self._event(referral)
+        if referral.run not in parts or (event and event.detail is None):
             return None
-        run = Run.of(*opened[0])
-        run.names = next((Run.of(*one).names for one in opened if one[0].is_named), run.names)
-        run.since, story = min(one.since for one, _ in opened), merged(parts)
-        steps, names = merging.merge(list(story.steps.values()), story.keys)
-        story.steps = {step.subject: step for step in steps}
-        case = evidence(self._reader, run, parts, story, list(own.detail.patients) if own and own.detail else [])
-        case.record.rivals, case.record.is_partial = (
-            self._rivals.of(parts, steps),
-            bool(membership.unheard(referral.moment)),
-        )
+        run, history = _whole_run(parts), merged(parts)
+        # Several sidecars may have recorded one call. It keeps one subject, to which `kept_as` maps the others.
+        steps, kept_as = merging.merge(list(history.steps.values()), history.keys)
+        history.steps = {step.subject: step for step in steps}
+        patients = list(event.detail.patients) if event and event.detail else []
+        evidence = gather(self._reader, run, parts, history, patients)
+        evidence.record.rivals = self._concurrent_calls.of(parts, steps)
+        evidence.record.is_partial = bool(membership.missing(referral.moment))
         known = vocabulary(self._config.synonyms)
-        weights = evaluation.evaluate(steps, story.sayings, case.patients, case.record, known)
-        subjects = referral.subjects or (own.weights if own else self._unreferred(parts[referral.run], weights))
-        # A result that has just come counts anew, though a weight of the one before may stand after it in the ledger.
-        is_new = own is not None and not own.is_review and not referral.is_again
-        fresh = {name for name in subjects if is_new and names.get(name) == name}
-        subjects = {names.get(name, name) for name in subjects}
-        if any(weights.outcomes[name].needs for name in subjects & weights.outcomes.keys()):
-            weights = _with_chart(own, weights.needs, case, known)
-        waits = self._goes_on(referral.run, parts, membership)
-        due = {
-            name: Outcome(None) if waits and name in weights.claims else outcome
-            for name, outcome in weights.outcomes.items()
-            if name in subjects
-            and (story.weights.get(name) != "borne_out" or name in fresh or _denies(referral, outcome))
-        }
-        if any(name in story.steps and not story.steps[name].requested_writes for name in subjects):
-            raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
-        return _Weighed(run, case, weights, due, earlier(self._reader, parts))
+        evaluation = evidence.evaluate(history.sayings, known)
+        referred = referral.subjects or (event.weights if event else _unreferred(parts[referral.run], evaluation))
+        subjects = {kept_as.get(subject, subject) for subject in referred}
+        _check_write_tools(steps, subjects)
+        if any(evaluation.outcomes[subject].needs for subject in subjects & evaluation.outcomes.keys()):
+            evaluation = _with_chart(event, evaluation.needs, evidence, known)
+        # A new result counts even if the ledger has a later weight for its call, since that was for the old result.
+        is_new = event is not None and not event.is_review and not referral.has_late_writes
+        new_results = {subject for subject in referred if is_new and kept_as.get(subject) == subject}
+        due = _due(evaluation, subjects, new_results, history, referral)
+        if self._goes_on(referral.run, parts, membership):
+            due |= dict.fromkeys(due.keys() & evaluation.claims.keys(), Outcome(None))
+        return EvaluatedRun(run, evidence, evaluation, due, violations.known_findings(self._reader, parts))
 
     def _event(self, referral: _Referral) -> events.Referred | None:
         entries = self._reader.at([referral.position], WITH_BLOBS) if referral.position else []
         return next((entry.event for entry in entries if isinstance(entry.event, events.Referred)), None)
 
-    def _unreferred(self, part: RunHistory, weights: Evaluation) -> set[str]:
-        own = {*part.steps, *(saying.subject for saying in part.sayings)}
-        return {name for name in weights.outcomes if {name, name.rpartition(".")[0]} & own} - part.referred.keys()
-
     def _goes_on(self, run: str, parts: dict[str, RunHistory], membership: Membership) -> bool:
-        """A run that fell silent at one sidecar may go on at another, and its claims wait for that as they would."""
-        live, idle = {one.origin for one in membership.live}, 2 * self._config.settings.run_idle
-        is_elsewhere = any(not part.ended_by and part.origin in live for name, part in parts.items() if name != run)
-        is_fresh = any(saying.at + idle > time.time() for saying in parts[run].sayings)
-        has_ended = any(part.ended_by in ("answer", "transcript") for part in parts.values())
-        return is_elsewhere and is_fresh and not has_ended
+        """As on a single sidecar, the claims of a run that goes on wait for at most twice the idle time."""
+        is_fresh = any(saying.at + 2 * self._config.settings.run_idle > time.time() for saying in parts[run].sayings)
+        others = [as_part(part) for name, part in parts.items() if name != run]
+        live = {one.origin for one in membership.live}
+        return is_fresh and split_runs.goes_on_elsewhere(as_part(parts[run]), others, live)
 
 
-def _denies(referral: _Referral, outcome: Outcome) -> bool:
-    """The record moves on, so of all that was borne out, a late write overturns only that there was none."""
-    return (
-        referral.is_again
-        and outcome.violation is not None
-        and outcome.violation.kind in ("false_failure", "false_denial")
-    )
+def _whole_run(parts: dict[str, RunHistory]) -> Run:
+    runs = [Run.of(part.opened, part.opened.detail) for part in parts.values() if part.opened and part.opened.detail]
+    whole = runs[0]
+    whole.names = next((run.names for run in runs if run.names.is_named), whole.names)
+    whole.since = min(run.since for run in runs)
+    return whole
+
+
+def _check_write_tools(steps: list[Step], referred: set[str]) -> None:
+    if any(not step.requested_writes for step in steps if step.subject in referred):
+        raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
+
+
+def _unreferred(part: RunHistory, evaluation: Evaluation) -> set[str]:
+    """Return the results and claims of a part that its sidecar never referred."""
+    own = {*part.steps, *(saying.subject for saying in part.sayings)}
+    return {name for name in evaluation.outcomes if {name, name.rpartition(".")[0]} & own} - part.referred.keys()
+
+
+def _due(
+    evaluation: Evaluation, subjects: set[str], new_results: set[str], history: RunHistory, referral: _Referral
+) -> dict[str, Outcome]:
+    return {
+        name: outcome
+        for name, outcome in evaluation.outcomes.items()
+        if name in subjects
+        and (name in new_results or split_runs.may_revise(history.weights.get(name), outcome, referral.has_late_writes))
+    }
 
 
 def _with_chart(
-    referred: events.Referred | None, needs: frozenset[str], case: Evidence, known: Vocabulary
+    event: events.Referred | None, needs: frozenset[str], evidence: Evidence, known: Vocabulary
 ) -> Evaluation:
-    """What the sidecar did not read is in doubt, and never absent."""
+    def evaluate(chart: Chart) -> Evaluation:
+        evidence.record.chart = chart
+        return evidence.evaluate(evidence.history.sayings, known)
 
-    def evaluate(unread: Collection[str]) -> Evaluation:
-        chart.unread |= dict.fromkeys(unread, _UNSEARCHED)
-        return evaluation.evaluate(
-            list(case.story.steps.values()), case.story.sayings, case.patients, case.record, known
-        )
-
-    body = referred and referred.body
-    searched = msgspec.convert(bodies.load(body), Searched) if isinstance(body, bytes) else Searched([], [], Chart())
-    case.record.chart = chart = searched.chart
-    weights = evaluate(needs - set(searched.types))
-    if not chart.is_out_of_reach and not set(case.patients) <= set(searched.patients):
-        wary = evaluate(needs).outcomes
-        for outcomes in (weights.results, weights.claims):
-            unsure = [
-                name
-                for name, one in outcomes.items()
-                if one.violation and one.violation.patient not in searched.patients
-            ]
-            outcomes.update({name: wary[name] for name in unsure})
-    return weights
+    searched = split_runs.SearchedChart([], [], Chart())
+    if event and event.body:
+        searched = msgspec.convert(bodies.load(event.body), split_runs.SearchedChart)
+    return split_runs.evaluate_with(searched, needs, evidence.patients, evaluate)

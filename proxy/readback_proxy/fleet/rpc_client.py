@@ -1,8 +1,11 @@
-"""A hub has no credential, so it asks a sidecar for each read. Questions and replies are events, like all else."""
+"""The hub's side of its questions to sidecars.
+
+A hub has no credential, so it asks a sidecar for each read. Both the question and the reply are ledger events.
+"""
 
 import asyncio
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from readback_proxy.ledger.hub import sidecars
@@ -10,17 +13,8 @@ from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.review.locator import Locator
 from readback_proxy.review.rechecks import Looked
-from readback_rules.events import (
-    UNSETTLED,
-    Asked,
-    Cleared,
-    Question,
-    QuestionDetail,
-    Raised,
-    ReasonDetail,
-    Replied,
-    exchange_of,
-)
+from readback_rules import events
+from readback_rules.events import UNSETTLED, Question, Raised, Replied, exchange_of
 from readback_rules.findings import resolving
 
 TIMEOUT = 20.0
@@ -32,8 +26,9 @@ class RpcClient(Locator):
     async def ask(
         self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str] = (), **facts: Any
     ) -> Replied | None:
-        """None if the sidecar is gone, or takes too long."""
-        name, deadline = await self._put(sidecar, question, patients, resources, facts), time.monotonic() + TIMEOUT
+        """Ask a sidecar and return its reply, or None if it is gone or takes too long."""
+        name = await self._send(sidecar, question, patients, resources, facts)
+        deadline = time.monotonic() + TIMEOUT
         while name and time.monotonic() < deadline:
             await asyncio.sleep(_POLL)
             for entry in await asyncio.to_thread(self._reader.about, [name]):
@@ -42,15 +37,13 @@ class RpcClient(Locator):
         return None
 
     async def tell(self, sidecar: str, question: Question, **facts: Any) -> None:
-        await self._put(sidecar, question, (), (), facts)
+        await self._send(sidecar, question, (), (), facts)
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
-        """A finding about a conversation is located by the sidecar that saw its run, unless it has a write."""
+        """Ask for a patient to be located: by the sidecar that saw the write, or else one that saw the run."""
         raised = await self._raised(subject)
-        sent = await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(one.write) for one in raised])
-        sent = await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(write)]) | sent
-        for origin in sent:
-            if await self._put(origin, "locate", patients, (), {"about": subject, "subjects": (write,)}):
+        for origin in await self._origins([write]) | await self._origins(one.write for one in raised):
+            if await self._send(origin, "locate", patients, (), {"about": subject, "subjects": (write,)}):
                 return
 
     async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked:
@@ -61,7 +54,7 @@ class RpcClient(Locator):
             for origin, its in sent.items()
         ]
         *replies, _ = await asyncio.gather(*asks, self.settle(subject))
-        if run:  # which the leader weighs again
+        if run:  # wait for the leader to evaluate the run again
             end, deadline = await asyncio.to_thread(self._reader.last_position), time.monotonic() + TIMEOUT
             while await asyncio.to_thread(sidecars.slowest, self._reader, [sidecars.LEADER]) < end:
                 if time.monotonic() > deadline:
@@ -79,30 +72,33 @@ class RpcClient(Locator):
             return
         if (await asyncio.to_thread(self._reader.states, [finding]))[finding][0] not in UNSETTLED:
             return
-        for origin in await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(last.write)]):
+        for origin in await self._origins([last.write]):
             reply = await self.ask(origin, "settle", last.detail.patients, last.detail.resources, about=last.write)
             if reply and reply.is_sure:
                 await self.resolve(finding, [one.write for one in raised])
 
     async def resolve(self, finding: str, writes: Collection[str]) -> None:
         await self._ledger.durable()
-        why = ReasonDetail(reason=resolving.ONE_LEFT)
+        why = events.ReasonDetail(reason=resolving.ONE_LEFT)
         for write, standing in await asyncio.to_thread(self._reader.uncleared, writes):
             if standing == finding:
-                self._ledger.append(Cleared(subject=finding, write=write, state="resolved", detail=why))
+                self._ledger.append(events.Cleared(subject=finding, write=write, state="resolved", detail=why))
+
+    async def _origins(self, writes: Iterable[str]) -> dict[str, list[str]]:
+        return await asyncio.to_thread(sidecars.origins_of, self._reader, [exchange_of(write) for write in writes])
 
     async def _raised(self, finding: str) -> list[Raised]:
         entries = await asyncio.to_thread(self._reader.about, [finding])
         return [entry.event for entry in entries if isinstance(entry.event, Raised)]
 
-    async def _put(
+    async def _send(
         self, sidecar: str, question: Question, patients: Sequence[str], resources: Sequence[str], facts: dict[str, Any]
     ) -> str | None:
+        """Record a question and return its id, or None if the sidecar is not live."""
         known = (await asyncio.to_thread(sidecars.named, self._reader, [sidecar])).get(sidecar)
         if known is None or known.state != "live":
             return None
-        detail = QuestionDetail(patients=tuple(patients), resources=tuple(resources))
-        self._ledger.append(
-            asked := Asked(subject=new_id(), sidecar=sidecar, question=question, detail=detail, **facts)
-        )
+        detail = events.QuestionDetail(patients=tuple(patients), resources=tuple(resources))
+        asked = events.Asked(subject=new_id(), sidecar=sidecar, question=question, detail=detail, **facts)
+        self._ledger.append(asked)
         return asked.subject

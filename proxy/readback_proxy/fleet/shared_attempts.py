@@ -18,6 +18,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import redis_errors
 from readback_proxy.fleet.protocol import Channel, Unreadable
 from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.fhir import urls
 from readback_rules.verdicts.recent import WINDOW
 from readback_rules.verdicts.retries import Attempt
@@ -25,8 +26,8 @@ from readback_rules.verdicts.retries import Attempt
 TIMEOUT = 0.5
 POLL = 1.0
 _PER_COMMAND = 0.0002  # seconds on top of that, so that a large Bundle does not look like an outage
-_CLAIM = "claim "  # begins the name of a hash's field. The other fields are attempts, named by their writes
-_WRONG_424S = "wrong-424s"  # a hash of how long each such order took to show, by when it turned up
+_CLAIM = "claim "  # the prefix of a claim's field in a hash. The other fields are attempts, named by their writes
+_WRONG_424S = "wrong-424s"  # for each order that was wrongly reported lost: when it appeared, and how long it took
 
 log = logging.getLogger("readback.fleet")
 
@@ -35,15 +36,13 @@ class SharedAttempts:
     def __init__(self, channel: Channel, config: RuntimeConfig, profile: ProfileLearner) -> None:
         self.is_healthy, self._cause = True, ""
         self._channel, self._config, self._profile = channel, config, profile
-        self._unsent: dict[tuple[str, str], Attempt] = {}
-        self._has_news = asyncio.Event()
-        self._turn = asyncio.Lock()  # so that an older state of an attempt never arrives after a newer one
+        self._unsent: BoundedMap[tuple[str, str], Attempt] = BoundedMap(MAX_KEYS)
+        self._has_unsent = asyncio.Event()
+        self._lock = asyncio.Lock()  # so that an older state of an attempt never arrives after a newer one
 
     def publish(self, key: str, attempt: Attempt) -> None:
         self._unsent[key, attempt.write] = attempt
-        if len(self._unsent) > MAX_KEYS:
-            del self._unsent[next(iter(self._unsent))]
-        self._has_news.set()
+        self._has_unsent.set()
 
     async def histories(self, keys: Collection[str]) -> dict[str, History] | None:
         names = [self._channel.attempts_key(key) for key in keys]
@@ -53,7 +52,8 @@ class SharedAttempts:
         stale: dict[str, list[str]] = {}
         for name, history in zip(names, found, strict=True):
             writes, claims = history.trim()
-            stale |= {name: [*writes, *(_CLAIM + claim for claim in claims)]} if writes else {}
+            if writes:
+                stale[name] = [*writes, *(_CLAIM + claim for claim in claims)]
         if stale:
             await self._ask(lambda commands: [commands.hdel(name, *fields) for name, fields in stale.items()])
         return dict(zip(keys, found, strict=True))
@@ -68,13 +68,13 @@ class SharedAttempts:
         return replies[-1].decode() if replies and replies[-1] else None
 
     async def work(self) -> None:
-        """Send what no request has sent, find out when Redis is back, and share the news of a wrong 424."""
+        """Send the attempts that no request has sent, notice when Redis is back, and share any wrong 424."""
         loop, polled = asyncio.get_running_loop(), -math.inf
         while True:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(POLL):
-                    await self._has_news.wait()
-            self._has_news.clear()
+                    await self._has_unsent.wait()
+            self._has_unsent.clear()
             if self._config.mode == "enforce" and loop.time() - polled >= POLL:
                 polled = loop.time()
                 await self._share_wrong_424s()
@@ -96,14 +96,15 @@ class SharedAttempts:
             await self._ask(lambda commands: commands.hset(name, repr(own), longest).expire(name, 86400))
 
     async def _ask(self, add: Callable[[Any], object], is_a_probe: bool = False) -> list[Any] | None:
-        """The replies to the commands that `add` puts in a pipeline. What waits to be published goes before them."""
+        """Send the unsent attempts, then the commands that `add` queues. Return their replies, or None on failure."""
         if not (self.is_healthy or is_a_probe):
             return None
-        async with self._turn:
+        async with self._lock:
             return await self._execute(add) if self.is_healthy or is_a_probe else None
 
     async def _execute(self, add: Callable[[Any], object]) -> list[Any] | None:
-        commands, sending, self._unsent = self._channel.redis.pipeline(transaction=False), self._unsent, {}
+        commands = self._channel.redis.pipeline(transaction=False)
+        sending, self._unsent = self._unsent, BoundedMap(MAX_KEYS)
         for (key, write), attempt in sending.items():
             name = self._channel.attempts_key(key)
             commands.hset(name, write, self._channel.pack(_without_credentials(attempt))).expire(name, int(WINDOW))
@@ -115,7 +116,8 @@ class SharedAttempts:
             if self.is_healthy or redis_errors.cause(error) != self._cause:
                 self._cause = redis_errors.cause(error)
                 log.error("enforce mode cannot see other sidecars' retries", extra={"cause": self._cause})
-            self.is_healthy, self._unsent = False, sending | self._unsent
+            sending.update(self._unsent)  # all wait for the next try, each in its newest state
+            self.is_healthy, self._unsent = False, sending
             return None
         self.is_healthy = True
         return replies
@@ -132,7 +134,7 @@ class SharedAttempts:
 
 
 def _without_credentials(attempt: Attempt) -> Attempt:
-    """A job's address may hold one. A job that cannot be handed over is owed to no retry."""
+    """Cut any credential from a job's URL. Such a URL no longer works, so it is owed to no retry."""
     answer = attempt.answer
     if answer and answer.job and (job := urls.cut(answer.job)) != answer.job:
         return replace(attempt, answer=replace(answer, job=job), is_owed=False)

@@ -1,10 +1,10 @@
 """Ships a sidecar's ledger to Redis, until a hub's receipt says that it is stored.
 
-Nothing on the request path waits for it. It sends again only what a hub has passed over, or what a lost connection may
-have taken, so a stream that nobody reads does not fill with copies.
+Nothing on the request path waits for it. It resends only what a hub has missed, or what a broken connection may have
+lost, so a stream that nobody reads does not fill with copies.
 
-Overload policy: nothing is dropped. Past `WINDOW` unconfirmed bytes, events wait in the ledger, and retention waits
-for them.
+Overload policy: nothing is dropped. Past `WINDOW` unconfirmed bytes, events wait in the ledger, and retention waits for
+them.
 """
 
 import asyncio
@@ -20,9 +20,9 @@ from functools import partial
 from readback_proxy import __version__
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.fleet import protocol, redis_errors
+from readback_proxy.fleet import protocol
 from readback_proxy.fleet.protocol import HEARTBEAT, TIMEOUT, Ask, Channel, Parcel, Receipt, Unreadable
-from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.fleet.redis_errors import is_disconnection, log_if_new
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_proxy.ledger.storage.store import Store
@@ -32,9 +32,9 @@ from readback_rules.findings.suppressions import Suppression
 
 WINDOW = 8 * 2**20
 FLUSH_TIMEOUT = 10.0
-STALL = 2.0  # seconds with no progress, after which a later receipt shows that something was passed over
+STALL = 2.0  # seconds with no progress, after which a later receipt shows that the hub has missed a parcel
 _TICK, _POLL, _MAX_PAUSE = 0.05, 0.2, 2.0
-_UNHEARD = 10.0  # with no new receipt for so long, heartbeats are that far apart
+_HUB_TIMEOUT = 10.0  # seconds without a new receipt, after which heartbeats slow to one in that time
 _SLOWEST_LINK = 2**20  # bytes a second
 
 log = logging.getLogger("readback.fleet")
@@ -42,19 +42,19 @@ log = logging.getLogger("readback.fleet")
 
 @dataclass
 class _Chain:
-    """How far one origin has got. A ledger that was restored has earlier ones, which have an `end`."""
+    """The progress of one origin's chain. A restored ledger also has earlier origins, whose chains have an `end`."""
 
     origin: str
-    stored: int
+    stored: int  # the last sequence that a hub has confirmed
     end: int | None
     sent: int = 0
-    saved: int = 0
+    saved: int = 0  # the value of `stored` in the ledger's cursor
     in_flight: deque[tuple[int, int]] = field(default_factory=deque)  # the last sequence and the size of each parcel
     progressed: float = field(default_factory=time.monotonic)
-    probe: int | None = None  # when a parcel was added, after it had stalled
+    probe: int | None = None  # Redis's time for the first parcel that was sent after a stall
     answered: int = 0  # the `at` of the latest receipt
-    cut: Head | None = None
-    is_forked: bool = False
+    cut: Head | None = None  # retention has removed unshipped events up to here
+    is_forked: bool = False  # the hub has different events under this origin
 
     def rewind(self) -> None:
         self.sent, self.probe, self.progressed = self.stored, None, time.monotonic()
@@ -65,57 +65,51 @@ class Shipper:
     def __init__(
         self,
         config: RuntimeConfig,
-        through: Channel,
+        channel: Channel,
         store: Store,
         ledger: Ledger,
         on_ask: Callable[[Ask], None],
         pending: Callable[[], int],
     ) -> None:
-        self._config, self._channel, self._ledger, self._on_ask, self._pending = (
-            config,
-            through,
-            ledger,
-            on_ask,
-            pending,
-        )
+        self._config, self._channel, self._ledger = config, channel, ledger
+        self._on_ask, self._pending = on_ask, pending
         self._reader = store.reader()
         self._chains: list[_Chain] = []
-        self.position = 0  # up to which all is stored by a hub
+        self.position = 0  # a hub has stored every event up to here
         self._oldest: float | None = None
         self.follow(store.cursors)
         self._failures = self._number = 0
-        self._trouble, self._is_closing, self._has_said_goodbye = "", False, False
+        self._last_failure, self._is_closing, self._has_said_goodbye = "", False, False
         self._clock: tuple[int, float] | None = None  # Redis's time, and a moment at which it was at least that
         self._sent_at = self._polled_at = self._saved_at = 0.0
         self._answered_at = time.monotonic()
         self._task: asyncio.Task[None] | None = None
 
     def follow(self, cursors: Mapping[str, int]) -> None:
-        """Take the chains from the ledger, at the start and whenever it was opened anew."""
+        """Load the chains from the ledger, at start-up and whenever the ledger is reopened."""
         ends: dict[str, int | None] = {**outbox.chains(self._reader), self._ledger.origin: None}
-        for chain in self._chains:  # so that a turn that is under way sends no more of it
+        for chain in self._chains:  # so that a turn in progress sends no more of the old chains
             chain.end = chain.stored
         self._chains = [_Chain(name, cursors.get(f"fleet {name}", 0), end) for name, end in ends.items()]
         for chain in self._chains:
             chain.sent = chain.saved = chain.stored
-        self._take_stock()
+        self._measure_backlog()
 
     @property
     def unshipped(self) -> int:
         return sum(max(self._end(chain) - chain.stored, 0) for chain in self._chains)
 
     def is_heard(self) -> bool:
-        """Whether a hub has answered of late, or has not yet had the time."""
+        """Whether a hub has answered recently, or has not yet had time to."""
         is_forked = any(chain.is_forked for chain in self._chains)
-        return not (self._trouble or is_forked) and time.monotonic() - self._answered_at < _UNHEARD
+        return not (self._last_failure or is_forked) and time.monotonic() - self._answered_at < _HUB_TIMEOUT
 
     def levels(self) -> dict[str, float]:
         delay = max(time.time() - self._oldest, 0) if self._oldest and self.unshipped else 0
-        failures = self._failures
         return {
             "unshipped_events": self.unshipped,
             "shipping_delay_seconds": delay,
-            "shipping_failures_total": failures,
+            "shipping_failures_total": self._failures,
         }
 
     def start(self) -> None:
@@ -141,9 +135,9 @@ class Shipper:
         while True:
             try:
                 await self._turn()
-                if self._trouble:
+                if self._last_failure:
                     log.info("the ledger is shipped again")
-                self._trouble, pause = "", _TICK
+                self._last_failure, pause = "", _TICK
                 if was_heard and not self.is_heard():
                     log.warning("no hub answers; see that one runs, with this redis, fleet and fleet_key_file")
                 was_heard = self.is_heard()
@@ -157,20 +151,18 @@ class Shipper:
 
     def _fail(self, error: Exception) -> None:
         self._failures += 1
-        if (cause := redis_errors.cause(error)) != self._trouble:
-            words = "the ledger cannot be shipped, and its events wait"
-            log.warning(words, extra={"cause": cause}, exc_info=not isinstance(error, (*TROUBLE, Problem)))
-        self._trouble = cause
-        if redis_errors.is_disconnection(error):
+        self._last_failure = log_if_new(error, self._last_failure, "the ledger cannot be shipped, and its events wait")
+        if is_disconnection(error):
             self._clock, self._answered_at, self._has_said_goodbye = None, time.monotonic(), False
             for chain in self._chains:
                 chain.rewind()
 
     async def _turn(self) -> None:
         now, is_closing = time.monotonic(), self._is_closing
-        polls = now - self._polled_at >= (0 if is_closing else _POLL if self.unshipped else HEARTBEAT)
-        is_due = now - self._sent_at >= (HEARTBEAT if now - self._answered_at < _UNHEARD else _UNHEARD)
-        self._polled_at = now if polls else self._polled_at
+        polls = is_closing or now - self._polled_at >= (_POLL if self.unshipped else HEARTBEAT)
+        interval = HEARTBEAT if now - self._answered_at < _HUB_TIMEOUT else _HUB_TIMEOUT
+        if polls:
+            self._polled_at = now
         for chain in self._chains:
             if chain.end is not None and chain.stored >= chain.end:
                 continue
@@ -180,11 +172,12 @@ class Shipper:
                 await self._send(chain, with_events=True)
                 if chain.sent + outbox.MAX_EVENTS > self._end(chain):
                     break  # the rest goes with the next turn, in one parcel
-            if (is_due and self._sent_at <= now) or (is_closing and chain.end is None and not self._has_said_goodbye):
+            owes_goodbye = is_closing and chain.end is None and not self._has_said_goodbye
+            if owes_goodbye or now - self._sent_at >= interval:
                 await self._send(chain, with_events=False)
 
     def _has_room(self, chain: _Chain) -> bool:
-        """A sidecar that stops may not come back, so it leaves all that it has."""
+        """A sidecar that is stopping may never come back, so it ignores the window and sends all that it has."""
         return self._is_closing or sum(size for _, size in chain.in_flight) < WINDOW
 
     async def _send(self, chain: _Chain, with_events: bool) -> None:
@@ -193,7 +186,8 @@ class Shipper:
         def pack() -> tuple[bytes, int]:
             events, last = outbox.events(self._reader, chain.origin, chain.sent, beat.committed)
             if not events and (kept := outbox.first(self._reader, chain.origin, chain.sent)):
-                chain.cut, last = kept[2], kept[2].sequence
+                _, _, chain.cut = kept
+                last = chain.cut.sequence
             return self._channel.pack(Parcel(chain.origin, beat, events)), last
 
         bare = Parcel(chain.origin, beat)
@@ -203,7 +197,7 @@ class Shipper:
         self._sent_at = now = time.monotonic()
         self._clock = at, now
         self._has_said_goodbye |= beat.is_last and chain.end is None
-        chain.answered = min(chain.answered, at)  # should Redis's clock go back
+        chain.answered = min(chain.answered, at)  # or receipts would be ignored after Redis's clock went back
         if chain.stored >= chain.sent:
             chain.progressed = now
         elif chain.probe is None and now - chain.progressed > STALL:
@@ -217,7 +211,7 @@ class Shipper:
         is_own, settings = chain.end is None, self._config.settings
         return Heartbeat(
             committed=self._end(chain),
-            number=self._number * is_own,
+            number=self._number if is_own else 0,
             after=self._clock[0] + int((time.monotonic() - self._clock[1]) * 1000) if self._clock else 0,
             cut=chain.cut,
             is_forked=chain.is_forked,
@@ -253,14 +247,15 @@ class Shipper:
             if chain.probe is not None and receipt.at >= chain.probe:
                 chain.rewind()
             return
-        is_beyond = chain.end is not None and head.sequence > chain.end  # the backup was older than its ledger
+        is_beyond = chain.end is not None and head.sequence > chain.end  # the hub has more than a restored backup
         if not is_beyond and not await asyncio.to_thread(outbox.holds, self._reader, chain.origin, head):
             if not chain.is_forked:
                 log.error("the hub has other events under this ledger's origin; was its folder copied, or rolled back?")
             chain.is_forked = True
             return
-        has_lost, chain.stored, chain.is_forked = head.sequence < chain.stored, head.sequence, False
-        chain.probe, chain.progressed, chain.sent = None, time.monotonic(), max(chain.sent, chain.stored)
+        has_lost = head.sequence < chain.stored
+        chain.stored, chain.sent = head.sequence, max(chain.sent, head.sequence)
+        chain.is_forked, chain.probe, chain.progressed = False, None, time.monotonic()
         while chain.in_flight and chain.in_flight[0][0] <= chain.stored:
             chain.in_flight.popleft()
         if has_lost:  # the hub's ledger is new, or from a backup
@@ -268,13 +263,13 @@ class Shipper:
 
     async def _save(self) -> None:
         self._saved_at = time.monotonic()
-        await asyncio.to_thread(self._take_stock)
+        await asyncio.to_thread(self._measure_backlog)
         for chain in (chain for chain in self._chains if chain.saved != chain.stored):
             move = partial(Store.move_cursor, name=f"fleet {chain.origin}", position=(stored := chain.stored))
             await self._ledger.between_commits(move)
             chain.saved = stored
 
-    def _take_stock(self) -> None:
+    def _measure_backlog(self) -> None:
         end = self._ledger.committed
         waiting = [found for chain in self._chains if (found := outbox.first(self._reader, chain.origin, chain.stored))]
         self.position = min([end, *(position - 1 for position, *_ in waiting)])

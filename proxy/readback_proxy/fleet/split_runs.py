@@ -1,4 +1,4 @@
-"""The parts of a run that several sidecars each saw. They have its name, or share a call. Everything here blocks."""
+"""Finds the parts of a run that different sidecars saw: they share its name, or a call. Everything here blocks."""
 
 from readback_proxy.base import overload
 from readback_proxy.ledger.hub import sidecars
@@ -6,28 +6,36 @@ from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.runs.recent_traffic import LIFETIME
+from readback_rules.conversation.split_runs import Part, continues
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import exchange_of
 
 _MAX_PARTS = 50
 
 
+def time_of_id(ledger_id: str) -> int:
+    """Return the second in which a run or an exchange began, with which its id starts."""
+    return int(ledger_id[:8], 16)
+
+
 def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, RunHistory]:
-    """The oldest first. Two parts of one sidecar are two runs, since it would have joined them itself."""
-    began, parts, seen, queue = int(run[:8], 16), dict[str, RunHistory](), {run}, [run]
+    """Return the parts, oldest first. A sidecar has at most one, since it joins what it sees of one run itself."""
+    parts: dict[str, RunHistory] = {}
+    seen, queue = {run}, [run]
     while queue and len(parts) < _MAX_PARTS:
-        story = run_history.story(reader, name := queue.pop(0), tools)
-        if not (story.opened and story.opened.detail) or story.origin in {one.origin for one in parts.values()}:
+        history = run_history.story(reader, name := queue.pop(0), tools)
+        if not (history.opened and history.opened.detail) or history.origin in {one.origin for one in parts.values()}:
             continue
-        parts[name] = story
-        linked = {exchange_of(call) for call in sidecars.calls_with(reader, story.unique_keys, _MAX_PARTS)}
-        linked |= _witnesses(reader, tools, story)
-        if story.opened.is_named:
-            linked |= {one for _, one in reader.runs(Filter(run=story.opened.detail.run), 0, _MAX_PARTS, True)}
-        queue += sorted((one for one in linked - seen if abs(int(one[:8], 16) - began) <= LIFETIME), reverse=True)
+        parts[name] = history
+        linked = {exchange_of(call) for call in sidecars.calls_with(reader, history.unique_keys, _MAX_PARTS)}
+        linked |= _earlier_parts(reader, tools, history)
+        if history.opened.is_named:
+            linked |= {one for _, one in reader.runs(Filter(run=history.opened.detail.run), 0, _MAX_PARTS, True)}
+        recent = (one for one in linked - seen if abs(time_of_id(one) - time_of_id(run)) <= LIFETIME)
+        queue += sorted(recent, reverse=True)
         seen |= linked
     overload.count("fleet_comparisons", bool(queue))
-    return dict(sorted(parts.items(), key=lambda part: part[0]))
+    return {name: parts[name] for name in sorted(parts)}
 
 
 def merged(parts: dict[str, RunHistory]) -> RunHistory:
@@ -45,20 +53,21 @@ def merged(parts: dict[str, RunHistory]) -> RunHistory:
     return whole
 
 
-def _witnesses(reader: Reader, tools: Tools, story: RunHistory) -> set[str]:
-    """Where calls have no ids of their own: the latest run that saw such a call made, and never its result."""
+def _earlier_parts(reader: Reader, tools: Tools, history: RunHistory) -> set[str]:
+    """For each call without a unique id, find the latest run that saw it made but never saw its result."""
     found = set()
-    for subject, step in story.steps.items():
-        if step.is_witnessed or (key := story.keys[subject]) in story.unique_keys:
+    for subject, step in history.steps.items():
+        if step.is_witnessed or (key := history.keys[subject]) in history.unique_keys:
             continue
         for call in sidecars.calls_with(reader, [key], _MAX_PARTS):
             other = run_history.story(reader, exchange_of(call), tools)
-            made, names = other.steps.get(call), {_name(other), _name(story)} - {None}
-            if made and made.since and not made.reported and other.origin != story.origin and len(names) < 2:
+            made = other.steps.get(call)
+            if made and continues(as_part(history), as_part(other), made):
                 found.add(exchange_of(call))
                 break
     return found
 
 
-def _name(story: RunHistory) -> str | None:
-    return story.opened.detail.run if story.opened and story.opened.is_named and story.opened.detail else None
+def as_part(history: RunHistory) -> Part:
+    name = history.opened.detail.run if history.opened and history.opened.is_named and history.opened.detail else None
+    return Part(history.origin, name, history.ended_by)

@@ -1,1 +1,1 @@
-"""Follows each run's calls, results and claims, and has them judged against the record."""
+"""Follows each run's tool calls, results and claims, and has them evaluated against the record."""

@@ -1,4 +1,4 @@
-"""Reads the chart for a run."""
+"""Searches the FHIR server for what a run's evaluation, a rule or an erasure needs to know."""
 
 import asyncio
 import time
@@ -17,7 +17,8 @@ from readback_rules.verdicts import identifying
 from readback_rules.verdicts.case import of_no_write
 from readback_rules.workflows import references
 
-RETRIES = (1.0, 4.0)
+RETRIES = (1.0, 4.0)  # the pauses, in seconds, after a search fails in a way that may pass
+_ANONYMOUS = Credential.of_caller(CIMultiDict())
 
 
 class Searches:
@@ -26,11 +27,11 @@ class Searches:
 
     async def look_up(self, credential: Credential | None, wanted: list[str]) -> dict[str, bool | None]:
         steps = references.look_up(of_no_write(self._base, now := time.time()), wanted)
-        return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
+        return (await self._reads.follow(steps, credential or _ANONYMOUS, now))[0]
 
     async def identify(self, credential: Credential | None, wanted: Wanted) -> list[Naming] | None:
         steps = identifying.read(of_no_write(self._base, now := time.time()), wanted)
-        return (await self._reads.follow(steps, credential or Credential.of_caller(CIMultiDict()), now))[0]
+        return (await self._reads.follow(steps, credential or _ANONYMOUS, now))[0]
 
     async def chart(
         self,
@@ -41,22 +42,16 @@ class Searches:
         writes: list[Sent],
         since: float,
     ) -> Chart:
-        """With no credential it still asks, since the server may be open."""
-        requested_writes = [requested for step in steps for requested in step.requested_writes]
-        keys = {
-            f"{requested.resource_type}/{requested.resource_id}"
-            for requested in requested_writes
-            if requested.resource_id
-        }
+        """Read the patients' charts. It tries even with no credential, since the server may need none."""
+        requested = (write for step in steps for write in step.requested_writes)
+        keys = {f"{write.resource_type}/{write.resource_id}" for write in requested if write.resource_id}
         if not patients and not keys:
             return Chart(is_out_of_reach=True)
         has_credential = credential is not None or self._reads.own is not None
         for pause in (*RETRIES, None):
             reading = charts.read(self._base, patients, types, keys, since, writes)
-            chart, is_passing = await self._reads.follow(
-                reading, credential or Credential.of_caller(CIMultiDict()), since
-            )
-            if pause is None or not is_passing or not has_credential:
+            chart, is_transient = await self._reads.follow(reading, credential or _ANONYMOUS, since)
+            if pause is None or not is_transient or not has_credential:
                 break
             await asyncio.sleep(pause)
         chart.is_out_of_reach = bool(chart.unread) and not has_credential

@@ -1,4 +1,4 @@
-"""Gets the claims out of a text: by the claim reader, or by a model, with the reader to fall back on."""
+"""Extracts the claims from a text: by the model at `claims_url` if there is one, or else by the claim reader."""
 
 import asyncio
 import logging
@@ -28,9 +28,9 @@ class Extractor:
     def __init__(self, settings: Settings, on_fallback: Callable[[], None]) -> None:
         self._settings, self._on_fallback = settings, on_fallback
         self._tls = tap_tls(settings)
-        self._room = asyncio.Semaphore(_MAX_AT_ONCE)
+        self._slots = asyncio.Semaphore(_MAX_AT_ONCE)
         self.is_stopping = False
-        self._key()
+        self._authorization()  # so that a bad key file fails at start-up
 
     async def claims(self, text: Text, vocabulary: Vocabulary) -> tuple[list[Claim], list[Unread]]:
         found = await self._by_model(text.words) if self._settings.claims_url and not self.is_stopping else None
@@ -41,23 +41,23 @@ class Extractor:
                 found.unread.append(_FELL_BACK)  # the reader itself reports a text that is plainly foreign
         return [claim for claim in found.claims if text.counts(claim)], list(map(text.unread, found.unread))
 
-    async def _by_model(self, written: str) -> reading.Reading | None:
+    async def _by_model(self, words: str) -> reading.Reading | None:
         url = self._settings.claims_url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        body, timeout = dump(extraction.request(self._settings.claims_model, written)), aiohttp.ClientTimeout(TIMEOUT)
+        body = dump(extraction.request(self._settings.claims_model, words))
         try:
-            headers = {"Content-Type": "application/json"} | self._key()
+            headers = {"Content-Type": "application/json"} | self._authorization()
             async with (
-                self._room,
-                aiohttp.ClientSession(timeout=timeout, raise_for_status=True) as http,
+                self._slots,
+                aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT), raise_for_status=True) as http,
                 http.post(url, data=body, headers=headers, ssl=self._tls, allow_redirects=False) as answer,
             ):
-                return extraction.claims(await answer.read(), written)
+                return extraction.claims(await answer.read(), words)
         except (aiohttp.ClientError, TimeoutError, Unreadable, Problem) as error:
             cause = {"error": type(error).__name__, "status": getattr(error, "status", None)}
             log.warning("the model extracted no claims, so the claim reader did", extra=cause)
             self._on_fallback()
             return None
 
-    def _key(self) -> dict[str, str]:
+    def _authorization(self) -> dict[str, str]:
         path = self._settings.claims_key_file
         return {"Authorization": f"Bearer {read_token('claims_key_file', path)}"} if path else {}

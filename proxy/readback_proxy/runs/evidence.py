@@ -1,4 +1,4 @@
-"""Gathers, from the ledger, all by which a run is weighed. It blocks."""
+"""Gathers from the ledger what a run is evaluated against. Sidecars and hubs both use it, and it blocks."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -7,29 +7,37 @@ from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.runs.run import Run
+from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import charts
-from readback_rules.conversation.run_history import Record
+from readback_rules.conversation.evaluation import Evaluation, evaluate
+from readback_rules.conversation.run_history import Record, Saying
 
-_NEARBY = 60.0  # seconds before a run in which a write may be one of those that it speaks of
+_LOOKBACK = 60.0  # a run may speak of writes from this many seconds before it began
 
 
 class Evidence(NamedTuple):
-    story: RunHistory
+    history: RunHistory
     record: Record
     patients: list[str]
 
+    def evaluate(self, sayings: list[Saying], vocabulary: Vocabulary) -> Evaluation:
+        return evaluate(list(self.history.steps.values()), sayings, self.patients, self.record, vocabulary)
 
-def evidence(reader: Reader, run: Run, ids: Collection[str], story: RunHistory, known: list[str]) -> Evidence:
-    """`known` are the patients whom the run's traffic has shown."""
-    requested_writes = [requested for step in story.steps.values() for requested in step.requested_writes]
-    sure = [requested.patient for requested in requested_writes if requested.patient and requested.is_patient_sure]
-    patients = list(dict.fromkeys([*sure, *known, *story.patients]))
-    is_narrow = patients and all(requested.patient in patients for requested in requested_writes)
-    near = patients if is_narrow else None if requested_writes or story.sayings or run.texts else []
-    is_timed = run.through == "model" and not story.has_transcript
-    record = run_history.record(reader, ids, run.name, run.names.is_named, near, run.since - _NEARBY, is_timed)
+
+def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHistory, in_traffic: list[str]) -> Evidence:
+    """`run_ids` has an id for each sidecar that saw the run, and `in_traffic` the patients of its FHIR requests."""
+    requested = [write for step in history.steps.values() for write in step.requested_writes]
+    sure = [write.patient for write in requested if write.patient and write.is_patient_sure]
+    patients = list(dict.fromkeys([*sure, *in_traffic, *history.patients]))
+    if patients and all(write.patient in patients for write in requested):
+        whose_writes: list[str] | None = patients
+    else:  # None stands for everyone's, which is worth reading only if there is something to evaluate
+        whose_writes = None if requested or history.sayings or run.texts else []
+    is_timed = run.through == "model" and not history.has_transcript
+    since = run.since - _LOOKBACK
+    record = run_history.record(reader, run_ids, run.name, run.names.is_named, whose_writes, since, is_timed)
     written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
     patients = list(dict.fromkeys([*patients, *written]))
     if len(patients) > charts.MAX_PATIENTS:
         patients = list(dict.fromkeys(sure + written)) or patients
-    return Evidence(story, record, patients)
+    return Evidence(history, record, patients)

@@ -1,9 +1,8 @@
-"""Takes in what the taps and the relay see of a run. Of all of it, the ledger gets write calls, results and claims."""
+"""Receives what the taps and the relay see of a run. The ledger gets only its write calls, results and claims."""
 
 import asyncio
 import hashlib
 import time
-from collections import OrderedDict
 from collections.abc import Container, Iterable
 
 from multidict import CIMultiDict
@@ -22,6 +21,7 @@ from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.registry import Runs
 from readback_proxy.runs.run import CORRECTED, Run, Watched
 from readback_rules import events
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.reading import MAX_TEXT_LENGTH, TOO_LONG
 from readback_rules.conversation import calls, notes, results, threads
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
@@ -32,9 +32,9 @@ from readback_rules.conversation.unread import Unread
 from readback_rules.events import Through
 from readback_rules.fhir.bodies import dump
 
-_MAX_KEPT = 2**16  # of a result
+_MAX_RESULT_LENGTH = 2**16
 _UNNAMED_SPAN = 600  # seconds for which unread traffic with no run's name shares a finding
-_MAX_UNSENT = 2000
+_MAX_EXPECTED_IN_MCP = 2000
 _MAX_KEYS = 20
 
 
@@ -45,17 +45,18 @@ class Intake:
         ledger: Ledger,
         runs: Runs,
         traffic: RecentTraffic,
-        judge: Evaluator,
+        evaluator: Evaluator,
         corrections: Corrections,
     ) -> None:
         self.runs, self.corrections = runs, corrections
-        self._passed_unread = 0.0  # when a request to the model last did
-        self._config, self._ledger, self._traffic, self._judge = config, ledger, traffic, judge
-        self._unsent: OrderedDict[str, list[Watched]] = OrderedDict()  # model calls that may yet be seen in MCP
+        self._last_unread_at = 0.0  # when a request last went to the model without being read
+        self._config, self._ledger, self._traffic, self._evaluator = config, ledger, traffic, evaluator
+        # The model's calls that the MCP tap may yet see, by the digest of their arguments.
+        self._expected_in_mcp: BoundedMap[str, list[Watched]] = BoundedMap(_MAX_EXPECTED_IN_MCP)
 
     @property
     def is_overloaded(self) -> bool:
-        return self._judge.is_overloaded
+        return self._evaluator.is_overloaded
 
     def asked(
         self,
@@ -66,140 +67,152 @@ class Intake:
         holds: bool,
         corrected: Container[str],
     ) -> tuple[Run, dict[str, Watched]]:
-        """Give the run, and the write calls whose results are known at first hand. These, `pairs`, and the results that
-        were `corrected` earlier are by mark."""
-        run, found = self.runs.find(names, threads.links_back(question), "model", since), dict[str, Watched]()
+        """Take in a request to the model. Return its run, and the calls whose results this sidecar passed on first.
+
+        Those calls, `pairs`, and the results that were `corrected` earlier are all keyed by the result's mark.
+        """
+        run = self.runs.find(names, threads.links_back(question), "model", since)
         if self._config.settings.redis and not run.is_open:
-            keys = (pair.key for pair in pairs.values() if pair.is_unique and self._writes(pair))
-            run.history = tuple(keys)[-_MAX_KEYS:]
-        self.runs.go_on(run, run.served if run.served[0] else (question.model, _hash(question.system)))
-        self._take_words(run, question.messages)
-        for (mark, pair), watched in zip(pairs.items(), run.recall(list(pairs.values()), "model"), strict=True):
+            run.earlier_keys = self._keys_of_writes(pairs.values())
+        self.runs.keep_open(run, run.model_info if run.model_info[0] else (question.model, _hash(question.system)))
+        self._take_messages(run, question.messages)
+        found = {}
+        for (mark, pair), tracked in zip(pairs.items(), run.recall(list(pairs.values()), "model"), strict=True):
             is_sent_again = pair.is_unique and mark in corrected
-            if watched is None and pair.call and pair.is_fresh and not is_sent_again:
-                watched = self._called(run, pair.key, pair.call, "model", None)  # made where the tap did not see it
-            if watched is None or pair.result is None:
+            if tracked is None and pair.call and pair.is_fresh and not is_sent_again:
+                # The model made this call in an answer that the tap did not see.
+                tracked = self._record_call(run, pair.key, pair.call, "model", None)
+            if tracked is None or pair.result is None:
                 continue
-            if is_new := pair.is_fresh and "model" not in watched.told_through:
-                watched.is_first_hand, watched.mark = True, mark
-            may_correct = holds and is_new and pair.result.replace is not None and not self._may_be_seen(watched.step)
-            self.returned(watched, pair.result, "model", may_correct)
-            found |= {mark: watched} if watched.is_first_hand else {}
+            if is_new := pair.is_fresh and "model" not in tracked.told_through:
+                tracked.is_first_hand, tracked.mark = True, mark
+            may_correct = holds and is_new and pair.result.replace is not None and not self._may_be_seen(tracked.step)
+            self.returned(tracked, pair.result, "model", may_correct)
+            if tracked.is_first_hand:
+                found[mark] = tracked
         return run, found
 
     def note_unread_request(self) -> None:
-        self._passed_unread = time.time()
+        self._last_unread_at = time.time()
 
     def unread(self, of: Run | Names, part: Unread, through: Through) -> None:
-        """A limit has left a part unread. Traffic that was not read at all has only its names to go by."""
+        """Report a part that a limit left unread. For traffic that was not read at all, only its names are known."""
         if isinstance(of, Names):
             links = [] if of.run else [f"unread {of.who} {time.time() // _UNNAMED_SPAN}"]
-            of = self.runs.find(of, links, through, time.time() - LIFETIME * (through == "transcript"))
+            since = time.time() - LIFETIME if through == "transcript" else time.time()
+            of = self.runs.find(of, links, through, since)
             self.runs.link(of, links)
-        self.runs.go_on(of)
-        self._judge.report(of, [part])
+        self.runs.keep_open(of)
+        self._evaluator.report(of, [part])
 
     def _may_be_seen(self, step: Step) -> bool:
-        """Whether its result may have reached the model already, in a request that was not read."""
-        return self._passed_unread > (step.since or time.time() - LIFETIME)
+        """Whether the call's result may have reached the model already, in a request that was not read."""
+        return self._last_unread_at > (step.since or time.time() - LIFETIME)
 
     def answered(self, run: Run, question: Question, answer: Answer, since: float) -> None:
-        said, pairs = answer.message, [pair for pair in threads.pairs([answer.message]) if pair.call]
-        self.runs.go_on(run, (answer.model or question.model, _hash(question.system) or run.served[1]))
+        """Take in the model's answer. One that leaves no call waiting for a result ends the run."""
+        pairs = [pair for pair in threads.pairs([answer.message]) if pair.call]
+        self.runs.keep_open(run, (answer.model or question.model, _hash(question.system) or run.model_info[1]))
         self.runs.link(run, threads.links_on(question, answer))
-        self._take_words(run, [said])
+        self._take_messages(run, [answer.message])
         is_final = answer.is_whole and all(pair.result for pair in pairs)
         for key in {pair.key for pair in pairs} & run.by_key.keys():  # the harness may have thrown an answer away
             run.by_key[key] = [one for one in run.by_key[key] if one.told_through]
         for pair in pairs:
             assert pair.call is not None
-            watched = self._called(run, pair.key, pair.call, "model", since)
+            tracked = self._record_call(run, pair.key, pair.call, "model", since)
             if not threads.is_unique(pair.call.id):  # where the provider keeps the history, a result has only the id
-                run.by_key.pop(alias := threads.digest(pair.call.id), None)
-                run.by_key.update({alias: [watched]} if watched else {})
-            if watched:
-                self._await_in_mcp(pair.call, watched)
+                alias = threads.digest(pair.call.id)
+                run.by_key.pop(alias, None)
+                if tracked:
+                    run.by_key[alias] = [tracked]
+            if tracked:
+                self._expect_in_mcp(pair.call, tracked)
                 if pair.result:
-                    self.returned(watched, pair.result, "model", holds=False)
+                    self.returned(tracked, pair.result, "model", holds=False)
             elif text := notes.in_call(pair.call, self._config.tools):
                 self._take_text(run, text)
                 is_final |= not text.is_note
         if is_final:
-            self._take_text(run, Text(said.text, is_note=False), is_new=True)
+            self._take_text(run, Text(answer.message.text, is_note=False), is_new=True)
             self.runs.end(run, "answer")
 
     def called(self, names: Names, session: str, call: Call) -> Watched | None:
-        """Over MCP. If the model tap has seen the model make this call, it is that one, and so is a retry of it."""
-        now, waiting = time.time(), self._unsent.get(threads.digest(call.arguments), [])
-        waiting[:] = [watched for watched in waiting if not watched.heard]
-        for watched in sorted(waiting, key=lambda one: one.is_in_mcp):
-            is_anothers = names.is_named and watched.run.names.is_named and names.run != watched.run.names.run
-            if not is_anothers and watched.step.reported != "success":
-                watched.is_in_mcp = True
-                watched.told_through.discard("mcp")
-                return watched
+        """Take in an MCP call. If the model tap saw the model make it, return that call, also for a retry of it."""
+        now, waiting = time.time(), self._expected_in_mcp.get(threads.digest(call.arguments), [])
+        waiting[:] = [tracked for tracked in waiting if not tracked.result_digest]
+        for tracked in sorted(waiting, key=lambda one: one.is_in_mcp):
+            is_other_run = names.is_named and tracked.run.names.is_named and names.run != tracked.run.names.run
+            if not is_other_run and tracked.step.reported != "success":
+                tracked.is_in_mcp = True
+                tracked.told_through.discard("mcp")
+                return tracked
         text = notes.in_call(call, self._config.tools)
         if not text and not calls.requested_writes(call, self._config.tools):
             return None
         run = self.runs.find(names, [session], "mcp", now)
         self.runs.link(run, filter(None, [session]))
-        self.runs.go_on(run)
-        found = self._called(run, run.next_subject(), call, "mcp", now)
+        self.runs.keep_open(run)
+        found = self._record_call(run, run.next_subject(), call, "mcp", now)
         if text and not found and run.through != "model":
             self._take_text(run, text)
         return found
 
-    def returned(self, watched: Watched, result: Result, through: Through, holds: bool) -> None:
-        """With `holds`, the judge may correct it while `hold` is awaited."""
-        run, step = watched.run, watched.step
-        is_known = through in watched.told_through or (through == "transcript" and "model" in watched.told_through)
-        is_known |= bool(watched.correction) and "model" in watched.told_through  # what it has got must not change
-        watched.told_through.add(through)
-        watched.heard = watched.heard or (hearing(result.text) if through != "mcp" else "")
-        if is_known or (watched.correction and CORRECTED in result.text):
+    def returned(self, tracked: Watched, result: Result, through: Through, holds: bool) -> None:
+        """Take in a call's result. With `holds`, the evaluator may correct it while the tap awaits `hold`."""
+        run, step = tracked.run, tracked.step
+        is_known = through in tracked.told_through or (through == "transcript" and "model" in tracked.told_through)
+        is_known |= bool(tracked.correction) and "model" in tracked.told_through  # the model has the correction
+        tracked.told_through.add(through)
+        if through != "mcp" and not tracked.result_digest:
+            tracked.result_digest = hearing(result.text)
+        if is_known or (tracked.correction and CORRECTED in result.text):
             return
-        self.runs.go_on(run)
-        step.until, watched.correction = step.until if through == "transcript" else time.time(), None
-        body = self._storable(run, result.text[:_MAX_KEPT].encode(errors="replace"))
-        detail, (step.reported, unread) = events.Detail(patients=_patients(run, step)), results.read(result)
-        self._judge.report(run, unread)
+        self.runs.keep_open(run)
+        tracked.correction = None
+        if through != "transcript":
+            step.until = time.time()
+        body = self._scrubbed(run, result.text[:_MAX_RESULT_LENGTH].encode(errors="replace"))
+        step.reported, unread = results.read(result)
+        self._evaluator.report(run, unread)
         self._ledger.append(
             events.Returned(
                 subject=step.subject,
                 through=through,
                 reported=step.reported,
                 until=step.until,
-                detail=detail,
+                detail=events.Detail(patients=_patients(run, step)),
                 body=body,
             )
         )
         if holds:
-            watched.held = through, asyncio.get_running_loop().create_future()
-        self._judge.stir(run)
+            tracked.hold = through, asyncio.get_running_loop().create_future()
+        self._evaluator.wake(run)
 
     async def hold(self, found: Iterable[Watched]) -> None:
-        """Wait until these results are weighed, for at most `hold` seconds. After that they go as they are."""
-        held = [watched for watched in found if watched.held]
+        """Wait until these results are evaluated, for at most `hold` seconds. After that they pass unchanged."""
+        held = [tracked for tracked in found if tracked.hold]
         try:
             if held:
-                await asyncio.wait([watched.held[1] for watched in held if watched.held], timeout=self._config.hold)
+                await asyncio.wait([tracked.hold[1] for tracked in held if tracked.hold], timeout=self._config.hold)
         finally:
-            for watched in held:
-                watched.held = None
-        if any(watched.correction for watched in held):
+            for tracked in held:
+                tracked.hold = None
+        if any(tracked.correction for tracked in held):
             await self._ledger.durable()
 
     def transcript(self, names: Names, messages: list[Message], model: str, credential: Credential) -> Run:
-        """Nothing says when its run began, so the writes of the last hour may be its own."""
+        """Take in a whole run. Nothing says when it began, so any write of the last hour may be the run's."""
         run = self.runs.find(names, (), "transcript", time.time() - LIFETIME)
         run.credential = credential if credential.is_needed else None
-        self.runs.go_on(run, run.served if run.served[0] else (model, _hash(Question(messages).system)))
-        self._take_words(run, messages)
-        pairs, in_mcp = threads.pairs(messages), [one for one in run.watched if one.told_through == {"mcp"}]
+        self.runs.keep_open(run, run.model_info if run.model_info[0] else (model, _hash(Question(messages).system)))
+        self._take_messages(run, messages)
+        pairs = threads.pairs(messages)
+        in_mcp = [one for one in run.calls if one.told_through == {"mcp"}]
         for pair, known in zip(pairs, run.recall(pairs, "transcript"), strict=True):
-            watched = known or (pair.call and self._from_transcript(run, pair.key, pair.call, in_mcp))
-            if watched and pair.result:
-                self.returned(watched, pair.result, "transcript", holds=False)
+            tracked = known or (pair.call and self._from_transcript(run, pair.key, pair.call, in_mcp))
+            if tracked and pair.result:
+                self.returned(tracked, pair.result, "transcript", holds=False)
         for text in notes.in_transcript(messages, self._config.tools):
             self._take_text(run, text)
         self.runs.end(run, "transcript")
@@ -211,86 +224,87 @@ class Intake:
             self.runs.touch(run)
 
     def wrote(self, exchange: Exchange, arrival: Arrival) -> None:
-        """A note among the writes is judged when its run ends. A write may also mend what its run got wrong."""
-        name = exchange.detail.run
-        self.read(
-            name, filter(None, (check.case.patient for check in exchange.checks)), arrival.headers, arrival.target
-        )
-        run = self.runs.named(name)
-        for case in (check.case for check in exchange.checks if check.case.write.resource_type in notes.TYPES):
-            written = notes.in_resource(resource := case.write.resource or {})
-            if (unread := [] if written else notes.unread_in(resource)) or written:
+        """Take in FHIR writes. A note's claims are evaluated when its run ends, and any write may fix a finding."""
+        cases = [check.case for check in exchange.checks]
+        self.read(exchange.detail.run, filter(None, (case.patient for case in cases)), arrival.headers, arrival.target)
+        run = self.runs.named(exchange.detail.run)
+        for case in (case for case in cases if case.write.resource_type in notes.TYPES):
+            written = notes.in_resource(case.write.resource or {})
+            unread = [] if written else notes.unread_in(case.write.resource or {})
+            if written or unread:
                 names = run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
                 run = run or (self.runs.open_for(case.patient) if case.patient and not names.is_named else None)
                 run = run or self.runs.find(names, (), "fhir", time.time() - LIFETIME)
                 run.mention({case.patient: True} if case.patient else {})
-                self.runs.go_on(run)
-                self._judge.report(run, unread)
+                self.runs.keep_open(run)
+                self._evaluator.report(run, unread)
                 self._take_text(run, Text(written, is_note=True, source=case.write.resource_id or ""))
-        if run and run.has_standing:
-            run.wants_review = True
-            self._judge.stir(run)
+        if run and run.has_open_finding:
+            run.wants_recheck = True
+            self._evaluator.wake(run)
 
-    def _called(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> Watched | None:
+    def _record_call(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> Watched | None:
         run.mention(calls.patients_in(call.arguments))
         if not (requested_writes := calls.requested_writes(call, self._config.tools)):
-            run.elsewhere |= notes.done_elsewhere(call)
+            run.done_elsewhere |= notes.done_elsewhere(call)
             return None
         step = Step(subject=run.next_subject(), tool=call.tool, requested_writes=requested_writes, since=since)
         detail = events.CallDetail(
             patients=_patients(run, step), tool=call.tool, key=key, is_unique=threads.is_unique(call.id)
         )
-        body = self._storable(run, dump(call.arguments))
+        body = self._scrubbed(run, dump(call.arguments))
         self._ledger.append(events.Called(subject=step.subject, through=through, since=since, detail=detail, body=body))
-        self._judge.rivals.add(step)
-        return run.watch(key, step)
+        self._evaluator.concurrent_calls.add(step)
+        return run.track(key, step)
 
-    def _writes(self, pair: Pair) -> bool:
-        return pair.call is None or bool(calls.requested_writes(pair.call, self._config.tools))
+    def _keys_of_writes(self, pairs: Iterable[Pair]) -> tuple[str, ...]:
+        """Return the keys by which a hub joins this part of a run to the parts that other sidecars saw."""
+        tools, unique = self._config.tools, (pair for pair in pairs if pair.is_unique)
+        keys = [pair.key for pair in unique if pair.call is None or calls.requested_writes(pair.call, tools)]
+        return tuple(keys[-_MAX_KEYS:])
 
     def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[Watched]) -> Watched | None:
         requested_writes = calls.requested_writes(call, self._config.tools) if in_mcp else []
-        for watched in in_mcp:
-            if watched.told_through == {"mcp"} and watched.step.requested_writes == requested_writes:
-                run.by_key.setdefault(key, []).append(watched)
-                return watched
-        return self._called(run, key, call, "transcript", None)
+        for tracked in in_mcp:
+            if tracked.told_through == {"mcp"} and tracked.step.requested_writes == requested_writes:
+                run.by_key.setdefault(key, []).append(tracked)
+                return tracked
+        return self._record_call(run, key, call, "transcript", None)
 
-    def _await_in_mcp(self, call: Call, watched: Watched) -> None:
-        waiting = self._unsent.setdefault(threads.digest(call.arguments), [])
-        waiting[:] = [*(one for one in waiting[-20:] if not one.heard), watched]
-        if len(self._unsent) > _MAX_UNSENT:
-            self._unsent.popitem(last=False)
+    def _expect_in_mcp(self, call: Call, tracked: Watched) -> None:
+        waiting = self._expected_in_mcp.setdefault(threads.digest(call.arguments), [])
+        waiting[:] = [*(one for one in waiting[-20:] if not one.result_digest), tracked]
 
     def _take_text(self, run: Run, text: Text, is_new: bool = False) -> None:
-        """The same text may come by several ways, and a transcript repeats what the taps have seen."""
+        """Queue a text for claim extraction, once, although several taps and a transcript may each bring it."""
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
-            self._judge.report(run, [text.unread(TOO_LONG)] * (len(text.words) > MAX_TEXT_LENGTH))
-            words = self._storable(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode()
-            self._judge.read(run, text._replace(words=words))
+            if len(text.words) > MAX_TEXT_LENGTH:
+                self._evaluator.report(run, [text.unread(TOO_LONG)])
+            words = self._scrubbed(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode()
+            self._evaluator.extract_claims(run, text._replace(words=words))
 
-    def _take_words(self, run: Run, messages: list[Message]) -> None:
+    def _take_messages(self, run: Run, messages: list[Message]) -> None:
         for message in messages[:3] + messages[-1:]:
-            run.mention(calls.patients_in(message.text) if message.role == "user" and not message.results else {})
-        self._judge.report(run, [Unread("a message of the model", one.unread) for one in messages if one.unread])
+            if message.role == "user" and not message.results:
+                run.mention(calls.patients_in(message.text))
+        self._evaluator.report(run, [Unread("a message of the model", one.unread) for one in messages if one.unread])
         if self._config.settings.keep_conversations:
             known = {threads.digest(dump(form)): form for form in (message.as_kept() for message in messages)}
             if new := [form for digest, form in known.items() if digest not in run.seen]:
                 run.seen.update(known)
-                detail, body = events.Detail(patients=tuple(run.patients)), self._storable(run, dump(new))
+                detail, body = events.Detail(patients=tuple(run.patients)), self._scrubbed(run, dump(new))
                 self._ledger.append(events.Spoken(subject=run.id, detail=detail, body=body))
 
-    def _storable(self, run: Run, body: bytes) -> bytes:
+    def _scrubbed(self, run: Run, body: bytes) -> bytes:
         credential = self._traffic.credential(run, list(run.patients))
         return without_credentials(credential.scrubbed(body) if credential else body)
 
 
 def _patients(run: Run, step: Step) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(requested.patient for requested in step.requested_writes if requested.patient)) or tuple(
-        run.patients
-    )
+    named = dict.fromkeys(write.patient for write in step.requested_writes if write.patient)
+    return tuple(named or run.patients)
 
 
 def _hash(prompt: str) -> str:

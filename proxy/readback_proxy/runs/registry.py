@@ -7,7 +7,7 @@ the run that has been silent longest is ended and forgotten.
 import asyncio
 import logging
 import time
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Iterable
 from typing import Literal
 
@@ -22,12 +22,13 @@ from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
 from readback_proxy.runs.run import Correction, Run
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation.threads import hearing
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Detail, Ended, Through, exchange_of
 
 MAX_RUNS = 5000
-MAX_RUN = 200  # calls and texts, after which a name that is used again begins another
+MAX_RUN_LENGTH = 200  # calls and texts, after which reusing the name of an ended run begins a new run
 _MAX_LINKS = 24
 _MAX_RESUMED = 200  # findings
 
@@ -41,25 +42,19 @@ class Runs:
         ledger: Ledger,
         reader: Reader,
         traffic: RecentTraffic,
-        judge: Evaluator,
+        evaluator: Evaluator,
         corrections: Corrections,
     ) -> None:
-        self._config, self._ledger, self._reader, self._traffic, self._judge = (
-            config,
-            ledger,
-            reader,
-            traffic,
-            judge,
-        )
-        self._corrections, self._idle = corrections, config.settings.run_idle
-        self._all: OrderedDict[str, Run] = OrderedDict()  # the one that has been silent longest comes first
+        self._config, self._ledger, self._reader = config, ledger, reader
+        self._traffic, self._evaluator, self._corrections = traffic, evaluator, corrections
+        self._idle = config.settings.run_idle
+        self._all: BoundedMap[str, Run] = BoundedMap(MAX_RUNS, self._end_early)  # the longest silent comes first
         self._named: dict[str, Run] = {}
         self._links: dict[str, deque[Run]] = {}
         self._open: dict[str, Run] = {}
-        # One that was found at fault may yet place the order.
-        self._to_resume = list(
-            dict.fromkeys([*reader.runs_with_findings(time.time() - LIFETIME, _MAX_RESUMED), *reader.open_runs()])
-        )
+        # A run with a finding is resumed too, since it may yet place the missing order.
+        with_findings = reader.runs_with_findings(time.time() - LIFETIME, _MAX_RESUMED)
+        self._to_resume = list(dict.fromkeys([*with_findings, *reader.open_runs()]))
         self.is_resumed = asyncio.Event()
         if not self._to_resume:
             self.is_resumed.set()
@@ -69,11 +64,11 @@ class Runs:
         return len(self._open)
 
     def find(self, names: Names, links: Iterable[str], through: Through, since: float) -> Run:
-        """A trace id counts last, since some agents begin a trace for each request."""
+        """Return the run for some traffic, or a new one. Links outrank a trace id, which may change per request."""
         linked = next(filter(None, map(self._links.get, links)), None)
         if names.is_named or not linked:
             run = self._named.get(names.run or "")
-            if run and run.count > MAX_RUN and not run.is_open and not (linked and run in linked):
+            if run and run.count > MAX_RUN_LENGTH and not run.is_open and not (linked and run in linked):
                 run = None
         else:  # identical reruns wait on the same link, and each is as good as the other
             run = linked.popleft() if len(linked) > 1 else linked[0]
@@ -99,18 +94,20 @@ class Runs:
             self.index_by_name(self._add(run))
         self._all.move_to_end(run.id)
 
-    def go_on(self, run: Run, served: tuple[str, str] | None = None) -> None:
+    def keep_open(self, run: Run, model_info: tuple[str, str] | None = None) -> None:
+        """Note activity in a run. The ledger is told if that opens the run, or if its model or prompt has changed."""
         self.touch(run)
-        if not run.is_open or served not in (None, run.served):
-            run.is_open, run.served, self._open[run.id] = True, served or run.served, run
+        if not run.is_open or model_info not in (None, run.model_info):
+            run.is_open, run.model_info = True, model_info or run.model_info
+            self._open[run.id] = run
             self._ledger.append(run.opened())
 
     def end(self, run: Run, by: Literal["answer", "transcript", "silence", "stop"]) -> None:
         if self._open.pop(run.id, None):
-            run.is_open, run.ended, run.wants_review = False, time.monotonic(), True
+            run.is_open, run.ended, run.wants_recheck = False, time.monotonic(), True
             patients = tuple(self._traffic.patients_of(run))
             self._ledger.append(Ended(subject=run.id, by=by, unread=len(run.texts), detail=Detail(patients=patients)))
-            self._judge.ended(run)
+            self._evaluator.ended(run)
 
     def end_all(self) -> None:
         for run in list(self._open.values()):
@@ -123,20 +120,21 @@ class Runs:
             self._forget(self._all[run_id])
 
     async def review(self, run_id: str) -> bool:
-        """Weigh again what a run was found to have got wrong. False if the ledger no longer has it."""
+        """Evaluate a run's findings again. Return False if the ledger no longer has the run."""
         if (run := self._all.get(run_id) or await self._restore(run_id)) is None:
             return False
-        run.wants_review = True
-        self._judge.stir(run)
-        await asyncio.wait(filter(None, [run.task]))
+        run.wants_recheck = True
+        self._evaluator.wake(run)
+        await asyncio.wait(filter(None, [run.evaluation_task]))
         return True
 
     async def watch(self) -> None:
+        """Resume the runs of the previous process. Then keep ending runs that fall silent, and forgetting old ones."""
         for run_id in self._to_resume:
             try:
                 if run := await self._restore(run_id):
                     self.link(self.index_by_name(run), list(run.by_key))
-                    self._judge.stir(run)
+                    self._evaluator.wake(run)
             except Exception:
                 log.exception("a run could not be resumed", extra={"run_id": run_id})
         self.is_resumed.set()
@@ -147,32 +145,31 @@ class Runs:
                 if now - run.last_seen > self._idle and not run.in_flight:
                     self.end(run, "silence")
                 elif run.due is not None and now > run.due:
-                    self._judge.stir(run)
+                    self._evaluator.wake(run)
             while self._all and now - (oldest := next(iter(self._all.values()))).last_seen > LIFETIME + self._idle:
                 self._forget(oldest)
             self._traffic.expire()
 
     async def _restore(self, run_id: str) -> Run | None:
         await self._ledger.durable()
-        story = await asyncio.to_thread(run_history.story, self._reader, run_id, self._config.tools)
-        if (opened := story.opened) is None or (detail := opened.detail) is None or run_id in self._all:
+        history = await asyncio.to_thread(run_history.story, self._reader, run_id, self._config.tools)
+        if (opened := history.opened) is None or (detail := opened.detail) is None or run_id in self._all:
             return self._all.get(run_id)
         run = Run.of(opened, detail)
-        run.count = story.count
-        run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(story.patients, True))
-        for subject, step in story.steps.items():
-            watched = run.watch(story.keys[subject], step)
+        run.count = history.count
+        run.mention(dict.fromkeys(detail.patients, False) | dict.fromkeys(history.patients, True))
+        for subject, step in history.steps.items():
+            tracked = run.track(history.keys[subject], step)
             if step.reported:
-                watched.told_through, watched.heard = {"model", "transcript"}, hearing(step.result)
-            if subject in story.corrections:
-                watched.correction = Correction(story.corrections[subject], step.reported == "success")
+                tracked.told_through, tracked.result_digest = {"model", "transcript"}, hearing(step.result)
+            if subject in history.corrections:
+                tracked.correction = Correction(history.corrections[subject], step.reported == "success")
             # A call with an id of its own may have been corrected by another sidecar.
-            watched.is_first_hand = bool(
-                watched.correction or (step.reported and story.keys[subject] not in story.unique_keys)
-            )
-        if story.unread > 0 and not story.is_closed:
-            self._judge.report(run, [Unread("a run", "Readback was killed while a note or a message waited")])
-        if not story.ended_by:
+            has_unique_id = history.keys[subject] in history.unique_keys
+            tracked.is_first_hand = bool(tracked.correction or (step.reported and not has_unique_id))
+        if history.unread > 0 and not history.is_closed:
+            self._evaluator.report(run, [Unread("a run", "Readback was killed while a note or a message waited")])
+        if not history.ended_by:
             run.is_open, self._open[run.id] = True, run
         return self._add(run)
 
@@ -184,16 +181,17 @@ class Runs:
 
     def _add(self, run: Run) -> Run:
         self._all[run.id] = run
-        if len(self._all) > MAX_RUNS:
-            oldest = next(iter(self._all.values()))
-            overload.count("open_runs", oldest.is_open)
-            self._judge.report(oldest, [Unread("a run", "it was ended early, since too many went on")] * oldest.is_open)
-            self._forget(oldest)
         return run
+
+    def _end_early(self, _run_id: str, run: Run) -> None:
+        if run.is_open:
+            overload.count("open_runs")
+            self._evaluator.report(run, [Unread("a run", "it was ended early, since too many went on")])
+        self._forget(run)
 
     def _forget(self, run: Run) -> None:
         self.end(run, "silence")
-        del self._all[run.id]
+        self._all.pop(run.id, None)
         self._unlink(run, run.links)
         for name in run.known_as:
             if self._named.get(name) is run:

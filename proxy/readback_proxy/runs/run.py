@@ -1,4 +1,4 @@
-"""A run while it goes on, and the events that tell of it."""
+"""The state that a sidecar keeps in memory for one run."""
 
 import asyncio
 import time
@@ -25,17 +25,17 @@ class Correction(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Watched:
-    """A call that writes."""
+    """A tool call that asks for a write."""
 
     run: "Run"
     step: Step
-    told_through: set[Through] = field(default_factory=set)
-    heard: str = ""  # the digest of its result, as the model's history has it
+    told_through: set[Through] = field(default_factory=set)  # the taps that have seen its result
+    result_digest: str = ""  # of its result as the model's history has it
     is_in_mcp: bool = False
     is_first_hand: bool = False  # this sidecar passed its result to the model when that was new
-    mark: str = ""  # of that result
+    mark: str = ""  # identifies that result in later requests
     correction: Correction | None = None
-    held: tuple[Through, asyncio.Future[None]] | None = None  # where enforce mode keeps its result from the model
+    hold: tuple[Through, asyncio.Future[None]] | None = None  # the tap that holds its result, and the signal to let go
 
 
 @dataclass(slots=True, eq=False)
@@ -47,35 +47,35 @@ class Run:
     is_open: bool = False
     began: float = field(default_factory=time.monotonic)
     last_seen: float = field(default_factory=time.monotonic)
-    ended: float = 0.0  # on that clock too
-    in_flight: int = 0
-    count: int = 0
-    served: tuple[str, str] = ("", "")  # the model, and the hash of the system prompt
-    patients: dict[str, bool] = field(default_factory=dict)  # and whether that is surely their id
-    credential: Credential | None = None  # a transcript's
-    watched: list[Watched] = field(default_factory=list)
+    ended: float = 0.0  # monotonic, like the two above
+    in_flight: int = 0  # requests to the model
+    count: int = 0  # of its calls and texts
+    model_info: tuple[str, str] = ("", "")  # the model, and a hash of the system prompt
+    patients: dict[str, bool] = field(default_factory=dict)  # true if the key is surely a FHIR id
+    credential: Credential | None = None  # the one with which its transcript was submitted
+    calls: list[Watched] = field(default_factory=list)
     by_key: dict[str, list[Watched]] = field(default_factory=dict)
-    history: tuple[str, ...] = ()  # the unique keys of calls that were made before this process saw it
-    known_as: set[str] = field(default_factory=set)
-    links: list[str] = field(default_factory=list)
+    earlier_keys: tuple[str, ...] = ()  # the unique keys of calls that were made before this process saw it
+    known_as: set[str] = field(default_factory=set)  # the names under which the registry finds it
+    links: list[str] = field(default_factory=list)  # keys by which its next request is recognised without a name
     texts: list[tuple[Text, float]] = field(default_factory=list)  # whose claims are not yet in the ledger
     seen: set[str] = field(default_factory=set)  # digests of texts, and of what keep_conversations has kept
-    unread: set[Unread] = field(default_factory=set)  # what has a finding already
-    elsewhere: set[Act] = field(default_factory=set)
-    due: float | None = None  # when its claims are weighed, even if it has not ended
-    wants_review: bool = False
-    is_stirred: asyncio.Event = field(default_factory=asyncio.Event)
-    is_recorded: asyncio.Event = field(default_factory=asyncio.Event)  # no text waits
-    task: asyncio.Task[None] | None = None
-    reading: asyncio.Task[None] | None = None  # of its texts
-    has_standing: bool = False  # a finding that a later write may resolve
-    later: list[asyncio.TimerHandle] = field(default_factory=list)
+    unread: set[Unread] = field(default_factory=set)  # the unread parts that have a finding already
+    done_elsewhere: set[Act] = field(default_factory=set)  # by tools that do not write to the FHIR server
+    due: float | None = None  # when its claims are evaluated, even if it has not ended
+    wants_recheck: bool = False
+    is_woken: asyncio.Event = field(default_factory=asyncio.Event)
+    is_recorded: asyncio.Event = field(default_factory=asyncio.Event)  # set while `texts` is empty
+    evaluation_task: asyncio.Task[None] | None = None
+    extraction_task: asyncio.Task[None] | None = None
+    has_open_finding: bool = False  # which a later write may resolve
+    recheck_timers: list[asyncio.TimerHandle] = field(default_factory=list)
 
     @classmethod
     def of(cls, opened: events.Opened, detail: events.RunDetail) -> "Run":
         name = None if detail.run == opened.subject else detail.run
         names = Names(name, detail.task, opened.agent, opened.agent_version, opened.is_named, detail.unlisted)
-        return cls(opened.subject, names, opened.through, opened.since, served=(detail.model, detail.prompt))
+        return cls(opened.subject, names, opened.through, opened.since, model_info=(detail.model, detail.prompt))
 
     @property
     def name(self) -> str:
@@ -90,29 +90,33 @@ class Run:
             if len(self.patients) < MAX_PATIENTS or patient in self.patients:
                 self.patients[patient] = is_sure or self.patients.get(patient, False)
 
-    def watch(self, key: str, step: Step) -> Watched:
-        self.watched.append(watched := Watched(self, step))
-        self.by_key.setdefault(key, []).append(watched)
-        return watched
+    def track(self, key: str, step: Step) -> Watched:
+        tracked = Watched(self, step)
+        self.calls.append(tracked)
+        self.by_key.setdefault(key, []).append(tracked)
+        return tracked
 
     def recall(self, pairs: list[Pair], through: Through) -> list[Watched | None]:
-        """Which call each pair is. Retries share a key, and a history is trimmed at its start, so they count from
-        the end. An earlier result is known by its words too, so that no correction lands on another call."""
+        """Return the tracked call, if any, for each pair of a call and its result in a conversation.
+
+        Retries share a key, and a history is trimmed at its start, so pairs are matched from the end. An earlier result
+        must also match by its text, so that no correction lands on another call.
+        """
         found: list[Watched | None] = []
         taken: set[Watched | None] = set()
         for pair in reversed(pairs):
             known = [one for one in reversed(self.by_key.get(pair.key, ())) if one not in taken]
             if known and pair.result and not pair.is_unique:
-                heard = hearing(pair.result.text)
-                waiting = [one for one in known if not one.heard and (pair.is_fresh or through == "transcript")]
-                same = [one for one in known if one.heard == heard]
+                result_digest = hearing(pair.result.text)
+                waiting = [one for one in known if not one.result_digest and (pair.is_fresh or through == "transcript")]
+                same = [one for one in known if one.result_digest == result_digest]
                 known = waiting + same if through == "model" else same + waiting + known
             found.append(next(iter(known), None))
             taken.add(found[-1])
         return found[::-1]
 
     def opened(self) -> events.Opened:
-        model, prompt = self.served
+        model, prompt = self.model_info
         return events.Opened(
             subject=self.id,
             through=self.through,
@@ -126,7 +130,7 @@ class Run:
                 task=self.names.task,
                 model=model,
                 prompt=prompt,
-                keys=self.history,
+                keys=self.earlier_keys,
                 unlisted=self.names.unlisted,
             ),
         )

@@ -1,5 +1,6 @@
-"""Records how a run's results and claims were weighed, and raises and clears the findings that follow."""
+"""Records the evaluation of a run's results and claims, and raises and clears the findings that follow from it."""
 
+import logging
 import time
 from collections.abc import Collection
 from typing import Literal, NamedTuple
@@ -8,21 +9,55 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.runs.evidence import Evidence
 from readback_proxy.runs.run import Run
 from readback_rules import events
 from readback_rules.conversation.evaluation import Evaluation
-from readback_rules.conversation.run_history import Outcome, Record, Sent, Violation
+from readback_rules.conversation.run_history import Outcome, Violation
 from readback_rules.findings import building
+from readback_rules.findings.transitions import Transition, transition
 
 _FAILED = (
     "Readback could not make sense of this run, so what it was told and claimed is unchecked. Its log has the cause."
 )
 
 
-def take_name(ledger: Ledger, run: Run, weights: Evaluation, record: Record) -> bool:
-    """A run with no name takes that of its writes. Say whether it did."""
-    joined = dict(weights.joined)
-    name = next((sent.run for sent in record.writes if sent.id in joined and sent.run), None)
+log = logging.getLogger("readback.runs")
+
+
+class KnownFindings(NamedTuple):
+    """The findings that a run has already."""
+
+    rows: list[tuple[str, str, str, str, bool]]  # as `Reader.findings_in` returns them
+    originals: list[events.Raised]  # the event that first raised each
+
+
+class EvaluatedRun(NamedTuple):
+    """An evaluation that is ready to be recorded, by a sidecar or a hub."""
+
+    run: Run
+    evidence: Evidence
+    evaluation: Evaluation
+    due: dict[str, Outcome]  # the outcomes to record, by the subject of each result or claim
+    findings: KnownFindings
+
+
+class Recorded(NamedTuple):
+    has_new_finding: bool
+    has_open_finding: bool  # other than `info`
+
+
+def known_findings(reader: Reader, runs: Collection[str]) -> KnownFindings:
+    """This blocks, so call it in a thread."""
+    rows = reader.findings_in(runs)
+    found = (entry.event for entry in reader.about({row[1] for row in rows})) if rows else ()
+    return KnownFindings(rows, [event for event in found if isinstance(event, events.Raised) and not event.extends])
+
+
+def take_name(ledger: Ledger, evaluated: EvaluatedRun) -> bool:
+    """Name an unnamed run after the writes that were joined to its calls. Return whether it got a name."""
+    run, joined = evaluated.run, dict(evaluated.evaluation.joined)
+    name = next((sent.run for sent in evaluated.evidence.record.writes if sent.id in joined and sent.run), None)
     if name is None or run.names.is_named:
         return False
     run.names = run.names._replace(run=name, is_named=True)
@@ -30,112 +65,78 @@ def take_name(ledger: Ledger, run: Run, weights: Evaluation, record: Record) -> 
     return True
 
 
-class Earlier(NamedTuple):
-    """The findings that a run has already."""
-
-    rows: list[tuple[str, str, str, str, bool]]  # as `Reader.findings_in` gives them
-    firsts: list[events.Raised]
-
-
-def earlier(reader: Reader, runs: Collection[str]) -> Earlier:
-    """It blocks."""
-    rows = reader.findings_in(runs)
-    found = (entry.event for entry in reader.about({row[1] for row in rows})) if rows else ()
-    return Earlier(rows, [event for event in found if isinstance(event, events.Raised) and not event.extends])
-
-
-class Violations:
-    def __init__(
-        self, config: RuntimeConfig, ledger: Ledger, run: Run, story: RunHistory, known: Earlier | None = None
-    ) -> None:
-        findings, self._firsts = known or Earlier([], [])
-        self._config, self._ledger, self._run, self._story = config, ledger, run, story
-        self.has_raised = False
-        self._raised = {(subject, finding) for subject, finding, *_ in findings}
-        self._standing = {(subject, finding): severity for subject, finding, _, severity, stands in findings if stands}
-        self._of_call = {subject: finding for subject, finding, kind, *_ in findings if kind != "unverifiable"}
-
-    @property
-    def has_standing(self) -> bool:
-        return any(severity != "info" for severity in self._standing.values())
-
-    def record(self, weights: Evaluation, due: dict[str, Outcome], record: Record) -> None:
-        self._join(weights.joined, record.writes)
-        is_blind = record.chart is not None and record.chart.is_out_of_reach
-        for subject, outcome in due.items():
-            self._conclude(subject, outcome, subject in weights.results, is_blind)
-
-    def _join(self, joined: list[tuple[str, str]], writes: list[Sent]) -> None:
-        run, calls = self._run, dict(joined)
-        for sent in (sent for sent in writes if sent.id in calls and sent.call != calls[sent.id]):
+def record(config: RuntimeConfig, ledger: Ledger, evaluated: EvaluatedRun) -> Recorded:
+    run, (history, record, _), evaluation, due, findings = evaluated
+    calls = dict(evaluation.joined)
+    for sent in record.writes:
+        if sent.id in calls and sent.call != calls[sent.id]:
             detail = events.JoinDetail(run=sent.run or run.name)
-            self._ledger.append(events.Joined(subject=sent.id, call=calls[sent.id], detail=detail))
+            ledger.append(events.Joined(subject=sent.id, call=calls[sent.id], detail=detail))
+    writer = _FindingWriter(config, ledger, run, history, findings)
+    is_out_of_reach = record.chart is not None and record.chart.is_out_of_reach
+    for subject, outcome in due.items():
+        is_claim = subject not in evaluation.results
+        if change := transition(history.weights.get(subject), outcome, is_claim, is_out_of_reach):
+            writer.apply(subject, "claim" if is_claim else "result", change)
+    return Recorded(writer.has_raised, any(severity != "info" for severity in writer.standing.values()))
 
-    def _conclude(self, subject: str, outcome: Outcome, is_result: bool, is_blind: bool) -> None:
-        """The record moves on, so a second weighing may clear a finding or settle a doubt, and nothing else."""
-        was, weight, violation = self._story.weights.get(subject), outcome.weight, outcome.violation
-        if weight is None or (
-            was
-            and weight != "borne_out"
-            and (is_blind or weight == "in_doubt")
-            and not (violation and violation.mended)
-        ):
-            return
-        if weight != was:
-            names, revises = self._run.names, subject in self._story.ever_weighed
-            what: Literal["result", "claim"] = "result" if is_result else "claim"
+
+def record_failure(config: RuntimeConfig, ledger: Ledger, run: Run) -> None:
+    """Log the exception that is being handled, and raise a warning that the run is unchecked."""
+    log.exception("a run could not be evaluated", extra={"run_id": run.id})
+    violation = Violation(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={})
+    _FindingWriter(config, ledger, run, RunHistory(), KnownFindings([], [])).raise_finding(f"{run.id}.0", violation)
+    if not run.is_open:
+        ledger.append(events.Closed(subject=run.id))
+
+
+class _FindingWriter:
+    """Appends one run's weights and findings to the ledger, and raises no finding twice for the same subject."""
+
+    def __init__(
+        self, config: RuntimeConfig, ledger: Ledger, run: Run, history: RunHistory, known: KnownFindings
+    ) -> None:
+        self._config, self._ledger, self._run, self._history = config, ledger, run, history
+        rows, self._originals = known
+        self.has_raised = False
+        self.standing = {(subject, finding): severity for subject, finding, _, severity, stands in rows if stands}
+        self._raised = {(subject, finding) for subject, finding, *_ in rows}
+        self._of_call = {subject: finding for subject, finding, kind, *_ in rows if kind != "unverifiable"}
+
+    def apply(self, subject: str, what: Literal["result", "claim"], change: Transition) -> None:
+        if change.weight != self._history.weights.get(subject):
             self._ledger.append(
                 events.Weighed(
                     subject=subject,
                     what=what,
-                    weight=weight,
-                    revises=revises,
-                    agent=names.agent,
-                    agent_version=names.agent_version,
+                    weight=change.weight,
+                    revises=subject in self._history.ever_weighed,
+                    agent=self._run.names.agent,
+                    agent_version=self._run.names.agent_version,
                 )
             )
-        is_news = weight != was and not (was and weight == "borne_out")  # by then, anyone may have put it right
-        finding = self._raise(subject, violation) if violation and is_news else None
-        for _, other in [pair for pair in self._standing if pair[0] == subject]:
-            if violation and violation.mended:
-                self._clear(subject, other, "resolved", violation.mended)
-            elif weight != was and other != finding:
-                is_mended = was == "contradicted" and not is_result
-                self._clear(
-                    subject,
-                    other,
-                    "resolved" if is_mended else "retracted",
-                    f"a later look found it {weight.replace('_', ' ')}",
-                )
+        new = self.raise_finding(subject, change.to_raise) if change.to_raise else None
+        for owner, finding in list(self.standing):
+            if owner == subject and (finding != new or change.clears_new):
+                del self.standing[subject, finding]
+                why = events.ReasonDetail(reason=change.reason)
+                self._ledger.append(events.Cleared(subject=finding, write=subject, state=change.clears_as, detail=why))
 
-    def failed(self) -> None:
-        self._raise(
-            f"{self._run.id}.0",
-            Violation(kind="unverifiable", severity="warning", layer="proxy", summary=_FAILED, resource={}),
-        )
-        if not self._run.is_open:
-            self._ledger.append(events.Closed(subject=self._run.id))
-
-    def _raise(self, subject: str, violation: Violation) -> str:
+    def raise_finding(self, subject: str, violation: Violation) -> str:
         run = self._run
         violation.repeats = violation.repeats and self._of_call.get(violation.repeats, violation.repeats)
-        finding = building.for_violation(violation, subject, time.time(), self._config.policy, earlier=self._firsts)
+        finding = building.for_violation(violation, subject, time.time(), self._config.policy, earlier=self._originals)
         if (subject, finding.id) in self._raised:
             return finding.id
         extends = any(finding.id == other for _, other in self._raised)
         event = building.raised(finding, violation, subject, run.name, run.names.who, extends)
         if event.detail and not violation.patient:
-            event.detail.patients = tuple(self._story.patients)
+            event.detail.patients = tuple(self._history.patients)
         self._ledger.append(event)
         self.has_raised = True
-        self._firsts += [] if extends else [event]
+        if not extends:
+            self._originals.append(event)
         self._raised.add((subject, finding.id))
-        self._standing[subject, finding.id] = finding.severity
+        self.standing[subject, finding.id] = finding.severity
         self._of_call[subject] = violation.repeats or finding.id
         return finding.id
-
-    def _clear(self, subject: str, finding: str, state: Literal["resolved", "retracted"], reason: str) -> None:
-        del self._standing[subject, finding]
-        self._ledger.append(
-            events.Cleared(subject=finding, write=subject, state=state, detail=events.ReasonDetail(reason=reason))
-        )
