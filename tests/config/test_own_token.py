@@ -84,14 +84,14 @@ async def test_passthrough_without_a_ledger_is_closed_too(start, ehr, folder):
     assert [(await one.api("reload", {})).status for one in (stranger(proxy), proxy)] == [401, 200]
 
 
-async def test_it_counts_only_while_the_settings_give_no_token(proxy, tmp_path):
+async def test_it_is_valid_only_while_the_settings_give_no_token(proxy, tmp_path):
     for given, status in ((tokens_file(tmp_path), 401), (None, 200)):
         proxy.settings["tokens_file"] = given
         await proxy.sidecar.config.reload()
         assert [(await one.api("status")).status for one in (stranger(proxy), proxy)] == [401, status]
 
 
-async def test_taking_the_last_token_away_ends_it_and_makes_one(start, ehr, folder):
+async def test_removing_the_last_configured_token_revokes_it_and_makes_a_new_one(start, ehr, folder):
     proxy = await start(ehr.base, admin_token="sesame")
     assert not (folder / own_token.FILE).exists()
     proxy.settings["admin_token"], proxy.admin_headers = "", {"Authorization": "Bearer sesame"}

@@ -1,4 +1,4 @@
-"""Merges flags, the environment and the YAML file, in that precedence, into `Settings`."""
+"""Merges flags, the environment and the YAML file into `Settings`. A flag wins, and then a variable."""
 
 import difflib
 import re
@@ -16,7 +16,7 @@ PREFIX = "READBACK_"
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|min|m|h)")
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
-_SEVERITIES = "critical, warning or info"
+_MAY_HOLD_A_SECRET = ("admin_token", "upstream", "_url", "redis", "database")  # Errors never quote such a key's value.
 # Kubernetes gives a pod such variables for every Service, and one may well be called readback.
 _SERVICE_LINK = re.compile(r".*_(SERVICE_HOST|PORT)(_.*)?")
 
@@ -43,7 +43,7 @@ def load(
     only: Collection[str] = SETTINGS,
     defaults: Mapping[str, Any] | None = None,
 ) -> Settings:
-    """A command that uses `only` some settings is not stopped by a fault in the file's others."""
+    """`only` names the settings that the command uses. A mistake in the file's other settings does not stop it."""
     config = flags.get("config") or environment.get(f"{PREFIX}CONFIG")
     values = _from_file(Path(config).expanduser(), only) if config else {}
     values |= _from_environment(environment)
@@ -61,7 +61,7 @@ def _from_environment(environment: Mapping[str, str]) -> dict[str, Any]:
             continue
         if key in SETTINGS:
             values[key] = _convert(key, value, name)
-        elif near := difflib.get_close_matches(key, SETTINGS, 1, cutoff=0.8):  # the rest may be the agent's own
+        elif near := difflib.get_close_matches(key, SETTINGS, 1, cutoff=0.8):  # Any other name may be the agent's.
             raise Problem(f"{name}: there is no such setting; did you mean {PREFIX}{near[0].upper()}?")
     return values
 
@@ -88,8 +88,8 @@ def _convert(key: str, value: Any, source: str, folder: Path = Path()) -> Any:
             value = [] if value == ["none"] else [_seconds(str(item)) for item in value]
         return msgspec.convert(value, Annotated[setting.type, setting.meta], strict=False)
     except (ValueError, RuntimeError) as error:
-        shown = "the value" if key.endswith(("admin_token", "upstream", "_url", "redis", "database")) else repr(value)
-        raise Problem(f"{key}: {shown} ({source}) is not valid; give {_expected(setting)}") from error
+        shown = "the value" if key.endswith(_MAY_HOLD_A_SECRET) else repr(value)
+        raise Problem(f"{key}: {shown} ({source}) is not valid; give {_describe_valid_values(setting)}") from error
 
 
 def _parse(value: str, setting: Setting) -> Any:
@@ -108,21 +108,22 @@ def _parse(value: str, setting: Setting) -> Any:
 
 
 def _seconds(value: str) -> float:
-    return float(duration[1]) * _SECONDS[duration[2]] if (duration := _DURATION.fullmatch(value)) else float(value)
+    duration = _DURATION.fullmatch(value)
+    return float(duration[1]) * _SECONDS[duration[2]] if duration else float(value)
 
 
-def _expected(setting: Setting) -> str:
+def _describe_valid_values(setting: Setting) -> str:
     meta = setting.meta
     if meta.title in ("MODE", "LEVEL"):
         return " or ".join(get_args(setting.type))
     if setting.type in (int, float):
-        what = {"SECONDS": "seconds", "DAYS": "days"}.get(
-            meta.title or "", "a whole number" if setting.type is int else "a number"
-        )
         least = f"from {meta.ge:g}" if meta.ge is not None else f"above {meta.gt:g} and up"
-        return f"{what} {least} to {meta.le:.0f}" + ", or a time such as 250ms or 5m" * (meta.title == "SECONDS")
+        if meta.title == "SECONDS":
+            return f"seconds {least} to {meta.le:.0f}, or a time such as 250ms or 5m"
+        what = "days" if meta.title == "DAYS" else "a whole number" if setting.type is int else "a number"
+        return f"{what} {least} to {meta.le:.0f}"
     if setting.type is bool:
         return "true or false"
     if get_origin(setting.type) is dict:
-        return f"{_SEVERITIES} for each key, as in altered:Observation=warning"
+        return "critical, warning or info for each key, as in altered:Observation=warning"
     return f"it as {meta.title}"

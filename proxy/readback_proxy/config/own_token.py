@@ -13,7 +13,7 @@ from pathlib import Path
 FILE = "admin.token"
 
 _INTERVAL = 0.5
-_FORM = re.compile("[0-9a-f]{48}")
+_TOKEN_PATTERN = re.compile("[0-9a-f]{48}")
 
 log = logging.getLogger("readback")
 
@@ -23,15 +23,15 @@ def new() -> str:
 
 
 def read(folder: Path) -> str:
-    """Empty if the folder has none that this user can read."""
+    """Return the folder's token, or an empty string if it has none that this user can read."""
     with contextlib.suppress(OSError, ValueError):
-        if _FORM.fullmatch(token := (folder / FILE).read_text().strip()):
+        if _TOKEN_PATTERN.fullmatch(token := (folder / FILE).read_text().strip()):
             return token
     return ""
 
 
 def read_or_make(folder: Path) -> str:
-    """A token that cannot be saved counts all the same, since a disk's fault must stop no order."""
+    """A new token is valid even if it cannot be saved, since a failing disk must not stop any order."""
     if _is_private(folder / FILE) and (token := read(folder)):
         return token
     token = new()
@@ -44,8 +44,8 @@ def read_or_make(folder: Path) -> str:
 
 
 async def keep_saved(folder: Path, token: Callable[[], str], origin: Callable[[], str]) -> None:
-    """Save the token as soon as the disk allows, and again when the ledger takes a new origin, as it does when the
-    folder was removed. A file that alone is deleted stays away, since that is how a person asks for a new token."""
+    """Save the token as soon as the disk allows, and again when the ledger gets a new origin, as it does if its folder
+    is removed. If only the token's file is deleted, it stays deleted, since that is how a person asks for a new one."""
     saved_under = ""
     while True:
         if token() and (now := origin()) != saved_under:
@@ -57,7 +57,7 @@ async def keep_saved(folder: Path, token: Callable[[], str], origin: Callable[[]
 
 
 def _is_private(path: Path) -> bool:
-    """If it is not, another user may have read the token, or chosen it."""
+    """Return whether only this user can access the file. If not, another user may have read or chosen the token."""
     try:
         found = path.lstat()
     except OSError:

@@ -23,29 +23,32 @@ if TYPE_CHECKING:
 DEFAULT = "hygiene/unrepaired-write"
 SHIPPED = Path(str(resources("readback_rules.workflows") / "shipped"))
 
-_MAX_NODES = 200_000  # with each alias written out
-_DEEPEST = 60
+_MAX_NODES = 200_000  # This counts each YAML alias as if it were written out.
+_MAX_DEPTH = 60
 _FIELDS = sorted({name for kind in vars(packs).values() for name in getattr(kind, "__struct_fields__", ())})
 
-Place = tuple[str | int, ...]
+Place = tuple[str | int, ...]  # The keys and indexes that lead to a value in a pack's file.
 
 
 def shipped() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
 
 
-def is_a_file(chosen: str) -> bool:
+def _is_file(chosen: str) -> bool:
     return "." in chosen or chosen.startswith("/")
 
 
 def read(chosen: Sequence[str]) -> tuple[Pack, ...]:
-    """Each is a file, a shipped pack, `PACK/RULE` of one, `default` or `none`."""
-    wanted: dict[Path, set[str]] = {}
-    for one in (DEFAULT if one == "default" else one for one in chosen if one != "none"):
-        name, _, rule = (one, "", "") if is_a_file(one) else one.partition("/")
-        if not is_a_file(one) and name not in shipped():
-            raise Problem(f"rules: there is no shipped pack {name!r}; use {', '.join(shipped())}, or a .yaml file")
-        wanted.setdefault(Path(one).expanduser() if is_a_file(one) else SHIPPED / f"{name}.yaml", set()).add(rule)
+    """Return the chosen packs. Each choice is a file, a shipped pack, its `PACK/RULE`, `default` or `none`."""
+    wanted: dict[Path, set[str]] = {}  # The ids of each file's chosen rules, where "" stands for all.
+    for choice in chosen:
+        if _is_file(choice):
+            wanted.setdefault(Path(choice).expanduser(), set()).add("")
+        elif choice != "none":
+            name, _, rule = (DEFAULT if choice == "default" else choice).partition("/")
+            if name not in shipped():
+                raise Problem(f"rules: there is no shipped pack {name!r}; use {', '.join(shipped())}, or a .yaml file")
+            wanted.setdefault(SHIPPED / f"{name}.yaml", set()).add(rule)
     found: dict[str, Pack] = {}
     for path, rules in wanted.items():
         pack = _pack(path, user_files.read_text("rules", path), frozenset(() if "" in rules else rules))
@@ -54,15 +57,16 @@ def read(chosen: Sequence[str]) -> tuple[Pack, ...]:
     return tuple(found.values())
 
 
-@functools.lru_cache(64)  # a running proxy reads its files each second
+@functools.lru_cache(64)
 def _pack(path: Path, text: str, only: frozenset[str]) -> Pack:
+    """A running proxy reads its files each second. `text` is in the cache's key so that only a change is parsed."""
     if (root := user_files.read_yaml("rules", path)) is None or not user_files.is_mapping(root):
         raise Problem(f"rules: {path} holds no pack; begin it with `pack: NAME`, and list its `rules:`")
     document = _Document(path, root)
     try:
         pack = msgspec.convert(document.content, Pack, strict=False)
     except msgspec.ValidationError as error:
-        raise document.problem(*_explained(str(error))) from None
+        raise document.problem(*_explain(str(error))) from None
     if wrong := sorted(only - {rule.id for rule in pack.rules}):
         raise Problem(f"rules: {pack.pack} has no rule {wrong[0]!r}; use {', '.join(one.id for one in pack.rules)}")
     if pack.when and (flaw := packs.flaw_in_when(pack.when)):
@@ -76,7 +80,8 @@ def _pack(path: Path, text: str, only: frozenset[str]) -> Pack:
     return replace(pack, rules=tuple(rule for rule in pack.rules if not only or rule.id in only), shared=None)
 
 
-def _explained(message: str) -> tuple[Place, str]:
+def _explain(message: str) -> tuple[Place, str]:
+    """Turn msgspec's error message into the place of the mistake, and advice for the pack's author."""
     words, _, path = message.partition(" - at `$")
     place = tuple(int(index) if index else name for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path))
     if unknown := re.search("unknown field `(.*)`", words):
@@ -92,12 +97,12 @@ def _explained(message: str) -> tuple[Place, str]:
 
 
 class _Document:
-    """A file's content, with the line of each part. Scalars stay text, but in the resources of examples."""
+    """A file's content, with the line of each part. Scalars stay text, except in the FHIR resources of examples."""
 
     def __init__(self, path: Path, root: "yaml.Node") -> None:
         self._path, self._lines = path, dict[Place, int]()
-        self.content: Any = None
-        self.content = self._plain(root, ())
+        self.content: Any = None  # `problem` reads this, and may be called during the conversion.
+        self.content = self._convert(root, ())
 
     def problem(self, place: Place, words: str) -> Problem:
         line = next(self._lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in self._lines)
@@ -107,46 +112,43 @@ class _Document:
             rule = f", rule {given['id'] if isinstance(given, dict) and 'id' in given else number + 1}"
         return Problem(f"rules: {self._path}, line {line}{rule}: {words}")
 
-    def _plain(self, node: "yaml.Node", place: Place) -> Any:
+    def _convert(self, node: "yaml.Node", place: Place) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)
-        if len(self._lines) > _MAX_NODES or len(place) > _DEEPEST:
+        if len(self._lines) > _MAX_NODES or len(place) > _MAX_DEPTH:
             raise self.problem(place, "its aliases make the file too large or too deep")
         if isinstance(node.value, str):
-            return (
-                _typed(node) if _is_in_a_resource(place) else None if node.tag.endswith(":null") else node.value.strip()
-            )
+            if _is_in_example_resource(place):
+                return _resource_scalar(node)
+            return None if node.tag.endswith(":null") else node.value.strip()
         if not user_files.is_mapping(node):
-            return [self._plain(item, (*place, number)) for number, item in enumerate(node.value)]
+            return [self._convert(item, (*place, number)) for number, item in enumerate(node.value)]
         found, own = dict[str, Any](), set[str]()
+        # Merged mappings (`<<`) come first, so that the mapping's own keys override theirs.
         for key, value in sorted(node.value, key=lambda pair: pair[0].value != "<<"):
             name = str(key.value).strip()
             if name == "<<":
                 if not user_files.is_mapping(value) or value is node:
                     raise self.problem(place, "`<<` takes one alias of a mapping")
-                found |= self._plain(value, place)
+                found |= self._convert(value, place)
                 continue
-            name = name if _is_in_a_resource(place) else name.lower().replace("-", "_")
+            name = name if _is_in_example_resource(place) else name.lower().replace("-", "_")
             self._lines[(*place, name)] = key.start_mark.line + 1
             if name in own:
                 raise self.problem((*place, name), f"{name} is set twice; keep one")
             own.add(name)
-            found[name] = None if (place, name) == ((), "shared") else self._plain(value, (*place, name))
+            found[name] = None if (place, name) == ((), "shared") else self._convert(value, (*place, name))
         return {name: value for name, value in found.items() if value is not None}
 
 
-def _is_in_a_resource(place: Place) -> bool:
+def _is_in_example_resource(place: Place) -> bool:
     return len(place) > 6 and place[2] == "examples" and place[6] != "times"
 
 
-def _typed(node: "yaml.Node") -> Any:
-    """A code such as 0123 or 2823-3, and a date, stay text."""
+def _resource_scalar(node: "yaml.Node") -> Any:
+    """Convert a scalar to its JSON type. Dates, and codes such as 0123 or 2823-3, stay text."""
     kind, text = node.tag.rpartition(":")[2], node.value
     if kind in ("int", "float") and re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text):
         return int(text) if kind == "int" else Decimal(text)
-    return (
-        text.lower() == "true"
-        if text.lower() in ("true", "false") and kind == "bool"
-        else None
-        if kind == "null"
-        else text
-    )
+    if kind == "bool" and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    return None if kind == "null" else text

@@ -1,4 +1,4 @@
-"""The settings that change while the proxy runs. A request keeps those that held when it arrived."""
+"""The settings that can change while the proxy runs. A request keeps those that were in force when it arrived."""
 
 import asyncio
 import hashlib
@@ -12,9 +12,7 @@ from msgspec.structs import replace
 
 from readback_proxy.base.dates import read_date
 from readback_proxy.base.errors import Conflict, Problem
-from readback_proxy.config import own_token, tokens
-from readback_proxy.config import packs as pack_files
-from readback_proxy.config import suppressions as suppressions_file
+from readback_proxy.config import own_token, packs, suppressions, tokens
 from readback_proxy.config.settings import Settings
 from readback_proxy.config.synonyms import Synonyms, read_synonyms
 from readback_proxy.ledger.queries import overviews
@@ -29,22 +27,23 @@ from readback_rules.findings.building import Policy
 from readback_rules.findings.suppressions import Suppression
 from readback_rules.labels import Agents
 from readback_rules.verdicts import lag
+from readback_rules.verdicts.enforced_settle import enforced_settle
 from readback_rules.workflows.needs import Needs
 from readback_rules.workflows.packs import Pack
 
-RELOADED = frozenset(
+_RELOADABLE = frozenset(
     {"mode", "settle", "hold", "severities", "suppressions_file", "high_alert_drugs", "admin_token"}
     | {"admin_token_file", "quiet_until", "tokens_file", "synonyms_file", "rules", "agents", "agent_versions"}
     | {"write_tools", "note_tools", "ignored_tools", "sign_on_viewers", "sign_on_reviewers", "sign_on_secret_file"}
 )
-INTERVAL = 1.0
-LONG_QUIET = 31 * 86400
+_POLL_INTERVAL = 1.0
+_LONG_QUIET_PERIOD = 31 * 86400
 
 log = logging.getLogger("readback")
 
 
 class Loaded(NamedTuple):
-    """The settings, and what their files hold."""
+    """The settings, with the content of the files that they name."""
 
     settings: Settings
     policy: Policy
@@ -58,53 +57,50 @@ class Loaded(NamedTuple):
     @classmethod
     def of(cls, settings: Settings, is_hub: bool = False) -> Self:
         (settings.check_for_hub if is_hub else settings.check_for_serving)()
-        suppressions, drugs = (
-            suppressions_file.read(settings.suppressions_file),
-            ranking.drugs(settings.high_alert_drugs),
-        )
         quiet = read_date("quiet_until", settings.quiet_until, to_end_of_day=True) if settings.quiet_until else None
-        policy, synonyms = Policy(settings.severities, suppressions, drugs), read_synonyms(settings.synonyms_file)
+        drugs = ranking.drugs(settings.high_alert_drugs)
         return cls(
             settings,
-            policy,
+            Policy(settings.severities, suppressions.read(settings.suppressions_file), drugs),
             tokens.read(settings),
             quiet.timestamp() if quiet else 0,
             settings.tools(),
-            synonyms,
+            read_synonyms(settings.synonyms_file),
             tokens.sign_on(settings),
-            pack_files.read(settings.rules),
+            packs.read(settings.rules),
         )
 
 
 class RuntimeConfig:
+    """The configuration in force. It follows changes to its files, and records each change in the ledger."""
+
     def __init__(self, load: Callable[[], Settings], is_hub: bool = False) -> None:
-        self._load, self._loaded, self.is_hub = load, Loaded.of(load(), is_hub), is_hub
-        self.settings = self._loaded.settings  # as at the start
+        self._load, self.is_hub = load, is_hub
+        self._loaded = Loaded.of(load(), is_hub)
+        self.settings = self._loaded.settings  # These stay as they were at the start.
         self.mode: Mode = self.settings.mode
-        self.has_ledger, self.needs = True, Needs(self._loaded.packs)
-        self.profile = Profile()  # of the server, which `ProfileLearner` learns
+        self.has_ledger = True
+        self.needs = Needs(self._loaded.packs)
+        self.profile = Profile()  # The server's lag, which `ProfileLearner` keeps up to date.
         self._record: Callable[[Event], None] = lambda event: None
-        self._turn = asyncio.Lock()
+        self._reload_lock = asyncio.Lock()
         self.from_console: tuple[Suppression, ...] = ()
-        self._merged: tuple[Policy | None, Policy] = None, self._loaded.policy
+        self.policy = self._loaded.policy  # It holds the suppressions of both the file and the console.
         self.last_problem = ""
-        self.own_token = ""  # made once it is needed
+        self.own_token = ""  # It is made only if the settings give no token.
         self.waiting_for_restart: list[str] = []
 
-    @property
-    def policy(self) -> Policy:
-        policy = self._loaded.policy
-        if self._merged[0] is not policy:
-            self._merged = policy, replace(policy, suppressions=policy.suppressions + self.from_console)
-        return self._merged[1]
-
     def suppress(self, entries: Iterable[Entry]) -> None:
-        """Take the suppressions that people made in the console."""
+        """Replace the suppressions that people made in the console with those that these events record."""
         self.take_suppressions(one for entry in entries for one in overviews.made_by(entry))
 
     def take_suppressions(self, made: Iterable[Suppression]) -> None:
         if (fresh := tuple(made)) != self.from_console:
-            self.from_console, self._merged = fresh, (None, self._merged[1])
+            self.from_console = fresh
+            self._merge_policy()
+
+    def _merge_policy(self) -> None:
+        self.policy = replace(self._loaded.policy, suppressions=self.from_file + self.from_console)
 
     @property
     def from_file(self) -> tuple[Suppression, ...]:
@@ -112,7 +108,7 @@ class RuntimeConfig:
 
     @property
     def callers(self) -> dict[str, tokens.Caller]:
-        """By the digests of their tokens. Readback's own token counts only while the settings give none."""
+        """Who may call the API, by token digest. Readback's own token is valid only while the settings give none."""
         return self._loaded.callers or ({tokens.digest(self.own_token): tokens.ADMIN} if self.own_token else {})
 
     def ensure_a_token(self) -> None:
@@ -150,16 +146,13 @@ class RuntimeConfig:
         return self._loaded.settings.settle
 
     def settle(self, mode: Mode, lookup: lag.Lookup = "read") -> float:
-        """How long a write may take to show. Enforce mode goes by the server's lag, where that lets it act in time."""
-        usual = lag.settle(self.profile, self.chosen_settle)
-        if mode != "enforce":
-            return usual
-        if (bound := lag.bound(self.profile, lookup, self.chosen_settle)) is None:
-            return max(usual, lag.USUAL_SETTLE)
-        return bound if bound < self.hold else max(bound, usual)
+        """Return how many seconds a write may take to appear in the record."""
+        if mode == "enforce":
+            return enforced_settle(self.profile, lookup, self.chosen_settle, self.hold)
+        return lag.settle(self.profile, self.chosen_settle)
 
     def may_deny(self, lookup: lag.Lookup) -> bool:
-        """Whether enforce mode may answer 424 for a write that has not shown."""
+        """Return whether enforce mode may answer 424 for a write that has not appeared in the record."""
         return lag.bound(self.profile, lookup, self.chosen_settle) is not None
 
     @property
@@ -167,38 +160,38 @@ class RuntimeConfig:
         return self.mode == "enforce" and self.may_deny("read") and self.settle("enforce") < self.hold
 
     def switch(self, mode: Mode, by: str, reason: str) -> None:
-        """It holds until a restart, or until the configured mode changes."""
+        """Change the mode until the next restart, or until the mode in the settings changes."""
         if self.is_hub:
             raise Conflict("mode: a hub has none; switch it on each sidecar, or in their settings")
-        self._allow(mode)
+        self._check_mode_is_possible(mode)
         if mode != self.mode:
             self.mode = mode
-            self._announce("command", by, reason)
+            self._record_settings("command", by, reason)
 
     async def reload(self, by: str = "") -> None:
-        """Raises `Problem`, and then nothing has changed."""
-        async with self._turn:
-            problem = self._take(await self._read(), by)
+        """Read the files now. If one is invalid, raise `Conflict` and change nothing."""
+        async with self._reload_lock:
+            problem = self._try_to_apply(await self._read(), by)
         if problem:
             raise Conflict(f"{problem}. The settings that were running are kept")
 
     async def follow_files(self) -> None:
-        """A change is taken once two reads agree on it, since an editor's half-saved file may well be valid."""
+        """Poll the files. A change is applied only once two reads agree, since a half-saved file may look valid."""
         before: Loaded | str = self._loaded
         while True:
-            await asyncio.sleep(INTERVAL)
-            async with self._turn:
+            await asyncio.sleep(_POLL_INTERVAL)
+            async with self._reload_lock:
                 if (read := await self._read()) == before:
-                    self._take(read)
+                    self._try_to_apply(read)
             before = read
 
     def start(self, record: Callable[[Event], None] | None) -> None:
-        """Record these settings, and each change from now on. This waits for the ledger, which they configure."""
+        """Record the settings, and each change from now on. Call this once the ledger that they configure is open."""
         self._record = record or self._record
-        self._announce("start")
+        self._record_settings("start")
 
-    def _announce(self, through: Literal["start", "reload", "command"], by: str = "", reason: str = "") -> None:
-        detail = ConfigurationDetail(by=by, reason=reason, settings=self.described())
+    def _record_settings(self, through: Literal["start", "reload", "command"], by: str = "", reason: str = "") -> None:
+        detail = ConfigurationDetail(by=by, reason=reason, settings=self._summary())
         self._record(Configured(subject=new_id(), mode=self.mode, through=through, detail=detail))
         if through != "start":
             log.warning("the settings changed", extra={"mode": self.mode, "through": through})
@@ -209,7 +202,7 @@ class RuntimeConfig:
         found = []
         if self.mode == "enforce" and (self.chosen_settle or 0) >= self.hold:
             found.append("a lost order cannot be caught inline: it needs settle < hold < the client's timeout")
-        if self._loaded.quiet_until > time.time() + LONG_QUIET:
+        if self._loaded.quiet_until > time.time() + _LONG_QUIET_PERIOD:
             found.append("quiet_until is more than a month ahead, and until then a misreported order pages nobody")
         if expired := [s.id for s in self.from_file if s.expires <= time.time()]:
             found.append(f"these suppressions have expired, and hide nothing: {', '.join(expired)}")
@@ -217,7 +210,7 @@ class RuntimeConfig:
             found.append(f"these suppressions hide every critical finding of their kind: {', '.join(broad)}")
         return found
 
-    def described(self) -> dict[str, Any]:
+    def _summary(self) -> dict[str, Any]:
         policy = self.policy
         return {
             "settle": lag.settle(Profile(), self.chosen_settle),
@@ -239,6 +232,7 @@ class RuntimeConfig:
         }
 
     async def _read(self) -> Loaded | str:
+        """Return what the files hold now, or else what is wrong with them."""
         try:
             return await asyncio.to_thread(lambda: Loaded.of(self._load(), self.is_hub))
         except Problem as problem:
@@ -246,8 +240,8 @@ class RuntimeConfig:
         except Exception as error:
             return f"the settings cannot be read ({type(error).__name__})"
 
-    def _take(self, read: Loaded | str, by: str = "") -> str:
-        """Give the problem, if there is one."""
+    def _try_to_apply(self, read: Loaded | str, by: str = "") -> str:
+        """Return the problem that kept the new settings from being applied, or an empty string."""
         if isinstance(read, Loaded):
             try:
                 self._apply(read, by)
@@ -263,19 +257,20 @@ class RuntimeConfig:
     def _apply(self, read: Loaded, by: str) -> None:
         if read == self._loaded:
             return
-        was = self.mode, self.described(), self.callers
+        was = self.mode, self._summary(), self.callers
         if read.settings.mode != self._loaded.settings.mode:
-            self._allow(read.settings.mode)
+            self._check_mode_is_possible(read.settings.mode)
             self.mode = read.settings.mode
         self._loaded, self.needs = read, Needs(read.packs)
+        self._merge_policy()
         self.ensure_a_token()
-        if was != (self.mode, self.described(), self.callers):
-            self._announce("reload", by)
-        fixed = (key for key in Settings.__struct_fields__ if key not in RELOADED)
+        if was != (self.mode, self._summary(), self.callers):
+            self._record_settings("reload", by)
+        fixed = (key for key in Settings.__struct_fields__ if key not in _RELOADABLE)
         self.waiting_for_restart = [key for key in fixed if getattr(read.settings, key) != getattr(self.settings, key)]
         if self.waiting_for_restart:
             log.warning("some settings change only with a restart", extra={"keys": self.waiting_for_restart})
 
-    def _allow(self, mode: Mode) -> None:
+    def _check_mode_is_possible(self, mode: Mode) -> None:
         if not self.has_ledger and mode != "passthrough":
-            raise Conflict("mode: this proxy started without its ledger; put that right, and restart")
+            raise Conflict("mode: this proxy started without its ledger; repair the ledger, and restart")

@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -21,7 +22,10 @@ from readback_rules.risks import scales
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:/@+-]{0,63}")
 _MODEL_EXAMPLE = "https://llm.example.org/v1"
-_WAYS = {
+_ELEMENT_PATH = re.compile(r"\w+(\[\d*\])?(\.\w+(\[\d*\])?)*")
+_THIS_MACHINE = {"localhost", "127.0.0.1", "0.0.0.0"}
+# The setting that turns on each way of signing in, and the settings of which exactly one must give its secret.
+_SECRET_SOURCES = {
     "oauth_client_id": ("oauth_private_key_file", "oauth_client_secret_file"),
     "aws_region": ("aws_keys_file", "aws_default_chain"),
 }
@@ -47,7 +51,7 @@ class Address(NamedTuple):
 
     @property
     def local(self) -> "Address":
-        """Where a process on this machine reaches a listener that is bound here."""
+        """The address at which a process on this machine reaches a listener that is bound to this one."""
         return Address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host.lower()), self.port)
 
     @property
@@ -56,151 +60,168 @@ class Address(NamedTuple):
 
 
 def _about(form: str, description: str, **limits: Any) -> Meta:
+    """Describe a setting. `form` stands for its value in --help, and tells `loading.py` how to parse it."""
     return Meta(title=form, description=description, **limits)
 
 
+_file = partial(_about, "FILE")
+_url = partial(_about, "URL")
+_address = partial(_about, "HOST:PORT")
+_name = partial(_about, "NAME")
+_names = partial(_about, "NAME,...")
+_number = partial(_about, "NUMBER")
+_ratio = partial(_about, "RATIO", ge=0, le=1)
+_seconds = partial(_about, "SECONDS", ge=0, le=3600)
+_timeout = partial(_about, "SECONDS", gt=0, le=3600)
+
+_File = Path | None
+_List = tuple[str, ...]
+_Delays = tuple[Annotated[float, Meta(gt=0, le=7 * 86400)], ...]
+_Level = Literal["debug", "info", "warning", "error"]
+
+
 class Settings(Struct, kw_only=True, frozen=True):
-    upstream: Annotated[str, _about("URL", "The FHIR server's base. Paths are kept.")] = ""
-    listen: Annotated[str, _about("HOST:PORT", "Where the agent connects.")] = "127.0.0.1:8080"
-    admin_listen: Annotated[str, _about("HOST:PORT", "Where metrics, probes and the API are.")] = "127.0.0.1:9464"
-    data_dir: Annotated[Path, _about("DIR", "The ledger's home, on a local disk.")] = Path("readback-data")
-    mode: Annotated[Mode, _about("MODE", "observe, enforce or passthrough.")] = "observe"
+    upstream: Annotated[str, _url("The FHIR server's base URL. Readback serves it under the same path.")] = ""
+    listen: Annotated[str, _address("The address to which the agent sends its FHIR requests.")] = "127.0.0.1:8080"
+    admin_listen: Annotated[str, _address("The address of the console, API, metrics and probes.")] = "127.0.0.1:9464"
+    data_dir: Annotated[Path, _about("DIR", "The ledger's folder, on a local disk.")] = Path("readback-data")
+    mode: Annotated[
+        Mode, _about("MODE", "observe (check writes), enforce (also correct false answers) or passthrough (forward).")
+    ] = "observe"
     settle: Annotated[
-        float | None, _about("SECONDS", "How long a write may take to show: 30, or as learnt.", ge=0, le=3600)
+        float | None, _seconds("How long a write may take to appear before it counts as lost. Unset: 30, or learned.")
     ] = None
-    hold: Annotated[float, _about("SECONDS", "How long enforce may hold an answer.", gt=0, le=3600)] = 3
+    hold: Annotated[float, _timeout("How long enforce mode may delay an answer while it checks the record.")] = 3
     later_looks: Annotated[
-        tuple[Annotated[float, Meta(gt=0, le=7 * 86400)], ...],
-        _about("SECONDS,...", "When to look again at what went wrong, or `none`."),
+        _Delays, _about("SECONDS,...", "When to recheck a missing or doubtful write, or `none` for never.")
     ] = (300, 3600)
-    agent: Annotated[str, _about("NAME", "The agent's name, for requests that give none.")] = ""
-    agent_version: Annotated[str, _about("NAME", "The agent's version, for requests that give none.")] = ""
-    agents: Annotated[tuple[str, ...], _about("NAME,...", "More names that may be labels; the rest are `other`.")] = ()
-    agent_versions: Annotated[tuple[str, ...], _about("NAME,...", "More such versions, beside those like 1.2.3.")] = ()
+    agent: Annotated[str, _name("The agent's name, for requests that do not give one.")] = ""
+    agent_version: Annotated[str, _name("The agent's version, for requests that do not give one.")] = ""
+    agents: Annotated[_List, _names("More agent names that metrics and logs may show. The rest show as `other`.")] = ()
+    agent_versions: Annotated[_List, _names("Versions that metrics and logs may show, besides those like 1.2.3.")] = ()
 
-    model_upstream: Annotated[str, _about("URL", "The model's API, for the model tap. Paths are kept.")] = ""
-    model_listen: Annotated[str, _about("HOST:PORT", "Where the agent reaches it.")] = "127.0.0.1:8081"
-    mcp_upstream: Annotated[str, _about("URL", "An MCP server, for the MCP tap. Paths are kept.")] = ""
-    mcp_listen: Annotated[str, _about("HOST:PORT", "Where the agent reaches it.")] = "127.0.0.1:8082"
-    tap_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for the taps and claims_url.")] = None
-    tap_timeout: Annotated[float, _about("SECONDS", "How long either may stay silent.", gt=0, le=86400)] = 600
-    intercept_listen: Annotated[str, _about("HOST:PORT", "An HTTPS proxy, for an agent whose URLs are fixed.")] = ""
-    intercept_allow: Annotated[tuple[str, ...], _about("HOST,...", "Other hosts that it may reach, unread.")] = ()
-    intercept_dir: Annotated[Path | None, _about("DIR", "Where its CA is kept: `ca` in data_dir.")] = None
+    model_upstream: Annotated[str, _url("The model's API. Set it to check the agent's conversations too.")] = ""
+    model_listen: Annotated[str, _address("The address to which the agent sends model requests.")] = "127.0.0.1:8081"
+    mcp_upstream: Annotated[str, _url("The agent's MCP server. Set it to check what its tools report.")] = ""
+    mcp_listen: Annotated[str, _address("The address to which the agent sends MCP requests.")] = "127.0.0.1:8082"
+    tap_ca: Annotated[_File, _file("More PEM certificates to trust for the model, MCP server and claims_url.")] = None
+    tap_timeout: Annotated[float, _timeout("How long the model or MCP server may stay silent.", le=86400)] = 600
+    intercept_listen: Annotated[str, _address("Run an HTTPS proxy here, for an agent whose URLs are fixed.")] = ""
+    intercept_allow: Annotated[_List, _about("HOST,...", "Other hosts that the HTTPS proxy lets through unread.")] = ()
+    intercept_dir: Annotated[_File, _about("DIR", "The folder of the HTTPS proxy's CA. Unset: data_dir/ca.")] = None
 
-    run_idle: Annotated[float, _about("SECONDS", "After how much silence a run has ended.", gt=0, le=86400)] = 120
-    write_tools: Annotated[tuple[str, ...], _about("NAME[:Type],...", "More tools that write to the record.")] = ()
-    note_tools: Annotated[tuple[str, ...], _about("NAME,...", "More tools that save a note.")] = ()
-    ignored_tools: Annotated[tuple[str, ...], _about("NAME,...", "Tools that do neither, whatever they seem.")] = ()
-    synonyms_file: Annotated[Path | None, _about("FILE", "Local names of drugs and tests.")] = None
-    keep_conversations: Annotated[bool, _about("true", "Keep every message in the ledger.")] = False
-    claims_url: Annotated[str, _about("URL", "An OpenAI-compatible base, whose model extracts claims.")] = ""
-    claims_model: Annotated[str, _about("NAME", "That model.")] = ""
-    claims_key_file: Annotated[Path | None, _about("FILE", "Its API key. It may rotate.")] = None
+    run_idle: Annotated[float, _timeout("How long an agent must be idle before its run has ended.", le=86400)] = 120
+    write_tools: Annotated[_List, _about("NAME[:Type],...", "More tools of the agent that write to the record.")] = ()
+    note_tools: Annotated[_List, _names("More tools of the agent that save a note.")] = ()
+    ignored_tools: Annotated[_List, _names("Tools that seem to write to the record or save a note, but do not.")] = ()
+    synonyms_file: Annotated[_File, _file("A list of your local names for drugs and tests.")] = None
+    keep_conversations: Annotated[bool, _about("true", "Keep every message of a conversation in the ledger.")] = False
+    claims_url: Annotated[str, _url("An OpenAI-compatible API, whose model finds the claims in an agent's text.")] = ""
+    claims_model: Annotated[str, _name("The model to ask at claims_url.")] = ""
+    claims_key_file: Annotated[_File, _file("The API key for claims_url. It may rotate.")] = None
 
-    shadow_upstream: Annotated[str, _about("URL", "A second FHIR base, to which traffic is mirrored.")] = ""
-    shadow_token_file: Annotated[Path | None, _about("FILE", "A bearer token for it. It may rotate.")] = None
-    shadow_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for it.")] = None
-    shadow_sample: Annotated[float, _about("RATIO", "The share of patients that are mirrored.", ge=0, le=1)] = 1
-    shadow_reads: Annotated[bool, _about("false", "Mirror reads as well as writes.")] = True
-    shadow_ignore: Annotated[tuple[str, ...], _about("[Type.]PATH,...", "Elements that may differ there.")] = ()
-    replay_decisions: Annotated[int, _about("NUMBER", "How often a sampled turn is asked again.", ge=0, le=100)] = 0
-    replay_sample: Annotated[float, _about("RATIO", "The share of turns that are sampled.", ge=0, le=1)] = 0.05
-    replay_concurrency: Annotated[int, _about("NUMBER", "Most replays in flight.", ge=1, le=100)] = 2
-    replay_tokens_per_hour: Annotated[int, _about("NUMBER", "What replays may cost.", ge=1, le=10**12)] = 1_000_000
-    replay_key_file: Annotated[Path | None, _about("FILE", "An API key for them, in place of the agent's.")] = None
-    risk_scale: Annotated[
-        tuple[str, ...], _about("[AGENT=]SCALE,...", "How RiskAssessments give probabilities: percent or fraction.")
-    ] = ()
+    shadow_upstream: Annotated[str, _url("The base URL of a second FHIR server, the shadow, to copy traffic to.")] = ""
+    shadow_token_file: Annotated[_File, _file("A bearer token for the shadow server. It may rotate.")] = None
+    shadow_ca: Annotated[_File, _file("PEM certificates to trust for the shadow server.")] = None
+    shadow_sample: Annotated[float, _ratio("The share of patients whose traffic is copied to the shadow server.")] = 1
+    shadow_reads: Annotated[bool, _about("false", "Copy reads to the shadow server, as well as writes.")] = True
+    shadow_ignore: Annotated[_List, _about("[Type.]PATH,...", "Elements that may differ on the shadow server.")] = ()
+    replay_decisions: Annotated[int, _number("How many times to replay a sampled model request.", ge=0, le=100)] = 0
+    replay_sample: Annotated[float, _ratio("The share of model requests that are sampled for replay.")] = 0.05
+    replay_concurrency: Annotated[int, _number("How many replays may run at once.", ge=1, le=100)] = 2
+    replay_tokens_per_hour: Annotated[int, _number("The token budget for replays.", ge=1, le=10**12)] = 1_000_000
+    replay_key_file: Annotated[_File, _file("An API key for replays, in place of the agent's.")] = None
+    risk_scale: Annotated[_List, _about("[AGENT=]SCALE,...", "How agents write a risk: percent or fraction.")] = ()
 
-    redis: Annotated[str, _about("URL", "The Redis through which a fleet's sidecars reach its hubs.")] = ""
-    redis_password_file: Annotated[Path | None, _about("FILE", "The password of its user. It may rotate.")] = None
-    redis_sentinel_password_file: Annotated[Path | None, _about("FILE", "That of its Sentinels.")] = None
-    redis_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust for it.")] = None
-    redis_cert: Annotated[Path | None, _about("FILE", "A PEM client certificate for it.")] = None
-    redis_key: Annotated[Path | None, _about("FILE", "Its private key, if not in the same file.")] = None
-    fleet: Annotated[str, _about("NAME", "The fleet's name, with which its Redis keys begin.")] = "readback"
-    fleet_key_file: Annotated[Path | None, _about("FILE", "Keys for what passes Redis; the first encrypts.")] = None
-    database: Annotated[str, _about("URL", "For hubs: the PostgreSQL that holds the fleet's ledger.")] = ""
-    database_password_file: Annotated[Path | None, _about("FILE", "Its password. It may rotate.")] = None
-    silence: Annotated[float, _about("SECONDS", "For hubs: after how long a sidecar is silent.", ge=1, le=3600)] = 30
+    redis: Annotated[str, _url("The Redis server through which a fleet's sidecars reach its hubs.")] = ""
+    redis_password_file: Annotated[_File, _file("The password of the Redis user. It may rotate.")] = None
+    redis_sentinel_password_file: Annotated[_File, _file("The password of the Redis Sentinels.")] = None
+    redis_ca: Annotated[_File, _file("PEM certificates to trust for Redis.")] = None
+    redis_cert: Annotated[_File, _file("A PEM client certificate for Redis.")] = None
+    redis_key: Annotated[_File, _file("The private key of redis_cert, if it is not in the same file.")] = None
+    fleet: Annotated[str, _name("The fleet's name, with which its Redis keys begin.")] = "readback"
+    fleet_key_file: Annotated[_File, _file("Encryption keys for the data sent via Redis. The first encrypts.")] = None
+    database: Annotated[str, _url("For hubs: the PostgreSQL database that holds the fleet's ledger.")] = ""
+    database_password_file: Annotated[_File, _file("For hubs: the database's password. It may rotate.")] = None
+    silence: Annotated[float, _seconds("For hubs: how long without a heartbeat makes a sidecar `silent`.", ge=1)] = 30
 
-    admin_token: Annotated[str, _about("TOKEN", "An API token that may do everything. With none, one is made.")] = ""
-    admin_token_file: Annotated[Path | None, _about("FILE", "A file that holds that token.")] = None
-    tokens_file: Annotated[Path | None, _about("FILE", "Named API tokens, with their roles.")] = None
-    console_url: Annotated[str, _about("URL", "Where people reach the console, for links. It may hold {hostname}.")] = (
-        ""
-    )
-    ehr_url: Annotated[str, _about("URL", "A template for links into the EHR, with {record_number} and others.")] = ""
-    locate_patients: Annotated[bool, _about("false", "Read the name and ward for a critical finding.")] = True
-    sign_on_header: Annotated[str, _about("NAME", "The header in which a sign-on proxy names the user.")] = ""
-    sign_on_groups_header: Annotated[str, _about("NAME", "The one in which it lists their groups.")] = ""
-    sign_on_proxies: Annotated[tuple[str, ...], _about("NETWORK,...", "From where those headers are believed.")] = ()
-    sign_on_secret_file: Annotated[Path | None, _about("FILE", "What it sends in X-Readback-Sign-On.")] = None
-    sign_on_viewers: Annotated[tuple[str, ...], _about("NAME,...", "Users and group:NAME that may view, or *.")] = ()
-    sign_on_reviewers: Annotated[tuple[str, ...], _about("NAME,...", "Those that may also act on findings.")] = ()
-    encryption_key_file: Annotated[Path | None, _about("FILE", "Keys for the ledger; the first encrypts.")] = None
-    retention_days: Annotated[float | None, _about("DAYS", "How long events are kept.", ge=1, le=36500)] = None
+    admin_token: Annotated[str, _about("TOKEN", "An API token with every right. Unset: Readback makes one.")] = ""
+    admin_token_file: Annotated[_File, _file("A file that holds the admin token. It is safer than a flag.")] = None
+    tokens_file: Annotated[_File, _file("A list of API tokens, each with a name and a role.")] = None
+    console_url: Annotated[str, _url("The console's address, for links in alerts. It may contain {hostname}.")] = ""
+    ehr_url: Annotated[str, _url("A template for links into the EHR, with placeholders such as {record_number}.")] = ""
+    locate_patients: Annotated[bool, _about("false", "Read the patient's name and ward for a critical finding.")] = True
+    sign_on_header: Annotated[str, _name("The header in which a single sign-on proxy names the user.")] = ""
+    sign_on_groups_header: Annotated[str, _name("The header in which the sign-on proxy lists the user's groups.")] = ""
+    sign_on_proxies: Annotated[_List, _about("NETWORK,...", "Trust sign-on headers only from these networks.")] = ()
+    sign_on_secret_file: Annotated[_File, _file("The secret that the proxy must send in X-Readback-Sign-On.")] = None
+    sign_on_viewers: Annotated[_List, _names("Who may view the console: users, group:NAME, or * for everyone.")] = ()
+    sign_on_reviewers: Annotated[_List, _names("Who may also act on findings: users, group:NAME, or *.")] = ()
+    encryption_key_file: Annotated[_File, _file("Encryption keys for the ledger. The first encrypts new data.")] = None
+    retention_days: Annotated[float | None, _about("DAYS", "Delete events older than this.", ge=1, le=36500)] = None
 
-    read_token_file: Annotated[Path | None, _about("FILE", "A bearer token for follow-up reads. It may rotate.")] = None
-    oauth_client_id: Annotated[str, _about("ID", "The client under which Readback signs in to read.")] = ""
-    oauth_private_key_file: Annotated[Path | None, _about("FILE", "Its PEM or JWK key (SMART Backend Services).")] = (
-        None
-    )
-    oauth_key_id: Annotated[str, _about("ID", "That key's `kid`, as it is registered.")] = ""
-    oauth_client_secret_file: Annotated[Path | None, _about("FILE", "Or its secret (client credentials).")] = None
-    oauth_token_url: Annotated[str, _about("URL", "The token endpoint, if the server does not publish it.")] = ""
-    oauth_scope: Annotated[str, _about("SCOPES", "What to ask for; with a key, system/*.read.")] = ""
-    oauth_audience: Annotated[str, _about("NAME", "An `audience` to ask for, where one is needed.")] = ""
-    aws_region: Annotated[str, _about("REGION", "Sign every request to the base with AWS SigV4.")] = ""
-    aws_service: Annotated[str, _about("NAME", "The service to sign for.")] = "healthlake"
-    aws_keys_file: Annotated[Path | None, _about("FILE", "Keys, as in an AWS credentials file.")] = None
-    aws_default_chain: Annotated[bool, _about("true", "Or take them from wherever AWS's SDKs do.")] = False
+    read_token_file: Annotated[_File, _file("A bearer token for Readback's own reads. It may rotate.")] = None
+    oauth_client_id: Annotated[str, _about("ID", "The OAuth client as which Readback signs in for its own reads.")] = ""
+    oauth_private_key_file: Annotated[_File, _file("The client's PEM or JWK key (SMART Backend Services).")] = None
+    oauth_key_id: Annotated[str, _about("ID", "The `kid` under which the client's key is registered.")] = ""
+    oauth_client_secret_file: Annotated[_File, _file("The client's secret, if it has no private key.")] = None
+    oauth_token_url: Annotated[str, _url("The OAuth token endpoint, if the FHIR server does not publish it.")] = ""
+    oauth_scope: Annotated[str, _about("SCOPES", "The scopes to ask for. Unset, with a key: system/*.read.")] = ""
+    oauth_audience: Annotated[str, _name("The `audience` to ask for, if the token server needs one.")] = ""
+    aws_region: Annotated[str, _about("REGION", "Sign every FHIR request with AWS SigV4, for this region.")] = ""
+    aws_service: Annotated[str, _name("The AWS service to sign requests for.")] = "healthlake"
+    aws_keys_file: Annotated[_File, _file("AWS keys, written as in an AWS credentials file.")] = None
+    aws_default_chain: Annotated[bool, _about("true", "Find AWS keys as the AWS SDKs do, instead of a file.")] = False
 
-    upstream_ca: Annotated[Path | None, _about("FILE", "PEM certificates to trust instead of the system's.")] = None
-    upstream_cert: Annotated[Path | None, _about("FILE", "A PEM client certificate for the server.")] = None
-    upstream_key: Annotated[Path | None, _about("FILE", "Its private key, if not in the same file.")] = None
-    upstream_aliases: Annotated[tuple[str, ...], _about("URL,...", "Other bases that the server calls itself by.")] = ()
+    upstream_ca: Annotated[_File, _file("PEM certificates to trust for the FHIR server, not the system's.")] = None
+    upstream_cert: Annotated[_File, _file("A PEM client certificate for the FHIR server.")] = None
+    upstream_key: Annotated[_File, _file("The private key of upstream_cert, if it is not in the same file.")] = None
+    upstream_aliases: Annotated[_List, _about("URL,...", "Other base URLs that the FHIR server uses in links.")] = ()
 
-    connect_timeout: Annotated[float, _about("SECONDS", "How long connecting may take.", gt=0, le=3600)] = 10
-    upstream_timeout: Annotated[float, _about("SECONDS", "How long the server may stay silent.", gt=0, le=86400)] = 120
-    read_timeout: Annotated[float, _about("SECONDS", "How long a follow-up read may take.", gt=0, le=3600)] = 10
-    job_timeout: Annotated[float, _about("SECONDS", "How long a 202's job keeps its write pending.", ge=0, le=3600)] = (
-        60
-    )
-    read_rate: Annotated[float, _about("NUMBER", "Most follow-up reads a second; 0 is no limit.", ge=0, le=1e6)] = 0
-    ledger_timeout: Annotated[float, _about("SECONDS", "How long a write waits for the disk.", gt=0, le=3600)] = 2
+    connect_timeout: Annotated[float, _timeout("How long connecting to a server may take.")] = 10
+    upstream_timeout: Annotated[float, _timeout("How long the FHIR server may stay silent.", le=86400)] = 120
+    read_timeout: Annotated[float, _timeout("How long each of Readback's own reads of the server may take.")] = 10
+    job_timeout: Annotated[float, _seconds("How long to wait for an asynchronous write (HTTP 202) to finish.")] = 60
+    read_rate: Annotated[float, _number("The most reads a second that Readback makes; 0: no limit.", ge=0, le=1e6)] = 0
+    ledger_timeout: Annotated[float, _timeout("How long a write may wait to be recorded on disk.")] = 2
     drain_timeout: Annotated[
-        float | None, _about("SECONDS", "How long stopping waits for checks: 10 more than settle.", ge=0, le=86400)
+        float | None, _seconds("How long shutting down waits for requests and checks. Unset: settle + 10.", le=86400)
     ] = None
-    max_body_mib: Annotated[int, _about("NUMBER", "The largest request body, in MiB.", ge=1, le=128)] = 64
+    max_body_mib: Annotated[int, _number("The largest request body that is accepted, in MiB.", ge=1, le=128)] = 64
 
-    read_only_operations: Annotated[tuple[str, ...], _about("NAME,...", "More operations that write nothing.")] = ()
-    severities: Annotated[dict[str, Severity], _about("KEY=SEVERITY,...", "By kind, kind:Type or *:Type.")] = {}
-    suppressions_file: Annotated[Path | None, _about("FILE", "Known quirks that raise no alert.")] = None
-    high_alert_drugs: Annotated[
-        tuple[str, ...], _about("NAME,...", "Names or codes that rank first; -NAME takes one out.")
-    ] = ("default",)
-    rules: Annotated[tuple[str, ...], _about("PACK,...", "Shipped packs of rules, PACK/RULE, files, or `none`.")] = (
-        "default",
-    )
-    quiet_until: Annotated[str, _about("DATE", "To the end of this day, alerts page nobody.")] = ""
+    read_only_operations: Annotated[_List, _names("Custom FHIR operations that write nothing.")] = ()
+    severities: Annotated[
+        dict[str, Severity], _about("KEY=SEVERITY,...", "Override severities. KEY is a kind, kind:Type or *:Type.")
+    ] = {}
+    suppressions_file: Annotated[_File, _file("A list of known, harmless findings that should page nobody.")] = None
+    high_alert_drugs: Annotated[_List, _names("Drug names or codes to rank first. -NAME removes one.")] = ("default",)
+    rules: Annotated[_List, _about("PACK,...", "Rules to check: packs, PACK/RULE, files or `none`.")] = ("default",)
+    quiet_until: Annotated[str, _about("DATE", "Until the end of this day, alerts page nobody.")] = ""
 
-    webhook_url: Annotated[str, _about("URL", "Where to post findings, with no patient data.")] = ""
-    webhook_secret_file: Annotated[Path | None, _about("FILE", "The secret that signs them.")] = None
-    audit_url: Annotated[str, _about("URL", "The FHIR base of a server for AuditEvents.")] = ""
-    audit_token_file: Annotated[Path | None, _about("FILE", "A bearer token for it. It may rotate.")] = None
-    audit_file: Annotated[Path | None, _about("FILE", "A file to add AuditEvents to, as NDJSON.")] = None
-    jsonl_file: Annotated[Path | None, _about("FILE", "A file to add verdicts and findings to.")] = None
-    csv_file: Annotated[Path | None, _about("FILE", "The same, as CSV.")] = None
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], _about("LEVEL", "The least to log.")] = "info"
+    webhook_url: Annotated[str, _url("A URL to post findings to. They hold no patient data.")] = ""
+    webhook_secret_file: Annotated[_File, _file("The secret with which posts to the webhook are signed.")] = None
+    audit_url: Annotated[str, _url("The base URL of a FHIR server to send AuditEvents to.")] = ""
+    audit_token_file: Annotated[_File, _file("A bearer token for audit_url. It may rotate.")] = None
+    audit_file: Annotated[_File, _file("A file to append AuditEvents to, as NDJSON.")] = None
+    jsonl_file: Annotated[_File, _file("A file to append verdicts and findings to, as JSON Lines.")] = None
+    csv_file: Annotated[_File, _file("A file to append verdicts and findings to, as CSV.")] = None
+    log_level: Annotated[_Level, _about("LEVEL", "How much to log: debug, info, warning or error.")] = "info"
 
     @property
     def home(self) -> Home:
-        """Where the ledger is."""
-        if self.database_password_file and not self.database:
-            raise Problem("database_password_file: it has no effect alone; set database too")
+        """Where the ledger is: in PostgreSQL, or in a folder."""
+        self._require("database", "database_password_file")
         return Postgres(self.database, self.database_password_file) if self.database else self.data_dir
+
+    def _changed(self, *prefixes: str) -> list[str]:
+        """Return the keys that begin with one of the prefixes, and differ from their defaults."""
+        keys = (key for key in self.__struct_fields__ if key.startswith(prefixes))
+        return [key for key in keys if getattr(self, key) != getattr(_DEFAULTS, key)]
+
+    def _require(self, needed: str, *prefixes: str) -> None:
+        """Raise `Problem` if a setting with one of the prefixes is given without `needed`, on which it depends."""
+        if not getattr(self, needed) and (given := self._changed(*prefixes)):
+            raise Problem(f"{given[0]}: it has no effect alone; set {needed} too")
 
     def check_for_upstream(self) -> None:
         """Raise `Problem` unless the settings say how to reach a server."""
@@ -219,17 +240,10 @@ class Settings(Struct, kw_only=True, frozen=True):
         chosen = [key for key in ("read_token_file", "oauth_client_id", "aws_region") if getattr(self, key)]
         if len(chosen) > 1:
             raise Problem(f"{chosen[0]}: {chosen[1]} is set too, and Readback signs in one way; keep one of them")
-        for lead, ways in _WAYS.items():
-            prefix = lead.partition("_")[0]
-            given = [
-                key
-                for key in self.__struct_fields__
-                if key.startswith(prefix) and getattr(self, key) != getattr(Settings(), key)
-            ]
-            if given and not getattr(self, lead):
-                raise Problem(f"{given[0]}: it has no effect alone; set {lead} too")
-            if given and sum(way in given for way in ways) != 1:
-                raise Problem(f"{lead}: it needs exactly one of {' and '.join(ways)}; set one")
+        for method, sources in _SECRET_SOURCES.items():
+            self._require(method, method.partition("_")[0])
+            if getattr(self, method) and len(self._changed(*sources)) != 1:
+                raise Problem(f"{method}: it needs exactly one of {' and '.join(sources)}; set one")
         if self.oauth_token_url and (flaw := token_url_flaw(self.oauth_token_url)):
             raise Problem(f"oauth_token_url: {flaw}; write it as in https://auth.example.org/token")
 
@@ -243,33 +257,30 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
         if self.replay_decisions and not self.model_upstream:
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
-        if self.replay_key_file and not self.replay_decisions:
-            raise Problem("replay_key_file: it has no effect alone; set replay_decisions too")
+        self._require("replay_decisions", "replay_key_file")
         if self.aws_region and not listen.is_loopback:
-            raise Problem("listen: whoever reaches it is signed for with Readback's AWS keys; keep it on loopback")
-        self._check_shared()
+            raise Problem("listen: Readback signs every request to it with its own AWS keys; keep it on loopback")
+        self._check_for_sidecar_and_hub()
 
     def check_for_hub(self) -> None:
         if not self.redis:
-            raise Problem(
-                "redis: not set; give the one that the sidecars ship to, as in --redis redis://127.0.0.1:6379"
-            )
-        if self.audit_url or self.audit_file:  # whose AuditEvents refer to it
+            raise Problem("redis: not set; give the sidecars' Redis server, as in --redis redis://127.0.0.1:6379")
+        if self.audit_url or self.audit_file:  # Each AuditEvent names the FHIR server.
             self.check_for_upstream()
         self.check_for_claims()
-        self._check_shared()
+        self._check_for_sidecar_and_hub()
 
-    def _check_shared(self) -> None:
+    def _check_for_sidecar_and_hub(self) -> None:
         self.risk_scales()
-        self._check_console()
+        self._check_console_links()
+        self._check_sign_on()
         Address.parse("admin_listen", self.admin_listen)
-        of_fleet = (key for key in self.__struct_fields__ if key.startswith(("redis_", "fleet")))
-        if not self.redis and (given := [key for key in of_fleet if getattr(self, key) != getattr(Settings(), key)]):
-            raise Problem(f"{given[0]}: it has no effect alone; set redis too")
+        self._require("redis", "redis_", "fleet")
         if not re.fullmatch(r"[\w.:-]{1,64}", self.fleet, re.ASCII):
             raise Problem("fleet: it begins each Redis key; use up to 64 letters, digits and ._:-")
-        labels = {"agent": [self.agent], "agent_version": [self.agent_version]}
-        for key, names in (labels | {"agents": [*self.agents], "agent_versions": [*self.agent_versions]}).items():
+        for key in ("agent", "agent_version", "agents", "agent_versions"):
+            value = getattr(self, key)
+            names = [value] if isinstance(value, str) else value
             if any(name and not AGENT_NAME.fullmatch(name) for name in names):
                 raise Problem(f"{key}: it becomes a metric label; use up to 64 letters, digits, spaces and ._:/@+-")
         if problem := check_keys(self.severities):
@@ -285,35 +296,32 @@ class Settings(Struct, kw_only=True, frozen=True):
                 raise Problem(f"write_tools: {named!r} is no FHIR resource type; write it as in rx:MedicationRequest")
 
     def check_for_shadow(self) -> None:
+        self._require("shadow_upstream", "shadow_token_file", "shadow_ca", "shadow_ignore")
         if self.shadow_upstream:
             _check_base("shadow_upstream", self.shadow_upstream)
-        elif given := next(
-            (key for key in ("shadow_token_file", "shadow_ca", "shadow_ignore") if getattr(self, key)), None
-        ):
-            raise Problem(f"{given}: it has no effect alone; set shadow_upstream too")
-        if wrong := next(
-            (path for path in self.shadow_ignore if not re.fullmatch(r"\w+(\[\d*\])?(\.\w+(\[\d*\])?)*", path)), None
-        ):
-            raise Problem(f"shadow_ignore: {wrong!r} is no path; write it as in MedicationRequest.identifier")
+        for path in self.shadow_ignore:
+            if not _ELEMENT_PATH.fullmatch(path):
+                raise Problem(f"shadow_ignore: {path!r} is no path; write it as in MedicationRequest.identifier")
 
     def console(self, admin: Address) -> str:
         return self.console_url.replace("{hostname}", socket.gethostname()).rstrip("/") or admin.local.url
 
-    def _check_console(self) -> None:
+    def _check_console_links(self) -> None:
         if self.console_url:
-            _check_base(
-                "console_url", url := self.console_url.replace("{hostname}", "pod"), "https://readback.example.org"
-            )
+            url = self.console_url.replace("{hostname}", "pod")
+            _check_base("console_url", url, "https://readback.example.org")
             if "{" in url:
                 raise Problem("console_url: the one placeholder is {hostname}; take the other out")
         if not self.locate_patients and re.search("{(record_number|encounter)}", self.ehr_url):
-            raise Problem("ehr_url: it names what only locate_patients reads; turn that on, or use {patient}")
+            raise Problem("ehr_url: this placeholder needs locate_patients; turn that on, or use {patient}")
         if self.ehr_url and (flaw := whereabouts.flaw_in(self.ehr_url)):
             raise Problem(f"ehr_url: {flaw}; write it as in https://ehr.example.org/chart/{{record_number}}")
-        given = [key for key in self.__struct_fields__ if key.startswith("sign_on_") and getattr(self, key)]
-        if given and not self.sign_on_header:
-            raise Problem(f"{given[0]}: it has no effect alone; set sign_on_header too")
-        if given and not (self.sign_on_viewers or self.sign_on_reviewers):
+
+    def _check_sign_on(self) -> None:
+        self._require("sign_on_header", "sign_on_")
+        if not self.sign_on_header:
+            return
+        if not (self.sign_on_viewers or self.sign_on_reviewers):
             raise Problem("sign_on_header: nobody has a role; set sign_on_reviewers, or sign_on_viewers")
         for key in ("sign_on_header", "sign_on_groups_header"):
             if not re.fullmatch(r"[\w-]*", getattr(self, key), re.ASCII):
@@ -327,8 +335,8 @@ class Settings(Struct, kw_only=True, frozen=True):
             networks = [ipaddress.ip_network(one, strict=False) for one in self.sign_on_proxies]
         except ValueError as error:
             raise Problem("sign_on_proxies: this is no address or network; write it as in 10.2.0.0/24") from error
-        is_here = any(ipaddress.ip_address(host) in one for one in networks for host in ("127.0.0.1", "::1"))
-        if given and not self.sign_on_secret_file and (is_here or not networks):
+        trusts_loopback = any(ipaddress.ip_address(host) in one for one in networks for host in ("127.0.0.1", "::1"))
+        if not self.sign_on_secret_file and (trusts_loopback or not networks):
             fix = "set sign_on_secret_file, or sign_on_proxies without loopback"
             raise Problem(f"sign_on_header: the agent, or anyone, could send that header; {fix}")
 
@@ -345,22 +353,20 @@ class Settings(Struct, kw_only=True, frozen=True):
     def _check_listeners(self) -> None:
         upstreams = {"listen": self.upstream, "admin_listen": ""}
         for tap, example in (("model", _MODEL_EXAMPLE), ("mcp", "https://tools.example.org/mcp")):
+            self._require(f"{tap}_upstream", f"{tap}_listen")
             if url := getattr(self, f"{tap}_upstream"):
                 _check_base(f"{tap}_upstream", url, example)
                 upstreams[f"{tap}_listen"] = url
-            elif getattr(self, f"{tap}_listen") != getattr(Settings(), f"{tap}_listen"):
-                raise Problem(f"{tap}_listen: it has no effect alone; set {tap}_upstream too")
-        upstreams |= {"intercept_listen": ""} if self.intercept_listen else {}
+        if self.intercept_listen:
+            upstreams["intercept_listen"] = ""
         taken: dict[Address, str] = {}
-        here = {"localhost", "127.0.0.1", "0.0.0.0"}
         for key in upstreams:
             address = Address.parse(key, getattr(self, key))
             if address.port and (other := taken.setdefault(address, key)) != key:
                 raise Problem(f"{key}: it is the same as {other}; give it a port of its own")
             for parts in map(urlsplit, upstreams.values()):
-                if parts.port == address.port and (
-                    parts.hostname == address.host or {parts.hostname, address.host} <= here
-                ):
+                is_same_host = parts.hostname == address.host or {parts.hostname, address.host} <= _THIS_MACHINE
+                if is_same_host and parts.port == address.port:
                     fix = f"choose another, as in --{key.replace('_', '-')} 127.0.0.1:8090"
                     raise Problem(f"{key}: the upstream is at this very address; {fix}")
 
@@ -376,7 +382,11 @@ class Settings(Struct, kw_only=True, frozen=True):
         return read_token("admin_token_file", self.admin_token_file)
 
 
+_DEFAULTS = Settings()
+
+
 def token_url_flaw(url: str) -> str | None:
+    """Return why no secret may be sent to this URL, or None if one may."""
     try:
         parts = urlsplit(url)
         address = Address(parts.hostname or "", parts.port or 0)

@@ -14,9 +14,9 @@ from readback_rules.changes.elements import without_indexes
 from readback_rules.findings.baseline import Habit
 from readback_rules.findings.suppressions import Suppression
 
-_NEEDED = ("kind", "owner", "reason", "expires")
+_REQUIRED = ("kind", "owner", "reason", "expires")
 _FIELDS = [name for name in Suppression.__struct_fields__ if name != "salt"]
-_LISTS = ("value", "stored")
+_MAY_BE_LISTS = ("value", "stored")
 
 
 def read(path: Path | None) -> tuple[Suppression, ...]:
@@ -25,7 +25,7 @@ def read(path: Path | None) -> tuple[Suppression, ...]:
 
 
 def proposal(habits: list[tuple[Habit, int]], owner: str, expires: date) -> Iterator[str]:
-    """Lines of YAML. A JSON string is a YAML string, whatever it holds."""
+    """Yield the lines of a YAML file. Values are quoted as JSON, which is valid YAML whatever they hold."""
     for habit, count in habits:
         if habit.match is not None:
             fields = {"resource_type": habit.resource_type, **dict(habit.match), "owner": owner}
@@ -35,19 +35,19 @@ def proposal(habits: list[tuple[Habit, int]], owner: str, expires: date) -> Iter
             yield f"  expires: {expires}"
             yield ""
     if unsafe := [(habit, count) for habit, count in habits if habit.match is None]:
-        yield "# These are common too, and may harm a patient or hide a fault. Put them right instead:"
+        yield "# These are common too, and may harm a patient or hide a fault. Fix their cause instead:"
         yield from (f"#   {count} x {h.kind} of {h.resource_type}: {json.dumps(h.what)[1:-1]}" for h, count in unsafe)
 
 
 def _suppression(record: dict[str, Any], where: str) -> Suppression:
-    if missing := [name for name in _NEEDED if name not in record]:
-        raise Problem(f"{where}: the suppression has no {missing[0]}; each needs {', '.join(_NEEDED)}")
+    if missing := [name for name in _REQUIRED if name not in record]:
+        raise Problem(f"{where}: the suppression has no {missing[0]}; each needs {', '.join(_REQUIRED)}")
     for name, value in record.items():
-        items = value if isinstance(value, list) and name in _LISTS else [value]
+        items = value if isinstance(value, list) and name in _MAY_BE_LISTS else [value]
         if not all(isinstance(item, str) and item for item in items):
             raise Problem(f"{where}: {name} must be plain text; put it in quotes")
-        record[name] = tuple(items) if name in _LISTS else value
-    path = re.sub(r"^[A-Z]\w+\.", "", without_indexes(record.get("path", "")))  # as FHIRPath begins with the type
+        record[name] = tuple(items) if name in _MAY_BE_LISTS else value
+    path = re.sub(r"^[A-Z]\w+\.", "", without_indexes(record.get("path", "")))  # Users may begin it with the type.
     expires = read_date(f"{where}: expires", record["expires"], to_end_of_day=True).timestamp()
     record |= {"kind": record["kind"].lower(), "path": path, "expires": expires}
     suppression = Suppression(**record)

@@ -13,15 +13,15 @@ from readback_rules.claims.vocabulary import key
 
 Synonyms = tuple[tuple[str, ...], ...]
 
-_MAX_TITLE_LENGTH = 30  # lines above a header
+_MAX_TITLE_LINES = 30  # A spreadsheet may have so many lines of titles above its header.
 _AS_COMMAS = dict.fromkeys(map(ord, ";\t=:"), ",")
-_OF_NAMES = re.compile(r"(\w+ )?(name|synonym|term|alias|aliases|abbreviation|drug|test|generic|brand)s? ?\d*")
-_NEVER_A_NAME = re.compile(r"(\w+ )?(name|synonym|alias|aliases|abbreviation)s? ?\d*|(term|drug|test|generic|brand)s?")
-_OF_REMARKS = re.compile(r"(comment|note|remark|description|reason|source|owner|author|date|id)s?|\w+ (by|on|at)")
+_NAME_HEADING = re.compile(r"(\w+ )?(name|synonym|term|alias|aliases|abbreviation|drug|test|generic|brand)s? ?\d*")
+_SURE_HEADING = re.compile(r"(\w+ )?(name|synonym|alias|aliases|abbreviation)s? ?\d*|(term|drug|test|generic|brand)s?")
+_REMARK_HEADING = re.compile(r"(comment|note|remark|description|reason|source|owner|author|date|id)s?|\w+ (by|on|at)")
 
 
 def read_synonyms(path: Path | None) -> Synonyms:
-    """One thing a line, with its names between commas, semicolons, tabs or equals signs."""
+    """Each line lists the names of one drug or test, separated by commas, semicolons, tabs or equals signs."""
     text = unicodedata.normalize("NFC", user_files.read_text("synonyms_file", path)) if path else ""
     groups = []
     try:
@@ -29,7 +29,8 @@ def read_synonyms(path: Path | None) -> Synonyms:
             if len(group := _names(row)) == 1:
                 fix = "write its names with commas between them, as in `furosemide, water pill`"
                 raise Problem(f"synonyms_file: {path}, line {number} has one name only; {fix}")
-            groups += [group] if group else []
+            if group:
+                groups.append(group)
     except csv.Error as error:
         raise Problem(f"synonyms_file: {path} is not valid CSV ({error}); close each quote") from error
     return tuple(groups)
@@ -41,30 +42,33 @@ def _names(row: str) -> tuple[str, ...]:
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Each with its line's number, and without a header, the titles above it or its columns of remarks."""
+    """Yield each row of names with its line number. The header, titles and columns of remarks are left out."""
     lines = ["" if line.lstrip().startswith(("#", "```", "sep=")) else line for line in lines]
     start, delimiter, is_remark = _header(lines)
     for number, line in enumerate(lines[:start], 1):
-        if number < start and sum(map(bool, map(str.strip, next(csv.reader([line], delimiter=delimiter))))) > 1:
-            yield number, line  # a title fills only one cell
+        if number < start:
+            cells = next(csv.reader([line], delimiter=delimiter))
+            if len([cell for cell in cells if cell.strip()]) > 1:  # A title fills only one cell.
+                yield number, line
     if not any(is_remark):
         yield from enumerate(lines[start:], start + 1)
         return
     sheet = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True, strict=True)
-    for cells in sheet:  # those beyond the header belong to its last column
+    for cells in sheet:  # Cells beyond the header's width belong to its last column.
         named = (cell for place, cell in enumerate(cells) if not is_remark[min(place, len(is_remark) - 1)])
         yield start + sheet.line_num, ",".join(named)
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[bool]]:
-    """The number of its line, or 0 if there is none; its delimiter; and whether each column holds remarks."""
+    """Return the header's line number (0 if there is none), its delimiter, and whether each column holds remarks."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if _names(line))
-    for above, (number, line) in enumerate(itertools.islice(filled, _MAX_TITLE_LENGTH)):
+    for above, (number, line) in enumerate(itertools.islice(filled, _MAX_TITLE_LINES)):
         delimiter = user_files.delimiter_of(line, ",;\t")
         headings = [" ".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in line.split(delimiter)]
-        is_name, is_remark = ([bool(kind.fullmatch(one)) for one in headings] for kind in (_OF_NAMES, _OF_REMARKS))
-        # Further down, `pregnancy test, hCG test` or a lone `Tests` must not make titles of the names above it.
-        is_sure = not above or (len(headings) > 1 and any(map(_NEVER_A_NAME.fullmatch, headings)))
+        is_name = [bool(_NAME_HEADING.fullmatch(heading)) for heading in headings]
+        is_remark = [bool(_REMARK_HEADING.fullmatch(heading)) for heading in headings]
+        # After line one, `pregnancy test, hCG test` or a lone `Tests` is no header, or earlier names would be lost.
+        is_sure = not above or (len(headings) > 1 and any(map(_SURE_HEADING.fullmatch, headings)))
         if is_sure and any(is_name) and (any(is_remark) or sum(is_name) == sum(map(bool, headings))):
             return number, delimiter, is_remark
     return 0, ",", []
