@@ -1,1 +1,1 @@
-"""A FHIR server in memory that misbehaves on request, and the demo that runs on it."""
+"""A FHIR server in memory that misbehaves on request. Reruns also build their overlays on it."""

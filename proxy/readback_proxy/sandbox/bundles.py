@@ -11,7 +11,12 @@ from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.writes import unwrapped_patch
 
 
-def run(rest: Rest, bundle: Any) -> Response:
+def answer(rest: Rest, request: Request) -> Response:
+    """Answer any request. A POST to the base is a bundle."""
+    return _run(rest, request.content) if request.method == "POST" and not request.route else rest.answer(request)
+
+
+def _run(rest: Rest, bundle: Any) -> Response:
     kind = text(bundle, "type")
     mark = rest.store.mark()
     try:
@@ -20,13 +25,12 @@ def run(rest: Rest, bundle: Any) -> Response:
         entries = dicts(bundle.get("entry"))
         requests = [_request(rest, entry) for entry in entries]
         if kind == "transaction":
-            places = {
-                url: _place(rest, r) for e, r in zip(entries, requests, strict=True) if (url := text(e, "fullUrl"))
-            }
-            requests = [request._replace(content=_resolved(rest, request.content, places)) for request in requests]
+            urls = [text(entry, "fullUrl") for entry in entries]
+            references = {url: _reference_to(rest, request) for url, request in zip(urls, requests, strict=True) if url}
+            requests = [one._replace(content=_resolve_references(rest, one.content, references)) for one in requests]
     except Refusal as refusal:
         return refusal.response
-    responses = [run(rest, r.content) if r.method == "POST" and not r.route else rest.answer(r) for r in requests]
+    responses = [answer(rest, request) for request in requests]
     if kind == "transaction" and (failure := next((r for r in responses if r.status >= 400), None)):
         if rest.fault != "fail-after-store":
             rest.store.undo(mark)
@@ -45,8 +49,8 @@ def _request(rest: Rest, entry: Resource) -> Request:
     return Request(method, route, query, content, {name: value for name, value in given.items() if value}, new_id)
 
 
-def _place(rest: Rest, request: Request) -> str:
-    """Where an entry's resource will be."""
+def _reference_to(rest: Rest, request: Request) -> str:
+    """Return the `Type/id` that an entry's resource will have."""
     if len(request.route) != 1:
         return "/".join(request.route)
     condition = request.headers.get("if-none-exist") or request.query
@@ -54,24 +58,24 @@ def _place(rest: Rest, request: Request) -> str:
     return key_of(matched[0]) if matched else f"{request.route[0]}/{request.new_id}"
 
 
-def _resolved(rest: Rest, node: Any, places: dict[str, str]) -> Any:
+def _resolve_references(rest: Rest, node: Any, references: dict[str, str]) -> Any:
     if isinstance(node, list):
-        return [_resolved(rest, item, places) for item in node]
+        return [_resolve_references(rest, item, references) for item in node]
     if not isinstance(node, dict):
         return node
-    node = {name: _resolved(rest, value, places) for name, value in node.items()}
+    node = {name: _resolve_references(rest, value, references) for name, value in node.items()}
     reference = text(node, "reference") or ""
     if condition := conditional(reference):
         if len(matched := rest.matches(*condition)) != 1:
             raise Refusal(412, "A conditional reference does not match exactly one resource.")
         return node | {"reference": key_of(matched[0])}
-    return node | {"reference": places[reference]} if reference in places else node
+    return node | {"reference": references[reference]} if reference in references else node
 
 
 def _entry(response: Response) -> Resource:
-    said: Resource = {"status": f"{response.status} {HTTPStatus(response.status).phrase}"}
+    result: Resource = {"status": f"{response.status} {HTTPStatus(response.status).phrase}"}
     if response.location:
-        said |= {"location": response.location, "etag": f'W/"{version_of(response.content)}"'}
+        result |= {"location": response.location, "etag": f'W/"{version_of(response.content)}"'}
     if response.status >= 400:
-        return {"response": said | {"outcome": response.content}}
-    return {"resource": response.content, "response": said} if response.content else {"response": said}
+        return {"response": result | {"outcome": response.content}}
+    return {"resource": response.content, "response": result} if response.content else {"response": result}

@@ -6,20 +6,20 @@ from typing import Any
 LAG = 1.0
 
 FAULTS = {
-    "none": "behaves well",
+    "none": "behaves correctly",
     "lose": "answers that a write succeeded, and stores nothing",
     "tenfold": "stores ten times the dose, and echoes the dose that was sent",
     "drop-route": "stores an order without its route",
     "fail-after-store": "stores a write, and answers 500",
     "disconnect": "stores a write, and closes the connection",
     "reject": "refuses a write with 422",
-    "lag": "shows a write only after a second",
+    "lag": "shows a write to readers only after a second",
     "write-only": "refuses reads with 403",
 }
 
 
 def damaged(node: Any, fault: str) -> Any:
-    """A resource as a server with this fault stores it."""
+    """Return a resource as a server with this fault would store it."""
     if isinstance(node, list):
         return [damaged(item, fault) for item in node]
     if not isinstance(node, dict):

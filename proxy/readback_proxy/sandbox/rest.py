@@ -9,11 +9,11 @@ from readback_proxy.sandbox.store import Store
 from readback_rules.changes import patches
 from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.fhir import searching
-from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.types import ORDERS, RESOURCE_TYPES
 
-PAGE = 50
+_PAGE_SIZE = 50
 DESCRIPTION = "Readback's sandbox"
 
 
@@ -22,8 +22,8 @@ class Request(NamedTuple):
     route: list[str]
     query: str = ""
     content: Any = None
-    headers: Mapping[str, str] = {}  # found by lower-case name
-    new_id: str | None = None  # for a create whose id a transaction has already promised
+    headers: Mapping[str, str] = {}  # They are looked up by their lower-case names.
+    new_id: str | None = None  # A transaction assigns ids in advance, so that its entries can refer to each other.
 
 
 class Response(NamedTuple):
@@ -66,7 +66,8 @@ class Rest:
             return self._read(request)
         if self.fault == "reject":
             raise Refusal(422, "The pharmacy system refused this.")
-        mark, response = self.store.mark(), self._write(request)
+        mark = self.store.mark()
+        response = self._write(request)
         if self.fault == "lose":
             self.store.undo(mark)
         if self.fault == "fail-after-store":
@@ -90,7 +91,7 @@ class Rest:
     def _page(self, kind: str, path: str, query: str, resources: list[Resource]) -> Resource:
         paging = {name: value for name, value in parse_qsl(query) if value.isdecimal() and len(value) < 9}
         start = int(paging.get("_offset", 0))
-        end = start + int(paging.get("_count", PAGE))
+        end = start + int(paging.get("_count", _PAGE_SIZE))
         links = [{"relation": "self", "url": f"{self.base}/{path}?{query}"}]
         if start < end < len(resources):
             following = [pair for pair in parse_qsl(query) if pair[0] != "_offset"] + [("_offset", str(end))]
@@ -101,34 +102,38 @@ class Rest:
 
     def _write(self, request: Request) -> Response:
         method, (kind, *rest), content = request.method, request.route, request.content
-        if len(rest) > (method != "POST") or method not in ("POST", "PUT", "PATCH", "DELETE"):
+        if method not in ("POST", "PUT", "PATCH", "DELETE") or len(rest) > (0 if method == "POST" else 1):
             raise Refusal(405, "The sandbox does not offer this.")
         if method in ("POST", "PUT") and (not isinstance(content, dict) or content.get("resourceType") != kind):
             raise Refusal(400, f"The body cannot be read as a {kind}, in JSON or XML.")
-        condition = request.headers.get("if-none-exist", "") if method == "POST" else request.query
-        if method != "POST" and not rest and not condition:
-            raise Refusal(400, "Give an id or a condition.")
-        if rest:
-            matched = dicts(self.store.current(kind, rest[0]))
-        else:
-            matched = self.matches(kind, condition) if condition else []
-        if len(matched) > 1:
-            raise Refusal(412, "The condition matches several resources.")
-        earlier = matched[0] if matched else None
-        if (wanted := request.headers.get("if-match")) and wanted.strip('W/"') != version_of(earlier):
+        prior = self._prior_state(request)
+        if (wanted := request.headers.get("if-match")) and wanted.strip('W/"') != version_of(prior):
             raise Refusal(412, "The resource has another version.")
 
         if method == "DELETE":
-            if earlier:
-                self.store.put(kind, earlier["id"], None, self._lag)
+            if prior:
+                self.store.put(kind, prior["id"], None, self._lag)
             return Response(204)
-        if method == "POST" and earlier:
-            return self._located(200, earlier)
+        if method == "POST" and prior:
+            return self._located(200, prior)
         if method == "PATCH":
-            content = _patched(earlier, content)
-        name = earlier["id"] if earlier else rest[0] if rest else request.new_id or self.store.new_id(kind)
+            content = _patched(prior, content)
+        name = prior["id"] if prior else rest[0] if rest else request.new_id or self.store.new_id(kind)
         stored = self.store.put(kind, name, faults.damaged(content, self.fault), self._lag).resource or {}
-        return self._located(200 if earlier else 201, content | {"id": name, "meta": stored["meta"]})
+        return self._located(200 if prior else 201, content | {"id": name, "meta": stored["meta"]})
+
+    def _prior_state(self, request: Request) -> Resource | None:
+        """Return the existing resource that a write names by its id or by its condition."""
+        kind, *rest = request.route
+        if rest:
+            return self.store.current(kind, rest[0])
+        condition = request.headers.get("if-none-exist", "") if request.method == "POST" else request.query
+        if request.method != "POST" and not condition:
+            raise Refusal(400, "Give an id or a condition.")
+        matched = self.matches(kind, condition) if condition else []
+        if len(matched) > 1:
+            raise Refusal(412, "The condition matches several resources.")
+        return matched[0] if matched else None
 
     @property
     def _lag(self) -> float:
@@ -138,16 +143,16 @@ class Rest:
         return Response(status, resource, f"{self.base}/{key_of(resource)}/_history/{version_of(resource)}")
 
 
-def _patched(earlier: Resource | None, patch: Any) -> Resource:
-    if earlier is None:
+def _patched(prior: Resource | None, patch: Any) -> Resource:
+    if prior is None:
         raise Refusal(404, "There is no such resource.")
     if not isinstance(patch, list | dict):
         raise Refusal(400, "The body is no patch.")
     try:
-        result = patches.apply(patch, earlier, earlier)
+        result = patches.apply(patch, prior, prior)
     except Inapplicable as problem:
         raise Refusal(422, f"The patch {problem}.") from problem
-    if text(result, "resourceType") != earlier["resourceType"]:
+    if text(result, "resourceType") != prior["resourceType"]:
         raise Refusal(422, "A patch cannot change the type.")
     return result
 

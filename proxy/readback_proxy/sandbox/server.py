@@ -22,14 +22,16 @@ FAULT_HEADER = "X-Sandbox-Fault"
 
 class Sandbox:
     def __init__(self, fault: str) -> None:
-        self.store, self.fault, self.base = Store(), fault, ""
+        self.store = Store()
+        self.fault = fault
+        self.base = ""  # It is known once the server listens.
 
     async def switch(self, request: web.Request) -> web.Response:
-        self.fault = _known(request.match_info.get("name", self.fault))
+        self.fault = _checked_fault(request.match_info.get("name", self.fault))
         return web.json_response({"fault": self.fault, "faults": FAULTS})
 
     async def handle(self, request: web.Request) -> web.Response:
-        fault = _known(request.headers.get(FAULT_HEADER, self.fault))
+        fault = _checked_fault(request.headers.get(FAULT_HEADER, self.fault))
         rest = Rest(self.store, f"http://{request.host}{PATH}", fault)
         route, query = segments(request.rel_url.raw_path)[1:], request.rel_url.raw_query_string
         try:
@@ -54,16 +56,12 @@ def parsed(method: str, route: list[str], query: str, headers: Mapping[str, str]
 
 def answer(rest: Rest, request: Request) -> Response:
     try:
-        return (
-            bundles.run(rest, request.content)
-            if request.method == "POST" and not request.route
-            else rest.answer(request)
-        )
+        return bundles.answer(rest, request)
     except RecursionError:
         return Refusal(400, "The body is nested too deeply.").response
 
 
-def _known(fault: str) -> str:
+def _checked_fault(fault: str) -> str:
     if fault not in FAULTS:
         raise web.HTTPBadRequest(text=f"There is no such fault. There are: {', '.join(FAULTS)}.\n")
     return fault

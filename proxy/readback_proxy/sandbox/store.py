@@ -13,22 +13,23 @@ from readback_rules.fhir.bodies import Resource
 
 class Version(NamedTuple):
     name: str
-    resource: Resource | None  # None marks a delete
-    shows_at: float
+    resource: Resource | None  # None marks a delete.
+    visible_from: float
 
 
 class Store:
     def __init__(self) -> None:
         self._types: defaultdict[str, dict[str, list[Version]]] = defaultdict(dict)
-        self._journal: list[list[Version]] = []
-        self._ids = itertools.count(10**5 + secrets.randbelow(10**5 * 8))  # a ledger may remember the last sandbox
+        self._journal: list[list[Version]] = []  # The history that each write was appended to, for `undo`.
+        # Ids start at a random number, since a ledger may remember those of an earlier sandbox.
+        self._ids = itertools.count(10**5 + secrets.randbelow(10**5 * 8))
 
     def new_id(self, kind: str) -> str:
         return next(name for name in map(str, self._ids) if name not in self._types[kind])
 
     def versions(self, kind: str, name: str) -> list[Version]:
         now = time.monotonic()
-        return [version for version in self._types[kind].get(name, ()) if version.shows_at <= now]
+        return [version for version in self._types[kind].get(name, ()) if version.visible_from <= now]
 
     def current(self, kind: str, name: str) -> Resource | None:
         versions = self.versions(kind, name)
@@ -49,6 +50,7 @@ class Store:
         return versions[-1]
 
     def mark(self) -> int:
+        """Return a point to which `undo` can roll the store back."""
         return len(self._journal)
 
     def undo(self, mark: int) -> None:
