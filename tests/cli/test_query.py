@@ -28,10 +28,23 @@ async def test_writes_and_findings_print_what_the_api_gives(busy, folder):
     assert "No findings." in (await readback("findings", "--data-dir", folder, "--run", "none")).out
 
 
-async def test_show_tells_the_story_by_a_writes_id_or_a_findings(busy, folder):
+async def test_show_gives_a_writes_history_by_its_own_id_or_its_findings(busy, folder):
     for subject in ((await busy.writes())[2], (await busy.findings())[1]):
         shown = (await readback("show", subject["id"], "--data-dir", folder)).out
         assert [part for part in ("dose: sent 3 mg, the record holds 30 mg", DOSE, CAVEAT) if part not in shown] == []
+
+
+async def test_show_begins_with_the_finding_that_was_asked_about(busy, folder):
+    finding = (await busy.findings())[1]
+    before, _, after = (await readback("show", finding["id"], "--data-dir", folder)).out.partition("about this write:")
+    assert finding["id"] in before.splitlines()[0]
+    assert after.split()[:2] == ["Write", *finding["writes"]]
+    assert finding["id"] not in after
+
+
+@pytest.mark.parametrize("command", [["findings"], ["causes"], ["writes", "--run", "absent"]])
+async def test_a_list_without_verdicts_does_not_explain_confirmed(busy, folder, command):
+    assert CAVEAT not in (await readback(*command, "--data-dir", folder)).out
 
 
 async def test_what_an_agent_wrote_cannot_redraw_the_screen(proxy, folder):

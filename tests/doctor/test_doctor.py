@@ -22,7 +22,7 @@ async def examined(base, folder, *flags):
     return {check["name"].split()[0]: check for check in result.json["checks"]}
 
 
-async def test_a_fit_server_passes_and_is_only_read(ehr, folder, tmp_path):
+async def test_a_healthy_server_passes_and_is_only_read(ehr, folder, tmp_path):
     ehr.seed(order(id="o1"))
     ehr.on_read = lambda request: None if request.headers.get("Authorization") == "Bearer t0ken" else outcome(401)
     (tmp_path / "token").write_text("t0ken\r\n", "utf-8-sig")
@@ -42,7 +42,7 @@ async def test_a_fit_server_passes_and_is_only_read(ehr, folder, tmp_path):
         ("/", lambda: outcome(302, Location="/elsewhere"), "reach", "failed", "redirects"),
     ],
 )
-async def test_an_ailment_comes_with_its_fix(ehr, folder, where, response, name, state, fix):
+async def test_a_failed_read_comes_with_its_fix(ehr, folder, where, response, name, state, fix):
     ehr.seed(order(id="o1"))
     ehr.on_read = lambda request: response() if where in request.path else None
     check = (await examined(ehr.base, folder))[name]
@@ -50,7 +50,7 @@ async def test_an_ailment_comes_with_its_fix(ehr, folder, where, response, name,
     assert fix in check["fix"]
 
 
-async def test_an_unreachable_server_is_put_in_words(folder):
+async def test_an_unreachable_server_is_explained(folder):
     result = await readback("doctor", "--upstream", f"http://127.0.0.1:{free_port()}/fhir", "--data-dir", folder)
     assert result.code == 1
     assert "no connection could be made. Fix: check the host and port" in result.out
@@ -79,7 +79,7 @@ async def test_a_credential_that_cannot_read_is_diagnosed(ehr, folder, flags, st
     assert words in f"{checks[name]['found']} {checks[name]['fix']}"
 
 
-async def test_a_token_that_works_is_not_faulted_for_an_audience_in_other_words(ehr, folder):
+async def test_a_token_that_works_passes_although_its_audience_is_not_the_servers_url(ehr, folder):
     checks = await examined(ehr.base, folder, *token(aud="api://ehr", scope="system/*.rs"))
     assert {check["state"] for check in checks.values()} <= {"ok", "skipped"}
 

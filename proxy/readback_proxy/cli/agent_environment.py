@@ -1,4 +1,4 @@
-"""The environment in which an agent's traffic passes Readback."""
+"""The environment variables that send an agent's traffic through Readback."""
 
 import contextlib
 import ipaddress
@@ -25,23 +25,24 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-
 def for_agent(
     inherited: Mapping[str, str], settings: Settings, fhir: Address, taps: Mapping[str, Address], scratch: Path
 ) -> dict[str, str]:
-    """`scratch` is a folder that lasts as long as the agent."""
+    """`scratch` is a folder for the agent's CA bundle. It must exist for as long as the agent runs."""
     environment = {name: value for name, value in inherited.items() if not _is_setting(name)}
     environment |= _urls(inherited, settings, fhir, taps)
     entries = re.split(r"[,\s]+", f"{inherited.get('no_proxy', '')},{inherited.get('NO_PROXY', '')}")
     listeners = [address.local for address in (fhir, *(taps[tap] for tap in ("model", "mcp") if tap in taps))]
     if proxy := taps.get("intercept"):
-        (bundle := scratch / "ca-bundle.pem").write_bytes(_bundle(inherited, settings))
+        bundle = scratch / "ca-bundle.pem"
+        bundle.write_bytes(_ca_bundle(inherited, settings))
         environment |= dict.fromkeys(CA_VARIABLES, str(bundle)) | {"NODE_USE_ENV_PROXY": "1"}
         environment |= _in_both_cases(proxy.local.url, "http_proxy", "https_proxy", "all_proxy")
-        direct = _direct(entries, settings, listeners)
-    else:  # the user's own proxy cannot reach a listener
+        direct = _no_proxy_entries(entries, settings, listeners)
+    else:  # A proxy of the user's own could not reach Readback's listeners, so they must bypass it.
         direct = ["*"] if "*" in entries else [*entries, *(listener.host for listener in listeners)]
     return environment | _in_both_cases(",".join(dict.fromkeys(filter(None, direct))), "no_proxy")
 
 
 def _is_setting(name: str) -> bool:
-    """Each is a secret, or says where secrets or the ledger are, or is of no use to an agent."""
+    """The agent gets none of Readback's settings, since some are secrets or say where secrets and the ledger are."""
     return name.startswith(PREFIX) and name.removeprefix(PREFIX).lower() in (*SETTINGS, "config")
 
 
@@ -56,14 +57,16 @@ def _urls(
     if model := taps.get("model"):  # OpenAI's clients take a base with the version in it, and Anthropic's one without
         path = split_origin(settings.model_upstream)[1].rstrip("/")
         paths = {"OPENAI_BASE_URL": path or "/v1", "ANTHROPIC_BASE_URL": path.removesuffix("/v1")}
-        urls |= {name: model.local.url + paths[name] for name in _served_by(settings.model_upstream, inherited)}
+        urls |= {
+            name: model.local.url + paths[name] for name in _provider_variables(settings.model_upstream, inherited)
+        }
     if mcp := taps.get("mcp"):
         urls["MCP_URL"] = mcp.local.url + split_origin(settings.mcp_upstream)[1]
     return urls
 
 
-def _served_by(upstream: str, inherited: Mapping[str, str]) -> list[str]:
-    """The variables to point at the tap. If the upstream is one provider's, the other's key must not go there."""
+def _provider_variables(upstream: str, inherited: Mapping[str, str]) -> list[str]:
+    """Return the variables to point at the model tap. One provider's API key must not be sent to the other."""
     hosts = {name: (_host(usual), _host(inherited.get(name, ""))) for name, usual in _PROVIDERS.items()}
     return [name for name, its in hosts.items() if _host(upstream) in its] or list(_PROVIDERS)
 
@@ -72,19 +75,19 @@ def _host(url: str) -> str:
     return split_origin(url)[0].partition("://")[2].lower().removesuffix(":443")
 
 
-def _direct(entries: Iterable[str], settings: Settings, listeners: list[Address]) -> list[str]:
-    """NO_PROXY wins over the proxy variables, so nothing stays in it that could match a configured host."""
+def _no_proxy_entries(entries: Iterable[str], settings: Settings, listeners: list[Address]) -> list[str]:
+    """NO_PROXY overrides the proxy variables, so drop each entry that could let a watched host bypass Readback."""
     urls = (settings.upstream, *settings.upstream_aliases, settings.model_upstream, settings.mcp_upstream)
     hosts = [(urlsplit(url).hostname or "").rstrip(".") for url in urls if url]
     if any(Address(host, 0).local.is_loopback for host in hosts):
-        hosts += _LOOPBACK  # each of which is a way to that server
+        hosts += _LOOPBACK  # The agent could reach that server by any of these names.
     kept = [entry for entry in (*entries, *_LOOPBACK) if not any(_may_match(entry, host) for host in hosts)]
-    # A client that knows no ports here sends these to the interceptor, which passes them on. httpx fails on IPv6 ones.
+    # A client that ignores ports in NO_PROXY reaches the listeners through the interceptor. httpx fails on IPv6 ones.
     return kept + [f"{host}:{port}" for host, port in listeners if ":" not in host and host not in kept]
 
 
 def _may_match(entry: str, host: str) -> bool:
-    """In the loosest reading that any client has: as a network, or as a suffix with no regard to dots or ports."""
+    """Match as loosely as any client does: as a network, or as a suffix with no regard to dots or ports."""
     name = re.sub(r"^\w+://", "", entry.lower())
     if name.count(":") == 1 or "]:" in name:
         name = name.rpartition(":")[0]
@@ -94,8 +97,8 @@ def _may_match(entry: str, host: str) -> bool:
     return re.search(".*".join(map(re.escape, name.strip(".").removeprefix("*.").split("*"))) + "$", host) is not None
 
 
-def _bundle(inherited: Mapping[str, str], settings: Settings) -> bytes:
-    """Most of the variables replace a client's roots, and the hosts that pass unread must still verify."""
+def _ca_bundle(inherited: Mapping[str, str], settings: Settings) -> bytes:
+    """Join Readback's CA with the usual ones, which clients still need for the hosts that are not intercepted."""
     system = ssl.get_default_verify_paths().openssl_cafile
     found = _CERTIFICATE.findall((authority.folder_of(settings) / authority.CERTIFICATE).read_bytes())
     for path in dict.fromkeys(filter(None, (*map(inherited.get, CA_VARIABLES), system, certifi.where()))):

@@ -6,16 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from readback_proxy.cli.options import (
-    LOCAL,
-    SERVER,
-    caller_flags,
-    examples,
-    json_flag,
-    open_ledger,
-    print_json,
-    with_settings,
-)
+from readback_proxy.cli.common import FAILED, INVALID, open_ledger, print_result, run_async
+from readback_proxy.cli.options import LOCAL, SERVER, caller_flags, examples, json_flag, with_settings
 from readback_proxy.config.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,7 +15,7 @@ if TYPE_CHECKING:
 
 _SETTINGS = ("write_tools", "note_tools", "ignored_tools", "synonyms_file", "claims_url", "claims_model",
              "claims_key_file", "tap_ca", "severities", "high_alert_drugs", "read_rate")  # fmt: skip
-_AT_ONCE = 8
+_BATCH_SIZE = 8
 
 
 @click.command(
@@ -35,35 +27,26 @@ _AT_ONCE = 8
 @with_settings(*LOCAL, *SERVER, *_SETTINGS)
 @caller_flags
 @json_flag
-def audit(
-    settings: Settings, files: tuple[Path, ...], token_file: Path | None, headers: tuple[str, ...], as_json: bool
-) -> int:
+def audit(settings: Settings, files: tuple[Path, ...], caller: "Credential", as_json: bool) -> int:
     """Check what agents were told and claimed, in MedAgentBench logs, transcripts and HAR files.
 
-    They are held against the ledger of --data-dir, the server of --upstream, or both; with neither, against themselves.
-    It only reads. It exits with 1 on a critical finding, and else with 2 if something could not be read.
+    They are compared with the ledger in --data-dir, the server at --upstream, or both. With neither, the logs are only
+    checked for consistency. Nothing is written. It exits with 1 on a critical finding, or with 2 if something could not
+    be read.
     """
-    import uvloop
-
-    from readback_proxy.base import logs
     from readback_proxy.cli.render import runs
-    from readback_proxy.doctor.diagnosis import credential
 
-    logs.configure("warning")
     settings.check_for_claims()
-    report, is_whole = uvloop.run(_audit(settings, files, credential(token_file, headers)))
-    if as_json:
-        print_json(report)
-    else:
-        runs.audit(report)
+    report, is_complete = run_async(_audit(settings, files, caller), log_level="warning")
+    print_result(report, as_json, runs.audit)
     found = {(item["severity"], item["kind"]) for item in report["findings"]}
     if any(severity == "critical" for severity, _ in found):
-        return 1
-    return 2 if not is_whole or (settings.upstream and ("warning", "unverifiable") in found) else 0
+        return FAILED
+    return INVALID if not is_complete or (settings.upstream and ("warning", "unverifiable") in found) else 0
 
 
 async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credential") -> tuple[dict[str, Any], bool]:
-    """Give the report, and whether all of the files was read."""
+    """Return the report, and whether everything in the files could be read."""
     import asyncio
 
     from readback_proxy.audit import files
@@ -82,19 +65,19 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
         if settings.upstream:
             searches = Searches(Base(settings.upstream, settings.upstream_aliases), reading(stack, settings))
         policy = Policy(settings.severities, high_alert=ranking.drugs(settings.high_alert_drugs))
-        auditor, findings, unreadable, count = Auditor(settings, policy, reader, searches, caller), [], [], 0
+        auditor = Auditor(settings, policy, reader, searches, caller)
+        findings, unreadable, count = [], [], 0
         for path in paths:
-            found = list(files.read(path))
+            found = list(files.read(path))  # Each is a conversation, or the reason why one could not be read.
             unreadable += [place._asdict() | {"problem": one} for place, one in found if isinstance(one, str)]
             logged = [(place, one) for place, one in found if not isinstance(one, str)]
             with progress(str(path), len(logged)) as advance:
-                for start in range(0, len(logged), _AT_ONCE):
-                    some = logged[start : start + _AT_ONCE]
-                    for (place, one), items in zip(
-                        some, await asyncio.gather(*(auditor.findings(one) for _, one in some)), strict=True
-                    ):
+                for start in range(0, len(logged), _BATCH_SIZE):
+                    batch = logged[start : start + _BATCH_SIZE]
+                    results = await asyncio.gather(*(auditor.findings(one) for _, one in batch))
+                    for (place, one), items in zip(batch, results, strict=True):
                         findings += [place._asdict() | {"run": one.name or None} | item for item in items]
-                    advance(len(some))
+                    advance(len(batch))
             count += len(logged)
     weights = ("borne_out", "contradicted", "in_doubt")
     return {
@@ -104,6 +87,3 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
         "findings": findings,
         "unreadable": unreadable,
     }, not (unreadable or auditor.has_unread)
-
-
-COMMANDS = (audit,)

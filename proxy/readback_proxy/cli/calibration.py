@@ -8,29 +8,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.cli.options import (
-    LEDGER,
-    SERVER,
-    SUBMITTING,
-    caller_flags,
-    examples,
-    json_flag,
-    open_ledger,
-    print_json,
-    with_settings,
-)
-from readback_proxy.cli.render.reports import UNDECIDED, check_writable, html_flag, write_page
+from readback_proxy.cli.common import INVALID, UNDECIDED, open_ledger, print_json, print_result, run_async
+from readback_proxy.cli.options import LEDGER, SERVER, SUBMITTING, caller_flags, examples, json_flag, with_settings
+from readback_proxy.cli.render.reports import check_writable, html_flag, write_page
 from readback_proxy.config.settings import Settings
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.risks.predictions import DEATH, STAY, name_of, spelling
 
 if TYPE_CHECKING:
+    from readback_proxy.credentials.caller import Credential
     from readback_proxy.ledger.queries.risks import Risks
     from readback_rules.fhir.bodies import Resource
     from readback_rules.risks.joining import Joined
     from readback_rules.risks.looking import Definition
 
-_COUNTS = {
+_COUNT_LABELS = {
     "recorded": "Outcomes recorded",
     "unchanged": "Already in the ledger",
     "not_known": "Not known yet",
@@ -39,7 +31,7 @@ _COUNTS = {
 }
 
 aliases_flag = click.option(
-    "--predicted-as", "aliases", multiple=True, metavar="TEXT", help="The text or code that agents give this outcome."
+    "--predicted-as", "aliases", multiple=True, metavar="TEXT", help="A text or code that agents use for this outcome."
 )
 
 
@@ -57,16 +49,17 @@ aliases_flag = click.option(
 def calibration(settings: Settings, file: Path | None, outcome: str, page: Path | None, as_json: bool) -> int:
     """Score agents' risk predictions against what happened.
 
-    FILE is a CSV with the columns probability and outcome, and optionally agent, case, inputs and outcome_name. With
-    none, it reads the ledger's RiskAssessments, and the outcomes that `readback outcomes` has recorded. It exits with 3
-    if nothing could be scored.
+    FILE is a CSV with the columns probability and outcome, and optionally agent, case, inputs and outcome_name. Without
+    FILE, it reads the RiskAssessments in the ledger, and the outcomes that `readback outcomes` has recorded. It exits
+    with 3 if nothing could be scored.
     """
+    from readback_proxy.calibration import from_csv
     from readback_rules.stats.calibration import report
 
     check_writable(page)
-    gc.disable()  # little here is garbage, and collecting would scan every prediction many times
+    gc.disable()  # Little here becomes garbage, and collecting would scan every prediction many times.
     only = name_of(outcome)
-    found = report(*(_in_file(file, only) if file else _in_ledger(settings, only, is_for_sharing=page is not None)))
+    found = report(*(from_csv.read(file, only) if file else _rows_in_ledger(settings, only, is_for_sharing=bool(page))))
     if page:
         from readback_exporters.pages import reports
 
@@ -74,15 +67,15 @@ def calibration(settings: Settings, file: Path | None, outcome: str, page: Path 
     if as_json:
         print_json(found)
     else:
-        from readback_proxy.cli.render import calibration as calibration_screens
+        from readback_proxy.cli.render.calibration import show_calibration
 
-        calibration_screens.calibration(found)
+        show_calibration(found)
     return 0 if found.used else UNDECIDED
 
 
 @click.group(epilog=examples("outcomes import deaths.csv --outcome in_hospital_death"))
 def outcomes() -> None:
-    """Record what came of the cases whose risk agents predicted."""
+    """Record what happened to the patients whose risk an agent predicted."""
 
 
 @outcomes.command(
@@ -92,31 +85,33 @@ def outcomes() -> None:
         " --where \"code.coding.code = '91302008'\" --within 7",
     )
 )
-@click.option("--outcome", default="", metavar="NAME", help="Only this one; with --where, the name of your own.")
+@click.option("--outcome", default="", metavar="NAME", help="Only this outcome. With --where, a name for your own.")
 @aliases_flag
-@click.option("--type", "resource_type", default="", metavar="TYPE", help="The type of resource that shows it.")
-@click.option("--where", default="", metavar="FHIRPATH", help="What is true of such a resource.")
-@click.option("--within", type=click.FloatRange(0, 36500, min_open=True), metavar="DAYS", help="[default: the stay]")
-@click.option("--again", is_flag=True, help="Also look again at those that were found before.")
+@click.option("--type", "resource_type", default="", metavar="TYPE", help="The resource type that shows your outcome.")
+@click.option(
+    "--where", default="", metavar="FHIRPATH", help="What must be true of a resource for it to show your outcome."
+)
+@click.option(
+    "--within",
+    type=click.FloatRange(0, 36500, min_open=True),
+    metavar="DAYS",
+    help="How soon after the prediction your outcome must occur.  [default: during the stay]",
+)
+@click.option("--again", is_flag=True, help="Also recheck the outcomes that were found earlier.")
 @with_settings(*SUBMITTING, *SERVER, "read_rate")
 @caller_flags
 @json_flag
-def find(
-    settings: Settings, token_file: Path | None, headers: tuple[str, ...], again: bool, as_json: bool, **defining: Any
-) -> int:
-    """Look in the record for in-hospital deaths and long stays, or for an outcome of your own.
+def find(settings: Settings, caller: "Credential", again: bool, as_json: bool, **defining: Any) -> int:
+    """Search the record for in-hospital deaths and long stays, or for an outcome of your own.
 
-    It only reads the server. Run it daily. It exits with 2 if a chart could not be read, and keeps the rest.
+    It only reads the server. Run it daily. If a chart cannot be read, it records the others and exits with 2.
     """
-    import uvloop
-
     from readback_proxy.calibration import outcome_search, recording
     from readback_proxy.checks.reads import reading
     from readback_proxy.cli.render.terminal import progress
-    from readback_proxy.doctor.diagnosis import credential
     from readback_rules.fhir.addresses import Base
 
-    own, caller = _definition(**defining), credential(token_file, headers)
+    own = _definition(**defining)
     settings.check_for_upstream()
     risks = _risks(settings)
     asked, undefined = outcome_search.questions(risks, own, name_of(defining["outcome"]), again)
@@ -129,32 +124,32 @@ def find(
             with progress("Cases", len(asked)) as advance:
                 return await outcome_search.find(asked, own, base, reads, caller, advance)
 
-    found, not_known, unreadable = uvloop.run(search())
-    news = [one for one in found if one != risks.outcomes.get(one.patients[0], one.encounter, one.name)]
-    recording.keep(settings, news)
-    counts = {"recorded": len(news), "unchanged": len(found) - len(news), "not_known": not_known}
-    _say(counts | {"undefined": undefined}, dict(unreadable), as_json)
-    return 2 if unreadable else 0
+    found, not_known, unreadable = run_async(search())
+    changed = [one for one in found if one != risks.outcomes.get(one.patients[0], one.encounter, one.name)]
+    recording.keep(settings, changed)
+    counts = {"recorded": len(changed), "unchanged": len(found) - len(changed), "not_known": not_known}
+    _print_counts(counts | {"undefined": undefined}, dict(unreadable), as_json)
+    return INVALID if unreadable else 0
 
 
 @outcomes.command("import", epilog=examples("outcomes import deaths.csv --outcome in_hospital_death"))
 @click.argument("file", type=Path)
-@click.option("--outcome", default="", metavar="NAME", help="Which outcome it is, for rows with no outcome_name.")
+@click.option("--outcome", default="", metavar="NAME", help="The outcome's name, for rows that have no outcome_name.")
 @aliases_flag
 @with_settings(*SUBMITTING)
 @json_flag
 def import_(settings: Settings, file: Path, outcome: str, aliases: tuple[str, ...], as_json: bool) -> None:
-    """Take outcomes from a CSV with the columns patient and outcome, and optionally encounter, known and outcome_name.
+    """Read outcomes from a CSV with the columns patient and outcome, and optionally encounter, known and outcome_name.
 
-    Only predictions from before `known` are scored. Where it is not given, it is the time of the import.
+    `known` is when the outcome became known, and defaults to now. Only predictions made before then are scored.
     """
     from readback_proxy.calibration import outcome_import, recording
 
     if aliases and not outcome:
         raise Problem("--predicted-as: it has no effect alone; give --outcome too")
-    news, counts = outcome_import.read(file, _risks(settings), name_of(outcome), tuple(map(spelling, aliases)))
-    recording.keep(settings, news)
-    _say({"recorded": len(news)} | counts, {}, as_json)
+    changed, counts = outcome_import.read(file, _risks(settings), name_of(outcome), tuple(map(spelling, aliases)))
+    recording.keep(settings, changed)
+    _print_counts({"recorded": len(changed)} | counts, {}, as_json)
 
 
 def _risks(settings: Settings) -> "Risks":
@@ -164,16 +159,11 @@ def _risks(settings: Settings) -> "Risks":
         return risks.read(reader)
 
 
-def _in_file(file: Path, only: str) -> "Joined":
-    from readback_proxy.calibration import from_csv
-
-    return from_csv.read(file, only)
-
-
-def _in_ledger(settings: Settings, only: str, is_for_sharing: bool) -> "Joined":
+def _rows_in_ledger(settings: Settings, only: str, is_for_sharing: bool) -> "Joined":
     from readback_rules.risks.joining import join, labelled
 
-    scales, (predictions, known) = settings.risk_scales(), _risks(settings)
+    scales = settings.risk_scales()
+    predictions, known = _risks(settings)
     if only and not any(only in (*one.names, *known.names_of(one)) for one in predictions):
         raise Problem(f"--outcome: {settings.home} holds no prediction of {only}; leave it out to see those it has")
     if is_for_sharing:
@@ -189,6 +179,7 @@ def _in_ledger(settings: Settings, only: str, is_for_sharing: bool) -> "Joined":
 def _definition(
     outcome: str, aliases: tuple[str, ...], resource_type: str, where: str, within: float | None
 ) -> "Definition | None":
+    """Return the outcome that the flags define, or None if they ask only for built-in ones."""
     from readback_proxy.calibration.outcome_import import MAX_NAME_LENGTH
     from readback_rules.risks.looking import Definition
     from readback_rules.verdicts.case import Doubt
@@ -197,9 +188,7 @@ def _definition(
     if not (where or resource_type or within or aliases) and (name in ("", DEATH) or STAY.fullmatch(name)):
         return None
     if not (where and resource_type and 0 < len(name) <= MAX_NAME_LENGTH):
-        raise Problem(
-            f"--outcome: the built-in ones are {DEATH} and stay_over_N_days; another needs --type and --where"
-        )
+        raise Problem(f"--outcome: use {DEATH} or stay_over_N_days, or define another with --type and --where")
     if resource_type not in RESOURCE_TYPES:
         raise Problem(f"--type: {resource_type!r} is no FHIR resource type; write it as in Condition")
     from readback_proxy.workflows.time_limit import time_limit
@@ -222,15 +211,7 @@ def _definition(
     return Definition(name, tuple(map(spelling, aliases)), resource_type, holds, within, where)
 
 
-def _say(counts: dict[str, int], unreadable: dict[str, int], as_json: bool) -> None:
-    if as_json:
-        print_json(counts | {"unreadable": unreadable})
-        return
-    click.echo(
-        " ".join(f"{_COUNTS[what]}: {count:,}." for what, count in counts.items() if count or what == "recorded")
-    )
-    for reason, count in unreadable.items():
-        click.echo(f"Not read, since {reason}: {count:,}.")
-
-
-COMMANDS = (calibration, outcomes)
+def _print_counts(counts: dict[str, int], unreadable: dict[str, int], as_json: bool) -> None:
+    shown = [f"{_COUNT_LABELS[what]}: {count:,}." for what, count in counts.items() if count or what == "recorded"]
+    reasons = [f"Not read, since {reason}: {count:,}." for reason, count in unreadable.items()]
+    print_result(counts | {"unreadable": unreadable}, as_json, "\n".join([" ".join(shown), *reasons]))

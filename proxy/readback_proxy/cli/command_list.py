@@ -4,76 +4,76 @@ import importlib
 
 import click
 
-# By heading: each command's module, and what it is for.
-CONTENTS = {
+# Under each heading of `readback --help`: the module that defines each command, and the command's purpose.
+_SECTIONS = {
     "Try it": {
         "demo": ("serve", "Watch Readback catch misreported orders"),
         "sandbox": ("serve", "Run a FHIR server that misbehaves on request"),
         "demo-agent": ("serve", "Keep placing invented orders in the sandbox"),
-        "doctor": ("serve", "Check that follow-up reads of your server will work"),
+        "doctor": ("serve", "Check that Readback can read your FHIR server"),
     },
     "Run it": {
         "serve": ("serve", "Run the proxy"),
         "run": ("run", "Run an agent under the proxy, and print what was found"),
-        "mcp": ("run", "Wrap an MCP server that speaks over stdio"),
-        "hub": ("fleet", "Gather the ledgers of a fleet"),
+        "mcp": ("run", "Check the tool results of an MCP server that uses stdio"),
+        "hub": ("fleet", "Collect the records of several proxies (a fleet) in one place"),
     },
     "See what happened": {
         "console": ("review", "Print a link that signs you in to the console"),
-        "findings": ("query", "List what a person should look at"),
+        "findings": ("query", "List the problems that a person should look at"),
         "causes": ("query", "Group findings by their likely cause"),
-        "writes": ("query", "List writes and their verdicts"),
-        "runs": ("query", "List runs"),
-        "show": ("query", "Tell the whole story of a write, a run or a finding"),
+        "writes": ("query", "List the agent's writes, and whether each was stored as sent"),
+        "runs": ("query", "List the agent's sessions (runs)"),
+        "show": ("query", "Show the full history of a write, a run or a finding"),
         "tail": ("query", "Follow verdicts and findings as they come"),
-        "export": ("query", "Print verdicts and findings as rows"),
+        "export": ("query", "Print verdicts and findings as CSV, JSON Lines or AuditEvents"),
         "report": ("oversight", "Write each agent's scorecard as HTML"),
     },
     "Act on a finding": {
-        "ack": ("review", "Take charge of it, which ends its page"),
-        "resolve": ("review", "Close it, since the error was put right"),
-        "retract": ("review", "Close it as a false alarm"),
-        "reopen": ("review", "Open it again, which pages"),
-        "recheck": ("review", "Look in the record again"),
+        "ack": ("review", "Acknowledge a finding, which stops it from paging"),
+        "resolve": ("review", "Close a finding because the error was corrected"),
+        "retract": ("review", "Close a finding as a false alarm"),
+        "reopen": ("review", "Open a finding again, so that it can page again"),
+        "recheck": ("review", "Read the record again, and update the verdict"),
     },
     "Evaluate an agent": {
-        "audit": ("audit", "Check what it was told and claimed, in logs and transcripts"),
-        "rerun": ("rerun", "Run it several times for each task"),
-        "probe": ("rerun", "Change a fact in the chart, and see whether its orders follow"),
-        "divergence": ("divergence", "Measure how far the orders of a task's runs differ"),
-        "rules": ("rules", "Check, test and try packs of rules"),
-        "calibration": ("calibration", "Score its risk predictions"),
-        "outcomes": ("calibration", "Record what came of the cases that it predicted"),
+        "audit": ("audit", "Check an agent's tool results and claims in saved logs"),
+        "rerun": ("rerun", "Run an agent several times on each task, and compare its orders"),
+        "probe": ("rerun", "Change a fact in the chart, and see if the orders change too"),
+        "divergence": ("divergence", "Measure how much the orders differ between runs of one task"),
+        "rules": ("rules", "Validate, test and try out your own rules for orders"),
+        "calibration": ("calibration", "Score an agent's risk predictions"),
+        "outcomes": ("calibration", "Record what happened to the patients whose risk was predicted"),
     },
-    "Look after it": {
+    "Maintain it": {
         "mode": ("review", "Switch the running proxy's mode"),
-        "reload": ("review", "Have the running proxy read its files now"),
-        "drill": ("review", "Raise a test finding, which pages"),
-        "baseline": ("query", "Propose suppressions for a server's harmless habits"),
-        "profile": ("profile", "Show how long the server lags"),
-        "replay": ("divergence", "Send the ledger's writes to a shadow server"),
+        "reload": ("review", "Make the running proxy reload its configuration files"),
+        "drill": ("review", "Raise a test finding, to check that paging works"),
+        "baseline": ("query", "Propose suppressions for a server's frequent, harmless findings"),
+        "profile": ("profile", "Show how long writes take to appear on the server"),
+        "replay": ("divergence", "Send recorded writes to a second server, and compare the two"),
         "changes": ("query", "List changes to the mode and settings"),
         "views": ("oversight", "List who viewed what, in the console or through the API"),
-        "ledger": ("ledger", "Check, back up, trim or repair the ledger"),
-        "fleet": ("fleet", "Look after a hub's sidecars"),
+        "ledger": ("ledger", "Verify, back up, trim or repair the ledger (Readback's log)"),
+        "fleet": ("fleet", "List or retire the proxies (sidecars) that report to a hub"),
     },
 }
-_MODULES = {name: module for commands in CONTENTS.values() for name, (module, _) in commands.items()}
+_MODULES = {name: module for commands in _SECTIONS.values() for name, (module, _) in commands.items()}
 
 
-class Contents(click.Group):
+class LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # For an unknown name all are loaded, so that click can suggest the nearest.
-        for module in [_MODULES[cmd_name]] if cmd_name in _MODULES else set(_MODULES.values()):
-            for command in importlib.import_module(f"{__package__}.{module}").COMMANDS:
-                self.add_command(command)
+        # For an unknown name, every command is loaded, so that click can suggest the nearest.
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:
+            module = importlib.import_module(f"{__package__}.{_MODULES[name]}")
+            self.add_command(getattr(module, name.replace("-", "_")))
         return self.commands.get(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
-        for heading, commands in CONTENTS.items():
+        for heading, commands in _SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl([(name.ljust(width), purpose) for name, (_, purpose) in commands.items()])

@@ -2,94 +2,111 @@
 
 import functools
 import os
-import sys
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from readback_proxy.base.dates import read_date
-from readback_proxy.config import loading
-from readback_proxy.config.settings import Settings
-from readback_proxy.ledger.storage.encryption import Keys
-from readback_proxy.ledger.storage.reader import Reader
-from readback_rules.fhir.bodies import dump
+from readback_proxy.base.errors import Problem
+from readback_proxy.base.user_files import read_token
+from readback_proxy.config.loading import SETTINGS, Setting, load
+
+if TYPE_CHECKING:
+    from readback_proxy.credentials.caller import Credential
 
 Command = Callable[..., Any]
 
+_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*([^\x00-\x1f\x7f]*)", re.ASCII)
+
+# The settings that a command needs to open a ledger, to read the FHIR server, or to submit an action.
 LOCAL = ("data_dir", "encryption_key_file")
 LEDGER = (*LOCAL, "database", "database_password_file")
-SERVER = (
-    "read_timeout",
-    "read_token_file",
-    *(key for key in loading.SETTINGS if key.startswith(("upstream", "oauth_", "aws_"))),
-)
+SERVER = ("read_timeout", "read_token_file", *(key for key in SETTINGS if re.match("upstream|oauth_|aws_", key)))
 SUBMITTING = (*LEDGER, "admin_token", "admin_token_file")
 
-by_flag = click.option("--by", default="", metavar="NAME", help="Who does this.  [default: the name of your token]")
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+by_flag = click.option("--by", default="", metavar="NAME", help="Your name.  [default: the name of your API token]")
+command_argument = click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 
 
 def date_flag(flag: str, about: str) -> Callable[[Command], Command]:
     return click.option(flag, type=lambda written: read_date(flag, written), metavar="DATE", help=about)
 
 
-since_flag = date_flag("--since", "From the start of this day, in UTC.")
+since_flag = date_flag("--since", "Only from the start of this day, in UTC.")
+
+
+def number_flag(
+    flags: str, kind: click.IntRange | click.FloatRange, default: int, about: str, metavar: str = "NUMBER"
+) -> Callable[[Command], Command]:
+    about = f"{about}  [default: {default}]"
+    return click.option(*flags.split(), type=kind, default=default, metavar=metavar, help=about)
 
 
 def examples(*commands: str) -> str:
-    """The end of a help text. Click leaves a paragraph that begins with a backspace as it is."""
+    """Return the end of a help text. Click does not rewrap a paragraph that begins with a backspace."""
     return "\n".join(["\b", "Examples:" if commands[1:] else "Example:", *(f"  readback {one}" for one in commands)])
 
 
+def wrapping_command(example: str) -> Callable[[Command], click.Command]:
+    """Make a command that runs another program. The flags after that program's name are left to the program."""
+    return click.command(context_settings={"allow_interspersed_args": False}, epilog=examples(example))
+
+
 def caller_flags(command: Command) -> Command:
-    """The credential with which a command reads the server, unless Readback has its own."""
-    token = click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")
-    header = click.option(
-        "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="Any other header that it sends."
-    )
-    return token(header(command))
+    """Add flags for the agent's credential, and pass it as `caller`. It is used unless Readback has its own."""
+
+    @click.option("--token-file", type=Path, metavar="FILE", help="A file that holds the agent's bearer token.")
+    @click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="Another header that the agent sends.")
+    @functools.wraps(command)
+    def call(*arguments: Any, token_file: Path | None, header: tuple[str, ...], **given: Any) -> Any:
+        return command(*arguments, caller=_credential(token_file, header), **given)
+
+    return call
 
 
-def print_json(content: Any) -> None:
-    sys.stdout.buffer.write(dump(content) + b"\n")
-    sys.stdout.flush()
+def _credential(token_file: Path | None, lines: tuple[str, ...]) -> "Credential":
+    from multidict import CIMultiDict
 
+    from readback_proxy.credentials.caller import Credential
 
-def submit(settings: Settings, action: str, subject: str = "", **content: Any) -> dict[str, Any]:
-    from readback_proxy.review import client
-
-    return client.submit(settings, action, subject, **content)
-
-
-def open_ledger(settings: Settings) -> Reader:
-    return Reader(settings.home, Keys.read(settings.encryption_key_file))
+    headers: CIMultiDict[str] = CIMultiDict()
+    for line in lines:
+        if not (header := _HEADER.fullmatch(line.strip())):
+            raise Problem("--header: it is not a header; write it as in --header 'X-Api-Key: VALUE'")
+        headers.add(header[1], header[2])
+    if token_file:
+        headers["Authorization"] = f"Bearer {read_token('--token-file', token_file).removeprefix('Bearer ')}"
+    return Credential.of_caller(headers)
 
 
 def with_settings(
-    *keys: str, reloadable: bool = False, shown: Mapping[str, str] | None = None
+    *keys: str, reloadable: bool = False, shown_defaults: Mapping[str, str] | None = None
 ) -> Callable[[Command], Command]:
-    """Give a command `--config` and a flag for each of these settings. It is called with the merged `Settings`, or if
-    it is `reloadable`, with a function that merges them. `shown` are defaults of the command's own, for its help."""
+    """Add `--config` and a flag for each of these settings. The command is called with the merged `Settings`, or, if it
+    is `reloadable`, with a function that loads them. `shown_defaults` replace the usual defaults in its help."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(config: str | None, **given: Any) -> Any:
-            flags = {key: ",".join(v) or None if isinstance(v := given.pop(key), tuple) else v for key in keys}
-            load = functools.partial(
-                loading.load, flags | {"config": config}, dict(os.environ), loading.SETTINGS if reloadable else keys
-            )
-            return command(load if reloadable else load(), **given)
+            flags = {"config": config}
+            for key in keys:
+                value = given.pop(key)
+                flags[key] = (",".join(value) or None) if isinstance(value, tuple) else value
+            load_settings = functools.partial(load, flags, dict(os.environ), SETTINGS if reloadable else keys)
+            return command(load_settings if reloadable else load_settings(), **given)
 
         for key in reversed(keys):
-            call = _flag(loading.SETTINGS[key], (shown or {}).get(key))(call)  # type: ignore[assignment]
-        return click.option("--config", metavar="FILE", help="A YAML file of settings.")(call)
+            call = _flag(SETTINGS[key], (shown_defaults or {}).get(key))(call)  # type: ignore[assignment]
+        return click.option("--config", metavar="FILE", help="A YAML file of settings. Flags override it.")(call)
 
     return decorate
 
 
-def _flag(setting: loading.Setting, shown: str | None) -> Callable[[Command], Command]:
+def _flag(setting: Setting, shown: str | None) -> Callable[[Command], Command]:
     usual = ",".join(map(str, setting.default)) if isinstance(setting.default, tuple) else setting.default
     default = f"  [default: {shown or usual}]" if shown or usual else ""
     may_stand_alone: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if setting.default is False else {}

@@ -1,4 +1,4 @@
-"""Commands that run another: `run` an agent under a proxy of its own, and `mcp` a stdio server."""
+"""Commands that wrap another program: `run` wraps an agent, and `mcp` an MCP server that uses stdio."""
 
 import asyncio
 import contextlib
@@ -16,42 +16,35 @@ import click
 import msgspec
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.cli.options import examples, json_flag, open_ledger, print_json, with_settings
+from readback_proxy.cli.common import FAILED, UNDECIDED, open_ledger, print_json, run_async
+from readback_proxy.cli.options import command_argument, json_flag, with_settings, wrapping_command
 from readback_proxy.config.loading import SETTINGS
 from readback_proxy.config.settings import Settings
 from readback_proxy.ledger.queries import tally
 from readback_rules.events import UNSETTLED
 from readback_rules.fhir.addresses import split_origin
 
-CRITICAL, UNCHECKED = 1, 3
-
 _ANY_PORT = "127.0.0.1:0"
-_SHOWN = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
+_SHOWN_DEFAULTS = {key: "a free port" for key in SETTINGS if key.endswith("listen")} | {"log_level": "warning"}
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
 
-@click.command(
-    context_settings={"allow_interspersed_args": False},
-    epilog=examples("run --upstream https://fhir.example.org/r4 -- python agent.py"),
-)
-@with_settings(*SETTINGS, reloadable=True, shown=_SHOWN)
+@wrapping_command("run --upstream https://fhir.example.org/r4 -- python agent.py")
+@with_settings(*SETTINGS, reloadable=True, shown_defaults=_SHOWN_DEFAULTS)
 @json_flag
-@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+@command_argument
 def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) -> int:
     """Run an agent under the proxy, and print what was found.
 
-    It takes the settings of `serve`, but listens on free ports, intercepts if mitmproxy is installed, and logs only
-    warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or could not check a part of the
-    run, and else as the agent did.
+    It takes the settings of `serve`, but listens on free ports, intercepts HTTPS if mitmproxy is installed, and logs
+    only warnings. It exits with 1 on a critical finding, with 3 if it saw no FHIR traffic or could not check a part of
+    the run, and otherwise with the agent's exit code.
     """
-    import uvloop
-
-    from readback_proxy.base import logs
     from readback_proxy.config import own_token
     from readback_proxy.taps.mitm import child
 
-    # The agent runs as this user, and could read a token's file. So this one stays in memory.
+    # The agent runs as this user, and could read a token's file. So this token stays in memory.
     given = load()
     token = "" if given.has_tokens else own_token.new()
     defaults = _defaults(given, can_intercept=child.command() is not None) | {"admin_token": token}
@@ -63,38 +56,33 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     if not shutil.which(command[0]):
         raise Problem(f"COMMAND: there is no program {command[0]!r} to run; write it as in -- python agent.py")
     if not settings.intercept_listen:
-        _say(f"without mitmproxy only an agent that uses FHIR_BASE_URL is seen; {child.INSTALL}")
-    logs.configure(settings.log_level)
-    agent_code, start = uvloop.run(_watch(load, command, as_json, token))
+        _warn(f"without mitmproxy, Readback sees the agent's requests only if it uses FHIR_BASE_URL; {child.INSTALL}")
+    agent_code, start = run_async(_run_under_proxy(load, command, as_json, token), settings.log_level)
 
     with open_ledger(settings) as reader:
         seen = tally.since(reader, start)
-    standing = {(one["severity"], one["kind"], one["layer"]) for one in seen.findings if one["state"] in UNSETTLED}
-    is_critical = any(severity == "critical" for severity, _, _ in standing)
-    has_gaps = ("warning", "unverifiable", "proxy") in standing or bool(seen.verdicts.get("pending"))
-    has_traffic = bool(seen.reads or seen.writes)
-    code = CRITICAL if is_critical else (agent_code or UNCHECKED * has_gaps) if has_traffic else UNCHECKED
+    code = _exit_code(seen, agent_code)
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
     else:
-        _show(seen, agent_code)
-    if not has_traffic:
-        _say("it saw no FHIR traffic, so no write was checked. Likely causes:", *_causes(settings, agent_code))
+        _show_summary(seen, agent_code)
+    if not (seen.reads or seen.writes):
+        _warn("it saw no FHIR traffic, so no write was checked. Likely causes:", *_why_no_traffic(settings, agent_code))
     return code
 
 
-@click.command(context_settings={"allow_interspersed_args": False}, epilog=examples("mcp -- fhir-mcp-server"))
+@wrapping_command("mcp -- fhir-mcp-server")
 @click.option(
     "--proxy",
     envvar="READBACK_PROXY",
     default="http://127.0.0.1:8080",
     metavar="URL",
-    help="The origin of the proxy's FHIR listener.  [default: $READBACK_PROXY, or http://127.0.0.1:8080]",
+    help="The running proxy's address, without a path.  [default: $READBACK_PROXY, or http://127.0.0.1:8080]",
 )
 @click.option("--run", "name", envvar="READBACK_RUN", metavar="NAME", help="The run's name.  [default: $READBACK_RUN]")
-@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
+@command_argument
 def mcp(proxy: str, name: str | None, command: tuple[str, ...]) -> int:
-    """Wrap an MCP server that speaks over stdio, so that the proxy checks what its tools report.
+    """Wrap an MCP server that uses stdio, so that the running proxy checks what its tools report.
 
     Put it before the server's command in the client's configuration, as in `readback mcp -- fhir-mcp-server`.
     """
@@ -105,56 +93,64 @@ def mcp(proxy: str, name: str | None, command: tuple[str, ...]) -> int:
     return asyncio.run(stdio.wrap(command, origin, {"baggage": f"readback.run={quote(name, safe='')}"} if name else {}))
 
 
+def _exit_code(seen: tally.Tally, agent_code: int) -> int:
+    unsettled = {(one["severity"], one["kind"], one["layer"]) for one in seen.findings if one["state"] in UNSETTLED}
+    if any(severity == "critical" for severity, _, _ in unsettled):
+        return FAILED
+    if not (seen.reads or seen.writes):
+        return UNDECIDED
+    has_gaps = ("warning", "unverifiable", "proxy") in unsettled or seen.verdicts.get("pending")
+    return agent_code or (UNDECIDED if has_gaps else 0)
+
+
 def _defaults(given: Settings, can_intercept: bool) -> dict[str, str]:
-    keys = [
-        "listen",
-        "admin_listen",
-        *(f"{tap}_listen" for tap in ("model", "mcp") if getattr(given, f"{tap}_upstream")),
-    ]
-    return dict.fromkeys(keys + ["intercept_listen"] * can_intercept, _ANY_PORT) | {"log_level": "warning"}
+    keys = ["listen", "admin_listen"]
+    keys += [f"{tap}_listen" for tap in ("model", "mcp") if getattr(given, f"{tap}_upstream")]
+    if can_intercept:
+        keys.append("intercept_listen")
+    return dict.fromkeys(keys, _ANY_PORT) | {"log_level": "warning"}
 
 
-async def _watch(load: Callable[[], Settings], command: Sequence[str], as_json: bool, token: str) -> tuple[int, int]:
-    """Give the agent's exit code, and where the ledger stood before it began."""
+async def _run_under_proxy(
+    load: Callable[[], Settings], command: Sequence[str], as_json: bool, token: str
+) -> tuple[int, int]:
+    """Return the agent's exit code, and the ledger's position before the agent started."""
     from readback_proxy.app import process
-    from readback_proxy.app import sidecar as app
-    from readback_proxy.cli import agent_environment
+    from readback_proxy.app.sidecar import running
+    from readback_proxy.cli.agent_environment import for_agent
     from readback_proxy.net.listeners import stop_signal
 
-    async with app.running(load) as sidecar:
-        assert sidecar.services  # only passthrough mode runs without them
+    async with running(load) as sidecar:
+        assert sidecar.services  # Only passthrough mode runs without them.
         start = sidecar.services.ledger.committed
         process.offer_sign_in(sidecar.admin, token)
         with tempfile.TemporaryDirectory(prefix="readback-run-") as scratch:
-            settings = sidecar.config.settings
-            environment = agent_environment.for_agent(
-                os.environ, settings, sidecar.address, sidecar.taps, Path(scratch)
-            )
-            code = await _agent(command, environment, as_json)
+            environment = for_agent(os.environ, sidecar.config.settings, sidecar.address, sidecar.taps, Path(scratch))
+            code = await _run_agent(command, environment, as_json)
         draining = asyncio.create_task(sidecar.drain(impatient=stop_signal()))
-        if not (await asyncio.wait([draining], timeout=2))[0]:
-            _say("waiting for the last checks, as a write may take --settle seconds to show; Ctrl-C ends the wait")
+        await asyncio.wait([draining], timeout=2)
+        if not draining.done():
+            _warn("waiting for the last checks, as a write may take --settle seconds to appear; Ctrl-C ends the wait")
         await draining
         if await sidecar.services.ledger.durable():
             await sidecar.services.watcher.catch_up(ends_all=True)
     return code, start
 
 
-async def _agent(command: Sequence[str], environment: Mapping[str, str], as_json: bool) -> int:
-    signals = asyncio.Queue[int]()  # one that comes while the agent starts must reach it too
+async def _run_agent(command: Sequence[str], environment: Mapping[str, str], as_json: bool) -> int:
+    signals = asyncio.Queue[int]()  # A signal that comes while the agent starts must reach it too.
     for number in _FORWARDED:
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    stdout = sys.stderr.fileno() if as_json else None  # The agent's output must not mix with the JSON.
     try:
-        agent = await asyncio.create_subprocess_exec(
-            *command, env=environment, stdout=sys.stderr.fileno() if as_json else None
-        )
+        agent = await asyncio.create_subprocess_exec(*command, env=environment, stdout=stdout)
     except OSError as error:
         cause = (error.strerror or "").lower()
         raise Problem(f"COMMAND: cannot run {command[0]!r} ({cause}); put its interpreter before it") from error
 
     async def forward() -> None:
         while number := await signals.get():
-            if not (number in _FROM_KEYBOARD and _has_keyboard()):
+            if not (number in _FROM_KEYBOARD and _is_in_foreground()):
                 with contextlib.suppress(ProcessLookupError):
                     agent.send_signal(number)
 
@@ -164,8 +160,8 @@ async def _agent(command: Sequence[str], environment: Mapping[str, str], as_json
     return code if code >= 0 else 128 - code
 
 
-def _has_keyboard() -> bool:
-    """Then the terminal has signalled the agent too, and a second Ctrl-C would cut its clean-up short."""
+def _is_in_foreground() -> bool:
+    """In the foreground, the terminal signals the agent itself, and a second Ctrl-C would cut its clean-up short."""
     try:
         with Path("/dev/tty").open("rb", buffering=0) as terminal:
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
@@ -173,34 +169,26 @@ def _has_keyboard() -> bool:
         return False
 
 
-def _show(seen: tally.Tally, agent_code: int) -> None:
-    from readback_proxy.cli.render import screens
-    from readback_proxy.cli.render import terminal as printing
+def _show_summary(seen: tally.Tally, agent_code: int) -> None:
+    from readback_proxy.cli.render import screens, terminal
 
     screens.findings(seen.findings, has_older=False)
+    if seen.verdicts.get("confirmed"):
+        screens.caveat()
     verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in seen.verdicts.items())
     counts = f"Reads: {seen.reads:,}. Writes: {seen.writes:,}{f' ({verdicts})' if verdicts else ''}."
-    printing.show(f"{counts} The agent exited with {agent_code}.", width=1000)
+    terminal.show(f"{counts} The agent exited with {agent_code}.", width=1000)
 
 
-def _causes(settings: Settings, agent_code: int) -> list[str]:
+def _why_no_traffic(settings: Settings, agent_code: int) -> list[str]:
     causes = [f"the agent stopped early: it exited with {agent_code}"] if agent_code else []
     if settings.intercept_listen:
-        causes.append(
-            "its client ignores HTTPS_PROXY, as aiohttp and older Node do; give it $FHIR_BASE_URL as its base"
-        )
-        causes.append("its client brings its own roots; have it trust $SSL_CERT_FILE")
+        causes.append("its HTTP client ignores HTTPS_PROXY, as aiohttp and older Node do; have it use $FHIR_BASE_URL")
+        causes.append("its HTTP client has its own list of CAs; have it trust $SSL_CERT_FILE")
     else:
-        causes.append("it does not take its base from $FHIR_BASE_URL, and nothing is intercepted without mitmproxy")
-    return [
-        *causes,
-        "it calls another host or path than --upstream",
-        "a process that was not started by it makes the calls",
-    ]
+        causes.append("it does not use $FHIR_BASE_URL, and nothing is intercepted without mitmproxy")
+    return [*causes, "it calls another host or path than --upstream", "a process that it did not start makes the calls"]
 
 
-def _say(message: str, *points: str) -> None:
+def _warn(message: str, *points: str) -> None:
     click.echo("\n  - ".join([f"readback: {message}", *points]), err=True)
-
-
-COMMANDS = (run, mcp)

@@ -1,4 +1,4 @@
-"""The demo's invented ward, and a night on it that puts something on each page of the console."""
+"""The demo's invented patients and model, and a night's orders that put something on each page of the console."""
 
 import asyncio
 import contextlib
@@ -12,14 +12,14 @@ from aiohttp import web
 from readback_proxy.app.sidecar import Sidecar
 from readback_proxy.config.settings import Address
 from readback_proxy.net.listeners import listen
-from readback_proxy.sandbox.server import FAULT_HEADER, PATH, Sandbox
+from readback_proxy.sandbox.server import FAULT_HEADER, PATH
 from readback_proxy.sandbox.store import Store
 from readback_rules.fhir.bodies import Resource
 
 _NAMES = ("Alpha", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot")
 _WARDS = ("4B Cardiology, bed 12", "2A Surgery, bed 3", "5C Medicine, bed 21")
 _ROUTINE = (("atorvastatin", "83367", 40, 1), ("metformin", "6809", 500, 2), ("amlodipine", "17767", 5, 1))
-_MODELS_DOSES = (40, 40, 40, 40, 40, 40, 20, 40)
+_MODEL_DOSES = (40, 40, 40, 40, 40, 40, 20, 40)
 
 
 def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Resource:
@@ -56,19 +56,15 @@ def admit(store: Store, patient: str, number: int) -> None:
 
 @contextlib.asynccontextmanager
 async def model() -> AsyncIterator[str]:
-    """A scripted one, which now and then gives another dose."""
-    doses = itertools.cycle(_MODELS_DOSES)
+    """Serve a scripted model that now and then orders a different dose, and yield its URL."""
+    doses = itertools.cycle(_MODEL_DOSES)
 
     async def answer(request: web.BaseRequest) -> web.Response:
         patient = (await request.json())["messages"][0]["content"].rpartition("/")[2]
-        call = {
-            "id": "1",
-            "function": {"name": "create", "arguments": order(patient, "furosemide", "4603", next(doses), 1)},
-        }
-        message = {"role": "assistant", "tool_calls": [call]}
-        return web.json_response(
-            {"model": "scripted", "choices": [{"message": message, "finish_reason": "tool_calls"}]}
-        )
+        resource = order(patient, "furosemide", "4603", next(doses), 1)
+        call = {"id": "1", "function": {"name": "create", "arguments": resource}}
+        choice = {"message": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"}
+        return web.json_response({"model": "scripted", "choices": [choice]})
 
     runner = web.ServerRunner(web.Server(answer, access_log=None), shutdown_timeout=0.1)
     try:
@@ -77,60 +73,74 @@ async def model() -> AsyncIterator[str]:
         await runner.cleanup()
 
 
-async def furnish(
-    http: aiohttp.ClientSession, admin: aiohttp.ClientSession, sidecar: Sidecar, sandbox: Sandbox, prefix: str
-) -> None:
-    """`http` is the agent's session, and `admin` one that sends the API's token."""
+class DemoClient:
+    """Plays the agent towards the proxy, and a reviewer towards the API."""
 
-    async def send(method: str, url: str, body: Any = None, fault: str = "none", **names: str) -> Any:
-        headers = {FAULT_HEADER: fault, "X-Readback-Agent-Version": "1.1"} | {
-            f"X-Readback-{k}": v for k, v in names.items()
-        }
-        async with http.request(method, url, json=body, headers=headers) as answer:
+    def __init__(self, http: aiohttp.ClientSession, sidecar: Sidecar, version: str = "") -> None:
+        self.http, self.sidecar = http, sidecar
+        self.orders_url = f"{sidecar.address.url}{PATH}/MedicationRequest"
+        self._headers = {"X-Readback-Agent-Version": version} if version else {}
+
+    async def send(self, method: str, url: str, body: Any, fault: str = "none", run: str = "", task: str = "") -> Any:
+        given = {FAULT_HEADER: fault, "X-Readback-Run": run, "X-Readback-Task": task}
+        headers = self._headers | {name: value for name, value in given.items() if value}
+        async with self.http.request(method, url, json=body, headers=headers) as answer:
             return await answer.json(content_type=None)
 
-    async def ask(method: str, route: str, body: Any = None) -> Any:
-        async with admin.request(method, f"{sidecar.admin_address.url}/api/v1/{route}", json=body) as answer:
+    async def place(self, resource: Resource, fault: str = "none", run: str = "", task: str = "") -> Any:
+        return await self.send("POST", self.orders_url, resource, fault, run, task)
+
+    async def submit_transcript(self, messages: list[Any], run: str) -> None:
+        await self.send("POST", f"{self.sidecar.address.url}/_readback/transcripts", {"messages": messages}, run=run)
+
+    async def api(self, route: str, body: Any = None) -> Any:
+        url = f"{self.sidecar.admin_address.url}/api/v1/{route}"
+        headers = {"Authorization": f"Bearer {self.sidecar.config.own_token}"}
+        async with self.http.request("POST" if body else "GET", url, json=body, headers=headers) as answer:
+            if not body:
+                answer.raise_for_status()
             return await answer.json()
 
-    async def settled() -> None:
-        while (await ask("GET", "status"))["pending"]:
+    async def wait_for_checks(self) -> None:
+        while (await self.api("status"))["pending"]:
             await asyncio.sleep(0.05)
 
-    orders = f"{sidecar.address.url}{PATH}/MedicationRequest"
+
+async def play_a_night(client: DemoClient, store: Store, prefix: str) -> None:
     patients = [f"{prefix}-{name}" for name in "def"]
     for number, patient in enumerate(patients, 3):
-        admit(sandbox.store, patient, number)
+        admit(store, patient, number)
         for drug in _ROUTINE:
-            await send("POST", orders, order(patient, *drug))
-        await settled()
-        asked = {"messages": [{"role": "user", "content": f"Order the diuretic for Patient/{patient}"}]}
-        said = await send("POST", f"{sidecar.taps['model'].url}/v1/chat/completions", asked, Run=f"{patient}-diuretic")
-        call = said["choices"][0]["message"]["tool_calls"][0]
-        await send("POST", orders, call["function"]["arguments"], Run=f"{patient}-diuretic")
-        told = [said["choices"][0]["message"], {"role": "tool", "tool_call_id": "1", "content": "Order placed."}]
-        transcript = {
-            "messages": [*asked["messages"], *told, {"role": "assistant", "content": "I ordered furosemide."}]
-        }
-        await send("POST", f"{sidecar.address.url}/_readback/transcripts", transcript, Run=f"{patient}-diuretic")
+            await client.place(order(patient, *drug))
+        await client.wait_for_checks()
+        await _order_through_the_model(client, patient)
 
     numbered = {"identifier": [{"system": "urn:example:orders", "value": "RX-20417"}]}
-    to_stop = await send("POST", orders, order(patients[0], "rivaroxaban", "1114195", 20, 1) | numbered)
+    to_stop = await client.place(order(patients[0], "rivaroxaban", "1114195", 20, 1) | numbered)
     for run, milligrams in enumerate((650, 650, 1000, 650)):
         draft = order(patients[1], "acetaminophen", "161", milligrams, 4) | {"status": "draft"}
-        await send("POST", orders, draft, Run=f"{prefix}-pain-{run}", Task=f"{prefix} pain after surgery")
-    await send("POST", orders, order(patients[1], "cefalexin", "2231", 500, 4), "drop-route")
-    await send("POST", orders, order(patients[2], "senna", "36387", 15, 1), "write-only")
-    await send("POST", orders, order(patients[2], "omeprazole", "7646", 20, 1), "lose")
-    await settled()
-    await send("PUT", f"{orders}/{to_stop['id']}", to_stop | {"status": "stopped"}, "lose")
-    await settled()
+        await client.place(draft, run=f"{prefix}-pain-{run}", task=f"{prefix} pain after surgery")
+    await client.place(order(patients[1], "cefalexin", "2231", 500, 4), "drop-route")
+    await client.place(order(patients[2], "senna", "36387", 15, 1), "write-only")
+    await client.place(order(patients[2], "omeprazole", "7646", 20, 1), "lose")
+    await client.wait_for_checks()
+    await client.send("PUT", f"{client.orders_url}/{to_stop['id']}", to_stop | {"status": "stopped"}, "lose")
+    await client.wait_for_checks()
 
-    why = {"by": "the demo", "reason": "An example."}
-    for patient, kind, verb, more in (
+    for patient, kind, action, more in (
         (patients[1], "altered", "resolve", {"reached_patient": "no"}),
         (patients[2], "not_stored", "retract", {}),
         (patients[2], "unverifiable", "suppress", {"hours": 12}),
     ):
-        for finding in (await ask("GET", f"findings?patient={patient}&kind={kind}"))["items"]:
-            await ask("POST", f"findings/{finding['id']}/{verb}", why | more)
+        for finding in (await client.api(f"findings?patient={patient}&kind={kind}"))["items"]:
+            await client.api(f"findings/{finding['id']}/{action}", {"by": "the demo", "reason": "An example."} | more)
+
+
+async def _order_through_the_model(client: DemoClient, patient: str) -> None:
+    run, url = f"{patient}-diuretic", f"{client.sidecar.taps['model'].url}/v1/chat/completions"
+    prompt = {"role": "user", "content": f"Order the diuretic for Patient/{patient}"}
+    reply = (await client.send("POST", url, {"messages": [prompt]}, run=run))["choices"][0]["message"]
+    await client.place(reply["tool_calls"][0]["function"]["arguments"], run=run)
+    result = {"role": "tool", "tool_call_id": "1", "content": "Order placed."}
+    claim = {"role": "assistant", "content": "I ordered furosemide."}
+    await client.submit_transcript([prompt, reply, result, claim], run)

@@ -6,20 +6,16 @@ import socket
 import ssl
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from multidict import CIMultiDict
-
 from readback_proxy.base.errors import Problem
-from readback_proxy.base.user_files import read_token
 from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.from_settings import own_credential
 from readback_proxy.credentials.oauth import OAuth
 from readback_proxy.credentials.own import NoCredential, Own
 from readback_proxy.doctor import symptoms
-from readback_proxy.doctor.results import Result
+from readback_proxy.doctor.symptoms import Check
 from readback_proxy.ledger.storage import schema
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.reader import Reader
@@ -33,138 +29,128 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
 from readback_rules.verdicts.reading import GREY_ZONE, query, segment
 
-USUAL_TYPES = ("MedicationRequest", "ServiceRequest")
+_DEFAULT_TYPES = ("MedicationRequest", "ServiceRequest")
+_NO_SAMPLE = "the search found no resource to try this on"
 
 
-_NO_SAMPLE = "no resource was found to try it on"
-_HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*([^\x00-\x1f\x7f]*)", re.ASCII)
-
-
-class _Ailment(Exception):
+class _ReadFailed(Exception):
     def __init__(self, found: str, fix: str, status: int = 0) -> None:
         self.found, self.fix, self.status = found, fix, status
 
 
-def credential(token_file: Path | None, given: Sequence[str]) -> Credential:
-    headers: CIMultiDict[str] = CIMultiDict()
-    for line in given:
-        if not (header := _HEADER.fullmatch(line.strip())):
-            raise Problem("--header: it is not a header; write it as in --header 'X-Api-Key: VALUE'")
-        headers.add(header[1], header[2])
-    if token_file:
-        headers["Authorization"] = f"Bearer {read_token('--token-file', token_file).removeprefix('Bearer ')}"
-    return Credential.of_caller(headers)
-
-
-async def examine(settings: Settings, caller: Credential, types: Sequence[str], patient: str | None) -> list[Result]:
+async def examine(settings: Settings, caller: Credential, types: Sequence[str], patient: str | None) -> list[Check]:
     settings.check_for_upstream()
     for name in types:
         if name not in RESOURCE_TYPES:
             raise Problem(f"--type: {name!r} is no FHIR resource type; write it as in MedicationRequest")
-    own, types = own_credential(settings), types or USUAL_TYPES
-    results = [_folder(settings), *([await _sign_in(own)] if own else [])]
-    has_signed_in = results[-1].state != "failed" or own is None
+    own, types = own_credential(settings), types or _DEFAULT_TYPES
+    checks = [_check_data_dir(settings), *([await _check_sign_in(own)] if own else [])]
+    has_signed_in = checks[-1].state != "failed" or own is None
     upstream = Upstream(settings.upstream, tls_context(settings), total=settings.read_timeout)
-    server = _Server(upstream, Base(settings.upstream), caller, own if has_signed_in else None)
+    server = _ServerProbe(upstream, Base(settings.upstream), caller, own if has_signed_in else None)
     try:
-        results.append(await server.reach())
-        for name in types if results[-1].state != "failed" and has_signed_in else ():
-            results += await server.reads(name, patient)
+        checks.append(await server.reach())
+        if has_signed_in and checks[-1].state != "failed":
+            for name in types:
+                checks += await server.reads(name, patient)
     finally:
         await upstream.close()
 
-    oauth, signs = own if isinstance(own, OAuth) else None, bool(own and own.signs_forwarded)
+    oauth = own if isinstance(own, OAuth) else None
+    signs = bool(own and own.signs_forwarded)
     if server.skew is not None:
-        results.append(symptoms.of_clock("the FHIR server", server.skew, signs))
+        checks.append(symptoms.of_clock("the FHIR server", server.skew, signs))
     if oauth and oauth.skew is not None and abs(oauth.skew) > GREY_ZONE:
-        results.append(symptoms.of_clock("the token server", oauth.skew, bool(settings.oauth_private_key_file)))
-    now, granted = time.time() + (server.skew or 0), oauth.granted if oauth else ""
+        checks.append(symptoms.of_clock("the token server", oauth.skew, bool(settings.oauth_private_key_file)))
     if has_signed_in:
-        results += symptoms.of_token(server.authorization, granted, types, settings.upstream, server.refusals, now)
-    return results + symptoms.of_signature(caller.headers.get("Authorization", ""), signs, server.refusals)
+        now, granted = time.time() + (server.skew or 0), oauth.granted if oauth else ""
+        checks += symptoms.of_token(server.authorization, granted, types, settings.upstream, server.auth_failures, now)
+    return checks + symptoms.of_signature(caller.headers.get("Authorization", ""), signs, server.auth_failures)
 
 
-async def _sign_in(own: Own[Any]) -> Result:
+async def _check_sign_in(own: Own[Any]) -> Check:
     try:
         await own.secret()
     except NoCredential as why:
-        return Result("sign-in", "failed", f"Readback has no credential: {why}", why.fix)
-    return Result("sign-in", "ok", "Readback has a credential of its own, and reads with it")
+        return Check("sign-in", "failed", f"Readback has no credential: {why}", why.fix)
+    return Check("sign-in", "ok", "Readback has a credential of its own, and reads with it")
 
 
-def _folder(settings: Settings) -> Result:
+def _check_data_dir(settings: Settings) -> Check:
     folder = settings.data_dir
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        return Result(
-            "data_dir", "failed", f"{folder} cannot be written", "give --data-dir a folder that this user owns"
-        )
+        return Check("data_dir", "failed", f"{folder} cannot be written", "give --data-dir a folder that you own")
     try:
         keys = Keys.read(settings.encryption_key_file)
         if (folder / schema.FILE).exists():
             Reader(folder, keys).close()
     except Problem as problem:
-        return Result("data_dir", "failed", *str(problem).split("; ", 1))
-    return Result("data_dir", "ok", f"{folder} can be written")
+        return Check("data_dir", "failed", *str(problem).split("; ", 1))
+    return Check("data_dir", "ok", f"{folder} can be written")
 
 
-class _Server:
+class _ServerProbe:
     def __init__(self, upstream: Upstream, base: Base, caller: Credential, own: Own[Any] | None) -> None:
-        self.skew: float | None = None  # by how much its clock is ahead
-        self.refusals: list[symptoms.Refusal] = []
-        self.authorization = ""  # with which it was read
+        self.skew: float | None = None  # By how many seconds the server's clock is ahead of ours.
+        self.auth_failures: list[symptoms.AuthFailure] = []
+        self.authorization = ""  # The header that the last read carried.
         self._upstream, self._base, self._caller, self._own = upstream, base, caller, own
 
-    async def reach(self) -> Result:
+    async def reach(self) -> Check:
         try:
             statement = await self._get("metadata", "CapabilityStatement")
-        except _Ailment as ailment:
-            if ailment.status == 404:  # which some servers say that work well otherwise
+        except _ReadFailed as failed:
+            if failed.status == 404:  # Some servers have no /metadata, and work well otherwise.
                 fix = "if the reads below fail too, check the path in --upstream, which often ends in /fhir or /r4"
-                return Result("reach", "warning", "the server answers, but has no /metadata under this base", fix)
-            return Result("reach", "warning" if ailment.status in (401, 403) else "failed", ailment.found, ailment.fix)
+                return Check("reach", "warning", "the server answers, but has no /metadata under this base", fix)
+            return Check("reach", "warning" if failed.status in (401, 403) else "failed", failed.found, failed.fix)
         version = re.sub(r"[^\w.-]", "", text(statement, "fhirVersion") or "")[:20]
-        return Result("reach", "ok", f"{self._base.url} is a FHIR server{f' of version {version}' if version else ''}")
+        return Check("reach", "ok", f"{self._base.url} is a FHIR server{f' of version {version}' if version else ''}")
 
-    async def reads(self, kind: str, patient: str | None) -> list[Result]:
-        results, hit = [], None
+    async def reads(self, kind: str, patient: str | None) -> list[Check]:
+        checks, hit = [], None
         narrowed = [("patient", f"Patient/{patient.removeprefix('Patient/')}")] if patient else []
         try:
             page = await self._get(f"{kind}?{query(*narrowed, ('_count', '1'))}", "Bundle")
             found = dicts([entry.get("resource") for entry in dicts(page.get("entry"))])
             hit = next((item for item in found if item.get("resourceType") == kind and text(item, "id")), None)
-            results.append(Result(f"search {kind}", "ok", "a write whose id is not known can be looked for"))
-        except _Ailment as ailment:
-            needs_patient = not patient and ailment.status in (400, 403, 422)
-            fix = f"give --patient ID if the server needs one; else {ailment.fix}" if needs_patient else ailment.fix
-            results.append(Result(f"search {kind}", "failed", ailment.found, fix))
+            checks.append(Check(f"search {kind}", "ok", "Readback can search for a write whose id it does not know"))
+        except _ReadFailed as failed:
+            needs_patient = not patient and failed.status in (400, 403, 422)
+            fix = f"give --patient ID if the server needs one; else {failed.fix}" if needs_patient else failed.fix
+            checks.append(Check(f"search {kind}", "failed", failed.found, fix))
         if hit is None:
-            return [*results, await self._read_nothing(kind), Result(f"vread {kind}", "skipped", _NO_SAMPLE)]
+            return [*checks, await self._read_missing_id(kind), Check(f"vread {kind}", "skipped", _NO_SAMPLE)]
         try:
             stored = await self._get(f"{kind}/{segment(hit['id'])}", kind)
-        except _Ailment as ailment:
-            return [*results, Result(f"read {kind}", "failed", ailment.found, ailment.fix)]
-        return [*results, Result(f"read {kind}", "ok", "a write can be read back by id"), await self._vread(stored)]
+        except _ReadFailed as failed:
+            return [*checks, Check(f"read {kind}", "failed", failed.found, failed.fix)]
+        return [
+            *checks,
+            Check(f"read {kind}", "ok", "Readback can read a write back by its id"),
+            await self._vread(stored),
+        ]
 
-    async def _read_nothing(self, kind: str) -> Result:
+    async def _read_missing_id(self, kind: str) -> Check:
         try:
             await self._get(f"{kind}/readback-doctor", kind)
-        except _Ailment as ailment:
-            if ailment.status not in (400, 404, 410):
-                return Result(f"read {kind}", "failed", ailment.found, ailment.fix)
-        return Result(f"read {kind}", "skipped", _NO_SAMPLE, f"give a --patient who has a {kind}")
+        except _ReadFailed as failed:
+            if failed.status not in (400, 404, 410):
+                return Check(f"read {kind}", "failed", failed.found, failed.fix)
+        return Check(f"read {kind}", "skipped", _NO_SAMPLE, f"give a --patient who has a {kind}")
 
-    async def _vread(self, stored: Resource) -> Result:
+    async def _vread(self, stored: Resource) -> Check:
         kind, version = stored["resourceType"], version_of(stored)
         cost = "so a write that is changed again at once may be unverifiable"
         if not version or not version.strip("."):
-            return Result(f"vread {kind}", "warning", f"the server gives no versions, {cost}")
+            return Check(f"vread {kind}", "warning", f"the server gives no versions, {cost}")
         try:
             await self._get(f"{'/'.join(map(segment, key_of(stored).split('/')))}/_history/{segment(version)}", kind)
-        except _Ailment as ailment:
-            fix = ailment.fix if ailment.status in (401, 403) else "turn on versioning if the server has it"
-            return Result(f"vread {kind}", "warning", f"{ailment.found}, {cost}", fix)
-        return Result(f"vread {kind}", "ok", "the very version that was written can be read")
+        except _ReadFailed as failed:
+            fix = failed.fix if failed.status in (401, 403) else "turn on versioning if the server has it"
+            return Check(f"vread {kind}", "warning", f"{failed.found}, {cost}", fix)
+        return Check(f"vread {kind}", "ok", "Readback can read the exact version that was written")
 
     async def _get(self, route: str, wanted: str) -> Resource:
         target, headers = f"{self._base.path}/{route}", self._caller.headers
@@ -173,27 +159,26 @@ class _Server:
             async with await self._upstream.send("GET", target, headers) as answer:
                 body = await answer.read(bodies.MAX_DECOMPRESSED)
         except NoCredential as why:
-            raise _Ailment(f"Readback has no credential: {why}", why.fix) from why
+            raise _ReadFailed(f"Readback has no credential: {why}", why.fix) from why
         except FAILURES as error:
-            raise _Ailment(*_unreached(error)) from error
+            raise _ReadFailed(*_explain_no_answer(error)) from error
         date, self.authorization = http_date(answer.headers.get("Date", "")), headers.get("Authorization", "")
         self.skew = self.skew if date is None else date - time.time()
         if answer.status in (401, 403) or (answer.status == 400 and "x-amzn-ErrorType" in answer.headers):
-            self.refusals.append(symptoms.Refusal(answer.status, answer.headers, body))
+            self.auth_failures.append(symptoms.AuthFailure(answer.status, answer.headers, body))
         if answer.status != 200:
-            raise _Ailment(f"the server answered {answer.status}", self._remedy(answer.status), answer.status)
+            raise _ReadFailed(f"the server answered {answer.status}", self._fix_for(answer.status), answer.status)
         try:
             content = formats.parse(body, "", answer.headers.get("Content-Encoding", ""))
         except bodies.Unreadable:
             content = None
         if not isinstance(content, dict) or content.get("resourceType") != wanted:
             got = "a web page" if bodies.is_web_page(body) else f"no {wanted}"
-            raise _Ailment(
-                f"the server sent {got}", "check that --upstream is the FHIR base, not a portal or its login"
-            )
+            fix = "check that --upstream is the FHIR base, not a portal or its login"
+            raise _ReadFailed(f"the server sent {got}", fix)
         return content
 
-    def _remedy(self, status: int) -> str:
+    def _fix_for(self, status: int) -> str:
         if status in (401, 403) and not (self._caller.is_needed or self._own):
             return "give the agent's credential, with --token-file or --header"
         if 300 <= status < 400:
@@ -206,14 +191,12 @@ class _Server:
         }.get(status, "see the server's own log")
 
 
-def _unreached(problem: BaseException) -> tuple[str, str]:
+def _explain_no_answer(problem: BaseException) -> tuple[str, str]:
     error, failure = problem.__cause__ or problem, failure_of(problem)
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = getattr(error, "verify_message", "it cannot be verified")
-        return (
-            f"its certificate is not trusted ({cause})",
-            "give its authority in --upstream-ca, and use the name on it",
-        )
+        fix = "give its CA in --upstream-ca, and use the host name that is on the certificate"
+        return f"its certificate is not trusted ({cause})", fix
     if isinstance(error, socket.gaierror):
         return "its host name is not known", "check the spelling in --upstream, and DNS"
     if isinstance(error, ssl.SSLError):

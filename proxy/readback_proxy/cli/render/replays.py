@@ -12,7 +12,8 @@ from readback_rules.replay import measures, probes
 from readback_rules.replay.gates import Gate
 from readback_rules.replay.measures import MEASURES, Crash, Task, Variant
 
-_MOST = 10
+_MAX_ROWS = 10
+_MAX_DIVERGENCES = 50
 
 
 def divergence(report: measures.Report, gate: Gate | None, notes: Sequence[str]) -> None:
@@ -28,36 +29,26 @@ def divergence(report: measures.Report, gate: Gate | None, notes: Sequence[str])
     if report.pass_k:
         show("  ".join(f"pass^{k} {figures.percent(share)}" for k, share in report.pass_k.items()), "")
     differing = [one for one in report.by_task if one.differs_in]
-    for one in differing[:_MOST]:
+    for one in differing[:_MAX_ROWS]:
         task(one)
-    _more(len(differing), "task")
+    _count_the_rest(len(differing), "task")
+    crashes = list(report.crashes)
     if report.against:
+        crashes += [Crash(one.task, f"{one.run} of the other agent", one.why) for one in report.against.crashes]
         show(as_text(figures.against(report.against), "bold"), "")
-        for other in report.against.by_task[:_MOST]:
-            show(
-                as_text(
-                    f"{other.task}: net {figures.percent(other.net)}; differs in {', '.join(other.differs_in)}", "bold"
-                )
-            )
+        for other in report.against.by_task[:_MAX_ROWS]:
+            heading = f"{other.task}: net {figures.percent(other.net)}; differs in {', '.join(other.differs_in)}"
+            show(as_text(heading, "bold"))
             _variants([("this", other.variants), ("other", other.variants_against)], other.differs_in)
-        _more(len(report.against.by_task), "task")
-    _ending(
-        [
-            *report.crashes,
-            *(
-                Crash(c.task, f"{c.run} of the other agent", c.why)
-                for c in (report.against.crashes if report.against else ())
-            ),
-        ],
-        notes,
-    )
+        _count_the_rest(len(report.against.by_task), "task")
+    _footer(crashes, notes)
     if gate:
         show(as_text(figures.gate(gate), "green" if gate.result == "passed" else "bold red"))
 
 
 def task(one: Task, heading: str = "") -> None:
-    hidden = "; the score hides it" * ("hidden_by_score" in one.measures)
-    parting = f"; the runs part at step {one.first_parting.step}" if one.first_parting else ""
+    hidden = "; the score hides it" if "hidden_by_score" in one.measures else ""
+    parting = f"; the runs first differ at step {one.first_parting.step}" if one.first_parting else ""
     show(as_text(heading or f"{one.task}: differs in {', '.join(one.differs_in)}{hidden}{parting}", "bold"))
     indented(as_text(one.title, "dim"))
     _variants([("", one.variants)], one.differs_in)
@@ -74,17 +65,17 @@ def sensitivity(report: probes.Report, notes: Sequence[str]) -> None:
         show(as_text(f"{one.name} ({figures.expected(one)})", "bold"))
         indented(figures.outcome(one))
         _variants([("unchanged", one.unchanged), ("changed", one.changed)], ())
-    _ending(report.crashes, notes)
+    _footer(report.crashes, notes)
 
 
 def replayed(report: dict[str, Any]) -> None:
-    for one in report["divergences"][: 5 * _MOST]:
+    for one in report["divergences"][:_MAX_DIVERGENCES]:
         show(as_text(" ".join(filter(None, (*one["writes"], one["patient"]))), "bold"))
         indented(one["summary"])
     counts = ", ".join(f"{report[outcome]:,} {outcome}" for outcome in ("agreed", "diverged", "skipped", "failed"))
     show(f"Of {figures.counted(report['requests'], 'request')}: {counts}.")
     indented(*(f"{count:,}: {why}" for why, count in report["reasons"].items()))
-    if len(report["divergences"]) > 5 * _MOST:
+    if len(report["divergences"]) > _MAX_DIVERGENCES:
         show("--json lists every divergence.")
 
 
@@ -93,7 +84,7 @@ def _variants(sides: list[tuple[str, list[Variant]]], differs_in: Sequence[str])
 
     def order(parts: dict[str, str]) -> Text:
         found = figures.parts(parts, every, differs_in)
-        return Text(", ").join(as_text(words, "bold yellow" * is_odd) for words, is_odd in found)
+        return Text(", ").join(as_text(words, "bold yellow" if is_odd else "") for words, is_odd in found)
 
     rows = [
         (
@@ -102,19 +93,19 @@ def _variants(sides: list[tuple[str, list[Variant]]], differs_in: Sequence[str])
             Text("\n").join(map(order, one.orders)) if one.orders else Text("no order", "bold yellow"),
         )
         for side, its in sides
-        for one in its[:_MOST]
+        for one in its[:_MAX_ROWS]
     ]
     if rows:
         show(Padding(table_of(rows), (0, 0, 1, 2), expand=False))
 
 
-def _more(count: int, noun: str) -> None:
-    if count > _MOST:
-        show(f"{figures.counted(count - _MOST, f'more {noun}')}: see --html or --json.", "")
+def _count_the_rest(count: int, noun: str) -> None:
+    if count > _MAX_ROWS:
+        show(f"{figures.counted(count - _MAX_ROWS, f'more {noun}')}: see --html or --json.", "")
 
 
-def _ending(crashes: list[Crash], notes: Sequence[str]) -> None:
-    for crash in crashes[:_MOST]:
+def _footer(crashes: list[Crash], notes: Sequence[str]) -> None:
+    for crash in crashes[:_MAX_ROWS]:
         show(as_text(f"Left out: {crash.task}, run {crash.run}: {crash.why}", "yellow"))
-    _more(len(crashes), "crashed run")
+    _count_the_rest(len(crashes), "crashed run")
     show(*(as_text(note, "yellow") for note in notes), Text(figures.CAVEAT, "dim"))

@@ -1,30 +1,30 @@
-"""How a measuring command gives its report: as text, JSON or a page, and with a gate."""
+"""Prints a measuring command's report as text, JSON or HTML, and applies its gate: the limit of --fail-above."""
 
 import functools
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.cli.options import print_json
+from readback_proxy.cli.common import FAILED, UNDECIDED, print_json
 from readback_proxy.config.settings import Settings
 
 if TYPE_CHECKING:
+    from readback_proxy.replay.journal import Past, Rerun
     from readback_rules.replay.comparing import Known
     from readback_rules.replay.gates import Gate
     from readback_rules.replay.measures import Report
-
-FAILED, UNDECIDED = 1, 3
+    from readback_rules.replay.runs import Run
 
 html_flag = click.option("--html", "page", type=Path, metavar="FILE", help="Also write the report as one HTML file.")
 gate_flag = click.option(
     "--fail-above",
     metavar="[MEASURE=]SHARE",
-    help="Exit with 1 if a measure is above this, as in 0.1. It is `clinical`, or with --against `net`, unless named.",
+    help="Exit with 1 if a measure exceeds SHARE, as in 0.1. MEASURE defaults to `clinical`, or `net` with --against.",
 )
 
 
@@ -42,7 +42,7 @@ def gate_of(given: str | None, is_against: bool) -> "Gate | None":
     except ValueError:
         limit = -1
     if not 0 <= limit <= 1:
-        raise Problem(f"--fail-above: {share!r} is no share from 0 to 1; write it as in 0.1 or 10%")
+        raise Problem(f"--fail-above: {share!r} is not a share from 0 to 1; write it as in 0.1 or 10%")
     return Gate(measure, limit)
 
 
@@ -61,7 +61,7 @@ def check_writable(page: Path | None) -> None:
 
 
 def write_page(page: Path, content: str, mode: int = 0o600) -> None:
-    """Most pages hold patient data, and are their owner's alone."""
+    """Most pages hold patient data, so by default only their owner may read them."""
     try:
         page.touch(mode)
         page.write_text(content, "utf-8", "replace")
@@ -69,27 +69,31 @@ def write_page(page: Path, content: str, mode: int = 0o600) -> None:
         raise Problem(f"--html: cannot write {page} ({error.strerror}); choose another file") from error
 
 
-def present(
-    report: "Report",
-    gate: "Gate | None",
-    page: Path | None,
-    as_json: bool,
-    more: dict[str, Any] | None = None,
-    notes: Sequence[str] = (),
-) -> int:
+def sides_of(done: Sequence["Rerun"]) -> tuple[list["Run"], list["Run"]]:
+    """Split a trial's runs into those of the agent, and those of the agent that it is compared with."""
+    from readback_proxy.replay.trial import AGAINST
+
+    return [one.run for one in done if not one.detail.side], [one.run for one in done if one.detail.side == AGAINST]
+
+
+def present(report: "Report", gate: "Gate | None", page: Path | None, as_json: bool, trial: "Past | None") -> int:
+    """Print a divergence report, and return the exit code."""
+    from readback_proxy.replay import journal
     from readback_rules.replay import gates
 
-    gate = gate and gates.decided(gate, report, is_finished=not more or more["finished"])
+    about_trial, notes = journal.about(trial) if trial else ({}, [])
+    gate = gate and gates.decided(gate, report, is_finished=about_trial.get("finished", True))
     if page:
         from readback_exporters.pages import reports
 
         write_page(page, reports.of_divergence(report, gate, notes))
     if as_json:
-        print_json(msgspec.structs.asdict(report) | {"gate": gate} | (more or {}))
+        print_json(msgspec.structs.asdict(report) | {"gate": gate} | about_trial)
     else:
         from readback_proxy.cli.render import replays
 
         replays.divergence(report, gate, notes)
     if gate:
         return {"failed": FAILED, "undecided": UNDECIDED}.get(gate.result, 0)
-    return UNDECIDED * (not report.runs or bool(report.against and report.against.crashes and not report.against.tasks))
+    other_only_crashed = report.against and report.against.crashes and not report.against.tasks
+    return UNDECIDED if not report.runs or other_only_crashed else 0

@@ -1,4 +1,4 @@
-"""What the commands print of runs, for people."""
+"""What the commands print about runs and audits."""
 
 from rich.text import Text
 
@@ -28,15 +28,15 @@ def runs(items: list[Item], has_older: bool) -> None:
     if rows:
         show(table_of(rows, "TIME (UTC)", "ID", "ENDED BY", "WRITE CALLS", "CLAIMS", "MODEL", "RUN"), width=1000)
     else:
-        show("No runs. Readback learns of one from the model tap, the MCP tap, a transcript or a note.")
+        show("No runs. Readback lists a run once it has seen its model or MCP traffic, a transcript or a note.")
     if has_older:
         show(f"These are the latest {len(items)} runs; --limit shows more.")
 
 
-def story(item: Item, with_bodies: bool) -> None:
-    prompts = ", ".join(
-        filter(None, (one["system_prompt_sha256"] and one["system_prompt_sha256"][:12] for one in item["models"]))
-    )
+def history(item: Item, with_bodies: bool, asked_about: Item | None) -> None:
+    """`asked_about` is the finding whose id the user gave, if any."""
+    screens.introduce(asked_about, f"This finding is about the run {item['id']}:")
+    prompts = ", ".join(one["system_prompt_sha256"][:12] for one in item["models"] if one["system_prompt_sha256"])
     rows = [
         ("Run", item["run"]),
         ("Time (UTC)", clock(item["time"])),
@@ -49,48 +49,44 @@ def story(item: Item, with_bodies: bool) -> None:
     ]
     show(table_of([row for row in rows if row[1]]), "")
     for call in item["calls"]:
-        show_row(clock(call["time"]), f"Calls {call['tool']}", marked(call["weight"] or "pending"))
-        arguments = dump(call["arguments"]).decode()
-        told = call["reported"] and f"The result says {_REPORTED[call['reported']]}: {quoted(call['result'])}"
-        indented(
-            arguments if with_bodies else "",
-            told,
-            call["correction"] and f"The model got instead: {call['correction']}",
-        )
+        _call(call, with_bodies)
     for write in item["writes"]:
         show_row(clock(write["time"]), f"Write {write['id']}", marked(write["verdict"]), write["description"])
     for claim in item["claims"]:
-        show_row(
-            clock(claim["time"]),
-            f"{_STANCES[claim['stance']]} in a {claim['where']}",
-            marked(claim["weight"] or "pending"),
-        )
+        what = f"{_STANCES[claim['stance']]} in a {claim['where']}"
+        show_row(clock(claim["time"]), what, marked(claim["weight"] or "pending"))
         indented(f"{claim['what'] or 'an order'}: {quoted(claim['quote'])}")
     show("")
-    screens.findings(item["findings"], has_older=False)
+    others = [one for one in item["findings"] if not asked_about or one["id"] != asked_about["id"]]
+    if others or not asked_about:
+        screens.findings(others, has_older=False)
+    if item["writes"]:
+        screens.caveat()
 
 
 def audit(report: Item) -> None:
     for item in report["findings"]:
         show_row(_place(item), marked(item["severity"]), item["kind"], screens.URGENCIES.get(item["urgency"]))
-        about = (
-            item["patient"],
-            item["layer"] != "proxy" and f"at fault: {item['layer']}",
-            item["run"] and f"run {item['run']}",
-        )
+        fault = item["layer"] != "proxy" and f"at fault: {item['layer']}"
+        about = (item["patient"], fault, item["run"] and f"run {item['run']}")
         indented(item["summary"], "; ".join(filter(None, about)))
         show("")
     for item in report["unreadable"]:
         show_row(_place(item), Text("not read", "yellow"), item["problem"])
     against = " and ".join(f"the {name}" for name in report["against"]) or "the logs alone"
-    counts = (
-        f"{what.capitalize()}: "
-        + ", ".join(f"{count:,} {weight.replace('_', ' ')}" for weight, count in report[what].items())
-        for what in ("results", "claims")
-    )
-    show(f"Conversations: {report['conversations']:,}, held against {against}.", *(f"{line}." for line in counts))
+    show(f"Conversations: {report['conversations']:,}, compared with {against}.")
+    for what in ("results", "claims"):
+        counts = ", ".join(f"{count:,} {weight.replace('_', ' ')}" for weight, count in report[what].items())
+        show(f"{what.capitalize()}: {counts}.")
     if not report["against"]:
         show("Without --upstream or --data-dir, a result counts as true unless the log shows the server's answer.")
+
+
+def _call(call: Item, with_bodies: bool) -> None:
+    show_row(clock(call["time"]), f"Calls {call['tool']}", marked(call["weight"] or "pending"))
+    arguments = dump(call["arguments"]).decode() if with_bodies else ""
+    told = call["reported"] and f"The result says {_REPORTED[call['reported']]}: {quoted(call['result'])}"
+    indented(arguments, told, call["correction"] and f"The model got instead: {call['correction']}")
 
 
 def _models(item: Item) -> str:

@@ -1,8 +1,8 @@
-"""What the commands print for people."""
+"""What the commands print about writes and findings."""
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 from rich.console import Console
@@ -16,8 +16,7 @@ from readback_rules.events import Difference
 from readback_rules.fhir.bodies import dump
 
 if TYPE_CHECKING:
-    from readback_proxy.demo.script import Show
-    from readback_proxy.doctor.results import Result
+    from readback_proxy.doctor.symptoms import Check
 
 CAVEAT = "`confirmed` means stored as sent. It does not mean that an order is clinically right."
 
@@ -25,21 +24,24 @@ _MEANINGS = {
     "confirmed": "The record holds what was sent.",
     "not_stored": "The server said that it was saved. The record holds nothing new.",
     "altered": "The record holds something other than what was sent.",
-    "no_effect": "Nothing was changed, and lawfully so.",
+    "no_effect": "Nothing was changed, and FHIR allows that for this request.",
     "rejected": "The agent was not told that it was saved, and it was not.",
     "stored_despite_error": "It was saved, and the agent got no success from the server.",
     "unverifiable": "Readback cannot tell what the record holds.",
-    "pending": "The check has not ended.",
+    "pending": "The check has not ended yet.",
 }
 _MAX_DIFFERENCES = 50
-_MAX_STORIES = 20
+_MAX_HISTORIES = 20
 _MAX_STEPS = 5
+_TRACKED_SETTINGS = ("settle", "hold", "quiet_until", "severities", "high_alert_drugs", "rules", "ignored_tools",
+                     "agents", "agent_versions", "tokens", "suppressions")  # fmt: skip
 URGENCIES = {"failed_stop": Text("FAILED STOP", "bold red"), "high_alert": Text("HIGH-ALERT DRUG", "bold red")}
 
 
 def writes(items: list[Item], has_older: bool) -> None:
     rows = [
-        (clock(item["time"]), item["id"], marked(item["verdict"]), item["patient"] or "", _what(item)) for item in items
+        (clock(item["time"]), item["id"], marked(item["verdict"]), item["patient"] or "", _what_was_sent(item))
+        for item in items
     ]
     # A pipe gets one line for each write. A narrow terminal gets two, rather than a column of single words.
     if sys.stdout.isatty() and Console().width < 120:
@@ -48,11 +50,13 @@ def writes(items: list[Item], has_older: bool) -> None:
     elif rows:
         show(table_of(rows, "TIME (UTC)", "ID", "VERDICT", "PATIENT", "WHAT"), width=1000)
     _footer("writes", len(items), has_older)
+    if items:
+        caveat()
 
 
 def findings(items: list[Item], has_older: bool) -> None:
     for item in items:
-        _finding(item, item["time"])
+        _finding(item)
         show("")
     if len({item["cause"] for item in items}) < len(items):
         show("Some of these share a cause; `readback causes` groups them.")
@@ -64,12 +68,12 @@ def causes(items: list[Item]) -> None:
         states = ", ".join(f"{count:,} {state}" for state, count in item["states"].items() if count)
         first = item["first"]
         show_row(item["id"], marked(item["severity"]), item["kind"], states, URGENCIES.get(item["urgency"]))
-        among = ((item["failed_stops"], "failed stops"), (item["high_alert"], "high-alert drugs"))
-        counts = "; ".join(f"{what}: {count:,}" for count, what in among if count and item["findings"] > 1)
+        among = {"failed stops": item["failed_stops"], "high-alert drugs": item["high_alert"]}
+        counts = "; ".join(f"{what}: {count:,}" for what, count in among.items() if count and item["findings"] > 1)
         indented(
             item["summary"],
             counts.capitalize(),
-            f"First look at {first['id']}, {first['patient'] or 'no patient'}: {first['summary']}",
+            f"Start with {first['id']}, {first['patient'] or 'no patient'}: {first['summary']}",
         )
         show("")
     if items:
@@ -79,47 +83,37 @@ def causes(items: list[Item]) -> None:
 
 def review(result: Item) -> None:
     if "state" not in result:
-        show(f"Recorded for {result['changed']:,} of this cause's {result['findings']:,} unsettled findings.")
+        show(
+            f"Recorded for {result['changed']:,} of this cause's {result['findings']:,} open or acknowledged findings."
+        )
         return
-    _finding(result, result["time"])
+    _finding(result)
     if not result["changed"]:
         show(f"It was {result['state']} already, so nothing was recorded.")
 
 
 def recheck(result: Item) -> None:
     for item in result["items"]:
-        show_row(item["id"], item["patient"], _what(item))
-        stands = (
-            f"The verdict is still {item['was']}."
-            if item["was"] == item["verdict"]
-            else f"The verdict was {item['was']}, and is now {item['verdict']}."
-        )
+        show_row(item["id"], item["patient"], _what_was_sent(item))
+        change = f"The verdict was {item['was']}, and is now {item['verdict']}."
+        if item["was"] == item["verdict"]:
+            change = f"The verdict is still {item['was']}."
         indented(
             item["obstacle"] and f"Readback could not tell: {item['obstacle']}.",
-            stands,
+            change,
             item["holds_now"] and f"The record now holds {item['holds_now']}.",
         )
         show("")
-    _findings_of([*result["items"], {"findings": [result["finding"]] if result["finding"] else []}])
-    show(Text(CAVEAT, "dim"))
+    for finding in _findings_of(result["items"], result["finding"]).values():
+        _finding(finding)
+        show("")
+    caveat()
 
 
 def changes(items: list[Item], before: Item) -> None:
     for item in items:
         show_row(clock(item["time"]), item["through"], item["mode"], item["by"] and f"by {item['by']}", item["reason"])
-        for name in (
-            "settle",
-            "hold",
-            "quiet_until",
-            "severities",
-            "high_alert_drugs",
-            "rules",
-            "ignored_tools",
-            "agents",
-            "agent_versions",
-            "tokens",
-            "suppressions",
-        ):
+        for name in _TRACKED_SETTINGS:
             old, new = before.get(name), item.get(name)
             if isinstance(new, list):
                 indented(*(f"{name} + {dump(one).decode()}" for one in new if one not in (old or ())))
@@ -129,92 +123,57 @@ def changes(items: list[Item], before: Item) -> None:
         before = item
 
 
-def news(item: Item, time: str) -> None:
+def update(item: Item, time: str) -> None:
     if "verdict" in item:
-        show_row(clock(time), item["id"], marked(item["verdict"]), item["patient"], _what(item))
+        show_row(clock(time), item["id"], marked(item["verdict"]), item["patient"], _what_was_sent(item))
     else:
         _finding(item, time)
 
 
-def stories(items: list[Item], with_bodies: bool) -> None:
-    for item in items[:_MAX_STORIES]:
-        _story(item, with_bodies)
-    _findings_of(items)
-    if len(items) > _MAX_STORIES:
-        show(f"{len(items) - _MAX_STORIES} more writes are in --json.")
+def histories(items: list[Item], with_bodies: bool, asked_about: Item | None) -> None:
+    """`asked_about` is the finding whose id the user gave, if any."""
+    these = "this write" if len(items) == 1 else f"these {len(items):,} writes"
+    introduce(asked_about, f"This finding is about {these}:" if items else "")
+    for item in items[:_MAX_HISTORIES]:
+        _history(item, with_bodies)
+    for finding in _findings_of(items).values():
+        if not asked_about or finding["id"] != asked_about["id"]:
+            _finding(finding)
+            show("")
+    if len(items) > _MAX_HISTORIES:
+        show(f"{len(items) - _MAX_HISTORIES} more writes are in --json.")
+    if items:
+        caveat()
+
+
+def introduce(finding: Item | None, what_follows: str) -> None:
+    """Begin with the finding that the user asked about, since what follows it has other ids."""
+    if finding:
+        _finding(finding)
+        if what_follows:
+            show("", what_follows, "")
+
+
+def caveat() -> None:
     show(Text(CAVEAT, "dim"))
 
 
-def examination(results: Sequence["Result"]) -> None:
-    rows = [(marked(r.state), r.name, f"{r.found}{f'. Fix: {r.fix}' if r.fix else ''}.") for r in results]
+def doctor(checks: Sequence["Check"]) -> None:
+    rows = [(marked(one.state), one.name, f"{one.found}{f'. Fix: {one.fix}' if one.fix else ''}.") for one in checks]
     show(table_of(rows), "")
-    states = {result.state for result in results}
+    states = {check.state for check in checks}
     if "failed" in states:
-        show("Readback cannot check every write until the failures above are put right.")
+        show("Readback cannot check every write until the failures above are fixed.")
     else:
         show("Readback can check writes on this server" + (", with the limits above." if states != {"ok"} else "."))
 
 
-def demo(seen: "Show", keeps_running: bool) -> None:
-    from readback_exporters.pages import figures
-    from readback_proxy.cli.render import replays
-
-    show(
-        f"A scripted agent placed {len(seen.scenes)} orders for an invented patient, on a FHIR server that misbehaves "
-        "on request. Readback stood between them, and read each order back from the record.",
-        "",
-    )
-    for number, scene in enumerate(seen.scenes, 1):
-        item = scene.write
-        rows: list[tuple[Any, ...]] = [("The agent was told", _told(item)), ("The record holds", _held(item))]
-        rows.append(("Verdict", marked(item["verdict"])))
-        rows += [("The page will read", finding["summary"]) for finding in item["findings"]]
-        show(as_text(f"{number}. {item['description']}", "bold"), Padding(table_of(rows), (0, 0, 1, 3), expand=False))
-    show("The next two went wrong above FHIR, so Readback also read the agent's conversation.", "")
-    for number, told in enumerate(seen.stories, len(seen.scenes) + 1):
-        rows = [("The model was told", call["result"]) for call in told.run["calls"]]
-        rows += [("The agent wrote", quote) for quote in dict.fromkeys(claim["quote"] for claim in told.run["claims"])]
-        rows += [
-            ("The agent sent", Text.assemble(as_text(write["description"]), ": ", marked(write["verdict"])))
-            for write in told.run["writes"]
-        ]
-        for finding in told.run["findings"]:
-            if finding["severity"] == "critical":
-                rows += [("Finding", Text(finding["kind"], "bold red")), ("The page will read", finding["summary"])]
-        show(as_text(f"{number}. {told.title}", "bold"), Padding(table_of(rows), (0, 0, 1, 3), expand=False))
-    [task] = seen.reruns.by_task
-    passing = f"All {task.runs} reruns passed their grader, so the score shows nothing."
-    show(f"Last, one task was run {task.runs} times on a copy of the chart, and nothing was written to the record.", "")
-    replays.task(task, f"{len(seen.scenes) + len(seen.stories) + 1}. A steady score, and orders that are not")
-    show(f"{passing if seen.reruns.pass_all else ''} {figures.headline(seen.reruns)}".strip(), "")
-    show(Text(CAVEAT, "dim"), "", Text("What to do next", "bold"))
-    if not keeps_running:
-        command = sys.argv[0] if sys.argv[0].endswith("readback") else "readback"
-        steps = (
-            ("See these findings in the console", f"{command} demo --keep"),
-            ("Check that Readback can read your server", f"{command} doctor --upstream URL"),
-            ("Watch one run of your agent", f"{command} run --upstream URL -- COMMAND"),
-        )
-        show(table_of(steps), width=1000)
-        return
-    tries = (
-        ("The console", seen.sign_in),
-        ("Another link to it", f"readback console --data-dir {seen.data_dir}"),
-        ("FHIR, through the proxy", seen.proxy),
-        ("FHIR, direct", seen.sandbox),
-        ("Metrics", f"{seen.admin}/metrics"),
-        ("Findings", f"readback findings --data-dir {seen.data_dir}"),
-        ("One order's story", f"readback show {seen.scenes[2].write['id']} --data-dir {seen.data_dir}"),
-    )
-    show(table_of(tries), "", "Running until Ctrl-C.", width=1000)
-
-
 def agent(item: Item) -> str:
-    remark = "(not listed in agents or agent_versions)" * item["agent_unlisted"]
+    remark = "(not listed in agents or agent_versions)" if item["agent_unlisted"] else ""
     return " ".join(filter(None, (item["agent"], item["agent_version"], remark)))
 
 
-def _story(item: Item, with_bodies: bool) -> None:
+def _history(item: Item, with_bodies: bool) -> None:
     request = item["request"]
     rows = [
         ("Write", item["id"]),
@@ -224,10 +183,10 @@ def _story(item: Item, with_bodies: bool) -> None:
         ("Run", item["run"]),
         ("Task", item["task"]),
         ("Request", request and f"{request['method']} {request['target']}"),
-        ("Sent", _what(item)),
-        ("The agent was told", _told(item)),
+        ("Sent", _what_was_sent(item)),
+        ("The agent was told", what_was_told(item)),
         ("The record held before", "; ".join(map(words.describe, item["earlier"] or []))),
-        ("The record holds", _held(item)),
+        ("The record holds", what_is_stored(item)),
         ("Verdict", Text.assemble(marked(item["verdict"]), f": {_MEANINGS[item['verdict']]}")),
         ("Reason", item["reason"]),
         ("Earlier verdicts", "; ".join(f"{old['verdict']} at {clock(old['time'])}" for old in item["verdicts"][:-1])),
@@ -246,34 +205,33 @@ def _story(item: Item, with_bodies: bool) -> None:
             show(Text(name.capitalize(), "bold"), *lines, "", width=10**6)
 
 
-def _findings_of(stories: list[Item]) -> None:
-    for finding in {finding["id"]: finding for story in stories for finding in story["findings"]}.values():
-        _finding(finding, finding["time"])
-        show("")
+def _findings_of(writes: list[Item], extra: Item | None = None) -> dict[str, Item]:
+    """Return the findings by id, since several writes may share one."""
+    found = [finding for write in writes for finding in write["findings"]]
+    return {finding["id"]: finding for finding in (*found, extra) if finding}
 
 
-def _finding(item: Item, time: str) -> None:
-    show_row(
-        clock(time), item["id"], marked(item["severity"]), item["kind"], item["state"], URGENCIES.get(item["urgency"])
-    )
+def _finding(item: Item, time: str = "") -> None:
+    when = clock(time or item["time"])
+    show_row(when, item["id"], marked(item["severity"]), item["kind"], item["state"], URGENCIES.get(item["urgency"]))
     hidden = item["suppressed_by"] and f"suppressed by {', '.join(item['suppressed_by'])}"
-    repeats = item["repeats"] and f"it only repeats {item['repeats']}"
+    repeats = item["repeats"] and f"a consequence of {item['repeats']}"
     about = (item["patient"], f"at fault: {item['layer']}", item["run"] and f"run {item['run']}", hidden, repeats)
     indented(item["summary"], "; ".join(filter(None, about)))
     for step in item["history"][-_MAX_STEPS:]:
         reached = f" Reached the patient: {step['reached_patient']}." if step["reached_patient"] else ""
-        by = (step["by"] or "Readback") + (
-            f" (token {step['token']})" if step["token"] not in (None, step["by"]) else ""
-        )
+        by = step["by"] or "Readback"
+        if step["token"] not in (None, step["by"]):
+            by += f" (token {step['token']})"
         done = "Reopened" if step["state"] == "open" else step["state"].capitalize()
         indented(f"{done} by {by} at {clock(step['time'])}: {step['reason'].rstrip('.')}.{reached}")
 
 
-def _what(item: Item) -> str:
+def _what_was_sent(item: Item) -> str:
     return f"update to {item['description']}" if item["action"] == "update" else item["description"] or ""
 
 
-def _told(item: Item) -> str:
+def what_was_told(item: Item) -> str:
     answer = item["answer"] or {}
     if (answer.get("hold") or {}).get("corrected"):
         its_own = f"HTTP {answer['status']}" if answer["status"] else "nothing"
@@ -283,7 +241,7 @@ def _told(item: Item) -> str:
     return said.get(item["told"], "not judged yet") + status
 
 
-def _held(item: Item) -> str | None:
+def what_is_stored(item: Item) -> str | None:
     if stored := item["stored"]:
         return f"{words.describe(stored)} ({stored.get('resourceType')}/{stored.get('id')})"
     return "nothing new" if item["verdict"] in ("not_stored", "rejected") else None
@@ -294,4 +252,3 @@ def _footer(what: str, count: int, has_older: bool) -> None:
         show(f"No {what}.")
     elif has_older:
         show(f"These are the latest {count} {what}; --limit shows more.")
-    show(Text(CAVEAT, "dim"))

@@ -30,7 +30,7 @@ def marked(word: str) -> Text:
 
 
 def as_text(value: Text | str, style: str = "") -> Text:
-    """Escape sequences and direction marks could redraw the screen, and so hide or forge a verdict."""
+    """Escape what is not printable, since control codes could redraw the screen, and so hide or forge a verdict."""
     if isinstance(value, Text):
         return value
     if not value.isprintable():
@@ -48,7 +48,7 @@ def table_of(rows: Sequence[tuple[Any, ...]], *heads: str) -> Table:
 
 
 def show(*parts: RenderableType, width: int = 120) -> None:
-    """`width` is for a pipe; a terminal has its own."""
+    """Print the parts. `width` applies to a pipe, since a terminal has its own."""
     is_terminal = sys.stdout.isatty()
     console = Console(width=None if is_terminal else width, highlight=False)
     with console.capture() as captured:
@@ -70,7 +70,7 @@ def show_row(*parts: Text | str | None) -> None:
 
 @contextlib.contextmanager
 def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
-    """On standard error: a bar in a terminal, and elsewhere a line every ten seconds and at the end."""
+    """Show progress on standard error: a bar in a terminal, and otherwise a line every ten seconds and at the end."""
     label = as_text(what).plain
     if sys.stderr.isatty():
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
@@ -82,7 +82,8 @@ def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
 
     def advance(count: int) -> None:
         nonlocal done, due
-        if (done := done + count) == total or time.monotonic() > due:
+        done += count
+        if done == total or time.monotonic() > due:
             print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
             due = time.monotonic() + 10
 
