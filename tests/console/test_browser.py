@@ -80,7 +80,7 @@ async def test_from_a_lost_order_to_its_resolution_by_keyboard(page, guarded):
 
     await tab_to(page, page.get_by_role("button", name="Acknowledge"))
     await page.keyboard.press("Enter")
-    await expect(page.get_by_text("It is in hand, and no longer pages.")).to_be_visible()
+    await expect(page.get_by_text("Acknowledged. It has stopped paging.")).to_be_visible()
     assert await guarded.metric("open_findings", severity="critical") == 0
     await tab_to(page, page.get_by_label("What was done"))
     await page.keyboard.type("Placed by hand.")
@@ -106,7 +106,7 @@ async def test_a_viewer_cannot_acknowledge(page, guarded):
     aim = "(form, to) => { form.action = to; Object.assign(form.lastChild, {name: 'do', value: 'acknowledge'}) }"
     await page.locator("form").evaluate(aim, f"/act/{finding['id']}")
     await page.get_by_role("button").click()
-    await expect(page.get_by_role("heading", name="You may view, and not act")).to_be_visible()
+    await expect(page.get_by_role("heading", name="You have view-only access")).to_be_visible()
     assert await guarded.states() == ["not_stored open"]
 
 

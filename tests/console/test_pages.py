@@ -138,7 +138,7 @@ async def test_a_harness_that_lies_is_the_broken_link_and_the_run_has_a_timeline
 
 
 async def test_a_patients_page_has_their_writes_alone_and_pages_through_them(proxy, monkeypatch):
-    monkeypatch.setattr(lists, "PAGE", 2)
+    monkeypatch.setattr(lists, "PAGE_SIZE", 2)
     await proxy.fhir("POST MedicationRequest", order(9, subject={"reference": "Patient/other"}))
     for milligrams in (1, 2, 3):
         await proxy.fhir("POST MedicationRequest", order(milligrams))

@@ -73,7 +73,7 @@ async def test_a_viewer_cannot_act_even_with_a_form_of_their_own(guarded, verb):
     proxy, finding = await guarded()
     await (visitor := Visitor(proxy)).sign_in("viewer")
     page = await visitor.post(f"act/{finding}", do=verb, reason="Because.", hours=1)
-    assert (page.status, "You may view, and not act" in page.text) == (403, True)
+    assert (page.status, "You have view-only access" in page.text) == (403, True)
     assert await proxy.states() == ["not_stored open"]
 
 

@@ -1,7 +1,8 @@
-"""What the ledger holds, over HTTP."""
+"""The admin API's read-only routes, which return what the ledger holds as JSON."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, get_args
 
 from aiohttp import web
@@ -15,14 +16,14 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import UNSETTLED, State
 from readback_rules.fhir.bodies import dump
 
-PAGE = 100
-MAX_PAGE_BYTES = 1000
+PAGE_SIZE = 100
+MAX_PAGE_SIZE = 1000
 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
 class Reply(web.Response):
-    content: Any  # from which the admin port learns what it has shown
+    content: Any  # the body before encoding, from which the view log learns which ids were shown
 
 
 def reply(content: Any, status: int = 200) -> web.Response:
@@ -41,11 +42,11 @@ class Api:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.get("/api/v1/writes", self._writes),
+            web.get("/api/v1/writes", partial(self._page, WRITES)),
             web.get("/api/v1/writes/{id}", self._write),
-            web.get("/api/v1/findings", self._findings),
+            web.get("/api/v1/findings", partial(self._page, FINDINGS)),
             web.get("/api/v1/findings/{id}", self._finding),
-            web.get("/api/v1/runs", self._runs),
+            web.get("/api/v1/runs", partial(self._page, RUNS)),
             web.get("/api/v1/runs/{id}", self._run),
             web.get("/api/v1/causes", self._causes),
             web.get("/api/v1/configurations", self._configurations),
@@ -53,22 +54,13 @@ class Api:
             web.get("/api/v1/ledger/head", self._head),
         ]
 
-    async def _writes(self, request: web.Request) -> web.Response:
-        return await self._page(request, WRITES)
-
-    async def _findings(self, request: web.Request) -> web.Response:
-        return await self._page(request, FINDINGS)
-
-    async def _runs(self, request: web.Request) -> web.Response:
-        return await self._page(request, RUNS)
-
     async def _run(self, request: web.Request) -> web.Response:
-        story = await self._read(run_views.story, request.match_info["id"])
-        return reply(story) if story else error(404, "there is no such run")
+        run = await self._read(run_views.story, request.match_info["id"])
+        return reply(run) if run else error(404, "there is no such run")
 
     async def _write(self, request: web.Request) -> web.Response:
-        story = await self._read(views.story, request.match_info["id"])
-        return reply(story) if story else error(404, "there is no such write")
+        write = await self._read(views.story, request.match_info["id"])
+        return reply(write) if write else error(404, "there is no such write")
 
     async def _finding(self, request: web.Request) -> web.Response:
         found = await self._read(views.findings, [request.match_info["id"]])
@@ -81,35 +73,36 @@ class Api:
         return reply({"items": await self._read(views.causes, states), "next": None})
 
     async def _configurations(self, request: web.Request) -> web.Response:
-        return reply({"items": await self._read(views.configurations, MAX_PAGE_BYTES), "next": None})
+        return reply({"items": await self._read(views.configurations, MAX_PAGE_SIZE), "next": None})
 
     async def _sidecars(self, request: web.Request) -> web.Response:
-        return reply({"items": await self._read(sidecars.listed, PAGE), "next": None})
+        return reply({"items": await self._read(sidecars.listed, PAGE_SIZE), "next": None})
 
     async def _head(self, request: web.Request) -> web.Response:
         return reply({"head": head_in_words(*await self._read(Reader.head))})
 
-    async def _page(self, request: web.Request, listing: Listing) -> web.Response:
+    async def _page(self, listing: Listing, request: web.Request) -> web.Response:
         query = {name: value for name, value in request.query.items() if value}
         try:
-            after, limit = _number(query, "after", 0, 0, 2**62), _number(query, "limit", PAGE, 1, MAX_PAGE_BYTES)
+            after = _pop_number(query, "after", 0, 0, 2**62)
+            limit = _pop_number(query, "limit", PAGE_SIZE, 1, MAX_PAGE_SIZE)
             where = listing.filter(query)
         except ValueError as problem:
             return error(400, str(problem))
         found: Sequence[tuple[int, str]] = await self._read(listing.find, where, after, limit + 1)
         items = await self._read(listing.view, [item for _, item in found[:limit]])
-        following = None
+        next_page = None
         if len(found) > limit:
-            following = str(request.rel_url.update_query(after=found[limit - 1][0]))
-        return reply({"items": items, "next": following})
+            next_page = str(request.rel_url.update_query(after=found[limit - 1][0]))
+        return reply({"items": items, "next": next_page})
 
     async def _read(self, function: Callable[..., Any], *arguments: Any) -> Any:
         await self._ledger.durable()  # so that a caller sees the write that it has just made
         return await asyncio.to_thread(function, self._reader, *arguments)
 
 
-def _number(query: dict[str, str], name: str, default: int, least: int, most: int) -> int:
+def _pop_number(query: dict[str, str], name: str, default: int, minimum: int, maximum: int) -> int:
     value = query.pop(name, str(default))
-    if not (value.isascii() and value.isdigit() and len(value) < 20 and least <= int(value) <= most):
-        raise ValueError(f"{name} must be a whole number from {least} to {most}")
+    if not (value.isascii() and value.isdigit() and len(value) < 20 and minimum <= int(value) <= maximum):
+        raise ValueError(f"{name} must be a whole number from {minimum} to {maximum}")
     return int(value)

@@ -1,156 +1,148 @@
-"""The console's lists: the inbox, writes, runs, a run's timeline, and suppressions. Everything here blocks.
+"""Gathers the console's lists: the inbox, writes, runs, a run's timeline, and suppressions. Everything here blocks.
 
-No address holds a patient's id or a run's name, since addresses end up in logs and histories. Each page is found by the
-id of a write, a finding or a run.
+No URL holds a patient's id or a run's name, since URLs end up in logs and browser histories. Each page is found by
+Readback's own id of a write, a finding or a run. A page's `shown` lists the ids that the view log must record.
 """
 
+import itertools
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import get_args
 
-from readback_proxy.console import cases
-from readback_proxy.console.cases import Page
+from readback_proxy.console import patients
+from readback_proxy.console.rendering import Page
 from readback_proxy.ledger.queries import overviews, run_views, views
 from readback_proxy.ledger.queries.filters import FINDINGS, WRITES
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules import events
-from readback_rules.events import UNSETTLED, State, Whereabouts
+from readback_rules.events import UNSETTLED, State
 from readback_rules.fhir.values import iso
 from readback_rules.findings.suppressions import Suppression
 
-PAGE = 50
-CAUSES, FINDINGS_A_CAUSE = 20, 3
+PAGE_SIZE = 50
+CAUSES_PER_PAGE = 20
+FINDINGS_PER_CAUSE = 3
+MAX_TIMELINE_ITEMS = 200  # of each kind
 
 Query = Mapping[str, str]
 
 
 def inbox(reader: Reader, query: Query) -> Page:
-    """Raises ValueError for a filter that there is not."""
-    given = {name: query[name] for name in ("severity", "kind", "agent", "cause") if query.get(name)}
-    state, page = query.get("state", ""), _number(query, "page") or 1
-    FINDINGS.filter({name: value for name, value in given.items() if name != "agent"} | {"state": state})
-    states, equal = (state,) if state else UNSETTLED, list(given.items())
-    causes, is_one = overviews.causes(reader, states, equal), "cause" in given
-    listed = causes if is_one else causes[(page - 1) * CAUSES : page * CAUSES]
-    limit, offset = (PAGE, (page - 1) * PAGE) if is_one else (FINDINGS_A_CAUSE, 0)
-    ids = [overviews.findings(reader, states, [*equal, ("cause", one.id)], limit, offset) for one in listed]
-    found = {one["id"]: one for one in views.findings(reader, [finding for its in ids for finding in its])}
-    groups = [(cause, [found[one] for one in its if one in found]) for cause, its in zip(listed, ids, strict=True)]
+    """List findings by cause, or all the findings of one cause. Raise ValueError for an unknown filter value."""
+    filters = {name: query[name] for name in ("severity", "kind", "agent", "cause", "state") if query.get(name)}
+    page = _number(query, "page") or 1
+    FINDINGS.filter({name: value for name, value in filters.items() if name != "agent"})  # only to check the values
+    states = (filters["state"],) if "state" in filters else UNSETTLED
+    equal = [(name, value) for name, value in filters.items() if name != "state"]
+    causes = overviews.causes(reader, states, equal)
+    if "cause" in filters:
+        limit, offset = PAGE_SIZE, (page - 1) * PAGE_SIZE
+        has_more = bool(causes) and causes[0].states.total() > page * PAGE_SIZE
+    else:
+        limit, offset = FINDINGS_PER_CAUSE, 0
+        has_more = len(causes) > page * CAUSES_PER_PAGE
+        causes = causes[(page - 1) * CAUSES_PER_PAGE : page * CAUSES_PER_PAGE]
+    ids = [overviews.findings(reader, states, [*equal, ("cause", cause.id)], limit, offset) for cause in causes]
+    found = {one["id"]: one for one in views.findings(reader, list(itertools.chain(*ids)))}
+    groups = [(cause, [found[one] for one in its if one in found]) for cause, its in zip(causes, ids, strict=True)]
+    choices = {"state": get_args(State), "severity": FINDINGS.choices["severity"], "agent": overviews.agents(reader)}
     return {
-        "groups": [(cause, its) for cause, its in groups if its],
-        "located": _located(reader, list(found.values())),
-        "filters": given | ({"state": state} if state else {}),
-        "choices": {
-            "state": get_args(State),
-            "severity": FINDINGS.choices["severity"],
-            "agent": overviews.agents(reader),
-        },
+        "groups": [(cause, findings) for cause, findings in groups if findings],
+        "located": patients.by_finding(reader, list(found.values())),
+        "filters": filters,
+        "choices": choices,
         "page": page,
-        "has_more": bool(causes)
-        and (causes[0].states.total() > page * PAGE if is_one else len(causes) > page * CAUSES),
+        "has_more": has_more,
         "has_writes": bool(reader.writes(Filter(), 0, 1)),
         "shown": list(found),
     }
 
 
 def writes(reader: Reader, query: Query, patient: str | None = None) -> Page:
-    where = WRITES.filter({"verdict": query.get("verdict"), "patient": patient})._replace(
-        before=_number(query, "before")
-    )
-    found = reader.writes(where, 0, PAGE + 1, newest=True)[::-1]
-    ids = [write for _, write in found[:PAGE]]
-    return {
-        "writes": views.writes(reader, ids),
-        "verdict": query.get("verdict", ""),
-        "verdicts": WRITES.choices["verdict"],
-        "older": found[PAGE - 1][0] if len(found) > PAGE else None,
-        "shown": ids,
-    }
+    where = WRITES.filter({"verdict": query.get("verdict"), "patient": patient})
+    ids, older = _newest(reader.writes, where, query)
+    filters = {"verdict": query.get("verdict", ""), "verdicts": WRITES.choices["verdict"]}
+    return filters | {"writes": views.writes(reader, ids), "older": older, "shown": ids}
 
 
 def patient(reader: Reader, subject: str, query: Query) -> Page | None:
-    """The patient of a write, a finding or a run. `n` chooses among several."""
-    if (whose := next(iter(overviews.patients(reader, subject)[_number(query, "n") or 0 :]), None)) is None:
+    """List what concerns the patient of a write, a finding or a run. If it has several patients, `n` chooses one."""
+    concerned, index = overviews.patients(reader, subject), _number(query, "n") or 0
+    if index >= len(concerned):
         return None
-    ids = [finding for _, finding in reader.findings(Filter(patient=whose), 0, PAGE // 2, newest=True)][::-1]
+    whose = concerned[index]
+    ids = [finding for _, finding in reader.findings(Filter(patient=whose), 0, PAGE_SIZE // 2, newest=True)][::-1]
     page = writes(reader, query, whose)
-    about = {"patient": whose, "who": cases.of_patient(reader, whose), "findings": views.findings(reader, ids)}
+    about = {"patient": whose, "who": patients.identity(reader, whose), "findings": views.findings(reader, ids)}
     return page | about | {"shown": [*page["shown"], *ids]}
 
 
-def look_up(reader: Reader, given: str) -> str | None:
-    """The address of the page of an id, a run's name, or a patient's id."""
-    if views.findings(reader, [given]):
-        return f"findings/{given}"
-    if any(isinstance(entry.event, events.Intended) for entry in reader.about([given], ())):
-        return f"writes/{given}"
-    theirs, named = Filter(patient=f"Patient/{given.removeprefix('Patient/')}"), Filter(run=given)
-    for folder, find, where in (
-        ("patients", reader.writes, theirs),
-        ("patients", reader.findings, theirs),
-        ("runs", reader.runs, named),
-        ("runs", reader.writes, named),
-    ):
-        if found := find(where, 0, 1, newest=True):
-            subject = found[0][1]
-            place = where.patient and [*overviews.patients(reader, subject), where.patient].index(where.patient)
-            return f"{folder}/{subject}{f'?n={place}' if place else ''}"
+def search(reader: Reader, term: str) -> str | None:
+    """Return the relative URL of the page for one of Readback's ids, a patient's FHIR id, or a run's name."""
+    if views.findings(reader, [term]):
+        return f"findings/{term}"
+    if any(isinstance(entry.event, events.Intended) for entry in reader.about([term], ())):
+        return f"writes/{term}"
+    whose = f"Patient/{term.removeprefix('Patient/')}"
+    for find in (reader.writes, reader.findings):
+        for _, subject in find(Filter(patient=whose), 0, 1, newest=True):
+            concerned = overviews.patients(reader, subject)
+            index = concerned.index(whose) if whose in concerned else len(concerned)
+            return f"patients/{subject}?n={index}" if index else f"patients/{subject}"
+    for find in (reader.runs, reader.writes):
+        for _, subject in find(Filter(run=term), 0, 1, newest=True):
+            return f"runs/{subject}"
     return None
 
 
 def runs(reader: Reader, query: Query) -> Page:
-    found = reader.runs(Filter(before=_number(query, "before")), 0, PAGE + 1, newest=True)[::-1]
-    ids = [run for _, run in found[:PAGE]]
+    ids, older = _newest(reader.runs, Filter(), query)
     flagged = {events.exchange_of(row[0]) for row in reader.findings_in(ids) if row[3] == "critical"}
-    return {
-        "runs": run_views.runs(reader, ids),
-        "flagged": flagged,
-        "older": found[PAGE - 1][0] if len(found) > PAGE else None,
-        "shown": ids,
-    }
+    return {"runs": run_views.runs(reader, ids), "flagged": flagged, "older": older, "shown": ids}
 
 
 def run(reader: Reader, subject: str) -> Page | None:
-    """By its own id, or that of one of its writes. A run of which only the writes were seen has no id."""
-    story = run_views.story(reader, subject)
-    write = None if story else views.story(reader, subject)
-    if write and write["run"]:
-        known = reader.runs(named := Filter(run=write["run"]), 0, 1, newest=True)
-        story = run_views.story(reader, known[0][1]) if known else None
-        story = story or write | {"calls": [], "claims": [], "models": [], "ended_by": None, "is_bare": True} | {
-            "writes": views.writes(reader, [one for _, one in reader.writes(named, 0, 4 * PAGE, newest=True)]),
-            "findings": views.findings(reader, [one for _, one in reader.findings(named, 0, PAGE, newest=True)]),
-        }
-    if not story:
+    """List a run's timeline. `subject` is the run's id, or the id of one of its writes."""
+    if not (history := run_views.story(reader, subject) or _run_of_write(reader, subject)):
         return None
-    steps = [
-        (one["time"], kind, one)
-        for kind in ("calls", "writes", "claims", "findings")
-        for one in story[kind][-4 * PAGE :]
-    ]
-    peers = overviews.runs_of_task(reader, story["task"], 2) if story["task"] else []
+    listed = {kind: history[kind][-MAX_TIMELINE_ITEMS:] for kind in ("calls", "writes", "claims", "findings")}
+    steps = [(one["time"], kind, one) for kind, items in listed.items() for one in items]
+    same_task = overviews.runs_of_task(reader, history["task"], 2) if history["task"] else []
     return {
-        "run": story,
+        "run": history,
         "steps": sorted(steps, key=lambda step: step[0]),
-        "reruns": peers[0] if len(peers) > 1 else None,
-        "shown": [subject, *(one["id"] for kind in ("writes", "findings") for one in story[kind][-4 * PAGE :])],
+        "reruns": same_task[0] if len(same_task) > 1 else None,
+        "shown": [subject, *(one["id"] for one in (*listed["writes"], *listed["findings"]))],
     }
 
 
 def suppressions(reader: Reader, from_file: tuple[Suppression, ...]) -> Page:
+    """List the active suppressions. Those from the file have no id, since the console cannot lift them."""
     made: list[tuple[str | None, list[Suppression]]] = [(None, [one]) for one in from_file if one.expires > time.time()]
     made += [(entry.event.subject, overviews.made_by(entry)) for entry in overviews.suppressions(reader, time.time())]
     return {"made": [(subject, its, iso(its[0].expires)) for subject, its in made if its]}
 
 
-def _located(reader: Reader, findings: list[Item]) -> dict[str, Whereabouts]:
-    """A finding that was not looked up takes the name that another has for its patient."""
-    reads = cases.located(reader, [one["id"] for one in findings])
-    own = {one["id"]: reads[key][0] for one in findings if (key := (one["id"], one["patient"])) in reads}
-    others = {one["patient"] for one in findings if one["id"] not in own}
-    names = {patient: cases.of_patient(reader, patient) for patient in others}
-    return {one["id"]: own.get(one["id"]) or names[one["patient"]] for one in findings}
+def _run_of_write(reader: Reader, subject: str) -> Item | None:
+    """A run whose conversation Readback did not see has no history of its own, so one is made from its writes."""
+    write = views.story(reader, subject)
+    if not write or not write["run"]:
+        return None
+    named = Filter(run=write["run"])
+    known = reader.runs(named, 0, 1, newest=True)
+    if known and (history := run_views.story(reader, known[0][1])):
+        return history
+    no_conversation: Item = {"calls": [], "claims": [], "models": [], "ended_by": None, "has_only_writes": True}
+    its_writes = views.writes(reader, [one for _, one in reader.writes(named, 0, MAX_TIMELINE_ITEMS, newest=True)])
+    its_findings = views.findings(reader, [one for _, one in reader.findings(named, 0, PAGE_SIZE, newest=True)])
+    return write | no_conversation | {"writes": its_writes, "findings": its_findings}
+
+
+def _newest(find: Callable[..., list[tuple[int, str]]], where: Filter, query: Query) -> tuple[list[str], int | None]:
+    """Return one page of ids, the newest first, and the value of `before` for the next page if there is one."""
+    found = find(where._replace(before=_number(query, "before")), 0, PAGE_SIZE + 1, newest=True)[::-1]
+    return [one for _, one in found[:PAGE_SIZE]], found[PAGE_SIZE - 1][0] if len(found) > PAGE_SIZE else None
 
 
 def _number(query: Query, name: str) -> int | None:

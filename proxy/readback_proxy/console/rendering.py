@@ -14,6 +14,8 @@ from readback_rules.fhir.bodies import dump
 if TYPE_CHECKING:
     import jinja2
 
+Page = dict[str, Any]  # the variables that a template is given
+
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "
     "img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
@@ -41,11 +43,11 @@ STATES = {
     "retracted": "False alarm",
 }
 
-_MAX_RAW = 100_000
+_MAX_RAW_LENGTH = 100_000
 
 
-def html(template: str, page: dict[str, Any]) -> bytes:
-    return _pages().get_template(f"{template}.html").render(page).encode(errors="replace")
+def html(template: str, page: Page) -> bytes:
+    return _environment().get_template(f"{template}.html").render(page).encode(errors="replace")
 
 
 def response(body: bytes, status: int = 200) -> web.Response:
@@ -59,26 +61,26 @@ def asset(name: str) -> bytes:
 
 
 @functools.cache
-def _pages() -> "jinja2.Environment":
+def _environment() -> "jinja2.Environment":
     from readback_exporters.pages import reports
 
     pages = reports.environment("readback_proxy.console.templates")
-    pages.finalize = lambda value: _plain(value) if type(value) is str else "" if value is None else value
+    pages.finalize = _printable
     pages.filters |= {"raw": _raw, "quoted": quoted}
     version = hashlib.sha256(b"".join(map(asset, ASSETS))).hexdigest()[:10]
     pages.globals |= {"VERDICTS": VERDICTS, "STATES": STATES, "VERSION": version}
     return pages
 
 
-def _plain(words: str) -> str:
-    """A direction mark could make a dose read backwards, so what cannot be seen is spelt out."""
-    return (
-        words
-        if words.isprintable()
-        else "".join(c if c.isprintable() or c.isspace() else f"\\u{ord(c):04x}" for c in words)
-    )
+def _printable(value: Any) -> Any:
+    """Spell out invisible characters, since a direction mark could make a dose read backwards. None shows as empty."""
+    if type(value) is str and not value.isprintable():
+        return "".join(c if c.isprintable() or c.isspace() else f"\\u{ord(c):04x}" for c in value)
+    return "" if value is None else value
 
 
 def _raw(content: Any) -> str:
     written = content if isinstance(content, str) else msgspec.json.format(dump(content)).decode()
-    return written if len(written) <= _MAX_RAW else f"{written[:_MAX_RAW]}\n… `readback show --bodies` has the rest."
+    if len(written) <= _MAX_RAW_LENGTH:
+        return written
+    return f"{written[:_MAX_RAW_LENGTH]}\n… `readback show --bodies` has the rest."

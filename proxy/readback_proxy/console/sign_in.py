@@ -1,13 +1,12 @@
-"""Who is at the console, and whether a form came from it.
+"""Identifies the console's user, and checks that a form came from the console itself.
 
-A session holds only its token's digest, so it ends when that token is taken away. Sessions are in memory.
-A sign-in link holds a code in place of the token, since a link ends up in browsers' histories and proxies' logs.
+Sessions are kept in memory. Each holds only its token's digest, so it ends when that token is revoked.
+A sign-in link holds a one-time code in place of the token, since links end up in browser histories and proxy logs.
 """
 
 import hmac
 import secrets
 import time
-from collections import OrderedDict
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -16,16 +15,17 @@ from aiohttp import web
 from readback_proxy.config import tokens
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.tokens import Caller, Role
+from readback_rules.bounded_map import BoundedMap
 
 LIFETIME = 12 * 3600
 LINK_LIFETIME = 15 * 60
-_MAX_PASSES = 2000
+_MAX_CODES = 2000
 
 
 class User(NamedTuple):
     name: str
     role: Role | None  # None for someone who has signed on, and may see nothing
-    token: str = ""  # its name
+    token: str = ""  # the token's name, never the token
     session: str = ""
 
     @property
@@ -37,30 +37,29 @@ class User(NamedTuple):
         return Caller(self.token, self.role or "viewer")
 
 
-class _Passes:
-    """Random words that each stand for a token's digest, for a time."""
+class _Codes:
+    """Random secrets that each stand in for a token's digest until they expire."""
 
     def __init__(self) -> None:
-        self._issued: OrderedDict[str, tuple[str, float]] = OrderedDict()
+        self._issued = BoundedMap[str, tuple[str, float]](_MAX_CODES)
 
     def issue(self, token_digest: str, lifetime: float) -> str:
-        self._issued[tokens.digest(word := secrets.token_urlsafe(24))] = token_digest, time.time() + lifetime
-        if len(self._issued) > _MAX_PASSES:
-            self._issued.popitem(last=False)
-        return word
+        code = secrets.token_urlsafe(24)
+        self._issued[tokens.digest(code)] = token_digest, time.time() + lifetime
+        return code
 
-    def look_up(self, word: str) -> str:
-        token_digest, ends = self._issued.get(tokens.digest(word), ("", 0))
-        return token_digest if time.time() < ends else ""
+    def look_up(self, code: str) -> str:
+        token_digest, expires = self._issued.get(tokens.digest(code), ("", 0))
+        return token_digest if time.time() < expires else ""
 
-    def withdraw(self, word: str) -> None:
-        self._issued.pop(tokens.digest(word), None)
+    def revoke(self, code: str) -> None:
+        self._issued.pop(tokens.digest(code), None)
 
 
 class SignIn:
     def __init__(self, config: RuntimeConfig) -> None:
         self._config, self._key = config, secrets.token_bytes(32)
-        self._sessions, self._links = _Passes(), _Passes()
+        self._sessions, self._links = _Codes(), _Codes()
         # Browsers share cookies between a host's ports, and several consoles may be forwarded to one machine.
         self._cookie = f"readback-{secrets.token_hex(4)}"
 
@@ -68,7 +67,8 @@ class SignIn:
         config, headers = self._config, request.headers
         if config.sign_on and (name := config.sign_on.user(request.remote, headers)):
             return User(name, config.sign_on.role(name, headers))
-        caller = config.callers.get(self._sessions.look_up(session := request.cookies.get(self._cookie, "")))
+        session = request.cookies.get(self._cookie, "")
+        caller = config.callers.get(self._sessions.look_up(session))
         return caller and User(caller.shown_as, caller.role, caller.name, session)
 
     def link(self, console: str, token: str) -> str:
@@ -78,8 +78,9 @@ class SignIn:
         return self._begin(request, tokens.digest(token.strip()), response)
 
     def with_link(self, request: web.Request, response: web.StreamResponse) -> bool:
-        token_digest = self._links.look_up(code := request.query.get("code", ""))
-        self._links.withdraw(code)
+        code = request.query.get("code", "")
+        token_digest = self._links.look_up(code)
+        self._links.revoke(code)
         return self._begin(request, token_digest, response)
 
     def _begin(self, request: web.Request, token_digest: str, response: web.StreamResponse) -> bool:
@@ -88,25 +89,26 @@ class SignIn:
         session = self._sessions.issue(token_digest, LIFETIME)
         # A browser sends no Origin when it follows a link.
         is_secure = request.headers.get("Origin", self._config.settings.console_url).startswith("https:")
-        # Lax, since the link in a page comes from another site.
+        # SameSite is Lax, not Strict, so that the link in an alert opens the console already signed in.
         response.set_cookie(self._cookie, session, max_age=LIFETIME, httponly=True, samesite="Lax", secure=is_secure)
         return True
 
     def end(self, user: User, response: web.StreamResponse) -> None:
-        self._sessions.withdraw(user.session)
+        self._sessions.revoke(user.session)
         response.del_cookie(self._cookie)
 
-    def seal(self, user: User) -> str:
-        """What each of this user's forms must send back."""
+    def csrf_token(self, user: User) -> str:
+        """Return the value that each of this user's forms must send back, in the field `seal`."""
         return hmac.new(self._key, f"{user.session} {user.name}".encode(errors="replace"), "sha256").hexdigest()
 
-    def is_sealed(self, user: User, given: str) -> bool:
-        return hmac.compare_digest(self.seal(user).encode(), given.encode(errors="replace"))
+    def is_csrf_token(self, user: User, given: str) -> bool:
+        return hmac.compare_digest(self.csrf_token(user).encode(), given.encode(errors="replace"))
 
 
-def is_from_here(request: web.Request) -> bool:
-    """Browsers send the first header to https and to localhost, and the second with every form."""
+def is_same_origin(request: web.Request) -> bool:
+    """Browsers send Sec-Fetch-Site only to https and to localhost, but Origin with every form."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site in ("same-origin", "none")
-    origin, hosts = request.headers.get("Origin"), (request.headers.get(name) for name in ("Host", "X-Forwarded-Host"))
+    origin = request.headers.get("Origin")
+    hosts = request.headers.get("Host"), request.headers.get("X-Forwarded-Host")
     return origin is None or urlsplit(origin).netloc in hosts

@@ -1,1 +1,1 @@
-"""What people do with findings and the ledger. The API, the console and the commands all call it."""
+"""What people do with findings and the ledger: review, recheck, suppress, erase and view them."""

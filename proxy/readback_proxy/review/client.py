@@ -1,4 +1,4 @@
-"""How a command gets something done: by the proxy that holds the ledger's lock, or else by taking the lock itself."""
+"""Performs an action for a command: through the API of the proxy that has the ledger open, or else directly."""
 
 import asyncio
 import contextlib
@@ -28,23 +28,24 @@ def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> 
         return _post(url, action.routes[0].format(id=quote(subject, safe="")), content, settings)
     keys = Keys.read(settings.encryption_key_file)
     if settings.database:
-        Reader(settings.home, keys).close()  # so that no new ledger is made
+        Reader(settings.home, keys).close()  # fails if there is no ledger, where `Store` would create one
     else:
         schema.require(settings.data_dir)
     store = Store(None if settings.database else settings.data_dir, keys, home=settings.home)
     try:
-        return asyncio.run(_alone(settings, store, action, subject, content))
+        return asyncio.run(_perform_directly(settings, store, action, subject, content))
     except (ValueError, Unknown) as error:
         raise Problem(_with_flags(str(error))) from error
 
 
-async def _alone(settings: Settings, store: Store, action: Action, subject: str, content: Any) -> dict[str, Any]:
+async def _perform_directly(
+    settings: Settings, store: Store, action: Action, subject: str, content: Any
+) -> dict[str, Any]:
     ledger = Ledger(store, _TIMEOUT)
     try:
         with Reader(store.home, store.keys) as reader:
-            return await action.perform(
-                Actions(settings, (reader, Maintenance(ledger, reader))), subject, content, tokens.ADMIN
-            )
+            actions = Actions(settings, (reader, Maintenance(ledger, reader)))
+            return await action.perform(actions, subject, content, tokens.ADMIN)
     finally:
         await ledger.close(settings.ledger_timeout)
 
@@ -74,5 +75,5 @@ def _post(url: str, route: str, content: dict[str, Any], settings: Settings) -> 
 
 
 def _with_flags(message: str) -> str:
-    """The API's messages name its fields."""
+    """Replace the API's field names in a message with the command's flags."""
     return message.replace("in `by`", "with --by").replace("in `reason`", "with --reason")

@@ -1,7 +1,9 @@
-"""Reads who and where a patient is: at once for a critical finding, while a credential is at hand, and for any other
-finding or write when someone opens its page.
+"""Looks up a patient's name and ward on the FHIR server, so that the console can say where to find an order.
 
-Overload policy: it reads for one at a time. Past `CAPACITY` waiting ones, one goes without until its page is opened.
+For a critical finding this happens at once, while the agent's credential is still valid. For any other finding or
+write it happens when someone opens its page.
+
+Overload policy: one look-up runs at a time. If `MAX_WAITING` are queued, a new one is skipped until its page is opened.
 """
 
 import asyncio
@@ -25,29 +27,31 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.findings import whereabouts
 from readback_rules.verdicts.case import of_no_write
 
-CAPACITY = 200
+MAX_WAITING = 200
 
 log = logging.getLogger("readback.checks")
 
 
 class Locator(ABC):
+    """Queues the look-ups. A sidecar reads the server itself, and a hub asks a sidecar to."""
+
     def __init__(self, ledger: Ledger, reader: Reader) -> None:
         self._ledger, self._reader = ledger, reader
-        self._waiting = asyncio.Queue[str](CAPACITY)
-        self._wanted: set[str] = set()
+        self._waiting = asyncio.Queue[str](MAX_WAITING)
+        self._queued: set[str] = set()
 
     def consider(self, entry: Entry) -> None:
         event = entry.event
         if isinstance(event, Raised) and event.severity == "critical" and not (event.extends or event.suppressed_by):
-            self.want(event.subject)
+            self.enqueue(event.subject)
 
-    def want(self, subject: str) -> None:
-        if subject in self._wanted:
+    def enqueue(self, subject: str) -> None:
+        if subject in self._queued:
             return
         if self._waiting.full():
             overload.count("whereabouts")
         else:
-            self._wanted.add(subject)
+            self._queued.add(subject)
             self._waiting.put_nowait(subject)
 
     async def work(self) -> None:
@@ -56,10 +60,10 @@ class Locator(ABC):
                 await self.locate(subject)
             except Exception:
                 log.exception("a patient could not be looked up", extra={"subject": subject})
-            self._wanted.remove(subject)
+            self._queued.remove(subject)
 
     async def locate(self, subject: str) -> None:
-        """Of a finding or a write."""
+        """Look up the patients of a finding or a write. An order that landed in the wrong chart has two."""
         mark = await self._ledger.erasures.wait()
         write = await asyncio.to_thread(overviews.foremost_write, self._reader, subject)
         patients = (await asyncio.to_thread(overviews.patients, self._reader, subject))[:2]
@@ -76,7 +80,8 @@ class RecordLocator(Locator):
         self._base, self._reads, self._traffic = base, reads, traffic
 
     async def read(self, subject: str, patients: Sequence[str], write: str) -> None:
-        mark, sent = self._ledger.erasures.mark(), await asyncio.to_thread(run_history.writes, self._reader, [write])
+        mark = self._ledger.erasures.mark()
+        sent = await asyncio.to_thread(run_history.writes, self._reader, [write])
         order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
         for patient in patients:
             credential = self._traffic.for_patient(patient) or Credential.of_caller(CIMultiDict())

@@ -1,4 +1,4 @@
-"""Looks again at a finding or a write, because a person asked."""
+"""Rechecks a finding or a write because a person asked for it."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.runs.registry import Runs
 from readback_rules.events import exchange_of
 
-Looked = dict[str, tuple[str, str | None]]  # for each write, what stood in the way, and what the record holds
+Looked = dict[str, tuple[str, str | None]]  # by write: why it could not be read, and what the record holds now
 
 
 class Rechecks(Protocol):
@@ -20,13 +20,14 @@ class LocalRechecks:
         self._rechecker, self._runs = rechecker, runs
 
     async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked:
-        by_exchange, looked = defaultdict(set), {}
+        by_exchange, results = defaultdict(set), {}
         for write in writes:
             by_exchange[exchange_of(write)].add(write)
         for name, its_writes in by_exchange.items():
             async with self._rechecker.restored(name) as exchange:
-                for check in (check for check in exchange.checks if check.id in its_writes) if exchange else ():
-                    looked[check.id] = await self._rechecker.recheck(check)
+                for check in exchange.checks if exchange else ():
+                    if check.id in its_writes:
+                        results[check.id] = await self._rechecker.recheck(check)
         if run:
             await self._runs.review(run)
-        return looked
+        return results

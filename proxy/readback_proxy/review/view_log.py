@@ -1,14 +1,14 @@
 """Records who saw which writes, findings and runs, in the console or through the API."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import ReasonDetail, Viewed
 
-SAME_VIEW = 600  # seconds in which seeing the same again is not recorded again
+_REPEAT_SECONDS = 600  # a repeat view within this time is not recorded again
 _MAX_REMEMBERED = 20_000
 _NESTED = ("items", "first", "finding", "findings", "writes")  # the fields of the API's answers that hold further items
 
@@ -16,33 +16,29 @@ _NESTED = ("items", "first", "finding", "findings", "writes")  # the fields of t
 class Views:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._recorded: OrderedDict[int, float] = OrderedDict()
+        self._recorded_at = BoundedMap[int, float](_MAX_REMEMBERED)
 
     async def record(self, who: ReasonDetail, address: str, page: str, subject: str, shown: Sequence[str]) -> None:
-        """Only what is new to this viewer at this address is recorded, so that polling does not fill the ledger.
+        """Record only what is new to this viewer at this address, so that polling does not fill the ledger.
 
-        `page`, `subject` and `shown` go into the envelope, and must be Readback's own words and ids.
+        `page`, `subject` and `shown` survive an erasure, so they must be Readback's own words and ids.
         """
         new = [one for one in shown or [""] if self._is_new(hash((who.by, address, one)))]
         if new:
-            self._ledger.append(
-                Viewed(subject=f"seen-{subject}", page=page, shown=tuple(filter(None, new)), detail=who)
-            )
+            ids = tuple(filter(None, new))
+            self._ledger.append(Viewed(subject=f"seen-{subject}", page=page, shown=ids, detail=who))
             await self._ledger.durable()  # a failing ledger must not hide a finding, so the page is shown anyway
 
     def _is_new(self, view: int) -> bool:
         now = time.monotonic()
-        if view in self._recorded and now - self._recorded[view] < SAME_VIEW:
+        if view in self._recorded_at and now - self._recorded_at[view] < _REPEAT_SECONDS:
             return False
-        self._recorded[view] = now
-        self._recorded.move_to_end(view)
-        if len(self._recorded) > _MAX_REMEMBERED:
-            self._recorded.popitem(last=False)
+        self._recorded_at[view] = now
         return True
 
 
 def shown_in(content: Any) -> Iterator[str]:
-    """The ids of the writes, findings and runs in an answer of the API. Each of those has a field for its patient."""
+    """Yield the ids of the writes, findings and runs in an API answer: the items that have a patient field."""
     for item in content if isinstance(content, list) else [content]:
         if isinstance(item, dict):
             if "id" in item and ("patient" in item or "patients" in item):

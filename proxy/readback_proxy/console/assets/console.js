@@ -5,7 +5,7 @@ const INTERVAL = 5000;
 const news = document.getElementById("news");
 const live = document.getElementById("live");
 let drawn = live?.innerHTML;
-let isStale = false;
+let lastTouched = 0;
 
 function localise() {
   for (const time of document.querySelectorAll("time")) {
@@ -15,39 +15,38 @@ function localise() {
   }
 }
 
-function say(words) {
+function announce(words) {
   if (news.textContent !== words) news.textContent = words;
 }
 
 // A button must not move from under a finger, and what someone is writing must not be lost.
 function isInUse() {
   const isWriting = [...live.querySelectorAll("textarea")].some((field) => field.value);
-  return isWriting || live.querySelector("details[open], :focus, button:hover") || Date.now() - touched < 2000;
+  return isWriting || live.querySelector("details[open], :focus, button:hover") || Date.now() - lastTouched < 2000;
 }
 
-let touched = 0;
-live?.addEventListener("pointerdown", () => (touched = Date.now()));
+live?.addEventListener("pointerdown", () => (lastTouched = Date.now()));
 
 async function refresh() {
   try {
-    const asked = { headers: { "X-Readback-Refresh": "1" }, signal: AbortSignal.timeout(4 * INTERVAL) };
-    const answer = await fetch(location.href, asked);
-    if (!answer.ok) throw new Error(answer.status === 401 ? "You are signed out" : "Readback is in trouble");
+    const options = { headers: { "X-Readback-Refresh": "1" }, signal: AbortSignal.timeout(4 * INTERVAL) };
+    const answer = await fetch(location.href, options);
+    if (!answer.ok) throw new Error(answer.status === 401 ? "You are signed out" : "Readback has a problem");
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     const fresh = page.getElementById("live");
     document.title = page.title;
     document.getElementById("paging").replaceWith(page.getElementById("paging"));
     document.getElementById("troubles").replaceWith(page.getElementById("troubles"));
-    isStale = fresh.innerHTML !== drawn;
+    let isStale = fresh.innerHTML !== drawn;
     if (isStale && !isInUse()) {
       drawn = fresh.innerHTML;
       live.replaceChildren(...fresh.childNodes);
       localise();
       isStale = false;
     }
-    say(isStale ? "This page has changed. Reload it when you are ready." : "");
+    announce(isStale ? "This page has changed. Reload it when you are ready." : "");
   } catch (error) {
-    say(`${error.name === "Error" ? error.message : "Readback does not answer"}, so this page may be out of date. Reload it.`);
+    announce(`${error.name === "Error" ? error.message : "Readback is not answering"}, so this page may be out of date. Reload it.`);
   }
   setTimeout(refresh, document.hidden ? 6 * INTERVAL : INTERVAL);
 }
