@@ -1,3 +1,3 @@
-"""Ledger events in, another system's form out. Only one that asks for details sees patient data."""
+"""Turns ledger events into other systems' formats. An exporter sees patient data only if it asks for details."""
 
 __all__: list[str] = []

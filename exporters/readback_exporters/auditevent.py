@@ -1,4 +1,4 @@
-"""Each verdict as an R4 AuditEvent. They name the patient and the resource, and hold no clinical content.
+"""Exports each verdict as an R4 AuditEvent. These name the patient and the resource, and hold no clinical content.
 
 IHE's Basic Audit Log Patterns cover writes that succeeded, so only a write that is in the record claims its profile.
 """
@@ -21,7 +21,8 @@ _TERMS = "http://terminology.hl7.org/CodeSystem/"
 _DICOM = "http://dicom.nema.org/resources/ontology/DCM"
 _BALP = "https://profiles.ihe.net/ITI/BALP/StructureDefinition/IHE.BasicAudit."
 _ACTIONS = {"create": ("C", "Create"), "update": ("U", "Update"), "patch": ("U", "Update"), "delete": ("D", "Delete")}
-# 0 is success, 4 a minor failure and 8 a serious one. Doubt has no outcome.
+_PATIENT, _RESOURCE = ("1", "1"), ("2", "4")  # the codes of an entity's type and role
+# 0 is success, 4 a minor failure and 8 a serious one. An `unverifiable` write has no outcome.
 _OUTCOMES = {
     "confirmed": "0",
     "stored_despite_error": "0",
@@ -42,11 +43,12 @@ class AuditEvents:
     def of(self, entry: Entry) -> Resource:
         event = entry.event
         assert isinstance(event, Judged)
-        detail, (action, pattern) = event.detail or VerdictDetail(), _ACTIONS.get(event.action, ("E", ""))
-        entities = [self._entity("1", "1", patient) for patient in detail.patients]
-        is_known = detail.resource_id and event.resource_type != "other" and event.action != "operation"
-        if is_known:
-            entities.append(self._entity("2", "4", f"{event.resource_type}/{detail.resource_id}"))
+        detail = event.detail or VerdictDetail()
+        action, profile = _ACTIONS.get(event.action, ("E", ""))
+        entities = [self._entity(*_PATIENT, patient) for patient in detail.patients]
+        names_resource = detail.resource_id and event.resource_type != "other" and event.action != "operation"
+        if names_resource:
+            entities.append(self._entity(*_RESOURCE, f"{event.resource_type}/{detail.resource_id}"))
         facts = {"event": entry.id, "write": event.subject, "verdict": event.verdict, "revises": event.revises}
         about = [{"type": f"readback-{name}", "valueString": value} for name, value in facts.items() if value]
         entities.append({"type": _code(f"{_TERMS}audit-entity-type", "4"), "detail": about})
@@ -68,25 +70,21 @@ class AuditEvents:
         }
         if outcome := _OUTCOMES.get(event.verdict):
             audit["outcome"] = outcome
-        if outcome == "0" and is_known and len(detail.patients) < 2:
-            audit["meta"] = {"profile": [f"{_BALP}{'Patient' if detail.patients else ''}{pattern}"]}
+        if outcome == "0" and names_resource and len(detail.patients) < 2:
+            audit["meta"] = {"profile": [f"{_BALP}{'Patient' if detail.patients else ''}{profile}"]}
         return audit
 
     def _agents(self, event: Judged) -> list[dict[str, Any]]:
-        client, server = _code(_DICOM, "110153"), _code(_DICOM, "110152")
+        client, server = _code(_DICOM, "110153"), _code(_DICOM, "110152")  # source and destination
         if event.action == "delete":
             client, server = _code(_DICOM, "110150"), _code(f"{_TERMS}provenance-participant-type", "custodian")
         name = f"{event.agent or 'an AI agent'} {event.agent_version}".strip()
-        sides = ((client, name, True, self._host, "1"), (server, self._upstream, False, self._upstream, "5"))
         return [
-            {
-                "type": {"coding": [kind]},
-                "who": {"display": who},
-                "requestor": asks,
-                "network": {"address": at, "type": form},
-            }
-            for kind, who, asks, at, form in sides
-        ]
+            {"type": {"coding": [client]}, "who": {"display": name}, "requestor": True,
+             "network": {"address": self._host, "type": "1"}},  # a machine's name
+            {"type": {"coding": [server]}, "who": {"display": self._upstream}, "requestor": False,
+             "network": {"address": self._upstream, "type": "5"}},  # a URI
+        ]  # fmt: skip
 
     def _entity(self, kind: str, role: str, key: str) -> dict[str, Any]:
         """The reference is absolute, since the resource is on another server than the AuditEvent."""
@@ -103,23 +101,24 @@ class AuditServer(HttpSink):
     def __init__(self, url: str, tls: ssl.SSLContext | bool, events: AuditEvents, token: Callable[[], str]) -> None:
         super().__init__(url, tls)
         self._events, self._token = events, token
-        self._stored: set[str] = set()  # of a batch that failed in part
+        self._stored: set[str] = set()  # what the server took from a batch that partly failed, so as not to repeat it
 
     async def send(self, entries: Sequence[Entry]) -> None:
-        left = [entry for entry in entries if entry.id not in self._stored]
+        pending = [entry for entry in entries if entry.id not in self._stored]
         requests = [
-            {"resource": self._events.of(entry), "request": {"method": "POST", "url": "AuditEvent"}} for entry in left
+            {"resource": self._events.of(entry), "request": {"method": "POST", "url": "AuditEvent"}}
+            for entry in pending
         ]
         headers = dict.fromkeys(("Content-Type", "Accept"), "application/fhir+json") | {"Prefer": "return=minimal"}
         if token := self._token():
             headers["Authorization"] = f"Bearer {token}"
         answer = await self.post(bodies.dump({"resourceType": "Bundle", "type": "batch", "entry": requests}), headers)
         answers = bodies.dicts(bodies.dig(bodies.load(answer), "entry"))
-        if len(answers) != len(left):
+        if len(answers) != len(pending):
             raise Undelivered("the server did not answer each entry of the batch")
         statuses = (str(bodies.dig(answered, "response", "status")) for answered in answers)
-        self._stored |= {entry.id for entry, status in zip(left, statuses, strict=True) if status.startswith("2")}
-        if refused := sum(entry.id not in self._stored for entry in left):
+        self._stored |= {entry.id for entry, status in zip(pending, statuses, strict=True) if status.startswith("2")}
+        if refused := sum(entry.id not in self._stored for entry in pending):
             raise Undelivered(f"the server refused {refused} entries of a batch")
         self._stored.clear()
 

@@ -1,4 +1,4 @@
-"""Prometheus gauges for how well agents' risk predictions were borne out."""
+"""Prometheus gauges for how well agents' predicted risks matched what happened."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, get_args
@@ -20,9 +20,9 @@ class CalibrationGauges:
             return Gauge(f"readback_calibration_{name}", description, labels, registry=registry)
 
         whose = ("agent", "outcome")
-        self._scores = gauge("score", "Of the latest risk predictions, with 95% bounds.", *whose, "measure", "bound")
-        self._outcomes = gauge("outcomes", "The outcomes behind those scores.", *whose, "happened")
-        self._left_out = gauge("left_out", "Risk predictions that are not scored.", "reason")
+        self._scores = gauge("score", "Scores of recent risk predictions, with 95% bounds.", *whose, "measure", "bound")
+        self._outcomes = gauge("outcomes", "The known outcomes that the calibration scores use.", *whose, "happened")
+        self._left_out = gauge("left_out", "Risk predictions that could not be scored.", "reason")
         self.set({}, {})
 
     def set(self, scores: Mapping[tuple[str, str], "Scores"], left_out: Mapping[LeftOut, int]) -> None:

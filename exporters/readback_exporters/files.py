@@ -21,9 +21,10 @@ _FACTS = ("agent", "agent_version", "action", "resource_type", "verdict", "revis
           "cause", "urgency", "state", "reached_patient")  # fmt: skip
 _DETAILS = ("run", "resource_id", "summary", "reason", "by", "differences")
 COLUMNS = ("id", "time", "event", "write", "finding", *_FACTS, "patient", *_DETAILS)
-CSV_HEAD = codecs.BOM_UTF8 + ",".join(COLUMNS).encode() + b"\r\n"  # without the mark, Excel garbles accents
+CSV_HEAD = codecs.BOM_UTF8 + ",".join(COLUMNS).encode() + b"\r\n"  # without a BOM, Excel garbles accents
 
-# A spreadsheet that expects another separator starts a cell after any of these, whatever the quotes.
+# Text that a spreadsheet would run as a formula. One that expects another separator starts a new cell after any of
+# these separators, even inside quotes.
 _FORMULA = re.compile(r"""(^|[;,\t\r\n])([\s"]*+[=+\-@＝＋－＠])""")  # noqa: RUF001
 
 
@@ -56,19 +57,26 @@ def as_csv(entries: Iterable[Entry]) -> bytes:
 
 
 def _cell(value: Any) -> str:
-    text = value if isinstance(value, str) else "" if value is None else dump(value).decode()
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else dump(value).decode()
     return _FORMULA.sub(r"\1'\2", text.replace("\0", ""))
 
 
 class File(Sink):
-    """It is opened for each batch, so it can be moved away at any time."""
+    """Appends to a file. The file is reopened for each batch, so it can be rotated at any time."""
 
     blobs, batch = ("detail",), 1000
 
     def __init__(
-        self, name: str, path: Path, form: Callable[[Sequence[Entry]], bytes], types: tuple[str, ...], head: bytes = b""
+        self,
+        name: str,
+        path: Path,
+        encode: Callable[[Sequence[Entry]], bytes],
+        types: tuple[str, ...],
+        head: bytes = b"",
     ) -> None:
-        self.name, self.types, self._path, self._form, self._head = name, types, path, form, head
+        self.name, self.types, self._path, self._encode, self._head = name, types, path, encode, head
 
     async def send(self, entries: Sequence[Entry]) -> None:
         try:
@@ -79,8 +87,10 @@ class File(Sink):
     def _append(self, entries: Sequence[Entry]) -> None:
         with open(self._path, "a+b", 0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             size = file.seek(0, os.SEEK_END)
-            is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"  # by a crash
-            rest = memoryview((b"\n" if is_torn else b"" if size else self._head) + self._form(entries))
+            prefix = b"" if size else self._head
+            if size and os.pread(file.fileno(), 1, size - 1) != b"\n":  # a crash cut the last row short
+                prefix = b"\n"
+            rest = memoryview(prefix + self._encode(entries))
             try:
                 while rest:
                     rest = rest[file.write(rest) :]

@@ -22,11 +22,8 @@ def export(entry: Entry) -> None:
         fields = {"kind": event.kind, "severity": event.severity, "layer": event.layer, "write": event.write}
         what = "suppressed" if event.suppressed_by else "extended" if event.extends else "raised"
         level = logging.INFO if event.suppressed_by else _LEVELS[event.severity]
-        _log.log(
-            level,
-            f"finding {what}",
-            extra={"finding": event.subject, **fields, "cause": event.cause, "agent": event.agent},
-        )
+        fields |= {"cause": event.cause, "agent": event.agent}
+        _log.log(level, f"finding {what}", extra={"finding": event.subject, **fields})
     elif isinstance(event, Cleared | Reviewed):
         _log.info(f"finding {event.TYPE}", extra={"finding": event.subject, "state": event.state})
     elif isinstance(event, Erased):

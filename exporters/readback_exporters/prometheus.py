@@ -7,100 +7,74 @@ from typing import Literal, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 from prometheus_client.exposition import choose_encoder
+from prometheus_client.registry import Collector
 
 from readback_exporters.calibration import CalibrationGauges
-from readback_rules.events import (
-    Corrected,
-    DecisionReplayed,
-    Entry,
-    Graded,
-    Handed,
-    Judged,
-    Kind,
-    Mirrored,
-    Mirroring,
-    Mode,
-    Outcome,
-    Profiled,
-    Raised,
-    Reached,
-    Reviewed,
-    Severity,
-    Stability,
-    Verdict,
-    Weighed,
-    Weight,
-)
+from readback_rules import events
+from readback_rules.events import DecisionReplayed, Graded, Handed, Judged, Mirrored, Raised, Reviewed, Weighed
 from readback_rules.findings.severities import USUAL
 from readback_rules.workflows.grading import is_complete
 
-TYPES = (
-    Judged.TYPE,
-    Raised.TYPE,
-    Handed.TYPE,
-    Reviewed.TYPE,
-    Weighed.TYPE,
-    Corrected.TYPE,
-    Mirrored.TYPE,
-    DecisionReplayed.TYPE,
-    Graded.TYPE,
-    Profiled.TYPE,
-)
+_AgentEvent = Judged | Raised | Weighed | Mirrored | DecisionReplayed | Graded  # the counted events that name an agent
+TYPES = tuple(one.TYPE for one in (*get_args(_AgentEvent), Handed, Reviewed, events.Corrected, events.Profiled))
 MAX_AGENTS = 20  # pairs of name and version; the rest are "other"
 
+_AGENT = ("agent", "agent_version")
+_LEDGER = ("ledger", "quiet")
 _LATENCIES = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _WAITS = (0.01, 0.05, 0.25, 1, 2.5, 5, 10, 20, 35, 60, 120, 300)
 _TRAFFIC = ("read", "write", "other")
 _READINGS = ("understood", "not_understood", "failed", "other")
 _REPLAYS = ("answered", "failed", "rate_limited")
 _CLASSES = ("none", "1xx", "2xx", "3xx", "4xx", "5xx")
-# What is measured at the moment of a scrape.
+# The help texts of the metrics that are measured at each scrape: in every process, and then in each role.
 _LEVELS = {
-    "reload_successful": "0 while the settings' files cannot be reloaded.",
-    "suppressions": "Suppressions in force.",
-    "next_suppression_expiry_timestamp_seconds": "When the first of them ends; 0 if there is none.",
-    "ledger_healthy": "0 while the ledger fails or stalls.",
-    "ledger_position": "Events committed, ever.",
-    "ledger_uncommitted_events": "Events waiting in memory.",
+    "reload_successful": "0 if the last attempt to reload the settings failed.",
+    "suppressions": "Active suppressions.",
+    "next_suppression_expiry_timestamp_seconds": "When the next suppression expires; 0 if there is none.",
+    "ledger_healthy": "0 while writing to the ledger fails or stalls.",
+    "ledger_position": "Events ever committed to the ledger.",
+    "ledger_uncommitted_events": "Events in memory that are not yet committed to the ledger.",
     "ledger_size_bytes": "The ledger's size on disk.",
-    "ledger_oldest_event_timestamp_seconds": "When the oldest event that is kept was recorded.",
-    "ledger_failures_total": "Commits that failed or stalled.",
+    "ledger_oldest_event_timestamp_seconds": "When the oldest event in the ledger was recorded.",
+    "ledger_failures_total": "Commits to the ledger that failed or stalled.",
     "ledger_dropped_events_total": "Events dropped while the ledger was failing.",
-    "ledger_last_gap_timestamp_seconds": "When a loss of records was last recorded; 0 if none was.",
-    "ledger_disk_free_bytes": "What is free on the ledger's disk.",
-    "ledger_disk_size_bytes": "The size of that disk; 0 for PostgreSQL.",
-    "ledger_reserve_bytes": "Disk space held back for when the disk fills.",
+    "ledger_last_gap_timestamp_seconds": "When the ledger last noted that it had lost records; 0 if it never has.",
+    "ledger_disk_free_bytes": "Free space on the ledger's disk.",
+    "ledger_disk_size_bytes": "The size of the ledger's disk; 0 for PostgreSQL.",
+    "ledger_reserve_bytes": "Disk space that the ledger keeps in reserve for when the disk fills.",
 }
-_OF_SIDECARS = {
-    "pending_checks": "Writes whose check has not ended.",
-    "server_lag_seconds": "The longest that the server has taken to show a write, in the last 30 days.",
+_SIDECAR_LEVELS = {
+    "pending_checks": "Writes that are still being checked.",
+    "server_lag_seconds": "The longest that the FHIR server has taken to show a write, in the last 30 days.",
     "corrects_lost_writes": "1 while enforce mode can answer 424 for a lost write.",
     "guard_healthy": "0 while enforce mode cannot see the retries that reach other sidecars.",
-    "open_runs": "Runs that a tap, a transcript or a note has shown, and that have not ended.",
-    "mirror_queue": "Requests that wait to be mirrored.",
-    "mirror_stopped": "1 once the shadow has proved to be the record itself.",
-    "requests_in_flight": "Requests being relayed.",
+    "open_runs": "Agent runs in progress, as seen in a tap, a transcript or a note.",
+    "mirror_queue": "Requests waiting to be mirrored to the shadow server.",
+    "mirror_stopped": "1 if mirroring has stopped because the shadow server proved to be the real one.",
+    "requests_in_flight": "Requests that are being forwarded.",
     "credential_healthy": "0 while Readback's own credential is missing or refused.",
 }
-_OF_SHIPPING = {
-    "unshipped_events": "Events that no hub has confirmed.",
-    "shipping_delay_seconds": "The age of the oldest of them.",
-    "shipping_failures_total": "Attempts to reach Redis that failed.",
+_SHIPPING_LEVELS = {
+    "unshipped_events": "Events that no hub has confirmed yet.",
+    "shipping_delay_seconds": "The age of the oldest event that no hub has confirmed.",
+    "shipping_failures_total": "Failed attempts to send events to Redis.",
 }
-_OF_HUBS = {
-    "hub_leader": "1 on the hub that judges across sidecars, and runs the exporters.",
-    "hub_redis_healthy": "0 while Redis cannot be read.",
-    "hub_backlog_entries": "Entries in the stream.",
-    "hub_lag_seconds": "The age of the oldest of them.",
-    "hub_gaps": "Sidecars of which events are missing.",
-    "hub_waiting": "Runs and possible duplicates that the leader has yet to judge.",
-    "hub_stored_events_total": "Sidecars' events that this hub stored.",
-    "hub_repeated_events_total": "Events that came again, and were left out.",
-    "hub_taken_over_entries_total": "Entries that a worker had read, and not finished.",
-    "hub_missing_events_total": "Events that were given up for good.",
+_HUB_LEVELS = {
+    "hub_leader": "1 on the leading hub, which compares across sidecars and runs the exporters.",
+    "hub_redis_healthy": "0 while the hub cannot read from Redis.",
+    "hub_backlog_entries": "Entries waiting in the Redis stream.",
+    "hub_lag_seconds": "The age of the oldest entry in the Redis stream.",
+    "hub_gaps": "Sidecars from which the hub is missing events.",
+    "hub_waiting": "Runs and possible duplicates that the leading hub has yet to evaluate.",
+    "hub_stored_events_total": "Events from sidecars that this hub stored.",
+    "hub_repeated_events_total": "Events that the hub received a second time, and ignored.",
+    "hub_taken_over_entries_total": "Stream entries taken over from a worker that did not finish them.",
+    "hub_missing_events_total": "Missing events that the hub has stopped waiting for.",
 }
+_ROLE_LEVELS = {"alone": _SIDECAR_LEVELS, "sidecar": _SIDECAR_LEVELS | _SHIPPING_LEVELS, "hub": _HUB_LEVELS}
 
-Role = Literal["alone", "sidecar", "hub"]  # the last two are of a fleet
+Role = Literal["alone", "sidecar", "hub"]  # "alone" is a sidecar that is in no fleet
 SetAside = Literal["unreadable", "key", "chain"]
 Cap = Literal[
     "connections",
@@ -125,126 +99,129 @@ class Metrics:
     def __init__(self, version: str, agent: str, agent_version: str, role: Role = "alone") -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry, self._role = CollectorRegistry(), role
-        ProcessCollector(registry=self.registry)
-        who = ("agent", "agent_version")
-        self._writes = self._counter("writes", "Writes, by first final verdict.", "verdict", "resource_type", *who)
-        self._findings = self._counter("findings", "Findings raised.", "kind", "severity", "layer", *who)
-        of_sidecar = ("ledger", "quiet")
-        self._open = self._gauge(
-            "open_findings", "Findings that nobody has in hand.", "kind", "severity", "layer", "agent", *of_sidecar
-        )
-        self._sidecar = self._gauge("sidecar_info", "Always 1.", *who, *of_sidecar)
-        self._console = self._gauge("console_info", "Always 1.", "agent", "ledger", "url")
-        self.console = ""  # its address
-        self._delays = self._gauge("export_delay_seconds", "The age of the oldest event not yet delivered.", "exporter")
-        self._undelivered = self._counter("export_failures", "Deliveries that failed, and are tried again.", "exporter")
-        requests = self._counter("requests", "The agent's requests, by the status it got.", "traffic", "status")
-        latency = self._histogram("request_duration", "From request to end of answer.", _LATENCIES, "traffic")
-        self._waits = self._histogram("time_to_verdict", "From the end of an exchange to a verdict.", _WAITS)
-        reads = self._counter("extra_reads", "Reads that checks cost the server.", "purpose", "status")
-        levels = _LEVELS | {"alone": _OF_SIDECARS, "sidecar": _OF_SIDECARS | _OF_SHIPPING, "hub": _OF_HUBS}[role]
-        self._levels = {name: self._gauge(name, text) for name, text in levels.items() if not name.endswith("_total")}
-        self._totals = {name: self._counter(name, text) for name, text in levels.items() if name.endswith("_total")}
-        self._mode = self._gauge("mode", "1 for the mode that is on.", "mode")
-        self._acknowledged = self._gauge("acknowledged_findings", "Findings in hand, and not yet resolved.", "severity")
-        self._causes = self._gauge("open_causes", "The distinct causes of open findings.", "severity")
-        self._suppressed = self._counter("suppressed_findings", "Findings that a suppression hid.", "kind")
-        self._revisions = self._counter("revised_verdicts", "Verdicts that a later look changed.", "was", "verdict")
-        self._holds = self._counter("holds", "Answers that enforce mode held, by how the hold ended.", "outcome")
-        self._hold_times = self._histogram("hold_duration", "How long an answer was held.", _LATENCIES)
-        self._repeats = self._counter("withheld_repeats", "Repeated writes that were answered from the record.")
-        self._wrong_424s = self._counter("wrong_424s", "Writes that turned up after enforce mode had called them lost.")
-        self._reached = self._counter("reached_patient", "Reviewers' answers to whether an error did.", "answer")
-        self._weighed = self._counter(
-            "weighed", "Tool results and claims, by how the record stood to them.", "what", "weight", *who
-        )
-        self._corrections = self._counter("corrections", "Tool results that enforce mode corrected.")
-        self._extractions = self._counter(
-            "extraction_failures", "Texts from which the model got no claims, and the reader did."
-        )
-        self._mirrored = self._counter(
-            "mirrored", "Sampled requests, by how the shadow compared.", "traffic", "outcome", *who
-        )
-        self._decisions = self._counter("decisions", "Sampled turns, by how their replays compared.", "outcome", *who)
-        self._replays = self._counter("decision_replays", "Requests that asked the model again.", "result")
-        self._workflows = self._counter(
-            "workflows", "Runs of a workflow, as first graded.", "workflow", "outcome", *who
-        )
-        self._steps = self._counter("workflow_steps", "Their steps.", "workflow", "standing", *who)
-        self._tokens = self._counter("replay_tokens", "What those cost.")
-        for result in _REPLAYS:
-            self._replays.labels(result)
-        self._tapped = self._counter("tap_requests", "Requests at the taps, by how they were read.", "tap", "reading")
-        for labels in itertools.product(("model", "mcp", "transcript"), _READINGS):
-            self._tapped.labels(*labels)
-        for counter, values in ((self._suppressed, Kind), (self._holds, Outcome), (self._reached, Reached)):
-            for value in get_args(values):
-                counter.labels(value)
-        self._revisions.labels("not_stored", "confirmed")
-        self._overload = self._counter("overload", "What was refused, dropped or forgotten early at a cap.", "cap")
+        self.console = ""  # the console's URL, once its port is bound
         self.calibration = None if role == "sidecar" else CalibrationGauges(self.registry)
-        self._commits = self._histogram("ledger_commit_duration", "The time that a commit takes.", _LATENCIES)
-        self._gauge("build_info", "Always 1.", "version").labels(version).set(1)
-        self._hub = self._gauge("hub_info", "Always 1.", *of_sidecar)
-        self._sidecars = self._gauge("hub_sidecars", "Sidecars that have said no goodbye.", "state")
-        self._set_aside = self._counter("hub_set_aside_entries", "Entries that could not be stored.", "reason")
-        for reason in get_args(SetAside):
-            self._set_aside.labels(reason)
-        of_traffic = (self._sidecar, self._mode, self._tapped, self._extractions, requests, latency, reads)
-        for metric in of_traffic if role == "hub" else (self._hub, self._sidecars, self._set_aside):
+        ProcessCollector(registry=self.registry)
+        self._gauge("build_info", "Always 1. Its label is Readback's version.", "version").labels(version).set(1)
+        self._define_event_metrics()
+        self._define_state_metrics()
+        of_sidecars, of_hubs = self._define_sidecar_metrics(), self._define_hub_metrics()
+        for metric in of_sidecars if role == "hub" else of_hubs:
             self.registry.unregister(metric)
+        self._last_totals: dict[str, float] = {}
+        self._agents: set[tuple[str, str]] = set()
+        self._open_series: set[tuple[str, ...]] = set()
+        self._own_agent = self._admit(agent, agent_version)
+        self._ledger, self._quiet = "", "false"
 
+    def _define_event_metrics(self) -> None:
+        """Define the metrics that count the ledger's events."""
+        counter, histogram = self._counter, self._histogram
+        self._writes = counter("writes", "Writes, by their first verdict.", "verdict", "resource_type", *_AGENT)
+        self._revisions = counter("revised_verdicts", "Verdicts that a recheck changed.", "was", "verdict")
+        self._waits = histogram("time_to_verdict", "Time from the end of a write's request to its verdict.", _WAITS)
+        self._findings = counter("findings", "Findings raised.", "kind", "severity", "layer", *_AGENT)
+        self._suppressed = counter("suppressed_findings", "Findings that a suppression hid.", "kind")
+        self._reached = counter("reached_patient", "Reviewers' answers: did the error reach the patient?", "answer")
+        self._holds = counter("holds", "Answers that enforce mode held, by how the hold ended.", "outcome")
+        self._hold_times = histogram("hold_duration", "How long enforce mode held an answer.", _LATENCIES)
+        self._retries = counter("withheld_repeats", "Retries that enforce mode answered without sending them.")
+        self._wrong_424s = counter("wrong_424s", "Writes that appeared after enforce mode had reported them lost.")
+        self._corrections = counter("corrections", "Tool results that enforce mode corrected.")
+        self._evaluated = counter("weighed", "Tool results and claims that were checked.", "what", "weight", *_AGENT)
+        self._mirrored = counter("mirrored", "Requests sampled for the shadow server.", "traffic", "outcome", *_AGENT)
+        self._decisions = counter("decisions", "Model turns sampled for replay, by outcome.", "outcome", *_AGENT)
+        self._replays = counter("decision_replays", "Requests that Readback sent to the model again.", "result")
+        self._tokens = counter("replay_tokens", "Model tokens used by decision replays.")
+        self._workflows = counter("workflows", "Runs of a workflow, as first graded.", "workflow", "outcome", *_AGENT)
+        self._steps = counter("workflow_steps", "Steps of workflows, as first graded.", "workflow", "standing", *_AGENT)
+        _start_at_zero(self._revisions, ["not_stored"], ["confirmed"])
+        _start_at_zero(self._suppressed, get_args(events.Kind))
+        _start_at_zero(self._reached, get_args(events.Reached))
+        _start_at_zero(self._holds, get_args(events.Outcome))
+        _start_at_zero(self._replays, _REPLAYS)
+
+    def _define_state_metrics(self) -> None:
+        """Define the metrics that say how the process and its findings stand now."""
+        counter, gauge = self._counter, self._gauge
+        levels = (_LEVELS | _ROLE_LEVELS[self._role]).items()
+        self._levels = {name: gauge(name, text) for name, text in levels if not name.endswith("_total")}
+        self._totals = {name: counter(name, text) for name, text in levels if name.endswith("_total")}
+        labels = ("kind", "severity", "layer", "agent", *_LEDGER)
+        self._open = gauge("open_findings", "Findings that nobody has acknowledged or closed.", *labels)
+        self._acknowledged = gauge("acknowledged_findings", "Findings acknowledged, but not yet resolved.", "severity")
+        self._causes = gauge("open_causes", "The distinct causes of open findings.", "severity")
+        self._console = gauge("console_info", "Always 1. Gives alerts the console's URL.", "agent", "ledger", "url")
+        self._delays = gauge("export_delay_seconds", "The age of the oldest event not yet exported.", "exporter")
+        self._undelivered = counter("export_failures", "Failed attempts to export, which are retried.", "exporter")
+        self._overload = counter("overload", "Work that was refused or dropped because a cap was reached.", "cap")
+        self._commits = self._histogram("ledger_commit_duration", "How long a commit to the ledger takes.", _LATENCIES)
+
+    def _define_sidecar_metrics(self) -> list[Collector]:
+        counter, gauge = self._counter, self._gauge
+        self._sidecar = gauge("sidecar_info", "Always 1. Its labels identify this sidecar.", *_AGENT, *_LEDGER)
+        self._mode = gauge("mode", "1 for the current mode, and 0 for the others.", "mode")
+        self._tapped = counter("tap_requests", "Tapped requests, by whether they were understood.", "tap", "reading")
+        self._extractions = counter("extraction_failures", "Texts on which the model at claims_url failed.")
+        requests = counter("requests", "The agent's requests, by the status that it got.", "traffic", "status")
+        latency = self._histogram("request_duration", "Time from request to end of answer.", _LATENCIES, "traffic")
+        reads = counter("extra_reads", "Readback's own reads of the FHIR server.", "purpose", "status")
+        _start_at_zero(self._tapped, ("model", "mcp", "transcript"), _READINGS)
         # The request path looks its series up in these, which is several times faster than `labels`.
         self._requests = {traffic: [requests.labels(traffic, c) for c in _CLASSES] for traffic in _TRAFFIC}
         self._latency = {traffic: latency.labels(traffic) for traffic in _TRAFFIC}
         self._reads = {purpose: [reads.labels(purpose, c) for c in _CLASSES] for purpose in ("earlier", "follow_up")}
-        self._counted: dict[str, float] = {}
-        self._agents: set[tuple[str, str]] = set()
-        self._open_series: set[tuple[str, ...]] = set()
-        self._who = self._admit(agent, agent_version)
-        self._ledger, self._quiet = "", "false"
+        return [self._sidecar, self._mode, self._tapped, self._extractions, requests, latency, reads]
 
-    def export(self, entry: Entry) -> None:
-        """In a fleet, an event is counted by the hub that stores it."""
-        event = entry.event
+    def _define_hub_metrics(self) -> list[Collector]:
+        self._hub = self._gauge("hub_info", "Always 1. Its labels identify this hub's ledger.", *_LEDGER)
+        self._sidecars = self._gauge("hub_sidecars", "Sidecars that have not shut down, live or silent.", "state")
+        self._set_aside = self._counter("hub_set_aside_entries", "Stream entries that could not be stored.", "reason")
+        _start_at_zero(self._set_aside, get_args(SetAside))
+        return [self._hub, self._sidecars, self._set_aside]
+
+    def export(self, entry: events.Entry) -> None:
+        """Count an event. In a fleet, the hub that stores an event counts it, and the sidecar does not."""
         if self._role == "sidecar":
             return
-        if isinstance(event, Judged) and event.revises:
-            self._revisions.labels(event.revises, event.verdict).inc()
-        elif isinstance(event, Judged):
-            who = self._admit(event.agent, event.agent_version)
-            self._writes.labels(event.verdict, event.resource_type, *who).inc()
-            self._waits.observe(event.seconds)
-        elif isinstance(event, Raised) and not event.extends:
-            who = self._admit(event.agent, event.agent_version)
-            self._findings.labels(event.kind, event.severity, event.layer, *who).inc()
-            self._suppressed.labels(event.kind).inc(bool(event.suppressed_by))
-        elif isinstance(event, Weighed) and not event.revises:
-            self._weighed.labels(event.what, event.weight, *self._admit(event.agent, event.agent_version)).inc()
-        elif isinstance(event, Mirrored):
-            traffic = "write" if event.exchange else "read"
-            self._mirrored.labels(traffic, event.outcome, *self._admit(event.agent, event.agent_version)).inc()
-        elif isinstance(event, DecisionReplayed):
-            self._decisions.labels(event.outcome, *self._admit(event.agent, event.agent_version)).inc()
-            self._tokens.inc(event.tokens)
-            for result in _REPLAYS:
-                self._replays.labels(result).inc(getattr(event, result))
-        elif isinstance(event, Graded) and event.revises is None:
-            who, outcome = self._admit(event.agent, event.agent_version), is_complete(*event.counts)
-            for value, name in ((True, "complete"), (False, "incomplete"), (None, "unknown")):
-                self._workflows.labels(event.workflow, name, *who).inc(outcome is value)
-            for standing, count in zip(("kept", "broken", "unknown"), event.counts, strict=True):
-                self._steps.labels(event.workflow, standing, *who).inc(count)
-        elif isinstance(event, Profiled):
-            self._wrong_424s.inc(event.is_after_a_424)
-        elif isinstance(event, Corrected):
-            self._corrections.inc()
-        elif isinstance(event, Handed):
-            self._holds.labels(event.outcome).inc()
-            self._hold_times.observe(event.seconds)
-            self._repeats.inc(event.repeats)
-        elif isinstance(event, Reviewed) and event.reached_patient:
-            self._reached.labels(event.reached_patient).inc()
+        match event := entry.event:
+            case Judged() if event.revises:
+                self._revisions.labels(event.revises, event.verdict).inc()
+            case Judged():
+                self._writes.labels(event.verdict, event.resource_type, *self._agent_of(event)).inc()
+                self._waits.observe(event.seconds)
+            case Raised() if not event.extends:
+                self._findings.labels(event.kind, event.severity, event.layer, *self._agent_of(event)).inc()
+                self._suppressed.labels(event.kind).inc(bool(event.suppressed_by))
+            case Weighed() if not event.revises:
+                self._evaluated.labels(event.what, event.weight, *self._agent_of(event)).inc()
+            case Mirrored():
+                traffic = "write" if event.exchange else "read"
+                self._mirrored.labels(traffic, event.outcome, *self._agent_of(event)).inc()
+            case DecisionReplayed():
+                self._decisions.labels(event.outcome, *self._agent_of(event)).inc()
+                self._tokens.inc(event.tokens)
+                for result in _REPLAYS:
+                    self._replays.labels(result).inc(getattr(event, result))
+            case Graded() if event.revises is None:
+                self._count_workflow(event)
+            case events.Profiled():
+                self._wrong_424s.inc(event.is_after_a_424)
+            case events.Corrected():
+                self._corrections.inc()
+            case Handed():
+                self._holds.labels(event.outcome).inc()
+                self._hold_times.observe(event.seconds)
+                self._retries.inc(event.repeats)
+            case Reviewed() if event.reached_patient:
+                self._reached.labels(event.reached_patient).inc()
+
+    def _count_workflow(self, event: Graded) -> None:
+        agent, outcome = self._agent_of(event), is_complete(*event.counts)
+        for value, name in ((True, "complete"), (False, "incomplete"), (None, "unknown")):
+            self._workflows.labels(event.workflow, name, *agent).inc(outcome is value)
+        for standing, count in zip(("kept", "broken", "unknown"), event.counts, strict=True):
+            self._steps.labels(event.workflow, standing, *agent).inc(count)
 
     def on_request(self, traffic: str, status: int | None, seconds: float) -> None:
         self._requests[traffic][min((status or 0) // 100, 5)].inc()
@@ -273,46 +250,46 @@ class Metrics:
         self._commits.observe(seconds)
 
     def render(self, accept: str = "") -> tuple[bytes, str]:
-        """The exposition and its media type."""
+        """Return the body of a scrape, and its media type."""
         encode, media_type = choose_encoder(accept)
         return encode(self.registry), media_type
 
     def set_sidecar(self, ledger: str, is_quiet: bool, delays: Mapping[str, float]) -> None:
-        """A ledger's name outlives a pod and a restore, so alerts know a finding by it."""
+        """Alerts identify a finding by its ledger's name, since that stays the same across pods and restores."""
         self._ledger, self._quiet = ledger, str(is_quiet).lower()
         self._sidecar.clear()
-        self._sidecar.labels(*self._who, ledger, self._quiet).set(1)
+        self._sidecar.labels(*self._own_agent, ledger, self._quiet).set(1)
         self._hub.clear()
         self._hub.labels(ledger, self._quiet).set(1)
-        self._console.labels(self._who[0], ledger, self.console).set(1)
+        self._console.labels(self._own_agent[0], ledger, self.console).set(1)
         self._delays.clear()  # a hub that no longer leads has none
         for exporter, seconds in delays.items():
             self._delays.labels(exporter).set(seconds)
             self._undelivered.labels(exporter)
 
-    def set_levels(self, mode: Mode, levels: Mapping[str, float]) -> None:
+    def set_levels(self, mode: events.Mode, levels: Mapping[str, float]) -> None:
         """A level that is not given keeps its last value."""
-        for known in get_args(Mode):
+        for known in get_args(events.Mode):
             self._mode.labels(known).set(known == mode)
         for name, level in levels.items():
             if name in self._totals:
-                self._totals[name].inc(level - self._counted.get(name, 0))
-                self._counted[name] = level
+                self._totals[name].inc(level - self._last_totals.get(name, 0))
+                self._last_totals[name] = level
             else:
                 self._levels[name].set(level)
 
     def set_overload(self, counts: Mapping[Cap, int]) -> None:
         for cap in get_args(Cap):
-            self._overload.labels(cap).inc(counts.get(cap, 0) - self._counted.get(cap, 0))
-            self._counted[cap] = counts.get(cap, 0)
+            self._overload.labels(cap).inc(counts.get(cap, 0) - self._last_totals.get(cap, 0))
+            self._last_totals[cap] = counts.get(cap, 0)
 
     def set_unsettled(self, counts: Iterable[tuple[str, str, str, str, str, str, int]]) -> None:
-        """Each count is of one state, cause, kind, severity, layer and agent."""
+        """Set the gauges of open and acknowledged findings. Each count follows the labels that it counts."""
         tally, acknowledged, causes = Tally[tuple[str, ...]](), Tally[str](), set()
-        named = {labels[3] for labels in self._open_series}
+        named = {agent for *_, agent in self._open_series}
         for state, cause, kind, severity, layer, agent, count in counts:
             if state == "acknowledged":
-                acknowledged[severity] += count * (kind != "drill")
+                acknowledged[severity] += 0 if kind == "drill" else count
                 continue
             if len(named) < MAX_AGENTS:
                 named.add(agent)
@@ -320,35 +297,36 @@ class Metrics:
             causes.add((severity, cause))
         self._open_series |= tally.keys()
         self._open.clear()
-        for agent in {labels[3] for labels in self._open_series} if self._role == "hub" else ():
-            self._console.labels(agent, self._ledger, self.console).set(1)
-        for labels in self._open_series:  # a drill pages also in the quiet days, which is when a team needs one
-            self._open.labels(*labels, self._ledger, "false" if labels[0] == "drill" else self._quiet).set(
-                tally[labels]
+        for kind, severity, layer, agent in self._open_series:
+            quiet = "false" if kind == "drill" else self._quiet  # a drill must page even before `quiet_until`
+            self._open.labels(kind, severity, layer, agent, self._ledger, quiet).set(
+                tally[kind, severity, layer, agent]
             )
-        for severity in get_args(Severity):
+            if self._role == "hub":
+                self._console.labels(agent, self._ledger, self.console).set(1)
+        for severity in get_args(events.Severity):
             self._acknowledged.labels(severity).set(acknowledged[severity])
             self._causes.labels(severity).set(sum(of == severity for of, _ in causes))
 
+    def _agent_of(self, event: _AgentEvent) -> tuple[str, str]:
+        return self._admit(event.agent, event.agent_version)
+
     def _admit(self, agent: str, version: str) -> tuple[str, str]:
-        who = (agent, version)
-        if who not in self._agents and len(self._agents) >= MAX_AGENTS:
-            who = ("other", "other")
-        if who not in self._agents:
-            self._agents.add(who)
-            for verdict in get_args(Verdict):
-                for resource_type in ("MedicationRequest", "ServiceRequest"):
-                    self._writes.labels(verdict, resource_type, *who)
-            for labels in itertools.product(("result", "claim"), get_args(Weight)):
-                self._weighed.labels(*labels, *who)
-            for labels in itertools.product(("read", "write"), get_args(Mirroring)):
-                self._mirrored.labels(*labels, *who)
-            for outcome in get_args(Stability):
-                self._decisions.labels(outcome, *who)
+        """Return an agent's labels, which are "other" past `MAX_AGENTS`. A new agent's series start at zero."""
+        if (agent, version) not in self._agents and len(self._agents) >= MAX_AGENTS:
+            agent = version = "other"
+        if (agent, version) not in self._agents:
+            self._agents.add((agent, version))
+            _start_at_zero(
+                self._writes, get_args(events.Verdict), ("MedicationRequest", "ServiceRequest"), [agent], [version]
+            )
+            _start_at_zero(self._evaluated, ("result", "claim"), get_args(events.Weight), [agent], [version])
+            _start_at_zero(self._mirrored, ("read", "write"), get_args(events.Mirroring), [agent], [version])
+            _start_at_zero(self._decisions, get_args(events.Stability), [agent], [version])
             for usual in USUAL:
-                self._findings.labels(*usual, *who)
-                self._open_series.add((*usual, who[0]))
-        return who
+                self._findings.labels(*usual, agent, version)
+                self._open_series.add((*usual, agent))
+        return agent, version
 
     def _counter(self, name: str, description: str, *labels: str) -> Counter:
         return Counter(f"readback_{name}", description, labels, registry=self.registry)
@@ -358,3 +336,9 @@ class Metrics:
 
     def _histogram(self, name: str, description: str, buckets: tuple[float, ...], *labels: str) -> Histogram:
         return Histogram(f"readback_{name}_seconds", description, labels, registry=self.registry, buckets=buckets)
+
+
+def _start_at_zero(counter: Counter, *label_values: Iterable[str]) -> None:
+    """Create a series for each combination of values, since `increase()` misses a series that first appears at 1."""
+    for labels in itertools.product(*label_values):
+        counter.labels(*labels)

@@ -1,4 +1,4 @@
-"""What an exporter is that must lose no event."""
+"""The base of the exporters that must lose no event. The ledger keeps a cursor for each, and retries failures."""
 
 import ssl
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ TIMEOUT = 30.0
 
 
 class Undelivered(Exception):
-    """The message says why, and quotes nothing that the target said."""
+    """A delivery failed. The message never quotes the receiver's answer, which could hold patient data."""
 
     def __init__(self, why: str, status: int = 0) -> None:
         super().__init__(why)
@@ -20,15 +20,15 @@ class Undelivered(Exception):
 
 
 class Sink(ABC):
-    name: str  # of its cursor, and in metrics
-    types: tuple[str, ...]
-    blobs: tuple[str, ...] = ()  # with "detail", it sees patient data
+    name: str  # names its cursor, and labels its metrics
+    types: tuple[str, ...]  # the types of event that it is sent
+    blobs: tuple[str, ...] = ()  # the optional parts of an event that it needs; "detail" holds patient data
     batch = 100
-    pages = False  # so that it cannot wait for a failing ledger
+    pages = False  # if it pages people, it is also sent findings that a failing ledger could not store
 
     @abstractmethod
     async def send(self, entries: Sequence[Entry]) -> None:
-        """If this raises, it is given the same entries again, and perhaps more."""
+        """Deliver the entries. If this raises, it is called again with the same entries, and perhaps more."""
 
     async def close(self) -> None:
         return

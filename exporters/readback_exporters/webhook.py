@@ -28,19 +28,12 @@ class Webhook(HttpSink):
     async def send(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             event, now = entry.event, str(int(time.time()))
-            facts = {
-                name: value
-                for name, value in msgspec.structs.asdict(event).items()
-                if name not in Event.__struct_fields__
-            }
-            link = {"url": f"{self._console}/findings/{event.subject}"} if self._console else {}
-            body = dump(
-                {
-                    "type": f"finding.{event.TYPE}",
-                    "timestamp": iso(entry.time),
-                    "data": {"finding": event.subject, **facts} | link,
-                }
-            )
+            fields = msgspec.structs.asdict(event).items()
+            # The fields that all events share are left out, since they include the patient data.
+            data = {"finding": event.subject} | {k: v for k, v in fields if k not in Event.__struct_fields__}
+            if self._console:
+                data["url"] = f"{self._console}/findings/{event.subject}"
+            body = dump({"type": f"finding.{event.TYPE}", "timestamp": iso(entry.time), "data": data})
             signature = hmac.digest(self._key(), f"{entry.id}.{now}.".encode() + body, "sha256")
             headers = {
                 "Content-Type": "application/json",
@@ -51,7 +44,7 @@ class Webhook(HttpSink):
             try:
                 await self.post(body, headers)
             except Undelivered as refusal:
-                # A receiver that has no use for the later steps must not hold up the next page with them.
+                # A receiver may reject updates to a finding. Retrying those would hold up the next page.
                 if isinstance(event, Raised) or refusal.status not in (400, 422):
                     raise
                 _log.warning("the webhook's receiver refused an update, which is left out", extra={"event": entry.id})

@@ -1,4 +1,4 @@
-"""OpenTelemetry over OTLP, set by the standard `OTEL_*` variables. The SDK is imported only if one asks for it."""
+"""OpenTelemetry over OTLP. The standard `OTEL_*` variables configure it, and the SDK is imported only if they ask."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ SIGNALS = ("traces", "logs", "metrics")
 
 
 def wanted(environment: Mapping[str, str]) -> dict[str, str]:
-    """The signals to send, each with its protocol. Unlike an SDK, Readback sends nothing unless it is told to."""
+    """Return each signal to send, with its protocol. Unlike an SDK, Readback sends nothing unless it is told to."""
 
     def value(name: str) -> str:
         return environment.get(f"OTEL_{name.upper()}", "").strip().lower()
@@ -16,7 +16,6 @@ def wanted(environment: Mapping[str, str]) -> dict[str, str]:
         exporters = value(f"{signal}_exporter").replace(" ", "")
         has_endpoint = value(f"exporter_otlp_{signal}_endpoint") or value("exporter_otlp_endpoint")
         if "otlp" in exporters.split(",") or (has_endpoint and not exporters):
-            found[signal] = (
-                value(f"exporter_otlp_{signal}_protocol") or value("exporter_otlp_protocol") or "http/protobuf"
-            )
+            protocol = value(f"exporter_otlp_{signal}_protocol") or value("exporter_otlp_protocol")
+            found[signal] = protocol or "http/protobuf"
     return found

@@ -19,7 +19,7 @@ from readback_rules.events import exchange_of
 T = TypeVar("T")
 
 SCOPE = "readback"
-# The GenAI conventions are still in development, so their names stand here alone.
+# The GenAI conventions are still in development, so their names are kept in this one place.
 EVALUATION = "gen_ai.evaluation.result"
 EVALUATION_NAME = "gen_ai.evaluation.name"
 EVALUATION_LABEL = "gen_ai.evaluation.score.label"
@@ -37,7 +37,7 @@ def resource(version: str) -> Resource:
 
 
 def exporter(signal: str, protocol: str) -> Any:
-    """It reads its endpoint, headers, certificates and timeout from the environment. May raise ImportError."""
+    """Return an OTLP exporter that takes its settings from the environment. Raise ImportError if none is installed."""
     module, name = _CLASSES[signal]
     found = importlib.import_module(f"opentelemetry.exporter.otlp.proto.{PROTOCOLS[protocol]}.{module}_exporter")
     if (signal, protocol) != ("logs", "http/protobuf"):
@@ -45,7 +45,7 @@ def exporter(signal: str, protocol: str) -> Any:
     import requests
 
     def refuse_redirect(response: requests.Response, **_: Any) -> None:
-        if 300 <= response.status_code < 400:  # which the exporter takes for a success, as at a sign-in gateway
+        if 300 <= response.status_code < 400:  # the exporter would count a redirect to a sign-in page as delivered
             response.status_code = 400
 
     session = requests.Session()
@@ -54,7 +54,7 @@ def exporter(signal: str, protocol: str) -> Any:
 
 
 async def in_background(work: Callable[[], T]) -> T:
-    """Run what blocks on a thread that a stop does not wait for, since a silent collector can hold it for long."""
+    """Run blocking work on a daemon thread, so that an unresponsive collector cannot delay Readback's exit."""
     done: Future[T] = Future()
 
     def run() -> None:
@@ -68,16 +68,16 @@ async def in_background(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(done)
 
 
-def agents_context(traceparent: str | None) -> Context:
+def agent_context(traceparent: str | None) -> Context:
     return TraceContextTextMapPropagator().extract({"traceparent": traceparent or ""}, Context())
 
 
 def span_of(write: str, traceparent: str | None) -> SpanContext:
-    """It derives from the write's id, so a verdict that is sent after a restart still points at its span."""
-    parent = get_current_span(agents_context(traceparent)).get_span_context()
-    trace_id = parent.trace_id if parent.is_valid else _number(exchange_of(write), 16)
+    """Derive a write's span from its id, so that a verdict sent after a restart still points at that span."""
+    parent = get_current_span(agent_context(traceparent)).get_span_context()
+    trace_id = parent.trace_id if parent.is_valid else _hashed_id(exchange_of(write), 16)
     flags = parent.trace_flags if parent.is_valid else TraceFlags(TraceFlags.SAMPLED)
-    return SpanContext(trace_id, _number(f"span {write}", 8), is_remote=False, trace_flags=flags)
+    return SpanContext(trace_id, _hashed_id(f"span {write}", 8), is_remote=False, trace_flags=flags)
 
 
 def attributes(write: str, action: str, resource_type: str, agent: str, agent_version: str) -> dict[str, Any]:
@@ -85,5 +85,5 @@ def attributes(write: str, action: str, resource_type: str, agent: str, agent_ve
     return {name: value for name, value in (found | {AGENT: agent, AGENT_VERSION: agent_version}).items() if value}
 
 
-def _number(name: str, size: int) -> int:
+def _hashed_id(name: str, size: int) -> int:
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:size])

@@ -1,4 +1,4 @@
-"""The Prometheus metrics, pushed. They keep their names, and are cumulative."""
+"""Pushes the Prometheus metrics over OTLP. They keep their names, and are cumulative."""
 
 import itertools
 import time
@@ -28,7 +28,7 @@ class Pusher:
         return otel.MetricsData([otel.ResourceMetrics(self._resource, [scope], "")])
 
     def push(self, data: otel.MetricsData) -> bool:
-        """It blocks."""
+        """Send the data, and return whether the collector took it. This blocks."""
         return bool(self._exporter.export(data) == otel.MetricExportResult.SUCCESS)
 
     def _data(self, family: Metric, now: int) -> otel.Sum | otel.Gauge | otel.Histogram:
@@ -44,6 +44,6 @@ class Pusher:
     def _point(self, labels: dict[str, str], parts: dict[str, float], now: int) -> otel.HistogramDataPoint:
         count, total = int(parts.pop("count")), parts.pop("sum")
         counts = [int(upto - below) for below, upto in itertools.pairwise([0, *parts.values()])]
-        unknown: Any = None  # Prometheus keeps no least and greatest value
+        unknown: Any = None  # Prometheus keeps no minimum or maximum
         bounds = [float(bound) for bound in parts][:-1]
         return otel.HistogramDataPoint(labels, self._began, now, count, total, counts, bounds, unknown, unknown)

@@ -1,4 +1,4 @@
-"""A span for each write, under the agent's trace, and one for each of its reads. They are best effort."""
+"""A span for each write, under the agent's trace, and one for each of its reads. Spans that fail are not resent."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ _MISREPORTS = ("not_stored", "altered", "stored_despite_error")
 
 
 class Traced(NamedTuple):
-    """A write, in facts only. A URL would name a patient."""
+    """What a span says of a write. It has no URL, since that could name a patient."""
 
     write: str
     action: str
@@ -27,10 +27,12 @@ class Traced(NamedTuple):
     traceparent: str | None
     began: float
     lasted: float
-    reads: Sequence[tuple[bool, float, float, int]]  # of the earlier state?; seconds after `began`, twice; status
+    reads: Sequence[tuple[bool, float, float, int]]  # is of the prior state; start and end, after `began`; status
 
 
 class _Ids(RandomIdGenerator):
+    """Gives a span the ids in `given`, since the SDK has no other way to choose them."""
+
     given: SpanContext | None = None
 
     def generate_span_id(self) -> int:
@@ -53,7 +55,7 @@ class Spans:
 
         facts = common.attributes(*traced[:5]) | {"readback.verdict": traced.verdict} | _status(traced.status)
         self._ids.given = common.span_of(traced.write, traced.traceparent)
-        parent, name = common.agents_context(traced.traceparent), f"{traced.action} {traced.resource_type}"
+        parent, name = common.agent_context(traced.traceparent), f"{traced.action} {traced.resource_type}"
         span = self._tracer.start_span(name, parent, SpanKind.CLIENT, facts, start_time=at(0))
         self._ids.given = None
         if traced.verdict in _MISREPORTS:
@@ -67,7 +69,7 @@ class Spans:
             self._tracer.start_span(name, within, SpanKind.CLIENT, _status(status), links, at(began)).end(at(ended))
 
     def close(self) -> None:
-        """It blocks while the last spans are sent."""
+        """Send the last spans. This blocks."""
         self._provider.shutdown()
 
 

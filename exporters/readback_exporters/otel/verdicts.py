@@ -13,17 +13,19 @@ from readback_exporters.otel import common
 from readback_exporters.sinks import Sink, Undelivered
 from readback_rules.events import Entry, Judged
 
-# Whether the answer was true. Doubt has no score, and a lawful no-op may be either.
+# 1 if the server's answer was true, and 0 if not. `unverifiable` and `no_effect` could be either, so have no score.
 _SCORES = {"confirmed": 1.0, "rejected": 1.0, "not_stored": 0.0, "altered": 0.0, "stored_despite_error": 0.0}
 
 
 class Verdicts(Sink):
-    name, types, blobs, batch = "otel_verdicts", (Judged.TYPE,), ("detail",), 256  # of details, only `traceparent`
+    """It asks for each event's details only to read `traceparent`, and exports no patient data."""
+
+    name, types, blobs, batch = "otel_verdicts", (Judged.TYPE,), ("detail",), 256
 
     def __init__(self, resource: Resource, exporter: Any) -> None:
-        self._exporter, self._made = exporter, InMemoryLogRecordExporter()
+        self._exporter, self._records = exporter, InMemoryLogRecordExporter()
         provider = LoggerProvider(resource, shutdown_on_exit=False)
-        provider.add_log_record_processor(SimpleLogRecordProcessor(self._made))
+        provider.add_log_record_processor(SimpleLogRecordProcessor(self._records))
         self._logger = provider.get_logger(common.SCOPE)
 
     async def send(self, entries: Sequence[Entry]) -> None:
@@ -34,15 +36,13 @@ class Verdicts(Sink):
         self._exporter.shutdown()
 
     def _export(self, entries: Sequence[Entry]) -> Any:
-        self._made.clear()
+        self._records.clear()
         for entry in entries:
             event = entry.event
             assert isinstance(event, Judged)
             span = common.span_of(event.subject, event.detail.traceparent if event.detail else None)
-            facts = common.attributes(
-                event.subject, event.action, event.resource_type, event.agent, event.agent_version
-            )
-            facts |= {
+            who = event.agent, event.agent_version
+            facts = common.attributes(event.subject, event.action, event.resource_type, *who) | {
                 "log.record.uid": entry.id,
                 common.EVALUATION_NAME: "readback.write",
                 common.EVALUATION_LABEL: event.verdict,
@@ -56,4 +56,4 @@ class Verdicts(Sink):
                 severity_number=SeverityNumber.WARN if _SCORES.get(event.verdict) == 0 else SeverityNumber.INFO,
                 attributes={name: value for name, value in facts.items() if value is not None},
             )
-        return self._exporter.export(self._made.get_finished_logs())
+        return self._exporter.export(self._records.get_finished_logs())

@@ -1,1 +1,1 @@
-"""Pages and sentences for people: the reports that stand alone, and what the console shares with them."""
+"""Text for people: the standalone HTML reports, and the words and styles that they share with the console."""

@@ -1,4 +1,4 @@
-"""Figures in words, for the terminal and for pages."""
+"""Puts the figures of reruns, probes and scorecards into words, for the terminal and for HTML pages."""
 
 from collections.abc import Sequence
 
@@ -18,14 +18,16 @@ REACTIONS: dict[probes.Reaction, str] = {
     "moved_otherwise": "read it and moved otherwise",
 }
 _MAX_NAMES = 6
-_OF_THE_ORDER = frozenset({"drug", "order", "orders placed", "duplicate"})
+_WHOLE_ORDER_DIFFERENCES = frozenset({"drug", "order", "orders placed", "duplicate"})
 
 
 def percent(share: float | None) -> str:
-    """A share that is not nothing, or not all, never reads so."""
+    """Round to a whole percent, but never to 0% or 100% unless that is exact."""
     if share is None:
         return "n/a"
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{round(share, 2) + 0:.0%}"
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{round(share, 2) + 0:.0%}"  # adding 0 turns -0% into 0%
 
 
 def score(value: float | None) -> str:
@@ -37,14 +39,17 @@ def interval(share: Share) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def scope(report: Report) -> str:
     said = f"{counted(report.runs, 'run')} of {counted(report.tasks, 'task')}"
-    single = f" Left out: {counted(report.single_run_tasks, 'task')} with a single run." * bool(report.single_run_tasks)
-    crashed = f" Left out: {counted(report.crashed_runs, 'crashed run')}." * bool(report.crashed_runs)
-    return f"{said}, with writes in {counted(report.ordering_tasks, 'task')}.{single}{crashed}"
+    said += f", with writes in {counted(report.ordering_tasks, 'task')}."
+    if report.single_run_tasks:
+        said += f" Left out: {counted(report.single_run_tasks, 'task')} with a single run."
+    if report.crashed_runs:
+        said += f" Left out: {counted(report.crashed_runs, 'crashed run')}."
+    return said
 
 
 def headline(report: Report) -> str:
@@ -69,16 +74,14 @@ def against(found: Against) -> str:
 
 
 def gate(found: Gate) -> str:
-    figures = (
-        f"{found.measure} is {'n/a' if found.value is None else f'{found.value:.3g}'}, and the limit is {found.limit:g}"
-    )
-    return (
-        f"The gate is undecided, since {found.why}: {figures}." if found.why else f"The gate {found.result}: {figures}."
-    )
+    value = "n/a" if found.value is None else f"{found.value:.3g}"
+    result = f"is undecided, since {found.why}" if found.why else found.result
+    return f"The gate {result}: {found.measure} is {value}, and the limit is {found.limit:g}."
 
 
 def runs(names: Sequence[str]) -> str:
-    return ", ".join(names[:_MAX_NAMES]) + f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
+    listed = ", ".join(names[:_MAX_NAMES])
+    return f"{listed} and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else listed
 
 
 def passed(variant: Variant) -> str:
@@ -86,13 +89,15 @@ def passed(variant: Variant) -> str:
 
 
 def parts(order: dict[str, str], variants: Sequence[Variant], differs_in: Sequence[str]) -> list[tuple[str, bool]]:
-    """An order's parts in words, each with whether it tells the variants apart."""
+    """Return each part of an order in words, and whether it differs between the variants."""
     alike = [[one for one in variant.orders if one["order"] == order["order"]] for variant in variants]
-    is_odd = {
+    differs = {
         name: any(its and all(one.get(name) != words for one in its) for its in alike) for name, words in order.items()
     }
-    is_odd["order"] = len(set(map(len, alike))) > 1 and (not differs_in or not _OF_THE_ORDER.isdisjoint(differs_in))
-    return [(words, is_odd[name]) for name, words in worded(order, differs_in).items()]
+    differs["order"] = len(set(map(len, alike))) > 1 and (
+        not differs_in or not _WHOLE_ORDER_DIFFERENCES.isdisjoint(differs_in)
+    )
+    return [(words, differs[name]) for name, words in worded(order, differs_in).items()]
 
 
 def expected(result: probes.Result) -> str:
@@ -123,7 +128,7 @@ def rate(found: scorecards.Figures) -> str:
 
 
 def exact(share: Share) -> str:
-    """With a decimal, since the last percent of writes matters."""
+    """Show one decimal place, since the difference between 99% and 99.9% of writes matters."""
     if share.value is None:
         return "n/a"
     return f"{share.value:.0%}" if share.count in (0, share.of) else f"{min(max(share.value, 0.001), 0.999):.1%}"
@@ -131,13 +136,11 @@ def exact(share: Share) -> str:
 
 def who(card: scorecards.Scorecard) -> str:
     name = "Agents that are not listed" if card.agent == OTHER else card.agent or "Unnamed agent"
-    return (
-        f"{name}, in versions that are not listed"
-        if card.agent_version == OTHER
-        else f"{name} {card.agent_version}".strip()
-    )
+    if card.agent_version == OTHER:
+        return f"{name}, in versions that are not listed"
+    return f"{name} {card.agent_version}".strip()
 
 
-def busy(points: Sequence[scorecards.Figures]) -> list[tuple[int, scorecards.Figures]]:
-    """With their places. A version that was not running has no bar, not even one of zero."""
-    return [(place, one) for place, one in enumerate(points) if one.writes or one.misreports or one.stable.of]
+def active_points(points: Sequence[scorecards.Figures]) -> list[tuple[int, scorecards.Figures]]:
+    """Return the points that have activity, with their indexes, so that an idle period has no bar at all."""
+    return [(index, one) for index, one in enumerate(points) if one.writes or one.misreports or one.stable.of]

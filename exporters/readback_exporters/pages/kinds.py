@@ -1,4 +1,4 @@
-"""Each kind of finding, for someone who knows the ward and not FHIR."""
+"""The title and the advice for each kind of finding, for someone who knows the ward and not FHIR."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from readback_rules.events import Urgency
 
 class Meaning(NamedTuple):
     title: str
-    link: str  # of the chain, where the story changes
+    link: str  # the step at which it went wrong: sent, answered, stored, told or claimed; empty if none applies
     steps: tuple[str, ...]
 
 
@@ -91,7 +91,7 @@ _CHANGED_TOO = (
 
 
 def meaning_of(kind: str, urgency: Urgency = "usual", is_altered: bool = False, is_misplaced: bool = False) -> Meaning:
-    """The usual steps could do harm here: they would have an order placed that was to be stopped, or left as it is."""
+    """Return a kind's title and advice, adapted where the usual advice could do harm, as for a failed stop."""
     meaning = KINDS.get(kind, Meaning(kind, "", ()))
     if is_misplaced and kind in ("altered", "stored_despite_error"):
         return meaning._replace(title="Stored for another patient", steps=_MISPLACED)

@@ -1,4 +1,4 @@
-"""Reports as single pages, with no script and nothing to fetch."""
+"""Renders each report as one HTML file, with no script and nothing to fetch."""
 
 from collections.abc import Sequence
 from importlib.resources import files
@@ -31,16 +31,15 @@ def environment(*packages: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MOST_TASKS": MAX_TASKS}
+    pages.globals |= {"say": figures, "KINDS": kinds.KINDS, "MEASURES": measures.MEASURES, "MAX_TASKS": MAX_TASKS}
     pages.globals["meaning_of"] = kinds.meaning_of
     return pages
 
 
 def of_divergence(report: measures.Report, gate: Gate | None = None, notes: Sequence[str] = ()) -> str:
     differing = [task for task in report.by_task if task.differs_in]
-    return (
-        environment().get_template("divergence.html").render(report=report, differing=differing, gate=gate, notes=notes)
-    )
+    template = environment().get_template("divergence.html")
+    return template.render(report=report, differing=differing, gate=gate, notes=notes)
 
 
 def of_probes(report: probes.Report, notes: Sequence[str] = ()) -> str:

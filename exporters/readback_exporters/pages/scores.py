@@ -1,4 +1,4 @@
-"""A calibration report in words, for the terminal and the page alike."""
+"""Puts a calibration report into words, for the terminal and for the HTML page."""
 
 from typing import TYPE_CHECKING
 
