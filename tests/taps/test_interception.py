@@ -449,7 +449,7 @@ async def test_a_stop_is_heeded_while_a_dead_child_is_cleared_away(tmp_path, tur
         await asyncio.Event().wait()
 
     with socket.socket() as listening:
-        dead = child.Child([sys.executable, "-c", ""], listening, tmp_path, {})
+        dead = child.Mitmproxy([sys.executable, "-c", ""], listening, tmp_path, {})
         with pytest.raises(Problem, match="exited with 0"):
             await dead.start()
     keeping = asyncio.create_task(clear_away_and_go_on())

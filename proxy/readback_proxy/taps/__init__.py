@@ -1,1 +1,1 @@
-"""Where Readback sees what lies above FHIR: the model's traffic, MCP, transcripts, and intercepted connections."""
+"""How Readback sees an agent's conversation (model traffic, MCP and transcripts), and how it intercepts HTTPS."""

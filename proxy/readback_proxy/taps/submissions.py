@@ -1,9 +1,11 @@
-"""The routes by which the agent's side submits what no tap can see. They give nothing of the ledger away."""
+"""Routes to which an agent submits what no tap can see: transcripts, and MCP calls over stdio.
+
+The agent can reach them, so they never reveal anything from the ledger.
+"""
 
 import asyncio
 import contextlib
 import secrets
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -20,8 +22,9 @@ from readback_proxy.net.delivery import OUTCOMES, outcome
 from readback_proxy.net.run_names import Names
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.run import Watched
-from readback_proxy.taps.mcp import SESSION, give_up_on, names_with
-from readback_proxy.taps.tap import OnRequest, content_of
+from readback_proxy.taps.mcp import SESSION, abandon_call, names_from_trace
+from readback_proxy.taps.tap import OnRequest, parse_body
+from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits, mcp
 from readback_rules.conversation.messages import Message, words
 from readback_rules.conversation.providers import registry
@@ -30,9 +33,9 @@ from readback_rules.events import Through
 from readback_rules.fhir.addresses import split_origin
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge, Unreadable, dicts, dig, dump, text
 
-_TIMEOUT = 10.0  # seconds that a transcript's answer waits for its claims to be in the ledger
+_TIMEOUT = 10.0  # seconds to wait for a transcript's claims to reach the ledger, before answering
 _MAX_UNANSWERED = 5000
-_WHOLES: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
+_WHAT_WAS_SENT: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
 
 Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
 
@@ -40,7 +43,7 @@ Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
 class Submissions:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, intake: Intake, on_request: OnRequest) -> None:
         self._config, self._ledger, self._intake, self._on_request = config, ledger, intake, on_request
-        self._unanswered: OrderedDict[str, Watched] = OrderedDict()
+        self._unanswered = BoundedMap[str, Watched](_MAX_UNANSWERED, partial(abandon_call, intake))  # by ticket
 
     def routes(self) -> dict[str, incoming.Handler]:
         return {
@@ -63,11 +66,11 @@ class Submissions:
         try:
             if failure:
                 raise TooLarge(f"is larger than {settings.max_body_mib} MiB")
-            answer = await route(request, names, content_of(request, body))
+            answer = await route(request, names, parse_body(request, body))
         except (TooLarge, RecursionError) as problem:
             why = problem if isinstance(problem, TooLarge) else TOO_DEEP
             overload.count("conversation_size")
-            self._intake.unread(names, Unread(_WHOLES[tap], f"it {why}"), tap)
+            self._intake.unread(names, Unread(_WHAT_WAS_SENT[tap], f"it {why}"), tap)
             answer = outcome(413, "too-long", f"The body {why}, which is more than Readback reads.")
         except Unreadable as problem:
             answer = outcome(400, "invalid", f"The body {problem}.")
@@ -76,10 +79,12 @@ class Submissions:
 
     async def _transcript(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
         if not names.run:
-            return outcome(400, "required", "A transcript is of a named run. Send X-Readback-Run, as with its writes.")
+            return outcome(
+                400, "required", "A transcript must name its run. Send the same X-Readback-Run as its writes."
+            )
         if self._intake.is_overloaded:
             overload.count("waiting_runs")
-            return outcome(503, "throttled", "Too many runs wait to be weighed. Send the transcript again later.")
+            return outcome(503, "throttled", "Too many runs wait to be checked. Send the transcript again later.")
         listed = content if isinstance(content, list) else dig(content, "messages")
         limits.check_messages(dicts(listed))
         if not isinstance(listed, list) or not (messages := registry.transcript(listed)):
@@ -99,19 +104,17 @@ class Submissions:
         return _reply(202, {"run": run.name, "id": run.id})
 
     async def _mcp(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
-        """From `readback mcp`: a call, and then, under the ticket that it got, the call's result."""
+        """Serve `readback mcp`, which submits a call and gets a ticket, and later submits the result with it."""
         holds = self._config.mode == "enforce"
         if dig(content, "is_too_deep") is True:
             raise TooLarge(TOO_DEEP)
         for call, trace in mcp.calls(dig(content, "call"))[:1]:
-            watched = self._intake.called(
-                names_with(names, trace, self._config.agents), request.headers.get(SESSION, ""), call
-            )
+            names = names_from_trace(names, trace, self._config.agents)
+            watched = self._intake.called(names, request.headers.get(SESSION, ""), call)
             if watched is None:
                 return _reply(200, {"ticket": None})
-            self._unanswered[ticket := secrets.token_hex(16)] = watched
-            if len(self._unanswered) > _MAX_UNANSWERED:
-                give_up_on(self._intake, self._unanswered.popitem(last=False)[1])
+            ticket = secrets.token_hex(16)
+            self._unanswered[ticket] = watched
             return _reply(200, {"ticket": ticket, "hold": self._config.hold if holds else 0})
         for result in mcp.results(dig(content, "result"))[:1]:
             if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:

@@ -1,9 +1,9 @@
-"""What the model tap and the MCP tap share: a request goes upstream once, and its answer streams back as it comes.
+"""What the model tap and the MCP tap share: each request is forwarded once, and its answer is streamed back.
 
-Nothing that goes wrong in reading the traffic fails a request.
+An `Inspector` reads the traffic on the way. An error in the inspector never fails the request.
 
-Overload policy: a conversation beyond `limits`, or one that comes while the judge is too far behind, passes unread.
-That is a finding.
+Overload policy: a conversation passes unread if it exceeds `limits`, or if too many runs wait to be evaluated.
+That raises a finding.
 """
 
 import contextlib
@@ -46,29 +46,31 @@ _REFUSALS: dict[Failure, tuple[int, str]] = {
 log = logging.getLogger("readback.taps")
 
 
-class Watcher:
-    """Sees one exchange. This one understands nothing of it."""
+class Inspector:
+    """Reads one request and its answer, through hooks that are called in the order below. This base reads nothing."""
 
-    reading: Reading = "other"
-    rewrites = False  # the answer, which then has no known length
+    reading: Reading = "other"  # how the exchange is counted in `tap_requests_total`
+    rewrites = False  # whether it may change the answer, whose length is then unknown
 
-    async def request(self, body: bytes) -> bytes:
+    async def on_request(self, body: bytes) -> bytes:
+        """Return the body to forward."""
         return body
 
-    def sending(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
+    def on_send(self, target: str, headers: CIMultiDict[str], body: bytes) -> None:
         return
 
-    def head(self, answer: Response) -> None:
+    def on_head(self, answer: Response) -> None:
         return
 
-    async def chunk(self, data: bytes, is_last: bool) -> bytes:
+    async def on_chunk(self, data: bytes, is_last: bool) -> bytes:
+        """Return the bytes to pass to the agent."""
         return data
 
     def close(self) -> None:
         return
 
-    def left_unread(self, why: str) -> None:
-        return
+    def report_unread(self, why: str) -> None:
+        """Raise a finding that the exchange passed unchecked. This may be called at any point."""
 
 
 class Tap(ABC):
@@ -79,7 +81,7 @@ class Tap(ABC):
         settings = config.settings
         self.url, self.listen = getattr(settings, f"{self.name}_upstream"), getattr(settings, f"{self.name}_listen")
         self.in_flight = 0
-        self._config, self._intake, self._on_request = config, intake, on_request
+        self._config, self._intake, self._count_request = config, intake, on_request
         self._upstream = Upstream(
             self.url, tap_tls(settings), connect=settings.connect_timeout, idle=settings.tap_timeout
         )
@@ -92,74 +94,76 @@ class Tap(ABC):
         await self._upstream.close()
 
     @abstractmethod
-    def watcher(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, reads: bool) -> Watcher:
-        """Unless it `reads`, the watcher records nothing of the exchange."""
+    def inspector(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, records: bool) -> Inspector:
+        """Return an inspector for this request. If `records` is false, it must record nothing."""
 
-    def take_names_off(self, headers: CIMultiDict[str]) -> None:
-        """A run's name may be a patient's."""
+    def strip_run_names(self, headers: CIMultiDict[str]) -> None:
+        """Keep Readback's headers from the upstream, since a run's name may identify a patient."""
         header_rules.without(headers, [name for name in headers if name.lower().startswith("x-readback-")])
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.method == "CONNECT" or "websocket" in request.headers.get("Upgrade", "").lower():
-            self._on_request(self.name, "not_understood")
-            return error(501, "Readback's taps carry HTTP only.")
-        watcher = Watcher()
+            self._count_request(self.name, "not_understood")
+            return _error(501, "Readback's taps carry HTTP only.")
+        inspector = Inspector()
         prefix, target = run_names.split_prefix(split_origin(request.raw_path)[1])
         if intake := self._intake:
-            if checks := self._config.mode != "passthrough":
+            checks = self._config.mode != "passthrough"
+            if checks:
                 await intake.runs.is_resumed.wait()
             names = run_names.names_of(request.headers, prefix, self._config.agents)
             is_overloaded = checks and intake.is_overloaded
-            watcher = self.watcher(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
+            inspector = self.inspector(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
             if is_overloaded:
                 overload.count("waiting_runs")
-                watcher.left_unread("it came while too many runs waited to be weighed")
-        self.in_flight += request.method != "GET"  # which may be a stream that never ends
+                inspector.report_unread("it came while too many runs waited to be weighed")
+        counted = 0 if request.method == "GET" else 1  # a GET may stream for ever, so a stop must not wait for it
+        self.in_flight += counted
         try:
-            return await self._pass(request, prefix, target, watcher)
+            return await self._forward(request, prefix, target, inspector)
         finally:
-            self.in_flight -= request.method != "GET"
-            with guarded(watcher):
-                watcher.close()
-            self._on_request(self.name, watcher.reading)
+            self.in_flight -= counted
+            with tolerating_errors(inspector):
+                inspector.close()
+            self._count_request(self.name, inspector.reading)
 
-    async def _pass(self, request: web.BaseRequest, prefix: str, target: str, watcher: Watcher) -> web.StreamResponse:
+    async def _forward(
+        self, request: web.BaseRequest, prefix: str, target: str, inspector: Inspector
+    ) -> web.StreamResponse:
         settings, headers = self._config.settings, header_rules.for_upstream(request.headers)
         body, failure = await incoming.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
         if failure:
-            return self._refusal(failure, watcher)
-        with guarded(watcher):
-            if (changed := await watcher.request(body)) is not body:
+            return self._refusal(failure, inspector)
+        with tolerating_errors(inspector):
+            if (changed := await inspector.on_request(body)) is not body:
                 body, headers = changed, header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
         is_intercepted = header_rules.INTERCEPTED in headers
-        self.take_names_off(headers)
-        watcher.sending(target, headers, body)
+        self.strip_run_names(headers)
+        inspector.on_send(target, headers, body)
         try:
             answer = await self._upstream.send(request.method, target, headers, body)
         except FAILURES as problem:
-            log.warning(
-                "a tap's upstream failed",
-                extra={"tap": self.name, "error": type(problem.__cause__ or problem).__name__},
-            )
-            return self._refusal(failure_of(problem), watcher)
+            cause = type(problem.__cause__ or problem).__name__
+            log.warning("a tap's upstream failed", extra={"tap": self.name, "error": cause})
+            return self._refusal(failure_of(problem), inspector)
         try:
             home = self._base.origin if is_intercepted else incoming.origin_of(request, self.listen)
-            return await _stream(request, answer, Links(self._base, home + prefix, None), watcher)
+            return await _stream(request, answer, Links(self._base, home + prefix, None), inspector)
         finally:
             answer.release()
 
-    def _refusal(self, failure: Failure, watcher: Watcher) -> web.Response:
-        watcher.reading = "failed"
+    def _refusal(self, failure: Failure, inspector: Inspector) -> web.Response:
+        inspector.reading = "failed"
         status, message = _REFUSALS[failure]
-        return error(status, message.format(tap=self.name))
+        return _error(status, message.format(tap=self.name))
 
 
-async def _stream(request: web.BaseRequest, answer: Response, links: Links, watcher: Watcher) -> web.StreamResponse:
+async def _stream(request: web.BaseRequest, answer: Response, links: Links, inspector: Inspector) -> web.StreamResponse:
     headers = header_rules.for_agent(answer.headers)
     links.rewrite_headers(headers, answer.status)
-    with guarded(watcher):
-        watcher.head(answer)
-    if watcher.rewrites:
+    with tolerating_errors(inspector):
+        inspector.on_head(answer)
+    if inspector.rewrites:
         headers.popall("Content-Length", None)
     response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
     try:
@@ -168,39 +172,41 @@ async def _stream(request: web.BaseRequest, answer: Response, links: Links, watc
         while not is_last:
             data = await answer.read_some()
             is_last = answer.is_read
-            with guarded(watcher):  # before the agent has it, and can send its next request
-                data = await watcher.chunk(data, is_last)
+            with tolerating_errors(inspector):  # read it first, since the agent may act as soon as it has it
+                data = await inspector.on_chunk(data, is_last)
             await (response.write_eof(data) if is_last else response.write(data))
     except FAILURES:  # ending the body properly would pass half an answer off as a whole one
         if request.transport:
             request.transport.abort()
-        watcher.reading = "failed" if watcher.reading == "not_understood" else watcher.reading
+        if inspector.reading == "not_understood":
+            inspector.reading = "failed"
     return response
 
 
 @contextlib.contextmanager
-def guarded(watcher: Watcher) -> Iterator[None]:
+def tolerating_errors(inspector: Inspector) -> Iterator[None]:
+    """Swallow any error in reading the traffic, and note that the exchange was not understood."""
     try:
         yield
     except (bodies.TooLarge, RecursionError) as problem:
         overload.count("conversation_size")
-        watcher.reading = "not_understood"
-        watcher.left_unread(f"it {problem if isinstance(problem, bodies.TooLarge) else bodies.TOO_DEEP}")
+        inspector.reading = "not_understood"
+        inspector.report_unread(f"it {problem if isinstance(problem, bodies.TooLarge) else bodies.TOO_DEEP}")
     except bodies.Unreadable:
-        watcher.reading = "not_understood"
+        inspector.reading = "not_understood"
     except Exception:
         log.exception("a tap could not read what it passed on")
-        watcher.reading = "not_understood"
-        watcher.left_unread("Readback failed on it, and its log has the cause")
+        inspector.reading = "not_understood"
+        inspector.report_unread("Readback failed on it, and its log has the cause")
 
 
-def content_of(request: web.BaseRequest, body: bytes) -> Any:
-    """Raises `Unreadable`."""
+def parse_body(request: web.BaseRequest, body: bytes) -> Any:
+    """Decompress and parse a request's body. Raise `Unreadable` if that fails or exceeds `limits`."""
     plain = bodies.decompress(body, request.headers.get("Content-Encoding", ""))
     return load(limits.checked(plain), request.headers.get("Content-Type", ""))
 
 
-def error(status: int, message: str) -> web.Response:
-    """In the shape that the models' clients show."""
+def _error(status: int, message: str) -> web.Response:
+    """Return an error in the form that the model providers' client libraries display."""
     body = bodies.dump({"type": "error", "error": {"type": "api_error", "message": message}})
     return web.Response(status=status, body=body, content_type="application/json")

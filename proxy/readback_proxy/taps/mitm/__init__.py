@@ -1,1 +1,1 @@
-"""mitmproxy as a child process. It puts this folder on its import path, so no file here may be named like a library."""
+"""Runs mitmproxy as a child process. It imports from this folder, so no file here may share a library's name."""

@@ -1,10 +1,11 @@
-"""Runs inside mitmproxy, which may have an environment of its own, so it imports nothing of Readback's.
+"""The script that runs inside mitmproxy. That may be another Python environment, so it imports nothing of Readback's.
 
-mitmproxy opens no port. The parent hands down a listening socket, and only this script accepts from it, so nothing is
-served unless the script has loaded. Standard input is a socket too: single words go up it, and its end is the parent's.
+mitmproxy opens no port. The parent passes down a listening socket, and only this script accepts from it, so nothing is
+served unless the script has loaded. Standard input is a socket too: the script writes one-word reports to it, and exits
+when the parent closes it.
 
-mitmproxy forwards a request when a hook raises. So each hook that decides refuses on any error, and `server_connect`
-lets no connection out but to a listener or an allowed host, whatever the others did.
+mitmproxy forwards a request if a hook raises. So each hook that decides kills the request on any error, and as a last
+defence `server_connect` allows connections only to a listener or an allowed host.
 """
 
 import asyncio
@@ -23,13 +24,15 @@ from mitmproxy import ctx, http
 from mitmproxy.proxy import layers, mode_servers, server
 
 INTERCEPTED = "X-Readback-Intercepted"
-LAST_ANSWERS = 2.0  # seconds for answers that are on their way when the parent stops
+DRAIN_SECONDS = 2.0  # how long answers in flight may still take once the parent has stopped
 
 _PLAN = json.loads(os.environ["READBACK_INTERCEPTION"])  # see plan.py
 _LISTENERS = {tuple(route["listener"]) for route in _PLAN["routes"]}
 _DECRYPTED = {(route["host"], route["port"]) for route in _PLAN["routes"]}
 _SOCKET = socket.socket(fileno=_PLAN["socket"])
-_ITSELF = {(host, _SOCKET.getsockname()[1]) for host in ("localhost", "127.0.0.1", "::1", _SOCKET.getsockname()[0])}
+_OWN_ENDPOINTS = {
+    (host, _SOCKET.getsockname()[1]) for host in ("localhost", "127.0.0.1", "::1", _SOCKET.getsockname()[0])
+}
 _PREFIX = re.compile(r"(/_(run|agent|agent-version|task)/[^/]+)*")
 
 _in_flight: set[str] = set()
@@ -38,33 +41,33 @@ _servers: list[asyncio.Server] = []
 
 async def running() -> None:
     if "tcp_timeout" in ctx.options:
-        ctx.options.tcp_timeout = _PLAN["silence"]
+        ctx.options.tcp_timeout = _PLAN["idle_timeout"]
     else:  # mitmproxy 11
-        server.TCP_TIMEOUT = _PLAN["silence"]
+        server.TCP_TIMEOUT = _PLAN["idle_timeout"]
     proxy = mode_servers.ServerInstance.make("regular", ctx.master.addons.get("proxyserver"))
     _servers.append(await asyncio.start_server(proxy.handle_stream, sock=_SOCKET, backlog=1024))
     _report("ready")
 
 
 def done() -> None:
-    """mitmproxy unloads a script whose file changes, as in an upgrade, and would then let everything through."""
+    """Exit, since mitmproxy unloads a script whose file changes (as in an upgrade) and would then pass everything."""
     os._exit(1)
 
 
 def http_connect(flow: Any) -> None:
-    with _or_killed(flow):
-        place = _place(flow.request.host, flow.request.port)
-        if place not in _DECRYPTED and not _may_pass(place):
-            _refuse_host(flow, place)
+    with _killed_on_error(flow):
+        endpoint = _endpoint(flow.request.host, flow.request.port)
+        if endpoint not in _DECRYPTED and not _may_pass_unread(endpoint):
+            _refuse_host(flow, endpoint)
 
 
 def next_layer(choice: Any) -> None:
-    if (address := choice.context.server.address) and _may_pass(_place(*address[:2])):
+    if (address := choice.context.server.address) and _may_pass_unread(_endpoint(*address[:2])):
         choice.layer = layers.TCPLayer(choice.context, ignore=True)
 
 
 def tls_clienthello(hello: Any) -> None:
-    """The certificate names the host of the CONNECT, and not whichever name the client asks for."""
+    """Issue the certificate for the host of the CONNECT, and not for whichever name the client asks for."""
     address = hello.context.server.address
     hello.context.client.sni = address[0] if address else None
 
@@ -74,17 +77,17 @@ def tls_failed_client(_: Any) -> None:
 
 
 def requestheaders(flow: Any) -> None:
-    with _or_killed(flow):
+    with _killed_on_error(flow):
         request = flow.request
-        place = _place(request.host, request.port)
+        endpoint = _endpoint(request.host, request.port)
         for name in (INTERCEPTED, "Proxy-Authorization", "Proxy-Connection"):
             request.headers.pop(name, None)
-        if _may_pass(place):
+        if _may_pass_unread(endpoint):
             request.stream = True
-        elif not (route := _route(request.scheme, place, request.path)):
-            _refuse_host(flow, place)
-        elif _place(urlsplit(f"//{request.host_header or ''}").hostname or place[0], place[1]) != place:
-            # The listener replaces Host, so what is meant for another site would reach the configured one.
+        elif not (route := _route(request.scheme, endpoint, request.path)):
+            _refuse_host(flow, endpoint)
+        elif _endpoint(urlsplit(f"//{request.host_header or ''}").hostname or endpoint[0], endpoint[1]) != endpoint:
+            # The listener replaces Host, so a request meant for another site would reach the configured one.
             _refuse(flow, 421, "The Host header names another host than the connection does")
         elif "websocket" in request.headers.get("Upgrade", "").lower():
             _refuse(flow, 501, "Readback cannot check a WebSocket; use plain HTTP requests")
@@ -109,35 +112,38 @@ def error(flow: Any) -> None:
 
 
 def server_connect(data: Any) -> None:
-    earlier, data.server.error = data.server.error, "refused by Readback"
-    if _may_pass(_place(*data.server.address[:2])):
+    earlier = data.server.error
+    data.server.error = "refused by Readback"  # set first, so that it stands if the test below raises
+    if _may_pass_unread(_endpoint(*data.server.address[:2])):
         data.server.error = earlier
 
 
-def _place(host: str, port: int) -> tuple[str, int]:
+def _endpoint(host: str, port: int) -> tuple[str, int]:
     return host.lower().rstrip("."), port
 
 
-def _may_pass(place: tuple[str, int]) -> bool:
-    """Unread. A listener may, since many clients cannot be told to go direct to one port of a host."""
-    if place in _LISTENERS:
+def _may_pass_unread(endpoint: tuple[str, int]) -> bool:
+    """Readback's own listeners pass too, since many clients cannot bypass a proxy for just one port of a host."""
+    if endpoint in _LISTENERS:
         return True
-    host, port = place
-    return place not in _DECRYPTED | _ITSELF and any(
-        (host.endswith(name[1:]) if name.startswith("*.") else host == name) and only in (None, port)
-        for name, only in _PLAN["allowed"]
+    host, port = endpoint
+    return endpoint not in _DECRYPTED | _OWN_ENDPOINTS and any(
+        (host.endswith(name[1:]) if name.startswith("*.") else host == name) and allowed_port in (None, port)
+        for name, allowed_port in _PLAN["allowed"]
     )
 
 
-def _route(scheme: str, place: tuple[str, int], target: str) -> Any:
-    routes = [route for route in _PLAN["routes"] if (route["scheme"], route["host"], route["port"]) == (scheme, *place)]
+def _route(scheme: str, endpoint: tuple[str, int], target: str) -> Any:
+    routes = [
+        route for route in _PLAN["routes"] if (route["scheme"], route["host"], route["port"]) == (scheme, *endpoint)
+    ]
     asked = _segments(_PREFIX.sub("", target.partition("?")[0], count=1))
     matching = [route for route in routes if asked[: len(route["segments"])] == route["segments"]]
     return max(matching, key=lambda route: len(route["segments"]), default=routes[0] if routes else None)
 
 
 def _segments(path: str) -> list[str]:
-    """As `Base.route` reads a path, so that no spelling takes a write to another listener, unrecorded."""
+    """Split a path as `Base.route` does, so that no odd spelling takes a write to a listener that won't record it."""
     found: list[str] = []
     for raw in path.split("/"):
         part = unquote(raw.partition(";")[0]).lower()
@@ -148,23 +154,27 @@ def _segments(path: str) -> list[str]:
     return found
 
 
-def _refuse_host(flow: Any, place: tuple[str, int]) -> None:
+def _refuse_host(flow: Any, endpoint: tuple[str, int]) -> None:
     _report("refused")
-    name = re.sub(r"[^\w.:\[\]-]", "?", f"[{place[0]}]" if ":" in place[0] else place[0], flags=re.ASCII)
-    if place in _DECRYPTED:
-        _refuse(flow, 403, f"Readback knows {name}:{place[1]} under another scheme; add this URL to upstream_aliases")
+    name = re.sub(r"[^\w.:\[\]-]", "?", f"[{endpoint[0]}]" if ":" in endpoint[0] else endpoint[0], flags=re.ASCII)
+    if endpoint in _DECRYPTED:
+        _refuse(
+            flow, 403, f"Readback knows {name}:{endpoint[1]} under another scheme; add this URL to upstream_aliases"
+        )
     else:
-        _refuse(flow, 403, f"Readback refuses {name}:{place[1]}; to let it through unread, add it to intercept_allow")
+        _refuse(
+            flow, 403, f"Readback refuses {name}:{endpoint[1]}; to let it through unread, add it to intercept_allow"
+        )
 
 
 def _refuse(flow: Any, status: int, why: str) -> None:
     headers = {"Content-Type": "text/plain", "Connection": "close"}
     flow.response = http.Response.make(status, f"{why}. The request was not sent.\n", headers)
-    flow.response.reason = why  # which is all that most clients show of a refused CONNECT
+    flow.response.reason = why  # most clients show only the reason phrase of a refused CONNECT
 
 
 @contextlib.contextmanager
-def _or_killed(flow: Any) -> Iterator[None]:
+def _killed_on_error(flow: Any) -> Iterator[None]:
     try:
         yield
     except Exception:
@@ -180,10 +190,10 @@ def _report(word: str) -> None:
 def _end_with_parent() -> None:
     with contextlib.suppress(OSError):
         os.read(0, 1)
-    deadline = time.monotonic() + LAST_ANSWERS
+    deadline = time.monotonic() + DRAIN_SECONDS
     while _in_flight and time.monotonic() < deadline:
         time.sleep(0.01)
-    time.sleep(0.05)  # the hook comes just before an answer's last bytes
+    time.sleep(0.05)  # the `response` hook runs just before an answer's last bytes are sent
     os._exit(0)
 
 

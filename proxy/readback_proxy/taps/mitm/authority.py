@@ -18,7 +18,7 @@ def folder_of(settings: Settings) -> Path:
 
 
 def prepare(folder: Path) -> None:
-    """mitmproxy's own complaints are never shown, so what would stop it is looked for here."""
+    """Create the folder and check it. mitmproxy's output is discarded, so its own errors would never be seen."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not all((folder / name).exists() for name in _FILES) and not os.access(folder, os.W_OK | os.X_OK):

@@ -1,4 +1,4 @@
-"""Starts mitmproxy, keeps it running, and logs for it. What it prints may quote a request, so that is thrown away."""
+"""Starts mitmproxy and restarts it if it dies. Its output may quote a request, so only its reports are logged."""
 
 import asyncio
 import contextlib
@@ -24,7 +24,7 @@ ADDON = Path(__file__).with_name("addon.py")
 START_TIMEOUT = 60
 STOP_TIMEOUT = 5
 MAX_PAUSE = 10
-REPEAT_AFTER = 60
+LOG_INTERVAL = 60  # seconds before the same report is logged again
 
 _OPTIONS = {
     "server": "false",  # the addon serves the parent's socket
@@ -51,8 +51,8 @@ def command() -> list[str] | None:
     return [found] if (found := shutil.which("mitmdump")) else None
 
 
-class Child:
-    """The listening socket is the parent's, so the port outlives a child, and callers wait for the next."""
+class Mitmproxy:
+    """The parent owns the listening socket, so while mitmproxy restarts, callers wait and are not refused."""
 
     def __init__(self, program: list[str], listening: socket.socket, folder: Path, plan: dict[str, Any]) -> None:
         options = (f"--set={name}={value}" for name, value in (_OPTIONS | {"confdir": str(folder)}).items())
@@ -63,14 +63,14 @@ class Child:
             for name, value in os.environ.items()
             if not name.startswith("READBACK_") and not name.endswith("SSLKEYLOGFILE")
         } | {"READBACK_INTERCEPTION": json.dumps(plan | {"socket": self._socket})}
-        self._logged: dict[bytes, float] = {}
+        self._quiet_until: dict[bytes, float] = {}
         self._running = contextlib.AsyncExitStack()
 
     async def start(self) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
-            self._reports, self._lifeline = await asyncio.open_connection(sock=ours)
-            self._running.callback(self._lifeline.close)
+            self._reports, self._child_stdin = await asyncio.open_connection(sock=ours)
+            self._running.callback(self._child_stdin.close)
             try:
                 self._process = await asyncio.create_subprocess_exec(
                     *self._command,
@@ -83,10 +83,10 @@ class Child:
                 )
             except OSError as error:
                 raise self._failure((error.strerror or "").lower()) from error
-        self._running.push_async_callback(self._end)
+        self._running.push_async_callback(self._terminate)
         try:
             async with asyncio.timeout(START_TIMEOUT):
-                while (word := await self._next()) != b"ready":
+                while (word := await self._next_report()) != b"ready":
                     if not word:
                         raise self._failure(f"it exited with {await self._process.wait()}")
         except TimeoutError:
@@ -97,7 +97,7 @@ class Child:
         pause = 0.0
         while True:
             began = time.monotonic()
-            while word := await self._next():
+            while word := await self._next_report():
                 self._log(word)
             await self.stop()
             log.error("mitmproxy has died, and is started again", extra={"status": self._process.returncode})
@@ -118,14 +118,14 @@ class Child:
             return False
         return True
 
-    async def _next(self) -> bytes:
+    async def _next_report(self) -> bytes:
         try:
             return (await self._reports.readline()).strip()
         except (OSError, ValueError):
             return b""
 
-    async def _end(self) -> None:
-        self._lifeline.close()
+    async def _terminate(self) -> None:
+        self._child_stdin.close()
         try:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(STOP_TIMEOUT):
@@ -137,8 +137,8 @@ class Child:
                 await self._process.wait()
 
     def _log(self, word: bytes) -> None:
-        if word in _REPORTS and time.monotonic() >= self._logged.get(word, 0):
-            self._logged[word] = time.monotonic() + REPEAT_AFTER
+        if word in _REPORTS and time.monotonic() >= self._quiet_until.get(word, 0):
+            self._quiet_until[word] = time.monotonic() + LOG_INTERVAL
             log.warning(_REPORTS[word])
 
     def _failure(self, cause: str) -> Problem:

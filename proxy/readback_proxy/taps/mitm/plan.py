@@ -1,4 +1,4 @@
-"""What the addon is told: which listener serves which URL, and which other hosts may be reached."""
+"""Builds the addon's configuration: which listener serves which URL, and which other hosts may be reached."""
 
 import re
 from collections.abc import Mapping
@@ -10,16 +10,16 @@ from readback_proxy.config.settings import Address, Settings
 from readback_rules.fhir.addresses import segments, split_origin
 
 _ALLOWED = re.compile(r"(?:((?:\*\.)?[\w-]+(?:\.[\w-]+)*)\.?|\[([0-9a-f:.]+)\])(?::([1-9]\d{0,4}))?", re.ASCII)
-_MARGIN = 60
+_MARGIN = 60  # seconds
 
 
 def plan(settings: Settings, address: Address, listeners: Mapping[str, Address]) -> dict[str, Any]:
     allowed = [_allowed(entry) for entry in settings.intercept_allow]
     if not address.is_loopback:
         _check_exposure(settings, [host for host, _ in allowed])
-    # mitmproxy cuts a silent connection off. The listener must give up first, since it tells the agent what happened.
-    silence = settings.connect_timeout + max(settings.upstream_timeout + settings.hold, settings.tap_timeout) + _MARGIN
-    return {"routes": [_route(*pair) for pair in listeners.items()], "allowed": allowed, "silence": int(silence)}
+    # mitmproxy drops an idle connection. The listener must time out first, since it tells the agent what happened.
+    idle = settings.connect_timeout + max(settings.upstream_timeout + settings.hold, settings.tap_timeout) + _MARGIN
+    return {"routes": [_route(*pair) for pair in listeners.items()], "allowed": allowed, "idle_timeout": int(idle)}
 
 
 def _route(url: str, listener: Address) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def _allowed(entry: str) -> tuple[str, int | None]:
 
 
 def _check_exposure(settings: Settings, hosts: list[str]) -> None:
-    """The proxy asks for no password, so whoever reaches it can do what a process on this machine can do through it."""
+    """Refuse settings that are unsafe beyond loopback, since the proxy asks its callers for no password."""
     if settings.aws_region:
         raise Problem(
             "intercept_listen: whoever reaches it is signed for with Readback's AWS keys; keep it on loopback"
