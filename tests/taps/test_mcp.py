@@ -107,6 +107,15 @@ async def test_with_the_proxy_away_every_line_passes_and_the_exit_code_is_the_se
     assert (out, process.returncode, b"pass unchecked" in errors) == (lines, 7, True)
 
 
+async def test_a_batch_that_answers_one_call_twice_passes(proxy):
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "create", "arguments": order()}}
+    twice = json.dumps([{"jsonrpc": "2.0", "id": 1, "result": {"content": []}}] * 2)
+    server = (sys.executable, "-c", f"input(); print({twice!r})")
+    async with started("mcp", "--proxy", proxy.origin, "--", *server, stdin=asyncio.subprocess.PIPE) as process:
+        out, _ = await process.communicate(json.dumps(call).encode() + b"\n")
+    assert (out.decode(), process.returncode) == (f"{twice}\n", 0)
+
+
 async def test_a_server_that_cannot_be_started_is_named():
     result = await readback("mcp", "--", "no-such-server")
     assert (result.code, "cannot run 'no-such-server'" in result.errors) == (2, True)

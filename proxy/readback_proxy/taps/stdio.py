@@ -1,6 +1,6 @@
-"""Stands between an MCP client and a stdio server, and submits the calls that write to the proxy.
+"""`readback mcp`: sits between an MCP client and a stdio server, and submits tool calls and results to the proxy.
 
-Every line passes as it is, unless enforce mode corrects a result. With the proxy away, all passes unchecked.
+Every line passes unchanged, unless enforce mode corrects a result. If the proxy is down, everything passes unchecked.
 """
 
 import asyncio
@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import aiohttp
 
@@ -25,7 +25,7 @@ _MAX_LINE_LENGTH = 2**30
 
 
 async def wrap(command: Sequence[str], proxy: str, names: Mapping[str, str]) -> int:
-    """Give the server's exit code."""
+    """Run the server until it ends, and return its exit code."""
     try:
         pipe = asyncio.subprocess.PIPE
         server = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, limit=_MAX_LINE_LENGTH)
@@ -35,63 +35,70 @@ async def wrap(command: Sequence[str], proxy: str, names: Mapping[str, str]) -> 
     assert server.stdin is not None
     assert server.stdout is not None
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, _forward, server, number)
+        asyncio.get_running_loop().add_signal_handler(number, _forward_signal, server, number)
     async with aiohttp.ClientSession(headers={**names, "Mcp-Session-Id": secrets.token_hex(16)}) as http:
         wrapper = _Wrapper(http, f"{proxy.rstrip('/')}/_readback/mcp")
-        asking = asyncio.create_task(wrapper.to_server(server.stdin))
+        requests = asyncio.create_task(wrapper.to_server(server.stdin))
         await wrapper.to_client(server.stdout)
-        asking.cancel()
+        requests.cancel()
     code = await server.wait()
     return code if code >= 0 else 128 - code
+
+
+class _Ticket(NamedTuple):
+    """The proxy's receipt for a call, which is sent back with the call's result."""
+
+    id: str
+    hold: float  # seconds for which the proxy may hold the result
+    call: str
+    tool: str
 
 
 class _Wrapper:
     def __init__(self, http: aiohttp.ClientSession, url: str) -> None:
         self._http, self._url = http, url
-        self._tickets: dict[str, tuple[str, str, float]] = {}  # by a call's id: its tool, ticket and hold
-        self._typed: set[str] = set()
-        self._is_away = False
+        self._tickets: dict[str, _Ticket] = {}  # by the call's id
+        self._typed_tools: set[str] = set()  # the tools that declare an output schema
+        self._is_proxy_down = False
 
     async def to_server(self, server: asyncio.StreamWriter) -> None:
-        """The proxy hears of a call first, so that the write which follows can be joined to it."""
-        lines = _own_input()
+        """Submit each call before the server gets it, so that the proxy can match the write that follows to it."""
+        lines = _stdin_lines()
         with contextlib.suppress(ConnectionError), contextlib.closing(server):
             while line := await lines.get():
                 for message in dicts(await self._parsed(line) if b"tools" in line else None):
                     for call, _ in mcp.calls(message):
                         if (answer := await self._submit({"call": message}, 0)).get("ticket"):
-                            self._tickets[call.id] = call.tool, answer["ticket"], answer["hold"]
+                            self._tickets[call.id] = _Ticket(answer["ticket"], answer["hold"], call.id, call.tool)
                 server.write(line)
                 await server.drain()
 
     async def to_client(self, server: asyncio.StreamReader) -> None:
+        """A result that enforce mode holds is passed on by a task of its own, so that it delays no other line."""
         async with asyncio.TaskGroup() as tasks:
             while line := await server.readline():
                 content = await self._parsed(line) if self._tickets or b"outputSchema" in line else None
-                self._typed |= mcp.typed_tools(content)
-                answers = [
-                    (one, result.call)
-                    for one in dicts(content)
-                    for result in mcp.results(one)
+                self._typed_tools |= mcp.typed_tools(content)
+                answered = [
+                    (message, self._tickets.pop(result.call))
+                    for message in dicts(content)
+                    for result in mcp.results(message)
                     if result.call in self._tickets
                 ]
-                is_held = any(self._tickets[call][2] for _, call in answers)
-                if answers:
-                    tasks.create_task(
-                        self._report(
-                            line, content, [(one, call, self._tickets.pop(call)) for one, call in answers], is_held
-                        )
-                    )
+                is_held = any(ticket.hold for _, ticket in answered)
+                if answered:
+                    tasks.create_task(self._submit_results(line, content, answered, is_held))
                 if not is_held:
                     _emit(line)
 
-    async def _report(
-        self, line: bytes, content: Any, answers: list[tuple[Any, str, tuple[str, str, float]]], is_held: bool
+    async def _submit_results(
+        self, line: bytes, content: Any, answered: list[tuple[Any, _Ticket]], is_held: bool
     ) -> None:
-        for message, call, (tool, ticket, hold) in answers:
-            answer = await self._submit({"ticket": ticket, "result": message, "is_held": is_held}, hold)
+        for message, ticket in answered:
+            answer = await self._submit({"ticket": ticket.id, "result": message, "is_held": is_held}, ticket.hold)
             if correction := answer.get("correction"):
-                mcp.correct(content, call, correction[0], correction[1], is_typed=tool in self._typed)
+                is_typed = ticket.tool in self._typed_tools
+                mcp.correct(content, ticket.call, correction[0], correction[1], is_typed=is_typed)
                 line = bodies.dump(content) + b"\n"
         if is_held:
             _emit(line)
@@ -110,20 +117,20 @@ class _Wrapper:
             async with self._http.post(
                 self._url, data=bodies.dump(content), headers=headers, timeout=timeout, allow_redirects=False
             ) as answer:
-                if answer.status != 413:  # then the proxy is there, and has raised a finding
+                if answer.status != 413:  # a 413 means that the proxy is up, and has raised a finding
                     answer.raise_for_status()
                 said = next(iter(dicts(await answer.json(content_type=None))), {})
         except (aiohttp.ClientError, TimeoutError, ValueError):
-            if not self._is_away:
+            if not self._is_proxy_down:
                 print("readback: the proxy does not answer at --proxy, so tool calls pass unchecked", file=sys.stderr)
-            self._is_away = True
+            self._is_proxy_down = True
             return {}
-        self._is_away = False
+        self._is_proxy_down = False
         return said
 
 
-def _own_input() -> asyncio.Queue[bytes]:
-    """On a thread, since standard input may be a file, or a pipe that must not be made non-blocking."""
+def _stdin_lines() -> asyncio.Queue[bytes]:
+    """Read on a thread, since standard input may be a file, or a pipe that must not be made non-blocking."""
     lines, loop = asyncio.Queue[bytes](16), asyncio.get_running_loop()
 
     def read() -> None:
@@ -142,6 +149,6 @@ def _emit(line: bytes) -> None:
         sys.stdout.buffer.flush()
 
 
-def _forward(server: asyncio.subprocess.Process, number: int) -> None:
+def _forward_signal(server: asyncio.subprocess.Process, number: int) -> None:
     with contextlib.suppress(ProcessLookupError):
         server.send_signal(number)
