@@ -126,4 +126,4 @@ class Submissions:
 
 
 def _reply(status: int, content: dict[str, Any]) -> web.Response:
-    return web.Response(status=status, body=dump(content), content_type="application/json")
+    return web.Response(status=status, body=dump(content) + b"\n", content_type="application/json")
