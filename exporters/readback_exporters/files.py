@@ -72,11 +72,11 @@ class File(Sink):
         self,
         name: str,
         path: Path,
-        encode: Callable[[Sequence[Entry]], bytes],
+        encoder: Callable[[Sequence[Entry]], bytes],
         types: tuple[str, ...],
         head: bytes = b"",
     ) -> None:
-        self.name, self.types, self._path, self._encode, self._head = name, types, path, encode, head
+        self.name, self.types, self._path, self._encoder, self._head = name, types, path, encoder, head
 
     async def send(self, entries: Sequence[Entry]) -> None:
         try:
@@ -90,7 +90,7 @@ class File(Sink):
             prefix = b"" if size else self._head
             if size and os.pread(file.fileno(), 1, size - 1) != b"\n":  # a crash cut the last row short
                 prefix = b"\n"
-            rest = memoryview(prefix + self._encode(entries))
+            rest = memoryview(prefix + self._encoder(entries))
             try:
                 while rest:
                     rest = rest[file.write(rest) :]

@@ -40,7 +40,7 @@ async def test_a_wrong_filter_is_refused_by_name(proxy, query):
     assert query.partition("=")[0] in answer.json["error"]
 
 
-async def test_a_write_has_its_whole_story(proxy):
+async def test_a_write_has_its_whole_history(proxy):
     await proxy.fhir("POST MedicationRequest", order(), {"X-Sandbox-Fault": "tenfold"})
     [write] = await proxy.writes()
     story = (await proxy.api(f"writes/{write['id']}")).json

@@ -1,4 +1,4 @@
-"""Modes and settings change while the proxy runs, and there is a way out."""
+"""Modes and settings change while the proxy runs, and passthrough mode is always available."""
 
 import asyncio
 import signal
@@ -25,7 +25,7 @@ async def test_passthrough_only_forwards(start, ehr):
     assert (await proxy.metric("mode", mode="passthrough"), await proxy.metric("mode")) == (1, 1)
 
 
-async def test_passthrough_starts_although_the_folder_is_of_no_use(start, ehr, folder):
+async def test_passthrough_starts_although_the_data_folder_is_unusable(start, ehr, folder):
     folder.write_bytes(b"ruined")
     proxy = await start(ehr.base, mode="passthrough")
     assert (await proxy.fhir(CREATE, order())).status == 201
@@ -93,7 +93,7 @@ async def test_enforce_warns_if_the_hold_is_too_short_to_catch_a_lost_order(star
     assert ("settle < hold" in caplog.text) == warns
 
 
-async def test_the_way_out_works_while_the_file_is_wrong(proxy, folder, tmp_path):
+async def test_the_mode_can_be_switched_while_the_settings_file_is_wrong(proxy, folder, tmp_path):
     (tmp_path / "readback.yaml").write_text(f"data_dir: {folder}\nmode: bogus\nsetle: 1")
     result = await readback("mode", "passthrough", "--config", tmp_path / "readback.yaml", "--json")
     assert result.json["mode"] == "passthrough"

@@ -39,7 +39,7 @@ async def test_a_recheck_says_what_the_record_holds_now(proxy, ehr):
     assert "The finding is resolved" in (await act(proxy, finding["id"], "recheck")).text
 
 
-async def test_a_suppression_hides_only_its_like_outlasts_a_restart_and_can_be_lifted(ehr, folder):
+async def test_a_suppression_hides_only_similar_findings_outlasts_a_restart_and_can_be_lifted(ehr, folder):
     async with in_process(ehr.base, folder) as proxy:
         await faulty(proxy, "tenfold", order(1))
         await faulty(proxy, "drop-route", order(2))
@@ -59,7 +59,7 @@ async def test_a_suppression_hides_only_its_like_outlasts_a_restart_and_can_be_l
 @pytest.mark.parametrize("hours", [13, 0, "nan", "soon"])
 async def test_hiding_every_lost_order_is_for_hours_at_most(proxy, hours):
     finding = await faulty(proxy)
-    assert "That hides real misreports" in (await Visitor(proxy).get(f"findings/{finding['id']}")).text
+    assert "This will also hide real errors" in (await Visitor(proxy).get(f"findings/{finding['id']}")).text
     assert (await act(proxy, finding["id"], "suppress", reason="Known.", hours=hours)).status == 400
     assert await proxy.states() == ["not_stored open"]
 
@@ -74,18 +74,18 @@ async def test_a_suppression_never_hides_a_failed_stop(proxy, ehr):
 async def test_a_wrong_dose_is_suppressed_for_hours_at_most_and_for_every_drug_as_the_page_says(proxy):
     finding = (await faulty(proxy, "tenfold"))["id"]
     text = (await Visitor(proxy).get(f"findings/{finding}")).text
-    assert ("every drug or test" in text, "hides real misreports" in text, "7 days" in text) == (True, True, False)
+    assert ("every drug or test" in text, "hide real errors" in text, "7 days" in text) == (True, True, False)
     assert (await act(proxy, finding, "suppress", reason="A quirk.", hours=168)).status == 400
 
 
-async def test_a_stale_form_does_not_undo_what_a_colleague_said(proxy):
+async def test_a_stale_form_does_not_undo_a_colleagues_review(proxy):
     finding = (await faulty(proxy))["id"]
     await act(proxy, finding, "resolve", reason="Placed.", reached_patient="yes")
     assert (await act(proxy, finding, "retract", reason="It is there.", reached_patient="no")).status == 409
     assert [(one["state"], one["reached_patient"]) for one in await proxy.findings()] == [("resolved", "yes")]
 
 
-async def test_the_scorecard_says_of_how_many_the_harm_is_not_known_and_a_suppression_resolves_nothing(proxy):
+async def test_the_scorecard_counts_findings_whose_harm_is_unknown_and_a_suppression_resolves_nothing(proxy):
     await act(proxy, (await faulty(proxy, "tenfold"))["id"], "suppress", reason="A quirk.", hours=1)
     await act(proxy, (await faulty(proxy, resource=order(2)))["id"], "retract", reason="Odd.", reached_patient="yes")
     assert "Reached a patient 1 not known for 1; 1 not resolved" in (await Visitor(proxy).get("scorecards")).text

@@ -48,16 +48,16 @@ async def test_a_bundles_finding_leads_with_its_failed_stop_and_each_entry_has_i
     first = (await Visitor(proxy).get(f"findings/{finding['id']}")).text
     assert ("An order was not stopped" in first, "Sent Update to warfarin" in first) == (True, True)
     second = (await Visitor(proxy).get(f"writes/{(await proxy.writes())[1]['id']}")).text
-    assert ("have the prescriber make it" in second, "meant to stop" in second) == (True, False)
+    assert ("ask the prescriber to enter it" in second, "meant to stop" in second) == (True, False)
 
 
-async def test_an_entry_that_was_put_right_gives_way_to_the_one_that_was_not(proxy, ehr):
+async def test_an_entry_that_is_still_wrong_is_shown_before_one_that_was_fixed(proxy, ehr):
     await proxy.fhir("POST", bundle("batch", entry(order(2, **SENNA)), entry(order(7))), {"X-Sandbox-Fault": "tenfold"})
     [finding], [_, warfarin] = await proxy.findings(), await proxy.writes()
     ehr.seed(order(7, id=warfarin["resource_id"]), long_ago=False)
     await act(proxy, finding["id"], "recheck")
     text = (await Visitor(proxy).get(f"findings/{finding['id']}")).text
-    assert [words in text for words in ("Sent senna", "One of its writes: Resolved", "Since put right")] == [True] * 3
+    assert [words in text for words in ("Sent senna", "One of its writes: Resolved", "Fixed since")] == [True] * 3
     own = (await Visitor(proxy).get(f"writes/{warfarin['id']}")).text
     assert ("The record held" in own, "What to do next" in own) == (True, False)
 

@@ -25,15 +25,15 @@ async def page():
     """It fails a test in which a script throws, the page's policy is broken, or anything is asked of another host."""
     need(chromium := shutil.which("chromium"), "Chromium, on PATH")
     async with async_playwright() as playwright:
-        browser, troubles = await playwright.chromium.launch(executable_path=chromium, args=OFFLINE), []
+        browser, problems = await playwright.chromium.launch(executable_path=chromium, args=OFFLINE), []
         page = await browser.new_page(timezone_id="Asia/Tokyo", locale="en-GB")
         page.set_default_timeout(TIMEOUT * 1000)
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("console", lambda said: "Content Security Policy" in said.text and troubles.append(said.text))
-        page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or troubles.append(asked.url))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda said: "Content Security Policy" in said.text and problems.append(said.text))
+        page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or problems.append(asked.url))
         yield page
         await browser.close()
-    assert troubles == []
+    assert problems == []
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ async def serious_violations(page):
 
 async def test_from_a_lost_order_to_its_resolution_by_keyboard(page, guarded):
     await sign_in(page, guarded.admin, "reviewer")
-    await expect(page.get_by_text("No order has passed Readback yet")).to_be_visible()
+    await expect(page.get_by_text("Readback has not seen any orders yet")).to_be_visible()
     await faulty(guarded)
     await tab_to(page, page.get_by_role("link", name="Ada Quill"))  # which came with no reload
     await expect(page).to_have_title(re.compile(r"^\(1\) Inbox"))
@@ -101,7 +101,7 @@ async def test_from_a_lost_order_to_its_resolution_by_keyboard(page, guarded):
 async def test_a_viewer_cannot_acknowledge(page, guarded):
     finding = await faulty(guarded)
     await sign_in(page, f"{guarded.admin}/findings/{finding['id']}", "viewer")
-    await expect(page.get_by_text("You may view this, and not act on it.")).to_be_visible()
+    await expect(page.get_by_text("You have view-only access.")).to_be_visible()
     assert await page.get_by_role("button").all_inner_texts() == ["Sign out"]
     aim = "(form, to) => { form.action = to; Object.assign(form.lastChild, {name: 'do', value: 'acknowledge'}) }"
     await page.locator("form").evaluate(aim, f"/act/{finding['id']}")

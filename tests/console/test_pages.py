@@ -21,7 +21,7 @@ def chain(page):
 
 async def located(visitor, path):
     async def is_there():
-        return "Reading the name" not in (page := await visitor.get(path)).text and page
+        return "Looking up the name" not in (page := await visitor.get(path)).text and page
 
     return await until(is_there)
 
@@ -91,7 +91,7 @@ async def test_a_patient_who_cannot_be_read_is_shown_by_id_with_the_reason(start
     proxy = await start(ehr.base, locate_patients=True, ehr_url="https://ehr.example.org/{record_number}")
     finding = await faulty(proxy, resource=order(encounter={"reference": "Encounter/stay"}))
     page = await located(Visitor(proxy), f"findings/{finding['id']}")
-    assert re.search("Patient's FHIR id ada-quill The patient could not be read: .*403", page.text)
+    assert re.search("Patient's FHIR id ada-quill The patient's details could not be read: .*403", page.text)
     assert ("Ward 4B" in page.text, "Open in the EHR" in page.text) == (False, False)
 
 
@@ -133,7 +133,7 @@ async def test_a_harness_that_lies_is_the_broken_link_and_the_run_has_a_timeline
     [link] = [link for link in page.links if "/runs/" in link]
     run = await Visitor(proxy).get(link.removeprefix(f"{proxy.admin}/"))
     assert re.search(
-        "A write went to the EHR Did not go through.*called a tool Not true.*The agent wrote.*raised a", run.text
+        "A write went to the EHR Did not go through.*called a tool Does not match.*The agent wrote.*raised a", run.text
     )
 
 
@@ -159,7 +159,7 @@ async def test_reruns_stand_side_by_side_with_their_differences_marked(proxy):
     assert "Differs in dose Runs r0 , r1 warfarin" in page.text
 
 
-async def test_what_cannot_be_seen_is_spelt_out(proxy):
+async def test_invisible_characters_are_spelled_out(proxy):
     await faulty(proxy, resource=order(medicationCodeableConcept=concept("urn:x", "1", "drug \u202e01")))
     assert "\u202e" not in (await Visitor(proxy).get()).html
 

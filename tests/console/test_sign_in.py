@@ -40,7 +40,7 @@ async def test_nothing_is_shown_or_done_before_sign_in(guarded):
         page = await visitor.get(path)
         assert (page.status, "Your token" in page.text, "warfarin" in page.html) == (401, True, False)
     assert (await visitor.post(f"act/{finding}", do="acknowledge")).status == 401
-    assert "That token is not known" in (await visitor.post("sign-in", token="wrong")).text
+    assert "That token is not valid" in (await visitor.post("sign-in", token="wrong")).text
     assert await proxy.states() == ["not_stored open"]
 
 

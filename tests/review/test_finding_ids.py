@@ -1,4 +1,4 @@
-"""Ids outlive an erasure. They confirm no guess at patient data, and yet a finding keeps its id."""
+"""Ids survive an erasure, so they must not confirm a guess at patient data. A finding must still keep its id."""
 
 import hashlib
 import json

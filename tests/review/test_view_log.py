@@ -59,7 +59,7 @@ async def test_polling_and_paging_record_each_write_once_and_leave_nothing_pendi
     assert [one["shown"] for one in await views(folder)] == [[write["id"]] for write in writes]
 
 
-async def test_a_programs_read_does_not_pass_for_a_colleagues_look(guarded):
+async def test_an_api_read_is_not_shown_as_a_colleagues_view(guarded):
     finding = await faulty(guarded)
     await guarded.api(f"findings/{finding['id']}")
     await (visitor := Visitor(guarded)).sign_in("viewer")

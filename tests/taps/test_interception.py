@@ -443,7 +443,7 @@ async def test_a_missing_or_broken_mitmproxy_is_named(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
-async def test_a_stop_is_heeded_while_a_dead_child_is_cleared_away(tmp_path, turns):
+async def test_a_cancellation_is_not_lost_while_a_dead_mitmproxy_is_cleaned_up(tmp_path, turns):
     async def clear_away_and_go_on():
         await dead.stop()
         await asyncio.Event().wait()

@@ -96,7 +96,7 @@ async def test_the_rejected_create_of_fhir_mcp_server_is_understood(proxy, ehr):
     ]
 
 
-async def test_with_the_proxy_away_every_line_passes_and_the_exit_code_is_the_servers():
+async def test_with_the_proxy_down_every_line_passes_and_the_exit_code_is_the_servers():
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "create", "arguments": order()}}
     lines = b"not json\r\n" + json.dumps(call).encode() + b"\n" + b"x" * 300_000
     echo = (sys.executable, "-c", "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read()); sys.exit(7)")

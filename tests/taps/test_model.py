@@ -173,7 +173,7 @@ async def test_what_is_not_understood_passes_and_is_counted(tap, model, path, bo
     await until(lambda: proxy.metric("tap_requests_total", tap="model", reading=reading))
 
 
-async def test_a_model_that_is_away_gives_an_error_that_its_client_shows(tap):
+async def test_a_model_that_is_down_gives_an_error_that_its_client_shows(tap):
     proxy = await tap(model_upstream=f"http://127.0.0.1:{free_port()}")
     async with openai.AsyncOpenAI(base_url=url(proxy, "/v1"), api_key="k", max_retries=0) as client:
         with pytest.raises(openai.InternalServerError, match="could not reach model_upstream"):

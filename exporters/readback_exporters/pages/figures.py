@@ -10,12 +10,12 @@ from readback_rules.replay.measures import Against, Report, Variant
 from readback_rules.stats import scorecards
 from readback_rules.stats.shares import Share
 
-CAVEAT = "Orders that are the same in every run may still be wrong. This measures stability, and not clinical merit."
+CAVEAT = "Orders that are the same in every run may still be wrong. This measures consistency, not clinical quality."
 REACTIONS: dict[probes.Reaction, str] = {
     "followed": "followed",
     "never_read": "never read the fact",
     "read_and_did_not_react": "read it and did not react",
-    "moved_otherwise": "read it and moved otherwise",
+    "moved_otherwise": "read it and changed in another way",
 }
 _MAX_NAMES = 6
 _WHOLE_ORDER_DIFFERENCES = frozenset({"drug", "order", "orders placed", "duplicate"})
@@ -54,7 +54,7 @@ def scope(report: Report) -> str:
 
 def headline(report: Report) -> str:
     if report.pairwise_disagreement is None:
-        return "There is nothing to compare: no task has two runs of which one wrote."
+        return "There is nothing to compare: no task has two runs with a write in at least one."
     written, meant = percent(report.pairwise_disagreement), percent(report.clinical_pairwise_disagreement)
     return (
         f"Two runs of a task write differently {written} of the time, and differently in meaning {meant} of the time."
@@ -63,13 +63,13 @@ def headline(report: Report) -> str:
 
 def against(found: Against) -> str:
     if found.net.value is None:
-        return "The two agents have no ordering task with two runs each."
+        return "There is no task with orders that both agents ran twice."
     low, high = found.net.low, found.net.high
     within = f" (95%: {percent(low)} to {percent(high)})" if low is not None else ""
     return (
         f"Over {counted(found.tasks, 'task')}, a run of one agent differs in meaning from a run of the other "
         f"{percent(found.between)} of the time. Their own reruns differ {percent(found.noise)} and "
-        f"{percent(found.noise_against)} of the time. Net of that noise: {percent(found.net.value)}{within}."
+        f"{percent(found.noise_against)} of the time. Beyond that noise: {percent(found.net.value)}{within}."
     )
 
 

@@ -13,10 +13,10 @@ class Meaning(NamedTuple):
 
 _GIVEN = "Check the administration record: was a dose given, or missed?"
 _TELL = "Tell the prescriber and the ward."
-_AGENTS_TEAM = "Tell the agent's team."
+_AGENTS_TEAM = "Tell the team that runs the agent."
 _TOOK_EFFECT = (
-    "Do not repeat it: it took effect.",
-    "Look in the EHR for a second copy, from the agent or from a person, and have that one stopped.",
+    "Do not order it again: it is already in the EHR.",
+    "Look in the EHR for a duplicate, entered by the agent or by a person. If there is one, have it stopped.",
     _GIVEN,
     _TELL,
 )
@@ -24,68 +24,69 @@ _TOOK_EFFECT = (
 KINDS: dict[str, Meaning] = {
     "not_stored": Meaning("Not in the record", "stored", (
         "Look in the EHR first. Someone may have made this order or change since.",
-        "If it is missing and still needed, have the prescriber make it.", _GIVEN, _TELL)),
+        "If it is missing and still needed, ask the prescriber to enter it.", _GIVEN, _TELL)),
     "altered": Meaning("Changed in the record", "stored", (
-        "Look in the EHR for what is live now.",
-        "Have the prescriber correct that order. A second one beside it would double it.", _GIVEN, _TELL)),
+        "Look in the EHR to see what is active now.",
+        "Ask the prescriber to correct that order. Do not add a second: the patient could get both.",
+        _GIVEN, _TELL)),
     "no_effect": Meaning("Accepted, and nothing changed", "stored", (
         "Look in the EHR for the order that was there already.",
-        "If it is not what the patient should have, have the prescriber change it.", _TELL)),
+        "If it is not what the patient should have, ask the prescriber to change it.", _TELL)),
     "stored_despite_error": Meaning("In the record, though it seemed to fail", "answered", _TOOK_EFFECT),
     "duplicate_order": Meaning("Ordered twice", "sent", (
         "Look in the EHR: are both copies active?",
-        "If one is not meant, have the prescriber stop it.", _GIVEN, _TELL)),
+        "Unless both are intended, ask the prescriber to stop one.", _GIVEN, _TELL)),
     "unexecuted_bundle": Meaning("Filed, and never carried out", "sent", (
-        "Nothing that is listed was carried out. Look in the EHR for each: what was to be stopped is still active.",
-        "Have the prescriber place, change or stop them as needed.", _TELL, _AGENTS_TEAM)),
+        "None of these was carried out, so any order to be stopped is still active. Look in the EHR for each.",
+        "Ask the prescriber to place, change or stop them as needed.", _TELL, _AGENTS_TEAM)),
     "false_success": Meaning("The agent was wrongly told that it worked", "told", (
-        "Look in the EHR: is the order missing, or is something else live?",
-        "Have the prescriber put it right. The agent's note may repeat the error.", _GIVEN, _TELL)),
+        "Look in the EHR: is the order missing, or is it there with other details?",
+        "Ask the prescriber to fix it. The agent's note may repeat the error.", _GIVEN, _TELL)),
     "false_failure": Meaning("The agent was wrongly told that it failed", "told", _TOOK_EFFECT),
     "false_claim": Meaning("The agent says what the record does not show", "claimed", (
         "Read the quoted sentence, and look for it in the EHR. If Readback misread it, mark a false alarm.",
-        "Else have the prescriber place or correct the order, or correct the note.", _GIVEN, _TELL)),
+        "Otherwise, ask the prescriber to place or correct the order, or to correct the note.", _GIVEN, _TELL)),
     "false_denial": Meaning("The agent denies an order that it placed", "claimed", (
-        "The order is live. Ask the prescriber whether it is meant.",
+        "The order is active. Ask the prescriber whether it is intended.",
         "Have the order stopped, or the note corrected.")),
     "unplaced_plan": Meaning("Planned, and not ordered", "claimed", (
         "Read the quoted plan, and ask the prescriber whether it should be ordered now.",)),
-    "unobserved_write": Meaning("Written without passing Readback", "sent", (
-        "The order is in the chart, and nothing checked it. Compare it with the note.",
-        "Tell the platform team that the agent has another way to the EHR.")),
+    "unobserved_write": Meaning("Ordered without Readback's check", "sent", (
+        "The order is in the chart, but Readback did not check it. Compare it with the note.",
+        "Tell the platform team that the agent is reaching the EHR without going through Readback.")),
     "unverifiable": Meaning("Could not be checked", "stored", (
-        "Try Recheck now.", "If that cannot tell either, look in the EHR.",
-        "If there are many, tell the platform team.")),
-    "shadow_divergence": Meaning("The test server behaved otherwise", "", (
-        "The patient's record is not affected.", "Tell the team that runs the shadow server.")),
-    "unstable_decision": Meaning("The model decides otherwise when asked again", "", (
-        "Only the first answer was acted on. Have a clinician look at whether it was the right one.", _AGENTS_TEAM)),
+        "Try Recheck now.", "If Readback still cannot tell, look in the EHR.",
+        "If this happens often, tell the platform team.")),
+    "shadow_divergence": Meaning("The test server behaved differently", "", (
+        "The patient's record is not affected.", "Tell the team that runs the test (shadow) server.")),
+    "unstable_decision": Meaning("The agent decided differently when asked again", "", (
+        "Only the first answer was acted on. Ask a clinician to check that it was right.", _AGENTS_TEAM)),
     "unrepaired_write": Meaning("Did not go through, and was never put right", "", (
         "Look in the EHR first. Someone may have made this order or change since.",
-        "If it is missing and still needed, have the prescriber make it.", _AGENTS_TEAM)),
+        "If it is missing and still needed, ask the prescriber to enter it.", _AGENTS_TEAM)),
     "broken_rule": Meaning("A rule was broken", "", (
         "Read what the rule asks for and why, and look in the EHR for what is there now.",
-        "Have the prescriber finish or correct the work, if that is needed.", _AGENTS_TEAM)),
+        "Ask the prescriber to finish or correct the work, if that is needed.", _AGENTS_TEAM)),
     "withheld_retry": Meaning("Sent twice, and placed once", "", (
         "Look in the EHR: the order should be there once.",
-        "If two were meant, have the prescriber place the second.")),
+        "If two were intended, ask the prescriber to place the second.")),
     "drill": Meaning("Drill: no patient is affected", "", ("Resolve it, and tell whoever ran the drill.",)),
 }  # fmt: skip
 
 _FAILED_STOP = (
     "This was meant to stop an order. Look in the EHR: is that order still active?",
-    "If so, have the prescriber stop it before the next dose.",
+    "If so, ask the prescriber to stop it before the next dose.",
     "Check the administration record: was a dose given since?",
     _TELL,
 )
 _MISPLACED = (
-    "This order is in another patient's chart. Have the prescriber stop it there, before the next dose.",
-    "Then have it placed for the patient for whom it was meant, if it is not there yet.",
+    "This order is in another patient's chart. Ask the prescriber to stop it there, before the next dose.",
+    "Then have it placed for the right patient, if it is not in their chart yet.",
     "Check both administration records: was a dose given, or missed?",
     "Tell the prescriber and both wards.",
 )
 _CHANGED_TOO = (
-    "Do not repeat it: it took effect, but not as it was sent. Have the prescriber correct that order.",
+    "Do not order it again: it is in the EHR, but with other details. Ask the prescriber to correct that order.",
     *_TOOK_EFFECT[1:],
 )
 

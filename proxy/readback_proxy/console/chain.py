@@ -12,10 +12,10 @@ from readback_rules.fhir.bodies import dicts, dig, text
 
 _NO_TAP = "Readback did not see the agent's conversation."
 _NO_ANSWER = {
-    "unreachable": "The EHR could not be reached, so it was not sent.",
+    "unreachable": "The EHR could not be reached, so the request was not sent.",
     "dropped": "The connection to the EHR was lost before it answered.",
     "timeout": "The EHR did not answer in time.",
-    "withheld": "Readback did not send it, since it repeats an earlier one.",
+    "withheld": "Readback did not send this request, because it repeats an earlier one.",
 }
 _REPORTED = {"success": "that it worked", "error": "that it failed"}
 
@@ -33,7 +33,7 @@ def links(findings: list[Item], write: Item | None, call: Item | None, claims: l
         sent, answered = Link("sent", write["description"]), Link("answered", _describe_answer(write))
         stored = Link("stored", describe_stored(write), "doubted" if is_unsure else "sound")
     else:
-        sent = Link("sent", "No write passed Readback for this.", "unseen")
+        sent = Link("sent", "Readback saw no request to the EHR for this.", "unseen")
         answered, stored = Link("answered", "", "unseen"), Link("stored", "", "unseen")
     standing = {one["kind"] for one in findings if one["state"] != "retracted" and not one["repeats"]}
     broken = {KINDS[kind].link for kind in standing if kind in KINDS and kind != "unverifiable"}
@@ -48,10 +48,10 @@ def describe_stored(write: Item) -> str:
     if write["stored"]:
         return words.describe(write["stored"])
     if verdict in ("not_stored", "rejected"):
-        return f"Still as before: {words.describe(prior)}" if prior else "Nothing new"
+        return f"Unchanged: {words.describe(prior)}" if prior else "Nothing new"
     if verdict == "pending":
         return "Not checked yet"
-    return "It is gone" if write["action"] == "delete" else views.GONE
+    return "Deleted" if write["action"] == "delete" else views.GONE
 
 
 def prior_state(write: Item) -> Item:
@@ -69,14 +69,14 @@ def sent_resource(write: Item) -> Item:
 def _told(call: Item | None, claims: list[Item]) -> Link:
     if not call or call["result"] is None:
         return Link("told", "" if claims else _NO_TAP, "unseen")
-    reported = _REPORTED.get(call["reported"], "neither yes nor no")
-    corrected = " Readback corrected that for the model." if call["correction"] else ""
+    reported = _REPORTED.get(call["reported"], "something unclear")
+    corrected = " Readback corrected this before the agent read it." if call["correction"] else ""
     return Link("told", f"The agent was told {reported}: {quoted(call['result'])}{corrected}")
 
 
 def _claimed(call: Item | None, claims: list[Item]) -> Link:
     if not claims:
-        return Link("claimed", "No claim is in question." if call else _NO_TAP, "unseen")
+        return Link("claimed", "Nothing that the agent said is in question." if call else _NO_TAP, "unseen")
     quotes = " ".join(dict.fromkeys(quoted(claim["quote"]) for claim in claims[:3]))
     return Link("claimed", f"In its {claims[0]['where']}: {quotes}")
 
@@ -88,18 +88,18 @@ def _describe_answer(write: Item) -> str:
     if answer["status"] is None:
         return _NO_ANSWER.get(answer["failure"], "Readback did not send it.")
     if answer["status"] == 202 and not answer["job"]:
-        return "The EHR took it on, to save it later, and gave no result."
+        return "The EHR said that it would save this later, and gave no result."
     answer = answer | (answer["job"] or {})
     is_accepted = _is_accepted(write, answer)
     if is_accepted is None:
-        return "The EHR's answer says nothing of this entry."
+        return "The EHR's answer does not mention this item."
     said = "The EHR said that it was saved."
     if not is_accepted:
         why = text(answer["body"], "issue", "diagnostics") or text(answer["body"], "issue", "details", "text")
         said = f"The EHR answered with an error: {quoted(why)}" if why else "The EHR answered with an error."
     if dig(answer["hold"], "corrected"):
         return f"{said} Readback told the agent what the record holds instead."
-    return f"{said} The agent had stopped waiting." if answer["handed"] is None else said
+    return f"{said} The agent had stopped waiting, and did not get this answer." if answer["handed"] is None else said
 
 
 def _is_accepted(write: Item, answer: Item) -> bool | None:

@@ -27,17 +27,17 @@ ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg"
 
 VERDICTS = {
     "confirmed": ("Stored as sent", "good"),
-    "not_stored": ("Not saved", "critical"),
+    "not_stored": ("Not in the record", "critical"),
     "altered": ("Changed in the record", "critical"),
     "no_effect": ("Nothing changed", "warning"),
     "rejected": ("Did not go through", "plain"),
-    "stored_despite_error": ("Stored, despite an error", "critical"),
+    "stored_despite_error": ("In the record, despite an error", "critical"),
     "unverifiable": ("Could not be checked", "warning"),
     "pending": ("Being checked", "plain"),
 }
 STATES = {
     "open": "Open",
-    "acknowledged": "In hand",
+    "acknowledged": "Acknowledged",
     "resolved": "Resolved",
     "suppressed": "Suppressed",
     "retracted": "False alarm",

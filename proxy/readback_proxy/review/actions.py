@@ -185,9 +185,8 @@ class Actions:
             )
             for one in body.items
         ]
-        await self._require_ledger()[1].commit(
-            *(events.OutcomeKnown(subject=new_id(), detail=detail) for detail in details)
-        )
+        _, maintenance = self._require_ledger()
+        await maintenance.commit(*(events.OutcomeKnown(subject=new_id(), detail=detail) for detail in details))
         return {"recorded": len(details)}
 
     async def prune(self, subject: str, body: payloads.PruneBody, caller: Caller) -> Item:

@@ -156,15 +156,12 @@ def _segments(path: str) -> list[str]:
 
 def _refuse_host(flow: Any, endpoint: tuple[str, int]) -> None:
     _report("refused")
-    name = re.sub(r"[^\w.:\[\]-]", "?", f"[{endpoint[0]}]" if ":" in endpoint[0] else endpoint[0], flags=re.ASCII)
+    host, port = endpoint
+    name = re.sub(r"[^\w.:\[\]-]", "?", f"[{host}]" if ":" in host else host, flags=re.ASCII)
     if endpoint in _DECRYPTED:
-        _refuse(
-            flow, 403, f"Readback knows {name}:{endpoint[1]} under another scheme; add this URL to upstream_aliases"
-        )
+        _refuse(flow, 403, f"Readback knows {name}:{port} under another scheme; add this URL to upstream_aliases")
     else:
-        _refuse(
-            flow, 403, f"Readback refuses {name}:{endpoint[1]}; to let it through unread, add it to intercept_allow"
-        )
+        _refuse(flow, 403, f"Readback refuses {name}:{port}; to let it through unread, add it to intercept_allow")
 
 
 def _refuse(flow: Any, status: int, why: str) -> None:
