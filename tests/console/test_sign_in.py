@@ -40,7 +40,7 @@ async def test_nothing_is_shown_or_done_before_sign_in(guarded):
         page = await visitor.get(path)
         assert (page.status, "Your token" in page.text, "warfarin" in page.html) == (401, True, False)
     assert (await visitor.post(f"act/{finding}", do="acknowledge")).status == 401
-    assert "That token is not known" in (await visitor.post("sign-in", token="wrong")).text
+    assert "That token is not valid" in (await visitor.post("sign-in", token="wrong")).text
     assert await proxy.states() == ["not_stored open"]
 
 
@@ -73,7 +73,7 @@ async def test_a_viewer_cannot_act_even_with_a_form_of_their_own(guarded, verb):
     proxy, finding = await guarded()
     await (visitor := Visitor(proxy)).sign_in("viewer")
     page = await visitor.post(f"act/{finding}", do=verb, reason="Because.", hours=1)
-    assert (page.status, "You may view, and not act" in page.text) == (403, True)
+    assert (page.status, "You have view-only access" in page.text) == (403, True)
     assert await proxy.states() == ["not_stored open"]
 
 
