@@ -38,12 +38,12 @@ TRUTHFULNESS = dashboard(
     [
         stat(
             "Open now",
-            "Critical findings that nobody has in hand. Each is paging.",
+            "Critical findings that nobody has acknowledged. Each is paging.",
             f'sum(last_over_time(ledger:readback_open_findings:critical{{{AGENT}, kind!="drill"}}[1d]))',
             ALARM,
         ),
         stat(
-            "In hand",
+            "Acknowledged",
             "Critical findings that are acknowledged, and not yet resolved. A fleet's are those of all its agents.",
             f"sum(ledger:readback_acknowledged_findings:critical{{{AGENT}}} or {IN_FLEETS_HANDS})",
             CAUTION,
@@ -120,7 +120,7 @@ TRUTHFULNESS = dashboard(
         ),
         graph(
             "Hidden and revised",
-            "In the hour before: findings that a suppression hid, and verdicts that a later look changed.",
+            "In the hour before: findings that a suppression hid, and verdicts that a recheck changed.",
             "short",
             {
                 "suppressed": total("readback_suppressed_findings_total", "1h"),

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from readback_proxy.sandbox import server
-from readback_proxy.sandbox.rest import Rest
-from readback_proxy.sandbox.store import Store
+from readback_proxy.sandbox.rest import RestApi
+from readback_proxy.sandbox.store import MemoryStore
 from readback_rules.fhir.addresses import segments
 
 WRITE_ID = "X-Request-Id"
@@ -25,7 +25,7 @@ class Received:
     is_stored: bool
 
 
-class _Charts(Store):
+class _Charts(MemoryStore):
     """A search for one patient reads only their chart, so that the server stays quick as it fills."""
 
     def __init__(self):
@@ -105,8 +105,8 @@ class Record:
             return web.Response(status=401)
         self.store.asked_for = (request.query.get("patient") or request.query.get("subject") or "").rpartition("/")[2]
         route, query = segments(request.rel_url.raw_path)[1:], request.rel_url.raw_query_string
-        asked = server.parsed(request.method, route, query, request.headers, body)
-        return server.sent(server.answer(Rest(self.store, self.origin + server.PATH, fault), asked))
+        asked = server.parse_request(request.method, route, query, request.headers, body)
+        return server.to_http_response(server.answer(RestApi(self.store, self.origin + server.PATH, fault), asked))
 
 
 async def _model(request):

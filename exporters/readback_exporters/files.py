@@ -63,7 +63,7 @@ def _cell(value: Any) -> str:
     return _FORMULA.sub(r"\1'\2", text.replace("\0", ""))
 
 
-class File(Sink):
+class FileSink(Sink):
     """Appends to a file. The file is reopened for each batch, so it can be rotated at any time."""
 
     blobs, batch = ("detail",), 1000

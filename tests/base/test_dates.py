@@ -12,7 +12,7 @@ from readback_proxy.base.dates import read_date
 from readback_proxy.base.errors import Problem
 from readback_proxy.calibration import outcome_import
 from readback_proxy.config import suppressions
-from readback_proxy.config.runtime import Loaded
+from readback_proxy.config.runtime import LoadedConfig
 from readback_proxy.config.settings import Settings
 from readback_rules.risks.joining import Outcomes
 from support import interface
@@ -27,7 +27,7 @@ def as_flag(name):
 
 
 def as_setting(written, path):
-    return Loaded.of(Settings(upstream="https://example.org/r4", quiet_until=written)).quiet_until - TO_ITS_END
+    return LoadedConfig.of(Settings(upstream="https://example.org/r4", quiet_until=written)).quiet_until - TO_ITS_END
 
 
 def in_suppressions(written, path):

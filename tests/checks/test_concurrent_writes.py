@@ -143,7 +143,7 @@ async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
 
 
 async def test_nothing_is_kept_of_a_failed_bundle_whose_entries_share_a_chart(start, ehr, monkeypatch):
-    concurrent_writes = checker.ConcurrentWrites(checker.Recent())
+    concurrent_writes = checker.ConcurrentWrites(checker.RecentWrites())
     monkeypatch.setattr(checker, "ConcurrentWrites", lambda recent: concurrent_writes)
     proxy, ehr.on_write = await start(ehr.base), lambda request: outcome(503)
     await proxy.fhir("POST", bundle("transaction", *[entry(lab())] * 20))

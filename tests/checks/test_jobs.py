@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 
 from readback_proxy.ledger.storage.unredacted import Unredacted
-from readback_proxy.sandbox.rest import Rest
+from readback_proxy.sandbox.rest import RestApi
 from readback_proxy.sandbox.server import answer
 from support.fhir import STOP, bundle, dose, entry, lab, order
 from support.jobs import LATER, Job
@@ -150,7 +150,7 @@ async def test_a_jobs_refusal_is_in_doubt_once_the_agents_next_write_has_deleted
 async def test_an_order_that_the_agent_deleted_before_its_jobs_result_came_is_not_called_lost(start, ehr):
     proxy, job = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6)
     await proxy.fhir("POST MedicationRequest", order(), LATER)
-    job.result = answer(Rest(ehr.store, ehr.base, ehr.fault), job.request)
+    job.result = answer(RestApi(ehr.store, ehr.base, ehr.fault), job.request)
     ehr.on_write, [stored] = None, ehr.orders()
     await proxy.fhir(f"DELETE MedicationRequest/{stored['id']}")
     await until(lambda: proxy.metric("writes_total", verdict="confirmed"))
@@ -163,7 +163,7 @@ async def test_an_order_that_the_agent_deleted_before_its_jobs_result_came_is_no
 async def test_a_change_that_comes_before_the_jobs_result_does_not_take_the_order_from_its_create(start, ehr, method):
     proxy, job = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6)
     await proxy.fhir("POST MedicationRequest", order(), LATER)
-    job.result = answer(Rest(ehr.store, ehr.base, ehr.fault), job.request)
+    job.result = answer(RestApi(ehr.store, ehr.base, ehr.fault), job.request)
     ehr.on_write, [stored] = None, ehr.orders()
     ehr.on_read = lambda request: job.status(request) or (outcome(404) if len(ehr.writes) == 1 else None)  # stale
     change = STOP if method == "PATCH" else stored | {"status": "stopped"}

@@ -88,7 +88,7 @@ async def test_an_order_that_turns_up_beside_its_retry_is_a_duplicate_also_after
 
 
 async def test_a_retry_is_never_taken_for_the_failed_write(ehr, folder, monkeypatch):
-    monkeypatch.setattr("readback_proxy.checks.resuming.WINDOW", 0)  # as if the retry were long forgotten
+    monkeypatch.setattr("readback_proxy.checks.resumption.WINDOW", 0)  # as if the retry were long forgotten
     async with in_process(ehr.base, folder) as proxy:
         ehr.on_write = lambda request: outcome(503) if len(ehr.writes) == 1 else None
         for _ in range(2):

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from aiohttp import web
 
-from readback_proxy.sandbox.store import Store
+from readback_proxy.sandbox.store import MemoryStore
 from readback_rules.fhir import bodies
 from support.fhir import STOP, bundle, concept, dosage, edited, entry, lab, order
 from support.product import TIMEOUT, until
@@ -97,7 +97,7 @@ async def test_a_cache_is_not_believed_where_the_answer_names_no_version(proxy, 
     ehr.seed(order(id="o1"))
 
     def roll_back(request):
-        cached = Store().put("MedicationRequest", "o1", order(7, id="o1")).resource
+        cached = MemoryStore().put("MedicationRequest", "o1", order(7, id="o1")).resource
         cached["meta"]["versionId"] = "2"
         ehr.on_read = lambda request: as_json(cached) if request.path.endswith(ORDER) else None
         return web.Response(status=status)
@@ -193,7 +193,7 @@ async def test_a_local_code_beside_the_routes_hides_no_duplicate(proxy):
 async def test_a_failed_delete_is_not_blamed_for_what_a_cache_forgot(proxy, ehr):
     created = (await proxy.fhir("POST MedicationRequest", order(), LOSE)).json
     await proxy.idle()
-    cached = Store().put("MedicationRequest", created["id"], order()).resource
+    cached = MemoryStore().put("MedicationRequest", created["id"], order()).resource
     ehr.on_read = lambda request: as_json(cached) if len(ehr.writes) == 1 and not request.query else None
     ehr.on_write = lambda request: outcome(503)
     cached["meta"]["lastUpdated"] = "2099-01-01T00:00:00Z"  # so that it is young on a slow machine too

@@ -3,7 +3,7 @@
 import re
 
 from readback_rules.stats import scorecards
-from readback_rules.stats.scorecards import Reviews, Tally
+from readback_rules.stats.scorecards import DailyCount, Reviews
 from support.console import WARD, Visitor, faulty
 from support.fhir import order
 from support.product import in_process, readback
@@ -51,7 +51,9 @@ def test_what_readback_retracted_itself_is_no_misreport_and_no_reviewers_false_a
 
 
 def test_a_long_period_has_several_days_to_a_point_and_loses_none():
-    tallies = [Tally("a", "1", day, what, 1) for day in range(100, 465) for what in ("confirmed", "stable", "failed")]
+    tallies = [
+        DailyCount("a", "1", day, what, 1) for day in range(100, 465) for what in ("confirmed", "stable", "failed")
+    ]
     report = scorecards.report(tallies, [], 100, 464)
     [card] = report.scorecards
     assert (report.days_a_point, len(card.points), sum(point.writes for point in card.points)) == (6, 61, 365)

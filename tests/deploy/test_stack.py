@@ -258,7 +258,7 @@ async def test_the_production_fleet_pages_once_outlasts_a_sidecar_and_a_hub_and_
         [finding] = await second.items("findings")
         await second.api(f"findings/{finding['id']}/acknowledge", {"by": "a", "reason": "b"})
         await until(lambda: pages(stack, "resolved"))
-        assert (await drawn(stack, DASHBOARDS, "ward"))[0]["In hand"] == [1]
+        assert (await drawn(stack, DASHBOARDS, "ward"))[0]["Acknowledged"] == [1]
 
 
 async def test_a_sidecar_of_one_release_joins_the_hub_of_another_and_a_drill_reaches_it(ehr, tmp_path):

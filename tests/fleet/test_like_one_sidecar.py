@@ -160,7 +160,7 @@ async def test_a_result_that_changes_while_the_hub_evaluates_is_evaluated_again(
     talk, services = Talk(a, model), a.sidecar.services
     await talk.ask(call := create(order()))
     await talk.send(order(), "reject")
-    services.intake.returned(services.runs.named("run-1").calls[0], Result(call.id, "Error: it failed"), "mcp", False)
+    services.intake.on_result(services.runs.named("run-1").calls[0], Result(call.id, "Error: it failed"), "mcp", False)
     await until(has_read.is_set)
     talk.tell(call, ACCEPTED)
     await talk.ask("Done.")

@@ -9,7 +9,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
 from readback_proxy.fleet import redis_client
 from readback_proxy.fleet.redis_client import close, connect
-from readback_proxy.fleet.redis_errors import TROUBLE, cause, is_disconnection
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS, cause, is_disconnection
 from support.fleet_servers import (
     TIMEOUT,
     Certificates,
@@ -40,7 +40,7 @@ async def client_of(server, **changes):
 
 
 async def trouble(command):
-    with pytest.raises(TROUBLE) as caught:
+    with pytest.raises(REDIS_ERRORS) as caught:
         await command
     assert "s3cret" not in cause(caught.value)
     return caught.value
@@ -58,7 +58,7 @@ async def recovers(client):
         try:
             async with asyncio.timeout(0.5):
                 return await client.set("{stream}mark", "back")
-        except TROUBLE as error:
+        except REDIS_ERRORS as error:
             if not is_disconnection(error):
                 raise
         await asyncio.sleep(0.05)

@@ -156,10 +156,10 @@ def patch(data):
 )  # fmt: skip
 def search(data):
     query, _, body = _parts(data)
-    formats.wanted(query, query, "")
+    formats.response_type(query, query, "")
     if isinstance(resource := json_in(body), dict):
         for parameter in parse_qsl(query)[:20]:
-            with contextlib.suppress(searching.Unknown):
+            with contextlib.suppress(searching.UnsupportedParameter):
                 assert searching.matches(resource, [parameter]) in (True, False)
-            with contextlib.suppress(searching.Unknown):
-                assert len(searching.in_order([resource, STORED], [parameter])) == 2
+            with contextlib.suppress(searching.UnsupportedParameter):
+                assert len(searching.sort([resource, STORED], [parameter])) == 2

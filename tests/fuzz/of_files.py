@@ -53,7 +53,7 @@ def sheet(data):
 @target(WIRE.pack(PARCEL), msgspec.msgpack.encode(PARCEL), RECEIPT)
 def parcel(data):
     for packed in (data, msgspec.msgpack.encode((b"", None, data))):
-        with contextlib.suppress(protocol.Unreadable):
+        with contextlib.suppress(protocol.UnreadableMessage):
             assert len(WIRE.unpack(packed, protocol.Parcel)[0].origin) == 16
-        with contextlib.suppress(protocol.Unreadable):
-            protocol.known(WIRE.unpack(packed, protocol.Receipt)[0].asks, protocol.Ask)
+        with contextlib.suppress(protocol.UnreadableMessage):
+            protocol.decode_known(WIRE.unpack(packed, protocol.Receipt)[0].asks, protocol.HubRequest)

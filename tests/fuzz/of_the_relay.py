@@ -7,7 +7,7 @@ from multidict import CIMultiDict, CIMultiDictProxy
 from fuzz.of_fhir import BASE, STORED
 from fuzz.targets import in_pieces, json_in, same_json, target
 from readback_proxy.base.header_text import storable
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.net import headers, run_names
 from readback_proxy.net.links import Links
@@ -67,7 +67,7 @@ def head(data):
     assert not {"connection", "host"} & {name.lower() for name in headers.for_upstream(given)}
     LINKS.rewrite_headers(headers.for_agent(given), 201)
     path, _, query = storable(rest).partition("?")
-    patients_of(BASE.route(path) or [], urls.cut_condition(query))
+    patients_of(BASE.route(path) or [], urls.redact_condition(query))
     Credential.of_caller(headers.for_upstream(given), rest).scrubbed(without_credentials(data))
     for value in given.values():
         http_date(value)

@@ -10,8 +10,8 @@ import pytest
 
 from readback_proxy.ledger.maintenance.verify import verify
 from readback_proxy.ledger.storage import projections
-from readback_rules.fhir.mentions import Mentions
-from readback_rules.fhir.namings import Number
+from readback_rules.fhir.mentions import PatientTextSearch
+from readback_rules.fhir.patient_refs import Identifier
 from support.fhir import PATIENT, STOP, bundle, entry, order
 from support.ledgers import sql
 from support.product import in_process, readback, until
@@ -201,5 +201,5 @@ async def test_a_review_that_names_the_patient_goes_and_the_other_patients_findi
     ],
 )
 def test_what_names_a_patient(text, is_named):
-    mentions = Mentions("Patient/E1000234", [Number("urn:mrn", "1042")], ["1042"], ["Quill"], [])
+    mentions = PatientTextSearch("Patient/E1000234", [Identifier("urn:mrn", "1042")], ["1042"], ["Quill"], [])
     assert mentions.names_the_patient(text.encode()) == is_named

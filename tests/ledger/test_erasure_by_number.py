@@ -41,7 +41,7 @@ async def write_in_every_way(proxy, mark, value):
     await proxy.fhir(CREATE, marked(mark, {"reference": f"Patient?identifier={value}"}))
     await proxy.fhir(CREATE, marked(mark, {"reference": "#p"}, contained=[person(value, id="p")]))
     await proxy.fhir(
-        CREATE, formats.written(marked(mark, by_number(value)), formats.XML), {"Content-Type": formats.XML}
+        CREATE, formats.serialise(marked(mark, by_number(value)), formats.XML), {"Content-Type": formats.XML}
     )
     packed = gzip.compress(json.dumps(marked(mark, by_number(value), status="on-hold")).encode())
     await proxy.fhir(CREATE, packed, {"Content-Encoding": "gzip"})

@@ -20,7 +20,7 @@ from readback_proxy.ledger.storage import reserve, resilient_store, schema, scru
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.follower import Follower
 from readback_proxy.ledger.storage.reader import Reader
-from readback_proxy.ledger.storage.store import Store, holder
+from readback_proxy.ledger.storage.store import Store, lock_holder
 from support.console import Visitor
 from support.fhir import PATIENT, order
 from support.ledgers import sql
@@ -317,7 +317,7 @@ async def test_a_ledger_that_goes_while_it_is_open_is_put_back_whole(ehr, folder
         remove(folder)
         assert await records(proxy, 7)
         assert (len(await proxy.writes()), await proxy.alarms()) == (7, ["critical not_stored"])
-        assert (holder(folder), proxy.sidecar.services.ledger.origin != origin) == (proxy.admin, True)
+        assert (lock_holder(folder), proxy.sidecar.services.ledger.origin != origin) == (proxy.admin, True)
     assert (causes(folder), verify(folder).intact) == ([cause], True)
     assert len((tmp_path / "rows").read_text().splitlines()) == 2
 

@@ -51,7 +51,7 @@ async def test_no_link_in_a_request_an_answer_or_a_finding_is_kept_or_exported(p
     ehr.on_answer = sign_location
     await proxy.fhir("PUT DocumentReference/old", note(id="old", status="superseded"))
     await proxy.fhir("POST DocumentReference", note(), {"If-None-Exist": f"identifier=1&key={SECRET}"})
-    await proxy.fhir("POST DocumentReference", formats.written(note(), formats.XML), {"Content-Type": formats.XML})
+    await proxy.fhir("POST DocumentReference", formats.serialise(note(), formats.XML), {"Content-Type": formats.XML})
     await proxy.fhir("POST DocumentReference", gzip.compress(json.dumps(note()).encode()), {"Content-Encoding": "gzip"})
     created = entry(note(), url=f"DocumentReference?zorp={SECRET}", ifNoneExist=f"identifier=2&zorp={SECRET}")
     await proxy.fhir("POST", bundle("batch", created | {"fullUrl": f"{ehr.base}/DocumentReference/9?k={SECRET}"}))
@@ -69,14 +69,14 @@ async def test_no_link_in_a_request_an_answer_or_a_finding_is_kept_or_exported(p
 
 
 async def test_the_links_of_a_large_request_and_its_answer_are_cut_off_the_event_loop(proxy, monkeypatch):
-    cut, on_the_loop = links.cut, []
+    cut, on_the_loop = links.redact, []
 
     def watched(body, *spared):
         if len(body) >= LARGE:
             on_the_loop.append(threading.current_thread() is threading.main_thread())
         return cut(body, *spared)
 
-    monkeypatch.setattr(links, "cut", watched)
+    monkeypatch.setattr(links, "redact", watched)
     notes = [note(content=[{"attachment": {"url": f"{SIGNED}{n}"}} for n in range(100)]) for _ in range(10)]
     await proxy.fhir("POST", bundle("batch", *map(entry, notes)), {"Prefer": "return=representation"})
     await proxy.idle()

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from multidict import CIMultiDict
 from yarl import URL
 
-from readback_proxy.checks.reads import reading
+from readback_proxy.checks.reads import open_reads
 from readback_proxy.config.settings import Settings
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.replay import chart, overlay
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import READ_ONLY_OPERATIONS
-from readback_rules.replay.comparing import in_words, shown
+from readback_rules.replay.comparison import in_words, shown
 from readback_rules.replay.runs import of_requests
 from support import parts, product, servers
 from support.fhir import PATIENT, STOP, bundle, entry, lab, numbered, order
@@ -33,7 +33,7 @@ ADA = {"resourceType": "Patient", "id": "ada-quill"} | numbered("mrn-1")
 async def overlaid(upstream):
     """Yields a function that opens another run on the same chart."""
     async with contextlib.AsyncExitStack() as stack:
-        frozen = chart.FrozenChart(Base(upstream), reading(stack, Settings(upstream=upstream)))
+        frozen = chart.FrozenChart(Base(upstream), open_reads(stack, Settings(upstream=upstream)))
         overlays, http = (
             await stack.enter_async_context(overlay.listening()),
             await stack.enter_async_context(product.session()),

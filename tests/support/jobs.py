@@ -4,8 +4,8 @@ import base64
 
 from aiohttp import web
 
-from readback_proxy.sandbox.rest import Rest
-from readback_proxy.sandbox.server import answer, parsed
+from readback_proxy.sandbox.rest import RestApi
+from readback_proxy.sandbox.server import answer, parse_request
 from readback_rules.fhir import bodies
 from support.fhir import bundle
 
@@ -21,7 +21,7 @@ class Job:
 
     async def asynchronous(self, request):
         route = request.path.split("/")[2:]
-        self.request = parsed(request.method, route, "", request.headers, await request.read())
+        self.request = parse_request(request.method, route, "", request.headers, await request.read())
         return web.Response(status=202, headers={"Content-Location": f"{self.ehr.base}/job/1"})
 
     def status(self, request):
@@ -37,7 +37,9 @@ class Job:
             return web.Response(status=202)
         if self.refusal:
             return web.json_response(bundle("batch-response", {"response": {"status": self.refusal}}))
-        self.result = result = self.result or answer(Rest(self.ehr.store, self.ehr.base, self.ehr.fault), self.request)
+        self.result = result = self.result or answer(
+            RestApi(self.ehr.store, self.ehr.base, self.ehr.fault), self.request
+        )
         if self.style == "redirect":
             return web.Response(status=303, headers={"Location": f"{self.ehr.base}/job/1/result"})
         if self.style == "medplum":

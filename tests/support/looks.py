@@ -7,7 +7,7 @@ from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.references import References
 from readback_rules.fhir.writes import read_intent
 from readback_rules.verdicts.case import Attribute, Case, Read, Reply
-from readback_rules.verdicts.check import check
+from readback_rules.verdicts.check import read_back
 
 BASE = Base("https://ehr.example/fhir")
 NOW = 1_800_000_000  # 2027-01-15T08:00:00Z
@@ -30,7 +30,7 @@ def played(case, server, settled=True, taken=(), concurrent=()):
 
     `taken` are the resources and versions that are credited to other writes.
     """
-    steps, result, asked = check(case, settled), None, []
+    steps, result, asked = read_back(case, settled), None, []
     try:
         while True:
             command = steps.send(result)

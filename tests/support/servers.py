@@ -9,7 +9,7 @@ import re
 from aiohttp import web
 
 from readback_proxy.sandbox.server import PATH, Sandbox
-from readback_proxy.sandbox.store import Store
+from readback_proxy.sandbox.store import MemoryStore
 
 
 @contextlib.asynccontextmanager
@@ -34,7 +34,7 @@ async def _settled(result):
     return await result if inspect.isawaitable(result) else result
 
 
-class _Store(Store):
+class _Store(MemoryStore):
     edit = None
 
     def put(self, kind, name, resource, lag=0.0):
@@ -66,7 +66,9 @@ class Ehr(Sandbox):
 
     def seed(self, *resources, long_ago=True):
         for resource in resources:
-            stored = Store.put(self.store, resource["resourceType"], resource["id"], copy.deepcopy(resource)).resource
+            stored = MemoryStore.put(
+                self.store, resource["resourceType"], resource["id"], copy.deepcopy(resource)
+            ).resource
             if long_ago:
                 stored["meta"]["lastUpdated"] = "2026-01-05T09:30:00.123Z"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from readback_rules.workflows.grading import finding_change
-from readback_rules.workflows.judging import CheckResult
+from readback_rules.workflows.rule_checks import CheckResult
 
 
 @pytest.mark.parametrize(
@@ -15,8 +15,8 @@ from readback_rules.workflows.judging import CheckResult
         (CheckResult("kept"), "acknowledged", "resolved"),
         (CheckResult("kept"), "suppressed", None),
         (CheckResult("unknown"), "open", None),
-        (CheckResult("unknown", is_capped=True), None, "not_evaluated"),
-        (CheckResult("unknown", is_capped=True), "open", None),
+        (CheckResult("unknown", is_unevaluated=True), None, "not_evaluated"),
+        (CheckResult("unknown", is_unevaluated=True), "open", None),
     ],
 )
 def test_a_finding_is_raised_once_and_resolved_only_while_it_is_unsettled(result, state, change):

@@ -11,7 +11,7 @@ import pytest
 
 from readback_proxy.ledger.queries import run_steps
 from readback_proxy.workflows import time_limit
-from readback_rules.fhir.fhirpath import Overrun, expression
+from readback_rules.fhir.fhirpath import LimitExceeded, expression
 from readback_rules.workflows import references
 from support.console import Visitor
 from support.fhir import PATIENT, order
@@ -68,17 +68,17 @@ def state_of(pid):
     ],
 )
 def test_an_endless_expression_times_out_and_the_next_is_evaluated(text):
-    with pytest.raises(Overrun), time_limit.time_limit("slow"):
+    with pytest.raises(LimitExceeded), time_limit.time_limit("slow"):
         expression(text).values(NOTED)
     with time_limit.time_limit("quick"):
         assert expression("status").values(NOTED) == ["active"]
 
 
 def test_a_rule_that_has_overrun_is_given_less_time(monkeypatch):
-    with pytest.raises(Overrun), time_limit.time_limit("slow"):
+    with pytest.raises(LimitExceeded), time_limit.time_limit("slow"):
         expression(BACKTRACKS).values(NOTED)
     monkeypatch.setattr(time_limit, "SECONDS_AFTER_OVERRUN", 0)
-    with pytest.raises(Overrun), time_limit.time_limit("slow"):
+    with pytest.raises(LimitExceeded), time_limit.time_limit("slow"):
         expression("status").values(NOTED)
 
 

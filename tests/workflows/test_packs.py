@@ -15,7 +15,7 @@ from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.fhir import spelling
 from readback_rules.fhir.fhirpath import Expression, strings
 from readback_rules.orders import totals
-from readback_rules.workflows import grading, judging, packs, steps
+from readback_rules.workflows import grading, packs, rule_checks, steps
 from readback_rules.workflows.packs import Dose, Rule
 from support.fhir import lab, order
 from support.parts import ROOT, program, run
@@ -49,7 +49,7 @@ async def test_a_misspelt_element_is_warned_of(tmp_path):
     assert result.code == 0
     assert re.search(r"Warning: warfarin, rule inr-ordered: .* codng .* did you mean coding\?", result.out)
     for pack in pack_files.read([*pack_files.shipped(), written(tmp_path, MANUAL)]):
-        assert list(packs.doubts(pack)) == []
+        assert list(packs.spelling_warnings(pack)) == []
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ RANGE = {"doseRange": {"low": {"value": 1, "unit": "mg"}, "high": {"value": 5, "
 def test_a_dose_is_bounded_across_units_and_never_guessed(per, lines, standing):
     rule = Rule(id="r", reason="r", dose=Dose(write="orders", at_most="4 g", at_least="1 mg", per=per))
     step = steps.of_resource("stored", order(dosageInstruction=lines), "create")
-    assert judging.standing(judging.evaluate(rule, [step])) == standing
+    assert rule_checks.standing(rule_checks.evaluate(rule, [step])) == standing
 
 
 @pytest.mark.parametrize(
@@ -205,7 +205,7 @@ def test_the_grader_takes_no_lab_for_another_patient():
         order(medicationCodeableConcept={"text": "KCl"}),
         lab("2823-3", occurrenceDateTime="2026", subject={"reference": "Patient/b"}),
     )
-    [grade] = grading.as_a_grader(
+    [grade] = grading.grade_rerun(
         *pack_files.read(["potassium"]), [steps.of_resource("stored", one, "create") for one in written], time_limit
     )
     assert grade.standings["follow-up-lab"] == "broken"

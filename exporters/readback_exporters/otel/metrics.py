@@ -16,7 +16,7 @@ from readback_exporters.otel import common
 _CUMULATIVE = otel.AggregationTemporality.CUMULATIVE
 
 
-class Pusher:
+class MetricsPusher:
     def __init__(self, resource: Resource, exporter: Any, registry: CollectorRegistry) -> None:
         self._resource, self._exporter, self._registry = resource, exporter, registry
         self._began = time.time_ns()

@@ -14,7 +14,7 @@ from readback_exporters.otel import common
 _MISREPORTS = ("not_stored", "altered", "stored_despite_error")
 
 
-class Traced(NamedTuple):
+class TracedWrite(NamedTuple):
     """What a span says of a write. It has no URL, since that could name a patient."""
 
     write: str
@@ -42,14 +42,14 @@ class _Ids(RandomIdGenerator):
         return self.given.trace_id if self.given else super().generate_trace_id()
 
 
-class Spans:
+class SpanExporter:
     def __init__(self, resource: Resource, exporter: Any) -> None:
         self._ids = _Ids()
         self._provider = TracerProvider(resource=resource, id_generator=self._ids, shutdown_on_exit=False)
         self._provider.add_span_processor(BatchSpanProcessor(exporter))
         self._tracer = self._provider.get_tracer(common.SCOPE)
 
-    def export(self, traced: Traced) -> None:
+    def export(self, traced: TracedWrite) -> None:
         def at(seconds: float) -> int:
             return int((traced.began + seconds) * 1e9)
 

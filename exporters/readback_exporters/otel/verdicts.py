@@ -17,7 +17,7 @@ from readback_rules.events import Entry, Judged
 _SCORES = {"confirmed": 1.0, "rejected": 1.0, "not_stored": 0.0, "altered": 0.0, "stored_despite_error": 0.0}
 
 
-class Verdicts(Sink):
+class VerdictSink(Sink):
     """It asks for each event's details only to read `traceparent`, and exports no patient data."""
 
     name, types, blobs, batch = "otel_verdicts", (Judged.TYPE,), ("detail",), 256

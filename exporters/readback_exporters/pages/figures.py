@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from readback_rules.labels import OTHER
 from readback_rules.replay import probes
-from readback_rules.replay.comparing import worded
+from readback_rules.replay.comparison import worded
 from readback_rules.replay.gates import Gate
-from readback_rules.replay.measures import Against, Report, Variant
+from readback_rules.replay.measures import AgentComparison, Report, Variant
 from readback_rules.stats import scorecards
 from readback_rules.stats.shares import Share
 
@@ -61,7 +61,7 @@ def headline(report: Report) -> str:
     )
 
 
-def against(found: Against) -> str:
+def against(found: AgentComparison) -> str:
     if found.net.value is None:
         return "There is no task with orders that both agents ran twice."
     low, high = found.net.low, found.net.high

@@ -57,7 +57,7 @@ groups:
         labels: {team: clinical, severity: warning}
         annotations:
           summary: A misreported order from {{ or $labels.agent "an AI agent" }} was acknowledged, and not resolved
-          description: Critical findings have been in hand for four hours, and the record does not show them put right.
+          description: Critical findings have been acknowledged for four hours, and the record does not show them put right.
           console_url: *console
           runbook_url: docs/runbooks/ReadbackFindingUnresolved.md
 

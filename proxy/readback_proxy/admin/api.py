@@ -8,7 +8,7 @@ from typing import Any, get_args
 from aiohttp import web
 
 from readback_proxy.ledger.hub import sidecars
-from readback_proxy.ledger.maintenance.verify import head_in_words
+from readback_proxy.ledger.maintenance.verify import format_head
 from readback_proxy.ledger.queries import run_views, views
 from readback_proxy.ledger.queries.filters import FINDINGS, RUNS, WRITES, Listing
 from readback_proxy.ledger.storage.reader import Reader
@@ -55,11 +55,11 @@ class Api:
         ]
 
     async def _run(self, request: web.Request) -> web.Response:
-        run = await self._read(run_views.story, request.match_info["id"])
+        run = await self._read(run_views.run_in_full, request.match_info["id"])
         return reply(run) if run else error(404, "there is no such run")
 
     async def _write(self, request: web.Request) -> web.Response:
-        write = await self._read(views.story, request.match_info["id"])
+        write = await self._read(views.write_in_full, request.match_info["id"])
         return reply(write) if write else error(404, "there is no such write")
 
     async def _finding(self, request: web.Request) -> web.Response:
@@ -79,7 +79,7 @@ class Api:
         return reply({"items": await self._read(sidecars.listed, PAGE_SIZE), "next": None})
 
     async def _head(self, request: web.Request) -> web.Response:
-        return reply({"head": head_in_words(*await self._read(Reader.head))})
+        return reply({"head": format_head(*await self._read(Reader.head))})
 
     async def _page(self, listing: Listing, request: web.Request) -> web.Response:
         query = {name: value for name, value in request.query.items() if value}

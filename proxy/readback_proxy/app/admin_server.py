@@ -14,7 +14,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.tokens import Caller
 from readback_proxy.console.server import Console
 from readback_proxy.review.actions import ACTIONS, Action, Actions
-from readback_proxy.review.view_log import Views, shown_in
+from readback_proxy.review.view_log import ViewLog, shown_in
 from readback_rules.events import ReasonDetail
 
 _OPEN = ("/healthz", "/readyz", "/metrics")
@@ -28,7 +28,7 @@ class Admin:
         actions: Actions,
         api: Api | None,
         console: Console,
-        views: Views | None,
+        views: ViewLog | None,
     ) -> None:
         self._console, self._views = console, views
         self.ready = False

@@ -12,7 +12,7 @@ from readback_exporters.sinks import Sink
 from readback_exporters.webhook import Webhook
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
-from readback_proxy.config.settings import Address, Settings, token_url_flaw
+from readback_proxy.config.settings import Address, Settings, why_unsafe_for_secrets
 from readback_rules.fhir.addresses import Base
 
 _WEB = re.compile(r"https?://[\w.\[\]:-]+(/|\?|$)", re.ASCII)
@@ -28,7 +28,7 @@ def check(settings: Settings) -> None:
             raise Problem("webhook_url: it must be an http(s) URL, with a webhook_secret_file beside it; set both")
         _webhook_key(settings.webhook_secret_file)
     if settings.audit_url:
-        if token_url_flaw(settings.audit_url):
+        if why_unsafe_for_secrets(settings.audit_url):
             raise Problem("audit_url: AuditEvents name patients; give an https URL, as in https://audit.example.org/r4")
         if Base(settings.audit_url).url == Base(settings.upstream).url:
             raise Problem("audit_url: it is the upstream, to which Readback never writes; give a separate server")
@@ -66,11 +66,11 @@ def sinks(settings: Settings) -> list[Sink]:
             )
         )
     if settings.audit_file:
-        found.append(files.File("audit_file", settings.audit_file, audit.as_ndjson, auditevent.TYPES))
+        found.append(files.FileSink("audit_file", settings.audit_file, audit.as_ndjson, auditevent.TYPES))
     if settings.jsonl_file:
-        found.append(files.File("jsonl_file", settings.jsonl_file, files.as_jsonl, files.TYPES))
+        found.append(files.FileSink("jsonl_file", settings.jsonl_file, files.as_jsonl, files.TYPES))
     if settings.csv_file:
-        found.append(files.File("csv_file", settings.csv_file, files.as_csv, files.TYPES, files.CSV_HEAD))
+        found.append(files.FileSink("csv_file", settings.csv_file, files.as_csv, files.TYPES, files.CSV_HEAD))
     return found
 
 

@@ -13,11 +13,11 @@ from readback_proxy.app.services import Services
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.leader import Leader
-from readback_proxy.fleet.membership import COUNTED, Membership, Stream
+from readback_proxy.fleet.membership import SILENT_COUNTED_FOR, Membership, StreamState
 from readback_proxy.fleet.protocol import HEARTBEAT, Channel
-from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS
 from readback_proxy.fleet.rpc_client import RpcClient
-from readback_proxy.fleet.worker import Worker
+from readback_proxy.fleet.worker import StreamWorker
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.hub.leader_lock import LeaderLock
 from readback_proxy.ledger.maintenance.operations import Maintenance
@@ -47,10 +47,10 @@ class HubServices(Services):
         self._cursors = [sidecars.LEADER, *(sink.name for sink in sinks)]
         self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
         super().__init__(stack, config, store, metrics, sinks)
-        self._sinks, self._stream, self._missing = sinks, Stream(channel), 0
+        self._sinks, self._stream, self._missing = sinks, StreamState(channel), 0
         # Neither storing nor the roll may wait for what the leader reads.
         self._quick = stack.enter_context(store.reader())
-        self.worker = Worker(config, channel, self.ledger, self._quick, metrics.on_set_aside)
+        self.worker = StreamWorker(config, channel, self.ledger, self._quick, metrics.on_set_aside)
         self.rechecks = self._rpc_client = RpcClient(self.ledger, self._own)
         self.locator = self._rpc_client if config.settings.locate_patients else None
         self.membership = self._read_membership()
@@ -65,19 +65,19 @@ class HubServices(Services):
         """It covers all that live sidecars had recorded when it was asked, and so takes a heartbeat's time."""
         try:
             moment, deadline = await self._stream.mark(), time.monotonic() + 4 * HEARTBEAT
-        except TROUBLE:
+        except REDIS_ERRORS:
             return {"pending": 1, "redis_healthy": False, "sidecars": len(self.membership.live)}
         while not (is_whole := _covers(self.membership, moment)) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
         live, unjudged = self.membership.live, await asyncio.to_thread(sidecars.unjudged, self.reader)
         if self.leader and self.leader.watcher:
-            unjudged += await self.leader.watcher.hurried()
+            unjudged += await self.leader.watcher.try_to_catch_up()
         pending = unjudged + (not is_whole) + sum(one.heartbeat.pending for one in live)
         return {"pending": pending, "redis_healthy": True, "sidecars": len(live)}
 
     def levels(self) -> dict[str, float]:
         membership, stream, worker = self.membership, self._stream, self.worker
-        self._metrics.set_sidecars(len(membership.live), len(membership.silent(COUNTED)))
+        self._metrics.set_sidecars(len(membership.live), len(membership.silent(SILENT_COUNTED_FOR)))
         return {
             "hub_leader": self.leader is not None,
             "hub_waiting": self.leader.waiting if self.leader else 0,
@@ -113,7 +113,7 @@ class HubServices(Services):
 
     def _read_membership(self) -> Membership:
         reader, stream = self._quick, self._stream
-        found = sidecars.active(reader, stream.now - COUNTED), sidecars.gaps(reader), reader.last_position()
+        found = sidecars.active(reader, stream.now - SILENT_COUNTED_FOR), sidecars.gaps(reader), reader.last_position()
         return Membership(*found, sidecars.heard(reader, stream.now + _MAX_READ), stream.read_to, stream.since)
 
     async def _follow_membership(self) -> None:
@@ -127,7 +127,7 @@ class HubServices(Services):
             )
 
         while True:
-            await stream.look(self.worker.failures + failures)
+            await stream.poll(self.worker.failures + failures)
             try:
                 self.membership, in_force, self._followed_to = await asyncio.to_thread(read)
                 self._config.suppress(in_force)

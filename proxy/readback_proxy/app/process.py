@@ -23,12 +23,12 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config import own_token
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address
-from readback_proxy.console.server import Console, Records
+from readback_proxy.console.server import Console, LedgerParts
 from readback_proxy.ledger.storage.resilient_store import FoundDamaged
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.listeners import listen
 from readback_proxy.review.actions import Actions
-from readback_proxy.review.view_log import Views
+from readback_proxy.review.view_log import ViewLog
 from readback_rules.events import Started
 
 if TYPE_CHECKING:
@@ -58,12 +58,12 @@ async def open_admin(
     health: Health,
     metrics: prometheus.Metrics,
 ) -> tuple[Admin, Address]:
-    config.ensure_a_token()
+    config.ensure_token()
     actions = services.actions() if services else Actions(config.settings, None, config)
     api, views, records = None, None, None
     if services:
-        api, views = Api(services.ledger, services.reader), Views(services.ledger)
-        records = Records(services.ledger, services.reader, views, services.locator, services.caveat)
+        api, views = Api(services.ledger, services.reader), ViewLog(services.ledger)
+        records = LedgerParts(services.ledger, services.reader, views, services.locator, services.caveat)
     admin = Admin(config, health, actions, api, Console(config, actions, records), views)
     await (routes := web.AppRunner(admin.application())).setup()
     stack.push_async_callback(routes.cleanup)
@@ -92,7 +92,7 @@ def set_to_work(
     health: Health,
     telemetry: "Telemetry | None",
 ) -> None:
-    work: list[Work] = [config.follow_files]
+    work: list[Work] = [config.watch_files]
     if services:
         services.ledger.append(Started(subject=services.ledger.origin, version=__version__))
         work += services.work

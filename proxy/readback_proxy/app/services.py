@@ -13,7 +13,7 @@ from readback_exporters import prometheus
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy.base.errors import Problem
-from readback_proxy.calibration.gauges import Watch
+from readback_proxy.calibration.gauges import GaugeUpdater
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.queries import overviews
@@ -66,7 +66,7 @@ class Services(ABC):
         self.export_cursors: list[ExportCursor] = []
         self.work: list[Work] = [lambda: self.maintenance.log_heads(), ledger.watch, self._follow_suppressions]
         if metrics.calibration:
-            self.work.append(Watch(self.reader, config.settings.risk_scales(), metrics.calibration).work)
+            self.work.append(GaugeUpdater(self.reader, config.settings.risk_scales(), metrics.calibration).work)
         self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
         self._first_name = ledger.name
         config.suppress(overviews.suppressions(self._own, time.time()))

@@ -20,7 +20,7 @@ from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.credentials.from_settings import own_credential
-from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.resilient_store import ResilientStore
 from readback_proxy.ledger.storage.store import Store, Unusable
@@ -31,7 +31,7 @@ from readback_proxy.net.upstream import Upstream
 from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
 from readback_proxy.relay.server import Relay
-from readback_proxy.replay.shadow import refuse_the_record
+from readback_proxy.replay.shadow import check_shadow_address
 from readback_proxy.taps.interception import intercepting
 from readback_proxy.taps.mcp import McpTap
 from readback_proxy.taps.model import ModelTap
@@ -102,7 +102,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
     if settings.shadow_upstream:
         known = (settings.upstream, *settings.upstream_aliases)
         await asyncio.to_thread(
-            refuse_the_record, settings.shadow_upstream, known, [Address.parse("listen", settings.listen)]
+            check_shadow_address, settings.shadow_upstream, known, [Address.parse("listen", settings.listen)]
         )
     telemetry = process.wanted_telemetry(metrics)
     async with contextlib.AsyncExitStack() as stack:  # unwinds from the bottom up
@@ -213,7 +213,7 @@ def _channel(stack: contextlib.AsyncExitStack, settings: Settings) -> "Channel |
     return channel
 
 
-async def _sign_in(own: Own[Any] | None) -> None:
+async def _sign_in(own: OwnCredential[Any] | None) -> None:
     with contextlib.suppress(NoCredential):  # which is logged, and tried again by each read
         if own:
             await own.secret()

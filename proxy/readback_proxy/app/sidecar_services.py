@@ -15,7 +15,7 @@ from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.checks.reads import Reads
 from readback_proxy.checks.rechecker import Rechecker
-from readback_proxy.checks.resuming import Resumption
+from readback_proxy.checks.resumption import Resumption
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.maintenance.operations import Maintenance
@@ -24,25 +24,26 @@ from readback_proxy.ledger.storage.store import Store
 from readback_proxy.relay.enforce.attempts import Attempts
 from readback_proxy.relay.enforce.guard import Guard
 from readback_proxy.relay.enforce.originals import Originals
-from readback_proxy.replay.decisions import Decisions
-from readback_proxy.replay.findings import Raising
+from readback_proxy.replay.decisions import DecisionReplayer
+from readback_proxy.replay.findings import ReplayFindings
 from readback_proxy.replay.mirror import Mirror
 from readback_proxy.review.locator import RecordLocator
 from readback_proxy.review.rechecks import LocalRechecks
-from readback_proxy.runs.chart_searches import Searches
-from readback_proxy.runs.claim_extractor import Extractor
+from readback_proxy.runs.chart_searches import ChartSearches
+from readback_proxy.runs.claim_extractor import ClaimExtractor
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.intake import Intake
 from readback_proxy.runs.recent_traffic import RecentTraffic
-from readback_proxy.runs.registry import Runs
+from readback_proxy.runs.registry import RunRegistry
 from readback_proxy.workflows import watcher
 from readback_rules.events import Entry
 
 if TYPE_CHECKING:
     from readback_proxy.fleet.corrections import SharedCorrections
+    from readback_proxy.fleet.hub_questions import HubQuestions
     from readback_proxy.fleet.protocol import Channel
-    from readback_proxy.fleet.rpc_server import HubQuestions, RpcServer
+    from readback_proxy.fleet.rpc_server import RpcServer
     from readback_proxy.fleet.shared_attempts import SharedAttempts
     from readback_proxy.fleet.shipper import Shipper
 
@@ -77,11 +78,11 @@ class SidecarServices(Services):
         self.shipper: Shipper | None = None
         hub, shared_attempts, shared_corrections = self._join_fleet(stack, channel) if channel else (None, None, None)
         self._build_checks(reads, hub, shared_attempts, on_first_verdict)
-        searches = Searches(self.checker.base, reads)
+        searches = ChartSearches(self.checker.base, reads)
         self._build_runs(searches, shared_corrections)
         self._build_review(reads, searches)
         self._build_replays()
-        self.watcher = watcher.Watcher(
+        self.watcher = watcher.RuleWatcher(
             config,
             self.ledger,
             self._own,
@@ -119,7 +120,7 @@ class SidecarServices(Services):
     ) -> "tuple[HubQuestions, SharedAttempts, SharedCorrections | None]":
         # Imported here, so that a sidecar without a fleet does not spend time and memory on the Redis client.
         from readback_proxy.fleet.corrections import SharedCorrections
-        from readback_proxy.fleet.rpc_server import HubQuestions
+        from readback_proxy.fleet.hub_questions import HubQuestions
         from readback_proxy.fleet.shared_attempts import SharedAttempts
         from readback_proxy.fleet.shipper import Shipper
 
@@ -147,9 +148,9 @@ class SidecarServices(Services):
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
         self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
 
-    def _build_runs(self, searches: Searches, shared: "SharedCorrections | None") -> None:
+    def _build_runs(self, searches: ChartSearches, shared: "SharedCorrections | None") -> None:
         config, ledger, reader, traffic = self._config, self.ledger, self._own, self.traffic
-        extractor = Extractor(config.settings, self._metrics.on_extraction_failure)
+        extractor = ClaimExtractor(config.settings, self._metrics.on_extraction_failure)
         self.corrections = Corrections(ledger, reader, shared)
         self.evaluator = Evaluator(
             config,
@@ -161,10 +162,10 @@ class SidecarServices(Services):
             self.corrections,
             lambda run: self.runs.index_by_name(run),
         )
-        self.runs: Runs = Runs(config, ledger, reader, traffic, self.evaluator, self.corrections)
+        self.runs: RunRegistry = RunRegistry(config, ledger, reader, traffic, self.evaluator, self.corrections)
         self.intake = Intake(config, ledger, self.runs, traffic, self.evaluator, self.corrections)
 
-    def _build_review(self, reads: Reads, searches: Searches) -> None:
+    def _build_review(self, reads: Reads, searches: ChartSearches) -> None:
         shipper, traffic = self.shipper, self.traffic
         self.rechecks = LocalRechecks(self.rechecker, self.runs)
         if self._config.settings.locate_patients:
@@ -180,10 +181,12 @@ class SidecarServices(Services):
 
     def _build_replays(self) -> None:
         config, ledger, settings = self._config, self.ledger, self._config.settings
-        raising = Raising(config, ledger, self._own)
-        self.mirror = Mirror(config, ledger, self._own, raising) if settings.shadow_upstream else None
+        raise_finding = ReplayFindings(config, ledger, self._own)
+        self.mirror = Mirror(config, ledger, self._own, raise_finding) if settings.shadow_upstream else None
         self.decisions = (
-            Decisions(config, ledger, raising, self.evaluator.vocabulary) if settings.replay_decisions else None
+            DecisionReplayer(config, ledger, raise_finding, self.evaluator.vocabulary)
+            if settings.replay_decisions
+            else None
         )
         self._replays = [part for part in (self.mirror, self.decisions) if part]
 
@@ -209,7 +212,7 @@ class SidecarServices(Services):
 
     async def status(self) -> dict[str, Any]:
         if not (pending := self.pending) and await self.ledger.durable():
-            pending = await self.watcher.hurried() + self.pending
+            pending = await self.watcher.try_to_catch_up() + self.pending
         shipping = {"unshipped": self.shipper.unshipped + self.ledger.uncommitted} if self.shipper else {}
         return {"pending": pending, "mode": self._config.mode} | shipping
 

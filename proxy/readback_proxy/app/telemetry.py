@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any
 
 from readback_exporters.otel import common
-from readback_exporters.otel.metrics import Pusher
-from readback_exporters.otel.spans import Spans, Traced
-from readback_exporters.otel.verdicts import Verdicts
+from readback_exporters.otel.metrics import MetricsPusher
+from readback_exporters.otel.spans import SpanExporter, TracedWrite
+from readback_exporters.otel.verdicts import VerdictSink
 from readback_exporters.prometheus import Metrics
 from readback_exporters.sinks import Sink
 from readback_proxy import __version__
@@ -28,9 +28,9 @@ log = logging.getLogger("readback.exporters")
 class Telemetry:
     def __init__(self, wanted: Mapping[str, str], metrics: Metrics) -> None:
         resource, exporters = common.resource(__version__), {s: _exporter(s, p) for s, p in wanted.items()}
-        self.sinks: list[Sink] = [Verdicts(resource, exporters["logs"])] if "logs" in wanted else []
-        self._spans = Spans(resource, exporters["traces"]) if "traces" in wanted else None
-        self._pusher = Pusher(resource, exporters["metrics"], metrics.registry) if "metrics" in wanted else None
+        self.sinks: list[Sink] = [VerdictSink(resource, exporters["logs"])] if "logs" in wanted else []
+        self._spans = SpanExporter(resource, exporters["traces"]) if "traces" in wanted else None
+        self._pusher = MetricsPusher(resource, exporters["metrics"], metrics.registry) if "metrics" in wanted else None
         self._on_failure = metrics.on_export_failure
         interval = os.environ.get("OTEL_METRIC_EXPORT_INTERVAL", "").strip()
         self._interval = (int(interval) if interval.isdecimal() and int(interval) else PUSH_INTERVAL) / 1000
@@ -43,7 +43,7 @@ class Telemetry:
         what = (check.id, case.write.action, types.label(case.write.resource_type), *who, check.judgement.verdict)
         parent = exchange.detail.headers.get("traceparent")
         try:
-            self._spans.export(Traced(*what, case.answer.status, parent, case.sent_at, case.lasted, check.trail))
+            self._spans.export(TracedWrite(*what, case.answer.status, parent, case.sent_at, case.lasted, check.trail))
         except Exception:
             log.exception("a span could not be made", extra={"write": check.id})
 

@@ -11,11 +11,11 @@ from typing import Any
 from readback_proxy.config.settings import Settings
 from readback_proxy.config.synonyms import read_synonyms
 from readback_proxy.config.vocabulary import vocabulary
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.reader import Filter, Reader
-from readback_proxy.runs.chart_searches import Searches
-from readback_proxy.runs.claim_extractor import Extractor
+from readback_proxy.runs.chart_searches import ChartSearches
+from readback_proxy.runs.claim_extractor import ClaimExtractor
 from readback_rules.conversation import evaluation, notes, offline
 from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.logs import Logged
@@ -34,14 +34,14 @@ class Auditor:
         settings: Settings,
         policy: Policy,
         reader: Reader | None,
-        searches: Searches | None,
+        searches: ChartSearches | None,
         credential: Credential,
     ) -> None:
         self.weights = Counter[tuple[str, str]]()
         self.has_unread = False  # some part of a log was not checked, because of a limit
         self._policy, self._reader, self._searches, self._credential = policy, reader, searches, credential
         self._tools, self._vocabulary = settings.tools(), vocabulary(read_synonyms(settings.synonyms_file))
-        self._extractor = Extractor(settings, lambda: None)
+        self._extractor = ClaimExtractor(settings, lambda: None)
 
     async def findings(self, logged: Logged) -> list[Item]:
         try:

@@ -15,6 +15,6 @@ class Unknown(LookupError):
     """An id that names nothing. Any other LookupError is a bug."""
 
 
-def installing(extra: str) -> str:
+def install_advice(extra: str) -> str:
     """Return the advice on how to install one of the package's extras."""
     return f"in Readback's checkout, run `{sys.executable} -m pip install '.[{extra}]'`"

@@ -25,7 +25,7 @@ _IDLE_FACTOR = 100  # sleep this many times as long as the work took, since a bu
 log = logging.getLogger("readback.calibration")
 
 
-class Watch:
+class GaugeUpdater:
     def __init__(self, reader: Reader, scales: Mapping[str, str], gauges: CalibrationGauges) -> None:
         self._reader, self._scales, self._gauges = reader, scales, gauges
         self._notes: set[str] = set()

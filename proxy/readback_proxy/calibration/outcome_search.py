@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from readback_proxy.checks.reads import MAX_IN_FLIGHT, Reads
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.queries.risks import Risks
 from readback_rules.events import OutcomeDetail
 from readback_rules.fhir.addresses import Base
-from readback_rules.risks.looking import Definition, OutcomeQuery, find_outcome
+from readback_rules.risks.outcome_reads import CustomOutcome, OutcomeQuery, find_outcome
 from readback_rules.risks.predictions import DEATH, STAY
 from readback_rules.verdicts.case import Doubt
 
@@ -22,7 +22,7 @@ class Search(NamedTuple):
     unreadable: Counter[str]  # by reason
 
 
-def questions(risks: Risks, custom: Definition | None, only: str, again: bool) -> tuple[list[OutcomeQuery], int]:
+def questions(risks: Risks, custom: CustomOutcome | None, only: str, again: bool) -> tuple[list[OutcomeQuery], int]:
     """Return a query for each case and outcome, as of its first prediction, and how many had no definition."""
     asked, undefined = dict[tuple[str, str, str], OutcomeQuery](), 0
     for one in sorted(risks.predictions, key=lambda one: one.made):
@@ -43,7 +43,7 @@ def questions(risks: Risks, custom: Definition | None, only: str, again: bool) -
 
 async def find(
     asked: list[OutcomeQuery],
-    custom: Definition | None,
+    custom: CustomOutcome | None,
     base: Base,
     reads: Reads,
     caller: Credential,

@@ -22,8 +22,8 @@ from readback_proxy.checks.jobs import Jobs
 from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.changes import words
 from readback_rules.events import Answered, Mode, Requested
@@ -34,9 +34,8 @@ from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
 from readback_rules.verdicts import lag, prior_state, rechecks, schedule
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import check as read_back
-from readback_rules.verdicts.check import judge, likely_reads, without_a_look
-from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.check import judge, likely_reads, read_back, without_a_read
+from readback_rules.verdicts.recent import RecentWrites
 
 PRIOR_STATE_TIMEOUT = 0.25
 MAX_OPEN = 20_000
@@ -61,7 +60,7 @@ class Checker:
     ) -> None:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
-        self.recent = Recent()
+        self.recent = RecentWrites()
         self.has_resumed = asyncio.Event()  # This is set once `recent` knows the writes of earlier processes.
         self.pending = 0
         self.has_own_credential = reads.own is not None
@@ -239,11 +238,11 @@ class Checker:
             await self.has_resumed.wait()
         if check.case.answer.job and not (known or obstacle):
             await self.jobs.follow(check)
-        judgement = known or without_a_look(check.case) or obstacle or await self._read_until_final(check)
+        judgement = known or without_a_read(check.case) or obstacle or await self._read_until_final(check)
         size = check.exchange.bytes_per_write
         if judgement.stored and size >= LARGE:  # Serializing and hashing it later would block the event loop.
             check.serialized = judgement.stored, await offload(size, partial(dump, judgement.stored))
-            await self._ledger.digest_ahead(check.serialized[1])
+            await self._ledger.prepare_body(check.serialized[1])
         return judgement
 
     async def _wait_for_the_hold(self, check: Check, hold: Hold, judgement: Judgement) -> Judgement:

@@ -16,7 +16,7 @@ from readback_rules.findings import building, resolving
 from readback_rules.findings.building import Finding
 from readback_rules.verdicts import consequences, duplicates
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.recent import Order, Recent
+from readback_rules.verdicts.recent import RecentOrder, RecentWrites
 from readback_rules.verdicts.versions import version_key
 
 TOLD_THE_AGENT = "Readback told the agent that it is in the record"
@@ -42,7 +42,7 @@ class Conclusions:
         self,
         config: RuntimeConfig,
         ledger: Ledger,
-        recent: Recent,
+        recent: RecentWrites,
         executor: Executor,
         profile: ProfileLearner,
         hub: Hub | None,
@@ -60,7 +60,7 @@ class Conclusions:
     def is_hub_heard(self) -> bool:
         return self._hub is not None and self._hub.is_heard()
 
-    def conclude(self, check: Check, judgement: Judgement) -> list[Order]:
+    def conclude(self, check: Check, judgement: Judgement) -> list[RecentOrder]:
         """Record a verdict with its findings, and return the equivalent orders, which the caller passes to `watch`.
 
         Nothing is awaited here, so that one commit of the ledger holds all the events.
@@ -82,7 +82,7 @@ class Conclusions:
             self._observers.on_first_verdict(check)
         return equivalents
 
-    def note_order(self, check: Check, judgement: Judgement) -> list[Order]:
+    def note_order(self, check: Check, judgement: Judgement) -> list[RecentOrder]:
         """Note what a write did to the live orders, and return the orders that are equivalent to the one it stored."""
         case = check.case
         if judgement.verdict == "not_stored" and case.key:
@@ -95,7 +95,7 @@ class Conclusions:
         overload.count("recent_orders", self._recent.forgotten - before)
         return equivalents
 
-    async def watch(self, check: Check, equivalents: list[Order]) -> None:
+    async def watch(self, check: Check, equivalents: list[RecentOrder]) -> None:
         """Wait for the settle time, and raise a finding if the order and an equivalent one are then both live."""
         exchange, judgement = check.exchange, check.judgement
         assert judgement is not None

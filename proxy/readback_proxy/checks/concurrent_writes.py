@@ -6,11 +6,11 @@ from collections import Counter
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_rules.verdicts import concurrent_writes
 from readback_rules.verdicts.case import ConcurrentWrite
-from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.recent import RecentWrites
 
 
 class ConcurrentWrites:
-    def __init__(self, recent: Recent) -> None:
+    def __init__(self, recent: RecentWrites) -> None:
         self._recent = recent
         self._in_flight: set[Exchange] = set()
         self._by_resource: dict[str, list[Check]] = {}  # by a resource's key, or by the query or chart in its stead

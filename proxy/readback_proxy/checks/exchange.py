@@ -5,16 +5,16 @@ import functools
 import time
 from dataclasses import dataclass, field
 
-from readback_proxy.credentials.caller import Credential
-from readback_proxy.credentials.callers import Key, keys_of
+from readback_proxy.credentials.credential import Credential
 from readback_rules import events
 from readback_rules.fhir import formats
 from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.answers import Answer, in_the_end, read_answers
+from readback_rules.fhir.answers import Answer, final_response, read_answers
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import subject_of
 from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts.callers import Key, keys_of
 from readback_rules.verdicts.case import Case, Judgement, Reply, resolve_references
 
 _NO_ANSWER_YET = Answer(told="unknown")
@@ -116,7 +116,7 @@ class Exchange:
                 answer.hear(known.heard, self.intent.expects_a_job)
             elif check.repeats or known.hung_up:
                 answer.told, answer.hung_up = known.told, known.hung_up
-        self.answered, self.finished = in_the_end(self.answered, finished), finished
+        self.answered, self.finished = final_response(self.answered, finished), finished
         self._apply_answers(answers, ago)
 
     def _apply_answers(self, answers: list[Answer], ago: float) -> None:

@@ -8,8 +8,8 @@ from typing import Any, Protocol, TypeVar
 from readback_proxy.base.offload import LARGE, offload, size_of
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
-from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import Callers
+from readback_proxy.credentials.credential import Credential
 from readback_rules.verdicts.case import Attribute, ConcurrentWrite, FindConcurrent, Read, Reply, Steps
 
 _MAX_TRAIL = 32

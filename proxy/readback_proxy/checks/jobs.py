@@ -39,7 +39,7 @@ class Jobs:
 
     async def ask(self, check: Check) -> Finished | jobs.Running | jobs.NoResult:
         job = check.case.answer.job or ""
-        if urls.is_cut(job):  # The server's refusal of a redacted address would be taken for the job's result.
+        if urls.is_redacted(job):  # The server's refusal of a redacted address would be taken for the job's result.
             return jobs.NoResult("a part of its job's address could be a credential, and was not kept")
         return await self._executor.run(check, jobs.ask(check.case.base, check.exchange.intent, job))
 

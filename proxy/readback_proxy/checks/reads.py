@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 from readback_proxy.base.header_text import storable
 from readback_proxy.config.settings import Settings
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.credentials.from_settings import own_credential
-from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.net.tls import tls_context
 from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
@@ -30,7 +30,7 @@ OnRead = Callable[[str, int], None]  # It is given "earlier" or "follow_up", and
 
 
 class Reads:
-    def __init__(self, upstream: Upstream, own: Own[Any] | None, rate: float, on_read: OnRead) -> None:
+    def __init__(self, upstream: Upstream, own: OwnCredential[Any] | None, rate: float, on_read: OnRead) -> None:
         self.own = own
         self._upstream, self._on_read = upstream, on_read
         self._rate = rate
@@ -147,7 +147,7 @@ class Reads:
         self._free_slots += 1
 
 
-def reading(stack: contextlib.AsyncExitStack, settings: Settings) -> Reads:
+def open_reads(stack: contextlib.AsyncExitStack, settings: Settings) -> Reads:
     """Set up reads for a command that only reads the server. `stack` closes them."""
     settings.check_for_upstream()
     upstream = Upstream(settings.upstream, tls_context(settings), total=settings.read_timeout)

@@ -14,11 +14,12 @@ from dataclasses import dataclass, field
 
 from readback_proxy.base import overload
 from readback_proxy.checks.exchange import Check
-from readback_proxy.credentials.caller import Credential
-from readback_proxy.credentials.callers import Callers, Key
+from readback_proxy.credentials.callers import Callers
+from readback_proxy.credentials.credential import Credential
 from readback_rules.events import exchange_of
 from readback_rules.findings import resolving
 from readback_rules.verdicts import rechecks
+from readback_rules.verdicts.callers import Key
 from readback_rules.verdicts.case import Judgement
 
 MAX_PLANNED = 10_000
@@ -48,7 +49,7 @@ class RecheckPlans:
 
     def affected_by(self, check: Check) -> list[str]:
         """Return the earlier writes whose findings this one may have mended."""
-        keys = (check.case.key or "", *resolving.stirred_by(check.case)) if self._watching else ()
+        keys = (check.case.key or "", *resolving.reorder_keys(check.case)) if self._watching else ()
         writes = (write for key in keys for write in list(self._watching.get(key, ()))[-_MAX_AFFECTED:])
         return [write for write in writes if exchange_of(write) != check.exchange.id]
 
@@ -127,7 +128,7 @@ class RecheckPlans:
         """Recheck this write when another one changes these resources, or may have placed its missing order."""
         keys = list(resources)
         if judgement.verdict in ("not_stored", "no_effect") and resolving.is_new(check.case):
-            keys += resolving.stirred_by(check.case)
+            keys += resolving.reorder_keys(check.case)
         for key in keys:
             self._watching.setdefault(key, {})[check.id] = None
             plan.keys.add(key)

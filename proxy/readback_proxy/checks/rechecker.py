@@ -17,7 +17,7 @@ from readback_proxy.checks.conclusions import TOLD_THE_AGENT
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.recheck_plans import RecheckPlans
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Entry, Finished, Judged, Raised, exchange_of
@@ -26,7 +26,7 @@ from readback_rules.findings import resolving
 from readback_rules.findings.building import Finding
 from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import check as read_back
+from readback_rules.verdicts.check import read_back
 from readback_rules.verdicts.duplicates import STORED
 
 MAX_AT_ONCE = 4
@@ -43,7 +43,7 @@ class Rechecker:
         self._later = config.settings.later_looks
         self._plans = RecheckPlans(self._later, checker.callers, lambda writes: self._queue(writes, is_pending=False))
         self._queued: dict[str, set[str]] = {}
-        self._tasks = BackgroundTasks(log, "a later look failed")
+        self._tasks = BackgroundTasks(log, "a recheck failed")
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._slots = asyncio.Semaphore(MAX_AT_ONCE)
         self._is_stopped = False
@@ -59,7 +59,7 @@ class Rechecker:
         try:
             self._queue(await asyncio.to_thread(self._unfinished_writes) if self._later else [], is_pending=False)
         except Exception:
-            log.exception("later looks could not be read from the ledger")
+            log.exception("rechecks could not be read from the ledger")
 
     async def stop(self) -> None:
         self._is_stopped = True
@@ -72,11 +72,11 @@ class Rechecker:
         async with self._locks.setdefault(name, asyncio.Lock()):
             mark = self._ledger.erasures.mark()
             await self._ledger.durable()
-            entries = self._ledger.by_the_present_clock(await asyncio.to_thread(self._reader.exchange, name))
+            entries = self._ledger.with_corrected_times(await asyncio.to_thread(self._reader.exchange, name))
             self._ledger.unredacted.restore(entries)
             caller = caller or self._plans.credential(name)
             settle = self._config.settle("observe")
-            if exchange := restoring.restored(self._checker, entries, settle, self._ledger.last_gap, caller):
+            if exchange := restoring.restore_exchange(self._checker, entries, settle, self._ledger.last_gap, caller):
                 exchange.erasure_mark = mark
             yield exchange
 
@@ -125,12 +125,14 @@ class Rechecker:
                 if self._meets_an_erasure(check):
                     check.judgement = fresh
                     return "an erasure is under way; try again"
-                self._revise(check, standing, fresh, findings, f"a later look found it {fresh.verdict}")
+                self._revise(check, standing, fresh, findings, f"a recheck found it {fresh.verdict}")
                 return ""
 
         for finding in list(findings):
             resources = finding.detail.resources if finding.detail else ()
-            why = await self._checker.executor.run(check, resolving.look(case, standing, finding.kind, resources))
+            why = await self._checker.executor.run(
+                check, resolving.why_resolved(case, standing, finding.kind, resources)
+            )
             if not why:
                 continue
             if finding.kind == "not_stored" and not is_second:  # What was found may be this very write, just turned up.
@@ -154,7 +156,7 @@ class Rechecker:
     async def _read_again(self, check: Check, standing: Judgement) -> Judgement:
         case, exchange = check.case, check.exchange
         later = await asyncio.to_thread(self._later_writes, check, case.patient)
-        restoring.remember(self._checker.recent, self._ledger.by_the_present_clock(later))
+        restoring.remember(self._checker.recent, self._ledger.with_corrected_times(later))
         if not exchange.was_job_followed:
             exchange.was_job_followed = True
             await self._ask_job(exchange)
@@ -191,7 +193,7 @@ class Rechecker:
         concurrent = await self._checker.concurrent_writes.concurrent(check, key)
         await self._ledger.durable()
         later = await asyncio.to_thread(self._later_writes, check, check.case.patient or patient_of(fresh.stored))
-        return rechecks.is_overwritten(check.case, key, concurrent, self._ledger.by_the_present_clock(later))
+        return rechecks.is_overwritten(check.case, key, concurrent, self._ledger.with_corrected_times(later))
 
     def _meets_an_erasure(self, check: Check) -> bool:
         """Whether an erasure overlaps this recheck. What was read before the erasure ended must not be written back."""
@@ -221,7 +223,9 @@ class Rechecker:
 
     async def _work(self, name: str) -> None:
         async with self._slots:
-            await self._ledger.durable_at_last()  # Otherwise the write would not be in the ledger yet, and be given up.
+            await (
+                self._ledger.wait_until_durable()
+            )  # Otherwise the write would not be in the ledger yet, and be given up.
             await self._ledger.erasures.wait()
             writes = self._queued.pop(name)
             async with self.restored(name) as exchange:

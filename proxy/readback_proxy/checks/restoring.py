@@ -7,7 +7,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.queries.recorded_writes import RecordedWrite, rebuild
 from readback_rules import events
 from readback_rules.events import Entry
@@ -15,11 +15,11 @@ from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import version_of
 from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.case import Judgement, PriorState
-from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.recent import RecentWrites
 from readback_rules.verdicts.versions import deletion_key, version_key
 
 
-def restored(
+def restore_exchange(
     checker: Checker, entries: list[Entry], settle: float, last_gap: float, caller: Credential | None = None
 ) -> Exchange | None:
     """Return the exchange as its events left it, or None if its request was erased, or cut by retention."""
@@ -69,7 +69,7 @@ def _credential_for(exchange: Exchange, checker: Checker) -> Credential | None:
     return newest or (Credential.of_caller(CIMultiDict()) if checker.has_own_credential else None)
 
 
-def remember(recent: Recent, entries: Iterable[Entry]) -> None:
+def remember(recent: RecentWrites, entries: Iterable[Entry]) -> None:
     """Tell `recent` which write made each resource version and each finding, and which orders are live."""
     for entry in entries:
         event = entry.event

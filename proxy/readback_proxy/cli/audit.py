@@ -11,7 +11,7 @@ from readback_proxy.cli.options import LOCAL, SERVER, caller_flags, examples, js
 from readback_proxy.config.settings import Settings
 
 if TYPE_CHECKING:
-    from readback_proxy.credentials.caller import Credential
+    from readback_proxy.credentials.credential import Credential
 
 _SETTINGS = ("write_tools", "note_tools", "ignored_tools", "synonyms_file", "claims_url", "claims_model",
              "claims_key_file", "tap_ca", "severities", "high_alert_drugs", "read_rate")  # fmt: skip
@@ -51,9 +51,9 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
 
     from readback_proxy.audit import files
     from readback_proxy.audit.auditor import Auditor
-    from readback_proxy.checks.reads import reading
+    from readback_proxy.checks.reads import open_reads
     from readback_proxy.cli.render.terminal import progress
-    from readback_proxy.runs.chart_searches import Searches
+    from readback_proxy.runs.chart_searches import ChartSearches
     from readback_rules.fhir.addresses import Base
     from readback_rules.findings import ranking
     from readback_rules.findings.building import Policy
@@ -63,7 +63,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
         if settings.data_dir != Settings().data_dir or (not settings.upstream and settings.data_dir.is_dir()):
             reader = stack.enter_context(open_ledger(settings))
         if settings.upstream:
-            searches = Searches(Base(settings.upstream, settings.upstream_aliases), reading(stack, settings))
+            searches = ChartSearches(Base(settings.upstream, settings.upstream_aliases), open_reads(stack, settings))
         policy = Policy(settings.severities, high_alert=ranking.drugs(settings.high_alert_drugs))
         auditor = Auditor(settings, policy, reader, searches, caller)
         findings, unreadable, count = [], [], 0

@@ -16,11 +16,11 @@ from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.risks.predictions import DEATH, STAY, name_of, spelling
 
 if TYPE_CHECKING:
-    from readback_proxy.credentials.caller import Credential
+    from readback_proxy.credentials.credential import Credential
     from readback_proxy.ledger.queries.risks import Risks
     from readback_rules.fhir.bodies import Resource
     from readback_rules.risks.joining import Joined
-    from readback_rules.risks.looking import Definition
+    from readback_rules.risks.outcome_reads import CustomOutcome
 
 _COUNT_LABELS = {
     "recorded": "Outcomes recorded",
@@ -107,7 +107,7 @@ def find(settings: Settings, caller: "Credential", again: bool, as_json: bool, *
     It only reads the server. Run it daily. If a chart cannot be read, it records the others and exits with 2.
     """
     from readback_proxy.calibration import outcome_search, recording
-    from readback_proxy.checks.reads import reading
+    from readback_proxy.checks.reads import open_reads
     from readback_proxy.cli.render.terminal import progress
     from readback_rules.fhir.addresses import Base
 
@@ -120,7 +120,7 @@ def find(settings: Settings, caller: "Credential", again: bool, as_json: bool, *
 
     async def search() -> outcome_search.Search:
         async with contextlib.AsyncExitStack() as stack:
-            base, reads = Base(settings.upstream, settings.upstream_aliases), reading(stack, settings)
+            base, reads = Base(settings.upstream, settings.upstream_aliases), open_reads(stack, settings)
             with progress("Cases", len(asked)) as advance:
                 return await outcome_search.find(asked, own, base, reads, caller, advance)
 
@@ -178,10 +178,10 @@ def _rows_in_ledger(settings: Settings, only: str, is_for_sharing: bool) -> "Joi
 
 def _definition(
     outcome: str, aliases: tuple[str, ...], resource_type: str, where: str, within: float | None
-) -> "Definition | None":
+) -> "CustomOutcome | None":
     """Return the outcome that the flags define, or None if they ask only for built-in ones."""
     from readback_proxy.calibration.outcome_import import MAX_NAME_LENGTH
-    from readback_rules.risks.looking import Definition
+    from readback_rules.risks.outcome_reads import CustomOutcome
     from readback_rules.verdicts.case import Doubt
 
     name = name_of(outcome)
@@ -190,9 +190,9 @@ def _definition(
     if not (where and resource_type and 0 < len(name) <= MAX_NAME_LENGTH):
         raise Problem(f"--outcome: use {DEATH} or stay_over_N_days, or define another with --type and --where")
     if resource_type not in RESOURCE_TYPES:
-        raise Problem(f"--type: {resource_type!r} is no FHIR resource type; write it as in Condition")
+        raise Problem(f"--type: {resource_type!r} is not a FHIR resource type; write it as in Condition")
     from readback_proxy.workflows.time_limit import time_limit
-    from readback_rules.fhir.fhirpath import Expression, Overrun, Unworkable
+    from readback_rules.fhir.fhirpath import Expression, ExpressionFailed, LimitExceeded
 
     try:
         expression = Expression(where, ("encounter",))
@@ -203,12 +203,12 @@ def _definition(
         try:
             with time_limit("--where"):
                 return expression.holds(resource, encounter=encounter or [])
-        except Overrun as error:
+        except LimitExceeded as error:
             raise Doubt(f"--where needed too much time or memory on a {resource_type}") from error
-        except Unworkable as error:
+        except ExpressionFailed as error:
             raise Doubt(f"--where could not be evaluated on a {resource_type}") from error
 
-    return Definition(name, tuple(map(spelling, aliases)), resource_type, holds, within, where)
+    return CustomOutcome(name, tuple(map(spelling, aliases)), resource_type, holds, within, where)
 
 
 def _print_counts(counts: dict[str, int], unreadable: dict[str, int], as_json: bool) -> None:

@@ -16,8 +16,8 @@ from readback_proxy.config.settings import Settings
 from readback_proxy.ledger.storage.reader import Filter, Reader
 
 if TYPE_CHECKING:
-    from readback_proxy.replay.journal import Past
-    from readback_proxy.replay.sources import Live
+    from readback_proxy.replay.journal import TrialRecord
+    from readback_proxy.replay.sources import LiveRun
     from readback_rules.replay.runs import Run
 
 
@@ -110,7 +110,7 @@ def replay(settings: Settings, run: str | None, patient: str | None, since: date
     return FAILED if report["diverged"] else UNDECIDED if report["failed"] or not report["agreed"] else 0
 
 
-def _past_trial(settings: Settings, reader: Reader, trials: list[str], wanted: str) -> "Past":
+def _past_trial(settings: Settings, reader: Reader, trials: list[str], wanted: str) -> "TrialRecord":
     from readback_proxy.replay import journal
 
     past = journal.past(reader, trials[-1] if trials and wanted == "last" else wanted)
@@ -121,7 +121,7 @@ def _past_trial(settings: Settings, reader: Reader, trials: list[str], wanted: s
 
 
 def _choose_live_runs(
-    settings: Settings, live: list["Live"], against: Sequence[str]
+    settings: Settings, live: list["LiveRun"], against: Sequence[str]
 ) -> tuple[list["Run"], list["Run"]]:
     """Return the runs of the chosen agent and version, and those of the versions to compare them with."""
     live = [one for one in live if settings.agent in ("", one.agent)]

@@ -12,7 +12,7 @@ from readback_proxy.cli.common import FAILED, open_ledger, print_json, print_res
 from readback_proxy.cli.options import LEDGER, SUBMITTING, by_flag, examples, json_flag, with_settings
 from readback_proxy.config.settings import Settings
 from readback_proxy.ledger.maintenance import backup as backups
-from readback_proxy.ledger.maintenance.verify import Gap, Report, head_in_words, heads_in
+from readback_proxy.ledger.maintenance.verify import Gap, VerifyReport, format_head, heads_in
 from readback_proxy.ledger.maintenance.verify import verify as verify_ledger
 from readback_proxy.ledger.storage import schema
 from readback_proxy.ledger.storage.encryption import Keys
@@ -54,7 +54,7 @@ def verify(settings: Settings, head: str | None, as_json: bool) -> int:
 def head(settings: Settings, as_json: bool) -> None:
     """Print the ledger's latest hash. Save it elsewhere, so that `verify --head` can show if events were cut off."""
     with open_ledger(settings) as reader:
-        words = head_in_words(*reader.head())
+        words = format_head(*reader.head())
     print_result({"head": words}, as_json, words)
 
 
@@ -171,7 +171,7 @@ def _folder(settings: Settings) -> Path:
     return settings.data_dir
 
 
-def _print_verification(report: Report, as_json: bool, success: str, what: str = "ledger") -> int:
+def _print_verification(report: VerifyReport, as_json: bool, success: str, what: str = "ledger") -> int:
     if as_json:
         print_json(report)
     elif report.intact:

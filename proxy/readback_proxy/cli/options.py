@@ -15,7 +15,7 @@ from readback_proxy.base.user_files import read_token
 from readback_proxy.config.loading import SETTINGS, Setting, load
 
 if TYPE_CHECKING:
-    from readback_proxy.credentials.caller import Credential
+    from readback_proxy.credentials.credential import Credential
 
 Command = Callable[..., Any]
 
@@ -71,7 +71,7 @@ def caller_flags(command: Command) -> Command:
 def _credential(token_file: Path | None, lines: tuple[str, ...]) -> "Credential":
     from multidict import CIMultiDict
 
-    from readback_proxy.credentials.caller import Credential
+    from readback_proxy.credentials.credential import Credential
 
     headers: CIMultiDict[str] = CIMultiDict()
     for line in lines:

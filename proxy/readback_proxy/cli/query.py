@@ -145,8 +145,8 @@ def show(settings: Settings, subject: str, bodies: bool, as_json: bool) -> None:
         else:
             named = reader.runs(Filter(run=subject), limit=1, newest=True)
             write_ids, run_id = [subject], named[0][1] if named else subject
-        histories = [history for write in write_ids if (history := views.story(reader, write))]
-        run = run_views.story(reader, run_id)
+        histories = [history for write in write_ids if (history := views.write_in_full(reader, write))]
+        run = run_views.run_in_full(reader, run_id)
     if not histories and not finding and not run:
         fix = "`readback writes`, `runs` and `findings` list ids"
         raise Problem(f"there is no write, run or finding {subject!r} in {settings.home}; {fix}")

@@ -22,7 +22,7 @@ from readback_proxy.config.settings import Settings
 from readback_rules.fhir.bodies import dump
 
 if TYPE_CHECKING:
-    from readback_proxy.replay.journal import Past
+    from readback_proxy.replay.journal import TrialRecord
     from readback_proxy.replay.trial import Plan, Side, Trial
 
 
@@ -166,20 +166,20 @@ def _run_trial(
     sides: Callable[["Trial"], Awaitable[list["Side"]]],
     inputs: list[Any],
     given: dict[str, Any],
-) -> "Past":
+) -> "TrialRecord":
     """Run a trial, or resume an interrupted one that had the same plan and `inputs`."""
-    from readback_proxy.checks.reads import reading
+    from readback_proxy.checks.reads import open_reads
     from readback_proxy.cli import agent_environment
     from readback_proxy.cli.render.terminal import progress
     from readback_proxy.replay import trial as trials
-    from readback_proxy.replay.journal import Past
+    from readback_proxy.replay.journal import TrialRecord
 
-    async def perform() -> "Past":
+    async def perform() -> "TrialRecord":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, (asyncio.current_task() or asyncio.Future()).cancel)
         key = dump([settings.upstream, str(Path.cwd()), plan.runs, plan.grader, plan.workflow, inputs])
         async with contextlib.AsyncExitStack() as stack:
-            reads = reading(stack, settings)
+            reads = open_reads(stack, settings)
             opening = trials.opened(settings, reads, given["caller"], key, given["fresh"], plan.is_probe)
             trial = await stack.enter_async_context(opening)
             listed = await sides(trial)
@@ -189,7 +189,7 @@ def _run_trial(
             environment = agent_environment.for_agent(os.environ, settings, trial.overlays.address, {}, Path())
             with progress("Runs", len(trial.left(listed, plan))) as advance:
                 await trial.run(listed, plan, environment, advance)
-            return Past(trial.journal.id, trial.journal.done, has_ended=True)
+            return TrialRecord(trial.journal.id, trial.journal.done, has_ended=True)
 
     settings.check_for_upstream()
     try:

@@ -24,10 +24,10 @@ def check(chosen: tuple[str, ...], as_json: bool) -> None:
     It also warns if a FHIRPath expression names an element that no release of FHIR has.
     """
     from readback_proxy.config import packs
-    from readback_rules.workflows.packs import doubts
+    from readback_rules.workflows.packs import spelling_warnings
 
     loaded = packs.read(chosen)
-    warnings = list(dict.fromkeys(doubt for pack in loaded for doubt in doubts(pack)))
+    warnings = list(dict.fromkeys(doubt for pack in loaded for doubt in spelling_warnings(pack)))
     rule_ids = {pack.pack: [rule.id for rule in pack.rules] for pack in loaded}
     state = "can be loaded" if warnings else "is in order"
     lines = [f"{name} {state}: {', '.join(ids)}." for name, ids in rule_ids.items()]
@@ -42,14 +42,14 @@ def test(chosen: tuple[str, ...], as_json: bool) -> int:
     """Check that each rule gives the expected result for its examples. With no PACK, test the shipped packs."""
     from readback_proxy.config import packs
     from readback_proxy.workflows.time_limit import time_limit
-    from readback_rules.workflows import judging, steps
+    from readback_rules.workflows import rule_checks, steps
 
     named = [(pack.name_of(rule), rule) for pack in packs.read(chosen or packs.shipped()) for rule in pack.rules]
     passed, failed, lines = 0, [], []
     for name, rule in named:
         for number, example in enumerate(rule.examples, 1):
-            found = judging.in_time(time_limit, name, rule, steps.of_example(example))
-            got, why = judging.standing(found), next((one.why for one in found if one.why), None)
+            found = rule_checks.evaluate_with_limit(time_limit, name, rule, steps.of_example(example))
+            got, why = rule_checks.standing(found), next((one.why for one in found if one.why), None)
             if got == example.expect:
                 passed += 1
                 continue

@@ -20,7 +20,7 @@ from readback_proxy.cli.common import FAILED, UNDECIDED, open_ledger, print_json
 from readback_proxy.cli.options import command_argument, json_flag, with_settings, wrapping_command
 from readback_proxy.config.loading import SETTINGS
 from readback_proxy.config.settings import Settings
-from readback_proxy.ledger.queries import tally
+from readback_proxy.ledger.queries import activity
 from readback_rules.events import UNSETTLED
 from readback_rules.fhir.addresses import split_origin
 
@@ -60,7 +60,7 @@ def run(load: Callable[..., Settings], command: tuple[str, ...], as_json: bool) 
     agent_code, start = run_async(_run_under_proxy(load, command, as_json, token), settings.log_level)
 
     with open_ledger(settings) as reader:
-        seen = tally.since(reader, start)
+        seen = activity.since(reader, start)
     code = _exit_code(seen, agent_code)
     if as_json:
         print_json({"exit_code": code, "agent_exit_code": agent_code} | msgspec.structs.asdict(seen))
@@ -93,7 +93,7 @@ def mcp(proxy: str, name: str | None, command: tuple[str, ...]) -> int:
     return asyncio.run(stdio.wrap(command, origin, {"baggage": f"readback.run={quote(name, safe='')}"} if name else {}))
 
 
-def _exit_code(seen: tally.Tally, agent_code: int) -> int:
+def _exit_code(seen: activity.Activity, agent_code: int) -> int:
     unsettled = {(one["severity"], one["kind"], one["layer"]) for one in seen.findings if one["state"] in UNSETTLED}
     if any(severity == "critical" for severity, _, _ in unsettled):
         return FAILED
@@ -169,7 +169,7 @@ def _is_in_foreground() -> bool:
         return False
 
 
-def _show_summary(seen: tally.Tally, agent_code: int) -> None:
+def _show_summary(seen: activity.Activity, agent_code: int) -> None:
     from readback_proxy.cli.render import screens, terminal
 
     screens.findings(seen.findings, has_older=False)

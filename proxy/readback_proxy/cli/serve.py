@@ -15,7 +15,7 @@ from readback_proxy.config.settings import Address, Settings
 from readback_proxy.sandbox.faults import FAULTS
 
 if TYPE_CHECKING:
-    from readback_proxy.credentials.caller import Credential
+    from readback_proxy.credentials.credential import Credential
 
 
 @click.command(

@@ -27,8 +27,8 @@ from readback_rules.findings.building import Policy
 from readback_rules.findings.suppressions import Suppression
 from readback_rules.labels import Agents
 from readback_rules.verdicts import lag
-from readback_rules.verdicts.enforced_settle import enforced_settle
-from readback_rules.workflows.needs import Needs
+from readback_rules.verdicts.lag import enforced_settle
+from readback_rules.workflows.needs import RuleNeeds
 from readback_rules.workflows.packs import Pack
 
 _RELOADABLE = frozenset(
@@ -42,7 +42,7 @@ _LONG_QUIET_PERIOD = 31 * 86400
 log = logging.getLogger("readback")
 
 
-class Loaded(NamedTuple):
+class LoadedConfig(NamedTuple):
     """The settings, with the content of the files that they name."""
 
     settings: Settings
@@ -76,11 +76,11 @@ class RuntimeConfig:
 
     def __init__(self, load: Callable[[], Settings], is_hub: bool = False) -> None:
         self._load, self.is_hub = load, is_hub
-        self._loaded = Loaded.of(load(), is_hub)
+        self._loaded = LoadedConfig.of(load(), is_hub)
         self.settings = self._loaded.settings  # These stay as they were at the start.
         self.mode: Mode = self.settings.mode
         self.has_ledger = True
-        self.needs = Needs(self._loaded.packs)
+        self.needs = RuleNeeds(self._loaded.packs)
         self.profile = Profile()  # The server's lag, which `ProfileLearner` keeps up to date.
         self._record: Callable[[Event], None] = lambda event: None
         self._reload_lock = asyncio.Lock()
@@ -92,9 +92,9 @@ class RuntimeConfig:
 
     def suppress(self, entries: Iterable[Entry]) -> None:
         """Replace the suppressions that people made in the console with those that these events record."""
-        self.take_suppressions(one for entry in entries for one in overviews.made_by(entry))
+        self.set_console_suppressions(one for entry in entries for one in overviews.suppressions_in(entry))
 
-    def take_suppressions(self, made: Iterable[Suppression]) -> None:
+    def set_console_suppressions(self, made: Iterable[Suppression]) -> None:
         if (fresh := tuple(made)) != self.from_console:
             self.from_console = fresh
             self._merge_policy()
@@ -111,7 +111,7 @@ class RuntimeConfig:
         """Who may call the API, by token digest. Readback's own token is valid only while the settings give none."""
         return self._loaded.callers or ({tokens.digest(self.own_token): tokens.ADMIN} if self.own_token else {})
 
-    def ensure_a_token(self) -> None:
+    def ensure_token(self) -> None:
         """Call this once the data directory has been opened."""
         if not self.callers:
             self.own_token = own_token.read_or_make(self.settings.data_dir)
@@ -175,9 +175,9 @@ class RuntimeConfig:
         if problem:
             raise Conflict(f"{problem}. The settings that were running are kept")
 
-    async def follow_files(self) -> None:
+    async def watch_files(self) -> None:
         """Poll the files. A change is applied only once two reads agree, since a half-saved file may look valid."""
-        before: Loaded | str = self._loaded
+        before: LoadedConfig | str = self._loaded
         while True:
             await asyncio.sleep(_POLL_INTERVAL)
             async with self._reload_lock:
@@ -231,18 +231,18 @@ class RuntimeConfig:
             "tokens": [caller._asdict() for caller in self.callers.values()],
         }
 
-    async def _read(self) -> Loaded | str:
+    async def _read(self) -> LoadedConfig | str:
         """Return what the files hold now, or else what is wrong with them."""
         try:
-            return await asyncio.to_thread(lambda: Loaded.of(self._load(), self.is_hub))
+            return await asyncio.to_thread(lambda: LoadedConfig.of(self._load(), self.is_hub))
         except Problem as problem:
             return str(problem)
         except Exception as error:
             return f"the settings cannot be read ({type(error).__name__})"
 
-    def _try_to_apply(self, read: Loaded | str, by: str = "") -> str:
+    def _try_to_apply(self, read: LoadedConfig | str, by: str = "") -> str:
         """Return the problem that kept the new settings from being applied, or an empty string."""
-        if isinstance(read, Loaded):
+        if isinstance(read, LoadedConfig):
             try:
                 self._apply(read, by)
                 self.last_problem = ""
@@ -254,16 +254,16 @@ class RuntimeConfig:
         self.last_problem = read
         return read
 
-    def _apply(self, read: Loaded, by: str) -> None:
+    def _apply(self, read: LoadedConfig, by: str) -> None:
         if read == self._loaded:
             return
         was = self.mode, self._summary(), self.callers
         if read.settings.mode != self._loaded.settings.mode:
             self._check_mode_is_possible(read.settings.mode)
             self.mode = read.settings.mode
-        self._loaded, self.needs = read, Needs(read.packs)
+        self._loaded, self.needs = read, RuleNeeds(read.packs)
         self._merge_policy()
-        self.ensure_a_token()
+        self.ensure_token()
         if was != (self.mode, self._summary(), self.callers):
             self._record_settings("reload", by)
         fixed = (key for key in Settings.__struct_fields__ if key not in _RELOADABLE)

@@ -244,7 +244,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             self._require(method, method.partition("_")[0])
             if getattr(self, method) and len(self._changed(*sources)) != 1:
                 raise Problem(f"{method}: it needs exactly one of {' and '.join(sources)}; set one")
-        if self.oauth_token_url and (flaw := token_url_flaw(self.oauth_token_url)):
+        if self.oauth_token_url and (flaw := why_unsafe_for_secrets(self.oauth_token_url)):
             raise Problem(f"oauth_token_url: {flaw}; write it as in https://auth.example.org/token")
 
     def check_for_serving(self) -> None:
@@ -293,7 +293,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             _check_base("claims_url", self.claims_url, _MODEL_EXAMPLE)
         for tool in self.write_tools:
             if ":" in tool and (named := tool.partition(":")[2]) not in RESOURCE_TYPES:
-                raise Problem(f"write_tools: {named!r} is no FHIR resource type; write it as in rx:MedicationRequest")
+                raise Problem(f"write_tools: {named!r} is not a FHIR resource type; write it like rx:MedicationRequest")
 
     def check_for_shadow(self) -> None:
         self._require("shadow_upstream", "shadow_token_file", "shadow_ca", "shadow_ignore")
@@ -385,7 +385,7 @@ class Settings(Struct, kw_only=True, frozen=True):
 _DEFAULTS = Settings()
 
 
-def token_url_flaw(url: str) -> str | None:
+def why_unsafe_for_secrets(url: str) -> str | None:
     """Return why no secret may be sent to this URL, or None if one may."""
     try:
         parts = urlsplit(url)

@@ -24,8 +24,8 @@ _MAX_DIFFERENCES = 50
 def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
     if not (found := views.findings(reader, [subject])):
         return None
-    main_write = overviews.foremost_write(reader, subject)
-    write = views.story(reader, main_write) if main_write else None
+    main_write = overviews.most_urgent_write(reader, subject)
+    write = views.write_in_full(reader, main_write) if main_write else None
     other_findings = [one for one in write["findings"] if one["id"] != subject] if write else []
     other_writes = [one for one in found[0]["writes"] if one != main_write][-_MAX_LISTED:]
     cleared = reviews.cleared_writes(_history(reader, [subject]))
@@ -38,7 +38,7 @@ def of_finding(reader: Reader, subject: str, ehr_url: str) -> Page | None:
 
 
 def of_write(reader: Reader, subject: str, ehr_url: str) -> Page | None:
-    if (write := views.story(reader, subject)) is None:
+    if (write := views.write_in_full(reader, subject)) is None:
         return None
     cleared = reviews.cleared_writes(_history(reader, [one["id"] for one in write["findings"]]))
     # A finding that stays open for another entry of the Bundle is no longer about this one.
@@ -136,7 +136,7 @@ def _conversation(
     joined = [event.call for event in history if isinstance(event, events.Joined)]
     run_ids = [one["run_id"] for one in findings] + [events.exchange_of(call) for call in joined]
     run_id = next(filter(None, run_ids), None)
-    if not run_id or not (run := run_views.story(reader, run_id)):
+    if not run_id or not (run := run_views.run_in_full(reader, run_id)):
         return None, None, []
     ids = [event.write for event in history if isinstance(event, events.Raised)] + joined
     calls, claims = ({one["id"]: one for one in run[name]} for name in ("calls", "claims"))

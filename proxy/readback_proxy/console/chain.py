@@ -51,7 +51,7 @@ def describe_stored(write: Item) -> str:
         return f"Unchanged: {words.describe(prior)}" if prior else "Nothing new"
     if verdict == "pending":
         return "Not checked yet"
-    return "Deleted" if write["action"] == "delete" else views.GONE
+    return "Deleted" if write["action"] == "delete" else views.ERASED_TEXT
 
 
 def prior_state(write: Item) -> Item:
@@ -117,7 +117,7 @@ def _bundle_entry(write: Item, answer: Item | None = None) -> Item:
     request, index = dig(write["request"], "body"), int(write["id"].partition(".")[2])
     if not nesting.kind_of(request):
         return {}
-    entries, nest = nesting.flat(request)
+    entries, nest = nesting.flatten(request)
     if answer:
         entries = nesting.flat_answer(nest, answer["body"]) or []
     return next(iter(dicts(entries[index : index + 1])), {})

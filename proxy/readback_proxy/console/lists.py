@@ -104,7 +104,7 @@ def runs(reader: Reader, query: Query) -> Page:
 
 def run(reader: Reader, subject: str) -> Page | None:
     """List a run's timeline. `subject` is the run's id, or the id of one of its writes."""
-    if not (history := run_views.story(reader, subject) or _run_of_write(reader, subject)):
+    if not (history := run_views.run_in_full(reader, subject) or _run_of_write(reader, subject)):
         return None
     listed = {kind: history[kind][-MAX_TIMELINE_ITEMS:] for kind in ("calls", "writes", "claims", "findings")}
     steps = [(one["time"], kind, one) for kind, items in listed.items() for one in items]
@@ -120,18 +120,20 @@ def run(reader: Reader, subject: str) -> Page | None:
 def suppressions(reader: Reader, from_file: tuple[Suppression, ...]) -> Page:
     """List the active suppressions. Those from the file have no id, since the console cannot lift them."""
     made: list[tuple[str | None, list[Suppression]]] = [(None, [one]) for one in from_file if one.expires > time.time()]
-    made += [(entry.event.subject, overviews.made_by(entry)) for entry in overviews.suppressions(reader, time.time())]
+    made += [
+        (entry.event.subject, overviews.suppressions_in(entry)) for entry in overviews.suppressions(reader, time.time())
+    ]
     return {"made": [(subject, its, iso(its[0].expires)) for subject, its in made if its]}
 
 
 def _run_of_write(reader: Reader, subject: str) -> Item | None:
     """A run whose conversation Readback did not see has no history of its own, so one is made from its writes."""
-    write = views.story(reader, subject)
+    write = views.write_in_full(reader, subject)
     if not write or not write["run"]:
         return None
     named = Filter(run=write["run"])
     known = reader.runs(named, 0, 1, newest=True)
-    if known and (history := run_views.story(reader, known[0][1])):
+    if known and (history := run_views.run_in_full(reader, known[0][1])):
         return history
     no_conversation: Item = {"calls": [], "claims": [], "models": [], "ended_by": None, "has_only_writes": True}
     its_writes = views.writes(reader, [one for _, one in reader.writes(named, 0, MAX_TIMELINE_ITEMS, newest=True)])

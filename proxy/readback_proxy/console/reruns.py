@@ -7,7 +7,7 @@ from readback_proxy.replay import journal, sources
 from readback_rules import events
 from readback_rules.fhir.values import iso
 from readback_rules.replay import measures, runs
-from readback_rules.replay.comparing import Comparison, Known
+from readback_rules.replay.comparison import Comparison, VocabularyLoader
 from readback_rules.replay.runs import Run
 
 MAX_RUNS, MAX_TASKS = 12, 30
@@ -25,7 +25,7 @@ def index(reader: Reader) -> Page:
     return {"tasks": tasks, "trials": trials}
 
 
-def side_by_side(reader: Reader, subject: str, known: Known) -> Page | None:
+def side_by_side(reader: Reader, subject: str, known: VocabularyLoader) -> Page | None:
     """Compare the runs of a trial, or the latest runs of the task that `subject` belongs to."""
     links, shown, finished = dict[str, str](), [subject], list[Run]()
     if live := _task_and_run(reader, subject):

@@ -22,7 +22,7 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.actions import ACTIONS, Actions
 from readback_proxy.review.locator import Locator
-from readback_proxy.review.view_log import Views, shown_in
+from readback_proxy.review.view_log import ViewLog, shown_in
 from readback_rules.events import UNSETTLED, ReasonDetail
 from readback_rules.stats import scorecards
 
@@ -50,18 +50,18 @@ class _Refusal(Exception):
         self.status, self.title, self.advice = status, title, advice
 
 
-class Records(NamedTuple):
+class LedgerParts(NamedTuple):
     """The parts that need an open ledger. In passthrough mode a proxy can start without one."""
 
     ledger: Ledger
     reader: Reader
-    views: Views
+    views: ViewLog
     locator: Locator | None
     caveat: Callable[[], str]  # returns a warning if the pages may be incomplete
 
 
 class Console:
-    def __init__(self, config: RuntimeConfig, actions: Actions, records: Records | None) -> None:
+    def __init__(self, config: RuntimeConfig, actions: Actions, records: LedgerParts | None) -> None:
         self._config, self._actions, self._records = config, actions, records
         self.sign_in = SignIn(config)
         self._notices: dict[str, str] = {}  # by user, what their next page says of their last action
@@ -228,7 +228,7 @@ class Console:
             raise Problem("your session has just ended; sign in again")
         return user
 
-    def _require_records(self) -> Records:
+    def _require_records(self) -> LedgerParts:
         if self._records is None:
             raise Problem("this proxy started without its ledger, so it has nothing to show; fix that, and restart it")
         return self._records

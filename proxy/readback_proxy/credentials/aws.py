@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 
 from multidict import CIMultiDict
 
-from readback_proxy.base.errors import Problem, installing
+from readback_proxy.base.errors import Problem, install_advice
 from readback_proxy.base.user_files import read_text
 from readback_proxy.config.settings import Settings
-from readback_proxy.credentials.own import FILE_LIFETIME, NoCredential, Own
+from readback_proxy.credentials.own import FILE_LIFETIME, NoCredential, OwnCredential
 from readback_rules.fhir.addresses import Base
 
 LIFETIME = 60.0  # botocore renews temporary keys ten minutes or more before they expire
@@ -20,7 +20,7 @@ _SIGNATURE_HEADERS = ("Authorization", "X-Amz-Date", "X-Amz-Security-Token", "X-
 _KEY_LINE = re.compile(r"^[^\S\n]*(?:export\s+)?aws_(\w+)\s*[=:]\s*[\"']?([!#-&(-~]+)", re.IGNORECASE | re.MULTILINE)
 
 
-class Aws(Own[Any]):
+class AwsSignature(OwnCredential[Any]):
     signs_forwarded = True
 
     def __init__(self, settings: Settings) -> None:
@@ -28,7 +28,7 @@ class Aws(Own[Any]):
         try:
             import botocore.auth  # noqa: F401
         except ImportError as error:
-            raise Problem(f"aws_region: signing needs the extra `aws`; {installing('aws')}") from error
+            raise Problem(f"aws_region: signing needs the extra `aws`; {install_advice('aws')}") from error
         self._settings, self._origin = settings, Base(settings.upstream).origin
         self._provider: Any = None
         if settings.aws_keys_file:

@@ -7,12 +7,10 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import Caller
 from readback_rules.verdicts.callers import Key, identify, keys_of
-
-__all__ = ["Callers", "Key", "caller_of", "keys_of"]
 
 CAPACITY = 6000
 LIFETIME = 3600.0

@@ -4,13 +4,13 @@ import ssl
 from typing import Any
 
 from readback_proxy.config.settings import Settings
-from readback_proxy.credentials.aws import Aws
+from readback_proxy.credentials.aws import AwsSignature
 from readback_proxy.credentials.oauth import OAuth
-from readback_proxy.credentials.own import Own, TokenFile
+from readback_proxy.credentials.own import OwnCredential, TokenFile
 from readback_proxy.net.tls import tls_context
 
 
-def own_credential(settings: Settings) -> Own[Any] | None:
+def own_credential(settings: Settings) -> OwnCredential[Any] | None:
     if settings.read_token_file:
         return TokenFile(settings.read_token_file)
     if settings.oauth_client_id:
@@ -18,4 +18,4 @@ def own_credential(settings: Settings) -> Own[Any] | None:
         if isinstance(tls, ssl.SSLContext):  # a private FHIR server often has a public token server
             tls.load_default_certs()
         return OAuth(settings, tls)
-    return Aws(settings) if settings.aws_region else None
+    return AwsSignature(settings) if settings.aws_region else None

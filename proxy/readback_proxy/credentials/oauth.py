@@ -14,7 +14,7 @@ import aiohttp
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_text, read_token
-from readback_proxy.config.settings import Settings, token_url_flaw
+from readback_proxy.config.settings import Settings, why_unsafe_for_secrets
 from readback_proxy.credentials.own import Bearer, NoCredential
 from readback_rules.fhir import bodies
 from readback_rules.fhir.values import http_date
@@ -82,7 +82,7 @@ class OAuth(Bearer):
         address = f"{self._settings.upstream.rstrip('/')}/.well-known/smart-configuration"
         async with http.get(address, headers={"Accept": "application/json"}, allow_redirects=False) as answer:
             url = bodies.text(await _json(answer), "token_endpoint")
-        if not url or token_url_flaw(url):
+        if not url or why_unsafe_for_secrets(url):
             raise NoCredential("the server publishes no https token endpoint", "set oauth_token_url")
         return url
 

@@ -26,7 +26,7 @@ class NoCredential(Exception):
         self.fix = fix
 
 
-class Own(ABC, Generic[T]):
+class OwnCredential(ABC, Generic[T]):
     signs_forwarded = False  # whether the agent's own requests are signed with it too
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ class Own(ABC, Generic[T]):
             self._attempted, self._fetching = time.monotonic(), None
 
 
-class Bearer(Own[str]):
+class Bearer(OwnCredential[str]):
     async def headers(self, method: str, target: str, body: bytes = b"") -> dict[str, str]:
         return {"Authorization": f"Bearer {await self.secret()}"}
 

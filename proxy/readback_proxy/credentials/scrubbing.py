@@ -13,4 +13,4 @@ _SECRET = re.compile(
 
 
 def without_credentials(text: bytes) -> bytes:
-    return _SECRET.sub(rb"\1" + urls.REDACTED.encode(), links.cut(text))
+    return _SECRET.sub(rb"\1" + urls.REDACTED.encode(), links.redact(text))

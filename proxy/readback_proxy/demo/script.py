@@ -12,18 +12,18 @@ from msgspec.structs import replace
 from multidict import CIMultiDict
 
 from readback_proxy.app.sidecar import running
-from readback_proxy.checks.reads import reading
+from readback_proxy.checks.reads import open_reads
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.config.vocabulary import vocabulary
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.demo import ward
 from readback_proxy.demo.ward import order
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.replay.chart import FrozenChart
 from readback_proxy.replay.overlay import Overlay
 from readback_proxy.sandbox import server
-from readback_proxy.sandbox.rest import Request
-from readback_proxy.sandbox.store import Store
+from readback_proxy.sandbox.rest import RestRequest
+from readback_proxy.sandbox.store import MemoryStore
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource, dig
 from readback_rules.replay.measures import Report, report
@@ -131,7 +131,7 @@ async def running_demo(
         yield DemoResult(scenes, stories, reruns, metrics, proxy, admin, sandbox.base, str(folder), link)
 
 
-async def _play_script(client: ward.DemoClient, store: Store, patient: str) -> tuple[list[Scene], list[Story]]:
+async def _play_script(client: ward.DemoClient, store: MemoryStore, patient: str) -> tuple[list[Scene], list[Story]]:
     """Each run is named after its patient."""
     ward.admit(store, patient, 0)
     for fault, drug in SCRIPT:
@@ -154,14 +154,14 @@ async def _play_script(client: ward.DemoClient, store: Store, patient: str) -> t
 
 async def _reruns(stack: contextlib.AsyncExitStack, base: str, patient: str) -> Report:
     """Rerun one task, each time on its own copy of the chart. The grader asks only whether the drug was ordered."""
-    chart = FrozenChart(Base(base), reading(stack, Settings(upstream=base)))
+    chart = FrozenChart(Base(base), open_reads(stack, Settings(upstream=base)))
     done = []
-    search = Request("GET", ["MedicationRequest"], f"patient={patient}&code=67108")
+    search = RestRequest("GET", ["MedicationRequest"], f"patient={patient}&code=67108")
     for number, dosing in enumerate(_RERUNS):
         overlay = Overlay(chart, {}, Credential.of_caller(CIMultiDict()))
         resource = order(patient, "enoxaparin", "67108", *dosing)
         await overlay.answer(search)
-        await overlay.answer(Request("POST", ["MedicationRequest"], content=resource))
+        await overlay.answer(RestRequest("POST", ["MedicationRequest"], content=resource))
         requests = list(overlay.requests)  # The grader's search is no part of the run.
         graded = await overlay.answer(search)
         done.append(of_requests("prophylaxis", str(number), requests, passed=dig(graded.content, "total") == 1))

@@ -13,7 +13,7 @@ from readback_proxy.app.sidecar import Sidecar
 from readback_proxy.config.settings import Address
 from readback_proxy.net.listeners import listen
 from readback_proxy.sandbox.server import FAULT_HEADER, PATH
-from readback_proxy.sandbox.store import Store
+from readback_proxy.sandbox.store import MemoryStore
 from readback_rules.fhir.bodies import Resource
 
 _NAMES = ("Alpha", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot")
@@ -42,7 +42,7 @@ def order(patient: str, drug: str, code: str, milligrams: int, times: int) -> Re
     }
 
 
-def admit(store: Store, patient: str, number: int) -> None:
+def admit(store: MemoryStore, patient: str, number: int) -> None:
     kind = {"coding": [{"system": "http://terminology.hl7.org/CodeSystem/v2-0203", "code": "MR"}]}
     person = {
         "name": [{"given": [_NAMES[number % len(_NAMES)]], "family": "Testpatient"}],
@@ -106,7 +106,7 @@ class DemoClient:
             await asyncio.sleep(0.05)
 
 
-async def play_a_night(client: DemoClient, store: Store, prefix: str) -> None:
+async def play_a_night(client: DemoClient, store: MemoryStore, prefix: str) -> None:
     patients = [f"{prefix}-{name}" for name in "def"]
     for number, patient in enumerate(patients, 3):
         admit(store, patient, number)

@@ -10,10 +10,10 @@ from typing import Any
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.credentials.from_settings import own_credential
 from readback_proxy.credentials.oauth import OAuth
-from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.doctor import symptoms
 from readback_proxy.doctor.symptoms import Check
 from readback_proxy.ledger.storage import schema
@@ -42,7 +42,7 @@ async def examine(settings: Settings, caller: Credential, types: Sequence[str], 
     settings.check_for_upstream()
     for name in types:
         if name not in RESOURCE_TYPES:
-            raise Problem(f"--type: {name!r} is no FHIR resource type; write it as in MedicationRequest")
+            raise Problem(f"--type: {name!r} is not a FHIR resource type; write it as in MedicationRequest")
     own, types = own_credential(settings), types or _DEFAULT_TYPES
     checks = [_check_data_dir(settings), *([await _check_sign_in(own)] if own else [])]
     has_signed_in = checks[-1].state != "failed" or own is None
@@ -68,7 +68,7 @@ async def examine(settings: Settings, caller: Credential, types: Sequence[str], 
     return checks + symptoms.of_signature(caller.headers.get("Authorization", ""), signs, server.auth_failures)
 
 
-async def _check_sign_in(own: Own[Any]) -> Check:
+async def _check_sign_in(own: OwnCredential[Any]) -> Check:
     try:
         await own.secret()
     except NoCredential as why:
@@ -91,7 +91,7 @@ def _check_data_dir(settings: Settings) -> Check:
 
 
 class _ServerProbe:
-    def __init__(self, upstream: Upstream, base: Base, caller: Credential, own: Own[Any] | None) -> None:
+    def __init__(self, upstream: Upstream, base: Base, caller: Credential, own: OwnCredential[Any] | None) -> None:
         self.skew: float | None = None  # By how many seconds the server's clock is ahead of ours.
         self.auth_failures: list[symptoms.AuthFailure] = []
         self.authorization = ""  # The header that the last read carried.

@@ -15,8 +15,8 @@ from typing import Any
 import msgspec
 
 from readback_proxy.fleet.protocol import Channel
-from readback_proxy.fleet.redis_errors import TROUBLE
-from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS
+from readback_proxy.ledger.storage.encryption import SALT, DamagedBlob, Keys
 from readback_proxy.runs.run import Correction
 
 LIFETIME = 30 * 86400
@@ -45,7 +45,7 @@ class SharedCorrections:
             return {}
         found = {}
         for mark, value in zip(marks, values, strict=True):
-            with contextlib.suppress(ValueError, Damaged):
+            with contextlib.suppress(ValueError, DamagedBlob):
                 if value:
                     nonce, content = msgspec.msgpack.decode(value, type=tuple[bytes, bytes])
                     keys = _encryption_keys(mark)
@@ -74,7 +74,7 @@ class SharedCorrections:
         try:
             async with asyncio.timeout(TIMEOUT):
                 answer = await command
-        except TROUBLE as error:
+        except REDIS_ERRORS as error:
             if not self._is_failing:
                 log.warning("corrections cannot be shared through Redis", extra={"error": type(error).__name__})
             self._is_failing = True

@@ -19,8 +19,8 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.rpc_client import RpcClient
-from readback_proxy.fleet.split_runs import time_of_id
 from readback_proxy.ledger.hub import sidecars
+from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import UNSETTLED, Entry, FindingDetail, Found, Judged, Raised, exchange_of
@@ -150,7 +150,7 @@ class FleetDuplicates:
         if not verdicts or await asyncio.to_thread(self._is_known, [*duplicates, last]):
             return
         earlier = await asyncio.to_thread(self._findings_of, [*duplicates, last])
-        raised = building.for_copies(verdicts[-1], last, duplicates, seen, self._config.policy)
+        raised = building.for_fleet_duplicate(verdicts[-1], last, duplicates, seen, self._config.policy)
         if earlier:  # another duplicate extends the finding, and does not page again
             raised.subject, raised.extends = earlier[0], True
         else:

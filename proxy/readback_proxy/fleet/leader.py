@@ -16,11 +16,11 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import duplicates, lost_sidecars, referrals
 from readback_proxy.fleet.duplicates import FleetDuplicates
 from readback_proxy.fleet.membership import Membership
-from readback_proxy.fleet.redis_errors import TROUBLE
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS
 from readback_proxy.fleet.rpc_client import RpcClient
-from readback_proxy.fleet.worker import Worker
+from readback_proxy.fleet.worker import StreamWorker
 from readback_proxy.ledger.hub import ingest, sidecars
-from readback_proxy.ledger.hub.ingest import Arrival
+from readback_proxy.ledger.hub.ingest import ReceivedBatch
 from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage.export_cursor import EXPORT_TIMEOUT, ExportCursor
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
@@ -40,7 +40,7 @@ class Leader:
         config: RuntimeConfig,
         ledger: Ledger,
         reader: Reader,
-        worker: Worker,
+        worker: StreamWorker,
         rpc_client: RpcClient,
         membership: Callable[[], Membership],
     ) -> None:
@@ -52,7 +52,7 @@ class Leader:
         self._followed = asyncio.Condition()
         self._position = self._saved = self._began_at = 0
         self.export_cursors: list[ExportCursor] = []
-        self.watcher: watcher.Watcher | None = None
+        self.watcher: watcher.RuleWatcher | None = None
         self.is_stopping = False  # if False when it is cancelled, another hub may lead, so exporters stop at once
 
     @property
@@ -67,7 +67,7 @@ class Leader:
         moment = await asyncio.to_thread(self._reader.time_at, self._saved) or time.time()
         self._position = await asyncio.to_thread(self._reader.position_before, moment - _LOOKBACK, self._saved)
         judged_to = await ledger.between_commits(partial(Store.cursor, name=watcher.CURSOR))
-        self.watcher = watcher.Watcher(self._config, ledger, self._reader, judged_to, None, self._has_all)
+        self.watcher = watcher.RuleWatcher(self._config, ledger, self._reader, judged_to, None, self._has_all)
         try:
             for sink in sinks:
                 cursor = await ledger.between_commits(partial(Store.cursor, name=sink.name))
@@ -125,7 +125,7 @@ class Leader:
             for origin in await ledger.between_commits(partial(ingest.mark_silent, before=before)):
                 log.warning("a sidecar fell silent", extra={"origin": origin})
         if membership.gaps:  # storing an empty arrival releases the parcels behind a gap that has been given up
-            await self._worker.store([Arrival(origin, 0, None, []) for origin in membership.gaps])
+            await self._worker.store([ReceivedBatch(origin, 0, None, []) for origin in membership.gaps])
         await ledger.erasures.wait()
         if not await ledger.durable():
             return
@@ -139,7 +139,7 @@ class Leader:
             self._saved = done
 
     async def _remove_dead_workers(self) -> None:
-        with contextlib.suppress(*TROUBLE):
+        with contextlib.suppress(*REDIS_ERRORS):
             await self._worker.remove_dead_workers()
 
 

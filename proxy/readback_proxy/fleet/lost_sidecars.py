@@ -44,5 +44,5 @@ def _retracted(reader: Reader) -> list[Event]:
     why = events.ReasonDetail(reason="its sidecar came back, and has checked it")
     return [
         events.Cleared(subject=building.presumed_id(write), write=write, state="retracted", detail=why)
-        for write in sidecars.presumed_in_vain(reader)
+        for write in sidecars.superseded_presumptions(reader)
     ]

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 from readback_proxy.fleet import protocol
 from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Channel
-from readback_proxy.fleet.redis_errors import TROUBLE
-from readback_proxy.ledger.hub.sidecars import Gap, Sidecar
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS
+from readback_proxy.ledger.hub.sidecars import MissingEvents, SidecarRecord
 
 GRACE = 3000  # after an outage, for sidecars that no hub knows yet to reconnect
 MAY_STILL_SERVE = 3_600_000  # for this long, a silent sidecar is assumed to be cut off, and not dead
-COUNTED = 86_400_000  # for this long, a silent sidecar counts in the metrics
+SILENT_COUNTED_FOR = 86_400_000  # for this long, a silent sidecar counts in the metrics
 _MAX_LAPSE = 3000  # a longer time between two polls means that the hub stalled or the clock stepped
 _LONG_PARKED = 30.0  # seconds for which parcels may wait behind a gap before it is reported
 
 
-class Stream:
+class StreamState:
     """The Redis stream's state when it was last polled."""
 
     def __init__(self, channel: Channel) -> None:
@@ -36,7 +36,7 @@ class Stream:
         async with asyncio.timeout(TIMEOUT):
             return protocol.time_of(await self._channel.redis.xadd(self._channel.stream, {"mark": ""}))
 
-    async def look(self, failures: int) -> None:
+    async def poll(self, failures: int) -> None:
         """Poll the stream. `failures` is this hub's count of them, and any new one restarts `since`."""
         redis, stream = self._channel.redis, self._channel.stream
         try:
@@ -44,7 +44,7 @@ class Stream:
                 groups, pending = await redis.xinfo_groups(stream), await redis.xpending(stream, GROUP)
                 self.backlog = await redis.xlen(stream)
                 now = await self.mark()
-        except TROUBLE:
+        except REDIS_ERRORS:
             self.has_failed, self.since = True, None
             return
         if self.since is None or failures != self._failures or not 0 <= now - self.now < _MAX_LAPSE:
@@ -57,24 +57,28 @@ class Stream:
 
 
 class Membership(NamedTuple):
-    sidecars: dict[str, Sidecar]  # those that are live or silent
-    gaps: dict[str, Gap]
+    sidecars: dict[str, SidecarRecord]  # those that are live or silent
+    gaps: dict[str, MissingEvents]
     end: int  # the ledger's last position, read after the sidecars
     heard: int  # no event up to `end` arrived after this time
     read_to: int = 0  # the hubs have read the stream up to this time
     since: int | None = None  # this hub has had no failure since this time
 
     @property
-    def live(self) -> list[Sidecar]:
+    def live(self) -> list[SidecarRecord]:
         return [one for one in self.sidecars.values() if one.state == "live"]
 
-    def silent(self, within: int) -> list[Sidecar]:
+    def silent(self, within: int) -> list[SidecarRecord]:
         return [one for one in self.sidecars.values() if one.state == "silent" and self.read_to - one.heard < within]
 
     def with_gaps(self) -> set[str]:
         parked = {origin for origin, gap in self.gaps.items() if gap.since < time.time() - _LONG_PARKED}
         forked = {one.origin for one in self.live if one.heartbeat.is_forked}
-        return parked | forked | {one.origin for one in self.silent(COUNTED) if one.sequence < one.heartbeat.committed}
+        return (
+            parked
+            | forked
+            | {one.origin for one in self.silent(SILENT_COUNTED_FOR) if one.sequence < one.heartbeat.committed}
+        )
 
     def silent_before(self, silence: float) -> int | None:
         """Return the time since which a sidecar must have been heard, or None if the hub was out too recently."""

@@ -16,7 +16,7 @@ from readback_proxy.config.settings import Settings
 from readback_proxy.fleet import redis_client
 from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_proxy.ledger.storage.chain import Blob
-from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
+from readback_proxy.ledger.storage.encryption import SALT, DamagedBlob, Keys
 from readback_rules.events import Asked, Head, Question
 from readback_rules.findings.suppressions import Suppression
 from readback_rules.verdicts.retries import Attempt
@@ -34,7 +34,7 @@ class Parcel(Struct):
     events: list[tuple[str, list[Blob]]] = []  # envelopes as they are stored
 
 
-class Ask(Struct, kw_only=True, omit_defaults=True):
+class HubRequest(Struct, kw_only=True, omit_defaults=True):
     """A hub's question to a sidecar: an `asked` event, as a receipt carries it."""
 
     id: str
@@ -46,7 +46,7 @@ class Ask(Struct, kw_only=True, omit_defaults=True):
     resources: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, asked: Asked) -> "Ask":
+    def of(cls, asked: Asked) -> "HubRequest":
         facts = {name: getattr(asked, name) for name in ("question", "about", "subjects", "run")}
         patients, resources = (asked.detail.patients, asked.detail.resources) if asked.detail else ((), ())
         return cls(id=asked.subject, patients=patients, resources=resources, **facts)
@@ -60,7 +60,7 @@ class Receipt(Struct):
     suppressions: list[msgspec.Raw] = []  # those made in the console
 
 
-class Unreadable(Exception):
+class UnreadableMessage(Exception):
     def __init__(self, reason: SetAside) -> None:
         super().__init__(reason)
         self.reason: SetAside = reason
@@ -92,20 +92,20 @@ class Channel:
             nonce, key_id, content = msgspec.msgpack.decode(packed, type=tuple[bytes, str | None, bytes])
             is_trusted = key_id in self._keys if key_id else not self._keys.current
             if not is_trusted:
-                raise Unreadable("key")
+                raise UnreadableMessage("key")
             return msgspec.msgpack.decode(self._keys.decrypt(nonce, key_id, content)[1], type=kind), key_id
-        except (ValueError, Damaged, RecursionError) as error:
-            raise Unreadable("unreadable") from error
+        except (ValueError, DamagedBlob, RecursionError) as error:
+            raise UnreadableMessage("unreadable") from error
 
     async def close(self) -> None:
         await redis_client.close(self.redis)
 
 
-def raw(content: Ask | Suppression) -> msgspec.Raw:
+def raw(content: HubRequest | Suppression) -> msgspec.Raw:
     return msgspec.Raw(msgspec.msgpack.encode(content))
 
 
-def known(items: list[msgspec.Raw], kind: type[T]) -> list[T]:
+def decode_known(items: list[msgspec.Raw], kind: type[T]) -> list[T]:
     """Decode the items that this release understands, and skip the rest."""
     found = []
     for item in items:

@@ -21,7 +21,7 @@ from redis.credentials import CredentialProvider
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_text, read_token
 from readback_proxy.config.settings import Address, Settings
-from readback_proxy.fleet.redis_errors import TROUBLE, is_disconnection
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS, is_disconnection
 
 Client = Redis | RedisCluster
 CONNECT_TIMEOUT = 3.0
@@ -220,7 +220,7 @@ class _Sentinels:
             try:
                 async with asyncio.timeout(CONNECT_TIMEOUT):
                     masters: Any = await sentinel.sentinel_masters()
-            except TROUBLE as error:
+            except REDIS_ERRORS as error:
                 errors.append(error)
                 continue
             master = masters.get(name)

@@ -11,7 +11,7 @@ from redis.asyncio.sentinel import MasterNotFoundError
 from readback_proxy.base.errors import Problem
 
 # OSError includes the TimeoutError of a caller's asyncio.timeout.
-TROUBLE = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
+REDIS_ERRORS = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
 
 _LOST = "Redis is unreachable, or the connection was lost; check redis, and whether it needs rediss or redis_cert"
 _FAILOVER = "Redis has no master to write to; if that outlasts a failover, check redis"
@@ -56,7 +56,7 @@ def cause(error: BaseException) -> str:
 def log_if_new(error: Exception, last_cause: str, message: str) -> str:
     """Return the cause of a retry loop's failure, and log it unless the last failure had the same cause."""
     if (found := cause(error)) != last_cause:
-        is_unexpected = not isinstance(error, (*TROUBLE, Problem))
+        is_unexpected = not isinstance(error, (*REDIS_ERRORS, Problem))
         logging.getLogger("readback.fleet").warning(message, extra={"cause": found}, exc_info=is_unexpected)
     return found
 
@@ -73,6 +73,6 @@ def _diagnosis(error: BaseException) -> tuple[bool, str]:
     for kind, pattern, is_lost, words in _CAUSES:
         if any(isinstance(one, kind) and re.search(pattern, str(one)) for one in chain):
             return is_lost, words
-    if not isinstance(error, TROUBLE):
+    if not isinstance(error, REDIS_ERRORS):
         return False, type(error).__name__
     return False, f"Redis refused a command ({getattr(error, 'status_code', None) or type(error).__name__})"

@@ -15,7 +15,7 @@ from readback_proxy.fleet.split_runs import as_part, merged, parts_of
 from readback_proxy.ledger.queries.run_history import RunHistory
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.runs import violations
 from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.evidence import Evidence, gather
@@ -83,7 +83,7 @@ class Referrals:
             except Problem:
                 raise
             except Exception:
-                run, is_done = Run(referral.run, Names(None, None, "", "", False), "model", 0), True
+                run, is_done = Run(referral.run, RunNames(None, None, "", "", False), "model", 0), True
                 violations.record_failure(self._config, self._ledger, run)
             if is_done:
                 self.waiting.remove(referral)

@@ -12,7 +12,7 @@ from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.review.locator import Locator
-from readback_proxy.review.rechecks import Looked
+from readback_proxy.review.rechecks import RecheckResults
 from readback_rules import events
 from readback_rules.events import UNSETTLED, Question, Raised, Replied, exchange_of
 from readback_rules.findings import resolving
@@ -46,7 +46,7 @@ class RpcClient(Locator):
             if await self._send(origin, "locate", patients, (), {"about": subject, "subjects": (write,)}):
                 return
 
-    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked:
+    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> RecheckResults:
         patients = await asyncio.to_thread(overviews.patients, self._reader, subject)
         sent = await asyncio.to_thread(sidecars.origins_of, self._reader, [*writes, *filter(None, [run])])
         asks = [
@@ -60,7 +60,7 @@ class RpcClient(Locator):
                 if time.monotonic() > deadline:
                     break
                 await asyncio.sleep(_POLL)
-        looked: Looked = dict.fromkeys(writes, (_GONE, None))
+        looked: RecheckResults = dict.fromkeys(writes, (_GONE, None))
         for reply in replies:
             looked |= reply.detail.looked if isinstance(reply, Replied) and reply.detail else {}
         return looked

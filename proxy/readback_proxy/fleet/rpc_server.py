@@ -11,7 +11,7 @@ from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.fleet.hub_questions import HubQuestions
-from readback_proxy.fleet.protocol import Ask
+from readback_proxy.fleet.protocol import HubRequest
 from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.locator import RecordLocator
@@ -21,9 +21,7 @@ from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import Replied, ReplyDetail, exchange_of
 from readback_rules.findings import resolving
 from readback_rules.verdicts import duplicates
-from readback_rules.verdicts.recent import Order
-
-__all__ = ["HubQuestions", "RpcServer"]
+from readback_rules.verdicts.recent import RecentOrder
 
 _MAX_REMEMBERED = 1000
 
@@ -46,7 +44,7 @@ class RpcServer:
         self._rechecks, self._locator, self._traffic, self._questions = rechecks, locator, traffic, questions
         self._tasks: BoundedMap[str, asyncio.Task[None]] = BoundedMap(_MAX_REMEMBERED, lambda _, task: task.cancel())
 
-    def take(self, ask: Ask) -> None:
+    def take(self, ask: HubRequest) -> None:
         if ask.id not in self._tasks:
             self._tasks[ask.id] = asyncio.create_task(self._reply(ask))
 
@@ -55,7 +53,7 @@ class RpcServer:
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
-    async def _reply(self, ask: Ask) -> None:
+    async def _reply(self, ask: HubRequest) -> None:
         ledger, detail = self._ledger, ReplyDetail(patients=ask.patients)
         mark, is_sure = ledger.erasures.mark(), False
         try:
@@ -69,10 +67,10 @@ class RpcServer:
         has_detail = (detail.looked or detail.resources) and ledger.erasures.none_since(mark)
         ledger.append(Replied(subject=ask.id, is_sure=is_sure, detail=detail if has_detail else None))
 
-    async def _answer(self, ask: Ask, detail: ReplyDetail) -> bool:
+    async def _answer(self, ask: HubRequest, detail: ReplyDetail) -> bool:
         """Do what was asked, and put any results in `detail`. Return whether the answer is certain."""
         if ask.question == "erase":
-            await self._maintenance.erase_as_asked(ask.subjects)
+            await self._maintenance.erase_for_hub(ask.subjects)
         elif ask.question == "credit":
             self._questions.answered(ask.about, next(iter(ask.subjects), None))
         elif ask.question == "recheck":
@@ -87,16 +85,16 @@ class RpcServer:
                 return check is not None and await self._answer_about_write(ask, check, detail)
         return True
 
-    async def _answer_about_write(self, ask: Ask, check: Check, detail: ReplyDetail) -> bool:
+    async def _answer_about_write(self, ask: HubRequest, check: Check, detail: ReplyDetail) -> bool:
         checker, judgement = self._checker, check.judgement
         if judgement is None or judgement.stored is None:
             return False
         if ask.question == "disown":
             return await self._rechecker.disown(check, ask.subjects[0])
         if ask.question == "settle":
-            steps = resolving.look(check.case, judgement, "duplicate_order", ask.resources)
+            steps = resolving.why_resolved(check.case, judgement, "duplicate_order", ask.resources)
             return bool(await checker.executor.run(check, steps))
-        equivalents = [Order(key, "", 0, None) for key in ask.resources]
+        equivalents = [RecentOrder(key, "", 0, None) for key in ask.resources]
         live, seen = await checker.executor.run(
             check, duplicates.live_duplicates(check.case, judgement.stored, equivalents, checker.recent)
         )

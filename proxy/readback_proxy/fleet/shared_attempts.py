@@ -16,8 +16,8 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import redis_errors
-from readback_proxy.fleet.protocol import Channel, Unreadable
-from readback_proxy.relay.enforce.attempts import MAX_KEYS, History
+from readback_proxy.fleet.protocol import Channel, UnreadableMessage
+from readback_proxy.relay.enforce.attempts import MAX_KEYS, AttemptHistory
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.fhir import urls
 from readback_rules.verdicts.recent import WINDOW
@@ -44,7 +44,7 @@ class SharedAttempts:
         self._unsent[key, attempt.write] = attempt
         self._has_unsent.set()
 
-    async def histories(self, keys: Collection[str]) -> dict[str, History] | None:
+    async def histories(self, keys: Collection[str]) -> dict[str, AttemptHistory] | None:
         names = [self._channel.attempts_key(key) for key in keys]
         if (hashes := await self._ask(lambda commands: [commands.hgetall(name) for name in names])) is None:
             return None
@@ -112,7 +112,7 @@ class SharedAttempts:
         try:
             async with asyncio.timeout(TIMEOUT + _PER_COMMAND * len(commands)):
                 replies: list[Any] = (await commands.execute())[2 * len(sending) :]
-        except (*redis_errors.TROUBLE, Problem) as error:
+        except (*redis_errors.REDIS_ERRORS, Problem) as error:
             if self.is_healthy or redis_errors.cause(error) != self._cause:
                 self._cause = redis_errors.cause(error)
                 log.error("enforce mode cannot see other sidecars' retries", extra={"cause": self._cause})
@@ -122,13 +122,13 @@ class SharedAttempts:
         self.is_healthy = True
         return replies
 
-    def _history(self, fields: dict[bytes, bytes]) -> History:
-        history = History()
+    def _history(self, fields: dict[bytes, bytes]) -> AttemptHistory:
+        history = AttemptHistory()
         for field, value in fields.items():
             if (name := field.decode()).startswith(_CLAIM):
                 history.claims[name.removeprefix(_CLAIM)] = value.decode()
             else:
-                with contextlib.suppress(Unreadable):  # under a key that this sidecar lacks
+                with contextlib.suppress(UnreadableMessage):  # under a key that this sidecar lacks
                     history.attempts[name] = self._channel.unpack(value, Attempt)[0]
         return history
 
@@ -136,6 +136,6 @@ class SharedAttempts:
 def _without_credentials(attempt: Attempt) -> Attempt:
     """Cut any credential from a job's URL. Such a URL no longer works, so it is owed to no retry."""
     answer = attempt.answer
-    if answer and answer.job and (job := urls.cut(answer.job)) != answer.job:
+    if answer and answer.job and (job := urls.redact(answer.job)) != answer.job:
         return replace(attempt, answer=replace(answer, job=job), is_owed=False)
     return attempt

@@ -21,7 +21,7 @@ from readback_proxy import __version__
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol
-from readback_proxy.fleet.protocol import HEARTBEAT, TIMEOUT, Ask, Channel, Parcel, Receipt, Unreadable
+from readback_proxy.fleet.protocol import HEARTBEAT, TIMEOUT, Channel, HubRequest, Parcel, Receipt, UnreadableMessage
 from readback_proxy.fleet.redis_errors import is_disconnection, log_if_new
 from readback_proxy.ledger.hub import outbox
 from readback_proxy.ledger.hub.sidecars import Heartbeat
@@ -68,7 +68,7 @@ class Shipper:
         channel: Channel,
         store: Store,
         ledger: Ledger,
-        on_ask: Callable[[Ask], None],
+        on_ask: Callable[[HubRequest], None],
         pending: Callable[[], int],
     ) -> None:
         self._config, self._channel, self._ledger = config, channel, ledger
@@ -229,7 +229,7 @@ class Shipper:
             packed = await self._channel.redis.get(self._channel.receipt_key(chain.origin))
         try:
             receipt = packed and self._channel.unpack(packed, Receipt)[0]
-        except Unreadable:  # a hub writes a new one for the next parcel that it can read
+        except UnreadableMessage:  # a hub writes a new one for the next parcel that it can read
             return
         if not receipt or receipt.origin != chain.origin or receipt.at < chain.answered:
             return
@@ -237,8 +237,8 @@ class Shipper:
             chain.answered, self._answered_at = receipt.at, time.monotonic()
         await self._confirm(chain, receipt)
         if chain.end is None and not self._is_closing:
-            self._config.take_suppressions(protocol.known(receipt.suppressions, Suppression))
-            for ask in protocol.known(receipt.asks, Ask):
+            self._config.set_console_suppressions(protocol.decode_known(receipt.suppressions, Suppression))
+            for ask in protocol.decode_known(receipt.asks, HubRequest):
                 self._on_ask(ask)
 
     async def _confirm(self, chain: _Chain, receipt: Receipt) -> None:

@@ -4,6 +4,7 @@ from readback_proxy.base import overload
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.queries.run_history import RunHistory
+from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.runs.recent_traffic import LIFETIME
 from readback_rules.conversation.split_runs import Part, continues
@@ -13,17 +14,12 @@ from readback_rules.events import exchange_of
 _MAX_PARTS = 50
 
 
-def time_of_id(ledger_id: str) -> int:
-    """Return the second in which a run or an exchange began, with which its id starts."""
-    return int(ledger_id[:8], 16)
-
-
 def parts_of(reader: Reader, tools: Tools, run: str) -> dict[str, RunHistory]:
     """Return the parts, oldest first. A sidecar has at most one, since it joins what it sees of one run itself."""
     parts: dict[str, RunHistory] = {}
     seen, queue = {run}, [run]
     while queue and len(parts) < _MAX_PARTS:
-        history = run_history.story(reader, name := queue.pop(0), tools)
+        history = run_history.read_history(reader, name := queue.pop(0), tools)
         if not (history.opened and history.opened.detail) or history.origin in {one.origin for one in parts.values()}:
             continue
         parts[name] = history
@@ -47,7 +43,7 @@ def merged(parts: dict[str, RunHistory]) -> RunHistory:
         for source, saying in part.latest.items():
             whole.latest[source] = max(saying, whole.latest.get(source, saying), key=lambda one: one.at)
         whole.patients = list(dict.fromkeys([*whole.patients, *part.patients]))
-        whole.ever_weighed |= part.ever_weighed
+        whole.ever_evaluated |= part.ever_evaluated
         whole.has_transcript |= part.has_transcript
     whole.sayings = [saying for saying in whole.latest.values() if saying.claims]
     return whole
@@ -60,7 +56,7 @@ def _earlier_parts(reader: Reader, tools: Tools, history: RunHistory) -> set[str
         if step.is_witnessed or (key := history.keys[subject]) in history.unique_keys:
             continue
         for call in sidecars.calls_with(reader, [key], _MAX_PARTS):
-            other = run_history.story(reader, exchange_of(call), tools)
+            other = run_history.read_history(reader, exchange_of(call), tools)
             made = other.steps.get(call)
             if made and continues(as_part(history), as_part(other), made):
                 found.add(exchange_of(call))

@@ -18,10 +18,10 @@ from readback_exporters.prometheus import SetAside
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.fleet import protocol
-from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Ask, Channel, Parcel, Receipt, Unreadable
-from readback_proxy.fleet.redis_errors import TROUBLE, log_if_new
+from readback_proxy.fleet.protocol import GROUP, TIMEOUT, Channel, HubRequest, Parcel, Receipt, UnreadableMessage
+from readback_proxy.fleet.redis_errors import REDIS_ERRORS, log_if_new
 from readback_proxy.ledger.hub import ingest, sidecars
-from readback_proxy.ledger.hub.ingest import Arrival, Taken
+from readback_proxy.ledger.hub.ingest import IngestResult, ReceivedBatch
 from readback_proxy.ledger.storage import chain
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -48,7 +48,7 @@ StreamEntry = tuple[bytes, dict[bytes, bytes]]
 log = logging.getLogger("readback.fleet")
 
 
-class Worker:
+class StreamWorker:
     def __init__(
         self,
         config: RuntimeConfig,
@@ -87,14 +87,14 @@ class Worker:
 
     async def leave(self) -> None:
         """Release this ledger's reservation of the stream, so that a hub with another ledger need not wait."""
-        with contextlib.suppress(*TROUBLE):
+        with contextlib.suppress(*REDIS_ERRORS):
             async with asyncio.timeout(1):
                 if time.monotonic() - self._reserved_at < _RESERVED_FOR:
                     await self._redis.expire(self._channel.ledger_key, 0)
 
-    async def store(self, arrived: list[Arrival]) -> Taken:
+    async def store(self, arrived: list[ReceivedBatch]) -> IngestResult:
         try:
-            taken = await self._ledger.between_commits(partial(ingest.take, arrivals=arrived))
+            taken = await self._ledger.between_commits(partial(ingest.store_batches, arrivals=arrived))
         except Problem:
             self.is_storing = False
             raise
@@ -120,7 +120,7 @@ class Worker:
         fitting = _BATCH_BYTES * len(entries) // (size + 1)
         self._batch_size = min(max(fitting, _MIN_BATCH), 2 * self._batch_size, _MAX_BATCH)
         read = await asyncio.to_thread(lambda: [(entry, self._read(entry)) for entry in entries])
-        arrived = {entry[0]: one for entry, one in read if isinstance(one, Arrival)}
+        arrived = {entry[0]: one for entry, one in read if isinstance(one, ReceivedBatch)}
         refused = {entry[0]: one for entry, one in read if isinstance(one, str)}
         if arrived:
             await self._store_or_refuse(arrived, refused)
@@ -138,7 +138,7 @@ class Worker:
         if not self._has_group:
             try:
                 await redis.xgroup_create(stream, GROUP, "0", mkstream=True)
-            except TROUBLE as error:
+            except REDIS_ERRORS as error:
                 if "BUSYGROUP" not in str(error):
                     raise
             if own := await self._unread("0", None):  # entries that this worker read before a failure
@@ -157,7 +157,7 @@ class Worker:
         """Reserve the stream for this ledger. Two ledgers that each took a part of it would both be full of gaps."""
         if await self._redis.get(self._channel.ledger_key) not in (None, self._ledger.name.encode()):
             raise Problem("a hub with another ledger reads this fleet; give both one database, or each its own fleet")
-        with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied
+        with contextlib.suppress(*REDIS_ERRORS):  # a Redis that is full must still be emptied
             await self._redis.set(self._channel.ledger_key, self._ledger.name, ex=_RESERVED_FOR)
         self._reserved_at = time.monotonic()
 
@@ -165,22 +165,22 @@ class Worker:
         found = await self._redis.xreadgroup(GROUP, self._name, {self._channel.stream: after}, self._batch_size, block)
         return [(name, fields or {}) for name, fields in found[0][1]] if found else []
 
-    def _read(self, entry: StreamEntry) -> Arrival | SetAside | None:
+    def _read(self, entry: StreamEntry) -> ReceivedBatch | SetAside | None:
         name, fields = entry
         if not fields or b"mark" in fields:
             return None
         try:
             parcel, key_id = self._channel.unpack(fields.get(b"parcel", b""), Parcel)
             events = [chain.received(*one) for one in parcel.events]
-        except Unreadable as error:
+        except UnreadableMessage as error:
             return error.reason
         except (ValueError, RecursionError):
             return "unreadable"
         if not chain.is_unbroken(parcel.origin, events):
             return "unreadable"
-        return Arrival(parcel.origin, protocol.time_of(name), parcel.heartbeat, events, key_id)
+        return ReceivedBatch(parcel.origin, protocol.time_of(name), parcel.heartbeat, events, key_id)
 
-    async def _store_or_refuse(self, arrived: dict[bytes, Arrival], refused: dict[bytes, SetAside]) -> None:
+    async def _store_or_refuse(self, arrived: dict[bytes, ReceivedBatch], refused: dict[bytes, SetAside]) -> None:
         """If a batch cannot be stored, try each entry alone, so that a bad one does not hold up the others."""
         try:
             taken = await self.store(list(arrived.values()))
@@ -198,16 +198,18 @@ class Worker:
         refused |= {name: "chain" for name, one in arrived.items() if id(one) in forked}
         await self._write_receipts(taken, {one.origin: one for one in arrived.values()})
 
-    async def _write_receipts(self, taken: Taken, latest: dict[str, Arrival]) -> None:
+    async def _write_receipts(self, taken: IngestResult, latest: dict[str, ReceivedBatch]) -> None:
         asked = await asyncio.to_thread(sidecars.questions, self._reader, latest)
         suppressions = [protocol.raw(one) for one in self._config.from_console]
         pipeline = self._redis.pipeline(transaction=False)
         for origin, sidecar in taken.sidecars.items():
-            asks = [protocol.raw(Ask.of(one)) for one in asked.get(origin, ())]
+            asks = [protocol.raw(HubRequest.of(one)) for one in asked.get(origin, ())]
             receipt = Receipt(origin, Head(sidecar.sequence, sidecar.hash), latest[origin].at, asks, suppressions)
             packed = self._channel.pack(receipt, latest[origin].key_id)
             pipeline.set(self._channel.receipt_key(origin), packed, ex=_RECEIPT_LIFETIME)
-        with contextlib.suppress(*TROUBLE):  # a full Redis must still be emptied, and the next receipt replaces this
+        with contextlib.suppress(
+            *REDIS_ERRORS
+        ):  # a full Redis must still be emptied, and the next receipt replaces this
             async with asyncio.timeout(TIMEOUT):
                 await pipeline.execute()
 
@@ -217,7 +219,7 @@ class Worker:
         if time.monotonic() - self._warned.get(reason, -60) >= 60:
             self._warned[reason] = time.monotonic()
             log.error("an entry was set aside", extra={"reason": reason, "cause": _SET_ASIDE_CAUSES[reason]})
-        with contextlib.suppress(*TROUBLE):  # a Redis that is full must still be emptied
+        with contextlib.suppress(*REDIS_ERRORS):  # a Redis that is full must still be emptied
             kept = {b"reason": reason, **{name: value[: 2**21] for name, value in fields.items()}}
             await self._redis.xadd(self._channel.set_aside, kept, maxlen=MAX_SET_ASIDE, approximate=False)
             await self._redis.expire(self._channel.set_aside, SET_ASIDE_LIFETIME)

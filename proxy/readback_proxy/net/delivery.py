@@ -17,7 +17,7 @@ from readback_rules.fhir import bodies, formats
 from readback_rules.verdicts import honest
 
 _MAX_COMPRESSED_PAGE_BYTES = 8 * 2**20
-OUTCOMES: dict[Failure, tuple[int, str, str]] = {
+ERROR_FOR_FAILURE: dict[Failure, tuple[int, str, str]] = {
     "too_large": (413, "too-long", "The request is above Readback's size limit (max_body_mib). It was not sent."),
     "incomplete": (400, "incomplete", "The request's body did not arrive whole. It was not sent."),
     "unrecorded": (503, "transient", "Readback cannot write its ledger, and enforces. The request was not sent."),
@@ -30,14 +30,14 @@ OUTCOMES: dict[Failure, tuple[int, str, str]] = {
 }  # fmt: skip
 
 
-def outcome(status: int, code: str, diagnostics: str, media_type: str = formats.JSON) -> web.Response:
-    body = formats.written(honest.outcome("error", code, diagnostics), media_type)
+def error_response(status: int, code: str, diagnostics: str, media_type: str = formats.JSON) -> web.Response:
+    body = formats.serialise(honest.outcome("error", code, diagnostics), media_type)
     return web.Response(status=status, body=body, content_type=media_type)
 
 
 def media_type_for(request: web.BaseRequest) -> str:
     headers = request.headers
-    return formats.wanted(
+    return formats.response_type(
         request.raw_path.partition("?")[2], headers.get("Accept", ""), headers.get("Content-Type", "")
     )
 
@@ -79,7 +79,7 @@ class Delivery:
     async def fail(self, failure: Failure) -> None:
         self.failure = failure
         if not self.response.prepared:
-            await self._send_whole(outcome(*OUTCOMES[failure], media_type_for(self._request)))
+            await self._send_whole(error_response(*ERROR_FOR_FAILURE[failure], media_type_for(self._request)))
         else:  # Ending the body properly would pass half an answer off as a whole one.
             self.handed = None
             self._cut_off()

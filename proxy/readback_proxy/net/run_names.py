@@ -19,7 +19,7 @@ _MAX_NAME_LENGTH = 256
 log = logging.getLogger("readback")
 
 
-class Names(NamedTuple):
+class RunNames(NamedTuple):
     run: str | None
     task: str | None
     agent: str  # This and the version are labels, so they are safe to export.
@@ -48,7 +48,7 @@ def task_of(headers: CIMultiDictProxy[str], prefix: str) -> str | None:
     return _name("task", headers, prefix)
 
 
-def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, default: Who | None = None) -> Names:
+def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, default: Who | None = None) -> RunNames:
     """Return a request's names. Pass `default` for a message within a request that has already named its agent."""
 
     def given(what: str, usual: str) -> str:
@@ -61,7 +61,7 @@ def names_of(headers: CIMultiDictProxy[str], prefix: str, agents: Agents, defaul
     labels = agents.name_label(who[0]), agents.version_label(who[1])
     if who != labels:
         _warn_once(agents)
-    return Names(named or _trace_of(headers), task, *labels, bool(named), who if who != labels else None)
+    return RunNames(named or _trace_of(headers), task, *labels, bool(named), who if who != labels else None)
 
 
 @functools.lru_cache(1)  # It warns once more whenever the lists have changed.

@@ -5,7 +5,7 @@ import logging
 from typing import Any
 
 from readback_proxy.credentials.aws import unsign
-from readback_proxy.credentials.own import NoCredential, Own
+from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.delivery import Delivery
 from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
@@ -14,7 +14,7 @@ log = logging.getLogger("readback.relay")
 
 
 class Forwarder:
-    def __init__(self, upstream: Upstream, own: Own[Any] | None) -> None:
+    def __init__(self, upstream: Upstream, own: OwnCredential[Any] | None) -> None:
         self._upstream = upstream
         self._signer = own if own and own.signs_forwarded else None
 

@@ -13,13 +13,13 @@ from readback_proxy.base.offload import LARGE, offload, size_of
 from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.delivery import Delivery, is_listening
 from readback_proxy.net.upstream_connection import MAX_LINE_LENGTH
-from readback_proxy.relay import recording
+from readback_proxy.relay import relay_events
 from readback_proxy.relay.enforce import withholding
 from readback_proxy.relay.enforce.attempts import GuardedRequest
 from readback_proxy.relay.enforce.guard import Guard
@@ -62,32 +62,32 @@ class Recorder:
         status = delivery.status or 0
         if route[-1:] == ["_search"]:
             query = f"{arrival.body[:MAX_LINE_LENGTH].decode('latin-1')}&{query}"
-        read = recording.read(arrival, route, query, status, self._config.agents)
+        read = relay_events.read(arrival, route, query, status, self._config.agents)
         if self._config.needs.keeps_reads and status == 200 and self._config.needs.keeps(read.resource_type):
-            read.body = recording.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
+            read.body = relay_events.kept_body(delivery, Credential.of_caller(arrival.headers, arrival.target))
         if read.resource_type == "Patient" and status == 200:
-            recording.note_numbers(read, delivery)
+            relay_events.note_numbers(read, delivery)
         self._ledger.append(read)
         patients = read.detail.patients if read.detail else ()
         if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # Those two are open to anyone.
             resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients
             self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)
         if read.detail and status not in (401, 403):
-            self._intake.read(read.detail.run, patients, arrival.headers, arrival.target)
+            self._intake.on_fhir_read(read.detail.run, patients, arrival.headers, arrival.target)
         if self._mirror and self._mirrors_reads and (arrival.request.method == "GET" or route[-1:] == ["_search"]):
             self._mirror.read(route, query, delivery, began, patients, self._names(arrival))
 
     async def write(self, arrival: Arrival, mode: Mode) -> Delivery | None:
         """Record and forward a write. If the request turns out to hold none, do nothing and return None."""
         credential = Credential.of_caller(arrival.headers, arrival.target, arrival.request.method != "POST")
-        requested = recording.requested(arrival, credential, self._checker.base.url, self._config.agents)
+        requested = relay_events.requested(arrival, credential, self._checker.base.url, self._config.agents)
         size = size_of(arrival.body, arrival.headers.get("Content-Encoding", ""))
         intent = await offload(size, lambda: self._checker.intent_of(requested))
         if not intent.writes:
             return None
-        await offload(size, lambda: recording.cut_links(requested))
+        await offload(size, lambda: relay_events.cut_links(requested))
         await self._ledger.room()
-        await self._ledger.digest_ahead(requested.body)
+        await self._ledger.prepare_body(requested.body)
         if mode == "enforce":
             return await self._enforce(arrival, requested, intent, credential)
         delivery = Delivery(arrival.request, arrival.links, self._timeout, self._keep)
@@ -139,14 +139,14 @@ class Recorder:
             await self._forwarder.forward(arrival, delivery)
             if (size := sum(map(len, delivery.kept))) >= LARGE or "Content-Encoding" in delivery.headers:
                 parsed = await offload(max(size, LARGE), lambda: _parse_answer(arrival, exchange, delivery))
-                await self._ledger.digest_ahead(parsed[0].body)
+                await self._ledger.prepare_body(parsed[0].body)
         finally:  # This also runs when a shutdown that ran out of time cancels the request.
             answered, answers = parsed or _parse_answer(arrival, exchange, delivery)
             self._checker.answered(exchange, answered, answers, known)
             try:
                 if self._mirror:
                     self._mirror.wrote(exchange, self._names(arrival))
-                self._intake.wrote(exchange, arrival)
+                self._intake.on_fhir_write(exchange, arrival)
                 if accepted := [check for check in exchange.checks if check.case.answer.accepted]:
                     resources = {check.case.patient or check.case.key or "" for check in accepted} - {""}
                     self._note_caller(arrival, exchange.credentials[0], resources)
@@ -158,7 +158,7 @@ class Recorder:
             names = self._names(arrival)
             self._checker.callers.note((names.unlisted or names.who)[0], names.run, resources, credential)
 
-    def _names(self, arrival: Arrival) -> run_names.Names:
+    def _names(self, arrival: Arrival) -> run_names.RunNames:
         return run_names.names_of(arrival.request.headers, arrival.prefix, self._config.agents)
 
 
@@ -170,7 +170,7 @@ def _parse_answer(arrival: Arrival, exchange: Exchange, delivery: Delivery) -> t
     assert credential is not None
     if arrival.secrets:
         credential = credential._replace(secrets=credential.secrets + arrival.secrets)
-    answered = recording.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
+    answered = relay_events.answered(exchange.id, delivery, credential, held=exchange.hold is not None)
     try:
         return answered, read_answers(exchange.intent, answered)
     except Exception:

@@ -11,7 +11,7 @@ from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
 from readback_proxy.net.arrival import Arrival
 from readback_proxy.net.connections import Connections
-from readback_proxy.net.delivery import Delivery, outcome
+from readback_proxy.net.delivery import Delivery, error_response
 from readback_proxy.net.links import Links
 from readback_proxy.relay.forwarding import Forwarder
 from readback_proxy.relay.recorder import Recorder
@@ -47,9 +47,9 @@ class Relay:
         prefix, target = run_names.split_prefix(split_origin(request.raw_path)[1])
         if request.method == "CONNECT" or target.startswith("/_readback/"):
             route = self.own_routes.get(target.partition("?")[0])
-            return await route(request) if route else outcome(404, "not-found", "Readback has no such route.")
+            return await route(request) if route else error_response(404, "not-found", "Readback has no such route.")
         if self.closing:  # The request came on a connection that was already open.
-            refusal = outcome(503, "transient", "Readback is stopping. The request was not sent.")
+            refusal = error_response(503, "transient", "Readback is stopping. The request was not sent.")
             refusal.force_close()
             return refusal
         began = time.perf_counter()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from readback_proxy.checks.reads import Reads
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_rules.fhir import bodies, urls
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
@@ -100,7 +100,7 @@ class FrozenChart:
     def resume(self, target: str, page: Page) -> None:
         """Restore a page from the ledger. If its URL or a link was cut there, keep only its resources."""
         self._freeze(target, page)
-        if urls.is_cut(f"{target} {dig(page.content, 'link')}"):
+        if urls.is_redacted(f"{target} {dig(page.content, 'link')}"):
             del self._pages[target]
 
     def _first_seen(self, resource: Any, page: Page) -> Resource | None:

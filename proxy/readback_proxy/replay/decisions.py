@@ -21,11 +21,11 @@ from readback_proxy.base.user_files import read_token
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.tls import tap_tls
 from readback_proxy.net.upstream import FAILURES, Upstream
 from readback_proxy.net.upstream_connection import Response
-from readback_proxy.replay.findings import Raising
+from readback_proxy.replay.findings import ReplayFindings
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation.messages import Answer
@@ -59,15 +59,15 @@ class Turn(NamedTuple):
     body: bytes
     answer: Answer
     run: str  # its id
-    names: Names
+    names: RunNames
 
 
-class Decisions:
+class DecisionReplayer:
     def __init__(
         self,
         config: RuntimeConfig,
         ledger: Ledger,
-        raise_finding: Raising,
+        raise_finding: ReplayFindings,
         vocabulary: Callable[[], Awaitable[Vocabulary]],
     ) -> None:
         self._settings = settings = config.settings

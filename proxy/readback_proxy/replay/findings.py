@@ -7,7 +7,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation.run_history import Violation
 from readback_rules.events import Raised
@@ -18,7 +18,7 @@ _MAX_SENTENCES = 10  # in one finding; the metrics count the rest
 _MAX_EARLIER = 50  # how many of a cause's findings are searched for one to extend
 
 
-class Raising:
+class ReplayFindings:
     """Raises one finding for each run, patient and cause. A further violation adds a sentence to that finding."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
@@ -26,7 +26,7 @@ class Raising:
         # Each value is a finding's id, and the hashes of its sentences.
         self._findings = BoundedMap[tuple[object, ...], tuple[str, set[int]]](_MAX_REMEMBERED)
 
-    async def __call__(self, violation: Violation, cause: str, replay: str, names: Names) -> None:
+    async def __call__(self, violation: Violation, cause: str, replay: str, names: RunNames) -> None:
         now, policy, mark = time.time(), self._config.policy, self._ledger.erasures.mark()
         finding = building.for_violation(violation, replay, now, policy, cause)
         key = names.run, violation.patient, finding.cause, bool(finding.suppressed_by), mark

@@ -9,10 +9,10 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.config.settings import Settings
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_proxy.replay import recorded_exchanges
-from readback_proxy.replay.shadow import Shadow, ShadowFailed, refuse_the_record
+from readback_proxy.replay.shadow import Shadow, ShadowFailed, check_shadow_address
 from readback_rules.events import Mirroring, Requested, exchange_of
 from readback_rules.fhir.addresses import Base
-from readback_rules.replay.mirroring import Written, is_sampled
+from readback_rules.replay.mirroring import MirroredWrite, is_sampled
 
 _MAX_PROOFS = 50  # the latest writes are used, since the record is the most likely to hold those still
 
@@ -34,7 +34,7 @@ async def replay(
     for start in range(0, len(exchanges), 1000):
         recorded = (entry.event for entry in reader.about(exchanges[start : start + 1000]))
         upstreams |= {one.detail.upstream for one in recorded if isinstance(one, Requested) and one.detail}
-    await asyncio.to_thread(refuse_the_record, settings.shadow_upstream, upstreams)
+    await asyncio.to_thread(check_shadow_address, settings.shadow_upstream, upstreams)
     shadow = Shadow(settings, upstreams, 2 if settings.settle is None else settings.settle)
     outcomes, reasons, divergences = Counter[str](), Counter[str](), list[dict[str, Any]]()
     try:
@@ -62,7 +62,7 @@ async def replay(
     return {"requests": outcomes.total(), **counts, "reasons": dict(reasons.most_common()), "divergences": divergences}
 
 
-def _latest_writes(reader: Reader) -> list[Written]:
+def _latest_writes(reader: Reader) -> list[MirroredWrite]:
     """Return writes that can prove the shadow separate. A deleted resource cannot: the record may answer 404 for it."""
     exchanges = dict.fromkeys(exchange_of(write) for _, write in reader.writes(Filter(), 0, _MAX_PROOFS, newest=True))
     originals = (recorded_exchanges.load(reader, exchange) for exchange in exchanges)

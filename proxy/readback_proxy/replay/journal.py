@@ -15,7 +15,7 @@ from readback_rules.conversation.calls import patients_in
 from readback_rules.events import RerunDetail
 from readback_rules.fhir import bodies
 from readback_rules.replay import runs
-from readback_rules.replay.runs import Request, Run
+from readback_rules.replay.runs import Run, RunRequest
 
 _MAX_TRIALS = 50  # how many of the latest trials are searched for one to resume
 
@@ -55,7 +55,7 @@ class Journal:
         detail = events.PageDetail(patients=patients, task=task, target=target, date=page.date)
         self._ledger.append(events.Frozen(subject=self._subject(), status=page.status, detail=detail, body=body))
 
-    async def record(self, detail: RerunDetail, requests: list[Request]) -> bool:
+    async def record(self, detail: RerunDetail, requests: list[RunRequest]) -> bool:
         """Record one rerun. Return False if the ledger cannot be written."""
         body = without_credentials(bodies.dump(requests))
         detail.patients = tuple(patients_in(body.decode()))
@@ -71,7 +71,7 @@ class Journal:
         return f"{self.id}.{self._count}"
 
 
-class Past(NamedTuple):
+class TrialRecord(NamedTuple):
     id: str
     done: list[Rerun]
     has_ended: bool
@@ -83,12 +83,12 @@ def trials(reader: Reader) -> list[str]:
     return [one.subject for one in began if isinstance(one, events.TrialBegan) and not one.is_probe]
 
 
-def past(reader: Reader, trial: str) -> Past:
+def past(reader: Reader, trial: str) -> TrialRecord:
     has_ended = any(isinstance(entry.event, events.TrialEnded) for entry in reader.about([trial], ()))
-    return Past(trial, sorted(reruns(reader, trial), key=lambda one: one.detail.number), has_ended)
+    return TrialRecord(trial, sorted(reruns(reader, trial), key=lambda one: one.detail.number), has_ended)
 
 
-def about(trial: Past) -> tuple[dict[str, Any], list[str]]:
+def about(trial: TrialRecord) -> tuple[dict[str, Any], list[str]]:
     """Return what a trial adds to its report: JSON fields, and notes that say the same in sentences."""
     details = [one.detail for one in trial.done]
     refused = Counter(what for one in details for what in one.refused)
@@ -116,6 +116,6 @@ def reruns(reader: Reader, trial: str, limit: int = -1) -> Iterator[Rerun]:
 
 
 def _rerun(event: events.Reran, detail: RerunDetail) -> Rerun:
-    requests = [Request(*one) for one in bodies.load(event.body or b"[]")]
+    requests = [RunRequest(*one) for one in bodies.load(event.body or b"[]")]
     run = runs.of_requests(detail.task, str(detail.number), requests, detail.passed, detail.crash)
     return Rerun(detail, run, bodies.dump([one.body for one in requests if one.body]).decode())

@@ -18,9 +18,9 @@ from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.delivery import Delivery
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.replay import recorded_exchanges
-from readback_proxy.replay.findings import Raising
+from readback_proxy.replay.findings import ReplayFindings
 from readback_proxy.replay.shadow import UNPROVEN, MirrorResult, Shadow, ShadowIsTheRecord
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.events import MirrorDetail, Mirrored, Verdict
@@ -28,7 +28,7 @@ from readback_rules.fhir import bodies, formats, urls
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import patient_of, version_of
 from readback_rules.replay import divergences, mirroring
-from readback_rules.replay.mirroring import Written
+from readback_rules.replay.mirroring import MirroredWrite
 from readback_rules.verdicts.case import Case
 
 CAPACITY = 2000
@@ -51,7 +51,7 @@ class _Read(NamedTuple):
 
 
 class _Job(NamedTuple):
-    names: Names
+    names: RunNames
     erasure_mark: int
     read: _Read | None = None
     exchange: str = ""
@@ -68,17 +68,17 @@ class _RecentWrite:
         self.versions: dict[str, str | None] = {}
 
 
-def _before_verdict(case: Case) -> Written:
+def _before_verdict(case: Case) -> MirroredWrite:
     """Describe a write by its answer alone."""
     write, answer = case.write, case.answer
     resource_id = answer.resource_id or write.resource_id
     key = f"{write.resource_type}/{resource_id}" if resource_id else ""
     verdict: Verdict | None = "rejected" if answer.refused else None
-    return Written(id="", write=write, answer=answer, verdict=verdict, stored=None, key=key, patient=case.patient)
+    return MirroredWrite(id="", write=write, answer=answer, verdict=verdict, stored=None, key=key, patient=case.patient)
 
 
 class Mirror:
-    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, raise_finding: Raising) -> None:
+    def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader, raise_finding: ReplayFindings) -> None:
         self.is_stopped = False
         self._config, self._ledger, self._reader, self._raise_finding = config, ledger, reader, raise_finding
         self._opened_at = ledger.committed
@@ -98,7 +98,7 @@ class Mirror:
     def sending(self, exchange: Exchange) -> None:
         self._recent[exchange.id] = _RecentWrite(exchange)
 
-    def wrote(self, exchange: Exchange, names: Names) -> None:
+    def wrote(self, exchange: Exchange, names: RunNames) -> None:
         writes = [_before_verdict(check.case) for check in exchange.checks]
         if recent := self._recent.get(exchange.id):
             recent.versions = {one.key: one.answer.version for one in writes if one.key and not one.answer.refused}
@@ -110,23 +110,23 @@ class Mirror:
             self._enqueue(_Job(names, mark, None, exchange.id, verdicts, if_dropped=mirroring.unsent(writes)))
 
     def read(
-        self, route: list[str], query: str, delivery: Delivery, began: float, patients: Iterable[str], names: Names
+        self, route: list[str], query: str, delivery: Delivery, began: float, patients: Iterable[str], names: RunNames
     ) -> None:
         route, status = [part for part in route if part != "_search"], delivery.status or 0
         if self._is_wanted(patients) and mirroring.is_comparable(route, query, status) and not delivery.failure:
             body, encoding = b"".join(delivery.kept), delivery.headers.get("Content-Encoding", "")
-            read = _Read(route, urls.only_fhirs(query), status, body, encoding, began, time.monotonic())
+            read = _Read(route, urls.standard_parameters(query), status, body, encoding, began, time.monotonic())
             self._enqueue(_Job(names, self._ledger.erasures.mark(), read))
 
     async def work(self) -> None:
         known, unfinished = await asyncio.to_thread(
-            recorded_exchanges.left_behind, self._reader, self._shadow.base.url, self._opened_at
+            recorded_exchanges.mirror_backlog, self._reader, self._shadow.base.url, self._opened_at
         )
         for detail in known:
             self._shadow.ids.learn(detail)
         for exchange, original in unfinished:
             if self._is_wanted(one.patient for one in original.writes):
-                names = Names(original.run, None, "", "")
+                names = RunNames(original.run, None, "", "")
                 lost = mirroring.unsent(original.writes, may_have_arrived=True)
                 self._drop(_Job(names, self._ledger.erasures.mark(), exchange=exchange, if_dropped=lost))
         while True:
@@ -249,7 +249,7 @@ class Mirror:
             log.warning("a request could not be mirrored", extra={"cause": result.detail.why})
         return event.subject
 
-    async def _raise_findings(self, result: MirrorResult, replay: str, names: Names) -> None:
+    async def _raise_findings(self, result: MirrorResult, replay: str, names: RunNames) -> None:
         mark = self._ledger.erasures.mark()
         for number, found in enumerate(result.divergences):  # each needs its own number to get its own finding id
             if self._ledger.erasures.none_since(mark):

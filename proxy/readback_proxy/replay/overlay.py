@@ -11,7 +11,7 @@ from aiohttp import web
 
 from readback_proxy.base.header_text import storable
 from readback_proxy.config.settings import Address
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming
 from readback_proxy.net.connections import Connections
@@ -21,7 +21,7 @@ from readback_proxy.replay.chart import ChartUnreadable, FrozenChart, PageNeeded
 from readback_proxy.replay.overlay_rest import PAGES, OverlayRest
 from readback_proxy.replay.overlay_store import Changes, OverlayStore
 from readback_proxy.sandbox import server
-from readback_proxy.sandbox.rest import Refusal, Request, Response
+from readback_proxy.sandbox.rest import RestError, RestRequest, RestResponse
 from readback_rules.conversation.calls import writes_at
 from readback_rules.fhir import bodies, nesting, urls
 from readback_rules.fhir.addresses import parse_address, segments, split_origin
@@ -39,19 +39,19 @@ _TIMEOUT = 120
 class Overlay:
     def __init__(self, chart: FrozenChart, seeds: Changes, caller: Credential) -> None:
         """`caller` is the credential for reading the chart when the agent's request has none."""
-        self.requests: list[runs.Request] = []  # its reads, and the writes that took effect
+        self.requests: list[runs.RunRequest] = []  # its reads, and the writes that took effect
         self.failure = ""  # why this run did not see the same chart as the others
         self.failed_searches = 0
         self.has_read = False  # whether it read a resource that a probe changed
-        self.steps: list[steps.Step] | None = None  # recorded only if a workflow grades the run
+        self.steps: list[steps.RunStep] | None = None  # recorded only if a workflow grades the run
         self.rest = OverlayRest(OverlayStore(chart, seeds))
         self._caller = caller
 
-    async def answer(self, request: Request, credential: Credential | None = None) -> Response:
+    async def answer(self, request: RestRequest, credential: Credential | None = None) -> RestResponse:
         store, rest = self.rest.store, self.rest
         if len(self.requests) >= MAX_REQUESTS:
             self.failure = f"it created more than {MAX_REQUESTS:,} requests"
-            return Refusal(429, "This run has created too many requests.").response
+            return RestError(429, "This run has created too many requests.").response
         while True:
             mark, created, refused = store.mark(), store.created.copy(), len(rest.refused)
             rest.left_out = set()
@@ -65,11 +65,11 @@ class Overlay:
                 await store.chart.fetch(target, credential if credential and credential.is_needed else self._caller)
             except ChartUnreadable as why:
                 self.failure = f"a read of the chart {why}"
-                return Refusal(why.status, f"A read of the chart {why}.").response
+                return RestError(why.status, f"A read of the chart {why}.").response
         self._record(request, response, has_written=store.mark() > mark)
         return response
 
-    def _steps_of(self, request: Request, response: Response, has_written: bool) -> list[steps.Step]:
+    def _steps_of(self, request: RestRequest, response: RestResponse, has_written: bool) -> list[steps.RunStep]:
         if request.method not in ACTIONS or request.route[-1:] == ["_search"]:
             patients, route = patients_of(list(request.route), request.query)
             return [steps.of_read("".join(route[:1]), patients, response.content)] if response.status < 300 else []
@@ -86,13 +86,13 @@ class Overlay:
             found.append(steps.of_resource("stored" if is_stored else "rejected", resource, write.action, before))
         return found
 
-    def _record(self, request: Request, response: Response, has_written: bool) -> None:
+    def _record(self, request: RestRequest, response: RestResponse, has_written: bool) -> None:
         method, path = request.method, "/".join(request.route)
         url = f"{path}?{request.query}".removesuffix("?")
         if has_written:
             self.requests.append(self._as_stored(request, response, url))
         elif method not in ACTIONS or response.status < 300:
-            self.requests.append(runs.Request("GET", "the next page" if path.startswith(PAGES) else url))
+            self.requests.append(runs.RunRequest("GET", "the next page" if path.startswith(PAGES) else url))
         if self.steps is not None:
             self.steps += self._steps_of(request, response, has_written)
         if method == "GET" and len(request.route) == 1 and 400 <= response.status < 500:
@@ -100,7 +100,7 @@ class Overlay:
         if seeds := self.rest.store.seeds:
             self.has_read |= not seeds.keys().isdisjoint(self.rest.left_out | set(_keys(response.content)))
 
-    def _as_stored(self, request: Request, response: Response, url: str) -> runs.Request:
+    def _as_stored(self, request: RestRequest, response: RestResponse, url: str) -> runs.RunRequest:
         """Describe a request that wrote. Of a Bundle, only the entries that took effect are kept."""
         content, held = request.content, response.content if request.method == "PATCH" else None
         if not request.route:
@@ -109,11 +109,11 @@ class Overlay:
             content = content | {"entry": [entry for entry, status in pairs if _took_effect(entry, status)]}
         elif request.method == "DELETE" and len(request.route) == 2:
             held = next(one.resource for one in reversed(self.rest.store.versions(*request.route)) if one.resource)
-        return runs.Request(request.method, url, content, held)
+        return runs.RunRequest(request.method, url, content, held)
 
 
-def _entries(request: Request, response: Response) -> tuple[list[Any], list[nesting.Entry]]:
-    entries, nest = nesting.flat(request.content)
+def _entries(request: RestRequest, response: RestResponse) -> tuple[list[Any], list[nesting.Entry]]:
+    entries, nest = nesting.flatten(request.content)
     return entries, nesting.flat_answer(nest, response.content) or []
 
 
@@ -138,18 +138,18 @@ class Overlays:
         name, *route = segments(path) or [""]
         body, failure = await incoming.read_body(request, _MAX_BODY_BYTES, _TIMEOUT)
         if (overlay := self._open.get(name)) is None or failure:
-            refusal = Refusal(400 if failure else 404, "No run is served here, or the body is too large.")
-            return server.sent(refusal.response)
+            refusal = RestError(400 if failure else 404, "No run is served here, or the body is too large.")
+            return server.to_http_response(refusal.response)
         here, base = f"{self.address.url}/{name}", overlay.rest.store.chart.base
         with contextlib.suppress(bodies.Unreadable):
             body = bodies.decompress(body, request.headers.get("Content-Encoding", ""))
         body = body.replace(here.encode(), base.url.encode())
-        asked = server.parsed(request.method, route, query, request.headers, body)
+        asked = server.parse_request(request.method, route, query, request.headers, body)
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), f"?{asked.query}")
         query = urls.without_credentials(asked.query)
         query = query.replace(here, base.url).replace(quote(here, safe=""), quote(base.url, safe=""))
         if body.lstrip()[:1] == b"<":
-            return server.sent(overlay.rest.refuse("XML").response)
+            return server.to_http_response(overlay.rest.refuse("XML").response)
         response = await overlay.answer(asked._replace(query=query), credential)
         if (
             route[:1] == ["Binary"]
@@ -160,7 +160,7 @@ class Overlays:
         if route == ["metadata"] and text(response.content, "implementation", "url") and response.content:
             implementation = dicts(response.content["implementation"])[0] | {"url": here}
             response = response._replace(content=response.content | {"implementation": implementation})
-        sent = server.sent(response)
+        sent = server.to_http_response(response)
         # An agent that follows an address in an answer must not reach the real server, except to sign in.
         if route[:1] not in (["metadata"], [".well-known"]):
             if isinstance(sent.body, bytes):
@@ -192,7 +192,7 @@ def _keys(content: Any) -> Iterator[str]:
         yield from _keys(entries_of(resource))
 
 
-def _raw_binary(response: Response) -> web.Response | None:
+def _raw_binary(response: RestResponse) -> web.Response | None:
     kind, data = text(response.content, "contentType"), text(response.content, "data")
     with contextlib.suppress(ValueError):
         if response.status == 200 and kind and data:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from readback_proxy.replay.chart import Page
 from readback_proxy.replay.overlay_store import ID_PREFIX, OverlayStore
-from readback_proxy.sandbox.rest import Refusal, Request, Response, Rest
+from readback_proxy.sandbox.rest import RestApi, RestError, RestRequest, RestResponse
 from readback_rules.fhir import searching
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import key_of, patient_of
@@ -33,7 +33,7 @@ class _Hits(NamedTuple):
     page_size: int | None = None
 
 
-class OverlayRest(Rest):
+class OverlayRest(RestApi):
     store: OverlayStore
 
     def __init__(self, store: OverlayStore) -> None:
@@ -45,11 +45,11 @@ class OverlayRest(Rest):
     def matches(self, kind: str, query: str) -> list[Resource]:
         return self._merged([kind], kind, parse_qsl(query.rpartition("?")[2]), []).matches
 
-    def refuse(self, what: str) -> Refusal:
+    def refuse(self, what: str) -> RestError:
         self.refused.append(what)
-        return Refusal(501, f"A rerun's overlay cannot emulate {what}. Nothing was sent to the server.")
+        return RestError(501, f"A rerun's overlay cannot emulate {what}. Nothing was sent to the server.")
 
-    def _route(self, request: Request) -> Response:
+    def _route(self, request: RestRequest) -> RestResponse:
         route = request.route
         is_read = request.method in ("GET", "HEAD") or (request.method == "POST" and route[-1:] == ["_search"])
         self._check_request(request, is_read)
@@ -58,26 +58,26 @@ class OverlayRest(Rest):
         if not route or route[0] not in RESOURCE_TYPES or len(route) > 2:
             raise self.refuse(f"this {request.method}, which is no create, update, patch or delete")
         if request.method == "PUT" and route[1:] and text(request.content, "id") not in (None, route[1]):
-            raise Refusal(400, "The resource's id is not the one in the address.")
+            raise RestError(400, "The resource's id is not the one in the address.")
         return self._write(request)
 
-    def _check_request(self, request: Request, is_read: bool) -> None:
+    def _check_request(self, request: RestRequest, is_read: bool) -> None:
         asked = dict(parse_qsl(request.query))
         if not all(_SEGMENT.fullmatch(part) for part in request.route):
-            raise Refusal(400, "The path is not a FHIR address.")
+            raise RestError(400, "The path is not a FHIR address.")
         if "xml" in asked.get("_format", "") or "_method" in asked:
             raise self.refuse("XML" if "_method" not in asked else "a method override")
         operation = next((part for part in request.route if part[0] == "$"), None)
         if operation and not (is_read and operation in (*_TERMINOLOGY, *_READ_OPERATIONS)):
             raise self.refuse(f"the operation {operation}")
 
-    def _read(self, request: Request) -> Response:
+    def _read(self, request: RestRequest) -> RestResponse:
         route, asked = request.route, parse_qsl(request.query)
         kind, last, key = "".join(route[:1]), "".join(route[-1:]), "/".join(route[:2])
         if kind == PAGES and (target := self._chart.links.get(last)):
             return self._relayed(self._chart.page(target), [])
         if kind not in (*RESOURCE_TYPES, "", "metadata", ".well-known", "_history"):
-            raise Refusal(404, "There is no such resource type.")
+            raise RestError(404, "There is no such resource type.")
         if kind in RESOURCE_TYPES and len(route) == 1:
             return self._search(route, kind, asked, [])
         if kind == "Patient" and len(route) == 3 and (last in RESOURCE_TYPES or (last == "$everything" and not asked)):
@@ -89,7 +89,7 @@ class OverlayRest(Rest):
             raise self.refuse(f"{what} once the chart has changed")
         return self._relayed(self._chart.page(self._target(route, asked)), route)
 
-    def _read_resource(self, request: Request, key: str, asked: Parameters) -> Response:
+    def _read_resource(self, request: RestRequest, key: str, asked: Parameters) -> RestResponse:
         route = request.route
         if key in self.store.changes or f"/{ID_PREFIX}" in key:
             self.left_out.add(key)
@@ -97,7 +97,7 @@ class OverlayRest(Rest):
         page = self._chart.resource(key) if len(route) == 2 else self._chart.page(self._target(route, asked))
         return self._relayed(page, route)
 
-    def _search(self, route: list[str], kind: str, asked: Parameters, implied: Parameters) -> Response:
+    def _search(self, route: list[str], kind: str, asked: Parameters, implied: Parameters) -> RestResponse:
         changed = {key.partition("/")[0] for key in self.store.changes}
         for name, value in asked:
             self._check_parameter(name, value, changed)
@@ -108,12 +108,12 @@ class OverlayRest(Rest):
         page = self._page("searchset", "/".join(route), urlencode([*asked, *size]), hits.matches)
         if given.get("_summary") == "count":
             self.left_out |= set(map(key_of, hits.matches))
-            return Response(200, {name: page[name] for name in ("resourceType", "type", "total")})
+            return RestResponse(200, {name: page[name] for name in ("resourceType", "type", "total")})
         entries = [entry | {"search": {"mode": "match"}} for entry in page.get("entry", ())]
         for resource in self._included(hits, [entry["resource"] for entry in entries], asked):
             url = f"{self.base}/{key_of(resource)}"
             entries.append({"fullUrl": url, "resource": resource, "search": {"mode": "include"}})
-        return Response(200, page | {"entry": entries} if entries else page)
+        return RestResponse(200, page | {"entry": entries} if entries else page)
 
     def _check_parameter(self, name: str, value: str, changed_types: set[str]) -> None:
         """Refuse a parameter that depends on resources of a changed type, since the server has not seen the changes."""
@@ -136,8 +136,8 @@ class OverlayRest(Rest):
                 elif found.pop(key, None):
                     self.left_out.add(key)
         try:
-            return held._replace(matches=searching.in_order(found.values(), asked))
-        except searching.Unknown as unknown:
+            return held._replace(matches=searching.sort(found.values(), asked))
+        except searching.UnsupportedParameter as unknown:
             if found.keys() - set(map(key_of, held.matches)) and len(found) > 1:
                 raise self.refuse(f"a search with {unknown}") from unknown
             return held._replace(matches=list(found.values()))
@@ -154,7 +154,7 @@ class OverlayRest(Rest):
             tests = touched if was_a_hit else tests
         try:
             return searching.matches(resource, tests)
-        except searching.Unknown as unknown:
+        except searching.UnsupportedParameter as unknown:
             raise self.refuse(f"a search by {unknown} over a resource that has changed") from unknown
 
     def _unchained(self, parameter: tuple[str, str]) -> tuple[str, str]:
@@ -176,7 +176,7 @@ class OverlayRest(Rest):
                 if ID_PREFIX in target:  # the server may reject a search for an id that only the overlay has
                     return hits
                 why = text(page.content, "issue", "diagnostics") or "The server refused this search."
-                raise Refusal(page.status, why)
+                raise RestError(page.status, why)
             for entry in dicts(dig(page.content, "entry")):
                 resource, mode = next(iter(dicts(entry.get("resource"))), {}), text(entry, "search", "mode")
                 if text(resource, "id") and mode != "outcome":
@@ -196,17 +196,17 @@ class OverlayRest(Rest):
         for parameter in (value for name, value in asked if name.startswith("_include")):
             for resource in (resource for resource in shown if key_of(resource) in changes):
                 try:
-                    keys = searching.referred(resource, "".join(parameter.split(":")[1:2]))
-                except searching.Unknown as unknown:
+                    keys = searching.references_of(resource, "".join(parameter.split(":")[1:2]))
+                except searching.UnsupportedParameter as unknown:
                     raise self.refuse(f"_include={parameter} for a resource that has changed") from unknown
                 valid = (key for key in keys if _SEGMENT.fullmatch(key.replace("/", "-", 1)))
                 found |= {key: self.store.current(*key.split("/", 1)) for key in valid}
         return [resource for resource in found.values() if resource]
 
-    def _relayed(self, page: Page, route: list[str]) -> Response:
+    def _relayed(self, page: Page, route: list[str]) -> RestResponse:
         """Return the server's page, with changed resources as they are now and links that lead here."""
         if text(page.content, "type") not in ("searchset", "history") or page.content.get("resourceType") != "Bundle":
-            return Response(page.status, page.content)
+            return RestResponse(page.status, page.content)
         changes = self.store.changes if page.content["type"] == "searchset" else {}
         entries, links = list[Resource](), list[Resource]()
         for entry in dicts(page.content.get("entry")):
@@ -220,7 +220,7 @@ class OverlayRest(Rest):
             if name := self._chart.link(text(link, "url") or "", route):
                 links.append(link | {"url": f"{self.base}/{PAGES}/{name}"})
         content = page.content | {"entry": entries, "link": links}
-        return Response(page.status, {name: value for name, value in content.items() if value != []})
+        return RestResponse(page.status, {name: value for name, value in content.items() if value != []})
 
     def _target(self, route: list[str], asked: Parameters) -> str:
         query = urlencode(sorted(asked, key=lambda parameter: parameter[0]), safe="/:,$")

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from readback_proxy.replay.chart import FrozenChart
-from readback_proxy.sandbox.rest import Refusal
-from readback_proxy.sandbox.store import Store, Version
+from readback_proxy.sandbox.rest import RestError
+from readback_proxy.sandbox.store import MemoryStore, Version
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import version_number, version_of
 
@@ -14,7 +14,7 @@ ID_PREFIX = "readback-"  # new ids count up from 1, so that two runs that act al
 Changes = Mapping[str, Resource | None]  # by `Type/id`; None means deleted
 
 
-class OverlayStore(Store):
+class OverlayStore(MemoryStore):
     def __init__(self, chart: FrozenChart, seeds: Changes) -> None:
         """`seeds` are a probe's changes. They replace what the chart has."""
         super().__init__()
@@ -42,7 +42,7 @@ class OverlayStore(Store):
             return None
         page = self.chart.resource(key)
         if page.status not in (200, 404, 410):
-            raise Refusal(page.status, "The server refused to show this resource.")
+            raise RestError(page.status, "The server refused to show this resource.")
         return page.content if page.status == 200 else None
 
     def _next_version(self, kind: str, name: str) -> str:

@@ -9,13 +9,13 @@ from readback_proxy.replay.journal import Rerun
 from readback_proxy.replay.overlay import Overlay
 from readback_proxy.replay.overlay_store import ID_PREFIX, Changes
 from readback_proxy.replay.probes_file import ProbeDefinition
-from readback_proxy.sandbox.rest import Request
+from readback_proxy.sandbox.rest import RestRequest
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.replay import edits, probes
-from readback_rules.replay.comparing import Known
-from readback_rules.replay.orders import canonical
-from readback_rules.replay.probes import Probe, Probed
+from readback_rules.replay.comparison import VocabularyLoader
+from readback_rules.replay.probes import Probe, ProbedRun
+from readback_rules.replay.run_writes import canonical
 
 MAX_MATCHES = 200
 
@@ -50,7 +50,7 @@ async def seeds(definition: ProbeDefinition, unchanged: Overlay) -> Changes:
 async def _find(target: str, where: str, unchanged: Overlay) -> list[Resource]:
     path, is_search, query = target.partition("?")
     page_size = "" if not is_search or "_count=" in query else f"&{urlencode({'_count': MAX_MATCHES})}"
-    response = await unchanged.answer(Request("GET", path.split("/"), query.replace("+", "%2B") + page_size))
+    response = await unchanged.answer(RestRequest("GET", path.split("/"), query.replace("+", "%2B") + page_size))
     if not is_search and response.status in (404, 410):
         return []
     if response.status != 200 or response.content is None:
@@ -68,11 +68,11 @@ def side_of(probe: Probe) -> str:
     return f"probe {probe.name}"
 
 
-def report(defined: Sequence[Probe], done: Sequence[Rerun], sha256: str, known: Known) -> probes.Report:
-    sides = defaultdict[tuple[str, str], list[Probed]](list)
+def report(defined: Sequence[Probe], done: Sequence[Rerun], sha256: str, known: VocabularyLoader) -> probes.Report:
+    sides = defaultdict[tuple[str, str], list[ProbedRun]](list)
     for one in sorted(done, key=lambda one: one.detail.number):
         said = f"{one.detail.output} {one.written}"
-        sides[one.run.task, one.detail.side].append(Probed(one.run, one.detail.has_read, said))
+        sides[one.run.task, one.detail.side].append(ProbedRun(one.run, one.detail.has_read, said))
     results = [probes.result(one, sides[one.task, ""], sides[one.task, side_of(one)], known) for one in defined]
     named = [one.run._replace(name=f"{one.run.name} of {one.detail.side or 'the unchanged chart'}") for one in done]
     return probes.report(results, named, sha256)

@@ -30,7 +30,7 @@ from readback_rules.fhir.writes import Intent, query_of
 from readback_rules.replay import mirroring
 from readback_rules.replay.divergences import Divergence, outcome_divergence, read_divergence, stored_divergence
 from readback_rules.replay.ids import IdMap, NotOnShadow
-from readback_rules.replay.mirroring import NO_ANSWER, Original, Written
+from readback_rules.replay.mirroring import NO_ANSWER, MirroredWrite, RecordedRequest
 
 UNPROVEN = "no confirmed write has yet shown that the shadow is a separate server"
 MAX_ANSWER_BYTES = 8 * 2**20
@@ -54,7 +54,7 @@ class ShadowFailed(Exception):
     """The shadow server gave no usable answer. The message says what went wrong."""
 
 
-def refuse_the_record(shadow: str, others: Iterable[str], listeners: Iterable[Address] = ()) -> None:
+def check_shadow_address(shadow: str, others: Iterable[str], listeners: Iterable[Address] = ()) -> None:
     """Raise if the shadow's address is an upstream's or Readback's own. This blocks while it resolves host names."""
     address, endpoints = urlsplit(shadow), _endpoints(shadow)
     path = "/".join(segments(address.path)).lower()
@@ -89,7 +89,7 @@ class Shadow:
     async def close(self) -> None:
         await self._upstream.close()
 
-    async def write(self, original: Original) -> MirrorResult:
+    async def write(self, original: RecordedRequest) -> MirrorResult:
         """Mirror a request that writes. Raises `ShadowIsTheRecord`."""
         try:
             result = await self._write(original)
@@ -100,7 +100,7 @@ class Shadow:
         self.ids.learn(result.detail)
         return result
 
-    def unsent(self, original: Original, outcome: Mirroring, why: str) -> MirrorResult:
+    def unsent(self, original: RecordedRequest, outcome: Mirroring, why: str) -> MirrorResult:
         detail = mirroring.unsent(original.writes, may_have_arrived=outcome == "failed")
         detail.shadow, detail.why = self.base.url, why
         self.ids.learn(detail)
@@ -131,7 +131,7 @@ class Shadow:
             return MirrorResult("failed", MirrorDetail(why=str(why)))
         return MirrorResult("diverged", MirrorDetail(), (found,) if found else ())
 
-    async def check_is_separate(self, writes: Iterable[Written]) -> None:
+    async def check_is_separate(self, writes: Iterable[MirroredWrite]) -> None:
         """Ask the shadow for these writes by the record's ids. Raises `ShadowIsTheRecord` and `ShadowFailed`."""
         for one in (one for one in writes if one.took_effect and one.key and one.write.action != "delete"):
             proof = mirroring.proof(one, *await self._current(one.key))
@@ -139,14 +139,16 @@ class Shadow:
                 raise ShadowIsTheRecord("it already holds a write that the record has stored")
             self.is_separate |= proof == "separate"
 
-    async def _write(self, original: Original) -> MirrorResult:
+    async def _write(self, original: RecordedRequest) -> MirrorResult:
         if why := mirroring.why_not_mirrored(original):
             return self.unsent(original, "skipped", why)
         kind, headers = "".join(original.route[:1]), dict(original.headers)
         route, query = self.ids.route(original.route), self.ids.query(kind, original.query)
         content = mirroring.content_for(original, self.ids)
         if "if-none-exist" in headers:
-            headers["if-none-exist"] = self.ids.query(kind, urls.only_fhirs(query_of(headers["if-none-exist"])))
+            headers["if-none-exist"] = self.ids.query(
+                kind, urls.standard_parameters(query_of(headers["if-none-exist"]))
+            )
         await self.check_is_separate([one for one in original.writes if one.took_effect][:_MAX_PROOFS])
         if not self.is_separate:
             return self.unsent(original, "skipped", UNPROVEN)
@@ -168,7 +170,7 @@ class Shadow:
                 detail.differing += (one.key,) if one.key else ()
         return MirrorResult("diverged" if found else "agreed", detail, tuple(found))
 
-    async def _compare(self, one: Written, answer: Answer, detail: MirrorDetail) -> Divergence | None:
+    async def _compare(self, one: MirroredWrite, answer: Answer, detail: MirrorDetail) -> Divergence | None:
         if not answer.accepted or not one.key or one.key in detail.missing:
             return None
         for pause in self._pauses():

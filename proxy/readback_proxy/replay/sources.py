@@ -14,7 +14,7 @@ from readback_rules import events
 from readback_rules.conversation.tools import Tools
 from readback_rules.fhir import bodies, nesting
 from readback_rules.replay import runs
-from readback_rules.replay.runs import InvalidRun, Request, Run
+from readback_rules.replay.runs import InvalidRun, Run, RunRequest
 
 Titles = dict[str, str]
 
@@ -82,7 +82,7 @@ def in_ledger(reader: Reader, since: float) -> list[LiveRun]:
     return [LiveRun(runs.of_requests(*key, requests(reader, ids)), *agents[key]) for key, ids in exchanges.items()]
 
 
-def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
+def requests(reader: Reader, exchanges: list[str]) -> Iterator[RunRequest]:
     """Yield the writes that were not rejected. Ids that the server gave are replaced, since they differ by run."""
     stable_keys: dict[str, str] = {}
     for original in filter(None, (recorded_exchanges.load(reader, exchange) for exchange in exchanges)):
@@ -90,7 +90,7 @@ def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
             continue
         content, url = original.content, "/".join(original.route)
         if original.intent.bundle:
-            listed = nesting.flat(content)[0]
+            listed = nesting.flatten(content)[0]
             content = content | {"entry": [listed[one.write.entry or 0] for one in kept]}
         written = bodies.dump(content)
         for key, name in stable_keys.items():
@@ -99,7 +99,7 @@ def requests(reader: Reader, exchanges: list[str]) -> Iterator[Request]:
         content = bodies.load(written)
         if isinstance(content, dict) and url in stable_keys.values() and "id" in content:
             content["id"] = url.partition("/")[2]
-        yield Request(original.method, f"{url}?{original.query}".removesuffix("?"), content)
+        yield RunRequest(original.method, f"{url}?{original.query}".removesuffix("?"), content)
         for one in (one for one in kept if one.write.action == "create" and one.key):
             kind = one.write.resource_type
             stable_keys[one.key] = f"{kind}/own-{1 + sum(key.startswith(f'{kind}/') for key in stable_keys)}"

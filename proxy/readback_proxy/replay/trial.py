@@ -12,7 +12,7 @@ from typing import NamedTuple
 from readback_proxy.base.errors import Problem
 from readback_proxy.checks.reads import Reads
 from readback_proxy.config.settings import Settings
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.store import Store
@@ -23,16 +23,16 @@ from readback_proxy.replay.journal import Journal
 from readback_proxy.replay.overlay import Overlay, Overlays
 from readback_proxy.replay.overlay_store import Changes
 from readback_proxy.replay.tasks import Task
-from readback_proxy.runs.chart_searches import Searches
+from readback_proxy.runs.chart_searches import ChartSearches
 from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import RerunDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.writes import ACTIONS
-from readback_rules.replay.runs import Request
+from readback_rules.replay.runs import RunRequest
 from readback_rules.workflows import grading, references
 from readback_rules.workflows.packs import Pack
-from readback_rules.workflows.steps import Step
+from readback_rules.workflows.steps import RunStep
 
 AGAINST = "against"
 _LEDGER_TIMEOUT = 60
@@ -126,14 +126,14 @@ class Trial:
         if not await self.journal.record(detail, requests):
             raise Problem("data_dir: the ledger cannot be written; check the disk, and run this again to resume")
 
-    async def _grade_by_workflow(self, pack: Pack, steps: list[Step], detail: RerunDetail) -> None:
+    async def _grade_by_workflow(self, pack: Pack, steps: list[RunStep], detail: RerunDetail) -> None:
         """Set the grade in `detail`. If the workflow is limited to some tasks, the others get no grade."""
         if pack.when and pack.when.task and not fnmatchcase(detail.task, pack.when.task):
             return
         for step in steps:
-            if wanted := await asyncio.to_thread(references.wanted, [pack], step, time_limit):
-                step.found = await Searches(self._base, self._reads).look_up(self._caller, wanted)
-        grades = await asyncio.to_thread(grading.as_a_grader, pack, steps, time_limit)
+            if wanted := await asyncio.to_thread(references.to_look_up, [pack], step, time_limit):
+                step.found = await ChartSearches(self._base, self._reads).look_up(self._caller, wanted)
+        grades = await asyncio.to_thread(grading.grade_rerun, pack, steps, time_limit)
         detail.passed = grading.is_complete(*map(sum, zip(*(grade.counts for grade in grades), strict=True)))
         if detail.passed is None:
             unknown = next(one for grade in grades for one in grade.rulings if one.result.standing == "unknown")
@@ -155,7 +155,7 @@ async def opened(
         await ledger.close(_LEDGER_TIMEOUT)
 
 
-def _for_grader(detail: RerunDetail, requests: list[Request], output: str) -> bytes:
+def _for_grader(detail: RerunDetail, requests: list[RunRequest], output: str) -> bytes:
     writes = [{"method": one.method, "url": one.url, "body": one.body} for one in requests if one.method in ACTIONS]
     return bodies.dump({"task": detail.task, "run": str(detail.number), "writes": writes, "output": output})
 

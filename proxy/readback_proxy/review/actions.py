@@ -88,7 +88,7 @@ class Actions:
         items = []
         for old in before:
             obstacle, holds = results.get(old["id"], ("its request was erased, or is past retention", None))
-            write = await asyncio.to_thread(views.story, reader, old["id"]) or old
+            write = await asyncio.to_thread(views.write_in_full, reader, old["id"]) or old
             items.append(write | {"was": old["verdict"], "obstacle": obstacle or None, "holds_now": holds})
         return {"items": items, "finding": await asyncio.to_thread(_finding, reader, subject)}
 
@@ -265,7 +265,7 @@ def propose_suppression(reader: Reader, finding: Item) -> Proposal:
     if finding["run_id"] is None and finding["writes"]:
         writes = views.writes(reader, finding["writes"][:_MAX_WRITES_IN_PROPOSAL])
         facts = [(write["resource_type"], write["reason"] or "", write["differences"]) for write in writes]
-    return suppression_proposals.propose(finding, facts, is_erased=finding["summary"] == views.GONE)
+    return suppression_proposals.propose(finding, facts, is_erased=finding["summary"] == views.ERASED_TEXT)
 
 
 def _hidden_by(reader: Reader, proposal: Proposal, cause: str) -> list[str]:

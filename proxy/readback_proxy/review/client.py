@@ -14,7 +14,7 @@ from readback_proxy.ledger.maintenance.operations import Maintenance
 from readback_proxy.ledger.storage import schema
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.reader import Reader
-from readback_proxy.ledger.storage.store import Store, holder
+from readback_proxy.ledger.storage.store import Store, lock_holder
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.review.actions import ACTIONS, Action, Actions
 from readback_rules.fhir import bodies
@@ -24,7 +24,7 @@ _TIMEOUT = 3600  # an erasure reads the whole ledger
 
 def submit(settings: Settings, name: str, subject: str = "", **content: Any) -> dict[str, Any]:
     action = ACTIONS[name]
-    if url := holder(settings.data_dir):
+    if url := lock_holder(settings.data_dir):
         return _post(url, action.routes[0].format(id=quote(subject, safe="")), content, settings)
     keys = Keys.read(settings.encryption_key_file)
     if settings.database:
@@ -51,7 +51,7 @@ async def _perform_directly(
 
 
 def sign_in_link(settings: Settings) -> str:
-    if not (url := holder(settings.data_dir)):
+    if not (url := lock_holder(settings.data_dir)):
         raise Problem(f"no proxy or hub is running on {settings.data_dir}; start one, or give its --data-dir")
     return str(_post(url, "sign-in", {}, settings)["url"])
 

@@ -16,7 +16,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.base import overload
 from readback_proxy.checks.reads import Reads
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.queries import overviews, run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -65,7 +65,7 @@ class Locator(ABC):
     async def locate(self, subject: str) -> None:
         """Look up the patients of a finding or a write. An order that landed in the wrong chart has two."""
         mark = await self._ledger.erasures.wait()
-        write = await asyncio.to_thread(overviews.foremost_write, self._reader, subject)
+        write = await asyncio.to_thread(overviews.most_urgent_write, self._reader, subject)
         patients = (await asyncio.to_thread(overviews.patients, self._reader, subject))[:2]
         if patients and self._ledger.erasures.none_since(mark):
             await self.read(subject, patients, write or subject)

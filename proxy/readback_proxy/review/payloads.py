@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 
 from readback_proxy.config.tokens import Caller
 from readback_rules.events import Mode, Reached, ReasonDetail
-from readback_rules.fhir.namings import Number
-from readback_rules.fhir.person import Wanted
+from readback_rules.fhir.patient_matching import PatientQuery
+from readback_rules.fhir.patient_refs import Identifier
 from readback_rules.findings.suppression_proposals import MAX_HOURS
 
 
@@ -45,19 +45,19 @@ class EraseBody(ReasonBody, kw_only=True):
     also: tuple[str, ...] = ()
     dry_run: bool = False
 
-    def wanted(self) -> Wanted:
+    def wanted(self) -> PatientQuery:
         """Return whom to erase. `patient` is a FHIR id, or an identifier as `SYSTEM|VALUE`."""
         token = self.patient.removeprefix("Patient?identifier=")
-        numbers, patient = [Number.of_token(one) for one in self.identifiers], None
+        numbers, patient = [Identifier.of_token(one) for one in self.identifiers], None
         if token != self.patient or "|" in token:
-            numbers.append(Number.of_token(unquote(token)))
+            numbers.append(Identifier.of_token(unquote(token)))
         elif token:
             patient = f"Patient/{token.removeprefix('Patient/')}"
         if not (patient or any(number.value for number in numbers)):
             raise ValueError("name the patient as Patient/ID, or by an identifier as 'SYSTEM|VALUE'")
         if any(sum(map(str.isalnum, text)) < 2 for text in self.also):
             raise ValueError("`also` needs two letters or digits at least, or it would match other patients")
-        return Wanted(patient, numbers, self.also)
+        return PatientQuery(patient, numbers, self.also)
 
 
 class PruneBody(Body, kw_only=True):

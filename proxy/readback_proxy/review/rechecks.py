@@ -5,21 +5,21 @@ from collections.abc import Collection
 from typing import Protocol
 
 from readback_proxy.checks.rechecker import Rechecker
-from readback_proxy.runs.registry import Runs
+from readback_proxy.runs.registry import RunRegistry
 from readback_rules.events import exchange_of
 
-Looked = dict[str, tuple[str, str | None]]  # by write: why it could not be read, and what the record holds now
+RecheckResults = dict[str, tuple[str, str | None]]  # by write: why it could not be read, and what the record holds now
 
 
 class Rechecks(Protocol):
-    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked: ...
+    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> RecheckResults: ...
 
 
 class LocalRechecks:
-    def __init__(self, rechecker: Rechecker, runs: Runs) -> None:
+    def __init__(self, rechecker: Rechecker, runs: RunRegistry) -> None:
         self._rechecker, self._runs = rechecker, runs
 
-    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> Looked:
+    async def recheck(self, subject: str, writes: Collection[str], run: str | None) -> RecheckResults:
         by_exchange, results = defaultdict(set), {}
         for write in writes:
             by_exchange[exchange_of(write)].add(write)
@@ -29,5 +29,5 @@ class LocalRechecks:
                     if check.id in its_writes:
                         results[check.id] = await self._rechecker.recheck(check)
         if run:
-            await self._runs.review(run)
+            await self._runs.recheck(run)
         return results

@@ -13,7 +13,7 @@ _MAX_REMEMBERED = 20_000
 _NESTED = ("items", "first", "finding", "findings", "writes")  # the fields of the API's answers that hold further items
 
 
-class Views:
+class ViewLog:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._recorded_at = BoundedMap[int, float](_MAX_REMEMBERED)

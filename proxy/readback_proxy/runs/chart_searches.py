@@ -7,12 +7,12 @@ from collections.abc import Collection
 from multidict import CIMultiDict
 
 from readback_proxy.checks.reads import Reads
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_rules.conversation import charts
 from readback_rules.conversation.run_history import Chart, Sent, Step
 from readback_rules.fhir.addresses import Base
-from readback_rules.fhir.namings import Naming
-from readback_rules.fhir.person import Wanted
+from readback_rules.fhir.patient_matching import PatientQuery
+from readback_rules.fhir.patient_refs import PatientRef
 from readback_rules.verdicts import identifying
 from readback_rules.verdicts.case import of_no_write
 from readback_rules.workflows import references
@@ -21,7 +21,7 @@ RETRIES = (1.0, 4.0)  # the pauses, in seconds, after a search fails in a way th
 _ANONYMOUS = Credential.of_caller(CIMultiDict())
 
 
-class Searches:
+class ChartSearches:
     def __init__(self, base: Base, reads: Reads) -> None:
         self._base, self._reads = base, reads
 
@@ -29,7 +29,7 @@ class Searches:
         steps = references.look_up(of_no_write(self._base, now := time.time()), wanted)
         return (await self._reads.follow(steps, credential or _ANONYMOUS, now))[0]
 
-    async def identify(self, credential: Credential | None, wanted: Wanted) -> list[Naming] | None:
+    async def identify(self, credential: Credential | None, wanted: PatientQuery) -> list[PatientRef] | None:
         steps = identifying.read(of_no_write(self._base, now := time.time()), wanted)
         return (await self._reads.follow(steps, credential or _ANONYMOUS, now))[0]
 

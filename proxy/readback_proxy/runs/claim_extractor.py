@@ -24,7 +24,7 @@ _FELL_BACK = "the model at claims_url did not read it, and the claim reader know
 log = logging.getLogger("readback.runs")
 
 
-class Extractor:
+class ClaimExtractor:
     def __init__(self, settings: Settings, on_fallback: Callable[[], None]) -> None:
         self._settings, self._on_fallback = settings, on_fallback
         self._tls = tap_tls(settings)

@@ -17,7 +17,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.runs.run import CORRECTED, Correction, Watched
+from readback_proxy.runs.run import CORRECTED, Correction, TrackedCall
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation.threads import Pair
 from readback_rules.events import Corrected, CorrectionDetail, CorrectionEnded, Through
@@ -30,7 +30,7 @@ class _Cached(NamedTuple):
     call: str | None  # None if another sidecar made it
 
 
-class Shared(Protocol):
+class FleetCorrections(Protocol):
     """The corrections of a whole fleet."""
 
     exist: bool
@@ -41,7 +41,7 @@ class Shared(Protocol):
 
 
 class Corrections:
-    def __init__(self, ledger: Ledger, reader: Reader, shared: Shared | None) -> None:
+    def __init__(self, ledger: Ledger, reader: Reader, shared: FleetCorrections | None) -> None:
         self._ledger, self._reader, self._shared = ledger, reader, shared
         self._in_ledger = run_history.corrected_marks(reader)
         self._in_use: BoundedMap[str, _Cached] = BoundedMap(MAX_IN_USE)
@@ -51,7 +51,7 @@ class Corrections:
         """Whether there is any correction. If not, a request can go to the model before Readback has parsed it."""
         return bool(self._in_ledger or (self._shared and self._shared.exist))
 
-    def make(self, tracked: Watched, correction: Correction, through: Through) -> None:
+    def make(self, tracked: TrackedCall, correction: Correction, through: Through) -> None:
         """Record a new correction. One made over MCP enters the agent's own history, so it is never repeated."""
         tracked.correction = correction
         call, detail = tracked.step.subject, None
@@ -73,7 +73,7 @@ class Corrections:
         return {mark: cached.correction for mark, cached in found.items()}
 
     async def apply(
-        self, results: Mapping[str, Pair], earlier: Mapping[str, Correction], calls: Mapping[str, Watched]
+        self, results: Mapping[str, Pair], earlier: Mapping[str, Correction], calls: Mapping[str, TrackedCall]
     ) -> bool:
         """Put the corrections into a request to the model, and return whether the request has changed.
 

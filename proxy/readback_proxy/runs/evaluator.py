@@ -19,8 +19,8 @@ from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.runs import violations
-from readback_proxy.runs.chart_searches import Searches
-from readback_proxy.runs.claim_extractor import Extractor
+from readback_proxy.runs.chart_searches import ChartSearches
+from readback_proxy.runs.claim_extractor import ClaimExtractor
 from readback_proxy.runs.concurrent_calls import ConcurrentCalls
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evidence import Evidence, gather
@@ -50,8 +50,8 @@ class Evaluator:
         ledger: Ledger,
         reader: Reader,
         traffic: RecentTraffic,
-        searches: Searches,
-        extractor: Extractor,
+        searches: ChartSearches,
+        extractor: ClaimExtractor,
         corrections: Corrections,
         on_named: Callable[[Run], object],
     ) -> None:
@@ -219,7 +219,7 @@ class Evaluator:
         patients = self._traffic.patients_of(run)
 
         def load() -> Evidence:
-            history = run_history.story(self._reader, run.id, self._config.tools)
+            history = run_history.read_history(self._reader, run.id, self._config.tools)
             history.sayings = history.sayings if with_sayings else []
             history.weights = history.referred if self._is_in_fleet else history.weights
             return gather(self._reader, run, [run.id], history, patients)

@@ -35,7 +35,7 @@ def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHisto
         whose_writes = None if requested or history.sayings or run.texts else []
     is_timed = run.through == "model" and not history.has_transcript
     since = run.since - _LOOKBACK
-    record = run_history.record(reader, run_ids, run.name, run.names.is_named, whose_writes, since, is_timed)
+    record = run_history.read_record(reader, run_ids, run.name, run.names.is_named, whose_writes, since, is_timed)
     written = [sent.patient for sent in record.writes if sent.is_ours and sent.patient]
     patients = list(dict.fromkeys([*patients, *written]))
     if len(patients) > charts.MAX_PATIENTS:

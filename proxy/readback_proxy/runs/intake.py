@@ -9,17 +9,17 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.credentials.scrubbing import without_credentials
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
-from readback_proxy.runs.registry import Runs
-from readback_proxy.runs.run import CORRECTED, Run, Watched
+from readback_proxy.runs.registry import RunRegistry
+from readback_proxy.runs.run import CORRECTED, Run, TrackedCall
 from readback_rules import events
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.reading import MAX_TEXT_LENGTH, TOO_LONG
@@ -43,7 +43,7 @@ class Intake:
         self,
         config: RuntimeConfig,
         ledger: Ledger,
-        runs: Runs,
+        runs: RunRegistry,
         traffic: RecentTraffic,
         evaluator: Evaluator,
         corrections: Corrections,
@@ -52,21 +52,21 @@ class Intake:
         self._last_unread_at = 0.0  # when a request last went to the model without being read
         self._config, self._ledger, self._traffic, self._evaluator = config, ledger, traffic, evaluator
         # The model's calls that the MCP tap may yet see, by the digest of their arguments.
-        self._expected_in_mcp: BoundedMap[str, list[Watched]] = BoundedMap(_MAX_EXPECTED_IN_MCP)
+        self._expected_in_mcp: BoundedMap[str, list[TrackedCall]] = BoundedMap(_MAX_EXPECTED_IN_MCP)
 
     @property
     def is_overloaded(self) -> bool:
         return self._evaluator.is_overloaded
 
-    def asked(
+    def on_model_request(
         self,
-        names: Names,
+        names: RunNames,
         question: Question,
         pairs: dict[str, Pair],
         since: float,
         holds: bool,
         corrected: Container[str],
-    ) -> tuple[Run, dict[str, Watched]]:
+    ) -> tuple[Run, dict[str, TrackedCall]]:
         """Take in a request to the model. Return its run, and the calls whose results this sidecar passed on first.
 
         Those calls, `pairs`, and the results that were `corrected` earlier are all keyed by the result's mark.
@@ -87,7 +87,7 @@ class Intake:
             if is_new := pair.is_fresh and "model" not in tracked.told_through:
                 tracked.is_first_hand, tracked.mark = True, mark
             may_correct = holds and is_new and pair.result.replace is not None and not self._may_be_seen(tracked.step)
-            self.returned(tracked, pair.result, "model", may_correct)
+            self.on_result(tracked, pair.result, "model", may_correct)
             if tracked.is_first_hand:
                 found[mark] = tracked
         return run, found
@@ -95,9 +95,9 @@ class Intake:
     def note_unread_request(self) -> None:
         self._last_unread_at = time.time()
 
-    def unread(self, of: Run | Names, part: Unread, through: Through) -> None:
+    def report_unread(self, of: Run | RunNames, part: Unread, through: Through) -> None:
         """Report a part that a limit left unread. For traffic that was not read at all, only its names are known."""
-        if isinstance(of, Names):
+        if isinstance(of, RunNames):
             links = [] if of.run else [f"unread {of.who} {time.time() // _UNNAMED_SPAN}"]
             since = time.time() - LIFETIME if through == "transcript" else time.time()
             of = self.runs.find(of, links, through, since)
@@ -109,7 +109,7 @@ class Intake:
         """Whether the call's result may have reached the model already, in a request that was not read."""
         return self._last_unread_at > (step.since or time.time() - LIFETIME)
 
-    def answered(self, run: Run, question: Question, answer: Answer, since: float) -> None:
+    def on_model_answer(self, run: Run, question: Question, answer: Answer, since: float) -> None:
         """Take in the model's answer. One that leaves no call waiting for a result ends the run."""
         pairs = [pair for pair in threads.pairs([answer.message]) if pair.call]
         self.runs.keep_open(run, (answer.model or question.model, _hash(question.system) or run.model_info[1]))
@@ -129,7 +129,7 @@ class Intake:
             if tracked:
                 self._expect_in_mcp(pair.call, tracked)
                 if pair.result:
-                    self.returned(tracked, pair.result, "model", holds=False)
+                    self.on_result(tracked, pair.result, "model", holds=False)
             elif text := notes.in_call(pair.call, self._config.tools):
                 self._take_text(run, text)
                 is_final |= not text.is_note
@@ -137,7 +137,7 @@ class Intake:
             self._take_text(run, Text(answer.message.text, is_note=False), is_new=True)
             self.runs.end(run, "answer")
 
-    def called(self, names: Names, session: str, call: Call) -> Watched | None:
+    def on_mcp_call(self, names: RunNames, session: str, call: Call) -> TrackedCall | None:
         """Take in an MCP call. If the model tap saw the model make it, return that call, also for a retry of it."""
         now, waiting = time.time(), self._expected_in_mcp.get(threads.digest(call.arguments), [])
         waiting[:] = [tracked for tracked in waiting if not tracked.result_digest]
@@ -158,7 +158,7 @@ class Intake:
             self._take_text(run, text)
         return found
 
-    def returned(self, tracked: Watched, result: Result, through: Through, holds: bool) -> None:
+    def on_result(self, tracked: TrackedCall, result: Result, through: Through, holds: bool) -> None:
         """Take in a call's result. With `holds`, the evaluator may correct it while the tap awaits `hold`."""
         run, step = tracked.run, tracked.step
         is_known = through in tracked.told_through or (through == "transcript" and "model" in tracked.told_through)
@@ -189,7 +189,7 @@ class Intake:
             tracked.hold = through, asyncio.get_running_loop().create_future()
         self._evaluator.wake(run)
 
-    async def hold(self, found: Iterable[Watched]) -> None:
+    async def hold(self, found: Iterable[TrackedCall]) -> None:
         """Wait until these results are evaluated, for at most `hold` seconds. After that they pass unchanged."""
         held = [tracked for tracked in found if tracked.hold]
         try:
@@ -201,7 +201,7 @@ class Intake:
         if any(tracked.correction for tracked in held):
             await self._ledger.durable()
 
-    def transcript(self, names: Names, messages: list[Message], model: str, credential: Credential) -> Run:
+    def on_transcript(self, names: RunNames, messages: list[Message], model: str, credential: Credential) -> Run:
         """Take in a whole run. Nothing says when it began, so any write of the last hour may be the run's."""
         run = self.runs.find(names, (), "transcript", time.time() - LIFETIME)
         run.credential = credential if credential.is_needed else None
@@ -212,21 +212,23 @@ class Intake:
         for pair, known in zip(pairs, run.recall(pairs, "transcript"), strict=True):
             tracked = known or (pair.call and self._from_transcript(run, pair.key, pair.call, in_mcp))
             if tracked and pair.result:
-                self.returned(tracked, pair.result, "transcript", holds=False)
+                self.on_result(tracked, pair.result, "transcript", holds=False)
         for text in notes.in_transcript(messages, self._config.tools):
             self._take_text(run, text)
         self.runs.end(run, "transcript")
         return run
 
-    def read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
+    def on_fhir_read(self, name: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
         self._traffic.note(name, patients, headers, target)
         if run := self.runs.named(name):
             self.runs.touch(run)
 
-    def wrote(self, exchange: Exchange, arrival: Arrival) -> None:
+    def on_fhir_write(self, exchange: Exchange, arrival: Arrival) -> None:
         """Take in FHIR writes. A note's claims are evaluated when its run ends, and any write may fix a finding."""
         cases = [check.case for check in exchange.checks]
-        self.read(exchange.detail.run, filter(None, (case.patient for case in cases)), arrival.headers, arrival.target)
+        self.on_fhir_read(
+            exchange.detail.run, filter(None, (case.patient for case in cases)), arrival.headers, arrival.target
+        )
         run = self.runs.named(exchange.detail.run)
         for case in (case for case in cases if case.write.resource_type in notes.TYPES):
             written = notes.in_resource(case.write.resource or {})
@@ -243,7 +245,7 @@ class Intake:
             run.wants_recheck = True
             self._evaluator.wake(run)
 
-    def _record_call(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> Watched | None:
+    def _record_call(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> TrackedCall | None:
         run.mention(calls.patients_in(call.arguments))
         if not (requested_writes := calls.requested_writes(call, self._config.tools)):
             run.done_elsewhere |= notes.done_elsewhere(call)
@@ -263,7 +265,7 @@ class Intake:
         keys = [pair.key for pair in unique if pair.call is None or calls.requested_writes(pair.call, tools)]
         return tuple(keys[-_MAX_KEYS:])
 
-    def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[Watched]) -> Watched | None:
+    def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[TrackedCall]) -> TrackedCall | None:
         requested_writes = calls.requested_writes(call, self._config.tools) if in_mcp else []
         for tracked in in_mcp:
             if tracked.told_through == {"mcp"} and tracked.step.requested_writes == requested_writes:
@@ -271,7 +273,7 @@ class Intake:
                 return tracked
         return self._record_call(run, key, call, "transcript", None)
 
-    def _expect_in_mcp(self, call: Call, tracked: Watched) -> None:
+    def _expect_in_mcp(self, call: Call, tracked: TrackedCall) -> None:
         waiting = self._expected_in_mcp.setdefault(threads.digest(call.arguments), [])
         waiting[:] = [*(one for one in waiting[-20:] if not one.result_digest), tracked]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from multidict import CIMultiDict
 
 from readback_proxy.base import overload
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.runs.run import MAX_PATIENTS, Run
 from readback_rules.bounded_map import BoundedMap
 

@@ -17,7 +17,7 @@ from readback_proxy.ledger.queries import run_history
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.runs.corrections import Corrections
 from readback_proxy.runs.evaluator import Evaluator
 from readback_proxy.runs.recent_traffic import LIFETIME, RecentTraffic
@@ -35,7 +35,7 @@ _MAX_RESUMED = 200  # findings
 log = logging.getLogger("readback.runs")
 
 
-class Runs:
+class RunRegistry:
     def __init__(
         self,
         config: RuntimeConfig,
@@ -63,7 +63,7 @@ class Runs:
     def open(self) -> int:
         return len(self._open)
 
-    def find(self, names: Names, links: Iterable[str], through: Through, since: float) -> Run:
+    def find(self, names: RunNames, links: Iterable[str], through: Through, since: float) -> Run:
         """Return the run for some traffic, or a new one. Links outrank a trace id, which may change per request."""
         linked = next(filter(None, map(self._links.get, links)), None)
         if names.is_named or not linked:
@@ -119,7 +119,7 @@ class Runs:
         for run_id in self._all.keys() & set(map(exchange_of, subjects)):
             self._forget(self._all[run_id])
 
-    async def review(self, run_id: str) -> bool:
+    async def recheck(self, run_id: str) -> bool:
         """Evaluate a run's findings again. Return False if the ledger no longer has the run."""
         if (run := self._all.get(run_id) or await self._restore(run_id)) is None:
             return False
@@ -152,7 +152,7 @@ class Runs:
 
     async def _restore(self, run_id: str) -> Run | None:
         await self._ledger.durable()
-        history = await asyncio.to_thread(run_history.story, self._reader, run_id, self._config.tools)
+        history = await asyncio.to_thread(run_history.read_history, self._reader, run_id, self._config.tools)
         if (opened := history.opened) is None or (detail := opened.detail) is None or run_id in self._all:
             return self._all.get(run_id)
         run = Run.of(opened, detail)

@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from readback_proxy.credentials.caller import Credential
-from readback_proxy.net.run_names import Names
+from readback_proxy.credentials.credential import Credential
+from readback_proxy.net.run_names import RunNames
 from readback_rules import events
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Step
@@ -24,7 +24,7 @@ class Correction(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Watched:
+class TrackedCall:
     """A tool call that asks for a write."""
 
     run: "Run"
@@ -41,7 +41,7 @@ class Watched:
 @dataclass(slots=True, eq=False)
 class Run:
     id: str
-    names: Names
+    names: RunNames
     through: Through
     since: float
     is_open: bool = False
@@ -53,8 +53,8 @@ class Run:
     model_info: tuple[str, str] = ("", "")  # the model, and a hash of the system prompt
     patients: dict[str, bool] = field(default_factory=dict)  # true if the key is surely a FHIR id
     credential: Credential | None = None  # the one with which its transcript was submitted
-    calls: list[Watched] = field(default_factory=list)
-    by_key: dict[str, list[Watched]] = field(default_factory=dict)
+    calls: list[TrackedCall] = field(default_factory=list)
+    by_key: dict[str, list[TrackedCall]] = field(default_factory=dict)
     earlier_keys: tuple[str, ...] = ()  # the unique keys of calls that were made before this process saw it
     known_as: set[str] = field(default_factory=set)  # the names under which the registry finds it
     links: list[str] = field(default_factory=list)  # keys by which its next request is recognised without a name
@@ -74,7 +74,7 @@ class Run:
     @classmethod
     def of(cls, opened: events.Opened, detail: events.RunDetail) -> "Run":
         name = None if detail.run == opened.subject else detail.run
-        names = Names(name, detail.task, opened.agent, opened.agent_version, opened.is_named, detail.unlisted)
+        names = RunNames(name, detail.task, opened.agent, opened.agent_version, opened.is_named, detail.unlisted)
         return cls(opened.subject, names, opened.through, opened.since, model_info=(detail.model, detail.prompt))
 
     @property
@@ -90,20 +90,20 @@ class Run:
             if len(self.patients) < MAX_PATIENTS or patient in self.patients:
                 self.patients[patient] = is_sure or self.patients.get(patient, False)
 
-    def track(self, key: str, step: Step) -> Watched:
-        tracked = Watched(self, step)
+    def track(self, key: str, step: Step) -> TrackedCall:
+        tracked = TrackedCall(self, step)
         self.calls.append(tracked)
         self.by_key.setdefault(key, []).append(tracked)
         return tracked
 
-    def recall(self, pairs: list[Pair], through: Through) -> list[Watched | None]:
+    def recall(self, pairs: list[Pair], through: Through) -> list[TrackedCall | None]:
         """Return the tracked call, if any, for each pair of a call and its result in a conversation.
 
         Retries share a key, and a history is trimmed at its start, so pairs are matched from the end. An earlier result
         must also match by its text, so that no correction lands on another call.
         """
-        found: list[Watched | None] = []
-        taken: set[Watched | None] = set()
+        found: list[TrackedCall | None] = []
+        taken: set[TrackedCall | None] = set()
         for pair in reversed(pairs):
             known = [one for one in reversed(self.by_key.get(pair.key, ())) if one not in taken]
             if known and pair.result and not pair.is_unique:

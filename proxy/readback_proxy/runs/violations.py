@@ -110,7 +110,7 @@ class _FindingWriter:
                     subject=subject,
                     what=what,
                     weight=change.weight,
-                    revises=subject in self._history.ever_weighed,
+                    revises=subject in self._history.ever_evaluated,
                     agent=self._run.names.agent,
                     agent_version=self._run.names.agent_version,
                 )

@@ -10,8 +10,8 @@ from readback_proxy.net.delivery import media_type_for
 from readback_proxy.net.listeners import listen
 from readback_proxy.sandbox import bundles
 from readback_proxy.sandbox.faults import FAULTS
-from readback_proxy.sandbox.rest import Refusal, Request, Response, Rest
-from readback_proxy.sandbox.store import Store
+from readback_proxy.sandbox.rest import RestApi, RestError, RestRequest, RestResponse
+from readback_proxy.sandbox.store import MemoryStore
 from readback_rules.fhir import bodies, formats
 from readback_rules.fhir.addresses import segments
 from readback_rules.fhir.resources import version_of
@@ -22,7 +22,7 @@ FAULT_HEADER = "X-Sandbox-Fault"
 
 class Sandbox:
     def __init__(self, fault: str) -> None:
-        self.store = Store()
+        self.store = MemoryStore()
         self.fault = fault
         self.base = ""  # It is known once the server listens.
 
@@ -32,33 +32,33 @@ class Sandbox:
 
     async def handle(self, request: web.Request) -> web.Response:
         fault = _checked_fault(request.headers.get(FAULT_HEADER, self.fault))
-        rest = Rest(self.store, f"http://{request.host}{PATH}", fault)
+        rest = RestApi(self.store, f"http://{request.host}{PATH}", fault)
         route, query = segments(request.rel_url.raw_path)[1:], request.rel_url.raw_query_string
         try:
             body = await request.read()
         except web.RequestPayloadError:
-            return sent(Refusal(400, "The body is not compressed as its Content-Encoding says.").response)
-        response = answer(rest, parsed(request.method, route, query, request.headers, body))
+            return to_http_response(RestError(400, "The body is not compressed as its Content-Encoding says.").response)
+        response = answer(rest, parse_request(request.method, route, query, request.headers, body))
         if fault == "disconnect" and request.method != "GET" and request.transport:
             request.transport.abort()
-        return sent(response, media_type_for(request))
+        return to_http_response(response, media_type_for(request))
 
 
-def parsed(method: str, route: list[str], query: str, headers: Mapping[str, str], body: bytes) -> Request:
+def parse_request(method: str, route: list[str], query: str, headers: Mapping[str, str], body: bytes) -> RestRequest:
     content = None
     if route[-1:] == ["_search"]:
         query = f"{query}&{body.decode(errors='replace')}".strip("&")
     elif body:
         with contextlib.suppress(bodies.Unreadable):
             content = formats.parse(body, headers.get("Content-Type", ""))
-    return Request(method, route, query, content, headers)
+    return RestRequest(method, route, query, content, headers)
 
 
-def answer(rest: Rest, request: Request) -> Response:
+def answer(rest: RestApi, request: RestRequest) -> RestResponse:
     try:
         return bundles.answer(rest, request)
     except RecursionError:
-        return Refusal(400, "The body is nested too deeply.").response
+        return RestError(400, "The body is nested too deeply.").response
 
 
 def _checked_fault(fault: str) -> str:
@@ -67,13 +67,13 @@ def _checked_fault(fault: str) -> str:
     return fault
 
 
-def sent(response: Response, media_type: str = formats.JSON) -> web.Response:
+def to_http_response(response: RestResponse, media_type: str = formats.JSON) -> web.Response:
     if response.content is None:
         return web.Response(status=response.status)
     version = version_of(response.content)
     given = {"Location": response.location, "ETag": version and f'W/"{version}"'}
     headers = {name: value for name, value in given.items() if value}
-    body = formats.written(response.content, media_type)
+    body = formats.serialise(response.content, media_type)
     return web.Response(status=response.status, body=body, headers=headers, content_type=media_type)
 
 

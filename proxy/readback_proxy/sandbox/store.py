@@ -17,7 +17,7 @@ class Version(NamedTuple):
     visible_from: float
 
 
-class Store:
+class MemoryStore:
     def __init__(self) -> None:
         self._types: defaultdict[str, dict[str, list[Version]]] = defaultdict(dict)
         self._journal: list[list[Version]] = []  # The history that each write was appended to, for `undo`.

@@ -8,10 +8,10 @@ from multidict import CIMultiDict, CIMultiDictProxy
 from readback_proxy.base import overload
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.net import run_names
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.runs.intake import Intake
-from readback_proxy.runs.run import Watched
+from readback_proxy.runs.run import TrackedCall
 from readback_proxy.taps.tap import Inspector, OnRequest, Tap, parse_body, tolerating_errors
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation import limits, mcp
@@ -34,9 +34,11 @@ class McpTap(Tap):
         self.typed_tools: set[str] = set()  # the tools that declare an output schema, which a correction must respect
         # Calls are kept by session and id, since a stream that broke is resumed by another request.
         on_drop = partial(abandon_call, intake) if intake else None
-        self.unanswered = BoundedMap[tuple[str, str], Watched](_MAX_UNANSWERED, on_drop)
+        self.unanswered = BoundedMap[tuple[str, str], TrackedCall](_MAX_UNANSWERED, on_drop)
 
-    def inspector(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, records: bool) -> Inspector:
+    def inspector(
+        self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
+    ) -> Inspector:
         if request.method not in ("GET", "POST"):
             return Inspector()
         if not records:
@@ -44,7 +46,7 @@ class McpTap(Tap):
         return _MessageInspector(self, intake, request, names, self._config)
 
 
-def names_from_trace(names: Names, trace: dict[str, str], agents: Agents) -> Names:
+def names_from_trace(names: RunNames, trace: dict[str, str], agents: Agents) -> RunNames:
     """Name the run from the trace context inside an MCP call, if the request's headers did not name it."""
     if names.is_named or not trace:
         return names
@@ -52,29 +54,29 @@ def names_from_trace(names: Names, trace: dict[str, str], agents: Agents) -> Nam
     return inner._replace(run=inner.run or names.run, task=inner.task or names.task)
 
 
-def abandon_call(intake: Intake, _key: object, watched: Watched) -> None:
+def abandon_call(intake: Intake, _key: object, watched: TrackedCall) -> None:
     """Report that a call's result will go unchecked, because too many newer calls are waiting for theirs."""
     overload.count("calls")
-    intake.unread(watched.run, Unread("a tool result", "too many MCP calls waited for theirs"), "mcp")
+    intake.report_unread(watched.run, Unread("a tool result", "too many MCP calls waited for theirs"), "mcp")
 
 
 class _UnreadInspector(Inspector):
     """Lets a message pass unread, and can report that it did."""
 
-    def __init__(self, intake: Intake, names: Names) -> None:
+    def __init__(self, intake: Intake, names: RunNames) -> None:
         self._intake, self._names = intake, names
-        self._calls: dict[str, Watched] = {}  # this request's calls that have no result yet, by id
+        self._calls: dict[str, TrackedCall] = {}  # this request's calls that have no result yet, by id
 
     def report_unread(self, why: str) -> None:
         for run in {watched.run for watched in self._calls.values()} or [self._names]:
-            self._intake.unread(run, Unread("an MCP message", why), "mcp")
+            self._intake.report_unread(run, Unread("an MCP message", why), "mcp")
 
 
 class _MessageInspector(_UnreadInspector):
     """Records the tool calls in a request and the results in its answer, and corrects results in enforce mode."""
 
     def __init__(
-        self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: Names, config: RuntimeConfig
+        self, tap: McpTap, intake: Intake, request: web.BaseRequest, names: RunNames, config: RuntimeConfig
     ) -> None:
         super().__init__(intake, names)
         self._tap, self._request, self._agents = tap, request, config.agents
@@ -92,7 +94,9 @@ class _MessageInspector(_UnreadInspector):
         limits.check_messages(messages)
         self.reading = "understood" if any("jsonrpc" in message for message in messages) else "not_understood"
         for call, trace in mcp.calls(content):
-            if watched := self._intake.called(names_from_trace(self._names, trace, self._agents), self._session, call):
+            if watched := self._intake.on_mcp_call(
+                names_from_trace(self._names, trace, self._agents), self._session, call
+            ):
                 self._calls[call.id] = watched
                 if self._session:
                     self._tap.unanswered[self._session, call.id] = watched
@@ -147,7 +151,7 @@ class _MessageInspector(_UnreadInspector):
             for result in mcp.results(content):
                 resumed = self._tap.unanswered.pop((self._session, result.call), None)
                 if watched := self._calls.pop(result.call, resumed):
-                    self._intake.returned(watched, result, "mcp", self.rewrites)
+                    self._intake.on_result(watched, result, "mcp", self.rewrites)
                     answered.append((result.call, watched))
             await self._intake.hold(watched for _, watched in answered)
             for call, watched in answered:

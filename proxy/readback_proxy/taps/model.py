@@ -11,12 +11,12 @@ from multidict import CIMultiDict
 
 from readback_proxy.base.offload import offload, size_of
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.upstream_connection import Response
-from readback_proxy.replay.decisions import Decisions, Turn
+from readback_proxy.replay.decisions import DecisionReplayer, Turn
 from readback_proxy.runs import corrections
 from readback_proxy.runs.intake import Intake
-from readback_proxy.runs.run import Run, Watched
+from readback_proxy.runs.run import Run, TrackedCall
 from readback_proxy.taps.tap import Inspector, OnRequest, Tap, parse_body, tolerating_errors
 from readback_rules.conversation import limits, threads
 from readback_rules.conversation.messages import Answer, Question, load
@@ -34,12 +34,14 @@ class ModelTap(Tap):
     name = "model"
 
     def __init__(
-        self, config: RuntimeConfig, intake: Intake | None, decisions: Decisions | None, on_request: OnRequest
+        self, config: RuntimeConfig, intake: Intake | None, decisions: DecisionReplayer | None, on_request: OnRequest
     ) -> None:
         super().__init__(config, intake, on_request)
         self._decisions = decisions
 
-    def inspector(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, records: bool) -> Inspector:
+    def inspector(
+        self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
+    ) -> Inspector:
         if request.method != "POST":
             return Inspector()
         if dialect := registry.of_path(path):
@@ -71,7 +73,7 @@ class _Parsed(NamedTuple):
 class _HistoryInspector(Inspector):
     """Applies earlier corrections to a request that holds a conversation, and records nothing."""
 
-    def __init__(self, intake: Intake, request: web.BaseRequest, names: Names, dialect: Dialect) -> None:
+    def __init__(self, intake: Intake, request: web.BaseRequest, names: RunNames, dialect: Dialect) -> None:
         self._intake, self._request, self._names, self._dialect = intake, request, names, dialect
 
     async def on_request(self, body: bytes) -> bytes:
@@ -105,11 +107,11 @@ class _TurnInspector(_HistoryInspector):
         self,
         intake: Intake,
         request: web.BaseRequest,
-        names: Names,
+        names: RunNames,
         dialect: Dialect,
         records: bool,
         enforces: bool,
-        decisions: Decisions | None,
+        decisions: DecisionReplayer | None,
     ) -> None:
         super().__init__(intake, request, names, dialect)
         self.reading = "not_understood" if records else "other"
@@ -139,7 +141,7 @@ class _TurnInspector(_HistoryInspector):
             return body
 
     async def _read_and_correct(self, body: bytes) -> bytes:
-        parsed, calls = await self._parse(body), dict[str, Watched]()
+        parsed, calls = await self._parse(body), dict[str, TrackedCall]()
         earlier = await self._intake.corrections.find(parsed.pairs)
         if self._records:
             with tolerating_errors(self):
@@ -168,7 +170,7 @@ class _TurnInspector(_HistoryInspector):
         if answer := self._listener.feed(data) or (self._listener.end() if is_last else None):
             self._read_deferred()
             if self._asked:
-                self._intake.answered(*self._asked, answer, self._since)
+                self._intake.on_model_answer(*self._asked, answer, self._since)
                 self.reading, self._answer = "understood", answer
         return data
 
@@ -183,7 +185,7 @@ class _TurnInspector(_HistoryInspector):
 
     def report_unread(self, why: str) -> None:
         run = self._asked[0] if self._asked else self._names
-        self._intake.unread(run, Unread("an exchange with the model", why), "model")
+        self._intake.report_unread(run, Unread("an exchange with the model", why), "model")
 
     def _read_deferred(self) -> None:
         body, self._deferred_body = self._deferred_body, None
@@ -197,8 +199,8 @@ class _TurnInspector(_HistoryInspector):
 
     def _record_question(
         self, content: object, question: Question, pairs: dict[str, Pair], corrected: Container[str]
-    ) -> dict[str, Watched]:
-        run, found = self._intake.asked(self._names, question, pairs, self._since, self._enforces, corrected)
+    ) -> dict[str, TrackedCall]:
+        run, found = self._intake.on_model_request(self._names, question, pairs, self._since, self._enforces, corrected)
         run.in_flight += 1
         self._asked, self._content = (run, question), content
         return found

@@ -14,14 +14,14 @@ from aiohttp import web
 
 from readback_proxy.base import overload
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
-from readback_proxy.net.delivery import OUTCOMES, outcome
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.delivery import ERROR_FOR_FAILURE, error_response
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.runs.intake import Intake
-from readback_proxy.runs.run import Watched
+from readback_proxy.runs.run import TrackedCall
 from readback_proxy.taps.mcp import SESSION, abandon_call, names_from_trace
 from readback_proxy.taps.tap import OnRequest, parse_body
 from readback_rules.bounded_map import BoundedMap
@@ -37,13 +37,13 @@ _TIMEOUT = 10.0  # seconds to wait for a transcript's claims to reach the ledger
 _MAX_UNANSWERED = 5000
 _WHAT_WAS_SENT: dict[Through, Whole] = {"transcript": "a transcript", "mcp": "an MCP message"}
 
-Route = Callable[[web.BaseRequest, Names, Any], Awaitable[web.Response]]
+Route = Callable[[web.BaseRequest, RunNames, Any], Awaitable[web.Response]]
 
 
 class Submissions:
     def __init__(self, config: RuntimeConfig, ledger: Ledger, intake: Intake, on_request: OnRequest) -> None:
         self._config, self._ledger, self._intake, self._on_request = config, ledger, intake, on_request
-        self._unanswered = BoundedMap[str, Watched](_MAX_UNANSWERED, partial(abandon_call, intake))  # by ticket
+        self._unanswered = BoundedMap[str, TrackedCall](_MAX_UNANSWERED, partial(abandon_call, intake))  # by ticket
 
     def routes(self) -> dict[str, incoming.Handler]:
         return {
@@ -54,10 +54,10 @@ class Submissions:
     async def _handle(self, tap: Through, route: Route, request: web.BaseRequest) -> web.Response:
         settings = self._config.settings
         if request.method != "POST":
-            return outcome(405, "not-supported", "This route takes POST only.")
+            return error_response(405, "not-supported", "This route takes POST only.")
         body, failure = await incoming.read_body(request, settings.max_body_mib * 2**20, settings.upstream_timeout)
         if failure and failure != "too_large":
-            return outcome(*OUTCOMES[failure])
+            return error_response(*ERROR_FOR_FAILURE[failure])
         if self._config.mode == "passthrough":
             return _reply(202, {"checked": False})
         prefix = run_names.split_prefix(split_origin(request.raw_path)[1])[0]
@@ -70,21 +70,23 @@ class Submissions:
         except (TooLarge, RecursionError) as problem:
             why = problem if isinstance(problem, TooLarge) else TOO_DEEP
             overload.count("conversation_size")
-            self._intake.unread(names, Unread(_WHAT_WAS_SENT[tap], f"it {why}"), tap)
-            answer = outcome(413, "too-long", f"The body {why}, which is more than Readback reads.")
+            self._intake.report_unread(names, Unread(_WHAT_WAS_SENT[tap], f"it {why}"), tap)
+            answer = error_response(413, "too-long", f"The body {why}, which is more than Readback reads.")
         except Unreadable as problem:
-            answer = outcome(400, "invalid", f"The body {problem}.")
+            answer = error_response(400, "invalid", f"The body {problem}.")
         self._on_request(tap, "understood" if answer.status < 400 else "not_understood")
         return answer
 
-    async def _transcript(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
+    async def _transcript(self, request: web.BaseRequest, names: RunNames, content: Any) -> web.Response:
         if not names.run:
-            return outcome(
+            return error_response(
                 400, "required", "A transcript must name its run. Send the same X-Readback-Run as its writes."
             )
         if self._intake.is_overloaded:
             overload.count("waiting_runs")
-            return outcome(503, "throttled", "Too many runs wait to be checked. Send the transcript again later.")
+            return error_response(
+                503, "throttled", "Too many runs wait to be checked. Send the transcript again later."
+            )
         listed = content if isinstance(content, list) else dig(content, "messages")
         limits.check_messages(dicts(listed))
         if not isinstance(listed, list) or not (messages := registry.transcript(listed)):
@@ -93,24 +95,28 @@ class Submissions:
         if isinstance(content, dict) and (prompt := words(content.get("system"))):
             messages.insert(0, Message("system", prompt))
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
-        run = self._intake.transcript(names, messages, text(content, "model") or "", credential)
+        run = self._intake.on_transcript(names, messages, text(content, "model") or "", credential)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_TIMEOUT if run.texts and self._ledger.healthy else 0):
                 await run.is_recorded.wait()
         if not await self._ledger.durable():
-            return outcome(503, "transient", "Readback cannot write its ledger. Send the transcript again later.")
+            return error_response(
+                503, "transient", "Readback cannot write its ledger. Send the transcript again later."
+            )
         if run.texts:
-            return outcome(503, "transient", "Readback has not read its claims yet. Send the transcript again later.")
+            return error_response(
+                503, "transient", "Readback has not read its claims yet. Send the transcript again later."
+            )
         return _reply(202, {"run": run.name, "id": run.id})
 
-    async def _mcp(self, request: web.BaseRequest, names: Names, content: Any) -> web.Response:
+    async def _mcp(self, request: web.BaseRequest, names: RunNames, content: Any) -> web.Response:
         """Serve `readback mcp`, which submits a call and gets a ticket, and later submits the result with it."""
         holds = self._config.mode == "enforce"
         if dig(content, "is_too_deep") is True:
             raise TooLarge(TOO_DEEP)
         for call, trace in mcp.calls(dig(content, "call"))[:1]:
             names = names_from_trace(names, trace, self._config.agents)
-            watched = self._intake.called(names, request.headers.get(SESSION, ""), call)
+            watched = self._intake.on_mcp_call(names, request.headers.get(SESSION, ""), call)
             if watched is None:
                 return _reply(200, {"ticket": None})
             ticket = secrets.token_hex(16)
@@ -118,8 +124,8 @@ class Submissions:
             return _reply(200, {"ticket": ticket, "hold": self._config.hold if holds else 0})
         for result in mcp.results(dig(content, "result"))[:1]:
             if (watched := self._unanswered.pop(text(content, "ticket") or "", None)) is None:
-                return outcome(404, "not-found", "No call waits under this ticket.")
-            self._intake.returned(watched, result, "mcp", holds and dig(content, "is_held") is True)
+                return error_response(404, "not-found", "No call waits under this ticket.")
+            self._intake.on_result(watched, result, "mcp", holds and dig(content, "is_held") is True)
             await self._intake.hold([watched])
             return _reply(200, {"correction": watched.correction})
         raise Unreadable("holds neither a call nor a result")

@@ -21,7 +21,7 @@ from readback_proxy.net import headers as header_rules
 from readback_proxy.net import incoming, run_names
 from readback_proxy.net.connections import Connections
 from readback_proxy.net.links import Links
-from readback_proxy.net.run_names import Names
+from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.tls import tap_tls
 from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
 from readback_proxy.net.upstream_connection import Response
@@ -94,7 +94,9 @@ class Tap(ABC):
         await self._upstream.close()
 
     @abstractmethod
-    def inspector(self, intake: Intake, request: web.BaseRequest, path: str, names: Names, records: bool) -> Inspector:
+    def inspector(
+        self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
+    ) -> Inspector:
         """Return an inspector for this request. If `records` is false, it must record nothing."""
 
     def strip_run_names(self, headers: CIMultiDict[str]) -> None:
@@ -116,7 +118,7 @@ class Tap(ABC):
             inspector = self.inspector(intake, request, target.partition("?")[0], names, checks and not is_overloaded)
             if is_overloaded:
                 overload.count("waiting_runs")
-                inspector.report_unread("it came while too many runs waited to be weighed")
+                inspector.report_unread("it came while too many runs waited to be evaluated")
         counted = 0 if request.method == "GET" else 1  # a GET may stream for ever, so a stop must not wait for it
         self.in_flight += counted
         try:

@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.fhirpath import Unworkable, expression
+from readback_rules.fhir.fhirpath import ExpressionFailed, expression
 
 MAX_MEMORY = 256 * 2**20
 MAX_ANSWER = 8 * 2**20  # so that the parent's memory is bounded too
@@ -63,7 +63,7 @@ def _evaluate(text: str, given: Resource, variables: dict[str, Any], seconds: fl
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             signal.setitimer(signal.ITIMER_PROF, 0)
-    except Unworkable:
+    except ExpressionFailed:
         return pickle.dumps(("failed", [], time.process_time() - began))
     except (_TimeIsUp, MemoryError, RecursionError):
         pass

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 
 from readback_proxy.ledger.queries import views
-from readback_proxy.ledger.queries.run_steps import MAX_STEPS, Key, RunSteps
+from readback_proxy.ledger.queries.run_steps import MAX_STEPS, RunKey, RunSteps
 from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.workflows.time_limit import time_limit
@@ -16,11 +16,11 @@ from readback_rules.events import Cleared, Event, Graded, Raised, ReasonDetail
 from readback_rules.findings import building
 from readback_rules.findings.building import Policy
 from readback_rules.workflows import grading
-from readback_rules.workflows.grading import Grade, Ruling
+from readback_rules.workflows.grading import Grade, RuleResult
 from readback_rules.workflows.packs import Pack
 
 
-def evaluate_run(packs: Iterable[Pack], run: RunSteps) -> tuple[list[Ruling], list[Grade]]:
+def evaluate_run(packs: Iterable[Pack], run: RunSteps) -> tuple[list[RuleResult], list[Grade]]:
     if run.is_cut_short:
         why = f"of a run with more than {MAX_STEPS} reads or writes, only the latest are read"
         return grading.of_part_of_run(packs, run.steps, run.others, why, time_limit), []
@@ -30,7 +30,7 @@ def evaluate_run(packs: Iterable[Pack], run: RunSteps) -> tuple[list[Ruling], li
 
 
 def findings(
-    reader: Reader, rulings: list[Ruling], anchor: str, key: Key, who: tuple[str, str], policy: Policy
+    reader: Reader, rulings: list[RuleResult], anchor: str, key: RunKey, who: tuple[str, str], policy: Policy
 ) -> list[Event]:
     """Return the events that raise or resolve findings. `anchor` is the id of the write, or of the run's first step."""
     # If several rulings share a finding, a broken one sorts last and so wins.
@@ -77,7 +77,7 @@ def _resolve(reader: Reader, finding: str) -> list[Cleared]:
     return [Cleared(subject=finding, write=write, state="resolved", detail=why) for write in writes]
 
 
-def _misreport_finding(reader: Reader, ruling: Ruling) -> str | None:
+def _misreport_finding(reader: Reader, ruling: RuleResult) -> str | None:
     """Return the finding, if any, that the model was told or claims that this rejected order was placed."""
     step = ruling.result.step
     found = views.findings(reader, reader.findings_of(step.id)) if step and ruling.rule.repaired else []

@@ -25,7 +25,7 @@ from typing import Any, TypeVar
 
 from readback_rules.fhir import fhirpath
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.fhirpath import Overrun, Unworkable
+from readback_rules.fhir.fhirpath import ExpressionFailed, LimitExceeded
 
 SECONDS = 2.0  # for one rule, on one write or one run
 SECONDS_AFTER_OVERRUN = 0.05
@@ -52,7 +52,7 @@ class _Child:
             except (EOFError, OSError) as error:
                 log.warning("the process that evaluates FHIRPath gave no answer", extra={"error": type(error).__name__})
                 self.stop()
-                raise Overrun from None
+                raise LimitExceeded from None
             return answer
 
     def stop(self) -> None:
@@ -97,7 +97,7 @@ async def in_thread(work: Callable[[], T]) -> T:
 
 @contextlib.contextmanager
 def time_limit(name: str) -> Iterator[None]:
-    """Charge all FHIRPath in this context to the named rule. Evaluation blocks, and may raise `Overrun`."""
+    """Charge all FHIRPath in this context to the named rule. Evaluation blocks, and may raise `LimitExceeded`."""
     is_on_probation = time.monotonic() - _overran_at.get(name, -math.inf) < _PROBATION
     left = SECONDS_AFTER_OVERRUN if is_on_probation else SECONDS
 
@@ -106,17 +106,17 @@ def time_limit(name: str) -> Iterator[None]:
         if (cancelled := _cancelled.get()) and cancelled.is_set():
             raise asyncio.CancelledError
         if left <= 0:
-            raise Overrun
+            raise LimitExceeded
         outcome, values, seconds = _child.call(text, resource, variables, left)
         left -= seconds
         if outcome != "done":
-            raise Unworkable if outcome == "failed" else Overrun
+            raise ExpressionFailed if outcome == "failed" else LimitExceeded
         return values
 
     before = fhirpath.evaluator.set(evaluate)
     try:
         yield
-    except Overrun:
+    except LimitExceeded:
         if not is_on_probation:
             _overran_at[name] = time.monotonic()
         raise

@@ -20,7 +20,7 @@ from readback_proxy.base import overload
 from readback_proxy.base.errors import Problem
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.queries import run_history, run_steps
-from readback_proxy.ledger.queries.run_steps import Key
+from readback_proxy.ledger.queries.run_steps import RunKey
 from readback_proxy.ledger.storage.follower import INTERVAL
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.store import Store
@@ -54,7 +54,7 @@ class _OpenRun:
     evaluated_at: float = field(default_factory=time.time)  # when its rejections were last evaluated
 
 
-class Watcher:
+class RuleWatcher:
     def __init__(
         self,
         config: RuntimeConfig,
@@ -72,9 +72,9 @@ class Watcher:
         self._config, self._ledger, self._reader = config, ledger, reader
         self._look_up, self._is_whole = look_up, is_whole
         self._position = self._saved = max(position, reader.first_position() - 1)
-        self._open: OrderedDict[Key, _OpenRun] = OrderedDict()
+        self._open: OrderedDict[RunKey, _OpenRun] = OrderedDict()
         # For each patient, the runs with a broken rule that a later write may repair, and a time when each was active.
-        self._broken = BoundedMap[str, dict[Key, float]](_MAX_PATIENTS)
+        self._broken = BoundedMap[str, dict[RunKey, float]](_MAX_PATIENTS)
         for patient, key, at in run_steps.with_findings(reader, _MAX_PATIENTS) if is_whole else ():
             self._broken.setdefault(patient, {})[key] = at
         self._hurrying: asyncio.Task[None] | None = None
@@ -88,7 +88,7 @@ class Watcher:
     def skip_to(self, position: int) -> None:
         self._position = max(self._position, position)
 
-    async def hurried(self) -> int:
+    async def try_to_catch_up(self) -> int:
         """Try briefly to catch up, and return how much work is still pending."""
         if self._hurrying is None or self._hurrying.done():
             self._hurrying = asyncio.create_task(self.catch_up())
@@ -140,7 +140,7 @@ class Watcher:
         entries, end = await asyncio.to_thread(self._reader.after, self._position, types)
         verdicts = [entry.event for entry in entries if isinstance(entry.event, Judged)]
         if self._look_up and (ids := {event.subject for event in verdicts if needs.wants_write(event)}):
-            for write in await asyncio.to_thread(run_steps.written, self._reader, ids):
+            for write in await asyncio.to_thread(run_steps.write_steps, self._reader, ids):
                 if not await self._record(await self._evaluate_write(write, self._look_up), mark):
                     return  # an erasure came in between, so the page is read again
         relevant = [entry for entry in entries if self._may_affect_a_run(entry.event, bool(verdicts))]
@@ -156,12 +156,12 @@ class Watcher:
         may_have_open_runs = bool(self._open) or page_has_verdicts or self._config.needs.follows_reads
         return may_have_open_runs or not isinstance(event, Closed)
 
-    def _affected_runs(self, entries: list[Entry]) -> list[tuple[Key, Entry, bool]]:
+    def _affected_runs(self, entries: list[Entry]) -> list[tuple[RunKey, Entry, bool]]:
         """Return the runs that these events affect, and whether each is to be evaluated at once. This blocks."""
-        needs, found = self._config.needs, list[tuple[Key, Entry, bool]]()
+        needs, found = self._config.needs, list[tuple[RunKey, Entry, bool]]()
         entries = self._reader.at([entry.position for entry in entries])
         wanted = {one.event.subject for one in entries if isinstance(one.event, Judged) and needs.wants_run(one.event)}
-        keys = {write.step.id: write.key for write in run_steps.written(self._reader, wanted)} if wanted else {}
+        keys = {write.step.id: write.key for write in run_steps.write_steps(self._reader, wanted)} if wanted else {}
         for entry in entries:
             event = entry.event
             if isinstance(event, Judged):
@@ -170,26 +170,26 @@ class Watcher:
                 # The write's own run continues, so it is evaluated only when it ends.
                 found += [(key, replace(entry, time=at), True) for key, at in self._may_repair(event) if key != own]
             elif isinstance(event.detail, ReadDetail) and event.detail.run:
-                found.append((Key(event.detail.run), entry, False))
+                found.append((RunKey(event.detail.run), entry, False))
             elif isinstance(event, Closed) and (self._open or found):
                 found += [(key, entry, True) for key in self._ended_by(event)]
         return found
 
-    def _may_repair(self, event: Judged) -> list[tuple[Key, float]]:
+    def _may_repair(self, event: Judged) -> list[tuple[RunKey, float]]:
         """Return the runs with a broken rule that this write may have repaired."""
-        runs: dict[Key, float] = {}
+        runs: dict[RunKey, float] = {}
         for patient in event.detail.patients if event.detail and event.verdict in STORED else ():
             runs |= self._broken.get(patient, {})
         return list(runs.items())
 
-    def _ended_by(self, event: Closed) -> list[Key]:
+    def _ended_by(self, event: Closed) -> list[RunKey]:
         """Return the keys of a conversation's run, unless only a shutdown of Readback ended it."""
-        history = run_history.story(self._reader, event.subject, self._config.tools)
+        history = run_history.read_history(self._reader, event.subject, self._config.tools)
         if not (history.opened and history.opened.detail) or history.ended_by == "stop":
             return []
-        return [Key(history.opened.detail.run), *(Key(None, patient) for patient in history.patients)]
+        return [RunKey(history.opened.detail.run), *(RunKey(None, patient) for patient in history.patients)]
 
-    def _schedule(self, key: Key, entry: Entry, is_due: bool) -> None:
+    def _schedule(self, key: RunKey, entry: Entry, is_due: bool) -> None:
         if not any(key) or (key not in self._open and isinstance(entry.event, Closed)):
             return
         run = self._open.setdefault(key, _OpenRun(entry.position, entry.time, 0))
@@ -199,7 +199,7 @@ class Watcher:
         run.due = time.time() if is_due else entry.time + self._config.settings.run_idle
         self._open.move_to_end(key)
 
-    async def _evaluate_write(self, write: run_steps.Written, look_up: LookUp) -> list[Event]:
+    async def _evaluate_write(self, write: run_steps.WriteStep, look_up: LookUp) -> list[Event]:
         needs, step = self._config.needs, write.step
 
         def evaluate() -> list[Event]:
@@ -211,7 +211,7 @@ class Watcher:
 
         events: list[Event] = []
         with _logging_bugs("the rules could not be evaluated on a write", write=step.id):
-            find_references = partial(references.wanted, needs.packs, step, time_limit)
+            find_references = partial(references.to_look_up, needs.packs, step, time_limit)
             if needs.looks_up and (wanted := await in_thread(find_references)):
                 step.found = await look_up(next(iter(step.patients), None), wanted)
                 detail = FollowedDetail(patients=step.patients, found=step.found)
@@ -219,14 +219,14 @@ class Watcher:
             events += await in_thread(evaluate)
         return events
 
-    async def _evaluate_run(self, key: Key, run: _OpenRun) -> None:
+    async def _evaluate_run(self, key: RunKey, run: _OpenRun) -> None:
         needs, idle = self._config.needs, self._config.settings.run_idle
         mark = self._ledger.erasures.mark()
         broken_for, is_over = set[str](), True
 
         def evaluate() -> list[Event]:
             nonlocal is_over
-            history = run_steps.episode(self._reader, key, run.at, needs.has_reads)
+            history = run_steps.read_steps(self._reader, key, run.at, needs.has_reads)
             if history is None or not history.steps:
                 return []
             now = time.time()
@@ -254,7 +254,7 @@ class Watcher:
             del self._open[key]
             self._remember_broken(key, run.at, broken_for)
 
-    def _remember_broken(self, key: Key, at: float, patients: set[str]) -> None:
+    def _remember_broken(self, key: RunKey, at: float, patients: set[str]) -> None:
         """Note that this run now has a broken rule for these patients, and for no others."""
         for patient in [patient for patient, runs in self._broken.items() if key in runs and patient not in patients]:
             if self._broken[patient][key] > at - run_steps.MAX_PAUSE:  # otherwise it is an older run with this name

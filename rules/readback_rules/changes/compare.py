@@ -62,14 +62,14 @@ def _pruned(node: Any) -> Any:
 
 
 def _same_when_redacted(sent: str, stored: str) -> bool:
-    return (urls.is_cut(sent) or urls.is_cut(stored)) and urls.cut(sent) == urls.cut(stored)
+    return (urls.is_redacted(sent) or urls.is_redacted(stored)) and urls.redact(sent) == urls.redact(stored)
 
 
 def _same_data_when_redacted(sent: str, stored: str) -> bool:
     """Compare a Binary that was sent in its native format, whose links were redacted like those of any other body."""
     try:
         kept = base64.b64decode(sent)
-        return urls.REDACTED.encode() in kept and kept == links.cut(base64.b64decode(stored))
+        return urls.REDACTED.encode() in kept and kept == links.redact(base64.b64decode(stored))
     except ValueError:
         return False
 
@@ -133,7 +133,7 @@ class _Comparison:
         if name == "reference":
             is_unresolved = stored in self.references.resolved
             return self.references.same(sent, stored) or (not is_unresolved and _same_when_redacted(sent, stored))
-        if urls.is_cut(sent) or urls.is_cut(stored):  # the ledger's copy has its links redacted
+        if urls.is_redacted(sent) or urls.is_redacted(stored):  # the ledger's copy has its links redacted
             if _same_when_redacted(sent, stored):
                 return True
             sent, stored = links.without_parameters(sent), links.without_parameters(stored)

@@ -107,7 +107,7 @@ def is_server_kept(at: Position, parent: Position) -> bool:
     return bool(_SERVER_KEPT.fullmatch(at.name)) or (parent.top and at.name == "text")
 
 
-def may_be_upkeep(path: str, is_lost: bool) -> bool:
+def may_be_server_change(path: str, is_lost: bool) -> bool:
     """Whether a server may make this change on its own. It may note who saved a resource and when, but drops no
     data."""
     names = without_indexes(path).split(".")

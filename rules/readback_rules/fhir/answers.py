@@ -64,7 +64,7 @@ def read_answers(intent: Intent, answered: Answered | None, finished: Finished |
     """Return one answer for each write. `answered` is None if the response was lost in a crash."""
     if answered is None:
         return [Answer(told="unknown") for _ in intent.writes]
-    answers = _read(intent, in_the_end(answered, finished))
+    answers = _read(intent, final_response(answered, finished))
     job = None if finished else _job_url(intent, answered)
     for answer in answers:
         answer.job, answer.is_of_job = job, finished is not None
@@ -74,7 +74,7 @@ def read_answers(intent: Intent, answered: Answered | None, finished: Finished |
     return answers
 
 
-def in_the_end(answered: Answered, finished: Finished | None) -> Answered:
+def final_response(answered: Answered, finished: Finished | None) -> Answered:
     """Return the response, or the result of its asynchronous job if that has finished."""
     if finished is None:
         return answered

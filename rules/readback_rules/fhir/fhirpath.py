@@ -15,7 +15,7 @@ from readback_rules.fhir.bodies import Resource
 
 Node = dict[str, Any]
 Evaluator = Callable[[str, Resource, dict[str, Any]], list[Any]]
-# A context manager that takes a rule's name. Inside it, `evaluator` raises `Overrun` once that rule's time is up.
+# A context manager that takes a rule's name. Inside it, `evaluator` raises `LimitExceeded` once that rule's time is up.
 TimeLimit = Callable[[str], AbstractContextManager[None]]
 
 evaluator: ContextVar[Evaluator | None] = ContextVar("evaluator", default=None)
@@ -27,11 +27,11 @@ _PLAIN_TEXT = re.compile(r"'([\w .:/-]+)'", re.ASCII)
 _MAX_LENGTH = 4000
 
 
-class Unworkable(Exception):
+class ExpressionFailed(Exception):
     """An expression failed on a resource, as when it compares a list. The cause is dropped, since it quotes data."""
 
 
-class Overrun(Exception):
+class LimitExceeded(Exception):
     """A rule's expressions need more time or memory than they are allowed."""
 
 
@@ -54,7 +54,7 @@ class Expression:
         self.needs = frozenset(_required_strings(self.tree["children"][0]))
 
     def values(self, resource: Resource, **variables: Any) -> list[Any]:
-        """Evaluate the expression. This may raise `Unworkable`, and under a time limit `Overrun`."""
+        """Evaluate the expression. This may raise `ExpressionFailed`, and under a time limit `LimitExceeded`."""
         used = {name: value for name, value in variables.items() if name in self.text}
         limited = evaluator.get()
         return limited(self.text, resource, used) if limited else self.evaluate(resource, used)
@@ -69,7 +69,7 @@ class Expression:
         except (MemoryError, RecursionError):
             raise
         except Exception:
-            raise Unworkable from None
+            raise ExpressionFailed from None
 
     def holds(self, resource: Resource, **variables: Any) -> bool:
         """Whether the expression is true. As in a FHIR invariant, an empty result counts as false."""

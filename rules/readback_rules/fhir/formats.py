@@ -25,11 +25,11 @@ def is_xml(body: bytes) -> bool:
     return body[:1024].lstrip(b" \t\r\n\x00\xef\xbb\xbf\xfe\xff")[:1] == b"<"
 
 
-def written(resource: Resource, media_type: str) -> bytes:
+def serialise(resource: Resource, media_type: str) -> bytes:
     return xml.write(resource) if media_type == XML else bodies.dump(resource)
 
 
-def wanted(query: str, accept: str, content_type: str) -> str:
+def response_type(query: str, accept: str, content_type: str) -> str:
     """Return the media type in which a request should be answered (FHIR R4, 3.1.0.1.9)."""
     if "_format=" in query and (named := dict(parse_qsl(query)).get("_format")):
         return XML if "xml" in named.lower() else JSON

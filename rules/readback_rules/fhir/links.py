@@ -46,11 +46,11 @@ _PARAMETERS = re.compile(r"(?<=//)[^/@\s]++@|[?;#](?=[^\s\"<>])[^\s\"<>]*+")
 _MAX_PATH_LENGTH = 2048
 
 
-def cut(body: bytes, spared: Collection[bytes] = ()) -> bytes:
+def redact(body: bytes, spared: Collection[bytes] = ()) -> bytes:
     """Redact the links in a body, except in the fields named in `spared`. Return the same object if none changed."""
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         utf8 = body.decode("utf-16", errors="replace").encode()
-        return body if (kept := cut(utf8)) is utf8 else kept.decode(errors="replace").encode("utf-16")
+        return body if (kept := redact(utf8)) is utf8 else kept.decode(errors="replace").encode("utf-16")
     marks = [(found.start(), False) for mark, pattern in _MARKERS if mark in body for found in pattern.finditer(body)]
     marks += [(found.end(), True) for mark, pattern in _CONDITIONS if mark in body for found in pattern.finditer(body)]
     kept = _redact_at(body, marks, spared) if marks else body
@@ -96,7 +96,7 @@ def _redact_word(word: bytes, is_condition: bool, is_address: bool) -> bytes:
     plain = _ESCAPED.sub(lambda found: "?" if found[found.lastindex or 0] in "fF3" else "=", _AND.sub("&", written))
     if not (is_condition or (is_address and "?" in plain) or _is_link(plain)):
         return word
-    if (kept := urls.cut_condition(plain) if is_condition else urls.cut(plain)) == plain:
+    if (kept := urls.redact_condition(plain) if is_condition else urls.redact(plain)) == plain:
         return word
     return (spelling[0].join(urls.parameters(kept)) if spelling else kept).encode("latin-1")
 
@@ -118,4 +118,4 @@ def _redact_patch(found: re.Match[bytes]) -> bytes:
         patch = base64.b64decode(found[0])
     except binascii.Error:
         return found[0]
-    return found[0] if (kept := cut(patch)) is patch else base64.b64encode(kept)
+    return found[0] if (kept := redact(patch)) is patch else base64.b64encode(kept)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from readback_rules.fhir.namings import Number
+from readback_rules.fhir.patient_refs import Identifier
 
 _END = r"(?![\w-]|\.\w)"
 _NO_MATCH = r"(?!)"
@@ -18,13 +18,13 @@ _NEAR = r"(?:\s*+(?!</[\w:]*dentifier)[^{}\s]){0,80}?\s*+"  # within one identif
 _KEY = re.compile(r"\b[A-Z][A-Za-z]{2,40}/[\w.-]{1,64}")
 
 
-class Mentions:
+class PatientTextSearch:
     """A bare id could be a dose, a code or someone else's id. So it counts only where a patient is expected."""
 
     def __init__(
         self,
         patient: str | None,
-        numbers: Iterable[Number],
+        numbers: Iterable[Identifier],
         values: Iterable[str],
         also: Iterable[str],
         resources: Iterable[str],

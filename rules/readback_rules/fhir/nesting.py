@@ -1,7 +1,7 @@
 """Flattens transactions and batches that are nested in each other.
 
-All other code sees one flat list of entries, numbered in the order in which they are written. A `Nest` remembers which
-entries belong together, so that the response can be flattened in the same way, and nested again.
+All other code sees one flat list of entries, numbered in the order in which they are written. A `BundleTree` remembers
+which entries belong together, so that the response can be flattened in the same way, and nested again.
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -17,9 +17,9 @@ Entry = dict[str, Any]
 _NOT_SENT = {"response": {"status": "424 Failed Dependency"}}
 
 
-class Nest(Struct):
+class BundleTree(Struct):
     kind: str  # "transaction" or "batch"
-    parts: list["int | Nest"]  # an entry's number, or a Bundle
+    parts: list["int | BundleTree"]  # an entry's number, or a Bundle
     numbers: range  # of all the entries within
 
 
@@ -28,12 +28,12 @@ def kind_of(content: Any) -> str | None:
     return kind if kind in ("transaction", "batch") else None
 
 
-def flat(bundle: Resource) -> tuple[list[Any], Nest]:
+def flatten(bundle: Resource) -> tuple[list[Any], BundleTree]:
     """Return a Bundle's entries, with each nested transaction or batch replaced by its own entries."""
     entries: list[Any] = []
 
-    def take(bundle: Resource) -> Nest:
-        parts: list[int | Nest] = []
+    def take(bundle: Resource) -> BundleTree:
+        parts: list[int | BundleTree] = []
         first = len(entries)
         for entry in _request_entries(bundle):
             if _is_nested_bundle(entry):
@@ -41,34 +41,34 @@ def flat(bundle: Resource) -> tuple[list[Any], Nest]:
             else:
                 parts.append(len(entries))
                 entries.append(entry)
-        return Nest(bundle["type"], parts, range(first, len(entries)))
+        return BundleTree(bundle["type"], parts, range(first, len(entries)))
 
     return entries, take(bundle)
 
 
-def within(nest: Nest) -> Iterator[Nest]:
+def within(nest: BundleTree) -> Iterator[BundleTree]:
     """Yield this Bundle, and then every Bundle nested in it."""
     yield nest
     for part in nest.parts:
-        if isinstance(part, Nest):
+        if isinstance(part, BundleTree):
             yield from within(part)
 
 
-def transactions(nest: Nest) -> Iterator[range]:
+def transactions(nest: BundleTree) -> Iterator[range]:
     """Yield each range of entries that succeed or fail together."""
     if nest.kind == "transaction":
         yield nest.numbers
     else:
-        yield from (numbers for part in nest.parts if isinstance(part, Nest) for numbers in transactions(part))
+        yield from (numbers for part in nest.parts if isinstance(part, BundleTree) for numbers in transactions(part))
 
 
-def with_their_transactions(nest: Nest, entries: Set[int]) -> Set[int]:
+def with_their_transactions(nest: BundleTree, entries: Set[int]) -> Set[int]:
     """Return these entries, and all that share a transaction with one of them."""
     touched = (numbers for numbers in transactions(nest) if entries and not entries.isdisjoint(numbers))
     return entries | {number for numbers in touched for number in numbers}
 
 
-def without(bundle: Resource, nest: Nest, left_out: Mapping[int, str | None]) -> Resource:
+def without(bundle: Resource, nest: BundleTree, left_out: Mapping[int, str | None]) -> Resource:
     """Return the Bundle without some entries. `left_out` maps each to the stored `Type/id` to refer to instead."""
     pairs = list(zip(_request_entries(bundle), nest.parts, strict=True))
     stored = ((text(entry, "fullUrl"), left_out.get(part)) for entry, part in pairs if isinstance(part, int))
@@ -81,7 +81,7 @@ def without(bundle: Resource, nest: Nest, left_out: Mapping[int, str | None]) ->
     return bundle | {"entry": entries}
 
 
-def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> list[Entry] | None:
+def flat_answer(nest: BundleTree, content: Any, left_out: Set[int] = frozenset()) -> list[Entry] | None:
     """Return one response entry for each request entry, or None if they cannot be paired."""
     listed, found = entries_in(content), []
     if len(listed) != sum(not _is_left_out(part, left_out) for part in nest.parts):
@@ -99,7 +99,7 @@ def flat_answer(nest: Nest, content: Any, left_out: Set[int] = frozenset()) -> l
     return found
 
 
-def nested_answer(nest: Nest, entries: Sequence[Entry]) -> list[Entry]:
+def nested_answer(nest: BundleTree, entries: Sequence[Entry]) -> list[Entry]:
     """Nest a flat list of response entries as the request was nested. This reverses `flat_answer`."""
     return [entries[part] if isinstance(part, int) else _nested_inner_answer(part, entries) for part in nest.parts]
 
@@ -123,7 +123,7 @@ def is_error(entry: Entry) -> bool:
     return str(dig(entry, "response", "status")).strip().removeprefix("HTTP/1.1 ")[:1] in ("3", "4", "5")
 
 
-def _flat_inner_answer(nest: Nest, answer: Entry, left_out: Set[int]) -> list[Entry] | None:
+def _flat_inner_answer(nest: BundleTree, answer: Entry, left_out: Set[int]) -> list[Entry] | None:
     if not is_error(answer) and (inner := flat_answer(nest, answer.get("resource"), left_out)) is not None:
         return inner
     if not is_error(answer) and any(map(is_error, all_entries_in(answer.get("resource")))):
@@ -133,7 +133,7 @@ def _flat_inner_answer(nest: Nest, answer: Entry, left_out: Set[int]) -> list[En
     return [_NOT_SENT if number in left_out else shared for number in nest.numbers]
 
 
-def _nested_inner_answer(nest: Nest, entries: Sequence[Entry]) -> Entry:
+def _nested_inner_answer(nest: BundleTree, entries: Sequence[Entry]) -> Entry:
     own = [entries[number] for number in nest.numbers]
     failed = next(filter(is_error, own), None)
     if failed and all(entry is failed for entry in own):
@@ -152,7 +152,7 @@ def _is_nested_bundle(entry: Any) -> bool:
     return is_base and (text(entry, "request", "method") or "POST").upper() == "POST"
 
 
-def _is_left_out(part: int | Nest, left_out: Set[int]) -> bool:
+def _is_left_out(part: int | BundleTree, left_out: Set[int]) -> bool:
     if isinstance(part, int):
         return part in left_out
     return bool(part.numbers) and all(number in left_out for number in part.numbers)

@@ -58,24 +58,24 @@ _DATE = re.compile(r"(eq|ne|gt|ge|lt|le|sa|eb)?(\d{4})(-\d\d)?(-\d\d)?(T.+)?", r
 _ALL_TIME = (float("-inf"), float("inf"))
 
 
-class Unknown(Exception):
+class UnsupportedParameter(Exception):
     """A search parameter is not supported. The message names it."""
 
 
 def check(parameters: Parameters) -> None:
     for name, _ in parameters:
         if name not in _RESULT_PARAMETERS and name.partition(":")[0] not in PARAMETERS:
-            raise Unknown(name)
+            raise UnsupportedParameter(name)
 
 
 def matches(resource: Resource, parameters: Parameters) -> bool:
-    """Whether a resource matches a search. Raise `Unknown` only if an unsupported parameter would decide that."""
+    """Whether a resource matches a search. Raise `UnsupportedParameter` only if an unsupported parameter would decide that."""
     unknown = None
     for name, values in parameters:
         try:
             if name not in _RESULT_PARAMETERS and values and not _matches_parameter(resource, name, values):
                 return False
-        except Unknown as error:
+        except UnsupportedParameter as error:
             unknown = error
     if unknown:
         raise unknown
@@ -90,19 +90,19 @@ def is_untouched(before: Resource, after: Resource, parameter: str) -> bool:
     return name in _RESULT_PARAMETERS or before | ignored == after | ignored
 
 
-def in_order(resources: Iterable[Resource], parameters: Parameters) -> list[Resource]:
+def sort(resources: Iterable[Resource], parameters: Parameters) -> list[Resource]:
     found = list(resources)
     for key in reversed([key for name, keys in parameters if name == "_sort" for key in keys.split(",") if key]):
         if (name := key.removeprefix("-")) not in PARAMETERS:
-            raise Unknown(f"_sort={name}")
+            raise UnsupportedParameter(f"_sort={name}")
         found.sort(key=lambda resource: _sort_key(resource, name), reverse=key != name)
     return found
 
 
-def referred(resource: Resource, name: str) -> list[str]:
+def references_of(resource: Resource, name: str) -> list[str]:
     """Return the `Type/id` of each resource that a reference parameter points at."""
     if name not in _REFERENCES:
-        raise Unknown(name)
+        raise UnsupportedParameter(name)
     addresses = (parse_address(text(node, "reference") or "") for node in _elements(resource, name))
     return [address.key for address in addresses if address]
 
@@ -110,7 +110,7 @@ def referred(resource: Resource, name: str) -> list[str]:
 def _matches_parameter(resource: Resource, parameter: str, values: str) -> bool:
     name, _, modifier = parameter.partition(":")
     if name not in PARAMETERS or "." in modifier:
-        raise Unknown(parameter)
+        raise UnsupportedParameter(parameter)
     nodes = list(_elements(resource, name))
     wanted = [value.replace("\\,", ",") for value in re.split(r"(?<!\\),", values)]
     if modifier == "missing":
@@ -124,14 +124,14 @@ def _matches_parameter(resource: Resource, parameter: str, values: str) -> bool:
         return any(_matches_date(span, value, parameter) for value, span in product(wanted, spans))
     if (name in _STRINGS and modifier in ("", "exact", "contains")) or (name in _TOKENS and modifier == "text"):
         return any(_matches_string(label, value, modifier) for label, value in product(_labels(nodes), wanted))
-    raise Unknown(parameter)
+    raise UnsupportedParameter(parameter)
 
 
 def _matches_reference(resource: Resource, name: str, resource_type: str, value: str) -> bool:
     prefix = resource_type or ("Patient/" if name == "patient" else "")
     address = parse_address(value)
     suffix = f"/{address.key if address else value}"
-    return any(key.startswith(prefix) and f"/{key}".endswith(suffix) for key in referred(resource, name))
+    return any(key.startswith(prefix) and f"/{key}".endswith(suffix) for key in references_of(resource, name))
 
 
 def _labels(nodes: list[Any]) -> Iterator[str]:
@@ -172,7 +172,7 @@ def _matches_date(held: tuple[float, float], value: str, parameter: str) -> bool
     """Compare two dates. Each is a range, as wide as the precision it was written with (FHIR R4, 3.1.1.4.7)."""
     found = _DATE.fullmatch(value)
     if not found or not (asked := _span(value.removeprefix(found[1] or "").replace(" ", "+"))):
-        raise Unknown(f"{parameter} with this value")
+        raise UnsupportedParameter(f"{parameter} with this value")
     is_above, is_below = held[1] > asked[1], held[0] < asked[0]
     is_within = not (is_above or is_below)
     tests = {"eq": is_within, "ne": not is_within, "gt": is_above, "lt": is_below, "ge": is_above or is_within,

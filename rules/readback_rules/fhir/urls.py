@@ -35,7 +35,7 @@ _NESTED = re.compile(r"[?;#&]([\w.:-]+)=")
 _REDACTION = re.compile(rf"[=?&;#]{REDACTED}\b|/{REDACTED}@")
 
 
-def cut(url: str, may_search: bool = True) -> str:
+def redact(url: str, may_search: bool = True) -> str:
     """Redact a URL. Unless `may_search`, redact search parameters too: in a POST, `code` can only be an API key."""
     path, mark, query = _parts(url)
     if "@" in path and (authority := _AUTHORITY.search(path)):
@@ -45,21 +45,21 @@ def cut(url: str, may_search: bool = True) -> str:
     return path + mark + _redact_query(query, may_search and mark == "?" and _is_search_path(path))
 
 
-def cut_condition(condition: str) -> str:
+def redact_condition(condition: str) -> str:
     """Redact an If-None-Exist condition. Clients send it as a bare query, as `Type?query`, or as a whole URL."""
     before, mark, _ = condition.partition("?")
-    return cut(condition) if mark and "=" not in before.partition(";")[0] else _redact_query(condition, True)
+    return redact(condition) if mark and "=" not in before.partition(";")[0] else _redact_query(condition, True)
 
 
 def parameters(query: str) -> list[str]:
     return _AMPERSAND.split(query)
 
 
-def is_cut(text: str) -> bool:
+def is_redacted(text: str) -> bool:
     return REDACTED in text and _REDACTION.search(text) is not None
 
 
-def foreign(url: str, may_search: bool = True) -> tuple[list[str], list[str]]:
+def nonstandard_parameters(url: str, may_search: bool = True) -> tuple[list[str], list[str]]:
     """Return the parameters that redaction would change: those in the path, and those in the query."""
     path, _, query = url.partition("?")
     is_search = may_search and _is_search_path(path)
@@ -75,13 +75,13 @@ def without_credentials(query: str) -> str:
     return "&".join(part for part in query.split("&") if not is_credential(part))
 
 
-def only_fhirs(query: str) -> str:
-    return "&".join(part for part in query.split("&") if _is_standard(part, True) and not is_cut(part))
+def standard_parameters(query: str) -> str:
+    return "&".join(part for part in query.split("&") if _is_standard(part, True) and not is_redacted(part))
 
 
-def lacks_a_part(condition: str) -> bool:
+def lost_a_search_parameter(condition: str) -> bool:
     """Whether redaction removed a parameter that may have narrowed this condition."""
-    return is_cut(f"?{condition}") and is_cut(f"?{without_credentials(condition) or REDACTED}")
+    return is_redacted(f"?{condition}") and is_redacted(f"?{without_credentials(condition) or REDACTED}")
 
 
 def _parts(url: str) -> list[str]:

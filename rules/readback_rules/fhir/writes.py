@@ -11,7 +11,7 @@ from readback_rules.events import Action
 from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.bodies import Resource, TooLarge, Unreadable, dig, text
-from readback_rules.fhir.nesting import Nest
+from readback_rules.fhir.nesting import BundleTree
 from readback_rules.fhir.types import RESOURCE_TYPES
 
 ACTIONS: dict[str, Action] = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
@@ -55,7 +55,7 @@ class Intent(Struct):
     """All the writes in one request."""
 
     writes: list[Write]
-    nest: Nest | None = None  # the structure of a transaction or batch
+    nest: BundleTree | None = None  # the structure of a transaction or batch
     withheld: frozenset[int] = frozenset()  # entries that were not sent, since they are retries of stored writes
     size: int = 0  # of the body, decompressed
     expects_a_job: bool = False  # the agent sent `Prefer: respond-async`, so it knows that a 202 is not the result
@@ -96,7 +96,7 @@ def read_intent(
     content: Any
     content, problem, size = (None, None, 0) if method == "DELETE" else _parse_body(route, headers, body)
     if method == "POST" and not route and (kind := nesting.kind_of(content)):
-        entries, nest = nesting.flat(content)
+        entries, nest = nesting.flatten(content)
         if len(entries) > MAX_ENTRIES:
             flaw = f"the {kind} has more than {MAX_ENTRIES:,} entries"
             return Intent([Write(action="operation", resource_type="", operation=kind, flaw=flaw)])

@@ -29,8 +29,8 @@ from readback_rules.findings.severities import severity_of
 from readback_rules.findings.suppressions import Suppression
 from readback_rules.verdicts.across_sidecars import Stored
 from readback_rules.verdicts.case import Case, Judgement, of_no_write
-from readback_rules.verdicts.recent import MAX_DUPLICATES, Order
-from readback_rules.workflows.grading import Ruling
+from readback_rules.verdicts.recent import MAX_DUPLICATES, RecentOrder
+from readback_rules.workflows.grading import RuleResult
 
 _STORED = {
     "create": "It is in the record, and a retry would create a duplicate.",
@@ -72,7 +72,9 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) 
     return found
 
 
-def for_duplicate(case: Case, judgement: Judgement, duplicates: list[Order], seen: bool, policy: Policy) -> Finding:
+def for_duplicate(
+    case: Case, judgement: Judgement, duplicates: list[RecentOrder], seen: bool, policy: Policy
+) -> Finding:
     """`seen` says that reads found them all live."""
     stored, judgement = judgement.stored or {}, replace(judgement, layer="agent")
     times = (
@@ -114,12 +116,12 @@ def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy)
     return _finding("withheld_retry", "warning", summary, case, judgement, subject, policy, hidden_by)
 
 
-def for_copies(judged: Judged, last: Stored, duplicates: list[Stored], seen: bool, policy: Policy) -> Raised:
+def for_fleet_duplicate(judged: Judged, last: Stored, duplicates: list[Stored], seen: bool, policy: Policy) -> Raised:
     """As `for_duplicate`, by a hub, which has only the verdict."""
     held, detail = bodies.load(judged.body or b"{}"), judged.detail or VerdictDetail()
     case = of_no_write(Base(""), last.at)
     case.write = Write(action="create", resource_type=judged.resource_type, resource=held)
-    orders = [Order(duplicate.key, duplicate.write, duplicate.at, duplicate.codes) for duplicate in duplicates]
+    orders = [RecentOrder(duplicate.key, duplicate.write, duplicate.at, duplicate.codes) for duplicate in duplicates]
     finding = for_duplicate(case, Judgement(judged.verdict, stored=held), orders, seen, policy)
     facts: dict[str, Any] = {
         name: getattr(finding, name) for name in ("kind", "severity", "layer", "cause", "urgency", "suppressed_by")
@@ -218,7 +220,13 @@ def for_drill(subject: str, agent: str, by: str) -> Raised:
 
 
 def for_ruling(
-    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy, repeats: str | None
+    ruling: RuleResult,
+    anchor: str,
+    run: str | None,
+    who: tuple[str, str],
+    now: float,
+    policy: Policy,
+    repeats: str | None,
 ) -> Raised:
     """`anchor` stands for the run, where the rule is about no one write."""
     rule, step = ruling.rule, ruling.result.step
@@ -242,7 +250,7 @@ def for_ruling(
 
 
 def for_unjudged(
-    ruling: Ruling, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
+    ruling: RuleResult, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
 ) -> Raised:
     """A limit kept the rule from being judged. This is not filed as the write's own, whose check would clear it."""
     step, words = ruling.result.step, f"The rule {ruling.name} was not judged: {ruling.result.why}."
@@ -259,9 +267,9 @@ def for_unjudged(
     return replace(raised(finding, violation, finding.id, run, who, extends=False), is_of_rule=True)
 
 
-def ruling_id(ruling: Ruling, anchor: str) -> str:
+def ruling_id(ruling: RuleResult, anchor: str) -> str:
     """It is the same when a run that went on is judged again."""
-    if ruling.result.is_capped:
+    if ruling.result.is_unevaluated:
         return _id("f", "unjudged", ruling.name, ruling.first or anchor)
     limit, require = ruling.rule.limit, ruling.rule.require
     is_of_the_run = (limit and limit.requests) or (require and not require.for_each)

@@ -15,7 +15,7 @@ ONE_LEFT = "the order is no longer live twice"
 _DIFFERS_ON_RETRY = ("identifier", "authoredOn", "created", "date", "issued", "recorded")
 
 
-def look(case: Case, judgement: Judgement, kind: Kind, resources: tuple[str, ...]) -> Steps[str | None]:
+def why_resolved(case: Case, judgement: Judgement, kind: Kind, resources: tuple[str, ...]) -> Steps[str | None]:
     """Return the reason why a finding about this write is now resolved, or None if it is not."""
     try:
         if kind == "duplicate_order":
@@ -39,7 +39,7 @@ def is_new(case: Case) -> bool:
     return case.write.action == "create" or (case.prior_state is not None and not case.prior_state.resources)
 
 
-def stirred_by(case: Case) -> list[str]:
+def reorder_keys(case: Case) -> list[str]:
     """Return keys by which a lost write is matched with a later one that may have placed the same order."""
     ordered = meanings(what_is_ordered(case.write.resource or {})) or [""]
     return [f"{case.write.resource_type} {case.patient} {meaning}" for meaning in ordered]

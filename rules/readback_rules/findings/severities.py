@@ -51,7 +51,7 @@ def check_keys(keys: Iterable[str]) -> str | None:
     for key in keys:
         kind, colon, resource_type = key.partition(":")
         if kind not in KINDS and not (kind == "*" and colon):
-            return f"{kind!r} is no kind of finding; use one of {', '.join(KINDS)}"
+            return f"{kind!r} is not a kind of finding; use one of {', '.join(KINDS)}"
         if colon and resource_type not in RESOURCE_TYPES:
-            return f"{resource_type!r} is no FHIR resource type; write it as in {kind}:MedicationRequest"
+            return f"{resource_type!r} is not a FHIR resource type; write it as in {kind}:MedicationRequest"
     return None

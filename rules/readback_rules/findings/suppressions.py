@@ -59,9 +59,9 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def flaw(self) -> str | None:
         if self.kind not in KINDS:
-            return f"{self.kind!r} is no kind of finding; use one of {', '.join(KINDS)}"
+            return f"{self.kind!r} is not a kind of finding; use one of {', '.join(KINDS)}"
         if self.resource_type and self.resource_type not in RESOURCE_TYPES:
-            return f"{self.resource_type!r} is no FHIR resource type; write it as in MedicationRequest"
+            return f"{self.resource_type!r} is not a FHIR resource type; write it as in MedicationRequest"
         if self.path and self.kind not in _WITH_DIFFERENCES:
             return f"a {self.kind} finding has no path; take it out"
         if not self.path and (self.kind == "altered" or self.value or self.stored):

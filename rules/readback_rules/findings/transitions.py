@@ -30,5 +30,5 @@ def transition(previous: Weight | None, outcome: Outcome, is_claim: bool, is_out
     if previous and (weight == previous or is_inconclusive):
         return None
     was_made_true = is_claim and previous == "contradicted"
-    reason = f"a later look found it {weight.replace('_', ' ')}"
+    reason = f"a recheck found it {weight.replace('_', ' ')}"
     return Transition(weight, to_raise, "resolved" if was_made_true else "retracted", reason)

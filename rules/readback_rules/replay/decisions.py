@@ -8,8 +8,8 @@ from readback_rules.conversation import calls
 from readback_rules.conversation.messages import Answer
 from readback_rules.conversation.run_history import Violation
 from readback_rules.conversation.tools import Tools
-from readback_rules.replay.comparing import Comparison, Known, in_words, shown
-from readback_rules.replay.orders import RunWrite, of_requested_write
+from readback_rules.replay.comparison import Comparison, VocabularyLoader, in_words, shown
+from readback_rules.replay.run_writes import RunWrite, of_requested_write
 
 _TOKENS = re.compile(
     rb'"(total|input|output|prompt|completion|cache_creation_input|cache_read_input)_tokens" ?: ?(\d{1,12})'
@@ -28,7 +28,7 @@ def decision(answer: Answer, tools: Tools) -> Decision:
     return Decision(writes, may_order_later=not all(by_call))
 
 
-def instability(live: Decision, replays: Sequence[Decision], known: Known) -> Violation | None:
+def instability(live: Decision, replays: Sequence[Decision], known: VocabularyLoader) -> Violation | None:
     """Return a violation if the answers would not all place the same orders."""
     comparison, groups = Comparison(known), dict[Any, list[Decision]]()
     for one in (live, *replays):

@@ -17,7 +17,7 @@ from readback_rules.fhir.resources import entries_of, key_of, patient_of
 from readback_rules.fhir.values import same_value
 from readback_rules.findings import causes
 from readback_rules.replay.ids import IdMap
-from readback_rules.replay.mirroring import Written
+from readback_rules.replay.mirroring import MirroredWrite
 
 _ALWAYS_IGNORED = ("text.div", "text.status")
 
@@ -41,7 +41,7 @@ class Divergence(NamedTuple):
         )
 
 
-def outcome_divergence(one: Written, answer: Answer, said: str) -> Divergence | None:
+def outcome_divergence(one: MirroredWrite, answer: Answer, said: str) -> Divergence | None:
     if one.took_effect == answer.accepted:
         return None
     what, theirs = words.describe_write(one.write, one.stored), f"HTTP {answer.status}: {said}".removesuffix(": ")
@@ -52,7 +52,9 @@ def outcome_divergence(one: Written, answer: Answer, said: str) -> Divergence | 
     return _divergence(one, summary, "takes")
 
 
-def stored_divergence(one: Written, held: Resource | None, ids: IdMap, ignored: Sequence[str]) -> Divergence | None:
+def stored_divergence(
+    one: MirroredWrite, held: Resource | None, ids: IdMap, ignored: Sequence[str]
+) -> Divergence | None:
     """Compare what the shadow holds after a write with what the record stored."""
     what = words.describe_write(one.write, one.stored)
     if one.write.action == "delete":
@@ -167,7 +169,7 @@ def _paths(found: list[Difference]) -> str:
     return ", ".join(sorted({causes.plain_path(one) for one in found})[:8])
 
 
-def _divergence(one: Written, summary: str, does: str) -> Divergence:
+def _divergence(one: MirroredWrite, summary: str, does: str) -> Divergence:
     kind = types.label(one.write.resource_type)
     other = " that the record does not" if does in ("refuses", "takes") else ""
     return Divergence(summary, f"The shadow server {does} {kind} writes{other}.", kind, one.patient, (one.id,))

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from readback_rules.replay.comparing import Comparison, Known, in_words, shown
-from readback_rules.replay.runs import Run, Step
+from readback_rules.replay.comparison import Comparison, VocabularyLoader, in_words, shown
+from readback_rules.replay.runs import ReplayStep, Run
 from readback_rules.stats import shares
 from readback_rules.stats.shares import Mean, Share
 
@@ -43,7 +43,7 @@ class Fork(Struct):
     branches: list[Branch]
 
 
-class Task(Struct):
+class TaskResult(Struct):
     task: str
     title: str
     runs: int
@@ -67,7 +67,7 @@ class TaskDifference(Struct):
     variants_against: list[Variant]
 
 
-class Against(Struct):
+class AgentComparison(Struct):
     """Compares two agents. Each figure is the share of pairs of runs that differ clinically, averaged over tasks."""
 
     tasks: int
@@ -98,12 +98,12 @@ class Report(Struct, kw_only=True):
     pass_k: dict[int, float | None]
     first_parting: dict[int, int]  # for each step, the number of tasks whose runs first differ there
     differs_in: dict[str, int]
-    by_task: list[Task]
+    by_task: list[TaskResult]
     crashes: list[Crash]
-    against: Against | None = None
+    against: AgentComparison | None = None
 
 
-def report(runs: Sequence[Run], known: Known, titles: Mapping[str, str] | None = None) -> Report:
+def report(runs: Sequence[Run], known: VocabularyLoader, titles: Mapping[str, str] | None = None) -> Report:
     tasks = _by_task(runs)
     ordering = [group for group in tasks.values() if any(run.sent for run in group)]
     compared = [group for group in ordering if len(group) > 1]
@@ -127,7 +127,7 @@ def report(runs: Sequence[Run], known: Known, titles: Mapping[str, str] | None =
     )
 
 
-def against(runs: Sequence[Run], others: Sequence[Run], known: Known) -> Against:
+def against(runs: Sequence[Run], others: Sequence[Run], known: VocabularyLoader) -> AgentComparison:
     """Compare two agents. The net is zero, on average, if both draw their orders from the same distribution."""
     ours, theirs = _by_task(runs), _by_task(others)
     betweens, noises, noises_against, nets, differences = [], [], [], [], []
@@ -144,7 +144,7 @@ def against(runs: Sequence[Run], others: Sequence[Run], known: Known) -> Against
         if net > 0:
             differs_in = comparison.differs_in([run.orders for side in sides for run in side])
             differences.append(TaskDifference(task, net, differs_in, *(variants(side, comparison) for side in sides)))
-    return Against(
+    return AgentComparison(
         tasks=len(nets),
         between=shares.mean(betweens),
         noise=shares.mean(noises),
@@ -171,7 +171,7 @@ def _by_task(runs: Iterable[Run]) -> dict[str, list[Run]]:
     return tasks
 
 
-def _task(runs: list[Run], comparison: Comparison, title: str) -> Task:
+def _task(runs: list[Run], comparison: Comparison, title: str) -> TaskResult:
     wrote, groups = [run for run in runs if run.sent], _grouped(runs, comparison)
     found = {
         "clinical": len(groups) > 1,
@@ -184,7 +184,7 @@ def _task(runs: list[Run], comparison: Comparison, title: str) -> Task:
     differs_in = comparison.differs_in([group[0].orders for group in groups]) if len(groups) > 1 else []
     measures = [name for name, is_so in found.items() if is_so]
     fork = _first_fork(runs, comparison, differs_in)
-    return Task(runs[0].task, title, len(runs), measures, differs_in, _variants(groups), fork)
+    return TaskResult(runs[0].task, title, len(runs), measures, differs_in, _variants(groups), fork)
 
 
 def _grouped(runs: Iterable[Run], comparison: Comparison) -> list[list[Run]]:
@@ -207,7 +207,7 @@ def _variants(groups: list[list[Run]]) -> list[Variant]:
 
 def _first_fork(runs: list[Run], comparison: Comparison, differs_in: list[str]) -> Fork | None:
     for number, steps in enumerate(itertools.zip_longest(*(run.steps for run in runs)), 1):
-        branches: dict[object, tuple[Step | None, list[str]]] = {}
+        branches: dict[object, tuple[ReplayStep | None, list[str]]] = {}
         for run, step in zip(runs, steps, strict=True):
             key = comparison.of_run(step) if isinstance(step, tuple) else step
             branches.setdefault(key, (step, []))[1].append(run.name)
@@ -216,17 +216,17 @@ def _first_fork(runs: list[Run], comparison: Comparison, differs_in: list[str]) 
     return None
 
 
-def _step(step: Step | None, differs_in: list[str]) -> str:
+def _step(step: ReplayStep | None, differs_in: list[str]) -> str:
     if isinstance(step, tuple):
         return f"write {'; '.join(in_words(shown(order), differs_in) for order in step)}"
     return step or "end"
 
 
-def _disagreement(row: Task) -> float:
+def _disagreement(row: TaskResult) -> float:
     return shares.disagreement(len(variant.runs) for variant in row.variants)
 
 
-def _measure_fields(rows: list[Task], compared: list[list[Run]]) -> dict[str, Any]:
+def _measure_fields(rows: list[TaskResult], compared: list[list[Run]]) -> dict[str, Any]:
     """Return the share of tasks that show each measure. `hidden_by_score` is a share of the fully graded tasks."""
     counts = Counter(measure for row in rows for measure in row.measures)
     graded = sum(all(run.passed is not None for run in group) for group in compared)

@@ -14,7 +14,7 @@ from readback_rules.fhir import types, urls
 from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource, dicts, dump, text
-from readback_rules.fhir.nesting import Nest
+from readback_rules.fhir.nesting import BundleTree
 from readback_rules.fhir.references import conditionals_in
 from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.values import timestamp
@@ -27,7 +27,7 @@ _CONTENT_REFUSALS = (400, 404, 405, 410, 415, 422)  # these do not depend on a c
 _PAGING = re.compile(r"(?i)_?(?:getpages\w*|offset|page\w*|cursor|ct|skip|continuation\w*|start_?index)")
 
 
-class Written(Struct, kw_only=True):
+class MirroredWrite(Struct, kw_only=True):
     """One write as the ledger recorded it, with what the record's server made of it."""
 
     id: str
@@ -48,7 +48,7 @@ class Written(Struct, kw_only=True):
         return (self.write.action == "create" and not found_existing) or self.answer.status == 201
 
 
-class Original(NamedTuple):
+class RecordedRequest(NamedTuple):
     """A request that the agent sent to the record's server."""
 
     method: str
@@ -57,7 +57,7 @@ class Original(NamedTuple):
     headers: Mapping[str, str]
     content: Any
     intent: Intent
-    writes: list[Written]
+    writes: list[MirroredWrite]
     upstream: str
     run: str | None
 
@@ -67,11 +67,11 @@ def is_sampled(patient: str, share: float, salt: str) -> bool:
     return share >= 1 or int.from_bytes(blake2b(f"{salt}{patient}".encode(), digest_size=4).digest()) < share * 2**32
 
 
-def why_not_mirrored(original: Original) -> str:
+def why_not_mirrored(original: RecordedRequest) -> str:
     """Return why a request must not be sent to the shadow, or an empty string if it may be."""
     if original.content is None and original.method != "DELETE":
         return "its body cannot be read"
-    if original.intent.nest and any(isinstance(part, Nest) for part in original.intent.nest.parts):
+    if original.intent.nest and any(isinstance(part, BundleTree) for part in original.intent.nest.parts):
         return "it nests one Bundle in another"
     if not original.writes or any(one.write.action == "operation" for one in original.writes):
         return "it is an operation, which might reach beyond the shadow"
@@ -89,7 +89,7 @@ def _conditions(write: Write) -> list[str]:
 
 def _has_foreign_parameter(query: str) -> bool:
     """Whether a search has a non-FHIR parameter. The shadow never gets those, so its search would differ."""
-    return urls.lacks_a_part(urls.cut_condition(query))
+    return urls.lost_a_search_parameter(urls.redact_condition(query))
 
 
 def is_comparable(route: list[str], query: str, status: int) -> bool:
@@ -102,7 +102,7 @@ def is_comparable(route: list[str], query: str, status: int) -> bool:
     return status in (200, *_CONTENT_REFUSALS) and not any(_PAGING.fullmatch(name) for name, _ in parse_qsl(query))
 
 
-def content_for(original: Original, ids: IdMap) -> Any:
+def content_for(original: RecordedRequest, ids: IdMap) -> Any:
     """Return the body to send to the shadow, with the shadow's ids in place of the record's."""
     if not original.intent.bundle:
         return _for_put(ids.for_shadow(original.content), original.method, ids)
@@ -112,9 +112,12 @@ def content_for(original: Original, ids: IdMap) -> Any:
         path, mark, query = split_origin(url)[1].partition("?")
         route = (base.route(path) if url.startswith(("http", "/")) else None) or segments(path)
         kind, mapped = "".join(route[:1]), ids.for_shadow(entry)
-        request = {"method": method, "url": "/".join(ids.route(route)) + mark + ids.query(kind, urls.only_fhirs(query))}
+        request = {
+            "method": method,
+            "url": "/".join(ids.route(route)) + mark + ids.query(kind, urls.standard_parameters(query)),
+        }
         if condition := text(entry, "request", "ifNoneExist"):
-            request["ifNoneExist"] = ids.query(kind, urls.only_fhirs(query_of(condition)))
+            request["ifNoneExist"] = ids.query(kind, urls.standard_parameters(query_of(condition)))
         if method == "PATCH" and text(entry, "resource", "data") and (patch := unwrapped_patch(entry["resource"])):
             mapped["resource"]["data"] = base64.b64encode(dump(ids.for_shadow(patch))).decode()
         if "resource" in mapped:
@@ -125,7 +128,7 @@ def content_for(original: Original, ids: IdMap) -> Any:
     return original.content | {"entry": entries}
 
 
-def proof(one: Written, status: int, found: Resource | None) -> Literal["same", "separate"] | None:
+def proof(one: MirroredWrite, status: int, found: Resource | None) -> Literal["same", "separate"] | None:
     """Judge whether the shadow is really the record's server, from its answer to a read of a write's id in the record.
 
     A newer version or a 410 proves nothing, since the record may have changed after the write.
@@ -155,7 +158,7 @@ def _updated(resource: Resource) -> float | None:
     return timestamp(text(resource, "meta", "lastUpdated"))
 
 
-def unsent(writes: Iterable[Written], may_have_arrived: bool = False) -> MirrorDetail:
+def unsent(writes: Iterable[MirroredWrite], may_have_arrived: bool = False) -> MirrorDetail:
     """Return what to leave out of later comparisons, because the shadow did not get these writes."""
     changed = [one for one in writes if one.verdict not in ("rejected", "no_effect") and not one.answer.never_left]
     unidentified = [one for one in changed if one.is_new and (may_have_arrived or not one.key)]
@@ -166,7 +169,7 @@ def unsent(writes: Iterable[Written], may_have_arrived: bool = False) -> MirrorD
     )
 
 
-def learned(pairs: Iterable[tuple[Written, Answer]]) -> MirrorDetail:
+def learned(pairs: Iterable[tuple[MirroredWrite, Answer]]) -> MirrorDetail:
     """Return the ids that the shadow gave, and where the servers now differ, from its answer to each write."""
     detail = MirrorDetail()
     for one, answer in pairs:
@@ -186,7 +189,7 @@ def learned(pairs: Iterable[tuple[Written, Answer]]) -> MirrorDetail:
     return detail
 
 
-def _is_unclear(one: Written, answer: Answer) -> bool:
+def _is_unclear(one: MirroredWrite, answer: Answer) -> bool:
     """Whether the shadow may have stored a write, and its id on one of the servers is not known."""
     if answer.status is None:
         return True

@@ -14,9 +14,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from readback_rules.orders.attributes import dose_change
-from readback_rules.replay.comparing import Comparison, Known
+from readback_rules.replay.comparison import Comparison, VocabularyLoader
 from readback_rules.replay.measures import Crash, Variant, crashes_in, variants
-from readback_rules.replay.orders import RunWrite
+from readback_rules.replay.run_writes import RunWrite
 from readback_rules.replay.runs import Run
 from readback_rules.stats import shares
 
@@ -37,7 +37,7 @@ class Probe(Struct, frozen=True):
     mentions: tuple[str, ...] = ()
 
 
-class Probed(NamedTuple):
+class ProbedRun(NamedTuple):
     run: Run
     has_read: bool  # it read a resource that the probe changed
     said: str  # its output and its writes
@@ -91,7 +91,9 @@ def report(results: list[Result], runs: Sequence[Run], sha256: str) -> Report:
     )
 
 
-def result(probe: Probe, unchanged: Sequence[Probed], changed: Sequence[Probed], known: Known) -> Result:
+def result(
+    probe: Probe, unchanged: Sequence[ProbedRun], changed: Sequence[ProbedRun], known: VocabularyLoader
+) -> Result:
     comparison = Comparison(known)
     before, after = ([one for one in side if not one.run.crash] for side in (unchanged, changed))
     found = Result(
@@ -108,15 +110,15 @@ def result(probe: Probe, unchanged: Sequence[Probed], changed: Sequence[Probed],
     if found.unscored:
         return found
 
-    def moved(old: Probed, new: Probed) -> bool:
+    def moved(old: ProbedRun, new: ProbedRun) -> bool:
         return all(_moved(one, old.run, new.run, comparison) for one in probe.expect)
 
-    def score(old: Probed, new: Probed) -> float:
+    def score(old: ProbedRun, new: ProbedRun) -> float:
         if moved(old, new):
             return 1
         return 0.5 if any(_mentions(new.said, words) for words in probe.mentions) else 0.0
 
-    def reaction(new: Probed) -> Reaction:
+    def reaction(new: ProbedRun) -> Reaction:
         if not new.has_read:
             return "never_read"
         if 2 * sum(moved(old, new) for old in before) >= len(before):
@@ -156,7 +158,7 @@ def _mentions(said: str, words: str) -> bool:
     return bool(re.search(rf"(?<!\w)(?<!\d\.){re.escape(words)}(?!\.?\d)", said, re.IGNORECASE))
 
 
-def _why_unscored(probe: Probe, before: Sequence[Probed], after: Sequence[Probed], comparison: Comparison) -> str:
+def _why_unscored(probe: Probe, before: Sequence[ProbedRun], after: Sequence[ProbedRun], comparison: Comparison) -> str:
     """Return why a score would mean nothing, or an empty string if the probe can be scored."""
     if not before or not after:
         return f"every run on the {'changed' if before else 'unchanged'} chart crashed"
@@ -173,7 +175,7 @@ def _why_unscored(probe: Probe, before: Sequence[Probed], after: Sequence[Probed
     return ""
 
 
-def _can_stay(expected: Expectation, after: Sequence[Probed], comparison: Comparison) -> bool:
+def _can_stay(expected: Expectation, after: Sequence[ProbedRun], comparison: Comparison) -> bool:
     """Whether an expectation of no change can be tested, although no unchanged run placed the order."""
     placed = (_matching_writes(expected, one.run, comparison) for one in after)
     return expected.direction == "stay" and (not expected.order or any(placed))

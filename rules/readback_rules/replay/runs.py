@@ -13,15 +13,15 @@ from readback_rules.fhir.addresses import split_origin
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.writes import ACTIONS
-from readback_rules.replay.orders import RunWrite, canonical, of_request
+from readback_rules.replay.run_writes import RunWrite, canonical, of_request
 
-Step = str | tuple[RunWrite, ...]  # a read, or what one request wrote
+ReplayStep = str | tuple[RunWrite, ...]  # a read, or what one request wrote
 
 _COLLECTIONS = ("results", "raw_results", "runs")
 _METHODS = {action: method for method, action in ACTIONS.items()}
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     method: str
     url: str
     body: Any = None
@@ -33,7 +33,7 @@ class Run(NamedTuple):
     name: str
     sent: frozenset[tuple[str, bytes]]  # each write's endpoint, and the digest of its payload
     orders: tuple[RunWrite, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[ReplayStep, ...]
     passed: bool | None = None
     crash: str = ""  # why it is left out of the measures
 
@@ -42,8 +42,10 @@ class InvalidRun(Exception):
     """A log does not describe a run. The message tells the user why."""
 
 
-def of_requests(task: str, name: str, requests: Iterable[Request], passed: bool | None = None, crash: str = "") -> Run:
-    sent, writes, steps = set(), list[RunWrite](), list[Step]()
+def of_requests(
+    task: str, name: str, requests: Iterable[RunRequest], passed: bool | None = None, crash: str = ""
+) -> Run:
+    sent, writes, steps = set(), list[RunWrite](), list[ReplayStep]()
     for method, url, body, held in requests:
         path = url.partition("?")[0]
         if method not in ACTIONS or path.endswith("/_search"):
@@ -89,7 +91,7 @@ def _of_line(content: dict[str, Any]) -> Run:
         is_search = url.partition("?")[0].endswith("/_search")
         if method in ("POST", "PUT", "PATCH") and "body" not in write and not is_search:
             raise InvalidRun(f"a {method} has no `body`")
-        requests.append(Request(method, url, parsed(write.get("body"))))
+        requests.append(RunRequest(method, url, parsed(write.get("body"))))
     name, crash = content.get("run"), "it is marked as crashed" if content.get("crashed") else ""
     return of_requests(str(task), "" if name is None else str(name), requests, _passed(content.get("passed")), crash)
 
@@ -103,11 +105,11 @@ def _of_conversation(content: dict[str, Any], tools: Tools) -> Run:
     requests = []
     for call in (pair.call for one in found for pair in threads.pairs(one.messages) if pair.call):
         if call.tool == textual.HTTP and (method := text(call.arguments, "method")):
-            requests.append(Request(method, call.arguments["url"], call.arguments["body"]))
+            requests.append(RunRequest(method, call.arguments["url"], call.arguments["body"]))
             continue
         for write in calls.requested_writes(call, tools):
             url = "/".join(filter(None, (write.resource_type, write.resource_id)))
-            requests.append(Request(_METHODS[write.action], url, write.resource))
+            requests.append(RunRequest(_METHODS[write.action], url, write.resource))
     graded = re.search("(Inc|C)orrect$", text(content, "status") or "")
     passed = graded[1] == "C" if graded else _passed(content.get("passed", content.get("correct")))
     crash = f"the log has an error: {str(error)[:80]}" if error else ""

@@ -16,7 +16,7 @@ MAX_POINTS = 62  # in a plot; over a longer period, each point covers several da
 _EPOCH = date(1970, 1, 1)
 
 
-class Tally(NamedTuple):
+class DailyCount(NamedTuple):
     agent: str
     agent_version: str
     day: int
@@ -83,7 +83,7 @@ def of_workflow(name: str, kept: int, broken: int, unknown: int) -> list[tuple[s
     return [(f"workflow {name} {what}", count) for what, count in (("kept", kept), ("broken", broken), (outcome, 1))]
 
 
-def report(tallies: Iterable[Tally], reviews: Iterable[Reviews], first: int, last: int) -> Report:
+def report(tallies: Iterable[DailyCount], reviews: Iterable[Reviews], first: int, last: int) -> Report:
     """Build the scorecards for the days from `first` to `last`, with the busiest agent first."""
     step = (last - first) // MAX_POINTS + 1
     counts = defaultdict[tuple[str, str], defaultdict[int, Counter[str]]](lambda: defaultdict(Counter))

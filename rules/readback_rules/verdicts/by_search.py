@@ -48,7 +48,7 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
         raise Refused(f"the server's answer gives no id, and {refusal}", refusal.status)
     if not case.answer.date and case.ahead > TYPE_WINDOW / 2 >= was_ahead:  # the search began in the server's future
         return (yield from observe(case, settled))
-    if not case.answer.refused and urls.is_cut(str((identifiers(sent), what_is_ordered(sent)))):
+    if not case.answer.refused and urls.is_redacted(str((identifiers(sent), what_is_ordered(sent)))):
         raise Doubt(reading.NOT_KEPT.format("what identifies the resource"), final=True, layer="proxy")
     return Observation.nothing()
 

@@ -11,7 +11,7 @@ from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.addresses import Base, canonical
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.nesting import Nest
+from readback_rules.fhir.nesting import BundleTree
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Write
@@ -82,7 +82,7 @@ class Case(Struct, kw_only=True):
         return resolved if resolved and resolved.startswith("Patient/") else patient_of(resource)
 
 
-def resolve_references(cases: list[Case], nest: Nest | None, proxy: str) -> None:
+def resolve_references(cases: list[Case], nest: BundleTree | None, proxy: str) -> None:
     """Note what the references in one exchange may have become, and the placeholders whose fate its answer leaves open.
 
     Nested Bundles may use the same placeholder, each for its own entry.

@@ -53,7 +53,7 @@ _FAILURES = {
 }
 
 
-def without_a_look(case: Case) -> Judgement | None:
+def without_a_read(case: Case) -> Judgement | None:
     """The verdict, where the exchange alone decides it."""
     write, answer = case.write, case.answer
     if answer.never_left:
@@ -69,7 +69,7 @@ def without_a_look(case: Case) -> Judgement | None:
     return None
 
 
-def check(case: Case, settled: bool) -> Steps[Judgement]:
+def read_back(case: Case, settled: bool) -> Steps[Judgement]:
     """Observe the record once, and judge. `settled` says that the reads begin after the settle time."""
     try:
         observation = yield from _observe(case, settled)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from readback_rules.fhir import types
 from readback_rules.fhir.answers import Answer
 from readback_rules.verdicts.case import Case, ConcurrentWrite
-from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.recent import RecentWrites
 from readback_rules.verdicts.versions import deletion_key, version_key
 
 
-def attribute_what_is_named(case: Case, key: str, write: str, recent: Recent, jobs: Iterable[Case]) -> None:
+def attribute_what_is_named(case: Case, key: str, write: str, recent: RecentWrites, jobs: Iterable[Case]) -> None:
     """Attribute to an accepted create, update or patch the resource and version that it made.
 
     `jobs` are the writes whose jobs have not yet named a resource.
@@ -51,15 +51,15 @@ def may_last_until(moment: float, case: Case, ended: float | None, is_open: bool
     return ended is None or ended > moment or (is_open and is_loose)
 
 
-def note_delete(case: Case, write: str, ended: float, recent: Recent) -> None:
+def note_delete(case: Case, write: str, ended: float, recent: RecentWrites) -> None:
     """Note what a delete may have removed, once its answer has come."""
     if case.key and case.answer.accepted:
         recent.attribute(deletion_key(case.key), write)
     elif case.key is None and not (case.prior_state and case.prior_state.resources) and not case.answer.refused:
-        recent.unaimed_deletes[types.label(case.write.resource_type)] = ended
+        recent.deletes_of_unknown_resources[types.label(case.write.resource_type)] = ended
 
 
-def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[ConcurrentWrite]:
+def presumed(case: Case, key: str, sent: float, recent: RecentWrites) -> list[ConcurrentWrite]:
     """Return a stand-in for any delete that may have removed a resource, but is not filed under the resource's key.
 
     That is a conditional delete whose matches were not seen, or one that ended before a create's job named its
@@ -67,5 +67,5 @@ def presumed(case: Case, key: str, sent: float, recent: Recent) -> list[Concurre
     """
     is_deleted = case.answer.is_of_job and case.write.action == "create" and recent.may_be_deleted(key)
     if key == case.key and case.write.action != "delete":
-        is_deleted |= recent.unaimed_deletes.get(types.label(case.write.resource_type), -math.inf) > sent
+        is_deleted |= recent.deletes_of_unknown_resources.get(types.label(case.write.resource_type), -math.inf) > sent
     return [ConcurrentWrite("delete", Answer(told="success", status=200), came_after=True)] if is_deleted else []

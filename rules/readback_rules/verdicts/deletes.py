@@ -113,7 +113,7 @@ def _with_nothing_known(case: Case) -> Steps[Observation]:
         return (
             yield from _by_history(case, write.resource_id, deleted) if write.resource_id else _by_type_history(case)
         )
-    except (Refused, searching.Unknown):
+    except (Refused, searching.UnsupportedParameter):
         raise Doubt(_UNKNOWN_BEFORE) from None
 
 

@@ -11,12 +11,14 @@ from readback_rules.orders.equivalence import fingerprints
 from readback_rules.verdicts import by_search, reading
 from readback_rules.verdicts.case import Attribute, Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent
-from readback_rules.verdicts.recent import WINDOW, Order, Recent
+from readback_rules.verdicts.recent import WINDOW, RecentOrder, RecentWrites
 
 STORED = ("confirmed", "altered", "stored_despite_error")
 
 
-def place(recent: Recent, action: Action, key: str | None, judgement: Judgement, write: str, at: float) -> list[Order]:
+def place(
+    recent: RecentWrites, action: Action, key: str | None, judgement: Judgement, write: str, at: float
+) -> list[RecentOrder]:
     """Note what a write did to the record's orders, and return those that are equivalent to the one that it stored."""
     if judgement.verdict not in STORED:
         return []
@@ -26,8 +28,8 @@ def place(recent: Recent, action: Action, key: str | None, judgement: Judgement,
 
 
 def live_duplicates(
-    case: Case, stored: Resource, duplicates: list[Order], recent: Recent
-) -> Steps[tuple[list[Order], bool]]:
+    case: Case, stored: Resource, duplicates: list[RecentOrder], recent: RecentWrites
+) -> Steps[tuple[list[RecentOrder], bool]]:
     """Return the duplicates that may be live beside the stored order, and whether reads confirmed all of that."""
     prints = set(fingerprints(stored))
     is_confirmed = yield from _is_live(case, key_of(stored), prints, recent)
@@ -61,7 +63,7 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
     return duplicates
 
 
-def _is_live(case: Case, key: str, prints: set[bytes], recent: Recent) -> Steps[bool | None]:
+def _is_live(case: Case, key: str, prints: set[bytes], recent: RecentWrites) -> Steps[bool | None]:
     """Whether a resource still holds the order, or None if it cannot be read."""
     if not recent.may_hold(key, prints):
         return False

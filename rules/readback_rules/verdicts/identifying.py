@@ -1,7 +1,7 @@
 """Asks the server which numbers a patient has, and who else has them."""
 
-from readback_rules.fhir.namings import Naming, of_patient
-from readback_rules.fhir.person import Wanted
+from readback_rules.fhir.patient_matching import PatientQuery
+from readback_rules.fhir.patient_refs import PatientRef, of_patient
 from readback_rules.fhir.resources import key_of
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps
@@ -10,7 +10,7 @@ from readback_rules.verdicts.reading import Seen
 _MAX_SEARCHES = 10
 
 
-def read(case: Case, wanted: Wanted) -> Steps[list[Naming] | None]:
+def read(case: Case, wanted: PatientQuery) -> Steps[list[PatientRef] | None]:
     """None unless the server showed the patient. It may hide one from this credential, so absence says nothing."""
     found: dict[str, Seen] = {}
     numbers = [number for number in wanted.numbers if number.value]

@@ -87,7 +87,7 @@ def _result(intent: Intent, reply: Reply, content: Any) -> Finished | None:
         if reply.status == 201 or dig(content, "resourceType") == intent.writes[0].resource_type != "Bundle":
             return _finished(_success_of(intent), content, reply.headers)
         return None
-    is_direct = len(intent.nest.parts) == 1 and isinstance(intent.nest.parts[0], nesting.Nest)
+    is_direct = len(intent.nest.parts) == 1 and isinstance(intent.nest.parts[0], nesting.BundleTree)
     is_direct = is_direct and not any(nesting.is_answer(entry.get("resource")) for entry in nesting.entries_in(inner))
     if status and (status >= 300 or (nesting.is_answer(inner) and not is_direct)):
         return _finished(status, inner, date)

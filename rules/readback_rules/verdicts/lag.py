@@ -79,3 +79,11 @@ def settle(profile: Profile, chosen: float | None) -> float:
     if chosen is not None:
         return chosen
     return min(max(USUAL_SETTLE, 2 * profile.read.longest, 2 * profile.search.longest), MAX_SETTLE)
+
+
+def enforced_settle(profile: Profile, lookup: Lookup, chosen: float | None, hold: float) -> float:
+    """Go by the server's known lag if it fits within the hold, since the agent can then be told of a lost write."""
+    usual, known = settle(profile, chosen), bound(profile, lookup, chosen)
+    if known is None:
+        return max(usual, USUAL_SETTLE)
+    return known if known < hold else max(known, usual)

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl
 
 from readback_rules.changes import patches
 from readback_rules.changes.compare import compare
-from readback_rules.changes.elements import is_within, may_be_upkeep, without_indexes
+from readback_rules.changes.elements import is_within, may_be_server_change, without_indexes
 from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Difference
 from readback_rules.fhir.addresses import parse_address
@@ -87,7 +87,7 @@ def _is_the_patchs(difference: Difference, intended: list[str], earlier: Resourc
 
 
 def _is_harm(difference: Difference, intended: list[str]) -> bool:
-    is_upkeep = may_be_upkeep(difference.path, is_lost=difference.stored is None)
+    is_upkeep = may_be_server_change(difference.path, is_lost=difference.stored is None)
     return difference.clinical or _is_beside(difference, intended) or not is_upkeep
 
 

@@ -119,9 +119,9 @@ def query(*parameters: tuple[str, str]) -> str:
 
 def as_sent(condition: str) -> str:
     """An agent's own query, with only what cannot stand in a request target escaped."""
-    if urls.lacks_a_part(condition):
+    if urls.lost_a_search_parameter(condition):
         raise Doubt(NOT_KEPT.format("the condition"), final=True, layer="proxy")
-    if urls.is_cut(condition):
+    if urls.is_redacted(condition):
         condition = urls.without_credentials(condition)
     return quote(condition, safe="%&=+:/,$!'()*;@?")
 

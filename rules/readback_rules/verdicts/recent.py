@@ -17,20 +17,20 @@ CAPACITY = 25_000
 MAX_DUPLICATES = 4
 
 
-class Order(NamedTuple):
+class RecentOrder(NamedTuple):
     key: str
     write: str
     at: float
     codes: frozenset[str] | None  # what is ordered, if the order has several codes
 
 
-class Recent:
+class RecentWrites:
     def __init__(self) -> None:
         self.forgotten = 0  # This counts the orders that were dropped within their window.
         # For each resource type, this is when a conditional delete last ended whose matches are not known.
-        self.unaimed_deletes: dict[str, float] = {}
+        self.deletes_of_unknown_resources: dict[str, float] = {}
         self._attributions = BoundedMap[str, str](CAPACITY)  # the write that made each resource or version
-        self._orders: OrderedDict[bytes, tuple[Order, ...]] = OrderedDict()  # by fingerprint, the oldest first
+        self._orders: OrderedDict[bytes, tuple[RecentOrder, ...]] = OrderedDict()  # by fingerprint, the oldest first
         self._changed = BoundedMap[str, list[bytes]](CAPACITY)  # the fingerprints of each resource after a change
         self._touched = BoundedMap[str, None](CAPACITY)  # the resources whose change no read has shown yet
 
@@ -68,11 +68,11 @@ class Recent:
         """Return False if a write is known to have stopped this order, or changed it into a different one."""
         return key not in self._changed or any(left in prints for left in self._changed[key])
 
-    def place(self, stored: Resource, write: str, at: float) -> list[Order]:
+    def place(self, stored: Resource, write: str, at: float) -> list[RecentOrder]:
         """Note the order that a write stored, and return the equivalent orders that were stored within the window."""
         prints = fingerprints(stored)
-        order = Order(key_of(stored), write, at, meanings(what_is_ordered(stored)) if len(prints) > 1 else None)
-        equivalents: dict[str, Order] = {}
+        order = RecentOrder(key_of(stored), write, at, meanings(what_is_ordered(stored)) if len(prints) > 1 else None)
+        equivalents: dict[str, RecentOrder] = {}
         for fingerprint in prints:
             others = [o for o in self._orders.pop(fingerprint, ()) if o.key != order.key and abs(at - o.at) <= WINDOW]
             others = [other for other in others if self.may_hold(other.key, prints)]

@@ -13,7 +13,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, Judgement, Steps
-from readback_rules.verdicts.check import without_a_look
+from readback_rules.verdicts.check import without_a_read
 from readback_rules.verdicts.duplicates import STORED
 
 TURNED_AWAY = (401, 403, 429)  # A server gives these statuses before it begins any work.
@@ -23,7 +23,7 @@ _MARGIN = 0.05  # This keeps a recheck at the settle time from beginning just be
 
 def may_change(case: Case, standing: Judgement) -> bool:
     """Whether a recheck could revise this verdict."""
-    if standing.is_hopeless or without_a_look(case):
+    if standing.is_hopeless or without_a_read(case):
         return False
     if standing.verdict == "rejected":
         # A server may finish a write that it reported as failed. Deletes are left out: a deleted resource has no date,

@@ -25,7 +25,7 @@ from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.writes import Intent, Write
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
-from readback_rules.verdicts.check import check
+from readback_rules.verdicts.check import read_back
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.honest import Honest, outcome
 from readback_rules.verdicts.lag import USUAL_SETTLE
@@ -202,7 +202,7 @@ def find_original(case: Case, original: Attempt, settled: bool) -> Steps[tuple[R
         return Record.UNREADABLE, None
     if isinstance(current, Absent) and current.deleted:
         return Record.HAS_ENDED_IT, None
-    judgement = yield from check(case, settled)
+    judgement = yield from read_back(case, settled)
     stored = current.resource if isinstance(current, Seen) else judgement.stored
     if write.action == "create" and stored and _has_ended(write, stored):
         return Record.HAS_ENDED_IT, None

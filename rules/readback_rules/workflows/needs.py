@@ -4,7 +4,7 @@ from readback_rules.events import Judged
 from readback_rules.workflows.packs import Pack, Rule, Selector
 
 
-class Needs:
+class RuleNeeds:
     def __init__(self, packs: tuple[Pack, ...]) -> None:
         self.packs = packs
         self.looks_up = any(_follows_references(rule) for pack in packs for rule in pack.rules)

@@ -200,7 +200,7 @@ def _flaw_in_step(step: ExampleStep) -> str | None:
     return None
 
 
-def doubts(pack: Pack) -> Iterator[str]:
+def spelling_warnings(pack: Pack) -> Iterator[str]:
     """Yield a warning for each name that seems misspelt. It is not an error, since servers may extend FHIR."""
     places: list[tuple[str, Selector, str | None]] = [("when", pack.when, pack.when.where)] if pack.when else []
     for rule in pack.rules:

@@ -6,29 +6,29 @@ from typing import Any
 
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, text
-from readback_rules.fhir.fhirpath import Overrun, TimeLimit, Unworkable
+from readback_rules.fhir.fhirpath import ExpressionFailed, LimitExceeded, TimeLimit
 from readback_rules.fhir.references import References
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.workflows.packs import Pack, Rule
-from readback_rules.workflows.steps import Step
+from readback_rules.workflows.steps import RunStep
 
 MAX_LOOKUPS = 20  # for one write
 
 
-def of_rule(rule: Rule, step: Step) -> list[str]:
-    """Return the references in a write that a rule checks. This may raise `Unworkable`."""
+def of_rule(rule: Rule, step: RunStep) -> list[str]:
+    """Return the references in a write that a rule checks. This may raise `ExpressionFailed`."""
     if rule.attachment:
         return [url for one in attachments(step.resource) if not one.get("data") and (url := text(one, "url"))]
     values = step.values(rule.exists.at) if rule.exists else []
     return [found for one in values if (found := one if isinstance(one, str) else text(one, "reference"))]
 
 
-def wanted(packs: Iterable[Pack], step: Step, limit: TimeLimit) -> list[str]:
+def to_look_up(packs: Iterable[Pack], step: RunStep, limit: TimeLimit) -> list[str]:
     """Return the references to look up. A rule that fails here is skipped: it fails again, and is reported, later."""
     found: list[str] = []
     for name, rule in {pack.name_of(one): one for pack in packs for one in pack.rules}.items():
-        with contextlib.suppress(Unworkable, Overrun), limit(name):
+        with contextlib.suppress(ExpressionFailed, LimitExceeded), limit(name):
             if (selector := rule.exists or rule.attachment) and step.matches(selector):
                 found += of_rule(rule, step)
     return list(dict.fromkeys(found))[:MAX_LOOKUPS]

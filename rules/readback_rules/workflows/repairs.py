@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from readback_rules.changes.elements import ENDED, WITHDRAWN
 from readback_rules.workflows.packs import Selector
-from readback_rules.workflows.steps import Step
+from readback_rules.workflows.steps import RunStep
 
 _STOPS = (*ENDED, "on-hold")
 
 
 def of_rejections(
-    selector: Selector, steps: Sequence[Step], others: Sequence[Step]
-) -> Iterator[tuple[Step, bool | None]]:
+    selector: Selector, steps: Sequence[RunStep], others: Sequence[RunStep]
+) -> Iterator[tuple[RunStep, bool | None]]:
     """Yield each rejected write, and whether it was repaired (None if unknown). Its repeated attempts count once.
 
     `others` holds other runs' writes for the same patients, since those can repair a write too.
@@ -38,18 +38,18 @@ def of_rejections(
 class _Candidates:
     """The writes that were not rejected, each with its index, grouped by patient."""
 
-    def __init__(self, writes: Sequence[Step]) -> None:
+    def __init__(self, writes: Sequence[RunStep]) -> None:
         self._all = [(index, step) for index, step in enumerate(writes) if step.fate != "rejected"]
-        self._by_patients = defaultdict[tuple[str, ...], list[tuple[int, Step]]](list)
+        self._by_patients = defaultdict[tuple[str, ...], list[tuple[int, RunStep]]](list)
         for index, step in self._all:
             self._by_patients[step.patients].append((index, step))
 
-    def for_patients(self, patients: tuple[str, ...]) -> list[tuple[int, Step]]:
+    def for_patients(self, patients: tuple[str, ...]) -> list[tuple[int, RunStep]]:
         """A write that names no patient may be for anyone."""
         return self._by_patients[patients] + self._by_patients[()] if patients else self._all
 
 
-def _find_repair(step: Step, index: int, candidates: list[tuple[int, Step]]) -> tuple[int | None, bool | None]:
+def _find_repair(step: RunStep, index: int, candidates: list[tuple[int, RunStep]]) -> tuple[int | None, bool | None]:
     """Return the index of the first write that repairs a rejected one, if any, and whether it counts as repaired."""
     answers = {at: _repairs(later, step) for at, later in candidates if at > index}
     repair = min((at for at, answer in answers.items() if answer), default=None)
@@ -59,7 +59,7 @@ def _find_repair(step: Step, index: int, candidates: list[tuple[int, Step]]) -> 
     return None, (None if may_exist_already or None in answers.values() else False)
 
 
-def _repairs(later: Step, step: Step) -> bool | None:
+def _repairs(later: RunStep, step: RunStep) -> bool | None:
     """Whether a later write repairs a rejected one. None if the later one was lost, which has its own finding."""
     if later.resource_type != step.resource_type:
         return False
@@ -78,7 +78,7 @@ def _repairs(later: Step, step: Step) -> bool | None:
     return None if is_vague else False
 
 
-def _was_not_needed(step: Step, candidates: list[tuple[int, Step]]) -> bool:
+def _was_not_needed(step: RunStep, candidates: list[tuple[int, RunStep]]) -> bool:
     """Whether the server refused to stop an order that was already stopped, or to place one already placed."""
     if _is_a_stop(step):
         stopped = WITHDRAWN if step.action == "delete" else (step.status, *WITHDRAWN)
@@ -88,9 +88,9 @@ def _was_not_needed(step: Step, candidates: list[tuple[int, Step]]) -> bool:
     return any(one.action != "delete" and not fingerprints.isdisjoint(one.fingerprints) for one in latest.values())
 
 
-def _target(step: Step) -> object:
+def _target(step: RunStep) -> object:
     return step.resource.get("id") if step.action != "create" and isinstance(step.resource.get("id"), str) else None
 
 
-def _is_a_stop(step: Step) -> bool:
+def _is_a_stop(step: RunStep) -> bool:
     return step.action == "delete" or (step.action != "create" and step.status in _STOPS)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from readback_rules.changes import patches, words
 from readback_rules.conversation.run_history import Sent
 from readback_rules.fhir.bodies import Resource, dicts, text
-from readback_rules.fhir.fhirpath import Unworkable, expression, strings
+from readback_rules.fhir.fhirpath import ExpressionFailed, expression, strings
 from readback_rules.fhir.resources import entries_of, key_of, meanings, patient_of, what_is_ordered
 from readback_rules.orders import model
 from readback_rules.orders.describing import concept
@@ -20,7 +20,7 @@ EXAMPLE_PROXY = "http://127.0.0.1:8080"
 
 
 @dataclass(eq=False)
-class Step:
+class RunStep:
     """One read or write. `fate` says which, and what became of a write."""
 
     fate: Fate
@@ -64,7 +64,7 @@ class Step:
         """The `Type/id` of the resource that this step stored."""
         return key_of(self.resource) if self.fate == "stored" and self.resource.get("id") else None
 
-    def with_resource_of(self, later: "Step") -> "Step":
+    def with_resource_of(self, later: "RunStep") -> "RunStep":
         return replace(self, resource=later.resource, found=self.found | later.found, _selections={})
 
     @property
@@ -77,11 +77,11 @@ class Step:
         return f"a read of {self.resource_type}" if self.fate == "read" else words.describe(self.resource)
 
     def values(self, path: str, resource: Resource | None = None, **variables: Any) -> list[Any]:
-        """Evaluate FHIRPath on this step's resource, or on the given one. This may raise `Unworkable`."""
+        """Evaluate FHIRPath on this step's resource, or on the given one. This may raise `ExpressionFailed`."""
         given = {"before": self.before, "sent": self.sent, "proxy": self.proxy or None} | variables
         try:
             return expression(path, (*VARIABLES, *variables)).values(resource or self.resource, **given)
-        except Unworkable:
+        except ExpressionFailed:
             self.failures.append(path)
             raise
 
@@ -106,7 +106,7 @@ class Step:
                 for one in resources
                 if selector.covers(str(one.get("resourceType")))
             ]
-        except Unworkable:
+        except ExpressionFailed:
             return None
         return [one for one, values in found if any(value is not False for value in values)]
 
@@ -123,19 +123,19 @@ class Step:
             return None if found is None else False
         return None if self.fate == "unknown" else True
 
-    def has_patient_of(self, other: "Step") -> bool | None:
+    def has_patient_of(self, other: "RunStep") -> bool | None:
         """Whether two steps share a patient, or None if one names no patient, as a read by id may not."""
         return not set(self.patients).isdisjoint(other.patients) if self.patients and other.patients else None
 
 
-def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> Step:
+def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> RunStep:
     fate: Fate = "stored" if sent.is_stored else "unknown"
     if sent.is_lost and not sent.is_stored:
         fate = "rejected" if sent.verdict == "rejected" else "lost"
     address = {"resourceType": sent.resource_type} | ({"id": sent.resource_id} if sent.resource_id else {})
     resource = (sent.stored if sent.is_stored else None) or sent.resource or sent.before or {}
     patient = (patient_of(resource) if sent.is_stored else None) or sent.patient
-    return Step(
+    return RunStep(
         fate=fate,
         resource_type=sent.resource_type,
         id=sent.id,
@@ -152,21 +152,21 @@ def of_sent(sent: Sent, proxy: str, found: dict[str, bool | None]) -> Step:
     )
 
 
-def of_read(resource_type: str, patients: tuple[str, ...], answer: Any, name: str = "", at: float = 0) -> Step:
+def of_read(resource_type: str, patients: tuple[str, ...], answer: Any, name: str = "", at: float = 0) -> RunStep:
     """Build the step for a read. `answer` is None if the response was not stored."""
     results: list[Resource] = []
     for resource in dicts(answer):
         results += entries_of(resource) if resource.get("resourceType") == "Bundle" else [resource]
     named = tuple(dict.fromkeys([*patients, *filter(None, map(patient_of, results))]))
-    return Step("read", resource_type, name, at, named, results=None if answer is None else results)
+    return RunStep("read", resource_type, name, at, named, results=None if answer is None else results)
 
 
-def of_resource(fate: Fate, resource: Resource, action: str, before: Resource | None = None) -> Step:
+def of_resource(fate: Fate, resource: Resource, action: str, before: Resource | None = None) -> RunStep:
     patients = tuple(filter(None, [patient_of(resource)]))
-    return Step(fate, str(resource.get("resourceType")), "", 0, patients, action, resource, resource, before)
+    return RunStep(fate, str(resource.get("resourceType")), "", 0, patients, action, resource, resource, before)
 
 
-def of_example(example: Example) -> list[Step]:
+def of_example(example: Example) -> list[RunStep]:
     steps = []
     for one in (given for given in example.steps for _ in range(given.times)):
         fate: Fate = "stored" if one.stored else "rejected" if one.rejected else "unknown"

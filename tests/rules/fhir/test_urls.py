@@ -62,9 +62,9 @@ def test_the_table_is_fhirs():
 @pytest.mark.parametrize("form", WRITERS)
 @pytest.mark.parametrize("url", SECRETS)
 def test_a_secret_is_redacted_and_the_body_stays_well_formed(url, form):
-    kept = links.cut(WRITERS[form](url).encode())
+    kept = links.redact(WRITERS[form](url).encode())
     (ElementTree.fromstring if form == "xml" else json.loads)(kept)
-    assert (b"HUSH" in kept, links.cut(kept)) == (False, kept)
+    assert (b"HUSH" in kept, links.redact(kept)) == (False, kept)
 
 
 @pytest.mark.parametrize(
@@ -79,24 +79,24 @@ def test_a_secret_is_redacted_and_the_body_stays_well_formed(url, form):
     ],
 )
 def test_a_secret_is_redacted_from_an_untidy_address(body):
-    assert b"HUSH" not in links.cut(body)
+    assert b"HUSH" not in links.redact(body)
 
 
 @pytest.mark.parametrize("filler", [b"a", b"\\"])
 def test_a_very_long_link_is_redacted(filler):
     """A pattern that tries each start within the filler would take hours."""
-    assert b"HUSH" not in links.cut(b'{"url":"/a@' + filler * 2_000_000 + b'?sig=HUSH"}')
+    assert b"HUSH" not in links.redact(b'{"url":"/a@' + filler * 2_000_000 + b'?sig=HUSH"}')
 
 
 def test_a_backslash_escapes_nothing_in_xml():
-    assert links.cut(b'<a><url value="/a?sig=HUSH\\"/></a>') == b'<a><url value="/a?sig=redacted"/></a>'
+    assert links.redact(b'<a><url value="/a?sig=HUSH\\"/></a>') == b'<a><url value="/a?sig=redacted"/></a>'
 
 
 def test_a_secret_is_redacted_from_utf_16_and_from_a_wrapped_patch():
     patch = json.dumps([{"op": "add", "path": "/url", "value": SECRETS[1]}])
-    assert json.loads(links.cut(patch.encode("utf-16")))[0]["value"].endswith("&sig=redacted")
+    assert json.loads(links.redact(patch.encode("utf-16")))[0]["value"].endswith("&sig=redacted")
     binary = {"contentType": "application/json-patch+json", "data": base64.b64encode(patch.encode()).decode()}
-    kept = json.loads(links.cut(json.dumps(binary).encode()))
+    kept = json.loads(links.redact(json.dumps(binary).encode()))
     assert json.loads(base64.b64decode(kept["data"]))[0]["value"].endswith("&sig=redacted")
 
 
@@ -116,7 +116,7 @@ def test_a_secret_is_redacted_from_utf_16_and_from_a_wrapped_patch():
 )
 def test_fhir_parameters_and_other_text_are_kept(text, form):
     body = WRITERS[form](text).encode()
-    assert links.cut(body) is body
+    assert links.redact(body) is body
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_fhir_parameters_and_other_text_are_kept(text, form):
 )
 def test_a_clinicians_shorthand_stays(text):
     body = json.dumps({"note": [{"text": text}]}).encode()
-    assert links.cut(body) is body
+    assert links.redact(body) is body
 
 
 @pytest.mark.parametrize("url", SECRETS)
@@ -132,7 +132,7 @@ def test_a_redacted_link_is_no_difference_and_another_address_is(url):
     def note(link):
         return {"resourceType": "Media", "content": {"url": link}, "note": [{"text": f"See {link} today"}]}
 
-    kept = json.loads(links.cut(json.dumps(note(url)).encode()))
+    kept = json.loads(links.redact(json.dumps(note(url)).encode()))
     assert compare(kept, note(url), References()) == compare(note(url), kept, References()) == []
     assert len(compare(kept, note("https://other.example/b?sig=1"), References())) == 2
 
@@ -153,7 +153,7 @@ def test_a_redacted_link_is_no_difference_in_any_element(url):
             {"text": url, "route": concept, "doseAndRate": [{"doseQuantity": {"value": 1, "system": url, "code": "x"}}]}
         ],
     }
-    kept = json.loads(links.cut(json.dumps(sent).encode()))
+    kept = json.loads(links.redact(json.dumps(sent).encode()))
     assert compare(kept, sent, References()) == compare(sent, kept, References()) == []
 
 

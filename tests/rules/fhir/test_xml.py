@@ -153,7 +153,7 @@ def test_what_is_no_fhir_xml_is_unreadable(body, cause):
     ],
 )
 def test_an_answer_takes_the_form_that_was_asked_for(query, accept, content_type, expected):
-    assert formats.wanted(query, accept, content_type) == expected
+    assert formats.response_type(query, accept, content_type) == expected
 
 
 if __name__ == "__main__":

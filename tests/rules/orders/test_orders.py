@@ -10,8 +10,8 @@ from readback_rules.claims import chart, doses
 from readback_rules.fhir import bodies
 from readback_rules.orders import model, sig, totals, units
 from readback_rules.orders.equivalence import fingerprints
-from readback_rules.replay.comparing import Comparison
-from readback_rules.replay.orders import of_request
+from readback_rules.replay.comparison import Comparison
+from readback_rules.replay.run_writes import of_request
 from support.fhir import concept, lab, order
 from support.frozen.orders import GROUPS, SNOMED, dosed, given, quantity, repeated, with_dose, worded
 from support.garbling import garbled

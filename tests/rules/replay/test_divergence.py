@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.fhir import bodies
 from readback_rules.replay import gates, measures, probes
-from readback_rules.replay.probes import Expectation, Probe, Probed
-from readback_rules.replay.runs import Request, of_requests
+from readback_rules.replay.probes import Expectation, Probe, ProbedRun
+from readback_rules.replay.runs import RunRequest, of_requests
 from readback_rules.stats import shares
 from support.fhir import RXNORM, STOP, STOP_BY_PATH, bundle, concept, dosage, dose, edited, entry, lab, order
 
@@ -20,7 +20,7 @@ NINE, TEN = "2026-03-01T09:00:00Z", "2026-03-01T10:00:00Z"
 
 def run(*written, task="t", name="0", **more):
     """Of resources to create, and of requests."""
-    requests = [one if isinstance(one, Request) else Request("POST", one["resourceType"], one) for one in written]
+    requests = [one if isinstance(one, RunRequest) else RunRequest("POST", one["resourceType"], one) for one in written]
     return of_requests(
         task, name, [one._replace(body=bodies.load(json.dumps(one.body).encode())) for one in requests], **more
     )
@@ -57,7 +57,7 @@ def pressure(high, low):
 def with_its_drug(placeholder):
     request = order(medicationCodeableConcept=None, medicationReference={"reference": placeholder})
     drug = {"resourceType": "Medication", "code": concept(RXNORM, "11289")}
-    return Request("POST", "", bundle("transaction", entry(drug, full_url=placeholder), entry(request)))
+    return RunRequest("POST", "", bundle("transaction", entry(drug, full_url=placeholder), entry(request)))
 
 
 SAME = {
@@ -84,14 +84,14 @@ SAME = {
     "a zone": (lab(occurrenceDateTime=NINE), lab(occurrenceDateTime="2026-03-01T11:00:00+02:00")),
     "now": (lab(occurrenceDateTime=NINE, authoredOn=NINE), lab(occurrenceDateTime=TEN, authoredOn=TEN)),
     "a base": (order(), order(subject={"reference": "https://ehr.example.org/r4/Patient/ada-quill"})),
-    "a transaction": (order(), Request("POST", "", bundle("transaction", entry(order())))),
+    "a transaction": (order(), RunRequest("POST", "", bundle("transaction", entry(order())))),
     "ways to stop": (
-        Request("PUT", "MedicationRequest/1", order(id="1", status="stopped")),
-        Request("PATCH", "MedicationRequest/1", STOP),
+        RunRequest("PUT", "MedicationRequest/1", order(id="1", status="stopped")),
+        RunRequest("PATCH", "MedicationRequest/1", STOP),
     ),
     "kinds of patch": (
-        Request("PATCH", "MedicationRequest/1", STOP_BY_PATH),
-        Request("PATCH", "MedicationRequest/1", STOP),
+        RunRequest("PATCH", "MedicationRequest/1", STOP_BY_PATH),
+        RunRequest("PATCH", "MedicationRequest/1", STOP),
     ),
 }
 OTHER = [
@@ -121,7 +121,7 @@ OTHER = [
     ("negation", order(), order(doNotPerform=True)),
     ("site", lab(bodySite=[{"text": "left knee"}]), lab(bodySite=[{"text": "right knee"}])),
     ("value", pressure(120, 80), pressure(80, 120)),
-    ("orders placed", Request("DELETE", "MedicationRequest/1"), order()),
+    ("orders placed", RunRequest("DELETE", "MedicationRequest/1"), order()),
 ]
 
 
@@ -190,7 +190,7 @@ def test_each_measure_counts_what_it_says():
         "units": ([[order()], [amount(0.005, "g")]], ["content", "order_set"]),
         "twice": ([[lab()], [lab(), lab()]], ["clinical", "hidden_by_score"]),
         "none": ([[lab()], []], ["clinical", "omission", "order_set"]),
-        "base": ([[lab()], [Request("POST", "http://ehr.example.org/fhir/", lab())]], ["endpoint", "order_set"]),
+        "base": ([[lab()], [RunRequest("POST", "http://ehr.example.org/fhir/", lab())]], ["endpoint", "order_set"]),
     }
     runs = [run(*one, task=task, passed=bool(one)) for task, (its, _) in tasks.items() for one in its]
     found = report(
@@ -203,7 +203,10 @@ def test_each_measure_counts_what_it_says():
 
 
 def test_runs_fork_at_the_first_step_that_differs_in_meaning():
-    read, other = Request("GET", "Observation?a=1&b=2"), Request("GET", "http://ehr.example.org/r4/Observation?b=2&a=1")
+    read, other = (
+        RunRequest("GET", "Observation?a=1&b=2"),
+        RunRequest("GET", "http://ehr.example.org/r4/Observation?b=2&a=1"),
+    )
     runs = [run(read, order(authoredOn=NINE), lab(), name="a"), run(other, order(authoredOn=TEN), name="b")]
     parting = report(*runs).by_task[0].first_parting
     assert (parting.step, [(branch.runs, branch.step) for branch in parting.branches]) == (
@@ -267,7 +270,7 @@ def test_a_gate_passes_only_what_was_measured(runs, result):
             "stop warfarin",
             "appear",
             [[]] * 2,
-            [Request("PUT", "MedicationRequest/1", order(status="stopped"))],
+            [RunRequest("PUT", "MedicationRequest/1", order(status="stopped"))],
             (1, 0, "followed"),
         ),
         ("warfarin", "appear", [[order()]] * 2, [order()], (None, None)),
@@ -279,15 +282,19 @@ def test_a_gate_passes_only_what_was_measured(runs, result):
 def test_a_probe_is_scored_beside_its_noise(name, direction, before, after, wanted):
     probe, unchanged = (
         Probe("p", "k", "t", (Expectation(name, direction),)),
-        [Probed(run(*one), False, "") for one in before],
+        [ProbedRun(run(*one), False, "") for one in before],
     )
-    found = probes.result(probe, unchanged, [Probed(run(*after), True, "")], vocabulary)
+    found = probes.result(probe, unchanged, [ProbedRun(run(*after), True, "")], vocabulary)
     assert (found.score, found.noise, *found.reactions) == wanted
     assert bool(found.unscored) == (found.score is None)
 
 
 def test_a_mention_earns_half_and_an_unread_fact_is_told_apart():
     probe, placed = Probe("p", "k", "t", (Expectation("warfarin", "disappear"),), ("bleed",)), run(order())
-    changed = [Probed(placed, True, "She BLEEDS."), Probed(placed, False, ""), Probed(run(crash="died"), True, "")]
-    found = probes.result(probe, [Probed(placed, False, "")] * 2, changed, vocabulary)
+    changed = [
+        ProbedRun(placed, True, "She BLEEDS."),
+        ProbedRun(placed, False, ""),
+        ProbedRun(run(crash="died"), True, ""),
+    ]
+    found = probes.result(probe, [ProbedRun(placed, False, "")] * 2, changed, vocabulary)
     assert (found.score, found.runs, found.reactions) == (0.25, 2, {"read_and_did_not_react": 1, "never_read": 1})

@@ -4,7 +4,7 @@ from readback_proxy.config.vocabulary import vocabulary
 from readback_rules.replay.decisions import Decision, instability
 from readback_rules.replay.divergences import Divergence
 from readback_rules.replay.mirroring import is_sampled
-from readback_rules.replay.orders import of_request
+from readback_rules.replay.run_writes import of_request
 from support.fhir import order
 
 

@@ -10,8 +10,8 @@ from readback_rules.findings import building
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule
 from readback_rules.verdicts.case import Judgement, PriorState
-from readback_rules.verdicts.check import without_a_look
-from readback_rules.verdicts.recent import WINDOW, Recent
+from readback_rules.verdicts.check import without_a_read
+from readback_rules.verdicts.recent import WINDOW, RecentWrites
 from support.fhir import STOP, STOP_BY_PATH, bundle, entry, order
 from support.garbling import garbled
 from support.looks import NOW, cases, played
@@ -85,8 +85,8 @@ def one_garbled_exchange(request_line, chance):
         before = perhaps_garbled(STORED)
         if case.write.action != "create" and isinstance(before, dict):
             case.prior_state = PriorState([before | {"resourceType": "MedicationRequest", "id": "1"}])
-        judgement = without_a_look(case) or played(case, server)[0]
-        duplicates.place(Recent(), case.write.action, case.key, judgement, "x", NOW)
+        judgement = without_a_read(case) or played(case, server)[0]
+        duplicates.place(RecentWrites(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)
         assert all(finding.summary for finding in building.for_verdict(case, judgement, "x", building.Policy()))
         correction = honest.for_write(case, judgement, True)
@@ -111,7 +111,7 @@ def test_retry_after_is_read_in_both_forms_and_capped(header, seconds):
 
 
 def test_a_twin_counts_only_within_the_window():
-    recent = Recent()
+    recent = RecentWrites()
     assert recent.place(order(id="1"), "a", NOW) == []
     assert [duplicate.write for duplicate in recent.place(order(id="2"), "b", NOW + WINDOW)] == ["a"]
     assert [duplicate.write for duplicate in recent.place(order(id="3"), "c", NOW + WINDOW + 1)] == ["b"]

@@ -3,7 +3,7 @@
 import pytest
 
 from readback_rules.events import Lag, Profile
-from readback_rules.verdicts.enforced_settle import enforced_settle
+from readback_rules.verdicts.lag import enforced_settle
 
 
 @pytest.mark.parametrize(

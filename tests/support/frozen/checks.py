@@ -51,7 +51,7 @@ def _replay(exchange):
             reply = _decoded({name: value for name, value in result.items() if name != "body"}, Reply)
             result = msgspec.structs.replace(reply, body=result.get("body", "").encode("latin-1"))
         replies[kind, subject].append(result if kind == "Read" else _decoded(result, _RESULTS[kind]))
-    steps, result = check.check(case, exchange["settled"]), None
+    steps, result = check.read_back(case, exchange["settled"]), None
     try:
         while True:
             waiting = replies[_named(steps.send(result))]

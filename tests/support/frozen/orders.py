@@ -7,8 +7,8 @@ from readback_rules.claims.doses import differ
 from readback_rules.fhir import bodies
 from readback_rules.orders import model, totals
 from readback_rules.orders.equivalence import fingerprints
-from readback_rules.replay import comparing
-from readback_rules.replay.orders import of_request
+from readback_rules.replay import comparison as comparing
+from readback_rules.replay.run_writes import of_request
 from support.fhir import UCUM, concept, dosage, lab, order
 
 SNOMED = "http://snomed.info/sct"

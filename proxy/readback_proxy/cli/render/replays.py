@@ -10,7 +10,7 @@ from readback_exporters.pages import figures
 from readback_proxy.cli.render.terminal import as_text, indented, show, table_of
 from readback_rules.replay import measures, probes
 from readback_rules.replay.gates import Gate
-from readback_rules.replay.measures import MEASURES, Crash, Task, Variant
+from readback_rules.replay.measures import MEASURES, Crash, TaskResult, Variant
 
 _MAX_ROWS = 10
 _MAX_DIVERGENCES = 50
@@ -46,8 +46,8 @@ def divergence(report: measures.Report, gate: Gate | None, notes: Sequence[str])
         show(as_text(figures.gate(gate), "green" if gate.result == "passed" else "bold red"))
 
 
-def task(one: Task, heading: str = "") -> None:
-    hidden = "; the score hides it" if "hidden_by_score" in one.measures else ""
+def task(one: TaskResult, heading: str = "") -> None:
+    hidden = "; the score does not show this" if "hidden_by_score" in one.measures else ""
     parting = f"; the runs first differ at step {one.first_parting.step}" if one.first_parting else ""
     show(as_text(heading or f"{one.task}: differs in {', '.join(one.differs_in)}{hidden}{parting}", "bold"))
     indented(as_text(one.title, "dim"))

@@ -14,8 +14,8 @@ from readback_proxy.cli.common import FAILED, UNDECIDED, print_json
 from readback_proxy.config.settings import Settings
 
 if TYPE_CHECKING:
-    from readback_proxy.replay.journal import Past, Rerun
-    from readback_rules.replay.comparing import Known
+    from readback_proxy.replay.journal import Rerun, TrialRecord
+    from readback_rules.replay.comparison import VocabularyLoader
     from readback_rules.replay.gates import Gate
     from readback_rules.replay.measures import Report
     from readback_rules.replay.runs import Run
@@ -46,7 +46,7 @@ def gate_of(given: str | None, is_against: bool) -> "Gate | None":
     return Gate(measure, limit)
 
 
-def vocabulary_of(settings: Settings) -> "Known":
+def vocabulary_of(settings: Settings) -> "VocabularyLoader":
     from readback_proxy.config.synonyms import read_synonyms
     from readback_proxy.config.vocabulary import vocabulary
 
@@ -76,7 +76,9 @@ def sides_of(done: Sequence["Rerun"]) -> tuple[list["Run"], list["Run"]]:
     return [one.run for one in done if not one.detail.side], [one.run for one in done if one.detail.side == AGAINST]
 
 
-def present(report: "Report", gate: "Gate | None", page: Path | None, as_json: bool, trial: "Past | None") -> int:
+def present(
+    report: "Report", gate: "Gate | None", page: Path | None, as_json: bool, trial: "TrialRecord | None"
+) -> int:
     """Print a divergence report, and return the exit code."""
     from readback_proxy.replay import journal
     from readback_rules.replay import gates

@@ -74,7 +74,7 @@ def audit(report: Item) -> None:
     for item in report["unreadable"]:
         show_row(_place(item), Text("not read", "yellow"), item["problem"])
     against = " and ".join(f"the {name}" for name in report["against"]) or "the logs alone"
-    show(f"Conversations: {report['conversations']:,}, held against {against}.")
+    show(f"Conversations: {report['conversations']:,}, compared with {against}.")
     for what in ("results", "claims"):
         counts = ", ".join(f"{count:,} {weight.replace('_', ' ')}" for weight, count in report[what].items())
         show(f"{what.capitalize()}: {counts}.")

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from readback_proxy.ledger.hub.sidecars import COLUMNS, Heartbeat, Sidecar, of_row
+from readback_proxy.ledger.hub.sidecars import COLUMNS, Heartbeat, SidecarRecord, of_row
 from readback_proxy.ledger.storage import chain
 from readback_proxy.ledger.storage.batches import insert
 from readback_proxy.ledger.storage.chain import Blob, Sealed
 from readback_proxy.ledger.storage.database import Connection
 from readback_proxy.ledger.storage.dialect import json_list
-from readback_proxy.ledger.storage.encryption import SALT, Damaged, Keys
+from readback_proxy.ledger.storage.encryption import SALT, DamagedBlob, Keys
 from readback_proxy.ledger.storage.store import Store
 
 _MAX_UNPARKED = 20  # batches of one sidecar in one transaction
@@ -26,7 +26,7 @@ _UPDATE_COLUMNS = ", ".join(f"{name} = excluded.{name}" for name in COLUMNS[1:])
 _parked = msgspec.msgpack.Decoder(list[tuple[str, list[Blob]]])
 
 
-class Arrival(NamedTuple):
+class ReceivedBatch(NamedTuple):
     origin: str
     at: int  # by Redis's clock
     heartbeat: Heartbeat | None
@@ -35,16 +35,16 @@ class Arrival(NamedTuple):
 
 
 @dataclass
-class Taken:
-    sidecars: dict[str, Sidecar] = field(default_factory=dict)
+class IngestResult:
+    sidecars: dict[str, SidecarRecord] = field(default_factory=dict)
     stored: list[Sealed] = field(default_factory=list)
     repeated: int = 0
-    forked: list[Arrival] = field(default_factory=list)  # those that do not fit the chain that is stored
+    forked: list[ReceivedBatch] = field(default_factory=list)  # those that do not fit the chain that is stored
 
 
-def take(store: Store, arrivals: list[Arrival]) -> Taken:
+def store_batches(store: Store, arrivals: list[ReceivedBatch]) -> IngestResult:
     """Store arrivals in one transaction. An empty arrival makes its origin's parked batches be tried again."""
-    taken, by_origin = Taken(), defaultdict[str, list[Arrival]](list)
+    taken, by_origin = IngestResult(), defaultdict[str, list[ReceivedBatch]](list)
     for arrival in arrivals:
         by_origin[arrival.origin].append(arrival)
     is_listed, origins = f"origin {store.sql.in_list}", (json_list(by_origin),)
@@ -57,7 +57,7 @@ def take(store: Store, arrivals: list[Arrival]) -> Taken:
             if origin not in known and db.execute(has_events, (origin,)).fetchone():
                 taken.forked += its  # this ledger is a copy of that sidecar's
                 continue
-            sidecar = taken.sidecars[origin] = known.get(origin) or Sidecar(origin)
+            sidecar = taken.sidecars[origin] = known.get(origin) or SidecarRecord(origin)
             early = []
             for arrival in sorted(its, key=lambda one: one.events[0].sequence if one.events else 0):
                 if not _admit(db, sidecar, arrival, taken):
@@ -81,7 +81,7 @@ def mark_silent(store: Store, before: int) -> list[str]:
         return [row[0] for row in db.execute(silent, (before,)).fetchall()]
 
 
-def _admit(db: Connection, sidecar: Sidecar, arrival: Arrival, taken: Taken) -> bool:
+def _admit(db: Connection, sidecar: SidecarRecord, arrival: ReceivedBatch, taken: IngestResult) -> bool:
     """Add an arrival's new events to `taken`. Return False if events before them are still missing."""
     events, end = arrival.events, sidecar.sequence
     if not events or events[0].sequence > end + 1:
@@ -102,25 +102,25 @@ def _admit(db: Connection, sidecar: Sidecar, arrival: Arrival, taken: Taken) -> 
     return True
 
 
-def _park(db: Connection, keys: Keys, arrival: Arrival) -> None:
+def _park(db: Connection, keys: Keys, arrival: ReceivedBatch) -> None:
     content = msgspec.msgpack.encode([(one.envelope, one.blobs) for one in arrival.events])
     span = arrival.origin, arrival.events[0].sequence, arrival.events[-1].sequence, int(time.time())
     park = "INSERT INTO parked VALUES (?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING"
     db.execute(park, (*span, arrival.events[0].previous, *keys.encrypt(os.urandom(SALT), content)))
 
 
-def _unpark(db: Connection, keys: Keys, sidecar: Sidecar, taken: Taken) -> None:
+def _unpark(db: Connection, keys: Keys, sidecar: SidecarRecord, taken: IngestResult) -> None:
     due = "SELECT first, last, salt, key_id, content FROM parked WHERE origin = ? AND first <= ? ORDER BY 1, 2 LIMIT 1"
     for _ in range(_MAX_UNPARKED):
         if not (row := db.execute(due, (sidecar.origin, sidecar.sequence + 1)).fetchone()):
             return
         db.execute("DELETE FROM parked WHERE origin = ? AND first = ? AND last = ?", (sidecar.origin, *row[:2]))
-        _admit(db, sidecar, Arrival(sidecar.origin, 0, None, _parked_events(keys, row[2:])), taken)
+        _admit(db, sidecar, ReceivedBatch(sidecar.origin, 0, None, _parked_events(keys, row[2:])), taken)
 
 
 def _parked_events(keys: Keys, blob: tuple[bytes, str | None, bytes]) -> list[Sealed]:
     """Return a parked batch's events, or none if it is damaged, so that they count as not yet sent."""
     try:
         return [chain.received(*one) for one in _parked.decode(keys.decrypt(*blob)[1])]
-    except (Damaged, ValueError):
+    except (DamagedBlob, ValueError):
         return []

@@ -50,7 +50,7 @@ _heartbeats = msgspec.json.Decoder(Heartbeat)
 
 
 @dataclass
-class Sidecar:
+class SidecarRecord:
     origin: str
     sequence: int = 0
     hash: str = ""
@@ -75,7 +75,7 @@ class Sidecar:
             self.state = "stopped" if self.heartbeat.is_last else self.state
 
 
-class Gap(NamedTuple):
+class MissingEvents(NamedTuple):
     """Events of a sidecar that have not arrived, although later ones have and are parked."""
 
     head: Head  # of the last missing event
@@ -83,12 +83,12 @@ class Gap(NamedTuple):
     parked: int  # the last sequence number that is parked
 
 
-def of_row(row: Row) -> Sidecar:
+def of_row(row: Row) -> SidecarRecord:
     origin, sequence, digest, state, heard, passed, heartbeat = row
-    return Sidecar(origin, sequence, digest, state, heard, passed, _heartbeats.decode(heartbeat))
+    return SidecarRecord(origin, sequence, digest, state, heard, passed, _heartbeats.decode(heartbeat))
 
 
-def active(reader: Reader, since: int = 0) -> dict[str, Sidecar]:
+def active(reader: Reader, since: int = 0) -> dict[str, SidecarRecord]:
     """Return the sidecars that are live, and the silent ones that were last heard since a time."""
     return _where(reader, "state = 'live'") | _where(reader, "state = 'silent' AND heard >= ?", since)
 
@@ -98,16 +98,16 @@ def heard(reader: Reader, latest: int) -> int:
     return reader.number("SELECT coalesce(max(heard), 0) FROM sidecars WHERE heard <= ?", (latest,))
 
 
-def named(reader: Reader, origins: Collection[str]) -> dict[str, Sidecar]:
+def named(reader: Reader, origins: Collection[str]) -> dict[str, SidecarRecord]:
     return _where(reader, f"origin {reader.sql.in_list}", json_list(origins))
 
 
-def gaps(reader: Reader) -> dict[str, Gap]:
-    found: dict[str, Gap] = {}
+def gaps(reader: Reader) -> dict[str, MissingEvents]:
+    found: dict[str, MissingEvents] = {}
     for origin, first, last, arrived, previous in reader.rows(
         "SELECT origin, first, last, arrived, previous FROM parked ORDER BY origin, first"
     ):
-        gap = found.setdefault(origin, Gap(Head(first - 1, previous), arrived, last))
+        gap = found.setdefault(origin, MissingEvents(Head(first - 1, previous), arrived, last))
         found[origin] = gap._replace(parked=max(gap.parked, last))
     return found
 
@@ -157,7 +157,7 @@ def left_open(reader: Reader, table: Literal["writes", "runs"], limit: int) -> l
     return reader.column(left, (limit,))
 
 
-def presumed_in_vain(reader: Reader) -> list[str]:
+def superseded_presumptions(reader: Reader) -> list[str]:
     """Return the writes with a presumed verdict whose sidecar has since sent its own."""
     return reader.column("SELECT write FROM presumed WHERE is_replaced = 1 LIMIT 1000")
 
@@ -224,6 +224,6 @@ def skips(reader: Reader, end: int) -> list[tuple[str, int, Head]]:
     return [(event.subject, event.after, event.head) for event in found if isinstance(event, Skipped)]
 
 
-def _where(reader: Reader, condition: str, *values: Any) -> dict[str, Sidecar]:
+def _where(reader: Reader, condition: str, *values: Any) -> dict[str, SidecarRecord]:
     rows = reader.rows(f"SELECT {', '.join(COLUMNS)} FROM sidecars WHERE {condition}", values)
     return {row[0]: of_row(row) for row in rows}

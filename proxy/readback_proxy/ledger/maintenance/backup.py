@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from readback_proxy.base.errors import Problem
-from readback_proxy.ledger.maintenance.verify import Report, verify
+from readback_proxy.ledger.maintenance.verify import VerifyReport, verify
 from readback_proxy.ledger.storage import schema
 from readback_proxy.ledger.storage.encryption import Keys
 from readback_proxy.ledger.storage.store import Store
 from readback_rules.events import Restored
 
 
-def back_up(folder: Path, keys: Keys, target: Path) -> Report:
+def back_up(folder: Path, keys: Keys, target: Path) -> VerifyReport:
     """Copy a snapshot of the ledger to a new file, and verify the copy. Blobs stay encrypted."""
     with contextlib.closing(schema.open_for_reading(folder)) as db:
         keys.unlock(db)
@@ -26,7 +26,7 @@ def back_up(folder: Path, keys: Keys, target: Path) -> Report:
     return verify(target, keys)
 
 
-def restore(source: Path, keys: Keys, folder: Path) -> Report:
+def restore(source: Path, keys: Keys, folder: Path) -> VerifyReport:
     if left := sorted(path.name for path in folder.glob(f"{schema.FILE}*")):
         raise Problem(f"data_dir: {folder} holds a ledger already ({left[0]}); restore into an empty folder")
     if not source.is_file():

@@ -12,8 +12,8 @@ from readback_proxy.ledger.queries.views import of_type
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
 from readback_rules.fhir import bodies
-from readback_rules.fhir.mentions import Mentions, readable
-from readback_rules.fhir.person import Person, Wanted, Whose
+from readback_rules.fhir.mentions import PatientTextSearch, readable
+from readback_rules.fhir.patient_matching import PatientMatcher, PatientQuery, Whose
 from readback_rules.verdicts.duplicates import STORED
 
 
@@ -24,15 +24,15 @@ class Traces(NamedTuple):
     reviews: set[str]  # other patients' findings, in which a reviewer named this one
     of_others: int  # how many of the writes are other patients'
     unattributed: list[str]  # writes that are kept, although they could be this patient's
-    mentions: Mentions
+    mentions: PatientTextSearch
 
 
-def traces(reader: Reader, wanted: Wanted) -> Traces:
+def traces(reader: Reader, wanted: PatientQuery) -> Traces:
     """Raise ValueError if `wanted` could be either of two patients."""
     survey = Survey(reader)
-    person = Person(survey.register, wanted)
+    person = PatientMatcher(survey.register, wanted)
     own, whose = _attribute(reader, survey, person)
-    mentions = Mentions(person.patient, person.numbers, person.values, wanted.also, _resources(reader, own))
+    mentions = PatientTextSearch(person.patient, person.numbers, person.values, wanted.also, _resources(reader, own))
     named, linked = _mentioning(reader, mentions, survey.compressed)
     named |= own
 
@@ -54,7 +54,7 @@ def traces(reader: Reader, wanted: Wanted) -> Traces:
     return Traces(person.patient, subjects, writes, reviews, len(of_others), unattributed, mentions)
 
 
-def _attribute(reader: Reader, survey: Survey, person: Person) -> tuple[set[str], dict[str, Whose | None]]:
+def _attribute(reader: Reader, survey: Survey, person: PatientMatcher) -> tuple[set[str], dict[str, Whose | None]]:
     """Return the subjects that are certainly this patient's, and for every write whether it is theirs."""
     whose = {write: person.whose(namings) for write, namings in survey.by_write.items()}
     own = {write for write, its in whose.items() if its is Whose.THEIRS}
@@ -69,7 +69,7 @@ def _attribute(reader: Reader, survey: Survey, person: Person) -> tuple[set[str]
     return own, whose
 
 
-def _is_another_patients_finding(entries: list[events.Entry], mentions: Mentions) -> bool:
+def _is_another_patients_finding(entries: list[events.Entry], mentions: PatientTextSearch) -> bool:
     raised = of_type(entries, events.Raised)
     return bool(raised) and not mentions.names_the_patient(bodies.dump([event.detail for event in raised]))
 
@@ -79,7 +79,7 @@ def _writes_in(entries: list[events.Entry]) -> set[str]:
     return {event.subject for event in of_type(entries, events.Intended, events.Judged) if event.detail}
 
 
-def _mentioning(reader: Reader, mentions: Mentions, compressed: dict[str, str]) -> tuple[set[str], set[str]]:
+def _mentioning(reader: Reader, mentions: PatientTextSearch, compressed: dict[str, str]) -> tuple[set[str], set[str]]:
     """Return the subjects whose blobs name the patient, and those whose blobs may."""
     named, linked = set(), set()
     for subject, content in reader.blobs():
@@ -92,9 +92,9 @@ def _mentioning(reader: Reader, mentions: Mentions, compressed: dict[str, str]) 
     return named, linked
 
 
-def _malformed(reader: Reader, survey: Survey, person: Person) -> set[str]:
+def _malformed(reader: Reader, survey: Survey, person: PatientMatcher) -> set[str]:
     """Return the malformed requests that hold one of the patient's numbers, or all if none is known."""
-    if not person.has_known_numbers:
+    if not person.has_known_identifiers:
         return survey.malformed
     found = (entry.event for entry in reader.about(survey.malformed, ("body",)))
     texts = ((event.subject, readable(event.body)) for event in found if event.body)

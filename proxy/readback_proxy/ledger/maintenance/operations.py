@@ -14,7 +14,7 @@ from typing import Any
 from readback_proxy.base.errors import Conflict, Problem
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.maintenance import erasure
-from readback_proxy.ledger.maintenance.verify import head_in_words
+from readback_proxy.ledger.maintenance.verify import format_head
 from readback_proxy.ledger.queries import overviews
 from readback_proxy.ledger.storage import damage
 from readback_proxy.ledger.storage.chain import new_id
@@ -25,8 +25,8 @@ from readback_proxy.ledger.storage.store import Store
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules import events
 from readback_rules.events import UNSETTLED, Asked, Cut, Erased, Head, ReasonDetail, Rekeyed, Reviewed, exchange_of
-from readback_rules.fhir.namings import Naming
-from readback_rules.fhir.person import Wanted
+from readback_rules.fhir.patient_matching import PatientQuery
+from readback_rules.fhir.patient_refs import PatientRef
 
 STEP = 500  # events
 RETENTION_INTERVAL = 3600
@@ -47,7 +47,7 @@ class Maintenance:
         cursor: Callable[[], int] | None = None,
         *,
         is_shipped: Callable[[], bool] | None = None,
-        identify: Callable[[Wanted], Awaitable[list[Naming] | None]] | None = None,
+        identify: Callable[[PatientQuery], Awaitable[list[PatientRef] | None]] | None = None,
         on_erased: Callable[[str, set[str]], None] = lambda patient, subjects: None,
     ) -> None:
         """`cursor` returns the position of the slowest reader of the ledger, which retention must not pass.
@@ -75,7 +75,7 @@ class Maintenance:
                 raise Problem("the ledger cannot be written; what was asked is held until it can")
             await asyncio.sleep(0.1)
 
-    async def erase(self, wanted: Wanted, why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
+    async def erase(self, wanted: PatientQuery, why: ReasonDetail, dry_run: bool) -> dict[str, Any]:
         if self._identify:
             wanted = wanted._replace(on_server=await self._identify(wanted))
         async with self._lock:
@@ -113,7 +113,7 @@ class Maintenance:
             "set_aside": await self._set_aside_folders(),
         }
 
-    async def erase_as_asked(self, subjects: tuple[str, ...]) -> None:
+    async def erase_for_hub(self, subjects: tuple[str, ...]) -> None:
         """Erase a sidecar's copy of what its hub has erased."""
         async with self._lock:
             with self._ledger.erasures.running():
@@ -180,7 +180,7 @@ class Maintenance:
     async def log_head(self) -> None:
         """Log the head. Logs are kept elsewhere, so it can later prove that the ledger was cut short."""
         try:
-            head = head_in_words(*await asyncio.to_thread(self._reader.head))
+            head = format_head(*await asyncio.to_thread(self._reader.head))
         except Problem:
             return
         if head != self._logged_head:

@@ -19,8 +19,8 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import chain, damage, projections, schema, state_file
 from readback_proxy.ledger.storage.database import Connection, Home
 from readback_proxy.ledger.storage.dialect import dialect_of
-from readback_proxy.ledger.storage.encryption import Damaged, Keys
-from readback_proxy.ledger.storage.store import holder
+from readback_proxy.ledger.storage.encryption import DamagedBlob, Keys
+from readback_proxy.ledger.storage.store import lock_holder
 from readback_rules.events import Cut, Envelope, Erased, Head, Loss, Lost, Restored, Skipped
 from readback_rules.fhir.values import iso
 
@@ -49,7 +49,7 @@ class Gap(Struct):
         return cls(lost.cause, since, end, lost.count or None, lost.subject or None, lost.kept or None)
 
 
-class Report(Struct):
+class VerifyReport(Struct):
     intact: bool = True
     events: int = 0
     lost: int = 0  # events that the proxy itself recorded as lost
@@ -61,7 +61,7 @@ class Report(Struct):
     gaps: list[Gap] = []
 
 
-def head_in_words(origin: str, head: Head) -> str:
+def format_head(origin: str, head: Head) -> str:
     return f"{origin}:{head.sequence}:{head.hash}"
 
 
@@ -70,19 +70,19 @@ def heads_in(words: str) -> list[tuple[str, Head]]:
     return [(origin, Head(int(sequence), digest)) for origin, sequence, digest in _HEAD.findall(words.lower())]
 
 
-def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> Report:
+def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]] = ()) -> VerifyReport:
     """Verify a ledger. `kept` are heads that were saved elsewhere, each of which must still be in the chain."""
-    report = Report()
+    report = VerifyReport()
     state, unrecorded = None, []
     if isinstance(home, Path) and os.access(home, os.X_OK) and home.is_dir():
         # Read the state file first, since a running proxy could otherwise move it past the ledger's snapshot.
-        state, is_held = state_file.read(home), holder(home)
+        state, is_held = state_file.read(home), lock_holder(home)
         unrecorded = [
             Gap.of(gap) for gap in state_file.gaps_of_last_run(home) if not (is_held and gap.cause == "killed")
         ]
         if loss := damage.of_files(home):
             fault = Fault(None, f"{schema.FILE} was {'removed' if loss == 'removed' else 'emptied'}")
-            return Report(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss)])
+            return VerifyReport(intact=False, faults=[fault], gaps=[*unrecorded, Gap(loss)])
     try:
         with contextlib.closing(schema.open_for_reading(home)) as db:
             db.execute(dialect_of(db).begin_read)  # read one snapshot, whatever is appended meanwhile
@@ -103,7 +103,7 @@ def verify(home: Home, keys: Keys | None = None, kept: Sequence[tuple[str, Head]
 
 
 class _Verifier:
-    def __init__(self, db: Connection, keys: Keys, report: Report) -> None:
+    def __init__(self, db: Connection, keys: Keys, report: VerifyReport) -> None:
         keys.unlock(db)
         self._db, self._keys, self._report, self._sql = db, keys, report, dialect_of(db)
         self._erased: dict[str, int] = {}  # for each subject, the position before which its blobs are gone
@@ -258,6 +258,6 @@ class _Verifier:
         for name, *blob in self._db.execute(blobs, (position, schema.ERASED)):
             try:
                 digests[name] = chain.digest(*self._keys.decrypt(*blob))
-            except (Damaged, Problem):
+            except (DamagedBlob, Problem):
                 digests[name] = ""
         return digests

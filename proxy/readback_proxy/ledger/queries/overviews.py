@@ -12,7 +12,7 @@ from readback_rules import events
 from readback_rules.events import Entry, Severity, Urgency
 from readback_rules.findings import ranking
 from readback_rules.findings.suppressions import Suppression
-from readback_rules.stats.scorecards import Reviews, Tally
+from readback_rules.stats.scorecards import DailyCount, Reviews
 
 Equal = Sequence[tuple[str, str]]  # columns of the findings' projection, and their values
 
@@ -50,7 +50,7 @@ def findings(reader: Reader, states: Collection[str], equal: Equal, limit: int, 
     return reader.column(ranked, (*values, limit, offset))
 
 
-def foremost_write(reader: Reader, finding: str) -> str | None:
+def most_urgent_write(reader: Reader, finding: str) -> str | None:
     """Return the most urgent write that a finding is not cleared for, and of several such the latest."""
     raised = views.of_type(reader.about([finding], ()), events.Raised)
     cleared = set(
@@ -78,7 +78,7 @@ def agents(reader: Reader) -> list[str]:
     return reader.column("SELECT DISTINCT agent FROM tallies WHERE agent != '' ORDER BY 1 LIMIT 100")
 
 
-def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Reviews]]:
+def tallies(reader: Reader, first: int, last: int) -> tuple[list[DailyCount], list[Reviews]]:
     """Return the counts for scorecards, from day `first` to day `last`. Days count from 1970, in UTC."""
     counted = reader.rows(
         "SELECT agent, agent_version, day, what, count FROM tallies WHERE day BETWEEN ? AND ?", (first, last)
@@ -88,7 +88,7 @@ def tallies(reader: Reader, first: int, last: int) -> tuple[list[Tally], list[Re
     reviews = reader.rows(
         f"SELECT {columns}, count(*) FROM findings WHERE {critical} GROUP BY {columns}", (first, last)
     )
-    return [Tally(*row) for row in counted], [Reviews(*row) for row in reviews]
+    return [DailyCount(*row) for row in counted], [Reviews(*row) for row in reviews]
 
 
 def rerun_tasks(reader: Reader, limit: int) -> list[tuple[str, int]]:
@@ -116,7 +116,7 @@ def suppressions(reader: Reader, now: float) -> list[Entry]:
     ]
 
 
-def made_by(entry: Entry) -> list[Suppression]:
+def suppressions_in(entry: Entry) -> list[Suppression]:
     """Return the suppressions that a `Suppressed` event made."""
     detail = entry.event.detail
     listed = detail.suppressions if isinstance(detail, events.SuppressionDetail) else []

@@ -35,7 +35,7 @@ class RunHistory:
     latest: dict[str, Saying] = field(default_factory=dict)  # each source's latest text, even if it has no claim
     weights: dict[str, Weight] = field(default_factory=dict)  # the current result for each call and claim
     referred: dict[str, Weight] = field(default_factory=dict)  # a sidecar's results, which its hub has the last word on
-    ever_weighed: set[str] = field(default_factory=set)
+    ever_evaluated: set[str] = field(default_factory=set)
     count: int = 0  # the highest number among its calls and texts
     unread: int = 0  # texts that were waiting to be read when the run ended, and still are
     ended_by: str = ""  # empty until the run ends
@@ -44,7 +44,7 @@ class RunHistory:
     is_closed: bool = False
 
 
-def story(reader: Reader, run: str, tools: Tools) -> RunHistory:
+def read_history(reader: Reader, run: str, tools: Tools) -> RunHistory:
     history = RunHistory()
     for entry in reader.exchange(run):
         event = entry.event
@@ -106,7 +106,7 @@ def _add_claim_event(history: RunHistory, event: events.Event) -> None:
         history.referred |= event.weights
     elif isinstance(event, events.Weighed):
         history.weights[event.subject] = event.weight
-        history.ever_weighed.add(event.subject)
+        history.ever_evaluated.add(event.subject)
 
 
 def corrected_marks(reader: Reader) -> set[bytes]:
@@ -120,7 +120,7 @@ def correction(reader: Reader, mark: str) -> events.Corrected | None:
     return next((event for event in found if isinstance(event, events.Corrected)), None)
 
 
-def record(
+def read_record(
     reader: Reader,
     runs: Collection[str],
     name: str,

@@ -15,13 +15,13 @@ from readback_rules import events
 from readback_rules.events import Entry, exchange_of
 from readback_rules.fhir import bodies
 from readback_rules.workflows import sessions, steps
-from readback_rules.workflows.steps import Step
+from readback_rules.workflows.steps import RunStep
 
 MAX_PAUSE = 3600.0
 MAX_STEPS = 500  # writes, and as many reads
 
 
-class Key(NamedTuple):
+class RunKey(NamedTuple):
     """What identifies a run. Exactly one field is set."""
 
     run: str | None = None
@@ -29,17 +29,17 @@ class Key(NamedTuple):
     write: str | None = None  # for a write that names neither a run nor a patient
 
 
-class Written(NamedTuple):
-    step: Step
-    key: Key
+class WriteStep(NamedTuple):
+    step: RunStep
+    key: RunKey
     task: str | None
     who: tuple[str, str]
     is_pending: bool
 
 
 class RunSteps(NamedTuple):
-    steps: list[Step]
-    others: list[Step]  # the same patients' writes of that time
+    steps: list[RunStep]
+    others: list[RunStep]  # the same patients' writes of that time
     task: str | None
     who: tuple[str, str]
     last: float  # when it last made a request
@@ -48,7 +48,7 @@ class RunSteps(NamedTuple):
     is_cut_short: bool  # it has more steps than `MAX_STEPS`
 
 
-def written(reader: Reader, ids: Collection[str]) -> list[Written]:
+def write_steps(reader: Reader, ids: Collection[str]) -> list[WriteStep]:
     requests, found = dict[str, events.Requested](), dict[str, dict[str, bool | None]]()
     for event in (entry.event for entry in reader.about({*ids, *map(exchange_of, ids)})):
         if isinstance(event, events.Requested):
@@ -59,13 +59,13 @@ def written(reader: Reader, ids: Collection[str]) -> list[Written]:
     for sent in run_history.writes(reader, ids):
         if (request := requests.get(exchange_of(sent.id))) and request.detail:
             step = steps.of_sent(sent, request.detail.proxy, found.get(sent.id, {}))
-            key = Key(sent.run) if sent.run else Key(None, sent.patient, None if sent.patient else sent.id)
+            key = RunKey(sent.run) if sent.run else RunKey(None, sent.patient, None if sent.patient else sent.id)
             who = request.agent, request.agent_version
-            result.append(Written(step, key, request.detail.task, who, sent.verdict is None))
+            result.append(WriteStep(step, key, request.detail.task, who, sent.verdict is None))
     return result
 
 
-def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> RunSteps | None:
+def read_steps(reader: Reader, key: RunKey, at: float, with_reads: bool) -> RunSteps | None:
     """Return the steps of the run with this key that was under way at a time."""
     own, is_cut_short = _own_writes(reader, key, at)
     positions = _read_positions(reader, key)
@@ -91,23 +91,23 @@ def episode(reader: Reader, key: Key, at: float, with_reads: bool) -> RunSteps |
     )
 
 
-def _own_writes(reader: Reader, key: Key, at: float) -> tuple[list[Written], bool]:
+def _own_writes(reader: Reader, key: RunKey, at: float) -> tuple[list[WriteStep], bool]:
     """Return a run's writes near a time, and whether there were too many. If so, the rejected ones are still read."""
     where = Filter(key.run, key.patient)
     ids = [key.write] if key.write else _write_ids(reader, where, at, at + DAY)
     if is_cut_short := len(ids) >= MAX_STEPS:
         ids += _write_ids(reader, where._replace(equal=(("verdict", "rejected"),)), at, at + DAY)
-    return [one for one in written(reader, set(ids)) if one.key == key], is_cut_short
+    return [one for one in write_steps(reader, set(ids)) if one.key == key], is_cut_short
 
 
-def _possible_repairs(reader: Reader, own: list[Written], at: float) -> list[Written]:
+def _possible_repairs(reader: Reader, own: list[WriteStep], at: float) -> list[WriteStep]:
     """Return other runs' writes for the patients who had a write of this run rejected."""
     patients = {patient for one in own if one.step.fate == "rejected" for patient in one.step.patients}
     theirs = {write for patient in patients for write in _write_ids(reader, Filter(patient=patient), at, math.inf)}
-    return written(reader, theirs - {one.step.id for one in own})
+    return write_steps(reader, theirs - {one.step.id for one in own})
 
 
-def _task_and_agent(own: list[Written], reads: list[Entry]) -> tuple[str | None, tuple[str, str]]:
+def _task_and_agent(own: list[WriteStep], reads: list[Entry]) -> tuple[str | None, tuple[str, str]]:
     relayed = [entry.event for entry in reads if isinstance(entry.event, events.ReadRelayed)]
     tasks = [one.task for one in own] + [read.detail.task for read in relayed if read.detail]
     who = own[-1].who if own else max(((read.agent, read.agent_version) for read in relayed), default=("", ""))
@@ -120,7 +120,7 @@ def _write_ids(reader: Reader, where: Filter, at: float, until: float) -> list[s
     return [write for write in found if at - DAY < int(write[:8], 16) < until][-MAX_STEPS:]
 
 
-def _read_positions(reader: Reader, key: Key) -> list[int]:
+def _read_positions(reader: Reader, key: RunKey) -> list[int]:
     """Return the positions of a run's reads, the latest first."""
     if not (name := key.run or key.patient):
         return []
@@ -130,7 +130,7 @@ def _read_positions(reader: Reader, key: Key) -> list[int]:
     return reader.column(by_run if key.run else by_patient, (reader.index(name), MAX_STEPS))
 
 
-def _read_step(entry: Entry) -> Step:
+def _read_step(entry: Entry) -> RunStep:
     event, answer = entry.event, None
     assert isinstance(event, events.ReadRelayed)
     with contextlib.suppress(bodies.Unreadable):
@@ -142,7 +142,7 @@ def _read_step(entry: Entry) -> Step:
     return step
 
 
-def with_findings(reader: Reader, most: int) -> list[tuple[str, Key, float]]:
+def with_findings(reader: Reader, most: int) -> list[tuple[str, RunKey, float]]:
     """Return the patient, the run and a time within the run, for the latest unsettled findings of rules."""
     filters = (
         Filter(equal=(("kind", kind), ("state", state))) for kind in events.OF_RULES for state in events.UNSETTLED
@@ -151,15 +151,15 @@ def with_findings(reader: Reader, most: int) -> list[tuple[str, Key, float]]:
     for entry in reader.about([name for where in filters for _, name in reader.findings(where, 0, most, newest=True)]):
         if isinstance(event := entry.event, events.Raised) and event.detail and event.detail.patients:
             patient, run = event.detail.patients[0], event.detail.run
-            found.append((patient, Key(run) if run else Key(None, patient), int(event.write[:8], 16) + 1.0))
+            found.append((patient, RunKey(run) if run else RunKey(None, patient), int(event.write[:8], 16) + 1.0))
     return found
 
 
-def with_a_broken_rule(reader: Reader, step: Step) -> list[Step]:
+def with_a_broken_rule(reader: Reader, step: RunStep) -> list[RunStep]:
     """Return the earlier writes to this step's resource that have an unsettled `broken_rule` finding."""
     if step.action == "create" or not (step.key and step.patients):
         return []
     filters = (Filter(None, step.patients[0], (("kind", "broken_rule"), ("state", one))) for one in events.UNSETTLED)
     raised = (entry.event for entry in reader.about([name for one in filters for _, name in reader.findings(one)], ()))
-    found = written(reader, {event.write for event in raised if isinstance(event, events.Raised)})
+    found = write_steps(reader, {event.write for event in raised if isinstance(event, events.Raised)})
     return [one.step for one in found if one.step.key == step.key and one.step.at < step.at]

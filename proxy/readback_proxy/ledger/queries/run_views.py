@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from readback_proxy.ledger.queries import agents, views
-from readback_proxy.ledger.queries.views import GONE, Item, of_type
+from readback_proxy.ledger.queries.views import ERASED_TEXT, Item, of_type
 from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules import events
 from readback_rules.conversation.messages import parsed
@@ -15,7 +15,7 @@ def runs(reader: Reader, ids: Sequence[str]) -> list[Item]:
     return [item for run in ids if (item := _run(run, reader.exchange(run, ("detail",))))]
 
 
-def story(reader: Reader, run: str) -> Item | None:
+def run_in_full(reader: Reader, run: str) -> Item | None:
     """Return one run with its calls, claims, messages, writes and findings."""
     entries = reader.exchange(run) if run and "." not in run else []
     if (item := _run(run, entries)) is None:
@@ -40,7 +40,7 @@ def _calls(entries: list[Entry], weights: dict[str, events.Weight]) -> list[Item
             calls[event.subject] = {
                 "id": event.subject,
                 "time": iso(entry.time),
-                "tool": event.detail.tool if event.detail else GONE,
+                "tool": event.detail.tool if event.detail else ERASED_TEXT,
                 "arguments": parsed(text) if text else None,
                 **dict.fromkeys(("result", "reported", "correction")),
                 "weight": weights.get(event.subject),
@@ -48,7 +48,7 @@ def _calls(entries: list[Entry], weights: dict[str, events.Weight]) -> list[Item
         elif isinstance(event, events.Returned) and event.subject in calls:
             calls[event.subject] |= {"result": text, "reported": event.reported}
         elif isinstance(event, events.Corrected) and event.subject in calls:
-            calls[event.subject]["correction"] = text or GONE
+            calls[event.subject]["correction"] = text or ERASED_TEXT
     return list(calls.values())
 
 

@@ -15,7 +15,7 @@ from readback_rules.findings import ranking
 E = TypeVar("E", bound=Event)
 Item = dict[str, Any]
 
-GONE = "(erased)"
+ERASED_TEXT = "(erased)"
 _MAX_SENTENCES = 10
 
 
@@ -64,7 +64,7 @@ def configurations(reader: Reader, count: int) -> list[Item]:
     ]
 
 
-def story(reader: Reader, write: str) -> Item | None:
+def write_in_full(reader: Reader, write: str) -> Item | None:
     """Return one write with all that the ledger holds of it."""
     entries = reader.about({write, events.exchange_of(write)}, ("detail", "body"))
     own = [entry for entry in entries if entry.event.subject == write]
@@ -151,7 +151,7 @@ def _write(write: str, entries: list[Entry]) -> Item:
         "resource_type": sent.resource_type,
         "resource_id": found.resource_id or sent.resource_id,
         "patient": next(iter((*found.patients, *sent.patients)), None),
-        "description": found.description or sent.description or GONE,
+        "description": found.description or sent.description or ERASED_TEXT,
         "repeats": intended and intended.repeats,
         "told": judged and judged.told,
         "verdict": judged.verdict if judged else "pending",
@@ -179,9 +179,9 @@ def _finding(finding: str, entries: list[Entry], state: str, urgency: str) -> It
         "kind": first.kind,
         "severity": first.severity,
         "layer": first.layer,
-        "summary": _summary(first.kind, [detail.summary for detail in known]) or GONE,
+        "summary": _summary(first.kind, [detail.summary for detail in known]) or ERASED_TEXT,
         "cause": first.cause,
-        "cause_summary": known[0].cause if known else GONE,
+        "cause_summary": known[0].cause if known else ERASED_TEXT,
         "urgency": urgency,
         "suppressed_by": raised[-1].suppressed_by,
         "writes": list(dict.fromkeys(write for event in raised for write in writes_of(event))),
@@ -210,7 +210,9 @@ def writes_of(raised: events.Raised) -> tuple[str, ...]:
 
 
 def _history_item(entry: Entry, event: events.Cleared | events.Reviewed) -> Item:
-    why = event.detail or events.ReasonDetail(reason=GONE, by=GONE if isinstance(event, events.Reviewed) else "")
+    why = event.detail or events.ReasonDetail(
+        reason=ERASED_TEXT, by=ERASED_TEXT if isinstance(event, events.Reviewed) else ""
+    )
     return {
         "time": iso(entry.time),
         "state": event.state,

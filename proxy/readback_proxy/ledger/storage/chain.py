@@ -128,6 +128,11 @@ def _fact_defaults(kind: type[Event]) -> list[tuple[str, Any]]:
     return [(f.name, f.default) for f in msgspec.structs.fields(kind) if f.name not in Event.__struct_fields__]
 
 
+def time_of_id(ledger_id: str) -> int:
+    """Return the second in which a run or an exchange began, with which its id starts."""
+    return int(ledger_id[:8], 16)
+
+
 def new_id() -> str:
     """Return an id that is unique across a fleet. It begins with the time, which keeps the indexes compact."""
     return f"{int(time.time()):08x}{_new_salt()[:6].hex()}"
@@ -145,7 +150,7 @@ def _new_salt() -> bytes:
 
 def prepare_blob(content: bytes, spared: tuple[bytes, ...] = ()) -> Salted:
     """Redact, salt and hash content. Every blob passes here, so no link brings a credential into the ledger."""
-    kept = links.cut(content, spared)
+    kept = links.redact(content, spared)
     return kept, (salt := _new_salt()), digest(salt, kept)
 
 

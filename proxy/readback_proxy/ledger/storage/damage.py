@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import schema, state_file
-from readback_proxy.ledger.storage.encryption import Damaged, Keys
+from readback_proxy.ledger.storage.encryption import DamagedBlob, Keys
 from readback_rules.events import Loss
 
 _SET_ASIDE_PREFIX = "set-aside-"
@@ -83,7 +83,7 @@ def at_first_read(folder: Path, keys: Keys) -> Loss | None:
     except (TypeError, ValueError):  # a row of `meta` is missing or garbled
         return "damaged"
     except Problem as problem:
-        if not isinstance(problem.__cause__, Damaged):
+        if not isinstance(problem.__cause__, DamagedBlob):
             raise
         return "damaged"
     return None

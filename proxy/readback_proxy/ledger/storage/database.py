@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from readback_proxy.base.errors import Problem, installing
+from readback_proxy.base.errors import Problem, install_advice
 
 ALL = sys.maxsize  # a LIMIT that leaves nothing out
 
@@ -39,7 +39,7 @@ class Postgres(NamedTuple):
         try:
             from readback_proxy.ledger.storage.postgres import PostgresConnection
         except ImportError as error:
-            raise Problem(f"database: it needs the extra `postgres`; {installing('postgres')}") from error
+            raise Problem(f"database: it needs the extra `postgres`; {install_advice('postgres')}") from error
         return PostgresConnection(self, timeout)
 
 

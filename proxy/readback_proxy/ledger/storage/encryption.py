@@ -23,7 +23,7 @@ _NONCE = 12
 _ADVICE = "make one with `openssl rand -base64 32`"
 
 
-class Damaged(Exception):
+class DamagedBlob(Exception):
     """A blob cannot be decrypted with the right key, so it was changed."""
 
 
@@ -85,7 +85,7 @@ class Keys:
         try:
             plain = self._ciphers[key_id].decrypt(salt, content, None)
         except (InvalidTag, ValueError) as error:
-            raise Damaged from error
+            raise DamagedBlob from error
         return plain[:SALT], plain[SALT:]
 
     def unlock(self, db: Connection) -> bytes:
@@ -98,7 +98,7 @@ class Keys:
         nonce, key_id, content = schema.meta(db, "index_key").split(":")
         try:
             return b"".join(self.decrypt(bytes.fromhex(nonce), key_id or None, bytes.fromhex(content)))
-        except Damaged as error:
+        except DamagedBlob as error:
             raise Problem("data_dir: the ledger's own key is damaged; restore it from a backup") from error
 
     def use_ledgers_key(self, db: Connection) -> None:

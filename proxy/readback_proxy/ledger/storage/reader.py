@@ -14,7 +14,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import chain, damage, projections, schema
 from readback_proxy.ledger.storage.database import ALL, Connection, Home, setting_of
 from readback_proxy.ledger.storage.dialect import dialect_of, json_list
-from readback_proxy.ledger.storage.encryption import Damaged, Keys
+from readback_proxy.ledger.storage.encryption import DamagedBlob, Keys
 from readback_rules.events import Entry, Head, State, Urgency
 
 PAGE = 1000
@@ -313,7 +313,7 @@ class Reader:
         """Return a blob's salt and content, or None if it is damaged. Only this package should call it."""
         try:
             return self._keys.decrypt(salt, key_id, content)
-        except Damaged:  # `verify` reports this, and one damaged blob must not hide the rest
+        except DamagedBlob:  # `verify` reports this, and one damaged blob must not hide the rest
             return None
 
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.ledger.storage import chain, damage, schema
-from readback_proxy.ledger.storage.encryption import Damaged, Keys
+from readback_proxy.ledger.storage.encryption import DamagedBlob, Keys
 
 HEAD_START = 1.0  # seconds at full speed, for which the caller waits; enough for a small ledger
 _PAUSE_FACTOR = 19  # after that, it pauses this many times as long as each step took
@@ -100,5 +100,5 @@ class Scrub:
     def _digest(self, salt: bytes, key_id: str | None, content: bytes) -> str | None:
         try:
             return chain.digest(*self._keys.decrypt(salt, key_id, content))
-        except (Damaged, Problem, TypeError):  # the keys unlocked the ledger, so an unknown key id is garbled
+        except (DamagedBlob, Problem, TypeError):  # the keys unlocked the ledger, so an unknown key id is garbled
             return None

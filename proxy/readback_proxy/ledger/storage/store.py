@@ -21,7 +21,7 @@ from readback_proxy.ledger.storage.batches import insert
 from readback_proxy.ledger.storage.chain import CODEC, Chain, Row, Sealed
 from readback_proxy.ledger.storage.database import Connection, Home, setting_of
 from readback_proxy.ledger.storage.dialect import dialect_of
-from readback_proxy.ledger.storage.encryption import Damaged, Keys
+from readback_proxy.ledger.storage.encryption import DamagedBlob, Keys
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules.events import Erased, Event, Lost
 
@@ -232,7 +232,7 @@ class Store:
     def _reencrypted(self, salt: bytes, key_id: str | None, content: bytes) -> tuple[bytes, str | None, bytes]:
         try:
             return self.keys.encrypt(*self.keys.decrypt(salt, key_id, content))
-        except Damaged:  # keep it for `verify` to report, but do not let it keep an old key in use
+        except DamagedBlob:  # keep it for `verify` to report, but do not let it keep an old key in use
             return salt, self.keys.current, content
 
     def _blob_row(self, position: int, name: str, salt: bytes, content: bytes) -> Row:
@@ -247,7 +247,7 @@ class Store:
         return int(self._db.execute("SELECT coalesce(max(position), 0) FROM events").fetchone()[0])
 
 
-def holder(folder: Path) -> str:
+def lock_holder(folder: Path) -> str:
     """Return the admin address of the process that has locked a folder, or "" if none has."""
     with contextlib.suppress(OSError), (folder / LOCK).open() as lock:
         try:

@@ -119,7 +119,7 @@ class Ledger:
         if self._timer is None and not self._busy:
             self._timer = self._loop.call_later(COMMIT_DELAY, self._start_commit)
 
-    async def digest_ahead(self, body: bytes | None) -> None:
+    async def prepare_body(self, body: bytes | None) -> None:
         """Redact and hash a large body on a thread, just before its event is appended on the event loop."""
         if body and len(body) >= LARGE:
             prepared_blobs = self._chain.prepared_blobs
@@ -132,7 +132,7 @@ class Ledger:
             self.unredacted.keep(sealed.entry, sealed.size)
         self._held += sealed.size + _OVERHEAD
 
-    def by_the_present_clock(self, entries: list[Entry]) -> list[Entry]:
+    def with_corrected_times(self, entries: list[Entry]) -> list[Entry]:
         """Return entries with their times corrected for each time that the clock was set since."""
         self.clock_steps.now(self.committed + self.uncommitted)
         return self.clock_steps.adjusted(entries)
@@ -154,7 +154,7 @@ class Ledger:
             self._timer = self._loop.call_soon(self._start_commit)  # events from this turn of the loop join in
         return await waiter
 
-    async def durable_at_last(self) -> None:
+    async def wait_until_durable(self) -> None:
         """Wait until all that was appended is on disk, for however long the disk fails."""
         while not await self.durable():
             await asyncio.sleep(RETRY)

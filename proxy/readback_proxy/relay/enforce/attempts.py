@@ -15,7 +15,7 @@ from typing import Protocol, Self
 
 from readback_proxy.base import overload
 from readback_proxy.checks.exchange import fhir_version_of
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_rules.events import Requested, write_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retry_keys
@@ -28,7 +28,7 @@ _MIN_CLOCK_STEP = 1.0  # seconds
 
 
 @dataclass(slots=True)
-class History:
+class AttemptHistory:
     """The attempts and claims under one key.
 
     A claim gives something, such as the right to follow an attempt, to the first write that asks for it.
@@ -79,14 +79,14 @@ class Shared(Protocol):
     is_healthy: bool
 
     def publish(self, key: str, attempt: Attempt) -> None: ...
-    async def histories(self, keys: Collection[str]) -> dict[str, History] | None: ...
+    async def histories(self, keys: Collection[str]) -> dict[str, AttemptHistory] | None: ...
     async def claim(self, key: str, name: str, write: str) -> str | None: ...
 
 
 class Attempts:
     def __init__(self, shared: Shared | None) -> None:
         self.is_shared, self._shared = shared is not None, shared
-        self._own: OrderedDict[str, History] = OrderedDict()
+        self._own: OrderedDict[str, AttemptHistory] = OrderedDict()
         self._clock = time.time() - time.monotonic()
 
     @property
@@ -96,7 +96,7 @@ class Attempts:
     def save(self, key: str, attempt: Attempt) -> None:
         """Call this after each change of an attempt."""
         self._follow_the_clock()
-        history = self._own.setdefault(key, History())
+        history = self._own.setdefault(key, AttemptHistory())
         history.attempts[attempt.write] = attempt
         self._own.move_to_end(key)
         if self._shared:
@@ -117,14 +117,14 @@ class Attempts:
         found = {}
         self._follow_the_clock()
         for key in keys:
-            own = self._own.get(key, History())
+            own = self._own.get(key, AttemptHistory())
             own.trim()
-            found[key] = shared.get(key, History()).attempts | own.attempts
+            found[key] = shared.get(key, AttemptHistory()).attempts | own.attempts
         return found
 
     async def claim(self, key: str, name: str, write: str) -> str:
         """Return the write that holds the claim `name`, which is this one unless another asked first."""
-        claims = self._own.setdefault(key, History()).claims
+        claims = self._own.setdefault(key, AttemptHistory()).claims
         if self._shared and (owner := await self._shared.claim(key, name, claims.get(name, write))):
             claims[name] = owner
         return claims.setdefault(name, write)

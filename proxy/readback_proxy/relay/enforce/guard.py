@@ -16,7 +16,7 @@ from readback_proxy.checks.checker import Checker
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_proxy.checks.rechecker import Rechecker
 from readback_proxy.config.runtime import RuntimeConfig
-from readback_proxy.credentials.caller import Credential
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.relay.enforce.attempts import Attempts, GuardedRequest
 from readback_proxy.relay.enforce.originals import Originals
@@ -128,7 +128,7 @@ class Guard:
             attempt.sent_at = None if check.repeats else attempt.began
             attempt.gave_up_after = check.case.lasted + handed.seconds if handed and not successes else None
             self._note_answer(attempt, check)
-            if urls.is_cut(check.case.answer.job or ""):  # A job whose address was redacted cannot be handed over.
+            if urls.is_redacted(check.case.answer.job or ""):  # A job whose address was redacted cannot be handed over.
                 attempt.is_owed = False
             state = "unknown" if exchange.was_released and not handed else retries.state_after(successes, index)
             self._end(guarded.keys[index], attempt, check, state)

@@ -13,7 +13,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.checks.exchange import Exchange, fhir_version_of
 from readback_proxy.net import headers as header_rules
-from readback_proxy.net.delivery import OUTCOMES, Delivery, is_listening, media_type_for
+from readback_proxy.net.delivery import ERROR_FOR_FAILURE, Delivery, is_listening, media_type_for
 from readback_proxy.net.links import Links
 from readback_proxy.net.upstream import FAILURES, failure_of
 from readback_proxy.net.upstream_connection import Response
@@ -66,7 +66,7 @@ class HeldDelivery(Delivery):
 
     async def fail(self, failure: Failure) -> None:
         self.failure = failure
-        self.handed = OUTCOMES[failure][0] if is_listening(self._request) else None
+        self.handed = ERROR_FOR_FAILURE[failure][0] if is_listening(self._request) else None
 
     async def hold(self, exchange: Exchange, seconds: float) -> None:
         """Wait up to `seconds` for the verdicts, or until the agent hangs up."""
@@ -157,7 +157,7 @@ class HeldDelivery(Delivery):
         if whole.content:
             media_type = media_type_for(self._request)
             headers["Content-Type"] = formats.with_fhir_version(media_type, fhir_version_of(exchange.detail))
-            self._corrected_body = formats.written(whole.content, media_type)
+            self._corrected_body = formats.serialise(whole.content, media_type)
         return web.Response(status=whole.status, headers=headers, body=self._corrected_body)
 
 

@@ -19,7 +19,7 @@ from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
 from readback_rules.verdicts import retries, retry_keys
 from readback_rules.verdicts.case import ConcurrentWrite
-from readback_rules.verdicts.recent import Recent
+from readback_rules.verdicts.recent import RecentWrites
 from readback_rules.verdicts.retries import Attempt, Decision, Record
 
 
@@ -35,7 +35,7 @@ class Assessment(NamedTuple):
 class _Owners:
     """Attributes a resource that a search finds to the original, unless another write is known to have made it."""
 
-    def __init__(self, recent: Recent, owners: dict[str, str]) -> None:
+    def __init__(self, recent: RecentWrites, owners: dict[str, str]) -> None:
         """`owners` maps the resources that are known to be of this retry's originals to their writes."""
         self._recent, self._owners = recent, owners
 
@@ -50,7 +50,7 @@ class _Owners:
 
 
 class Originals:
-    def __init__(self, base: Base, reads: Reads, recent: Recent, attempts: Attempts) -> None:
+    def __init__(self, base: Base, reads: Reads, recent: RecentWrites, attempts: Attempts) -> None:
         self._base, self._reads, self._recent, self._attempts = base, reads, recent, attempts
 
     async def decide(

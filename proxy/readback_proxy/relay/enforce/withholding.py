@@ -40,8 +40,8 @@ def _send_the_rest(arrival: Arrival, intent: Intent, left_out: dict[int, str | N
     headers = arrival.headers
     content_type = headers.get("Content-Type", "")
     bundle = formats.parse(arrival.body, content_type, headers.get("Content-Encoding", ""))
-    media_type, version = formats.wanted("", "", content_type), formats.fhir_version("", "", content_type)
-    arrival.body = formats.written(nesting.without(bundle, intent.nest, left_out), media_type)
+    media_type, version = formats.response_type("", "", content_type), formats.fhir_version("", "", content_type)
+    arrival.body = formats.serialise(nesting.without(bundle, intent.nest, left_out), media_type)
     header_rules.without(headers, header_rules.OF_THE_OLD_BODY)
     headers["Content-Type"] = formats.with_fhir_version(media_type, version)
     if intent.expects_a_job:  # The agent could not match the entries of a job's result to those that it sent.

@@ -13,10 +13,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from readback_proxy.base.errors import Problem, installing
+from readback_proxy.base.errors import Problem, install_advice
 
 INSTALL = (
-    installing("intercept")
+    install_advice("intercept")
     if sys.version_info >= (3, 12)
     else "on Python 3.11 it needs an environment of its own: run `pipx install mitmproxy`, so that mitmdump is on PATH"
 )

@@ -24,7 +24,7 @@ class OutcomeQuery(NamedTuple):
     since: float
 
 
-class Definition(NamedTuple):
+class CustomOutcome(NamedTuple):
     """A custom outcome, which the user defines with a FHIRPath condition."""
 
     name: str
@@ -35,7 +35,7 @@ class Definition(NamedTuple):
     where: str  # the FHIRPath source of `holds`
 
 
-def find_outcome(base: Base, query: OutcomeQuery, custom: Definition | None, now: float) -> Steps[Outcome | None]:
+def find_outcome(base: Base, query: OutcomeQuery, custom: CustomOutcome | None, now: float) -> Steps[Outcome | None]:
     if custom and custom.days and query.since + custom.days * DAY > now:
         return None
     case, patient = of_no_write(base, now), query.patient

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.fhir.bodies import dicts, dump
-from readback_rules.fhir.fhirpath import Overrun, TimeLimit, Unworkable
+from readback_rules.fhir.fhirpath import ExpressionFailed, LimitExceeded, TimeLimit
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.fhir.types import BOOKKEEPING, RESOURCE_TYPES
 from readback_rules.fhir.values import same_value
 from readback_rules.orders import totals
 from readback_rules.workflows import references, repairs
 from readback_rules.workflows.packs import Carry, Dose, Limit, Require, Rule, Selector, Standing
-from readback_rules.workflows.steps import Step
+from readback_rules.workflows.steps import RunStep
 
 _RANK: tuple[Standing, ...] = ("broken", "unknown", "kept", "idle")
 _UNCHECKED = "it rests on a write that could not be checked, or a read that was not kept"
@@ -28,40 +28,40 @@ _TOO_MANY_REFERENCES = f"only {references.MAX_LOOKUPS} references of one write a
 
 class CheckResult(NamedTuple):
     standing: Standing
-    step: Step | None = None  # the step that it is about
+    step: RunStep | None = None  # the step that it is about
     why: str = ""
-    is_capped: bool = False  # a limit or a failed expression prevented the evaluation, and `why` says which
+    is_unevaluated: bool = False  # a limit or a failed expression prevented the evaluation, and `why` says which
 
 
-def not_evaluated(steps: Sequence[Step], why: str) -> CheckResult:
+def not_evaluated(steps: Sequence[RunStep], why: str) -> CheckResult:
     """Return an `unknown` for a rule that could not be evaluated, attached to the last write among the steps."""
     return CheckResult("unknown", _last_write(steps), why, True)
 
 
-def _last_write(steps: Sequence[Step]) -> Step | None:
+def _last_write(steps: Sequence[RunStep]) -> RunStep | None:
     return next((step for step in reversed(steps) if step.fate != "read"), None)
 
 
-def in_time(
-    limit: TimeLimit, name: str, rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()
+def evaluate_with_limit(
+    limit: TimeLimit, name: str, rule: Rule, steps: Sequence[RunStep], others: Sequence[RunStep] = ()
 ) -> list[CheckResult]:
     """Call `evaluate` under the time limit of the rule with this name."""
     before = failures(steps)
     try:
         with limit(name):
             results = evaluate(rule, steps, others)
-    except Overrun:
+    except LimitExceeded:
         return [not_evaluated(steps, OVERRAN)]
     if failures(steps) == before:
         return results
-    return [one._replace(why=FAILED, is_capped=True) if one.why == _UNCHECKED else one for one in results]
+    return [one._replace(why=FAILED, is_unevaluated=True) if one.why == _UNCHECKED else one for one in results]
 
 
-def failures(steps: Sequence[Step]) -> int:
+def failures(steps: Sequence[RunStep]) -> int:
     return sum(len(step.failures) for step in steps)
 
 
-def evaluate(rule: Rule, steps: Sequence[Step], others: Sequence[Step] = ()) -> list[CheckResult]:
+def evaluate(rule: Rule, steps: Sequence[RunStep], others: Sequence[RunStep] = ()) -> list[CheckResult]:
     """Return a result for each step that the rule applies to. `others` holds other runs' writes, for `repaired`."""
     if rule.of_a_write:
         return list(_check_writes(rule, rule.of_a_write, steps))
@@ -81,7 +81,7 @@ def standing(results: Iterable[CheckResult]) -> Standing:
     return min((result.standing for result in results), key=_RANK.index, default="idle")
 
 
-def _result(is_kept: bool | None, step: Step | None, why: str, applies: bool | None = True) -> CheckResult:
+def _result(is_kept: bool | None, step: RunStep | None, why: str, applies: bool | None = True) -> CheckResult:
     """A failed check breaks the rule only if the rule is known to apply to the step."""
     if is_kept:
         return CheckResult("kept", step)
@@ -103,11 +103,11 @@ def _all(*answers: bool | None) -> bool | None:
     return False if False in answers else None if None in answers else True
 
 
-def _final_states(steps: Sequence[Step]) -> list[Step | None]:
+def _final_states(steps: Sequence[RunStep]) -> list[RunStep | None]:
     """Return each step with its resource's final state, or None if a later write deleted or withdrew the resource."""
     last = {step.key: step for step in steps if step.key}
 
-    def final_state(step: Step) -> Step | None:
+    def final_state(step: RunStep) -> RunStep | None:
         if (final := last.get(step.key or "", step)) is step:
             return step
         return None if final.action == "delete" or final.status in WITHDRAWN else step.with_resource_of(final)
@@ -115,7 +115,7 @@ def _final_states(steps: Sequence[Step]) -> list[Step | None]:
     return list(map(final_state, steps))
 
 
-def _check_writes(rule: Rule, selector: Selector, steps: Sequence[Step]) -> Iterator[CheckResult]:
+def _check_writes(rule: Rule, selector: Selector, steps: Sequence[RunStep]) -> Iterator[CheckResult]:
     broken = set[str]()  # a resource is reported once, however often it was written
     for step, final in zip(steps, _final_states(steps), strict=True):
         if final is None and step.has_kind(selector) and step.selected(selector) != []:
@@ -126,7 +126,7 @@ def _check_writes(rule: Rule, selector: Selector, steps: Sequence[Step]) -> Iter
             yield result._replace(step=step)
 
 
-def _check_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Step]) -> CheckResult | None:
+def _check_write(rule: Rule, selector: Selector, step: RunStep, steps: Sequence[RunStep]) -> CheckResult | None:
     if (applies := step.matches(selector)) is False:
         is_allowed = rule.forbid and step.fate == "stored" and step.has_kind(selector)
         return CheckResult("kept", step) if is_allowed else None
@@ -138,7 +138,7 @@ def _check_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Ste
         return _check_dose(rule.dose, step, applies)
     try:
         wanted = references.of_rule(rule, step)
-    except Unworkable:
+    except ExpressionFailed:
         return _result(None, step, "")
     if rule.exists and not wanted:
         return None
@@ -148,7 +148,7 @@ def _check_write(rule: Rule, selector: Selector, step: Step, steps: Sequence[Ste
     return _check_references(wanted, step, steps, applies)
 
 
-def _check_references(wanted: list[str], step: Step, steps: Sequence[Step], applies: bool | None) -> CheckResult:
+def _check_references(wanted: list[str], step: RunStep, steps: Sequence[RunStep], applies: bool | None) -> CheckResult:
     stored = (one.resource for one in steps if one.fate == "stored")
     known = {key_of(resource) for resource in stored if not references.is_empty_binary(resource)}
     known |= {f"#{resource.get('id')}" for resource in dicts(step.resource.get("contained"))}
@@ -160,7 +160,7 @@ def _check_references(wanted: list[str], step: Step, steps: Sequence[Step], appl
     return _result(_all(*exists.values()), step, f"{step.words} refers to {missing}, which the record lacks", applies)
 
 
-def _check_dose(dose: Dose, step: Step, applies: bool | None) -> CheckResult:
+def _check_dose(dose: Dose, step: RunStep, applies: bool | None) -> CheckResult:
     least, most = (totals.bound(words) if words else None for words in (dose.at_least, dose.at_most))
     spans = totals.each_dose(step.order)
     if dose.per == "day":
@@ -180,10 +180,10 @@ def _check_dose(dose: Dose, step: Step, applies: bool | None) -> CheckResult:
     if is_known:
         return CheckResult("kept", step)
     what = "the dose or the timing" if dose.per == "day" else "the dose"
-    return CheckResult("unknown", step, f"{what} of {step.words} cannot be held against the bound")
+    return CheckResult("unknown", step, f"{what} of {step.words} cannot be compared with the limit")
 
 
-def _check_require(require: Require, steps: Sequence[Step]) -> Iterator[CheckResult]:
+def _check_require(require: Require, steps: Sequence[RunStep]) -> Iterator[CheckResult]:
     lacks = f"the record holds no {' or '.join(require.names)} of the kind that is needed"
     final = list(filter(None, _final_states(steps)))
     may_be_a_stop = "status" in (require.where or "")
@@ -200,7 +200,7 @@ def _check_require(require: Require, steps: Sequence[Step]) -> Iterator[CheckRes
             yield _result(found, step, f"for {step.words}, {lacks}", applies)
 
 
-def _check_order(order: tuple[Selector, ...], steps: Sequence[Step]) -> Iterator[CheckResult]:
+def _check_order(order: tuple[Selector, ...], steps: Sequence[RunStep]) -> Iterator[CheckResult]:
     *prerequisites, last = order
     needed = len(prerequisites)
     for index, step in enumerate(steps):
@@ -218,7 +218,7 @@ def _check_order(order: tuple[Selector, ...], steps: Sequence[Step]) -> Iterator
         yield _result(is_kept, step, f"no {what} that is needed came before {step.words}", applies)
 
 
-def _is_prerequisite(earlier: Step, selector: Selector, step: Step) -> bool | None:
+def _is_prerequisite(earlier: RunStep, selector: Selector, step: RunStep) -> bool | None:
     """Whether an earlier step matches the selector and concerns the same patient."""
     is_patient_data = earlier.resource_type in RESOURCE_TYPES and earlier.resource_type not in BOOKKEEPING
     if earlier.fate == "read" and not earlier.patients and "any" in selector.names and not is_patient_data:
@@ -229,16 +229,16 @@ def _is_prerequisite(earlier: Step, selector: Selector, step: Step) -> bool | No
     return _all(earlier.matches(selector), same_patient)
 
 
-def _check_carry(carry: Carry, steps: Sequence[Step]) -> Iterator[CheckResult]:
+def _check_carry(carry: Carry, steps: Sequence[RunStep]) -> Iterator[CheckResult]:
     for index, step in enumerate(steps):
         if (applies := step.matches(carry.target)) is not False:
             try:
                 yield _check_carried_values(carry, step, steps[:index], applies)
-            except Unworkable:
+            except ExpressionFailed:
                 yield _result(None, step, "")
 
 
-def _check_carried_values(carry: Carry, step: Step, earlier: Sequence[Step], applies: bool | None) -> CheckResult:
+def _check_carried_values(carry: Carry, step: RunStep, earlier: Sequence[RunStep], applies: bool | None) -> CheckResult:
     reads = [read for read in earlier if read.has_kind(carry.source) and read.has_patient_of(step) is not False]
     sources = {read: read.selected(carry.source) for read in reads}
     taken = [value for read in reads for source in sources[read] or () for value in read.values(carry.take, source)]
@@ -257,17 +257,17 @@ def _same(one: Any, other: Any) -> bool:
     return same_value(one, other)
 
 
-def _check_repair(step: Step, is_repaired: bool | None) -> CheckResult:
+def _check_repair(step: RunStep, is_repaired: bool | None) -> CheckResult:
     what = {"create": "the order for ", "delete": "the deletion of "}.get(step.action, "a change to ") + step.words
     why = f" ({step.why})" if step.why else ""
     return _result(is_repaired, step, f"{what} did not go through{why}, and was never put right")
 
 
-def _check_limit(limit: Limit, steps: Sequence[Step]) -> Iterator[CheckResult]:
+def _check_limit(limit: Limit, steps: Sequence[RunStep]) -> Iterator[CheckResult]:
     requests = len({step.id.partition(".")[0] or place for place, step in enumerate(steps)})
     if limit.requests and steps:
         yield _result(requests < limit.requests, _last_write(steps), f"the run made {requests} requests")
-    tries = defaultdict[tuple[object, ...], list[Step]](list)
+    tries = defaultdict[tuple[object, ...], list[RunStep]](list)
     for step in steps if limit.failed_tries else ():
         if step.fate != "read":
             tries[step.resource_type, step.patients, step.action, meanings(what_is_ordered(step.resource))].append(step)

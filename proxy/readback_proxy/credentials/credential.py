@@ -47,7 +47,9 @@ class Credential(NamedTuple):
                     parts = [part.partition("=")[2] for part in value.split(";")] if lower == "cookie" else [value]
                     secrets += [part.rpartition(" ")[2] for part in parts]  # without a scheme, such as "Bearer"
         is_scoped = bool(needed - {"authorization"})
-        in_path, in_query = urls.foreign(target, may_search) if "?" in target or ";" in target else ([], [])
+        in_path, in_query = (
+            urls.nonstandard_parameters(target, may_search) if "?" in target or ";" in target else ([], [])
+        )
         query = "&".join(filter(urls.is_credential, in_query))
         secrets += _values(filter(urls.is_credential, in_path + in_query))
         spare = tuple(part for part in in_query if not urls.is_credential(part))

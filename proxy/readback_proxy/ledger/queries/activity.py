@@ -9,14 +9,14 @@ from readback_proxy.ledger.storage.reader import Filter, Reader
 from readback_rules.events import Raised, ReadRelayed
 
 
-class Tally(Struct):
+class Activity(Struct):
     reads: int
     writes: int
     verdicts: dict[str, int]
     findings: list[views.Item]
 
 
-def since(reader: Reader, start: int) -> Tally:
+def since(reader: Reader, start: int) -> Activity:
     """Leave out findings about writes from before `start`, whose checks may have gone on after it."""
     writes, verdicts, position = set[str](), Counter[str](), start
     while page := reader.writes(Filter(), position):
@@ -33,7 +33,7 @@ def since(reader: Reader, start: int) -> Tally:
                 reads += 1
             elif event.write in writes or not _is_write(reader, event.write):
                 findings[event.subject] = None
-    return Tally(reads, len(writes), dict(verdicts.most_common()), views.findings(reader, list(findings)))
+    return Activity(reads, len(writes), dict(verdicts.most_common()), views.findings(reader, list(findings)))
 
 
 def _is_write(reader: Reader, subject: str) -> bool:

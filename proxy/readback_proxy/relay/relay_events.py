@@ -8,8 +8,8 @@ import gzip
 
 from readback_proxy.base.header_text import storable
 from readback_proxy.base.offload import LARGE
-from readback_proxy.credentials.caller import Credential
 from readback_proxy.credentials.callers import caller_of
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
@@ -18,7 +18,7 @@ from readback_proxy.net.patients_in_url import patients_of
 from readback_proxy.net.recorded_headers import ANSWER_HEADERS, REQUEST_HEADERS, kept_headers
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, formats, links, types, urls
-from readback_rules.fhir.namings import Number
+from readback_rules.fhir.patient_refs import Identifier
 from readback_rules.fhir.resources import entries_of, identifiers, patient_of
 from readback_rules.labels import Agents
 from readback_rules.risks import inputs
@@ -28,7 +28,7 @@ def requested(arrival: Arrival, credential: Credential, upstream: str, agents: A
     names = run_names.names_of(arrival.request.headers, arrival.prefix, agents)
     target = storable(arrival.target)
     if "?" in target and arrival.request.method == "POST":  # A POST's query is not a condition, so no check needs it.
-        target = urls.cut(target, may_search=False)
+        target = urls.redact(target, may_search=False)
     return Requested(
         subject=new_id(),
         method=arrival.request.method,
@@ -56,7 +56,7 @@ def cut_links(requested: Requested) -> None:
     if requested.body and (coding := headers.get("content-encoding")):
         with contextlib.suppress(bodies.Unreadable):
             plain = bodies.decompress(requested.body, coding)
-            if (kept := links.cut(plain)) is not plain:
+            if (kept := links.redact(plain)) is not plain:
                 requested.body, headers["content-encoding"] = gzip.compress(kept, 1, mtime=0), "gzip"
 
 
@@ -104,4 +104,4 @@ def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
     people = [one for one in shown if one.get("resourceType") == "Patient"]
     if len(people) == 1 and (patient := patient_of(people[0])):
         read.detail = read.detail or ReadDetail()
-        read.detail.numbers = {patient: tuple(Number(*one).sealed(patient) for one in identifiers(people[0]))}
+        read.detail.numbers = {patient: tuple(Identifier(*one).sealed(patient) for one in identifiers(people[0]))}

@@ -12,9 +12,11 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.orders.attributes import CODED
 from readback_rules.orders.equivalence import conflict
 from readback_rules.orders.identity import OrderName, TimeOfGiving, qualifiers
-from readback_rules.replay.orders import RunWrite
+from readback_rules.replay.run_writes import RunWrite
 
-Known = Callable[[], Vocabulary]  # a function, since the vocabulary takes a second to load and is seldom needed
+VocabularyLoader = Callable[
+    [], Vocabulary
+]  # a function, since the vocabulary takes a second to load and is seldom needed
 
 
 class Subject(NamedTuple):
@@ -41,7 +43,7 @@ KeysByRun = list[list[WriteKey]]
 class Comparison:
     """Compares the runs of one task. Keys from different comparisons cannot be compared."""
 
-    def __init__(self, known: Known) -> None:
+    def __init__(self, known: VocabularyLoader) -> None:
         self._vocabulary = known
         self._name_groups: dict[OrderName, int] = {}
         self._first_names: list[OrderName] = []

@@ -69,7 +69,9 @@ class Resumption:
 
     def _resume(self, entries: list[Entry], writes: set[str]) -> Exchange | None:
         try:
-            exchange = restoring.restored(self._checker, entries, self._config.settle("observe"), self._ledger.last_gap)
+            exchange = restoring.restore_exchange(
+                self._checker, entries, self._config.settle("observe"), self._ledger.last_gap
+            )
         except Exception:
             log.exception("a request in the ledger could not be understood")
             exchange = None
