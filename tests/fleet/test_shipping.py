@@ -17,7 +17,7 @@ from readback_proxy.fleet import membership, shipper, worker
 from readback_proxy.fleet.protocol import GROUP, Channel, Parcel
 from readback_proxy.ledger.hub.sidecars import Heartbeat
 from readback_proxy.ledger.storage.chain import Chain, new_id
-from readback_rules.findings import building
+from readback_rules.findings import of_runs
 from support import fleet_servers
 from support.console import faulty
 from support.fhir import order
@@ -38,7 +38,7 @@ async def channel(redis):
 
 def drills(count):
     chain = Chain(ORIGIN)
-    return [chain.seal(building.for_drill(new_id(), "", "a test"), time.time()) for _ in range(count)]
+    return [chain.seal(of_runs.for_drill(new_id(), "", "a test"), time.time()) for _ in range(count)]
 
 
 async def send(channel, events, **changes):

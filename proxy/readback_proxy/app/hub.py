@@ -31,7 +31,7 @@ class Hub(NamedTuple):
 
 def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Hub]:
     """`load` gives the settings, and is called again for each reload."""
-    return process.despite_damage(lambda: _running(load))
+    return process.restarting_on_damage(lambda: _running(load))
 
 
 @contextlib.asynccontextmanager
@@ -53,7 +53,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Hub]:
         health = Health(config, services, metrics)
         admin, address = await process.open_admin(stack, config, services, health, metrics)
         store.announce(address.url)
-        process.set_to_work(stack, config, services, health, telemetry)
+        process.start_background_work(stack, config, services, health, telemetry)
         admin.ready = True
         yield Hub(address, config, services, admin)
 

@@ -27,7 +27,7 @@ from readback_proxy.workflows import watcher
 from readback_rules.events import Entry, Skipped
 
 _TICK = 0.25
-_MAX_READ = 30_000  # milliseconds from a look at the stream to the end of the roll
+_MAX_READ = 30_000  # milliseconds between polling the stream and reading the membership
 _BEHIND = 30.0  # seconds
 
 log = logging.getLogger("readback.fleet")
@@ -48,21 +48,21 @@ class HubServices(Services):
         self._followed_to = min(store.cursor(name, 0 if name == sidecars.LEADER else None) for name in self._cursors)
         super().__init__(stack, config, store, metrics, sinks)
         self._sinks, self._stream, self._missing = sinks, StreamState(channel), 0
-        # Neither storing nor the roll may wait for what the leader reads.
+        # A connection of its own, so that storing events never waits for the leader's slow queries.
         self._quick = stack.enter_context(store.reader())
         self.worker = StreamWorker(config, channel, self.ledger, self._quick, metrics.on_set_aside)
-        self.rechecks = self._rpc_client = RpcClient(self.ledger, self._own)
+        self.rechecks = self._rpc_client = RpcClient(self.ledger, self._check_reader)
         self.locator = self._rpc_client if config.settings.locate_patients else None
         self.membership = self._read_membership()
         self.leader: Leader | None = None
         self._lead, self._leading = LeaderLock(store.home), list[asyncio.Task[None]]()
         self.maintenance = Maintenance(self.ledger, self.reader, lambda: self._followed_to)
-        self.work += [self.worker.work, self._follow_membership, self._seek_the_lead, self._rpc_client.work]
+        self.work += [self.worker.work, self._follow_membership, self._contend_for_leadership, self._rpc_client.work]
         stack.callback(self._lead.close)
         stack.push_async_callback(self._stop)
 
     async def status(self) -> dict[str, Any]:
-        """It covers all that live sidecars had recorded when it was asked, and so takes a heartbeat's time."""
+        """Wait for each live sidecar's next heartbeat, so that the status covers all that they had recorded."""
         try:
             moment, deadline = await self._stream.mark(), time.monotonic() + 4 * HEARTBEAT
         except REDIS_ERRORS:
@@ -95,10 +95,9 @@ class HubServices(Services):
         if self._stream.has_failed or self._stream.lag > _BEHIND or self.membership.with_gaps():
             return "Some orders have not reached this hub, so findings may be missing. Tell the platform team."
         is_unchecked = any(one.heartbeat.mode == "passthrough" for one in self.membership.live)
-        return (
-            "A sidecar is in passthrough mode. Its orders are neither recorded nor checked." * is_unchecked
-            or super().caveat()
-        )
+        if is_unchecked:
+            return "A sidecar is in passthrough mode. Its orders are neither recorded nor checked."
+        return super().caveat()
 
     def _on_reopened(self) -> None:
         """Nothing to do: a hub reads its cursors from the ledger on every tick."""
@@ -136,7 +135,7 @@ class HubServices(Services):
                 failures += 1
             await asyncio.sleep(_TICK)
 
-    async def _seek_the_lead(self) -> None:
+    async def _contend_for_leadership(self) -> None:
         while True:
             try:
                 leads = await asyncio.to_thread(self._lead.hold)
@@ -147,7 +146,12 @@ class HubServices(Services):
             elif leads and not self.leader:
                 log.info("this hub leads")
                 self.leader = Leader(
-                    self._config, self.ledger, self._own, self.worker, self._rpc_client, lambda: self.membership
+                    self._config,
+                    self.ledger,
+                    self._check_reader,
+                    self.worker,
+                    self._rpc_client,
+                    lambda: self.membership,
                 )
                 self.export_cursors, on_failure = self.leader.export_cursors, self._metrics.on_export_failure
                 self._leading = [asyncio.create_task(self.leader.lead(self._sinks, self.maintenance, on_failure))]
@@ -163,7 +167,7 @@ class HubServices(Services):
     async def _stop(self) -> None:
         if self.leader:
             self.leader.is_stopping = True
-        await asyncio.gather(self._step_down(), self.last_words.aclose())
+        await asyncio.gather(self._step_down(), self.final_exports.aclose())
         await self.worker.leave()
         if await self.ledger.durable():
             await self.maintenance.log_head()

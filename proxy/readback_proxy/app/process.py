@@ -1,4 +1,4 @@
-"""What a sidecar's process and a hub's have in common."""
+"""Starts and stops what a sidecar and a hub have in common: the admin server, background work, and signals."""
 
 import asyncio
 import contextlib
@@ -41,8 +41,8 @@ log = logging.getLogger("readback")
 
 
 @contextlib.asynccontextmanager
-async def despite_damage(start: Callable[[], contextlib.AbstractAsyncContextManager[T]]) -> AsyncIterator[T]:
-    """A large ledger is still being examined as the process starts, so the start itself may meet the damage."""
+async def restarting_on_damage(start: Callable[[], contextlib.AbstractAsyncContextManager[T]]) -> AsyncIterator[T]:
+    """Start a second time if the first start found the ledger damaged, and has set it aside."""
     async with contextlib.AsyncExitStack() as stack:
         try:
             started = await stack.enter_async_context(start())
@@ -80,12 +80,12 @@ async def open_admin(
 
 
 def offer_sign_in(admin: Admin, token: str) -> None:
-    """Only to a person at a terminal. The terminal of a container's first process is that container's log."""
+    """Print a sign-in link, only at a terminal. Not as a container's first process, whose terminal is its log."""
     if token and sys.stderr.isatty() and os.getpid() != 1:
         print(f"readback: to sign in to the console, open {admin.sign_in_link(token)}", file=sys.stderr, flush=True)
 
 
-def set_to_work(
+def start_background_work(
     stack: contextlib.AsyncExitStack,
     config: RuntimeConfig,
     services: Services | None,
@@ -102,7 +102,7 @@ def set_to_work(
             )
         )
     if telemetry:
-        (services.last_words if services else stack).push_async_callback(telemetry.close, health.measure)
+        (services.final_exports if services else stack).push_async_callback(telemetry.close, health.measure)
         work.append(lambda: telemetry.push_forever(health.measure))
     config.start(services.ledger.append if services else None)
     for job in work:
@@ -128,7 +128,7 @@ def begin(stack: contextlib.AsyncExitStack, work: Work) -> None:
 
 
 def prepare() -> asyncio.Event:
-    """Give what a SIGHUP sets."""
+    """Set the process's limits, and return the event that a SIGHUP sets."""
     asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, (hung_up := asyncio.Event()).set)
     # Each request in flight takes two descriptors, and the usual soft limit is 1,024.
     with contextlib.suppress(ValueError, OSError):

@@ -1,4 +1,4 @@
-"""A ledger in use, with what a sidecar and a hub both keep around it."""
+"""The parts that a sidecar and a hub both build on an open ledger."""
 
 import asyncio
 import contextlib
@@ -26,6 +26,7 @@ from readback_proxy.review.rechecks import Rechecks
 from readback_rules.events import Entry
 
 _REPORTED = frozenset((*prometheus.TYPES, *log_exporter.TYPES))
+_GAP = "Records were lost within the last day, so findings may be missing. Ask the platform team."
 _RECENT = 86400  # seconds for which the console tells of a gap
 
 Work = Callable[[], Coroutine[Any, Any, object]]
@@ -47,7 +48,7 @@ class Services(ABC):
         metrics: Metrics,
         sinks: Sequence[Sink],
     ) -> None:
-        """They are closed as `stack` unwinds."""
+        """The parts are closed as `stack` unwinds."""
         self._config, self._metrics, timeout = config, metrics, config.settings.ledger_timeout
         for sink in sinks:
             stack.push_async_callback(sink.close)
@@ -62,14 +63,14 @@ class Services(ABC):
         )
         stack.push_async_callback(ledger.close, 5 * timeout)
         # People's queries have a connection of their own, so that a slow one holds up no check.
-        self._own, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
+        self._check_reader, self.reader = (stack.enter_context(store.reader()) for _ in range(2))
         self.export_cursors: list[ExportCursor] = []
         self.work: list[Work] = [lambda: self.maintenance.log_heads(), ledger.watch, self._follow_suppressions]
         if metrics.calibration:
             self.work.append(GaugeUpdater(self.reader, config.settings.risk_scales(), metrics.calibration).work)
-        self.last_words = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
+        self.final_exports = contextlib.AsyncExitStack()  # unwinds after the last verdict, while the ledger is open
         self._first_name = ledger.name
-        config.suppress(overviews.suppressions(self._own, time.time()))
+        config.suppress(overviews.suppressions(self._check_reader, time.time()))
 
     def actions(self) -> Actions:
         return Actions(
@@ -81,13 +82,15 @@ class Services(ABC):
         return await asyncio.to_thread(self.reader.unsettled_findings, but)
 
     async def _follow_suppressions(self) -> None:
-        """One from the console ends with the ledger that recorded it, since nobody could lift it any more."""
+        """When the ledger is replaced, drop the suppressions that it held, since nobody could end them any more."""
         read_from = self._first_name
         while True:
             await asyncio.sleep(WATCH_INTERVAL)
             if (name := self.ledger.name) != read_from:
                 with contextlib.suppress(Problem):
-                    self._config.suppress(await asyncio.to_thread(overviews.suppressions, self._own, time.time()))
+                    self._config.suppress(
+                        await asyncio.to_thread(overviews.suppressions, self._check_reader, time.time())
+                    )
                     read_from = name
 
     def _report(self, entries: list[Entry]) -> None:
@@ -101,15 +104,15 @@ class Services(ABC):
 
     @abstractmethod
     async def status(self) -> dict[str, Any]:
-        """With `pending`."""
+        """Return the body of `/api/v1/status`. It always has `pending`."""
 
     @abstractmethod
     def levels(self) -> dict[str, float]: ...
 
     def caveat(self) -> str:
-        """Why the console may lack something, if it may."""
+        """Return a warning for the console if findings may be missing from it."""
         has_gap = time.time() - self.store.last_gap < _RECENT
-        return "Records were lost within the last day, so findings may be missing. Ask the platform team." * has_gap
+        return _GAP if has_gap else ""
 
     @abstractmethod
     def _on_stored(self, entries: list[Entry]) -> None: ...

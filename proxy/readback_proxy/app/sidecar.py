@@ -87,7 +87,7 @@ class Sidecar:
 
 def running(load: Callable[[], Settings]) -> contextlib.AbstractAsyncContextManager[Sidecar]:
     """`load` gives the settings, and is called again for each reload."""
-    return process.despite_damage(lambda: _running(load))
+    return process.restarting_on_damage(lambda: _running(load))
 
 
 @contextlib.asynccontextmanager
@@ -153,7 +153,7 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
         if store and services:
             store.announce(admin_address.url)
             services.start()
-        process.set_to_work(stack, config, services, health, telemetry)
+        process.start_background_work(stack, config, services, health, telemetry)
         process.begin(stack, lambda: _sign_in(own))
         admin.ready = True
         yield Sidecar(address, admin_address, config, relay, services, admin, listener, taps, tapping)

@@ -70,10 +70,10 @@ class SidecarServices(Services):
         super().__init__(stack, config, store, metrics, sinks)
         self._opened_at = self.ledger.committed
         self.export_cursors = [
-            ExportCursor(sink, cursor, self.ledger, self._own, metrics.on_export_failure)
+            ExportCursor(sink, cursor, self.ledger, self._check_reader, metrics.on_export_failure)
             for sink, cursor in zip(sinks, cursors, strict=True)
         ]
-        self.profile = ProfileLearner(config, self.ledger, self._own)
+        self.profile = ProfileLearner(config, self.ledger, self._check_reader)
         self.traffic = RecentTraffic()
         self.shipper: Shipper | None = None
         hub, shared_attempts, shared_corrections = self._join_fleet(stack, channel) if channel else (None, None, None)
@@ -85,14 +85,14 @@ class SidecarServices(Services):
         self.watcher = watcher.RuleWatcher(
             config,
             self.ledger,
-            self._own,
+            self._check_reader,
             rules_cursor,
             lambda patient, wanted: searches.look_up(self.traffic.for_patient(patient or ""), wanted),
             None if channel else lambda moment: True,
         )
         for stop in (
             self._flush,
-            self._last_rulings,
+            self._finish_rules,
             self.checker.stop,
             self.rechecker.stop,
             self.evaluator.stop,
@@ -104,7 +104,7 @@ class SidecarServices(Services):
         for part in self._replays:
             stack.push_async_callback(part.stop)
 
-        resumption = Resumption(config, self.ledger, self._own, self.checker)
+        resumption = Resumption(config, self.ledger, self._check_reader, self.checker)
         self.work += [self.rechecker.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # loaded now, so that no tool result has to wait for it
             self.work.append(self.evaluator.vocabulary)
@@ -144,12 +144,12 @@ class SidecarServices(Services):
         config, ledger, attempts = self._config, self.ledger, Attempts(shared)
         observers = Observers(lambda check, findings: self.rechecker.on_conclusion(check, findings), on_first_verdict)
         self.checker = Checker(config, ledger, reads, self.profile, hub, observers)
-        self.rechecker: Rechecker = Rechecker(config, ledger, self._own, self.checker)
+        self.rechecker: Rechecker = Rechecker(config, ledger, self._check_reader, self.checker)
         originals = Originals(self.checker.base, reads.as_the_caller(), self.checker.recent, attempts)
         self.guard = Guard(config, ledger, self.checker, self.rechecker, attempts, originals)
 
     def _build_runs(self, searches: ChartSearches, shared: "SharedCorrections | None") -> None:
-        config, ledger, reader, traffic = self._config, self.ledger, self._own, self.traffic
+        config, ledger, reader, traffic = self._config, self.ledger, self._check_reader, self.traffic
         extractor = ClaimExtractor(config.settings, self._metrics.on_extraction_failure)
         self.corrections = Corrections(ledger, reader, shared)
         self.evaluator = Evaluator(
@@ -169,7 +169,7 @@ class SidecarServices(Services):
         shipper, traffic = self.shipper, self.traffic
         self.rechecks = LocalRechecks(self.rechecker, self.runs)
         if self._config.settings.locate_patients:
-            self.locator = RecordLocator(self.checker.base, reads, self.ledger, self._own, traffic)
+            self.locator = RecordLocator(self.checker.base, reads, self.ledger, self._check_reader, traffic)
         self.maintenance = Maintenance(
             self.ledger,
             self.reader,
@@ -181,8 +181,8 @@ class SidecarServices(Services):
 
     def _build_replays(self) -> None:
         config, ledger, settings = self._config, self.ledger, self._config.settings
-        raise_finding = ReplayFindings(config, ledger, self._own)
-        self.mirror = Mirror(config, ledger, self._own, raise_finding) if settings.shadow_upstream else None
+        raise_finding = ReplayFindings(config, ledger, self._check_reader)
+        self.mirror = Mirror(config, ledger, self._check_reader, raise_finding) if settings.shadow_upstream else None
         self.decisions = (
             DecisionReplayer(config, ledger, raise_finding, self.evaluator.vocabulary)
             if settings.replay_decisions
@@ -199,7 +199,7 @@ class SidecarServices(Services):
         return self._rpc_server
 
     def start(self) -> None:
-        """The parts that go on to the very end."""
+        """Start the parts that must outlast all others at a stop, so that the last events are exported."""
         for export_cursor in self.export_cursors:
             export_cursor.start()
         if self.shipper:
@@ -252,7 +252,7 @@ class SidecarServices(Services):
                 self.locator.consider(entry)
 
     def _on_reopened(self) -> None:
-        """A ledger that could not be read at the start has cursors of its own, and a new one has no profile."""
+        """A reopened ledger has its own cursors, and a new one lacks the server's profile."""
         self.profile.record()
         self.watcher.skip_to(self.store.cursors[watcher.CURSOR])
         for export_cursor in self.export_cursors:
@@ -260,7 +260,7 @@ class SidecarServices(Services):
         if self.shipper:
             self.shipper.follow(self.store.cursors)
 
-    async def _last_rulings(self) -> None:
+    async def _finish_rules(self) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(EXPORT_TIMEOUT):
                 if await self.ledger.durable():
@@ -271,5 +271,5 @@ class SidecarServices(Services):
         if self.ledger.committed + self.ledger.uncommitted > self._opened_at and await self.ledger.durable():
             await self.maintenance.log_head()
         await asyncio.gather(
-            self.last_words.aclose(), *(export_cursor.close(EXPORT_TIMEOUT) for export_cursor in self.export_cursors)
+            self.final_exports.aclose(), *(export_cursor.close(EXPORT_TIMEOUT) for export_cursor in self.export_cursors)
         )

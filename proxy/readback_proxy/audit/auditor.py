@@ -22,8 +22,8 @@ from readback_rules.conversation.logs import Logged
 from readback_rules.conversation.run_history import Chart, Record, Saying, Step, Violation
 from readback_rules.conversation.unread import Unread
 from readback_rules.fhir.bodies import TOO_DEEP, TooLarge
-from readback_rules.findings import building
-from readback_rules.findings.building import Policy
+from readback_rules.findings import of_runs
+from readback_rules.findings.finding import Policy
 
 Item = dict[str, Any]
 
@@ -104,7 +104,7 @@ class Auditor:
 
     def _item(self, violation: Violation) -> tuple[str, Item]:
         """Return the id of a violation's finding, and the finding as the report shows it."""
-        finding = building.for_violation(violation, "", time.time(), self._policy)
+        finding = of_runs.for_violation(violation, "", time.time(), self._policy)
         return finding.id, {
             "kind": finding.kind,
             "severity": finding.severity,

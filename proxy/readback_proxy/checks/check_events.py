@@ -8,7 +8,7 @@ from readback_rules.changes import words
 from readback_rules.fhir import types
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.resources import patient_of
-from readback_rules.findings.building import Finding
+from readback_rules.findings.finding import Finding
 from readback_rules.verdicts.case import Judgement, PriorState
 
 

@@ -12,8 +12,8 @@ from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
-from readback_rules.findings import building, resolving
-from readback_rules.findings.building import Finding
+from readback_rules.findings import of_writes, resolving
+from readback_rules.findings.finding import Finding
 from readback_rules.verdicts import consequences, duplicates
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import RecentOrder, RecentWrites
@@ -104,7 +104,7 @@ class Conclusions:
         steps = duplicates.live_duplicates(check.case, judgement.stored or {}, equivalents, self._recent)
         live, seen = ([], False) if self.is_hub_heard() else await self._executor.run(check, steps)
         if live:
-            self.add(check, building.for_duplicate(check.case, judgement, live, seen, self._config.policy))
+            self.add(check, of_writes.for_duplicate(check.case, judgement, live, seen, self._config.policy))
         self._ledger.append(WatchEnded(subject=check.id, reads=check.reads))
 
     def add(self, check: Check, finding: Finding) -> None:
@@ -119,7 +119,7 @@ class Conclusions:
         if not consequences.may_need_findings(check.case, judgement, is_withheld=bool(check.repeats)):
             return []
         about = check.case, judgement, check.exchange.subject_for(check), self._config.policy
-        return [building.for_withheld(*about)] if check.repeats else building.for_verdict(*about)
+        return [of_writes.for_withheld(*about)] if check.repeats else of_writes.for_verdict(*about)
 
     def _raise(self, check: Check, finding: Finding) -> None:
         assert check.judgement is not None

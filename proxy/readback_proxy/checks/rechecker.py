@@ -23,7 +23,7 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Entry, Finished, Judged, Raised, exchange_of
 from readback_rules.fhir.resources import key_of, patient_of
 from readback_rules.findings import resolving
-from readback_rules.findings.building import Finding
+from readback_rules.findings.finding import Finding
 from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import read_back

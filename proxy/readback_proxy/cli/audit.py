@@ -56,7 +56,7 @@ async def _audit(settings: Settings, paths: tuple[Path, ...], caller: "Credentia
     from readback_proxy.runs.chart_searches import ChartSearches
     from readback_rules.fhir.addresses import Base
     from readback_rules.findings import ranking
-    from readback_rules.findings.building import Policy
+    from readback_rules.findings.finding import Policy
 
     async with contextlib.AsyncExitStack() as stack:
         reader, searches = None, None

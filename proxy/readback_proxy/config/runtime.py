@@ -23,7 +23,7 @@ from readback_rules.fhir.addresses import canonical
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking
-from readback_rules.findings.building import Policy
+from readback_rules.findings.finding import Policy
 from readback_rules.findings.suppressions import Suppression
 from readback_rules.labels import Agents
 from readback_rules.verdicts import lag

@@ -24,7 +24,7 @@ from readback_proxy.ledger.storage.chain import time_of_id
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import UNSETTLED, Entry, FindingDetail, Found, Judged, Raised, exchange_of
-from readback_rules.findings import building
+from readback_rules.findings import of_writes
 from readback_rules.verdicts import across_sidecars
 from readback_rules.verdicts.across_sidecars import Stored
 from readback_rules.verdicts.lag import USUAL_SETTLE
@@ -150,7 +150,7 @@ class FleetDuplicates:
         if not verdicts or await asyncio.to_thread(self._is_known, [*duplicates, last]):
             return
         earlier = await asyncio.to_thread(self._findings_of, [*duplicates, last])
-        raised = building.for_fleet_duplicate(verdicts[-1], last, duplicates, seen, self._config.policy)
+        raised = of_writes.for_fleet_duplicate(verdicts[-1], last, duplicates, seen, self._config.policy)
         if earlier:  # another duplicate extends the finding, and does not page again
             raised.subject, raised.extends = earlier[0], True
         else:

@@ -7,8 +7,8 @@ from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.storage.reader import Reader
 from readback_rules import events
 from readback_rules.events import Event
-from readback_rules.findings import building
-from readback_rules.findings.building import Policy
+from readback_rules.findings import of_writes
+from readback_rules.findings.finding import Policy
 from readback_rules.verdicts.lost_sidecars import is_gap_lost, presumed_verdict
 
 _MAX_AT_ONCE = 500
@@ -36,13 +36,13 @@ def _presumed(reader: Reader, policy: Policy) -> list[Event]:
     for entry in entries:
         if isinstance(entry.event, events.Intended) and entry.event.subject not in judged:
             verdict = presumed_verdict(entry.event, time.time() - entry.time)
-            found += [verdict, building.for_presumed(verdict, policy)]
+            found += [verdict, of_writes.for_presumed(verdict, policy)]
     return found
 
 
 def _retracted(reader: Reader) -> list[Event]:
     why = events.ReasonDetail(reason="its sidecar came back, and has checked it")
     return [
-        events.Cleared(subject=building.presumed_id(write), write=write, state="retracted", detail=why)
+        events.Cleared(subject=of_writes.presumed_id(write), write=write, state="retracted", detail=why)
         for write in sidecars.superseded_presumptions(reader)
     ]

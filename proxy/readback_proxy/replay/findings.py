@@ -11,7 +11,7 @@ from readback_proxy.net.run_names import RunNames
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.conversation.run_history import Violation
 from readback_rules.events import Raised
-from readback_rules.findings import building
+from readback_rules.findings import of_runs
 
 _MAX_REMEMBERED = 10_000
 _MAX_SENTENCES = 10  # in one finding; the metrics count the rest
@@ -28,18 +28,18 @@ class ReplayFindings:
 
     async def __call__(self, violation: Violation, cause: str, replay: str, names: RunNames) -> None:
         now, policy, mark = time.time(), self._config.policy, self._ledger.erasures.mark()
-        finding = building.for_violation(violation, replay, now, policy, cause)
+        finding = of_runs.for_violation(violation, replay, now, policy, cause)
         key = names.run, violation.patient, finding.cause, bool(finding.suppressed_by), mark
         if key not in self._findings:
             earlier = await asyncio.to_thread(self._earlier, names.run, violation.patient, finding.cause)
             await self._ledger.erasures.wait()
             if not self._ledger.erasures.none_since(mark):
                 return
-            subject = building.for_violation(violation, replay, now, policy, cause, earlier).id
+            subject = of_runs.for_violation(violation, replay, now, policy, cause, earlier).id
             self._findings.setdefault(key, (subject, {_sentence(one) for one in earlier if one.subject == subject}))
         finding.id, sentences = self._findings[key]
         self._findings.move_to_end(key)
-        event = building.raised(finding, violation, replay, names.run, names.who, extends=bool(sentences))
+        event = of_runs.raised(finding, violation, replay, names.run, names.who, extends=bool(sentences))
         if _sentence(event) not in sentences and len(sentences) < _MAX_SENTENCES:
             self._ledger.append(event)
             sentences.add(_sentence(event))

@@ -29,7 +29,7 @@ from readback_proxy.review.rechecks import Rechecks
 from readback_rules import events
 from readback_rules.events import UNSETTLED, ReasonDetail, Reviewed, State, SuppressionDetail, Urgency
 from readback_rules.fhir.values import iso
-from readback_rules.findings import building, reviews, suppression_proposals
+from readback_rules.findings import of_runs, reviews, suppression_proposals
 from readback_rules.findings.suppression_proposals import Proposal
 from readback_rules.risks.predictions import name_of, spelling
 
@@ -138,7 +138,7 @@ class Actions:
         paging = await asyncio.to_thread(reader.findings, Filter(equal=(("state", "open"), ("kind", "drill"))))
         if paging and not maintenance.has_hub:
             raise Conflict(f"a drill is open already, so another would send no page; resolve {paging[0][1]} first")
-        raised = building.for_drill(new_id(), settings.agent, caller.name or body.by.strip() or "someone")
+        raised = of_runs.for_drill(new_id(), settings.agent, caller.name or body.by.strip() or "someone")
         raised.agent_version = settings.agent_version
         await maintenance.commit(raised)
         return (await asyncio.to_thread(views.findings, reader, [raised.subject]))[0]

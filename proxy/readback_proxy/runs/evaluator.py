@@ -35,7 +35,7 @@ from readback_rules.conversation.evaluation import Evaluation, out_of_order
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Outcome
 from readback_rules.conversation.unread import Unread
-from readback_rules.findings import building
+from readback_rules.findings import of_runs
 
 MAX_WAITING = 5000
 MAX_UNREAD = 64 * 2**20
@@ -95,7 +95,7 @@ class Evaluator:
             run.unread.add(part)
             patients, policy = self._patients_of(run), self._config.policy
             self._ledger.append(
-                building.for_unread(part, run.id, run.name, patients, run.names.who, time.time(), policy)
+                of_runs.for_unread(part, run.id, run.name, patients, run.names.who, time.time(), policy)
             )
 
     def ended(self, run: Run) -> None:

@@ -14,7 +14,7 @@ from readback_proxy.runs.run import Run
 from readback_rules import events
 from readback_rules.conversation.evaluation import Evaluation
 from readback_rules.conversation.run_history import Outcome, Violation
-from readback_rules.findings import building
+from readback_rules.findings import of_runs
 from readback_rules.findings.transitions import Transition, transition
 
 _FAILED = (
@@ -125,11 +125,11 @@ class _FindingWriter:
     def raise_finding(self, subject: str, violation: Violation) -> str:
         run = self._run
         violation.repeats = violation.repeats and self._of_call.get(violation.repeats, violation.repeats)
-        finding = building.for_violation(violation, subject, time.time(), self._config.policy, earlier=self._originals)
+        finding = of_runs.for_violation(violation, subject, time.time(), self._config.policy, earlier=self._originals)
         if (subject, finding.id) in self._raised:
             return finding.id
         extends = any(finding.id == other for _, other in self._raised)
-        event = building.raised(finding, violation, subject, run.name, run.names.who, extends)
+        event = of_runs.raised(finding, violation, subject, run.name, run.names.who, extends)
         if event.detail and not violation.patient:
             event.detail.patients = tuple(self._history.patients)
         self._ledger.append(event)

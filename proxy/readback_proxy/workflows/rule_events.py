@@ -13,8 +13,8 @@ from readback_proxy.ledger.storage.projections import DAY
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.workflows.time_limit import time_limit
 from readback_rules.events import Cleared, Event, Graded, Raised, ReasonDetail
-from readback_rules.findings import building
-from readback_rules.findings.building import Policy
+from readback_rules.findings import of_runs
+from readback_rules.findings.finding import Policy
 from readback_rules.workflows import grading
 from readback_rules.workflows.grading import Grade, RuleResult
 from readback_rules.workflows.packs import Pack
@@ -35,16 +35,16 @@ def findings(
     """Return the events that raise or resolve findings. `anchor` is the id of the write, or of the run's first step."""
     # If several rulings share a finding, a broken one sorts last and so wins.
     ordered = sorted(rulings, key=lambda ruling: ruling.result.standing == "broken")
-    by_id = {building.ruling_id(ruling, anchor): ruling for ruling in ordered}
+    by_id = {of_runs.ruling_id(ruling, anchor): ruling for ruling in ordered}
     states = reader.states(by_id) if by_id else {}
     events: list[Event] = []
     for finding, ruling in by_id.items():
         change = grading.finding_change(ruling.result, states[finding][0] if finding in states else None)
         if change == "not_evaluated":
-            events.append(building.for_unjudged(ruling, anchor, key.run, who, time.time(), policy))
+            events.append(of_runs.for_unjudged(ruling, anchor, key.run, who, time.time(), policy))
         elif change == "broken":
             repeats = _misreport_finding(reader, ruling)
-            events.append(building.for_ruling(ruling, anchor, key.run, who, time.time(), policy, repeats))
+            events.append(of_runs.for_ruling(ruling, anchor, key.run, who, time.time(), policy, repeats))
         elif change == "resolved":
             events += _resolve(reader, finding)
     return events

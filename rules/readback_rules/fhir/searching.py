@@ -69,7 +69,7 @@ def check(parameters: Parameters) -> None:
 
 
 def matches(resource: Resource, parameters: Parameters) -> bool:
-    """Whether a resource matches a search. Raise `UnsupportedParameter` only if an unsupported parameter would decide that."""
+    """Whether a resource matches a search. Raise `UnsupportedParameter` only if such a parameter would decide."""
     unknown = None
     for name, values in parameters:
         try:

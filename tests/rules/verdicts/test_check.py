@@ -6,7 +6,8 @@ from email.utils import formatdate
 import pytest
 
 from readback_rules.changes import words
-from readback_rules.findings import building
+from readback_rules.findings import of_writes
+from readback_rules.findings.finding import Policy
 from readback_rules.findings.severities import severity_of
 from readback_rules.verdicts import duplicates, honest, schedule
 from readback_rules.verdicts.case import Judgement, PriorState
@@ -88,7 +89,7 @@ def one_garbled_exchange(request_line, chance):
         judgement = without_a_read(case) or played(case, server)[0]
         duplicates.place(RecentWrites(), case.write.action, case.key, judgement, "x", NOW)
         assert isinstance(words.describe_write(case.write, case.before), str)
-        assert all(finding.summary for finding in building.for_verdict(case, judgement, "x", building.Policy()))
+        assert all(finding.summary for finding in of_writes.for_verdict(case, judgement, "x", Policy()))
         correction = honest.for_write(case, judgement, True)
         assert correction is None or judgement.verdict not in ("confirmed", "rejected", "unverifiable")
         assert judgement.reason or judgement.verdict != "unverifiable"

@@ -8,7 +8,8 @@ import pytest
 
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
-from readback_rules.findings import building
+from readback_rules.findings import of_writes
+from readback_rules.findings.finding import Policy
 from readback_rules.verdicts import check
 from readback_rules.verdicts.case import Case, ConcurrentWrite, Reply
 from support import frozen
@@ -26,7 +27,7 @@ _RESULTS = {"Read": Reply, "Attribute": bool, "FindConcurrent": list[ConcurrentW
 def results():
     for exchange in frozen.read("exchanges"):
         case, judgement = _replay(exchange)
-        findings = building.for_verdict(case, judgement, "write", building.Policy())
+        findings = of_writes.for_verdict(case, judgement, "write", Policy())
         yield {
             "id": exchange["id"],
             "verdict": judgement.verdict,

@@ -10,7 +10,7 @@ from readback_proxy.ledger.storage.database import Connection
 from readback_proxy.ledger.storage.dialect import dialect_of, json_list
 from readback_rules import events
 from readback_rules.events import UNSETTLED, Entry
-from readback_rules.findings import building
+from readback_rules.findings import of_writes
 from readback_rules.stats import scorecards
 
 TABLES = (
@@ -207,7 +207,7 @@ def _without_late_presumed_verdicts(db: Connection, entries: Sequence[Entry]) ->
             if event.subject in presumed:
                 event.revises = event.revises or "unverifiable"
                 db.execute("UPDATE presumed SET is_replaced = 1 WHERE write = ?", (event.subject,))
-        elif isinstance(event, events.Cleared) and event.subject == building.presumed_id(event.write):
+        elif isinstance(event, events.Cleared) and event.subject == of_writes.presumed_id(event.write):
             db.execute("DELETE FROM presumed WHERE write = ?", (event.write,))
         kept.append(entry)
     return kept

@@ -9,7 +9,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.relay.enforce.attempts import Attempts, GuardedRequest
 from readback_proxy.relay.enforce.originals import Originals
 from readback_rules.fhir.resources import key_of
-from readback_rules.findings import building
+from readback_rules.findings import of_writes
 from readback_rules.verdicts import duplicates, retries
 from readback_rules.verdicts.duplicates import STORED
 from readback_rules.verdicts.retries import Attempt, Decision, Record
@@ -62,7 +62,7 @@ class UncheckedRetries:
 
     def _raise(self, check: Check, keys: list[str]) -> None:
         assert check.judgement is not None
-        finding = building.for_forwarded_retry(check.case, check.judgement, check.id, keys, self._config.policy)
+        finding = of_writes.for_forwarded_retry(check.case, check.judgement, check.id, keys, self._config.policy)
         self._checker.conclusions.add(check, finding)
 
 

@@ -1,62 +1,27 @@
-"""The findings that a verdict calls for.
+"""Builds the findings about a write, from its verdict."""
 
-One cause, one page: a finding's id derives from its kind and its subject, and writes with the same cause have
-the same subject, so they extend one finding. The entries of a Bundle for one patient share a subject, and so do
-all the repeats of one order. Across patients, findings stay apart and share a `cause`.
-
-These ids outlive an erasure, and a digest confirms a guess. So they derive only from ids that Readback made and from
-words of closed sets. Where a finding is about a patient, the first call, claim or write that showed it stands for them.
-"""
-
-import hashlib
-from collections.abc import Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from readback_rules.changes import words
-from readback_rules.conversation.run_history import Violation
-from readback_rules.conversation.unread import Unread
-from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, Urgency, VerdictDetail
+from readback_rules.events import FindingDetail, Judged, Kind, Raised, Severity, VerdictDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import entries_of, key_of
 from readback_rules.fhir.types import ORDERS
 from readback_rules.fhir.writes import Write
 from readback_rules.findings import causes, ranking, suppressions
+from readback_rules.findings.finding import Finding, Policy, make_id
 from readback_rules.findings.severities import severity_of
-from readback_rules.findings.suppressions import Suppression
 from readback_rules.verdicts.across_sidecars import Stored
 from readback_rules.verdicts.case import Case, Judgement, of_no_write
 from readback_rules.verdicts.recent import MAX_DUPLICATES, RecentOrder
-from readback_rules.workflows.grading import RuleResult
 
 _STORED = {
     "create": "It is in the record, and a retry would create a duplicate.",
     "delete": "It is no longer in the record.",
 }
-
-
-class Policy(Struct, frozen=True):
-    """What users have chosen."""
-
-    severities: Mapping[str, Severity] = {}
-    suppressions: tuple[Suppression, ...] = ()
-    high_alert: tuple[str, ...] = ranking.HIGH_ALERT
-
-
-class Finding(Struct, kw_only=True):
-    id: str
-    kind: Kind
-    severity: Severity
-    layer: Layer
-    summary: str
-    cause: str
-    cause_in_words: str
-    urgency: Urgency
-    suppressed_by: tuple[str, ...]
-    resources: tuple[str, ...]
 
 
 def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) -> list[Finding]:
@@ -75,7 +40,7 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) 
 def for_duplicate(
     case: Case, judgement: Judgement, duplicates: list[RecentOrder], seen: bool, policy: Policy
 ) -> Finding:
-    """`seen` says that reads found them all live."""
+    """`seen` is true if reads found them all live, and false if the record could not be read."""
     stored, judgement = judgement.stored or {}, replace(judgement, layer="agent")
     times = (
         "twice"
@@ -109,7 +74,7 @@ def for_forwarded_retry(case: Case, judgement: Judgement, write: str, duplicates
 
 
 def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy) -> Finding:
-    """The agent may have meant a second order, so none is withheld in silence."""
+    """The agent may have meant a second order, so each withheld create is reported."""
     summary = f"Readback treated {words.describe_write(case.write)} as a retry: {judgement.reason}."
     judgement = replace(judgement, layer="proxy")
     hidden_by, _ = _suppressed("withheld_retry", case, judgement, policy)
@@ -117,7 +82,7 @@ def for_withheld(case: Case, judgement: Judgement, subject: str, policy: Policy)
 
 
 def for_fleet_duplicate(judged: Judged, last: Stored, duplicates: list[Stored], seen: bool, policy: Policy) -> Raised:
-    """As `for_duplicate`, by a hub, which has only the verdict."""
+    """Like `for_duplicate`, but for a hub, which has the verdict and not the request."""
     held, detail = bodies.load(judged.body or b"{}"), judged.detail or VerdictDetail()
     case = of_no_write(Base(""), last.at)
     case.write = Write(action="create", resource_type=judged.resource_type, resource=held)
@@ -137,146 +102,6 @@ def for_fleet_duplicate(judged: Judged, last: Stored, duplicates: list[Stored], 
     return Raised(subject=finding.id, write=last.write, detail=said, **facts)
 
 
-def for_violation(
-    violation: Violation, of: str, now: float, policy: Policy, cause: str = "", earlier: Iterable[Raised] = ()
-) -> Finding:
-    """All that one run gets wrong in one way about one patient is one finding.
-
-    `of` is the call, the claim or the replay, and `earlier` what has been raised for its run.
-    """
-    kind, resource_type = violation.kind, str(violation.resource.get("resourceType"))
-    is_fixed = violation.repeats or violation.severity == "info"
-    severity = (
-        violation.severity if is_fixed else severity_of(kind, resource_type, violation.severity, policy.severities)
-    )
-    urgency = ranking.of_resource(violation.resource, policy.high_alert) if severity == "critical" else "usual"
-    may_hide = urgency != "failed_stop"
-    hidden_by, _ = suppressions.apply(policy.suppressions * may_hide, kind, resource_type, violation.summary, [], now)
-    cause = cause or causes.of_conversation(kind, resource_type)
-    way = kind, severity, bool(hidden_by), violation.repeats, bool(violation.patient)
-    theirs = (
-        one for one in earlier if one.detail and (not violation.patient or violation.patient in one.detail.patients)
-    )
-    extended = (one.subject for one in theirs if one.subject == _id("f", one.write, *way))
-    return Finding(
-        id=next(extended, None) or _id("f", of, *way),
-        kind=kind,
-        severity=severity,
-        layer=violation.layer,
-        summary=violation.summary,
-        cause=_id("c", kind, cause, severity, violation.layer),
-        cause_in_words=cause,
-        urgency=urgency,
-        suppressed_by=hidden_by,
-        resources=(),
-    )
-
-
-def raised(
-    finding: Finding, violation: Violation, of: str, run: str | None, who: tuple[str, str], extends: bool
-) -> Raised:
-    """`of` is the call, the claim or the replay, and `who` the agent and its version."""
-    patients = (violation.patient,) if violation.patient else ()
-    return Raised(
-        subject=finding.id,
-        kind=finding.kind,
-        severity=finding.severity,
-        layer=finding.layer,
-        write=of,
-        cause=finding.cause,
-        urgency=finding.urgency,
-        suppressed_by=finding.suppressed_by,
-        extends=extends,
-        about=violation.writes,
-        repeats=violation.repeats,
-        agent=who[0],
-        agent_version=who[1],
-        detail=FindingDetail(patients=patients, summary=finding.summary, cause=finding.cause_in_words, run=run),
-    )
-
-
-def for_unread(
-    part: Unread, run_id: str, run: str, patients: tuple[str, ...], who: tuple[str, str], now: float, policy: Policy
-) -> Raised:
-    """One finding for each run and limit."""
-    finding = for_violation(violation := part.violation(), "", now, policy, part.words)
-    event = raised(replace(finding, id=_id("f", run_id, part.words)), violation, f"{run_id}.0", run, who, extends=False)
-    return replace(event, detail=FindingDetail(patients=patients, summary=finding.summary, cause=part.words, run=run))
-
-
-def for_drill(subject: str, agent: str, by: str) -> Raised:
-    """A finding about no write and no patient, which pages as a real one does."""
-    summary = f"DRILL: {by} is testing the paging path. No patient is affected. Resolve it to end the page."
-    return Raised(
-        subject=_id("f", "drill", subject),
-        kind="drill",
-        severity="critical",
-        layer="proxy",
-        write=subject,
-        cause=_id("c", "drill"),
-        agent=agent,
-        detail=FindingDetail(summary=summary, cause="Someone ran `readback drill`."),
-    )
-
-
-def for_ruling(
-    ruling: RuleResult,
-    anchor: str,
-    run: str | None,
-    who: tuple[str, str],
-    now: float,
-    policy: Policy,
-    repeats: str | None,
-) -> Raised:
-    """`anchor` stands for the run, where the rule is about no one write."""
-    rule, step = ruling.rule, ruling.result.step
-    write = step if step and step.fate != "read" else None
-    resource = write.resource if write else {}
-    why, name = ruling.result.why, ruling.name
-    violation = Violation(
-        kind=rule.kind,
-        severity="info" if repeats else rule.severity,
-        repeats=repeats,
-        layer="agent",
-        summary=f"{why[0].upper()}{why[1:]}. That breaks the rule {name}: {rule.reason}",
-        resource=resource,
-        patient=ruling.patient,
-    )
-    finding = for_violation(violation, "", now, policy, f"The rule {name} is broken. {rule.reason}")
-    finding.id = ruling_id(ruling, anchor)
-    event = raised(finding, violation, write.id if write else anchor, run, who, extends=False)
-    event.about = None if write else ()
-    return event
-
-
-def for_unjudged(
-    ruling: RuleResult, anchor: str, run: str | None, who: tuple[str, str], now: float, policy: Policy
-) -> Raised:
-    """A limit kept the rule from being judged. This is not filed as the write's own, whose check would clear it."""
-    step, words = ruling.result.step, f"The rule {ruling.name} was not judged: {ruling.result.why}."
-    violation = Violation(
-        kind="unverifiable",
-        severity="warning",
-        layer="proxy",
-        summary=words,
-        resource=step.resource if step else {},
-        patient=ruling.patient,
-        writes=(step.id,) if step else (),
-    )
-    finding = replace(for_violation(violation, "", now, policy, words), id=ruling_id(ruling, anchor))
-    return replace(raised(finding, violation, finding.id, run, who, extends=False), is_of_rule=True)
-
-
-def ruling_id(ruling: RuleResult, anchor: str) -> str:
-    """It is the same when a run that went on is judged again."""
-    if ruling.result.is_unevaluated:
-        return _id("f", "unjudged", ruling.name, ruling.first or anchor)
-    limit, require = ruling.rule.limit, ruling.rule.require
-    is_of_the_run = (limit and limit.requests) or (require and not require.for_each)
-    step = None if is_of_the_run else ruling.result.step
-    return _id("f", ruling.name, step.id if step else ruling.first or anchor)
-
-
 def for_presumed(judged: Judged, policy: Policy) -> Raised:
     """For a write whose sidecar is gone, and left its check open."""
     detail, kind = judged.detail or VerdictDetail(), judged.resource_type
@@ -289,7 +114,7 @@ def for_presumed(judged: Judged, policy: Policy) -> Raised:
         severity=severity,
         layer="proxy",
         write=judged.subject,
-        cause=_id("c", "unverifiable", cause, severity, "proxy"),
+        cause=make_id("c", "unverifiable", cause, severity, "proxy"),
         agent=judged.agent,
         agent_version=judged.agent_version,
         detail=FindingDetail(patients=detail.patients, summary=summary, cause=cause, run=detail.run),
@@ -297,11 +122,11 @@ def for_presumed(judged: Judged, policy: Policy) -> Raised:
 
 
 def presumed_id(write: str) -> str:
-    return _id("f", "presumed", write)
+    return make_id("f", "presumed", write)
 
 
 def _suppressed(kind: Kind, case: Case, judgement: Judgement, policy: Policy) -> tuple[tuple[str, ...], Judgement]:
-    """What hides a finding, and the judgement without the differences that are known quirks."""
+    """Return the suppressions that hide a finding, and the judgement without the suppressed differences."""
     if not policy.suppressions or (kind != "unverifiable" and ranking.urgency(case, judgement, ()) == "failed_stop"):
         return (), judgement
     hidden_by, left = suppressions.apply(
@@ -324,21 +149,17 @@ def _finding(
     cause = causes.in_words(kind, case, judgement.reason, judgement.differences)
     key = key_of(judgement.stored) if judgement.stored else case.key
     return Finding(
-        id=_id("f", kind, subject, severity, bool(hidden_by)),
+        id=make_id("f", kind, subject, severity, bool(hidden_by)),
         kind=kind,
         severity=severity,
         layer=judgement.layer,
         summary=summary,
-        cause=_id("c", kind, cause, severity, judgement.layer),
+        cause=make_id("c", kind, cause, severity, judgement.layer),
         cause_in_words=cause,
         urgency=ranking.urgency(case, judgement, policy.high_alert),
         suppressed_by=hidden_by,
         resources=(key,) if key else (),
     )
-
-
-def _id(prefix: str, *parts: object) -> str:
-    return prefix + hashlib.sha256(" ".join(map(str, parts)).encode(errors="replace")).hexdigest()[:19]
 
 
 def _misreport(case: Case, judgement: Judgement) -> tuple[Severity, str] | None:
