@@ -48,7 +48,7 @@ async def replay(
             advance(1)
             if (original := recorded_exchanges.load(reader, exchange)) is None:
                 outcomes["skipped"] += 1
-                reasons["found request was erased"] += 1
+                reasons["its request was erased"] += 1
             elif all(is_sampled(one.patient, settings.shadow_sample, "") for one in original.writes if one.patient):
                 outcome, detail, found = await shadow.write(original)
                 outcomes[outcome] += 1
