@@ -1,4 +1,6 @@
-"""Limits the agent names that appear in event facts, metrics, logs and alerts, since erasure cannot reach those.
+"""Limits the agent names that appear in metrics, logs, alerts and the permanent fields of events.
+
+Erasing a patient's data cannot reach those places, so they must never hold any.
 
 A caller can send any text as its name, and no pattern tells `ward-assistant` from a patient called `mara-quill`. So a
 name is used only if the operator listed it. A version is used if it is listed, or is too small to be a record number or

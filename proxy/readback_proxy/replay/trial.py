@@ -1,4 +1,4 @@
-"""Runs an agent several times for each task, each time on an overlay of its own."""
+"""Runs an agent several times for each task, each time on its own overlay: a private copy of the chart."""
 
 import asyncio
 import contextlib
@@ -34,7 +34,7 @@ from readback_rules.workflows import grading, references
 from readback_rules.workflows.packs import Pack
 from readback_rules.workflows.steps import RunStep
 
-AGAINST = "against"
+AGAINST = "against"  # names the side that runs the second agent, given with `--against`
 _LEDGER_TIMEOUT = 60
 
 
@@ -54,7 +54,7 @@ class Side(NamedTuple):
     task: Task
     name: str
     command: Sequence[str]
-    seeds: Changes | None = None
+    seeds: Changes | None = None  # the resources as a probe changed them, which the overlay starts with
 
 
 class Trial:
@@ -144,6 +144,7 @@ class Trial:
 async def opened(
     settings: Settings, reads: Reads, caller: Credential, asked: bytes, is_fresh: bool, is_probe: bool
 ) -> AsyncIterator[Trial]:
+    """Open a trial. Unless `is_fresh`, resume an unfinished one that was started with the same arguments (`asked`)."""
     store = Store(settings.data_dir, Keys.read(settings.encryption_key_file), adopt=True)
     ledger = Ledger(store, _LEDGER_TIMEOUT)
     try:

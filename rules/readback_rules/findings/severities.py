@@ -47,7 +47,7 @@ def severity_of(kind: Kind, resource_type: str, usual: Severity, chosen: Mapping
 
 
 def check_keys(keys: Iterable[str]) -> str | None:
-    """Return what is wrong with the keys of the `severity` setting, if anything."""
+    """Return what is wrong with the keys of the `severities` setting, if anything."""
     for key in keys:
         kind, colon, resource_type = key.partition(":")
         if kind not in KINDS and not (kind == "*" and colon):

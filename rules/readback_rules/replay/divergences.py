@@ -1,4 +1,7 @@
-"""Finds where a shadow server behaved differently from the record's server, on a write or on a read."""
+"""Finds where a shadow server behaved differently from the record's server, on a write or on a read.
+
+Throughout, `ours` is what the record's server holds, and `theirs` what the shadow holds.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

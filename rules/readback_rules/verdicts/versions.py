@@ -14,11 +14,12 @@ def version_key(key: str, version: str) -> str:
 
 
 def deletion_key(key: str) -> str:
-    """What is credited to the write that deleted a resource."""
+    """Return the key that stands for a deletion, so that it can be attributed to a write as a version is."""
     return version_key(key, "deleted")
 
 
 def claim(stored: Resource, keep: bool = True) -> Steps[bool]:
+    """Attribute the stored version to this write. Return False if it is another write's. `keep=False` only asks."""
     version = version_of(stored) or str(reading.last_updated(stored))
     return bool((yield Attribute(version_key(key_of(stored), version), keep)))
 
@@ -37,7 +38,10 @@ def read_version(case: Case, resource_id: str, version: str) -> Steps[tuple[Seen
 
 
 def confirm(case: Case, stored: Resource) -> Steps[None]:
-    """A cache can serve a plain read of what was rolled back. The versions and the search index then lack it."""
+    """Raise `Doubt` if the history and a search show that `stored` may exist only in a cache.
+
+    A cache can still serve a write that the server rolled back.
+    """
     if version := version_of(stored):
         seen, has_vread = yield from read_version(case, str(stored["id"]), version)
         if seen is None:
@@ -67,7 +71,7 @@ def confirm_by_search(case: Case, stored: Resource, has_vread: bool) -> Steps[No
             if version_of(hit.resource) in (version_of(stored), None):
                 return
             if (reading.last_updated(hit.resource) or 0) > (reading.last_updated(stored) or 0):
-                raise Doubt(OVERTAKEN)  # which shows nothing of the version before
+                raise Doubt(OVERTAKEN)  # a newer version does not show whether this one was ever stored
     raise Doubt("the server shows the write, but its history and a search do not; it may exist only in a cache")
 
 
@@ -80,7 +84,10 @@ def is_unchanged(case: Case, seen: Seen) -> bool:
 
 
 def _same_stamp(one: Resource, other: Resource) -> bool:
-    """A search hit and a read of one version may differ in what the server derives."""
+    """Whether both have the same version and sub-second `lastUpdated`.
+
+    Comparing content is not enough: a search hit and a read of one version may differ in what the server derives.
+    """
     updated = reading.last_updated(one)
     stamped = updated is not None and not updated.is_integer() and updated == reading.last_updated(other)
     return stamped and version_of(one) is not None and version_of(one) == version_of(other)
@@ -104,7 +111,10 @@ def versions_since(case: Case, stored: Resource) -> Steps[list[Seen]]:
 
 
 def rule_out_a_phantom(plainly_read: Resource | None, version: Seen | None) -> None:
-    """A cache can serve a write that was rolled back, whose version then goes to the next."""
+    """Raise `Doubt` if a plain read and the history give one version different times.
+
+    A cache can still serve a write that was rolled back, while the server gives its version number to the next write.
+    """
     stamps = {reading.last_updated(plainly_read), version and reading.last_updated(version.resource)}
     if len(stamps) > 1 and all(stamp and not stamp.is_integer() for stamp in stamps):
         raise Doubt(
@@ -113,5 +123,8 @@ def rule_out_a_phantom(plainly_read: Resource | None, version: Seen | None) -> N
 
 
 def followers(case: Case, concurrent: list[ConcurrentWrite]) -> list[ConcurrentWrite]:
-    """The writes that may have followed this one. An agent can learn a job's result before Readback does."""
+    """Return the writes that may have followed this one.
+
+    If it ran as an asynchronous job, any of them may have, since the agent can learn the result before Readback does.
+    """
     return [other for other in concurrent if other.came_after or case.answer.is_of_job]
