@@ -10,7 +10,7 @@ test: .venv/.has-test
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 test-fast: .venv/.has-test
-	$(BIN)/python -m pytest --numprocesses 4 --dist worksteal -p support.fast -r fE
+	$(BIN)/python -m pytest --numprocesses 4 --dist worksteal -p support.fast -m "not slow" -r fE
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .

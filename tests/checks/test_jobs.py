@@ -47,7 +47,12 @@ async def test_a_failed_job_pages_if_the_agent_had_asked_for_none(proxy, ehr):
 
 @pytest.mark.parametrize(
     ("status", "content", "why"),
-    [(500, {}, "got 500"), (403, {}, "got 403"), (200, {"state": "working"}, "no form"), (202, {}, "job_timeout")],
+    [
+        (500, {}, "got 500"),
+        (403, {}, "got 403"),
+        (200, {"state": "working"}, "not understand"),
+        (202, {}, "job_timeout"),
+    ],
 )
 async def test_a_poll_that_gives_no_result_never_makes_a_write_lost(start, ehr, status, content, why):
     proxy, _ = await start(ehr.base, job_timeout=0), Job(ehr)

@@ -70,7 +70,7 @@ def test_a_fault_in_the_file_is_named(tmp_path, content, problem):
         (["--listen", "8080"], "listen: .*HOST:PORT"),
         (["--admin-listen", "9464"], "admin_listen: .*HOST:PORT"),
         (["--mode", "enforse"], "mode: .*give observe or enforce"),
-        (["--severities", "alterd=info"], "severities: 'alterd' is no kind"),
+        (["--severities", "alterd=info"], "severities: 'alterd' is not a kind"),
         (["--upstream", "https://127.0.0.1:1", "--upstream-ca", "missing.pem"], "upstream_ca: .*no such file"),
         (["--setle", "1"], "--settle"),
         (["--settle"], "See `readback serve --help`"),

@@ -49,7 +49,7 @@ async def test_a_steady_score_hides_a_dose_and_the_gate_fails(flags, folder, tmp
     result = await readback("rerun", *flags, *more, "--", *agent("place(task['mg'][number])"))
     shown, page = " ".join(result.out.split()), (tmp_path / "report.html").read_text()
     assert (result.code, "Runs: 6 of 6" in result.errors) == (1, True)
-    assert "<b>varies: differs in dose; the score hides it" in shown
+    assert "<b>varies: differs in dose; the score does not show this" in shown
     assert "run 1 1 of 1 passed warfarin, 50 mg" in shown
     assert ("<mark>50 mg</mark>" in page, "&lt;b&gt;varies" in page, "http" in page.replace("http-equiv", "")) == (
         True,

@@ -91,7 +91,7 @@ async def test_a_failed_stop_is_never_suppressed(start, ehr, written, stop):
         ("routine", "[routine, STAT]", "cannot be suppressed"),
         ("value: routine, ", "", "priority is clinical"),
         ("path: priority, ", "", "needs the path"),
-        ("altered", "changed", "no kind of finding"),
+        ("altered", "changed", "not a kind of finding"),
         ("value", "vaule", "did you mean value"),
         ("pharmacy", "{a: b}", "owner must be plain text"),
     ],

@@ -1,6 +1,6 @@
 """The pytest plugin of `make test-fast`. It skips a test at the moment when the test would start a process.
 
-So there is no list of slow tests, and no mark to forget. The proxy's own helper processes do not count: it starts them
+So such a test needs no mark. The proxy's own helper processes do not count: it starts them
 in the background, once for all tests.
 """
 

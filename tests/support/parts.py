@@ -1,6 +1,7 @@
 """Real FHIR servers, which `make parts` installs."""
 
 import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -44,9 +45,14 @@ def type_check(folder, source, ok=True):
     return run("node", modules / "typescript/bin/tsc", *flags, "--target", "es2022", "check.ts", cwd=folder, ok=ok)
 
 
+_ports = itertools.count(os.getpid() * 500)
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """From below the range that the kernel hands out, where any connection could take it before its server starts."""
+    while True:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port := 12_000 + next(_ports) % 20_000)):
+            return port
 
 
 @contextlib.contextmanager

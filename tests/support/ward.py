@@ -126,7 +126,7 @@ class Ward:
             store, mark = self._ehr.store, self._ehr.store.mark()
             response = await Sandbox.handle(self._ehr, request)
             for versions in store._journal[mark:]:
-                versions[-1] = versions[-1]._replace(shows_at=time.monotonic() + script.lag)
+                versions[-1] = versions[-1]._replace(visible_from=time.monotonic() + script.lag)
                 self.stored[agent.patient, meant] += 1
         await self._time_out(name, "before the answer")
         return {"gateway": outcome(504), "bare": web.Response(status=201)}.get(script.fault, response)

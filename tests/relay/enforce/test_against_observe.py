@@ -37,6 +37,7 @@ async def play(folder, mode, lags, agents):
         return played
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("server", SERVERS)
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_enforce_adds_no_duplicate_and_leaves_out_no_order(tmp_path, monkeypatch, seed, server):
