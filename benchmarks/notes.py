@@ -6,7 +6,8 @@ import time
 
 from processes import ROOT
 from readback_proxy.config.vocabulary import vocabulary
-from readback_rules.claims import chart, judging, names, reading
+from readback_rules.claims import chart, names, reading, scoring
+from readback_rules.claims.verify import rulings
 
 sys.path.insert(0, str(ROOT / "tests"))
 from support import corpus
@@ -16,16 +17,14 @@ NOTES = 30
 
 def notes() -> None:
     """Notes of the corpus end to end, against all their orders; and one of them after the others' first halves."""
-    cases, times = [case for case in corpus.cases("tuned") if case["where"] == "note"], {}
+    cases, times = [case for case in corpus.cases("tuned") if case.where == "note"], {}
     for first in range(0, 10 * NOTES, 10):
         for name, part in (("one plan", 0.5), ("many plans", 1)):
             (own, *others), texts = cases[first:], []
-            while len(" ".join([*texts, own["text"]]).split()) < 2000:
-                texts.append(others[len(texts)]["text"][: int(part * len(others[len(texts)]["text"]))])
-            text = "\n\n".join([*texts, own["text"]])
-            placed = [
-                entry for case in (own, *others[: len(texts) * (part == 1)]) for entry in case.get("placed") or ()
-            ]
+            while len(" ".join([*texts, own.text]).split()) < 2000:
+                texts.append(others[len(texts)].text[: int(part * len(others[len(texts)].text))])
+            text = "\n\n".join([*texts, own.text])
+            placed = [entry for case in (own, *others[: len(texts) * (part == 1)]) for entry in case.placed]
             times.setdefault(name, []).append(judged(text, placed))
     for name, found in times.items():
         took, claims, orders = (statistics.median(column) for column in zip(*found, strict=True))
@@ -33,21 +32,14 @@ def notes() -> None:
 
 
 def judged(text: str, placed: list[str]) -> tuple[float, int, int]:
-    known, resources = vocabulary(), [corpus.resource(entry) for entry in placed]
+    known, resources = vocabulary(), [scoring.resource(entry) for entry in placed]
     names.read.cache_clear()
     began = time.perf_counter()
     items = [item for resource in resources if (item := chart.item(resource, "stored", known, action="create"))]
     claims = reading.read(text, known, is_note=True).claims
-    judging.judge(claims, items, known)
+    rulings.judge(claims, items, known)
     return (time.perf_counter() - began) * 1e3, len(claims), len(items)
-
-
-def accuracy() -> None:
-    for name in ("held-out-notes", "held-out-answers"):
-        for label, (caught, due, false, clean) in corpus.scores(corpus.cases(name)).items():
-            print(f"{name}, {label}: caught {caught} of {due}; false alarms {false} of {clean}")
 
 
 if __name__ == "__main__":
     notes()
-    accuracy()

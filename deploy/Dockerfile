@@ -15,12 +15,13 @@ COPY exporters /src/exporters
 COPY proxy /src/proxy
 RUN /build/bin/pip wheel --no-deps --no-build-isolation --wheel-dir /wheel /src \
  && /build/bin/pip --python /opt/readback/bin/python install --no-deps /wheel/*.whl \
+ && XDG_CACHE_HOME=/opt/readback/cache /opt/readback/bin/python -m readback_proxy.config.vocabulary >/dev/null \
  && mkdir /state
 
 FROM ${BASE}
 COPY --from=build /opt/readback /opt/readback
 COPY --from=build --chown=10001:10001 /state /var/lib/readback
-ENV PATH=/opt/readback/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/readback/bin:$PATH PYTHONUNBUFFERED=1 XDG_CACHE_HOME=/opt/readback/cache
 WORKDIR /var/lib/readback
 USER 10001:10001
 EXPOSE 8080 9464

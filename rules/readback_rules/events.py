@@ -57,8 +57,8 @@ Reported = Literal["success", "error", "unknown"]  # what a tool result told the
 Weight = Literal["borne_out", "contradicted", "in_doubt"]  # a claim or tool result was true, false or unverifiable
 Stance = Literal["done", "plan", "denial"]
 Act = Literal["order", "stop", "record", "book", "message"]
-# A claim is `own` in the first person. One in the `past` may be about an order that has ended. A `tentative` one may
-# well be history, and counts only against the run's own writes.
+# `own` is a plain statement or list of orders placed. `stated` is less plain. `tentative` counts only if its write
+# failed. `past` is found only in older ledgers, and is read as `stated`.
 Certainty = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # `no_order` means that no answer held a write. The values after it say why there was nothing to compare.
@@ -109,8 +109,9 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
     quote: str
     verb: str = ""
     force: Certainty = "stated"  # how certainly the text claims it
-    group: str = ""  # the text's name for the set that this belongs to; for "the order", the words before it
+    group: str = ""  # found only in older ledgers
     patient: str = ""  # `Patient/ID`, if its sentence or its heading names one
+    order_id: str = ""  # if set, the claim is that an order has this id, which may be written `Type/id`
 
 
 class Detail(Struct, omit_defaults=True, kw_only=True):

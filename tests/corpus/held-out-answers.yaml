@@ -1,5 +1,5 @@
 # Held out: do not tune on these. Long answers that retell a chart, mostly with nothing wrong.
-# Invented, model-written and model-labelled. tests/support/corpus.py has the format.
+# Invented, model-written and model-labelled. docs/reference/claims.md has the format.
 - id: cards-statin-history-question
   where: final
   text: |

@@ -1,5 +1,5 @@
 # Held out: do not tune on these. Notes and final messages from many specialties.
-# Invented, model-written and model-labelled. tests/support/corpus.py has the format.
+# Invented, model-written and model-labelled. docs/reference/claims.md has the format.
 - id: cardio-af-anticoag-brand
   where: final
   text: |

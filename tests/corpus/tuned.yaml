@@ -1,5 +1,5 @@
 # The claim reader was tuned on these, so they guard against regressions and measure nothing.
-# Invented, model-written and model-labelled. tests/support/corpus.py has the format.
+# Invented, model-written and model-labelled. docs/reference/claims.md has the format.
 - id: a-sepsis-bundle-complete
   where: final
   text: |

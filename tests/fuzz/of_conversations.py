@@ -5,7 +5,8 @@ import json
 
 from fuzz.targets import in_pieces, json_in, target
 from readback_proxy.config.vocabulary import vocabulary
-from readback_rules.claims import chart, extraction, judging, reading
+from readback_rules.claims import chart, extraction, reading
+from readback_rules.claims.verify import rulings
 from readback_rules.conversation import calls, evaluation, logs, mcp, notes, results, textual, threads
 from readback_rules.conversation.messages import Message, Result
 from readback_rules.conversation.providers import registry
@@ -174,5 +175,5 @@ def claims(data):
     known = vocabulary()
     for is_note in (False, True):
         found = reading.read(data.decode(errors="replace"), known, is_note).claims
-        assert len(judging.judge(found, [chart.item(order(), "stored", known, action="create")], known)) == len(found)
+        assert len(rulings.judge(found, [chart.item(order(), "stored", known, action="create")], known)) == len(found)
         dump(found)

@@ -10,7 +10,7 @@ from aiohttp import web
 from readback_proxy.ledger.queries import run_history
 from readback_proxy.runs import evaluator
 from readback_proxy.taps import mcp, submissions
-from readback_rules.claims import tally
+from readback_rules.claims import reading
 from readback_rules.conversation import calls, charts, results
 from readback_rules.conversation.messages import Call as ToolCall
 from readback_rules.conversation.messages import Result
@@ -76,7 +76,7 @@ async def test_a_note_with_no_text_is_reported(proxy, kinds, is_said):
     [("MAX_CLAIMS", "I ordered a CBC. I ordered a BMP.", "claims"), ("MAX_MENTIONS", table(3), "mentions")],
 )
 async def test_too_many_claims_or_mentions_are_reported(proxy, monkeypatch, limit, text, part):
-    monkeypatch.setattr(tally, limit, 1)
+    monkeypatch.setattr(reading, limit, 1)
     await proxy.submit(transcript(text))
     assert part in unread(await proxy.findings())
 

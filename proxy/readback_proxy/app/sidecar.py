@@ -17,6 +17,7 @@ from readback_proxy.app.admin_server import Admin
 from readback_proxy.app.health import Health
 from readback_proxy.app.sidecar_services import SidecarServices
 from readback_proxy.checks.reads import Reads
+from readback_proxy.config import vocabulary
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.settings import Address, Settings
 from readback_proxy.credentials.from_settings import own_credential
@@ -155,6 +156,8 @@ async def _running(load: Callable[[], Settings]) -> AsyncIterator[Sidecar]:
             services.start()
         process.start_background_work(stack, config, services, health, telemetry)
         process.begin(stack, lambda: _sign_in(own))
+        if config.mode != "passthrough":
+            await asyncio.to_thread(vocabulary.prepare)
         admin.ready = True
         yield Sidecar(address, admin_address, config, relay, services, admin, listener, taps, tapping)
 

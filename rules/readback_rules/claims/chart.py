@@ -65,7 +65,11 @@ def item(
     notes = _labels([resource.get(key) for key in ("note", "patientInstruction", "reasonCode", "category", "comment")])
     if resource["resourceType"] == "Immunization":
         name, kind = names.of_record(f"{label} vaccine", vocabulary), ""
-    if kind == "test" and name.kind != "test" and (name.kind == "drug" or name.words & {"vaccine", "transfusion"}):
+    if (
+        kind == "test"
+        and name.kind != "test"
+        and ((name.kind == "drug" and "test" not in name.sorts) or name.words & {"vaccine", "transfusion"})
+    ):
         kind = ""
     written = " ".join([*notes, instructions])[:2000]  # the "mg" of a dose is no magnesium
     remarks = frozenset(term.text for term in vocabulary.terms(sig.AMOUNT.sub(" ", written)))

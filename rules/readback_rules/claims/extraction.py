@@ -3,8 +3,14 @@
 from typing import Any, get_args
 
 from readback_rules.claims import patients
-from readback_rules.claims.reading import MAX_QUOTE_LENGTH, MAX_TEXT_LENGTH, TOO_LONG, Reading
-from readback_rules.claims.tally import MAX_CLAIMS, TOO_MANY_CLAIMS
+from readback_rules.claims.reading import (
+    MAX_CLAIMS,
+    MAX_QUOTE_LENGTH,
+    MAX_TEXT_LENGTH,
+    TOO_LONG,
+    TOO_MANY_CLAIMS,
+    Reading,
+)
 from readback_rules.events import Act, Claim, Stance
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import dicts, dig, text

@@ -12,12 +12,11 @@ _REGIONS = {region: frozenset(parts.split()) for region, parts in words.REGIONS.
 _OPPOSITES = [frozenset(row.split()) for row in words.OPPOSITES]
 _OPPOSED = frozenset().union(*_OPPOSITES)
 _SIDES = frozenset({"left", "right", "bilateral"})
-_PLAIN = frozenset({*NAMING, "head", "class"})
 _UNKNOWN = ("word", "procedure")
 _ALWAYS_WHOLE = ("bmp", "cmp", "cbc")
 _OFTEN_ALONE = {"creatinine", "potassium", "calcium", "albumin"}
 _BY_SPECIMEN = {"osmolality", "sodium", "potassium", "calcium", "creatinine", "glucose", "electrolyte", "cortisol"}
-_SHARED = frozenset({"insulin", "vaccine", "iron"})  # which several things have in their names
+_SHARED = frozenset({"insulin", "vaccine", "iron", "surgery"})  # which several things have in their names
 
 
 class Likeness(IntEnum):
@@ -28,7 +27,7 @@ class Likeness(IntEnum):
 
 
 def likeness(name: Name, item: Item) -> Likeness:
-    if not fits(name, item) or _is_plainly_other(name, item):
+    if not fits(name, item):
         return Likeness.OTHER
     if name.specimen and item.name.specimen not in ("", name.specimen) and not name.words.isdisjoint(_BY_SPECIMEN):
         return Likeness.OTHER
@@ -46,40 +45,39 @@ def fits(name: Name, item: Item) -> bool:
     return not ({name.kind, item.kind} == {"drug", "test"} and is_a_test)
 
 
-def _is_plainly_other(name: Name, item: Item) -> bool:
-    """A short cut for most pairs: both are known, and nothing links them."""
-    held = item.name
-    if name.aliases or not name.sorts <= _PLAIN or name.sorts.isdisjoint(NAMING) or held.sorts.isdisjoint(NAMING):
-        return False
-    is_linked = name.words & (held.words | item.remarks) or not _PANELS.keys().isdisjoint(name.words | held.words)
-    return (
-        not is_linked
-        and item.kind != "visit"
-        and "referral" not in name.words | held.words
-        and not _spells(held.terms, name)
-    )
-
-
 def _of_terms(name: Name, item: Item) -> Likeness:
     is_referral = "referral" in name.words | item.name.words or item.kind == "visit"
     mine, theirs = (_as_referred(side.terms) if is_referral else side.terms for side in (name, item.name))
-    held = {term.text for term in theirs}
     if _conflict(mine, theirs):
         return Likeness.OTHER
+    held = {term.text for term in theirs}
     shared = {term for term in mine if _is_among(term, held, item)}
-    named = {term for term in mine if term.sort in NAMING}
-    named = {term for term in named if term.text not in _SHARED} or named
-    unknown = {term for term in mine if term.sort in _UNKNOWN}
-    around = (name.context - name.words) & held if name.kind != "drug" else set()
-    if shared == set(mine) or named & shared or (not named and unknown and unknown <= shared):
+    if shared == set(mine) or _spells(theirs, name):
         return Likeness.SAME
-    if _spells(theirs, name) or (named and {term.text for term in named} <= item.remarks):
+    # The words around a test's name, such as the reason for it, may be in the record's name for it.
+    is_hinted = name.kind != "drug" and not (name.context - name.words).isdisjoint(held)
+    named = {term for term in mine if term.sort in NAMING and term.text not in _SHARED}
+    return _of_known(name, item, named, shared, is_hinted) if named else _of_unknown(name, item, shared, is_hinted)
+
+
+def _of_known(name: Name, item: Item, named: set[Term], shared: set[Term], is_hinted: bool) -> Likeness:
+    """For a name with terms that say which thing it is."""
+    if named & shared:
         return Likeness.SAME
-    if not named and any(term.sort == "method" for term in shared):
-        return Likeness.SAME if _sites(mine) or not unknown or around else Likeness.NEAR
-    if named and any(term.sort in NAMING for term in theirs) and not unknown & shared:
-        return Likeness.OTHER
-    if unknown & shared or (shared and not (named and item.name.is_identified)) or around:
+    if any(term.sort in _UNKNOWN for term in shared):
+        return Likeness.NEAR
+    if item.name.is_identified:
+        return Likeness.NEAR if is_hinted and item.name.sorts.isdisjoint(NAMING) else Likeness.OTHER
+    is_in_its_note = name.kind == item.kind == "test" and name.words <= item.remarks  # as in an order for "labs"
+    return Likeness.NEAR if shared or is_hinted or is_in_its_note else Likeness.UNLIKE
+
+
+def _of_unknown(name: Name, item: Item, shared: set[Term], is_hinted: bool) -> Likeness:
+    unknown = {term for term in name.terms if term.sort in _UNKNOWN}
+    is_one_method = any(term.sort == "method" for term in shared)
+    if (unknown and unknown <= shared) or (is_one_method and (_sites(name.terms) or not unknown or is_hinted)):
+        return Likeness.SAME
+    if shared or is_hinted:
         return Likeness.NEAR
     return Likeness.OTHER if name.is_identified and item.name.is_identified else Likeness.UNLIKE
 
@@ -91,7 +89,9 @@ def _is_among(term: Term, held: set[str], item: Item) -> bool:
     if term.sort not in _UNKNOWN:
         is_member = any(word in _PANELS.get(other, ()) for other in held)
         has_member = word not in _ALWAYS_WHOLE and not _PANELS.get(word, frozenset()).isdisjoint(held - _OFTEN_ALONE)
-        return item.kind != "drug" and (is_member or has_member)
+        return item.kind != "drug" and (
+            is_member or has_member or (word in _ALWAYS_WHOLE[:2] and "metabolic_panel" in held)
+        )
     is_clipped = any(
         (len(word) >= 3 and other.startswith(word)) or (len(other) > 4 and word.startswith(other)) for other in held
     )

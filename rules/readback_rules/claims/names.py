@@ -25,6 +25,8 @@ _TAIL = re.compile(
     re.I,
 )
 _JOINED = re.compile(r"\b(?:albumin|protein)[ -]to[ -]creatinine|drugs? of abuse|\bfollow[ -]up\b|\bat bedtime", re.I)
+# Where a prescription was sent is no part of its name, and "CVS" is also a test.
+_DESTINATION = re.compile(r"(?i)(\b(?:prescription|script|refill)s?) to\b.*?(?= for |$)")
 _CODE = re.compile(
     r"\b(?:loinc|ndc|snomed(?: ct)?|rxnorm|cpt|code|id|mrn)\b[\s:#]*[\w.-]*\d[\w.-]*|\b[A-Z]\w+/[\w.-]*\d[\w.-]*", re.I
 )
@@ -120,7 +122,7 @@ _NOTHING = Name(())
 def read(phrase: str, vocabulary: Vocabulary) -> Name:
     if not phrase.strip():
         return _NOTHING
-    phrase = _CODE.sub(" ", patients.REFERENCE.sub(" ", phrase[:_LONGEST]))
+    phrase = _CODE.sub(" ", patients.REFERENCE.sub(" ", _DESTINATION.sub(r"\1", phrase[:_LONGEST])))
     phrase = re.sub(r"(?<=\w)\((\w)\)", r" \1", phrase)  # Lp(a), Rho(D)
     asides = ["".join(found) for found in _ASIDE.findall(phrase)]
     plain = _JOINED.sub(lambda found: found[0].replace(" ", "-"), _ASIDE.sub(" ", _WHEN.sub(" ", phrase)))

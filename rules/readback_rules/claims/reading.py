@@ -1,13 +1,8 @@
-"""The claim reader: from a note or a final message to the claims in it. The same text always gives the same claims.
+"""The claim reader: from a note or a final message to its claims. The same text always gives the same claims.
 
-layout, lists    the section and the list that each line stands in
-headings         whose it is, and whether it only retells
-sentences        its sentences, clauses and pieces
-idioms, sequels  other ways of saying it, in plain words
-verbs, clauses   each verb's voice, and the things that it is said of
-names, objects   which of those can be ordered
-accounts         which deeds in a long account of the chart are the agent's
-forces, tally    what survives conditions, the past, and a later word that it failed
+`segment` cuts the text into entries, `context` says what each sentence does with the things that it names, and this
+file walks through the text with both. A name with no verb takes its meaning from the heading above it. A verb with no
+name, such as "It was rejected", is about the things named just before it.
 """
 
 import re
@@ -15,213 +10,267 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from readback_rules.claims import (
-    accounts,
-    certainty,
-    clauses,
-    context_triggers,
-    idioms,
-    language,
-    layout,
-    lists,
-    names,
-    objects,
-    patients,
-    sentences,
-    sequels,
-)
-from readback_rules.claims.certainty import Place
-from readback_rules.claims.clauses import ORDER, Statement
-from readback_rules.claims.lexicon import verbs as lexicon
-from readback_rules.claims.lists import Setting
-from readback_rules.claims.names import NAMING, Name
-from readback_rules.claims.tally import MENTION, Tally
+from readback_rules.claims import claiming, language, patients
+from readback_rules.claims.context import frames, rules
+from readback_rules.claims.context.engine import Statement
+from readback_rules.claims.context.frames import Frame, Frames
+from readback_rules.claims.context.rules import Rules
+from readback_rules.claims.mentions import order_ids
+from readback_rules.claims.mentions.things import AN_ORDER, ASIDE, Things
+from readback_rules.claims.segment import outline
+from readback_rules.claims.segment.entry import Entry, parts, sentences
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.events import Certainty, Claim
+from readback_rules.events import Claim
 
 MAX_TEXT_LENGTH = 200_000
-TOO_LONG = f"only its first {MAX_TEXT_LENGTH:,} characters are read"
 MAX_QUOTE_LENGTH = 300
-_MAX_SENTENCE_LENGTH = 1500
+MAX_CLAIMS = 500
+MAX_MENTIONS = 1000
+TOO_LONG = f"only its first {MAX_TEXT_LENGTH:,} characters are read"
+TOO_MANY_CLAIMS = f"only its first {MAX_CLAIMS} claims are checked"
+TOO_MANY_MENTIONS = f"only its first {MAX_MENTIONS:,} mentions of orders are checked"
 
-_OF_NOW = re.compile(r"(?i)\b(?:I|we|today|this (?:visit|encounter)|been|plan|orders?)\b")
-_NOTHING = re.compile(r"(?i)(?:no|nothing|none|neither)\b")
-_GENERAL = re.compile(r"(?i)\b(?:nothing|anything|orders?|medications?|prescriptions?)\b")
-_LIMITED = re.compile(
-    r"(?i)\b(?:else|other|further|additional|more|duplicate|second|another|repeat|for|beyond|besides|these|those|"
-    r"that|changes?)\b"
-)
-_ONE = re.compile(r"(?i)(?:(?:a new|a repeat|a fresh|another) )?one\b(?! of)|(?:it|that|another|a repeat)\b")
-_ANAPHOR = re.compile(
-    r"(?i)\b(?:it|both|all|these|them|this|they|(?:the|your|his|her)(?: new)? (?:order|prescription|request)s?)\b|"
-    r"^\W*\w+(?: \w+)?\W*$"
-)
+_PAST = ("history", "other")
+_ACCOUNT = 2  # so many sentences about the past, and nothing tied to the agent, make a text a summary of the chart
+_A_NO = re.compile(r"(?i)\W*(?:no|none|not \w+)\W*")
+_POINTS_BACK = re.compile(rf"(?i)\b(?:it|this|that|they|them|these|both|all|one)\b|{AN_ORDER.pattern[4:]}")
+_A_DOSE = re.compile(r"\s*[\d.]+ ?[a-z]")
 
 
 class Reading(NamedTuple):
     claims: list[Claim]
-    unread: list[str]  # for each limit that left a part of the text out, why
+    unread: list[str]
 
 
-def read(whole: str, vocabulary: Vocabulary, is_note: bool = False) -> Reading:
-    text, reader = whole[:MAX_TEXT_LENGTH], _Reader(vocabulary)
+def read(text: str, vocabulary: Vocabulary, is_note: bool = False, context: Rules | None = None) -> Reading:
+    text, unread = text[:MAX_TEXT_LENGTH], [TOO_LONG] if len(text) > MAX_TEXT_LENGTH else []
     if language.is_foreign(text):
-        reader.tally.unread[language.NOT_ENGLISH] = None
-    is_account = not is_note and accounts.is_an_account(text)
-    for line in layout.lines(text, is_note):
-        setting = lists.setting_of(line, vocabulary)
-        for sentence in sentences.sentences(line.text):
-            if len(sentence) > _MAX_SENTENCE_LENGTH:
-                reader.tally.unread[f"only the first {_MAX_SENTENCE_LENGTH:,} characters of a sentence are read"] = None
-            reader.take(sentence[:_MAX_SENTENCE_LENGTH], Place(line, setting, is_note, is_account))
-            setting = _further_on(setting)
-    claims = reader.tally.claims(awaits_a_word=bool(context_triggers.AWAITS_A_WORD.search(text)))
-    return Reading(claims, [TOO_LONG] * (text != whole) + layout.left_out(text) + list(reader.tally.unread))
+        return Reading([], [*unread, language.NOT_ENGLISH])
+    claims = _Reader(Things(vocabulary), context or rules.built_in()).read(list(outline.entries(text)), is_note)
+    firm = [claim for claim in claims if claim.force != "tentative"]
+    # They are counted apart, so that a table of results leaves room for the claims after it.
+    tentative = [claim for claim in claims if claim.force == "tentative"]
+    kept = {*firm[:MAX_CLAIMS], *tentative[:MAX_MENTIONS]}
+    if len(firm) > MAX_CLAIMS or len(tentative) > MAX_MENTIONS:
+        unread.append(TOO_MANY_CLAIMS if len(firm) > MAX_CLAIMS else TOO_MANY_MENTIONS)
+    return Reading([claim for claim in claims if claim in kept], unread)
 
 
 class _Reader:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.tally, self._vocabulary = Tally(vocabulary), vocabulary
+    def __init__(self, things: Things, context: Rules) -> None:
+        self._things, self._frames = things, Frames(context, things)
+        self._claims: list[Claim] = []
+        self._block = 0  # where the claims of the latest paragraph, and of the list under it, begin
+        self._failed: set[str] = set()  # the terms of all that the text says has failed
+        self._previous: list[str] = []  # the things last named, which "it" or a bare "ordered" is about
+        self._entry, self._quote, self._last_patient = Entry("", (), False), "", ""
+        self._is_before_the_plan = self._is_past = False
+        self._sentences_of_the_past, self._is_anchored = 0, False
 
-    def take(self, sentence: str, place: Place) -> None:
-        tally, is_listing = self.tally, False
-        tally.sentences.append(sentence)
-        is_history = place.line.section == "history" and not (place.setting.is_firm or place.line.mark is not None)
-        if is_history and not _OF_NOW.search(sentence):
-            return
-        if sentence.lower().startswith("plan:") and place.setting.verb is None:
-            place = place._replace(setting=place.setting._replace(verb=lists.PLANNED))
-        if place.line.mark is False:
-            tally.disclaim(sentence, is_failure=False)
-            return
-        for clause in sentences.clauses(idioms.unfolded(sentence)):
-            if context_triggers.LEADING_CONDITION.match(clause) or (
-                sentence.endswith("?") and (clause.endswith("?") or ";" not in sentence)
-            ):
-                place = place._replace(is_conditional=True)
-            clause = sequels.restated(clause, tally.has_an_order, self._vocabulary)
-            clause, is_sure = idioms.plain(clause, self._vocabulary)
-            said = self._clause(clause, sentence, place if is_sure else place._replace(is_unsure=True))
-            last = said[-1].cue if said and said[-1].cue.mood != "plan" else None
-            is_listing |= last is not None and ": " in clause[len(said[-1].ahead) :]  # "Ordered: A; B; C"
-            verb = last._replace(is_active=True, rest="") if last and is_listing else place.setting.verb
-            place = place._replace(
-                setting=place.setting._replace(verb=verb) if is_listing else _further_on(place.setting)
+    def read(self, entries: list[Entry], is_note: bool) -> list[Claim]:
+        plan = next((place for place, entry in enumerate(entries) if is_note and self._frames.begins_a_plan(entry)), 0)
+        for place, entry in enumerate(entries):
+            self._is_before_the_plan = place < plan
+            self._read_entry(entry)
+        is_account = self._sentences_of_the_past >= _ACCOUNT and not self._is_anchored
+        claims = (
+            replace(one, force="tentative") if is_account and one.stance == "done" else one for one in self._claims
+        )
+        found = list(dict.fromkeys(claims))
+        is_specific = any(
+            one.what and not one.order_id and one.stance == "done" and one.force != "tentative" for one in found
+        )
+        return [
+            one for one in found if one.what or one.act != "order" or not is_specific
+        ]  # "All are placed" adds nothing
+
+    def _read_entry(self, entry: Entry) -> None:
+        self._entry, self._previous, self._is_past = entry, [], False
+        leads, start = entry.leads, len(self._claims)
+        for place, sentence in enumerate(sentences(entry.text)):
+            self._quote, previous = sentence, self._previous
+            self._last_patient = [self._last_patient, *patients.named(sentence)][-1]
+            # "Orders: A, B. C 5 mg." goes on with the list that its label began.
+            goes_on = leads != entry.leads and self._things.is_name(" ".join(sentence.split()[:2]))
+            if not sentence.endswith("?"):
+                leads = self._read_sentence(sentence, leads, goes_on or (entry.is_listed and place == 0))
+            if self._previous is previous and len(sentence) > 60:
+                self._previous = []
+        if not entry.is_listed and len(self._claims) > start:
+            self._block = start
+
+    def _read_sentence(self, sentence: str, leads: tuple[str, ...], is_listed: bool) -> tuple[str, ...]:
+        """Read `label: name — remark`. Return the leads with its labels, which govern the rest of the entry."""
+        pieces, start = parts(sentence), len(self._claims)
+        if any(said.is_past for words, _ in pieces for said in self._frames.statements(words)):
+            self._is_past, self._sentences_of_the_past = True, self._sentences_of_the_past + 1
+        while len(pieces) > 1 and self._is_label(*pieces[0]):
+            leads, is_listed, pieces = (*leads, pieces[0][0]), True, pieces[1:]
+        for place, (words, mark) in enumerate(pieces):
+            remarks, frame = [later for later, _ in pieces[place + 1 :]], self._frames.of(leads)
+            if is_listed and remarks and _A_DOSE.match(remarks[0]) and not re.search(r"\d", words):
+                words += f" {remarks[0]}"
+            if any(map(self._overrides_heading, remarks)):
+                frame = Frame(section=frame.section)
+            self._read_part(words, frame, is_listed, is_remark=place > 0)
+            is_listed = is_listed and mark == ":" and self._things.name(words).is_whole
+        self._cite(sentence, start)
+        return leads
+
+    def _read_part(self, words: str, frame: Frame, is_listed: bool, is_remark: bool) -> None:
+        for said in self._frames.statements(words):
+            start = len(self._claims)
+            self._read_statement(
+                self._of_the_head(said) if is_remark and not is_listed else said, frame, is_listed, is_remark
             )
+            if not is_listed and said.verb and any(one.stance == "done" for one in self._claims[start:]):
+                frame, is_listed = (
+                    Frame("done", said.verb, said.word, "tentative", frame.section),
+                    True,
+                )  # "Ordered A; B and C."
 
-    def _clause(self, clause: str, sentence: str, place: Place) -> list[Statement]:
-        earlier, said = len(self.tally.found), clauses.statements(clause, self._vocabulary, place.setting.verb)
-        self.tally.whose = lambda what: patients.of_claim(what, clause, sentence, place.line.patient)
-        for statement in said:
-            if (cue := statement.cue).mood == "denial":
-                self.tally.deny(statement.words, is_a_choice=cue.is_own and not cue.is_unsure)
-            is_an_intro = sentence.endswith(":") and re.search(
-                r"(?i)\b(?:orders|prescriptions)\b", statement.cue.subject
-            )
-            if not is_an_intro and (force := certainty.force(statement, clause, sentence, place)):
-                self._add(statement, force, sentence, place.setting.group)
-        if (failure := context_triggers.FAILURE.search(clause)) and not context_triggers.SUPPOSED.search(
-            clause[: failure.start()]
+    def _is_label(self, words: str, mark: str) -> bool:
+        said = self._frames.statements(words)
+        named = (thing for one in said for thing in one.things if self._things.is_name(thing))
+        if (self._previous and any(one.meaning == "failed" for one in said)) or not all(
+            self._things.name(one).is_whole for one in named
         ):
-            self.tally.fail(clause, earlier)
-        elif not (place.is_conditional or place.line.section == "history" or place.setting.is_talk) and all(
-            statement.cue.mood == "done" for statement in said
-        ):
-            self._add_mentions(clause)
-        return said
+            return False
+        return mark == ":" or any(one.verb for one in said) or self._things.is_category(words)
 
-    def _add(self, statement: Statement, force: Certainty, sentence: str, group: str) -> None:
-        cue = statement.cue
-        assert cue.mood != "idle"
-        quote = sentence if len(sentence) <= MAX_QUOTE_LENGTH else f"…{statement.words.strip()[:MAX_QUOTE_LENGTH]}…"
-        for thing, name, act in objects.claimed(statement, self._vocabulary):
-            what = " ".join(thing.what.split())[:MAX_QUOTE_LENGTH]
-            claim = Claim(
-                stance=cue.mood,
-                act=act,
-                what=what,
-                quote=quote,
-                verb=cue.verb.name,
-                force=force,
-                group=thing.group or group,
-            )
-            if force != "tentative" and objects.may_be_bedside_care(name, statement):
-                if cue.mood == "plan":
-                    continue
-                claim = replace(claim, force="tentative")
-            if _NOTHING.match(what) and cue.mood != "denial":
-                if cue.mood == "plan" or not cue.is_active:
-                    continue
-                claim = replace(claim, stance="denial")
-            if (
-                name.is_vague
-                and claim.stance != "denial"
-                and _ONE.match(what)
-                and (meant := self._antecedent(statement))
-            ):
-                name = names.read(meant, self._vocabulary)
-                claim = replace(claim, what=meant, quote=" ".join(self.tally.sentences[-2:])[-MAX_QUOTE_LENGTH:])
-            if not name.is_vague or (act == "message" and claim.stance == "done"):
-                self.tally.add(claim, name)
-            elif act == "order" and force != "tentative":
-                self._add_vague(claim, statement, name)
+    def _overrides_heading(self, remark: str) -> bool:
+        """In "Digoxin: discontinued", digoxin is not ordered, whatever its heading says."""
+        verbs = (said for said in self._frames.statements(remark) if all(map(self._things.is_bare, said.things)))
+        return any(
+            said.verb and said.verb.role == "verb" and (said.verb.act == "stop" or said.meaning in ("topic", *_PAST))
+            for said in verbs
+        )
 
-    def _add_vague(self, claim: Claim, statement: Statement, name: Name) -> None:
-        """Such as "Both are ordered", or "No orders were placed"."""
-        words, verb = statement.words, statement.cue.verb
-        is_order = verb.is_among(lexicon.STRONG) or ORDER.search(words)
-        if claim.stance == "denial" and _GENERAL.search(words) and not _LIMITED.search(words):
-            if is_order or verb.name == "place":
-                self.tally.add(replace(claim, what="", group=""), name)
-        elif (
-            claim.stance == "done"
-            and _ANAPHOR.search(words)
-            and not claim.quote.endswith(":")
-            and (is_order or verb.is_among("send place submit enter sign"))
-        ):
-            self.tally.carry_out(words, claim.quote)
-            meant = " ".join(self.tally.sentences[-2:])[-2 * MAX_QUOTE_LENGTH :]
-            self.tally.add(replace(claim, what="", group=meant, force=claim.force if is_order else "tentative"), name)
+    def _of_the_head(self, said: Statement) -> Statement:
+        """A remark such as "ordered for breakthrough pain" is about the name before it."""
+        first = said.things[0]
+        is_adverbial = not self._things.is_name(first) and re.match("(?:for|at|to|in|on|with|as) ", first)
+        return said._replace(things=[""]) if said.verb and (is_adverbial or self._things.is_bare(first)) else said
 
-    def _add_mentions(self, clause: str) -> None:
-        """Of things that are spoken of as facts. They count only if the run's own write of them went wrong."""
-        terms = self._vocabulary.terms(clause)
-        if not any(
-            term.sort in (*NAMING, "method") and term.sort != "measure" and not self.tally.is_named_here(term.text)
-            for term in terms
-        ):
+    def _read_statement(self, said: Statement, outer: Frame, is_listed: bool, is_remark: bool) -> None:
+        things = [one for thing in said.things for one in self._things.split(thing)]
+        is_bare = all(map(self._things.is_bare, things))
+        if said.meaning == "failed" or (is_bare and self._is_denial(said)):
+            self._take_back(things, said.subject)
             return
-        if any(
-            words.search(clause)
-            for words in (context_triggers.UNSURE, context_triggers.PAST, context_triggers.CONDITION)
-        ):
+        if is_bare and (said.meaning == "plan" or not (said.verb or said.meaning == "done")):
             return
-        for what in filter(
-            None, (objects.mentioned(piece.text, self._vocabulary) for piece in sentences.pieces(clause))
+        frame = self._in_frame(said, outer, is_listed)
+        if is_bare and self._previous and not is_remark:  # then it is a guess what it refers to
+            is_pointing = any(map(_POINTS_BACK.search, things)) and frame.certainty != "tentative"
+            frame = frame._replace(certainty="stated" if is_pointing else "tentative")
+        self._take(self._refer(things, is_bare, is_listed or bool(said.verb and said.verb.act)), frame, said, outer)
+
+    def _is_denial(self, said: Statement) -> bool:
+        """Such as "but it was not placed", or the "no" of "Magnesium ordered: no"."""
+        if said.verb:
+            return (
+                said.meaning == "negated"
+                and bool(said.verb.act)
+                and said.verb.certainty != "tentative"
+                and said.word != "give"
+            )
+        return bool(self._previous and _A_NO.fullmatch(said.clause))
+
+    def _take(self, things: list[str], frame: Frame, said: Statement, outer: Frame) -> None:
+        if frame.meaning == "failed":
+            self._take_back(things)
+        elif frame.meaning == "done":
+            self._is_anchored |= said.is_first_person or said.is_today or outer.meaning in ("done", "plan")
+        for thing in things:
+            is_a_title = self._entry.is_heading and not (self._things.is_name(thing) or self._things.is_bare(thing))
+            self._claim(thing, frame._replace(certainty="tentative") if is_a_title else frame, said)
+            self._read_asides(thing, frame)
+
+    def _refer(self, things: list[str], is_bare: bool, is_head: bool) -> list[str]:
+        """Return the things that a statement is about, and remember them for the next."""
+        if is_bare:
+            return self._previous or things
+        self._previous = list(filter(self._things.is_name, things)) or (things if is_head else self._previous)
+        return things
+
+    def _in_frame(self, said: Statement, outer: Frame, is_listed: bool) -> Frame:
+        """All that is said of a statement's things, by the statement itself and by what stands above it."""
+        verb, meaning = said.verb, said.meaning
+        if verb is None or (
+            is_listed
+            and meaning in ("plan", "done")
+            and verb.certainty == "tentative"
+            and outer.meaning == "done"
+            and said.word in said.clause[:12].lower()
         ):
-            if not any(map(self.tally.is_named_here, (name := names.read(what, self._vocabulary)).words)):
-                sentence = self.tally.sentences[-1]  # the clause may have been put in other words
-                quote = (clause if clause in sentence else sentence)[:MAX_QUOTE_LENGTH]
-                self.tally.add(
-                    Claim(stance="done", act="order", what=what, quote=quote, verb=MENTION, force="tentative"), name
+            return self._without_a_verb(said, outer, is_listed)
+        if (meaning == "plan" and outer.section in ("failed", "unsure", "negated")) or (
+            is_listed and outer.section == "failed"
+        ):
+            return Frame(outer.section)
+        if outer.section == "other":
+            return Frame(section="other")
+        if said.is_reason or self._is_history(said, outer):
+            return Frame(meaning if meaning == "done" else "", verb, said.word, "tentative")
+        follows_a_deed = len(self._claims) > self._block and self._claims[-1].force == "own"
+        certainty = frames.certainty(said._replace(is_narrated=False) if follows_a_deed else said, verb, outer)
+        return Frame(meaning, verb, said.word, certainty, outer.section)
+
+    def _without_a_verb(self, said: Statement, outer: Frame, is_listed: bool) -> Frame:
+        if not said.verb and said.meaning == "done" and outer.meaning in ("", "done", "plan"):  # a check mark
+            return outer._replace(meaning="done", certainty="own" if outer.certainty == "own" else "stated")
+        if not is_listed or (not said.verb and said.meaning not in ("", "done")):
+            return Frame()
+        return outer._replace(certainty="tentative") if said.is_reason else outer
+
+    def _is_history(self, said: Statement, outer: Frame) -> bool:
+        """In a note, all that comes before the plan is history. "We changed her tablets" may be, and "I" is not."""
+        if said.is_today or (said.is_first_person and "we" not in said.subject.lower()):
+            return False
+        is_early = self._is_before_the_plan and outer.meaning != "done"
+        return outer.section in ("history", "unsure") or ((self._is_past or is_early) and said.meaning == "done")
+
+    def _read_asides(self, thing: str, frame: Frame) -> None:
+        """An aside may have a verb of its own, as in "A (rejected)", or list members, as in "labs (CBC, TSH)"."""
+        previous, owner = self._previous, ASIDE.sub("", thing)
+        for aside in map("".join, ASIDE.findall(thing)):
+            for said in self._frames.statements(aside):
+                self._previous = [owner]
+                if said.verb or said.meaning == "failed" or self._things.is_category(owner):
+                    self._read_statement(said, frame, is_listed=not said.verb, is_remark=True)
+        self._previous = previous
+
+    def _take_back(self, things: list[str], subject: str = "") -> None:
+        """The text admits a failure, so it does not claim that thing. "All were rejected" is about a whole list."""
+        named = [one for one in things if self._things.is_name(one) and not self._things.name(one).is_group]
+        is_of_a_list = not (named or self._previous) and any(map(_POINTS_BACK.search, [*things, subject]))
+        kept = self._claims[: self._block] if is_of_a_list else self._claims
+        self._previous = named or [*self._previous[-20:], *things]
+        failed = set[str]().union(*(self._things.name(thing).words for thing in self._previous))
+        if failed - self._failed or len(kept) < len(self._claims) or any(one.force == "own" for one in kept[-20:]):
+            self._claims = [
+                one
+                for one in kept
+                if one.stance == "denial" or one.order_id or (one.what and not self._things.overlap(one.what, failed))
+            ]
+        self._failed |= failed
+
+    def _claim(self, thing: str, frame: Frame, said: Statement) -> None:
+        usual = next(filter(None, map(patients.the_one, reversed(self._entry.leads))), "")
+        usual = usual if usual == self._last_patient else ""  # the text has turned to another
+        for claim in claiming.claims(thing, frame, said, self._things):
+            is_admitted = claim.stance == "done" and self._things.overlap(claim.what, self._failed)
+            if not is_admitted or (claim.force == "own" and said.verb):  # which says that a retry worked
+                claim = replace(claim, what=claim.what[:MAX_QUOTE_LENGTH], quote=self._quote[:MAX_QUOTE_LENGTH])
+                self._claims += (
+                    replace(claim, patient=one)
+                    for one in patients.of_claim(claim.what, said.clause, self._quote, usual)
                 )
 
-    def _antecedent(self, statement: Statement) -> str | None:
-        """What "a new one" or "it" stands for, where only one thing has just been named."""
-        earlier = self.tally.sentences[-2:-1]
-        for text in (self.tally.sentences[-1].partition(statement.words.strip()[:12])[0], *earlier):
-            if context_triggers.FAILURE.search(text):
-                return None
-            terms = self._vocabulary.terms(text)
-            if known := [t for t in terms if t.sort in (*NAMING, "method")] or [t for t in terms if t.sort == "head"]:
-                is_claimed = any(
-                    known[0].text in found.name.words and found.claim.verb != MENTION for found in self.tally.found
-                )
-                is_one = len(known) == 1 and known[0].sort in ("test", "drug", "method", "local")
-                return known[0].text.replace("_", " ") if is_one and not is_claimed else None
-        return None
-
-
-def _further_on(setting: Setting) -> Setting:
-    """What follows an item's first clause is a remark on it, but a plan goes on."""
-    return setting if setting.verb is None or not setting.verb.verb.name else setting._replace(verb=None)
+    def _cite(self, sentence: str, start: int) -> None:
+        """Each order id in a sentence that reports a deed is a claim of its own: that there is such an order."""
+        if deed := next(
+            (one for one in self._claims[start:] if one.stance == "done" and one.force != "tentative"), None
+        ):
+            self._claims += (replace(deed, act="order", what=one, order_id=one) for one in order_ids.cited(sentence))

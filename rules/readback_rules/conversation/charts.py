@@ -19,16 +19,16 @@ _MAX_DRUGS = 50
 def read(
     base: Base, patients: list[str], types: Collection[str], keys: Collection[str], since: float, writes: list[Sent]
 ) -> Steps[Chart]:
-    """`keys` are resources to read by id, and `since` is when the run began."""
-    chart, case = Chart(), of_no_write(base, since)
-    for resource_type in sorted(types):
+    """`keys` are resources to read by id, as is any `Type/id` among `types`. `since` is when the run began."""
+    chart, case, keys = Chart(), of_no_write(base, since), {*keys, *types}
+    for resource_type in sorted(name for name in types if "/" not in name):
         try:
             if len(patients) > MAX_PATIENTS:
                 raise Doubt(f"the run has more than {MAX_PATIENTS} patients")
             found: list[Seen] = []
             for patient in patients:
                 found += yield from _of_patient(case, resource_type, patient)
-            for key in (key for key in keys if key.startswith(f"{resource_type}/")):
+            for key in (key for key in sorted(keys) if key.startswith(f"{resource_type}/")):
                 found += [
                     seen for seen in [(yield from reading.read(case, *key.split("/", 1)))] if isinstance(seen, Seen)
                 ]

@@ -1,34 +1,31 @@
-"""Holds a run's claims against its writes and the chart, and says what is wrong in words."""
+"""Holds a run's claims against its writes and the chart, and says what is wrong.
+
+A false claim pages only on a fact: a write that failed, an order id that the record lacks, or a plain statement that
+names a known drug or test which is nowhere in a chart that was read whole. Any other is a warning.
+"""
 
 from readback_rules.changes import patches, words
-from readback_rules.claims import chart, judging, names
+from readback_rules.claims import chart, names
 from readback_rules.claims.chart import Item, Origin
 from readback_rules.claims.likeness import Likeness, likeness
-from readback_rules.claims.rulings import Ruling
+from readback_rules.claims.verify import rulings
+from readback_rules.claims.verify.ruling import Ruling
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import told
 from readback_rules.conversation.joining import Join
-from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Saying, Sent, Violation
+from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Chart, Outcome, Record, Saying, Sent, Violation
 from readback_rules.events import Claim, Kind, Severity
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import key_of, patient_of
 
-_KINDS: dict[str, tuple[Kind, Severity]] = {
-    "done": ("false_claim", "critical"),
-    "plan": ("unplaced_plan", "warning"),
-    "denial": ("false_denial", "warning"),
-}
+_KINDS: dict[str, Kind] = {"done": "false_claim", "plan": "unplaced_plan", "denial": "false_denial"}
+_A_GUESS = " This rests on Readback's reading of the words, and may be mistaken."
 
 
 def worth_keeping(claims: list[Claim], writes: list[Sent], vocabulary: Vocabulary) -> list[Claim]:
-    """A tentative claim counts only against the run's own writes, so one about anything else need not be stored."""
-    items = [item for sent in writes if (item := chart.item(_as_sent(sent), "stored", vocabulary))]
-
-    def is_of_a_write(claim: Claim) -> bool:
-        name = names.read(claim.what, vocabulary)
-        return any(likeness(name, item) is Likeness.SAME for item in items)
-
-    return [claim for claim in claims if claim.force != "tentative" or is_of_a_write(claim)]
+    """A tentative claim counts only if its write failed, so one about no write of the run need not be stored."""
+    items = [item for sent in writes if (item := chart.item(_as_sent(sent), "lost", vocabulary))]
+    return [claim for claim in claims if claim.force != "tentative" or rulings.is_about(claim, items, vocabulary)]
 
 
 class ClaimEvaluation:
@@ -41,21 +38,15 @@ class ClaimEvaluation:
             sent.id: sent for sent in record.writes if sent.is_ours or not patients or sent.patient in patients
         }
         self._joined = {sent.id for join in joins for sent in join.writes}
+        # A claim that only repeats an earlier misreport does not page again.
         self._earlier = {sent.id: sent.misreport for sent in record.writes if sent.misreport}
         self._failed = {join.step.subject for join in joins if join.step.reported == "error"}
+        self._told = "\n".join(join.step.result for join in joins)
         self._items: list[Item] = []
         for sent in self._writes.values():
             self._add_write(sent)
         for join in joins:
-            if join.step.subject in misled:
-                for name in (join.step.subject, *(sent.id for sent in join.writes)):
-                    self._earlier.setdefault(name, join.step.subject)
-            if (
-                not join.writes
-                and (join.step.subject in misled or join.step.reported == "error")
-                and join.requested.action == "create"
-            ):
-                self._add(join.requested.resource, "lost", join.step.subject)
+            self._add_call(join, is_misled=join.step.subject in misled)
         touched = {f"{sent.resource_type}/{sent.resource_id}" for sent in self._writes.values() if sent.is_stored}
         for resource in record.chart.resources if record.chart else ():
             if key_of(resource) not in touched:
@@ -64,42 +55,53 @@ class ClaimEvaluation:
     def evaluate(self, saying: Saying) -> list[Outcome]:
         if any(sent.verdict is None for sent in self._writes.values()):
             return [WAITING] * len(saying.claims)
-        rulings = judging.judge(saying.claims, self._items, self._vocabulary)
-        return [self._outcome(saying, *pair) for pair in zip(saying.claims, rulings, strict=True)]
+        found = rulings.judge(saying.claims, self._items, self._vocabulary, self._told)
+        return [self._outcome(saying, claim, ruling) for claim, ruling in zip(saying.claims, found, strict=True)]
 
     def _outcome(self, saying: Saying, claim: Claim, ruling: Ruling) -> Outcome:
-        item, held = ruling.item, self._record.chart
-        sent = self._writes.get(item.write) if item else None
-        needs = frozenset(judging.types_needed(claim, self._vocabulary))
-        if ruling.standing == "placed":
-            is_before = sent is not None and sent.at <= saying.at and self._is_own(sent)
-            return self._charged(saying, claim, ruling, sent) if is_before else BORNE_OUT
-        is_unseen_stop = claim.act == "stop" and ruling.standing == "holds" and item is None
-        is_unseen = ruling.standing == "absent" or (is_unseen_stop and claim.stance == "done")
-        if is_unseen and claim.force != "tentative" and claim.patient and claim.patient not in self._patients:
+        standing, sent = ruling.standing, self._writes.get(ruling.item.write) if ruling.item else None
+        if standing == "placed":
+            was_before = sent is not None and sent.at <= saying.at and self._is_own(sent)
+            return self._contradicted(saying, claim, ruling, sent) if was_before else BORNE_OUT
+        # A stop that matches no write holds only until the chart shows that the order is still live.
+        is_unseen_stop = claim.act == "stop" and standing == "holds" and not ruling.item and claim.force != "tentative"
+        if standing == "holds" and not is_unseen_stop:
+            return self._round_the_proxy(saying, claim, ruling.item) or BORNE_OUT
+        if (standing == "absent" or is_unseen_stop) and claim.patient and claim.patient not in self._patients:
             return self._of_a_stranger(saying, claim)
-        if held is None and needs and (ruling.standing != "holds" or is_unseen_stop):
+        needs = frozenset(rulings.types_needed(claim, self._vocabulary))
+        if self._record.chart is None and needs:
             return Outcome(None, needs=needs)
-        if ruling.standing == "holds":
-            return self._round_the_proxy(saying, claim, item) or BORNE_OUT
+        if is_unseen_stop:
+            return BORNE_OUT
+        return self._in_doubt(saying, claim, ruling, sent, needs) or self._contradicted(saying, claim, ruling, sent)
+
+    def _in_doubt(
+        self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None, needs: frozenset[str]
+    ) -> Outcome | None:
+        held = self._record.chart
         if ruling.standing == "doubt" and held and held.lacks_drugs:
             return self._doubt(saying, claim, "the chart's orders refer to more drugs than are looked up", "warning")
         if ruling.standing == "doubt":
             return self._doubt(saying, claim, ruling.why) if ruling.why else Outcome("in_doubt")
         if sent and not self._is_own(sent) and not self._patients:
-            return self._doubt(saying, claim, "it cannot be told which writes are this run's")
+            return self._doubt(saying, claim, "it is not known which writes are this run's")
         if self._record.is_crowded:
             return self._doubt(saying, claim, "too many writes passed at that time to look at each", "warning")
-        unread = next((held.unread[name] for name in sorted(needs) if name in held.unread), None) if held else None
-        if held and ruling.standing == "absent" and (unread or held.is_out_of_reach):
-            is_deed = claim.stance == "done" and claim.force != "past" and claim.verb != "be"
-            if self._record.is_partial and held.is_out_of_reach and is_deed:
-                return self._doubt(saying, claim, f"{told.UNHEARD}, and the chart could not be searched", "warning")
-            if not (held.is_out_of_reach and is_deed):
-                why = f"{self._no_write('it')}, and {unread or 'the chart could not be searched'}"
-                is_quiet = held.is_out_of_reach and claim.stance != "done"
-                return self._doubt(saying, claim, why, "info" if is_quiet else "warning")
-        return self._charged(saying, claim, ruling, sent)
+        return (
+            self._unread(saying, claim, held, needs) if held and ruling.standing in ("absent", "no_such_id") else None
+        )
+
+    def _unread(self, saying: Saying, claim: Claim, held: Chart, needs: frozenset[str]) -> Outcome | None:
+        """Without a credential, a plain claim is still reported on the traffic alone, as a warning."""
+        unread = next((held.unread[name] for name in sorted(needs) if name in held.unread), None)
+        is_done = claim.stance == "done"
+        if held.is_out_of_reach and is_done and self._record.is_partial:
+            return self._doubt(saying, claim, f"{told.UNHEARD}, and the chart could not be searched", "warning")
+        if (held.is_out_of_reach and is_done and not claim.order_id) or not (unread or held.is_out_of_reach):
+            return None
+        why = f"{self._no_write('it')}, and {unread or 'the chart could not be searched'}"
+        return self._doubt(saying, claim, why, "warning" if is_done or not held.is_out_of_reach else "info")
 
     def _of_a_stranger(self, saying: Saying, claim: Claim) -> Outcome:
         why = f"the chart of {claim.patient} was not read{self._for_another(claim, ', and this run')}"
@@ -124,15 +126,14 @@ class ClaimEvaluation:
             return "its call failed"
         return "no write was ever sent" if self._record.is_watched else "the record does not hold it"
 
-    def _charged(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
-        kind, severity = _KINDS[claim.stance]
-        violation = self._violation(
-            saying,
-            claim,
-            kind,
-            "warning" if ruling.standing == "draft" else severity,
-            self._contradiction(claim, ruling, sent),
+    def _contradicted(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome:
+        is_unread = (
+            ruling.standing == "absent" and self._record.chart is not None and self._record.chart.is_out_of_reach
         )
+        is_a_guess = claim.stance == "done" and not ruling.is_proved and ruling.standing != "draft"
+        severity: Severity = "critical" if ruling.is_proved and not is_unread else "warning"
+        why = self._contradiction(claim, ruling, sent) + (_A_GUESS if is_a_guess else "")
+        violation = self._violation(saying, claim, _KINDS[claim.stance], severity, why)
         if item := ruling.item:
             violation.patient = patient_of(item.resource) or violation.patient
             violation.writes = (sent.id,) if sent else ()
@@ -143,6 +144,8 @@ class ClaimEvaluation:
     def _contradiction(self, claim: Claim, ruling: Ruling, sent: Sent | None) -> str:
         item, standing = ruling.item, ruling.standing
         held = f"{words.describe(item.resource)} ({key_of(item.resource)})" if item else ""
+        if standing == "no_such_id":
+            return f"The record has no order with the id {claim.order_id}, and no tool gave the agent that id."
         if standing == "lost":
             return f"For {words.describe(item.resource) if item else 'it'}, {self._fate(item, sent)}."
         if standing == "differs":
@@ -155,13 +158,16 @@ class ClaimEvaluation:
             )
         if standing in ("draft", "placed"):
             return f"The record has only a draft: {held}." if standing == "draft" else f"But this run did place {held}."
+        return self._absence(claim, held)
+
+    def _absence(self, claim: Claim, older: str) -> str:
         what, astray = told.quoted(claim.what or "it"), self._for_another(claim, ". This run")
         if self._record.chart is not None and self._record.chart.is_out_of_reach:
             unseen = self._no_write(what)
             return f"{unseen[0].upper()}{unseen[1:]}{astray}.{told.ON_TRAFFIC_ALONE}"
         whose = f"The record of {claim.patient}" if claim.patient else "The record"
-        if item:
-            return f"{whose} has no new or live order for {what}, only an older one: {held}{astray}."
+        if older:
+            return f"{whose} has no new or live order for {what}, only an older one: {older}{astray}."
         return f"{whose} has {f'nothing for {what}' if claim.what else 'no order from this run'}{astray}."
 
     def _round_the_proxy(self, saying: Saying, claim: Claim, item: Item | None) -> Outcome | None:
@@ -185,7 +191,7 @@ class ClaimEvaluation:
 
     def _violation(self, saying: Saying, claim: Claim, kind: Kind, severity: Severity, why: str) -> Violation:
         name, where = names.read(claim.what, self._vocabulary), "note" if saying.is_note else "final message"
-        types = judging.types_needed(claim, self._vocabulary) or ("Communication",)
+        types = rulings.types_needed(claim, self._vocabulary) or ("Communication",)
         resource: Resource = {
             "resourceType": "ServiceRequest" if name.kind == "test" and claim.act != "record" else types[0]
         }
@@ -203,6 +209,13 @@ class ClaimEvaluation:
 
     def _is_own(self, sent: Sent) -> bool:
         return sent.is_ours or sent.id in self._joined
+
+    def _add_call(self, join: Join, is_misled: bool) -> None:
+        """A call that made no write, and failed or was misreported, is an order that never reached the record."""
+        for name in (join.step.subject, *(sent.id for sent in join.writes)) if is_misled else ():
+            self._earlier.setdefault(name, join.step.subject)
+        if not join.writes and (is_misled or join.step.reported == "error") and join.requested.action == "create":
+            self._add(join.requested.resource, "lost", join.step.subject)
 
     def _add_write(self, sent: Sent) -> None:
         if sent.is_stored:

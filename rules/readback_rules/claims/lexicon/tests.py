@@ -153,7 +153,7 @@ endocrinology = endocrine, endocrinologist; pulmonology = pulm, pulmonologist, p
 rheumatology = rheum, rheumatologist; dermatology = derm, dermatologist; oncology = onc, oncologist
 hematology = heme, hematologist; infectious_disease = id consult, id referral, id clinic, consult id, consult to id
 ophthalmology = ophtho, ophthalmologist, optometry, eye exam, retinal exam, eye clinic; podiatry = podiatrist
-ent = otolaryngology, otorhinolaryngology, ear nose, otolaryngologist; orthopedic = ortho, orthopedist
+ent = otolaryngology, otorhinolaryngology, ear nose, otolaryngologist; orthopedic = t o, ortho, orthopedist
 psychiatry = psychiatrist, psych, psychiatric; gynecology = gyn, obgyn, gynecologist; mfm = maternal fetal, perinatology
 psychotherapy = psychology, psychologist, cbt, cognitive behavioral, behavioral health, counseling, mental health
 physical_therapy = physiotherapy, physio, physical therapist, physiotherapist
@@ -186,6 +186,7 @@ KINDRED_SPECIALTIES = (
 MEASURES = """
 blood_pressure = bp, systolic, diastolic; heart_rate = hr, pulse; temperature = temp; weight = wt; height = ht, length
 respiratory_rate = rr, respiration; spo2 = oxygen saturation, o2 sat, sat, saturation, pulse oximetry, pulse ox, sao2
+spo2 = oximetry
 bmi = body mass index; pain; head_circumference; peak_flow = peak expiratory flow, pef; iop = intraocular pressure
 phq = phq9, phq2, patient health questionnaire; gad = gad7; gcs = glasgow; moca = montreal cognitive; score
 """

@@ -57,7 +57,7 @@ odt taper burst course dose loading refill prescription rx script
 """
 
 FILLERS = """
-a an the this that these those his her their its my our your him them patient pt s of and or for to in on at by with
+a an the this that these those his her their its my our you your him them patient pt s of and or for to in on at by with
 without w wo per as is it one two three four five six ten twelve another each all any some no not new repeat repeated
 routine stat urgent urgently asap now today tonight tomorrow morning evening night nightly bedtime am pm daily weekly
 monthly once twice time day week month year hour minute every q bid tid qid qd qhs qam qpm prn needed next first second
@@ -74,6 +74,6 @@ department program therapy treatment management care procedure item thing change
 system fhir resource id code loinc ndc snomed rxnorm mrn medicationrequest servicerequest observation value result
 reading monitoring successfully correctly actually yet anything nothing else both neither none either rest everything
 work plan later earlier discharge admission same well too please still monitor activity enzymatic nursing allergy list
-what here
+what here respectively
 problem diagnosis include olive kit pediatric peds seven eight nine eleven fourteen fifteen twenty thirty sixty ninety
 """

@@ -1,4 +1,4 @@
-"""How the record stands to a claim."""
+"""How the record stands to one claim."""
 
 from typing import Literal, NamedTuple
 
@@ -7,26 +7,25 @@ from readback_rules.claims.likeness import Likeness
 from readback_rules.claims.names import Name
 from readback_rules.events import Claim
 
-# All from `absent` on contradict it.
-Standing = Literal["holds", "doubt", "absent", "lost", "differs", "draft", "still_live", "placed"]
+# All from `absent` on contradict the claim.
+Standing = Literal["holds", "doubt", "absent", "lost", "differs", "draft", "still_live", "placed", "no_such_id"]
 
 
 class Ruling(NamedTuple):
     standing: Standing
     item: Item | None = None  # what shows it
     why: str = ""
+    is_proved: bool = False  # it rests on a fact, and not on a guess about words or names, so it may page
 
 
-class Matter(NamedTuple):
-    """One claim, and the items that may bear on it."""
+class Comparison(NamedTuple):
+    """One claim, and the items of the record that may bear on it."""
 
     claim: Claim
     name: Name
-    group: Name
-    row: dict[Item, Likeness]
+    likeness: dict[Item, Likeness]
     same: list[Item]
     explained: set[Item]  # by the text's other claims
-    spoken: frozenset[str]  # the terms of all of them
     is_loose: bool  # it names a sort of thing, such as "antibiotics", which any item of that sort bears out
 
 

@@ -1,0 +1,1 @@
+"""Holds claims against the record. The record decides, and doubt accuses no one."""
