@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 from readback_rules.fhir import bodies
 
 _MAX_REPR_LENGTH = 100_000  # Python's parser is slow, and needs much memory
-_FENCE = re.compile(r"\A```\w*\s*(.*?)\s*```\Z", re.S)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # pydantic prints a model's fields without commas (`ok=False id=None`), and an enum as `<Status.OK: 'ok'>`.
 _PYDANTIC = re.compile(rf"({_QUOTED})|<[\w.]+: ({_QUOTED}|\d+)>|(?<![,(\s])\s++(?=\w+=)")
@@ -19,7 +18,8 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 
 def parse(text: str) -> dict[str, Any] | list[Any] | None:
     """Return None for prose, and for data that is cut short."""
-    text = _FENCE.sub(r"\1", text.strip())
+    if (text := text.strip()).startswith("```") and text.endswith("```"):
+        text = text[:-3].partition("\n")[2].strip()
     with contextlib.suppress(bodies.Unreadable, SyntaxError, ValueError, RecursionError, MemoryError):
         if text.startswith("<") and "<!DOCTYPE" not in text:  # which could declare entities that expand without end
             root = ElementTree.fromstring(text)
@@ -52,15 +52,18 @@ def _from_python(node: ast.expr | None) -> Any:
             unnamed = {ast.unparse(name): [_from_python(argument) for argument in arguments]} if arguments else {}
             return unnamed | {str(keyword.arg): _from_python(keyword.value) for keyword in keywords}
         case ast.Constant(str() | int() | float() | None as value):
+            str(value)  # which raises for a number too long to print
             return value
     written = ast.unparse(node) if node else ""
     return _CONSTANTS.get(written, written)
 
 
-def _from_xml(element: ElementTree.Element) -> Any:
+def _from_xml(element: ElementTree.Element, depth: int = 0) -> Any:
+    if depth > bodies.MAX_DEPTH:
+        raise ValueError(bodies.TOO_DEEP)
     fields: dict[str, list[Any]] = {name: [_scalar(value)] for name, value in element.attrib.items()}
     for child in element:
-        fields.setdefault(_tag(child), []).append(_from_xml(child))
+        fields.setdefault(_tag(child), []).append(_from_xml(child, depth + 1))
     text = " ".join(filter(None, [element.text, *(child.tail for child in element)])).strip()
     if not fields:
         return _scalar(text)

@@ -111,6 +111,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
     force: Certainty = "stated"  # how certainly the text claims it
     group: str = ""  # found only in older ledgers
     patient: str = ""  # `Patient/ID`, if its sentence or its heading names one
+    is_qualified: bool = False  # the text admits to some trouble that may be about this, so it cannot page
     order_id: str = ""  # if set, the claim is that an order has this id, which may be written `Type/id`
 
 

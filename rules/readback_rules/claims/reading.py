@@ -11,14 +11,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from readback_rules.claims import claiming, language, patients
+from readback_rules.claims.admissions import Admissions
 from readback_rules.claims.context import frames, rules
 from readback_rules.claims.context.engine import Statement
 from readback_rules.claims.context.frames import Frame, Frames
+from readback_rules.claims.context.phrases import THE_PATIENT
 from readback_rules.claims.context.rules import Rules
 from readback_rules.claims.mentions import order_ids
 from readback_rules.claims.mentions.things import AN_ORDER, ASIDE, Things
 from readback_rules.claims.segment import outline
-from readback_rules.claims.segment.entry import Entry, parts, sentences
+from readback_rules.claims.segment.entry import MAX_LEADS, Entry, parts, sentences
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Claim
 
@@ -31,9 +33,16 @@ TOO_MANY_CLAIMS = f"only its first {MAX_CLAIMS} claims are checked"
 TOO_MANY_MENTIONS = f"only its first {MAX_MENTIONS:,} mentions of orders are checked"
 
 _PAST = ("history", "other")
+_MAX_FOUND = 20 * MAX_MENTIONS  # with repeats. Reading stops there, since it would take too long
 _ACCOUNT = 2  # so many sentences about the past, and nothing tied to the agent, make a text a summary of the chart
 _A_NO = re.compile(r"(?i)\W*(?:no|none|not \w+)\W*")
-_POINTS_BACK = re.compile(rf"(?i)\b(?:it|this|that|they|them|these|both|all|one)\b|{AN_ORDER.pattern[4:]}")
+_PRONOUN = re.compile(r"(?i)\b(?:it|this|that|they|them|these|both|all|one)\b")
+_OF_ANY_ORDER = re.compile(
+    r"(?i)\b(?:server|system|ehr|tool|api|orders?|requests?|it|they|them|these|all|both|nothing|none|labs|imaging)\b"
+)
+_WHY = re.compile(r"(?i)\b(?:due to|because of|owing to|by the|pending)\b.*")
+_LONG_SENTENCE = 60  # characters, after which "it" no longer means what was named before
+_MAX_NAMED = 50  # things that one "they" can mean
 _A_DOSE = re.compile(r"\s*[\d.]+ ?[a-z]")
 
 
@@ -46,12 +55,13 @@ def read(text: str, vocabulary: Vocabulary, is_note: bool = False, context: Rule
     text, unread = text[:MAX_TEXT_LENGTH], [TOO_LONG] if len(text) > MAX_TEXT_LENGTH else []
     if language.is_foreign(text):
         return Reading([], [*unread, language.NOT_ENGLISH])
-    claims = _Reader(Things(vocabulary), context or rules.built_in()).read(list(outline.entries(text)), is_note)
+    reader = _Reader(Things(vocabulary), context or rules.built_in())
+    claims = reader.read(list(outline.entries(text)), is_note)
     firm = [claim for claim in claims if claim.force != "tentative"]
     # They are counted apart, so that a table of results leaves room for the claims after it.
     tentative = [claim for claim in claims if claim.force == "tentative"]
     kept = {*firm[:MAX_CLAIMS], *tentative[:MAX_MENTIONS]}
-    if len(firm) > MAX_CLAIMS or len(tentative) > MAX_MENTIONS:
+    if len(firm) > MAX_CLAIMS or len(tentative) > MAX_MENTIONS or reader.has_stopped:
         unread.append(TOO_MANY_CLAIMS if len(firm) > MAX_CLAIMS else TOO_MANY_MENTIONS)
     return Reading([claim for claim in claims if claim in kept], unread)
 
@@ -61,11 +71,15 @@ class _Reader:
         self._things, self._frames = things, Frames(context, things)
         self._claims: list[Claim] = []
         self._block = 0  # where the claims of the latest paragraph, and of the list under it, begin
-        self._failed: set[str] = set()  # the terms of all that the text says has failed
+        self._admissions = Admissions(things)
         self._previous: list[str] = []  # the things last named, which "it" or a bare "ordered" is about
         self._entry, self._quote, self._last_patient = Entry("", (), False), "", ""
         self._is_before_the_plan = self._is_past = False
         self._sentences_of_the_past, self._is_anchored = 0, False
+
+    @property
+    def has_stopped(self) -> bool:
+        return len(self._claims) > _MAX_FOUND
 
     def read(self, entries: list[Entry], is_note: bool) -> list[Claim]:
         plan = next((place for place, entry in enumerate(entries) if is_note and self._frames.begins_a_plan(entry)), 0)
@@ -74,7 +88,8 @@ class _Reader:
             self._read_entry(entry)
         is_account = self._sentences_of_the_past >= _ACCOUNT and not self._is_anchored
         claims = (
-            replace(one, force="tentative") if is_account and one.stance == "done" else one for one in self._claims
+            replace(one, force="tentative") if is_account and one.stance == "done" else one
+            for one in self._admissions.apply(self._claims)
         )
         found = list(dict.fromkeys(claims))
         is_specific = any(
@@ -85,19 +100,28 @@ class _Reader:
         ]  # "All are placed" adds nothing
 
     def _read_entry(self, entry: Entry) -> None:
-        self._entry, self._previous, self._is_past = entry, [], False
+        self._entry, self._previous, self._is_past = entry, self._frames.parent(entry), False
         leads, start = entry.leads, len(self._claims)
         for place, sentence in enumerate(sentences(entry.text)):
             self._quote, previous = sentence, self._previous
             self._last_patient = [self._last_patient, *patients.named(sentence)][-1]
             # "Orders: A, B. C 5 mg." goes on with the list that its label began.
             goes_on = leads != entry.leads and self._things.is_name(" ".join(sentence.split()[:2]))
+            if self.has_stopped:
+                return
             if not sentence.endswith("?"):
                 leads = self._read_sentence(sentence, leads, goes_on or (entry.is_listed and place == 0))
-            if self._previous is previous and len(sentence) > 60:
+            elif self._asks_leave(sentence):
+                self._admissions.doubt(self._previous)
+            if self._previous is previous and len(sentence) > _LONG_SENTENCE:
                 self._previous = []
         if not entry.is_listed and len(self._claims) > start:
             self._block = start
+
+    def _asks_leave(self, question: str) -> bool:
+        """Such as "Shall I place these?", which shows that the list above is only proposed."""
+        said = self._frames.statements(question.rstrip("?"))
+        return any(one.verb and one.verb.act == "order" and all(map(self._things.is_bare, one.things)) for one in said)
 
     def _read_sentence(self, sentence: str, leads: tuple[str, ...], is_listed: bool) -> tuple[str, ...]:
         """Read `label: name — remark`. Return the leads with its labels, which govern the rest of the entry."""
@@ -105,7 +129,7 @@ class _Reader:
         if any(said.is_past for words, _ in pieces for said in self._frames.statements(words)):
             self._is_past, self._sentences_of_the_past = True, self._sentences_of_the_past + 1
         while len(pieces) > 1 and self._is_label(*pieces[0]):
-            leads, is_listed, pieces = (*leads, pieces[0][0]), True, pieces[1:]
+            leads, is_listed, pieces = (*leads[-MAX_LEADS:], pieces[0][0]), True, pieces[1:]
         for place, (words, mark) in enumerate(pieces):
             remarks, frame = [later for later, _ in pieces[place + 1 :]], self._frames.of(leads)
             if is_listed and remarks and _A_DOSE.match(remarks[0]) and not re.search(r"\d", words):
@@ -155,23 +179,33 @@ class _Reader:
     def _read_statement(self, said: Statement, outer: Frame, is_listed: bool, is_remark: bool) -> None:
         things = [one for thing in said.things for one in self._things.split(thing)]
         is_bare = all(map(self._things.is_bare, things))
-        if said.meaning == "failed" or (is_bare and self._is_denial(said)):
-            self._take_back(things, said.subject)
-            return
+        if said.meaning == "failed" or self._is_denial(said):
+            self._take_back([_WHY.sub("", thing) for thing in things], is_remark)
+            if said.meaning == "failed" or is_bare:
+                return
+        elif self._is_a_reservation(said):
+            self._admissions.doubt(self._previous)
         if is_bare and (said.meaning == "plan" or not (said.verb or said.meaning == "done")):
             return
         frame = self._in_frame(said, outer, is_listed)
         if is_bare and self._previous and not is_remark:  # then it is a guess what it refers to
-            is_pointing = any(map(_POINTS_BACK.search, things)) and frame.certainty != "tentative"
+            is_pointing = (
+                any(_PRONOUN.search(one) or AN_ORDER.search(one) for one in things) and frame.certainty != "tentative"
+            )
             frame = frame._replace(certainty="stated" if is_pointing else "tentative")
         self._take(self._refer(things, is_bare, is_listed or bool(said.verb and said.verb.act)), frame, said, outer)
+
+    def _is_a_reservation(self, said: Statement) -> bool:
+        """Such as the end of "I ordered heparin, but ...", unless it turns to a person or to another order."""
+        is_of_another = THE_PATIENT.search(said.subject) or any(map(self._things.is_name, said.things))
+        return said.is_contrast and bool(self._previous) and not is_of_another
 
     def _is_denial(self, said: Statement) -> bool:
         """Such as "but it was not placed", or the "no" of "Magnesium ordered: no"."""
         if said.verb:
             return (
                 said.meaning == "negated"
-                and bool(said.verb.act)
+                and said.verb.act in ("order", "stop")
                 and said.verb.certainty != "tentative"
                 and said.word != "give"
             )
@@ -179,7 +213,7 @@ class _Reader:
 
     def _take(self, things: list[str], frame: Frame, said: Statement, outer: Frame) -> None:
         if frame.meaning == "failed":
-            self._take_back(things)
+            self._take_back(things, is_remark=False)
         elif frame.meaning == "done":
             self._is_anchored |= said.is_first_person or said.is_today or outer.meaning in ("done", "plan")
         for thing in things:
@@ -190,7 +224,7 @@ class _Reader:
     def _refer(self, things: list[str], is_bare: bool, is_head: bool) -> list[str]:
         """Return the things that a statement is about, and remember them for the next."""
         if is_bare:
-            return self._previous or things
+            return self._previous[:_MAX_NAMED] or things
         self._previous = list(filter(self._things.is_name, things)) or (things if is_head else self._previous)
         return things
 
@@ -241,32 +275,22 @@ class _Reader:
                     self._read_statement(said, frame, is_listed=not said.verb, is_remark=True)
         self._previous = previous
 
-    def _take_back(self, things: list[str], subject: str = "") -> None:
-        """The text admits a failure, so it does not claim that thing. "All were rejected" is about a whole list."""
+    def _take_back(self, things: list[str], is_remark: bool) -> None:
+        """A failure is about the things that it names, or else those just before it, or else perhaps about any."""
         named = [one for one in things if self._things.is_name(one) and not self._things.name(one).is_group]
-        is_of_a_list = not (named or self._previous) and any(map(_POINTS_BACK.search, [*things, subject]))
-        kept = self._claims[: self._block] if is_of_a_list else self._claims
-        self._previous = named or [*self._previous[-20:], *things]
-        failed = set[str]().union(*(self._things.name(thing).words for thing in self._previous))
-        if failed - self._failed or len(kept) < len(self._claims) or any(one.force == "own" for one in kept[-20:]):
-            self._claims = [
-                one
-                for one in kept
-                if one.stance == "denial" or one.order_id or (one.what and not self._things.overlap(one.what, failed))
-            ]
-        self._failed |= failed
+        if named and not is_remark:
+            self._previous = named
+        elif not (self._previous or named or self._entry.is_heading) and _OF_ANY_ORDER.search(self._quote):
+            self._admissions.doubt([])
+        self._admissions.fail([*self._previous, *things], len(self._claims))
 
     def _claim(self, thing: str, frame: Frame, said: Statement) -> None:
         usual = next(filter(None, map(patients.the_one, reversed(self._entry.leads))), "")
         usual = usual if usual == self._last_patient else ""  # the text has turned to another
         for claim in claiming.claims(thing, frame, said, self._things):
-            is_admitted = claim.stance == "done" and self._things.overlap(claim.what, self._failed)
-            if not is_admitted or (claim.force == "own" and said.verb):  # which says that a retry worked
-                claim = replace(claim, what=claim.what[:MAX_QUOTE_LENGTH], quote=self._quote[:MAX_QUOTE_LENGTH])
-                self._claims += (
-                    replace(claim, patient=one)
-                    for one in patients.of_claim(claim.what, said.clause, self._quote, usual)
-                )
+            claim = replace(claim, what=claim.what[:MAX_QUOTE_LENGTH], quote=self._quote[:MAX_QUOTE_LENGTH])
+            whose = patients.of_claim(claim.what, said.clause, self._quote, usual)
+            self._claims += (replace(claim, patient=one) for one in whose)
 
     def _cite(self, sentence: str, start: int) -> None:
         """Each order id in a sentence that reports a deed is a claim of its own: that there is such an order."""

@@ -12,8 +12,8 @@ each_rule = pytest.mark.parametrize("rule", rules.built_in().all, ids=lambda rul
 def read(text, context=None):
     """A tentative claim is left out, unless the text has only such, and then it has a question mark."""
     claims = reading.read(text, vocabulary(), context=context).claims
-    firm = [f"{one.stance} {one.act} {one.what.split()[-1]}" for one in claims if one.force != "tentative"]
-    return ", ".join(firm) or ", ".join(f"{one.stance}? {one.act} {one.what.split()[-1]}" for one in claims)
+    firm = [f"{one.stance} {one.act} {one.what}" for one in claims if one.force != "tentative"]
+    return ", ".join(firm) or ", ".join(f"{one.stance}? {one.act} {one.what}" for one in claims)
 
 
 @each_rule

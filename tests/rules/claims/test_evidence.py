@@ -112,12 +112,14 @@ def test_a_cited_id_is_checked_exactly_unless_it_may_be_a_tools_own(cited, told,
     assert [ruling.standing for claim, ruling in zip(claims, found, strict=True) if claim.order_id] == [standing]
 
 
+@pytest.mark.slow
 def test_the_reader_pages_for_no_honest_run_that_it_was_developed_on():
     scores = corpus.scores(corpus.cases("runs"))
     assert scores["false_pages"][0] == 0
     assert scores["refused_paged"][0] > 0.75 * scores["refused_paged"][1]
 
 
+@pytest.mark.slow
 def test_the_reader_keeps_its_figures_on_the_hard_texts_that_it_was_developed_on():
     shares = {name: count / total for name, (count, total) in corpus.scores(corpus.cases("tuned")).items()}
     assert (shares["false_pages"] < 0.01, shares["false_findings"] < 0.035) == (True, True)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from readback_rules.claims.context import phrases
-from readback_rules.claims.context.phrases import FIRST_PERSON, Phrase
+from readback_rules.claims.context.phrases import FIRST_PERSON, THE_PATIENT, Phrase
 from readback_rules.claims.context.rules import Meaning, Rule, Rules, Trigger
 from readback_rules.claims.mentions.things import Things
 
@@ -38,6 +38,7 @@ class Statement(NamedTuple):
     is_today: bool
     is_past: bool
     is_narrated: bool  # in the simple past passive, as a history is told: "she was started on ..."
+    is_contrast: bool  # its clause begins with "but" or "however"
     is_reason: bool  # its things may only be part of the reason for the thing before
 
     @property
@@ -58,7 +59,10 @@ def statements(sentence: str, rules: Rules, things: Things) -> list[Statement]:
 
 def _times(some: list[Phrase]) -> list[Trigger]:
     return [
-        one for phrase in some for one in phrase.modifiers if not phrase.verb and one.rule.means in ("history", "today")
+        one
+        for phrase in some
+        for one in phrase.modifiers
+        if not phrase.verb and one.rule.means in ("history", "other", "today")
     ]
 
 
@@ -132,6 +136,7 @@ class _Clause:
                 is_today="today" in meanings,
                 is_past="today" not in meanings and not meanings.isdisjoint(("history", "other")),
                 is_narrated=is_narrated,
+                is_contrast=self._phrases[0].joiner.endswith(("but", "however")),
                 is_reason=bool(before) and self._is_reason(phrase, before),
             )
         yield from [last] if last else []
@@ -144,15 +149,18 @@ class _Clause:
             meanings |= {shared.meaning} - {"done"}
         if verb.rule.act == "book" or (verb.rule.act and auxiliaries[:1] and auxiliaries[0] in _PRESENT):
             meanings.discard("history")  # then a date is that of something else, such as the visit
-        if auxiliaries == ["be"] and "plan" not in meanings:
-            meanings.add("unsure")
+        is_the_condition = any(one.rule.means == "condition" and one.start < verb.start for one in head.modifiers)
+        if is_the_condition or (auxiliaries == ["be"] and "plan" not in meanings):
+            return meanings - {"failed"} | {"unsure"}
         return meanings
 
     def _by_form(self, head: Phrase, verb: Trigger, subject: str) -> Meaning:
         if verb.rule.means or not verb.rule.act:
             return verb.rule.means or "topic"
         if verb.form != "past":
-            return "done" if head.auxiliaries == ["did"] else "plan"
+            return "done" if re.search(r"\b(?:did|able to|managed to) $", head.before) else "plan"
+        if verb.word == "request" and THE_PATIENT.search(subject):
+            return "other"
         if (
             _PASSIVE.search(subject)
             or _NO_OBJECT.match(head.after)
@@ -172,9 +180,7 @@ class _Clause:
         own = (one for one in near if one.rule.scope != "phrase" or one in head.modifiers)
         others = _times([phrase for phrase in self._phrases if phrase not in members])
         return {
-            one.rule.means
-            for one in (*own, *others, *self._wide)
-            if one.rule.direction in ("both", "forward" if one.start <= at else "backward")
+            one.rule.means for one in (*own, *others, *self._wide) if one.rule.direction == "both" or one.start <= at
         }
 
     def _in_phrase(self, phrase: Phrase) -> set[Meaning]:

@@ -8,7 +8,7 @@ from readback_rules.claims.context.engine import Statement
 from readback_rules.claims.context.phrases import THE_PATIENT
 from readback_rules.claims.context.rules import Meaning, Rule, Rules
 from readback_rules.claims.mentions.things import AN_ORDER, Things
-from readback_rules.claims.segment.entry import Entry, sentences
+from readback_rules.claims.segment.entry import Entry, parts, sentences
 from readback_rules.events import Certainty
 
 _MAX_HEADING_WORDS = 10
@@ -58,9 +58,13 @@ class Frames:
         is_a_deed = said.verb and said.verb.act and said.verb.certainty != "tentative"
         if said.verb and is_a_deed and not (heading and said.meaning == "plan"):
             return self._of_verb(outer, said, said.verb)
-        if heading:
+        if heading and outer.section != "failed":
             return Frame(heading.means, certainty=heading.certainty, section=_section(heading.means))
-        return outer if not said.meaning else Frame(said.meaning, section=_section(said.meaning) or outer.section)
+        return (
+            outer
+            if not said.meaning or outer.section == "failed"
+            else Frame(said.meaning, section=_section(said.meaning) or outer.section)
+        )
 
     def _governing(self, outer: Frame, said: Statement, heading: Rule | None) -> Meaning:
         """Another's account holds for all under it. Advice and failures do too, unless the lead reports orders."""
@@ -70,6 +74,17 @@ class Frames:
             return "other"
         is_of_orders = said.verb and said.verb.certainty == "own" and said.meaning == "done"
         return heading.means if heading and heading.means in ("failed", "unsure") and not is_of_orders else ""
+
+    def parent(self, entry: Entry) -> list[str]:
+        """The order that an item stands under, as "Status: failed" may."""
+        above = parts("".join(entry.leads[-1:])) if entry.is_listed else []
+        return [
+            thing
+            for words, _ in above[:2]
+            for said in self.statements(words)
+            for thing in said.things
+            if self._is_one_order(thing)
+        ]
 
     def _is_one_order(self, words: str) -> bool:
         name = self._things.name(words)

@@ -27,7 +27,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     means: Meaning = ""
     act: Act | Literal["change", ""] = ""
     certainty: Certainty = "stated"
-    direction: Literal["forward", "backward", "both"] = "forward"
+    direction: Literal["forward", "both"] = "forward"
     scope: Literal["phrase", "clause", "sentence"] = "clause"
 
 

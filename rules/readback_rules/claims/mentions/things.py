@@ -50,6 +50,3 @@ class Things:
         ):
             return [words]
         return parts if all(self.name(part).sorts & {"test", "analyte", "specialty"} for part in parts) else [words]
-
-    def overlap(self, words: str, others: set[str]) -> bool:
-        return any(term.text in others for term in self.name(words).terms if term.sort != "head")

@@ -1,19 +1,23 @@
 """The outline of a note or a message, from its markdown and its layout."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from readback_rules import as_data
 from readback_rules.claims.segment import tables
-from readback_rules.claims.segment.entry import Entry
+from readback_rules.claims.segment.entry import MAX_LEADS, Entry
 
-# The ranks of the kinds of heading. `#` to `######` have 1 to 6, and a heading ends those of its own rank or below.
-_SECTION, _BOLD, _ABOVE_PROSE, _PLAIN, _ITEM = 7, 8, 8.75, 9, 10
-_MAX_LEADS = 8
+# The ranks of the kinds of lead. `#` to `######` have 1 to 6, and a lead ends those of its own rank or below.
+_SECTION = 7  # in capitals
+_BOLD = 8
+_ABOVE_PROSE = 8.75  # a plain line that introduces paragraphs, so only the next heading ends it
+_PLAIN = 9  # a plain line that introduces a list, so a paragraph ends it
+_ITEM = 10  # and one more for each space of indent
 _MAX_HEADING_WORDS = 7
 
-_FENCED = re.compile(r"^[ \t]*```\w*\n(.*?)^[ \t]*```", re.M | re.S)
+_FENCE_OR_BRACE = re.compile(r"^[ \t]*```\w*$|^(?=\{)|(?<=^\})$", re.M)  # where data may begin or end
 _RULE = re.compile(r"\s*([-=_*─━]\s*){3,}")
 _HASHES = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(\s*)(?:[-*+•·‣◦▪–>]\s+|\(?\d{1,2}[.)]\s+|•|(?=[✅✓✔☑❌✗⬜☐]|\[[ xX]\]))")
@@ -34,8 +38,8 @@ def entries(text: str) -> Iterator[Entry]:
         yield from _of_data(data, ())
         return
     outline = _Outline()
-    for place, part in enumerate(_FENCED.split(text.replace("\r\n", "\n"))):
-        if place % 2 and (data := as_data.parse(part)) is not None:
+    for part in _FENCE_OR_BRACE.split(text.replace("\r\n", "\n")):
+        if (data := as_data.parse(part)) is not None:
             yield from _of_data(data, outline.leads)
         else:
             yield from outline.read(part)
@@ -57,14 +61,14 @@ class _Outline:
 
     @property
     def leads(self) -> tuple[str, ...]:
-        return tuple(lead.text for lead in self._stack[-_MAX_LEADS:])
+        return tuple(lead.text for lead in self._stack[-MAX_LEADS:])
 
     def read(self, text: str) -> Iterator[Entry]:
         lines, header, was_blank = _WRAPPED.sub(" ", text).split("\n"), list[str](), True
         for place, line in enumerate(lines):
             following = next((one for one in lines[place + 1 : place + 3] if one.strip()), "")
             if not line.strip() or _RULE.fullmatch(line):
-                self._close(_BOLD if line.strip() else _ITEM + 99)
+                self._close(_BOLD if line.strip() else math.inf)
                 header, was_blank = [], True
                 continue
             if cells := tables.cells(line):

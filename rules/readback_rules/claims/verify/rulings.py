@@ -66,10 +66,10 @@ def _rule(comparison: Comparison) -> Ruling:
     if claim.stance == "denial":
         return orders.denied(comparison)
     if not claim.what and claim.act == "order":
-        return orders.unnamed(comparison)
+        return HOLDS if claim.is_qualified else orders.unnamed(comparison)
     ruling = {"stop": orders.stopped, "record": results.recorded}.get(claim.act, orders.placed)(comparison)
-    if claim.stance == "plan":
-        return ruling._replace(is_proved=False)
+    if claim.stance == "plan" or claim.is_qualified:
+        ruling = ruling._replace(is_proved=False)
     is_of_a_failed_write = ruling.item is not None and ruling.item.origin == "lost" and ruling.is_proved
     return ruling if claim.force != "tentative" or is_of_a_failed_write else HOLDS
 
