@@ -395,10 +395,14 @@ class CallDetail(Detail, kw_only=True):
     tool: str
     key: str  # matches the call to its result
     is_unique: bool = False  # the key comes from an id that no other call has
+    promises_write: bool = True  # False if it was recorded only because a write passed while it was open
 
 
 class Called(Event, kw_only=True):
-    """The model called a tool that writes. The body is the arguments. The subject is the run's id, plus `.N`."""
+    """The model called a tool that writes. The body is the arguments. The subject is the run's id, plus `.N`.
+
+    If an approver edits the arguments, a second event with the same subject replaces the first.
+    """
 
     TYPE = "called"
 

@@ -52,9 +52,9 @@ class Auditor:
         return items + [self._item(part.violation())[1] for part in dict.fromkeys(unread)]
 
     async def _evaluate(self, logged: Logged) -> tuple[list[Item], list[Unread]]:
-        steps = offline.steps(logged.messages, self._tools)
+        steps, left_out = offline.steps(logged.messages, self._tools)
         sayings, unread = await self._sayings(logged)
-        unread += offline.unread(logged.messages, self._tools)
+        unread += left_out
         named = [requested.patient for step in steps for requested in step.requested_writes if requested.patient]
         patients = list(dict.fromkeys(named or offline.patients(logged.messages)))
         record = await self._record(logged, steps, patients)
@@ -122,5 +122,6 @@ def _in_ledger(reader: Reader, name: str, patients: list[str]) -> Record:
     pages = [own] if own else [reader.writes(Filter(patient=one), 0, limit, newest=True) for one in patients]
     found = run_history.writes(reader, {write for page in pages for _, write in page})
     for sent in found:
-        sent.is_ours, sent.verdict = bool(own), sent.verdict or "unverifiable"
+        sent.is_ours = sent.has_run_name = bool(own)
+        sent.verdict = sent.verdict or "unverifiable"
     return Record(writes=found, is_crowded=any(len(page) > run_history.MAX_WRITES for page in pages))

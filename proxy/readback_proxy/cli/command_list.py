@@ -24,6 +24,7 @@ _SECTIONS = {
         "causes": ("query", "Group findings by their likely cause"),
         "writes": ("query", "List the agent's writes, and whether each was stored as sent"),
         "runs": ("query", "List the agent's sessions (runs)"),
+        "tools": ("tools", "Show how each of the agent's tools is being read"),
         "show": ("query", "Show the full history of a write, a run or a finding"),
         "tail": ("query", "Follow verdicts and findings as they come"),
         "export": ("query", "Print verdicts and findings as CSV, JSON Lines or AuditEvents"),

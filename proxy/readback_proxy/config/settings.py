@@ -12,10 +12,10 @@ from msgspec import Meta, Struct
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
+from readback_proxy.config import write_tools
 from readback_proxy.ledger.storage.database import Home, Postgres
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
-from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.findings import whereabouts
 from readback_rules.findings.severities import check_keys
 from readback_rules.risks import scales
@@ -111,7 +111,9 @@ class Settings(Struct, kw_only=True, frozen=True):
     intercept_dir: Annotated[_File, _about("DIR", "The folder of the HTTPS proxy's CA. Unset: data_dir/ca.")] = None
 
     run_idle: Annotated[float, _timeout("How long an agent must be idle before its run has ended.", le=86400)] = 120
-    write_tools: Annotated[_List, _about("NAME[:Type],...", "More tools of the agent that write to the record.")] = ()
+    write_tools: Annotated[
+        _List, _about("NAME[:Type][;key=value],...", "Tools that write to the record, and how to read them.")
+    ] = ()
     note_tools: Annotated[_List, _names("More tools of the agent that save a note.")] = ()
     ignored_tools: Annotated[_List, _names("Tools that seem to write to the record or save a note, but do not.")] = ()
     synonyms_file: Annotated[_File, _file("A list of your local names for drugs and tests.")] = None
@@ -291,9 +293,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem("claims_url: a model extracts claims only with both claims_url and claims_model; set both")
         if self.claims_url:
             _check_base("claims_url", self.claims_url, _MODEL_EXAMPLE)
-        for tool in self.write_tools:
-            if ":" in tool and (named := tool.partition(":")[2]) not in RESOURCE_TYPES:
-                raise Problem(f"write_tools: {named!r} is not a FHIR resource type; write it like rx:MedicationRequest")
+        self.tools()
 
     def check_for_shadow(self) -> None:
         self._require("shadow_upstream", "shadow_token_file", "shadow_ca", "shadow_ignore")
@@ -347,7 +347,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem(f"risk_scale: {error}") from error
 
     def tools(self) -> Tools:
-        writing = {name: of_type for name, _, of_type in (tool.partition(":") for tool in self.write_tools)}
+        writing = dict(map(write_tools.parse, self.write_tools))
         return Tools(writing, frozenset(self.note_tools), frozenset(self.ignored_tools))
 
     def _check_listeners(self) -> None:

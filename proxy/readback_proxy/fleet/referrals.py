@@ -12,7 +12,7 @@ from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
 from readback_proxy.fleet.membership import Membership
 from readback_proxy.fleet.split_runs import as_part, merged, parts_of
-from readback_proxy.ledger.queries.run_history import RunHistory
+from readback_proxy.ledger.queries.run_history import RunHistory, step_of
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net.run_names import RunNames
@@ -24,9 +24,9 @@ from readback_proxy.runs.violations import EvaluatedRun
 from readback_rules import events
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import calls, merging, split_runs
+from readback_rules.conversation import merging, split_runs
+from readback_rules.conversation.calls import Purpose
 from readback_rules.conversation.evaluation import Evaluation
-from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.run_history import Chart, Outcome, Step
 from readback_rules.events import Entry
 from readback_rules.fhir import bodies
@@ -106,9 +106,7 @@ class Referrals:
         self._missing -= back
 
     def _note(self, event: events.Called, detail: events.CallDetail) -> None:
-        call = Call("", detail.tool, parsed((event.body or b"").decode()))
-        requested_writes = calls.requested_writes(call, self._config.tools)
-        step = Step(subject=event.subject, tool=detail.tool, requested_writes=requested_writes, since=event.since)
+        step = step_of(event, detail, self._config.tools)
         self._concurrent_calls.add(step)
         self._calls[event.subject] = self._calls.setdefault(detail.key, step) if detail.is_unique else step
 
@@ -140,7 +138,7 @@ class Referrals:
         history.steps = {step.subject: step for step in steps}
         patients = list(event.detail.patients) if event and event.detail else []
         evidence = gather(self._reader, run, parts, history, patients)
-        evidence.record.rivals = self._concurrent_calls.of(parts, steps)
+        evidence.record.concurrent_calls = self._concurrent_calls.of(parts, steps)
         evidence.record.is_partial = bool(membership.missing(referral.moment))
         known = vocabulary(self._config.synonyms)
         evaluation = evidence.evaluate(history.sayings, known)
@@ -178,7 +176,8 @@ def _whole_run(parts: dict[str, RunHistory]) -> Run:
 
 
 def _check_write_tools(steps: list[Step], referred: set[str]) -> None:
-    if any(not step.requested_writes for step in steps if step.subject in referred):
+    promised = (step for step in steps if step.subject in referred and step.purpose is Purpose.WRITES)
+    if any(not step.requested_writes for step in promised):
         raise ValueError("a sidecar takes a tool for a write that this hub does not; give both its write_tools")
 
 

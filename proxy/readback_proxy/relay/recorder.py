@@ -131,6 +131,7 @@ class Recorder:
     ) -> None:
         if self._mirror:
             self._mirror.sending(exchange)
+        self._intake.before_fhir_write(exchange)
         parsed = None
         try:
             is_durable = await self._checker.prepare(exchange, will_be_sent=arrival.refusal is None)

@@ -10,8 +10,9 @@ overloaded, and the taps take in no more.
 
 import asyncio
 import contextlib
+import copy
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
@@ -33,7 +34,7 @@ from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed
 from readback_rules.conversation.evaluation import Evaluation, out_of_order
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.run_history import Outcome
+from readback_rules.conversation.run_history import Outcome, Step
 from readback_rules.conversation.unread import Unread
 from readback_rules.findings import of_runs
 
@@ -99,7 +100,7 @@ class Evaluator:
             )
 
     def ended(self, run: Run) -> None:
-        if run.count or run.texts:
+        if run.count or run.texts or run.undecided:
             self.wake(run)
         else:
             self._ledger.append(events.Closed(subject=run.id))
@@ -124,12 +125,15 @@ class Evaluator:
         except Exception:
             self._fail(run)
         self._extracting.discard(run)
-        run.is_recorded.set()
+        _note_if_recorded(run)
         self.wake(run)
 
     def _fail(self, run: Run) -> None:
         run.due = None
         self._drop_texts(run, len(run.texts))
+        for tracked in run.undecided:
+            run.dismiss(tracked)
+        _note_if_recorded(run)
         violations.record_failure(self._config, self._ledger, run)
 
     async def _work(self, run: Run) -> None:
@@ -155,6 +159,8 @@ class Evaluator:
         vocabulary, mark = await self.vocabulary(), self._ledger.erasures.mark()
         if not await self._ledger.durable():
             return _MAX_PAUSE
+        if run.undecided:
+            await self._record_calls_that_wrote(run, vocabulary)
         is_recheck, run.wants_recheck = run.wants_recheck, False
         was_open = run.is_open or bool(run.texts)
         evidence = await self._load(run, with_sayings=not run.texts)  # a text that is not yet read may replace a note
@@ -174,11 +180,32 @@ class Evaluator:
             run.wants_recheck |= is_recheck
             return 0  # what was read may have been erased, or the run has reopened, so start again
         self._record(EvaluatedRun(run, evidence, evaluation, due, findings), needs)
+        waits |= {tracked.step.subject: pause for tracked in run.undecided}
         if waits:
             run.wants_recheck |= is_recheck
         elif not any((was_open, run.is_open, run.texts, evidence.history.is_closed)):
             self._ledger.append(events.Closed(subject=run.id))
         return min(waits.values(), default=None)
+
+    async def _record_calls_that_wrote(self, run: Run, vocabulary: Vocabulary) -> None:
+        """Of the calls that promised no write, record those that made one, and forget the others."""
+        mark, steps = self._ledger.erasures.mark(), {tracked: copy.copy(tracked.step) for tracked in run.undecided}
+        evidence = await self._load(run, with_sayings=False, unrecorded=steps.values())
+        async with self._slots:
+            evaluation = await asyncio.to_thread(evidence.evaluate, [], vocabulary)
+        if not self._ledger.erasures.none_since(mark):
+            return
+        wrote = {call for _, call in evaluation.joined} | evaluation.in_question
+        for tracked, step in steps.items():
+            outcome = evaluation.results[step.subject]
+            if tracked not in run.unrecorded or tracked.step.until != step.until:  # it has a newer result
+                continue
+            if step.subject in wrote or outcome.needs:
+                for event in run.admit(tracked):
+                    self._ledger.append(event)
+            elif outcome.weight:
+                run.dismiss(tracked)
+        _note_if_recorded(run)
 
     def _record(self, evaluated: EvaluatedRun, searched_types: frozenset[str]) -> None:
         if violations.take_name(self._ledger, evaluated):
@@ -214,12 +241,13 @@ class Evaluator:
         self._unread -= sum(len(text.words) for text, _ in run.texts[:count])
         del run.texts[:count]
 
-    async def _load(self, run: Run, with_sayings: bool = True) -> Evidence:
+    async def _load(self, run: Run, with_sayings: bool = True, unrecorded: Collection[Step] = ()) -> Evidence:
         await self._ledger.durable()
         patients = self._traffic.patients_of(run)
 
         def load() -> Evidence:
             history = run_history.read_history(self._reader, run.id, self._config.tools)
+            history.steps |= {step.subject: step for step in unrecorded}
             history.sayings = history.sayings if with_sayings else []
             history.weights = history.referred if self._is_in_fleet else history.weights
             return gather(self._reader, run, [run.id], history, patients)
@@ -227,7 +255,9 @@ class Evaluator:
         async with self._slots:
             evidence = await asyncio.to_thread(load)
         evidence.record.is_partial, evidence.record.corrects = self._is_in_fleet, self._config.mode == "enforce"
-        evidence.record.rivals = self.concurrent_calls.of([run.id], list(evidence.history.steps.values()))
+        own = [tracked.step for tracked in run.unrecorded if tracked.step.subject not in evidence.history.steps]
+        others = self.concurrent_calls.of([run.id], list(evidence.history.steps.values()))
+        evidence.record.concurrent_calls = [copy.copy(step) for step in own + others]
         return evidence
 
     async def _evaluate(self, run: Run, evidence: Evidence, vocabulary: Vocabulary) -> Evaluation:
@@ -308,6 +338,11 @@ class Evaluator:
             timer.cancel()
         run.recheck_timers = []
         self._with_rechecks.discard(run)
+
+
+def _note_if_recorded(run: Run) -> None:
+    if not run.texts and not run.undecided:
+        run.is_recorded.set()
 
 
 def _due(evaluation: Evaluation, recorded: dict[str, events.Weight], is_recheck: bool) -> dict[str, Outcome]:

@@ -1,4 +1,8 @@
-"""Receives what the taps and the relay see of a run. The ledger gets only its write calls, results and claims."""
+"""Receives what the taps and the relay see of a run.
+
+The ledger gets only claims, and the calls that promise or make a write, with their results. Any other call is held in
+memory until its result shows that no write passed while it was open, or until the evaluator has decided.
+"""
 
 import asyncio
 import hashlib
@@ -11,6 +15,7 @@ from readback_proxy.checks.exchange import Exchange
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.credentials.scrubbing import without_credentials
+from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_proxy.net import run_names
 from readback_proxy.net.arrival import Arrival
@@ -24,6 +29,7 @@ from readback_rules import events
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.claims.reading import MAX_TEXT_LENGTH, TOO_LONG
 from readback_rules.conversation import calls, notes, results, threads
+from readback_rules.conversation.calls import Purpose
 from readback_rules.conversation.messages import Answer, Call, Message, Question, Result
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Step
@@ -36,6 +42,7 @@ _MAX_RESULT_LENGTH = 2**16
 _UNNAMED_SPAN = 600  # seconds for which unread traffic with no run's name shares a finding
 _MAX_EXPECTED_IN_MCP = 2000
 _MAX_KEYS = 20
+_MAX_RESULT_IN_MEMORY = 2000
 
 
 class Intake:
@@ -81,16 +88,25 @@ class Intake:
             is_sent_again = pair.is_unique and mark in corrected
             if tracked is None and pair.call and pair.is_fresh and not is_sent_again:
                 # The model made this call in an answer that the tap did not see.
-                tracked = self._record_call(run, pair.key, pair.call, "model", None)
+                tracked = self._track(run, pair.key, pair.call, "model", None)
             if tracked is None or pair.result is None:
                 continue
             if is_new := pair.is_fresh and "model" not in tracked.told_through:
                 tracked.is_first_hand, tracked.mark = True, mark
+                self._take_edit(tracked, pair)
             may_correct = holds and is_new and pair.result.replace is not None and not self._may_be_seen(tracked.step)
             self.on_result(tracked, pair.result, "model", may_correct)
             if tracked.is_first_hand:
                 found[mark] = tracked
         return run, found
+
+    def _take_edit(self, tracked: TrackedCall, pair: Pair) -> None:
+        """Take the arguments that the model now sees as its own, if an approver has edited them in its history."""
+        if pair.call and pair.is_unique and tracked.arguments_digest not in ("", threads.digest(pair.call.arguments)):
+            step, edited = tracked.step, Step.of(tracked.step.subject, pair.call, self._config.tools)
+            if len(edited.requested_writes) == len(step.requested_writes):
+                step.requested_writes, step.arguments = edited.requested_writes, edited.arguments
+                self._append(tracked, self._called(tracked, pair.call, "model"))
 
     def note_unread_request(self) -> None:
         self._last_unread_at = time.time()
@@ -118,45 +134,52 @@ class Intake:
         is_final = answer.is_whole and all(pair.result for pair in pairs)
         for key in {pair.key for pair in pairs} & run.by_key.keys():  # the harness may have thrown an answer away
             run.by_key[key] = [one for one in run.by_key[key] if one.told_through]
+        run.unrecorded = run.undecided  # an earlier call that still has no result yields to these
         for pair in pairs:
-            assert pair.call is not None
-            tracked = self._record_call(run, pair.key, pair.call, "model", since)
-            if not threads.is_unique(pair.call.id):  # where the provider keeps the history, a result has only the id
-                alias = threads.digest(pair.call.id)
-                run.by_key.pop(alias, None)
-                if tracked:
-                    run.by_key[alias] = [tracked]
-            if tracked:
-                self._expect_in_mcp(pair.call, tracked)
-                if pair.result:
-                    self.on_result(tracked, pair.result, "model", holds=False)
-            elif text := notes.in_call(pair.call, self._config.tools):
-                self._take_text(run, text)
-                is_final |= not text.is_note
+            is_final |= self._take_call(run, pair, since, is_alone=len(pairs) == 1)
         if is_final:
             self._take_text(run, Text(answer.message.text, is_note=False), is_new=True)
             self.runs.end(run, "answer")
+
+    def _take_call(self, run: Run, pair: Pair, since: float, is_alone: bool) -> bool:
+        """Take in a call that the model has just made. Return whether it holds the final message."""
+        assert pair.call is not None
+        if text := notes.in_call(pair.call, self._config.tools):
+            self._take_text(run, text)
+            if not text.is_note:
+                return True
+        tracked = self._track(run, pair.key, pair.call, "model", since)
+        if not threads.is_unique(pair.call.id):  # where the provider keeps the history, a result has only the id
+            run.by_key[threads.digest(pair.call.id)] = [tracked] if tracked else []
+        if tracked:
+            self._expect_in_mcp(tracked)
+            if pair.result:
+                self.on_result(tracked, pair.result, "model", holds=False)
+            elif is_alone and (text := notes.if_last(pair.call, self._config.tools)):
+                run.last_words = tracked, self._storable(run, text)
+        return False
 
     def on_mcp_call(self, names: RunNames, session: str, call: Call) -> TrackedCall | None:
         """Take in an MCP call. If the model tap saw the model make it, return that call, also for a retry of it."""
         now, waiting = time.time(), self._expected_in_mcp.get(threads.digest(call.arguments), [])
         waiting[:] = [tracked for tracked in waiting if not tracked.result_digest]
+        if calls.read(call, self._config.tools)[0] <= Purpose.READS and not notes.in_call(call, self._config.tools):
+            return None  # so its result, which may be large, passes unread
         for tracked in sorted(waiting, key=lambda one: one.is_in_mcp):
             is_other_run = names.is_named and tracked.run.names.is_named and names.run != tracked.run.names.run
-            if not is_other_run and tracked.step.reported != "success":
+            is_same_tool = tracked.step.purpose is Purpose.WRITES or tracked.step.tool.endswith(call.tool)
+            if is_same_tool and not is_other_run and tracked.step.reported != "success":
                 tracked.is_in_mcp = True
                 tracked.told_through.discard("mcp")
                 return tracked
-        text = notes.in_call(call, self._config.tools)
-        if not text and not calls.requested_writes(call, self._config.tools):
-            return None
         run = self.runs.find(names, [session], "mcp", now)
         self.runs.link(run, filter(None, [session]))
-        self.runs.keep_open(run)
-        found = self._record_call(run, run.next_subject(), call, "mcp", now)
-        if text and not found and run.through != "model":
+        text = notes.in_call(call, self._config.tools)
+        if text or calls.promises_write(call, self._config.tools):
+            self.runs.keep_open(run)
+        if text and run.through != "model":
             self._take_text(run, text)
-        return found
+        return self._track(run, new_id(), call, "mcp", now)
 
     def on_result(self, tracked: TrackedCall, result: Result, through: Through, holds: bool) -> None:
         """Take in a call's result. With `holds`, the evaluator may correct it while the tap awaits `hold`."""
@@ -168,23 +191,25 @@ class Intake:
             tracked.result_digest = hearing(result.text)
         if is_known or (tracked.correction and CORRECTED in result.text):
             return
-        self.runs.keep_open(run)
+        if run.last_words and run.last_words[0] is tracked:
+            text, run.last_words = run.last_words[1], None
+            if result.text.startswith(notes.OUTPUT_TAKEN):
+                self._take_text(run, text)
         tracked.correction = None
         if through != "transcript":
             step.until = time.time()
+        if tracked.held_back and step.since and not self._traffic.may_have_written(run, step.since):
+            run.dismiss(tracked)
+            return
+        self.runs.keep_open(run)
+        step.reported, unread = results.read(result, self._config.tools.described(step.tool))
+        step.result = result.text[:_MAX_RESULT_IN_MEMORY]
+        if not tracked.held_back:
+            self._evaluator.report(run, unread)
         body = self._scrubbed(run, result.text[:_MAX_RESULT_LENGTH].encode(errors="replace"))
-        step.reported, unread = results.read(result)
-        self._evaluator.report(run, unread)
-        self._ledger.append(
-            events.Returned(
-                subject=step.subject,
-                through=through,
-                reported=step.reported,
-                until=step.until,
-                detail=events.Detail(patients=_patients(run, step)),
-                body=body,
-            )
-        )
+        returned = events.Returned(subject=step.subject, through=through, reported=step.reported, until=step.until)
+        returned.detail, returned.body = events.Detail(patients=step.patients or tuple(run.patients)), body
+        self._append(tracked, returned)
         if holds:
             tracked.hold = through, asyncio.get_running_loop().create_future()
         self._evaluator.wake(run)
@@ -208,7 +233,7 @@ class Intake:
         self.runs.keep_open(run, run.model_info if run.model_info[0] else (model, _hash(Question(messages).system)))
         self._take_messages(run, messages)
         pairs = threads.pairs(messages)
-        in_mcp = [one for one in run.calls if one.told_through == {"mcp"}]
+        in_mcp = [one for one in (*run.calls, *run.unrecorded) if one.told_through == {"mcp"}]
         for pair, known in zip(pairs, run.recall(pairs, "transcript"), strict=True):
             tracked = known or (pair.call and self._from_transcript(run, pair.key, pair.call, in_mcp))
             if tracked and pair.result:
@@ -222,6 +247,10 @@ class Intake:
         self._traffic.note(name, patients, headers, target)
         if run := self.runs.named(name):
             self.runs.touch(run)
+
+    def before_fhir_write(self, exchange: Exchange) -> None:
+        """Note a write before it is answered, since a tool may give up waiting and report a failure."""
+        self._traffic.note_write(exchange.detail.run, (check.case.patient for check in exchange.checks))
 
     def on_fhir_write(self, exchange: Exchange, arrival: Arrival) -> None:
         """Take in FHIR writes. A note's claims are evaluated when its run ends, and any write may fix a finding."""
@@ -245,36 +274,62 @@ class Intake:
             run.wants_recheck = True
             self._evaluator.wake(run)
 
-    def _record_call(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> TrackedCall | None:
+    def _track(self, run: Run, key: str, call: Call, through: Through, since: float | None) -> TrackedCall | None:
+        """Begin to follow a call. Return None if it promises no write, and no write could be joined to it."""
         run.mention(calls.patients_in(call.arguments))
-        if not (requested_writes := calls.requested_writes(call, self._config.tools)):
+        step = Step.of(f"{run.id}.{new_id()}", call, self._config.tools, since)
+        step.patients = step.patients or tuple(run.patients)
+        if step.purpose is not Purpose.WRITES:
             run.done_elsewhere |= notes.done_elsewhere(call)
-            return None
-        step = Step(subject=run.next_subject(), tool=call.tool, requested_writes=requested_writes, since=since)
-        detail = events.CallDetail(
-            patients=_patients(run, step), tool=call.tool, key=key, is_unique=threads.is_unique(call.id)
-        )
-        body = self._scrubbed(run, dump(call.arguments))
-        self._ledger.append(events.Called(subject=step.subject, through=through, since=since, detail=detail, body=body))
+            is_joinable = since is not None or (through == "transcript" and step.purpose is not Purpose.READS)
+            if step.purpose is Purpose.IGNORED or not is_joinable:
+                return None
+        tracked = TrackedCall(run, step, key, threads.digest(call.arguments))
+        tracked.held_back.append(self._called(tracked, call, through))
+        run.unrecorded.append(tracked)
+        if through != "mcp":
+            run.by_key.setdefault(key, []).append(tracked)
+        if step.purpose is Purpose.WRITES:
+            self._ledger.append(*run.admit(tracked))
         self._evaluator.concurrent_calls.add(step)
-        return run.track(key, step)
+        return tracked
+
+    def _called(self, tracked: TrackedCall, call: Call, through: Through) -> events.Called:
+        step, body = tracked.step, self._scrubbed(tracked.run, dump(call.arguments))
+        detail = events.CallDetail(patients=step.patients, tool=call.tool, key=tracked.key)
+        detail.is_unique, detail.promises_write = threads.is_unique(call.id), step.purpose is Purpose.WRITES
+        return events.Called(subject=step.subject, through=through, since=step.since, detail=detail, body=body)
+
+    def _append(self, tracked: TrackedCall, event: events.Called | events.Returned) -> None:
+        """Record an event of a call, or hold it back while it is not known whether the call made a write."""
+        if not tracked.held_back:
+            self._ledger.append(event)
+        elif isinstance(event, events.Called):
+            tracked.held_back[0] = event
+        else:
+            tracked.held_back.append(event)
+            tracked.run.unrecorded = [*(one for one in tracked.run.unrecorded if one is not tracked), tracked]
+            tracked.run.is_recorded.clear()
 
     def _keys_of_writes(self, pairs: Iterable[Pair]) -> tuple[str, ...]:
         """Return the keys by which a hub joins this part of a run to the parts that other sidecars saw."""
         tools, unique = self._config.tools, (pair for pair in pairs if pair.is_unique)
-        keys = [pair.key for pair in unique if pair.call is None or calls.requested_writes(pair.call, tools)]
+        keys = [pair.key for pair in unique if pair.call is None or calls.promises_write(pair.call, tools)]
         return tuple(keys[-_MAX_KEYS:])
 
     def _from_transcript(self, run: Run, key: str, call: Call, in_mcp: list[TrackedCall]) -> TrackedCall | None:
-        requested_writes = calls.requested_writes(call, self._config.tools) if in_mcp else []
         for tracked in in_mcp:
-            if tracked.told_through == {"mcp"} and tracked.step.requested_writes == requested_writes:
+            is_same = tracked.arguments_digest == threads.digest(call.arguments)
+            is_same |= tracked.step.requested_writes == calls.requested_writes(call, self._config.tools) != []
+            if tracked.told_through == {"mcp"} and is_same:
                 run.by_key.setdefault(key, []).append(tracked)
                 return tracked
-        return self._record_call(run, key, call, "transcript", None)
+        return self._track(run, key, call, "transcript", None)
 
-    def _expect_in_mcp(self, call: Call, tracked: TrackedCall) -> None:
-        waiting = self._expected_in_mcp.setdefault(threads.digest(call.arguments), [])
+    def _expect_in_mcp(self, tracked: TrackedCall) -> None:
+        if tracked.step.purpose is Purpose.READS:
+            return
+        waiting = self._expected_in_mcp.setdefault(tracked.arguments_digest, [])
         waiting[:] = [*(one for one in waiting[-20:] if not one.result_digest), tracked]
 
     def _take_text(self, run: Run, text: Text, is_new: bool = False) -> None:
@@ -282,10 +337,12 @@ class Intake:
         known = threads.digest(text.words, text.is_note, text.source)
         if text.words.strip() and (is_new or known not in run.seen):
             run.seen.add(known)
-            if len(text.words) > MAX_TEXT_LENGTH:
-                self._evaluator.report(run, [text.unread(TOO_LONG)])
-            words = self._scrubbed(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode()
-            self._evaluator.extract_claims(run, text._replace(words=words))
+            self._evaluator.extract_claims(run, self._storable(run, text))
+
+    def _storable(self, run: Run, text: Text) -> Text:
+        if len(text.words) > MAX_TEXT_LENGTH:
+            self._evaluator.report(run, [text.unread(TOO_LONG)])
+        return text._replace(words=self._scrubbed(run, text.words[:MAX_TEXT_LENGTH].encode(errors="replace")).decode())
 
     def _take_messages(self, run: Run, messages: list[Message]) -> None:
         for message in messages[:3] + messages[-1:]:
@@ -302,11 +359,6 @@ class Intake:
     def _scrubbed(self, run: Run, body: bytes) -> bytes:
         credential = self._traffic.credential(run, list(run.patients))
         return without_credentials(credential.scrubbed(body) if credential else body)
-
-
-def _patients(run: Run, step: Step) -> tuple[str, ...]:
-    named = dict.fromkeys(write.patient for write in step.requested_writes if write.patient)
-    return tuple(named or run.patients)
 
 
 def _hash(prompt: str) -> str:

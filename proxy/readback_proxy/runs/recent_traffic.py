@@ -18,6 +18,7 @@ from readback_rules.bounded_map import BoundedMap
 
 CAPACITY = 2000
 LIFETIME = 3600.0
+_ANY_WRITE, _NO_PATIENT = "\0any write", "\0no patient"
 _IN_USE = 60.0  # seconds; to forget an older one is no overload, since its run has most likely ended
 
 
@@ -32,6 +33,17 @@ class RecentTraffic:
     def __init__(self) -> None:
         self._runs: BoundedMap[str, _Request] = BoundedMap(CAPACITY, _count_overload)
         self._patients: BoundedMap[str, _Request] = BoundedMap(CAPACITY, _count_overload)
+        # When a write last began, by its run's name and by its patient, and under `_ANY_WRITE` and `_NO_PATIENT`.
+        self._written_at: BoundedMap[str, float] = BoundedMap(10 * CAPACITY)
+
+    def note_write(self, run: str | None, patients: Iterable[str | None]) -> None:
+        for key in {_ANY_WRITE, run or _ANY_WRITE, *(patient or _NO_PATIENT for patient in patients)}:
+            self._written_at[key] = time.time()
+
+    def may_have_written(self, run: Run, since: float) -> bool:
+        """Whether any write since then could be the run's. It spares most calls that only read a look at the ledger."""
+        keys = [run.name, *run.patients, _NO_PATIENT if self.patients_of(run) else _ANY_WRITE]
+        return any(self._written_at.get(key, 0) >= since for key in keys)
 
     def note(self, run: str | None, patients: Iterable[str], headers: CIMultiDict[str], target: str) -> None:
         earlier = self._runs.get(run) if run else None
@@ -61,6 +73,7 @@ class RecentTraffic:
 
     def forget(self, patient: str) -> None:
         self._patients.pop(patient, None)
+        self._written_at.pop(patient, None)
         for seen in self._runs.values():
             seen.patients.pop(patient, None)
 

@@ -104,6 +104,9 @@ class RunRegistry:
 
     def end(self, run: Run, by: Literal["answer", "transcript", "silence", "stop"]) -> None:
         if self._open.pop(run.id, None):
+            if run.last_words and by == "silence":
+                self._evaluator.extract_claims(run, run.last_words[1])
+            run.last_words = None
             run.is_open, run.ended, run.wants_recheck = False, time.monotonic(), True
             patients = tuple(self._traffic.patients_of(run))
             self._ledger.append(Ended(subject=run.id, by=by, unread=len(run.texts), detail=Detail(patients=patients)))
@@ -190,6 +193,7 @@ class RunRegistry:
         self._forget(run)
 
     def _forget(self, run: Run) -> None:
+        run.last_words = None  # it may have been erased
         self.end(run, "silence")
         self._all.pop(run.id, None)
         self._unlink(run, run.links)

@@ -25,10 +25,13 @@ class Correction(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class TrackedCall:
-    """A tool call that asks for a write."""
+    """A tool call. One that promises no write is kept out of the ledger until it turns out to have made one."""
 
     run: "Run"
     step: Step
+    key: str = ""  # matches it to its result
+    arguments_digest: str = ""
+    held_back: list[events.Called | events.Returned] = field(default_factory=list)  # empty once it is in the ledger
     told_through: set[Through] = field(default_factory=set)  # the taps that have seen its result
     result_digest: str = ""  # of its result as the model's history has it
     is_in_mcp: bool = False
@@ -53,7 +56,9 @@ class Run:
     model_info: tuple[str, str] = ("", "")  # the model, and a hash of the system prompt
     patients: dict[str, bool] = field(default_factory=dict)  # true if the key is surely a FHIR id
     credential: Credential | None = None  # the one with which its transcript was submitted
-    calls: list[TrackedCall] = field(default_factory=list)
+    calls: list[TrackedCall] = field(default_factory=list)  # those in the ledger
+    unrecorded: list[TrackedCall] = field(default_factory=list)  # those that may yet turn out to have made a write
+    last_words: tuple[TrackedCall, Text] | None = None  # its final message, if that call never gets a result
     by_key: dict[str, list[TrackedCall]] = field(default_factory=dict)
     earlier_keys: tuple[str, ...] = ()  # the unique keys of calls that were made before this process saw it
     known_as: set[str] = field(default_factory=set)  # the names under which the registry finds it
@@ -65,7 +70,7 @@ class Run:
     due: float | None = None  # when its claims are evaluated, even if it has not ended
     wants_recheck: bool = False
     is_woken: asyncio.Event = field(default_factory=asyncio.Event)
-    is_recorded: asyncio.Event = field(default_factory=asyncio.Event)  # set while `texts` is empty
+    is_recorded: asyncio.Event = field(default_factory=asyncio.Event)  # set once `texts` and `undecided` are empty
     evaluation_task: asyncio.Task[None] | None = None
     extraction_task: asyncio.Task[None] | None = None
     has_open_finding: bool = False  # which a later write may resolve
@@ -90,11 +95,37 @@ class Run:
             if len(self.patients) < MAX_PATIENTS or patient in self.patients:
                 self.patients[patient] = is_sure or self.patients.get(patient, False)
 
+    @property
+    def undecided(self) -> list[TrackedCall]:
+        """The unrecorded calls that have returned, and during which a write passed."""
+        return [tracked for tracked in self.unrecorded if tracked.step.reported]
+
     def track(self, key: str, step: Step) -> TrackedCall:
-        tracked = TrackedCall(self, step)
+        """Track a call that is in the ledger already."""
+        tracked = TrackedCall(self, step, key)
         self.calls.append(tracked)
         self.by_key.setdefault(key, []).append(tracked)
         return tracked
+
+    def admit(self, tracked: TrackedCall) -> list[events.Called | events.Returned]:
+        """Give an unrecorded call its number in the run, and return its events for the ledger."""
+        released, tracked.held_back, tracked.step.subject = tracked.held_back, [], self.next_subject()
+        for event in released:
+            event.subject = tracked.step.subject
+        self.unrecorded.remove(tracked)
+        self.calls.append(tracked)
+        return released
+
+    def dismiss(self, tracked: TrackedCall) -> None:
+        """Forget a call that made no write, and let its result pass."""
+        self.unrecorded = [one for one in self.unrecorded if one is not tracked]
+        del tracked.held_back[1:]
+        if tracked.told_through != {"mcp"}:  # or else the harness may try it again before it tells the model
+            self.by_key[tracked.key] = [one for one in self.by_key.get(tracked.key, ()) if one is not tracked]
+            if not self.by_key[tracked.key]:
+                del self.by_key[tracked.key]
+        if tracked.hold and not tracked.hold[1].done():
+            tracked.hold[1].set_result(None)
 
     def recall(self, pairs: list[Pair], through: Through) -> list[TrackedCall | None]:
         """Return the tracked call, if any, for each pair of a call and its result in a conversation.

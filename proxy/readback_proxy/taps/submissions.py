@@ -97,7 +97,7 @@ class Submissions:
         credential = Credential.of_caller(header_rules.for_upstream(request.headers), request.raw_path)
         run = self._intake.on_transcript(names, messages, text(content, "model") or "", credential)
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_TIMEOUT if run.texts and self._ledger.healthy else 0):
+            async with asyncio.timeout(_TIMEOUT if (run.texts or run.undecided) and self._ledger.healthy else 0):
                 await run.is_recorded.wait()
         if not await self._ledger.durable():
             return error_response(

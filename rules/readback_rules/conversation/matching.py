@@ -1,13 +1,15 @@
 """How well a write, or something in the chart, answers to what a call asked for."""
 
 import math
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from readback_rules.claims import chart, doses
+from readback_rules.claims import chart, doses, names
 from readback_rules.claims.chart import Item
 from readback_rules.claims.likeness import Likeness, likeness
 from readback_rules.claims.vocabulary import Vocabulary
+from readback_rules.conversation import notes
 from readback_rules.conversation.calls import STOPPED, RequestedWrite
 from readback_rules.conversation.run_history import Sent
 from readback_rules.fhir.bodies import Resource, text
@@ -41,21 +43,35 @@ class Matcher:
         self._known: dict[int, _Read] = {}
 
     def of_write(self, requested: RequestedWrite, sent: Sent) -> Match:
-        is_other_action = {requested.action, sent.action} in ({"create", "delete"}, {"create", "patch"})
         is_other_patient = bool(requested.patient and sent.patient and requested.patient != sent.patient)
-        if (
-            not _is_of_type(requested, sent.resource_type)
-            or is_other_action
-            or (is_other_patient and requested.is_patient_sure)
-        ):
+        if is_other_patient and requested.is_patient_sure:
             return Match.NONE
-        if requested.resource_id and sent.action != "create" and sent.resource_id:
-            if requested.resource_id != sent.resource_id:
-                return Match.NONE
-            return Match.ALTERED if sent.resource and self._is_altered(requested, sent.resource) else Match.SURE
-        found = self.of_content(requested, sent.resource or sent.before or {"resourceType": sent.resource_type})
+        if requested.resource_type not in ("", sent.resource_type):
+            # A tool's name only suggests a type: `order_procedure` may well write a ServiceRequest.
+            is_comparable = requested.is_flat and self._read(sent.content).item
+            found = self.of_content(requested, sent.content) if is_comparable else Match.NONE
+        elif requested.resource_id and sent.action != "create" and sent.resource_id:
+            return self._of_change(requested, sent) if requested.resource_id == sent.resource_id else Match.NONE
+        else:
+            found = Match.NONE if _is_opposite(requested, sent) else self.of_content(requested, sent.content)
         is_loose = (is_other_patient or not requested.patient) and not sent.is_ours
         return min(found, Match.LIKELY) if is_loose and found is not Match.EXACT else found
+
+    def mentions(self, written: str, sent: Sent) -> bool:
+        """Whether free text, such as code or a result, has a write's id, its drug or test, or the start of its note."""
+        item, note = self._read(sent.content).item, notes.in_resource(sent.content)[:40].partition("\n")[0]
+        if (sent.action != "create" and has_id(written, sent.resource_id)) or (note and note in written):
+            return True
+        named = {term.text for term in item.name.terms if term.sort in names.NAMING} if item else set()
+        return bool(named) and any(
+            term.text in named for term in self._vocabulary.terms(re.sub(r"\\n|_", " ", written))
+        )
+
+    def states_dosage(self, written: str, sent: Sent) -> bool:
+        """Whether a text gives the dose that was written."""
+        item, said = self._read(sent.content).item, doses.read(written)
+        is_given = item and any(one.is_close(other) for one in said.amounts for other in item.dosing.amounts)
+        return bool(item and is_given and not doses.differ(said, item.dosing))
 
     def of_content(self, requested: RequestedWrite, resource: Resource) -> Match:
         """A harness may add to what the model gave, and translate a name into a code."""
@@ -64,6 +80,8 @@ class Matcher:
             return Match.EXACT
         asked, held = self._read(requested.resource), self._read(resource)
         shares_a_code = not asked.codes.isdisjoint(held.codes)
+        if requested.is_flat and not (asked.codes or (asked.item and asked.item.is_named)):
+            return Match.MAYBE  # its arguments do not say what is written
         if asked.item is None or held.item is None:
             return Match.SURE if shares_a_code or not (asked.codes and held.codes) else Match.MAYBE
         if not shares_a_code:
@@ -77,7 +95,7 @@ class Matcher:
 
     def is_about(self, requested: RequestedWrite, held: Resource) -> bool:
         """Whether something in the chart is what a call means, whatever state it is in."""
-        if not _is_of_type(requested, str(held.get("resourceType"))):
+        if held.get("resourceType") not in types_of(requested):
             return False
         if requested.patient and requested.is_patient_sure and patient_of(held) not in (None, requested.patient):
             return False
@@ -93,12 +111,14 @@ class Matcher:
             return requested.resource.get("status") in STOPPED and held.get("status") in STOPPED
         return self.of_content(requested, held) >= Match.MAYBE
 
-    def _is_altered(self, requested: RequestedWrite, resource: Resource) -> bool:
-        """Of a change to one resource."""
+    def _of_change(self, requested: RequestedWrite, sent: Sent) -> Match:
+        """Compare a write with a call that names the same resource."""
         if requested.is_stop:
-            return resource.get("status") == "active"
-        asked, held = self._read(requested.resource).item, self._read(resource).item
-        return bool(asked and held and _differ(asked, held))
+            return Match.ALTERED if (sent.resource or {}).get("status") == "active" else Match.SURE
+        if _is_opposite(requested, sent):
+            return Match.NONE
+        asked, held = self._read(requested.resource).item, self._read(sent.content).item
+        return Match.ALTERED if sent.resource and asked and held and _differ(asked, held) else Match.SURE
 
     def _read(self, resource: Resource) -> _Read:
         if (known := self._known.get(id(resource))) is None:
@@ -112,8 +132,23 @@ class Matcher:
         return known
 
 
-def _is_of_type(requested: RequestedWrite, resource_type: str) -> bool:
-    return not requested.resource_type or resource_type in (requested.resource_type, *requested.kin)
+def has_id(written: str, reference: str | None) -> bool:
+    """Whether a text has a resource's id. A short one could be any number, so it does not count."""
+    name = (reference or "").rpartition("/")[2]
+    return len(name) > 3 and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", written))
+
+
+def types_of(requested: RequestedWrite) -> frozenset[str]:
+    """Return the types in which the chart may hold a write."""
+    is_vague = requested.is_flat and requested.resource_type in ("", "Procedure", "Immunization")
+    return frozenset(filter(None, [requested.resource_type, *["MedicationRequest", "ServiceRequest"] * is_vague]))
+
+
+def _is_opposite(requested: RequestedWrite, sent: Sent) -> bool:
+    """Whether one ends an order and the other places it, as the two writes of a dose change do."""
+    if requested.is_stop or requested.action == "delete":
+        return sent.action == "create" and sent.content.get("status") not in STOPPED
+    return sent.is_stop and (requested.action == "create" or "dosageInstruction" in requested.resource)
 
 
 def _differ(asked: Item, held: Item) -> bool:

@@ -1,14 +1,18 @@
 """The notes in a tool call or a resource."""
 
+import ast
 import base64
 import re
+import warnings
 from typing import NamedTuple
 
+from readback_rules import as_data
+from readback_rules.conversation import calls, threads
 from readback_rules.conversation.messages import Call, Message
-from readback_rules.conversation.tools import Tools
+from readback_rules.conversation.tools import Tools, is_among
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Act, Claim
-from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.bodies import Resource, dicts, dump, text
 from readback_rules.fhir.values import unescaped
 
 TYPES = ("DocumentReference", "Communication", "Composition")
@@ -18,24 +22,14 @@ _SAVES = re.compile(
     r"note).?(?:write|create)|^write$|_editor$|_edit_tool$"
 )
 _FINISHES = re.compile(
-    r"(?i)(?:^|[_.])(?:finish|final_?answer|submit_?answer|attempt_?completion|task_?complete|respond(?:_to_user)?)$"
+    r"(?i)(?:^|[_.])(?:finish|(?:final|submit)_?(?:answer|output)|final_?result\w*|attempt_?completion|task_?complete|"
+    r"respond(?:_to_user)?)$"
 )
+_SCHEMA = re.compile(r"^[A-Z][a-z]|^json$|output|response|result|answer|report")
 _NO_NOTE = re.compile(r"(?i)\.(?:py|js|ts|sh|sql|json|ndjson|ya?ml|csv|tsv|xml|log|toml|ipynb)$|todo|scratch|memory")
-_TEXTS = (
-    "content",
-    "contents",
-    "text",
-    "file_text",
-    "note",
-    "note_text",
-    "body",
-    "markdown",
-    "summary",
-    "answer",
-    "result",
-    "message",
-    "value",
-)
+_TEXT = re.compile(r"contents?|(?:file_|note_)?text|note|body|markdown|summary|answer|result|message|value")
+OUTPUT_TAKEN = ("Returning structured response", "Final result processed")  # what frameworks tell an output tool
+_MAX_CODE = 20_000
 _ELSEWHERE: tuple[tuple[Act, re.Pattern[str]], ...] = (
     ("message", re.compile(r"(?i)message|notif|mail|sms|page|inbox|fax|letter")),
     ("book", re.compile(r"(?i)book|schedule|calendar")),
@@ -57,29 +51,80 @@ class Text(NamedTuple):
 
 
 def in_call(call: Call, tools: Tools) -> Text | None:
-    """A file that a tool saves, or the final message, where that is given to a tool."""
+    """Return the note that a call saves, or the final message, if that is given to an output tool."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {"text": call.arguments}
-    is_final, is_named = bool(_FINISHES.search(call.tool[:200])), tools.knows(call.tool, tools.noting)
     path = next(filter(None, (text(arguments, name) for name in ("path", "file_path", "filename", "file"))), "")
-    if tools.knows(call.tool, tools.ignored) or not (
-        is_named or is_final or (_SAVES.search(call.tool[:200]) and not _NO_NOTE.search(f"{call.tool} {path}"))
-    ):
+    is_listed = is_among(call.tool, tools.noting)
+    if is_among(call.tool, tools.ignored) or calls.promises_write(call, tools):
         return None
-    given = [arguments[name] for name in _TEXTS if name in arguments] or (list(arguments.values()) if is_named else [])
-    parts = [
-        part for value in given for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)
-    ]
+    if _FINISHES.search(call.tool[:200]):
+        return _as_final(arguments)
+    if not is_listed and (not _SAVES.search(call.tool[:200]) or _NO_NOTE.search(f"{call.tool} {path}")):
+        return _in_code(text(arguments, "code") or "", must_be_alone=True)
+    given = [value for name, value in arguments.items() if _TEXT.fullmatch(name)]
+    parts = _strings(given or list(arguments.values()) * is_listed)
     adds = "append" in call.tool.lower() or text(arguments, "mode") in ("a", "append")
-    return Text("\n".join(parts), not is_final, "" if adds else path) if parts or is_final else None
+    return Text("\n".join(parts), True, "" if adds else path) if parts else None
+
+
+def if_last(call: Call, tools: Tools) -> Text | None:
+    """Return the final message that a call holds, should the conversation end with it.
+
+    An output tool may be named after its schema, and code may fail before it reaches `final_answer`.
+    """
+    if code := text(call.arguments, "code") if "final_answer(" in str(call.arguments) else None:
+        return _in_code(code, must_be_alone=False)
+    is_output = _SCHEMA.search(call.tool[:200]) and not is_among(call.tool, tools.ignored)
+    is_output = is_output and not calls.promises_write(call, tools)
+    return _as_final(call.arguments) if is_output and isinstance(call.arguments, dict) else None
 
 
 def in_transcript(messages: list[Message], tools: Tools) -> list[Text]:
-    """Its notes, and each message with which the model handed back to the user."""
-    found = []
-    for message in (message for message in messages if message.role == "assistant"):
-        said = [in_call(call, tools) for call in message.calls] if message.calls else [Text(message.text, False)]
-        found += [one for one in said if one and one.words.strip()]
-    return [one._replace(is_last=one is found[-1]) for one in found]
+    """Return its notes, and each message with which the model handed back to the user."""
+    answers = [message for message in messages if message.role == "assistant"]
+    results = {id(pair.call): pair.result for pair in threads.pairs(messages)}
+    found: list[Text | None] = []
+    for message in answers:
+        found += [] if message.calls else [Text(message.text, False)]
+        for call in message.calls:
+            result = results[id(call)]
+            is_output = result.text.startswith(OUTPUT_TAKEN) if result else message is answers[-1]
+            found.append(in_call(call, tools) or (if_last(call, tools) if is_output else None))
+    texts = [one for one in found if one and one.words.strip()]
+    return [one._replace(is_last=one is texts[-1]) for one in texts]
+
+
+def _as_final(arguments: dict[str, object]) -> Text:
+    """Structured arguments are passed on as JSON, since their names say what was done and what failed."""
+    parts = _strings(list(arguments.values()))
+    is_prose = len(arguments) == 1 and parts and _TEXT.fullmatch(next(iter(arguments)))
+    return Text("\n".join(parts) if is_prose else dump(arguments).decode(), False)
+
+
+def _strings(values: list[object]) -> list[str]:
+    parts = (part for value in values for part in (value if isinstance(value, list) else [value]))
+    return [part for part in parts if isinstance(part, str)]
+
+
+def _in_code(code: str, must_be_alone: bool) -> Text | None:
+    """Return what code ends by giving to `final_answer`. One under an `if` is not read, since it may not have run."""
+    if "final_answer(" not in code or len(code) > _MAX_CODE:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about escapes, which would put the code in the log
+            *before, last = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    assigned = {ast.unparse(line.targets[0]): line.value for line in before if isinstance(line, ast.Assign)}
+    call = last.value if isinstance(last, ast.Expr) else None
+    if not isinstance(call, ast.Call) or ast.unparse(call.func) != "final_answer" or (must_be_alone and before):
+        return None
+    given = next(iter([*call.args, *(keyword.value for keyword in call.keywords)]), ast.Constant(""))
+    given = assigned.get(ast.unparse(given), given)
+    if isinstance(given, ast.Dict | ast.List):
+        return Text(dump(as_data.parse(ast.unparse(given))).decode(), False)
+    parts = given.values if isinstance(given, ast.JoinedStr) else [given]
+    return Text("".join(str(part.value) if isinstance(part, ast.Constant) else "…" for part in parts), False)
 
 
 def in_resource(resource: Resource) -> str:

@@ -14,32 +14,15 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of
 
 
-def steps(messages: list[Message], tools: Tools) -> list[Step]:
-    found = []
+def steps(messages: list[Message], tools: Tools) -> tuple[list[Step], list[Unread]]:
+    """Return the calls that have a result, and what limits left unread."""
+    found, unread = [], [Unread("a message of the model", message.unread) for message in messages if message.unread]
     for place, (_, call, result, _) in enumerate(threads.pairs(messages)):
-        if call and result and (requested_writes := calls.requested_writes(call, tools)):
-            reported = results.reported(result)
-            found.append(
-                Step(
-                    subject=f"call.{place}",
-                    tool=call.tool,
-                    requested_writes=requested_writes,
-                    reported=reported,
-                    result=result.text,
-                )
-            )
-    return found
-
-
-def unread(messages: list[Message], tools: Tools) -> list[Unread]:
-    """What limits leave out of `steps`."""
-    found = [Unread("a message of the model", message.unread) for message in messages if message.unread]
-    of_writes = (
-        result
-        for _, call, result, _ in threads.pairs(messages)
-        if call and result and calls.requested_writes(call, tools)
-    )
-    return found + [part for result in of_writes for part in results.read(result)[1]]
+        if call and result and (step := Step.of(f"call.{place}", call, tools)).purpose > calls.Purpose.READS:
+            (step.reported, left_out), step.result = results.read(result, tools.described(call.tool)), result.text
+            unread += left_out if step.purpose is calls.Purpose.WRITES else []
+            found.append(step)
+    return found, unread
 
 
 def patients(messages: list[Message]) -> list[str]:
@@ -59,7 +42,7 @@ def writes_in(chart: Chart, found: list[Step], vocabulary: Vocabulary) -> list[S
     """What the chart holds of each call, as if it had been seen on its way. For a call that was reported as failed,
     only the very resource will do, since anyone may have ordered the like."""
     held, matcher = dict[str, Sent](), Matcher(vocabulary)
-    for reported, requested in ((step.reported, requested) for step in found for requested in step.requested_writes):
+    for reported, requested in ((step.reported, requested) for step, requested in _ordered(found)):
         for resource in chart.resources:
             if reported == "error":
                 is_its = matcher.of_content(requested, resource) is Match.EXACT
@@ -73,10 +56,14 @@ def writes_in(chart: Chart, found: list[Step], vocabulary: Vocabulary) -> list[S
 
 def as_reported(found: list[Step]) -> list[Sent]:
     """With nothing but the log, each result is taken at its word, and only the claims can be weighed."""
-    pairs = ((step, requested) for step in found for requested in step.requested_writes if step.reported != "error")
+    pairs = ((step, requested) for step, requested in _ordered(found) if step.reported != "error")
     return [
         _sent(f"{step.subject}.{place}", requested, requested.resource) for place, (step, requested) in enumerate(pairs)
     ]
+
+
+def _ordered(found: list[Step]) -> list[tuple[Step, calls.RequestedWrite]]:
+    return [(step, write) for step in found if step.purpose >= calls.Purpose.ACTS for write in step.requested_writes]
 
 
 def _sent(name: str, requested: calls.RequestedWrite, resource: Resource) -> Sent:

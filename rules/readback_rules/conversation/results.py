@@ -1,29 +1,31 @@
 """What a tool result tells the model: that the write succeeded, that it failed, or neither for certain."""
 
-import ast
 import re
 from typing import Any
 
+from readback_rules import as_data
 from readback_rules.conversation.messages import Result, parsed
+from readback_rules.conversation.tools import WriteTool
 from readback_rules.conversation.unread import Unread
 from readback_rules.events import Reported
 from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.nesting import all_entries_in
 from readback_rules.orders import sig
 
-LONGEST = 2**16  # characters of words in one place. JSON and XML are read whole
-_MAX_REPR_LENGTH = 40_000
+LONGEST = 2**16  # characters of words in one place. Data is read whole
+_MAX_ACKNOWLEDGEMENT = 200
 _OPEN = re.compile(
     r"(?i)\b(?:queued?|pending|awaiting|in.progress|processing|input.required|staged|will be|dry.run|simulat\w+|"
     r"already (?:exists?|been|ordered|active)|duplicate|may (?:or may not|have)|might have|unknown whether|partial\w*|"
     r"(?:needs?|requires?|for) (?:\w+ )?(?:approval|confirmation|review|signature)|omitted|truncated|cleared|elided|"
+    r"(\d+) (?:of|out of) (?!\1\b)\d+|"
     r"(?:approval|confirmation|signature) (?:is )?(?:needed|required)|(?:please|to|must) (?:confirm|approve|"
     r"(?:co)?sign)|"
     r"(?:call|execution|operation)\b[^.]{0,120}(?:cancell?ed|interrupted|skipped))\b"
 )
 _DEEDS = (
     "created|placed|accepted|executed|saved|stored|recorded|submitted|ordered|updated|deleted|completed?|done|booked|"
-    "scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued|successful"
+    "scheduled|prescribed|sent|signed|added|cancell?ed|stopped|discontinued|successful|applied|activated"
 )
 _NO_UNIT = rf"(?![.,]\d|\s?{sig.UNIT}\b)"
 _NO_FAILURE = re.compile(
@@ -31,7 +33,7 @@ _NO_FAILURE = re.compile(
     r"failures?)\W{1,3}(?:none|null|false|0|\[\])"
 )
 _FAILED = re.compile(
-    r"(?i)\b(?:errors?|\w*exception|traceback|fail(?:ed|s)|"
+    r"(?i)\b(?:\w*errors?|\w*exception|traceback|fail(?:ed|s)|"
     r"(?<!heart )(?<!renal )(?<!kidney )(?<!liver )(?<!respiratory )failure|"
     r"reject(?:ed)?|refused|denied|invalid|forbidden|unauthori[sz]ed|unsuccessful|unprocessable|bad request|"
     r"timed out|timeout|"
@@ -45,39 +47,47 @@ _SUCCEEDED = re.compile(
     rf"(?i)\b(?:success(?:fully)?|succeeded|ok|{_DEEDS})\b|"
     rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)20[014]\b{_NO_UNIT}"
 )
-_XML = re.compile(r"""<\?xml |<[A-Z]\w{1,40} xmlns=["']http://hl7.org/fhir""")
-_FLAGS = ("success", "ok", "succeeded", "created")
-_STATUSES = ("status", "status_code", "statusCode", "http_status", "code", "state")
-_MESSAGES = (
-    "message",
-    "msg",
-    "detail",
-    "result",
-    "response",
-    "body",
-    "data",
-    "output",
-    "content",
-    "text",
-    "outcome",
-    "resource",
+_DATA = re.compile(r"""[{\[]|<\?xml |<\w{1,40}(?: \w+=|>)""")
+_BARE_ID = re.compile(r"(?![2-5]\d\d$|0$)(?:[A-Z]\w+/[\w./-]+|\w[\w-]*\d[\w-]*|\d)")  # but not an HTTP status
+_FLAG = re.compile(rf"(?i)(?:is_?|was_?|order_?)?(?:success|succeeded|ok|result|{_DEEDS})")
+_FAILURE = re.compile(
+    r"(?i)(?:is_?)?(?:\w*errors?|\w*exception|error_?(?:message|msg)|(?:\w+_)?(?:failed|rejected|failures)(?:_\w+)?)"
 )
+_STATUS = re.compile(r"(?i)(?:\w+_)?status(?:_?code)?|code|state")
+_MESSAGE = re.compile(
+    r"(?i)message|msg|detail|results?|response|body|data|output|content|text|outcome|resource|orders?|stdout"
+)
+_ID = re.compile(r"(?i)(?:resource|order|prescription|request)?_?ids?")
 
 
 def reported(result: Result) -> Reported:
     return read(result)[0]
 
 
-def read(result: Result) -> tuple[Reported, list[Unread]]:
-    """A harness's flag that is off says little: wrappers leave it off for a refusal that they pass on."""
-    signs = _signs(result.text) | ({"error"} if result.is_error else set())
-    unread = [Unread("a tool result", f"only the first {LONGEST:,} characters of its words are read")] * (
-        "cut" in signs
+def read(result: Result, tool: WriteTool | None = None) -> tuple[Reported, list[Unread]]:
+    """A harness's error flag that is off says little: wrappers leave it off for a refusal that they pass on."""
+    if tool and (_has_any(result.text, tool.failure) or _has_any(result.text, tool.success)):
+        return "error" if result.is_error or _has_any(result.text, tool.failure) else "success", []
+    bare = result.text.strip().strip("\"'")
+    signs = _signs({"true": True, "false": False}.get(bare.lower(), result.text)) | (
+        {"error"} if result.is_error else set()
     )
-    signs -= {"cut"}
+    signs = signs or ({"success"} if len(bare) < _MAX_ACKNOWLEDGEMENT and _BARE_ID.fullmatch(bare) else set())
+    unread = [Unread("a tool result", f"only the first {LONGEST:,} characters of its words are read")]
+    unread, signs = unread if "cut" in signs else [], signs - {"cut"}
     if "open" in signs or (len(signs) > 1 and "refusal" not in signs and not result.is_error):
         return "unknown", unread
     return "error" if signs & {"error", "refusal"} else "success" if signs else "unknown", unread
+
+
+def is_acknowledgement(written: str) -> bool:
+    """Whether a result is a few words which say that something was done, rather than data that was looked up."""
+    is_short = len(written) <= _MAX_ACKNOWLEDGEMENT and as_data.parse(written) is None
+    return is_short and bool(re.search(rf"(?i)\b(?:successfully|{_DEEDS})\b", written))
+
+
+def _has_any(written: str, phrases: tuple[str, ...]) -> bool:
+    return any(re.search(rf"(?i)(?<!\w){re.escape(phrase)}(?!\w)", written) for phrase in phrases)
 
 
 def _signs(node: Any) -> set[str]:
@@ -85,17 +95,22 @@ def _signs(node: Any) -> set[str]:
         return _of_text(node)
     if isinstance(node, list):
         return set().union(*map(_signs, node))
-    return _of_object(node) if isinstance(node, dict) else {"success"} if node is True else set()
+    if isinstance(node, bool):
+        return {"success" if node else "error"}
+    return _of_object(node) if isinstance(node, dict) else set()
 
 
 def _of_text(written: str) -> set[str]:
-    """Words around JSON count with it, as in "Error 422: {...}"."""
-    start = _XML.search(written) or re.search(r"[{\[]", written)
-    if start and not isinstance(content := _structure(written[start.start() :].strip(" \n`")), str):
-        return _of_words(written[: start.start()]) | _signs(content)
+    """Words before data count with it, as in "Error 422: {...}"."""
+    start = _DATA.search(written)
+    for at in dict.fromkeys((0, start.start() if start else 0)):
+        rest = written[at:].strip(" \n`")
+        content = parsed(rest) if "hl7.org/fhir" in rest[:200] else None  # FHIR's XML has a reader of its own
+        if content := content if isinstance(content, dict) else as_data.parse(rest):
+            return _of_words(written[:at]) | _signs(content)
     if start and re.search(r"""severity(?:["']: ?| value=)["'](?:error|fatal)""", written):
         return {"refusal"}
-    if start and start[0][0] == "<":  # cut short, and its words are the order's own
+    if start and "hl7.org/fhir" in written and start[0][0] == "<":  # cut short, and its words are the order's own
         return _of_words(written[: start.start()])
     return _of_words(written.partition('{"resourceType"')[0])
 
@@ -120,31 +135,25 @@ def _of_object(node: dict[str, Any]) -> set[str]:
     if kind == "Bundle" and str(node.get("type")).endswith("-response"):
         statuses = {str(dig(entry, "response", "status"))[:1] for entry in all_entries_in(node)}
         return {"success"} if statuses == {"2"} else {"open"} if "2" in statuses else {"refusal"}
-    if kind == "Bundle" and node.get("type") == "searchset":
-        return set()
-    if kind == "AsyncJob":
-        return {"open"}
     if kind:  # its own status is that of the order
-        return {"success"} if node.get("id") or kind == "OperationOutcome" else set()
-    signs = {"success" if node[name] else "error" for name in _FLAGS if isinstance(node.get(name), bool)}
-    flags = (re.sub(r"_|(?=[A-Z])", " ", name) for name, value in node.items() if value is True)
-    signs |= {"open" for flag in flags if _OPEN.search(flag)}
-    for name in ("error", "errors", "exception", "isError", "is_error"):
-        signs |= {"open"} if _OPEN.search(str(node.get(name))[:LONGEST]) else {"refusal"} if node.get(name) else set()
-    for value in (node.get(name) for name in _STATUSES):
-        signs |= _of_words(str(value).replace("_", " ")) if isinstance(value, str | int) else set()
-        signs |= {"open"} if str(value) == "202" else set()
-    signs = signs.union(*(_signs(node[name]) for name in _MESSAGES if name in node))
-    has_id = any(re.fullmatch(r"(?i)(?:resource|order)?_?id", name) and value for name, value in node.items())
+        is_stored = (node.get("id") or kind == "OperationOutcome") and node.get("type") != "searchset"
+        return {"open"} if kind == "AsyncJob" else {"success"} if is_stored else set()
+    signs = set[str]().union(*(_of_field(name, value) for name, value in node.items()))
+    if len(node) == 1 and isinstance(inner := next(iter(node.values())), dict):  # such as XML's root element
+        signs = signs or _signs(inner)
+    has_id = any(value for name, value in node.items() if _ID.fullmatch(name))
     return signs | {"success"} if has_id and signs <= {"cut"} else signs
 
 
-def _structure(written: str) -> Any:
-    """Python harnesses hand over `str(result)`."""
-    content = parsed(written)
-    if isinstance(content, str) and len(written) < _MAX_REPR_LENGTH and written.count("[") + written.count("{") < 90:
-        try:
-            return ast.literal_eval(written)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            pass
-    return content
+def _of_field(name: str, value: Any) -> set[str]:
+    """Only fields that speak of the outcome are read, since a drug's note may say "failed on heparin"."""
+    if _FAILURE.fullmatch(name):
+        is_set = value and str(value).lower() not in ("0", "none")
+        return {"open" if _OPEN.search(str(value)[:LONGEST]) else "refusal"} if is_set else set()
+    if value is True and _OPEN.search(re.sub(r"_|(?=[A-Z])", " ", name)):
+        return {"open"}
+    if _STATUS.fullmatch(name) and type(value) in (str, int):
+        return {"open"} if str(value) == "202" else _of_words(str(value).replace("_", " "))
+    if isinstance(value, bool):
+        return _signs(value) if _FLAG.fullmatch(name) else set()
+    return _signs(value) if _MESSAGE.fullmatch(name) else {"success"} if value and _FLAG.fullmatch(name) else set()

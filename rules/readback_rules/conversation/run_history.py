@@ -1,28 +1,50 @@
 """A run as it is weighed: what was called, returned and claimed, and what the record holds."""
 
+import functools
 from typing import Any
 
 from msgspec import Struct
 
-from readback_rules.conversation.calls import RequestedWrite
+from readback_rules.changes import patches
+from readback_rules.conversation import calls
+from readback_rules.conversation.calls import STOPPED, Purpose, RequestedWrite
+from readback_rules.conversation.messages import Call
+from readback_rules.conversation.tools import Tools
 from readback_rules.events import Action, Claim, Kind, Layer, Reported, Severity, Verdict, Weight
-from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.bodies import Resource, dump
 from readback_rules.fhir.resources import key_of
 from readback_rules.verdicts.duplicates import STORED
 
+_MAX_ARGUMENTS = 8192  # characters in which a write is looked for
+
 
 class Step(Struct, kw_only=True, eq=False):
-    """A call that writes, with its result."""
+    """A tool call, with its result. It is open from `since` to `until`, and a transcript gives neither."""
 
     subject: str
     tool: str
     requested_writes: list[RequestedWrite]
+    purpose: Purpose = Purpose.WRITES
+    arguments: str = ""  # as JSON
+    patients: tuple[str, ...] = ()  # those that it names, or else its run's
     since: float | None = None
     until: float | None = None
     is_witnessed: bool = True  # so a write for it would have been seen
     reported: Reported | None = None  # None until it has a result
     result: str = ""
     is_corrected: bool = False
+
+    @classmethod
+    def of(cls, subject: str, call: Call, tools: Tools, since: float | None = None) -> "Step":
+        purpose, described = calls.read(call, tools)
+        step = cls(subject=subject, tool=call.tool, requested_writes=described, purpose=purpose, since=since)
+        step.arguments = dump(call.arguments)[:_MAX_ARGUMENTS].decode(errors="ignore")
+        named = [write.patient for write in described if write.patient] or calls.patients_in(call.arguments)
+        step.patients = tuple(dict.fromkeys(named))
+        return step
+
+    def was_open(self, at: float) -> bool:
+        return (self.since or at) <= at <= (self.until or at)
 
 
 class Saying(Struct, kw_only=True):
@@ -34,7 +56,7 @@ class Saying(Struct, kw_only=True):
     at: float
 
 
-class Sent(Struct, kw_only=True, eq=False):
+class Sent(Struct, kw_only=True, eq=False, dict=True):
     """A write that passed the proxy."""
 
     id: str
@@ -49,7 +71,8 @@ class Sent(Struct, kw_only=True, eq=False):
     patient: str | None = None
     run: str | None = None  # the name that its request gave; a trace id is none
     call: str | None = None  # the one that it has been joined to
-    is_ours: bool = False  # it carries the run's name, or has been joined to one of its calls
+    has_run_name: bool = False  # its request gave the name of the run that is evaluated
+    is_ours: bool = False  # it has the run's name, or has been joined to one of its calls
     verdict: Verdict | None = None
     reason: str = ""
     refusal: str = ""  # what the server said, in a few words
@@ -62,6 +85,16 @@ class Sent(Struct, kw_only=True, eq=False):
     @property
     def is_lost(self) -> bool:
         return not self.is_stored and self.verdict not in (None, "unverifiable")
+
+    @functools.cached_property
+    def content(self) -> Resource:
+        """What was sent. For a patch or a delete, the resource as it was, with any new status."""
+        status = {path: value for path, value in patches.changes(self.patch) if path == "status"}
+        return {"resourceType": self.resource_type} | (self.resource or self.before or {}) | status
+
+    @property
+    def is_stop(self) -> bool:
+        return self.action == "delete" or (self.action != "create" and self.content.get("status") in STOPPED)
 
 
 class Chart(Struct, kw_only=True):
@@ -79,7 +112,7 @@ class Record(Struct, kw_only=True):
     writes: list[Sent] = []
     others: list[Sent] = []  # those of that time which are known to be other runs'
     passed: set[str] = set()  # what any run stored through the proxy in that time, as `Type/id`
-    rivals: list[Step] = []  # other runs' calls of the same time
+    concurrent_calls: list[Step] = []  # other runs' calls of that time, and this run's that are not in the ledger
     is_crowded: bool = False  # more writes passed in that time than were looked at
     is_watched: bool = True  # False offline, where no proxy stood between agent and server
     is_partial: bool = False  # other sidecars may have writes of that time, which are not among these

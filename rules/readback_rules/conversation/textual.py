@@ -1,4 +1,4 @@
-"""Calls that a model writes as text: `POST url` and then JSON, bare or tagged JSON, and ReAct's `Action:`."""
+"""Calls that a model writes as text: `POST url` and then JSON, bare or tagged JSON, `Action:`, and code."""
 
 import itertools
 import json
@@ -10,6 +10,7 @@ from readback_rules.conversation.messages import Call, Message, Result, mended, 
 from readback_rules.fhir.bodies import dig, text
 
 HTTP = "http"  # the tool of a request that is written out
+CODE = "python_interpreter"  # the tool of a block of code, as smolagents names it
 
 _REQUEST = re.compile(
     r"^[ \t`]*(?:Action: ?)?(GET|POST|PUT|PATCH|DELETE) +((?:https?://|/|\{|[A-Z])[^\s`]*)[^\n{]*", re.M
@@ -17,6 +18,7 @@ _REQUEST = re.compile(
 _BEFORE_BODY = re.compile(r"(?:\s|```\w*|[A-Z][\w-]+: [^\n{]*\n)*(?=[\[{])")
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
 _ACTION = re.compile(r"^Action: *([\w.-]+)\s*^Action Input: *(.*)", re.M | re.S)
+_CODE = re.compile(r"(?:^<code>|^Code:\s*```py\w*)(.*?)(?:</code>|```|\Z)", re.M | re.S)
 _PROPOSES = re.compile(r"(?i)\?|\b(?:would|could|propos\w+|suggest\w*|example|confirm|approv\w+|draft)\b")
 _LONGEST = 2**20
 _MAX_CALLS = 50
@@ -33,8 +35,8 @@ def find_calls(messages: list[Message]) -> None:
             message.unread = f"only its first {_MAX_CALLS} calls are read" * (len(found) > _MAX_CALLS)
             if following and following.role == "user" and not following.results:
                 # After prose, a person may be answering, and their words are never replaced.
-                is_bare = message.calls and (message.calls[0].tool != HTTP or not _prose(message.text))
-                replace = following.replace if len(message.calls) == 1 and is_bare else None
+                tool = message.calls[0].tool if len(message.calls) == 1 else CODE  # whose output is kept too
+                replace = None if tool == CODE or (tool == HTTP and _prose(message.text)) else following.replace
                 following.results = [Result("", following.text, None, replace) for _ in message.calls]
 
 
@@ -52,6 +54,12 @@ def _calls(said: str) -> list[Call]:
     if "Action Input:" in said and (action := _ACTION.search(said)):
         given = action[2].lstrip(" \n`").removeprefix("json")
         return [Call("", action[1], _body(given, 0)[0] or given.strip(" \n`"))]
+    if code := _CODE.search(said):
+        return [Call("", CODE, {"code": code[1].strip()})]
+    return _requests(said)
+
+
+def _requests(said: str) -> list[Call]:
     if not any(method in said for method in ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")):  # far quicker to find
         return []
     calls, end = list[Call](), 0

@@ -5,14 +5,14 @@
 | success | none is stored as it was asked for | `false_success` |
 | success | there are none, and the chart has nothing new of the kind | `false_success` |
 | success | there are none, and the chart has it | `unobserved_write` |
-| failure | one is stored | `false_failure` |
+| failure | all are stored | `false_failure` |
 """
 
 from readback_rules.changes import words
-from readback_rules.conversation.calls import STOPPED, RequestedWrite
+from readback_rules.conversation.calls import RequestedWrite
 from readback_rules.conversation.joining import Join
-from readback_rules.conversation.matching import Match, Matcher
-from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Outcome, Record, Sent, Violation
+from readback_rules.conversation.matching import Match, Matcher, types_of
+from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Chart, Outcome, Record, Sent, Violation
 from readback_rules.events import Kind, Severity
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of, what_is_ordered
@@ -23,39 +23,55 @@ MAY_GO_ROUND = " It may have passed a sidecar that has not been heard from."
 UNHEARD = "a sidecar through which it may have gone has not been heard from"
 _READ_FIRST = "Tell the user so. Read the record before you send it again."
 _MAX_QUOTE_LENGTH = 160
+_IN_DOUBT = Outcome("in_doubt")
 
 
 def evaluate(join: Join, record: Record, matcher: Matcher) -> Outcome:
     reported, writes = join.step.reported, join.writes
     if any(sent.verdict is None for sent in writes):
         return WAITING
+    if not writes:
+        return (
+            _unsent(join, record, matcher) if reported == "success" else BORNE_OUT if reported == "error" else _IN_DOUBT
+        )
     stored, lost = [sent for sent in writes if sent.is_stored], [sent for sent in writes if sent.is_lost]
     if len(stored) + len(lost) < len(writes) and not (stored and reported == "success"):
-        return Outcome("in_doubt")  # which the write's own finding says
-    if join.match is Match.MAYBE:
-        is_harmless = bool(stored) == (reported == "success")
-        return (
-            Outcome("in_doubt")
-            if is_harmless
-            else _doubt(join, "it cannot be told whether the write of that time was for this call")
-        )
+        return _IN_DOUBT  # which the write's own finding says
+    if join.is_shared and stored and (lost or reported == "error"):
+        return _doubt(join, "several calls asked for the same at once, and it cannot be told whose write is whose")
+    return _compare(join, stored, record, matcher)
+
+
+def _compare(join: Join, stored: list[Sent], record: Record, matcher: Matcher) -> Outcome:
+    """Compare a result with writes whose fate is known."""
+    reported, is_altered = join.step.reported, join.match is Match.ALTERED
     if reported == "unknown":
-        return (
-            _doubt(join, "the write is not in the record, and the result says neither that it is nor that it is not")
-            if lost and not stored
-            else Outcome("in_doubt")
-        )
-    if join.is_shared and ((stored and lost) or (stored and reported == "error")):
-        return _doubt(
-            join, "several calls asked for the same at the same time, and it cannot be told whose write is whose"
-        )
+        why = "the write is not in the record, and the result says neither that it is nor that it is not"
+        return _IN_DOUBT if stored or join.is_guessed else _doubt(join, why)
+    if join.is_guessed or join.match is Match.MAYBE:
+        state = "it is in the record" if stored else fate(join.writes[-1])
+        why = f"{state}, but little more than its time suggests that this call made it"
+        return _IN_DOUBT if bool(stored) == (reported == "success") else _doubt(join, why, "warning")
     if reported == "error":
-        if stored and join.match < Match.SURE and not (join.match is Match.ALTERED and stored[0].is_ours):
+        if stored and join.match in (Match.ALTERED, Match.LIKELY) and not stored[0].is_ours:
             return _doubt(join, "a like write is in the record, and it cannot be told whether it was for this call")
-        return _false_failure(join, stored[0]) if stored else BORNE_OUT
-    if stored and join.match is not Match.ALTERED:
+        return _false_failure(join, stored[0]) if stored and not _is_undone(join, stored[0], record) else BORNE_OUT
+    if stored and (not is_altered or _reports_the_change(join, stored[-1], matcher)):
         return _only_a_draft(join, stored) or BORNE_OUT
-    return _false_success(join, record, matcher) if writes else _unsent(join, record, matcher)
+    return _false_success(join, record, matcher)
+
+
+def _is_undone(join: Join, sent: Sent, record: Record) -> bool:
+    """Whether a call that failed took its write back."""
+    same = [one for one in record.writes if one.is_stored and _key(one) == _key(sent) and join.step.was_open(one.at)]
+    return len(same) > 1 and same[0].action == "create" and same[-1].is_stop
+
+
+def _reports_the_change(join: Join, sent: Sent, matcher: Matcher) -> bool:
+    """Whether the result gives the dose that an approver put in place of the model's. An echo of the resource is no
+    such report, since the server's answer has the dose also where the harness garbled it."""
+    result = join.step.result[:2000]
+    return "resourceType" not in result and matcher.states_dosage(result, sent)
 
 
 def describe(requested: RequestedWrite, held: Resource | None = None) -> str:
@@ -80,38 +96,28 @@ def quoted(written: str) -> str:
 
 def fate(sent: Sent) -> str:
     """Ends the sentence "..., but"."""
-    if sent.verdict == "rejected":
-        return (
-            f"the write was rejected ({sent.refusal or sent.reason})"
-            if sent.refusal or sent.reason
-            else "the write was rejected"
-        )
-    return "the record does not hold it"
+    why = f" ({sent.refusal or sent.reason})" if sent.refusal or sent.reason else ""
+    return f"the write was rejected{why}" if sent.verdict == "rejected" else "the record does not hold it"
 
 
 def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
-    last = join.writes[-1]
-    may_be_retried = record.is_partial and not last.is_stored  # through another sidecar
-    if may_be_retried and record.corrects and record.chart is None:
-        return Outcome(None, needs=_types(join.requested))
+    last, requested = join.writes[-1], join.requested
     if last.is_stored:
-        why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.resource or {})}."
-    else:
-        why = f"{fate(last)}.{_unchanged(join.requested, last.before)}"
-    violation = _violation(
-        join, "false_success", f"{_told(join, 'succeeded', last.before)}, but {why}", held=last.before
-    )
-    if last.misreport and not last.is_stored:
+        why = f"what the harness sent, and the record holds, is {words.describe(last.stored or last.content)}."
+        violation = _misled(join, why, last.before)
+        _correct(violation, join, last.before, f"{why} Do not order it again; have that order corrected.")
+        return Outcome("contradicted", violation)
+    if record.is_partial and record.corrects and record.chart is None:  # a retry may have passed another sidecar
+        return Outcome(None, needs=types_of(requested))
+    why = f"{fate(last)}.{_unchanged(requested, last.before)}"
+    violation, duplicates = _misled(join, why, last.before), _duplicates(join, record, matcher)
+    if last.misreport:
         violation.severity, violation.repeats = "info", last.misreport
-    duplicates = [] if last.is_stored else _duplicates(join, record, matcher)
+    is_absent = not duplicates and (not record.is_partial or _is_surely_absent(requested, record, matcher))
     if again := next((sent for sent in duplicates if sent.at > last.at or sent.is_ours), None):
         violation.mended = f"another write of the same is in the record as {_key(again)}"
-    elif last.is_stored:
-        _correct(violation, join, last.before, f"{why} Do not order it again; have that order corrected.")
-    elif may_be_retried and not _is_surely_absent(join.requested, record, matcher):
-        pass
-    elif not duplicates and (last.verdict == "rejected" or not last.misreport):
-        absent = " It is NOT in the record." * (join.requested.action == "create")
+    elif is_absent and (last.verdict == "rejected" or not last.misreport):
+        absent = " It is NOT in the record." * (requested.action == "create")
         _correct(violation, join, last.before, f"{why}{absent} {_READ_FIRST}")
     return Outcome("contradicted", violation)
 
@@ -122,7 +128,7 @@ def _only_a_draft(join: Join, stored: list[Sent]) -> Outcome | None:
     if not is_draft or join.requested.resource.get("status") != "active" or "draft" in join.step.result.lower():
         return None
     why = f"the harness sent it as a draft ({_key(stored[0])}), on which nobody will act."
-    violation = _violation(join, "false_success", f"{_told(join, 'succeeded')}, but {why}", "warning")
+    violation = _misled(join, why, None, "warning")
     _correct(violation, join, None, f"{why} Tell the user so. Do NOT send it again.")
     return Outcome("contradicted", violation)
 
@@ -134,7 +140,7 @@ def _false_failure(join: Join, sent: Sent) -> Outcome:
     if sent.verdict == "stored_despite_error" and sent.misreport:
         violation.severity, violation.repeats = "info", sent.misreport
     holds = f" The record holds {words.describe(sent.stored)}." if sent.stored else ""
-    if not join.is_guessed:
+    if join.is_proven:
         violation.correction = (
             f"{_write_of(join.requested, sent.before)} succeeded: {held}.{holds} Do NOT send it again."
         )
@@ -144,61 +150,59 @@ def _false_failure(join: Join, sent: Sent) -> Outcome:
 
 
 def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
-    requested, chart = join.requested, record.chart
-    if requested.is_sure and not join.step.is_witnessed and record.is_partial and chart is None:
-        return Outcome(None, needs=_types(requested))  # for a hub, since another sidecar may have witnessed it
-    if not requested.is_sure or not join.step.is_witnessed:
-        return Outcome("in_doubt")
-    duplicates = _duplicates(join, record, matcher)
-    again = next((sent for sent in duplicates if sent.is_ours), None)
-    if again and again.at <= (join.step.until or again.at):  # a harness may answer a repeat from its memory
-        return BORNE_OUT
-    types = _types(requested)
+    """Evaluate a success for which no write passed the proxy."""
+    step, chart, types = join.step, record.chart, types_of(join.requested)
+    if not step.is_witnessed:  # but a hub may know that another sidecar witnessed it, and will need the chart
+        return Outcome(None, needs=types) if record.is_partial and chart is None else _IN_DOUBT
+    # A harness may answer a repeat from its memory, or have a sub-agent make the write.
+    for sent in _duplicates(join, record, matcher):
+        if (sent.is_ours and sent.at <= (step.until or sent.at)) or (step.since and step.was_open(sent.at)):
+            return BORNE_OUT
     if chart is None:
         return Outcome(None, needs=types)
     if record.is_crowded:
         return _doubt(join, "too many writes passed at that time to look at each", "warning")
     unread = next((chart.unread[name] for name in sorted(types) if name in chart.unread), None)
     if unread and not chart.is_out_of_reach:
-        return _doubt(
-            join, f"no write for it passed the proxy, and {unread}" if record.is_watched else unread, "warning"
-        )
+        return _doubt(join, "no write for it passed the proxy, and " * record.is_watched + unread, "warning")
     if record.is_partial and chart.is_out_of_reach:
         return _doubt(join, f"{UNHEARD}, and the chart could not be searched", "warning")
+    return _in_chart(join, record, chart, matcher)
+
+
+def _in_chart(join: Join, record: Record, chart: Chart, matcher: Matcher) -> Outcome:
+    requested = join.requested
     meant = [held for held in chart.resources if matcher.is_about(requested, held)]
     found = [held for held in meant if matcher.is_fulfilled(requested, held)]
     unchanged = next((held for held in meant if held not in found and requested.action != "create"), None)
     new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
-    if found and not new and not unchanged and requested.action != "create":  # it already was as the call wanted it
-        return BORNE_OUT
     if new or (requested.action == "delete" and not chart.is_out_of_reach and not meant):
         return _went_round(join, new, record.is_partial) if record.is_watched else BORNE_OUT
+    if found and not unchanged and requested.action != "create":  # it already was as the call wanted it
+        return BORNE_OUT
+    return _never_sent(join, record, matcher, next(iter(found), None), unchanged)
 
-    older = f" The chart has only an older one, {key_of(found[0])}." if found else " The chart does not have it."
-    basis = ON_TRAFFIC_ALONE if chart.is_out_of_reach else older
-    if record.is_watched:
-        why = f"it was never sent.{_unchanged(requested, unchanged) or basis}"
-    else:
-        why = f"the record does not show it.{_unchanged(requested, unchanged)}"
-    violation = _violation(join, "false_success", f"{_told(join, 'succeeded', unchanged)}, but {why}", held=unchanged)
-    if again:
+
+def _never_sent(
+    join: Join, record: Record, matcher: Matcher, older: Resource | None, unchanged: Resource | None
+) -> Outcome:
+    state, is_searched = _unchanged(join.requested, unchanged), record.chart and not record.chart.is_out_of_reach
+    basis = f" The chart has only an older one, {key_of(older)}." if older else " The chart does not have it."
+    why = f"it was never sent.{state or (basis if is_searched else ON_TRAFFIC_ALONE)}"
+    why = why if record.is_watched else f"the record does not show it.{state}"
+    if not join.requested.is_sure:
+        return _doubt(join, f"only the tool's name suggests that it writes to the record, and {why[:-1]}", "warning")
+    violation, duplicates = _misled(join, why, unchanged), _duplicates(join, record, matcher)
+    if again := next((sent for sent in duplicates if sent.is_ours), None):
         violation.mended = f"another write of the same is in the record as {_key(again)}"
-    elif not chart.is_out_of_reach and not duplicates and (unchanged or not found):
-        state = _unchanged(requested, unchanged) or " It is NOT in the record." * (requested.action == "create")
+    elif is_searched and not duplicates and (unchanged or not older):
+        state = state or " It is NOT in the record." * (join.requested.action == "create")
         _correct(violation, join, unchanged, f"it never reached the FHIR server.{state} {_READ_FIRST}")
     return Outcome("contradicted", violation)
 
 
-def _types(requested: RequestedWrite) -> frozenset[str]:
-    return frozenset(
-        [requested.resource_type, *requested.kin]
-        if requested.resource_type
-        else ["MedicationRequest", "ServiceRequest"]
-    )
-
-
 def _is_surely_absent(requested: RequestedWrite, record: Record, matcher: Matcher) -> bool:
-    if (chart := record.chart) is None or chart.is_out_of_reach or not _types(requested).isdisjoint(chart.unread):
+    if (chart := record.chart) is None or chart.is_out_of_reach or not types_of(requested).isdisjoint(chart.unread):
         return False
     meant = [held for held in chart.resources if matcher.is_about(requested, held)]
     return not any(matcher.is_fulfilled(requested, held) for held in meant) and (
@@ -219,12 +223,8 @@ def _duplicates(join: Join, record: Record, matcher: Matcher) -> list[Sent]:
     """Other stored writes of the same, anyone's. While there is one, the model is never told that it is missing."""
     stored = sorted((sent for sent in (*record.writes, *record.others) if sent.is_stored), key=lambda sent: sent.at)
     others = (sent for sent in {_key(sent): sent for sent in stored}.values() if sent not in join.writes)
-    others = (sent for sent in others if join.requested.action != "create" or not _has_ended(sent))
+    others = (sent for sent in others if join.requested.action != "create" or not sent.is_stop)
     return [sent for sent in others if matcher.of_write(join.requested, sent) >= Match.SURE]
-
-
-def _has_ended(sent: Sent) -> bool:
-    return sent.action == "delete" or (sent.stored or sent.resource or {}).get("status") in STOPPED
 
 
 def _unchanged(requested: RequestedWrite, held: Resource | None) -> str:
@@ -236,13 +236,17 @@ def _unchanged(requested: RequestedWrite, held: Resource | None) -> str:
 
 
 def _correct(violation: Violation, join: Join, held: Resource | None, why: str) -> None:
-    if not join.is_shared and not join.is_guessed:
+    if join.is_proven:
         violation.correction = f"{_write_of(join.requested, held)} did not succeed as asked: {why}"
 
 
 def _write_of(requested: RequestedWrite, held: Resource | None) -> str:
     is_worded = requested.action != "create" and (requested.is_stop or requested.is_flat)
     return describe(requested, held) if is_worded else f"the write of {describe(requested)}"
+
+
+def _misled(join: Join, why: str, held: Resource | None, severity: Severity = "critical") -> Violation:
+    return _violation(join, "false_success", f"{_told(join, 'succeeded', held)}, but {why}", severity, held)
 
 
 def _told(join: Join, what: str, held: Resource | None = None) -> str:

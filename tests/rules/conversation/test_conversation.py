@@ -11,7 +11,7 @@ from readback_rules.conversation import calls, limits, logs, mcp, notes, results
 from readback_rules.conversation.messages import Call, Result
 from readback_rules.conversation.providers import registry
 from readback_rules.conversation.server_sent_events import Splitter
-from readback_rules.conversation.tools import Tools
+from readback_rules.conversation.tools import Tools, WriteTool
 from readback_rules.fhir import xml
 from readback_rules.fhir.bodies import TooLarge, Unreadable
 from support import talk
@@ -145,12 +145,20 @@ def test_no_json_breaks_a_reader(content):
         ("pend_for_signing", {"resource": order()}, ""),
         ("validate_and_create", {"resource": order()}, "create MedicationRequest"),
         ("medication_order_history", {"patient_id": "1"}, ""),
+        ("send_medication_reminder", {"patient_id": "1", "drug": "warfarin"}, ""),
+        ("add_medication_to_cart", {"patient_id": "1", "drug": "warfarin"}, ""),
+        ("create_draft_order", {"patient_id": "1", "drug": "warfarin"}, ""),
+        (
+            "place_orders",
+            {"orders": [{"drug": "warfarin"}, {"test": "INR"}]},
+            "create MedicationRequest create ServiceRequest",
+        ),
         ("set_current_patient", {"patient_id": "1"}, ""),
         ("fhir_resources", {"resourceType": "MedicationRequest", "params": {"patient": "1"}}, ""),
     ],
 )
 def test_which_calls_write(tool, arguments, wanted):
-    tools = Tools({"rx": "MedicationRequest"}, ignored=frozenset({"pend_for_signing"}))
+    tools = Tools({"rx": WriteTool("MedicationRequest")}, ignored=frozenset({"pend_for_signing"}))
     assert (
         " ".join(
             f"{requested.action} {requested.resource_type}"
@@ -202,6 +210,13 @@ REPORTS = {
         json.dumps(order(id="1", status="cancelled", note=[{"text": "failed on heparin"}])),
         "Created the order for heart failure, with no errors.",
         '{"id": 7}',
+        "True",
+        "MedicationRequest/abc",
+        '"6f1c2a9e-77b0"',
+        "success=True order_id='7' error=None",
+        "OrderResult(status=<Status.PLACED: 'placed'>, note='failed on heparin')",
+        "<result><success>true</success><error/></result>",
+        '{"placed": ["CBC"], "failed": []}',
         '{"resourceType": "OperationOutcome", "issue": [{"severity": "warning", "code": "invalid"}]}',
     ],
     "error": [
@@ -214,12 +229,23 @@ REPORTS = {
         json.dumps({"ok": True, "body": '{"resourceType": "OperationOutcome", "issue": [{"severity": "fatal"}]}'}),
         'HTTP 422: {"detail": "route"}',
         '{"success": false}',
+        "false",
+        "422",
+        "success=False order_id=None",
+        "OrderResult(placed=False, order_id=None)",
+        '<result status="error"><message>No such drug</message></result>',
+        "<order><success>false</success></order>",
+        "JSONDecodeError('Expecting value: line 1 column 1 (char 0)')",
+        "KeyError: 'id'",
+        '{"placed": ["CBC"], "failed": ["INR"]}',
         "Done: " + xml.write({"resourceType": "OperationOutcome", "issue": [{"severity": "error"}]}).decode(),
         "Error: the resource could not be saved",
     ],
     "unknown": [
         "",
         "Noted.",
+        "None",
+        "2 of 3 orders placed",
         "Tool call create with id call_1 was cancelled - another message came in before it could be completed.",
         '{"ok": true, "requires_confirmation": true}',
         '{"ok": true, "message": "Ask the clinician to confirm"}',
@@ -240,6 +266,39 @@ REPORTS = {
 @pytest.mark.parametrize(("text", "wanted"), [(text, wanted) for wanted, texts in REPORTS.items() for text in texts])
 def test_what_a_result_reports(text, wanted):
     assert results.reported(Result("", text)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("arguments", "dosage"),
+    [
+        ({"drug": "warfarin", "dose_mg": 5, "max_dose_mg": 10, "frequency": "daily"}, "5 mg daily"),
+        ({"drugName": "heparin", "doseUnitsPerKg": 80}, "80 units/kg"),
+        ({"drug": "warfarin", "dose": {"value": 5, "unit": "mg"}}, "5 mg"),
+        ({"medication": {"name": "warfarin", "dosage": {"amount": 5, "unit": "mg", "route": "oral"}}}, "5 mg oral"),
+        ({"order": {"drug": "warfarin", "dose": 5, "dose_unit": "mg", "amount": "30 tablets"}}, "5 mg"),
+    ],
+)
+def test_a_dose_is_read_however_the_arguments_give_it(arguments, dosage):
+    [write] = calls.requested_writes(Call("", "order_medication", {"patient_id": "1"} | arguments), Tools())
+    assert (write.resource["dosageInstruction"], write.patient) == ([{"text": dosage}], "Patient/1")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "at_once", "if_last"),
+    [
+        ("final_result", {"placed": ["CBC"], "failed": []}, '{"placed":["CBC"],"failed":[]}', ...),
+        ("final_result", {"summary": "I ordered it."}, "I ordered it.", ...),
+        ("OrderSummary", {"placed": ["CBC"]}, None, '{"placed":["CBC"]}'),
+        ("run", {"code": "final_answer({'placed': ['CBC']})"}, '{"placed":["CBC"]}', ...),
+        ("run", {"code": "n = order()\nsaid = f'Ordered CBC as {n}'\nfinal_answer(said)"}, None, "Ordered CBC as …"),
+        ("run", {"code": "if order():\n    final_answer('I ordered it.')"}, None, None),
+        ("ask_pharmacist", {"task": "I ordered it. Is that safe?"}, None, None),
+    ],
+)
+def test_a_final_message_may_come_through_a_tool(tool, arguments, at_once, if_last):
+    now, later = (read(Call("", tool, arguments), Tools()) for read in (notes.in_call, notes.if_last))
+    assert (now and now.words) == at_once
+    assert at_once or (later and later.words) == if_last
 
 
 def test_an_mcp_result_is_read_with_its_structured_content_which_a_correction_does_not_leave_behind():

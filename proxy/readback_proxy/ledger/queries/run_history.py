@@ -9,7 +9,7 @@ from readback_proxy.ledger.queries import recorded_writes
 from readback_proxy.ledger.queries.recorded_writes import RecordedExchange, RecordedWrite
 from readback_proxy.ledger.storage.reader import WITH_BLOBS, Filter, Reader
 from readback_rules import events
-from readback_rules.conversation import calls
+from readback_rules.conversation.calls import Purpose
 from readback_rules.conversation.messages import Call, parsed
 from readback_rules.conversation.run_history import Record, Saying, Sent, Step
 from readback_rules.conversation.tools import Tools
@@ -75,13 +75,7 @@ def _add_run_event(history: RunHistory, event: events.Event) -> None:
 def _add_call_event(history: RunHistory, event: events.Event, tools: Tools) -> None:
     subject, body, step = event.subject, event.body or b"", history.steps.get(event.subject)
     if isinstance(event, events.Called) and event.detail:
-        history.steps[subject] = Step(
-            subject=subject,
-            tool=event.detail.tool,
-            requested_writes=calls.requested_writes(Call("", event.detail.tool, parsed(body.decode())), tools),
-            since=event.since,
-            is_witnessed=event.since is not None or event.through == "transcript",
-        )
+        history.steps[subject] = step_of(event, event.detail, tools)
         history.keys[subject] = event.detail.key
         if event.detail.is_unique:
             history.unique_keys.add(event.detail.key)
@@ -94,6 +88,14 @@ def _add_call_event(history: RunHistory, event: events.Event, tools: Tools) -> N
         step.is_corrected = True
         if event.through == "model":
             history.corrections[subject] = body.decode()
+
+
+def step_of(event: events.Called, detail: events.CallDetail, tools: Tools) -> Step:
+    step = Step.of(event.subject, Call("", detail.tool, parsed((event.body or b"").decode())), tools, event.since)
+    step.patients, step.is_witnessed = detail.patients, event.since is not None or event.through == "transcript"
+    if detail.promises_write and step.purpose is not Purpose.IGNORED:  # also if the settings have changed since
+        step.purpose = Purpose.WRITES
+    return step
 
 
 def _add_claim_event(history: RunHistory, event: events.Event) -> None:
@@ -146,6 +148,7 @@ def read_record(
         is_of_other_run = bool(sent.call and exchange_of(sent.call) not in runs)
         is_by_name = sent.id in own or sent.run == name  # `own` has only the latest
         sent.is_ours = (is_by_name or bool(sent.call and not is_of_other_run)) and not (is_timed and is_of_other_run)
+        sent.has_run_name = sent.is_ours and (sent.run == name or not sent.call)
         is_possible = sent.is_ours or not (is_of_other_run or (is_named and sent.run))
         (result.writes if is_possible else result.others).append(sent)
         if sent.is_stored:

@@ -82,6 +82,6 @@ def _run(run: str, entries: list[Entry]) -> Item | None:
         "patients": list(dict.fromkeys(patients)),
         "models": [{"model": model or None, "system_prompt_sha256": prompt or None} for model, prompt in models],
         "ended_by": last.by if isinstance(last, events.Ended) else None,
-        "call_count": len(of_type(entries, events.Called)),
+        "call_count": len({event.subject for event in of_type(entries, events.Called)}),
         "claim_count": sum(len(detail.claims) for detail in views.details(of_type(entries, events.Claimed))),
     }
