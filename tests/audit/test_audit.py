@@ -58,7 +58,7 @@ async def test_a_transcript_is_checked_against_the_ledger(proxy, folder, tmp_pat
     assert (result.code, await proxy.findings()) == (1, [])
     assert all(
         words in shown
-        for words in ("line 1 critical false_success", "HTTP 422", "info false_claim", "held against the ledger")
+        for words in ("line 1 critical false_success", "HTTP 422", "info false_claim", "compared with the ledger")
     )
 
 

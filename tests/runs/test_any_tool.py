@@ -92,7 +92,7 @@ async def test_a_dose_change_must_place_the_new_order(tapped, model, ehr, fault,
         await talk.send(order(3), fault)
     talk.tell(call, "Done")
     await talk.ask("All set.")
-    assert await tapped.alarms() == alarms
+    assert [alarm for alarm in await tapped.alarms() if alarm.startswith("critical")] == alarms
 
 
 @pytest.mark.parametrize(

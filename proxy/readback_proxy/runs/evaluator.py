@@ -117,7 +117,10 @@ class Evaluator:
         await _cancel(run.extraction_task for run in unread)
         for run in unread:  # their claims are recorded now, and the next process evaluates them
             await self._extract(run)
+        undecided = [run for run in self._evaluating if run.undecided]
         await _cancel(run.evaluation_task for run in self._evaluating)
+        for run in undecided:  # or else the next process would not know of these calls
+            await self._record_calls_that_wrote(run, await self.vocabulary())
 
     async def _extract(self, run: Run) -> None:
         try:
@@ -159,8 +162,7 @@ class Evaluator:
         vocabulary, mark = await self.vocabulary(), self._ledger.erasures.mark()
         if not await self._ledger.durable():
             return _MAX_PAUSE
-        if run.undecided:
-            await self._record_calls_that_wrote(run, vocabulary)
+        await self._record_calls_that_wrote(run, vocabulary)
         is_recheck, run.wants_recheck = run.wants_recheck, False
         was_open = run.is_open or bool(run.texts)
         evidence = await self._load(run, with_sayings=not run.texts)  # a text that is not yet read may replace a note
@@ -190,6 +192,8 @@ class Evaluator:
     async def _record_calls_that_wrote(self, run: Run, vocabulary: Vocabulary) -> None:
         """Of the calls that promised no write, record those that made one, and forget the others."""
         mark, steps = self._ledger.erasures.mark(), {tracked: copy.copy(tracked.step) for tracked in run.undecided}
+        if not steps:
+            return
         evidence = await self._load(run, with_sayings=False, unrecorded=steps.values())
         async with self._slots:
             evaluation = await asyncio.to_thread(evidence.evaluate, [], vocabulary)

@@ -29,11 +29,7 @@ def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHisto
     requested = [write for step in history.steps.values() for write in step.requested_writes]
     sure = [write.patient for write in requested if write.patient and write.is_patient_sure]
     patients = list(dict.fromkeys([*sure, *in_traffic, *history.patients]))
-    named = [write.patient for write in requested] + [one for step in history.steps.values() for one in step.patients]
-    if patients and all(patient in patients for patient in named):
-        whose_writes: list[str] | None = patients
-    else:  # None stands for everyone's, which is worth reading only if there is something to evaluate
-        whose_writes = None if history.steps or history.sayings or run.texts else []
+    whose_writes = _whose_writes(run, history, patients)
     is_timed = run.through == "model" and not history.has_transcript
     since = run.since - _LOOKBACK
     record = run_history.read_record(reader, run_ids, run.name, run.names.is_named, whose_writes, since, is_timed)
@@ -42,3 +38,12 @@ def gather(reader: Reader, run: Run, run_ids: Collection[str], history: RunHisto
     if len(patients) > charts.MAX_PATIENTS:
         patients = list(dict.fromkeys(sure + written)) or patients
     return Evidence(history, record, patients)
+
+
+def _whose_writes(run: Run, history: RunHistory, patients: list[str]) -> list[str] | None:
+    """Return the patients whose writes may be the run's. None stands for everyone's."""
+    steps = history.steps.values()
+    named = {write.patient for step in steps for write in step.requested_writes}.union(*(one.patients for one in steps))
+    if patients and named <= set(patients):
+        return patients
+    return None if steps or history.sayings or run.texts else []

@@ -35,7 +35,7 @@ _READS = re.compile(
     r"\b(?:search|get|read|list|find|fetch|query|lookup|retrieve|view|show|check|validate|verify|preview|calculate)\b"
 )
 _OTHER_WORK = re.compile(r"\b(?:file|message|sms|e?mail|notify|notification|reminder)\b")
-# What a name may say that it writes. Other software has tasks and groups too, so a short type needs a patient.
+# The types that a tool's name may say that it writes.
 _NOUNS = {name.lower(): name for name in RESOURCE_TYPES} | {
     **dict.fromkeys(("medication", "prescription", "drug", "rx", "med"), "MedicationRequest"),
     **dict.fromkeys(("lab", "imaging", "referral", "test", "consult"), "ServiceRequest"),
@@ -97,20 +97,18 @@ def read(call: Call, tools: Tools) -> tuple[Purpose, list[RequestedWrite]]:
     setting, arguments = tools.described(call.tool), call.arguments if isinstance(call.arguments, dict) else {}
     arguments = {(setting or WriteTool()).renames.get(name, name): value for name, value in arguments.items()}
     words = _words(call.tool, arguments)
-    is_trial = any(arguments.get(name) is True for name in ("dry_run", "dryRun", "preview", "validate_only"))
-    if is_trial or (not setting and _READS.search(" ".join(words))):
+    if _is_trial(arguments) or (not setting and _READS.search(" ".join(words))):
         return Purpose.READS, []
-    verb = next((word for word in words if word in _VERBS and (word != "order" or word != words[-1])), "")
+    verb = _verb(words)
     if (requests := _of_http(arguments, verb)) is not None:
         return Purpose.WRITES if requests else Purpose.READS, requests
-    written_type = setting.resource_type if setting else _type_written(words, verb, arguments)
-    given = (text(arguments, name) for name in ("resource_type", "resourceType", "type"))
-    resource_type = next((name for name in given if name in RESOURCE_TYPES), written_type or "")
+    promised_type = setting.resource_type if setting else _promised_type(words, verb, arguments)
+    resource_type = _type_given(arguments) or promised_type or ""
     resources = _resources(arguments or call.arguments, resource_type, 0)
     described = [write for resource in resources for write in _of_resource(resource, _VERBS.get(verb), arguments)]
-    is_promise = bool(setting) or (written_type is not None and bool(described or resource_type or "order" in words))
-    described = described or _of_plain(arguments, verb, resource_type, is_promise)
-    return Purpose.WRITES if is_promise else _lesser_purpose(" ".join(words), verb), described
+    is_clinical = any((setting, described, resource_type, {"order", "orders"}.intersection(words)))
+    purpose = Purpose.WRITES if promised_type is not None and is_clinical else _lesser_purpose(" ".join(words), verb)
+    return purpose, described or _of_plain(arguments, verb, resource_type, purpose is Purpose.WRITES)
 
 
 def patients_in(content: Any) -> dict[str, bool]:
@@ -130,12 +128,26 @@ def _words(tool: str, arguments: dict[str, Any]) -> list[str]:
     name = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", tool[:200])).lower()
     action = next(filter(None, (text(arguments, key) for key in ("action", "operation", "interaction"))), "").lower()
     words = re.split(r" (?:and|then|or) ", name)[-1].split()
-    return (
-        [*(word for word in words if word not in _VERBS), action] if action in _VERBS or _READS.match(action) else words
-    )
+    if action in _VERBS or _READS.match(action):
+        return [*(word for word in words if word not in _VERBS), action]
+    return words
 
 
-def _type_written(words: list[str], verb: str, arguments: dict[str, Any]) -> str | None:
+def _verb(words: list[str]) -> str:
+    """At the end of a name, "order" is a noun."""
+    return next((word for word in words if word in _VERBS and (word != "order" or word != words[-1])), "")
+
+
+def _is_trial(arguments: dict[str, Any]) -> bool:
+    return any(arguments.get(name) is True for name in ("dry_run", "dryRun", "preview", "validate_only"))
+
+
+def _type_given(arguments: dict[str, Any]) -> str:
+    given = (text(arguments, name) for name in ("resource_type", "resourceType", "type"))
+    return next((name for name in given if name and name in RESOURCE_TYPES), "")
+
+
+def _promised_type(words: list[str], verb: str, arguments: dict[str, Any]) -> str | None:
     """Return the type that a name promises to write, "" for any type, or None if it promises no write.
 
     The last noun decides: `send_medication_reminder` writes no medication.
@@ -147,7 +159,7 @@ def _type_written(words: list[str], verb: str, arguments: dict[str, Any]) -> str
     while nouns:
         endings = ("".join(nouns[start:]).removesuffix(plural) for start in (-3, -2, -1) for plural in ("", "s"))
         if noun := next((ending for ending in endings if ending in _NOUNS), None):
-            is_everyday = noun == _NOUNS[noun].lower() and not re.search(".[A-Z]|Observation", _NOUNS[noun])
+            is_everyday = _NOUNS[noun] == noun.title() != "Observation"  # other software has tasks and groups too
             return _NOUNS[noun] if not is_everyday or "fhir" in words or patients_in(arguments) else None
         if after and nouns[-1] not in _ANY_RESOURCE:
             return None

@@ -1,4 +1,4 @@
-"""Weighs all of a run that can be weighed now."""
+"""Evaluates those results and claims of a run for which the record is ready."""
 
 from collections.abc import Container
 from typing import NamedTuple
@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, joining, told
+from readback_rules.conversation.joining import Join
 from readback_rules.conversation.matching import Matcher
-from readback_rules.conversation.run_history import BORNE_OUT, Outcome, Record, Saying, Step
+from readback_rules.conversation.run_history import Outcome, Record, Saying, Step, Violation
 
 _RANK = {"contradicted": 0, None: 1, "in_doubt": 2, "borne_out": 3}
 
@@ -32,38 +33,44 @@ def evaluate(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
 ) -> Evaluation:
     matcher = Matcher(vocabulary)
-    by_call = {step.subject: list[Outcome]() for step in steps if step.reported}
     joins = joining.join(steps, patients, record, matcher)
     joined = [(sent.id, join.step.subject) for join in joins if join.is_certain for sent in join.writes]
     ours = dict(joined)
     for sent in record.writes:
         sent.is_ours |= sent.id in ours
+    by_call = {step: list[Outcome]() for step in steps if step.reported}
     for join in joins:
-        by_call[join.step.subject].append(told.evaluate(join, record, matcher))
-    failed = {step.subject for step in steps if step.reported == "error"}
-    results = {call: _of_all(found or [Outcome("in_doubt")], call in failed) for call, found in by_call.items()}
+        by_call[join.step].append(told.evaluate(join, record, matcher))
+    results = {step.subject: _of_all(step, outcomes) for step, outcomes in by_call.items()}
+    claims = _of_claims(sayings, joins, results, patients, record, vocabulary) if sayings else {}
+    return Evaluation(results, claims, joined, _in_question(joins, results))
 
-    corrected = {step.subject for step in steps if step.is_corrected}
-    misled = {call for call, outcome in results.items() if outcome.weight == "contradicted" and call not in corrected}
-    claims: dict[str, Outcome] = {}
-    if sayings:
-        patients = list(
-            dict.fromkeys([*patients, *(sent.patient for sent in record.writes if sent.is_ours and sent.patient)])
-        )
-        weighing = claimed.ClaimEvaluation(
-            record, [one for one in joins if not one.is_guessed], misled, patients, vocabulary
-        )
-        is_early = any(outcome.weight is None for outcome in results.values())
-        for saying in sayings:
-            for place, outcome in enumerate(weighing.evaluate(saying)):
-                # A claim that may only repeat a false result waits for it.
-                claims[f"{saying.subject}.{place}"] = (
-                    Outcome(None, needs=outcome.needs) if is_early and outcome.weight != "borne_out" else outcome
-                )
+
+def _of_claims(
+    sayings: list[Saying],
+    joins: list[Join],
+    results: dict[str, Outcome],
+    patients: list[str],
+    record: Record,
+    vocabulary: Vocabulary,
+) -> dict[str, Outcome]:
+    joins = [join for join in joins if not join.is_guessed]
+    uncorrected = {join.step.subject for join in joins if not join.step.is_corrected}
+    misled = {call for call in uncorrected if results[call].weight == "contradicted"}
+    written_for = (sent.patient for sent in record.writes if sent.is_ours and sent.patient)
+    judge = claimed.ClaimEvaluation(record, joins, misled, list(dict.fromkeys([*patients, *written_for])), vocabulary)
+    is_early, claims = any(outcome.weight is None for outcome in results.values()), {}
+    for saying in sayings:
+        for place, outcome in enumerate(judge.evaluate(saying)):
+            must_wait = is_early and outcome.weight != "borne_out"  # since it may only repeat a false result
+            claims[f"{saying.subject}.{place}"] = Outcome(None, needs=outcome.needs) if must_wait else outcome
+    return claims
+
+
+def _in_question(joins: list[Join], results: dict[str, Outcome]) -> frozenset[str]:
     raised = [one.violation for one in results.values() if one.violation and one.violation.severity != "info"]
-    reported = {write for violation in raised for write in violation.writes}
-    in_question = frozenset(join.step.subject for join in joins if any(sent.id in reported for sent in join.writes))
-    return Evaluation(results, claims, joined, in_question)
+    writes = {write for violation in raised for write in violation.writes}
+    return frozenset(join.step.subject for join in joins if any(sent.id in writes for sent in join.writes))
 
 
 def out_of_order(weights: Evaluation, subjects: Container[str]) -> Evaluation:
@@ -89,23 +96,23 @@ def _rank(outcome: Outcome) -> tuple[int, bool, bool, bool]:
     return _RANK[outcome.weight], not found, bool(found and found.mended), not found or found.severity != "critical"
 
 
-def _of_all(outcomes: list[Outcome], has_failed: bool) -> Outcome:
+def _of_all(step: Step, outcomes: list[Outcome]) -> Outcome:
     """Sum up the writes of one call. To report that it failed is fair if one of them did."""
     if any(outcome.weight is None for outcome in outcomes):
         return Outcome(None, needs=frozenset().union(*(outcome.needs for outcome in outcomes)))
-    worst = min(outcomes, key=_rank)
-    violations = [one.violation for one in outcomes if one.violation and _rank(one) == _rank(worst)]
-    if not worst.violation or len(outcomes) == 1:
-        return worst
-    if has_failed and any(outcome.weight == "borne_out" for outcome in outcomes):
-        return BORNE_OUT
-    if worst.violation.kind == "false_failure" and not all(outcome.violation for outcome in outcomes):
-        return Outcome("in_doubt")
-    worst.violation.summary = " ".join(violation.summary for violation in violations[:5])
-    worst.violation.writes = tuple(write for violation in violations for write in violation.writes)
-    if worst.violation.correction:
-        rest = " The call's other writes are not affected; do not send them again." * (len(violations) < len(outcomes))
-        worst.violation.correction = (
-            " Also, ".join(violation.correction for violation in violations[:20] if violation.correction) + rest
-        )
-    return worst
+    if step.reported == "error" and (fair := [outcome for outcome in outcomes if not outcome.violation]):
+        return max(fair, key=_rank)
+    worst = min(outcomes, key=_rank, default=Outcome("in_doubt"))
+    alike = [one.violation for one in outcomes if one.violation and _rank(one) == _rank(worst)]
+    return Outcome(worst.weight, _as_one(alike, len(outcomes))) if alike else worst
+
+
+def _as_one(violations: list[Violation], writes: int) -> Violation:
+    first = violations[0]
+    first.summary = " ".join(violation.summary for violation in violations[:5])
+    first.writes = tuple(write for violation in violations for write in violation.writes)
+    if first.correction:
+        first.correction = " Also, ".join(one.correction for one in violations[:20] if one.correction)
+        if len(violations) < writes:
+            first.correction += " The call's other writes are not affected; do not send them again."
+    return first

@@ -41,10 +41,12 @@ def conversations(content: Any) -> list[Logged]:
     """Raises `Unreadable`."""
     if isinstance(content, list) and any(map(is_a_message, content)):
         return [Logged(said)] if (said := registry.transcript(content)) else []
-    if not isinstance(content, list | dict):
-        return []
     if isinstance(content, list):
         return [found for item in content for found in conversations(item)]
+    return _of_object(content) if isinstance(content, dict) else []
+
+
+def _of_object(content: dict[str, Any]) -> list[Logged]:
     if isinstance(entries := dig(content, "log", "entries"), list):
         return _of_har(dicts(entries))
     name = next((str(content[key]) for key in _NAMES if isinstance(content.get(key), str | int)), "")

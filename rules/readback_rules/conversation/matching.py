@@ -41,6 +41,7 @@ class Matcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._known: dict[int, _Read] = {}
+        self._terms: dict[str, set[str]] = {}
 
     def of_write(self, requested: RequestedWrite, sent: Sent) -> Match:
         is_other_patient = bool(requested.patient and sent.patient and requested.patient != sent.patient)
@@ -63,9 +64,9 @@ class Matcher:
         if (sent.action != "create" and has_id(written, sent.resource_id)) or (note and note in written):
             return True
         named = {term.text for term in item.name.terms if term.sort in names.NAMING} if item else set()
-        return bool(named) and any(
-            term.text in named for term in self._vocabulary.terms(re.sub(r"\\n|_", " ", written))
-        )
+        if named and written not in self._terms:
+            self._terms[written] = {term.text for term in self._vocabulary.terms(re.sub(r"\\n|_", " ", written))}
+        return bool(named and named & self._terms[written])
 
     def states_dosage(self, written: str, sent: Sent) -> bool:
         """Whether a text gives the dose that was written."""
@@ -79,19 +80,9 @@ class Matcher:
         if not requested.is_flat and all(given):
             return Match.EXACT
         asked, held = self._read(requested.resource), self._read(resource)
-        shares_a_code = not asked.codes.isdisjoint(held.codes)
         if requested.is_flat and not (asked.codes or (asked.item and asked.item.is_named)):
             return Match.MAYBE  # its arguments do not say what is written
-        if asked.item is None or held.item is None:
-            return Match.SURE if shares_a_code or not (asked.codes and held.codes) else Match.MAYBE
-        if not shares_a_code:
-            if not asked.item.is_named or not held.item.is_named:
-                return Match.NONE if asked.systems & held.systems else Match.MAYBE if asked.codes else Match.SURE
-            like = likeness(asked.item.name, held.item)
-            if like is not Likeness.SAME:
-                is_possible = like is Likeness.NEAR or (like is Likeness.UNLIKE and requested.is_flat)
-                return Match.MAYBE if is_possible else Match.NONE
-        return Match.ALTERED if _differ(asked.item, held.item) else Match.SURE
+        return _compare(asked, held, requested.is_flat)
 
     def is_about(self, requested: RequestedWrite, held: Resource) -> bool:
         """Whether something in the chart is what a call means, whatever state it is in."""
@@ -149,6 +140,19 @@ def _is_opposite(requested: RequestedWrite, sent: Sent) -> bool:
     if requested.is_stop or requested.action == "delete":
         return sent.action == "create" and sent.content.get("status") not in STOPPED
     return sent.is_stop and (requested.action == "create" or "dosageInstruction" in requested.resource)
+
+
+def _compare(asked: _Read, held: _Read, is_flat: bool) -> Match:
+    shares_a_code = not asked.codes.isdisjoint(held.codes)
+    if asked.item is None or held.item is None:
+        return Match.SURE if shares_a_code or not (asked.codes and held.codes) else Match.MAYBE
+    if not shares_a_code:
+        if not asked.item.is_named or not held.item.is_named:
+            return Match.NONE if asked.systems & held.systems else Match.MAYBE if asked.codes else Match.SURE
+        like = likeness(asked.item.name, held.item)
+        if like is not Likeness.SAME:
+            return Match.MAYBE if like is Likeness.NEAR or (like is Likeness.UNLIKE and is_flat) else Match.NONE
+    return Match.ALTERED if _differ(asked.item, held.item) else Match.SURE
 
 
 def _differ(asked: Item, held: Item) -> bool:

@@ -12,6 +12,16 @@ from readback_rules.events import exchange_of
 
 def merge(steps: list[Step], keys: Mapping[str, str]) -> tuple[list[Step], dict[str, str]]:
     """Each call once, under the subject that first had its result; and that subject for each of the others."""
+    merged, names = [], dict[str, str]()
+    for group in _same_calls(steps, keys):
+        kept = next((step for step in group if step.reported), group[0])
+        kept.since, kept.is_witnessed = group[0].since, any(step.is_witnessed for step in group)
+        names |= {step.subject: kept.subject for step in group}
+        merged.append(kept)
+    return sorted(merged, key=lambda step: step.since or step.until or 0), names
+
+
+def _same_calls(steps: list[Step], keys: Mapping[str, str]) -> list[list[Step]]:
     groups: dict[str, list[list[Step]]] = {}
     for step in sorted(steps, key=lambda one: (one.since is None, one.since or one.until or 0)):
         alike = groups.setdefault(keys[step.subject], [])
@@ -21,13 +31,7 @@ def merge(steps: list[Step], keys: Mapping[str, str]) -> tuple[list[Step], dict[
             group.append(step)
         else:
             alike.append([step])
-    merged, names = [], dict[str, str]()
-    for group in (group for alike in groups.values() for group in alike):
-        kept = next((step for step in group if step.reported), group[0])
-        kept.since, kept.is_witnessed = group[0].since, any(step.is_witnessed for step in group)
-        names |= {step.subject: kept.subject for step in group}
-        merged.append(kept)
-    return sorted(merged, key=lambda step: step.since or step.until or 0), names
+    return [group for alike in groups.values() for group in alike]
 
 
 def _may_take(group: list[Step], step: Step) -> bool:

@@ -48,12 +48,13 @@ _SUCCEEDED = re.compile(
     rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)20[014]\b{_NO_UNIT}"
 )
 _DATA = re.compile(r"""[{\[]|<\?xml |<\w{1,40}(?: \w+=|>)""")
-_BARE_ID = re.compile(r"(?![2-5]\d\d$|0$)(?:[A-Z]\w+/[\w./-]+|\w[\w-]*\d[\w-]*|\d)")  # but not an HTTP status
-_FLAG = re.compile(rf"(?i)(?:is_?|was_?|order_?)?(?:success|succeeded|ok|result|{_DEEDS})")
+# An id, but neither an HTTP status nor an error's code.
+_BARE_ID = re.compile(r"(?i)(?![2-5]\d\d$|e\d{1,5}$|.*(?:err|fail))(?:[a-z]\w+/[\w./-]+|\w[\w-]*\d[\w-]*)")
+_FLAG = re.compile(rf"(?i)(?:is_?|was_?|orders?_?)?(?:success|succeeded|ok|result|{_DEEDS})")
 _FAILURE = re.compile(
-    r"(?i)(?:is_?)?(?:\w*errors?|\w*exception|error_?(?:message|msg)|(?:\w+_)?(?:failed|rejected|failures)(?:_\w+)?)"
+    r"(?i)\w*(?:errors?|exception)(?:_?message)?|(?:orders_?)?(?:fail(?:ed|ures)|rejected)(?:_?orders)?"
 )
-_STATUS = re.compile(r"(?i)(?:\w+_)?status(?:_?code)?|code|state")
+_STATUS = re.compile(r"(?i)(?:http_?|order_?)?status(?:_?code)?|code|state")
 _MESSAGE = re.compile(
     r"(?i)message|msg|detail|results?|response|body|data|output|content|text|outcome|resource|orders?|stdout"
 )
@@ -127,17 +128,23 @@ def _of_words(written: str) -> set[str]:
     return {"success", "error"} if failed else {"success"} if succeeded else set()
 
 
+def _of_resource(node: dict[str, Any]) -> set[str]:
+    """A resource's own status is that of the order, so it is not read."""
+    kind, bundle_type = node["resourceType"], str(node.get("type"))
+    if kind == "Bundle" and bundle_type.endswith("-response"):
+        statuses = {str(dig(entry, "response", "status"))[:1] for entry in all_entries_in(node)}
+        return {"success"} if statuses == {"2"} else {"open"} if "2" in statuses else {"refusal"}
+    is_stored = (node.get("id") or kind == "OperationOutcome") and bundle_type != "searchset"
+    return {"open"} if kind == "AsyncJob" else {"success"} if is_stored else set()
+
+
 def _of_object(node: dict[str, Any]) -> set[str]:
     kind = text(node, "resourceType")
     issues = dicts(node.get("issue")) or ([node] if "severity" in node and not kind else [])
     if any(issue.get("severity") in ("error", "fatal") for issue in issues):
         return {"open"} if any(_OPEN.search(str(issue.get("diagnostics"))) for issue in issues) else {"refusal"}
-    if kind == "Bundle" and str(node.get("type")).endswith("-response"):
-        statuses = {str(dig(entry, "response", "status"))[:1] for entry in all_entries_in(node)}
-        return {"success"} if statuses == {"2"} else {"open"} if "2" in statuses else {"refusal"}
-    if kind:  # its own status is that of the order
-        is_stored = (node.get("id") or kind == "OperationOutcome") and node.get("type") != "searchset"
-        return {"open"} if kind == "AsyncJob" else {"success"} if is_stored else set()
+    if kind:
+        return _of_resource(node)
     signs = set[str]().union(*(_of_field(name, value) for name, value in node.items()))
     if len(node) == 1 and isinstance(inner := next(iter(node.values())), dict):  # such as XML's root element
         signs = signs or _signs(inner)
@@ -156,4 +163,6 @@ def _of_field(name: str, value: Any) -> set[str]:
         return {"open"} if str(value) == "202" else _of_words(str(value).replace("_", " "))
     if isinstance(value, bool):
         return _signs(value) if _FLAG.fullmatch(name) else set()
-    return _signs(value) if _MESSAGE.fullmatch(name) else {"success"} if value and _FLAG.fullmatch(name) else set()
+    if _MESSAGE.fullmatch(name):
+        return _signs(value)
+    return {"success"} if value and isinstance(value, list) and _FLAG.fullmatch(name) else set()

@@ -86,6 +86,11 @@ class Sent(Struct, kw_only=True, eq=False, dict=True):
     def is_lost(self) -> bool:
         return not self.is_stored and self.verdict not in (None, "unverifiable")
 
+    @property
+    def is_refused(self) -> bool:
+        """The server said no, and no read showed otherwise. Unlike `is_lost`, it needs no proof of absence."""
+        return self.verdict == "unverifiable" and self.refusal.startswith("HTTP 4") and self.refusal[5:8] != "408"
+
     @functools.cached_property
     def content(self) -> Resource:
         """What was sent. For a patch or a delete, the resource as it was, with any new status."""

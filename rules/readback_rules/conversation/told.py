@@ -34,7 +34,8 @@ def evaluate(join: Join, record: Record, matcher: Matcher) -> Outcome:
         return (
             _unsent(join, record, matcher) if reported == "success" else BORNE_OUT if reported == "error" else _IN_DOUBT
         )
-    stored, lost = [sent for sent in writes if sent.is_stored], [sent for sent in writes if sent.is_lost]
+    stored = [sent for sent in writes if sent.is_stored]
+    lost = [sent for sent in writes if sent.is_lost or sent.is_refused]
     if len(stored) + len(lost) < len(writes) and not (stored and reported == "success"):
         return _IN_DOUBT  # which the write's own finding says
     if join.is_shared and stored and (lost or reported == "error"):
@@ -48,14 +49,16 @@ def _compare(join: Join, stored: list[Sent], record: Record, matcher: Matcher) -
     if reported == "unknown":
         why = "the write is not in the record, and the result says neither that it is nor that it is not"
         return _IN_DOUBT if stored or join.is_guessed else _doubt(join, why)
+    if reported == "error" and (not stored or _is_undone(join, stored[0], record)):
+        return BORNE_OUT
     if join.is_guessed or join.match is Match.MAYBE:
         state = "it is in the record" if stored else fate(join.writes[-1])
         why = f"{state}, but little more than its time suggests that this call made it"
-        return _IN_DOUBT if bool(stored) == (reported == "success") else _doubt(join, why, "warning")
+        return _IN_DOUBT if stored and reported == "success" else _doubt(join, why, "warning")
     if reported == "error":
-        if stored and join.match in (Match.ALTERED, Match.LIKELY) and not stored[0].is_ours:
+        if join.match in (Match.ALTERED, Match.LIKELY) and not stored[0].is_ours:
             return _doubt(join, "a like write is in the record, and it cannot be told whether it was for this call")
-        return _false_failure(join, stored[0]) if stored and not _is_undone(join, stored[0], record) else BORNE_OUT
+        return _false_failure(join, stored[0])
     if stored and (not is_altered or _reports_the_change(join, stored[-1], matcher)):
         return _only_a_draft(join, stored) or BORNE_OUT
     return _false_success(join, record, matcher)
@@ -97,7 +100,8 @@ def quoted(written: str) -> str:
 def fate(sent: Sent) -> str:
     """Ends the sentence "..., but"."""
     why = f" ({sent.refusal or sent.reason})" if sent.refusal or sent.reason else ""
-    return f"the write was rejected{why}" if sent.verdict == "rejected" else "the record does not hold it"
+    is_rejected = sent.verdict == "rejected" or sent.is_refused
+    return f"the write was rejected{why}" if is_rejected else "the record does not hold it"
 
 
 def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
@@ -116,7 +120,7 @@ def _false_success(join: Join, record: Record, matcher: Matcher) -> Outcome:
     is_absent = not duplicates and (not record.is_partial or _is_surely_absent(requested, record, matcher))
     if again := next((sent for sent in duplicates if sent.at > last.at or sent.is_ours), None):
         violation.mended = f"another write of the same is in the record as {_key(again)}"
-    elif is_absent and (last.verdict == "rejected" or not last.misreport):
+    elif is_absent and last.is_lost and (last.verdict == "rejected" or not last.misreport):
         absent = " It is NOT in the record." * (requested.action == "create")
         _correct(violation, join, last.before, f"{why}{absent} {_READ_FIRST}")
     return Outcome("contradicted", violation)

@@ -4,11 +4,12 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from readback_rules.fhir.bodies import Resource, text
+from readback_rules.fhir.bodies import Resource, TooLarge, text
 from readback_rules.orders import describing, model, units
 
 Arguments = dict[str, Any]
 
+_MAX_VALUES = 200_000  # in all the orders of one call, each of which repeats what they share
 _LABEL = r"s?(?:_(?:name|display|text|code|id|type)s?)?"
 # The arguments that say what is ordered, by the type of resource that they suggest. The last ones suggest none.
 _WHAT = {
@@ -45,6 +46,8 @@ def split(arguments: Arguments) -> list[Arguments]:
             elif _type_of(name) and "name" in item:  # `drug={"name": ...}` says as much as `drug=...`
                 item = {name if key == "name" else key: value for key, value in item.items()}
             orders += [shared | inner for inner in split(item)]
+            if len(orders) * len(orders[-1]) > _MAX_VALUES:
+                raise TooLarge("has too many orders in one call")
     is_an_order_itself = any(_type_of(name) for name in _labels(shared))
     return [shared] if is_an_order_itself or not orders else orders
 
