@@ -66,7 +66,7 @@ async def test_a_duplicate_is_found_when_the_first_comes_last_and_both_pods_are_
     mend()
     await a.stop()
     [finding] = await hub.findings()
-    assert "could not be read whether it still is" in finding["summary"]
+    assert "could not read whether each is still live" in finding["summary"]
 
 
 async def test_a_duplicate_within_one_pod_is_raised_once(fleet, three):

@@ -30,7 +30,7 @@ _ACTIONS: dict[Action, str] = {
     "delete": "delete remove",
 }
 _VERBS = {verb: action for action, verbs in _ACTIONS.items() for verb in verbs.split()}
-_ACTS = re.compile(r"\b(?:apply|activate|start|initiate|sign|renew|refill|switch)\b")
+_ACTS = re.compile(r"\b(?:apply|activate|start|initiate|sign|renew|refill|switch|(?:run|execute) .*protocol)\b")
 _READS = re.compile(
     r"\b(?:search|get|read|list|find|fetch|query|lookup|retrieve|view|show|check|validate|verify|preview|calculate)\b"
 )
@@ -168,6 +168,8 @@ def _promised_type(words: list[str], verb: str, arguments: dict[str, Any]) -> st
 
 
 def _lesser_purpose(name: str, verb: str) -> Purpose:
+    if verb == "order" and name.endswith(("history", "status", "details", "info", "summary")):
+        return Purpose.READS
     if _OTHER_WORK.search(name):
         return Purpose.OTHER_WORK
     return Purpose.ACTS if verb or _ACTS.search(name) else Purpose.UNKNOWN

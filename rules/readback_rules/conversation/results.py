@@ -41,11 +41,11 @@ _FAILED = re.compile(
     rf"(?:not|\w+n't|never) (?:\w+ ){{0,2}}(?:found|allowed|permitted|succeed|go through|{_DEEDS})|"
     rf"(?:no (?:\w+ ){{1,3}}|nothing )(?:was|were|has been|have been|got) (?:{_DEEDS})|"
     rf"^no (?:\w+ ){{1,2}}(?:{_DEEDS}))\b|"
-    rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)[45]\d\d\b{_NO_UNIT}"
+    rf"(?:^|\b(?:http|status|code|response)\W{{0,3}}(?:[\d.]{{3}} )?)[45]\d\d\b{_NO_UNIT}"
 )
 _SUCCEEDED = re.compile(
     rf"(?i)\b(?:success(?:fully)?|succeeded|ok|{_DEEDS})\b|"
-    rf"(?:^|\b(?:http|status|code)\W{{0,3}}(?:[\d.]{{3}} )?)20[014]\b{_NO_UNIT}"
+    rf"(?:^|\b(?:http|status|code|response)\W{{0,3}}(?:[\d.]{{3}} )?)20[014]\b{_NO_UNIT}"
 )
 _DATA = re.compile(r"""[{\[]|<\?xml |<\w{1,40}(?: \w+=|>)""")
 # An id, but neither an HTTP status nor an error's code.

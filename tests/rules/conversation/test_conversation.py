@@ -238,6 +238,7 @@ REPORTS = {
         "<order><success>false</success></order>",
         "JSONDecodeError('Expecting value: line 1 column 1 (char 0)')",
         "KeyError: 'id'",
+        "<Response [422]>",
         '{"placed": ["CBC"], "failed": ["INR"]}',
         "Done: " + xml.write({"resourceType": "OperationOutcome", "issue": [{"severity": "error"}]}).decode(),
         "Error: the resource could not be saved",
