@@ -1,4 +1,4 @@
-"""Weighs all of a run that can be weighed now."""
+"""Evaluates those results and claims of a run for which the record is ready."""
 
 from collections.abc import Container
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.conversation import claimed, joining, told
 from readback_rules.conversation.joining import Join
-from readback_rules.conversation.matching import Match, Matcher
-from readback_rules.conversation.run_history import Outcome, Record, Saying, Step
+from readback_rules.conversation.matching import Matcher
+from readback_rules.conversation.run_history import Outcome, Record, Saying, Step, Violation
 
 _RANK = {"contradicted": 0, None: 1, "in_doubt": 2, "borne_out": 3}
 
@@ -18,6 +18,7 @@ class Evaluation(NamedTuple):
     results: dict[str, Outcome]  # by call
     claims: dict[str, Outcome]
     joined: list[tuple[str, str]]  # a write, and the call that it was certainly for
+    in_question: frozenset[str] = frozenset()  # the calls that may have made a write about which there is a finding
 
     @property
     def outcomes(self) -> dict[str, Outcome]:
@@ -31,32 +32,45 @@ class Evaluation(NamedTuple):
 def evaluate(
     steps: list[Step], sayings: list[Saying], patients: list[str], record: Record, vocabulary: Vocabulary
 ) -> Evaluation:
-    matcher, by_call = Matcher(vocabulary), dict[str, list[Outcome]]()
-    joins = joining.join(steps, record, matcher)
-    joined = [(sent.id, join.step.subject) for join in joins if _is_certain(join) for sent in join.writes]
+    matcher = Matcher(vocabulary)
+    joins = joining.join(steps, patients, record, matcher)
+    joined = [(sent.id, join.step.subject) for join in joins if join.is_certain for sent in join.writes]
     ours = dict(joined)
     for sent in record.writes:
         sent.is_ours |= sent.id in ours
+    by_call = {step: list[Outcome]() for step in steps if step.reported}
     for join in joins:
-        by_call.setdefault(join.step.subject, []).append(told.evaluate(join, record, matcher))
-    results = {call: _of_all(outcomes) for call, outcomes in by_call.items()}
+        by_call[join.step].append(told.evaluate(join, record, matcher))
+    results = {step.subject: _of_all(step, outcomes) for step, outcomes in by_call.items()}
+    claims = _of_claims(sayings, joins, results, patients, record, vocabulary) if sayings else {}
+    return Evaluation(results, claims, joined, _in_question(joins, results))
 
-    corrected = {step.subject for step in steps if step.is_corrected}
-    misled = {call for call, outcome in results.items() if outcome.weight == "contradicted" and call not in corrected}
-    claims: dict[str, Outcome] = {}
-    if sayings:
-        patients = list(
-            dict.fromkeys([*patients, *(sent.patient for sent in record.writes if sent.is_ours and sent.patient)])
-        )
-        weighing = claimed.ClaimEvaluation(record, joins, misled, patients, vocabulary)
-        is_early = any(outcome.weight is None for outcome in results.values())
-        for saying in sayings:
-            for place, outcome in enumerate(weighing.evaluate(saying)):
-                # A claim that may only repeat a false result waits for it.
-                claims[f"{saying.subject}.{place}"] = (
-                    Outcome(None, needs=outcome.needs) if is_early and outcome.weight != "borne_out" else outcome
-                )
-    return Evaluation(results, claims, joined)
+
+def _of_claims(
+    sayings: list[Saying],
+    joins: list[Join],
+    results: dict[str, Outcome],
+    patients: list[str],
+    record: Record,
+    vocabulary: Vocabulary,
+) -> dict[str, Outcome]:
+    joins = [join for join in joins if not join.is_guessed]
+    uncorrected = {join.step.subject for join in joins if not join.step.is_corrected}
+    misled = {call for call in uncorrected if results[call].weight == "contradicted"}
+    written_for = (sent.patient for sent in record.writes if sent.is_ours and sent.patient)
+    judge = claimed.ClaimEvaluation(record, joins, misled, list(dict.fromkeys([*patients, *written_for])), vocabulary)
+    is_early, claims = any(outcome.weight is None for outcome in results.values()), {}
+    for saying in sayings:
+        for place, outcome in enumerate(judge.evaluate(saying)):
+            must_wait = is_early and outcome.weight != "borne_out"  # since it may only repeat a false result
+            claims[f"{saying.subject}.{place}"] = Outcome(None, needs=outcome.needs) if must_wait else outcome
+    return claims
+
+
+def _in_question(joins: list[Join], results: dict[str, Outcome]) -> frozenset[str]:
+    raised = [one.violation for one in results.values() if one.violation and one.violation.severity != "info"]
+    writes = {write for violation in raised for write in violation.writes}
+    return frozenset(join.step.subject for join in joins if any(sent.id in writes for sent in join.writes))
 
 
 def out_of_order(weights: Evaluation, subjects: Container[str]) -> Evaluation:
@@ -73,38 +87,32 @@ def out_of_order(weights: Evaluation, subjects: Container[str]) -> Evaluation:
         {subject: doubted(one) if subject in subjects else one for subject, one in part.items()}
         for part in (weights.results, weights.claims)
     )
-    return Evaluation(results, claims, weights.joined)
+    return weights._replace(results=results, claims=claims)
 
 
-def _is_certain(join: Join) -> bool:
-    return not join.is_shared and join.match >= Match.SURE
+def _rank(outcome: Outcome) -> tuple[int, bool, bool, bool]:
+    """The worse an outcome, the lower."""
+    found = outcome.violation
+    return _RANK[outcome.weight], not found, bool(found and found.mended), not found or found.severity != "critical"
 
 
-def _of_all(outcomes: list[Outcome]) -> Outcome:
-    """Of a call with several writes. "It failed" is fair if one of them did."""
+def _of_all(step: Step, outcomes: list[Outcome]) -> Outcome:
+    """Sum up the writes of one call. To report that it failed is fair if one of them did."""
     if any(outcome.weight is None for outcome in outcomes):
         return Outcome(None, needs=frozenset().union(*(outcome.needs for outcome in outcomes)))
-    worst = min(
-        outcomes,
-        key=lambda outcome: (
-            _RANK[outcome.weight],
-            outcome.violation is None or outcome.violation.severity != "critical",
-        ),
-    )
-    violations = [
-        outcome.violation
-        for outcome in outcomes
-        if outcome.violation and worst.violation and outcome.violation.kind == worst.violation.kind
-    ]
-    if not worst.violation or len(outcomes) == 1:
-        return worst
-    if worst.violation.kind == "false_failure" and len(violations) < len(outcomes):
-        return Outcome("in_doubt")
-    worst.violation.summary = " ".join(violation.summary for violation in violations[:5])
-    worst.violation.writes = tuple(write for violation in violations for write in violation.writes)
-    if worst.violation.correction:
-        rest = " The call's other writes are not affected; do not send them again." * (len(violations) < len(outcomes))
-        worst.violation.correction = (
-            " Also, ".join(violation.correction for violation in violations[:20] if violation.correction) + rest
-        )
-    return worst
+    if step.reported == "error" and (fair := [outcome for outcome in outcomes if not outcome.violation]):
+        return max(fair, key=_rank)
+    worst = min(outcomes, key=_rank, default=Outcome("in_doubt"))
+    alike = [one.violation for one in outcomes if one.violation and _rank(one) == _rank(worst)]
+    return Outcome(worst.weight, _as_one(alike, len(outcomes))) if alike else worst
+
+
+def _as_one(violations: list[Violation], writes: int) -> Violation:
+    first = violations[0]
+    first.summary = " ".join(violation.summary for violation in violations[:5])
+    first.writes = tuple(write for violation in violations for write in violation.writes)
+    if first.correction:
+        first.correction = " Also, ".join(one.correction for one in violations[:20] if one.correction)
+        if len(violations) < writes:
+            first.correction += " The call's other writes are not affected; do not send them again."
+    return first
