@@ -41,7 +41,7 @@ pins: .venv/.has-pins
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe kubernetes monitoring fleet)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe frameworks ai-sdk kubernetes monitoring fleet)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'
