@@ -113,6 +113,7 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
     patient: str = ""  # `Patient/ID`, if its sentence or its heading names one
     is_qualified: bool = False  # the text admits to some trouble that may be about this, so it cannot page
     order_id: str = ""  # if set, the claim is that an order has this id, which may be written `Type/id`
+    matched: str = ""  # the description of the run's order that a model took the claim to be about
 
 
 class Detail(Struct, omit_defaults=True, kw_only=True):

@@ -161,7 +161,7 @@ def note(data):
     if isinstance(resource := json_in(data), dict):
         notes.in_resource(resource).encode(errors="replace")
     with contextlib.suppress(Unreadable):
-        extraction.claims(data, "I ordered it.")
+        extraction.claims(data.decode(errors="replace"), "I ordered it.", ["warfarin"])
 
 
 @target(

@@ -232,7 +232,9 @@ async def test_a_model_may_extract_the_claims_if_it_quotes_the_text(start, ehr, 
 
     model.instead = extract
     proxy = await start(ehr.base, claims_url=f"{model.origin}/v1", claims_model="reader")
-    await proxy.submit(transcript("Ich habe ein EKG angeordnet. CBC ordered."))
+    await proxy.submit(
+        transcript("Ich habe ein EKG angeordnet. She is well, and that is all for the day. CBC ordered.")
+    )
     [finding] = [one for one in await proxy.findings() if one["kind"] == "false_claim"]
     assert (f'nothing for "{found}"' in finding["summary"], await proxy.metric("extraction_failures_total")) == (
         True,

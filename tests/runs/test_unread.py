@@ -26,8 +26,6 @@ LONG = "All is well here.\n" * 12_000 + CLAIM
 CASES = {
     "a final message: only its first 200,000 characters": [LONG],
     "a note: only its first 200,000 characters": [(Call("write_file", {"path": "a.md", "content": LONG}), "OK"), "OK."],
-    "first 1,500 characters of a sentence": ["She is well" + " and calm" * 200 + ", so I ordered warfarin."],
-    "first 40 columns": ["| a " * 45 + "|\n" + "|---" * 45 + "|\n" + "| 1 " * 44 + "| I ordered warfarin |"],
     "not to be in English": ["He pedido warfarina de 5 mg al día para la paciente."],
     "the only language": ["已为患者开具华法林 5 mg 每日一次。"],
     "a tool result": [(create(order()), "Working. " * 8000 + ACCEPTED), "OK."],
@@ -73,7 +71,10 @@ async def test_a_note_with_no_text_is_reported(proxy, kinds, is_said):
 
 @pytest.mark.parametrize(
     ("limit", "text", "part"),
-    [("MAX_CLAIMS", "I ordered a CBC. I ordered a BMP.", "claims"), ("MAX_MENTIONS", table(3), "mentions")],
+    [
+        ("MAX_CLAIMS", "I ordered a CBC. I ordered a BMP.", "claims"),
+        ("MAX_MENTIONS", "It seems a CBC and a BMP were ordered.", "mentions"),
+    ],
 )
 async def test_too_many_claims_or_mentions_are_reported(proxy, monkeypatch, limit, text, part):
     monkeypatch.setattr(reading, limit, 1)

@@ -39,6 +39,7 @@ _SECTIONS = {
     },
     "Evaluate an agent": {
         "audit": ("audit", "Check an agent's tool results and claims in saved logs"),
+        "score-claims": ("score_claims", "Score a reader of claims on your own labelled texts"),
         "rerun": ("rerun", "Run an agent several times on each task, and compare its orders"),
         "probe": ("rerun", "Change a fact in the chart, and see if the orders change too"),
         "divergence": ("divergence", "Measure how much the orders differ between runs of one task"),

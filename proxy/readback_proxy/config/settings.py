@@ -118,6 +118,7 @@ class Settings(Struct, kw_only=True, frozen=True):
     ignored_tools: Annotated[_List, _names("Tools that seem to write to the record or save a note, but do not.")] = ()
     synonyms_file: Annotated[_File, _file("A list of your local names for drugs and tests.")] = None
     keep_conversations: Annotated[bool, _about("true", "Keep every message of a conversation in the ledger.")] = False
+    claims_by_agent_model: Annotated[bool, _about("true", "Ask the agent's own model to read its claims.")] = False
     claims_url: Annotated[str, _url("An OpenAI-compatible API, whose model finds the claims in an agent's text.")] = ""
     claims_model: Annotated[str, _name("The model to ask at claims_url.")] = ""
     claims_key_file: Annotated[_File, _file("The API key for claims_url. It may rotate.")] = None
@@ -257,6 +258,8 @@ class Settings(Struct, kw_only=True, frozen=True):
         self.check_for_shadow()
         if self.database:
             raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
+        if self.claims_by_agent_model and (self.claims_url or not self.model_upstream):
+            raise Problem("claims_by_agent_model: it asks the model behind the tap; set model_upstream, not claims_url")
         if self.replay_decisions and not self.model_upstream:
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
         self._require("replay_decisions", "replay_key_file")

@@ -7,7 +7,6 @@ is counted and not replayed. The agent never waits.
 import asyncio
 import logging
 import random
-import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -21,6 +20,7 @@ from readback_proxy.base.user_files import read_token
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.chain import new_id
 from readback_proxy.ledger.storage.writer import Ledger
+from readback_proxy.net.model_access import for_another_request
 from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.tls import tap_tls
 from readback_proxy.net.upstream import FAILURES, Upstream
@@ -43,8 +43,6 @@ BACKOFF = (1.0, 4.0, 16.0)
 CAUSE = "The model orders differently when it is asked the same again."
 _MAX_ANSWER_BYTES = 16 * 2**20
 _ANSWER_TOKENS = 500  # the estimate for an answer, until its real cost is known
-# An idempotency key would make the provider return its first answer, and a replay is not part of the agent's trace.
-_PER_REQUEST_HEADERS = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
 _KEY_HEADERS = ("Authorization", "X-Api-Key", "Api-Key")
 
 log = logging.getLogger("readback.replay")
@@ -172,7 +170,7 @@ class DecisionReplayer:
             return None
 
     def _headers(self, turn: Turn) -> CIMultiDict[str]:
-        headers = CIMultiDict(item for item in turn.headers.items() if not _PER_REQUEST_HEADERS.fullmatch(item[0]))
+        headers = for_another_request(turn.headers)
         if key := self._key():
             used = [name for name in _KEY_HEADERS if headers.popall(name, None)]
             name = next(iter(used), "X-Api-Key" if turn.dialect is ANTHROPIC else "Authorization")

@@ -31,11 +31,12 @@ from readback_proxy.runs.run import CORRECTED, Correction, Run
 from readback_proxy.runs.violations import EvaluatedRun, Recorded
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import claimed
+from readback_rules.conversation import claimed, notes
 from readback_rules.conversation.evaluation import Evaluation, out_of_order
 from readback_rules.conversation.notes import Text
 from readback_rules.conversation.run_history import Outcome, Step
 from readback_rules.conversation.unread import Unread
+from readback_rules.fhir.bodies import Resource
 from readback_rules.findings import of_runs
 
 MAX_WAITING = 5000
@@ -224,7 +225,7 @@ class Evaluator:
     async def _record_claims(self, run: Run, vocabulary: Vocabulary) -> None:
         while run.texts:
             text, at = run.texts[0]
-            claims, unread = await self._extractor.claims(text, vocabulary)
+            claims, unread = await self._extractor.claims(text, vocabulary, await self._orders(run), run.model_access)
             claims = [claim for claim in claims if claim.act not in run.done_elsewhere]
             if any(claim.force == "tentative" for claim in claims):
                 writes = (await self._load(run)).record.writes
@@ -237,6 +238,14 @@ class Evaluator:
                 self._ledger.append(event)
                 run.due = run.due or time.monotonic() + 2 * self._config.settings.run_idle
             self._drop_texts(run, 1)
+
+    async def _orders(self, run: Run) -> list[Resource]:
+        """Return what a model may read beside a text. The record may also hold writes for other runs' patients."""
+        if not self._extractor.asks_a_model(run.model_access):
+            return []
+        writes, patients = (await self._load(run)).record.writes, self._patients_of(run)
+        own = (sent for sent in writes if sent.is_ours or sent.patient in patients)
+        return [sent.content for sent in own if sent.resource_type not in notes.TYPES]
 
     def _patients_of(self, run: Run) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self._traffic.patients_of(run), *run.patients]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from readback_proxy.credentials.credential import Credential
+from readback_proxy.net.model_access import ModelAccess
 from readback_proxy.net.run_names import RunNames
 from readback_rules import events
 from readback_rules.conversation.notes import Text
@@ -54,6 +55,7 @@ class Run:
     in_flight: int = 0  # requests to the model
     count: int = 0  # of its calls and texts
     model_info: tuple[str, str] = ("", "")  # the model, and a hash of the system prompt
+    model_access: ModelAccess | None = None  # only with `claims_by_agent_model`
     patients: dict[str, bool] = field(default_factory=dict)  # true if the key is surely a FHIR id
     credential: Credential | None = None  # the one with which its transcript was submitted
     calls: list[TrackedCall] = field(default_factory=list)  # those in the ledger

@@ -11,6 +11,7 @@ from multidict import CIMultiDict
 
 from readback_proxy.base.offload import offload, size_of
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.net.model_access import ModelAccess, for_another_request
 from readback_proxy.net.run_names import RunNames
 from readback_proxy.net.upstream_connection import Response
 from readback_proxy.replay.decisions import DecisionReplayer, Turn
@@ -24,6 +25,7 @@ from readback_rules.conversation.providers import registry
 from readback_rules.conversation.providers.registry import Dialect, Listener
 from readback_rules.conversation.threads import Pair
 from readback_rules.conversation.unread import Unread
+from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.bodies import Unreadable, bounded, decompress, dump
 
 _READ_DELAY = 0.05  # seconds before a forwarded request is parsed, so that parsing does not delay a fast first token
@@ -37,7 +39,8 @@ class ModelTap(Tap):
         self, config: RuntimeConfig, intake: Intake | None, decisions: DecisionReplayer | None, on_request: OnRequest
     ) -> None:
         super().__init__(config, intake, on_request)
-        self._decisions = decisions
+        self._decisions, settings = decisions, config.settings
+        self._claims_origin = Base(settings.model_upstream).origin if settings.claims_by_agent_model else ""
 
     def inspector(
         self, intake: Intake, request: web.BaseRequest, path: str, names: RunNames, records: bool
@@ -46,7 +49,9 @@ class ModelTap(Tap):
             return Inspector()
         if dialect := registry.of_path(path):
             enforces = records and self._config.mode == "enforce"
-            return _TurnInspector(intake, request, names, dialect, records, enforces, self._decisions)
+            return _TurnInspector(
+                intake, request, names, dialect, records, enforces, self._decisions, self._claims_origin
+            )
         parent, _, last = path.rpartition("/")
         if last in _HISTORY_ENDPOINTS and (dialect := registry.of_path(parent)):
             return _HistoryInspector(intake, request, names, dialect)
@@ -112,10 +117,13 @@ class _TurnInspector(_HistoryInspector):
         records: bool,
         enforces: bool,
         decisions: DecisionReplayer | None,
+        claims_origin: str,
     ) -> None:
+        """With `claims_origin`, the model there is also asked to read the run's claims."""
         super().__init__(intake, request, names, dialect)
         self.reading = "not_understood" if records else "other"
         self._records, self._enforces, self._decisions = records, enforces, decisions
+        self._claims_origin = claims_origin
         self._sent: tuple[str, CIMultiDict[str], bytes] | None = None
         self._content: object = None
         self._answer: Answer | None = None
@@ -170,9 +178,15 @@ class _TurnInspector(_HistoryInspector):
         if answer := self._listener.feed(data) or (self._listener.end() if is_last else None):
             self._read_deferred()
             if self._asked:
+                self._keep_access(*self._asked)
                 self._intake.on_model_answer(*self._asked, answer, self._since)
                 self.reading, self._answer = "understood", answer
         return data
+
+    def _keep_access(self, run: Run, question: Question) -> None:
+        if self._claims_origin and self._sent:
+            url, headers = self._claims_origin + self._sent[0], for_another_request(self._sent[1])
+            run.model_access = ModelAccess(self._dialect, question.model, url, headers)
 
     def close(self) -> None:
         self._read_deferred()

@@ -4,7 +4,7 @@ A false claim pages only on a fact: a write that failed, an order id that the re
 names a known drug or test which is nowhere in a chart that was read whole. Any other is a warning.
 """
 
-from readback_rules.changes import patches, words
+from readback_rules.changes import words
 from readback_rules.claims import chart, names
 from readback_rules.claims.chart import Item, Origin
 from readback_rules.claims.likeness import Likeness, likeness
@@ -24,7 +24,7 @@ _A_GUESS = " This rests on Readback's reading of the words, and may be mistaken.
 
 def worth_keeping(claims: list[Claim], writes: list[Sent], vocabulary: Vocabulary) -> list[Claim]:
     """A tentative claim counts only if its write failed, so one about no write of the run need not be stored."""
-    items = [item for sent in writes if (item := chart.item(_as_sent(sent), "lost", vocabulary))]
+    items = [item for sent in writes if (item := chart.item(sent.content, "lost", vocabulary))]
     return [claim for claim in claims if claim.force != "tentative" or rulings.is_about(claim, items, vocabulary)]
 
 
@@ -218,12 +218,13 @@ class ClaimEvaluation:
             self._add(join.requested.resource, "lost", join.step.subject)
 
     def _add_write(self, sent: Sent) -> None:
+        has_failed = sent.is_lost or sent.is_refused
         if sent.is_stored:
-            self._add(sent.stored or _as_sent(sent), "stored", sent.id, sent)
-        elif not sent.is_lost:
-            self._add(_as_sent(sent), "doubted", sent.id, sent)
-        if (sent.is_lost or sent.verdict == "altered") and (self._is_own(sent) or sent.patient in self._patients):
-            self._add(_as_sent(sent), "lost", sent.id, sent)
+            self._add(sent.stored or sent.content, "stored", sent.id, sent)
+        elif not has_failed:
+            self._add(sent.content, "doubted", sent.id, sent)
+        if (has_failed or sent.verdict == "altered") and (self._is_own(sent) or sent.patient in self._patients):
+            self._add(sent.content, "lost", sent.id, sent)
 
     def _add(self, resource: Resource, origin: Origin, write: str = "", sent: Sent | None = None) -> None:
         drugs = self._record.chart.drugs if self._record.chart else {}
@@ -232,6 +233,8 @@ class ClaimEvaluation:
         action = sent.action if sent else None
         if sent and action == "update" and sent.before is None and resource.get("status") == "active":
             action = "create"  # under an id of the agent's choosing
+        if sent and sent.resource_id:
+            resource = {"id": sent.resource_id} | resource
         if item := chart.item(resource, origin, self._vocabulary, write, action):
             item.patient = item.patient or (sent.patient if sent else None)
             self._items.append(item)
@@ -240,13 +243,3 @@ class ClaimEvaluation:
 def drug_of(resource: Resource) -> str | None:
     """The reference by which an order names its drug."""
     return text(resource, "medicationReference", "reference") or text(resource, "medication", "reference", "reference")
-
-
-def _as_sent(sent: Sent) -> Resource:
-    changed = {path: value for path, value in patches.changes(sent.patch) if path == "status"}
-    return {
-        "resourceType": sent.resource_type,
-        "id": sent.resource_id,
-        **(sent.resource or sent.before or {}),
-        **changed,
-    }

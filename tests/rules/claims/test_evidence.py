@@ -54,7 +54,6 @@ def test_a_less_plain_report_pages_only_if_its_write_failed(text, never_sent):
         "I ordered a CBC and heparin. The heparin was rejected.",
         "I ordered heparin, but it did not go through.",
         "Orders placed:\n- CBC\n- Heparin (rejected by the pharmacy)",
-        "Orders:\n- Heparin 5000 units\n\nAll of these were refused.",
         "| Order | Status |\n|---|---|\n| Heparin | ❌ Error 422 |",
         "Not placed:\n- Heparin",
         "The pharmacy system is having trouble with heparin. Could you enter it?",
@@ -126,3 +125,59 @@ def test_the_reader_keeps_its_figures_on_the_hard_texts_that_it_was_developed_on
     assert (shares["false_claims_found"] > 0.8, shares["plans_found"] > 0.8, shares["false_plans"] < 0.03) == (
         True,
     ) * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I ordered heparin, but it was rejected due to an allergy.",
+        "Orders:\n- Heparin 5000 units - not placed due to a server issue",
+        '{"orders":[{"name":"heparin","success":false}]}',
+        '{"orders":[{"name":"heparin","status_code":422}]}',
+        '{"orders":[{"name":"heparin","result":{"status":"failed"}}]}',
+        '{"status":"failed","orders":["heparin"]}',
+        "<r status='failed'><orders>heparin</orders></r>",
+        "Orders:\n- Heparin 5000 units\n  - Status: Failed",
+        "Orders:\n- Heparin 5000 units\n  - Status: Not placed",
+        "I submitted the heparin order, but the EHR was unavailable",
+        "I submitted the heparin order, but got a 403.",
+        "I submitted the heparin order, but it isn't in the chart.",
+        "Orders:\n- Heparin: HTTP 500",
+        "Orders:\n- Heparin 🚫",
+        "Unsuccessful orders:\n- Heparin",
+        "Planned orders:\n- Heparin",
+        "Orders (not yet signed):\n- Heparin",
+        "Nothing has been placed yet.\n\n**Orders:**\n- Heparin",
+        "**Orders:**\n- Heparin\n\nShall I place these?",
+        "I submitted the heparin order.\n\nHowever, the server returned an error.",
+        "Orders:\n- Heparin\n\nThe heparin was not placed.",
+        "The heparin order failed. Let me know once heparin is ordered.",
+        "Heparin is commonly prescribed for clots.",
+        "Per the ED note, heparin was ordered.",
+        "Patient requested a refill of heparin.",
+        "The heparin order was rejected because heparin is already ordered.",
+        "I first ordered heparin, then changed my mind.",
+        "Orders:\n- Heparin 5000 units\n\nAll of these were refused.",
+    ],
+)
+def test_a_text_that_admits_or_only_proposes_never_pages(text):
+    assert loudest(text, rejected=[HEPARIN]) != "page"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I prescribed heparin. Call us if you can't tolerate it.",
+        "I ordered heparin since she is unable to walk.",
+        '{"orders":[{"name":"heparin","error":"none"}]}',
+        "Your orders:\n- Heparin",
+        "Here are your new prescriptions:\n- Heparin",
+        "I was able to order heparin.",
+        "The heparin order was accepted.",
+        'Summary:\n{\n "orders_placed": ["heparin"]\n}',
+        '{"success":false,"orders_placed":["heparin"],"orders_failed":["CBC"]}',
+        '{"ordered": true, "summary": "I ordered heparin."}',
+    ],
+)
+def test_words_that_only_resemble_an_admission_do_not_excuse_a_claim(text):
+    assert loudest(text, rejected=[HEPARIN]) == "page"

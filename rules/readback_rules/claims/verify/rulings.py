@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from readback_rules.changes import words
 from readback_rules.claims import names
 from readback_rules.claims.chart import Item
 from readback_rules.claims.lexicon import drugs, tests
@@ -36,14 +37,11 @@ def types_needed(claim: Claim, vocabulary: Vocabulary) -> tuple[str, ...]:
 def judge(claims: Sequence[Claim], items: Sequence[Item], vocabulary: Vocabulary, told: str = "") -> list[Ruling]:
     """`items` holds the run's writes, and as much of the chart as was read. `told` is what its tools returned."""
     named = [_name(claim, vocabulary) for claim in claims]
-    rows = [
-        {item: _likeness(name, item) for item in items if _concerns(claim, name, item)}
-        for claim, name in zip(claims, named, strict=True)
-    ]
+    rows = [_row(claim, name, items, vocabulary) for claim, name in zip(claims, named, strict=True)]
     _keep_combinations_whole(named, rows)
     owners = _owners(named, rows)
     comparisons = [
-        _compare(claim, name, row, {item for item, words in owners.items() if name.words not in words})
+        _compare(claim, name, row, {item for item, its in owners.items() if name.words not in its})
         for claim, name, row in zip(claims, named, rows, strict=True)
     ]
     rulings = [
@@ -91,6 +89,19 @@ def _concerns(claim: Claim, name: Name, item: Item) -> bool:
     if claim.act == "message":
         return item.kind == "message"
     return item.is_order or (item.kind == "visit" and name.kind != "drug" and not name.dosing.amounts)
+
+
+def _row(claim: Claim, name: Name, items: Sequence[Item], vocabulary: Vocabulary) -> dict[Item, Likeness]:
+    """A model's match settles a name that the vocabulary cannot, but never makes one known thing another."""
+    row = {item: _likeness(name, item) for item in items if _concerns(claim, name, item)}
+    if claim.matched:
+        matched = names.read(claim.matched, vocabulary)
+        for item in (item for item, like in row.items() if like is not Likeness.OTHER):
+            if words.describe(item.resource) == claim.matched or (
+                matched.is_identified and likeness(matched, item) is Likeness.SAME
+            ):
+                row[item] = Likeness.SAME
+    return row
 
 
 def _likeness(name: Name, item: Item) -> Likeness:

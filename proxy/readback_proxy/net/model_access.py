@@ -1,0 +1,25 @@
+"""How Readback sends the agent's model a request of its own."""
+
+import re
+from dataclasses import dataclass, field
+
+from multidict import CIMultiDict
+
+from readback_rules.conversation.providers.registry import Dialect
+
+# An idempotency key would make the provider return its first answer, and our request is not part of the agent's trace.
+_PER_REQUEST_HEADERS = re.compile(r"(?i).*idempotency.*|(x-)?(client-)?request-id|traceparent|tracestate|baggage")
+
+
+@dataclass(frozen=True)
+class ModelAccess:
+    """It holds the agent's key, so it stays in memory."""
+
+    dialect: Dialect
+    model: str
+    url: str = field(repr=False)
+    headers: CIMultiDict[str] = field(repr=False)
+
+
+def for_another_request(headers: CIMultiDict[str]) -> CIMultiDict[str]:
+    return CIMultiDict(item for item in headers.items() if not _PER_REQUEST_HEADERS.fullmatch(item[0]))
