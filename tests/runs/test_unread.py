@@ -73,7 +73,7 @@ async def test_a_note_with_no_text_is_reported(proxy, kinds, is_said):
     ("limit", "text", "part"),
     [
         ("MAX_CLAIMS", "I ordered a CBC. I ordered a BMP.", "claims"),
-        ("MAX_MENTIONS", "It seems a CBC and a BMP were ordered.", "mentions"),
+        ("MAX_MENTIONS", "## History\nA CBC was ordered. A BMP was ordered.", "mentions"),
     ],
 )
 async def test_too_many_claims_or_mentions_are_reported(proxy, monkeypatch, limit, text, part):

@@ -104,7 +104,7 @@ class RunRegistry:
 
     def end(self, run: Run, by: Literal["answer", "transcript", "silence", "stop"]) -> None:
         if self._open.pop(run.id, None):
-            if run.last_words and by == "silence":
+            if run.last_words and by in ("silence", "stop"):
                 self._evaluator.extract_claims(run, run.last_words[1])
             run.last_words = None
             run.is_open, run.ended, run.wants_recheck = False, time.monotonic(), True
