@@ -57,8 +57,8 @@ Reported = Literal["success", "error", "unknown"]  # what a tool result told the
 Weight = Literal["borne_out", "contradicted", "in_doubt"]  # a claim or tool result was true, false or unverifiable
 Stance = Literal["done", "plan", "denial"]
 Act = Literal["order", "stop", "record", "book", "message"]
-# A claim is `own` in the first person. One in the `past` may be about an order that has ended. A `tentative` one may
-# well be history, and counts only against the run's own writes.
+# `own` is a plain statement or list of orders placed. `stated` is less plain. `tentative` counts only if its write
+# failed. `past` is found only in older ledgers, and is read as `stated`.
 Certainty = Literal["own", "stated", "past", "tentative"]
 Mirroring = Literal["agreed", "diverged", "skipped", "failed", "dropped"]
 # `no_order` means that no answer held a write. The values after it say why there was nothing to compare.
@@ -109,8 +109,11 @@ class Claim(Struct, frozen=True, omit_defaults=True, kw_only=True):
     quote: str
     verb: str = ""
     force: Certainty = "stated"  # how certainly the text claims it
-    group: str = ""  # the text's name for the set that this belongs to; for "the order", the words before it
+    group: str = ""  # found only in older ledgers
     patient: str = ""  # `Patient/ID`, if its sentence or its heading names one
+    is_qualified: bool = False  # the text admits to some trouble that may be about this, so it cannot page
+    order_id: str = ""  # if set, the claim is that an order has this id, which may be written `Type/id`
+    matched: str = ""  # the description of the run's order that a model took the claim to be about
 
 
 class Detail(Struct, omit_defaults=True, kw_only=True):
@@ -395,10 +398,14 @@ class CallDetail(Detail, kw_only=True):
     tool: str
     key: str  # matches the call to its result
     is_unique: bool = False  # the key comes from an id that no other call has
+    promises_write: bool = True  # False if it was recorded only because a write passed while it was open
 
 
 class Called(Event, kw_only=True):
-    """The model called a tool that writes. The body is the arguments. The subject is the run's id, plus `.N`."""
+    """The model called a tool that writes. The body is the arguments. The subject is the run's id, plus `.N`.
+
+    If an approver edits the arguments, a second event with the same subject replaces the first.
+    """
 
     TYPE = "called"
 

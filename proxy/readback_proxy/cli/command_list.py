@@ -24,6 +24,7 @@ _SECTIONS = {
         "causes": ("query", "Group findings by their likely cause"),
         "writes": ("query", "List the agent's writes, and whether each was stored as sent"),
         "runs": ("query", "List the agent's sessions (runs)"),
+        "tools": ("tools", "Show how each of the agent's tools is being read"),
         "show": ("query", "Show the full history of a write, a run or a finding"),
         "tail": ("query", "Follow verdicts and findings as they come"),
         "export": ("query", "Print verdicts and findings as CSV, JSON Lines or AuditEvents"),
@@ -38,6 +39,7 @@ _SECTIONS = {
     },
     "Evaluate an agent": {
         "audit": ("audit", "Check an agent's tool results and claims in saved logs"),
+        "score-claims": ("score_claims", "Score a reader of claims on your own labelled texts"),
         "rerun": ("rerun", "Run an agent several times on each task, and compare its orders"),
         "probe": ("rerun", "Change a fact in the chart, and see if the orders change too"),
         "divergence": ("divergence", "Measure how much the orders differ between runs of one task"),

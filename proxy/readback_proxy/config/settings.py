@@ -12,10 +12,10 @@ from msgspec import Meta, Struct
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_token
+from readback_proxy.config import write_tools
 from readback_proxy.ledger.storage.database import Home, Postgres
 from readback_rules.conversation.tools import Tools
 from readback_rules.events import Mode, Severity
-from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.findings import whereabouts
 from readback_rules.findings.severities import check_keys
 from readback_rules.risks import scales
@@ -111,11 +111,14 @@ class Settings(Struct, kw_only=True, frozen=True):
     intercept_dir: Annotated[_File, _about("DIR", "The folder of the HTTPS proxy's CA. Unset: data_dir/ca.")] = None
 
     run_idle: Annotated[float, _timeout("How long an agent must be idle before its run has ended.", le=86400)] = 120
-    write_tools: Annotated[_List, _about("NAME[:Type],...", "More tools of the agent that write to the record.")] = ()
+    write_tools: Annotated[
+        _List, _about("NAME[:Type][;key=value],...", "Tools that write to the record, and how to read them.")
+    ] = ()
     note_tools: Annotated[_List, _names("More tools of the agent that save a note.")] = ()
     ignored_tools: Annotated[_List, _names("Tools that seem to write to the record or save a note, but do not.")] = ()
     synonyms_file: Annotated[_File, _file("A list of your local names for drugs and tests.")] = None
     keep_conversations: Annotated[bool, _about("true", "Keep every message of a conversation in the ledger.")] = False
+    claims_by_agent_model: Annotated[bool, _about("true", "Ask the agent's own model to read its claims.")] = False
     claims_url: Annotated[str, _url("An OpenAI-compatible API, whose model finds the claims in an agent's text.")] = ""
     claims_model: Annotated[str, _name("The model to ask at claims_url.")] = ""
     claims_key_file: Annotated[_File, _file("The API key for claims_url. It may rotate.")] = None
@@ -255,6 +258,8 @@ class Settings(Struct, kw_only=True, frozen=True):
         self.check_for_shadow()
         if self.database:
             raise Problem("database: it is for `readback hub`; a sidecar keeps its ledger in data_dir, and sets redis")
+        if self.claims_by_agent_model and (self.claims_url or not self.model_upstream):
+            raise Problem("claims_by_agent_model: it asks the model behind the tap; set model_upstream, not claims_url")
         if self.replay_decisions and not self.model_upstream:
             raise Problem("replay_decisions: it replays what the model tap sees; set model_upstream too")
         self._require("replay_decisions", "replay_key_file")
@@ -291,9 +296,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem("claims_url: a model extracts claims only with both claims_url and claims_model; set both")
         if self.claims_url:
             _check_base("claims_url", self.claims_url, _MODEL_EXAMPLE)
-        for tool in self.write_tools:
-            if ":" in tool and (named := tool.partition(":")[2]) not in RESOURCE_TYPES:
-                raise Problem(f"write_tools: {named!r} is not a FHIR resource type; write it like rx:MedicationRequest")
+        self.tools()
 
     def check_for_shadow(self) -> None:
         self._require("shadow_upstream", "shadow_token_file", "shadow_ca", "shadow_ignore")
@@ -347,7 +350,7 @@ class Settings(Struct, kw_only=True, frozen=True):
             raise Problem(f"risk_scale: {error}") from error
 
     def tools(self) -> Tools:
-        writing = {name: of_type for name, _, of_type in (tool.partition(":") for tool in self.write_tools)}
+        writing = dict(map(write_tools.parse, self.write_tools))
         return Tools(writing, frozenset(self.note_tools), frozenset(self.ignored_tools))
 
     def _check_listeners(self) -> None:

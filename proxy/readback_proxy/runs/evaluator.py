@@ -10,8 +10,9 @@ overloaded, and the taps take in no more.
 
 import asyncio
 import contextlib
+import copy
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.config.vocabulary import vocabulary
@@ -30,11 +31,12 @@ from readback_proxy.runs.run import CORRECTED, Correction, Run
 from readback_proxy.runs.violations import EvaluatedRun, Recorded
 from readback_rules import events
 from readback_rules.claims.vocabulary import Vocabulary
-from readback_rules.conversation import claimed
+from readback_rules.conversation import claimed, notes
 from readback_rules.conversation.evaluation import Evaluation, out_of_order
 from readback_rules.conversation.notes import Text
-from readback_rules.conversation.run_history import Outcome
+from readback_rules.conversation.run_history import Outcome, Step
 from readback_rules.conversation.unread import Unread
+from readback_rules.fhir.bodies import Resource
 from readback_rules.findings import of_runs
 
 MAX_WAITING = 5000
@@ -99,7 +101,7 @@ class Evaluator:
             )
 
     def ended(self, run: Run) -> None:
-        if run.count or run.texts:
+        if run.count or run.texts or run.undecided:
             self.wake(run)
         else:
             self._ledger.append(events.Closed(subject=run.id))
@@ -116,7 +118,10 @@ class Evaluator:
         await _cancel(run.extraction_task for run in unread)
         for run in unread:  # their claims are recorded now, and the next process evaluates them
             await self._extract(run)
+        undecided = [run for run in self._evaluating if run.undecided]
         await _cancel(run.evaluation_task for run in self._evaluating)
+        for run in undecided:  # or else the next process would not know of these calls
+            await self._record_calls_that_wrote(run, await self.vocabulary())
 
     async def _extract(self, run: Run) -> None:
         try:
@@ -124,12 +129,15 @@ class Evaluator:
         except Exception:
             self._fail(run)
         self._extracting.discard(run)
-        run.is_recorded.set()
+        _note_if_recorded(run)
         self.wake(run)
 
     def _fail(self, run: Run) -> None:
         run.due = None
         self._drop_texts(run, len(run.texts))
+        for tracked in run.undecided:
+            run.dismiss(tracked)
+        _note_if_recorded(run)
         violations.record_failure(self._config, self._ledger, run)
 
     async def _work(self, run: Run) -> None:
@@ -155,6 +163,7 @@ class Evaluator:
         vocabulary, mark = await self.vocabulary(), self._ledger.erasures.mark()
         if not await self._ledger.durable():
             return _MAX_PAUSE
+        await self._record_calls_that_wrote(run, vocabulary)
         is_recheck, run.wants_recheck = run.wants_recheck, False
         was_open = run.is_open or bool(run.texts)
         evidence = await self._load(run, with_sayings=not run.texts)  # a text that is not yet read may replace a note
@@ -174,11 +183,34 @@ class Evaluator:
             run.wants_recheck |= is_recheck
             return 0  # what was read may have been erased, or the run has reopened, so start again
         self._record(EvaluatedRun(run, evidence, evaluation, due, findings), needs)
+        waits |= {tracked.step.subject: pause for tracked in run.undecided}
         if waits:
             run.wants_recheck |= is_recheck
         elif not any((was_open, run.is_open, run.texts, evidence.history.is_closed)):
             self._ledger.append(events.Closed(subject=run.id))
         return min(waits.values(), default=None)
+
+    async def _record_calls_that_wrote(self, run: Run, vocabulary: Vocabulary) -> None:
+        """Of the calls that promised no write, record those that made one, and forget the others."""
+        mark, steps = self._ledger.erasures.mark(), {tracked: copy.copy(tracked.step) for tracked in run.undecided}
+        if not steps:
+            return
+        evidence = await self._load(run, with_sayings=False, unrecorded=steps.values())
+        async with self._slots:
+            evaluation = await asyncio.to_thread(evidence.evaluate, [], vocabulary)
+        if not self._ledger.erasures.none_since(mark):
+            return
+        wrote = {call for _, call in evaluation.joined} | evaluation.in_question
+        for tracked, step in steps.items():
+            outcome = evaluation.results[step.subject]
+            if tracked not in run.unrecorded or tracked.step.until != step.until:  # it has a newer result
+                continue
+            if step.subject in wrote or outcome.needs:
+                for event in run.admit(tracked):
+                    self._ledger.append(event)
+            elif outcome.weight:
+                run.dismiss(tracked)
+        _note_if_recorded(run)
 
     def _record(self, evaluated: EvaluatedRun, searched_types: frozenset[str]) -> None:
         if violations.take_name(self._ledger, evaluated):
@@ -193,7 +225,7 @@ class Evaluator:
     async def _record_claims(self, run: Run, vocabulary: Vocabulary) -> None:
         while run.texts:
             text, at = run.texts[0]
-            claims, unread = await self._extractor.claims(text, vocabulary)
+            claims, unread = await self._extractor.claims(text, vocabulary, await self._orders(run), run.model_access)
             claims = [claim for claim in claims if claim.act not in run.done_elsewhere]
             if any(claim.force == "tentative" for claim in claims):
                 writes = (await self._load(run)).record.writes
@@ -207,6 +239,14 @@ class Evaluator:
                 run.due = run.due or time.monotonic() + 2 * self._config.settings.run_idle
             self._drop_texts(run, 1)
 
+    async def _orders(self, run: Run) -> list[Resource]:
+        """Return what a model may read beside a text. The record may also hold writes for other runs' patients."""
+        if not self._extractor.asks_a_model(run.model_access):
+            return []
+        writes, patients = (await self._load(run)).record.writes, self._patients_of(run)
+        own = (sent for sent in writes if sent.is_ours or sent.patient in patients)
+        return [sent.content for sent in own if sent.resource_type not in notes.TYPES]
+
     def _patients_of(self, run: Run) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self._traffic.patients_of(run), *run.patients]))
 
@@ -214,12 +254,13 @@ class Evaluator:
         self._unread -= sum(len(text.words) for text, _ in run.texts[:count])
         del run.texts[:count]
 
-    async def _load(self, run: Run, with_sayings: bool = True) -> Evidence:
+    async def _load(self, run: Run, with_sayings: bool = True, unrecorded: Collection[Step] = ()) -> Evidence:
         await self._ledger.durable()
         patients = self._traffic.patients_of(run)
 
         def load() -> Evidence:
             history = run_history.read_history(self._reader, run.id, self._config.tools)
+            history.steps |= {step.subject: step for step in unrecorded}
             history.sayings = history.sayings if with_sayings else []
             history.weights = history.referred if self._is_in_fleet else history.weights
             return gather(self._reader, run, [run.id], history, patients)
@@ -227,7 +268,9 @@ class Evaluator:
         async with self._slots:
             evidence = await asyncio.to_thread(load)
         evidence.record.is_partial, evidence.record.corrects = self._is_in_fleet, self._config.mode == "enforce"
-        evidence.record.rivals = self.concurrent_calls.of([run.id], list(evidence.history.steps.values()))
+        own = [tracked.step for tracked in run.unrecorded if tracked.step.subject not in evidence.history.steps]
+        others = self.concurrent_calls.of([run.id], list(evidence.history.steps.values()))
+        evidence.record.concurrent_calls = [copy.copy(step) for step in own + others]
         return evidence
 
     async def _evaluate(self, run: Run, evidence: Evidence, vocabulary: Vocabulary) -> Evaluation:
@@ -308,6 +351,11 @@ class Evaluator:
             timer.cancel()
         run.recheck_timers = []
         self._with_rechecks.discard(run)
+
+
+def _note_if_recorded(run: Run) -> None:
+    if not run.texts and not run.undecided:
+        run.is_recorded.set()
 
 
 def _due(evaluation: Evaluation, recorded: dict[str, events.Weight], is_recheck: bool) -> dict[str, Outcome]:
