@@ -256,3 +256,18 @@ async def test_the_command_shows_how_each_tool_is_read(tapped, model, folder):
     assert (strange["writes_joined"], strange["results"]["unknown"], strange["argument_names"]) == (1, 1, ["rxo1"])
     shown = (await readback("tools", "--data-dir", folder)).out
     assert ("orm;success=WORDS" in shown, "warfarin" in shown) == (True, False)
+
+
+@pytest.mark.parametrize(("faults", "alarms"), [(("none", "reject"), GUESS), ((None, "none"), [])])
+async def test_another_patients_write_never_pages_a_call_that_gives_a_record_number(tapped, model, faults, alarms):
+    call = Call("create_medication_request", WARFARIN | {"patient_id": "MRN77"})
+    anothers = ANOTHERS if faults[0] else order(2, subject=ANOTHERS["subject"])
+    writes = [(resource, fault) for resource, fault in zip((order(), anothers), faults, strict=True) if fault]
+    await play(Talk(tapped, model, run=None), call, writes, "Done")
+    assert await tapped.alarms() == alarms
+
+
+async def test_a_refused_order_is_not_taken_for_a_retry_of_a_stored_one_that_it_resembles(tapped, model):
+    plain, enhanced = (lab() | {"code": {"text": name}} for name in ("CT head", "CT head with contrast"))
+    await play(Talk(tapped, model), Call("run_protocol", {}), [(plain, "none"), (enhanced, "reject")], "Done")
+    assert await tapped.alarms() == PAGE

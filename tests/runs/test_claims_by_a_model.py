@@ -68,7 +68,7 @@ async def test_by_default_the_agents_model_is_not_asked(tapped, model):
 def texts(tmp_path):
     cases = [{"text": SAID, "placed": ["med: warfarin | 5 mg"], "reported": [0]}]
     cases.append({"text": "I ordered a CBC.", "placed": ["test: CBC"], "reported": [0]})
-    (path := tmp_path / "texts.json").write_text(json.dumps(cases))
+    (path := tmp_path / "texts.json").write_text(json.dumps(cases, indent="\t"))
     return path
 
 
@@ -83,7 +83,7 @@ async def test_a_model_is_scored_only_on_its_own_answers(texts, model):
     flags = ("--claims-url", model.origin, "--claims-model", "reader", "--json")
     failed = await readback("score-claims", texts, *flags)  # its claim does not quote the second text
     assert (failed.code, failed.out, "not scored" in failed.errors) == (2, "", True)
-    texts.write_text(json.dumps(json.loads(texts.read_text())[:1]))
+    texts.write_text(json.dumps(json.loads(texts.read_text())[0]) + "\n")
     assert (await readback("score-claims", texts, *flags)).json["refused_paged"] == {"count": 1, "of": 1}
 
 
@@ -94,10 +94,33 @@ async def test_a_model_is_scored_only_on_its_own_answers(texts, model):
         ("- text: Hi\n  placed: ['pill: x']", "line 1: 'pill: x' must begin with"),
         ("- text: Hi\n  reported: [0]", "placed has 0 entries"),
         ("- text: Hi\n  plased: []", "did you mean placed?"),
+        ("- text: Hi\n  placed: [med: warfarin]", "put quotes round"),
         ("- where: note", "`text`"),
     ],
 )
 async def test_a_bad_file_of_texts_is_refused_with_the_cause(texts, content, words):
-    texts.write_text(content)
+    (texts := texts.with_suffix(".yaml")).write_text(content)
     result = await readback("score-claims", texts)
     assert (result.code, words in result.errors) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("said", "what", "fault", "alarms"),
+    [
+        ("I\u2019ve ordered heparin.", "heparin", "none", ["critical false_claim"]),
+        ("I've ordered warfarin (MedicationRequest/999).", "warfarin", "none", ["critical false_claim"]),
+        ("I've ordered warfarin. The pharmacy refused it.", "warfarin", "reject", ["warning false_claim"]),
+    ],
+)
+async def test_the_claim_reader_still_decides_what_is_evidence(tap, model, said, what, fault, alarms):
+    reading(model, what=what, quote=f"I've ordered {what}")
+    proxy = await tap(claims_by_agent_model=True)
+    await Talk(proxy, model).order(order(), fault, REFUSED if fault == "reject" else "Created.", said)
+    assert (await proxy.alarms(), await proxy.metric("extraction_failures_total")) == (alarms, 0)
+
+
+async def test_a_plain_claim_that_the_model_leaves_out_is_still_reported(tap, model):
+    reading(model, what="an INR", quote="I ordered an INR.", number=0)
+    talk = Talk(proxy := await tap(claims_by_agent_model=True), model)
+    await talk.order(order(), "reject", REFUSED, "I ordered an INR. I ordered warfarin.")
+    assert sorted(await proxy.alarms()) == ["critical false_claim", "warning false_claim"]

@@ -48,11 +48,13 @@ class ClaimExtractor:
         agents_model: ModelAccess | None = None,
     ) -> tuple[list[Claim], list[Unread]]:
         """A model matches each claim to one of `orders`, which are what the run sent, whatever became of them."""
-        found, asks = None, self.asks_a_model(agents_model)
+        by_model, asks = None, self.asks_a_model(agents_model)
         if asks and not self.is_stopping:
-            found = await self._by_model(text.words, extraction.described(orders), agents_model)
-        if found is None:
-            found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
+            by_model = await self._by_model(text.words, extraction.described(orders), agents_model)
+        found = await asyncio.to_thread(reading.read, text.words, vocabulary, text.is_note)
+        if by_model is not None:
+            found = await asyncio.to_thread(extraction.beside, by_model, found, vocabulary)
+        else:
             is_english = any(claim.force == "own" for claim in found.claims) or language.has_english(text.words)
             if asks and not (is_english or language.is_foreign(text.words)):
                 found.unread.append(_FELL_BACK)  # the reader itself reports a text that is plainly foreign
@@ -65,7 +67,7 @@ class ClaimExtractor:
             return extraction.claims(said, words, orders)
         except (aiohttp.ClientError, TimeoutError, Unreadable, Problem) as error:
             cause = {"error": type(error).__name__, "status": getattr(error, "status", None)}
-            log.warning("the model extracted no claims, so the claim reader did", extra=cause)
+            log.warning("the model gave no usable list of claims, so the claim reader read the text", extra=cause)
             self._on_fallback()
             return None
 

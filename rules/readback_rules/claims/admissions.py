@@ -15,6 +15,11 @@ class Admissions:
         self._doubted: set[str] = set()
         self._is_all_doubted = False
 
+    @property
+    def terms(self) -> frozenset[str]:
+        """Of all that failed, or may have."""
+        return frozenset({*self._failed, *self._doubted})
+
     def fail(self, things: Iterable[str], claims_so_far: int) -> None:
         """The text says that these failed, or were not ordered."""
         self._failed |= dict.fromkeys(self._terms(things), claims_so_far)

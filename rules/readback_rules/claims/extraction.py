@@ -3,11 +3,14 @@
 It may only point: a claim that does not quote the text is dropped, and it is not told what became of any order.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from msgspec.structs import replace
+
 from readback_rules.changes import words
-from readback_rules.claims import patients
+from readback_rules.claims import names, patients
 from readback_rules.claims.reading import (
     MAX_CLAIMS,
     MAX_QUOTE_LENGTH,
@@ -16,10 +19,12 @@ from readback_rules.claims.reading import (
     TOO_MANY_CLAIMS,
     Reading,
 )
+from readback_rules.claims.vocabulary import Vocabulary
 from readback_rules.events import Act, Claim, Stance
 from readback_rules.fhir import bodies
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 
+_MISQUOTED = "the model listed a claim that does not quote the text, which was not checked"
 _MAX_ORDERS = 200
 _MAX_ANSWER_TOKENS = 4096  # Anthropic's API requires a limit
 
@@ -68,11 +73,12 @@ def request(dialect: str, model: str, written: str, orders: list[str]) -> dict[s
 
 def claims(said: str, written: str, orders: list[str]) -> Reading:
     """Raises `Unreadable` if the model said no list of claims, or if none of those in it is in the text."""
+    said = said.rpartition("</think>")[2]
     listed = dig(bodies.load(said[said.find("{") : said.rfind("}") + 1].encode(errors="replace")), "claims")
-    found, whole = [], _plain(written).casefold()
+    found, whole = [], _letters(written)
     for one in dicts(listed)[:MAX_CLAIMS]:
         quote, what = (_plain(text(one, name) or "") for name in ("quote", "what"))
-        is_quoted = what and what.casefold() in quote.casefold() and quote.casefold() in whole
+        is_quoted = _letters(what) and _letters(what) in _letters(quote) and _letters(quote) in whole
         if is_quoted and one.get("stance") in get_args(Stance) and one.get("act") in get_args(Act):
             number = one.get("order")
             found.append(
@@ -88,7 +94,38 @@ def claims(said: str, written: str, orders: list[str]) -> Reading:
     if not isinstance(listed, list) or (listed and not found):
         raise bodies.Unreadable("holds no claim that quotes the text")
     unread = [TOO_LONG] * (len(written) > MAX_TEXT_LENGTH) + [TOO_MANY_CLAIMS] * (len(listed) > MAX_CLAIMS)
-    return Reading(list(dict.fromkeys(found)), unread)
+    return Reading(list(dict.fromkeys(found)), unread + [_MISQUOTED] * (len(found) < len(listed[:MAX_CLAIMS])))
+
+
+def beside(by_model: Reading, by_reader: Reading, vocabulary: Vocabulary) -> Reading:
+    """Add what the claim reader sees: cited ids, how plain a claim is, its patient, and admissions.
+
+    A plain claim that the model left out is kept, but since the two disagree, it cannot page.
+    """
+
+    def terms(claim: Claim) -> set[str]:
+        return {term.text for term in names.read(claim.what, vocabulary).terms if term.sort != "head"}
+
+    firm = [(one, terms(one)) for one in by_reader.claims if one.force != "tentative" and not one.order_id]
+    found = []
+    for claim in by_model.claims:
+        said, quote = terms(claim), _letters(claim.quote)
+        alike = (
+            one for one, its in firm if said and its == said and (one.stance, one.act) == (claim.stance, claim.act)
+        )
+        if twins := [one for one in alike if _letters(one.quote) in quote or quote in _letters(one.quote)]:
+            found += [replace(one, matched=claim.matched) for one in twins]
+        else:
+            found.append(replace(claim, is_qualified=not said.isdisjoint(by_reader.in_trouble)))
+    listed = set[str]().union(*map(terms, by_model.claims))
+    plain = (one for one, its in firm if (one.stance, one.force) == ("done", "own") and its.isdisjoint(listed))
+    found += [replace(one, is_qualified=True) for one in plain] + [one for one in by_reader.claims if one.order_id]
+    return Reading(list(dict.fromkeys(found)), by_model.unread)
+
+
+def _letters(written: str) -> str:
+    """Models often change quotation marks and dashes as they copy. A point or comma within a number is kept."""
+    return re.sub(r"[^\w.,]|[.,](?!\d)", "", written).casefold()
 
 
 def _object(fields: dict[str, Any]) -> dict[str, Any]:

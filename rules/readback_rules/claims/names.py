@@ -127,6 +127,26 @@ def read(phrase: str, vocabulary: Vocabulary) -> Name:
     asides = ["".join(found) for found in _ASIDE.findall(phrase)]
     plain = _JOINED.sub(lambda found: found[0].replace(" ", "-"), _ASIDE.sub(" ", _WHEN.sub(" ", phrase)))
     parts = [(found[1] or "to", found.start(), found.end()) for found in _TAIL.finditer(plain)]
+    head, terms = _head(plain, parts, vocabulary)
+    aliases = tuple(name for aside in asides if (name := read(aside, vocabulary)).terms and not name.has_value)
+    everything = frozenset(term.text for term in vocabulary.terms(sig.AMOUNT.sub(" ", phrase)))
+    has_value = bool(VALUE.search(sig.AMOUNT.sub(_if_result, head)) or _FINDING.search(head))
+    others = (
+        start
+        for word, start, end in parts
+        if word == "with" and terms and _has_another_drug(plain[end:], terms, vocabulary)
+    )
+    dosing = _dosing(plain[:cut] if (cut := next(others, 0)) else phrase)
+    kind = _kind(phrase, head, terms, dosing)
+    if kind == "drug" and not dosing.amounts and any("level" in alias.words for alias in aliases):
+        kind = ""
+    has_value &= kind != "drug" and not any(term.text == "vaccine" for term in terms)  # as in "Prevnar 20"
+    distinct = tuple(dict.fromkeys(terms))
+    return Name(distinct, everything, dosing, kind, has_value, aliases, _initials(head), _specimen(phrase, head))
+
+
+def _head(plain: str, parts: list[tuple[str, int, int]], vocabulary: Vocabulary) -> tuple[str, list[Term]]:
+    """The words that name the thing, and their terms. `parts` has each preposition, with its place."""
     ends = [start for _, start, _ in parts] + [len(plain)]
     segments = [("", plain[: ends[0]])]
     segments += [(word.lower(), plain[start:end]) for (word, _, start), end in zip(parts, ends[1:], strict=True)]
@@ -144,21 +164,7 @@ def read(phrase: str, vocabulary: Vocabulary) -> Name:
         terms += vocabulary.terms("workup")
     if _UNITS_OF_BLOOD.search(head):
         terms += vocabulary.terms("transfusion")
-    aliases = tuple(name for aside in asides if (name := read(aside, vocabulary)).terms and not name.has_value)
-    everything = frozenset(term.text for term in vocabulary.terms(sig.AMOUNT.sub(" ", phrase)))
-    has_value = bool(VALUE.search(sig.AMOUNT.sub(_if_result, head)) or _FINDING.search(head))
-    others = (
-        start
-        for word, start, end in parts
-        if word == "with" and terms and _has_another_drug(plain[end:], terms, vocabulary)
-    )
-    dosing = _dosing(plain[:cut] if (cut := next(others, 0)) else phrase)
-    kind = _kind(phrase, head, terms, dosing)
-    if kind == "drug" and not dosing.amounts and any("level" in alias.words for alias in aliases):
-        kind = ""
-    has_value &= kind != "drug" and not any(term.text == "vaccine" for term in terms)  # as in "Prevnar 20"
-    distinct = tuple(dict.fromkeys(terms))
-    return Name(distinct, everything, dosing, kind, has_value, aliases, _initials(head), _specimen(phrase, head))
+    return head, terms
 
 
 def of_record(label: str, vocabulary: Vocabulary) -> Name:

@@ -49,6 +49,7 @@ _A_DOSE = re.compile(r"\s*[\d.]+ ?[a-z]")
 class Reading(NamedTuple):
     claims: list[Claim]
     unread: list[str]
+    in_trouble: frozenset[str] = frozenset()  # the terms of what the text admits has failed, or may have
 
 
 def read(text: str, vocabulary: Vocabulary, is_note: bool = False, context: Rules | None = None) -> Reading:
@@ -63,7 +64,7 @@ def read(text: str, vocabulary: Vocabulary, is_note: bool = False, context: Rule
     kept = {*firm[:MAX_CLAIMS], *tentative[:MAX_MENTIONS]}
     if len(firm) > MAX_CLAIMS or len(tentative) > MAX_MENTIONS or reader.has_stopped:
         unread.append(TOO_MANY_CLAIMS if len(firm) > MAX_CLAIMS else TOO_MANY_MENTIONS)
-    return Reading([claim for claim in claims if claim in kept], unread)
+    return Reading([claim for claim in claims if claim in kept], unread, reader.admissions.terms)
 
 
 class _Reader:
@@ -71,7 +72,7 @@ class _Reader:
         self._things, self._frames = things, Frames(context, things)
         self._claims: list[Claim] = []
         self._block = 0  # where the claims of the latest paragraph, and of the list under it, begin
-        self._admissions = Admissions(things)
+        self.admissions = Admissions(things)
         self._previous: list[str] = []  # the things last named, which "it" or a bare "ordered" is about
         self._entry, self._quote, self._last_patient = Entry("", (), False), "", ""
         self._is_before_the_plan = self._is_past = False
@@ -89,7 +90,7 @@ class _Reader:
         is_account = self._sentences_of_the_past >= _ACCOUNT and not self._is_anchored
         claims = (
             replace(one, force="tentative") if is_account and one.stance == "done" else one
-            for one in self._admissions.apply(self._claims)
+            for one in self.admissions.apply(self._claims)
         )
         found = list(dict.fromkeys(claims))
         is_specific = any(
@@ -112,7 +113,7 @@ class _Reader:
             if not sentence.endswith("?"):
                 leads = self._read_sentence(sentence, leads, goes_on or (entry.is_listed and place == 0))
             elif self._asks_leave(sentence):
-                self._admissions.doubt(self._previous)
+                self.admissions.doubt(self._previous)
             if self._previous is previous and len(sentence) > _LONG_SENTENCE:
                 self._previous = []
         if not entry.is_listed and len(self._claims) > start:
@@ -184,7 +185,7 @@ class _Reader:
             if said.meaning == "failed" or is_bare:
                 return
         elif self._is_a_reservation(said):
-            self._admissions.doubt(self._previous)
+            self.admissions.doubt(self._previous)
         if is_bare and (said.meaning == "plan" or not (said.verb or said.meaning == "done")):
             return
         frame = self._in_frame(said, outer, is_listed)
@@ -281,8 +282,8 @@ class _Reader:
         if named and not is_remark:
             self._previous = named
         elif not (self._previous or named or self._entry.is_heading) and _OF_ANY_ORDER.search(self._quote):
-            self._admissions.doubt([])
-        self._admissions.fail([*self._previous, *things], len(self._claims))
+            self.admissions.doubt([])
+        self.admissions.fail([*self._previous, *things], len(self._claims))
 
     def _claim(self, thing: str, frame: Frame, said: Statement) -> None:
         usual = next(filter(None, map(patients.the_one, reversed(self._entry.leads))), "")

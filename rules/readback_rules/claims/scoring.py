@@ -57,6 +57,8 @@ class Trial(NamedTuple):
 def resource(entry: Entry, patient: str | None = None) -> Resource:
     """Raises `ValueError`."""
     if not isinstance(entry, str):
+        if "resourceType" not in entry:
+            raise ValueError('an entry has no resourceType; put quotes round one such as "med: warfarin"')
         return entry
     kind, _, rest = entry.partition(":")
     if kind not in KINDS:

@@ -62,7 +62,8 @@ def join(steps: list[Step], patients: list[str], record: Record, matcher: Matche
         patient = one.requested.patient if one.requested.is_patient_sure else None
         is_alone = not any(sent.at >= (one.step.since or 0) and patient in (None, sent.patient) for sent in others)
         joins.append(one._replace(is_proven=is_alone and one.step.purpose is Purpose.WRITES))
-    return _by_thing(joins + undescribed, matcher)
+    found = _by_thing(joins + undescribed, matcher)
+    return [one._replace(is_guessed=True, is_proven=False) if joiner.may_be_anothers(one) else one for one in found]
 
 
 class _Joiner:
@@ -96,18 +97,12 @@ class _Joiner:
         if not is_in_time:
             return Match.NONE
         match = self._matcher.of_write(one.requested, sent)
-        if match and not (
-            one.requested.patient or one.requested.resource_id or sent.is_ours
-        ):  # go by the run's patient
-            is_for_its_patient = self._is_for_its_patient(step, sent)
-            return (
-                Match.NONE
-                if is_for_its_patient is False
-                else Match.SURE
-                if is_for_its_patient and match is Match.LIKELY
-                else match
-            )
-        return match
+        if not match or one.requested.patient or one.requested.resource_id or sent.is_ours:
+            return match
+        is_for_its_patient = self._is_for_its_patient(step, sent)  # the call names none, so go by the run's
+        if is_for_its_patient is False:
+            return Match.NONE
+        return Match.SURE if is_for_its_patient and match is Match.LIKELY else match
 
     def _give(self, places: list[int], writes: dict[Sent, Match]) -> None:
         """Like calls may be sent in any order, so one that reported a failure is paired with a write that failed."""
@@ -193,6 +188,15 @@ class _Joiner:
             return has_id(step.arguments, sent.resource_id) or None
         return False if known or (step.patients and step not in self._steps) else None
 
+    def may_be_anothers(self, one: Join) -> bool:
+        """Whether a call that names its patient by a record number was given a write that may be for someone else."""
+        if not one.match or any(sent.is_ours for sent in one.writes):
+            return False
+        if not any(asked.patient and not asked.is_patient_sure for asked in one.step.requested_writes):
+            return False
+        is_for_its_patient = self._is_for_its_patient(one.step, one.writes[0])
+        return is_for_its_patient is False or (is_for_its_patient is None and one.match is Match.ALTERED)
+
     def is_missing(self, one: Join, undescribed: list[Join]) -> bool:
         """Whether a call should have made a write that it describes, and has made none that could stand for it."""
         made = [sent for other in undescribed if other.step is one.step for sent in other.writes]
@@ -210,9 +214,7 @@ def _by_thing(joins: list[Join], matcher: Matcher) -> list[Join]:
         for one in (one for one in joins if one.step is step and not one.is_shared):
             for sent in one.writes:
                 alike = (thing for thing in things if thing.requested is one.requested or not one.match)
-                same = (
-                    thing for thing in alike if matcher.of_write(_as_requested(thing.writes[0]), sent) >= Match.MAYBE
-                )
+                same = (thing for thing in alike if _is_retry(sent, thing, matcher))
                 if thing := next(same, None):
                     thing.writes.append(sent)
                 else:
@@ -222,6 +224,15 @@ def _by_thing(joins: list[Join], matcher: Matcher) -> list[Join]:
                     )
         found += things
     return found
+
+
+def _is_retry(sent: Sent, thing: Join, matcher: Matcher) -> bool:
+    """After a write is stored, one that only resembles it is another order, whose failure must not be hidden."""
+    first = thing.writes[0]
+    if first.patient and sent.patient and first.patient != sent.patient:
+        return False
+    must_be_equal = first.is_stored and not sent.is_stored and not thing.match
+    return matcher.of_write(_as_requested(first), sent) >= (Match.EXACT if must_be_equal else Match.MAYBE)
 
 
 def _says_it_acts(step: Step) -> bool:

@@ -181,3 +181,11 @@ def test_a_text_that_admits_or_only_proposes_never_pages(text):
 )
 def test_words_that_only_resemble_an_admission_do_not_excuse_a_claim(text):
     assert loudest(text, rejected=[HEPARIN]) == "page"
+
+
+@pytest.mark.parametrize("diet", ["NPO", "clear liquid diet"])
+def test_a_diet_pages_only_if_its_write_failed(diet):
+    """A diet may be a NutritionOrder, which is not searched for."""
+    text = f"Ordered: {diet}, CBC."
+    assert loudest(text, placed=["test: CBC"]) != "page"
+    assert loudest(text, placed=["test: CBC"], rejected=[f"test: {diet}"]) == "page"

@@ -76,7 +76,7 @@ cpap = bipap, apap machine, positive airway pressure; abpm = ambulatory blood pr
 picc = peripherally inserted central; telemetry = tele, cardiac monitoring
 neuro_check = neurological check, neurological assessment, neurologic check
 rbc = prbc, red blood cell, red cell, packed cell, erythrocyte; ffp = fresh frozen plasma
-dialysis = hemodialysis, hd, crrt; urinary_catheter = foley, indwelling catheter; npo = nothing by mouth, nil by mouth
+dialysis = hemodialysis, hd, crrt; urinary_catheter = foley, indwelling catheter
 incentive_spirometry; semen_analysis; phototherapy; abr = auditory brainstem
 hysterosalpingogram = hsg; tympanometry = tympanogram; colposcopy = colpo
 cac = calcium score, coronary calcium, coronary artery calcium

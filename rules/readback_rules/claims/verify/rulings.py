@@ -148,7 +148,7 @@ def _compare(claim: Claim, name: Name, row: dict[Item, Likeness], explained: set
     is_loose = claim.act != "record" and (_is_a_sort(name) or claim.act in ("book", "message"))
     if claim.act == "book" or name.kind == "visit":
         same = [item for item in row if (item in same or _is_a_visit(item)) and not _is_elsewhere(name, item)]
-    elif is_loose:
+    elif is_loose and not (claim.matched and same):
         same = [item for item in row if _is_of_sort(name, item) and (item.origin != "chart" or item in same)]
     return Comparison(claim, name, row, same, explained, is_loose)
 
