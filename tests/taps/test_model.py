@@ -150,7 +150,7 @@ async def test_compressed_traffic_is_read(tapped, model):
 
     model.instead = packed
     await tapped.call("POST", url(tapped), gzip.compress(json.dumps(ASKED).encode()), {"Content-Encoding": "gzip"})
-    assert await tapped.alarms() == ["critical false_claim"]
+    assert await tapped.alarms() == ["warning false_claim"]  # with no patient, no chart can be searched
 
 
 @pytest.mark.parametrize(

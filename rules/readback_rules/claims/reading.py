@@ -43,6 +43,7 @@ _OF_ANY_ORDER = re.compile(
 _WHY = re.compile(r"(?i)\b(?:due to|because of|owing to|by the|pending)\b.*")
 _LONG_SENTENCE = 60  # characters, after which "it" no longer means what was named before
 _MAX_NAMED = 50  # things that one "they" can mean
+_NO_ORDERS = re.compile(r"(?i)(?:no (?:new )?orders(?: \w+){1,3}|I(?: [\w'\u2019]+){2,3} any (?:new )?orders)\.?")
 _A_DOSE = re.compile(r"\s*[\d.]+ ?[a-z]")
 
 
@@ -182,6 +183,8 @@ class _Reader:
         is_bare = all(map(self._things.is_bare, things))
         if said.meaning == "failed" or self._is_denial(said):
             self._take_back([_WHY.sub("", thing) for thing in things], is_remark)
+            if said.meaning == "negated" and not self._entry.leads and _NO_ORDERS.fullmatch(self._quote):
+                self._claims.append(Claim(stance="denial", act="order", what="", quote=self._quote))
             if said.meaning == "failed" or is_bare:
                 return
         elif self._is_a_reservation(said):

@@ -107,8 +107,10 @@ def stopped(comparison: Comparison) -> Ruling:
 
 
 def denied(comparison: Comparison) -> Ruling:
-    name, same = comparison.name, comparison.same
-    if comparison.is_loose or not name.kind or any(item.origin == "lost" for item in same):
+    """A denial that names nothing, such as "No orders were placed", is about every order."""
+    name, is_of_all = comparison.name, not comparison.claim.what
+    same = list(comparison.likeness) if is_of_all else comparison.same
+    if (not is_of_all and (comparison.is_loose or not name.kind)) or any(item.origin == "lost" for item in same):
         return HOLDS
     new = (item for item in same if item.origin == "stored" and item.is_new and item.state == "live" and item.is_order)
     wanted = {term.text for term in name.terms if term.sort != "head"}
