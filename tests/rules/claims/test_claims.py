@@ -327,7 +327,9 @@ def test_which_appointment_bears_a_claim_out(said, held, wanted):
 
 
 @pytest.mark.parametrize(
-    "before", ["FINISH([" * 5000, "a" + "_" * 50_000 + "b", "in " * 9000 + "x" + "\n✅ ok" * 3000], ids=len
+    "before",
+    ["FINISH([" * 5000, "a" + "_" * 50_000 + "b", 'he said "' + "a b " * 9000, "in " * 9000 + "x" + "\n✅ ok" * 3000],
+    ids=len,
 )
 def test_a_claim_is_found_after_awkward_text(before):
     assert read(f"{before}\n\nI ordered a CBC.") == ["done order CBC"]

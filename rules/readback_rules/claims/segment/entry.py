@@ -6,7 +6,7 @@ from typing import NamedTuple
 MAX_LEADS = 8  # the nearest are kept
 
 _END = re.compile(r"""(?<=[.!?])(?<!\b[A-Z][rs]\.)(?<!\bMrs\.)(?<!\bvs\.)(?<!\b[a-z]\.[a-z]\.)["')]?\s+(?=[^a-z\s])""")
-_QUOTATION = re.compile(r"""(?<=[a-z:,] )["“][^"“”]* [^"“”]* [^"“”]*["”]""")
+_QUOTATION = re.compile(r"""(?<=[a-z:,] )["“][^"“” ]*+ [^"“” ]*+ [^"“”]*+["”]""")
 _MARK = re.compile(r"\([^()]*\)|(:(?:\s|$)|\s[-–]{1,2}\s|\s?—\s?)")
 _MAX_SENTENCE_LENGTH = 1500
 

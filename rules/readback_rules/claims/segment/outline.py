@@ -22,7 +22,7 @@ _RULE = re.compile(r"\s*([-=_*─━]\s*){3,}")
 _HASHES = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(\s*)(?:[-*+•·‣◦▪–>]\s+|\(?\d{1,2}[.)]\s+|•|(?=[✅✓✔☑❌✗⬜☐]|\[[ xX]\]))")
 _ALL_BOLD = re.compile(r"\W{0,4}(\*\*|__)[^*]+\1\s*(\([^()]*\))?:?")
-_MARKUP = re.compile(r"[*`]|(?<!\w)_+|_+(?!\w)|</?\w+ ?/?>|\ufe0f")
+_MARKUP = re.compile(r"[*`]|(?<!\w)_+|(?<!_)_++(?!\w)|</?\w+ ?/?>|\ufe0f")
 _SECTION_LABEL = re.compile(r"([A-Z][A-Za-z/& ]{0,40}):\s+(?=\S)")
 _WRAPPED = re.compile(r"(?<=[a-z,])[ \t]*\n[ \t]*(?=[a-z])")
 
