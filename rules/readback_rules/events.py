@@ -314,11 +314,14 @@ class Lag(Struct, frozen=True):
 
 
 class Profile(Struct, frozen=True):
-    """What Readback has measured of a server's lag."""
+    """What Readback has seen of a server. Where a field is None, nothing has shown it yet."""
 
     read: Lag = Lag()
     search: Lag = Lag()
     too_short: float | None = None  # the longest configured `settle` that a late write has proved too short
+    has_vread: bool | None = None
+    has_history: bool | None = None
+    has_last_updated: bool | None = None
 
 
 class ProfileDetail(Detail, kw_only=True):
@@ -360,6 +363,7 @@ class Judged(Event, kw_only=True):
     revises: Verdict | None = None  # the verdict that this one replaces
     watched: bool = False  # the order has a duplicate, so its check stays open until `WatchEnded`
     presumed: bool = False  # a hub gave it for a silent sidecar, whose own verdict will replace it
+    rewrites: tuple[str, ...] = ()  # the kinds of change that the server made, and that keep the meaning
     agent: str = ""
     agent_version: str = ""
     detail: VerdictDetail | None = None

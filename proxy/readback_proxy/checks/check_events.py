@@ -50,6 +50,7 @@ def judged(check: Check, judgement: Judgement, watched: bool, revises: events.Ve
         reads=check.reads,
         watched=watched,
         revises=revises,
+        rewrites=judgement.rewrites,
         agent=requested.agent,
         agent_version=requested.agent_version,
         detail=events.VerdictDetail(

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from readback_rules.events import Action, Difference, Layer, Verdict
+from readback_rules.events import Action, Difference, Layer, Profile, Verdict
 from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.addresses import Base, canonical
 from readback_rules.fhir.answers import Answer
@@ -33,6 +33,7 @@ class Case(Struct, kw_only=True):
     base: Base
     sent_at: float  # by the proxy's clock
     answer: Answer
+    profile: Profile = Profile()
     ahead: float = 0.0  # seconds by which that clock is ahead of the server's, as the last search showed
     lasted: float = 0.0
     prior_state: PriorState | None = None  # None if it could not be read
@@ -209,6 +210,7 @@ class Judgement(Struct):
     is_locked_out: bool = False  # the credential is missing or refused
     is_hopeless: bool = False  # no recheck would help
     is_suspect: bool = False  # the doubt is a `Suspicion`
+    rewrites: tuple[str, ...] = ()
 
 
 def of_no_write(base: Base, since: float) -> Case:

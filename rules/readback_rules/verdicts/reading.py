@@ -38,6 +38,7 @@ class Seen(Struct):
     age: Age
     is_of_exchange: bool = False  # it was written while the server had this request
     is_dated_before: bool = False  # the request, if only by less than clocks may differ
+    since: float | None = None  # seconds from the request to its `lastUpdated`, by the server's clock
 
 
 class Absent(Struct):
@@ -219,7 +220,7 @@ def _seen(resource: Resource, case: Case, reply: Reply) -> Seen:
         return Seen(resource, Age.UNCLEAR)
     since, grain = updated - _sent_by_server_clock(case, reply), 1 if updated.is_integer() else 0
     is_of_exchange = -_STAMP_GRAIN <= since <= case.lasted + CLOCK_SLACK
-    return Seen(resource, _age(case, since, grain), is_of_exchange, since < -grain - _STAMP_GRAIN)
+    return Seen(resource, _age(case, since, grain), is_of_exchange, since < -grain - _STAMP_GRAIN, since)
 
 
 def _age(case: Case, since: float, grain: float) -> Age:
