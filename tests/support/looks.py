@@ -6,7 +6,7 @@ from readback_rules.fhir.answers import read_answers
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.references import References
 from readback_rules.fhir.writes import read_intent
-from readback_rules.verdicts.case import Attribute, Case, Read, Reply
+from readback_rules.verdicts.case import Attribute, Case, ConcurrentWrite, FindOwner, Owner, PriorState, Read, Reply
 from readback_rules.verdicts.check import read_back
 
 BASE = Base("https://ehr.example/fhir")
@@ -25,6 +25,13 @@ def cases(request, body, status, answer=None, **headers):
     ]
 
 
+def concurrent_write(request, body, status, began=0.0, before=None, **headers):
+    """Another write, which was sent `began` seconds after the one that is checked, and took 0.3 s."""
+    [case] = cases(request, body, status, **headers)
+    case.prior_state = before and PriorState([before])
+    return ConcurrentWrite("other", case, began, began + 0.3)
+
+
 def played(case, server, settled=True, taken=(), concurrent=()):
     """`server` gives the status and content for a target. The result is the judgement, and the targets read.
 
@@ -34,8 +41,12 @@ def played(case, server, settled=True, taken=(), concurrent=()):
     try:
         while True:
             command = steps.send(result)
-            result = command.key not in taken if isinstance(command, Attribute) else list(concurrent)
-            if isinstance(command, Read):
+            result = list(concurrent)
+            if isinstance(command, Attribute):
+                result = command.key not in taken
+            elif isinstance(command, FindOwner):
+                result = Owner("other" if concurrent else "finished") if command.key in taken else None
+            elif isinstance(command, Read):
                 asked.append(command.target.removeprefix("/fhir/"))
                 status, content = server(asked[-1])
                 result = Reply(status=status, body=dump(content))

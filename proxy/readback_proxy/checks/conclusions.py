@@ -14,10 +14,9 @@ from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
 from readback_rules.findings import of_writes, resolving
 from readback_rules.findings.finding import Finding
-from readback_rules.verdicts import consequences, duplicates
+from readback_rules.verdicts import concurrent_writes, consequences, duplicates
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.recent import RecentOrder, RecentWrites
-from readback_rules.verdicts.versions import version_key
 
 TOLD_THE_AGENT = "Readback told the agent that it is in the record"
 
@@ -85,9 +84,7 @@ class Conclusions:
     def note_order(self, check: Check, judgement: Judgement) -> list[RecentOrder]:
         """Note what a write did to the live orders, and return the orders that are equivalent to the one it stored."""
         case = check.case
-        if judgement.verdict == "not_stored" and case.key:
-            for key in (case.key, version_key(case.key, case.answer.version or "")):
-                self._recent.release(key, check.id)
+        concurrent_writes.release_what_was_not_found(case, judgement.verdict, check.id, self._recent)
         before = self._recent.forgotten
         equivalents = duplicates.place(
             self._recent, case.write.action, case.key, judgement, check.id, check.exchange.sent

@@ -1,11 +1,12 @@
 """Tracks the open writes, so that a check can ask which others are concurrent, and which write made a resource."""
 
-import asyncio
+import time
 from collections import Counter
 
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_rules.verdicts import concurrent_writes
-from readback_rules.verdicts.case import ConcurrentWrite
+from readback_rules.verdicts.case import ConcurrentWrite, Owner
+from readback_rules.verdicts.reading import GREY_ZONE
 from readback_rules.verdicts.recent import RecentWrites
 
 
@@ -15,8 +16,6 @@ class ConcurrentWrites:
         self._in_flight: set[Exchange] = set()
         self._by_resource: dict[str, list[Check]] = {}  # by a resource's key, or by the query or chart in its stead
         self._open = Counter[tuple[str, Exchange]]()  # how many of an exchange's checks are still filed under a key
-        # These writes were accepted with no resource named, and still search for it. They go by type and patient.
-        self._searching: dict[tuple[str, str | None], dict[Check, asyncio.Event]] = {}
 
     def sent(self, exchange: Exchange) -> None:
         self._in_flight.add(exchange)
@@ -36,28 +35,12 @@ class ConcurrentWrites:
                 self._recent.touch(key)
             if write.action == "delete":
                 concurrent_writes.note_delete(case, check.id, exchange.ended or 0, self._recent)
-            if not answer.accepted or write.action in ("delete", "operation") or check.judgement:
-                continue
-            if key is None:
-                self._searching.setdefault((write.resource_type, case.patient), {})[check] = asyncio.Event()
-            else:
-                jobs = (other.case for group in self._searching.values() for other in group if other.case.answer.job)
-                concurrent_writes.attribute_what_is_named(case, key, check.id, self._recent, jobs)
-
-    def end_search(self, check: Check) -> None:
-        """Wake the checks that wait for this one to find its resource."""
-        if not self._searching:
-            return
-        group = check.case.write.resource_type, check.case.patient
-        if check in self._searching.get(group, ()):
-            self._searching[group].pop(check).set()
-            if not self._searching[group]:
-                del self._searching[group]
+            if key and answer.accepted and write.action not in ("delete", "operation") and not check.judgement:
+                concurrent_writes.attribute_what_is_named(case, key, Owner(check.id, exchange.detail.run), self._recent)
 
     def judged(self, check: Check) -> None:
-        self.end_search(check)
         keys, check.filed_under = check.filed_under, []
-        for key in keys:  # A finished write is kept for as long as it overlaps an open one.
+        for key in keys:  # A finished write is kept for as long as it lies close to an open one.
             self._open[key, check.exchange] -= 1
             if self._open[key, check.exchange]:
                 continue  # A failed Bundle files thousands of checks under one chart, so only its last one tidies up.
@@ -67,43 +50,36 @@ class ConcurrentWrites:
             if oldest is None:
                 del self._by_resource[key]
             else:
-                filed[:] = [other for other in filed if other.filed_under or (other.exchange.ended or 0) > oldest]
+                since = oldest - GREY_ZONE
+                filed[:] = [other for other in filed if other.filed_under or (other.exchange.ended or 0) > since]
 
     async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]:
         await self._wait_for_answers(check, key)
         case, others = check.case, self._by_resource.get(key, [])
         if case.query and key != case.chart:
             others = others + [other for other in self._by_resource.get(case.query, ()) if other.case.key is None]
+        sent = check.exchange.sent
         found = [
             ConcurrentWrite(
-                other.case.write.action,
-                other.case.answer,
-                other.exchange.sent > (check.exchange.ended or 0),
-                other.case.prior_state,
-                other.case.write.resource,
+                other.id,
+                other.case,
+                other.exchange.sent - sent,
+                (other.exchange.ended or time.monotonic()) - sent,
+                bool(other.case.answer.job) or other.exchange.seconds_to_settle() > other.exchange.settle / 2,
                 other.has_found,
             )
             for other in others
-            if other is not check
-            and concurrent_writes.may_last_until(
-                check.exchange.sent, other.case, other.exchange.ended, bool(other.filed_under)
-            )
+            if other is not check and not other.case.answer.never_left
         ]
-        return found + concurrent_writes.presumed(case, key, check.exchange.sent, self._recent)
+        return found + concurrent_writes.presumed(case, key, sent, self._recent)
 
-    async def attribute(self, check: Check, key: str, keep: bool) -> bool:
-        """Attribute a resource to this write, once the writes with a better right to it have had their turn.
-
-        Those are the writes whose answer is still to come, or was a success. A first check also goes before a recheck,
-        since an agent that was told of a lost write sends it again.
-        """
+    async def owner(self, check: Check, key: str) -> Owner | None:
+        """Return the other write that made a resource or version, once each answer that could name it has come."""
         await self._wait_for_answers(check, key.partition("/_history/")[0])
-        if not check.case.answer.accepted or check.judgement:
-            group = self._searching.get((check.case.write.resource_type, check.case.patient), {})
-            for other, done in list(group.items()):  # A job may run for long, so only an identical write waits for it.
-                if not other.case.answer.job or other.case.write.resource == check.case.write.resource:
-                    await done.wait()
-        return self._recent.attribute(key, check.id, keep)
+        return self._recent.other_owner(key, check.id)
+
+    async def attribute(self, check: Check, key: str) -> bool:
+        return not await self.owner(check, key) and self._recent.attribute(key, check.id, check.exchange.detail.run)
 
     async def _wait_for_answers(self, check: Check, key: str) -> None:
         for exchange in list(self._in_flight):

@@ -205,4 +205,4 @@ class Check:
         """Whether the check has found a resource, even if a hold keeps its verdict from being recorded yet."""
         hold = self.exchange.hold
         judgement = self.judgement or (hold.judgements.get(self.id) if hold else None)
-        return judgement is not None and judgement.stored is not None
+        return judgement is not None and judgement.verdict not in ("not_stored", "rejected", "unverifiable")

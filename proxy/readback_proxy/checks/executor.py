@@ -10,7 +10,16 @@ from readback_proxy.checks.exchange import Check
 from readback_proxy.checks.reads import Reads
 from readback_proxy.credentials.callers import Callers
 from readback_proxy.credentials.credential import Credential
-from readback_rules.verdicts.case import Attribute, ConcurrentWrite, FindConcurrent, Read, Reply, Steps
+from readback_rules.verdicts.case import (
+    Attribute,
+    ConcurrentWrite,
+    FindConcurrent,
+    FindOwner,
+    Owner,
+    Read,
+    Reply,
+    Steps,
+)
 
 _MAX_TRAIL = 32
 
@@ -18,9 +27,10 @@ T = TypeVar("T")
 
 
 class OtherWrites(Protocol):
-    """Answers the commands `Attribute` and `FindConcurrent`."""
+    """Answers the commands `Attribute`, `FindOwner` and `FindConcurrent`."""
 
-    async def attribute(self, check: Check, key: str, keep: bool) -> bool: ...
+    async def attribute(self, check: Check, key: str) -> bool: ...
+    async def owner(self, check: Check, key: str) -> Owner | None: ...
     async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]: ...
 
 
@@ -52,7 +62,9 @@ class Executor:
                     if len(check.trail) < _MAX_TRAIL and result.ended:
                         check.trail.append((urgent, result.began, result.ended, result.status))
                 elif isinstance(command, Attribute):
-                    result = await self._other_writes.attribute(check, command.key, command.keep)
+                    result = await self._other_writes.attribute(check, command.key)
+                elif isinstance(command, FindOwner):
+                    result = await self._other_writes.owner(check, command.key)
                 else:
                     result = await self._other_writes.concurrent(check, command.key)
         finally:
@@ -97,7 +109,7 @@ class Executor:
         return refused.renewed_by(newest) if newest and newest.secrets != refused.secrets else None
 
 
-def _step(steps: Steps[T], result: Any) -> Read | Attribute | FindConcurrent | StopIteration:
+def _step(steps: Steps[T], result: Any) -> Read | Attribute | FindOwner | FindConcurrent | StopIteration:
     """Return `StopIteration` instead of raising it, since a future cannot carry that exception."""
     try:
         return steps.send(result)

@@ -51,8 +51,6 @@ class Jobs:
         self._ledger.append(finished)
 
     def _apply_result(self, exchange: Exchange, finished: Finished) -> None:
-        for check in exchange.checks:  # The result may name their resources, so they need not search.
-            self._other_writes.end_search(check)
         exchange.finish(finished)
         self._other_writes.answered(exchange)
         for check in exchange.checks:

@@ -119,13 +119,13 @@ class Rechecker:
             fresh = await self._read_again(check, standing)
             obstacle = fresh.reason if fresh.verdict == "unverifiable" else ""
             is_outage = fresh.passing
-            is_news = rechecks.is_news(case, standing, fresh)
-            if is_news and rechecks.revises(case, standing, fresh, await self._is_overwritten(check, fresh)):
+            is_overwritten = rechecks.is_news(case, standing, fresh) and await self._is_overwritten(check, fresh)
+            if revised := rechecks.revision(case, standing, fresh, is_overwritten):
                 self.recheck_soon(check.id)  # That recheck makes a plan for the new verdict's findings.
                 if self._meets_an_erasure(check):
-                    check.judgement = fresh
+                    check.judgement = revised
                     return "an erasure is under way; try again"
-                self._revise(check, standing, fresh, findings, f"a recheck found it {fresh.verdict}")
+                self._revise(check, standing, revised, findings, f"a recheck found it {revised.verdict}")
                 return ""
 
         for finding in list(findings):

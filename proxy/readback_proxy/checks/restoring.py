@@ -16,7 +16,7 @@ from readback_rules.fhir.resources import version_of
 from readback_rules.verdicts import duplicates
 from readback_rules.verdicts.case import Judgement, PriorState
 from readback_rules.verdicts.recent import RecentWrites
-from readback_rules.verdicts.versions import deletion_key, version_key
+from readback_rules.verdicts.timeline import deletion_key, version_key
 
 
 def restore_exchange(

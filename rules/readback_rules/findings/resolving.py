@@ -6,7 +6,7 @@ from readback_rules.events import Kind
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints, is_live
-from readback_rules.verdicts import by_search, duplicates, matching, reading
+from readback_rules.verdicts import charts, duplicates, matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent, Age
 
@@ -60,7 +60,7 @@ def _one_in_the_chart(case: Case) -> Steps[str | None]:
     sent = case.write.resource or {}
     if not (prints := set(fingerprints(sent))):
         return None
-    hits = yield from by_search.chart(case, sent)
+    hits = yield from charts.chart(case, sent)
     copies = [hit for hit in hits if duplicates.is_among(hit.resource | {"status": "active"}, prints)]
     return ONE_LEFT if sum(hit.resource.get("status") not in WITHDRAWN for hit in copies) == 1 else None
 
@@ -105,7 +105,7 @@ def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
     if case.patient is None:
         return None
     prints = set(fingerprints(sent))
-    for hit in (yield from by_search.chart(case, sent)):
+    for hit in (yield from charts.chart(case, sent)):
         found = hit.resource
         if hit.age in (Age.NEW, Age.LATER) and patient_of(found) == case.patient:
             codes = (meanings(what_is_ordered(resource)) for resource in (sent, found))

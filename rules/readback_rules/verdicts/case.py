@@ -2,11 +2,11 @@
 
 from collections.abc import Generator
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from readback_rules.events import Action, Difference, Layer, Profile, Verdict
+from readback_rules.events import Difference, Layer, Profile, Verdict
 from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.addresses import Base, canonical
 from readback_rules.fhir.answers import Answer
@@ -121,11 +121,21 @@ class Attribute(Struct):
     """Attribute a resource, or a version, to this write. The result is False if it is another's."""
 
     key: str
-    keep: bool = True  # False only asks
+
+
+class FindOwner(Struct):
+    """The result is the `Owner` of a resource or a version, or None unless that is another write."""
+
+    key: str
+
+
+class Owner(NamedTuple):
+    write: str
+    run: str | None = None
 
 
 class FindConcurrent(Struct):
-    """The result is a list of `ConcurrentWrite`: other writes to a resource that had not ended when this one began."""
+    """The result is a list of `ConcurrentWrite`: the other writes to a resource whose checks overlap this one's."""
 
     key: str
 
@@ -145,16 +155,21 @@ class Reply(Struct, kw_only=True):
 
 
 class ConcurrentWrite(Struct):
-    action: Action
-    answer: Answer
-    came_after: bool  # it was sent once this one had ended
-    prior_state: PriorState | None = None
-    sent: Resource | None = None
+    id: str
+    case: Case
+    began: float  # seconds after this write was sent
+    ended: float
+    may_lag: bool = False  # it is too recent to be sure that reads show it
     has_found: bool = False  # its check has ended at a resource
+
+    def precedes(self, other: "ConcurrentWrite") -> bool:
+        """Whether the server had done with this write before it got the other. A gateway's error does not show that."""
+        answer = self.case.answer
+        return answer.is_complete and not answer.is_asynchronous and self.ended < other.began
 
 
 T = TypeVar("T")
-Steps = Generator[Read | Attribute | FindConcurrent, Any, T]
+Steps = Generator[Read | Attribute | FindOwner | FindConcurrent, Any, T]
 
 
 class Doubt(Exception):
@@ -177,10 +192,11 @@ class Holds(Enum):
     WHAT_WAS_SENT = auto()
     SOMETHING_ELSE = auto()
     NOTHING_NEW = auto()
-    NO_CHANGE_LAWFULLY = auto()
+    NO_CHANGE_NEEDED = auto()  # it already held what was sent
+    NO_CHANGE_LAWFULLY = auto()  # a create's condition matched, or a delete found nothing
 
 
-class Observation(Struct):
+class Observation(Struct, frozen=True):
     """What one round of follow-up reads showed."""
 
     holds: Holds
@@ -188,6 +204,8 @@ class Observation(Struct):
     differences: list[Difference] = []
     note: str = ""
     may_lag: bool = False  # a slow replica would show the same
+    is_proved: bool = True  # False if it is only the likeliest of several misreports
+    since: float | None = None  # seconds from the request to the date of `stored`, by the server's clock
 
     @classmethod
     def of(cls, stored: Resource, differences: list[Difference]) -> "Observation":

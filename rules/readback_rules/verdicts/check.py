@@ -12,35 +12,12 @@ only if its reads began after the settle time. Until then `check` returns a judg
 import contextlib
 
 from readback_rules.changes.compare import TooComplex
-from readback_rules.events import Layer, Told, Verdict
+from readback_rules.events import Layer
 from readback_rules.fhir.answers import Answer
-from readback_rules.verdicts import by_id, by_search, creates, deletes, reading
+from readback_rules.verdicts import charts, creates, decide, deletes, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Observation, Steps, Suspicion
+from readback_rules.verdicts.decide import VERDICTS
 from readback_rules.verdicts.reading import ELSEWHERE
-
-_MISSED: dict[Holds, Verdict] = {
-    Holds.WHAT_WAS_SENT: "stored_despite_error",
-    Holds.SOMETHING_ELSE: "stored_despite_error",
-    Holds.NOTHING_NEW: "rejected",
-    Holds.NO_CHANGE_LAWFULLY: "rejected",
-}
-VERDICTS: dict[Told, dict[Holds, Verdict]] = {
-    "success": {
-        Holds.WHAT_WAS_SENT: "confirmed",
-        Holds.SOMETHING_ELSE: "altered",
-        Holds.NOTHING_NEW: "not_stored",
-        Holds.NO_CHANGE_LAWFULLY: "no_effect",
-    },
-    "error": _MISSED,
-    "nothing": _MISSED,
-    # An answer that was lost may have been either, so absence is a misreport or an honest refusal.
-    "unknown": {
-        Holds.WHAT_WAS_SENT: "confirmed",
-        Holds.SOMETHING_ELSE: "altered",
-        Holds.NOTHING_NEW: "unverifiable",
-        Holds.NO_CHANGE_LAWFULLY: "unverifiable",
-    },
-}
 
 _FAILURES = {
     "too_large": "the request was above the size limit, and was not sent",
@@ -93,7 +70,7 @@ def likely_reads(case: Case) -> list[str]:
         if resource_id:
             targets += [reading.target(case, resource_type, resource_id, named) for named in {version, None}]
         if case.write.action == "create" and case.write.resource:
-            targets += by_search.first_targets(case, case.write.resource)
+            targets += charts.first_targets(case, case.write.resource)
     return targets
 
 
@@ -102,7 +79,7 @@ def judge(case: Case, observation: Observation, settled: bool = True) -> Judgeme
     if observation.holds is Holds.NOTHING_NEW and case.may_be_elsewhere:
         return Judgement("unverifiable", ELSEWHERE, layer="proxy", final=settled)
     final = settled or answer.refused or not observation.may_lag
-    if answer.is_asynchronous and observation.may_lag:
+    if answer.is_asynchronous and (observation.may_lag or observation.holds is Holds.NOTHING_NEW):
         why = answer.why_no_result or ("its job gave no result" if answer.job else "it named no job")
         reason = f"the server put the write off until later (202), and it has not appeared in the record; {why}"
         return Judgement("unverifiable", reason, final=final)
@@ -140,13 +117,13 @@ def handed(answer: Answer) -> str:
 def _observe(case: Case, settled: bool) -> Steps[Observation]:
     action, resource_id = case.write.action, case.resource_id
     if action == "delete":
-        return (yield from deletes.observe(case))
+        return (yield from deletes.observe(case, settled))
     if action == "create":
         return (yield from creates.observe(case, settled))
     if resource_id:
-        return (yield from by_id.observe(case, resource_id))
+        return (yield from decide.by_id(case, resource_id, settled))
     if (
         case.prior_state is not None and not case.prior_state.resources
     ):  # a conditional update that matches nothing creates
-        return Observation.nothing() if action == "patch" else (yield from by_search.observe(case, settled))
-    return (yield from by_search.observe_by_condition(case, settled))
+        return Observation.nothing() if action == "patch" else (yield from charts.observe_by_search(case, settled))
+    return (yield from charts.observe_by_condition(case, settled))

@@ -1,6 +1,8 @@
 """Follow-up reads for a create, plain or conditional."""
 
-from readback_rules.verdicts import by_id, by_search, matching, reading
+from msgspec.structs import replace
+
+from readback_rules.verdicts import charts, decide, matching, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Observation, Steps
 from readback_rules.verdicts.reading import Absent, Age, NoRoute, Refused, Seen
 
@@ -11,7 +13,7 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
     if answer.resource_id is None:
         if matched and (match := _only((yield from _matches(case)))):
             return (yield from _unchanged(case, match))
-        observation = yield from by_search.observe(case, settled)
+        observation = yield from charts.observe_by_search(case, settled)
         if observation.holds is Holds.NOTHING_NEW and write.condition and answer.accepted and settled and not matched:
             return (yield from _matched_after_all(case)) or observation
         return observation
@@ -21,7 +23,7 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
         if not isinstance(seen, Absent) and (matched or seen.age is Age.OLDER):
             return (yield from _unchanged(case, seen))
 
-    observation = yield from by_id.observe(case, answer.resource_id)
+    observation = yield from decide.by_id(case, answer.resource_id, settled)
     if observation.holds is Holds.NOTHING_NEW and settled:
         return (yield from _under_another_id(case)) or observation
     return observation
@@ -50,17 +52,17 @@ def _matched_after_all(case: Case) -> Steps[Observation | None]:
     except Refused:
         return None
     sent = case.write.resource or {}
-    match = _only([hit for hit in hits if hit.is_dated_before and by_search.is_same_order(case, sent, hit.resource)])
+    match = _only([hit for hit in hits if hit.is_dated_before and charts.is_same_order(case, sent, hit.resource)])
     return (yield from _unchanged(case, match)) if match else None
 
 
 def _under_another_id(case: Case) -> Steps[Observation | None]:
     """Calling an order lost invites a second one, so rule out that the answer merely named the wrong id."""
     try:
-        observation = yield from by_search.observe(case, settled=False)
+        observation = yield from charts.observe_by_search(case, settled=True)
     except NoRoute:
         raise
     except Doubt:
         return None
-    observation.note = "the record holds it, but not under the id that the server gave"
-    return observation if observation.holds is Holds.WHAT_WAS_SENT else None
+    note = "the record holds it, but not under the id that the server gave"
+    return replace(observation, note=note) if observation.holds is Holds.WHAT_WAS_SENT else None

@@ -4,84 +4,53 @@ from urllib.parse import parse_qsl
 
 from readback_rules.fhir import searching
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.resources import key_of, version_of
 from readback_rules.fhir.values import iso
-from readback_rules.verdicts import reading
+from readback_rules.verdicts import decide, reading
 from readback_rules.verdicts.case import (
     Attribute,
     Case,
-    ConcurrentWrite,
     Doubt,
-    FindConcurrent,
+    FindOwner,
     Holds,
     Observation,
     Steps,
     Suspicion,
 )
-from readback_rules.verdicts.reading import GREY_ZONE, OWN_STAMP, Absent, Age, Refused, Seen
-from readback_rules.verdicts.versions import deletion_key, version_key
+from readback_rules.verdicts.observe import timeline as observe_versions
+from readback_rules.verdicts.reading import GREY_ZONE, Absent, Age, Refused
+from readback_rules.verdicts.timeline import deletion_key
 
 MAX_MATCHES = 100
 
 _UNKNOWN_BEFORE = "it is not in the record now, but Readback could not read whether it ever was"
 
 
-def observe(case: Case) -> Steps[Observation]:
-    write, earlier = case.write, case.prior_state
-    if earlier is None or not earlier.resources:
-        return (yield from _with_nothing_known(case))
-    if len(earlier.resources) > MAX_MATCHES:
+def observe(case: Case, settled: bool) -> Steps[Observation]:
+    prior = case.prior_state
+    if prior is None or not prior.resources:
+        return (yield from _with_nothing_known(case, settled))
+    if len(prior.resources) > MAX_MATCHES:
         raise Doubt(f"the condition matched more than {MAX_MATCHES} resources", final=True, layer="proxy")
 
-    gone, remaining = [], []
-    for before in earlier.resources:
-        seen = yield from reading.read(case, write.resource_type, str(before["id"]))
-        if isinstance(seen, Absent):
-            if not (case.answer.refused and seen.at > case.lasted + OWN_STAMP):
-                gone.append((before, seen))
-        else:
-            remaining.append((before, seen))
-    if not case.answer.accepted:
-        for before, absent in gone:
-            if (yield from _is_own(case, before, absent)):
-                return Observation(Holds.WHAT_WAS_SENT)
-    for before, seen in remaining:
-        if not case.answer.refused and not (yield from _is_untouched(before, seen)):
-            raise Doubt("the resource is there, but it has changed: it was marked instead of deleted, or written again")
-    if remaining or not case.answer.accepted:
-        return Observation.nothing(remaining[0][1].resource if remaining else None)
-    if case.answer.told in ("error", "nothing"):  # the server's success did not reach the agent
-        _rule_out_a_cache(case, *gone[0])
-    return Observation(Holds.WHAT_WAS_SENT)
+    removed, remaining = [], []
+    for before in prior.resources:
+        timeline = yield from observe_versions(case, str(before["id"]), None, before)
+        observation = yield from decide.among(case, timeline, settled)
+        (remaining if observation.holds is Holds.NOTHING_NEW else removed).append(observation)
+        if observation.holds is Holds.WHAT_WAS_SENT and case.answer.told in ("error", "nothing"):
+            yield from _rule_out_a_cache(case, before)
+    # A success must have removed all that the condition matched, and a failure none of it.
+    return (remaining + removed if case.answer.accepted else removed + remaining)[0]
 
 
-def _is_own(case: Case, before: Resource, absent: Absent) -> Steps[bool]:
-    """Whether it was this delete, which was not answered with success, that removed a resource."""
-    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(before))
-    rivals = [other for other in concurrent if other.action == "delete" and other.answer.accepted]
-    found_it = any(other.prior_state and other.prior_state.resources for other in rivals)
-    if case.answer.status in (404, 410) or (found_it and case.answer.refused):
-        return False
-    # Servers also accept a delete of what is gone, and a slow replica may still have shown it.
-    if found_it or any(other.prior_state is None for other in rivals):
-        raise Doubt("it is gone, but another delete sent at the same time may have removed it")
-    _rule_out_a_cache(case, before, absent)
-    return bool((yield Attribute(version_key(key_of(before), f"after {version_of(before)}"))))
+def _rule_out_a_cache(case: Case, before: Resource) -> Steps[None]:
+    if case.sent_at - (reading.last_updated(before) or 0) < GREY_ZONE:
+        now = yield from reading.read(case, case.write.resource_type, str(before["id"]))
+        if isinstance(now, Absent) and not now.deleted:
+            raise Suspicion("the resource is gone, but it was only just written, and may have existed only in a cache")
 
 
-def _rule_out_a_cache(case: Case, before: Resource, absent: Absent) -> None:
-    if not absent.deleted and case.sent_at - (reading.last_updated(before) or 0) < reading.GREY_ZONE:
-        raise Suspicion("the resource is gone, but it was only just written, and may have existed only in a cache")
-
-
-def _is_untouched(before: Resource, seen: Seen) -> Steps[bool]:
-    if version_of(before) is not None:
-        return version_of(before) == version_of(seen.resource) and before.get("status") == seen.resource.get("status")
-    concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(before))
-    return before == seen.resource and all(other.action == "delete" for other in concurrent)
-
-
-def _with_nothing_known(case: Case) -> Steps[Observation]:
+def _with_nothing_known(case: Case, settled: bool) -> Steps[Observation]:
     """The prior state could not be read, or showed nothing."""
     write, earlier, answer = case.write, case.prior_state, case.answer
     if write.resource_id:
@@ -92,17 +61,14 @@ def _with_nothing_known(case: Case) -> Steps[Observation]:
         deleted = False
 
     if present:
-        if answer.refused or all(seen.age is Age.OLDER for seen in present):
-            return Observation.nothing(present[0].resource)
-        concurrent: list[ConcurrentWrite] = yield FindConcurrent(key_of(present[0].resource))
-        if not concurrent and all(seen.is_dated_before for seen in present):  # it was written just before the delete
-            return Observation.nothing(present[0].resource)
-        raise Doubt("the resource is there, but it may have been written after the delete")
+        newest = max(present, key=lambda seen: seen.since or 0).resource
+        timeline = yield from observe_versions(case, str(newest["id"]), None, None)
+        return (yield from decide.among(case, timeline, settled))
     if deleted and answer.accepted and (earlier is None or not earlier.deleted):
         return Observation(Holds.WHAT_WAS_SENT)
     has_failed = not answer.accepted or answer.told in ("error", "nothing")
     if earlier is not None and not earlier.deleted and has_failed and answer.status not in (404, 410):
-        is_recent = write.resource_id and not (yield Attribute(case.key or "", keep=False))
+        is_recent = write.resource_id and (yield FindOwner(case.key or ""))
         if deleted or is_recent:  # then the earlier read may have lagged
             raise Suspicion(_UNKNOWN_BEFORE)
     if earlier is not None:

@@ -8,8 +8,8 @@ from readback_rules.events import Action
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of
 from readback_rules.orders.equivalence import fingerprints
-from readback_rules.verdicts import by_search, reading
-from readback_rules.verdicts.case import Attribute, Case, Doubt, Judgement, Steps
+from readback_rules.verdicts import charts, reading
+from readback_rules.verdicts.case import Case, Doubt, FindOwner, Judgement, Steps
 from readback_rules.verdicts.reading import Absent
 from readback_rules.verdicts.recent import WINDOW, RecentOrder, RecentWrites
 
@@ -48,7 +48,7 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
     """Search the chart for earlier duplicates of a live order that no write through this sidecar has made."""
     prints, duplicates = set(fingerprints(stored)), []
     try:
-        hits = (yield from by_search.chart(case, stored)) if prints else []
+        hits = (yield from charts.chart(case, stored)) if prints else []
     except Doubt:
         return []
     equivalents = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}
@@ -58,7 +58,7 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
         written, own = (reading.last_updated(one) or case.sent_at for one in (equivalent, stored))
         # Only the later order's sidecar pages.
         is_before = own - WINDOW < written and (written, key) < (own, key_of(stored))
-        if is_before and (yield Attribute(key, keep=False)):
+        if is_before and not (yield FindOwner(key)):
             duplicates.append(key)
     return duplicates
 

@@ -17,7 +17,7 @@ from readback_rules.verdicts.case import Case, Doubt, Read, Reply, Steps
 ELSEWHERE = "the record shows nothing, but the agent's headers are gone, so Readback may be reading another tenant"
 NOT_KEPT = "a part of {} could be a credential, and was not kept"
 MAX_PAGES = 50
-_STAMP_GRAIN = 0.002
+STAMP_GRAIN = 0.002
 _MIN_PAGE = 10  # a shorter listing was not cut, though its total may count what the caller may not see
 CLOCK_SLACK = 0.5  # seconds by which clocks that seem to agree may still differ
 OWN_STAMP = 60.0  # a change that comes later than this after a write is somebody's repair, and not the write itself
@@ -39,6 +39,7 @@ class Seen(Struct):
     is_of_exchange: bool = False  # it was written while the server had this request
     is_dated_before: bool = False  # the request, if only by less than clocks may differ
     since: float | None = None  # seconds from the request to its `lastUpdated`, by the server's clock
+    at: float = 0.0  # seconds from the request to this read
 
 
 class Absent(Struct):
@@ -217,15 +218,15 @@ def _content(reply: Reply, what: str) -> Resource:
 def _seen(resource: Resource, case: Case, reply: Reply) -> Seen:
     updated = last_updated(resource)
     if updated is None or updated == last_updated(case.write.resource):  # some servers keep the client's stamp
-        return Seen(resource, Age.UNCLEAR)
+        return Seen(resource, Age.UNCLEAR, at=reply.ended)
     since, grain = updated - _sent_by_server_clock(case, reply), 1 if updated.is_integer() else 0
-    is_of_exchange = -_STAMP_GRAIN <= since <= case.lasted + CLOCK_SLACK
-    return Seen(resource, _age(case, since, grain), is_of_exchange, since < -grain - _STAMP_GRAIN, since)
+    is_of_exchange = -STAMP_GRAIN <= since <= case.lasted + CLOCK_SLACK
+    return Seen(resource, _age(case, since, grain), is_of_exchange, since < -grain - STAMP_GRAIN, since, reply.ended)
 
 
 def _age(case: Case, since: float, grain: float) -> Age:
     # A refusal is seldom false, so after one the slack goes to the server's word.
-    slack = (_STAMP_GRAIN if case.answer.refused else CLOCK_SLACK) + grain
+    slack = (STAMP_GRAIN if case.answer.refused else CLOCK_SLACK) + grain
     if since < -slack:
         return Age.OLDER if since < -GREY_ZONE else Age.UNCLEAR
     return Age.LATER if since > case.lasted + GREY_ZONE else Age.NEW

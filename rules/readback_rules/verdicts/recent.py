@@ -11,6 +11,7 @@ from readback_rules.bounded_map import BoundedMap
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, meanings, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints
+from readback_rules.verdicts.case import Owner
 
 WINDOW = 600.0
 CAPACITY = 25_000
@@ -29,20 +30,23 @@ class RecentWrites:
         self.forgotten = 0  # This counts the orders that were dropped within their window.
         # For each resource type, this is when a conditional delete last ended whose matches are not known.
         self.deletes_of_unknown_resources: dict[str, float] = {}
-        self._attributions = BoundedMap[str, str](CAPACITY)  # the write that made each resource or version
+        self._attributions = BoundedMap[str, Owner](CAPACITY)  # the write that made each resource or version
         self._orders: OrderedDict[bytes, tuple[RecentOrder, ...]] = OrderedDict()  # by fingerprint, the oldest first
         self._changed = BoundedMap[str, list[bytes]](CAPACITY)  # the fingerprints of each resource after a change
         self._touched = BoundedMap[str, None](CAPACITY)  # the resources whose change no read has shown yet
 
-    def attribute(self, key: str, write: str, keep: bool = True) -> bool:
-        """Attribute a resource or version to a write, or return False if it is another's. `keep=False` only asks."""
-        owner = self._attributions.setdefault(key, write) if keep else self._attributions.get(key, write)
-        return owner == write
+    def attribute(self, key: str, write: str, run: str | None = None) -> bool:
+        """Attribute a resource or version to a write, or return False if it is another's."""
+        return self._attributions.setdefault(key, Owner(write, run)).write == write
+
+    def other_owner(self, key: str, write: str) -> Owner | None:
+        """Return the write to which a resource or version is attributed, unless it is this one."""
+        owner = self._attributions.get(key)
+        return owner if owner and owner.write != write else None
 
     def release(self, key: str, write: str) -> None:
-        """Undo an attribution, since a server may give the id or version of a write that it lost to the next one."""
-        if self._attributions.get(key) == write:
-            del self._attributions[key]
+        if not self.other_owner(key, write):
+            self._attributions.pop(key, None)
 
     def reattribute(self, key: str, write: str, owner: str) -> None:
         self.release(key, write)

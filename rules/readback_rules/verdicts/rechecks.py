@@ -66,7 +66,7 @@ def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
 
 def is_overwritten(case: Case, key: str, concurrent: Iterable[ConcurrentWrite], verdicts: Iterable[Entry]) -> bool:
     """Whether a later write through the proxy may have made the resource `key`, as a recheck found it."""
-    actions = [other.action for other in concurrent if other.came_after]
+    actions = [other.case.write.action for other in concurrent if other.began > case.lasted]
     for entry in verdicts:
         event = entry.event
         if isinstance(event, Judged) and event.verdict in (*STORED, "unverifiable") and event.detail:
@@ -76,18 +76,31 @@ def is_overwritten(case: Case, key: str, concurrent: Iterable[ConcurrentWrite], 
     return "create" in actions if case.write.action == "create" else bool(actions)
 
 
-def revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
-    """Whether a recheck's `fresh` verdict replaces the one that stands."""
+def revision(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> Judgement | None:
+    """Return the verdict that replaces the standing one after a recheck, if any."""
     if not is_news(case, standing, fresh):
-        return False
+        return None
+    if _revises(case, standing, fresh, is_overwritten):
+        return fresh
+    if is_unconfirmed_refusal(case, standing) and fresh.verdict in STORED:
+        return Judgement("unverifiable", "the record matches what was sent, but a later write may have put it there")
+    return None
+
+
+def _revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
     if "unverifiable" in (standing.verdict, fresh.verdict):
         is_failed_change = fresh.verdict == "stored_despite_error" and case.write.action != "create"
         if is_failed_change and not _is_dated_soon(case, fresh.stored):
             return False  # Someone made the same change later.
-        return not is_overwritten or fresh.verdict == "confirmed"
+        return not is_overwritten or fresh.verdict in ("confirmed", "unverifiable") or _is_its_own(case, fresh)
     if fresh.verdict == "not_stored":  # This matters once a retry has been told that the write is stored.
         return case.answer.told == "success"
     return fresh.verdict in STORED and _has_landed_late(case, standing, fresh, is_overwritten)
+
+
+def _is_its_own(case: Case, fresh: Judgement) -> bool:
+    """Whether what was found was stored during the exchange, so that later writes do not matter."""
+    return reading.is_stamped_within(case, fresh.stored)
 
 
 def _has_landed_late(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:
@@ -99,14 +112,11 @@ def _has_landed_late(case: Case, standing: Judgement, fresh: Judgement, is_overw
         return not is_overwritten
     if case.answer.was_denied and not is_surely_its_own(case, stored):
         return False  # The agent was told to try again, and its retry may have gone through another sidecar.
+    if is_unconfirmed_refusal(case, standing) and _is_its_own(case, fresh):
+        return True
     if fresh.differences and case.write.action != "create":
         return False  # A version that lacks the change is no sign of this write.
-    was_refused = is_unconfirmed_refusal(case, standing)
-    if was_refused and reading.is_stamped_within(case, stored):
-        return True  # It was stored before the refusal came, so later writes do not matter.
-    # A server may finish what it failed at, but not what it refused. A slow replica does not change the timestamp.
-    slack = reading.GREY_ZONE - case.ahead if was_refused and case.write.action == "create" else reading.OWN_STAMP
-    return _is_dated_soon(case, stored, slack) and not is_overwritten
+    return _is_dated_soon(case, stored) and not is_overwritten
 
 
 def is_surely_its_own(case: Case, stored: Resource | None) -> bool:

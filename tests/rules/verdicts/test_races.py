@@ -2,13 +2,12 @@
 
 import pytest
 
-from readback_rules.fhir.answers import Answer
-from readback_rules.verdicts.case import ConcurrentWrite, PriorState
+from readback_rules.verdicts.case import PriorState
 from support.fhir import STOP, bundle, numbered, order
-from support.looks import cases, played
+from support.looks import cases, concurrent_write, played
 
 ORDER = "MedicationRequest/1"
-ACCEPTED = Answer(told="success", status=200)
+PUT, LATER = f"PUT {ORDER}", 0.15
 
 
 def version(number, dose=5, **more):
@@ -30,7 +29,7 @@ def holding(*versions):
 
 def after(earlier, method, body, status, **headers):
     [case] = cases(f"{method} {ORDER}", body, status, **headers)
-    case.prior_state = PriorState([earlier])
+    case.prior_state, case.lasted = PriorState([earlier]), 0.3
     return case
 
 
@@ -50,14 +49,12 @@ def test_a_patch_is_blamed_at_once_where_no_version_can_lie_between():
     assert (judgement.verdict, judgement.final) == ("altered", True)
 
 
-@pytest.mark.parametrize(("taken", "verdict"), [([3], "confirmed"), ([2], "unverifiable"), ([2, 3], "confirmed")])
-def test_another_writes_version_does_not_confirm_an_update_that_may_have_made_the_next(taken, verdict):
+@pytest.mark.parametrize(("taken", "sent", "verdict"), [([3], 70, "confirmed"), ([2], 7, "unverifiable")])
+def test_another_writes_version_does_not_confirm_an_update_that_may_have_made_the_next(taken, sent, verdict):
     case, theirs = after(version(1), "PUT", order(7, id="1"), 200), [f"{ORDER}/_history/{n}" for n in taken]
     server = holding(version(1), version(2, 7), version(3, 70))
-    assert (
-        played(case, server, taken=theirs, concurrent=[ConcurrentWrite("update", ACCEPTED, False)])[0].verdict
-        == verdict
-    )
+    case.lasted, racing = 0.3, concurrent_write(PUT, order(sent, id="1"), 200)
+    assert played(case, server, taken=theirs, concurrent=[racing])[0].verdict == verdict
 
 
 @pytest.mark.parametrize(("left", "verdict"), [({}, "unverifiable"), ({"priority": "stat"}, "rejected")])
@@ -71,7 +68,7 @@ def test_a_failed_update_may_have_removed_what_it_left_out(left, verdict):
 def test_what_a_quick_retry_saw_does_not_clear_a_failed_delete(status, verdict):
     case, retry = (
         after(version(1), "DELETE", None, status),
-        ConcurrentWrite("delete", ACCEPTED, True, PriorState([version(1)])),
+        concurrent_write(f"DELETE {ORDER}", None, 200, LATER, version(1)),
     )
     assert played(case, lambda target: (410, {}), concurrent=[retry])[0].verdict == verdict
 
@@ -91,18 +88,18 @@ def test_a_version_from_before_the_earlier_state_is_not_a_failed_writes():
 def test_an_earlier_state_that_was_never_stored_hides_no_failed_write(second, verdict, retries):
     case, later = after(phantom(), "PUT", order(7, id="1"), 500), [version(3 + n, 7) for n in range(retries)]
     theirs = [f"{ORDER}/_history/{one['meta']['versionId']}" for one in later]
-    answers = [ConcurrentWrite("update", Answer(told="success", status=200, version=key[-1]), True) for key in theirs]
+    answers = [concurrent_write(PUT, order(7, id="1"), 200, 0.25, etag=key[-1]) for key in theirs]
     assert played(case, holding(version(1), second, *later), taken=theirs, concurrent=answers)[0].verdict == verdict
 
 
 def test_a_retry_that_comes_during_a_look_may_own_what_it_finds():
     def server(target):
         if "_history" in target:
-            concurrent.append(ConcurrentWrite("update", ACCEPTED, True))
+            concurrent[:] = [concurrent_write(PUT, order(7, id="1"), 200, LATER)]
         return holding(version(1), version(2, 7))(target)
 
     case, concurrent = after(version(1), "PUT", order(7, id="1"), 500), []
-    assert played(case, server, concurrent=concurrent)[0].verdict == "unverifiable"
+    assert played(case, server, concurrent=concurrent)[0].verdict == "rejected"
 
 
 def two_lines(number, *doses):
@@ -134,7 +131,8 @@ def test_a_patch_is_not_blamed_for_what_a_racing_write_removed(is_the_others, ve
     patch = [{"op": "replace", "path": "/dosageInstruction/0/doseAndRate/0/doseQuantity/value", "value": 7}]
     case = after(first := unnumbered(1, 5, True), "PATCH", patch, 200, etag='W/"v3"')
     server = holding(first, unnumbered(2, 5, not is_the_others), unnumbered(3, 7, False))
-    assert played(case, server, concurrent=[ConcurrentWrite("update", ACCEPTED, False)])[0].verdict == verdict
+    racing = concurrent_write(PUT, unnumbered(2, 5, not is_the_others), 200)
+    assert played(case, server, concurrent=[racing])[0].verdict == verdict
 
 
 @pytest.mark.parametrize(("has_history", "verdict"), [(True, "stored_despite_error"), (False, "unverifiable")])
@@ -147,9 +145,9 @@ def test_a_racing_write_hides_no_write_stored_despite_a_refusal(earlier, has_his
     [case] = cases(f"PUT {ORDER}", order(7, id="1"), 409)
     case.prior_state, racing = (
         earlier,
-        ConcurrentWrite("update", Answer(told="success", status=200, version="3"), False),
+        concurrent_write(PUT, order(9, id="1"), 200, etag="3"),
     )
-    case.answer.date = "Fri, 15 Jan 2027 08:00:00 GMT"
+    case.lasted, case.answer.date = 0.3, "Fri, 15 Jan 2027 08:00:00 GMT"
     assert played(case, server, taken=[f"{ORDER}/_history/3"], concurrent=[racing])[0].verdict == verdict
 
 
@@ -158,7 +156,7 @@ def test_a_racing_write_hides_no_write_stored_despite_a_refusal(earlier, has_his
 def test_an_earlier_read_may_have_missed_what_was_just_created(method, status, taken, verdict):
     [case] = cases(f"{method} {ORDER}", STOP if method == "PATCH" else None, status)
     case.prior_state, case.answer.told = PriorState([]), "nothing"
-    deleted = [ConcurrentWrite("delete", ACCEPTED, True)] * (method == "PATCH")
+    deleted = [concurrent_write(f"DELETE {ORDER}", None, 200, LATER)] * (method == "PATCH")
     gone = 404, {"resourceType": "OperationOutcome"}
     assert played(case, lambda target: gone, taken=taken, concurrent=deleted)[0].verdict == verdict
 
@@ -181,8 +179,8 @@ def test_a_patch_means_the_line_of_a_version_that_the_earlier_read_did_not_show_
     ("owner", "verdict"),
     [
         ([], "unverifiable"),
-        ([ConcurrentWrite("update", Answer(told="error", status=500), False)], "unverifiable"),
-        ([ConcurrentWrite("update", Answer(told="success", status=200, version="2"), True)], "rejected"),
+        ([concurrent_write(PUT, order(7, id="1"), 500)], "unverifiable"),
+        ([concurrent_write(PUT, order(7, id="1"), 200, LATER, etag="2")], "rejected"),
     ],
     ids=["ended before, with a forged version", "failed too", "the retry"],
 )
@@ -194,7 +192,7 @@ def test_a_version_from_a_failed_updates_own_moment_is_anothers_only_by_a_later_
 @pytest.mark.parametrize(("theirs", "verdict"), [(500, "unverifiable"), (422, "stored_despite_error")])
 def test_a_changed_order_is_left_to_the_failed_create_that_is_most_like_it(theirs, verdict):
     [case] = cases("POST MedicationRequest", order(1, priority="stat"), 500)
-    rival = ConcurrentWrite("create", Answer(told="error", status=theirs), False, sent=order(4))
+    rival = concurrent_write("POST MedicationRequest", order(4), theirs)
     stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.100Z"})
     assert played(case, holding(stored), concurrent=[rival])[0].verdict == verdict
 
@@ -205,7 +203,7 @@ def test_a_changed_order_is_left_to_the_failed_create_that_is_most_like_it(their
 )
 def test_a_lost_create_does_not_take_what_a_later_one_is_more_like(stamp, taken, verdict):
     [case] = cases("POST MedicationRequest", order(1, priority="stat"), 201)
-    later = ConcurrentWrite("create", Answer(told="error", status=500), True, sent=order(4))
+    later = concurrent_write("POST MedicationRequest", order(4), 500, 2)
     stored = order(40, id="1", meta={"versionId": "1", "lastUpdated": f"2027-01-15T08:00:{stamp}Z"})
     assert played(case, holding(stored), taken=taken, concurrent=[later])[0].verdict == verdict
 
@@ -229,7 +227,7 @@ def test_a_patch_that_names_no_version_may_have_come_after_a_like_one(dose, take
     case, theirs = after(version(1), "PATCH", STOP, 200), [f"{ORDER}/_history/{n}" for n in taken]
     server = holding(version(1), version(2, status="stopped"), version(3, dose, status="stopped"))
     assert (
-        played(case, server, taken=theirs, concurrent=[ConcurrentWrite("patch", ACCEPTED, False)])[0].verdict == verdict
+        played(case, server, taken=theirs, concurrent=[concurrent_write(f"PATCH {ORDER}", STOP, 200)])[0].verdict == verdict
     )
 
 
@@ -239,14 +237,14 @@ def test_a_patch_that_names_no_version_may_have_come_after_a_like_one(dose, take
 )
 def test_of_two_like_updates_the_one_that_got_no_answer_is_taken_for_stored(own, theirs, dose, verdict):
     case = after(version(1), "PUT", order(7, id="1"), own)
-    rival = ConcurrentWrite("update", Answer(told="error", status=theirs), False, sent=order(dose, id="1"))
+    rival = concurrent_write(PUT, order(dose, id="1"), theirs)
     assert played(case, holding(version(1), version(2, 7)), concurrent=[rival])[0].verdict == verdict
 
 
 @pytest.mark.parametrize(("lasted", "verdict"), [(0.3, "unverifiable"), (0.1, "rejected")])
 def test_a_later_write_does_not_own_a_version_that_was_made_before_it_was_sent(lasted, verdict):
     case = after(version(1), "PUT", order(7, id="1"), 500)
-    case.lasted, skipped = lasted, ConcurrentWrite("update", Answer(told="success", status=200, version="2"), True)
+    case.lasted, skipped = lasted, concurrent_write(PUT, order(7, id="1"), 200, lasted + 0.01, etag="2")
     server = holding(version(1), version(2, 70))
     assert played(case, server, taken=[f"{ORDER}/_history/2"], concurrent=[skipped])[0].verdict == verdict
 
@@ -261,10 +259,10 @@ def test_a_cache_that_serves_a_rivals_lost_version_hides_no_failed_write(held, v
 
 
 @pytest.mark.parametrize(("saw", "verdict"), [(1, "unverifiable"), (2, "stored_despite_error")])
-@pytest.mark.parametrize("answer", [Answer(told="error", status=502), ACCEPTED])
+@pytest.mark.parametrize("answer", [502, 200])
 def test_a_retry_did_not_make_the_version_that_its_earlier_read_showed(answer, saw, verdict):
     case, held = after(version(1), "PUT", order(7, id="1"), 500), [version(1), version(2, 7)]
-    retry = ConcurrentWrite("update", answer, True, PriorState([held[saw - 1]]), order(7, id="1"))
+    retry = concurrent_write(PUT, order(7, id="1"), answer, LATER, held[saw - 1])
     assert played(case, holding(*held), concurrent=[retry])[0].verdict == verdict
 
 
@@ -275,8 +273,8 @@ def test_the_loser_of_a_race_is_in_doubt_only_if_the_winners_version_is_not_what
     def server(target):
         return (501, {}) if target.endswith("_history") else holding(version(1), version(2, 9))(target)
 
-    case, named = after(version(1), "PUT", order(7, id="1"), status), Answer(told="success", status=200, version="2")
-    case.lasted, winner = 0.3, ConcurrentWrite("update", named, False, sent=order(theirs, id="1"))
+    case = after(version(1), "PUT", order(7, id="1"), status)
+    case.lasted, winner = 0.3, concurrent_write(PUT, order(theirs, id="1"), 200, etag="2")
     assert played(case, server, taken=[f"{ORDER}/_history/2"], concurrent=[winner])[0].verdict == verdict
 
 

@@ -18,7 +18,7 @@ from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.answers import Answer
 from readback_rules.fhir.bodies import Resource
 from readback_rules.verdicts import retries, retry_keys
-from readback_rules.verdicts.case import ConcurrentWrite
+from readback_rules.verdicts.case import ConcurrentWrite, Owner
 from readback_rules.verdicts.recent import RecentWrites
 from readback_rules.verdicts.retries import Attempt, Decision, Record
 
@@ -39,11 +39,12 @@ class _Owners:
         """`owners` maps the resources that are known to be of this retry's originals to their writes."""
         self._recent, self._owners = recent, owners
 
-    async def attribute(self, check: Check, key: str, keep: bool) -> bool:
-        is_free = self._owners.get(key, check.id) == check.id and self._recent.attribute(key, check.id, keep=False)
-        if is_free and keep:
-            self._owners[key] = check.id
-        return is_free
+    async def owner(self, check: Check, key: str) -> Owner | None:
+        original = self._owners.get(key, check.id)
+        return self._recent.other_owner(key, check.id) if original == check.id else Owner(original)
+
+    async def attribute(self, check: Check, key: str) -> bool:
+        return not await self.owner(check, key) and self._owners.setdefault(key, check.id) == check.id
 
     async def concurrent(self, check: Check, key: str) -> list[ConcurrentWrite]:
         return []

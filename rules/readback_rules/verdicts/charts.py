@@ -1,0 +1,168 @@
+"""Searches the chart for the resources that a write may have made, where the server's answer gives no id."""
+
+from datetime import UTC, datetime
+from math import inf
+
+from readback_rules.fhir import urls
+from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.resources import (
+    identifiers,
+    key_of,
+    meanings,
+    patient_of,
+    version_number,
+    version_of,
+    what_is_ordered,
+)
+from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.values import http_date
+from readback_rules.verdicts import assumptions, decide, matching, observe, reading
+from readback_rules.verdicts.case import Case, Doubt, FindOwner, Holds, Observation, Steps
+from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
+from readback_rules.verdicts.timeline import HIDDEN, LAGGING, Timeline, Version
+
+# How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
+# server whose clock is in the wrong zone.
+PATIENT_WINDOW = 86400
+TYPE_WINDOW = 600
+MAX_CANDIDATES = 8
+
+
+def observe_by_search(case: Case, settled: bool) -> Steps[Observation]:
+    sent = case.write.resource
+    if sent is None:
+        raise Doubt(f"{case.write.flaw}, so there is nothing to search for", final=True, layer="agent")
+    refusal, searched, was_ahead = None, False, case.ahead
+    for is_conclusive, queries in _searches(case, sent):
+        try:
+            hits = yield from _first_offered(case, queries)
+        except Refused as refused:
+            refusal = refused
+            continue
+        searched = searched or is_conclusive
+        if timeline := (yield from _candidates(case, sent, hits)):
+            observation = yield from decide.among(case, timeline, settled)
+            if observation.holds is not Holds.NOTHING_NEW:
+                return observation
+    if refusal and not searched and not _has_no_such_type(case, refusal):
+        if isinstance(refusal, NoRoute):
+            raise refusal
+        raise Refused(f"the server's answer gives no id, and {refusal}", refusal.status)
+    if not case.answer.date and case.ahead > TYPE_WINDOW / 2 >= was_ahead:  # the search began in the server's future
+        return (yield from observe_by_search(case, settled))
+    if not case.answer.refused and urls.is_redacted(str((identifiers(sent), what_is_ordered(sent)))):
+        raise Doubt(reading.NOT_KEPT.format("what identifies the resource"), final=True, layer="proxy")
+    return Observation.nothing()
+
+
+def observe_by_condition(case: Case, settled: bool) -> Steps[Observation]:
+    """For a conditional update or patch of which neither the prior state nor the answer names the resource."""
+    hits = yield from reading.search(case, case.write.resource_type, reading.as_sent(case.write.condition or ""))
+    if len(hits) == 1:
+        return (yield from decide.by_id(case, str(hits[0].resource["id"]), settled))
+    if case.answer.refused:
+        return Observation.nothing()
+    if not hits and case.write.action == "update":
+        return (yield from observe_by_search(case, settled))
+    raise Doubt("the server's answer gives no id, and the request's search does not find exactly one entry")
+
+
+def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
+    """The patient's recent resources of this type, and perhaps others."""
+    return (yield from _first_offered(case, _searches(case, sent)[-1][1]))
+
+
+def first_targets(case: Case, sent: Resource) -> list[str]:
+    """What a check asks for first, in each of its searches."""
+    path = f"{case.base.path}/{reading.segment(case.write.resource_type)}"
+    return [f"{path}?{queries[0]}" for _, queries in _searches(case, sent)]
+
+
+def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
+    """For the hit of a condition, which the server may have ignored."""
+    numbers = set(identifiers(sent) if "identifier" in (case.write.condition or "") else ())
+    return bool(numbers & set(identifiers(hit))) if numbers else _is_alike(case, sent, hit)
+
+
+def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
+    """Searches to try, each in its spellings, and whether finding nothing by it shows absence."""
+    by_identifier = [reading.query(("identifier", reading.token(*one))) for one in identifiers(sent)[:1]]
+    patient = None if case.write.resource_type in ("Patient", "Bundle") else case.patient
+    # By the clock that is behind.
+    sent_at = min(case.sent_at - max(case.ahead, 0), (http_date(case.answer.date) or inf) - case.lasted)
+    since = datetime.fromtimestamp(max(sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), 0), UTC)
+    recent = (("_lastUpdated", f"ge{since:%Y-%m-%dT%H:%M:%SZ}"), ("_count", "100"))
+    if patient is None:
+        return [(True, by_identifier or [reading.query(*recent)])]
+    name = "subject" if case.write.resource_type == "AdverseEvent" else "patient"
+    by_patient = [(name, patient), *recent], [(name, patient)], [(name, patient.partition("/")[2])]
+    # Some servers drop an order's identifier, so only the patient's chart shows that it is absent.
+    first = [(False, by_identifier)] if by_identifier else []
+    return [*first, (True, [reading.query(*parameters) for parameters in by_patient])]
+
+
+def _first_offered(case: Case, queries: list[str]) -> Steps[list[Seen]]:
+    for query in queries[:-1]:
+        try:
+            return (yield from reading.search(case, case.write.resource_type, query))
+        except Refused as refused:
+            if refused.status not in (400, 422):
+                raise
+    return (yield from reading.search(case, case.write.resource_type, queries[-1]))
+
+
+def _has_no_such_type(case: Case, refusal: Refused) -> bool:
+    invented = case.write.resource_type not in RESOURCE_TYPES
+    return case.answer.refused and (refusal.status == case.answer.status == 404 or (invented and refusal.status != 401))
+
+
+def _candidates(case: Case, sent: Resource, hits: list[Seen]) -> Steps[Timeline | None]:
+    """Return the first version of each recent hit that is like the write, and is not known to be another write's."""
+    ranked, has_hidden = [], False
+    for hit in hits:
+        if hit.age is Age.OLDER or not _is_alike(case, sent, hit.resource) or (yield FindOwner(key_of(hit.resource))):
+            continue
+        first = yield from _first_version(case, hit)
+        differences = matching.local_differences(case, first.resource)
+        if first.age is Age.OLDER:
+            continue
+        if differences and first is hit and (version_number(version_of(hit.resource)) or 0) > 1:
+            has_hidden = True  # It has been edited, and may have begun as anything, at any time.
+        else:
+            ranked.append((assumptions.of_altering(differences), first))
+    ranked.sort(key=lambda candidate: (candidate[0], candidate[1].age is not Age.NEW))
+    versions = [Version.of(seen) for _, seen in ranked[:MAX_CANDIDATES]]
+    if has_hidden and not case.answer.refused:
+        versions.append(HIDDEN)
+    return Timeline(None, (*versions, LAGGING)) if versions else None
+
+
+def _first_version(case: Case, hit: Seen) -> Steps[Seen]:
+    """An edit makes an old order look new, and a new one look altered."""
+    if version_of(hit.resource) in (None, "0", "1"):
+        return hit
+    listed = yield from observe.history(case, str(hit.resource["id"]))
+    return listed[0] if listed else hit
+
+
+def _is_alike(case: Case, sent: Resource, hit: Resource) -> bool:
+    """Whether a hit could be this write, even if the server altered it."""
+    own, theirs = set(identifiers(sent)), set(identifiers(hit))
+    if own & theirs:
+        return True
+    if {system for system, _ in own} & {system for system, _ in theirs}:
+        return False  # They are numbered by the same hand, and differently.
+    if sent["resourceType"] != "Patient" and case.patient not in (None, patient_of(hit)):
+        return False
+    ordered, held = what_is_ordered(sent), what_is_ordered(hit)
+    if meanings(ordered) & meanings(held) or _labels(ordered) & _labels(held) or (case.patient and not ordered):
+        return True
+    if ordered and held and "reference" not in str(ordered):  # The server may have resolved a reference.
+        return False
+    differences = matching.local_differences(case, hit)
+    return all(one.stored is None or one.path.endswith(".reference") for one in differences)
+
+
+def _labels(concept: object) -> set[str]:
+    labels = (text(concept, "text"), *(text(coding, "display") for coding in dicts(dig(concept, "coding"))))
+    return set(filter(None, labels))
