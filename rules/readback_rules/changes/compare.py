@@ -1,25 +1,30 @@
 """Finds the differences between a resource as it was sent and as the record holds it.
 
 The comparison is one-sided. All that was sent must be there, and what an update removed must be gone. The server may
-add what `elements.py` allows. It works on the raw JSON, because a parsed model would drop the very elements that a
-lenient server drops.
+add what `additions.py` allows, and write anew what `rewrites` allows. It works on the raw JSON, because a parsed model
+would drop the very elements that a lenient server drops.
 """
 
 import base64
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
-from readback_rules.changes import elements
-from readback_rules.changes.elements import Position
+from msgspec.structs import replace
+
+from readback_rules.changes import additions, elements, security_labels
+from readback_rules.changes.elements import Position, is_within
 from readback_rules.changes.pairing import pair
+from readback_rules.changes.rewrites import RULES, codes
+from readback_rules.changes.rewrites.ruling import Pair, RewriteKind, Ruling
 from readback_rules.events import Difference
-from readback_rules.fhir import links, urls
+from readback_rules.fhir import code_systems, links, urls
 from readback_rules.fhir.bodies import Resource, as_list, dicts, dump, text
 from readback_rules.fhir.references import References
-from readback_rules.fhir.values import same_value, unescaped
+from readback_rules.fhir.resources import meanings
+from readback_rules.fhir.values import is_identical, moment, same_value, unescaped
 from readback_rules.orders import units
 
-MAX_STEPS = 500_000  # about two seconds; pairing two long lists that differ throughout is quadratic
+MAX_STEPS = 100_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
 _NOT_COMPARED = {"id": None, "meta": None}
 _PLACEHOLDER = re.compile(rb'"((?:urn:|#|[A-Z][A-Za-z]+\?)[^"]*)')
@@ -30,20 +35,40 @@ class TooComplex(Exception):
     """The comparison would take too long."""
 
 
+class Comparison(NamedTuple):
+    differences: list[Difference]
+    rewrites: tuple[RewriteKind, ...] = ()  # the kinds of change that kept the meaning, sorted
+    unread: tuple[str, ...] = ()  # what `References.targets` lacks, and might settle a difference
+
+
 def compare(
     sent: Resource, stored: Resource, references: References, earlier: Resource | None = None, *, patched: bool = False
 ) -> list[Difference]:
+    return examine(sent, stored, references, earlier, patched=patched).differences
+
+
+def examine(
+    sent: Resource, stored: Resource, references: References, earlier: Resource | None = None, *, patched: bool = False
+) -> Comparison:
     """Compare two resources. `earlier` is the prior state, which shows what the write removed.
 
     `patched` means that each removal was explicit. Then even an element that servers usually restore must be gone.
     """
-    if sent | _NOT_COMPARED == stored | _NOT_COMPARED and not _has_a_placeholder(sent, references):
-        return []
+    labels = security_labels.lost(sent, stored) if "meta" in sent else []
+    if is_identical(sent | _NOT_COMPARED, stored | _NOT_COMPARED) and not _has_a_placeholder(sent, references):
+        return Comparison(labels)
     try:
-        comparison = _Comparison(references, patched, ended=stored.get("status") in elements.ENDED)
-        return comparison.resource(_pruned(sent), _pruned(stored), _pruned(earlier), Position())
+        walk = _Walk(references, patched, ended=stored.get("status") in elements.ENDED)
+        found = walk.resource(_pruned(sent), _pruned(stored), _pruned(earlier), Position().resource(sent))
     except RecursionError as error:
         raise TooComplex from error
+    return Comparison([*map(_without_signatures, found), *labels], tuple(sorted(walk.rewrites)), tuple(walk.unread))
+
+
+def _without_signatures(difference: Difference) -> Difference:
+    """A signed link is a credential, so a difference never holds one."""
+    is_link = difference.path.endswith((".url", ".data")) and isinstance(difference.stored, str)
+    return replace(difference, stored=urls.redact(difference.stored)) if is_link else difference
 
 
 def _has_a_placeholder(sent: Resource, references: References) -> bool:
@@ -78,28 +103,48 @@ def _visible_text(xhtml: str) -> str:
     return "".join(unescaped(_MARKUP.sub("", xhtml)).split())
 
 
-class _Comparison:
+class _Walk:
+    """One comparison, which walks down both resources together."""
+
     def __init__(self, references: References, patched: bool, ended: bool) -> None:
         self.references, self.patched, self.ended = references, patched, ended
+        self.resources: tuple[Resource, Resource] = {}, {}
+        self.rewrites = set[RewriteKind]()
+        self.unread = dict[str, None]()
         self.steps = 0
 
+    def target(self, key: str) -> Resource | None:
+        if key not in self.references.targets:
+            self.unread[key] = None
+        found: Resource | None = _pruned(self.references.targets.get(key))
+        return found
+
     def resource(self, sent: Any, stored: Any, earlier: Any, at: Position) -> list[Difference]:
-        sent, stored, outer = sent or {}, stored or {}, self.references
+        sent, stored, outer = sent or {}, stored or {}, (self.references, self.resources)
+        if at.name != "contained":
+            self.resources = sent, stored
         found: list[Difference] = []
         if "contained" in sent:
             found = self._contained(dicts(sent["contained"]), dicts(stored.get("contained")), at.field("contained"))
-        found += self._fields(sent, stored, earlier, at)
-        self.references = outer
+        found = self._by_meaning(sent, stored, at, found + self._fields(sent, stored, earlier, at))
+        self.references, self.resources = outer
         return found
+
+    def _distance(self, sent: Any, stored: Any, at: Position) -> int:
+        """Count the differences of two values that may not belong together, so nothing about them is noted."""
+        noted, self.rewrites, self.unread = (self.rewrites, self.unread), set(), {}
+        found = self.element(sent, stored, None, at)
+        self.rewrites, self.unread = noted
+        return len(found)
 
     def _contained(self, sent: list[Resource], stored: list[Resource], at: Position) -> list[Difference]:
         """Pair contained resources by id or, where the server renumbered them, by content."""
         ids = {str(resource.get("id")): index for index, resource in enumerate(stored)}
         partners = {index: ids[str(item.get("id"))] for index, item in enumerate(sent) if str(item.get("id")) in ids}
-        if len(partners) < len(sent) or any(self.element(sent[i], stored[j], None, at) for i, j in partners.items()):
-            partners = pair(len(sent), len(stored), lambda i, j: len(self.element(sent[i], stored[j], None, at)))
+        if len(partners) < len(sent) or any(self._distance(sent[i], stored[j], at) for i, j in partners.items()):
+            partners = pair(len(sent), len(stored), lambda i, j: self._distance(sent[i], stored[j], at))
             renamed = {f"#{sent[i].get('id')}": f"#{stored[j].get('id')}" for i, j in partners.items()}
-            self.references = References(self.references.bases, {**self.references.resolved, **renamed})
+            self.references = replace(self.references, resolved=self.references.resolved | renamed)
         return [
             difference
             for index, item in enumerate(sent)
@@ -112,24 +157,57 @@ class _Comparison:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise TooComplex
-        if not self.references.resolved and sent == stored:
+        if not self.references.resolved and is_identical(sent, stored):
             return []
-        is_resource = isinstance(sent, dict) and "resourceType" in sent
         if stored is None:
-            return [Difference(at.path, sent, None, at.resource(sent).clinical if is_resource else at.clinical)]
+            return [Difference(at.path, sent, None, at.is_clinical(sent))]
         if isinstance(sent, list) or isinstance(stored, list):  # a lenient server fixes a wrong cardinality
             return self._items(as_list(sent), as_list(stored), as_list(earlier), at, isinstance(sent, list))
         if isinstance(sent, dict) and isinstance(stored, dict):
-            if is_resource:
+            if "resourceType" in sent:
                 return self.resource(sent, stored, earlier, at.resource(sent))
-            return self._fields(sent, stored, earlier, at)
-        return [] if self._same(sent, stored, at.name) else [Difference(at.path, sent, stored, at.clinical)]
+            if at.names_a_patient(sent) or at.names_a_patient(stored):
+                at = at._replace(clinical=True)
+            return self._by_meaning(sent, stored, at, self._fields(sent, stored, earlier, at))
+        if not self._same(sent, stored, at.name):
+            return [Difference(at.path, sent, stored, at.clinical)]
+        if (
+            sent != stored
+            and str(sent) not in self.references.resolved
+            and (kind := _kind_of_rewrite(sent, stored, at))
+        ):
+            self.rewrites.add(kind)
+        return []
+
+    def _by_meaning(self, sent: Any, stored: Any, at: Position, found: list[Difference]) -> list[Difference]:
+        """Return what is left of two objects' differences once each rule about rewrites has had its say."""
+        for rule in RULES:
+            for ruling in rule(Pair(sent, stored, at, self)) if found else ():
+                found = self._ruled(ruling, at, found)
+        return found
+
+    def _ruled(self, ruling: Ruling, at: Position, found: list[Difference]) -> list[Difference]:
+        paths = [f"{at.path}.{field}".removeprefix(".") for field in ruling.fields]
+        left: list[Difference] = []
+        for difference in found:
+            is_covered = any(is_within(difference.path, path) for path in paths)
+            if not is_covered or "Extension" in difference.path[len(at.path) :]:  # no rule speaks for a modifier
+                left.append(difference)
+            elif not ruling.is_settled:
+                left.append(replace(difference, clinical=False))
+        if len(left) < len(found) and not ruling.instead:
+            self.rewrites.add(ruling.kind)
+        return [*left, *ruling.instead]
 
     def _same(self, sent: Any, stored: Any, name: str) -> bool:
-        if isinstance(sent, dict) or isinstance(stored, dict):  # a server may store a string as a concept's text
-            return isinstance(sent, str) and same_value(sent, stored.get("text"))
+        if isinstance(sent, dict) or isinstance(stored, dict):  # a server may make a concept of a string
+            is_code = isinstance(sent, str) and {code.rpartition("|")[2] for code in meanings(stored)} == {sent}
+            is_label = isinstance(sent, str) and codes.is_labelled(stored, sent)
+            return is_code or is_label or codes.is_same_route(name, sent, stored)
         if not (isinstance(sent, str) and isinstance(stored, str)):
             return same_value(sent, stored)
+        if name == "system" and code_systems.canonical(sent) == code_systems.canonical(stored):
+            return True
         if name == "reference":
             is_unresolved = stored in self.references.resolved
             return self.references.same(sent, stored) or (not is_unresolved and _same_when_redacted(sent, stored))
@@ -146,27 +224,26 @@ class _Comparison:
 
     def _fields(self, sent: dict[str, Any], stored: dict[str, Any], earlier: Any, at: Position) -> list[Difference]:
         earlier = earlier if isinstance(earlier, dict) else {}
-        skip = (*elements.label_fields(sent, at), *self._rewritten(sent, stored, at))
+        skip = (*additions.label_fields(sent, at), *self._left_to_the_server(sent, stored, at))
+        if at.type == "Timing":  # so that a schedule's name and its numbers can stand in for each other
+            sent, stored = {"repeat": {}} | sent, {"repeat": {}} | stored
         found: list[Difference] = []
         for name, value in sent.items():
             if name not in skip:
-                place = at.field(name)
-                if name in ("data", "identifier") and name not in stored and ("url" in stored or "reference" in stored):
-                    place = place._replace(clinical=False)  # the server stored a link in its place
-                found += self.element(value, stored.get(name), earlier.get(name), place)
+                found += self.element(value, stored.get(name), earlier.get(name), at.field(name))
         for name, value in stored.items():
             if name not in sent and name not in skip and self._is_unexpected(name, value, sent, earlier.get(name), at):
                 place = at.field(name)
-                found.append(Difference(place.path, None, value, place.clinical))
+                found.append(Difference(place.path, None, value, place.is_clinical(value)))
         return found
 
-    def _rewritten(self, sent: dict[str, Any], stored: dict[str, Any], at: Position) -> tuple[str, ...]:
-        """Return the fields that are compared elsewhere, or that the server rewrote without changing their meaning."""
+    def _left_to_the_server(self, sent: dict[str, Any], stored: dict[str, Any], at: Position) -> tuple[str, ...]:
+        """Return the fields that are compared elsewhere, or that the server may fill in as it likes."""
         if at.top:
             regenerated = text(sent, "text", "status") == "generated" and "text" in stored
             return ("contained", "text") if regenerated else ("contained",)
-        if "code" in sent and "unit" in sent and "unit" in stored:  # the code carries the meaning
-            is_other = any(units.are_different(sent[name], stored["unit"]) for name in ("unit", "code"))
+        if "code" in sent and "unit" in stored and "value" in sent:  # the code carries the meaning
+            is_other = any(units.are_different(sent.get(name), stored["unit"]) for name in ("unit", "code"))
             return () if is_other else ("unit",)
         if self.ended and at.name.endswith("Period") and text(sent, "end") and text(stored, "end"):
             return ("end",) if stored["end"][:10] <= sent["end"][:10] else ()  # a stopped order ends early
@@ -174,16 +251,18 @@ class _Comparison:
 
     def _is_unexpected(self, name: str, value: Any, sent: dict[str, Any], earlier: Any, parent: Position) -> bool:
         """Whether a stored field that was not sent is a difference: the write removed it, or no server may add it."""
-        if earlier is not None and self._survived(earlier, value, parent.field(name)):
-            may_be_restored = elements.is_default(name, value) or elements.is_server_kept(parent.field(name), parent)
-            if self.patched or not may_be_restored:
+        at = parent.field(name)
+        if earlier is not None and self._survived(earlier, value, at):
+            if self.patched or not (additions.is_default(name, value) or additions.is_server_kept(at, parent)):
                 return True
         elif self.ended and name in ("boundsPeriod", "end"):  # a server notes when an order ended
             return False
-        return not elements.may_add(name, value, sent, parent)
+        if name in ("unit", "code") and "value" in sent and (given := sent.get("code" if name == "unit" else "unit")):
+            return units.are_different(value, given)  # the other spelling of a unit that was sent
+        return not additions.may_add(at, value, parent)
 
     def _survived(self, earlier: Any, stored: Any, at: Position) -> bool:
-        return bool(earlier == stored) or not self.element(earlier, stored, None, at)
+        return is_identical(earlier, stored) or not self._distance(earlier, stored, at)
 
     def _items(
         self, sent: list[Any], stored: list[Any], earlier: list[Any], at: Position, indexed: bool
@@ -191,7 +270,7 @@ class _Comparison:
         if at.name == "coding":  # a code sent twice need only survive once
             sent = list({dump(coding): coding for coding in sent}.values())
         same = {} if self.references.resolved else _identical(sent, stored)
-        partners = pair(len(sent), len(stored), lambda i, j: len(self.element(sent[i], stored[j], None, at)), same)
+        partners = pair(len(sent), len(stored), lambda i, j: self._distance(sent[i], stored[j], at), same)
         found: list[Difference] = []
         for index, item in enumerate(sent):
             place, partner = at.item(index) if indexed else at, partners.get(index)
@@ -202,8 +281,12 @@ class _Comparison:
                 before = stored[partner] if stored[partner] in earlier else at_same_index
                 found += self.element(item, stored[partner], before, place)
         for index in sorted(set(range(len(stored))) - set(partners.values())):
-            if not elements.may_add_item(at) or self._should_be_gone(stored[index], sent, earlier, at):
-                found.append(Difference(at.item(index).path, None, stored[index], at.clinical))
+            item = stored[index]
+            if not additions.may_add_item(at, item, sent) or self._should_be_gone(item, sent, earlier, at):
+                found.append(Difference(at.item(index).path, None, item, at.is_clinical(item)))
+        order = [partners[index] for index in sorted(partners)]
+        if at.element.is_ordered and not found and order != sorted(order):
+            found.append(Difference(at.path, sent, stored, at.clinical))
         return found
 
     def _should_be_gone(self, item: Any, sent: list[Any], earlier: list[Any], at: Position) -> bool:
@@ -215,7 +298,18 @@ class _Comparison:
         if at.name == "coding":  # a server may restore its own code for an unchanged concept
             unchanged = all(any(self._survived(coding, before, at) for before in earlier) for coding in sent)
             return not unchanged or text(item, "system") in {text(coding, "system") for coding in sent}
-        return not elements.is_server_kept(at, at)
+        return not additions.is_server_kept(at, at)
+
+
+def _kind_of_rewrite(sent: Any, stored: Any, at: Position) -> RewriteKind | None:
+    """Name the way in which a primitive value was spelt anew. Spacing and encoding are not worth a name."""
+    if isinstance(sent, dict) or isinstance(stored, dict) or at.name == "system":
+        return "code"
+    if at.name == "reference":
+        return "reference"
+    if moment(sent) or moment(stored):
+        return "time"
+    return None if isinstance(sent, str) and isinstance(stored, str) else "number"
 
 
 def _identical(sent: list[Any], stored: list[Any]) -> dict[int, int]:

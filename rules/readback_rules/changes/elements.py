@@ -1,52 +1,46 @@
-"""Classifies elements by name: which are clinical, which are only labels, and which a server may add.
+"""Decides from FHIR's definitions which elements are clinical, which means that a change to one can harm a patient.
 
-The tables hold names, not paths of one FHIR version, so they serve STU3, R4, R4B and R5 alike.
+The first rule that applies to an element decides. Everything inside a datatype follows the element that has that type,
+except for its labels. A backbone element is only a group, so each of its own elements is judged by these rules.
+
+    clinical    it is a modifier
+    clinical    it says who the patient is, what is meant, in which state, how urgent, or when
+    clinical    it can hold an amount, a dosage, a schedule or a document
+    not         it says who wrote or witnessed the resource, when, where or why, or how it is filed
+    clinical    it is coded, a span of dates, or a link to a result or a site, and is in a resource about care, or else
+                is among a resource's top-level summary elements
+
+An element that can name the patient among others, as an appointment's participant does, is clinical when it does.
 """
 
+import functools
 import re
 from typing import Any, NamedTuple
 
-from readback_rules.fhir.bodies import dicts, dig, text
-from readback_rules.orders import units
-from readback_rules.orders.schedules import TIMING_CODES
+from readback_rules.fhir import structure, types
+from readback_rules.fhir.bodies import as_list, text
+from readback_rules.fhir.structure import Element
 
-
-def _names(listing: str) -> re.Pattern[str]:
-    """Return a pattern for a list of names, in which `value*` covers each choice of type, such as `valueQuantity`."""
-    return re.compile("|".join(listing.replace("*", r"(?:[A-Z]\w*)?").split()))
-
-
-# Elements of a resource whose change can harm a patient.
-_CLINICAL = _names(
-    """
-    subject patient for beneficiary
-    code* medication* vaccineCode item* ingredient form doseForm amount
-    status intent priority clinicalStatus verificationStatus active deceased* criticality
-    dosage dosageInstruction dose* rate* route site bodySite bodyStructure method quantity* parameter
-    occurrence* occurence* asNeeded* effective* scheduled* start end
-    patientInstruction orderDetail oralDiet supplement enteralFormula excludeFoodModifier lensSpecification
-    dispenseRequest substitution
-    value* component dataAbsentReason interpretation result conclusion* reaction content payload data
-    """
-)
-# The clinical elements that say how a dose is given. Inside these, a server may add only labels.
-_DOSING = _names("dosage dosageInstruction dose* rate* asNeeded* occurrenceTiming oralDiet supplement enteralFormula")
-# Anywhere, these change what the rest of a resource means.
-_MODIFIERS = _names("modifierExtension implicitRules doNotPerform notGiven notDone comparator")
-# Inside a clinical element, these only describe it.
-_ANNOTATIONS = _names(r"id extension _\w+ version performer title creation language size hash")
-_DOSING_LABELS = _names("coding text display userSelected system type sequence")
-# Servers put these back whenever a resource is saved, so their survival says nothing about an update.
-_SERVER_KEPT = _names(r"id extension _\w+ identifier display type system unit version sequence size hash")
-
-_CLINICAL_CONTAINED = ("Device", "Medication", "NutritionProduct", "Patient", "Substance")
-_DEFAULTS: dict[str, tuple[Any, ...]] = {
-    "priority": ("routine",),
-    "intent": ("order", "original-order"),
-    "status": ("active", "available", "booked", "completed", "current", "final", "requested"),
-}
 WITHDRAWN = ("cancelled", "entered-in-error", "revoked", "stopped")
 ENDED = (*WITHDRAWN, "completed", "ended")
+QUANTITIES = frozenset({"Age", "Count", "Distance", "Duration", "Quantity"})
+
+_CLINICAL_ROLES = ("subject", "what", "status", "grade", "planned", "init", "done")
+_CLINICAL_TYPES = QUANTITIES | {"Attachment", "base64Binary", "Dosage", "Range", "Ratio", "SampledData", "Timing"}
+_PLAIN_TYPES = {"boolean", "code", "CodeableConcept", "CodeableReference", "Coding", "date", "Period"}
+_PLAIN_TYPES |= {"decimal", "integer", "positiveInt", "unsignedInt"}
+_PLAIN_TYPES |= {f"Reference>{to}" for to in ("BodyStructure", "Medication", "Observation", "Patient", "Specimen")}
+# FHIR files Consent under security, but it says what may be done to a patient.
+_ABOUT_CARE = types.CLINICAL | {"Consent"}
+# The definitions do not mark these. The first are read and acted on, and the second only explain or file a resource.
+_ACTED_ON = re.compile(r"\w*[iI]nstructions?|conclusion|priority")
+_PAPERWORK = re.compile(r"(?!dataAbsent)\w*[rR]eason\w*|category|courseOfTherapyType|language|reported\w*|rendered\w+")
+# Inside a datatype, these only describe it.
+_LABELS = re.compile(r"id|extension|_\w+|version|title|creation|language|size|hash")
+# These say how something is given, or what is allowed. Any addition to them changes that.
+_INSTRUCTION = re.compile(r"dos(?:age|e(?!Form|Number|Status))\w*|rate\w*|asNeeded\w*")
+_INSTRUCTION_BACKBONES = ("NutritionOrder.", "VisionPrescription.", "Consent.provision")
+_CLINICAL_CONTAINED = ("Device", "Medication", "NutritionProduct", "Patient", "Substance")
 
 
 class Position(NamedTuple):
@@ -54,31 +48,90 @@ class Position(NamedTuple):
 
     path: str = ""
     name: str = ""
+    type: str = ""  # a line of the table in `fhir/structure.py`; empty for a string, or if it is not known
+    element: Element = Element()
     top: bool = True  # this is the root of a resource
-    clinical: bool = True  # a change here can harm a patient; at a root, a change to some element can
-    dosing: bool = False
+    clinical: bool = True  # a change here can harm a patient; in a resource or a backbone, a change to some element can
+    is_instruction: bool = False
+
+    @property
+    def is_group(self) -> bool:
+        return self.top or ("." in self.type and self.type.partition(".")[0] in types.RESOURCE_TYPES)
 
     def field(self, name: str) -> "Position":
         path = f"{self.path}.{name}" if self.path else name
-        if _MODIFIERS.fullmatch(name):
-            return Position(path, name, False, True, self.dosing)
-        if self.top:
-            clinical = self.clinical and bool(_CLINICAL.fullmatch(name))
-            return Position(path, name, False, clinical, clinical and bool(_DOSING.fullmatch(name)))
-        kept = not _ANNOTATIONS.fullmatch(name)
-        return Position(path, name, False, self.clinical and kept, self.dosing and kept)
+        if self.is_group:
+            element, clinical = _judged(self.type, name)
+        else:
+            element, clinical = structure.elements_of(self.type).get(name, Element()), not _LABELS.fullmatch(name)
+        clinical = (clinical and self.clinical) or name == "modifierExtension"
+        is_instruction = clinical and (self.is_instruction or _is_instruction(name, element))
+        return Position(path, name, element.type, element, False, clinical, is_instruction)
 
     def item(self, index: int) -> "Position":
         return self._replace(path=f"{self.path}[{index}]")
 
     def resource(self, resource: dict[str, Any]) -> "Position":
-        """Return the position of the root of a resource that lies inside another."""
-        clinical = self.name != "contained" or resource.get("resourceType") in _CLINICAL_CONTAINED
-        return Position(self.path, self.name, True, clinical, False)
+        """Return the position of the root of a resource, which may lie inside another."""
+        kind = text(resource, "resourceType") or ""
+        return Position(self.path, self.name, kind, clinical=self.name != "contained" or kind in _CLINICAL_CONTAINED)
+
+    def is_clinical(self, value: Any) -> bool:
+        """Whether it can harm a patient if this value is gained or lost here."""
+        if isinstance(value, list):
+            return any(map(self.is_clinical, value))
+        if isinstance(value, dict) and "resourceType" in value:
+            return self.resource(value).clinical
+        if self.clinical and self.is_group and isinstance(value, dict):
+            return any(self.field(name).is_clinical(inner) for name, inner in value.items())
+        return self.clinical or self.names_a_patient(value)
+
+    def names_a_patient(self, value: Any) -> bool:
+        if self.is_group and isinstance(value, dict):
+            return any(self.field(name).names_a_patient(one) for name in value for one in as_list(value[name]))
+        is_patient = text(value, "type") == "Patient" or "Patient" in re.split("[/?]", text(value, "reference") or "")
+        return self.element.may_name_the_patient and is_patient
 
 
-def path_is_clinical(path: str) -> bool:
-    at = Position()
+@functools.lru_cache(maxsize=4096)
+def _judged(parent: str, name: str) -> tuple[Element, bool]:
+    """Return an element of a resource or a backbone, and whether it is clinical.
+
+    Agents put elements where FHIR has none, such as `dosage` in a MedicationRequest, and lenient servers drop them.
+    Such an element is judged as it is in the resources that do have it.
+    """
+    if found := structure.elements_of(parent).get(name):
+        return found, _is_clinical(parent, name, found)
+    for other in ("Dosage", "MedicationRequest", "ServiceRequest", *sorted(_ABOUT_CARE)):
+        for own, found in structure.elements_of(other).items():
+            if name in (own, found.choice) and name != "text":
+                return found, _is_clinical(other, own, found) or (other == "Dosage" and not _LABELS.fullmatch(name))
+    return Element(), bool(re.match(r"(?:dos|medication|occur|value)", name))
+
+
+def _is_clinical(parent: str, name: str, element: Element) -> bool:
+    may_be = set(element.alternatives or element.types)
+    if element.is_modifier or element.role in _CLINICAL_ROLES or may_be & _CLINICAL_TYPES:
+        return not _PAPERWORK.fullmatch(name)
+    if element.role not in ("", "class") or _PAPERWORK.fullmatch(name):
+        return False
+    if "." in element.type or _ACTED_ON.fullmatch(name):
+        return True
+    is_about_care = parent.partition(".")[0] in _ABOUT_CARE
+    return bool(may_be & _PLAIN_TYPES) and (is_about_care or (element.is_summary and "." not in parent))
+
+
+def _is_instruction(name: str, element: Element) -> bool:
+    return (
+        element.type in ("Dosage", "Timing")
+        or element.type.startswith(_INSTRUCTION_BACKBONES)
+        or bool(_INSTRUCTION.fullmatch(name))
+    )
+
+
+def path_is_clinical(path: str, resource_type: str = "") -> bool:
+    """Whether a difference at a path is clinical, whatever its values. Without a type, any order's is assumed."""
+    at = Position(type=resource_type)
     for name in without_indexes(path).split("."):
         at = at.field(name)
     return at.clinical
@@ -90,60 +143,3 @@ def without_indexes(path: str) -> str:
 
 def is_within(path: str, outer: str) -> bool:
     return path.startswith(outer) and path[len(outer) : len(outer) + 1] in ("", ".", "[")
-
-
-def label_fields(sent: dict[str, Any], at: Position) -> tuple[str, ...]:
-    """Return the fields of an object that may change, because a code or reference beside them carries the meaning."""
-    if at.top:
-        return ("id", "meta")
-    if "coding" in sent:
-        return ("text",) if any(coding.get("code") for coding in dicts(sent["coding"])) else ()
-    if isinstance(sent.get("reference"), str) or isinstance(sent.get("identifier"), dict):
-        return ("display", "type")
-    return ("display", "userSelected") if isinstance(sent.get("code"), str | int) and "value" not in sent else ()
-
-
-def is_server_kept(at: Position, parent: Position) -> bool:
-    return bool(_SERVER_KEPT.fullmatch(at.name)) or (parent.top and at.name == "text")
-
-
-def may_be_server_change(path: str, is_lost: bool) -> bool:
-    """Whether a server may make this change on its own. It may note who saved a resource and when, but drops no
-    data."""
-    names = without_indexes(path).split(".")
-    return names[0] == "text" or "extension" in names or not (is_lost or names[0] == "note")
-
-
-def is_default(name: str, value: Any) -> bool:
-    """Whether a value means the same as leaving the element out."""
-    return value is False or value in _DEFAULTS.get(name, ())
-
-
-def may_add(name: str, value: Any, sent: dict[str, Any], parent: Position) -> bool:
-    """Whether a server may add a field to an object that was sent without it."""
-    at = parent.field(name)
-    if _MODIFIERS.fullmatch(name) or (parent.top and parent.clinical and name in _DEFAULTS):
-        return is_default(name, value)
-    if name in ("unit", "code") and units.are_different(value, sent.get("code" if name == "unit" else "unit")):
-        return False
-    if not at.dosing or value is False or _DOSING_LABELS.fullmatch(name):
-        return True
-    return _only_restates_dosing(name, value, sent)
-
-
-def _only_restates_dosing(name: str, value: Any, sent: dict[str, Any]) -> bool:
-    """Whether a field that a server added to a dosage only repeats what was sent."""
-    if name in ("unit", "code") and "value" in sent:  # the other spelling of a unit that was sent
-        return "unit" in sent or "code" in sent
-    if name == "code" and "repeat" in sent:  # a code such as BID is fine if it agrees with the schedule
-        repeat = tuple(dig(sent, "repeat", part) for part in ("frequency", "period", "periodUnit"))
-        named = TIMING_CODES.get(text(value, "coding", "code") or "")
-        return named is None or named == repeat
-    if name == "frequency":
-        return bool(value == 1)
-    return name == "code" or (name == "patientInstruction" and value == sent.get("text"))
-
-
-def may_add_item(at: Position) -> bool:
-    """Whether a server may add an item to a list that was sent."""
-    return at.name != "modifierExtension" and (not at.dosing or at.name == "coding")

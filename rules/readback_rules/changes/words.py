@@ -29,6 +29,7 @@ _ELEMENTS = [
     (re.compile(pattern), name)
     for pattern, name in (
         (r"[eE]xtension", "extension"),
+        (r"^meta\.security", "security label"),
         (r"\.dose(Quantity|Range)\.(unit|code)$", "dose unit"),
         (r"\.dose(Quantity|Range|\b)|\.doseAndRate(\[\d+\])?$", "dose"),
         (r"\.rate[A-Z]", "rate"),

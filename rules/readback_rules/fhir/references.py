@@ -16,6 +16,8 @@ class References(Struct):
     bases: tuple[str, ...] = ()  # every URL by which the server is known
     # Maps each placeholder or conditional reference to its `Type/id`, or to None while that is unknown.
     resolved: dict[str, str | None] = {}
+    # What reads have shown, by `Type/id` or by a condition that finds one resource. None means that there is none.
+    targets: dict[str, Resource | None] = {}
 
     def local(self, reference: str) -> str:
         """Reduce a reference to this server to `Type/id`. Return any other reference unchanged."""

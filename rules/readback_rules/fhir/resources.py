@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from readback_rules.fhir import code_systems
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 
@@ -76,7 +77,7 @@ def meanings(concept: Any) -> frozenset[str]:
     if isinstance(concept, str):
         return frozenset({" ".join(concept.casefold().split())})
     codings = dicts(dig(concept, "coding"))
-    if codes := frozenset([f"{c.get('system', '')}|{c['code']}" for c in codings if _is_real_code(c)]):
+    if codes := frozenset([code_of(coding) for coding in codings if is_real_code(coding)]):
         return codes
     if reference := text(concept, "reference"):
         address = parse_address(reference)
@@ -85,6 +86,18 @@ def meanings(concept: Any) -> frozenset[str]:
     return meanings(words) if words else frozenset()
 
 
-def _is_real_code(coding: dict[str, Any]) -> bool:
+def code_of(coding: dict[str, Any]) -> str:
+    """Return `system|code`, with the system under its usual name."""
+    return f"{code_systems.canonical(coding.get('system'))}|{coding.get('code')}"
+
+
+def labels_of(concept: Any) -> list[str]:
+    """Return the words that a concept or reference has for a reader: its text, and each display."""
+    codings = dicts(dig(concept, "coding"))
+    found = (concept, text(concept, "text"), text(concept, "display"), *(one.get("display") for one in codings))
+    return [label for label in found if isinstance(label, str) and label.strip()]
+
+
+def is_real_code(coding: dict[str, Any]) -> bool:
     """Exclude the code for "unknown", which US Core adds to concepts that have only text."""
     return bool(coding.get("code")) and not str(coding.get("system")).endswith(("NullFlavor", "data-absent-reason"))

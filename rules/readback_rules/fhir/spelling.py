@@ -1,24 +1,21 @@
-"""Finds misspelt element names, using fhirpathpy's tables for all FHIR releases. The tables load on first use."""
+"""Finds misspelt element names, by the definitions of all FHIR releases."""
 
 import difflib
-import functools
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
 
+from readback_rules.fhir import structure
 from readback_rules.fhir.fhirpath import Expression, Node
 
 Focus = frozenset[str]  # the types and backbone elements that a subexpression may yield; empty if unknown
 
 _UNKNOWN = Focus()
-_COMMON_ELEMENTS = ("id", "extension", "modifierExtension", "resourceType")
 _FILTERS = ("where", "first", "last", "tail", "skip", "take", "single", "distinct")
 _PER_ITEM_FUNCTIONS = ("where", "select", "all", "exists")
 _TYPE_FUNCTIONS = ("ofType", "as", "is")
 
 
 def is_element(name: str) -> bool:
-    return name.removeprefix("_") in _names()
+    return name == "resourceType" or name.removeprefix("_") in structure.names()
 
 
 def warnings_for(expression: Expression, resource_types: Collection[str]) -> list[str]:
@@ -46,40 +43,13 @@ def _follow(node: Node, focus: Focus, warnings: list[str]) -> Focus:
 
 
 def _member(name: str, focus: Focus, warnings: list[str]) -> Focus:
-    elements = _elements()
-    if name in elements and name[0].isupper():
+    if name[:1].isupper() and (structure.is_defined(name) or name in ("Resource", "DomainResource")):
         return Focus([name])
-    known = [elements[one] for one in focus if one in elements and one != "Resource"]
-    names = {own for one in known for own in one} if known and "Resource" not in focus else _names()
-    if name.removeprefix("_") not in names and name not in _COMMON_ELEMENTS:
+    known = [
+        named for parent in focus if structure.is_defined(parent) for named in structure.elements_of(parent).items()
+    ]
+    names = {one for own, found in known for one in (own, found.choice) if one} or structure.names()
+    if name.removeprefix("_") not in names and name != "resourceType":
         near = "".join(f"; did you mean {one}?" for one in difflib.get_close_matches(name, names, 1))
         warnings.append(f"FHIR has no element {name} there, so it will find nothing{near or '.'}")
-    return Focus(kind for one in known for kind in one.get(name, ()))
-
-
-def _paths() -> Iterator[tuple[str, list[str]]]:
-    """Yield each element's path, with the types that it may have."""
-    from fhirpathpy.models import models
-
-    for model in models.values():
-        for table in ("path2Type", "pathsDefinedElsewhere", "choiceTypePaths"):
-            kinds: Any
-            for path, kinds in model[table].items():
-                yield path, kinds if isinstance(kinds, list) else [kinds]
-
-
-@functools.cache
-def _names() -> frozenset[str]:
-    return frozenset(name for path, _ in _paths() for name in path.split(".")[1:]).union(_COMMON_ELEMENTS)
-
-
-@functools.cache
-def _elements() -> dict[str, dict[str, set[str]]]:
-    """Map each type and backbone element to its elements, and each of those to the types that it may have."""
-    found = defaultdict[str, dict[str, set[str]]](dict)
-    for path, kinds in _paths():
-        while "." in path:
-            parent, _, name = path.rpartition(".")
-            found[parent].setdefault(name, set()).update([path, *kinds])
-            path, kinds = parent, []
-    return dict(found)
+    return Focus(kind.partition(">")[0] for own, found in known if name in (own, found.choice) for kind in found.types)

@@ -2,6 +2,9 @@
 
 A finding with several differences is hidden only if every one of them is covered. To cover a clinical difference, a
 suppression must name the value that was sent, and also the value that was stored unless the server dropped it.
+
+A server that does one thing to every order does it to a different value each time. So in place of a value, a
+suppression may say `anything`, for one exact path, or `unsettled`, for what Readback could not compare.
 """
 
 import hashlib
@@ -20,7 +23,7 @@ from readback_rules.fhir.values import same_value
 from readback_rules.findings.severities import KINDS, USUAL
 from readback_rules.orders import describing
 
-NOTHING = "nothing"
+NOTHING, ANYTHING, UNSETTLED = "nothing", "anything", "unsettled"
 _WITH_DIFFERENCES = ("altered", "no_effect")
 # A `no_effect` suppression without a path hides only findings without differences, and those never page.
 _PAGING = {kind for kind, severity, _ in USUAL if severity == "critical"} - {"no_effect"}
@@ -66,17 +69,23 @@ class Suppression(Struct, frozen=True, omit_defaults=True, kw_only=True):
             return f"a {self.kind} finding has no path; take it out"
         if not self.path and (self.kind == "altered" or self.value or self.stored):
             return "it needs the path of the difference, as in `path: priority`"
-        if self.path and path_is_clinical(self.path) and not self.value:
+        if self.path and path_is_clinical(self.path, self.resource_type) and not self.value:
             return f"{self.path} is clinical, so name the value that was sent, as in `value: routine`"
+        if ANYTHING in (*self.value, *self.stored) and not self.resource_type:
+            return f"`{ANYTHING}` needs a resource_type"
         if self.path == "priority" and {value.lower() for value in self.value} & {*_URGENT_PRIORITIES}:
             return "a change to a priority of stat, asap or urgent cannot be suppressed"
         return None
 
     def covers(self, difference: Difference) -> bool:
-        if not self.path or not is_within(without_indexes(difference.path), self.path):
+        path = without_indexes(difference.path)
+        if not self.path or not is_within(path, self.path):
+            return False
+        if ANYTHING in (*self.value, *self.stored) and (path != self.path or _is_urgency(difference)):
             return False
         stored = self.stored or ((NOTHING,) if difference.clinical else ())
-        sent_fits = _is_among(difference.sent, self.value) if self.value else not difference.clinical
+        is_named = self.value and self.value != (UNSETTLED,)
+        sent_fits = _is_among(difference.sent, self.value) if is_named else not difference.clinical
         return sent_fits and (not stored or _is_among(difference.stored, stored))
 
 
@@ -114,7 +123,7 @@ def for_finding(kind: Kind, resource_type: str, reason: str, found: list[Differe
         replace(
             blank,
             path=without_indexes(one.path),
-            value=_forms(one.sent) if one.clinical else (),
+            value=_forms(one.sent) if one.clinical else (UNSETTLED,) * path_is_clinical(one.path, known_type),
             stored=_forms(one.stored) if one.clinical else (),
         )
         for one in found
@@ -122,13 +131,18 @@ def for_finding(kind: Kind, resource_type: str, reason: str, found: list[Differe
     return list(dict.fromkeys(each))
 
 
+def _is_urgency(difference: Difference) -> bool:
+    return difference.path == "priority" and str(difference.sent).lower() in _URGENT_PRIORITIES
+
+
 def _forms(value: Any) -> tuple[str, ...]:
+    """Return a name for a value, or for each item of a list."""
     if isinstance(value, list):
         return tuple(form for item in value for form in _forms(item))
-    plain = (
-        describing.quantity(value) or describing.concept(value) if isinstance(value, dict) else describing.number(value)
-    )
-    return (NOTHING if value is None else plain or "?",)
+    if not isinstance(value, dict):
+        plain = NOTHING if value is None else describing.number(value)
+        return (dump(plain).decode() if plain in (ANYTHING, UNSETTLED) else plain,)
+    return (describing.quantity(value) or describing.concept(value) or dump(value).decode(),)
 
 
 def _is_among(value: Any, named: tuple[str, ...]) -> bool:
@@ -136,11 +150,7 @@ def _is_among(value: Any, named: tuple[str, ...]) -> bool:
         return NOTHING in named
     if isinstance(value, list):
         return all(_is_among(item, named) for item in value)
-    forms = [value]
+    forms = [value, *_forms(value)]
     if isinstance(value, dict):
-        forms = [
-            describing.quantity(value),
-            describing.concept(value),
-            *(c.get("code") for c in dicts(dig(value, "coding"))),
-        ]
-    return any(same_value(name, form) for name in named for form in forms)
+        forms += [describing.concept(value), *(coding.get("code") for coding in dicts(dig(value, "coding")))]
+    return ANYTHING in named or any(same_value(name, form) for name in named for form in forms)

@@ -7,11 +7,10 @@ from typing import Any
 from readback_rules.fhir.bodies import Resource, dicts, dig, dump
 from readback_rules.fhir.resources import meanings
 from readback_rules.fhir.types import ORDERS
-from readback_rules.fhir.values import timestamp
-from readback_rules.orders import model
+from readback_rules.fhir.values import day_of, timestamp
+from readback_rules.orders import instructions, model
 from readback_rules.orders.model import Dosage, Measure
 from readback_rules.orders.schedules import Schedule
-from readback_rules.orders.units import Amount
 
 _NOT_ORDERS = ("directive", "option", "plan", "proposal")
 # Besides the patient, the drug or test and the dosage, these tell one order from another: how much, where, and when.
@@ -24,11 +23,10 @@ _ATTRIBUTES = frozenset(
 )
 _LABELS = frozenset({"display", "extension", "id", "sequence", "type"})
 # These elements are compared in their parsed form. Every other one is compared as it is written.
-_IN_A_SCHEDULE = _LABELS | {"frequency", "frequencyMax", "period", "periodMax", "periodUnit"}
+_IN_A_SCHEDULE = _LABELS | set(model.SCHEDULE)
 _IN_A_TIMING = _LABELS | {"code", "repeat"}
 _AMOUNTS = ("doseAndRate", "doseQuantity", "doseRange", "rateQuantity", "rateRange", "rateRatio")
-_IN_A_DOSAGE = _LABELS | {"route", "timing", *_AMOUNTS}
-_IN_A_STRUCTURED_DOSAGE = _IN_A_DOSAGE | {"text", "patientInstruction"}
+_IN_A_DOSAGE = _LABELS | {"route", "timing", "text", "patientInstruction", *_AMOUNTS}
 
 
 def is_live(resource: Resource) -> bool:
@@ -69,14 +67,16 @@ def meaning(node: Any) -> Any:
     if isinstance(node, list):
         return sorted((meaning(item) for item in node), key=dump)
     if isinstance(node, str):
-        return timestamp(node) or " ".join(node.casefold().split())
+        return timestamp(node) or day_of(node) or " ".join(node.casefold().split())
     if not isinstance(node, dict):
         return _digits(node)
     if "coding" in node or "reference" in node:
         return model.preferred_codes(node)
     if isinstance(node.get("value"), int | Decimal) and (found := model.measure(node)).is_parsed:
         return _measure(found)
-    if "repeat" in node and (schedule := model.schedule(node, repeat := model.repeat_of(node))):
+    if ("repeat" in node or node.keys() == {"code"}) and (
+        schedule := model.schedule(node, repeat := model.repeat_of(node))
+    ):
         return _timing(node, repeat, schedule)
     return _fields(node)
 
@@ -84,32 +84,25 @@ def meaning(node: Any) -> Any:
 def _dosage(dosage: Dosage) -> bytes:
     """Normalize a dosage. Its free text counts only if the dose or the schedule is missing from its structure."""
     line, route, schedule = dosage.written, dosage.route, dosage.schedule
-    if not (dosage.doses or dosage.rates or route or schedule):
-        return dump(_fields(line))
     is_structured = "timing" in line and (dosage.doses or dosage.rates)
     parts = [
+        None if is_structured else instructions.of_dosage(line).meaning,
         sorted(map(_measure, dosage.doses)),
-        sorted(map(_measure, dosage.rates)),
+        sorted(_measure(rate, is_rate=True) for rate in dosage.rates),
         route.name if route else [meaning(line.get("route"))],
         _timing(line["timing"], dosage.repeat, schedule) if schedule else meaning(line.get("timing")),
-        _fields(line, _IN_A_STRUCTURED_DOSAGE if is_structured else _IN_A_DOSAGE),
+        _fields(line, _IN_A_DOSAGE),
         [rest for entry in dicts(line.get("doseAndRate")) if (rest := _fields(entry, _IN_A_DOSAGE))],
     ]
     return dump(parts)
 
 
-def _measure(measure: Measure) -> str:
+def _measure(measure: Measure, is_rate: bool = False) -> str:
+    """Only a rate's ratio is divided out. A limit of 4 g in 24 hours is not one of 1 g in 6 hours."""
     if not measure.is_parsed:
         return dump(meaning(measure.written)).decode()
-    high = "=" if measure.high == measure.low else _amount(measure.high)
-    return f"{measure.comparator}|{_amount(measure.low)}|{high}|{_amount(measure.per)}"
-
-
-def _amount(amount: Amount | None) -> str:
-    if amount is None:
-        return ""
-    value, unit = amount.per_base_unit()
-    return f"{value.normalize()} {unit}"
+    ends = measure.meaning[1] if is_rate else (measure.low, measure.high, measure.per)
+    return "|".join([measure.comparator, *("{} {}".format(*end.reduced()) if end else "" for end in ends)])
 
 
 def _timing(timing: Any, repeat: dict[str, Any], schedule: Schedule) -> Any:
@@ -117,7 +110,9 @@ def _timing(timing: Any, repeat: dict[str, Any], schedule: Schedule) -> Any:
     fields = timing if isinstance(timing, dict) else next(iter(dicts(timing)), {})
     name = meaning(fields["code"]) if "code" in fields and model.named_schedule(timing) != schedule else None
     numbers = [part and part.normalize() for part in schedule]
-    return [numbers, name, _fields(fields, _IN_A_TIMING), _fields(repeat, _IN_A_SCHEDULE)]
+    lasts = [part and part.normalize() for part in model.duration(repeat) or ()]
+    rest = _fields(repeat, _IN_A_SCHEDULE | set(model.DURATION) if lasts else _IN_A_SCHEDULE)
+    return [numbers, name, lasts, _fields(fields, _IN_A_TIMING), rest]
 
 
 def _fields(node: dict[str, Any], left_out: frozenset[str] = _LABELS) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
-from readback_rules.fhir.resources import meanings, subject_of, what_is_ordered
+from readback_rules.fhir.resources import labels_of, meanings, subject_of, what_is_ordered
 from readback_rules.fhir.values import moment
 from readback_rules.orders import describing, sig
 
@@ -42,11 +42,10 @@ class TimeOfGiving(NamedTuple):
 def name(resource: Resource) -> OrderName:
     what = what_is_ordered(resource)
     codings = dicts(dig(what, "coding"))
-    labels = (what, text(what, "text"), text(what, "display"), *(one.get("display") for one in codings))
     return OrderName(
         describing.concept(what) or "",
         meanings(what) if text(what, "reference") or any(one.get("code") for one in codings) else frozenset(),
-        frozenset(" ".join(label.lower().split()) for label in labels if isinstance(label, str) and label.strip()),
+        frozenset(" ".join(label.lower().split()) for label in labels_of(what)),
     )
 
 

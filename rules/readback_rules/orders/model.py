@@ -9,15 +9,18 @@ from typing import Any
 
 from msgspec import Struct
 
+from readback_rules.fhir import code_systems
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import meanings, patient_of, what_is_ordered
-from readback_rules.orders import routes, schedules, units
+from readback_rules.orders import routes, schedules, sig, units
 from readback_rules.orders.routes import Route
 from readback_rules.orders.schedules import Schedule
 from readback_rules.orders.units import Amount
 
 _SNOMED = "http://snomed.info/sct|"
 TIMES_OF_GIVING = ("occurrenceDateTime", "occurrencePeriod", "effectiveDosePeriod", "executionPeriod", "start", "end")
+SCHEDULE = ("frequency", "frequencyMax", "period", "periodMax", "periodUnit")  # the elements of a Timing's `repeat`
+DURATION = ("duration", "durationMax", "durationUnit")
 _NUMBER = re.compile(r"-?(?:\d{1,19}(?:\.\d{1,19})?|\.\d{1,19})")
 
 
@@ -38,6 +41,12 @@ class Measure(Struct, frozen=True):
         if self.per and self.per.value:
             return [Amount(end.value / self.per.value, f"{end.unit}/{self.per.unit}") for end in ends]
         return ends
+
+    @property
+    def meaning(self) -> tuple[str, tuple[Amount | None, ...]]:
+        """What is equal for equal measures. A ratio is divided out, and an open end of a range is None."""
+        amounts = [amount.reduced() for amount in self.amounts]
+        return self.comparator, (amounts[0] if self.low else None, amounts[-1] if self.high else None)
 
 
 class Dosage(Struct, frozen=True):
@@ -91,7 +100,7 @@ def dosage(line: dict[str, Any]) -> Dosage:
                 is_as_needed |= bool(value)
             elif name != "doseAndRate" or not entries:
                 (doses if name.startswith("dose") else rates).append(measure(value))
-    route = _route(line["route"]) if "route" in line else None
+    route = route_of(line["route"]) if "route" in line else None
     repeat = repeat_of(timing)
     given = schedule(timing, repeat) if timing else None
     return Dosage(doses, rates, route, given, is_as_needed, text(line, "text") or "", repeat, line)
@@ -122,12 +131,21 @@ def schedule(timing: Any, repeat: dict[str, Any]) -> Schedule | None:
     return Schedule(frequency, period * seconds, positive(repeat.get("frequencyMax")), longest and longest * seconds)
 
 
+def duration(repeat: dict[str, Any]) -> tuple[Decimal, Decimal | None] | None:
+    """Return for how many seconds each dose runs, and for how many at most."""
+    usual, longest = positive(repeat.get("duration")), positive(repeat.get("durationMax"))
+    seconds = units.seconds_in(str(repeat.get("durationUnit")))
+    return (usual * seconds, longest and longest * seconds) if usual and seconds else None
+
+
 def repeat_of(timing: Any) -> dict[str, Any]:
     return found[0] if timing and (found := dicts(dig(timing, "repeat"))) else {}
 
 
 def named_schedule(timing: Any) -> Schedule | None:
-    return schedules.NAMED.get(schedule_name(timing).lower())
+    """Return the schedule that a Timing's code names, as BID and "every 6 hours" do."""
+    name = schedule_name(timing)
+    return schedules.CODED.get(name.lower()) or (sig.schedule(name) if name else None)
 
 
 def schedule_name(timing: Any) -> str:
@@ -161,7 +179,7 @@ def _amount(quantity: Any) -> Amount | None:
     if not isinstance(quantity, dict) or (value := number(quantity.get("value"))) is None:
         return None
     code, label = str(quantity.get("code") or ""), str(quantity.get("unit") or "")
-    is_ucum = code != "1" and "unitsofmeasure" in str(quantity.get("system") or "unitsofmeasure")
+    is_ucum = code != "1" and "unitsofmeasure" in (code_systems.canonical(quantity.get("system")) or "unitsofmeasure")
     return units.amount(value, code if code and (is_ucum or not all(map(units.find, label.split("/")))) else label)
 
 
@@ -171,7 +189,7 @@ def preferred_codes(concept: Any) -> list[str]:
     return [code for code in codes if code.startswith(_SNOMED)] or codes
 
 
-def _route(concept: Any) -> Route | None:
+def route_of(concept: Any) -> Route | None:
     """Return the route that a concept names, or None if its codes name none or several."""
     found = {route for code in preferred_codes(concept) if (route := routes.find(code.rpartition("|")[2]))}
     return found.pop() if len(found) == 1 else None

@@ -26,7 +26,8 @@ _TABLE = (
     Route("inhaled", "447694001", "inhaled|inhalation"),
 )
 _BY_CODE = {route.snomed: route for route in _TABLE}
-_ANY = re.compile(rf"(?i)\b(?:{'|'.join(f'({route.snomed}|{route.spellings})' for route in _TABLE)})\b(?: route)?")
+PATTERN = rf"\b(?:{'|'.join(f'({route.snomed}|{route.spellings})' for route in _TABLE)})\b(?: route)?"
+_ANY = re.compile(PATTERN, re.IGNORECASE)
 
 
 def find(spelling: str) -> Route | None:

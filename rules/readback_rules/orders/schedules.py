@@ -16,7 +16,15 @@ _TABLE = (
     ("QOD", (1, 2, "d"), ""),
     *((f"Q{hours}H", (1, hours, "h"), "") for hours in (1, 2, 3, 4, 6, 8, 12)),
 )
-TIMING_CODES = {code: repeat for code, repeat, _ in _TABLE}
+# These name a schedule only as the code of a Timing. In a text they would be misread. The numbers are SNOMED CT's.
+_CODES = {
+    "wk": (1, 7),
+    "mo": (1, 30),
+    "229797004": (1, 1),
+    "229799001": (2, 1),
+    "229798009": (3, 1),
+    "307439001": (4, 1),
+}
 # Each row has FHIR's code for a time of day, its description, and a pattern that finds it in a text.
 TIMES_OF_DAY = (
     ("HS", "at bedtime", r"bedtime|\bq?hs\b|night"),
@@ -46,3 +54,4 @@ NAMED = {
     for code, (frequency, period, unit), others in _TABLE
     for spelling in (code.lower(), *others.split())
 }
+CODED = NAMED | {code: Schedule(Decimal(frequency), Decimal(days * DAY)) for code, (frequency, days) in _CODES.items()}

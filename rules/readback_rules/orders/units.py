@@ -1,7 +1,7 @@
 """The table of units, and amounts in them. A unit that the table lacks is compared by its spelling."""
 
 import math
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -47,6 +47,29 @@ _TABLE = (
     ("packet", "1", "packet"),
     ("suppository", "1", "suppositories, suppository"),
 )
+# Results and body measurements use these too. No dose is read from a text in them, so they are not in the table above.
+# Each row has a base unit, how many of those make this unit, and its spellings in lower case.
+_OTHER_UNITS = (
+    ("mg", "1e-9", "pg"),
+    ("mg", "1e6", "kg"),
+    ("mg", "453592.37", "[lb_av], lb, lbs, pound, pounds"),
+    ("mg", "28349.523125", "[oz_av]"),
+    ("ml", "1e-12", "fl"),
+    ("ml", "1e-3", "ul, µl, μl, mm3"),
+    ("mmol", "1e-9", "pmol"),
+    ("mmol", "1e-6", "nmol"),
+    ("unit", "1e-6", "u[iu], uiu, µiu, uu"),
+    ("unit", "1e3", "ku, k[iu], kiu"),
+    ("cm", "0.1", "mm"),
+    ("cm", "100", "m"),
+    ("cm", "2.54", "[in_i], in, inch, inches"),
+    ("cm", "30.48", "[ft_i], ft"),
+    ("mm[hg]", "1000000/133322", "kpa"),
+    *(("", f"1e{power}", f"10*{power}, 10^{power}") for power in (3, 6, 9, 12)),
+    ("", "1", "1, beat, beats, breath, breaths, cell, cells, count"),
+    ("cel", "1", "°c, degc"),
+    ("[degf]", "1", "°f, degf"),
+)
 MEASURES = ("mg", "ml", "meq", "mmol", "unit")  # the bases in which a drug is measured out
 PIECES = ("tablet", "capsule", "puff", "spray", "drop", "patch", "film", "lozenge", "packet", "suppository")
 
@@ -61,6 +84,8 @@ _UNITS = [Unit(base, Fraction(size), tuple(spellings.split(", "))) for base, siz
 _BY_SPELLING = {spelling: unit for unit in _UNITS for spelling in unit.spellings}
 _BY_SPELLING |= {f"{word}s": unit for word, unit in _BY_SPELLING.items() if len(word) > 2 and word[-1] not in "s]"}
 _SECONDS = {spelling: int(unit.size * 3600) for spelling, unit in _BY_SPELLING.items() if unit.base == "h"}
+_FIGURES = Context(prec=15)  # as many as a double keeps
+_OTHERS = {name: Unit(base, Fraction(size), ()) for base, size, names in _OTHER_UNITS for name in names.split(", ")}
 
 
 class Amount(NamedTuple):
@@ -85,6 +110,17 @@ class Amount(NamedTuple):
             value, above = _scaled(value, 1 / unit.size), f"{above}/{unit.base}"
         return Amount(value, above)
 
+    def reduced(self) -> "Amount":
+        """Return the form in which equal amounts are equal, whatever their units: 3.5 kg and 3500 g, or 37 °C and 98.6 °F."""
+        if self.unit in MEASURES:  # a fast path, since this runs for each write's fingerprint
+            return Amount(_FIGURES.normalize(self.value), self.unit)
+        value, unit = self.per_base_unit()
+        above, *below = (_OTHERS.get(name.strip("{}")) or Unit(name, Fraction(1), ()) for name in unit.split("/"))
+        value = _scaled(value, above.size / math.prod(part.size for part in below))
+        if above.base == "[degf]" and not below:
+            value, above = (value - 32) * 5 / 9, _OTHERS["°c"]
+        return Amount(_FIGURES.normalize(value), "/".join([above.base, *sorted(part.base for part in below)]))
+
 
 ONE_DAY = Amount(Decimal(24), "h")
 
@@ -104,6 +140,9 @@ def amount(value: Decimal, unit: str) -> Amount:
     """Convert a value to its base unit, so that 0.5 g/kg becomes 500 mg/kg."""
     if known := _BY_SPELLING.get(unit):  # a fast path, since this runs for each write's fingerprint
         return Amount(value if unit == known.base else _scaled(value, known.size), known.base)
+    if unit.endswith(")"):  # UCUM may write ug/kg/min as ug/(kg.min)
+        above_the_line, _, product = unit[:-1].partition("/(")
+        unit = "/".join([above_the_line, *product.split(".")]) if product else unit
     above, *below = map(_unit, unit.split("/"))
     return Amount(_scaled(value, above.size), "/".join([above.base, *(part.spellings[0] for part in below)]))
 
@@ -123,7 +162,7 @@ def are_different(one: object, other: object) -> bool:
     """Whether two spellings certainly name different units. In doubt they do not, since a difference pages."""
     if not (isinstance(one, str) and isinstance(other, str) and all(map(find, f"{one}/{other}".split("/")))):
         return False
-    first, second = sorted(amount(Decimal(1), unit).per_base_unit() for unit in (one, other))
+    first, second = sorted(amount(Decimal(1), unit).reduced() for unit in (one, other))
     are_counts = first.unit in PIECES and second.unit in PIECES  # one site's puff is another's spray
     is_in_capitals = first.times(Decimal("1e9")) == second  # as when a lab prints mIU/L as MIU/L
     return first != second and not (are_counts or is_in_capitals or "dose" in first.unit + second.unit)

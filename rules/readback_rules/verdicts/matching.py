@@ -1,10 +1,14 @@
 """How a stored resource differs from what a write should have made of it."""
 
+import contextlib
 from urllib.parse import parse_qsl
 
+from msgspec.structs import replace
+
 from readback_rules.changes import patches
-from readback_rules.changes.compare import compare
-from readback_rules.changes.elements import is_within, may_be_server_change, without_indexes
+from readback_rules.changes.additions import may_be_server_change
+from readback_rules.changes.compare import Comparison, compare, examine
+from readback_rules.changes.elements import is_within, without_indexes
 from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Difference
 from readback_rules.fhir.addresses import parse_address
@@ -15,30 +19,45 @@ from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.reading import Absent
 
+MAX_READS = 8  # of the patients, drugs and documents that might settle one comparison
+
+
+def comparison(case: Case, stored: Resource) -> Steps[Comparison]:
+    """Compare a write with what is stored, and read whatever else on the upstream could settle a difference."""
+    references = case.references
+    found = _compared(case, stored, references)
+    if resolved := (yield from _resolved_unnamed(case, found.differences)):
+        references = replace(references, resolved=references.resolved | resolved)
+        found = _compared(case, stored, references)
+    asked = set[str]()
+    while (
+        found.differences and len(asked) < MAX_READS and (key := next((k for k in found.unread if k not in asked), ""))
+    ):
+        asked.add(key)
+        with contextlib.suppress(Doubt):  # the difference then stands as it is, settled or not
+            references = replace(references, targets=references.targets | {key: (yield from _looked_up(case, key))})
+            found = _compared(case, stored, references)
+    return found
+
 
 def differences(case: Case, stored: Resource) -> Steps[list[Difference]]:
-    """Where the server resolved a reference to something that the answer does not name, that is read too."""
-    found = local_differences(case, stored)
-    resolved: dict[str, str | None] = {}
-    for difference in found:
-        sent, became = difference.sent, difference.stored
-        is_reference = difference.path.endswith(".reference") and isinstance(sent, str) and isinstance(became, str)
-        if is_reference and sent not in resolved and (yield from _resolves_to(case, sent, became)):
-            resolved[sent] = case.references.local(became)
-    if not resolved:
-        return found
-    return local_differences(case, stored, References(case.references.bases, case.references.resolved | resolved))
+    return (yield from comparison(case, stored)).differences
 
 
 def local_differences(case: Case, stored: Resource, references: References | None = None) -> list[Difference]:
-    references, write = references or case.references, case.write
+    """Return the differences as they seem without a further read."""
+    return _compared(case, stored, references or case.references).differences
+
+
+def _compared(case: Case, stored: Resource, references: References) -> Comparison:
+    write = case.write
     if write.action == "patch" and write.patch is not None:
         return _after_patch(case, stored, references)
     if write.resource is None:
         raise Doubt(f"{write.flaw}, so there is nothing to compare", final=True, layer="agent")
     if write.entry is not None and (left := conditionals_in(stored)):
-        references = References(references.bases, dict.fromkeys(left) | references.resolved)
-    return compare(write.resource, stored, references, case.before if write.action == "update" else None)
+        references = replace(references, resolved=dict.fromkeys(left) | references.resolved)
+    return examine(write.resource, stored, references, case.before if write.action == "update" else None)
 
 
 def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
@@ -49,28 +68,30 @@ def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
 def patch_faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference]:
     """All that a patch did wrong, if no other version lies between these two. Raises `Inapplicable`."""
     found, intended = _against_patched(case, earlier, stored, case.references)
-    return [difference for difference in found if _is_harm(difference, intended)]
+    return [difference for difference in found.differences if _is_harm(difference, intended)]
 
 
 def _against_patched(
     case: Case, earlier: Resource, stored: Resource, references: References
-) -> tuple[list[Difference], list[str]]:
+) -> tuple[Comparison, list[str]]:
     """The differences from the patched prior state and, if there are any, the paths that the patch changes."""
     expected = patches.apply(case.write.patch, earlier, stored)
-    found = compare(expected, stored, references, earlier, patched=True)
-    return found, [d.path for d in compare(expected, earlier, references, earlier, patched=True)] if found else []
+    found = examine(expected, stored, references, earlier, patched=True)
+    intended = compare(expected, earlier, references, earlier, patched=True) if found.differences else []
+    return found, [difference.path for difference in intended]
 
 
-def _after_patch(case: Case, stored: Resource, references: References) -> list[Difference]:
+def _after_patch(case: Case, stored: Resource, references: References) -> Comparison:
     patch, earlier = case.write.patch, case.before
     try:
         if earlier is not None:
             found, intended = _against_patched(case, earlier, stored, references)
-            return [d for d in found if _is_the_patchs(d, intended, earlier, stored)]
+            own = [d for d in found.differences if _is_the_patchs(d, intended, earlier, stored)]
+            return found._replace(differences=own)
     except Inapplicable:
         pass  # the prior state may have been stale
     try:
-        return compare(patches.reapply(patch, stored), stored, references, stored, patched=True)
+        return examine(patches.reapply(patch, stored), stored, references, stored, patched=True)
     except Inapplicable as problem:
         raise Doubt(f"the patch {problem}", layer="proxy") from problem
 
@@ -97,6 +118,27 @@ def _is_beside(difference: Difference, intended: list[str]) -> bool:
 
 def _element(path: str) -> str:
     return path.partition(".")[0].partition("[")[0]
+
+
+def _looked_up(case: Case, key: str) -> Steps[Resource | None]:
+    """Read `Type/id`, or the one resource that `Type?query` finds."""
+    if condition := conditional(key):
+        hits = yield from reading.search(case, *condition, pages=1)
+        return hits[0].resource if len(hits) == 1 else None
+    resource_type, _, resource_id = key.partition("/")
+    seen = yield from reading.read(case, resource_type, resource_id)
+    return None if isinstance(seen, Absent) else seen.resource
+
+
+def _resolved_unnamed(case: Case, found: list[Difference]) -> Steps[dict[str, str | None]]:
+    """Return the references that the server resolved rightly, to something that its answer does not name."""
+    resolved: dict[str, str | None] = {}
+    for difference in found:
+        sent, became = difference.sent, difference.stored
+        is_reference = difference.path.endswith(".reference") and isinstance(sent, str) and isinstance(became, str)
+        if is_reference and sent not in resolved and (yield from _resolves_to(case, sent, became)):
+            resolved[sent] = case.references.local(became)
+    return resolved
 
 
 def _resolves_to(case: Case, sent: str, stored: str) -> Steps[bool]:

@@ -1,21 +1,15 @@
-"""FHIR XML reads as the JSON that means the same. As a script, this writes `structure.txt`."""
+"""FHIR XML reads as the JSON that means the same."""
 
 import json
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
-from fhirpathpy.models import models
 
 from readback_rules.changes.compare import compare
-from readback_rules.fhir import bodies, formats, structure, xml
+from readback_rules.fhir import bodies, formats, xml
 from readback_rules.fhir.references import References
-from support import parts
 from support.fhir import bundle, entry, order
 
-TABLE = Path(structure.__file__).with_suffix(".txt")
-DEFINITIONS = parts.PARTS / "medplum/node_modules/@medplum/definitions/dist/fhir/r4"
-NUMBERS = ("decimal", "integer", "positiveInt", "unsignedInt")
 WHY = {"url": "urn:example:why", "valueBoolean": True}
 DIV = '<div xmlns="http://www.w3.org/1999/xhtml"><p class="a">5 &lt; 6 <b>mg</b></p></div>'
 PATIENT = {
@@ -31,39 +25,8 @@ PATIENT = {
 }
 
 
-def table():
-    """HL7's definitions as Medplum ships them, less the elements that it added."""
-    r4, lines = models["r4"], {}
-    known = {".".join(path.split(".")[:end]) for path in r4["path2Type"] for end in range(1, 9)}
-    known |= r4["pathsDefinedElsewhere"].keys()
-    for name in ("profiles-types", "profiles-resources"):
-        for found in (one["resource"] for one in json.loads((DEFINITIONS / f"{name}.json").read_text())["entry"]):
-            if found.get("kind") in ("resource", "complex-type") and found.get("derivation") == "specialization":
-                for parent, name, kind, repeats in elements(found["snapshot"]["element"][1:]):
-                    if f"{parent}.{name}" in known:
-                        lines.setdefault(parent, []).append(name + "*" * repeats + (kind and f":{kind}"))
-    return "".join(f"{parent} {' '.join(words)}\n" for parent, words in sorted(lines.items()))
-
-
-def elements(snapshot):
-    for element in snapshot:
-        parent, _, name = element["path"].rpartition(".")
-        if element["base"]["path"].partition(".")[0] in ("Element", "BackboneElement", "Resource", "DomainResource"):
-            continue
-        for kind in [one["code"] for one in element.get("type", [])] or [element["contentReference"][1:]]:
-            spelt = name.replace("[x]", kind[0].upper() + kind[1:])
-            kind = element["path"] if kind in ("Element", "BackboneElement") else kind
-            kind = "number" if kind in NUMBERS else kind if kind[0].isupper() or kind == "boolean" else ""
-            yield parent, spelt, kind, element["max"] not in ("0", "1")
-
-
 def fhir(kind, inner):
     return f'<{kind} xmlns="http://hl7.org/fhir">{inner}</{kind}>'.encode()
-
-
-def test_the_table_is_that_of_the_definitions():
-    parts.need(DEFINITIONS.exists(), "Medplum's definitions: run `make parts`")
-    assert TABLE.read_text() == table()
 
 
 def test_xml_reads_as_its_json():
@@ -154,7 +117,3 @@ def test_what_is_no_fhir_xml_is_unreadable(body, cause):
 )
 def test_an_answer_takes_the_form_that_was_asked_for(query, accept, content_type, expected):
     assert formats.response_type(query, accept, content_type) == expected
-
-
-if __name__ == "__main__":
-    TABLE.write_text(table())

@@ -1,0 +1,33 @@
+"""The ways in which a server may write something anew and keep its meaning.
+
+The comparison first finds what differs in the JSON. Wherever two objects differ, each rule here may then say of some of
+their fields that they mean the same, or that it cannot tell. A difference that no rule speaks for stands.
+
+    ruling        what a rule is given, and what it returns
+    amounts       units, ranges and rates
+    schedules     how often, and for how long
+    dosages       a dosage's text, and structure that only restates it
+    codes         codes, routes and statuses
+    choices       an element that changes its type
+    targets       a patient or a drug that is named in another way
+    attachments   a document that moves
+"""
+
+from readback_rules.changes.rewrites import amounts, attachments, choices, codes, dosages, schedules, targets
+from readback_rules.changes.rewrites.ruling import Rule
+
+RULES: tuple[Rule, ...] = (
+    amounts.same_amount,
+    schedules.same_schedule,
+    schedules.noted_start,
+    dosages.moved_dose,
+    dosages.same_text,
+    dosages.restated_structure,
+    codes.same_concept,
+    codes.same_status,
+    choices.same_in_another_type,
+    choices.time_for_a_date,
+    targets.same_target,
+    targets.same_drug,
+    attachments.same_document,
+)

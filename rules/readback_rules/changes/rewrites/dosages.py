@@ -1,0 +1,125 @@
+"""A dosage may be worded or laid out anew, if nothing that it said is lost or contradicted."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from readback_rules.changes.rewrites.ruling import Pair, Ruling
+from readback_rules.fhir.bodies import Resource, dicts, text
+from readback_rules.fhir.resources import labels_of, what_is_ordered
+from readback_rules.orders import instructions, model, sig, units
+from readback_rules.orders.instructions import TEXTS, Term
+
+_AMOUNTS = ("doseQuantity", "doseRange", "rateQuantity", "rateRange", "rateRatio")
+_UNDERSTOOD_IN_REPEAT = {*model.SCHEDULE, "boundsDuration", "count", "duration", "durationUnit", "when"}
+
+
+def moved_dose(pair: Pair) -> Iterator[Ruling]:
+    """STU3 has the dose in the dosage itself, and later releases have it in `doseAndRate`."""
+    if not _is_dosage(pair):
+        return
+    sent, stored = pair.sent, pair.stored
+    if ("doseAndRate" in sent) != ("doseAndRate" in stored):
+        was, now = _amounts(sent), _amounts(stored)
+        if was and now and not pair.differences("doseAndRate", was, now):
+            yield Ruling("structure", ["doseAndRate", *_AMOUNTS])
+    elif len(entries := dicts(stored.get("doseAndRate"))) > 1 and (was := _amounts(sent)):
+        # An EHR may repeat the dose: as it was ordered, as it was calculated, and as it is given.
+        repeats = [not pair.differences("doseAndRate", was, _amounts(entry)) for entry in entries]
+        others = [entry for entry, is_repeat in zip(entries, repeats, strict=True) if not is_repeat]
+        if any(repeats) and not _units(sent) & _units({"doseAndRate": others}):
+            yield Ruling("structure", ["doseAndRate"], is_settled=not others)
+
+
+def same_text(pair: Pair) -> Iterator[Ruling]:
+    sent, stored = pair.sent, pair.stored
+    if not _is_dosage(pair) or all(sent.get(name) == stored.get(name) for name in TEXTS):
+        return
+    drug = _drug(pair.context.resources[0])
+    was, now = instructions.of_dosage(sent, drug), instructions.of_dosage(stored, drug)
+    if was.has_steps or now.has_steps:
+        if was.terms == now.terms:
+            yield Ruling("dosage_text", TEXTS)
+        return
+    lost, added = _unsaid(sent, stored, drug), _unsaid(stored, sent, drug)
+    known = _facts(sent, drug)
+    added = {phrase for phrase in added if not _is_the_dose_in_pieces(phrase[0], now.facts & known, drug)}
+    contradicts = any(phrase[0].kind in {fact.kind for fact in known} - {"time of day"} for phrase in added)
+    instructs = added - now.remarks
+    if lost or contradicts or (was.terms and instructs):
+        return
+    # If no text was sent, words that instruct nothing are only the server's label for the dosage.
+    yield Ruling("dosage_text", TEXTS, is_settled=not (added if was.terms else instructs))
+
+
+def restated_structure(pair: Pair) -> Iterator[Ruling]:
+    """A server may put into codes and numbers what the text that was sent says in words."""
+    if not _is_dosage(pair) or not (added := pair.stored.keys() - pair.sent.keys() - set(TEXTS)):
+        return
+    said = instructions.of_dosage(pair.sent, _drug(pair.context.resources[0]))
+    for name in added if not said.has_steps else ():
+        part = {name: pair.stored[name]}
+        facts, limits = instructions.in_structure(part), instructions.limits(part)
+        concepts = instructions.of_concepts(part)
+        is_said = facts | concepts.facts <= instructions.implied(said.facts) and limits <= said.conditions
+        is_said = is_said and all(map(said.says, concepts.remarks | concepts.conditions))
+        if is_said and (facts or limits or concepts.terms) and _is_understood(part):
+            yield Ruling("structure", [name])
+
+
+def _is_dosage(pair: Pair) -> bool:
+    return pair.at.type == "Dosage" or pair.at.name == "dosage"
+
+
+def _amounts(line: dict[str, Any]) -> dict[str, Any]:
+    holders = dicts(line.get("doseAndRate")) or [line]
+    return {name: holders[0][name] for name in _AMOUNTS if name in holders[0]} if len(holders) == 1 else {}
+
+
+def _units(line: dict[str, Any]) -> set[str]:
+    return {fact.kind for fact in instructions.in_structure({name: line[name] for name in line if "dose" in name})}
+
+
+def _drug(resource: Resource) -> list[str]:
+    return [label[:500] for label in labels_of(what_is_ordered(resource))[:20]]
+
+
+def _facts(line: dict[str, Any], drug: list[str]) -> frozenset[Term]:
+    in_words = instructions.of_dosage(line, drug).facts | instructions.of_concepts(line).facts
+    return instructions.implied(in_words | instructions.in_structure(line))
+
+
+def _unsaid(line: dict[str, Any], other: dict[str, Any], drug: list[str]) -> set[instructions.Phrase]:
+    """Return what the text of one dosage says, and the other says nowhere. A fact is a phrase of one term."""
+    said, texts = (
+        instructions.of_dosage(line, drug),
+        (instructions.of_dosage(other, drug), instructions.of_concepts(other)),
+    )
+    phrases = (said.remarks | said.conditions) - instructions.limits(other)
+    unsaid = {phrase for phrase in phrases if not any(words.says(phrase) for words in texts)}
+    return unsaid | {(fact,) for fact in said.facts - _facts(other, drug)}
+
+
+def _is_the_dose_in_pieces(term: Term, agreed: frozenset[Term], drug: list[str]) -> bool:
+    """Whether a count stands beside the dose, as in "1 tablet (10 mg)", and the drug's strength does not belie it."""
+    if term.kind.removeprefix("amount in ") not in units.PIECES or " to " in term.value:
+        return False
+    doses = {fact for fact in agreed if fact.kind.startswith("amount in ")}
+    strengths = {strength for label in drug for strength in sig.amounts(label)}
+    totals = {instructions.amount([strength.times(Decimal(term.value))]) for strength in strengths}
+    return bool(doses & totals if totals else doses)
+
+
+def _is_understood(part: dict[str, Any]) -> bool:
+    """Whether `instructions.in_structure` reads all that is in this part of a dosage."""
+    dosage, timing = model.dosage(part), part.get("timing", {})
+    measures = (*dosage.doses, *dosage.rates)
+    return (
+        all(one.is_parsed and one.low and one.high and not one.comparator for one in measures)
+        and isinstance(timing, dict)
+        and timing.keys() <= {"code", "repeat"}
+        and dosage.repeat.keys() <= _UNDERSTOOD_IN_REPEAT
+        and (
+            dosage.schedule is not None or not (text(timing, "code", "coding", "code") or "frequency" in dosage.repeat)
+        )
+    )
