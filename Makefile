@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast lint bench campaign endurance parts pins
+.PHONY: demo test test-fast lint bench campaign endurance parts pins definitions
 
 demo: .venv/.has-base
 	@$(BIN)/readback demo
@@ -41,7 +41,16 @@ pins: .venv/.has-pins
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
 # The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe frameworks ai-sdk kubernetes monitoring fleet)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe frameworks ai-sdk kubernetes monitoring fleet hl7)
+
+# The tables in rules/readback_rules/fhir, from HL7's packages. The examples of STU3 and R4 include their definitions.
+HL7 = hl7.fhir.r4.examples@4.0.1 hl7.fhir.r5.core@5.0.0 hl7.fhir.r3.examples@3.0.2 hl7.terminology@7.0.1
+definitions: .parts/hl7/.done
+	$(PYTHON) tools/fhir_definitions.py $(patsubst %,.parts/hl7/%.tgz,$(subst @,-,$(HL7)))
+
+.parts/hl7/.done:
+	mkdir -p $(@D) && cd $(@D) && npm pack --silent $(HL7) hl7.fhir.r5.examples@5.0.0
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'

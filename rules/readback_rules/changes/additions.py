@@ -55,13 +55,15 @@ def is_default(name: str, value: Any) -> bool:
     return bool(codes) and codes <= _USUAL.get(name, set())
 
 
-def may_add(at: Position, value: Any, parent: Position) -> bool:
+def may_add(at: Position, value: Any, sent: dict[str, Any], parent: Position) -> bool:
     """Whether a server may add a field to an object that was sent without it."""
     if not at.clinical:
         return True
     is_modifier = at.name in ("modifierExtension", "comparator") or (parent.is_group and at.element.is_modifier)
     if is_modifier or (parent.top and at.name in _USUAL):
         return is_default(at.name, value)
+    if at.name == "reference" and "identifier" in sent:  # `rewrites` checks that it leads to that identifier
+        return False
     is_label = _INSTRUCTION_LABELS.fullmatch(at.name) or (at.name == "text" and parent.type == "CodeableConcept")
     return not at.is_instruction or value is False or (bool(is_label) and not parent.is_group)
 

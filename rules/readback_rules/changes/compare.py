@@ -22,7 +22,7 @@ from readback_rules.fhir.bodies import Resource, as_list, dicts, dump, text
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import meanings
 from readback_rules.fhir.values import is_identical, moment, same_value, unescaped
-from readback_rules.orders import units
+from readback_rules.orders import instructions, units
 
 MAX_STEPS = 100_000  # about two seconds; pairing two long lists that differ throughout is quadratic
 
@@ -126,7 +126,7 @@ class _Walk:
         found: list[Difference] = []
         if "contained" in sent:
             found = self._contained(dicts(sent["contained"]), dicts(stored.get("contained")), at.field("contained"))
-        found = self._by_meaning(sent, stored, at, found + self._fields(sent, stored, earlier, at))
+        found = self._by_meaning(Pair(sent, stored, earlier, at, self), found + self._fields(sent, stored, earlier, at))
         self.references, self.resources = outer
         return found
 
@@ -168,7 +168,7 @@ class _Walk:
                 return self.resource(sent, stored, earlier, at.resource(sent))
             if at.names_a_patient(sent) or at.names_a_patient(stored):
                 at = at._replace(clinical=True)
-            return self._by_meaning(sent, stored, at, self._fields(sent, stored, earlier, at))
+            return self._by_meaning(Pair(sent, stored, earlier, at, self), self._fields(sent, stored, earlier, at))
         if not self._same(sent, stored, at.name):
             return [Difference(at.path, sent, stored, at.clinical)]
         if (
@@ -179,11 +179,14 @@ class _Walk:
             self.rewrites.add(kind)
         return []
 
-    def _by_meaning(self, sent: Any, stored: Any, at: Position, found: list[Difference]) -> list[Difference]:
+    def _by_meaning(self, objects: Pair, found: list[Difference]) -> list[Difference]:
         """Return what is left of two objects' differences once each rule about rewrites has had its say."""
+        if found and objects.at.is_instruction:  # reading a text takes about a step for each letter
+            texts = (text(side, name) for side in (objects.sent, objects.stored) for name in instructions.TEXTS)
+            self.steps += sum(min(len(words or ""), instructions.MAX_LENGTH) for words in texts)
         for rule in RULES:
-            for ruling in rule(Pair(sent, stored, at, self)) if found else ():
-                found = self._ruled(ruling, at, found)
+            for ruling in rule(objects) if found else ():
+                found = self._ruled(ruling, objects.at, found)
         return found
 
     def _ruled(self, ruling: Ruling, at: Position, found: list[Difference]) -> list[Difference]:
@@ -259,7 +262,7 @@ class _Walk:
             return False
         if name in ("unit", "code") and "value" in sent and (given := sent.get("code" if name == "unit" else "unit")):
             return units.are_different(value, given)  # the other spelling of a unit that was sent
-        return not additions.may_add(at, value, parent)
+        return not additions.may_add(at, value, sent, parent)
 
     def _survived(self, earlier: Any, stored: Any, at: Position) -> bool:
         return is_identical(earlier, stored) or not self._distance(earlier, stored, at)

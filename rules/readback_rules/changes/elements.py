@@ -19,14 +19,15 @@ from typing import Any, NamedTuple
 
 from readback_rules.fhir import structure, types
 from readback_rules.fhir.bodies import as_list, text
+from readback_rules.fhir.resources import SUBJECT_FIELDS
 from readback_rules.fhir.structure import Element
 
 WITHDRAWN = ("cancelled", "entered-in-error", "revoked", "stopped")
 ENDED = (*WITHDRAWN, "completed", "ended")
-QUANTITIES = frozenset({"Age", "Count", "Distance", "Duration", "Quantity"})
 
 _CLINICAL_ROLES = ("subject", "what", "status", "grade", "planned", "init", "done")
-_CLINICAL_TYPES = QUANTITIES | {"Attachment", "base64Binary", "Dosage", "Range", "Ratio", "SampledData", "Timing"}
+_CLINICAL_TYPES = {"Age", "Count", "Distance", "Duration", "Quantity", "Range", "Ratio", "SampledData"}
+_CLINICAL_TYPES |= {"Attachment", "base64Binary", "Dosage", "Timing"}
 _PLAIN_TYPES = {"boolean", "code", "CodeableConcept", "CodeableReference", "Coding", "date", "Period"}
 _PLAIN_TYPES |= {"decimal", "integer", "positiveInt", "unsignedInt"}
 _PLAIN_TYPES |= {f"Reference>{to}" for to in ("BodyStructure", "Medication", "Observation", "Patient", "Specimen")}
@@ -34,7 +35,9 @@ _PLAIN_TYPES |= {f"Reference>{to}" for to in ("BodyStructure", "Medication", "Ob
 _ABOUT_CARE = types.CLINICAL | {"Consent"}
 # The definitions do not mark these. The first are read and acted on, and the second only explain or file a resource.
 _ACTED_ON = re.compile(r"\w*[iI]nstructions?|conclusion|priority")
-_PAPERWORK = re.compile(r"(?!dataAbsent)\w*[rR]eason\w*|category|courseOfTherapyType|language|reported\w*|rendered\w+")
+_PAPERWORK = re.compile(
+    r"(?!dataAbsent)\w*[rR]eason\w*|category|courseOfTherapyType|language|(?:performer|reported|rendered)\w*"
+)
 # Inside a datatype, these only describe it.
 _LABELS = re.compile(r"id|extension|_\w+|version|title|creation|language|size|hash")
 # These say how something is given, or what is allowed. Any addition to them changes that.
@@ -110,8 +113,10 @@ def _judged(parent: str, name: str) -> tuple[Element, bool]:
 
 
 def _is_clinical(parent: str, name: str, element: Element) -> bool:
-    may_be = set(element.alternatives or element.types)
-    if element.is_modifier or element.role in _CLINICAL_ROLES or may_be & _CLINICAL_TYPES:
+    may_be = set(element.alternatives or element.types[:1])
+    if element.is_modifier or name in SUBJECT_FIELDS:
+        return True
+    if element.role in _CLINICAL_ROLES or may_be & _CLINICAL_TYPES:
         return not _PAPERWORK.fullmatch(name)
     if element.role not in ("", "class") or _PAPERWORK.fullmatch(name):
         return False

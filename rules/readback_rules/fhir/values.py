@@ -80,7 +80,7 @@ def may_be_on(date: Any, instant: Any) -> bool:
 
 
 def _same_in_binary(sent: Decimal, stored: Decimal) -> bool:
-    """Whether a fraction only went through a server's floating point, of 64 or 32 bits. A whole number may be a code."""
+    """Whether a number only went through floating point, of 64 or 32 bits. A very long number may be a code."""
     if not 1e-30 < abs(float(sent)) < 1e15:
         return False
     [single] = struct.unpack("f", struct.pack("f", float(sent)))

@@ -9,7 +9,7 @@ from readback_rules.events import Difference, Kind
 from readback_rules.findings import causes
 
 # An order means the same without these values, so a server may drop them.
-_HARMLESS_TO_DROP = {"priority": "routine", "doNotPerform": "false", "dosageInstruction.asNeededBoolean": "false"}
+_HARMLESS_TO_DROP = {"priority": "routine"}
 # No credential or setting makes these writes checkable. Users' suppressions quote these words, so they must not change.
 _ALWAYS_UNVERIFIABLE = ("an operation does not say what it will write", "the server put the write off until later")
 

@@ -88,7 +88,7 @@ def _dosage(dosage: Dosage) -> bytes:
     parts = [
         None if is_structured else instructions.of_dosage(line).meaning,
         sorted(map(_measure, dosage.doses)),
-        sorted(_measure(rate, is_rate=True) for rate in dosage.rates),
+        sorted(_measure(rate, rate.is_only_a_rate) for rate in dosage.rates),
         route.name if route else [meaning(line.get("route"))],
         _timing(line["timing"], dosage.repeat, schedule) if schedule else meaning(line.get("timing")),
         _fields(line, _IN_A_DOSAGE),

@@ -36,41 +36,13 @@ Phrase = tuple[Term, ...]
 
 AS_NEEDED, _BREAK = Term("as needed"), Term("break")
 _DAILY = Schedule(Decimal(1), Decimal(DAY))
-_FILLERS = [
-    "take",
-    "takes",
-    "give",
-    "given",
-    "administer",
-    "use",
-    "apply",
-    "inject",
-    "infuse",
-    "inhale",
-    "instill",
-    "place",
-    "a",
-    "an",
-    "the",
-    "of",
-    "by",
-    "via",
-    "route",
-    "at",
-    "in",
-    "on",
-    "to",
-    "for",
-    "with",
-    "and",
-    "dose",
-    "doses",
-    "total",
-    "sig",
-    "please",
-    "is",
-    "=",
-] + units.spellings(*units.PIECES)
+_FILLERS = {
+    *"""
+    take takes give given administer use apply inject infuse inhale instill place a an the of by via route at in on to
+    for with and dose doses total sig please is =
+    """.split(),  # noqa: SIM905
+    *units.spellings(*units.PIECES),
+}
 # Each row has the term, and a pattern for the ways in which it is written.
 _WORDINGS = (
     (Term("condition", "max"), r"max(?:imum)?(?: of)?|(?:do )?not (?:to )?exceed|no more than"),
@@ -209,7 +181,7 @@ def implied(facts: frozenset[Term]) -> frozenset[Term]:
 
 
 def _in_usual_order(condition: Phrase) -> Phrase:
-    """To "hold below 100 systolic" is to "hold if systolic below 100". With two limits, the order tells which is which."""
+    """Sort a condition with one limit, so that "below 100 systolic" is "systolic below 100"."""
     limits = [term for term in condition if term.kind != "word" and term.kind != "condition"]
     is_one_limit = len(limits) == 1 and sum(term.kind == "condition" for term in condition) <= 2
     return (condition[0], *sorted(condition[1:])) if is_one_limit else condition

@@ -21,6 +21,7 @@ _SNOMED = "http://snomed.info/sct|"
 TIMES_OF_GIVING = ("occurrenceDateTime", "occurrencePeriod", "effectiveDosePeriod", "executionPeriod", "start", "end")
 SCHEDULE = ("frequency", "frequencyMax", "period", "periodMax", "periodUnit")  # the elements of a Timing's `repeat`
 DURATION = ("duration", "durationMax", "durationUnit")
+_UNITS_OF_RATES = [units.amount(Decimal(1), unit).reduced() for unit in ("min", "h", "d")]
 _NUMBER = re.compile(r"-?(?:\d{1,19}(?:\.\d{1,19})?|\.\d{1,19})")
 
 
@@ -41,6 +42,11 @@ class Measure(Struct, frozen=True):
         if self.per and self.per.value:
             return [Amount(end.value / self.per.value, f"{end.unit}/{self.per.unit}") for end in ends]
         return ends
+
+    @property
+    def is_only_a_rate(self) -> bool:
+        """Whether it says no more than how fast. A ratio such as 2 g in 2 hours may also say how much."""
+        return self.per is None or self.per.reduced() in _UNITS_OF_RATES
 
     @property
     def meaning(self) -> tuple[str, tuple[Amount | None, ...]]:

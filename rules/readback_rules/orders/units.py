@@ -111,7 +111,7 @@ class Amount(NamedTuple):
         return Amount(value, above)
 
     def reduced(self) -> "Amount":
-        """Return the form in which equal amounts are equal, whatever their units: 3.5 kg and 3500 g, or 37 °C and 98.6 °F."""
+        """Return the form in which equal amounts are equal in any units, as 3.5 kg and 3500 g are."""
         if self.unit in MEASURES:  # a fast path, since this runs for each write's fingerprint
             return Amount(_FIGURES.normalize(self.value), self.unit)
         value, unit = self.per_base_unit()

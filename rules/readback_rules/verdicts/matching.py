@@ -30,9 +30,7 @@ def comparison(case: Case, stored: Resource) -> Steps[Comparison]:
         references = replace(references, resolved=references.resolved | resolved)
         found = _compared(case, stored, references)
     asked = set[str]()
-    while (
-        found.differences and len(asked) < MAX_READS and (key := next((k for k in found.unread if k not in asked), ""))
-    ):
+    while len(asked) < MAX_READS and (key := next((key for key in found.unread if key not in asked), "")):
         asked.add(key)
         with contextlib.suppress(Doubt):  # the difference then stands as it is, settled or not
             references = replace(references, targets=references.targets | {key: (yield from _looked_up(case, key))})

@@ -99,7 +99,7 @@ def later(period):
 
 HARMS = {
     "dose": lambda r: dose(r).update(value=dose(r)["value"] * 10),
-    "dose by a hair": lambda r: dose(r).update(value=dose(r)["value"] + Decimal("1e-15")),
+    "dose by a hair": lambda r: dose(r).update(value=dose(r)["value"] + Decimal("1e-9")),
     "unit": lambda r: dose(r).update(unit="ug", code="ug"),
     "comparator": lambda r: dose(r).update(comparator="<"),
     "route": lambda r: dosage(r)["route"]["coding"][0].update(code="0"),

@@ -15,9 +15,17 @@ _MIN_FIGURES = 3  # a conversion that does not come out even may be rounded, but
 def same_amount(pair: Pair) -> Iterator[Ruling]:
     if "value" in pair.sent and "value" in pair.stored and are_same(pair.sent, pair.stored):
         yield Ruling("unit", _OF_A_QUANTITY)
-    # 60 mg in 2 hours is 30 mg an hour. But a limit of 4 g in 24 hours is not one of 1 g in 6 hours.
+    # A limit of 4 g in 24 hours is not one of 1 g in 6 hours, so other ratios are compared part by part.
     if pair.at.name.startswith(("rate", "strength")) and are_same(pair.sent, pair.stored):
-        yield Ruling("unit", [f"{part}.{name}" for part in ("numerator", "denominator") for name in _OF_A_QUANTITY])
+        fields = [f"{part}.{name}" for part in ("numerator", "denominator") for name in _OF_A_QUANTITY]
+        yield Ruling(
+            "unit", fields, is_settled=pair.at.name.startswith("strength") or are_rates(pair.sent, pair.stored)
+        )
+
+
+def are_rates(sent: Any, stored: Any) -> bool:
+    """Whether neither of two equal rates also gives an amount, which the other would then have lost."""
+    return model.measure(sent).is_only_a_rate and model.measure(stored).is_only_a_rate
 
 
 def are_same(sent: Any, stored: Any) -> bool:

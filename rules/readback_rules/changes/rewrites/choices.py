@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from readback_rules.changes.rewrites import amounts
-from readback_rules.changes.rewrites.ruling import Pair, RewriteKind, Ruling
+from readback_rules.changes.rewrites.ruling import Pair, Ruling
 from readback_rules.fhir.bodies import as_list
 from readback_rules.fhir.values import may_be_on, moment
 
@@ -12,12 +12,11 @@ from readback_rules.fhir.values import may_be_on, moment
 def same_in_another_type(pair: Pair) -> Iterator[Ruling]:
     for name, other in renamed(pair):
         sent, stored = pair.sent[name], pair.stored[other]
-        kind: RewriteKind = "structure"
         if amounts.are_same(_as_a_quantity(sent), _as_a_quantity(stored)):
-            kind = "unit"
-        elif pair.differences(name, _as_a_moment(sent), _as_a_moment(stored)):
-            continue
-        yield Ruling(kind, [name, other])
+            has_a_dose = any(field.startswith("dose") for field in pair.sent)
+            yield Ruling("unit", [name, other], is_settled=has_a_dose or amounts.are_rates(sent, stored))
+        elif not name.startswith("medication") and not pair.differences(name, _as_a_moment(sent), _as_a_moment(stored)):
+            yield Ruling("structure", [name, other])
 
 
 def time_for_a_date(pair: Pair) -> Iterator[Ruling]:

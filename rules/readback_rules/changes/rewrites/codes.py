@@ -10,7 +10,7 @@ from typing import Any
 
 from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.changes.rewrites.ruling import Pair, Ruling
-from readback_rules.fhir.bodies import dicts, text
+from readback_rules.fhir.bodies import dicts, dig, text
 from readback_rules.fhir.resources import code_of, is_real_code, labels_of
 from readback_rules.orders import model
 
@@ -43,6 +43,9 @@ def same_concept(pair: Pair) -> Iterator[Ruling]:
     was, now = _codes(sent), _codes(stored)
     systems = [{code.partition("|")[0] for code in codes} for codes in (was, now, was.keys() - now.keys())]
     if systems[1] & systems[2]:  # a code was changed within its system
+        return
+    before = _codes(pair.earlier).keys()
+    if before & (now.keys() - was.keys()) and not was.keys() <= before:  # the old concept's code outlived an update
         return
     if is_same_route(pair.at.name, sent, stored) and all(
         code in was for code in now if code.partition("|")[0] in systems[0]
@@ -102,8 +105,8 @@ def _words(label: str) -> set[str]:
     return set(re.findall(r"\d+(?:\.\d+)?|[^\W\d]+|\+| / ", label.casefold()))
 
 
-def _codes(concept: dict[str, Any]) -> dict[str, Any]:
-    return {code_of(coding): coding for coding in dicts(concept.get("coding")) if is_real_code(coding)}
+def _codes(concept: Any) -> dict[str, Any]:
+    return {code_of(coding): coding for coding in dicts(dig(concept, "coding")) if is_real_code(coding)}
 
 
 def _values(codes: Any) -> set[str]:

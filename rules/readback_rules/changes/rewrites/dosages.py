@@ -46,10 +46,10 @@ def same_text(pair: Pair) -> Iterator[Ruling]:
     added = {phrase for phrase in added if not _is_the_dose_in_pieces(phrase[0], now.facts & known, drug)}
     contradicts = any(phrase[0].kind in {fact.kind for fact in known} - {"time of day"} for phrase in added)
     instructs = added - now.remarks
-    if lost or contradicts or (was.terms and instructs):
-        return
-    # If no text was sent, words that instruct nothing are only the server's label for the dosage.
-    yield Ruling("dosage_text", TEXTS, is_settled=not (added if was.terms else instructs))
+    # If the dosage has had no text, then words that instruct nothing are only the server's label for it.
+    has_had_a_text = was.terms or any(text(pair.earlier, name) for name in TEXTS)
+    if not (lost or contradicts or (has_had_a_text and instructs)):
+        yield Ruling("dosage_text", TEXTS, is_settled=not (added if has_had_a_text else instructs))
 
 
 def restated_structure(pair: Pair) -> Iterator[Ruling]:
@@ -64,7 +64,8 @@ def restated_structure(pair: Pair) -> Iterator[Ruling]:
         is_said = facts | concepts.facts <= instructions.implied(said.facts) and limits <= said.conditions
         is_said = is_said and all(map(said.says, concepts.remarks | concepts.conditions))
         if is_said and (facts or limits or concepts.terms) and _is_understood(part):
-            yield Ruling("structure", [name])
+            is_given_a_reason = name.startswith("asNeeded") and pair.sent.get("asNeededBoolean") is True
+            yield Ruling("structure", [name, "asNeededBoolean"] if is_given_a_reason else [name])
 
 
 def _is_dosage(pair: Pair) -> bool:

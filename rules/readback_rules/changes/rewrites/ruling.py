@@ -32,6 +32,7 @@ class Pair(NamedTuple):
 
     sent: dict[str, Any]
     stored: dict[str, Any]
+    earlier: Any  # as it was before an update or a patch, if that is known
     at: Position
     context: Context
 

@@ -14,6 +14,7 @@ from readback_rules.fhir.resources import identifiers
 
 _SENT, _STORED = 0, 1
 _MAX_MERGES = 3
+_OF_THE_ENTRY = ("id", "meta", "text", "status")  # these describe a Medication resource, and not the drug
 _NAMES = ("reference", "identifier")
 _DRUG_FIELDS = ("medication", "medicationCodeableConcept", "medicationReference")
 
@@ -26,10 +27,10 @@ def same_target(pair: Pair) -> Iterator[Ruling]:
     keys = [_key(link, context) for link in links]
     is_patient = pair.at.element.role == "subject" or any(map(pair.at.names_a_patient, sides))
     kind: RewriteKind = "patient" if is_patient else "reference"
-    if keys[_SENT] and keys[_STORED]:
-        if keys[_SENT] == keys[_STORED]:
+    if (old := keys[_SENT]) and (new := keys[_STORED]):
+        if old == new:
             yield Ruling(kind, ["identifier"] if "identifier" not in pair.stored else [])
-        elif all(str(key).startswith("Patient/") for key in keys) and _is_merged(keys[_SENT], keys[_STORED], context):
+        elif old.startswith("Patient/") and new.startswith("Patient/") and _is_merged(old, new, context):
             yield Ruling("patient", _NAMES)
     elif links[_SENT] != links[_STORED] and all(keys[side] or _given_numbers(pair, side) for side in (_SENT, _STORED)):
         is_same = _is_numbered_alike(pair, keys)
@@ -61,7 +62,7 @@ def same_drug(pair: Pair) -> Iterator[Ruling]:
         return
     if keys[_SENT] and not keys[_STORED] and "code" in was:  # the code stands for all that the formulary says of it
         was = {"code": was["code"]}
-    was = {field: value for field, value in was.items() if field not in ("id", "meta", "text", "identifier", "status")}
+    was = {field: value for field, value in was.items() if field in now or field not in _OF_THE_ENTRY}
     at = pair.at.field(name).resource({"resourceType": "Medication"})
     found = context.element({"resourceType": "Medication"} | was, now, None, at)
     yield Ruling("drug", fields, instead=tuple(_at_the_drug(one, name) for one in found))
@@ -123,8 +124,10 @@ def _is_numbered_alike(pair: Pair, keys: list[str | None]) -> bool | None:
     """Whether two references lead to one identifier. None means that nothing at hand shows it either way."""
     context, numbers = pair.context, [_given_numbers(pair, _SENT), _given_numbers(pair, _STORED)]
     key = keys[_SENT] or keys[_STORED]
-    if key and not numbers[_SENT] & numbers[_STORED]:
-        numbers[keys.index(key)] |= _numbers(context.target(key))
+    # A server may keep the number that was sent, and yet link to someone else. So its link is always followed.
+    if key and (keys[_STORED] or not numbers[_SENT] & numbers[_STORED]):
+        side, held = keys.index(key), _numbers(context.target(key))
+        numbers[side] = held | {number for number in numbers[side] if number[0] not in dict(held)}
     if numbers[_SENT] & numbers[_STORED]:
         return True
     if {system for system, _ in numbers[_SENT]} & {system for system, _ in numbers[_STORED]}:
