@@ -31,14 +31,14 @@ def dropping(*names):
 @pytest.mark.parametrize(
     ("lines", "sent", "edit", "expected"),
     [
-        ([ROUTINE], {"priority": "routine"}, dropping("priority"), "critical suppressed"),
+        ([ROUTINE], {"priority": "routine"}, dropping("priority"), "warning suppressed"),
         ([ROUTINE], {"priority": "stat"}, dropping("priority"), "critical open"),
         ([ROUTINE], {"priority": "routine"}, lambda resource: resource.update(priority="stat"), "critical open"),
         ([ROUTINE], {"priority": "routine"}, dropping("priority", "dosageInstruction"), "critical open"),
         ([ROUTINE], {"priority": "routine", "note": NOTE}, dropping("priority", "note"), "warning open"),
-        ([ROUTINE, NOTES], {"priority": "routine", "note": NOTE}, dropping("priority", "note"), "critical suppressed"),
-        ([ROUTINE.replace("2999", "2020")], {"priority": "routine"}, dropping("priority"), "critical open"),
-        ([ROUTINE.replace("Medication", "Service")], {"priority": "routine"}, dropping("priority"), "critical open"),
+        ([ROUTINE, NOTES], {"priority": "routine", "note": NOTE}, dropping("priority", "note"), "warning suppressed"),
+        ([ROUTINE.replace("2999", "2020")], {"priority": "routine"}, dropping("priority"), "warning open"),
+        ([ROUTINE.replace("Medication", "Service")], {"priority": "routine"}, dropping("priority"), "warning open"),
         (
             [f"- {{kind: altered, path: dosageInstruction.route, value: [26643006], {SIGNED}}}"],
             {},

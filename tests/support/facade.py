@@ -127,7 +127,7 @@ def rewritten(resource, chance, steps=12):
     """Return a copy after a random sequence of rewrites, each applied to about half of the places where it can be."""
     resource = copy.deepcopy(resource)
     for rewrite in (*chance.choices(REWRITES, k=steps), use_doubles):
-        for node in list(objects(resource)):
+        for node in [resource] if rewrite is contain_the_drug else list(objects(resource)):
             if chance.random() < 0.5:
                 rewrite(node, chance)
     return resource

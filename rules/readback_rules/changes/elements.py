@@ -43,7 +43,8 @@ _LABELS = re.compile(r"id|extension|_\w+|version|title|creation|language|size|ha
 # These say how something is given, or what is allowed. Any addition to them changes that.
 _INSTRUCTION = re.compile(r"dos(?:age|e(?!Form|Number|Status))\w*|rate\w*|asNeeded\w*")
 _INSTRUCTION_BACKBONES = ("NutritionOrder.", "VisionPrescription.", "Consent.provision")
-_CLINICAL_CONTAINED = ("Device", "Medication", "NutritionProduct", "Patient", "Substance")
+# Other contained resources are only background, such as the prescriber or the diagnosis that is the reason.
+_CLINICAL_CONTAINED = types.ORDERS | {"Device", "Medication", "NutritionProduct", "Patient", "Substance"}
 
 
 class Position(NamedTuple):

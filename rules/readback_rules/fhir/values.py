@@ -81,10 +81,11 @@ def may_be_on(date: Any, instant: Any) -> bool:
 
 def _same_in_binary(sent: Decimal, stored: Decimal) -> bool:
     """Whether a number only went through floating point, of 64 or 32 bits. A very long number may be a code."""
-    if not 1e-30 < abs(float(sent)) < 1e15:
+    double = float(sent)
+    if double == 0 or abs(double) >= 1e15:
         return False
-    [single] = struct.unpack("f", struct.pack("f", float(sent)))
-    return float(stored) == float(sent) or (float(stored) == single and not single.is_integer())
+    [single] = struct.unpack("f", struct.pack("f", double))
+    return float(stored) == double or (float(stored) == single and not single.is_integer())
 
 
 def _number(value: Any) -> Decimal | None:

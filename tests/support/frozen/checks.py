@@ -55,7 +55,8 @@ def _replay(exchange):
     steps, result = check.read_back(case, exchange["settled"]), None
     try:
         while True:
-            waiting = replies[_named(steps.send(result))]
+            command = _named(steps.send(result))
+            waiting = replies[command] or [Reply(failure="was not recorded")] * (command[0] == "Read")
             result = waiting.pop(0) if len(waiting) > 1 else waiting[0]
     except StopIteration as end:
         return case, end.value
