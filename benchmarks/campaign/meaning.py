@@ -9,7 +9,7 @@ from datetime import datetime
 from decimal import Decimal
 
 _SERVERS_OWN = "https://server.example/"
-_NOT_CLINICAL = {"identifier", "note", "authoredOn", "requester", "name", "birthDate"}
+_NOT_CLINICAL = {"identifier", "note", "authoredOn", "requester", "name", "routine priority"}
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT.*")
 _REFERENCE = re.compile(r"(?:http.*/)?([A-Z]\w+/[^/]+)(?:/_history/.*)?")
 
@@ -34,7 +34,10 @@ def normal(node):
 def differing(wanted, stored):
     """The names of the elements in which two resources differ."""
     one, other = dict(normal(wanted)), dict(normal(stored))
-    return {name for name in one | other if one.get(name) != other.get(name)}
+    names = {name for name in one | other if one.get(name) != other.get(name)}
+    if one.get("priority") == "routine" and "priority" not in other:  # an order without one is routine
+        return names - {"priority"} | {"routine priority"}
+    return names
 
 
 def is_clinical(names):

@@ -10,7 +10,7 @@ from typing import Any
 
 from readback_rules.changes.elements import Position, without_indexes
 from readback_rules.fhir.bodies import dicts, text
-from readback_rules.fhir.resources import code_of, is_real_code, meanings
+from readback_rules.fhir.resources import code_of, is_real_code, labels_of, meanings
 
 # A resource that is sent without a status, an intent or a priority is taken to have one of these.
 _USUAL = {
@@ -73,8 +73,19 @@ def may_add_item(at: Position, item: Any, sent: list[Any]) -> bool:
     if at.name == "coding":  # it may translate a code into another system, but a second code may mean something else
         systems = {code_of(coding).partition("|")[0] for coding in dicts(sent) if is_real_code(coding)}
         is_second = isinstance(item, dict) and is_real_code(item) and code_of(item).partition("|")[0] in systems
-        return not (at.clinical and is_second and text(item, "system"))
+        return not (at.clinical and ((is_second and text(item, "system")) or may_be_another_drug(at, item, sent)))
     if at.names_a_patient(item) and any(map(at.names_a_patient, sent)):
         return False
     is_the_thing = at.element.role == "what" or at.name in ("ingredient", "bodySite")
     return not (at.clinical and (at.is_instruction or at.element.is_modifier or is_the_thing))
+
+
+def may_be_another_drug(at: Position, coding: Any, sent: Any) -> bool:
+    """Whether the label of a drug's added code shares no word with the labels of the codes that were sent."""
+    if not at.path.startswith("medication"):
+        return False
+    added, known = (
+        set(re.findall(r"[^\W\d]{4,}", " ".join(labels_of({"coding": codings})).casefold()))
+        for codings in (coding, sent)
+    )
+    return bool(added and known) and added.isdisjoint(known)

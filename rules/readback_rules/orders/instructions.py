@@ -9,6 +9,7 @@ A fact may move within the text, or into the dosage's structure. A remark is a r
 A condition runs from a word such as "hold", "max" or "not" to the end of its clause, and keeps its facts to itself.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -90,7 +91,6 @@ _RESPELLINGS = (
     (re.compile(r"(?i)\b([abpqt])\.([a-z])\.(?:([a-z])\b\.?)?"), r"\1\2\3 "),  # b.i.d.
     (re.compile(r"(?i) in (?:a day|24 ?h(?:ours|rs?)?)\b"), "/day"),
 )
-_PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _READERS.items()}
 
 
 class Instructions(NamedTuple):
@@ -187,12 +187,17 @@ def _in_usual_order(condition: Phrase) -> Phrase:
     return (condition[0], *sorted(condition[1:])) if is_one_limit else condition
 
 
+@functools.cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    return {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _READERS.items()}
+
+
 def _terms(text: str) -> Iterator[Term]:
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
     place = 0
     while place < len(text):
-        for name, pattern in _PATTERNS.items() if text[place] != " " else ():
+        for name, pattern in _patterns().items() if text[place] != " " else ():
             if found := pattern.match(text, place):
                 yield from _read(name, found)
                 place = found.end() - 1

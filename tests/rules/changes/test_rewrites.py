@@ -102,6 +102,7 @@ def span(low, high):
     return {"low": quantity(low), "high": quantity(high)}
 
 
+TABLETS = {"medicationCodeableConcept": {"text": "warfarin 2.5 MG Oral Tablet"}}
 FIVE = {"doseQuantity": quantity("5 mg")}
 
 
@@ -122,6 +123,9 @@ FIVE = {"doseQuantity": quantity("5 mg")}
         (order(), given(doseQuantity=quantity("5000 ug") | {"unit": "mg"}), PAGES),
         (order(), given(doseQuantity=quantity("5000 ug") | {"comparator": "<"}), PAGES),
         (order(1), order(True), PAGES),
+        (given(doseQuantity=quantity("2 {tbl}")) | TABLETS, order(5) | TABLETS, "unit"),
+        (given(doseQuantity=quantity("1 {tbl}")) | TABLETS, order(5) | TABLETS, PAGES),
+        (given(doseQuantity=quantity("2 {tbl}")), order(5), PAGES),
         (order(Decimal("70.099999999999994")), order(Decimal("70.1")), "number"),
         (dosed(doseAndRate={}, **FIVE), order(), "structure"),
         (dosed(doseAndRate={}, **FIVE), order(50), PAGES),
@@ -160,6 +164,8 @@ def named(code):
         (every(2, 1, "d", when=["AC"]), named("BID"), PAGES),
         (named("QD"), named("Q24H"), "schedule"),
         (named("BID"), every(1, 12, "h"), WARNS),
+        (named("BID"), every(2, 1, "d", timeOfDay=["09:00:00", "21:00:00"]), WARNS),
+        (named("BID"), every(2, 1, "d", timeOfDay=["09:00:00"]), PAGES),
         ({"code": {"text": "every 4 to 6 hours"}}, every(1, 4, "h", periodMax=6), "schedule"),
         (every(1, 4, "h", periodMax=6), every(1, 240, "min", periodMax=360), "schedule"),
         (every(1, 4, "h", periodMax=6), named("Q4H"), PAGES),
@@ -263,6 +269,7 @@ WARFARIN, HEPARIN, LOCAL = (RXNORM, "11289", "warfarin"), (RXNORM, "5224", "hepa
         (order(), drug((RXNORM, "1", "aspirin / warfarin"), WARFARIN), PAGES),
         (order(), drug(HEPARIN, WARFARIN), PAGES),
         (order(), drug(WARFARIN, HEPARIN), WARNS),
+        (order(), drug(("urn:ward", "8", "Heparin"), WARFARIN), WARNS),
         (drug(WARFARIN, LOCAL), order(), WARNS),
         (order(), drug(LOCAL), WARNS),
         (order(), drug(("urn:ward", "8", "Heparin")), PAGES),

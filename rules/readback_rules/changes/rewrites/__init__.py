@@ -21,6 +21,7 @@ RULES: tuple[Rule, ...] = (
     schedules.same_schedule,
     schedules.noted_start,
     dosages.moved_dose,
+    dosages.counted_dose,
     dosages.same_text,
     dosages.restated_structure,
     codes.same_concept,

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from readback_rules.changes.additions import may_be_another_drug
 from readback_rules.changes.elements import WITHDRAWN
 from readback_rules.changes.rewrites.ruling import Pair, Ruling
 from readback_rules.fhir.bodies import dicts, dig, text
@@ -88,7 +89,8 @@ def _beside_a_kept_code(pair: Pair, was: dict[str, Any], now: dict[str, Any]) ->
         return
     if _values(was.keys() - now.keys()) & _values(now.keys() - was.keys()):  # a code was moved into another system
         return
-    yield Ruling("code", ["coding"], is_settled=not strangers and was.keys() <= now.keys())
+    is_in_doubt = any(may_be_another_drug(pair.at, now[code], list(was.values())) for code in now.keys() - was.keys())
+    yield Ruling("code", ["coding"], is_settled=not (strangers or is_in_doubt) and was.keys() <= now.keys())
 
 
 def _is_akin(label: str | None, others: list[str]) -> bool:

@@ -31,6 +31,19 @@ def moved_dose(pair: Pair) -> Iterator[Ruling]:
             yield Ruling("structure", ["doseAndRate"], is_settled=not others)
 
 
+def counted_dose(pair: Pair) -> Iterator[Ruling]:
+    """Two tablets are 10 mg, if the name of the drug says that each has 5 mg."""
+    if "doseQuantity" in pair.sent and "doseQuantity" in pair.stored:
+        one, other = (
+            instructions.in_structure({"doseQuantity": side["doseQuantity"]}) for side in (pair.sent, pair.stored)
+        )
+        drug = _drug(pair.context.resources[0])
+        if any(
+            _in_all(count, drug) == mass for counts, mass in ((one, other), (other, one)) if mass for count in counts
+        ):
+            yield Ruling("unit", ["doseQuantity"])
+
+
 def same_text(pair: Pair) -> Iterator[Ruling]:
     sent, stored = pair.sent, pair.stored
     if not _is_dosage(pair) or all(sent.get(name) == stored.get(name) for name in TEXTS):
@@ -103,12 +116,18 @@ def _unsaid(line: dict[str, Any], other: dict[str, Any], drug: list[str]) -> set
 
 def _is_the_dose_in_pieces(term: Term, agreed: frozenset[Term], drug: list[str]) -> bool:
     """Whether a count stands beside the dose, as in "1 tablet (10 mg)", and the drug's strength does not belie it."""
-    if term.kind.removeprefix("amount in ") not in units.PIECES or " to " in term.value:
-        return False
-    doses = {fact for fact in agreed if fact.kind.startswith("amount in ")}
-    strengths = {strength for label in drug for strength in sig.amounts(label)}
-    totals = {instructions.amount([strength.times(Decimal(term.value))]) for strength in strengths}
-    return bool(doses & totals if totals else doses)
+    doses, totals = {fact for fact in agreed if fact.kind.startswith("amount in ")}, _in_all(term, drug)
+    return _is_a_count(term) and bool(doses & totals if totals else doses)
+
+
+def _is_a_count(term: Term) -> bool:
+    return term.kind.removeprefix("amount in ") in units.PIECES and " to " not in term.value
+
+
+def _in_all(count: Term, drug: list[str]) -> set[Term]:
+    """Return what so many pieces hold, by each strength in the drug's names."""
+    strengths = (strength for label in drug for strength in sig.amounts(label) if _is_a_count(count))
+    return {instructions.amount([strength.times(Decimal(count.value))]) for strength in strengths}
 
 
 def _is_understood(part: dict[str, Any]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from readback_rules.changes.rewrites.ruling import Pair, Ruling
-from readback_rules.fhir.bodies import dig, text
+from readback_rules.fhir.bodies import as_list, dig, text
 from readback_rules.fhir.values import day_of, timestamp
 from readback_rules.orders import model
 from readback_rules.orders.schedules import Schedule
@@ -29,6 +29,9 @@ def same_schedule(pair: Pair) -> Iterator[Ruling]:
         fields.append("code")
     if was == now:
         yield Ruling("schedule", fields)
+        hours = as_list(dig(stored, "repeat", "timeOfDay"))
+        if len(hours) == now.per_day and not {"timeOfDay", "when"} & model.repeat_of(sent).keys():
+            yield Ruling("schedule", ["repeat.timeOfDay"], is_settled=False)  # the ward's own rounds, most likely
     elif was.per_day == now.per_day and not any((*was[2:], *now[2:])):
         # Twice a day and every 12 hours give as much, but a ward may give them at other hours.
         yield Ruling("schedule", fields, is_settled=False)
