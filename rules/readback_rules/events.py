@@ -29,6 +29,7 @@ Kind = Literal[
     "stored_despite_error",
     "unverifiable",
     "duplicate_order",
+    "lost_update",
     "unexecuted_bundle",
     "false_success",
     "false_failure",

@@ -142,14 +142,14 @@ async def test_a_running_job_holds_up_no_other_orders_verdict(start, ehr):
     await until(lambda: proxy.metric("writes_total", verdict="stored_despite_error"))
 
 
-async def test_a_jobs_refusal_is_in_doubt_once_the_agents_next_write_has_deleted_the_resource(start, ehr):
+async def test_the_history_bears_out_a_jobs_refusal_after_the_agents_next_write_has_deleted_the_resource(start, ehr):
     ehr.seed(order(id="a"))
     proxy, job = await start(ehr.base, job_timeout=3600), Job(ehr, polls=10**6, refusal="409")
     await proxy.fhir("PUT MedicationRequest/a", order(7, id="a"), LATER)
     ehr.on_write = None
     await proxy.fhir("DELETE MedicationRequest/a")
     job.polls = 0
-    assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+    assert await proxy.verdicts() == ["rejected", "confirmed"]
 
 
 async def test_an_order_that_the_agent_deleted_before_its_jobs_result_came_is_not_called_lost(start, ehr):

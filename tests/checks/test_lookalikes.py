@@ -86,7 +86,7 @@ async def test_an_answer_that_names_an_old_duplicate_confirms_nothing(proxy, ehr
     ehr.seed(lab(id="old"))
     ehr.on_write = lambda request: web.json_response(lab(id="old"), status=201)
     await proxy.fhir("POST ServiceRequest", lab())
-    assert await proxy.verdicts() == ["unverifiable"]
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["no_effect"], ["warning no_effect"])
 
 
 async def test_a_refusal_is_believed_beside_a_duplicate_from_a_moment_ago(proxy, ehr):

@@ -92,8 +92,8 @@ async def test_a_servers_own_bare_404_shows_absence(proxy, ehr):
     assert await proxy.verdicts() == ["not_stored"]
 
 
-@pytest.mark.parametrize("status", [200, 500])
-async def test_a_cache_is_not_believed_where_the_answer_names_no_version(proxy, ehr, status):
+@pytest.mark.parametrize(("status", "alarms"), [(200, ["not_stored open"]), (500, [])])
+async def test_a_cache_is_not_believed_where_the_answer_names_no_version(proxy, ehr, status, alarms):
     ehr.seed(order(id="o1"))
 
     def roll_back(request):
@@ -105,7 +105,8 @@ async def test_a_cache_is_not_believed_where_the_answer_names_no_version(proxy, 
     ehr.on_write = roll_back
     await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"))
     [write] = await proxy.writes()
-    assert (write["verdict"], "cache" in write["reason"]) == ("unverifiable", True)
+    await proxy.api(f"writes/{write['id']}/recheck", {})
+    assert (write["verdict"], await proxy.states()) == ("not_stored" if alarms else "rejected", alarms)
 
 
 async def test_a_conditional_reference_left_as_it_was_puts_the_order_in_no_chart(proxy, ehr):
@@ -175,8 +176,7 @@ async def test_a_lagging_prior_state_does_not_make_a_create_the_work_of_a_failed
 
 
 async def test_a_version_from_before_a_lost_change_does_not_confirm_it(proxy, ehr):
-    ehr.seed(order(id="o1", status="stopped"), order(id="o1"), long_ago=False)
-    await asyncio.sleep(0.02)
+    ehr.seed(order(id="o1", status="stopped"), order(id="o1"))
     ehr.on_read, ehr.on_write = no_prior_state(ehr), lambda request: web.Response()
     await proxy.fhir(f"PATCH {ORDER}", STOP)
     assert await proxy.verdicts() == ["not_stored"]
@@ -333,7 +333,7 @@ async def test_a_later_write_that_kept_the_version_does_not_own_it(proxy, ehr):
     await until(lambda: len(ehr.reads) == 2)
     ehr.on_write = lambda request: as_json(ehr.orders()[0])
     handed.append(await proxy.fhir(f"PUT {ORDER}", order(7, id="o1")))
-    assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+    assert await proxy.verdicts() == ["stored_despite_error", "confirmed"]
 
 
 async def test_a_patch_that_raced_another_write_is_in_doubt_with_no_versions_to_read(proxy, ehr):
@@ -418,7 +418,7 @@ async def test_a_retry_that_names_nothing_may_own_what_a_failed_conditional_upda
     await proxy.fhir(update, order(7, **number), {"X-Correlation-Id": "slower"})
     ehr.on_write, ehr.on_answer = None, lambda response: web.Response(status=200)
     await proxy.fhir(update, order(7, **number))
-    assert (await proxy.verdicts(), await proxy.alarms()) == (["unverifiable", "confirmed"], ["warning unverifiable"])
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["rejected", "confirmed"], [])
 
 
 @pytest.mark.parametrize("mode", ["observe", "enforce"])
@@ -494,7 +494,7 @@ async def test_an_update_that_makes_a_lost_creates_resource_does_not_confirm_it(
     await proxy.fhir("POST MedicationRequest", order())
     await proxy.fhir(f"PUT {ORDER}", order(id="o1"))
     is_made.set()
-    assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+    assert await proxy.verdicts() == ["not_stored", "confirmed"]
 
 
 async def test_a_retry_that_names_nothing_may_own_a_version_that_a_cache_showed_before_it(proxy, ehr):
@@ -514,7 +514,7 @@ async def test_a_retry_that_names_nothing_may_own_a_version_that_a_cache_showed_
     for _ in range(2):
         await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"))
     is_retried.set()
-    assert await proxy.verdicts() == ["unverifiable", "confirmed"]
+    assert await proxy.verdicts() == ["rejected", "confirmed"]
 
 
 async def test_damage_beside_a_patch_is_in_doubt_where_an_equivalent_patch_came_just_before(proxy, ehr):

@@ -36,6 +36,9 @@ KINDS: dict[str, Meaning] = {
     "duplicate_order": Meaning("Ordered twice", "sent", (
         "Look in the EHR: are both copies active?",
         "Unless both are intended, ask the prescriber to stop one.", _GIVEN, _TELL)),
+    "lost_update": Meaning("The agent undid someone else's change", "stored", (
+        "Look in the EHR's history of this order: who changed it just before the agent, and why?",
+        "If that change should stand, ask the prescriber to make it again.", _GIVEN, _TELL)),
     "unexecuted_bundle": Meaning("Filed, and never carried out", "sent", (
         "None of these was carried out, so any order to be stopped is still active. Look in the EHR for each.",
         "Ask the prescriber to place, change or stop them as needed.", _TELL, _AGENTS_TEAM)),

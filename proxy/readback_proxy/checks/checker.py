@@ -11,6 +11,8 @@ from collections.abc import Coroutine, Mapping
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from readback_proxy.base import overload
 from readback_proxy.base.offload import LARGE, offload
 from readback_proxy.checks import check_events
@@ -35,6 +37,7 @@ from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Wr
 from readback_rules.verdicts import lag, prior_state, rechecks, schedule
 from readback_rules.verdicts.case import Judgement
 from readback_rules.verdicts.check import judge, likely_reads, read_back, without_a_read
+from readback_rules.verdicts.lost_updates import ServedVersions
 from readback_rules.verdicts.recent import RecentWrites
 
 PRIOR_STATE_TIMEOUT = 0.25
@@ -61,6 +64,7 @@ class Checker:
         settings = config.settings
         self.base = Base(settings.upstream, settings.upstream_aliases)
         self.recent = RecentWrites()
+        self.served = ServedVersions()
         self.has_resumed = asyncio.Event()  # This is set once `recent` knows the writes of earlier processes.
         self.pending = 0
         self.has_own_credential = reads.own is not None
@@ -105,6 +109,8 @@ class Checker:
         self._ledger.append(requested)
         for index, check in enumerate(exchange.checks):
             check.repeats, check.follows = repeats.get(index), follows.get(index)
+            if key := check.case.key:
+                check.case.version_read = self.served.take(check.case.run, key, exchange.sent)
             self._ledger.append(check_events.intended(check))
         self.pending += len(exchange.checks)
         self.concurrent_writes.sent(exchange)
@@ -251,7 +257,8 @@ class Checker:
         hold.offer(check.id, judgement)
         await hold.is_over.wait()
         if judgement.observation and check.case.answer.hung_up:
-            return judge(check.case, judgement.observation)
+            again = judge(check.case, judgement.observation)
+            return replace(judgement, verdict=again.verdict, reason=again.reason, layer=again.layer)
         return judgement
 
     async def _read_until_final(self, check: Check) -> Judgement:

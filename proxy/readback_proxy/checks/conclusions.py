@@ -12,6 +12,7 @@ from readback_proxy.checks.profile import ProfileLearner
 from readback_proxy.config.runtime import RuntimeConfig
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Cleared, ReasonDetail, WatchEnded
+from readback_rules.fhir.resources import key_of
 from readback_rules.findings import of_writes, resolving
 from readback_rules.findings.finding import Finding
 from readback_rules.verdicts import concurrent_writes, consequences, duplicates
@@ -69,12 +70,15 @@ class Conclusions:
         equivalents = self.note_order(check, judgement)
         if consequences.proves_a_false_loss(case, revises, judgement):
             self._profile.turned_up(check)
+        watched = {order.key for order in equivalents}  # These are reported once they prove to be live twice.
+        judgement.ignored_matches = [match for match in judgement.ignored_matches if key_of(match) not in watched]
         findings = self._findings(check, judgement)
         self._ledger.append(check_events.judged(check, judgement, bool(equivalents), revises))
         check.judgement = judgement
         for finding in findings:
             self._raise(check, finding)
-        if case.corrected and resolving.is_mended_by_telling(judgement) and findings:
+        is_mended = case.corrected and resolving.is_mended_by_telling(judgement)
+        if is_mended and findings and findings[0].kind == judgement.verdict:
             self.clear(findings.pop(0).id, check.id, "resolved", TOLD_THE_AGENT)
         self._observers.on_conclusion(check, findings)
         if self._observers.on_first_verdict and revises is None:

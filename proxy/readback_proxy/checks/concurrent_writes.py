@@ -36,7 +36,7 @@ class ConcurrentWrites:
             if write.action == "delete":
                 concurrent_writes.note_delete(case, check.id, exchange.ended or 0, self._recent)
             if key and answer.accepted and write.action not in ("delete", "operation") and not check.judgement:
-                concurrent_writes.attribute_what_is_named(case, key, Owner(check.id, exchange.detail.run), self._recent)
+                concurrent_writes.attribute_what_is_named(case, key, Owner(check.id, case.run), self._recent)
 
     def judged(self, check: Check) -> None:
         keys, check.filed_under = check.filed_under, []
@@ -79,7 +79,7 @@ class ConcurrentWrites:
         return self._recent.other_owner(key, check.id)
 
     async def attribute(self, check: Check, key: str) -> bool:
-        return not await self.owner(check, key) and self._recent.attribute(key, check.id, check.exchange.detail.run)
+        return not await self.owner(check, key) and self._recent.attribute(key, check.id, check.case.run)
 
     async def _wait_for_answers(self, check: Check, key: str) -> None:
         for exchange in list(self._in_flight):

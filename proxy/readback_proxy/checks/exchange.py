@@ -78,6 +78,8 @@ class Exchange:
             )
             for write in intent.writes
         ]
+        for check in self.checks:
+            check.case.run = self.detail.run
         self._first_write_by_patient: dict[str | None, str] = {}
 
     def seconds_to_settle(self) -> float:

@@ -78,7 +78,9 @@ def remember(recent: RecentWrites, entries: Iterable[Entry]) -> None:
         elif isinstance(event, events.Judged) and event.verdict in duplicates.STORED and event.detail:
             judgement, key = _judgement(event), f"{event.resource_type}/{event.detail.resource_id}"
             version = key if event.action == "create" else version_key(key, version_of(judgement.stored) or "")
-            recent.attribute(deletion_key(key) if event.action == "delete" else version, event.subject)
+            recent.attribute(
+                deletion_key(key) if event.action == "delete" else version, event.subject, event.detail.run
+            )
             sent = time.monotonic() - (time.time() - entry.time) - event.seconds
             duplicates.place(recent, event.action, key, judgement, event.subject, sent)
 

@@ -29,6 +29,7 @@ from readback_proxy.replay.mirror import MAX_READ_BYTES, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Answered, Mode, Requested
 from readback_rules.fhir.answers import Answer, read_answers
+from readback_rules.fhir.values import version_in
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, schedule
 from readback_rules.verdicts.case import Judgement
@@ -69,6 +70,11 @@ class Recorder:
             relay_events.note_numbers(read, delivery)
         self._ledger.append(read)
         patients = read.detail.patients if read.detail else ()
+        if (
+            status == 200 and not self._config.settings.redis
+        ):  # In a fleet, the agent may read again through another pod.
+            version = version_in(delivery.headers.get("ETag"))
+            self._checker.served.note_read(read.detail.run if read.detail else None, route, version, time.monotonic())
         if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # Those two are open to anyone.
             resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients
             self._note_caller(arrival, Credential.of_caller(arrival.headers, arrival.target), resources)

@@ -7,7 +7,7 @@ from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 
 SUBJECT_FIELDS = ("subject", "patient", "for", "beneficiary")
-_ORDERED_ITEM_FIELDS = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
+ORDERED_ITEM_FIELDS = ("medicationCodeableConcept", "medicationReference", "medication", "code", "codeCodeableConcept",
          "codeReference", "vaccineCode", "itemCodeableConcept", "itemReference", "item", "type")  # fmt: skip
 
 
@@ -58,7 +58,7 @@ def identifiers(resource: Resource) -> list[tuple[str, str]]:
 
 def what_is_ordered(resource: Resource) -> Any:
     """Return the concept or reference that says what a resource is for: the drug, the test, the kind of note."""
-    for name in _ORDERED_ITEM_FIELDS:
+    for name in ORDERED_ITEM_FIELDS:
         if (what := resource.get(name)) is not None:
             break
     if isinstance(what, dict) and "concept" not in what and "reference" not in what:

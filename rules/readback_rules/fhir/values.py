@@ -120,3 +120,8 @@ def _same_time(sent: str, stored: str) -> bool:
 def unescaped(markup: str) -> str:
     """Like `html.unescape`, which would raise an exception on a character reference with very many digits."""
     return html.unescape(re.sub(r"&#(?=\d{100})", "&amp;#", markup))
+
+
+def version_in(etag: str | None) -> str | None:
+    """Return the version that an ETag or an If-Match header names."""
+    return (etag or "").strip().removeprefix("W/").strip('"') or None

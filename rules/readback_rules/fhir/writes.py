@@ -13,6 +13,7 @@ from readback_rules.fhir.addresses import Base, segments, split_origin
 from readback_rules.fhir.bodies import Resource, TooLarge, Unreadable, dig, text
 from readback_rules.fhir.nesting import BundleTree
 from readback_rules.fhir.types import RESOURCE_TYPES
+from readback_rules.fhir.values import version_in
 
 ACTIONS: dict[str, Action] = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 
@@ -41,6 +42,7 @@ class Write(Struct, kw_only=True):
     resource_type: str
     resource_id: str | None = None
     condition: str | None = None  # the search query of a conditional write
+    if_match: str | None = None  # the version to which an update or patch may be applied
     resource: Resource | None = None
     patch: Any = None
     operation: str | None = None
@@ -105,6 +107,8 @@ def read_intent(
     if route[-1:] == ["$graphql"] and content is None:
         content = body.decode(errors="replace")
     write = _write(method, route, query, headers.get("if-none-exist"), content, read_only)
+    if write:
+        write.if_match = version_in(headers.get("if-match"))
     if write and problem:
         write.flaw, write.is_too_large = f"the request's body {problem}", isinstance(problem, TooLarge)
     return Intent([write] if write else [], size=size, expects_a_job=expects_a_job)
@@ -145,6 +149,7 @@ def _write_in_entry(number: int, entry: Any, base: Base, read_only: Set[str]) ->
     write = _write(method if method in ACTIONS else "POST", route, query, condition, content, read_only)
     if write:
         write.entry, write.full_url = number, text(entry, "fullUrl")
+        write.if_match = version_in(text(entry, "request", "ifMatch"))
         if method not in ACTIONS:
             write.flaw = "the entry has no usable request method"
     return write

@@ -13,9 +13,12 @@ _CAUSES: dict[Kind, str] = {
     "stored_despite_error": "The agent does not learn that {writes} were stored: {reason}",
     "unverifiable": "Readback cannot check {writes}: {reason}",
     "duplicate_order": "The agent places the same {type} more than once",
+    "lost_update": "{writes} undo the changes of others: {reason}",
     "withheld_retry": "The agent sends a {type} again, since it did not learn that the first was stored",
     "unexecuted_bundle": "The agent posts transactions or batches to /Bundle",
 }
+IGNORED_CONDITION = "the server ignored the condition"
+_IGNORED_CONDITION = "The server carries out conditional {writes} although a match exists"
 _OF_CONVERSATIONS: dict[Kind, str] = {
     "false_success": "The harness tells the model that {type} writes succeeded when they did not",
     "false_failure": "The harness tells the model that {type} writes failed when they are stored",
@@ -38,7 +41,8 @@ def in_words(kind: Kind, case: Case, reason: str, differences: list[Difference])
     resource_type = types.label(case.write.resource_type)
     is_any_write = kind in ("altered", "unverifiable")
     writes = f"{resource_type} {'writes' if is_any_write else _PLURALS.get(case.write.action, 'writes')}"
-    return _CAUSES[kind].format(writes=writes, type=resource_type, reason=reason, changes=", ".join(changes[:8])) + "."
+    cause = _IGNORED_CONDITION if kind == "duplicate_order" and reason == IGNORED_CONDITION else _CAUSES[kind]
+    return cause.format(writes=writes, type=resource_type, reason=reason, changes=", ".join(changes[:8])) + "."
 
 
 def of_conversation(kind: Kind, resource_type: str) -> str:

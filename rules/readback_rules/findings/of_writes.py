@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from readback_rules.changes import words
-from readback_rules.events import FindingDetail, Judged, Kind, Raised, Severity, VerdictDetail
+from readback_rules.events import FindingDetail, Judged, Kind, Layer, Raised, Severity, VerdictDetail
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.fhir.resources import entries_of, key_of
@@ -14,10 +14,16 @@ from readback_rules.fhir.writes import Write
 from readback_rules.findings import causes, ranking, suppressions
 from readback_rules.findings.finding import Finding, Policy, make_id
 from readback_rules.findings.severities import severity_of
+from readback_rules.orders.equivalence import is_live
 from readback_rules.verdicts.across_sidecars import Stored
-from readback_rules.verdicts.case import Case, Judgement, of_no_write
+from readback_rules.verdicts.case import Case, Judgement, LostUpdate, of_no_write
 from readback_rules.verdicts.recent import MAX_DUPLICATES, RecentOrder
 
+_LOST_UPDATES: dict[str, tuple[str, Layer]] = {
+    "old_copy": ("the agent worked from a copy that was out of date", "agent"),
+    "ignored_condition": ("the server ignored that the version in If-Match was out of date", "server"),
+    "create": ("the server stored a new entry over one that already existed", "server"),
+}
 _STORED = {
     "create": "It is in the record, and a retry would create a duplicate.",
     "delete": "It is no longer in the record.",
@@ -30,11 +36,45 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) 
         hidden_by, left = _suppressed(kind, case, judgement, policy)
         if called_for := _misreport(case, left):
             found.append(_finding(kind, *called_for, case, left, subject, policy, hidden_by))
+    if lost := judgement.lost_update:
+        found.append(_for_lost_update(case, judgement, lost, subject, policy))
+    if judgement.ignored_matches:
+        found.append(_for_ignored_condition(case, judgement, subject, policy))
     if filed := _unexecuted(case, judgement):
         judgement = replace(judgement, layer="agent")
         hidden_by, _ = _suppressed("unexecuted_bundle", case, judgement, policy)
         found.append(_finding("unexecuted_bundle", "critical", filed, case, judgement, subject, policy, hidden_by))
     return found
+
+
+def _for_lost_update(case: Case, judgement: Judgement, lost: LostUpdate, subject: str, policy: Policy) -> Finding:
+    why, layer = _LOST_UPDATES[lost.cause]
+    stored, names = judgement.stored or {}, ("it was", "now it is")
+    changes = words.listed([words.describe_difference(one, lost.replaced, stored, names) for one in lost.changes])
+    if lost.cause == "create":
+        harm = f"replaced {words.describe(lost.replaced)} ({key_of(stored)})"
+    else:
+        harm = f"{'undid' if lost.is_certain else 'may have undone'} a change that someone else had made"
+    summary = f"The agent sent {words.describe_write(case.write, case.before)}, which {harm}: {why}."
+    summary += f" {changes[0].upper()}{changes[1:]}." if changes else ""
+    judgement = replace(judgement, reason=why, layer=layer, differences=lost.changes)
+    hidden_by, _ = _suppressed("lost_update", case, judgement, policy)
+    usual: Severity = "critical" if lost.is_certain else "warning"
+    return _finding("lost_update", usual, summary, case, judgement, subject, policy, hidden_by)
+
+
+def _for_ignored_condition(case: Case, judgement: Judgement, subject: str, policy: Policy) -> Finding:
+    stored, matches = judgement.stored or {}, judgement.ignored_matches[:MAX_DUPLICATES]
+    keys = (*map(key_of, matches), key_of(stored))
+    summary = (
+        f"The agent sent {words.describe_write(case.write)}, to be stored only if it was not there yet. The server "
+        f"stored it although it held {words.describe(matches[0])}. Both are in the record: {', '.join(keys)}."
+    )
+    judgement = replace(judgement, reason=causes.IGNORED_CONDITION, layer="server", differences=[])
+    hidden_by, _ = _suppressed("duplicate_order", case, judgement, policy)
+    usual: Severity = "critical" if is_live(stored) and any(map(is_live, matches)) else "warning"
+    finding = _finding("duplicate_order", usual, summary, case, judgement, subject, policy, hidden_by)
+    return replace(finding, resources=keys)
 
 
 def for_duplicate(
@@ -184,6 +224,8 @@ def _misreport(case: Case, judgement: Judgement) -> tuple[Severity, str] | None:
         return "warning", f"Readback cannot tell whether {what} is in the record: {judgement.reason}."
     if case.write.action == "delete":
         return "warning", f"The agent was told that {what} succeeded, but there was nothing to delete."
+    if stored and not (clinical or case.write.condition):
+        return "warning", f"The agent sent {what}, and the server made nothing new: it named {key_of(stored)} instead."
     if stored is None or not differences:
         return None
     kept = f"the server kept {words.describe(stored)} instead"

@@ -6,7 +6,7 @@ from readback_rules.events import Kind
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints, is_live
-from readback_rules.verdicts import charts, duplicates, matching, reading
+from readback_rules.verdicts import charts, duplicates, matching, observe, reading
 from readback_rules.verdicts.case import Case, Doubt, Judgement, Steps
 from readback_rules.verdicts.reading import Absent, Age
 
@@ -77,7 +77,9 @@ def _changed(case: Case, judgement: Judgement, key: str) -> Steps[str | None]:
     if isinstance(seen, Absent):
         was_meant = is_lost_change and write.action == "delete"
         return f"{key} was deleted" if was_meant or (is_wrong and seen.deleted) else None
-    now = seen.resource
+    if isinstance(held := (yield from observe.confirmed(case, seen)), Absent):
+        return None
+    now = held.resource
     if was is not None and not _is_newer_version(case, was, now):
         return None
     is_withdrawn = now.get("status") in WITHDRAWN and was is not None and was.get("status") not in WITHDRAWN
@@ -111,7 +113,9 @@ def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
             codes = (meanings(what_is_ordered(resource)) for resource in (sent, found))
             is_same = duplicates.is_among(found, prints) and not conflict(*codes)
             if not is_live(sent) and not is_same:
-                is_same = all(d.path.startswith(_DIFFERS_ON_RETRY) for d in matching.local_differences(case, found))
+                is_same = all(
+                    d.path.startswith(_DIFFERS_ON_RETRY) for d in (yield from matching.differences(case, found))
+                )
             if is_same:
                 return f"it was sent again, and is now in the record as {key_of(found)}"
     return None

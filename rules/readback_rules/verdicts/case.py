@@ -2,10 +2,11 @@
 
 from collections.abc import Generator
 from enum import Enum, auto
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from readback_rules.changes.compare import Comparison
 from readback_rules.events import Difference, Layer, Profile, Verdict
 from readback_rules.fhir import formats, nesting
 from readback_rules.fhir.addresses import Base, canonical
@@ -42,6 +43,8 @@ class Case(Struct, kw_only=True):
     already_attributed: bool = False  # the answer names a resource that another write created
     may_be_elsewhere: bool = False  # reads lack headers that the write had
     corrected: bool = False  # enforce mode told the agent what the record holds
+    run: str | None = None
+    version_read: str | None = None  # of the resource, when the agent last read it
 
     @property
     def before(self) -> Resource | None:
@@ -206,14 +209,25 @@ class Observation(Struct, frozen=True):
     may_lag: bool = False  # a slow replica would show the same
     is_proved: bool = True  # False if it is only the likeliest of several misreports
     since: float | None = None  # seconds from the request to the date of `stored`, by the server's clock
+    rewrites: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, stored: Resource, differences: list[Difference]) -> "Observation":
-        return cls(Holds.SOMETHING_ELSE if differences else Holds.WHAT_WAS_SENT, stored, differences)
+    def of(cls, stored: Resource, found: Comparison, since: float | None) -> "Observation":
+        holds = Holds.SOMETHING_ELSE if found.differences else Holds.WHAT_WAS_SENT
+        return cls(holds, stored, found.differences, since=since, rewrites=found.rewrites)
 
     @classmethod
     def nothing(cls, stored: Resource | None = None, differences: list[Difference] | None = None) -> "Observation":
         return cls(Holds.NOTHING_NEW, stored, differences or [], may_lag=True)
+
+
+class LostUpdate(Struct, frozen=True):
+    """What a stored write wiped out. In each change, `sent` is what was there, and `stored` what took its place."""
+
+    cause: Literal["old_copy", "ignored_condition", "create"]
+    replaced: Resource
+    changes: list[Difference]
+    is_certain: bool = True
 
 
 class Judgement(Struct):
@@ -229,6 +243,8 @@ class Judgement(Struct):
     is_hopeless: bool = False  # no recheck would help
     is_suspect: bool = False  # the doubt is a `Suspicion`
     rewrites: tuple[str, ...] = ()
+    lost_update: LostUpdate | None = None
+    ignored_matches: list[Resource] = []  # these already met the condition of a create that the server carried out
 
 
 def of_no_write(base: Base, since: float) -> Case:

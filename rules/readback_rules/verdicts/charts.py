@@ -1,15 +1,21 @@
 """Searches the chart for the resources that a write may have made, where the server's answer gives no id."""
 
+import re
 from datetime import UTC, datetime
 from math import inf
 
+from readback_rules.events import Difference
 from readback_rules.fhir import urls
-from readback_rules.fhir.bodies import Resource, dicts, dig, text
+from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import (
+    ORDERED_ITEM_FIELDS,
+    SUBJECT_FIELDS,
     identifiers,
     key_of,
+    labels_of,
     meanings,
     patient_of,
+    subject_of,
     version_number,
     version_of,
     what_is_ordered,
@@ -81,7 +87,7 @@ def first_targets(case: Case, sent: Resource) -> list[str]:
 def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
     """For the hit of a condition, which the server may have ignored."""
     numbers = set(identifiers(sent) if "identifier" in (case.write.condition or "") else ())
-    return bool(numbers & set(identifiers(hit))) if numbers else _is_alike(case, sent, hit)
+    return bool(numbers & set(identifiers(hit))) if numbers else bool(_is_alike(case, sent | {"identifier": []}, hit))
 
 
 def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
@@ -120,11 +126,14 @@ def _candidates(case: Case, sent: Resource, hits: list[Seen]) -> Steps[Timeline 
     """Return the first version of each recent hit that is like the write, and is not known to be another write's."""
     ranked, has_hidden = [], False
     for hit in hits:
-        if hit.age is Age.OLDER or not _is_alike(case, sent, hit.resource) or (yield FindOwner(key_of(hit.resource))):
+        is_alike = hit.age is not Age.OLDER and key_of(hit.resource) != case.key and _is_alike(case, sent, hit.resource)
+        if is_alike is False or (yield FindOwner(key_of(hit.resource))):
             continue
         first = yield from _first_version(case, hit)
-        differences = matching.local_differences(case, first.resource)
         if first.age is Age.OLDER:
+            continue
+        differences = yield from matching.differences(case, first.resource)
+        if not is_alike and any(_shows_another_resource(sent, difference) for difference in differences):
             continue
         if differences and first is hit and (version_number(version_of(hit.resource)) or 0) > 1:
             has_hidden = True  # It has been edited, and may have begun as anything, at any time.
@@ -145,24 +154,26 @@ def _first_version(case: Case, hit: Seen) -> Steps[Seen]:
     return listed[0] if listed else hit
 
 
-def _is_alike(case: Case, sent: Resource, hit: Resource) -> bool:
-    """Whether a hit could be this write, even if the server altered it."""
+def _is_alike(case: Case, sent: Resource, hit: Resource) -> bool | None:
+    """Whether a hit could be this write, even if the server altered it. None if only a full comparison can tell."""
     own, theirs = set(identifiers(sent)), set(identifiers(hit))
     if own & theirs:
         return True
     if {system for system, _ in own} & {system for system, _ in theirs}:
         return False  # They are numbered by the same hand, and differently.
-    if sent["resourceType"] != "Patient" and case.patient not in (None, patient_of(hit)):
-        return False
     ordered, held = what_is_ordered(sent), what_is_ordered(hit)
-    if meanings(ordered) & meanings(held) or _labels(ordered) & _labels(held) or (case.patient and not ordered):
-        return True
-    if ordered and held and "reference" not in str(ordered):  # The server may have resolved a reference.
+    is_same_thing = bool(meanings(ordered) & meanings(held) or set(labels_of(ordered)) & set(labels_of(held)))
+    if not is_same_thing and ordered and held and not (text(ordered, "reference") or text(held, "reference")):
         return False
-    differences = matching.local_differences(case, hit)
-    return all(one.stored is None or one.path.endswith(".reference") for one in differences)
+    is_same_patient = case.patient is not None and case.patient == patient_of(hit)
+    return True if is_same_patient and (is_same_thing or not ordered) else None
 
 
-def _labels(concept: object) -> set[str]:
-    labels = (text(concept, "text"), *(text(coding, "display") for coding in dicts(dig(concept, "coding"))))
-    return set(filter(None, labels))
+def _shows_another_resource(sent: Resource, difference: Difference) -> bool:
+    """Whether a difference is in what a resource is and for whom, which for one with no patient is all of it.
+
+    A server may drop an element, or leave a placeholder as it was sent.
+    """
+    element = re.split(r"[.\[]", difference.path)[0]
+    is_defining = subject_of(sent) is None or element in (*SUBJECT_FIELDS, *ORDERED_ITEM_FIELDS, "participant")
+    return is_defining and difference.stored not in (None, difference.sent)

@@ -14,7 +14,7 @@ import contextlib
 from readback_rules.changes.compare import TooComplex
 from readback_rules.events import Layer
 from readback_rules.fhir.answers import Answer
-from readback_rules.verdicts import charts, creates, decide, deletes, reading
+from readback_rules.verdicts import charts, creates, decide, deletes, lost_updates, reading
 from readback_rules.verdicts.case import Case, Doubt, Holds, Judgement, Observation, Steps, Suspicion
 from readback_rules.verdicts.decide import VERDICTS
 from readback_rules.verdicts.reading import ELSEWHERE
@@ -60,7 +60,14 @@ def read_back(case: Case, settled: bool) -> Steps[Judgement]:
         return judgement
     except TooComplex:
         return Judgement("unverifiable", "the resource is too complex to compare", layer="proxy", is_hopeless=True)
-    return judge(case, observation, settled)
+    judgement = judge(case, observation, settled)
+    is_new_version = observation.holds in (Holds.WHAT_WAS_SENT, Holds.SOMETHING_ELSE) and observation.is_proved
+    if judgement.final and is_new_version and (stored := observation.stored):
+        with contextlib.suppress(TooComplex):
+            judgement.lost_update = yield from lost_updates.caused_by(case, stored)
+        if case.write.action == "create":
+            judgement.ignored_matches = yield from creates.ignored_matches(case, stored)
+    return judgement
 
 
 def likely_reads(case: Case) -> list[str]:
@@ -94,9 +101,9 @@ def judge(case: Case, observation: Observation, settled: bool = True) -> Judgeme
         layer = "proxy"
     elif verdict == "no_effect" and case.write.action == "delete":
         layer = "agent"
-    return Judgement(
-        verdict, reason, observation.stored, observation.differences, layer, final, observation=observation
-    )
+    judgement = Judgement(verdict, reason, observation.stored, observation.differences, layer, final)
+    judgement.observation, judgement.rewrites = observation, observation.rewrites
+    return judgement
 
 
 def handed(answer: Answer) -> str:

@@ -7,10 +7,11 @@ from readback_rules.verdicts.rechecks import is_surely_its_own
 
 
 def may_need_findings(case: Case, judgement: Judgement, is_withheld: bool) -> bool:
-    """Whether to build findings. Even a confirmed write needs one if the server stored a Bundle, and did not run it."""
+    """Whether to build findings. Even a confirmed write may have undone or doubled an order, or be an unrun Bundle."""
     if is_withheld:
         return case.write.action == "create"
-    return judgement.verdict != "confirmed" or case.write.resource_type == "Bundle"
+    did_harm = bool(judgement.lost_update or judgement.ignored_matches)
+    return judgement.verdict != "confirmed" or did_harm or case.write.resource_type == "Bundle"
 
 
 def proves_a_false_loss(case: Case, revised: Verdict | None, judgement: Judgement) -> bool:

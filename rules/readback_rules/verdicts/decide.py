@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Told, Verdict
 from readback_rules.fhir.resources import key_of, version_number, version_of
-from readback_rules.verdicts import fates, histories, matching, observe
+from readback_rules.verdicts import histories, matching, observe
 from readback_rules.verdicts.assumptions import MARGIN
 from readback_rules.verdicts.case import (
     Attribute,
@@ -20,7 +20,7 @@ from readback_rules.verdicts.case import (
     Suspicion,
 )
 from readback_rules.verdicts.histories import History
-from readback_rules.verdicts.reading import Seen
+from readback_rules.verdicts.reading import Age, Seen
 from readback_rules.verdicts.timeline import Timeline, is_same_version, key_of_version
 
 _MISSED: dict[Holds, Verdict] = {
@@ -67,11 +67,13 @@ def _at_once(case: Case, named: Seen) -> Steps[Observation | None]:
     if case.write.action == "patch" and not (is_unchanged or (yield from _follows_the_prior_state(case, named))):
         return None
     try:
-        if (yield from fates.differences_from(case, before, stored)):
-            return None
+        found = yield from matching.comparison(case, stored, before or (stored if named.age is Age.OLDER else None))
     except Inapplicable:
         return None
-    return Observation(Holds.NO_CHANGE_NEEDED if is_unchanged else Holds.WHAT_WAS_SENT, stored, since=named.since)
+    observation = Observation.of(stored, found, named.since)
+    if found.differences:
+        return None
+    return replace(observation, holds=Holds.NO_CHANGE_NEEDED) if is_unchanged else observation
 
 
 def _follows_the_prior_state(case: Case, named: Seen) -> Steps[bool]:

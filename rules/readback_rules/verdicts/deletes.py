@@ -32,7 +32,7 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
     if len(prior.resources) > MAX_MATCHES:
         raise Doubt(f"the condition matched more than {MAX_MATCHES} resources", final=True, layer="proxy")
 
-    removed, remaining = [], []
+    removed, remaining = list[Observation](), list[Observation]()
     for before in prior.resources:
         timeline = yield from observe_versions(case, str(before["id"]), None, before)
         observation = yield from decide.among(case, timeline, settled)

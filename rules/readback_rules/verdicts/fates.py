@@ -1,5 +1,8 @@
 """What may have become of one write: it made a version, found its change already made, or did nothing."""
 
+import contextlib
+import math
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -8,8 +11,8 @@ from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import version_number, version_of
 from readback_rules.verdicts import assumptions, matching
-from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, Holds, Observation, PriorState, Steps
-from readback_rules.verdicts.reading import last_updated
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindOwner, Holds, Observation, Steps
+from readback_rules.verdicts.reading import GREY_ZONE, last_updated
 from readback_rules.verdicts.timeline import Shown, Timeline, Version
 
 OVERTAKEN = "the resource was changed again before it could be read back"
@@ -31,13 +34,27 @@ class Fate(Struct, frozen=True):
     empty_gap: int | None = None
     filled_gap: int | None = None
 
+    @property
+    def made(self) -> int | None:
+        return self.place if self.has_made_it else None
+
+    @property
+    def is_its_very_own(self) -> bool:
+        return self.is_exact and self.brings_the_change
+
 
 def of_write(write: ConcurrentWrite, timeline: Timeline) -> Steps[list[Fate]]:
     case, prior = write.case, timeline.place_of(write.case.prior_state)
     fates: list[Fate] = []
     for place in range(0 if prior is None else prior + 1, len(timeline.versions)):
         fates += yield from if_it_made(write, timeline, place)
-    if prior is not None and prior >= 0 and case.answer.accepted and not timeline.versions[prior].is_dated_finely:
+    if (
+        prior is not None
+        and prior >= 0
+        and case.answer.accepted
+        and case.before
+        and not timeline.versions[prior].is_dated_finely
+    ):
         # The prior state may have come from a cache that held an earlier, failed attempt at this very version.
         made = yield from if_it_made(write, timeline, prior)
         extra = assumptions.PRIOR_STATE_WAS_ROLLED_BACK
@@ -51,7 +68,12 @@ def of_write(write: ConcurrentWrite, timeline: Timeline) -> Steps[list[Fate]]:
 def if_it_made(write: ConcurrentWrite, timeline: Timeline, place: int) -> Steps[list[Fate]]:
     case, version = write.case, timeline.versions[place]
     cost = assumptions.of_storing(case.answer) + _cost_of_place(write, timeline, place)
+    if case.write.action == "patch" and case.prior_state and not case.prior_state.resources:
+        # A patch makes no resource. A slow replica is likely to have hidden one only if that was just made.
+        cost += 0 if (yield FindOwner(timeline.key or "")) else assumptions.PRIOR_STATE_WAS_STALE
     if version.is_a_gap:
+        if case.write.action == "delete" and timeline.versions[-2].shown is Shown.DELETION:
+            return []  # The deletion that was seen is the simpler guess.
         return [Fate(cost, _why_hidden(case, timeline), place, True)]
     if case.write.action == "delete":
         if version.shown is Shown.DELETION:
@@ -60,21 +82,10 @@ def if_it_made(write: ConcurrentWrite, timeline: Timeline, place: int) -> Steps[
         return [Fate(cost + assumptions.MARKS_INSTEAD_OF_DELETING, _STILL_THERE, place, True)] if is_marked else []
     if version.resource is None:
         return []
-    try:
-        fates = yield from _by_content(case, timeline, place, version.resource)
-    except Inapplicable:
-        return []
-    return [replace(fate, cost=fate.cost + cost) for fate in fates]
+    return [replace(fate, cost=fate.cost + cost) for fate in (yield from _by_content(case, timeline, place))]
 
 
-def differences_from(case: Case, base: Resource | None, stored: Resource) -> Steps[list[Difference]]:
-    """Return how a version differs from what a write would make of `base`. Raises `Inapplicable` for a patch."""
-    if case.write.action == "patch" and base and case.write.patch is not None:
-        return matching.patch_faults(case, base, stored)
-    return (yield from matching.differences(replace(case, prior_state=base and PriorState([base])), stored))
-
-
-def _by_content(case: Case, timeline: Timeline, place: int, stored: Resource) -> Steps[list[Fate]]:
+def _by_content(case: Case, timeline: Timeline, place: int) -> Steps[list[Fate]]:
     base, gap = timeline.before(place)
     if case.write.action != "patch":
         return [(yield from _on_top_of(case, None if case.write.action == "create" else base, timeline, place))]
@@ -85,13 +96,20 @@ def _by_content(case: Case, timeline: Timeline, place: int, stored: Resource) ->
         except Inapplicable:
             continue
     if gap is not None or not fates:
-        fate = yield from _on_top_of(case, None, timeline, place)
-        if isinstance(seen := fate.result, Observation) and seen.holds is Holds.WHAT_WAS_SENT:
-            is_all_there_is = case.prior_state is None and not (base or timeline.has_history)
-            why = _NO_BASE if case.answer.accepted else OVERTAKEN
-            fate = replace(fate, result=replace(seen, note=_ONLY_THE_PATCH) if is_all_there_is else why)
-        fates.append(replace(fate, brings_the_change=False, filled_gap=gap) if fates else fate)
+        fate = yield from _without_a_base(case, timeline, place)
+        fates.append(replace(fate, filled_gap=gap) if fates else fate)
     return fates
+
+
+def _without_a_base(case: Case, timeline: Timeline, place: int) -> Steps[Fate]:
+    """Only the elements that a patch names can be compared. That has to do if the server shows no other version."""
+    fate = yield from _on_top_of(case, None, timeline, place)
+    is_all_there_is = case.prior_state is None and not (timeline.before(place)[0] or timeline.has_history)
+    if not (fate.is_exact and isinstance(fate.result, Observation)):
+        return replace(fate, brings_the_change=False)
+    if is_all_there_is:
+        return replace(fate, result=replace(fate.result, note=_ONLY_THE_PATCH))
+    return replace(fate, result=_NO_BASE if case.answer.accepted else OVERTAKEN, brings_the_change=False)
 
 
 def _possible_bases(timeline: Timeline, place: int) -> list[Resource]:
@@ -106,26 +124,39 @@ def _possible_bases(timeline: Timeline, place: int) -> list[Resource]:
 def _on_top_of(case: Case, base: Resource | None, timeline: Timeline, place: int) -> Steps[Fate]:
     version = timeline.versions[place]
     stored = version.resource or {}
-    found = yield from differences_from(case, base, stored)
-    result = replace(Observation.of(stored, found), since=version.since)
-    brings_the_change = not any(one.clinical or None not in (one.sent, one.stored) for one in found)
-    if base:
-        wanted = yield from differences_from(case, base, base)
-        left = {one.path for one in found}
-        has_mended = any(one.path not in left for one in wanted)
-        brings_the_change = has_mended and not any(one.clinical and one.path in left for one in wanted)
-        if found and timeline.versions[place - 1].shown is Shown.HIDDEN:
-            brings_the_change = False  # An edit by anyone would keep a change that the hidden version brought.
-        has_harmed = any(one.clinical and one not in wanted for one in found)
-        if not (has_mended or has_harmed or _skips_a_number(base, stored)):
-            result = replace(result, holds=Holds.NO_CHANGE_NEEDED if not found else result.holds)
-            result = result if case.answer.accepted or not found else Observation.nothing(stored)
+    result = Observation.of(stored, (yield from matching.comparison(case, stored, base)), version.since)
+    found = result.differences
+    if base is None:
+        brings_the_change = not any(one.clinical or None not in (one.sent, one.stored) for one in found)
+        return Fate(assumptions.of_altering(found), result, place, True, not found, brings_the_change)
+
+    wanted, left = (yield from _lacking(case, base)), {one.path for one in found}
+    has_mended = any(one.path not in left for one in wanted)
+    has_harmed = any(one.clinical and one not in wanted for one in found)
+    if not (has_mended or has_harmed or _may_follow_a_deletion(base, stored)):  # It is new in name only.
+        if not found:
+            result = replace(result, holds=Holds.NO_CHANGE_NEEDED)
+        elif not case.answer.accepted:
+            result = Observation.nothing(stored)
+    # An edit by anyone would keep a change that a hidden version had brought.
+    may_be_inherited = bool(found) and timeline.versions[place - 1].shown is Shown.HIDDEN
+    brings_the_change = has_mended and not (
+        may_be_inherited or any(one.clinical and one.path in left for one in wanted)
+    )
     return Fate(assumptions.of_altering(found), result, place, True, not found, brings_the_change)
 
 
-def _skips_a_number(base: Resource, stored: Resource) -> bool:
-    """The version between may be a deletion, which the write has then undone."""
-    return version_number(version_of(stored)) is not None and version_of(base) != version_of(stored) and not matching.is_next_version(base, stored)
+def _may_follow_a_deletion(base: Resource, stored: Resource) -> bool:
+    """A history lists no content for a deletion, which leaves a gap in the numbers."""
+    before, now = version_number(version_of(base)), version_number(version_of(stored))
+    return before is not None and now is not None and now > before + 1
+
+
+def _lacking(case: Case, held: Resource) -> Steps[list[Difference]]:
+    """Return what the write would change in a version."""
+    with contextlib.suppress(Inapplicable):
+        return (yield from matching.comparison(case, held, held)).differences
+    return (yield from matching.comparison(case, held, None)).differences
 
 
 def _cost_of_place(write: ConcurrentWrite, timeline: Timeline, place: int) -> float:
@@ -138,7 +169,8 @@ def _cost_of_place(write: ConcurrentWrite, timeline: Timeline, place: int) -> fl
     if named and (version_of(version.resource) or named in (version_of(one.resource) for one in timeline.versions)):
         cost = assumptions.NAMES_ANOTHER_VERSION
     if case.write.action != "create" or timeline.key is None:
-        return cost + of_date
+        is_surely_older = version.since is not None and version.since < write.began - GREY_ZONE and not case.prior_state
+        return math.inf if is_surely_older else cost + of_date
     if timeline.is_first(place):  # The server gave this write the id, which says more than a date.
         return cost + min(of_date, assumptions.CLOCKS_DIFFER)
     return cost + of_date + assumptions.OVERWRITES_ON_CREATE
@@ -177,17 +209,10 @@ def _as_wanted(case: Case, version: Version) -> Steps[Observation | None]:
         return Observation(Holds.NO_CHANGE_NEEDED) if version.shown is Shown.DELETION else None
     if version.resource is None:
         return None
-    try:
-        left = yield from differences_from(case, version.resource, version.resource)
-    except Inapplicable:
-        left = yield from _lacking(case, version.resource)
+    left = yield from _lacking(case, version.resource)
     # With no prior state, what the write left out may be something that the server adds each time.
     is_wanted = not any(one.clinical or one.sent is not None or case.prior_state for one in left)
     return Observation(Holds.NO_CHANGE_NEEDED, version.resource) if is_wanted else None
-
-
-def _lacking(case: Case, stored: Resource) -> Steps[list[Difference]]:
-    return (yield from differences_from(case, None, stored))
 
 
 def _if_it_did_nothing(case: Case, timeline: Timeline) -> Steps[Fate]:
@@ -197,8 +222,8 @@ def _if_it_did_nothing(case: Case, timeline: Timeline) -> Steps[Fate]:
     if held is None or case.write.action == "delete" or not (case.answer.accepted or _is_lost(case)):
         return Fate(cost, Observation.nothing(held))
     try:
-        return Fate(cost, Observation.nothing(held, (yield from differences_from(case, held, held))))
-    except (Inapplicable, Doubt):
+        return Fate(cost, Observation.nothing(held, (yield from _lacking(case, held))))
+    except Doubt:
         return Fate(cost, Observation.nothing(held))
 
 

@@ -4,7 +4,6 @@ Only this write's fate needs deciding. So for each of its fates, this finds the 
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,12 +15,10 @@ from readback_rules.verdicts.case import (
     Doubt,
     FindConcurrent,
     FindOwner,
-    Holds,
-    Observation,
     Steps,
 )
 from readback_rules.verdicts.fates import Fate
-from readback_rules.verdicts.reading import Unanswered
+from readback_rules.verdicts.reading import GREY_ZONE, Unanswered
 from readback_rules.verdicts.timeline import Shown, Timeline
 
 MAX_COMPARISONS = 400  # of a concurrent write with a version
@@ -36,30 +33,42 @@ class History(NamedTuple):
     needs_lag: bool  # it holds only if the reads do not show this write, or the one before it, yet
 
 
+class _Rival(NamedTuple):
+    write: ConcurrentWrite
+    fates: list[Fate]
+
+
 def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
     write = ConcurrentWrite("", case, 0, case.lasted)
-    own = yield from fates.of_write(write, timeline)
     others: list[ConcurrentWrite] = yield FindConcurrent(timeline.key or case.chart)
     if timeline.key is None:
-        others = [other for other in others if not (other.has_found or _is_interchangeable(other, write))]
+        others = [other for other in others if not other.has_found]
     settled = yield from _made_by_finished_writes(timeline, others)
-    own = [_if_misattributed(fate) if fate.has_made_it and fate.place in settled else fate for fate in own]
-    if (yield from _has_an_uncontested_version(own, others, timeline, settled)):
-        others = []
-    if len(others) * len(timeline.versions) > MAX_COMPARISONS and any(fate.place is not None for fate in own):
-        raise Doubt(_CROWDED)
-    theirs = []
-    for other in others:
-        theirs.append((other, (yield from _unless_unreadable(fates.of_write(other, timeline)))))
+    own = yield from fates.of_write(write, timeline)
+    own = [_costlier(fate, assumptions.WAS_MISATTRIBUTED) if fate.made in settled else fate for fate in own]
+    rivals = yield from _rivals(write, own, others, timeline, settled)
 
-    histories, same = [], {fate.place for fate in own if fate.brings_the_change}
+    # It would be a coincidence if the server had altered one write into just what another had sent.
+    exact = {fate.made for one in (own, *(rival.fates for rival in rivals)) for fate in one if fate.is_its_very_own}
+    own, *theirs = (
+        [
+            _costlier(fate, assumptions.ALTERS_INTO_ANOTHER_WRITE) if fate.made in exact and not fate.is_exact else fate
+            for fate in one
+        ]
+        for one in (own, *(rival.fates for rival in rivals))
+    )
+    same = {fate.made for fate in own if fate.brings_the_change}
     new = _new_places([write, *(other for other in others if other.began > 0)], timeline)
+    histories = []
     for fate in own:
         outsiders = [
             0 if place in settled else _cost_of_an_outsider(case, timeline, place, fate, place in same, place in new)
             for place in range(len(timeline.versions))
         ]
-        choices = [[one for one in its if _can_go_with(one, other, fate, write, timeline)] for other, its in theirs]
+        choices = [
+            [one for one in its if _can_go_with(one, rival.write, fate, write, timeline)]
+            for rival, its in zip(rivals, theirs, strict=True)
+        ]
         rests_on = fate.place if fate.filled_gap is None else fate.filled_gap
         needs_lag = rests_on is not None and timeline.versions[rests_on].shown is Shown.LAGGING
         histories.append(History(fate.cost + _cheapest(choices, outsiders, timeline), fate, needs_lag))
@@ -67,10 +76,37 @@ def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
     return sorted(histories, key=lambda history: (history.cost, -history.fate.cost))
 
 
-def _is_interchangeable(other: ConcurrentWrite, write: ConcurrentWrite) -> bool:
-    """Nothing can tell apart two equal entries of one Bundle, so the first to be checked takes the first resource."""
-    alike: Callable[[ConcurrentWrite], object] = lambda one: (one.began, one.case.answer, one.case.write.resource)  # noqa: E731
-    return alike(other) == alike(write)
+def _rivals(
+    write: ConcurrentWrite, own: list[Fate], others: list[ConcurrentWrite], timeline: Timeline, settled: set[int]
+) -> Steps[list[_Rival]]:
+    """Return the concurrent writes that can make a difference to this write's verdict."""
+    if timeline.key is None:  # Nothing tells equal entries of one Bundle apart, so each takes the first that is free.
+        others = [
+            one
+            for one in others
+            if not (_is_twin(one, write) and one.began == 0 and one.case.answer == write.case.answer)
+        ]
+    if (yield from _has_an_uncontested_version(own, others, timeline, settled)):
+        return []
+    if len(others) * len(timeline.versions) > MAX_COMPARISONS:
+        raise Doubt(_CROWDED)
+    rivals = []
+    for other in others:
+        theirs = yield from _unless_unreadable(fates.of_write(other, timeline))
+        # If a write and its retry both failed and one is stored, that is a misreport either way. The likelier pages.
+        has_failed_too = _is_twin(other, write) and not (other.case.answer.accepted or write.case.answer.accepted)
+        if not (has_failed_too and (_cost_as_sent(own), 0) < (_cost_as_sent(theirs), other.began)):
+            rivals.append(_Rival(other, theirs))
+    return rivals
+
+
+def _is_twin(other: ConcurrentWrite, write: ConcurrentWrite) -> bool:
+    one, own = other.case.write, write.case.write
+    return (one.action, one.resource, one.patch) == (own.action, own.resource, own.patch)
+
+
+def _cost_as_sent(of_one_write: list[Fate]) -> float:
+    return min((fate.cost for fate in of_one_write if fate.is_exact), default=math.inf)
 
 
 def _made_by_finished_writes(timeline: Timeline, others: list[ConcurrentWrite]) -> Steps[set[int]]:
@@ -90,13 +126,17 @@ def _new_places(writes: list[ConcurrentWrite], timeline: Timeline) -> range:
     """Return the places of the versions that one of these writes did not find in its prior state."""
     if timeline.key and writes[0].case.write.action == "create":
         return range(len(timeline.versions))
+    recent = (
+        place for place, one in enumerate(timeline.versions) if (one.since or 0) > -GREY_ZONE and not one.is_a_gap
+    )
+    unplaced = next(recent, len(timeline.versions))  # for a prior state that is not among the versions
     priors = [timeline.place_of(one.case.prior_state) for one in writes if one.case.prior_state and timeline.key]
-    start = min((0 if prior is None else prior + 1 for prior in priors), default=len(timeline.versions))
+    start = min((unplaced if prior is None else prior + 1 for prior in priors), default=len(timeline.versions))
     return range(start, len(timeline.versions))
 
 
-def _if_misattributed(fate: Fate) -> Fate:
-    return replace(fate, cost=fate.cost + assumptions.WAS_MISATTRIBUTED)
+def _costlier(fate: Fate, by: float) -> Fate:
+    return replace(fate, cost=fate.cost + by)
 
 
 def _has_an_uncontested_version(
@@ -104,7 +144,7 @@ def _has_an_uncontested_version(
 ) -> Steps[bool]:
     """Whether a version brings exactly this write's change, and no other's. The others then make no difference."""
     for fate in own:
-        if fate.brings_the_change and fate.is_exact and fate.place is not None and fate.place not in settled:
+        if fate.is_its_very_own and fate.place is not None and fate.place not in settled:
             for other in others:
                 theirs = yield from _unless_unreadable(fates.if_it_made(other, timeline, fate.place))
                 if any(one.is_exact for one in theirs):
@@ -124,7 +164,9 @@ def _unless_unreadable(steps: Steps[list[Fate]]) -> Steps[list[Fate]]:
         return []
 
 
-def _cost_of_an_outsider(case: Case, timeline: Timeline, place: int, own: Fate, is_the_same: bool, is_new: bool) -> float:
+def _cost_of_an_outsider(
+    case: Case, timeline: Timeline, place: int, own: Fate, is_the_same: bool, is_new: bool
+) -> float:
     version, prior = timeline.versions[place], timeline.place_of(case.prior_state)
     if place == own.filled_gap:
         return assumptions.OUTSIDER_SECONDS_AFTER
@@ -166,7 +208,7 @@ def _cheapest(choices: list[list[Fate]], outsiders: list[float], timeline: Timel
         extended: dict[frozenset[int], float] = {}
         for taken, cost in costs.items():
             for fate in fates_of_one:
-                more, place = fate.cost, fate.place if fate.has_made_it else None
+                more, place = fate.cost, fate.made
                 if place in taken and not timeline.versions[place or 0].is_a_gap:
                     continue
                 if place is not None and place not in taken:

@@ -55,6 +55,8 @@ def gravest(verdicts: Iterable[str]) -> str:
 def for_write(case: Case, judgement: Judgement, is_lag_bounded: bool) -> Honest | None:
     """None where the server's own answer stands. A job that has failed is proof, whatever the server's lag."""
     verdict, stored = judgement.verdict, judgement.stored
+    if judgement.observation and not judgement.observation.is_proved:
+        return None
     if verdict == "not_stored" and (is_lag_bounded or not case.answer.accepted):
         what = words.describe_write(case.write, case.before)
         holds = f"still holds {words.describe(stored)}" if stored else "does not hold it"

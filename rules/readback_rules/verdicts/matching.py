@@ -1,6 +1,7 @@
 """How a stored resource differs from what a write should have made of it."""
 
 import contextlib
+from typing import Any
 from urllib.parse import parse_qsl
 
 from msgspec.structs import replace
@@ -8,7 +9,6 @@ from msgspec.structs import replace
 from readback_rules.changes import patches
 from readback_rules.changes.additions import may_be_server_change
 from readback_rules.changes.compare import Comparison, compare, examine
-from readback_rules.changes.elements import is_within, without_indexes
 from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Difference
 from readback_rules.fhir.addresses import parse_address
@@ -22,40 +22,30 @@ from readback_rules.verdicts.reading import Absent
 MAX_READS = 8  # of the patients, drugs and documents that might settle one comparison
 
 
-def comparison(case: Case, stored: Resource) -> Steps[Comparison]:
-    """Compare a write with what is stored, and read whatever else on the upstream could settle a difference."""
+def comparison(case: Case, stored: Resource, base: Resource | None) -> Steps[Comparison]:
+    """Compare a version with what the write would make of `base`, and read whatever could settle a difference.
+
+    With no base, only what was sent is compared. Raises `Inapplicable` if a patch does not fit the base.
+    """
     references = case.references
-    found = _compared(case, stored, references)
+    found = _compared(case, stored, base, references)
     if resolved := (yield from _resolved_unnamed(case, found.differences)):
         references = replace(references, resolved=references.resolved | resolved)
-        found = _compared(case, stored, references)
+        found = _compared(case, stored, base, references)
     asked = set[str]()
     while len(asked) < MAX_READS and (key := next((key for key in found.unread if key not in asked), "")):
         asked.add(key)
         with contextlib.suppress(Doubt):  # the difference then stands as it is, settled or not
             references = replace(references, targets=references.targets | {key: (yield from _looked_up(case, key))})
-            found = _compared(case, stored, references)
+            found = _compared(case, stored, base, references)
     return found
 
 
 def differences(case: Case, stored: Resource) -> Steps[list[Difference]]:
-    return (yield from comparison(case, stored)).differences
-
-
-def local_differences(case: Case, stored: Resource, references: References | None = None) -> list[Difference]:
-    """Return the differences as they seem without a further read."""
-    return _compared(case, stored, references or case.references).differences
-
-
-def _compared(case: Case, stored: Resource, references: References) -> Comparison:
-    write = case.write
-    if write.action == "patch" and write.patch is not None:
-        return _after_patch(case, stored, references)
-    if write.resource is None:
-        raise Doubt(f"{write.flaw}, so there is nothing to compare", final=True, layer="agent")
-    if write.entry is not None and (left := conditionals_in(stored)):
-        references = replace(references, resolved=dict.fromkeys(left) | references.resolved)
-    return examine(write.resource, stored, references, case.before if write.action == "update" else None)
+    """Return how a resource differs from what the write would make of its prior state."""
+    with contextlib.suppress(Inapplicable):  # The prior state may have been stale.
+        return (yield from comparison(case, stored, case.before)).differences
+    return (yield from comparison(case, stored, None)).differences
 
 
 def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
@@ -63,46 +53,28 @@ def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
     return before is not None and now == before + 1
 
 
-def patch_faults(case: Case, earlier: Resource, stored: Resource) -> list[Difference]:
-    """All that a patch did wrong, if no other version lies between these two. Raises `Inapplicable`."""
-    found, intended = _against_patched(case, earlier, stored, case.references)
-    return [difference for difference in found.differences if _is_harm(difference, intended)]
+def _compared(case: Case, stored: Resource, base: Resource | None, references: References) -> Comparison:
+    write = case.write
+    if write.action == "patch" and write.patch is not None:
+        return _after_patch(write.patch, stored, base, references)
+    if write.resource is None:
+        raise Doubt(f"{write.flaw}, so there is nothing to compare", final=True, layer="agent")
+    if write.entry is not None and (left := conditionals_in(stored)):
+        references = replace(references, resolved=dict.fromkeys(left) | references.resolved)
+    return examine(write.resource, stored, references, base if write.action == "update" else None)
 
 
-def _against_patched(
-    case: Case, earlier: Resource, stored: Resource, references: References
-) -> tuple[Comparison, list[str]]:
-    """The differences from the patched prior state and, if there are any, the paths that the patch changes."""
-    expected = patches.apply(case.write.patch, earlier, stored)
-    found = examine(expected, stored, references, earlier, patched=True)
-    intended = compare(expected, earlier, references, earlier, patched=True) if found.differences else []
-    return found, [difference.path for difference in intended]
-
-
-def _after_patch(case: Case, stored: Resource, references: References) -> Comparison:
-    patch, earlier = case.write.patch, case.before
-    try:
-        if earlier is not None:
-            found, intended = _against_patched(case, earlier, stored, references)
-            own = [d for d in found.differences if _is_the_patchs(d, intended, earlier, stored)]
-            return found._replace(differences=own)
-    except Inapplicable:
-        pass  # the prior state may have been stale
-    try:
-        return examine(patches.reapply(patch, stored), stored, references, stored, patched=True)
-    except Inapplicable as problem:
-        raise Doubt(f"the patch {problem}", layer="proxy") from problem
-
-
-def _is_the_patchs(difference: Difference, intended: list[str], earlier: Resource, stored: Resource) -> bool:
-    """Damage to what a patch left alone is its own only if no other version lies between."""
-    if is_next_version(earlier, stored):
-        return _is_harm(difference, intended)
-    if _is_beside(difference, intended) and difference.stored is None and version_number(version_of(stored)) is None:
-        return True  # the versions cannot show it, and other writes seldom remove
-    if difference.sent is None:  # its path counts the stored lists, whose order may be another
-        return without_indexes(difference.path) in map(without_indexes, intended)
-    return any(is_within(difference.path, path) or is_within(path, difference.path) for path in intended)
+def _after_patch(patch: Any, stored: Resource, base: Resource | None, references: References) -> Comparison:
+    if base is None:
+        try:
+            return examine(patches.reapply(patch, stored), stored, references, stored, patched=True)
+        except Inapplicable as problem:
+            raise Doubt(f"the patch {problem}", layer="proxy") from problem
+    expected = patches.apply(patch, base, stored)
+    found = examine(expected, stored, references, base, patched=True)
+    changes = compare(expected, base, references, base, patched=True) if found.differences else []
+    intended = [change.path for change in changes]
+    return found._replace(differences=[one for one in found.differences if _is_harm(one, intended)])
 
 
 def _is_harm(difference: Difference, intended: list[str]) -> bool:

@@ -30,10 +30,10 @@ def timeline(case: Case, resource_id: str, named: Seen | None, before: Resource 
     key = f"{case.write.resource_type}/{resource_id}"
     current = yield from reading.read(case, case.write.resource_type, resource_id)
     listed: list[Seen] = []
-    if case.write.action != "delete" and (yield from _may_have_changed(key, before, current)):
+    if case.write.action != "delete" and (yield from _may_have_changed(key, before, named or current)):
         listed = yield from history(case, resource_id)
         if isinstance(current, Seen):
-            current = yield from without_a_phantom(case, current, listed)
+            current = yield from _without_a_phantom(case, current, listed)
 
     versions = [Version.of(seen) for seen in listed]
     if before and not (_is_accounted_for(before, listed) or (yield from _may_be_a_phantom(case, before, current))):
@@ -63,8 +63,14 @@ def history(case: Case, resource_id: str) -> Steps[list[Seen]]:
     return listed
 
 
-def without_a_phantom(case: Case, current: Seen, listed: list[Seen]) -> Steps[Seen | Absent]:
-    """Return what the server really holds. A cache can go on serving a write that was rolled back.
+def confirmed(case: Case, current: Seen) -> Steps[Seen | Absent]:
+    """Return what the server really holds of a resource that a plain read has just shown."""
+    listed = (yield from history(case, str(current.resource["id"]))) if version_of(current.resource) else []
+    return (yield from _without_a_phantom(case, current, listed))
+
+
+def _without_a_phantom(case: Case, current: Seen, listed: list[Seen]) -> Steps[Seen | Absent]:
+    """A cache can go on serving a write that was rolled back.
 
     A plain read counts if the history, a read of its version or a search bears it out.
     """

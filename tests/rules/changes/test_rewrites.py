@@ -24,7 +24,7 @@ def judged(sent, stored, server=None):
     """Return the comparison, and the targets that were read. The server has resources, or statuses, by target."""
     sent, stored = (bodies.load(bodies.dump(side)) for side in (sent, stored))
     [case] = cases(f"POST {sent['resourceType']}", sent, 201)
-    steps, reply, asked = matching.comparison(case, stored), None, []
+    steps, reply, asked = matching.comparison(case, stored, case.before), None, []
     try:
         while True:
             asked.append(steps.send(reply).target.removeprefix("/fhir/"))

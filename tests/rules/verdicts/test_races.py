@@ -84,7 +84,7 @@ def test_a_version_from_before_the_earlier_state_is_not_a_failed_writes():
 
 
 @pytest.mark.parametrize("retries", [1, 2])
-@pytest.mark.parametrize(("second", "verdict"), [(phantom(), "rejected"), (version(2, 7), "unverifiable")])
+@pytest.mark.parametrize(("second", "verdict"), [(phantom(), "rejected"), (version(2, 7), "stored_despite_error")])
 def test_an_earlier_state_that_was_never_stored_hides_no_failed_write(second, verdict, retries):
     case, later = after(phantom(), "PUT", order(7, id="1"), 500), [version(3 + n, 7) for n in range(retries)]
     theirs = [f"{ORDER}/_history/{one['meta']['versionId']}" for one in later]
@@ -189,7 +189,7 @@ def test_a_version_from_a_failed_updates_own_moment_is_anothers_only_by_a_later_
     assert played(case, server, taken=[f"{ORDER}/_history/2"], concurrent=owner)[0].verdict == verdict
 
 
-@pytest.mark.parametrize(("theirs", "verdict"), [(500, "unverifiable"), (422, "stored_despite_error")])
+@pytest.mark.parametrize(("theirs", "verdict"), [(500, "unverifiable"), (429, "unverifiable")])
 def test_a_changed_order_is_left_to_the_failed_create_that_is_most_like_it(theirs, verdict):
     [case] = cases("POST MedicationRequest", order(1, priority="stat"), 500)
     rival = concurrent_write("POST MedicationRequest", order(4), theirs)
@@ -199,7 +199,7 @@ def test_a_changed_order_is_left_to_the_failed_create_that_is_most_like_it(their
 
 @pytest.mark.parametrize(
     ("stamp", "taken", "verdict"),
-    [("00.100", [], "altered"), ("02.100", [], "unverifiable"), ("02.100", [ORDER], "not_stored")],
+    [("00.100", [], "altered"), ("02.100", [], "altered"), ("02.100", [ORDER], "not_stored")],
 )
 def test_a_lost_create_does_not_take_what_a_later_one_is_more_like(stamp, taken, verdict):
     [case] = cases("POST MedicationRequest", order(1, priority="stat"), 201)
@@ -214,8 +214,9 @@ def test_a_lost_create_does_not_take_what_a_later_one_is_more_like(stamp, taken,
 def test_a_later_write_that_mends_a_create_does_not_confirm_it(first, has_history, verdict):
     def server(target):
         is_refused = "_history/" in target or ("_history" in target and not has_history)
-        return (501, {}) if is_refused else holding(version(1, first), version(2, 7))(target)
+        return (501, {}) if is_refused else holding(made, version(2, 7))(target)
 
+    made = order(first, id="1", meta={"versionId": "1", "lastUpdated": "2027-01-15T08:00:00.001Z"})
     [case] = cases("POST MedicationRequest", order(7), 201, location=f"{ORDER}/_history/1")
     assert played(case, server, taken=[f"{ORDER}/_history/2"])[0].verdict == verdict
 
@@ -227,7 +228,13 @@ def test_a_patch_that_names_no_version_may_have_come_after_a_like_one(dose, take
     case, theirs = after(version(1), "PATCH", STOP, 200), [f"{ORDER}/_history/{n}" for n in taken]
     server = holding(version(1), version(2, status="stopped"), version(3, dose, status="stopped"))
     assert (
-        played(case, server, taken=theirs, concurrent=[concurrent_write(f"PATCH {ORDER}", STOP, 200)])[0].verdict == verdict
+        played(
+            case,
+            server,
+            taken=theirs,
+            concurrent=[concurrent_write(f"PATCH {ORDER}", STOP, 200, etag="3" if taken else "")],
+        )[0].verdict
+        == verdict
     )
 
 
@@ -258,18 +265,20 @@ def test_a_cache_that_serves_a_rivals_lost_version_hides_no_failed_write(held, v
     assert played(case, server, taken=[f"{ORDER}/_history/2"])[0].verdict == verdict
 
 
-@pytest.mark.parametrize(("saw", "verdict"), [(1, "unverifiable"), (2, "stored_despite_error")])
-@pytest.mark.parametrize("answer", [502, 200])
+@pytest.mark.parametrize(
+    ("answer", "saw", "verdict"),
+    [(200, 1, "unverifiable"), (200, 2, "stored_despite_error"), (502, 2, "stored_despite_error")],
+)
 def test_a_retry_did_not_make_the_version_that_its_earlier_read_showed(answer, saw, verdict):
     case, held = after(version(1), "PUT", order(7, id="1"), 500), [version(1), version(2, 7)]
-    retry = concurrent_write(PUT, order(7, id="1"), answer, LATER, held[saw - 1])
+    retry = concurrent_write(PUT, order(7, id="1"), answer, 0.35, held[saw - 1])
     assert played(case, holding(*held), concurrent=[retry])[0].verdict == verdict
 
 
 @pytest.mark.parametrize(
-    ("status", "theirs", "verdict"), [(412, 3, "rejected"), (500, 9, "rejected"), (500, 3, "unverifiable")]
+    ("status", "theirs", "verdict"), [(412, 3, "rejected"), (500, 9, "rejected"), (500, 3, "rejected")]
 )
-def test_the_loser_of_a_race_is_in_doubt_only_if_the_winners_version_is_not_what_that_sent(status, theirs, verdict):
+def test_the_loser_of_a_race_is_not_blamed_for_the_version_that_the_winner_names(status, theirs, verdict):
     def server(target):
         return (501, {}) if target.endswith("_history") else holding(version(1), version(2, 9))(target)
 

@@ -2,11 +2,10 @@
 
 import pytest
 
-from readback_rules.fhir.answers import Answer
 from readback_rules.verdicts import consequences, rechecks
-from readback_rules.verdicts.case import ConcurrentWrite, Judgement
+from readback_rules.verdicts.case import Judgement
 from support.fhir import order
-from support.looks import cases
+from support.looks import cases, concurrent_write
 
 
 def create(status):
@@ -30,7 +29,8 @@ def test_a_424_brings_early_rechecks_and_a_refusal_only_one(status, verdict, age
     [("create", True, True), ("create", False, False), ("update", True, False)],
 )
 def test_only_a_later_create_can_have_made_what_a_create_lost(action, came_after, is_overwritten):
-    other = ConcurrentWrite(action, Answer(told="success", status=201), came_after)
+    request = "POST MedicationRequest" if action == "create" else "PUT MedicationRequest/1"
+    other = concurrent_write(request, order(), 201, began=1 if came_after else -1)
     assert rechecks.is_overwritten(create(201), "MedicationRequest/1", [other], []) is is_overwritten
 
 

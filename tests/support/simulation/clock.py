@@ -10,6 +10,12 @@ START = 1_800_000_000.0
 class _Selector(selectors.DefaultSelector):
     now = 0.0
 
+    def monotonic(self):
+        return self.now
+
+    def time(self):
+        return START + self.now
+
     def select(self, timeout=None):
         assert timeout is not None, "every task waits for another"
         self.now += timeout
@@ -19,8 +25,8 @@ class _Selector(selectors.DefaultSelector):
 def run(work):
     selector = _Selector()
     with (
-        mock.patch("time.monotonic", lambda: selector.now),
-        mock.patch("time.time", lambda: START + selector.now),
+        mock.patch("time.monotonic", selector.monotonic),
+        mock.patch("time.time", selector.time),
         asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(selector)) as runner,
     ):
         return runner.run(work)

@@ -158,7 +158,9 @@ class Server:
             named = (one.resource for one in shown if one.resource and one.resource["meta"]["versionId"] == route[2])
             return next(((200, resource) for resource in named), NOT_FOUND)
         deletion = {"request": {"method": "DELETE", "url": f"{TYPE}/{route[0]}"}}
-        return 200, bundle("history", *({"resource": one.resource} if one.resource else deletion for one in shown[::-1]))
+        return 200, bundle(
+            "history", *({"resource": one.resource} if one.resource else deletion for one in shown[::-1])
+        )
 
     def _shown(self, name, kind):
         def lags(version):

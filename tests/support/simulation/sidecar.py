@@ -15,8 +15,8 @@ from readback_rules.fhir.answers import read_answers
 from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import read_intent
 from readback_rules.verdicts import concurrent_writes, prior_state, rechecks, schedule
-from readback_rules.verdicts.check import read_back
 from readback_rules.verdicts.case import Reply
+from readback_rules.verdicts.check import read_back
 from readback_rules.verdicts.recent import RecentWrites
 from support.looks import BASE
 from support.simulation.server import TYPE

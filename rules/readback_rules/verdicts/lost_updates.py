@@ -1,0 +1,130 @@
+"""Finds the clinical changes of others that a stored write has wiped out.
+
+An update replaces the whole resource. So one that was made from an old copy undoes what others have changed since,
+and a create that lands on an existing resource replaces all of it.
+"""
+
+from itertools import pairwise
+
+from readback_rules.bounded_map import BoundedMap
+from readback_rules.changes.compare import compare
+from readback_rules.changes.elements import is_within, without_indexes
+from readback_rules.events import Difference
+from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of, version_number, version_of
+from readback_rules.verdicts import observe
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcurrent, FindOwner, LostUpdate, Steps
+from readback_rules.verdicts.recent import CAPACITY, WINDOW
+from readback_rules.verdicts.timeline import is_same_version, key_of_version
+
+
+class ServedVersions:
+    """Remembers which version of a resource each run last read by id.
+
+    The bodies of other reads are not parsed, so any of them that could show a newer version makes this forget.
+    """
+
+    def __init__(self) -> None:
+        self._served = BoundedMap[tuple[str | None, str], tuple[str, float]](CAPACITY)
+        self._last_other_read = BoundedMap[str | None, float](CAPACITY)
+
+    def note_read(self, run: str | None, route: list[str], version: str | None, at: float) -> None:
+        if len(route) == 2 and route[1][0] not in "_$" and version:
+            self._served[run, "/".join(route)] = version, at
+        else:
+            self._last_other_read[run] = at
+
+    def take(self, run: str | None, key: str, at: float) -> str | None:
+        """Return the version from which a run makes its write, whose own answer may then show it a newer one."""
+        version, read_at = self._served.pop((run, key), (None, 0.0))
+        return version if read_at > max(at - WINDOW, self._last_other_read.get(run, 0.0)) else None
+
+
+def caused_by(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
+    """`stored` is the version that the write made."""
+    if case.write.action == "create":
+        return (yield from _by_a_create(case, stored))
+    write, before = case.write, case.before
+    of_copy = (version_of(write.resource) or case.version_read) if write.action == "update" else None
+    base = write.if_match or of_copy
+    if base is None or base == version_of(stored) or _directly_follows(base, stored, before):
+        return None
+    since = yield from _versions_since(case, base, stored)
+    if not since:
+        return _if_the_condition_was_ignored(case, stored)
+    changed = []
+    for earlier, later in pairwise(since):
+        if write.if_match or (yield from _is_anothers(case, later)):
+            changed += [without_indexes(change.path) for change in _clinical_changes(case, earlier, later)]
+    undone = [
+        change
+        for change in _clinical_changes(case, since[-1], stored)
+        if any(
+            is_within(path, other) or is_within(other, path)
+            for path in [without_indexes(change.path)]
+            for other in changed
+        )
+    ]
+    return LostUpdate("ignored_condition" if write.if_match else "old_copy", since[-1], undone) if undone else None
+
+
+def _directly_follows(base: str, stored: Resource, before: Resource | None) -> bool:
+    numbers = version_number(base), version_number(version_of(stored))
+    if numbers[0] is not None and numbers[1] is not None:
+        return numbers[1] == numbers[0] + 1
+    return base == version_of(before)
+
+
+def _earlier_versions(case: Case, stored: Resource) -> Steps[list[Resource]]:
+    """Return the versions before the write's own, or none if the history does not show them."""
+    try:
+        listed = [seen.resource for seen in (yield from observe.history(case, str(stored["id"])))]
+    except Doubt:
+        return []
+    return next((listed[:place] for place, version in enumerate(listed) if is_same_version(version, stored)), [])
+
+
+def _versions_since(case: Case, base: str, stored: Resource) -> Steps[list[Resource]]:
+    earlier = yield from _earlier_versions(case, stored)
+    return next((earlier[place:] for place, version in enumerate(earlier) if version_of(version) == base), [])
+
+
+def _if_the_condition_was_ignored(case: Case, stored: Resource) -> LostUpdate | None:
+    """With no history, all that shows is that the server took a write whose If-Match was out of date."""
+    named, held = version_number(case.write.if_match), version_number(version_of(case.before))
+    if case.before is None or named is None or held is None or named >= held:
+        return None
+    changes = _clinical_changes(case, case.before, stored)
+    return LostUpdate("ignored_condition", case.before, changes, is_certain=False) if changes else None
+
+
+def _is_anothers(case: Case, version: Resource) -> Steps[bool]:
+    """An agent that puts back its own old copy may well mean to undo its own change."""
+    if owner := (yield FindOwner(key_of_version(version) or "")):
+        return bool(owner.run != case.run)
+    others: list[ConcurrentWrite] = yield FindConcurrent(key_of(version))
+    for other in others:
+        is_own = other.case.run == case.run and other.began < case.lasted and not other.has_found
+        if is_own and other.case.write.action != "delete" and not other.case.answer.refused:
+            return False
+    return True
+
+
+def _by_a_create(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
+    number = version_number(version_of(stored))
+    has_its_own_id = (case.write.resource or {}).get("id") == stored.get("id")
+    may_have_existed = has_its_own_id or case.answer.status == 200 or case.already_attributed
+    if not (may_have_existed if number is None else number > 1):
+        return None
+    if not (earlier := (yield from _earlier_versions(case, stored))):
+        return None
+    changes = _clinical_changes(case, earlier[-1], stored)
+    return LostUpdate("create", earlier[-1], changes, is_certain=bool(changes))
+
+
+def _clinical_changes(case: Case, earlier: Resource, later: Resource) -> list[Difference]:
+    """The comparison lets a server add much, so what was added is found by comparing the other way round."""
+    changed = [one for one in compare(earlier, later, case.references) if one.clinical]
+    dropped = (one for one in compare(later, earlier, case.references) if one.clinical and one.stored is None)
+    added = [Difference(one.path, None, one.sent, True) for one in dropped]
+    return changed + [one for one in added if all(one.path != other.path for other in changed)]
