@@ -28,7 +28,7 @@ bench: .venv/.has-bench $(patsubst %,.parts/%/.done,nginx envoy mitmproxy fleet)
 	@$(BIN)/python benchmarks/fleet.py
 	@$(BIN)/python benchmarks/rules.py
 
-campaign: .venv/.has-bench $(patsubst %,.parts/%/.done,sekmet medplum)
+campaign: .venv/.has-bench $(patsubst %,.parts/%/.done,sekmet medplum hapi)
 	@$(BIN)/python benchmarks/campaign $(if $(SEED),--seed $(SEED))
 
 endurance: .venv/.has-bench
@@ -40,8 +40,9 @@ pins: .venv/.has-pins
 	$(COMPILE) --extra aws --extra grpc --extra postgres pyproject.toml --output-file deploy/requirements.txt
 	echo hatchling | $(COMPILE) - --output-file deploy/build-requirements.txt
 
-# The real programs that some tests need. They take Node 20 or later, micromamba, and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum types axe frameworks ai-sdk kubernetes monitoring fleet)
+# The real programs that some tests need. They take Node 20 or later, Java 17 or later, Maven, micromamba,
+# and Debian's or Ubuntu's apt-get.
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum hapi types axe frameworks ai-sdk kubernetes monitoring fleet)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'
@@ -65,6 +66,17 @@ $(BIN)/python:
 .parts/%/.done: tests/parts/%/package.json
 	mkdir -p $(@D) && cp $< $(@D)
 	cd $(@D) && npm install --no-audit --no-fund --ignore-scripts --loglevel=error
+	@touch $@
+
+MAVEN = mvn --batch-mode --quiet
+
+.parts/hapi/.has-libraries: tests/parts/hapi/pom.xml
+	rm -rf $(@D) && mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && $(MAVEN) dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory=lib
+	@touch $@
+
+.parts/hapi/.done: .parts/hapi/.has-libraries $(wildcard tests/parts/hapi/*.java)
+	javac -proc:none -classpath '$(@D)/lib/*' -d $(@D)/classes $(filter %.java,$^)
 	@touch $@
 
 .parts/kubernetes/.done:

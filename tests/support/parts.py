@@ -91,3 +91,22 @@ def medplum(folder):
     need(shutil.which("node") and modules.exists(), "Node and Medplum's router: run `make parts`")
     command = ["node", "--experimental-websocket", ROOT / "tests/parts/medplum/serve.cjs", str(port)]
     return running(command, f"http://127.0.0.1:{port}/fhir/R4", folder, NODE_PATH=str(modules))
+
+
+# A test's server is short-lived, so it is tuned to start soon, and not to run fast.
+QUICK_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms512m", "-Xmx2g")
+
+
+def hapi_program(name, *arguments, flags=()):
+    """The command that runs a class of tests/parts/hapi."""
+    home = PARTS / "hapi"
+    need(shutil.which("java") and (home / ".done").exists(), "Java and HAPI FHIR: run `make parts`")
+    quiet = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
+    return ["java", *QUICK_JAVA, quiet, *flags, "-classpath", f"{home}/classes:{home}/lib/*", name, *arguments]
+
+
+def hapi(folder, version="R4", any_reference=False):
+    """HAPI's JPA server, for STU3, R4 or R5. With `any_reference`, what a reference points to need not exist."""
+    port = free_port()
+    command = hapi_program("Serve", version, str(port), flags=[f"-Dany_reference={any_reference}"])
+    return running(command, f"http://127.0.0.1:{port}/fhir", folder, ready="Patient?_summary=count")
