@@ -322,6 +322,7 @@ class Profile(Struct, frozen=True):
     has_vread: bool | None = None
     has_history: bool | None = None
     has_last_updated: bool | None = None
+    searches_like_reads: dict[str, bool] = {}  # by type, whether a search by ids has always shown what reads showed
 
 
 class ProfileDetail(Detail, kw_only=True):

@@ -1,7 +1,6 @@
 """Transactions and batches."""
 
 import asyncio
-import json
 
 import pytest
 from aiohttp import web
@@ -77,16 +76,6 @@ async def test_one_lost_bundle_is_one_page_for_each_patient(proxy, ehr):
     )
     assert sorted(len(finding["writes"]) for finding in await proxy.findings()) == [1, 2]
     assert await proxy.metric("findings_total", kind="not_stored") == 2
-
-
-async def test_entries_answered_out_of_order_raise_no_alarm(proxy, ehr):
-    def reverse(response):
-        content = json.loads(response.body)
-        return web.json_response(content | {"entry": content["entry"][::-1]})
-
-    ehr.on_answer = reverse
-    await proxy.fhir("POST", bundle("transaction", entry(order()), entry(lab())))
-    assert await proxy.verdicts() == ["confirmed", "confirmed"]
 
 
 async def test_a_transaction_filed_at_bundle_was_never_run(proxy):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
-from readback_proxy.checks import checker
+from readback_proxy.checks import bundles, checker
 from support.fhir import STOP, bundle, dosage, edited, entry, lab, order
 from support.product import TIMEOUT, until
 from support.servers import outcome
@@ -135,9 +135,9 @@ async def test_an_overloaded_checker_still_records_and_says_that_it_cannot_tell(
 
 
 @pytest.mark.logs_an_exception
-@pytest.mark.parametrize("part", ["read_back", "read_intent"])
-async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, part):
-    monkeypatch.setattr(checker, part, lambda *arguments: 1 / 0)
+@pytest.mark.parametrize(("module", "part"), [(bundles, "read_back"), (checker, "read_intent")])
+async def test_a_bug_in_a_check_fails_no_request(proxy, monkeypatch, module, part):
+    monkeypatch.setattr(module, part, lambda *arguments: 1 / 0)
     assert (await proxy.fhir("POST MedicationRequest", order())).status == 201
     assert await proxy.verdicts() == ["unverifiable"]
 

@@ -1,6 +1,7 @@
 """Real clients, through the real command, to real FHIR servers."""
 
 import asyncio
+import itertools
 import uuid
 from decimal import Decimal
 
@@ -191,6 +192,36 @@ async def test_a_conditional_delete_whose_earlier_state_was_not_read_is_found_in
         assert await proxy.verdicts() == ["confirmed", "unverifiable" if "R4" in server else "confirmed"]
 
 
+@pytest.mark.parametrize("running", [parts.sekmet, parts.medplum, parts.hapi])
+async def test_a_bundle_of_a_hundred_takes_at_most_five_reads(running, start, tmp_path):
+    amounts, reads = itertools.count(1), []
+
+    def result(value):
+        return {"resourceType": "Observation", "status": "final", "code": lab()["code"], "valueInteger": value}
+
+    def creates(orders, labs, results):
+        makers = [order] * orders + [lambda code: lab(str(code))] * labs + [result] * results
+        return [entry(make(next(amounts)) | about) for make in makers]
+
+    def updates(stored, priority):
+        return [entry(one | {"priority": priority}, "PUT", f"MedicationRequest/{one['id']}") for one in stored]
+
+    async def send(entries):
+        answer = await proxy.fhir("POST", bundle("batch", *entries), {"Prefer": "return=representation"})
+        assert set(await proxy.verdicts()) == {"confirmed"}
+        reads.append(await proxy.metric("extra_reads_total") - sum(reads))
+        return [one["resource"] for one in answer.json["entry"]]
+
+    with running(tmp_path) as base:
+        proxy, about = await start(base), {"subject": {"reference": await new_patient(base)}}
+        await send(creates(4, 4, 4))
+        stored = await send(creates(100, 0, 0))
+        stored = await send(updates(stored, "urgent"))
+        await send(updates(stored[:15], "stat") + creates(15, 30, 40))
+    assert (reads, await proxy.alarms()) == ([12 + 3, 2, 4, 4], [])
+
+
 async def new_patient(server):
-    async with session() as http, http.post(f"{server}/Patient", json={"resourceType": "Patient"}) as created:
+    patient, headers = {"resourceType": "Patient"}, {"Content-Type": formats.JSON}
+    async with session() as http, http.post(f"{server}/Patient", json=patient, headers=headers) as created:
         return f"Patient/{(await created.json(content_type=None))['id']}"

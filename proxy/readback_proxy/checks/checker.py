@@ -14,6 +14,7 @@ from typing import Any
 from readback_proxy.base import overload
 from readback_proxy.base.offload import LARGE, offload
 from readback_proxy.checks import check_events
+from readback_proxy.checks.bundles import Bundles
 from readback_proxy.checks.conclusions import Conclusions, Hub, Observers
 from readback_proxy.checks.concurrent_writes import ConcurrentWrites
 from readback_proxy.checks.exchange import Check, Exchange, Hold
@@ -34,7 +35,7 @@ from readback_rules.fhir.bodies import dump
 from readback_rules.fhir.writes import ACTIONS, READ_ONLY_OPERATIONS, Intent, Write, read_intent
 from readback_rules.verdicts import lag, prior_state, rechecks, schedule
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import judge, likely_reads, read_back, without_a_read
+from readback_rules.verdicts.check import judge, likely_reads, without_a_read
 from readback_rules.verdicts.recent import RecentWrites
 
 PRIOR_STATE_TIMEOUT = 0.25
@@ -67,6 +68,7 @@ class Checker:
         self.concurrent_writes = ConcurrentWrites(self.recent)
         self.callers = Callers()
         self.executor = Executor(reads, self.concurrent_writes, None if reads.own else self.callers)
+        self.bundles = Bundles(config, self.executor, self.concurrent_writes, profile)
         self.jobs = Jobs(ledger, self.executor, self.concurrent_writes, settings.job_timeout)
         self.conclusions = Conclusions(config, ledger, self.recent, self.executor, profile, hub, observers)
         self._config, self._ledger, self._profile, self._hub = config, ledger, profile, hub
@@ -189,7 +191,10 @@ class Checker:
 
     async def _read_prior_state(self, check: Check) -> None:
         try:
-            if found := await self.executor.run(check, prior_state.read_earlier(check.case), urgent=True):
+            replies = await self.bundles.prior_replies(check)
+            if found := await self.executor.run(
+                check, prior_state.read_earlier(check.case), urgent=True, replies=replies
+            ):
                 self._ledger.append(check_events.read_earlier(check, found))
                 check.case.prior_state = found
         except Exception:
@@ -265,7 +270,7 @@ class Checker:
             is_held = hold is not None and not hold.is_over.is_set()
             # On a slow server, reads that follow each other would outlast the hold.
             prefetch = likely_reads(case) if settled and rounds and is_held else ()
-            judgement = await self.executor.run(check, read_back(case, settled), settled, prefetch=prefetch)
+            judgement = await self.bundles.read_back(check, settled, prefetch)
             rounds += 1
             elapsed = time.monotonic() - ended
             pause = schedule.next_pause(judgement, rounds, elapsed, settle, elapsed - began if is_held else 0)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Mapping
 
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_rules.verdicts import concurrent_writes
@@ -43,6 +44,23 @@ class ConcurrentWrites:
             else:
                 jobs = (other.case for group in self._searching.values() for other in group if other.case.answer.job)
                 concurrent_writes.attribute_what_is_named(case, key, check.id, self._recent, jobs)
+
+    def reassigned(self, former_keys: Mapping[Check, str | None]) -> None:
+        """File and attribute anew the writes of a Bundle that have changed entries with each other."""
+        still_open = {check for check in former_keys if check.filed_under}
+        for check, key in former_keys.items():
+            self.judged(check)
+            self._recent.release(key or "", check.id)
+            if check in self._by_resource.get(key or "", ()):
+                self._by_resource[key or ""].remove(check)
+        for check in former_keys:
+            case = check.case
+            case.already_attributed = False
+            if check in still_open:
+                self._file(check, case.key or case.chart)
+                self._file(check, case.query)
+            if case.key and case.answer.accepted:
+                concurrent_writes.attribute_what_is_named(case, case.key, check.id, self._recent, ())
 
     def end_search(self, check: Check) -> None:
         """Wake the checks that wait for this one to find its resource."""

@@ -119,12 +119,29 @@ class Exchange:
         self.answered, self.finished = final_response(self.answered, finished), finished
         self._apply_answers(answers, ago)
 
+    def reassign(self, recognised: dict[int, str]) -> dict["Check", str | None]:
+        """Give writes the entries that name their resources. Return those whose answer changed, with their old keys."""
+        former = read_answers(self.intent, self.answered, self.finished)
+        self.intent.recognised = recognised
+        moved = {}
+        for check, old, new in zip(
+            self.checks, former, read_answers(self.intent, self.answered, self.finished), strict=True
+        ):
+            if new != old:
+                moved[check] = check.case.key
+                check.case.answer.take_entry(new, old.told)
+        self._resolve_references()
+        return moved
+
     def _apply_answers(self, answers: list[Answer], ago: float) -> None:
         self.ended = time.monotonic() - ago
-        cases = [check.case for check in self.checks]
         for check, answer in zip(self.checks, answers, strict=True):
             check.case.answer = Answer(told=answer.told, failure="withheld") if check.repeats else answer
             check.case.lasted = self.ended - self.sent
+        self._resolve_references()
+
+    def _resolve_references(self) -> None:
+        cases = [check.case for check in self.checks]
         resolve_references(cases, self.intent.nest, self.detail.proxy + cases[0].base.path)
 
     def end_hold(self, handed: events.Handed | None) -> None:

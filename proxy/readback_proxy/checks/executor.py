@@ -1,7 +1,7 @@
 """Carries out the commands that a pure check yields."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -30,11 +30,18 @@ class Executor:
         self._reads, self._other_writes, self._callers = reads, other_writes, callers
 
     async def run(
-        self, check: Check, steps: Steps[T], settled: bool = False, urgent: bool = False, prefetch: Iterable[str] = ()
+        self,
+        check: Check,
+        steps: Steps[T],
+        settled: bool = False,
+        urgent: bool = False,
+        prefetch: Iterable[str] = (),
+        replies: Mapping[str, Reply] = {},
     ) -> T:
         """Run `steps` to their end, and return their result.
 
         An `urgent` read delays a write. The targets in `prefetch` are read at once, in case the steps ask for them.
+        Those in `replies` have been read already.
         """
         prefetched = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in prefetch}
         result: Any = None
@@ -46,7 +53,9 @@ class Executor:
                 command = _step(steps, result) if size < LARGE else await offload(size, partial(_step, steps, result))
                 if isinstance(command, StopIteration):
                     return command.value  # type: ignore[no-any-return]
-                if isinstance(command, Read):
+                if isinstance(command, Read) and command.target in replies:
+                    result = replies[command.target]
+                elif isinstance(command, Read):
                     begun = prefetched.pop(command.target, None)
                     result = await (begun or self._read(check, command.target, settled, urgent))
                     if len(check.trail) < _MAX_TRAIL and result.ended:

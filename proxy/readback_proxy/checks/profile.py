@@ -13,7 +13,7 @@ from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Profile, Profiled, ProfileDetail
 from readback_rules.fhir.addresses import canonical
-from readback_rules.verdicts import lag
+from readback_rules.verdicts import batched_reads, lag
 from readback_rules.verdicts.case import Judgement
 
 _RECORDED_EVERY = 12 * 3600  # Retention keeps at least a day.
@@ -61,6 +61,10 @@ class ProfileLearner:
         for answered_at, lookup in [sample for sample in self._uncounted if sample[0] <= oldest_missing]:
             self._uncounted.remove((answered_at, lookup))
             self._update(lag.after_a_write(self._config.profile, lookup, 0, True, time.time()))
+
+    def searched(self, resource_type: str, has_agreed: bool) -> None:
+        """Note whether a search by a list of ids showed what single reads showed."""
+        self._update(batched_reads.after_a_search(self._config.profile, resource_type, has_agreed))
 
     def turned_up(self, check: Check) -> None:
         """Distrust the measured lag, because a write that was called lost is in the record after all."""

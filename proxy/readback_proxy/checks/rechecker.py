@@ -26,7 +26,6 @@ from readback_rules.findings import resolving
 from readback_rules.findings.finding import Finding
 from readback_rules.verdicts import rechecks
 from readback_rules.verdicts.case import Judgement
-from readback_rules.verdicts.check import read_back
 from readback_rules.verdicts.duplicates import STORED
 
 MAX_AT_ONCE = 4
@@ -94,7 +93,7 @@ class Rechecker:
             return False
         findings = await asyncio.to_thread(self._standing_findings, check.id)
         self._checker.recent.reattribute(key_of(standing.stored), check.id, owner)
-        fresh = await self._checker.executor.run(check, read_back(check.case, True), True)
+        fresh = await self._checker.bundles.read_back(check, settled=True)
         if fresh.verdict == "unverifiable" or self._meets_an_erasure(check):
             return False
         self._revise(check, standing, fresh, findings, "what was found is another write's")
@@ -162,7 +161,7 @@ class Rechecker:
             await self._ask_job(exchange)
         rechecks.treat_424_as_error(case, standing)
         settled = exchange.seconds_to_settle() <= 0
-        return await self._checker.executor.run(check, read_back(case, settled), settled)
+        return await self._checker.bundles.read_back(check, settled)
 
     def _revise(self, check: Check, standing: Judgement, fresh: Judgement, findings: list[Raised], why: str) -> None:
         """Retract the findings of the old verdict, and record the new one."""

@@ -1,7 +1,6 @@
 """Works out what the server's response says about each write in the request."""
 
 import contextlib
-import re
 from typing import Any
 
 from msgspec import Struct, structs
@@ -9,11 +8,13 @@ from msgspec import Struct, structs
 from readback_rules.events import Answered, Failure, Finished, Heard, Told
 from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Address, parse_address
-from readback_rules.fhir.bodies import Unreadable, dig, text
+from readback_rules.fhir.bodies import Resource, Unreadable, text
+from readback_rules.fhir.entry_order import address_in, in_request_order
+from readback_rules.fhir.nesting import Entry
 from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.writes import Intent, Write
 
-_STATUS = re.compile(r"\s*(?:HTTP/\S+ )?([1-5][0-9][0-9])\b")
+_OF_A_STUB = {"resourceType", "id", "meta"}
 _TIMEOUT_STATUSES = (408, 499)  # a gateway stopped waiting, but the server may still have stored the write
 
 
@@ -37,6 +38,12 @@ class Answer(Struct, kw_only=True):
         has_failed = heard.is_job and expects_a_job and self.is_of_job and not self.accepted
         self.told = "error" if has_failed else "success"
         self.hung_up, self.was_denied, self.heard = False, False, heard
+
+    def take_entry(self, own: "Answer", told_by_former: Told) -> None:
+        """Take what another entry of the Bundle's response says. What a hold or a retry told the agent stands."""
+        self.status, self.resource_id, self.version, self.base = own.status, own.resource_id, own.version, own.base
+        if self.told == told_by_former and not self.heard:
+            self.told = own.told
 
     @property
     def accepted(self) -> bool:
@@ -104,11 +111,18 @@ def _read(intent: Intent, answered: Answered) -> list[Answer]:
     return _from_entries(intent, answered, content_of(answered))
 
 
-def paired_entries(intent: Intent, content: Any) -> list[dict[str, Any]] | None:
-    """Return one response entry for each request entry, or None if they do not pair up. Unsent ones get a 424."""
-    assert intent.nest is not None
-    entries = nesting.flat_answer(intent.nest, content, intent.withheld)
-    return entries if entries and all(_type_fits(write, entries[write.entry or 0]) for write in intent.writes) else None
+def returned_resources(answered: Answered) -> dict[str, Resource]:
+    """Return the resources in a Bundle's response, by their keys. They show whose an entry is, not what is stored."""
+    entries = nesting.all_entries_in(content_of(answered))
+    named = ((address_in(entry), entry.get("resource")) for entry in entries)
+    return {
+        address.key: resource
+        for address, resource in named
+        if address
+        and isinstance(resource, dict)
+        and resource.get("resourceType") == address.resource_type
+        and resource.keys() - _OF_A_STUB
+    }
 
 
 def content_of(answered: Answered) -> Any:
@@ -128,30 +142,34 @@ def _from_status(answered: Answered, status: int | None) -> Answer:
 
 
 def _from_entries(intent: Intent, answered: Answered, content: Any) -> list[Answer]:
-    if entries := paired_entries(intent, content):
-        return [_from_entry(write, answered, entries[write.entry or 0]) for write in intent.writes]
+    assert intent.nest is not None
+    if listed := nesting.flat_answer(intent.nest, content, intent.withheld):
+        own = in_request_order(intent, listed)
+        return [
+            _from_entry(write, answered, own[write.entry or 0], listed[write.entry or 0]) for write in intent.writes
+        ]
 
     # The entries cannot be paired with the writes, so the writes count as accepted only if no entry failed.
-    statuses = [status_of(entry) or 200 for entry in nesting.all_entries_in(content)]
+    has_failure = any(map(nesting.is_error, nesting.all_entries_in(content)))
     opaque = content is None and bool(answered.body) and not bodies.is_web_page(answered.body or b"")
-    if all(status < 300 for status in statuses) and not (opaque and intent.bundle == "batch"):
-        return [_from_status(answered, answered.status) for _ in intent.writes]
-    was_handed = answered.handed is not None and answered.handed < 300
-    return [Answer(told="unknown") if was_handed else _from_status(answered, None) for _ in intent.writes]
+    if has_failure or (opaque and intent.bundle == "batch"):
+        return [_in_doubt(answered, None) for _ in intent.writes]
+    return [_from_status(answered, answered.status) for _ in intent.writes]
 
 
-def _type_fits(write: Write, entry: Any) -> bool:
-    address = parse_address(text(entry, "response", "location") or "")
-    return address is None or write.action == "operation" or address.resource_type == write.resource_type
+def _in_doubt(answered: Answered, status: int | None) -> Answer:
+    """Return the answer to a write that the agent may take for a success or for a failure."""
+    answer = _from_status(answered, status)
+    if answered.handed is not None and answered.handed < 300:
+        answer.told = "unknown"
+    return answer
 
 
-def status_of(entry: Any) -> int | None:
-    found = _STATUS.match(str(dig(entry, "response", "status")))
-    return int(found[1]) if found else None
-
-
-def _from_entry(write: Write, answered: Answered, entry: Any) -> Answer:
-    answer = _from_status(answered, status_of(entry) or answered.status)
+def _from_entry(write: Write, answered: Answered, entry: Entry | None, in_its_place: Entry) -> Answer:
+    # An agent that trusts the order of the entries reads the one in the write's place, and not the write's own.
+    if entry is None or (nesting.is_error(entry) and not nesting.is_error(in_its_place)):
+        return _in_doubt(answered, nesting.status_of(entry))
+    answer = _from_status(answered, nesting.status_of(entry) or answered.status)
     if answer.accepted:
         urls = (text(entry, "response", "location"), None if entry.get("resource") else text(entry, "fullUrl"))
         _take_address(answer, write, urls, text(entry, "response", "etag"), entry.get("resource"))

@@ -4,6 +4,7 @@ All other code sees one flat list of entries, numbered in the order in which the
 which entries belong together, so that the response can be flattened in the same way, and nested again.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
@@ -14,6 +15,7 @@ from readback_rules.fhir.bodies import Resource, as_list, dicts, dig, text
 
 Entry = dict[str, Any]
 
+_STATUS = re.compile(r"\s*(?:HTTP/\S+ )?([1-5][0-9][0-9])\b")
 _NOT_SENT = {"response": {"status": "424 Failed Dependency"}}
 
 
@@ -82,17 +84,24 @@ def without(bundle: Resource, nest: BundleTree, left_out: Mapping[int, str | Non
 
 
 def flat_answer(nest: BundleTree, content: Any, left_out: Set[int] = frozenset()) -> list[Entry] | None:
-    """Return one response entry for each request entry, or None if they cannot be paired."""
+    """Return one response entry for each request entry, or None if their numbers differ.
+
+    A nested response goes to a nested request, wherever the server put it. Other entries keep the server's order.
+    """
     listed, found = entries_in(content), []
-    if len(listed) != sum(not _is_left_out(part, left_out) for part in nest.parts):
+    sent = [part for part in nest.parts if not _is_left_out(part, left_out)]
+    if len(listed) != len(sent):
         return None
-    answers = iter(listed)
+    answers = nested_answers = iter(listed)
+    nested = [entry for entry in listed if is_answer(entry.get("resource"))]
+    if len(nested) == sum(isinstance(part, BundleTree) for part in sent):
+        answers, nested_answers = (entry for entry in listed if not is_answer(entry.get("resource"))), iter(nested)
     for part in nest.parts:
         if _is_left_out(part, left_out):
             found += [_NOT_SENT] * (1 if isinstance(part, int) else len(part.numbers))
         elif isinstance(part, int):
             found.append(next(answers))
-        elif (inner := _flat_inner_answer(part, next(answers), left_out)) is None:
+        elif (inner := _flat_inner_answer(part, next(nested_answers), left_out)) is None:
             return None
         else:
             found += inner
@@ -119,8 +128,13 @@ def is_answer(content: Any) -> bool:
     return text(content, "type") in ("transaction-response", "batch-response")
 
 
+def status_of(entry: Any) -> int | None:
+    found = _STATUS.match(str(dig(entry, "response", "status")))
+    return int(found[1]) if found else None
+
+
 def is_error(entry: Entry) -> bool:
-    return str(dig(entry, "response", "status")).strip().removeprefix("HTTP/1.1 ")[:1] in ("3", "4", "5")
+    return (status_of(entry) or 200) >= 300
 
 
 def _flat_inner_answer(nest: BundleTree, answer: Entry, left_out: Set[int]) -> list[Entry] | None:

@@ -39,7 +39,7 @@ def conditional(reference: str) -> tuple[str, str] | None:
     return (found[1], found[2]) if found else None
 
 
-def replaced(node: Any, references: Mapping[str, str]) -> Any:
+def replaced(node: Any, references: Mapping[str, str | None]) -> Any:
     """Return a copy of the JSON in which each placeholder is replaced by the reference that it maps to."""
     if isinstance(node, dict):
         return {name: replaced(value, references) for name, value in node.items()}

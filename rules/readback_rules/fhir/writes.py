@@ -57,6 +57,7 @@ class Intent(Struct):
     writes: list[Write]
     nest: BundleTree | None = None  # the structure of a transaction or batch
     withheld: frozenset[int] = frozenset()  # entries that were not sent, since they are retries of stored writes
+    recognised: dict[int, str] = {}  # the key of each entry's resource, where its content has shown that
     size: int = 0  # of the body, decompressed
     expects_a_job: bool = False  # the agent sent `Prefer: respond-async`, so it knows that a 202 is not the result
 

@@ -14,8 +14,9 @@ from msgspec import Struct
 from readback_rules.changes import words
 from readback_rules.events import Answered
 from readback_rules.fhir import nesting
-from readback_rules.fhir.answers import content_of, paired_entries
-from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.answers import content_of
+from readback_rules.fhir.bodies import Resource, dicts
+from readback_rules.fhir.entry_order import in_request_order
 from readback_rules.fhir.resources import version_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts.case import Case, Judgement
@@ -75,35 +76,58 @@ def changed_nothing(case: Case, judgement: Judgement) -> bool:
     return judgement.verdict == "confirmed" and case.before is not None and case.before == judgement.stored
 
 
-def for_bundle(intent: Intent, answered: Answered, said: Mapping[int, Honest], idle: Set[int]) -> Honest | None:
-    """The answer to a transaction or batch, given what to say of some entries, and which did nothing."""
-    assert intent.nest is not None
-    if len(said) == len(intent.writes) and len(jobs := {honest.job for honest in said.values()}) == 1 and any(jobs):
-        return next(iter(said.values()))
-    status, content = answered.status if answered.failure is None else None, content_of(answered)
-    succeeded = status is not None and 200 <= status < 300
-    stored = {place: honest for place, honest in said.items() if honest.status < 300}
-    if intent.bundle == "transaction" and len(idle) == len(intent.writes) and len(stored) < len(said):
+def for_bundle(intent: Intent, answered: Answered, corrections: Mapping[int, Honest], idle: Set[int]) -> Honest | None:
+    """Return the answer to a transaction or batch, or None if the server's own must stand.
+
+    `corrections` has what to say of some entries, and `idle` has the entries that changed nothing.
+    """
+    jobs = {correction.job for correction in corrections.values()}
+    if len(corrections) == len(intent.writes) and len(jobs) == 1 and any(jobs):
+        return next(iter(corrections.values()))  # One running job answers for all of them.
+    has_lost_write = any(correction.status >= 300 for correction in corrections.values())
+    if intent.bundle == "transaction" and has_lost_write and len(idle) == len(intent.writes):
         lost = "Not stored. The server answered that the transaction was saved, but the record holds none of it."
         return Honest(NOT_STORED, outcome("error", "no-store", lost))
-    if succeeded and (entries := paired_entries(intent, content)):
-        corrected = [_entry(said[place]) if place in said else entry for place, entry in enumerate(entries)]
-        return Honest(status or 200, content | {"entry": nesting.nested_answer(intent.nest, corrected)})
+    if answered.failure is None and answered.status is not None and 200 <= answered.status < 300:
+        return _after_success(intent, answered, answered.status, corrections)
+    return _after_failure(intent, answered, corrections, idle)
 
-    is_of_job = answered.handed == 202  # which is no status for a job that failed
-    rest = Honest((status if succeeded or is_of_job else answered.handed) or NOT_STORED)
-    if succeeded and (status == 202 or len(intent.writes) < intent.entries or b"status" in (answered.body or b"")):
-        if len(said) < intent.entries:
-            return None  # what the server said of the other entries would be lost
-    elif not succeeded and intent.bundle == "transaction" and len(stored) < len(intent.writes):
-        # Clients take a transaction's success for the success of all of it, so it stays an error.
-        held = ", ".join(f"entry[{place}] ({stored[place].location or 'done'})" for place in sorted(stored))
-        partly = f"The transaction failed, but the record holds these, so do not send them again: {held}."
-        if unknown := [f"entry[{w.entry}]" for w in intent.writes if w.entry not in stored and w.entry not in idle]:
-            partly += f" These may be stored too, so read the record before you send them: {', '.join(unknown)}."
-        return Honest(rest.status, outcome("error", "incomplete", partly))
-    entries = nesting.nested_answer(intent.nest, [_entry(said.get(place, rest)) for place in range(intent.entries)])
-    return Honest(200, {"resourceType": "Bundle", "type": f"{intent.bundle}-response", "entry": entries})
+
+def _after_success(intent: Intent, answered: Answered, status: int, corrections: Mapping[int, Honest]) -> Honest | None:
+    """Correct the server's entries, in the order of the request. What it said of the others must not be lost."""
+    assert intent.nest is not None
+    content = content_of(answered)
+    if listed := nesting.flat_answer(intent.nest, content, intent.withheld):
+        own = enumerate(in_request_order(intent, listed))
+        entries = [_entry(corrections[number]) if number in corrections else entry for number, entry in own]
+        if None in entries:
+            return None
+        return Honest(status, content | {"entry": nesting.nested_answer(intent.nest, dicts(entries))})
+    says_more = status == 202 or len(intent.writes) < intent.entries or b"status" in (answered.body or b"")
+    if says_more and len(corrections) < intent.entries:
+        return None
+    return _new_response(intent, corrections, status)
+
+
+def _after_failure(intent: Intent, answered: Answered, corrections: Mapping[int, Honest], idle: Set[int]) -> Honest:
+    status = answered.status if answered.failure is None else None
+    error = (status if answered.handed == 202 else answered.handed) or NOT_STORED  # A failed job has its own status.
+    stored = {number: correction for number, correction in corrections.items() if correction.status < 300}
+    if intent.bundle != "transaction" or len(stored) == len(intent.writes):
+        return _new_response(intent, corrections, error)
+    # Clients take a transaction's success for the success of all of it, so it stays an error.
+    held = ", ".join(f"entry[{number}] ({stored[number].location or 'done'})" for number in sorted(stored))
+    said = f"The transaction failed, but the record holds these, so do not send them again: {held}."
+    if unknown := [f"entry[{w.entry}]" for w in intent.writes if w.entry not in stored and w.entry not in idle]:
+        said += f" These may be stored too, so read the record before you send them: {', '.join(unknown)}."
+    return Honest(error, outcome("error", "incomplete", said))
+
+
+def _new_response(intent: Intent, corrections: Mapping[int, Honest], status_of_the_rest: int) -> Honest:
+    assert intent.nest is not None
+    entries = [_entry(corrections.get(number, Honest(status_of_the_rest))) for number in range(intent.entries)]
+    nested = nesting.nested_answer(intent.nest, entries)
+    return Honest(200, {"resourceType": "Bundle", "type": f"{intent.bundle}-response", "entry": nested})
 
 
 def heard(intent: Intent, successes: Sequence[bool]) -> list[bool]:

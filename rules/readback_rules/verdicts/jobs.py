@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from readback_rules.events import AnswerDetail, Finished
 from readback_rules.fhir import bodies, formats, nesting
 from readback_rules.fhir.addresses import Base, parse_address
-from readback_rules.fhir.answers import status_of
 from readback_rules.fhir.bodies import Unreadable, dicts, dig, text
+from readback_rules.fhir.nesting import status_of
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import reading
 from readback_rules.verdicts.case import Doubt, Read, Reply, Steps

@@ -146,7 +146,7 @@ class Guard:
 
     def _end(self, key: str, attempt: Attempt, check: Check, state: State) -> None:
         attempt.state = state
-        if check.exchange.finished:  # Its job has ended during the hold.
+        if check.exchange.finished or check.exchange.intent.recognised:  # Its answer has changed during the hold.
             self._note_answer(attempt, check)
         if check.was_denied:
             attempt.note_424()
@@ -159,6 +159,8 @@ class Guard:
     async def _note_verdict(self, key: str, attempt: Attempt, check: Check) -> None:
         await check.is_concluded.wait()
         self._unacknowledged.check_ended(key, attempt)
+        if check.exchange.intent.recognised and not attempt.was_denied:  # Its entry may have been another write's.
+            self._note_answer(attempt, check)
         if judgement := check.judgement:
             attempt.verdict = judgement.verdict
             attempt.found = str(judgement.stored["id"]) if judgement.verdict in STORED and judgement.stored else None
