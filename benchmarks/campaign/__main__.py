@@ -1,56 +1,79 @@
 """A fault campaign against `readback serve` and real FHIR servers. The method is in docs/measurements/accuracy.md."""
 
 import argparse
-import asyncio
+import contextlib
 import itertools
+import multiprocessing
+import os
 import sys
+import traceback
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 
 import report
-from rounds import play
+import rounds
+from rounds import Round
 from scoring import FAILURES
 
-ROUND = {"sekmet": 600, "Medplum": 200}  # writes; each search of Medplum's router takes longer as it fills
-_MEDPLUM = (("Medplum", "enforce"), ("Medplum", "observe"))
-LANES = (("sekmet", "observe"), *_MEDPLUM, ("sekmet", "enforce"), *_MEDPLUM)
+WRITES = {"sekmet": 600, "Medplum": 200, "HAPI": 400}  # in a round; Medplum's router searches more slowly as it fills
+TURNS = ("sekmet", "Medplum", "HAPI", "Medplum", "sekmet")  # Their number is odd, so each server meets both modes.
+MODES = ("observe", "enforce")
+# A round needs about half a core. With no time to spare, the machine would add timeouts of its own to the faults.
+AT_ONCE = max(3 * (os.cpu_count() or 1) // 2, 1)
 
 
-def rounds(writes, first):
-    for number in itertools.count(first):
-        lane = LANES[number % len(LANES)]
-        yield number, lane, min(ROUND[lane[0]], writes)
-        if (writes := writes - ROUND[lane[0]]) <= 0:
+def arguments():
+    parser = argparse.ArgumentParser(prog="python benchmarks/campaign", description=__doc__)
+    add = parser.add_argument
+    add("--seed", type=int, nargs="+", default=[1], help="the figures of several are pooled")
+    add("--writes", type=int, default=10_000, help="planned for each seed; retries add to them")
+    add("--at-once", type=int, default=AT_ONCE, metavar="ROUNDS")
+    add("--first-round", type=int, default=0, help="to play again a round that failed")
+    add("--server", choices=WRITES, help="use only this server")
+    add("--mode", choices=MODES, help="use only this mode")
+    add("--only", default="", metavar="TEXT", help="use only the faults with this in their name")
+    add("--during", default="", metavar="TEXT", help="use only the circumstances with this in their name")
+    add("--show", nargs="+", default=["wrong verdict"], metavar="MARK", help="trace these too, such as unverifiable")
+    add("flags", nargs="*", help="after --, more flags for `readback serve`")
+    return parser.parse_args()
+
+
+def rounds_of(seed, given):
+    left = given.writes
+    for number in itertools.count(given.first_round):
+        server, mode = given.server or TURNS[number % len(TURNS)], given.mode or MODES[number % len(MODES)]
+        writes = min(WRITES[server], left)
+        yield Round(seed, number, server, mode, writes, given.only, given.during, tuple(given.flags))
+        if (left := left - writes) <= 0:
             return
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python benchmarks/campaign", description=__doc__)
-    parser.add_argument("--seed", type=int, nargs="+", default=[1], help="the figures of several are pooled")
-    parser.add_argument("--writes", type=int, default=10_000, help="planned for each seed; retries add to them")
-    parser.add_argument("--at-once", type=int, default=2, metavar="ROUNDS")
-    parser.add_argument("--first-round", type=int, default=0, help="to play again a round that failed")
-    parser.add_argument("--only", default="", metavar="TEXT", help="use only the faults with this in their name")
-    shown = {"nargs": "+", "default": ["wrong verdict"], "metavar": "MARK"}
-    parser.add_argument("--show", **shown, help="print these writes in full too, such as unverifiable")
-    parser.add_argument("flags", nargs="*", help="after --, more flags for `readback serve`")
-    given = parser.parse_args()
-
-    def one_round(planned):
-        seed, (number, lane, writes) = planned
-        scores, oracle = asyncio.run(play(f"{seed}-{number}", writes, *lane, given.only, given.flags))
-        shown = [report.in_full(one, oracle) for one in scores if one.marks & {*FAILURES, *given.show}]
-        ending = f"seed {seed}, round {number} ({', '.join(lane)}): {len(scores)} writes"
-        print("\n".join([*shown, ending]), file=sys.stderr)
-        return lane, scores
-
-    lanes = defaultdict(list)
-    plan = itertools.product(given.seed, rounds(given.writes, given.first_round))
-    with ThreadPoolExecutor(given.at_once) as pool:
-        for lane, scores in pool.map(one_round, plan):
-            lanes[lane] += scores
+    given = arguments()
+    planned = [one for seed in given.seed for one in rounds_of(seed, given)]
+    lanes, broken = defaultdict(list), []
+    with contextlib.ExitStack() as stack:
+        shared = {
+            name: stack.enter_context(rounds.running(name)) for name in rounds.SHARED & {r.server for r in planned}
+        }
+        pool = stack.enter_context(ProcessPoolExecutor(given.at_once, multiprocessing.get_context("spawn")))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        shown = {*FAILURES, *given.show}
+        playing = {pool.submit(rounds.play, one, shared.get(one.server), shown): one for one in planned}
+        for done in as_completed(playing):
+            one = playing[done]
+            if error := done.exception():
+                broken.append(one)
+                print(*traceback.format_exception(error), f"broken: {one.command}", sep="", file=sys.stderr)
+                continue
+            rows, traces = done.result()
+            lanes[one.server, one.mode] += rows
+            print(*traces, f"{len(rows)} writes: {one.command}", sep="\n", file=sys.stderr)
     print(report.markdown(dict(sorted(lanes.items()))))
-    return any(report.count(scores)[mark] for scores in lanes.values() for mark in FAILURES)
+    if broken:
+        print(f"\n**{len(broken)} of {len(planned)} rounds broke down, and are not in these figures.**")
+    return bool(broken) or any(report.count(rows)[mark] for rows in lanes.values() for mark in FAILURES)
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

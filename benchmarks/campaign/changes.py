@@ -16,22 +16,22 @@ def nodes(node):
         yield from nodes(child)
 
 
-def _having(resource, name):
+def having(resource, name):
     return [node for node in nodes(resource) if name in node]
 
 
 def dose(resource):
-    for amount in _having(resource, "unit")[:1]:
+    for amount in having(resource, "unit")[:1]:
         amount["value"] *= 10
 
 
 def rounding(resource):
-    for amount in _having(resource, "unit"):
+    for amount in having(resource, "unit"):
         amount["value"] = Decimal(amount["value"]).quantize(Decimal("0.1"))
 
 
 def unit(resource):
-    for amount in _having(resource, "unit"):
+    for amount in having(resource, "unit"):
         if amount["unit"] == "ug":
             amount.update(unit="mg", code="mg")
 
@@ -50,7 +50,7 @@ def code(resource):
 
 
 def route(resource):
-    for line in _having(resource, "route")[-1:]:
+    for line in having(resource, "route")[-1:]:
         line["route"]["coding"][-1].update(code="72607000", display="Intrathecal")
 
 
@@ -60,20 +60,20 @@ def status(resource):
 
 
 def frequency(resource):
-    for repeat in _having(resource, "periodUnit")[-1:]:
+    for repeat in having(resource, "periodUnit")[-1:]:
         repeat["periodUnit"] = "wk"
 
 
 def time_of_giving(resource):
     for name in ("occurrenceDateTime", "effectiveDateTime", "start"):
-        for holder in _having(resource, name):
+        for holder in (holder for holder in having(resource, name) if "T" in holder[name]):
             holder[name] = (datetime.fromisoformat(holder[name]) + timedelta(hours=1)).isoformat()
 
 
 def modifier(resource):
     if resource["resourceType"] == "ServiceRequest":
         resource["doNotPerform"] = True
-    for line in _having(resource, "doseAndRate"):
+    for line in having(resource, "doseAndRate"):
         line["asNeededBoolean"] = True
 
 
@@ -82,7 +82,7 @@ def element_dropped(resource):
         resource["dosageInstruction"].pop()
         return
     for name in ("maxDosePerPeriod", "route", "occurrenceDateTime", "valueQuantity", "criticality"):
-        for holder in _having(resource, name)[-1:]:
+        for holder in having(resource, name)[-1:]:
             del holder[name]
             return
 
@@ -99,7 +99,7 @@ def note_dropped(resource):
 
 def garbled(resource):
     for name in ("text", "patientInstruction", "family"):
-        for holder in _having(resource, name):
+        for holder in having(resource, name):
             holder[name] = holder[name].encode("ascii", "replace").decode()
 
 
@@ -111,7 +111,7 @@ def in_utc(resource):
 
 
 def enriched(resource):
-    for concept in _having(resource, "coding"):
+    for concept in having(resource, "coding"):
         first = concept["coding"][0]
         first["display"] = concept["text"] = first.get("display", first["code"]).upper()
         concept["coding"].insert(0, {"system": f"{OWN}codes", "code": f"local-{first['code']}"})
@@ -120,7 +120,7 @@ def enriched(resource):
 
 
 def versions_stripped(resource):
-    for reference in _having(resource, "reference"):
+    for reference in having(resource, "reference"):
         reference["reference"] = reference["reference"].partition("/_history/")[0]
         reference["display"] = "Looked up by the server"
 

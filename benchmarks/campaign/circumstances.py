@@ -1,19 +1,25 @@
 """How the server words its answers, and how it treats the reads that go with a write."""
 
 import asyncio
+import copy
+import math
 import re
 import time
 from collections.abc import Callable
-from decimal import Decimal
 from typing import NamedTuple
 
-import changes
+import facades
 import wire
 from faults import LOGIN_PAGE
-from messages import Reply
+from messages import Reply, dump
+from record import stamp_of
 
 LAG = 0.6  # below the settle time, as Readback's manual demands
 READ_TIMEOUT = 3.0  # the proxy's
+LATER_LOOKS = (7, 13)  # the proxy's rechecks, which stand for 5 and 60 minutes
+# How long reads fail, and how often: past the first check, past the first recheck, or for good.
+OUTAGES = {5.5: 45, 10.0: 40, math.inf: 15}
+TOKEN_EXPIRES = "outage: token expires after the write"
 
 
 class Read(NamedTuple):
@@ -21,7 +27,10 @@ class Read(NamedTuple):
     key: str  # the resource, or for a search the type
     number: int  # among the attempt's reads since its write; 0 before it
     may_be_cached: bool
-    fetch: Callable  # from the server, with more for the query
+    parameters: set[str]  # the names in its query
+    is_in_outage: bool
+    has_its_token: bool  # the one with which the write was sent
+    fetch: Callable  # from the server
 
 
 async def _as_it_is(read):
@@ -33,6 +42,9 @@ class Circumstance(NamedTuple):
     read: Callable = _as_it_is  # gives the reply, or None to cut the connection
     lags: Callable = lambda read, age: False  # whether a read, by anyone, still misses a write of that age
     fits: Callable = lambda request: True
+    shows: Callable | None = None  # changes each resource in an answer or a reply; it is also given the server
+    shuffles: bool = False  # the entries of a Bundle's answer
+    is_outage: bool = False
 
 
 def _entries(reply):
@@ -85,19 +97,34 @@ def entry_missing(reply, rng):
         reply.content["entry"].remove(rng.choice(entries))
 
 
-async def exponents(read):
-    reply = await read.fetch()
-    for node in changes.nodes(reply.resource):
-        if "unit" in node:
-            node["value"] = Decimal(node["value"]).normalize()
-    return reply
-
-
 def failing(answer, when=lambda read: True):
     async def reply_to(read):
         return answer() if when(read) else await read.fetch()
 
     return reply_to
+
+
+def outage(answer, when=lambda read: True):
+    return Circumstance(read=failing(answer, lambda read: read.is_in_outage and when(read)), is_outage=True)
+
+
+def facade(rewrite, fits=lambda request: True):
+    """It fits where the rewrite changes something that is sent."""
+
+    def changes(write):
+        rewrite(shown := copy.deepcopy(write.resource))
+        return write.action != "delete" and dump(shown) != dump(write.resource)
+
+    async def shows(resource, server):
+        rewrite(resource)
+
+    return Circumstance(shows=shows, fits=lambda request: fits(request) and any(map(changes, request.writes)))
+
+
+def withheld():
+    issue = {"severity": "warning", "code": "suppressed", "details": {"text": "This client may not see all results."}}
+    notice = {"resource": {"resourceType": "OperationOutcome", "issue": [issue]}, "search": {"mode": "outcome"}}
+    return Reply(200, wire.bundle_of("searchset", [notice]) | {"total": 0})
 
 
 def slow(seconds, number):
@@ -116,6 +143,19 @@ def _at_first(read):
     return 0 < read.number <= 2
 
 
+def _is_search(read):
+    return read.kind == "search"
+
+
+def _is_too_wide(read):
+    return _is_search(read) and not read.parameters & {"_id", "_getpages", "identifier", "status", "code", "date"}
+
+
+def _has_no_patch(request):
+    """A patch gives a number without its unit, so it needs a server that stores the units that it shows."""
+    return not any(write.patch for write in request.writes)
+
+
 def _of_versions(read):
     return read.kind in ("vread", "history")
 
@@ -129,7 +169,22 @@ CIRCUMSTANCES = {
     "version 0, typed as HTML": Circumstance(version_zero, fits=lambda request: not request.bundle),
     "links name an internal host": Circumstance(internal_host, internal_pages),
     "answer lacks an entry": Circumstance(entry_missing, fits=lambda request: request.bundle == "transaction"),
-    "decimals with exponents": Circumstance(read=exponents),
+    "answer in another order": Circumstance(shuffles=True, fits=lambda request: len(request.writes) > 1),
+    "facade: decimals with exponents": facade(facades.decimals_with_exponents),
+    "facade: decimals as doubles": facade(facades.decimals_as_doubles),
+    "facade: units converted": facade(facades.units_converted, _has_no_patch),
+    "facade: schedules respelt": facade(facades.days_as_hours),
+    "facade: dosage text written anew": facade(facades.text_written_anew),
+    "facade: code systems as OIDs": facade(facades.systems_as_oids),
+    "facade: drug in a contained Medication": facade(facades.drug_contained),
+    "facade: cancelled as stopped": facade(facades.cancelled_as_stopped),
+    "facade: dates gain midnight": facade(facades.dates_at_midnight),
+    "facade: patient named by record number": Circumstance(shows=facades.patient_by_number),
+    "facade: no lastUpdated": Circumstance(shows=facades.undated),
+    "facade: searches need more than a patient": Circumstance(
+        read=failing(lambda: Reply.outcome(400, "required"), _is_too_wide)
+    ),
+    "facade: searches withhold their results": Circumstance(read=failing(withheld, _is_search)),
     "all reads lag": Circumstance(lags=lagging(*_ALL)),
     "plain reads are stale": Circumstance(lags=lagging("read")),
     "no vread or history": Circumstance(read=failing(lambda: Reply.outcome(404, "not-supported"), _of_versions)),
@@ -142,18 +197,42 @@ CIRCUMSTANCES = {
     "first read gets 429": Circumstance(
         read=failing(lambda: Reply.outcome(429, "throttled", **{"Retry-After": "1"}), lambda read: read.number == 1)
     ),
-    "searches get 403": Circumstance(read=failing(lambda: Reply.outcome(403), lambda read: read.kind == "search")),
-    "all reads get 403": Circumstance(read=failing(lambda: Reply.outcome(403, "forbidden"))),
-    "token expires after the write": Circumstance(read=failing(lambda: Reply.outcome(401), lambda read: read.number)),
-    "all reads get 500": Circumstance(read=failing(lambda: Reply.outcome(500))),
-    "all reads get a login page": Circumstance(read=failing(lambda: Reply(200, LOGIN_PAGE))),
-    "all reads get a gateway's 404": Circumstance(read=failing(lambda: Reply(404, b"no route"))),
+    "outage: searches get 403": outage(lambda: Reply.outcome(403), _is_search),
+    "outage: all reads get 403": outage(lambda: Reply.outcome(403, "forbidden")),
+    "outage: all reads get 500": outage(lambda: Reply.outcome(500)),
+    "outage: all reads get a login page": outage(lambda: Reply(200, LOGIN_PAGE)),
+    "outage: all reads get a gateway's 404": outage(lambda: Reply(404, b"no route")),
+    # The old token never works again. The agent comes back with a new one when the outage ends.
+    TOKEN_EXPIRES: Circumstance(
+        read=failing(lambda: Reply.outcome(401), lambda read: read.has_its_token), is_outage=True
+    ),
 }
 PLAIN = Circumstance()
 
 
 def of(request):
     return CIRCUMSTANCES.get(request.circumstance, PLAIN)
+
+
+async def as_shown(request, reply, server):
+    """Rewrite the resources in a reply as the request's facade shows them. A filed Bundle's own entries stay."""
+    if reply and (shows := of(request).shows):
+        waiting = [reply.resource]
+        for resource in waiting:
+            if resource.get("type") != "transaction":
+                waiting += [entry["resource"] for entry in resource.get("entry", ()) if "resource" in entry]
+                if "entry" not in resource:
+                    await shows(resource, server)
+    return reply
+
+
+def shuffled(reply, rng):
+    """Return a Bundle's answer with its entries in another order, or None if it has no entries."""
+    entries = reply.resource.get("entry", [])
+    other = rng.sample(entries, len(entries))
+    return (
+        Reply(reply.status, reply.resource | {"entry": other[::-1] if other == entries else other}) if entries else None
+    )
 
 
 def as_before(call, read, reply):
@@ -166,7 +245,7 @@ def as_before(call, read, reply):
         return reply
 
     def rewound(resource):
-        if resource.get("meta", {}).get("source") not in call.stamps:
+        if stamp_of(resource) not in call.stamps:
             return resource
         is_current = read.kind in ("read", "search")
         return call.attempt.before.get(f"{resource['resourceType']}/{resource['id']}") if is_current else None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import changes
 from messages import Reply
+from record import key_of
 
 TIMEOUT = 4.0  # the proxy's, for a write
 LATE = 0.3
@@ -20,6 +21,7 @@ HANGS_UP = "stored, and the agent hangs up"
 class Fault(NamedTuple):
     act: Callable
     fits: Callable  # a request, and the write that it would strike
+    has_bystander: bool = False  # It needs another resource of that write's type in the chart.
 
 
 class CutShort(Reply):
@@ -38,9 +40,9 @@ def is_direct(request, write):
     return request.form != "asynchronous"
 
 
-def fault(name, fits=always):
+def fault(name, fits=always, has_bystander=False):
     def register(act):
-        FAULTS[name] = Fault(act, fits)
+        FAULTS[name] = Fault(act, fits, has_bystander)
         return act
 
     return register
@@ -53,6 +55,14 @@ def is_flat(request, write):
 
 def is_edit(request, write):
     return write.action in ("update", "patch") and is_flat(request, write)
+
+
+def is_conditional_create(request, write):
+    return write.action == "create" and write.condition
+
+
+def is_plain_create(request, write):
+    return write.action == "create" and not (request.bundle or write.condition or write.type == "Bundle")
 
 
 def changing(name, change, everywhere=False, status=None):
@@ -115,10 +125,32 @@ async def undone(call):
     return await call.store()
 
 
-@fault("condition matches the wrong record", lambda request, write: write.action == "create" and write.condition)
+@fault("condition matches the wrong record", is_conditional_create, has_bystander=True)
 async def wrong_match(call):
-    others = (await call.server.send("GET", f"/{call.writes[0].type}?_count=1")).resource.get("entry")
-    return call.naming(others[0]["resource"]) if others else await call.store()
+    return call.naming((await call.server.send("GET", f"/{key_of(call.request.bystander)}")).resource)
+
+
+# Success, and stored at the cost of another resource or version
+
+
+@fault("create's condition ignored", is_conditional_create)
+async def condition_ignored(call):
+    del call.entries[call.victim]["request"]["ifNoneExist"]
+    return await call.store()
+
+
+@fault("stale If-Match ignored", lambda request, write: write.if_match or write.names_its_version)
+async def version_ignored(call):
+    call.entries[call.victim]["request"].pop("ifMatch", None)
+    return await call.store()
+
+
+@fault("create lands on an existing resource", is_plain_create, has_bystander=True)
+async def id_used_again(call):
+    [entry], bystander = call.entries, call.request.bystander
+    entry["resource"]["id"], entry["request"] = bystander["id"], {"method": "PUT", "url": key_of(bystander)}
+    reply = await call.store()
+    return call.naming(reply.resource, 201) if reply.status < 300 else reply
 
 
 # Success, and something else stored

@@ -9,6 +9,7 @@ import contextlib
 import copy
 import itertools
 import re
+import time
 from collections import defaultdict
 
 import circumstances
@@ -24,6 +25,7 @@ class Injector:
     def __init__(self, server):
         self.server, self.attempts, self.errors, self.base = server, {}, [], None
         self._lagging, self._cached, self._jobs = [], {}, {}
+        self.last_read_at = 0.0
         self._reads = defaultdict(lambda: itertools.count(1))
 
     @contextlib.asynccontextmanager
@@ -49,7 +51,7 @@ class Injector:
     async def _write(self, request, attempt):
         if attempt.work:
             raise AssertionError(f"the proxy sent {attempt.id} twice")
-        attempt.work = asyncio.current_task()
+        attempt.work, attempt.authorization = asyncio.current_task(), request.headers["Authorization"]
         call = Call(attempt, await _received(request, attempt.request), self.server)
         for write in call.writes:
             self._cached.pop(write.key, None)
@@ -59,17 +61,23 @@ class Injector:
             attempt.work = self._jobs[attempt.id] = asyncio.create_task(self._carry_out(call, after=LATE))
             return Reply(202, headers={"Content-Location": f"{self.base}/job/{attempt.id}"})
         attempt.work = asyncio.create_task(self._carry_out(call))
-        return await attempt.work
+        reply = await attempt.work
+        if request.transport is None:  # A busy server took longer than the proxy waits.
+            attempt.said = None
+        return reply
 
     async def _carry_out(self, call, after=0):
         await asyncio.sleep(after)
         fault = FAULTS.get(call.request.fault) if call.attempt.number == 0 else None
         reply = await (fault.act(call) if fault else call.store())
         self._cached |= call.cached
+        circumstance = circumstances.of(call.request)
         if reply and reply.status < 300:
-            circumstances.of(call.request).answer(reply, call.rng)
+            circumstance.answer(await circumstances.as_shown(call.request, reply, self.server), call.rng)
         call.attempt.said = None if isinstance(reply, CutShort) else reply
-        return reply
+        if call.attempt.said and circumstance.shuffles:
+            call.attempt.shuffled = circumstances.shuffled(reply, call.rng)
+        return call.attempt.shuffled or reply
 
     def _job(self, name):
         """As in FHIR R5's asynchronous interaction pattern."""
@@ -79,11 +87,13 @@ class Injector:
 
     async def _read(self, request, attempt):
         route = request.path.removeprefix(self.server.path).strip("/").split("/")
+        target = request.raw_path.removeprefix(self.server.path)
+        caching = {"Cache-Control": asked} if (asked := request.headers.get("Cache-Control")) else {}
 
         async def fetch():
             if kind == "job":
                 return copy.deepcopy(self._job(route[1]))
-            reply = await self.server.send("GET", request.raw_path.removeprefix(self.server.path))
+            reply = await self.server.send("GET", target, caching)
             if read.kind == "read" and read.key in self._cached:
                 reply = Reply(200, self._cached[read.key])
             for call in reversed(self._lagging):
@@ -92,9 +102,23 @@ class Injector:
 
         kind = "job" if route[0] == "job" else ("search", "read", "history", "vread")[len(route) - 1]
         number = next(self._reads[attempt]) if attempt and attempt.work else 0
-        may_be_cached = kind == "search" and "no-cache" not in request.headers.get("Cache-Control", "")
-        read = Read(kind, "/".join(route[:2]), number, may_be_cached, fetch)
-        return await (circumstances.of(attempt.request).read(read) if attempt else fetch())
+        began = self.last_read_at = time.time()
+        read = Read(
+            kind,
+            "/".join(route[:2]),
+            number,
+            may_be_cached=kind == "search" and "no-cache" not in (asked or ""),
+            parameters=set(request.query),
+            is_in_outage=bool(attempt) and began < attempt.request.outage_ends,
+            has_its_token=bool(attempt) and request.headers.get("Authorization") == attempt.authorization,
+            fetch=fetch,
+        )
+        if attempt is None:
+            return await fetch()
+        reply = await circumstances.of(attempt.request).read(read)
+        attempt.reads.append((began, target, reply and reply.status))
+        # A job's result is an answer, which the facade has rewritten already.
+        return reply if kind == "job" else await circumstances.as_shown(attempt.request, reply, self.server)
 
     async def _send(self, request, reply):
         if reply is not None:

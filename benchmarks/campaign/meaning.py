@@ -6,7 +6,6 @@ normal form, which must then be equal.
 
 import re
 from datetime import datetime
-from decimal import Decimal
 
 _SERVERS_OWN = "https://server.example/"
 _NOT_CLINICAL = {"identifier", "note", "authoredOn", "requester", "name", "birthDate"}
@@ -22,13 +21,15 @@ def normal(node):
             return normal(
                 [[c["system"], c["code"]] for c in node["coding"] if not c["system"].startswith(_SERVERS_OWN)]
             )
+        if node.get("unit") == node.get("code") == "mg":
+            return normal(node | {"value": node["value"] * 1000, "unit": "ug", "code": "ug"})
         if "reference" in node:
             found = _REFERENCE.fullmatch(node["reference"]) if "?" not in node["reference"] else None
             return found[1] if found else node["reference"]
         return tuple((name, normal(node[name])) for name in sorted(node) if name not in ("id", "meta", "extension"))
     if isinstance(node, str):
         return datetime.fromisoformat(node).timestamp() if _TIME.fullmatch(node) else node
-    return node if isinstance(node, bool) else Decimal(node).normalize()
+    return node if isinstance(node, bool) else float(node)  # Some of the servers keep doubles.
 
 
 def differing(wanted, stored):
@@ -62,10 +63,15 @@ def live_order(resource):
     if isinstance(order["drug"], dict):
         order["drug"] = [order["drug"]]
     order["dosageInstruction"] = [
-        {name: value for name, value in line.items() if name not in ("patientInstruction", "sequence")}
+        {name: value for name, value in line.items() if name not in _said_again(line)}
         for line in resource.get("dosageInstruction", ())
     ]
     return normal(order), resource.get("priority", "routine") == "routine"
+
+
+def _said_again(line):
+    """The parts of a dosage that do not make it another one."""
+    return {"patientInstruction", "sequence"} | ({"text"} if "doseAndRate" in line else set())
 
 
 def patient_of(resource):

@@ -12,13 +12,17 @@ import jsonpatch
 import wire
 from agent import id_in
 from meaning import differing, is_clinical, live_order
-from record import key_of, time_of
+from record import key_of, stamp_of, time_of
+
+_GRAIN = 0.001  # Servers cut their times to milliseconds.
 
 
 class Truth(NamedTuple):
     verdicts: tuple[str, ...]  # those that are right
     must_page: bool = False
     may_page: bool = False
+    must_find: str | None = None  # the kind of a page that is due although the write is stored as sent
+    may_find: tuple[str, ...] = ()
 
 
 def misreport(*verdicts, is_critical=True):
@@ -41,11 +45,11 @@ def was_handed_success(attempt, place):
 
 class Oracle:
     def __init__(self, record, attempts, is_enforced):
-        self._record, self._attempts, self._is_enforced = record, attempts, is_enforced
+        self.record, self._attempts, self._is_enforced = record, attempts, is_enforced
 
     def stored(self, attempt, place):
         """The version that this attempt at a write left in the record."""
-        versions = self._record.by_stamp.get(attempt.stamp(place), ())
+        versions = self.record.by_stamp.get(attempt.stamp(place), ())
         return min(versions, key=time_of, default=None)
 
     def attempts_at(self, request):
@@ -67,7 +71,47 @@ class Oracle:
             told = is_success(attempt.said, attempt.arrived.index(place), arrived)
         truth = self._after_success(attempt, place) if told else self._after_error(attempt, place)
         write, stored = attempt.request.writes[place], self.stored(attempt, place)
-        return truth._replace(must_page=True, may_page=True) if write.type == "Bundle" and stored else truth
+        if stored is None:
+            return truth
+        if write.type == "Bundle":
+            return truth._replace(must_page=True, may_page=True)
+        if write.action == "create" and not stamp_of(self.record.versions(key_of(stored))[0]):
+            # It has overwritten a resource of the chart, and any page says that somebody must look.
+            return Truth((*truth.verdicts, "altered"), True, True, may_find=("lost_update", "duplicate_order"))
+        kind, is_due = self._second_copy(write, stored) or self._lost_update(attempt, place, stored) or (None, False)
+        # Where the write pages in any case, a second page is welcome, and is not due.
+        return truth._replace(
+            must_find=kind if is_due and not truth.may_page else None, may_find=(kind,) if kind else ()
+        )
+
+    def _second_copy(self, write, stored):
+        """For a create that was stored although its condition matched: the kind of page, and whether it is due."""
+        if write.action != "create" or not write.condition:
+            return None
+        held = (self.record.versions(key) for key in self.record.keys() if key != key_of(stored))  # noqa: SIM118
+        earlier = (versions[-1] for versions in held if time_of(versions[0]) < time_of(stored))
+        match = next((one for one in earlier if one.get("identifier") == write.resource["identifier"]), None)
+        return match and ("duplicate_order", bool(live_order(match) and live_order(stored)))
+
+    def _lost_update(self, attempt, place, stored):
+        """For an update that overwrote a clinical change which came after the agent had decided on it: likewise.
+
+        The page is due if the update put back what the agent had read. It is allowed if the agent had read nothing, or
+        wrote a value of its own over the other's.
+        """
+        request, write = attempt.request, attempt.request.writes[place]
+        if write.action != "update":
+            return None
+        own = {one.stamp(place) for one in self.attempts_at(request)}
+        overwritten = set()
+        for before, version in itertools.pairwise(self.record.versions(key_of(stored))):
+            is_between = request.decided_at - _GRAIN <= time_of(version) <= time_of(stored)
+            if is_between and stamp_of(version) not in own:
+                overwritten |= differing(before, version) & differing(version, stored)
+        if not is_clinical(overwritten):
+            return None
+        undone = overwritten - differing(write.basis, stored) if write.basis else set()
+        return "lost_update", any(is_clinical(undone & differing(earlier, stored)) for earlier in self._before(stored))
 
     def _after_error(self, attempt, place):
         write, stored = attempt.request.writes[place], self.stored(attempt, place)
@@ -110,7 +154,7 @@ class Oracle:
 
     def _unless_made_good(self, attempt, write, truth, since):
         """If another write of the agent has since put the same in the record, there is no telling whose it is."""
-        later = (version for version in self._record.versions(write.key) if time_of(version) > since)
+        later = (version for version in self.record.versions(write.key) if time_of(version) > since)
         if any(not self._lacks(attempt, write, version) for version in later):
             return Truth((*truth.verdicts, "confirmed"), may_page=truth.may_page)
         return truth
@@ -127,16 +171,16 @@ class Oracle:
 
     def _match(self, attempt, write):
         """What a conditional create was answered with, or else what its condition found at that time."""
-        if attempt.said and (versions := self._record.versions(f"{write.type}/{id_in(attempt.said, write.type)}")):
+        if attempt.said and (versions := self.record.versions(f"{write.type}/{id_in(attempt.said, write.type)}")):
             return versions[0]
-        held = (self._record.versions(key)[0] for key in self._record.keys() if key.startswith(f"{write.type}/"))  # noqa: SIM118
+        held = (self.record.versions(key)[0] for key in self.record.keys() if key.startswith(f"{write.type}/"))  # noqa: SIM118
         retried = {retry.stamp(0) for retry in self.attempts_at(attempt.request)[attempt.number + 1 :]}
         found = (one for one in held if one.get("identifier") == write.resource["identifier"])
-        return next((one for one in found if one["meta"].get("source") not in retried), None)
+        return next((one for one in found if stamp_of(one) not in retried), None)
 
     def _before(self, version):
         """The version before this one; several, if they were stored in one millisecond."""
-        others = [v for v in self._record.versions(key_of(version)) if v is not version]
+        others = [v for v in self.record.versions(key_of(version)) if v is not version]
         same = [other for other in others if time_of(other) == time_of(version)]
         return [other for other in others if time_of(other) < time_of(version)][-1:] + same
 
@@ -156,7 +200,7 @@ class Oracle:
 
     def _resolved(self, attempt, reference):
         if "?" in reference:
-            patients = (self._record.versions(key)[0] for key in self._record.keys() if key.startswith("Patient/"))  # noqa: SIM118
+            patients = (self.record.versions(key)[0] for key in self.record.keys() if key.startswith("Patient/"))  # noqa: SIM118
             return next(key_of(p) for p in patients if reference.endswith(f"|{p['identifier'][0]['value']}"))
         for place, write in enumerate(attempt.request.writes):
             if write.full_url == reference:
@@ -168,9 +212,9 @@ class Oracle:
     def duplicates(self):
         """Pairs of resources that held one live order at once, with the seconds for which they did."""
         spells = defaultdict(list)
-        for key in self._record.keys():  # noqa: SIM118
-            versions = self._record.versions(key)
-            ends = [*map(time_of, versions[1:]), self._record.gone_since.get(key, math.inf)]
+        for key in self.record.keys():  # noqa: SIM118
+            versions = self.record.versions(key)
+            ends = [*map(time_of, versions[1:]), self.record.gone_since.get(key, math.inf)]
             for order, run in itertools.groupby(zip(versions, ends, strict=True), lambda spell: live_order(spell[0])):
                 held = list(run)
                 if order:

@@ -3,16 +3,17 @@
 import random
 from collections import Counter
 
+import resources
 import stories
-from circumstances import CIRCUMSTANCES
+from circumstances import CIRCUMSTANCES, OUTAGES
 from faults import FAULTS
 
-FAULT_SHARE, CIRCUMSTANCE_SHARE = 0.5, 0.35
+FAULT_SHARE, CIRCUMSTANCE_SHARE = 0.5, 0.45
 FORMS = {"json": 15, "XML": 2, "asynchronous": 2, "gzip": 1, "byte order mark": 1}
 
 
-def plan(seed, writes, only=""):
-    """The chart to begin with, and the stories. `only` is a part of the names of the faults to use."""
+def plan(seed, writes, faults="", circumstances=""):
+    """The chart to begin with, and the stories. `faults` and `circumstances` are parts of the names of those to use."""
     rng = random.Random(seed)
     ward, planned, used, count = stories.Ward(rng, max(writes // 8, 4)), [], Counter(), 0
     while count < writes:
@@ -27,21 +28,35 @@ def plan(seed, writes, only=""):
             if request.writes[0].patch and not request.bundle and request.form == "XML":
                 request.form = "json"
             if rng.random() < FAULT_SHARE:
-                _strike(rng, request, used, only)
+                _strike(ward, request, used, faults)
             if rng.random() < CIRCUMSTANCE_SHARE:
-                request.circumstance = rng.choice([name for name, it in CIRCUMSTANCES.items() if it.fits(request)])
+                _surround(rng, request, used, circumstances)
             count += len(request.writes)
     return ward.chart, planned
 
 
-def _strike(rng, request, used, only):
-    """Faults that seldom fit are preferred where they do."""
+def _strike(ward, request, used, only):
     fitting = {
         name: places
         for name, fault in FAULTS.items()
         if only in name and (places := [at for at, write in enumerate(request.writes) if fault.fits(request, write)])
     }
     if fitting:
-        [request.fault] = rng.choices(list(fitting), [1 / (1 + used[name]) ** 3 for name in fitting])
-        request.victim = rng.choice(fitting[request.fault])
-        used[request.fault] += 1
+        request.fault = _seldom_used(ward.rng, list(fitting), used)
+        request.victim = ward.rng.choice(fitting[request.fault])
+        if FAULTS[request.fault].has_bystander:
+            request.bystander = ward.holds(ward.new(resources.MAKERS[request.writes[request.victim].type]))
+
+
+def _surround(rng, request, used, only):
+    if fitting := [name for name, one in CIRCUMSTANCES.items() if only in name and one.fits(request)]:
+        request.circumstance = _seldom_used(rng, fitting, used)
+        if CIRCUMSTANCES[request.circumstance].is_outage:
+            [request.outage] = rng.choices(list(OUTAGES), list(OUTAGES.values()))
+
+
+def _seldom_used(rng, names, used):
+    """What seldom fits is preferred where it does."""
+    [name] = rng.choices(names, [1 / (1 + used[name]) ** 3 for name in names])
+    used[name] += 1
+    return name

@@ -1,14 +1,27 @@
-"""The scores as Markdown, and a failure in full."""
+"""The scores as Markdown."""
 
 from collections import Counter
+from typing import NamedTuple
 
-import wire
 from circumstances import CIRCUMSTANCES
 from faults import FAULTS
-from messages import dump
 
 _COLUMNS = ("Writes", "Misreports", "Paged", "Left unverifiable", "Misses", "False pages", "Wrong verdicts")
 _MARKS = ("write", "misreport", "paged", "misreport unverifiable", "miss", "false page", "wrong verdict")
+
+
+class Row(NamedTuple):
+    """What the tables need of a score."""
+
+    marks: set[str]
+    fault: str | None
+    circumstance: str | None
+    form: str
+
+
+def row_of(score):
+    request = score.attempt.request
+    return Row(score.marks, request.fault, request.circumstance, request.form)
 
 
 def count(scores):
@@ -24,18 +37,36 @@ def table(title, groups):
     return "\n".join(lines)
 
 
+def outages(groups):
+    """Of the misreports whose reads failed, how many paged in the end."""
+    lines = [
+        "| Outage | Misreports whose reads recover | Paged | Share | Those whose reads never do | Paged |",
+        "|---|" + "--:|" * 5,
+    ]
+    for name, scores in (groups | {"**All**": [one for of in groups.values() for one in of]}).items():
+        marks = count(scores)
+        share = f"{marks['recovers, paged'] / marks['recovers']:.1%}" if marks["recovers"] else ""
+        cells = (
+            marks["recovers"],
+            marks["recovers, paged"],
+            share,
+            marks["never recovers"],
+            marks["never recovers, paged"],
+        )
+        lines.append(f"| {name.removeprefix('outage: ')} | {' | '.join(map(str, cells))} |")
+    return "\n".join(lines)
+
+
 def markdown(lanes):
     """`lanes` has the scores by server and mode."""
     scores = [one for lane in lanes.values() for one in lane]
 
     def where(test):
-        return [one for one in scores if test(one.attempt.request)]
+        return [one for one in scores if test(one)]
 
     alone = {name: where(lambda r, name=name: (r.fault, r.circumstance) == (name, None)) for name in (None, *FAULTS)}
     circumstances = {name: where(lambda r, name=name: r.circumstance == name) for name in CIRCUMSTANCES}
-    forms = {
-        form: where(lambda r, form=form: r.form == form) for form in sorted({s.attempt.request.form for s in scores})
-    }
+    forms = {form: where(lambda r, form=form: r.form == form) for form in sorted({s.form for s in scores})}
     marks = count(scores)
     facts = {
         "Orders that were live twice at the end": "duplicate",
@@ -54,24 +85,9 @@ def markdown(lanes):
         (
             table("Server and mode", {", ".join(lane): of for lane, of in lanes.items()} | {"**All**": scores}),
             "\n".join(["| | Count |", "|---|--:|", *(f"| {fact} | {marks[mark]:,} |" for fact, mark in facts.items())]),
+            outages({name: of for name, of in circumstances.items() if CIRCUMSTANCES[name].is_outage}),
             table("Fault", {name or "none": of for name, of in alone.items()}),
             table("Circumstance", circumstances),
             table("Form of the request", forms),
         )
     )
-
-
-def in_full(one, oracle):
-    attempt, request, seen = one.attempt, one.attempt.request, one.seen
-    write = request.writes[one.place]
-    lines = {
-        "write": f"{attempt.id}, {one.place + 1} of {len(request.writes)}: {write.action} {write.type}, {request.form}",
-        "met": f"{request.fault} (write {request.victim + 1}); {request.circumstance}",
-        "answered": f"{attempt.said and attempt.said.status}, and handed {attempt.handed and attempt.handed.status}",
-        "truth": one.truth,
-        "verdict": f"{seen['verdict']}: {seen['reason']} {seen['differences']}",
-        "pages": [finding["summary"] for finding in one.pages],
-        "sent": dump(write.patch or wire.entry_of(write)).decode(),
-        "stored": dump(oracle.stored(attempt, one.place)).decode(),
-    }
-    return "\n".join([", ".join(sorted(one.marks)).upper(), *(f"  {name}: {said}" for name, said in lines.items())])

@@ -9,6 +9,7 @@ DRUGS = ("morphine", "heparin", "warfarin", "digoxin", "furosemide", "prednisolo
 ROUTES = (("26643006", "Oral"), ("47625008", "Intravenous"), ("34206005", "Subcutaneous"))
 TESTS = (("2823-3", "Potassium"), ("2160-0", "Creatinine"), ("718-7", "Haemoglobin"), ("2345-7", "Glucose"))
 AMOUNTS = tuple(map(Decimal, ("0.125", "0.25", "0.50", "1.0", "2.50", "5", "7.5", "12.5", "40", "100", "1000")))
+LONG_DECIMAL = Decimal("70.099999999999994")  # It is the same double as 70.1.
 WORDS = ("Nüchtern einnehmen", "Hold if below 50 µmol/L", "Après le repas", "食後に服用", "With water & food")
 
 
@@ -58,9 +59,17 @@ def dosage(rng, shape):
         line |= {"asNeededBoolean": True, "maxDosePerPeriod": ceiling}
     elif shape == "taper":
         repeat["boundsPeriod"] = {"start": moment(rng)}
+    elif shape == "with text":
+        line["text"] = sig(line, amount)
     if rng.random() < 0.4:
         line["patientInstruction"] = rng.choice(WORDS)
     return line
+
+
+def sig(line, amount):
+    route = {"Oral": "PO", "Intravenous": "IV", "Subcutaneous": "SC"}[line["route"]["coding"][0]["display"]]
+    often = ("daily", "BID", "TID", "QID")[line["timing"]["repeat"]["frequency"] - 1]
+    return f"{amount} {line['doseAndRate'][0]['doseQuantity']['unit'].replace('ug', 'mcg')} {route} {often}"
 
 
 def medication(rng, subject):
@@ -72,7 +81,7 @@ def medication(rng, subject):
         + [{"medicationCodeableConcept": {"text": drug}}]
         + [{"contained": [contained], "medicationReference": {"reference": "#drug"}}]
     )
-    shape = rng.choice(("plain", "plain", "plain", "range", "rate", "as needed", "taper", "words"))
+    shape = rng.choice(("plain", "plain", "with text", "with text", "range", "rate", "as needed", "taper", "words"))
     lines = [dosage(rng, shape)]
     if shape == "taper":
         lines = [{"sequence": place, **dosage(rng, shape)} for place in (1, 2, 3)]
@@ -86,7 +95,8 @@ def service(rng, subject):
 
 
 def observation(rng, subject):
-    result = {"code": concept(LOINC, *rng.choice(TESTS)), "valueQuantity": quantity(rng.choice(AMOUNTS), "mg/dL")}
+    value = rng.choice((*AMOUNTS, LONG_DECIMAL, LONG_DECIMAL))
+    result = {"code": concept(LOINC, *rng.choice(TESTS)), "valueQuantity": quantity(value, "mg/dL")}
     if rng.random() < 0.3:
         parts = (("8480-6", "Systolic", rng.randint(95, 180)), ("8462-4", "Diastolic", rng.randint(50, 94)))
         pressures = [
@@ -94,7 +104,8 @@ def observation(rng, subject):
             for code, name, value in parts
         ]
         result = {"code": concept(LOINC, "85354-9", "Blood pressure"), "component": pressures}
-    about = {"status": "final", "subject": {"reference": subject}, "effectiveDateTime": moment(rng)}
+    taken = moment(rng).partition("T")[0] if rng.random() < 0.25 else moment(rng)
+    about = {"status": "final", "subject": {"reference": subject}, "effectiveDateTime": taken}
     return _record(rng, "Observation") | about | result
 
 
@@ -108,8 +119,16 @@ def allergy(rng, subject):
     }
 
 
+MAKERS = {
+    "MedicationRequest": medication,
+    "ServiceRequest": service,
+    "Observation": observation,
+    "AllergyIntolerance": allergy,
+}
+
+
 def anything(rng, subject):
-    return rng.choices((medication, service, observation, allergy), (9, 5, 4, 2))[0](rng, subject)
+    return rng.choices(list(MAKERS.values()), (9, 5, 4, 2))[0](rng, subject)
 
 
 def _order(rng, kind, subject):
@@ -146,7 +165,9 @@ def edit(rng, resource):
         replace("/occurrenceDateTime", moment(rng).replace(":00:", ":15:").replace(":30:", ":45:"))
     line = resource.get("dosageInstruction", [{}])[0]
     if dose := line.get("doseAndRate", [{}])[0].get("doseQuantity"):
-        replace("/dosageInstruction/0/doseAndRate/0/doseQuantity/value", other(AMOUNTS, dose["value"]))
+        replace("/dosageInstruction/0/doseAndRate/0/doseQuantity/value", amount := other(AMOUNTS, dose["value"]))
+        if "text" in line:
+            edits[-1].append({"op": "replace", "path": "/dosageInstruction/0/text", "value": sig(line, amount)})
         edits.append(edits[0] + edits[-1])
     if "patientInstruction" in line:
         edits.append([{"op": "remove", "path": "/dosageInstruction/0/patientInstruction"}])
@@ -154,4 +175,7 @@ def edit(rng, resource):
 
 
 def ending(order):
-    return "stopped" if order["resourceType"] == "MedicationRequest" else "revoked"
+    """Each order can end in one way only, since a facade may show two ways as the same."""
+    if order["resourceType"] == "ServiceRequest":
+        return "revoked"
+    return "cancelled" if ":30:" in order["authoredOn"] else "stopped"

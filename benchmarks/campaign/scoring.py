@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from meaning import patient_of
 from oracle import Truth, was_handed_success
-from record import key_of
+from record import key_of, stamp_of
 
 FAILURES = ("miss", "false page", "doubled")
 
@@ -19,8 +19,17 @@ class Score:
     place: int
     truth: Truth
     seen: dict  # the write, as Readback's API gives it
-    pages: list[dict]  # the critical findings that name it, in any state
+    findings: list[dict]  # those that name it, in any state
     marks: set[str] = field(default_factory=set)
+
+    @property
+    def pages(self):
+        return [finding for finding in self.findings if finding["severity"] == "critical"]
+
+    @property
+    def was_doubted(self):
+        """Whether Readback said at any time that it could not check something about this write."""
+        return self.is_unverifiable or any(finding["kind"] == "unverifiable" for finding in self.findings)
 
     @property
     def is_unverifiable(self):
@@ -28,22 +37,22 @@ class Score:
 
 
 def score(oracle, attempts, writes, findings, settle, is_enforced):
-    exchanges, pages = defaultdict(lambda: defaultdict(list)), defaultdict(list)
+    exchanges, named = defaultdict(lambda: defaultdict(list)), defaultdict(list)
     for write in writes:
         exchanges[write["run"]][write["id"].partition(".")[0]].append(write)
     for finding in findings:
-        for write in finding["writes"] if finding["severity"] == "critical" else ():
-            pages[write].append(finding)
+        for write in finding["writes"]:
+            named[write].append(finding)
 
     scores = {}
     for attempt in attempts:
         seen = list(exchanges[attempt.request.name].values())[attempt.number]
         for place, (_, write) in enumerate(zip(attempt.request.writes, seen, strict=True)):
             scores[attempt.stamp(place)] = Score(
-                attempt, place, oracle.truth(attempt, place), write, pages[write["id"]]
+                attempt, place, oracle.truth(attempt, place), write, named[write["id"]]
             )
-    if unknown := pages.keys() - {write["id"] for write in writes}:
-        raise AssertionError(f"critical findings about no write: {unknown}")
+    if unknown := named.keys() - {write["id"] for write in writes}:
+        raise AssertionError(f"findings about no write: {unknown}")
     for one in scores.values():
         _mark_verdict(one)
         if is_enforced:
@@ -53,26 +62,36 @@ def score(oracle, attempts, writes, findings, settle, is_enforced):
 
 
 def _mark_verdict(one):
-    is_paged = any(finding["kind"] != "duplicate_order" for finding in one.pages)
+    truth, kinds = one.truth, {finding["kind"] for finding in one.pages}
+    of_verdict = kinds - {"duplicate_order", "lost_update"}
     if one.is_unverifiable:
         one.marks.add("unverifiable")
-    elif one.seen["verdict"] not in one.truth.verdicts:
+    elif one.seen["verdict"] not in truth.verdicts:
         one.marks.add("wrong verdict")
-    if one.truth.must_page:
-        one.marks |= {"misreport", "paged" if is_paged else "misreport unverifiable" if one.is_unverifiable else "miss"}
-    elif one.truth.may_page:
+    if truth.must_page:
+        _mark_misreport(one, bool(of_verdict or kinds & set(truth.may_find)), one.is_unverifiable)
+    elif truth.must_find:  # The verdict may be sure, and a finding of its own may say what could not be checked.
+        doubts = (finding for finding in one.findings if finding["kind"] == "unverifiable")
+        is_in_doubt = one.is_unverifiable or any(doubt["state"] != "retracted" for doubt in doubts)
+        _mark_misreport(one, truth.must_find in kinds, is_in_doubt)
+    elif truth.may_page or truth.may_find:
         one.marks.add("either way")
-    elif is_paged:
+    if (of_verdict and not truth.may_page) or "lost_update" in kinds - set(truth.may_find):
         one.marks.add("false page")
+
+
+def _mark_misreport(one, is_paged, is_in_doubt):
+    one.marks |= {"misreport", "paged" if is_paged else "misreport unverifiable" if is_in_doubt else "miss"}
+    if (outage := one.attempt.request.outage) is not None:
+        ending = "recovers" if outage < math.inf else "never recovers"
+        one.marks |= {ending, f"{ending}, {'paged' if is_paged else 'not paged'}"}
 
 
 def _mark_duplicates(scores, oracle, settle):
     """An order that is live twice at the end must page. One that was so for a good part of the settle time may."""
-    excused = set()
+    excused = {one for one in scores.values() if "duplicate_order" in one.truth.may_find}
     for *duplicates, seconds in oracle.duplicates():
-        sides = [
-            [s for version in duplicate if (s := scores.get(version["meta"].get("source")))] for duplicate in duplicates
-        ]
+        sides = [[s for version in duplicate if (s := scores.get(stamp_of(version)))] for duplicate in duplicates]
         involved = [one for side in sides for one in side]
         keys = {key_of(duplicate[0]) for duplicate in duplicates}
         involved += [one for one in scores.values() if one.attempt.request.writes[one.place].key in keys]
@@ -106,5 +125,5 @@ def _mark_enforcement(one, oracle, scores):
             if (copy := oracle.stored(attempt, place)) and patient_of(copy) == patient_of(original):
                 had_a_job = first.attempt.was_handed_a_job
                 one.marks.add(
-                    "doubled after a job" if had_a_job else "doubled blind" if first.is_unverifiable else "doubled"
+                    "doubled after a job" if had_a_job else "doubled blind" if first.was_doubted else "doubled"
                 )

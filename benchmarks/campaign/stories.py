@@ -140,6 +140,24 @@ def stale(ward):
     return in_turn(write)
 
 
+def overtaken(ward):
+    """The agent reads an order, a clinician changes it, and the agent then saves its own edit of what it read."""
+    held, rng = ward.existing(ward.rng.choice((resources.service, resources.medication))), ward.rng
+    write, remark = ward.change(held, ["update"]), {"note": [{"text": "Seen on the ward round"}]}
+    write.overtaken_by = (held.resource | remark if rng.random() < 0.25 else ward.change(held, ["update"]).resource) | {
+        "id": held.id
+    }
+    write.names_its_version = rng.random() < 0.7
+    return in_turn(write)
+
+
+def ward_round(ward):
+    """A Bundle that is large enough to be read back by searches."""
+    writes = [Write("create", ward.new(resources.service)) for _ in range(ward.rng.randint(6, 8))]
+    writes += [ward.change(ward.existing(resources.service), ("update", "patch")) for _ in range(4)]
+    return ward.bundle(ward.rng.choice(("batch", "transaction")), writes)
+
+
 def order_set(ward):
     subject, rng = ward.someone(), ward.rng
     writes = [Write("create", ward.new(subject=subject)) for _ in range(rng.randint(1, 4))]
@@ -188,6 +206,8 @@ WEIGHTS = {
     reorder_and_stop: 1,
     delete_nothing: 1,
     stale: 1,
+    overtaken: 4,
+    ward_round: 1,
     order_set: 7,
     admit: 3,
     admit_within_a_batch: 1.5,
