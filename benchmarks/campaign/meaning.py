@@ -8,7 +8,8 @@ import re
 from datetime import datetime
 
 _SERVERS_OWN = "https://server.example/"
-_NOT_CLINICAL = {"identifier", "note", "authoredOn", "requester", "name", "birthDate"}
+_USUAL_PRIORITY = "routine priority"  # An order that has no priority is routine.
+_NOT_CLINICAL = {_USUAL_PRIORITY, "identifier", "note", "authoredOn", "requester", "name", "birthDate"}
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT.*")
 _REFERENCE = re.compile(r"(?:http.*/)?([A-Z]\w+/[^/]+)(?:/_history/.*)?")
 
@@ -35,7 +36,10 @@ def normal(node):
 def differing(wanted, stored):
     """The names of the elements in which two resources differ."""
     one, other = dict(normal(wanted)), dict(normal(stored))
-    return {name for name in one | other if one.get(name) != other.get(name)}
+    names = {name for name in one | other if one.get(name) != other.get(name)}
+    if "priority" in names and one.get("priority", "routine") == other.get("priority", "routine"):
+        return names - {"priority"} | {_USUAL_PRIORITY}
+    return names
 
 
 def is_clinical(names):

@@ -41,7 +41,8 @@ def _of_the_server(attempt, keys, oracle, injector):
             if other is not attempt and (other.request is attempt.request or write.key in keys):
                 yield other.began, f"sent {other.id}: {write.action}, {other.request.fault}; {_outline(other.said)}"
                 break
-    reads = [read for read in attempt.reads if _may_concern(read[1], keys, one_of_many=len(attempt.request.writes) > 1)]
+    types = {write.type for write in attempt.request.writes}
+    reads = [read for read in attempt.reads if _may_concern(read[1], keys, types)]
     for moment, target, status in reads[:_MAX_READS] + reads[_MAX_READS:][-_MAX_READS:]:
         yield moment, f"GET {target}: {status}"
     for key in keys:
@@ -51,9 +52,10 @@ def _of_the_server(attempt, keys, oracle, injector):
             yield oracle.record.gone_since[key], f"found absent: {key}"
 
 
-def _may_concern(target, keys, one_of_many):
-    """A Bundle's writes share their reads, so those of its other resources are left out."""
-    return not one_of_many or "?" in target or "/".join(target.split("/")[1:3]) in keys
+def _may_concern(target, keys, types):
+    """Reads of other resources are left out. They are a Bundle's other writes', or have borrowed this one's headers."""
+    path, is_search, _ = target.removeprefix("/").partition("?")
+    return path in ("", *types) if is_search else path.startswith("job/") or "/".join(path.split("/")[:2]) in keys
 
 
 def _of_readback(one, story):
