@@ -148,6 +148,18 @@ async def test_a_nested_response_is_found_wherever_it_stands(proxy, ehr):
     assert doses_by_write(ehr, await proxy.writes()) == [3, 1, 2]
 
 
+async def test_the_refusal_of_a_nested_bundle_is_found_wherever_it_stands(proxy, ehr):
+    def refuse_the_nested(request):
+        ehr.seed(order(3, id="placed"), long_ago=False)
+        created = {"status": "201 Created", "location": "MedicationRequest/placed/_history/1"}
+        return web.json_response(bundle("batch-response", {"response": INVALID}, {"response": created}))
+
+    ehr.on_write = refuse_the_nested
+    inner = entry(bundle("transaction", entry(order(1)), entry(lab())), url="/")
+    await proxy.fhir("POST", bundle("batch", entry(order(3)), inner))
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed", "rejected", "rejected"], [])
+
+
 async def test_resources_that_appear_late_are_recognised_before_a_verdict_stands(start, ehr):
     proxy, seen = await start(ehr.base, settle=TIMEOUT), set()
     ehr.on_answer = reordering(returns_resources=False)

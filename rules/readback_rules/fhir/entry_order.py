@@ -65,18 +65,17 @@ def _places(
     wanted: Mapping[int, str], named: Mapping[int, Address], fits: Callable[[int, int], bool]
 ) -> dict[int, int]:
     """Give writes the places of their entries. A key goes before a type, and a write's own place before another."""
-    offered = defaultdict[str, list[int]](list)
+    free = defaultdict[str, dict[int, None]](dict)  # the places that name each key and each type, in their order
     for place, address in named.items():
-        offered[address.key].append(place)
-        offered[address.resource_type].append(place)
-    places, free = dict[int, int](), set(named)
+        free[address.key][place] = free[address.resource_type][place] = None
+    places = dict[int, int]()
     for by_key, in_place in product((True, False), repeat=2):
         for number, name in wanted.items():
             if number not in places and ("/" in name) == by_key:
-                choices = (place for place in ([number] if in_place else offered[name]) if place in free)
+                choices = free[name].keys() & {number} if in_place else free[name]
                 if (chosen := next((place for place in choices if fits(number, place)), None)) is not None:
                     places[number] = chosen
-                    free.remove(chosen)
+                    del free[named[chosen].key][chosen], free[named[chosen].resource_type][chosen]
     return places
 
 

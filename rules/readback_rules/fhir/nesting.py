@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from readback_rules.fhir import references
+from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, as_list, dicts, dig, text
 
 Entry = dict[str, Any]
@@ -86,16 +87,15 @@ def without(bundle: Resource, nest: BundleTree, left_out: Mapping[int, str | Non
 def flat_answer(nest: BundleTree, content: Any, left_out: Set[int] = frozenset()) -> list[Entry] | None:
     """Return one response entry for each request entry, or None if their numbers differ.
 
-    A nested response goes to a nested request, wherever the server put it. Other entries keep the server's order.
+    A nested request gets its own answer, wherever the server put it. Other entries keep the server's order.
     """
     listed, found = entries_in(content), []
     sent = [part for part in nest.parts if not _is_left_out(part, left_out)]
     if len(listed) != len(sent):
         return None
-    answers = nested_answers = iter(listed)
-    nested = [entry for entry in listed if is_answer(entry.get("resource"))]
-    if len(nested) == sum(isinstance(part, BundleTree) for part in sent):
-        answers, nested_answers = (entry for entry in listed if not is_answer(entry.get("resource"))), iter(nested)
+    places = _places_of_nested(listed, {place for place, part in enumerate(sent) if isinstance(part, BundleTree)})
+    answers = (entry for place, entry in enumerate(listed) if place not in places)
+    nested_answers = (listed[place] for place in sorted(places))
     for part in nest.parts:
         if _is_left_out(part, left_out):
             found += [_NOT_SENT] * (1 if isinstance(part, int) else len(part.numbers))
@@ -135,6 +135,16 @@ def status_of(entry: Any) -> int | None:
 
 def is_error(entry: Entry) -> bool:
     return (status_of(entry) or 200) >= 300
+
+
+def _places_of_nested(listed: Sequence[Entry], usual: set[int]) -> set[int]:
+    """Return where the answers to nested requests stand. Each is a response or an error, and names no resource."""
+    responses = {place for place, entry in enumerate(listed) if is_answer(entry.get("resource"))}
+    locations = (parse_address(text(listed[place], "response", "location") or "") for place in usual - responses)
+    if responses <= usual and all(not named or named.resource_type == "Bundle" for named in locations):
+        return usual
+    likeliest = sorted(range(len(listed)), key=lambda place: (place not in responses, not is_error(listed[place])))
+    return set(likeliest[: len(usual)])
 
 
 def _flat_inner_answer(nest: BundleTree, answer: Entry, left_out: Set[int]) -> list[Entry] | None:

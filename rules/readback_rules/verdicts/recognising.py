@@ -16,7 +16,7 @@ from readback_rules.verdicts.case import Case
 
 _CANDIDATES = 8  # Each write is compared with this many resources, so that the work does not grow with the square.
 _COMMON = 256  # A word that more resources than this have in common does not help to tell them apart.
-_WORD = re.compile(rb'[^"{}\[\],:/]+')
+_WORD = re.compile(rb"[^{}\[\],/]+")  # In JSON, that is a name with its value, or a part of a reference.
 
 Distance = tuple[int, int]  # the clinical differences, and all differences
 _EQUAL, _UNKNOWN = (0, 0), (sys.maxsize, 0)
