@@ -43,7 +43,7 @@ def outages(groups):
         "| Outage | Misreports whose reads recover | Paged | Share | Those whose reads never do | Paged |",
         "|---|" + "--:|" * 5,
     ]
-    for name, scores in (groups | {"**All**": [one for of in groups.values() for one in of]}).items():
+    for name, scores in (groups | {"**Any outage**": [one for of in groups.values() for one in of]}).items():
         marks = count(scores)
         share = f"{marks['recovers, paged'] / marks['recovers']:.1%}" if marks["recovers"] else ""
         cells = (
