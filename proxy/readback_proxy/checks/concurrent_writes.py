@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Mapping
 
 from readback_proxy.checks.exchange import Check, Exchange
 from readback_rules.verdicts import concurrent_writes
@@ -37,6 +38,23 @@ class ConcurrentWrites:
                 concurrent_writes.note_delete(case, check.id, exchange.ended or 0, self._recent)
             if key and answer.accepted and write.action not in ("delete", "operation") and not check.judgement:
                 concurrent_writes.attribute_what_is_named(case, key, Owner(check.id, case.run), self._recent)
+
+    def reassigned(self, former_keys: Mapping[Check, str | None]) -> None:
+        """File and attribute anew the writes of a Bundle that have changed entries with each other."""
+        still_open = {check for check in former_keys if check.filed_under}
+        for check, key in former_keys.items():
+            self.judged(check)
+            self._recent.release(key or "", check.id)
+            if check in self._by_resource.get(key or "", ()):
+                self._by_resource[key or ""].remove(check)
+        for check in former_keys:
+            case = check.case
+            case.already_attributed = False
+            if check in still_open:
+                self._file(check, case.key or case.chart)
+                self._file(check, case.query)
+            if case.key and case.answer.accepted:
+                concurrent_writes.attribute_what_is_named(case, case.key, Owner(check.id, case.run), self._recent)
 
     def judged(self, check: Check) -> None:
         keys, check.filed_under = check.filed_under, []

@@ -179,7 +179,7 @@ def test_a_patch_means_the_line_of_a_version_that_the_earlier_read_did_not_show_
     ("owner", "verdict"),
     [
         ([], "unverifiable"),
-        ([concurrent_write(PUT, order(7, id="1"), 500)], "unverifiable"),
+        ([concurrent_write(PUT, order(7, id="1"), 500, -0.01)], "stored_despite_error"),
         ([concurrent_write(PUT, order(7, id="1"), 200, LATER, etag="2")], "rejected"),
     ],
     ids=["ended before, with a forged version", "failed too", "the retry"],
