@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast lint bench campaign endurance parts pins
+.PHONY: demo test test-fast lint bench campaign examples endurance parts pins
 
 demo: .venv/.has-base
 	@$(BIN)/readback demo
@@ -31,6 +31,9 @@ bench: .venv/.has-bench $(patsubst %,.parts/%/.done,nginx envoy mitmproxy fleet)
 campaign: .venv/.has-bench $(patsubst %,.parts/%/.done,sekmet medplum hapi)
 	@$(BIN)/python benchmarks/campaign $(if $(SEED),--seed $(SEED))
 
+examples: .venv/.has-bench $(patsubst %,.parts/%/.done,hapi examples)
+	@$(BIN)/python benchmarks/examples.py $(FLAGS)
+
 endurance: .venv/.has-bench
 	@$(BIN)/python benchmarks/endurance $(TRIALS)
 
@@ -42,7 +45,7 @@ pins: .venv/.has-pins
 
 # The real programs that some tests need. They take Node 20 or later, Java 17 or later, Maven, micromamba,
 # and Debian's or Ubuntu's apt-get.
-parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum hapi types axe frameworks ai-sdk kubernetes monitoring fleet)
+parts: $(patsubst %,.parts/%/.done,sekmet mitmproxy fhir-mcp-server medplum hapi keycloak examples types axe frameworks ai-sdk kubernetes monitoring fleet)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Readback needs Python 3.11+: make PYTHON=python3.12")'
@@ -77,6 +80,14 @@ MAVEN = mvn --batch-mode --quiet
 
 .parts/hapi/.done: .parts/hapi/.has-libraries $(wildcard tests/parts/hapi/*.java)
 	javac -proc:none -classpath '$(@D)/lib/*' -d $(@D)/classes $(filter %.java,$^)
+	@touch $@
+
+.parts/keycloak/.done: VERSION = 26.7.3
+.parts/keycloak/.done:
+	rm -rf $(@D) && mkdir -p $(@D)
+	cd $(@D) && $(MAVEN) org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy \
+	  -Dartifact=org.keycloak:keycloak-quarkus-dist:$(VERSION):zip -DoutputDirectory=.
+	cd $(@D) && jar --extract --file *.zip && mv keycloak-$(VERSION) home && rm *.zip
 	@touch $@
 
 .parts/kubernetes/.done:

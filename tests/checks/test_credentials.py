@@ -5,7 +5,6 @@ import json
 
 import jwt
 import pytest
-from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from readback_proxy.base.errors import Problem
@@ -13,15 +12,10 @@ from readback_proxy.credentials import own
 from support.fhir import PATIENT, STOP, order
 from support.product import TIMEOUT, in_process, until
 from support.servers import outcome
-from support.sign_in import AWS_SECRET, AWS_SESSION, CLIENT, KEY_ID, SECRET, aws_keys, check_aws_signature
+from support.sign_in import AWS_SECRET, AWS_SESSION, CLIENT, KEY_ID, SECRET, aws_keys, check_aws_signature, pem
 
 CREATE = "POST MedicationRequest"
 AGENT = {"Authorization": "Bearer the-agents-write-only-token"}
-
-
-def pem(key):
-    form = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return key.private_bytes(*form)
 
 
 @pytest.fixture

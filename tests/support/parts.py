@@ -1,4 +1,4 @@
-"""Real FHIR servers, which `make parts` installs."""
+"""Real FHIR servers and other programs, which `make parts` installs."""
 
 import contextlib
 import itertools
@@ -94,7 +94,10 @@ def medplum(folder):
 
 
 # A test's server is short-lived, so it is tuned to start soon, and not to run fast.
-QUICK_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms512m", "-Xmx2g")
+QUICK_JAVA = (
+    *("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms512m", "-Xmx2g"),
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+)
 
 
 def hapi_program(name, *arguments, flags=()):
@@ -110,3 +113,21 @@ def hapi(folder, version="R4", any_reference=False):
     port = free_port()
     command = hapi_program("Serve", version, str(port), flags=[f"-Dany_reference={any_reference}"])
     return running(command, f"http://127.0.0.1:{port}/fhir", folder, ready="Patient?_summary=count")
+
+
+def keycloak(folder, admin, secret):
+    """Keycloak, whose master realm has this client to manage it with. Its own script would leave Java running."""
+    home, port = PARTS / "keycloak/home", free_port()
+    need(shutil.which("java") and home.exists(), "Java and Keycloak: run `make parts`")
+    (folder / "conf").mkdir()
+    java = [
+        "java",
+        *QUICK_JAVA,
+        f"-Dkc.home.dir={folder}",
+        "-Djava.util.logging.manager=org.jboss.logmanager.LogManager",
+    ]
+    java += ["-Dkc.config.built=true", "-jar", home / "lib/quarkus-run.jar"]  # as it comes: a new build takes long
+    options = ["--http-enabled=true", "--http-host=127.0.0.1", f"--http-port={port}", "--hostname-strict=false"]
+    options += ["--cache=local", "--db-url=jdbc:h2:mem:keycloak;DB_CLOSE_DELAY=-1;NON_KEYWORDS=VALUE"]
+    options += [f"--bootstrap-admin-client-id={admin}", f"--bootstrap-admin-client-secret={secret}"]
+    return running([*java, "start", *options], f"http://127.0.0.1:{port}", folder, ready="realms/master")

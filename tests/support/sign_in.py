@@ -6,11 +6,11 @@ import hashlib
 import hmac
 import re
 import secrets
-import time
 from urllib.parse import quote, unquote_plus
 
 import jwt
 from aiohttp import web
+from cryptography.hazmat.primitives import serialization
 
 from support.servers import outcome, serving
 
@@ -49,7 +49,7 @@ class Issuer:
             return list(map(unquote_plus, pair.split(":"))) == [CLIENT, SECRET]
         if self.public_key is None:
             return (form.get("client_id"), form.get("client_secret")) == (CLIENT, SECRET)
-        assertion, needed = form.get("client_assertion", ""), {"require": ["exp", "jti", "sub"]}
+        assertion, needed = form.get("client_assertion", ""), {"require": ["exp", "iat", "jti", "sub"]}
         try:
             claims = jwt.decode(
                 assertion, self.public_key, ["RS384", "ES384"], needed, audience=self.url, issuer=CLIENT
@@ -61,7 +61,7 @@ class Issuer:
         return (
             form.get("client_assertion_type") == "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
             and (header["kid"], header["typ"], claims["sub"]) == (KEY_ID, "JWT", CLIENT)
-            and claims["exp"] <= time.time() + 300
+            and claims["exp"] <= claims["iat"] + 300
             and is_new
         )
 
@@ -72,6 +72,11 @@ async def token_server():
     async with serving(issuer.handle) as origin:
         issuer.url = f"{origin}/token"
         yield issuer
+
+
+def pem(key):
+    form = (serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return key.private_bytes(*form)
 
 
 def aws_keys(folder, secret=AWS_SECRET):

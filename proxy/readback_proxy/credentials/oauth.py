@@ -20,17 +20,21 @@ from readback_rules.fhir import bodies
 from readback_rules.fhir.values import http_date
 
 ASSERTION_LIFETIME = 240  # SMART allows 300, by the server's clock
+# Keycloak needs an `iat` that is from 60 s behind its clock to 15 s ahead, and other servers refuse any that is ahead.
+BACKDATED_BY = 20
 SMART_SCOPE = "system/*.read"
 
 _DEFAULT_LIFETIME = 300.0
 _JWT_BEARER = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
 _CURVES = {"secp256r1": "ES256", "secp384r1": "ES384", "secp521r1": "ES512"}
 _CHECK_CLIENT = "check oauth_client_id, and that its secret or its key and oauth_key_id are the registered ones"
+_CHECK_ASSERTION = "; then this machine's clock, and that oauth_token_url is the URL that the token server publishes"
 _FIXES = {
     "invalid_client": _CHECK_CLIENT,
     "invalid_grant": _CHECK_CLIENT,
     "invalid_scope": "set oauth_scope to scopes that this client was granted",
-    "unauthorized_client": "allow this client the client_credentials grant",
+    # Keycloak says this of a wrong secret too.
+    "unauthorized_client": f"{_CHECK_CLIENT}; then allow this client the client_credentials grant",
 }
 
 
@@ -59,7 +63,10 @@ class OAuth(Bearer):
         if status != 200 or not token or not (token.isascii() and token.isprintable()):
             # Only a known error code is repeated, since the rest of the answer may quote the secret.
             said = f"refused it ({code})" if code in _FIXES else f"answered {status} with no token"
-            raise NoCredential(f"the token endpoint {said}", _FIXES.get(code, "see the token server's own log"))
+            fix = _FIXES.get(code, "see the token server's own log")
+            if fix == _CHECK_CLIENT and self._settings.oauth_private_key_file:
+                fix += _CHECK_ASSERTION
+            raise NoCredential(f"the token endpoint {said}", fix)
         self.granted = bodies.text(reply, "scope") or ""
         with contextlib.suppress(ValueError):
             if 0 < (lifetime := float(str(reply.get("expires_in")))) < 1e9:
@@ -115,8 +122,9 @@ class OAuth(Bearer):
         key, algorithm, key_id = _private_key(path)
         if not (key_id := self._settings.oauth_key_id or key_id):
             raise Problem("oauth_key_id: not set, and the key has none; give the `kid` under which it is registered")
-        client, expires = self._settings.oauth_client_id, int(time.time()) + ASSERTION_LIFETIME
-        claims = {"iss": client, "sub": client, "aud": self._url, "exp": expires, "jti": secrets.token_urlsafe(24)}
+        client, now = self._settings.oauth_client_id, int(time.time())
+        times = {"iat": now - BACKDATED_BY, "exp": now + ASSERTION_LIFETIME}
+        claims = {"iss": client, "sub": client, "aud": self._url, "jti": secrets.token_urlsafe(24), **times}
         return jwt.encode(claims, key, algorithm, {"kid": key_id, "typ": "JWT"})
 
 
