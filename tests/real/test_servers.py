@@ -28,8 +28,11 @@ SERVERS = {
 }
 
 
-@pytest.fixture(scope="module", params=SERVERS)
-def server(request, tmp_path_factory):
+@pytest.fixture(scope="module", params=[*SERVERS, "hapi"])
+def server(request, tmp_path_factory, hapi):
+    if request.param == "hapi":
+        yield hapi()
+        return
     with SERVERS[request.param](tmp_path_factory.mktemp("server")) as base:
         yield base
 
@@ -110,7 +113,8 @@ async def test_patches_conditions_and_bundles_raise_no_false_alarm(proxy, about)
 
 
 async def test_a_failed_transaction_pages_only_where_it_is_partly_applied(proxy, server, about):
-    stale = entry(lab(id="nothing", **about), "PUT", "ServiceRequest/nothing", ifMatch='W/"9"')
+    placed = await placed_directly(server, lab(**about))
+    stale = entry(lab("1", id=placed.split("/")[1], **about), "PUT", placed, ifMatch='W/"9"')
     answer = await proxy.fhir("POST", bundle("transaction", entry(order(**about)), stale))
     left = (await proxy.fhir(f"GET MedicationRequest?subject={about['subject']['reference']}")).json.get("entry", [])
     assert (answer.status >= 400, len(left)) == (True, 1 if "R4" in server else 0)
@@ -179,7 +183,7 @@ async def test_a_retry_of_a_create_whose_answer_was_missed_is_answered_from_the_
 
 
 async def test_a_conditional_delete_whose_earlier_state_was_not_read_is_found_in_the_history(
-    server, folder, monkeypatch
+    server, folder, monkeypatch, request
 ):
     monkeypatch.setattr(prior_state, "is_needed", lambda write: False)
     number, about = unique(), {"subject": {"reference": await new_patient(server)}}
@@ -187,10 +191,16 @@ async def test_a_conditional_delete_whose_earlier_state_was_not_read_is_found_in
         await proxy.fhir("POST MedicationRequest", order(**about, **number))
         await proxy.idle()
         await proxy.fhir(f"DELETE MedicationRequest?identifier={number['identifier'][0]['value']}")
-        # Medplum's router keeps no history of what it has deleted.
-        assert await proxy.verdicts() == ["confirmed", "unverifiable" if "R4" in server else "confirmed"]
+        # Medplum's router keeps no history of what it has deleted, and HAPI's history does not say when.
+        is_dated = request.node.callspec.params["server"].startswith("sekmet")
+        assert await proxy.verdicts() == ["confirmed", "confirmed" if is_dated else "unverifiable"]
 
 
-async def new_patient(server):
-    async with session() as http, http.post(f"{server}/Patient", json={"resourceType": "Patient"}) as created:
-        return f"Patient/{(await created.json(content_type=None))['id']}"
+async def placed_directly(server, resource):
+    kind, headers = resource["resourceType"], {"Content-Type": formats.JSON}
+    async with session() as http, http.post(f"{server}/{kind}", json=resource, headers=headers) as created:
+        return f"{kind}/{(await created.json(content_type=None))['id']}"
+
+
+def new_patient(server):
+    return placed_directly(server, {"resourceType": "Patient"})
