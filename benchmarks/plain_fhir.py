@@ -1,9 +1,11 @@
 """FHIR as a plain tree of names and values, for `examples.py`. It knows no schema, and imports nothing of Readback."""
 
+import contextlib
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
@@ -15,6 +17,7 @@ Leaf = tuple[str, str]  # a path with no list positions, such as dosageInstructi
 _FHIR, _XHTML = "http://hl7.org/fhir", "http://www.w3.org/1999/xhtml"
 _SERVERS_OWN = re.compile(r"id|meta\.(versionId|lastUpdated|source)")
 _HOLD_A_RESOURCE = ("contained", "resource", "outcome", "issues")
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,3})?")
 
 
@@ -96,6 +99,9 @@ def _items(value: Any) -> list[Any]:
 def _plain(name: str, value: str) -> str:
     if name == "data":  # base64, which may be wrapped anywhere
         return "".join(value.split())
+    if _INSTANT.fullmatch(value):
+        with contextlib.suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(value).astimezone(UTC).isoformat()
     is_decimal = name != "code" and _NUMBER.fullmatch(value)
     return str(Fraction(value)) if is_decimal else value
 
