@@ -78,6 +78,7 @@ class Bundles:
             moves, key = shared.moves, case.key or ""
             hit = shared.hits.get(key)
             replies = batched_reads.stand_ins(case, hit) if hit else shared.replies.pop(key, {})
+            case.is_read_in_bulk = hit is not None
             steps = read_back(case, settled)
             judgement = await self._executor.run(check, steps, settled, prefetch=prefetch, replies=replies)
             is_confirmed = judgement.verdict == "confirmed"

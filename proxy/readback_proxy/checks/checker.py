@@ -112,7 +112,7 @@ class Checker:
         for index, check in enumerate(exchange.checks):
             check.repeats, check.follows = repeats.get(index), follows.get(index)
             if key := check.case.key:
-                check.case.version_read = self.served.take(check.case.run, key, exchange.sent)
+                check.case.version_read = self.served.last(check.case.run, key, exchange.sent)
             self._ledger.append(check_events.intended(check))
         self.pending += len(exchange.checks)
         self.concurrent_writes.sent(exchange)

@@ -70,9 +70,8 @@ class Recorder:
             relay_events.note_numbers(read, delivery)
         self._ledger.append(read)
         patients = read.detail.patients if read.detail else ()
-        if (
-            status == 200 and not self._config.settings.redis
-        ):  # In a fleet, the agent may read again through another pod.
+        # In a fleet, the agent may since have read a newer version through another sidecar.
+        if status == 200 and not self._config.settings.redis:
             version = version_in(delivery.headers.get("ETag"))
             self._checker.served.note_read(read.detail.run if read.detail else None, route, version, time.monotonic())
         if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # Those two are open to anyone.

@@ -20,10 +20,10 @@ class References(Struct):
     targets: dict[str, Resource | None] = {}
 
     def local(self, reference: str) -> str:
-        """Reduce a reference to this server to `Type/id`. Return any other reference unchanged."""
+        """Reduce a reference to this server to `Type/id`. Any other loses only its version, as servers do."""
         address = parse_address(reference)
         if address is None or (address.base.startswith(("http", "urn:")) and canonical(address.base) not in self.bases):
-            return reference
+            return reference.partition("/_history/")[0] if address else reference
         return address.key
 
     def same(self, sent: str, stored: str) -> bool:

@@ -43,6 +43,7 @@ class Case(Struct, kw_only=True):
     already_attributed: bool = False  # the answer names a resource that another write created
     may_be_elsewhere: bool = False  # reads lack headers that the write had
     corrected: bool = False  # enforce mode told the agent what the record holds
+    is_read_in_bulk: bool = False  # a search for many of its Bundle's resources stands in for its read
     run: str | None = None
     version_read: str | None = None  # of the resource, when the agent last read it
 

@@ -34,9 +34,8 @@ class ServedVersions:
         else:
             self._last_other_read[run] = at
 
-    def take(self, run: str | None, key: str, at: float) -> str | None:
-        """Return the version from which a run makes its write, whose own answer may then show it a newer one."""
-        version, read_at = self._served.pop((run, key), (None, 0.0))
+    def last(self, run: str | None, key: str, at: float) -> str | None:
+        version, read_at = self._served.get((run, key), (None, 0.0))
         return version if read_at > max(at - WINDOW, self._last_other_read.get(run, 0.0)) else None
 
 
@@ -52,20 +51,19 @@ def caused_by(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
     since = yield from _versions_since(case, base, stored)
     if not since:
         return _if_the_condition_was_ignored(case, stored)
-    changed = []
+    theirs: list[Difference] = []  # the changes of others that still stand
     for earlier, later in pairwise(since):
+        changes = _clinical_changes(case, earlier, later)
+        theirs = [change for change in theirs if not _overlaps(change, changes)]
         if write.if_match or (yield from _is_anothers(case, later)):
-            changed += [without_indexes(change.path) for change in _clinical_changes(case, earlier, later)]
-    undone = [
-        change
-        for change in _clinical_changes(case, since[-1], stored)
-        if any(
-            is_within(path, other) or is_within(other, path)
-            for path in [without_indexes(change.path)]
-            for other in changed
-        )
-    ]
+            theirs += changes
+    undone = [change for change in _clinical_changes(case, since[-1], stored) if _overlaps(change, theirs)]
     return LostUpdate("ignored_condition" if write.if_match else "old_copy", since[-1], undone) if undone else None
+
+
+def _overlaps(change: Difference, others: list[Difference]) -> bool:
+    path, paths = without_indexes(change.path), (without_indexes(other.path) for other in others)
+    return any(is_within(path, other) or is_within(other, path) for other in paths)
 
 
 def _directly_follows(base: str, stored: Resource, before: Resource | None) -> bool:
@@ -111,10 +109,12 @@ def _is_anothers(case: Case, version: Resource) -> Steps[bool]:
 
 
 def _by_a_create(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
-    number = version_number(version_of(stored))
-    has_its_own_id = (case.write.resource or {}).get("id") == stored.get("id")
-    may_have_existed = has_its_own_id or case.answer.status == 200 or case.already_attributed
-    if not (may_have_existed if number is None else number > 1):
+    if (number := version_number(version_of(stored))) is not None:
+        may_have_existed = number > 1
+    else:  # Only the history can show it, and that read would undo what reading a Bundle in bulk has saved.
+        is_suspect = case.answer.status == 200 or (case.write.resource or {}).get("id") == stored.get("id")
+        may_have_existed = version_of(stored) is not None and (is_suspect or not case.is_read_in_bulk)
+    if not may_have_existed:
         return None
     if not (earlier := (yield from _earlier_versions(case, stored))):
         return None

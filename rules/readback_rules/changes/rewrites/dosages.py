@@ -48,6 +48,9 @@ def same_text(pair: Pair) -> Iterator[Ruling]:
     sent, stored = pair.sent, pair.stored
     if not _is_dosage(pair) or all(sent.get(name) == stored.get(name) for name in TEXTS):
         return
+    kept = text(stored, "patientInstruction")
+    if kept and "patientInstruction" not in sent and kept == text(pair.earlier, "patientInstruction"):
+        return  # The write took this instruction away, so the server has not worded it.
     drug = _drug(pair.context.resources[0])
     was, now = instructions.of_dosage(sent, drug), instructions.of_dosage(stored, drug)
     if was.has_steps or now.has_steps:

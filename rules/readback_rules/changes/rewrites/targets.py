@@ -22,8 +22,12 @@ _DRUG_FIELDS = ("medication", "medicationCodeableConcept", "medicationReference"
 def same_target(pair: Pair) -> Iterator[Ruling]:
     sides, context = (pair.sent, pair.stored), pair.context
     links = [text(side, "reference") for side in sides]
-    if pair.at.is_group or pair.at.name in _DRUG_FIELDS or links[_SENT] in context.references.resolved:
+    if pair.at.is_group or pair.at.name in _DRUG_FIELDS:
         return
+    if links[_SENT] in context.references.resolved:
+        if links[_STORED]:  # Whether that is the right link is for the plain comparison to say.
+            return
+        links[_SENT] = context.references.resolved[links[_SENT] or ""]
     keys = [_key(link, context) for link in links]
     is_patient = pair.at.element.role == "subject" or any(map(pair.at.names_a_patient, sides))
     kind: RewriteKind = "patient" if is_patient else "reference"
