@@ -313,6 +313,24 @@ class Lag(Struct, frozen=True):
     seen_at: float = 0.0  # when a lag of about that length was last seen
 
 
+class SearchForm(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A way to ask for one patient's resources. The names come from the tables of `verdicts/search_forms.py`."""
+
+    patient: str = "patient"  # the parameter that names the patient
+    is_bare: bool = False  # its value is `ID`, and not `Patient/ID`
+    is_plain: bool = False  # nothing optional is added, such as `_lastUpdated` or `_count`
+    filters: tuple[str, ...] = ()  # further parameters that the server demands
+    is_one_by_one: bool = False  # a filter takes one value in each request
+
+
+class Search(Struct, frozen=True, omit_defaults=True):
+    """How a server treats searches of a type, if it refuses the usual form."""
+
+    form: SearchForm | None = None  # the one that it last accepted
+    refusal: int = 0  # its status, if it now refuses every form
+    is_confirmed: bool = False  # set only in a check's copy, if that check's caller has just seen the same
+
+
 class Profile(Struct, frozen=True):
     """What Readback has seen of a server. Where a field is None, nothing has shown it yet."""
 
@@ -322,6 +340,9 @@ class Profile(Struct, frozen=True):
     has_vread: bool | None = None
     has_history: bool | None = None
     has_last_updated: bool | None = None
+    fhir_version: str | None = None  # as its CapabilityStatement says
+    searches: dict[str, Search] = {}  # by resource type
+    rewrites: dict[str, float] = {}  # each kind of change that keeps a write's meaning, and when it was last seen
 
 
 class ProfileDetail(Detail, kw_only=True):

@@ -35,8 +35,17 @@ async def test_each_empty_page_says_what_to_do(proxy):
         "reruns": "readback rerun",
         "scorecards": "Choose a longer period",
         "suppressions": "choose Suppress",
+        "servers": "learns its profile as it checks writes",
     }
     assert [path for path, words in advice.items() if words not in (await Visitor(proxy).get(path)).text] == []
+
+
+async def test_the_server_page_shows_the_profile(proxy, ehr):
+    ehr.on_read = lambda request: outcome(404) if "_history" in request.path else None
+    for milligrams in (1, 2, 3):
+        await proxy.fhir("POST MedicationRequest", order(milligrams))
+    await proxy.idle()
+    assert "Reads of a version No. A write that is changed at once" in (await Visitor(proxy).get("servers")).text
 
 
 async def test_the_inbox_groups_by_cause_with_the_most_dangerous_first(proxy, ehr):

@@ -7,9 +7,9 @@ import jwt
 import pytest
 from aiohttp import web
 
-from support.fhir import order
+from support.fhir import PATIENT, lab, order
 from support.parts import free_port
-from support.product import readback
+from support.product import in_process, readback
 from support.servers import outcome
 from support.sign_in import AWS_SECRET, CLIENT, SECRET, aws_keys, check_aws_signature
 
@@ -111,3 +111,38 @@ async def test_a_skewed_clock_is_noticed(ehr, folder, tmp_path, signs, state):
     check = (await examined(ehr.base, folder, *flags))["clock"]
     assert check["state"] == state
     assert "minutes behind the FHIR server" in check["found"]
+
+
+async def abilities(base, folder, *flags):
+    result = await readback("doctor", "--upstream", base, "--data-dir", folder, "--json", *flags)
+    return result.code, {one["name"]: one for one in result.json["abilities"] if one["state"] != "ok"}
+
+
+async def test_every_check_works_on_a_server_that_needs_a_patient_and_a_status(ehr, folder):
+    ehr.seed(order(id="o1"), lab(id="s1"))
+    ehr.on_read = lambda r: outcome(400) if r.path.endswith("Request") and "status" not in r.query else None
+    assert await abilities(ehr.base, folder, "--patient", PATIENT) == (0, {})
+
+
+async def test_a_type_that_is_out_of_scope_limits_only_the_claims_about_it(ehr, folder):
+    ehr.seed(order(id="o1"), lab(id="s1"))
+    ehr.on_read = lambda request: outcome(403) if "Observation" in request.path else None
+    code, limits = await abilities(ehr.base, folder, *token(sub="ward"))
+    assert (code, list(limits)) == (0, ["claims of results"])
+    assert "right to read and search" in limits["claims of results"]["fix"]
+
+
+async def test_a_server_with_no_search_can_have_its_writes_checked_only_by_id(ehr, folder):
+    ehr.on_read = lambda request: outcome(403) if request.query else None
+    code, limits = await abilities(ehr.base, folder, "--type", "MedicationRequest")
+    assert (code, limits["creates with no id"]["state"], limits["updates"]["state"]) == (1, "failed", "skipped")
+
+
+async def test_the_stored_profile_tells_what_the_probes_cannot_try(ehr, folder):
+    ehr.on_read = lambda request: outcome(404) if "_history" in request.path else None
+    async with in_process(ehr.base, folder) as proxy:
+        for mg in (1, 2, 3):
+            await proxy.fhir("POST MedicationRequest", order(mg))
+        await proxy.idle()
+    _, limits = await abilities(ehr.base, folder, "--type", "ServiceRequest")
+    assert "changed again at once" in limits["creates with an id"]["found"]

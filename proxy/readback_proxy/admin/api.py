@@ -9,7 +9,7 @@ from aiohttp import web
 
 from readback_proxy.ledger.hub import sidecars
 from readback_proxy.ledger.maintenance.verify import format_head
-from readback_proxy.ledger.queries import run_views, views
+from readback_proxy.ledger.queries import profiles, run_views, views
 from readback_proxy.ledger.queries.filters import FINDINGS, RUNS, WRITES, Listing
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
@@ -50,6 +50,7 @@ class Api:
             web.get("/api/v1/runs/{id}", self._run),
             web.get("/api/v1/causes", self._causes),
             web.get("/api/v1/configurations", self._configurations),
+            web.get("/api/v1/profiles", self._profiles),
             web.get("/api/v1/sidecars", self._sidecars),
             web.get("/api/v1/ledger/head", self._head),
         ]
@@ -74,6 +75,9 @@ class Api:
 
     async def _configurations(self, request: web.Request) -> web.Response:
         return reply({"items": await self._read(views.configurations, MAX_PAGE_SIZE), "next": None})
+
+    async def _profiles(self, request: web.Request) -> web.Response:
+        return reply({"items": await self._read(profiles.items), "next": None})
 
     async def _sidecars(self, request: web.Request) -> web.Response:
         return reply({"items": await self._read(sidecars.listed, PAGE_SIZE), "next": None})

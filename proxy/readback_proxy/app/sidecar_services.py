@@ -74,6 +74,7 @@ class SidecarServices(Services):
             for sink, cursor in zip(sinks, cursors, strict=True)
         ]
         self.profile = ProfileLearner(config, self.ledger, self._check_reader)
+        reads = reads.of_server(self.profile)
         self.traffic = RecentTraffic()
         self.shipper: Shipper | None = None
         hub, shared_attempts, shared_corrections = self._join_fleet(stack, channel) if channel else (None, None, None)
@@ -108,7 +109,7 @@ class SidecarServices(Services):
         self.work += [self.rechecker.resume, self.runs.watch, self.watcher.work]
         if settings.model_upstream or settings.mcp_upstream:  # loaded now, so that no tool result has to wait for it
             self.work.append(self.evaluator.vocabulary)
-        self.work.append(lambda: resumption.run(self.guard.remember))
+        self.work += [lambda: resumption.run(self.guard.remember), lambda: self.profile.read_version(reads)]
         self.work += [
             part.work for part in (self.mirror, self.locator, self.guard, self.profile, shared_attempts) if part
         ]

@@ -13,7 +13,7 @@ from readback_rules.events import OutcomeDetail
 from readback_rules.fhir.addresses import Base
 from readback_rules.risks.outcome_reads import CustomOutcome, OutcomeQuery, find_outcome
 from readback_rules.risks.predictions import DEATH, STAY
-from readback_rules.verdicts.case import Doubt
+from readback_rules.verdicts.case import Doubt, of_no_write
 
 
 class Search(NamedTuple):
@@ -53,8 +53,9 @@ async def find(
 
     async def work() -> None:
         for query in waiting:
+            case = of_no_write(base, time.time())
             try:
-                result, _ = await reads.follow(find_outcome(base, query, custom, time.time()), caller, time.time())
+                result, _ = await reads.follow(case, find_outcome(case, query, custom), caller)
             except Doubt as doubt:
                 unreadable[str(doubt)] += 1
                 result = None

@@ -37,6 +37,7 @@ class Executor:
         An `urgent` read delays a write. The targets in `prefetch` are read at once, in case the steps ask for them.
         """
         prefetched = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in prefetch}
+        self._reads.inform(check.case, check.exchange.credential)
         result: Any = None
         size = check.exchange.bytes_per_write
         try:
@@ -56,6 +57,7 @@ class Executor:
                 else:
                     result = await self._other_writes.concurrent(check, command.key)
         finally:
+            self._reads.learn(check.case, check.exchange.credential)
             for unused in prefetched.values():
                 unused.cancel()
 

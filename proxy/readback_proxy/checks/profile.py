@@ -7,33 +7,42 @@ import math
 import time
 from collections import deque
 
+from multidict import CIMultiDict
+
 from readback_proxy.checks.exchange import Check
+from readback_proxy.checks.known_server import KnownServer
+from readback_proxy.checks.reads import Reads
 from readback_proxy.config.runtime import RuntimeConfig
+from readback_proxy.credentials.credential import Credential
 from readback_proxy.ledger.storage.reader import Reader
 from readback_proxy.ledger.storage.writer import Ledger
 from readback_rules.events import Profile, Profiled, ProfileDetail
-from readback_rules.fhir.addresses import canonical
-from readback_rules.verdicts import lag
-from readback_rules.verdicts.case import Judgement
+from readback_rules.fhir.addresses import Base, canonical
+from readback_rules.verdicts import capabilities, lag, profiling
+from readback_rules.verdicts.case import Judgement, of_no_write
 
+VERSION_READ_AFTER = 60.0  # seconds from the first write's check, so that a short job never asks for it
 _RECORDED_EVERY = 12 * 3600  # Retention keeps at least a day.
 
 log = logging.getLogger("readback.checks")
 
 
-class ProfileLearner:
-    """Keeps `config.profile` up to date. `verdicts/lag.py` has the rules."""
+class ProfileLearner(KnownServer):
+    """Keeps `config.profile` up to date. `verdicts/lag.py` and `verdicts/profiling.py` have the rules."""
 
     def __init__(self, config: RuntimeConfig, ledger: Ledger, reader: Reader) -> None:
+        super().__init__()
         self.wrong_424_at = 0.0  # when an order last turned up after a 424, here or elsewhere in the fleet
         self._config, self._ledger = config, ledger
+        self._has_checked = asyncio.Event()
         self._missing: dict[str, float] = {}  # when each accepted write that has not appeared yet was answered
         self._uncounted = deque[tuple[float, lag.Lookup]](maxlen=2 * lag.ENOUGH_WRITES)  # See `forget`.
         self._detail = ProfileDetail(upstream=canonical(config.settings.upstream))
         self._subject = f"{Profiled.SUBJECTS}-{hashlib.sha256(self._detail.upstream.encode()).hexdigest()[:12]}"
         for entry in reader.about([self._subject])[-1:]:
             if isinstance(event := entry.event, Profiled):
-                config.profile, self.wrong_424_at = event.profile, event.wrong_424_at
+                self.profile = config.profile = event.profile
+                self.wrong_424_at = event.wrong_424_at
 
     def missed(self, check: Check) -> None:
         """Note that a follow-up read did not find a write, and that there will be another read."""
@@ -43,10 +52,12 @@ class ProfileLearner:
     def ended(self, check: Check, judgement: Judgement, seconds: float) -> None:
         """Learn from a check whose last round of reads began `seconds` after the server's answer."""
         case, exchange = check.case, check.exchange
+        self._has_checked.set()
+        self._update(profiling.after_rewrites(self.profile, judgement.rewrites, time.time()))
         if lag.has_appeared(case, judgement):
             lookup, was_missed = lag.lookup_of(case), check.id in self._missing
             if was_missed:
-                self._update(lag.after_a_write(self._config.profile, lookup, seconds, False, time.time()))
+                self._update(lag.after_a_write(self.profile, lookup, seconds, False, time.time()))
             if lag.counts_as_a_sample(seconds, was_missed, case.write is exchange.intent.writes[0]):
                 self._uncounted.append((exchange.ended or 0, lookup))
         self.forget(check)
@@ -60,7 +71,7 @@ class ProfileLearner:
         oldest_missing = next(iter(self._missing.values()), math.inf)
         for answered_at, lookup in [sample for sample in self._uncounted if sample[0] <= oldest_missing]:
             self._uncounted.remove((answered_at, lookup))
-            self._update(lag.after_a_write(self._config.profile, lookup, 0, True, time.time()))
+            self._update(lag.after_a_write(self.profile, lookup, 0, True, time.time()))
 
     def turned_up(self, check: Check) -> None:
         """Distrust the measured lag, because a write that was called lost is in the record after all."""
@@ -76,16 +87,16 @@ class ProfileLearner:
         if wrong_424_at:
             self.wrong_424_at = wrong_424_at
             log.error("an order turned up after a 424, so there are no more until the server's lag is learnt anew")
-        profile = lag.after_a_false_loss(self._config.profile, lookup, seconds, self._config.chosen_settle, time.time())
+        profile = lag.after_a_false_loss(self.profile, lookup, seconds, self._config.chosen_settle, time.time())
         self._update(profile, is_own_424)
 
     def _update(self, profile: Profile, is_after_a_424: bool = False) -> None:
-        if profile != self._config.profile or is_after_a_424:
-            self._config.profile = profile
+        if profile != self.profile or is_after_a_424:
+            self.profile = self._config.profile = profile
             self.record(is_after_a_424)
 
     def record(self, is_after_a_424: bool = False) -> None:
-        if (profile := self._config.profile) != Profile():
+        if (profile := self.profile) != Profile():
             event = Profiled(
                 subject=self._subject, profile=profile, wrong_424_at=self.wrong_424_at, detail=self._detail
             )
@@ -97,3 +108,13 @@ class ProfileLearner:
         while True:
             await asyncio.sleep(_RECORDED_EVERY)
             self.record()
+
+    async def read_version(self, reads: Reads) -> None:
+        """Ask the server for its FHIR version at intervals, once there are writes to check."""
+        await self._has_checked.wait()
+        await asyncio.sleep(VERSION_READ_AFTER)
+        while True:
+            if self._config.mode != "passthrough":
+                case = of_no_write(Base(self._config.settings.upstream), time.time())
+                await reads.follow(case, capabilities.read(case), Credential.of_caller(CIMultiDict()))
+            await asyncio.sleep(_RECORDED_EVERY)

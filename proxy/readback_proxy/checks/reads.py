@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from readback_proxy.base.header_text import storable
+from readback_proxy.checks.known_server import KnownServer
 from readback_proxy.config.settings import Settings
 from readback_proxy.credentials.credential import Credential
 from readback_proxy.credentials.from_settings import own_credential
@@ -16,7 +17,7 @@ from readback_proxy.credentials.own import NoCredential, OwnCredential
 from readback_proxy.net.tls import tls_context
 from readback_proxy.net.upstream import FAILURES, Upstream, failure_of
 from readback_rules.fhir.bodies import MAX_DECOMPRESSED
-from readback_rules.verdicts.case import Read, Reply, Steps
+from readback_rules.verdicts.case import Case, Read, Reply, Steps
 from readback_rules.verdicts.schedule import retry_after
 
 MAX_IN_FLIGHT = 16
@@ -30,8 +31,15 @@ OnRead = Callable[[str, int], None]  # It is given "earlier" or "follow_up", and
 
 
 class Reads:
-    def __init__(self, upstream: Upstream, own: OwnCredential[Any] | None, rate: float, on_read: OnRead) -> None:
-        self.own = own
+    def __init__(
+        self,
+        upstream: Upstream,
+        own: OwnCredential[Any] | None,
+        rate: float,
+        on_read: OnRead,
+        server: KnownServer | None = None,
+    ) -> None:
+        self.own, self._server = own, server or KnownServer()
         self._upstream, self._on_read = upstream, on_read
         self._rate = rate
         self._interval = 1 / rate if rate else 0.0
@@ -43,7 +51,19 @@ class Reads:
     def as_the_caller(self) -> "Reads":
         """Return reads that see only what the caller may. If Readback signs for the caller, they use its credential."""
         own = self.own if self.own and self.own.signs_forwarded else None
-        return Reads(self._upstream, own, self._rate, self._on_read)
+        return Reads(self._upstream, own, self._rate, self._on_read, self._server)
+
+    def of_server(self, server: KnownServer) -> "Reads":
+        """Return reads that go by this server's profile, and add to it."""
+        return Reads(self._upstream, self.own, self._rate, self._on_read, server)
+
+    def inform(self, case: Case, credential: Credential | None) -> None:
+        """Give a case the current profile. Call this before each round of its reads, and `learn` afterwards."""
+        self._server.inform(case, self._caller(credential))
+
+    def learn(self, case: Case, credential: Credential | None) -> None:
+        if case.lessons:
+            self._server.learn(case, self._caller(credential))
 
     async def get(self, target: str, credential: Credential, since: float, urgent: bool = False) -> Reply:
         """`since` is when the write was sent. An `urgent` read delays a write, so it goes to the head of the queue."""
@@ -68,18 +88,21 @@ class Reads:
             self.own.is_healthy = True
         return reply
 
-    async def follow(self, steps: Steps[T], credential: Credential, since: float) -> tuple[T, bool]:
-        """Run steps that only read. Return their result, and whether the server was in trouble."""
-        began = time.monotonic() - (time.time() - since)
+    async def follow(self, case: Case, steps: Steps[T], credential: Credential) -> tuple[T, bool]:
+        """Run a case's steps, which only read. Return their result, and whether the server was in trouble."""
+        began = time.monotonic() - (time.time() - case.sent_at)
         reply, is_outage = None, False
-        while True:
-            try:
+        self.inform(case, credential)
+        try:
+            while True:
                 command = steps.send(reply)
-            except StopIteration as end:
-                return end.value, is_outage
-            assert isinstance(command, Read)
-            reply = await self.get(command.target, credential, began)
-            is_outage |= reply.status in (0, 408, 429) or reply.status >= 500
+                assert isinstance(command, Read)
+                reply = await self.get(command.target, credential, began)
+                is_outage |= reply.status in (0, 408, 429) or reply.status >= 500
+        except StopIteration as end:
+            return end.value, is_outage
+        finally:
+            self.learn(case, credential)
 
     async def _get_in_turn(self, target: str, credential: Credential, since: float, urgent: bool) -> Reply:
         await self._acquire_slot(urgent)
@@ -119,6 +142,10 @@ class Reads:
 
     def _account(self, credential: Credential) -> tuple[str, ...]:
         return () if self.own else credential.secrets
+
+    def _caller(self, credential: Credential | None) -> int:
+        """Stand for what decides the server's replies: the secrets, and the FHIR version that is asked for."""
+        return hash(credential and (self.own is None, credential.secrets, credential.headers.get("Accept")))
 
     async def _pace(self, urgent: bool) -> None:
         """Keep to the read rate. An urgent read cannot wait, so the reads after it wait longer instead."""

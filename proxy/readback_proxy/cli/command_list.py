@@ -52,7 +52,7 @@ _SECTIONS = {
         "reload": ("review", "Make the running proxy reload its configuration files"),
         "drill": ("review", "Raise a test finding, to check that paging works"),
         "baseline": ("query", "Propose suppressions for a server's frequent, harmless findings"),
-        "profile": ("profile", "Show how long writes take to appear on the server"),
+        "profile": ("profile", "Show what Readback has learnt of the server"),
         "replay": ("divergence", "Send recorded writes to a second server, and compare the two"),
         "changes": ("query", "List changes to the mode and settings"),
         "views": ("oversight", "List who viewed what, in the console or through the API"),

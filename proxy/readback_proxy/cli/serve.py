@@ -42,13 +42,15 @@ def serve(load: Callable[[], Settings]) -> None:
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="A resource type to try.  [default: orders]")
 @json_flag
 def doctor(settings: Settings, caller: "Credential", patient: str | None, types: tuple[str, ...], as_json: bool) -> int:
-    """Check that Readback can read your FHIR server, as it must to check writes. It writes nothing."""
+    """Say which checks will work on your FHIR server with this credential, and what to fix. It writes nothing."""
     from readback_proxy.cli.render import screens
     from readback_proxy.doctor.diagnosis import examine
 
-    checks = run_async(examine(settings, caller, types, patient))
+    checks, abilities = run_async(examine(settings, caller, types, patient))
     is_ok = all(check.state != "failed" for check in checks)
-    print_result({"ok": is_ok, "checks": checks}, as_json, lambda _: screens.doctor(checks))
+    print_result(
+        {"ok": is_ok, "checks": checks, "abilities": abilities}, as_json, lambda _: screens.doctor(checks, abilities)
+    )
     return 0 if is_ok else FAILED
 
 

@@ -81,7 +81,7 @@ class RuntimeConfig:
         self.mode: Mode = self.settings.mode
         self.has_ledger = True
         self.needs = RuleNeeds(self._loaded.packs)
-        self.profile = Profile()  # The server's lag, which `ProfileLearner` keeps up to date.
+        self.profile = Profile()  # The server's profile, which `ProfileLearner` keeps up to date.
         self._record: Callable[[Event], None] = lambda event: None
         self._reload_lock = asyncio.Lock()
         self.from_console: tuple[Suppression, ...] = ()

@@ -1,4 +1,4 @@
-"""Gathers the console's lists: the inbox, writes, runs, a run's timeline, and suppressions. Everything here blocks.
+"""Gathers the console's lists: the inbox, writes, runs, a run's timeline, suppressions and servers. It all blocks.
 
 No URL holds a patient's id or a run's name, since URLs end up in logs and browser histories. Each page is found by
 Readback's own id of a write, a finding or a run. A page's `shown` lists the ids that the view log must record.
@@ -11,7 +11,7 @@ from typing import get_args
 
 from readback_proxy.console import patients
 from readback_proxy.console.rendering import Page
-from readback_proxy.ledger.queries import overviews, run_views, views
+from readback_proxy.ledger.queries import overviews, profiles, run_views, views
 from readback_proxy.ledger.queries.filters import FINDINGS, WRITES
 from readback_proxy.ledger.queries.views import Item
 from readback_proxy.ledger.storage.reader import Filter, Reader
@@ -124,6 +124,10 @@ def suppressions(reader: Reader, from_file: tuple[Suppression, ...]) -> Page:
         (entry.event.subject, overviews.suppressions_in(entry)) for entry in overviews.suppressions(reader, time.time())
     ]
     return {"made": [(subject, its, iso(its[0].expires)) for subject, its in made if its]}
+
+
+def servers(reader: Reader) -> Page:
+    return {"profiles": profiles.latest(reader)[::-1][:PAGE_SIZE], "none_yet": profiles.NONE_YET}
 
 
 def _run_of_write(reader: Reader, subject: str) -> Item | None:

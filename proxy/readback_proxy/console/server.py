@@ -88,6 +88,7 @@ class Console:
             page("/reruns", "reruns", lambda reader, *_: reruns.index(reader)),
             page(f"/reruns/{_ID}", "side_by_side", side_by_side),
             page("/scorecards", "agents", lambda reader, _, query: _scorecards(reader, query)),
+            page("/servers", "servers", lambda reader, *_: lists.servers(reader)),
             page("/suppressions", "suppressions", lambda reader, *_: lists.suppressions(reader, config.from_file)),
             web.get("/assets/{name}", _asset),
             web.get("/sign-in", self._sign_in_with_link, allow_head=False),

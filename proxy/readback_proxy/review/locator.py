@@ -85,8 +85,8 @@ class RecordLocator(Locator):
         order: Resource = next(filter(None, (one.stored or one.resource or one.before for one in sent)), {})
         for patient in patients:
             credential = self._traffic.for_patient(patient) or Credential.of_caller(CIMultiDict())
-            steps = whereabouts.read(of_no_write(self._base, time.time()), patient, order)
-            found, _ = await self._reads.follow(steps, credential, time.time())
+            case = of_no_write(self._base, time.time())
+            found, _ = await self._reads.follow(case, whereabouts.read(case, patient, order), credential)
             await self._ledger.erasures.wait()
             if self._ledger.erasures.none_since(mark):
                 self._ledger.append(Located(subject=subject, detail=found))

@@ -26,12 +26,12 @@ class ChartSearches:
         self._base, self._reads = base, reads
 
     async def look_up(self, credential: Credential | None, wanted: list[str]) -> dict[str, bool | None]:
-        steps = references.look_up(of_no_write(self._base, now := time.time()), wanted)
-        return (await self._reads.follow(steps, credential or _ANONYMOUS, now))[0]
+        case = of_no_write(self._base, time.time())
+        return (await self._reads.follow(case, references.look_up(case, wanted), credential or _ANONYMOUS))[0]
 
     async def identify(self, credential: Credential | None, wanted: PatientQuery) -> list[PatientRef] | None:
-        steps = identifying.read(of_no_write(self._base, now := time.time()), wanted)
-        return (await self._reads.follow(steps, credential or _ANONYMOUS, now))[0]
+        case = of_no_write(self._base, time.time())
+        return (await self._reads.follow(case, identifying.read(case, wanted), credential or _ANONYMOUS))[0]
 
     async def chart(
         self,
@@ -49,10 +49,11 @@ class ChartSearches:
             return Chart(is_out_of_reach=True)
         has_credential = credential is not None or self._reads.own is not None
         for pause in (*RETRIES, None):
-            reading = charts.read(self._base, patients, types, keys, since, writes)
-            chart, is_transient = await self._reads.follow(reading, credential or _ANONYMOUS, since)
+            case = of_no_write(self._base, since)
+            reading = charts.read(case, patients, types, keys, writes)
+            chart, is_transient = await self._reads.follow(case, reading, credential or _ANONYMOUS)
             if pause is None or not is_transient or not has_credential:
                 break
             await asyncio.sleep(pause)
-        chart.is_out_of_reach = bool(chart.unread) and not has_credential
+        chart.is_out_of_reach = bool(chart.unread) and not (has_credential or chart.was_searched)
         return chart

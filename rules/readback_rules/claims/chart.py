@@ -46,6 +46,8 @@ class Item(Struct, kw_only=True, eq=False):
     dosing: Dosing
     is_new: bool  # the run created it
     is_named: bool  # and not only coded, or named by a reference
+    is_history: bool = False  # it reports or plans a treatment, and authorizes nothing
+    is_stale: bool = False  # it was written long before the run
 
     @property
     def is_order(self) -> bool:
@@ -85,6 +87,16 @@ def item(
         dosing=doses.of_order(label[:2000], instructions[:2000], order.dosages[:_MAX_LABELS]),
         is_new=action == "create",
         is_named=bool(name.terms),
+        is_history=is_history(resource),
+    )
+
+
+def is_history(resource: Resource) -> bool:
+    """Whether a resource is an entry in the patient's history or plan, though it may look like an order."""
+    resource_type = resource.get("resourceType")
+    is_reported = any(resource.get(name) for name in ("reportedBoolean", "reportedReference", "reported"))
+    return resource_type == "MedicationStatement" or (
+        resource_type in ORDERS and (is_reported or resource.get("intent") == "plan")
     )
 
 

@@ -17,6 +17,9 @@ _MAX_TEXT, _MAX_MEASURES = 2000, 60
 _MAX_PIECES = 12  # in one dose; more are what is dispensed
 _A_COUNT = re.compile(r"(?i)\b(?:half|two|three|four|five|six|[2-6](?! ?(?:day|week|month|refill)))\b|½")
 _IN_ALL = re.compile(r"(?i)\b(?:divided|total)\b")
+# The words for these routes often mean something else, as in "PR interval".
+_ONLY_WITH_A_DOSE = ("sublingual", "rectal", "topical", "inhaled")
+_THROUGH_THE_MOUTH = frozenset({"sublingual", "inhaled"})  # which a writer may fairly call "by mouth"
 
 
 class Dosing(NamedTuple):
@@ -24,7 +27,7 @@ class Dosing(NamedTuple):
 
     amounts: tuple[Amount, ...] = ()
     per_day: float | None = None  # None unless there is one plain schedule
-    route: str | None = None  # its family
+    routes: frozenset[str] = frozenset()  # their names
     strengths: tuple[Amount, ...] = ()  # of a tablet, where the dose is another
     names_a_form: bool = False  # so its amount may be a strength
 
@@ -34,9 +37,8 @@ def read(text: str) -> Dosing:
         return Dosing()
     found, per_day = sig.amounts(text), sig.per_day(text)
     found += [amount.times(count) for amount in found[:1] for count in _counts(sig.pieces(text))]
-    families = {route.family for route in routes.in_text(text) if route.family}
-    route = families.pop() if len(families) == 1 else None
-    return Dosing(tuple(found), per_day, route, names_a_form=_names_a_product(text, per_day))
+    named = frozenset(route.name for route in routes.in_text(text) if found or route.name not in _ONLY_WITH_A_DOSE)
+    return Dosing(tuple(found), per_day, named, names_a_form=_names_a_product(text, per_day))
 
 
 def of_order(name: str, instructions: str, dosages: list[Dosage]) -> Dosing:
@@ -51,20 +53,26 @@ def of_order(name: str, instructions: str, dosages: list[Dosage]) -> Dosing:
     stated = set() if is_its_name else {dose.unit for dose in doses}
     doses += [strength for strength in strengths if strength.unit not in stated]
     per_day = given.per_day if instructions else sig.per_day(name)
-    return Dosing(tuple(doses), per_day, given.route, tuple(strengths))
+    coded = frozenset(dosage.route.name for dosage in dosages if dosage.route)
+    is_all_coded = bool(dosages) and all(dosage.route for dosage in dosages)  # Then the text cannot overrule them.
+    return Dosing(tuple(doses), per_day, coded if is_all_coded else coded | given.routes, tuple(strengths))
 
 
 def differ(said: Dosing, held: Dosing) -> str | None:
-    """Which of dose, schedule and route certainly differs."""
+    """Which of dose, route and schedule certainly differs."""
     held = held._replace(amounts=held.amounts + held.strengths) if said.names_a_form else held
     shared = {amount.unit for amount in said.amounts} & {amount.unit for amount in held.amounts}
     if shared and not any(one.is_close(other) for one in said.amounts for other in held.amounts):
         is_total = said.per_day in (None, 1) and held.per_day and held.per_day > 1
         totals = [dose.times(Decimal(held.per_day or 0)) for dose in held.amounts if is_total]
-        return None if any(one.is_close(other) for one in said.amounts for other in totals) else "dose"
-    if said.per_day and held.per_day and not math.isclose(said.per_day, held.per_day, rel_tol=0.1):
-        return "schedule"
-    return "route" if said.route and held.route and said.route != held.route else None
+        if not any(one.is_close(other) for one in said.amounts for other in totals):
+            return "dose"
+        said = said._replace(per_day=None)
+    meant = said.routes | (_THROUGH_THE_MOUTH if "by mouth" in said.routes else frozenset())
+    if meant and held.routes and meant.isdisjoint(held.routes):
+        return "route"
+    is_other_schedule = said.per_day and held.per_day and not math.isclose(said.per_day, held.per_day, rel_tol=0.1)
+    return "schedule" if is_other_schedule else None
 
 
 def _of_dosage(dosage: Dosage, strengths: list[Amount]) -> list[Amount]:

@@ -1,47 +1,44 @@
 """Searches the chart, for what cannot be called missing on the traffic alone."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime
 
 from readback_rules.conversation.claimed import drug_of
 from readback_rules.conversation.run_history import Chart, Sent
-from readback_rules.fhir.addresses import Base, parse_address
+from readback_rules.fhir.addresses import parse_address
+from readback_rules.fhir.bodies import text
 from readback_rules.fhir.resources import key_of, patient_of
-from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
-from readback_rules.verdicts.reading import Age, Refused, Seen
+from readback_rules.verdicts import capabilities, dating, reading, searches
+from readback_rules.verdicts.case import Case, Doubt, Steps
+from readback_rules.verdicts.reading import Age, Incomplete, NoRoute, Refused, Seen
 
 MAX_PATIENTS = 10
+STALE_AFTER = 30 * 86400.0
 _MAX_PAGES = 10
 _MAX_DRUGS = 50
+_IN_STU3 = {"ServiceRequest": ("ProcedureRequest", "ReferralRequest")}
 
 
 def read(
-    base: Base, patients: list[str], types: Collection[str], keys: Collection[str], since: float, writes: list[Sent]
+    case: Case, patients: list[str], types: Collection[str], keys: Collection[str], writes: list[Sent]
 ) -> Steps[Chart]:
-    """`keys` are resources to read by id, as is any `Type/id` among `types`. `since` is when the run began."""
-    chart, case, keys = Chart(), of_no_write(base, since), {*keys, *types}
+    """`keys` are resources to read by id, as is any `Type/id` among `types`. `case` dates from the run's start."""
+    chart, keys = Chart(), {*keys, *types}
     for resource_type in sorted(name for name in types if "/" not in name):
         try:
             if len(patients) > MAX_PATIENTS:
                 raise Doubt(f"the run has more than {MAX_PATIENTS} patients")
-            found: list[Seen] = []
-            for patient in patients:
-                found += yield from _of_patient(case, resource_type, patient)
+            for patient in patients if resource_type != "Patient" else ():
+                hits, gap = yield from _in_any_version(case, resource_type, patient)
+                _add(chart, [hit for hit in hits if patient_of(hit.resource) == patient], case.sent_at)
+                chart.was_searched = True
+                if gap:
+                    chart.unread[resource_type] = str(gap)
             for key in (key for key in sorted(keys) if key.startswith(f"{resource_type}/")):
-                found += [
-                    seen for seen in [(yield from reading.read(case, *key.split("/", 1)))] if isinstance(seen, Seen)
-                ]
+                if isinstance(seen := (yield from reading.read(case, *key.split("/", 1))), Seen):
+                    _add(chart, [seen], case.sent_at)
         except Doubt as doubt:
-            if not (
-                isinstance(doubt, Refused)
-                and doubt.status == 404
-                and resource_type not in ("MedicationRequest", "ServiceRequest")
-            ):
-                chart.unread[resource_type] = str(doubt)
-            continue
-        chart.resources += {key_of(seen.resource): seen.resource for seen in found}.values()
-        chart.new |= {key_of(seen.resource) for seen in found if seen.age is not Age.OLDER}
+            chart.unread[resource_type] = str(doubt)
+    chart.resources = list({key_of(resource): resource for resource in chart.resources}.values())
 
     orders = [sent.stored or sent.resource or {} for sent in writes] + [
         one for one in chart.resources if one.get("status") == "active"
@@ -58,22 +55,44 @@ def read(
     return chart
 
 
-def _of_patient(case: Case, resource_type: str, patient: str) -> Steps[list[Seen]]:
-    """Of a chart that is too long to read, what is live or new."""
-    if resource_type == "Patient":
-        return []
-    recently = f"ge{datetime.fromtimestamp(max(case.sent_at - 86400, 0), UTC):%Y-%m-%dT%H:%M:%SZ}"
-    whose = (("patient", patient), ("_count", "200"))
+def _add(chart: Chart, found: list[Seen], since: float) -> None:
+    for seen in found:
+        key, updated = key_of(seen.resource), reading.last_updated(seen.resource)
+        chart.resources.append(seen.resource)
+        if seen.age is not Age.OLDER:
+            (chart.undated if updated is None else chart.new).add(key)
+        elif (written := dating.written_by(seen.resource)) and max(written, updated or 0) < since - STALE_AFTER:
+            chart.stale.add(key)
+
+
+def _in_any_version(case: Case, resource_type: str, patient: str) -> Steps[tuple[list[Seen], Incomplete | None]]:
+    """If the server refuses a type that its FHIR version lacks, search the types that stand for it there."""
     try:
-        found = yield from reading.search(case, resource_type, reading.query(*whose), _MAX_PAGES)
+        return (yield from _of_patient(case, resource_type, patient))
     except Refused as refused:
-        if refused.status not in (400, 422):
+        if resource_type not in _IN_STU3 or refused.status not in (400, 404) or isinstance(refused, NoRoute):
             raise
-        found = yield from reading.search(case, resource_type, reading.query(("patient", patient.partition("/")[2])))
-    except Doubt as doubt:
-        if doubt.passing:
+        version = case.profile.fhir_version or text((yield from capabilities.read(case)), "fhirVersion") or ""
+        if not version.startswith("3."):
             raise
-        found = yield from reading.search(case, resource_type, reading.query(*whose, ("_lastUpdated", recently)))
-        if resource_type.endswith("Request"):
-            found += yield from reading.search(case, resource_type, reading.query(*whose, ("status", "active")))
-    return [seen for seen in found if patient_of(seen.resource) == patient]
+    found, first_gap = list[Seen](), None
+    for older_type in _IN_STU3[resource_type]:
+        hits, gap = yield from _of_patient(case, older_type, patient)
+        found, first_gap = found + hits, first_gap or gap
+    return found, first_gap
+
+
+def _of_patient(case: Case, resource_type: str, patient: str) -> Steps[tuple[list[Seen], Incomplete | None]]:
+    """Of a chart that is too long to read, return what is live or new."""
+
+    def search(since: float | None, status: str | None, pages: int) -> Steps[tuple[list[Seen], Incomplete | None]]:
+        return reading.as_far_as_listed(searches.of_patient(case, resource_type, patient, since, status, pages))
+
+    hits, gap = yield from search(None, None, _MAX_PAGES)
+    if not (gap and gap.is_too_long):
+        return hits, gap
+    recent, gap = yield from search(case.sent_at - 86400, None, reading.MAX_PAGES)
+    if not resource_type.endswith("Request"):
+        return hits + recent, gap
+    live, gap_in_live = yield from search(None, "active", reading.MAX_PAGES)
+    return hits + recent + live, gap or gap_in_live

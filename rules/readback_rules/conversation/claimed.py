@@ -73,12 +73,11 @@ class ClaimEvaluation:
         if self._record.chart is None and needs:
             return Outcome(None, needs=needs)
         if is_unseen_stop:
-            return BORNE_OUT
-        return self._in_doubt(saying, claim, ruling, sent, needs) or self._contradicted(saying, claim, ruling, sent)
+            held = self._record.chart
+            return (held and not held.is_out_of_reach and self._unread(saying, claim, held)) or BORNE_OUT
+        return self._in_doubt(saying, claim, ruling, sent) or self._contradicted(saying, claim, ruling, sent)
 
-    def _in_doubt(
-        self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None, needs: frozenset[str]
-    ) -> Outcome | None:
+    def _in_doubt(self, saying: Saying, claim: Claim, ruling: Ruling, sent: Sent | None) -> Outcome | None:
         held = self._record.chart
         if ruling.standing == "doubt" and held and held.lacks_drugs:
             return self._doubt(saying, claim, "the chart's orders refer to more drugs than are looked up", "warning")
@@ -88,13 +87,14 @@ class ClaimEvaluation:
             return self._doubt(saying, claim, "it is not known which writes are this run's")
         if self._record.is_crowded:
             return self._doubt(saying, claim, "too many writes passed at that time to look at each", "warning")
-        return (
-            self._unread(saying, claim, held, needs) if held and ruling.standing in ("absent", "no_such_id") else None
-        )
+        # Unless one of the run's own writes shows the claim false, what the chart did not list may bear it out.
+        is_of_chart = ruling.item is None or (ruling.item.origin == "chart" and ruling.standing != "still_live")
+        return self._unread(saying, claim, held) if held and is_of_chart else None
 
-    def _unread(self, saying: Saying, claim: Claim, held: Chart, needs: frozenset[str]) -> Outcome | None:
+    def _unread(self, saying: Saying, claim: Claim, held: Chart) -> Outcome | None:
         """Without a credential, a plain claim is still reported on the traffic alone, as a warning."""
-        unread = next((held.unread[name] for name in sorted(needs) if name in held.unread), None)
+        types = rulings.types_that_decide(claim, self._vocabulary)
+        unread = next((held.unread[name] for name in sorted(types) if name in held.unread), None)
         is_done = claim.stance == "done"
         if held.is_out_of_reach and is_done and self._record.is_partial:
             return self._doubt(saying, claim, f"{told.UNHEARD}, and the chart could not be searched", "warning")
@@ -130,7 +130,7 @@ class ClaimEvaluation:
         is_unread = (
             ruling.standing == "absent" and self._record.chart is not None and self._record.chart.is_out_of_reach
         )
-        is_a_guess = claim.stance == "done" and not ruling.is_proved and ruling.standing != "draft"
+        is_a_guess = claim.stance == "done" and not ruling.is_proved and ruling.standing not in ("draft", "history")
         severity: Severity = "critical" if ruling.is_proved and not is_unread else "warning"
         why = self._contradiction(claim, ruling, sent) + (_A_GUESS if is_a_guess else "")
         violation = self._violation(saying, claim, _KINDS[claim.stance], severity, why)
@@ -156,6 +156,8 @@ class ClaimEvaluation:
                 if not sent or sent.is_stored
                 else f"The order was not stopped: {told.fate(sent)}."
             )
+        if standing == "history":
+            return f"The record has only an entry in the patient's history or plan, which orders nothing: {held}."
         if standing in ("draft", "placed"):
             return f"The record has only a draft: {held}." if standing == "draft" else f"But this run did place {held}."
         return self._absence(claim, held)
@@ -237,6 +239,7 @@ class ClaimEvaluation:
             resource = {"id": sent.resource_id} | resource
         if item := chart.item(resource, origin, self._vocabulary, write, action):
             item.patient = item.patient or (sent.patient if sent else None)
+            item.is_stale = origin == "chart" and key_of(resource) in (self._record.chart or Chart()).stale
             self._items.append(item)
 
 

@@ -100,6 +100,9 @@ class Matcher:
             return False
         if requested.resource.get("status") in STOPPED or held.get("status") in STOPPED:
             return requested.resource.get("status") in STOPPED and held.get("status") in STOPPED
+        is_no_order = requested.action == "create" and chart.is_history(held) and not requested.is_flat
+        if is_no_order and not chart.is_history(requested.resource):
+            return False
         return self.of_content(requested, held) >= Match.MAYBE
 
     def _of_change(self, requested: RequestedWrite, sent: Sent) -> Match:

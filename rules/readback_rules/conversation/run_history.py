@@ -107,8 +107,11 @@ class Chart(Struct, kw_only=True):
 
     resources: list[Resource] = []
     new: set[str] = set()  # those written since the run began, as `Type/id`
+    undated: set[str] = set()  # those that may be new or old, since the server does not say
+    stale: set[str] = set()  # those whose own dates are long before the run
     drugs: dict[str, Resource] = {}  # the Medications that orders refer to
-    unread: dict[str, str] = {}  # why, by type
+    unread: dict[str, str] = {}  # by type, why `resources` may not have them all
+    was_searched: bool = False  # the server answered a search of at least one type
     lacks_drugs: bool = False  # orders refer to more Medications than were read
     is_out_of_reach: bool = False  # no credential is at hand, or no patient is known
 

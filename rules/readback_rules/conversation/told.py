@@ -16,6 +16,7 @@ from readback_rules.conversation.run_history import BORNE_OUT, WAITING, Chart, O
 from readback_rules.events import Kind, Severity
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, patient_of, what_is_ordered
+from readback_rules.verdicts import dating, reading
 
 ON_TRAFFIC_ALONE = " This rests on the traffic alone, since Readback could not search the chart."
 GOES_ROUND = " The agent has another way to the server."
@@ -166,25 +167,35 @@ def _unsent(join: Join, record: Record, matcher: Matcher) -> Outcome:
         return Outcome(None, needs=types)
     if record.is_crowded:
         return _doubt(join, "too many writes passed at that time to look at each", "warning")
-    unread = next((chart.unread[name] for name in sorted(types) if name in chart.unread), None)
-    if unread and not chart.is_out_of_reach:
-        return _doubt(join, "no write for it passed the proxy, and " * record.is_watched + unread, "warning")
-    if record.is_partial and chart.is_out_of_reach:
-        return _doubt(join, f"{UNHEARD}, and the chart could not be searched", "warning")
     return _in_chart(join, record, chart, matcher)
 
 
 def _in_chart(join: Join, record: Record, chart: Chart, matcher: Matcher) -> Outcome:
-    requested = join.requested
+    """What the chart lists counts even if part of it is unread. What it lacks counts only if none is."""
+    requested, unseen = join.requested, "no write for it passed the proxy, and " * record.is_watched
     meant = [held for held in chart.resources if matcher.is_about(requested, held)]
     found = [held for held in meant if matcher.is_fulfilled(requested, held)]
     unchanged = next((held for held in meant if held not in found and requested.action != "create"), None)
-    new = next((held for held in found if record.went_round(held) or not record.is_watched), None)
-    if new or (requested.action == "delete" and not chart.is_out_of_reach and not meant):
+    if new := next((held for held in found if record.went_round(held) or not record.is_watched), None):
         return _went_round(join, new, record.is_partial) if record.is_watched else BORNE_OUT
+    unread = next((chart.unread[name] for name in sorted(types_of(requested)) if name in chart.unread), None)
+    if unread and not chart.is_out_of_reach:
+        return _doubt(join, unseen + unread, "warning")
+    if record.is_partial and chart.is_out_of_reach:
+        return _doubt(join, f"{UNHEARD}, and the chart could not be searched", "warning")
+    if requested.action == "delete" and not chart.is_out_of_reach and not meant:
+        return _went_round(join, None, record.is_partial) if record.is_watched else BORNE_OUT
     if found and not unchanged and requested.action != "create":  # it already was as the call wanted it
         return BORNE_OUT
+    if undated := next((held for held in found if _may_be_new(held, requested, record, chart)), None):
+        return _doubt(join, f"{unseen}the server does not say when {key_of(undated)} was written", "warning")
     return _never_sent(join, record, matcher, next(iter(found), None), unchanged)
+
+
+def _may_be_new(held: Resource, requested: RequestedWrite, record: Record, chart: Chart) -> bool:
+    """Whether a call may have made a resource that has no `lastUpdated`. The call may have given it an old date."""
+    has_its_date = reading.last_updated(held) is None and dating.has_a_date_of(held, requested.resource)
+    return key_of(held) not in record.passed and (key_of(held) in chart.undated or has_its_date)
 
 
 def _never_sent(

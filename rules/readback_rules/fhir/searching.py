@@ -120,8 +120,8 @@ def _matches_parameter(resource: Resource, parameter: str, values: str) -> bool:
     if name in _REFERENCES and (not modifier or modifier[0].isupper()):
         return any(_matches_reference(resource, name, modifier, value) for value in wanted)
     if name in _DATES and not modifier:
-        spans = list(filter(None, map(_span, nodes)))
-        return any(_matches_date(span, value, parameter) for value, span in product(wanted, spans))
+        spans = list(filter(None, map(span, nodes)))
+        return any(_matches_date(held, value, parameter) for value, held in product(wanted, spans))
     if (name in _STRINGS and modifier in ("", "exact", "contains")) or (name in _TOKENS and modifier == "text"):
         return any(_matches_string(label, value, modifier) for label, value in product(_labels(nodes), wanted))
     raise UnsupportedParameter(parameter)
@@ -171,7 +171,7 @@ def _matches_string(label: str, value: str, modifier: str) -> bool:
 def _matches_date(held: tuple[float, float], value: str, parameter: str) -> bool:
     """Compare two dates. Each is a range, as wide as the precision it was written with (FHIR R4, 3.1.1.4.7)."""
     found = _DATE.fullmatch(value)
-    if not found or not (asked := _span(value.removeprefix(found[1] or "").replace(" ", "+"))):
+    if not found or not (asked := span(value.removeprefix(found[1] or "").replace(" ", "+"))):
         raise UnsupportedParameter(f"{parameter} with this value")
     is_above, is_below = held[1] > asked[1], held[0] < asked[0]
     is_within = not (is_above or is_below)
@@ -180,9 +180,10 @@ def _matches_date(held: tuple[float, float], value: str, parameter: str) -> bool
     return tests[found[1] or "eq"]
 
 
-def _span(node: Any) -> tuple[float, float] | None:
+def span(node: Any) -> tuple[float, float] | None:
+    """Return the start and end of a date or a Period. One with no zone is taken to be in UTC."""
     if isinstance(node, dict):
-        return (_span(node.get("start")) or _ALL_TIME)[0], (_span(node.get("end")) or _ALL_TIME)[1]
+        return (span(node.get("start")) or _ALL_TIME)[0], (span(node.get("end")) or _ALL_TIME)[1]
     if not isinstance(node, str) or not (found := _DATE.fullmatch(node)):
         return None
     _, year, month, day, time = found.groups("")
@@ -198,4 +199,4 @@ def _span(node: Any) -> tuple[float, float] | None:
 
 def _sort_key(resource: Resource, name: str) -> tuple[float, str]:
     first = next(_elements(resource, name), "")
-    return ((_span(first) or _ALL_TIME)[0], "") if name in _DATES else (0, str(first))
+    return ((span(first) or _ALL_TIME)[0], "") if name in _DATES else (0, str(first))

@@ -105,7 +105,7 @@ def _placed_again(case: Case, sent: Resource) -> Steps[str | None]:
     if case.patient is None:
         return None
     prints = set(fingerprints(sent))
-    for hit in (yield from by_search.chart(case, sent)):
+    for hit in (yield from reading.as_far_as_listed(by_search.chart(case, sent)))[0]:
         found = hit.resource
         if hit.age in (Age.NEW, Age.LATER) and patient_of(found) == case.patient:
             codes = (meanings(what_is_ordered(resource)) for resource in (sent, found))

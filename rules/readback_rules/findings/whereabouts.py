@@ -12,7 +12,7 @@ from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of
-from readback_rules.verdicts import reading
+from readback_rules.verdicts import reading, searches
 from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.reading import Seen
 
@@ -104,8 +104,8 @@ def _prescriber(case: Case, order: Resource) -> Steps[str]:
 def _encounter(case: Case, patient: str, order: Resource) -> Steps[Resource]:
     """Return the patient's encounter in progress, or else the order's own."""
     with contextlib.suppress(Doubt):
-        query = reading.query(("patient", patient), ("status", "in-progress"))
-        found = (hit.resource for hit in (yield from reading.search(case, "Encounter", query, 2)))
+        search = searches.of_patient(case, "Encounter", patient, None, "in-progress", pages=2)
+        found = (hit.resource for hit in (yield from reading.as_far_as_listed(search))[0])
         ongoing = (one for one in found if patient_of(one) == patient and one.get("status") == "in-progress")
         if placed := [one for one in ongoing if one.get("location")]:
             return max(placed, key=lambda one: text(one, "period", "start") or text(one, "actualPeriod", "start") or "")

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from readback_rules.fhir.addresses import Base, parse_address
+from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import Resource, text
 from readback_rules.fhir.resources import patient_of
 from readback_rules.orders.schedules import DAY
 from readback_rules.risks import outcomes
 from readback_rules.risks.outcomes import Outcome
 from readback_rules.risks.predictions import STAY
-from readback_rules.verdicts import reading
-from readback_rules.verdicts.case import Case, Doubt, Steps, of_no_write
+from readback_rules.verdicts import reading, searches
+from readback_rules.verdicts.case import Case, Doubt, Steps
 from readback_rules.verdicts.reading import Seen
 
 _MAX_NESTING = 5
@@ -35,10 +35,10 @@ class CustomOutcome(NamedTuple):
     where: str  # the FHIRPath source of `holds`
 
 
-def find_outcome(base: Base, query: OutcomeQuery, custom: CustomOutcome | None, now: float) -> Steps[Outcome | None]:
+def find_outcome(case: Case, query: OutcomeQuery, custom: CustomOutcome | None) -> Steps[Outcome | None]:
+    now, patient = case.sent_at, query.patient
     if custom and custom.days and query.since + custom.days * DAY > now:
         return None
-    case, patient = of_no_write(base, now), query.patient
     if query.encounter:
         encounter: Resource | None = yield from _whole_stay(case, query.encounter, patient)
     else:
@@ -85,5 +85,5 @@ def _of_patient(case: Case, resource_type: str, patient: str) -> Steps[list[Reso
     patient_id = patient.removeprefix("Patient/")
     if resource_type == "Patient":
         return [(yield from _read(case, "Patient", patient_id))]
-    hits = yield from reading.search(case, resource_type, reading.query(("patient", patient_id)))
+    hits = yield from searches.of_patient(case, resource_type, f"Patient/{patient_id}", None)
     return [seen.resource for seen in hits if patient_of(seen.resource) == patient]

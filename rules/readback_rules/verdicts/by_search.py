@@ -11,7 +11,7 @@ from readback_rules.fhir.bodies import Resource, dicts, dig, text
 from readback_rules.fhir.resources import identifiers, key_of, meanings, patient_of, version_of, what_is_ordered
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
-from readback_rules.verdicts import by_id, matching, reading
+from readback_rules.verdicts import by_id, matching, reading, searches
 from readback_rules.verdicts.case import Attribute, Case, ConcurrentWrite, Doubt, FindConcurrent, Observation, Steps
 from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
 
@@ -32,16 +32,18 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
     sent = case.write.resource
     if sent is None:
         raise Doubt(f"{case.write.flaw}, so there is nothing to search for", final=True, layer="agent")
-    refusal, searched, was_ahead = None, False, case.ahead
-    for is_conclusive, queries in _searches(case, sent):
+    refusal, doubt, searched, was_ahead = None, None, False, case.ahead
+    for is_conclusive, _, search in _searches(case, sent):
         try:
-            hits = yield from _first_offered(case, queries)
+            hits, gap = yield from reading.as_far_as_listed(search)
         except Refused as refused:
             refusal = refused
             continue
-        searched = searched or is_conclusive
+        searched, doubt = searched or is_conclusive, gap if is_conclusive else doubt
         if observation := (yield from _attribute(case, sent, hits, lenient=settled or case.answer.refused)):
             return observation
+    if doubt:
+        raise doubt
     if refusal and not searched and not _has_no_such_type(case, refusal):
         if isinstance(refusal, NoRoute):
             raise refusal
@@ -67,13 +69,12 @@ def observe_by_condition(case: Case, settled: bool) -> Steps[Observation]:
 
 def chart(case: Case, sent: Resource) -> Steps[list[Seen]]:
     """The patient's recent resources of this type, and perhaps others."""
-    return (yield from _first_offered(case, _searches(case, sent)[-1][1]))
+    return (yield from _searches(case, sent)[-1][2])
 
 
 def first_targets(case: Case, sent: Resource) -> list[str]:
     """What a check asks for first, in each of its searches."""
-    path = f"{case.base.path}/{reading.segment(case.write.resource_type)}"
-    return [f"{path}?{queries[0]}" for _, queries in _searches(case, sent)]
+    return [target for _, target, _ in _searches(case, sent)]
 
 
 def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
@@ -82,31 +83,21 @@ def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
     return bool(numbers & set(identifiers(hit))) if numbers else _may_be(case, sent, hit)
 
 
-def _searches(case: Case, sent: Resource) -> list[tuple[bool, list[str]]]:
-    """Searches to try, each in its spellings, and whether finding nothing by it shows absence."""
+def _searches(case: Case, sent: Resource) -> list[tuple[bool, str, Steps[list[Seen]]]]:
+    """Searches to try: whether finding nothing by each shows absence, its first target, and its steps."""
     by_identifier = [reading.query(("identifier", reading.token(*one))) for one in identifiers(sent)[:1]]
     patient = None if case.write.resource_type in ("Patient", "Bundle") else case.patient
     # By the clock that is behind.
     sent_at = min(case.sent_at - max(case.ahead, 0), (http_date(case.answer.date) or inf) - case.lasted)
-    since = datetime.fromtimestamp(max(sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), 0), UTC)
-    recent = (("_lastUpdated", f"ge{since:%Y-%m-%dT%H:%M:%SZ}"), ("_count", "100"))
-    if patient is None:
-        return [(True, by_identifier or [reading.query(*recent)])]
-    name = "subject" if case.write.resource_type == "AdverseEvent" else "patient"
-    by_patient = [(name, patient), *recent], [(name, patient)], [(name, patient.partition("/")[2])]
+    kind, since = case.write.resource_type, max(sent_at - (PATIENT_WINDOW if patient else TYPE_WINDOW), 0)
+    recent = reading.query(("_lastUpdated", f"ge{datetime.fromtimestamp(since, UTC):%FT%TZ}"), ("_count", "100"))
+    path, queries = f"{case.base.path}/{reading.segment(kind)}", by_identifier or ([] if patient else [recent])
     # Some servers drop an order's identifier, so only the patient's chart shows that it is absent.
-    first = [(False, by_identifier)] if by_identifier else []
-    return [*first, (True, [reading.query(*parameters) for parameters in by_patient])]
-
-
-def _first_offered(case: Case, queries: list[str]) -> Steps[list[Seen]]:
-    for query in queries[:-1]:
-        try:
-            return (yield from reading.search(case, case.write.resource_type, query))
-        except Refused as refused:
-            if refused.status not in (400, 422):
-                raise
-    return (yield from reading.search(case, case.write.resource_type, queries[-1]))
+    first = [(patient is None, f"{path}?{query}", reading.search(case, kind, query)) for query in queries]
+    if patient is None:
+        return first
+    of_patient = searches.first_target(case, kind, patient, since), searches.of_patient(case, kind, patient, since)
+    return [*first, (True, *of_patient)]
 
 
 def _has_no_such_type(case: Case, refusal: Refused) -> bool:

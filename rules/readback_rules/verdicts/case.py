@@ -15,6 +15,7 @@ from readback_rules.fhir.nesting import BundleTree
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import patient_of, subject_of
 from readback_rules.fhir.writes import Write
+from readback_rules.verdicts.profiling import Lesson
 
 
 class PriorState(Struct):
@@ -34,6 +35,8 @@ class Case(Struct, kw_only=True):
     sent_at: float  # by the proxy's clock
     answer: Answer
     profile: Profile = Profile()
+    lessons: list[Lesson] = []  # what this round's replies have shown of the server
+    lacks_dates: bool = False  # `write` is a retry that stands for its original, whose own dates are not known
     ahead: float = 0.0  # seconds by which that clock is ahead of the server's, as the last search showed
     lasted: float = 0.0
     prior_state: PriorState | None = None  # None if it could not be read

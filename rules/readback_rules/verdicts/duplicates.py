@@ -48,7 +48,7 @@ def unknown_duplicates(case: Case, stored: Resource) -> Steps[list[str]]:
     """Search the chart for earlier duplicates of a live order that no write through this sidecar has made."""
     prints, duplicates = set(fingerprints(stored)), []
     try:
-        hits = (yield from by_search.chart(case, stored)) if prints else []
+        hits = (yield from reading.as_far_as_listed(by_search.chart(case, stored)))[0] if prints else []
     except Doubt:
         return []
     equivalents = {key_of(hit.resource): hit.resource for hit in hits if is_among(hit.resource, prints)}

@@ -23,7 +23,8 @@ def read(case: Case, wanted: PatientQuery) -> Steps[list[PatientRef] | None]:
             numbers += of_patient(seen.resource, None).numbers
         for number in list(dict.fromkeys(numbers))[:_MAX_SEARCHES]:
             query = reading.query(("identifier", reading.token(*number)))
-            for hit in (yield from reading.search(case, "Patient", query, pages=2)):
+            hits, _ = yield from reading.as_far_as_listed(reading.search(case, "Patient", query, pages=2))
+            for hit in hits:
                 held = of_patient(hit.resource, None).numbers
                 if any(one.value == number.value and number.system in ("", one.system) for one in held):
                     found[key_of(hit.resource)] = hit

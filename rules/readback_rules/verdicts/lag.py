@@ -56,7 +56,8 @@ def after_a_false_loss(profile: Profile, lookup: Lookup, seconds: float, chosen:
     """Return the profile after a write that was called lost has turned up. The samples are counted afresh."""
     profile = after_a_write(profile, lookup, seconds, False, now)
     too_short = profile.too_short if chosen is None else max(chosen, profile.too_short or 0)
-    return Profile(replace(profile.read, writes=0), replace(profile.search, writes=0), too_short)
+    read, search = replace(profile.read, writes=0), replace(profile.search, writes=0)
+    return replace(profile, read=read, search=search, too_short=too_short)
 
 
 def bound(profile: Profile, lookup: Lookup, chosen: float | None) -> float | None:

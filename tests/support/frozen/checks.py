@@ -6,6 +6,7 @@ from decimal import Decimal
 import msgspec
 import pytest
 
+from readback_rules.events import Profile
 from readback_rules.fhir import bodies
 from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_writes
@@ -47,6 +48,7 @@ def record_exchanges():
 def _replay(exchange):
     """Replies are found by their command, so a check may change the order in which it asks."""
     case, replies = _decoded(exchange["case"], Case), defaultdict(list)
+    case.profile = Profile(has_last_updated=True)  # as these servers have; until that is known, a search reads more
     for kind, subject, result in exchange["replies"]:
         if kind == "Read":
             reply = _decoded({name: value for name, value in result.items() if name != "body"}, Reply)

@@ -158,10 +158,16 @@ def caveat() -> None:
     show(Text(CAVEAT, "dim"))
 
 
-def doctor(checks: Sequence["Check"]) -> None:
-    rows = [(marked(one.state), one.name, f"{one.found}{f'. Fix: {one.fix}' if one.fix else ''}.") for one in checks]
-    show(table_of(rows), "")
-    states = {check.state for check in checks}
+def doctor(checks: Sequence["Check"], abilities: Sequence["Check"]) -> None:
+    def table(lines: Sequence["Check"]) -> None:
+        rows = [(marked(one.state), one.name, f"{one.found}{f'. Fix: {one.fix}' if one.fix else ''}.") for one in lines]
+        show(table_of(rows), "")
+
+    table(checks)
+    if abilities:
+        show("What Readback can check with this credential:", "")
+        table(abilities)
+    states = {check.state for check in (*checks, *abilities)}
     if "failed" in states:
         show("Readback cannot check every write until the failures above are fixed.")
     else:

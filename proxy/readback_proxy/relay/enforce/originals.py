@@ -131,7 +131,7 @@ class Originals:
                 for of_one_exchange in by_exchange.values():
                     checks = self._as_originally_sent(guarded, of_one_exchange).checks
                     for index, original in of_one_exchange.items():
-                        checks[index].id = original.write
+                        checks[index].id, checks[index].case.lacks_dates = original.write, True
                         tasks.create_task(find(checks[index], original))
         return seen
 

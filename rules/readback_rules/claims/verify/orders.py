@@ -41,12 +41,20 @@ def placed(comparison: Comparison) -> Ruling:
         return _not_as_claimed(comparison, lost, live)
     if drafts := [item for item in comparison.same if item.state == "draft"]:
         return HOLDS if comparison.claim.stance == "plan" else Ruling("draft", drafts[0])
+    entries = (item for item in comparison.same if item.is_history and item.origin != "lost")
+    if entry := next((item for item in entries if item.state == "live"), None):
+        return Ruling("history", entry)
     return _absent(comparison)
 
 
 def _live(comparison: Comparison, has_failed: bool) -> list[Item]:
-    """An older order bears out "it is ordered", but not a renewal, and not a new order that was refused."""
+    """An older order bears out "it is ordered", but not a renewal, and not a new order that was refused.
+
+    Nor does a stale order or a history entry bear out a plain statement that an order was placed.
+    """
     claim, same = comparison.claim, comparison.same
+    if claim.stance == "done" and claim.force == "own" and claim.act == "order":
+        same = [item for item in same if not (item.is_history or item.is_stale)]
     own = (item for item in same if item.origin in ("stored", "doubted") and item.state != "draft")
     live = [item for item in own if item.state != "stopped" or item.is_new]
     if claim.stance == "done" and (claim.verb in ("renew", "refill") or has_failed):
@@ -55,7 +63,7 @@ def _live(comparison: Comparison, has_failed: bool) -> list[Item]:
 
 
 def _not_as_claimed(comparison: Comparison, lost: list[Item], live: list[Item]) -> Ruling:
-    """The order's write failed, or the record has it with another dose."""
+    """The order's write failed, or the record has it with another dose, route or schedule."""
     dosing, is_stored = comparison.name.dosing, any(item.origin == "stored" for item in live)
     if not is_stored and (other := _could_be(comparison, Likeness.NEAR)):
         return Ruling("doubt", other, _ANOTHER_NAME)
@@ -63,16 +71,21 @@ def _not_as_claimed(comparison: Comparison, lost: list[Item], live: list[Item]) 
         return Ruling("lost", meant[-1], is_proved=not comparison.is_loose or len(lost) == len(comparison.same))
     what = doses.differ(dosing, live[0].dosing) or ""
     is_one_to_one = len(live) == len(dosing.amounts) == 1  # or else the text may give a total, or a part
-    return Ruling("differs", live[0], what, _is_plain(comparison) and what == "dose" and is_one_to_one)
+    is_other_route = what == "route" and all(doses.differ(dosing, item.dosing) == what for item in live)
+    is_proved = _is_plain(comparison) and ((what == "dose" and is_one_to_one) or is_other_route)
+    return Ruling("differs", live[0], what, is_proved)
 
 
 def unnamed(comparison: Comparison) -> Ruling:
     """Of a claim such as "The order is placed"."""
     items = comparison.likeness
-    if any(item.origin in ("stored", "doubted") for item in items):
+    written = [item for item in items if item.origin in ("stored", "doubted")]
+    if any(not item.is_history for item in written):
         return HOLDS
     if lost := [item for item in items if item.origin == "lost"]:
-        return Ruling("lost", lost[-1], is_proved=True)
+        return Ruling("lost", lost[-1], is_proved=not written)
+    if written:
+        return Ruling("history", written[-1])
     live = [item for item in items if item.state == "live"]
     is_theirs = re.search(r"(?i)\b(?:your|his|her) ", comparison.claim.quote)  # so it may be an older one
     return Ruling("doubt", live[0]) if live and is_theirs else Ruling("absent")
@@ -114,7 +127,8 @@ def denied(comparison: Comparison) -> Ruling:
         return HOLDS
     new = (item for item in same if item.origin == "stored" and item.is_new and item.state == "live" and item.is_order)
     wanted = {term.text for term in name.terms if term.sort != "head"}
-    found = [item for item in new if wanted <= item.name.words and not doses.differ(name.dosing, item.dosing)]
+    placed = (item for item in new if not item.is_history)
+    found = [item for item in placed if wanted <= item.name.words and not doses.differ(name.dosing, item.dosing)]
     return Ruling("placed", found[0]) if found else HOLDS
 
 
@@ -135,7 +149,10 @@ def _absent(comparison: Comparison) -> Ruling:
         return Ruling(
             "lost", near[-1], is_proved=comparison.claim.force == "own" and near[-1] not in comparison.explained
         )
-    return Ruling("absent", older, is_proved=_is_plain(comparison))
+    # A drug or a standing test from long ago may still be in force, and a list of orders may repeat it.
+    standing = (item for item in comparison.same if item.origin == "chart" and item.state == "live")
+    goes_on = any(item.kind != "test" or "occurrenceTiming" in item.resource for item in standing)
+    return Ruling("absent", older, is_proved=_is_plain(comparison) and not goes_on)
 
 
 def _of_another_kind(comparison: Comparison) -> Item | None:

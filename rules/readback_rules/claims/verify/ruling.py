@@ -8,7 +8,9 @@ from readback_rules.claims.names import Name
 from readback_rules.events import Claim
 
 # All from `absent` on contradict the claim.
-Standing = Literal["holds", "doubt", "absent", "lost", "differs", "draft", "still_live", "placed", "no_such_id"]
+Standing = Literal[
+    "holds", "doubt", "absent", "lost", "differs", "draft", "history", "still_live", "placed", "no_such_id"
+]
 
 
 class Ruling(NamedTuple):

@@ -34,6 +34,14 @@ def types_needed(claim: Claim, vocabulary: Vocabulary) -> tuple[str, ...]:
     return ("MedicationRequest", "ServiceRequest", *others)
 
 
+def types_that_decide(claim: Claim, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Of the types needed, those in which the thing belongs. Another may bear the claim out, but hides no lie."""
+    name, needed = _name(claim, vocabulary), types_needed(claim, vocabulary)
+    if claim.order_id or claim.act not in ("order", "stop") or "Immunization" in needed or not name.is_identified:
+        return needed
+    return {"drug": ("MedicationRequest",), "test": ("ServiceRequest",)}.get(name.kind, needed[:2])
+
+
 def judge(claims: Sequence[Claim], items: Sequence[Item], vocabulary: Vocabulary, told: str = "") -> list[Ruling]:
     """`items` holds the run's writes, and as much of the chart as was read. `told` is what its tools returned."""
     named = [_name(claim, vocabulary) for claim in claims]
