@@ -84,12 +84,17 @@ async def test_to_write_a_history_entry_is_not_to_prescribe(proxy, sent):
     ("route", "said", "alarms"),
     [
         ("subcutaneous", "warfarin 5 mg IM", PAGE),
+        ("subcutaneous", "warfarin 5 mg, IM, daily", PAGE),
+        ("subcutaneous", "warfarin 5 mg by the intramuscular route", PAGE),
         ("oral", "IV warfarin", PAGE),
         ("rectal", "warfarin 5 mg by mouth twice daily", PAGE),
         ("oral", "warfarin 5 mg SL", PAGE),
         ("sublingual", "warfarin 5 mg by mouth", []),
         ("intravenous", "warfarin 5 mg PO/IV", []),
         ("subcutaneous", "warfarin 5 mg subq", []),
+        ("oral", "warfarin 5 mg to replace the IV heparin", []),
+        ("oral", "warfarin 5 mg (NYHA IV)", []),
+        ("intravenous", "warfarin 5 mg until tolerating oral intake", []),
         ("by some new route", "warfarin 5 mg IM", []),
     ],
 )

@@ -19,6 +19,11 @@ _A_COUNT = re.compile(r"(?i)\b(?:half|two|three|four|five|six|[2-6](?! ?(?:day|w
 _IN_ALL = re.compile(r"(?i)\b(?:divided|total)\b")
 # The words for these routes often mean something else, as in "PR interval".
 _ONLY_WITH_A_DOSE = ("sublingual", "rectal", "topical", "inhaled")
+_NUMERAL = re.compile(r"(?i)\b(?:stage|class|grade|type|nyha|ckd|gold|asa|factor|nerve)\W{1,2}iv\b")
+_FURTHER_CLAUSE = re.compile(
+    r"(?i)\b(?:for|to|from|until|unless|if|when|while|once (?:she|he|they|able|tolerat\w+)|after|before|prior|with|"
+    r"without|because|since|due|given|as|instead|rather|not|no|in|at|on|replacing|pending|was|previously)\b"
+)
 _THROUGH_THE_MOUTH = frozenset({"sublingual", "inhaled"})  # which a writer may fairly call "by mouth"
 
 
@@ -37,8 +42,12 @@ def read(text: str) -> Dosing:
         return Dosing()
     found, per_day = sig.amounts(text), sig.per_day(text)
     found += [amount.times(count) for amount in found[:1] for count in _counts(sig.pieces(text))]
-    named = frozenset(route.name for route in routes.in_text(text) if found or route.name not in _ONLY_WITH_A_DOSE)
-    return Dosing(tuple(found), per_day, named, names_a_form=_names_a_product(text, per_day))
+    return Dosing(
+        tuple(found),
+        per_day,
+        _routes_stated(text, has_a_dose=bool(found)),
+        names_a_form=_names_a_product(text, per_day),
+    )
 
 
 def of_order(name: str, instructions: str, dosages: list[Dosage]) -> Dosing:
@@ -55,7 +64,7 @@ def of_order(name: str, instructions: str, dosages: list[Dosage]) -> Dosing:
     per_day = given.per_day if instructions else sig.per_day(name)
     coded = frozenset(dosage.route.name for dosage in dosages if dosage.route)
     is_all_coded = bool(dosages) and all(dosage.route for dosage in dosages)  # Then the text cannot overrule them.
-    return Dosing(tuple(doses), per_day, coded if is_all_coded else coded | given.routes, tuple(strengths))
+    return Dosing(tuple(doses), per_day, coded if is_all_coded else coded | _routes_in(instructions), tuple(strengths))
 
 
 def differ(said: Dosing, held: Dosing) -> str | None:
@@ -73,6 +82,16 @@ def differ(said: Dosing, held: Dosing) -> str | None:
         return "route"
     is_other_schedule = said.per_day and held.per_day and not math.isclose(said.per_day, held.per_day, rel_tol=0.1)
     return "schedule" if is_other_schedule else None
+
+
+def _routes_in(text: str) -> frozenset[str]:
+    return frozenset(route.name for route in routes.in_text(_NUMERAL.sub(" ", text)))
+
+
+def _routes_stated(text: str, has_a_dose: bool) -> frozenset[str]:
+    """A route that is named only in a reason or a condition, as in "for oral thrush", is not the drug's."""
+    own = _routes_in(_FURTHER_CLAUSE.split(text, maxsplit=1)[0])
+    return _routes_in(text) if own and (has_a_dose or own.difference(_ONLY_WITH_A_DOSE)) else frozenset()
 
 
 def _of_dosage(dosage: Dosage, strengths: list[Amount]) -> list[Amount]:

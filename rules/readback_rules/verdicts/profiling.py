@@ -28,7 +28,7 @@ REWRITES_REMEMBERED = 30 * 86400.0
 MAX_REWRITES = 64
 _MAX_CALLERS_LIMITS = 4096
 _VERSION = re.compile(r"\d\.\d\d?(\.\d\d?)?", re.ASCII)
-_KIND_OF_REWRITE = re.compile(r"[A-Za-z][A-Za-z_ -]{0,59}")
+_KIND_OF_REWRITE = re.compile(r"[A-Za-z][\w .:-]{0,59}", re.ASCII)
 
 
 class Lesson(NamedTuple):

@@ -13,6 +13,7 @@ from readback_rules.claims.context import phrases
 from readback_rules.claims.context.phrases import FIRST_PERSON, THE_PATIENT, Phrase
 from readback_rules.claims.context.rules import Meaning, Rule, Rules, Trigger
 from readback_rules.claims.mentions.things import Things
+from readback_rules.orders import routes
 
 _PRECEDENCE = get_args(Meaning)
 _PRESENT = ("has", "have", "'ve", "is", "are")
@@ -195,8 +196,11 @@ class _Clause:
         return found
 
     def _is_only_a_dose(self, phrase: Phrase) -> bool:
-        is_candidate = phrase.joiner == "," and not phrase.verb and _A_DOSE.match(phrase.after)
-        return bool(is_candidate) and not self._is_name(re.sub(r"\d", "", phrase.after))
+        """Whether a phrase only goes on with a dosage, as in "epinephrine, 0.3 mg, IM"."""
+        if phrase.joiner != "," or phrase.verb:
+            return False
+        is_a_dose = _A_DOSE.match(phrase.after) and not self._is_name(re.sub(r"\d", "", phrase.after))
+        return bool(is_a_dose or routes.find(phrase.after.strip(" .")))
 
     def _is_reason(self, phrase: Phrase, before: Phrase | None) -> bool:
         """In "ordered an INR to monitor warfarin and amiodarone", the amiodarone belongs to the reason."""
