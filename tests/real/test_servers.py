@@ -226,10 +226,6 @@ async def test_a_bundle_of_a_hundred_takes_at_most_five_reads(running, start, tm
     assert (reads, await proxy.alarms()) == ([12 + 3, 2, 4, 4], [])
 
 
-async def new_patient(server):
-    patient, headers = {"resourceType": "Patient"}, {"Content-Type": formats.JSON}
-    async with session() as http, http.post(f"{server}/Patient", json=patient, headers=headers) as created:
-        return f"Patient/{(await created.json(content_type=None))['id']}"
 async def placed_directly(server, resource):
     kind, headers = resource["resourceType"], {"Content-Type": formats.JSON}
     async with session() as http, http.post(f"{server}/{kind}", json=resource, headers=headers) as created:

@@ -54,6 +54,7 @@ class Executor:
         Those in `replies` have been read already.
         """
         prefetched = {target: asyncio.create_task(self._read(check, target, settled, urgent)) for target in prefetch}
+        self._reads.inform(check.case, check.exchange.credential)
         result: Any = None
         size = check.exchange.bytes_per_write
         try:
@@ -77,6 +78,7 @@ class Executor:
                 else:
                     result = await self._other_writes.concurrent(check, command.key)
         finally:
+            self._reads.learn(check.case, check.exchange.credential)
             for unused in prefetched.values():
                 unused.cancel()
 

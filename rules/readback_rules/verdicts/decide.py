@@ -23,6 +23,7 @@ from readback_rules.verdicts.histories import History
 from readback_rules.verdicts.reading import Age, Seen
 from readback_rules.verdicts.timeline import Timeline, is_same_version, key_of_version
 
+_PHANTOM = "a plain read shows another version, but its history and a search do not, so that is only in a cache"
 _MISSED: dict[Holds, Verdict] = {
     Holds.WHAT_WAS_SENT: "stored_despite_error",
     Holds.SOMETHING_ELSE: "stored_despite_error",
@@ -114,6 +115,8 @@ def _agreed(case: Case, plausible: list[History], timeline: Timeline) -> Observa
         results.append(history.fate.result)
     if len({_gravity(case, result) for result in results}) > 1:
         raise Suspicion(_disagreement(case, results, timeline))
+    if results[0].holds is Holds.NOTHING_NEW and timeline.has_a_phantom:
+        return replace(results[0], is_proved=False, note=_PHANTOM)
     if len({VERDICTS[case.answer.told][result.holds] for result in results}) > 1:
         return replace(results[0], is_proved=False)
     return results[0]

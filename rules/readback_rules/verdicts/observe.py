@@ -29,7 +29,7 @@ def timeline(case: Case, resource_id: str, named: Seen | None, before: Resource 
     """Read the resource as it is now and, if it has changed since `before`, its history."""
     key = f"{case.write.resource_type}/{resource_id}"
     current = yield from reading.read(case, case.write.resource_type, resource_id)
-    listed: list[Seen] = []
+    listed, plainly_read = list[Seen](), current
     if case.write.action != "delete" and (yield from _may_have_changed(key, before, named or current)):
         listed = yield from history(case, resource_id)
         if isinstance(current, Seen):
@@ -46,7 +46,10 @@ def timeline(case: Case, resource_id: str, named: Seen | None, before: Resource 
     elif before == current.resource and not (version_of(before) or last_updated(before)):
         # With neither a version nor a date, a change and its reversal would look like no change.
         versions.append(Version(Shown.CONTENT, before, is_certain=False))
-    return Timeline(key, _with_gaps(_from_the_latest_old(case, versions), listed), bool(listed))
+    has_a_phantom = isinstance(plainly_read, Seen) and not any(
+        is_same_version(version.resource or {}, plainly_read.resource) for version in versions
+    )
+    return Timeline(key, _with_gaps(_from_the_latest_old(case, versions), listed), bool(listed), has_a_phantom)
 
 
 def history(case: Case, resource_id: str) -> Steps[list[Seen]]:

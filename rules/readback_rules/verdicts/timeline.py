@@ -26,7 +26,7 @@ class Version(Struct, frozen=True):
 
     @classmethod
     def of(cls, seen: Seen) -> "Version":
-        return cls(Shown.CONTENT, seen.resource, seen.since, read_at=seen.at)
+        return cls(Shown.CONTENT, seen.resource, seen.since, read_at=seen.read_after)
 
     @property
     def is_a_gap(self) -> bool:
@@ -52,6 +52,7 @@ class Timeline(Struct, frozen=True):
     key: str | None
     versions: tuple[Version, ...]
     has_history: bool = False  # the server listed the resource's versions
+    has_a_phantom: bool = False  # a plain read showed a further version, which no other read bears out
 
     def place_of(self, prior: PriorState | None) -> int | None:
         """Return the place of a write's prior state, -1 if that precedes all versions, or None if it is not known."""
