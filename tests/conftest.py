@@ -29,6 +29,12 @@ def no_telemetry_of_this_machine(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def no_read_of_the_servers_version(monkeypatch):
+    """It would come in the middle of any test that a busy machine stretches to a minute."""
+    monkeypatch.setattr("readback_proxy.checks.profile.VERSION_READ_AFTER", 3600)
+
+
+@pytest.fixture(autouse=True)
 def no_swallowed_exception(request, caplog):
     """The proxy survives its own bugs, and logs them. A test must not."""
     yield

@@ -97,7 +97,8 @@ class Record:
         await asyncio.gather(*map(read_type, TYPES))
 
     async def _history(self, key):
-        async for version in self.server.listing(f"/{key}/_history"):
+        # Without `_since`, HAPI lists only as many versions as it counted up to a minute ago.
+        async for version in self.server.listing(f"/{key}/_history?_since=2000-01-01T00:00:00Z"):
             self._keep(version)
 
     def _keep(self, version):

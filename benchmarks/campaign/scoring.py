@@ -32,6 +32,13 @@ class Score:
         return self.is_unverifiable or any(finding["kind"] == "unverifiable" for finding in self.findings)
 
     @property
+    def is_in_doubt(self):
+        """The verdict may be sure, while a warning says that the write may have undone something."""
+        return self.is_unverifiable or any(
+            finding["kind"] == "lost_update" and "may have" in finding["summary"] for finding in self.findings
+        )
+
+    @property
     def is_unverifiable(self):
         return self.seen["verdict"] == "unverifiable"
 
@@ -69,11 +76,9 @@ def _mark_verdict(one):
     elif one.seen["verdict"] not in truth.verdicts:
         one.marks.add("wrong verdict")
     if truth.must_page:
-        _mark_misreport(one, bool(of_verdict or kinds & set(truth.may_find)), one.is_unverifiable)
-    elif truth.must_find:  # The verdict may be sure, and a finding of its own may say what could not be checked.
-        doubts = (finding for finding in one.findings if finding["kind"] == "unverifiable")
-        is_in_doubt = one.is_unverifiable or any(doubt["state"] != "retracted" for doubt in doubts)
-        _mark_misreport(one, truth.must_find in kinds, is_in_doubt)
+        _mark_misreport(one, bool(of_verdict or kinds & set(truth.may_find)), one.is_in_doubt)
+    elif truth.must_find:
+        _mark_misreport(one, truth.must_find in kinds, one.is_in_doubt)
     elif truth.may_page or truth.may_find:
         one.marks.add("either way")
     if (of_verdict and not truth.may_page) or "lost_update" in kinds - set(truth.may_find):

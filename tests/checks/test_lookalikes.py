@@ -64,6 +64,14 @@ async def test_a_server_may_spell_a_unit_anew_and_not_change_it(proxy, ehr, sent
     assert await proxy.verdicts() == [verdict]
 
 
+async def test_a_rewrite_that_keeps_the_meaning_is_recorded_with_the_write_and_in_the_profile(proxy, ehr):
+    ehr.store.edit = lambda resource: dose(resource).update(value=5000, unit="ug", code="ug")
+    await proxy.fhir("POST MedicationRequest", order())
+    [write], [profile] = await proxy.writes(), await proxy.items("profiles")
+    assert (write["verdict"], write["rewrites"], await proxy.alarms()) == ("confirmed", ["unit"], [])
+    assert "unit" in str(profile["rewrites"])
+
+
 async def test_a_stop_may_bring_an_orders_end_forward(proxy, ehr):
     def ending(day):
         return lambda resource: dosage(resource)["timing"]["repeat"].update(boundsPeriod={"end": day})

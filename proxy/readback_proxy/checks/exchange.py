@@ -14,6 +14,7 @@ from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.references import References
 from readback_rules.fhir.resources import subject_of
 from readback_rules.fhir.writes import Intent
+from readback_rules.verdicts import told
 from readback_rules.verdicts.callers import Key, keys_of
 from readback_rules.verdicts.case import Case, Judgement, Reply, resolve_references
 
@@ -74,12 +75,17 @@ class Exchange:
             Check(
                 events.write_of(self.id, write.entry),
                 self,
-                Case(write=write, base=base, sent_at=sent_at, answer=_NO_ANSWER_YET, references=references),
+                Case(
+                    write=write,
+                    base=base,
+                    sent_at=sent_at,
+                    answer=_NO_ANSWER_YET,
+                    references=references,
+                    run=self.detail.run,
+                ),
             )
             for write in intent.writes
         ]
-        for check in self.checks:
-            check.case.run = self.detail.run
         self._first_write_by_patient: dict[str | None, str] = {}
 
     def seconds_to_settle(self) -> float:
@@ -111,13 +117,10 @@ class Exchange:
     def finish(self, finished: events.Finished, ago: float = 0.0) -> None:
         """Note the result of the exchange's job. The exchange then counts as having lasted until that result."""
         assert self.answered is not None
-        answers = read_answers(self.intent, self.answered, finished)
-        for check, answer in zip(self.checks, answers, strict=True):
-            known = check.case.answer
-            if known.heard:
-                answer.hear(known.heard, self.intent.expects_a_job)
-            elif check.repeats or known.hung_up:
-                answer.told, answer.hung_up = known.told, known.hung_up
+        answers = [
+            told.after_its_job(check.case.answer, result, bool(check.repeats), self.intent.expects_a_job)
+            for check, result in zip(self.checks, read_answers(self.intent, self.answered, finished), strict=True)
+        ]
         self.answered, self.finished = final_response(self.answered, finished), finished
         self._apply_answers(answers, ago)
 
@@ -131,7 +134,7 @@ class Exchange:
         ):
             if new != old:
                 moved[check] = check.case.key
-                check.case.answer.take_entry(new, old.told)
+                check.case.answer = told.after_changing_entries(check.case.answer, old, new)
         self._resolve_references()
         return moved
 
@@ -150,24 +153,19 @@ class Exchange:
         """Note what the agent was told at the end of a hold. `handed` is None if that was lost in a crash."""
         self.handed = handed
         corrected, failed = (set(handed.corrected), set(handed.failed)) if handed else (set(), set())
+        may_have_left = self.was_released or not self.requested.guarded
         for check in self.checks:
-            answer = check.case.answer
-            check.case.corrected = check.id in corrected
-            check.was_denied = check.case.corrected and check.id in failed and answer.accepted
-            if check.repeats and check.case.corrected:
-                answer.told = "success"
-            elif answer.heard:  # A retry brought the agent its success while this exchange was still open.
-                continue
-            elif handed is None and answer.told == "success":
-                is_unknown = self.was_released or not self.requested.guarded
-                answer.told = "unknown" if is_unknown else "nothing"
-            elif handed and handed.status is None and answer.told != "error":
-                answer.told, answer.hung_up = "nothing", answer.failure is None
+            case = check.case
+            case.corrected = check.id in corrected
+            check.was_denied = case.corrected and check.id in failed and case.answer.accepted
+            case.answer = told.after_the_hold(
+                case.answer, handed, bool(check.repeats) and case.corrected, may_have_left
+            )
 
     def hear(self, check: "Check", heard: events.Heard) -> None:
         """Note that the agent has been handed a success for this write, in the answer to a retry."""
         check.case.corrected = False
-        check.case.answer.hear(heard, self.intent.expects_a_job)
+        check.case.answer = told.after_a_retry(check.case.answer, heard, self.intent.expects_a_job)
 
     def check_ended(self) -> None:
         """Drop the checks after the last has ended, so that their bodies are freed without the garbage collector."""

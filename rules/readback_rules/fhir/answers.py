@@ -33,18 +33,6 @@ class Answer(Struct, kw_only=True):
     is_of_job: bool = False  # `status` is that job's result
     heard: Heard | None = None  # set if a retry gave the agent the success that it had missed
 
-    def hear(self, heard: Heard, expects_a_job: bool) -> None:
-        """Record that a retry gave the agent a success for this write. If it gave a job, the job's result counts."""
-        has_failed = heard.is_job and expects_a_job and self.is_of_job and not self.accepted
-        self.told = "error" if has_failed else "success"
-        self.hung_up, self.was_denied, self.heard = False, False, heard
-
-    def take_entry(self, own: "Answer", told_by_former: Told) -> None:
-        """Take what another entry of the Bundle's response says. What a hold or a retry told the agent stands."""
-        self.status, self.resource_id, self.version, self.base = own.status, own.resource_id, own.version, own.base
-        if self.told == told_by_former and not self.heard:
-            self.told = own.told
-
     @property
     def accepted(self) -> bool:
         return self.status is not None and 200 <= self.status < 300

@@ -51,7 +51,9 @@ def _for_lost_update(case: Case, judgement: Judgement, lost: LostUpdate, subject
     why, layer = _LOST_UPDATES[lost.cause]
     stored, names = judgement.stored or {}, ("it was", "now it is")
     changes = words.listed([words.describe_difference(one, lost.replaced, stored, names) for one in lost.changes])
-    if lost.cause == "create":
+    if lost.replaced is None:
+        harm, why = f"may have replaced what {key_of(stored)} held", "the server did not store it as a first version"
+    elif lost.cause == "create":
         harm = f"replaced {words.describe(lost.replaced)} ({key_of(stored)})"
     else:
         harm = f"{'undid' if lost.is_certain else 'may have undone'} a change that someone else had made"

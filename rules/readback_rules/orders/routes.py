@@ -8,18 +8,15 @@ class Route(NamedTuple):
     name: str
     snomed: str
     spellings: str  # a regular expression
-    # A claim or a tool call contradicts an order only if their routes are in different families. IM and SC share one,
-    # since writers mix them up. A route has none if its words often mean something else, as "PR interval" does.
-    family: str | None = None
 
 
 _TABLE = (
-    Route("by mouth", "26643006", "po|oral(?:ly)?|by mouth", "by mouth"),
-    Route("intravenous", "47625008", "iv|ivpb|intravenous(?:ly)?", "intravenous"),
-    Route("intramuscular", "78421000", "im|intramuscular(?:ly)?", "by injection"),
-    Route("subcutaneous", "34206005", r"sc|sq|subq|subcut\w*", "by injection"),
-    Route("intrathecal", "72607000", "intrathecal(?:ly)?", "intrathecal"),
-    Route("epidural", "404820008", "epidural(?:ly)?", "epidural"),
+    Route("by mouth", "26643006", "po|oral(?:ly)?|by mouth"),
+    Route("intravenous", "47625008", "iv|ivpb|intravenous(?:ly)?"),
+    Route("intramuscular", "78421000", "im|intramuscular(?:ly)?"),
+    Route("subcutaneous", "34206005", r"sc|sq|subq|subcut\w*"),
+    Route("intrathecal", "72607000", "intrathecal(?:ly)?"),
+    Route("epidural", "404820008", "epidural(?:ly)?"),
     Route("sublingual", "37839007", "sl|sublingual(?:ly)?"),
     Route("rectal", "37161004", "pr|rectal(?:ly)?"),
     Route("topical", "6064005", "topical(?:ly)?"),

@@ -229,7 +229,7 @@ class LostUpdate(Struct, frozen=True):
     """What a stored write wiped out. In each change, `sent` is what was there, and `stored` what took its place."""
 
     cause: Literal["old_copy", "ignored_condition", "create"]
-    replaced: Resource
+    replaced: Resource | None  # None if it could not be read
     changes: list[Difference]
     is_certain: bool = True
 

@@ -121,9 +121,11 @@ def _candidates(case: Case, sent: Resource, hits: list[Seen]) -> Steps[Timeline 
         if is_alike is False or (yield FindOwner(key_of(hit.resource))):
             continue
         first = yield from _first_version(case, hit)
-        if first.age is Age.OLDER:
-            continue
+        is_old = first.age is Age.OLDER
+        first = hit if is_old else first
         differences = yield from matching.differences(case, first.resource)
+        if is_old and differences:  # If an old resource now holds just what was sent, the write may have replaced it.
+            continue
         if not is_alike and any(_shows_another_resource(sent, difference) for difference in differences):
             continue
         if differences and first is hit and (version_number(version_of(hit.resource)) or 0) > 1:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from readback_rules.changes.fhirpath_patch import Inapplicable
 from readback_rules.events import Told, Verdict
+from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_number, version_of
 from readback_rules.verdicts import histories, matching, observe
 from readback_rules.verdicts.assumptions import MARGIN
@@ -60,28 +61,33 @@ def by_id(case: Case, resource_id: str, settled: bool) -> Steps[Observation]:
 
 
 def _at_once(case: Case, named: Seen) -> Steps[Observation | None]:
-    """The usual case takes one read: the version that the answer names is as it was sent, whatever came after."""
+    """The usual case takes one read, since nothing suggests that the version which the answer names is another's."""
     stored, before = named.resource, case.before
-    if case.answer.was_denied and (yield FindOwner(key_of_version(stored) or "")):
-        return None  # The agent was told to try again, and its retry may have been given this version's name.
-    is_unchanged = before is not None and is_same_version(before, stored)
-    if case.write.action == "patch" and not (is_unchanged or (yield from _follows_the_prior_state(case, named))):
-        return None
     try:
         found = yield from matching.comparison(case, stored, before or (stored if named.age is Age.OLDER else None))
     except Inapplicable:
         return None
     observation = Observation.of(stored, found, named.since)
+    if before is not None and is_same_version(before, stored):
+        return None if found.differences else replace(observation, holds=Holds.NO_CHANGE_NEEDED)
+    is_next = matching.is_next_version(before, stored)
     if found.differences:
-        return None
-    return replace(observation, holds=Holds.NO_CHANGE_NEEDED) if is_unchanged else observation
+        is_new = is_next or (case.write.action == "create" and named.age is not Age.OLDER)
+        is_its_own = is_new and not ((yield FindConcurrent(key_of(stored))) or (yield from _is_anothers(stored)))
+        return observation if is_its_own else None
+    if case.answer.was_denied and (yield from _is_anothers(stored)):
+        return None  # The agent was told to try again, and its retry was given the same name for its version.
+    if (
+        case.write.action == "patch" and not is_next
+    ):  # It was compared with the prior state, so nothing may lie between.
+        others: list[ConcurrentWrite] = yield FindConcurrent(key_of(stored))
+        is_opaque = before is not None and version_number(version_of(stored)) is None
+        return observation if is_opaque and all(other.began > case.lasted for other in others) else None
+    return observation
 
 
-def _follows_the_prior_state(case: Case, named: Seen) -> Steps[bool]:
-    if case.before is None or version_number(version_of(named.resource)) is not None:
-        return matching.is_next_version(case.before, named.resource)
-    others: list[ConcurrentWrite] = yield FindConcurrent(key_of(named.resource))
-    return all(other.began > case.lasted for other in others)
+def _is_anothers(version: Resource) -> Steps[bool]:
+    return bool((yield FindOwner(key_of_version(version) or "")))
 
 
 def among(case: Case, timeline: Timeline, settled: bool) -> Steps[Observation]:
@@ -111,7 +117,8 @@ def _agreed(case: Case, plausible: list[History], timeline: Timeline) -> Observa
     results = []
     for history in plausible:
         if isinstance(history.fate.result, str):
-            raise Doubt(history.fate.result)
+            has_left_a_trace = timeline.versions[history.fate.place or 0].is_certain
+            raise (Suspicion if has_left_a_trace else Doubt)(history.fate.result)
         results.append(history.fate.result)
     if len({_gravity(case, result) for result in results}) > 1:
         raise Suspicion(_disagreement(case, results, timeline))

@@ -4,12 +4,15 @@ from urllib.parse import parse_qsl
 
 from readback_rules.fhir import searching
 from readback_rules.fhir.bodies import Resource
+from readback_rules.fhir.resources import key_of
 from readback_rules.fhir.values import iso
 from readback_rules.verdicts import decide, reading
 from readback_rules.verdicts.case import (
     Attribute,
     Case,
+    ConcurrentWrite,
     Doubt,
+    FindConcurrent,
     FindOwner,
     Holds,
     Observation,
@@ -18,7 +21,7 @@ from readback_rules.verdicts.case import (
 )
 from readback_rules.verdicts.observe import timeline as observe_versions
 from readback_rules.verdicts.reading import GREY_ZONE, Absent, Age, Refused
-from readback_rules.verdicts.timeline import deletion_key
+from readback_rules.verdicts.timeline import deletion_key, key_of_version
 
 MAX_MATCHES = 100
 
@@ -44,10 +47,16 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
 
 
 def _rule_out_a_cache(case: Case, before: Resource) -> Steps[None]:
-    if case.sent_at - (reading.last_updated(before) or 0) < GREY_ZONE:
-        now = yield from reading.read(case, case.write.resource_type, str(before["id"]))
-        if isinstance(now, Absent) and not now.deleted:
-            raise Suspicion("the resource is gone, but it was only just written, and may have existed only in a cache")
+    """A cache that served a write which was rolled back forgets it too, and that would look like this delete's work."""
+    if case.sent_at - (reading.last_updated(before) or 0) >= GREY_ZONE:
+        return
+    owner = (yield FindOwner(key_of_version(before) or "")) or (yield FindOwner(key_of(before)))
+    others: list[ConcurrentWrite] = yield FindConcurrent(key_of(before))
+    if owner and not any(other.id == owner.write and not other.has_found for other in others):
+        return
+    now = yield from reading.read(case, case.write.resource_type, str(before["id"]))
+    if isinstance(now, Absent) and not now.deleted:
+        raise Suspicion("the resource is gone, but it was only just written, and may have existed only in a cache")
 
 
 def _with_nothing_known(case: Case, settled: bool) -> Steps[Observation]:

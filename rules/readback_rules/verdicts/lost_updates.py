@@ -4,7 +4,9 @@ An update replaces the whole resource. So one that was made from an old copy und
 and a create that lands on an existing resource replaces all of it.
 """
 
+import contextlib
 from itertools import pairwise
+from typing import Literal
 
 from readback_rules.bounded_map import BoundedMap
 from readback_rules.changes.compare import compare
@@ -12,10 +14,12 @@ from readback_rules.changes.elements import is_within, without_indexes
 from readback_rules.events import Difference
 from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import key_of, version_number, version_of
-from readback_rules.verdicts import observe
+from readback_rules.verdicts import matching, observe
 from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcurrent, FindOwner, LostUpdate, Steps
 from readback_rules.verdicts.recent import CAPACITY, WINDOW
 from readback_rules.verdicts.timeline import is_same_version, key_of_version
+
+_MAX_USUAL_VERSION = 100  # A higher number on a new resource comes from a server that numbers all its versions through.
 
 
 class ServedVersions:
@@ -50,7 +54,7 @@ def caused_by(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
         return None
     since = yield from _versions_since(case, base, stored)
     if not since:
-        return _if_the_condition_was_ignored(case, stored)
+        return (yield from _without_a_history(case, base, stored))
     theirs: list[Difference] = []  # the changes of others that still stand
     for earlier, later in pairwise(since):
         changes = _clinical_changes(case, earlier, later)
@@ -58,7 +62,7 @@ def caused_by(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
         if write.if_match or (yield from _is_anothers(case, later)):
             theirs += changes
     undone = [change for change in _clinical_changes(case, since[-1], stored) if _overlaps(change, theirs)]
-    return LostUpdate("ignored_condition" if write.if_match else "old_copy", since[-1], undone) if undone else None
+    return LostUpdate(_cause(case), since[-1], undone) if undone else None
 
 
 def _overlaps(change: Difference, others: list[Difference]) -> bool:
@@ -73,27 +77,33 @@ def _directly_follows(base: str, stored: Resource, before: Resource | None) -> b
     return base == version_of(before)
 
 
-def _earlier_versions(case: Case, stored: Resource) -> Steps[list[Resource]]:
-    """Return the versions before the write's own, or none if the history does not show them."""
+def _earlier_versions(case: Case, stored: Resource) -> Steps[list[Resource] | None]:
+    """Return the versions before the write's own, or None if the history does not show that."""
     try:
         listed = [seen.resource for seen in (yield from observe.history(case, str(stored["id"])))]
     except Doubt:
-        return []
-    return next((listed[:place] for place, version in enumerate(listed) if is_same_version(version, stored)), [])
+        return None
+    return next((listed[:place] for place, version in enumerate(listed) if is_same_version(version, stored)), None)
 
 
 def _versions_since(case: Case, base: str, stored: Resource) -> Steps[list[Resource]]:
-    earlier = yield from _earlier_versions(case, stored)
+    earlier = (yield from _earlier_versions(case, stored)) or []
     return next((earlier[place:] for place, version in enumerate(earlier) if version_of(version) == base), [])
 
 
-def _if_the_condition_was_ignored(case: Case, stored: Resource) -> LostUpdate | None:
-    """With no history, all that shows is that the server took a write whose If-Match was out of date."""
-    named, held = version_number(case.write.if_match), version_number(version_of(case.before))
-    if case.before is None or named is None or held is None or named >= held:
+def _without_a_history(case: Case, base: str, stored: Resource) -> Steps[LostUpdate | None]:
+    """All that shows is that the write was made from a version that was out of date, and what it changed."""
+    before, named, held = case.before, version_number(base), version_number(version_of(case.before))
+    if before is None or named is None or held is None or named >= held:
         return None
-    changes = _clinical_changes(case, case.before, stored)
-    return LostUpdate("ignored_condition", case.before, changes, is_certain=False) if changes else None
+    changes = _clinical_changes(case, before, stored)
+    if changes and (case.write.if_match or (yield from _is_anothers(case, before))):
+        return LostUpdate(_cause(case), before, changes, is_certain=False)
+    return None
+
+
+def _cause(case: Case) -> Literal["ignored_condition", "old_copy"]:
+    return "ignored_condition" if case.write.if_match else "old_copy"
 
 
 def _is_anothers(case: Case, version: Resource) -> Steps[bool]:
@@ -101,10 +111,10 @@ def _is_anothers(case: Case, version: Resource) -> Steps[bool]:
     if owner := (yield FindOwner(key_of_version(version) or "")):
         return bool(owner.run != case.run)
     others: list[ConcurrentWrite] = yield FindConcurrent(key_of(version))
-    for other in others:
-        is_own = other.case.run == case.run and other.began < case.lasted and not other.has_found
-        if is_own and other.case.write.action != "delete" and not other.case.answer.refused:
-            return False
+    for other in (other for other in others if other.case.run == case.run and other.began < case.lasted):
+        with contextlib.suppress(Doubt):
+            if not (yield from matching.comparison(other.case, version, None)).differences:
+                return False
     return True
 
 
@@ -116,10 +126,14 @@ def _by_a_create(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
         may_have_existed = version_of(stored) is not None and (is_suspect or not case.is_read_in_bulk)
     if not may_have_existed:
         return None
-    if not (earlier := (yield from _earlier_versions(case, stored))):
-        return None
-    changes = _clinical_changes(case, earlier[-1], stored)
-    return LostUpdate("create", earlier[-1], changes, is_certain=bool(changes))
+    earlier = yield from _earlier_versions(case, stored)
+    if earlier:
+        changes = _clinical_changes(case, earlier[-1], stored)
+        return LostUpdate("create", earlier[-1], changes, is_certain=bool(changes))
+    is_named = number is not None and case.answer.version == version_of(stored)
+    if earlier is None and is_named and (number or 0) <= _MAX_USUAL_VERSION:
+        return LostUpdate("create", None, [], is_certain=False)
+    return None
 
 
 def _clinical_changes(case: Case, earlier: Resource, later: Resource) -> list[Difference]:

@@ -11,6 +11,7 @@ from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcu
 from readback_rules.verdicts.reading import Absent, Age, Refused, Seen, Unanswered, last_updated
 from readback_rules.verdicts.timeline import HIDDEN, LAGGING, Shown, Timeline, Version, is_same_version
 
+_SINCE_EVER = "?_since=1970-01-02T00:00:00Z"
 _ONLY_IN_A_CACHE = "the server shows the write, but its history and a search do not; it may exist only in a cache"
 
 
@@ -54,8 +55,16 @@ def timeline(case: Case, resource_id: str, named: Seen | None, before: Resource 
 
 def history(case: Case, resource_id: str) -> Steps[list[Seen]]:
     """Return a resource's versions, oldest first, or none if the server does not list them."""
+    listed = yield from _listed(case, resource_id, "")
+    if listed and (version_number(version_of(listed[0].resource)) or 0) > 1:
+        # HAPI lists only as many versions as it counted up to a minute ago, unless it is asked for a span of time.
+        return max(listed, (yield from _listed(case, resource_id, _SINCE_EVER)), key=len)
+    return listed
+
+
+def _listed(case: Case, resource_id: str, query: str) -> Steps[list[Seen]]:
     try:
-        listed = yield from reading.history(case, case.write.resource_type, resource_id)
+        listed = yield from reading.history(case, case.write.resource_type, resource_id, query)
     except Unanswered:
         raise
     except Doubt:

@@ -139,11 +139,11 @@ def metadata(case: Case) -> Steps[Resource]:
     return _content((yield Read(f"{case.base.path}/metadata")), "read")
 
 
-def history(case: Case, resource_type: str, resource_id: str) -> Steps[list[Seen]]:
+def history(case: Case, resource_type: str, resource_id: str, query: str = "") -> Steps[list[Seen]]:
     """A resource's versions, oldest first. Servers list them in either order."""
     route = [segment(resource_type), segment(resource_id), "_history"]
     try:
-        versions, gap = yield from _listing(case, route, "", MAX_PAGES)
+        versions, gap = yield from _listing(case, route, query, MAX_PAGES)
     except Refused as refused:
         if not refused.is_locked_out:
             _note(case, "has_history", resource_type, resource_id, False)

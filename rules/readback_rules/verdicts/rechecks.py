@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from readback_rules.changes import words
 from readback_rules.events import Entry, Judged
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.resources import key_of, patient_of
-from readback_rules.verdicts import reading
+from readback_rules.fhir.resources import key_of, patient_of, version_of
+from readback_rules.verdicts import reading, told
 from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, Judgement, Steps
 from readback_rules.verdicts.check import without_a_read
 from readback_rules.verdicts.duplicates import STORED
@@ -52,9 +52,8 @@ def times(
 
 
 def treat_424_as_error(case: Case, standing: Judgement) -> None:
-    """Note that an agent which got a 424 was told of an error. If the write turns up, it is `stored_despite_error`."""
     if case.corrected and standing.verdict == "not_stored":
-        case.corrected, case.answer.told, case.answer.was_denied = False, "error", True
+        case.corrected, case.answer = False, told.after_a_424(case.answer)
 
 
 def is_news(case: Case, standing: Judgement, fresh: Judgement) -> bool:
@@ -92,15 +91,18 @@ def _revises(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: 
         is_failed_change = fresh.verdict == "stored_despite_error" and case.write.action != "create"
         if is_failed_change and not _is_dated_soon(case, fresh.stored):
             return False  # Someone made the same change later.
-        return not is_overwritten or fresh.verdict in ("confirmed", "unverifiable") or _is_its_own(case, fresh)
+        is_lost_change = fresh.verdict == "not_stored" and case.before is not None
+        is_no_find = is_lost_change or fresh.verdict in ("confirmed", "unverifiable")
+        return is_no_find or _is_its_own(case, fresh) or not is_overwritten
     if fresh.verdict == "not_stored":  # This matters once a retry has been told that the write is stored.
         return case.answer.told == "success"
     return fresh.verdict in STORED and _has_landed_late(case, standing, fresh, is_overwritten)
 
 
 def _is_its_own(case: Case, fresh: Judgement) -> bool:
-    """Whether what was found was stored during the exchange, so that later writes do not matter."""
-    return reading.is_stamped_within(case, fresh.stored)
+    """Whether what was found is named in the answer or dated within the exchange, whatever came after."""
+    is_named = case.answer.version is not None and case.answer.version == version_of(fresh.stored)
+    return (is_named and case.write.action != "create") or reading.is_stamped_within(case, fresh.stored)
 
 
 def _has_landed_late(case: Case, standing: Judgement, fresh: Judgement, is_overwritten: bool) -> bool:

@@ -12,17 +12,18 @@ from readback_rules.fhir.addresses import Base
 from readback_rules.findings import of_writes
 from readback_rules.findings.finding import Policy
 from readback_rules.verdicts import check
-from readback_rules.verdicts.case import Case, ConcurrentWrite, Reply
+from readback_rules.verdicts.case import Case, ConcurrentWrite, Owner, Reply
 from support import frozen
 
 # The exchanges are those of these tests. The ones in `checks` run a proxy and a FHIR server on loopback.
 SOURCES = (
     "rules/verdicts/test_races.py",
     "checks/test_verdicts.py",
-    "checks/test_observealikes.py",
+    "checks/test_lookalikes.py",
     "checks/test_concurrent_writes.py",
 )
-_RESULTS = {"Read": Reply, "Attribute": bool, "FindConcurrent": list[ConcurrentWrite]}
+_RESULTS = {"Read": Reply, "Attribute": bool, "FindOwner": Owner | None, "FindConcurrent": list[ConcurrentWrite]}
+_UNRECORDED = {"Read": Reply(failure="was not recorded"), "FindOwner": None, "FindConcurrent": []}
 
 
 def results():
@@ -58,7 +59,7 @@ def _replay(exchange):
     try:
         while True:
             command = _named(steps.send(result))
-            waiting = replies[command] or [Reply(failure="was not recorded")] * (command[0] == "Read")
+            waiting = replies[command] or [_UNRECORDED[command[0]]]
             result = waiting.pop(0) if len(waiting) > 1 else waiting[0]
     except StopIteration as end:
         return case, end.value

@@ -30,7 +30,6 @@ class Sidecar:
         self.server, self.rng, self.recent = server, rng, RecentWrites()
         self.checks, self.reads = {}, 0  # each attempt's task, whose result is its judgements
         self._concurrent = ConcurrentWrites(self.recent)
-        self._profile = events.Profile(has_vread=server.traits.has_history, has_history=server.traits.has_history)
 
     async def send(self, attempt):
         """Return the id that the answer gives, if any."""
@@ -41,7 +40,6 @@ class Sidecar:
         requested = events.Requested(subject=name, method=method, credentialed=False, detail=detail)
         exchange = Exchange(requested, intent, BASE, Credential.of_caller(CIMultiDict()), time.time(), SETTLE)
         [check], executor = exchange.checks, Executor(_Reads(self, attempt), self._concurrent, None)
-        check.case.profile = self._profile
         self._concurrent.sent(exchange)
         if attempt.action != "create" and attempt.circumstance != "no prior state":
             check.case.prior_state = await executor.run(check, prior_state.read_earlier(check.case), urgent=True)
@@ -78,6 +76,13 @@ class Sidecar:
 class _Reads:
     def __init__(self, sidecar, attempt):
         self._sidecar, self._has_history = sidecar, attempt.circumstance != "no history"
+
+    def inform(self, case, credential):
+        has_history = self._sidecar.server.traits.has_history
+        case.profile = events.Profile(has_vread=has_history, has_history=has_history, has_last_updated=True)
+
+    def learn(self, case, credential):
+        case.lessons.clear()
 
     async def get(self, target, credential, since, urgent=False):
         began, server = time.monotonic() - since, self._sidecar.server

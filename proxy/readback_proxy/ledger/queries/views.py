@@ -157,6 +157,7 @@ def _write(write: str, entries: list[Entry]) -> Item:
         "verdict": judged.verdict if judged else "pending",
         "reason": found.reason or None,
         "differences": found.differences,
+        "rewrites": judged.rewrites if judged else (),
     }
 
 

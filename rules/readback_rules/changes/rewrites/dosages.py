@@ -48,10 +48,14 @@ def same_text(pair: Pair) -> Iterator[Ruling]:
     sent, stored = pair.sent, pair.stored
     if not _is_dosage(pair) or all(sent.get(name) == stored.get(name) for name in TEXTS):
         return
-    kept = text(stored, "patientInstruction")
-    if kept and "patientInstruction" not in sent and kept == text(pair.earlier, "patientInstruction"):
-        return  # The write took this instruction away, so the server has not worded it.
     drug = _drug(pair.context.resources[0])
+    if (gained := text(stored, "patientInstruction")) and gained not in (sent.get(name) for name in TEXTS):
+        read = instructions.of_dosage({"text": gained}, drug)
+        is_a_rendering = bool(read.facts) or set(read.terms) <= set(instructions.of_dosage(sent, drug).terms)
+        if "patientInstruction" not in sent and (
+            gained == text(pair.earlier, "patientInstruction") or not is_a_rendering
+        ):
+            return  # The write took this instruction away, or it is a new one. It does not put the dosage into words.
     was, now = instructions.of_dosage(sent, drug), instructions.of_dosage(stored, drug)
     if was.has_steps or now.has_steps:
         if was.terms == now.terms:
