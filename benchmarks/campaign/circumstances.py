@@ -260,4 +260,6 @@ def as_before(call, read, reply):
         return Reply(200, before)
     if reply.status != 200:
         return reply
-    return Reply(200, held) if (held := rewound(reply.resource)) else Reply.outcome(404, "not-found")
+    if (held := rewound(reply.resource)) is reply.resource:
+        return reply  # It is not this call's, so it keeps its ETag.
+    return Reply(200, held) if held else Reply.outcome(404, "not-found")

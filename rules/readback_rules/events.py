@@ -229,6 +229,7 @@ class WriteDetail(Detail, kw_only=True):
     description: str
     resource_id: str | None = None
     run: str | None = None
+    version_read: str | None = None  # of the resource, when the agent last read it
 
 
 class Intended(Event, kw_only=True):

@@ -72,6 +72,15 @@ async def test_a_rewrite_that_keeps_the_meaning_is_recorded_with_the_write_and_i
     assert "unit" in str(profile["rewrites"])
 
 
+async def test_an_order_placed_twice_pages_where_the_record_names_the_patient_by_number(proxy, ehr):
+    number = {"system": "urn:example:mrn", "value": "4471"}
+    ehr.seed({"resourceType": "Patient", "id": "ada-quill", "identifier": [number]})
+    ehr.store.edit = lambda resource: resource.update(subject={"identifier": number})
+    for _ in range(2):
+        await proxy.fhir("POST MedicationRequest", order())
+    assert await proxy.alarms() == ["critical duplicate_order"]
+
+
 async def test_a_stop_may_bring_an_orders_end_forward(proxy, ehr):
     def ending(day):
         return lambda resource: dosage(resource)["timing"]["repeat"].update(boundsPeriod={"end": day})

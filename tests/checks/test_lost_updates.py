@@ -86,6 +86,17 @@ async def test_the_version_that_the_agent_read_counts_unless_it_may_have_seen_a_
     assert await proxy.alarms() == ["critical lost_update"] * pages
 
 
+async def test_a_recheck_after_an_outage_still_knows_what_the_agent_had_read(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    await proxy.fhir(f"GET {ORDER}", None, RUN)
+    ehr.seed(order(2, id="o1"), long_ago=False)
+    ehr.on_read = lambda request: outcome(403)
+    await proxy.fhir(f"PUT {ORDER}", order(5, id="o1", priority="stat"), RUN)
+    [write], ehr.on_read = await proxy.writes(), None
+    await proxy.api(f"writes/{write['id']}/recheck", {})
+    assert await proxy.states() == ["unverifiable retracted", "lost_update open"]
+
+
 @pytest.mark.parametrize(("run", "pages"), [("run-1", False), ("run-2", True)])
 async def test_a_run_may_undo_its_own_change_but_not_another_runs(proxy, ehr, run, pages):
     ehr.seed(order(id="o1"))

@@ -27,6 +27,7 @@ def intended(check: Check) -> events.Intended:
             resource_type=write.resource_type,
             resource_id=write.resource_id,
             description=write.description or words.describe_write(write),
+            version_read=check.case.version_read,
             run=check.exchange.detail.run,
         ),
     )

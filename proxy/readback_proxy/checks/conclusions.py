@@ -91,7 +91,13 @@ class Conclusions:
         concurrent_writes.release_what_was_not_found(case, judgement.verdict, check.id, self._recent)
         before = self._recent.forgotten
         equivalents = duplicates.place(
-            self._recent, case.write.action, case.key, judgement, check.id, check.exchange.sent
+            self._recent,
+            case.write.action,
+            case.key,
+            judgement,
+            check.id,
+            check.exchange.sent,
+            case.patient if "patient" in judgement.rewrites else None,
         )
         overload.count("recent_orders", self._recent.forgotten - before)
         return equivalents

@@ -50,6 +50,7 @@ def restore_exchange(
 def _restore_check(check: Check, recorded: RecordedWrite) -> None:
     if recorded.intended:
         check.repeats, check.follows = recorded.intended.repeats, recorded.intended.follows
+        check.case.version_read = recorded.intended.detail.version_read if recorded.intended.detail else None
     if (prior := recorded.prior_state) and prior.body:
         check.case.prior_state = PriorState(bodies.load(prior.body), prior.deleted)
     if recorded.verdicts:
@@ -82,7 +83,9 @@ def remember(recent: RecentWrites, entries: Iterable[Entry]) -> None:
                 deletion_key(key) if event.action == "delete" else version, event.subject, event.detail.run
             )
             sent = time.monotonic() - (time.time() - entry.time) - event.seconds
-            duplicates.place(recent, event.action, key, judgement, event.subject, sent)
+            duplicates.place(
+                recent, event.action, key, judgement, event.subject, sent, duplicates.renamed_patient(event)
+            )
 
 
 def _judgement(event: events.Judged) -> Judgement:

@@ -8,7 +8,7 @@ from readback_rules.events import Entry, Judged, Replied
 from readback_rules.fhir import bodies
 from readback_rules.fhir.resources import meanings, what_is_ordered
 from readback_rules.orders.equivalence import conflict, fingerprints
-from readback_rules.verdicts.duplicates import STORED
+from readback_rules.verdicts.duplicates import STORED, for_patient, renamed_patient
 from readback_rules.verdicts.recent import MAX_DUPLICATES, WINDOW
 
 
@@ -32,6 +32,7 @@ def stored(entry: Entry) -> Stored | None:
     if not isinstance(event, Judged) or event.verdict not in STORED or not (event.detail and event.detail.resource_id):
         return None
     resource = next(iter(bodies.dicts(bodies.load(event.body))), {}) if event.body else {}
+    resource = for_patient(resource, renamed_patient(event))
     prints = frozenset(fingerprints(resource) if resource else ())
     return Stored(
         at=entry.time - event.seconds,

@@ -4,9 +4,9 @@ Agents replace an order by placing the new one and then stopping the old one. So
 the settle time, and are duplicates only if both are live then.
 """
 
-from readback_rules.events import Action
+from readback_rules.events import Action, Judged
 from readback_rules.fhir.bodies import Resource
-from readback_rules.fhir.resources import key_of
+from readback_rules.fhir.resources import SUBJECT_FIELDS, key_of, patient_of
 from readback_rules.orders.equivalence import fingerprints
 from readback_rules.verdicts import charts, reading
 from readback_rules.verdicts.case import Case, Doubt, FindOwner, Judgement, Steps
@@ -17,21 +17,41 @@ STORED = ("confirmed", "altered", "stored_despite_error")
 
 
 def place(
-    recent: RecentWrites, action: Action, key: str | None, judgement: Judgement, write: str, at: float
+    recent: RecentWrites,
+    action: Action,
+    key: str | None,
+    judgement: Judgement,
+    write: str,
+    at: float,
+    patient: str | None = None,
 ) -> list[RecentOrder]:
-    """Note what a write did to the record's orders, and return those that are equivalent to the one that it stored."""
+    """Note what a write did to the record's orders, and return those that are equivalent to the one that it stored.
+
+    `patient` is given if the record names them in another way than the write did.
+    """
     if judgement.verdict not in STORED:
         return []
+    stored = judgement.stored and for_patient(judgement.stored, patient)
     if key and action != "create":
-        recent.change(key, judgement.stored)
-    return recent.place(judgement.stored, write, at) if judgement.stored else []
+        recent.change(key, stored)
+    return recent.place(stored, write, at) if stored else []
+
+
+def renamed_patient(judged: Judged) -> str | None:
+    return next(iter(judged.detail.patients), None) if judged.detail and "patient" in judged.rewrites else None
+
+
+def for_patient(order: Resource, patient: str | None) -> Resource:
+    """Return an order that is known to be a patient's with their id, where the record has only their number."""
+    name = next((name for name in SUBJECT_FIELDS if name in order), None)
+    return order | {name: {"reference": patient}} if patient and name and patient_of(order) is None else order
 
 
 def live_duplicates(
     case: Case, stored: Resource, duplicates: list[RecentOrder], recent: RecentWrites
 ) -> Steps[tuple[list[RecentOrder], bool]]:
     """Return the duplicates that may be live beside the stored order, and whether reads confirmed all of that."""
-    prints = set(fingerprints(stored))
+    prints = set(fingerprints(for_patient(stored, case.patient)))
     is_confirmed = yield from _is_live(case, key_of(stored), prints, recent)
     if is_confirmed is False:
         return [], False
@@ -72,7 +92,7 @@ def _is_live(case: Case, key: str, prints: set[bytes], recent: RecentWrites) -> 
         seen = yield from reading.read(case, resource_type, resource_id)
     except Doubt:
         return None
-    return not isinstance(seen, Absent) and is_among(seen.resource, prints)
+    return not isinstance(seen, Absent) and is_among(for_patient(seen.resource, case.patient), prints)
 
 
 def is_among(resource: Resource, prints: set[bytes]) -> bool:
