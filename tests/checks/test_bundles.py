@@ -104,3 +104,12 @@ async def test_a_large_bundle_keeps_at_most_sixteen_reads_in_flight(proxy, ehr):
     await proxy.fhir("POST", bundle("batch", *(entry(lab(str(number))) for number in range(300))))
     assert await proxy.verdicts() == ["confirmed"] * 300
     assert max(seen) <= 16
+
+
+async def test_equal_entries_with_no_ids_each_find_a_resource_of_their_own(start, ehr):
+    """The long notes make the search so large that the checks take turns, and reach for the same hits."""
+    proxy = await start(ehr.base, mode="enforce", settle=0.2, hold=60)
+    ehr.on_answer = lambda response: web.json_response(bundle("transaction-response"))
+    answer = await proxy.fhir("POST", bundle("transaction", *[entry(order(note=[{"text": "n" * 3000}]))] * 30))
+    found = {write["resource_id"] for write in await proxy.writes() if write["verdict"] == "confirmed"}
+    assert (answer.status, b"424" in answer.body, len(found)) == (200, False, 30)

@@ -86,6 +86,36 @@ async def test_the_version_that_the_agent_read_counts_unless_it_may_have_seen_a_
     assert await proxy.alarms() == ["critical lost_update"] * pages
 
 
+async def test_the_version_that_the_agent_read_is_taken_from_the_body_if_there_is_no_etag(proxy, ehr):
+    ehr.seed(order(id="o1"))
+    ehr.on_read = lambda request: web.Response(body=bodies.dump(ehr.orders()[0]))
+    await proxy.fhir(f"GET {ORDER}")
+    ehr.on_read = ehr.seed(order(id="o1", status="stopped"), long_ago=False)
+    await proxy.fhir(f"PUT {ORDER}", order(7, id="o1"))
+    assert await proxy.alarms() == ["critical lost_update"]
+
+
+@pytest.mark.parametrize("added", [{"note": [{"text": "Checked."}]}, {"dispenseRequest": {"quantity": {"value": 30}}}])
+async def test_a_create_that_a_bot_edits_at_once_has_replaced_nothing(proxy, ehr, added):
+    def edit(response):
+        [held] = ehr.orders()
+        ehr.seed(held | added, long_ago=False)
+        return web.Response(status=201, headers={"Location": f"MedicationRequest/{held['id']}"})
+
+    ehr.on_answer = edit
+    await proxy.fhir("POST MedicationRequest", order())
+    assert (await proxy.verdicts(), await proxy.alarms()) == (["confirmed"], [])
+
+
+async def test_a_create_that_is_answered_with_an_order_that_the_agent_placed_before_pages(proxy, ehr):
+    placed = await proxy.fhir("POST MedicationRequest", order(2))
+    await proxy.idle()
+    ehr.orders()[0]["meta"]["lastUpdated"] = "2026-01-05T09:30:00.123Z"
+    ehr.on_write = lambda request: web.Response(status=201, headers={"Location": placed.headers["Location"]})
+    await proxy.fhir("POST MedicationRequest", order())
+    assert await proxy.alarms() == ["critical no_effect"]
+
+
 async def test_a_recheck_after_an_outage_still_knows_what_the_agent_had_read(proxy, ehr):
     ehr.seed(order(id="o1"))
     await proxy.fhir(f"GET {ORDER}", None, RUN)

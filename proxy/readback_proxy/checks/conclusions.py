@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
+from msgspec.structs import replace
+
 from readback_proxy.base import overload
 from readback_proxy.checks import check_events
 from readback_proxy.checks.exchange import Check
@@ -70,6 +72,8 @@ class Conclusions:
         equivalents = self.note_order(check, judgement)
         if consequences.proves_a_false_loss(case, revises, judgement):
             self._profile.turned_up(check)
+        if (lost := judgement.lost_update) and lost.cause == "old_copy" and self._config.settings.redis:
+            judgement.lost_update = replace(lost, is_certain=False)  # The run may have written through another sidecar.
         watched = {order.key for order in equivalents}  # These are reported once they prove to be live twice.
         judgement.ignored_matches = [match for match in judgement.ignored_matches if key_of(match) not in watched]
         findings = self._findings(check, judgement)

@@ -29,7 +29,6 @@ from readback_proxy.replay.mirror import MAX_READ_BYTES, Mirror
 from readback_proxy.runs.intake import Intake
 from readback_rules.events import Answered, Mode, Requested
 from readback_rules.fhir.answers import Answer, read_answers
-from readback_rules.fhir.values import version_in
 from readback_rules.fhir.writes import Intent
 from readback_rules.verdicts import retries, schedule
 from readback_rules.verdicts.case import Judgement
@@ -56,7 +55,7 @@ class Recorder:
     def bytes_to_keep_of_read(self, route: list[str]) -> int:
         if self._mirrors_reads or self._config.needs.keeps_reads:
             return MAX_READ_BYTES
-        return LARGE if route[:1] == ["Patient"] else 0
+        return LARGE if route[:1] == ["Patient"] or len(route) == 2 else 0
 
     def read(self, arrival: Arrival, route: list[str], query: str, delivery: Delivery, began: float) -> None:
         """Record a read that has been relayed, and pass it on to the runs and the mirror."""
@@ -72,7 +71,7 @@ class Recorder:
         patients = read.detail.patients if read.detail else ()
         # In a fleet, the agent may since have read a newer version through another sidecar.
         if status == 200 and not self._config.settings.redis:
-            version = version_in(delivery.headers.get("ETag"))
+            version = relay_events.version_served(delivery) if len(route) == 2 else None
             self._checker.served.note_read(read.detail.run if read.detail else None, route, version, time.monotonic())
         if status in (200, 304) and route[:1] not in (["metadata"], [".well-known"]):  # Those two are open to anyone.
             resources = (*patients, "/".join(route[:2])) if len(route) > 1 else patients

@@ -5,6 +5,7 @@ Only listed headers are kept. Links are left whole for the checks, and the ledge
 
 import contextlib
 import gzip
+from typing import Any
 
 from readback_proxy.base.header_text import storable
 from readback_proxy.base.offload import LARGE
@@ -19,7 +20,8 @@ from readback_proxy.net.recorded_headers import ANSWER_HEADERS, REQUEST_HEADERS,
 from readback_rules.events import AnswerDetail, Answered, ReadDetail, ReadRelayed, RequestDetail, Requested
 from readback_rules.fhir import bodies, formats, links, types, urls
 from readback_rules.fhir.patient_refs import Identifier
-from readback_rules.fhir.resources import entries_of, identifiers, patient_of
+from readback_rules.fhir.resources import entries_of, identifiers, patient_of, version_of
+from readback_rules.fhir.values import version_in
 from readback_rules.labels import Agents
 from readback_rules.risks import inputs
 
@@ -93,13 +95,22 @@ def read(arrival: Arrival, route: list[str], query: str, status: int, agents: Ag
     return read
 
 
-def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
-    """If a read showed one patient, note their identifiers. Erasure needs them for orders that name no patient id."""
+def version_served(delivery: Delivery) -> str | None:
+    """Return the version of the resource that a read by id has given the agent."""
+    return version_in(delivery.headers.get("ETag")) or version_of(_content_if_it_holds(b"versionId", delivery))
+
+
+def _content_if_it_holds(word: bytes, delivery: Delivery) -> Any:
     try:
         body = bodies.decompress(b"".join(delivery.kept), delivery.headers.get("Content-Encoding", ""), LARGE)
-        content = formats.parse(body) if len(body) < LARGE and b"identifier" in body else None
+        return formats.parse(body) if len(body) < LARGE and word in body else None
     except bodies.Unreadable:
-        return
+        return None
+
+
+def note_numbers(read: ReadRelayed, delivery: Delivery) -> None:
+    """If a read showed one patient, note their identifiers. Erasure needs them for orders that name no patient id."""
+    content = _content_if_it_holds(b"identifier", delivery)
     shown = [one for whole in bodies.dicts(content) for one in (whole, *entries_of(whole))]
     people = [one for one in shown if one.get("resourceType") == "Patient"]
     if len(people) == 1 and (patient := patient_of(people[0])):

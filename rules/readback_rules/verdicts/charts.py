@@ -1,37 +1,24 @@
 """Searches the chart for the resources that a write may have made, where the server's answer gives no id."""
 
-import re
 from datetime import UTC, datetime
 from math import inf
 
-from readback_rules.events import Difference
 from readback_rules.fhir import urls
-from readback_rules.fhir.bodies import Resource, text
+from readback_rules.fhir.bodies import Resource
 from readback_rules.fhir.resources import (
-    ORDERED_ITEM_FIELDS,
-    SUBJECT_FIELDS,
     identifiers,
-    key_of,
-    labels_of,
-    meanings,
-    patient_of,
-    subject_of,
-    version_number,
-    version_of,
     what_is_ordered,
 )
 from readback_rules.fhir.types import RESOURCE_TYPES
 from readback_rules.fhir.values import http_date
-from readback_rules.verdicts import assumptions, decide, matching, observe, reading, searches
-from readback_rules.verdicts.case import Case, Doubt, FindOwner, Holds, Observation, Steps
-from readback_rules.verdicts.reading import Age, NoRoute, Refused, Seen
-from readback_rules.verdicts.timeline import HIDDEN, LAGGING, Timeline, Version
+from readback_rules.verdicts import candidates, decide, reading, searches
+from readback_rules.verdicts.case import Case, Doubt, Observation, Steps
+from readback_rules.verdicts.reading import NoRoute, Refused, Seen
 
 # How far back a search reaches. A patient's chart can be long, and a type's even longer; a day allows for a
 # server whose clock is in the wrong zone.
 PATIENT_WINDOW = 86400
 TYPE_WINDOW = 600
-MAX_CANDIDATES = 8
 
 
 def observe_by_search(case: Case, settled: bool) -> Steps[Observation]:
@@ -46,10 +33,8 @@ def observe_by_search(case: Case, settled: bool) -> Steps[Observation]:
             refusal = refused
             continue
         searched, doubt = searched or is_conclusive, gap if is_conclusive else doubt
-        if timeline := (yield from _candidates(case, sent, hits)):
-            observation = yield from decide.among(case, timeline, settled)
-            if observation.holds is not Holds.NOTHING_NEW:
-                return observation
+        if observation := (yield from candidates.among(case, hits, settled)):
+            return observation
     if doubt:
         raise doubt
     if refusal and not searched and not _has_no_such_type(case, refusal):
@@ -88,7 +73,7 @@ def first_targets(case: Case, sent: Resource) -> list[str]:
 def is_same_order(case: Case, sent: Resource, hit: Resource) -> bool:
     """For the hit of a condition, which the server may have ignored."""
     numbers = set(identifiers(sent) if "identifier" in (case.write.condition or "") else ())
-    return bool(numbers & set(identifiers(hit))) if numbers else bool(_is_alike(case, sent | {"identifier": []}, hit))
+    return bool(numbers & set(identifiers(hit))) if numbers else candidates.may_be_the_same(case, sent, hit)
 
 
 def _searches(case: Case, sent: Resource) -> list[tuple[bool, str, Steps[list[Seen]]]]:
@@ -111,62 +96,3 @@ def _searches(case: Case, sent: Resource) -> list[tuple[bool, str, Steps[list[Se
 def _has_no_such_type(case: Case, refusal: Refused) -> bool:
     invented = case.write.resource_type not in RESOURCE_TYPES
     return case.answer.refused and (refusal.status == case.answer.status == 404 or (invented and refusal.status != 401))
-
-
-def _candidates(case: Case, sent: Resource, hits: list[Seen]) -> Steps[Timeline | None]:
-    """Return the first version of each recent hit that is like the write, and is not known to be another write's."""
-    ranked, has_hidden = [], False
-    for hit in hits:
-        is_alike = hit.age is not Age.OLDER and key_of(hit.resource) != case.key and _is_alike(case, sent, hit.resource)
-        if is_alike is False or (yield FindOwner(key_of(hit.resource))):
-            continue
-        first = yield from _first_version(case, hit)
-        is_old = first.age is Age.OLDER
-        first = hit if is_old else first
-        differences = yield from matching.differences(case, first.resource)
-        if is_old and differences:  # If an old resource now holds just what was sent, the write may have replaced it.
-            continue
-        if not is_alike and any(_shows_another_resource(sent, difference) for difference in differences):
-            continue
-        if differences and first is hit and (version_number(version_of(hit.resource)) or 0) > 1:
-            has_hidden = True  # It has been edited, and may have begun as anything, at any time.
-        else:
-            ranked.append((assumptions.of_altering(differences), first))
-    ranked.sort(key=lambda candidate: (candidate[0], candidate[1].age is not Age.NEW))
-    versions = [Version.of(seen) for _, seen in ranked[:MAX_CANDIDATES]]
-    if has_hidden and not case.answer.refused:
-        versions.append(HIDDEN)
-    return Timeline(None, (*versions, LAGGING)) if versions else None
-
-
-def _first_version(case: Case, hit: Seen) -> Steps[Seen]:
-    """An edit makes an old order look new, and a new one look altered."""
-    if version_of(hit.resource) in (None, "0", "1"):
-        return hit
-    listed = yield from observe.history(case, str(hit.resource["id"]))
-    return listed[0] if listed else hit
-
-
-def _is_alike(case: Case, sent: Resource, hit: Resource) -> bool | None:
-    """Whether a hit could be this write, even if the server altered it. None if only a full comparison can tell."""
-    own, theirs = set(identifiers(sent)), set(identifiers(hit))
-    if own & theirs:
-        return True
-    if {system for system, _ in own} & {system for system, _ in theirs}:
-        return False  # They are numbered by the same hand, and differently.
-    ordered, held = what_is_ordered(sent), what_is_ordered(hit)
-    is_same_thing = bool(meanings(ordered) & meanings(held) or set(labels_of(ordered)) & set(labels_of(held)))
-    if not is_same_thing and ordered and held and not (text(ordered, "reference") or text(held, "reference")):
-        return False
-    is_same_patient = case.patient is not None and case.patient == patient_of(hit)
-    return True if is_same_patient and (is_same_thing or not ordered) else None
-
-
-def _shows_another_resource(sent: Resource, difference: Difference) -> bool:
-    """Whether a difference is in what a resource is and for whom, which for one with no patient is all of it.
-
-    A server may drop an element, or leave a placeholder as it was sent.
-    """
-    element = re.split(r"[.\[]", difference.path)[0]
-    is_defining = subject_of(sent) is None or element in (*SUBJECT_FIELDS, *ORDERED_ITEM_FIELDS, "participant")
-    return is_defining and difference.stored not in (None, difference.sent)

@@ -27,10 +27,10 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
             return (yield from _matched_after_all(case)) or observation
         return observation
 
-    if matched and not isinstance(
-        seen := (yield from reading.read(case, write.resource_type, answer.resource_id)), Absent
-    ):
-        return (yield from _unchanged(case, seen.resource))
+    if matched or case.already_attributed:  # If it is dated after the request, the server may have reused a lost id.
+        seen = yield from reading.read(case, write.resource_type, answer.resource_id)
+        if isinstance(seen, Seen) and (matched or seen.since is None or seen.is_dated_before):
+            return (yield from _unchanged(case, seen.resource))
     observation = yield from decide.by_id(case, answer.resource_id, settled)
     if observation.stored and _was_there_before(case, observation):
         now = yield from reading.read(case, write.resource_type, answer.resource_id)
@@ -43,10 +43,8 @@ def observe(case: Case, settled: bool) -> Steps[Observation]:
 def _was_there_before(case: Case, found: Observation) -> bool:
     """Whether the resource that the answer names is older than the write, rather than misdated."""
     if found.since is None:
-        return case.already_attributed
+        return False
     age, sent_id = -found.since, (case.write.resource or {}).get("id")
-    if case.already_attributed:
-        return age > 0
     if case.write.condition or case.answer.status == 200 or sent_id == (found.stored or {}).get("id"):
         return age > GREY_ZONE
     is_wrong_zone = age < _MAX_ZONE_ERROR and abs((age + _ZONE_STEP / 2) % _ZONE_STEP - _ZONE_STEP / 2) < GREY_ZONE

@@ -53,6 +53,10 @@ VERDICTS: dict[Told, dict[Holds, Verdict]] = {
 }
 
 
+class Taken(Exception):
+    """Another check has meanwhile taken the hit that this write would take."""
+
+
 def by_id(case: Case, resource_id: str, settled: bool) -> Steps[Observation]:
     named = yield from observe.named_version(case, resource_id)
     if named and (observation := (yield from _at_once(case, named))):
@@ -102,9 +106,8 @@ def among(case: Case, timeline: Timeline, settled: bool) -> Steps[Observation]:
     likeliest = plausible[0].fate
     if likeliest.has_made_it and observation.is_proved and (settled or not observation.may_lag):
         key = timeline.attribution_key(likeliest.place or 0)
-        if key and not (yield Attribute(key)) and timeline.key is None:  # Another check has taken it meanwhile.
-            left = tuple(version for place, version in enumerate(timeline.versions) if place != likeliest.place)
-            return (yield from among(case, replace(timeline, versions=left), settled))
+        if key and not (yield Attribute(key)) and timeline.key is None:
+            raise Taken
     return observation
 
 

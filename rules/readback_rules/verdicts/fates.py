@@ -72,7 +72,7 @@ def if_it_made(write: ConcurrentWrite, timeline: Timeline, place: int) -> Steps[
         # A patch makes no resource. A slow replica is likely to have hidden one only if that was just made.
         cost += 0 if (yield FindOwner(timeline.key or "")) else assumptions.PRIOR_STATE_WAS_STALE
     if version.is_a_gap:
-        if case.write.action == "delete" and timeline.versions[-2].shown is Shown.DELETION:
+        if case.write.action == "delete" and timeline.ends_in_absence:
             return []  # The deletion that was seen is the simpler guess.
         return [Fate(cost, _why_hidden(case, timeline), place, True)]
     if case.write.action == "delete":
@@ -169,8 +169,10 @@ def _cost_of_place(write: ConcurrentWrite, timeline: Timeline, place: int) -> fl
     if named and (version_of(version.resource) or named in (version_of(one.resource) for one in timeline.versions)):
         cost = assumptions.NAMES_ANOTHER_VERSION
     if case.write.action != "create" or timeline.key is None:
-        is_surely_older = version.since is not None and version.since < write.began - GREY_ZONE and not case.prior_state
-        return math.inf if is_surely_older else cost + of_date
+        if version.since is None or version.since >= write.began - GREY_ZONE:
+            return cost + of_date
+        # An old date on a version that follows the prior state is the clock's fault. Otherwise it is simply old.
+        return cost + assumptions.CLOCKS_DIFFER if case.before else cost + of_date if case.prior_state else math.inf
     if timeline.is_first(place):  # The server gave this write the id, which says more than a date.
         return cost + min(of_date, assumptions.CLOCKS_DIFFER)
     return cost + of_date + assumptions.OVERWRITES_ON_CREATE
@@ -230,6 +232,6 @@ def _if_it_did_nothing(case: Case, timeline: Timeline) -> Steps[Fate]:
 def _why_hidden(case: Case, timeline: Timeline) -> str:
     if timeline.key is None:
         return "the record has a similar entry, but it has been changed since it was made"
-    if timeline.versions[-2].shown is Shown.DELETION:
+    if timeline.ends_in_absence:
         return _DELETED if case.before is None or timeline.has_history else _VANISHED
     return _STILL_THERE if case.write.action == "delete" else OVERTAKEN

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from readback_rules.verdicts import assumptions, fates
+from readback_rules.fhir.resources import version_number, version_of
+from readback_rules.verdicts import assumptions, fates, rivals
 from readback_rules.verdicts.case import (
     Case,
     ConcurrentWrite,
@@ -18,13 +19,10 @@ from readback_rules.verdicts.case import (
     Steps,
 )
 from readback_rules.verdicts.fates import Fate
-from readback_rules.verdicts.reading import GREY_ZONE, Unanswered
+from readback_rules.verdicts.reading import GREY_ZONE
 from readback_rules.verdicts.timeline import Shown, Timeline
 
-MAX_COMPARISONS = 400  # of a concurrent write with a version
 MAX_HISTORIES = 2000
-
-_CROWDED = "too many writes sent at the same time may have made what the record holds"
 
 
 class History(NamedTuple):
@@ -33,9 +31,13 @@ class History(NamedTuple):
     needs_lag: bool  # it holds only if the reads do not show this write, or the one before it, yet
 
 
-class _Rival(NamedTuple):
-    write: ConcurrentWrite
-    fates: list[Fate]
+class _Known(NamedTuple):
+    """What holds of each place in the timeline, whatever became of this write."""
+
+    prior: int | None  # the place of its prior state
+    of_finished_writes: set[int]
+    new: set[int]  # These came after its prior state.
+    with_its_change: set[int | None]
 
 
 def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
@@ -43,31 +45,26 @@ def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
     others: list[ConcurrentWrite] = yield FindConcurrent(timeline.key or case.chart)
     if timeline.key is None:
         others = [other for other in others if not other.has_found]
-    settled = yield from _made_by_finished_writes(timeline, others)
+    taken = yield from _made_by_finished_writes(timeline, others)
     own = yield from fates.of_write(write, timeline)
-    own = [_costlier(fate, assumptions.WAS_MISATTRIBUTED) if fate.made in settled else fate for fate in own]
-    rivals = yield from _rivals(write, own, others, timeline, settled)
+    competing = yield from rivals.of(write, [fate for fate in own if fate.made not in taken], others, timeline)
 
-    # It would be a coincidence if the server had altered one write into just what another had sent.
-    exact = {fate.made for one in (own, *(rival.fates for rival in rivals)) for fate in one if fate.is_its_very_own}
-    own, *theirs = (
-        [
-            _costlier(fate, assumptions.ALTERS_INTO_ANOTHER_WRITE) if fate.made in exact and not fate.is_exact else fate
-            for fate in one
-        ]
-        for one in (own, *(rival.fates for rival in rivals))
-    )
-    same = {fate.made for fate in own if fate.brings_the_change}
-    new = _new_places([write, *(other for other in others if other.began > 0)], timeline)
+    sent_by_someone = {fate.made for one in competing for fate in one.fates if fate.is_its_very_own}
+    own = [_costlier(fate, assumptions.WAS_MISATTRIBUTED) if fate.made in taken else fate for fate in own]
+    own = _less_likely_if_altered_into(sent_by_someone, own)
+    sent_by_someone |= {fate.made for fate in own if fate.is_its_very_own}
+    competing = [one._replace(fates=_less_likely_if_altered_into(sent_by_someone, one.fates)) for one in competing]
+
+    with_its_change = {fate.made for fate in own if fate.brings_the_change}
+    known = _Known(timeline.place_of(case.prior_state), taken, _new_places(case, others, timeline), with_its_change)
     histories = []
     for fate in own:
         outsiders = [
-            0 if place in settled else _cost_of_an_outsider(case, timeline, place, fate, place in same, place in new)
-            for place in range(len(timeline.versions))
+            _cost_of_an_outsider(case, timeline, known, fate, place) for place in range(len(timeline.versions))
         ]
         choices = [
-            [one for one in its if _can_go_with(one, rival.write, fate, write, timeline)]
-            for rival, its in zip(rivals, theirs, strict=True)
+            [theirs for theirs in one.fates if _can_go_with(theirs, one.write, fate, write, timeline)]
+            for one in competing
         ]
         rests_on = fate.place if fate.filled_gap is None else fate.filled_gap
         needs_lag = rests_on is not None and timeline.versions[rests_on].shown is Shown.LAGGING
@@ -76,37 +73,10 @@ def likeliest_first(case: Case, timeline: Timeline) -> Steps[list[History]]:
     return sorted(histories, key=lambda history: (history.cost, -history.fate.cost))
 
 
-def _rivals(
-    write: ConcurrentWrite, own: list[Fate], others: list[ConcurrentWrite], timeline: Timeline, settled: set[int]
-) -> Steps[list[_Rival]]:
-    """Return the concurrent writes that can make a difference to this write's verdict."""
-    if timeline.key is None:  # Nothing tells equal entries of one Bundle apart, so each takes the first that is free.
-        others = [
-            one
-            for one in others
-            if not (_is_twin(one, write) and one.began == 0 and one.case.answer == write.case.answer)
-        ]
-    if (yield from _has_an_uncontested_version(own, others, timeline, settled)):
-        return []
-    if len(others) * len(timeline.versions) > MAX_COMPARISONS:
-        raise Doubt(_CROWDED)
-    rivals = []
-    for other in others:
-        theirs = yield from _unless_unreadable(fates.of_write(other, timeline))
-        # If a write and its retry both failed and one is stored, that is a misreport either way. The likelier pages.
-        has_failed_too = _is_twin(other, write) and not (other.case.answer.accepted or write.case.answer.accepted)
-        if not (has_failed_too and (_cost_as_sent(own), 0) < (_cost_as_sent(theirs), other.began)):
-            rivals.append(_Rival(other, theirs))
-    return rivals
-
-
-def _is_twin(other: ConcurrentWrite, write: ConcurrentWrite) -> bool:
-    one, own = other.case.write, write.case.write
-    return (one.action, one.resource, one.patch) == (own.action, own.resource, own.patch)
-
-
-def _cost_as_sent(of_one_write: list[Fate]) -> float:
-    return min((fate.cost for fate in of_one_write if fate.is_exact), default=math.inf)
+def _less_likely_if_altered_into(places: set[int | None], of_one_write: list[Fate]) -> list[Fate]:
+    """It would be a coincidence if the server had altered one write into just what another had sent."""
+    by = assumptions.ALTERS_INTO_ANOTHER_WRITE
+    return [_costlier(fate, by) if fate.made in places and not fate.is_exact else fate for fate in of_one_write]
 
 
 def _made_by_finished_writes(timeline: Timeline, others: list[ConcurrentWrite]) -> Steps[set[int]]:
@@ -122,64 +92,48 @@ def _made_by_finished_writes(timeline: Timeline, others: list[ConcurrentWrite]) 
     return places
 
 
-def _new_places(writes: list[ConcurrentWrite], timeline: Timeline) -> range:
-    """Return the places of the versions that one of these writes did not find in its prior state."""
-    if timeline.key and writes[0].case.write.action == "create":
-        return range(len(timeline.versions))
-    recent = (
-        place for place, one in enumerate(timeline.versions) if (one.since or 0) > -GREY_ZONE and not one.is_a_gap
-    )
-    unplaced = next(recent, len(timeline.versions))  # for a prior state that is not among the versions
-    priors = [timeline.place_of(one.case.prior_state) for one in writes if one.case.prior_state and timeline.key]
-    start = min((unplaced if prior is None else prior + 1 for prior in priors), default=len(timeline.versions))
-    return range(start, len(timeline.versions))
+def _new_places(case: Case, others: list[ConcurrentWrite], timeline: Timeline) -> set[int]:
+    """Return the places of the versions that are known, without their dates, to have come after the write was sent."""
+    if timeline.key is None:
+        return set()
+    places = range(len(timeline.versions))
+    if case.write.action == "create":
+        return set(places)
+    recent = (n for n in places if (timeline.versions[n].since or 0) > -GREY_ZONE and not timeline.versions[n].is_a_gap)
+    first_recent = next(recent, len(places))  # This serves for a prior state that is not among the versions.
+    later = (other.case for other in others if other.began > 0)
+    priors = [timeline.place_of(one.prior_state) for one in (case, *later) if one.prior_state]
+    new = set(places[min((first_recent if prior is None else prior + 1 for prior in priors), default=len(places)) :])
+    if named := version_number(case.answer.version):
+        new |= {n for n in places if (version_number(version_of(timeline.versions[n].resource)) or 0) > named}
+    return new
 
 
 def _costlier(fate: Fate, by: float) -> Fate:
     return replace(fate, cost=fate.cost + by)
 
 
-def _has_an_uncontested_version(
-    own: list[Fate], others: list[ConcurrentWrite], timeline: Timeline, settled: set[int]
-) -> Steps[bool]:
-    """Whether a version brings exactly this write's change, and no other's. The others then make no difference."""
-    for fate in own:
-        if fate.is_its_very_own and fate.place is not None and fate.place not in settled:
-            for other in others:
-                theirs = yield from _unless_unreadable(fates.if_it_made(other, timeline, fate.place))
-                if any(one.is_exact for one in theirs):
-                    break
-            else:
-                return fate.empty_gap is None
-    return False
-
-
-def _unless_unreadable(steps: Steps[list[Fate]]) -> Steps[list[Fate]]:
-    """Another write that cannot be compared counts as an outsider's."""
-    try:
-        return (yield from steps)
-    except Unanswered:
-        raise
-    except Doubt:
-        return []
-
-
-def _cost_of_an_outsider(
-    case: Case, timeline: Timeline, place: int, own: Fate, is_the_same: bool, is_new: bool
-) -> float:
-    version, prior = timeline.versions[place], timeline.place_of(case.prior_state)
+def _cost_of_an_outsider(case: Case, timeline: Timeline, known: _Known, own: Fate, place: int) -> float:
+    """Return the cost of assuming that no write through this sidecar made a version, given this write's fate."""
+    version = timeline.versions[place]
     if place == own.filled_gap:
         return assumptions.OUTSIDER_SECONDS_AFTER
-    is_after_own = timeline.key is not None and own.has_made_it and place > (own.place or 0)
-    if own.has_made_it and place == own.place:
+    is_after_own = timeline.key is not None and own.made is not None and place > own.made
+    must_exist = version.is_certain or (is_after_own and not version.is_a_gap)
+    was_there = known.prior is not None and place <= known.prior
+    if place == own.made or place in known.of_finished_writes or was_there or not must_exist:
         return 0
-    if not (version.is_certain or (is_after_own and not version.is_a_gap)) or (prior is not None and place <= prior):
-        return 0
-    is_create, is_new = case.write.action == "create" or timeline.key is None, is_new or is_after_own
-    if is_create and timeline.key and version.resource and timeline.is_first(place):
-        return assumptions.OUTSIDER_MEANWHILE  # Nobody else knew the id.
-    if is_after_own and version.since is not None and version.since + version.date_grain < 0:
+    is_create, is_the_same = case.write.action == "create" or timeline.key is None, place in known.with_its_change
+    if is_create and timeline.key and version.resource:
+        is_the_same &= timeline.is_first(place)  # A later version holds the order in any case.
+        is_overwritten = (own.made or 0) > place and (version.since or 0) < -GREY_ZONE
+        if timeline.is_first(place) and not is_after_own:  # Nobody else knew the id, unless it was an old resource's.
+            same = assumptions.OUTSIDER_PLACED_THE_SAME_ORDER if is_the_same else 0
+            return 0 if is_overwritten else assumptions.OUTSIDER_MEANWHILE + same
+    is_dated_before = version.since is not None and version.since + version.date_grain < 0
+    if is_after_own and is_dated_before and place not in known.new:
         return assumptions.OUTSIDER_MEANWHILE  # Its date cannot be right, so it is no sign that it came earlier.
+    is_new = is_after_own or place in known.new
     return assumptions.of_an_outsider(
         version, case.answer, case.lasted, is_create=is_create, is_new=is_new, is_the_same=is_the_same
     )
@@ -216,5 +170,5 @@ def _cheapest(choices: list[list[Fate]], outsiders: list[float], timeline: Timel
                 now = taken if place is None else taken | {place}
                 extended[now] = min(extended.get(now, math.inf), cost + more)
         if len(costs := extended) > MAX_HISTORIES:
-            raise Doubt(_CROWDED)
+            raise Doubt(rivals.CROWDED)
     return min(costs.values(), default=math.inf)

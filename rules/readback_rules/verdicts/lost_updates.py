@@ -19,8 +19,6 @@ from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcu
 from readback_rules.verdicts.recent import CAPACITY, WINDOW
 from readback_rules.verdicts.timeline import is_same_version, key_of_version
 
-_MAX_USUAL_VERSION = 100  # A higher number on a new resource comes from a server that numbers all its versions through.
-
 
 class ServedVersions:
     """Remembers which version of a resource each run last read by id.
@@ -119,8 +117,10 @@ def _is_anothers(case: Case, version: Resource) -> Steps[bool]:
 
 
 def _by_a_create(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
-    if (number := version_number(version_of(stored))) is not None:
-        may_have_existed = number > 1
+    number = version_number(version_of(stored))
+    is_counted = number is not None and number <= observe.MAX_USUAL_VERSION
+    if is_counted:
+        may_have_existed = (number or 0) > 1
     else:  # Only the history can show it, and that read would undo what reading a Bundle in bulk has saved.
         is_suspect = case.answer.status == 200 or (case.write.resource or {}).get("id") == stored.get("id")
         may_have_existed = version_of(stored) is not None and (is_suspect or not case.is_read_in_bulk)
@@ -130,8 +130,7 @@ def _by_a_create(case: Case, stored: Resource) -> Steps[LostUpdate | None]:
     if earlier:
         changes = _clinical_changes(case, earlier[-1], stored)
         return LostUpdate("create", earlier[-1], changes, is_certain=bool(changes))
-    is_named = number is not None and case.answer.version == version_of(stored)
-    if earlier is None and is_named and (number or 0) <= _MAX_USUAL_VERSION:
+    if earlier is None and is_counted and case.answer.version == version_of(stored):
         return LostUpdate("create", None, [], is_certain=False)
     return None
 

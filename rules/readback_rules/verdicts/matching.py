@@ -48,6 +48,11 @@ def differences(case: Case, stored: Resource) -> Steps[list[Difference]]:
     return (yield from comparison(case, stored, None)).differences
 
 
+def distance(sent: Resource, stored: Resource) -> int:
+    """Return how many of the elements that were sent are not stored to the letter. It is a cheap guide, and no more."""
+    return sum(value != stored.get(name) for name, value in sent.items() if name not in ("id", "meta"))
+
+
 def is_next_version(earlier: Resource | None, stored: Resource) -> bool:
     before, now = version_number(version_of(earlier)), version_number(version_of(stored))
     return before is not None and now == before + 1

@@ -11,6 +11,8 @@ from readback_rules.verdicts.case import Case, ConcurrentWrite, Doubt, FindConcu
 from readback_rules.verdicts.reading import Absent, Age, Refused, Seen, Unanswered, last_updated
 from readback_rules.verdicts.timeline import HIDDEN, LAGGING, Shown, Timeline, Version, is_same_version
 
+MAX_VERSIONS = 24
+MAX_USUAL_VERSION = 100  # A higher number is taken for that of a server which numbers all its versions through.
 _SINCE_EVER = "?_since=1970-01-02T00:00:00Z"
 _ONLY_IN_A_CACHE = "the server shows the write, but its history and a search do not; it may exist only in a cache"
 
@@ -50,13 +52,13 @@ def timeline(case: Case, resource_id: str, named: Seen | None, before: Resource 
     has_a_phantom = isinstance(plainly_read, Seen) and not any(
         is_same_version(version.resource or {}, plainly_read.resource) for version in versions
     )
-    return Timeline(key, _with_gaps(_from_the_latest_old(case, versions), listed), bool(listed), has_a_phantom)
+    return Timeline(key, _with_gaps(_around_the_write(case, versions, before), listed), bool(listed), has_a_phantom)
 
 
 def history(case: Case, resource_id: str) -> Steps[list[Seen]]:
     """Return a resource's versions, oldest first, or none if the server does not list them."""
     listed = yield from _listed(case, resource_id, "")
-    if listed and (version_number(version_of(listed[0].resource)) or 0) > 1:
+    if listed and 1 < (version_number(version_of(listed[0].resource)) or 0) <= MAX_USUAL_VERSION:
         # HAPI lists only as many versions as it counted up to a minute ago, unless it is asked for a span of time.
         return max(listed, (yield from _listed(case, resource_id, _SINCE_EVER)), key=len)
     return listed
@@ -162,23 +164,30 @@ def _place_for(resource: Resource, versions: list[Version]) -> int:
     return next(newer, len(versions))
 
 
-def _from_the_latest_old(case: Case, versions: list[Version]) -> list[Version]:
-    """Leave out a long past. The last two old versions stay, in case the server misdates what it stores."""
-    old = [place for place, one in enumerate(versions) if one.since is not None and one.since < -reading.GREY_ZONE]
-    return versions[old[-2] :] if len(old) > 2 and case.write.action != "create" else versions
+def _around_the_write(case: Case, versions: list[Version], before: Resource | None) -> list[Version]:
+    """Leave out a long past, and all but the last of a long future."""
+    held = (place for place, one in enumerate(versions) if before and is_same_version(one.resource or {}, before))
+    start = next(held, None)
+    if start is None and case.write.action != "create":
+        # With no prior state, two old versions stay: the server may have misdated the write's own.
+        old = [place for place, one in enumerate(versions) if (one.since or 0) < -reading.GREY_ZONE]
+        start = old[-2] if len(old) > 1 else 0 if old or versions[0].since is not None else len(versions) - MAX_VERSIONS
+    versions = versions[max((start or 0) - 1, 0) :]
+    return versions if len(versions) <= MAX_VERSIONS + 1 else [*versions[:MAX_VERSIONS], HIDDEN, versions[-1]]
 
 
 def _with_gaps(versions: list[Version], listed: list[Seen]) -> tuple[Version, ...]:
     """Mark each place at which a version could lie that was not seen."""
-    first = versions[0].resource
+    first = version_of(versions[0].resource)
     spaced = [versions[0]]
-    if version_of(first) not in ("0", "1"):
-        is_whole = bool(listed) and version_number(version_of(first)) is None
-        spaced.insert(0, LAGGING if is_whole else HIDDEN)
+    if first not in ("0", "1"):
+        number = version_number(first)
+        is_whole = bool(listed) and number is None
+        spaced.insert(0, LAGGING if is_whole else replace(HIDDEN, is_certain=0 < (number or 0) <= MAX_USUAL_VERSION))
     for earlier, later in pairwise(versions):
         numbers = version_number(version_of(earlier.resource)), version_number(version_of(later.resource))
         step = numbers[1] - numbers[0] if numbers[0] is not None and numbers[1] is not None else None
-        if step != 1:
+        if step != 1 and not (earlier.is_a_gap or later.is_a_gap):
             # Some servers number all their versions through, so the history outranks a gap in the numbers.
             is_listed = any(earlier.resource is seen.resource for seen in listed)
             spaced.append(LAGGING if is_listed else replace(HIDDEN, is_certain=(step or 0) > 1))

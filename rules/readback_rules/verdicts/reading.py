@@ -49,7 +49,6 @@ class Seen(Struct):
 
 class Absent(Struct):
     deleted: bool
-    at: float = 0.0  # seconds after the write was sent
 
 
 class Deletion(Struct):
@@ -101,7 +100,7 @@ def read(case: Case, resource_type: str, resource_id: str, version: str | None =
             raise Doubt(ELSEWHERE, layer="proxy")
         if version is None and _is_bare_404(reply):
             yield from _rule_out_no_route(case, resource_type, resource_id)
-        return Absent(reply.status == 410, reply.began)
+        return Absent(reply.status == 410)
     resource = _content(reply, "read")
     if resource.get("resourceType") != resource_type or str(resource.get("id", resource_id)) != resource_id:
         raise Doubt("the follow-up read returned something other than the resource")

@@ -54,13 +54,17 @@ class Timeline(Struct, frozen=True):
     has_history: bool = False  # the server listed the resource's versions
     has_a_phantom: bool = False  # a plain read showed a further version, which no other read bears out
 
+    @property
+    def ends_in_absence(self) -> bool:
+        return any(version.shown is Shown.DELETION for version in self.versions)
+
     def place_of(self, prior: PriorState | None) -> int | None:
         """Return the place of a write's prior state, -1 if that precedes all versions, or None if it is not known."""
         if prior is None or self.key is None:
             return None
         if not prior.resources:
-            is_deleted = self.versions[-2].shown is Shown.DELETION and self.versions[-2].is_certain
-            return len(self.versions) - 2 if prior.deleted and is_deleted else -1
+            deletions = (n for n, one in enumerate(self.versions) if one.shown is Shown.DELETION and one.is_certain)
+            return next(deletions, -1) if prior.deleted else -1
         held = ((place, version.resource) for place, version in enumerate(self.versions) if version.resource)
         return next((place for place, one in held if any(is_same_version(one, it) for it in prior.resources)), None)
 
@@ -73,8 +77,8 @@ class Timeline(Struct, frozen=True):
         return self.versions[place - 1].resource, None
 
     def is_first(self, place: int) -> bool:
-        """Whether no version that surely exists precedes this place."""
-        return self.key is None or not any(version.is_certain for version in self.versions[:place])
+        """Whether no version that was seen precedes this place."""
+        return self.key is None or all(version.is_a_gap for version in self.versions[:place])
 
     def is_surely_first(self, place: int) -> bool:
         earlier = self.versions[:place]

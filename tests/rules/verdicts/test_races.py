@@ -310,3 +310,38 @@ def test_a_bare_201_may_hide_a_match_that_is_numbered_otherwise():
     [case] = cases("POST MedicationRequest", order(7, **numbered("new")), 201)
     case.write.condition = "patient=ada-quill&status=active"
     assert played(case, holding(version(1, 7, **numbered("old"))))[0].verdict == "no_effect"
+
+
+def dated(resource, stamp):
+    return resource | {"meta": resource["meta"] | {"lastUpdated": stamp}}
+
+
+def without_history(*versions):
+    return lambda target: (501, {}) if "_history" in target else holding(*versions)(target)
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(200, "confirmed"), (504, "stored_despite_error")])
+def test_a_version_that_follows_the_prior_state_is_new_although_its_date_is_old(status, verdict):
+    own = dated(version(2, 7), "2027-01-15T07:59:50.100Z")
+    edited = dated(version(3, 7, status="on-hold"), "2027-01-15T07:59:50.400Z")
+    case = after(version(1), "PUT", order(7, id="1"), status)
+    assert played(case, holding(version(1), own, edited))[0].verdict == verdict
+
+
+def test_an_update_is_not_lost_if_the_record_is_past_the_version_that_its_answer_names():
+    [case] = cases(PUT, order(7, id="1"), 200, etag='W/"2"')
+    assert played(case, without_history(dated(version(3, 7, status="on-hold"), None)))[0].verdict == "unverifiable"
+
+
+@pytest.mark.parametrize("location", ["", ORDER])
+@pytest.mark.parametrize("name", ["2", "opaque"])
+def test_a_create_that_was_edited_later_is_in_doubt_with_no_history(name, location):
+    [case] = cases("POST MedicationRequest", order(), 201, location=location)
+    edited = order(id="1", status="on-hold", meta={"versionId": name, "lastUpdated": "2027-01-15T08:00:08.100Z"})
+    assert played(case, without_history(edited))[0].verdict == "unverifiable"
+
+
+def test_a_write_is_found_early_in_a_long_history():
+    later = (dated(version(number, number), "2027-01-15T08:00:00.250Z") for number in range(3, 1000))
+    case = after(version(1), "PUT", order(1007, id="1"), 504)
+    assert played(case, holding(version(1), version(2, 1007), *later))[0].verdict == "stored_despite_error"
