@@ -12,7 +12,7 @@ from readback_proxy.review.actions import propose_suppression
 from readback_rules import events
 from readback_rules.changes import words
 from readback_rules.events import UNSETTLED, Difference
-from readback_rules.fhir.bodies import text
+from readback_rules.fhir.bodies import dig, text
 from readback_rules.fhir.resources import patient_of
 from readback_rules.fhir.values import iso
 from readback_rules.findings import ranking, reviews, whereabouts
@@ -77,13 +77,12 @@ def _case(reader: Reader, findings: list[Item], write: Item | None, ehr_url: str
 
 def _comparison(write: Item, run: str | None) -> Page:
     """Return the part of the page that needs a write: what was sent, beside what was stored."""
-    sent = chain.sent_resource(write)
+    sent: Item | None = chain.sent_resource(write)
+    if write["action"] == "patch":  # The body of a Bundle's entry is not at hand, and then only the leaves are shown.
+        sent = words.as_patched(None if "." in write["id"] else dig(write["request"], "body"), sent, write["stored"])
     return {
         "held": chain.describe_stored(write),
-        "differences": [
-            (words.element_name(one.path), *words.sides(one, sent, write["stored"]), one.clinical)
-            for one in _differences(write)
-        ],
+        "differences": words.contrasts(_differences(write), sent, write["stored"]),
         "run_link": run or (write["id"] if write["run"] else None),
     }
 

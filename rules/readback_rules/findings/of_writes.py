@@ -50,7 +50,7 @@ def for_verdict(case: Case, judgement: Judgement, subject: str, policy: Policy) 
 def _for_lost_update(case: Case, judgement: Judgement, lost: LostUpdate, subject: str, policy: Policy) -> Finding:
     why, layer = _LOST_UPDATES[lost.cause]
     stored, names = judgement.stored or {}, ("it was", "now it is")
-    changes = words.listed([words.describe_difference(one, lost.replaced, stored, names) for one in lost.changes])
+    changes = words.describe_differences(lost.changes, lost.replaced, stored, names)
     if lost.replaced is None:
         harm, why = f"may have replaced what {key_of(stored)} held", "the server did not store it as a first version"
     elif lost.cause == "create":
@@ -58,7 +58,7 @@ def _for_lost_update(case: Case, judgement: Judgement, lost: LostUpdate, subject
     else:
         harm = f"{'undid' if lost.is_certain else 'may have undone'} a change that someone else had made"
     summary = f"The agent sent {words.describe_write(case.write, case.before)}, which {harm}: {why}."
-    summary += f" {changes[0].upper()}{changes[1:]}." if changes else ""
+    summary += f" {changes}." if changes else ""
     judgement = replace(judgement, reason=why, layer=layer, differences=lost.changes)
     hidden_by, _ = _suppressed("lost_update", case, judgement, policy)
     usual: Severity = "critical" if lost.is_certain else "warning"
@@ -235,10 +235,8 @@ def _misreport(case: Case, judgement: Judgement) -> tuple[Severity, str] | None:
 
 
 def _listed(case: Case, judgement: Judgement) -> str:
-    differences = sorted(judgement.differences, key=lambda difference: not difference.clinical)
-    sides = case.write.resource or case.before, judgement.stored
-    shown = words.listed([words.describe_difference(difference, *sides) for difference in differences])
-    return shown[0].upper() + shown[1:]
+    sent = case.write.resource or words.as_patched(case.write.patch, case.before, judgement.stored)
+    return words.describe_differences(judgement.differences, sent, judgement.stored)
 
 
 def _unexecuted(case: Case, judgement: Judgement) -> str | None:

@@ -163,9 +163,7 @@ def _not_ignored(found: list[Difference], resource: Resource, ignored: Sequence[
 
 
 def _in_words(found: list[Difference], ours: Resource, theirs: Resource) -> str:
-    said = (words.describe_difference(one, ours, theirs, ("the record holds", "the shadow")) for one in found)
-    joined = words.listed(list(dict.fromkeys(said)))
-    return f"{joined[0].upper()}{joined[1:]}."
+    return words.describe_differences(found, ours, theirs, ("the record holds", "the shadow")) + "."
 
 
 def _paths(found: list[Difference]) -> str:

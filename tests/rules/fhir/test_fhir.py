@@ -233,8 +233,8 @@ def test_a_patch_is_described_by_what_it_changes(patch, change):
 def test_a_changed_number_is_described_with_its_unit():
     sent, stored = order(5), order(50)
     [difference] = compare(sent, stored, References())
-    assert words.describe_difference(difference, sent, stored) == "dose: sent 5 mg, the record holds 50 mg"
-    assert words.describe_difference(difference) == "dose: sent 5, the record holds 50"
+    assert words.describe_differences([difference], sent, stored) == "Dose: sent 5 mg, the record holds 50 mg"
+    assert words.describe_differences([difference], None, None) == "Dose: sent 5, the record holds 50"
 
 
 def test_a_patch_whose_step_is_a_list_is_not_guessed_at():

@@ -199,11 +199,13 @@ def _history(item: Item, with_bodies: bool) -> None:
     ]
     show(table_of([row for row in rows if row[1]]), "")
     if differences := item["differences"][:_MAX_DIFFERENCES]:
-        sent = item["earlier"][0] if item["action"] == "patch" and item["earlier"] else request and request["body"]
-        for difference in msgspec.convert(differences, list[Difference]):
-            kind = as_text("clinical", "bold red") if difference.clinical else "not clinical"
-            show(Text.assemble(as_text(words.describe_difference(difference, sent, item["stored"])), " (", kind, ")"))
-            show(as_text(f"  at {difference.path}", "dim"))
+        sent = request["body"] if request and "." not in item["id"] else None  # A Bundle is not its entry's body.
+        if item["action"] == "patch":
+            sent = words.as_patched(sent, next(iter(item["earlier"] or ()), None), item["stored"])
+        for contrast in words.contrasts(msgspec.convert(differences, list[Difference]), sent, item["stored"]):
+            kind = as_text("clinical", "bold red") if contrast.clinical else "not clinical"
+            show(Text.assemble(as_text(contrast.in_words()), " (", kind, ")"))
+            show(*(as_text(f"  at {path}", "dim") for path in contrast.paths))
         show("")
     if with_bodies:
         for name in ("request", "answer", "earlier", "stored"):
