@@ -154,6 +154,30 @@ def test_only_a_page_that_says_that_results_are_missing_is_incomplete(page, is_w
     assert searched(lambda target: (200, page))[:2] == (["live"], is_whole)
 
 
+@pytest.mark.parametrize(
+    ("words", "is_whole"),
+    [
+        ("The client is not authorized for a sub-resource. Results of this sub-type will not be returned.", False),
+        ("Some records have been withheld", False),
+        ("2 entries were filtered out, which you may ask to see.", False),
+        (
+            "This response includes information available to the authorized user at the time of the request. "
+            "It may not contain the entire record available in the system.",
+            True,
+        ),
+        ("Some results may not be returned.", True),
+        ("No results were omitted.", True),
+        ("If a chart is restricted, its results are not shown.", True),
+        ("The parameter _sort was excluded.", True),
+    ],
+)
+def test_a_warning_counts_if_it_plainly_says_that_results_are_left_out(words, is_whole):
+    in_details = issue("processing", "", "warning")
+    in_details["issue"][0]["details"] = {"text": words}
+    for warning in (issue("processing", words, "warning"), in_details):
+        assert searched(lambda target, one=warning: (200, listing(CHART[0], one)))[:2] == (["live"], is_whole)
+
+
 @pytest.mark.parametrize("has_last_updated", [None, False])
 def test_a_server_that_finds_nothing_by_last_updated_is_searched_without_it(has_last_updated):
     assert searched(server(chart=[order(id="live")]), Profile(has_last_updated=has_last_updated))[0] == ["live"]
