@@ -1,9 +1,13 @@
 """A suppression hides as little as its words allow, and the baseline proposes only harmless ones."""
 
+from datetime import date
+
 import pytest
 
 from readback_proxy.base.errors import Problem
 from readback_proxy.config import suppressions
+from readback_rules.events import Difference
+from readback_rules.findings import baseline
 from support.fhir import STOP, dosage, order
 from support.product import in_process, readback
 from support.servers import outcome
@@ -106,6 +110,17 @@ def test_a_fault_in_the_file_is_named_with_its_line(written, old, new, problem):
 )
 def test_a_file_as_people_paste_it_reads_the_same(written, lines):
     assert suppressions.read(written(*lines)) == suppressions.read(written(ROUTINE))
+
+
+def test_the_baseline_proposes_unsettled_for_what_could_not_be_compared_and_that_hides_no_page(written):
+    path = "dosageInstruction[0].timing.repeat.timeOfDay"
+    unsettled, wrong = (Difference(path, None, ["09:00:00"], clinical) for clinical in (False, True))
+    samples = [baseline.Sample("altered", "MedicationRequest", "", [one]) for one in (unsettled, wrong)]
+    lines = list(suppressions.proposal(baseline.habits(samples * 5, 5), "Pharmacy", date(2999, 1, 1)))
+    [proposed] = suppressions.read(written(*lines))
+    assert (proposed.value, proposed.covers(unsettled), proposed.covers(wrong)) == (("unsettled",), True, False)
+    assert "never a page" in lines[0]
+    assert lines[-1].startswith("#   5 x altered")
 
 
 async def test_the_baseline_proposes_harmless_habits_and_its_file_works(ehr, folder, written):

@@ -12,7 +12,7 @@ from readback_proxy.base.errors import Problem
 from readback_proxy.base.user_files import read_records
 from readback_rules.changes.elements import without_indexes
 from readback_rules.findings.baseline import Habit
-from readback_rules.findings.suppressions import Suppression
+from readback_rules.findings.suppressions import UNSETTLED, Suppression
 
 _REQUIRED = ("kind", "owner", "reason", "expires")
 _FIELDS = [name for name in Suppression.__struct_fields__ if name != "salt"]
@@ -29,6 +29,9 @@ def proposal(habits: list[tuple[Habit, int]], owner: str, expires: date) -> Iter
     for habit, count in habits:
         if habit.match is not None:
             fields = {"resource_type": habit.resource_type, **dict(habit.match), "owner": owner}
+            if fields.get("value") == UNSETTLED:
+                yield f"# `{UNSETTLED}` hides only warnings about what Readback could not compare, and never a page."
+                yield "# Nobody would then be asked to compare these, so read some of them before you keep it."
             yield f"- kind: {habit.kind}"
             yield from (f"  {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items())
             yield f"  reason: {json.dumps(f'{habit.what} ({count} writes in the baseline)')}"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from readback_rules.changes.elements import path_is_clinical, without_indexes
 from readback_rules.events import Difference, Kind
 from readback_rules.findings import causes
+from readback_rules.findings.suppressions import UNSETTLED
 
 # An order means the same without these values, so a server may drop them.
 _HARMLESS_TO_DROP = {"priority": "routine"}
@@ -45,11 +46,14 @@ def habits(samples: Iterable[Sample], least: int) -> list[tuple[Habit, int]]:
 
 def _of_difference(sample: Sample, difference: Difference) -> Habit:
     path, sent = causes.plain_path(difference), str(difference.sent).lower()
-    what, match = f"the server {causes.change(difference)}", None
+    what = f"the server {causes.change(difference)}"
+    match: tuple[tuple[str, str], ...] | None = None
     if path != without_indexes(difference.path) or path.startswith("note"):  # a note may say when to hold a dose
         pass
-    elif not difference.clinical and not path_is_clinical(path):
-        match = (("path", path), ("stored", "nothing"))[: 2 if difference.stored is None else 1]
     elif difference.stored is None and _HARMLESS_TO_DROP.get(path) == sent:
         what, match = f"the server drops {path} when it is {sent}", (("path", path), ("value", sent))
+    elif not difference.clinical and (path_is_clinical(path) or path_is_clinical(path, sample.resource_type)):
+        what, match = f"{what}, in a way that Readback cannot compare", (("path", path), ("value", UNSETTLED))
+    elif not difference.clinical:
+        match = (("path", path), ("stored", "nothing"))[: 2 if difference.stored is None else 1]
     return Habit(sample.kind, sample.resource_type, what, match)
