@@ -132,6 +132,15 @@ async def test_a_type_that_is_out_of_scope_limits_only_the_claims_about_it(ehr, 
     assert "right to read and search" in limits["claims of results"]["fix"]
 
 
+async def test_one_refused_type_on_an_open_server_is_not_blamed_on_a_missing_credential(ehr, folder):
+    ehr.seed(order(id="o1"), lab(id="s1"))
+    ehr.on_read = lambda request: outcome(403) if "Appointment" in request.path else None
+    _, limits = await abilities(ehr.base, folder)
+    assert limits["claims of appointments"]["fix"].startswith("ask the server's owner to allow this read")
+    ehr.on_read = lambda request: None if request.path.endswith("metadata") else outcome(403)
+    assert "--token-file" in (await examined(ehr.base, folder))["search"]["fix"]
+
+
 async def test_a_server_with_no_search_can_have_its_writes_checked_only_by_id(ehr, folder):
     ehr.on_read = lambda request: outcome(403) if request.query else None
     code, limits = await abilities(ehr.base, folder, "--type", "MedicationRequest")

@@ -40,6 +40,7 @@ class ServerProbe:
         self.auth_failures: list[symptoms.AuthFailure] = []
         self.authorization = ""  # The header that the last read carried.
         self.fhir_version = ""
+        self._has_read_a_type = False
         self._fetched: dict[str, Reply] = {}  # so that the CapabilityStatement is fetched only once
         self._upstream, self._base, self._caller, self._own = upstream, base, caller, own
 
@@ -175,11 +176,14 @@ class ServerProbe:
         self.skew = self.skew if date is None else date - time.time()
         if answer.status in (401, 403) or (answer.status == 400 and "x-amzn-ErrorType" in answer.headers):
             self.auth_failures.append(symptoms.AuthFailure(answer.status, answer.headers, body))
+        self._has_read_a_type |= answer.status == 200 and "metadata" not in target.rpartition("/")[2]
         encoding = answer.headers.get("Content-Encoding")
         return Reply(status=answer.status, headers={"content-encoding": encoding} if encoding else {}, body=body)
 
     def _fix_for(self, status: int) -> str:
         if status in (401, 403) and not (self._caller.is_needed or self._own):
+            if status == 403 and self._has_read_a_type:
+                return "ask the server's owner to allow this read, since it allows others with no credential"
             return "give the agent's credential, with --token-file or --header"
         if 300 <= status < 400:
             return "set --upstream to the address that it redirects to, since Readback follows no redirect"
