@@ -1,9 +1,13 @@
 """A server's profile in words, for the command line, the console and the doctor."""
 
 from readback_rules.events import Profile, Search, SearchForm
-from readback_rules.verdicts import lag, search_forms
+from readback_rules.verdicts import lag, profiling, search_forms
 
 _UNKNOWN = "Not seen yet."
+_NO_LASTING_LIMIT = (
+    f"No lasting limit is known. One is listed only after {profiling.IN_A_ROW} searches in a row have met it, so some "
+    "may have been refused or have needed another form. `readback doctor` tries them now."
+)
 
 
 def rows(profile: Profile) -> list[tuple[str, str]]:
@@ -15,9 +19,9 @@ def rows(profile: Profile) -> list[tuple[str, str]]:
         ("Reads of a version", _ability(profile.has_vread, "A write that is changed at once may be unverifiable.")),
         ("History", _ability(profile.has_history, "Writes that overlap may be unverifiable.")),
         ("lastUpdated", _ability(profile.has_last_updated, "A create with no id may be unverifiable.")),
-        *(searches or [("Searches", "No limit has been seen.")]),
-        ("Lag by id", _lag(profile, "read")),
-        ("Lag by search", _lag(profile, "search")),
+        *(searches or [("Searches", _NO_LASTING_LIMIT)]),
+        ("Delay until a write can be read", _lag(profile, "read")),
+        ("Delay until a search lists it", _lag(profile, "search")),
         ("Harmless rewrites", rewrites or "None has been seen."),
     ]
 
@@ -43,8 +47,16 @@ def _search(resource_type: str, search: Search) -> str:
 
 
 def _lag(profile: Profile, lookup: lag.Lookup) -> str:
+    """A lag is the time until Readback saw a write, which may be a recheck, so it is only an upper limit."""
     seen, bound = getattr(profile, lookup), lag.bound(profile, lookup, None)
-    longest = f"The longest lag is {seen.longest:g} s. " if seen.writes or seen.longest else ""
+    if seen.longest:
+        said = f"The slowest write was found after {seen.longest:g} s. It may have been there sooner, or been hidden. "
+    else:
+        said = "Each write was there at the first look. " if seen.writes else ""
     if bound is None:
-        return f"{longest}{seen.writes} of the {lag.ENOUGH_WRITES} writes needed to learn the lag have been measured."
-    return f"{longest}With no `settle`, enforce mode answers 424 after {bound:g} s, if that is within `hold`."
+        afresh = " The count starts again when a write that was called lost turns up." if seen.longest else ""
+        return f"{said}Readback has timed {seen.writes} of the {lag.ENOUGH_WRITES} writes that it needs.{afresh}"
+    return (
+        f"{said}In enforce mode, the agent is told that a write was not saved if it is still missing after "
+        f"{bound:g} s, unless `settle` is set or `hold` is shorter."
+    )

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from readback_rules.events import Lag, Profile, Search, SearchForm
-from readback_rules.verdicts import lag, profiling
+from readback_rules.verdicts import lag, profile_words, profiling
 from readback_rules.verdicts.profiling import TRUSTED_FOR, Evidence, Lesson
 
 TYPE = "MedicationRequest"
@@ -115,6 +115,14 @@ def test_a_late_write_resets_only_the_lag():
     profile = Profile(Lag(20, 1, 0), has_vread=True, searches={TYPE: BY_STATUS})
     after = lag.after_a_false_loss(profile, "read", 9, None, 0)
     assert (after.read.writes, after.has_vread, after.searches) == (0, True, profile.searches)
+
+
+def test_the_time_until_a_recheck_is_not_told_as_the_servers_lag():
+    rows = dict(profile_words.rows(lag.after_a_false_loss(Profile(), "search", 79.13, None, 0)))
+    assert "found after 79.13 s. It may have been there sooner" in rows["Delay until a search lists it"]
+    assert "The count starts again" in rows["Delay until a search lists it"]
+    assert rows["Delay until a write can be read"] == "Readback has timed 0 of the 20 writes that it needs."
+    assert "some may have been refused" in rows["Searches"]
 
 
 def test_a_profile_that_was_stored_with_only_its_lag_is_still_read():
