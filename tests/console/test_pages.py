@@ -188,3 +188,8 @@ async def test_invisible_characters_are_spelled_out(proxy):
 async def test_a_wrong_address_gets_a_page_that_says_so(proxy, path, status):
     page = await Visitor(proxy).get(path)
     assert (page.status, "To the inbox" in page.text, page.headers["Cache-Control"]) == (status, True, "no-store")
+
+
+async def test_the_page_of_a_wrong_address_still_counts_the_inbox(proxy):
+    await faulty(proxy)
+    assert "Inbox 1 " in (await Visitor(proxy).get("nowhere")).text

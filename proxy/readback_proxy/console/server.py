@@ -1,6 +1,7 @@
 """The console's routes. Every link is relative, so it works under any path and through a forwarded port."""
 
 import asyncio
+import contextlib
 import functools
 import re
 from collections.abc import Callable, Sequence
@@ -111,7 +112,12 @@ class Console:
             status, title, advice = 400, "That cannot be done", _sentence(problem)
         except Problem as problem:
             status, title, advice = 503, "Readback has a problem", _sentence(problem)
-        return await self._render(request, "message", {"title": title, "words": advice}, status)
+        page: Page = {"title": title, "words": advice}
+        if self._records and (user := self.sign_in.user(request)) and user.role and status < 500:
+            with contextlib.suppress(Problem):
+                async with self._one_at_a_time:
+                    page["paging"] = await asyncio.to_thread(overviews.paging, self._records.reader)
+        return await self._render(request, "message", page, status)
 
     async def _authorize(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         user = self.sign_in.user(request)
@@ -213,7 +219,7 @@ class Console:
             "section": request.path.split("/")[1],
             "user": user,
             "csrf_token": user and self.sign_in.csrf_token(user),
-            "paging": 0,
+            "paging": None,
             "notice": "",
             "is_locating": False,
             "mode": "" if self._config.is_hub else self._config.mode,
