@@ -227,7 +227,7 @@ class _Walk:
 
     def _fields(self, sent: dict[str, Any], stored: dict[str, Any], earlier: Any, at: Position) -> list[Difference]:
         earlier = earlier if isinstance(earlier, dict) else {}
-        skip = (*additions.label_fields(sent, at), *self._left_to_the_server(sent, stored, at))
+        skip = (*additions.label_fields(sent, stored, at), *self._left_to_the_server(sent, stored, at))
         if at.type == "Timing":  # so that a schedule's name and its numbers can stand in for each other
             sent, stored = {"repeat": {}} | sent, {"repeat": {}} | stored
         found: list[Difference] = []

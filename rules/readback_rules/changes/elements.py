@@ -3,7 +3,7 @@
 The first rule that applies to an element decides. Everything inside a datatype follows the element that has that type,
 except for its labels. A backbone element is only a group, so each of its own elements is judged by these rules.
 
-    clinical    it is a modifier
+    clinical    it is a modifier, or describes a task or a part of a care plan
     clinical    it says who the patient is, what is meant, in which state, how urgent, or when
     clinical    it can hold an amount, a dosage, a schedule or a document
     not         it says who wrote or witnessed the resource, when, where or why, or how it is filed
@@ -38,6 +38,7 @@ _ACTED_ON = re.compile(r"\w*[iI]nstructions?|conclusion|priority")
 _PAPERWORK = re.compile(
     r"(?!dataAbsent)\w*[rR]eason\w*|category|courseOfTherapyType|language|(?:performer|reported|rendered)\w*"
 )
+_PLANS = ("CarePlan", "Task")  # their descriptions say what someone is to do
 # Inside a datatype, these only describe it.
 _LABELS = re.compile(r"id|extension|_\w+|version|title|creation|language|size|hash")
 # These say how something is given, or what is allowed. Any addition to them changes that.
@@ -115,7 +116,7 @@ def _judged(parent: str, name: str) -> tuple[Element, bool]:
 
 def _is_clinical(parent: str, name: str, element: Element) -> bool:
     may_be = set(element.alternatives or element.types[:1])
-    if element.is_modifier or name in SUBJECT_FIELDS:
+    if element.is_modifier or name in SUBJECT_FIELDS or (name == "description" and parent.startswith(_PLANS)):
         return True
     if element.role in _CLINICAL_ROLES or may_be & _CLINICAL_TYPES:
         return not _PAPERWORK.fullmatch(name)

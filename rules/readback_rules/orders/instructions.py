@@ -36,6 +36,7 @@ class Term(NamedTuple):
 Phrase = tuple[Term, ...]
 
 AS_NEEDED, _BREAK = Term("as needed"), Term("break")
+_OPEN_ENDED = Term("course", "until discontinued")
 _DAILY = Schedule(Decimal(1), Decimal(DAY))
 _FILLERS = {
     *"""
@@ -52,6 +53,7 @@ _WORDINGS = (
     (Term("condition", "<"), r"below|under|less than|lower than"),
     (Term("condition", ">"), r"above|greater than|more than|higher than"),
     (Term("condition", "to"), r"(?:up|down) to|to(?= \d)"),  # "increase to 10 mg" is not "increase by 10 mg"
+    (_OPEN_ENDED, r"until (?:discontinued|further notice)"),
     (AS_NEEDED, r"prn|(?:as|when|if) (?:needed|required)"),
     (Term("word", "sbp"), r"systolic(?: blood pressure| bp)?"),
     (Term("word", "dbp"), r"diastolic(?: blood pressure| bp)?"),
@@ -78,13 +80,14 @@ _READERS = {
     "schedule": sig.SCHEDULE.pattern.removeprefix("(?i)"),
     "course": rf"\b(?:for|x)\s?{_SPAN}\b",
     "given over": rf"\bover {_SPAN}\b",
-    "amount": rf"(?<![\w.])({_RANGE})[\s-]?(?:\({sig.COUNT}\) )?({sig.UNIT}|{_PIECE})(?![^\W\d])((?:{sig.PER})*)",
+    "amount": rf"(?<![\w.])({_RANGE})[\s-]?({sig.UNIT}|{_PIECE})(?![^\W\d])((?:{sig.PER})*)",
     "route": routes.PATTERN,
     "wording": rf"\b(?:{'|'.join(f'({pattern})' for _, pattern in _WORDINGS)})\b",
     "number": sig.NUMBER,
     "break": r"[;,.()\n]",
     "word": r"[^\W\d]+|[<>]=?|[^\w\s:\"'’-]|(?<!\w)-(?=\d)",
 }
+_SPELT_OUT = re.compile(rf"(?i)(?<![\w.])({sig.NUMBER}) \(({sig.COUNT})\)")  # "2 (two) times"
 _RESPELLINGS = (
     (re.compile(r"[^\S\n]+"), " "),
     (re.compile(r"\(s\)"), "s"),
@@ -158,6 +161,8 @@ def in_structure(line: dict[str, Any]) -> frozenset[Term]:
     facts += [_span("course", span) for span in bounds.amounts]
     if count := model.positive(repeat.get("count")):
         facts.append(_span("course", Amount(count, "dose")))
+    if end := dig(repeat, "boundsPeriod", "end"):
+        facts.append(Term("course until", str(end)))
     if lasts := model.duration(repeat):
         facts.append(_span("given over", units.amount(lasts[0], "s")))
     if dosage.schedule:
@@ -174,7 +179,10 @@ def limits(line: dict[str, Any]) -> frozenset[Phrase]:
 
 
 def implied(facts: frozenset[Term]) -> frozenset[Term]:
-    """Add what goes without saying: a dose at bedtime, with no other schedule, is given once a day."""
+    """Add what goes without saying: a dose at bedtime, with no other schedule, is given once a day, and a
+    course with no length goes on until it is discontinued."""
+    if not any(fact.kind.startswith("course") for fact in facts):
+        facts |= {_OPEN_ENDED}
     times = [fact for fact in facts if fact.kind == "time of day" and fact.value in ("HS", "MORN", "EVE")]
     is_daily = len(times) == 1 and not any(fact.kind == "schedule" for fact in facts)
     return facts | {_schedule(_DAILY)} if is_daily else facts
@@ -195,6 +203,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 def _terms(text: str) -> Iterator[Term]:
     for pattern, plain in _RESPELLINGS:
         text = pattern.sub(plain, text)
+    text = _SPELT_OUT.sub(lambda found: found[1] if sig.count(found[1]) == sig.count(found[2]) else found[0], text)
     place = 0
     while place < len(text):
         for name, pattern in _patterns().items() if text[place] != " " else ():

@@ -70,7 +70,8 @@ def rewritten(node, chance, name=""):
         fields = [(key, rewritten(value, chance, key)) for key, value in node.items()]
         chance.shuffle(fields)
         node = dict(fields)
-        node |= {"text": "the server's name for it"} if "coding" in node and maybe() else {}
+        label = f"{node['text']} (Rx)" if name == "medicationCodeableConcept" else "the server's name for it"
+        node |= {"text": label} if "coding" in node and maybe() else {}
         node |= {"display": "a label"} if (name == "coding" or "reference" in node) and maybe() else {}
         return node | ({"extension": [{"url": "urn:example:source", "valueString": "ehr"}]} if maybe() else {})
     if name == "reference":

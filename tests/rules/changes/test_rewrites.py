@@ -553,3 +553,193 @@ def test_the_reads_for_one_comparison_are_bounded():
 )
 def test_what_is_the_same_when_stored_is_a_duplicate_when_sent(one, same, other):
     assert fingerprints(one) == fingerprints(same) != fingerprints(other)
+
+
+def called(text, *codings):
+    return {"text": text, "coding": [concept(*coding)["coding"][0] for coding in codings]}
+
+
+def prescribed(text, *codings):
+    return order(medicationCodeableConcept=called(text, *codings))
+
+
+def at_site(text, *codings):
+    return lab(bodySite=[called(text, *codings)])
+
+
+METOPROLOL = (RXNORM, "866924", "metoprolol tartrate 25 MG Oral Tablet")
+UNKNOWN = (f"{HL7}v3-NullFlavor", "UNK")
+HYDRALAZINE = "hydralazine 25 mg tablet"
+LEFT, RIGHT = ((SNOMED, side, f"Structure of {side} knee region") for side in ("left", "right"))
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored", "due"),
+    [
+        (prescribed("warfarin"), prescribed("warfarin", WARFARIN), "code"),
+        (prescribed("warfarin"), prescribed("warfarin", HEPARIN), WARNS),
+        (prescribed("warfarin", UNKNOWN), prescribed("warfarin", UNKNOWN, WARFARIN), "code"),
+        (prescribed("warfarin", UNKNOWN), prescribed("warfarin", UNKNOWN, HEPARIN), WARNS),
+        (prescribed("warfarin"), prescribed("warfarin", (RXNORM, "5224")), WARNS),
+        (prescribed(HYDRALAZINE), prescribed(HYDRALAZINE, (RXNORM, "1", "hydroxyzine 25 MG Oral Tablet")), WARNS),
+        (prescribed(HYDRALAZINE), prescribed("hydrALAZINE (APRESOLINE) tablet 25 mg"), "code"),
+        (prescribed(HYDRALAZINE), prescribed("hydrALAZINE (APRESOLINE) tablet 50 mg"), PAGES),
+        (prescribed(HYDRALAZINE), prescribed("hydrOXYzine (ATARAX) tablet 25 mg"), PAGES),
+        (prescribed(HYDRALAZINE), prescribed("hydralazine 25 mg extended release tablet"), WARNS),
+        (lab() | {"code": called("INR")}, lab() | {"code": called("INR", ("urn:lab", "1", "INR in Blood"))}, "code"),
+        (lab() | {"code": called("INR")}, lab() | {"code": called("INR", ("urn:lab", "2", "Potassium"))}, WARNS),
+        (at_site("left knee"), at_site(None, LEFT), "code"),
+        (at_site("left knee"), at_site("left knee", RIGHT), PAGES),
+        (at_site("left knee"), at_site("knee"), PAGES),
+        (result(valueCodeableConcept=called("detected")), result(valueCodeableConcept=called("not detected")), PAGES),
+        (dosed(route=called("IV")), dosed(route=called("IV", (SNOMED, "26643006", "Oral"))), PAGES),
+        (drug(METOPROLOL), prescribed("Metoprolol 25 mg", METOPROLOL), ""),
+        (drug(METOPROLOL), prescribed("Metoprolol 100 mg", METOPROLOL), WARNS),
+        (prescribed("metoprolol", METOPROLOL), prescribed("methotrexate tablet", METOPROLOL), WARNS),
+        (prescribed("metoprolol", METOPROLOL), prescribed("methotrexate 2.5 mg tablet", METOPROLOL), PAGES),
+        (prescribed("Lopressor 50 mg"), prescribed("Lopressor 50 mg", METOPROLOL), WARNS),
+        (at_site(None, LEFT), at_site("Knee, left", LEFT), ""),
+        (at_site(None, LEFT), at_site("Knee, right", LEFT), PAGES),
+        (drug(METOPROLOL), drug(("urn:ward", "1", "LOPRESSOR 25 MG TABLET"), METOPROLOL), WARNS),
+        (drug(METOPROLOL), drug(("urn:ward", "2", "METHOTREXATE 2.5 MG TABLET"), METOPROLOL), PAGES),
+    ],
+)
+def test_a_new_label_must_name_what_was_sent(sent, stored, due):
+    assert outcome(sent, stored) == due
+
+
+SAVED = {"meta": {"lastUpdated": "2026-03-01T09:00:00Z"}}
+A_WEEK = dosed(timing=every(1, 1, "d", boundsDuration=quantity("7 d")))
+SIX = "2026-03-02T06:00:00Z"
+
+
+def valid(start, end):
+    return order(dispenseRequest={"validityPeriod": {"start": start, "end": end}})
+
+
+def course(start, end):
+    return dosed(timing=every(1, 1, "d", boundsPeriod={"start": start, "end": end}))
+
+
+def counted(count, at):
+    return lab(occurrenceTiming={"repeat": {"count": count, "boundsPeriod": {"start": at, "end": at}}})
+
+
+def condition(state, **elements):
+    return {"resourceType": "Condition", "clinicalStatus": concept(f"{HL7}condition-clinical", state)} | elements
+
+
+def vaccinated(at):
+    return {"resourceType": "Immunization", "status": "completed", "occurrenceDateTime": at}
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored", "due"),
+    [
+        (lab(), lab(occurrenceDateTime="2026-03-01T09:00:05Z"), "default"),
+        (lab(), lab(occurrenceDateTime=SIX), WARNS),
+        (lab(), lab(occurrenceDateTime="2026-09-01T09:00:00Z"), PAGES),
+        (order(), valid("2026-03-01", "2027-03-01"), "default"),
+        (order(), valid("2025-01-01", "2025-02-01"), PAGES),
+        (order(), valid("2026-06-01", "2027-03-01"), PAGES),
+        (condition("resolved"), condition("resolved", abatementDateTime="2026-03-01"), ""),
+        (condition("active"), condition("active", abatementDateTime="2021-01-01"), PAGES),
+        (A_WEEK, course("2026-03-01", "2026-03-07"), "schedule"),
+        (A_WEEK, course("2026-03-01", "2026-03-08"), WARNS),
+        (A_WEEK, course("2026-03-01", "2026-03-04"), PAGES),
+        (A_WEEK, course("2026-04-01", "2026-04-07"), PAGES),
+        (lab(occurrenceDateTime=SIX), counted(1, SIX), "structure"),
+        (lab(occurrenceDateTime=SIX), counted(2, SIX), PAGES),
+        (lab(occurrenceDateTime=SIX), counted(1, "2026-03-03T06:00:00Z"), PAGES),
+        (vaccinated(SIX), vaccinated("2026-03-02"), "time"),
+        (vaccinated(SIX), vaccinated("2026-02-02"), PAGES),
+        (lab(occurrenceDateTime=SIX), lab(occurrenceDateTime="2026-03-02"), PAGES),
+        (dosed(timing=named("BID")), dosed(timing=every(2, 1, "d", timeOfDay=["08:00:00", "14:00:00"])), WARNS),
+        (dosed(timing=named("BID")), dosed(timing=every(2, 1, "d", timeOfDay=["09:00:00", "09:05:00"])), PAGES),
+    ],
+)
+def test_a_server_may_give_dates_that_change_nothing(sent, stored, due):
+    assert outcome(sent, stored | SAVED) == due
+
+
+def test_an_added_date_is_unsettled_if_the_record_does_not_show_when_it_was_written():
+    assert outcome(lab(), lab(occurrenceDateTime=SIX)) == WARNS
+
+
+TABLET, SYRUP = "warfarin 5 MG Oral Tablet", "warfarin 2.5 MG/ML Oral Suspension"
+
+
+@pytest.mark.parametrize(
+    ("name", "sent", "stored", "due"),
+    [
+        (TABLET, worded("5 mg PO BID"), worded("Take 5 mg by mouth 2 (two) times a day"), "dosage_text"),
+        (TABLET, worded("5 mg PO BID"), worded("Take 5 mg by mouth 2 (three) times a day"), PAGES),
+        (TABLET, worded("5 mg PO BID"), worded("5 mg, Oral, 2 times daily, Until Discontinued"), "dosage_text"),
+        (TABLET, worded("5 mg BID x 7 days"), worded("5 mg BID x 7 days, Until Discontinued"), PAGES),
+        (TABLET, worded("5 mg PO BID"), worded("Take 1 tablet by mouth twice a day"), "dosage_text"),
+        (TABLET, worded("5 mg PO BID"), worded("Take 2 tablets by mouth twice a day"), PAGES),
+        (TABLET, order(), dosed(patientInstruction="Take 1 tablet by mouth daily"), "dosage_text"),
+        (TABLET, order(), dosed(patientInstruction="Take 4 tablets by mouth daily"), PAGES),
+        ("warfarin 5 mg", order(), dosed(patientInstruction="Take 2 tablets by mouth daily"), WARNS),
+        (TABLET, order(), dosed(doseAndRate=[FIVE, {"doseQuantity": quantity("1 {tbl}")}]), "structure unit"),
+        (TABLET, order(), dosed(doseAndRate=[FIVE, {"doseQuantity": quantity("4 {tbl}")}]), PAGES),
+        (SYRUP, order(), given(doseQuantity=quantity("2 mL")), "unit"),
+        (SYRUP, order(), given(doseQuantity=quantity("5 mL")), PAGES),
+        (TABLET, order(), given(doseQuantity=quantity("1 mL")), PAGES),
+        (TABLET, order(), dosed(method=concept(SNOMED, "419652001", "Take")), "structure"),
+        (TABLET, order(), dosed(method={"text": "Inject"}), PAGES),
+        (TABLET, order(), dosed(method={"text": "Chew"}), PAGES),
+    ],
+)
+def test_a_dose_may_be_put_in_a_patients_terms(name, sent, stored, due):
+    product = {"medicationCodeableConcept": {"text": name}}
+    assert outcome(sent | product, stored | product) == due
+
+
+def task(description="Call about INR 5.2: hold warfarin", status="requested"):
+    return {"resourceType": "Task", "status": status, "description": description}
+
+
+def plan(description):
+    return {"resourceType": "CarePlan", "activity": [{"detail": {"description": description}}]}
+
+
+def page(markup):
+    return note(data=encoded(markup), contentType="text/html")
+
+
+def pressure(*values):
+    parts = zip(("8480-6", "8462-4"), values, strict=True)
+    return result(
+        component=[
+            {"code": concept("http://loinc.org", code), "valueQuantity": quantity(f"{value} mm[Hg]")}
+            for code, value in parts
+        ]
+    )
+
+
+ADVICE = note(data=encoded(b"1. BP < 120.\n2. Continue aspirin."))
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored", "due"),
+    [
+        (task(), task("CALL ABOUT INR 5.2 - HOLD WARFARIN."), "structure"),
+        (task(), task("Pool 3: Call about INR 5.2: hold warfarin"), WARNS),
+        (task(), task("Call about INR 5.2"), PAGES),
+        (task(), task("Call about INR 5.2: do not hold warfarin"), PAGES),
+        (task(), task(status="accepted"), "status"),
+        (task(), task(status="completed"), PAGES),
+        (task(status="accepted"), task(), PAGES),
+        (plan("Weigh daily"), plan("Weigh every day"), WARNS),
+        (plan("Restrict fluid to 1.5 L"), plan("Restrict fluid to 15 L"), PAGES),
+        (ADVICE, page(b"<ol><li>BP &lt; 120.</li><li><b>C</b>ontinue aspirin.</li></ol>"), "attachment"),
+        (ADVICE, page(b"<h1>Ward 3</h1><p>BP &lt; 120.</p><p>Continue aspirin.</p>Do not reply."), WARNS),
+        (ADVICE, page(b"<p>BP &lt; 120.</p><p>Stop aspirin.</p>"), PAGES),
+        (ADVICE, page(b"<p>BP &lt; 120.</p><p><del>Continue aspirin.</del></p>"), PAGES),
+        (result(valueString="118/77 mmHg"), pressure(118, 77), "structure"),
+        (result(valueString="118/77 mmHg"), pressure(77, 118), PAGES),
+    ],
+)
+def test_words_that_are_acted_on_may_be_laid_out_anew(sent, stored, due):
+    assert outcome(sent, stored) == due

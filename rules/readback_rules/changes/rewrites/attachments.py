@@ -6,12 +6,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from readback_rules.changes.rewrites import prose
 from readback_rules.changes.rewrites.ruling import Context, Pair, Ruling
 from readback_rules.events import Difference
 from readback_rules.fhir.addresses import parse_address
 from readback_rules.fhir.bodies import text
+from readback_rules.fhir.values import unescaped
 
 _FIELDS = ("data", "url", "contentType", "size", "hash")
+_MARKED_UP = ("text/html", "application/xhtml+xml")
+_READABLE = ("text/plain", *_MARKED_UP)
+_WITHIN_A_WORD = re.compile(r"(?i)</?(?:a|b|em|font|i|span|strong|sub|sup|u)\b[^<>]*>")
+_UNSEEN = re.compile(r"(?i)<(?:del|s|script|strike|style|title)\b[^<>]*>[^<]*|<[a-z/!?][^<>]*>")
 _STORAGE_PATH = re.compile(r"(?i)/binary/([^/?#]+)")
 
 
@@ -23,15 +29,17 @@ def same_document(pair: Pair) -> Iterator[Ruling]:
     is_converted = bool(was) and bool(now) and was != now
     if all(sent.get(name) == stored.get(name) for name in ("data", "url") if name in sent):
         yield Ruling("attachment", [] if is_converted or not now else ["contentType"])
-    elif is_converted:  # such as text into a PDF, which Readback cannot read
-        yield Ruling("attachment", _FIELDS, is_settled=False)
+    elif is_converted:
+        one, other = (_readable(side, context) if {was, now} <= set(_READABLE) else None for side in (sent, stored))
+        is_kept = prose.keeps(one, other) if one is not None and other is not None else None  # a PDF cannot be read
+        yield Ruling("attachment", ["contentType"] if is_kept is False else _FIELDS, is_settled=is_kept is not None)
     elif (is_same := _is_same(sent, stored, context)) is not False:
         yield Ruling("attachment", _FIELDS, is_settled=bool(is_same))
     elif ("data" in sent) != ("data" in stored):  # so that the page names where the other document is
-        name, other = ("data", "url") if "data" in sent else ("url", "data")
+        name, moved = ("data", "url") if "data" in sent else ("url", "data")
         at = pair.at.field(name)
         yield Ruling(
-            "attachment", _FIELDS, instead=(Difference(at.path, sent.get(name), stored.get(other), at.clinical),)
+            "attachment", _FIELDS, instead=(Difference(at.path, sent.get(name), stored.get(moved), at.clinical),)
         )
 
 
@@ -50,6 +58,20 @@ def _is_same(sent: dict[str, Any], stored: dict[str, Any], context: Context) -> 
         return digest == hashlib.sha1(was, usedforsecurity=False).digest() or None
     is_of_one_kind = ("data" in sent and "data" in stored) or (bool(link and other) and bool(binary) == bool(others))
     return False if is_of_one_kind else None
+
+
+def _readable(attachment: dict[str, Any], context: Context) -> str | None:
+    """Return the text that a reader of a plain or marked-up document sees."""
+    content = _content(attachment, _binary(text(attachment, "url") or "", context), context)
+    if content is None or b"\0" in content:
+        return None
+    try:
+        words = content.decode()
+    except UnicodeDecodeError:
+        return None
+    if _media_type(attachment) not in _MARKED_UP:
+        return words
+    return unescaped(_UNSEEN.sub("\n", _WITHIN_A_WORD.sub("", words)))
 
 
 def _binary(link: str, context: Context) -> str | None:
