@@ -83,7 +83,7 @@ def use_an_oid(node, chance):
 
 
 def add_a_local_code(node, chance):
-    if isinstance(node.get("coding"), list):
+    if isinstance(node.get("coding"), list) and any("code" in coding for coding in node["coding"]):
         node["coding"].append({"system": "urn:example:local", "code": "L1"})
 
 
