@@ -77,7 +77,8 @@ class Oracle:
             return truth._replace(must_page=True, may_page=True)
         if write.action == "create" and not stamp_of(self.record.versions(key_of(stored))[0]):
             # It has overwritten a resource of the chart, and any page says that somebody must look.
-            return Truth((*truth.verdicts, "altered"), True, True, may_find=("lost_update", "duplicate_order"))
+            is_due = truth.must_page or any(is_clinical(differing(earlier, stored)) for earlier in self._before(stored))
+            return Truth((*truth.verdicts, "altered"), is_due, True, may_find=("lost_update", "duplicate_order"))
         kind, is_due = self._second_copy(write, stored) or self._lost_update(attempt, place, stored) or (None, False)
         # Where the write pages in any case, a second page is welcome, and is not due.
         return truth._replace(

@@ -85,6 +85,7 @@ class ConcurrentWrites:
                 (other.exchange.ended or time.monotonic()) - sent,
                 bool(other.case.answer.job) or other.exchange.seconds_to_settle() > other.exchange.settle / 2,
                 other.has_found,
+                other.verdict == "not_stored",
             )
             for other in others
             if other is not check and not other.case.answer.never_left

@@ -218,8 +218,12 @@ class Check:
         return list(filter(None, (self.case.patient, self.case.key)))
 
     @property
-    def has_found(self) -> bool:
-        """Whether the check has found a resource, even if a hold keeps its verdict from being recorded yet."""
+    def verdict(self) -> events.Verdict | None:
+        """The latest verdict, even if a hold keeps it from being recorded yet."""
         hold = self.exchange.hold
         judgement = self.judgement or (hold.judgements.get(self.id) if hold else None)
-        return judgement is not None and judgement.verdict not in ("not_stored", "rejected", "unverifiable")
+        return judgement.verdict if judgement else None
+
+    @property
+    def has_found(self) -> bool:
+        return self.verdict not in (None, "not_stored", "rejected", "unverifiable")

@@ -126,6 +126,8 @@ class Rechecker:
                     return "an erasure is under way; try again"
                 self._revise(check, standing, revised, findings, f"a recheck found it {revised.verdict}")
                 return ""
+            if fresh.stored and key_of(fresh.stored) != case.key:  # It is not taken for this write's after all.
+                self._checker.recent.release(key_of(fresh.stored), check.id)
 
         for finding in list(findings):
             resources = finding.detail.resources if finding.detail else ()

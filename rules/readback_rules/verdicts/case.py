@@ -168,6 +168,7 @@ class ConcurrentWrite(Struct):
     ended: float
     may_lag: bool = False  # it is too recent to be sure that reads show it
     has_found: bool = False  # its check has ended at a resource
+    was_lost: bool = False  # its check has ended, and reads after the settle time did not show it
 
     def precedes(self, other: "ConcurrentWrite") -> bool:
         """Whether the server had done with this write before it got the other. A gateway's error does not show that."""

@@ -345,3 +345,16 @@ def test_a_write_is_found_early_in_a_long_history():
     later = (dated(version(number, number), "2027-01-15T08:00:00.250Z") for number in range(3, 1000))
     case = after(version(1), "PUT", order(1007, id="1"), 504)
     assert played(case, holding(version(1), version(2, 1007), *later))[0].verdict == "stored_despite_error"
+
+
+@pytest.mark.parametrize(("was_lost", "verdict"), [(True, "confirmed"), (False, "unverifiable")])
+def test_a_retry_with_no_id_does_not_leave_its_order_to_an_original_that_was_called_lost(was_lost, verdict):
+    [case], original = (
+        cases("POST MedicationRequest", order(), 201),
+        concurrent_write("POST MedicationRequest", order(), 201, -2),
+    )
+    case.lasted, original.was_lost = 0.3, was_lost
+    assert (
+        played(case, holding(dated(version(1), "2027-01-15T08:00:00.100Z")), concurrent=[original])[0].verdict
+        == verdict
+    )

@@ -87,7 +87,8 @@ class Originals:
         known = await self._attempts.of({guarded.keys[index] for index in indexes})
         for index in indexes:
             for attempt in known[guarded.keys[index]].values():
-                if attempt.state == "acknowledged" and attempt.resource_id:
+                has_matched = guarded.intent.writes[index].condition and attempt.answer and attempt.answer.status == 200
+                if attempt.state == "acknowledged" and attempt.resource_id and not has_matched:
                     self._recent.attribute(_key(guarded, index, attempt.resource_id), attempt.write)
         return {index: known[guarded.keys[index]] for index in indexes}
 
